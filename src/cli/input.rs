@@ -1,0 +1,59 @@
+//! Files and standard input as sources.
+
+use std::{
+    fs::File,
+    io::{self, Read, Seek, SeekFrom},
+    path::Path,
+};
+
+use logpleat_engine::{ReadError, Source};
+
+struct FileSource {
+    file: File,
+    size: u64,
+}
+
+impl Source for FileSource {
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<(), ReadError> {
+        let mut file = &self.file;
+        file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(buffer)).map_err(explain)
+    }
+}
+
+pub fn name(path: &Path) -> String {
+    if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
+}
+
+pub fn open(path: &Path) -> Result<Box<dyn Source>, ReadError> {
+    let file = if path == Path::new("-") { spool(io::stdin().lock()) } else { open_file(path) }.map_err(explain)?;
+    let size = file.metadata().map_err(explain)?.len();
+    Ok(Box::new(FileSource { file, size }))
+}
+
+fn open_file(path: &Path) -> io::Result<File> {
+    let file = File::open(path)?;
+    let metadata = file.metadata()?;
+    // Pipes cannot be read twice, and files under /proc claim to be empty.
+    if metadata.is_file() && metadata.len() > 0 { Ok(file) } else { spool(file) }
+}
+
+/// Copies a stream to a nameless temporary file, because the engine reads text again on demand.
+fn spool(mut stream: impl Read) -> io::Result<File> {
+    let mut file = tempfile::tempfile()?;
+    io::copy(&mut stream, &mut file)?;
+    Ok(file)
+}
+
+fn explain(error: io::Error) -> ReadError {
+    ReadError(match error.kind() {
+        io::ErrorKind::NotFound => "There is no such file. Check the path.".to_owned(),
+        io::ErrorKind::IsADirectory => "It is a folder. Name a log file inside it.".to_owned(),
+        io::ErrorKind::PermissionDenied => "Permission was denied. Check who may read it.".to_owned(),
+        io::ErrorKind::UnexpectedEof => "It got shorter while it was being read. Try a copy of it.".to_owned(),
+        _ => format!("The system said: {error}."),
+    })
+}

@@ -1,0 +1,183 @@
+//! Runs the analyses in order, a short step at a time, and gathers what they find.
+
+use logpleat_model::{FoldKind, Overview, Pattern, Section, Span, wording};
+
+use crate::{
+    dialect::{self, Draft},
+    index::{Index, MAX_MARKERS, PARSE_LIMIT, Shapes},
+    outline::{self, MAX_SECTIONS},
+    pattern::{self, Fold, FoldFinder, Patterns},
+    phase::{self, Lane, StateFinder},
+    record::FormatId,
+    source::ReadError,
+    timeline::{self, Charter, Course},
+};
+
+/// Each of these takes a few milliseconds.
+const COLUMN_STEP_LINES: u32 = 100_000;
+const READING_STEP_LINES: u32 = 10_000;
+
+#[derive(Debug, Default)]
+pub struct Analysis {
+    pub patterns: Patterns,
+    /// In order, never overlapping, and each wholly inside or outside any section.
+    pub folds: Vec<Fold>,
+    pub spans: Vec<Span>,
+    pub overview: Overview,
+}
+
+impl Analysis {
+    pub fn sections(&self) -> &[Section] {
+        &self.overview.sections
+    }
+}
+
+enum Stage {
+    Patterns,
+    States(StateFinder),
+    Folds(FoldFinder, Vec<Lane>),
+    Charts(Box<Charter>),
+}
+
+pub struct Analyser {
+    stage: Stage,
+    found: Analysis,
+}
+
+impl Analyser {
+    pub fn new() -> Self {
+        Self { stage: Stage::Patterns, found: Analysis::default() }
+    }
+
+    /// Gives the analysis with its last step. After an error it can go on, without what it could not read.
+    pub fn step(&mut self, index: &Index) -> Result<Option<Analysis>, ReadError> {
+        let found = &mut self.found;
+        match &mut self.stage {
+            Stage::Patterns => {
+                found.patterns = Patterns::of(&index.shapes);
+                self.stage = Stage::States(StateFinder::new(index));
+            }
+            Stage::States(finder) => match finder.step(index, READING_STEP_LINES) {
+                Ok(false) => {}
+                ended => {
+                    let lanes = if ended.is_ok() { finder.lanes(index) } else { Vec::new() };
+                    found.overview.sections = outline::build(drafts(index, &lanes), index);
+                    self.stage = Stage::Folds(FoldFinder::new(index, borders(found.sections())), lanes);
+                    ended?;
+                }
+            },
+            Stage::Folds(finder, lanes) => {
+                if finder.step(index, &found.patterns, COLUMN_STEP_LINES) {
+                    found.folds = std::mem::take(&mut finder.folds);
+                    found.add_regimes(index, lanes);
+                    found.spans = timeline::spans(index, found.sections(), lanes);
+                    self.stage = Stage::Charts(Box::new(Charter::new(index, &found.patterns, &found.spans)));
+                }
+            }
+            Stage::Charts(charter) => {
+                if charter.step(index, &found.patterns, COLUMN_STEP_LINES) {
+                    found.describe(index, &charter.courses);
+                    found.overview.timeline = charter.timeline();
+                    return Ok(Some(std::mem::take(found)));
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// Phases become sections only where no marker says better.
+fn drafts(index: &Index, lanes: &[Lane]) -> Vec<Draft> {
+    let marked = dialect::sections(&index.markers, index);
+    if marked.is_empty() { phase::sections(lanes, index) } else { marked }
+}
+
+/// The lines that no fold may reach from above.
+fn borders(sections: &[Section]) -> Vec<u32> {
+    sections
+        .iter()
+        .flat_map(|section| [section.start, section.start + u32::from(section.titled_by_line), section.end + 1])
+        .collect()
+}
+
+impl Analysis {
+    /// Regimes begin and end with folds, so the folds stand as they are.
+    fn add_regimes(&mut self, index: &Index, lanes: &mut Vec<Lane>) {
+        if self.sections().iter().all(|section| section.kind == logpleat_model::SectionKind::Surround) {
+            lanes.extend(phase::regimes(index, &self.patterns, &self.folds));
+            self.overview.sections = outline::build(phase::sections(lanes, index), index);
+        }
+    }
+
+    fn describe(&mut self, index: &Index, courses: &[Course]) {
+        let in_documents = self.lines_in_documents(index);
+        let is_listed = |&(id, pattern): &(usize, &pattern::Pattern)| {
+            pattern.count > in_documents[id].max(1)
+                && pattern.template(&index.shapes, "").contains(char::is_alphanumeric)
+        };
+        let listed = || self.patterns.all.iter().enumerate().filter(is_listed);
+        let describe = |(id, pattern): (usize, &pattern::Pattern)| {
+            let course = courses.get(id)?;
+            let pattern::Pattern { level, count, first, last, .. } = *pattern;
+            let (times, rhythm, sparkline) = (course.beats.times(), course.beats.rhythm(), course.sparkline.to_vec());
+            Some(Pattern {
+                example: pattern.example(&index.shapes),
+                level,
+                count,
+                first,
+                last,
+                times,
+                rhythm,
+                sparkline,
+            })
+        };
+        self.overview.patterns = listed().map_while(describe).collect();
+        self.overview.repeating_patterns = listed().count() as u32;
+        self.overview.common_fields = pattern::common_fields(&index.shapes);
+        self.overview.formats = formats(index);
+        self.overview.remarks = remarks(index, self.sections());
+    }
+
+    /// By pattern.
+    fn lines_in_documents(&self, index: &Index) -> Vec<u32> {
+        let mut counts = vec![0; self.patterns.all.len()];
+        let documents = self.folds.iter().filter(|fold| fold.kind == FoldKind::Document);
+        let lines = documents.flat_map(|fold| fold.start..=fold.end);
+        lines.filter_map(|line| self.patterns.of_line(index, line)).for_each(|id| counts[id as usize] += 1);
+        counts
+    }
+}
+
+fn formats(index: &Index) -> Vec<(String, u32)> {
+    let counted = FormatId::all().map(|format| (format.name().to_owned(), index.tally.formats[format.index()]));
+    let mut formats: Vec<(String, u32)> = counted.filter(|format| format.1 > 0).collect();
+    formats.sort_by_key(|format| std::cmp::Reverse(format.1));
+    formats
+}
+
+fn remarks(index: &Index, sections: &[Section]) -> Vec<String> {
+    let (tally, lines) = (&index.tally, |count: u32| wording::count(count, "line"));
+    let year = match index.profile.calendar {
+        calendar if calendar.year_known => format!("year {} taken from a date in the log", calendar.year),
+        _ => "year not given".to_owned(),
+    };
+    let parse_limit = wording::size(PARSE_LIMIT as u64);
+    let remarks = [
+        (!index.profile.quote.is_empty(), format!("quoted with “{}”", index.profile.quote.trim())),
+        (tally.yearless_lines > 0, year),
+        (tally.invalid_lines > 0, format!("invalid UTF-8 in {}, shown as �", lines(tally.invalid_lines))),
+        (
+            tally.overlong_lines > 0,
+            format!("{} over {parse_limit}, shown by head and tail", lines(tally.overlong_lines)),
+        ),
+        (
+            index.shapes.all.len().checked_sub(1).is_some_and(|last| Shapes::is_overflow(last as u32)),
+            "too many kinds of message to group them all".to_owned(),
+        ),
+        (
+            index.markers.len() == MAX_MARKERS || sections.len() == MAX_SECTIONS,
+            "too many sections to outline them all".to_owned(),
+        ),
+    ];
+    remarks.into_iter().filter_map(|(applies, remark)| applies.then_some(remark)).collect()
+}

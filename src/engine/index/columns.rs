@@ -1,0 +1,230 @@
+//! Twelve bytes a line: where it starts, its time, and its shape and level. Text stays in the source.
+
+use std::ops::{Range, RangeInclusive};
+
+use logpleat_model::{Level, LevelCounts, LineNo, Millis};
+
+use super::{ShapeId, scan::ScannedLine};
+
+const BLOCK_LINES: usize = 4096;
+
+/// A line's shape in the low 24 bits, then its level, then flags.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Traits(u32);
+
+impl Traits {
+    const SHAPE: u32 = (1 << 24) - 1;
+    const DISGUISED: u32 = 1 << 27;
+    const HAS_FIELDS: u32 = 1 << 28;
+
+    fn of(line: &ScannedLine) -> Self {
+        let level = line.level.map_or(7, |level| level as u32) << 24;
+        let flags = (u32::from(line.disguised) * Self::DISGUISED) | (u32::from(line.has_fields) * Self::HAS_FIELDS);
+        Self(line.shape.unwrap_or(Self::SHAPE) | level | flags)
+    }
+}
+
+/// Distances from the block's base, in 32 bits while they fit. The least value of each type means "none".
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Deltas {
+    Narrow(Vec<i32>),
+    Wide(Vec<i64>),
+}
+
+impl Deltas {
+    fn new() -> Self {
+        Self::Narrow(Vec::with_capacity(BLOCK_LINES))
+    }
+
+    fn push(&mut self, delta: Option<i64>) {
+        let narrowed =
+            delta.map_or(Some(i32::MIN), |delta| i32::try_from(delta).ok().filter(|&delta| delta > i32::MIN));
+        match (&mut *self, narrowed) {
+            (Self::Narrow(deltas), Some(narrowed)) => deltas.push(narrowed),
+            (Self::Narrow(deltas), None) => {
+                let known = (0..deltas.len()).map(|index| self.get(index)).chain([delta]);
+                *self = Self::Wide(known.map(|delta| delta.unwrap_or(i64::MIN)).collect());
+            }
+            (Self::Wide(deltas), _) => deltas.push(delta.unwrap_or(i64::MIN)),
+        }
+    }
+
+    fn get(&self, index: usize) -> Option<i64> {
+        match self {
+            Self::Narrow(deltas) => Some(deltas[index]).filter(|&delta| delta != i32::MIN).map(i64::from),
+            Self::Wide(deltas) => Some(deltas[index]).filter(|&delta| delta != i64::MIN),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Block {
+    base_offset: u64,
+    base_time: Option<Millis>,
+    offsets: Deltas,
+    times: Deltas,
+    traits: Vec<Traits>,
+    stats: RangeStats,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RangeStats {
+    pub counts: LevelCounts,
+    /// The earliest and the latest.
+    pub times: Option<(Millis, Millis)>,
+}
+
+impl RangeStats {
+    pub fn add(&mut self, level: Option<Level>, time: Option<Millis>) {
+        self.counts.add(level, 1);
+        self.widen(time.map(|time| (time, time)));
+    }
+
+    fn widen(&mut self, times: Option<(Millis, Millis)>) {
+        if let Some((from, to)) = times {
+            self.times = Some(self.times.map_or((from, to), |known| (known.0.min(from), known.1.max(to))));
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Columns {
+    blocks: Vec<Block>,
+    len: LineNo,
+    end: u64,
+}
+
+impl Columns {
+    pub(super) fn starting_at(offset: u64) -> Self {
+        Self { end: offset, ..Self::default() }
+    }
+
+    pub(super) fn push(&mut self, chunk_offset: u64, line: &ScannedLine) {
+        let offset = chunk_offset + u64::from(line.offset);
+        let index = self.len as usize / BLOCK_LINES;
+        if index == self.blocks.len() {
+            self.blocks.push(Block {
+                base_offset: offset,
+                base_time: None,
+                offsets: Deltas::new(),
+                times: Deltas::new(),
+                traits: Vec::with_capacity(BLOCK_LINES),
+                stats: RangeStats::default(),
+            });
+        }
+        let block = &mut self.blocks[index];
+        block.offsets.push(Some((offset - block.base_offset) as i64));
+        block.times.push(line.time.map(|time| time - *block.base_time.get_or_insert(time)));
+        block.traits.push(Traits::of(line));
+        block.stats.add(line.level, line.time);
+        self.len += 1;
+    }
+
+    pub(super) fn set_end(&mut self, offset: u64) {
+        self.end = offset;
+    }
+
+    /// The offset after the last indexed line.
+    pub fn end(&self) -> u64 {
+        self.end
+    }
+
+    pub fn len(&self) -> LineNo {
+        self.len
+    }
+
+    fn locate(&self, line: LineNo) -> (&Block, usize) {
+        let index = line as usize - 1;
+        (&self.blocks[index / BLOCK_LINES], index % BLOCK_LINES)
+    }
+
+    fn traits(&self, line: LineNo) -> u32 {
+        let (block, index) = self.locate(line);
+        block.traits[index].0
+    }
+
+    /// Where a line starts; for the one after the last, where that ends.
+    pub fn offset(&self, line: LineNo) -> u64 {
+        if line > self.len {
+            return self.end;
+        }
+        let (block, index) = self.locate(line);
+        block.base_offset + block.offsets.get(index).unwrap_or(0) as u64
+    }
+
+    /// A line's bytes, with its line end.
+    pub fn bytes(&self, line: LineNo) -> Range<u64> {
+        self.offset(line)..self.offset(line + 1)
+    }
+
+    pub fn time(&self, line: LineNo) -> Option<Millis> {
+        let (block, index) = self.locate(line);
+        Some(block.base_time? + block.times.get(index)?)
+    }
+
+    pub fn level(&self, line: LineNo) -> Option<Level> {
+        Level::ALL.get((self.traits(line) >> 24 & 7) as usize).copied()
+    }
+
+    /// `None` for a blank line.
+    pub fn shape(&self, line: LineNo) -> Option<ShapeId> {
+        Some(self.traits(line) & Traits::SHAPE).filter(|&shape| shape != Traits::SHAPE)
+    }
+
+    /// Whether the line reads differently from its bytes.
+    pub fn is_disguised(&self, line: LineNo) -> bool {
+        self.traits(line) & Traits::DISGUISED != 0
+    }
+
+    pub fn has_fields(&self, line: LineNo) -> bool {
+        self.traits(line) & Traits::HAS_FIELDS != 0
+    }
+
+    pub fn stats(&self, lines: RangeInclusive<LineNo>) -> RangeStats {
+        let mut stats = RangeStats::default();
+        let mut line = *lines.start();
+        while line <= *lines.end() {
+            let (block, index) = self.locate(line);
+            let block_lines = block.traits.len() as LineNo;
+            if index == 0 && line + block_lines - 1 <= *lines.end() {
+                stats.counts.merge(&block.stats.counts);
+                stats.widen(block.stats.times);
+                line += block_lines;
+            } else {
+                stats.add(self.level(line), self.time(line));
+                line += 1;
+            }
+        }
+        stats
+    }
+
+    pub fn total(&self) -> RangeStats {
+        self.stats(1..=self.len)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn offsets_past_4_gb_and_times_years_apart_come_back_exactly() {
+        let offset = |index: u64| index * 3_000_000;
+        let time = |index: u64| (!index.is_multiple_of(3)).then(|| (index as Millis % 7 - 3) * 40_000_000_000);
+        let mut columns = Columns::default();
+        for index in 0..9000 {
+            let level = Some(Level::Warn).filter(|_| index % 2 == 0);
+            let line =
+                ScannedLine { offset: 0, time: time(index), level, shape: None, disguised: false, has_fields: false };
+            columns.push(offset(index), &line);
+        }
+        for index in 0..9000 {
+            assert_eq!(
+                (columns.offset(index as LineNo + 1), columns.time(index as LineNo + 1)),
+                (offset(index), time(index))
+            );
+        }
+        let stats = columns.stats(3..=8999);
+        assert_eq!((stats.counts.warnings(), stats.times), (4499, Some((-120_000_000_000, 120_000_000_000))));
+    }
+}

@@ -1,0 +1,58 @@
+//! Reads lines back from the source, through a window so that neighbours cost one read.
+
+use std::ops::Range;
+
+use logpleat_model::LineNo;
+
+use super::Index;
+use crate::{
+    record::Record,
+    source::ReadError,
+    text::{self, escapes},
+};
+
+/// Only this much of a line is parsed. The rest can still be searched, and its end is shown.
+pub const PARSE_LIMIT: usize = 256 << 10;
+
+const LEAST_WINDOW: u64 = 32 << 10;
+const MOST_WINDOW: u64 = 2 << 20;
+
+pub struct Reader<'a> {
+    pub index: &'a Index,
+    window: Vec<u8>,
+    window_start: u64,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(index: &'a Index) -> Self {
+        Self { index, window: Vec::new(), window_start: 0 }
+    }
+
+    pub fn bytes(&mut self, range: Range<u64>) -> Result<&[u8], ReadError> {
+        let held = self.window.len() as u64;
+        if range.start < self.window_start || range.end > self.window_start + held {
+            // A caller who keeps reading on gets ever larger windows.
+            let reads_on = (self.window_start..self.window_start + 2 * held).contains(&range.start);
+            let size = if reads_on { (2 * held).clamp(LEAST_WINDOW, MOST_WINDOW) } else { LEAST_WINDOW };
+            self.window_start = range.start;
+            let read = self.index.source.read_range(range.start..range.end.max(range.start + size), &mut self.window);
+            read.inspect_err(|_| self.window.clear())?;
+        }
+        Ok(&self.window[(range.start - self.window_start) as usize..(range.end - self.window_start) as usize])
+    }
+
+    /// Up to `limit` bytes of a line, without its line end.
+    pub fn head(&mut self, line: LineNo, limit: usize) -> Result<&[u8], ReadError> {
+        let (range, terminator) = (self.index.columns.bytes(line), self.index.profile.terminator);
+        let end = range.end.min(range.start.saturating_add(limit as u64).saturating_add(2));
+        let bytes = text::trim_line_end(self.bytes(range.start..end)?, terminator);
+        Ok(&bytes[..bytes.len().min(limit)])
+    }
+
+    /// Parses a line again, just as the scan did.
+    pub fn with_record<T>(&mut self, line: LineNo, then: impl FnOnce(&Record) -> T) -> Result<T, ReadError> {
+        let profile = &self.index.profile;
+        let decoded = text::decode(self.head(line, PARSE_LIMIT)?);
+        Ok(then(&profile.record(&escapes::strip(&decoded))))
+    }
+}

@@ -1,0 +1,23 @@
+//! Tells the log proper from the text around it, such as the web page that it was copied from.
+
+use logpleat_model::LineNo;
+
+use super::Index;
+
+/// One or two stray lines are best left as they are.
+const MIN_LINES: u32 = 3;
+/// More than this is output in its own right.
+const MAX_LINES: u32 = 200;
+
+impl Index {
+    /// The first and last lines of the log proper: all of the file, unless it is mostly a logger's lines with a
+    /// little other text before or after them.
+    pub fn body(&self) -> (LineNo, LineNo) {
+        let (lines, written) = (self.columns.len(), self.tally.formats.iter().sum::<u32>());
+        let Some((first, last)) = self.tally.headed_range.filter(|_| self.tally.headed_lines > written / 2) else {
+            return (1, lines);
+        };
+        let is_surround = |count: u32| (MIN_LINES..=MAX_LINES).contains(&count);
+        (if is_surround(first - 1) { first } else { 1 }, if is_surround(lines - last) { last } else { lines })
+    }
+}

@@ -1,0 +1,106 @@
+//! Finds the year for lines that leave it out, from the full dates elsewhere in the log.
+
+use std::{cmp::Reverse, collections::BTreeMap, sync::LazyLock};
+
+use jiff::civil::Date;
+use regex::Regex;
+
+use crate::record::{
+    Record,
+    time::{Calendar, Day, month_number, parse_date},
+};
+
+/// A date in a message that lies further than this from every line's day is about something else.
+const NEAR_DAYS: i64 = 31;
+
+static DATE: LazyLock<Regex> = LazyLock::new(|| {
+    let month = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*";
+    let year = "(?:19|20)[0-9]{2}";
+    let iso = format!("{year}[-/][01][0-9][-/][0-3][0-9]");
+    let month_first = format!("{month} +[0-9]{{1,2}},? (?:[0-9:]{{8}} (?:[A-Z]{{3,4}} )?)?{year}");
+    let day_first = format!("[0-9]{{1,2}} {month},? {year}");
+    Regex::new(&format!(r"(?-u:\b)(?:{iso}|(?:{month_first}|{day_first})(?-u:\b))")).expect("a fixed pattern")
+});
+
+/// Words that put the date after them in another year, such as a certificate's last day.
+const ELSEWHEN: [&str; 6] = ["expir", "until", "notafter", "not after", "build", "built"];
+
+pub fn calendar<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> Calendar {
+    let mut days: Vec<Day> = Vec::new();
+    let mut header_dates: Vec<Date> = Vec::new();
+    for time in lines.clone().filter_map(|line| Record::parse(line).time) {
+        match time.date() {
+            Some(date) => header_dates.push(date),
+            None if !days.contains(&time.day) => days.push(time.day),
+            None => {}
+        }
+    }
+    let Some(&Day::Yearless { month, .. }) = days.first() else {
+        // Year-less lines may still turn up outside the sample.
+        return header_dates.first().map(|&date| around(date)).unwrap_or_default();
+    };
+    let date = best_date(header_dates.iter().copied(), &days)
+        .or_else(|| best_date(lines.flat_map(dates_in), &days))
+        .or(header_dates.first().copied());
+    let year = if days.contains(&Day::Yearless { month: 2, day: 29 }) { 2000 } else { 2001 };
+    date.map_or(Calendar { year, month, year_known: false }, around)
+}
+
+fn around(date: Date) -> Calendar {
+    Calendar { year: date.year(), month: date.month(), year_known: true }
+}
+
+/// The date nearest to one of the log's days; among equals the most frequent, then the earliest.
+fn best_date(dates: impl Iterator<Item = Date>, days: &[Day]) -> Option<Date> {
+    let mut mentions: BTreeMap<Date, u32> = BTreeMap::new();
+    dates.for_each(|date| *mentions.entry(date).or_default() += 1);
+    let ranked = mentions.into_iter().filter_map(|(date, count)| {
+        let calendar = around(date);
+        let distance = |&day: &Day| (calendar.day_number(day) - calendar.day_number(Day::Dated(date))).abs();
+        let nearest = days.iter().map(distance).min().filter(|&days| days <= NEAR_DAYS)?;
+        Some((nearest, Reverse(count), date))
+    });
+    ranked.min().map(|(.., date)| date)
+}
+
+fn dates_in(line: &str) -> impl Iterator<Item = Date> {
+    DATE.find_iter(line).filter_map(move |found| {
+        let before = line.as_bytes()[found.start().saturating_sub(24)..found.start()].to_ascii_lowercase();
+        let is_elsewhen = ELSEWHEN.iter().any(|word| memchr::memmem::find(&before, word.as_bytes()).is_some());
+        parse_date(found.as_str()).or_else(|| spelled_date(found.as_str())).filter(|_| !is_elsewhen)
+    })
+}
+
+fn spelled_date(text: &str) -> Option<Date> {
+    let parts: Vec<&str> = text.split([' ', ',']).filter(|part| !part.is_empty()).collect();
+    let (month, day) =
+        month_number(parts[0]).map_or((month_number(parts[1]), parts[0]), |month| (Some(month), parts[1]));
+    Date::new(parts.last()?.parse().ok()?, month? as i8, day.parse().ok()?).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn year_with(other: &str) -> Option<i16> {
+        let calendar = calendar(["I1230 03:04:05.000006 1 a.go:1] up", other].into_iter());
+        calendar.year_known.then(|| calendar.year_of(12))
+    }
+
+    #[test]
+    fn a_nearby_date_gives_the_year() {
+        assert_eq!(year_with("Log file created at: 2017/12/30 03:04:00"), Some(2017));
+        assert_eq!(year_with("Uploaded January 3, 2021 by a reader"), Some(2020));
+        assert_eq!(year_with("Date: Sat, 30 Dec 2017 03:04:05 GMT"), Some(2017));
+        assert_eq!(year_with("Sat Dec 30 03:04:05 UTC 2017"), Some(2017));
+        assert_eq!(year_with(r#"{"time":"2022-11-01T00:00:00Z","msg":"saw 2019-12-30"}"#), Some(2019));
+        assert_eq!(year_with(r#"{"time":"2022-12-29T00:00:00Z","msg":"saw 2019-12-30"}"#), Some(2022));
+    }
+
+    #[test]
+    fn a_date_about_something_else_does_not() {
+        for other in ["since 0001-01-01 00:00:00", "released 2016-06-01", "certificate expires 2031-12-30", "no date"] {
+            assert_eq!(year_with(other), None, "{other}");
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Phases that no marker announces: the states of a field, or else the steady stretches of the log.
+
+mod regimes;
+mod states;
+mod tracker;
+
+use logpleat_model::{LineNo, SectionKind};
+
+pub use regimes::regimes;
+pub use states::StateFinder;
+
+use crate::{dialect::Draft, index::Index};
+
+/// Fewer lines than this between phases are not worth a section.
+const MIN_GAP_LINES: u32 = 5;
+
+/// The phases of one object, or of the whole log, in order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lane {
+    pub name: String,
+    /// What moves through the phases, such as `job nightly-7`.
+    pub object: Option<String>,
+    pub phases: Vec<Draft>,
+}
+
+impl Lane {
+    fn extent(&self) -> (LineNo, LineNo) {
+        (self.phases[0].start, self.phases[self.phases.len() - 1].end)
+    }
+}
+
+/// Each phase lasts until the next one starts. The last lasts to the end of the log if it is unfinished.
+fn set_times(phases: &mut [Draft], index: &Index) {
+    let columns = &index.columns;
+    let first_time = |phase: &Draft| (phase.start..=phase.end).find_map(|line| columns.time(line));
+    for at in 0..phases.len() {
+        let phase = &phases[at];
+        let last_line = if phase.unfinished { columns.len() } else { phase.end };
+        let last_time = || (phase.start..=last_line).rev().find_map(|line| columns.time(line));
+        let end = phases.get(at + 1).and_then(first_time).or_else(last_time);
+        // Times that run backwards give no duration.
+        phases[at].times = first_time(phase).zip(end).filter(|(from, to)| from <= to);
+    }
+}
+
+/// Sections must nest, so of objects whose lines interleave, only the one that spans most gets them.
+pub fn sections(lanes: &[Lane], index: &Index) -> Vec<Draft> {
+    let mut lanes: Vec<&Lane> = lanes.iter().collect();
+    lanes.sort_by_key(|lane| std::cmp::Reverse(lane.extent().1 - lane.extent().0));
+    let mut taken = std::collections::BTreeMap::new();
+    let mut drafts = Vec::new();
+    for lane in lanes {
+        let (start, end) = lane.extent();
+        if taken.range(..=end).next_back().is_some_and(|(_, &taken_end)| taken_end >= start) {
+            continue;
+        }
+        taken.insert(start, end);
+        let unfinished = lane.phases.iter().any(|phase| phase.unfinished);
+        drafts.extend(
+            lane.object
+                .iter()
+                .map(|object| Draft { unfinished, ..Draft::new(SectionKind::Object, object, start, end) }),
+        );
+        drafts.extend(lane.phases.iter().cloned());
+    }
+    let first = taken.keys().next().copied();
+    drafts.extend(first.and_then(|first| lead_in(index, first)));
+    drafts
+}
+
+/// The lines before the first phase.
+fn lead_in(index: &Index, first_phase: LineNo) -> Option<Draft> {
+    let start = index.body().0;
+    (first_phase >= start + MIN_GAP_LINES).then(|| Draft::new(SectionKind::Phase, "Beginning", start, first_phase - 1))
+}

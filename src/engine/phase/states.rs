@@ -1,0 +1,198 @@
+//! Phases from a field whose values advance in runs, such as `phase=Copying`, with a lane for each object.
+//!
+//! Shapes tell which fields could be one. Only their lines are read again, and only until each field is ruled out.
+
+use std::cmp::Reverse;
+
+use logpleat_model::{LineNo, SectionKind, Status};
+
+use super::{
+    Lane, set_times,
+    tracker::{StateRun, Tracker},
+};
+use crate::{
+    dialect::Draft,
+    index::{Index, KeyUse},
+    record::Record,
+    source::ReadError,
+    text::shorten,
+};
+
+const MAX_CANDIDATES: usize = 8;
+const MAX_OBJECT_KEYS: usize = 4;
+const MAX_VALUE_BYTES: usize = 48;
+
+const PHASE_NAMES: [&str; 5] = ["phase", "stage", "state", "status", "step"];
+const OBJECT_NAMES: [&str; 9] = ["name", "id", "object", "key", "pod", "job", "task", "instance", "resource"];
+/// These say who or what a line is about. They come in runs too, but are not states.
+const SUBJECT_NAMES: [&str; 20] = [
+    "logger",
+    "component",
+    "controller",
+    "module",
+    "pkg",
+    "package",
+    "service",
+    "thread",
+    "user",
+    "host",
+    "node",
+    "namespace",
+    "ns",
+    "kind",
+    "type",
+    "func",
+    "test",
+    "file",
+    "err",
+    "error",
+];
+const GOOD_ENDS: [&str; 12] = [
+    "complete",
+    "completed",
+    "done",
+    "finished",
+    "succeeded",
+    "success",
+    "deleted",
+    "terminated",
+    "stopped",
+    "closed",
+    "cancelled",
+    "canceled",
+];
+const BAD_ENDS: [&str; 4] = ["failed", "failure", "error", "aborted"];
+
+struct Candidate {
+    key: String,
+    named_like_phase: bool,
+    /// By shape.
+    carried_by: Vec<bool>,
+    /// Best object key first. Empty once the field is ruled out.
+    trackers: Vec<Tracker>,
+}
+
+pub struct StateFinder {
+    candidates: Vec<Candidate>,
+    next: LineNo,
+}
+
+impl StateFinder {
+    pub fn new(index: &Index) -> Self {
+        let keys = index.shapes.keys();
+        let could_be_phase = |key: &&KeyUse| {
+            let is_subject = ends_in(key.name, &OBJECT_NAMES) || ends_in(key.name, &SUBJECT_NAMES);
+            !key.is_constant && !is_subject && is_state(key.example, ends_in(key.name, &PHASE_NAMES))
+        };
+        let mut phase_keys: Vec<&KeyUse> = keys.iter().filter(could_be_phase).collect();
+        phase_keys.sort_by_key(|key| Reverse((ends_in(key.name, &PHASE_NAMES), key.lines)));
+        let candidates = phase_keys.iter().take(MAX_CANDIDATES).map(|key| Candidate::new(key, &keys, index)).collect();
+        Self { candidates, next: 1 }
+    }
+
+    /// Looks at about `lines` more, and says whether that was the end.
+    pub fn step(&mut self, index: &Index, lines: u32) -> Result<bool, ReadError> {
+        let mut reader = index.reader();
+        let stop = index.columns.len().min(self.next.saturating_add(lines));
+        while self.next <= stop && !self.candidates.is_empty() {
+            let line = self.next;
+            self.next += 1;
+            let Some(shape) = index.columns.shape(line) else { continue };
+            if self.candidates.iter().any(|candidate| candidate.carried_by[shape as usize]) {
+                reader
+                    .with_record(line, |record| self.candidates.retain_mut(|candidate| candidate.add(record, line)))?;
+            }
+        }
+        Ok(self.next > index.columns.len() || self.candidates.is_empty())
+    }
+
+    pub fn lanes(&self, index: &Index) -> Vec<Lane> {
+        self.candidates.iter().flat_map(|candidate| candidate.lanes(index)).collect()
+    }
+}
+
+impl Candidate {
+    fn new(key: &KeyUse, keys: &[KeyUse], index: &Index) -> Self {
+        let mut carried_by = vec![false; index.shapes.all.len()];
+        key.shapes.iter().for_each(|&shape| carried_by[shape as usize] = true);
+        let goes_with_it = |other: &&KeyUse| {
+            let shared = other.shapes.iter().filter(|&&shape| carried_by[shape as usize]);
+            let lines: u32 = shared.map(|&shape| index.shapes.get(shape).count).sum();
+            other.name != key.name
+                && lines >= key.lines - key.lines / 10
+                && (!other.is_constant || object_rank(other) > 0)
+        };
+        let mut object_keys: Vec<&KeyUse> = keys.iter().filter(goes_with_it).collect();
+        object_keys.sort_by_key(|other| Reverse(object_rank(other)));
+        let object_keys = object_keys.iter().take(MAX_OBJECT_KEYS).map(|other| Some(other.name));
+        let trackers = object_keys.chain([None]).map(Tracker::new).collect();
+        Self { key: key.name.to_owned(), named_like_phase: ends_in(key.name, &PHASE_NAMES), carried_by, trackers }
+    }
+
+    /// Says whether the field may still be a phase.
+    fn add(&mut self, record: &Record, line: LineNo) -> bool {
+        let field = |key: &str| record.fields.iter().find(|field| field.key == key).map(|field| field.value.raw);
+        let Some(value) = field(&self.key) else { return true };
+        self.trackers.retain_mut(|tracker| {
+            let object = tracker.object_key.as_deref().map_or(Some(""), field);
+            object.is_none_or(|object| tracker.add(crate::text::head(object, 200), value, line))
+        });
+        !self.trackers.is_empty() && is_state(value, self.named_like_phase)
+    }
+
+    fn lanes(&self, index: &Index) -> Vec<Lane> {
+        // The right object key is the one that explains the values with the fewest changes.
+        let sound = self.trackers.iter().filter(|tracker| tracker.shows_phases(self.named_like_phase));
+        let Some(tracker) = sound.min_by_key(|tracker| tracker.runs) else { return Vec::new() };
+        let lane = |(object, runs): &(String, Vec<StateRun>)| Lane {
+            name: if tracker.objects.len() == 1 { self.key.clone() } else { object.clone() },
+            object: tracker.object_key.as_ref().map(|key| format!("{key} {}", shorten(object, 80))),
+            phases: phases(runs, index),
+        };
+        tracker.objects.iter().map(lane).collect()
+    }
+}
+
+fn phases(runs: &[StateRun], index: &Index) -> Vec<Draft> {
+    let phase = |(at, run): (usize, &StateRun)| {
+        let (next, value) = (runs.get(at + 1), run.value.to_ascii_lowercase());
+        let failed = BAD_ENDS.contains(&value.as_str());
+        let title = if run.value.is_empty() { "(none)" } else { &run.value };
+        Draft {
+            status: (failed && next.is_none()).then_some(Status::Failed),
+            unfinished: next.is_none() && !failed && !GOOD_ENDS.contains(&value.as_str()),
+            ..Draft::new(SectionKind::Phase, title, run.first, next.map_or(run.last, |next| next.first - 1))
+        }
+    };
+    let mut phases: Vec<Draft> = runs.iter().enumerate().map(phase).collect();
+    set_times(&mut phases, index);
+    phases
+}
+
+/// Whether a key's last word is one of `names`, as in `pod.phase`, `job_state` or `taskID`.
+fn ends_in(key: &str, names: &[&str]) -> bool {
+    names.iter().any(|name| {
+        let Some((before, last)) = key.len().checked_sub(name.len()).and_then(|at| key.split_at_checked(at)) else {
+            return false;
+        };
+        last.eq_ignore_ascii_case(name)
+            && (!before.ends_with(char::is_alphabetic) || last.starts_with(char::is_uppercase))
+    })
+}
+
+fn is_state(value: &str, digits_allowed: bool) -> bool {
+    let fits = |character: char| {
+        character.is_alphabetic() || "_- ".contains(character) || (digits_allowed && character.is_numeric())
+    };
+    value.len() <= MAX_VALUE_BYTES
+        && value.chars().all(fits)
+        && !value.starts_with(char::is_numeric)
+        && !["true", "false"].contains(&value)
+}
+
+/// How much a field looks like the name of an object, by its key and by its value.
+fn object_rank(key: &KeyUse) -> u8 {
+    let value = key.example;
+    let is_generated = value.len() >= 8 && value.contains(['-', '/']) && value.contains(char::is_numeric);
+    2 * u8::from(ends_in(key.name, &OBJECT_NAMES)) + u8::from(is_generated)
+}

@@ -1,0 +1,33 @@
+//! The Kubernetes end-to-end test framework: `Mon D hh:mm:ss.mmm: LEVEL: MESSAGE`.
+
+use logpleat_model::Level;
+
+use super::{
+    Format, Record, level_named,
+    pairs::Value,
+    time::{Stamp, month_number, yearless},
+};
+
+pub(super) const FORMAT: Format = Format {
+    name: "e2e",
+    parse,
+    samples: &[
+        ("Jul  4 09:00:01.250: INFO: waiting: 3 left", "--07-04T09:00:01.250 | info |  | waiting: 3 left |"),
+        ("  Jul 14 09:00:01.250: FAIL: no reply", "--07-14T09:00:01.250 | error |  | no reply |"),
+        ("Jul 4 09:00:01.250: Note: odd", "--07-04T09:00:01.250 |  |  | Note: odd |"),
+    ],
+};
+
+fn parse<'a>(line: &'a str, record: &mut Record<'a>) -> Option<()> {
+    let line = line.trim_ascii_start();
+    let month = month_number(line)?;
+    let (day, rest) = line[3..].strip_prefix(' ')?.trim_ascii_start().split_once(' ')?;
+    let (time, rest) = Stamp::parse_clock(yearless(month, day.parse().ok()?)?, rest)?;
+    let rest = rest.strip_prefix(": ")?;
+    let (label, message) = rest.split_once(':').unwrap_or(("", rest));
+    record.time = Some(time);
+    record.level = if label == "FAIL" { Some(Level::Error) } else { level_named(label) };
+    record.message =
+        Value::plain(if record.level.is_some() { message.strip_prefix(' ').unwrap_or(message) } else { rest });
+    Some(())
+}

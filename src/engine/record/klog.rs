@@ -1,0 +1,57 @@
+//! klog and glog: `Lmmdd hh:mm:ss.uuuuuu PID FILE:LINE] MESSAGE`. A structured message is quoted, with pairs after it.
+
+use logpleat_model::Level;
+
+use super::{
+    Field, Format, Record,
+    pairs::{Value, quoted, read_pairs},
+    time::{Stamp, number, yearless},
+};
+
+pub(super) const FORMAT: Format = Format {
+    name: "klog",
+    parse,
+    samples: &[
+        (
+            "W0229 07:01:02.000300   41 oven.go:7] too hot: n=9",
+            "--02-29T07:01:02.000300 | warn | oven.go:7 | too hot: n=9 |",
+        ),
+        (
+            r#"E1231 23:59:59.999999 1 oven.go:8] "Bake failed" err="no \"gas\"" trays=[1 2] hot=true"#,
+            r#"--12-31T23:59:59.999999 | error | oven.go:8 | Bake failed | err=no "gas",trays=[1 2],hot=true"#,
+        ),
+        (r#"I0101 00:00:00.1 1 a.go:1] "rye" is ready"#, r#"--01-01T00:00:00.1 | info | a.go:1 | "rye" is ready |"#),
+    ],
+};
+
+fn parse<'a>(line: &'a str, record: &mut Record<'a>) -> Option<()> {
+    let line = line.trim_ascii_start();
+    record.level = Some(match line.bytes().next()? {
+        b'I' => Level::Info,
+        b'W' => Level::Warn,
+        b'E' => Level::Error,
+        b'F' => Level::Fatal,
+        _ => return None,
+    });
+    let day = yearless(number(line, 1, 2)?, number(line, 3, 2)?)?;
+    let (time, rest) = Stamp::parse_clock(day, line[5..].strip_prefix(' ')?)?;
+    let (header, message) = rest.split_once(']')?;
+    let (process, origin) = header.trim_ascii_start().split_once(' ')?;
+    if !process.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let message = message.strip_prefix(' ').unwrap_or(message);
+    record.time = Some(time);
+    record.origin = origin;
+    record.message = structured(message, record).unwrap_or_else(|| {
+        record.fields.clear();
+        Value::plain(message)
+    });
+    Some(())
+}
+
+fn structured<'a>(text: &'a str, record: &mut Record<'a>) -> Option<Value<'a>> {
+    let (message, rest) = quoted(text)?;
+    read_pairs(rest, |key, value| record.fields.push(Field { key, value }))?;
+    Some(message)
+}

@@ -1,0 +1,121 @@
+//! Quoted strings, bracketed values and `key=value` pairs, which several formats share.
+
+use std::borrow::Cow;
+
+/// Text as the log wrote it, less its quotes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Value<'a> {
+    pub raw: &'a str,
+    /// `raw` has backslash escapes.
+    pub escaped: bool,
+}
+
+impl<'a> Value<'a> {
+    pub fn plain(raw: &'a str) -> Self {
+        Self { raw, escaped: false }
+    }
+
+    pub fn text(&self) -> Cow<'a, str> {
+        if self.escaped { Cow::Owned(unescape(self.raw)) } else { Cow::Borrowed(self.raw) }
+    }
+}
+
+/// Undoes JSON's and Go's escapes. One that neither knows stays as written.
+fn unescape(raw: &str) -> String {
+    let mut text = String::with_capacity(raw.len());
+    let mut rest = raw;
+    while let Some((before, after)) = rest.split_once('\\') {
+        text.push_str(before);
+        let (character, length) = escaped_character(after).unwrap_or(('\\', 0));
+        text.push(character);
+        rest = &after[length..];
+    }
+    text + rest
+}
+
+fn escaped_character(after: &str) -> Option<(char, usize)> {
+    let hex = |from: usize, to: usize| u16::from_str_radix(after.get(from..to)?, 16).ok();
+    match after.bytes().next()? {
+        b'n' => Some(('\n', 1)),
+        b't' => Some(('\t', 1)),
+        b'r' => Some(('\r', 1)),
+        same @ (b'"' | b'\\' | b'/') => Some((same.into(), 1)),
+        b'x' => hex(1, 3).filter(|&code| code < 0x80).map(|code| (char::from(code as u8), 3)),
+        b'u' => {
+            let low = hex(7, 11).filter(|_| after.get(5..7) == Some("\\u"));
+            let character = char::decode_utf16(std::iter::once(hex(1, 5)?).chain(low)).next()?.ok()?;
+            Some((character, if character.len_utf16() == 2 { 11 } else { 5 }))
+        }
+        _ => None,
+    }
+}
+
+/// The string that `text` starts with, and what follows it. An unclosed one runs to the end, as in a line cut short.
+pub fn quoted(text: &str) -> Option<(Value<'_>, &str)> {
+    let body = text.strip_prefix('"')?;
+    let (mut at, mut escaped) = (0, false);
+    while let Some(found) = body.as_bytes().get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
+        at += found;
+        if body.as_bytes()[at] == b'"' {
+            return Some((Value { raw: &body[..at], escaped }, &body[at + 1..]));
+        }
+        escaped = true;
+        at += 2;
+    }
+    Some((Value { raw: body, escaped }, ""))
+}
+
+/// The `{…}` or `[…]` that `text` starts with, and what follows it. An unclosed one runs to the end.
+pub fn bracketed(text: &str) -> Option<(Value<'_>, &str)> {
+    if !text.starts_with(['{', '[']) {
+        return None;
+    }
+    let (mut rest, mut depth) = (text, 0_usize);
+    while let Some(at) = rest.find(['{', '[', '}', ']', '"']) {
+        let found = &rest[at..];
+        rest = quoted(found).map_or(&found[1..], |(_, after)| after);
+        match found.as_bytes()[0] {
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' if depth == 1 => return Some((Value::plain(&text[..text.len() - rest.len()]), rest)),
+            b'}' | b']' => depth -= 1,
+            _ => {}
+        }
+    }
+    Some((Value::plain(text), ""))
+}
+
+/// The `key=` that `text` starts with, and what follows it.
+pub fn key(text: &str) -> Option<(&str, &str)> {
+    let is_key = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-./@".contains(byte);
+    let (key, rest) = text.split_at(text.bytes().take_while(is_key).count());
+    let rest = rest.strip_prefix('=')?;
+    key.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_' || first == '@').then_some((key, rest))
+}
+
+/// Reads `text` as pairs and nothing else, and gives how many there were.
+pub fn read_pairs<'a>(text: &'a str, mut take: impl FnMut(&'a str, Value<'a>)) -> Option<usize> {
+    let (mut rest, mut count) = (text.trim_ascii_start(), 0);
+    while !rest.is_empty() {
+        let (key, after) = key(rest)?;
+        let ends_cleanly = |(_, after): &(Value, &str)| after.is_empty() || after.starts_with([' ', '\t']);
+        let (value, after) = quoted(after).or_else(|| bracketed(after)).filter(ends_cleanly).unwrap_or_else(|| {
+            let (value, after) = after.split_at(memchr::memchr2(b' ', b'\t', after.as_bytes()).unwrap_or(after.len()));
+            (Value::plain(value), after)
+        });
+        take(key, value);
+        rest = after.trim_ascii_start();
+        count += 1;
+    }
+    Some(count)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_are_undone_and_unknown_ones_kept() {
+        assert_eq!(unescape(r#"a\"b\\c\nd \u00e9 \ud83d\ude00 \x1b"#), "a\"b\\c\nd é 😀 \x1b");
+        assert_eq!(unescape(r"C:\Users \ud83d \u12 \"), r"C:\Users \ud83d \u12 \");
+    }
+}

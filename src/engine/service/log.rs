@@ -1,0 +1,99 @@
+//! One log, from its first chunk to its finished analysis.
+
+use logpleat_model::{Overview, Progress};
+
+use crate::{
+    analysis::{Analyser, Analysis},
+    index::{Index, OpenError},
+    source::{ReadError, Source},
+    view::Subject,
+};
+
+/// About ten milliseconds of scanning.
+const CHUNK_BYTES: usize = 2 << 20;
+
+enum Stage {
+    Reading,
+    Analysing(Box<Analyser>),
+    Done(Box<Analysis>),
+}
+
+pub struct Log {
+    pub(super) index: Index,
+    stage: Stage,
+}
+
+impl Log {
+    /// Reads and analyses all of `source`.
+    pub fn read(source: Box<dyn Source>) -> Result<Self, OpenError> {
+        Self::read_in_chunks(source, CHUNK_BYTES)
+    }
+
+    pub(crate) fn read_in_chunks(source: Box<dyn Source>, chunk_bytes: usize) -> Result<Self, OpenError> {
+        let mut log = Self::open(source)?;
+        while log.analysis().is_none() {
+            log.step_by(chunk_bytes)?;
+        }
+        Ok(log)
+    }
+
+    pub(super) fn open(source: Box<dyn Source>) -> Result<Self, OpenError> {
+        Ok(Self { index: Index::open(source)?, stage: Stage::Reading })
+    }
+
+    /// After an error it can go on, with what it has read.
+    pub(super) fn step(&mut self) -> Result<(), ReadError> {
+        self.step_by(CHUNK_BYTES)
+    }
+
+    fn step_by(&mut self, chunk_bytes: usize) -> Result<(), ReadError> {
+        match &mut self.stage {
+            Stage::Reading => {
+                let read = self.index.read_chunk(chunk_bytes);
+                if read.is_err() || self.index.is_complete() {
+                    self.stop_reading();
+                }
+                return read;
+            }
+            Stage::Analysing(analyser) => {
+                if let Some(analysis) = analyser.step(&self.index)? {
+                    self.stage = Stage::Done(Box::new(analysis));
+                }
+            }
+            Stage::Done(_) => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn stop_reading(&mut self) {
+        if self.is_reading() {
+            self.stage = Stage::Analysing(Box::new(Analyser::new()));
+        }
+    }
+
+    pub(super) fn is_reading(&self) -> bool {
+        matches!(self.stage, Stage::Reading)
+    }
+
+    pub(crate) fn analysis(&self) -> Option<&Analysis> {
+        match &self.stage {
+            Stage::Done(analysis) => Some(analysis),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn subject(&self) -> Subject<'_> {
+        Subject { index: &self.index, analysis: self.analysis() }
+    }
+
+    /// What the page shows beside the rows.
+    pub fn overview(&self) -> Overview {
+        self.analysis().map(|analysis| analysis.overview.clone()).unwrap_or_default()
+    }
+
+    pub fn progress(&self) -> Progress {
+        let Index { columns, source, tally, .. } = &self.index;
+        let (counts, reading) = (columns.total().counts, self.is_reading());
+        Progress { bytes_read: columns.end(), bytes_total: source.size(), counts, clock: tally.clock, reading }
+    }
+}

@@ -1,0 +1,134 @@
+//! Takes requests, works a short step at a time, and gives replies. Rows come first, then a search, then reading.
+
+mod log;
+mod report;
+
+use logpleat_model::{LineNo, Place, Reply, Request, RowsRequest};
+
+pub use log::Log;
+
+use crate::{
+    source::{ReadError, Source},
+    view::{self, Viewer},
+};
+
+/// A log up to this size is analysed before it is shown, which is quicker than the eye and spares it a jump.
+const SMALL_LOG_BYTES: u64 = 4 << 20;
+
+#[derive(Default)]
+pub struct Service {
+    shown: Option<Session>,
+    /// A log that will replace the shown one once it has something to show.
+    incoming: Option<(u32, Log)>,
+    replies: Vec<Reply>,
+}
+
+struct Session {
+    log: Log,
+    viewer: Viewer,
+    /// Only the newest request of each kind is served.
+    rows: Option<RowsRequest>,
+    /// A request for a hit, which may have to wait for the search.
+    seek: Option<RowsRequest>,
+    detail: Option<LineNo>,
+}
+
+impl Service {
+    /// `id` comes back in [`Reply::Opened`] or [`Reply::Refused`].
+    pub fn open(&mut self, id: u32, source: Box<dyn Source>) {
+        self.incoming = None;
+        match Log::open(source) {
+            Ok(log) => self.incoming = Some((id, log)),
+            Err(error) => self.replies.push(Reply::Refused { log: id, reason: error.to_string() }),
+        }
+    }
+
+    pub fn handle(&mut self, request: Request) {
+        match (request, &mut self.shown) {
+            (Request::Close, _) => (self.shown, self.incoming) = (None, None),
+            (Request::Cancel, _) if self.incoming.is_some() => self.incoming = None,
+            (Request::Cancel, Some(session)) => {
+                session.log.stop_reading();
+                self.replies.push(Reply::Progress(session.log.progress()));
+                session.report_hits(&mut self.replies);
+            }
+            (Request::Rows(request), Some(session)) => session.ask(request, &mut self.replies),
+            (Request::Detail(line), Some(session)) => session.detail = Some(line),
+            (_, None) => {}
+        }
+    }
+
+    /// Works for a few milliseconds, and says whether there was anything to do.
+    pub fn step(&mut self) -> bool {
+        if self.incoming.is_some() {
+            self.step_incoming();
+            return true;
+        }
+        let Some(session) = &mut self.shown else { return false };
+        session.step(&mut self.replies).unwrap_or_else(|error| {
+            self.replies.extend([Reply::Trouble(error.to_string()), Reply::Progress(session.log.progress())]);
+            true
+        })
+    }
+
+    pub fn take_replies(&mut self) -> Vec<Reply> {
+        std::mem::take(&mut self.replies)
+    }
+
+    fn step_incoming(&mut self) {
+        let Some((id, mut log)) = self.incoming.take() else { return };
+        if let Err(error) = log.step() {
+            self.replies.push(Reply::Refused { log: id, reason: error.to_string() });
+        } else if log.analysis().is_none() && log.index.source.size() <= SMALL_LOG_BYTES {
+            self.incoming = Some((id, log));
+        } else {
+            self.replies.extend([Reply::Opened { log: id }, Reply::Progress(log.progress())]);
+            self.replies.extend(log.analysis().map(|_| Reply::Analysed(Box::new(log.overview()))));
+            self.shown = Some(Session { log, viewer: Viewer::default(), rows: None, seek: None, detail: None });
+        }
+    }
+}
+
+impl Session {
+    fn ask(&mut self, request: RowsRequest, replies: &mut Vec<Reply>) {
+        self.seek.take_if(|seek| seek.view != request.view || !matches!(request.place, Place::Index(_)));
+        self.rows = None;
+        if self.viewer.show(self.log.subject(), &request.view) {
+            self.report_hits(replies);
+        }
+        let is_seek = matches!(request.place, Place::HitFrom(_) | Place::HitBefore(_));
+        *if is_seek { &mut self.seek } else { &mut self.rows } = Some(request);
+    }
+
+    fn report_hits(&self, replies: &mut Vec<Reply>) {
+        replies.extend(self.viewer.hits(&self.log.index, self.log.is_reading()).map(Reply::Hits));
+    }
+
+    fn step(&mut self, replies: &mut Vec<Reply>) -> Result<bool, ReadError> {
+        let (subject, reading) = (self.log.subject(), self.log.is_reading());
+        for waiting in [&mut self.rows, &mut self.seek] {
+            let Some(request) = waiting.take() else { continue };
+            match self.viewer.rows(subject, &request, reading) {
+                Some(window) => {
+                    replies.push(Reply::Rows { ticket: request.ticket, window: window? });
+                    return Ok(true);
+                }
+                None => *waiting = Some(request),
+            }
+        }
+        if let Some(line) = self.detail.take() {
+            replies.extend(view::detail(subject, line)?.map(Reply::Detail));
+        } else if self.viewer.is_searching(subject.index) {
+            let searched = self.viewer.search_step(subject);
+            self.report_hits(replies);
+            searched?;
+        } else if subject.analysis.is_none() {
+            self.log.step()?;
+            replies.extend(reading.then(|| Reply::Progress(self.log.progress())));
+            replies.extend(self.log.analysis().map(|_| Reply::Analysed(Box::new(self.log.overview()))));
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,80 @@
+//! A log as the command line reports it.
+
+use logpleat_model::{FoldKind, Millis, report};
+
+use super::Log;
+use crate::{
+    analysis::Analysis,
+    index::PARSE_LIMIT,
+    source::ReadError,
+    text::{self, escapes},
+    view,
+};
+
+fn seconds(millis: Millis) -> f64 {
+    millis as f64 / 1000.0
+}
+
+impl Log {
+    pub fn summary(&self) -> report::Summary {
+        let unanalysed = Analysis::default();
+        let analysis = self.analysis().unwrap_or(&unanalysed);
+        let sections = analysis.sections().iter().map(|section| report::Section {
+            title: section.title.clone(),
+            start: section.start,
+            end: section.end,
+            depth: section.depth,
+            status: section.status,
+            seconds: section.duration.map(seconds),
+            errors: section.counts.errors(),
+            warnings: section.counts.warnings(),
+        });
+        let spans = analysis.spans.iter().map(|span| report::Span {
+            lane: span.lane.clone(),
+            label: span.label.clone(),
+            start: span.start,
+            end: span.end,
+            seconds: span.duration().map(seconds),
+            open: span.open,
+        });
+        let patterns = (0..).zip(&analysis.patterns.all).map(|(id, pattern)| report::Pattern {
+            id,
+            template: pattern.template(&self.index.shapes, "<*>"),
+            count: pattern.count,
+            first: pattern.first,
+            last: pattern.last,
+        });
+        let repeats = analysis.folds.iter().filter(|fold| fold.kind != FoldKind::Document).map(|fold| report::Repeat {
+            start: fold.start,
+            end: fold.end,
+            rounds: fold.rounds,
+            period_seconds: fold.rhythm.map(|rhythm| seconds(rhythm.period)),
+        });
+        report::Summary {
+            version: report::VERSION,
+            lines: self.index.columns.len(),
+            sections: sections.collect(),
+            spans: spans.collect(),
+            patterns: patterns.collect(),
+            repeats: repeats.collect(),
+            findings: Vec::new(),
+            folded_rows: view::folded_rows(self.subject()),
+        }
+    }
+
+    /// Every line in order, each in full.
+    pub fn lines(&self) -> impl Iterator<Item = Result<report::Line, ReadError>> {
+        let (index, mut reader) = (&self.index, self.index.reader());
+        (1..=index.columns.len()).map(move |line| {
+            let text = escapes::strip(&text::decode(reader.head(line, usize::MAX)?)).into_owned();
+            let time = index.profile.record(text::head(&text, PARSE_LIMIT)).time;
+            Ok(report::Line {
+                line,
+                time: time.map(|time| time.iso(&index.profile.calendar)),
+                level: index.columns.level(line),
+                pattern: self.analysis().and_then(|analysis| analysis.patterns.of_line(index, line)),
+                text,
+            })
+        })
+    }
+}

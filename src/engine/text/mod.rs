@@ -1,0 +1,66 @@
+//! From bytes to text: decoding, line ends, escape sequences and words.
+
+pub mod content;
+pub mod escapes;
+pub mod words;
+
+use std::borrow::Cow;
+
+/// Invalid UTF-8 becomes U+FFFD, and the result is then owned.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    // `from_utf8` is much faster than the lossy decoder on valid text.
+    std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
+/// Takes off a final `terminator`, and the CR of a CRLF.
+pub fn trim_line_end(line: &[u8], terminator: u8) -> &[u8] {
+    match line.strip_suffix(&[terminator]) {
+        Some(line) => line.strip_suffix(b"\r").unwrap_or(line),
+        None => line,
+    }
+}
+
+/// Each line with its offset in `bytes`, without its line end.
+pub fn split_lines(bytes: &[u8], terminator: u8) -> impl Iterator<Item = (usize, &[u8])> {
+    let mut start = 0;
+    std::iter::from_fn(move || {
+        let rest = bytes.get(start..).filter(|rest| !rest.is_empty())?;
+        let length = memchr::memchr(terminator, rest).map_or(rest.len(), |end| end + 1);
+        start += length;
+        Some((start - length, trim_line_end(&rest[..length], terminator)))
+    })
+}
+
+/// The nearest character boundary at or before `index`.
+pub fn boundary_before(text: &str, index: usize) -> usize {
+    (0..=index.min(text.len())).rev().find(|&index| text.is_char_boundary(index)).unwrap_or(0)
+}
+
+/// At most `bytes` of `text`.
+pub fn head(text: &str, bytes: usize) -> &str {
+    &text[..boundary_before(text, bytes)]
+}
+
+/// At most `bytes` of `text`, and an ellipsis if there was more.
+pub fn shorten(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes { text.to_owned() } else { format!("{}…", head(text, bytes).trim_end()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_end_as_an_editor_ends_them() {
+        let lines =
+            |text: &'static str, end| split_lines(text.as_bytes(), end).map(|l| decode(l.1)).collect::<Vec<_>>();
+        assert_eq!(lines("a\r\n\nb\rc\nd", b'\n'), ["a", "", "b\rc", "d"]);
+        assert_eq!(lines("a\r\rb\r", b'\r'), ["a", "", "b"]);
+    }
+
+    #[test]
+    fn shortening_respects_characters() {
+        assert_eq!(shorten("añb", 2), "a…");
+        assert_eq!(shorten("añb", 4), "añb");
+    }
+}

@@ -1,0 +1,95 @@
+//! Splits a message into words, and tells values (numbers, ids, paths) from wording.
+
+use std::ops::Range;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Word {
+    pub range: Range<usize>,
+    /// It looks like a value, which another line of the same kind would have a different one of.
+    pub is_value: bool,
+}
+
+const LETTER: u8 = 1;
+const DIGIT: u8 = 2;
+/// Joins the parts of a name, but does not end one.
+const JOINER: u8 = 4;
+
+const CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        classes[byte] = match byte as u8 {
+            b'0'..=b'9' => DIGIT,
+            // Two-byte characters are the alphabets. Longer ones, from 0xE0, are symbols and scripts without spaces.
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'%' | 0x80..=0xdf => LETTER,
+            b'-' | b'.' | b'/' | b'@' | b'+' | b'~' => JOINER,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+pub fn words(text: &str) -> impl Iterator<Item = Word> {
+    let bytes = text.as_bytes();
+    let class = move |at: usize| bytes.get(at).map_or(0, |&byte| CLASSES[usize::from(byte)]);
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let byte = *bytes.get(at)?;
+            let starts_value =
+                (byte == b'/' && class(at + 1) & (LETTER | DIGIT) != 0) || (byte == b'-' && class(at + 1) == DIGIT);
+            if class(at) & (LETTER | DIGIT) != 0 || starts_value {
+                break;
+            }
+            at += byte.leading_ones().max(1) as usize;
+        }
+        let start = at;
+        let mut seen = if bytes[at] == b'/' { DIGIT } else { 0 };
+        loop {
+            while class(at) != 0 {
+                seen |= class(at);
+                at += 1;
+            }
+            // A colon lies inside times, addresses and URLs, but ends a label.
+            match &bytes[at..] {
+                [b':', b'/', b'/', ..] => seen |= DIGIT,
+                [b':', ..] if seen & DIGIT != 0 && class(at + 1) & (LETTER | DIGIT) != 0 => {}
+                _ => break,
+            }
+            at += 1;
+        }
+        let end = start + bytes[start..at].iter().rposition(|byte| !b"-.+~@".contains(byte))? + 1;
+        let is_value = seen & DIGIT != 0 || (seen & JOINER != 0 && has_generated_suffix(&bytes[start..end]));
+        Some(Word { range: start..end, is_value })
+    })
+}
+
+/// Schedulers end names with random letters, and leave vowels out so that they spell nothing.
+fn has_generated_suffix(word: &[u8]) -> bool {
+    let is_consonant = |byte: &&u8| byte.is_ascii_lowercase() && !b"aeiouy".contains(byte);
+    let suffix = word.iter().rev().take_while(is_consonant).count();
+    suffix >= 5 && word[..word.len() - suffix].ends_with(b"-")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn marked(text: &str) -> String {
+        let mark =
+            |word: Word| if word.is_value { format!("<{}>", &text[word.range]) } else { text[word.range].into() };
+        words(text).map(mark).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn values_are_told_from_wording() {
+        assert_eq!(marked("took 27.5µs, retry -1 of 3."), "took <27.5µs> retry <-1> of <3>");
+        assert_eq!(
+            marked("GET https://shop/cart from 10.0.0.1:80: ok"),
+            "GET <https://shop/cart> from <10.0.0.1:80> ok"
+        );
+        assert_eq!(marked("{Name:web-bcdfg,Dir:/srv/www} read/write"), "Name <web-bcdfg> Dir </srv/www> read/write");
+        assert_eq!(marked("--- 接続に3回失敗 → déjà-vu ---"), "<3> déjà-vu");
+    }
+}

@@ -1,0 +1,67 @@
+//! An axis on which short phases, bursts and long silences all get a width that suits them.
+
+use logpleat_model::{Axis, Millis, Span};
+
+use super::{BINS, Histogram};
+
+/// With more phase boundaries than this, none would be wide enough to read anyway.
+const MAX_BOUNDARIES: usize = 28;
+/// A phase with less than this fraction of a linear axis is hard to see.
+const NARROW: Millis = 25;
+/// A bin with this fraction of all lines is a burst.
+const BURST: u32 = 16;
+const MIN_BURST_LINES: u32 = 20;
+
+/// `None` when the linear axis serves.
+pub fn fit(linear: &Histogram, spans: &[Span]) -> Option<Axis> {
+    let (start, end) = (linear.chart.axis.start(), linear.chart.axis.end());
+    let silences = silences(linear);
+    let mut cuts = phase_boundaries(spans).unwrap_or_else(|| burst_boundaries(linear));
+    cuts.extend(silences.iter().flat_map(|&(from, to)| [from, to]).chain([start, end]));
+    cuts.sort_unstable();
+    cuts.dedup();
+
+    let is_silent = |from: Millis, to: Millis| {
+        let in_span = spans.iter().filter_map(|span| span.times).any(|span| span.0 < to && span.1 > from);
+        !in_span && !linear.extents.iter().flatten().any(|extent| extent.0 < to && extent.1 > from)
+    };
+    let share = |from: Millis, to: Millis| match (to - from) as f64 / (end - start) as f64 {
+        _ if is_silent(from, to) => 0.08,
+        linear_share => 0.3 + 0.7 * linear_share.powf(0.3),
+    };
+    let stretches: Vec<(Millis, f64)> = cuts.windows(2).map(|pair| (pair[1], share(pair[0], pair[1]))).collect();
+    let has_narrow =
+        cuts.windows(2).any(|pair| (pair[1] - pair[0]) * NARROW < end - start && !is_silent(pair[0], pair[1]));
+    (stretches.len() > 1 && (has_narrow || !silences.is_empty())).then(|| Axis::weighted(start, &stretches))
+}
+
+/// Of all lanes if there are few enough, else of the first.
+fn phase_boundaries(spans: &[Span]) -> Option<Vec<Millis>> {
+    let first_lane = spans.chunk_by(|one, next| one.lane == next.lane).next()?;
+    // A test's parts would cut it too fine.
+    let choices = if first_lane[0].status.is_some() { [first_lane, first_lane] } else { [spans, first_lane] };
+    choices.into_iter().find_map(|spans| {
+        let mut times: Vec<Millis> = spans.iter().filter_map(|span| span.times).flat_map(<[Millis; 2]>::from).collect();
+        times.sort_unstable();
+        times.dedup();
+        (times.len() <= MAX_BOUNDARIES).then_some(times)
+    })
+}
+
+fn burst_boundaries(linear: &Histogram) -> Vec<Millis> {
+    let counts: Vec<u32> = linear.chart.bins.iter().map(|bin| bin.counts.total()).collect();
+    let least = (counts.iter().sum::<u32>() / BURST).max(MIN_BURST_LINES);
+    let bursts: Vec<usize> = (0..BINS).filter(|&bin| counts[bin] >= least).collect();
+    let extent = |bins: &[usize]| Some([linear.extents[bins[0]]?.0, linear.extents[bins[bins.len() - 1]]?.1 + 1]);
+    let within = |time: Millis| time.min(linear.chart.axis.end());
+    bursts.chunk_by(|one, next| one + 1 == *next).filter_map(extent).flatten().map(within).collect()
+}
+
+/// Stretches without a line that take over a third of the log's time.
+fn silences(linear: &Histogram) -> Vec<(Millis, Millis)> {
+    let extents: Vec<(Millis, Millis)> = linear.extents.iter().flatten().copied().collect();
+    let lines: u32 = linear.chart.bins.iter().map(|bin| bin.counts.total()).sum();
+    let least = (linear.chart.axis.end() - linear.chart.axis.start()) / 3;
+    let gaps = extents.windows(2).map(|pair| (pair[0].1, pair[1].0));
+    gaps.filter(|(from, to)| to - from > least && lines >= MIN_BURST_LINES).collect()
+}

@@ -1,0 +1,72 @@
+//! Which lines pass the filter. It needs the columns only.
+
+use logpleat_model::{Filter, LevelClass, LineNo, Millis};
+
+use super::{Subject, line_set::LineSet};
+
+#[derive(Default)]
+pub struct Shown {
+    pub lines: LineSet,
+    hidden_levels: [bool; LevelClass::ALL.len()],
+    /// By pattern; empty when no pattern is filtered.
+    hidden_patterns: Vec<bool>,
+    hides_blank_lines: bool,
+    time: Option<(Millis, Millis)>,
+    /// The time that a line without one goes with.
+    carried_time: Option<Millis>,
+}
+
+impl Shown {
+    pub fn new(filter: &Filter, subject: Subject) -> Self {
+        let mut shown = Self {
+            hidden_levels: LevelClass::ALL.map(|class| !filter.levels.is_empty() && !filter.levels.contains(&class)),
+            time: filter.time,
+            ..Self::default()
+        };
+        if let Some(analysis) = subject.analysis.filter(|_| filter.only_like.is_some() || !filter.hide_like.is_empty())
+        {
+            let exists = |line: &LineNo| (1..=subject.index.columns.len()).contains(line);
+            let pattern = |line: LineNo| {
+                Some(line).filter(exists).and_then(|line| analysis.patterns.of_line(subject.index, line))
+            };
+            let only = filter.only_like.and_then(pattern);
+            shown.hidden_patterns =
+                (0..analysis.patterns.all.len() as u32).map(|id| only.is_some_and(|only| only != id)).collect();
+            filter
+                .hide_like
+                .iter()
+                .filter_map(|&line| pattern(line))
+                .for_each(|id| shown.hidden_patterns[id as usize] = true);
+            shown.hides_blank_lines = only.is_some();
+        }
+        shown
+    }
+
+    /// Decides the lines that were indexed since the last call, and says whether there were any.
+    pub fn catch_up(&mut self, subject: Subject) -> bool {
+        let (index, first) = (subject.index, self.lines.len() + 1);
+        let sections = subject.analysis.map_or(&[][..], |analysis| analysis.sections());
+        let mut top_sections =
+            sections.iter().filter(|section| section.depth == 0 && section.start >= first).peekable();
+        for line in first..=index.columns.len() {
+            let in_time = self.time.is_none_or(|(from, to)| {
+                // A heading goes with the lines under it, not with the section before.
+                if let Some(section) = top_sections.next_if(|section| section.start == line) {
+                    self.carried_time = section.time;
+                }
+                self.carried_time = index.columns.time(line).or(self.carried_time);
+                self.carried_time.is_some_and(|time| (from..=to).contains(&time))
+            });
+            let pattern_hidden =
+                subject.analysis.filter(|_| !self.hidden_patterns.is_empty()).is_some_and(|analysis| {
+                    analysis
+                        .patterns
+                        .of_line(index, line)
+                        .map_or(self.hides_blank_lines, |id| self.hidden_patterns[id as usize])
+                });
+            let level_hidden = self.hidden_levels[LevelClass::of(index.columns.level(line)) as usize];
+            self.lines.push(in_time && !pattern_hidden && !level_hidden);
+        }
+        first <= index.columns.len()
+    }
+}

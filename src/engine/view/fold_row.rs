@@ -1,0 +1,110 @@
+//! The row of a fold: each of its patterns once, and how much it stands for.
+
+use logpleat_model::{FoldKind, FoldPart, FoldRow, LineNo, Row, RowBody, RowKey, Run, Style};
+
+use super::{line_row, line_set::LineSet};
+use crate::{
+    analysis::Analysis,
+    index::{Index, RangeStats, Reader},
+    pattern::{Fold, PatternId},
+    record::Record,
+    source::ReadError,
+    text::{self, escapes},
+};
+
+const DOCUMENT_PREVIEW_BYTES: usize = 200;
+
+/// What a fold holds once the filter is applied.
+#[derive(Default)]
+pub struct Census {
+    /// In order of first appearance.
+    members: Vec<Member>,
+    stats: RangeStats,
+}
+
+struct Member {
+    pattern: PatternId,
+    first: LineNo,
+    last: LineNo,
+    count: u32,
+}
+
+impl Census {
+    pub fn take(index: &Index, analysis: &Analysis, fold: &Fold, shown: &LineSet) -> Self {
+        let mut census = Self::default();
+        for line in (fold.start..=fold.end).filter(|&line| shown.contains(line)) {
+            census.stats.add(index.columns.level(line), index.columns.time(line));
+            let Some(pattern) = analysis.patterns.of_line(index, line).filter(|_| fold.kind != FoldKind::Document)
+            else {
+                continue;
+            };
+            match census.members.iter_mut().find(|member| member.pattern == pattern) {
+                Some(member) => (member.last, member.count) = (line, member.count + 1),
+                None => census.members.push(Member { pattern, first: line, last: line, count: 1 }),
+            }
+        }
+        census
+    }
+}
+
+pub fn row(
+    reader: &mut Reader,
+    analysis: &Analysis,
+    fold: &Fold,
+    census: &Census,
+    open: bool,
+    hidden_hits: u32,
+    depth: u8,
+) -> Result<Row, ReadError> {
+    let mut parts = match fold.kind {
+        FoldKind::Document => vec![document_preview(reader, fold)?],
+        _ => census.members.iter().map(|member| part(reader, analysis, member)).collect::<Result<_, _>>()?,
+    };
+    if fold.kind == FoldKind::Mix {
+        parts.sort_by_key(|part| std::cmp::Reverse(part.count));
+    }
+    let RangeStats { counts, times } = census.stats;
+    let is_whole = counts.total() == fold.lines();
+    let level = parts.iter().rev().max_by_key(|part| (part.count, part.level)).and_then(|part| part.level);
+    let body = RowBody::Fold(FoldRow {
+        kind: fold.kind,
+        open,
+        parts,
+        rounds: is_whole.then_some(fold.rounds),
+        rhythm: fold.rhythm.filter(|_| is_whole),
+        counts,
+        to_the_end: fold.end >= reader.index.body().1 && fold.kind != FoldKind::Document,
+        hidden_hits,
+    });
+    Ok(Row { key: RowKey::fold(fold.start), end: fold.end, depth, times, level, body })
+}
+
+fn message(record: &Record, bytes: usize) -> String {
+    text::shorten(escapes::strip(&record.message.text()).trim(), bytes)
+}
+
+fn part(reader: &mut Reader, analysis: &Analysis, member: &Member) -> Result<FoldPart, ReadError> {
+    let pattern = analysis.patterns.get(member.pattern);
+    let (message, mut fields) = reader
+        .with_record(member.first, |record| (message(record, line_row::PARSED.head), line_row::fields(record)))?;
+    let last_fields = reader.with_record(member.last, line_row::fields)?;
+    let common = &analysis.overview.common_fields;
+    fields.retain(|field| last_fields.contains(field) && !common.iter().any(|common| common.0 == field.0));
+    let text = if message.is_empty() { pattern.example(&reader.index.shapes) } else { pattern.mark(&message) };
+    let fields = if message.is_empty() { Vec::new() } else { line_row::shorten_fields(fields) };
+    Ok(FoldPart { text, fields, level: pattern.level, count: member.count })
+}
+
+fn document_preview(reader: &mut Reader, fold: &Fold) -> Result<FoldPart, ReadError> {
+    let mut preview = String::new();
+    for line in fold.start..=fold.end {
+        if preview.len() > DOCUMENT_PREVIEW_BYTES {
+            preview.push('…');
+            break;
+        }
+        preview += &reader.with_record(line, |record| message(record, DOCUMENT_PREVIEW_BYTES))?;
+        preview.push(' ');
+    }
+    let level = reader.index.columns.level(fold.start);
+    Ok(FoldPart { text: vec![Run::new(preview, Style::PLAIN)], fields: Vec::new(), level, count: fold.lines() })
+}

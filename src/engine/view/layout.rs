@@ -1,0 +1,196 @@
+//! The order of rows in a view. It holds a piece for each header, fold and stretch of lines, never one for each line.
+
+use logpleat_model::{FoldDefault, Folds, LineNo, RowKey, Section, View};
+
+use super::{Subject, line_set::LineSet};
+use crate::pattern::Fold;
+
+/// A fold with fewer lines than this left by the filter shows them instead.
+const MIN_FOLDED_LINES: u32 = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Item {
+    Header {
+        section: usize,
+        open: bool,
+    },
+    Fold {
+        fold: usize,
+        open: bool,
+    },
+    /// In a piece, this is the first of a stretch.
+    Line {
+        line: LineNo,
+        in_fold: bool,
+    },
+}
+
+struct Piece {
+    item: Item,
+    key: RowKey,
+    first_row: u32,
+    depth: u8,
+    /// The piece that is its section's header.
+    parent: Option<u32>,
+}
+
+#[derive(Default)]
+pub struct Layout {
+    pieces: Vec<Piece>,
+    rows: u32,
+}
+
+/// The sections and folds that a view uses.
+fn structure<'a>(subject: Subject<'a>, view: &View) -> (&'a [Section], &'a [Fold]) {
+    match subject.analysis.filter(|_| !view.raw) {
+        // Whoever asks for one pattern wants to see its lines.
+        Some(analysis) if view.filter.only_like.is_some() => (analysis.sections(), &[]),
+        Some(analysis) => (analysis.sections(), &analysis.folds),
+        None => (&[], &[]),
+    }
+}
+
+fn is_section_open(section: &Section, view: &View) -> bool {
+    view.folds.is_open(section.key(), section.suggested_open || view.filter.picks_lines())
+}
+
+fn is_folded(fold: &Fold, shown: &LineSet) -> bool {
+    shown.count_in(fold.start, fold.end) >= MIN_FOLDED_LINES
+}
+
+/// The closed sections and fold that keep a row from showing.
+pub fn closed_around(subject: Subject, view: &View, shown: &LineSet, key: RowKey) -> Vec<RowKey> {
+    let (sections, folds) = structure(subject, view);
+    let hides = |section: &&Section| {
+        let stands_for_it = section.titled_by_line && section.start == key.line;
+        section.contains(key.line) && section.key() < key && !stands_for_it && !is_section_open(section, view)
+    };
+    let fold = folds[..folds.partition_point(|fold| RowKey::fold(fold.start) < key)].last();
+    let fold = fold.filter(|fold| fold.end >= key.line && is_folded(fold, shown)).map(|fold| RowKey::fold(fold.start));
+    sections.iter().filter(hides).map(Section::key).chain(fold.filter(|&key| !view.folds.is_open(key, false))).collect()
+}
+
+/// How many rows there are with every section open and every fold closed.
+pub fn folded_rows(subject: Subject) -> u32 {
+    let mut view = View { folds: Folds::all(FoldDefault::AllClosed), ..View::default() };
+    view.folds.opened = structure(subject, &view).0.iter().map(Section::key).collect();
+    let mut shown = super::filter::Shown::new(&view.filter, subject);
+    shown.catch_up(subject);
+    Layout::new(subject, &view, &shown.lines).rows()
+}
+
+struct Builder<'a> {
+    layout: Layout,
+    view: &'a View,
+    shown: &'a LineSet,
+    folds: &'a [Fold],
+    /// The first line without a place yet.
+    next: LineNo,
+    /// The open sections around it: their last lines and their pieces.
+    parents: Vec<(LineNo, u32)>,
+}
+
+impl Builder<'_> {
+    fn push(&mut self, item: Item, key: RowKey, rows: u32) {
+        let (first_row, depth) = (self.layout.rows, self.parents.len() as u8);
+        self.layout.pieces.push(Piece {
+            item,
+            key,
+            first_row,
+            depth,
+            parent: self.parents.last().map(|parent| parent.1),
+        });
+        self.layout.rows += rows;
+    }
+
+    fn lines_before(&mut self, stop: LineNo, in_fold: bool) {
+        let rows = self.shown.count_in(self.next, stop - 1);
+        if rows > 0 {
+            self.push(Item::Line { line: self.next, in_fold }, RowKey::line(self.next), rows);
+        }
+        self.next = self.next.max(stop);
+    }
+
+    fn content_before(&mut self, stop: LineNo) {
+        let first = self.folds.partition_point(|fold| fold.start < self.next);
+        for (id, fold) in self.folds.iter().enumerate().skip(first).take_while(|(_, fold)| fold.start < stop) {
+            if is_folded(fold, self.shown) {
+                self.lines_before(fold.start, false);
+                let key = RowKey::fold(fold.start);
+                let open = self.view.folds.is_open(key, false);
+                self.push(Item::Fold { fold: id, open }, key, 1);
+                self.next = if open { self.next } else { fold.end + 1 };
+                self.lines_before(fold.end + 1, true);
+            }
+        }
+        self.lines_before(stop, false);
+    }
+
+    fn all_before(&mut self, stop: LineNo) {
+        while let Some(&(end, _)) = self.parents.last().filter(|parent| parent.0 < stop) {
+            self.content_before(end + 1);
+            self.parents.pop();
+        }
+        self.content_before(stop);
+    }
+}
+
+impl Layout {
+    pub fn new(subject: Subject, view: &View, shown: &LineSet) -> Self {
+        let (sections, folds) = structure(subject, view);
+        let mut builder = Builder { layout: Self::default(), view, shown, folds, next: 1, parents: Vec::new() };
+        let mut closed_until = 0;
+        for (id, section) in sections.iter().enumerate() {
+            if section.start <= closed_until || shown.count_in(section.start, section.end) == 0 {
+                continue;
+            }
+            builder.all_before(section.start);
+            let open = is_section_open(section, view);
+            builder.push(Item::Header { section: id, open }, section.key(), 1);
+            if open {
+                builder.parents.push((section.end, builder.layout.pieces.len() as u32 - 1));
+                builder.next = builder.next.max(section.start + u32::from(section.titled_by_line));
+            } else {
+                (closed_until, builder.next) = (section.end, section.end + 1);
+            }
+        }
+        builder.all_before(shown.len() + 1);
+        builder.layout
+    }
+
+    pub fn rows(&self) -> u32 {
+        self.rows
+    }
+
+    fn piece_at(&self, row: u32) -> Option<&Piece> {
+        self.pieces[..self.pieces.partition_point(|piece| piece.first_row <= row)].last()
+    }
+
+    /// What is at a row, and inside how many sections.
+    pub fn item(&self, row: u32, shown: &LineSet) -> (Item, u8) {
+        let piece = self.piece_at(row).expect("a row of this layout");
+        let Item::Line { line, in_fold } = piece.item else { return (piece.item, piece.depth) };
+        let line = shown.select(shown.rank(line) + row - piece.first_row).unwrap_or(line);
+        (Item::Line { line, in_fold }, piece.depth)
+    }
+
+    /// Outermost first.
+    pub fn headers_above(&self, row: u32) -> Vec<(Item, u8)> {
+        let parent = |piece: &Piece| piece.parent.map(|parent| &self.pieces[parent as usize]);
+        let parents = std::iter::successors(self.piece_at(row).and_then(parent), |piece| parent(piece));
+        let mut headers: Vec<(Item, u8)> = parents.map(|piece| (piece.item, piece.depth)).collect();
+        headers.reverse();
+        headers
+    }
+
+    /// The row with this key, or else the one that stands for its line, or else a neighbour.
+    pub fn row_of(&self, key: RowKey, shown: &LineSet) -> u32 {
+        let after = self.pieces.partition_point(|piece| piece.key <= key);
+        let Some(piece) = self.pieces[..after].last() else { return 0 };
+        match (piece.item, self.pieces.get(after)) {
+            (_, Some(next)) if next.key.line == key.line && piece.key.line != key.line => next.first_row,
+            (Item::Line { line, .. }, _) => piece.first_row + shown.rank(key.line) - shown.rank(line),
+            _ => piece.first_row,
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! The row of one line. Where the line is too long for a row, a search hit is kept in sight.
+
+use logpleat_model::{LineNo, LineRow, Run};
+
+use super::{
+    runs::{Keep, Styled},
+    search::Search,
+};
+use crate::{
+    index::Reader,
+    record::Record,
+    source::ReadError,
+    text::{self, escapes},
+};
+
+pub const PARSED: Keep = Keep { head: 240, tail: 56 };
+const RAW: Keep = Keep { head: 9000, tail: 1000 };
+/// A hit that ends beyond this byte of a message may be off the screen.
+const IN_SIGHT: usize = 100;
+const BEFORE_HIT: usize = 24;
+const MAX_FIELDS: usize = 16;
+const MAX_VALUE_BYTES: usize = 160;
+
+pub fn raw(reader: &mut Reader, line: LineNo, search: Option<&Search>) -> Result<LineRow, ReadError> {
+    let text = clip_to_hit(&Styled::read(reader, line)?, reader, line, search, RAW, RAW.head)?;
+    Ok(LineRow { text, ..LineRow::default() })
+}
+
+pub fn parsed(
+    reader: &mut Reader,
+    line: LineNo,
+    search: Option<&Search>,
+    common: &[(String, String)],
+) -> Result<LineRow, ReadError> {
+    let whole = Styled::read(reader, line)?;
+    let record = reader.index.profile.record(&whole.text);
+    let message = whole.message(&record);
+    let text = clip_to_hit(&message, reader, line, search, PARSED, IN_SIGHT)?;
+
+    let is_hit =
+        |(key, value): &(String, String)| search.is_some_and(|search| search.find(&format!("{key}={value}")).is_some());
+    let mut fields = fields(&record);
+    fields.retain(|field| is_hit(field) || !common.iter().any(|common| common.0 == field.0));
+    if search.is_some_and(|search| search.find(&message.text).is_none()) {
+        fields.sort_by_cached_key(|field| !is_hit(field));
+    }
+    Ok(LineRow { text, fields: shorten_fields(fields), origin: text::shorten(record.origin, 60), ..LineRow::default() })
+}
+
+pub fn fields(record: &Record) -> Vec<(String, String)> {
+    record.fields.iter().map(|field| (field.key.to_owned(), escapes::strip(&field.value.text()).into_owned())).collect()
+}
+
+pub fn shorten_fields(fields: Vec<(String, String)>) -> Vec<(String, String)> {
+    let shorten = |text: String| text::shorten(&text, MAX_VALUE_BYTES);
+    fields.into_iter().take(MAX_FIELDS).map(|(key, value)| (shorten(key), shorten(value))).collect()
+}
+
+fn clip_to_hit(
+    styled: &Styled,
+    reader: &mut Reader,
+    line: LineNo,
+    search: Option<&Search>,
+    keep: Keep,
+    in_sight: usize,
+) -> Result<Vec<Run>, ReadError> {
+    let around = Keep { head: in_sight / 3, tail: keep.head };
+    match search.map(|search| (search.find(&styled.text), search.far_hit(line))) {
+        Some((Some(hit), _)) if hit.end > in_sight && hit.start > around.head + BEFORE_HIT => {
+            Ok(styled.head_and(around.head, hit.start - BEFORE_HIT..hit.start + around.tail))
+        }
+        Some((None, Some(offset))) => styled.head_and_source(reader, around, offset.saturating_sub(BEFORE_HIT as u64)),
+        _ => styled.clip(reader, keep),
+    }
+}

@@ -1,0 +1,137 @@
+//! A set of lines, a bit each, that can count its members before a line and find its nth member quickly.
+
+use logpleat_model::LineNo;
+
+const WORDS_PER_COUNT: usize = 16;
+
+#[derive(Clone, Debug, Default)]
+pub struct LineSet {
+    words: Vec<u64>,
+    /// How many members come before each group of [`WORDS_PER_COUNT`] words.
+    counts: Vec<u32>,
+    len: LineNo,
+    count: u32,
+}
+
+impl LineSet {
+    /// Decides the next line.
+    pub fn push(&mut self, is_member: bool) {
+        let index = self.len as usize;
+        if index.is_multiple_of(64) {
+            if self.words.len().is_multiple_of(WORDS_PER_COUNT) {
+                self.counts.push(self.count);
+            }
+            self.words.push(0);
+        }
+        self.words[index / 64] |= u64::from(is_member) << (index % 64);
+        self.len += 1;
+        self.count += u32::from(is_member);
+    }
+
+    /// How many lines are decided.
+    pub fn len(&self) -> LineNo {
+        self.len
+    }
+
+    pub fn count(&self) -> u32 {
+        self.count
+    }
+
+    pub fn contains(&self, line: LineNo) -> bool {
+        (1..=self.len).contains(&line) && self.words[(line as usize - 1) / 64] >> ((line - 1) % 64) & 1 == 1
+    }
+
+    /// How many members come before `line`.
+    pub fn rank(&self, line: LineNo) -> u32 {
+        if line > self.len {
+            return self.count;
+        }
+        let index = line.saturating_sub(1) as usize;
+        let (word, group) = (index / 64, index / 64 / WORDS_PER_COUNT);
+        let whole: u32 = self.words[group * WORDS_PER_COUNT..word].iter().map(|word| word.count_ones()).sum();
+        self.counts[group] + whole + (self.words[word] & ((1 << (index % 64)) - 1)).count_ones()
+    }
+
+    pub fn count_in(&self, start: LineNo, end: LineNo) -> u32 {
+        self.rank(end + 1).saturating_sub(self.rank(start))
+    }
+
+    /// The member with `rank` members before it.
+    pub fn select(&self, rank: u32) -> Option<LineNo> {
+        let group = self.counts.partition_point(|&count| count <= rank).checked_sub(1)?;
+        let mut left = rank - self.counts[group];
+        for (index, &word) in self.words.iter().enumerate().skip(group * WORDS_PER_COUNT) {
+            if left < word.count_ones() {
+                let rest = (0..left).fold(word, |word, _| word & (word - 1));
+                return Some(index as LineNo * 64 + rest.trailing_zeros() + 1);
+            }
+            left -= word.count_ones();
+        }
+        None
+    }
+
+    /// The first member from `line` on, or else the last.
+    pub fn nearest(&self, line: LineNo) -> Option<LineNo> {
+        self.select(self.rank(line).min(self.count.checked_sub(1)?))
+    }
+
+    /// The lines from `start` to `end` that both sets have, as words with the line before each word's first.
+    fn shared<'a>(
+        &'a self,
+        other: &'a Self,
+        start: LineNo,
+        end: LineNo,
+    ) -> impl DoubleEndedIterator<Item = (LineNo, u64)> {
+        let (from, to) = (start.saturating_sub(1), end.min(self.len).min(other.len));
+        let words = if from < to { from / 64..to.div_ceil(64) } else { 0..0 };
+        words.map(move |word| {
+            let below =
+                |line: LineNo| 1_u64.checked_shl(line.saturating_sub(word * 64)).map_or(u64::MAX, |bit| bit - 1);
+            (word * 64, self.words[word as usize] & other.words[word as usize] & below(to) & !below(from))
+        })
+    }
+
+    pub fn count_shared_in(&self, other: &Self, start: LineNo, end: LineNo) -> u32 {
+        self.shared(other, start, end).map(|(_, word)| word.count_ones()).sum()
+    }
+
+    pub fn count_shared(&self, other: &Self, end: LineNo) -> u32 {
+        self.count_shared_in(other, 1, end)
+    }
+
+    pub fn first_shared(&self, other: &Self, start: LineNo) -> Option<LineNo> {
+        let (base, word) = self.shared(other, start, self.len).find(|(_, word)| *word != 0)?;
+        Some(base + word.trailing_zeros() + 1)
+    }
+
+    pub fn last_shared(&self, other: &Self, end: LineNo) -> Option<LineNo> {
+        let (base, word) = self.shared(other, 1, end).rfind(|(_, word)| *word != 0)?;
+        Some(base + 64 - word.leading_zeros())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn set(len: LineNo, is_member: impl Fn(LineNo) -> bool) -> (LineSet, Vec<LineNo>) {
+        let mut set = LineSet::default();
+        (1..=len).for_each(|line| set.push(is_member(line)));
+        (set, (1..=len).filter(|&line| is_member(line)).collect())
+    }
+
+    #[test]
+    fn it_agrees_with_a_plain_list() {
+        let (thirds, members) = set(5000, |line| line % 3 == 0 && !(900..3300).contains(&line));
+        let (evens, _) = set(4500, |line| line % 2 == 0);
+        let shared: Vec<LineNo> = members.iter().copied().filter(|&line| evens.contains(line)).collect();
+        for line in 0..=5002 {
+            assert_eq!(thirds.rank(line) as usize, members.partition_point(|&member| member < line));
+            assert_eq!(thirds.select(line), members.get(line as usize).copied());
+            assert_eq!(thirds.first_shared(&evens, line), shared.iter().copied().find(|&member| member >= line));
+            assert_eq!(thirds.last_shared(&evens, line), shared.iter().copied().rfind(|&member| member <= line));
+            let within = shared.iter().filter(|member| (line..=line + 70).contains(member)).count();
+            assert_eq!(thirds.count_shared_in(&evens, line, line + 70) as usize, within);
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! Turns a view into rows: filters the lines, lays out sections and folds, searches, and fetches text on demand.
+
+mod detail;
+mod filter;
+mod fold_row;
+mod layout;
+mod line_row;
+mod line_set;
+mod runs;
+mod search;
+
+use foldhash::HashMap;
+use logpleat_model::{Hits, LineNo, Place, Row, RowBody, RowKey, RowsRequest, View, Window};
+
+pub use detail::detail;
+pub use layout::folded_rows;
+
+use self::{
+    filter::Shown,
+    fold_row::Census,
+    layout::{Item, Layout},
+    search::Search,
+};
+use crate::{
+    analysis::Analysis,
+    index::{Index, Reader},
+    source::ReadError,
+};
+
+/// A request may ask for this many rows on each side.
+const MAX_REACH: u32 = 500;
+
+/// A log as far as it is known. Until its analysis is done, it has no sections or folds.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub index: &'a Index,
+    pub analysis: Option<&'a Analysis>,
+}
+
+/// What has been worked out for the current view, kept so that scrolling is cheap.
+#[derive(Default)]
+pub struct Viewer {
+    view: View,
+    analysed: bool,
+    shown: Shown,
+    search: Option<Search>,
+    layout: Option<Layout>,
+    censuses: HashMap<usize, Census>,
+}
+
+impl Viewer {
+    /// Brings it up to date with `view`, and with a log that has grown. Says whether the hits may have changed.
+    pub fn show(&mut self, subject: Subject, view: &View) -> bool {
+        let newly_analysed = self.analysed != subject.analysis.is_some();
+        let (refiltered, new_search) =
+            (newly_analysed || view.filter != self.view.filter, view.search != self.view.search);
+        if refiltered {
+            self.shown = Shown::new(&view.filter, subject);
+            self.censuses.clear();
+        }
+        if new_search {
+            self.search = Search::new(&view.search);
+        }
+        if self.shown.catch_up(subject)
+            || newly_analysed
+            || (&view.folds, view.raw) != (&self.view.folds, self.view.raw)
+        {
+            self.layout = None;
+        }
+        self.analysed = subject.analysis.is_some();
+        self.view.clone_from(view);
+        refiltered || new_search
+    }
+
+    pub fn is_searching(&self, index: &Index) -> bool {
+        self.search.as_ref().is_some_and(|search| search.hits.len() < index.columns.len())
+    }
+
+    /// After an error, the lines that are left count as having no hit.
+    pub fn search_step(&mut self, subject: Subject) -> Result<(), ReadError> {
+        if self.shown.catch_up(subject) {
+            self.layout = None;
+        }
+        self.search.as_mut().map_or(Ok(()), |search| search.step(subject.index))
+    }
+
+    pub fn hits(&self, index: &Index, reading: bool) -> Option<Hits> {
+        let found = &self.search.as_ref()?.hits;
+        let lines = found.count_shared(&self.shown.lines, found.len());
+        let complete = !reading && !self.is_searching(index);
+        Some(Hits { search: self.view.search.clone(), lines, filtered_out: found.count() - lines, complete })
+    }
+
+    /// `None` while the search has yet to find the hit that the request is for.
+    pub fn rows(
+        &mut self,
+        subject: Subject,
+        request: &RowsRequest,
+        reading: bool,
+    ) -> Option<Result<Window, ReadError>> {
+        self.show(subject, &request.view);
+        let searched_all = !reading && !self.is_searching(subject.index);
+        let mut window = Window::default();
+        let place = match request.place {
+            Place::HitFrom(line) | Place::HitBefore(line) => {
+                let hit = self
+                    .search
+                    .as_ref()
+                    .map_or(Some(None), |search| search.seek(request.place, &self.shown.lines, searched_all))?;
+                window.hit_number =
+                    hit.zip(self.search.as_ref()).map(|(hit, search)| search.hits.count_shared(&self.shown.lines, hit));
+                hit.map_or(Place::Key(RowKey::line(line)), |hit| Place::Reveal(RowKey::line(hit)))
+            }
+            place => place,
+        };
+        if let Place::Reveal(key) = place {
+            window.arrived = self.shown.lines.nearest(key.line);
+            window.opened = self.reveal(subject, RowKey { line: window.arrived.unwrap_or(key.line), ..key });
+        }
+        Some(self.fill(window, subject, place, request.reach.min(MAX_REACH)))
+    }
+
+    fn reveal(&mut self, subject: Subject, key: RowKey) -> Vec<RowKey> {
+        let closed = layout::closed_around(subject, &self.view, &self.shown.lines, key);
+        for &key in &closed {
+            self.view.folds.set_open(key, true);
+            self.layout = None;
+        }
+        closed
+    }
+
+    fn fill(&mut self, mut window: Window, subject: Subject, place: Place, reach: u32) -> Result<Window, ReadError> {
+        let layout = self.layout.take().unwrap_or_else(|| Layout::new(subject, &self.view, &self.shown.lines));
+        let shown = &self.shown.lines;
+        (window.total_rows, window.shown_lines) = (layout.rows(), shown.count());
+        window.target = match place {
+            Place::Key(key) | Place::Reveal(key) => {
+                layout.row_of(RowKey { line: window.arrived.unwrap_or(key.line), ..key }, shown)
+            }
+            Place::Index(row) => row,
+            Place::HitFrom(_) | Place::HitBefore(_) => 0,
+        }
+        .min(layout.rows().saturating_sub(1));
+        window.first = window.target.saturating_sub(reach);
+        let last = layout.rows().min(window.target.saturating_add(reach + 1));
+        let items: Vec<(Item, u8)> = (window.first..last).map(|row| layout.item(row, shown)).collect();
+        let above = layout.headers_above(window.first);
+        self.layout = Some(layout);
+
+        let mut reader = subject.index.reader();
+        let mut rows = |items: Vec<(Item, u8)>| -> Result<Vec<Row>, ReadError> {
+            items.into_iter().map(|(item, depth)| self.row(subject, &mut reader, item, depth)).collect()
+        };
+        Ok(Window { above: rows(above)?, rows: rows(items)?, ..window })
+    }
+
+    fn row(&mut self, subject: Subject, reader: &mut Reader, item: Item, depth: u8) -> Result<Row, ReadError> {
+        let columns = &subject.index.columns;
+        let hits_in = |start: LineNo, end: LineNo| {
+            self.search.as_ref().map_or(0, |search| search.hits.count_shared_in(&self.shown.lines, start, end))
+        };
+        Ok(match (item, subject.analysis) {
+            (Item::Header { section, open }, Some(analysis)) => {
+                let section = analysis.sections()[section].clone();
+                let hidden_hits = if open { 0 } else { hits_in(section.start, section.end) };
+                let times =
+                    section.time.map(|time| (time, if open { time } else { time + section.duration.unwrap_or(0) }));
+                let (key, end) = (section.key(), section.end);
+                Row { key, end, depth, times, level: None, body: RowBody::Section { section, open, hidden_hits } }
+            }
+            (Item::Fold { fold: id, open }, Some(analysis)) => {
+                let fold = &analysis.folds[id];
+                let hidden_hits = if open { 0 } else { hits_in(fold.start, fold.end) };
+                let census = self
+                    .censuses
+                    .entry(id)
+                    .or_insert_with(|| Census::take(subject.index, analysis, fold, &self.shown.lines));
+                fold_row::row(reader, analysis, fold, census, open, hidden_hits, depth)?
+            }
+            (item, _) => {
+                let Item::Line { line, in_fold } = item else {
+                    unreachable!("only an analysed log has headers and folds")
+                };
+                let search = self.search.as_ref().filter(|search| search.hits.contains(line));
+                let common = subject.analysis.map_or(&[][..], |analysis| &analysis.overview.common_fields);
+                let body = if self.view.raw {
+                    line_row::raw(reader, line, search)
+                } else {
+                    line_row::parsed(reader, line, search, common)
+                }?;
+                let body = RowBody::Line(logpleat_model::LineRow { in_fold, hit: search.is_some(), ..body });
+                let times = columns.time(line).map(|time| (time, time));
+                Row { key: RowKey::line(line), end: line, depth, times, level: columns.level(line), body }
+            }
+        })
+    }
+}

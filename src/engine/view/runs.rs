@@ -1,0 +1,102 @@
+//! A line's text as styled runs, and the clipping of long ones.
+
+use std::ops::Range;
+
+use logpleat_model::{LineNo, Run, Style, wording};
+
+use crate::{
+    index::{PARSE_LIMIT, Reader},
+    record::Record,
+    source::ReadError,
+    text::{self, boundary_before, escapes},
+};
+
+/// Text without escape sequences, and the styles that they gave it.
+#[derive(Clone, Default)]
+pub struct Styled {
+    pub text: String,
+    styles: escapes::Styles,
+    /// For an overlong line, the bytes of the source that `text` stops short of.
+    unread: Option<Range<u64>>,
+}
+
+/// How many bytes of a long text to keep at each end.
+#[derive(Clone, Copy)]
+pub struct Keep {
+    pub head: usize,
+    pub tail: usize,
+}
+
+impl Styled {
+    fn new(text: &str) -> Self {
+        let (text, styles) = escapes::strip_keeping_styles(text);
+        Self { text: text.into_owned(), styles, unread: None }
+    }
+
+    pub fn read(reader: &mut Reader, line: LineNo) -> Result<Self, ReadError> {
+        let bytes = reader.index.columns.bytes(line);
+        let unread = bytes.start + PARSE_LIMIT as u64..bytes.end;
+        let styled = Self::new(&text::decode(reader.head(line, PARSE_LIMIT)?));
+        Ok(Self { unread: (unread.start + 2 < unread.end).then_some(unread), ..styled })
+    }
+
+    /// The message of the record that was parsed from this text.
+    pub fn message(&self, record: &Record) -> Self {
+        let raw = record.message.raw;
+        if raw.is_empty() {
+            return Self::default();
+        }
+        let start = raw.as_ptr().addr() - self.text.as_ptr().addr();
+        let unread = self.unread.clone().filter(|_| start + raw.len() == self.text.len());
+        if record.message.escaped {
+            return Self { unread, ..Self::new(&record.message.text()) };
+        }
+        let styles = self.styles.iter().map(|&(offset, style)| (offset.saturating_sub(start), style)).collect();
+        Self { text: raw.to_owned(), styles, unread }
+    }
+
+    fn runs(&self, range: Range<usize>) -> Vec<Run> {
+        let (start, end) = (boundary_before(&self.text, range.start), boundary_before(&self.text, range.end));
+        let starts = [(0, Style::PLAIN)].into_iter().chain(self.styles.iter().copied());
+        let ends = self.styles.iter().map(|style| style.0).chain([end]);
+        let pieces = starts.zip(ends).map(|((from, style), to)| (from.max(start), to.min(end), style));
+        pieces
+            .filter(|(from, to, _)| from < to)
+            .map(|(from, to, style)| Run::new(&self.text[from..to], style))
+            .collect()
+    }
+
+    /// All of it if it is short; else its head and its tail, with a mark that says how much lies between.
+    pub fn clip(&self, reader: &mut Reader, keep: Keep) -> Result<Vec<Run>, ReadError> {
+        let length = self.text.len();
+        match &self.unread {
+            Some(unread) => {
+                self.head_and_source(reader, keep, unread.end.saturating_sub(keep.tail as u64).max(unread.start))
+            }
+            None if length <= keep.head + keep.tail + 20 => Ok(self.runs(0..length)),
+            None => Ok(self.head_and(keep.head, length - keep.tail..length)),
+        }
+    }
+
+    /// Its head, then the part from `later` on.
+    pub fn head_and(&self, head: usize, later: Range<usize>) -> Vec<Run> {
+        let more = (later.end < self.text.len()).then(|| Run::new("…", Style::PLAIN));
+        let gap = gap((later.start - head) as u64);
+        self.runs(0..head).into_iter().chain([gap]).chain(self.runs(later)).chain(more).collect()
+    }
+
+    /// Its head, then `keep.tail` bytes of the source from `from` on.
+    pub fn head_and_source(&self, reader: &mut Reader, keep: Keep, from: u64) -> Result<Vec<Run>, ReadError> {
+        let Some(unread) = &self.unread else { return self.clip(reader, keep) };
+        let terminator = reader.index.profile.terminator;
+        let bytes = text::trim_line_end(reader.bytes(from..unread.end.min(from + keep.tail as u64))?, terminator);
+        let is_continuation = |byte: &&u8| **byte & 0xc0 == 0x80;
+        let later = Self::new(&text::decode(&bytes[bytes.iter().take_while(is_continuation).count()..]));
+        let skipped = (from + self.text.len() as u64).saturating_sub(unread.start + keep.head as u64);
+        Ok(self.runs(0..keep.head).into_iter().chain([gap(skipped)]).chain(later.runs(0..later.text.len())).collect())
+    }
+}
+
+fn gap(bytes: u64) -> Run {
+    Run::new(if bytes < 10_000 { "…".to_owned() } else { format!("… {} …", wording::size(bytes)) }, Style::Clipped)
+}

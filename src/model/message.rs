@@ -1,0 +1,107 @@
+//! What the page asks of the engine, and what it hears back.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Clock, Level, LevelCounts, LineNo, Overview, RowKey, Run, View, Window};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    /// Stop reading, and analyse what was read. A log that has not been shown yet is dropped.
+    Cancel,
+    /// Forget the log.
+    Close,
+    Rows(RowsRequest),
+    Detail(LineNo),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RowsRequest {
+    /// Comes back with the reply, so that an outdated one can be told.
+    pub ticket: u32,
+    pub view: View,
+    pub place: Place,
+    /// How many rows to give on each side of the place.
+    pub reach: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Place {
+    Index(u32),
+    /// This row, or the one that now stands for it.
+    Key(RowKey),
+    /// This row, opening whatever hides it.
+    Reveal(RowKey),
+    /// The first search hit from this line on, wrapping round.
+    HitFrom(LineNo),
+    /// The last search hit before this line, wrapping round.
+    HitBefore(LineNo),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Reply {
+    /// The log with this id has replaced the one before it.
+    Opened {
+        log: u32,
+    },
+    /// The log with this id was not opened; the one before it stays.
+    Refused {
+        log: u32,
+        reason: String,
+    },
+    Progress(Progress),
+    Analysed(Box<Overview>),
+    Rows {
+        ticket: u32,
+        window: Window,
+    },
+    Hits(Hits),
+    Detail(LineDetail),
+    /// Something went wrong with the open log.
+    Trouble(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    pub bytes_read: u64,
+    pub bytes_total: u64,
+    pub counts: LevelCounts,
+    pub clock: Clock,
+    /// False once reading has ended, at the end of the file or before it.
+    pub reading: bool,
+}
+
+impl Progress {
+    pub fn lines(&self) -> u32 {
+        self.counts.total()
+    }
+
+    pub fn stopped_early(&self) -> bool {
+        !self.reading && self.bytes_read < self.bytes_total
+    }
+}
+
+/// How many of the shown lines match the search so far.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hits {
+    pub search: String,
+    pub lines: u32,
+    /// Matching lines that the filter hides.
+    pub filtered_out: u32,
+    pub complete: bool,
+}
+
+/// One line in full.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LineDetail {
+    pub line: LineNo,
+    pub format: String,
+    pub time: Option<String>,
+    pub level: Option<Level>,
+    pub origin: String,
+    pub message: Vec<Run>,
+    pub fields: Vec<(String, String)>,
+    /// The line as written.
+    pub raw: Vec<Run>,
+    /// The first line with its pattern, and how many have it.
+    pub pattern: Option<(LineNo, u32)>,
+}

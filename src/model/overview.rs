@@ -1,0 +1,133 @@
+//! What the analysis found in a whole log.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Level, LevelCounts, LineNo, Millis, RowKey, Run, Timeline};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Overview {
+    /// The outline, in reading order.
+    pub sections: Vec<Section>,
+    /// The most frequent of the patterns that repeat.
+    pub patterns: Vec<Pattern>,
+    /// How many patterns repeat, listed or not.
+    pub repeating_patterns: u32,
+    /// Absent when no line has a time.
+    pub timeline: Option<Timeline>,
+    /// Fields with one value on most lines, which rows leave out.
+    pub common_fields: Vec<(String, String)>,
+    /// Lines by format, most frequent first.
+    pub formats: Vec<(String, u32)>,
+    /// What the reader should know about how the log was read.
+    pub remarks: Vec<String>,
+}
+
+/// How much the log's times say.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Clock {
+    pub timed_lines: u32,
+    pub zoned_lines: u32,
+    /// Lines whose time has a fraction of a second.
+    pub precise_lines: u32,
+    pub year_known: bool,
+}
+
+impl Clock {
+    pub fn is_utc(&self) -> bool {
+        self.timed_lines > 0 && self.zoned_lines == self.timed_lines
+    }
+
+    pub fn is_precise(&self) -> bool {
+        self.precise_lines > self.timed_lines / 2
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Failed,
+    Passed,
+    Skipped,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        ["failed", "passed", "skipped"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SectionKind {
+    Test,
+    /// The body of a test.
+    Body,
+    /// Set-up or tear-down.
+    Fixture,
+    Step,
+    /// The lines of one object that moves through phases.
+    Object,
+    Phase,
+    /// Text before or after the log proper, such as the web page that it was copied from.
+    Surround,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Section {
+    pub title: String,
+    pub kind: SectionKind,
+    pub start: LineNo,
+    pub end: LineNo,
+    pub depth: u8,
+    pub status: Option<Status>,
+    pub counts: LevelCounts,
+    /// The earliest time in it.
+    pub time: Option<Millis>,
+    pub duration: Option<Millis>,
+    /// It had not ended when the log did.
+    pub unfinished: bool,
+    /// Its first line is the marker that gave the title, so the header stands for that line.
+    pub titled_by_line: bool,
+    pub suggested_open: bool,
+}
+
+impl Section {
+    pub fn key(&self) -> RowKey {
+        RowKey::section(self.start, self.depth)
+    }
+
+    pub fn lines(&self) -> u32 {
+        self.end - self.start + 1
+    }
+
+    pub fn contains(&self, line: LineNo) -> bool {
+        (self.start..=self.end).contains(&line)
+    }
+
+    /// Whether opening it shows anything that its header does not.
+    pub fn has_body(&self) -> bool {
+        self.lines() > u32::from(self.titled_by_line)
+    }
+}
+
+/// A regular beat.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rhythm {
+    pub period: Millis,
+    /// Several lines come together on each beat.
+    pub in_bursts: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pattern {
+    /// Its first line's message, with the parts that vary marked.
+    pub example: Vec<Run>,
+    pub level: Option<Level>,
+    pub count: u32,
+    pub first: LineNo,
+    pub last: LineNo,
+    /// The times of its first and last timed lines.
+    pub times: Option<(Millis, Millis)>,
+    pub rhythm: Option<Rhythm>,
+    /// Its lines in equal slices of the timeline's default axis, or of the file when it has no times.
+    pub sparkline: Vec<u32>,
+}

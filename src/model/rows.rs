@@ -1,0 +1,155 @@
+//! The rows of the log pane, ready to draw.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Level, LevelCounts, LineNo, Millis, Rhythm, RowKey, Section};
+
+/// Some consecutive rows of a view.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Window {
+    pub total_rows: u32,
+    /// How many lines pass the filter.
+    pub shown_lines: u32,
+    /// The index of `rows[0]`.
+    pub first: u32,
+    pub rows: Vec<Row>,
+    /// The headers of the sections that `rows[0]` lies in, outermost first.
+    pub above: Vec<Row>,
+    /// The index of the row that was asked for.
+    pub target: u32,
+    /// The line that a jump or a search arrived at.
+    pub arrived: Option<LineNo>,
+    /// That line's place among the search hits, from 1.
+    pub hit_number: Option<u32>,
+    /// The sections and folds that had to open to show it.
+    pub opened: Vec<RowKey>,
+}
+
+impl Window {
+    pub fn row(&self, index: u32) -> Option<&Row> {
+        self.rows.get(index.checked_sub(self.first)? as usize)
+    }
+
+    /// The headers of the sections that a row lies in, outermost first.
+    pub fn headers_of(&self, index: u32) -> Vec<&Row> {
+        let Some(row) = self.row(index) else { return Vec::new() };
+        let before = || self.above.iter().chain(&self.rows[..(index - self.first) as usize]).rev();
+        (0..row.depth).filter_map(|depth| before().find(|header| header.depth == depth)).collect()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub key: RowKey,
+    /// The last line that it stands for.
+    pub end: LineNo,
+    /// How many sections lie around it.
+    pub depth: u8,
+    /// The earliest and latest times in it.
+    pub times: Option<(Millis, Millis)>,
+    pub level: Option<Level>,
+    pub body: RowBody,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum RowBody {
+    Line(LineRow),
+    Section { section: Section, open: bool, hidden_hits: u32 },
+    Fold(FoldRow),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LineRow {
+    pub text: Vec<Run>,
+    pub fields: Vec<(String, String)>,
+    /// The call site that wrote it.
+    pub origin: String,
+    pub in_fold: bool,
+    pub hit: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FoldKind {
+    /// The same `length` lines again and again; a run when `length` is 1.
+    Cycle { length: u32 },
+    /// A few patterns in no fixed order.
+    Mix,
+    /// A bracketed document printed line by line.
+    Document,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FoldRow {
+    pub kind: FoldKind,
+    pub open: bool,
+    pub parts: Vec<FoldPart>,
+    /// Absent when a filter hides some of its lines.
+    pub rounds: Option<u32>,
+    pub rhythm: Option<Rhythm>,
+    /// The lines in it that pass the filter.
+    pub counts: LevelCounts,
+    pub to_the_end: bool,
+    pub hidden_hits: u32,
+}
+
+/// One pattern of a fold, shown by its first line there.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FoldPart {
+    pub text: Vec<Run>,
+    /// The fields that its first and last lines there share.
+    pub fields: Vec<(String, String)>,
+    pub level: Option<Level>,
+    pub count: u32,
+}
+
+/// A piece of text in one style.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Run {
+    pub text: String,
+    pub style: Style,
+}
+
+impl Run {
+    pub fn new(text: impl Into<String>, style: Style) -> Self {
+        Self { text: text.into(), style }
+    }
+
+    pub fn plain_text(runs: &[Self]) -> String {
+        runs.iter().map(|run| run.text.as_str()).collect()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Style {
+    Text {
+        colour: Option<Colour>,
+        bold: bool,
+        underline: bool,
+    },
+    /// A value that differs from line to line.
+    Variable,
+    /// Stands for text that was left out.
+    Clipped,
+}
+
+impl Style {
+    pub const PLAIN: Self = Self::Text { colour: None, bold: false, underline: false };
+}
+
+/// A terminal colour, reduced to hues that the page keeps readable in both themes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Colour {
+    Grey,
+    Red,
+    Green,
+    Yellow,
+    Blue,
+    Magenta,
+    Cyan,
+}
+
+impl Colour {
+    pub fn name(self) -> &'static str {
+        ["grey", "red", "green", "yellow", "blue", "magenta", "cyan"][self as usize]
+    }
+}

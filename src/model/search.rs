@@ -1,0 +1,116 @@
+//! The search syntax: plain text, or a regular expression between slashes. Both ignore case.
+
+use regex_lite::{Regex, RegexBuilder};
+
+const MAX_LENGTH: usize = 2000;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum NeedleError {
+    #[error("The search is over {MAX_LENGTH} characters long. Search for a part of it.")]
+    TooLong,
+    #[error("Not a valid regular expression: {0}. Remove the slashes to search for it as text.")]
+    Syntax(String),
+}
+
+/// A checked search. The page highlights with `regex-lite` and the engine searches with `regex`, so a needle holds
+/// only syntax that means the same to both.
+#[derive(Clone, Debug)]
+pub struct Needle {
+    matcher: Regex,
+}
+
+impl Needle {
+    /// `None` when there is nothing to search for.
+    pub fn parse(search: &str) -> Result<Option<Self>, NeedleError> {
+        if search.trim().is_empty() {
+            return Ok(None);
+        }
+        if search.chars().count() > MAX_LENGTH {
+            return Err(NeedleError::TooLong);
+        }
+        let pattern = match search.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) {
+            Some(pattern) if !pattern.is_empty() => spell_out_cases(pattern),
+            _ => spell_out_cases(&regex_lite::escape(search)),
+        };
+        match RegexBuilder::new(&pattern).case_insensitive(true).build() {
+            Ok(matcher) => Ok(Some(Self { matcher })),
+            Err(error) => Err(NeedleError::Syntax(error.to_string())),
+        }
+    }
+
+    pub fn matcher(&self) -> &Regex {
+        &self.matcher
+    }
+
+    /// The pattern for the `regex` crate, whose `\w`, `\d`, `\s` and `\b` would otherwise take in all of Unicode.
+    pub fn engine_pattern(&self) -> String {
+        let mut pattern = String::from("(?i)");
+        let mut chars = self.matcher.as_str().chars();
+        while let Some(character) = chars.next() {
+            if character != '\\' {
+                pattern.push(character);
+                continue;
+            }
+            match chars.next() {
+                Some('d') => pattern.push_str("[0-9]"),
+                Some('D') => pattern.push_str("[^0-9]"),
+                Some('s') => pattern.push_str("[[:space:]]"),
+                Some('S') => pattern.push_str("[[:^space:]]"),
+                Some('w') => pattern.push_str("[[:word:]]"),
+                Some('W') => pattern.push_str("[[:^word:]]"),
+                Some(edge @ ('b' | 'B' | '<' | '>')) => pattern.push_str(&format!(r"(?-u:\{edge})")),
+                other => pattern.extend(std::iter::once('\\').chain(other)),
+            }
+        }
+        pattern
+    }
+}
+
+/// `regex-lite` ignores the case of ASCII letters only, so `é` becomes `[éÉ]`.
+fn spell_out_cases(pattern: &str) -> String {
+    let mut spelled = String::new();
+    let (mut in_class, mut escaped) = (false, false);
+    for character in pattern.chars() {
+        if character.is_ascii() || in_class || escaped || !(character.is_lowercase() || character.is_uppercase()) {
+            spelled.push(character);
+        } else {
+            let cases = character.to_lowercase().chain(character.to_uppercase()).filter(|case| !case.is_ascii());
+            spelled.extend(['[', character].into_iter().chain(cases).chain([']']));
+        }
+        if !escaped && matches!(character, '[' | ']') {
+            in_class = character == '[';
+        }
+        escaped = !escaped && character == '\\';
+    }
+    spelled
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn finds(search: &str, text: &str) -> bool {
+        Needle::parse(search).unwrap().unwrap().matcher().is_match(text)
+    }
+
+    #[test]
+    fn plain_text_is_literal_and_ignores_case() {
+        assert!(finds("[run] (a.b)", "x [RUN] (a.b) y"));
+        assert!(!finds("a.b", "axb"));
+        assert!(finds("/var/log", "in /var/log/x"));
+        assert!(finds("[échec", "[ÉCHEC total"));
+    }
+
+    #[test]
+    fn slashes_make_a_regular_expression() {
+        assert!(finds(r"/status 5\d\d/", "Status 503"));
+        assert!(!finds(r"/status 5\d\d/", "status 404"));
+    }
+
+    #[test]
+    fn bad_and_empty_searches_are_told_apart() {
+        assert!(Needle::parse("  ").unwrap().is_none());
+        assert!(matches!(Needle::parse("/(/"), Err(NeedleError::Syntax(_))));
+        assert!(matches!(Needle::parse(&"a".repeat(2001)), Err(NeedleError::TooLong)));
+    }
+}

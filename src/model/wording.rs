@@ -1,0 +1,141 @@
+//! How counts, sizes, times and durations are written, on the page and in the terminal alike.
+
+use jiff::{Timestamp, civil::DateTime, tz::Offset};
+
+use crate::{FoldKind, Millis, Rhythm};
+
+const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+
+/// `1,234,567`
+pub fn number(value: impl Into<u64>) -> String {
+    let digits = value.into().to_string();
+    let mut grouped = String::new();
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            grouped.push(',');
+        }
+        grouped.push(digit);
+    }
+    grouped
+}
+
+/// `1 line`, `2 lines`
+pub fn count(value: u32, noun: &str) -> String {
+    format!("{} {noun}{}", number(value), if value == 1 { "" } else { "s" })
+}
+
+/// `870 B`, `1.2 MB`, `500 MB`
+pub fn size(bytes: u64) -> String {
+    let (unit, name) = match bytes {
+        0..1000 => return format!("{bytes} B"),
+        1000..999_500 => (1000, "KB"),
+        999_500..999_500_000 => (1_000_000, "MB"),
+        _ => (1_000_000_000, "GB"),
+    };
+    format!("{} {name}", short_decimal(bytes, unit))
+}
+
+/// `107 ms`, `8 s`, `1.5 s`, `19 min 56 s`, `18 h 44 min`
+pub fn duration(millis: Millis) -> String {
+    let millis = millis.unsigned_abs();
+    let seconds = (millis + 500) / 1000;
+    let two_units = |total: u64, per: u64, large: &str, small: &str| match total % per {
+        0 => format!("{} {large}", total / per),
+        rest => format!("{} {large} {rest} {small}", total / per),
+    };
+    match seconds {
+        _ if millis < 1000 => format!("{millis} ms"),
+        0..60 => format!("{} s", short_decimal(millis, 1000)),
+        60..3600 => two_units(seconds, 60, "min", "s"),
+        3600..172_800 => two_units(seconds / 60, 60, "h", "min"),
+        _ => two_units(seconds / 3600, 24, "d", "h"),
+    }
+}
+
+/// One decimal below ten, none above.
+fn short_decimal(value: u64, unit: u64) -> String {
+    match (value * 10 + unit / 2) / unit {
+        tenths if tenths < 100 && !tenths.is_multiple_of(10) => format!("{}.{}", tenths / 10, tenths % 10),
+        _ => ((value + unit / 2) / unit).to_string(),
+    }
+}
+
+/// `every 8 s`, `in bursts every 15 s`
+pub fn rhythm(rhythm: Rhythm) -> String {
+    format!("{}every {}", if rhythm.in_bursts { "in bursts " } else { "" }, duration(rhythm.period))
+}
+
+/// The size of a fold, as plain words and then the figure to stress: `("2 lines ", "×150")`.
+/// Without `rounds`, a filter hides part of the fold.
+pub fn fold_size(kind: FoldKind, rounds: Option<u32>, lines: u32, patterns: usize) -> (String, String) {
+    match (kind, rounds) {
+        (FoldKind::Document, _) => ("document, ".to_owned(), count(lines, "line")),
+        _ if patterns == 1 => (String::new(), format!("×{}", number(lines))),
+        (FoldKind::Cycle { length }, Some(rounds)) => (format!("{length} lines "), format!("×{}", number(rounds))),
+        _ => (format!("{patterns} patterns in "), count(lines, "line")),
+    }
+}
+
+fn civil(time: Millis) -> DateTime {
+    Offset::UTC.to_datetime(Timestamp::from_millisecond(time).unwrap_or(Timestamp::UNIX_EPOCH))
+}
+
+/// `18:38:59`
+pub fn clock(time: Millis) -> String {
+    let time = civil(time);
+    format!("{:02}:{:02}:{:02}", time.hour(), time.minute(), time.second())
+}
+
+/// `.042`
+pub fn fraction(time: Millis) -> String {
+    format!(".{:03}", time.rem_euclid(1000))
+}
+
+/// `13 Oct`, or `13 Oct 2019` when the log gives the year.
+pub fn date(time: Millis, year_known: bool) -> String {
+    let time = civil(time);
+    let day = format!("{} {}", time.day(), MONTHS[time.month() as usize - 1]);
+    if year_known { format!("{day} {}", time.year()) } else { day }
+}
+
+pub fn same_day(one: Millis, other: Millis) -> bool {
+    civil(one).date() == civil(other).date()
+}
+
+/// `18:38:59 to 19:07:02`, with days when they differ.
+pub fn time_range(from: Millis, to: Millis) -> String {
+    let write = |time: Millis| match to - from {
+        _ if !same_day(from, to) => format!("{} {}", date(time, false), clock(time)),
+        1..2000 => clock(time) + &fraction(time),
+        _ => clock(time),
+    };
+    if from == to { write(from) } else { format!("{} to {}", write(from), write(to)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_keep_two_units_at_most() {
+        let written = [0, 107, 1000, 1450, 8027, 22_596, 59_700, 1_196_000, 67_468_800, 200_000_000].map(duration);
+        let expected =
+            ["0 ms", "107 ms", "1 s", "1.5 s", "8 s", "23 s", "1 min", "19 min 56 s", "18 h 44 min", "2 d 7 h"];
+        assert_eq!(written, expected);
+    }
+
+    #[test]
+    fn numbers_and_sizes() {
+        assert_eq!([0u32, 999, 1000, 1_234_567].map(number), ["0", "999", "1,000", "1,234,567"]);
+        assert_eq!([870, 1200, 999_999, 500_000_000].map(size), ["870 B", "1.2 KB", "1 MB", "500 MB"]);
+        assert_eq!([count(1, "line"), count(2, "line")], ["1 line", "2 lines"]);
+    }
+
+    #[test]
+    fn a_range_shows_what_differs() {
+        let noon = 43_200_000;
+        assert_eq!(time_range(noon, noon + 5000), "12:00:00 to 12:00:05");
+        assert_eq!(time_range(noon, noon + 42), "12:00:00.000 to 12:00:00.042");
+        assert_eq!(time_range(noon, noon * 3), "1 Jan 12:00:00 to 2 Jan 12:00:00");
+    }
+}

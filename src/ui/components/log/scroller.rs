@@ -1,0 +1,198 @@
+//! The virtual list. The browser scrolls a spacer, and the rows are drawn in a layer that sticks to the screen, so the
+//! position is a row, never a pixel. A list too tall for the browser gets a scaled scrollbar.
+
+use leptos::{ev, html::Div, prelude::*};
+use logpleat_model::{Filter, Row};
+
+use super::row::{RowView, identity};
+use crate::{
+    dom,
+    state::{Pane, ROW_HEIGHT, Session},
+};
+
+/// `scrollTop` loses whole pixels from about twice this.
+const MAX_SCROLL_PIXELS: f64 = 4_000_000.0;
+const MAX_STICKY_HEADERS: usize = 3;
+/// Above this many lines, a fold's row has room for its first line number only.
+const MAX_LINES_WITH_RANGES: u32 = 99_999;
+
+#[component]
+pub fn Scroller() -> impl IntoView {
+    let (session, pane) = (Session::current(), Pane::current());
+    let (scroller, viewport) = (NodeRef::<Div>::new(), NodeRef::<Div>::new());
+    let on_scroll = bind_scrollbar(pane, scroller);
+    keep_hit_in_sight(pane, viewport);
+
+    let mode = Memo::new(move |_| pane.view.with(|view| (view.raw, view.search.clone())));
+    let is_raw = Memo::new(move |_| mode.read().0);
+    let show_ranges = Memo::new(move |_| session.progress.read().lines() <= MAX_LINES_WITH_RANGES);
+    let number_width = move || {
+        let digits = session.progress.read().lines().max(99).ilog10() + 1;
+        format!("{}ch", if show_ranges.get() && !is_raw.get() { 2 * digits + 1 } else { digits })
+    };
+    let rows = move || {
+        let window = pane.window.read();
+        pane.on_screen.get().filter_map(|index| window.row(index).cloned()).collect::<Vec<Row>>()
+    };
+    let shift = move || {
+        let rows_above = (pane.position.get() - f64::from(pane.on_screen.read().start)).clamp(0.0, 1.0);
+        format!("{}px", -(rows_above * ROW_HEIGHT).round())
+    };
+    let sticky = Memo::new(move |_| sticky_headers(pane));
+    let is_empty = move || pane.window.read().total_rows == 0 && !pane.view.read().filter.is_empty();
+    let has_levels = move || {
+        session.progress.with(|progress| progress.counts.get(logpleat_model::LevelClass::None) < progress.lines())
+    };
+
+    view! {
+        <div
+            class="scroller"
+            class:raw=is_raw
+            class:timed=move || { session.clock.read().timed_lines > 0 }
+            class:precise=move || session.clock.read().is_precise()
+            class:levelled=has_levels
+            style=("--row-height", format!("{ROW_HEIGHT}px"))
+            style=("--number-width", number_width)
+            node_ref=scroller
+            tabindex="0"
+            role="group"
+            aria-label="Log rows"
+            on:scroll=move |_| on_scroll()
+            on:wheel=move |event| on_wheel(pane, &event)
+            on:keydown=move |event| on_key(pane, &event)
+        >
+            <div class="viewport" node_ref=viewport style:height=move || format!("{}px", pane.height.get() * ROW_HEIGHT)>
+                <div class="rows" style:margin-top=shift>
+                    <For each=rows key=move |row| identity(row, &*mode.read()) let:row>
+                        <RowView row show_ranges stuck=false />
+                    </For>
+                </div>
+                <div class="stuck">
+                    {move || sticky.get().into_iter().map(|row| view! { <RowView row show_ranges stuck=true /> }).collect_view()}
+                </div>
+                <Show when=is_empty>
+                    <p class="no-rows">
+                        "No line passes these filters. "
+                        <button class="pill" on:click=move |_| pane.filter(|filter| *filter = Filter::default())>"Clear filters"</button>
+                    </p>
+                </Show>
+            </div>
+            <div class="spacer"></div>
+        </div>
+    }
+}
+
+fn scroll_pixels(pane: Pane) -> f64 {
+    (pane.last_position() * ROW_HEIGHT).min(MAX_SCROLL_PIXELS)
+}
+
+/// Keeps the scrollbar at the position, and gives the handler that moves the position with the scrollbar.
+fn bind_scrollbar(pane: Pane, scroller: NodeRef<Div>) -> impl Fn() {
+    let size = dom::use_size(scroller);
+    Effect::new(move || {
+        if size.get().1 > 0.0 {
+            pane.height.set(size.get().1 / ROW_HEIGHT);
+            pane.scroll_to(pane.position.get_untracked());
+        }
+    });
+    // The scroll offset and the position that were last known to agree.
+    let agreed = StoredValue::new((0, 0.0));
+    let extent = Memo::new(move |_| pane.last_position());
+    Effect::new(move |extent_before: Option<f64>| {
+        let (position, extent) = (pane.position.get(), extent.get());
+        let Some(scroller) = scroller.get() else { return f64::NAN };
+        // Setting the offset while the reader scrolls would cut the browser's animation short.
+        if extent_before != Some(extent) || position != agreed.get_value().1 {
+            let pixels = untrack(|| scroll_pixels(pane));
+            web_sys::HtmlElement::style(&scroller).set_property("--scroll-pixels", &format!("{pixels}px")).ok();
+            scroller.set_scroll_top((position / extent.max(f64::EPSILON) * pixels).round() as i32);
+            agreed.set_value((scroller.scroll_top(), position));
+        }
+        extent
+    });
+    move || {
+        let Some(offset) = scroller.get_untracked().map(|scroller| scroller.scroll_top()) else { return };
+        if offset != agreed.get_value().0 {
+            let (pixels, last) = untrack(|| (scroll_pixels(pane), pane.last_position()));
+            // On a zoomed page the offset stops a fraction short of the end.
+            let position =
+                if f64::from(offset) + 1.0 >= pixels { last } else { f64::from(offset.max(0)) / pixels * last };
+            agreed.set_value((offset, position));
+            pane.scroll_to(position);
+        }
+    }
+}
+
+/// With a scaled scrollbar, the browser's own wheel steps would skip rows.
+fn on_wheel(pane: Pane, event: &ev::WheelEvent) {
+    if untrack(|| scroll_pixels(pane)) < MAX_SCROLL_PIXELS
+        || event.ctrl_key()
+        || event.shift_key()
+        || event.delta_x().abs() > event.delta_y().abs()
+    {
+        return;
+    }
+    event.prevent_default();
+    let rows_per_unit = match event.delta_mode() {
+        ev::WheelEvent::DOM_DELTA_PIXEL => 1.0 / ROW_HEIGHT,
+        ev::WheelEvent::DOM_DELTA_LINE => 1.0,
+        _ => pane.height.get_untracked(),
+    };
+    pane.scroll_to(pane.position.get_untracked() + event.delta_y() * rows_per_unit);
+}
+
+fn on_key(pane: Pane, event: &ev::KeyboardEvent) {
+    if event.alt_key() || event.target() != event.current_target() {
+        return;
+    }
+    let (position, page) = (
+        pane.position.get_untracked(),
+        (pane.height.get_untracked() - 1.0 - MAX_STICKY_HEADERS as f64).floor().max(1.0),
+    );
+    match event.key().as_str() {
+        "ArrowDown" => pane.move_cursor(1),
+        "ArrowUp" => pane.move_cursor(-1),
+        "PageDown" => pane.scroll_to(position + page),
+        "PageUp" => pane.scroll_to(position - page),
+        "Home" => pane.scroll_to(0.0),
+        "End" => pane.scroll_to(f64::MAX),
+        "Escape" => pane.detail.set(None),
+        "Enter" | " " => {
+            let row = untrack(|| pane.window.read().row(pane.cursor_index()?).cloned());
+            row.inspect(|row| pane.activate(row));
+        }
+        _ => return,
+    }
+    event.prevent_default();
+}
+
+/// At each depth, the header of the section that the row in that slot lies in.
+fn sticky_headers(pane: Pane) -> Vec<Row> {
+    let (window, top) = (pane.window.read(), pane.on_screen.read().start);
+    let first_whole = top + u32::from(pane.position.get() > f64::from(top));
+    let mut stuck: Vec<&Row> = Vec::new();
+    for slot in 0..MAX_STICKY_HEADERS {
+        let headers = window.headers_of(first_whole + slot as u32);
+        match headers.get(slot).filter(|_| headers.iter().zip(&stuck).all(|(one, other)| one.key == other.key)) {
+            Some(header) => stuck.push(header),
+            None => break,
+        }
+    }
+    stuck.into_iter().cloned().collect()
+}
+
+/// Raw rows scroll sideways, so a hit may lie beyond the edge.
+fn keep_hit_in_sight(pane: Pane, viewport: NodeRef<Div>) {
+    Effect::new(move || {
+        pane.cursor.track();
+        request_animation_frame(move || {
+            let Some(viewport) = viewport.try_get_untracked().flatten() else { return };
+            let Ok(Some(hit)) = viewport.query_selector(".raw .cursor mark") else { return };
+            let (frame, hit) = (viewport.get_bounding_client_rect(), hit.get_bounding_client_rect());
+            if hit.right() > frame.right() || hit.left() < frame.left() + frame.width() / 8.0 {
+                viewport
+                    .set_scroll_left(viewport.scroll_left() + (hit.left() - frame.left() - frame.width() / 2.0) as i32);
+            }
+        });
+    });
+}

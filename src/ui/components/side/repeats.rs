@@ -1,0 +1,82 @@
+//! The patterns that repeat, most frequent first.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use logpleat_model::{LevelClass, Overview, Pattern, Run, wording};
+
+use super::{PAGE, more_button};
+use crate::{
+    components::{icon::Icon, text},
+    state::Pane,
+};
+
+#[component]
+pub fn Repeats(overview: Arc<Overview>) -> impl IntoView {
+    let (listed, pages) = (overview.patterns.len(), RwSignal::new(1));
+    let note = match overview.repeating_patterns {
+        0 => Some("No line repeats in this log.".to_owned()),
+        all if all as usize > listed => {
+            Some(format!("These are the most frequent of {}.", wording::count(all, "pattern")))
+        }
+        _ => None,
+    };
+    let widest_count = overview.patterns.first().map_or(1, |pattern| wording::number(pattern.count).len());
+    view! {
+        <div class="repeats" role="tabpanel" aria-label="Repeats" style=("--count-width", format!("{widest_count}ch"))>
+            <For each=move || 0..listed.min(pages.get() * PAGE) key=|index| *index let:index>
+                <Entry pattern=overview.patterns[index].clone() />
+            </For>
+            {move || more_button(listed.saturating_sub(pages.get() * PAGE), move || *pages.write() += 1)}
+            {note.map(|note| view! { <p class="empty">{note}</p> })}
+        </div>
+    }
+}
+
+#[component]
+fn Entry(pattern: Pattern) -> impl IntoView {
+    let (pane, first) = (Pane::current(), pattern.first);
+    let is_only = move || pane.view.read().filter.only_like == Some(first);
+    let is_hidden = move || pane.view.read().filter.hide_like.contains(&first);
+    let toggle_only = move |_| {
+        let was_only = is_only();
+        pane.filter(|filter| if was_only { filter.only_like = None } else { filter.show_only_like(first) });
+    };
+    let extent = match pattern.times {
+        Some((from, to)) => wording::time_range(from, to),
+        None => format!("lines {} to {}", pattern.first, pattern.last),
+    };
+    let facts = pattern.rhythm.map(wording::rhythm).into_iter().chain([extent]).collect::<Vec<_>>().join(" · ");
+    let hint =
+        format!("{}\n{facts}\nClick to show only these lines", text::visible(&Run::plain_text(&pattern.example)));
+    view! {
+        <div class=format!("pattern {}", LevelClass::of(pattern.level).name()) class:hidden=is_hidden>
+            <button class="only" aria-pressed=move || is_only().to_string() title=hint on:click=toggle_only>
+                <b class="count">{wording::number(pattern.count)}</b>
+                <span class="example">{text::styled(&pattern.example, None)}</span>
+                {sparkline(&pattern.sparkline)}
+                <span class="facts">{facts}</span>
+            </button>
+            <button
+                class="icon-button hide"
+                aria-label="Hide these lines"
+                title="Hide these lines"
+                aria-pressed=move || is_hidden().to_string()
+                on:click=move |_| pane.filter(|filter| filter.toggle_hide_like(first))
+            >
+                {Icon::Hide.view()}
+            </button>
+        </div>
+    }
+}
+
+fn sparkline(counts: &[u32]) -> impl IntoView + use<> {
+    let most = f64::from(counts.iter().copied().max().unwrap_or(0).max(1));
+    let bar = |(x, &count): (usize, &u32)| format!("M{x} 10h1v-{:.1}h-1z", 1.5 + 8.5 * f64::from(count) / most);
+    let path: String = counts.iter().enumerate().filter(|(_, count)| **count > 0).map(bar).collect();
+    view! {
+        <svg class="sparkline" viewBox=format!("0 0 {} 10", counts.len()) preserveAspectRatio="none" aria-hidden="true">
+            <path d=path />
+        </svg>
+    }
+}

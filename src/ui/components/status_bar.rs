@@ -1,0 +1,57 @@
+//! How far the log has been read, and how it was understood.
+
+use leptos::prelude::*;
+use logpleat_model::{Clock, Overview, wording};
+
+use crate::state::Session;
+
+#[component]
+pub fn StatusBar() -> impl IntoView {
+    let session = Session::current();
+    let is_reading = Memo::new(move |_| session.progress.read().reading);
+    let state = move || match session.overview.get() {
+        _ if is_reading.get() => view! { <Reading /> }.into_any(),
+        Some(overview) => {
+            let facts = facts(&overview, session.clock.get());
+            view! { <span class="facts" title=facts.clone()>{facts.clone()}</span> }.into_any()
+        }
+        None => view! { <span class="facts">"Finding sections, phases and repeats…"</span> }.into_any(),
+    };
+    let stopped = move || {
+        let progress = session.progress.get();
+        progress.stopped_early().then(|| {
+            let (read, total) = (wording::size(progress.bytes_read), wording::size(progress.bytes_total));
+            view! {
+                <strong class="stopped">{format!("Stopped after {read} of {total}. The rest is not shown.")}</strong>
+                <button class="pill" on:click=move |_| session.read_again()>"Read it all"</button>
+            }
+        })
+    };
+    view! {
+        <footer class="status-bar">
+            {stopped} {state} <span class="promise">"Read in this tab. Nothing was uploaded."</span>
+        </footer>
+    }
+}
+
+#[component]
+fn Reading() -> impl IntoView {
+    let session = Session::current();
+    let sizes = move || session.progress.with(|progress| (progress.bytes_read, progress.bytes_total.max(1)));
+    view! {
+        <progress aria-label="Reading" max="1000" value=move || (sizes().0 * 1000 / sizes().1).to_string() />
+        <span class="reading">{move || format!("Reading {} of {}", wording::size(sizes().0), wording::size(sizes().1))}</span>
+        <button class="pill" on:click=move |_| session.cancel()>"Cancel"</button>
+    }
+}
+
+fn facts(overview: &Overview, clock: Clock) -> String {
+    let formats = overview.formats.iter().map(|(name, lines)| format!("{name} {}", wording::number(*lines)));
+    let zone = match clock.zoned_lines {
+        _ if clock.timed_lines == 0 => "no times",
+        _ if clock.is_utc() => "times in UTC",
+        0 => "times as written",
+        _ => "times in UTC, or as written where they have no zone",
+    };
+    formats.chain([zone.to_owned()]).chain(overview.remarks.iter().cloned()).collect::<Vec<_>>().join(" · ")
+}

@@ -1,0 +1,55 @@
+//! Lines over time, by level. A click goes to the first line there.
+
+use std::sync::Arc;
+
+use leptos::{ev::MouseEvent, prelude::*};
+use logpleat_model::{Chart, LevelCounts};
+
+use super::brush::Brush;
+use crate::state::Pane;
+
+const HEIGHT: f64 = 100.0;
+/// A single error among thousands of lines still shows.
+const LEAST_HEIGHT: f64 = 8.0;
+
+#[component]
+pub fn Histogram(chart: Memo<Arc<Chart>>, brush: Brush) -> impl IntoView {
+    let pane = Pane::current();
+    let jump = move |event: MouseEvent| {
+        let Some((place, _)) = brush.locate(event.client_x()) else { return };
+        let chart = chart.get_untracked();
+        let clicked = (place * chart.bins.len() as f64) as usize;
+        let filled =
+            chart.bins.iter().enumerate().filter_map(|(index, bin)| Some((index.abs_diff(clicked), bin.first?)));
+        filled.min().inspect(|&(_, line)| pane.reveal_line(line));
+    };
+    move || {
+        let [errors, warnings, others] = paths(&chart.read());
+        view! {
+            <svg class="histogram" role="img" aria-label="Lines over time, by level" viewBox=format!("0 0 {} {HEIGHT}", chart.read().bins.len()) preserveAspectRatio="none" on:click=jump>
+                <path class="info" d=others />
+                <path class="warn" d=warnings />
+                <path class="error" d=errors />
+            </svg>
+        }
+    }
+}
+
+/// A path each for errors, warnings and the rest. Heights grow with the square root, so that quiet stretches show.
+fn paths(chart: &Chart) -> [String; 3] {
+    let most = f64::from(chart.bins.iter().map(|bin| bin.counts.total()).max().unwrap_or(0).max(1));
+    let layers = |counts: &LevelCounts| {
+        [counts.errors(), counts.warnings(), counts.total() - counts.errors() - counts.warnings()]
+    };
+    let mut paths = [const { String::new() }; 3];
+    for (x, bin) in chart.bins.iter().enumerate() {
+        let total = f64::from(bin.counts.total());
+        let (full, mut base) = ((HEIGHT - 2.0 * LEAST_HEIGHT) * (total / most).sqrt(), HEIGHT);
+        for (path, count) in paths.iter_mut().zip(layers(&bin.counts)).rev().filter(|(_, count)| *count > 0) {
+            let height = (full * f64::from(count) / total).max(LEAST_HEIGHT);
+            *path += &format!("M{x}.1 {base:.1}h.8v-{height:.1}h-.8z");
+            base -= height;
+        }
+    }
+    paths
+}

@@ -1,0 +1,57 @@
+//! The times under the chart: where the scale changes, or at round times if it never does.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use logpleat_model::{Axis, Chart, Millis, wording};
+
+use crate::{dom::percent, state::Session};
+
+const CHARACTER_PIXELS: f64 = 6.6;
+const GAP_PIXELS: f64 = 14.0;
+const ROUND_TICK_PIXELS: f64 = 130.0;
+const ROUND_STEPS_IN_SECONDS: [Millis; 17] =
+    [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200];
+const DAY: Millis = 86_400_000;
+
+#[component]
+pub fn Ticks(chart: Memo<Arc<Chart>>, width: Memo<f64>) -> impl IntoView {
+    let clock = Session::current().clock;
+    let ticks = move || {
+        let (axis, clock, width) = (&chart.read().axis, clock.get(), width.get());
+        let label = |time: Millis, after: Option<Millis>| {
+            let is_new_day = after.is_none_or(|after| !wording::same_day(after, time));
+            let date =
+                is_new_day.then(|| wording::date(time, clock.year_known && after.is_none()) + " ").unwrap_or_default();
+            date + &wording::clock(time)
+                + &if axis.end() - axis.start() < 2000 { wording::fraction(time) } else { String::new() }
+        };
+        let last = label(axis.end(), Some(axis.start())) + if clock.is_utc() { " UTC" } else { "" };
+        let pixels = |label: &str| label.len() as f64 * CHARACTER_PIXELS + GAP_PIXELS;
+        let (mut ticks, mut free_from, mut previous) = (Vec::new(), 0.0, None);
+        for time in candidates(axis, width) {
+            let (left, label) = (axis.position(time) * width, label(time, previous));
+            let is_repeat = previous.is_some_and(|previous: Millis| previous / 1000 == time / 1000);
+            if left >= free_from && left + pixels(&label) + pixels(&last) <= width + GAP_PIXELS && !is_repeat {
+                (free_from, previous) = (left + pixels(&label), Some(time));
+                ticks.push(view! { <span style:left=percent(axis.position(time))>{label}</span> });
+            }
+        }
+        (ticks, view! { <span class="last">{last}</span> })
+    };
+    view! { <div class="ticks">{ticks}</div> }
+}
+
+fn candidates(axis: &Axis, width: f64) -> Vec<Millis> {
+    if axis.knots().len() > 2 {
+        return axis.knots().iter().map(|knot| knot.0).collect();
+    }
+    let least = ((axis.end() - axis.start()) as f64 * ROUND_TICK_PIXELS / width.max(1.0)) as Millis;
+    let step = ROUND_STEPS_IN_SECONDS
+        .iter()
+        .map(|seconds| seconds * 1000)
+        .find(|&step| step >= least)
+        .unwrap_or((least / DAY + 1) * DAY);
+    let round = (axis.start() / step + 1..=axis.end() / step).map(|count| count * step);
+    std::iter::once(axis.start()).chain(round).collect()
+}

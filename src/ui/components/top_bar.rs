@@ -1,0 +1,72 @@
+//! The log's name, the search box and the level filter.
+
+use leptos::prelude::*;
+use logpleat_model::{LevelClass, wording};
+
+use super::{FilePicker, icon::Icon, search_box::SearchBox};
+use crate::state::Session;
+
+#[component]
+pub fn TopBar() -> impl IntoView {
+    let (session, picker) = (Session::current(), expect_context::<FilePicker>());
+    let name = move || session.log.get().map(|(_, name)| name);
+    let extent = move || {
+        let overview = session.overview.read();
+        let axis =
+            overview.as_ref().and_then(|overview| overview.timeline.as_ref()).map(|timeline| &timeline.linear.axis);
+        let duration = axis.map(|axis| axis.end() - axis.start()).filter(|&duration| duration > 1);
+        let duration = duration.map(|duration| format!(" · {}", wording::duration(duration)));
+        wording::count(session.progress.read().lines(), "line") + &duration.unwrap_or_default()
+    };
+    view! {
+        <header class="top-bar">
+            <button class="brand" title="Close this log" on:click=move |_| session.close()>
+                {Icon::Pleats.view()} <span>"logpleat"</span>
+            </button>
+            <h1 title=name>{name}</h1>
+            <span class="extent">{extent}</span>
+            <SearchBox />
+            <div class="levels" role="group" aria-label="Show only these levels">
+                {LevelClass::ALL.map(|class| view! { <LevelToggle class /> })}
+            </div>
+            <button on:click=move |_| picker.open()>"Open"</button>
+        </header>
+    }
+}
+
+#[component]
+fn LevelToggle(class: LevelClass) -> impl IntoView {
+    let session = Session::current();
+    let count = Memo::new(move |_| session.progress.read().counts.get(class));
+    // A toggle for all the lines there are would do nothing.
+    let is_useful =
+        move || count.get() > 0 && (class <= LevelClass::Warn || count.get() < session.progress.read().lines());
+    let noun = move || match (class, count.get()) {
+        (LevelClass::Error, 1) => " error",
+        (LevelClass::Error, _) => " errors",
+        (LevelClass::Warn, 1) => " warning",
+        (LevelClass::Warn, _) => " warnings",
+        (LevelClass::Info, _) => " info",
+        (LevelClass::Debug, _) => " debug",
+        (LevelClass::None, _) => " other",
+    };
+    let toggle = move |_| {
+        session.pane.filter(|filter| {
+            if !filter.levels.remove(&class) {
+                filter.levels.insert(class);
+            }
+        });
+    };
+    view! {
+        <button
+            class=format!("pill {}", class.name())
+            hidden=move || !is_useful()
+            aria-pressed=move || session.pane.view.read().filter.levels.contains(&class).to_string()
+            title=if class == LevelClass::None { "Show only lines with no level" } else { "Show only these lines" }
+            on:click=toggle
+        >
+            <b>{move || wording::number(count.get())}</b>
+            {noun}
+        </button>
+    }
+}

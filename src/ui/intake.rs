@@ -1,0 +1,119 @@
+//! The ways in for a log: drop, paste, the file picker and the examples.
+
+use leptos::{ev, prelude::*};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, ClipboardEvent, DataTransfer, DragEvent, FileList, Response};
+
+use crate::{dom, state::Session};
+
+/// A single pasted line up to this long is taken as something to search for, once a log is open.
+const MAX_SEARCH_BYTES: usize = 500;
+
+/// Listens on the whole window. The result is true while something that could be opened is dragged over it.
+pub fn listen(session: Session) -> ReadSignal<bool> {
+    let (dragging, set_dragging) = signal(false);
+    // Text dragged within the page is no log.
+    let own_drag = StoredValue::new(false);
+    let listeners = [
+        window_event_listener(ev::dragstart, move |_| own_drag.set_value(true)),
+        window_event_listener(ev::dragend, move |_| own_drag.set_value(false)),
+        window_event_listener(ev::dragover, move |event| {
+            if !own_drag.get_value() {
+                event.prevent_default();
+                set_dragging.set(true);
+            }
+        }),
+        window_event_listener(ev::dragleave, move |event| {
+            set_dragging.set(event.related_target().is_some() && !own_drag.get_value())
+        }),
+        window_event_listener(ev::drop, move |event| {
+            set_dragging.set(false);
+            if !own_drag.get_value() {
+                on_drop(session, &event);
+            }
+        }),
+        window_event_listener(ev::paste, move |event| on_paste(session, &event)),
+    ];
+    on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
+    dragging
+}
+
+fn on_drop(session: Session, event: &DragEvent) {
+    event.prevent_default();
+    let Some(data) = event.data_transfer() else { return };
+    if !open_transferred_files(session, &data) {
+        open_text(session, "Dropped text", &data.get_data("text/plain").unwrap_or_default());
+    }
+}
+
+fn on_paste(session: Session, event: &ClipboardEvent) {
+    let Some(data) = event.clipboard_data() else { return };
+    let text = data.get_data("text/plain").unwrap_or_default();
+    let is_short = text.len() <= MAX_SEARCH_BYTES && !text.trim().contains('\n');
+    // Office programs put a picture of the text on the clipboard too.
+    if is_short && open_transferred_files(session, &data) {
+        return event.prevent_default();
+    }
+    if is_short && dom::is_typing(event) {
+        return;
+    }
+    event.prevent_default();
+    if is_short && session.log.read_untracked().is_some() && !text.trim().is_empty() {
+        session.pane.search(text.trim().to_owned());
+    } else {
+        open_text(session, "Pasted text", &text);
+    }
+}
+
+/// Says whether there were any.
+fn open_transferred_files(session: Session, data: &DataTransfer) -> bool {
+    let entry = (0..data.items().length()).find_map(|index| data.items().get(index)?.webkit_get_as_entry().ok()?);
+    if let Some(folder) = entry.filter(|entry| entry.is_directory()) {
+        session.refuse(&folder.name(), "It is a folder. Drop one of the log files inside it.");
+        return true;
+    }
+    data.files().is_some_and(|files| open_files(session, &files))
+}
+
+/// Says whether there were any.
+pub fn open_files(session: Session, files: &FileList) -> bool {
+    let Some(file) = files.get(0) else { return false };
+    session.open(file.name(), file.clone().into());
+    if files.length() > 1 {
+        session.tell(format!(
+            "One log opens at a time. This is “{}”, the first of the {} files.",
+            file.name(),
+            files.length()
+        ));
+    }
+    true
+}
+
+fn open_text(session: Session, name: &str, text: &str) {
+    if text.trim().is_empty() {
+        return session
+            .tell("That holds no text. Copy the log's lines and paste again, or drop its file here.".to_owned());
+    }
+    match Blob::new_with_str_sequence(&js_sys::Array::of1(&text.into())) {
+        Ok(blob) => session.open(name.to_owned(), blob),
+        Err(_) => session.refuse(name, "The browser has no room for it. Save it as a file and drop that."),
+    }
+}
+
+pub fn open_example(session: Session, file: &'static str) {
+    wasm_bindgen_futures::spawn_local(async move {
+        match fetch(&format!("examples/{file}")).await {
+            Ok(blob) => session.open(format!("{file} (made up)"), blob),
+            Err(_) => session.refuse(file, "The example did not load. Check your connection and try again."),
+        }
+    });
+}
+
+async fn fetch(address: &str) -> Result<Blob, JsValue> {
+    let response: Response = JsFuture::from(window().fetch_with_str(address)).await?.dyn_into()?;
+    if !response.ok() {
+        return Err(response.status().into());
+    }
+    JsFuture::from(response.blob()?).await?.dyn_into()
+}
