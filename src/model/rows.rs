@@ -96,7 +96,7 @@ pub struct FoldRow {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FoldPart {
     pub text: Vec<Run>,
-    /// The fields that its first and last lines there share.
+    /// The fields that a sample of its lines there share.
     pub fields: Vec<(String, String)>,
     pub level: Option<Level>,
     pub count: u32,

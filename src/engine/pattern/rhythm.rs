@@ -5,6 +5,8 @@ use logpleat_model::{Millis, Rhythm};
 /// Gaps are sorted into buckets that each span an eighth of a doubling.
 const BUCKETS_PER_DOUBLING: f32 = 8.0;
 const MIN_GAPS: u32 = 3;
+/// A few lines in quick succession are evenly spaced by chance.
+const MIN_BEATING_TIME: Millis = 1000;
 /// Lines stamped in whole seconds would otherwise all come "in bursts every 1 s".
 const MIN_BURST_PERIOD: Millis = 2000;
 
@@ -66,8 +68,10 @@ impl Beats {
         // Gaps far below the period lie inside a burst.
         let (pauses, pause_time) = self.sum(|bucket| bucket.total / Millis::from(bucket.gaps) * 10 >= period);
         let in_bursts = u64::from(self.gaps - 1) * 4 > u64::from(pauses) * 5;
-        let is_regular =
-            beats >= MIN_GAPS && u64::from(beats) * 5 >= u64::from(pauses) * 4 && beat_time * 10 >= pause_time * 7;
+        let is_regular = beats >= MIN_GAPS
+            && beat_time >= MIN_BEATING_TIME
+            && u64::from(beats) * 5 >= u64::from(pauses) * 4
+            && beat_time * 10 >= pause_time * 7;
         (is_regular && (!in_bursts || period >= MIN_BURST_PERIOD)).then_some((pauses + 1, Rhythm { period, in_bursts }))
     }
 }
@@ -92,6 +96,7 @@ mod tests {
         assert_eq!(rhythm(&[200, 3000, 9000, 14_000, 40_000]), None);
         assert_eq!(rhythm(&[0, 0, 0, 1000]), None);
         assert_eq!(rhythm(&[0]), None);
+        assert_eq!(rhythm(&[13]), None);
         assert_eq!(rhythm(&[-1000]), None);
     }
 }

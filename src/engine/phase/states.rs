@@ -141,9 +141,13 @@ impl Candidate {
     }
 
     fn lanes(&self, index: &Index) -> Vec<Lane> {
-        // The right object key is the one that explains the values with the fewest changes.
+        // The right object key explains the values with the fewest steps back, and then with the fewest changes.
+        let names_objects =
+            |tracker: &Tracker| tracker.object_key.as_ref().is_some_and(|key| ends_in(key, &OBJECT_NAMES));
         let sound = self.trackers.iter().filter(|tracker| tracker.shows_phases(self.named_like_phase));
-        let Some(tracker) = sound.min_by_key(|tracker| tracker.runs) else { return Vec::new() };
+        let Some(tracker) = sound.min_by_key(|tracker| (tracker.returns, !names_objects(tracker), tracker.runs)) else {
+            return Vec::new();
+        };
         let lane = |(object, runs): &(String, Vec<StateRun>)| Lane {
             name: if tracker.objects.len() == 1 { self.key.clone() } else { object.clone() },
             object: tracker.object_key.as_ref().map(|key| format!("{key} {}", shorten(object, 80))),

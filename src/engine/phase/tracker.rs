@@ -26,7 +26,7 @@ pub struct Tracker {
     lines: u32,
     pub runs: u32,
     /// Runs of a value that their object had left before.
-    returns: u32,
+    pub returns: u32,
 }
 
 impl Tracker {

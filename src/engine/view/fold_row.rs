@@ -27,6 +27,8 @@ struct Member {
     first: LineNo,
     last: LineNo,
     count: u32,
+    /// Its 2nd, 4th, 8th… lines. A field that differs in any of them is not shown as the fold's.
+    samples: Vec<LineNo>,
 }
 
 impl Census {
@@ -39,8 +41,11 @@ impl Census {
                 continue;
             };
             match census.members.iter_mut().find(|member| member.pattern == pattern) {
-                Some(member) => (member.last, member.count) = (line, member.count + 1),
-                None => census.members.push(Member { pattern, first: line, last: line, count: 1 }),
+                Some(member) => {
+                    (member.last, member.count) = (line, member.count + 1);
+                    member.samples.extend(member.count.is_power_of_two().then_some(line));
+                }
+                None => census.members.push(Member { pattern, first: line, last: line, count: 1, samples: Vec::new() }),
             }
         }
         census
@@ -87,9 +92,13 @@ fn part(reader: &mut Reader, analysis: &Analysis, member: &Member) -> Result<Fol
     let pattern = analysis.patterns.get(member.pattern);
     let (message, mut fields) = reader
         .with_record(member.first, |record| (message(record, line_row::PARSED.head), line_row::fields(record)))?;
-    let last_fields = reader.with_record(member.last, line_row::fields)?;
-    let common = &analysis.overview.common_fields;
-    fields.retain(|field| last_fields.contains(field) && !common.iter().any(|common| common.0 == field.0));
+    fields.retain(|field| !analysis.overview.common_fields.iter().any(|common| common.0 == field.0));
+    for &line in member.samples.iter().chain([&member.last]) {
+        if !fields.is_empty() {
+            let others = reader.with_record(line, line_row::fields)?;
+            fields.retain(|field| others.contains(field));
+        }
+    }
     let text = if message.is_empty() { pattern.example(&reader.index.shapes) } else { pattern.mark(&message) };
     let fields = if message.is_empty() { Vec::new() } else { line_row::shorten_fields(fields) };
     Ok(FoldPart { text, fields, level: pattern.level, count: member.count })

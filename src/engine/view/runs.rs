@@ -11,6 +11,9 @@ use crate::{
     text::{self, boundary_before, escapes},
 };
 
+/// A cut moves up to this far to fall between words.
+const WORD_BYTES: usize = 16;
+
 /// Text without escape sequences, and the styles that they gave it.
 #[derive(Clone, Default)]
 pub struct Styled {
@@ -74,8 +77,15 @@ impl Styled {
                 self.head_and_source(reader, keep, unread.end.saturating_sub(keep.tail as u64).max(unread.start))
             }
             None if length <= keep.head + keep.tail + 20 => Ok(self.runs(0..length)),
-            None => Ok(self.head_and(keep.head, length - keep.tail..length)),
+            None => {
+                let (head, tail) = (self.space_near(keep.head - WORD_BYTES), self.space_near(length - keep.tail));
+                Ok(self.head_and(head.unwrap_or(keep.head), tail.map_or(length - keep.tail, |space| space + 1)..length))
+            }
         }
+    }
+
+    fn space_near(&self, from: usize) -> Option<usize> {
+        memchr::memchr(b' ', &self.text.as_bytes()[from..from + WORD_BYTES]).map(|at| from + at)
     }
 
     /// Its head, then the part from `later` on.

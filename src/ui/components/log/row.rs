@@ -18,6 +18,8 @@ use crate::{
     state::Session,
 };
 
+const TAIL_BYTES: usize = 50;
+
 /// Changes whenever the row must be drawn again.
 pub fn identity(row: &Row, mode: &impl Hash) -> (RowKey, u64) {
     let mut hasher = DefaultHasher::new();
@@ -38,7 +40,9 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, stuck: bool) -> impl IntoView 
     let needle = pane.needle.get_untracked().ok().flatten();
     let matcher = needle.as_ref().map(|needle| needle.matcher());
     let (kind, open, content) = match &row.body {
-        RowBody::Line(line) => (if line.in_fold { "line in-fold" } else { "line" }, None, line_content(line, matcher)),
+        RowBody::Line(line) => {
+            (if line.in_fold { "line in-fold" } else { "line" }, None, line_content(line, row.level, matcher))
+        }
         RowBody::Section { section, open, hidden_hits } => {
             let kind = match section.kind {
                 SectionKind::Surround | SectionKind::Fixture => "section minor",
@@ -86,23 +90,47 @@ fn time_view(time: Millis, clock: Clock) -> impl IntoView {
 }
 
 fn fields_view(fields: &[(String, String)], matcher: Option<&Regex>) -> impl IntoView + use<> {
-    let pairs: String = fields.iter().map(|(key, value)| format!(" {key}={value}")).collect();
+    let pair = |(key, value): &(String, String)| {
+        let quote = if value.contains(' ') && !value.starts_with(['{', '[']) { "\"" } else { "" };
+        format!(" {key}={quote}{value}{quote}")
+    };
+    let pairs: String = fields.iter().map(pair).collect();
     (!fields.is_empty()).then(|| view! { <span class="fields">{text::plain(&pairs, matcher)}</span> })
 }
 
-/// The head of a clipped line gives way to its tail, which often holds the reason.
-fn line_content(line: &LineRow, matcher: Option<&Regex>) -> AnyView {
-    let tail_at = line.text.iter().position(|run| run.style == Style::Clipped);
-    let (head, tail) = line.text.split_at(tail_at.unwrap_or(line.text.len()));
+/// The head of a long line gives way to its tail, which often holds the reason.
+fn line_content(line: &LineRow, level: Option<Level>, matcher: Option<&Regex>) -> AnyView {
+    let clipped_at = line.text.iter().position(|run| run.style == Style::Clipped);
+    let (head, tail) = match clipped_at {
+        Some(at) => (line.text[..at].to_vec(), line.text[at..].to_vec()),
+        None if level >= Some(Level::Warn) && !line.hit => split_off_last_words(&line.text),
+        None => (line.text.clone(), Vec::new()),
+    };
+    let is_ruler = !line.text.is_empty() && !line.text.iter().any(|run| run.text.contains(char::is_alphanumeric));
     let fields = || fields_view(&line.fields, matcher);
     view! {
-        <span class="message" class:shortened=tail_at.is_some() class:only-fields=line.text.is_empty()>
-            {text::styled(head, matcher)} {tail.is_empty().then(fields)}
+        <span
+            class="message"
+            class:ruler=is_ruler
+            class:shortened=!tail.is_empty()
+            class:cut=clipped_at.is_some()
+            class:only-fields=line.text.is_empty()
+        >
+            {text::styled(&head, matcher)} {tail.is_empty().then(fields)}
         </span>
-        {tail_at.map(|_| view! { <span class="tail" class:hit=line.hit>{text::styled(tail, matcher)} {fields()}</span> })}
+        {(!tail.is_empty()).then(|| view! { <span class="tail">{text::styled(&tail, matcher)} {fields()}</span> })}
         {(!line.origin.is_empty()).then(|| view! { <span class="origin">{text::plain(&line.origin, matcher)}</span> })}
     }
     .into_any()
+}
+
+fn split_off_last_words(runs: &[Run]) -> (Vec<Run>, Vec<Run>) {
+    let mut head = runs.to_vec();
+    let tail = head.last_mut().filter(|last| last.text.len() > 2 * TAIL_BYTES).and_then(|last| {
+        let (space, _) = last.text.match_indices(' ').find(|(at, _)| at + TAIL_BYTES >= last.text.len())?;
+        Some(Run::new(last.text.split_off(space), last.style))
+    });
+    (head, tail.into_iter().collect())
 }
 
 fn hits_fact(hidden_hits: u32) -> impl IntoView {
@@ -113,7 +141,7 @@ fn hits_fact(hidden_hits: u32) -> impl IntoView {
 fn section_content(section: &Section, hidden_hits: u32, matcher: Option<&Regex>) -> AnyView {
     let duration = section
         .duration
-        .map(|duration| wording::duration(duration) + if section.unfinished { " and going" } else { "" });
+        .map(|duration| wording::duration(duration) + if section.unfinished { ", unfinished" } else { "" });
     view! {
         <span class="title" title=text::visible(&section.title) style=("--depth", section.depth.to_string())>
             {section.status.map(status_badge)} {text::plain(&section.title, matcher)}
@@ -146,7 +174,11 @@ fn fold_content(fold: &FoldRow, times: Option<(Millis, Millis)>, matcher: Option
         fold.rhythm.map(wording::rhythm).or(lasted.map(|duration| format!("over {}", wording::duration(duration))));
     let after =
         [pace, fold.to_the_end.then(|| "to the end".to_owned())].into_iter().flatten().map(|fact| format!(", {fact}"));
-    let listing: String = fold.parts.iter().map(|part| format!("×{}  {}\n", part.count, text::visible(&Run::plain_text(&part.text)))).collect();
+    let listing: String = fold
+        .parts
+        .iter()
+        .map(|part| format!("×{}  {}\n", part.count, text::visible(&Run::plain_text(&part.text))))
+        .collect();
     view! {
         <span class="parts" class:mix=is_mix title=listing>{fold.parts.iter().take(4).map(part).collect_view()}</span>
         <span class="facts">

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use logpleat_model::{LevelClass, Overview, Pattern, Run, wording};
+use logpleat_model::{LevelClass, Overview, Pattern, Run, Style, wording};
 
 use super::{PAGE, more_button};
 use crate::{
@@ -53,9 +53,9 @@ fn Entry(pattern: Pattern) -> impl IntoView {
         <div class=format!("pattern {}", LevelClass::of(pattern.level).name()) class:hidden=is_hidden>
             <button class="only" aria-pressed=move || is_only().to_string() title=hint on:click=toggle_only>
                 <b class="count">{wording::number(pattern.count)}</b>
-                <span class="example">{text::styled(&pattern.example, None)}</span>
-                {sparkline(&pattern.sparkline)}
+                <span class="example">{text::styled(&abridged(&pattern.example), None)}</span>
                 <span class="facts">{facts}</span>
+                {sparkline(&pattern.sparkline)}
             </button>
             <button
                 class="icon-button hide"
@@ -68,6 +68,19 @@ fn Entry(pattern: Pattern) -> impl IntoView {
             </button>
         </div>
     }
+}
+
+/// Long ids and addresses lose their middles, so that the wording fits the narrow panel.
+fn abridged(example: &[Run]) -> Vec<Run> {
+    let abridge = |word: &str, kept: usize| match word.chars().count() {
+        length if length <= kept + 2 => word.to_owned(),
+        length => word.chars().take(kept / 2).chain(['…']).chain(word.chars().skip(length - kept / 2)).collect(),
+    };
+    let run = |run: &Run| {
+        let kept = if run.style == Style::Variable { 12 } else { 26 };
+        Run::new(run.text.split(' ').map(|word| abridge(word, kept)).collect::<Vec<_>>().join(" "), run.style)
+    };
+    example.iter().map(run).collect()
 }
 
 fn sparkline(counts: &[u32]) -> impl IntoView + use<> {

@@ -68,7 +68,7 @@ fn bar(span: &Span, index: usize, track: usize, axis: &Axis, width: f64) -> impl
         (Some(Status::Failed), _) => "error",
         (Some(status), _) => status.name(),
         (_, Some(tone)) => tone.name(),
-        _ if index.is_multiple_of(2) => "even",
+        _ if index.is_multiple_of(2) && !span.open => "even",
         _ => "odd",
     };
     let (label, duration) = (text::visible(&span.label), wording::duration(to - from));
@@ -80,11 +80,12 @@ fn bar(span: &Span, index: usize, track: usize, axis: &Axis, width: f64) -> impl
         .unwrap_or_default();
     let hint = format!("{label}\n{duration}{state}\n{}", wording::time_range(from, to));
     let room = (right - left) * width / CHARACTER_PIXELS;
-    let state = if span.open && room > (label.len().min(30) + duration.len() + state.len()) as f64 {
-        state
-    } else {
-        String::new()
+    let state = match room - duration.len() as f64 {
+        room if span.open && room > (label.len().min(30) + state.len()) as f64 => state.as_str(),
+        room if span.open && room > 16.0 => ", unfinished",
+        _ => "",
     };
+    let caption = duration + state;
     let (start, end) = (span.start, span.end);
     let jump = move |_| {
         let overview = session.overview.read_untracked();
@@ -97,7 +98,7 @@ fn bar(span: &Span, index: usize, track: usize, axis: &Axis, width: f64) -> impl
     };
     view! {
         <button class=format!("bar {tone}") class:open=span.open title=hint.clone() aria-label=hint style:left=percent(left) style:width=percent(right - left) style=("--track", track.to_string()) on:click=jump>
-            {(room > 5.0).then(|| view! { <span class="label">{label}</span> <span class="duration">{duration + &state}</span> })}
+            {(room > 5.0).then(|| view! { <span class="label">{label}</span> <span class="duration">{caption}</span> })}
         </button>
     }
 }

@@ -8,6 +8,7 @@ use logpleat_model::{Axis, Chart, Millis, wording};
 use crate::{dom::percent, state::Session};
 
 const CHARACTER_PIXELS: f64 = 6.6;
+const SLIVER_PIXELS: f64 = 40.0;
 const GAP_PIXELS: f64 = 14.0;
 const ROUND_TICK_PIXELS: f64 = 130.0;
 const ROUND_STEPS_IN_SECONDS: [Millis; 17] =
@@ -22,7 +23,7 @@ pub fn Ticks(chart: Memo<Arc<Chart>>, width: Memo<f64>) -> impl IntoView {
         let label = |time: Millis, after: Option<Millis>| {
             let is_new_day = after.is_none_or(|after| !wording::same_day(after, time));
             let date =
-                is_new_day.then(|| wording::date(time, clock.year_known && after.is_none()) + " ").unwrap_or_default();
+                if is_new_day { wording::date(time, clock.year_known && after.is_none()) + " " } else { String::new() };
             date + &wording::clock(time)
                 + &if axis.end() - axis.start() < 2000 { wording::fraction(time) } else { String::new() }
         };
@@ -44,7 +45,9 @@ pub fn Ticks(chart: Memo<Arc<Chart>>, width: Memo<f64>) -> impl IntoView {
 
 fn candidates(axis: &Axis, width: f64) -> Vec<Millis> {
     if axis.knots().len() > 2 {
-        return axis.knots().iter().map(|knot| knot.0).collect();
+        // Where a sliver of silence ends, something begins, and that is the time worth telling.
+        let has_room = |pair: &&[(Millis, f64)]| pair[0].1 == 0.0 || (pair[1].1 - pair[0].1) * width >= SLIVER_PIXELS;
+        return axis.knots().windows(2).filter(has_room).map(|pair| pair[0].0).collect();
     }
     let least = ((axis.end() - axis.start()) as f64 * ROUND_TICK_PIXELS / width.max(1.0)) as Millis;
     let step = ROUND_STEPS_IN_SECONDS

@@ -1,0 +1,28 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+
+import { ROOT } from "./server";
+
+export function example(name: string): string {
+  return readFileSync(join(ROOT, "public/examples", name), "utf8");
+}
+
+export function lines(count: number, each: (index: number) => string): string {
+  return Array.from({ length: count }, (_, index) => each(index)).join("");
+}
+
+export function logfmt(second: number, level: string, message: string): string {
+  return `time=${new Date(Date.UTC(2024, 2, 1, 10, 0, second)).toISOString()} level=${level} msg="${message}"\n`;
+}
+
+/** A word of letters only, different for each number, so that lines with it do not fold. */
+export function word(number: number): string {
+  return [...number.toString(16)].map((digit) => "abdefghiklmnoprs"[parseInt(digit, 16)]).join("");
+}
+
+/** Lines 1-60 start up, 61-360 are a healthy loop of two lines, 361 is an error, and 362-461 a steady warning. */
+export const OVEN: string =
+  lines(60, (n) => logfmt(0, "info", `${word(n)} is ready`)) +
+  lines(150, (n) => logfmt(8 + 8 * n, "info", "Checking the crust") + logfmt(8 + 8 * n, "info", `Crust is ${n} mm`)) +
+  logfmt(1205, "error", "Gas valve closed") +
+  lines(100, (n) => logfmt(1210 + 10 * n, "warn", "Oven is cold"));

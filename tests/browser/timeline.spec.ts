@@ -1,0 +1,44 @@
+import type { Locator } from "@playwright/test";
+
+import { OVEN } from "./support/logs";
+import { expect, test } from "./support/viewer";
+
+async function box(locator: Locator): Promise<{ x: number; y: number; width: number }> {
+  return (await locator.boundingBox()) ?? { x: NaN, y: NaN, width: NaN };
+}
+
+test.beforeEach(({ viewer }) => viewer.open(OVEN));
+
+test("a short phase stays readable on an axis that says it is not linear", async ({ page }) => {
+  const [axis, beginning] = [page.getByRole("combobox"), page.locator(".bar").first()];
+  await expect(axis.locator("option:checked")).toContainText("not linear");
+  expect((await box(beginning)).width).toBeGreaterThan(100);
+  await axis.selectOption("linear");
+  await expect.poll(async () => (await box(beginning)).width).toBeLessThan(10);
+});
+
+test("a click on a bar jumps to its phase, and the marker follows", async ({ viewer, page }) => {
+  const cold = page.locator(".bar.open");
+  await expect(cold).toContainText(/Oven is cold.*still going at the end/);
+  await viewer.button("Unfold all").click();
+  await cold.click();
+  await expect(viewer.line(362)).toBeVisible();
+  const marker = () => box(page.locator(".on-screen")).then(({ x }) => x);
+  await expect.poll(marker).toBeCloseTo((await box(cold)).x, -1);
+});
+
+test("a click on the histogram opens the fold at that time", async ({ page }) => {
+  const [cold, histogram] = [await box(page.locator(".bar.open")), await box(page.locator(".histogram"))];
+  await page.mouse.click(cold.x + cold.width / 2, histogram.y + 20);
+  await expect(page.locator(".line.cursor")).toContainText(/10:28:.*Oven is cold/);
+});
+
+test("a drag filters by time", async ({ viewer, page }) => {
+  const cold = await box(page.locator(".bar.open"));
+  await page.mouse.move(cold.x + cold.width / 2, cold.y + 10);
+  await page.mouse.down();
+  await page.mouse.move(cold.x + cold.width + 5, cold.y + 10, { steps: 4 });
+  await page.mouse.up();
+  await expect(viewer.extent).toContainText("50 of 461 lines");
+  await expect(page.locator(".chip")).toContainText("to 10:36:40");
+});

@@ -1,0 +1,117 @@
+//! The `logpleat` command, run as a user runs it.
+
+use std::{
+    io::Write,
+    process::{Command, Stdio},
+};
+
+use expect_test::expect;
+use serde_json::{Value, json};
+
+const EXAMPLE: &str = "public/examples/stuck-operator.log";
+
+/// The exit code, standard output and standard error.
+fn run(arguments: &[&str], input: &[u8]) -> (i32, String, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_logpleat"));
+    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input).unwrap();
+    let output = child.wait_with_output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+#[test]
+fn summary_is_the_first_screen_as_text() {
+    expect![[r#"
+        public/examples/stuck-operator.log: 1,441 lines · 5 h 31 min (09:14:02 to 14:45:11) · 14 errors · 2 warnings
+        JSON 1,422 · klog 18 · text 1 · year 2025 taken from a date in the log
+
+        Outline
+                1  Beginning  (11 lines, 16 s)
+               12  restore orders-db-0311  (1,429 lines, 14 errors, 2 warnings, 5 h 29 min)
+               12    Pending  (1 line, 120 ms)
+               13    Validating  (2 lines, 2.4 s)
+               15    Quiescing  (7 lines, 27 s)
+               22    CopyingData  (97 lines, 7 min 11 s)
+              119    ReplayingJournal  (23 lines, 1 min 19 s)
+              142    AttachingVolumes  (1,299 lines, 14 errors, 2 warnings, 5 h 20 min)
+
+        Timeline
+          09:15:53        120 ms  phase: Pending
+          09:15:54         2.4 s  phase: Validating
+          09:15:56          27 s  phase: Quiescing
+          09:16:23    7 min 11 s  phase: CopyingData
+          09:23:34    1 min 19 s  phase: ReplayingJournal
+          09:24:52    5 h 20 min  phase: AttachingVolumes, still going at the end
+
+        Repeats
+              ×646  info   Reconciling  (lines 12 to 1440, every 30 s)
+              ×640  info   2 of 3 volumes are attached; waiting  (lines 147 to 1441, every 30 s)
+               ×48  info   Copied shard <*> of 48  (lines 23 to 117)
+               ×48  info   Checksum of shard <*> matches  (lines 24 to 118)
+               ×22  info   Replayed journal segment <*>  (lines 120 to 141)
+               ×14  error  Lost the event stream: connection reset by peer (stream <*>)  (lines 572 to 1072)
+                ×6  info   Scaled down writer <*>  (lines 16 to 21)
+                ×5  info   Watching  (lines 6 to 10)
+                ×2  info   Attached volume <*>  (lines 143 to 144)
+                ×2  warn   Listing everything again after a lost stream  (lines 579 to 1073)
+    "#]]
+    .assert_eq(&run(&["summary", EXAMPLE], b"").1);
+}
+
+#[test]
+fn summary_as_json_has_every_promised_member() {
+    let (code, out, _) = run(&["summary", "--json", EXAMPLE], b"");
+    let summary: Value = serde_json::from_str(&out).unwrap();
+    assert_eq!((code, &summary["version"], &summary["lines"]), (0, &json!(1), &json!(1441)));
+    assert!(summary["findings"].is_array() && summary["folded_rows"].is_u64());
+    for (list, members) in [
+        ("sections", "title start end depth status"),
+        ("spans", "lane label start end seconds open"),
+        ("patterns", "id template count first last"),
+        ("repeats", "start end rounds period_seconds"),
+    ] {
+        for member in members.split(' ') {
+            assert!(summary[list][0].get(member).is_some(), "{list} lacks {member}");
+        }
+    }
+}
+
+#[test]
+fn lines_reads_standard_input() {
+    let (_, out, _) = run(&["lines", "-"], b"W0102 03:04:05.000006 1 a.go:1] \x1b[1mhot\x1b[0m\r\n\nplain");
+    expect![[r#"
+        {"line":1,"text":"W0102 03:04:05.000006 1 a.go:1] hot","time":"--01-02T03:04:05.000006","level":"warn","pattern":0}
+        {"line":2,"text":"","time":null,"level":null,"pattern":null}
+        {"line":3,"text":"plain","time":null,"level":null,"pattern":1}
+    "#]].assert_eq(&out);
+}
+
+#[test]
+fn what_cannot_be_read_gives_one_line_and_exit_1() {
+    for (file, input, cause) in [
+        ("no-such.log", &b""[..], "no such file"),
+        ("src", b"", "folder"),
+        ("-", b"", "empty"),
+        ("-", b"\0\x01\x02\x03", "binary"),
+    ] {
+        let (code, out, error) = run(&["summary", file], input);
+        assert_eq!((code, out.as_str(), error.lines().count()), (1, "", 1));
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn bad_usage_gives_exit_2() {
+    assert_eq!([&[][..], &["summary"], &["fold", "-"]].map(|arguments| run(arguments, b"").0), [2; 3]);
+}
+
+#[test]
+fn log_text_cannot_steer_the_terminal() {
+    let (_, out, _) = run(&["summary", "-"], "{\"msg\":\"ring \\u0007 \u{9b}2J \u{202e}bell\"}\n".repeat(2).as_bytes());
+    assert!(out.contains(r"ring \u{7} \u{9b}2J \u{202e}bell"), "{out}");
+}
