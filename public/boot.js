@@ -11,4 +11,7 @@ try {
     ?.replaceChildren("logpleat could not start. Reload the page, or try a current browser with WebAssembly on.");
 }
 
+// Without one, as in a private window, the page only loses its offline copy.
+navigator.serviceWorker?.register("service-worker.js").catch(() => {});
+
 export {};

@@ -1,7 +1,5 @@
-// Loads the engine and hands it each message. The query names the build, and keeps older files in the cache away.
-importScripts(`logpleat-worker.js${location.search}`);
-
-const ready = wasm_bindgen({ module_or_path: `logpleat-worker_bg.wasm${location.search}` });
+// Starts the engine and hands it each message. The build puts wasm-bindgen's script for the worker above this one.
+const ready = wasm_bindgen({ module_or_path: globalThis.engineWasm ?? location.href.replace(/js$/, "wasm") });
 
 // A failure must become an error event, which is how the page learns of it.
 ready.catch(reportError);

@@ -115,3 +115,28 @@ fn log_text_cannot_steer_the_terminal() {
     let (_, out, _) = run(&["summary", "-"], "{\"msg\":\"ring \\u0007 \u{9b}2J \u{202e}bell\"}\n".repeat(2).as_bytes());
     assert!(out.contains(r"ring \u{7} \u{9b}2J \u{202e}bell"), "{out}");
 }
+
+#[test]
+fn a_link_says_what_it_masked_but_not_the_value() {
+    let (code, link, said) =
+        run(&["link", "-", "--base", "https://logs.example/#old", "--mask-ips"], b"token=rye4Life 10.0.0.7");
+    assert!(code == 0 && link.starts_with("https://logs.example/#v=1&") && link.contains("&masked=2&log="), "{link}");
+    assert_eq!(said, "logpleat: masked 2 values; detection is best effort\n");
+}
+
+#[test]
+fn a_chat_link_is_a_short_excerpt() {
+    let (_, link, said) =
+        run(&["link", "public/examples/service-turns-bad.log", "--base", "https://logs.example/", "--chat"], b"");
+    assert!(link.len() < 4000 && link.contains("&name=service-turns-bad.log&excerpt="), "{link}");
+    assert!(said.contains("this is an excerpt"), "{said}");
+}
+
+#[test]
+fn sharing_needs_an_address_a_site_and_a_sound_pattern() {
+    assert_eq!(run(&["link", EXAMPLE, "--base", "logs.example"], b"").0, 2);
+    let (code, _, said) = run(&["html", EXAMPLE, "--site", "src"], b"");
+    assert!(code == 1 && said.contains("no built site in src"), "{said}");
+    let (code, link, said) = run(&["link", EXAMPLE, "--base", "https://logs.example/", "--mask", "/(/"], b"");
+    assert!(code == 1 && link.is_empty() && said.contains("cannot be used"), "{said}");
+}

@@ -1,6 +1,7 @@
 //! The `logpleat` command: the page's engine on files and standard input.
 
 mod input;
+mod sharing;
 mod summary_text;
 
 use std::{
@@ -11,6 +12,7 @@ use std::{
 
 use clap::{Parser, Subcommand};
 use logpleat_engine::Log;
+use logpleat_model::wording;
 use serde::Serialize;
 
 #[derive(Parser)]
@@ -35,10 +37,30 @@ enum Command {
         /// The log, or - for standard input
         file: PathBuf,
     },
+    /// Print a link that holds the log, with what looks secret masked
+    Link {
+        #[command(flatten)]
+        options: sharing::Options,
+        /// The address where logpleat is hosted
+        #[arg(long, value_name = "URL", value_parser = sharing::parse_base)]
+        base: String,
+        /// Keep the link under 4,000 characters, with the most telling lines
+        #[arg(long, conflicts_with = "folded")]
+        chat: bool,
+    },
+    /// Print one HTML file that holds the viewer and the log, with what looks secret masked
+    Html {
+        #[command(flatten)]
+        options: sharing::Options,
+        /// The built site [default: the dist folder of the checkout]
+        #[arg(long, value_name = "FOLDER")]
+        site: Option<PathBuf>,
+    },
 }
 
 enum Failure {
     Read(String),
+    Share(String),
     Write(io::Error),
 }
 
@@ -50,15 +72,19 @@ impl From<io::Error> for Failure {
 
 fn main() -> ExitCode {
     let command = Arguments::parse().command;
-    let (Command::Summary { file, .. } | Command::Lines { file }) = &command;
+    let file = match &command {
+        Command::Summary { file, .. } | Command::Lines { file } => file,
+        Command::Link { options, .. } | Command::Html { options, .. } => &options.file,
+    };
     let cause = match run(&command, file) {
         Ok(()) => return ExitCode::SUCCESS,
         // The reader, such as `head`, has all that it wants.
         Err(Failure::Write(error)) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
         Err(Failure::Write(error)) => format!("cannot write the output: {error}"),
+        Err(Failure::Share(cause)) => format!("cannot share {}. {cause}", input::name(file)),
         Err(Failure::Read(cause)) => format!("cannot read {}. {cause}", input::name(file)),
     };
-    eprintln!("logpleat: {}", summary_text::printable(&cause));
+    eprintln!("logpleat: {}", wording::printable(&cause));
     ExitCode::FAILURE
 }
 
@@ -70,6 +96,12 @@ fn run(command: &Command, file: &Path) -> Result<(), Failure> {
     match command {
         Command::Summary { json: true, .. } => write_json(&mut out, &log.summary())?,
         Command::Summary { json: false, .. } => summary_text::write(&mut out, &input::name(file), &log)?,
+        Command::Link { options, base, chat } => {
+            out.write_all(sharing::link(&log, options, base, *chat).map_err(Failure::Share)?.as_bytes())?
+        }
+        Command::Html { options, site } => {
+            out.write_all(sharing::html(&log, options, site.as_deref()).map_err(Failure::Share)?.as_bytes())?
+        }
         Command::Lines { .. } => {
             for line in log.lines() {
                 write_json(&mut out, &line.map_err(|error| unread(&error))?)?;

@@ -3,7 +3,10 @@
 use std::io::{self, Write};
 
 use logpleat_engine::Log;
-use logpleat_model::{LevelCounts, Overview, Pattern, Progress, Section, Span, Style, wording};
+use logpleat_model::{
+    LevelCounts, Overview, Pattern, Progress, Section, Span, Style,
+    wording::{self, printable},
+};
 
 const MAX_SECTIONS: usize = 40;
 const MAX_SPANS: usize = 20;
@@ -31,16 +34,6 @@ pub fn write(out: &mut impl Write, name: &str, log: &Log) -> io::Result<()> {
         overview.repeating_patterns as usize,
         MAX_PATTERNS,
     )
-}
-
-/// Log text must not steer the terminal, so control and direction characters are spelled out.
-pub fn printable(text: &str) -> String {
-    let steers = |character: char| {
-        character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    text.chars()
-        .map(|character| if steers(character) { character.escape_default().to_string() } else { character.to_string() })
-        .collect()
 }
 
 fn clipped(text: &str) -> String {

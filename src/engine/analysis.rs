@@ -62,7 +62,7 @@ impl Analyser {
                 ended => {
                     let lanes = if ended.is_ok() { finder.lanes(index) } else { Vec::new() };
                     found.overview.sections = outline::build(drafts(index, &lanes), index);
-                    self.stage = Stage::Folds(FoldFinder::new(index, borders(found.sections())), lanes);
+                    self.stage = Stage::Folds(FoldFinder::new(index, borders(index, found.sections())), lanes);
                     ended?;
                 }
             },
@@ -93,11 +93,9 @@ fn drafts(index: &Index, lanes: &[Lane]) -> Vec<Draft> {
 }
 
 /// The lines that no fold may reach from above.
-fn borders(sections: &[Section]) -> Vec<u32> {
-    sections
-        .iter()
-        .flat_map(|section| [section.start, section.start + u32::from(section.titled_by_line), section.end + 1])
-        .collect()
+fn borders(index: &Index, sections: &[Section]) -> Vec<u32> {
+    let edges = |section: &Section| [section.start, section.start + u32::from(section.titled_by_line), section.end + 1];
+    sections.iter().flat_map(edges).chain(index.gaps.iter().map(|gap| gap.start)).collect()
 }
 
 impl Analysis {

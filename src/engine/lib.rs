@@ -25,6 +25,8 @@ mod analysis;
 
 mod view;
 
+mod share;
+
 mod service;
 
 #[cfg(test)]

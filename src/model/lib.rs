@@ -3,20 +3,29 @@
 //! Line numbers start at 1, and a `start` and `end` pair includes both ends.
 
 mod level;
+mod link;
 mod message;
 mod overview;
+mod remote;
 pub mod report;
 mod rows;
 mod search;
+mod settings;
+mod share;
+pub mod standalone;
 mod timeline;
 mod view;
 pub mod wording;
 
 pub use level::{Level, LevelClass, LevelCounts};
-pub use message::{Hits, LineDetail, Place, Progress, Reply, Request, RowsRequest};
+pub use link::{BROWSER_LINK_LIMIT, CHAT_LINK_LIMIT, Fingerprint, LINK_LIMITS, Link, LinkError, Origin};
+pub use message::{Hits, LineDetail, Opening, Packing, Place, Progress, Reply, Request, RowsRequest, ShareReply};
 pub use overview::{Clock, Overview, Pattern, Rhythm, Section, SectionKind, Status};
+pub use remote::Remote;
 pub use rows::{Colour, FoldKind, FoldPart, FoldRow, LineRow, Row, RowBody, Run, Style, Window};
 pub use search::{Needle, NeedleError};
+pub use settings::Settings;
+pub use share::{Extent, Masking, Product, Secret, ShareRequest, Shared};
 pub use timeline::{Axis, Bin, Chart, Span, Timeline};
 pub use view::{Filter, FoldDefault, Folds, RowKey, View};
 

@@ -2,7 +2,23 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Clock, Level, LevelCounts, LineNo, Overview, RowKey, Run, View, Window};
+use crate::{
+    Clock, Fingerprint, Level, LevelCounts, LineNo, Overview, RowKey, Run, ShareRequest, Shared, View, Window,
+};
+
+/// How to take the bytes that are being opened.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Opening {
+    /// Set when they are the data of a link, not a log.
+    pub packing: Option<Packing>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Packing {
+    pub excerpt: bool,
+    /// The link is in an HTML file, which may hold more than an address.
+    pub in_page: bool,
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
@@ -12,6 +28,12 @@ pub enum Request {
     Close,
     Rows(RowsRequest),
     Detail(LineNo),
+    /// Replaces any earlier one. The ticket comes back with each reply.
+    Share {
+        ticket: u32,
+        request: Box<ShareRequest>,
+    },
+    StopSharing,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,6 +64,7 @@ pub enum Reply {
     /// The log with this id has replaced the one before it.
     Opened {
         log: u32,
+        fingerprint: Fingerprint,
     },
     /// The log with this id was not opened; the one before it stays.
     Refused {
@@ -58,6 +81,21 @@ pub enum Reply {
     Detail(LineDetail),
     /// Something went wrong with the open log.
     Trouble(String),
+    Share {
+        ticket: u32,
+        reply: ShareReply,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ShareReply {
+    Working {
+        percent: u8,
+    },
+    /// The next part of a long text.
+    Part(String),
+    Done(Shared),
+    Failed(String),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -65,6 +103,8 @@ pub struct Progress {
     pub bytes_read: u64,
     pub bytes_total: u64,
     pub counts: LevelCounts,
+    /// Above the count of lines only in an excerpt.
+    pub last_line: LineNo,
     pub clock: Clock,
     /// False once reading has ended, at the end of the file or before it.
     pub reading: bool,

@@ -54,8 +54,16 @@ pub struct Row {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum RowBody {
     Line(LineRow),
-    Section { section: Section, open: bool, hidden_hits: u32 },
+    Section {
+        section: Section,
+        open: bool,
+        hidden_hits: u32,
+    },
     Fold(FoldRow),
+    /// Lines that an excerpt leaves out, and what it says of them.
+    Gap {
+        note: String,
+    },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 //! What the reader has chosen to see. It names lines and text, never pattern or section ids, which change between
 //! releases.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, fmt, num::ParseIntError, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +14,8 @@ pub struct View {
     /// Every line as it was written, with no sections or folds.
     pub raw: bool,
     pub search: String,
+    /// The first and last of the lines that the reader has pointed at.
+    pub selection: Option<(LineNo, LineNo)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,6 +74,29 @@ impl RowKey {
 
     pub fn line(line: LineNo) -> Self {
         Self { line, rank: Self::LINE }
+    }
+}
+
+/// `40` for a line, `40f` for the fold that starts there, `40s1` for the section at depth 1 that does.
+impl fmt::Display for RowKey {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.rank {
+            Self::LINE => write!(out, "{}", self.line),
+            Self::FOLD => write!(out, "{}f", self.line),
+            depth => write!(out, "{}s{depth}", self.line),
+        }
+    }
+}
+
+impl FromStr for RowKey {
+    type Err = ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, ParseIntError> {
+        Ok(match (text.strip_suffix('f'), text.split_once('s')) {
+            (Some(line), _) => Self::fold(line.parse()?),
+            (_, Some((line, depth))) => Self::section(line.parse()?, depth.parse()?),
+            _ => Self::line(text.parse()?),
+        })
     }
 }
 

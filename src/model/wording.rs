@@ -76,6 +76,26 @@ pub fn fold_size(kind: FoldKind, rounds: Option<u32>, lines: u32, patterns: usiz
     }
 }
 
+/// `296 lines left out: 2 lines ×150, every 8 s`
+pub fn gap(lines: u32, note: &str) -> String {
+    format!("{} left out{}{note}", count(lines, "line"), if note.is_empty() { "" } else { ": " })
+}
+
+/// `line 7`, `lines 7 to 12`
+pub fn line_range(start: u32, end: u32) -> String {
+    if start == end { format!("line {start}") } else { format!("lines {start} to {end}") }
+}
+
+/// Log text must not steer a terminal, so control and direction characters are spelled out.
+pub fn printable(text: &str) -> String {
+    let steers = |character: char| {
+        character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    text.chars()
+        .map(|character| if steers(character) { character.escape_default().to_string() } else { character.to_string() })
+        .collect()
+}
+
 fn civil(time: Millis) -> DateTime {
     Offset::UTC.to_datetime(Timestamp::from_millisecond(time).unwrap_or(Timestamp::UNIX_EPOCH))
 }

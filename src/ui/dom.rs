@@ -2,7 +2,7 @@
 
 use leptos::{html::Div, prelude::*};
 use wasm_bindgen::prelude::*;
-use web_sys::{Element, Event, ResizeObserver};
+use web_sys::{Blob, Element, Event, HtmlAnchorElement, ResizeObserver, Url};
 
 /// The inner width and height of an element, kept up to date until the calling component goes.
 pub fn use_size(node: NodeRef<Div>) -> Memo<(f64, f64)> {
@@ -41,4 +41,28 @@ pub fn is_selecting_text() -> bool {
 
 pub fn percent(fraction: f64) -> String {
     format!("{:.3}%", fraction * 100.0)
+}
+
+pub fn text_blob(text: &str) -> Blob {
+    Blob::new_with_str_sequence(&js_sys::Array::of1(&text.into())).unwrap_throw()
+}
+
+pub fn join_blobs(parts: &[Blob]) -> Blob {
+    Blob::new_with_blob_sequence(&parts.iter().collect::<js_sys::Array>()).unwrap_throw()
+}
+
+/// Offers a file for download.
+pub fn save(name: &str, content: &Blob) {
+    let address = Url::create_object_url_with_blob(content).unwrap_throw();
+    let anchor: HtmlAnchorElement = document().create_element("a").unwrap_throw().unchecked_into();
+    anchor.set_href(&address);
+    anchor.set_download(name);
+    anchor.click();
+    set_timeout(move || drop(Url::revoke_object_url(&address)), std::time::Duration::from_secs(60));
+}
+
+/// Says whether the browser allowed it. On a page without HTTPS there is no clipboard to ask.
+pub async fn copy(text: &str) -> bool {
+    window().is_secure_context()
+        && wasm_bindgen_futures::JsFuture::from(window().navigator().clipboard().write_text(text)).await.is_ok()
 }

@@ -1,8 +1,10 @@
 //! logpleat's page: Leptos components over the model. It never links the engine, which runs in a worker.
 
+mod address_bar;
 mod components;
 mod dom;
 mod intake;
+mod site;
 mod state;
 mod worker_link;
 

@@ -1,10 +1,21 @@
 //! The page's end of the line to the engine's worker.
 
 use js_sys::{Object, Reflect};
-use leptos::prelude::document;
-use logpleat_model::{Reply, Request};
+use leptos::prelude::*;
+use logpleat_model::{Opening, Reply, Request};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, Event, MessageEvent, Worker};
+
+/// The current worker, which a crash replaces.
+#[derive(Clone, Copy)]
+pub struct Line(pub StoredValue<Option<WorkerLink>, LocalStorage>);
+
+impl Line {
+    pub fn send(self, request: &Request) {
+        let message = serde_wasm_bindgen::to_value(request).unwrap_throw();
+        self.0.with_value(|link| link.iter().for_each(|link| link.worker.post_message(&message).unwrap_throw()));
+    }
+}
 
 pub struct WorkerLink {
     worker: Worker,
@@ -31,15 +42,12 @@ impl WorkerLink {
         Ok(Self { worker, _listeners: [on_message, on_error] })
     }
 
-    pub fn open(&self, id: u32, blob: &Blob) {
+    pub fn open(&self, id: u32, blob: &Blob, opening: &Opening) {
         let message = Object::new();
         Reflect::set(&message, &"open".into(), &id.into()).unwrap_throw();
         Reflect::set(&message, &"blob".into(), blob).unwrap_throw();
+        Reflect::set(&message, &"opening".into(), &serde_wasm_bindgen::to_value(opening).unwrap_throw()).unwrap_throw();
         self.worker.post_message(&message).unwrap_throw();
-    }
-
-    pub fn send(&self, request: &Request) {
-        self.worker.post_message(&serde_wasm_bindgen::to_value(request).unwrap_throw()).unwrap_throw();
     }
 }
 
@@ -51,10 +59,7 @@ impl Drop for WorkerLink {
     }
 }
 
-/// The worker's files have no hash in their names. The page's hash goes in their query, so that a new page never
-/// meets an old worker from the cache.
+/// The build, or the one-file viewer's loader, writes it on the root element.
 fn worker_address() -> String {
-    let boot = document().query_selector("script[data-wasm]").ok().flatten();
-    let build = boot.and_then(|boot| boot.get_attribute("data-wasm")).unwrap_or_default();
-    format!("worker.js?{}", build.rsplit('-').next().unwrap_or_default().trim_end_matches("_bg.wasm"))
+    document().document_element().and_then(|root| root.get_attribute("data-worker")).unwrap_or_default()
 }

@@ -59,7 +59,7 @@ impl State {
     }
 }
 
-/// Takes `{open: id, blob}`, or a serialised `Request`.
+/// Takes `{open: id, blob, opening}`, or a serialised `Request`.
 #[wasm_bindgen]
 pub fn receive(message: JsValue) -> Result<(), JsError> {
     let member = |name: &str| Reflect::get(&message, &name.into()).ok();
@@ -67,8 +67,11 @@ pub fn receive(message: JsValue) -> Result<(), JsError> {
         member("open").and_then(|id| id.as_f64()).zip(member("blob").and_then(|blob| blob.dyn_into::<Blob>().ok()));
     STATE.with_borrow_mut(|state| {
         match open {
-            Some((id, blob)) => state.service.open(id as u32, Box::new(BlobSource::new(blob))),
-            None => state.service.handle(serde_wasm_bindgen::from_value(message)?),
+            Some((id, blob)) => {
+                let opening = serde_wasm_bindgen::from_value(member("opening").unwrap_or_default())?;
+                state.service.open(id as u32, Box::new(BlobSource::new(blob)), &opening);
+            }
+            None => state.service.handle(serde_wasm_bindgen::from_value(message.clone())?),
         }
         state.wake();
         Ok(())

@@ -1,7 +1,7 @@
 //! Posts replies to the page, and thins out those that a later one will replace.
 
 use js_sys::Date;
-use logpleat_model::Reply;
+use logpleat_model::{Reply, ShareReply};
 use wasm_bindgen::prelude::*;
 use web_sys::DedicatedWorkerGlobalScope;
 
@@ -11,6 +11,7 @@ const INTERIM_EVERY_MILLIS: f64 = 100.0;
 pub struct Outbox {
     last_progress: f64,
     last_hits: f64,
+    last_share: f64,
 }
 
 impl Outbox {
@@ -21,6 +22,7 @@ impl Outbox {
                 None
             }
             Reply::Progress(progress) if progress.reading => Some(&mut self.last_progress),
+            Reply::Share { reply: ShareReply::Working { .. }, .. } => Some(&mut self.last_share),
             Reply::Hits(hits) if !hits.complete => Some(&mut self.last_hits),
             _ => None,
         };

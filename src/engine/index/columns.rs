@@ -16,6 +16,8 @@ impl Traits {
     const SHAPE: u32 = (1 << 24) - 1;
     const DISGUISED: u32 = 1 << 27;
     const HAS_FIELDS: u32 = 1 << 28;
+    /// A line that an excerpt leaves out: blank, with no level and no bytes.
+    const ABSENT: Self = Self(Self::SHAPE | 7 << 24 | 1 << 29);
 
     fn of(line: &ScannedLine) -> Self {
         let level = line.level.map_or(7, |level| level as u32) << 24;
@@ -32,10 +34,6 @@ enum Deltas {
 }
 
 impl Deltas {
-    fn new() -> Self {
-        Self::Narrow(Vec::with_capacity(BLOCK_LINES))
-    }
-
     fn push(&mut self, delta: Option<i64>) {
         let narrowed =
             delta.map_or(Some(i32::MIN), |delta| i32::try_from(delta).ok().filter(|&delta| delta > i32::MIN));
@@ -51,8 +49,8 @@ impl Deltas {
 
     fn get(&self, index: usize) -> Option<i64> {
         match self {
-            Self::Narrow(deltas) => Some(deltas[index]).filter(|&delta| delta != i32::MIN).map(i64::from),
-            Self::Wide(deltas) => Some(deltas[index]).filter(|&delta| delta != i64::MIN),
+            Self::Narrow(deltas) => deltas.get(index).copied().filter(|&delta| delta != i32::MIN).map(i64::from),
+            Self::Wide(deltas) => deltas.get(index).copied().filter(|&delta| delta != i64::MIN),
         }
     }
 }
@@ -65,6 +63,15 @@ struct Block {
     times: Deltas,
     traits: Vec<Traits>,
     stats: RangeStats,
+}
+
+impl Block {
+    /// Until lines are pushed, all of its lines are absent.
+    fn new(base_offset: u64, capacity: usize) -> Self {
+        let deltas = || Deltas::Narrow(Vec::with_capacity(capacity));
+        let (traits, stats) = (Vec::with_capacity(capacity), RangeStats::default());
+        Self { base_offset, base_time: None, offsets: deltas(), times: deltas(), traits, stats }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -100,24 +107,34 @@ impl Columns {
     }
 
     pub(super) fn push(&mut self, chunk_offset: u64, line: &ScannedLine) {
-        let offset = chunk_offset + u64::from(line.offset);
+        self.append(chunk_offset + u64::from(line.offset), line.time, Traits::of(line))
+            .stats
+            .add(line.level, line.time);
+    }
+
+    /// Whole blocks of them take no room, so an excerpt of a huge log stays small.
+    pub(super) fn push_absent_through(&mut self, last: LineNo) {
+        while self.len < last {
+            if (self.len as usize).is_multiple_of(BLOCK_LINES) && (last - self.len) as usize >= BLOCK_LINES {
+                self.blocks.push(Block::new(self.end, 0));
+                self.len += BLOCK_LINES as LineNo;
+            } else {
+                self.append(self.end, None, Traits::ABSENT);
+            }
+        }
+    }
+
+    fn append(&mut self, offset: u64, time: Option<Millis>, traits: Traits) -> &mut Block {
         let index = self.len as usize / BLOCK_LINES;
         if index == self.blocks.len() {
-            self.blocks.push(Block {
-                base_offset: offset,
-                base_time: None,
-                offsets: Deltas::new(),
-                times: Deltas::new(),
-                traits: Vec::with_capacity(BLOCK_LINES),
-                stats: RangeStats::default(),
-            });
+            self.blocks.push(Block::new(offset, BLOCK_LINES));
         }
         let block = &mut self.blocks[index];
         block.offsets.push(Some((offset - block.base_offset) as i64));
-        block.times.push(line.time.map(|time| time - *block.base_time.get_or_insert(time)));
-        block.traits.push(Traits::of(line));
-        block.stats.add(line.level, line.time);
+        block.times.push(time.map(|time| time - *block.base_time.get_or_insert(time)));
+        block.traits.push(traits);
         self.len += 1;
+        block
     }
 
     pub(super) fn set_end(&mut self, offset: u64) {
@@ -140,7 +157,7 @@ impl Columns {
 
     fn traits(&self, line: LineNo) -> u32 {
         let (block, index) = self.locate(line);
-        block.traits[index].0
+        block.traits.get(index).unwrap_or(&Traits::ABSENT).0
     }
 
     /// Where a line starts; for the one after the last, where that ends.
@@ -176,6 +193,10 @@ impl Columns {
         self.traits(line) & Traits::DISGUISED != 0
     }
 
+    pub fn is_absent(&self, line: LineNo) -> bool {
+        self.traits(line) == Traits::ABSENT.0
+    }
+
     pub fn has_fields(&self, line: LineNo) -> bool {
         self.traits(line) & Traits::HAS_FIELDS != 0
     }
@@ -185,13 +206,15 @@ impl Columns {
         let mut line = *lines.start();
         while line <= *lines.end() {
             let (block, index) = self.locate(line);
-            let block_lines = block.traits.len() as LineNo;
+            let block_lines = (BLOCK_LINES as LineNo).min(self.len + 1 - line);
             if index == 0 && line + block_lines - 1 <= *lines.end() {
                 stats.counts.merge(&block.stats.counts);
                 stats.widen(block.stats.times);
                 line += block_lines;
             } else {
-                stats.add(self.level(line), self.time(line));
+                if !self.is_absent(line) {
+                    stats.add(self.level(line), self.time(line));
+                }
                 line += 1;
             }
         }

@@ -28,7 +28,18 @@ use crate::{
 /// Markers past this many are ordinary lines.
 pub const MAX_MARKERS: usize = 200_000;
 /// At 12 bytes a line, this leaves room in wasm's 4 GB.
-const MAX_LINES: LineNo = 200_000_000;
+pub const MAX_LINES: LineNo = 200_000_000;
+
+/// Lines that an excerpt leaves out. They keep their numbers, so that the lines after them do too.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Gap {
+    pub start: LineNo,
+    pub end: LineNo,
+    /// Where in the source they would have been.
+    pub offset: u64,
+    /// What the sender's view said of them.
+    pub note: String,
+}
 
 /// What a scan counts beside the columns.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -68,15 +79,19 @@ pub struct Index {
     pub shapes: Shapes,
     pub markers: Vec<Marker>,
     pub tally: Tally,
+    /// In order.
+    pub gaps: Vec<Gap>,
     buffer: Vec<u8>,
 }
 
 impl Index {
-    pub fn open(source: Box<dyn Source>) -> Result<Self, OpenError> {
+    pub fn open(source: Box<dyn Source>, gaps: Vec<Gap>) -> Result<Self, OpenError> {
         let profile = Profile::sniff(&*source)?;
         let columns = Columns::starting_at(profile.start);
         let (shapes, markers, tally, buffer) = Default::default();
-        Ok(Self { source, profile, columns, shapes, markers, tally, buffer })
+        let mut index = Self { source, profile, columns, shapes, markers, tally, gaps, buffer };
+        index.pass_gaps();
+        Ok(index)
     }
 
     pub fn is_complete(&self) -> bool {
@@ -89,9 +104,23 @@ impl Index {
             return Err(ReadError(format!("It has over {} million lines. Split it up.", MAX_LINES / 1_000_000)));
         }
         let offset = self.columns.end();
-        let end = chunk::read(&*self.source, offset, chunk_bytes, self.profile.terminator, &mut self.buffer)?;
-        self.stitch(scan::scan(&self.buffer, &self.profile), end);
+        let to_gap = self.next_gap().map_or(usize::MAX, |gap| gap.offset.saturating_sub(offset) as usize);
+        let end =
+            chunk::read(&*self.source, offset, chunk_bytes.min(to_gap), self.profile.terminator, &mut self.buffer)?;
+        let end = if self.buffer.len() > to_gap { offset + to_gap as u64 } else { end };
+        self.stitch(scan::scan(&self.buffer[..self.buffer.len().min(to_gap)], &self.profile), end);
+        self.pass_gaps();
         Ok(())
+    }
+
+    fn next_gap(&self) -> Option<&Gap> {
+        self.gaps.get(self.gaps.partition_point(|gap| gap.end <= self.columns.len()))
+    }
+
+    fn pass_gaps(&mut self) {
+        while let Some(gap) = self.next_gap().filter(|gap| gap.offset <= self.columns.end()) {
+            self.columns.push_absent_through(gap.end);
+        }
     }
 
     fn stitch(&mut self, chunk: scan::Scanned, end: u64) {

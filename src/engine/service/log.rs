@@ -1,11 +1,12 @@
 //! One log, from its first chunk to its finished analysis.
 
-use logpleat_model::{Overview, Progress};
+use logpleat_model::{Fingerprint, Opening, Overview, Progress, ShareReply, ShareRequest, Shared};
 
 use crate::{
     analysis::{Analyser, Analysis},
     index::{Index, OpenError},
-    source::{ReadError, Source},
+    share::{self, Sharing, Survey},
+    source::{self, ReadError, Source},
     view::Subject,
 };
 
@@ -20,6 +21,7 @@ enum Stage {
 
 pub struct Log {
     pub(super) index: Index,
+    pub fingerprint: Fingerprint,
     stage: Stage,
 }
 
@@ -30,15 +32,36 @@ impl Log {
     }
 
     pub(crate) fn read_in_chunks(source: Box<dyn Source>, chunk_bytes: usize) -> Result<Self, OpenError> {
-        let mut log = Self::open(source)?;
+        let mut log = Self::open(source, &Opening::default())?;
         while log.analysis().is_none() {
             log.step_by(chunk_bytes)?;
         }
         Ok(log)
     }
 
-    pub(super) fn open(source: Box<dyn Source>) -> Result<Self, OpenError> {
-        Ok(Self { index: Index::open(source)?, stage: Stage::Reading })
+    pub(super) fn open(mut source: Box<dyn Source>, opening: &Opening) -> Result<Self, OpenError> {
+        let mut gaps = Vec::new();
+        if let Some(packing) = opening.packing {
+            let mut bytes = Vec::new();
+            source.read_range(0..source.size(), &mut bytes)?;
+            (bytes, gaps) = share::unpack(&bytes, packing).map_err(ReadError)?;
+            source = Box::new(bytes);
+        }
+        let fingerprint = source::fingerprint(&*source)?;
+        Ok(Self { index: Index::open(source, gaps)?, fingerprint, stage: Stage::Reading })
+    }
+
+    /// Makes a link, or anything else that the page's Share dialog does, in one go. The error is fit to show.
+    pub fn share(&self, request: ShareRequest) -> Result<Shared, String> {
+        let (mut sharing, mut survey, mut parts) = (Sharing::new(request), Survey::default(), String::new());
+        loop {
+            match sharing.step(self.subject(), &mut survey) {
+                ShareReply::Working { .. } => {}
+                ShareReply::Part(part) => parts += &part,
+                ShareReply::Done(shared) => return Ok(Shared { text: parts + &shared.text, ..shared }),
+                ShareReply::Failed(reason) => return Err(reason),
+            }
+        }
     }
 
     /// After an error it can go on, with what it has read.
@@ -94,6 +117,7 @@ impl Log {
     pub fn progress(&self) -> Progress {
         let Index { columns, source, tally, .. } = &self.index;
         let (counts, reading) = (columns.total().counts, self.is_reading());
-        Progress { bytes_read: columns.end(), bytes_total: source.size(), counts, clock: tally.clock, reading }
+        let (bytes_read, bytes_total) = (columns.end(), source.size());
+        Progress { bytes_read, bytes_total, counts, last_line: columns.len(), clock: tally.clock, reading }
     }
 }

@@ -3,11 +3,12 @@
 mod log;
 mod report;
 
-use logpleat_model::{LineNo, Place, Reply, Request, RowsRequest};
+use logpleat_model::{LineNo, Opening, Place, Reply, Request, RowsRequest, ShareReply};
 
 pub use log::Log;
 
 use crate::{
+    share::{Sharing, Survey},
     source::{ReadError, Source},
     view::{self, Viewer},
 };
@@ -31,13 +32,15 @@ struct Session {
     /// A request for a hit, which may have to wait for the search.
     seek: Option<RowsRequest>,
     detail: Option<LineNo>,
+    sharing: Option<(u32, Sharing)>,
+    survey: Survey,
 }
 
 impl Service {
     /// `id` comes back in [`Reply::Opened`] or [`Reply::Refused`].
-    pub fn open(&mut self, id: u32, source: Box<dyn Source>) {
+    pub fn open(&mut self, id: u32, source: Box<dyn Source>, opening: &Opening) {
         self.incoming = None;
-        match Log::open(source) {
+        match Log::open(source, opening) {
             Ok(log) => self.incoming = Some((id, log)),
             Err(error) => self.replies.push(Reply::Refused { log: id, reason: error.to_string() }),
         }
@@ -54,6 +57,10 @@ impl Service {
             }
             (Request::Rows(request), Some(session)) => session.ask(request, &mut self.replies),
             (Request::Detail(line), Some(session)) => session.detail = Some(line),
+            (Request::Share { ticket, request }, Some(session)) => {
+                session.sharing = Some((ticket, Sharing::new(*request)))
+            }
+            (Request::StopSharing, Some(session)) => session.sharing = None,
             (_, None) => {}
         }
     }
@@ -82,9 +89,13 @@ impl Service {
         } else if log.analysis().is_none() && log.index.source.size() <= SMALL_LOG_BYTES {
             self.incoming = Some((id, log));
         } else {
-            self.replies.extend([Reply::Opened { log: id }, Reply::Progress(log.progress())]);
+            self.replies.extend([
+                Reply::Opened { log: id, fingerprint: log.fingerprint.clone() },
+                Reply::Progress(log.progress()),
+            ]);
             self.replies.extend(log.analysis().map(|_| Reply::Analysed(Box::new(log.overview()))));
-            self.shown = Some(Session { log, viewer: Viewer::default(), rows: None, seek: None, detail: None });
+            let (viewer, rows, seek, detail, sharing, survey) = Default::default();
+            self.shown = Some(Session { log, viewer, rows, seek, detail, sharing, survey });
         }
     }
 }
@@ -118,6 +129,13 @@ impl Session {
         }
         if let Some(line) = self.detail.take() {
             replies.extend(view::detail(subject, line)?.map(Reply::Detail));
+        } else if let Some((ticket, mut sharing)) =
+            self.sharing.take_if(|(_, sharing)| subject.analysis.is_some() || !sharing.needs_log())
+        {
+            let reply = sharing.step(subject, &mut self.survey);
+            self.sharing =
+                matches!(reply, ShareReply::Working { .. } | ShareReply::Part(_)).then_some((ticket, sharing));
+            replies.push(Reply::Share { ticket, reply });
         } else if self.viewer.is_searching(subject.index) {
             let searched = self.viewer.search_step(subject);
             self.report_hits(replies);

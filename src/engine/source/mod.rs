@@ -1,6 +1,10 @@
 //! Random access to a log's bytes. The engine keeps no text; it comes back here for it.
 
+mod fingerprint;
+
 use std::ops::Range;
+
+pub use fingerprint::fingerprint;
 
 /// A failure to read, in words fit to show.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,10 +1,10 @@
-use logpleat_model::{Place, Reply, Request};
+use logpleat_model::{Opening, Place, Reply, Request};
 
 use super::{Page, describe, logs, read};
 use crate::{ReadError, Service, Source};
 
 fn large_log() -> Vec<u8> {
-    format!("{}\n", "crumb ".repeat(170)).repeat(7000).into_bytes()
+    format!("{}\n", "crumb ".repeat(170)).repeat(9000).into_bytes()
 }
 
 fn last_progress(replies: &[Reply]) -> Option<&logpleat_model::Progress> {
@@ -15,7 +15,7 @@ fn last_progress(replies: &[Reply]) -> Option<&logpleat_model::Progress> {
 fn a_refused_log_leaves_the_open_one_in_place() {
     let mut page = Page::open("still here");
     for (bytes, cause) in [(Vec::new(), "empty"), ((0..=255).collect(), "binary")] {
-        page.service.open(2, Box::new(bytes));
+        page.service.open(2, Box::new(bytes), &Opening::default());
         assert!(matches!(&page.settle()[..], [Reply::Refused { log: 2, reason }] if reason.contains(cause)));
         assert_eq!(describe(&page.rows()[0]), "1 still here");
     }
@@ -42,7 +42,7 @@ fn a_line_of_ten_megabytes_is_clipped_but_searched_whole() {
 #[test]
 fn cancel_keeps_and_analyses_what_was_read() {
     let mut service = Service::default();
-    service.open(1, Box::new(large_log()));
+    service.open(1, Box::new(large_log()), &Opening::default());
     service.step();
     service.handle(Request::Cancel);
     while service.step() {}
@@ -70,7 +70,7 @@ impl Source for Scratched {
 #[test]
 fn a_read_that_fails_midway_says_so_and_keeps_the_lines_before() {
     let mut page = Page::open(logs::SPECS);
-    page.service.open(2, Box::new(Scratched(large_log())));
+    page.service.open(2, Box::new(Scratched(large_log())), &Opening::default());
     let replies = page.settle();
     assert!(replies.contains(&Reply::Trouble("The disk is scratched.".to_owned())));
     assert!(last_progress(&replies).is_some_and(|progress| progress.stopped_early() && progress.lines() > 1000));

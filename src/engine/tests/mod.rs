@@ -5,10 +5,14 @@ mod logs;
 mod patterns;
 mod phases;
 mod properties;
+mod sharing;
 mod views;
 
 use expect_test::Expect;
-use logpleat_model::{Hits, Place, Reply, Request, Row, RowBody, RowsRequest, Run, View, Window, report, wording};
+use logpleat_model::{
+    Hits, Opening, Place, Reply, Request, Row, RowBody, RowsRequest, Run, ShareReply, ShareRequest, Shared, View,
+    Window, report, wording,
+};
 
 use crate::{Log, Service};
 
@@ -29,9 +33,13 @@ struct Page {
 
 impl Page {
     fn open(log: impl AsRef<[u8]>) -> Self {
+        Self::open_as(log, &Opening::default())
+    }
+
+    fn open_as(log: impl AsRef<[u8]>, opening: &Opening) -> Self {
         let mut page = Self { service: Service::default(), view: View::default(), hits: None };
-        page.service.open(1, Box::new(log.as_ref().to_vec()));
-        assert!(matches!(page.settle()[..], [Reply::Opened { log: 1 }, .., Reply::Analysed(_)]));
+        page.service.open(1, Box::new(log.as_ref().to_vec()), opening);
+        assert!(matches!(page.settle()[..], [Reply::Opened { log: 1, .. }, .., Reply::Analysed(_)]));
         page
     }
 
@@ -53,6 +61,14 @@ impl Page {
         found.unwrap()
     }
 
+    fn share(&mut self, request: ShareRequest) -> Shared {
+        self.service.handle(Request::Share { ticket: 1, request: Box::new(request) });
+        let Some(Reply::Share { reply: ShareReply::Done(shared), .. }) = self.settle().pop() else {
+            panic!("not shared")
+        };
+        shared
+    }
+
     fn rows(&mut self) -> Vec<Row> {
         self.window(Place::Index(0)).rows
     }
@@ -71,6 +87,7 @@ fn describe(row: &Row) -> String {
             let status = section.status.map(|status| format!(" ({})", status.name())).unwrap_or_default();
             format!("{indent}{} {start}-{end} # {}{status}", sign(*open), section.title)
         }
+        RowBody::Gap { note } => format!("{indent}… {start}-{end} {note}").trim_end().to_owned(),
         RowBody::Fold(fold) => {
             let parts: Vec<String> = fold.parts.iter().map(|part| Run::plain_text(&part.text)).collect();
             let (lead, size) = wording::fold_size(fold.kind, fold.rounds, fold.counts.total(), parts.len());

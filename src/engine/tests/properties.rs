@@ -4,12 +4,12 @@ use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 use super::{Page, logs, read};
 use crate::Log;
 
-fn seeded() -> ProptestConfig {
+pub fn seeded() -> ProptestConfig {
     ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() }
 }
 
 /// Stretches of the made-up logs, shuffled, repeated and damaged.
-fn any_log() -> impl Strategy<Value = Vec<u8>> {
+pub fn any_log() -> impl Strategy<Value = Vec<u8>> {
     let extra = "{\n\"a\": [\n1\n]\n}\n\n\r\n\x1b[31mré\x1b[0m\n> quoted\nI0102 03:04:05.6 1 a.go:1] \"up\" phase=\"A\"\n\
                  {\"ts\":1700000000,\"msg\":\"\\u00e9\",\"phase\":\"B\"}\n";
     let pool: Vec<String> = (logs::oven() + logs::SPECS + extra).split_inclusive('\n').map(str::to_owned).collect();
@@ -50,7 +50,7 @@ proptest! {
         let lines = page.rows().into_iter().filter(|row| match &row.body {
             RowBody::Line(_) => true,
             RowBody::Section { section, .. } => section.titled_by_line,
-            RowBody::Fold(_) => false,
+            RowBody::Fold(_) | RowBody::Gap { .. } => false,
         });
         prop_assert!(lines.map(|row| row.key.line).eq(1..=read(&bytes).summary().lines));
     }

@@ -65,7 +65,7 @@ impl Shown {
                         .map_or(self.hides_blank_lines, |id| self.hidden_patterns[id as usize])
                 });
             let level_hidden = self.hidden_levels[LevelClass::of(index.columns.level(line)) as usize];
-            self.lines.push(in_time && !pattern_hidden && !level_hidden);
+            self.lines.push(in_time && !pattern_hidden && !level_hidden && !index.columns.is_absent(line));
         }
         first <= index.columns.len()
     }

@@ -3,7 +3,7 @@
 use logpleat_model::{FoldDefault, Folds, LineNo, RowKey, Section, View};
 
 use super::{Subject, line_set::LineSet};
-use crate::pattern::Fold;
+use crate::{index::Gap, pattern::Fold};
 
 /// A fold with fewer lines than this left by the filter shows them instead.
 const MIN_FOLDED_LINES: u32 = 3;
@@ -18,6 +18,7 @@ pub enum Item {
         fold: usize,
         open: bool,
     },
+    Gap(usize),
     /// In a piece, this is the first of a stretch.
     Line {
         line: LineNo,
@@ -84,6 +85,7 @@ struct Builder<'a> {
     view: &'a View,
     shown: &'a LineSet,
     folds: &'a [Fold],
+    gaps: &'a [Gap],
     /// The first line without a place yet.
     next: LineNo,
     /// The open sections around it: their last lines and their pieces.
@@ -104,6 +106,16 @@ impl Builder<'_> {
     }
 
     fn lines_before(&mut self, stop: LineNo, in_fold: bool) {
+        let first = self.gaps.partition_point(|gap| gap.start < self.next);
+        for (id, gap) in self.gaps.iter().enumerate().skip(first).take_while(|(_, gap)| gap.start < stop) {
+            self.stretch_before(gap.start, in_fold);
+            self.push(Item::Gap(id), RowKey::fold(gap.start), 1);
+            self.next = stop.min(gap.end + 1);
+        }
+        self.stretch_before(stop, in_fold);
+    }
+
+    fn stretch_before(&mut self, stop: LineNo, in_fold: bool) {
         let rows = self.shown.count_in(self.next, stop - 1);
         if rows > 0 {
             self.push(Item::Line { line: self.next, in_fold }, RowKey::line(self.next), rows);
@@ -138,7 +150,9 @@ impl Builder<'_> {
 impl Layout {
     pub fn new(subject: Subject, view: &View, shown: &LineSet) -> Self {
         let (sections, folds) = structure(subject, view);
-        let mut builder = Builder { layout: Self::default(), view, shown, folds, next: 1, parents: Vec::new() };
+        // A filter makes gaps of its own, which have no rows either.
+        let gaps = if view.filter.is_empty() { &subject.index.gaps[..] } else { &[] };
+        let mut builder = Builder { layout: Self::default(), view, shown, folds, gaps, next: 1, parents: Vec::new() };
         let mut closed_until = 0;
         for (id, section) in sections.iter().enumerate() {
             if section.start <= closed_until || shown.count_in(section.start, section.end) == 0 {
@@ -160,6 +174,10 @@ impl Layout {
 
     pub fn rows(&self) -> u32 {
         self.rows
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = Item> {
+        self.pieces.iter().map(|piece| piece.item)
     }
 
     fn piece_at(&self, row: u32) -> Option<&Piece> {

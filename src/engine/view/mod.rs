@@ -6,6 +6,7 @@ mod fold_row;
 mod layout;
 mod line_row;
 mod line_set;
+mod pick;
 mod runs;
 mod search;
 
@@ -14,6 +15,8 @@ use logpleat_model::{Hits, LineNo, Place, Row, RowBody, RowKey, RowsRequest, Vie
 
 pub use detail::detail;
 pub use layout::folded_rows;
+pub use pick::Picked;
+pub use search::compile;
 
 use self::{
     filter::Shown,
@@ -176,6 +179,11 @@ impl Viewer {
                     .entry(id)
                     .or_insert_with(|| Census::take(subject.index, analysis, fold, &self.shown.lines));
                 fold_row::row(reader, analysis, fold, census, open, hidden_hits, depth)?
+            }
+            (Item::Gap(id), _) => {
+                let gap = &subject.index.gaps[id];
+                let body = RowBody::Gap { note: gap.note.clone() };
+                Row { key: RowKey::fold(gap.start), end: gap.end, depth, times: None, level: None, body }
             }
             (item, _) => {
                 let Item::Line { line, in_fold } = item else {

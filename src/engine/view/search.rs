@@ -14,6 +14,7 @@ use crate::{
 };
 
 const STEP_BYTES: u64 = 4 << 20;
+const STEP_LINES: LineNo = 200_000;
 /// The pieces of a line too long for one step overlap by this much.
 const OVERLAP_BYTES: u64 = 16 << 10;
 
@@ -27,11 +28,16 @@ pub struct Search {
     far_hits: HashMap<LineNo, u64>,
 }
 
+/// `None` for an empty or invalid search.
+pub fn compile(search: &str) -> Option<Regex> {
+    let pattern = Needle::parse(search).ok()??.engine_pattern();
+    RegexBuilder::new(&pattern).multi_line(true).crlf(true).size_limit(64 << 20).build().ok()
+}
+
 impl Search {
     /// `None` for an empty or invalid search, which the page has already explained.
     pub fn new(search: &str) -> Option<Self> {
-        let pattern = Needle::parse(search).ok()??.engine_pattern();
-        let regex = RegexBuilder::new(&pattern).multi_line(true).crlf(true).size_limit(64 << 20).build().ok()?;
+        let regex = compile(search)?;
         Some(Self { regex, tries_fields: search.contains('='), hits: LineSet::default(), far_hits: HashMap::default() })
     }
 
@@ -54,7 +60,9 @@ impl Search {
         let start = columns.offset(first);
         let fits = |&line: &LineNo| {
             let bytes = columns.bytes(line);
-            bytes.end - start <= STEP_BYTES && bytes.end - bytes.start <= PARSE_LIMIT as u64
+            line - first < STEP_LINES
+                && bytes.end - start <= STEP_BYTES
+                && bytes.end - bytes.start <= PARSE_LIMIT as u64
         };
         let mut reader = index.reader();
         let Some(last) = (first..=columns.len()).take_while(fits).last() else {
@@ -62,24 +70,21 @@ impl Search {
         };
         let chunk = reader.bytes(start..columns.offset(last + 1))?;
         // One search of the whole chunk passes over lines without a match far faster than one for each.
-        let find_from = |at: usize| self.regex.find_at(chunk, at).map_or(usize::MAX, |found| found.start());
-        let mut next_match = find_from(0);
-        let mut verdicts = Vec::with_capacity((last - first + 1) as usize);
-        for (line, (offset, bytes)) in (first..).zip(text::split_lines(chunk, index.profile.terminator)) {
+        let mut next_match = self.regex.find(chunk).map_or(usize::MAX, |found| found.start());
+        let is_quoted = !index.profile.quote.is_empty();
+        for line in first..=last {
+            let (offset, end) = ((columns.offset(line) - start) as usize, (columns.offset(line + 1) - start) as usize);
+            let bytes = text::trim_line_end(&chunk[offset..end], index.profile.terminator);
             if next_match < offset {
-                next_match = find_from(offset);
+                next_match = self.regex.find_at(chunk, offset).map_or(usize::MAX, |found| found.start());
             }
-            let is_quoted = !index.profile.quote.is_empty();
-            verdicts.push(
-                if columns.is_disguised(line) || is_quoted || (self.tries_fields && columns.has_fields(line)) {
-                    self.matches_as_shown(index, bytes)
-                } else {
-                    next_match <= offset + bytes.len() && self.regex.is_match(bytes)
-                },
-            );
+            let is_hit = if columns.is_disguised(line) || is_quoted || (self.tries_fields && columns.has_fields(line)) {
+                self.matches_as_shown(index, bytes)
+            } else {
+                next_match <= offset + bytes.len() && self.regex.is_match(bytes)
+            };
+            self.hits.push(is_hit && !columns.is_absent(line));
         }
-        // The count is the index's, even if the file has changed under it.
-        (0..=(last - first) as usize).for_each(|at| self.hits.push(verdicts.get(at) == Some(&true)));
         Ok(())
     }
 

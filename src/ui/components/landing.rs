@@ -1,9 +1,12 @@
 //! The page before a log is open.
 
-use leptos::prelude::*;
+use leptos::{ev::SubmitEvent, prelude::*};
 
-use super::{FilePicker, icon::Icon};
-use crate::{intake, state::Session};
+use super::{FilePicker, icon::Icon, text};
+use crate::{
+    intake, site,
+    state::{Notice, Session},
+};
 
 const EXAMPLES: [(&str, &str, &str); 3] = [
     (
@@ -27,18 +30,49 @@ pub fn Landing() -> impl IntoView {
             </button>
         }
     };
+    let awaited = move || session.awaited.read().as_deref().map(|link| text::visible(&Notice::wanted_file(link)));
+    let is_bare = move || site::is_one_file() || session.awaited.read().is_some();
     view! {
         <main class="landing">
             <h1>{Icon::Pleats.view()} "logpleat"</h1>
             <p class="lede">"See what happened in a log: its sections, its phases and its repeats, on one screen."</p>
             <div class="drop-target">
-                <h2>"Drop a log here"</h2>
-                <p>"or paste one with " <kbd>{if is_apple { "⌘" } else { "Ctrl" }}</kbd> " " <kbd>"V"</kbd></p>
+                {move || awaited().map(|_| view! { <p>"This link holds a view, but not the log itself."</p> })}
+                <h2>{move || format!("Drop {} here", awaited().unwrap_or("a log".to_owned()))}</h2>
+                <p>"or paste it with " <kbd>{if is_apple { "⌘" } else { "Ctrl" }}</kbd> " " <kbd>"V"</kbd></p>
                 <button class="primary" on:click=move |_| picker.open()>"Choose a file"</button>
                 <p class="fine">"Any text log, whatever its name. It is read in this tab and never uploaded."</p>
             </div>
-            <h2 class="heading">"Or try a made-up example"</h2>
-            <div class="examples">{EXAMPLES.map(example)}</div>
+            <div hidden=is_bare>
+                <AddressBox />
+                <h2 class="heading">"Or try a made-up example"</h2>
+                <div class="examples">{EXAMPLES.map(example)}</div>
+            </div>
         </main>
+    }
+}
+
+#[component]
+fn AddressBox() -> impl IntoView {
+    let (session, address) = (Session::current(), RwSignal::new(String::new()));
+    let submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        let address = address.get_untracked().trim().to_owned();
+        let scheme = if address.contains("://") { "" } else { "https://" };
+        intake::open_address(session, &format!("{scheme}{address}"), true);
+    };
+    view! {
+        <form class="address-box" on:submit=submit>
+            <input
+                type="text"
+                inputmode="url"
+                required
+                aria-label="URL of a log"
+                placeholder="Or a URL: GitHub, a gist, GitLab, Prow, Bugzilla or any raw file"
+                spellcheck="false"
+                bind:value=address
+            />
+            <button>"Open URL"</button>
+        </form>
     }
 }

@@ -3,13 +3,13 @@
 use leptos::prelude::*;
 use logpleat_model::{LevelClass, wording};
 
-use super::{FilePicker, icon::Icon, search_box::SearchBox};
+use super::{FilePicker, icon::Icon, search_box::SearchBox, text};
 use crate::state::Session;
 
 #[component]
 pub fn TopBar() -> impl IntoView {
     let (session, picker) = (Session::current(), expect_context::<FilePicker>());
-    let name = move || session.log.get().map(|(_, name)| name);
+    let name = move || session.log.get().map(|log| text::visible(&log.name));
     let extent = move || {
         let overview = session.overview.read();
         let axis =
@@ -18,9 +18,13 @@ pub fn TopBar() -> impl IntoView {
         let duration = duration.map(|duration| format!(" · {}", wording::duration(duration)));
         wording::count(session.progress.read().lines(), "line") + &duration.unwrap_or_default()
     };
+    let close = move |_| {
+        *session.pane.jumps.write() += 1;
+        session.close();
+    };
     view! {
         <header class="top-bar">
-            <button class="brand" title="Close this log" on:click=move |_| session.close()>
+            <button class="brand" title="Close this log" on:click=close>
                 {Icon::Pleats.view()} <span>"logpleat"</span>
             </button>
             <h1 title=name>{name}</h1>
@@ -30,6 +34,7 @@ pub fn TopBar() -> impl IntoView {
                 {LevelClass::ALL.map(|class| view! { <LevelToggle class /> })}
             </div>
             <button on:click=move |_| picker.open()>"Open"</button>
+            <button class="primary" on:click=move |_| session.sharing.open()>"Share"</button>
         </header>
     }
 }

@@ -3,60 +3,88 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use logpleat_model::{Clock, Overview, Progress, Reply, Request};
-use web_sys::Blob;
+use logpleat_model::{Clock, Fingerprint, Link, Origin, Overview, Progress, Reply, Request};
+use web_sys::AbortController;
 
-use super::Pane;
-use crate::worker_link::WorkerLink;
+use super::{Action, Input, Notice, Pane, Sharing};
+use crate::worker_link::{Line, WorkerLink};
 
 const NO_WORKER: &str = "The log reader could not be started. Reload the page, or try a current browser.";
+/// Back and Forward can return to this many of the logs that were open in this tab.
+const RECENT_LOGS: usize = 8;
 
 #[derive(Clone)]
-struct Input {
+struct Submitted {
     id: u32,
-    name: String,
-    blob: Blob,
-    /// It is being read again after a crash, and its view is to be kept.
-    is_recovery: bool,
+    input: Input,
+    /// It is being read again, as after a crash, and its view is to be kept.
+    is_again: bool,
 }
 
 #[derive(Default)]
 struct Inputs {
     last_id: u32,
-    shown: Option<Input>,
+    shown: Option<Submitted>,
     /// Sent to the worker and not answered yet, oldest first.
-    waiting: Vec<Input>,
+    waiting: Vec<Submitted>,
+    recent: Vec<(Origin, Input)>,
+    download: Option<AbortController>,
+}
+
+#[derive(PartialEq)]
+pub struct OpenLog {
+    pub id: u32,
+    pub name: String,
+    /// What the address bar says of it.
+    pub origin: Origin,
+    pub fingerprint: Fingerprint,
+    pub is_excerpt: bool,
+    /// How many values its sender masked.
+    pub masked: u32,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Download {
+    pub name: String,
+    pub received: u64,
+    pub total: Option<u64>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Session {
-    link: StoredValue<Option<WorkerLink>, LocalStorage>,
+    line: Line,
     inputs: StoredValue<Inputs, LocalStorage>,
-    /// The open log's id and name.
-    pub log: RwSignal<Option<(u32, String)>>,
+    pub log: RwSignal<Option<Arc<OpenLog>>>,
     /// The name of a log that has nothing to show yet.
     pub opening: RwSignal<Option<String>>,
+    pub download: RwSignal<Option<Download>>,
+    /// A link whose log the reader has yet to drop.
+    pub awaited: RwSignal<Option<Arc<Link>>>,
     pub progress: RwSignal<Progress>,
     pub clock: Memo<Clock>,
     pub overview: RwSignal<Option<Arc<Overview>>>,
-    pub notice: RwSignal<Option<String>>,
+    pub notice: RwSignal<Option<Notice>>,
     pub pane: Pane,
+    pub sharing: Sharing,
 }
 
 impl Session {
     pub fn start() -> Self {
-        let link = StoredValue::new_local(None);
-        let progress = RwSignal::new(Progress::default());
+        let (line, log) = (Line(StoredValue::new_local(None)), RwSignal::new(None));
+        let (progress, pane) = (RwSignal::new(Progress::default()), Pane::new(line));
         let session = Self {
-            link,
+            line,
             inputs: StoredValue::new_local(Inputs::default()),
-            log: RwSignal::new(None),
+            log,
             opening: RwSignal::new(None),
+            download: RwSignal::new(None),
+            awaited: RwSignal::new(None),
             progress,
             clock: Memo::new(move |_| progress.read().clock),
             overview: RwSignal::new(None),
             notice: RwSignal::new(None),
-            pane: Pane::new(link),
+            pane,
+            sharing: Sharing::new(line, log, pane),
         };
         session.start_worker();
         session
@@ -72,67 +100,98 @@ impl Session {
         if link.is_err() {
             self.tell(NO_WORKER.to_owned());
         }
-        self.link.set_value(link.ok());
+        self.line.0.set_value(link.ok());
     }
 
-    fn send(self, request: &Request) {
-        self.link.with_value(|link| link.iter().for_each(|link| link.send(request)));
+    pub fn tell(self, text: String) {
+        self.notice.set(Some(Notice { text, action: None }));
     }
 
-    pub fn tell(self, notice: String) {
-        self.notice.set(Some(notice));
+    pub fn offer(self, text: String, action: Action) {
+        self.notice.set(Some(Notice { text, action: Some(action) }));
     }
 
     pub fn refuse(self, name: &str, reason: &str) {
         self.tell(format!("Could not open “{name}”. {reason}"));
     }
 
-    pub fn open(self, name: String, blob: Blob) {
+    /// With a log open, the notice is all that tells of a link that is waiting, so that goes too.
+    pub fn dismiss(self) {
         self.notice.set(None);
-        self.submit(Input { id: 0, name, blob, is_recovery: false });
+        if self.log.read_untracked().is_some() {
+            self.awaited.set(None);
+        }
     }
 
-    fn submit(self, mut input: Input) {
-        if self.link.read_value().is_none() {
+    pub fn open(self, input: Input) {
+        self.notice.set(None);
+        self.set_download(None);
+        self.submit(input, false);
+    }
+
+    /// Stops the download before it, if any.
+    pub fn set_download(self, download: Option<AbortController>) {
+        self.download.set(None);
+        std::mem::replace(&mut self.inputs.write_value().download, download).inspect(AbortController::abort);
+    }
+
+    fn submit(self, input: Input, is_again: bool) {
+        if self.line.0.read_value().is_none() {
             self.start_worker();
         }
-        self.inputs.update_value(|inputs| {
-            inputs.last_id += 1;
-            input.id = inputs.last_id;
-            inputs.waiting.push(input.clone());
-        });
-        if let Some(link) = &*self.link.read_value() {
-            link.open(input.id, &input.blob);
-            self.opening.set(Some(input.name));
+        let mut inputs = self.inputs.write_value();
+        inputs.last_id += 1;
+        if let Some(link) = &*self.line.0.read_value() {
+            link.open(inputs.last_id, &input.blob, &input.opening);
+            self.opening.set(Some(input.name.clone()));
         }
+        let id = inputs.last_id;
+        inputs.waiting.push(Submitted { id, input, is_again });
     }
 
     /// Reads the open log again from its start, keeping the view.
     pub fn read_again(self) {
         if let Some(shown) = self.inputs.with_value(|inputs| inputs.shown.clone()) {
-            self.submit(Input { is_recovery: true, ..shown });
+            self.submit(shown.input, true);
         }
+    }
+
+    /// Shows a link's view if its log is open, or was not long ago. Says whether it did.
+    pub fn return_to(self, link: &Arc<Link>) -> bool {
+        let is_it = |origin: &Origin, fingerprint: &Fingerprint| match &link.origin {
+            Origin::File(wanted) => wanted.hash == fingerprint.hash,
+            wanted => wanted == origin,
+        };
+        if self.log.read_untracked().as_ref().is_some_and(|log| is_it(&log.origin, &log.fingerprint)) {
+            self.pane.restore(link.view.clone(), link.at);
+            return true;
+        }
+        let recent = self.inputs.read_value().recent.iter().find(|recent| recent.0 == link.origin).cloned();
+        recent.map(|(_, input)| self.open(Input { link: Some(link.clone()), ..input })).is_some()
     }
 
     pub fn cancel(self) {
         self.opening.set(None);
-        self.send(&Request::Cancel);
+        self.line.send(&Request::Cancel);
     }
 
     pub fn close(self) {
-        self.send(&Request::Close);
+        self.line.send(&Request::Close);
+        self.set_download(None);
         self.forget();
+        self.awaited.set(None);
         self.notice.set(None);
     }
 
     fn forget(self) {
         self.inputs.update_value(|inputs| (inputs.shown, inputs.waiting) = (None, Vec::new()));
         self.opening.set(None);
+        self.sharing.close();
         self.log.set(None);
     }
 
     /// Takes an answered input off the waiting list, with those before it, which the worker has dropped.
-    fn answered(self, id: u32) -> Option<Input> {
+    fn answered(self, id: u32) -> Option<Submitted> {
         let mut inputs = self.inputs.write_value();
         let position = inputs.waiting.iter().position(|input| input.id == id)?;
         let input = inputs.waiting.drain(..=position).next_back();
@@ -142,28 +201,77 @@ impl Session {
         input
     }
 
+    /// The link whose view a newly opened log should show, once the reader is told of any mismatch.
+    fn link_for(self, input: &Input, found: &Fingerprint) -> Option<Arc<Link>> {
+        let link = input.link.clone().or(self.awaited.get_untracked())?;
+        match &link.origin {
+            Origin::Url { fingerprint: Some(then), .. } if then.hash != found.hash && input.link.is_some() => {
+                self.notice.set(Some(Notice::changed(then.size, found.size)));
+            }
+            Origin::File(wanted) | Origin::Url { fingerprint: Some(wanted), .. } if wanted.hash != found.hash => {
+                self.notice.set(Some(Notice::other_file(link)));
+                return None;
+            }
+            _ => {}
+        }
+        self.awaited.set(None);
+        Some(link)
+    }
+
+    fn opened(self, submitted: Submitted, fingerprint: Fingerprint) {
+        let Submitted { id, input, is_again } = &submitted;
+        let (view, at) = if *is_again {
+            untrack(|| (self.pane.view.get(), self.pane.place()))
+        } else {
+            self.link_for(input, &fingerprint).map(|link| (link.view.clone(), link.at)).unwrap_or_default()
+        };
+        if !is_again && input.link.is_none() {
+            *self.pane.jumps.write() += 1;
+        }
+        let (origin, is_excerpt) =
+            (input.origin(&fingerprint), input.opening.packing.is_some_and(|packing| packing.excerpt));
+        let masked = input.link.as_ref().map_or(0, |link| link.masked);
+        self.sharing.forget();
+        self.overview.set(None);
+        self.progress.set(Progress { reading: true, ..Progress::default() });
+        let name = input.name.clone();
+        self.log.set(Some(Arc::new(OpenLog {
+            id: *id,
+            name,
+            origin: origin.clone(),
+            fingerprint,
+            is_excerpt,
+            masked,
+        })));
+        self.pane.begin(view, at);
+
+        let mut inputs = self.inputs.write_value();
+        inputs.recent.retain(|recent| recent.0 != origin);
+        inputs.recent.insert(0, (origin, input.clone()));
+        inputs.recent.truncate(RECENT_LOGS);
+        inputs.shown = Some(submitted);
+    }
+
     fn receive(self, reply: Reply) {
         match reply {
-            Reply::Opened { log } => {
-                let Some(input) = self.answered(log) else { return };
-                self.overview.set(None);
-                self.progress.set(Progress { reading: true, ..Progress::default() });
-                self.log.set(Some((input.id, input.name.clone())));
-                self.pane.begin(input.is_recovery);
-                self.inputs.write_value().shown = Some(input);
+            Reply::Opened { log, fingerprint } => {
+                if let Some(submitted) = self.answered(log) {
+                    self.opened(submitted, fingerprint);
+                }
             }
             Reply::Refused { log, reason } => {
-                let Some(input) = self.answered(log) else { return };
-                self.refuse(&input.name, &reason);
-                if input.is_recovery {
-                    self.send(&Request::Close);
+                let Some(submitted) = self.answered(log) else { return };
+                self.refuse(&submitted.input.name, &reason);
+                if submitted.is_again {
+                    self.line.send(&Request::Close);
                     self.forget();
                 }
             }
             Reply::Progress(progress) => {
+                self.pane.progressed(&progress);
                 self.progress.set(progress);
-                self.pane.refresh();
             }
+            Reply::Share { ticket, reply } => self.sharing.receive(ticket, reply),
             Reply::Analysed(overview) => {
                 self.overview.set(Some(Arc::new(*overview)));
                 self.pane.analysed();
@@ -177,22 +285,24 @@ impl Session {
 
     /// Replaces a crashed worker and gives it the shown log again, unless that is what it crashed on the last time.
     fn recover(self) {
-        self.link.set_value(None);
+        self.line.0.set_value(None);
         let (shown, opening) = self.inputs.with_value(|inputs| (inputs.shown.clone(), inputs.waiting.last().cloned()));
         let is_unfinished = self.overview.read_untracked().is_none();
-        let crashed_again = |input: &Input| input.is_recovery && (is_unfinished || opening.is_some());
+        let crashed_again = |log: &Submitted| log.is_again && (is_unfinished || opening.is_some());
         let advice = "It may be too large for this browser's memory: try a part of it, or reload the page.";
         match (&shown, &opening) {
             (None, None) => return self.tell(NO_WORKER.to_owned()),
-            (_, Some(input)) => self.refuse(&input.name, &format!("The log reader crashed and was replaced. {advice}")),
-            (Some(input), None) if crashed_again(input) => {
-                self.refuse(&input.name, &format!("The log reader crashed twice. {advice}"))
+            (_, Some(log)) => {
+                self.refuse(&log.input.name, &format!("The log reader crashed and was replaced. {advice}"))
+            }
+            (Some(log), None) if crashed_again(log) => {
+                self.refuse(&log.input.name, &format!("The log reader crashed twice. {advice}"))
             }
             (Some(_), None) => self.tell("The log reader crashed and was replaced. The log was read again.".to_owned()),
         }
         self.inputs.write_value().waiting.clear();
         self.opening.set(None);
-        if shown.is_none_or(|shown| opening.as_ref().map_or(crashed_again(&shown), |opening| opening.is_recovery)) {
+        if shown.is_none_or(|shown| opening.as_ref().map_or(crashed_again(&shown), |opening| opening.is_again)) {
             self.forget();
         } else {
             self.read_again();

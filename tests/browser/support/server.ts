@@ -13,6 +13,7 @@ const POLICY = [
   "style-src 'self'",
   "img-src 'self'",
   "connect-src 'self'",
+  "manifest-src 'self'",
   "worker-src 'self'",
   "base-uri 'none'",
 ].join("; ");
@@ -39,16 +40,23 @@ export async function listen(listener: RequestListener): Promise<Server> {
   };
 }
 
-/** Serves dist/ as a wary host would: under a sub-path, with a strict Content Security Policy. */
-export function serveSite(): Promise<Server> {
+export interface Host {
+  /** The folder to serve; it may be changed while the server runs. */
+  folder: string;
+  /** Whether to send the strict Content Security Policy, which also forbids fetching logs from elsewhere. */
+  strict: boolean;
+}
+
+export const DIST = join(ROOT, "dist");
+
+/** Serves the site under a sub-path. */
+export function serveSite(host: Host): Promise<Server> {
   return listen(async (request, response) => {
     const path = new URL(request.url ?? "", "http://site").pathname.replace(/\/$/, "/index.html");
-    const file = join(ROOT, "dist", path.slice(SUB_PATH.length));
+    const file = join(host.folder, path.slice(SUB_PATH.length));
     const body = path.startsWith(SUB_PATH) ? await readFile(file).catch(() => undefined) : undefined;
-    response.writeHead(body ? 200 : 404, {
-      "content-type": TYPES[extname(path)] ?? "text/plain",
-      "content-security-policy": POLICY,
-    });
+    const policy = host.strict ? { "content-security-policy": POLICY } : {};
+    response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(path)] ?? "text/plain", ...policy });
     response.end(body);
   });
 }

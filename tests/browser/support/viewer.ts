@@ -1,6 +1,6 @@
-import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import { test as base, expect, type BrowserContext, type Locator, type Page } from "@playwright/test";
 
-import { serveSite, SUB_PATH } from "./server";
+import { DIST, serveSite, SUB_PATH } from "./server";
 
 /** The page, as a reader handles it. */
 export class Viewer {
@@ -51,6 +51,37 @@ export class Viewer {
     }
   }
 
+  /** The rows on screen, as text, once they have stopped changing. */
+  async screen(): Promise<string[]> {
+    let [before, now]: string[][] = [[], []];
+    await expect
+      .poll(async () => {
+        [before, now] = [now, await this.rows.allInnerTexts()];
+        return now.length > 0 && String(before) === String(now);
+      })
+      .toBe(true);
+    return now;
+  }
+
+  /** Opens the Share dialog if it is closed, and chooses a form and an extent. */
+  async share(form?: string, extent?: string | RegExp): Promise<void> {
+    if (!(await this.page.getByRole("dialog").isVisible())) await this.button("Share").click();
+    if (form) await this.page.getByRole("radio", { name: form }).check();
+    if (extent) await this.button(extent).click();
+  }
+
+  async link(form?: string, extent?: string | RegExp): Promise<string> {
+    await this.share(form, extent);
+    return this.page.getByRole("textbox", { name: "Link" }).inputValue();
+  }
+
+  async download(form: string, path: string): Promise<string> {
+    await this.share(form);
+    const [download] = await Promise.all([this.page.waitForEvent("download"), this.button(/^Download/).click()]);
+    await download.saveAs(path);
+    return path;
+  }
+
   async paste(text: string): Promise<void> {
     await this.page.context().grantPermissions(["clipboard-write", "clipboard-read"]);
     await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
@@ -58,29 +89,54 @@ export class Viewer {
   }
 }
 
-/** Every test also checks that the page threw nothing, broke no policy and asked nothing of another origin. */
-export const test = base.extend<{ viewer: Viewer }, { site: string }>({
-  site: [
-    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
-    async ({}, use) => {
-      const server = await serveSite();
-      await use(server.origin + SUB_PATH);
-      server.close();
-    },
-    { scope: "worker" },
-  ],
-  viewer: async ({ page, context, site }, use) => {
+interface Fixtures {
+  /** The site has no Content Security Policy, and the test itself checks what is fetched. */
+  fetches: boolean;
+  site: string;
+  viewer: Viewer;
+  /** Opens an address in a fresh browser context. */
+  recipient: (address: string) => Promise<Viewer>;
+  /** Fails the test if a page throws, breaks the policy or asks anything of another origin. */
+  watch: (context: BrowserContext) => void;
+}
+
+export const test = base.extend<Fixtures>({
+  fetches: [false, { option: true }],
+  site: async ({ fetches }, use) => {
+    const server = await serveSite({ folder: DIST, strict: !fetches });
+    await use(server.origin + SUB_PATH);
+    server.close();
+  },
+  watch: async ({ site, fetches }, use) => {
     const faults: string[] = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-    context.on("request", (request) => {
-      const isOwn = request.url().startsWith(site) && request.method() === "GET";
-      if (!isOwn) faults.push(`${request.method()} ${request.url()}`);
+    await use((context) => {
+      context.on("weberror", (error) => faults.push(error.error().message));
+      if (fetches) return;
+      context.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+      context.on("request", (request) => {
+        const isOwn = [site, "file:", "blob:"].some((start) => request.url().startsWith(start));
+        if (!isOwn || request.method() !== "GET") faults.push(`${request.method()} ${request.url()}`);
+      });
     });
+    expect(faults).toEqual([]);
+  },
+  viewer: async ({ page, context, site, watch }, use) => {
+    watch(context);
     await page.goto(site);
     await expect(page.getByRole("heading", { name: "Drop a log here" })).toBeVisible();
     await use(new Viewer(page));
-    expect(faults).toEqual([]);
+  },
+  recipient: async ({ browser, watch }, use) => {
+    const contexts: BrowserContext[] = [];
+    await use(async (address) => {
+      const context = await browser.newContext({ offline: address.startsWith("file:") });
+      contexts.push(context);
+      watch(context);
+      const page = await context.newPage();
+      await page.goto(address);
+      return new Viewer(page);
+    });
+    await Promise.all(contexts.map((context) => context.close()));
   },
 });
 

@@ -3,3 +3,7 @@ declare const wasm_bindgen: {
   (options: { module_or_path: string | ArrayBuffer }): Promise<unknown>;
   receive(message: unknown): void;
 };
+
+/** Set by the one-file viewer, which has no address to load it from. */
+// eslint-disable-next-line no-var -- only a var is a member of globalThis
+declare var engineWasm: Promise<ArrayBuffer> | undefined;

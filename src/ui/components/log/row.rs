@@ -27,6 +27,7 @@ pub fn identity(row: &Row, mode: &impl Hash) -> (RowKey, u64) {
     match &row.body {
         RowBody::Line(line) => (line.in_fold, line.hit, &line.fields, Run::plain_text(&line.text)).hash(&mut hasher),
         RowBody::Section { open, hidden_hits, .. } => (open, hidden_hits).hash(&mut hasher),
+        RowBody::Gap { .. } => row.end.hash(&mut hasher),
         RowBody::Fold(fold) => (fold.open, fold.hidden_hits, fold.counts.total(), row.times).hash(&mut hasher),
     }
     (row.key, hasher.finish())
@@ -52,9 +53,15 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, stuck: bool) -> impl IntoView 
             (kind, section.has_body().then_some(*open), section_content(section, *hidden_hits, matcher))
         }
         RowBody::Fold(fold) => ("fold", Some(fold.open), fold_content(fold, row.times, matcher)),
+        RowBody::Gap { note } => {
+            let text = text::visible(&wording::gap(row.end - key.line + 1, note));
+            ("gap", None, view! { <span class="message">{text}</span> }.into_any())
+        }
     };
     let number = match row.body {
-        RowBody::Fold(_) if show_ranges.get_untracked() => format!("{}–{}", key.line, row.end),
+        RowBody::Fold(_) | RowBody::Gap { .. } if row.end > key.line && show_ranges.get_untracked() => {
+            format!("{}–{}", key.line, row.end)
+        }
         _ => key.line.to_string(),
     };
     let class = format!("row {kind} {}", LevelClass::of(row.level).name());
@@ -67,6 +74,18 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, stuck: bool) -> impl IntoView 
             </button>
         }
     });
+    // An open section or fold is selected only as a whole; its lines have rows of their own.
+    let (last, is_open, selectable) = (row.end, open == Some(true), row.clone());
+    let is_selected = move || {
+        let selection = pane.view.read().selection;
+        selection.is_some_and(
+            |(start, end)| if is_open { start <= key.line && last <= end } else { start <= last && key.line <= end },
+        )
+    };
+    let on_number = move |event: leptos::ev::MouseEvent| {
+        event.stop_propagation();
+        pane.select(&selectable, event.shift_key());
+    };
     let on_click = move |event: leptos::ev::MouseEvent| {
         // A second click in a line selects a word.
         if !dom::is_selecting_text() && (event.detail() < 2 || open.is_some()) {
@@ -74,8 +93,14 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, stuck: bool) -> impl IntoView 
         }
     };
     view! {
-        <div class=class class:cursor=move || pane.cursor.get() == Some(key) data-line=(!stuck).then_some(key.line) on:click=on_click>
-            <span class="number">{number}</span>
+        <div
+            class=class
+            class:cursor=move || pane.cursor.get() == Some(key)
+            class:selected=is_selected
+            data-line=(!stuck).then_some(key.line)
+            on:click=on_click
+        >
+            <span class="number" title="Select for a link; Shift-click for a range" on:click=on_number>{number}</span>
             <span class="handle">{toggle}</span>
             <span class="time">{time}</span>
             <span class="level">{level}</span>

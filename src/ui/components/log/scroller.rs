@@ -25,9 +25,9 @@ pub fn Scroller() -> impl IntoView {
 
     let mode = Memo::new(move |_| pane.view.with(|view| (view.raw, view.search.clone())));
     let is_raw = Memo::new(move |_| mode.read().0);
-    let show_ranges = Memo::new(move |_| session.progress.read().lines() <= MAX_LINES_WITH_RANGES);
+    let show_ranges = Memo::new(move |_| session.progress.read().last_line <= MAX_LINES_WITH_RANGES);
     let number_width = move || {
-        let digits = session.progress.read().lines().max(99).ilog10() + 1;
+        let digits = session.progress.read().last_line.max(99).ilog10() + 1;
         format!("{}ch", if show_ranges.get() && !is_raw.get() { 2 * digits + 1 } else { digits })
     };
     let rows = move || {
@@ -91,8 +91,7 @@ fn bind_scrollbar(pane: Pane, scroller: NodeRef<Div>) -> impl Fn() {
     let size = dom::use_size(scroller);
     Effect::new(move || {
         if size.get().1 > 0.0 {
-            pane.height.set(size.get().1 / ROW_HEIGHT);
-            pane.scroll_to(pane.position.get_untracked());
+            pane.resize(size.get().1 / ROW_HEIGHT);
         }
     });
     // The scroll offset and the position that were last known to agree.

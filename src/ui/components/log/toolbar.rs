@@ -39,7 +39,18 @@ pub fn Toolbar() -> impl IntoView {
             .join(" ");
         Some(view! { <span title=pairs.clone()>"On most lines: " <code>{pairs.clone()}</code></span> })
     };
+    let selection = move || {
+        let label =
+            pane.view.read().selection.map(|(start, end)| format!("Selected: {}", wording::line_range(start, end)))?;
+        Some(view! {
+            <button class="pill chip" title="Clear the selection" on:click=move |_| pane.view.write().selection = None>
+                <span>{label}</span>
+                {Icon::Close.view()}
+            </button>
+        })
+    };
     view! {
+        <SenderNote />
         <div class="toolbar">
             <span class="extent" role="status">{extent}</span>
             <button
@@ -53,11 +64,28 @@ pub fn Toolbar() -> impl IntoView {
                 "Close all"
             </button>
             {move || chips(session, &filter.read())}
+            {selection}
             <span class="common">{common}</span>
             <button class="pill" aria-pressed=move || is_raw.get().to_string() title="Every line as it was written" on:click=move |_| pane.set_raw(!is_raw.get())>
                 "Raw"
             </button>
         </div>
+    }
+}
+
+/// What the sender of a link left out or masked.
+#[component]
+fn SenderNote() -> impl IntoView {
+    let session = Session::current();
+    move || {
+        let log = session.log.get().filter(|log| log.is_excerpt || log.masked > 0)?;
+        let progress = session.progress.read();
+        let (some, all) = (wording::number(progress.lines()), wording::count(progress.last_line, "line"));
+        let excerpt = log.is_excerpt.then(|| {
+            view! { <strong>"This is an excerpt: "</strong> {format!("{some} of {all}. The outline, timeline and counts cover only these. ")} }
+        });
+        let masked = (log.masked > 0).then(|| format!("The sender masked {}.", wording::count(log.masked, "value")));
+        Some(view! { <p class="sender-note" role="note">{excerpt} {masked}</p> })
     }
 }
 

@@ -1,11 +1,19 @@
-//! The ways in for a log: drop, paste, the file picker and the examples.
+//! The ways in for a log: drop, paste, the file picker, the examples, links, addresses and other pages.
+
+mod download;
+mod handover;
+mod links;
 
 use leptos::{ev, prelude::*};
-use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, ClipboardEvent, DataTransfer, DragEvent, FileList, Response};
+use web_sys::{ClipboardEvent, DataTransfer, DragEvent, FileList};
 
-use crate::{dom, state::Session};
+pub use download::fetch;
+pub use links::{follow, open_address};
+
+use crate::{
+    dom, site,
+    state::{Input, Session},
+};
 
 /// A single pasted line up to this long is taken as something to search for, once a log is open.
 const MAX_SEARCH_BYTES: usize = 500;
@@ -55,11 +63,11 @@ fn on_paste(session: Session, event: &ClipboardEvent) {
     if is_short && open_transferred_files(session, &data) {
         return event.prevent_default();
     }
-    if is_short && dom::is_typing(event) {
+    if (is_short || is_address(&text)) && dom::is_typing(event) || session.sharing.is_open.get_untracked() {
         return;
     }
     event.prevent_default();
-    if is_short && session.log.read_untracked().is_some() && !text.trim().is_empty() {
+    if is_short && session.log.read_untracked().is_some() && !text.trim().is_empty() && !is_address(&text) {
         session.pane.search(text.trim().to_owned());
     } else {
         open_text(session, "Pasted text", &text);
@@ -79,7 +87,7 @@ fn open_transferred_files(session: Session, data: &DataTransfer) -> bool {
 /// Says whether there were any.
 pub fn open_files(session: Session, files: &FileList) -> bool {
     let Some(file) = files.get(0) else { return false };
-    session.open(file.name(), file.clone().into());
+    session.open(Input::new(file.name(), file.clone().into()));
     if files.length() > 1 {
         session.tell(format!(
             "One log opens at a time. This is “{}”, the first of the {} files.",
@@ -95,25 +103,23 @@ fn open_text(session: Session, name: &str, text: &str) {
         return session
             .tell("That holds no text. Copy the log's lines and paste again, or drop its file here.".to_owned());
     }
-    match Blob::new_with_str_sequence(&js_sys::Array::of1(&text.into())) {
-        Ok(blob) => session.open(name.to_owned(), blob),
-        Err(_) => session.refuse(name, "The browser has no room for it. Save it as a file and drop that."),
+    if is_address(text) {
+        // With a log open, the reader may have meant to search for it.
+        return open_address(session, text.trim(), session.log.read_untracked().is_none());
     }
+    session.open(Input::new(name, dom::text_blob(text)));
+}
+
+fn is_address(text: &str) -> bool {
+    let text = text.trim();
+    (text.starts_with("https://") || text.starts_with("http://")) && !text.contains(char::is_whitespace)
 }
 
 pub fn open_example(session: Session, file: &'static str) {
     wasm_bindgen_futures::spawn_local(async move {
-        match fetch(&format!("examples/{file}")).await {
-            Ok(blob) => session.open(format!("{file} (made up)"), blob),
+        match site::fetch(&format!("examples/{file}")).await {
+            Ok(blob) => session.open(Input::new(format!("{file} (made up)"), blob)),
             Err(_) => session.refuse(file, "The example did not load. Check your connection and try again."),
         }
     });
-}
-
-async fn fetch(address: &str) -> Result<Blob, JsValue> {
-    let response: Response = JsFuture::from(window().fetch_with_str(address)).await?.dyn_into()?;
-    if !response.ok() {
-        return Err(response.status().into());
-    }
-    JsFuture::from(response.blob()?).await?.dyn_into()
 }

@@ -1,0 +1,32 @@
+// Starts the one-file viewer from the gzipped files inside it.
+
+/** @param {string} base64 */
+function unpack(base64) {
+  const packed = new Blob([Uint8Array.from(atob(base64), (character) => character.charCodeAt(0))]);
+  return new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+}
+
+/** @param {string} role */
+const packed = (role) => [...document.querySelectorAll(`[data-role=${role}]`)].map((file) => file.textContent ?? "");
+
+/** @param {BlobPart[]} parts */
+const script = (...parts) => URL.createObjectURL(new Blob(parts, { type: "text/javascript" }));
+
+try {
+  const style = document.createElement("style");
+  style.textContent = await new Blob(await Promise.all(packed("style").map(unpack))).text();
+  document.head.append(style);
+
+  const workerWasm = `globalThis.engineWasm = (${unpack})("${packed("worker-wasm")[0]}");\n`;
+  document.documentElement.dataset.worker = script(workerWasm, await unpack(packed("worker-script")[0]));
+
+  const { default: start } = await import(script(await unpack(packed("page-script")[0])));
+  await start({ module_or_path: await unpack(packed("page-wasm")[0]) });
+} catch (error) {
+  console.error(error);
+  document
+    .getElementById("loading")
+    ?.replaceChildren("logpleat could not start. Download this file again, and open it from disk in a current browser.");
+}
+
+export {};

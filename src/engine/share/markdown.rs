@@ -1,0 +1,39 @@
+//! Lines for a bug comment. All log text goes inside a fence or a code span that nothing in it can close.
+
+use logpleat_model::{LineNo, wording};
+
+use crate::text::{self, escapes};
+
+pub struct Markdown {
+    body: String,
+    number_width: usize,
+}
+
+impl Markdown {
+    pub fn new(last_line: LineNo) -> Self {
+        Self { body: String::new(), number_width: last_line.to_string().len() }
+    }
+
+    pub fn line(&mut self, line: LineNo, bytes: &[u8]) {
+        let text = wording::printable(&escapes::strip(&text::decode(bytes)).replace('\t', "    "));
+        self.body += format!("{line:>0$}  {text}", self.number_width).trim_end();
+        self.body.push('\n');
+    }
+
+    pub fn gap(&mut self, lines: u32, note: &str) {
+        self.body +=
+            &format!("{:>1$}  [{2}]\n", "…", self.number_width, wording::printable(&wording::gap(lines, note)));
+    }
+
+    /// `caption` holds no log text.
+    pub fn finish(self, name: &str, caption: &str) -> String {
+        let (span, fence) = (backticks(name, 1), backticks(&self.body, 3));
+        let pad = if span.len() > 1 { " " } else { "" };
+        format!("{span}{pad}{}{pad}{span}: {caption}\n\n{fence}text\n{}{fence}\n", wording::printable(name), self.body)
+    }
+}
+
+fn backticks(content: &str, least: usize) -> String {
+    let longest = content.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(least.max(longest + 1))
+}

@@ -1,0 +1,164 @@
+//! Replaces secrets with placeholders, one for each value, and keeps the list of them. Line ends are never touched.
+
+use std::{borrow::Cow, cmp::Reverse, ops::Range};
+
+use foldhash::HashMap;
+use logpleat_model::{LineNo, Masking, Needle, Secret};
+use regex::bytes::Regex;
+
+use super::{
+    secrets::{self, Kind, MASK},
+    survey::Survey,
+};
+use crate::{
+    text::{self, escapes},
+    view,
+};
+
+/// A known value that is shorter is masked only where it is a whole word.
+const DISTINCTIVE_BYTES: usize = 6;
+const MAX_LISTED: usize = 200;
+const PREVIEW_BYTES: usize = 32;
+
+#[derive(Clone)]
+pub struct Masker {
+    masking: Masking,
+    patterns: Vec<Regex>,
+    /// By value: its place in order of first appearance.
+    numbers: HashMap<Vec<u8>, usize>,
+    pub listed: Vec<Secret>,
+    pub masked_values: u32,
+}
+
+struct Span<'a> {
+    range: Range<usize>,
+    kind: Kind,
+    /// What tells it from other secrets.
+    value: &'a [u8],
+}
+
+impl Masker {
+    /// The error is fit to show.
+    pub fn new(masking: &Masking) -> Result<Self, String> {
+        let compile = |pattern: &String| match Needle::parse(pattern) {
+            Ok(None) => None,
+            Ok(Some(_)) => {
+                Some(view::compile(pattern).ok_or(format!("The pattern “{pattern}” is too complex. Simplify it.")))
+            }
+            Err(error) => Some(Err(format!("The pattern “{pattern}” cannot be used. {error}"))),
+        };
+        let patterns = masking.patterns.iter().filter_map(compile).collect::<Result<_, _>>()?;
+        Ok(Self {
+            masking: masking.clone(),
+            patterns,
+            numbers: HashMap::default(),
+            listed: Vec::new(),
+            masked_values: 0,
+        })
+    }
+
+    /// A line with a secret loses its colours, because their codes may lie inside the secret or hide one.
+    pub fn mask<'a>(&mut self, survey: &Survey, bytes: &'a [u8], line: Option<LineNo>) -> Cow<'a, [u8]> {
+        let (spans, decoded) = (self.spans(survey, bytes), text::decode(bytes));
+        let plain = escapes::strip(&decoded);
+        if plain.as_bytes() != bytes {
+            let plain_spans = self.spans(survey, plain.as_bytes());
+            if !spans.is_empty() || !plain_spans.is_empty() {
+                return self.replace(survey, plain.as_bytes(), plain_spans, line).into();
+            }
+        }
+        if spans.is_empty() { bytes.into() } else { self.replace(survey, bytes, spans, line).into() }
+    }
+
+    pub fn mask_text(&mut self, survey: &Survey, text: &str) -> String {
+        text::decode(&self.mask(survey, text.as_bytes(), None)).into_owned()
+    }
+
+    /// A search may spell a secret in another case, in part or as an expression. It is then dropped.
+    pub fn mask_search(&mut self, survey: &Survey, search: &str) -> String {
+        let masked = self.mask_text(survey, search);
+        let (lower, regex) = (masked.to_lowercase(), view::compile(&masked));
+        let known = survey.known.iter().map(|known| (&known.spelling, &survey.known[known.owner].spelling));
+        let mut values =
+            known.chain(self.numbers.keys().map(|value| (value, value))).filter(|(_, owner)| !self.is_kept(owner));
+        let betrays = values.any(|(value, _)| {
+            let is_part =
+                regex.iter().flat_map(|regex| regex.find_iter(value)).any(|found| found.len() >= value.len().min(4));
+            is_part || (value.len() >= 4 && lower.contains(&text::decode(value).to_lowercase()))
+        });
+        if betrays { String::new() } else { masked }
+    }
+
+    fn is_kept(&self, value: &[u8]) -> bool {
+        self.masking.kept.contains(text::decode(value).as_ref())
+    }
+
+    fn spans<'a>(&self, survey: &'a Survey, bytes: &'a [u8]) -> Vec<Span<'a>> {
+        let mut spans = Vec::new();
+        for found in survey.finder.iter().flat_map(|finder| finder.find_overlapping_iter(bytes)) {
+            let is_word = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_alphanumeric);
+            if found.len() >= DISTINCTIVE_BYTES
+                || !(is_word(bytes[..found.start()].last()) || is_word(bytes.get(found.end())))
+            {
+                let owner = &survey.known[survey.known[found.pattern()].owner];
+                spans.push(Span { range: found.range(), kind: owner.kind, value: &owner.spelling });
+            }
+        }
+        let mut found = Vec::new();
+        secrets::secrets(bytes, &mut found);
+        if self.masking.emails {
+            secrets::emails(bytes, &mut found);
+        }
+        if self.masking.ip_addresses {
+            secrets::ip_addresses(bytes, &mut found);
+        }
+        let custom =
+            self.patterns.iter().flat_map(|pattern| pattern.find_iter(bytes)).filter(|found| !found.is_empty());
+        found.extend(custom.map(|found| (found.range(), Kind::Custom)));
+        spans.extend(found.into_iter().map(|(range, kind)| Span { value: &bytes[range.clone()], range, kind }));
+        spans.sort_by_key(|span| (span.range.start, Reverse(span.range.end)));
+        spans.dedup_by_key(|span| span.range.clone());
+        spans
+    }
+
+    fn replace(&mut self, survey: &Survey, bytes: &[u8], spans: Vec<Span>, line: Option<LineNo>) -> Vec<u8> {
+        let (mut masked, mut done) = (Vec::new(), 0);
+        for span in spans {
+            if span.range.end <= done {
+                continue;
+            }
+            masked.extend_from_slice(&bytes[done..span.range.start.max(done)]);
+            done = done.max(span.range.start);
+            let placeholder = self.note(survey, &span, &masked, line);
+            if !self.is_kept(span.value) {
+                masked.extend_from_slice(placeholder.as_bytes());
+                done = span.range.end;
+            }
+        }
+        masked.extend_from_slice(&bytes[done..]);
+        masked
+    }
+
+    /// The placeholder is one word with a digit, so that patterns and folds take it for the value that it replaces.
+    fn note(&mut self, survey: &Survey, span: &Span, before: &[u8], line: Option<LineNo>) -> String {
+        let next = self.numbers.len();
+        let number = *self.numbers.entry(span.value.to_vec()).or_insert(next);
+        self.masked_values += u32::from(number == next && !self.is_kept(span.value));
+        if let Some(secret) = self.listed.get_mut(number) {
+            secret.count += 1;
+            return secret.placeholder.clone();
+        }
+        let label = match span.kind {
+            Kind::Email => "EMAIL-",
+            Kind::IpAddress => "IP-",
+            _ => "",
+        };
+        let placeholder = format!("{MASK}-{label}{}", survey.last_number as usize + number + 1);
+        if number < MAX_LISTED {
+            let before = text::decode(&before[before.len().saturating_sub(PREVIEW_BYTES)..]).into_owned();
+            let (kind, value) = (span.kind.name().to_owned(), text::decode(span.value).into_owned());
+            self.listed.push(Secret { kind, value, placeholder: placeholder.clone(), count: 1, line, before });
+        }
+        placeholder
+    }
+}

@@ -1,0 +1,107 @@
+//! The log inside a link: xz in base64url. An excerpt starts with a table of the lines that it has and lacks.
+
+use std::io::{self, Read, Write};
+
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use logpleat_model::{LineNo, LinkError, Packing, wording};
+use lzma_rust2::{CheckType, XzOptions, XzReader, XzWriter};
+
+use crate::{
+    index::{Gap, MAX_LINES},
+    text,
+    view::Picked,
+};
+
+/// How much the log in a link, and in an HTML file, may unpack to.
+pub const MAX_LINK_BYTES: u64 = 64_000_000;
+pub const MAX_PAGE_BYTES: u64 = 256_000_000;
+
+/// The encoder needs twelve times this in memory.
+const MAX_DICTIONARY_BYTES: u64 = 8 << 20;
+/// Enough for `xz -9`.
+const MAX_DECODER_KB: u32 = 70 << 10;
+const MAX_NOTE_BYTES: usize = 120;
+
+pub struct Packer(XzWriter<Vec<u8>>);
+
+impl Packer {
+    /// `thorough` packs like `xz -9`; otherwise it is many times faster.
+    pub fn new(bytes: u64, thorough: bool) -> io::Result<Self> {
+        let mut options = XzOptions::with_preset(if thorough { 9 } else { 2 });
+        let lzma = &mut options.lzma_options;
+        lzma.dict_size = lzma.dict_size.min(bytes.next_power_of_two().clamp(1 << 16, MAX_DICTIONARY_BYTES) as u32);
+        // Text has no alignment to exploit.
+        lzma.pb = 0;
+        options.set_check_sum_type(CheckType::Crc32);
+        XzWriter::new(Vec::new(), options).map(Self)
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.0.write_all(bytes)
+    }
+
+    /// At least this many characters, so far.
+    pub fn length(&self) -> usize {
+        self.0.inner().len() / 3 * 4
+    }
+
+    pub fn finish(self) -> io::Result<String> {
+        self.0.finish().map(|packed| URL_SAFE_NO_PAD.encode(packed))
+    }
+}
+
+/// A line for each stretch: `+12` for lines that follow, `-300 note` for lines left out. An empty line ends it.
+pub fn excerpt_table(picked: &Picked, last_line: LineNo) -> String {
+    let (mut table, mut next) = (String::new(), 1);
+    for &(start, end) in picked.ranges.iter().chain([&(last_line + 1, last_line)]) {
+        if next < start {
+            table += format!("-{} {}", start - next, picked.note(next, start - 1)).trim_end();
+            table.push('\n');
+        }
+        if start <= end {
+            table += &format!("+{}\n", end - start + 1);
+        }
+        next = end + 1;
+    }
+    table + "\n"
+}
+
+/// The text, and the gaps in it. The error is fit to show.
+pub fn unpack(data: &[u8], packing: Packing) -> Result<(Vec<u8>, Vec<Gap>), String> {
+    let damaged = || LinkError::Damaged.to_string();
+    let limit = if packing.in_page { MAX_PAGE_BYTES } else { MAX_LINK_BYTES };
+    let packed = URL_SAFE_NO_PAD.decode(data).map_err(|_| damaged())?;
+    let mut text = Vec::new();
+    let reader = XzReader::new_mem_limit(&packed[..], false, MAX_DECODER_KB);
+    reader.take(limit + 1).read_to_end(&mut text).map_err(|_| damaged())?;
+    if text.len() as u64 > limit {
+        return Err(format!(
+            "The log in this link unpacks to over {}, the limit. Ask for the log as a file.",
+            wording::size(limit)
+        ));
+    }
+    let gaps = if packing.excerpt { take_table(&mut text).ok_or_else(damaged)? } else { Vec::new() };
+    Ok((text, gaps))
+}
+
+fn take_table(text: &mut Vec<u8>) -> Option<Vec<Gap>> {
+    let table_end = memchr::memmem::find(text, b"\n\n")?;
+    let (table, body) = (std::str::from_utf8(&text[..table_end]).ok()?, &text[table_end + 2..]);
+    let mut line_ends = memchr::memchr_iter(b'\n', body);
+    let (mut gaps, mut last_line, mut offset) = (Vec::<Gap>::new(), 0, 0);
+    for entry in table.split('\n') {
+        let (count, note) = entry.split_once(' ').unwrap_or((entry, ""));
+        let lines: LineNo = count.get(1..)?.parse().ok().filter(|lines| (1..=MAX_LINES - last_line).contains(lines))?;
+        let (start, end) = (last_line + 1, last_line + lines);
+        match count.as_bytes()[0] {
+            b'+' => offset = line_ends.nth(lines as usize - 1)? as u64 + 1,
+            b'-' => gaps.push(Gap { start, end, offset, note: text::shorten(note, MAX_NOTE_BYTES) }),
+            _ => return None,
+        }
+        last_line = end;
+    }
+    (offset == body.len() as u64).then(|| {
+        text.drain(..table_end + 2);
+        gaps
+    })
+}

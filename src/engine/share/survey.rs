@@ -1,0 +1,130 @@
+//! Gathers a log's secrets before any of it is written out, because a value that gives itself away on one line may
+//! stand bare on another.
+
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+use foldhash::HashSet;
+use logpleat_model::LineNo;
+use regex::bytes::Regex;
+
+use super::secrets::{self, Kind, MASK};
+use crate::{
+    index::Index,
+    record::Value,
+    source::ReadError,
+    text::{self, escapes},
+};
+
+const STEP_BYTES: u64 = 1 << 20;
+/// Values past this are masked only where they give themselves away.
+const MAX_KNOWN_BYTES: usize = 2 << 20;
+/// A shorter value would match all over the place.
+const MIN_VALUE_BYTES: usize = 3;
+/// The body of a key in PEM form has lines at least this long, but for the last.
+const KEY_LINE_BYTES: usize = 40;
+/// PEM headers and an empty line may come before the body.
+const MAX_KEY_PREAMBLE_LINES: u32 = 4;
+
+static LANDMARK: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(&format!(r"(?-u)-----(?:BEGIN|END) [A-Z0-9 ]*PRIVATE KEY|{MASK}-(?:[A-Z]+-)?(\d{{1,9}})"))
+        .expect("a fixed pattern")
+});
+static BASE64: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u)[A-Za-z0-9+/]+={0,2}").expect("a fixed pattern"));
+
+pub struct Known {
+    pub kind: Kind,
+    pub spelling: Vec<u8>,
+    /// The entry whose placeholder it shares: its own, or that of another spelling or of a key's first line.
+    pub owner: usize,
+}
+
+#[derive(Default)]
+pub struct Survey {
+    lines_done: LineNo,
+    pub known: Vec<Known>,
+    spellings: HashSet<Vec<u8>>,
+    known_bytes: usize,
+    /// Inside a private key: how many lines ago it began, and the entry of its first line.
+    key: Option<(u32, Option<usize>)>,
+    /// The highest placeholder from an earlier masking, which new ones must not repeat.
+    pub last_number: u32,
+    /// Finds the `known`, once all lines are done.
+    pub finder: Option<AhoCorasick>,
+}
+
+impl Survey {
+    /// From 0 to 1.
+    pub fn progress(&self, index: &Index) -> f64 {
+        f64::from(self.lines_done) / f64::from(index.columns.len().max(1))
+    }
+
+    pub fn step(&mut self, index: &Index) -> Result<(), ReadError> {
+        let (columns, mut reader) = (&index.columns, index.reader());
+        let stop = columns.offset(self.lines_done + 1) + STEP_BYTES;
+        while self.lines_done < columns.len() && columns.offset(self.lines_done + 1) < stop {
+            let line = self.lines_done + 1;
+            if !columns.is_absent(line) {
+                self.add_line(escapes::strip(&text::decode(reader.head(line, usize::MAX)?)).as_bytes());
+            }
+            self.lines_done = line;
+        }
+        if self.lines_done == columns.len() {
+            let finder = AhoCorasick::new(self.known.iter().map(|known| &known.spelling));
+            self.finder = Some(finder.map_err(|_| ReadError("It holds too many secrets to mask.".to_owned()))?);
+        }
+        Ok(())
+    }
+
+    fn add_line(&mut self, line: &[u8]) {
+        let mut found = Vec::new();
+        secrets::secrets(line, &mut found);
+        for (range, kind) in found {
+            let owner = self.add(kind, &line[range.clone()], None);
+            let written = text::decode(&line[range]);
+            let unescaped = Value { raw: &written, escaped: true }.text();
+            let parts = unescaped.split(|character| kind == Kind::PrivateKey && matches!(character, '\n' | ' '));
+            parts.filter(|_| owner.is_some()).for_each(|part| _ = self.add(kind, part.as_bytes(), owner));
+        }
+        let mut in_key = self.key.take();
+        for landmark in LANDMARK.captures_iter(line) {
+            match landmark.get(1) {
+                Some(number) => {
+                    self.last_number = self.last_number.max(text::decode(number.as_bytes()).parse().unwrap_or(0))
+                }
+                None => (in_key, self.key) = (None, landmark[0].starts_with(b"-----BEGIN").then_some((0, None))),
+            }
+        }
+        if let Some((age, owner)) = in_key {
+            self.add_key_line(line, age, owner);
+        }
+    }
+
+    /// A logger may have put its header before each line of the key, and its own fields after.
+    fn add_key_line(&mut self, line: &[u8], age: u32, owner: Option<usize>) {
+        let runs: Vec<&[u8]> = BASE64.find_iter(line).map(|run| run.as_bytes()).collect();
+        match runs.iter().max_by_key(|run| run.len()).filter(|run| run.len() >= KEY_LINE_BYTES) {
+            Some(body) => self.key = Some((age + 1, owner.or(self.add(Kind::PrivateKey, body, owner)))),
+            None if owner.is_none() => self.key = (age < MAX_KEY_PREAMBLE_LINES).then_some((age + 1, None)),
+            None => {
+                let last = runs
+                    .iter()
+                    .filter(|run| run.len().is_multiple_of(4))
+                    .max_by_key(|run| (run.ends_with(b"="), run.len()));
+                last.map(|last| self.add(Kind::PrivateKey, last, owner));
+            }
+        }
+    }
+
+    /// Gives the new entry, if it is new.
+    fn add(&mut self, kind: Kind, spelling: &[u8], owner: Option<usize>) -> Option<usize> {
+        // Nothing but this survey finds the lines of a key, so they have room beyond the cap.
+        let room = if kind == Kind::PrivateKey { 8 * MAX_KNOWN_BYTES } else { MAX_KNOWN_BYTES };
+        let fits = spelling.len() >= MIN_VALUE_BYTES && self.known_bytes + spelling.len() <= room;
+        (fits && self.spellings.insert(spelling.to_vec())).then(|| {
+            self.known_bytes += spelling.len();
+            self.known.push(Known { kind, spelling: spelling.to_vec(), owner: owner.unwrap_or(self.known.len()) });
+            self.known.len() - 1
+        })
+    }
+}

@@ -1,0 +1,227 @@
+//! Writes picked lines, masked, as one product.
+
+use std::{borrow::Cow, io};
+
+use logpleat_model::{
+    BROWSER_LINK_LIMIT, Extent, Filter, LineNo, Link, Origin, Product, ShareRequest, Shared, wording,
+};
+
+use super::{
+    markdown::Markdown,
+    mask::Masker,
+    packed::{MAX_LINK_BYTES, MAX_PAGE_BYTES, Packer, excerpt_table},
+    survey::Survey,
+};
+use crate::{
+    index::Index,
+    source::ReadError,
+    text::{self, boundary_before, escapes},
+    view::Picked,
+};
+
+/// Thorough packing does about a megabyte a second.
+const STEP_BYTES: usize = 32 << 10;
+const THOROUGH_PAGE_BYTES: u64 = 2 << 20;
+/// After this much, the rate so far says whether a link can fit.
+const TELLING_BYTES: u64 = 1 << 20;
+const PART_BYTES: usize = 1 << 20;
+/// What a line keeps of each end where room is short.
+const CLIPPED_HEAD_BYTES: usize = 340;
+const CLIPPED_TAIL_BYTES: usize = 140;
+
+/// Why there is no product, fit to show.
+#[derive(Debug)]
+pub struct Refusal(pub String);
+
+impl From<ReadError> for Refusal {
+    fn from(error: ReadError) -> Self {
+        Self(error.0)
+    }
+}
+
+impl From<io::Error> for Refusal {
+    fn from(error: io::Error) -> Self {
+        Self(format!("The log could not be packed ({error}). Try an excerpt."))
+    }
+}
+
+fn too_long_for_a_link() -> Refusal {
+    let limit = wording::number(BROWSER_LINK_LIMIT as u64);
+    Refusal(format!("That is too much for a link, which holds {limit} characters. Share less, or the HTML file."))
+}
+
+enum Sink {
+    Packed(Box<Packer>),
+    Markdown(Markdown),
+    Text(String),
+}
+
+pub struct Writer {
+    picked: Picked,
+    product: Product,
+    masker: Masker,
+    sink: Sink,
+    is_excerpt: bool,
+    /// The range being written, and the last line that was.
+    range: usize,
+    last_written: LineNo,
+    bytes: u64,
+    bytes_done: u64,
+}
+
+impl Writer {
+    pub fn new(index: &Index, picked: Picked, product: Product, masker: Masker) -> Result<Self, Refusal> {
+        let columns = &index.columns;
+        let bytes = picked.ranges.iter().map(|&(start, end)| columns.offset(end + 1) - columns.offset(start)).sum();
+        let is_excerpt = picked.count() < columns.len() || product == Product::Link(Extent::Chat);
+        let mut sink = match product {
+            _ if picked.lines().all(|line| columns.shape(line).is_none()) => {
+                return Err(Refusal("There is no text in those lines. Choose others, or clear the filter.".to_owned()));
+            }
+            Product::Markdown(_) => Sink::Markdown(Markdown::new(columns.len())),
+            Product::Page(_) => Sink::Packed(Packer::new(bytes, bytes <= THOROUGH_PAGE_BYTES)?.into()),
+            Product::Link(_) => Sink::Packed(Packer::new(bytes, true)?.into()),
+            Product::Text(_) | Product::Pointer => Sink::Text(String::new()),
+        };
+        let mut table = String::new();
+        if let (Sink::Packed(packer), true) = (&mut sink, is_excerpt) {
+            table = excerpt_table(&picked, columns.len());
+            packer.write(table.as_bytes())?;
+        }
+        let (bytes_done, bytes) = (table.len() as u64, table.len() as u64 + bytes);
+        let writer = Self { picked, product, masker, sink, is_excerpt, range: 0, last_written: 0, bytes, bytes_done };
+        writer.check_size(if writer.clips() { 0 } else { bytes }).map(|()| writer)
+    }
+
+    fn clips(&self) -> bool {
+        matches!(self.product, Product::Link(Extent::Chat) | Product::Markdown(_))
+    }
+
+    /// No link may be made that the recipient's page would refuse.
+    fn check_size(&self, bytes: u64) -> Result<(), Refusal> {
+        let (limit, what) = match self.product {
+            Product::Link(_) => (MAX_LINK_BYTES, "A link"),
+            Product::Page(_) => (MAX_PAGE_BYTES, "An HTML file"),
+            _ => return Ok(()),
+        };
+        if bytes > limit {
+            return Err(Refusal(format!("{what} holds at most {} of log. Share an excerpt.", wording::size(limit))));
+        }
+        Ok(())
+    }
+
+    /// From 0 to 1.
+    pub fn progress(&self) -> f64 {
+        self.bytes_done as f64 / self.bytes.max(1) as f64
+    }
+
+    /// Says whether all lines are written.
+    pub fn step(&mut self, index: &Index, survey: &Survey) -> Result<bool, Refusal> {
+        let (mut reader, stop) = (index.reader(), self.bytes_done + STEP_BYTES as u64);
+        while self.bytes_done < stop {
+            let Some(&(start, end)) = self.picked.ranges.get(self.range) else { return Ok(true) };
+            let line = start.max(self.last_written + 1);
+            let whole = reader.bytes(index.columns.bytes(line))?;
+            let (bytes, line_end) = whole.split_at(text::trim_line_end(whole, index.profile.terminator).len());
+            let masked = self.masker.mask(survey, bytes, Some(line));
+            let masked = if self.clips() { clip(masked) } else { masked };
+            self.write(line, &masked, if self.is_excerpt { b"\n" } else { line_end })?;
+            self.bytes_done += (masked.len() + line_end.len()) as u64;
+            (self.last_written, self.range) = (line, self.range + usize::from(line == end));
+        }
+        self.check_size(self.bytes_done)?;
+        if let (Sink::Packed(packer), Product::Link(_), false) = (&self.sink, self.product, self.clips()) {
+            let expected = if self.bytes_done < TELLING_BYTES { 0.0 } else { packer.length() as f64 / self.progress() };
+            if packer.length() > BROWSER_LINK_LIMIT || expected > 2.0 * BROWSER_LINK_LIMIT as f64 {
+                return Err(too_long_for_a_link());
+            }
+        }
+        Ok(false)
+    }
+
+    fn write(&mut self, line: LineNo, bytes: &[u8], line_end: &[u8]) -> io::Result<()> {
+        match &mut self.sink {
+            Sink::Packed(packer) => packer.write(bytes).and_then(|()| packer.write(line_end))?,
+            Sink::Markdown(markdown) => {
+                if self.last_written > 0 && self.last_written + 1 < line {
+                    markdown.gap(line - self.last_written - 1, self.picked.note(self.last_written + 1, line - 1));
+                }
+                markdown.line(line, bytes);
+            }
+            Sink::Text(text) => text.extend([text::decode(bytes), text::decode(line_end)]),
+        }
+        Ok(())
+    }
+
+    /// A long text is handed on in parts, so that it is never all in memory.
+    pub fn take_part(&mut self) -> Option<String> {
+        match &mut self.sink {
+            Sink::Text(text) if text.len() >= PART_BYTES => Some(std::mem::take(text)),
+            _ => None,
+        }
+    }
+
+    pub fn finish(mut self, index: &Index, survey: &Survey, request: &ShareRequest) -> Result<Shared, Refusal> {
+        let (lines, is_excerpt) = (self.picked.count(), self.is_excerpt);
+        let masked = request.link.masked + self.masker.masked_values;
+        let mut link = Link { masked, ..mask_link(&mut self.masker, survey, &request.link) };
+        let text = match self.sink {
+            Sink::Text(text) => text,
+            Sink::Markdown(markdown) => {
+                let masked = (masked > 0).then(|| format!(", with {} masked", wording::count(masked, "value")));
+                let all = wording::count(index.columns.len(), "line");
+                markdown
+                    .finish(&link.name, &format!("{} of {all}{}", wording::number(lines), masked.unwrap_or_default()))
+            }
+            Sink::Packed(packer) => {
+                link.origin = Origin::Carried { excerpt: is_excerpt, data: packer.finish()? };
+                if self.product.extent() != Some(Extent::Whole) {
+                    // The filter has done its work.
+                    link.view.filter = Filter::default();
+                }
+                if let Product::Link(_) = self.product { address(&request.base, &link) } else { link.fragment() }
+            }
+        };
+        if matches!(self.product, Product::Link(_)) && text.len() > BROWSER_LINK_LIMIT {
+            return Err(too_long_for_a_link());
+        }
+        Ok(Shared { text, lines, is_excerpt, ..listing(self.masker, link.name) })
+    }
+}
+
+/// A link with no lines in it. Its name, search and address may still hold secrets.
+pub fn pointer(mut masker: Masker, survey: &Survey, request: &ShareRequest) -> Shared {
+    let mut link = mask_link(&mut masker, survey, &request.link);
+    if let Origin::Url { address, .. } = &mut link.origin {
+        *address = masker.mask_text(survey, address);
+    }
+    let breaks_address = link.origin != request.link.origin;
+    Shared { text: address(&request.base, &link), breaks_address, ..listing(masker, link.name) }
+}
+
+fn address(base: &str, link: &Link) -> String {
+    format!("{base}#{}", link.fragment())
+}
+
+fn mask_link(masker: &mut Masker, survey: &Survey, link: &Link) -> Link {
+    let mut masked = Link { name: masker.mask_text(survey, &link.name), ..link.clone() };
+    masked.view.search = masker.mask_search(survey, &link.view.search);
+    masked
+}
+
+fn listing(masker: Masker, name: String) -> Shared {
+    Shared { name, secrets: masker.listed, masked_values: masker.masked_values, ..Shared::default() }
+}
+
+/// It comes after masking, so that a cut cannot leave half a secret unrecognised.
+fn clip(bytes: Cow<[u8]>) -> Cow<[u8]> {
+    let decoded = text::decode(&bytes);
+    let plain = escapes::strip(&decoded);
+    if plain.len() <= CLIPPED_HEAD_BYTES + CLIPPED_TAIL_BYTES + 40 {
+        return bytes;
+    }
+    let (head, tail) =
+        (text::head(&plain, CLIPPED_HEAD_BYTES), &plain[boundary_before(&plain, plain.len() - CLIPPED_TAIL_BYTES)..]);
+    let left_out = wording::size((plain.len() - head.len() - tail.len()) as u64);
+    format!("{head} […{left_out} left out…] {tail}").into_bytes().into()
+}

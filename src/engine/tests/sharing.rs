@@ -1,0 +1,242 @@
+use std::io::Write;
+
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use expect_test::expect;
+use logpleat_model::{
+    Extent, LevelClass, Link, Masking, Opening, Origin, Packing, Place, Product, RowBody, RowKey, ShareRequest, Shared,
+    View,
+};
+use proptest::{prelude::*, sample::select};
+
+use super::{
+    Page, describe,
+    logs::{self, line, lines},
+    properties::{any_log, seeded},
+    read,
+};
+use crate::share::unpack;
+
+fn request(product: Product, view: View) -> ShareRequest {
+    let link = Link { view, ..Link::new(Origin::File(read("x").fingerprint), "oven.log") };
+    ShareRequest { link, product, masking: Masking::default(), base: "https://logs.example/".to_owned() }
+}
+
+fn share(log: impl AsRef<[u8]>, product: Product, view: View) -> Shared {
+    read(log).share(request(product, view)).unwrap()
+}
+
+fn carried(address: &str) -> (Link, String, Packing) {
+    let link = Link::parse(address.split_once('#').unwrap().1).unwrap();
+    let Origin::Carried { excerpt, data } = link.origin.clone() else { panic!("no log in {address}") };
+    (link, data, Packing { excerpt, in_page: false })
+}
+
+fn receive(address: &str) -> Page {
+    let (link, data, packing) = carried(address);
+    Page { view: link.view, ..Page::open_as(data, &Opening { packing: Some(packing) }) }
+}
+
+fn text_in(address: &str) -> Vec<u8> {
+    let (_, data, packing) = carried(address);
+    unpack(data.as_bytes(), packing).unwrap().0
+}
+
+fn masked(log: &str, masking: Masking) -> String {
+    read(log).share(ShareRequest { masking, ..request(Product::Text(Extent::Whole), View::default()) }).unwrap().text
+}
+
+#[test]
+fn the_folded_view_keeps_line_numbers_and_says_what_it_left_out() {
+    receive(&share(logs::oven(), Product::Link(Extent::Folded), View::default()).text).check(expect![[r#"
+        1 Lighting
+        2 Reading recipes
+        3 Weighing flour
+        4 Greasing trays
+        5 Opening the shop
+        6 Checking the crust
+        7 Crust is 1 mm
+        … 8-44 part of a fold (2 lines ×20, every 10 s)
+        45 Crust is 20 mm
+        46 Gas valve closed
+        47 Oven is cold
+        … 48-75 part of a fold (×30, every 5 s)
+        76 Oven is cold
+    "#]]);
+}
+
+#[test]
+fn a_closed_test_keeps_its_title_and_status_in_an_excerpt() {
+    let log = logs::SPECS.replace("STEP: loading\n", "STEP: loading\none\ntwo\n");
+    receive(&share(log, Product::Link(Extent::Folded), View::default()).text).check(expect![[r#"
+        + 1-10 # bakes (passed)
+        - 11-16 # cools (failed)
+          - 11-14 # [It] cools
+            - 12-14 # STEP: waiting
+              13 fan is on
+              14 still hot
+          15 • Failure [5.0 seconds]
+          16 ------------------------------
+    "#]]);
+}
+
+#[test]
+fn a_selection_far_into_a_log_keeps_its_numbers_and_can_be_searched_and_shared_on() {
+    let log = lines(1..20_001, |n| format!("tray {n}\n"));
+    let view = View { selection: Some((15_000, 15_001)), ..View::default() };
+    let address = share(log, Product::Link(Extent::Selection), view).text;
+    let mut page = receive(&address);
+    page.check(expect![[r#"
+        … 1-14999
+        15000 tray 15000
+        15001 tray 15001
+        … 15002-20000
+    "#]]);
+    page.view.search = "15001".to_owned();
+    assert_eq!(page.window(Place::HitFrom(1)).arrived, Some(15_001));
+    assert_eq!(receive(&page.share(request(Product::Link(Extent::Whole), View::default())).text).rows().len(), 4);
+}
+
+#[test]
+fn a_chat_link_fits_and_keeps_the_place_and_the_rare_error() {
+    let noise = |n: u32| {
+        line(
+            n,
+            "info",
+            &format!(
+                "{} {:x}",
+                ["mix", "rest"][n.count_ones() as usize % 2].repeat(n as usize % 23),
+                u128::from(n).pow(9)
+            ),
+            "",
+        )
+    };
+    let log = lines(0..900, noise) + &line(900, "error", &format!("Burnt {} badly", "very ".repeat(400)), "");
+    let mut request = request(Product::Link(Extent::Chat), View { raw: true, ..View::default() });
+    request.link.at = Some(RowKey::line(300));
+    let address = read(log).share(request).unwrap().text;
+    assert!((3800..4000).contains(&address.len()), "{}", address.len());
+    let rows: Vec<String> = receive(&address).rows().iter().map(describe).collect();
+    assert!(rows.iter().any(|row| row.starts_with("300 ")));
+    assert!(
+        rows.last().is_some_and(|row| row.starts_with("901 ") && row.contains("left out") && row.contains("badly"))
+    );
+}
+
+#[test]
+fn markdown_keeps_log_text_inside_its_fence() {
+    let log = "```\n# no heading \x1b[1m<b>\r```\n".to_owned() + &lines(0..9, |n| format!("tick {n}\n"));
+    let mut request = request(Product::Markdown(Extent::Folded), View::default());
+    request.link.name = "a`b\n.log".to_owned();
+    expect![[r#"
+        `` a`b\n.log ``: 4 of 11 lines
+
+        ````text
+         1  ```
+         2  # no heading <b>\r```
+         3  tick 0
+         …  [7 lines left out: part of a fold (×9)]
+        11  tick 8
+        ````
+    "#]]
+    .assert_eq(&read(log).share(request).unwrap().text);
+}
+
+#[test]
+fn a_value_has_one_placeholder_wherever_it_stands() {
+    let log = "bare rye4Life first\r\n\x1b[36mpassword\x1b[0m=rye4Life\nsplit rye\x1b[1m4Life\n\x1b[1mbold\x1b[0m\n\
+               {\"token\":\"a\\u0026b-c\"} then a&b-c\nMASKED-2 was here before\npwd_pass=rye is not in dryer\n";
+    expect![[r#"
+        "bare MASKED-3 first\r\npassword=MASKED-3\nsplit MASKED-3\n\u{1b}[1mbold\u{1b}[0m\n{\"token\":\"MASKED-4\"} then MASKED-4\nMASKED-2 was here before\npwd_pass=MASKED-5 is not in dryer\n"
+    "#]].assert_debug_eq(&masked(log, Masking::default()));
+}
+
+#[test]
+fn a_private_key_is_masked_line_by_line_even_in_an_excerpt_without_its_header() {
+    let (body, marker) = ("QUJD".repeat(16), "RSA PRIVATE KEY-----");
+    let log =
+        format!("db | -----BEGIN {marker}\ndb | {body}\ndb | x{body}\ndb | Zm8=\ndb | -----END {marker}\ndb | ready\n");
+    let shared = share(log, Product::Text(Extent::Selection), View { selection: Some((3, 6)), ..View::default() });
+    assert_eq!(shared.text, format!("db | MASKED-1\ndb | MASKED-1\ndb | -----END {marker}\ndb | ready\n"));
+}
+
+#[test]
+fn addresses_and_patterns_are_masked_on_request_and_a_value_can_be_kept() {
+    let log = "a@shop.example on 10.0.0.7 in Acme-7 token=public";
+    assert_eq!(masked(log, Masking::default()), "a@shop.example on 10.0.0.7 in Acme-7 token=MASKED-1");
+    let masking = Masking {
+        emails: true,
+        ip_addresses: true,
+        patterns: vec![r"/acme-\d/".into()],
+        kept: ["public".into()].into(),
+    };
+    assert_eq!(masked(log, masking), "MASKED-EMAIL-1 on MASKED-IP-2 in MASKED-3 token=public");
+}
+
+#[test]
+fn a_secret_is_nowhere_in_any_product() {
+    let log = "[It] logs in with rye.4Life\npassword=rye.4Life\n";
+    for search in ["rye.4Life", "with RYE.4LIFE", "rye.4", r"/rye\.4Life/"] {
+        for product in [
+            Product::Pointer,
+            Product::Link(Extent::Whole),
+            Product::Link(Extent::Chat),
+            Product::Markdown(Extent::Whole),
+        ] {
+            let mut request = request(product, View { search: search.to_owned(), ..View::default() });
+            request.link.name = "rye.4Life.log".to_owned();
+            let shared = read(log).share(request).unwrap();
+            let inside = if let Product::Link(_) = product { text_in(&shared.text) } else { Vec::new() };
+            let all = (shared.text + &shared.name + &String::from_utf8(inside).unwrap()).to_lowercase();
+            assert!(!all.contains("rye.4") && !all.contains("4life"), "{search}: {all}");
+        }
+    }
+}
+
+fn packed(text: &[u8]) -> String {
+    let mut writer = lzma_rust2::XzWriter::new(Vec::new(), lzma_rust2::XzOptions::with_preset(0)).unwrap();
+    writer.write_all(text).unwrap();
+    URL_SAFE_NO_PAD.encode(writer.finish().unwrap())
+}
+
+#[test]
+fn damaged_data_and_a_false_table_are_refused() {
+    let good = packed(b"+1\n-5\n\none\n");
+    assert!(unpack(good.as_bytes(), Packing { excerpt: true, in_page: false }).is_ok());
+    let flipped = format!("{}A{}", &good[..40], &good[41..]);
+    let tables = ["+2\n\none\n", "+1\n\none\ntwo\n", "-4000000000\n+1\n\none\n", "?1\n\none\n", "one\n"];
+    for data in tables.map(|text| packed(text.as_bytes())).into_iter().chain([flipped, "not base64!".to_owned()]) {
+        let error = unpack(data.as_bytes(), Packing { excerpt: true, in_page: false }).unwrap_err();
+        assert!(error.contains("damaged"), "{error}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 48, ..seeded() })]
+
+    #[test]
+    fn a_whole_log_arrives_byte_for_byte(bytes in any_log()) {
+        prop_assert_eq!(text_in(&share(&bytes, Product::Link(Extent::Whole), View::default()).text), bytes);
+    }
+
+    #[test]
+    fn an_excerpt_accounts_for_every_line_under_its_own_number(
+        bytes in any_log(),
+        extent in select(&[Extent::Filtered, Extent::Folded, Extent::Chat][..]),
+        level in prop::option::of(select(&LevelClass::ALL[..])),
+    ) {
+        let mut view = View::default();
+        view.filter.levels.extend(level);
+        let Ok(shared) = read(&bytes).share(request(Product::Link(extent), view)) else { return Ok(()) };
+        let (mut sender, mut recipient) = (Page::open(&bytes), receive(&shared.text));
+        (sender.view.raw, recipient.view.raw) = (true, true);
+        let (originals, mut next) = (sender.rows(), 1);
+        for row in recipient.rows() {
+            prop_assert_eq!(row.key.line, next);
+            if let RowBody::Line(_) = row.body {
+                prop_assert_eq!(describe(&row), describe(&originals[next as usize - 1]));
+            }
+            next = row.end + 1;
+        }
+        prop_assert_eq!(next as usize, originals.len() + 1);
+    }
+}

@@ -1,0 +1,165 @@
+//! The lines of a view that go into an excerpt.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
+use logpleat_model::{Extent, Filter, FoldKind, Level, LineNo, View, wording};
+
+use super::{
+    Subject,
+    filter::Shown,
+    layout::{Item, Layout},
+    line_set::LineSet,
+};
+use crate::pattern::Fold;
+
+/// A gap row would save nothing on fewer lines than this.
+const MIN_GAP_LINES: u32 = 3;
+/// About half a screen.
+const LINES_AT_PLACE: usize = 12;
+
+#[derive(Clone, Default)]
+pub struct Picked {
+    /// First and last lines, in order, never touching.
+    pub ranges: Vec<(LineNo, LineNo)>,
+    /// What the view said of a range that is left out.
+    notes: BTreeMap<(LineNo, LineNo), String>,
+}
+
+/// A closed section or fold, and the lines that stand for it.
+struct Closed {
+    start: LineNo,
+    end: LineNo,
+    samples: Vec<LineNo>,
+    note: String,
+}
+
+impl Picked {
+    /// For [`Extent::Chat`], the lines to choose from.
+    pub fn new(subject: Subject, view: &View, extent: Extent) -> Self {
+        let filter = if extent == Extent::Whole { Filter::default() } else { view.filter.clone() };
+        let mut shown = Shown::new(&filter, subject);
+        shown.catch_up(subject);
+        let shown = &shown.lines;
+        let (first, last) = view.selection.filter(|_| extent == Extent::Selection).unwrap_or((1, shown.len()));
+        let notes = subject.index.gaps.iter().map(|gap| ((gap.start, gap.end), gap.note.clone())).collect();
+        let mut picked = Self { ranges: Vec::new(), notes };
+
+        let mut next = first;
+        let is_folded = matches!(extent, Extent::Folded | Extent::Chat);
+        for closed in if is_folded { closed_rows(subject, view, shown) } else { Vec::new() } {
+            picked.extend(
+                (next..closed.start).chain(closed.samples.iter().copied()).filter(|&line| shown.contains(line)),
+            );
+            let edges: Vec<LineNo> =
+                [closed.start - 1].into_iter().chain(closed.samples).chain([closed.end + 1]).collect();
+            let widest = edges.windows(2).max_by_key(|pair| pair[1] - pair[0]).map(|pair| (pair[0] + 1, pair[1] - 1));
+            picked.notes.extend(widest.map(|gap| (gap, closed.note)));
+            next = closed.end + 1;
+        }
+        picked.extend((next..=last.min(shown.len())).filter(|&line| shown.contains(line)));
+        picked
+    }
+
+    /// These lines instead, with the same notes.
+    pub fn with_lines(&self, lines: &[LineNo]) -> Self {
+        let mut lines = lines.to_vec();
+        lines.sort_unstable();
+        let mut picked = Self { ranges: Vec::new(), notes: self.notes.clone() };
+        picked.extend(lines);
+        picked
+    }
+
+    fn extend(&mut self, lines: impl IntoIterator<Item = LineNo>) {
+        for line in lines {
+            match self.ranges.last_mut().filter(|range| range.1 + 1 == line) {
+                Some(range) => range.1 = line,
+                None => self.ranges.push((line, line)),
+            }
+        }
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = LineNo> + Clone {
+        self.ranges.iter().flat_map(|&(start, end)| start..=end)
+    }
+
+    pub fn count(&self) -> u32 {
+        self.ranges.iter().map(|(start, end)| end - start + 1).sum()
+    }
+
+    pub fn note(&self, start: LineNo, end: LineNo) -> &str {
+        self.notes.get(&(start, end)).map_or("", String::as_str)
+    }
+
+    /// Up to `most` of its lines, the most telling first: the selected ones, those at `place`, the first of each kind
+    /// of problem, those around folds, and then the rest by their distance from `place`.
+    pub fn ranked(&self, subject: Subject, view: &View, place: LineNo, most: usize) -> Vec<LineNo> {
+        let (columns, mut seen) = (&subject.index.columns, HashSet::default());
+        let place = view.selection.map_or(place, |selection| selection.0);
+        let selected = view.selection.into_iter().flat_map(|(start, end)| {
+            self.lines().skip_while(move |&line| line < start).take_while(move |&line| line <= end)
+        });
+        let from_place = || self.lines().skip_while(|&line| line < place);
+        let problems = |level: Level| {
+            let mut patterns = HashSet::default();
+            let pattern = move |line: LineNo| subject.analysis?.patterns.of_line(subject.index, line);
+            self.lines().filter(move |&line| columns.level(line) >= Some(level) && patterns.insert(pattern(line)))
+        };
+        let is_picked = |line: &LineNo| {
+            self.ranges.get(self.ranges.partition_point(|range| range.1 < *line)).is_some_and(|range| range.0 <= *line)
+        };
+        let around_folds = self.notes.keys().flat_map(|&(start, end)| [start - 1, end + 1]).filter(is_picked);
+        let before = self.ranges.iter().rev().flat_map(|&(start, end)| (start..=end).rev());
+        let mut near: Vec<LineNo> = before.skip_while(|&line| line >= place).take(most).collect();
+        near.extend(from_place().take(most));
+        near.sort_by_key(|line| line.abs_diff(place));
+
+        let first = selected.chain(from_place().take(LINES_AT_PLACE));
+        let telling = problems(Level::Error).take(LINES_AT_PLACE).chain(problems(Level::Warn).take(LINES_AT_PLACE));
+        let all = first.chain(telling).chain(around_folds.take(2 * LINES_AT_PLACE)).chain(near);
+        all.filter(|&line| seen.insert(line)).take(most).collect()
+    }
+}
+
+fn closed_rows(subject: Subject, view: &View, shown: &LineSet) -> Vec<Closed> {
+    let Some(analysis) = subject.analysis else { return Vec::new() };
+    let markers = &subject.index.markers;
+    let closed = |item: Item| match item {
+        Item::Fold { fold, open: false } => Some(closed_fold(subject, &analysis.folds[fold], shown)),
+        // With its markers, the recipient's page finds the same section and status.
+        Item::Header { section, open: false } => {
+            let (start, end) = (analysis.sections()[section].start, analysis.sections()[section].end);
+            let inside =
+                markers[markers.partition_point(|marker| marker.line < start)..].iter().map(|marker| marker.line);
+            let mut samples: Vec<LineNo> = [start].into_iter().chain(inside.take_while(|&line| line <= end)).collect();
+            samples.dedup();
+            Some(Closed { start, end, samples, note: "in a closed section".to_owned() })
+        }
+        _ => None,
+    };
+    let is_selected =
+        |closed: &Closed| view.selection.is_some_and(|(start, end)| start > closed.start && end < closed.end);
+    let saves_rows =
+        |closed: &Closed| shown.count_in(closed.start, closed.end) >= closed.samples.len() as u32 + MIN_GAP_LINES;
+    Layout::new(subject, view, shown)
+        .items()
+        .filter_map(closed)
+        .filter(|closed| saves_rows(closed) && !is_selected(closed))
+        .collect()
+}
+
+/// The first line of each pattern, and the last line.
+fn closed_fold(subject: Subject, fold: &Fold, shown: &LineSet) -> Closed {
+    let Fold { start, end, kind, .. } = *fold;
+    let pattern =
+        |line: LineNo| subject.analysis?.patterns.of_line(subject.index, line).filter(|_| kind != FoldKind::Document);
+    let (lines, mut patterns) = ((start..=end).filter(|&line| shown.contains(line)), HashSet::default());
+    let mut samples: Vec<LineNo> = lines.clone().filter(|&line| patterns.insert(pattern(line))).collect();
+    samples.extend(lines.clone().next_back());
+    samples.dedup();
+    let count = shown.count_in(start, end);
+    let is_whole = count == fold.lines();
+    let (lead, size) = wording::fold_size(kind, is_whole.then_some(fold.rounds), count, patterns.len());
+    let rhythm = fold.rhythm.filter(|_| is_whole).map(|rhythm| format!(", {}", wording::rhythm(rhythm)));
+    Closed { start, end, samples, note: format!("part of a fold ({lead}{size}{})", rhythm.unwrap_or_default()) }
+}

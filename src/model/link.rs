@@ -1,0 +1,221 @@
+//! A view as a URL fragment. docs/links.md describes the format; keys that this version does not know are ignored.
+
+use std::fmt::Write;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{FoldDefault, LevelClass, LineNo, Millis, RowKey, View};
+
+const VERSION: u32 = 1;
+const HASH_DIGITS: usize = 16;
+/// Far beyond any real time, and far from overflowing.
+const MAX_MILLIS: Millis = 1 << 48;
+
+/// The longest links that each place takes, shortest first.
+pub const LINK_LIMITS: [(&str, usize); 4] =
+    [("chat", CHAT_LINK_LIMIT), ("Jira", 32_000), ("GitHub", 65_000), ("browsers", BROWSER_LINK_LIMIT)];
+pub const CHAT_LINK_LIMIT: usize = 3990;
+pub const BROWSER_LINK_LIMIT: usize = 1_000_000;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Link {
+    pub origin: Origin,
+    pub name: String,
+    pub view: View,
+    /// The row at the top of the screen, unless that is the first.
+    pub at: Option<RowKey>,
+    /// How many values were masked in the log that it carries.
+    pub masked: u32,
+}
+
+/// Where the recipient gets the log from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Origin {
+    /// `data` is xz in base64url.
+    Carried {
+        excerpt: bool,
+        data: String,
+    },
+    Url {
+        address: String,
+        fingerprint: Option<Fingerprint>,
+    },
+    /// They have their own copy.
+    File(Fingerprint),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fingerprint {
+    /// Only to tell the reader what to look for: a copy with other line ends has the same hash.
+    pub size: u64,
+    pub hash: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LinkError {
+    #[error(
+        "This link was cut short, as chat tools do to long ones. Ask the sender for a “fit in chat” link or the HTML \
+         file."
+    )]
+    CutShort,
+    #[error("This link is damaged: part of it was changed on the way. Ask the sender to copy it again.")]
+    Damaged,
+    #[error(
+        "This link was made by a newer logpleat (link version {0}). Reload while online, or open it in an up-to-date \
+         copy."
+    )]
+    Newer(u32),
+}
+
+impl Link {
+    pub fn new(origin: Origin, name: impl Into<String>) -> Self {
+        Self { origin, name: name.into(), view: View::default(), at: None, masked: 0 }
+    }
+
+    /// Without the `#`. The origin comes last and its size early, so that a link that is cut short can be told.
+    pub fn fragment(&self) -> String {
+        let mut fragment = format!("v={VERSION}");
+        let mut put = |key: &str, value: String| {
+            if !value.is_empty() {
+                write!(fragment, "&{key}={value}").ok();
+            }
+        };
+        match &self.origin {
+            Origin::Carried { data, .. } => put("len", data.len().to_string()),
+            Origin::Url { fingerprint, .. } => put("size", list(fingerprint.iter().map(|print| print.size))),
+            Origin::File(fingerprint) => put("size", fingerprint.size.to_string()),
+        }
+        put("name", encode(&self.name));
+        put("masked", list(Some(self.masked).filter(|&count| count > 0)));
+        put("at", list(self.at));
+        view_pairs(&self.view).into_iter().for_each(|(key, value)| put(key, value));
+        match &self.origin {
+            Origin::Carried { excerpt, data } => put(if *excerpt { "excerpt" } else { "log" }, data.clone()),
+            Origin::Url { address, fingerprint } => {
+                put("url", encode(address));
+                put("fp", list(fingerprint.iter().map(|print| &print.hash)));
+            }
+            Origin::File(fingerprint) => put("fp", fingerprint.hash.clone()),
+        }
+        fragment
+    }
+
+    /// `fragment` is without the `#`.
+    pub fn parse(fragment: &str) -> Result<Self, LinkError> {
+        // An address that someone typed after `#url=` keeps its own `&` and `%`.
+        if let Some(address) = fragment.strip_prefix("url=").filter(|address| address.contains('/')) {
+            return Ok(Self::new(Origin::Url { address: address.to_owned(), fingerprint: None }, ""));
+        }
+        let pairs = Pairs(form_urlencoded::parse(fragment.as_bytes()).into_owned().collect());
+        match pairs.one("v", str::parse::<u32>)? {
+            Some(version) if version > VERSION => return Err(LinkError::Newer(version)),
+            None if pairs.get("url").is_none() && !"v=".starts_with(fragment) => return Err(LinkError::Damaged),
+            _ => {}
+        }
+        Ok(Self {
+            origin: pairs.origin()?,
+            name: pairs.get("name").unwrap_or_default().to_owned(),
+            view: pairs.view()?,
+            at: pairs.one("at", str::parse)?,
+            masked: pairs.one("masked", str::parse)?.unwrap_or(0),
+        })
+    }
+}
+
+fn encode(text: &str) -> String {
+    form_urlencoded::byte_serialize(text.as_bytes()).collect()
+}
+
+fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(",")
+}
+
+const FOLD_DEFAULTS: [(&str, FoldDefault); 3] =
+    [("", FoldDefault::Suggested), ("open", FoldDefault::AllOpen), ("closed", FoldDefault::AllClosed)];
+
+fn view_pairs(view: &View) -> Vec<(&'static str, String)> {
+    let View { filter, folds, raw, search, selection } = view;
+    let range =
+        |(start, end): (LineNo, LineNo)| if start == end { start.to_string() } else { format!("{start}-{end}") };
+    vec![
+        ("sel", list(selection.map(range))),
+        ("q", encode(search)),
+        ("level", list(filter.levels.iter().map(|class| class.name()))),
+        ("only", list(filter.only_like)),
+        ("hide", list(&filter.hide_like)),
+        ("time", list(filter.time.into_iter().flat_map(<[Millis; 2]>::from))),
+        ("raw", list(raw.then_some(1))),
+        ("folds", list(FOLD_DEFAULTS.iter().filter(|known| known.1 == folds.default).map(|known| known.0))),
+        ("open", list(&folds.opened)),
+        ("closed", list(&folds.closed)),
+    ]
+}
+
+struct Pairs(Vec<(String, String)>);
+
+impl Pairs {
+    fn get(&self, key: &str) -> Option<&str> {
+        self.0.iter().find(|pair| pair.0 == key && !pair.1.is_empty()).map(|pair| pair.1.as_str())
+    }
+
+    fn one<T, E>(&self, key: &str, parse: impl Fn(&str) -> Result<T, E>) -> Result<Option<T>, LinkError> {
+        self.get(key).map(parse).transpose().map_err(|_| LinkError::Damaged)
+    }
+
+    fn many<T, E, All: FromIterator<T>>(
+        &self,
+        key: &str,
+        parse: impl Fn(&str) -> Result<T, E>,
+    ) -> Result<All, LinkError> {
+        let items = self.get(key).into_iter().flat_map(|list| list.split(','));
+        items.map(|item| parse(item).map_err(|_| LinkError::Damaged)).collect()
+    }
+
+    /// What follows the data or the hash is ignored, because it is the sentence that the link was pasted into.
+    fn origin(&self) -> Result<Origin, LinkError> {
+        let exactly = |key: &str, length: usize| {
+            // Mail programs wrap long links.
+            let text: String = self.get(key).unwrap_or_default().split_ascii_whitespace().collect();
+            let text: String = text.chars().take(length).collect();
+            if text.len() < length { Err(LinkError::CutShort) } else { Ok(text) }
+        };
+        if let Some(length) = self.one("len", str::parse)? {
+            let excerpt = self.get("excerpt").is_some();
+            return Ok(Origin::Carried { excerpt, data: exactly(if excerpt { "excerpt" } else { "log" }, length)? });
+        }
+        let fingerprint = match self.one("size", str::parse)? {
+            Some(size) => Some(Fingerprint { size, hash: exactly("fp", HASH_DIGITS)? }),
+            None => None,
+        };
+        match self.get("url") {
+            Some(address) => Ok(Origin::Url { address: address.to_owned(), fingerprint }),
+            None => fingerprint.map(Origin::File).ok_or(LinkError::CutShort),
+        }
+    }
+
+    fn view(&self) -> Result<View, LinkError> {
+        let mut view = View { search: self.get("q").unwrap_or_default().to_owned(), ..View::default() };
+        view.raw = self.get("raw") == Some("1");
+        view.selection = self.one("sel", |range| {
+            let (start, end) = range.split_once('-').unwrap_or((range, range));
+            start.parse().ok().zip(end.parse().ok()).filter(|(start, end)| start <= end).ok_or(())
+        })?;
+        view.filter.levels =
+            self.many("level", |name| LevelClass::ALL.into_iter().find(|class| class.name() == name).ok_or(()))?;
+        view.filter.only_like = self.one("only", str::parse)?;
+        view.filter.hide_like = self.many("hide", str::parse)?;
+        view.filter.time = match self.many::<Millis, _, Vec<_>>("time", str::parse)?[..] {
+            [] => None,
+            [from, to] if -MAX_MILLIS < from && from <= to && to < MAX_MILLIS => Some((from, to)),
+            _ => return Err(LinkError::Damaged),
+        };
+        let named = |name: &str| FOLD_DEFAULTS.iter().find(|known| known.0 == name).map(|known| known.1).ok_or(());
+        view.folds.default = self.one("folds", named)?.unwrap_or_default();
+        view.folds.opened = self.many("open", str::parse)?;
+        view.folds.closed = self.many("closed", str::parse)?;
+        Ok(view)
+    }
+}
+
+#[cfg(test)]
+mod tests;

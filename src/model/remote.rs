@@ -1,0 +1,150 @@
+//! From the address of a page that shows a log to one that a browser may fetch it from.
+
+use regex_lite::Regex;
+
+/// A link may fetch from these without asking.
+const KNOWN_HOSTS: [&str; 9] = [
+    "raw.githubusercontent.com",
+    "gist.githubusercontent.com",
+    "gitlab.com",
+    "storage.googleapis.com",
+    "prow.k8s.io",
+    "prow.ci.openshift.org",
+    "bugzilla.redhat.com",
+    "bugzilla.mozilla.org",
+    "bugzilla.kernel.org",
+];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Remote {
+    pub address: String,
+    /// To try if `address` is not found.
+    pub fallback: Option<String>,
+    /// The answer is JSON, with this Bugzilla attachment in it as base64.
+    pub attachment: Option<String>,
+    pub name: String,
+}
+
+type Rule = (&'static str, fn(&[&str]) -> Remote);
+
+const RULES: [Rule; 7] = [
+    (r"^https://(?:www\.)?github\.com/([^/]+/[^/]+)/(?:blob|raw)/([^?]+)", |part| {
+        plain(format!("https://raw.githubusercontent.com/{}/{}", part[0], part[1]))
+    }),
+    (r"^https://gist\.github\.com/([^/]+/[0-9a-f]+)(?:/raw(/[^?]+)?)?/?$", |part| {
+        plain(format!("https://gist.githubusercontent.com/{}/raw{}", part[0], part[1]))
+    }),
+    (r"^(https?://[^/]+)/(.+?)/-/(?:blob|raw)/([^/]+)/([^?]+)", |part| {
+        let [project, file] = [part[1], part[3]].map(one_segment);
+        named(format!("{}/api/v4/projects/{project}/repository/files/{file}/raw?ref={}", part[0], part[2]), part[3])
+    }),
+    (r"^(https?://[^/]+)/(.+?)/-/jobs/(\d+)(?:/raw)?/?(?:\?|$)", |part| {
+        let address = format!("{}/api/v4/projects/{}/jobs/{}/trace", part[0], one_segment(part[1]), part[2]);
+        named(address, &format!("job {}", part[2]))
+    }),
+    (r"^https://(?:[^/]+/view/gc?s|gcsweb[^/]*/gcs)/([^/]+)/([^?]+?)/?(?:\?|$)", |part| {
+        let is_job = part[1].rsplit('/').next().is_some_and(|last| last.bytes().all(|byte| byte.is_ascii_digit()));
+        stored_object(part[0], &format!("{}{}", part[1], if is_job { "/build-log.txt" } else { "" }))
+    }),
+    // A signed address works only as it is.
+    (r"^https://storage\.(?:googleapis|cloud\.google)\.com/([^/]+)/([^?]+)$", |part| stored_object(part[0], part[1])),
+    (r"^(https?://[^?]+)/attachment\.cgi\?(?:.*&)?id=(\d+)", |part| {
+        let at = |rest: &str| format!("{}/{rest}/bug/attachment/{}", part[0], part[1]);
+        let remote = named(at("rest"), &format!("attachment {}", part[1]));
+        Remote { fallback: Some(at("rest.cgi")), attachment: Some(part[1].to_owned()), ..remote }
+    }),
+];
+
+impl Remote {
+    /// `address` is as the browser normalises it, without a fragment.
+    pub fn of(address: &str) -> Self {
+        let apply = |(pattern, rule): &Rule| {
+            let found = Regex::new(pattern).ok()?.captures(address)?;
+            Some(rule(&found.iter().skip(1).map(|part| part.map_or("", |part| part.as_str())).collect::<Vec<_>>()))
+        };
+        RULES.iter().find_map(apply).unwrap_or_else(|| plain(address.to_owned()))
+    }
+
+    pub fn host(&self) -> &str {
+        self.address.split('/').nth(2).unwrap_or_default()
+    }
+
+    pub fn is_known(&self) -> bool {
+        self.address.starts_with("https://") && KNOWN_HOSTS.contains(&self.host())
+    }
+}
+
+fn one_segment(path: &str) -> String {
+    path.replace('/', "%2F")
+}
+
+/// The JSON API allows any origin, whatever the bucket's own setting.
+fn stored_object(bucket: &str, path: &str) -> Remote {
+    named(format!("https://storage.googleapis.com/storage/v1/b/{bucket}/o/{}?alt=media", one_segment(path)), path)
+}
+
+fn plain(address: String) -> Remote {
+    let path = address.split('?').next().unwrap_or_default().trim_end_matches("/raw").to_owned();
+    named(address, &path)
+}
+
+fn named(address: String, path: &str) -> Remote {
+    let last = path.rsplit('/').find(|segment| !segment.is_empty()).unwrap_or_default();
+    let name = percent_encoding::percent_decode_str(last).decode_utf8_lossy().into_owned();
+    Remote { address, fallback: None, attachment: None, name }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn page_addresses_become_fetchable_ones() {
+        let stored = "https://storage.googleapis.com/storage/v1/b/jobs/o/logs%2Fbake%2F71%2Fbuild-log.txt?alt=media";
+        for (page, fetched, name) in [
+            (
+                "https://github.com/o/r/blob/main/a/b%20c.log?plain=1",
+                "https://raw.githubusercontent.com/o/r/main/a/b%20c.log",
+                "b c.log",
+            ),
+            ("https://gist.github.com/u/0a1b", "https://gist.githubusercontent.com/u/0a1b/raw", "0a1b"),
+            (
+                "https://gist.github.com/u/0a1b/raw/ff/x.log",
+                "https://gist.githubusercontent.com/u/0a1b/raw/ff/x.log",
+                "x.log",
+            ),
+            (
+                "https://gitlab.com/g/s/p/-/blob/v1/a/x.log?ref_type=tags",
+                "https://gitlab.com/api/v4/projects/g%2Fs%2Fp/repository/files/a%2Fx.log/raw?ref=v1",
+                "x.log",
+            ),
+            ("https://git.example/g/p/-/jobs/12", "https://git.example/api/v4/projects/g%2Fp/jobs/12/trace", "job 12"),
+            ("https://prow.example/view/gs/jobs/logs/bake/71", stored, "build-log.txt"),
+            ("https://gcsweb.example/gcs/jobs/logs/bake/71/", stored, "build-log.txt"),
+            ("https://storage.cloud.google.com/jobs/logs/bake/71/build-log.txt", stored, "build-log.txt"),
+            (
+                "https://bugs.example/bz/attachment.cgi?id=9&action=edit",
+                "https://bugs.example/bz/rest/bug/attachment/9",
+                "attachment 9",
+            ),
+            ("https://storage.googleapis.com/jobs/x?sig=1", "https://storage.googleapis.com/jobs/x?sig=1", "x"),
+            (stored, stored, "logs/bake/71/build-log.txt"),
+        ] {
+            let remote = Remote::of(page);
+            assert_eq!((remote.address.as_str(), remote.name.as_str()), (fetched, name));
+        }
+    }
+
+    #[test]
+    fn only_the_exact_host_over_https_is_known() {
+        assert!(Remote::of("https://github.com/o/r/blob/main/x").is_known());
+        for other in [
+            "https://gitlab.com.example/x",
+            "https://gitlab.com@logs.example/x",
+            "http://gitlab.com/x",
+            "https://logs.example/gitlab.com",
+        ] {
+            assert!(!Remote::of(other).is_known(), "{other}");
+        }
+    }
+}

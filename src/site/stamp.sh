@@ -1,0 +1,30 @@
+#!/bin/sh
+# Trunk runs this on the finished site. It gives the files that Trunk does not hash a name of this build's own, so
+# that no cache can mix two builds, and lists the files for the service worker and for the one-file viewer.
+set -eu
+cd "$TRUNK_STAGING_DIR"
+
+build=$(find . -type f | LC_ALL=C sort | xargs cat | cksum | cut -d' ' -f1)
+
+rewrite() {
+  sed "$2" "$1" >rewritten && mv rewritten "$1"
+}
+
+cat logpleat-worker.js worker.js >"worker-$build.js"
+rm logpleat-worker.js worker.js
+mv logpleat-worker_bg.wasm "worker-$build.wasm"
+mv boot.js "boot-$build.js"
+mv standalone.js "standalone-$build.js"
+rewrite index.html "s/\"boot\.js\"/\"boot-$build.js\"/; s/\"worker\.js\"/\"worker-$build.js\"/"
+
+{
+  sed -n 's|.*rel="stylesheet" href="\./\([^"]*\)".*|style \1|p' index.html
+  echo page-script logpleat-ui*.js
+  echo page-wasm logpleat-ui*.wasm
+  echo "worker-script worker-$build.js"
+  echo "worker-wasm worker-$build.wasm"
+  echo "loader standalone-$build.js"
+} >site.txt
+
+files=$(find . -type f ! -name service-worker.js | LC_ALL=C sort | cut -c3- | xargs)
+rewrite service-worker.js "s|{{build}}|$build|; s|{{files}}|$files|"

@@ -1,0 +1,77 @@
+//! The Share dialog: the forms down one side, and beside them what the chosen one gives.
+
+mod masking;
+mod reach;
+mod result;
+
+use leptos::{html::Dialog, prelude::*};
+use logpleat_model::{Extent, wording};
+
+use self::{masking::MaskingPanel, reach::LocalWarning, result::ResultPanel};
+use super::icon::Icon;
+use crate::state::{Form, Session};
+
+const FORMS: [(Form, &str, &str); 7] = [
+    (Form::Whole, "Link with the log inside", "Needs nothing else"),
+    (Form::Excerpt, "Link with an excerpt", "Shorter; keeps line numbers"),
+    (Form::Source, "Link to the source", "Fetches the log again"),
+    (Form::ViewOnly, "View only", "They drop their own copy"),
+    (Form::Page, "HTML file", "To attach; works offline"),
+    (Form::Markdown, "Markdown", "To paste in a comment"),
+    (Form::Text, "Shown lines", "As a text file"),
+];
+
+#[component]
+pub fn ShareDialog() -> impl IntoView {
+    let (sharing, dialog) = (Session::current().sharing, NodeRef::<Dialog>::new());
+    Effect::new(move |_| _ = dialog.get().map(|dialog| dialog.show_modal()));
+    // Closing it through the browser gives the focus back to the button that opened it.
+    let close = move || dialog.get_untracked().iter().for_each(|dialog| dialog.close());
+    let choice = move |&(form, title, hint): &(Form, &'static str, &'static str)| {
+        view! {
+            <label>
+                <input type="radio" name="form" prop:checked=move || sharing.form.get() == form on:change=move |_| sharing.choose(form) />
+                <strong>{title}</strong>
+                <span>{hint}</span>
+            </label>
+        }
+    };
+    let forms = FORMS.iter().filter(|choice| choice.0 != Form::Source || sharing.has_source());
+    view! {
+        <dialog class="share" node_ref=dialog aria-labelledby="share-title" on:close=move |_| sharing.close()>
+            <header>
+                <h2 id="share-title">"Send this view to a teammate"</h2>
+                <button class="icon-button" aria-label="Close" on:click=move |_| close()>{Icon::Close.view()}</button>
+            </header>
+            <div class="forms" role="radiogroup" aria-label="Form">{forms.map(choice).collect_view()}</div>
+            <div class="dialog-body">
+                <Extents />
+                <ResultPanel />
+                <LocalWarning />
+                <MaskingPanel />
+            </div>
+        </dialog>
+    }
+}
+
+#[component]
+fn Extents() -> impl IntoView {
+    let Session { sharing, pane, .. } = Session::current();
+    let label = move |extent: Extent| match (extent, pane.view.read_untracked().selection) {
+        (Extent::Selection, Some((start, end))) => format!("Selected {}", wording::line_range(start, end)),
+        (Extent::Whole | Extent::Selection, _) => "Whole log".to_owned(),
+        (Extent::Filtered, _) => "Filter’s result".to_owned(),
+        (Extent::Folded, _) => "Folded view".to_owned(),
+        (Extent::Chat, _) => "Fit in chat".to_owned(),
+    };
+    let choice = move |extent: Extent| {
+        let is_chosen = move || (sharing.extent.get() == extent).to_string();
+        view! { <button class="pill" aria-pressed=is_chosen on:click=move |_| sharing.choose_extent(extent)>{label(extent)}</button> }
+    };
+    move || {
+        let extents = Some(sharing.extents(sharing.form.get())).filter(|extents| extents.len() > 1)?;
+        Some(
+            view! { <div class="controls" role="group" aria-label="Lines">{extents.into_iter().map(choice).collect_view()}</div> },
+        )
+    }
+}

@@ -1,0 +1,32 @@
+//! A log on its way to the worker, and where it came from.
+
+use std::sync::Arc;
+
+use logpleat_model::{Fingerprint, Link, Opening, Origin};
+use web_sys::Blob;
+
+#[derive(Clone)]
+pub struct Input {
+    pub name: String,
+    pub blob: Blob,
+    pub opening: Opening,
+    /// The address or the link that it came from; `None` for the reader's own file.
+    pub origin: Option<Origin>,
+    /// The link that is being followed, with the view to show.
+    pub link: Option<Arc<Link>>,
+}
+
+impl Input {
+    pub fn new(name: impl Into<String>, blob: Blob) -> Self {
+        Self { name: name.into(), blob, opening: Opening::default(), origin: None, link: None }
+    }
+
+    /// What the address bar says of it.
+    pub(super) fn origin(&self, fingerprint: &Fingerprint) -> Origin {
+        match self.origin.clone() {
+            Some(Origin::Url { address, .. }) => Origin::Url { address, fingerprint: Some(fingerprint.clone()) },
+            Some(carried) => carried,
+            None => Origin::File(fingerprint.clone()),
+        }
+    }
+}

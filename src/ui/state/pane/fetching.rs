@@ -1,0 +1,206 @@
+//! Asks the worker for rows, and puts its answers in the right place on the screen.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use logpleat_model::{Hits, LineDetail, Place, Progress, Request, Row, RowKey, RowsRequest, View, Window};
+
+use super::Pane;
+use crate::dom;
+
+/// Rows fetched beyond the screen on each side, and how few may be left before more are fetched.
+const SPARE_ROWS: u32 = 60;
+const LOW_ROWS: u32 = 20;
+
+/// Where the row that a request is for should end up.
+#[derive(Clone, Copy)]
+pub(super) enum Landing {
+    /// This many rows below the top.
+    At(f64),
+    /// Wherever it is if it is on screen, else a third of the way down.
+    InSight,
+}
+
+#[derive(Default)]
+pub(super) struct Tickets {
+    last: u32,
+    /// Replies before this one are for an older view.
+    oldest_valid: u32,
+    /// A request that will move the position, and whether it may wait long for a search.
+    move_to: Option<(u32, Landing, bool)>,
+    /// The row that an unanswered request for scrolling is centred on.
+    fetching: Option<u32>,
+    /// Performance marks to set when the next rows are drawn.
+    marks: Vec<&'static str>,
+}
+
+impl Pane {
+    /// Starts on a newly opened log.
+    pub(in crate::state) fn begin(self, view: View, at: Option<RowKey>) {
+        self.window.set(Arc::default());
+        self.hits.set(None);
+        self.tickets.write_value().marks = vec!["logpleat:first-rows"];
+        self.restore(view, at);
+    }
+
+    /// Shows a view from a link or from the history.
+    pub fn restore(self, view: View, at: Option<RowKey>) {
+        if view.search != self.view.read_untracked().search {
+            self.hits.set(None);
+        }
+        self.view.set(view);
+        self.cursor.set(None);
+        self.hit_number.set(None);
+        self.detail.set(None);
+        self.move_to(at.map_or(Place::Index(0), Place::Key), Landing::At(0.0));
+        self.destination.set(at);
+    }
+
+    /// The top row as a link gives it.
+    pub fn place(self) -> Option<RowKey> {
+        let top = self.on_screen.read().start;
+        self.destination.get().or_else(|| self.window.read().row(top).filter(|_| top > 0).map(|row| row.key))
+    }
+
+    pub(in crate::state) fn progressed(self, progress: &Progress) {
+        let is_there = |key: &RowKey| untrack(|| self.top_row()).is_some_and(|row| row.key.line == key.line);
+        match self.destination.get_untracked().filter(|key| key.line <= progress.last_line && !is_there(key)) {
+            Some(key) => self.ask_to_move(Place::Key(key), Landing::At(0.0)),
+            None => self.refresh(),
+        }
+    }
+
+    /// Lays the log out again now that it has sections and folds, without moving what is being read.
+    pub(in crate::state) fn analysed(self) {
+        self.tickets.write_value().marks.push("logpleat:analysed");
+        let is_moving = self.tickets.read_value().move_to.is_some();
+        match (self.destination.get_untracked(), self.top_row().filter(|_| self.position.get_untracked() > 0.0)) {
+            (Some(key), _) => self.ask_to_move(Place::Key(key), Landing::At(0.0)),
+            _ if is_moving => {}
+            (_, Some(top)) => self.ask_to_move(Place::Reveal(top.key), Landing::At(0.0)),
+            (_, None) => self.ask_to_move(Place::Index(0), Landing::At(0.0)),
+        }
+    }
+
+    fn request(self, place: Place) -> u32 {
+        self.tickets.write_value().last += 1;
+        let (ticket, reach) = (self.tickets.read_value().last, self.height.get_untracked() as u32 + SPARE_ROWS);
+        self.line.send(&Request::Rows(RowsRequest { ticket, view: self.view.get_untracked(), place, reach }));
+        ticket
+    }
+
+    pub(super) fn move_to(self, place: Place, landing: Landing) {
+        self.destination.set(None);
+        self.ask_to_move(place, landing);
+    }
+
+    fn ask_to_move(self, place: Place, landing: Landing) {
+        let ticket = self.request(place);
+        let mut tickets = self.tickets.write_value();
+        let may_wait = matches!(place, Place::HitFrom(_) | Place::HitBefore(_));
+        (tickets.oldest_valid, tickets.move_to, tickets.fetching) = (ticket, Some((ticket, landing, may_wait)), None);
+    }
+
+    /// Fetches the rows at the current position again.
+    fn refresh(self) {
+        if self.tickets.read_value().move_to.is_none_or(|(.., may_wait)| may_wait) {
+            let row = self.position.get_untracked() as u32;
+            self.request(Place::Index(row));
+            self.tickets.write_value().fetching = Some(row);
+        }
+    }
+
+    fn fetch_if_low(self) {
+        let (window, top) = (self.window.get_untracked(), self.position.get_untracked() as u32);
+        let wanted =
+            top.saturating_sub(LOW_ROWS)..window.total_rows.min(top + self.height.get_untracked() as u32 + LOW_ROWS);
+        let is_low = wanted.start < window.first || wanted.end > window.first + window.rows.len() as u32;
+        if is_low && self.tickets.read_value().fetching.is_none_or(|row| row.abs_diff(top) > LOW_ROWS) {
+            self.refresh();
+        }
+    }
+
+    pub(in crate::state) fn receive_rows(self, ticket: u32, window: Window) {
+        let (landing, marks) = {
+            let mut tickets = self.tickets.write_value();
+            if ticket < tickets.oldest_valid {
+                return;
+            }
+            if ticket == tickets.last {
+                tickets.fetching = None;
+            }
+            let landing = tickets.move_to.take_if(|(awaited, ..)| *awaited == ticket).map(|(_, landing, _)| landing);
+            if landing.is_some() {
+                (tickets.oldest_valid, tickets.fetching) = (tickets.last + 1, None);
+            }
+            (landing, std::mem::take(&mut tickets.marks))
+        };
+        if !window.opened.is_empty() {
+            self.view.update(|view| window.opened.iter().for_each(|&key| view.folds.set_open(key, true)));
+        }
+        let (target, position) = (f64::from(window.target), self.position.get_untracked());
+        match landing {
+            Some(Landing::At(below_top)) => self.wanted_position.set_value(target - below_top),
+            Some(Landing::InSight) if window.arrived.is_some() => {
+                let height = self.height.get_untracked();
+                let row = window.row(window.target);
+                // Sticky headers cover the first rows.
+                let clear_from = position + row.map_or(0.0, |row| f64::from(row.depth));
+                if !(clear_from..position + height - 1.0).contains(&target) {
+                    self.wanted_position.set_value(target - (height / 3.0).floor());
+                }
+                self.set_cursor(row.map(|row| row.key));
+                self.hit_number.set(window.hit_number);
+            }
+            _ => {}
+        }
+        self.window.set(Arc::new(window));
+        self.settle();
+        marks.into_iter().for_each(dom::mark_when_drawn);
+    }
+
+    pub(in crate::state) fn receive_hits(self, hits: Hits) {
+        if hits.search == self.view.read_untracked().search {
+            self.hits.set(Some(hits));
+            self.refresh();
+        }
+    }
+
+    pub(in crate::state) fn receive_detail(self, detail: LineDetail) {
+        if self.cursor.get_untracked().is_some_and(|cursor| cursor.line == detail.line) {
+            self.detail.set(Some(Arc::new(detail)));
+        }
+    }
+
+    pub fn last_position(self) -> f64 {
+        (f64::from(self.window.read().total_rows) - self.height.get()).max(0.0)
+    }
+
+    pub fn scroll_to(self, position: f64) {
+        if self.destination.read_untracked().is_some() {
+            self.destination.set(None);
+        }
+        self.wanted_position.set_value(position);
+        self.settle();
+    }
+
+    pub fn resize(self, height: f64) {
+        self.height.set(height);
+        self.settle();
+    }
+
+    fn settle(self) {
+        self.position.set(self.wanted_position.get_value().clamp(0.0, untrack(|| self.last_position())));
+        self.fetch_if_low();
+    }
+
+    pub(super) fn top_row(self) -> Option<Row> {
+        self.window.read_untracked().row(self.on_screen.get_untracked().start).cloned()
+    }
+
+    /// The cursor's row index, if it is on screen.
+    pub fn cursor_index(self) -> Option<u32> {
+        let (window, cursor) = (self.window.read(), self.cursor.get()?);
+        self.on_screen.get().find(|&index| window.row(index).is_some_and(|row| row.key == cursor))
+    }
+}

@@ -1,0 +1,76 @@
+//! The log pane's state: the view, the scroll position, and the one window of rows that the page holds.
+
+mod actions;
+mod fetching;
+
+use std::{ops::Range, sync::Arc};
+
+use leptos::prelude::*;
+use logpleat_model::{Hits, LineDetail, Needle, NeedleError, RowKey, View, Window};
+
+use self::fetching::Tickets;
+use crate::worker_link::Line;
+
+/// In pixels. `--row-height` is set from it.
+pub const ROW_HEIGHT: f64 = 24.0;
+
+#[derive(Clone, Copy)]
+pub struct Pane {
+    line: Line,
+    tickets: StoredValue<Tickets>,
+    /// The position that was asked for, which may be out of reach until the pane is measured or the log is read.
+    wanted_position: StoredValue<f64>,
+    /// The row that a link puts at the top, until the log has been read that far or the reader moves.
+    destination: RwSignal<Option<RowKey>>,
+    /// Counts the moves that Back should undo.
+    pub jumps: RwSignal<u32>,
+    pub view: RwSignal<View>,
+    pub needle: Memo<Result<Option<Arc<Needle>>, NeedleError>>,
+    pub window: RwSignal<Arc<Window>>,
+    /// The index of the top row, with the fraction of it that is scrolled away.
+    pub position: RwSignal<f64>,
+    /// How many rows fit.
+    pub height: RwSignal<f64>,
+    /// The indices of the rows to draw. They lie in the window even while it lags behind the position.
+    pub on_screen: Memo<Range<u32>>,
+    pub cursor: RwSignal<Option<RowKey>>,
+    pub hits: RwSignal<Option<Hits>>,
+    pub hit_number: RwSignal<Option<u32>>,
+    pub detail: RwSignal<Option<Arc<LineDetail>>>,
+}
+
+impl Pane {
+    pub(super) fn new(line: Line) -> Self {
+        let (view, window) = (RwSignal::new(View::default()), RwSignal::new(Arc::new(Window::default())));
+        let (position, height) = (RwSignal::new(0.0_f64), RwSignal::new(40.0_f64));
+        let search = Memo::new(move |_| view.read().search.clone());
+        let on_screen = Memo::new(move |_| {
+            let (window, count) = (window.read(), height.get().ceil() as u32 + 1);
+            let end = window.first + window.rows.len() as u32;
+            let last_start = if end == window.total_rows { end.saturating_sub(1) } else { end.saturating_sub(count) };
+            let start = (position.get() as u32).min(last_start).max(window.first);
+            start..end.min(start + count)
+        });
+        Self {
+            line,
+            wanted_position: StoredValue::new(0.0),
+            destination: RwSignal::new(None),
+            jumps: RwSignal::new(0),
+            tickets: StoredValue::new(Tickets::default()),
+            view,
+            needle: Memo::new_with_compare(move |_| Ok(Needle::parse(&search.read())?.map(Arc::new)), |_, _| true),
+            window,
+            position,
+            height,
+            on_screen,
+            cursor: RwSignal::new(None),
+            hits: RwSignal::new(None),
+            hit_number: RwSignal::new(None),
+            detail: RwSignal::new(None),
+        }
+    }
+
+    pub fn current() -> Self {
+        super::Session::current().pane
+    }
+}

@@ -1,0 +1,44 @@
+import { pathToFileURL } from "node:url";
+
+import { launch, type Page } from "puppeteer-core";
+
+import { OVEN } from "./support/logs";
+import { expect, test } from "./support/viewer";
+
+function lineNumbers(page: Page): Promise<(string | null)[]> {
+  return page.$$eval("[data-line]", (rows) => rows.map((row) => row.getAttribute("data-line")));
+}
+
+test("a link, a paste and the HTML file work in Firefox", async ({ viewer, site }, info) => {
+  test.slow();
+  await viewer.open(OVEN);
+  await viewer.button("100 warnings").click();
+  const [link, file] = [await viewer.link(), await viewer.download("HTML file", info.outputPath("log.html"))];
+
+  const firefox = await launch({ browser: "firefox", executablePath: process.env.FIREFOX });
+  try {
+    for (const address of [link, pathToFileURL(file).href]) {
+      const page = await firefox.newPage();
+      await page.goto(address);
+      await expect.poll(() => lineNumbers(page)).toEqual(["362", "362"]);
+      expect(await page.$eval(".fold", (row) => row.textContent)).toContain("Oven is cold");
+    }
+
+    const page = await firefox.newPage();
+    await page.goto(site);
+    await page.locator(".lede").click();
+    await page.evaluate((text) => navigator.clipboard.writeText(text), "pasted\nin Firefox\n");
+    const modifier = process.platform === "darwin" ? "Meta" : "Control";
+    await page.keyboard.down(modifier);
+    await page.keyboard.press("v");
+    await page.keyboard.up(modifier);
+    await expect.poll(() => lineNumbers(page)).toEqual(["1", "2"]);
+
+    await page.locator(".top-bar .primary").click();
+    const field = await page.waitForSelector("input[aria-label=Link]");
+    await viewer.page.goto((await field?.evaluate((field) => field.value)) ?? "");
+    await expect(viewer.line(2)).toContainText("in Firefox");
+  } finally {
+    await firefox.close();
+  }
+});

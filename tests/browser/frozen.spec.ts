@@ -1,0 +1,37 @@
+// What people have stored must open in every later release. Add to tests/frozen; never change what is there.
+import { readFileSync } from "node:fs";
+
+import { expect, test } from "./support/viewer";
+
+function frozen(name: string): string {
+  return readFileSync(new URL(`../frozen/${name}`, import.meta.url), "utf8");
+}
+
+test("a version 1 link with a log", async ({ recipient, site }) => {
+  const viewer = await recipient(`${site}#${frozen("v1-log.link").trim()}`);
+  await expect(viewer.extent).toContainText("361 of 461 lines");
+  await expect(viewer.page.locator(".rows .selected")).toContainText(["is 70 mm", "Checking", "is 71 mm", "Checking"]);
+  await expect(viewer.line(202).locator("mark")).toHaveText("is 70 mm");
+});
+
+test("a version 1 link with an excerpt", async ({ recipient, site }) => {
+  const viewer = await recipient(`${site}#${frozen("v1-excerpt.link").trim()}`);
+  await expect(viewer.page.getByRole("note")).toContainText("of 461 lines");
+  await viewer.search.fill("valve");
+  await expect(viewer.line(361)).toContainText("Gas valve closed");
+  await expect(viewer.page.locator('.gap[data-line="63"]')).toContainText("297 lines left out: part of a fold");
+});
+
+test("a version 1 view-only link", async ({ recipient, site }) => {
+  const viewer = await recipient(`${site}#${frozen("v1-view.link").trim()}`);
+  await viewer.open(frozen("v1-view.log"));
+  await expect(viewer.page.locator(".rows .selected")).toHaveText(/two/);
+  await expect(viewer.alert).toHaveCount(0);
+});
+
+test("version 1 settings", async ({ viewer, page }) => {
+  await page.evaluate(() => localStorage.setItem("logpleat.settings", "v=1&host=https%3A%2F%2Flogs.example%2F"));
+  await page.reload();
+  await viewer.open("one line");
+  expect(await viewer.link()).toMatch(/^https:\/\/logs\.example\/#/);
+});
