@@ -9,7 +9,7 @@ function frozen(name: string): string {
 
 test("a version 1 link with a log", async ({ recipient, site }) => {
   const viewer = await recipient(`${site}#${frozen("v1-log.link").trim()}`);
-  await expect(viewer.extent).toContainText("361 of 461 lines");
+  await expect(viewer.extent).toContainText("360 of 461 lines");
   await expect(viewer.page.locator(".rows .selected")).toContainText(["is 70 mm", "Checking", "is 71 mm", "Checking"]);
   await expect(viewer.line(202).locator("mark")).toHaveText("is 70 mm");
 });

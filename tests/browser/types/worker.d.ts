@@ -1,6 +1,6 @@
 /** What wasm-bindgen generates for the worker's crate. */
 declare const wasm_bindgen: {
-  (options: { module_or_path: string | ArrayBuffer }): Promise<unknown>;
+  (options: { module_or_path: string | Promise<ArrayBuffer> }): Promise<unknown>;
   receive(message: unknown): void;
 };
 
