@@ -27,8 +27,8 @@ fn run(arguments: &[&str], input: &[u8]) -> (i32, String, String) {
 #[test]
 fn summary_is_the_first_screen_as_text() {
     expect![[r#"
-        public/examples/stuck-operator.log: 1,441 lines · 5 h 31 min (09:14:02 to 14:45:11) · 14 errors · 2 warnings
-        JSON 1,422 · klog 18 · text 1 · year 2025 taken from a date in the log
+        public/examples/stuck-operator.log: 1,441 lines · 5 h 31 min (09:14:02 to 14:45:11 UTC) · 14 errors · 2 warnings
+        JSON 1,422 · klog 18 · text 1 · year 2025 taken from a date in the log · times with no zone matched to their neighbours at UTC
 
         Outline
                 1  Beginning  (11 lines, 16 s)
@@ -85,9 +85,9 @@ fn summary_as_json_has_every_promised_member() {
 fn lines_reads_standard_input() {
     let (_, out, _) = run(&["lines", "-"], b"W0102 03:04:05.000006 1 a.go:1] \x1b[1mhot\x1b[0m\r\n\nplain");
     expect![[r#"
-        {"line":1,"text":"W0102 03:04:05.000006 1 a.go:1] hot","time":"--01-02T03:04:05.000006","level":"warn","pattern":0}
-        {"line":2,"text":"","time":null,"level":null,"pattern":null}
-        {"line":3,"text":"plain","time":null,"level":null,"pattern":1}
+        {"line":1,"text":"W0102 03:04:05.000006 1 a.go:1] hot","time":"--01-02T03:04:05.000006","level":"warn","pattern":0,"record":1,"format":"klog","message":"hot","fields":{}}
+        {"line":2,"text":"","time":null,"level":null,"pattern":null,"record":2,"format":"text","message":"","fields":{}}
+        {"line":3,"text":"plain","time":null,"level":null,"pattern":1,"record":3,"format":"text","message":"plain","fields":{}}
     "#]].assert_eq(&out);
 }
 

@@ -2,11 +2,11 @@
 
 use std::{
     fs::File,
-    io::{self, Read, Seek, SeekFrom},
+    io::{self, Read, Seek, SeekFrom, Write},
     path::Path,
 };
 
-use logpleat_engine::{ReadError, Source};
+use logpleat_engine::{ReadError, Source, Spool};
 
 struct FileSource {
     file: File,
@@ -21,6 +21,18 @@ impl Source for FileSource {
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<(), ReadError> {
         let mut file = &self.file;
         file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(buffer)).map_err(explain)
+    }
+
+    fn spool(&self) -> Result<Box<dyn Spool>, ReadError> {
+        Ok(Box::new(Self { file: tempfile::tempfile().map_err(explain)?, size: 0 }))
+    }
+}
+
+impl Spool for FileSource {
+    fn append(&mut self, bytes: &[u8]) -> Result<(), ReadError> {
+        self.file.seek(SeekFrom::End(0)).and_then(|_| self.file.write_all(bytes)).map_err(explain)?;
+        self.size += bytes.len() as u64;
+        Ok(())
     }
 }
 

@@ -1,6 +1,7 @@
 //! The `logpleat` command: the page's engine on files and standard input.
 
 mod input;
+mod reading;
 mod sharing;
 mod summary_text;
 
@@ -10,9 +11,9 @@ use std::{
     process::ExitCode,
 };
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 use logpleat_engine::Log;
-use logpleat_model::wording;
+use logpleat_model::{Reading, wording};
 use serde::Serialize;
 
 #[derive(Parser)]
@@ -20,6 +21,8 @@ use serde::Serialize;
 struct Arguments {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    reading: reading::Options,
 }
 
 #[derive(Subcommand)]
@@ -71,12 +74,14 @@ impl From<io::Error> for Failure {
 }
 
 fn main() -> ExitCode {
-    let command = Arguments::parse().command;
+    let Arguments { command, reading } = Arguments::parse();
+    let reading =
+        reading.reading().unwrap_or_else(|advice| Arguments::command().error(ErrorKind::InvalidValue, advice).exit());
     let file = match &command {
         Command::Summary { file, .. } | Command::Lines { file } => file,
         Command::Link { options, .. } | Command::Html { options, .. } => &options.file,
     };
-    let cause = match run(&command, file) {
+    let cause = match run(&command, file, reading) {
         Ok(()) => return ExitCode::SUCCESS,
         // The reader, such as `head`, has all that it wants.
         Err(Failure::Write(error)) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
@@ -88,10 +93,11 @@ fn main() -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn run(command: &Command, file: &Path) -> Result<(), Failure> {
+fn run(command: &Command, file: &Path, reading: Reading) -> Result<(), Failure> {
     let unread = |error: &dyn std::error::Error| Failure::Read(error.to_string());
     let source = input::open(file).map_err(|error| unread(&error))?;
-    let log = Log::read(source).map_err(|error| unread(&error))?;
+    let log = Log::read_as(source, reading).map_err(|error| unread(&error))?;
+    log.overview().warnings.iter().for_each(|warning| eprintln!("logpleat: {warning}"));
     let mut out = BufWriter::new(io::stdout().lock());
     match command {
         Command::Summary { json: true, .. } => write_json(&mut out, &log.summary())?,

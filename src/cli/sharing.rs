@@ -44,7 +44,8 @@ impl Options {
         // The folders around a file are nobody else's business.
         let file_name =
             self.file.file_name().filter(|name| *name != "-").map_or("log".into(), |name| name.to_string_lossy());
-        let link = Link::new(Origin::File(log.fingerprint.clone()), self.name.as_deref().unwrap_or(&file_name));
+        let mut link = Link::new(Origin::File(log.fingerprint.clone()), self.name.as_deref().unwrap_or(&file_name));
+        link.reading.clone_from(log.reading());
         let (patterns, kept) = (self.mask.clone(), self.keep.iter().cloned().collect());
         let masking = Masking { emails: self.mask_emails, ip_addresses: self.mask_ips, patterns, kept };
         log.share(ShareRequest { link, product, masking, base: base.to_owned() })

@@ -34,4 +34,4 @@ mod tests;
 
 pub use index::OpenError;
 pub use service::{Log, Service};
-pub use source::{ReadError, Source};
+pub use source::{ReadError, Source, Spool};

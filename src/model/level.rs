@@ -50,8 +50,9 @@ impl LevelClass {
     }
 }
 
+/// Records by level, and then the lines that only continue one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LevelCounts([u32; 5]);
+pub struct LevelCounts([u32; 6]);
 
 impl LevelCounts {
     pub fn get(&self, class: LevelClass) -> u32 {
@@ -68,6 +69,20 @@ impl LevelCounts {
 
     pub fn total(&self) -> u32 {
         self.0.iter().sum()
+    }
+
+    pub fn records(&self) -> u32 {
+        self.total() - self.0[LevelClass::ALL.len()]
+    }
+
+    pub fn add_continuation(&mut self) {
+        self.0[LevelClass::ALL.len()] += 1;
+    }
+
+    /// A line that was counted as a record turns out to continue one.
+    pub fn demote(&mut self, level: Option<Level>) {
+        self.0[LevelClass::of(level) as usize] -= 1;
+        self.add_continuation();
     }
 
     pub fn add(&mut self, level: Option<Level>, lines: u32) {

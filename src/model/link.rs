@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FoldDefault, LevelClass, LineNo, Millis, RowKey, View};
+use crate::{FoldDefault, LevelClass, LineNo, Millis, Reading, RowKey, View};
 
 const VERSION: u32 = 1;
 const HASH_DIGITS: usize = 16;
@@ -21,6 +21,7 @@ pub const BROWSER_LINK_LIMIT: usize = 1_000_000;
 pub struct Link {
     pub origin: Origin,
     pub name: String,
+    pub reading: Reading,
     pub view: View,
     /// The row at the top of the screen, unless that is the first.
     pub at: Option<RowKey>,
@@ -69,7 +70,7 @@ pub enum LinkError {
 
 impl Link {
     pub fn new(origin: Origin, name: impl Into<String>) -> Self {
-        Self { origin, name: name.into(), view: View::default(), at: None, masked: 0 }
+        Self { origin, name: name.into(), reading: Reading::default(), view: View::default(), at: None, masked: 0 }
     }
 
     /// Without the `#`. The origin comes last and its size early, so that a link that is cut short can be told.
@@ -87,6 +88,7 @@ impl Link {
         }
         put("name", encode(&self.name));
         put("masked", list(Some(self.masked).filter(|&count| count > 0)));
+        Reading::KEYS.iter().for_each(|key| put(key, encode(&self.reading.get(key))));
         put("at", list(self.at));
         view_pairs(&self.view).into_iter().for_each(|(key, value)| put(key, value));
         match &self.origin {
@@ -115,6 +117,7 @@ impl Link {
         Ok(Self {
             origin: pairs.origin()?,
             name: pairs.get("name").unwrap_or_default().to_owned(),
+            reading: pairs.reading()?,
             view: pairs.view()?,
             at: pairs.one("at", str::parse)?,
             masked: pairs.one("masked", str::parse)?.unwrap_or(0),
@@ -191,6 +194,14 @@ impl Pairs {
             Some(address) => Ok(Origin::Url { address: address.to_owned(), fingerprint }),
             None => fingerprint.map(Origin::File).ok_or(LinkError::CutShort),
         }
+    }
+
+    fn reading(&self) -> Result<Reading, LinkError> {
+        let mut reading = Reading::default();
+        for key in Reading::KEYS {
+            reading.set(key, self.get(key).unwrap_or_default()).map_err(|_| LinkError::Damaged)?;
+        }
+        Ok(reading)
     }
 
     fn view(&self) -> Result<View, LinkError> {

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Clock, Fingerprint, Level, LevelCounts, LineNo, Overview, RowKey, Run, ShareRequest, Shared, View, Window,
+    Clock, Fingerprint, Level, LevelCounts, LineNo, Overview, PreviewLine, Reading, RowKey, Run, ShareRequest, Shared,
+    View, Window,
 };
 
 /// How to take the bytes that are being opened.
@@ -11,6 +12,7 @@ use crate::{
 pub struct Opening {
     /// Set when they are the data of a link, not a log.
     pub packing: Option<Packing>,
+    pub reading: Reading,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +36,8 @@ pub enum Request {
         request: Box<ShareRequest>,
     },
     StopSharing,
+    /// Tries a reading, but for its encoding, on the lines from this one on.
+    Preview(Box<Reading>, LineNo),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -81,6 +85,7 @@ pub enum Reply {
     Detail(LineDetail),
     /// Something went wrong with the open log.
     Trouble(String),
+    Preview(Result<Vec<PreviewLine>, String>),
     Share {
         ticket: u32,
         reply: ShareReply,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Level, LevelCounts, LineNo, Millis, RowKey, Run, Timeline};
+use crate::{DateOrder, Level, LevelCounts, LineNo, Millis, Reading, RowKey, Run, Timeline};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overview {
@@ -20,6 +20,12 @@ pub struct Overview {
     pub formats: Vec<(String, u32)>,
     /// What the reader should know about how the log was read.
     pub remarks: Vec<String>,
+    /// What was lost or may be wrong, which must not go unseen.
+    pub warnings: Vec<String>,
+    /// The order that the dates could as well be in.
+    pub other_date_order: Option<DateOrder>,
+    /// What was detected, in the form of its overrides.
+    pub detected: Reading,
 }
 
 /// How much the log's times say.
@@ -30,11 +36,18 @@ pub struct Clock {
     /// Lines whose time has a fraction of a second.
     pub precise_lines: u32,
     pub year_known: bool,
+    /// False when the times are of the day alone, or since a machine started.
+    pub day_known: bool,
 }
 
 impl Clock {
     pub fn is_utc(&self) -> bool {
         self.timed_lines > 0 && self.zoned_lines == self.timed_lines
+    }
+
+    /// `13 Oct 2019 `, or as much of it as the log gives.
+    pub fn date(&self, time: Millis, with_year: bool) -> String {
+        if self.day_known { crate::wording::date(time, self.year_known && with_year) + " " } else { String::new() }
     }
 
     pub fn is_precise(&self) -> bool {
@@ -125,7 +138,7 @@ pub struct Pattern {
     pub count: u32,
     pub first: LineNo,
     pub last: LineNo,
-    /// The times of its first and last timed lines.
+    /// Its earliest and latest times.
     pub times: Option<(Millis, Millis)>,
     pub rhythm: Option<Rhythm>,
     /// Its lines in equal slices of the timeline's default axis, or of the file when it has no times.

@@ -1,5 +1,7 @@
 //! The command line's JSON. Members are only ever added.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use crate::{Level, LineNo, Status};
@@ -16,6 +18,9 @@ pub struct Summary {
     pub repeats: Vec<Repeat>,
     pub findings: Vec<Finding>,
     pub folded_rows: u32,
+    pub formats: BTreeMap<String, u32>,
+    pub remarks: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -68,4 +73,9 @@ pub struct Line {
     pub time: Option<String>,
     pub level: Option<Level>,
     pub pattern: Option<u32>,
+    /// The first line of the record that it belongs to.
+    pub record: LineNo,
+    pub format: &'static str,
+    pub message: String,
+    pub fields: BTreeMap<String, String>,
 }

@@ -72,6 +72,9 @@ pub struct LineRow {
     pub fields: Vec<(String, String)>,
     /// The call site that wrote it.
     pub origin: String,
+    /// The pod, unit or the like that it came from, in a log of several.
+    pub source: String,
+    pub continues: bool,
     pub in_fold: bool,
     pub hit: bool,
 }
@@ -84,6 +87,8 @@ pub enum FoldKind {
     Mix,
     /// A bracketed document printed line by line.
     Document,
+    /// The lines under a record's first.
+    Continuation { is_trace: bool },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,8 +2,9 @@
 
 use jiff::{Timestamp, civil::DateTime, tz::Offset};
 
-use crate::{FoldKind, Millis, Rhythm};
+use crate::{FoldKind, LevelCounts, Millis, Rhythm};
 
+const DAY: Millis = 86_400_000;
 const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
 /// `1,234,567`
@@ -67,10 +68,13 @@ pub fn rhythm(rhythm: Rhythm) -> String {
 
 /// The size of a fold, as plain words and then the figure to stress: `("2 lines ", "×150")`.
 /// Without `rounds`, a filter hides part of the fold.
-pub fn fold_size(kind: FoldKind, rounds: Option<u32>, lines: u32, patterns: usize) -> (String, String) {
+pub fn fold_size(kind: FoldKind, rounds: Option<u32>, counts: &LevelCounts, patterns: usize) -> (String, String) {
+    let lines = counts.total();
     match (kind, rounds) {
         (FoldKind::Document, _) => ("document, ".to_owned(), count(lines, "line")),
-        _ if patterns == 1 => (String::new(), format!("×{}", number(lines))),
+        (FoldKind::Continuation { is_trace: true }, _) => ("stack trace, ".to_owned(), count(lines, "line")),
+        (FoldKind::Continuation { .. }, _) => ("continued, ".to_owned(), count(lines, "line")),
+        _ if patterns == 1 => (String::new(), format!("×{}", number(counts.records()))),
         (FoldKind::Cycle { length }, Some(rounds)) => (format!("{length} lines "), format!("×{}", number(rounds))),
         _ => (format!("{patterns} patterns in "), count(lines, "line")),
     }
@@ -113,6 +117,10 @@ pub fn fraction(time: Millis) -> String {
 
 /// `13 Oct`, or `13 Oct 2019` when the log gives the year.
 pub fn date(time: Millis, year_known: bool) -> String {
+    // Times with no day are counted from the start of 1970.
+    if !year_known && time < 365 * DAY {
+        return format!("day {}", time.div_euclid(DAY) + 1);
+    }
     let time = civil(time);
     let day = format!("{} {}", time.day(), MONTHS[time.month() as usize - 1]);
     if year_known { format!("{day} {}", time.year()) } else { day }
@@ -156,6 +164,7 @@ mod tests {
         let noon = 43_200_000;
         assert_eq!(time_range(noon, noon + 5000), "12:00:00 to 12:00:05");
         assert_eq!(time_range(noon, noon + 42), "12:00:00.000 to 12:00:00.042");
-        assert_eq!(time_range(noon, noon * 3), "1 Jan 12:00:00 to 2 Jan 12:00:00");
+        assert_eq!(time_range(noon, noon * 3), "day 1 12:00:00 to day 2 12:00:00");
+        assert_eq!(time_range(noon * 731, noon * 733), "1 Jan 12:00:00 to 2 Jan 12:00:00");
     }
 }

@@ -24,13 +24,7 @@ pub fn bind(session: Session) {
     let place = Memo::new(move |_| pane.place());
     Effect::new(move |before: Option<u32>| {
         let (jumps, view, at) = (pane.jumps.get(), pane.view.get(), place.get());
-        let link = log.get().map(|log| Link {
-            origin: log.origin.clone(),
-            name: log.name.clone(),
-            view,
-            at,
-            masked: log.masked,
-        });
+        let link = log.get().map(|log| log.link(view, at));
         if before.is_some_and(|before| before != jumps) {
             bar.flush();
             write(link.as_ref(), true);

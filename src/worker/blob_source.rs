@@ -1,12 +1,14 @@
 //! A `File` or `Blob` as a source. Workers may read one synchronously, so the engine needs no futures.
 
-use js_sys::Uint8Array;
-use logpleat_engine::{ReadError, Source};
+use js_sys::{Array, Uint8Array};
+use logpleat_engine::{ReadError, Source, Spool};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, DomException, FileReaderSync};
 
 const MOVED_OR_CHANGED: &str =
     "The file was changed, moved or removed, or may not be read. Open it again, or a copy of it.";
+
+const NO_ROOM: &str = "The browser has no room to keep it unpacked. Unpack it yourself, then open that.";
 
 pub struct BlobSource {
     blob: Blob,
@@ -35,6 +37,46 @@ impl Source for BlobSource {
             return Err(ReadError(MOVED_OR_CHANGED.to_owned()));
         }
         bytes.copy_to(buffer);
+        Ok(())
+    }
+
+    fn spool(&self) -> Result<Box<dyn Spool>, ReadError> {
+        Ok(Box::<BlobSpool>::default())
+    }
+}
+
+/// Blobs lie outside wasm's memory, go to disk when they grow large, and vanish with the worker.
+#[derive(Default)]
+struct BlobSpool {
+    /// Each with its offset.
+    parts: Vec<(u64, BlobSource)>,
+}
+
+impl Source for BlobSpool {
+    fn size(&self) -> u64 {
+        self.parts.last().map_or(0, |(offset, part)| offset + part.size)
+    }
+
+    fn read_at(&self, mut offset: u64, mut buffer: &mut [u8]) -> Result<(), ReadError> {
+        for (start, part) in &self.parts[self.parts.partition_point(|part| part.0 <= offset) - 1..] {
+            let (here, later) = buffer.split_at_mut((start + part.size - offset).min(buffer.len() as u64) as usize);
+            part.read_at(offset - start, here).map_err(|_| ReadError(NO_ROOM.to_owned()))?;
+            (offset, buffer) = (start + part.size, later);
+            if buffer.is_empty() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Spool for BlobSpool {
+    fn append(&mut self, bytes: &[u8]) -> Result<(), ReadError> {
+        let part =
+            BlobSource::new(Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes))).map_err(explain)?);
+        // A browser that has no room says so only when the Blob is read.
+        part.read(0, 1).map_err(|_| ReadError(NO_ROOM.to_owned()))?;
+        self.parts.push((self.size(), part));
         Ok(())
     }
 }

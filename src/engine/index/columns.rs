@@ -5,24 +5,41 @@ use std::ops::{Range, RangeInclusive};
 use logpleat_model::{Level, LevelCounts, LineNo, Millis};
 
 use super::{ShapeId, scan::ScannedLine};
+use crate::record::Kind;
 
 const BLOCK_LINES: usize = 4096;
 
-/// A line's shape in the low 24 bits, then its level, then flags.
+/// A line's shape in the low bits, then its level, its kind and flags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Traits(u32);
 
 impl Traits {
-    const SHAPE: u32 = (1 << 24) - 1;
-    const DISGUISED: u32 = 1 << 27;
-    const HAS_FIELDS: u32 = 1 << 28;
+    const SHAPE: u32 = (1 << Self::LEVEL_AT) - 1;
+    const LEVEL_AT: u32 = 18;
+    const KIND_AT: u32 = 21;
+    const DISGUISED: u32 = 1 << 25;
+    const HAS_FIELDS: u32 = 1 << 26;
+    const HAS_HEADER: u32 = 1 << 27;
+    const NEW_SOURCE: u32 = 1 << 28;
+    const CONTINUES: u32 = 1 << 29;
+    const JOINED: u32 = 1 << 30;
     /// A line that an excerpt leaves out: blank, with no level and no bytes.
-    const ABSENT: Self = Self(Self::SHAPE | 7 << 24 | 1 << 29);
+    const ABSENT: Self = Self(Self::SHAPE | 7 << Self::LEVEL_AT | 1 << 31);
 
-    fn of(line: &ScannedLine) -> Self {
-        let level = line.level.map_or(7, |level| level as u32) << 24;
-        let flags = (u32::from(line.disguised) * Self::DISGUISED) | (u32::from(line.has_fields) * Self::HAS_FIELDS);
-        Self(line.shape.unwrap_or(Self::SHAPE) | level | flags)
+    fn of(line: &ScannedLine, has_new_source: bool) -> Self {
+        let flags = [
+            (line.disguised, Self::DISGUISED),
+            (line.has_fields, Self::HAS_FIELDS),
+            (line.has_header, Self::HAS_HEADER),
+            (has_new_source, Self::NEW_SOURCE),
+            (line.is_joined, Self::CONTINUES | Self::JOINED),
+        ];
+        let codes = line.level.map_or(7, |level| level as u32) << Self::LEVEL_AT | (line.kind as u32) << Self::KIND_AT;
+        Self(
+            flags
+                .iter()
+                .fold(line.shape.unwrap_or(Self::SHAPE) | codes, |bits, (has, flag)| bits | (u32::from(*has) * flag)),
+        )
     }
 }
 
@@ -82,9 +99,13 @@ pub struct RangeStats {
 }
 
 impl RangeStats {
-    pub fn add(&mut self, level: Option<Level>, time: Option<Millis>) {
-        self.counts.add(level, 1);
-        self.widen(time.map(|time| (time, time)));
+    pub fn add(&mut self, columns: &Columns, line: LineNo) {
+        if columns.continues(line) {
+            self.counts.add_continuation();
+        } else if !columns.is_absent(line) {
+            self.counts.add(columns.level(line), 1);
+        }
+        self.widen(columns.time(line).map(|time| (time, time)));
     }
 
     fn widen(&mut self, times: Option<(Millis, Millis)>) {
@@ -106,10 +127,24 @@ impl Columns {
         Self { end: offset, ..Self::default() }
     }
 
-    pub(super) fn push(&mut self, chunk_offset: u64, line: &ScannedLine) {
-        self.append(chunk_offset + u64::from(line.offset), line.time, Traits::of(line))
-            .stats
-            .add(line.level, line.time);
+    pub(super) fn push(&mut self, chunk_offset: u64, line: &ScannedLine, has_new_source: bool) {
+        let stats =
+            &mut self.append(chunk_offset + u64::from(line.offset), line.time, Traits::of(line, has_new_source)).stats;
+        if line.is_joined {
+            stats.counts.add_continuation()
+        } else {
+            stats.counts.add(line.level, 1)
+        }
+        stats.widen(line.time.map(|time| (time, time)));
+    }
+
+    pub(super) fn set_continues(&mut self, line: LineNo) {
+        if !self.continues(line) {
+            let (level, index) = (self.level(line), line as usize - 1);
+            let block = &mut self.blocks[index / BLOCK_LINES];
+            block.traits[index % BLOCK_LINES].0 |= Traits::CONTINUES;
+            block.stats.counts.demote(level);
+        }
     }
 
     /// Whole blocks of them take no room, so an excerpt of a huge log stays small.
@@ -180,7 +215,7 @@ impl Columns {
     }
 
     pub fn level(&self, line: LineNo) -> Option<Level> {
-        Level::ALL.get((self.traits(line) >> 24 & 7) as usize).copied()
+        Level::ALL.get((self.traits(line) >> Traits::LEVEL_AT & 7) as usize).copied()
     }
 
     /// `None` for a blank line.
@@ -191,6 +226,42 @@ impl Columns {
     /// Whether the line reads differently from its bytes.
     pub fn is_disguised(&self, line: LineNo) -> bool {
         self.traits(line) & Traits::DISGUISED != 0
+    }
+
+    pub fn kind(&self, line: LineNo) -> Kind {
+        Kind::ALL[(self.traits(line) >> Traits::KIND_AT & 15) as usize]
+    }
+
+    pub fn has_header(&self, line: LineNo) -> bool {
+        self.traits(line) & Traits::HAS_HEADER != 0
+    }
+
+    /// Whether it is from another pod, unit or the like than the line before.
+    pub fn has_new_source(&self, line: LineNo) -> bool {
+        self.traits(line) & Traits::NEW_SOURCE != 0
+    }
+
+    /// Whether it belongs to the record of the line before. False past the end.
+    pub fn continues(&self, line: LineNo) -> bool {
+        line <= self.len && self.traits(line) & Traits::CONTINUES != 0
+    }
+
+    /// Whether it is a piece of the line before, and has no row of its own. False past the end.
+    pub fn is_joined(&self, line: LineNo) -> bool {
+        line <= self.len && self.traits(line) & Traits::JOINED != 0
+    }
+
+    /// The last of a line's pieces, or the line itself.
+    pub fn last_piece(&self, line: LineNo) -> LineNo {
+        line + (line + 1..).take_while(|&next| self.is_joined(next)).count() as LineNo
+    }
+
+    pub fn record_start(&self, line: LineNo) -> LineNo {
+        (1..=line).rfind(|&line| !self.continues(line)).unwrap_or(line)
+    }
+
+    pub fn record_end(&self, line: LineNo) -> LineNo {
+        line + (line + 1..).take_while(|&next| self.continues(next)).count() as LineNo
     }
 
     pub fn is_absent(&self, line: LineNo) -> bool {
@@ -212,9 +283,7 @@ impl Columns {
                 stats.widen(block.stats.times);
                 line += block_lines;
             } else {
-                if !self.is_absent(line) {
-                    stats.add(self.level(line), self.time(line));
-                }
+                stats.add(self, line);
                 line += 1;
             }
         }
@@ -237,9 +306,8 @@ mod tests {
         let mut columns = Columns::default();
         for index in 0..9000 {
             let level = Some(Level::Warn).filter(|_| index % 2 == 0);
-            let line =
-                ScannedLine { offset: 0, time: time(index), level, shape: None, disguised: false, has_fields: false };
-            columns.push(offset(index), &line);
+            let line = ScannedLine { time: time(index), level, ..ScannedLine::default() };
+            columns.push(offset(index), &line, false);
         }
         for index in 0..9000 {
             assert_eq!(

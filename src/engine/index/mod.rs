@@ -7,22 +7,28 @@ mod chunk;
 mod columns;
 mod profile;
 mod reader;
+mod records;
 mod scan;
 mod shape;
 mod surround;
+mod timing;
+mod unpack;
 mod year;
 
-use logpleat_model::{Clock, LineNo};
+use logpleat_model::{Clock, LineNo, Millis};
 
 pub use columns::{Columns, RangeStats};
 pub use profile::{OpenError, Profile};
 pub use reader::{PARSE_LIMIT, Reader};
+pub use records::Linker;
 pub use shape::{KeyUse, Nesting, Shape, ShapeId, Shapes, shaped_words};
+pub use unpack::{Text, unpack};
 
+use self::scan::Beyond;
 use crate::{
     dialect::{Lines, Marker},
-    record::FormatId,
-    source::{ReadError, Source},
+    record::{FormatId, WrapperSet, time::DAY_MILLIS},
+    source::ReadError,
 };
 
 /// Markers past this many are ordinary lines.
@@ -46,7 +52,15 @@ pub struct Gap {
 pub struct Tally {
     pub formats: [u32; FormatId::COUNT],
     pub clock: Clock,
+    pub wrappers: WrapperSet,
     pub yearless_lines: u32,
+    pub zoneless_lines: u32,
+    /// Dates that depend on the order of day and month, and those of them that do not fit it.
+    pub ordered_dates: u32,
+    pub contrary_dates: u32,
+    /// Lines with no header, time or indentation.
+    bare_lines: u32,
+    may_continue: bool,
     pub invalid_lines: u32,
     pub overlong_lines: u32,
     /// How many lines have a logger's header.
@@ -63,6 +77,13 @@ impl Tally {
         self.clock.zoned_lines += chunk.clock.zoned_lines;
         self.clock.precise_lines += chunk.clock.precise_lines;
         self.yearless_lines += chunk.yearless_lines;
+        self.clock.day_known |= chunk.clock.day_known;
+        self.wrappers = self.wrappers.union(chunk.wrappers);
+        self.zoneless_lines += chunk.zoneless_lines;
+        self.ordered_dates += chunk.ordered_dates;
+        self.contrary_dates += chunk.contrary_dates;
+        self.bare_lines += chunk.bare_lines;
+        self.may_continue |= chunk.may_continue;
         self.invalid_lines += chunk.invalid_lines;
         self.overlong_lines += chunk.overlong_lines;
         self.headed_lines += chunk.headed_lines;
@@ -73,7 +94,7 @@ impl Tally {
 }
 
 pub struct Index {
-    pub source: Box<dyn Source>,
+    pub text: Text,
     pub profile: Profile,
     pub columns: Columns,
     pub shapes: Shapes,
@@ -82,20 +103,29 @@ pub struct Index {
     /// In order.
     pub gaps: Vec<Gap>,
     buffer: Vec<u8>,
+    /// Those of the latest lines.
+    last_time: Option<Millis>,
+    last_source: u32,
 }
 
 impl Index {
-    pub fn open(source: Box<dyn Source>, gaps: Vec<Gap>) -> Result<Self, OpenError> {
-        let profile = Profile::sniff(&*source)?;
+    pub fn new(text: Text, profile: Profile, gaps: Vec<Gap>) -> Self {
         let columns = Columns::starting_at(profile.start);
-        let (shapes, markers, tally, buffer) = Default::default();
-        let mut index = Self { source, profile, columns, shapes, markers, tally, gaps, buffer };
+        let (shapes, markers, tally, buffer, last_time, last_source) = Default::default();
+        let mut index = Self { text, profile, columns, shapes, markers, tally, gaps, buffer, last_time, last_source };
         index.pass_gaps();
-        Ok(index)
+        index
     }
 
     pub fn is_complete(&self) -> bool {
-        self.columns.end() == self.source.size()
+        self.columns.end() == self.text.source.size()
+    }
+
+    /// A fresh index of the same text, if a date outside the sample has shown the order of day and month to be wrong.
+    pub fn corrected(&self) -> Option<Self> {
+        let mut profile = self.profile.clone();
+        profile.parser.dates.order = profile.timing.other_order.take().filter(|_| self.tally.contrary_dates > 0)?;
+        Some(Self::new(self.text.clone(), profile, self.gaps.clone()))
     }
 
     /// Indexes about `chunk_bytes` more.
@@ -103,12 +133,25 @@ impl Index {
         if self.columns.len() >= MAX_LINES {
             return Err(ReadError(format!("It has over {} million lines. Split it up.", MAX_LINES / 1_000_000)));
         }
-        let offset = self.columns.end();
+        let (offset, source) = (self.columns.end(), self.text.source.clone());
         let to_gap = self.next_gap().map_or(usize::MAX, |gap| gap.offset.saturating_sub(offset) as usize);
-        let end =
-            chunk::read(&*self.source, offset, chunk_bytes.min(to_gap), self.profile.terminator, &mut self.buffer)?;
-        let end = if self.buffer.len() > to_gap { offset + to_gap as u64 } else { end };
-        self.stitch(scan::scan(&self.buffer[..self.buffer.len().min(to_gap)], &self.profile), end);
+        let mut end =
+            chunk::read(&*source, offset, chunk_bytes.min(to_gap), self.profile.terminator, &mut self.buffer)?;
+        if self.buffer.len() > to_gap {
+            self.buffer.truncate(to_gap);
+            end = offset + to_gap as u64;
+        }
+        let beyond = match chunk_bytes {
+            _ if end == source.size() || end - offset == to_gap as u64 => Beyond::Nothing,
+            bytes if bytes > 4 * PARSE_LIMIT => Beyond::Far,
+            _ => Beyond::Near,
+        };
+        let scanned = scan::scan(&self.buffer, &self.profile, beyond);
+        if scanned.lines.is_empty() && beyond == Beyond::Near {
+            return self.read_chunk(2 * chunk_bytes.max(self.buffer.len()));
+        }
+        let end = scanned.left_from.map_or(end, |left| offset + left as u64);
+        self.stitch(scanned, end);
         self.pass_gaps();
         Ok(())
     }
@@ -128,7 +171,12 @@ impl Index {
         let shape_ids: Vec<ShapeId> = chunk.shapes.into_iter().map(|shape| self.shapes.absorb(shape, base)).collect();
         for mut line in chunk.lines {
             line.shape = line.shape.map(|local| shape_ids[local as usize]);
-            self.columns.push(offset, &line);
+            line.time = line.time.map(|time| if line.lacks_day { self.with_day(time) } else { time });
+            self.last_time = line.time.or(self.last_time);
+            // A line with no source of its own, such as the rest of a journal entry, keeps the one before.
+            let has_new_source =
+                line.source != 0 && std::mem::replace(&mut self.last_source, line.source) != line.source;
+            self.columns.push(offset, &line, has_new_source);
         }
         self.columns.set_end(end);
         for mut marker in chunk.markers.into_iter().take(MAX_MARKERS - self.markers.len()) {
@@ -136,7 +184,15 @@ impl Index {
             self.markers.push(marker);
         }
         self.tally.append(&chunk.tally, base);
-        self.tally.clock.year_known = self.profile.calendar.year_known || self.tally.yearless_lines == 0;
+        self.tally.clock.year_known =
+            self.tally.clock.day_known && (self.profile.timing.calendar.year_known || self.tally.yearless_lines == 0);
+    }
+
+    /// A time of day falls on the day that puts it near the line before, with more room in the log's direction.
+    fn with_day(&self, time: Millis) -> Millis {
+        let Some(last) = self.last_time else { return self.profile.timing.first_day + time };
+        let earliest = last - DAY_MILLIS / 4 * if self.profile.timing.is_newest_first { 3 } else { 1 };
+        earliest + (time - earliest).rem_euclid(DAY_MILLIS)
     }
 
     pub fn reader(&self) -> Reader<'_> {

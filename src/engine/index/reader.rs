@@ -6,9 +6,9 @@ use logpleat_model::LineNo;
 
 use super::Index;
 use crate::{
-    record::Record,
+    record::{Joined, Line, Record},
     source::ReadError,
-    text::{self, escapes},
+    text,
 };
 
 /// Only this much of a line is parsed. The rest can still be searched, and its end is shown.
@@ -35,7 +35,8 @@ impl<'a> Reader<'a> {
             let reads_on = (self.window_start..self.window_start + 2 * held).contains(&range.start);
             let size = if reads_on { (2 * held).clamp(LEAST_WINDOW, MOST_WINDOW) } else { LEAST_WINDOW };
             self.window_start = range.start;
-            let read = self.index.source.read_range(range.start..range.end.max(range.start + size), &mut self.window);
+            let read =
+                self.index.text.source.read_range(range.start..range.end.max(range.start + size), &mut self.window);
             read.inspect_err(|_| self.window.clear())?;
         }
         Ok(&self.window[(range.start - self.window_start) as usize..(range.end - self.window_start) as usize])
@@ -49,10 +50,22 @@ impl<'a> Reader<'a> {
         Ok(&bytes[..bytes.len().min(limit)])
     }
 
+    /// As much of a line as is parsed, with its pieces joined on.
+    pub fn line(&mut self, line: LineNo) -> Result<Line<'_>, ReadError> {
+        let (columns, profile) = (&self.index.columns, &self.index.profile);
+        if !columns.is_joined(line + 1) || columns.is_joined(line) {
+            return self.head(line, PARSE_LIMIT).map(Line::decode);
+        }
+        let bytes = self.bytes(columns.offset(line)..columns.offset(columns.last_piece(line) + 1))?;
+        let mut pieces = text::split_lines(bytes, profile.terminator).map(|(_, piece)| piece);
+        let first = Line::decode(pieces.next().unwrap_or_default());
+        let joined = profile.parser.join(&first, &profile.parser.parse(&first), pieces, PARSE_LIMIT);
+        Ok(if let Joined::Whole(whole, _) = joined { Line::new(whole) } else { first })
+    }
+
     /// Parses a line again, just as the scan did.
     pub fn with_record<T>(&mut self, line: LineNo, then: impl FnOnce(&Record) -> T) -> Result<T, ReadError> {
-        let profile = &self.index.profile;
-        let decoded = text::decode(self.head(line, PARSE_LIMIT)?);
-        Ok(then(&profile.record(&escapes::strip(&decoded))))
+        let parser = &self.index.profile.parser;
+        Ok(then(&parser.parse(&self.line(line)?)))
     }
 }

@@ -233,7 +233,7 @@ impl Shapes {
     pub fn keys(&self) -> Vec<KeyUse<'_>> {
         let mut keys: Vec<KeyUse> = Vec::new();
         let mut known: HashMap<&str, (usize, Option<u64>)> = HashMap::default();
-        for (id, shape) in (0..).zip(&self.all) {
+        for (id, shape) in (0..).zip(&self.all).filter(|(_, shape)| shape.count > 0) {
             for (field, (name, example)) in shape.fields.iter().enumerate() {
                 let value = shape.constant_field(field);
                 let (at, first_value) = *known.entry(name).or_insert_with(|| {

@@ -17,7 +17,11 @@ impl Index {
         let Some((first, last)) = self.tally.headed_range.filter(|_| self.tally.headed_lines > written / 2) else {
             return (1, lines);
         };
+        let last = self.columns.record_end(last);
         let is_surround = |count: u32| (MIN_LINES..=MAX_LINES).contains(&count);
-        (if is_surround(first - 1) { first } else { 1 }, if is_surround(lines - last) { last } else { lines })
+        let has_text = |&line: &LineNo| self.columns.shape(line).is_some();
+        let start = (1..first).find(has_text).filter(|&start| !is_surround(first - start));
+        let end = (last + 1..=lines).rfind(has_text).filter(|&end| !is_surround(end - last));
+        (start.unwrap_or(first), end.unwrap_or(last))
     }
 }

@@ -5,10 +5,7 @@ use std::{cmp::Reverse, collections::BTreeMap, sync::LazyLock};
 use jiff::civil::Date;
 use regex::Regex;
 
-use crate::record::{
-    Record,
-    time::{Calendar, Day, month_number, parse_date},
-};
+use crate::record::time::{Calendar, Day, Stamp, month_number, parse_date};
 
 /// A date in a message that lies further than this from every line's day is about something else.
 const NEAR_DAYS: i64 = 31;
@@ -25,29 +22,54 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
 /// Words that put the date after them in another year, such as a certificate's last day.
 const ELSEWHEN: [&str; 6] = ["expir", "until", "notafter", "not after", "build", "built"];
 
-pub fn calendar<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> Calendar {
+/// `chosen` is the reader's year for the earliest line.
+pub fn calendar<'a>(
+    times: &[Stamp],
+    is_newest_first: bool,
+    lines: impl Iterator<Item = &'a str>,
+    chosen: Option<i16>,
+) -> Calendar {
+    let header_dates = || times.iter().filter_map(Stamp::date);
     let mut days: Vec<Day> = Vec::new();
-    let mut header_dates: Vec<Date> = Vec::new();
-    for time in lines.clone().filter_map(|line| Record::parse(line).time) {
-        match time.date() {
-            Some(date) => header_dates.push(date),
-            None if !days.contains(&time.day) => days.push(time.day),
-            None => {}
-        }
+    for time in times.iter().filter(|time| matches!(time.day, Day::Yearless { .. })) {
+        days.extend((!days.contains(&time.day)).then_some(time.day));
     }
-    let Some(&Day::Yearless { month, .. }) = days.first() else {
+    if is_newest_first {
+        days.reverse();
+    }
+    let (Some(&Day::Yearless { month: first, .. }), Some(&Day::Yearless { month: last, .. })) =
+        (days.first(), days.last())
+    else {
         // Year-less lines may still turn up outside the sample.
-        return header_dates.first().map(|&date| around(date)).unwrap_or_default();
+        let chosen = chosen.map(|year| Calendar { year, year_known: true, ..Calendar::default() });
+        return chosen.or(header_dates().next().map(around)).unwrap_or_default();
     };
-    let date = best_date(header_dates.iter().copied(), &days)
-        .or_else(|| best_date(lines.flat_map(dates_in), &days))
-        .or(header_dates.first().copied());
-    let year = if days.contains(&Day::Yearless { month: 2, day: 29 }) { 2000 } else { 2001 };
-    date.map_or(Calendar { year, month, year_known: false }, around)
+    // Centred on the log, the calendar covers a whole year of it. A last line from the month before the first is
+    // more likely out of order.
+    let middle = first + Some((last - first).rem_euclid(12)).filter(|&months| months < 11).unwrap_or(0) / 2;
+    let from_year = |year: i16| Calendar {
+        year: year + i16::from(middle > 12),
+        month: (middle - 1) % 12 + 1,
+        year_known: true,
+        zone: None,
+    };
+    let from_date = |date: Date| Calendar {
+        year: date.year() * 2 - from_year(date.year()).year_of(date.month()) + i16::from(middle > 12),
+        ..from_year(0)
+    };
+    let date = || {
+        best_date(header_dates(), &days)
+            .or_else(|| best_date(lines.flat_map(dates_in), &days))
+            .or(header_dates().next())
+    };
+    let has_leap_day = days.contains(&Day::Yearless { month: 2, day: 29 });
+    let unknown =
+        Calendar { year_known: false, ..from_year(if has_leap_day { 2000 - i16::from(first > 2) } else { 2001 }) };
+    chosen.map(from_year).or_else(|| date().map(from_date)).unwrap_or(unknown)
 }
 
 fn around(date: Date) -> Calendar {
-    Calendar { year: date.year(), month: date.month(), year_known: true }
+    Calendar { year: date.year(), month: date.month(), year_known: true, zone: None }
 }
 
 /// The date nearest to one of the log's days; among equals the most frequent, then the earliest.
@@ -80,10 +102,9 @@ fn spelled_date(text: &str) -> Option<Date> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-
     fn year_with(other: &str) -> Option<i16> {
-        let calendar = calendar(["I1230 03:04:05.000006 1 a.go:1] up", other].into_iter());
+        let log = format!("I1230 03:04:05.000006 1 a.go:1] up\n{other}").into_bytes();
+        let calendar = crate::index::Profile::sniff(&log, &Default::default()).unwrap().timing.calendar;
         calendar.year_known.then(|| calendar.year_of(12))
     }
 

@@ -51,8 +51,9 @@ pub struct FoldFinder {
 }
 
 impl FoldFinder {
+    /// `borders` are sorted.
     pub fn new(index: &Index, mut borders: Vec<LineNo>) -> Self {
-        borders.sort_unstable_by(|one, other| other.cmp(one));
+        borders.reverse();
         let nesting = index.shapes.all.iter().map(|shape| shape.nesting()).collect();
         Self { borders, nesting, next: 1, documents_from: 1, folds: Vec::new() }
     }
@@ -65,7 +66,10 @@ impl FoldFinder {
         while self.next <= stop {
             while self.borders.pop_if(|border| *border <= self.next).is_some() {}
             let (start, limit) = (self.next, self.borders.last().map_or(last, |border| last.min(border - 1)));
-            let fold = self.document(&sequence, start, limit).or_else(|| sequence.repeat(start, limit));
+            let mut fold = self.document(&sequence, start, limit).or_else(|| sequence.repeat(start, limit));
+            if let Some(fold) = &mut fold {
+                fold.end = limit.min(index.columns.record_end(fold.end));
+            }
             self.next = fold.as_ref().map_or(start, |fold| fold.end) + 1;
             self.folds.extend(fold);
         }
@@ -78,7 +82,7 @@ impl FoldFinder {
         let opens = |shape: usize| {
             self.nesting[shape] == Nesting::Opens && sequence.index.shapes.all[shape].example.trim().len() == 1
         };
-        if start < self.documents_from || !opens(shape(start)?) {
+        if start < self.documents_from || sequence.index.columns.continues(start) || !opens(shape(start)?) {
             return None;
         }
         let limit = limit.min(start + MAX_DOCUMENT_LINES);

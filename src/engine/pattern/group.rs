@@ -119,7 +119,7 @@ fn merge_resembling(shapes: &Shapes) -> Vec<Group<'_>> {
     let mut groups: Vec<Group> = Vec::new();
     let mut by_frame: HashMap<u64, Vec<usize>> = HashMap::default();
     let mut by_tokens: HashMap<u64, usize> = HashMap::default();
-    for (id, shape) in (0..).zip(&shapes.all) {
+    for (id, shape) in (0..).zip(&shapes.all).filter(|(_, shape)| shape.count > 0) {
         let mut group = Group::of(id, shape);
         let framed = by_frame.entry(group.frame).or_default();
         let home = *by_tokens.entry(hash((group.frame, &group.tokens))).or_insert_with(|| {

@@ -4,6 +4,7 @@ mod common;
 mod folds;
 mod group;
 mod rhythm;
+pub mod traces;
 
 use logpleat_model::{Level, LineNo, Run, Style};
 
@@ -75,8 +76,8 @@ impl Patterns {
         &self.all[id as usize]
     }
 
-    /// `None` for a blank line.
+    /// `None` for a blank line, and for one that continues a record.
     pub fn of_line(&self, index: &Index, line: LineNo) -> Option<PatternId> {
-        index.columns.shape(line).map(|shape| self.of_shape[shape as usize])
+        index.columns.shape(line).filter(|_| !index.columns.continues(line)).map(|shape| self.of_shape[shape as usize])
     }
 }

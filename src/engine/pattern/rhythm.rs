@@ -12,10 +12,10 @@ const MIN_BURST_PERIOD: Millis = 2000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Beats {
-    /// The first and the most recent.
+    /// The earliest and the latest.
     times: Option<(Millis, Millis)>,
     gaps: u32,
-    /// Ordered by `index`. A gap of no time, or one that runs backwards, is in none.
+    /// Ordered by `index`. A gap of no time, or to a time out of order, is in none.
     buckets: Vec<Bucket>,
 }
 
@@ -29,17 +29,19 @@ struct Bucket {
 impl Beats {
     pub fn add(&mut self, time: Option<Millis>) {
         let Some(time) = time else { return };
-        let (first, previous) = *self.times.get_or_insert((time, time));
-        self.times = Some((first, time));
+        let (earliest, latest) = *self.times.get_or_insert((time, time));
+        // A log may run newest first.
+        let gap = (time - latest).max(earliest - time);
+        self.times = Some((earliest.min(time), latest.max(time)));
         self.gaps += 1;
-        if time > previous {
-            let index = (((time - previous) as f32).log2() * BUCKETS_PER_DOUBLING) as u32;
+        if gap > 0 {
+            let index = ((gap as f32).log2() * BUCKETS_PER_DOUBLING) as u32;
             let at = self.buckets.binary_search_by_key(&index, |bucket| bucket.index).unwrap_or_else(|at| {
                 self.buckets.insert(at, Bucket { index, ..Bucket::default() });
                 at
             });
             self.buckets[at].gaps += 1;
-            self.buckets[at].total += time - previous;
+            self.buckets[at].total += gap;
         }
     }
 
@@ -97,6 +99,6 @@ mod tests {
         assert_eq!(rhythm(&[0, 0, 0, 1000]), None);
         assert_eq!(rhythm(&[0]), None);
         assert_eq!(rhythm(&[13]), None);
-        assert_eq!(rhythm(&[-1000]), None);
+        assert_eq!(rhythm(&[-1000]), Some((1000, false)));
     }
 }

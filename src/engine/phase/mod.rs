@@ -32,6 +32,9 @@ impl Lane {
 /// Each phase lasts until the next one starts. The last lasts to the end of the log if it is unfinished.
 fn set_times(phases: &mut [Draft], index: &Index) {
     let columns = &index.columns;
+    if index.profile.timing.is_newest_first {
+        return set_times_backwards(phases, index);
+    }
     let first_time = |phase: &Draft| (phase.start..=phase.end).find_map(|line| columns.time(line));
     for at in 0..phases.len() {
         let phase = &phases[at];
@@ -40,6 +43,16 @@ fn set_times(phases: &mut [Draft], index: &Index) {
         let end = phases.get(at + 1).and_then(first_time).or_else(last_time);
         // Times that run backwards give no duration.
         phases[at].times = first_time(phase).zip(end).filter(|(from, to)| from <= to);
+    }
+}
+
+/// The phase at the top is the latest, and the one that may be unfinished.
+fn set_times_backwards(phases: &mut [Draft], index: &Index) {
+    let mut later_start = None;
+    for phase in phases {
+        let times = index.columns.stats(phase.start..=phase.end).times;
+        phase.times = times.map(|(from, to)| (from, later_start.unwrap_or(to).max(from)));
+        later_start = times.map(|times| times.0);
     }
 }
 
@@ -70,6 +83,6 @@ pub fn sections(lanes: &[Lane], index: &Index) -> Vec<Draft> {
 
 /// The lines before the first phase.
 fn lead_in(index: &Index, first_phase: LineNo) -> Option<Draft> {
-    let start = index.body().0;
-    (first_phase >= start + MIN_GAP_LINES).then(|| Draft::new(SectionKind::Phase, "Beginning", start, first_phase - 1))
+    let (start, title) = (index.body().0, if index.profile.timing.is_newest_first { "Latest" } else { "Beginning" });
+    (first_phase >= start + MIN_GAP_LINES).then(|| Draft::new(SectionKind::Phase, title, start, first_phase - 1))
 }

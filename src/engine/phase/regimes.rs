@@ -44,8 +44,10 @@ pub fn regimes(index: &Index, patterns: &Patterns, folds: &[Fold]) -> Option<Lan
             Some(before) => phases.extend(between(before.end + 1, stretch.start - 1)),
             None => phases.extend(lead_in(index, stretch.start)),
         }
-        let unfinished = stretch.end + MIN_GAP_LINES > last;
-        let end = if unfinished { last.max(stretch.end) } else { stretch.end };
+        let reaches_end = stretch.end + MIN_GAP_LINES > last;
+        let unfinished =
+            if index.profile.timing.is_newest_first { stretch.start < first + MIN_GAP_LINES } else { reaches_end };
+        let end = if reaches_end { last.max(stretch.end) } else { stretch.end };
         phases.push(Draft { unfinished, ..Draft::new(SectionKind::Phase, title(stretch.lead), stretch.start, end) });
     }
     phases.extend(phases.last().and_then(|before| between(before.end + 1, last)));

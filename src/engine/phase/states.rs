@@ -25,7 +25,13 @@ const MAX_VALUE_BYTES: usize = 48;
 const PHASE_NAMES: [&str; 5] = ["phase", "stage", "state", "status", "step"];
 const OBJECT_NAMES: [&str; 9] = ["name", "id", "object", "key", "pod", "job", "task", "instance", "resource"];
 /// These say who or what a line is about. They come in runs too, but are not states.
-const SUBJECT_NAMES: [&str; 20] = [
+const SUBJECT_NAMES: [&str; 26] = [
+    "unit",
+    "tag",
+    "stream",
+    "container",
+    "context",
+    "session",
     "logger",
     "component",
     "controller",
@@ -160,11 +166,12 @@ impl Candidate {
 fn phases(runs: &[StateRun], index: &Index) -> Vec<Draft> {
     let phase = |(at, run): (usize, &StateRun)| {
         let (next, value) = (runs.get(at + 1), run.value.to_ascii_lowercase());
+        let is_latest = if index.profile.timing.is_newest_first { at == 0 } else { next.is_none() };
         let failed = BAD_ENDS.contains(&value.as_str());
         let title = if run.value.is_empty() { "(none)" } else { &run.value };
         Draft {
-            status: (failed && next.is_none()).then_some(Status::Failed),
-            unfinished: next.is_none() && !failed && !GOOD_ENDS.contains(&value.as_str()),
+            status: (failed && is_latest).then_some(Status::Failed),
+            unfinished: is_latest && !failed && !GOOD_ENDS.contains(&value.as_str()),
             ..Draft::new(SectionKind::Phase, title, run.first, next.map_or(run.last, |next| next.first - 1))
         }
     };

@@ -2,21 +2,32 @@
 
 use std::borrow::Cow;
 
+use super::{Field, Record};
+
 /// Text as the log wrote it, less its quotes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Value<'a> {
     pub raw: &'a str,
-    /// `raw` has backslash escapes.
+    /// `raw` has escapes: backslashes, or in a table's cell doubled quotes.
     pub escaped: bool,
+    pub in_cell: bool,
 }
 
 impl<'a> Value<'a> {
     pub fn plain(raw: &'a str) -> Self {
-        Self { raw, escaped: false }
+        Self::backslashed(raw, false)
+    }
+
+    pub fn backslashed(raw: &'a str, escaped: bool) -> Self {
+        Self { raw, escaped, in_cell: false }
     }
 
     pub fn text(&self) -> Cow<'a, str> {
-        if self.escaped { Cow::Owned(unescape(self.raw)) } else { Cow::Borrowed(self.raw) }
+        match (self.escaped, self.in_cell) {
+            (false, _) => self.raw.into(),
+            (true, false) => unescape(self.raw).into(),
+            (true, true) => self.raw.replace("\"\"", "\"").into(),
+        }
     }
 }
 
@@ -57,12 +68,12 @@ pub fn quoted(text: &str) -> Option<(Value<'_>, &str)> {
     while let Some(found) = body.as_bytes().get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
         at += found;
         if body.as_bytes()[at] == b'"' {
-            return Some((Value { raw: &body[..at], escaped }, &body[at + 1..]));
+            return Some((Value::backslashed(&body[..at], escaped), &body[at + 1..]));
         }
         escaped = true;
         at += 2;
     }
-    Some((Value { raw: body, escaped }, ""))
+    Some((Value::backslashed(body, escaped), ""))
 }
 
 /// The `{…}` or `[…]` that `text` starts with, and what follows it. An unclosed one runs to the end.
@@ -107,6 +118,36 @@ pub fn read_pairs<'a>(text: &'a str, mut take: impl FnMut(&'a str, Value<'a>)) -
         count += 1;
     }
     Some(count)
+}
+
+/// How many places in a message may be tried as the start of its pairs.
+const MAX_TRIES: usize = 4;
+
+impl<'a> Record<'a> {
+    /// Takes `text` as a message, with the pairs that it ends in as fields.
+    pub(super) fn take_message_and_pairs(&mut self, text: &'a str) {
+        let starts =
+            memchr::memchr_iter(b'=', text.as_bytes()).filter_map(|equals| Some(text[..equals].rfind(' ')? + 1));
+        let pairs_at = starts.take(MAX_TRIES).find(|&at| read_pairs(&text[at..], |_, _| {}).is_some());
+        let (message, pairs) = text.split_at(pairs_at.unwrap_or(text.len()));
+        self.message = Value::plain(message.trim_end());
+        read_pairs(pairs, |key, value| self.fields.push(Field { key, value }));
+    }
+}
+
+/// The first word of `text`, and what follows the spaces after it.
+pub fn word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.split_at(memchr::memchr2(b' ', b'\t', text.as_bytes()).unwrap_or(text.len()));
+    (word, rest.trim_ascii_start())
+}
+
+pub fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// What follows a header keeps its indentation, but for the one space that parts them.
+pub fn after_space(text: &str) -> &str {
+    text.strip_prefix(' ').unwrap_or(text)
 }
 
 #[cfg(test)]

@@ -1,10 +1,10 @@
 //! One log, from its first chunk to its finished analysis.
 
-use logpleat_model::{Fingerprint, Opening, Overview, Progress, ShareReply, ShareRequest, Shared};
+use logpleat_model::{Fingerprint, Opening, Overview, Progress, Reading, ShareReply, ShareRequest, Shared};
 
 use crate::{
     analysis::{Analyser, Analysis},
-    index::{Index, OpenError},
+    index::{self, Index, Linker, OpenError, Profile},
     share::{self, Sharing, Survey},
     source::{self, ReadError, Source},
     view::Subject,
@@ -13,8 +13,13 @@ use crate::{
 /// About ten milliseconds of scanning.
 const CHUNK_BYTES: usize = 2 << 20;
 
+const LINK_STEP_LINES: u32 = 100_000;
+
 enum Stage {
     Reading,
+    /// It is read again, beside the index that serves rows meanwhile.
+    Rereading(Box<Index>),
+    Linking(Linker),
     Analysing(Box<Analyser>),
     Done(Box<Analysis>),
 }
@@ -28,18 +33,22 @@ pub struct Log {
 impl Log {
     /// Reads and analyses all of `source`.
     pub fn read(source: Box<dyn Source>) -> Result<Self, OpenError> {
-        Self::read_in_chunks(source, CHUNK_BYTES)
+        Self::read_as(source, Reading::default())
     }
 
-    pub(crate) fn read_in_chunks(source: Box<dyn Source>, chunk_bytes: usize) -> Result<Self, OpenError> {
-        let mut log = Self::open(source, &Opening::default())?;
+    pub fn read_as(source: Box<dyn Source>, reading: Reading) -> Result<Self, OpenError> {
+        Self::open(source, &Opening { packing: None, reading })?.finish(CHUNK_BYTES)
+    }
+
+    pub(crate) fn finish(self, chunk_bytes: usize) -> Result<Self, OpenError> {
+        let mut log = self;
         while log.analysis().is_none() {
             log.step_by(chunk_bytes)?;
         }
         Ok(log)
     }
 
-    pub(super) fn open(mut source: Box<dyn Source>, opening: &Opening) -> Result<Self, OpenError> {
+    pub(crate) fn open(mut source: Box<dyn Source>, opening: &Opening) -> Result<Self, OpenError> {
         let mut gaps = Vec::new();
         if let Some(packing) = opening.packing {
             let mut bytes = Vec::new();
@@ -48,7 +57,12 @@ impl Log {
             source = Box::new(bytes);
         }
         let fingerprint = source::fingerprint(&*source)?;
-        Ok(Self { index: Index::open(source, gaps)?, fingerprint, stage: Stage::Reading })
+        let text = match opening.packing {
+            Some(_) => index::Text { source: source.into(), encoding: "UTF-8", steps: Vec::new() },
+            None => index::unpack(source.into(), &opening.reading.encoding)?,
+        };
+        let profile = Profile::sniff(&*text.source, &opening.reading)?;
+        Ok(Self { index: Index::new(text, profile, gaps), fingerprint, stage: Stage::Reading })
     }
 
     /// Makes a link, or anything else that the page's Share dialog does, in one go. The error is fit to show.
@@ -78,6 +92,21 @@ impl Log {
                 }
                 return read;
             }
+            Stage::Rereading(index) => {
+                let read = index.read_chunk(chunk_bytes);
+                if index.is_complete() {
+                    std::mem::swap(&mut self.index, index);
+                }
+                if read.is_err() || index.is_complete() {
+                    self.stage = Stage::Linking(Linker::new(&self.index));
+                }
+                return read;
+            }
+            Stage::Linking(linker) => {
+                if linker.step(&mut self.index, LINK_STEP_LINES) {
+                    self.stage = Stage::Analysing(Box::new(Analyser::new()));
+                }
+            }
             Stage::Analysing(analyser) => {
                 if let Some(analysis) = analyser.step(&self.index)? {
                     self.stage = Stage::Done(Box::new(analysis));
@@ -90,7 +119,10 @@ impl Log {
 
     pub(super) fn stop_reading(&mut self) {
         if self.is_reading() {
-            self.stage = Stage::Analysing(Box::new(Analyser::new()));
+            self.stage = match self.index.corrected().filter(|_| self.index.is_complete()) {
+                Some(corrected) => Stage::Rereading(Box::new(corrected)),
+                None => Stage::Linking(Linker::new(&self.index)),
+            };
         }
     }
 
@@ -109,15 +141,19 @@ impl Log {
         Subject { index: &self.index, analysis: self.analysis() }
     }
 
+    pub fn reading(&self) -> &Reading {
+        &self.index.profile.reading
+    }
+
     /// What the page shows beside the rows.
     pub fn overview(&self) -> Overview {
         self.analysis().map(|analysis| analysis.overview.clone()).unwrap_or_default()
     }
 
     pub fn progress(&self) -> Progress {
-        let Index { columns, source, tally, .. } = &self.index;
+        let Index { columns, text, tally, .. } = &self.index;
         let (counts, reading) = (columns.total().counts, self.is_reading());
-        let (bytes_read, bytes_total) = (columns.end(), source.size());
+        let (bytes_read, bytes_total) = (columns.end(), text.source.expected_size());
         Progress { bytes_read, bytes_total, counts, last_line: columns.len(), clock: tally.clock, reading }
     }
 }

@@ -3,7 +3,7 @@
 mod log;
 mod report;
 
-use logpleat_model::{LineNo, Opening, Place, Reply, Request, RowsRequest, ShareReply};
+use logpleat_model::{LineNo, Opening, Place, Reading, Reply, Request, RowsRequest, ShareReply};
 
 pub use log::Log;
 
@@ -32,6 +32,7 @@ struct Session {
     /// A request for a hit, which may have to wait for the search.
     seek: Option<RowsRequest>,
     detail: Option<LineNo>,
+    preview: Option<(Reading, LineNo)>,
     sharing: Option<(u32, Sharing)>,
     survey: Survey,
 }
@@ -60,6 +61,7 @@ impl Service {
             (Request::Share { ticket, request }, Some(session)) => {
                 session.sharing = Some((ticket, Sharing::new(*request)))
             }
+            (Request::Preview(reading, line), Some(session)) => session.preview = Some((*reading, line)),
             (Request::StopSharing, Some(session)) => session.sharing = None,
             (_, None) => {}
         }
@@ -86,7 +88,7 @@ impl Service {
         let Some((id, mut log)) = self.incoming.take() else { return };
         if let Err(error) = log.step() {
             self.replies.push(Reply::Refused { log: id, reason: error.to_string() });
-        } else if log.analysis().is_none() && log.index.source.size() <= SMALL_LOG_BYTES {
+        } else if log.analysis().is_none() && log.index.text.source.expected_size() <= SMALL_LOG_BYTES {
             self.incoming = Some((id, log));
         } else {
             self.replies.extend([
@@ -94,8 +96,8 @@ impl Service {
                 Reply::Progress(log.progress()),
             ]);
             self.replies.extend(log.analysis().map(|_| Reply::Analysed(Box::new(log.overview()))));
-            let (viewer, rows, seek, detail, sharing, survey) = Default::default();
-            self.shown = Some(Session { log, viewer, rows, seek, detail, sharing, survey });
+            let (viewer, rows, seek, detail, preview, sharing, survey) = Default::default();
+            self.shown = Some(Session { log, viewer, rows, seek, detail, preview, sharing, survey });
         }
     }
 }
@@ -129,6 +131,8 @@ impl Session {
         }
         if let Some(line) = self.detail.take() {
             replies.extend(view::detail(subject, line)?.map(Reply::Detail));
+        } else if let Some((reading, line)) = self.preview.take() {
+            replies.push(Reply::Preview(view::preview(subject.index, &reading, line)));
         } else if let Some((ticket, mut sharing)) =
             self.sharing.take_if(|(_, sharing)| subject.analysis.is_some() || !sharing.needs_log())
         {
@@ -142,7 +146,8 @@ impl Session {
             searched?;
         } else if subject.analysis.is_none() {
             self.log.step()?;
-            replies.extend(reading.then(|| Reply::Progress(self.log.progress())));
+            // Linking records changes the counts.
+            replies.extend((reading || self.log.analysis().is_some()).then(|| Reply::Progress(self.log.progress())));
             replies.extend(self.log.analysis().map(|_| Reply::Analysed(Box::new(self.log.overview()))));
         } else {
             return Ok(false);

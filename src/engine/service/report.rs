@@ -5,7 +5,6 @@ use logpleat_model::{FoldKind, Millis, report};
 use super::Log;
 use crate::{
     analysis::Analysis,
-    index::PARSE_LIMIT,
     source::ReadError,
     text::{self, escapes},
     view,
@@ -58,22 +57,30 @@ impl Log {
             patterns: patterns.collect(),
             repeats: repeats.collect(),
             findings: Vec::new(),
+            formats: analysis.overview.formats.iter().cloned().collect(),
+            remarks: analysis.overview.remarks.clone(),
+            warnings: analysis.overview.warnings.clone(),
             folded_rows: view::folded_rows(self.subject()),
         }
     }
 
     /// Every line in order, each in full.
     pub fn lines(&self) -> impl Iterator<Item = Result<report::Line, ReadError>> {
-        let (index, mut reader) = (&self.index, self.index.reader());
+        let (index, mut reader, mut start) = (&self.index, self.index.reader(), 1);
         (1..=index.columns.len()).map(move |line| {
             let text = escapes::strip(&text::decode(reader.head(line, usize::MAX)?)).into_owned();
-            let time = index.profile.record(text::head(&text, PARSE_LIMIT)).time;
-            Ok(report::Line {
+            start = if index.columns.continues(line) { start } else { line };
+            reader.with_record(line, |record| report::Line {
                 line,
-                time: time.map(|time| time.iso(&index.profile.calendar)),
+                text,
+                time: record.time.and_then(|time| time.iso(&index.profile.timing.calendar)),
                 level: index.columns.level(line),
                 pattern: self.analysis().and_then(|analysis| analysis.patterns.of_line(index, line)),
-                text,
+                record: start,
+                format: record.format.name(),
+                message: record.message.text().into_owned(),
+                // Of two fields with one name, the line's own comes before its wrapper's.
+                fields: view::fields(record).into_iter().rev().collect(),
             })
         })
     }

@@ -41,7 +41,8 @@ impl Sharing {
 
     /// Whether it needs the whole log read. A link with no log text in it does not.
     pub fn needs_log(&self) -> bool {
-        self.request.product != Product::Pointer || !self.request.link.view.search.is_empty()
+        let link = &self.request.link;
+        self.request.product != Product::Pointer || !link.view.search.is_empty() || !link.reading.layout.is_empty()
     }
 
     /// It has ended when it gives `Done` or `Failed`. The `survey` is kept from one share of a log to the next.

@@ -82,7 +82,7 @@ impl Survey {
         for (range, kind) in found {
             let owner = self.add(kind, &line[range.clone()], None);
             let written = text::decode(&line[range]);
-            let unescaped = Value { raw: &written, escaped: true }.text();
+            let unescaped = Value::backslashed(&written, true).text();
             let parts = unescaped.split(|character| kind == Kind::PrivateKey && matches!(character, '\n' | ' '));
             parts.filter(|_| owner.is_some()).for_each(|part| _ = self.add(kind, part.as_bytes(), owner));
         }

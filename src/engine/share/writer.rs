@@ -3,7 +3,7 @@
 use std::{borrow::Cow, io};
 
 use logpleat_model::{
-    BROWSER_LINK_LIMIT, Extent, Filter, LineNo, Link, Origin, Product, ShareRequest, Shared, wording,
+    BROWSER_LINK_LIMIT, Extent, Filter, LineNo, Link, Origin, Product, Reading, ShareRequest, Shared, wording,
 };
 
 use super::{
@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     index::Index,
+    record::time::date_of,
     source::ReadError,
     text::{self, boundary_before, escapes},
     view::Picked,
@@ -70,8 +71,9 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn new(index: &Index, picked: Picked, product: Product, masker: Masker) -> Result<Self, Refusal> {
+    pub fn new(index: &Index, mut picked: Picked, product: Product, masker: Masker) -> Result<Self, Refusal> {
         let columns = &index.columns;
+        table_heading(index)?.into_iter().for_each(|line| picked.add_line(line));
         let bytes = picked.ranges.iter().map(|&(start, end)| columns.offset(end + 1) - columns.offset(start)).sum();
         let is_excerpt = picked.count() < columns.len() || product == Product::Link(Extent::Chat);
         let mut sink = match product {
@@ -175,6 +177,11 @@ impl Writer {
             }
             Sink::Packed(packer) => {
                 link.origin = Origin::Carried { excerpt: is_excerpt, data: packer.finish()? };
+                // The text is UTF-8 by now.
+                link.reading.encoding.clear();
+                if is_excerpt {
+                    keep_times(&mut link.reading, index, &self.picked);
+                }
                 if self.product.extent() != Some(Extent::Whole) {
                     // The filter has done its work.
                     link.view.filter = Filter::default();
@@ -199,12 +206,34 @@ pub fn pointer(mut masker: Masker, survey: &Survey, request: &ShareRequest) -> S
     Shared { text: address(&request.base, &link), breaks_address, ..listing(masker, link.name) }
 }
 
+fn table_heading(index: &Index) -> Result<Option<LineNo>, ReadError> {
+    let (Some(heading), mut reader) = (index.profile.parser.table_heading(), index.reader()) else { return Ok(None) };
+    for line in (1..=index.columns.len()).filter(|&line| index.columns.shape(line).is_some()).take(20) {
+        if reader.line(line)?.plain().ends_with(heading) {
+            return Ok(Some(line));
+        }
+    }
+    Ok(None)
+}
+
+/// An excerpt may lack the lines that gave the year, the zone or the order of day and month.
+fn keep_times(reading: &mut Reading, index: &Index, picked: &Picked) {
+    let (timing, tally) = (&index.profile.timing, &index.tally);
+    let earliest = picked.lines().filter_map(|line| index.columns.time(line)).min();
+    let local = earliest.and_then(|time| date_of(time + i64::from(timing.calendar.zone.unwrap_or(0)) * 60_000));
+    reading.year = local.filter(|_| timing.calendar.year_known && tally.yearless_lines > 0).map(|date| date.year());
+    reading.zone = timing.calendar.zone;
+    reading.dates =
+        (tally.ordered_dates > 0 && timing.other_order.is_none()).then_some(index.profile.parser.dates.order);
+}
+
 fn address(base: &str, link: &Link) -> String {
     format!("{base}#{}", link.fragment())
 }
 
 fn mask_link(masker: &mut Masker, survey: &Survey, link: &Link) -> Link {
     let mut masked = Link { name: masker.mask_text(survey, &link.name), ..link.clone() };
+    masked.reading.layout = masker.mask_text(survey, &link.reading.layout);
     masked.view.search = masker.mask_search(survey, &link.view.search);
     masked
 }

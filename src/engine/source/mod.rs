@@ -1,10 +1,14 @@
 //! Random access to a log's bytes. The engine keeps no text; it comes back here for it.
 
+mod decompress;
 mod fingerprint;
+mod stream;
 
 use std::ops::Range;
 
+pub use decompress::Compression;
 pub use fingerprint::fingerprint;
+pub use stream::Stream;
 
 /// A failure to read, in words fit to show.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -22,6 +26,32 @@ pub trait Source {
         let length = range.end.min(self.size()).saturating_sub(range.start);
         buffer.resize(length as usize, 0);
         if length == 0 { Ok(()) } else { self.read_at(range.start, buffer) }
+    }
+
+    /// An estimate, for a source that grows as it is read. Its size is final once a read has reached it.
+    fn expected_size(&self) -> u64 {
+        self.size()
+    }
+
+    /// Why it holds less than the file did.
+    fn shortfall(&self) -> Option<String> {
+        None
+    }
+
+    /// Empty storage for what this source unpacks to.
+    fn spool(&self) -> Result<Box<dyn Spool>, ReadError> {
+        Ok(Box::new(Vec::new()))
+    }
+}
+
+pub trait Spool: Source {
+    fn append(&mut self, bytes: &[u8]) -> Result<(), ReadError>;
+}
+
+impl Spool for Vec<u8> {
+    fn append(&mut self, bytes: &[u8]) -> Result<(), ReadError> {
+        self.extend_from_slice(bytes);
+        Ok(())
     }
 }
 

@@ -1,17 +1,21 @@
 //! Tests of the engine as a whole: a log goes in, and rows or a summary come out.
 
 mod bad_input;
+mod layouts;
 mod logs;
 mod patterns;
 mod phases;
 mod properties;
+mod records;
+mod saved;
 mod sharing;
+mod times;
 mod views;
 
 use expect_test::Expect;
 use logpleat_model::{
-    Hits, Opening, Place, Reply, Request, Row, RowBody, RowsRequest, Run, ShareReply, ShareRequest, Shared, View,
-    Window, report, wording,
+    Hits, Opening, Place, Reading, Reply, Request, Row, RowBody, RowsRequest, Run, ShareReply, ShareRequest, Shared,
+    View, Window, report, wording,
 };
 
 use crate::{Log, Service};
@@ -22,6 +26,28 @@ fn read(log: impl AsRef<[u8]>) -> Log {
 
 fn summary(log: impl AsRef<[u8]>) -> report::Summary {
     read(log).summary()
+}
+
+fn read_as(log: impl AsRef<[u8]>, overrides: &[(&str, &str)]) -> Log {
+    let mut reading = Reading::default();
+    overrides.iter().for_each(|(key, value)| reading.set(key, value).unwrap());
+    Log::read_as(Box::new(log.as_ref().to_vec()), reading).unwrap()
+}
+
+/// The first line of each record, as `line: time | level | message | fields`.
+fn check_records(log: &Log, expected: Expect) {
+    let describe = |line: report::Line| {
+        let fields: Vec<String> =
+            line.fields.iter().map(|(key, value)| format!("{key}={}", value.escape_debug())).collect();
+        let (time, level) = (line.time.unwrap_or_default(), line.level.map_or("", |level| level.name()));
+        format!("{}: {time} | {level} | {} | {}", line.line, line.message.replace('\n', "⏎"), fields.join(" "))
+            .trim_end()
+            .to_owned()
+            + "\n"
+    };
+    expected.assert_eq(
+        &log.lines().map(Result::unwrap).filter(|line| line.pattern.is_some()).map(describe).collect::<String>(),
+    );
 }
 
 /// A service with a log open, driven as the page drives it.
@@ -90,7 +116,7 @@ fn describe(row: &Row) -> String {
         RowBody::Gap { note } => format!("{indent}… {start}-{end} {note}").trim_end().to_owned(),
         RowBody::Fold(fold) => {
             let parts: Vec<String> = fold.parts.iter().map(|part| Run::plain_text(&part.text)).collect();
-            let (lead, size) = wording::fold_size(fold.kind, fold.rounds, fold.counts.total(), parts.len());
+            let (lead, size) = wording::fold_size(fold.kind, fold.rounds, &fold.counts, parts.len());
             let rhythm = fold.rhythm.map(|rhythm| format!(", {}", wording::rhythm(rhythm))).unwrap_or_default();
             format!("{indent}{} {start}-{end} {} [{lead}{size}{rhythm}]", sign(fold.open), parts.join(" / ").trim())
         }

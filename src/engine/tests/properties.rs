@@ -1,7 +1,10 @@
 use logpleat_model::{FoldDefault, Folds, LevelClass, Place, RowBody, RowKey};
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 
-use super::{Page, logs, read};
+use super::{
+    Page, logs, read,
+    records::{GO, JAVA, JOINED, PYTHON},
+};
 use crate::Log;
 
 pub fn seeded() -> ProptestConfig {
@@ -12,7 +15,12 @@ pub fn seeded() -> ProptestConfig {
 pub fn any_log() -> impl Strategy<Value = Vec<u8>> {
     let extra = "{\n\"a\": [\n1\n]\n}\n\n\r\n\x1b[31mré\x1b[0m\n> quoted\nI0102 03:04:05.6 1 a.go:1] \"up\" phase=\"A\"\n\
                  {\"ts\":1700000000,\"msg\":\"\\u00e9\",\"phase\":\"B\"}\n";
-    let pool: Vec<String> = (logs::oven() + logs::SPECS + extra).split_inclusive('\n').map(str::to_owned).collect();
+    let pool: Vec<String> =
+        [&logs::oven(), logs::SPECS, JAVA, PYTHON, GO, JOINED, "23:59:59 INFO late\n03/04/2024 10:00:00 a\n", extra]
+            .concat()
+            .split_inclusive('\n')
+            .map(str::to_owned)
+            .collect();
     let stretch = (0..pool.len(), 1..12_usize, 1..4_usize)
         .prop_map(move |(start, length, rounds)| pool[start..pool.len().min(start + length)].concat().repeat(rounds));
     let damage = prop::collection::vec((any::<prop::sample::Index>(), select(&b"\n\r\x1b\"\\{= \xff\xc3"[..])), 0..6);
@@ -28,10 +36,21 @@ proptest! {
 
     #[test]
     fn chunk_size_changes_nothing(bytes in any_log(), chunk_bytes in 1..400_usize) {
-        let (whole, chunked) = (read(&bytes), Log::read_in_chunks(Box::new(bytes), chunk_bytes).unwrap());
+        let (whole, chunked) = (read(&bytes), Log::open(Box::new(bytes), &Default::default()).and_then(|log| log.finish(chunk_bytes)).unwrap());
         prop_assert_eq!(whole.summary(), chunked.summary());
         prop_assert_eq!(whole.overview(), chunked.overview());
         prop_assert!(whole.lines().eq(chunked.lines()));
+    }
+
+    #[test]
+    fn each_line_is_in_exactly_one_record_and_only_its_first_has_a_pattern(bytes in any_log()) {
+        let log = read(bytes);
+        let (mut record, mut with_pattern) = (0, 0);
+        for line in log.lines().map(Result::unwrap) {
+            prop_assert!(line.record == line.line || (line.record == record && line.pattern.is_none()));
+            (record, with_pattern) = (line.record, with_pattern + u32::from(line.pattern.is_some()));
+        }
+        prop_assert_eq!(log.summary().patterns.iter().map(|pattern| pattern.count).sum::<u32>(), with_pattern);
     }
 
     #[test]
@@ -52,7 +71,8 @@ proptest! {
             RowBody::Section { section, .. } => section.titled_by_line,
             RowBody::Fold(_) | RowBody::Gap { .. } => false,
         });
-        prop_assert!(lines.map(|row| row.key.line).eq(1..=read(&bytes).summary().lines));
+        let lines = lines.flat_map(|row| row.key.line..=if matches!(row.body, RowBody::Line(_)) { row.end } else { row.key.line });
+        prop_assert!(lines.eq(1..=read(&bytes).summary().lines));
     }
 
     #[test]
@@ -63,6 +83,6 @@ proptest! {
         let line = pick.index(read(&bytes).summary().lines as usize) as u32 + 1;
         let window = page.window(Place::Reveal(RowKey::line(line)));
         prop_assert_eq!(window.row(window.target).map(|row| row.key.line), window.arrived);
-        prop_assert!(level.is_some() || window.arrived == Some(line));
+        prop_assert!(level.is_some() || window.row(window.target).is_some_and(|row| (row.key.line..=row.end).contains(&line)));
     }
 }

@@ -33,7 +33,7 @@ fn carried(address: &str) -> (Link, String, Packing) {
 
 fn receive(address: &str) -> Page {
     let (link, data, packing) = carried(address);
-    Page { view: link.view, ..Page::open_as(data, &Opening { packing: Some(packing) }) }
+    Page { view: link.view, ..Page::open_as(data, &Opening { packing: Some(packing), reading: link.reading }) }
 }
 
 fn text_in(address: &str) -> Vec<u8> {
@@ -215,7 +215,8 @@ proptest! {
 
     #[test]
     fn a_whole_log_arrives_byte_for_byte(bytes in any_log()) {
-        prop_assert_eq!(text_in(&share(&bytes, Product::Link(Extent::Whole), View::default()).text), bytes);
+        let shared = super::read_as(&bytes, &[("encoding", "utf-8")]).share(request(Product::Link(Extent::Whole), View::default()));
+        prop_assert_eq!(text_in(&shared.unwrap().text), bytes);
     }
 
     #[test]

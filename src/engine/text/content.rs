@@ -4,25 +4,16 @@
 pub enum NotText {
     #[error("It is empty. Check that the log was saved or downloaded in full.")]
     Empty,
-    #[error("It is a {0} file. Unpack it, then open the log inside.")]
-    Packed(&'static str),
-    #[error("It is saved as UTF-16. Save it again as UTF-8, then open it.")]
-    Utf16,
+    #[error("It is a {0} archive. Unpack it, then open a log from inside.")]
+    Archive(&'static str),
     #[error(
         "It holds binary data, not text. Choose a text log, or export this one as text with the tool that wrote it."
     )]
     Binary,
 }
 
-const PACKED: [(usize, &[u8], &str); 7] = [
-    (0, b"\x1f\x8b", "gzip"),
-    (0, b"PK\x03\x04", "zip"),
-    (0, b"\x28\xb5\x2f\xfd", "zstd"),
-    (0, b"\xfd7zXZ\0", "compressed xz"),
-    (4, b"1AY&SY", "bzip2"),
-    (0, b"7z\xbc\xaf\x27\x1c", "7z"),
-    (257, b"ustar", "tar"),
-];
+const ARCHIVES: [(usize, &[u8], &str); 3] =
+    [(0, b"PK\x03\x04", "zip"), (0, b"7z\xbc\xaf\x27\x1c", "7z"), (257, b"ustar", "tar")];
 
 /// Judges a file by its first bytes.
 pub fn check(head: &[u8]) -> Result<(), NotText> {
@@ -31,13 +22,10 @@ pub fn check(head: &[u8]) -> Result<(), NotText> {
     }
     let has_magic = |at: usize, magic: &[u8]| head.get(at..).is_some_and(|rest| rest.starts_with(magic));
     let controls = count_controls(head);
-    match PACKED.iter().find(|(at, magic, _)| has_magic(*at, magic)) {
+    match ARCHIVES.iter().find(|(at, magic, _)| has_magic(*at, magic)) {
         // A magic number made of letters may also stand in a text.
-        Some((at, _, name)) if *at == 0 || controls > 0 => return Err(NotText::Packed(name)),
+        Some((at, _, name)) if *at == 0 || controls > 0 => return Err(NotText::Archive(name)),
         _ => {}
-    }
-    if has_magic(0, b"\xff\xfe") || has_magic(0, b"\xfe\xff") || has_alternate_nuls(head) {
-        return Err(NotText::Utf16);
     }
     // One random byte in ten is a control byte.
     if controls > 2 && controls * 25 > head.len() { Err(NotText::Binary) } else { Ok(()) }
@@ -49,11 +37,6 @@ fn count_controls(bytes: &[u8]) -> usize {
     bytes.chunk_by(|&one, &next| one == 0 && next == 0).filter(|run| is_odd(run[0])).count()
 }
 
-fn has_alternate_nuls(bytes: &[u8]) -> bool {
-    let units = |nul: usize| bytes.chunks_exact(2).filter(|unit| unit[nul] == 0 && unit[1 - nul] >= b'\t').count();
-    bytes.len() >= 8 && units(0).max(units(1)) * 5 > bytes.len() * 2
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -62,8 +45,7 @@ mod tests {
     fn each_kind_of_non_text_is_named() {
         let every_byte: Vec<u8> = (0..=255).collect();
         assert_eq!(check(b""), Err(NotText::Empty));
-        assert_eq!(check(b"\x1f\x8b\x08\0"), Err(NotText::Packed("gzip")));
-        assert_eq!(check(b"h\0e\0l\0l\0o\0"), Err(NotText::Utf16));
+        assert_eq!(check(b"PK\x03\x04"), Err(NotText::Archive("zip")));
         assert_eq!(check(&every_byte), Err(NotText::Binary));
     }
 

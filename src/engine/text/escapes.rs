@@ -5,8 +5,10 @@ use std::{borrow::Cow, ops::Range};
 use logpleat_model::{Colour, Style};
 
 const ESC: char = '\x1b';
-/// What ESC turns into in XML reports and in text copied from them.
-const LOST_ESC: char = '\u{fffd}';
+/// What ESC turns into in reports, pastes, syslog and quoted strings.
+const SPELLINGS: [&str; 10] = ["\u{fffd}", "^[", "\\x1b", "\\033", "\\u001b", "\\e", "#033", "␛", "←", "ESC"];
+/// Where ESC is lost altogether, a code that ends a colour shows that the others on its line are codes too.
+const RESETS: [&str; 5] = ["[0m", "[00m", "[0;m", "[0;0m", "[39m"];
 
 /// The style in force from each offset of the stripped text on.
 pub type Styles = Vec<(usize, Style)>;
@@ -25,48 +27,96 @@ pub fn strip_keeping_styles(text: &str) -> (Cow<'_, str>, Styles) {
     (plain, styles)
 }
 
-/// Reports the parameters of each colour code, with its offset in the result.
+/// Reports the parameters of each colour code, with its offset in the result. NULs are dropped as well.
 fn walk(text: &str, mut on_colour: impl FnMut(usize, &str)) -> Cow<'_, str> {
-    let mut plain = String::new();
-    let mut copied = 0;
-    // 0xEF is the first byte of U+FFFD.
-    for at in memchr::memchr2_iter(ESC as u8, 0xef, text.as_bytes()) {
-        let Some((length, colour)) = (at >= copied).then(|| sequence(&text[at..])).flatten() else { continue };
-        plain.push_str(&text[copied..at]);
+    let (mut plain, mut copied, mut has_reset) = (String::new(), 0, None);
+    for at in memchr::memchr3_iter(ESC as u8, b'[', 0, text.as_bytes()) {
+        let found = match text.as_bytes()[at] {
+            _ if at < copied => None,
+            0 => Some((at..at + 1, None)),
+            b'[' => damaged_sequence(text, copied, at, &mut has_reset),
+            _ => Some(sequence(text, at)),
+        };
+        let Some((range, colour)) = found else { continue };
+        plain.push_str(&text[copied..range.start]);
         if let Some(parameters) = colour {
-            on_colour(plain.len(), &text[at..][parameters]);
+            on_colour(plain.len(), &text[parameters]);
         }
-        copied = at + length;
+        copied = range.end;
     }
     if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(plain + &text[copied..]) }
 }
 
-/// The length of the sequence that `text` starts with and, if it is a colour code, where its parameters are.
-fn sequence(text: &str) -> Option<(usize, Option<Range<usize>>)> {
-    let lead = text.chars().next().filter(|&lead| lead == ESC || lead == LOST_ESC)?;
-    let start = lead.len_utf8() + 1;
-    let body = text.as_bytes().get(start..).unwrap_or_default();
-    match (lead, text.as_bytes().get(start - 1)) {
-        (_, Some(b'[')) => {
+/// Where a sequence lies and, if it is a colour code, where its parameters do.
+type Sequence = (Range<usize>, Option<Range<usize>>);
+
+fn sequence(text: &str, at: usize) -> Sequence {
+    let (bytes, start) = (text.as_bytes(), at + 2);
+    let body = bytes.get(start..).unwrap_or_default();
+    let end = match bytes.get(at + 1) {
+        Some(b'[') => {
             let end = start + body.iter().take_while(|byte| (b'0'..=b'?').contains(byte)).count();
-            match text.as_bytes().get(end) {
-                Some(b'm') => Some((end + 1, Some(start..end))),
-                // U+FFFD may be real damage, so only the two commonest codes are believed after it.
-                Some(b'K') => Some((end + 1, None)),
-                Some(b'@'..=b'~') if lead == ESC => Some((end + 1, None)),
-                _ => (lead == ESC).then_some((end, None)),
+            match bytes.get(end) {
+                Some(b'm') => return (at..end + 1, Some(start..end)),
+                Some(b'@'..=b'~') => end + 1,
+                _ => end,
             }
         }
-        (ESC, Some(b']' | b'_' | b'P')) => {
-            let end = memchr::memchr2(0x07, ESC as u8, body);
+        Some(b']' | b'_' | b'P') => {
             let terminator = |end: usize| if body[end..].starts_with(b"\x1b\\") { 2 } else { 1 };
-            Some((start + end.map_or(0, |end| end + terminator(end)), None))
+            start + memchr::memchr2(0x07, ESC as u8, body).map_or(0, |end| end + terminator(end))
         }
-        (ESC, Some(b'(' | b')')) if body.first().is_some_and(u8::is_ascii) => Some((start + 1, None)),
-        (ESC, Some(b'7' | b'8' | b'=' | b'>' | b'M' | b'c')) => Some((start, None)),
-        (ESC, _) => Some((1, None)),
-        _ => None,
-    }
+        Some(b'(' | b')') if body.first().is_some_and(u8::is_ascii) => start + 1,
+        Some(b'7' | b'8' | b'=' | b'>' | b'M' | b'c') => start,
+        _ => at + 1,
+    };
+    (at..end, None)
+}
+
+/// Without a real ESC, only the two commonest codes are believed: colour, and erase to the end of the line.
+fn damaged_sequence(text: &str, from: usize, bracket: usize, has_reset: &mut Option<bool>) -> Option<Sequence> {
+    let (bytes, before) = (text.as_bytes(), &text[from..bracket]);
+    let end = bracket
+        + 1
+        + bytes[bracket + 1..].iter().take(40).take_while(|byte| byte.is_ascii_digit() || **byte == b';').count();
+    let is_colour = *bytes.get(end).filter(|last| b"mK".contains(last))? == b'm';
+    let is_spelled = |spelling: &&&str| {
+        before
+            .len()
+            .checked_sub(spelling.len())
+            .and_then(|at| before.get(at..))
+            .is_some_and(|tail| tail.eq_ignore_ascii_case(spelling))
+    };
+    let start = match SPELLINGS.iter().find(is_spelled) {
+        Some(spelling) if spelling.starts_with('\\') => {
+            from + before[..before.len() - spelling.len()].trim_end_matches('\\').len()
+        }
+        Some(spelling) => bracket - spelling.len(),
+        None => {
+            let mut has_reset = || {
+                *has_reset.get_or_insert_with(|| {
+                    RESETS.iter().any(|reset| {
+                        text.match_indices(reset).any(|(at, _)| {
+                            !is_unit(&text[at + reset.len()..]) && (at > 0 || !text[reset.len()..].starts_with(']'))
+                        })
+                    })
+                })
+            };
+            let is_code = if is_colour {
+                end > bracket + 1 && has_reset()
+            } else {
+                &text[bracket..end] == "[0" && !text[end..].starts_with("K]")
+            };
+            (is_code && !is_unit(&text[end + 1..])).then_some(bracket)?
+        }
+    };
+    Some((start..end + 1, is_colour.then_some(bracket + 1..end)))
+}
+
+/// Whether a would-be code was the start of a duration: `[5ms]`, `[5m5s elapsed]`.
+fn is_unit(after: &str) -> bool {
+    let rest = after.trim_start_matches(|character: char| character.is_ascii_digit() || character == '.');
+    rest.strip_prefix('s').is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
 }
 
 fn restyle(style: Style, parameters: &str) -> Style {
@@ -124,6 +174,10 @@ mod tests {
             ("\x1b]8;;http://x\x07link\x1b]8;;\x1b\\", "link"),
             ("caf\u{fffd} [1] \u{fffd}[note]", "caf\u{fffd} [1] \u{fffd}[note]"),
             ("cut \x1b[3", "cut "),
+            (r"^[[1ma\033[31mb\\u001B[0mc#033[Kd", "abcd"),
+            ("[32msuccess[0m in [5m5s] or [7ms] [0Kdone", "success in [5m5s] or [7ms] done"),
+            ("rate[5m] took [0ms] of [0K]", "rate[5m] took [0ms] of [0K]"),
+            ("\0\0\0after rotation", "after rotation"),
             ("\x1bé", "é"),
         ] {
             assert_eq!(strip(text), plain);

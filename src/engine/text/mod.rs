@@ -1,7 +1,9 @@
 //! From bytes to text: decoding, line ends, escape sequences and words.
 
 pub mod content;
+pub mod encoding;
 pub mod escapes;
+pub mod reshape;
 pub mod words;
 
 use std::borrow::Cow;
@@ -21,7 +23,7 @@ pub fn trim_line_end(line: &[u8], terminator: u8) -> &[u8] {
 }
 
 /// Each line with its offset in `bytes`, without its line end.
-pub fn split_lines(bytes: &[u8], terminator: u8) -> impl Iterator<Item = (usize, &[u8])> {
+pub fn split_lines(bytes: &[u8], terminator: u8) -> impl Iterator<Item = (usize, &[u8])> + Clone {
     let mut start = 0;
     std::iter::from_fn(move || {
         let rest = bytes.get(start..).filter(|rest| !rest.is_empty())?;

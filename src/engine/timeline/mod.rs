@@ -74,7 +74,7 @@ impl Charter {
     pub fn step(&mut self, index: &Index, patterns: &Patterns, lines: u32) -> bool {
         let stop = index.columns.len().min(self.next.saturating_add(lines));
         for line in self.next..=stop {
-            let time = index.columns.time(line);
+            let time = index.columns.time(line).filter(|_| !index.columns.continues(line));
             let histogram = if self.second_pass { &mut self.fitted } else { &mut self.linear };
             if let Some((histogram, time)) = histogram.as_mut().zip(time) {
                 histogram.add(index, line, time);

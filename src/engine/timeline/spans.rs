@@ -37,5 +37,5 @@ pub fn spans(index: &Index, sections: &[Section], lanes: &[Lane]) -> Vec<Span> {
 
 fn tone(index: &Index, start: LineNo, end: LineNo) -> Option<LevelClass> {
     let counts = index.columns.stats(start..=end).counts;
-    [LevelClass::Error, LevelClass::Warn].into_iter().find(|&class| counts.get(class) > counts.total() / 3)
+    [LevelClass::Error, LevelClass::Warn].into_iter().find(|&class| counts.get(class) > counts.records() / 3)
 }

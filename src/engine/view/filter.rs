@@ -7,6 +7,8 @@ use super::{Subject, line_set::LineSet};
 #[derive(Default)]
 pub struct Shown {
     pub lines: LineSet,
+    /// The same, less the pieces of joined lines.
+    whole_lines: LineSet,
     hidden_levels: [bool; LevelClass::ALL.len()],
     /// By pattern; empty when no pattern is filtered.
     hidden_patterns: Vec<bool>,
@@ -27,7 +29,9 @@ impl Shown {
         {
             let exists = |line: &LineNo| (1..=subject.index.columns.len()).contains(line);
             let pattern = |line: LineNo| {
-                Some(line).filter(exists).and_then(|line| analysis.patterns.of_line(subject.index, line))
+                Some(line)
+                    .filter(exists)
+                    .and_then(|line| analysis.patterns.of_line(subject.index, subject.index.columns.record_start(line)))
             };
             let only = filter.only_like.and_then(pattern);
             shown.hidden_patterns =
@@ -40,6 +44,11 @@ impl Shown {
             shown.hides_blank_lines = only.is_some();
         }
         shown
+    }
+
+    /// The lines that have rows.
+    pub fn with_rows(&self, raw: bool) -> &LineSet {
+        if raw { &self.lines } else { &self.whole_lines }
     }
 
     /// Decides the lines that were indexed since the last call, and says whether there were any.
@@ -65,7 +74,10 @@ impl Shown {
                         .map_or(self.hides_blank_lines, |id| self.hidden_patterns[id as usize])
                 });
             let level_hidden = self.hidden_levels[LevelClass::of(index.columns.level(line)) as usize];
-            self.lines.push(in_time && !pattern_hidden && !level_hidden && !index.columns.is_absent(line));
+            let passes = in_time && !pattern_hidden && !level_hidden && !index.columns.is_absent(line);
+            let passes = if index.columns.continues(line) { self.lines.contains(line - 1) } else { passes };
+            self.lines.push(passes);
+            self.whole_lines.push(passes && !index.columns.is_joined(line));
         }
         first <= index.columns.len()
     }

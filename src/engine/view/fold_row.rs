@@ -6,7 +6,7 @@ use super::{line_row, line_set::LineSet};
 use crate::{
     analysis::Analysis,
     index::{Index, RangeStats, Reader},
-    pattern::{Fold, PatternId},
+    pattern::{Fold, PatternId, traces},
     record::Record,
     source::ReadError,
     text::{self, escapes},
@@ -35,7 +35,7 @@ impl Census {
     pub fn take(index: &Index, analysis: &Analysis, fold: &Fold, shown: &LineSet) -> Self {
         let mut census = Self::default();
         for line in (fold.start..=fold.end).filter(|&line| shown.contains(line)) {
-            census.stats.add(index.columns.level(line), index.columns.time(line));
+            census.stats.add(&index.columns, line);
             let Some(pattern) = analysis.patterns.of_line(index, line).filter(|_| fold.kind != FoldKind::Document)
             else {
                 continue;
@@ -78,10 +78,40 @@ pub fn row(
         rounds: is_whole.then_some(fold.rounds),
         rhythm: fold.rhythm.filter(|_| is_whole),
         counts,
-        to_the_end: fold.end >= reader.index.body().1 && fold.kind != FoldKind::Document,
+        to_the_end: fold.end >= reader.index.body().1
+            && fold.kind != FoldKind::Document
+            && !reader.index.profile.timing.is_newest_first,
         hidden_hits,
     });
     Ok(Row { key: RowKey::fold(fold.start), end: fold.end, depth, times, level, body })
+}
+
+pub fn trace_row(reader: &mut Reader, trace: &Fold, open: bool, hidden_hits: u32, depth: u8) -> Result<Row, ReadError> {
+    let (index, counts) = (reader.index, reader.index.columns.stats(trace.start..=trace.end).counts);
+    let part = |line: LineNo| {
+        let text =
+            vec![Run::new(reader.with_record(line, |record| message(record, line_row::PARSED.head))?, Style::PLAIN)];
+        Ok(FoldPart { text, fields: Vec::new(), level: None, count: 1 })
+    };
+    let parts = traces::telling_lines(index, trace).into_iter().map(part).collect::<Result<_, _>>()?;
+    let body = FoldRow {
+        kind: trace.kind,
+        open,
+        parts,
+        rounds: Some(1),
+        rhythm: None,
+        counts,
+        to_the_end: false,
+        hidden_hits,
+    };
+    Ok(Row {
+        key: RowKey::fold(trace.start),
+        end: trace.end,
+        depth,
+        times: None,
+        level: None,
+        body: RowBody::Fold(body),
+    })
 }
 
 fn message(record: &Record, bytes: usize) -> String {

@@ -18,6 +18,10 @@ pub enum Item {
         fold: usize,
         open: bool,
     },
+    Trace {
+        trace: usize,
+        open: bool,
+    },
     Gap(usize),
     /// In a piece, this is the first of a stretch.
     Line {
@@ -41,13 +45,13 @@ pub struct Layout {
     rows: u32,
 }
 
-/// The sections and folds that a view uses.
-fn structure<'a>(subject: Subject<'a>, view: &View) -> (&'a [Section], &'a [Fold]) {
+/// The sections, folds and traces that a view uses.
+fn structure<'a>(subject: Subject<'a>, view: &View) -> (&'a [Section], &'a [Fold], &'a [Fold]) {
     match subject.analysis.filter(|_| !view.raw) {
         // Whoever asks for one pattern wants to see its lines.
-        Some(analysis) if view.filter.only_like.is_some() => (analysis.sections(), &[]),
-        Some(analysis) => (analysis.sections(), &analysis.folds),
-        None => (&[], &[]),
+        Some(analysis) if view.filter.only_like.is_some() => (analysis.sections(), &[], &analysis.traces),
+        Some(analysis) => (analysis.sections(), &analysis.folds, &analysis.traces),
+        None => (&[], &[], &[]),
     }
 }
 
@@ -61,14 +65,17 @@ fn is_folded(fold: &Fold, shown: &LineSet) -> bool {
 
 /// The closed sections and fold that keep a row from showing.
 pub fn closed_around(subject: Subject, view: &View, shown: &LineSet, key: RowKey) -> Vec<RowKey> {
-    let (sections, folds) = structure(subject, view);
+    let (sections, folds, traces) = structure(subject, view);
     let hides = |section: &&Section| {
         let stands_for_it = section.titled_by_line && section.start == key.line;
         section.contains(key.line) && section.key() < key && !stands_for_it && !is_section_open(section, view)
     };
-    let fold = folds[..folds.partition_point(|fold| RowKey::fold(fold.start) < key)].last();
-    let fold = fold.filter(|fold| fold.end >= key.line && is_folded(fold, shown)).map(|fold| RowKey::fold(fold.start));
-    sections.iter().filter(hides).map(Section::key).chain(fold.filter(|&key| !view.folds.is_open(key, false))).collect()
+    let closed = |folds: &[Fold]| {
+        let fold = folds[..folds.partition_point(|fold| RowKey::fold(fold.start) < key)].last()?;
+        Some(RowKey::fold(fold.start))
+            .filter(|&own| fold.end >= key.line && is_folded(fold, shown) && !view.folds.is_open(own, false))
+    };
+    sections.iter().filter(hides).map(Section::key).chain(closed(folds)).chain(closed(traces)).collect()
 }
 
 /// How many rows there are with every section open and every fold closed.
@@ -77,7 +84,7 @@ pub fn folded_rows(subject: Subject) -> u32 {
     view.folds.opened = structure(subject, &view).0.iter().map(Section::key).collect();
     let mut shown = super::filter::Shown::new(&view.filter, subject);
     shown.catch_up(subject);
-    Layout::new(subject, &view, &shown.lines).rows()
+    Layout::new(subject, &view, shown.with_rows(false)).rows()
 }
 
 struct Builder<'a> {
@@ -85,6 +92,7 @@ struct Builder<'a> {
     view: &'a View,
     shown: &'a LineSet,
     folds: &'a [Fold],
+    traces: &'a [Fold],
     gaps: &'a [Gap],
     /// The first line without a place yet.
     next: LineNo,
@@ -116,6 +124,27 @@ impl Builder<'_> {
     }
 
     fn stretch_before(&mut self, stop: LineNo, in_fold: bool) {
+        let first = self.traces.partition_point(|trace| trace.start < self.next);
+        for (id, trace) in self.traces.iter().enumerate().skip(first).take_while(|(_, trace)| trace.start < stop) {
+            if is_folded(trace, self.shown) {
+                self.rows_before(trace.start, in_fold);
+                let open = self.fold(trace, |open| Item::Trace { trace: id, open });
+                self.rows_before(trace.end + 1, open);
+            }
+        }
+        self.rows_before(stop, in_fold);
+    }
+
+    /// Says whether it is open.
+    fn fold(&mut self, fold: &Fold, item: impl Fn(bool) -> Item) -> bool {
+        let key = RowKey::fold(fold.start);
+        let open = self.view.folds.is_open(key, false);
+        self.push(item(open), key, 1);
+        self.next = if open { self.next } else { fold.end + 1 };
+        open
+    }
+
+    fn rows_before(&mut self, stop: LineNo, in_fold: bool) {
         let rows = self.shown.count_in(self.next, stop - 1);
         if rows > 0 {
             self.push(Item::Line { line: self.next, in_fold }, RowKey::line(self.next), rows);
@@ -128,10 +157,7 @@ impl Builder<'_> {
         for (id, fold) in self.folds.iter().enumerate().skip(first).take_while(|(_, fold)| fold.start < stop) {
             if is_folded(fold, self.shown) {
                 self.lines_before(fold.start, false);
-                let key = RowKey::fold(fold.start);
-                let open = self.view.folds.is_open(key, false);
-                self.push(Item::Fold { fold: id, open }, key, 1);
-                self.next = if open { self.next } else { fold.end + 1 };
+                self.fold(fold, |open| Item::Fold { fold: id, open });
                 self.lines_before(fold.end + 1, true);
             }
         }
@@ -149,10 +175,11 @@ impl Builder<'_> {
 
 impl Layout {
     pub fn new(subject: Subject, view: &View, shown: &LineSet) -> Self {
-        let (sections, folds) = structure(subject, view);
+        let (sections, folds, traces) = structure(subject, view);
         // A filter makes gaps of its own, which have no rows either.
         let gaps = if view.filter.is_empty() { &subject.index.gaps[..] } else { &[] };
-        let mut builder = Builder { layout: Self::default(), view, shown, folds, gaps, next: 1, parents: Vec::new() };
+        let mut builder =
+            Builder { layout: Self::default(), view, shown, folds, traces, gaps, next: 1, parents: Vec::new() };
         let mut closed_until = 0;
         for (id, section) in sections.iter().enumerate() {
             if section.start <= closed_until || shown.count_in(section.start, section.end) == 0 {

@@ -7,8 +7,8 @@ use super::{
     search::Search,
 };
 use crate::{
-    index::Reader,
-    record::Record,
+    index::{PARSE_LIMIT, Reader},
+    record::{Line, Record},
     source::ReadError,
     text::{self, escapes},
 };
@@ -22,7 +22,8 @@ const MAX_FIELDS: usize = 16;
 const MAX_VALUE_BYTES: usize = 160;
 
 pub fn raw(reader: &mut Reader, line: LineNo, search: Option<&Search>) -> Result<LineRow, ReadError> {
-    let text = clip_to_hit(&Styled::read(reader, line)?, reader, line, search, RAW, RAW.head)?;
+    let whole = Styled::of(reader.index, line, &Line::decode(reader.head(line, PARSE_LIMIT)?));
+    let text = clip_to_hit(&whole, reader, line, search, RAW, RAW.head)?;
     Ok(LineRow { text, ..LineRow::default() })
 }
 
@@ -32,19 +33,24 @@ pub fn parsed(
     search: Option<&Search>,
     common: &[(String, String)],
 ) -> Result<LineRow, ReadError> {
-    let whole = Styled::read(reader, line)?;
-    let record = reader.index.profile.record(&whole.text);
-    let message = whole.message(&record);
+    let (index, whole) = (reader.index, reader.line(line)?.into_owned());
+    let record = index.profile.parser.parse(&whole);
+    let message = Styled::of(index, line, &whole).message(&whole, &record);
     let text = clip_to_hit(&message, reader, line, search, PARSED, IN_SIGHT)?;
 
     let is_hit =
         |(key, value): &(String, String)| search.is_some_and(|search| search.find(&format!("{key}={value}")).is_some());
     let mut fields = fields(&record);
     fields.retain(|field| is_hit(field) || !common.iter().any(|common| common.0 == field.0));
+    // A source that differs from line to line goes before the message. What the record's first line said is not repeated.
+    let source =
+        fields.iter().rposition(|field| field.1 == record.source && !is_hit(field)).map(|at| fields.remove(at).1);
+    fields.retain(|field| is_hit(field) || !index.columns.continues(line));
     if search.is_some_and(|search| search.find(&message.text).is_none()) {
         fields.sort_by_cached_key(|field| !is_hit(field));
     }
-    Ok(LineRow { text, fields: shorten_fields(fields), origin: text::shorten(record.origin, 60), ..LineRow::default() })
+    let (origin, source) = (text::shorten(record.origin, 60), text::shorten(&source.unwrap_or_default(), 60));
+    Ok(LineRow { text, fields: shorten_fields(fields), origin, source, ..LineRow::default() })
 }
 
 pub fn fields(record: &Record) -> Vec<(String, String)> {

@@ -13,8 +13,9 @@ mod search;
 use foldhash::HashMap;
 use logpleat_model::{Hits, LineNo, Place, Row, RowBody, RowKey, RowsRequest, View, Window};
 
-pub use detail::detail;
+pub use detail::{detail, preview};
 pub use layout::folded_rows;
+pub use line_row::fields;
 pub use pick::Picked;
 pub use search::compile;
 
@@ -117,14 +118,16 @@ impl Viewer {
             place => place,
         };
         if let Place::Reveal(key) = place {
-            window.arrived = self.shown.lines.nearest(key.line);
+            let is_piece = |line: &LineNo| *line > 0 && subject.index.columns.is_joined(*line) && !self.view.raw;
+            let whole_line = (0..=key.line).rfind(|line| !is_piece(line)).unwrap_or(0);
+            window.arrived = self.shown.with_rows(self.view.raw).nearest(whole_line);
             window.opened = self.reveal(subject, RowKey { line: window.arrived.unwrap_or(key.line), ..key });
         }
         Some(self.fill(window, subject, place, request.reach.min(MAX_REACH)))
     }
 
     fn reveal(&mut self, subject: Subject, key: RowKey) -> Vec<RowKey> {
-        let closed = layout::closed_around(subject, &self.view, &self.shown.lines, key);
+        let closed = layout::closed_around(subject, &self.view, self.shown.with_rows(self.view.raw), key);
         for &key in &closed {
             self.view.folds.set_open(key, true);
             self.layout = None;
@@ -133,9 +136,9 @@ impl Viewer {
     }
 
     fn fill(&mut self, mut window: Window, subject: Subject, place: Place, reach: u32) -> Result<Window, ReadError> {
-        let layout = self.layout.take().unwrap_or_else(|| Layout::new(subject, &self.view, &self.shown.lines));
-        let shown = &self.shown.lines;
-        (window.total_rows, window.shown_lines) = (layout.rows(), shown.count());
+        let shown = self.shown.with_rows(self.view.raw);
+        let layout = self.layout.take().unwrap_or_else(|| Layout::new(subject, &self.view, shown));
+        (window.total_rows, window.shown_lines) = (layout.rows(), self.shown.lines.count());
         window.target = match place {
             Place::Key(key) | Place::Reveal(key) => {
                 layout.row_of(RowKey { line: window.arrived.unwrap_or(key.line), ..key }, shown)
@@ -180,6 +183,10 @@ impl Viewer {
                     .or_insert_with(|| Census::take(subject.index, analysis, fold, &self.shown.lines));
                 fold_row::row(reader, analysis, fold, census, open, hidden_hits, depth)?
             }
+            (Item::Trace { trace, open }, Some(analysis)) => {
+                let trace = &analysis.traces[trace];
+                fold_row::trace_row(reader, trace, open, if open { 0 } else { hits_in(trace.start, trace.end) }, depth)?
+            }
             (Item::Gap(id), _) => {
                 let gap = &subject.index.gaps[id];
                 let body = RowBody::Gap { note: gap.note.clone() };
@@ -196,9 +203,15 @@ impl Viewer {
                 } else {
                     line_row::parsed(reader, line, search, common)
                 }?;
-                let body = RowBody::Line(logpleat_model::LineRow { in_fold, hit: search.is_some(), ..body });
+                let body = RowBody::Line(logpleat_model::LineRow {
+                    in_fold,
+                    continues: columns.continues(line),
+                    hit: search.is_some(),
+                    ..body
+                });
                 let times = columns.time(line).map(|time| (time, time));
-                Row { key: RowKey::line(line), end: line, depth, times, level: columns.level(line), body }
+                let end = if self.view.raw { line } else { columns.last_piece(line) };
+                Row { key: RowKey::line(line), end, depth, times, level: columns.level(line), body }
             }
         })
     }

@@ -11,7 +11,10 @@ use super::{
     layout::{Item, Layout},
     line_set::LineSet,
 };
-use crate::pattern::Fold;
+use crate::{
+    index::RangeStats,
+    pattern::{Fold, traces},
+};
 
 /// A gap row would save nothing on fewer lines than this.
 const MIN_GAP_LINES: u32 = 3;
@@ -40,25 +43,31 @@ impl Picked {
         let filter = if extent == Extent::Whole { Filter::default() } else { view.filter.clone() };
         let mut shown = Shown::new(&filter, subject);
         shown.catch_up(subject);
-        let shown = &shown.lines;
+        let (with_rows, shown) = (shown.with_rows(view.raw), &shown.lines);
         let (first, last) = view.selection.filter(|_| extent == Extent::Selection).unwrap_or((1, shown.len()));
         let notes = subject.index.gaps.iter().map(|gap| ((gap.start, gap.end), gap.note.clone())).collect();
         let mut picked = Self { ranges: Vec::new(), notes };
 
         let mut next = first;
         let is_folded = matches!(extent, Extent::Folded | Extent::Chat);
-        for closed in if is_folded { closed_rows(subject, view, shown) } else { Vec::new() } {
-            picked.extend(
-                (next..closed.start).chain(closed.samples.iter().copied()).filter(|&line| shown.contains(line)),
-            );
-            let edges: Vec<LineNo> =
-                [closed.start - 1].into_iter().chain(closed.samples).chain([closed.end + 1]).collect();
+        for closed in if is_folded { closed_rows(subject, view, with_rows) } else { Vec::new() } {
+            let samples = || closed.samples.iter().flat_map(|&line| line..=subject.index.columns.last_piece(line));
+            picked.extend((next..closed.start).chain(samples()).filter(|&line| shown.contains(line)));
+            let edges: Vec<LineNo> = [closed.start - 1].into_iter().chain(samples()).chain([closed.end + 1]).collect();
             let widest = edges.windows(2).max_by_key(|pair| pair[1] - pair[0]).map(|pair| (pair[0] + 1, pair[1] - 1));
             picked.notes.extend(widest.map(|gap| (gap, closed.note)));
             next = closed.end + 1;
         }
         picked.extend((next..=last.min(shown.len())).filter(|&line| shown.contains(line)));
         picked
+    }
+
+    /// An excerpt of a table can be read only with the row that names its columns.
+    pub fn add_line(&mut self, line: LineNo) {
+        if self.ranges.first().is_some_and(|first| line < first.0) {
+            let later = std::mem::replace(&mut self.ranges, vec![(line, line)]);
+            self.extend(later.into_iter().flat_map(|(start, end)| start..=end));
+        }
     }
 
     /// These lines instead, with the same notes.
@@ -126,6 +135,11 @@ fn closed_rows(subject: Subject, view: &View, shown: &LineSet) -> Vec<Closed> {
     let markers = &subject.index.markers;
     let closed = |item: Item| match item {
         Item::Fold { fold, open: false } => Some(closed_fold(subject, &analysis.folds[fold], shown)),
+        Item::Trace { trace, open: false } => {
+            let trace = &analysis.traces[trace];
+            let (samples, note) = (traces::telling_lines(subject.index, trace), "the rest of the record".to_owned());
+            Some(Closed { start: trace.start, end: trace.end, samples, note })
+        }
         // With its markers, the recipient's page finds the same section and status.
         Item::Header { section, open: false } => {
             let (start, end) = (analysis.sections()[section].start, analysis.sections()[section].end);
@@ -153,13 +167,16 @@ fn closed_fold(subject: Subject, fold: &Fold, shown: &LineSet) -> Closed {
     let Fold { start, end, kind, .. } = *fold;
     let pattern =
         |line: LineNo| subject.analysis?.patterns.of_line(subject.index, line).filter(|_| kind != FoldKind::Document);
-    let (lines, mut patterns) = ((start..=end).filter(|&line| shown.contains(line)), HashSet::default());
+    let columns = &subject.index.columns;
+    let lines =
+        (start..=end).filter(|&line| shown.contains(line) && !columns.continues(line) && columns.shape(line).is_some());
+    let (mut patterns, mut stats) = (HashSet::default(), RangeStats::default());
+    lines.clone().for_each(|line| stats.add(columns, line));
     let mut samples: Vec<LineNo> = lines.clone().filter(|&line| patterns.insert(pattern(line))).collect();
     samples.extend(lines.clone().next_back());
     samples.dedup();
-    let count = shown.count_in(start, end);
-    let is_whole = count == fold.lines();
-    let (lead, size) = wording::fold_size(kind, is_whole.then_some(fold.rounds), count, patterns.len());
+    let is_whole = stats.counts.total() == fold.lines();
+    let (lead, size) = wording::fold_size(kind, is_whole.then_some(fold.rounds), &stats.counts, patterns.len());
     let rhythm = fold.rhythm.filter(|_| is_whole).map(|rhythm| format!(", {}", wording::rhythm(rhythm)));
     Closed { start, end, samples, note: format!("part of a fold ({lead}{size}{})", rhythm.unwrap_or_default()) }
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use logpleat_model::{LineNo, Run, Style, wording};
 
 use crate::{
-    index::{PARSE_LIMIT, Reader},
-    record::Record,
+    index::{Index, PARSE_LIMIT, Reader},
+    record::{Line, Record},
     source::ReadError,
     text::{self, boundary_before, escapes},
 };
@@ -36,24 +36,29 @@ impl Styled {
         Self { text: text.into_owned(), styles, unread: None }
     }
 
-    pub fn read(reader: &mut Reader, line: LineNo) -> Result<Self, ReadError> {
-        let bytes = reader.index.columns.bytes(line);
+    /// `text` is the line's, as far as it is parsed.
+    pub fn of(index: &Index, line: LineNo, text: &Line) -> Self {
+        let bytes = index.columns.bytes(line);
         let unread = bytes.start + PARSE_LIMIT as u64..bytes.end;
-        let styled = Self::new(&text::decode(reader.head(line, PARSE_LIMIT)?));
-        Ok(Self { unread: (unread.start + 2 < unread.end).then_some(unread), ..styled })
+        Self { unread: (unread.start + 2 < unread.end).then_some(unread), ..Self::new(&text.written) }
     }
 
-    /// The message of the record that was parsed from this text.
-    pub fn message(&self, record: &Record) -> Self {
+    /// The message of the record that was parsed from the same line.
+    pub fn message(&self, line: &Line, record: &Record) -> Self {
         let raw = record.message.raw;
-        if raw.is_empty() {
-            return Self::default();
-        }
-        let start = raw.as_ptr().addr() - self.text.as_ptr().addr();
-        let unread = self.unread.clone().filter(|_| start + raw.len() == self.text.len());
-        if record.message.escaped {
-            return Self { unread, ..Self::new(&record.message.text()) };
-        }
+        // Out of an envelope, the message is a copy.
+        let start = raw
+            .as_ptr()
+            .addr()
+            .checked_sub(line.plain().as_ptr().addr())
+            .filter(|start| start + raw.len() <= self.text.len());
+        let unread = self
+            .unread
+            .clone()
+            .filter(|_| start.is_none_or(|start| start + raw.len() == self.text.len()) && !raw.is_empty());
+        let Some(start) = start.filter(|_| !record.message.escaped) else {
+            return Self { unread, ..Self::new(record.message.text().trim_end()) };
+        };
         let styles = self.styles.iter().map(|&(offset, style)| (offset.saturating_sub(start), style)).collect();
         Self { text: raw.to_owned(), styles, unread }
     }

@@ -9,6 +9,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use super::line_set::LineSet;
 use crate::{
     index::{Index, PARSE_LIMIT, Reader},
+    record::Line,
     source::ReadError,
     text::{self, escapes},
 };
@@ -71,15 +72,19 @@ impl Search {
         let chunk = reader.bytes(start..columns.offset(last + 1))?;
         // One search of the whole chunk passes over lines without a match far faster than one for each.
         let mut next_match = self.regex.find(chunk).map_or(usize::MAX, |found| found.start());
-        let is_quoted = !index.profile.quote.is_empty();
+        let (is_quoted, mut line_reader) = (!index.profile.parser.quote.is_empty(), index.reader());
         for line in first..=last {
             let (offset, end) = ((columns.offset(line) - start) as usize, (columns.offset(line + 1) - start) as usize);
             let bytes = text::trim_line_end(&chunk[offset..end], index.profile.terminator);
             if next_match < offset {
                 next_match = self.regex.find_at(chunk, offset).map_or(usize::MAX, |found| found.start());
             }
-            let is_hit = if columns.is_disguised(line) || is_quoted || (self.tries_fields && columns.has_fields(line)) {
-                self.matches_as_shown(index, bytes)
+            let is_hit = if columns.is_joined(line) {
+                false
+            } else if columns.is_joined(line + 1) {
+                self.matches_as_shown(index, &line_reader.line(line)?)
+            } else if columns.is_disguised(line) || is_quoted || (self.tries_fields && columns.has_fields(line)) {
+                self.matches_as_shown(index, &Line::decode(bytes))
             } else {
                 next_match <= offset + bytes.len() && self.regex.is_match(bytes)
             };
@@ -88,13 +93,11 @@ impl Search {
         Ok(())
     }
 
-    fn matches_as_shown(&self, index: &Index, bytes: &[u8]) -> bool {
+    fn matches_as_shown(&self, index: &Index, line: &Line) -> bool {
         let is_match = |text: &str| self.regex.is_match(text.as_bytes());
-        let decoded = text::decode(bytes);
-        let plain = escapes::strip(&decoded);
-        let record = index.profile.record(&plain);
-        is_match(&plain)
-            || is_match(index.profile.unquote(&plain))
+        let record = index.profile.parser.parse(line);
+        is_match(line.plain())
+            || is_match(record.body)
             || (record.message.escaped && is_match(&escapes::strip(&record.message.text())))
             || record
                 .fields

@@ -1,7 +1,7 @@
 use proptest::{collection::btree_set, option, prelude::*, sample::select, test_runner::RngSeed};
 
 use super::*;
-use crate::{Filter, Folds};
+use crate::{DateOrder, Filter, Folds};
 
 fn any_key() -> impl Strategy<Value = RowKey> {
     (any::<u32>(), prop_oneof![0..20_u8, 254..=255_u8]).prop_map(|(line, rank)| RowKey { line, rank })
@@ -24,6 +24,15 @@ fn any_view() -> impl Strategy<Value = View> {
         .prop_map(|(filter, folds, raw, search, selection)| View { filter, folds, raw, search, selection })
 }
 
+fn any_reading() -> impl Strategy<Value = Reading> {
+    let text = || any::<String>().prop_map(|text| text.trim().to_owned());
+    let times = (option::of(1970..3000_i16), option::of(-840..840_i16), option::of(select(&DateOrder::ALL[..])));
+    (times, [text(), text(), text(), text(), text()]).prop_map(|((year, zone, dates), texts)| {
+        let [encoding, time_key, level_key, message_key, layout] = texts;
+        Reading { encoding, year, zone, dates, time_key, level_key, message_key, layout }
+    })
+}
+
 fn any_link() -> impl Strategy<Value = Link> {
     let fingerprint =
         || any::<(u64, u64)>().prop_map(|(size, hash)| Fingerprint { size, hash: format!("{hash:016x}") });
@@ -35,8 +44,8 @@ fn any_link() -> impl Strategy<Value = Link> {
             fingerprint: Some(print)
         }),
     ];
-    (origin, any::<String>(), any_view(), option::of(any_key()), 0..3_u32)
-        .prop_map(|(origin, name, view, at, masked)| Link { origin, name, view, at, masked })
+    (origin, any::<String>(), any_view(), option::of(any_key()), 0..3_u32, any_reading())
+        .prop_map(|(origin, name, view, at, masked, reading)| Link { origin, name, reading, view, at, masked })
 }
 
 proptest! {

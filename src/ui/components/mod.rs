@@ -3,7 +3,9 @@
 mod icon;
 mod landing;
 mod log;
+mod modal;
 mod notices;
+mod reading;
 mod search_box;
 mod share;
 mod side;

@@ -3,17 +3,23 @@
 use leptos::prelude::*;
 use logpleat_model::{Clock, Overview, wording};
 
+use super::reading::ReadingDialog;
 use crate::state::Session;
 
 #[component]
 pub fn StatusBar() -> impl IntoView {
     let session = Session::current();
+    let is_choosing = RwSignal::new(false);
     let is_reading = Memo::new(move |_| session.progress.read().reading);
     let state = move || match session.overview.get() {
         _ if is_reading.get() => view! { <Reading /> }.into_any(),
         Some(overview) => {
             let facts = facts(&overview, session.clock.get());
-            view! { <span class="facts" title=facts.clone()>{facts.clone()}</span> }.into_any()
+            view! {
+                <span class="facts" title=facts.clone()>{facts.clone()}</span>
+                <button class="text-button" on:click=move |_| is_choosing.set(true)>"Read as…"</button>
+            }
+            .into_any()
         }
         None => view! { <span class="facts">"Finding sections, phases and repeats…"</span> }.into_any(),
     };
@@ -31,6 +37,7 @@ pub fn StatusBar() -> impl IntoView {
         <footer class="status-bar">
             {stopped} {state} <span class="promise">"Read in this tab. Nothing was uploaded."</span>
         </footer>
+        <Show when=move || is_choosing.get()><ReadingDialog on_close=move || is_choosing.set(false) /></Show>
     }
 }
 

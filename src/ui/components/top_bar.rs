@@ -44,8 +44,9 @@ fn LevelToggle(class: LevelClass) -> impl IntoView {
     let session = Session::current();
     let count = Memo::new(move |_| session.progress.read().counts.get(class));
     // A toggle for all the lines there are would do nothing.
-    let is_useful =
-        move || count.get() > 0 && (class <= LevelClass::Warn || count.get() < session.progress.read().lines());
+    let is_useful = move || {
+        count.get() > 0 && (class <= LevelClass::Warn || count.get() < session.progress.read().counts.records())
+    };
     let noun = move || match (class, count.get()) {
         (LevelClass::Error, 1) => " error",
         (LevelClass::Error, _) => " errors",

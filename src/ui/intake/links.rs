@@ -66,7 +66,7 @@ fn open_carried(session: Session, carrier: &Link, in_page: bool, shown: Arc<Link
     let Origin::Carried { excerpt, data } = &carrier.origin else { return };
     let name = if carrier.name.is_empty() { "Shared log" } else { &carrier.name };
     session.open(Input {
-        opening: Opening { packing: Some(Packing { excerpt: *excerpt, in_page }) },
+        opening: Opening { packing: Some(Packing { excerpt: *excerpt, in_page }), ..Opening::default() },
         // A file's log may be far too long for the address bar.
         origin: (!in_page).then(|| carrier.origin.clone()),
         link: Some(shown),

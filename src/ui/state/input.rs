@@ -1,8 +1,8 @@
-//! A log on its way to the worker, and where it came from.
+//! A log on its way to the worker, and once it is open.
 
 use std::sync::Arc;
 
-use logpleat_model::{Fingerprint, Link, Opening, Origin};
+use logpleat_model::{Fingerprint, Link, Opening, Origin, Reading, RowKey, View};
 use web_sys::Blob;
 
 #[derive(Clone)]
@@ -27,6 +27,32 @@ impl Input {
             Some(Origin::Url { address, .. }) => Origin::Url { address, fingerprint: Some(fingerprint.clone()) },
             Some(carried) => carried,
             None => Origin::File(fingerprint.clone()),
+        }
+    }
+}
+
+#[derive(PartialEq)]
+pub struct OpenLog {
+    pub id: u32,
+    pub name: String,
+    /// What the address bar says of it.
+    pub origin: Origin,
+    pub fingerprint: Fingerprint,
+    pub reading: Reading,
+    pub is_excerpt: bool,
+    /// How many values its sender masked.
+    pub masked: u32,
+}
+
+impl OpenLog {
+    pub fn link(&self, view: View, at: Option<RowKey>) -> Link {
+        Link {
+            origin: self.origin.clone(),
+            name: self.name.clone(),
+            reading: self.reading.clone(),
+            view,
+            at,
+            masked: self.masked,
         }
     }
 }

@@ -7,8 +7,8 @@ mod session;
 pub mod settings;
 mod sharing;
 
-pub use input::Input;
+pub use input::{Input, OpenLog};
 pub use notice::{Action, Notice};
 pub use pane::{Pane, ROW_HEIGHT};
-pub use session::{Download, OpenLog, Session};
+pub use session::{Download, Session};
 pub use sharing::{Form, Outcome, Sharing};

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use logpleat_model::{Clock, Fingerprint, Link, Origin, Overview, Progress, Reply, Request};
+use logpleat_model::{Clock, Fingerprint, Link, Origin, Overview, PreviewLine, Progress, Reading, Reply, Request};
 use web_sys::AbortController;
 
-use super::{Action, Input, Notice, Pane, Sharing};
+use super::{Action, Input, Notice, OpenLog, Pane, Sharing};
 use crate::worker_link::{Line, WorkerLink};
 
 const NO_WORKER: &str = "The log reader could not be started. Reload the page, or try a current browser.";
@@ -27,20 +27,8 @@ struct Inputs {
     shown: Option<Submitted>,
     /// Sent to the worker and not answered yet, oldest first.
     waiting: Vec<Submitted>,
-    recent: Vec<(Origin, Input)>,
+    recent: Vec<(Arc<OpenLog>, Input)>,
     download: Option<AbortController>,
-}
-
-#[derive(PartialEq)]
-pub struct OpenLog {
-    pub id: u32,
-    pub name: String,
-    /// What the address bar says of it.
-    pub origin: Origin,
-    pub fingerprint: Fingerprint,
-    pub is_excerpt: bool,
-    /// How many values its sender masked.
-    pub masked: u32,
 }
 
 #[derive(Clone, PartialEq)]
@@ -64,6 +52,8 @@ pub struct Session {
     pub clock: Memo<Clock>,
     pub overview: RwSignal<Option<Arc<Overview>>>,
     pub notice: RwSignal<Option<Notice>>,
+    /// The answer to the last [`Session::ask_preview`].
+    pub preview: RwSignal<Result<Vec<PreviewLine>, String>>,
     pub pane: Pane,
     pub sharing: Sharing,
 }
@@ -83,6 +73,7 @@ impl Session {
             clock: Memo::new(move |_| progress.read().clock),
             overview: RwSignal::new(None),
             notice: RwSignal::new(None),
+            preview: RwSignal::new(Ok(Vec::new())),
             pane,
             sharing: Sharing::new(line, log, pane),
         };
@@ -123,7 +114,10 @@ impl Session {
         }
     }
 
-    pub fn open(self, input: Input) {
+    pub fn open(self, mut input: Input) {
+        if let Some(link) = &input.link {
+            input.opening.reading.clone_from(&link.reading);
+        }
         self.notice.set(None);
         self.set_download(None);
         self.submit(input, false);
@@ -156,17 +150,33 @@ impl Session {
         }
     }
 
+    /// Reads the open log another way, keeping the view.
+    pub fn read_as(self, reading: Reading) {
+        if let Some(mut shown) = self.inputs.with_value(|inputs| inputs.shown.clone()) {
+            // The times that it was drawn on may be about to change.
+            self.pane.filter(|filter| filter.time = None);
+            shown.input.opening.reading = reading;
+            self.notice.set(None);
+            self.submit(shown.input, true);
+        }
+    }
+
+    pub fn ask_preview(self, reading: Reading) {
+        let line = untrack(|| self.pane.cursor.get().or(self.pane.place())).map_or(1, |key| key.line);
+        self.line.send(&Request::Preview(Box::new(reading), line));
+    }
+
     /// Shows a link's view if its log is open, or was not long ago. Says whether it did.
     pub fn return_to(self, link: &Arc<Link>) -> bool {
-        let is_it = |origin: &Origin, fingerprint: &Fingerprint| match &link.origin {
-            Origin::File(wanted) => wanted.hash == fingerprint.hash,
-            wanted => wanted == origin,
+        let is_it = |log: &OpenLog| match &link.origin {
+            Origin::File(wanted) => wanted.hash == log.fingerprint.hash,
+            wanted => *wanted == log.origin,
         };
-        if self.log.read_untracked().as_ref().is_some_and(|log| is_it(&log.origin, &log.fingerprint)) {
+        if self.log.read_untracked().as_ref().is_some_and(|log| is_it(log) && log.reading == link.reading) {
             self.pane.restore(link.view.clone(), link.at);
             return true;
         }
-        let recent = self.inputs.read_value().recent.iter().find(|recent| recent.0 == link.origin).cloned();
+        let recent = self.inputs.read_value().recent.iter().find(|recent| is_it(&recent.0)).cloned();
         recent.map(|(_, input)| self.open(Input { link: Some(link.clone()), ..input })).is_some()
     }
 
@@ -220,10 +230,15 @@ impl Session {
 
     fn opened(self, submitted: Submitted, fingerprint: Fingerprint) {
         let Submitted { id, input, is_again } = &submitted;
-        let (view, at) = if *is_again {
-            untrack(|| (self.pane.view.get(), self.pane.place()))
-        } else {
-            self.link_for(input, &fingerprint).map(|link| (link.view.clone(), link.at)).unwrap_or_default()
+        let link = (!is_again).then(|| self.link_for(input, &fingerprint)).flatten();
+        let (view, at) = match &link {
+            // The reader's own copy turns out to be the one that a link wants read another way.
+            Some(link) if link.reading != input.opening.reading => {
+                return self.open(Input { link: Some(link.clone()), ..input.clone() });
+            }
+            Some(link) => (link.view.clone(), link.at),
+            None if *is_again => untrack(|| (self.pane.view.get(), self.pane.place())),
+            None => Default::default(),
         };
         if !is_again && input.link.is_none() {
             *self.pane.jumps.write() += 1;
@@ -234,20 +249,14 @@ impl Session {
         self.sharing.forget();
         self.overview.set(None);
         self.progress.set(Progress { reading: true, ..Progress::default() });
-        let name = input.name.clone();
-        self.log.set(Some(Arc::new(OpenLog {
-            id: *id,
-            name,
-            origin: origin.clone(),
-            fingerprint,
-            is_excerpt,
-            masked,
-        })));
+        let (name, reading) = (input.name.clone(), input.opening.reading.clone());
+        let log = Arc::new(OpenLog { id: *id, name, origin, fingerprint, reading, is_excerpt, masked });
+        self.log.set(Some(log.clone()));
         self.pane.begin(view, at);
 
         let mut inputs = self.inputs.write_value();
-        inputs.recent.retain(|recent| recent.0 != origin);
-        inputs.recent.insert(0, (origin, input.clone()));
+        inputs.recent.retain(|recent| recent.0.origin != log.origin);
+        inputs.recent.insert(0, (log, input.clone()));
         inputs.recent.truncate(RECENT_LOGS);
         inputs.shown = Some(submitted);
     }
@@ -262,7 +271,13 @@ impl Session {
             Reply::Refused { log, reason } => {
                 let Some(submitted) = self.answered(log) else { return };
                 self.refuse(&submitted.input.name, &reason);
-                if submitted.is_again {
+                if submitted.is_again
+                    && self
+                        .log
+                        .read_untracked()
+                        .as_ref()
+                        .is_some_and(|log| log.reading == submitted.input.opening.reading)
+                {
                     self.line.send(&Request::Close);
                     self.forget();
                 }
@@ -271,6 +286,7 @@ impl Session {
                 self.pane.progressed(&progress);
                 self.progress.set(progress);
             }
+            Reply::Preview(preview) => self.preview.set(preview),
             Reply::Share { ticket, reply } => self.sharing.receive(ticket, reply),
             Reply::Analysed(overview) => {
                 self.overview.set(Some(Arc::new(*overview)));

@@ -155,7 +155,7 @@ impl Sharing {
         };
         let origin = if form == Form::Source { log.origin.clone() } else { Origin::File(log.fingerprint.clone()) };
         let (view, at) = untrack(|| (self.pane.view.get(), self.pane.place()));
-        let link = Link { origin, name: log.name.clone(), view, at, masked: log.masked };
+        let link = Link { origin, ..log.link(view, at) };
         let base = Some(self.host.get_untracked()).filter(|host| site::is_local() && !host.is_empty());
         let request = ShareRequest {
             link,

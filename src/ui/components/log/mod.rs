@@ -1,6 +1,7 @@
 //! The log pane with its toolbar and the details of one line.
 
 mod detail;
+mod notes;
 mod row;
 mod scroller;
 mod toolbar;

@@ -25,7 +25,9 @@ pub fn identity(row: &Row, mode: &impl Hash) -> (RowKey, u64) {
     let mut hasher = DefaultHasher::new();
     (mode, row.depth).hash(&mut hasher);
     match &row.body {
-        RowBody::Line(line) => (line.in_fold, line.hit, &line.fields, Run::plain_text(&line.text)).hash(&mut hasher),
+        RowBody::Line(line) => {
+            (line.in_fold, line.continues, line.hit, &line.fields, Run::plain_text(&line.text)).hash(&mut hasher)
+        }
         RowBody::Section { open, hidden_hits, .. } => (open, hidden_hits).hash(&mut hasher),
         RowBody::Gap { .. } => row.end.hash(&mut hasher),
         RowBody::Fold(fold) => (fold.open, fold.hidden_hits, fold.counts.total(), row.times).hash(&mut hasher),
@@ -41,9 +43,12 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, stuck: bool) -> impl IntoView 
     let needle = pane.needle.get_untracked().ok().flatten();
     let matcher = needle.as_ref().map(|needle| needle.matcher());
     let (kind, open, content) = match &row.body {
-        RowBody::Line(line) => {
-            (if line.in_fold { "line in-fold" } else { "line" }, None, line_content(line, row.level, matcher))
-        }
+        RowBody::Line(line) => (
+            ["line", "line in-fold", "line continues", "line continues in-fold"]
+                [usize::from(line.in_fold) + 2 * usize::from(line.continues)],
+            None,
+            line_content(line, row.level, matcher),
+        ),
         RowBody::Section { section, open, hidden_hits } => {
             let kind = match section.kind {
                 SectionKind::Surround | SectionKind::Fixture => "section minor",
@@ -52,14 +57,20 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, stuck: bool) -> impl IntoView 
             };
             (kind, section.has_body().then_some(*open), section_content(section, *hidden_hits, matcher))
         }
-        RowBody::Fold(fold) => ("fold", Some(fold.open), fold_content(fold, row.times, matcher)),
+        RowBody::Fold(fold) => (
+            if matches!(fold.kind, FoldKind::Continuation { .. }) { "fold trace" } else { "fold" },
+            Some(fold.open),
+            fold_content(fold, row.times, matcher),
+        ),
         RowBody::Gap { note } => {
             let text = text::visible(&wording::gap(row.end - key.line + 1, note));
             ("gap", None, view! { <span class="message">{text}</span> }.into_any())
         }
     };
     let number = match row.body {
-        RowBody::Fold(_) | RowBody::Gap { .. } if row.end > key.line && show_ranges.get_untracked() => {
+        RowBody::Line(_) | RowBody::Fold(_) | RowBody::Gap { .. }
+            if row.end > key.line && show_ranges.get_untracked() =>
+        {
             format!("{}–{}", key.line, row.end)
         }
         _ => key.line.to_string(),
@@ -110,7 +121,7 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, stuck: bool) -> impl IntoView 
 }
 
 fn time_view(time: Millis, clock: Clock) -> impl IntoView {
-    let whole = format!("{} {}", wording::date(time, clock.year_known), wording::clock(time));
+    let whole = clock.date(time, true) + &wording::clock(time);
     view! { <span title=whole>{wording::clock(time)} <span class="fraction">{wording::fraction(time)}</span></span> }
 }
 
@@ -134,6 +145,7 @@ fn line_content(line: &LineRow, level: Option<Level>, matcher: Option<&Regex>) -
     let is_ruler = !line.text.is_empty() && !line.text.iter().any(|run| run.text.contains(char::is_alphanumeric));
     let fields = || fields_view(&line.fields, matcher);
     view! {
+        {(!line.source.is_empty()).then(|| view! { <span class="source" title=text::visible(&line.source)>{text::plain(&line.source, matcher)}</span> })}
         <span
             class="message"
             class:ruler=is_ruler
@@ -193,7 +205,7 @@ fn fold_content(fold: &FoldRow, times: Option<(Millis, Millis)>, matcher: Option
             </span>
         }
     };
-    let (lead, size) = wording::fold_size(fold.kind, fold.rounds, fold.counts.total(), fold.parts.len());
+    let (lead, size) = wording::fold_size(fold.kind, fold.rounds, &fold.counts, fold.parts.len());
     let lasted = times.map(|(from, to)| to - from).filter(|&duration| duration >= 1000);
     let pace =
         fold.rhythm.map(wording::rhythm).or(lasted.map(|duration| format!("over {}", wording::duration(duration))));

@@ -41,7 +41,9 @@ pub fn Scroller() -> impl IntoView {
     let sticky = Memo::new(move |_| sticky_headers(pane));
     let is_empty = move || pane.window.read().total_rows == 0 && !pane.view.read().filter.is_empty();
     let has_levels = move || {
-        session.progress.with(|progress| progress.counts.get(logpleat_model::LevelClass::None) < progress.lines())
+        session
+            .progress
+            .with(|progress| progress.counts.get(logpleat_model::LevelClass::None) < progress.counts.records())
     };
 
     view! {

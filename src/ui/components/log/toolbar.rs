@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use logpleat_model::{Filter, FoldDefault, LevelClass, LineNo, Run, wording};
 
+use super::notes::{SenderNote, Warnings};
 use crate::{
     components::{icon::Icon, text},
     state::{Pane, Session},
@@ -51,6 +52,7 @@ pub fn Toolbar() -> impl IntoView {
     };
     view! {
         <SenderNote />
+        <Warnings />
         <div class="toolbar">
             <span class="extent" role="status">{extent}</span>
             <button
@@ -70,22 +72,6 @@ pub fn Toolbar() -> impl IntoView {
                 "Raw"
             </button>
         </div>
-    }
-}
-
-/// What the sender of a link left out or masked.
-#[component]
-fn SenderNote() -> impl IntoView {
-    let session = Session::current();
-    move || {
-        let log = session.log.get().filter(|log| log.is_excerpt || log.masked > 0)?;
-        let progress = session.progress.read();
-        let (some, all) = (wording::number(progress.lines()), wording::count(progress.last_line, "line"));
-        let excerpt = log.is_excerpt.then(|| {
-            view! { <strong>"This is an excerpt: "</strong> {format!("{some} of {all}. The outline, timeline and counts cover only these. ")} }
-        });
-        let masked = (log.masked > 0).then(|| format!("The sender masked {}.", wording::count(log.masked, "value")));
-        Some(view! { <p class="sender-note" role="note">{excerpt} {masked}</p> })
     }
 }
 

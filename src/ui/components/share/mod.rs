@@ -4,11 +4,11 @@ mod masking;
 mod reach;
 mod result;
 
-use leptos::{html::Dialog, prelude::*};
+use leptos::prelude::*;
 use logpleat_model::{Extent, wording};
 
 use self::{masking::MaskingPanel, reach::LocalWarning, result::ResultPanel};
-use super::icon::Icon;
+use super::modal::Modal;
 use crate::state::{Form, Session};
 
 const FORMS: [(Form, &str, &str); 7] = [
@@ -23,10 +23,7 @@ const FORMS: [(Form, &str, &str); 7] = [
 
 #[component]
 pub fn ShareDialog() -> impl IntoView {
-    let (sharing, dialog) = (Session::current().sharing, NodeRef::<Dialog>::new());
-    Effect::new(move |_| _ = dialog.get().map(|dialog| dialog.show_modal()));
-    // Closing it through the browser gives the focus back to the button that opened it.
-    let close = move || dialog.get_untracked().iter().for_each(|dialog| dialog.close());
+    let sharing = Session::current().sharing;
     let choice = move |&(form, title, hint): &(Form, &'static str, &'static str)| {
         view! {
             <label>
@@ -36,13 +33,9 @@ pub fn ShareDialog() -> impl IntoView {
             </label>
         }
     };
-    let forms = FORMS.iter().filter(|choice| choice.0 != Form::Source || sharing.has_source());
+    let forms = FORMS.iter().filter(move |choice| choice.0 != Form::Source || sharing.has_source());
     view! {
-        <dialog class="share" node_ref=dialog aria-labelledby="share-title" on:close=move |_| sharing.close()>
-            <header>
-                <h2 id="share-title">"Send this view to a teammate"</h2>
-                <button class="icon-button" aria-label="Close" on:click=move |_| close()>{Icon::Close.view()}</button>
-            </header>
+        <Modal class="share" title="Send this view to a teammate" on_close=move || sharing.close()>
             <div class="forms" role="radiogroup" aria-label="Form">{forms.map(choice).collect_view()}</div>
             <div class="dialog-body">
                 <Extents />
@@ -50,7 +43,7 @@ pub fn ShareDialog() -> impl IntoView {
                 <LocalWarning />
                 <MaskingPanel />
             </div>
-        </dialog>
+        </Modal>
     }
 }
 

@@ -37,13 +37,13 @@ pub fn Histogram(chart: Memo<Arc<Chart>>, brush: Brush) -> impl IntoView {
 
 /// A path each for errors, warnings and the rest. Heights grow with the square root, so that quiet stretches show.
 fn paths(chart: &Chart) -> [String; 3] {
-    let most = f64::from(chart.bins.iter().map(|bin| bin.counts.total()).max().unwrap_or(0).max(1));
+    let most = f64::from(chart.bins.iter().map(|bin| bin.counts.records()).max().unwrap_or(0).max(1));
     let layers = |counts: &LevelCounts| {
-        [counts.errors(), counts.warnings(), counts.total() - counts.errors() - counts.warnings()]
+        [counts.errors(), counts.warnings(), counts.records() - counts.errors() - counts.warnings()]
     };
     let mut paths = [const { String::new() }; 3];
     for (x, bin) in chart.bins.iter().enumerate() {
-        let total = f64::from(bin.counts.total());
+        let total = f64::from(bin.counts.records());
         let (full, mut base) = ((HEIGHT - 2.0 * LEAST_HEIGHT) * (total / most).sqrt(), HEIGHT);
         for (path, count) in paths.iter_mut().zip(layers(&bin.counts)).rev().filter(|(_, count)| *count > 0) {
             let height = (full * f64::from(count) / total).max(LEAST_HEIGHT);

@@ -22,8 +22,7 @@ pub fn Ticks(chart: Memo<Arc<Chart>>, width: Memo<f64>) -> impl IntoView {
         let (axis, clock, width) = (&chart.read().axis, clock.get(), width.get());
         let label = |time: Millis, after: Option<Millis>| {
             let is_new_day = after.is_none_or(|after| !wording::same_day(after, time));
-            let date =
-                if is_new_day { wording::date(time, clock.year_known && after.is_none()) + " " } else { String::new() };
+            let date = if is_new_day { clock.date(time, after.is_none()) } else { String::new() };
             date + &wording::clock(time)
                 + &if axis.end() - axis.start() < 2000 { wording::fraction(time) } else { String::new() }
         };

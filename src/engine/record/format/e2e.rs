@@ -2,9 +2,11 @@
 
 use logpleat_model::Level;
 
-use super::{
-    Format, Record, level_named,
+use super::Format;
+use crate::record::{
+    Record, level,
     pairs::Value,
+    parser::Context,
     time::{Stamp, month_number, yearless},
 };
 
@@ -18,15 +20,15 @@ pub(super) const FORMAT: Format = Format {
     ],
 };
 
-fn parse<'a>(line: &'a str, record: &mut Record<'a>) -> Option<()> {
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &Context) -> Option<()> {
     let line = line.trim_ascii_start();
-    let month = month_number(line)?;
+    let month = line.get(3..4).filter(|&space| space == " ").and_then(|_| month_number(line))?;
     let (day, rest) = line[3..].strip_prefix(' ')?.trim_ascii_start().split_once(' ')?;
     let (time, rest) = Stamp::parse_clock(yearless(month, day.parse().ok()?)?, rest)?;
     let rest = rest.strip_prefix(": ")?;
     let (label, message) = rest.split_once(':').unwrap_or(("", rest));
     record.time = Some(time);
-    record.level = if label == "FAIL" { Some(Level::Error) } else { level_named(label) };
+    record.level = if label == "FAIL" { Some(Level::Error) } else { level::named(label) };
     record.message =
         Value::plain(if record.level.is_some() { message.strip_prefix(' ').unwrap_or(message) } else { rest });
     Some(())

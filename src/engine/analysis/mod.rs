@@ -1,14 +1,15 @@
 //! Runs the analyses in order, a short step at a time, and gathers what they find.
 
-use logpleat_model::{FoldKind, Overview, Pattern, Section, Span, wording};
+mod remarks;
+
+use logpleat_model::{FoldKind, Overview, Pattern, Section, Span};
 
 use crate::{
     dialect::{self, Draft},
-    index::{Index, MAX_MARKERS, PARSE_LIMIT, Shapes},
-    outline::{self, MAX_SECTIONS},
+    index::Index,
+    outline,
     pattern::{self, Fold, FoldFinder, Patterns},
     phase::{self, Lane, StateFinder},
-    record::FormatId,
     source::ReadError,
     timeline::{self, Charter, Course},
 };
@@ -22,6 +23,8 @@ pub struct Analysis {
     pub patterns: Patterns,
     /// In order, never overlapping, and each wholly inside or outside any section.
     pub folds: Vec<Fold>,
+    /// The same holds of these, which may also lie inside one of the `folds`.
+    pub traces: Vec<Fold>,
     pub spans: Vec<Span>,
     pub overview: Overview,
 }
@@ -70,6 +73,7 @@ impl Analyser {
                 if finder.step(index, &found.patterns, COLUMN_STEP_LINES) {
                     found.folds = std::mem::take(&mut finder.folds);
                     found.add_regimes(index, lanes);
+                    found.traces = pattern::traces::find(index, &borders(index, found.sections()));
                     found.spans = timeline::spans(index, found.sections(), lanes);
                     self.stage = Stage::Charts(Box::new(Charter::new(index, &found.patterns, &found.spans)));
                 }
@@ -95,7 +99,9 @@ fn drafts(index: &Index, lanes: &[Lane]) -> Vec<Draft> {
 /// The lines that no fold may reach from above.
 fn borders(index: &Index, sections: &[Section]) -> Vec<u32> {
     let edges = |section: &Section| [section.start, section.start + u32::from(section.titled_by_line), section.end + 1];
-    sections.iter().flat_map(edges).chain(index.gaps.iter().map(|gap| gap.start)).collect()
+    let mut borders: Vec<u32> = sections.iter().flat_map(edges).chain(index.gaps.iter().map(|gap| gap.start)).collect();
+    borders.sort_unstable();
+    borders
 }
 
 impl Analysis {
@@ -132,8 +138,7 @@ impl Analysis {
         self.overview.patterns = listed().map_while(describe).collect();
         self.overview.repeating_patterns = listed().count() as u32;
         self.overview.common_fields = pattern::common_fields(&index.shapes);
-        self.overview.formats = formats(index);
-        self.overview.remarks = remarks(index, self.sections());
+        remarks::describe(index, &mut self.overview);
     }
 
     /// By pattern.
@@ -144,38 +149,4 @@ impl Analysis {
         lines.filter_map(|line| self.patterns.of_line(index, line)).for_each(|id| counts[id as usize] += 1);
         counts
     }
-}
-
-fn formats(index: &Index) -> Vec<(String, u32)> {
-    let counted = FormatId::all().map(|format| (format.name().to_owned(), index.tally.formats[format.index()]));
-    let mut formats: Vec<(String, u32)> = counted.filter(|format| format.1 > 0).collect();
-    formats.sort_by_key(|format| std::cmp::Reverse(format.1));
-    formats
-}
-
-fn remarks(index: &Index, sections: &[Section]) -> Vec<String> {
-    let (tally, lines) = (&index.tally, |count: u32| wording::count(count, "line"));
-    let year = match index.profile.calendar {
-        calendar if calendar.year_known => format!("year {} taken from a date in the log", calendar.year),
-        _ => "year not given".to_owned(),
-    };
-    let parse_limit = wording::size(PARSE_LIMIT as u64);
-    let remarks = [
-        (!index.profile.quote.is_empty(), format!("quoted with “{}”", index.profile.quote.trim())),
-        (tally.yearless_lines > 0, year),
-        (tally.invalid_lines > 0, format!("invalid UTF-8 in {}, shown as �", lines(tally.invalid_lines))),
-        (
-            tally.overlong_lines > 0,
-            format!("{} over {parse_limit}, shown by head and tail", lines(tally.overlong_lines)),
-        ),
-        (
-            index.shapes.all.len().checked_sub(1).is_some_and(|last| Shapes::is_overflow(last as u32)),
-            "too many kinds of message to group them all".to_owned(),
-        ),
-        (
-            index.markers.len() == MAX_MARKERS || sections.len() == MAX_SECTIONS,
-            "too many sections to outline them all".to_owned(),
-        ),
-    ];
-    remarks.into_iter().filter_map(|(applies, remark)| applies.then_some(remark)).collect()
 }

@@ -1,6 +1,7 @@
 //! logfmt, which logrus also writes to files: a line of `key=value` pairs and nothing else.
 
-use super::{Format, Record, pairs::read_pairs};
+use super::Format;
+use crate::record::{Record, pairs::read_pairs, parser::Context};
 
 pub(super) const FORMAT: Format = Format {
     name: "logfmt",
@@ -14,8 +15,9 @@ pub(super) const FORMAT: Format = Format {
     ],
 };
 
-fn parse<'a>(line: &'a str, record: &mut Record<'a>) -> Option<()> {
-    let pairs = read_pairs(line, |key, value| record.take_pair(key, value))?;
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<()> {
+    let pairs = read_pairs(line, |key, value| record.take_pair(key, value, context))?;
+    record.is_envelope = false;
     // One or two bare assignments are more likely from a shell script.
     (pairs > 2 || (pairs == 2 && record.fields.len() < 2)).then_some(())
 }

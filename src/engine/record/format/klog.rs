@@ -2,9 +2,11 @@
 
 use logpleat_model::Level;
 
-use super::{
-    Field, Format, Record,
+use super::Format;
+use crate::record::{
+    Field, Open, Record,
     pairs::{Value, quoted, read_pairs},
+    parser::Context,
     time::{Stamp, number, yearless},
 };
 
@@ -21,10 +23,11 @@ pub(super) const FORMAT: Format = Format {
             r#"--12-31T23:59:59.999999 | error | oven.go:8 | Bake failed | err=no "gas",trays=[1 2],hot=true"#,
         ),
         (r#"I0101 00:00:00.1 1 a.go:1] "rye" is ready"#, r#"--01-01T00:00:00.1 | info | a.go:1 | "rye" is ready |"#),
+        ("I20240301 10:00:00.5 7 oven.cc:3] lit", "2024-03-01T10:00:00.5 | info | oven.cc:3 | lit |"),
     ],
 };
 
-fn parse<'a>(line: &'a str, record: &mut Record<'a>) -> Option<()> {
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<()> {
     let line = line.trim_ascii_start();
     record.level = Some(match line.bytes().next()? {
         b'I' => Level::Info,
@@ -33,8 +36,11 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>) -> Option<()> {
         b'F' => Level::Fatal,
         _ => return None,
     });
-    let day = yearless(number(line, 1, 2)?, number(line, 3, 2)?)?;
-    let (time, rest) = Stamp::parse_clock(day, line[5..].strip_prefix(' ')?)?;
+    let (month, day) = (number(line, 1, 2)?, number(line, 3, 2)?);
+    let (time, rest) = match line[5..].strip_prefix(' ') {
+        Some(clock) => Stamp::parse_clock(yearless(month, day)?, clock)?,
+        None => Stamp::parse(&line[1..], context.parser.dates)?,
+    };
     let (header, message) = rest.split_once(']')?;
     let (process, origin) = header.trim_ascii_start().split_once(' ')?;
     if !process.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -43,6 +49,7 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>) -> Option<()> {
     let message = message.strip_prefix(' ').unwrap_or(message);
     record.time = Some(time);
     record.origin = origin;
+    record.open = message.ends_with("=<").then_some(Open::KlogValue);
     record.message = structured(message, record).unwrap_or_else(|| {
         record.fields.clear();
         Value::plain(message)

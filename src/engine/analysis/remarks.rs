@@ -1,0 +1,78 @@
+//! What the reader should know about how the log was read.
+
+use logpleat_model::{Overview, Reading, wording, zone_name};
+
+use crate::{
+    index::{Index, MAX_MARKERS, PARSE_LIMIT, Shapes},
+    outline::MAX_SECTIONS,
+    record::{FormatId, time::date_of},
+};
+
+pub fn describe(index: &Index, overview: &mut Overview) {
+    let counted = FormatId::all().map(|format| (format.name().to_owned(), index.tally.formats[format.index()]));
+    overview.formats = counted.filter(|format| format.1 > 0).collect();
+    overview.formats.sort_by_key(|format| std::cmp::Reverse(format.1));
+    overview.detected = detected(index);
+    overview.other_date_order = index.profile.timing.other_order;
+    overview.remarks = remarks(index, overview);
+
+    let shortfall = index.text.source.shortfall().map(|shortfall| shortfall + " What could be read is shown.");
+    let order = index.profile.parser.dates.order.name();
+    let ambiguity =
+        overview.other_date_order.map(|other| format!("Dates were read {order}, but could be {}.", other.name()));
+    overview.warnings = shortfall.into_iter().chain(ambiguity).collect();
+}
+
+fn detected(index: &Index) -> Reading {
+    let (tally, calendar) = (&index.tally, index.profile.timing.calendar);
+    let earliest = index
+        .columns
+        .total()
+        .times
+        .and_then(|(from, _)| date_of(from + i64::from(calendar.zone.unwrap_or(0)) * 60_000));
+    Reading {
+        encoding: index.text.encoding.to_owned(),
+        year: earliest.filter(|_| calendar.year_known && tally.yearless_lines > 0).map(|date| date.year()),
+        zone: calendar.zone.filter(|_| tally.zoneless_lines > 0),
+        dates: (tally.ordered_dates > 0).then_some(index.profile.parser.dates.order),
+        ..Reading::default()
+    }
+}
+
+fn remarks(index: &Index, overview: &Overview) -> Vec<String> {
+    let (tally, timing, detected) = (&index.tally, &index.profile.timing, &overview.detected);
+    let (chosen, lines) = (&index.profile.reading, |count: u32| wording::count(count, "line"));
+    let wrappers = tally.wrappers.names().collect::<Vec<_>>().join(", ");
+    let quote = index.profile.parser.quote.trim();
+    let year = match (detected.year, chosen.year) {
+        (Some(year), None) => format!("year {year} taken from a date in the log"),
+        (Some(year), Some(_)) => format!("year set to {year}"),
+        (None, _) => "year not given".to_owned(),
+    };
+    let how = if chosen.zone.is_some() { "set to" } else { "matched to their neighbours at" };
+    let zone = detected.zone.map(|zone| format!("times with no zone {how} {}", zone_name(zone)));
+    let is_overflowing = index.shapes.all.len().checked_sub(1).is_some_and(|last| Shapes::is_overflow(last as u32));
+    let remarks = [
+        (!wrappers.is_empty()).then(|| format!("inside {wrappers}")),
+        (!quote.is_empty()).then(|| format!("quoted with “{quote}”")),
+        (detected.encoding != "UTF-8").then(|| detected.encoding.clone()),
+        (!index.text.steps.is_empty()).then(|| index.text.steps.join(", ")),
+        (tally.yearless_lines > 0).then_some(year),
+        zone,
+        detected.dates.map(|order| format!("dates {}", order.name())),
+        timing.is_uptime.then(|| "times count from start-up".to_owned()),
+        timing.is_newest_first.then(|| "newest first".to_owned()),
+        (tally.invalid_lines > 0).then(|| format!("invalid UTF-8 in {}, shown as �", lines(tally.invalid_lines))),
+        (tally.overlong_lines > 0).then(|| {
+            format!(
+                "{} over {}, shown by head and tail",
+                lines(tally.overlong_lines),
+                wording::size(PARSE_LIMIT as u64)
+            )
+        }),
+        is_overflowing.then(|| "too many kinds of message to group them all".to_owned()),
+        (index.markers.len() == MAX_MARKERS || overview.sections.len() == MAX_SECTIONS)
+            .then(|| "too many sections to outline them all".to_owned()),
+    ];
+    remarks.into_iter().flatten().collect()
+}

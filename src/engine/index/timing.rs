@@ -1,0 +1,108 @@
+//! What a sample says of a log's times as a whole: the order of its dates, its zone, its direction and its kind.
+
+use std::collections::BTreeMap;
+
+use logpleat_model::{DateOrder, Millis, Reading};
+
+use super::year;
+use crate::record::{
+    Line, Parser,
+    time::{Calendar, DAY_MILLIS, Day, OrderUse, Stamp},
+};
+
+const MAX_DATE_LINES: usize = 2000;
+/// Zones are whole quarters of an hour apart.
+const QUARTER_HOUR: Millis = 900_000;
+/// Two neighbouring lines that lie further than this from a whole number of quarters say nothing of the zone.
+const NEIGHBOURLY: Millis = 120_000;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Timing {
+    pub calendar: Calendar,
+    /// The order that the dates could as well be in.
+    pub other_order: Option<DateOrder>,
+    /// The times are since a machine started, and not from a clock.
+    pub is_uptime: bool,
+    pub is_newest_first: bool,
+    /// The start of the day that lines with none fall on, until a line gives one.
+    pub first_day: Millis,
+}
+
+impl Timing {
+    /// It also sets the parser's order of dates.
+    pub fn sniff(parser: &mut Parser, lines: &[Line], reading: &Reading) -> Self {
+        let read = |parser: &Parser| -> Vec<(Stamp, &Line)> {
+            lines.iter().filter_map(|line| Some((parser.parse(line).time?, line))).collect()
+        };
+        let (mut timed, mut other_order) = (read(parser), None);
+        let ordered: Vec<&Line> =
+            timed.iter().filter(|(time, _)| time.order != OrderUse::Unneeded).map(|(_, line)| *line).collect();
+        if reading.dates.is_none() && !ordered.is_empty() {
+            other_order = choose_order(parser, &ordered);
+            timed = read(parser);
+        }
+        let is_uptime = timed.iter().filter(|(time, _)| time.day == Day::Uptime).count() * 2 > timed.len();
+        let times: Vec<Stamp> =
+            timed.into_iter().map(|(time, _)| time).filter(|time| (time.day == Day::Uptime) == is_uptime).collect();
+
+        let is_newest_first = runs_backwards(&times);
+        let mut calendar = year::calendar(&times, is_newest_first, lines.iter().map(Line::plain), reading.year);
+        calendar.zone = reading.zone.or_else(|| shared_zone(&times, &calendar));
+        let first_day =
+            times.iter().find(|time| time.has_day()).map_or(0, |time| calendar.day_number(time.day) * DAY_MILLIS);
+        Self { calendar, other_order, is_uptime, is_newest_first, first_day }
+    }
+}
+
+/// The order that the fewest dates contradict; then the one that makes the log shortest. Gives the runner-up, if no
+/// date rules it out and it would give other times.
+fn choose_order(parser: &mut Parser, lines: &[&Line]) -> Option<DateOrder> {
+    // Those who write dots put the day first.
+    let has_dots = lines[0]
+        .plain()
+        .as_bytes()
+        .windows(10)
+        .any(|date| matches!(date, [b'0'..=b'3', _, b'.', _, _, b'.', b'1' | b'2', _, _, _]));
+    let mut readings = DateOrder::ALL.map(|order| {
+        parser.dates.order = order;
+        let times = lines.iter().step_by(lines.len() / MAX_DATE_LINES + 1).filter_map(|line| parser.parse(line).time);
+        let (contradictions, days): (Vec<bool>, Vec<i64>) =
+            times.map(|time| (time.order == OrderUse::Contradicted, Calendar::default().day_number(time.day))).unzip();
+        let span = days.iter().max().zip(days.iter().min()).map(|(last, first)| last - first);
+        (
+            contradictions.iter().filter(|&&is| is).count(),
+            span,
+            has_dots && order != DateOrder::DayFirst,
+            order as u8,
+            order,
+            days,
+        )
+    });
+    readings.sort_by_key(|reading| (reading.0, reading.1, reading.2, reading.3));
+    let [best, others @ ..] = &readings;
+    parser.dates.order = best.4;
+    others.iter().find(|other| other.0 == best.0 && other.5 != best.5).map(|other| other.4)
+}
+
+fn runs_backwards(times: &[Stamp]) -> bool {
+    let steps =
+        times.windows(2).map(|pair| pair[1].millis(&Calendar::default()) - pair[0].millis(&Calendar::default()));
+    let (back, forward) =
+        steps.fold((0, 0), |(back, forward), step| (back + u32::from(step < 0), forward + u32::from(step > 0)));
+    back >= 2 && back > forward * 2
+}
+
+/// Where lines with and without a zone take turns, the offset that makes them neighbours.
+fn shared_zone(times: &[Stamp], calendar: &Calendar) -> Option<i16> {
+    let turns = times.windows(2).filter(|pair| pair[0].zoned != pair[1].zoned && pair.iter().all(Stamp::has_day));
+    let mut votes: BTreeMap<Millis, usize> = BTreeMap::new();
+    for pair in turns.clone() {
+        let east = (pair[0].millis(calendar) - pair[1].millis(calendar)) * if pair[0].zoned { -1 } else { 1 };
+        let quarters = (east + QUARTER_HOUR / 2).div_euclid(QUARTER_HOUR);
+        if (east - quarters * QUARTER_HOUR).abs() <= NEIGHBOURLY && quarters.abs() <= 14 * 4 {
+            *votes.entry(quarters).or_default() += 1;
+        }
+    }
+    let (quarters, count) = votes.into_iter().max_by_key(|vote| vote.1)?;
+    (count >= 2 && count * 2 >= turns.count()).then_some(quarters as i16 * 15)
+}

@@ -1,0 +1,63 @@
+//! From a file as it was saved to its text in UTF-8.
+
+use std::rc::Rc;
+
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::profile::{OpenError, SAMPLE_BYTES, sample};
+use crate::{
+    source::{Compression, ReadError, Source, Stream},
+    text::{content, encoding, reshape},
+};
+
+const MAX_COMPRESSIONS: usize = 3;
+const HEAD_BYTES: usize = 8192;
+
+#[derive(Clone)]
+pub struct Text {
+    pub source: Rc<dyn Source>,
+    pub encoding: &'static str,
+    /// What was done to the file, for the reader to know.
+    pub steps: Vec<&'static str>,
+}
+
+/// `label` overrides the encoding, unless it is empty.
+pub fn unpack(file: Rc<dyn Source>, label: &str) -> Result<Text, OpenError> {
+    let (mut stream, mut steps, mut pieces) = (Stream::new(file.clone()), Vec::new(), sample(&*file)?);
+    while let Some(compression) = Compression::of(&pieces[0]).filter(|_| steps.len() < MAX_COMPRESSIONS) {
+        stream = stream.through(compression.name(), |packed| compression.reader(packed));
+        pieces = vec![stream.peek(SAMPLE_BYTES)?];
+        steps.push(compression.name());
+    }
+    let unknown = || ReadError(format!("There is no encoding called “{label}”. Try utf-8, utf-16le or windows-1252."));
+    let encoding = match label {
+        "" => encoding::detect(&pieces),
+        label => Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)?,
+    };
+    let has_nul_run = pieces.iter().any(|piece| reshape::has_long_nul_run(piece));
+    let mut head = pieces.swap_remove(0);
+    if encoding.is_ascii_compatible() {
+        content::check(&head[..head.len().min(HEAD_BYTES)])?;
+    }
+    if encoding != UTF_8 {
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        decoder.encoding(Some(encoding)).bom_override(label.is_empty()).strip_bom(true);
+        stream = stream.through("text", |bytes| Box::new(decoder.build(bytes)));
+    }
+    if has_nul_run {
+        stream = stream.through("text", |bytes| Box::new(reshape::WithoutNuls(bytes)));
+        steps.push("NUL bytes skipped");
+    }
+    if encoding != UTF_8 || has_nul_run {
+        head = stream.peek(SAMPLE_BYTES)?;
+        content::check(&head[..head.len().min(HEAD_BYTES)])
+            .map_err(|fault| if has_nul_run { content::NotText::Binary } else { fault })?;
+    }
+    if reshape::is_one_line_array(&head) {
+        stream = stream.through("text", |bytes| Box::new(reshape::ElementLines::new(bytes)));
+        steps.push("one JSON array, numbered by element");
+    }
+    let source = if steps.is_empty() && encoding == UTF_8 { file } else { stream.into_source(SAMPLE_BYTES)? };
+    Ok(Text { source, encoding: encoding.name(), steps })
+}

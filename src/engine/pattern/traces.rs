@@ -1,0 +1,89 @@
+//! Folds the lines under a record's first, and picks those of them that tell most.
+
+use logpleat_model::{FoldKind, LineNo};
+
+use super::Fold;
+use crate::{index::Index, record::Kind};
+
+const MIN_TRACE_LINES: u32 = 3;
+const MIN_OTHER_LINES: u32 = 8;
+/// Frames in these are the language's own or the logger's, and seldom where the trouble is.
+const RUNTIMES: [&str; 20] = [
+    "runtime.",
+    "runtime/",
+    "testing.",
+    "panic(",
+    "reflect.",
+    "go.uber.org/zap",
+    "github.com/go-logr/",
+    "at java.",
+    "at jdk.",
+    "at sun.",
+    "at org.junit.",
+    "at System.",
+    "node:internal",
+    "/node_modules/",
+    " std::",
+    " core::",
+    "rust_begin_unwind",
+    "<std::",
+    "<core::",
+    "/rustc/",
+];
+
+/// In order. None reaches across one of the `borders`, which are sorted.
+pub fn find(index: &Index, borders: &[LineNo]) -> Vec<Fold> {
+    let (columns, mut folds) = (&index.columns, Vec::new());
+    let counts = columns.total().counts;
+    let mut line = if counts.records() == counts.total() { columns.len() } else { 0 };
+    while line < columns.len() {
+        line += 1;
+        if !columns.continues(line) || columns.is_joined(line) {
+            continue;
+        }
+        let limit =
+            borders.get(borders.partition_point(|&border| border <= line)).map_or(LineNo::MAX, |border| border - 1);
+        let (start, end) =
+            (line, line + (line + 1..=limit).take_while(|&next| columns.continues(next)).count() as LineNo);
+        let is_trace = (start..=end).any(|line| columns.kind(line).is_frame());
+        if end - start + 1 >= if is_trace { MIN_TRACE_LINES } else { MIN_OTHER_LINES } {
+            folds.push(Fold {
+                start,
+                end,
+                kind: FoldKind::Continuation { is_trace },
+                rounds: 1,
+                rhythm: None,
+                lead: 0,
+            });
+        }
+        line = end;
+    }
+    folds
+}
+
+/// One or two lines, in order: the exception and its root cause; or else a panic's message, or the first frame of the
+/// program's own.
+pub fn telling_lines(index: &Index, fold: &Fold) -> Vec<LineNo> {
+    let columns = &index.columns;
+    let lines = || (fold.start..=fold.end).filter(|&line| columns.shape(line).is_some());
+    let of_kind = |kinds: &'static [Kind]| lines().filter(move |&line| kinds.contains(&columns.kind(line)));
+    if let Some(last_frame) = of_kind(&[Kind::PythonFrame]).next_back() {
+        let is_exception = |&line: &LineNo| line > last_frame && columns.kind(line) != Kind::Indented;
+        return vec![lines().find(is_exception).unwrap_or(last_frame)];
+    }
+    let is_own = |&line: &LineNo| {
+        let text = columns.shape(line).map_or("", |shape| &index.shapes.get(shape).example);
+        !RUNTIMES.iter().any(|runtime| text.contains(runtime))
+    };
+    let first = lines()
+        .next()
+        .filter(|&line| !columns.kind(line).is_frame() && !matches!(columns.kind(line), Kind::Opener | Kind::Call));
+    let cause = of_kind(&[Kind::Cause]).next_back();
+    let mut telling: Vec<LineNo> = of_kind(&[Kind::Exception]).next().or(first).into_iter().chain(cause).collect();
+    if telling.is_empty() {
+        telling.extend(of_kind(&[Kind::Frame, Kind::Call]).find(is_own).or(lines().next()));
+    }
+    telling.sort_unstable();
+    telling.dedup();
+    telling
+}

@@ -1,0 +1,55 @@
+//! The reader's own layout: a regular expression whose named groups are the time, level, message and fields.
+
+use regex::{Regex, RegexBuilder};
+
+use super::{Record, Value, format::Format, parser::Context};
+
+const MAX_BYTES: usize = 2000;
+
+pub(super) const FORMAT: Format = Format { name: "your layout", parse, samples: &[] };
+
+#[derive(Clone, Debug)]
+pub struct Custom(Regex);
+
+impl Custom {
+    /// The error is fit to show.
+    pub fn new(pattern: &str) -> Result<Self, String> {
+        if pattern.len() > MAX_BYTES {
+            return Err(format!("The layout is over {MAX_BYTES} characters long. Shorten it."));
+        }
+        let needle = logpleat_model::Needle::parse(&format!("/{pattern}/")).map_err(|error| match error {
+            logpleat_model::NeedleError::Syntax(cause) => {
+                format!("The layout is not a valid regular expression: {cause}.")
+            }
+            other => other.to_string(),
+        })?;
+        let exact = needle.map(|needle| needle.engine_pattern()).unwrap_or_default();
+        let regex = RegexBuilder::new(exact.trim_start_matches("(?i)")).size_limit(4 << 20).build();
+        let regex = regex
+            .map_err(|_| "The layout is too complex, or uses syntax that is not supported. Simplify it.".to_owned())?;
+        if regex.capture_names().flatten().next().is_none() {
+            return Err(
+                "The layout has no named group. Name its parts, as in (?<time>\\S+) (?<level>\\w+) (?<message>.*)."
+                    .to_owned(),
+            );
+        }
+        Ok(Self(regex))
+    }
+
+    pub fn matches(&self, line: &str) -> bool {
+        self.0.is_match(line)
+    }
+}
+
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context<'a>) -> Option<()> {
+    let regex = &context.parser.custom.as_ref()?.0;
+    let groups = regex.captures(line)?;
+    for (name, value) in regex.capture_names().flatten().filter_map(|name| Some((name, groups.name(name)?))) {
+        record.take_pair(name, Value::plain(value.as_str()), context);
+    }
+    if record.message.raw.is_empty() {
+        record.message = Value::plain(line[groups.get(0)?.end()..].trim_ascii_start());
+    }
+    record.is_envelope = false;
+    Some(())
+}

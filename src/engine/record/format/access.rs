@@ -1,0 +1,46 @@
+//! The access logs of nginx and Apache: `CLIENT - USER [TIME] "REQUEST" STATUS BYTES "REFERER" "AGENT"`.
+
+use super::Format;
+use crate::record::{
+    Record,
+    pairs::{is_number, quoted, word},
+    parser::Context,
+    time::Stamp,
+};
+
+pub(super) const FORMAT: Format = Format {
+    name: "access log",
+    parse,
+    samples: &[
+        (
+            r#"192.0.2.7 - ann [01/Mar/2024:11:00:00 +0100] "GET /rye HTTP/1.1" 404 19 "-" "curl/8" 0.002"#,
+            "2024-03-01T10:00:00Z |  |  | GET /rye HTTP/1.1 | status=404,bytes=19,client=192.0.2.7,user=ann,agent=curl/8,more=0.002",
+        ),
+        (
+            r#"shop:80 ::1 - - [01/Mar/2024 10:00:00] "PUT / HTTP/1.0" 200 -"#,
+            "2024-03-01T10:00:00 |  |  | PUT / HTTP/1.0 | status=200,client=::1,host=shop:80",
+        ),
+    ],
+};
+
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<()> {
+    let (names, rest) = line.split_at(memchr::memchr(b'[', line.as_bytes())?);
+    let (time, rest) = Stamp::parse(&rest[1..], context.parser.dates)?;
+    let (request, rest) = quoted(rest.strip_prefix("] ")?)?;
+    let (status, rest) = word(rest.trim_ascii_start());
+    let (bytes, mut rest) = word(rest);
+    let mut names = names.split_ascii_whitespace().rev();
+    let (user, client, host) = (names.next()?, names.nth(1)?, names.next().unwrap_or_default());
+    (is_number(status) && names.next().is_none()).then_some(())?;
+    (record.time, record.message) = (Some(time), request);
+    for (key, value) in [("status", status), ("bytes", bytes), ("client", client), ("user", user), ("host", host)] {
+        record.add(key, value);
+    }
+    for key in ["referer", "agent"] {
+        let Some((value, after)) = quoted(rest) else { break };
+        record.add(key, value.raw);
+        rest = after.trim_ascii_start();
+    }
+    record.add("more", if rest == "\"-\"" { "" } else { rest });
+    Some(())
+}

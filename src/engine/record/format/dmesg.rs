@@ -1,0 +1,21 @@
+//! The kernel's ring buffer: `[SECONDS] MESSAGE`, with `<PRIORITY>` before it in raw form.
+
+use super::Format;
+use crate::record::{Record, Value, level, pairs::after_space, parser::Context, time::Stamp};
+
+pub(super) const FORMAT: Format = Format {
+    name: "dmesg",
+    parse,
+    samples: &[
+        ("[    1.250000] oven0: link up", "|  |  | oven0: link up |"),
+        ("<3>[12345.000001] no gas", "| error |  | no gas |"),
+    ],
+};
+
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &Context) -> Option<()> {
+    let (priority, rest) = line.strip_prefix('<').and_then(|rest| rest.split_once('>')).unwrap_or(("", line));
+    let (time, rest) = Stamp::parse_uptime(rest.strip_prefix('[')?.trim_ascii_start())?;
+    record.message = Value::plain(after_space(rest.strip_prefix(']')?));
+    (record.time, record.level) = (Some(time), priority.parse().ok().map(level::of_priority));
+    Some(())
+}

@@ -1,0 +1,29 @@
+//! .NET's console logger: `LEVL: CATEGORY[EVENT]`, with the message after it or on the indented lines below.
+
+use logpleat_model::Level;
+
+use super::Format;
+use crate::record::{
+    Record, Value, level,
+    pairs::{is_number, word},
+    parser::Context,
+};
+
+pub(super) const FORMAT: Format = Format {
+    name: ".NET",
+    parse,
+    samples: &[
+        ("fail: Shop.Oven[13]", "| error |  | Shop.Oven | event=13"),
+        ("dbug: Shop.Oven[0] warming", "| debug |  | warming | logger=Shop.Oven,event=0"),
+    ],
+};
+
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &Context) -> Option<()> {
+    let (category, message) = word(line.get(4..)?.strip_prefix(": ")?);
+    let (logger, event) = category.strip_suffix(']')?.split_once('[').filter(|(_, event)| is_number(event))?;
+    record.level = Some(if line.starts_with("fail") { Level::Error } else { level::named(&line[..4])? });
+    record.message = Value::plain(if message.is_empty() { logger } else { message });
+    record.add("logger", if message.is_empty() { "" } else { logger });
+    record.add("event", event);
+    Some(())
+}

@@ -1,0 +1,23 @@
+//! What logrus writes to a terminal: `LEVL[TIME] MESSAGE  key=value`, where `TIME` may be seconds since the start.
+
+use super::Format;
+use crate::record::{Record, level, parser::Context, time::Stamp};
+
+pub(super) const FORMAT: Format = Format {
+    name: "logrus",
+    parse,
+    samples: &[
+        (r#"ERRO[0012] set n=1 failed      tray=2 why="too wet""#, "| error |  | set n=1 failed | tray=2,why=too wet"),
+        ("INFO[2024-03-01T10:00:00+01:00] proofing", "2024-03-01T09:00:00Z | info |  | proofing |"),
+    ],
+};
+
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<()> {
+    let (time, rest) = line.get(4..)?.strip_prefix('[')?.split_once("] ")?;
+    record.level = Some(level::named(&line[..4])?);
+    if !time.bytes().all(|byte| byte.is_ascii_digit()) {
+        record.time = Some(Stamp::parse(time, context.parser.dates)?.0);
+    }
+    record.take_message_and_pairs(rest);
+    Some(())
+}

@@ -1,0 +1,125 @@
+//! The formats of the lines that programs write.
+
+mod access;
+mod ci_command;
+mod dmesg;
+mod dotnet;
+mod e2e;
+pub mod header;
+mod json;
+mod klog;
+mod logcat;
+mod logfmt;
+mod logrus;
+mod postgres;
+mod server_error;
+mod zap_console;
+
+use super::{Open, Record, Value, custom, infer, parser::Context, table};
+
+/// Tried in this order. Text comes last and takes any line.
+pub(super) const FORMATS: [Format; 19] = [
+    custom::FORMAT,
+    table::FORMAT,
+    json::FORMAT,
+    klog::FORMAT,
+    ci_command::FORMAT,
+    e2e::FORMAT,
+    logrus::FORMAT,
+    logfmt::FORMAT,
+    logcat::FORMAT,
+    dmesg::FORMAT,
+    dotnet::FORMAT,
+    zap_console::FORMAT,
+    access::FORMAT,
+    server_error::NGINX,
+    server_error::APACHE,
+    postgres::FORMAT,
+    infer::FORMAT,
+    header::FORMAT,
+    TEXT,
+];
+
+pub(super) struct Format {
+    pub name: &'static str,
+    /// May leave the record half filled when it gives `None`.
+    pub parse: for<'a> fn(&'a str, &mut Record<'a>, &Context<'a>) -> Option<()>,
+    /// Lines, each with the `time | level | origin | message | fields` that it gives. A format that is learnt from the
+    /// whole log has none.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub samples: &'static [(&'static str, &'static str)],
+}
+
+const TEXT: Format = Format {
+    name: "text",
+    parse: |line, record, context| {
+        let start = line.trim_ascii_start().trim_start_matches(['[', ',']);
+        record.open = (context.parser.has_spread_json && start.starts_with('{')).then_some(Open::Json);
+        record.message = Value::plain(line);
+        Some(())
+    },
+    samples: &[
+        ("OVEN=on MODE=fan", "|  |  | OVEN=on MODE=fan |"),
+        (r#"{"a": 1},"#, r#"|  |  | {"a": 1}, |"#),
+        ("I1301 00:00:00.0 1 a.go:1] no such month", "|  |  | I1301 00:00:00.0 1 a.go:1] no such month |"),
+        ("Error rate is fine", "|  |  | Error rate is fine |"),
+        ("rye | 12 loaves", "|  |  | rye | 12 loaves |"),
+        ("Started: 2024-03-01 10:00:00", "|  |  | Started: 2024-03-01 10:00:00 |"),
+        ("    2024-03-01 10:00:00 expected", "|  |  |     2024-03-01 10:00:00 expected |"),
+    ],
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FormatId(u8);
+
+impl Default for FormatId {
+    fn default() -> Self {
+        Self::TEXT
+    }
+}
+
+impl FormatId {
+    pub const COUNT: usize = FORMATS.len();
+    pub const TABLE: Self = Self(1);
+    pub const JSON: Self = Self(2);
+    pub(super) const INFERRED: Self = Self(Self::TEXT.0 - 2);
+    pub(super) const HEADER: Self = Self(Self::TEXT.0 - 1);
+    pub const TEXT: Self = Self(Self::COUNT as u8 - 1);
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..Self::COUNT as u8).map(Self)
+    }
+
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+
+    pub fn name(self) -> &'static str {
+        FORMATS[self.index()].name
+    }
+}
+
+/// `record` must be empty.
+pub(super) fn read<'a>(line: &'a str, record: &mut Record<'a>, context: &Context<'a>) {
+    for (format, id) in FORMATS.iter().zip(FormatId::all()) {
+        if (format.parse)(line, record, context).is_some() {
+            record.format = id;
+            return;
+        }
+        // Most formats give up before they touch it.
+        if record.time.is_some()
+            || record.level.is_some()
+            || !record.fields.is_empty()
+            || !record.message.raw.is_empty()
+            || !record.origin.is_empty()
+        {
+            *record = Record::default();
+        }
+    }
+}
+
+pub(super) fn has_header<'a>(line: &'a str, context: &Context<'a>) -> bool {
+    let mut record = Record::default();
+    read(line, &mut record, context);
+    record.has_header()
+}

@@ -1,0 +1,44 @@
+//! PostgreSQL: a time, whatever else `log_line_prefix` adds, and then `LABEL:  MESSAGE` with two spaces.
+
+use logpleat_model::Level;
+
+use super::Format;
+use crate::record::{Record, Value, level, pairs::is_number, parser::Context, time::Stamp};
+
+/// These add to the line before.
+const SEQUELS: [&str; 6] = ["DETAIL", "HINT", "STATEMENT", "CONTEXT", "QUERY", "LOCATION"];
+
+pub(super) const FORMAT: Format = Format {
+    name: "PostgreSQL",
+    parse,
+    samples: &[
+        (
+            "2024-03-01 11:00:00.500 CET [7] ann@shop ERROR:  no rye",
+            "2024-03-01T10:00:00.500Z | error |  | no rye | pid=7,session=ann@shop",
+        ),
+        (
+            "2024-03-01 10:00:00 UTC [7]: [2-1] user=ann,db= LOG:  ready",
+            "2024-03-01T10:00:00Z | info |  | ready | pid=7,session=2-1,user=ann",
+        ),
+        ("2024-03-01 10:00:00 UTC [7] HINT:  Bake some.", "2024-03-01T10:00:00Z |  |  | HINT:  Bake some. | pid=7"),
+    ],
+};
+
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<()> {
+    let (time, rest) = Stamp::parse(line.get(4..5).filter(|&dash| dash == "-").map(|_| line)?, context.parser.dates)?;
+    let (header, message) = rest.split_once(":  ")?;
+    let prefix = header.trim_end_matches(|character: char| character.is_ascii_uppercase());
+    let label = &header[prefix.len()..];
+    let is_sequel = SEQUELS.contains(&label);
+    let level = if label == "LOG" { Some(Level::Info) } else { level::named(label) };
+    let parts = prefix.split([' ', ',', '[', ']']).map(|part| part.trim_matches(':')).filter(|part| !part.is_empty());
+    // Another logger's message may have such a label in it, after its own level.
+    ((level.is_some() || is_sequel) && parts.clone().all(|part| level::named(part).is_none())).then_some(())?;
+    (record.time, record.level, record.is_sequel) = (Some(time), level, is_sequel);
+    record.message = Value::plain(if is_sequel { &rest[prefix.len()..] } else { message });
+    for part in parts {
+        let (key, value) = part.split_once('=').unwrap_or((if is_number(part) { "pid" } else { "session" }, part));
+        record.add(key, value);
+    }
+    Some(())
+}

@@ -1,0 +1,156 @@
+//! Puts together a record that was broken over several lines, as the one line that it would have been.
+
+use super::{FormatId, Line, Parser, Record};
+use crate::text::reshape::JsonNesting;
+
+const MAX_LINES: u32 = 2000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Open {
+    /// A container runtime cut a long line into parts.
+    Partial,
+    /// An object was wrapped at some width, or printed with a line for each member.
+    Json,
+    /// klog's `key=<`, which indented lines and then ` >` follow.
+    KlogValue,
+    /// A table's cell has a line break in it.
+    Cell,
+}
+
+pub enum Joined {
+    /// The whole, and how many more lines it took.
+    Whole(String, u32),
+    No,
+    /// The lines ran out before it could tell.
+    Undecided,
+}
+
+/// What a following line does to the whole.
+enum Step {
+    More,
+    Done,
+    Foreign,
+}
+
+impl Parser {
+    /// `record` is that of `first`, and is open. The whole may have up to `limit` bytes.
+    pub fn join<'a>(
+        &self,
+        first: &Line,
+        record: &Record,
+        following: impl Iterator<Item = &'a [u8]>,
+        limit: usize,
+    ) -> Joined {
+        let (Some(open), plain) = (record.open, first.plain()) else { return Joined::No };
+        let mut joiner = Joiner { parts: Vec::new(), nesting: JsonNesting::default(), quotes: 1, closing: "" };
+        match (open, record.body.as_bytes().as_ptr_range().end == plain.as_bytes().as_ptr_range().end) {
+            (Open::Partial, _) => joiner.start_partial(plain),
+            (Open::Cell, _) | (_, true) => joiner.parts.push(plain.to_owned()),
+            // Inside an envelope, the next line's text cannot simply be added on.
+            _ => return Joined::No,
+        }
+        if open == Open::Json && joiner.nesting.add_all(record.body) {
+            return Joined::No;
+        }
+        let mut size = plain.len();
+        for (count, bytes) in (1..).zip(following) {
+            size += bytes.len();
+            if bytes.len() > limit || count > MAX_LINES || (size > limit && open != Open::Partial) {
+                return Joined::No;
+            }
+            let line = Line::decode(bytes);
+            match joiner.add(open, self.unquote(line.plain()), &self.parse(&line), record) {
+                Step::Foreign => return Joined::No,
+                Step::More if size <= limit => {}
+                Step::More | Step::Done => return self.check(joiner.finish(open), open, count),
+            }
+        }
+        Joined::Undecided
+    }
+
+    /// An object that is not a log record stays the lines that it was.
+    fn check(&self, whole: String, open: Open, count: u32) -> Joined {
+        let is_record = |record: Record| {
+            let parts = [record.time.is_some(), record.level.is_some(), !record.message.raw.is_empty()];
+            record.format == FormatId::JSON && parts.iter().filter(|&&has| has).count() >= 2
+        };
+        if open != Open::Json || is_record(self.parse(&Line::new(&whole))) {
+            Joined::Whole(whole, count)
+        } else {
+            Joined::No
+        }
+    }
+}
+
+struct Joiner<'a> {
+    parts: Vec<String>,
+    nesting: JsonNesting,
+    quotes: usize,
+    /// What followed the first part's content in its envelope.
+    closing: &'a str,
+}
+
+/// Docker's `{"log":"CONTENT",…}` in three pieces; any other line is all content.
+fn around_content(line: &str) -> (&str, &str, &str) {
+    let start = line.find("\"log\":\"").filter(|_| line.trim_ascii_start().starts_with('{')).map(|key| key + 6);
+    match start.and_then(|start| Some((start + 1, super::pairs::quoted(&line[start..])?.0.raw))) {
+        Some((start, content)) => (&line[..start], content, &line[start + content.len()..]),
+        None => ("", line, ""),
+    }
+}
+
+impl<'a> Joiner<'a> {
+    fn start_partial(&mut self, first: &'a str) {
+        self.closing = around_content(first).2;
+        self.parts.push(first[..first.len() - self.closing.len()].to_owned());
+    }
+
+    fn add(&mut self, open: Open, line: &str, record: &Record, first: &Record) -> Step {
+        let stream = |record: &Record| {
+            record.fields.iter().rfind(|field| field.key == "stream").map(|field| field.value.raw.to_owned())
+        };
+        let (part, is_done) = match open {
+            Open::Partial if stream(record).is_none() || stream(record) != stream(first) => return Step::Foreign,
+            Open::Partial => {
+                let after_tag =
+                    || line.split_once(" std").map_or("", |(_, rest)| rest.splitn(3, ' ').nth(2).unwrap_or_default());
+                let content = if self.closing.is_empty() { after_tag() } else { around_content(line).1 };
+                (content.to_owned(), record.open != Some(Open::Partial))
+            }
+            Open::Json if record.has_header() && record.time.is_some() && record.level.is_some() => {
+                return Step::Foreign;
+            }
+            Open::Json => {
+                let text = if first.wrappers == Default::default() { line } else { record.body };
+                (text.to_owned(), self.nesting.add_all(text))
+            }
+            Open::KlogValue => match (
+                record.body.strip_prefix(['\t']).or(record.body.strip_prefix("        ")),
+                record.body.strip_prefix(" >"),
+            ) {
+                (Some(value), _) => (format!("{}\\n", value.replace('\\', "\\\\").replace('"', "\\\"")), false),
+                (_, Some(more)) => (format!("\"{more}"), !more.ends_with("=<")),
+                _ => return Step::Foreign,
+            },
+            Open::Cell => {
+                self.quotes += line.matches('"').count();
+                (format!("\n{line}"), self.quotes.is_multiple_of(2))
+            }
+        };
+        self.parts.push(part);
+        if is_done { Step::Done } else { Step::More }
+    }
+
+    fn finish(mut self, open: Open) -> String {
+        // What wrapped the lines may have put a space after each.
+        let is_padded = open == Open::Json && self.parts.iter().all(|part| part.ends_with(' '));
+        for part in &mut self.parts {
+            if is_padded || (open == Open::KlogValue && part.ends_with("=<")) {
+                part.pop();
+                part.extend((!is_padded).then_some('"'));
+            }
+        }
+        let whole = self.parts.concat() + self.closing;
+        if open == Open::KlogValue { whole.replace("\\n\"", "\"") } else { whole }
+    }
+}

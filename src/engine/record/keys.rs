@@ -1,0 +1,156 @@
+//! Finds the time, level and message among keyed values, by the keys' names and else by the values' shapes.
+
+use super::{Field, Record, Value, level, parser::Context, time::Stamp};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Time,
+    Level,
+    SeverityNumber,
+    Message,
+    /// A message that is a whole line of another log.
+    Envelope,
+    Origin,
+    /// An object that may hold some of the others.
+    Container,
+}
+
+/// The reader's own choice of keys. A nested one is written `outer.inner`.
+#[derive(Clone, Debug, Default)]
+pub struct Chosen(pub Vec<(String, Role)>);
+
+impl Chosen {
+    fn role(&self, key: &str) -> Option<Role> {
+        let leads_into = |chosen: &str| chosen.split('.').rev().skip(1).any(|outer| outer == key);
+        let is_last = |chosen: &str| chosen == key || chosen.rsplit('.').next() == Some(key);
+        let chosen = self.0.iter().find_map(|(chosen, role)| {
+            is_last(chosen).then_some(*role).or(leads_into(chosen).then_some(Role::Container))
+        });
+        chosen.or(role(key).filter(|&usual| {
+            !self.0.iter().any(|chosen| chosen.1 == usual || (chosen.1, usual) == (Role::Message, Role::Envelope))
+        }))
+    }
+}
+
+pub fn role(key: &str) -> Option<Role> {
+    match key {
+        "ts" | "time" => return Some(Role::Time),
+        "level" => return Some(Role::Level),
+        "msg" => return Some(Role::Message),
+        "MESSAGE" => return Some(Role::Envelope),
+        _ => {}
+    }
+    let (mut letters, mut length) = ([0; 24], 0);
+    for letter in key.bytes().filter(u8::is_ascii_alphabetic) {
+        *letters.get_mut(length)? = letter.to_ascii_lowercase();
+        length += 1;
+    }
+    Some(match &letters[..length] {
+        b"t" | b"ts" | b"time" | b"timestamp" | b"date" | b"datetime" | b"asctime" | b"eventtime" | b"logtime"
+        | b"timeunixnano" | b"timemillis" | b"timelocal" | b"timeiso" | b"realtimetimestamp" | b"timegenerated"
+        | b"timegeneratedutc" | b"timecreated" | b"dateandtime" | b"startutc" => Role::Time,
+        b"l" | b"s" | b"level" | b"lvl" | b"severity" | b"severitytext" | b"severitylevel" | b"loglevel"
+        | b"levelname" | b"leveldisplayname" | b"priority" => Role::Level,
+        b"severitynumber" => Role::SeverityNumber,
+        b"m" | b"mt" | b"msg" | b"message" | b"messagetemplate" | b"renderedmessage" | b"shortmessage" | b"body"
+        | b"stringvalue" => Role::Message,
+        b"log" | b"textpayload" | b"raw" => Role::Envelope,
+        b"caller" | b"source" | b"file" => Role::Origin,
+        b"fields" | b"record" | b"jsonpayload" | b"resourcelogs" | b"scopelogs" | b"logrecords" => Role::Container,
+        _ => return None,
+    })
+}
+
+impl<'a> Record<'a> {
+    /// Files a value under the part of the header that its key names, or else as a field.
+    pub(super) fn take_pair(&mut self, key: &'a str, value: Value<'a>, context: &Context) {
+        if !self.take_part(key, value, context) {
+            self.fields.push(Field { key, value });
+        }
+    }
+
+    pub(super) fn take_part(&mut self, key: &str, value: Value<'a>, context: &Context) -> bool {
+        let raw = value.raw;
+        match role_in(key, context) {
+            Some(Role::Time) => fill(&mut self.time, || Stamp::parse_value(raw, context.parser.dates)),
+            // Short and common keys mean other things too, so there only a level's name will do.
+            Some(Role::Level) if key == "priority" || key == "l" => fill(&mut self.level, || level::named(raw)),
+            Some(Role::Level) if key == "s" => fill(&mut self.level, || level::lettered(raw)),
+            Some(Role::Level) => fill(&mut self.level, || level::of_value(raw)),
+            Some(Role::SeverityNumber) => fill(&mut self.level, || level::of_severity_number(raw)),
+            Some(role @ (Role::Message | Role::Envelope)) if self.message.raw.is_empty() => {
+                (self.message, self.is_envelope) = (value, role == Role::Envelope);
+                true
+            }
+            Some(Role::Origin) if self.origin.is_empty() && is_call_site(raw) => {
+                self.origin = raw;
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// For keys that no list has: a field that holds a whole time, a level's name, or the longest sentence.
+    pub(super) fn take_by_shape(&mut self, context: &Context) {
+        if self.time.is_none() {
+            let is_clock = |key: &str| {
+                ["time", "stamp", "when", "logged"].iter().any(|word| key.to_ascii_lowercase().contains(word))
+            };
+            let time = |(at, field): (usize, &Field)| {
+                let stamp = Stamp::parse_value(field.value.raw, context.parser.dates).filter(Stamp::has_day)?;
+                let is_spelled = field.value.raw.contains(':');
+                ((at < 2 && is_spelled) || (is_clock(field.key) && (is_spelled || self.level.is_some())))
+                    .then_some((at, stamp))
+            };
+            let Some((at, stamp)) = self.fields.iter().enumerate().find_map(time) else { return };
+            self.fields.remove(at);
+            self.time = Some(stamp);
+        }
+        if self.level.is_none() && !self.is_envelope {
+            let found =
+                self.fields.iter().enumerate().find_map(|(at, field)| Some((at, level::named(field.value.raw)?)));
+            if let Some((at, level)) =
+                found.filter(|&(at, _)| at < 3 || self.fields[at].key.eq_ignore_ascii_case("status"))
+            {
+                self.fields.remove(at);
+                self.level = Some(level);
+            }
+        }
+        if self.message.raw.is_empty() && !self.is_envelope {
+            let is_named = |field: &Field| {
+                ["event", "text", "content", "line", "Output"].iter().any(|name| field.key.eq_ignore_ascii_case(name))
+            };
+            let is_sentence = |field: &Field| {
+                self.level.is_some() && field.value.raw.contains(' ') && !field.value.raw.starts_with(['{', '['])
+            };
+            let candidates = self.fields.iter().enumerate().filter(|(_, field)| is_named(field) || is_sentence(field));
+            if let Some((at, _)) = candidates.max_by_key(|(_, field)| (is_named(field), field.value.raw.len())) {
+                self.message = self.fields.remove(at).value;
+            }
+        }
+    }
+}
+
+pub fn role_in(key: &str, context: &Context) -> Option<Role> {
+    let chosen = &context.parser.keys;
+    if chosen.0.is_empty() { role(key) } else { chosen.role(key) }
+}
+
+fn fill<T>(slot: &mut Option<T>, parse: impl FnOnce() -> Option<T>) -> bool {
+    slot.is_none() && {
+        *slot = parse();
+        slot.is_some()
+    }
+}
+
+/// `server.go:41`
+pub fn is_call_site(text: &str) -> bool {
+    let file = text.trim_end_matches(|character: char| character.is_ascii_digit());
+    let is_source = |file: &str| file.rsplit_once('.').is_some_and(|(_, suffix)| SOURCE_SUFFIXES.contains(&suffix));
+    file.len() < text.len() && file.strip_suffix(':').is_some_and(is_source)
+}
+
+const SOURCE_SUFFIXES: [&str; 20] = [
+    "go", "py", "rs", "java", "kt", "scala", "js", "mjs", "ts", "c", "cc", "cpp", "h", "hpp", "cs", "rb", "php",
+    "swift", "ex", "lua",
+];

@@ -1,0 +1,52 @@
+//! The names and numbers that loggers give to levels.
+
+use logpleat_model::Level;
+
+pub fn named(name: &str) -> Option<Level> {
+    let mut lower = [0; 13];
+    let lower = lower.get_mut(..name.len())?;
+    lower.copy_from_slice(name.as_bytes());
+    lower.make_ascii_lowercase();
+    Some(match &*lower {
+        b"info" | b"inf" | b"information" | b"informational" | b"notice" => Level::Info,
+        b"warn" | b"wrn" | b"warning" => Level::Warn,
+        b"error" | b"erro" | b"err" | b"eror" | b"severe" | b"dpanic" => Level::Error,
+        b"debug" | b"dbg" | b"debu" | b"dbug" | b"fine" => Level::Debug,
+        b"trace" | b"trc" | b"trac" | b"trce" | b"verbose" | b"vrb" | b"finer" | b"finest" | b"silly" => Level::Trace,
+        b"fatal" | b"ftl" | b"fata" | b"panic" | b"pani" | b"critical" | b"crit" | b"alert" | b"emerg"
+        | b"emergency" => Level::Fatal,
+        _ => return None,
+    })
+}
+
+pub fn lettered(letter: &str) -> Option<Level> {
+    Some(match letter {
+        "V" | "T" => Level::Trace,
+        "D" => Level::Debug,
+        "I" => Level::Info,
+        "W" => Level::Warn,
+        "E" => Level::Error,
+        "F" | "A" => Level::Fatal,
+        _ => return None,
+    })
+}
+
+/// The value of a level's field: a name, a letter, or a number of syslog's, pino's or bunyan's.
+pub fn of_value(value: &str) -> Option<Level> {
+    named(value.trim_ascii()).or_else(|| lettered(value)).or_else(|| match value.parse::<u8>().ok()? {
+        priority @ 0..=7 => Some(of_priority(priority.into())),
+        number @ 10..70 => Some(Level::ALL[usize::from(number / 10 - 1)]),
+        _ => None,
+    })
+}
+
+/// A syslog priority, with or without its facility.
+pub fn of_priority(priority: u32) -> Level {
+    use Level::*;
+    [Fatal, Fatal, Fatal, Error, Warn, Info, Info, Debug][priority as usize % 8]
+}
+
+/// OpenTelemetry has four numbers for each level.
+pub fn of_severity_number(number: &str) -> Option<Level> {
+    Level::ALL.get(number.parse::<usize>().ok()?.checked_sub(1)? / 4).copied()
+}

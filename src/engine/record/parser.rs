@@ -1,0 +1,123 @@
+//! What is known of one log's lines, and the reading of a line with that.
+
+use logpleat_model::Reading;
+
+use super::{
+    Line, Record, Value, WrapperSet,
+    custom::Custom,
+    format::{self, FormatId},
+    infer::Layout,
+    keys::{Chosen, Role},
+    table::Table,
+    time::Dates,
+    wrapper,
+};
+use crate::text::escapes;
+
+/// How many wrappers and envelopes may lie around a line.
+const MAX_LAYERS: usize = 6;
+
+#[derive(Clone, Debug, Default)]
+pub struct Parser {
+    /// What a mail or a ticket put before the lines, such as `> `.
+    pub quote: String,
+    pub dates: Dates,
+    pub(super) keys: Chosen,
+    pub(super) custom: Option<Custom>,
+    pub(super) table: Option<Table>,
+    pub(super) layout: Layout,
+    /// Any name before a bar is a Compose service's.
+    pub(super) has_services: bool,
+    /// An object that is printed over several lines may be a record.
+    pub(super) has_spread_json: bool,
+}
+
+pub struct Context<'a> {
+    pub parser: &'a Parser,
+    /// A bare timestamp came just before, which may have been the start of the logger's own header.
+    pub after_time: bool,
+}
+
+impl Parser {
+    /// The error is fit to show.
+    pub fn new(reading: &Reading) -> Result<Self, String> {
+        let keys =
+            [(&reading.time_key, Role::Time), (&reading.level_key, Role::Level), (&reading.message_key, Role::Message)];
+        Ok(Self {
+            dates: Dates { order: reading.dates.unwrap_or_default(), bare: false },
+            keys: Chosen(
+                keys.into_iter().filter(|key| !key.0.is_empty()).map(|(key, role)| (key.clone(), role)).collect(),
+            ),
+            custom: (!reading.layout.is_empty()).then(|| Custom::new(&reading.layout)).transpose()?,
+            ..Self::default()
+        })
+    }
+
+    pub fn unquote<'a>(&self, line: &'a str) -> &'a str {
+        if self.quote.is_empty() {
+            return line;
+        }
+        // Editors trim the space from a quoted blank line.
+        line.strip_prefix(&self.quote).unwrap_or(if line == self.quote.trim_end() { "" } else { line })
+    }
+
+    pub fn parse<'a>(&'a self, line: &'a Line) -> Record<'a> {
+        let mut outer = Record::default();
+        wrapper::buildkite::peel(&line.written, &mut outer);
+        let (mut text, mut context) = (self.unquote(line.plain()), Context { parser: self, after_time: false });
+        let mut record = Record::default();
+        for layer in 1..=MAX_LAYERS {
+            let is_custom = self.custom.as_ref().is_some_and(|custom| custom.matches(text));
+            if let Some((inside, id)) =
+                (layer < MAX_LAYERS && !is_custom).then(|| wrapper::peel(text, &mut record, &context)).flatten()
+            {
+                (text, context.after_time) = (inside, id == WrapperSet::TIMESTAMP);
+            } else {
+                read(text, &mut record, &context);
+                let Some(inside) =
+                    (record.is_envelope && layer < MAX_LAYERS).then(|| open_envelope(&record, line)).flatten()
+                else {
+                    break;
+                };
+                let inside_header = format::has_header(inside, &context);
+                if !inside_header && record.level.is_some() {
+                    record.message = Value::plain(inside);
+                    break;
+                }
+                record.wrappers = WrapperSet::envelope(record.format);
+                (text, context.after_time) = (inside, false);
+            }
+            record.wrap_in(outer);
+            outer = std::mem::take(&mut record);
+        }
+        if outer.wrappers != WrapperSet::default() {
+            record.wrap_in(outer);
+        }
+        record
+    }
+}
+
+/// A progress bar counts in its last state, under the header of its first.
+fn read<'a>(text: &'a str, record: &mut Record<'a>, context: &Context<'a>) {
+    if memchr::memchr(b'\r', text.as_bytes()).is_none() {
+        format::read(text, record, context);
+    } else {
+        let mut states = text.split('\r').filter(|state| !state.trim_ascii().is_empty());
+        let (last, first) = (states.next_back().unwrap_or_default(), states.next());
+        format::read(last, record, context);
+        if let Some(first) = first.filter(|_| record.format == FormatId::TEXT) {
+            *record = Record::default();
+            format::read(first, record, context);
+            record.message = Value::plain(last);
+        }
+    }
+    record.body = text;
+}
+
+fn open_envelope<'a>(envelope: &Record<'a>, line: &'a Line) -> Option<&'a str> {
+    let inside = match envelope.message.text() {
+        std::borrow::Cow::Owned(inside) => escapes::strip(&inside).into_owned().into(),
+        borrowed => borrowed,
+    };
+    line.keep(inside).map(|inside| inside.trim_end_matches(['\n', '\r']))
+}

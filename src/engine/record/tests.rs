@@ -1,0 +1,53 @@
+use super::{format::FORMATS, time::Calendar, wrapper::WRAPPERS, *};
+
+fn describe(record: &Record) -> String {
+    let fields: Vec<_> = record.fields.iter().map(|field| format!("{}={}", field.key, field.value.text())).collect();
+    let time = record.time.and_then(|time| time.iso(&Calendar::default())).unwrap_or_default();
+    let level = record.level.map_or("", Level::name);
+    [&time, level, record.origin, &record.message.text(), &fields.join(",")].join(" | ").trim().to_owned()
+}
+
+/// Each sample, with the name of the format or wrapper that carries it.
+fn samples() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
+    let carriers = FORMATS
+        .map(|format| (format.name, format.samples))
+        .into_iter()
+        .chain(WRAPPERS.map(|wrapper| (wrapper.name, wrapper.samples)));
+    carriers.flat_map(|(name, samples)| samples.iter().map(move |(line, expected)| (name, *line, *expected)))
+}
+
+#[test]
+fn every_format_and_wrapper_reads_its_samples_and_no_other_takes_them() {
+    let parser = Parser::default();
+    let faults = samples().filter_map(|(name, line, expected)| {
+        let line = Line::new(line);
+        let record = parser.parse(&line);
+        let is_own = record.format.name() == name || record.wrappers.names().any(|wrapper| wrapper == name);
+        (!is_own || describe(&record) != expected)
+            .then(|| format!("{}\n  as {}: {}\n", line.written, record.format.name(), describe(&record)))
+    });
+    let faults: String = faults.collect();
+    assert!(faults.is_empty(), "{faults}");
+}
+
+#[test]
+fn a_sample_cut_anywhere_is_still_read() {
+    let parser = Parser::default();
+    for (_, line, _) in samples() {
+        for (cut, _) in line.char_indices() {
+            for piece in [line[..cut].to_owned(), line[cut..].to_owned(), format!("{}é{}", &line[..cut], &line[cut..])]
+            {
+                let piece = Line::new(piece);
+                assert!(parser.parse(&piece).message.raw.len() <= piece.written.len());
+            }
+        }
+    }
+}
+
+#[test]
+fn the_formats_with_fixed_places_are_in_them() {
+    let names =
+        [FormatId::TABLE, FormatId::JSON, FormatId::INFERRED, FormatId::HEADER, FormatId::TEXT].map(FormatId::name);
+    assert_eq!(names, ["table", "JSON", "inferred layout", "log lines", "text"]);
+    assert_eq!(WrapperSet::TIMESTAMP.names().collect::<Vec<_>>(), ["timestamps"]);
+}

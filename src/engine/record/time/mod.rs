@@ -1,0 +1,142 @@
+//! Times as lines write them. What a line leaves out, a year, a day or a zone, stays out.
+
+mod parse;
+
+use jiff::{Timestamp, civil::Date, tz::Offset};
+use logpleat_model::Millis;
+
+pub use parse::{Dates, month_number, number, parse_date, yearless};
+
+const DAY_SECONDS: i64 = 86_400;
+pub const DAY_MILLIS: Millis = DAY_SECONDS * 1000;
+const EPOCH: Date = Date::constant(1970, 1, 1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    pub day: Day,
+    /// From the start of `day`; a zone's offset may take it outside the day.
+    seconds: i64,
+    nanos: u32,
+    /// How many digits the fraction was written with.
+    digits: u8,
+    pub zoned: bool,
+    pub order: OrderUse,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Day {
+    Dated(Date),
+    Yearless {
+        month: i8,
+        day: i8,
+    },
+    /// Only the time of day is given.
+    Unknown,
+    /// The time is since a machine started.
+    Uptime,
+}
+
+/// How a date stands to the order of day and month that the log is read in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OrderUse {
+    Unneeded,
+    Followed,
+    /// It is a date only in another order.
+    Contradicted,
+}
+
+/// Supplies what times leave out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Calendar {
+    /// A day with no year gets the one that puts it nearest to this month.
+    pub year: i16,
+    pub month: i8,
+    /// When false, `year` only serves to measure durations and is never shown.
+    pub year_known: bool,
+    /// Minutes east of UTC, for times with no zone.
+    pub zone: Option<i16>,
+}
+
+impl Default for Calendar {
+    fn default() -> Self {
+        Self { year: 2001, month: 6, year_known: false, zone: None }
+    }
+}
+
+impl Calendar {
+    pub fn year_of(&self, month: i8) -> i16 {
+        self.year + i16::from(self.month - month > 5) - i16::from(month - self.month > 6)
+    }
+
+    /// Days since 1970. In a common year, 29 February counts as 1 March.
+    pub fn day_number(&self, day: Day) -> i64 {
+        let (date, extra_days) = match day {
+            Day::Dated(date) => (date, 0),
+            Day::Yearless { month, day } => (Date::new(self.year_of(month), month, 1).unwrap_or(EPOCH), day - 1),
+            Day::Unknown | Day::Uptime => return 0,
+        };
+        date.duration_since(EPOCH).as_secs() / DAY_SECONDS + i64::from(extra_days)
+    }
+}
+
+pub fn date_of(time: Millis) -> Option<Date> {
+    Some(Offset::UTC.to_datetime(Timestamp::from_millisecond(time).ok()?).date())
+}
+
+impl Stamp {
+    pub fn is_precise(&self) -> bool {
+        self.digits > 0
+    }
+
+    /// Its format leaves no doubt about the order of day and month.
+    pub fn in_fixed_order(self) -> Self {
+        Self { order: OrderUse::Unneeded, ..self }
+    }
+
+    pub fn has_day(&self) -> bool {
+        matches!(self.day, Day::Dated(_) | Day::Yearless { .. })
+    }
+
+    pub fn is_zoned_by(&self, calendar: &Calendar) -> bool {
+        self.zoned || (calendar.zone.is_some() && self.day != Day::Uptime)
+    }
+
+    /// Whether both show the same time of day, give or take a moment.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        (self.seconds - other.seconds).abs() <= 2
+    }
+
+    fn utc_seconds(&self, calendar: &Calendar) -> i64 {
+        let east = calendar.zone.filter(|_| !self.zoned && self.day != Day::Uptime).unwrap_or(0);
+        calendar.day_number(self.day) * DAY_SECONDS + self.seconds - i64::from(east) * 60
+    }
+
+    pub fn millis(&self, calendar: &Calendar) -> Millis {
+        self.utc_seconds(calendar) * 1000 + Millis::from(self.nanos / 1_000_000)
+    }
+
+    /// The day it falls on, in UTC if its zone is known, when the line gives the year.
+    pub fn date(&self) -> Option<Date> {
+        let Day::Dated(_) = self.day else { return None };
+        date_of(self.millis(&Calendar::default()))
+    }
+
+    /// In UTC with `Z` when the zone is known, and as written when not. It starts `--` when the year is not known, and
+    /// `T` when the day is not. An uptime is no time on a clock.
+    pub fn iso(&self, calendar: &Calendar) -> Option<String> {
+        // With no year to go by, 29 February must stay what it is.
+        let calendar = &if calendar.year_known { *calendar } else { Calendar { year: 2000, month: 6, ..*calendar } };
+        let (date, is_zoned) = (date_of(self.millis(calendar))?, self.is_zoned_by(calendar));
+        let date = match self.day {
+            Day::Uptime => return None,
+            Day::Unknown => String::new(),
+            Day::Yearless { .. } if !calendar.year_known => format!("--{:02}-{:02}", date.month(), date.day()),
+            _ => date.to_string(),
+        };
+        let second = self.utc_seconds(calendar).rem_euclid(DAY_SECONDS);
+        let fraction = format!(".{:09}", self.nanos);
+        let fraction = if self.digits == 0 { "" } else { &fraction[..=self.digits.into()] };
+        let zone = if is_zoned { "Z" } else { "" };
+        Some(format!("{date}T{:02}:{:02}:{:02}{fraction}{zone}", second / 3600, second / 60 % 60, second % 60))
+    }
+}

@@ -1,0 +1,400 @@
+//! The many spellings of a time. Each parser gives what it read and the text after it.
+
+use jiff::civil::Date;
+use logpleat_model::DateOrder;
+
+use super::{Day, EPOCH, OrderUse, Stamp};
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+/// In minutes east of UTC.
+const ZONES: [(&str, i64); 20] = [
+    ("UTC", 0),
+    ("GMT", 0),
+    ("WET", 0),
+    ("WEST", 60),
+    ("CET", 60),
+    ("CEST", 120),
+    ("EET", 120),
+    ("EEST", 180),
+    ("MSK", 180),
+    ("JST", 540),
+    ("KST", 540),
+    ("AEST", 600),
+    ("AEDT", 660),
+    ("EDT", -240),
+    ("EST", -300),
+    ("CDT", -300),
+    ("MDT", -360),
+    ("MST", -420),
+    ("PDT", -420),
+    ("PST", -480),
+];
+/// Each of these names several zones.
+const VAGUE_ZONES: [&str; 3] = ["CST", "IST", "BST"];
+
+/// What is known of a log's dates.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Dates {
+    pub order: DateOrder,
+    /// Bare numbers may be times too. Only a key or a whole column of them vouches for that.
+    pub bare: bool,
+}
+
+impl Dates {
+    pub fn with_bare(self) -> Self {
+        Self { bare: true, ..self }
+    }
+}
+
+impl Stamp {
+    fn new(day: Day, seconds: i64, (nanos, digits): (u32, u8), zoned: bool) -> Self {
+        Self { day, seconds, nanos, digits, zoned, order: OrderUse::Unneeded }
+    }
+
+    /// The time that `text` starts with, in any spelling.
+    pub fn parse(text: &str, dates: Dates) -> Option<(Self, &str)> {
+        let after_weekday = named(text, &WEEKDAYS).map(|(_, rest)| rest.trim_start_matches([',', ' ']));
+        let text = after_weekday.unwrap_or(text);
+        let parsed = Self::parse_dated(text, dates).or_else(|| {
+            let (stamp, rest) = Self::parse_clock(Day::Unknown, text)
+                .or_else(|| Self::parse_loose_clock(Day::Unknown, text).filter(|_| text.contains('M')))?;
+            Some(stamp.with_meridiem(rest)).filter(|(_, rest)| !rest.starts_with(':') || rest.starts_with(": "))
+        });
+        let Some((stamp, rest)) = parsed else { return Self::parse_epoch(text).filter(|_| dates.bare) };
+        let (mut stamp, mut rest) = stamp.with_zone(rest);
+        // As `date` and ctime write it, the year comes last.
+        if let (Day::Yearless { month, day }, Some(_)) = (stamp.day, after_weekday)
+            && let Some((year, 4, after)) = rest.strip_prefix(' ').and_then(digits)
+        {
+            (stamp.day, rest) = (dated(year, month as u32, day as u32)?, after);
+        }
+        Some((stamp, rest))
+    }
+
+    /// The whole value of a time field.
+    pub fn parse_value(text: &str, dates: Dates) -> Option<Self> {
+        let is_epoch = |(_, rest): &(Self, &str)| rest.is_empty();
+        Self::parse_epoch(text)
+            .filter(is_epoch)
+            .or_else(|| Self::parse(text, dates.with_bare()))
+            .map(|(stamp, _)| stamp)
+    }
+
+    /// RFC 3339 exactly, as container runtimes and CI systems write it.
+    pub fn parse_rfc3339(text: &str) -> Option<(Self, &str)> {
+        let (stamp, rest) = Self::parse_clock(Day::Dated(parse_date(text)?), text[10..].strip_prefix('T')?)?;
+        Some(stamp.with_zone(rest)).filter(|(stamp, _)| stamp.zoned && !rest.starts_with(' '))
+    }
+
+    /// `hh:mm:ss` with any fraction, on `day`.
+    pub fn parse_clock(day: Day, text: &str) -> Option<(Self, &str)> {
+        let &[_, _, b':', _, _, b':', ..] = text.as_bytes() else { return None };
+        let seconds = second_of_day(number(text, 0, 2)?, number(text, 3, 2)?, number(text, 6, 2)?)?;
+        let (fraction, rest) = fraction(&text[8..]);
+        Some((Self::new(day, seconds, fraction, false), rest))
+    }
+
+    /// Seconds since a machine started, with a fraction.
+    pub fn parse_uptime(text: &str) -> Option<(Self, &str)> {
+        let (seconds, _, rest) = digits(text)?;
+        let (fraction, rest) = fraction(rest);
+        (fraction.1 >= 3).then(|| (Self::new(Day::Uptime, seconds.into(), fraction, false), rest))
+    }
+
+    fn parse_dated(text: &str, dates: Dates) -> Option<(Self, &str)> {
+        let (day, order, rest) = match parse_date(text) {
+            Some(date) => (Day::Dated(date), OrderUse::Unneeded, &text[10..]),
+            None => numeric_date(text, dates)
+                .or_else(|| spelled_date(text).map(|(day, rest)| (day, OrderUse::Unneeded, rest)))?,
+        };
+        let between = ["T", " - ", " @ ", " at ", ", ", " ", "_", "-", ":", "\t"];
+        let clock = between.iter().find_map(|between| rest.strip_prefix(between))?.trim_ascii_start();
+        let is_compact = text.as_bytes()[..text.len() - rest.len()].iter().all(u8::is_ascii_digit);
+        let (stamp, rest) = Self::parse_clock(day, clock)
+            .or_else(|| Self::parse_loose_clock(day, clock))
+            .or_else(|| Self::parse_compact_clock(day, clock).filter(|_| is_compact))?;
+        Some(Self { order, ..stamp }.with_meridiem(rest))
+    }
+
+    /// `9:05:01`, `09.05.01`, or with a full date `9:05`.
+    fn parse_loose_clock(day: Day, text: &str) -> Option<(Self, &str)> {
+        let (hour, 1..=2, rest) = digits(text)? else { return None };
+        let separator =
+            rest.chars().next().filter(|&next| next == ':' || (next == '.' && matches!(day, Day::Dated(_))))?;
+        let (minute, 1..=2, rest) = digits(&rest[1..])? else { return None };
+        let (second, rest) = match rest.strip_prefix(separator).and_then(digits) {
+            Some((second, 1..=2, rest)) => (second, rest),
+            None if separator == ':' && matches!(day, Day::Dated(_)) => (0, rest),
+            _ => return None,
+        };
+        let (fraction, rest) = fraction(rest);
+        Some((Self::new(day, second_of_day(hour, minute, second)?, fraction, false), rest))
+    }
+
+    fn parse_compact_clock(day: Day, text: &str) -> Option<(Self, &str)> {
+        let (clock, 6, rest) = digits(text)? else { return None };
+        let (fraction, rest) = fraction(rest);
+        Some((Self::new(day, second_of_day(clock / 10_000, clock / 100 % 100, clock % 100)?, fraction, false), rest))
+    }
+
+    /// Time since 1970 in any unit from seconds to nanoseconds, between 2001 and 2064.
+    fn parse_epoch(text: &str) -> Option<(Self, &str)> {
+        let whole = text.bytes().take_while(u8::is_ascii_digit).count();
+        // Go prints a float as 1.7092872005e+09.
+        if let (1, Some((mantissa, _))) =
+            (whole, text.get(..text.len().min(26)).and_then(|head| head.split_once("e+09")))
+        {
+            let padded = format!("{:0<10}", mantissa.replace('.', ""));
+            let (stamp, after) = Self::parse_epoch(&format!("{}.{}0", padded.get(..10)?, &padded[10..]))
+                .map(|(stamp, after)| (stamp, after.len()))?;
+            return (after == 0).then(|| (stamp, &text[mantissa.len() + 4..]));
+        }
+        if !matches!(whole, 10 | 13 | 16 | 19) || !text.starts_with(['1', '2']) {
+            return None;
+        }
+        let (written, rest) = fraction(&text[whole..]);
+        let fraction = if whole > 10 { scaled(&text[10..whole]) } else { written };
+        Some((Self::new(Day::Dated(EPOCH), text[..10].parse().ok()?, fraction, true), rest))
+    }
+
+    fn with_meridiem(mut self, text: &str) -> (Self, &str) {
+        let word = text.trim_start_matches([' ', '\u{202f}']);
+        let is_half = |half: &str| {
+            word.get(..2).is_some_and(|word| word.eq_ignore_ascii_case(half))
+                && !word[2..].starts_with(char::is_alphabetic)
+        };
+        let (is_pm, hour) = (is_half("pm"), self.seconds / 3600);
+        if !(is_pm || is_half("am")) || !(1..=12).contains(&hour) {
+            return (self, text);
+        }
+        self.seconds += (hour % 12 + 12 * i64::from(is_pm) - hour) * 3600;
+        (self, &word[2..])
+    }
+
+    fn with_zone(mut self, text: &str) -> (Self, &str) {
+        let (name, after_name) = zone_name(text).unwrap_or((None, text));
+        let (east, rest) = match offset(after_name) {
+            // Go adds the name after the offset.
+            Some((east, rest)) => (Some(east), zone_name(rest).map_or(rest, |(_, rest)| rest)),
+            None => (name, after_name),
+        };
+        (self.seconds, self.zoned) = (self.seconds - east.unwrap_or(0) * 60, east.is_some());
+        (self, rest)
+    }
+}
+
+fn second_of_day(hour: u32, minute: u32, second: u32) -> Option<i64> {
+    (hour < 24 && minute < 60 && second <= 60).then(|| (hour * 3600 + minute * 60 + second).into())
+}
+
+/// The number that `text` starts with, if it has up to nine digits, and how many it has.
+fn digits(text: &str) -> Option<(u32, usize, &str)> {
+    let length = text.bytes().take(10).take_while(u8::is_ascii_digit).count();
+    (1..10).contains(&length).then(|| (number(text, 0, length).unwrap_or(0), length, &text[length..]))
+}
+
+/// The number in exactly `length` digits at `at`.
+pub fn number(text: &str, at: usize, length: usize) -> Option<u32> {
+    let digits = text.as_bytes().get(at..at + length)?;
+    digits.iter().try_fold(0, |sum, digit| digit.is_ascii_digit().then(|| sum * 10 + u32::from(digit - b'0')))
+}
+
+/// After a point or a comma, or milliseconds after a colon.
+fn fraction(text: &str) -> ((u32, u8), &str) {
+    let after = text.strip_prefix(['.', ',', ':']).unwrap_or_default();
+    let (digits, rest) = after.split_at(after.bytes().take_while(u8::is_ascii_digit).count());
+    match digits.len() {
+        0 => ((0, 0), text),
+        length @ 1..=3 if text.starts_with(':') => ((number(digits, 0, length).unwrap_or(0) * 1_000_000, 3), rest),
+        _ => (scaled(digits), rest),
+    }
+}
+
+/// The digits of a fraction as nanoseconds, and how many of them count.
+fn scaled(digits: &str) -> (u32, u8) {
+    let kept = digits.len().min(9);
+    (number(digits, 0, kept).unwrap_or(0) * 10_u32.pow(9 - kept as u32), kept as u8)
+}
+
+fn zone_name(text: &str) -> Option<(Option<i64>, &str)> {
+    let word = text.strip_prefix(' ').unwrap_or(text);
+    let (name, rest) = word.split_at(word.bytes().take(5).take_while(u8::is_ascii_uppercase).count());
+    let known =
+        ZONES.iter().find(|zone| zone.0 == name).map(|zone| zone.1).or((name == "Z" && word == text).then_some(0));
+    ((known.is_some() || VAGUE_ZONES.contains(&name)) && !rest.starts_with(char::is_alphanumeric))
+        .then_some((known, rest))
+}
+
+/// `+02:00`, `-0700` or `+02`, in minutes.
+fn offset(text: &str) -> Option<(i64, &str)> {
+    let signed = text.strip_prefix(' ').unwrap_or(text);
+    let (hours, minutes, rest) = match digits(signed.strip_prefix(['+', '-'])?)? {
+        (both, 4, rest) => (both / 100, both % 100, rest),
+        (hours, 2, rest) => match rest.strip_prefix(':').and_then(digits) {
+            Some((minutes, 2, rest)) => (hours, minutes, rest),
+            _ => (hours, 0, rest),
+        },
+        _ => return None,
+    };
+    let east = i64::from(hours * 60 + minutes) * if signed.starts_with('-') { -1 } else { 1 };
+    (hours < 15 && minutes % 15 == 0 && minutes < 60 && !rest.starts_with(char::is_alphabetic)).then_some((east, rest))
+}
+
+fn dated(year: u32, month: u32, day: u32) -> Option<Day> {
+    // Year 1 is Go's way to write "no time".
+    let year = i16::try_from(year).ok().filter(|year| (1970..3000).contains(year))?;
+    Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok().map(Day::Dated)
+}
+
+pub fn yearless(month: u32, day: u32) -> Option<Day> {
+    // A leap year has every day that any year has.
+    dated(2000, month, day).map(|_| Day::Yearless { month: month as i8, day: day as i8 })
+}
+
+fn full_year(year: u32, length: usize) -> u32 {
+    match (length, year) {
+        (2, 0..70) => 2000 + year,
+        (2, _) => 1900 + year,
+        _ => year,
+    }
+}
+
+/// The `2024-05-14`, `2024/05/14` or `2024.05.14` that `text` starts with.
+pub fn parse_date(text: &str) -> Option<Date> {
+    let &[_, _, _, _, first @ (b'-' | b'/' | b'.'), _, _, second, ..] = text.as_bytes() else { return None };
+    match dated(number(text, 0, 4)?, number(text, 5, 2)?, number(text, 8, 2)?)? {
+        Day::Dated(date) if first == second => Some(date),
+        _ => None,
+    }
+}
+
+fn numeric_date(text: &str, dates: Dates) -> Option<(Day, OrderUse, &str)> {
+    let (first, length, rest) = digits(text)?;
+    if length == 8 || (length == 6 && dates.bare) {
+        let day = dated(full_year(first / 10_000, length - 4), first / 100 % 100, first % 100)?;
+        return Some((day, OrderUse::Unneeded, rest));
+    }
+    let separator = rest.chars().next().filter(|next| "-/.".contains(*next))?;
+    let (second, second_length @ 1..=2, rest) = digits(&rest[1..])? else { return None };
+    let (third, third_length, rest) = rest.strip_prefix(separator).and_then(digits).unwrap_or((0, 0, rest));
+    let read = |order: DateOrder| match (order, length, third_length) {
+        (DateOrder::MonthFirst, 2, 0) if second_length == 2 => yearless(first, second),
+        (DateOrder::DayFirst, 2, 0) if second_length == 2 => yearless(second, first),
+        (DateOrder::MonthFirst, 1 | 2, 2 | 4) => dated(full_year(third, third_length), first, second),
+        (DateOrder::DayFirst, 1 | 2, 2 | 4) => dated(full_year(third, third_length), second, first),
+        (DateOrder::YearFirst, 2 | 4, 1 | 2) => dated(full_year(first, length), second, third),
+        _ => None,
+    };
+    if length == 4 {
+        return Some((read(DateOrder::YearFirst)?, OrderUse::Unneeded, rest));
+    }
+    match read(dates.order) {
+        Some(day) => Some((day, OrderUse::Followed, rest)),
+        None => Some((DateOrder::ALL.into_iter().find_map(read)?, OrderUse::Contradicted, rest)),
+    }
+}
+
+/// `Mar 4`, `March 4th, 2024`, `4 Mar 2024`, `04/Mar/2024`, `2024-Mar-04`
+fn spelled_date(text: &str) -> Option<(Day, &str)> {
+    fn skip(text: &str) -> &str {
+        ["st", "nd", "rd", "th"]
+            .iter()
+            .fold(text, |text, ordinal| text.strip_prefix(ordinal).unwrap_or(text))
+            .trim_start_matches([' ', '-', '/', ',', '.'])
+    }
+    let (month, day, rest) = match digits(text) {
+        Some((year, 4, rest)) => {
+            let (month, rest) = named(skip(rest), &MONTHS)?;
+            return digits(skip(rest)).and_then(|(day, _, rest)| Some((dated(year, month, day)?, rest)));
+        }
+        Some((day, _, rest)) => named(skip(rest), &MONTHS).map(|(month, rest)| (month, day, rest))?,
+        None => named(text, &MONTHS)
+            .and_then(|(month, rest)| digits(skip(rest)).map(|(day, _, rest)| (month, day, rest)))?,
+    };
+    match digits(skip(rest)) {
+        Some((year, length, after))
+            if length == 4 || (length == 2 && rest.starts_with(['-', '/']) && after.starts_with(' ')) =>
+        {
+            Some((dated(full_year(year, length), month, day)?, after))
+        }
+        _ => Some((yearless(month, day)?, rest)),
+    }
+}
+
+/// From 1, the English name that `text` starts with, whole or in three letters.
+fn named<'a>(text: &'a str, names: &[&str]) -> Option<(u32, &'a str)> {
+    let (word, rest) = text.split_at(text.bytes().take(10).take_while(u8::is_ascii_alphabetic).count());
+    let is_it = |name: &&str| word.eq_ignore_ascii_case(if word.len() == 3 { &name[..3] } else { name });
+    names.iter().position(is_it).filter(|_| word.len() >= 3).map(|index| (index as u32 + 1, rest))
+}
+
+pub fn month_number(text: &str) -> Option<u32> {
+    named(text, &MONTHS).map(|(month, _)| month)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{super::Calendar, *};
+
+    #[test]
+    fn times_in_each_spelling() {
+        let iso = |text| Stamp::parse_value(text, Dates::default()).and_then(|stamp| stamp.iso(&Calendar::default()));
+        for (text, expected) in [
+            ("2024-01-01T00:30:00.25+02:00", "2023-12-31T22:30:00.25Z"),
+            ("2024-05-14 11:19:20,123", "2024-05-14T11:19:20.123"),
+            ("2024-05-14 11:19:20 -0700 PDT", "2024-05-14T18:19:20Z"),
+            ("2024-05-14 11:19:20.5+02", "2024-05-14T09:19:20.5Z"),
+            ("2024-05-14 11:19:20 CEST", "2024-05-14T09:19:20Z"),
+            ("2024-05-14 11:19:20 IST", "2024-05-14T11:19:20"),
+            ("2024-05-14T11:19Z", "2024-05-14T11:19:00Z"),
+            ("2024/5/4 1:02:03", "2024-05-04T01:02:03"),
+            ("2024-05-14-11.19.20.500000", "2024-05-14T11:19:20.500000"),
+            ("20240514T111920Z", "2024-05-14T11:19:20Z"),
+            ("20240514-11:19:20:7", "2024-05-14T11:19:20.007"),
+            ("240514 111920", "2024-05-14T11:19:20"),
+            ("14/May/2024:11:19:20 +0330", "2024-05-14T07:49:20Z"),
+            ("14-May-2024 11:19:20.123", "2024-05-14T11:19:20.123"),
+            ("Tue, 14 May 2024 11:19:20 GMT", "2024-05-14T11:19:20Z"),
+            ("Tue May 14 11:19:20 UTC 2024", "2024-05-14T11:19:20Z"),
+            ("September 4th, 2024 12:19:20 AM", "2024-09-04T00:19:20"),
+            ("May 14, 2024 @ 11:19:20.123", "2024-05-14T11:19:20.123"),
+            ("5/14/2024, 1:19:20 pm", "2024-05-14T13:19:20"),
+            ("14.05.2024 11:19:20", "2024-05-14T11:19:20"),
+            ("May  4 11:19:20 2041", "--05-04T11:19:20"),
+            ("05-14 11:19:20.123", "--05-14T11:19:20.123"),
+            ("11:19:20.123", "T11:19:20.123"),
+            ("1:19:20 PM", "T13:19:20"),
+            ("1700000000.1234567", "2023-11-14T22:13:20.1234567Z"),
+            ("1700000000123", "2023-11-14T22:13:20.123Z"),
+            ("1700000000123456789", "2023-11-14T22:13:20.123456789Z"),
+            ("1.7000000005e+09", "2023-11-14T22:13:20.50Z"),
+        ] {
+            assert_eq!(iso(text).as_deref(), Some(expected), "{text}");
+        }
+        for text in [
+            "2023-02-29T00:00:00Z",
+            "0001-01-01T00:00:00Z",
+            "12.5",
+            "2024-05-14",
+            "10.0.0.1:80",
+            "9999999999",
+            "00:11:22:aa:44:55",
+        ] {
+            assert_eq!(iso(text), None, "{text}");
+        }
+    }
+}

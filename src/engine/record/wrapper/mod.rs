@@ -1,0 +1,57 @@
+//! What runtimes, system logs and CI systems put around a program's own lines. They nest in any order.
+
+pub mod buildkite;
+mod cri;
+mod prefix;
+mod syslog;
+mod timestamp;
+
+use super::{FormatId, Record, parser::Context};
+
+/// Tried in this order, again and again.
+pub(super) const WRAPPERS: [Wrapper; 5] =
+    [cri::WRAPPER, syslog::WRAPPER, timestamp::WRAPPER, prefix::KUBECTL, prefix::COMPOSE];
+
+pub(super) struct Wrapper {
+    pub name: &'static str,
+    /// Gives what lies inside. It changes the record only if it does.
+    peel: for<'a> fn(&'a str, &mut Record<'a>, &Context) -> Option<&'a str>,
+    /// Lines, each with the `time | level | origin | message | fields` that it gives.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub samples: &'static [(&'static str, &'static str)],
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct WrapperSet(u8);
+
+impl WrapperSet {
+    const OTHERS: [&str; 3] = ["Buildkite times", "JSON envelopes", "table"];
+    pub(super) const TIMESTAMP: Self = Self(1 << 2);
+    const BUILDKITE: Self = Self(1 << WRAPPERS.len());
+
+    pub(super) fn envelope(format: FormatId) -> Self {
+        Self(Self::BUILDKITE.0 << if format == FormatId::TABLE { 2 } else { 1 })
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
+        let names = WRAPPERS.map(|wrapper| wrapper.name).into_iter().chain(Self::OTHERS);
+        names.enumerate().filter(move |(bit, _)| self.0 >> bit & 1 == 1).map(|(_, name)| name)
+    }
+}
+
+/// The outermost wrapper, if there is one.
+pub(super) fn peel<'a>(text: &'a str, record: &mut Record<'a>, context: &Context) -> Option<(&'a str, WrapperSet)> {
+    if text.starts_with('{') {
+        return None;
+    }
+    let (inside, bit) =
+        WRAPPERS.iter().zip(0..).find_map(|(wrapper, bit)| Some(((wrapper.peel)(text, record, context)?, bit)))?;
+    record.wrappers = WrapperSet(1 << bit);
+    Some((inside, record.wrappers))
+}
+
+pub(super) use prefix::service;

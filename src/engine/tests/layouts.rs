@@ -1,0 +1,117 @@
+use expect_test::expect;
+use logpleat_model::Reading;
+
+use super::{check_records, logs::lines, read, read_as};
+use crate::Log;
+
+const MESSAGES: [&str; 5] = ["lit the oven", "weighed 2 loaves", "opened: the till", "swept up", "closed"];
+
+fn five(line: impl Fn(u32, &str) -> String) -> String {
+    lines(0..5, |n| line(n, MESSAGES[n as usize]) + "\n")
+}
+
+#[test]
+fn a_header_that_no_format_knows_is_inferred_by_column() {
+    let log = five(|n, message| format!("rack-{n} 170928720{n} SHOP {} {message}", ["INFO", "FATAL"][n as usize % 2]));
+    check_records(
+        &read(log),
+        expect![[r#"
+            1: 2024-03-01T10:00:00Z | info | lit the oven | col1=rack-0 col2=SHOP
+            2: 2024-03-01T10:00:01Z | fatal | weighed 2 loaves | col1=rack-1 col2=SHOP
+            3: 2024-03-01T10:00:02Z | info | opened: the till | col1=rack-2 col2=SHOP
+            4: 2024-03-01T10:00:03Z | fatal | swept up | col1=rack-3 col2=SHOP
+            5: 2024-03-01T10:00:04Z | info | closed | col1=rack-4 col2=SHOP
+        "#]],
+    );
+}
+
+#[test]
+fn so_are_the_names_after_a_time() {
+    let barred = five(|n, message| format!("20240301-10:00:0{n}:250|Oven{n}|71|{message}"));
+    let dashed = five(|n, message| format!("[03.21 10:00:0{n}] till {n} - {message}"));
+    for log in [barred, dashed] {
+        assert!(read(log).lines().map(|line| line.unwrap().message).eq(MESSAGES));
+    }
+}
+
+#[test]
+fn a_time_at_the_end_of_prose_is_no_header() {
+    let log = read(five(|n, _| format!("baked at 2024-03-01 10:00:0{n}")));
+    assert_eq!(log.progress().clock.timed_lines, 0);
+}
+
+#[test]
+fn a_table_is_read_by_its_column_names() {
+    let csv = "Export\n\nDate,Service,Status,Content\n2024-03-01T10:00:00Z,oven,error,\"said \"\"no\"\",\nand stopped\"\n\
+               2024-03-01T10:00:01Z,till,,\"{\"\"level\"\":\"\"warn\"\",\"\"msg\"\":\"\"short\"\"}\"\n";
+    check_records(
+        &read(csv),
+        expect![[r#"
+        1:  |  | Export |
+        3:  |  | Date,Service,Status,Content |
+        4: 2024-03-01T10:00:00Z | error | said "no",⏎and stopped | Service=oven
+        6: 2024-03-01T10:00:01Z | warn | short | Service=till
+    "#]],
+    );
+    check_records(
+        &read("timestamp\tmessage\n1709287200000\tWARN low, on flour\n"),
+        expect![[r#"
+        1:  |  | timestamp	message |
+        2: 2024-03-01T10:00:00.000Z | warn | low, on flour |
+    "#]],
+    );
+}
+
+#[test]
+fn an_array_is_read_however_it_is_laid_out() {
+    let (one, two) =
+        (r#"{"ts":1709287200,"level":"warn","msg":"a, }b"}"#, r#"{"ts":1709287201,"level":"info","msg":"c"}"#);
+    let spread =
+        |object: &str| object.replace("{\"", "  {\n    \"").replace(",\"", ",\n    \"").replace("\"}", "\"\n  }");
+    for array in
+        [format!("[{one},{two}]"), format!("[\n{one},\n{two}\n]"), format!("[\n{},\n{}\n]", spread(one), spread(two))]
+    {
+        let log = read(&array);
+        let records = log.lines().map(Result::unwrap).filter(|line| line.level.is_some());
+        assert_eq!(records.map(|line| line.message).collect::<Vec<_>>(), ["a, }b", "c"], "{array}");
+    }
+}
+
+#[test]
+fn services_without_numbers_need_the_whole_logs_evidence() {
+    let log = read(five(|n, message| format!("{} | {message}", ["oven", "till"][n as usize % 2])));
+    assert!(log.lines().map(|line| line.unwrap().message).eq(MESSAGES));
+}
+
+#[test]
+fn the_reader_may_choose_keys_or_give_a_layout() {
+    let json =
+        r#"{"time":"2020-01-01T00:00:00Z","msg":"wrong","meta":{"born":1709287200},"mood":"warn","note":"right"}"#;
+    check_records(
+        &read_as(json, &[("time-key", "meta.born"), ("level-key", "mood"), ("message-key", "note")]),
+        expect![[r#"
+            1: 2024-03-01T10:00:00Z | warn | right | meta={\"born\":1709287200} msg=wrong time=2020-01-01T00:00:00Z
+        "#]],
+    );
+    let layout = r"^(?<till>\d)~(?<level>\w)~(?<time>[^~]+)~";
+    check_records(
+        &read_as("4~E~2024-03-01 10:00:00~short of change\nother", &[("layout", layout)]),
+        expect![[r#"
+        1: 2024-03-01T10:00:00 | error | short of change | till=4
+    "#]],
+    );
+}
+
+#[test]
+fn a_bad_override_is_refused_with_advice() {
+    for (key, value, advice) in [
+        ("layout", "(", "not a valid"),
+        ("layout", ".*", "no named group"),
+        ("encoding", "morse", "no encoding called"),
+    ] {
+        let mut reading = Reading::default();
+        reading.set(key, value).unwrap();
+        let error = Log::read_as(Box::new(b"text".to_vec()), reading).err().unwrap().to_string();
+        assert!(error.contains(advice), "{error}");
+    }
+}

@@ -1,0 +1,83 @@
+//! Byte filters for the two things that would otherwise make one endless line.
+
+use std::io::{self, Read};
+
+/// Shorter runs are dropped line by line.
+const LONG_NUL_RUN: [u8; 4096] = [0; 4096];
+
+pub fn has_long_nul_run(bytes: &[u8]) -> bool {
+    memchr::memmem::find(bytes, &LONG_NUL_RUN).is_some()
+}
+
+/// Rotating a log that is still being written leaves NULs where its old lines were.
+pub struct WithoutNuls(pub Box<dyn Read>);
+
+impl Read for WithoutNuls {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let (read, mut kept) = (self.0.read(buffer)?, 0);
+            for at in 0..read {
+                buffer[kept] = buffer[at];
+                kept += usize::from(buffer[at] != 0);
+            }
+            if kept > 0 || read == 0 {
+                return Ok(kept);
+            }
+        }
+    }
+}
+
+pub fn is_one_line_array(head: &[u8]) -> bool {
+    let text = head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head).trim_ascii();
+    text.strip_prefix(b"[").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"{\"")) && !text.contains(&b'\n')
+}
+
+/// Turns each comma between an array's elements into a line end.
+pub struct ElementLines {
+    array: Box<dyn Read>,
+    nesting: JsonNesting,
+}
+
+impl ElementLines {
+    pub fn new(array: Box<dyn Read>) -> Self {
+        Self { array, nesting: JsonNesting::default() }
+    }
+}
+
+impl Read for ElementLines {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.array.read(buffer)?;
+        for byte in &mut buffer[..read] {
+            if self.nesting.add(*byte) && *byte == b',' {
+                *byte = b'\n';
+            }
+        }
+        Ok(read)
+    }
+}
+
+/// Counts the braces of JSON as it goes by.
+#[derive(Default)]
+pub struct JsonNesting {
+    open: i32,
+    in_string: bool,
+    escaped: bool,
+}
+
+impl JsonNesting {
+    /// Says whether it is then outside every object.
+    pub fn add(&mut self, byte: u8) -> bool {
+        match (self.in_string, std::mem::take(&mut self.escaped), byte) {
+            (true, false, b'\\') => self.escaped = true,
+            (_, false, b'"') => self.in_string ^= true,
+            (false, _, b'{') => self.open += 1,
+            (false, _, b'}') => self.open -= 1,
+            _ => {}
+        }
+        self.open <= 0 && !self.in_string
+    }
+
+    pub fn add_all(&mut self, text: &str) -> bool {
+        text.bytes().fold(false, |_, byte| self.add(byte))
+    }
+}

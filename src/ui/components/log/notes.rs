@@ -1,0 +1,36 @@
+//! What the reader must know before trusting the rows.
+
+use leptos::prelude::*;
+use logpleat_model::{Reading, wording};
+
+use crate::state::Session;
+
+/// What the sender of a link left out or masked.
+#[component]
+pub fn SenderNote() -> impl IntoView {
+    let session = Session::current();
+    move || {
+        let log = session.log.get().filter(|log| log.is_excerpt || log.masked > 0)?;
+        let progress = session.progress.read();
+        let (some, all) = (wording::number(progress.lines()), wording::count(progress.last_line, "line"));
+        let excerpt = log.is_excerpt.then(|| {
+            view! { <strong>"This is an excerpt: "</strong> {format!("{some} of {all}. The outline, timeline and counts cover only these. ")} }
+        });
+        let masked = (log.masked > 0).then(|| format!("The sender masked {}.", wording::count(log.masked, "value")));
+        Some(view! { <p class="sender-note" role="note">{excerpt} {masked}</p> })
+    }
+}
+
+#[component]
+pub fn Warnings() -> impl IntoView {
+    let session = Session::current();
+    move || {
+        let (overview, log) =
+            (session.overview.get().filter(|overview| !overview.warnings.is_empty())?, session.log.get()?);
+        let switch = overview.other_date_order.map(|order| {
+            let switch = move |_| session.read_as(Reading { dates: Some(order), ..log.reading.clone() });
+            view! { <button class="pill" on:click=switch>{format!("Read them {}", order.name())}</button> }
+        });
+        Some(view! { <p class="sender-note warning" role="note">{overview.warnings.join(" ")} " " {switch}</p> })
+    }
+}

@@ -1,0 +1,126 @@
+//! The form that overrides how the log is read, with a preview of some lines as they would then be.
+
+use std::collections::BTreeMap;
+
+use leptos::{ev::SubmitEvent, prelude::*};
+use logpleat_model::{DateOrder, PreviewLine, Reading};
+
+use super::{modal::Modal, text};
+use crate::state::Session;
+
+const ENCODINGS: [&str; 12] = [
+    "utf-8",
+    "utf-16le",
+    "utf-16be",
+    "windows-1252",
+    "windows-1250",
+    "windows-1251",
+    "koi8-r",
+    "shift_jis",
+    "euc-jp",
+    "euc-kr",
+    "gbk",
+    "big5",
+];
+const LAYOUT_HINT: &str = r"^(?<time>\S+ \S+) (?<level>\w+) (?<message>.*)";
+
+#[component]
+pub fn ReadingDialog(on_close: impl Fn() + Copy + Send + 'static) -> impl IntoView {
+    let session = Session::current();
+    let current = session.log.read_untracked().as_ref().map(|log| log.reading.clone()).unwrap_or_default();
+    let detected =
+        session.overview.read_untracked().as_ref().map(|overview| overview.detected.clone()).unwrap_or_default();
+    let typed = RwSignal::new(BTreeMap::from(Reading::KEYS.map(|key| (key, current.get(key)))));
+    let reading = Memo::new(move |_| {
+        let mut reading = Reading::default();
+        typed.read().iter().try_for_each(|(key, value)| reading.set(key, value)).map(|()| reading)
+    });
+    Effect::new(move |_| _ = reading.get().map(|reading| session.ask_preview(reading)));
+    let error = move || reading.get().map_err(str::to_owned).and(session.preview.get()).err();
+
+    let hint = move |key: &str| match detected.get(key) {
+        value if value.is_empty() || !current.get(key).is_empty() => "Detect".to_owned(),
+        value => format!("Detect ({value})"),
+    };
+    let set = move |key: &'static str, value: String| _ = typed.write().insert(key, value);
+    let field = |key: &'static str, label: &'static str, hint: String| {
+        view! {
+            <label class=key>
+                {label}
+                <input type="text" spellcheck="false" placeholder=hint prop:value=move || typed.read()[key].clone() on:input:target=move |event| set(key, event.target().value()) />
+            </label>
+        }
+    };
+    let choice = |key: &'static str, label: &'static str, values: &[&'static str]| {
+        let option = |&value: &&'static str| view! { <option value=value prop:selected=move || typed.read()[key] == value>{value}</option> };
+        view! {
+            <label>
+                {label}
+                <select on:change:target=move |event| set(key, event.target().value())>
+                    <option value="" prop:selected=move || typed.read()[key].is_empty()>{hint(key)}</option>
+                    {values.iter().map(option).collect_view()}
+                </select>
+            </label>
+        }
+    };
+    let fields = (
+        choice("encoding", "Encoding", &ENCODINGS),
+        choice("dates", "Dates", &DateOrder::ALL.map(DateOrder::name)),
+        field("year", "Year, where none is given", hint("year")),
+        field("zone", "Zone, such as +02:00", hint("zone")),
+        field("time-key", "Key of the time", hint("time-key")),
+        field("level-key", "Key of the level", hint("level-key")),
+        field("message-key", "Key of the message", hint("message-key")),
+        field(
+            "layout",
+            "Layout: a regular expression with named groups. Groups other than time, level and message become fields.",
+            LAYOUT_HINT.to_owned(),
+        ),
+    );
+    let apply = move |event: SubmitEvent| {
+        event.prevent_default();
+        if let Ok(reading) = reading.get_untracked() {
+            session.read_as(reading);
+            on_close();
+        }
+    };
+    view! {
+        <Modal class="reading" title="Read this log another way" on_close>
+            <form class="dialog-body" on:submit=apply>
+                <div class="settings">{fields}</div>
+                {move || match error() {
+                    Some(error) => view! { <p class="warning" role="alert">{text::visible(&error)}</p> }.into_any(),
+                    None => preview(&session.preview.get().unwrap_or_default()).into_any(),
+                }}
+                <div class="controls">
+                    <button class="primary" disabled=move || error().is_some()>"Apply"</button>
+                    <button type="button" on:click=move |_| typed.write().values_mut().for_each(String::clear)>"Detect everything"</button>
+                    <span class="fine">"These choices travel in links. A new encoding shows once it is applied."</span>
+                </div>
+            </form>
+        </Modal>
+    }
+}
+
+fn preview(lines: &[PreviewLine]) -> impl IntoView + use<> {
+    let row = |line: &PreviewLine| {
+        let fields: String = line.fields.iter().map(|(key, value)| format!(" {key}={value}")).collect();
+        view! {
+            <tr>
+                <td>{line.line}</td>
+                <td>{line.format.clone()}</td>
+                <td>{line.time.clone()}</td>
+                <td>{line.level.map(|level| level.name())}</td>
+                <td>{text::visible(&line.message)} <span class="fine">{text::visible(&fields)}</span></td>
+            </tr>
+        }
+    };
+    view! {
+        <div class="preview" tabindex="0">
+            <table aria-label="Preview">
+                <thead><tr>{["Line", "Format", "Time", "Level", "Message and fields"].map(|name| view! { <th>{name}</th> })}</tr></thead>
+                <tbody>{lines.iter().map(row).collect_view()}</tbody>
+            </table>
+        </div>
+    }
+}

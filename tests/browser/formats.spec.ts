@@ -1,0 +1,63 @@
+import { gzipSync } from "node:zlib";
+
+import { lines, OVEN } from "./support/logs";
+import { expect, test } from "./support/viewer";
+
+test("a gzipped UTF-16 log opens, and the status bar says what it was", async ({ viewer, page }) => {
+  await viewer.open(gzipSync(Buffer.from(OVEN, "utf16le")));
+  await expect(viewer.extent).toContainText("461 lines");
+  await expect(page.getByRole("contentinfo")).toContainText("logfmt 461 · times in UTC · UTF-16LE · gzip");
+});
+
+test("a large gzip that was cut short is shown to where it stops, and says so", async ({ viewer, page }) => {
+  const packed = gzipSync(lines(200_000, (n) => `tray ${n + 1} ${"of rye ".repeat(16)}\n`));
+  await viewer.open(packed.subarray(0, packed.length * 0.9));
+  await expect(page.getByRole("note")).toContainText("The gzip file is cut short");
+  await viewer.search.fill("tray 70000 ");
+  await expect(viewer.line(70_000)).toContainText("tray 70000 of rye");
+});
+
+test("a stack trace is one row that filters with its record and opens", async ({ viewer, page }) => {
+  const frames = lines(9, (n) => `\tat shop.Oven.step${n}(Oven.java:${n})\n`);
+  await viewer.open(`INFO lit\nERROR burnt\njava.io.IOException: no gas\n${frames}INFO closed\n`);
+  await viewer.button("1 error").click();
+  await expect(viewer.rows).toHaveText([/burnt/, /java.io.IOException: no gas.*stack trace, 10 lines/]);
+  await page.locator(".fold .parts").click();
+  await expect(viewer.line(12)).toContainText("step8");
+});
+
+test("ambiguous dates offer a switch, which travels in a link", async ({ viewer, page, recipient }) => {
+  await viewer.open("03/04/2024 10:00:00 lit\n03/04/2024 10:00:09 baked\n");
+  await expect(page.locator(".ticks")).toContainText("4 Mar 2024");
+  await viewer.button("Read them day-first").click();
+  await expect(page.locator(".ticks")).toContainText("3 Apr 2024");
+  await expect(page.getByRole("note")).toHaveCount(0);
+  await expect((await recipient(await viewer.link())).page.locator(".ticks")).toContainText("3 Apr 2024");
+  await page.keyboard.press("Escape");
+  await page.goBack();
+  await expect(page.locator(".ticks")).toContainText("4 Mar 2024");
+});
+
+test("a layout is previewed as it is typed, and applies to a teammate's own copy", async ({ viewer, page, recipient }) => {
+  const log = Buffer.from("4~E~10:00:00~caf\xe9 closed\n", "latin1");
+  await viewer.open(log);
+  await viewer.button("Read as…").click();
+  await page.getByLabel("Layout").fill("(?<till>");
+  await expect(viewer.alert).toContainText("not a valid regular expression");
+  await page.getByLabel("Layout").fill("^(?<till>\\d)~(?<level>\\w)~(?<time>[^~]+)~");
+  await expect(page.getByRole("cell")).toHaveText(["1", "your layout", "T10:00:00", "error", "café closed till=4"]);
+  await page.getByLabel("Encoding").selectOption("windows-1251");
+  await viewer.button("Apply").click();
+  await expect(viewer.line(1)).toContainText(/error.*cafй closed till=4/);
+  const teammate = await recipient(await viewer.link("View only"));
+  await teammate.open(log);
+  await expect(teammate.line(1)).toContainText(/error.*cafй closed till=4/);
+});
+
+test("an excerpt keeps the year and the column names that its own lines lack", async ({ viewer, recipient }) => {
+  await viewer.open("Saved 2019-03-02\nTime,Level,Message\nMar 1 10:00:00,info,lit\nMar 1 10:00:05,error,burnt\n");
+  await viewer.button("1 error").click();
+  const teammate = await recipient(await viewer.link("Link with an excerpt"));
+  await expect(teammate.line(4).locator(".message")).toHaveText("burnt");
+  await expect(teammate.page.locator(".ticks")).toContainText("1 Mar 2019");
+});
