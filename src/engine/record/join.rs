@@ -92,7 +92,10 @@ struct Joiner<'a> {
 
 /// Docker's `{"log":"CONTENT",…}` in three pieces; any other line is all content.
 fn around_content(line: &str) -> (&str, &str, &str) {
-    let start = line.find("\"log\":\"").filter(|_| line.trim_ascii_start().starts_with('{')).map(|key| key + 6);
+    let start = line
+        .find("\"log\":\"")
+        .filter(|_| line.trim_start_matches(|quote| " \t>|#;:/".contains(quote)).starts_with('{'))
+        .map(|key| key + 6);
     match start.and_then(|start| Some((start + 1, super::pairs::quoted(&line[start..])?.0.raw))) {
         Some((start, content)) => (&line[..start], content, &line[start + content.len()..]),
         None => ("", line, ""),

@@ -53,6 +53,10 @@ pub(super) const FORMAT: Format = Format {
             "2024-03-01 10:00:00.120  INFO 71 --- [   main] s.o.Oven        : Lit in 2 s",
             "2024-03-01T10:00:00.120 | info |  | Lit in 2 s | pid=71,thread=main,logger=s.o.Oven",
         ),
+        (
+            "2024-03-01 10:00:00.1  INFO 71 --- [main] OvenContext : Lit",
+            "2024-03-01T10:00:00.1 | info |  | Lit | pid=71,thread=main,logger=OvenContext",
+        ),
         ("2024-03-01 10:00:00 [shop.oven] DEBUG: warm", "2024-03-01T10:00:00 | debug |  | warm | logger=shop.oven"),
         ("INFO 03-01 10:00:00 [oven.py:7] lit", "--03-01T10:00:00 | info | oven.py:7 | lit |"),
         ("[10:00:00 WRN] slow", "T10:00:00 | warn |  | slow |"),
@@ -208,6 +212,14 @@ pub fn tail<'a>(mut rest: &'a str, record: &mut Record<'a>, context: &Context) {
                 record.add("span", name);
                 rest = &next.rest[1..];
                 continue;
+            }
+            // Spring cuts a long logger's name down to its last part, and pads it.
+            _ if !has_logger
+                && !record.fields.is_empty()
+                && next.rest.starts_with(' ')
+                && next.rest.trim_ascii_start().starts_with(": ") =>
+            {
+                true
             }
             name => {
                 let is_long = name.matches('.').count() >= 2 || next.rest.starts_with(" [");
