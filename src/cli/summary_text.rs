@@ -24,7 +24,7 @@ pub fn write(out: &mut impl Write, name: &str, log: &Log) -> io::Result<()> {
     )?;
 
     let sections = outline(&overview.sections);
-    let spans = overview.timeline.as_ref().map_or(&[][..], |timeline| &timeline.spans);
+    let spans = log.spans();
     write_list(out, "Outline", sections.iter().map(|section| section_line(section)), sections.len(), MAX_SECTIONS)?;
     write_list(out, "Timeline", spans.iter().map(span_line), spans.len(), MAX_SPANS)?;
     write_list(
@@ -63,8 +63,7 @@ fn write_list(
 }
 
 fn totals(progress: &Progress, overview: &Overview) -> String {
-    let times = overview.timeline.iter().map(|timeline| {
-        let (from, to) = (timeline.linear.axis.start(), timeline.linear.axis.end());
+    let times = overview.timeline.iter().filter_map(|timeline| timeline.times).map(|(from, to)| {
         let zone = if progress.clock.is_utc() { " UTC" } else { "" };
         format!("{} ({}{zone})", wording::duration(to - from), wording::time_range(from, to))
     });
@@ -77,20 +76,22 @@ fn problems(counts: &LevelCounts) -> impl Iterator<Item = String> {
     counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| wording::count(count, noun))
 }
 
-/// As many levels of the outline as fit; if even the top one does not, its failures first.
+/// As many levels of the outline as fit, and every failure.
 fn outline(sections: &[Section]) -> Vec<&Section> {
-    let down_to = |depth: u8| sections.iter().filter(move |section| section.depth <= depth);
+    let down_to = |depth: u8| sections.iter().filter(move |section| section.depth <= depth || section.has_failed());
     let depth = (1..4).take_while(|&depth| down_to(depth).count() <= MAX_SECTIONS).last().unwrap_or(0);
     let mut chosen: Vec<&Section> = down_to(depth).collect();
     if chosen.len() > MAX_SECTIONS {
-        chosen.sort_by_key(|section| section.status != Some(logpleat_model::Status::Failed));
+        chosen.sort_by_key(|section| !section.has_failed());
     }
     chosen
 }
 
 fn section_line(section: &Section) -> String {
-    let status = section.status.map(|status| status.name().to_owned());
-    let facts = status.into_iter().chain([wording::count(section.lines(), "line")]).chain(problems(&section.counts));
+    let status =
+        section.status.map(|status| status.name()).into_iter().chain(section.excuse.map(|excuse| excuse.name()));
+    let facts =
+        status.map(str::to_owned).chain([wording::count(section.lines(), "line")]).chain(problems(&section.counts));
     let facts: Vec<String> = facts.chain(section.duration.map(wording::duration)).collect();
     let indent = "  ".repeat(section.depth.into());
     format!("{:>7}  {indent}{}  ({})", section.start, clipped(&section.title), facts.join(", "))
@@ -98,9 +99,10 @@ fn section_line(section: &Section) -> String {
 
 fn span_line(span: &Span) -> String {
     let start = span.times.map(|times| wording::clock(times.0)).unwrap_or_default();
-    let duration = span.duration().map(wording::duration).unwrap_or_default();
+    let duration = span.duration.map(wording::duration).unwrap_or_default();
     let open = if span.open { ", still going at the end" } else { "" };
-    format!("{start}  {duration:>12}  {}: {}{open}", clipped(&span.lane), clipped(&span.label))
+    let lane = if span.lane == span.label { String::new() } else { clipped(&span.lane) + ": " };
+    format!("{start:8}  {duration:>12}  {lane}{}{open}", clipped(&span.label))
 }
 
 fn pattern_line(pattern: &Pattern) -> String {

@@ -21,14 +21,14 @@ pub mod wording;
 pub use level::{Level, LevelClass, LevelCounts};
 pub use link::{BROWSER_LINK_LIMIT, CHAT_LINK_LIMIT, Fingerprint, LINK_LIMITS, Link, LinkError, Origin};
 pub use message::{Hits, LineDetail, Opening, Packing, Place, Progress, Reply, Request, RowsRequest, ShareReply};
-pub use overview::{Clock, Overview, Pattern, Rhythm, Section, SectionKind, Status};
+pub use overview::{Clock, Excuse, Overview, Pattern, Rhythm, Section, SectionKind, Status};
 pub use reading::{DateOrder, PreviewLine, Reading, zone_name};
 pub use remote::Remote;
 pub use rows::{Colour, FoldKind, FoldPart, FoldRow, LineRow, Row, RowBody, Run, Style, Window};
 pub use search::{Needle, NeedleError};
 pub use settings::Settings;
 pub use share::{Extent, Masking, Product, Secret, ShareRequest, Shared};
-pub use timeline::{Axis, Bin, Chart, Span, Timeline};
+pub use timeline::{Axis, AxisKind, Bar, Bin, Chart, Lane, Span, Timeline, TimelineRequest};
 pub use view::{Filter, FoldDefault, Folds, RowKey, View};
 
 /// A line's number, as an editor counts it.

@@ -23,7 +23,7 @@ pub struct Link {
     pub name: String,
     pub reading: Reading,
     pub view: View,
-    /// The row at the top of the screen, unless that is the first.
+    /// The row at the top of the screen. Without one, the log opens where a dropped one would.
     pub at: Option<RowKey>,
     /// How many values were masked in the log that it carries.
     pub masked: u32,
@@ -147,6 +147,8 @@ fn view_pairs(view: &View) -> Vec<(&'static str, String)> {
         ("only", list(filter.only_like)),
         ("hide", list(&filter.hide_like)),
         ("time", list(filter.time.into_iter().flat_map(<[Millis; 2]>::from))),
+        ("lines", list(filter.lines.map(range))),
+        ("section", list(filter.section)),
         ("raw", list(raw.then_some(1))),
         ("folds", list(FOLD_DEFAULTS.iter().filter(|known| known.1 == folds.default).map(|known| known.0))),
         ("open", list(&folds.opened)),
@@ -207,10 +209,12 @@ impl Pairs {
     fn view(&self) -> Result<View, LinkError> {
         let mut view = View { search: self.get("q").unwrap_or_default().to_owned(), ..View::default() };
         view.raw = self.get("raw") == Some("1");
-        view.selection = self.one("sel", |range| {
+        let range = |range: &str| {
             let (start, end) = range.split_once('-').unwrap_or((range, range));
             start.parse().ok().zip(end.parse().ok()).filter(|(start, end)| start <= end).ok_or(())
-        })?;
+        };
+        (view.selection, view.filter.lines) = (self.one("sel", range)?, self.one("lines", range)?);
+        view.filter.section = self.one("section", str::parse)?;
         view.filter.levels =
             self.many("level", |name| LevelClass::ALL.into_iter().find(|class| class.name() == name).ok_or(()))?;
         view.filter.only_like = self.one("only", str::parse)?;

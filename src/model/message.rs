@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Clock, Fingerprint, Level, LevelCounts, LineNo, Overview, PreviewLine, Reading, RowKey, Run, ShareRequest, Shared,
-    View, Window,
+    Timeline, TimelineRequest, View, Window,
 };
 
 /// How to take the bytes that are being opened.
@@ -28,7 +28,7 @@ pub enum Request {
     Cancel,
     /// Forget the log.
     Close,
-    Rows(RowsRequest),
+    Rows(Box<RowsRequest>),
     Detail(LineNo),
     /// Replaces any earlier one. The ticket comes back with each reply.
     Share {
@@ -36,6 +36,7 @@ pub enum Request {
         request: Box<ShareRequest>,
     },
     StopSharing,
+    Timeline(TimelineRequest),
     /// Tries a reading, but for its encoding, on the lines from this one on.
     Preview(Box<Reading>, LineNo),
 }
@@ -85,6 +86,7 @@ pub enum Reply {
     Detail(LineDetail),
     /// Something went wrong with the open log.
     Trouble(String),
+    Timeline(TimelineRequest, Box<Timeline>),
     Preview(Result<Vec<PreviewLine>, String>),
     Share {
         ticket: u32,

@@ -8,11 +8,13 @@ use crate::{DateOrder, Level, LevelCounts, LineNo, Millis, Reading, RowKey, Run,
 pub struct Overview {
     /// The outline, in reading order.
     pub sections: Vec<Section>,
+    /// Where the log opens: at its first real failure.
+    pub failure: Option<RowKey>,
     /// The most frequent of the patterns that repeat.
     pub patterns: Vec<Pattern>,
     /// How many patterns repeat, listed or not.
     pub repeating_patterns: u32,
-    /// Absent when no line has a time.
+    /// Absent when the log has neither times nor sections.
     pub timeline: Option<Timeline>,
     /// Fields with one value on most lines, which rows leave out.
     pub common_fields: Vec<(String, String)>,
@@ -71,6 +73,16 @@ impl Status {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SectionKind {
+    /// A step of a CI job.
+    Stage,
+    /// A build's task, or a suite of tests.
+    Task,
+    /// Detail that its writer meant to be folded.
+    Group,
+    /// Under a banner, a prompt or the like.
+    Heading,
+    /// Many tests or tasks in a row, none of which failed.
+    Batch,
     Test,
     /// The body of a test.
     Body,
@@ -84,6 +96,23 @@ pub enum SectionKind {
     Surround,
 }
 
+/// Why a failure does not count against the sections around it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Excuse {
+    /// The tool expected it, or was told to ignore it.
+    Ignored,
+    Retried,
+    /// The job went on, or passed, in spite of it.
+    Tolerated,
+}
+
+impl Excuse {
+    pub fn name(self) -> &'static str {
+        ["ignored", "retried", "allowed to fail"][self as usize]
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Section {
     pub title: String,
@@ -92,6 +121,13 @@ pub struct Section {
     pub end: LineNo,
     pub depth: u8,
     pub status: Option<Status>,
+    pub excuse: Option<Excuse>,
+    /// The line that says that it failed.
+    pub focus: Option<LineNo>,
+    /// For interleaved work, the index of its first stretch in the outline.
+    pub strand: Option<u32>,
+    /// It is a later stretch of such work.
+    pub resumes: bool,
     pub counts: LevelCounts,
     /// The earliest time in it.
     pub time: Option<Millis>,
@@ -106,6 +142,10 @@ pub struct Section {
 impl Section {
     pub fn key(&self) -> RowKey {
         RowKey::section(self.start, self.depth)
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.status == Some(Status::Failed) && self.excuse.is_none()
     }
 
     pub fn lines(&self) -> u32 {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::{Level, LineNo, Status};
+use crate::{Excuse, Level, LineNo, Status};
 
 pub const VERSION: u32 = 1;
 
@@ -30,6 +30,8 @@ pub struct Section {
     pub end: LineNo,
     pub depth: u8,
     pub status: Option<Status>,
+    pub excuse: Option<Excuse>,
+    pub resumes: bool,
     pub seconds: Option<f64>,
     pub errors: u32,
     pub warnings: u32,

@@ -4,13 +4,75 @@ use serde::{Deserialize, Serialize};
 
 use crate::{LevelClass, LevelCounts, LineNo, Millis, Status};
 
+/// The part of the timeline that the reader is looking at.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TimelineRequest {
+    /// An index into [`Timeline::kinds`].
+    pub axis: usize,
+    /// From 0 to 1 on the whole axis.
+    pub window: (f64, f64),
+    /// The index of the lane that is opened up.
+    pub open_lane: Option<usize>,
+    /// A line whose pattern's occurrences are wanted.
+    pub pattern: Option<LineNo>,
+}
+
+impl Default for TimelineRequest {
+    fn default() -> Self {
+        Self { axis: 0, window: (0.0, 1.0), open_lane: None, pattern: None }
+    }
+}
+
+/// What there is to draw there. Its size does not depend on the log's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Timeline {
-    /// Ordered by lane, then by time.
-    pub spans: Vec<Span>,
-    pub linear: Chart,
-    /// Widens short phases and bursts. Absent when the linear axis shows them well.
-    pub fitted: Option<Chart>,
+    /// The axes on offer, the best first.
+    pub kinds: Vec<AxisKind>,
+    /// The earliest and the latest in the log.
+    pub times: Option<(Millis, Millis)>,
+    pub chart: Chart,
+    pub lanes: Vec<Lane>,
+    /// The open lane's longest spans.
+    pub longest: Vec<Span>,
+    /// Long stretches with no line.
+    pub silences: Vec<(Millis, Millis)>,
+    /// The pattern's lines in each bin.
+    pub occurrences: Vec<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Lane {
+    pub name: String,
+    pub spans: u32,
+    pub tracks: u32,
+    pub bars: Vec<Bar>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bar {
+    pub span: Span,
+    /// From 0 to 1 in the window.
+    pub left: f64,
+    pub right: f64,
+    pub track: u32,
+    /// How many more spans it stands for, which are too narrow or too crowded to draw.
+    pub merged: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum AxisKind {
+    /// Time, with short phases and bursts widened.
+    Fitted,
+    Linear,
+    /// Line numbers, with each section as wide as the log says that it took.
+    Durations,
+    Lines,
+}
+
+impl AxisKind {
+    pub fn is_time(self) -> bool {
+        matches!(self, Self::Fitted | Self::Linear)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,6 +83,8 @@ pub struct Span {
     pub end: LineNo,
     /// When it began and ended.
     pub times: Option<(Millis, Millis)>,
+    /// As the log states it, or else as measured.
+    pub duration: Option<Millis>,
     /// It had not ended when the log did.
     pub open: bool,
     pub status: Option<Status>,
@@ -28,17 +92,19 @@ pub struct Span {
     pub tone: Option<LevelClass>,
 }
 
-impl Span {
-    pub fn duration(&self) -> Option<Millis> {
-        self.times.map(|(from, to)| to - from)
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Chart {
+    pub kind: AxisKind,
     pub axis: Axis,
     /// Equal slices of the axis.
     pub bins: Vec<Bin>,
+}
+
+impl Chart {
+    /// Where something with these lines and times lies, in the axis's own unit.
+    pub fn extent(&self, start: LineNo, end: LineNo, times: Option<(Millis, Millis)>) -> Option<(Millis, Millis)> {
+        if self.kind.is_time() { times } else { Some((start.into(), Millis::from(end) + 1)) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,7 +114,7 @@ pub struct Bin {
     pub first: Option<LineNo>,
 }
 
-/// Maps times to positions from 0 to 1, linearly between knots.
+/// Maps times, or line numbers, to positions from 0 to 1, linearly between knots.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Axis {
     knots: Vec<(Millis, f64)>,
@@ -67,6 +133,17 @@ impl Axis {
             Some((time, *sum / total))
         });
         Self { knots: std::iter::once((from, 0.0)).chain(ends).collect() }
+    }
+
+    /// The part between two positions, stretched to the whole width.
+    pub fn zoomed(&self, (left, right): (f64, f64)) -> Self {
+        let (from, to) = (self.time(left), self.time(right).max(self.time(left) + 1));
+        let inner = self.knots.iter().map(|knot| knot.0).filter(|&time| from < time && time < to);
+        let mut before = self.position(from);
+        let share = |time: Millis| {
+            (time, (self.position(time) - std::mem::replace(&mut before, self.position(time))).max(f64::EPSILON))
+        };
+        Self::weighted(from, &inner.chain([to]).map(share).collect::<Vec<_>>())
     }
 
     pub fn knots(&self) -> &[(Millis, f64)] {
@@ -107,6 +184,12 @@ mod tests {
         let axis = Axis::weighted(0, &[(100, 1.0), (1_000_100, 3.0)]);
         assert_eq!([-5, 50, 100, 2_000_000].map(|time| axis.position(time)), [0.0, 0.125, 0.25, 1.0]);
         assert_eq!([0.125, 0.625, 7.0].map(|position| axis.time(position)), [50, 500_100, 1_000_100]);
+    }
+
+    #[test]
+    fn zooming_keeps_the_proportions() {
+        let zoomed = Axis::weighted(0, &[(100, 1.0), (1100, 1.0)]).zoomed((0.25, 0.75));
+        assert_eq!(zoomed.knots(), [(50, 0.0), (100, 0.5), (600, 1.0)]);
     }
 
     #[test]

@@ -28,6 +28,9 @@ pub struct Filter {
     pub hide_like: BTreeSet<LineNo>,
     /// Show only lines between these times. A line without a time goes with the timed line above it.
     pub time: Option<(Millis, Millis)>,
+    pub lines: Option<(LineNo, LineNo)>,
+    /// Show only this section, in all of its stretches if it is interleaved with others.
+    pub section: Option<RowKey>,
 }
 
 impl Filter {
@@ -49,7 +52,11 @@ impl Filter {
 
     /// Whether it picks lines out, as opposed to only hiding noise.
     pub fn picks_lines(&self) -> bool {
-        !self.levels.is_empty() || self.only_like.is_some() || self.time.is_some()
+        !self.levels.is_empty()
+            || self.only_like.is_some()
+            || self.time.is_some()
+            || self.lines.is_some()
+            || self.section.is_some()
     }
 }
 

@@ -10,10 +10,10 @@ async function box(locator: Locator): Promise<{ x: number; y: number; width: num
 test.beforeEach(({ viewer }) => viewer.open(OVEN));
 
 test("a short phase stays readable on an axis that says it is not linear", async ({ page }) => {
-  const [axis, beginning] = [page.getByRole("combobox"), page.locator(".bar").first()];
+  const [axis, beginning] = [page.getByLabel("Axis"), page.locator(".bar").first()];
   await expect(axis.locator("option:checked")).toContainText("not linear");
   expect((await box(beginning)).width).toBeGreaterThan(100);
-  await axis.selectOption("linear");
+  await axis.selectOption({ label: "linear" });
   await expect.poll(async () => (await box(beginning)).width).toBeLessThan(10);
 });
 
@@ -41,4 +41,33 @@ test("a drag filters by time", async ({ viewer, page }) => {
   await page.mouse.up();
   await expect(viewer.extent).toContainText("50 of 461 lines");
   await expect(page.locator(".chip")).toContainText("to 10:36:40");
+});
+
+test("the wheel and the keys zoom, and the times drag to pan", async ({ viewer, page }) => {
+  const [first, last] = [page.locator(".ticks span").first(), page.locator(".ticks .last")];
+  await page.getByLabel("Axis").selectOption({ label: "line numbers" });
+  await expect(last).toHaveText("461");
+  await page.locator(".chart").press("+");
+  await expect(first).toHaveText("line 116");
+  await page.keyboard.press("ArrowLeft");
+  await expect(first).toHaveText("line 59");
+  const ticks = await box(page.locator(".ticks"));
+  await page.mouse.move(ticks.x + 5, ticks.y + 10);
+  await page.mouse.down();
+  await page.mouse.move(ticks.x + ticks.width / 2, ticks.y + 10, { steps: 4 });
+  await page.mouse.up();
+  await expect(first).toHaveText("line 1");
+  await viewer.button("Zoom out").click();
+  await page.mouse.move(ticks.x, ticks.y - 20);
+  await page.mouse.wheel(0, -400);
+  await expect(last).toHaveText(/^11\d$/);
+});
+
+test("a lane opens to a table by duration, and a chosen pattern is overlaid", async ({ viewer, page }) => {
+  await viewer.button("Phases").click();
+  await expect(page.locator(".longest tr").first()).toContainText("Checking the crust");
+  await page.getByRole("tab", { name: /Repeats/ }).click();
+  await page.locator(".pattern .only", { hasText: "Oven is cold" }).click();
+  const cold = await box(page.locator(".bar.open"));
+  await expect.poll(async () => Math.abs((await box(page.locator(".occurrences"))).x - cold.x)).toBeLessThan(8);
 });

@@ -5,7 +5,7 @@ use logpleat_model::{Opening, Place, Reply, Request, RowKey, RowsRequest, View};
 pub fn show(bytes: Vec<u8>, opening: &Opening, view: &View, at: Option<RowKey>) {
     let mut service = Service::default();
     service.open(1, Box::new(bytes), opening);
-    let rows = |place: Place| Request::Rows(RowsRequest { ticket: 1, view: view.clone(), place, reach: 40 });
+    let rows = |place: Place| Request::Rows(Box::new(RowsRequest { ticket: 1, view: view.clone(), place, reach: 40 }));
     for request in [Request::StopSharing, rows(at.map_or(Place::Index(0), Place::Key)), rows(Place::HitFrom(1)), Request::Detail(1)] {
         service.handle(request);
         while service.step() {

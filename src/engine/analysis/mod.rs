@@ -2,10 +2,12 @@
 
 mod remarks;
 
-use logpleat_model::{FoldKind, Overview, Pattern, Section, Span};
+use std::cell::RefCell;
+
+use logpleat_model::{Chart, FoldKind, LineNo, Overview, Pattern, Section, Span, Timeline, TimelineRequest};
 
 use crate::{
-    dialect::{self, Draft},
+    dialect::{Draft, Found},
     index::Index,
     outline,
     pattern::{self, Fold, FoldFinder, Patterns},
@@ -25,11 +27,18 @@ pub struct Analysis {
     pub folds: Vec<Fold>,
     /// The same holds of these, which may also lie inside one of the `folds`.
     pub traces: Vec<Fold>,
+    /// In order, the markers that have no row outside raw mode.
+    pub hidden: Vec<LineNo>,
     pub spans: Vec<Span>,
+    charts: Vec<Chart>,
     pub overview: Overview,
 }
 
 impl Analysis {
+    pub fn timeline(&self, index: &Index, request: &TimelineRequest) -> Option<Timeline> {
+        timeline::window(index, &self.patterns, &self.charts, &self.spans, request)
+    }
+
     pub fn sections(&self) -> &[Section] {
         &self.overview.sections
     }
@@ -64,7 +73,7 @@ impl Analyser {
                 Ok(false) => {}
                 ended => {
                     let lanes = if ended.is_ok() { finder.lanes(index) } else { Vec::new() };
-                    found.overview.sections = outline::build(drafts(index, &lanes), index);
+                    found.outline(index, &lanes);
                     self.stage = Stage::Folds(FoldFinder::new(index, borders(index, found.sections())), lanes);
                     ended?;
                 }
@@ -75,25 +84,21 @@ impl Analyser {
                     found.add_regimes(index, lanes);
                     found.traces = pattern::traces::find(index, &borders(index, found.sections()));
                     found.spans = timeline::spans(index, found.sections(), lanes);
-                    self.stage = Stage::Charts(Box::new(Charter::new(index, &found.patterns, &found.spans)));
+                    self.stage =
+                        Stage::Charts(Box::new(Charter::new(index, &found.patterns, &found.spans, found.sections())));
                 }
             }
             Stage::Charts(charter) => {
                 if charter.step(index, &found.patterns, COLUMN_STEP_LINES) {
                     found.describe(index, &charter.courses);
-                    found.overview.timeline = charter.timeline();
+                    found.charts = charter.charts();
+                    found.overview.timeline = found.timeline(index, &TimelineRequest::default());
                     return Ok(Some(std::mem::take(found)));
                 }
             }
         }
         Ok(None)
     }
-}
-
-/// Phases become sections only where no marker says better.
-fn drafts(index: &Index, lanes: &[Lane]) -> Vec<Draft> {
-    let marked = dialect::sections(&index.markers, index);
-    if marked.is_empty() { phase::sections(lanes, index) } else { marked }
 }
 
 /// The lines that no fold may reach from above.
@@ -105,11 +110,34 @@ fn borders(index: &Index, sections: &[Section]) -> Vec<u32> {
 }
 
 impl Analysis {
+    /// A tool's markers say most. Then come phases, headings and restarts.
+    fn outline(&mut self, index: &Index, lanes: &[Lane]) {
+        let lines = RefCell::new(index.reader());
+        let Found { mut drafts, mut hidden } = index.markers.sections(&lines);
+        let others: [&dyn Fn() -> Vec<Draft>; 3] =
+            [&|| phase::sections(lanes, index), &|| index.markers.plain_sections(&lines), &|| {
+                outline::breaks::restarts(index, &self.patterns)
+            }];
+        if drafts.is_empty() {
+            drafts = others.iter().map(|find| find()).find(|drafts| !drafts.is_empty()).unwrap_or_default();
+        }
+        let sections = outline::build(drafts, index);
+        // A section's own first line must stay, because its header stands for it.
+        hidden.retain(|line| sections.binary_search_by_key(line, |section| section.start).is_err());
+        hidden.sort_unstable();
+        (self.hidden, self.overview.failure, self.overview.sections) =
+            (hidden, outline::first_failure(&sections), sections);
+    }
+
     /// Regimes begin and end with folds, so the folds stand as they are.
     fn add_regimes(&mut self, index: &Index, lanes: &mut Vec<Lane>) {
         if self.sections().iter().all(|section| section.kind == logpleat_model::SectionKind::Surround) {
             lanes.extend(phase::regimes(index, &self.patterns, &self.folds));
-            self.overview.sections = outline::build(phase::sections(lanes, index), index);
+            let drafts = Some(phase::sections(lanes, index)).filter(|drafts| !drafts.is_empty());
+            self.overview.sections = outline::build(
+                drafts.unwrap_or_else(|| outline::breaks::by_time(index, &self.patterns, &self.folds)),
+                index,
+            );
         }
     }
 

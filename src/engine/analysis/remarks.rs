@@ -3,7 +3,7 @@
 use logpleat_model::{Overview, Reading, wording, zone_name};
 
 use crate::{
-    index::{Index, MAX_MARKERS, PARSE_LIMIT, Shapes},
+    index::{Index, PARSE_LIMIT, Shapes},
     outline::MAX_SECTIONS,
     record::{FormatId, time::date_of},
 };
@@ -71,7 +71,7 @@ fn remarks(index: &Index, overview: &Overview) -> Vec<String> {
             )
         }),
         is_overflowing.then(|| "too many kinds of message to group them all".to_owned()),
-        (index.markers.len() == MAX_MARKERS || overview.sections.len() == MAX_SECTIONS)
+        (index.markers.is_full() || overview.sections.len() >= MAX_SECTIONS)
             .then(|| "too many sections to outline them all".to_owned()),
     ];
     remarks.into_iter().flatten().collect()

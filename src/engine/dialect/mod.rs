@@ -1,20 +1,76 @@
-//! Section markers. A dialect recognises candidate lines during the scan, knowing nothing of their neighbours, and
-//! later turns its candidates into sections if the log gives it enough evidence.
+//! Section markers. During the scan a dialect picks out candidate lines, knowing nothing of their neighbours. Later it
+//! turns them into sections, if the log gives it enough evidence.
 
-mod ginkgo_v1;
-mod results_page;
+/// The groups of a regular expression in a text, with an empty string for one that took no part.
+macro_rules! groups {
+    ($text:expr, $pattern:expr) => {{
+        static REGEX: std::sync::LazyLock<regex_lite::Regex> =
+            std::sync::LazyLock::new(|| regex_lite::Regex::new($pattern).expect("a fixed pattern"));
+        REGEX
+            .captures($text)
+            .map(|found| std::array::from_fn(|at| found.get(at + 1).map_or("", |group| group.as_str())))
+    }};
+}
 
-use logpleat_model::{LineNo, Millis, SectionKind, Status};
+mod build;
+mod ci;
+mod draft;
+mod plain;
+mod test;
+mod tree;
 
-use crate::text::shorten;
+use std::sync::LazyLock;
 
-const DIALECTS: [Dialect; 2] = [results_page::DIALECT, ginkgo_v1::DIALECT];
+use logpleat_model::{LineNo, Millis};
 
-const MAX_TITLE_BYTES: usize = 300;
+pub use draft::Draft;
+use tree::Tree;
+
+use crate::{
+    record::{FormatId, Record},
+    text,
+};
+
+/// Those that divide a job come first; the others are then run on each part by itself. The last serves when none does.
+const DIALECTS: [Dialect; 25] = [
+    ci::github::DIALECT,
+    ci::azure::DIALECT,
+    ci::gitlab::DIALECT,
+    ci::travis::DIALECT,
+    ci::buildkite::DIALECT,
+    ci::jenkins::DIALECT,
+    ci::teamcity::DIALECT,
+    build::buildkit::DIALECT,
+    build::maven::DIALECT,
+    build::gradle::DIALECT,
+    build::ansible::DIALECT,
+    build::terraform::DIALECT,
+    test::results_page::DIALECT,
+    test::junit::DIALECT,
+    test::go::DIALECT,
+    test::ginkgo_v1::DIALECT,
+    test::ginkgo_v2::DIALECT,
+    test::pytest::DIALECT,
+    test::unittest::DIALECT,
+    test::cargo::DIALECT,
+    test::nextest::DIALECT,
+    test::jest::DIALECT,
+    test::surefire::DIALECT,
+    build::goroutines::DIALECT,
+    plain::DIALECT,
+];
+const CI_DIALECTS: usize = 7;
+const PLAIN: usize = DIALECTS.len() - 1;
+
+/// Past this many of one dialect, only those that speak of failure are kept, up to twice as many.
+const MAX_MARKERS: usize = 100_000;
+const MAX_MARKER_BYTES: usize = 700;
 
 struct Dialect {
-    recognise: fn(&str) -> Option<Mark>,
-    sections: fn(&[&Marker], &dyn Lines) -> Vec<Draft>,
+    /// A candidate starts with one of these, after any indentation, or else passes `also`.
+    starts: &'static [&'static str],
+    also: Option<fn(&str) -> bool>,
+    sections: fn(&[Marker], &mut Tree),
     /// Logs, each with the outline that it gives.
     #[cfg_attr(not(test), expect(dead_code))]
     samples: &'static [(&'static str, &'static str)],
@@ -25,130 +81,147 @@ pub trait Lines {
     fn count(&self) -> LineNo;
     /// True beyond either end of the log too.
     fn is_blank(&self, line: LineNo) -> bool;
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Role {
-    Opens(SectionKind),
-    /// States how something went.
-    Verdict(Status),
-    Closes,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-struct Mark {
-    role: Role,
-    title: String,
-    stated: Option<Millis>,
-}
-
-impl Mark {
-    fn new(role: Role, title: &str) -> Self {
-        Self { role, title: shorten(title.trim(), MAX_TITLE_BYTES), stated: None }
-    }
+    /// What lies inside the line's wrappers, trimmed; empty beyond either end.
+    fn text(&self, line: LineNo) -> String;
+    fn is_from_buildkite(&self) -> bool;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Marker {
     pub line: LineNo,
-    dialect: usize,
-    mark: Mark,
+    /// With its indentation.
+    text: Box<str>,
 }
 
-/// A section before it has its place in the outline.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Draft {
-    pub title: String,
-    pub kind: SectionKind,
-    pub start: LineNo,
-    pub end: LineNo,
-    pub status: Option<Status>,
-    /// How long the log says that it took.
-    pub stated: Option<Millis>,
-    /// When it began and ended, if that is not just the earliest and latest times in it.
-    pub times: Option<(Millis, Millis)>,
-    pub titled_by_line: bool,
-    pub unfinished: bool,
-}
+/// Candidates by dialect, each in order.
+#[derive(Default)]
+pub struct Markers([Vec<Marker>; DIALECTS.len()]);
 
-impl Draft {
-    pub fn new(kind: SectionKind, title: impl Into<String>, start: LineNo, end: LineNo) -> Self {
-        let title = title.into();
-        Self {
-            title,
-            kind,
-            start,
-            end,
-            status: None,
-            stated: None,
-            times: None,
-            titled_by_line: false,
-            unfinished: false,
-        }
-    }
-
-    fn from_marker(kind: SectionKind, marker: &Marker, end: LineNo) -> Self {
-        let Mark { title, stated, .. } = &marker.mark;
-        Self { stated: *stated, titled_by_line: true, ..Self::new(kind, title, marker.line, end) }
-    }
-}
-
-/// Adds what each dialect makes of a text line's message.
-pub fn recognise(message: &str, line: LineNo, markers: &mut Vec<Marker>) {
+/// By first byte, a bit for each dialect that has such a start.
+static STARTERS: LazyLock<[u32; 256]> = LazyLock::new(|| {
+    let mut starters = [0; 256];
     for (index, dialect) in DIALECTS.iter().enumerate() {
-        markers.extend((dialect.recognise)(message.trim_ascii()).map(|mark| Marker { line, dialect: index, mark }));
+        dialect.starts.iter().for_each(|start| starters[usize::from(start.as_bytes()[0])] |= 1 << index);
     }
-}
+    starters
+});
 
-/// Every dialect's sections, in no particular order.
-pub fn sections(markers: &[Marker], lines: &dyn Lines) -> Vec<Draft> {
-    let own = |index: usize| markers.iter().filter(|marker| marker.dialect == index).collect::<Vec<_>>();
-    DIALECTS.iter().enumerate().flat_map(|(index, dialect)| (dialect.sections)(&own(index), lines)).collect()
-}
-
-/// A duration as Go writes it: `1h2m3.5s`, `40ms`.
-fn go_duration(text: &str) -> Option<Millis> {
-    let (mut rest, mut millis) = (text, 0.0);
-    loop {
-        let (number, after) = rest.split_at(rest.find(|character: char| character.is_ascii_alphabetic())?);
-        let units = [("ms", 1.0), ("s", 1e3), ("m", 6e4), ("h", 3.6e6)];
-        let (unit, scale) = units.into_iter().find(|(unit, _)| after.starts_with(unit))?;
-        millis += number.parse::<f64>().ok().filter(|_| number.starts_with(char::is_numeric))? * scale;
-        rest = &after[unit.len()..];
-        if rest.is_empty() {
-            return Some(millis.round() as Millis);
+impl Markers {
+    pub fn recognise(&mut self, record: &Record, line: LineNo) {
+        let event = (record.format == FormatId::JSON).then(|| test::go::event(record)).flatten();
+        if event.is_none() && !record.format.may_hold_markers() {
+            return;
+        }
+        // A CI system's markers may share a line, with carriage returns between them.
+        let message =
+            event.as_deref().unwrap_or(if record.format == FormatId::JUNIT { record.body } else { record.message.raw });
+        for (index, dialect) in DIALECTS.iter().enumerate() {
+            let whole = if index < CI_DIALECTS { record.body } else { message }.trim_ascii_end();
+            let text = whole.trim_ascii_start();
+            let may_start = text.bytes().next().is_some_and(|first| STARTERS[usize::from(first)] >> index & 1 == 1);
+            if (may_start && dialect.starts.iter().any(|start| text.starts_with(start)))
+                || dialect.also.is_some_and(|also| also(text))
+            {
+                self.0[index].push(Marker { line, text: text::head(whole, MAX_MARKER_BYTES).into() });
+            }
         }
     }
+
+    /// Adds those of a chunk that starts after line `base`.
+    pub fn append(&mut self, chunk: Self, base: LineNo) {
+        for (kept, found) in self.0.iter_mut().zip(chunk.0) {
+            for marker in found {
+                let is_alarming = || ["FAIL", "fail", "rror"].iter().any(|word| marker.text.contains(word));
+                if kept.len() < MAX_MARKERS || (kept.len() < 2 * MAX_MARKERS && is_alarming()) {
+                    kept.push(Marker { line: marker.line + base, ..marker });
+                }
+            }
+        }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.0[..PLAIN].iter().any(|markers| markers.len() >= MAX_MARKERS)
+    }
+
+    /// Every candidate, in order.
+    pub fn lines(&self) -> Vec<LineNo> {
+        let mut lines: Vec<LineNo> = self.0[..PLAIN].iter().flatten().map(|marker| marker.line).collect();
+        lines.sort_unstable();
+        lines
+    }
+
+    /// The sections of every dialect that knows a tool.
+    pub fn sections(&self, lines: &dyn Lines) -> Found {
+        let mut found = Found::default();
+        (0..CI_DIALECTS).for_each(|index| self.run(index, 1, lines.count(), lines, &mut found));
+        let steps = found.drafts.iter().filter(|draft| draft.kind == logpleat_model::SectionKind::Stage);
+        let mut cuts: Vec<LineNo> =
+            steps.flat_map(|step| [step.start, step.end + 1]).chain([1, lines.count() + 1]).collect();
+        cuts.sort_unstable();
+        cuts.dedup();
+        for index in CI_DIALECTS..PLAIN {
+            cuts.windows(2).for_each(|part| self.run(index, part[0], part[1] - 1, lines, &mut found));
+        }
+        found
+    }
+
+    /// Those of banners, file headers and shell prompts.
+    pub fn plain_sections(&self, lines: &dyn Lines) -> Vec<Draft> {
+        let mut found = Found::default();
+        self.run(PLAIN, 1, lines.count(), lines, &mut found);
+        found.drafts
+    }
+
+    fn run(&self, index: usize, first: LineNo, last: LineNo, lines: &dyn Lines, found: &mut Found) {
+        let all = &self.0[index];
+        let markers =
+            &all[all.partition_point(|marker| marker.line < first)..all.partition_point(|marker| marker.line <= last)];
+        if !markers.is_empty() {
+            let mut tree = Tree::new(lines, first, last);
+            (DIALECTS[index].sections)(markers, &mut tree);
+            tree.finish(index, found);
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Found {
+    /// In no particular order.
+    pub drafts: Vec<Draft>,
+    /// Markers that say nothing to a reader.
+    pub hidden: Vec<LineNo>,
+}
+
+/// `1h2m3.5s`, `1m 14s`, `0.25 seconds`, `40ms`
+pub fn duration(text: &str) -> Option<Millis> {
+    let (mut rest, mut millis) = (text.trim(), 0.0);
+    while !rest.is_empty() {
+        let (number, after) = rest.split_at(rest.find(char::is_alphabetic)?);
+        let (unit, after) =
+            after.split_at(after.find(|character: char| !character.is_alphabetic()).unwrap_or(after.len()));
+        let scale = match unit {
+            "ms" => 1.0,
+            "s" | "sec" | "seconds" => 1e3,
+            "m" | "min" => 6e4,
+            "h" => 3.6e6,
+            _ => return None,
+        };
+        millis +=
+            number.trim().parse::<f64>().ok().filter(|_| number.starts_with(|first: char| first.is_ascii_digit()))?
+                * scale;
+        rest = after.trim_start();
+    }
+    (!text.trim().is_empty() && millis < 1e12).then_some(millis.round() as Millis)
+}
+
+fn seconds(text: &str) -> Option<Millis> {
+    duration(&format!("{text}s"))
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    impl Lines for Vec<&str> {
-        fn count(&self) -> LineNo {
-            self.len() as LineNo
-        }
-
-        fn is_blank(&self, line: LineNo) -> bool {
-            self.get((line as usize).wrapping_sub(1)).is_none_or(|text| text.trim().is_empty())
-        }
-    }
-
-    #[test]
-    fn every_dialect_outlines_its_samples_and_no_other_joins_in() {
-        for (log, expected) in DIALECTS.iter().flat_map(|dialect| dialect.samples) {
-            let lines: Vec<&str> = log.lines().collect();
-            let mut markers = Vec::new();
-            (1..).zip(&lines).for_each(|(line, text)| recognise(text, line, &mut markers));
-            let mut drafts = sections(&markers, &lines);
-            drafts.sort_by_key(|draft| (draft.start, LineNo::MAX - draft.end));
-            let describe = |draft: &Draft| {
-                let status = draft.status.map(|status| format!(" ({})", status.name())).unwrap_or_default();
-                let stated = draft.stated.map(|millis| format!(" {millis} ms")).unwrap_or_default();
-                format!("{}-{} {}{status}{stated}", draft.start, draft.end, draft.title)
-            };
-            assert_eq!(drafts.iter().map(describe).collect::<Vec<_>>().join("; "), *expected, "{log}");
-        }
-    }
+pub fn samples() -> impl Iterator<Item = (&'static str, &'static str)> {
+    DIALECTS.into_iter().flat_map(|dialect| {
+        assert!(!dialect.samples.is_empty());
+        dialect.samples.iter().copied()
+    })
 }

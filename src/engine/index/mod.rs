@@ -15,6 +15,8 @@ mod timing;
 mod unpack;
 mod year;
 
+use std::cell::RefCell;
+
 use logpleat_model::{Clock, LineNo, Millis};
 
 pub use columns::{Columns, RangeStats};
@@ -26,13 +28,12 @@ pub use unpack::{Text, unpack};
 
 use self::scan::Beyond;
 use crate::{
-    dialect::{Lines, Marker},
+    dialect::{Lines, Markers},
     record::{FormatId, WrapperSet, time::DAY_MILLIS},
     source::ReadError,
+    text,
 };
 
-/// Markers past this many are ordinary lines.
-pub const MAX_MARKERS: usize = 200_000;
 /// At 12 bytes a line, this leaves room in wasm's 4 GB.
 pub const MAX_LINES: LineNo = 200_000_000;
 
@@ -98,7 +99,7 @@ pub struct Index {
     pub profile: Profile,
     pub columns: Columns,
     pub shapes: Shapes,
-    pub markers: Vec<Marker>,
+    pub markers: Markers,
     pub tally: Tally,
     /// In order.
     pub gaps: Vec<Gap>,
@@ -179,10 +180,7 @@ impl Index {
             self.columns.push(offset, &line, has_new_source);
         }
         self.columns.set_end(end);
-        for mut marker in chunk.markers.into_iter().take(MAX_MARKERS - self.markers.len()) {
-            marker.line += base;
-            self.markers.push(marker);
-        }
+        self.markers.append(chunk.markers, base);
         self.tally.append(&chunk.tally, base);
         self.tally.clock.year_known =
             self.tally.clock.day_known && (self.profile.timing.calendar.year_known || self.tally.yearless_lines == 0);
@@ -200,12 +198,23 @@ impl Index {
     }
 }
 
-impl Lines for Index {
+impl Lines for RefCell<Reader<'_>> {
     fn count(&self) -> LineNo {
-        self.columns.len()
+        self.borrow().index.columns.len()
     }
 
     fn is_blank(&self, line: LineNo) -> bool {
-        !(1..=self.count()).contains(&line) || self.columns.shape(line).is_none()
+        !(1..=self.count()).contains(&line) || self.borrow().index.columns.shape(line).is_none()
+    }
+
+    /// A title that cannot be read is left out; the rows report the error.
+    fn text(&self, line: LineNo) -> String {
+        let read =
+            || self.borrow_mut().with_record(line, |record| text::head(record.body.trim(), 1000).to_owned()).ok();
+        (!self.is_blank(line)).then(read).flatten().unwrap_or_default()
+    }
+
+    fn is_from_buildkite(&self) -> bool {
+        self.borrow().index.tally.wrappers.has_buildkite()
     }
 }

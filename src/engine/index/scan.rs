@@ -10,7 +10,7 @@ use super::{
     shape::{Shape, ShapeCollector, ShapeId},
 };
 use crate::{
-    dialect::{self, Marker},
+    dialect::Markers,
     record::{
         Joined, Kind, Line, Record,
         time::{Day, OrderUse},
@@ -23,7 +23,7 @@ use crate::{
 pub struct Scanned {
     pub lines: Vec<ScannedLine>,
     pub shapes: Vec<Shape>,
-    pub markers: Vec<Marker>,
+    pub markers: Markers,
     pub tally: Tally,
     /// Where a record starts that may go on past the chunk, and so is left for the next.
     pub left_from: Option<usize>,
@@ -102,9 +102,7 @@ impl Scanner<'_> {
         // A code fence is the ticket's, not the log's.
         let is_blank = !is_overlong && (record.is_blank() || (!record.has_header() && record.body.starts_with("```")));
         let kind = Kind::of(record);
-        if !record.has_header() {
-            dialect::recognise(record.message.raw, number, &mut self.scanned.markers);
-        }
+        self.scanned.markers.recognise(record, number);
         if let Some(time) = time {
             tally.clock.timed_lines += 1;
             tally.clock.zoned_lines += u32::from(time.is_zoned_by(&timing.calendar));

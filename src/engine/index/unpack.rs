@@ -58,6 +58,10 @@ pub fn unpack(file: Rc<dyn Source>, label: &str) -> Result<Text, OpenError> {
         stream = stream.through("text", |bytes| Box::new(reshape::ElementLines::new(bytes)));
         steps.push("one JSON array, numbered by element");
     }
+    if reshape::is_one_line_report(&head) {
+        stream = stream.through("text", |bytes| Box::new(reshape::ReportLines::new(bytes)));
+        steps.push("XML on one line, numbered by element");
+    }
     let source = if steps.is_empty() && encoding == UTF_8 { file } else { stream.into_source(SAMPLE_BYTES)? };
     Ok(Text { source, encoding: encoding.name(), steps })
 }

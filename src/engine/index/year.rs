@@ -95,8 +95,8 @@ fn dates_in(line: &str) -> impl Iterator<Item = Date> {
 
 fn spelled_date(text: &str) -> Option<Date> {
     let parts: Vec<&str> = text.split([' ', ',']).filter(|part| !part.is_empty()).collect();
-    let (month, day) =
-        month_number(parts[0]).map_or((month_number(parts[1]), parts[0]), |month| (Some(month), parts[1]));
+    let [first, second, ..] = parts[..] else { return None };
+    let (month, day) = month_number(first).map_or((month_number(second), first), |month| (Some(month), second));
     Date::new(parts.last()?.parse().ok()?, month? as i8, day.parse().ok()?).ok()
 }
 
@@ -120,7 +120,13 @@ mod tests {
 
     #[test]
     fn a_date_about_something_else_does_not() {
-        for other in ["since 0001-01-01 00:00:00", "released 2016-06-01", "certificate expires 2031-12-30", "no date"] {
+        for other in [
+            "since 0001-01-01 00:00:00",
+            "released 2016-06-01",
+            "certificate expires 2031-12-30",
+            "no date",
+            "part 2020-19-39",
+        ] {
             assert_eq!(year_with(other), None, "{other}");
         }
     }

@@ -18,7 +18,7 @@ mod wrapper;
 use logpleat_model::Level;
 use smallvec::SmallVec;
 
-pub use format::FormatId;
+pub use format::{FormatId, junit::attribute as xml_attribute};
 pub use join::{Joined, Open};
 pub use kind::Kind;
 pub use line::Line;

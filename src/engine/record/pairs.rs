@@ -8,9 +8,17 @@ use super::{Field, Record};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Value<'a> {
     pub raw: &'a str,
-    /// `raw` has escapes: backslashes, or in a table's cell doubled quotes.
+    /// `raw` has escapes, written as `escaping` says.
     pub escaped: bool,
-    pub in_cell: bool,
+    pub escaping: Escaping,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Escaping {
+    #[default]
+    Backslashes,
+    DoubledQuotes,
+    Entities,
 }
 
 impl<'a> Value<'a> {
@@ -19,14 +27,20 @@ impl<'a> Value<'a> {
     }
 
     pub fn backslashed(raw: &'a str, escaped: bool) -> Self {
-        Self { raw, escaped, in_cell: false }
+        Self { raw, escaped, escaping: Escaping::Backslashes }
+    }
+
+    pub fn xml(raw: &'a str) -> Self {
+        Self { raw, escaped: raw.contains('&'), escaping: Escaping::Entities }
     }
 
     pub fn text(&self) -> Cow<'a, str> {
-        match (self.escaped, self.in_cell) {
-            (false, _) => self.raw.into(),
-            (true, false) => unescape(self.raw).into(),
-            (true, true) => self.raw.replace("\"\"", "\"").into(),
+        match self.escaping {
+            _ if !self.escaped => self.raw.into(),
+            Escaping::Backslashes => unescape(self.raw).into(),
+            Escaping::DoubledQuotes => self.raw.replace("\"\"", "\"").into(),
+            // A line that was cut inside an entity stays as written.
+            Escaping::Entities => quick_xml::escape::unescape(self.raw).unwrap_or(self.raw.into()),
         }
     }
 }

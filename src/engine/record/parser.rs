@@ -57,8 +57,13 @@ impl Parser {
         if self.quote.is_empty() {
             return line;
         }
-        // Editors trim the space from a quoted blank line.
-        line.strip_prefix(&self.quote).unwrap_or(if line == self.quote.trim_end() { "" } else { line })
+        // Editors trim the space from a quoted blank line, and the text around a log is quoted less deeply.
+        let shared = line.bytes().zip(self.quote.bytes()).take_while(|(one, other)| one == other).count();
+        if shared == self.quote.len() || shared == line.len() || self.quote.starts_with('>') {
+            &line[shared..]
+        } else {
+            line
+        }
     }
 
     pub fn parse<'a>(&'a self, line: &'a Line) -> Record<'a> {

@@ -4,6 +4,7 @@ use super::{
     Open, Record, Value,
     format::Format,
     keys::{Role, role_in},
+    pairs::Escaping,
     parser::Context,
     time::Stamp,
 };
@@ -42,7 +43,7 @@ fn cells<'a>(row: &'a str, delimiter: char, mut take: impl FnMut(Value<'a>)) -> 
                 end => break end,
             }
         };
-        take(Value { raw: &body[..end.unwrap_or(body.len())], escaped, in_cell: true });
+        take(Value { raw: &body[..end.unwrap_or(body.len())], escaped, escaping: Escaping::DoubledQuotes });
         match end.and_then(|end| body[end + 1..].split_once(delimiter)) {
             Some((_, after)) => rest = after,
             None => return end.is_none(),

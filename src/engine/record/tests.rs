@@ -47,7 +47,8 @@ fn a_sample_cut_anywhere_is_still_read() {
 #[test]
 fn the_formats_with_fixed_places_are_in_them() {
     let names =
-        [FormatId::TABLE, FormatId::JSON, FormatId::INFERRED, FormatId::HEADER, FormatId::TEXT].map(FormatId::name);
-    assert_eq!(names, ["table", "JSON", "inferred layout", "log lines", "text"]);
+        [FormatId::TABLE, FormatId::JSON, FormatId::JUNIT, FormatId::INFERRED, FormatId::HEADER, FormatId::TEXT]
+            .map(FormatId::name);
+    assert_eq!(names, ["table", "JSON", "JUnit XML", "inferred layout", "log lines", "text"]);
     assert_eq!(WrapperSet::TIMESTAMP.names().collect::<Vec<_>>(), ["timestamps"]);
 }

@@ -3,7 +3,7 @@
 mod log;
 mod report;
 
-use logpleat_model::{LineNo, Opening, Place, Reading, Reply, Request, RowsRequest, ShareReply};
+use logpleat_model::{LineNo, Opening, Place, Reading, Reply, Request, RowsRequest, ShareReply, TimelineRequest};
 
 pub use log::Log;
 
@@ -32,6 +32,7 @@ struct Session {
     /// A request for a hit, which may have to wait for the search.
     seek: Option<RowsRequest>,
     detail: Option<LineNo>,
+    timeline: Option<TimelineRequest>,
     preview: Option<(Reading, LineNo)>,
     sharing: Option<(u32, Sharing)>,
     survey: Survey,
@@ -56,12 +57,13 @@ impl Service {
                 self.replies.push(Reply::Progress(session.log.progress()));
                 session.report_hits(&mut self.replies);
             }
-            (Request::Rows(request), Some(session)) => session.ask(request, &mut self.replies),
+            (Request::Rows(request), Some(session)) => session.ask(*request, &mut self.replies),
             (Request::Detail(line), Some(session)) => session.detail = Some(line),
             (Request::Share { ticket, request }, Some(session)) => {
                 session.sharing = Some((ticket, Sharing::new(*request)))
             }
             (Request::Preview(reading, line), Some(session)) => session.preview = Some((*reading, line)),
+            (Request::Timeline(request), Some(session)) => session.timeline = Some(request),
             (Request::StopSharing, Some(session)) => session.sharing = None,
             (_, None) => {}
         }
@@ -96,8 +98,8 @@ impl Service {
                 Reply::Progress(log.progress()),
             ]);
             self.replies.extend(log.analysis().map(|_| Reply::Analysed(Box::new(log.overview()))));
-            let (viewer, rows, seek, detail, preview, sharing, survey) = Default::default();
-            self.shown = Some(Session { log, viewer, rows, seek, detail, preview, sharing, survey });
+            let (viewer, rows, seek, detail, timeline, preview, sharing, survey) = Default::default();
+            self.shown = Some(Session { log, viewer, rows, seek, detail, timeline, preview, sharing, survey });
         }
     }
 }
@@ -131,6 +133,9 @@ impl Session {
         }
         if let Some(line) = self.detail.take() {
             replies.extend(view::detail(subject, line)?.map(Reply::Detail));
+        } else if let Some(request) = self.timeline.take() {
+            let timeline = subject.analysis.and_then(|analysis| analysis.timeline(subject.index, &request));
+            replies.extend(timeline.map(|timeline| Reply::Timeline(request, Box::new(timeline))));
         } else if let Some((reading, line)) = self.preview.take() {
             replies.push(Reply::Preview(view::preview(subject.index, &reading, line)));
         } else if let Some((ticket, mut sharing)) =

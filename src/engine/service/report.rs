@@ -1,6 +1,6 @@
 //! A log as the command line reports it.
 
-use logpleat_model::{FoldKind, Millis, report};
+use logpleat_model::{Excuse, FoldKind, Millis, report};
 
 use super::Log;
 use crate::{
@@ -23,7 +23,10 @@ impl Log {
             start: section.start,
             end: section.end,
             depth: section.depth,
-            status: section.status,
+            // What a tool was told to ignore is no failure.
+            status: section.status.filter(|_| section.excuse != Some(Excuse::Ignored)),
+            excuse: section.excuse,
+            resumes: section.resumes,
             seconds: section.duration.map(seconds),
             errors: section.counts.errors(),
             warnings: section.counts.warnings(),
@@ -33,7 +36,7 @@ impl Log {
             label: span.label.clone(),
             start: span.start,
             end: span.end,
-            seconds: span.duration().map(seconds),
+            seconds: span.duration.map(seconds),
             open: span.open,
         });
         let patterns = (0..).zip(&analysis.patterns.all).map(|(id, pattern)| report::Pattern {

@@ -101,7 +101,8 @@ struct Fitter {
 
 impl Fitter {
     fn start(subject: Subject, request: &ShareRequest, picked: Picked, masker: Masker, limit: usize) -> Stage {
-        let place = request.link.at.map_or(1, |at| at.line);
+        let place =
+            request.link.at.or(subject.analysis.and_then(|analysis| analysis.overview.failure)).map_or(1, |at| at.line);
         let ranked = picked.ranked(subject, &request.link.view, place, MAX_FITTED_LINES);
         Stage::Fitting(Box::new(Self { bounds: (0, ranked.len() + 1), picked, ranked, masker, limit, best: None }))
     }

@@ -3,6 +3,7 @@
 mod bad_input;
 mod layouts;
 mod logs;
+mod outlines;
 mod patterns;
 mod phases;
 mod properties;
@@ -75,7 +76,12 @@ impl Page {
     }
 
     fn window(&mut self, place: Place) -> Window {
-        self.service.handle(Request::Rows(RowsRequest { ticket: 1, view: self.view.clone(), place, reach: 500 }));
+        self.service.handle(Request::Rows(Box::new(RowsRequest {
+            ticket: 1,
+            view: self.view.clone(),
+            place,
+            reach: 500,
+        })));
         let mut found = None;
         for reply in self.settle() {
             match reply {

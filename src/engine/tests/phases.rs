@@ -56,9 +56,8 @@ fn steady_stretches_are_phases_when_nothing_names_any() {
 fn a_short_phase_keeps_a_readable_width_beside_a_long_one() {
     let log = order(0, "a", "Mixing") + &order(1, "a", "Proving") + &order(64_800, "a", "Proving");
     let timeline = read(log).overview().timeline.unwrap();
-    let end_of_mixing = timeline.spans[0].times.unwrap().1;
-    assert!(timeline.linear.axis.position(end_of_mixing) < 0.001);
-    assert!(timeline.fitted.unwrap().axis.position(end_of_mixing) > 0.1);
+    let mixing = &timeline.lanes[0].bars[0];
+    assert!(timeline.chart.kind == logpleat_model::AxisKind::Fitted && mixing.right - mixing.left > 0.1);
 }
 
 #[test]

@@ -8,8 +8,8 @@ fn times(log: &Log) -> Vec<String> {
 }
 
 fn seconds(log: &Log) -> i64 {
-    let axis = log.overview().timeline.unwrap().linear.axis;
-    (axis.end() - axis.start()) / 1000
+    let (from, to) = log.overview().timeline.unwrap().times.unwrap();
+    (to - from) / 1000
 }
 
 #[test]

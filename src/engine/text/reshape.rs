@@ -1,6 +1,6 @@
-//! Byte filters for the two things that would otherwise make one endless line.
+//! Byte filters for the things that would otherwise make one endless line.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, Read};
 
 /// Shorter runs are dropped line by line.
 const LONG_NUL_RUN: [u8; 4096] = [0; 4096];
@@ -53,6 +53,36 @@ impl Read for ElementLines {
             }
         }
         Ok(read)
+    }
+}
+
+pub fn is_one_line_report(head: &[u8]) -> bool {
+    let first_lines = head.split_inclusive(|&byte| byte == b'\n').take(2).map(<[u8]>::len).sum();
+    head.starts_with(b"<") && memchr::memmem::find(&head[..first_lines], b"><testcase ").is_some()
+}
+
+/// Starts a line at each element of a JUnit report that is written without line ends.
+pub struct ReportLines {
+    report: io::BufReader<Box<dyn Read>>,
+    ready: io::Cursor<Vec<u8>>,
+}
+
+impl ReportLines {
+    pub fn new(report: Box<dyn Read>) -> Self {
+        Self { report: io::BufReader::new(report), ready: io::Cursor::default() }
+    }
+}
+
+impl Read for ReportLines {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.ready.fill_buf()?.is_empty() {
+            let mut piece = Vec::new();
+            self.report.by_ref().take(1 << 20).read_until(b'>', &mut piece)?;
+            let is_at_tag = piece.ends_with(b">") && self.report.fill_buf()?.starts_with(b"<");
+            piece.extend((is_at_tag && !self.report.fill_buf()?.starts_with(b"<!")).then_some(b'\n'));
+            self.ready = io::Cursor::new(piece);
+        }
+        self.ready.read(buffer)
     }
 }
 

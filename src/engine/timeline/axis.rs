@@ -1,6 +1,6 @@
 //! An axis on which short phases, bursts and long silences all get a width that suits them.
 
-use logpleat_model::{Axis, Millis, Span};
+use logpleat_model::{Axis, LineNo, Millis, Span};
 
 use super::{BINS, Histogram};
 
@@ -33,6 +33,32 @@ pub fn fit(linear: &Histogram, spans: &[Span]) -> Option<Axis> {
     let has_narrow =
         cuts.windows(2).any(|pair| (pair[1] - pair[0]) * NARROW < end - start && !is_silent(pair[0], pair[1]));
     (stretches.len() > 1 && (has_narrow || !silences.is_empty())).then(|| Axis::weighted(start, &stretches))
+}
+
+/// An axis of lines on which the outermost bars with a stated duration are as wide as they took.
+pub fn by_durations(spans: &[Span], last_line: LineNo) -> Option<Axis> {
+    let mut stated: Vec<(&Span, Millis)> = spans.iter().filter_map(|span| Some((span, span.duration?))).collect();
+    stated.sort_by_key(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
+    let mut reach = 0;
+    stated.retain(|(span, _)| {
+        span.start > reach && {
+            reach = span.end;
+            true
+        }
+    });
+    let total: Millis = stated.iter().map(|(_, duration)| duration).sum();
+    // Lines outside them, and bars that took no time, share a tenth of the width.
+    let per_line = total as f64 / 10.0 / f64::from(last_line);
+    let (mut stretches, mut next) = (Vec::new(), 1);
+    let ends = stated
+        .iter()
+        .flat_map(|&(span, duration)| [(span.start, 0), (span.end + 1, duration)])
+        .chain([(last_line + 1, 0)]);
+    for (end, duration) in ends {
+        stretches.extend((end > next).then(|| (end.into(), duration as f64 + per_line * f64::from(end - next))));
+        next = end;
+    }
+    (total > 0 && stated.len() > 1).then(|| Axis::weighted(1, &stretches))
 }
 
 /// Of all lanes if there are few enough, else of the first.

@@ -1,11 +1,14 @@
 //! The timeline's bars, axes and histograms, and each pattern's course over time.
 
 mod axis;
+mod lanes;
 mod spans;
+mod window;
 
-use logpleat_model::{Axis, Bin, Chart, LineNo, Millis, Span, Timeline};
+use logpleat_model::{Axis, AxisKind, Bin, Chart, LineNo, Millis, Section, SectionKind, Span};
 
 pub use spans::spans;
+pub use window::window;
 
 use crate::{
     index::Index,
@@ -30,16 +33,21 @@ struct Histogram {
 }
 
 impl Histogram {
-    fn new(axis: Axis) -> Self {
-        Self { chart: Chart { axis, bins: vec![Bin::default(); BINS] }, extents: vec![None; BINS] }
+    fn new(kind: AxisKind, axis: Axis) -> Self {
+        Self { chart: Chart { kind, axis, bins: vec![Bin::default(); BINS] }, extents: vec![None; BINS] }
     }
 
-    fn add(&mut self, index: &Index, line: LineNo, time: Millis) {
-        let at = slice(self.chart.axis.position(time), BINS);
-        let (bin, extent) = (&mut self.chart.bins[at], self.extents[at].get_or_insert((time, time)));
+    fn value(&self, line: LineNo, time: Option<Millis>) -> Option<Millis> {
+        if self.chart.kind.is_time() { time } else { Some(line.into()) }
+    }
+
+    fn add(&mut self, index: &Index, line: LineNo, time: Option<Millis>) {
+        let Some(value) = self.value(line, time) else { return };
+        let at = slice(self.chart.axis.position(value), BINS);
+        let (bin, extent) = (&mut self.chart.bins[at], self.extents[at].get_or_insert((value, value)));
         bin.counts.add(index.columns.level(line), 1);
         bin.first.get_or_insert(line);
-        *extent = (extent.0.min(time), extent.1.max(time));
+        *extent = (extent.0.min(value), extent.1.max(value));
     }
 }
 
@@ -47,24 +55,43 @@ fn slice(position: f64, slices: usize) -> usize {
     ((position * slices as f64) as usize).min(slices - 1)
 }
 
-/// Two passes over the time column: the first on a linear axis, which shows where to fit the second.
+/// Two passes over the columns: the first on a linear axis, which shows where to fit another in the second.
 pub struct Charter {
     spans: Vec<Span>,
-    linear: Option<Histogram>,
-    fitted: Option<Histogram>,
+    /// In the second pass, the best first.
+    histograms: Vec<Histogram>,
+    /// The order of the axes' merit.
+    ranking: [AxisKind; 4],
+    times: Option<(Millis, Millis)>,
     second_pass: bool,
     next: LineNo,
     pub courses: Vec<Course>,
 }
 
 impl Charter {
-    pub fn new(index: &Index, patterns: &Patterns, spans: &[Span]) -> Self {
-        let linear = index.columns.total().times.map(|(from, to)| Histogram::new(Axis::linear(from, to)));
+    pub fn new(index: &Index, patterns: &Patterns, spans: &[Span], sections: &[Section]) -> Self {
+        use AxisKind::*;
+        let times = index.columns.total().times;
+        let lacks_times = spans.iter().filter(|span| span.times.is_some()).count() * 2 < spans.len();
+        let ranking =
+            match sections.iter().any(|section| matches!(section.kind, SectionKind::Stage | SectionKind::Task)) {
+                _ if lacks_times || times.is_none() => [Durations, Lines, Fitted, Linear],
+                // A fitted axis would make the slow step look like any other.
+                true => [Linear, Fitted, Lines, Durations],
+                false => [Fitted, Linear, Lines, Durations],
+            };
+        let by_durations = axis::by_durations(spans, index.columns.len()).filter(|_| lacks_times);
+        let axes = [
+            (Linear, times.map(|(from, to)| Axis::linear(from, to))),
+            (Lines, Some(Axis::linear(1, Millis::from(index.columns.len()) + 1))),
+            (Durations, by_durations),
+        ];
         Self {
-            spans: spans.iter().filter(|span| span.times.is_some()).cloned().collect(),
-            second_pass: linear.is_none(),
-            linear,
-            fitted: None,
+            spans: spans.to_vec(),
+            histograms: axes.into_iter().filter_map(|(kind, axis)| Some(Histogram::new(kind, axis?))).collect(),
+            ranking,
+            times,
+            second_pass: false,
             next: 1,
             courses: vec![Course::default(); patterns.all.len().min(FOLLOWED_PATTERNS)],
         }
@@ -73,12 +100,14 @@ impl Charter {
     /// Looks at about `lines` more, and says whether that was the end.
     pub fn step(&mut self, index: &Index, patterns: &Patterns, lines: u32) -> bool {
         let stop = index.columns.len().min(self.next.saturating_add(lines));
-        for line in self.next..=stop {
-            let time = index.columns.time(line).filter(|_| !index.columns.continues(line));
-            let histogram = if self.second_pass { &mut self.fitted } else { &mut self.linear };
-            if let Some((histogram, time)) = histogram.as_mut().zip(time) {
-                histogram.add(index, line, time);
-            }
+        for line in (self.next..=stop).filter(|&line| !index.columns.continues(line) && !index.columns.is_absent(line))
+        {
+            let time = index.columns.time(line);
+            let due = self
+                .histograms
+                .iter_mut()
+                .filter(|histogram| (histogram.chart.kind == AxisKind::Fitted) == self.second_pass);
+            due.for_each(|histogram| histogram.add(index, line, time));
             if self.second_pass {
                 self.follow(index, patterns, line, time);
             }
@@ -86,7 +115,10 @@ impl Charter {
         self.next = stop + 1;
         let passed = stop == index.columns.len();
         if passed && !self.second_pass {
-            self.fitted = self.linear.as_ref().and_then(|linear| axis::fit(linear, &self.spans)).map(Histogram::new);
+            let timed: Vec<Span> = self.spans.iter().filter(|span| span.times.is_some()).cloned().collect();
+            let fitted = self.times.and_then(|_| axis::fit(&self.histograms[0], &timed));
+            self.histograms.extend(fitted.map(|axis| Histogram::new(AxisKind::Fitted, axis)));
+            self.histograms.sort_by_key(|histogram| self.ranking.iter().position(|&kind| kind == histogram.chart.kind));
             (self.second_pass, self.next) = (true, 1);
             return false;
         }
@@ -97,16 +129,17 @@ impl Charter {
         let Some(course) = patterns.of_line(index, line).and_then(|id| self.courses.get_mut(id as usize)) else {
             return;
         };
-        let position = match self.fitted.as_ref().or(self.linear.as_ref()).zip(time) {
-            Some((histogram, time)) => histogram.chart.axis.position(time),
-            None => f64::from(line - 1) / f64::from(index.columns.len()),
-        };
+        let by_line = || f64::from(line - 1) / f64::from(index.columns.len());
+        let position = self.histograms[0]
+            .value(line, time)
+            .map_or_else(by_line, |value| self.histograms[0].chart.axis.position(value));
         course.beats.add(time);
         course.sparkline[slice(position, SPARKLINE_BINS)] += 1;
     }
 
-    pub fn timeline(&self) -> Option<Timeline> {
-        let chart = |histogram: &Option<Histogram>| histogram.as_ref().map(|histogram| histogram.chart.clone());
-        Some(Timeline { spans: self.spans.clone(), linear: chart(&self.linear)?, fitted: chart(&self.fitted) })
+    /// The best first. A log with neither times nor spans has none.
+    pub fn charts(&self) -> Vec<Chart> {
+        let charts = self.histograms.iter().map(|histogram| histogram.chart.clone());
+        charts.filter(|_| self.times.is_some() || !self.spans.is_empty()).collect()
     }
 }

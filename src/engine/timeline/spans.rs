@@ -1,24 +1,18 @@
-//! Bars, from phases and from timed sections.
+//! Bars, from phases and from sections. The slowest steps get a lane each, which makes a waterfall.
 
-use logpleat_model::{LevelClass, LineNo, Section, SectionKind, Span};
+use std::cmp::Reverse;
+
+use logpleat_model::{LevelClass, LineNo, Millis, Section, SectionKind, Span};
 
 use crate::{index::Index, phase::Lane};
 
-const SECTION_LANES: [(&str, &[SectionKind]); 2] =
-    [("Tests", &[SectionKind::Test]), ("Parts", &[SectionKind::Body, SectionKind::Fixture])];
+const MAX_WATERFALL_LANES: usize = 6;
+/// A step with less than this fraction of the time shares a lane with the other quick ones.
+const QUICK: Millis = 50;
+const MAX_TESTS_WITH_PARTS: usize = 50;
 
 pub fn spans(index: &Index, sections: &[Section], lanes: &[Lane]) -> Vec<Span> {
-    let mut spans = Vec::new();
-    for (lane, kinds) in SECTION_LANES {
-        let lane_start = spans.len();
-        for section in sections.iter().filter(|section| kinds.contains(&section.kind)) {
-            let Section { start, end, status, .. } = *section;
-            let times = index.columns.stats(start..=end).times.filter(|(from, to)| from < to || status.is_some());
-            let (lane, label) = (lane.to_owned(), section.title.clone());
-            spans.extend(times.map(|_| Span { lane, label, start, end, times, open: false, status, tone: None }));
-        }
-        spans[lane_start..].sort_by_key(|span| span.times);
-    }
+    let mut spans = section_spans(index, sections);
     for lane in lanes {
         spans.extend(lane.phases.iter().map(|phase| Span {
             lane: lane.name.clone(),
@@ -26,6 +20,7 @@ pub fn spans(index: &Index, sections: &[Section], lanes: &[Lane]) -> Vec<Span> {
             start: phase.start,
             end: phase.end,
             times: phase.times,
+            duration: phase.times.map(|(from, to)| to - from),
             open: phase.unfinished,
             status: phase.status,
             // With several lanes, the lines of a phase are other objects' too.
@@ -33,6 +28,83 @@ pub fn spans(index: &Index, sections: &[Section], lanes: &[Lane]) -> Vec<Span> {
         }));
     }
     spans
+}
+
+fn section_spans(index: &Index, sections: &[Section]) -> Vec<Span> {
+    let mut ends: Vec<LineNo> = sections.iter().map(|section| section.end).collect();
+    sections
+        .iter()
+        .filter_map(|section| Some((section.strand?, section.end)))
+        .for_each(|(first, end)| ends[first as usize] = end);
+    let of_kinds = |kinds: &[SectionKind], lane: &str| -> Vec<Span> {
+        let chosen = (0..sections.len()).filter(|&at| kinds.contains(&sections[at].kind) && !sections[at].resumes);
+        // What holds others of its kind, as a job does its steps, would only repeat them.
+        let holds_others = |at: usize| {
+            sections[at + 1..]
+                .iter()
+                .take_while(|inner| inner.depth > sections[at].depth)
+                .any(|inner| inner.kind == sections[at].kind)
+        };
+        let chosen = chosen.filter(|&at| sections[at].kind == SectionKind::Test || !holds_others(at));
+        chosen
+            .map(|at| span(index, &sections[at], ends[at], lane))
+            .filter(|span| span.status.is_some() || span.times.is_none_or(|(from, to)| from < to))
+            .collect()
+    };
+    let (stages, tasks) = (of_kinds(&[SectionKind::Stage], "Steps"), of_kinds(&[SectionKind::Task], "Tasks"));
+    let tests = of_kinds(&[SectionKind::Test], "Tests");
+    let mut parts = of_kinds(&[SectionKind::Body, SectionKind::Fixture], "Parts");
+    parts.retain(|part| part.times.is_some() && tests.len() <= MAX_TESTS_WITH_PARTS && stages.is_empty());
+    let headings = if stages.is_empty() && tasks.is_empty() && tests.is_empty() {
+        of_kinds(&[SectionKind::Heading], "Parts")
+    } else {
+        Vec::new()
+    };
+    let (steps, tasks) = if stages.is_empty() { (tasks, Vec::new()) } else { (stages, tasks) };
+    let mut lanes = [tasks, tests, parts, headings];
+    lanes.iter_mut().for_each(|lane| lane.sort_by_key(|span| span.times));
+    waterfall(steps).into_iter().chain(lanes.into_iter().flatten()).collect()
+}
+
+fn span(index: &Index, section: &Section, end: LineNo, lane: &str) -> Span {
+    let Section { start, unfinished, excuse, .. } = *section;
+    let measured = index.columns.stats(start..=end).times;
+    let duration =
+        section.duration.filter(|_| end == section.end || measured.is_none()).or(measured.map(|(from, to)| to - from));
+    // A result on one line is printed when the work ends.
+    let times = measured.map(|(from, to)| (if start == end { from - duration.unwrap_or(0) } else { from }, to));
+    let (status, tone) = (section.status.filter(|_| excuse.is_none()), excuse.map(|_| LevelClass::Warn));
+    Span {
+        lane: lane.to_owned(),
+        label: section.title.clone(),
+        start,
+        end,
+        times,
+        duration,
+        open: unfinished,
+        status,
+        tone,
+    }
+}
+
+fn waterfall(steps: Vec<Span>) -> Vec<Span> {
+    let is_timed = steps.iter().any(|step| step.duration.is_some());
+    let size = |step: &Span| if is_timed { step.duration.unwrap_or(0) } else { (step.end - step.start).into() };
+    let mut sizes: Vec<(Reverse<Millis>, LineNo)> =
+        steps.iter().map(|step| (Reverse(size(step)), step.start)).collect();
+    let total: Millis = steps.iter().map(size).sum();
+    sizes.sort_unstable();
+    sizes.truncate(MAX_WATERFALL_LANES);
+    let (mut slow, mut quick): (Vec<Span>, Vec<Span>) = steps
+        .into_iter()
+        .partition(|step| sizes.contains(&(Reverse(size(step)), step.start)) && size(step) * QUICK > total);
+    slow.iter_mut().for_each(|step| step.lane.clone_from(&step.label));
+    quick
+        .iter_mut()
+        .filter(|_| !slow.is_empty())
+        .for_each(|step| step.lane = format!("Other {}", step.lane.to_lowercase()));
+    slow.append(&mut quick);
+    slow
 }
 
 fn tone(index: &Index, start: LineNo, end: LineNo) -> Option<LevelClass> {

@@ -71,9 +71,10 @@ impl Viewer {
         {
             self.layout = None;
         }
+        let has_other_rows = view.raw != self.view.raw;
         self.analysed = subject.analysis.is_some();
         self.view.clone_from(view);
-        refiltered || new_search
+        refiltered || new_search || has_other_rows
     }
 
     pub fn is_searching(&self, index: &Index) -> bool {
@@ -90,7 +91,7 @@ impl Viewer {
 
     pub fn hits(&self, index: &Index, reading: bool) -> Option<Hits> {
         let found = &self.search.as_ref()?.hits;
-        let lines = found.count_shared(&self.shown.lines, found.len());
+        let lines = found.count_shared(self.shown.with_rows(self.view.raw), found.len());
         let complete = !reading && !self.is_searching(index);
         Some(Hits { search: self.view.search.clone(), lines, filtered_out: found.count() - lines, complete })
     }
@@ -107,12 +108,12 @@ impl Viewer {
         let mut window = Window::default();
         let place = match request.place {
             Place::HitFrom(line) | Place::HitBefore(line) => {
-                let hit = self
-                    .search
-                    .as_ref()
-                    .map_or(Some(None), |search| search.seek(request.place, &self.shown.lines, searched_all))?;
-                window.hit_number =
-                    hit.zip(self.search.as_ref()).map(|(hit, search)| search.hits.count_shared(&self.shown.lines, hit));
+                let hit = self.search.as_ref().map_or(Some(None), |search| {
+                    search.seek(request.place, self.shown.with_rows(self.view.raw), searched_all)
+                })?;
+                window.hit_number = hit
+                    .zip(self.search.as_ref())
+                    .map(|(hit, search)| search.hits.count_shared(self.shown.with_rows(self.view.raw), hit));
                 hit.map_or(Place::Key(RowKey::line(line)), |hit| Place::Reveal(RowKey::line(hit)))
             }
             place => place,

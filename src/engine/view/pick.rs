@@ -18,6 +18,7 @@ use crate::{
 
 /// A gap row would save nothing on fewer lines than this.
 const MIN_GAP_LINES: u32 = 3;
+const MAX_MARKERS: usize = 12;
 /// About half a screen.
 const LINES_AT_PLACE: usize = 12;
 
@@ -132,7 +133,7 @@ impl Picked {
 
 fn closed_rows(subject: Subject, view: &View, shown: &LineSet) -> Vec<Closed> {
     let Some(analysis) = subject.analysis else { return Vec::new() };
-    let markers = &subject.index.markers;
+    let markers = subject.index.markers.lines();
     let closed = |item: Item| match item {
         Item::Fold { fold, open: false } => Some(closed_fold(subject, &analysis.folds[fold], shown)),
         Item::Trace { trace, open: false } => {
@@ -143,9 +144,13 @@ fn closed_rows(subject: Subject, view: &View, shown: &LineSet) -> Vec<Closed> {
         // With its markers, the recipient's page finds the same section and status.
         Item::Header { section, open: false } => {
             let (start, end) = (analysis.sections()[section].start, analysis.sections()[section].end);
-            let inside =
-                markers[markers.partition_point(|marker| marker.line < start)..].iter().map(|marker| marker.line);
+            let inside = markers[markers.partition_point(|&line| line < start)..].iter().copied();
             let mut samples: Vec<LineNo> = [start].into_iter().chain(inside.take_while(|&line| line <= end)).collect();
+            // Of many, the first open it and the last close it.
+            samples.drain(
+                samples.len().min(MAX_MARKERS / 2)
+                    ..samples.len().saturating_sub(MAX_MARKERS / 2).max(samples.len().min(MAX_MARKERS / 2)),
+            );
             samples.dedup();
             Some(Closed { start, end, samples, note: "in a closed section".to_owned() })
         }

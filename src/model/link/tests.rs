@@ -16,7 +16,14 @@ fn any_view() -> impl Strategy<Value = View> {
         btree_set(any::<u32>(), 0..3),
         option::of(time),
     )
-        .prop_map(|(levels, only_like, hide_like, time)| Filter { levels, only_like, hide_like, time });
+        .prop_map(|(levels, only_like, hide_like, time)| Filter {
+            levels,
+            only_like,
+            hide_like,
+            time,
+            lines: only_like.map(|line| (line / 2, line)),
+            section: only_like.map(RowKey::fold),
+        });
     let folds = (select(&FOLD_DEFAULTS[..]), btree_set(any_key(), 0..4), btree_set(any_key(), 0..4))
         .prop_map(|((_, default), opened, closed)| Folds { default, opened, closed });
     let selection = option::of((1..900_u32, 0..3_u32).prop_map(|(start, more)| (start, start + more)));
@@ -77,6 +84,7 @@ fn a_frozen_version_1_link_keeps_its_meaning() {
         only_like: Some(7),
         hide_like: [8, 9].into(),
         time: Some((1_709_287_200_000, 1_709_287_260_000)),
+        ..Filter::default()
     };
     let opened = [RowKey::section(40, 1), RowKey::fold(50)].into();
     let folds = Folds { default: FoldDefault::AllClosed, opened, closed: [RowKey::section(3, 0)].into() };

@@ -12,6 +12,7 @@ pub enum Icon {
     Check,
     Dash,
     Hide,
+    Funnel,
     Pleats,
 }
 
@@ -25,6 +26,7 @@ impl Icon {
             Self::Check => "M3.5 8.5l3 3 6-7",
             Self::Dash => "M4.5 8h7",
             Self::Hide => "M1.5 8C4.5 3 11.5 3 14.5 8 11.5 13 4.5 13 1.5 8zM3 13.5l10-11",
+            Self::Funnel => "M2.5 3.5h11L9.5 8.5v4l-3 1v-5z",
             Self::Pleats => "M2 2.5h12L5 6h6l-6 4h6l-9 3.5h12",
         };
         view! {

@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use leptos::prelude::*;
-use logpleat_model::{LevelCounts, Run, Style, wording};
+use logpleat_model::{LevelCounts, Run, Section, Style, wording};
 use regex_lite::Regex;
+
+use super::icon::status_badge;
 
 /// More than this in one row would only slow the page down.
 const MAX_HIGHLIGHTS: usize = 50;
@@ -67,6 +69,16 @@ fn class(style: Style) -> String {
             names.into_iter().flatten().map(|name| format!("ansi-{name}")).collect::<Vec<_>>().join(" ")
         }
     }
+}
+
+/// With its status, and why a failure does not count.
+pub fn section_title(section: &Section, matcher: Option<&Regex>) -> impl IntoView + use<> {
+    let tags = [section.excuse.map(|excuse| excuse.name()), section.resumes.then_some("continued")];
+    let tags = tags.into_iter().flatten().map(|tag| view! { <span class="tag">{tag}</span> }).collect_view();
+    let badge = section
+        .status
+        .map(|status| view! { <span class:excused=section.excuse.is_some()>{status_badge(status)}</span> });
+    (badge, plain(&section.title, matcher), tags)
 }
 
 /// `2 errors`, `5 warnings`, each as a fact in a row of facts.

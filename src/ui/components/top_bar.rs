@@ -11,10 +11,8 @@ pub fn TopBar() -> impl IntoView {
     let (session, picker) = (Session::current(), expect_context::<FilePicker>());
     let name = move || session.log.get().map(|log| text::visible(&log.name));
     let extent = move || {
-        let overview = session.overview.read();
-        let axis =
-            overview.as_ref().and_then(|overview| overview.timeline.as_ref()).map(|timeline| &timeline.linear.axis);
-        let duration = axis.map(|axis| axis.end() - axis.start()).filter(|&duration| duration > 1);
+        let times = session.overview.read().as_ref().and_then(|overview| overview.timeline.as_ref()?.times);
+        let duration = times.map(|(from, to)| to - from).filter(|&duration| duration > 1);
         let duration = duration.map(|duration| format!(" · {}", wording::duration(duration)));
         wording::count(session.progress.read().lines(), "line") + &duration.unwrap_or_default()
     };

@@ -6,9 +6,11 @@ mod pane;
 mod session;
 pub mod settings;
 mod sharing;
+mod timeline;
 
 pub use input::{Input, OpenLog};
 pub use notice::{Action, Notice};
 pub use pane::{Pane, ROW_HEIGHT};
 pub use session::{Download, Session};
 pub use sharing::{Form, Outcome, Sharing};
+pub use timeline::TimelineState;

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use logpleat_model::{Clock, Fingerprint, Link, Origin, Overview, PreviewLine, Progress, Reading, Reply, Request};
 use web_sys::AbortController;
 
-use super::{Action, Input, Notice, OpenLog, Pane, Sharing};
+use super::{Action, Input, Notice, OpenLog, Pane, Sharing, TimelineState};
 use crate::worker_link::{Line, WorkerLink};
 
 const NO_WORKER: &str = "The log reader could not be started. Reload the page, or try a current browser.";
@@ -55,6 +55,7 @@ pub struct Session {
     /// The answer to the last [`Session::ask_preview`].
     pub preview: RwSignal<Result<Vec<PreviewLine>, String>>,
     pub pane: Pane,
+    pub timeline: TimelineState,
     pub sharing: Sharing,
 }
 
@@ -75,6 +76,7 @@ impl Session {
             notice: RwSignal::new(None),
             preview: RwSignal::new(Ok(Vec::new())),
             pane,
+            timeline: TimelineState::new(line),
             sharing: Sharing::new(line, log, pane),
         };
         session.start_worker();
@@ -286,11 +288,13 @@ impl Session {
                 self.pane.progressed(&progress);
                 self.progress.set(progress);
             }
+            Reply::Timeline(request, timeline) => self.timeline.shown.set(Some((request, Arc::new(*timeline)))),
             Reply::Preview(preview) => self.preview.set(preview),
             Reply::Share { ticket, reply } => self.sharing.receive(ticket, reply),
             Reply::Analysed(overview) => {
+                self.timeline.begin(overview.timeline.clone());
+                self.pane.analysed(overview.failure);
                 self.overview.set(Some(Arc::new(*overview)));
-                self.pane.analysed();
             }
             Reply::Rows { ticket, window } => self.pane.receive_rows(ticket, window),
             Reply::Hits(hits) => self.pane.receive_hits(hits),

@@ -7,6 +7,7 @@ mod dotnet;
 mod e2e;
 pub mod header;
 mod json;
+pub mod junit;
 mod klog;
 mod logcat;
 mod logfmt;
@@ -18,12 +19,13 @@ mod zap_console;
 use super::{Open, Record, Value, custom, infer, parser::Context, table};
 
 /// Tried in this order. Text comes last and takes any line.
-pub(super) const FORMATS: [Format; 19] = [
+pub(super) const FORMATS: [Format; 20] = [
     custom::FORMAT,
     table::FORMAT,
     json::FORMAT,
     klog::FORMAT,
     ci_command::FORMAT,
+    junit::FORMAT,
     e2e::FORMAT,
     logrus::FORMAT,
     logfmt::FORMAT,
@@ -82,12 +84,19 @@ impl FormatId {
     pub const COUNT: usize = FORMATS.len();
     pub const TABLE: Self = Self(1);
     pub const JSON: Self = Self(2);
+    const CI: Self = Self(4);
+    pub const JUNIT: Self = Self(5);
     pub(super) const INFERRED: Self = Self(Self::TEXT.0 - 2);
     pub(super) const HEADER: Self = Self(Self::TEXT.0 - 1);
     pub const TEXT: Self = Self(Self::COUNT as u8 - 1);
 
     pub fn all() -> impl Iterator<Item = Self> {
         (0..Self::COUNT as u8).map(Self)
+    }
+
+    /// Build tools and test runners write no logger's header, or only a level.
+    pub fn may_hold_markers(self) -> bool {
+        [Self::TEXT, Self::HEADER, Self::CI, Self::JUNIT].contains(&self)
     }
 
     pub fn index(self) -> usize {

@@ -1,5 +1,6 @@
 //! What runtimes, system logs and CI systems put around a program's own lines. They nest in any order.
 
+mod buildkit;
 pub mod buildkite;
 mod cri;
 mod prefix;
@@ -9,8 +10,8 @@ mod timestamp;
 use super::{FormatId, Record, parser::Context};
 
 /// Tried in this order, again and again.
-pub(super) const WRAPPERS: [Wrapper; 5] =
-    [cri::WRAPPER, syslog::WRAPPER, timestamp::WRAPPER, prefix::KUBECTL, prefix::COMPOSE];
+pub(super) const WRAPPERS: [Wrapper; 6] =
+    [cri::WRAPPER, syslog::WRAPPER, timestamp::WRAPPER, prefix::KUBECTL, prefix::COMPOSE, buildkit::WRAPPER];
 
 pub(super) struct Wrapper {
     pub name: &'static str,
@@ -22,7 +23,7 @@ pub(super) struct Wrapper {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct WrapperSet(u8);
+pub struct WrapperSet(u16);
 
 impl WrapperSet {
     const OTHERS: [&str; 3] = ["Buildkite times", "JSON envelopes", "table"];
@@ -31,6 +32,10 @@ impl WrapperSet {
 
     pub(super) fn envelope(format: FormatId) -> Self {
         Self(Self::BUILDKITE.0 << if format == FormatId::TABLE { 2 } else { 1 })
+    }
+
+    pub fn has_buildkite(self) -> bool {
+        self.0 & Self::BUILDKITE.0 != 0
     }
 
     pub fn union(self, other: Self) -> Self {

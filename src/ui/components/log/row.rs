@@ -10,10 +10,7 @@ use logpleat_model::{
 use regex_lite::Regex;
 
 use crate::{
-    components::{
-        icon::{Icon, status_badge},
-        text,
-    },
+    components::{icon::Icon, text},
     dom,
     state::Session,
 };
@@ -181,7 +178,7 @@ fn section_content(section: &Section, hidden_hits: u32, matcher: Option<&Regex>)
         .map(|duration| wording::duration(duration) + if section.unfinished { ", unfinished" } else { "" });
     view! {
         <span class="title" title=text::visible(&section.title) style=("--depth", section.depth.to_string())>
-            {section.status.map(status_badge)} {text::plain(&section.title, matcher)}
+            {text::section_title(section, matcher)}
         </span>
         <span class="facts">
             {hits_fact(hidden_hits)}

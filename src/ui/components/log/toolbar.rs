@@ -1,7 +1,7 @@
 //! What the pane shows and why: the count of rows, the active filters, and the switches for folding and raw mode.
 
 use leptos::prelude::*;
-use logpleat_model::{Filter, FoldDefault, LevelClass, LineNo, Run, wording};
+use logpleat_model::{Filter, FoldDefault, LevelClass, LineNo, RowKey, Run, wording};
 
 use super::notes::{SenderNote, Warnings};
 use crate::{
@@ -100,6 +100,24 @@ fn chips(session: Session, filter: &Filter) -> Vec<AnyView> {
     chips.extend(
         filter.only_like.map(|line| chip(format!("Only: {}", like(line)), Box::new(|filter| filter.only_like = None))),
     );
+    chips.extend(filter.lines.map(|(start, end)| {
+        chip(format!("Only {}", wording::line_range(start, end)), Box::new(|filter| filter.lines = None))
+    }));
+    let title = |key: RowKey| {
+        session
+            .overview
+            .read()
+            .iter()
+            .flat_map(|overview| &overview.sections)
+            .find(|section| section.key() == key)
+            .map(|section| section.title.clone())
+    };
+    chips.extend(filter.section.map(|key| {
+        chip(
+            format!("Only: {}", title(key).unwrap_or("one section".to_owned())),
+            Box::new(|filter| filter.section = None),
+        )
+    }));
     for &line in &filter.hide_like {
         chips.push(chip(
             format!("Hide: {}", like(line)),

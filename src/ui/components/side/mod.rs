@@ -1,6 +1,7 @@
 //! The panel beside the log, with a tab for the outline and one for the repeats.
 
 mod outline;
+mod outline_tools;
 mod repeats;
 
 use std::sync::Arc;

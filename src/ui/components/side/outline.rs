@@ -3,15 +3,15 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use leptos::{html::Div, prelude::*};
-use logpleat_model::{Overview, RowBody, RowKey, Section, SectionKind, Status, wording};
+use logpleat_model::{Overview, RowBody, RowKey, Section, SectionKind, wording};
 use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
 
-use super::{PAGE, more_button};
+use super::{
+    PAGE, more_button,
+    outline_tools::{Narrowing, Tools},
+};
 use crate::{
-    components::{
-        icon::{Icon, status_badge},
-        text,
-    },
+    components::{icon::Icon, text},
     state::Pane,
 };
 
@@ -25,16 +25,25 @@ struct Tree {
     path: Memo<Vec<usize>>,
     /// The reader's own choices of which entries show their children.
     chosen: RwSignal<BTreeMap<usize, bool>>,
+    narrowing: RwSignal<Narrowing>,
 }
 
 impl Tree {
     fn is_expanded(self, id: usize) -> bool {
-        let by_default =
-            || self.overview.read_value().sections.len() <= SHORT_OUTLINE || self.path.read().contains(&id);
+        let sections = &self.overview.read_value().sections;
+        let is_short = sections.len() <= SHORT_OUTLINE && sections[id].suggested_open;
+        let by_default = || {
+            is_short
+                || sections[id].has_failed() && sections[id].kind != SectionKind::Test
+                || self.path.read().contains(&id)
+        };
         self.chosen.read().get(&id).copied().unwrap_or_else(by_default)
     }
 
     fn entries(self) -> Vec<usize> {
+        if let Some(found) = self.narrowing.read().apply(&self.overview.read_value().sections) {
+            return found;
+        }
         let mut hidden_below = u8::MAX;
         let is_listed = |&(id, section): &(usize, &Section)| {
             let is_listed = section.depth <= hidden_below;
@@ -50,20 +59,23 @@ impl Tree {
 #[component]
 pub fn Outline(overview: Arc<Overview>) -> impl IntoView {
     let (pane, panel) = (Pane::current(), NodeRef::<Div>::new());
-    let verdicts = verdicts(&overview.sections);
+    let narrowing = RwSignal::new(Narrowing::default());
+    let tools = view! { <Tools overview=overview.clone() narrowing /> };
     let is_empty = overview.sections.is_empty();
     let overview = StoredValue::new(overview);
     let reading = Memo::new(move |_| reading_at(pane));
     let path =
         Memo::new(move |_| reading.get().map(|key| path_to(&overview.read_value().sections, key)).unwrap_or_default());
-    let tree = Tree { overview, path, chosen: RwSignal::new(BTreeMap::new()) };
+    let tree = Tree { overview, path, chosen: RwSignal::new(BTreeMap::new()), narrowing };
     let entries = Memo::new(move |_| tree.entries());
 
     // Of a long list, only the stretch around the current entry is drawn, and as much more as was asked for.
     let (more_before, more_after) = (RwSignal::new(0), RwSignal::new(0));
     let drawn = Memo::new(move |_| {
         let entries = entries.read();
-        let current = path.read().last().map_or(0, |id| entries.partition_point(|entry| entry < id)) / PAGE;
+        let current = path.read().last().map_or(0, |id| entries.iter().position(|entry| entry >= id).unwrap_or(0))
+            / PAGE
+            * usize::from(!narrowing.read().is_active());
         current.saturating_sub(1 + more_before.get()) * PAGE..entries.len().min((current + 2 + more_after.get()) * PAGE)
     });
     Effect::new(move || {
@@ -80,9 +92,10 @@ pub fn Outline(overview: Arc<Overview>) -> impl IntoView {
     });
 
     view! {
+        {tools}
         <div class="outline" role="tabpanel" aria-label="Outline" node_ref=panel>
             {is_empty.then(|| view! { <p class="empty">"No tests, steps or phases were found in this log."</p> })}
-            {verdicts}
+            {move || (!is_empty && entries.read().is_empty()).then(|| view! { <p class="empty">"No section matches."</p> })}
             {move || more_button(drawn.read().start, move || *more_before.write() += 1)}
             <For each=move || entries.read()[drawn.get()].to_vec() key=|id| *id let:id>
                 <Entry tree id />
@@ -120,16 +133,29 @@ fn Entry(tree: Tree, id: usize) -> impl IntoView {
         }
     });
     let duration = section.duration.map(|duration| view! { <span>{wording::duration(duration)}</span> });
+    let is_flat = move || tree.narrowing.read().is_active();
+    let (depth, is_only) = (section.depth, move || pane.view.read().filter.section == Some(key));
+    let toggle_only =
+        move |_| pane.filter(|filter| filter.section = Some(key).filter(|&key| filter.section != Some(key)));
     view! {
-        <div class="entry" class:minor=matches!(section.kind, SectionKind::Surround | SectionKind::Fixture) style=("--depth", section.depth.to_string()) aria-current=move || is_current().to_string()>
+        <div
+            class="entry"
+            class:minor=matches!(section.kind, SectionKind::Surround | SectionKind::Fixture)
+            class:flat=is_flat
+            style=("--depth", depth.to_string())
+            aria-current=move || is_current().to_string()
+        >
             <span class="handle">{toggle}</span>
-            <button class="go" title=text::visible(&section.title) on:click=move |_| pane.reveal_section(key)>
-                <span class="title">{section.status.map(status_badge)} {text::visible(&section.title)}</span>
-                {section.has_body().then(|| view! {
-                    <span class="facts">
-                        <span>{wording::count(section.lines(), "line")}</span> {duration} {text::problem_counts(&section.counts)}
-                    </span>
-                })}
+            <button class="go" title=text::visible(&section.title) on:click=move |_| pane.go_to_section(&tree.overview.read_value().sections[id])>
+                <span class="title">{text::section_title(section, None)}</span>
+                <span class="facts">
+                    {section.has_body().then(|| view! { <span>{wording::count(section.lines(), "line")}</span> })}
+                    {duration}
+                    {text::problem_counts(&section.counts)}
+                </span>
+            </button>
+            <button class="icon-button reveal" aria-label="Only this section" title="Only this section" aria-pressed=move || is_only().to_string() on:click=toggle_only>
+                {Icon::Funnel.view()}
             </button>
         </div>
     }
@@ -152,26 +178,4 @@ fn path_to(sections: &[Section], key: RowKey) -> Vec<usize> {
     let before = &sections[..sections.partition_point(|section| section.key() <= key)];
     let top = before.iter().rposition(|section| section.depth == 0).unwrap_or(0);
     (top..before.len()).filter(|&id| sections[id].contains(key.line)).collect()
-}
-
-/// `3 failed · 40 passed`, for a log of tests. Each steps through its tests.
-fn verdicts(sections: &[Section]) -> impl IntoView + use<> {
-    let pane = Pane::current();
-    let verdict = |status: Status| {
-        let tests: Vec<RowKey> = sections
-            .iter()
-            .filter(|section| section.kind == SectionKind::Test && section.status == Some(status))
-            .map(Section::key)
-            .collect();
-        let label =
-            (!tests.is_empty()).then(|| format!("{} {}", wording::number(tests.len() as u64), status.name()))?;
-        let go_to_next = move |_| {
-            let next = pane.cursor.get_untracked().and_then(|cursor| tests.iter().find(|&&key| key > cursor));
-            next.or(tests.first()).inspect(|&&key| pane.reveal_section(key));
-        };
-        Some(
-            view! { <button class="pill" title="Go to the next one" on:click=go_to_next>{status_badge(status)} {label}</button> },
-        )
-    };
-    view! { <div class="verdicts">{[Status::Failed, Status::Passed, Status::Skipped].map(verdict)}</div> }
 }

@@ -58,7 +58,7 @@ fn Entry(pattern: Pattern) -> impl IntoView {
                 {sparkline(&pattern.sparkline)}
             </button>
             <button
-                class="icon-button hide"
+                class="icon-button reveal"
                 aria-label="Hide these lines"
                 title="Hide these lines"
                 aria-pressed=move || is_hidden().to_string()

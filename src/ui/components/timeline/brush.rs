@@ -1,11 +1,9 @@
-//! The pointer on the timeline: it shows the time under it, and a drag filters by time when it is let go.
-
-use std::sync::Arc;
+//! The pointer on the timeline: it shows what is under it, and a drag filters to its range when it is let go.
 
 use leptos::{ev::PointerEvent, html::Div, prelude::*};
-use logpleat_model::{Chart, Millis, wording};
+use logpleat_model::{Millis, wording};
 
-use super::band;
+use super::{Shown, band, describe};
 use crate::{dom::percent, state::Pane};
 
 /// A press that moves less than this is a click.
@@ -15,7 +13,7 @@ const DRAG_PIXELS: f64 = 5.0;
 pub struct Brush {
     pane: Pane,
     plot: NodeRef<Div>,
-    chart: Memo<Arc<Chart>>,
+    shown: Shown,
     /// Places on the axis, from 0 to 1.
     pressed: StoredValue<Option<f64>>,
     pointer: RwSignal<Option<f64>>,
@@ -23,9 +21,9 @@ pub struct Brush {
 }
 
 impl Brush {
-    pub fn new(plot: NodeRef<Div>, chart: Memo<Arc<Chart>>) -> Self {
+    pub fn new(plot: NodeRef<Div>, shown: Shown) -> Self {
         let (pointer, dragged_from) = (RwSignal::new(None), RwSignal::new(None));
-        Self { pane: Pane::current(), plot, chart, pressed: StoredValue::new(None), pointer, dragged_from }
+        Self { pane: Pane::current(), plot, shown, pressed: StoredValue::new(None), pointer, dragged_from }
     }
 
     /// Where on the axis a pointer is, and how many pixels wide the axis is.
@@ -52,8 +50,11 @@ impl Brush {
     }
 
     pub fn release(self) {
-        if let Some(range) = untrack(|| self.dragged_range()) {
-            self.pane.filter(|filter| filter.time = Some(range));
+        if let Some((from, to)) = untrack(|| self.dragged_range()) {
+            let is_time = self.shown.read_untracked().chart.kind.is_time();
+            self.pane.filter(|filter| {
+                if is_time { filter.time = Some((from, to)) } else { filter.lines = Some((from as u32, to as u32)) }
+            });
         }
         self.abandon();
     }
@@ -68,22 +69,36 @@ impl Brush {
     }
 
     fn dragged_range(self) -> Option<(Millis, Millis)> {
-        let (from, to, chart) = (self.dragged_from.get()?, self.pointer.get()?, self.chart.read());
-        Some((chart.axis.time(from.min(to)), chart.axis.time(from.max(to))))
+        let (from, to, shown) = (self.dragged_from.get()?, self.pointer.get()?, self.shown.read());
+        Some((shown.chart.axis.time(from.min(to)), shown.chart.axis.time(from.max(to))))
     }
 
     pub fn view(self) -> impl IntoView {
-        let range = Memo::new(move |_| self.dragged_range().or_else(|| self.pane.view.read().filter.time));
+        let filtered = move || {
+            let (filter, is_time) = (self.pane.view.read().filter.clone(), self.shown.read().chart.kind.is_time());
+            if is_time { filter.time } else { filter.lines.map(|(start, end)| (start.into(), end.into())) }
+        };
+        let range = Memo::new(move |_| self.dragged_range().or_else(filtered));
         let readout = move || {
-            let (place, chart) = (self.pointer.get()?, self.chart.read());
-            let time = chart.axis.time(place);
-            let (from, to) = self.dragged_range().unwrap_or((time, time));
+            let (place, shown) = (self.pointer.get()?, self.shown.read());
+            let (chart, value) = (&shown.chart, shown.chart.axis.time(place));
+            let counts = chart.bins[((place * chart.bins.len() as f64) as usize).min(chart.bins.len() - 1)].counts;
+            let counts = [(counts.records(), "line"), (counts.errors(), "error"), (counts.warnings(), "warning")];
+            let counts: String = counts
+                .iter()
+                .filter(|count| count.0 > 0)
+                .map(|(count, noun)| format!(" · {}", wording::count(*count, noun)))
+                .collect();
+            let text = self.dragged_range().map_or_else(
+                || describe(chart.kind, value, value) + &counts,
+                |(from, to)| describe(chart.kind, from, to),
+            );
             Some(view! {
-                <div class="pointer" class:flipped={place > 0.75} style:left=percent(place)>
-                    <span>{wording::time_range(from, to)}</span>
+                <div class="pointer" class:flipped={place > 0.7} style:left=percent(place)>
+                    <span>{text}</span>
                 </div>
             })
         };
-        (move || range.get().map(|range| band("selection", &self.chart.read().axis, range)), readout)
+        (move || range.get().map(|range| band("selection", &self.shown.read().chart, range, None)), readout)
     }
 }

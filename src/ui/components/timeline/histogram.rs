@@ -1,11 +1,9 @@
 //! Lines over time, by level. A click goes to the first line there.
 
-use std::sync::Arc;
-
 use leptos::{ev::MouseEvent, prelude::*};
 use logpleat_model::{Chart, LevelCounts};
 
-use super::brush::Brush;
+use super::{Shown, brush::Brush};
 use crate::state::Pane;
 
 const HEIGHT: f64 = 100.0;
@@ -13,23 +11,33 @@ const HEIGHT: f64 = 100.0;
 const LEAST_HEIGHT: f64 = 8.0;
 
 #[component]
-pub fn Histogram(chart: Memo<Arc<Chart>>, brush: Brush) -> impl IntoView {
+pub fn Histogram(shown: Shown, brush: Brush) -> impl IntoView {
     let pane = Pane::current();
     let jump = move |event: MouseEvent| {
         let Some((place, _)) = brush.locate(event.client_x()) else { return };
-        let chart = chart.get_untracked();
+        let shown = shown.get_untracked();
+        let chart = &shown.chart;
         let clicked = (place * chart.bins.len() as f64) as usize;
         let filled =
             chart.bins.iter().enumerate().filter_map(|(index, bin)| Some((index.abs_diff(clicked), bin.first?)));
         filled.min().inspect(|&(_, line)| pane.reveal_line(line));
     };
     move || {
-        let [errors, warnings, others] = paths(&chart.read());
+        let [errors, warnings, others] = paths(&shown.read().chart);
+        let marks = shown
+            .read()
+            .occurrences
+            .iter()
+            .enumerate()
+            .filter(|(_, count)| **count > 0)
+            .map(|(x, _)| format!("M{x}.1 0h.8v10h-.8z"))
+            .collect::<String>();
         view! {
-            <svg class="histogram" role="img" aria-label="Lines over time, by level" viewBox=format!("0 0 {} {HEIGHT}", chart.read().bins.len()) preserveAspectRatio="none" on:click=jump>
+            <svg class="histogram" role="img" aria-label="Lines over time, by level" viewBox=format!("0 0 {} {HEIGHT}", shown.read().chart.bins.len()) preserveAspectRatio="none" on:click=jump>
                 <path class="info" d=others />
                 <path class="warn" d=warnings />
                 <path class="error" d=errors />
+                <path class="occurrences" d=marks />
             </svg>
         }
     }

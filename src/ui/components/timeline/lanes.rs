@@ -1,69 +1,61 @@
-//! The bars. Those that overlap in one lane are stacked.
-
-use std::sync::Arc;
+//! The bars. A lane with many opens to more tracks and a table.
 
 use leptos::prelude::*;
-use logpleat_model::{Axis, Chart, Millis, RowKey, Span, Status, wording};
+use logpleat_model::{Bar, Lane, Span, Status, wording};
 
-use crate::{components::text, dom::percent, state::Session};
+use super::Shown;
+use crate::{
+    components::{icon::Icon, text},
+    dom::percent,
+    state::Session,
+};
 
-/// More than this would crowd out the log. The outline and `summary --json` have the rest.
-const MAX_LANES: usize = 60;
-const MAX_TRACKS_PER_LANE: usize = 3;
-const MAX_BARS: usize = 3000;
 /// Roughly, at the bars' font size.
 const CHARACTER_PIXELS: f64 = 6.2;
+const MIN_SPANS_TO_OPEN: u32 = 3;
 
 #[component]
-pub fn Lanes(spans: Vec<Span>, chart: Memo<Arc<Chart>>, width: Memo<f64>) -> impl IntoView {
-    let lanes: Vec<Vec<Span>> = spans[..spans.len().min(MAX_BARS)]
-        .chunk_by(|one, next| one.lane == next.lane)
-        .take(MAX_LANES)
-        .map(<[Span]>::to_vec)
-        .collect();
-    let left_out = spans.len() - lanes.iter().map(Vec::len).sum::<usize>();
-    let lane_view = move |spans: &Vec<Span>| {
-        let (tracks, axis) = (tracks(spans), &chart.read().axis);
-        let bars = spans
-            .iter()
-            .zip(&tracks)
-            .enumerate()
-            .map(|(index, (span, &track))| bar(span, index, track, axis, width.get()));
-        let (name, track_count) = (text::visible(&spans[0].lane), tracks.iter().max().map_or(1, |last| last + 1));
-        view! {
-            <div class="lane">
-                <span class="lane-name" title=name.clone()>{name.clone()}</span>
-                <div class="bars" style=("--tracks", track_count.to_string())>{bars.collect_view()}</div>
-            </div>
-        }
+pub fn Lanes(shown: Shown, width: Memo<f64>) -> impl IntoView {
+    let state = Session::current().timeline;
+    let lane_view = move |index: usize| {
+        let lane = Memo::new(move |_| shown.read().lanes.get(index).cloned());
+        let Lane { name, spans, .. } = lane.get_untracked()?;
+        let (name, is_open) = (text::visible(&name), move || state.request.read().open_lane == Some(index));
+        let toggle = move |_| {
+            state.change(|request| request.open_lane = Some(index).filter(|&index| request.open_lane != Some(index)))
+        };
+        let label = if spans < MIN_SPANS_TO_OPEN {
+            view! { <span class="lane-name" title=name.clone()>{name.clone()}</span> }.into_any()
+        } else {
+            let hint = format!("{name}: {}. Open for a table by duration.", wording::count(spans, "bar"));
+            view! { <button class="lane-name toggle" title=hint aria-expanded=move || is_open().to_string() on:click=toggle>{Icon::Chevron.view()} <span>{name}</span></button> }.into_any()
+        };
+        let bars = move || {
+            lane.read()
+                .iter()
+                .flat_map(|lane| {
+                    lane.bars.iter().enumerate().map(|(at, bar)| bar_view(bar, at, &lane.name, width.get()))
+                })
+                .collect_view()
+        };
+        let tracks = move || lane.read().as_ref().map_or(1, |lane| lane.tracks).to_string();
+        Some(view! { <div class="lane">{label} <div class="bars" style=("--tracks", tracks)>{bars}</div></div> })
     };
-    view! {
-        <div class="lanes">
-            {move || lanes.iter().map(lane_view).collect_view()}
-            {(left_out > 0).then(|| view! { <p class="hint">{format!("{} not drawn", wording::count(left_out as u32, "more bar"))}</p> })}
-        </div>
+    let is_roomy = move || matches!(&shown.read().lanes[..], [only] if only.tracks == 1);
+    view! { <div class="lanes" class:roomy=is_roomy>{(0..shown.read_untracked().lanes.len()).map(lane_view).collect_view()}</div> }
+}
+
+pub fn go_to(session: Session, span: &Span) {
+    let overview = session.overview.read_untracked();
+    let mut sections = overview.iter().flat_map(|overview| &overview.sections);
+    match sections.find(|section| section.start == span.start && section.title == span.label) {
+        Some(section) => session.pane.go_to_section(section),
+        None => session.pane.reveal_line(span.start),
     }
 }
 
-/// Each span goes on the track that came free first, if none is free yet and no more may be added.
-fn tracks(spans: &[Span]) -> Vec<usize> {
-    let mut ends: Vec<Millis> = Vec::new();
-    let place = |span: &Span| {
-        let (from, to) = span.times.unwrap_or_default();
-        if ends.len() < MAX_TRACKS_PER_LANE && ends.iter().all(|&end| end > from) {
-            ends.push(from);
-        }
-        let track = (0..ends.len()).min_by_key(|&track| ends[track].max(from)).unwrap_or(0);
-        ends[track] = ends[track].max(to);
-        track
-    };
-    spans.iter().map(place).collect()
-}
-
-fn bar(span: &Span, index: usize, track: usize, axis: &Axis, width: f64) -> impl IntoView + use<> {
-    let session = Session::current();
-    let (from, to) = span.times.unwrap_or_default();
-    let (left, right) = (axis.position(from), axis.position(to));
+fn bar_view(bar: &Bar, index: usize, lane: &str, width: f64) -> impl IntoView + use<> {
+    let (session, span) = (Session::current(), bar.span.clone());
     let tone = match (span.status, span.tone) {
         (Some(Status::Failed), _) => "error",
         (Some(status), _) => status.name(),
@@ -71,34 +63,40 @@ fn bar(span: &Span, index: usize, track: usize, axis: &Axis, width: f64) -> impl
         _ if index.is_multiple_of(2) && !span.open => "even",
         _ => "odd",
     };
-    let (label, duration) = (text::visible(&span.label), wording::duration(to - from));
-    let state = span
-        .status
-        .map(Status::name)
-        .or(span.open.then_some("still going at the end"))
-        .map(|state| format!(", {state}"))
-        .unwrap_or_default();
-    let hint = format!("{label}\n{duration}{state}\n{}", wording::time_range(from, to));
-    let room = (right - left) * width / CHARACTER_PIXELS;
-    let state = match room - duration.len() as f64 {
-        room if span.open && room > (label.len().min(30) + state.len()) as f64 => state.as_str(),
-        room if span.open && room > 16.0 => ", unfinished",
-        _ => "",
+    let owner = if span.lane == lane { String::new() } else { format!("{}: ", span.lane) };
+    let more = if bar.merged > 0 { format!(" and {} more", wording::number(bar.merged)) } else { String::new() };
+    let label = text::visible(&format!("{owner}{}{more}", span.label));
+    let size = span.duration.map_or_else(|| wording::count(span.end - span.start + 1, "line"), wording::duration);
+    let state = span.status.map(Status::name).or(span.open.then_some("still going at the end"));
+    let state = state.map(|state| format!(", {state}")).unwrap_or_default();
+    let times = span.times.map(|(from, to)| wording::time_range(from, to) + ", ").unwrap_or_default();
+    let hint = format!("{label}\n{size}{state}\n{times}{}", wording::line_range(span.start, span.end));
+    let room = (bar.right - bar.left) * width / CHARACTER_PIXELS;
+    let caption = match room - size.len() as f64 {
+        _ if bar.merged > 0 => String::new(),
+        room if span.open && room > (label.len().min(30) + state.len()) as f64 => size + &state,
+        room if span.open && room > 16.0 => size + ", unfinished",
+        _ => size,
     };
-    let caption = duration + state;
-    let (start, end) = (span.start, span.end);
-    let jump = move |_| {
-        let overview = session.overview.read_untracked();
-        let section = overview
-            .iter()
-            .flat_map(|overview| &overview.sections)
-            .rfind(|section| (section.start, section.end) == (start, end));
-        let key: Option<RowKey> = section.map(|section| section.key());
-        key.map_or_else(|| session.pane.reveal_line(start), |key| session.pane.reveal_section(key));
-    };
+    // In a waterfall the lane has the name, and the duration goes wherever there is room.
+    let is_step = span.label == lane;
     view! {
-        <button class=format!("bar {tone}") class:open=span.open title=hint.clone() aria-label=hint style:left=percent(left) style:width=percent(right - left) style=("--track", track.to_string()) on:click=jump>
-            {(room > 5.0).then(|| view! { <span class="label">{label}</span> <span class="duration">{caption}</span> })}
+        <button
+            class=format!("bar {tone}")
+            class:open=span.open
+            class:step=is_step
+            class:narrow=is_step && (room < caption.len() as f64 + 2.0)
+            class:late={bar.right > 0.9}
+            title=hint.clone()
+            aria-label=hint
+            tabindex="-1"
+            style:left=percent(bar.left)
+            style:width=percent(bar.right - bar.left)
+            style=("--track", bar.track.to_string())
+            on:click=move |_| go_to(session, &span)
+        >
+            {(room > 5.0 && !is_step).then(|| view! { <span class="label">{label}</span> })}
+            {(room > 5.0 || is_step).then(|| view! { <span class="duration">{caption.clone()}</span> })}
         </button>
     }
 }

@@ -1,93 +1,175 @@
-//! The phase timeline: lanes of bars over a histogram of lines by level.
+//! The timeline: lanes of bars over a histogram of lines by level.
 
 mod brush;
 mod histogram;
 mod lanes;
+mod longest;
 mod ticks;
 
 use std::sync::Arc;
 
-use leptos::{html::Div, prelude::*};
-use logpleat_model::{Axis, Chart, Millis, Overview};
+use leptos::{ev, html::Div, prelude::*};
+use logpleat_model::{AxisKind, Chart, Millis, Row, RowBody, Timeline, wording};
 
-use self::{brush::Brush, histogram::Histogram, lanes::Lanes, ticks::Ticks};
+use self::{brush::Brush, histogram::Histogram, lanes::Lanes, longest::Longest, ticks::Ticks};
 use crate::{
     dom::{self, percent},
-    state::{Pane, Session},
+    state::{Pane, Session, TimelineState},
 };
+
+const KEY_ZOOM: f64 = 2.0;
+const KEY_PAN: f64 = 0.25;
+/// The wheel turns this many pixels to double the scale.
+const WHEEL_PIXELS: f64 = 200.0;
+
+type Shown = Memo<Arc<Timeline>>;
 
 #[component]
 pub fn TimelinePanel() -> impl IntoView {
     let session = Session::current();
     move || match session.overview.get() {
-        Some(overview) => overview.timeline.is_some().then(|| view! { <Timeline overview /> }).into_any(),
+        Some(overview) => overview.timeline.clone().map(|first| view! { <Panel first /> }).into_any(),
         // It holds the place, so that the rows move little when the timeline comes.
         None => view! { <div class="timeline waiting"></div> }.into_any(),
     }
 }
 
+fn axis_label(kind: AxisKind, has_spans: bool) -> &'static str {
+    match kind {
+        AxisKind::Fitted if has_spans => "fit to phases (not linear)",
+        AxisKind::Fitted => "fit to activity (not linear)",
+        AxisKind::Linear => "linear",
+        AxisKind::Durations => "stated durations (no clock times)",
+        AxisKind::Lines => "line numbers",
+    }
+}
+
 #[component]
-fn Timeline(overview: Arc<Overview>) -> impl IntoView {
-    let timeline = overview.timeline.clone()?;
-    let (can_fit, wants_fit) = (timeline.fitted.is_some(), RwSignal::new(true));
-    let fit_label =
-        if timeline.spans.is_empty() { "fit to activity (not linear)" } else { "fit to phases (not linear)" };
-    let (linear, fitted) = (Arc::new(timeline.linear), timeline.fitted.map(Arc::new));
-    let chart: Memo<Arc<Chart>> =
-        Memo::new(move |_| fitted.clone().filter(|_| wants_fit.get()).unwrap_or(linear.clone()));
+fn Panel(first: Timeline) -> impl IntoView {
+    let Session { timeline: state, pane, .. } = Session::current();
+    let options = first
+        .kinds
+        .iter()
+        .enumerate()
+        .map(|(index, &kind)| view! { <option value=index>{axis_label(kind, !first.lanes.is_empty())}</option> })
+        .collect_view();
+    let first = Arc::new(first);
+    let shown: Shown = Memo::new(move |_| state.shown.get().map_or(first.clone(), |shown| shown.1));
+    let pattern = Memo::new(move |_| {
+        pane.view.read().filter.only_like.or(pane.detail.read().as_ref().and_then(|detail| Some(detail.pattern?.0)))
+    });
+    Effect::new(move |_| {
+        let pattern = pattern.get();
+        state.change(|request| request.pattern = pattern);
+    });
+
     let plot = NodeRef::<Div>::new();
     let size = dom::use_size(plot);
-    let width = Memo::new(move |_| size.get().0);
-    let brush = Brush::new(plot, chart);
-    Some(view! {
-        <section class="timeline" aria-label="Timeline">
+    let (width, brush) = (Memo::new(move |_| size.get().0), Brush::new(plot, shown));
+    let on_wheel = move |event: ev::WheelEvent| {
+        let is_on_scrolling_lanes = state.request.read_untracked().open_lane.is_some() && !event.ctrl_key();
+        let Some((place, width)) = brush.locate(event.client_x()).filter(|_| !is_on_scrolling_lanes) else { return };
+        event.prevent_default();
+        let scale = if event.delta_mode() == ev::WheelEvent::DOM_DELTA_PIXEL { 1.0 } else { 30.0 };
+        state.zoom((-event.delta_y() * scale / WHEEL_PIXELS).exp2(), place);
+        state.pan(event.delta_x() * scale / width);
+    };
+    let choose_axis = move |value: String| {
+        state.change(|request| (request.axis, request.window) = (value.parse().unwrap_or(0), (0.0, 1.0)))
+    };
+    let is_whole = move || state.request.read().window == (0.0, 1.0);
+    view! {
+        <section class="timeline" aria-label="Timeline" class:tall=move || { shown.read().lanes.len() > 3 }>
             <header>
                 <h2 class="heading">"Timeline"</h2>
-                <label>
-                    "Axis: "
-                    <select disabled=!can_fit on:change:target=move |event| wants_fit.set(event.target().value() == "fit")>
-                        {can_fit.then(|| view! { <option value="fit">{fit_label}</option> })}
-                        <option value="linear">"linear"</option>
-                    </select>
-                </label>
-                <span class="hint">"Click to jump, drag to filter by time"</span>
+                <label>"Axis: " <select on:change:target=move |event| choose_axis(event.target().value())>{options}</select></label>
+                <button class="text-button" hidden=is_whole on:click=move |_| state.zoom(0.0, 0.5)>"Zoom out"</button>
+                <span class="hint">{move || if is_whole() { "Click to jump, drag to filter, scroll to zoom" } else { "Drag the times to pan" }}</span>
             </header>
             <div
                 class="chart"
+                tabindex="0"
+                role="group"
+                aria-label="Chart: plus and minus zoom, arrows pan"
+                on:keydown=move |event| on_key(state, &event)
+                on:wheel=on_wheel
                 on:pointerdown=move |event| brush.press(&event)
                 on:pointermove=move |event| brush.track(&event)
                 on:pointerup=move |_| brush.release()
                 on:pointercancel=move |_| brush.abandon()
                 on:pointerleave=move |_| brush.leave()
             >
-                <Lanes spans=timeline.spans chart width />
+                <Lanes shown width />
                 <div class="lane">
                     <span class="lane-name">"Lines"</span>
-                    <Histogram chart brush />
+                    <Histogram shown brush />
                 </div>
                 <div class="overlay" node_ref=plot>
-                    <OnScreen chart />
+                    <Silences shown width />
+                    <OnScreen shown />
                     {brush.view()}
                 </div>
             </div>
-            <Ticks chart width />
+            <Ticks shown width />
+            <Longest shown />
         </section>
-    })
+    }
 }
 
-/// A box across the chart from one time to another.
-fn band(class: &'static str, axis: &Axis, (from, to): (Millis, Millis)) -> impl IntoView + use<> {
-    let (left, right) = (axis.position(from), axis.position(to));
-    view! { <div class=class style:left=percent(left) style:width=percent(right - left)></div> }
+fn on_key(state: TimelineState, event: &ev::KeyboardEvent) {
+    match event.key().as_str() {
+        _ if event.ctrl_key() || event.meta_key() || event.alt_key() => return,
+        "+" | "=" | "ArrowUp" => state.zoom(KEY_ZOOM, 0.5),
+        "-" | "ArrowDown" => state.zoom(1.0 / KEY_ZOOM, 0.5),
+        "0" => state.zoom(0.0, 0.5),
+        "ArrowLeft" => state.pan(-KEY_PAN),
+        "ArrowRight" => state.pan(KEY_PAN),
+        _ => return,
+    }
+    event.prevent_default();
 }
 
-/// Marks the times of the rows on screen, in several pieces if they run backwards.
+/// A box across the chart from one value to another, if any of it is in the window.
+fn band(
+    class: &'static str,
+    chart: &Chart,
+    (from, to): (Millis, Millis),
+    label: Option<String>,
+) -> impl IntoView + use<> {
+    let (left, right) = (chart.axis.position(from), chart.axis.position(to));
+    let is_inside = to >= chart.axis.start() && from <= chart.axis.end();
+    is_inside
+        .then(|| view! { <div class=class style:left=percent(left) style:width=percent(right - left)>{label}</div> })
+}
+
+/// A range of the axis in words.
+fn describe(kind: AxisKind, from: Millis, to: Millis) -> String {
+    if kind.is_time() { wording::time_range(from, to) } else { wording::line_range(from as u32, to as u32) }
+}
+
 #[component]
-fn OnScreen(chart: Memo<Arc<Chart>>) -> impl IntoView {
+fn Silences(shown: Shown, width: Memo<f64>) -> impl IntoView {
+    move || {
+        let Timeline { chart, silences, .. } = &**shown.read();
+        let silence = |&(from, to): &(Millis, Millis)| {
+            let has_room = (chart.axis.position(to) - chart.axis.position(from)) * width.get() > 110.0;
+            band("silence", chart, (from, to), has_room.then(|| format!("silent {}", wording::duration(to - from))))
+        };
+        silences.iter().map(silence).collect_view()
+    }
+}
+
+/// Marks where the rows on screen are, in several pieces if their times run backwards.
+#[component]
+fn OnScreen(shown: Shown) -> impl IntoView {
     let pane = Pane::current();
     let ranges = Memo::new(move |_| {
-        let (window, mut ranges) = (pane.window.read(), Vec::<(Millis, Millis)>::new());
-        for (from, to) in pane.on_screen.get().filter_map(|index| window.row(index)?.times) {
+        let (window, shown, mut ranges) = (pane.window.read(), shown.read(), Vec::<(Millis, Millis)>::new());
+        let rows = pane.on_screen.get().filter_map(|index| window.row(index));
+        let is_open = |row: &Row| matches!(row.body, RowBody::Section { open: true, .. });
+        for (from, to) in rows.filter_map(|row| {
+            shown.chart.extent(row.key.line, if is_open(row) { row.key.line } else { row.end }, row.times)
+        }) {
             match ranges.last_mut().filter(|last| from >= last.0) {
                 Some(last) => last.1 = last.1.max(to),
                 None => ranges.push((from, to)),
@@ -95,5 +177,5 @@ fn OnScreen(chart: Memo<Arc<Chart>>) -> impl IntoView {
         }
         ranges
     });
-    move || ranges.get().into_iter().map(|range| band("on-screen", &chart.read().axis, range)).collect_view()
+    move || ranges.get().into_iter().map(|range| band("on-screen", &shown.read().chart, range, None)).collect_view()
 }

@@ -1,10 +1,9 @@
 //! The times under the chart: where the scale changes, or at round times if it never does.
 
-use std::sync::Arc;
+use leptos::{ev::PointerEvent, prelude::*};
+use logpleat_model::{Axis, Millis, wording};
 
-use leptos::prelude::*;
-use logpleat_model::{Axis, Chart, Millis, wording};
-
+use super::Shown;
 use crate::{dom::percent, state::Session};
 
 const CHARACTER_PIXELS: f64 = 6.6;
@@ -16,22 +15,33 @@ const ROUND_STEPS_IN_SECONDS: [Millis; 17] =
 const DAY: Millis = 86_400_000;
 
 #[component]
-pub fn Ticks(chart: Memo<Arc<Chart>>, width: Memo<f64>) -> impl IntoView {
-    let clock = Session::current().clock;
+pub fn Ticks(shown: Shown, width: Memo<f64>) -> impl IntoView {
+    let Session { clock, timeline: state, .. } = Session::current();
     let ticks = move || {
-        let (axis, clock, width) = (&chart.read().axis, clock.get(), width.get());
+        let (shown, clock, width) = (shown.read(), clock.get(), width.get());
+        let (axis, is_time) = (&shown.chart.axis, shown.chart.kind.is_time());
         let label = |time: Millis, after: Option<Millis>| {
+            if !is_time {
+                return format!(
+                    "{}{}",
+                    if after.is_none() { "line " } else { "" },
+                    wording::number(time.unsigned_abs())
+                );
+            }
             let is_new_day = after.is_none_or(|after| !wording::same_day(after, time));
             let date = if is_new_day { clock.date(time, after.is_none()) } else { String::new() };
             date + &wording::clock(time)
                 + &if axis.end() - axis.start() < 2000 { wording::fraction(time) } else { String::new() }
         };
-        let last = label(axis.end(), Some(axis.start())) + if clock.is_utc() { " UTC" } else { "" };
+        let last = label(axis.end() - Millis::from(!is_time), Some(axis.start()))
+            + if is_time && clock.is_utc() { " UTC" } else { "" };
         let pixels = |label: &str| label.len() as f64 * CHARACTER_PIXELS + GAP_PIXELS;
         let (mut ticks, mut free_from, mut previous) = (Vec::new(), 0.0, None);
-        for time in candidates(axis, width) {
+        for time in candidates(axis, width, is_time) {
             let (left, label) = (axis.position(time) * width, label(time, previous));
-            let is_repeat = previous.is_some_and(|previous: Millis| previous / 1000 == time / 1000);
+            let is_repeat = previous.is_some_and(|previous: Millis| {
+                is_time && axis.end() - axis.start() >= 2000 && previous / 1000 == time / 1000
+            });
             if left >= free_from && left + pixels(&label) + pixels(&last) <= width + GAP_PIXELS && !is_repeat {
                 (free_from, previous) = (left + pixels(&label), Some(time));
                 ticks.push(view! { <span style:left=percent(axis.position(time))>{label}</span> });
@@ -39,19 +49,26 @@ pub fn Ticks(chart: Memo<Arc<Chart>>, width: Memo<f64>) -> impl IntoView {
         }
         (ticks, view! { <span class="last">{last}</span> })
     };
-    view! { <div class="ticks">{ticks}</div> }
+    let pan = move |event: PointerEvent| {
+        if event.buttons() == 1 {
+            state.pan(-f64::from(event.movement_x()) / width.get_untracked());
+        }
+    };
+    view! { <div class="ticks" on:pointerdown:target=|event| drop(event.target().set_pointer_capture(event.pointer_id())) on:pointermove=pan>{ticks}</div> }
 }
 
-fn candidates(axis: &Axis, width: f64) -> Vec<Millis> {
+fn candidates(axis: &Axis, width: f64, is_time: bool) -> Vec<Millis> {
     if axis.knots().len() > 2 {
         // Where a sliver of silence ends, something begins, and that is the time worth telling.
         let has_room = |pair: &&[(Millis, f64)]| pair[0].1 == 0.0 || (pair[1].1 - pair[0].1) * width >= SLIVER_PIXELS;
         return axis.knots().windows(2).filter(has_room).map(|pair| pair[0].0).collect();
     }
     let least = ((axis.end() - axis.start()) as f64 * ROUND_TICK_PIXELS / width.max(1.0)) as Millis;
-    let step = ROUND_STEPS_IN_SECONDS
-        .iter()
-        .map(|seconds| seconds * 1000)
+    let decimal = (0..10)
+        .flat_map(|power| [1, 2, 5].map(|digit| digit * 10_i64.pow(power)))
+        .take_while(|&step| !is_time || step < 1000);
+    let step = decimal
+        .chain(ROUND_STEPS_IN_SECONDS.iter().map(|seconds| seconds * 1000))
         .find(|&step| step >= least)
         .unwrap_or((least / DAY + 1) * DAY);
     let round = (axis.start() / step + 1..=axis.end() / step).map(|count| count * step);

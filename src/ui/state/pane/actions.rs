@@ -1,7 +1,7 @@
 //! What the reader can do in the log pane.
 
 use leptos::prelude::*;
-use logpleat_model::{Filter, FoldDefault, Folds, LineNo, Place, Request, Row, RowBody, RowKey, View};
+use logpleat_model::{Filter, FoldDefault, Folds, LineNo, Place, Request, Row, RowBody, RowKey, Section, View};
 
 use super::{Pane, fetching::Landing};
 
@@ -89,6 +89,17 @@ impl Pane {
     pub fn reveal_line(self, line: LineNo) {
         self.jump();
         self.move_to(Place::Reveal(RowKey::line(line)), Landing::InSight);
+    }
+
+    /// A failed section goes to the line that says so.
+    pub fn go_to_section(self, section: &Section) {
+        match section.focus.filter(|&focus| focus > section.start + self.height.get_untracked() as u32 / 2) {
+            Some(line) => {
+                self.jump();
+                self.move_to(Place::Reveal(RowKey::line(line)), Landing::Featured);
+            }
+            None => self.reveal_section(section.key()),
+        }
     }
 
     /// Opens a section and brings its header to the top.

@@ -11,6 +11,8 @@ use crate::dom;
 /// Rows fetched beyond the screen on each side, and how few may be left before more are fetched.
 const SPARE_ROWS: u32 = 60;
 const LOW_ROWS: u32 = 20;
+/// The pane may not have been measured yet when a log opens, but has room for about this many.
+const FEATURED_ROWS: f64 = 20.0;
 
 /// Where the row that a request is for should end up.
 #[derive(Clone, Copy)]
@@ -19,6 +21,8 @@ pub(super) enum Landing {
     At(f64),
     /// Wherever it is if it is on screen, else a third of the way down.
     InSight,
+    /// A header goes near the top. A line goes low, because what led up to it is above.
+    Featured,
 }
 
 #[derive(Default)]
@@ -59,7 +63,7 @@ impl Pane {
     /// The top row as a link gives it.
     pub fn place(self) -> Option<RowKey> {
         let top = self.on_screen.read().start;
-        self.destination.get().or_else(|| self.window.read().row(top).filter(|_| top > 0).map(|row| row.key))
+        self.destination.get().or_else(|| self.window.read().row(top).map(|row| row.key))
     }
 
     pub(in crate::state) fn progressed(self, progress: &Progress) {
@@ -70,12 +74,16 @@ impl Pane {
         }
     }
 
-    /// Lays the log out again now that it has sections and folds, without moving what is being read.
-    pub(in crate::state) fn analysed(self) {
+    /// Lays the log out again now that it has sections and folds, without moving what is being read. If nothing is
+    /// yet, it goes to the failure.
+    pub(in crate::state) fn analysed(self, failure: Option<RowKey>) {
         self.tickets.write_value().marks.push("logpleat:analysed");
         let is_moving = self.tickets.read_value().move_to.is_some();
         match (self.destination.get_untracked(), self.top_row().filter(|_| self.position.get_untracked() > 0.0)) {
             (Some(key), _) => self.ask_to_move(Place::Key(key), Landing::At(0.0)),
+            (_, None) if failure.is_some() && *self.view.read_untracked() == View::default() => {
+                failure.into_iter().for_each(|key| self.ask_to_move(Place::Reveal(key), Landing::Featured));
+            }
             _ if is_moving => {}
             (_, Some(top)) => self.ask_to_move(Place::Reveal(top.key), Landing::At(0.0)),
             (_, None) => self.ask_to_move(Place::Index(0), Landing::At(0.0)),
@@ -85,7 +93,7 @@ impl Pane {
     fn request(self, place: Place) -> u32 {
         self.tickets.write_value().last += 1;
         let (ticket, reach) = (self.tickets.read_value().last, self.height.get_untracked() as u32 + SPARE_ROWS);
-        self.line.send(&Request::Rows(RowsRequest { ticket, view: self.view.get_untracked(), place, reach }));
+        self.line.send(&Request::Rows(Box::new(RowsRequest { ticket, view: self.view.get_untracked(), place, reach })));
         ticket
     }
 
@@ -141,6 +149,13 @@ impl Pane {
         let (target, position) = (f64::from(window.target), self.position.get_untracked());
         match landing {
             Some(Landing::At(below_top)) => self.wanted_position.set_value(target - below_top),
+            Some(Landing::Featured) => {
+                let (row, height) = (window.row(window.target), self.height.get_untracked().min(FEATURED_ROWS));
+                let is_line = row.is_some_and(|row| row.key == RowKey::line(row.key.line));
+                let below_top = if is_line { height - 6.0 } else { (height / 4.0).floor() };
+                self.wanted_position.set_value(if target < height / 2.0 { 0.0 } else { target - below_top.floor() });
+                self.cursor.set(row.map(|row| row.key));
+            }
             Some(Landing::InSight) if window.arrived.is_some() => {
                 let height = self.height.get_untracked();
                 let row = window.row(window.target);

@@ -1,0 +1,75 @@
+//! Ansible: plays and tasks under banners of asterisks, each running to the next.
+
+use logpleat_model::{
+    Excuse,
+    SectionKind::{Heading, Task},
+    Status,
+};
+
+use crate::dialect::{Dialect, Marker, Tree};
+
+pub const DIALECT: Dialect = Dialect {
+    starts: &[
+        "PLAY ",
+        "TASK [",
+        "RUNNING HANDLER [",
+        "fatal: [",
+        "failed: [",
+        "...ignoring",
+        "skipping: [",
+        "ok: [",
+        "changed: [",
+    ],
+    also: None,
+    sections,
+    samples: &[
+        (
+            "PLAY [shop] ****\nTASK [light] ****\nok: [a]\nTASK [probe] ****\nfatal: [a]: FAILED! => {}\n\
+             ...ignoring\nTASK [paint] ****\nskipping: [a]\nTASK [bake] ****\nchanged: [b]\n\
+             fatal: [a]: UNREACHABLE! => {}\nPLAY RECAP ****\na : ok=2 unreachable=1 failed=0",
+            "1-11 Play: shop (failed); >2-3 light (passed); >4-6 probe (failed, ignored); >7-8 paint (skipped); \
+             >9-11 bake (failed); 12-13 Play recap",
+        ),
+        (
+            "TASK [try] ***\nfatal: [a]: FAILED! => {}\nTASK [rescue] ***\nok: [a]\nPLAY RECAP ***\n\
+             a : ok=1 unreachable=0 failed=0 rescued=1",
+            "1-2 try (failed, ignored); 3-4 rescue (passed); 5-6 Play recap",
+        ),
+    ],
+};
+
+fn sections(markers: &[Marker], tree: &mut Tree) {
+    // The failures of the open task that no "...ignoring" has followed.
+    let mut failures = 0;
+    for &Marker { line, ref text } in markers {
+        if let Some([what, name]) = groups!(text, r"^(PLAY|TASK|RUNNING HANDLER) \[(.*?)(?:\] *\**)?$") {
+            let depth = usize::from(what != "PLAY" && tree.at(0).is_some_and(|play| play.name == "PLAY"));
+            let title = if what == "PLAY" { format!("Play: {name}") } else { name.to_owned() };
+            tree.open_at(depth, Task, &title, line).named(what).is_quiet = true;
+            failures = 0;
+        } else if text.starts_with("PLAY RECAP") {
+            let end = tree.paragraph_end(line + 1, None).min(line + 500).max(line);
+            let recap: Vec<String> =
+                (line + 1..=end).map(|line| tree.lines.text(line)).filter(|host| host.contains("failed=")).collect();
+            if !recap.is_empty() && recap.iter().all(|host| host.contains("failed=0") && host.contains("unreachable=0"))
+            {
+                let failed = tree.drafts.iter_mut().filter(|draft| draft.status == Some(Status::Failed));
+                failed.for_each(|rescued| rescued.excuse = Some(Excuse::Ignored));
+            }
+            tree.close_to(0, line - 1);
+            tree.add(Heading, "Play recap", line, end);
+        } else if let Some(task) = tree.innermost(Task) {
+            match (text.split(':').next().unwrap_or_default(), task.status) {
+                ("fatal" | "failed", _) => {
+                    failures = if text.starts_with("failed") { 1 } else { failures + 1 };
+                    task.fail(line);
+                }
+                ("...ignoring", _) => failures -= 1,
+                ("skipping", None) => task.status = Some(Status::Skipped),
+                ("ok" | "changed", None | Some(Status::Skipped)) => task.status = Some(Status::Passed),
+                _ => {}
+            }
+            task.excuse = (task.status == Some(Status::Failed) && failures <= 0).then_some(Excuse::Ignored);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Docker BuildKit's plain progress: every line starts with its step's number, and steps take turns.
+
+use logpleat_model::{SectionKind::Task, Status};
+
+use crate::dialect::{Dialect, Marker, Tree, duration};
+
+pub const DIALECT: Dialect = Dialect {
+    starts: &[],
+    also: Some(|text| matches!(text.as_bytes(), [b'#', b'0'..=b'9', ..])),
+    sections,
+    samples: &[
+        (
+            "#1 [base 1/2] FROM flour\n#1 CACHED\n\n#2 [test 2/2] RUN pytest\n\
+             #2 0.100 === test session starts ===\n#2 ...\n\n#3 [docs 1/1] RUN make\n#3 CANCELED\n\n\
+             #2 [test 2/2] RUN pytest\n#2 1.500 === FAILURES ===\n#2 1.500 ___ test_rye ___\n#2 1.500 E  burnt\n\
+             #2 1.600 === 1 failed in 1.5s ===\n#2 ERROR: exit code: 1\n\n#4 exporting\n#4 DONE 1.2s",
+            "1-3 [base 1/2] FROM flour (passed); 4-7 [test 2/2] RUN pytest (failed); >5-7 pytest: 1 failed \
+             (failed, 1500 ms); 8-10 [docs 1/1] RUN make (skipped); 11-17 [test 2/2] RUN pytest (failed, \
+             resumed); >12-14 FAILURES (failed); >>13-14 test_rye (failed); 18-19 exporting (passed, 1200 ms)",
+        ),
+        ("#0 0x7f in bake () at oven.c:3\n#1 0x7e in main () at shop.c:9", ""),
+    ],
+};
+
+fn sections(markers: &[Marker], tree: &mut Tree) {
+    if !markers.iter().any(|marker| groups!(&marker.text, r"^#\d+ (DONE \d|CACHED$|ERROR)").is_some_and(|[_]| true)) {
+        return;
+    }
+    for &Marker { line, ref text } in markers {
+        let Some([number, rest]) = groups!(text, r"^#(\d+) (.*)") else { continue };
+        if number == "0" {
+            tree.close_to(0, line - 1);
+            tree.forget_all();
+            continue;
+        }
+        let (word, after) = rest.split_once(' ').unwrap_or((rest, ""));
+        let title = tree.strand(number).map_or(rest.to_owned(), |step| step.title.clone());
+        if let Some(stretch) = tree.switch(0, Task, number, &title, line) {
+            stretch.titled_by_line = stretch.title.get(..60) == rest.get(..60) && rest.len() >= title.len();
+        }
+        let status = match word {
+            "DONE" | "CACHED" => Some(Status::Passed),
+            "ERROR:" | "ERROR" => Some(Status::Failed),
+            "CANCELED" => Some(Status::Skipped),
+            "..." => None,
+            _ => continue,
+        };
+        let stretch = tree.close_to(0, line + u32::from(line < tree.last && tree.lines.is_blank(line + 1)));
+        if let Some(stretch) = stretch.filter(|_| status == Some(Status::Failed)) {
+            stretch.focus = Some(line);
+        }
+        match status {
+            Some(status) => _ = tree.strand(number).map(|step| step.ended(status, duration(after))),
+            None => tree.hide(line),
+        }
+    }
+}

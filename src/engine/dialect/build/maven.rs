@@ -1,0 +1,49 @@
+//! Maven: modules, the goals in each, and the report at the end.
+
+use logpleat_model::SectionKind::{Group, Task};
+
+use crate::dialect::{Dialect, Draft, Marker, Tree};
+
+pub const DIALECT: Dialect = Dialect {
+    starts: &["---", "Reactor Summary", "BUILD ", "Failed to execute goal ", "Scanning for projects"],
+    also: None,
+    sections,
+    samples: &[(
+        "[INFO] -------< shop:oven >-------\n[INFO] Building Oven 1.0    [1/2]\n\
+             [INFO] --- compiler:3.1:compile (default) @ oven ---\n[INFO] fine\n\
+             [INFO] <<< source:1:jar < generate @ oven <<<\n[INFO] --- taste:1.0:check (default) @ oven ---\n\
+             [ERROR] sour\n[INFO] BUILD FAILURE\n\
+             [ERROR] Failed to execute goal shop:taste-maven-plugin:1.0:check (default) on project oven: sour\n\
+             [ERROR] Re-run\nafter",
+        "1-7 Oven 1.0 (failed); >3-5 compiler:3.1:compile (default) @ oven (passed); >6-7 taste:1.0:check \
+             (default) @ oven (failed); 9-10 Build failure (failed)",
+    )],
+};
+
+fn sections(markers: &[Marker], tree: &mut Tree) {
+    for &Marker { line, ref text } in markers {
+        if let Some([artifact]) = groups!(text, r"^-+< (\S+:\S+) >-+$") {
+            let next = tree.lines.text(line + 1);
+            let [name] = groups!(&next, r"Building (.*?)(?: +\[\d+/\d+\])?$").unwrap_or([artifact]);
+            tree.open_at(0, Task, name, line).is_quiet = true;
+        } else if let Some([title]) = groups!(text, r"^--- (\S+:\S+:\S+ (?:\(.*\) )?@ \S+) ---$") {
+            let depth = usize::from(tree.at(0).is_some_and(|module| !module.title.contains(" @ ")));
+            tree.open_at(depth, Task, title, line).is_quiet = true;
+        } else if let Some([goal, project]) =
+            groups!(text, r"^Failed to execute goal (?:\S+(:\S+ )\(.*?\) )?on project ([^:]+)")
+        {
+            let is_it =
+                |draft: &&mut Draft| draft.title.contains(goal) && draft.title.ends_with(&format!("@ {project}"));
+            if let Some(goal) = tree.drafts.iter_mut().rfind(is_it).filter(|_| !goal.is_empty()) {
+                goal.fail(goal.end);
+            }
+            let end = (line..tree.last)
+                .take(200)
+                .find(|&line| !tree.lines.text(line + 1).starts_with("[ERROR]"))
+                .unwrap_or(line);
+            tree.add(Group, "Build failure", line, end).keep_first_line().fail(line);
+        } else if !text.starts_with('-') {
+            tree.close_to(0, line - 1);
+        }
+    }
+}

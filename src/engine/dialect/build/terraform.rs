@@ -1,0 +1,65 @@
+//! Terraform: the plan with a block for each resource, the resources as they are applied, and errors.
+
+use logpleat_model::{
+    SectionKind::{Group, Task},
+    Status,
+};
+
+use crate::dialect::{Dialect, Marker, Tree, duration};
+
+pub const DIALECT: Dialect = Dialect {
+    starts: &[
+        "Terraform will perform the following",
+        "OpenTofu will perform the following",
+        "# ",
+        "Plan: ",
+        "Apply complete!",
+        "Destroy complete!",
+        "│ Error: ",
+        "╵",
+    ],
+    also: Some(|text| (text.contains("ing...") || text.contains(" complete after ")) && text.contains(": ")),
+    sections,
+    samples: &[(
+        "Terraform will perform the following actions:\n  # oven.main will be created\n  + size = 2\n\
+             Plan: 1 to add, 0 to change, 0 to destroy.\noven.main: Creating...\ntill.main: Creating...\n\
+             oven.main: Still creating... [10s elapsed]\noven.main: Creation complete after 1m2s [id=7]\n\
+             │ Error: no power\n│   with till.main\n╵",
+        "1-4 Plan: 1 to add, 0 to change, 0 to destroy (passed); >2-3 oven.main will be created; 5-11 Apply \
+             (failed); >8-8 oven.main (passed, 62000 ms); >9-11 Error: no power (failed)",
+    )],
+};
+
+fn sections(markers: &[Marker], tree: &mut Tree) {
+    for &Marker { line, ref text } in markers {
+        let text = text.trim();
+        if text.contains(" will perform the following") {
+            tree.open_at(0, Task, "Plan", line).keep_first_line();
+        } else if let Some([change]) =
+            groups!(text, r"^# (\S+ (?:will be|must be|is tainted|has) .*)").filter(|_| tree.depth() > 0)
+        {
+            tree.open_at(1, Group, change, line);
+        } else if text.starts_with("Plan: ") {
+            tree.close_to(1, line - 1);
+            if let Some(plan) = tree.close_named("Plan", line) {
+                plan.ended(Status::Passed, None).title = text.trim_end_matches('.').to_owned();
+            }
+        } else if let Some([resource, took]) = groups!(
+            text,
+            r"^(\S+\.\S+): (?:(?:Creating|Modifying|Destroying)\.\.\.|(?:Creation|Modifications|Destruction) complete after (\w+))"
+        ) {
+            if tree.depth_of(|draft| draft.name == "Apply").is_none() {
+                tree.open_at(0, Task, "Apply", line).keep_first_line();
+            }
+            duration(took).map(|took| tree.add(Task, resource, line, line).ended(Status::Passed, Some(took)));
+        } else if text.starts_with("Apply complete!") || text.starts_with("Destroy complete!") {
+            if let Some(apply) = tree.close_named("Apply", line) {
+                apply.status = Some(Status::Passed);
+            }
+        } else if let Some(error) = text.strip_prefix("│ Error: ") {
+            tree.open(Group, &format!("Error: {error}"), line).named("Error").status = Some(Status::Failed);
+        } else if text == "╵" {
+            tree.close_named("Error", line);
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! The headings of a log that no tool's dialect explains: file headers, shell commands, and banners.
+
+use logpleat_model::{LineNo, SectionKind::Heading};
+
+use crate::dialect::{Dialect, Marker, Tree};
+
+pub const DIALECT: Dialect = Dialect {
+    starts: &["==> ", "==", "--", "**", "##", "~~", "$ ", "+ ", "PS "],
+    also: Some(is_prompt),
+    sections,
+    samples: &[
+        (
+            "==> a.log <==\nann@shop:~$ make rye\n1\n2\n3\nann@shop:~$ make buns\n1\n2\n3\n==> b.log <==\n1\n2",
+            "1-9 a.log; >2-5 $ make rye; >6-9 $ make buns; 10-12 b.log",
+        ),
+        (
+            "===== Mixing =====\n1\n2\n3\n4\n5\n6\n7\n8\n----------\nBaking\n----------\n1\n2\n3\n4\n5\n6\n7\n8",
+            "1-9 Mixing; 10-20 Baking",
+        ),
+        ("-- round --\n1\n-- round --\n2\n-- round --\n3", ""),
+    ],
+};
+
+/// Headings that come more often than this are punctuation.
+const MIN_AVERAGE_LINES: [usize; 3] = [2, 3, 8];
+const MAX_HEADINGS: usize = 300;
+
+fn is_prompt(text: &str) -> bool {
+    let head = crate::text::head(text, 100);
+    head.contains('@') && ["$ ", "# ", "% "].iter().any(|sign| head.contains(sign))
+}
+
+/// Its rank, from files down to banners, and its title.
+fn heading(marker: &Marker, tree: &Tree) -> Option<(usize, String)> {
+    let text = &*marker.text;
+    if let Some(names) =
+        groups!(text, r"^(?:==> (.+) <==|[-=*#]{2,} (?:START|BEGIN|Begin|File:?) (?:logs for )?(.+?) [-=*#]{2,})$")
+    {
+        let names: [&str; 2] = names;
+        return Some((0, names.concat()));
+    }
+    if let Some([command]) =
+        groups!(text, r"^(?:\$|\+|PS [A-Z]:[^>]*>|(?:\(\S+\) )?\[?[\w.-]+@[\w.-]+[: ][^$#%]*[$#%]) ([\w./~].*)")
+    {
+        return Some((1, format!("$ {command}")));
+    }
+    if let Some([title]) =
+        groups!(text, r"^[-=*#~]{2,} *([^-=*#~ ].*?) *[-=*#~]{2,}$").filter(|[title]| !title.starts_with("END "))
+    {
+        return Some((2, title.to_owned()));
+    }
+    let is_ruler = |text: &str| text.len() >= 8 && text.bytes().all(|byte| byte == text.as_bytes()[0]);
+    let title =
+        is_ruler(text).then(|| tree.lines.text(marker.line + 1)).filter(|title| title.contains(char::is_alphabetic))?;
+    (tree.lines.text(marker.line + 2) == text).then(|| (2, title.trim_matches(['#', '*', ' ']).to_owned()))
+}
+
+fn sections(markers: &[Marker], tree: &mut Tree) {
+    let headings: Vec<(LineNo, (usize, String))> = markers
+        .iter()
+        .take(20 * MAX_HEADINGS)
+        .filter_map(|marker| Some((marker.line, heading(marker, tree)?)))
+        .collect();
+    let is_useful = [0, 1, 2].map(|rank| {
+        let count = headings.iter().filter(|heading| heading.1.0 == rank).count();
+        (2..=MAX_HEADINGS).contains(&count) && count * MIN_AVERAGE_LINES[rank] <= tree.last as usize
+    });
+    for (line, (rank, title)) in headings.into_iter().filter(|heading| is_useful[heading.1.0]) {
+        let depth = tree.depth_of(|open| open.rank < rank).map_or(0, |depth| depth + 1);
+        tree.open_at(depth, Heading, &title, line).rank = rank;
+    }
+}

@@ -1,0 +1,123 @@
+//! go test, plain, verbose or as JSON. Parallel tests take turns, and each marker says whose lines follow.
+
+use logpleat_model::{
+    LineNo,
+    SectionKind::{Task, Test},
+    Status,
+};
+
+use crate::{
+    dialect::{Dialect, Draft, Marker, Tree, duration, seconds},
+    record::Record,
+};
+
+pub const DIALECT: Dialect = Dialect {
+    starts: &["=== ", "--- PASS: ", "--- FAIL: ", "--- SKIP: ", "ok  ", "ok \t", "FAIL", "PASS", "event\t"],
+    also: None,
+    sections,
+    samples: &[
+        (
+            "=== RUN   TestRye\n=== PAUSE TestRye\n=== RUN   TestBuns\n=== RUN   TestBuns/small\n\
+             \x20   buns_test.go:9: flat\n--- FAIL: TestBuns (0.20s)\n    --- FAIL: TestBuns/small (0.10s)\n\
+             === CONT  TestRye\n    rye_test.go:4: dark\n--- PASS: TestRye (1.50s)\nFAIL\nFAIL\tshop/oven\t1.7s\n\
+             ok  \tshop/till\t(cached)\n=== RUN   TestHangs\npanic: test timed out\nFAIL\tshop/door\t600s",
+            "1-12 shop/oven (failed, 1700 ms); >1-2 TestRye (passed, 1500 ms); >3-7 TestBuns (failed, 200 ms); \
+             >>4-5 TestBuns/small (failed, 100 ms); >>7-7 TestBuns/small (failed, resumed); >8-10 TestRye \
+             (passed, resumed); 13-13 shop/till (passed); 14-16 shop/door (failed, 600000 ms); >14-15 TestHangs \
+             (failed)",
+        ),
+        (
+            "{\"Action\":\"run\",\"Package\":\"shop\",\"Test\":\"TestA\"}\n\
+             {\"Action\":\"run\",\"Package\":\"shop\",\"Test\":\"TestB\"}\n\
+             {\"Action\":\"output\",\"Package\":\"shop\",\"Test\":\"TestA\",\"Output\":\"flat\\n\"}\n\
+             {\"Action\":\"fail\",\"Package\":\"shop\",\"Test\":\"TestA\",\"Elapsed\":0.5}\n\
+             {\"Action\":\"pass\",\"Package\":\"shop\",\"Test\":\"TestB\",\"Elapsed\":0}\n\
+             {\"Action\":\"fail\",\"Package\":\"shop\",\"Elapsed\":1}",
+            "1-6 shop (failed, 1000 ms); >1-1 TestA (failed, 500 ms); >2-2 TestB (passed, 0 ms); >3-4 TestA \
+             (failed, resumed); >5-5 TestB (passed, resumed)",
+        ),
+        (
+            "--- FAIL: TestRye (0.00s)\n    sour\nFAIL\tshop\t0.1s\n--- PASS: TestRye (0.00s)\nok  \tshop\t0.1s",
+            "1-3 shop (failed, retried, 100 ms); >1-2 TestRye (failed, retried, 0 ms); 4-5 shop (passed, 100 ms); \
+             >4-4 TestRye (passed, 0 ms)",
+        ),
+        ("--- a/recipe\n=== Results ===\nFAIL\nPASS", ""),
+    ],
+};
+
+/// A line of `go test -json` as a marker's text.
+pub fn event(record: &Record) -> Option<String> {
+    let field = |key: &str| record.fields.iter().find(|field| field.key == key).map(|field| field.value.raw);
+    let (action, package) = (field("Action")?, field("Package")?);
+    Some(["event", action, package, field("Test").unwrap_or("-"), field("Elapsed").unwrap_or("-")].join("\t"))
+}
+
+fn status(word: &str) -> Option<Status> {
+    let known = [("pass", Status::Passed), ("ok", Status::Passed), ("fail", Status::Failed), ("skip", Status::Skipped)];
+    known.into_iter().find(|known| known.0.eq_ignore_ascii_case(word)).map(|known| known.1)
+}
+
+/// Gives the lines from here on to a test, inside a stretch of each of its parents. `prefix` keeps packages apart.
+fn switch(tree: &mut Tree, base: usize, prefix: &str, test: &str, line: LineNo, is_titled: bool) {
+    let parents = test.match_indices('/').map(|(at, _)| &test[..at]).take(8);
+    let path: Vec<&str> =
+        parents.filter(|parent| tree.strand(&format!("{prefix}{parent}")).is_some()).chain([test]).collect();
+    for (depth, title) in path.iter().enumerate() {
+        if let Some(stretch) = tree.switch(base + depth, Test, &format!("{prefix}{title}"), title, line) {
+            stretch.titled_by_line = is_titled;
+        }
+    }
+    tree.close_to(base + path.len(), line - 1);
+}
+
+fn sections(markers: &[Marker], tree: &mut Tree) {
+    let mut package_from = 0;
+    for &Marker { line, ref text } in markers {
+        let text = text.trim_start_matches([' ', '\t', '\x16']);
+        if let ["event", action, package, test, took] = text.split('\t').collect::<Vec<_>>()[..] {
+            tree.switch(0, Task, package, package, line).map(Draft::keep_first_line);
+            let name = if test == "-" { package.to_owned() } else { format!("{package} {test}") };
+            (action == "run").then(|| tree.forget(&name));
+            if test == "-" {
+                _ = tree.close_to(1, line - 1)
+            } else {
+                switch(tree, 1, &format!("{package} "), test, line, action == "run")
+            }
+            tree.strand(&name).zip(status(action)).map(|(work, status)| work.ended(status, seconds(took)));
+        } else if let Some([verb, test]) = groups!(text, r"^=== (RUN|CONT|NAME|PAUSE|ATTR) +(\S+)") {
+            (verb == "RUN").then(|| tree.forget(test));
+            if verb != "PAUSE" {
+                switch(tree, 0, "", test, line, true)
+            }
+            tree.hide(line);
+        } else if let Some([word, test, took]) = groups!(text, r"^--- (PASS|FAIL|SKIP): (\S+) \(([\d.]+) ?s") {
+            // Without -v, a second result is the only sign of a second run.
+            tree.strand(test).is_some_and(|test| test.status.is_some()).then(|| tree.forget(test));
+            switch(tree, 0, "", test, line, true);
+            tree.strand(test).zip(status(word)).map(|(test, status)| test.ended(status, seconds(took)));
+        } else if let Some([word, package, took]) =
+            groups!(text, r"^(ok|FAIL)\s+([\w.]\S*)\s+(\d\S*s\b|\(cached\)|\[.* failed\])")
+        {
+            end_package(tree, package_from, package, line, status(word), took);
+            package_from = tree.drafts.len();
+        } else if text == "PASS" || text == "FAIL" || text == "=== NAME" {
+            tree.close(Test, line - 1).is_some().then(|| tree.close_to(0, line - 1));
+        }
+    }
+    tree.excuse_retries();
+}
+
+/// The drafts from `from` on are the package's tests.
+fn end_package(tree: &mut Tree, from: usize, package: &str, line: LineNo, status: Option<Status>, took: &str) {
+    // A crash or a time-out leaves the running test without a result.
+    let running =
+        tree.at(tree.depth().wrapping_sub(1)).map(|test| test.name.clone()).filter(|_| status == Some(Status::Failed));
+    running.and_then(|name| tree.strand(&name).map(|test| _ = test.status.get_or_insert(Status::Failed)));
+    tree.close_to(0, line - 1);
+    tree.forget_all();
+    tree.drafts[from..].iter_mut().for_each(|test| test.name = format!("{package} {}", test.name));
+    let start = tree.drafts.get(from).map_or(line, |first| first.start);
+    let section = tree.add(Task, package, start, line);
+    (section.status, section.stated, section.titled_by_line) =
+        (status, duration(took), start == line && !took.starts_with('['));
+}

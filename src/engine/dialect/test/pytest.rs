@@ -1,0 +1,91 @@
+//! pytest: titles centred in `=` for the parts of a session, in `_` for tests, and in `-` for what they captured.
+
+use logpleat_model::{
+    Excuse,
+    SectionKind::{Fixture, Group, Heading, Task, Test},
+    Status,
+};
+
+use crate::dialect::{Dialect, Marker, Tree, seconds};
+
+pub const DIALECT: Dialect = Dialect {
+    starts: &["= ", "==", "_ ", "__", "- Captured ", "--", "FAILED ", "ERROR ", "[gw"],
+    also: Some(|text| text.contains(".py::")),
+    sections,
+    samples: &[
+        (
+            "=== test session starts ===\noven.py::test_mix PASSED [ 33%]\noven.py::test_rye RERUN [ 66%]\n\
+             oven.py::test_rye FAILED [100%]\n=== FAILURES ===\n_ test_rye _\n>  assert crust\n_ _ _ _ _ _ _\n\
+             E  burnt\n--- Captured stdout call ---\nlit\n=== XFAILURES ===\n___ test_glaze ___\nknown\n\
+             === short test summary info ===\nFAILED oven.py::test_rye - burnt\n\
+             === 1 failed, 1 passed in 1.50s ===\nafter",
+            "1-17 pytest: 1 failed, 1 passed (failed, 1500 ms); >2-2 oven.py::test_mix (passed); >3-3 \
+             oven.py::test_rye (failed, retried); >5-11 FAILURES (failed); >>6-11 test_rye (failed); >>>10-11 \
+             Captured stdout call; >12-14 XFAILURES; >>13-14 test_glaze (failed, ignored); >15-16 short test \
+             summary info",
+        ),
+        (
+            "=== test session starts ===\n=== short test summary info ===\nFAILED oven.py::test_rye - burnt\n\
+             === 1 failed in 0.1 seconds ===",
+            "1-4 pytest: 1 failed (failed, 100 ms); >2-3 short test summary info (failed); >>3-3 \
+             oven.py::test_rye (failed)",
+        ),
+        ("___ not pytest ___\n=== nor this ===", ""),
+    ],
+};
+
+fn sections(markers: &[Marker], tree: &mut Tree) {
+    // The title of the session's current part, and whether failures had parts of their own.
+    let (mut part, mut has_details) = ("", false);
+    for &Marker { line, ref text } in markers {
+        let (text, base) = (text.trim(), usize::from(tree.innermost(Task).is_some()));
+        if let Some([title]) = groups!(text, r"^=+ (.*) =+$") {
+            if title == "test session starts" {
+                tree.open_at(0, Task, "pytest", line);
+                has_details = false;
+            } else if let Some([counts, took]) = groups!(title, r"^(\d+ \w+.*|no tests ran) in ([\d.]+) ?s") {
+                let has_failed = counts.contains(" failed") || counts.contains(" error");
+                tree.close_to(base, line - 1);
+                if let Some(session) = tree.close(Task, line) {
+                    session.ended(if has_failed { Status::Failed } else { Status::Passed }, seconds(took)).title =
+                        format!("pytest: {counts}");
+                }
+            } else if base == 1 || ["FAILURES", "ERRORS"].contains(&title) || tree.depth() > 0 {
+                tree.open_at(base, if title.starts_with("short") { Heading } else { Group }, title, line);
+            }
+            part = title;
+        } else if let Some([name]) = groups!(text, r"^_+ (.*?[^_ ].*?) _+$").filter(|_| tree.depth() > base) {
+            let has_passed = part.ends_with("PASSES");
+            if has_passed || part.ends_with("FAILURES") || part == "ERRORS" {
+                let test = tree
+                    .open_at(base + 1, Test, name, line)
+                    .ended(if has_passed { Status::Passed } else { Status::Failed }, None);
+                test.excuse = (part == "XFAILURES").then_some(Excuse::Ignored);
+                has_details |= !has_passed && part != "XFAILURES";
+            }
+        } else if let Some([title]) = groups!(text, r"^-+ (.*) -+$").filter(|_| tree.innermost(Test).is_some()) {
+            if title.starts_with("Captured ") {
+                _ = tree.open_at(base + 2, Fixture, title, line)
+            } else if title.starts_with("generated ") || title.starts_with("coverage") {
+                tree.close_to(base, line - 1);
+            }
+        } else if let Some([name]) = groups!(text, r"^(?:FAILED|ERROR) (\S+\.py\S*)")
+            .filter(|_| part.starts_with("short") && !has_details && tree.depth() > 0)
+        {
+            tree.add(Test, name, line, line).keep_first_line().ended(Status::Failed, None);
+        } else if let Some([name, word, other_word, other_name]) = groups!(
+            text,
+            r"^(?:(\S+::.*?) (PASSED|SKIPPED|XFAIL|RERUN)\b|\[gw\d+\] \[ *\d+%\] (PASSED|SKIPPED|XFAIL|RERUN) (.*))"
+        )
+        .filter(|_| tree.depth() == 1)
+        {
+            let word = [word, other_word].concat();
+            let status = [("PASSED", Status::Passed), ("RERUN", Status::Failed)]
+                .into_iter()
+                .find(|known| known.0 == word)
+                .map_or(Status::Skipped, |known| known.1);
+            tree.add(Test, &[name, other_name].concat(), line, line).ended(status, None).excuse =
+                (word == "RERUN").then_some(Excuse::Retried);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Maven's Surefire and Failsafe: a class runs from `Running NAME` to its counts, and its failures follow those.
+
+use logpleat_model::{
+    SectionKind::{Task, Test},
+    Status,
+};
+
+use crate::dialect::{Dialect, Draft, Marker, Tree, seconds};
+
+pub const DIALECT: Dialect = Dialect {
+    starts: &["Running ", "Tests run: ", "Results"],
+    also: Some(|text| text.ends_with('!') && text.contains("<<< ")),
+    sections,
+    samples: &[
+        (
+            "[INFO] Running shop.OvenTest\nlit\n\
+             [ERROR] Tests run: 2, Failures: 1, Errors: 0, Skipped: 0, Time elapsed: 1.5 s <<< FAILURE! - in shop.OvenTest\n\
+             [ERROR] shop.OvenTest.bakes  Time elapsed: 0.2 s  <<< FAILURE!\nburnt\n\n\
+             [INFO] Running shop.OvenTest\n\
+             [INFO] Tests run: 1, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: 0.5 s - in shop.OvenTest\n\
+             [INFO] Results:",
+            "1-6 shop.OvenTest (failed, retried, 1500 ms); >4-6 shop.OvenTest.bakes (failed, retried, 200 ms); \
+             7-8 shop.OvenTest (passed, 500 ms)",
+        ),
+        ("Running shop.main\nno counts follow", ""),
+    ],
+};
+
+fn sections(markers: &[Marker], tree: &mut Tree) {
+    if !markers.iter().any(|marker| marker.text.contains("Time elapsed: ")) {
+        return;
+    }
+    for &Marker { line, ref text } in markers {
+        if let Some([class]) = groups!(text, r"^Running ([\w.$]+)$") {
+            tree.forget(class);
+            tree.switch(0, Task, class, class, line);
+        } else if let Some([took, failure, class]) =
+            groups!(text, r"^Tests run: .*Time elapsed: ([\d.]+) \w+( <<< \w+!)?(?: -+ in (.+))?")
+        {
+            let class = Some(class.to_owned())
+                .filter(|class| !class.is_empty())
+                .or(tree.at(0).map(|open| open.name.clone()))
+                .unwrap_or_default();
+            tree.switch(0, Task, &class, &class, line).map(Draft::keep_first_line);
+            tree.strand(&class).map(|class| {
+                class.ended(if failure.is_empty() { Status::Passed } else { Status::Failed }, seconds(took))
+            });
+            failure.is_empty().then(|| tree.close_to(0, line));
+        } else if let Some([name, took]) =
+            groups!(text, r"^(\S.*?) +(?:-- )?Time elapsed: ([\d.]+) \w+ +<<< (?:FAILURE|ERROR)!")
+        {
+            let depth = usize::from(tree.innermost(Task).is_some());
+            tree.open_at(depth, Test, name, line).ended(Status::Failed, seconds(took));
+        } else if text.starts_with("Results") || text.starts_with("Tests run: ") {
+            tree.close_to(0, line - 1);
+        }
+    }
+    tree.excuse_retries();
+}

@@ -1,0 +1,42 @@
+//! The elements of a JUnit XML report that hold text: a failure, or what a test printed.
+
+use logpleat_model::Level;
+
+use super::Format;
+use crate::record::{Field, Record, Value, parser::Context};
+
+pub(super) const FORMAT: Format = Format {
+    name: "JUnit XML",
+    parse,
+    samples: &[
+        (r#"  <failure type="x" message="1 &lt; 2">at a.py&#58;3</failure>"#, "| error |  | at a.py:3 | message=1 < 2"),
+        (r#"<error message="no gas"/>"#, "| error |  | no gas |"),
+        ("<system-out><![CDATA[lit &amp; hot", "|  |  | lit &amp; hot |"),
+    ],
+};
+
+pub fn attribute<'a>(tag: &'a str, key: &str) -> Option<Value<'a>> {
+    let (_, rest) = tag.split_once(&format!(" {key}=\""))?;
+    Some(Value::xml(rest.split('"').next()?))
+}
+
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &Context) -> Option<()> {
+    let rest = line.trim_ascii_start().strip_prefix('<')?;
+    let name = &rest[..rest.find([' ', '>', '/'])?];
+    ["failure", "error", "system-out", "system-err"].contains(&name).then_some(())?;
+    // A value may hold a bare `>`, so the tag ends at one that follows its last quote.
+    let (tag, content) = rest
+        .split_once("\">")
+        .filter(|_| rest[name.len()..].starts_with(' '))
+        .or_else(|| rest.split_once('>'))
+        .unwrap_or((rest, ""));
+    let content = content.split_once(&format!("</{name}>")).map_or(content, |(content, _)| content);
+    let content = content
+        .strip_prefix("<![CDATA[")
+        .map_or(Value::xml(content), |data| Value::plain(data.trim_end_matches("]]>")));
+    let stated = attribute(tag, "message");
+    record.level = (!name.starts_with("system")).then_some(Level::Error);
+    record.message = stated.filter(|_| content.raw.is_empty()).unwrap_or(content);
+    record.fields.extend(stated.filter(|_| !content.raw.is_empty()).map(|value| Field { key: "message", value }));
+    Some(())
+}

@@ -1,0 +1,17 @@
+//! What Docker BuildKit puts before a step's output: `#STEP SECONDS `.
+
+use super::Wrapper;
+use crate::record::{Record, pairs::is_number, parser::Context};
+
+pub(super) const WRAPPER: Wrapper =
+    Wrapper { name: "BuildKit steps", peel, samples: &[("#12 3.456 [WARN] low", "| warn |  | low | step=#12")] };
+
+fn peel<'a>(line: &'a str, record: &mut Record<'a>, _: &Context) -> Option<&'a str> {
+    let (step, rest) = line.strip_prefix('#')?.split_once(' ')?;
+    let (seconds, rest) = rest.split_once(' ').unwrap_or((rest, ""));
+    let (whole, fraction) = seconds.split_once('.')?;
+    [step, whole, fraction].into_iter().all(is_number).then(|| {
+        record.add_source("step", &line[..=step.len()]);
+        rest
+    })
+}

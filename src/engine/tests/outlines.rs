@@ -1,0 +1,178 @@
+use expect_test::expect;
+use logpleat_model::{AxisKind, Place, RowKey, Section};
+use proptest::{prelude::*, sample::select};
+
+use super::{
+    Page,
+    logs::{line, lines},
+    properties::seeded,
+    read, summary,
+};
+use crate::dialect;
+
+/// `>` for each level of depth, the lines, the title, and what else is known.
+fn outline(log: &str) -> String {
+    let describe = |section: &Section| {
+        let marks = [
+            section.status.map(|status| status.name()),
+            section.excuse.map(|excuse| excuse.name()),
+            section.resumes.then_some("resumed"),
+            section.unfinished.then_some("unfinished"),
+        ];
+        let marks: Vec<String> = marks
+            .into_iter()
+            .flatten()
+            .map(str::to_owned)
+            .chain(section.duration.map(|took| format!("{took} ms")))
+            .collect();
+        let marks = if marks.is_empty() { String::new() } else { format!(" ({})", marks.join(", ")) };
+        format!("{}{}-{} {}{marks}", ">".repeat(section.depth.into()), section.start, section.end, section.title)
+    };
+    read(log).overview().sections.iter().map(describe).collect::<Vec<_>>().join("; ")
+}
+
+#[test]
+fn every_dialect_outlines_its_samples_and_no_other_joins_in() {
+    let faults: String = dialect::samples()
+        .filter(|(log, expected)| outline(log) != *expected)
+        .map(|(log, _)| format!("{log:.60?}\n=> {}\n", outline(log)))
+        .collect();
+    assert!(faults.is_empty(), "{faults}");
+}
+
+const NESTED: &str = "\
+##[group]Run docker build .
+shell: bash
+##[endgroup]
+#1 [test 1/1] RUN pytest
+#1 0.100 === test session starts ===
+#1 0.200 === FAILURES ===
+#1 0.200 ___ test_rye ___
+#1 0.200 E  burnt
+#1 0.200 oven.py:3
+#1 0.300 === 1 failed in 0.2s ===
+#1 ERROR: exit code: 1
+##[error]Process completed with exit code 1.
+##[group]Run make clean
+##[endgroup]
+swept
+Cleaning up orphan processes";
+
+#[test]
+fn dialects_nest_and_the_log_opens_at_the_innermost_failure_with_markers_hidden() {
+    Page::open(NESTED).check(expect![[r#"
+        - 1-12 # Run docker build . (failed)
+          + 2-3 # Command and environment
+          - 4-11 # [test 1/1] RUN pytest (failed)
+            - 5-10 # pytest: 1 failed (failed)
+              - 6-9 # FAILURES (failed)
+                - 7-9 # test_rye (failed)
+                  8 E  burnt
+                  9 oven.py:3
+              10 === 1 failed in 0.2s ===
+            11 #1 ERROR: exit code: 1
+          12 Process completed with exit code 1.
+        + 13-15 # Run make clean (passed)
+        + 16-16 # Complete job (passed)
+    "#]]);
+    assert_eq!(read(NESTED).overview().failure, Some(RowKey::section(7, 4)));
+}
+
+#[test]
+fn a_long_failed_step_opens_at_its_error() {
+    let log =
+        format!("##[group]Run make\n##[endgroup]\n{}##[error]Process completed with exit code 2.", "cc\n".repeat(50));
+    assert_eq!(read(log).overview().failure, Some(RowKey::line(53)));
+}
+
+#[test]
+fn thousands_of_passed_tests_are_one_row() {
+    let passed = lines(0..3000, |n| format!("test case_{n} ... ok\n"));
+    Page::open(format!("running 3001 tests\n{passed}test last ... FAILED\ntest result: FAILED. finished in 2s")).check(
+        expect![[r#"
+            - 1-3003 # 3001 tests (failed)
+              + 2-3001 # 3,000 tests passed (passed)
+              - 3002-3002 # last (failed)
+              3003 test result: FAILED. finished in 2s
+        "#]],
+    );
+}
+
+#[test]
+fn only_this_section_gathers_the_stretches_of_interleaved_work() {
+    let mut page = Page::open("=== RUN   TestA\na1\n=== RUN   TestB\nb1\n=== CONT  TestA\na2\n=== NAME  TestB\nb2\n");
+    page.view.filter.section = Some(RowKey::section(5, 0));
+    page.check(expect![[r#"
+        - 1-2 # TestA
+          2 a1
+        - 5-6 # TestA
+          6 a2
+    "#]]);
+    assert_eq!(page.window(Place::Index(0)).shown_lines, 4);
+}
+
+#[test]
+fn without_clock_times_the_axis_goes_by_stated_durations_or_else_by_lines() {
+    let best = |log: &str| read(log).overview().timeline.unwrap().chart;
+    let stated = best("ok  \tshop/oven\t9s\nok  \tshop/till\t1s\n");
+    assert!(stated.kind == AxisKind::Durations && stated.axis.position(2) > 0.8);
+    assert_eq!(best("TASK [a] ***\nok: [h]\nTASK [b] ***\nok: [h]\n").kind, AxisKind::Lines);
+}
+
+#[test]
+fn the_slow_steps_get_lanes_of_their_own() {
+    let step = |second: u32, name: &str| {
+        format!(
+            "2024-03-01T10:{:02}:{:02}Z ##[group]Run {name}\n2024-03-01T10:{0:02}:{1:02}Z x\n",
+            second / 60,
+            second % 60
+        )
+    };
+    let log = step(0, "quick") + &step(1, "slow") + "2024-03-01T10:09:00Z done\n" + &step(540, "last");
+    let lanes: Vec<String> = summary(log).spans.into_iter().map(|span| span.lane).collect();
+    assert_eq!(lanes, ["Run slow", "Other steps"]);
+}
+
+#[test]
+fn an_unmarked_log_is_divided_at_restarts_or_silences_or_round_times() {
+    let chatter = |n: u32| line(n, "info", &"ab".repeat(1 + (n * n % 97) as usize % 40), "");
+    let run = |from: u32| {
+        line(from, "info", "Starting", "")
+            + &line(from, "info", "Lit", "")
+            + &line(from, "info", "Warm", "")
+            + &lines(from..from + 30, chatter)
+    };
+    assert_eq!(outline(&(run(0) + &run(100))), "1-33 First start (29000 ms); 34-66 Restart 1 (29000 ms)");
+    let titles = |log: String| summary(log).sections.into_iter().map(|section| section.title).collect::<Vec<_>>();
+    assert_eq!(titles(lines(0..600, chatter) + &lines(7799..8400, chatter)), ["Beginning", "After 2 h of silence"]);
+    assert_eq!(titles(lines(0..1100, chatter)), ["From 00:00:00", "From 00:05:00", "From 00:10:00", "From 00:15:00"]);
+    assert_eq!(titles(lines(0..100, chatter)), [""; 0]);
+}
+
+/// Pieces of every dialect's samples, in any order.
+fn any_markers() -> impl Strategy<Value = String> {
+    let pool: Vec<&str> = dialect::samples().flat_map(|(log, _)| log.split('\n')).collect();
+    let starts: Vec<usize> = (0..pool.len()).collect();
+    let piece = (select(starts), 1..9_usize)
+        .prop_map(move |(start, length)| pool[start..pool.len().min(start + length)].join("\n") + "\n");
+    prop::collection::vec(piece, 1..25).prop_map(|pieces| format!("top\n{}", pieces.concat()))
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 400, ..seeded() })]
+
+    #[test]
+    fn every_outline_is_a_proper_tree_inside_the_file(log in any_markers()) {
+        let (summary, mut parents) = (summary(&log), Vec::<(u32, u32)>::new());
+        for section in &summary.sections {
+            let depth = usize::from(section.depth);
+            prop_assert!(depth <= parents.len() && section.start <= section.end);
+            prop_assert!(parents.get(depth).is_none_or(|sibling| sibling.1 < section.start));
+            parents.truncate(depth);
+            let (first, last) = parents.last().copied().unwrap_or((1, summary.lines));
+            prop_assert!(first <= section.start && section.end <= last);
+            parents.push((section.start, section.end));
+        }
+        prop_assert!(Page::open(&log).rows().is_sorted_by_key(|row| row.key));
+    }
+}

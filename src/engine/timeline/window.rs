@@ -1,0 +1,66 @@
+//! The part of the timeline that is on screen, worked out afresh for each zoom.
+
+use logpleat_model::{Chart, Millis, Span, Timeline, TimelineRequest};
+
+use super::{BINS, Histogram, lanes, slice};
+use crate::{index::Index, pattern::Patterns};
+
+/// A silence leaves this many bins empty, and is as many times longer than the usual gap between lines.
+const SILENT_BINS: usize = 12;
+const MIN_SILENCE: Millis = 5000;
+
+pub fn window(
+    index: &Index,
+    patterns: &Patterns,
+    charts: &[Chart],
+    spans: &[Span],
+    request: &TimelineRequest,
+) -> Option<Timeline> {
+    let (whole, columns) = (charts.get(request.axis)?, &index.columns);
+    let pattern = request
+        .pattern
+        .filter(|line| (1..=columns.len()).contains(line))
+        .and_then(|line| patterns.of_line(index, line));
+    let (mut chart, mut occurrences) = (whole.clone(), Vec::new());
+    if request.window != (0.0, 1.0) || pattern.is_some() {
+        let mut histogram = Histogram::new(whole.kind, whole.axis.zoomed(request.window));
+        let shown = histogram.chart.axis.start()..=histogram.chart.axis.end();
+        occurrences.resize(pattern.map_or(0, |_| BINS), 0);
+        for line in (1..=columns.len()).filter(|&line| !columns.continues(line) && !columns.is_absent(line)) {
+            let Some(value) = histogram.value(line, columns.time(line)).filter(|value| shown.contains(value)) else {
+                continue;
+            };
+            histogram.add(index, line, columns.time(line));
+            if pattern.is_some() && patterns.of_line(index, line) == pattern {
+                occurrences[slice(histogram.chart.axis.position(value), BINS)] += 1;
+            }
+        }
+        chart = histogram.chart;
+    }
+    let (lanes, longest) = lanes::pack(spans, &chart, request.open_lane);
+    let (kinds, times) = (charts.iter().map(|chart| chart.kind).collect(), columns.total().times);
+    Some(Timeline { kinds, times, silences: silences(index, &chart), chart, lanes, longest, occurrences })
+}
+
+/// From the line before each long run of empty bins to the line after it.
+fn silences(index: &Index, chart: &Chart) -> Vec<(Millis, Millis)> {
+    let filled: Vec<(usize, u32)> =
+        chart.bins.iter().enumerate().filter_map(|(at, bin)| Some((at, bin.first?))).collect();
+    let usual_gap = (chart.axis.end() - chart.axis.start())
+        / Millis::from(chart.bins.iter().map(|bin| bin.counts.total()).sum::<u32>().max(1));
+    let silence = |pair: &[(usize, u32)]| {
+        let (to, is_wide) = (index.columns.time(pair[1].1)?, pair[1].0 - pair[0].0 > SILENT_BINS / 4);
+        // In a log that is out of order, the edge of the bin has to do.
+        let edge = chart.axis.time((pair[0].0 + 1) as f64 / BINS as f64);
+        let from = (1..pair[1].1)
+            .rev()
+            .take(1000)
+            .find_map(|line| index.columns.time(line))
+            .filter(|&from| from <= edge)
+            .unwrap_or(edge);
+        let is_long = to - from >= MIN_SILENCE.max(usual_gap * SILENT_BINS as Millis)
+            && chart.axis.position(from) * (BINS as f64) >= pair[0].0 as f64;
+        (is_wide && is_long).then_some((from, to))
+    };
+    filled.windows(2).filter(|_| chart.kind.is_time() && index.gaps.is_empty()).filter_map(silence).collect()
+}

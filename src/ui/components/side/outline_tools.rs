@@ -1,0 +1,85 @@
+//! Above the outline: how the run went, and ways to narrow a long list.
+
+use std::{cmp::Reverse, sync::Arc};
+
+use leptos::prelude::*;
+use logpleat_model::{Overview, Section, SectionKind, Status, wording};
+
+use crate::components::icon::status_badge;
+
+/// A shorter outline is quicker to read than to search.
+const MIN_SECTIONS_TO_SEARCH: usize = 9;
+
+#[derive(Clone, Default)]
+pub struct Narrowing {
+    search: String,
+    only_failures: bool,
+    slowest_first: bool,
+}
+
+impl Narrowing {
+    pub fn is_active(&self) -> bool {
+        !self.search.trim().is_empty() || self.only_failures || self.slowest_first
+    }
+
+    /// The sections to list, flat; or `None` for the whole tree.
+    pub fn apply(&self, sections: &[Section]) -> Option<Vec<usize>> {
+        let search = self.is_active().then(|| self.search.trim().to_lowercase())?;
+        let is_wanted = |section: &Section| {
+            let is_sortable = !self.slowest_first || (section.duration.is_some() && section.kind != SectionKind::Batch);
+            !section.resumes
+                && is_sortable
+                && (!self.only_failures || section.status == Some(Status::Failed))
+                && section.title.to_lowercase().contains(&search)
+        };
+        let mut found: Vec<usize> = (0..sections.len()).filter(|&id| is_wanted(&sections[id])).collect();
+        if self.slowest_first {
+            found.sort_by_key(|&id| Reverse(sections[id].duration));
+        }
+        Some(found)
+    }
+}
+
+#[component]
+pub fn Tools(overview: Arc<Overview>, narrowing: RwSignal<Narrowing>) -> impl IntoView {
+    let sections = &overview.sections;
+    let toggle = move |label: &'static str, is_useful: bool, flag: fn(&mut Narrowing) -> &mut bool| {
+        let is_on = move || flag(&mut narrowing.get()).to_string();
+        is_useful.then(|| view! { <button class="pill" aria-pressed=is_on on:click=move |_| *flag(&mut narrowing.write()) ^= true>{label}</button> })
+    };
+    let controls = (sections.len() >= MIN_SECTIONS_TO_SEARCH).then(|| {
+        view! {
+            <div class="side-tools">
+                <input type="text" aria-label="Search the outline" placeholder="Find a section" on:input:target=move |event| narrowing.write().search = event.target().value() />
+                {toggle("Failures", sections.iter().any(|section| section.status == Some(Status::Failed)), |narrowing| &mut narrowing.only_failures)}
+                {toggle("Slowest", sections.iter().any(|section| section.duration.is_some()), |narrowing| &mut narrowing.slowest_first)}
+            </div>
+        }
+    });
+    (verdict(sections), controls)
+}
+
+/// `2 tests failed · 40 passed`, counting the finest kind of work that tells the outcome.
+fn verdict(sections: &[Section]) -> impl IntoView + use<> {
+    let has_failed = sections.iter().any(Section::has_failed);
+    let count = |kind: SectionKind, test: &dyn Fn(&Section) -> bool| {
+        sections.iter().filter(|section| section.kind == kind && !section.resumes && test(section)).count() as u32
+    };
+    let is_passed = |section: &Section| section.status == Some(Status::Passed);
+    let kinds = [(SectionKind::Test, "test"), (SectionKind::Task, "task"), (SectionKind::Stage, "step")];
+    let (kind, noun) = kinds
+        .into_iter()
+        .find(|&(kind, _)| count(kind, if has_failed { &Section::has_failed } else { &is_passed }) > 0)?;
+    let is_cut = sections.iter().any(|section| section.unfinished);
+    let (passed, excused) = (count(kind, &is_passed), count(kind, &|section| section.excuse.is_some()));
+    let (status, headline) = match count(kind, &Section::has_failed) {
+        0 if is_cut => (Status::Skipped, "Nothing failed before the log ends".to_owned()),
+        0 => (Status::Passed, "Nothing failed".to_owned()),
+        failed => (Status::Failed, format!("{} failed", wording::count(failed, noun))),
+    };
+    let passed = (passed > 0).then(|| {
+        format!(" · {} passed", if has_failed { wording::number(passed) } else { wording::count(passed, noun) })
+    });
+    let excused = (excused > 0).then(|| format!(" · {excused} retried or ignored"));
+    Some(view! { <p class="verdict">{status_badge(status)} <strong>{headline}</strong> {passed} {excused}</p> })
+}

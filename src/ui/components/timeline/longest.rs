@@ -1,0 +1,36 @@
+//! The open lane's spans as a table, the longest first.
+
+use leptos::prelude::*;
+use logpleat_model::{Span, wording};
+
+use super::{Shown, lanes::go_to};
+use crate::{
+    components::{icon::status_badge, text},
+    state::Session,
+};
+
+#[component]
+pub fn Longest(shown: Shown) -> impl IntoView {
+    let session = Session::current();
+    let spans = Memo::new(move |_| shown.read().longest.clone());
+    let row = move |span: Span| {
+        let open = if span.open { ", unfinished" } else { "" };
+        let (duration, lines) = (
+            span.duration.map(|duration| wording::duration(duration) + open),
+            wording::line_range(span.start, span.end),
+        );
+        let (badge, label) = (span.status.map(status_badge), text::visible(&span.label));
+        view! {
+            <tr>
+                <td>{duration}</td>
+                <td><button class="text-button" on:click=move |_| go_to(session, &span)>{badge} {label}</button></td>
+                <td>{lines}</td>
+            </tr>
+        }
+    };
+    view! {
+        <div class="longest" hidden=move || spans.read().is_empty()>
+            <table aria-label="Longest first"><tbody>{move || spans.get().into_iter().map(row).collect_view()}</tbody></table>
+        </div>
+    }
+}
