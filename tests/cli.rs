@@ -27,40 +27,78 @@ fn run(arguments: &[&str], input: &[u8]) -> (i32, String, String) {
 #[test]
 fn summary_is_the_first_screen_as_text() {
     expect![[r#"
-        public/examples/stuck-operator.log: 1,441 lines · 5 h 31 min (09:14:02 to 14:45:11 UTC) · 14 errors · 2 warnings
-        JSON 1,422 · klog 18 · text 1 · year 2025 taken from a date in the log · times with no zone matched to their neighbours at UTC
+        `stuck-operator.log`: 1,441 lines · 5 h 31 min (09:14:02 to 14:45:11 UTC) · 14 errors · 2 warnings
 
-        Outline
-                1  Beginning  (11 lines, 16 s)
-               12  restore orders-db-0311  (1,429 lines, 14 errors, 2 warnings, 5 h 29 min)
-               12    Pending  (1 line, 120 ms)
-               13    Validating  (2 lines, 2.4 s)
-               15    Quiescing  (7 lines, 27 s)
-               22    CopyingData  (97 lines, 7 min 11 s)
-              119    ReplayingJournal  (23 lines, 1 min 19 s)
-              142    AttachingVolumes  (1,299 lines, 14 errors, 2 warnings, 5 h 20 min)
+        **What stands out**
 
-        Timeline
-          09:15:53        120 ms  phase: Pending
-          09:15:54         2.4 s  phase: Validating
-          09:15:56          27 s  phase: Quiescing
-          09:16:23    7 min 11 s  phase: CopyingData
-          09:23:34    1 min 19 s  phase: ReplayingJournal
-          09:24:52    5 h 20 min  phase: AttachingVolumes, still going at the end
+        1. `restore orders-db-0311` is still in `AttachingVolumes` when the log ends: 5 h 20 min from 09:24:52, logged 641 times, when its 5 other phases took 8 min 59 s.
 
-        Repeats
-              ×646  info   Reconciling  (lines 12 to 1440, every 30 s)
-              ×640  info   2 of 3 volumes are attached; waiting  (lines 147 to 1441, every 30 s)
-               ×48  info   Copied shard <*> of 48  (lines 23 to 117)
-               ×48  info   Checksum of shard <*> matches  (lines 24 to 118)
-               ×22  info   Replayed journal segment <*>  (lines 120 to 141)
-               ×14  error  Lost the event stream: connection reset by peer (stream <*>)  (lines 572 to 1072)
-                ×6  info   Scaled down writer <*>  (lines 16 to 21)
-                ×5  info   Watching  (lines 6 to 10)
-                ×2  info   Attached volume <*>  (lines 143 to 144)
-                ×2  warn   Listing everything again after a lost stream  (lines 579 to 1073)
+           ```text
+            141  Replayed journal segment 7321
+            142  Reconciling
+           1440  Reconciling
+           ```
+
+        2. All 14 errors are one message: `Lost the event stream: connection reset by peer (stream 252)`, in 2 bursts, from 11:11:32, over 2 h 1 min.
+
+           ```text
+            572  Lost the event stream: connection reset by peer (stream 252)
+           1066  Lost the event stream: connection reset by peer (stream 495)
+           1072  Lost the event stream: connection reset by peer (stream 507)
+           ```
+
+        **Outline**
+
+        ```text
+              1  Beginning  (11 lines, 16 s)
+             12  restore orders-db-0311  (1,429 lines, 14 errors, 2 warnings, 5 h 29 min)
+             12    Pending  (1 line, 120 ms)
+             13    Validating  (2 lines, 2.4 s)
+             15    Quiescing  (7 lines, 27 s)
+             22    CopyingData  (97 lines, 7 min 11 s)
+            119    ReplayingJournal  (23 lines, 1 min 19 s)
+            142    AttachingVolumes  (1,299 lines, 14 errors, 2 warnings, 5 h 20 min)
+        ```
+
+        **Phases**
+
+        ```text
+        09:15:53        120 ms  phase: Pending
+        09:15:54         2.4 s  phase: Validating
+        09:15:56          27 s  phase: Quiescing
+        09:16:23    7 min 11 s  phase: CopyingData
+        09:23:34    1 min 19 s  phase: ReplayingJournal
+        09:24:52    5 h 20 min  phase: AttachingVolumes, still going at the end
+        ```
+
+        **Repeats**
+
+        ```text
+            ×646  info   Reconciling  (lines 12 to 1440, every 30 s)
+            ×640  info   2 of 3 volumes are attached; waiting  (lines 147 to 1441, every 30 s)
+             ×48  info   Copied shard <*> of 48  (lines 23 to 117)
+             ×48  info   Checksum of shard <*> matches  (lines 24 to 118)
+             ×22  info   Replayed journal segment <*>  (lines 120 to 141)
+             ×14  error  Lost the event stream: connection reset by peer (stream <*>)  (lines 572 to 1072)
+              ×6  info   Scaled down writer <*>  (lines 16 to 21)
+              ×5  info   Watching  (lines 6 to 10)
+        and 2 more
+        ```
+
+        Read as `JSON 1,422 · klog 18 · text 1 · year 2025 taken from a date in the log · times with no zone matched to their neighbours at UTC`
     "#]]
     .assert_eq(&run(&["summary", EXAMPLE], b"").1);
+}
+
+#[test]
+fn lines_takes_a_query_and_explains_one_that_it_cannot_read() {
+    let log = b"level=info msg=rye\nlevel=warn msg=rye\nlevel=warn msg=\"(spelt\"\n";
+    let numbers = |out: String| {
+        out.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["line"].clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(numbers(run(&["lines", "--query", "-spelt level>=warn", "-"], log).1), [json!(2)]);
+    let (code, out, err) = run(&["lines", "--query", "(spelt", "-"], log);
+    assert_eq!((code, numbers(out), err.contains("never closed")), (0, vec![json!(3)], true));
 }
 
 #[test]

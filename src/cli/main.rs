@@ -3,7 +3,6 @@
 mod input;
 mod reading;
 mod sharing;
-mod summary_text;
 
 use std::{
     io::{self, BufWriter, Write},
@@ -13,7 +12,7 @@ use std::{
 
 use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 use logpleat_engine::Log;
-use logpleat_model::{Reading, wording};
+use logpleat_model::{Query, Reading, wording};
 use serde::Serialize;
 
 #[derive(Parser)]
@@ -27,7 +26,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Print the log's outline, phases and repeats
+    /// Print what stands out, the outline, phases and repeats, as Markdown with what looks secret masked
     Summary {
         /// Print one JSON object instead of text
         #[arg(long)]
@@ -37,6 +36,9 @@ enum Command {
     },
     /// Print each line with its time, level and pattern, as JSON Lines
     Lines {
+        /// Print only the records that this query finds, such as 'level>=warn -timeout'
+        #[arg(long, short, allow_hyphen_values = true)]
+        query: Option<String>,
         /// The log, or - for standard input
         file: PathBuf,
     },
@@ -78,7 +80,7 @@ fn main() -> ExitCode {
     let reading =
         reading.reading().unwrap_or_else(|advice| Arguments::command().error(ErrorKind::InvalidValue, advice).exit());
     let file = match &command {
-        Command::Summary { file, .. } | Command::Lines { file } => file,
+        Command::Summary { file, .. } | Command::Lines { file, .. } => file,
         Command::Link { options, .. } | Command::Html { options, .. } => &options.file,
     };
     let cause = match run(&command, file, reading) {
@@ -101,15 +103,22 @@ fn run(command: &Command, file: &Path, reading: Reading) -> Result<(), Failure> 
     let mut out = BufWriter::new(io::stdout().lock());
     match command {
         Command::Summary { json: true, .. } => write_json(&mut out, &log.summary())?,
-        Command::Summary { json: false, .. } => summary_text::write(&mut out, &input::name(file), &log)?,
+        Command::Summary { json: false, .. } => {
+            out.write_all(sharing::summary(&log, file).map_err(Failure::Share)?.as_bytes())?
+        }
         Command::Link { options, base, chat } => {
             out.write_all(sharing::link(&log, options, base, *chat).map_err(Failure::Share)?.as_bytes())?
         }
         Command::Html { options, site } => {
             out.write_all(sharing::html(&log, options, site.as_deref()).map_err(Failure::Share)?.as_bytes())?
         }
-        Command::Lines { .. } => {
-            for line in log.lines() {
+        Command::Lines { query, .. } => {
+            let query = query.as_deref().unwrap_or_default();
+            let error = Query::parse(query).and_then(|query| query.error);
+            error.inspect(|error| {
+                eprintln!("logpleat: {} It is searched for as plain text.", wording::printable(error))
+            });
+            for line in log.find(query).map_err(|error| unread(&error))? {
                 write_json(&mut out, &line.map_err(|error| unread(&error))?)?;
             }
         }

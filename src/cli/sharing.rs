@@ -41,15 +41,28 @@ impl Options {
     }
 
     fn share(&self, log: &Log, product: Product, base: &str) -> Result<Shared, String> {
-        // The folders around a file are nobody else's business.
-        let file_name =
-            self.file.file_name().filter(|name| *name != "-").map_or("log".into(), |name| name.to_string_lossy());
-        let mut link = Link::new(Origin::File(log.fingerprint.clone()), self.name.as_deref().unwrap_or(&file_name));
-        link.reading.clone_from(log.reading());
+        let mut link = link_to(log, &self.file);
+        link.name = self.name.clone().unwrap_or(link.name);
         let (patterns, kept) = (self.mask.clone(), self.keep.iter().cloned().collect());
         let masking = Masking { emails: self.mask_emails, ip_addresses: self.mask_ips, patterns, kept };
         log.share(ShareRequest { link, product, masking, base: base.to_owned() })
     }
+}
+
+fn link_to(log: &Log, file: &Path) -> Link {
+    // The folders around a file are nobody else's business.
+    let name = file.file_name().filter(|name| *name != "-").map_or("log".into(), |name| name.to_string_lossy());
+    Link { reading: log.reading().clone(), ..Link::new(Origin::File(log.fingerprint.clone()), name) }
+}
+
+pub fn summary(log: &Log, file: &Path) -> Result<String, String> {
+    let request = ShareRequest {
+        link: link_to(log, file),
+        product: Product::Summary,
+        masking: Masking::default(),
+        base: String::new(),
+    };
+    log.share(request).map(|shared| shared.text)
 }
 
 /// Falls back to less of the log, as the page does, until the link fits.

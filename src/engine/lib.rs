@@ -3,6 +3,17 @@
 //! [`Log`] reads a whole [`Source`] at once; [`Service`] does the same a step at a time and serves rows meanwhile.
 //! Each module below imports only from those listed before it.
 
+/// The groups of a regular expression in a text, with an empty string for one that took no part.
+macro_rules! groups {
+    ($text:expr, $pattern:expr) => {{
+        static REGEX: std::sync::LazyLock<regex_lite::Regex> =
+            std::sync::LazyLock::new(|| regex_lite::Regex::new($pattern).expect("a fixed pattern"));
+        REGEX
+            .captures($text)
+            .map(|found| std::array::from_fn(|at| found.get(at + 1).map_or("", |group| group.as_str())))
+    }};
+}
+
 mod source;
 
 mod text;
@@ -20,6 +31,8 @@ mod phase;
 mod outline;
 
 mod timeline;
+
+mod finding;
 
 mod analysis;
 

@@ -4,9 +4,11 @@ use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FoldDefault, LevelClass, LineNo, Millis, Reading, RowKey, View};
+use crate::{FoldDefault, LevelClass, LineNo, Mark, Millis, Reading, RowKey, View};
 
 const VERSION: u32 = 1;
+/// Each query costs a pass over the log, and each column room on every row.
+const MAX_REPEATS: usize = 32;
 const HASH_DIGITS: usize = 16;
 /// Far beyond any real time, and far from overflowing.
 const MAX_MILLIS: Millis = 1 << 48;
@@ -137,10 +139,27 @@ const FOLD_DEFAULTS: [(&str, FoldDefault); 3] =
     [("", FoldDefault::Suggested), ("open", FoldDefault::AllOpen), ("closed", FoldDefault::AllClosed)];
 
 fn view_pairs(view: &View) -> Vec<(&'static str, String)> {
-    let View { filter, folds, raw, search, selection } = view;
+    let View {
+        filter,
+        folds,
+        raw,
+        search,
+        is_filtering,
+        context,
+        expanded,
+        highlights,
+        columns,
+        marks,
+        times,
+        wrap,
+        selection,
+    } = view;
     let range =
         |(start, end): (LineNo, LineNo)| if start == end { start.to_string() } else { format!("{start}-{end}") };
-    vec![
+    let marks: Vec<String> = marks.iter().map(Mark::to_string).collect();
+    let texts = [("where", &filter.queries), ("hl", highlights), ("col", columns), ("mark", &marks)];
+    let texts = texts.into_iter().flat_map(|(key, texts)| texts.iter().map(move |text| (key, encode(text))));
+    let single = [
         ("sel", list(selection.map(range))),
         ("q", encode(search)),
         ("level", list(filter.levels.iter().map(|class| class.name()))),
@@ -153,14 +172,29 @@ fn view_pairs(view: &View) -> Vec<(&'static str, String)> {
         ("folds", list(FOLD_DEFAULTS.iter().filter(|known| known.1 == folds.default).map(|known| known.0))),
         ("open", list(&folds.opened)),
         ("closed", list(&folds.closed)),
-    ]
+        ("mode", list(is_filtering.then_some("filter"))),
+        ("context", list(Some(context).filter(|&&lines| lines > 0))),
+        ("also", list(expanded.iter().copied().map(range))),
+        ("times", times.to_string()),
+        ("wrap", list(wrap.then_some(1))),
+    ];
+    single.into_iter().chain(texts).collect()
+}
+
+pub(crate) fn line_range(range: &str) -> Result<(LineNo, LineNo), ()> {
+    let (start, end) = range.split_once('-').unwrap_or((range, range));
+    start.parse().ok().zip(end.parse().ok()).filter(|(start, end)| start <= end && *end < LineNo::MAX).ok_or(())
 }
 
 struct Pairs(Vec<(String, String)>);
 
 impl Pairs {
     fn get(&self, key: &str) -> Option<&str> {
-        self.0.iter().find(|pair| pair.0 == key && !pair.1.is_empty()).map(|pair| pair.1.as_str())
+        self.all(key).next()
+    }
+
+    fn all<'a, 'k>(&'a self, key: &'k str) -> impl Iterator<Item = &'a str> + use<'a, 'k> {
+        self.0.iter().filter(move |pair| pair.0 == key && !pair.1.is_empty()).map(|pair| pair.1.as_str())
     }
 
     fn one<T, E>(&self, key: &str, parse: impl Fn(&str) -> Result<T, E>) -> Result<Option<T>, LinkError> {
@@ -209,11 +243,14 @@ impl Pairs {
     fn view(&self) -> Result<View, LinkError> {
         let mut view = View { search: self.get("q").unwrap_or_default().to_owned(), ..View::default() };
         view.raw = self.get("raw") == Some("1");
-        let range = |range: &str| {
-            let (start, end) = range.split_once('-').unwrap_or((range, range));
-            start.parse().ok().zip(end.parse().ok()).filter(|(start, end)| start <= end).ok_or(())
-        };
-        (view.selection, view.filter.lines) = (self.one("sel", range)?, self.one("lines", range)?);
+        (view.selection, view.filter.lines) = (self.one("sel", line_range)?, self.one("lines", line_range)?);
+        (view.is_filtering, view.wrap) = (self.get("mode") == Some("filter"), self.get("wrap") == Some("1"));
+        (view.context, view.times) =
+            (self.one("context", str::parse)?.unwrap_or(0), self.one("times", str::parse)?.unwrap_or_default());
+        view.expanded = self.many("also", line_range)?;
+        [view.filter.queries, view.highlights, view.columns] =
+            ["where", "hl", "col"].map(|key| self.all(key).take(MAX_REPEATS).map(str::to_owned).collect());
+        view.marks = self.all("mark").map(str::parse).collect::<Result<_, ()>>().map_err(|()| LinkError::Damaged)?;
         view.filter.section = self.one("section", str::parse)?;
         view.filter.levels =
             self.many("level", |name| LevelClass::ALL.into_iter().find(|class| class.name() == name).ok_or(()))?;

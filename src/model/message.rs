@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Clock, Fingerprint, Level, LevelCounts, LineNo, Overview, PreviewLine, Reading, RowKey, Run, ShareRequest, Shared,
-    Timeline, TimelineRequest, View, Window,
+    Clock, Fingerprint, Level, LevelCounts, LineNo, Moment, Overview, PreviewLine, Reading, RowKey, Run, ShareRequest,
+    Shared, Slots, Timeline, TimelineRequest, View, Window,
 };
 
 /// How to take the bytes that are being opened.
@@ -30,6 +30,10 @@ pub enum Request {
     Close,
     Rows(Box<RowsRequest>),
     Detail(LineNo),
+    /// What varies in the pattern of this line; without one, the fields of the whole log.
+    Slots(Option<LineNo>),
+    /// The shown lines from one to another, as they were written, for the reader's own clipboard.
+    Text(LineNo, LineNo),
     /// Replaces any earlier one. The ticket comes back with each reply.
     Share {
         ticket: u32,
@@ -62,6 +66,11 @@ pub enum Place {
     HitFrom(LineNo),
     /// The last search hit before this line, wrapping round.
     HitBefore(LineNo),
+    /// The same for errors, without wrapping round.
+    ErrorFrom(LineNo),
+    ErrorBefore(LineNo),
+    /// The first line at or after this time.
+    Time(Moment),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -84,6 +93,9 @@ pub enum Reply {
     },
     Hits(Hits),
     Detail(LineDetail),
+    Slots(Option<LineNo>, Slots),
+    /// The text and its number of lines, or why not.
+    Text(Result<(String, u32), String>),
     /// Something went wrong with the open log.
     Trouble(String),
     Timeline(TimelineRequest, Box<Timeline>),
@@ -146,9 +158,24 @@ pub struct LineDetail {
     pub level: Option<Level>,
     pub origin: String,
     pub message: Vec<Run>,
-    pub fields: Vec<(String, String)>,
+    /// Its fields and any dump in its message, as a tree in reading order.
+    pub fields: Vec<FieldNode>,
+    /// The values in its message that look like ids.
+    pub ids: Vec<String>,
     /// The line as written.
     pub raw: Vec<Run>,
     /// The first line with its pattern, and how many have it.
     pub pattern: Option<(LineNo, u32)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FieldNode {
+    pub depth: u8,
+    pub key: String,
+    /// What a query calls it.
+    pub path: String,
+    /// For a node with children, all of their text.
+    pub value: String,
+    pub has_children: bool,
+    pub is_id: bool,
 }

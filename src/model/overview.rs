@@ -2,16 +2,20 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{DateOrder, Level, LevelCounts, LineNo, Millis, Reading, RowKey, Run, Timeline};
+use crate::{DateOrder, Finding, Level, LevelCounts, LineNo, Millis, Reading, RowKey, Run, Timeline};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overview {
+    /// The most important first.
+    pub findings: Vec<Finding>,
     /// The outline, in reading order.
     pub sections: Vec<Section>,
     /// Where the log opens: at its first real failure.
     pub failure: Option<RowKey>,
     /// The most frequent of the patterns that repeat.
     pub patterns: Vec<Pattern>,
+    /// The rarest of the others.
+    pub rare_patterns: Vec<Pattern>,
     /// How many patterns repeat, listed or not.
     pub repeating_patterns: u32,
     /// Absent when the log has neither times nor sections.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::{Excuse, Level, LineNo, Status};
+use crate::{Excuse, FindingKind, Level, LineNo, Severity, Status};
 
 pub const VERSION: u32 = 1;
 
@@ -64,9 +64,13 @@ pub struct Repeat {
     pub period_seconds: Option<f64>,
 }
 
-/// No kind of finding exists yet.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub enum Finding {}
+pub struct Finding {
+    pub kind: FindingKind,
+    pub severity: Severity,
+    pub text: String,
+    pub evidence: Vec<LineNo>,
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Line {

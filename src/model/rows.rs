@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Level, LevelCounts, LineNo, Millis, Rhythm, RowKey, Section};
+use crate::{Criterion, Level, LevelCounts, LineNo, Millis, Rhythm, RowKey, Section};
 
 /// Some consecutive rows of a view.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,30 @@ pub struct Window {
     pub hit_number: Option<u32>,
     /// The sections and folds that had to open to show it.
     pub opened: Vec<RowKey>,
+    /// When no line passes, the filter that is most to blame.
+    pub culprit: Option<Criterion>,
+    /// A query has yet to go through all of the log.
+    pub is_sifting: bool,
+    /// What lies in each of equal slices of the rows, as the bits of [`Tick`]s.
+    pub ticks: Vec<u8>,
+    /// The time of the line that times are counted from.
+    pub zero_time: Option<Millis>,
+}
+
+/// What the strip beside the scrollbar shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tick {
+    Warning,
+    Error,
+    Hit,
+    Mark,
+    Finding,
+}
+
+impl Tick {
+    pub fn bit(self) -> u8 {
+        1 << self as u8
+    }
 }
 
 impl Window {
@@ -47,8 +71,34 @@ pub struct Row {
     pub depth: u8,
     /// The earliest and latest times in it.
     pub times: Option<(Millis, Millis)>,
+    /// That of the shown line before it.
+    pub previous_time: Option<Millis>,
+    /// How many minutes ahead of UTC its time was written.
+    pub zone: i16,
+    /// How many lines a query hides just above it.
+    pub hidden_above: u32,
     pub level: Option<Level>,
     pub body: RowBody,
+}
+
+impl Row {
+    /// `None` if it has nothing to open.
+    pub fn is_open(&self) -> Option<bool> {
+        match &self.body {
+            RowBody::Section { section, open, .. } => section.has_body().then_some(*open),
+            RowBody::Fold(fold) => Some(fold.open),
+            RowBody::Line(_) | RowBody::Gap { .. } => None,
+        }
+    }
+
+    /// The last line that no row under it stands for.
+    pub fn own_end(&self) -> LineNo {
+        if self.is_open() == Some(true) { self.key.line } else { self.end }
+    }
+
+    pub fn new(key: RowKey, end: LineNo, body: RowBody) -> Self {
+        Self { key, end, depth: 0, times: None, previous_time: None, zone: 0, hidden_above: 0, level: None, body }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,16 +126,24 @@ pub struct LineRow {
     pub source: String,
     pub continues: bool,
     pub in_fold: bool,
+    /// In a document, the value that the one before it had here; empty if it had none.
+    pub was: Option<String>,
     pub hit: bool,
+    /// It is shown only for lying near a line that passes.
+    pub is_context: bool,
+    /// Its values for the view's columns.
+    pub cells: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FoldKind {
     /// The same `length` lines again and again; a run when `length` is 1.
     Cycle { length: u32 },
+    /// Rounds of a few patterns, whose length in records varies.
+    Rounds { shortest: u32, longest: u32 },
     /// A few patterns in no fixed order.
     Mix,
-    /// A bracketed document printed line by line.
+    /// A document printed line by line.
     Document,
     /// The lines under a record's first.
     Continuation { is_trace: bool },
@@ -101,6 +159,10 @@ pub struct FoldRow {
     pub rhythm: Option<Rhythm>,
     /// The lines in it that pass the filter.
     pub counts: LevelCounts,
+    /// Such as `ready: 0 → 2 → 5`.
+    pub changes: Vec<String>,
+    /// For a document, the first line of the last one like it, and in how many values they differ.
+    pub compared: Option<(LineNo, u32)>,
     pub to_the_end: bool,
     pub hidden_hits: u32,
 }

@@ -1,8 +1,8 @@
-//! The search syntax: plain text, or a regular expression between slashes. Both ignore case.
+//! Something to look for in text: plain text, or a regular expression between slashes. Both ignore case.
 
 use regex_lite::{Regex, RegexBuilder};
 
-const MAX_LENGTH: usize = 2000;
+pub(crate) const MAX_LENGTH: usize = 2000;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum NeedleError {
@@ -10,6 +10,16 @@ pub enum NeedleError {
     TooLong,
     #[error("Not a valid regular expression: {0}. Remove the slashes to search for it as text.")]
     Syntax(String),
+}
+
+impl NeedleError {
+    /// Without the advice.
+    pub(crate) fn cause(&self) -> String {
+        match self {
+            Self::Syntax(cause) => format!("Not a valid regular expression: {cause}."),
+            Self::TooLong => self.to_string(),
+        }
+    }
 }
 
 /// A checked search. The page highlights with `regex-lite` and the engine searches with `regex`, so a needle holds
@@ -28,14 +38,18 @@ impl Needle {
         if search.chars().count() > MAX_LENGTH {
             return Err(NeedleError::TooLong);
         }
-        let pattern = match search.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) {
-            Some(pattern) if !pattern.is_empty() => spell_out_cases(pattern),
-            _ => spell_out_cases(&regex_lite::escape(search)),
-        };
-        match RegexBuilder::new(&pattern).case_insensitive(true).build() {
-            Ok(matcher) => Ok(Some(Self { matcher })),
-            Err(error) => Err(NeedleError::Syntax(error.to_string())),
-        }
+        let pattern =
+            search.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')).filter(|pattern| !pattern.is_empty());
+        pattern.map_or_else(|| Self::literal(search), Self::regex).map(Some)
+    }
+
+    pub fn literal(text: &str) -> Result<Self, NeedleError> {
+        Self::regex(&regex_lite::escape(text))
+    }
+
+    pub fn regex(pattern: &str) -> Result<Self, NeedleError> {
+        let matcher = RegexBuilder::new(&spell_out_cases(pattern)).case_insensitive(true).build();
+        matcher.map(|matcher| Self { matcher }).map_err(|error| NeedleError::Syntax(error.to_string()))
     }
 
     pub fn matcher(&self) -> &Regex {

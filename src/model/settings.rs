@@ -4,17 +4,36 @@
 pub struct Settings {
     /// The address of a hosted copy, for links made on a page that teammates cannot reach.
     pub host: String,
+    /// Past queries, the latest first.
+    pub history: Vec<String>,
+    /// In pixels, if the reader has set them.
+    pub side_width: Option<u32>,
+    pub detail_height: Option<u32>,
 }
 
 impl Settings {
     /// What it cannot read is left at its default.
     pub fn parse(stored: &str) -> Self {
-        let host = form_urlencoded::parse(stored.as_bytes()).find(|pair| pair.0 == "host");
-        Self { host: host.map(|pair| pair.1.into_owned()).unwrap_or_default() }
+        let mut settings = Self::default();
+        for (key, value) in form_urlencoded::parse(stored.as_bytes()) {
+            match &*key {
+                "host" => settings.host = value.into_owned(),
+                "query" => settings.history.push(value.into_owned()),
+                "side" => settings.side_width = value.parse().ok(),
+                "detail" => settings.detail_height = value.parse().ok(),
+                _ => {}
+            }
+        }
+        settings
     }
 
     pub fn stored(&self) -> String {
-        form_urlencoded::Serializer::new(String::new()).append_pair("v", "1").append_pair("host", &self.host).finish()
+        let sizes = [("side", self.side_width), ("detail", self.detail_height)];
+        form_urlencoded::Serializer::new(String::new())
+            .extend_pairs([("v", "1"), ("host", &self.host)])
+            .extend_pairs(self.history.iter().map(|query| ("query", query)))
+            .extend_pairs(sizes.into_iter().filter_map(|(key, size)| Some((key, size?.to_string()))))
+            .finish()
     }
 }
 
@@ -24,8 +43,17 @@ mod tests {
 
     #[test]
     fn frozen_version_1_settings_open() {
-        let settings = Settings { host: "https://logs.example/a&b/".to_owned() };
-        assert_eq!(Settings::parse("v=1&host=https%3A%2F%2Flogs.example%2Fa%26b%2F"), settings);
+        let host = "https://logs.example/a&b/".to_owned();
+        let settings = Settings {
+            host,
+            history: vec!["a=1".to_owned(), "b".to_owned()],
+            side_width: Some(300),
+            detail_height: Some(90),
+        };
+        assert_eq!(
+            Settings::parse("v=1&host=https%3A%2F%2Flogs.example%2Fa%26b%2F&query=a%3D1&query=b&side=300&detail=90"),
+            settings
+        );
         assert_eq!(Settings::parse(&settings.stored()), settings);
     }
 }

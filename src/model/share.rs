@@ -25,12 +25,14 @@ pub enum Product {
     Page(Extent),
     Markdown(Extent),
     Text(Extent),
+    /// The first screen, as Markdown.
+    Summary,
 }
 
 impl Product {
     pub fn extent(self) -> Option<Extent> {
         match self {
-            Self::Pointer => None,
+            Self::Pointer | Self::Summary => None,
             Self::Link(extent) | Self::Page(extent) | Self::Markdown(extent) | Self::Text(extent) => Some(extent),
         }
     }

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, fmt, num::ParseIntError, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{LevelClass, LineNo, Millis};
+use crate::{LevelClass, LineNo, Mark, Millis};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct View {
@@ -13,9 +13,125 @@ pub struct View {
     pub folds: Folds,
     /// Every line as it was written, with no sections or folds.
     pub raw: bool,
+    /// The query in the box.
     pub search: String,
+    /// It hides the lines that it does not find.
+    pub is_filtering: bool,
+    /// How many lines to show on each side of those that queries let through.
+    pub context: u8,
+    /// Lines that are shown whatever the filters say.
+    pub expanded: BTreeSet<(LineNo, LineNo)>,
+    /// Each is text or a `/regex/`, and has a colour.
+    pub highlights: Vec<String>,
+    /// The keys of the fields that have columns.
+    pub columns: Vec<String>,
+    /// In order.
+    pub marks: Vec<Mark>,
+    pub times: TimeMode,
+    pub wrap: bool,
     /// The first and last of the lines that the reader has pointed at.
     pub selection: Option<(LineNo, LineNo)>,
+}
+
+impl View {
+    /// The queries that a line must pass.
+    pub fn sieves(&self) -> impl Iterator<Item = (Criterion, &String)> {
+        let in_box = (self.is_filtering && !self.search.trim().is_empty()).then_some((Criterion::Search, &self.search));
+        (0..).map(Criterion::Query).zip(&self.filter.queries).chain(in_box)
+    }
+
+    pub fn is_filtered(&self) -> bool {
+        !self.filter.is_empty() || self.sieves().next().is_some()
+    }
+
+    /// Whether it picks lines out, as opposed to only hiding noise.
+    pub fn picks_lines(&self) -> bool {
+        self.criteria().iter().any(|criterion| !matches!(criterion, Criterion::HideLike(_)))
+    }
+
+    /// The filters that are in force.
+    pub fn criteria(&self) -> Vec<Criterion> {
+        let Filter { levels, only_like, hide_like, time, lines, section, .. } = &self.filter;
+        let single = [
+            (!levels.is_empty()).then_some(Criterion::Levels),
+            time.map(|_| Criterion::Time),
+            only_like.map(|_| Criterion::OnlyLike),
+            lines.map(|_| Criterion::Lines),
+            section.map(|_| Criterion::Section),
+        ];
+        let hidden = hide_like.iter().copied().map(Criterion::HideLike);
+        single.into_iter().flatten().chain(hidden).chain(self.sieves().map(|sieve| sieve.0)).collect()
+    }
+
+    pub fn remove(&mut self, criterion: Criterion) {
+        let filter = &mut self.filter;
+        match criterion {
+            Criterion::Levels => filter.levels.clear(),
+            Criterion::Time => filter.time = None,
+            Criterion::OnlyLike => filter.stop_only_like(),
+            Criterion::Lines => filter.lines = None,
+            Criterion::Section => filter.section = None,
+            Criterion::HideLike(line) => _ = filter.hide_like.remove(&line),
+            Criterion::Query(at) => _ = (at < filter.queries.len()).then(|| filter.queries.remove(at)),
+            Criterion::Search => self.is_filtering = false,
+        }
+    }
+
+    pub fn clear_filters(&mut self) {
+        (self.filter, self.is_filtering) = (Filter::default(), false);
+        self.expanded.clear();
+    }
+}
+
+/// One filter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Criterion {
+    Levels,
+    Time,
+    OnlyLike,
+    Lines,
+    Section,
+    HideLike(LineNo),
+    Query(usize),
+    /// The query in the box.
+    Search,
+}
+
+/// How the rows give their times.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum TimeMode {
+    /// As written where the zone is unknown.
+    #[default]
+    Utc,
+    Written,
+    Local,
+    FromPrevious,
+    From(LineNo),
+}
+
+impl TimeMode {
+    const NAMED: [(&str, Self); 4] =
+        [("", Self::Utc), ("written", Self::Written), ("local", Self::Local), ("previous", Self::FromPrevious)];
+}
+
+impl fmt::Display for TimeMode {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::From(line) => write!(out, "{line}"),
+            mode => Self::NAMED.iter().filter(|named| named.1 == *mode).try_for_each(|named| out.write_str(named.0)),
+        }
+    }
+}
+
+impl FromStr for TimeMode {
+    type Err = ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, ParseIntError> {
+        Self::NAMED
+            .iter()
+            .find(|named| named.0 == text)
+            .map_or_else(|| text.parse().map(Self::From), |named| Ok(named.1))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +147,8 @@ pub struct Filter {
     pub lines: Option<(LineNo, LineNo)>,
     /// Show only this section, in all of its stretches if it is interleaved with others.
     pub section: Option<RowKey>,
+    /// Show only what all of these find.
+    pub queries: Vec<String>,
 }
 
 impl Filter {
@@ -39,8 +157,25 @@ impl Filter {
     }
 
     pub fn show_only_like(&mut self, line: LineNo) {
+        if self.only_like != Some(line) {
+            self.stop_only_like();
+        }
         self.hide_like.remove(&line);
         self.only_like = Some(line);
+    }
+
+    /// A query for a part of the pattern's messages goes with it.
+    pub fn stop_only_like(&mut self) {
+        self.only_like = None;
+        self.queries.retain(|query| !query.trim_start_matches('-').starts_with('$'));
+    }
+
+    /// Adds it, or removes it if it is there.
+    pub fn toggle_query(&mut self, query: String) {
+        match self.queries.iter().position(|known| *known == query) {
+            Some(at) => _ = self.queries.remove(at),
+            None => self.queries.push(query),
+        }
     }
 
     pub fn toggle_hide_like(&mut self, line: LineNo) {
@@ -48,15 +183,6 @@ impl Filter {
         if !self.hide_like.remove(&line) {
             self.hide_like.insert(line);
         }
-    }
-
-    /// Whether it picks lines out, as opposed to only hiding noise.
-    pub fn picks_lines(&self) -> bool {
-        !self.levels.is_empty()
-            || self.only_like.is_some()
-            || self.time.is_some()
-            || self.lines.is_some()
-            || self.section.is_some()
     }
 }
 

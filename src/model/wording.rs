@@ -53,6 +53,16 @@ pub fn duration(millis: Millis) -> String {
     }
 }
 
+/// `+0.042`, `-3:07.500`, `+26:00:05`
+pub fn offset(millis: Millis) -> String {
+    let (sign, seconds) = (if millis < 0 { '-' } else { '+' }, millis.abs() / 1000);
+    match seconds {
+        0..60 => format!("{sign}{seconds}{}", fraction(millis.abs())),
+        60..3600 => format!("{sign}{}:{:02}{}", seconds / 60, seconds % 60, fraction(millis.abs())),
+        _ => format!("{sign}{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60),
+    }
+}
+
 /// One decimal below ten, none above.
 fn short_decimal(value: u64, unit: u64) -> String {
     match (value * 10 + unit / 2) / unit {
@@ -76,7 +86,19 @@ pub fn fold_size(kind: FoldKind, rounds: Option<u32>, counts: &LevelCounts, patt
         (FoldKind::Continuation { .. }, _) => ("continued, ".to_owned(), count(lines, "line")),
         _ if patterns == 1 => (String::new(), format!("×{}", number(counts.records()))),
         (FoldKind::Cycle { length }, Some(rounds)) => (format!("{length} lines "), format!("×{}", number(rounds))),
+        (FoldKind::Rounds { shortest, longest }, Some(rounds)) => {
+            let least = if shortest < longest { format!("{shortest} to ") } else { String::new() };
+            (format!("{least}{longest} lines "), format!("×{}", number(rounds)))
+        }
         _ => (format!("{patterns} patterns in "), count(lines, "line")),
+    }
+}
+
+/// `1 difference from line 40`
+pub fn comparison(earlier: u32, differences: u32) -> String {
+    match differences {
+        0 => format!("same as line {earlier}"),
+        _ => format!("{} from line {earlier}", count(differences, "difference")),
     }
 }
 
@@ -150,6 +172,11 @@ mod tests {
         let expected =
             ["0 ms", "107 ms", "1 s", "1.5 s", "8 s", "23 s", "1 min", "19 min 56 s", "18 h 44 min", "2 d 7 h"];
         assert_eq!(written, expected);
+    }
+
+    #[test]
+    fn offsets_have_a_sign_and_as_many_units_as_they_need() {
+        assert_eq!([42, -187_500, 93_605_000].map(offset), ["+0.042", "-3:07.500", "+26:00:05"]);
     }
 
     #[test]

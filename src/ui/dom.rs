@@ -31,7 +31,27 @@ pub fn mark_when_drawn(name: &'static str) {
 
 pub fn is_typing(event: &Event) -> bool {
     let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-    target.is_some_and(|target| target.matches("input:not([type=file]), textarea").unwrap_or(false))
+    target.is_some_and(|target| target.matches("input:not([type=file]), textarea, select").unwrap_or(false))
+}
+
+/// Scrolls no more than it takes, once the changes made so far are drawn.
+pub fn bring_into_sight(element: &Element) {
+    let (element, options) = (element.clone(), web_sys::ScrollIntoViewOptions::new());
+    options.set_block(web_sys::ScrollLogicalPosition::Nearest);
+    request_animation_frame(move || element.scroll_into_view_with_scroll_into_view_options(&options));
+}
+
+pub fn has_dialog() -> bool {
+    document().query_selector("dialog[open]").is_ok_and(|open| open.is_some())
+}
+
+pub fn is_anything_focused() -> bool {
+    document().active_element().is_some_and(|focused| focused.tag_name() != "BODY")
+}
+
+pub fn focus_rows() {
+    let rows = document().query_selector("[role=grid]").ok().flatten();
+    rows.and_then(|rows| rows.dyn_into::<web_sys::HtmlElement>().ok()).map(|rows| rows.focus());
 }
 
 /// A click that ends a text selection is not meant as a click.

@@ -79,7 +79,7 @@ test("the command's link and file open as the page's do, masked alike", async ({
     });
   await viewer.open(log, "oven.log");
   const link = run("link", "--base", site).trim();
-  expect(link).toBe(await viewer.link());
+  expect(link).toBe((await viewer.link()).replace(/&at=\w+/, ""));
   writeFileSync(info.outputPath("log.html"), run("html"));
   const fromFile = await recipient(pathToFileURL(info.outputPath("log.html")).href);
   await expect(fromFile.line(1)).toContainText("password=MASKED-1");

@@ -82,7 +82,7 @@ test("a long read shows rows and progress, can be cancelled, and can be taken up
 
 test("markup in a log and in its name stays text", async ({ viewer, page }) => {
   const markup = "<img src=//elsewhere.invalid/x onerror=document.title=1><script>1</script>";
-  await viewer.open(`[It] ${markup}\n${lines(6, (n) => logfmt(n, "warn", markup))}${markup}\n`, `${markup}.log`);
+  await viewer.open(`[It] ${markup}\n${lines(6, (n) => logfmt(n, "warn", markup))}${logfmt(7, "info", markup)}`, `${markup}.log`);
   await viewer.line(8).locator(".message").click();
   for (const place of ["h1", ".entry", ".bar", ".row.section", ".row.fold", ".row.line", ".detail pre"]) {
     await expect(page.locator(place).first()).toContainText(markup);

@@ -1,17 +1,22 @@
 //! Runs the analyses in order, a short step at a time, and gathers what they find.
 
+mod closeup;
 mod remarks;
 
 use std::cell::RefCell;
 
-use logpleat_model::{Chart, FoldKind, LineNo, Overview, Pattern, Section, Span, Timeline, TimelineRequest};
+use logpleat_model::{
+    Chart, Finding, LineNo, Overview, Pattern, Section, SectionKind, Span, Timeline, TimelineRequest, wording,
+};
 
+use self::closeup::Closeup;
 use crate::{
-    dialect::{Draft, Found},
+    dialect::Found,
+    finding::{Inquiry, Scene},
     index::Index,
     outline,
-    pattern::{self, Fold, FoldFinder, Patterns},
-    phase::{self, Lane, StateFinder},
+    pattern::{self, Fold, FoldFinder, PatternId, Patterns},
+    phase::{self, EventFinder, Lane, Operations, StateFinder, Transitions},
     source::ReadError,
     timeline::{self, Charter, Course},
 };
@@ -19,6 +24,7 @@ use crate::{
 /// Each of these takes a few milliseconds.
 const COLUMN_STEP_LINES: u32 = 100_000;
 const READING_STEP_LINES: u32 = 10_000;
+const MAX_RARE_PATTERNS: usize = 500;
 
 #[derive(Debug, Default)]
 pub struct Analysis {
@@ -29,6 +35,11 @@ pub struct Analysis {
     pub traces: Vec<Fold>,
     /// In order, the markers that have no row outside raw mode.
     pub hidden: Vec<LineNo>,
+    /// In order, the lines that keep their rows when the fold around them is closed.
+    pub kept: Vec<LineNo>,
+    lanes: Vec<Lane>,
+    operations: Vec<Operations>,
+    transitions: Transitions,
     pub spans: Vec<Span>,
     charts: Vec<Chart>,
     pub overview: Overview,
@@ -47,8 +58,12 @@ impl Analysis {
 enum Stage {
     Patterns,
     States(StateFinder),
-    Folds(FoldFinder, Vec<Lane>),
+    Events(Box<EventFinder>),
+    /// With whether the outline is final.
+    Folds(FoldFinder, bool),
+    Closeup(Closeup),
     Charts(Box<Charter>),
+    Findings(Inquiry, Vec<Course>),
 }
 
 pub struct Analyser {
@@ -64,40 +79,26 @@ impl Analyser {
     /// Gives the analysis with its last step. After an error it can go on, without what it could not read.
     pub fn step(&mut self, index: &Index) -> Result<Option<Analysis>, ReadError> {
         let found = &mut self.found;
-        match &mut self.stage {
-            Stage::Patterns => {
-                found.patterns = Patterns::of(&index.shapes);
-                self.stage = Stage::States(StateFinder::new(index));
+        let has_ended = match &mut self.stage {
+            Stage::Patterns => Ok(true),
+            Stage::States(finder) => finder.step(index, READING_STEP_LINES),
+            Stage::Events(finder) => finder.step(index, READING_STEP_LINES),
+            Stage::Folds(finder, _) => Ok(finder.step(index, &found.patterns, COLUMN_STEP_LINES)),
+            Stage::Closeup(closeup) => closeup.step(index, &found.patterns, &mut found.folds, READING_STEP_LINES),
+            Stage::Charts(charter) => Ok(charter.step(index, &found.patterns, COLUMN_STEP_LINES)),
+            Stage::Findings(inquiry, courses) => {
+                let findings = inquiry.step(&found.scene(index, courses));
+                Ok(findings.map(|findings| found.overview.findings = findings).is_some())
             }
-            Stage::States(finder) => match finder.step(index, READING_STEP_LINES) {
-                Ok(false) => {}
-                ended => {
-                    let lanes = if ended.is_ok() { finder.lanes(index) } else { Vec::new() };
-                    found.outline(index, &lanes);
-                    self.stage = Stage::Folds(FoldFinder::new(index, borders(index, found.sections())), lanes);
-                    ended?;
-                }
-            },
-            Stage::Folds(finder, lanes) => {
-                if finder.step(index, &found.patterns, COLUMN_STEP_LINES) {
-                    found.folds = std::mem::take(&mut finder.folds);
-                    found.add_regimes(index, lanes);
-                    found.traces = pattern::traces::find(index, &borders(index, found.sections()));
-                    found.spans = timeline::spans(index, found.sections(), lanes);
-                    self.stage =
-                        Stage::Charts(Box::new(Charter::new(index, &found.patterns, &found.spans, found.sections())));
-                }
-            }
-            Stage::Charts(charter) => {
-                if charter.step(index, &found.patterns, COLUMN_STEP_LINES) {
-                    found.describe(index, &charter.courses);
-                    found.charts = charter.charts();
-                    found.overview.timeline = found.timeline(index, &TimelineRequest::default());
-                    return Ok(Some(std::mem::take(found)));
-                }
-            }
+        };
+        if matches!(has_ended, Ok(false)) {
+            return Ok(None);
         }
-        Ok(None)
+        match found.conclude(index, std::mem::replace(&mut self.stage, Stage::Patterns)) {
+            Some(next) => self.stage = next,
+            None => return Ok(Some(std::mem::take(found))),
+        }
+        has_ended.map(|_| None)
     }
 }
 
@@ -110,16 +111,102 @@ fn borders(index: &Index, sections: &[Section]) -> Vec<u32> {
 }
 
 impl Analysis {
+    /// Takes in what a stage has found, and gives the next.
+    fn conclude(&mut self, index: &Index, stage: Stage) -> Option<Stage> {
+        let find_folds =
+            |found: &Self, is_final| Stage::Folds(FoldFinder::new(index, borders(index, found.sections())), is_final);
+        Some(match stage {
+            Stage::Patterns => {
+                self.patterns = Patterns::of(&index.shapes);
+                Stage::States(StateFinder::new(index))
+            }
+            Stage::States(finder) => {
+                self.lanes = finder.lanes(index);
+                Stage::Events(Box::new(EventFinder::new(index)))
+            }
+            Stage::Events(finder) => {
+                let remark = |line| format!("beginnings and ends paired up to line {}", wording::number(line));
+                self.overview.remarks.extend(finder.stopped_at(index).map(remark));
+                (self.operations, self.transitions) = finder.finish(index, &self.patterns);
+                self.lanes.extend(self.transitions.lanes(index));
+                self.outline(index);
+                find_folds(self, self.sections().iter().any(|section| section.kind != SectionKind::Surround))
+            }
+            Stage::Folds(finder, is_final) => {
+                self.folds = finder.folds;
+                if !is_final && self.outline_by_time(index) {
+                    find_folds(self, true)
+                } else {
+                    Stage::Closeup(Closeup::default())
+                }
+            }
+            Stage::Closeup(closeup) => {
+                self.keep(closeup.kept);
+                self.find_traces(index);
+                self.spans = timeline::spans(index, self.sections(), &self.lanes, &self.operations);
+                Stage::Charts(Box::new(Charter::new(index, &self.patterns, &self.spans, self.sections())))
+            }
+            Stage::Charts(charter) => {
+                self.describe(index, &charter.courses);
+                self.charts = charter.charts();
+                self.overview.timeline = self.timeline(index, &TimelineRequest::default());
+                Stage::Findings(Inquiry::default(), charter.courses)
+            }
+            Stage::Findings(..) => {
+                self.keep(self.overview.findings.iter().map(Finding::line).collect::<Vec<_>>());
+                return None;
+            }
+        })
+    }
+
+    fn scene<'a>(&'a self, index: &'a Index, courses: &'a [Course]) -> Scene<'a> {
+        let Self { patterns, hidden, folds, traces, lanes, operations, transitions, .. } = self;
+        let (reader, sections, times) = (RefCell::new(index.reader()), self.sections(), index.columns.total().times);
+        Scene {
+            index,
+            reader,
+            patterns,
+            courses,
+            sections,
+            hidden,
+            folds,
+            traces,
+            lanes,
+            operations,
+            transitions,
+            times,
+        }
+    }
+
+    fn keep(&mut self, lines: impl IntoIterator<Item = LineNo>) {
+        self.kept.extend(lines);
+        self.kept.sort_unstable();
+        self.kept.dedup();
+    }
+
+    /// A document inside a record is folded as a document, and the rest of the record around it.
+    fn find_traces(&mut self, index: &Index) {
+        let documents = || self.folds.iter().filter(|fold| fold.is_document());
+        let mut borders = borders(index, self.sections());
+        borders.extend(self.folds.iter().flat_map(|fold| [fold.start, fold.end + 1]));
+        borders.sort_unstable();
+        let mut documents = documents().peekable();
+        let is_outside = |trace: &Fold| {
+            while documents.next_if(|document| document.end < trace.start).is_some() {}
+            documents.peek().is_none_or(|document| document.start > trace.start)
+        };
+        self.traces = pattern::traces::find(index, &borders).into_iter().filter(is_outside).collect();
+    }
+
     /// A tool's markers say most. Then come phases, headings and restarts.
-    fn outline(&mut self, index: &Index, lanes: &[Lane]) {
+    fn outline(&mut self, index: &Index) {
         let lines = RefCell::new(index.reader());
         let Found { mut drafts, mut hidden } = index.markers.sections(&lines);
-        let others: [&dyn Fn() -> Vec<Draft>; 3] =
-            [&|| phase::sections(lanes, index), &|| index.markers.plain_sections(&lines), &|| {
-                outline::breaks::restarts(index, &self.patterns)
-            }];
         if drafts.is_empty() {
-            drafts = others.iter().map(|find| find()).find(|drafts| !drafts.is_empty()).unwrap_or_default();
+            drafts = phase::sections(&self.lanes, index);
+        }
+        if drafts.is_empty() {
+            drafts = outline::breaks::headings_or_restarts(index.markers.plain_sections(&lines), index, &self.patterns);
         }
         let sections = outline::build(drafts, index);
         // A section's own first line must stay, because its header stands for it.
@@ -129,42 +216,48 @@ impl Analysis {
             (hidden, outline::first_failure(&sections), sections);
     }
 
-    /// Regimes begin and end with folds, so the folds stand as they are.
-    fn add_regimes(&mut self, index: &Index, lanes: &mut Vec<Lane>) {
-        if self.sections().iter().all(|section| section.kind == logpleat_model::SectionKind::Surround) {
-            lanes.extend(phase::regimes(index, &self.patterns, &self.folds));
-            let drafts = Some(phase::sections(lanes, index)).filter(|drafts| !drafts.is_empty());
-            self.overview.sections = outline::build(
-                drafts.unwrap_or_else(|| outline::breaks::by_time(index, &self.patterns, &self.folds)),
-                index,
-            );
-        }
+    /// Regimes begin and end with folds. Failing those, other sections may cut through some: it says whether they do.
+    fn outline_by_time(&mut self, index: &Index) -> bool {
+        self.lanes.extend(phase::regimes(index, &self.patterns, &self.folds));
+        let drafts = Some(phase::sections(&self.lanes, index)).filter(|drafts| !drafts.is_empty());
+        self.overview.sections =
+            outline::build(drafts.unwrap_or_else(|| outline::breaks::by_time(index, &self.patterns)), index);
+        let is_cut = |border: &LineNo| {
+            self.folds[..self.folds.partition_point(|fold| fold.start < *border)]
+                .last()
+                .is_some_and(|fold| fold.end >= *border)
+        };
+        borders(index, self.sections()).iter().any(is_cut)
     }
 
     fn describe(&mut self, index: &Index, courses: &[Course]) {
         let in_documents = self.lines_in_documents(index);
-        let is_listed = |&(id, pattern): &(usize, &pattern::Pattern)| {
-            pattern.count > in_documents[id].max(1)
-                && pattern.template(&index.shapes, "").contains(char::is_alphanumeric)
+        let has_words = |&(id, pattern): &(PatternId, &pattern::Pattern)| {
+            pattern.count > in_documents[id as usize]
+                && self.patterns.template(id, &index.shapes, "").contains(char::is_alphanumeric)
         };
-        let listed = || self.patterns.all.iter().enumerate().filter(is_listed);
-        let describe = |(id, pattern): (usize, &pattern::Pattern)| {
-            let course = courses.get(id)?;
-            let pattern::Pattern { level, count, first, last, .. } = *pattern;
-            let (times, rhythm, sparkline) = (course.beats.times(), course.beats.rhythm(), course.sparkline.to_vec());
-            Some(Pattern {
-                example: pattern.example(&index.shapes),
+        let describe = |(id, pattern): (PatternId, &pattern::Pattern)| {
+            let (pattern::Pattern { level, count, first, last, .. }, course) = (*pattern, courses.get(id as usize));
+            Pattern {
+                example: self.patterns.example(id, &index.shapes),
                 level,
                 count,
                 first,
                 last,
-                times,
-                rhythm,
-                sparkline,
-            })
+                times: course.and_then(|course| course.beats.times()),
+                rhythm: course.and_then(|course| course.beats.rhythm()),
+                sparkline: course.map(|course| course.sparkline.to_vec()).unwrap_or_default(),
+            }
         };
-        self.overview.patterns = listed().map_while(describe).collect();
-        self.overview.repeating_patterns = listed().count() as u32;
+        let is_frequent =
+            |&(id, pattern): &(PatternId, &pattern::Pattern)| pattern.count > 1 && (id as usize) < courses.len();
+        let mut rare: Vec<_> = self.patterns.iter().filter(|pattern| !is_frequent(pattern)).collect();
+        rare.sort_by_key(|(_, pattern)| (pattern.count, std::cmp::Reverse(pattern.level)));
+        self.overview.rare_patterns =
+            rare.into_iter().filter(has_words).take(MAX_RARE_PATTERNS).map(describe).collect();
+        self.overview.patterns = self.patterns.iter().filter(is_frequent).filter(has_words).map(describe).collect();
+        self.overview.repeating_patterns =
+            self.patterns.iter().filter(|(_, pattern)| pattern.count > 1).filter(has_words).count() as u32;
         self.overview.common_fields = pattern::common_fields(&index.shapes);
         remarks::describe(index, &mut self.overview);
     }
@@ -172,7 +265,7 @@ impl Analysis {
     /// By pattern.
     fn lines_in_documents(&self, index: &Index) -> Vec<u32> {
         let mut counts = vec![0; self.patterns.all.len()];
-        let documents = self.folds.iter().filter(|fold| fold.kind == FoldKind::Document);
+        let documents = self.folds.iter().filter(|fold| fold.is_document());
         let lines = documents.flat_map(|fold| fold.start..=fold.end);
         lines.filter_map(|line| self.patterns.of_line(index, line)).for_each(|id| counts[id as usize] += 1);
         counts

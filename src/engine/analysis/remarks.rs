@@ -14,7 +14,7 @@ pub fn describe(index: &Index, overview: &mut Overview) {
     overview.formats.sort_by_key(|format| std::cmp::Reverse(format.1));
     overview.detected = detected(index);
     overview.other_date_order = index.profile.timing.other_order;
-    overview.remarks = remarks(index, overview);
+    overview.remarks.splice(0..0, remarks(index, overview));
 
     let shortfall = index.text.source.shortfall().map(|shortfall| shortfall + " What could be read is shown.");
     let order = index.profile.parser.dates.order.name();

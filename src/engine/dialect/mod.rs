@@ -1,17 +1,6 @@
 //! Section markers. During the scan a dialect picks out candidate lines, knowing nothing of their neighbours. Later it
 //! turns them into sections, if the log gives it enough evidence.
 
-/// The groups of a regular expression in a text, with an empty string for one that took no part.
-macro_rules! groups {
-    ($text:expr, $pattern:expr) => {{
-        static REGEX: std::sync::LazyLock<regex_lite::Regex> =
-            std::sync::LazyLock::new(|| regex_lite::Regex::new($pattern).expect("a fixed pattern"));
-        REGEX
-            .captures($text)
-            .map(|found| std::array::from_fn(|at| found.get(at + 1).map_or("", |group| group.as_str())))
-    }};
-}
-
 mod build;
 mod ci;
 mod draft;
@@ -21,7 +10,7 @@ mod tree;
 
 use std::sync::LazyLock;
 
-use logpleat_model::{LineNo, Millis};
+use logpleat_model::{LineNo, Millis, quantity};
 
 pub use draft::Draft;
 use tree::Tree;
@@ -194,24 +183,9 @@ pub struct Found {
 
 /// `1h2m3.5s`, `1m 14s`, `0.25 seconds`, `40ms`
 pub fn duration(text: &str) -> Option<Millis> {
-    let (mut rest, mut millis) = (text.trim(), 0.0);
-    while !rest.is_empty() {
-        let (number, after) = rest.split_at(rest.find(char::is_alphabetic)?);
-        let (unit, after) =
-            after.split_at(after.find(|character: char| !character.is_alphabetic()).unwrap_or(after.len()));
-        let scale = match unit {
-            "ms" => 1.0,
-            "s" | "sec" | "seconds" => 1e3,
-            "m" | "min" => 6e4,
-            "h" => 3.6e6,
-            _ => return None,
-        };
-        millis +=
-            number.trim().parse::<f64>().ok().filter(|_| number.starts_with(|first: char| first.is_ascii_digit()))?
-                * scale;
-        rest = after.trim_start();
-    }
-    (!text.trim().is_empty() && millis < 1e12).then_some(millis.round() as Millis)
+    quantity(text)
+        .filter(|millis| (0.0..1e12).contains(millis) && text.trim_end().ends_with(['s', 'c', 'm', 'n', 'h']))
+        .map(|millis| millis.round() as Millis)
 }
 
 fn seconds(text: &str) -> Option<Millis> {

@@ -11,14 +11,13 @@ const BLOCK_LINES: usize = 4096;
 
 /// A line's shape in the low bits, then its level, its kind and flags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Traits(u32);
+pub struct Traits(u32);
 
 impl Traits {
     const SHAPE: u32 = (1 << Self::LEVEL_AT) - 1;
     const LEVEL_AT: u32 = 18;
     const KIND_AT: u32 = 21;
     const DISGUISED: u32 = 1 << 25;
-    const HAS_FIELDS: u32 = 1 << 26;
     const HAS_HEADER: u32 = 1 << 27;
     const NEW_SOURCE: u32 = 1 << 28;
     const CONTINUES: u32 = 1 << 29;
@@ -26,10 +25,34 @@ impl Traits {
     /// A line that an excerpt leaves out: blank, with no level and no bytes.
     const ABSENT: Self = Self(Self::SHAPE | 7 << Self::LEVEL_AT | 1 << 31);
 
+    fn has(self, flag: u32) -> bool {
+        self.0 & flag != 0
+    }
+
+    pub fn level(self) -> Option<Level> {
+        Level::ALL.get((self.0 >> Self::LEVEL_AT & 7) as usize).copied()
+    }
+
+    /// `None` for a blank line.
+    pub fn shape(self) -> Option<ShapeId> {
+        Some(self.0 & Self::SHAPE).filter(|&shape| shape != Self::SHAPE)
+    }
+
+    pub fn continues(self) -> bool {
+        self.has(Self::CONTINUES)
+    }
+
+    pub fn is_joined(self) -> bool {
+        self.has(Self::JOINED)
+    }
+
+    pub fn is_absent(self) -> bool {
+        self == Self::ABSENT
+    }
+
     fn of(line: &ScannedLine, has_new_source: bool) -> Self {
         let flags = [
             (line.disguised, Self::DISGUISED),
-            (line.has_fields, Self::HAS_FIELDS),
             (line.has_header, Self::HAS_HEADER),
             (has_new_source, Self::NEW_SOURCE),
             (line.is_joined, Self::CONTINUES | Self::JOINED),
@@ -190,9 +213,9 @@ impl Columns {
         (&self.blocks[index / BLOCK_LINES], index % BLOCK_LINES)
     }
 
-    fn traits(&self, line: LineNo) -> u32 {
+    pub fn traits(&self, line: LineNo) -> Traits {
         let (block, index) = self.locate(line);
-        block.traits.get(index).unwrap_or(&Traits::ABSENT).0
+        block.traits.get(index).copied().unwrap_or(Traits::ABSENT)
     }
 
     /// Where a line starts; for the one after the last, where that ends.
@@ -202,6 +225,20 @@ impl Columns {
         }
         let (block, index) = self.locate(line);
         block.base_offset + block.offsets.get(index).unwrap_or(0) as u64
+    }
+
+    /// The last of `lines` that starts at or before `offset`, or else the first of them.
+    pub fn line_at(&self, offset: u64, lines: RangeInclusive<LineNo>) -> LineNo {
+        let (mut low, mut high) = lines.into_inner();
+        // What is looked for is often the very next line.
+        if low == high || self.offset(low + 1) > offset {
+            return low;
+        }
+        while low < high {
+            let middle = low + (high - low).div_ceil(2);
+            if self.offset(middle) <= offset { low = middle } else { high = middle - 1 }
+        }
+        low
     }
 
     /// A line's bytes, with its line end.
@@ -215,40 +252,46 @@ impl Columns {
     }
 
     pub fn level(&self, line: LineNo) -> Option<Level> {
-        Level::ALL.get((self.traits(line) >> Traits::LEVEL_AT & 7) as usize).copied()
+        self.traits(line).level()
     }
 
     /// `None` for a blank line.
     pub fn shape(&self, line: LineNo) -> Option<ShapeId> {
-        Some(self.traits(line) & Traits::SHAPE).filter(|&shape| shape != Traits::SHAPE)
+        self.traits(line).shape()
+    }
+
+    /// `None` also for a line that continues a record.
+    pub fn record_shape(&self, line: LineNo) -> Option<ShapeId> {
+        let traits = self.traits(line);
+        traits.shape().filter(|_| !traits.continues())
     }
 
     /// Whether the line reads differently from its bytes.
     pub fn is_disguised(&self, line: LineNo) -> bool {
-        self.traits(line) & Traits::DISGUISED != 0
+        self.traits(line).has(Traits::DISGUISED)
     }
 
     pub fn kind(&self, line: LineNo) -> Kind {
-        Kind::ALL[(self.traits(line) >> Traits::KIND_AT & 15) as usize]
+        Kind::ALL[(self.traits(line).0 >> Traits::KIND_AT & 15) as usize]
     }
 
     pub fn has_header(&self, line: LineNo) -> bool {
-        self.traits(line) & Traits::HAS_HEADER != 0
+        self.traits(line).has(Traits::HAS_HEADER)
     }
 
     /// Whether it is from another pod, unit or the like than the line before.
     pub fn has_new_source(&self, line: LineNo) -> bool {
-        self.traits(line) & Traits::NEW_SOURCE != 0
+        self.traits(line).has(Traits::NEW_SOURCE)
     }
 
     /// Whether it belongs to the record of the line before. False past the end.
     pub fn continues(&self, line: LineNo) -> bool {
-        line <= self.len && self.traits(line) & Traits::CONTINUES != 0
+        line <= self.len && self.traits(line).has(Traits::CONTINUES)
     }
 
     /// Whether it is a piece of the line before, and has no row of its own. False past the end.
     pub fn is_joined(&self, line: LineNo) -> bool {
-        line <= self.len && self.traits(line) & Traits::JOINED != 0
+        line <= self.len && self.traits(line).has(Traits::JOINED)
     }
 
     /// The last of a line's pieces, or the line itself.
@@ -265,11 +308,7 @@ impl Columns {
     }
 
     pub fn is_absent(&self, line: LineNo) -> bool {
-        self.traits(line) == Traits::ABSENT.0
-    }
-
-    pub fn has_fields(&self, line: LineNo) -> bool {
-        self.traits(line) & Traits::HAS_FIELDS != 0
+        self.traits(line).is_absent()
     }
 
     pub fn stats(&self, lines: RangeInclusive<LineNo>) -> RangeStats {

@@ -23,7 +23,7 @@ pub use columns::{Columns, RangeStats};
 pub use profile::{OpenError, Profile};
 pub use reader::{PARSE_LIMIT, Reader};
 pub use records::Linker;
-pub use shape::{KeyUse, Nesting, Shape, ShapeId, Shapes, shaped_words};
+pub use shape::{KeyUse, Shape, ShapeId, Shapes, shaped_words};
 pub use unpack::{Text, unpack};
 
 use self::scan::Beyond;

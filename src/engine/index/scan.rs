@@ -44,7 +44,6 @@ pub struct ScannedLine {
     pub has_header: bool,
     /// It reads differently from its bytes, through colour codes, backslash escapes or invalid UTF-8.
     pub disguised: bool,
-    pub has_fields: bool,
     /// It is a piece of the line before.
     pub is_joined: bool,
 }
@@ -109,7 +108,7 @@ impl Scanner<'_> {
             tally.clock.precise_lines += u32::from(time.is_precise());
             tally.clock.day_known |= time.has_day();
             tally.yearless_lines += u32::from(matches!(time.day, Day::Yearless { .. }));
-            tally.zoneless_lines += u32::from(!time.zoned);
+            tally.zoneless_lines += u32::from(time.zone.is_none());
             tally.ordered_dates += u32::from(time.order != OrderUse::Unneeded);
             tally.contrary_dates += u32::from(time.order == OrderUse::Contradicted);
         }
@@ -133,7 +132,6 @@ impl Scanner<'_> {
             source: if record.source.is_empty() { 0 } else { xxh3_64(record.source.as_bytes()) as u32 },
             has_header: record.has_header(),
             disguised: !is_overlong && (has_escapes || line.is_disguised()),
-            has_fields: !is_overlong && !record.fields.is_empty(),
             is_joined: false,
         });
     }

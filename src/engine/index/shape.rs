@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::{
     record::Record,
     text::{
-        self, escapes,
+        self,
         words::{Word, words},
     },
 };
@@ -22,14 +22,6 @@ const MAX_WORDS: usize = 40;
 const MAX_MESSAGE_BYTES: usize = 1024;
 const MAX_FIELDS: usize = 64;
 const MAX_FIELD_BYTES: usize = 80;
-
-/// How a line changes the depth of a document that is printed line by line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Nesting {
-    Opens,
-    Closes,
-    Keeps,
-}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Shape {
@@ -59,15 +51,6 @@ impl Shape {
     pub fn constant_field(&self, field: usize) -> Option<u64> {
         let slot = self.slots[self.slots.len() - self.fields.len() + field];
         (self.varied_slots >> slot.0 & 1 == 0).then_some(slot.1)
-    }
-
-    pub fn nesting(&self) -> Nesting {
-        let text = self.example.trim();
-        match (text.starts_with(['}', ']']), text.ends_with(['{', '[']) && !self.clipped) {
-            (false, true) => Nesting::Opens,
-            (true, false) => Nesting::Closes,
-            _ => Nesting::Keeps,
-        }
     }
 
     fn overflow(&self) -> Self {
@@ -103,8 +86,7 @@ pub struct ShapeCollector {
 
 impl ShapeCollector {
     pub fn add(&mut self, record: &Record, line: LineNo) -> ShapeId {
-        let unescaped = record.message.text();
-        let message = if record.message.escaped { escapes::strip(&unescaped) } else { unescaped.as_ref().into() };
+        let message = record.plain_message();
         let shaped = self.mask(record, &message);
         let key = xxh3_64(&self.masked);
         let fields = &record.fields[..record.fields.len().min(MAX_FIELDS)];

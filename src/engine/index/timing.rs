@@ -94,10 +94,12 @@ fn runs_backwards(times: &[Stamp]) -> bool {
 
 /// Where lines with and without a zone take turns, the offset that makes them neighbours.
 fn shared_zone(times: &[Stamp], calendar: &Calendar) -> Option<i16> {
-    let turns = times.windows(2).filter(|pair| pair[0].zoned != pair[1].zoned && pair.iter().all(Stamp::has_day));
+    let turns = times
+        .windows(2)
+        .filter(|pair| pair[0].zone.is_some() != pair[1].zone.is_some() && pair.iter().all(Stamp::has_day));
     let mut votes: BTreeMap<Millis, usize> = BTreeMap::new();
     for pair in turns.clone() {
-        let east = (pair[0].millis(calendar) - pair[1].millis(calendar)) * if pair[0].zoned { -1 } else { 1 };
+        let east = (pair[0].millis(calendar) - pair[1].millis(calendar)) * if pair[0].zone.is_some() { -1 } else { 1 };
         let quarters = (east + QUARTER_HOUR / 2).div_euclid(QUARTER_HOUR);
         if (east - quarters * QUARTER_HOUR).abs() <= NEIGHBOURLY && quarters.abs() <= 14 * 4 {
             *votes.entry(quarters).or_default() += 1;

@@ -4,13 +4,9 @@ use std::cmp::Reverse;
 
 use logpleat_model::{LineNo, Millis, SectionKind, wording};
 
-use crate::{
-    dialect::Draft,
-    index::Index,
-    pattern::{Fold, Patterns},
-    text::shorten,
-};
+use crate::{dialect::Draft, index::Index, pattern::Patterns};
 
+pub const RESTART_TITLE: &str = "Restart ";
 /// A restart is the log's opening lines coming again, in order.
 const OPENING_RECORDS: usize = 3;
 const MIN_RUN_LINES: u32 = 15;
@@ -25,15 +21,25 @@ const SAMPLED_LINES: u32 = 2000;
 const ROUND_STEPS_IN_SECONDS: [Millis; 12] =
     [1, 10, 60, 300, 900, 1800, 3600, 21_600, 86_400, 604_800, 2_592_000, 31_536_000];
 
+/// Lines, and the titles of the parts that begin there.
+type Starts = Vec<(LineNo, String)>;
+
 /// From each start to the next.
-fn parts(starts: Vec<(LineNo, String)>, index: &Index) -> Vec<Draft> {
+fn parts(starts: Starts, index: &Index) -> Vec<Draft> {
     let ends = starts.iter().skip(1).map(|(start, _)| start - 1).chain([index.body().1]);
     let drafts =
         starts.iter().zip(ends).map(|((start, title), end)| Draft::new(SectionKind::Heading, title, *start, end));
     drafts.filter(|_| starts.len() > 1).collect()
 }
 
-pub fn restarts(index: &Index, patterns: &Patterns) -> Vec<Draft> {
+/// A banner that is the same each time says less than the restarts do.
+pub fn headings_or_restarts(headings: Vec<Draft>, index: &Index, patterns: &Patterns) -> Vec<Draft> {
+    let titles: foldhash::HashSet<&str> = headings.iter().map(|heading| heading.title.as_str()).collect();
+    let restarts = if titles.len() * 3 <= headings.len() { restarts(index, patterns) } else { Vec::new() };
+    if restarts.is_empty() { headings } else { restarts }
+}
+
+fn restarts(index: &Index, patterns: &Patterns) -> Vec<Draft> {
     let (first, last) = index.body();
     let pattern = |line: LineNo| patterns.of_line(index, line).filter(|_| index.columns.has_header(line));
     let opening = |from: LineNo| (from..=last).take(50).filter_map(pattern).take(OPENING_RECORDS).collect::<Vec<_>>();
@@ -41,7 +47,7 @@ pub fn restarts(index: &Index, patterns: &Patterns) -> Vec<Draft> {
     // The lines of a loop, or of a log cut from the middle of one, come again too, but far more often.
     let is_rare = |&id: &u32| (2..=MAX_RUNS.min((last - first) / MIN_RUN_LINES)).contains(&patterns.get(id).count);
     let says_so = |&id: &u32| {
-        let template = patterns.get(id).template(&index.shapes, "").to_ascii_lowercase();
+        let template = patterns.template(id, &index.shapes, "").to_ascii_lowercase();
         ["start", "version", "boot", "launch", "initiali", "enabled", "config"]
             .iter()
             .any(|word| template.contains(word))
@@ -49,32 +55,34 @@ pub fn restarts(index: &Index, patterns: &Patterns) -> Vec<Draft> {
     if opener.len() < OPENING_RECORDS || !is_rare(&opener[0]) || !opener.iter().any(says_so) {
         return Vec::new();
     }
-    let starts = (first..=last).filter(|&line| pattern(line) == Some(opener[0]) && opening(line)[..] == opener[..]);
+    let starts = (first..=last).filter(|&line| {
+        pattern(line) == Some(opener[0])
+            && opening(line).iter().zip(&opener).filter(|(one, other)| one == other).count() >= OPENING_RECORDS - 1
+    });
     let title = |(number, line): (usize, LineNo)| {
-        if number == 0 { (first, "First start".to_owned()) } else { (line, format!("Restart {number}")) }
+        if number == 0 { (first, "First start".to_owned()) } else { (line, format!("{RESTART_TITLE}{number}")) }
     };
     parts(starts.enumerate().map(title).collect(), index)
 }
 
-/// These are found after the folds, and start only between them.
-pub fn by_time(index: &Index, patterns: &Patterns, folds: &[Fold]) -> Vec<Draft> {
+pub fn by_time(index: &Index, patterns: &Patterns) -> Vec<Draft> {
     let ((first, last), columns) = (index.body(), &index.columns);
-    if last - first < LONG_LOG_LINES || !index.gaps.is_empty() {
+    let is_one_message = patterns.all.first().is_some_and(|pattern| pattern.count > (last - first) / 10 * 9);
+    if last - first < LONG_LOG_LINES || !index.gaps.is_empty() || is_one_message {
         return Vec::new();
     }
-    let mut starts = silences(index).or_else(|| round_times(index)).unwrap_or_else(|| {
+    let by_lines = || {
         let step = 10_u32.pow((last - first).ilog10()).max(LONG_LOG_LINES / 2);
-        (first..=last)
-            .step_by(step as usize)
-            .map(|line| (line, format!("From line {}", wording::number(line))))
-            .collect()
-    });
-    for (line, _) in starts.iter_mut().skip(1) {
-        let fold = folds[..folds.partition_point(|fold| fold.start < *line)].last().filter(|fold| fold.end >= *line);
-        *line = fold.map_or(columns.record_start(*line), |fold| fold.end + 1);
-    }
-    starts.dedup_by(|next, before| next.0 <= before.0 + MIN_RUN_LINES || next.0 + MIN_RUN_LINES > last);
-    let mut drafts = parts(starts, index);
+        let title = |line: LineNo| (line, format!("From line {}", wording::number(line)));
+        Some((first..=last).step_by(step as usize).map(title).collect())
+    };
+    let between_records = |mut starts: Starts| {
+        starts.iter_mut().for_each(|(line, _)| *line = columns.record_start(*line));
+        starts.dedup_by(|next, before| next.0 <= before.0 + MIN_RUN_LINES || next.0 + MIN_RUN_LINES > last);
+        Some(parts(starts, index)).filter(|drafts| !drafts.is_empty())
+    };
+    let ways: [&dyn Fn() -> Option<Starts>; 3] = [&|| silences(index), &|| round_times(index), &by_lines];
+    let mut drafts = ways.iter().find_map(|find| between_records(find()?)).unwrap_or_default();
     for draft in &mut drafts {
         let sample = (draft.start..=draft.end).step_by(((draft.end - draft.start) / SAMPLED_LINES + 1) as usize);
         let mut ids: Vec<u32> = sample.filter_map(|line| patterns.of_line(index, line)).collect();
@@ -83,19 +91,17 @@ pub fn by_time(index: &Index, patterns: &Patterns, folds: &[Fold]) -> Vec<Draft>
             .chunk_by(|one, next| one == next)
             .max_by_key(|same| same.len())
             .filter(|same| same.len() * 3 >= ids.len());
-        draft.title.extend(
-            commonest.map(|same| format!(": {}", shorten(&patterns.get(same[0]).template(&index.shapes, "…"), 60))),
-        );
+        draft.title.extend(commonest.map(|same| format!(": {}", patterns.title(same[0], &index.shapes, 60))));
     }
     drafts
 }
 
-fn timed_lines(index: &Index) -> impl Iterator<Item = (LineNo, Millis)> {
+pub fn timed_lines(index: &Index) -> impl Iterator<Item = (LineNo, Millis)> {
     let (first, last) = index.body();
     (first..=last).filter_map(|line| Some((line, index.columns.time(line)?)))
 }
 
-fn silences(index: &Index) -> Option<Vec<(LineNo, String)>> {
+fn silences(index: &Index) -> Option<Starts> {
     let (from, to) = index.columns.total().times?;
     let least = MIN_SILENCE
         .max(((to - from) / Millis::from(index.tally.clock.timed_lines.max(1)) * SILENCE_FACTOR).min((to - from) / 20));
@@ -109,7 +115,7 @@ fn silences(index: &Index) -> Option<Vec<(LineNo, String)>> {
     (!gaps.is_empty()).then(|| [(index.body().0, "Beginning".to_owned())].into_iter().chain(after).collect())
 }
 
-fn round_times(index: &Index) -> Option<Vec<(LineNo, String)>> {
+fn round_times(index: &Index) -> Option<Starts> {
     let (from, to) =
         index.columns.total().times.filter(|_| index.tally.clock.timed_lines >= index.columns.len() / 4)?;
     let step = ROUND_STEPS_IN_SECONDS

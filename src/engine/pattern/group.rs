@@ -3,59 +3,63 @@
 use std::{
     cmp::Reverse,
     hash::{BuildHasher, Hash},
+    ops::Range,
 };
 
 use foldhash::{HashMap, quality::FixedState};
 
-use super::{Pattern, PatternId, Patterns};
-use crate::index::{Shape, ShapeId, Shapes, shaped_words};
+use super::{
+    Parts, Pattern, PatternId, Patterns,
+    terms::{Token, terms},
+};
+use crate::{
+    index::{Shape, ShapeId, Shapes, shaped_words},
+    text::sense,
+};
 
 /// How many earlier groups with the same frame a shape is compared with. It keeps grouping linear.
-const MAX_COMPARISONS: usize = 24;
+const MAX_COMPARISONS: usize = 64;
 /// One word is a value once this many otherwise equal messages differ in it.
 const MIN_VARIANTS: usize = 4;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Token<'a> {
-    Value,
-    /// Quoted, assigned, or made of several parts: likely the name of something.
-    Name(&'a str),
-    Word(&'a str),
-}
-
 struct Group<'a> {
-    /// A hash of all but the words: level, call site and punctuation.
+    /// A hash of the level, the call site and the number of terms.
     frame: u64,
     has_origin: bool,
     tokens: Vec<Token<'a>>,
-    shapes: Vec<ShapeId>,
+    /// Each with the words of its terms.
+    shapes: Vec<(ShapeId, Vec<Range<u8>>)>,
 }
 
 fn hash(value: impl Hash) -> u64 {
     FixedState::default().hash_one(value)
 }
 
+fn tells_outcome(token: &Token) -> bool {
+    matches!(token, Token::Word(word) if sense::tells_outcome(word))
+}
+
 impl<'a> Group<'a> {
     fn of(id: ShapeId, shape: &'a Shape) -> Self {
-        let (text, mut done) = (shape.example.as_str(), 0);
-        let mut frame = hash((shape.level, &shape.origin, shape.clipped, Shapes::is_overflow(id)));
-        let mut tokens = Vec::new();
-        for word in shaped_words(text) {
-            let (before, spelling) = (&text[done..word.range.start], &text[word.range.clone()]);
-            frame = hash((frame, before.split_ascii_whitespace().collect::<String>()));
-            done = word.range.end;
-            tokens.push(match () {
-                () if word.is_value => Token::Value,
-                () if before.ends_with(['=', '"', '\'']) || spelling.contains(['-', '/', '.', '_', '@']) => {
-                    Token::Name(spelling)
-                }
-                () => Token::Word(spelling),
-            });
-        }
-        // Lines without a message are alike only if their keys are.
+        let (tokens, words): (Vec<Token>, _) =
+            terms(&shape.example).into_iter().map(|term| (term.token, term.words)).unzip();
+        // With no words to go by, lines are alike only if their signs are; with no message, only if their keys are.
+        let is_wordless = !tokens.iter().any(|token| matches!(token, Token::Word(_)));
+        let signs: String =
+            shape.example.chars().filter(|sign| is_wordless && "{}[]()<>|=*#\"".contains(*sign)).collect();
         let keys: Vec<&str> = shape.fields.iter().filter(|_| tokens.is_empty()).map(|field| field.0.as_str()).collect();
-        frame = hash((frame, text[done..].trim(), keys));
-        Self { frame, has_origin: !shape.origin.is_empty(), tokens, shapes: vec![id] }
+        let ruler = tokens.is_empty().then(|| shape.example.trim());
+        let frame = hash((
+            shape.level,
+            &shape.origin,
+            shape.clipped,
+            Shapes::is_overflow(id),
+            tokens.len(),
+            signs,
+            keys,
+            ruler,
+        ));
+        Self { frame, has_origin: !shape.origin.is_empty(), tokens, shapes: vec![(id, words)] }
     }
 
     fn resembles(&self, other: &Self) -> bool {
@@ -64,12 +68,14 @@ impl<'a> Group<'a> {
             match pair {
                 (Token::Value, Token::Value) => {}
                 (one, other) if one == other => same += 1,
+                // One call site is good evidence of one message, so there a plain word may differ too.
+                (Token::Word(_), Token::Word(_)) if !self.has_origin => return false,
                 (Token::Word(_), Token::Word(_)) => words += 1,
+                (one, other) if !self.has_origin && (tells_outcome(one) || tells_outcome(other)) => return false,
                 _ => names += 1,
             }
         }
-        // One call site is good evidence of one message, so there a plain word may differ too.
-        names + words == 0 || (same > names && if self.has_origin { words * 4 <= same } else { words == 0 })
+        names + words == 0 || (same > names && words * 4 <= same)
     }
 
     fn absorb(&mut self, other: &mut Self) {
@@ -81,22 +87,37 @@ impl<'a> Group<'a> {
         self.shapes.append(&mut other.shapes);
     }
 
-    fn into_pattern(self, shapes: &Shapes) -> Option<Pattern> {
-        let first = *self.shapes.iter().min()?;
-        let spell = |shape: &'_ Shape| {
-            shaped_words(&shape.example).map(|word| hash(&shape.example[word.range])).collect::<Vec<_>>()
-        };
-        let (example, example_words) = (shapes.get(first), spell(shapes.get(first)));
-        let mut pattern =
-            Pattern { shape: first, varying_words: 0, level: example.level, count: 0, first: example.first, last: 0 };
-        for shape in self.shapes.iter().map(|&id| shapes.get(id)) {
-            pattern.count += shape.count;
-            pattern.last = pattern.last.max(shape.last);
-            for (index, (word, expected)) in spell(shape).iter().zip(&example_words).enumerate() {
-                pattern.varying_words |= u64::from(word != expected || shape.word_varies(index)) << index;
+    /// For each of its shapes, the words that vary. A run of values that is as long in all of them is taken word by
+    /// word, and any other as a whole.
+    fn parts(&self, shapes: &Shapes) -> Vec<Parts> {
+        let spell = |shape: &Shape| shaped_words(&shape.example).map(|word| hash(&shape.example[word.range])).collect();
+        let spellings: Vec<Vec<u64>> = self.shapes.iter().map(|(id, _)| spell(shapes.get(*id))).collect();
+        let mut parts = vec![Parts::new(); self.shapes.len()];
+        for (term, model) in self.shapes[0].1.iter().enumerate() {
+            if self.shapes.iter().any(|(_, terms)| terms[term].len() != model.len()) {
+                parts.iter_mut().zip(&self.shapes).for_each(|(parts, (_, terms))| parts.push(terms[term].clone()));
+                continue;
+            }
+            for offset in 0..model.len() as u8 {
+                let word = |member: usize| self.shapes[member].1[term].start + offset;
+                let spelling = |member: usize| spellings[member][usize::from(word(member))];
+                let varies = |member: usize| {
+                    spelling(member) != spelling(0)
+                        || shapes.get(self.shapes[member].0).word_varies(word(member).into())
+                };
+                if (0..parts.len()).any(varies) {
+                    parts.iter_mut().enumerate().for_each(|(member, parts)| parts.push(word(member)..word(member) + 1));
+                }
             }
         }
-        Some(pattern)
+        parts
+    }
+
+    fn pattern(&self, shapes: &Shapes) -> Option<Pattern> {
+        let members = || self.shapes.iter().map(|(id, _)| shapes.get(*id));
+        let shape = self.shapes.iter().map(|(id, _)| *id).min_by_key(|&id| shapes.get(id).first)?;
+        let (count, last) = (members().map(|shape| shape.count).sum(), members().map(|shape| shape.last).max()?);
+        Some(Pattern { shape, level: shapes.get(shape).level, count, first: shapes.get(shape).first, last })
     }
 }
 
@@ -104,14 +125,16 @@ impl Patterns {
     pub fn of(shapes: &Shapes) -> Self {
         let mut groups = merge_resembling(shapes);
         merge_variants(&mut groups);
-        let with_members = |group: Group| Some((group.shapes.clone(), group.into_pattern(shapes)?));
-        let mut patterns: Vec<(Vec<ShapeId>, Pattern)> = groups.into_iter().filter_map(with_members).collect();
-        patterns.sort_by_key(|(_, pattern)| (Reverse(pattern.count), pattern.first));
-        let mut of_shape = vec![0; shapes.all.len()];
-        for (id, (members, _)) in patterns.iter().enumerate() {
-            members.iter().for_each(|&shape| of_shape[shape as usize] = id as PatternId);
+        let mut patterns: Vec<(Pattern, &Group)> =
+            groups.iter().filter_map(|group| Some((group.pattern(shapes)?, group))).collect();
+        patterns.sort_by_key(|(pattern, _)| (Reverse(pattern.count), pattern.first));
+        let (mut of_shape, mut parts) = (vec![0; shapes.all.len()], vec![Parts::new(); shapes.all.len()]);
+        for (id, (_, group)) in patterns.iter().enumerate() {
+            for (&(shape, _), own) in group.shapes.iter().zip(group.parts(shapes)) {
+                (of_shape[shape as usize], parts[shape as usize]) = (id as PatternId, own);
+            }
         }
-        Self { all: patterns.into_iter().map(|(_, pattern)| pattern).collect(), of_shape }
+        Self { all: patterns.into_iter().map(|(pattern, _)| pattern).collect(), of_shape, parts }
     }
 }
 
@@ -154,7 +177,9 @@ fn merge_variants(groups: &mut [Group]) {
     {
         let members: Vec<usize> =
             alike.iter().map(|variant| variant.2).filter(|&at| !groups[at].shapes.is_empty()).collect();
-        for &member in members.iter().skip(1).filter(|_| members.len() >= MIN_VARIANTS) {
+        let outcomes = members.iter().filter(|&&at| tells_outcome(&groups[at].tokens[alike[0].0])).count();
+        for &member in members.iter().skip(1).filter(|_| members.len() >= MIN_VARIANTS && outcomes * 2 < members.len())
+        {
             let (earlier, later) = groups.split_at_mut(member);
             earlier[members[0]].absorb(&mut later[0]);
         }

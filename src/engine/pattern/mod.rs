@@ -1,53 +1,107 @@
 //! Repetition: patterns over the whole log, and the stretches of it that fold.
 
 mod common;
+mod difference;
+mod documents;
 mod folds;
 mod group;
 mod rhythm;
+pub mod slots;
+mod stretch;
+mod terms;
 pub mod traces;
 
+use std::ops::Range;
+
 use logpleat_model::{Level, LineNo, Run, Style};
+use smallvec::SmallVec;
 
 pub use common::common_fields;
+pub use difference::{Change, Comparer, Difference};
 pub use folds::{Fold, FoldFinder};
 pub use rhythm::Beats;
 
-use crate::index::{Index, ShapeId, Shapes, shaped_words};
+use crate::{
+    index::{Index, ShapeId, Shapes, shaped_words},
+    text::shorten,
+};
 
 /// Patterns are numbered from the most frequent down.
 pub type PatternId = u32;
 
+/// The parts of a shape that vary within its pattern, as ranges of its words. All shapes of a pattern have as many.
+type Parts = SmallVec<[Range<u8>; 8]>;
+
 /// Shapes that say the same thing.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pattern {
     /// The shape of its first line.
     pub shape: ShapeId,
-    /// A bit for each word that differs between its lines.
-    varying_words: u64,
     pub level: Option<Level>,
     pub count: u32,
     pub first: LineNo,
     pub last: LineNo,
 }
 
-impl Pattern {
-    /// One of its messages, with the words that vary marked.
-    pub fn mark(&self, message: &str) -> Vec<Run> {
+#[derive(Debug, Default)]
+pub struct Patterns {
+    pub all: Vec<Pattern>,
+    of_shape: Vec<PatternId>,
+    parts: Vec<Parts>,
+}
+
+impl Patterns {
+    pub fn get(&self, id: PatternId) -> &Pattern {
+        &self.all[id as usize]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (PatternId, &Pattern)> + Clone {
+        (0..).zip(&self.all)
+    }
+
+    pub fn of_shape(&self, shape: ShapeId) -> PatternId {
+        self.of_shape[shape as usize]
+    }
+
+    /// `None` for a blank line, and for one that continues a record.
+    pub fn of_line(&self, index: &Index, line: LineNo) -> Option<PatternId> {
+        index.columns.record_shape(line).map(|shape| self.of_shape(shape))
+    }
+
+    pub fn lines<'a>(&'a self, index: &'a Index, id: PatternId) -> impl DoubleEndedIterator<Item = LineNo> + 'a {
+        (self.get(id).first..=self.get(id).last).filter(move |&line| self.of_line(index, line) == Some(id))
+    }
+
+    /// Where the parts that vary lie in a message of this shape.
+    pub fn places(&self, shape: ShapeId, message: &str) -> SmallVec<[Range<usize>; 8]> {
+        let parts = &self.parts[shape as usize];
+        let words: SmallVec<[Range<usize>; 32]> =
+            shaped_words(message).take(parts.last().map_or(0, |part| part.end.into())).map(|word| word.range).collect();
+        let place = |part: &Range<u8>| {
+            let (start, end) = (words.get(usize::from(part.start))?.start, words.get(usize::from(part.end) - 1)?.end);
+            let is_unclosed = message[start..end].contains('(') && message[end..].starts_with(')');
+            Some(start..end + usize::from(is_unclosed))
+        };
+        parts.iter().map_while(place).collect()
+    }
+
+    /// A message of this shape, with the parts that vary marked.
+    pub fn mark(&self, shape: ShapeId, message: &str) -> Vec<Run> {
         let (mut runs, mut done) = (Vec::new(), 0);
-        for (_, word) in shaped_words(message).enumerate().filter(|(index, _)| self.varying_words >> index & 1 == 1) {
-            runs.push(Run::new(&message[done..word.range.start], Style::PLAIN));
-            done = word.range.end;
-            runs.push(Run::new(&message[word.range], Style::Variable));
+        for place in self.places(shape, message) {
+            runs.push(Run::new(&message[done..place.start], Style::PLAIN));
+            done = place.end;
+            runs.push(Run::new(&message[place], Style::Variable));
         }
         runs.push(Run::new(&message[done..], Style::PLAIN));
         runs.retain(|run| !run.text.is_empty());
         runs
     }
 
-    /// Its first line, marked. Lines without a message are told by their fields.
-    pub fn example(&self, shapes: &Shapes) -> Vec<Run> {
-        let shape = shapes.get(self.shape);
-        let mut runs = self.mark(shape.example.trim());
+    /// A pattern's first line, marked. Lines without a message are told by their fields.
+    pub fn example(&self, id: PatternId, shapes: &Shapes) -> Vec<Run> {
+        let shape = shapes.get(self.get(id).shape);
+        let mut runs = self.mark(self.get(id).shape, shape.example.trim());
         if runs.is_empty() {
             for (index, (key, value)) in shape.fields.iter().enumerate() {
                 runs.push(Run::new(format!("{}{key}=", if index == 0 { "" } else { " " }), Style::PLAIN));
@@ -59,25 +113,13 @@ impl Pattern {
     }
 
     /// Its wording, with `blank` for each part that varies.
-    pub fn template(&self, shapes: &Shapes, blank: &str) -> String {
-        let runs = self.example(shapes);
+    pub fn template(&self, id: PatternId, shapes: &Shapes, blank: &str) -> String {
+        let runs = self.example(id, shapes);
         runs.iter().map(|run| if run.style == Style::Variable { blank } else { &run.text }).collect()
     }
-}
 
-#[derive(Debug, Default)]
-pub struct Patterns {
-    pub all: Vec<Pattern>,
-    of_shape: Vec<PatternId>,
-}
-
-impl Patterns {
-    pub fn get(&self, id: PatternId) -> &Pattern {
-        &self.all[id as usize]
-    }
-
-    /// `None` for a blank line, and for one that continues a record.
-    pub fn of_line(&self, index: &Index, line: LineNo) -> Option<PatternId> {
-        index.columns.shape(line).filter(|_| !index.columns.continues(line)).map(|shape| self.of_shape[shape as usize])
+    /// Its wording in at most about `bytes`, for a title or a sentence.
+    pub fn title(&self, id: PatternId, shapes: &Shapes, bytes: usize) -> String {
+        shorten(&crate::text::on_one_line(&self.template(id, shapes, "…")), bytes)
     }
 }

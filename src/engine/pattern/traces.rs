@@ -47,14 +47,7 @@ pub fn find(index: &Index, borders: &[LineNo]) -> Vec<Fold> {
             (line, line + (line + 1..=limit).take_while(|&next| columns.continues(next)).count() as LineNo);
         let is_trace = (start..=end).any(|line| columns.kind(line).is_frame());
         if end - start + 1 >= if is_trace { MIN_TRACE_LINES } else { MIN_OTHER_LINES } {
-            folds.push(Fold {
-                start,
-                end,
-                kind: FoldKind::Continuation { is_trace },
-                rounds: 1,
-                rhythm: None,
-                lead: 0,
-            });
+            folds.push(Fold::new(FoldKind::Continuation { is_trace }, start, end));
         }
         line = end;
     }

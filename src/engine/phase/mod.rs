@@ -1,13 +1,20 @@
-//! Phases that no marker announces: the states of a field, or else the steady stretches of the log.
+//! Phases that no marker announces: the states of an object, operations that begin and end, and steady stretches.
 
+mod events;
+mod pairs;
+mod passes;
 mod regimes;
 mod states;
 mod tracker;
+mod transitions;
 
-use logpleat_model::{LineNo, SectionKind};
+use logpleat_model::{LineNo, Millis, SectionKind};
 
+pub use events::EventFinder;
+pub use pairs::keys;
 pub use regimes::regimes;
 pub use states::StateFinder;
+pub use transitions::{Transition, Transitions};
 
 use crate::{dialect::Draft, index::Index};
 
@@ -21,6 +28,32 @@ pub struct Lane {
     /// What moves through the phases, such as `job nightly-7`.
     pub object: Option<String>,
     pub phases: Vec<Draft>,
+    /// The log names no states: these are its steady stretches.
+    pub is_inferred: bool,
+}
+
+/// Operations of one kind, in order of their beginnings. They may overlap.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Operations {
+    pub name: String,
+    pub all: Vec<Operation>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Operation {
+    pub label: String,
+    pub start: LineNo,
+    /// `None` if the log ends first.
+    pub end: Option<LineNo>,
+    pub has_failed: bool,
+}
+
+impl Operation {
+    /// One that is open lasts to the log's `latest` time.
+    pub fn times(&self, index: &Index, latest: Option<Millis>) -> Option<(Millis, Millis)> {
+        let end = self.end.map_or(latest, |end| index.columns.time(end));
+        index.columns.time(self.start).zip(end).filter(|(from, to)| from <= to)
+    }
 }
 
 impl Lane {

@@ -7,7 +7,6 @@ use crate::{
     dialect::Draft,
     index::Index,
     pattern::{Fold, PatternId, Patterns},
-    text::shorten,
 };
 
 const MIN_LINES: u32 = 20;
@@ -30,7 +29,7 @@ pub fn regimes(index: &Index, patterns: &Patterns, folds: &[Fold]) -> Option<Lan
         stretch.folded_lines >= MIN_LINES.max((last - first) / MIN_SHARE)
             && duration(stretch.start, stretch.end).is_some_and(|own| own >= log_duration / i64::from(MIN_SHARE))
     };
-    let title = |pattern: PatternId| shorten(&patterns.get(pattern).template(&index.shapes, "…"), MAX_TITLE_BYTES);
+    let title = |pattern: PatternId| patterns.title(pattern, &index.shapes, MAX_TITLE_BYTES);
     let between = |start: LineNo, end: LineNo| {
         let pattern = (start..=end)
             .find_map(|line| patterns.of_line(index, line))
@@ -53,7 +52,7 @@ pub fn regimes(index: &Index, patterns: &Patterns, folds: &[Fold]) -> Option<Lan
     phases.extend(phases.last().and_then(|before| between(before.end + 1, last)));
     set_times(&mut phases, index);
     // One regime from end to end says nothing that its fold does not.
-    (phases.len() > 1).then(|| Lane { name: "Phases".to_owned(), object: None, phases })
+    (phases.len() > 1).then(|| Lane { name: "Phases".to_owned(), object: None, phases, is_inferred: true })
 }
 
 /// Joins folds that have the same lead and little between them.

@@ -15,59 +15,25 @@ use crate::{
     index::{Index, KeyUse},
     record::Record,
     source::ReadError,
-    text::shorten,
+    text::{
+        sense::{is_among, key_ends_in, names_object},
+        shorten,
+    },
 };
 
 const MAX_CANDIDATES: usize = 8;
 const MAX_OBJECT_KEYS: usize = 4;
 const MAX_VALUE_BYTES: usize = 48;
 
-const PHASE_NAMES: [&str; 5] = ["phase", "stage", "state", "status", "step"];
-const OBJECT_NAMES: [&str; 9] = ["name", "id", "object", "key", "pod", "job", "task", "instance", "resource"];
+const PHASE_NAMES: &str = "phase stage state status step";
 /// These say who or what a line is about. They come in runs too, but are not states.
-const SUBJECT_NAMES: [&str; 26] = [
-    "unit",
-    "tag",
-    "stream",
-    "container",
-    "context",
-    "session",
-    "logger",
-    "component",
-    "controller",
-    "module",
-    "pkg",
-    "package",
-    "service",
-    "thread",
-    "user",
-    "host",
-    "node",
-    "namespace",
-    "ns",
-    "kind",
-    "type",
-    "func",
-    "test",
-    "file",
-    "err",
-    "error",
-];
-const GOOD_ENDS: [&str; 12] = [
-    "complete",
-    "completed",
-    "done",
-    "finished",
-    "succeeded",
-    "success",
-    "deleted",
-    "terminated",
-    "stopped",
-    "closed",
-    "cancelled",
-    "canceled",
-];
-const BAD_ENDS: [&str; 4] = ["failed", "failure", "error", "aborted"];
+const SUBJECT_NAMES: &str = "unit tag stream container context session logger component controller module pkg package \
+                             service thread user host node namespace ns kind type func test file err error";
+const GOOD_ENDS: &str =
+    "complete completed done finished succeeded success deleted terminated stopped closed cancelled canceled";
+const BAD_ENDS: &str = "failed failure error aborted";
+/// A field that starts with one of these trails another, which has the same states sooner.
+const FORMER: [&str; 4] = ["old", "prev", "from", "last"];
 
 struct Candidate {
     key: String,
@@ -87,11 +53,12 @@ impl StateFinder {
     pub fn new(index: &Index) -> Self {
         let keys = index.shapes.keys();
         let could_be_phase = |key: &&KeyUse| {
-            let is_subject = ends_in(key.name, &OBJECT_NAMES) || ends_in(key.name, &SUBJECT_NAMES);
-            !key.is_constant && !is_subject && is_state(key.example, ends_in(key.name, &PHASE_NAMES))
+            let is_subject = names_object(key.name) || key_ends_in(key.name, SUBJECT_NAMES);
+            let is_former = FORMER.iter().any(|start| key.name.starts_with(start));
+            !key.is_constant && !is_subject && !is_former && is_state(key.example, key_ends_in(key.name, PHASE_NAMES))
         };
         let mut phase_keys: Vec<&KeyUse> = keys.iter().filter(could_be_phase).collect();
-        phase_keys.sort_by_key(|key| Reverse((ends_in(key.name, &PHASE_NAMES), key.lines)));
+        phase_keys.sort_by_key(|key| Reverse((key_ends_in(key.name, PHASE_NAMES), key.lines)));
         let candidates = phase_keys.iter().take(MAX_CANDIDATES).map(|key| Candidate::new(key, &keys, index)).collect();
         Self { candidates, next: 1 }
     }
@@ -132,7 +99,7 @@ impl Candidate {
         object_keys.sort_by_key(|other| Reverse(object_rank(other)));
         let object_keys = object_keys.iter().take(MAX_OBJECT_KEYS).map(|other| Some(other.name));
         let trackers = object_keys.chain([None]).map(Tracker::new).collect();
-        Self { key: key.name.to_owned(), named_like_phase: ends_in(key.name, &PHASE_NAMES), carried_by, trackers }
+        Self { key: key.name.to_owned(), named_like_phase: key_ends_in(key.name, PHASE_NAMES), carried_by, trackers }
     }
 
     /// Says whether the field may still be a phase.
@@ -148,8 +115,7 @@ impl Candidate {
 
     fn lanes(&self, index: &Index) -> Vec<Lane> {
         // The right object key explains the values with the fewest steps back, and then with the fewest changes.
-        let names_objects =
-            |tracker: &Tracker| tracker.object_key.as_ref().is_some_and(|key| ends_in(key, &OBJECT_NAMES));
+        let names_objects = |tracker: &Tracker| tracker.object_key.as_ref().is_some_and(|key| names_object(key));
         let sound = self.trackers.iter().filter(|tracker| tracker.shows_phases(self.named_like_phase));
         let Some(tracker) = sound.min_by_key(|tracker| (tracker.returns, !names_objects(tracker), tracker.runs)) else {
             return Vec::new();
@@ -158,37 +124,27 @@ impl Candidate {
             name: if tracker.objects.len() == 1 { self.key.clone() } else { object.clone() },
             object: tracker.object_key.as_ref().map(|key| format!("{key} {}", shorten(object, 80))),
             phases: phases(runs, index),
+            is_inferred: false,
         };
         tracker.objects.iter().map(lane).collect()
     }
 }
 
-fn phases(runs: &[StateRun], index: &Index) -> Vec<Draft> {
+pub(super) fn phases(runs: &[StateRun], index: &Index) -> Vec<Draft> {
     let phase = |(at, run): (usize, &StateRun)| {
-        let (next, value) = (runs.get(at + 1), run.value.to_ascii_lowercase());
+        let (next, value) = (runs.get(at + 1), &run.value);
         let is_latest = if index.profile.timing.is_newest_first { at == 0 } else { next.is_none() };
-        let failed = BAD_ENDS.contains(&value.as_str());
+        let failed = is_among(value, BAD_ENDS);
         let title = if run.value.is_empty() { "(none)" } else { &run.value };
         Draft {
             status: (failed && is_latest).then_some(Status::Failed),
-            unfinished: is_latest && !failed && !GOOD_ENDS.contains(&value.as_str()),
+            unfinished: is_latest && !failed && !is_among(value, GOOD_ENDS),
             ..Draft::new(SectionKind::Phase, title, run.first, next.map_or(run.last, |next| next.first - 1))
         }
     };
     let mut phases: Vec<Draft> = runs.iter().enumerate().map(phase).collect();
     set_times(&mut phases, index);
     phases
-}
-
-/// Whether a key's last word is one of `names`, as in `pod.phase`, `job_state` or `taskID`.
-fn ends_in(key: &str, names: &[&str]) -> bool {
-    names.iter().any(|name| {
-        let Some((before, last)) = key.len().checked_sub(name.len()).and_then(|at| key.split_at_checked(at)) else {
-            return false;
-        };
-        last.eq_ignore_ascii_case(name)
-            && (!before.ends_with(char::is_alphabetic) || last.starts_with(char::is_uppercase))
-    })
 }
 
 fn is_state(value: &str, digits_allowed: bool) -> bool {
@@ -205,5 +161,5 @@ fn is_state(value: &str, digits_allowed: bool) -> bool {
 fn object_rank(key: &KeyUse) -> u8 {
     let value = key.example;
     let is_generated = value.len() >= 8 && value.contains(['-', '/']) && value.contains(char::is_numeric);
-    2 * u8::from(ends_in(key.name, &OBJECT_NAMES)) + u8::from(is_generated)
+    2 * u8::from(names_object(key.name)) + u8::from(is_generated)
 }

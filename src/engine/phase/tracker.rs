@@ -13,7 +13,7 @@ pub struct StateRun {
     pub value: String,
     pub first: LineNo,
     pub last: LineNo,
-    lines: u32,
+    pub lines: u32,
 }
 
 #[derive(Default)]

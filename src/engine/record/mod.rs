@@ -9,11 +9,14 @@ mod keys;
 mod kind;
 mod level;
 mod line;
+mod nested;
 mod pairs;
 mod parser;
 mod table;
 pub mod time;
 mod wrapper;
+
+use std::borrow::Cow;
 
 use logpleat_model::Level;
 use smallvec::SmallVec;
@@ -22,10 +25,13 @@ pub use format::{FormatId, junit::attribute as xml_attribute};
 pub use join::{Joined, Open};
 pub use kind::Kind;
 pub use line::Line;
+pub use nested::Node;
 pub use pairs::Value;
 pub use parser::Parser;
 use time::Stamp;
 pub use wrapper::WrapperSet;
+
+use crate::text::escapes;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Field<'a> {
@@ -61,6 +67,14 @@ impl<'a> Record<'a> {
         self.format != FormatId::TEXT
     }
 
+    /// Its message as it is shown, less the colours.
+    pub fn plain_message(&self) -> Cow<'a, str> {
+        match self.message.text() {
+            Cow::Owned(text) => escapes::strip(&text).into_owned().into(),
+            borrowed => borrowed,
+        }
+    }
+
     pub fn is_blank(&self) -> bool {
         !self.has_header() && self.message.raw.trim_ascii().is_empty()
     }
@@ -81,7 +95,7 @@ impl<'a> Record<'a> {
     /// it is a syslog one and the line's own says the same more exactly.
     fn wrap_in(&mut self, outer: Self) {
         let is_better = |own: &Stamp, outer: &Stamp| match outer.day {
-            time::Day::Yearless { .. } => own.has_day() && (own.zoned || own.agrees_with(outer)),
+            time::Day::Yearless { .. } => own.has_day() && (own.zone.is_some() || own.agrees_with(outer)),
             day => day == time::Day::Uptime && own.has_day(),
         };
         self.time = self.time.filter(|own| outer.time.is_none_or(|outer| is_better(own, &outer))).or(outer.time);

@@ -1,6 +1,6 @@
 //! One log, from its first chunk to its finished analysis.
 
-use logpleat_model::{Fingerprint, Opening, Overview, Progress, Reading, ShareReply, ShareRequest, Shared, Span};
+use logpleat_model::{Fingerprint, Opening, Overview, Progress, Reading, ShareReply, ShareRequest, Shared};
 
 use crate::{
     analysis::{Analyser, Analysis},
@@ -139,11 +139,6 @@ impl Log {
 
     pub(crate) fn subject(&self) -> Subject<'_> {
         Subject { index: &self.index, analysis: self.analysis() }
-    }
-
-    /// Every bar of the timeline, by lane.
-    pub fn spans(&self) -> &[Span] {
-        self.analysis().map_or(&[], |analysis| &analysis.spans)
     }
 
     pub fn reading(&self) -> &Reading {

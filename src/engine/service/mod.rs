@@ -32,6 +32,7 @@ struct Session {
     /// A request for a hit, which may have to wait for the search.
     seek: Option<RowsRequest>,
     detail: Option<LineNo>,
+    slots: Vec<Option<LineNo>>,
     timeline: Option<TimelineRequest>,
     preview: Option<(Reading, LineNo)>,
     sharing: Option<(u32, Sharing)>,
@@ -59,6 +60,10 @@ impl Service {
             }
             (Request::Rows(request), Some(session)) => session.ask(*request, &mut self.replies),
             (Request::Detail(line), Some(session)) => session.detail = Some(line),
+            (Request::Slots(line), Some(session)) => session.slots.push(line),
+            (Request::Text(start, end), Some(session)) => {
+                self.replies.push(Reply::Text(session.viewer.text(&session.log.index, start, end)))
+            }
             (Request::Share { ticket, request }, Some(session)) => {
                 session.sharing = Some((ticket, Sharing::new(*request)))
             }
@@ -98,8 +103,8 @@ impl Service {
                 Reply::Progress(log.progress()),
             ]);
             self.replies.extend(log.analysis().map(|_| Reply::Analysed(Box::new(log.overview()))));
-            let (viewer, rows, seek, detail, timeline, preview, sharing, survey) = Default::default();
-            self.shown = Some(Session { log, viewer, rows, seek, detail, timeline, preview, sharing, survey });
+            let (viewer, rows, seek, detail, slots, timeline, preview, sharing, survey) = Default::default();
+            self.shown = Some(Session { log, viewer, rows, seek, detail, slots, timeline, preview, sharing, survey });
         }
     }
 }
@@ -133,6 +138,8 @@ impl Session {
         }
         if let Some(line) = self.detail.take() {
             replies.extend(view::detail(subject, line)?.map(Reply::Detail));
+        } else if let Some(line) = self.slots.pop_if(|_| subject.analysis.is_some()) {
+            replies.push(Reply::Slots(line, view::slots(subject, line)?));
         } else if let Some(request) = self.timeline.take() {
             let timeline = subject.analysis.and_then(|analysis| analysis.timeline(subject.index, &request));
             replies.extend(timeline.map(|timeline| Reply::Timeline(request, Box::new(timeline))));

@@ -1,6 +1,6 @@
 //! A log as the command line reports it.
 
-use logpleat_model::{Excuse, FoldKind, Millis, report};
+use logpleat_model::{Excuse, FoldKind, LineNo, Millis, View, report};
 
 use super::Log;
 use crate::{
@@ -41,7 +41,7 @@ impl Log {
         });
         let patterns = (0..).zip(&analysis.patterns.all).map(|(id, pattern)| report::Pattern {
             id,
-            template: pattern.template(&self.index.shapes, "<*>"),
+            template: analysis.patterns.template(id, &self.index.shapes, "<*>"),
             count: pattern.count,
             first: pattern.first,
             last: pattern.last,
@@ -52,6 +52,12 @@ impl Log {
             rounds: fold.rounds,
             period_seconds: fold.rhythm.map(|rhythm| seconds(rhythm.period)),
         });
+        let findings = analysis.overview.findings.iter().map(|finding| report::Finding {
+            kind: finding.kind,
+            severity: finding.severity,
+            text: finding.sentence(),
+            evidence: finding.evidence.iter().map(|evidence| evidence.line).collect(),
+        });
         report::Summary {
             version: report::VERSION,
             lines: self.index.columns.len(),
@@ -59,7 +65,7 @@ impl Log {
             spans: spans.collect(),
             patterns: patterns.collect(),
             repeats: repeats.collect(),
-            findings: Vec::new(),
+            findings: findings.collect(),
             formats: analysis.overview.formats.iter().cloned().collect(),
             remarks: analysis.overview.remarks.clone(),
             warnings: analysis.overview.warnings.clone(),
@@ -67,10 +73,21 @@ impl Log {
         }
     }
 
+    /// The lines of the records that a query finds.
+    pub fn find(&self, query: &str) -> Result<impl Iterator<Item = Result<report::Line, ReadError>>, ReadError> {
+        let view = View { search: query.to_owned(), is_filtering: true, ..View::default() };
+        let shown = view::Shown::complete(&view, self.subject())?;
+        Ok(self.lines_where(move |line| shown.lines.contains(line)))
+    }
+
     /// Every line in order, each in full.
     pub fn lines(&self) -> impl Iterator<Item = Result<report::Line, ReadError>> {
+        self.lines_where(|_| true)
+    }
+
+    fn lines_where(&self, is_wanted: impl Fn(LineNo) -> bool) -> impl Iterator<Item = Result<report::Line, ReadError>> {
         let (index, mut reader, mut start) = (&self.index, self.index.reader(), 1);
-        (1..=index.columns.len()).map(move |line| {
+        (1..=index.columns.len()).filter(move |&line| is_wanted(line)).map(move |line| {
             let text = escapes::strip(&text::decode(reader.head(line, usize::MAX)?)).into_owned();
             start = if index.columns.continues(line) { start } else { line };
             reader.with_record(line, |record| report::Line {

@@ -27,10 +27,18 @@ impl Markdown {
 
     /// `caption` holds no log text.
     pub fn finish(self, name: &str, caption: &str) -> String {
-        let (span, fence) = (backticks(name, 1), backticks(&self.body, 3));
-        let pad = if span.len() > 1 { " " } else { "" };
-        format!("{span}{pad}{}{pad}{span}: {caption}\n\n{fence}text\n{}{fence}\n", wording::printable(name), self.body)
+        format!("{}: {caption}\n\n{}", code_span(name), fenced(&self.body))
     }
+}
+
+pub fn code_span(text: &str) -> String {
+    let ticks = backticks(text, 1);
+    let pad = if ticks.len() > 1 || text.is_empty() { " " } else { "" };
+    format!("{ticks}{pad}{}{pad}{ticks}", wording::printable(text))
+}
+
+pub fn fenced(lines: &str) -> String {
+    format!("{0}text\n{lines}{0}\n", backticks(lines, 3))
 }
 
 fn backticks(content: &str, least: usize) -> String {

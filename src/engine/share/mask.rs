@@ -17,6 +17,7 @@ use crate::{
 
 /// A known value that is shorter is masked only where it is a whole word.
 const DISTINCTIVE_BYTES: usize = 6;
+const MIN_CUT_BYTES: usize = 3;
 const MAX_LISTED: usize = 200;
 const PREVIEW_BYTES: usize = 32;
 
@@ -74,10 +75,23 @@ impl Masker {
         text::decode(&self.mask(survey, text.as_bytes(), None)).into_owned()
     }
 
+    /// For text that was shortened before it was masked: the word before each cut goes, since it may be half a secret.
+    pub fn mask_shortened(&mut self, survey: &Survey, text: &str) -> String {
+        let mut pieces: Vec<&str> = text.split('…').collect();
+        for piece in pieces.iter_mut().rev().skip(1) {
+            let is_secret_start =
+                |at: &usize| survey.known.iter().any(|known| known.spelling.starts_with(&piece.as_bytes()[*at..]));
+            let starts = piece.char_indices().map(|(at, _)| at).filter(|at| at + MIN_CUT_BYTES <= piece.len());
+            let cut = starts.into_iter().find(is_secret_start).unwrap_or(piece.len());
+            *piece = piece[..cut].trim_end_matches(|sign: char| sign.is_alphanumeric() || "-_./+@%".contains(sign));
+        }
+        self.mask_text(survey, &pieces.join("…"))
+    }
+
     /// A search may spell a secret in another case, in part or as an expression. It is then dropped.
     pub fn mask_search(&mut self, survey: &Survey, search: &str) -> String {
         let masked = self.mask_text(survey, search);
-        let (lower, regex) = (masked.to_lowercase(), view::compile(&masked));
+        let (lower, regex) = (masked.to_lowercase(), view::terms_of(&masked));
         let known = survey.known.iter().map(|known| (&known.spelling, &survey.known[known.owner].spelling));
         let mut values =
             known.chain(self.numbers.keys().map(|value| (value, value))).filter(|(_, owner)| !self.is_kept(owner));

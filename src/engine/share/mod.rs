@@ -4,6 +4,7 @@ mod markdown;
 mod mask;
 mod packed;
 mod secrets;
+mod summary;
 mod survey;
 mod writer;
 
@@ -42,7 +43,14 @@ impl Sharing {
     /// Whether it needs the whole log read. A link with no log text in it does not.
     pub fn needs_log(&self) -> bool {
         let link = &self.request.link;
-        self.request.product != Product::Pointer || !link.view.search.is_empty() || !link.reading.layout.is_empty()
+        let view = &link.view;
+        let notes = view.marks.iter().map(|mark| &mark.note);
+        let mut texts = [&view.search, &link.reading.layout]
+            .into_iter()
+            .chain(&view.filter.queries)
+            .chain(&view.highlights)
+            .chain(notes);
+        self.request.product != Product::Pointer || texts.any(|text| !text.is_empty())
     }
 
     /// It has ended when it gives `Done` or `Failed`. The `survey` is kept from one share of a log to the next.
@@ -61,9 +69,12 @@ impl Sharing {
             Stage::Surveying => {
                 let masker = Masker::new(&request.masking).map_err(Refusal)?;
                 let Some(extent) = request.product.extent() else {
-                    return Ok(ShareReply::Done(writer::pointer(masker, survey, request)));
+                    return Ok(ShareReply::Done(match request.product {
+                        Product::Summary => writer::summary(subject, masker, survey, request)?,
+                        _ => writer::pointer(masker, survey, request),
+                    }));
                 };
-                let picked = Picked::new(subject, &request.link.view, extent);
+                let picked = Picked::new(subject, &request.link.view, extent)?;
                 match request.product {
                     Product::Link(Extent::Chat) => Fitter::start(subject, request, picked, masker, CHAT_LINK_LIMIT),
                     Product::Markdown(_) => Fitter::start(subject, request, picked, masker, MARKDOWN_LIMIT),

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, io};
 
 use logpleat_model::{
-    BROWSER_LINK_LIMIT, Extent, Filter, LineNo, Link, Origin, Product, Reading, ShareRequest, Shared, wording,
+    BROWSER_LINK_LIMIT, Extent, LineNo, Link, Origin, Product, Reading, ShareRequest, Shared, wording,
 };
 
 use super::{
@@ -17,7 +17,7 @@ use crate::{
     record::time::date_of,
     source::ReadError,
     text::{self, boundary_before, escapes},
-    view::Picked,
+    view::{Picked, Subject},
 };
 
 /// Thorough packing does about a megabyte a second.
@@ -83,7 +83,7 @@ impl Writer {
             Product::Markdown(_) => Sink::Markdown(Markdown::new(columns.len())),
             Product::Page(_) => Sink::Packed(Packer::new(bytes, bytes <= THOROUGH_PAGE_BYTES)?.into()),
             Product::Link(_) => Sink::Packed(Packer::new(bytes, true)?.into()),
-            Product::Text(_) | Product::Pointer => Sink::Text(String::new()),
+            Product::Text(_) | Product::Pointer | Product::Summary => Sink::Text(String::new()),
         };
         let mut table = String::new();
         if let (Sink::Packed(packer), true) = (&mut sink, is_excerpt) {
@@ -184,7 +184,7 @@ impl Writer {
                 }
                 if self.product.extent() != Some(Extent::Whole) {
                     // The filter has done its work.
-                    link.view.filter = Filter::default();
+                    link.view.clear_filters();
                 }
                 if let Product::Link(_) = self.product { address(&request.base, &link) } else { link.fragment() }
             }
@@ -204,6 +204,22 @@ pub fn pointer(mut masker: Masker, survey: &Survey, request: &ShareRequest) -> S
     }
     let breaks_address = link.origin != request.link.origin;
     Shared { text: address(&request.base, &link), breaks_address, ..listing(masker, link.name) }
+}
+
+pub fn summary(
+    subject: Subject,
+    mut masker: Masker,
+    survey: &Survey,
+    request: &ShareRequest,
+) -> Result<Shared, Refusal> {
+    let (name, mut reader) = (masker.mask_text(survey, &request.link.name), subject.index.reader());
+    let mut marks = Vec::new();
+    for mark in request.link.view.marks.iter().filter(|mark| (1..=subject.index.columns.len()).contains(&mark.start)) {
+        marks.push((mark, reader.with_record(mark.start, |record| record.body.to_owned())?));
+    }
+    let mask = &mut |text: &str| masker.mask_shortened(survey, text);
+    let text = subject.analysis.map(|analysis| super::summary::summary(subject.index, analysis, &name, &marks, mask));
+    Ok(Shared { text: text.unwrap_or_default(), ..listing(masker, name) })
 }
 
 fn table_heading(index: &Index) -> Result<Option<LineNo>, ReadError> {
@@ -235,6 +251,11 @@ fn mask_link(masker: &mut Masker, survey: &Survey, link: &Link) -> Link {
     let mut masked = Link { name: masker.mask_text(survey, &link.name), ..link.clone() };
     masked.reading.layout = masker.mask_text(survey, &link.reading.layout);
     masked.view.search = masker.mask_search(survey, &link.view.search);
+    for texts in [&mut masked.view.filter.queries, &mut masked.view.highlights] {
+        texts.iter_mut().for_each(|text| *text = masker.mask_search(survey, text));
+        texts.retain(|text| !text.is_empty());
+    }
+    masked.view.marks.iter_mut().for_each(|mark| mark.note = masker.mask_text(survey, &mark.note));
     masked
 }
 

@@ -1,12 +1,14 @@
 //! Tests of the engine as a whole: a log goes in, and rows or a summary come out.
 
 mod bad_input;
+mod findings;
 mod layouts;
 mod logs;
 mod outlines;
 mod patterns;
 mod phases;
 mod properties;
+mod queries;
 mod records;
 mod saved;
 mod sharing;
@@ -90,7 +92,8 @@ impl Page {
                 _ => {}
             }
         }
-        found.unwrap()
+        let window = found.unwrap();
+        if window.is_sifting { self.window(place) } else { window }
     }
 
     fn share(&mut self, request: ShareRequest) -> Shared {
@@ -124,7 +127,13 @@ fn describe(row: &Row) -> String {
             let parts: Vec<String> = fold.parts.iter().map(|part| Run::plain_text(&part.text)).collect();
             let (lead, size) = wording::fold_size(fold.kind, fold.rounds, &fold.counts, parts.len());
             let rhythm = fold.rhythm.map(|rhythm| format!(", {}", wording::rhythm(rhythm))).unwrap_or_default();
-            format!("{indent}{} {start}-{end} {} [{lead}{size}{rhythm}]", sign(fold.open), parts.join(" / ").trim())
+            let compared = fold.compared.map(|(earlier, count)| wording::comparison(earlier, count));
+            let notes: String = compared.iter().chain(&fold.changes).map(|note| format!(", {note}")).collect();
+            format!(
+                "{indent}{} {start}-{end} {} [{lead}{size}{rhythm}{notes}]",
+                sign(fold.open),
+                parts.join(" / ").trim()
+            )
         }
     }
 }

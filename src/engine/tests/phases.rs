@@ -2,7 +2,7 @@ use expect_test::{Expect, expect};
 
 use super::{
     Page,
-    logs::{self, line, lines},
+    logs::{self, java, klog, line, lines},
     read, summary,
 };
 
@@ -109,4 +109,143 @@ fn a_page_around_a_quoted_log_is_folded_unless_it_is_alarming() {
           13
           14 main.bake()
     "#]]);
+}
+
+#[test]
+fn beginnings_and_ends_pair_by_their_key_and_may_overlap_or_stay_open() {
+    let steps = [
+        "Baking tray t-1",
+        "Baking tray t-2",
+        "Tray t-2 baked",
+        "Tray t-1 baked",
+        "Baking tray t-3",
+        "Baking tray t-4",
+        "Failed to bake tray t-4",
+        "Sweeping",
+    ];
+    check_spans(
+        &lines(0..8, |n| line(n, "info", steps[n as usize], "")),
+        expect![[r#"
+        Baking tray: Baking tray t-1 1-4 3 s
+        Baking tray: Baking tray t-2 2-3 1 s
+        Baking tray: Baking tray t-3 5-8 3 s open
+        Baking tray: Baking tray t-4 6-7 1 s
+    "#]],
+    );
+    let steps = [
+        "Waiting for the tug to moor",
+        "Waiting for the ferry to moor",
+        "Waiting for the barge to moor",
+        "The ferry is moored",
+        "The barge is moored",
+        "The tug is moored",
+    ];
+    check_spans(
+        &lines(0..6, |n| java(n * n, "info", steps[n as usize])),
+        expect![[r#"
+            Waiting for: Waiting for the tug to moor 1-6 25 s
+            Waiting for: Waiting for the ferry to moor 2-4 8 s
+            Waiting for: Waiting for the barge to moor 3-5 12 s
+        "#]],
+    );
+}
+
+#[test]
+fn messages_that_only_look_like_beginnings_and_ends_make_no_spans() {
+    let steps =
+        ["Starting mixer", "Started oven 2", "Starting till", "Finished sweeping", "Loading tray 4", "Loaded tray 9"];
+    assert_eq!(summary(lines(0..6, |n| line(n, "info", steps[n as usize], ""))).spans, []);
+}
+
+#[test]
+fn a_pass_may_have_any_of_several_closers() {
+    let ruler = "-".repeat(20);
+    let pass = |n: u32| {
+        let work =
+            klog(10 * n, 11, &ruler) + &klog(10 * n, 40, "Counting crates") + &klog(10 * n, 41, "Weighing crates");
+        work + &if n % 3 == 1 {
+            klog(10 * n + 4, 17, "Error: a crate is wet") + &klog(10 * n + 4, 18, &ruler)
+        } else {
+            klog(10 * n + 2, 14, "All dry") + &klog(10 * n + 2, 15, &ruler)
+        }
+    };
+    check_spans(
+        &lines(0..5, pass),
+        expect![[r#"
+        Passes: Pass 1 1-5 2 s
+        Passes: Pass 2 6-10 4 s
+        Passes: Pass 3 11-15 2 s
+        Passes: Pass 4 16-20 2 s
+        Passes: Pass 5 21-25 4 s
+    "#]],
+    );
+    let pass = |n: u32| {
+        line(10 * n, "info", "Begin the morning batch", "")
+            + &line(10 * n, "info", "Flour", "")
+            + &line(10 * n, "info", "Water", "")
+            + &line(10 * n, "info", "Salt", "")
+            + &line(
+                10 * n + 3,
+                "info",
+                ["Batch done, shelves are full again", "Batch aborted, someone left the door open"][n as usize % 2],
+                "",
+            )
+    };
+    assert_eq!(summary(lines(0..6, pass)).spans.iter().filter(|span| span.seconds == Some(3.0)).count(), 6);
+}
+
+#[test]
+fn a_box_around_a_message_is_no_pass() {
+    let boxed =
+        |n: u32| klog(n, 11, &"=".repeat(20)) + &klog(n, 12, &format!("Crate {n}")) + &klog(n, 13, &"=".repeat(20));
+    assert_eq!(summary(lines(0..6, boxed)).spans, []);
+}
+
+#[test]
+fn from_a_to_b_messages_give_each_object_a_lane() {
+    let steps = [
+        "ship-1 went from Anchored to Towed",
+        "ship-2 went from Anchored to Towed",
+        "ship-1 went from Towed to Moored",
+        "ship-2 went from Towed to Failed",
+    ];
+    check_spans(
+        &lines(0..4, |n| java(n * 10, "info", steps[n as usize])),
+        expect![[r#"
+        ship-1: Towed 1-2 20 s
+        ship-1: Moored 3-3 10 s open
+        ship-2: Towed 2-3 20 s
+        ship-2: Failed 4-4 0 s
+    "#]],
+    );
+    let steps = ["dough: flat -> rising", "dough: rising -> ready", "Sweeping"];
+    check_spans(
+        &lines(0..3, |n| line(n * 10, "info", steps[n as usize], "")),
+        expect![[r#"
+        dough: rising 1-1 10 s
+        dough: ready 2-2 10 s open
+    "#]],
+    );
+    assert_eq!(
+        summary(lines(0..3, |n| line(
+            n,
+            "info",
+            ["Carried from cellar to shop", "Carried from van to attic"][n as usize % 2],
+            ""
+        )))
+        .spans,
+        []
+    );
+}
+
+#[test]
+fn a_hundred_thousand_spans_make_a_timeline_of_bounded_size() {
+    let log = read(lines(0..100_000, |n| {
+        java(n / 2, "info", &format!("Lifting crate c-{n}")) + &java(n / 2 + 1, "info", &format!("Lifted crate c-{n}"))
+    }));
+    let lanes = log.overview().timeline.unwrap().lanes;
+    assert_eq!(
+        (lanes.iter().map(|lane| lane.spans).max(), lanes.iter().all(|lane| lane.bars.len() < 2000)),
+        (Some(100_000), true)
+    );
 }

@@ -85,7 +85,7 @@ fn details_give_a_lines_fields_and_nothing_for_a_line_that_is_not_there() {
     let mut page = Page::open(logs::oven());
     page.service.handle(Request::Detail(46));
     let [Reply::Detail(detail)] = &page.settle()[..] else { panic!("no detail") };
-    assert_eq!(detail.fields, [("valve".to_owned(), "3".to_owned())]);
+    assert_eq!(detail.fields.iter().map(|field| (&*field.key, &*field.value)).collect::<Vec<_>>(), [("valve", "3")]);
     page.service.handle(Request::Detail(999));
     assert_eq!(page.settle(), []);
 }

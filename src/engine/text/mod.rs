@@ -4,6 +4,7 @@ pub mod content;
 pub mod encoding;
 pub mod escapes;
 pub mod reshape;
+pub mod sense;
 pub mod words;
 
 use std::borrow::Cow;
@@ -48,6 +49,13 @@ pub fn shorten(text: &str, bytes: usize) -> String {
     if text.len() <= bytes { text.to_owned() } else { format!("{}…", head(text, bytes).trim_end()) }
 }
 
+/// With a mark for each line break, and without the indentation after it.
+pub fn on_one_line(text: &str) -> String {
+    let mut lines = text.split('\n');
+    let first = lines.next().unwrap_or_default().to_owned();
+    lines.map(str::trim_start).filter(|line| !line.is_empty()).fold(first, |joined, line| joined + " ⏎ " + line)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -58,6 +66,11 @@ mod tests {
             |text: &'static str, end| split_lines(text.as_bytes(), end).map(|l| decode(l.1)).collect::<Vec<_>>();
         assert_eq!(lines("a\r\n\nb\rc\nd", b'\n'), ["a", "", "b\rc", "d"]);
         assert_eq!(lines("a\r\rb\r", b'\r'), ["a", "", "b"]);
+    }
+
+    #[test]
+    fn line_breaks_become_marks() {
+        assert_eq!(on_one_line("  got:\n\n\t3\n"), "  got: ⏎ 3");
     }
 
     #[test]

@@ -55,14 +55,31 @@ pub fn words(text: &str) -> impl Iterator<Item = Word> {
             match &bytes[at..] {
                 [b':', b'/', b'/', ..] => seen |= DIGIT,
                 [b':', ..] if seen & DIGIT != 0 && class(at + 1) & (LETTER | DIGIT) != 0 => {}
+                [b':', b'0'..=b'9', ..] if bytes[start..at].contains(&b'.') => {}
+                // The query of a URL.
+                [b'?', ..] if bytes[start..at].contains(&b'/') && class(at + 1) & LETTER != 0 => {
+                    seen |= DIGIT;
+                    at += bytes[at..]
+                        .iter()
+                        .take_while(|byte| byte.is_ascii_graphic() && !b"\"'<>)".contains(byte))
+                        .count();
+                    break;
+                }
                 _ => break,
             }
             at += 1;
         }
         let end = start + bytes[start..at].iter().rposition(|byte| !b"-.+~@".contains(byte))? + 1;
-        let is_value = seen & DIGIT != 0 || (seen & JOINER != 0 && has_generated_suffix(&bytes[start..end]));
+        let word = &bytes[start..end];
+        let is_value = (seen & DIGIT != 0 && !is_acronym(word)) || (seen & JOINER != 0 && has_generated_suffix(word));
         Some(Word { range: start..end, is_value })
     })
+}
+
+/// Such as `UTF8` or `SOCKS4`, but not a hexadecimal number.
+fn is_acronym(word: &[u8]) -> bool {
+    matches!(word, [letters @ .., b'0'..=b'9']
+        if letters.len() >= 3 && letters.iter().all(u8::is_ascii_uppercase) && !letters.iter().all(u8::is_ascii_hexdigit))
 }
 
 /// Schedulers end names with random letters, and leave vowels out so that they spell nothing.
@@ -90,6 +107,10 @@ mod tests {
             "GET <https://shop/cart> from <10.0.0.1:80> ok"
         );
         assert_eq!(marked("{Name:web-bcdfg,Dir:/srv/www} read/write"), "Name <web-bcdfg> Dir </srv/www> read/write");
+        assert_eq!(
+            marked("UTF8 FAB1 shop.example:80 /cart?all=yes&n=2 ok"),
+            "UTF8 <FAB1> <shop.example:80> </cart?all=yes&n=2> ok"
+        );
         assert_eq!(marked("--- 接続に3回失敗 → déjà-vu ---"), "<3> déjà-vu");
     }
 }

@@ -39,6 +39,10 @@ pub fn fit(linear: &Histogram, spans: &[Span]) -> Option<Axis> {
 pub fn by_durations(spans: &[Span], last_line: LineNo) -> Option<Axis> {
     let mut stated: Vec<(&Span, Millis)> = spans.iter().filter_map(|span| Some((span, span.duration?))).collect();
     stated.sort_by_key(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
+    // One bar around all the others says nothing of where the time went.
+    while stated.len() > 2 && stated[1..].iter().all(|(span, _)| span.end <= stated[0].0.end) {
+        stated.remove(0);
+    }
     let mut reach = 0;
     stated.retain(|(span, _)| {
         span.start > reach && {

@@ -49,7 +49,9 @@ fn bars(spans: &[Span], chart: &Chart, most_tracks: usize) -> Vec<Bar> {
         let free_at = |track: &usize| bars[last_on_track[*track]].1;
         let free = (0..last_on_track.len()).find(|track| free_at(track) <= left + NARROW);
         let added = (last_on_track.len() < most_tracks).then_some(last_on_track.len());
-        let track = free.or(added).or_else(|| (0..most_tracks).min_by(|one, other| free_at(one).total_cmp(&free_at(other))))
+        let track = free
+            .or(added)
+            .or_else(|| (0..most_tracks).min_by(|one, other| free_at(one).total_cmp(&free_at(other))))
             .unwrap_or(0);
         let is_failed = |span: &Span| span.status == Some(Status::Failed);
         let before = last_on_track.get(track).map(|&at| &mut bars[at]);
@@ -57,8 +59,14 @@ fn bars(spans: &[Span], chart: &Chart, most_tracks: usize) -> Vec<Bar> {
             .filter(|before| free.is_none() || (right - before.0 < NARROW && is_failed(span) == is_failed(before.2)))
         {
             Some(before) => {
-                (before.1, before.2, before.4) =
-                    (before.1.max(right), if is_failed(span) { span } else { before.2 }, before.4 + 1)
+                // A crowd takes a failure's colour only where that failure fills much of it.
+                let leads = is_failed(span) && (right - left) * 2.0 >= right.max(before.1) - before.0;
+                let lead = if leads || (is_failed(before.2) && !is_failed(span) && right - before.1 > NARROW) {
+                    span
+                } else {
+                    before.2
+                };
+                (before.1, before.2, before.4) = (before.1.max(right), lead, before.4 + 1)
             }
             None => {
                 last_on_track.resize(last_on_track.len().max(track + 1), 0);

@@ -2,16 +2,21 @@
 
 use std::cmp::Reverse;
 
-use logpleat_model::{LevelClass, LineNo, Millis, Section, SectionKind, Span};
+use logpleat_model::{LevelClass, LineNo, Millis, Section, SectionKind, Span, Status};
 
-use crate::{index::Index, phase::Lane};
+use crate::{
+    index::Index,
+    phase::{Lane, Operation, Operations},
+};
 
 const MAX_WATERFALL_LANES: usize = 6;
 /// A step with less than this fraction of the time shares a lane with the other quick ones.
 const QUICK: Millis = 50;
+const MAX_OPERATION_LANES: usize = 2;
+const MIN_OPERATIONS_IN_LANE: usize = 3;
 const MAX_TESTS_WITH_PARTS: usize = 50;
 
-pub fn spans(index: &Index, sections: &[Section], lanes: &[Lane]) -> Vec<Span> {
+pub fn spans(index: &Index, sections: &[Section], lanes: &[Lane], operations: &[Operations]) -> Vec<Span> {
     let mut spans = section_spans(index, sections);
     for lane in lanes {
         spans.extend(lane.phases.iter().map(|phase| Span {
@@ -27,7 +32,37 @@ pub fn spans(index: &Index, sections: &[Section], lanes: &[Lane]) -> Vec<Span> {
             tone: (lanes.len() == 1).then(|| tone(index, phase.start, phase.end)).flatten(),
         }));
     }
+    spans.extend(operation_spans(index, operations));
     spans
+}
+
+/// The kinds that took longest get a lane each, and the rest share one.
+fn operation_spans(index: &Index, operations: &[Operations]) -> Vec<Span> {
+    let latest = index.columns.total().times.map(|times| times.1);
+    let span = |lane: &str, operation: &Operation| {
+        let times = operation.times(index, latest);
+        Span {
+            lane: lane.to_owned(),
+            label: operation.label.clone(),
+            start: operation.start,
+            end: operation.end.unwrap_or(index.columns.len()),
+            times,
+            duration: times.map(|(from, to)| to - from),
+            open: operation.end.is_none(),
+            status: None,
+            tone: operation.has_failed.then_some(LevelClass::Error),
+        }
+    };
+    let mut lanes: Vec<Vec<Span>> =
+        operations.iter().map(|lane| lane.all.iter().map(|operation| span(&lane.name, operation)).collect()).collect();
+    let total = |lane: &Vec<Span>| lane.iter().filter_map(|span| span.duration).sum::<Millis>();
+    lanes.retain(|lane| total(lane) > 0);
+    lanes.sort_by_cached_key(|lane| Reverse((lane.len() >= MIN_OPERATIONS_IN_LANE, total(lane))));
+    let own = lanes.iter().take(MAX_OPERATION_LANES).take_while(|lane| lane.len() >= MIN_OPERATIONS_IN_LANE).count();
+    let mut rest: Vec<Span> =
+        lanes.drain(own..).flatten().map(|span| Span { lane: "Operations".to_owned(), ..span }).collect();
+    rest.sort_by_key(|span| span.start);
+    lanes.into_iter().flatten().chain(rest).collect()
 }
 
 fn section_spans(index: &Index, sections: &[Section]) -> Vec<Span> {
@@ -52,7 +87,7 @@ fn section_spans(index: &Index, sections: &[Section]) -> Vec<Span> {
             .collect()
     };
     let (stages, tasks) = (of_kinds(&[SectionKind::Stage], "Steps"), of_kinds(&[SectionKind::Task], "Tasks"));
-    let tests = of_kinds(&[SectionKind::Test], "Tests");
+    let mut tests = of_kinds(&[SectionKind::Test], "Tests");
     let mut parts = of_kinds(&[SectionKind::Body, SectionKind::Fixture], "Parts");
     parts.retain(|part| part.times.is_some() && tests.len() <= MAX_TESTS_WITH_PARTS && stages.is_empty());
     let headings = if stages.is_empty() && tasks.is_empty() && tests.is_empty() {
@@ -61,7 +96,11 @@ fn section_spans(index: &Index, sections: &[Section]) -> Vec<Span> {
         Vec::new()
     };
     let (steps, tasks) = if stages.is_empty() { (tasks, Vec::new()) } else { (stages, tasks) };
-    let mut lanes = [tasks, tests, parts, headings];
+    let is_crowded = tests.len() > MAX_TESTS_WITH_PARTS;
+    let mut failed: Vec<Span> =
+        tests.extract_if(.., |test| is_crowded && test.status == Some(Status::Failed)).collect();
+    failed.iter_mut().for_each(|test| "Failed tests".clone_into(&mut test.lane));
+    let mut lanes = [tasks, failed, tests, parts, headings];
     lanes.iter_mut().for_each(|lane| lane.sort_by_key(|span| span.times));
     waterfall(steps).into_iter().chain(lanes.into_iter().flatten()).collect()
 }

@@ -8,6 +8,7 @@ use crate::{index::Index, pattern::Patterns};
 /// A silence leaves this many bins empty, and is as many times longer than the usual gap between lines.
 const SILENT_BINS: usize = 12;
 const MIN_SILENCE: Millis = 5000;
+const MAX_SILENCES: usize = 3;
 
 pub fn window(
     index: &Index,
@@ -62,5 +63,9 @@ fn silences(index: &Index, chart: &Chart) -> Vec<(Millis, Millis)> {
             && chart.axis.position(from) * (BINS as f64) >= pair[0].0 as f64;
         (is_wide && is_long).then_some((from, to))
     };
-    filled.windows(2).filter(|_| chart.kind.is_time() && index.gaps.is_empty()).filter_map(silence).collect()
+    let mut silences: Vec<(Millis, Millis)> =
+        filled.windows(2).filter(|_| chart.kind.is_time() && index.gaps.is_empty()).filter_map(silence).collect();
+    silences.sort_by_key(|(from, to)| from - to);
+    silences.truncate(MAX_SILENCES);
+    silences
 }

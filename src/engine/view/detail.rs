@@ -1,19 +1,22 @@
-//! One line in full, and a few lines as another reading would have them.
+//! One line in full, the values of many, and a few lines as another reading would have them.
 
-use logpleat_model::{LineDetail, LineNo, PreviewLine, Reading};
+use logpleat_model::{FieldNode, LineDetail, LineNo, PreviewLine, Reading, Slots, quantity};
 
 use super::{
     Subject, line_row,
     runs::{Keep, Styled},
 };
 use crate::{
-    index::{Index, Profile},
+    index::{Index, Profile, shaped_words},
+    pattern::{Pattern, slots},
+    record::Node,
     source::ReadError,
-    text::shorten,
+    text::{sense, shorten},
 };
 
 const KEEP: Keep = Keep { head: 40_000, tail: 10_000 };
 const MAX_FIELDS: usize = 500;
+const MAX_IDS: usize = 4;
 const PREVIEW_LINES: usize = 8;
 
 /// `None` when the log has no such line.
@@ -27,7 +30,20 @@ pub fn detail(subject: Subject, line: LineNo) -> Result<Option<LineDetail>, Read
     let (whole, record) = (Styled::of(index, line, &text), index.profile.parser.parse(&text));
     let pattern =
         subject.analysis.and_then(|analysis| Some(analysis.patterns.get(analysis.patterns.of_line(index, line)?)));
-    let fields = line_row::fields(&record).into_iter().take(MAX_FIELDS);
+    let node = |node: Node| FieldNode {
+        is_id: !node.has_children
+            && (is_id(&node.value) || (sense::key_ends_in(&node.key, "id") && (3..=80).contains(&node.value.len()))),
+        depth: node.depth,
+        key: node.key,
+        path: node.path,
+        value: shorten(&node.value, KEEP.head),
+        has_children: node.has_children,
+    };
+    let fields = record.tree().into_iter().chain(record.message_tree()).take(MAX_FIELDS).map(node);
+    let (message, mut ids) = (record.plain_message(), Vec::<String>::new());
+    for word in shaped_words(&message).map(|word| &message[word.range]).filter(|word| is_id(word)) {
+        ids.extend((ids.len() < MAX_IDS && !ids.iter().any(|id| id == word)).then(|| word.to_owned()));
+    }
     Ok(Some(LineDetail {
         line,
         format: record.format.name().to_owned(),
@@ -35,10 +51,38 @@ pub fn detail(subject: Subject, line: LineNo) -> Result<Option<LineDetail>, Read
         level: record.level,
         origin: shorten(record.origin, 200),
         message: whole.message(&text, &record).clip(&mut reader, KEEP)?,
-        fields: fields.map(|(key, value)| (key, shorten(&value, KEEP.head))).collect(),
+        fields: fields.collect(),
+        ids,
         raw: whole.clip(&mut reader, KEEP)?,
         pattern: pattern.map(|pattern| (pattern.first, pattern.count)),
     }))
+}
+
+/// A name with digits in it, or an address; not a time, an amount or a URL.
+fn is_id(text: &str) -> bool {
+    let is_name = text.contains(|sign: char| sign.is_ascii_digit())
+        && text.chars().all(|sign| sign.is_alphanumeric() || "-_./".contains(sign));
+    let is_date = text.len() == 10 && text.starts_with("20") && text.matches(['-', '/']).count() == 2;
+    (6..=120).contains(&text.len())
+        && is_name
+        && !is_date
+        && !text.starts_with('/')
+        && (quantity(text).is_none() || text.parse::<u64>().is_ok())
+}
+
+/// What varies in the pattern of a line, or without one the fields of the whole log.
+pub fn slots(subject: Subject, line: Option<LineNo>) -> Result<Slots, ReadError> {
+    let (index, Some(analysis)) = (subject.index, subject.analysis) else { return Ok(Slots::default()) };
+    let (patterns, last) = (&analysis.patterns, index.columns.len());
+    let (lines, count): (Vec<LineNo>, u32) = match line.map(|line| subject.pattern_near(line)) {
+        Some(None) => return Ok(Slots::default()),
+        Some(Some(id)) => {
+            let Pattern { count, first, last, .. } = *patterns.get(id);
+            (patterns.lines(index, id).step_by(slots::stride(index, count, first, last)).collect(), count)
+        }
+        None => ((1..=last).step_by(slots::stride(index, last, 1, last)).collect(), last),
+    };
+    slots::survey(&mut index.reader(), patterns, &lines, count, line.is_none())
 }
 
 /// The error is fit to show.

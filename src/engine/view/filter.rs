@@ -1,53 +1,80 @@
-//! Which lines pass the filter. It needs the columns only.
+//! Which lines pass the filters, from the columns and from what the queries have found.
 
-use logpleat_model::{Filter, LevelClass, LineNo, Millis, RowKey};
+use foldhash::HashMap;
+use logpleat_model::{Criterion, Filter, Level, LevelClass, LineNo, Millis, RowKey, View};
 
-use super::{Subject, line_set::LineSet};
+use super::{Subject, line_set::LineSet, search::Search};
+use crate::source::ReadError;
+
+/// By the text of their queries.
+pub type Searches = HashMap<String, Search>;
+
+/// A bit for each of the view's criteria that a line fails. Those past the last bit share it.
+type Failures = u64;
 
 #[derive(Default)]
 pub struct Shown {
     pub lines: LineSet,
     /// The same, less the pieces of joined lines and the hidden markers.
     whole_lines: LineSet,
-    hidden_levels: [bool; LevelClass::ALL.len()],
-    /// By pattern; empty when no pattern is filtered.
-    hidden_patterns: Vec<bool>,
-    hides_blank_lines: bool,
-    record_passes: bool,
-    time: Option<(Millis, Millis)>,
-    /// In order, the stretches that the filter on lines or on a section leaves, if there is one.
-    ranges: Option<Vec<(LineNo, LineNo)>>,
+    /// Those of them that start a record at these levels.
+    pub errors: LineSet,
+    pub warnings: LineSet,
+    criteria: Vec<Criterion>,
+    /// By criterion: the lines that it alone hides, and whether any line passes it.
+    blame: Vec<u32>,
+    ever_passed: Failures,
+    by_level: [Failures; LevelClass::ALL.len()],
+    /// By pattern, and last for blank lines; empty when no pattern is filtered.
+    by_pattern: Vec<Failures>,
+    time: Option<(Millis, Millis, Failures)>,
+    /// Each is stretches in order, which a line must lie in one of.
+    ranges: Vec<(Vec<(LineNo, LineNo)>, Failures)>,
+    sieves: Vec<(String, Failures)>,
+    context: u32,
+    expanded: Vec<(LineNo, LineNo)>,
+    /// What the current record's first line failed.
+    of_record: Failures,
     /// The time that a line without one goes with.
     carried_time: Option<Millis>,
 }
 
 impl Shown {
-    pub fn new(filter: &Filter, subject: Subject) -> Self {
-        let mut shown = Self {
-            hidden_levels: LevelClass::ALL.map(|class| !filter.levels.is_empty() && !filter.levels.contains(&class)),
-            time: filter.time,
-            ranges: ranges(filter, subject),
-            ..Self::default()
+    pub fn new(view: &View, subject: Subject) -> Self {
+        let (filter, criteria) = (&view.filter, view.criteria());
+        let bit = |wanted: Criterion| {
+            criteria.iter().position(|&criterion| criterion == wanted).map_or(0, |at| 1 << at.min(63))
         };
-        if let Some(analysis) = subject.analysis.filter(|_| filter.only_like.is_some() || !filter.hide_like.is_empty())
-        {
-            let exists = |line: &LineNo| (1..=subject.index.columns.len()).contains(line);
-            let pattern = |line: LineNo| {
-                Some(line)
-                    .filter(exists)
-                    .and_then(|line| analysis.patterns.of_line(subject.index, subject.index.columns.record_start(line)))
-            };
-            let only = filter.only_like.and_then(pattern);
-            shown.hidden_patterns =
-                (0..analysis.patterns.all.len() as u32).map(|id| only.is_some_and(|only| only != id)).collect();
-            filter
-                .hide_like
-                .iter()
-                .filter_map(|&line| pattern(line))
-                .for_each(|id| shown.hidden_patterns[id as usize] = true);
-            shown.hides_blank_lines = only.is_some();
+        let lines = filter.lines.map(|lines| (vec![lines], bit(Criterion::Lines)));
+        let section =
+            filter.section.and_then(|key| stretches(key, subject)).map(|ranges| (ranges, bit(Criterion::Section)));
+        Self {
+            by_level: LevelClass::ALL
+                .map(|class| if filter.levels.contains(&class) { 0 } else { bit(Criterion::Levels) }),
+            by_pattern: by_pattern(filter, subject, bit).unwrap_or_default(),
+            time: filter.time.map(|(from, to)| (from, to, bit(Criterion::Time))),
+            ranges: lines.into_iter().chain(section).collect(),
+            sieves: view.sieves().map(|(criterion, query)| (query.clone(), bit(criterion))).collect(),
+            context: view.context.into(),
+            expanded: view.expanded.iter().copied().collect(),
+            blame: vec![0; criteria.len().min(64)],
+            criteria,
+            ..Self::default()
         }
-        shown
+    }
+
+    /// Runs the view's queries to the end, and decides every line.
+    pub fn complete(view: &View, subject: Subject) -> Result<Self, ReadError> {
+        let mut searches: Searches =
+            view.sieves().filter_map(|(_, query)| Some((query.clone(), Search::new(query)?))).collect();
+        for search in searches.values_mut() {
+            while search.is_behind(subject.index) {
+                search.step(subject)?;
+            }
+        }
+        let mut shown = Self::new(view, subject);
+        shown.catch_up(subject, &searches);
+        Ok(shown)
     }
 
     /// The lines that have rows.
@@ -55,62 +82,102 @@ impl Shown {
         if raw { &self.lines } else { &self.whole_lines }
     }
 
-    /// Decides the lines that were indexed since the last call, and says whether there were any.
-    pub fn catch_up(&mut self, subject: Subject) -> bool {
-        let (index, first) = (subject.index, self.lines.len() + 1);
+    /// When nothing is shown: a filter that no line passes, or else the one whose removal brings most back.
+    pub fn culprit(&self) -> Option<Criterion> {
+        let worst = (0..self.blame.len()).max_by_key(|&at| (self.ever_passed >> at & 1 == 0, self.blame[at]));
+        worst.filter(|_| self.lines.count() == 0).map(|at| self.criteria[at])
+    }
+
+    /// Decides the lines that were indexed and searched since the last call, and says whether there were any.
+    pub fn catch_up(&mut self, subject: Subject, searches: &Searches) -> bool {
+        let (columns, first) = (&subject.index.columns, self.lines.len() + 1);
+        let sieves: Vec<(&LineSet, Failures)> =
+            self.sieves.iter().filter_map(|(query, bit)| Some((&searches.get(query)?.records, *bit))).collect();
+        let searched = sieves.iter().map(|sieve| sieve.0.len()).min().filter(|&searched| searched < columns.len());
+        let last = searched.map_or(columns.len(), |searched| searched.saturating_sub(self.context));
+        let missed =
+            |line: LineNo| sieves.iter().filter(|sieve| !sieve.0.contains(line)).fold(0, |all, sieve| all | sieve.1);
+        let mut found = (first.saturating_sub(self.context).max(1)..=last + self.context)
+            .filter(|&line| missed(line) == 0)
+            .peekable();
+
         let sections = subject.analysis.map_or(&[][..], |analysis| analysis.sections());
         let mut top_sections =
             sections.iter().filter(|section| section.depth == 0 && section.start >= first).peekable();
-        let mut hidden = subject.analysis.iter().flat_map(|analysis| &analysis.hidden).peekable();
-        for line in first..=index.columns.len() {
-            let in_time = self.time.is_none_or(|(from, to)| {
+        let hidden = subject.analysis.map_or(&[][..], |analysis| &analysis.hidden);
+        let mut hidden = hidden[hidden.partition_point(|&line| line < first)..].iter().peekable();
+        for line in first..=last {
+            let traits = columns.traits(line);
+            if self.time.is_some() {
                 // A heading goes with the lines under it, not with the section before.
-                if let Some(section) = top_sections.next_if(|section| section.start == line) {
-                    self.carried_time = section.time;
-                }
-                self.carried_time = index.columns.time(line).or(self.carried_time);
-                self.carried_time.is_some_and(|time| (from..=to).contains(&time))
-            });
-            let pattern_hidden =
-                subject.analysis.filter(|_| !self.hidden_patterns.is_empty()).is_some_and(|analysis| {
-                    analysis
-                        .patterns
-                        .of_line(index, line)
-                        .map_or(self.hides_blank_lines, |id| self.hidden_patterns[id as usize])
-                });
-            let level_hidden = self.hidden_levels[LevelClass::of(index.columns.level(line)) as usize];
-            let in_range = self.ranges.as_ref().is_none_or(|ranges| {
-                ranges.get(ranges.partition_point(|range| range.1 < line)).is_some_and(|range| range.0 <= line)
-            });
-            let passes = in_time && !pattern_hidden && !level_hidden && !index.columns.is_absent(line);
-            let passes = if index.columns.continues(line) { self.record_passes } else { passes };
-            self.record_passes = passes;
-            self.lines.push(passes && in_range);
-            let is_hidden = std::iter::from_fn(|| hidden.next_if(|&&hidden| hidden <= line)).last() == Some(&line);
-            self.whole_lines.push(passes && in_range && !index.columns.is_joined(line) && !is_hidden);
+                let heading = top_sections.next_if(|section| section.start == line);
+                self.carried_time = columns.time(line).or(heading.map_or(self.carried_time, |section| section.time));
+            }
+            if !traits.continues() {
+                let pattern = || {
+                    traits
+                        .shape()
+                        .zip(subject.analysis)
+                        .map(|(shape, analysis)| analysis.patterns.of_shape(shape) as usize)
+                };
+                let by_pattern =
+                    self.by_pattern.last().map_or(0, |&blank| pattern().map_or(blank, |id| self.by_pattern[id]));
+                let by_time =
+                    self.time.filter(|&(from, to, _)| self.carried_time.is_none_or(|time| time < from || to < time));
+                self.of_record = self.by_level[LevelClass::of(traits.level()) as usize]
+                    | by_pattern
+                    | by_time.map_or(0, |time| time.2);
+            }
+            let outside = self.ranges.iter().filter(|(ranges, _)| !lies_in(ranges, line));
+            let mut failures = outside.fold(self.of_record, |all, range| all | range.1);
+            if !sieves.is_empty() {
+                while found.next_if(|&found| found + self.context < line).is_some() {}
+                failures |=
+                    if found.peek().is_some_and(|&found| found <= line + self.context) { 0 } else { missed(line) };
+            }
+            self.ever_passed |= !failures;
+            if failures.is_power_of_two() {
+                self.blame[failures.trailing_zeros() as usize] += 1;
+            }
+            let is_expanded = || self.expanded.iter().any(|range| (range.0..=range.1).contains(&line));
+            let passes = !traits.is_absent() && (failures == 0 || is_expanded());
+            let is_hidden = std::iter::from_fn(|| hidden.next_if(|&&hidden| hidden <= line)).count() > 0;
+            let level = traits.level().filter(|_| passes && !traits.continues());
+            self.lines.push(passes);
+            self.whole_lines.push(passes && !traits.is_joined() && !is_hidden);
+            self.errors.push(level >= Some(Level::Error));
+            self.warnings.push(level == Some(Level::Warn));
         }
-        first <= index.columns.len()
+        first <= last
     }
 }
 
-fn ranges(filter: &Filter, subject: Subject) -> Option<Vec<(LineNo, LineNo)>> {
-    let sections = subject.analysis.map_or(&[][..], |analysis| analysis.sections());
+fn lies_in(ranges: &[(LineNo, LineNo)], line: LineNo) -> bool {
+    ranges.get(ranges.partition_point(|range| range.1 < line)).is_some_and(|range| range.0 <= line)
+}
+
+fn by_pattern(filter: &Filter, subject: Subject, bit: impl Fn(Criterion) -> Failures) -> Option<Vec<Failures>> {
+    let patterns = &subject.analysis.filter(|_| filter.only_like.is_some() || !filter.hide_like.is_empty())?.patterns;
+    let pattern = |line: LineNo| subject.pattern_near(line).map(|id| id as usize);
+    let only = filter.only_like.and_then(pattern);
+    let others = |id: usize| if only.is_some_and(|only| only != id) { bit(Criterion::OnlyLike) } else { 0 };
+    let mut failures: Vec<Failures> = (0..=patterns.all.len()).map(others).collect();
+    for &line in &filter.hide_like {
+        pattern(line).into_iter().for_each(|id| failures[id] |= bit(Criterion::HideLike(line)));
+    }
+    Some(failures)
+}
+
+/// Those of a section, which has several if it is interleaved with others.
+fn stretches(key: RowKey, subject: Subject) -> Option<Vec<(LineNo, LineNo)>> {
+    let sections = subject.analysis?.sections();
     // In a link from another release, the section may lie at another depth.
-    let starts_there = |key: RowKey| {
-        sections
-            .iter()
-            .filter(move |section| section.start == key.line)
-            .min_by_key(|section| section.depth.abs_diff(key.rank))
-    };
-    let Some(chosen) = filter.section.and_then(starts_there) else { return filter.lines.map(|lines| vec![lines]) };
+    let chosen = sections
+        .iter()
+        .filter(|section| section.start == key.line)
+        .min_by_key(|section| section.depth.abs_diff(key.rank))?;
     let stretches = sections.iter().filter(|section| {
         section.key() == chosen.key() || (section.strand.is_some() && section.strand == chosen.strand)
     });
-    let (first, last) = filter.lines.unwrap_or((1, LineNo::MAX));
-    Some(
-        stretches
-            .map(|section| (section.start.max(first), section.end.min(last)))
-            .filter(|(start, end)| start <= end)
-            .collect(),
-    )
+    Some(stretches.map(|section| (section.start, section.end)).collect())
 }

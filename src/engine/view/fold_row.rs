@@ -5,14 +5,18 @@ use logpleat_model::{FoldKind, FoldPart, FoldRow, LineNo, Row, RowBody, RowKey, 
 use super::{line_row, line_set::LineSet};
 use crate::{
     analysis::Analysis,
-    index::{Index, RangeStats, Reader},
-    pattern::{Fold, PatternId, traces},
+    index::{RangeStats, Reader},
+    pattern::{Change, Fold, PatternId, slots, traces},
     record::Record,
     source::ReadError,
-    text::{self, escapes},
+    text,
 };
 
 const DOCUMENT_PREVIEW_BYTES: usize = 200;
+const MAX_LISTED_CHANGES: usize = 2;
+/// What changed over a fold is judged from this many of its lines, by whether they are cheap to read.
+const NEAR_SAMPLES: u32 = 1000;
+const FAR_SAMPLES: u32 = 40;
 
 /// What a fold holds once the filter is applied.
 #[derive(Default)]
@@ -20,6 +24,7 @@ pub struct Census {
     /// In order of first appearance.
     members: Vec<Member>,
     stats: RangeStats,
+    changes: Vec<String>,
 }
 
 struct Member {
@@ -32,9 +37,10 @@ struct Member {
 }
 
 impl Census {
-    pub fn take(index: &Index, analysis: &Analysis, fold: &Fold, shown: &LineSet) -> Self {
-        let mut census = Self::default();
-        for line in (fold.start..=fold.end).filter(|&line| shown.contains(line)) {
+    pub fn take(reader: &mut Reader, analysis: &Analysis, fold: &Fold, shown: &LineSet) -> Result<Self, ReadError> {
+        let (mut census, index) = (Self::default(), reader.index);
+        let lines = fold.own_lines().filter(|&line| shown.contains(line));
+        for line in lines.clone() {
             census.stats.add(&index.columns, line);
             let Some(pattern) = analysis.patterns.of_line(index, line).filter(|_| fold.kind != FoldKind::Document)
             else {
@@ -48,8 +54,32 @@ impl Census {
                 None => census.members.push(Member { pattern, first: line, last: line, count: 1, samples: Vec::new() }),
             }
         }
-        census
+        let is_near = slots::stride(index, fold.lines(), fold.start, fold.end) == 1;
+        census.changes = match &fold.difference {
+            Some(difference) => difference.changes.iter().take(MAX_LISTED_CHANGES).map(Change::to_string).collect(),
+            None if fold.is_document() => Vec::new(),
+            None => slots::changes(
+                reader,
+                &analysis.patterns,
+                lines,
+                census.stats.counts.total(),
+                if is_near { NEAR_SAMPLES } else { FAR_SAMPLES },
+            )?,
+        };
+        Ok(census)
     }
+}
+
+/// What the document before had in place of this line's value.
+pub fn former_value(analysis: &Analysis, line: LineNo) -> Option<String> {
+    let fold = analysis.folds[..analysis.folds.partition_point(|fold| fold.start <= line)].last()?;
+    let change = fold
+        .difference
+        .as_ref()?
+        .changes
+        .iter()
+        .find(|change| change.after.as_ref().is_some_and(|after| after.0 == line))?;
+    Some(change.before.as_ref().map(|before| before.1.clone()).unwrap_or_default())
 }
 
 pub fn row(
@@ -59,13 +89,12 @@ pub fn row(
     census: &Census,
     open: bool,
     hidden_hits: u32,
-    depth: u8,
 ) -> Result<Row, ReadError> {
     let mut parts = match fold.kind {
         FoldKind::Document => vec![document_preview(reader, fold)?],
         _ => census.members.iter().map(|member| part(reader, analysis, member)).collect::<Result<_, _>>()?,
     };
-    if fold.kind == FoldKind::Mix {
+    if matches!(fold.kind, FoldKind::Mix | FoldKind::Rounds { .. }) {
         parts.sort_by_key(|part| std::cmp::Reverse(part.count));
     }
     let RangeStats { counts, times } = census.stats;
@@ -78,15 +107,17 @@ pub fn row(
         rounds: is_whole.then_some(fold.rounds),
         rhythm: fold.rhythm.filter(|_| is_whole),
         counts,
+        changes: census.changes.clone(),
+        compared: fold.difference.as_ref().map(|difference| (difference.earlier, difference.count)),
         to_the_end: fold.end >= reader.index.body().1
             && fold.kind != FoldKind::Document
             && !reader.index.profile.timing.is_newest_first,
         hidden_hits,
     });
-    Ok(Row { key: RowKey::fold(fold.start), end: fold.end, depth, times, level, body })
+    Ok(Row { times, level, ..Row::new(RowKey::fold(fold.start), fold.end, body) })
 }
 
-pub fn trace_row(reader: &mut Reader, trace: &Fold, open: bool, hidden_hits: u32, depth: u8) -> Result<Row, ReadError> {
+pub fn trace_row(reader: &mut Reader, trace: &Fold, open: bool, hidden_hits: u32) -> Result<Row, ReadError> {
     let (index, counts) = (reader.index, reader.index.columns.stats(trace.start..=trace.end).counts);
     let part = |line: LineNo| {
         let text =
@@ -101,21 +132,16 @@ pub fn trace_row(reader: &mut Reader, trace: &Fold, open: bool, hidden_hits: u32
         rounds: Some(1),
         rhythm: None,
         counts,
+        changes: Vec::new(),
+        compared: None,
         to_the_end: false,
         hidden_hits,
     };
-    Ok(Row {
-        key: RowKey::fold(trace.start),
-        end: trace.end,
-        depth,
-        times: None,
-        level: None,
-        body: RowBody::Fold(body),
-    })
+    Ok(Row::new(RowKey::fold(trace.start), trace.end, RowBody::Fold(body)))
 }
 
 fn message(record: &Record, bytes: usize) -> String {
-    text::shorten(escapes::strip(&record.message.text()).trim(), bytes)
+    text::on_one_line(&text::shorten(record.plain_message().trim(), bytes))
 }
 
 fn part(reader: &mut Reader, analysis: &Analysis, member: &Member) -> Result<FoldPart, ReadError> {
@@ -129,7 +155,10 @@ fn part(reader: &mut Reader, analysis: &Analysis, member: &Member) -> Result<Fol
             fields.retain(|field| others.contains(field));
         }
     }
-    let text = if message.is_empty() { pattern.example(&reader.index.shapes) } else { pattern.mark(&message) };
+    let text = match reader.index.columns.shape(member.first).filter(|_| !message.is_empty()) {
+        Some(shape) => analysis.patterns.mark(shape, &message),
+        None => analysis.patterns.example(member.pattern, &reader.index.shapes),
+    };
     let fields = if message.is_empty() { Vec::new() } else { line_row::shorten_fields(fields) };
     Ok(FoldPart { text, fields, level: pattern.level, count: member.count })
 }

@@ -23,6 +23,8 @@ pub enum Item {
         open: bool,
     },
     Gap(usize),
+    /// A line that shows under the closed fold that it lies in.
+    Kept(LineNo),
     /// In a piece, this is the first of a stretch.
     Line {
         line: LineNo,
@@ -55,12 +57,17 @@ fn structure<'a>(subject: Subject<'a>, view: &View) -> (&'a [Section], &'a [Fold
     }
 }
 
-fn is_section_open(section: &Section, view: &View) -> bool {
-    view.folds.is_open(section.key(), section.suggested_open || view.filter.picks_lines())
+fn kept(subject: Subject<'_>) -> &[LineNo] {
+    subject.analysis.map_or(&[], |analysis| &analysis.kept)
+}
+
+fn is_section_open(section: &Section, view: &View, picks_lines: bool) -> bool {
+    view.folds.is_open(section.key(), section.suggested_open || picks_lines)
 }
 
 fn is_folded(fold: &Fold, shown: &LineSet) -> bool {
-    shown.count_in(fold.start, fold.end) >= MIN_FOLDED_LINES
+    let strays = fold.strays.iter().filter(|&&line| shown.contains(line)).count() as u32;
+    shown.count_in(fold.start, fold.end) >= MIN_FOLDED_LINES + strays
 }
 
 /// The closed sections and fold that keep a row from showing.
@@ -68,12 +75,17 @@ pub fn closed_around(subject: Subject, view: &View, shown: &LineSet, key: RowKey
     let (sections, folds, traces) = structure(subject, view);
     let hides = |section: &&Section| {
         let stands_for_it = section.titled_by_line && section.start == key.line;
-        section.contains(key.line) && section.key() < key && !stands_for_it && !is_section_open(section, view)
+        section.contains(key.line)
+            && section.key() < key
+            && !stands_for_it
+            && !is_section_open(section, view, view.picks_lines())
     };
+    let is_kept = key == RowKey::line(key.line) && kept(subject).binary_search(&key.line).is_ok();
     let closed = |folds: &[Fold]| {
         let fold = folds[..folds.partition_point(|fold| RowKey::fold(fold.start) < key)].last()?;
-        Some(RowKey::fold(fold.start))
-            .filter(|&own| fold.end >= key.line && is_folded(fold, shown) && !view.folds.is_open(own, false))
+        Some(RowKey::fold(fold.start)).filter(|&own| {
+            !is_kept && fold.end >= key.line && is_folded(fold, shown) && !view.folds.is_open(own, false)
+        })
     };
     sections.iter().filter(hides).map(Section::key).chain(closed(folds)).chain(closed(traces)).collect()
 }
@@ -82,8 +94,8 @@ pub fn closed_around(subject: Subject, view: &View, shown: &LineSet, key: RowKey
 pub fn folded_rows(subject: Subject) -> u32 {
     let mut view = View { folds: Folds::all(FoldDefault::AllClosed), ..View::default() };
     view.folds.opened = structure(subject, &view).0.iter().map(Section::key).collect();
-    let mut shown = super::filter::Shown::new(&view.filter, subject);
-    shown.catch_up(subject);
+    let mut shown = super::Shown::new(&view, subject);
+    shown.catch_up(subject, &Default::default());
     Layout::new(subject, &view, shown.with_rows(false)).rows()
 }
 
@@ -93,6 +105,7 @@ struct Builder<'a> {
     shown: &'a LineSet,
     folds: &'a [Fold],
     traces: &'a [Fold],
+    kept: &'a [LineNo],
     gaps: &'a [Gap],
     /// The first line without a place yet.
     next: LineNo,
@@ -140,7 +153,13 @@ impl Builder<'_> {
         let key = RowKey::fold(fold.start);
         let open = self.view.folds.is_open(key, false);
         self.push(item(open), key, 1);
-        self.next = if open { self.next } else { fold.end + 1 };
+        if !open {
+            let kept = self.kept[self.kept.partition_point(|&line| line < fold.start)..].iter();
+            for &line in kept.take_while(|&&line| line <= fold.end).filter(|&&line| self.shown.contains(line)) {
+                self.push(Item::Kept(line), RowKey::line(line), 1);
+            }
+            self.next = fold.end + 1;
+        }
         open
     }
 
@@ -177,16 +196,25 @@ impl Layout {
     pub fn new(subject: Subject, view: &View, shown: &LineSet) -> Self {
         let (sections, folds, traces) = structure(subject, view);
         // A filter makes gaps of its own, which have no rows either.
-        let gaps = if view.filter.is_empty() { &subject.index.gaps[..] } else { &[] };
-        let mut builder =
-            Builder { layout: Self::default(), view, shown, folds, traces, gaps, next: 1, parents: Vec::new() };
-        let mut closed_until = 0;
+        let gaps = if view.is_filtered() { &[] } else { &subject.index.gaps[..] };
+        let mut builder = Builder {
+            layout: Self::default(),
+            view,
+            shown,
+            folds,
+            traces,
+            kept: kept(subject),
+            gaps,
+            next: 1,
+            parents: Vec::new(),
+        };
+        let (mut closed_until, picks_lines) = (0, view.picks_lines());
         for (id, section) in sections.iter().enumerate() {
             if section.start <= closed_until || shown.count_in(section.start, section.end) == 0 {
                 continue;
             }
             builder.all_before(section.start);
-            let open = is_section_open(section, view);
+            let open = is_section_open(section, view, picks_lines);
             builder.push(Item::Header { section: id, open }, section.key(), 1);
             if open {
                 builder.parents.push((section.end, builder.layout.pieces.len() as u32 - 1));
@@ -219,6 +247,14 @@ impl Layout {
         (Item::Line { line, in_fold }, piece.depth)
     }
 
+    /// The first line that a row stands for.
+    pub fn line_of(&self, row: u32, shown: &LineSet) -> LineNo {
+        match self.item(row, shown).0 {
+            Item::Line { line, .. } => line,
+            _ => self.piece_at(row).map_or(1, |piece| piece.key.line),
+        }
+    }
+
     /// Outermost first.
     pub fn headers_above(&self, row: u32) -> Vec<(Item, u8)> {
         let parent = |piece: &Piece| piece.parent.map(|parent| &self.pieces[parent as usize]);
@@ -235,6 +271,13 @@ impl Layout {
         match (piece.item, self.pieces.get(after)) {
             (_, Some(next)) if next.key.line == key.line && piece.key.line != key.line => next.first_row,
             (Item::Line { line, .. }, _) => piece.first_row + shown.rank(key.line) - shown.rank(line),
+            (Item::Kept(line), _) if line != key.line => {
+                self.pieces[..after]
+                    .iter()
+                    .rfind(|piece| !matches!(piece.item, Item::Kept(_)))
+                    .unwrap_or(piece)
+                    .first_row
+            }
             _ => piece.first_row,
         }
     }

@@ -1,8 +1,9 @@
 //! The row of one line. Where the line is too long for a row, a search hit is kept in sight.
 
-use logpleat_model::{LineNo, LineRow, Run};
+use logpleat_model::{LineNo, LineRow, Run, View};
 
 use super::{
+    Subject,
     runs::{Keep, Styled},
     search::Search,
 };
@@ -14,6 +15,7 @@ use crate::{
 };
 
 pub const PARSED: Keep = Keep { head: 240, tail: 56 };
+const WRAPPED: Keep = Keep { head: 1200, tail: 300 };
 const RAW: Keep = Keep { head: 9000, tail: 1000 };
 /// A hit that ends beyond this byte of a message may be off the screen.
 const IN_SIGHT: usize = 100;
@@ -28,20 +30,25 @@ pub fn raw(reader: &mut Reader, line: LineNo, search: Option<&Search>) -> Result
 }
 
 pub fn parsed(
+    subject: Subject,
     reader: &mut Reader,
     line: LineNo,
     search: Option<&Search>,
-    common: &[(String, String)],
+    view: &View,
 ) -> Result<LineRow, ReadError> {
+    let common = subject.analysis.map_or(&[][..], |analysis| &analysis.overview.common_fields);
+    let (keep, in_sight) = if view.wrap { (WRAPPED, WRAPPED.head) } else { (PARSED, IN_SIGHT) };
     let (index, whole) = (reader.index, reader.line(line)?.into_owned());
     let record = index.profile.parser.parse(&whole);
     let message = Styled::of(index, line, &whole).message(&whole, &record);
-    let text = clip_to_hit(&message, reader, line, search, PARSED, IN_SIGHT)?;
+    let mut text = clip_to_hit(&message, reader, line, search, keep, in_sight)?;
+    text.iter_mut().for_each(|run| run.text = text::on_one_line(&run.text));
 
     let is_hit =
         |(key, value): &(String, String)| search.is_some_and(|search| search.find(&format!("{key}={value}")).is_some());
     let mut fields = fields(&record);
     fields.retain(|field| is_hit(field) || !common.iter().any(|common| common.0 == field.0));
+    fields.retain(|field| !view.columns.contains(&field.0));
     // A source that differs from line to line goes before the message. What the record's first line said is not repeated.
     let source =
         fields.iter().rposition(|field| field.1 == record.source && !is_hit(field)).map(|at| fields.remove(at).1);
@@ -50,7 +57,26 @@ pub fn parsed(
         fields.sort_by_cached_key(|field| !is_hit(field));
     }
     let (origin, source) = (text::shorten(record.origin, 60), text::shorten(&source.unwrap_or_default(), 60));
-    Ok(LineRow { text, fields: shorten_fields(fields), origin, source, ..LineRow::default() })
+    let cell = |key: &String| {
+        Ok(text::on_one_line(&text::shorten(&value(subject, reader, line, key)?.unwrap_or_default(), MAX_VALUE_BYTES)))
+    };
+    let cells = view.columns.iter().map(cell).collect::<Result<_, ReadError>>()?;
+    Ok(LineRow { text, fields: shorten_fields(fields), origin, source, cells, ..LineRow::default() })
+}
+
+/// What a key stands for on a line, in a query or a column.
+pub fn value(subject: Subject, reader: &mut Reader, line: LineNo, key: &str) -> Result<Option<String>, ReadError> {
+    let whole = reader.line(line)?;
+    let record = subject.index.profile.parser.parse(&whole);
+    let part = |number: usize| {
+        let (message, shape) = (record.plain_message(), subject.index.columns.record_shape(line)?);
+        let place = subject.analysis?.patterns.places(shape, &message).get(number.checked_sub(1)?)?.clone();
+        Some(message[place].to_owned())
+    };
+    Ok(key
+        .strip_prefix('$')
+        .and_then(|number| number.parse().ok())
+        .map_or_else(|| record.look_up(key, whole.plain()), part))
 }
 
 pub fn fields(record: &Record) -> Vec<(String, String)> {
@@ -58,7 +84,7 @@ pub fn fields(record: &Record) -> Vec<(String, String)> {
 }
 
 pub fn shorten_fields(fields: Vec<(String, String)>) -> Vec<(String, String)> {
-    let shorten = |text: String| text::shorten(&text, MAX_VALUE_BYTES);
+    let shorten = |text: String| text::on_one_line(&text::shorten(&text, MAX_VALUE_BYTES));
     fields.into_iter().take(MAX_FIELDS).map(|(key, value)| (shorten(key), shorten(value))).collect()
 }
 

@@ -28,6 +28,10 @@ impl LineSet {
         self.count += u32::from(is_member);
     }
 
+    pub fn push_many(&mut self, is_member: bool, lines: u32) {
+        (0..lines).for_each(|_| self.push(is_member));
+    }
+
     /// How many lines are decided.
     pub fn len(&self) -> LineNo {
         self.len

@@ -7,32 +7,33 @@ mod layout;
 mod line_row;
 mod line_set;
 mod pick;
+mod rows;
 mod runs;
 mod search;
 
 use foldhash::HashMap;
-use logpleat_model::{Hits, LineNo, Place, Row, RowBody, RowKey, RowsRequest, View, Window};
+use logpleat_model::{Hits, LineNo, Moment, Place, Row, RowKey, RowsRequest, Tick, TimeMode, View, Window};
 
-pub use detail::{detail, preview};
+pub use detail::{detail, preview, slots};
+pub use filter::Shown;
 pub use layout::folded_rows;
 pub use line_row::fields;
 pub use pick::Picked;
-pub use search::compile;
+pub use search::{compile, terms_of};
 
 use self::{
-    filter::Shown,
+    filter::Searches,
     fold_row::Census,
     layout::{Item, Layout},
+    line_set::LineSet,
     search::Search,
 };
-use crate::{
-    analysis::Analysis,
-    index::{Index, Reader},
-    source::ReadError,
-};
+use crate::{analysis::Analysis, index::Index, pattern::PatternId, source::ReadError};
 
 /// A request may ask for this many rows on each side.
 const MAX_REACH: u32 = 500;
+const TICKS: u32 = 200;
+const MAX_COPIED_BYTES: usize = 50_000_000;
 
 /// A log as far as it is known. Until its analysis is done, it has no sections or folds.
 #[derive(Clone, Copy)]
@@ -41,13 +42,21 @@ pub struct Subject<'a> {
     pub analysis: Option<&'a Analysis>,
 }
 
+impl Subject<'_> {
+    /// That of the record which holds a line, if the log has such a line.
+    fn pattern_near(self, line: LineNo) -> Option<PatternId> {
+        let line = Some(line).filter(|line| (1..=self.index.columns.len()).contains(line))?;
+        self.analysis?.patterns.of_line(self.index, self.index.columns.record_start(line))
+    }
+}
+
 /// What has been worked out for the current view, kept so that scrolling is cheap.
 #[derive(Default)]
 pub struct Viewer {
     view: View,
     analysed: bool,
     shown: Shown,
-    search: Option<Search>,
+    searches: Searches,
     layout: Option<Layout>,
     censuses: HashMap<usize, Census>,
 }
@@ -55,45 +64,75 @@ pub struct Viewer {
 impl Viewer {
     /// Brings it up to date with `view`, and with a log that has grown. Says whether the hits may have changed.
     pub fn show(&mut self, subject: Subject, view: &View) -> bool {
-        let newly_analysed = self.analysed != subject.analysis.is_some();
-        let (refiltered, new_search) =
-            (newly_analysed || view.filter != self.view.filter, view.search != self.view.search);
+        let (newly_analysed, old) = (self.analysed != subject.analysis.is_some(), &self.view);
+        let refiltered = newly_analysed
+            || (&view.filter, view.context, &view.expanded) != (&old.filter, old.context, &old.expanded)
+            || !view.sieves().eq(old.sieves());
+        let has_other_hits = refiltered || (&view.search, view.raw) != (&old.search, old.raw);
+        let queries = || view.filter.queries.iter().chain([&view.search]);
+        self.searches.retain(|query, search| {
+            queries().any(|wanted| wanted == query) && !(newly_analysed && search.awaits_analysis(subject.index))
+        });
+        for query in queries() {
+            if !self.searches.contains_key(query) {
+                self.searches.extend(Search::new(query).map(|search| (query.clone(), search)));
+            }
+        }
         if refiltered {
-            self.shown = Shown::new(&view.filter, subject);
-            self.censuses.clear();
+            self.shown = Shown::new(view, subject);
         }
-        if new_search {
-            self.search = Search::new(&view.search);
-        }
-        if self.shown.catch_up(subject)
-            || newly_analysed
-            || (&view.folds, view.raw) != (&self.view.folds, self.view.raw)
-        {
+        if refiltered || (&view.folds, view.raw) != (&old.folds, old.raw) {
             self.layout = None;
         }
-        let has_other_rows = view.raw != self.view.raw;
         self.analysed = subject.analysis.is_some();
         self.view.clone_from(view);
-        refiltered || new_search || has_other_rows
+        self.catch_up(subject, refiltered);
+        has_other_hits
+    }
+
+    fn catch_up(&mut self, subject: Subject, refiltered: bool) {
+        if self.shown.catch_up(subject, &self.searches) || refiltered {
+            self.layout = None;
+            self.censuses.clear();
+        }
+    }
+
+    /// That of the query in the box.
+    fn search(&self) -> Option<&Search> {
+        self.searches.get(&self.view.search)
+    }
+
+    fn with_rows(&self) -> &LineSet {
+        self.shown.with_rows(self.view.raw)
     }
 
     pub fn is_searching(&self, index: &Index) -> bool {
-        self.search.as_ref().is_some_and(|search| search.hits.len() < index.columns.len())
+        self.searches.values().any(|search| search.is_behind(index))
     }
 
-    /// After an error, the lines that are left count as having no hit.
+    /// Moves on the query that is furthest behind.
     pub fn search_step(&mut self, subject: Subject) -> Result<(), ReadError> {
-        if self.shown.catch_up(subject) {
-            self.layout = None;
-        }
-        self.search.as_mut().map_or(Ok(()), |search| search.step(subject.index))
+        let stepped = self
+            .searches
+            .values_mut()
+            .min_by_key(|search| search.hits.len())
+            .map_or(Ok(()), |search| search.step(subject));
+        self.catch_up(subject, false);
+        stepped
     }
 
+    /// `None` when there is no query at all.
     pub fn hits(&self, index: &Index, reading: bool) -> Option<Hits> {
-        let found = &self.search.as_ref()?.hits;
-        let lines = found.count_shared(self.shown.with_rows(self.view.raw), found.len());
+        let (lines, all) = self.search().map_or((0, 0), |search| {
+            (search.hits.count_shared(self.with_rows(), LineNo::MAX), search.hits.rank(self.shown.lines.len() + 1))
+        });
         let complete = !reading && !self.is_searching(index);
-        Some(Hits { search: self.view.search.clone(), lines, filtered_out: found.count() - lines, complete })
+        (!self.searches.is_empty()).then(|| Hits {
+            search: self.view.search.clone(),
+            lines,
+            filtered_out: all - lines,
+            complete,
+        })
     }
 
     /// `None` while the search has yet to find the hit that the request is for.
@@ -104,31 +143,36 @@ impl Viewer {
         reading: bool,
     ) -> Option<Result<Window, ReadError>> {
         self.show(subject, &request.view);
-        let searched_all = !reading && !self.is_searching(subject.index);
-        let mut window = Window::default();
+        let is_searching = self.is_searching(subject.index);
+        let (mut window, shown) = (Window::default(), self.with_rows());
+        let arrive = |found: Option<LineNo>, from: LineNo| {
+            found.map_or(Place::Key(RowKey::line(from)), |line| Place::Reveal(RowKey::line(line)))
+        };
         let place = match request.place {
             Place::HitFrom(line) | Place::HitBefore(line) => {
-                let hit = self.search.as_ref().map_or(Some(None), |search| {
-                    search.seek(request.place, self.shown.with_rows(self.view.raw), searched_all)
-                })?;
-                window.hit_number = hit
-                    .zip(self.search.as_ref())
-                    .map(|(hit, search)| search.hits.count_shared(self.shown.with_rows(self.view.raw), hit));
-                hit.map_or(Place::Key(RowKey::line(line)), |hit| Place::Reveal(RowKey::line(hit)))
+                let hit = self
+                    .search()
+                    .map_or(Some(None), |search| search.seek(request.place, shown, !reading && !is_searching))?;
+                window.hit_number = hit.zip(self.search()).map(|(hit, search)| search.hits.count_shared(shown, hit));
+                arrive(hit, line)
             }
+            Place::ErrorFrom(line) => arrive(self.shown.errors.first_shared(shown, line), line),
+            Place::ErrorBefore(line) => arrive(self.shown.errors.last_shared(shown, line.saturating_sub(1)), line),
+            Place::Time(moment) => arrive(line_at_time(subject.index, moment), 1),
             place => place,
         };
+        window.is_sifting = is_searching && self.view.sieves().next().is_some();
         if let Place::Reveal(key) = place {
             let is_piece = |line: &LineNo| *line > 0 && subject.index.columns.is_joined(*line) && !self.view.raw;
-            let whole_line = (0..=key.line).rfind(|line| !is_piece(line)).unwrap_or(0);
-            window.arrived = self.shown.with_rows(self.view.raw).nearest(whole_line);
+            let whole_line = (0..=key.line.min(subject.index.columns.len())).rfind(|line| !is_piece(line)).unwrap_or(0);
+            window.arrived = shown.nearest(whole_line);
             window.opened = self.reveal(subject, RowKey { line: window.arrived.unwrap_or(key.line), ..key });
         }
         Some(self.fill(window, subject, place, request.reach.min(MAX_REACH)))
     }
 
     fn reveal(&mut self, subject: Subject, key: RowKey) -> Vec<RowKey> {
-        let closed = layout::closed_around(subject, &self.view, self.shown.with_rows(self.view.raw), key);
+        let closed = layout::closed_around(subject, &self.view, self.with_rows(), key);
         for &key in &closed {
             self.view.folds.set_open(key, true);
             self.layout = None;
@@ -137,18 +181,22 @@ impl Viewer {
     }
 
     fn fill(&mut self, mut window: Window, subject: Subject, place: Place, reach: u32) -> Result<Window, ReadError> {
-        let shown = self.shown.with_rows(self.view.raw);
-        let layout = self.layout.take().unwrap_or_else(|| Layout::new(subject, &self.view, shown));
+        let layout = self.layout.take().unwrap_or_else(|| Layout::new(subject, &self.view, self.with_rows()));
+        let (shown, columns) = (self.with_rows(), &subject.index.columns);
         (window.total_rows, window.shown_lines) = (layout.rows(), self.shown.lines.count());
         window.target = match place {
             Place::Key(key) | Place::Reveal(key) => {
                 layout.row_of(RowKey { line: window.arrived.unwrap_or(key.line), ..key }, shown)
             }
             Place::Index(row) => row,
-            Place::HitFrom(_) | Place::HitBefore(_) => 0,
+            _ => 0,
         }
         .min(layout.rows().saturating_sub(1));
         window.first = window.target.saturating_sub(reach);
+        (window.culprit, window.ticks) = (self.shown.culprit(), self.ticks(subject, &layout));
+        if let TimeMode::From(line) = self.view.times {
+            window.zero_time = (1..=line.min(columns.len())).rev().find_map(|line| columns.time(line));
+        }
         let last = layout.rows().min(window.target.saturating_add(reach + 1));
         let items: Vec<(Item, u8)> = (window.first..last).map(|row| layout.item(row, shown)).collect();
         let above = layout.headers_above(window.first);
@@ -156,64 +204,59 @@ impl Viewer {
 
         let mut reader = subject.index.reader();
         let mut rows = |items: Vec<(Item, u8)>| -> Result<Vec<Row>, ReadError> {
-            items.into_iter().map(|(item, depth)| self.row(subject, &mut reader, item, depth)).collect()
+            items.into_iter().map(|(item, depth)| Ok(Row { depth, ..self.row(subject, &mut reader, item)? })).collect()
         };
         Ok(Window { above: rows(above)?, rows: rows(items)?, ..window })
     }
 
-    fn row(&mut self, subject: Subject, reader: &mut Reader, item: Item, depth: u8) -> Result<Row, ReadError> {
-        let columns = &subject.index.columns;
-        let hits_in = |start: LineNo, end: LineNo| {
-            self.search.as_ref().map_or(0, |search| search.hits.count_shared_in(&self.shown.lines, start, end))
+    fn ticks(&self, subject: Subject, layout: &Layout) -> Vec<u8> {
+        let (slices, shown) = (TICKS.min(layout.rows()), self.with_rows());
+        let first_row = |slice: u32| (u64::from(slice) * u64::from(layout.rows()) / u64::from(slices)) as u32;
+        let starts: Vec<LineNo> =
+            (0..slices).map(|slice| layout.line_of(first_row(slice), shown)).chain([shown.len() + 1]).collect();
+        let findings = subject.analysis.map_or(&[][..], |analysis| &analysis.overview.findings);
+        let tick = |pair: &[LineNo]| {
+            let (start, end) = (pair[0], pair[1] - 1);
+            let present = [
+                (Tick::Warning, self.shown.warnings.count_in(start, end) > 0),
+                (Tick::Error, self.shown.errors.count_in(start, end) > 0),
+                (
+                    Tick::Hit,
+                    self.search().is_some_and(|search| {
+                        search.hits.count_in(start, end) > 0 && search.hits.count_shared_in(shown, start, end) > 0
+                    }),
+                ),
+                (Tick::Mark, start <= end && self.view.marks.iter().any(|mark| mark.touches(start, end))),
+                (
+                    Tick::Finding,
+                    findings
+                        .iter()
+                        .any(|finding| (start..=end).contains(&finding.line()) && shown.contains(finding.line())),
+                ),
+            ];
+            present.iter().filter(|tick| tick.1).fold(0, |bits, tick| bits | tick.0.bit())
         };
-        Ok(match (item, subject.analysis) {
-            (Item::Header { section, open }, Some(analysis)) => {
-                let section = analysis.sections()[section].clone();
-                let hidden_hits = if open { 0 } else { hits_in(section.start, section.end) };
-                let times =
-                    section.time.map(|time| (time, if open { time } else { time + section.duration.unwrap_or(0) }));
-                let (key, end) = (section.key(), section.end);
-                Row { key, end, depth, times, level: None, body: RowBody::Section { section, open, hidden_hits } }
-            }
-            (Item::Fold { fold: id, open }, Some(analysis)) => {
-                let fold = &analysis.folds[id];
-                let hidden_hits = if open { 0 } else { hits_in(fold.start, fold.end) };
-                let census = self
-                    .censuses
-                    .entry(id)
-                    .or_insert_with(|| Census::take(subject.index, analysis, fold, &self.shown.lines));
-                fold_row::row(reader, analysis, fold, census, open, hidden_hits, depth)?
-            }
-            (Item::Trace { trace, open }, Some(analysis)) => {
-                let trace = &analysis.traces[trace];
-                fold_row::trace_row(reader, trace, open, if open { 0 } else { hits_in(trace.start, trace.end) }, depth)?
-            }
-            (Item::Gap(id), _) => {
-                let gap = &subject.index.gaps[id];
-                let body = RowBody::Gap { note: gap.note.clone() };
-                Row { key: RowKey::fold(gap.start), end: gap.end, depth, times: None, level: None, body }
-            }
-            (item, _) => {
-                let Item::Line { line, in_fold } = item else {
-                    unreachable!("only an analysed log has headers and folds")
-                };
-                let search = self.search.as_ref().filter(|search| search.hits.contains(line));
-                let common = subject.analysis.map_or(&[][..], |analysis| &analysis.overview.common_fields);
-                let body = if self.view.raw {
-                    line_row::raw(reader, line, search)
-                } else {
-                    line_row::parsed(reader, line, search, common)
-                }?;
-                let body = RowBody::Line(logpleat_model::LineRow {
-                    in_fold,
-                    continues: columns.continues(line),
-                    hit: search.is_some(),
-                    ..body
-                });
-                let times = columns.time(line).map(|time| (time, time));
-                let end = if self.view.raw { line } else { columns.last_piece(line) };
-                Row { key: RowKey::line(line), end, depth, times, level: columns.level(line), body }
-            }
-        })
+        starts.windows(2).map(tick).collect()
     }
+
+    /// The shown lines in a range as they were written, and how many they are. The error is fit to show.
+    pub fn text(&self, index: &Index, start: LineNo, end: LineNo) -> Result<(String, u32), String> {
+        let (mut reader, mut text) = (index.reader(), String::new());
+        for line in (start..=end.min(index.columns.len())).filter(|&line| self.shown.lines.contains(line)) {
+            let bytes = reader.head(line, MAX_COPIED_BYTES).map_err(|error| error.0)?;
+            text += &crate::text::escapes::strip(&crate::text::decode(bytes));
+            text.push('\n');
+            if text.len() > MAX_COPIED_BYTES {
+                return Err("That is over 50 MB, too much for the clipboard. Download the lines from Share.".to_owned());
+            }
+        }
+        Ok((text, self.shown.lines.count_in(start, end)))
+    }
+}
+
+/// The earliest line from then on, or else the last that has a time.
+fn line_at_time(index: &Index, moment: Moment) -> Option<LineNo> {
+    let wanted = moment.first_in(index.columns.total().times?);
+    let timed = (1..=index.columns.len()).filter_map(|line| Some((index.columns.time(line)?, line)));
+    timed.min_by_key(|&(time, _)| (time < wanted, time.abs_diff(wanted))).map(|(_, line)| line)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
-use logpleat_model::{Extent, Filter, FoldKind, Level, LineNo, View, wording};
+use logpleat_model::{Extent, FIRST_FINDINGS, FoldKind, Level, LineNo, View, wording};
 
 use super::{
     Subject,
@@ -12,8 +12,10 @@ use super::{
     line_set::LineSet,
 };
 use crate::{
+    finding::MAX_EVIDENCE,
     index::RangeStats,
     pattern::{Fold, traces},
+    source::ReadError,
 };
 
 /// A gap row would save nothing on fewer lines than this.
@@ -40,10 +42,9 @@ struct Closed {
 
 impl Picked {
     /// For [`Extent::Chat`], the lines to choose from.
-    pub fn new(subject: Subject, view: &View, extent: Extent) -> Self {
-        let filter = if extent == Extent::Whole { Filter::default() } else { view.filter.clone() };
-        let mut shown = Shown::new(&filter, subject);
-        shown.catch_up(subject);
+    pub fn new(subject: Subject, view: &View, extent: Extent) -> Result<Self, ReadError> {
+        let unfiltered = View::default();
+        let shown = Shown::complete(if extent == Extent::Whole { &unfiltered } else { view }, subject)?;
         let (with_rows, shown) = (shown.with_rows(view.raw), &shown.lines);
         let (first, last) = view.selection.filter(|_| extent == Extent::Selection).unwrap_or((1, shown.len()));
         let notes = subject.index.gaps.iter().map(|gap| ((gap.start, gap.end), gap.note.clone())).collect();
@@ -51,7 +52,13 @@ impl Picked {
 
         let mut next = first;
         let is_folded = matches!(extent, Extent::Folded | Extent::Chat);
-        for closed in if is_folded { closed_rows(subject, view, with_rows) } else { Vec::new() } {
+        for mut closed in if is_folded { closed_rows(subject, view, with_rows) } else { Vec::new() } {
+            let marked = view.marks.iter().map(|mark| mark.start);
+            closed
+                .samples
+                .extend(evidence(subject).chain(marked).filter(|line| (closed.start..=closed.end).contains(line)));
+            closed.samples.sort_unstable();
+            closed.samples.dedup();
             let samples = || closed.samples.iter().flat_map(|&line| line..=subject.index.columns.last_piece(line));
             picked.extend((next..closed.start).chain(samples()).filter(|&line| shown.contains(line)));
             let edges: Vec<LineNo> = [closed.start - 1].into_iter().chain(samples()).chain([closed.end + 1]).collect();
@@ -60,7 +67,7 @@ impl Picked {
             next = closed.end + 1;
         }
         picked.extend((next..=last.min(shown.len())).filter(|&line| shown.contains(line)));
-        picked
+        Ok(picked)
     }
 
     /// An excerpt of a table can be read only with the row that names its columns.
@@ -101,7 +108,7 @@ impl Picked {
         self.notes.get(&(start, end)).map_or("", String::as_str)
     }
 
-    /// Up to `most` of its lines, the most telling first: the selected ones, those at `place`, the first of each kind
+    /// Up to `most` of its lines, the most telling first: the selected ones, the evidence of findings, those at `place`, the first of each kind
     /// of problem, those around folds, and then the rest by their distance from `place`.
     pub fn ranked(&self, subject: Subject, view: &View, place: LineNo, most: usize) -> Vec<LineNo> {
         let (columns, mut seen) = (&subject.index.columns, HashSet::default());
@@ -124,11 +131,20 @@ impl Picked {
         near.extend(from_place().take(most));
         near.sort_by_key(|line| line.abs_diff(place));
 
-        let first = selected.chain(from_place().take(LINES_AT_PLACE));
+        let marked = view.marks.iter().map(|mark| mark.start);
+        let first =
+            selected.chain(evidence(subject).chain(marked).filter(is_picked)).chain(from_place().take(LINES_AT_PLACE));
         let telling = problems(Level::Error).take(LINES_AT_PLACE).chain(problems(Level::Warn).take(LINES_AT_PLACE));
         let all = first.chain(telling).chain(around_folds.take(2 * LINES_AT_PLACE)).chain(near);
         all.filter(|&line| seen.insert(line)).take(most).collect()
     }
+}
+
+/// The best line of each finding on the first screen, then the second best, and so on.
+fn evidence(subject: Subject<'_>) -> impl Iterator<Item = LineNo> {
+    let findings =
+        move || subject.analysis.into_iter().flat_map(|analysis| &analysis.overview.findings).take(FIRST_FINDINGS);
+    (0..MAX_EVIDENCE).flat_map(move |nth| findings().filter_map(move |finding| Some(finding.evidence.get(nth)?.line)))
 }
 
 fn closed_rows(subject: Subject, view: &View, shown: &LineSet) -> Vec<Closed> {
@@ -173,12 +189,17 @@ fn closed_fold(subject: Subject, fold: &Fold, shown: &LineSet) -> Closed {
     let pattern =
         |line: LineNo| subject.analysis?.patterns.of_line(subject.index, line).filter(|_| kind != FoldKind::Document);
     let columns = &subject.index.columns;
-    let lines =
-        (start..=end).filter(|&line| shown.contains(line) && !columns.continues(line) && columns.shape(line).is_some());
+    let lines = fold
+        .own_lines()
+        .filter(|&line| shown.contains(line) && !columns.continues(line) && columns.shape(line).is_some());
     let (mut patterns, mut stats) = (HashSet::default(), RangeStats::default());
     lines.clone().for_each(|line| stats.add(columns, line));
     let mut samples: Vec<LineNo> = lines.clone().filter(|&line| patterns.insert(pattern(line))).collect();
     samples.extend(lines.clone().next_back());
+    samples.extend(
+        subject.analysis.iter().flat_map(|analysis| &analysis.kept).filter(|&&line| (start..=end).contains(&line)),
+    );
+    samples.sort_unstable();
     samples.dedup();
     let is_whole = stats.counts.total() == fold.lines();
     let (lead, size) = wording::fold_size(kind, is_whole.then_some(fold.rounds), &stats.counts, patterns.len());

@@ -1,49 +1,103 @@
-//! Searches the whole log a chunk at a time. A line is a hit if it matches as written or as the page shows it.
+//! Runs a query over the whole log, a chunk at a time. It judges whole records, and text may match as it is written or
+//! as the page shows it.
 
 use std::ops::Range;
 
 use foldhash::HashMap;
-use logpleat_model::{LineNo, Needle, Place};
+use logpleat_model::{LineNo, Needle, Place, Query, Term};
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::line_set::LineSet;
+use super::{Subject, line_row, line_set::LineSet};
 use crate::{
     index::{Index, PARSE_LIMIT, Reader},
     record::Line,
     source::ReadError,
-    text::{self, escapes},
+    text,
 };
 
-const STEP_BYTES: u64 = 4 << 20;
-const STEP_LINES: LineNo = 200_000;
+const STEP_BYTES: u64 = 2 << 20;
+const STEP_LINES: LineNo = 100_000;
 /// The pieces of a line too long for one step overlap by this much.
 const OVERLAP_BYTES: u64 = 16 << 10;
 
+/// A bit for each term of the query.
+type Terms = u64;
+
 pub struct Search {
-    regex: Regex,
-    /// Fields are shown as `key=value` whatever their format, so such a search must try them that way too.
-    tries_fields: bool,
-    /// Decided for the lines searched so far.
+    query: Query,
+    /// By term: its text, or for a field the end of its key, without which a line need not be parsed.
+    regexes: Vec<Option<Regex>>,
+    /// The terms of text that a line is found by.
+    wanted: Terms,
+    highlighter: Option<Regex>,
+    /// By shape, the terms whose fields it has.
+    keyed: Vec<Terms>,
+    /// The lines that it is found on, and all the lines of their records. Both are decided for the lines searched so far.
     pub hits: LineSet,
+    pub records: LineSet,
     /// Where the hit is, for lines too long to look through again.
     far_hits: HashMap<LineNo, u64>,
 }
 
-/// `None` for an empty or invalid search.
-pub fn compile(search: &str) -> Option<Regex> {
-    let pattern = Needle::parse(search).ok()??.engine_pattern();
-    RegexBuilder::new(&pattern).multi_line(true).crlf(true).size_limit(64 << 20).build().ok()
+/// Text or a `/regex/`. `None` if it is empty or invalid.
+pub fn compile(needle: &str) -> Option<Regex> {
+    build(&Needle::parse(needle).ok()??)
+}
+
+/// All the text that a query names, whether to find it or to rule it out.
+pub fn terms_of(query: &str) -> Vec<Regex> {
+    let regex = |term: &Term| match term {
+        Term::Text(needle) => build(needle),
+        Term::Field(test) => build(&Needle::literal(&test.value.replace('*', "")).ok()?),
+        Term::Level(..) | Term::Time(..) => None,
+    };
+    Query::parse(query).iter().flat_map(|query| &query.terms).filter_map(regex).collect()
+}
+
+fn build(needle: &Needle) -> Option<Regex> {
+    RegexBuilder::new(&needle.engine_pattern()).multi_line(true).crlf(true).size_limit(64 << 20).build().ok()
+}
+
+fn bits(terms: impl Iterator<Item = usize>) -> Terms {
+    terms.fold(0, |bits, term| bits | 1 << term)
 }
 
 impl Search {
-    /// `None` for an empty or invalid search, which the page has already explained.
-    pub fn new(search: &str) -> Option<Self> {
-        let regex = compile(search)?;
-        Some(Self { regex, tries_fields: search.contains('='), hits: LineSet::default(), far_hits: HashMap::default() })
+    /// `None` for an empty query.
+    pub fn new(query: &str) -> Option<Self> {
+        let query = Query::parse(query)?;
+        let regex = |term: &Term| match term {
+            Term::Text(needle) => build(needle),
+            Term::Field(test) => {
+                build(&Needle::literal(test.key.rsplit('.').find(|key| key.parse::<u32>().is_err())?).ok()?)
+            }
+            Term::Level(..) | Term::Time(..) => None,
+        };
+        Some(Self {
+            regexes: query.terms.iter().map(regex).collect(),
+            wanted: bits(query.wanted_terms().into_iter().filter(|&at| matches!(query.terms[at], Term::Text(_)))),
+            highlighter: query.highlighter().as_ref().and_then(build),
+            query,
+            keyed: Vec::new(),
+            hits: LineSet::default(),
+            records: LineSet::default(),
+            far_hits: HashMap::default(),
+        })
+    }
+
+    /// Whether what it has found so far may change once the log's records and patterns are known.
+    pub fn awaits_analysis(&self, index: &Index) -> bool {
+        let counts = index.columns.total().counts;
+        counts.records() < counts.total()
+            || self.query.terms.iter().any(|term| matches!(term, Term::Field(test) if test.key.starts_with('$')))
+    }
+
+    pub fn is_behind(&self, index: &Index) -> bool {
+        self.hits.len() < index.columns.len()
     }
 
     pub fn find(&self, text: &str) -> Option<Range<usize>> {
-        self.regex.find(text.as_bytes()).map(|found| found.range())
+        self.highlighter.as_ref()?.find(text.as_bytes()).map(|found| found.range())
     }
 
     /// The offset in the source of an overlong line's hit.
@@ -51,72 +105,138 @@ impl Search {
         self.far_hits.get(&line).copied()
     }
 
-    pub fn step(&mut self, index: &Index) -> Result<(), ReadError> {
-        self.search_chunk(index)
-            .inspect_err(|_| (self.hits.len()..index.columns.len()).for_each(|_| self.hits.push(false)))
+    /// After an error, the lines that are left count as having no hit.
+    pub fn step(&mut self, subject: Subject) -> Result<(), ReadError> {
+        self.search_chunk(subject).inspect_err(|_| {
+            [&mut self.hits, &mut self.records]
+                .into_iter()
+                .for_each(|set| set.push_many(false, subject.index.columns.len() - set.len()));
+        })
     }
 
-    fn search_chunk(&mut self, index: &Index) -> Result<(), ReadError> {
-        let (columns, first) = (&index.columns, self.hits.len() + 1);
-        let start = columns.offset(first);
-        let fits = |&line: &LineNo| {
-            let bytes = columns.bytes(line);
-            line - first < STEP_LINES
-                && bytes.end - start <= STEP_BYTES
-                && bytes.end - bytes.start <= PARSE_LIMIT as u64
-        };
-        let mut reader = index.reader();
-        let Some(last) = (first..=columns.len()).take_while(fits).last() else {
-            return self.search_overlong(&mut reader, first);
-        };
-        let chunk = reader.bytes(start..columns.offset(last + 1))?;
-        // One search of the whole chunk passes over lines without a match far faster than one for each.
-        let mut next_match = self.regex.find(chunk).map_or(usize::MAX, |found| found.start());
-        let (is_quoted, mut line_reader) = (!index.profile.parser.quote.is_empty(), index.reader());
-        for line in first..=last {
-            let (offset, end) = ((columns.offset(line) - start) as usize, (columns.offset(line + 1) - start) as usize);
-            let bytes = text::trim_line_end(&chunk[offset..end], index.profile.terminator);
-            if next_match < offset {
-                next_match = self.regex.find_at(chunk, offset).map_or(usize::MAX, |found| found.start());
+    fn search_chunk(&mut self, subject: Subject) -> Result<(), ReadError> {
+        let (index, first) = (subject.index, self.hits.len() + 1);
+        let (columns, mut reader) = (&index.columns, index.reader());
+        self.note_shapes(index);
+        let reach = columns.line_at(columns.offset(first) + STEP_BYTES, first..=columns.len().min(first + STEP_LINES));
+        let is_overlong = |&line: &LineNo| columns.offset(line + 1) - columns.offset(line) > PARSE_LIMIT as u64;
+        let found = match (first..=reach).take_while(|_| index.tally.overlong_lines > 0).find(is_overlong) {
+            Some(line) if line == first => vec![self.scan_overlong(&mut reader, line)?],
+            Some(line) => self.scan(&mut reader, first, line - 1)?,
+            None => {
+                let whole_records = (first..=reach).rfind(|&line| !columns.continues(line + 1));
+                self.scan(&mut reader, first, whole_records.unwrap_or(reach))?
             }
-            let is_hit = if columns.is_joined(line) {
-                false
-            } else if columns.is_joined(line + 1) {
-                self.matches_as_shown(index, &line_reader.line(line)?)
-            } else if columns.is_disguised(line) || is_quoted || (self.tries_fields && columns.has_fields(line)) {
-                self.matches_as_shown(index, &Line::decode(bytes))
-            } else {
-                next_match <= offset + bytes.len() && self.regex.is_match(bytes)
+        };
+        let mut start = 0;
+        while start < found.len() {
+            let line = first + start as LineNo;
+            let lines = &found[start
+                ..start
+                    + 1
+                    + (1..found.len() - start).take_while(|&next| columns.continues(line + next as LineNo)).count()];
+            let in_record = lines.iter().fold(0, |all, terms| all | terms);
+            let passes = !columns.is_absent(line) && self.accepts(subject, &mut reader, line, in_record)?;
+            for (at, terms) in lines.iter().enumerate() {
+                self.hits.push(passes && (terms & self.wanted != 0 || (at == 0 && in_record & self.wanted == 0)));
+                self.records.push(passes);
+            }
+            start += lines.len();
+        }
+        Ok(())
+    }
+
+    fn note_shapes(&mut self, index: &Index) {
+        for shape in &index.shapes.all[self.keyed.len().min(index.shapes.all.len())..] {
+            let has_field = |term: &Term| {
+                let Term::Field(test) = term else { return false };
+                test.key.starts_with('$') || shape.fields.iter().any(|field| field.0.eq_ignore_ascii_case(&test.key))
             };
-            self.hits.push(is_hit && !columns.is_absent(line));
+            self.keyed.push(bits((0..self.query.terms.len()).filter(|&at| has_field(&self.query.terms[at]))));
         }
-        Ok(())
     }
 
-    fn matches_as_shown(&self, index: &Index, line: &Line) -> bool {
-        let is_match = |text: &str| self.regex.is_match(text.as_bytes());
-        let record = index.profile.parser.parse(line);
-        is_match(line.plain())
-            || is_match(record.body)
-            || (record.message.escaped && is_match(&escapes::strip(&record.message.text())))
-            || record
-                .fields
-                .iter()
-                .filter(|field| self.tries_fields || field.value.escaped)
-                .any(|field| is_match(&format!("{}={}", field.key, field.value.text())))
+    /// `found` are the terms whose text is in the record that starts on `line`.
+    fn accepts(&self, subject: Subject, reader: &mut Reader, line: LineNo, found: Terms) -> Result<bool, ReadError> {
+        let (columns, mut outcome) = (&subject.index.columns, Ok(()));
+        let accepts = self.query.accepts(&mut |at| match &self.query.terms[at] {
+            Term::Text(_) => found >> at & 1 == 1,
+            Term::Level(comparison, level) => columns.level(line).is_some_and(|own| comparison.accepts(own.cmp(level))),
+            Term::Time(comparison, moment) => {
+                columns.time(line).is_some_and(|time| comparison.accepts(moment.place(time)))
+            }
+            Term::Field(test) => {
+                let may_have_it =
+                    (found | columns.shape(line).map_or(0, |shape| self.keyed[shape as usize])) >> at & 1 == 1;
+                let value = may_have_it.then(|| {
+                    line_row::value(subject, reader, line, &test.key).map_err(|error| outcome = Err(error)).ok()?
+                });
+                value.flatten().is_some_and(|value| test.accepts(&value))
+            }
+        });
+        outcome.map(|()| accepts)
     }
 
-    fn search_overlong(&mut self, reader: &mut Reader, line: LineNo) -> Result<(), ReadError> {
-        let bytes = reader.index.columns.bytes(line);
-        for from in bytes.clone().step_by(STEP_BYTES as usize) {
-            if let Some(found) = self.regex.find(reader.bytes(from..bytes.end.min(from + STEP_BYTES + OVERLAP_BYTES))?)
-            {
-                self.far_hits.insert(line, from + found.start() as u64);
-                break;
+    fn regexes(&self) -> impl Iterator<Item = (usize, &Regex)> {
+        self.regexes.iter().enumerate().filter_map(|(term, regex)| Some((term, regex.as_ref()?)))
+    }
+
+    /// For each of these lines, the terms whose text it has.
+    fn scan(&self, reader: &mut Reader, first: LineNo, last: LineNo) -> Result<Vec<Terms>, ReadError> {
+        let (index, mut found) = (reader.index, vec![0; (last - first + 1) as usize]);
+        if self.regexes().next().is_none() {
+            return Ok(found);
+        }
+        let (columns, start) = (&index.columns, index.columns.offset(first));
+        let chunk = reader.bytes(start..columns.offset(last + 1))?;
+        let place = |line: LineNo| (columns.offset(line) - start) as usize;
+        let bytes = |line: LineNo| text::trim_line_end(&chunk[place(line)..place(line + 1)], index.profile.terminator);
+        for (term, regex) in self.regexes() {
+            // One search of the whole chunk passes over lines without a match far faster than one for each.
+            let mut next = first;
+            while let Some(hit) = (next <= last).then(|| regex.find_at(chunk, place(next))).flatten() {
+                let line = columns.line_at(start + hit.start() as u64, next..=last);
+                let is_inside = hit.end() <= place(line) + bytes(line).len();
+                found[(line - first) as usize] |= Terms::from(is_inside || regex.is_match(bytes(line))) << term;
+                next = line + 1;
             }
         }
-        self.hits.push(self.far_hits.contains_key(&line));
-        Ok(())
+        let (is_quoted, mut line_reader) = (!index.profile.parser.quote.is_empty(), index.reader());
+        for (line, terms) in (first..).zip(&mut found) {
+            if columns.is_joined(line) {
+                *terms = 0;
+            } else if columns.is_joined(line + 1) {
+                *terms = self.found_as_shown(index, &line_reader.line(line)?);
+            } else if is_quoted || columns.is_disguised(line) {
+                *terms = self.found_as_shown(index, &Line::decode(bytes(line)));
+            }
+        }
+        Ok(found)
+    }
+
+    fn found_as_shown(&self, index: &Index, line: &Line) -> Terms {
+        let record = index.profile.parser.parse(line);
+        let escaped = record.fields.iter().filter(|field| field.value.escaped).map(|field| field.value.text());
+        let texts: Vec<_> =
+            [line.plain().into(), record.body.into(), record.plain_message()].into_iter().chain(escaped).collect();
+        bits(
+            self.regexes()
+                .filter(|(_, regex)| texts.iter().any(|text| regex.is_match(text.as_bytes())))
+                .map(|(term, _)| term),
+        )
+    }
+
+    fn scan_overlong(&mut self, reader: &mut Reader, line: LineNo) -> Result<Terms, ReadError> {
+        let (bytes, mut found, mut far_hit) = (reader.index.columns.bytes(line), 0, None);
+        for from in bytes.clone().step_by(STEP_BYTES as usize) {
+            let piece = reader.bytes(from..bytes.end.min(from + STEP_BYTES + OVERLAP_BYTES))?;
+            for (term, hit) in self.regexes().filter_map(|(term, regex)| Some((term, regex.find(piece)?))) {
+                found |= 1 << term;
+                far_hit = far_hit.or((self.wanted >> term & 1 == 1).then_some(from + hit.start() as u64));
+            }
+        }
+        self.far_hits.extend(far_hit.map(|offset| (line, offset)));
+        Ok(found)
     }
 
     /// The shown hit that `place` asks for, if any; or `None` while the search has not got far enough to say.

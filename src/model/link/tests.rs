@@ -21,14 +21,30 @@ fn any_view() -> impl Strategy<Value = View> {
             only_like,
             hide_like,
             time,
-            lines: only_like.map(|line| (line / 2, line)),
+            lines: only_like.map(|line| (line / 3, line / 2)),
             section: only_like.map(RowKey::fold),
+            queries: only_like.iter().map(|line| format!("a=\"{line},&\"")).collect(),
         });
     let folds = (select(&FOLD_DEFAULTS[..]), btree_set(any_key(), 0..4), btree_set(any_key(), 0..4))
         .prop_map(|((_, default), opened, closed)| Folds { default, opened, closed });
     let selection = option::of((1..900_u32, 0..3_u32).prop_map(|(start, more)| (start, start + more)));
-    (filter, folds, any::<bool>(), any::<String>(), selection)
-        .prop_map(|(filter, folds, raw, search, selection)| View { filter, folds, raw, search, selection })
+    (filter, folds, any::<bool>(), any::<String>(), selection).prop_map(|(filter, folds, raw, search, selection)| {
+        View {
+            filter,
+            folds,
+            raw,
+            is_filtering: !raw,
+            context: search.len() as u8,
+            expanded: selection.into_iter().collect(),
+            highlights: vec![format!("{search}!"), "/a,b/".to_owned()],
+            columns: vec!["a.b".to_owned()],
+            marks: selection.iter().map(|&(start, end)| Mark { start, end, note: search.clone() }).collect(),
+            times: selection.map_or(crate::TimeMode::Local, |selection| crate::TimeMode::From(selection.0)),
+            wrap: raw,
+            search,
+            selection,
+        }
+    })
 }
 
 fn any_reading() -> impl Strategy<Value = Reading> {
@@ -88,7 +104,8 @@ fn a_frozen_version_1_link_keeps_its_meaning() {
     };
     let opened = [RowKey::section(40, 1), RowKey::fold(50)].into();
     let folds = Folds { default: FoldDefault::AllClosed, opened, closed: [RowKey::section(3, 0)].into() };
-    let view = View { filter, folds, raw: true, search: "/bur[n]t/".to_owned(), selection: Some((41, 44)) };
+    let view =
+        View { filter, folds, raw: true, search: "/bur[n]t/".to_owned(), selection: Some((41, 44)), ..View::default() };
     let origin = Origin::File(Fingerprint { size: 1200, hash: "0123456789abcdef".to_owned() });
     assert_eq!(link, Ok(Link { view, at: Some(RowKey::section(40, 1)), ..Link::new(origin, "night & day.log") }));
 }

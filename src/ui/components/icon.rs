@@ -14,6 +14,12 @@ pub enum Icon {
     Hide,
     Funnel,
     Pleats,
+    Pen,
+    Pin,
+    Copy,
+    Column,
+    Flag,
+    Side,
 }
 
 impl Icon {
@@ -27,6 +33,12 @@ impl Icon {
             Self::Dash => "M4.5 8h7",
             Self::Hide => "M1.5 8C4.5 3 11.5 3 14.5 8 11.5 13 4.5 13 1.5 8zM3 13.5l10-11",
             Self::Funnel => "M2.5 3.5h11L9.5 8.5v4l-3 1v-5z",
+            Self::Pen => "M3 13l1-3.5 7-7 2.5 2.5-7 7zM9.5 4l2.5 2.5",
+            Self::Pin => "M8 3v10M3 8h10",
+            Self::Copy => "M5.5 5.5h8v8h-8zM2.5 10.5v-8h8",
+            Self::Column => "M2.5 3h11v10h-11zM6.5 3v10M9.5 3v10",
+            Self::Flag => "M4.5 2.5h7v11L8 10.5l-3.5 3z",
+            Self::Side => "M2 3h12v10H2zM6 3v10",
             Self::Pleats => "M2 2.5h12L5 6h6l-6 4h6l-9 3.5h12",
         };
         view! {
@@ -48,4 +60,10 @@ pub fn status_badge(status: Status) -> impl IntoView {
             {icon.view()}
         </span>
     }
+}
+
+/// A button that shows only an icon, and says what it does on hover and to a screen reader.
+pub fn icon_button(icon: Icon, label: impl Into<String>, on_click: impl Fn() + Send + 'static) -> impl IntoView {
+    let label = label.into();
+    view! { <button class="icon-button" aria-label=label.clone() title=label on:click=move |_| on_click()>{icon.view()}</button> }
 }

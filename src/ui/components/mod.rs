@@ -1,14 +1,18 @@
 //! The page, from the outside in.
 
 mod icon;
+mod keys;
 mod landing;
 mod log;
 mod modal;
 mod notices;
+mod prompts;
 mod reading;
+mod roving;
 mod search_box;
 mod share;
 mod side;
+mod splitter;
 mod status_bar;
 mod text;
 mod timeline;
@@ -17,8 +21,8 @@ mod top_bar;
 use leptos::{html::Input, prelude::*};
 
 use self::{
-    landing::Landing, log::LogPanel, notices::Notices, share::ShareDialog, side::SidePanel, status_bar::StatusBar,
-    timeline::TimelinePanel, top_bar::TopBar,
+    landing::Landing, log::LogPanel, notices::Notices, prompts::Prompts, share::ShareDialog, side::SidePanel,
+    splitter::Splitter, status_bar::StatusBar, timeline::TimelinePanel, top_bar::TopBar,
 };
 use crate::{address_bar, intake, state::Session};
 
@@ -63,15 +67,27 @@ pub fn App() -> impl IntoView {
 
 #[component]
 fn Workspace() -> impl IntoView {
+    let session = Session::current();
+    keys::listen(session);
+    let size = move |size: Option<u32>| size.map(|pixels| format!("{pixels}px"));
     view! {
-        <div class="workspace">
+        <div
+            class="workspace"
+            class:no-side=session.layout.hides_side
+            style=("--side-width", move || size(session.storage.settings.read().side_width))
+            style=("--detail-height", move || size(session.storage.settings.read().detail_height))
+        >
             <TopBar />
-            <SidePanel />
+            <aside class="side-frame" aria-label="What happened">
+                <SidePanel />
+                <Splitter label="Width of the side panel" upright=true size=|settings| &mut settings.side_width />
+            </aside>
             <main>
                 <TimelinePanel />
                 <LogPanel />
             </main>
             <StatusBar />
         </div>
+        <Prompts />
     }
 }

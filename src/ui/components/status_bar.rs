@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use logpleat_model::{Clock, Overview, wording};
 
 use super::reading::ReadingDialog;
-use crate::state::Session;
+use crate::state::{Prompt, Session};
 
 #[component]
 pub fn StatusBar() -> impl IntoView {
@@ -36,6 +36,7 @@ pub fn StatusBar() -> impl IntoView {
     view! {
         <footer class="status-bar">
             {stopped} {state} <span class="promise">"Read in this tab. Nothing was uploaded."</span>
+            <button class="text-button keys" on:click=move |_| session.layout.prompt.set(Some(Prompt::Help))>"Keys"</button>
         </footer>
         <Show when=move || is_choosing.get()><ReadingDialog on_close=move || is_choosing.set(false) /></Show>
     }

@@ -4,22 +4,21 @@ use std::ops::Range;
 
 use leptos::prelude::*;
 use logpleat_model::{LevelCounts, Run, Section, Style, wording};
-use regex_lite::Regex;
 
 use super::icon::status_badge;
+use crate::state::Marker;
 
 /// More than this in one row would only slow the page down.
 const MAX_HIGHLIGHTS: usize = 50;
 
-pub fn plain(text: &str, matcher: Option<&Regex>) -> Vec<AnyView> {
+pub fn plain(text: &str, matcher: Option<&Marker>) -> Vec<AnyView> {
     styled(&[Run::new(text, Style::PLAIN)], matcher)
 }
 
 /// A match may run across several styles.
-pub fn styled(runs: &[Run], matcher: Option<&Regex>) -> Vec<AnyView> {
+pub fn styled(runs: &[Run], matcher: Option<&Marker>) -> Vec<AnyView> {
     let whole = Run::plain_text(runs);
-    let found = matcher.into_iter().flat_map(|matcher| matcher.find_iter(&whole)).take(MAX_HIGHLIGHTS);
-    let matches: Vec<Range<usize>> = found.map(|found| found.range()).collect();
+    let matches = matcher.map(|marker| matches(marker, &whole)).unwrap_or_default();
     let mut start = 0;
     let run_view = |run: &Run| {
         let range = start..start + run.text.len();
@@ -33,23 +32,41 @@ pub fn styled(runs: &[Run], matcher: Option<&Regex>) -> Vec<AnyView> {
     runs.iter().map(run_view).collect()
 }
 
-fn highlight(text: &str, range: Range<usize>, matches: &[Range<usize>]) -> Vec<AnyView> {
+/// A range of text, and the highlight that it has unless it is a search hit.
+type Match = (Range<usize>, Option<usize>);
+
+/// In order. Where two overlap, the search wins, and then the earlier highlight.
+fn matches(marker: &Marker, text: &str) -> Vec<Match> {
+    let needles = [(&marker.search, None)].into_iter().chain(marker.highlights.iter().zip((0..).map(Some)));
+    let mut matches: Vec<Match> = Vec::new();
+    for (needle, colour) in needles.filter_map(|(needle, colour)| Some((needle.as_ref()?, colour))) {
+        for found in needle.matcher().find_iter(text).take(MAX_HIGHLIGHTS) {
+            let is_free = matches.iter().all(|(taken, _)| taken.end <= found.start() || found.end() <= taken.start);
+            matches.extend(is_free.then(|| (found.range(), colour)));
+        }
+    }
+    matches.sort_by_key(|(range, _)| range.start);
+    matches
+}
+
+/// Highlights differ in their underlining too, not in colour alone.
+pub fn highlight_class(number: usize) -> String {
+    format!("highlight highlight-{}", number % 4)
+}
+
+fn highlight(text: &str, range: Range<usize>, matches: &[Match]) -> Vec<AnyView> {
     let (mut pieces, mut done) = (Vec::new(), range.start);
-    for found in matches
-        .iter()
-        .map(|found| found.start.max(range.start)..found.end.min(range.end))
-        .filter(|found| !found.is_empty())
-    {
+    let inside = matches.iter().map(|(found, colour)| (found.start.max(range.start)..found.end.min(range.end), colour));
+    for (found, colour) in inside.filter(|(found, _)| !found.is_empty()) {
         pieces.extend((done < found.start).then(|| visible(&text[done..found.start]).into_any()));
         done = found.end;
-        pieces.push(view! { <mark>{visible(&text[found])}</mark> }.into_any());
+        pieces.push(view! { <mark class=colour.map(highlight_class)>{visible(&text[found])}</mark> }.into_any());
     }
     pieces.extend((done < range.end).then(|| visible(&text[done..range.end]).into_any()));
     pieces
 }
 
-/// Control characters become their pictures, and those that reverse the text a plain mark. Line breaks stay; rows
-/// show them as spaces.
+/// Control characters become their pictures, and those that reverse the text a plain mark. Line breaks stay.
 pub fn visible(text: &str) -> String {
     let picture = |character: char| match character {
         '\t' | '\n' => character,
@@ -72,7 +89,7 @@ fn class(style: Style) -> String {
 }
 
 /// With its status, and why a failure does not count.
-pub fn section_title(section: &Section, matcher: Option<&Regex>) -> impl IntoView + use<> {
+pub fn section_title(section: &Section, matcher: Option<&Marker>) -> impl IntoView + use<> {
     let tags = [section.excuse.map(|excuse| excuse.name()), section.resumes.then_some("continued")];
     let tags = tags.into_iter().flatten().map(|tag| view! { <span class="tag">{tag}</span> }).collect_view();
     let badge = section

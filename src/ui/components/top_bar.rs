@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use logpleat_model::{LevelClass, wording};
 
-use super::{FilePicker, icon::Icon, search_box::SearchBox, text};
+use super::{FilePicker, icon::Icon, roving::rove, search_box::SearchBox, text};
 use crate::state::Session;
 
 #[component]
@@ -22,13 +22,16 @@ pub fn TopBar() -> impl IntoView {
     };
     view! {
         <header class="top-bar">
-            <button class="brand" title="Close this log" on:click=close>
+            <button class="brand" aria-label="logpleat: close this log" title="Close this log" on:click=close>
                 {Icon::Pleats.view()} <span>"logpleat"</span>
+            </button>
+            <button class="icon-button side-switch" aria-label="Side panel" title="Side panel (b)" aria-expanded=move || (!session.layout.hides_side.get()).to_string() on:click=move |_| *session.layout.hides_side.write() ^= true>
+                {Icon::Side.view()}
             </button>
             <h1 title=name>{name}</h1>
             <span class="extent">{extent}</span>
             <SearchBox />
-            <div class="levels" role="group" aria-label="Show only these levels">
+            <div class="levels" role="toolbar" aria-label="Show only these levels" on:keydown=rove>
                 {LevelClass::ALL.map(|class| view! { <LevelToggle class /> })}
             </div>
             <button on:click=move |_| picker.open()>"Open"</button>

@@ -25,7 +25,7 @@ pub fn follow(session: Session, fragment: &str, has_consent: bool) {
     session.notice.set(None);
     session.awaited.set(None);
     session.sharing.close();
-    if session.return_to(&link) {
+    if session.return_to(&link, has_consent) {
         return;
     }
     match &link.origin {

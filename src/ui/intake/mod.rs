@@ -63,9 +63,7 @@ fn on_paste(session: Session, event: &ClipboardEvent) {
     if is_short && open_transferred_files(session, &data) {
         return event.prevent_default();
     }
-    if (is_short || is_address(&text)) && dom::is_typing(event)
-        || document().query_selector("dialog[open]").is_ok_and(|open| open.is_some())
-    {
+    if (is_short || is_address(&text)) && dom::is_typing(event) || dom::has_dialog() {
         return;
     }
     event.prevent_default();

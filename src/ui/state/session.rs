@@ -1,13 +1,19 @@
 //! Which log is open, how far it has been read, and what the reader needs to be told.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use leptos::prelude::*;
-use logpleat_model::{Clock, Fingerprint, Link, Origin, Overview, PreviewLine, Progress, Reading, Reply, Request};
+use logpleat_model::{
+    Clock, Fingerprint, LineNo, Link, Origin, Overview, PreviewLine, Progress, Reading, Reply, Request, Slots, View,
+    wording,
+};
 use web_sys::AbortController;
 
-use super::{Action, Input, Notice, OpenLog, Pane, Sharing, TimelineState};
-use crate::worker_link::{Line, WorkerLink};
+use super::{Action, Input, Layout, Notice, OpenLog, Pane, Sharing, Storage, TimelineState};
+use crate::{
+    dom,
+    worker_link::{Line, WorkerLink},
+};
 
 const NO_WORKER: &str = "The log reader could not be started. Reload the page, or try a current browser.";
 /// Back and Forward can return to this many of the logs that were open in this tab.
@@ -54,6 +60,10 @@ pub struct Session {
     pub notice: RwSignal<Option<Notice>>,
     /// The answer to the last [`Session::ask_preview`].
     pub preview: RwSignal<Result<Vec<PreviewLine>, String>>,
+    /// What [`Session::ask_slots`] has found; `None` while it is looking.
+    pub slots: RwSignal<BTreeMap<Option<LineNo>, Option<Arc<Slots>>>>,
+    pub layout: Layout,
+    pub storage: Storage,
     pub pane: Pane,
     pub timeline: TimelineState,
     pub sharing: Sharing,
@@ -63,6 +73,8 @@ impl Session {
     pub fn start() -> Self {
         let (line, log) = (Line(StoredValue::new_local(None)), RwSignal::new(None));
         let (progress, pane) = (RwSignal::new(Progress::default()), Pane::new(line));
+        let notice = RwSignal::new(None);
+        let storage = Storage::new(notice);
         let session = Self {
             line,
             inputs: StoredValue::new_local(Inputs::default()),
@@ -73,11 +85,14 @@ impl Session {
             progress,
             clock: Memo::new(move |_| progress.read().clock),
             overview: RwSignal::new(None),
-            notice: RwSignal::new(None),
+            notice,
+            slots: RwSignal::default(),
+            layout: Layout::default(),
+            storage,
             preview: RwSignal::new(Ok(Vec::new())),
             pane,
             timeline: TimelineState::new(line),
-            sharing: Sharing::new(line, log, pane),
+            sharing: Sharing::new(line, log, pane, storage),
         };
         session.start_worker();
         session
@@ -168,14 +183,54 @@ impl Session {
         self.line.send(&Request::Preview(Box::new(reading), line));
     }
 
+    /// What varies in the pattern of a line, or without one the fields of the whole log.
+    pub fn ask_slots(self, line: Option<LineNo>) {
+        if !self.slots.read_untracked().contains_key(&line) {
+            self.slots.write().insert(line, None);
+            self.line.send(&Request::Slots(line));
+        }
+    }
+
+    /// Opens a finding's evidence and goes to the best of it.
+    pub fn show_finding(self, at: usize) {
+        if let Some(line) =
+            self.overview.read_untracked().as_ref().and_then(|overview| Some(overview.findings.get(at)?.line()))
+        {
+            self.layout.finding.set(Some(at));
+            self.pane.reveal_line(line);
+        }
+    }
+
+    fn copy(self, text: Result<(String, u32), String>) {
+        wasm_bindgen_futures::spawn_local(async move {
+            match text {
+                Ok((text, lines)) if dom::copy(&text).await => {
+                    self.pane.announce(format!("Copied {}", wording::count(lines, "line")))
+                }
+                Ok(_) => self.tell("The browser refused the clipboard. Download the lines from Share.".to_owned()),
+                Err(reason) => self.tell(reason),
+            }
+        });
+    }
+
+    /// The reader's own marks stay, whatever a link or the history brings.
+    fn with_own_marks(self, mut view: View, log: &Fingerprint) -> View {
+        view.marks.extend(self.storage.marks(log));
+        view.marks.sort();
+        view.marks.dedup();
+        view
+    }
+
     /// Shows a link's view if its log is open, or was not long ago. Says whether it did.
-    pub fn return_to(self, link: &Arc<Link>) -> bool {
+    pub fn return_to(self, link: &Arc<Link>, is_own: bool) -> bool {
         let is_it = |log: &OpenLog| match &link.origin {
             Origin::File(wanted) => wanted.hash == log.fingerprint.hash,
             wanted => *wanted == log.origin,
         };
-        if self.log.read_untracked().as_ref().is_some_and(|log| is_it(log) && log.reading == link.reading) {
-            self.pane.restore(link.view.clone(), link.at);
+        if let Some(log) = self.log.get_untracked().filter(|log| is_it(log) && log.reading == link.reading) {
+            // Going back undoes a move, never a mark.
+            let marks = if is_own { self.pane.view.read_untracked().marks.clone() } else { link.view.marks.clone() };
+            self.pane.restore(self.with_own_marks(View { marks, ..link.view.clone() }, &log.fingerprint), link.at);
             return true;
         }
         let recent = self.inputs.read_value().recent.iter().find(|recent| is_it(&recent.0)).cloned();
@@ -254,7 +309,9 @@ impl Session {
         let (name, reading) = (input.name.clone(), input.opening.reading.clone());
         let log = Arc::new(OpenLog { id: *id, name, origin, fingerprint, reading, is_excerpt, masked });
         self.log.set(Some(log.clone()));
-        self.pane.begin(view, at);
+        self.slots.write().clear();
+        self.layout.finding.set(None);
+        self.pane.begin(self.with_own_marks(view, &log.fingerprint), at);
 
         let mut inputs = self.inputs.write_value();
         inputs.recent.retain(|recent| recent.0.origin != log.origin);
@@ -299,6 +356,8 @@ impl Session {
             Reply::Rows { ticket, window } => self.pane.receive_rows(ticket, window),
             Reply::Hits(hits) => self.pane.receive_hits(hits),
             Reply::Detail(detail) => self.pane.receive_detail(detail),
+            Reply::Slots(line, slots) => _ = self.slots.write().insert(line, Some(Arc::new(slots))),
+            Reply::Text(text) => self.copy(text),
             Reply::Trouble(reason) => self.tell(format!("Could not read the log any further. {reason}")),
         }
     }

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use logpleat_model::{Extent, Link, Masking, Origin, Product, Request, ShareReply, ShareRequest, Shared};
 use web_sys::Blob;
 
-use super::{OpenLog, Pane, settings};
+use super::{OpenLog, Pane, Storage};
 use crate::{dom, site, worker_link::Line};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -16,6 +16,7 @@ pub enum Form {
     Source,
     ViewOnly,
     Page,
+    Summary,
     Markdown,
     Text,
 }
@@ -55,15 +56,16 @@ pub struct Sharing {
     pub form: RwSignal<Form>,
     pub extent: RwSignal<Extent>,
     pub masking: RwSignal<Masking>,
+    storage: Storage,
     /// The hosted address that the reader has set, if any.
-    pub host: RwSignal<String>,
+    pub host: Memo<String>,
     pub outcome: RwSignal<Outcome>,
     /// The last result, which stays in sight while the next is made.
     pub latest: RwSignal<Option<Arc<Shared>>>,
 }
 
 impl Sharing {
-    pub(super) fn new(line: Line, log: RwSignal<Option<Arc<OpenLog>>>, pane: Pane) -> Self {
+    pub(super) fn new(line: Line, log: RwSignal<Option<Arc<OpenLog>>>, pane: Pane, storage: Storage) -> Self {
         Self {
             line,
             log,
@@ -73,7 +75,8 @@ impl Sharing {
             form: RwSignal::new(Form::Whole),
             extent: RwSignal::new(Extent::Whole),
             masking: RwSignal::new(Masking::default()),
-            host: RwSignal::new(settings::load().host),
+            storage,
+            host: Memo::new(move |_| storage.settings.read().host.clone()),
             outcome: RwSignal::new(Outcome::Working { percent: 0 }),
             latest: RwSignal::new(None),
         }
@@ -87,10 +90,10 @@ impl Sharing {
     pub fn extents(self, form: Form) -> Vec<Extent> {
         let view = self.pane.view.read_untracked();
         let selection = view.selection.map(|_| Extent::Selection);
-        let filtered = (!view.filter.is_empty()).then_some(Extent::Filtered);
+        let filtered = view.is_filtered().then_some(Extent::Filtered);
         let (whole, folded) = (Some(Extent::Whole), Some(Extent::Folded));
         let choices = match form {
-            Form::Whole | Form::Source | Form::ViewOnly => vec![whole],
+            Form::Whole | Form::Source | Form::ViewOnly | Form::Summary => vec![whole],
             Form::Excerpt => vec![selection, filtered, folded, Some(Extent::Chat)],
             Form::Page => vec![whole, selection, filtered, folded],
             Form::Markdown => vec![selection, folded, filtered],
@@ -104,6 +107,12 @@ impl Sharing {
         self.is_open.set(true);
         self.choose(if self.has_source() { Form::Source } else { Form::Whole });
         self.job.write_value().is_automatic = true;
+    }
+
+    pub fn open_summary(self) {
+        self.latest.set(None);
+        self.is_open.set(true);
+        self.choose(Form::Summary);
     }
 
     pub fn close(self) {
@@ -137,8 +146,7 @@ impl Sharing {
 
     /// Says whether the browser will remember it.
     pub fn set_host(self, host: String) -> bool {
-        let is_saved = settings::save(&logpleat_model::Settings { host: host.clone() });
-        self.host.set(host);
+        let is_saved = self.storage.change(|settings| settings.host = host);
         self.make();
         is_saved
     }
@@ -151,6 +159,7 @@ impl Sharing {
             Form::Source | Form::ViewOnly => Product::Pointer,
             Form::Page => Product::Page(extent),
             Form::Markdown => Product::Markdown(extent),
+            Form::Summary => Product::Summary,
             Form::Text => Product::Text(extent),
         };
         let origin = if form == Form::Source { log.origin.clone() } else { Origin::File(log.fingerprint.clone()) };

@@ -14,8 +14,8 @@ export class Viewer {
     this.rows = page.locator("[data-line]");
     this.extent = page.locator(".toolbar .extent");
     this.alert = page.getByRole("alert");
-    this.search = page.getByRole("textbox", { name: "Search the log" });
-    this.scroller = page.getByRole("group", { name: "Log rows" });
+    this.search = page.getByRole("combobox", { name: "Search the log" });
+    this.scroller = page.getByRole("grid", { name: "Log rows" });
   }
 
   button(name: string | RegExp): Locator {

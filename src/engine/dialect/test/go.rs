@@ -12,7 +12,19 @@ use crate::{
 };
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &["=== ", "--- PASS: ", "--- FAIL: ", "--- SKIP: ", "ok  ", "ok \t", "FAIL", "PASS", "event\t"],
+    starts: &[
+        "=== ",
+        "--- PASS: ",
+        "--- FAIL: ",
+        "--- SKIP: ",
+        "ok  ",
+        "ok \t",
+        "FAIL",
+        "PASS",
+        "event\t",
+        "panic: ",
+        "fatal error: ",
+    ],
     also: None,
     sections,
     samples: &[
@@ -40,6 +52,10 @@ pub const DIALECT: Dialect = Dialect {
             "--- FAIL: TestRye (0.00s)\n    sour\nFAIL\tshop\t0.1s\n--- PASS: TestRye (0.00s)\nok  \tshop\t0.1s",
             "1-3 shop (failed, retried, 100 ms); >1-2 TestRye (failed, retried, 0 ms); 4-5 shop (passed, 100 ms); \
              >4-4 TestRye (passed, 0 ms)",
+        ),
+        (
+            "--- PASS: TestRye (0.00s)\nfatal error: burnt\nFAIL\tshop\t1s",
+            "1-3 shop (failed, 1000 ms); >1-1 TestRye (passed, 0 ms)",
         ),
         ("--- a/recipe\n=== Results ===\nFAIL\nPASS", ""),
     ],
@@ -100,6 +116,12 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
         {
             end_package(tree, package_from, package, line, status(word), took);
             package_from = tree.drafts.len();
+        } else if text.starts_with("panic: ") || text.starts_with("fatal error: ") {
+            // It is no part of a test that has already passed.
+            let current = tree.at(tree.depth().wrapping_sub(1)).map(|test| test.name.clone());
+            if current.and_then(|name| tree.strand(&name)?.status).is_some_and(|status| status != Status::Failed) {
+                tree.close_to(0, line - 1);
+            }
         } else if text == "PASS" || text == "FAIL" || text == "=== NAME" {
             tree.close(Test, line - 1).is_some().then(|| tree.close_to(0, line - 1));
         }

@@ -19,7 +19,8 @@ pub struct Stamp {
     nanos: u32,
     /// How many digits the fraction was written with.
     digits: u8,
-    pub zoned: bool,
+    /// The offset that it was written with, in minutes east.
+    pub zone: Option<i16>,
     pub order: OrderUse,
 }
 
@@ -98,7 +99,7 @@ impl Stamp {
     }
 
     pub fn is_zoned_by(&self, calendar: &Calendar) -> bool {
-        self.zoned || (calendar.zone.is_some() && self.day != Day::Uptime)
+        self.zone.is_some() || (calendar.zone.is_some() && self.day != Day::Uptime)
     }
 
     /// Whether both show the same time of day, give or take a moment.
@@ -107,7 +108,7 @@ impl Stamp {
     }
 
     fn utc_seconds(&self, calendar: &Calendar) -> i64 {
-        let east = calendar.zone.filter(|_| !self.zoned && self.day != Day::Uptime).unwrap_or(0);
+        let east = calendar.zone.filter(|_| self.zone.is_none() && self.day != Day::Uptime).unwrap_or(0);
         calendar.day_number(self.day) * DAY_SECONDS + self.seconds - i64::from(east) * 60
     }
 

@@ -62,7 +62,7 @@ impl Dates {
 
 impl Stamp {
     fn new(day: Day, seconds: i64, (nanos, digits): (u32, u8), zoned: bool) -> Self {
-        Self { day, seconds, nanos, digits, zoned, order: OrderUse::Unneeded }
+        Self { day, seconds, nanos, digits, zone: zoned.then_some(0), order: OrderUse::Unneeded }
     }
 
     /// The time that `text` starts with, in any spelling.
@@ -97,7 +97,7 @@ impl Stamp {
     /// RFC 3339 exactly, as container runtimes and CI systems write it.
     pub fn parse_rfc3339(text: &str) -> Option<(Self, &str)> {
         let (stamp, rest) = Self::parse_clock(Day::Dated(parse_date(text)?), text[10..].strip_prefix('T')?)?;
-        Some(stamp.with_zone(rest)).filter(|(stamp, _)| stamp.zoned && !rest.starts_with(' '))
+        Some(stamp.with_zone(rest)).filter(|(stamp, _)| stamp.zone.is_some() && !rest.starts_with(' '))
     }
 
     /// `hh:mm:ss` with any fraction, on `day`.
@@ -192,7 +192,7 @@ impl Stamp {
             Some((east, rest)) => (Some(east), zone_name(rest).map_or(rest, |(_, rest)| rest)),
             None => (name, after_name),
         };
-        (self.seconds, self.zoned) = (self.seconds - east.unwrap_or(0) * 60, east.is_some());
+        (self.seconds, self.zone) = (self.seconds - east.unwrap_or(0) * 60, east.map(|east| east as i16));
         (self, rest)
     }
 }

@@ -1,48 +1,158 @@
-//! One line in full, wrapped: its message, its fields, and how it was written.
+//! One line in full, wrapped: its message, its fields as a tree, and how it was written.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
-use leptos::prelude::*;
-use logpleat_model::{LineDetail, Run, wording};
+use leptos::{ev::KeyboardEvent, prelude::*};
+use logpleat_model::{FieldNode, LineDetail, Query, Run, TimeMode, wording};
 
 use crate::{
-    components::{icon::Icon, text},
-    state::Pane,
+    components::{
+        icon::{Icon, icon_button},
+        roving::rove,
+        text,
+    },
+    dom,
+    state::{Pane, Session},
 };
+
+/// In a tree with more nodes than this, only the top is open at first.
+const SMALL_TREE: usize = 40;
+
+/// With its key and its label.
+type Action = (Icon, &'static str, &'static str, Arc<dyn Fn() + Send + Sync>);
+
+fn copy(pane: Pane, text: String) {
+    wasm_bindgen_futures::spawn_local(async move {
+        pane.announce(if dom::copy(&text).await { "Copied" } else { "The browser refused the clipboard" }.to_owned());
+    });
+}
+
+fn follow(pane: Pane, id: &str) {
+    pane.filter(|filter| *filter = logpleat_model::Filter { queries: vec![Query::for_text(id)], ..Default::default() });
+}
 
 #[component]
 pub fn Detail(detail: Arc<LineDetail>) -> impl IntoView {
-    let pane = Pane::current();
-    let needle = pane.needle.get().ok().flatten();
-    let matcher = needle.as_ref().map(|needle| needle.matcher());
+    let (session, line) = (Session::current(), detail.line);
+    let (pane, marker) = (session.pane, session.pane.marker.get());
     let header =
         [detail.time.as_deref(), detail.level.map(|level| level.name()), Some(&detail.origin), Some(&detail.format)];
     let header = header.into_iter().flatten().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(" · ");
-    let field = |(key, value): &(String, String)| view! { <dt>{text::plain(key, matcher)}</dt> <dd>{text::plain(value, matcher)}</dd> };
-    let is_parsed = Run::plain_text(&detail.raw) != Run::plain_text(&detail.message);
+    let raw = Run::plain_text(&detail.raw);
+    let written = (raw != Run::plain_text(&detail.message)).then(|| view! { <h3 class="heading">"As written"</h3> <pre class="written">{text::styled(&detail.raw, Some(&marker))}</pre> });
     let pattern_buttons = detail.pattern.filter(|(_, count)| *count > 1).map(|(first, count)| {
         view! {
-            <button class="pill" on:click=move |_| pane.filter(|filter| filter.show_only_like(first))>
-                {format!("Only the {} like this", wording::number(count))}
-            </button>
+            <button class="pill" on:click=move |_| pane.filter(|filter| filter.show_only_like(first))>{format!("Only the {} like this", wording::number(count))}</button>
             <button class="pill" on:click=move |_| pane.filter(|filter| filter.toggle_hide_like(first))>"Hide them"</button>
         }
     });
+    let from_here = detail.time.is_some().then(|| view! { <button class="pill" on:click=move |_| pane.change(|view| view.times = TimeMode::From(line))>"Time from here"</button> });
+    let id_button = |id: &String| {
+        let (label, id) = (format!("Follow {}", text::visible(id)), id.clone());
+        view! { <button class="text-button" on:click=move |_| follow(pane, &id)>{label}</button> }
+    };
+    let close = move || {
+        pane.detail.set(None);
+        dom::focus_rows();
+    };
+    let on_key = move |event: KeyboardEvent| if event.key() == "Escape" { close() } else { rove(event) };
     view! {
-        <section class="detail" aria-label="Line details">
+        <section class="detail" aria-label="Line details" on:keydown=on_key>
             <header>
-                <h2>{format!("Line {}", detail.line)}</h2>
+                <h2>{format!("Line {line}")}</h2>
                 <span>{text::visible(&header)}</span>
-                {pattern_buttons}
-                <button class="icon-button" aria-label="Close details" on:click=move |_| pane.detail.set(None)>{Icon::Close.view()}</button>
+                {pattern_buttons} {from_here}
+                {icon_button(Icon::Flag, "Mark it, with a note", move || session.ask_for_note((line, line)))}
+                {icon_button(Icon::Copy, "Copy the line", move || copy(pane, raw.clone()))}
+                {icon_button(Icon::Close, "Close details", close)}
             </header>
-            <div class="detail-body" tabindex="0">
-                <pre>{text::styled(&detail.message, matcher)}</pre>
-                <dl>
-                    {detail.fields.iter().map(field).collect_view()}
-                    {is_parsed.then(|| view! { <dt class="written">"As written"</dt> <dd class="written">{text::styled(&detail.raw, matcher)}</dd> })}
-                </dl>
+            <div class="detail-body" tabindex=detail.fields.is_empty().then_some("0")>
+                <pre>{text::styled(&detail.message, Some(&marker))}</pre>
+                <p class="ids">{detail.ids.iter().map(id_button).collect_view()}</p>
+                {(!detail.fields.is_empty()).then(|| view! { <FieldTree nodes=detail.fields.clone() /> })}
+                {written}
             </div>
         </section>
     }
+}
+
+#[component]
+fn FieldTree(nodes: Vec<FieldNode>) -> impl IntoView {
+    let starts_closed = |&at: &usize| nodes.len() > SMALL_TREE && nodes[at].has_children && nodes[at].depth > 0;
+    let closed = RwSignal::new((0..nodes.len()).filter(starts_closed).collect::<BTreeSet<usize>>());
+    let nodes = StoredValue::new(nodes);
+    let listed = move || {
+        let (closed, mut hidden_below) = (closed.read(), u8::MAX);
+        let is_listed = |(at, node): &(usize, &FieldNode)| {
+            let is_listed = node.depth <= hidden_below;
+            hidden_below = if !is_listed {
+                hidden_below
+            } else if closed.contains(at) {
+                node.depth
+            } else {
+                u8::MAX
+            };
+            is_listed
+        };
+        nodes.read_value().iter().enumerate().filter(is_listed).map(|(at, _)| at).collect::<Vec<_>>()
+    };
+    view! {
+        <div role="tree" aria-label="Fields">
+            <For each=listed key=|at| *at let:at><Field node=nodes.read_value()[at].clone() at closed /></For>
+        </div>
+    }
+}
+
+#[component]
+fn Field(node: FieldNode, at: usize, closed: RwSignal<BTreeSet<usize>>) -> impl IntoView {
+    let (pane, FieldNode { depth, has_children, is_id, .. }) = (Pane::current(), &node);
+    let (depth, has_children, is_id, marker) = (*depth, *has_children, *is_id, pane.marker.get_untracked());
+    let (key, value) = (text::plain(&node.key, Some(&marker)), text::plain(&node.value, Some(&marker)));
+    let (node, is_open) = (StoredValue::new(node), move || has_children && !closed.read().contains(&at));
+    let set_open = move |open: bool| _ = if open { closed.write().remove(&at) } else { closed.write().insert(at) };
+    let filter = move |wanted: bool| {
+        pane.filter(|filter| {
+            filter.toggle_query(node.with_value(|node| Query::for_field(&node.path, &node.value, wanted)))
+        })
+    };
+    let actions: [Action; 4] = [
+        (Icon::Copy, "y", "Copy", Arc::new(move || copy(pane, node.read_value().value.clone()))),
+        (Icon::Funnel, "o", "Only this value", Arc::new(move || filter(true))),
+        (Icon::Hide, "O", "Exclude this value", Arc::new(move || filter(false))),
+        (Icon::Column, "v", "Show as a column", Arc::new(move || pane.toggle_column(&node.read_value().path))),
+    ];
+    let actions = &actions[..if has_children { 1 } else { 4 }];
+    let button = |(icon, key, label, act): &Action| {
+        let act = act.clone();
+        view! { <button class="icon-button" tabindex="-1" aria-label=*label aria-keyshortcuts=*key title=format!("{label} ({key})") on:click=move |_| act()>{icon.view()}</button> }
+    };
+    let (buttons, actions) = (actions.iter().map(button).collect_view(), actions.to_vec());
+    let activate = move || {
+        if has_children {
+            set_open(!untrack(is_open))
+        } else if is_id {
+            follow(pane, &node.read_value().value)
+        }
+    };
+    let on_key = move |event: KeyboardEvent| {
+        match (event.key().as_str(), actions.iter().find(|action| action.1 == event.key())) {
+            _ if event.ctrl_key() || event.meta_key() || event.alt_key() => return,
+            (_, Some(action)) => action.3(),
+            ("Enter", _) => activate(),
+            (key @ ("ArrowRight" | "ArrowLeft"), _) if has_children && untrack(is_open) != (key == "ArrowRight") => {
+                set_open(key == "ArrowRight")
+            }
+            _ => return,
+        }
+        event.prevent_default();
+    };
+    let on_click = move |_| _ = (!dom::is_selecting_text()).then(activate);
+    view! {
+        <div class="field" role="treeitem" tabindex="0" aria-expanded=move || has_children.then(|| is_open().to_string()) style=("--depth", depth.to_string()) on:keydown=on_key>
+            <span class="key" on:click=move |_| _ = has_children.then(activate)>{has_children.then(|| Icon::Chevron.view())} {key}</span>
+            <span class="field-value" class:id=is_id class:branch=has_children hidden=is_open title=is_id.then_some("Follow it through the log") on:click=on_click>{value}</span>
+            <span class="actions">{buttons}</span>
+        </div>
+    }
+    .attr("aria-level", depth + 1)
 }

@@ -1,14 +1,21 @@
 //! The log pane with its toolbar and the details of one line.
 
+mod chips;
+mod copying;
 mod detail;
 mod notes;
 mod row;
+mod row_content;
 mod scroller;
+mod strip;
+mod times;
 mod toolbar;
+mod wrapping;
 
 use leptos::prelude::*;
 
-use self::{detail::Detail, scroller::Scroller, toolbar::Toolbar};
+use self::{chips::NoRows, detail::Detail, scroller::Scroller, strip::Strip, toolbar::Toolbar};
+use super::splitter::Splitter;
 use crate::state::Pane;
 
 #[component]
@@ -17,8 +24,11 @@ pub fn LogPanel() -> impl IntoView {
     view! {
         <section class="log-panel" aria-label="Log">
             <Toolbar />
-            <Scroller />
-            {move || pane.detail.get().map(|detail| view! { <Detail detail /> })}
+            <div class="rows-frame"><Scroller /> <Strip /> <NoRows /></div>
+            <Show when=move || pane.detail.read().is_some()>
+                <Splitter label="Height of the details" upright=false size=|settings| &mut settings.detail_height />
+                {move || pane.detail.get().map(|detail| view! { <Detail detail /> })}
+            </Show>
         </section>
     }
 }

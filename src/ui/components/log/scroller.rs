@@ -1,10 +1,16 @@
 //! The virtual list. The browser scrolls a spacer, and the rows are drawn in a layer that sticks to the screen, so the
 //! position is a row, never a pixel. A list too tall for the browser gets a scaled scrollbar.
 
-use leptos::{ev, html::Div, prelude::*};
-use logpleat_model::{Filter, Row};
+use std::collections::BTreeMap;
 
-use super::row::{RowView, identity};
+use leptos::{ev, html::Div, prelude::*};
+use logpleat_model::{Row, RowBody, TimeMode};
+
+use super::{
+    copying::Copying,
+    row::{RowView, identity},
+    wrapping::Wrapping,
+};
 use crate::{
     dom,
     state::{Pane, ROW_HEIGHT, Session},
@@ -12,6 +18,7 @@ use crate::{
 
 /// `scrollTop` loses whole pixels from about twice this.
 const MAX_SCROLL_PIXELS: f64 = 4_000_000.0;
+const MAX_COLUMN_CHARACTERS: usize = 28;
 const MAX_STICKY_HEADERS: usize = 3;
 /// Above this many lines, a fold's row has room for its first line number only.
 const MAX_LINES_WITH_RANGES: u32 = 99_999;
@@ -20,10 +27,29 @@ const MAX_LINES_WITH_RANGES: u32 = 99_999;
 pub fn Scroller() -> impl IntoView {
     let (session, pane) = (Session::current(), Pane::current());
     let (scroller, viewport) = (NodeRef::<Div>::new(), NodeRef::<Div>::new());
-    let on_scroll = bind_scrollbar(pane, scroller);
+    let (size, drawn) = (dom::use_size(scroller), NodeRef::<Div>::new());
+    let (on_scroll, wrapping, copying) =
+        (bind_scrollbar(pane, scroller, size), Wrapping::new(pane, drawn, size), Copying::new(pane));
     keep_hit_in_sight(pane, viewport);
+    size_columns(pane, viewport);
+    scroller.on_load(|scroller| {
+        request_animation_frame(move || {
+            _ = (!dom::has_dialog() && !dom::is_anything_focused()).then(|| scroller.focus())
+        })
+    });
 
-    let mode = Memo::new(move |_| pane.view.with(|view| (view.raw, view.search.clone())));
+    let mode = Memo::new(move |_| {
+        let view = pane.view.read();
+        (
+            view.raw,
+            view.wrap,
+            view.search.clone(),
+            view.highlights.clone(),
+            view.columns.len(),
+            view.times,
+            pane.window.read().zero_time,
+        )
+    });
     let is_raw = Memo::new(move |_| mode.read().0);
     let show_ranges = Memo::new(move |_| session.progress.read().last_line <= MAX_LINES_WITH_RANGES);
     let number_width = move || {
@@ -32,14 +58,19 @@ pub fn Scroller() -> impl IntoView {
     };
     let rows = move || {
         let window = pane.window.read();
-        pane.on_screen.get().filter_map(|index| window.row(index).cloned()).collect::<Vec<Row>>()
+        (wrapping.first_drawn.get()..pane.on_screen.read().end)
+            .filter_map(|index| Some((index, window.row(index)?.clone())))
+            .collect::<Vec<_>>()
     };
     let shift = move || {
         let rows_above = (pane.position.get() - f64::from(pane.on_screen.read().start)).clamp(0.0, 1.0);
-        format!("{}px", -(rows_above * ROW_HEIGHT).round())
+        if wrapping.is_on.get() {
+            "var(--wrapped-shift)".to_owned()
+        } else {
+            format!("{}px", -(rows_above * ROW_HEIGHT).round())
+        }
     };
     let sticky = Memo::new(move |_| sticky_headers(pane));
-    let is_empty = move || pane.window.read().total_rows == 0 && !pane.view.read().filter.is_empty();
     let has_levels = move || {
         session
             .progress
@@ -50,6 +81,8 @@ pub fn Scroller() -> impl IntoView {
         <div
             class="scroller"
             class:raw=is_raw
+            class:wrapped=wrapping.is_on
+            class:relative=move || matches!(mode.read().5, TimeMode::FromPrevious | TimeMode::From(_))
             class:timed=move || { session.clock.read().timed_lines > 0 }
             class:precise=move || session.clock.read().is_precise()
             class:levelled=has_levels
@@ -57,31 +90,49 @@ pub fn Scroller() -> impl IntoView {
             style=("--number-width", number_width)
             node_ref=scroller
             tabindex="0"
-            role="group"
+            role="grid"
             aria-label="Log rows"
+            aria-multiselectable="true"
+            aria-rowcount=move || pane.window.read().total_rows
+            aria-activedescendant=move || pane.cursor_index().and(pane.cursor.get()).map(|key| format!("row-{key}"))
             on:scroll=move |_| on_scroll()
-            on:wheel=move |event| on_wheel(pane, &event)
-            on:keydown=move |event| on_key(pane, &event)
+            on:wheel=move |event| on_wheel(pane, wrapping, &event)
+            on:keydown=move |event| on_key(session, wrapping, &event)
+            on:mousedown=move |event| copying.press(&event)
         >
-            <div class="viewport" node_ref=viewport style:height=move || format!("{}px", pane.height.get() * ROW_HEIGHT)>
-                <div class="rows" style:margin-top=shift>
-                    <For each=rows key=move |row| identity(row, &*mode.read()) let:row>
-                        <RowView row show_ranges stuck=false />
+            <div class="viewport" tabindex=move || is_raw.get().then_some("-1") role="rowgroup" node_ref=viewport style:height=move || format!("{}px", pane.height.get() * ROW_HEIGHT)>
+                <div class="rows" node_ref=drawn style:margin-top=shift>
+                    <For each=rows key=move |(index, row)| identity(row, &(index, &*mode.read())) let:((index, row))>
+                        <RowView row show_ranges index=Some(index) />
                     </For>
                 </div>
-                <div class="stuck">
-                    {move || sticky.get().into_iter().map(|row| view! { <RowView row show_ranges stuck=true /> }).collect_view()}
+                <div class="stuck" aria-hidden="true">
+                    {move || mode.with(|_| sticky.get()).into_iter().map(|row| view! { <RowView row show_ranges index=None /> }).collect_view()}
                 </div>
-                <Show when=is_empty>
-                    <p class="no-rows">
-                        "No line passes these filters. "
-                        <button class="pill" on:click=move |_| pane.filter(|filter| *filter = Filter::default())>"Clear filters"</button>
-                    </p>
-                </Show>
             </div>
             <div class="spacer"></div>
         </div>
     }
+}
+
+/// A column is as wide as the widest of its values so far, so that it seldom changes as the rows scroll.
+fn size_columns(pane: Pane, viewport: NodeRef<Div>) {
+    Effect::new(move |before: Option<BTreeMap<String, usize>>| {
+        let (window, mut widths) = (pane.window.read(), before.unwrap_or_default());
+        for (at, key) in pane.view.read().columns.iter().enumerate() {
+            let cells = window
+                .rows
+                .iter()
+                .filter_map(|row| if let RowBody::Line(line) = &row.body { line.cells.get(at) } else { None });
+            let width = widths.entry(key.clone()).or_default();
+            *width = cells.map(|cell| cell.chars().count().min(MAX_COLUMN_CHARACTERS)).fold(*width, usize::max);
+            viewport.get().map(|viewport| {
+                web_sys::HtmlElement::style(&viewport)
+                    .set_property(&format!("--column-{at}"), &format!("{}ch", *width + 2))
+            });
+        }
+        widths
+    });
 }
 
 fn scroll_pixels(pane: Pane) -> f64 {
@@ -89,8 +140,7 @@ fn scroll_pixels(pane: Pane) -> f64 {
 }
 
 /// Keeps the scrollbar at the position, and gives the handler that moves the position with the scrollbar.
-fn bind_scrollbar(pane: Pane, scroller: NodeRef<Div>) -> impl Fn() {
-    let size = dom::use_size(scroller);
+fn bind_scrollbar(pane: Pane, scroller: NodeRef<Div>, size: Memo<(f64, f64)>) -> impl Fn() {
     Effect::new(move || {
         if size.get().1 > 0.0 {
             pane.resize(size.get().1 / ROW_HEIGHT);
@@ -119,14 +169,14 @@ fn bind_scrollbar(pane: Pane, scroller: NodeRef<Div>) -> impl Fn() {
             let position =
                 if f64::from(offset) + 1.0 >= pixels { last } else { f64::from(offset.max(0)) / pixels * last };
             agreed.set_value((offset, position));
-            pane.scroll_to(position);
+            pane.scroll_to(if position == last && pane.view.read_untracked().wrap { f64::MAX } else { position });
         }
     }
 }
 
-/// With a scaled scrollbar, the browser's own wheel steps would skip rows.
-fn on_wheel(pane: Pane, event: &ev::WheelEvent) {
-    if untrack(|| scroll_pixels(pane)) < MAX_SCROLL_PIXELS
+/// With a scaled scrollbar, the browser's own wheel steps would skip rows. With wrapped ones, they would be uneven.
+fn on_wheel(pane: Pane, wrapping: Wrapping, event: &ev::WheelEvent) {
+    if (untrack(|| scroll_pixels(pane)) < MAX_SCROLL_PIXELS && !wrapping.is_on.get_untracked())
         || event.ctrl_key()
         || event.shift_key()
         || event.delta_x().abs() > event.delta_y().abs()
@@ -139,29 +189,35 @@ fn on_wheel(pane: Pane, event: &ev::WheelEvent) {
         ev::WheelEvent::DOM_DELTA_LINE => 1.0,
         _ => pane.height.get_untracked(),
     };
-    pane.scroll_to(pane.position.get_untracked() + event.delta_y() * rows_per_unit);
+    wrapping.scroll_by(event.delta_y() * rows_per_unit * ROW_HEIGHT);
 }
 
-fn on_key(pane: Pane, event: &ev::KeyboardEvent) {
+fn on_key(session: Session, wrapping: Wrapping, event: &ev::KeyboardEvent) {
+    let pane = session.pane;
     if event.alt_key() || event.target() != event.current_target() {
         return;
     }
-    let (position, page) = (
-        pane.position.get_untracked(),
-        (pane.height.get_untracked() - 1.0 - MAX_STICKY_HEADERS as f64).floor().max(1.0),
-    );
+    let page = (pane.height.get_untracked() - 1.0 - MAX_STICKY_HEADERS as f64).floor().max(1.0) * ROW_HEIGHT;
+    let step = if event.shift_key() { Pane::extend_selection } else { Pane::move_cursor };
     match event.key().as_str() {
-        "ArrowDown" => pane.move_cursor(1),
-        "ArrowUp" => pane.move_cursor(-1),
-        "PageDown" => pane.scroll_to(position + page),
-        "PageUp" => pane.scroll_to(position - page),
+        "ArrowDown" => step(pane, 1),
+        "ArrowUp" => step(pane, -1),
+        key @ ("ArrowRight" | "ArrowLeft") if pane.view.with_untracked(|view| view.raw) => {
+            let viewport = document().query_selector(".viewport").ok().flatten();
+            viewport.inspect(|viewport| {
+                viewport.scroll_by_with_x_and_y(if key == "ArrowRight" { page } else { -page } / 4.0, 0.0)
+            });
+        }
+        key @ ("ArrowRight" | "ArrowLeft") => pane.set_open(key == "ArrowRight"),
+        "PageDown" => wrapping.scroll_by(page),
+        "PageUp" => wrapping.scroll_by(-page),
         "Home" => pane.scroll_to(0.0),
         "End" => pane.scroll_to(f64::MAX),
-        "Escape" => pane.detail.set(None),
-        "Enter" | " " => {
-            let row = untrack(|| pane.window.read().row(pane.cursor_index()?).cloned());
-            row.inspect(|row| pane.activate(row));
+        "Escape" => pane.back_out(),
+        "a" if event.ctrl_key() || event.meta_key() => {
+            pane.view.write().selection = Some((1, session.progress.read_untracked().last_line))
         }
+        "Enter" | " " => pane.cursor_row().iter().for_each(|row| pane.activate(row)),
         _ => return,
     }
     event.prevent_default();

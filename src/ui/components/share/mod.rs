@@ -11,12 +11,13 @@ use self::{masking::MaskingPanel, reach::LocalWarning, result::ResultPanel};
 use super::modal::Modal;
 use crate::state::{Form, Session};
 
-const FORMS: [(Form, &str, &str); 7] = [
+const FORMS: [(Form, &str, &str); 8] = [
     (Form::Whole, "Link with the log inside", "Needs nothing else"),
     (Form::Excerpt, "Link with an excerpt", "Shorter; keeps line numbers"),
     (Form::Source, "Link to the source", "Fetches the log again"),
     (Form::ViewOnly, "View only", "They drop their own copy"),
     (Form::Page, "HTML file", "To attach; works offline"),
+    (Form::Summary, "Summary", "What stands out, for a bug"),
     (Form::Markdown, "Markdown", "To paste in a comment"),
     (Form::Text, "Shown lines", "As a text file"),
 ];

@@ -45,6 +45,7 @@ fn sentence(form: Form, shared: &Shared, last_line: u32) -> String {
         Form::ViewOnly => "The link does not contain the log: they drop their own copy of the same file and land on your view.".to_owned(),
         Form::Page => format!("One file contains the viewer, your view and {lines} of the log, and opens from disk with no network."),
         Form::Markdown => format!("A code block with {lines}, under their own numbers."),
+        Form::Summary => "The findings with their evidence, your marks, the phases and the top repeats, as Markdown.".to_owned(),
         Form::Text => format!("A text file with {lines}, as they were written."),
     }
 }
@@ -55,17 +56,19 @@ fn ready(session: Session, form: Form, shared: std::sync::Arc<Shared>) -> impl I
         Form::Page => "Download the HTML file",
         Form::Text => "Download the lines",
         Form::Markdown => "Copy as Markdown",
+        Form::Summary => "Copy summary",
         _ => "Copy link",
     };
     let sentence = sentence(form, &shared, session.progress.read_untracked().last_line);
     let link = form.is_link().then(|| {
         view! { <input type="text" readonly aria-label="Link" node_ref=field prop:value=shared.text.clone() on:focus:target=|event| event.target().select() /> }
     });
-    let markdown = (form == Form::Markdown).then(|| {
+    let is_markdown = matches!(form, Form::Markdown | Form::Summary);
+    let markdown = is_markdown.then(|| {
         let preview: String = shared.text.chars().take(PREVIEW_CHARACTERS).collect();
         view! { <pre class="preview" tabindex="0" aria-label="Preview">{preview}</pre> }
     });
-    let fit = (form.is_link() || form == Form::Markdown).then(|| fit(shared.text.len(), form.is_link()));
+    let fit = (form.is_link() || is_markdown).then(|| fit(shared.text.len(), form.is_link()));
     let broken = shared.breaks_address.then(|| {
         view! { <p class="warning">"The address holds a secret. While that is masked, the link will not load: untick it below, or choose another form."</p> }
     });

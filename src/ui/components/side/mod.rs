@@ -1,16 +1,21 @@
-//! The panel beside the log, with a tab for the outline and one for the repeats.
+//! The panel beside the log: what stands out, and under it tabs for the outline, repeats, fields and marks.
 
+mod fields;
+mod findings;
+mod marks;
 mod outline;
 mod outline_tools;
 mod repeats;
+mod values;
 
 use std::sync::Arc;
 
 use leptos::prelude::*;
 use logpleat_model::{Overview, SectionKind, wording};
 
-use self::{outline::Outline, repeats::Repeats};
-use crate::state::Session;
+use self::{fields::Fields, findings::Findings, marks::Marks, outline::Outline, repeats::Repeats};
+use super::roving::rove;
+use crate::state::{Pane, Session};
 
 /// Long lists are drawn this many entries at a time.
 const PAGE: usize = 150;
@@ -19,42 +24,54 @@ const PAGE: usize = 150;
 enum Tab {
     Outline,
     Repeats,
+    Fields,
+    Marks,
+}
+
+impl Tab {
+    fn name(self) -> &'static str {
+        ["Outline", "Repeats", "Fields", "Marks"][self as usize]
+    }
 }
 
 #[component]
 pub fn SidePanel() -> impl IntoView {
     let session = Session::current();
-    let content = move || match session.overview.get() {
-        Some(overview) => view! { <Tabs overview /> }.into_any(),
-        None => {
-            view! { <p class="empty">"The outline and the repeats appear when the log has been read."</p> }.into_any()
-        }
+    let content = move || {
+        match session.overview.get() {
+        Some(overview) => view! { <Findings overview=overview.clone() /> <Tabs overview /> }.into_any(),
+        None => view! { <p class="empty">"What stands out, the outline and the repeats appear when the log has been read."</p> }.into_any(),
+    }
     };
-    view! { <aside class="side" aria-label="Outline and repeats">{content}</aside> }
+    view! { <div class="side">{content}</div> }
 }
 
 #[component]
 fn Tabs(overview: Arc<Overview>) -> impl IntoView {
-    let has_outline = overview.sections.iter().any(|section| section.kind != SectionKind::Surround);
+    let (pane, has_outline) =
+        (Pane::current(), overview.sections.iter().any(|section| section.kind != SectionKind::Surround));
     let chosen = RwSignal::new(if has_outline || overview.patterns.is_empty() { Tab::Outline } else { Tab::Repeats });
-    let tab = move |tab: Tab, label: &'static str, count: usize| {
+    let counts = [overview.sections.len(), overview.repeating_patterns as usize, 0];
+    let tab = move |tab: Tab| {
+        let count = move || {
+            Some(counts.get(tab as usize).copied().unwrap_or_else(|| pane.view.read().marks.len()))
+                .filter(|&count| count > 0)
+        };
         view! {
             <button role="tab" aria-selected=move || (chosen.get() == tab).to_string() on:click=move |_| chosen.set(tab)>
-                {label} <span class="count">{wording::number(count as u64)}</span>
+                {tab.name()} <span class="count">{move || count().map(|count| wording::number(count as u64))}</span>
             </button>
         }
     };
-    let tabs = (
-        tab(Tab::Outline, "Outline", overview.sections.len()),
-        tab(Tab::Repeats, "Repeats", overview.repeating_patterns as usize),
-    );
     let panel = move || match chosen.get() {
         Tab::Outline => view! { <Outline overview=overview.clone() /> }.into_any(),
         Tab::Repeats => view! { <Repeats overview=overview.clone() /> }.into_any(),
+        Tab::Fields => view! { <Fields /> }.into_any(),
+        Tab::Marks => view! { <Marks /> }.into_any(),
     };
     view! {
-        <div class="tabs" role="tablist">{tabs}</div>
-        {panel}
+        <div class="tabs" role="tablist" on:keydown=rove>{[Tab::Outline, Tab::Repeats, Tab::Fields, Tab::Marks].map(tab)}</div>
+        <div class="tab-panel" role="tabpanel" aria-label=move || chosen.get().name() on:keydown=rove>{panel}</div>
     }
 }
 

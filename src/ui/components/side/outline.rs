@@ -4,7 +4,6 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use leptos::{html::Div, prelude::*};
 use logpleat_model::{Overview, RowBody, RowKey, Section, SectionKind, wording};
-use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
 
 use super::{
     PAGE, more_button,
@@ -85,21 +84,21 @@ pub fn Outline(overview: Arc<Overview>) -> impl IntoView {
                 .try_get_untracked()
                 .flatten()
                 .and_then(|panel| panel.query_selector("[aria-current=true]").ok()?);
-            let options = ScrollIntoViewOptions::new();
-            options.set_block(ScrollLogicalPosition::Nearest);
-            current.inspect(|current| current.scroll_into_view_with_scroll_into_view_options(&options));
+            current.inspect(crate::dom::bring_into_sight);
         });
     });
 
     view! {
         {tools}
-        <div class="outline" role="tabpanel" aria-label="Outline" node_ref=panel>
+        <div class="outline list" node_ref=panel>
             {is_empty.then(|| view! { <p class="empty">"No tests, steps or phases were found in this log."</p> })}
             {move || (!is_empty && entries.read().is_empty()).then(|| view! { <p class="empty">"No section matches."</p> })}
             {move || more_button(drawn.read().start, move || *more_before.write() += 1)}
-            <For each=move || entries.read()[drawn.get()].to_vec() key=|id| *id let:id>
-                <Entry tree id />
-            </For>
+            <div role="tree" aria-label="Sections" hidden=move || entries.read().is_empty()>
+                <For each=move || entries.read()[drawn.get()].to_vec() key=|id| *id let:id>
+                    <Entry tree id />
+                </For>
+            </div>
             {move || more_button(entries.read().len() - drawn.read().end, move || *more_after.write() += 1)}
         </div>
     }
@@ -121,6 +120,7 @@ fn Entry(tree: Tree, id: usize) -> impl IntoView {
         view! {
             <button
                 class="toggle"
+                tabindex="-1"
                 aria-label="Subsections"
                 aria-expanded=move || is_expanded.get().to_string()
                 on:click=move |_| {
@@ -136,17 +136,35 @@ fn Entry(tree: Tree, id: usize) -> impl IntoView {
     let is_flat = move || tree.narrowing.read().is_active();
     let (depth, is_only) = (section.depth, move || pane.view.read().filter.section == Some(key));
     let toggle_only =
-        move |_| pane.filter(|filter| filter.section = Some(key).filter(|&key| filter.section != Some(key)));
+        move || pane.filter(|filter| filter.section = Some(key).filter(|&key| filter.section != Some(key)));
+    let go = move || pane.go_to_section(&tree.overview.read_value().sections[id]);
+    let on_key = move |event: leptos::ev::KeyboardEvent| {
+        match event.key().as_str() {
+            "Enter" | " " => go(),
+            "o" => toggle_only(),
+            key @ ("ArrowRight" | "ArrowLeft")
+                if has_children && is_expanded.get_untracked() != (key == "ArrowRight") =>
+            {
+                tree.chosen.write().insert(id, key == "ArrowRight");
+            }
+            _ => return,
+        }
+        event.prevent_default();
+    };
     view! {
         <div
             class="entry"
             class:minor=matches!(section.kind, SectionKind::Surround | SectionKind::Fixture)
             class:flat=is_flat
             style=("--depth", depth.to_string())
+            role="treeitem"
+            tabindex="0"
+            aria-expanded=move || (has_children && !is_flat()).then(|| is_expanded.get().to_string())
             aria-current=move || is_current().to_string()
+            on:keydown=on_key
         >
             <span class="handle">{toggle}</span>
-            <button class="go" title=text::visible(&section.title) on:click=move |_| pane.go_to_section(&tree.overview.read_value().sections[id])>
+            <button class="go" tabindex="-1" title=text::visible(&section.title) on:click=move |_| go()>
                 <span class="title">{text::section_title(section, None)}</span>
                 <span class="facts">
                     {section.has_body().then(|| view! { <span>{wording::count(section.lines(), "line")}</span> })}
@@ -154,11 +172,12 @@ fn Entry(tree: Tree, id: usize) -> impl IntoView {
                     {text::problem_counts(&section.counts)}
                 </span>
             </button>
-            <button class="icon-button reveal" aria-label="Only this section" title="Only this section" aria-pressed=move || is_only().to_string() on:click=toggle_only>
+            <button class="icon-button reveal" tabindex="-1" aria-label="Only this section" title="Only this section (o)" aria-pressed=move || is_only().to_string() on:click=move |_| toggle_only()>
                 {Icon::Funnel.view()}
             </button>
         </div>
     }
+    .attr("aria-level", move || if is_flat() { 1 } else { depth + 1 })
 }
 
 /// The cursor's row if it is on screen, else the first one that the sticky headers leave in sight.

@@ -1,6 +1,6 @@
 //! Above the outline: how the run went, and ways to narrow a long list.
 
-use std::{cmp::Reverse, sync::Arc};
+use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
 
 use leptos::prelude::*;
 use logpleat_model::{Overview, Section, SectionKind, Status, wording};
@@ -72,7 +72,9 @@ fn verdict(sections: &[Section]) -> impl IntoView + use<> {
         .find(|&(kind, _)| count(kind, if has_failed { &Section::has_failed } else { &is_passed }) > 0)?;
     let is_cut = sections.iter().any(|section| section.unfinished);
     let (passed, excused) = (count(kind, &is_passed), count(kind, &|section| section.excuse.is_some()));
-    let (status, headline) = match count(kind, &Section::has_failed) {
+    // A test that fails on each attempt is one failure.
+    let failed = sections.iter().filter(|section| section.kind == kind && section.has_failed());
+    let (status, headline) = match failed.map(|section| &section.title).collect::<BTreeSet<_>>().len() as u32 {
         0 if is_cut => (Status::Skipped, "Nothing failed before the log ends".to_owned()),
         0 => (Status::Passed, "Nothing failed".to_owned()),
         failed => (Status::Failed, format!("{} failed", wording::count(failed, noun))),

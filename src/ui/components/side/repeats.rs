@@ -1,33 +1,51 @@
-//! The patterns that repeat, most frequent first.
+//! The log's patterns. The one that is chosen shows what varies in it.
 
-use std::sync::Arc;
+use std::{cmp::Reverse, sync::Arc};
 
 use leptos::prelude::*;
 use logpleat_model::{LevelClass, Overview, Pattern, Run, Style, wording};
 
-use super::{PAGE, more_button};
+use super::{PAGE, more_button, values::Values};
 use crate::{
     components::{icon::Icon, text},
     state::Pane,
 };
 
+const ORDERS: [&str; 4] = ["count", "level", "rarity", "first appearance"];
+
+fn sorted(overview: &Overview, order: &str) -> Vec<Pattern> {
+    let rare = overview.rare_patterns.iter().filter(|_| order != "count");
+    let mut patterns: Vec<Pattern> = overview.patterns.iter().chain(rare).cloned().collect();
+    match order {
+        "level" => patterns.sort_by_key(|pattern| (Reverse(pattern.level), Reverse(pattern.count))),
+        "rarity" => patterns.sort_by_key(|pattern| (pattern.count, Reverse(pattern.level), pattern.first)),
+        "first appearance" => patterns.sort_by_key(|pattern| pattern.first),
+        _ => {}
+    }
+    patterns
+}
+
 #[component]
 pub fn Repeats(overview: Arc<Overview>) -> impl IntoView {
-    let (listed, pages) = (overview.patterns.len(), RwSignal::new(1));
+    let (order, pages) = (RwSignal::new(ORDERS[0].to_owned()), RwSignal::new(1));
     let note = match overview.repeating_patterns {
         0 => Some("No line repeats in this log.".to_owned()),
-        all if all as usize > listed => {
-            Some(format!("These are the most frequent of {}.", wording::count(all, "pattern")))
+        all if all as usize > overview.patterns.len() => {
+            Some(format!("These are the most frequent and the rarest of {}.", wording::count(all, "pattern")))
         }
         _ => None,
     };
     let widest_count = overview.patterns.first().map_or(1, |pattern| wording::number(pattern.count).len());
+    let patterns = Memo::new(move |_| sorted(&overview, &order.read()));
     view! {
-        <div class="repeats" role="tabpanel" aria-label="Repeats" style=("--count-width", format!("{widest_count}ch"))>
-            <For each=move || 0..listed.min(pages.get() * PAGE) key=|index| *index let:index>
-                <Entry pattern=overview.patterns[index].clone() />
+        <label class="side-tools">
+            "Sort by" <select on:change:target=move |event| order.set(event.target().value())>{ORDERS.map(|order| view! { <option>{order}</option> })}</select>
+        </label>
+        <div class="repeats list" style=("--count-width", format!("{widest_count}ch"))>
+            <For each=move || { patterns.read().iter().take(pages.get() * PAGE).cloned().collect::<Vec<_>>() } key=|pattern| pattern.first let:pattern>
+                <Entry pattern />
             </For>
-            {move || more_button(listed.saturating_sub(pages.get() * PAGE), move || *pages.write() += 1)}
+            {move || more_button(patterns.read().len().saturating_sub(pages.get() * PAGE), move || *pages.write() += 1)}
             {note.map(|note| view! { <p class="empty">{note}</p> })}
         </div>
     }
@@ -36,22 +54,22 @@ pub fn Repeats(overview: Arc<Overview>) -> impl IntoView {
 #[component]
 fn Entry(pattern: Pattern) -> impl IntoView {
     let (pane, first) = (Pane::current(), pattern.first);
-    let is_only = move || pane.view.read().filter.only_like == Some(first);
+    let is_only = Memo::new(move |_| pane.view.read().filter.only_like == Some(first));
     let is_hidden = move || pane.view.read().filter.hide_like.contains(&first);
     let toggle_only = move |_| {
-        let was_only = is_only();
-        pane.filter(|filter| if was_only { filter.only_like = None } else { filter.show_only_like(first) });
+        let was_only = is_only.get_untracked();
+        pane.filter(|filter| if was_only { filter.stop_only_like() } else { filter.show_only_like(first) });
     };
     let extent = match pattern.times {
         Some((from, to)) => wording::time_range(from, to),
-        None => format!("lines {} to {}", pattern.first, pattern.last),
+        None => wording::line_range(pattern.first, pattern.last),
     };
     let facts = pattern.rhythm.map(wording::rhythm).into_iter().chain([extent]).collect::<Vec<_>>().join(" · ");
     let hint =
         format!("{}\n{facts}\nClick to show only these lines", text::visible(&Run::plain_text(&pattern.example)));
     view! {
         <div class=format!("pattern {}", LevelClass::of(pattern.level).name()) class:hidden=is_hidden>
-            <button class="only" aria-pressed=move || is_only().to_string() title=hint on:click=toggle_only>
+            <button class="only" aria-pressed=move || is_only.get().to_string() title=hint on:click=toggle_only>
                 <b class="count">{wording::number(pattern.count)}</b>
                 <span class="example">{text::styled(&abridged(&pattern.example), None)}</span>
                 <span class="facts">{facts}</span>
@@ -67,6 +85,7 @@ fn Entry(pattern: Pattern) -> impl IntoView {
                 {Icon::Hide.view()}
             </button>
         </div>
+        <Show when=move || is_only.get()><div class="slots"><Values line=Some(first) nothing="Nothing varies between these lines." /></div></Show>
     }
 }
 
@@ -88,7 +107,7 @@ fn sparkline(counts: &[u32]) -> impl IntoView + use<> {
     let bar = |(x, &count): (usize, &u32)| format!("M{x} 10h1v-{:.1}h-1z", 1.5 + 8.5 * f64::from(count) / most);
     let path: String = counts.iter().enumerate().filter(|(_, count)| **count > 0).map(bar).collect();
     view! {
-        <svg class="sparkline" viewBox=format!("0 0 {} 10", counts.len()) preserveAspectRatio="none" aria-hidden="true">
+        <svg class="sparkline" viewBox=format!("0 0 {} 10", counts.len().max(1)) preserveAspectRatio="none" aria-hidden="true">
             <path d=path />
         </svg>
     }

@@ -5,7 +5,7 @@ use logpleat_model::{Bar, Lane, Span, Status, wording};
 
 use super::Shown;
 use crate::{
-    components::{icon::Icon, text},
+    components::{icon::Icon, roving::rove, text},
     dom::percent,
     state::Session,
 };
@@ -42,7 +42,7 @@ pub fn Lanes(shown: Shown, width: Memo<f64>) -> impl IntoView {
         Some(view! { <div class="lane">{label} <div class="bars" style=("--tracks", tracks)>{bars}</div></div> })
     };
     let is_roomy = move || matches!(&shown.read().lanes[..], [only] if only.tracks == 1);
-    view! { <div class="lanes" class:roomy=is_roomy>{(0..shown.read_untracked().lanes.len()).map(lane_view).collect_view()}</div> }
+    view! { <div class="lanes" class:roomy=is_roomy on:keydown=rove>{(0..shown.read_untracked().lanes.len()).map(lane_view).collect_view()}</div> }
 }
 
 pub fn go_to(session: Session, span: &Span) {

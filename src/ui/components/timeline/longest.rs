@@ -29,7 +29,7 @@ pub fn Longest(shown: Shown) -> impl IntoView {
         }
     };
     view! {
-        <div class="longest" hidden=move || spans.read().is_empty()>
+        <div class="longest" on:keydown=crate::components::roving::rove hidden=move || spans.read().is_empty()>
             <table aria-label="Longest first"><tbody>{move || spans.get().into_iter().map(row).collect_view()}</tbody></table>
         </div>
     }

@@ -1,9 +1,11 @@
 //! The timeline: lanes of bars over a histogram of lines by level.
 
 mod brush;
+mod findings;
 mod histogram;
 mod lanes;
 mod longest;
+mod table;
 mod ticks;
 
 use std::sync::Arc;
@@ -11,7 +13,11 @@ use std::sync::Arc;
 use leptos::{ev, html::Div, prelude::*};
 use logpleat_model::{AxisKind, Chart, Millis, Row, RowBody, Timeline, wording};
 
-use self::{brush::Brush, histogram::Histogram, lanes::Lanes, longest::Longest, ticks::Ticks};
+use self::{
+    brush::Brush, findings::FindingLane, histogram::Histogram, lanes::Lanes, longest::Longest, table::Table,
+    ticks::Ticks,
+};
+use super::{icon::Icon, roving::rove};
 use crate::{
     dom::{self, percent},
     state::{Pane, Session, TimelineState},
@@ -46,7 +52,8 @@ fn axis_label(kind: AxisKind, has_spans: bool) -> &'static str {
 
 #[component]
 fn Panel(first: Timeline) -> impl IntoView {
-    let Session { timeline: state, pane, .. } = Session::current();
+    let Session { timeline: state, pane, layout, .. } = Session::current();
+    let (is_hidden, is_table) = (layout.hides_timeline, RwSignal::new(false));
     let options = first
         .kinds
         .iter()
@@ -79,11 +86,14 @@ fn Panel(first: Timeline) -> impl IntoView {
     };
     let is_whole = move || state.request.read().window == (0.0, 1.0);
     view! {
-        <section class="timeline" aria-label="Timeline" class:tall=move || { shown.read().lanes.len() > 3 }>
-            <header>
-                <h2 class="heading">"Timeline"</h2>
+        <section class="timeline" aria-label="Timeline" class:collapsed=is_hidden class:as-table=is_table class:tall=move || { shown.read().lanes.len() > 3 }>
+            <header on:keydown=rove>
+                <h2 class="heading">
+                    <button class="toggle" title="Show or hide the timeline (T)" aria-expanded=move || (!is_hidden.get()).to_string() on:click=move |_| *is_hidden.write() ^= true>{Icon::Chevron.view()} "Timeline"</button>
+                </h2>
                 <label>"Axis: " <select on:change:target=move |event| choose_axis(event.target().value())>{options}</select></label>
                 <button class="text-button" hidden=is_whole on:click=move |_| state.zoom(0.0, 0.5)>"Zoom out"</button>
+                <button class="text-button" aria-pressed=move || is_table.get().to_string() on:click=move |_| *is_table.write() ^= true>"Table"</button>
                 <span class="hint">{move || if is_whole() { "Click to jump, drag to filter, scroll to zoom" } else { "Drag the times to pan" }}</span>
             </header>
             <div
@@ -100,6 +110,7 @@ fn Panel(first: Timeline) -> impl IntoView {
                 on:pointerleave=move |_| brush.leave()
             >
                 <Lanes shown width />
+                <FindingLane shown />
                 <div class="lane">
                     <span class="lane-name">"Lines"</span>
                     <Histogram shown brush />
@@ -112,6 +123,7 @@ fn Panel(first: Timeline) -> impl IntoView {
             </div>
             <Ticks shown width />
             <Longest shown />
+            <Show when=move || is_table.get()><Table shown /></Show>
         </section>
     }
 }

@@ -1,6 +1,6 @@
 //! The times under the chart: where the scale changes, or at round times if it never does.
 
-use leptos::{ev::PointerEvent, prelude::*};
+use leptos::{ev::PointerEvent, html::Div, prelude::*};
 use logpleat_model::{Axis, Millis, wording};
 
 use super::Shown;
@@ -49,12 +49,16 @@ pub fn Ticks(shown: Shown, width: Memo<f64>) -> impl IntoView {
         }
         (ticks, view! { <span class="last">{last}</span> })
     };
+    let strip = NodeRef::<Div>::new();
+    let grab = move |event: PointerEvent| {
+        strip.get_untracked().map(|strip| strip.set_pointer_capture(event.pointer_id()));
+    };
     let pan = move |event: PointerEvent| {
         if event.buttons() == 1 {
             state.pan(-f64::from(event.movement_x()) / width.get_untracked());
         }
     };
-    view! { <div class="ticks" on:pointerdown:target=|event| drop(event.target().set_pointer_capture(event.pointer_id())) on:pointermove=pan>{ticks}</div> }
+    view! { <div class="ticks" node_ref=strip on:pointerdown=grab on:pointermove=pan>{ticks}</div> }
 }
 
 fn candidates(axis: &Axis, width: f64, is_time: bool) -> Vec<Millis> {

@@ -1,13 +1,15 @@
 //! What the reader can do in the log pane.
 
 use leptos::prelude::*;
-use logpleat_model::{Filter, FoldDefault, Folds, LineNo, Place, Request, Row, RowBody, RowKey, Section, View};
+use logpleat_model::{Filter, FoldDefault, Folds, LineNo, Place, Request, Row, RowBody, RowKey, View};
 
 use super::{Pane, fetching::Landing};
 
+const EXPANDED_LINES: u32 = 5;
+
 impl Pane {
     /// Changes the view, holding the cursor's row still, or else the top row.
-    fn change(self, edit: impl FnOnce(&mut View)) {
+    pub fn change(self, edit: impl FnOnce(&mut View)) {
         let held = untrack(|| self.cursor_index()).unwrap_or(self.on_screen.get_untracked().start);
         let place = match self.window.read_untracked().row(held) {
             Some(row) if held > 0 => Place::Key(row.key),
@@ -17,7 +19,7 @@ impl Pane {
         self.move_to(place, Landing::At(f64::from(held) - self.position.get_untracked()));
     }
 
-    fn jump(self) {
+    pub(super) fn jump(self) {
         *self.jumps.write() += 1;
     }
 
@@ -35,13 +37,85 @@ impl Pane {
     }
 
     pub fn filter(self, edit: impl FnOnce(&mut Filter)) {
-        self.jump();
-        self.hit_number.set(None);
-        self.change(|view| edit(&mut view.filter));
+        self.refilter(|view| edit(&mut view.filter));
     }
 
-    pub fn set_raw(self, raw: bool) {
-        self.change(|view| view.raw = raw);
+    /// Changes which lines pass, as a step that Back undoes.
+    pub fn refilter(self, edit: impl FnOnce(&mut View)) {
+        self.jump();
+        self.hit_number.set(None);
+        self.change(|view| {
+            view.expanded.clear();
+            edit(view);
+        });
+    }
+
+    /// Shows some of the lines that a query hides around a row.
+    pub fn expand(self, row: &Row, is_above_only: bool) {
+        let (line, hidden) = (row.key.line, row.hidden_above);
+        self.cursor.set(Some(row.key));
+        self.change(|view| {
+            view.expanded.insert((
+                line.saturating_sub(EXPANDED_LINES).max(1),
+                if is_above_only { line } else { row.end + EXPANDED_LINES },
+            ));
+            view.expanded.extend(
+                (is_above_only && hidden < line - 1)
+                    .then(|| (line - hidden, line.min(line - hidden + EXPANDED_LINES - 1))),
+            );
+        });
+    }
+
+    pub fn toggle_column(self, key: &str) {
+        self.change(|view| match view.columns.iter().position(|known| known == key) {
+            Some(at) => _ = view.columns.remove(at),
+            None => view.columns.push(key.to_owned()),
+        });
+    }
+
+    /// The selection, or else the cursor's line.
+    pub fn chosen_lines(self) -> Option<(LineNo, LineNo)> {
+        self.view.read_untracked().selection.or(self.cursor.get_untracked().map(|key| (key.line, key.line)))
+    }
+
+    /// Drops the details, or else the selection, or else the search.
+    pub fn back_out(self) {
+        match (self.detail.get_untracked(), self.view.with_untracked(|view| view.selection)) {
+            (Some(_), _) => self.detail.set(None),
+            (_, Some(_)) => self.view.write().selection = None,
+            _ => self.search(String::new()),
+        }
+    }
+
+    pub fn copy_lines(self) {
+        self.chosen_lines().inspect(|&(start, end)| self.line.send(&Request::Text(start, end)));
+    }
+
+    pub fn announce(self, text: String) {
+        self.announcement.set(Some(text.clone()));
+        set_timeout(
+            move || _ = self.announcement.write().take_if(|shown| *shown == text),
+            std::time::Duration::from_secs(3),
+        );
+    }
+
+    pub fn cursor_row(self) -> Option<Row> {
+        untrack(|| self.window.read().row(self.cursor_index()?).cloned())
+    }
+
+    pub fn toggle_all_folds(self) {
+        let is_unfolded = self.view.read_untracked().folds.default == FoldDefault::AllOpen;
+        self.fold_all(if is_unfolded { FoldDefault::Suggested } else { FoldDefault::AllOpen });
+    }
+
+    /// Opens or closes the cursor's row. Closing a row that is not open closes what it lies in.
+    pub fn set_open(self, open: bool) {
+        let (window, Some(at)) = (self.window.get_untracked(), untrack(|| self.cursor_index())) else { return };
+        let holds_it =
+            |outer: &&Row| outer.is_open() == Some(true) && window.row(at).is_some_and(|row| row.key.line <= outer.end);
+        let around = window.above.iter().chain(&window.rows[..=(at - window.first) as usize]).rfind(holds_it);
+        let row = if open { window.row(at).filter(|row| row.is_open() == Some(false)) } else { around };
+        row.inspect(|row| self.activate(row));
     }
 
     pub fn fold_all(self, default: FoldDefault) {
@@ -50,10 +124,9 @@ impl Pane {
 
     /// Opens or closes a section or a fold, or shows or hides a line's details.
     pub fn activate(self, row: &Row) {
-        let open = match &row.body {
-            RowBody::Section { section, open, .. } if section.has_body() => *open,
-            RowBody::Fold(fold) => fold.open,
-            RowBody::Gap { .. } => return,
+        let open = match (row.is_open(), &row.body) {
+            (Some(open), _) => open,
+            (_, RowBody::Gap { .. }) => return,
             _ => {
                 let is_shown = self.detail.read_untracked().as_ref().is_some_and(|detail| detail.line == row.key.line);
                 self.cursor.set(Some(row.key));
@@ -75,66 +148,5 @@ impl Pane {
             Some(key) => self.line.send(&Request::Detail(key.line)),
             None => self.detail.set(None),
         }
-    }
-
-    pub fn move_cursor(self, rows: i32) {
-        let (top, height) = (self.position.get_untracked(), self.height.get_untracked());
-        let index =
-            untrack(|| self.cursor_index()).map_or(top.ceil() as u32, |index| index.saturating_add_signed(rows));
-        let Some(row) = self.window.read_untracked().row(index).cloned() else { return };
-        self.set_cursor(Some(row.key));
-        self.scroll_to(top.max(f64::from(index) + 1.0 - height).min(f64::from(index) - f64::from(row.depth)));
-    }
-
-    pub fn reveal_line(self, line: LineNo) {
-        self.jump();
-        self.move_to(Place::Reveal(RowKey::line(line)), Landing::InSight);
-    }
-
-    /// A failed section goes to the line that says so.
-    pub fn go_to_section(self, section: &Section) {
-        match section.focus.filter(|&focus| focus > section.start + self.height.get_untracked() as u32 / 2) {
-            Some(line) => {
-                self.jump();
-                self.move_to(Place::Reveal(RowKey::line(line)), Landing::Featured);
-            }
-            None => self.reveal_section(section.key()),
-        }
-    }
-
-    /// Opens a section and brings its header to the top.
-    pub fn reveal_section(self, key: RowKey) {
-        self.jump();
-        self.view.update(|view| view.folds.set_open(key, true));
-        self.set_cursor(Some(key));
-        self.move_to(Place::Reveal(key), Landing::At(key.rank.into()));
-    }
-
-    /// Searches from the cursor, or else from the top of the screen.
-    pub fn search(self, search: String) {
-        // One search is one step back, however many keys and hits it takes.
-        if self.view.read_untracked().search.is_empty() {
-            self.jump();
-        }
-        self.hits.set(None);
-        self.hit_number.set(None);
-        self.view.update(|view| view.search = search);
-        self.move_to(Place::HitFrom(self.search_origin()), Landing::InSight);
-    }
-
-    pub fn next_hit(self, forward: bool) {
-        let (line, is_on_hit) = (
-            self.search_origin(),
-            self.hit_number.get_untracked().is_some() && untrack(|| self.cursor_index()).is_some(),
-        );
-        self.move_to(
-            if forward { Place::HitFrom(line + u32::from(is_on_hit)) } else { Place::HitBefore(line) },
-            Landing::InSight,
-        );
-    }
-
-    fn search_origin(self) -> LineNo {
-        let cursor = untrack(|| self.cursor_index()).and(self.cursor.get_untracked());
-        cursor.or(self.top_row().map(|row| row.key)).map_or(1, |key| key.line)
     }
 }

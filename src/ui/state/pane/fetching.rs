@@ -34,6 +34,7 @@ pub(super) struct Tickets {
     move_to: Option<(u32, Landing, bool)>,
     /// The row that an unanswered request for scrolling is centred on.
     fetching: Option<u32>,
+    seeks_error: Option<u32>,
     /// Performance marks to set when the next rows are drawn.
     marks: Vec<&'static str>,
 }
@@ -81,7 +82,12 @@ impl Pane {
         let is_moving = self.tickets.read_value().move_to.is_some();
         match (self.destination.get_untracked(), self.top_row().filter(|_| self.position.get_untracked() > 0.0)) {
             (Some(key), _) => self.ask_to_move(Place::Key(key), Landing::At(0.0)),
-            (_, None) if failure.is_some() && *self.view.read_untracked() == View::default() => {
+            (_, None)
+                if failure.is_some()
+                    && self
+                        .view
+                        .with_untracked(|view| *view == View { marks: view.marks.clone(), ..View::default() }) =>
+            {
                 failure.into_iter().for_each(|key| self.ask_to_move(Place::Reveal(key), Landing::Featured));
             }
             _ if is_moving => {}
@@ -105,6 +111,7 @@ impl Pane {
     fn ask_to_move(self, place: Place, landing: Landing) {
         let ticket = self.request(place);
         let mut tickets = self.tickets.write_value();
+        tickets.seeks_error = matches!(place, Place::ErrorFrom(_) | Place::ErrorBefore(_)).then_some(ticket);
         let may_wait = matches!(place, Place::HitFrom(_) | Place::HitBefore(_));
         (tickets.oldest_valid, tickets.move_to, tickets.fetching) = (ticket, Some((ticket, landing, may_wait)), None);
     }
@@ -143,6 +150,7 @@ impl Pane {
             }
             (landing, std::mem::take(&mut tickets.marks))
         };
+        let is_seeking_error = self.tickets.read_value().seeks_error == Some(ticket);
         if !window.opened.is_empty() {
             self.view.update(|view| window.opened.iter().for_each(|&key| view.folds.set_open(key, true)));
         }
@@ -167,6 +175,7 @@ impl Pane {
                 self.set_cursor(row.map(|row| row.key));
                 self.hit_number.set(window.hit_number);
             }
+            Some(Landing::InSight) if is_seeking_error => self.announce("No more errors that way".to_owned()),
             _ => {}
         }
         self.window.set(Arc::new(window));
@@ -176,7 +185,7 @@ impl Pane {
 
     pub(in crate::state) fn receive_hits(self, hits: Hits) {
         if hits.search == self.view.read_untracked().search {
-            self.hits.set(Some(hits));
+            self.hits.set(Some(hits).filter(|hits| !hits.search.trim().is_empty()));
             self.refresh();
         }
     }
@@ -188,7 +197,7 @@ impl Pane {
     }
 
     pub fn last_position(self) -> f64 {
-        (f64::from(self.window.read().total_rows) - self.height.get()).max(0.0)
+        (f64::from(self.window.read().total_rows) - self.tail_rows.get().unwrap_or(self.height.get())).max(0.0)
     }
 
     pub fn scroll_to(self, position: f64) {
@@ -202,6 +211,13 @@ impl Pane {
     pub fn resize(self, height: f64) {
         self.height.set(height);
         self.settle();
+    }
+
+    pub fn set_tail_rows(self, rows: Option<f64>) {
+        if self.tail_rows.get_untracked() != rows {
+            self.tail_rows.set(rows);
+            self.settle();
+        }
     }
 
     fn settle(self) {

@@ -2,17 +2,39 @@
 
 mod actions;
 mod fetching;
+mod moves;
 
 use std::{ops::Range, sync::Arc};
 
 use leptos::prelude::*;
-use logpleat_model::{Hits, LineDetail, Needle, NeedleError, RowKey, View, Window};
+use logpleat_model::{Hits, LineDetail, Needle, Query, RowKey, View, Window};
 
 use self::fetching::Tickets;
 use crate::worker_link::Line;
 
 /// In pixels. `--row-height` is set from it.
 pub const ROW_HEIGHT: f64 = 24.0;
+
+/// What to mark in text.
+#[derive(Default)]
+pub struct Marker {
+    pub search: Option<Needle>,
+    pub highlights: Vec<Option<Needle>>,
+    /// Why the search is taken as plain text.
+    pub error: Option<String>,
+}
+
+impl Marker {
+    fn new(search: &str, highlights: &[String]) -> Self {
+        let query = Query::parse(search);
+        let highlights = highlights.iter().map(|highlight| Query::parse(highlight)?.highlighter()).collect();
+        Self {
+            search: query.as_ref().and_then(Query::highlighter),
+            highlights,
+            error: query.and_then(|query| query.error),
+        }
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Pane {
@@ -25,12 +47,16 @@ pub struct Pane {
     /// Counts the moves that Back should undo.
     pub jumps: RwSignal<u32>,
     pub view: RwSignal<View>,
-    pub needle: Memo<Result<Option<Arc<Needle>>, NeedleError>>,
+    pub marker: Memo<Arc<Marker>>,
     pub window: RwSignal<Arc<Window>>,
     /// The index of the top row, with the fraction of it that is scrolled away.
     pub position: RwSignal<f64>,
     /// How many rows fit.
     pub height: RwSignal<f64>,
+    /// How many of the last rows fit, when they wrap.
+    tail_rows: RwSignal<Option<f64>>,
+    /// What was just done, for the toolbar and for screen readers.
+    pub announcement: RwSignal<Option<String>>,
     /// The indices of the rows to draw. They lie in the window even while it lags behind the position.
     pub on_screen: Memo<Range<u32>>,
     pub cursor: RwSignal<Option<RowKey>>,
@@ -43,7 +69,7 @@ impl Pane {
     pub(super) fn new(line: Line) -> Self {
         let (view, window) = (RwSignal::new(View::default()), RwSignal::new(Arc::new(Window::default())));
         let (position, height) = (RwSignal::new(0.0_f64), RwSignal::new(40.0_f64));
-        let search = Memo::new(move |_| view.read().search.clone());
+        let sought = Memo::new(move |_| view.with(|view| (view.search.clone(), view.highlights.clone())));
         let on_screen = Memo::new(move |_| {
             let (window, count) = (window.read(), height.get().ceil() as u32 + 1);
             let end = window.first + window.rows.len() as u32;
@@ -58,7 +84,12 @@ impl Pane {
             jumps: RwSignal::new(0),
             tickets: StoredValue::new(Tickets::default()),
             view,
-            needle: Memo::new_with_compare(move |_| Ok(Needle::parse(&search.read())?.map(Arc::new)), |_, _| true),
+            marker: Memo::new_with_compare(
+                move |_| sought.with(|(search, highlights)| Arc::new(Marker::new(search, highlights))),
+                |_, _| true,
+            ),
+            tail_rows: RwSignal::new(None),
+            announcement: RwSignal::new(None),
             window,
             position,
             height,

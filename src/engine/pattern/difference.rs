@@ -1,0 +1,113 @@
+//! Compares each document with the last one of the same shape.
+
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+use logpleat_model::LineNo;
+
+use super::{
+    Fold,
+    documents::{Role, entry},
+};
+use crate::{index::Reader, source::ReadError, text::shorten};
+
+const REMEMBERED_DOCUMENTS: usize = 12;
+/// Two documents have one shape if they share this many of their keys in a hundred.
+const SHARED_KEYS: usize = 70;
+const MAX_CHANGES: usize = 50;
+const MAX_VALUE_BYTES: usize = 80;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Difference {
+    /// The first line of the other document.
+    pub earlier: LineNo,
+    pub count: u32,
+    /// The first of them.
+    pub changes: Vec<Change>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    /// Such as `spec.size`.
+    pub path: String,
+    pub before: Option<(LineNo, String)>,
+    pub after: Option<(LineNo, String)>,
+}
+
+/// `spec.size: 1 → 3`
+impl std::fmt::Display for Change {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let [before, after] = [&self.before, &self.after].map(|side| side.as_ref().map_or("(none)", |side| &side.1));
+        write!(out, "{}{}{before} → {after}", self.path, if self.path.is_empty() { "" } else { ": " })
+    }
+}
+
+/// Lines and values, by path and by how many times that path has come before.
+type Entries = HashMap<(String, u32), (LineNo, String)>;
+
+#[derive(Default)]
+pub struct Comparer {
+    /// The latest first.
+    recent: VecDeque<(LineNo, Entries)>,
+}
+
+impl Comparer {
+    /// Takes the documents of a log in order.
+    pub fn compare(&mut self, reader: &mut Reader, document: &Fold) -> Result<Option<Difference>, ReadError> {
+        let entries = entries(reader, document)?;
+        let is_alike = |(_, other): &(LineNo, Entries)| {
+            let shared = entries.keys().filter(|key| other.contains_key(key)).count();
+            shared > 0 && shared * 100 >= entries.len().max(other.len()) * SHARED_KEYS
+        };
+        let earlier = self.recent.iter().position(is_alike).and_then(|at| self.recent.remove(at));
+        let difference = earlier.map(|(start, earlier)| difference(start, &earlier, &entries));
+        self.recent.push_front((document.start, entries));
+        self.recent.truncate(REMEMBERED_DOCUMENTS);
+        Ok(difference)
+    }
+}
+
+fn entries(reader: &mut Reader, document: &Fold) -> Result<Entries, ReadError> {
+    let index = reader.index;
+    let role = |line: LineNo| index.columns.shape(line).map(|shape| Role::of(index.shapes.get(shape)));
+    let has_brackets = role(document.start).is_some_and(|role| role.depth > 0);
+    // The keys around the current line, each with its depth.
+    let (mut path, mut brackets) = (Vec::<(i32, String)>::new(), 0);
+    let (mut entries, mut seen) = (Entries::default(), HashMap::<String, u32>::default());
+    for line in document.start + u32::from(has_brackets)..=document.end {
+        let Some(role) = role(line) else { continue };
+        let text = reader.with_record(line, |record| record.plain_message().into_owned())?;
+        let depth =
+            if has_brackets { brackets } else { (text.len() - text.trim_start_matches([' ', '-']).len()) as i32 };
+        brackets += i32::from(role.depth);
+        path.retain(|outer| outer.0 < depth);
+        let (key, value) = entry(&text).unwrap_or(("", text.trim().trim_start_matches("- ").trim_end_matches(',')));
+        path.push((depth, key.to_owned()));
+        if role.depth == 0 && !value.is_empty() {
+            let keys: Vec<&str> = path.iter().map(|outer| outer.1.as_str()).filter(|key| !key.is_empty()).collect();
+            let times = seen.entry(keys.join(".")).or_default();
+            *times += 1;
+            entries.insert((keys.join("."), *times), (line, value.trim_matches('"').to_owned()));
+        }
+    }
+    Ok(entries)
+}
+
+fn difference(earlier: LineNo, before: &Entries, after: &Entries) -> Difference {
+    let keys = after.keys().chain(before.keys().filter(|key| !after.contains_key(key)));
+    let value = |entries: &Entries, key| entries.get(key).map(|(line, value)| (*line, shorten(value, MAX_VALUE_BYTES)));
+    let mut changes: Vec<Change> = keys
+        .filter(|key| before.get(key).map(|entry| &entry.1) != after.get(key).map(|entry| &entry.1))
+        .map(|key| Change {
+            path: shorten(&key.0, MAX_VALUE_BYTES),
+            before: value(before, key),
+            after: value(after, key),
+        })
+        .collect();
+    changes.sort_by_key(|change| {
+        [&change.after, &change.before].map(|side| side.as_ref().map_or(LineNo::MAX, |side| side.0))
+    });
+    let count = changes.len() as u32;
+    changes.truncate(MAX_CHANGES);
+    Difference { earlier, count, changes }
+}

@@ -1,0 +1,213 @@
+//! The values that vary between a pattern's lines: what they are, how they change over a fold, and which are odd.
+//!
+//! A *slot* is a field, or a part of the message that varies. The second such part has the key `$2`.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+use logpleat_model::{LineNo, Slot, Slots, quantity};
+
+use super::{Fold, Patterns};
+use crate::{
+    index::{Index, Reader, ShapeId},
+    record::Record,
+    source::ReadError,
+    text::{sense, shorten},
+};
+
+const MAX_SLOTS: usize = 200;
+const MAX_DISTINCT: usize = 5000;
+const TOP_VALUES: usize = 6;
+const MAX_VALUE_BYTES: usize = 200;
+
+/// Lines that lie within this many bytes are cheap to read, however many they are.
+const NEAR_BYTES: u64 = 16 << 20;
+const MAX_NEAR_LINES: u32 = 30_000;
+const MAX_FAR_LINES: u32 = 600;
+
+const MAX_CHANGE_STEPS: usize = 6;
+const MAX_CHANGES: usize = 2;
+const MAX_CHANGE_BYTES: usize = 24;
+/// A value is odd if another is this many times as common, and none other comes between.
+const ODD_RATIO: usize = 9;
+const MAX_ODD_LINES: usize = 2;
+
+/// One slot over several lines.
+#[derive(Default)]
+struct Column {
+    key: String,
+    label: String,
+    values: Vec<(LineNo, String)>,
+}
+
+/// Calls `each` with the key, the text before and the value of each slot of a line.
+pub fn each_slot(patterns: &Patterns, shape: ShapeId, record: &Record, mut each: impl FnMut(&str, &str, &str)) {
+    let (message, mut done) = (record.plain_message(), 0);
+    for (number, place) in (1..).zip(patterns.places(shape, &message)) {
+        each(&format!("${number}"), &message[std::mem::replace(&mut done, place.end)..place.start], &message[place]);
+    }
+    record.tree().iter().filter(|node| !node.has_children).for_each(|node| each(&node.path, "", &node.value));
+}
+
+/// All of `count` lines if they are cheap to read, or else some, evenly spaced.
+pub fn stride(index: &Index, count: u32, first: LineNo, last: LineNo) -> usize {
+    let is_near = index.columns.offset(last) - index.columns.offset(first) <= NEAR_BYTES;
+    count.div_ceil(if is_near { MAX_NEAR_LINES } else { MAX_FAR_LINES }).max(1) as usize
+}
+
+fn columns(reader: &mut Reader, patterns: &Patterns, lines: &[LineNo]) -> Result<Vec<Column>, ReadError> {
+    let (mut columns, mut positions) = (Vec::<Column>::new(), HashMap::<String, usize>::default());
+    for &line in lines {
+        let Some(shape) = reader.index.columns.record_shape(line) else { continue };
+        let add = |key: &str, before: &str, value: &str| {
+            if !positions.contains_key(key) && columns.len() < MAX_SLOTS {
+                positions.insert(key.to_owned(), columns.len());
+                columns.push(Column { key: key.to_owned(), label: label(key, before), values: Vec::new() });
+            }
+            let column = positions.get(key).map(|&at| &mut columns[at]);
+            column.into_iter().for_each(|column| column.values.push((line, shorten(value, MAX_VALUE_BYTES))));
+        };
+        reader.with_record(line, |record| each_slot(patterns, shape, record, add))?;
+    }
+    Ok(columns)
+}
+
+/// A part of the message is known by the last words before it.
+fn label(key: &str, before: &str) -> String {
+    let mut words: Vec<&str> = sense::wording(before).collect();
+    let is_alone = words.len() == 1;
+    words.pop_if(|last| sense::is_among(last, "is are was") && !is_alone);
+    let last_two = &words[words.len().saturating_sub(2)..];
+    let skipped = usize::from(last_two.len() == 2 && (sense::is_filler(last_two[0]) || before.ends_with('=')));
+    if words.is_empty() { key.to_owned() } else { shorten(&last_two[skipped..].join(" "), 40) }
+}
+
+/// What varies between `lines`, which are taken from `of` lines in all. With `fields_only`, the fields, varying or not.
+pub fn survey(
+    reader: &mut Reader,
+    patterns: &Patterns,
+    lines: &[LineNo],
+    of: u32,
+    fields_only: bool,
+) -> Result<Slots, ReadError> {
+    let is_wanted = |slot: &Slot| if fields_only { !slot.key.starts_with('$') } else { slot.distinct > 1 };
+    let slots = columns(reader, patterns, lines)?.iter().map(Column::describe).filter(is_wanted).collect();
+    Ok(Slots { slots, lines_read: lines.len() as u32, lines: of })
+}
+
+impl Column {
+    /// The most frequent first, and then in order of appearance.
+    fn counts(&self) -> Vec<(&str, u32)> {
+        let mut counts: HashMap<&str, (usize, u32)> = HashMap::default();
+        for (at, (_, value)) in self.values.iter().enumerate() {
+            if counts.len() < MAX_DISTINCT || counts.contains_key(value.as_str()) {
+                counts.entry(value).or_insert((at, 0)).1 += 1;
+            }
+        }
+        let mut counts: Vec<_> = counts.into_iter().collect();
+        counts.sort_by_key(|(_, (at, count))| (Reverse(*count), *at));
+        counts.into_iter().map(|(value, (_, count))| (value, count)).collect()
+    }
+
+    fn describe(&self) -> Slot {
+        let counts = self.counts();
+        let mut numbers: Vec<(f64, &str)> =
+            self.values.iter().filter_map(|(_, value)| Some((quantity(value)?, value.as_str()))).collect();
+        numbers.sort_by(|one, other| one.0.total_cmp(&other.0));
+        let is_measure = counts.len() > TOP_VALUES && numbers.len() * 10 >= self.values.len() * 9;
+        Slot {
+            key: self.key.clone(),
+            label: self.label.clone(),
+            lines: self.values.len() as u32,
+            distinct: counts.len() as u32,
+            has_more: counts.len() == MAX_DISTINCT,
+            top: counts.iter().take(TOP_VALUES).map(|&(value, count)| (value.to_owned(), count)).collect(),
+            spread: is_measure.then(|| [0, numbers.len() / 2, numbers.len() - 1].map(|at| numbers[at].1.to_owned())),
+        }
+    }
+
+    /// Times and the like differ on their own, and say nothing by it.
+    fn is_noise(&self) -> bool {
+        let is_measured = |value: &str| value.starts_with(char::is_numeric) && !value.chars().all(char::is_numeric);
+        sense::key_ends_in(&self.label, "in took after elapsed duration time at pid thread port")
+            || self.values.iter().any(|(_, value)| value.len() > MAX_CHANGE_BYTES || is_measured(value))
+    }
+
+    /// `0 → 2 → 5`, if it moves through a few values without going back, or else only ever rises or falls.
+    fn change(&self) -> Option<String> {
+        let mut steps: Vec<&str> = self.values.iter().map(|(_, value)| value.as_str()).collect();
+        steps.dedup();
+        let numbers: Option<Vec<f64>> = steps.iter().map(|step| step.parse().ok()).collect();
+        let is_one_way = numbers.is_some_and(|numbers| numbers.is_sorted() || numbers.iter().rev().is_sorted());
+        let dwells = steps.len() * 2 <= self.values.len() && steps.len() == self.counts().len();
+        let steps = match steps[..] {
+            [] | [_] => return None,
+            _ if steps.len() <= MAX_CHANGE_STEPS && (dwells || is_one_way) => steps.join(" → "),
+            [first, .., last] if is_one_way => format!("{first} → … → {last}"),
+            _ => return None,
+        };
+        Some(if self.label.starts_with('$') { steps } else { format!("{}: {steps}", self.label) })
+    }
+
+    fn odd_lines(&self) -> Vec<LineNo> {
+        let counts = self.counts();
+        let odd = self.values.iter().filter(|(_, value)| value != counts[0].0).map(|(line, _)| *line);
+        Some(odd.collect::<Vec<_>>())
+            .filter(|odd| odd.len() <= MAX_ODD_LINES && odd.len() * ODD_RATIO <= counts[0].1 as usize)
+            .unwrap_or_default()
+    }
+}
+
+/// The telling slots of each of a fold's patterns, from every `stride`th of its lines and its last.
+fn fold_columns(
+    reader: &mut Reader,
+    patterns: &Patterns,
+    lines: impl Iterator<Item = LineNo>,
+    stride: usize,
+) -> Result<Vec<Column>, ReadError> {
+    let mut members = Vec::<(u32, usize, Vec<LineNo>)>::new();
+    for line in lines {
+        let Some(pattern) = patterns.of_line(reader.index, line) else { continue };
+        let at = members.iter().position(|member| member.0 == pattern).unwrap_or_else(|| {
+            members.push((pattern, 0, Vec::new()));
+            members.len() - 1
+        });
+        let (_, count, sample) = &mut members[at];
+        sample.truncate(count.div_ceil(stride));
+        sample.push(line);
+        *count += 1;
+    }
+    let mut all = Vec::new();
+    for (.., sample) in members {
+        all.extend(columns(reader, patterns, &sample)?.into_iter().filter(|column| !column.is_noise()));
+    }
+    Ok(all)
+}
+
+/// What changed over these `count` lines of a fold, judged from about `most` of them.
+pub fn changes(
+    reader: &mut Reader,
+    patterns: &Patterns,
+    lines: impl Iterator<Item = LineNo>,
+    count: u32,
+    most: u32,
+) -> Result<Vec<String>, ReadError> {
+    let mut changes: Vec<String> = fold_columns(reader, patterns, lines, count.div_ceil(most).max(1) as usize)?
+        .iter()
+        .filter_map(Column::change)
+        .collect();
+    // A counter says less than a state.
+    changes.sort_by_key(|change| change.contains('…'));
+    changes.dedup();
+    changes.truncate(MAX_CHANGES);
+    Ok(changes)
+}
+
+/// The lines of a fold that have a value which nearly all of the others do not.
+pub fn odd_lines(reader: &mut Reader, patterns: &Patterns, fold: &Fold) -> Result<Vec<LineNo>, ReadError> {
+    Ok(fold_columns(reader, patterns, fold.own_lines(), 1)?
+        .iter()
+        .flat_map(Column::odd_lines)
+        .take(2 * MAX_ODD_LINES)
+        .collect())
+}

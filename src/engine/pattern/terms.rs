@@ -1,0 +1,90 @@
+//! Reads a shape as a sequence of terms: plain words, and runs of values and names, which may be of any length.
+
+use std::ops::Range;
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::{index::shaped_words, text::sense};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Token<'a> {
+    Value,
+    /// A run with something quoted, assigned or made of several parts in it. This is a hash of those names.
+    Names(u64),
+    Word(&'a str),
+}
+
+pub struct Term<'a> {
+    pub token: Token<'a>,
+    /// Indices of the shape's words.
+    pub words: Range<u8>,
+}
+
+/// Whether a word lies to the right of an equals sign.
+#[derive(Clone, Copy, PartialEq)]
+enum Assigned {
+    No,
+    Bare,
+    Quoted,
+}
+
+impl Assigned {
+    fn after(self, gap: &str) -> Self {
+        match self {
+            Self::Quoted if !gap.contains('"') => self,
+            _ if gap.rsplit_once("=\"").is_some_and(|(_, rest)| !rest.contains('"')) => Self::Quoted,
+            _ if gap.ends_with('=') => Self::Bare,
+            Self::Bare if !gap.contains([' ', '\t', ',', ';', '&', ')', '}']) => self,
+            _ => Self::No,
+        }
+    }
+}
+
+pub fn terms(text: &str) -> Vec<Term<'_>> {
+    let (mut terms, mut done, mut assigned, mut previous) = (Vec::<Term>::new(), 0, Assigned::No, "");
+    for (index, word) in (0..).zip(shaped_words(text)) {
+        let (gap, spelling, rest) = (&text[done..word.range.start], &text[word.range.clone()], &text[word.range.end..]);
+        (done, assigned) = (word.range.end, assigned.after(gap));
+        let follows_number = previous.ends_with(|last: char| last.is_ascii_digit()) && gap == " ";
+        let is_key = assigned != Assigned::Quoted && (rest.starts_with('=') || rest.starts_with("\":"));
+        let token = match () {
+            () if word.is_value || (follows_number && sense::is_unit(spelling)) => Token::Value,
+            () if is_key || sense::is_http_method(spelling) => Token::Word(spelling),
+            () if sense::is_constant(spelling) || sense::is_calendar_word(spelling) || is_host(spelling) => {
+                Token::Value
+            }
+            () if assigned != Assigned::No || is_name(previous, gap, spelling) => Token::Names(0),
+            // One line, or two lines.
+            () if follows_number => Token::Word(spelling.trim_end_matches('s')),
+            () => Token::Word(spelling),
+        };
+        let with_name = |names: u64| Token::Names(xxh3_64_with_seed(spelling.as_bytes(), names));
+        match terms.last_mut().filter(|last| !matches!((last.token, token), (Token::Word(_), _) | (_, Token::Word(_))))
+        {
+            Some(run) => {
+                run.words.end = index + 1;
+                run.token = match (run.token, token) {
+                    (known, Token::Value) => known,
+                    (Token::Names(names), _) => with_name(names),
+                    _ => with_name(0),
+                };
+            }
+            None => terms.push(Term {
+                token: if token == Token::Names(0) { with_name(0) } else { token },
+                words: index..index + 1,
+            }),
+        }
+        previous = spelling;
+    }
+    terms
+}
+
+fn is_name(previous: &str, gap: &str, word: &str) -> bool {
+    (gap.ends_with(['"', '\'']) && (gap != "'" || previous.is_empty()))
+        || word.contains(['-', '/', '.', '_', '@'])
+        || (gap == " " && sense::introduces_name(previous) && !sense::tells_outcome(word) && !sense::is_filler(word))
+}
+
+fn is_host(word: &str) -> bool {
+    word.matches('.').count() >= 2 && !word.contains(char::is_uppercase)
+}

@@ -1,0 +1,136 @@
+//! The first screen as Markdown, for a bug comment or a terminal. All log text lies in fences and code spans.
+
+use logpleat_model::{
+    FIRST_FINDINGS, Finding, LevelCounts, Mark, Pattern, Section, Span, Style,
+    wording::{self, printable},
+};
+
+use super::markdown::{code_span, fenced};
+use crate::{analysis::Analysis, index::Index};
+
+const MAX_SECTIONS: usize = 25;
+const MAX_SPANS: usize = 15;
+const MAX_PATTERNS: usize = 8;
+const MAX_TEXT_CHARS: usize = 100;
+const MAX_EVIDENCE_CHARS: usize = 200;
+
+/// Masks a piece of the log's text.
+type Mask<'a> = &'a mut dyn FnMut(&str) -> String;
+
+/// Each of the `marks` comes with the text of its first line.
+pub fn summary(index: &Index, analysis: &Analysis, name: &str, marks: &[(&Mark, String)], mask: Mask) -> String {
+    let (overview, spans) = (&analysis.overview, &analysis.spans);
+    let mut text = format!("{}: {}\n\n**What stands out**\n\n", code_span(name), totals(index));
+    if overview.findings.is_empty() {
+        text += "Nothing stands out.\n\n";
+    }
+    for (number, finding) in (1..).zip(overview.findings.iter().take(FIRST_FINDINGS)) {
+        text += &format!("{number}. {}\n", finding_item(finding, mask));
+    }
+    let marked = marks.iter().map(|(mark, line)| {
+        let (note, line) = (printable(&mask(&mark.note)), clip(&mask(line), MAX_EVIDENCE_CHARS));
+        format!(
+            "{}{}{note}\n    {line}",
+            wording::line_range(mark.start, mark.end),
+            if note.is_empty() { "" } else { ": " }
+        )
+    });
+    text += &list("Marks", marked, marks.len());
+    let sections = outline(&overview.sections);
+    text +=
+        &list("Outline", sections.iter().take(MAX_SECTIONS).map(|section| section_line(section, mask)), sections.len());
+    // The outline has these already.
+    let spans: Vec<&Span> = spans.iter().filter(|span| span.status.is_none()).collect();
+    text += &list("Phases", spans.iter().take(MAX_SPANS).map(|span| span_line(span, mask)), spans.len());
+    let patterns = overview.patterns.iter().take(MAX_PATTERNS);
+    text += &list("Repeats", patterns.map(|pattern| pattern_line(pattern, mask)), overview.repeating_patterns as usize);
+    let formats = overview.formats.iter().map(|(name, lines)| format!("{name} {}", wording::number(*lines)));
+    text + "Read as "
+        + &code_span(&formats.chain(overview.remarks.iter().cloned()).collect::<Vec<_>>().join(" · "))
+        + "\n"
+}
+
+fn finding_item(finding: &Finding, mask: Mask) -> String {
+    let sentence = finding.sentence();
+    let piece = |(at, piece): (usize, &str)| if at % 2 == 0 { piece.to_owned() } else { code_span(&mask(piece)) };
+    let sentence: String = sentence.split(['“', '”']).enumerate().map(piece).collect();
+    let mut evidence: Vec<_> = finding.evidence.iter().collect();
+    evidence.sort_by_key(|evidence| evidence.line);
+    let width = evidence.last().map_or(1, |last| last.line.to_string().len());
+    let lines: String = evidence
+        .iter()
+        .map(|evidence| format!("{:>width$}  {}\n", evidence.line, clip(&mask(&evidence.text), MAX_EVIDENCE_CHARS)))
+        .collect();
+    let indented: String = fenced(&lines).lines().map(|line| format!("   {line}\n")).collect();
+    format!("{sentence}\n\n{indented}")
+}
+
+fn clip(text: &str, most: usize) -> String {
+    let text = text.replace('\t', " ");
+    text.char_indices().nth(most).map_or_else(|| printable(&text), |(end, _)| printable(&text[..end]) + "…")
+}
+
+fn list(title: &str, lines: impl Iterator<Item = String>, total: usize) -> String {
+    let mut lines: Vec<String> = lines.map(|line| line + "\n").collect();
+    lines
+        .extend((total > lines.len()).then(|| format!("and {} more\n", wording::number((total - lines.len()) as u64))));
+    if total == 0 { String::new() } else { format!("**{title}**\n\n{}\n", fenced(&lines.concat())) }
+}
+
+fn totals(index: &Index) -> String {
+    let all = index.columns.total();
+    let times = all.times.map(|(from, to)| {
+        let zone = if index.tally.clock.is_utc() { " UTC" } else { "" };
+        format!("{} ({}{zone})", wording::duration(to - from), wording::time_range(from, to))
+    });
+    let facts = [wording::count(all.counts.total(), "line")].into_iter().chain(times).chain(problems(&all.counts));
+    facts.collect::<Vec<_>>().join(" · ")
+}
+
+fn problems(counts: &LevelCounts) -> impl Iterator<Item = String> {
+    let counts = [(counts.errors(), "error"), (counts.warnings(), "warning")];
+    counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| wording::count(count, noun))
+}
+
+/// As many levels of the outline as fit, and every failure.
+fn outline(sections: &[Section]) -> Vec<&Section> {
+    let down_to = |depth: u8| sections.iter().filter(move |section| section.depth <= depth || section.has_failed());
+    let depth = (1..4).take_while(|&depth| down_to(depth).count() <= MAX_SECTIONS).last().unwrap_or(0);
+    let mut chosen: Vec<&Section> = down_to(depth).collect();
+    if chosen.len() > MAX_SECTIONS {
+        chosen.sort_by_key(|section| !section.has_failed());
+    }
+    chosen
+}
+
+fn section_line(section: &Section, mask: Mask) -> String {
+    let status =
+        section.status.map(|status| status.name()).into_iter().chain(section.excuse.map(|excuse| excuse.name()));
+    let facts =
+        status.map(str::to_owned).chain([wording::count(section.lines(), "line")]).chain(problems(&section.counts));
+    let facts: Vec<String> = facts.chain(section.duration.map(wording::duration)).collect();
+    let indent = "  ".repeat(section.depth.into());
+    format!("{:>7}  {indent}{}  ({})", section.start, clip(&mask(&section.title), MAX_TEXT_CHARS), facts.join(", "))
+}
+
+fn span_line(span: &Span, mask: Mask) -> String {
+    let start = span.times.map(|times| wording::clock(times.0)).unwrap_or_default();
+    let duration = span.duration.map(wording::duration).unwrap_or_default();
+    let open = if span.open { ", still going at the end" } else { "" };
+    let lane = if span.lane == span.label { String::new() } else { clip(&mask(&span.lane), MAX_TEXT_CHARS) + ": " };
+    format!("{start:8}  {duration:>12}  {lane}{}{open}", clip(&mask(&span.label), MAX_TEXT_CHARS))
+}
+
+fn pattern_line(pattern: &Pattern, mask: Mask) -> String {
+    let template: String =
+        pattern.example.iter().map(|run| if run.style == Style::Variable { "<*>" } else { &run.text }).collect();
+    let level = pattern.level.map_or("", |level| level.name());
+    let rhythm = pattern.rhythm.map(|rhythm| format!(", {}", wording::rhythm(rhythm))).unwrap_or_default();
+    let count = format!("×{}", wording::number(pattern.count));
+    format!(
+        "{count:>8}  {level:<5}  {}  (lines {} to {}{rhythm})",
+        clip(&mask(&template), MAX_TEXT_CHARS),
+        pattern.first,
+        pattern.last
+    )
+}

@@ -1,0 +1,430 @@
+//! Each kind in a bakery's logfmt and a harbour's other formats, and then a near miss.
+
+use expect_test::{Expect, expect};
+use logpleat_model::{Extent, Link, Mark, Origin, Product, ShareRequest};
+
+use super::{
+    Page,
+    logs::{self, java, klog, line, lines},
+    read, summary,
+};
+
+fn findings(log: &str) -> String {
+    let describe = |finding: &logpleat_model::report::Finding| {
+        format!("{:?} {:?} {:?}\n  {}\n", finding.severity, finding.kind, finding.evidence, finding.text)
+    };
+    summary(log).findings.iter().map(describe).collect()
+}
+
+fn check(logs: [String; 2], near_miss: String, expected: Expect) {
+    assert!(logs.iter().all(|log| !findings(log).is_empty()));
+    expected.assert_eq(&logs.map(|log| findings(&log)).concat());
+    assert_eq!(findings(&near_miss), "");
+}
+
+fn info(second: u32, message: &str) -> String {
+    line(second, "info", message, "")
+}
+
+/// Ordinary work at no steady beat.
+fn chores(seconds: std::ops::Range<u32>) -> String {
+    lines(seconds, |n| if n % 7 < 3 { info(n, &format!("Wiped shelf {}", n % 5)) } else { String::new() })
+}
+
+#[test]
+fn a_failed_test_has_its_name_its_assertion_and_its_place() {
+    let go = "=== RUN   TestRye\n    mixing\n    rye_test.go:9: got 3 loaves, want 4\n--- FAIL: TestRye (2.00s)\nFAIL\nFAIL\tshop\t2.1s\n";
+    let python = "===== test session starts =====\ntide.py F\n===== FAILURES =====\n_____ test_tide _____\n>   assert depth() > 4\nE   assert 3 > 4\n\ntide.py:7: AssertionError\n===== 1 failed in 0.1s =====\n";
+    let passed = "=== RUN   TestRye\n    error: expected, and handled\n    panic: also expected\n--- PASS: TestRye (2.00s)\nok  \tshop\t2.1s\n";
+    check(
+        [go, python].map(str::to_owned),
+        passed.to_owned(),
+        expect![[r#"
+        Problem Failure [3, 1, 4]
+          The test “TestRye” failed after 2 s: “rye_test.go:9: got 3 loaves, want 4”.
+        Problem Failure [6, 4, 8, 5]
+          The test “test_tide” failed: “assert 3 > 4”.
+        Problem Failure [9, 3, 1]
+          The task “pytest: 1 failed” failed: “1 failed in 0.1s”.
+    "#]],
+    );
+}
+
+#[test]
+fn a_failed_step_puts_the_compilers_error_first_and_the_exit_code_last() {
+    let step = |body: &str| {
+        format!(
+            "##[group]Run make\nmake\n##[endgroup]\nwarning: old flour\n{body}Post job cleanup.\nerror: nothing to clean\n"
+        )
+    };
+    let rust = step(
+        "error[E0308]: mismatched types\n --> src/oven.rs:4:9\nmake: *** [all] Error 1\n##[error]Process completed with exit code 2.\n",
+    );
+    let shell = "section_start:1:step_script\r\x1b[0KExecuting the script\n$ dredge --all\nsh: 1: dredge: not found\nsection_end:9:step_script\r\x1b[0K\nERROR: Job failed: exit code 127\n";
+    check(
+        [rust, shell.to_owned()],
+        step("built with 0 errors\n"),
+        expect![[r#"
+        Problem Failure [5, 6, 4, 7, 1, 8]
+          The step “Run make” failed: “error[E0308]: mismatched types”.
+        Problem Failure [3, 2, 1]
+          The step “Executing the script” failed after 8 s: “sh: 1: dredge: not found”.
+    "#]],
+    );
+}
+
+#[test]
+fn ninety_tests_that_fail_alike_are_one_finding() {
+    let log = lines(0..90, |n| {
+        format!("--- FAIL: TestTray{n} (0.00s)\n    tray_test.go:{n}: dial 10.0.0.1:{n}: connection refused\n")
+    }) + "FAIL\tshop\t1s\n";
+    expect![[r#"
+        Problem Failure [2, 1, 3, 5]
+          90 tests failed alike: “TestTray0” and 89 more, with “tray_test.go:0: dial 10.0.0.1:0: connection refused”.
+    "#]]
+    .assert_eq(&findings(&log));
+}
+
+#[test]
+fn crashes_and_kills() {
+    let panic = info(0, "Lighting") + "panic: no gas\n\ngoroutine 1 [running]:\nmain.light()\n\t/shop/oven.go:9 +0x1\n";
+    let kill = java(0, "info", "Loading the manifest") + &java(5, "info", "Container crane-2 ended: OOMKilled");
+    check(
+        [panic, kill],
+        info(0, "No need to panic: the oven is lit") + &info(1, "Memory is fine"),
+        expect![[r#"
+        Problem Crash [2, 5, 1]
+          A crash at 00:00:00: “panic: no gas”.
+        Problem Crash [2]
+          Out of memory at 00:00:05: “Container crane-2 ended: OOMKilled”.
+    "#]],
+    );
+}
+
+#[test]
+fn a_restart_loop() {
+    let run = |write: &dyn Fn(u32, &str, &str) -> String, start: u32, words: [&str; 4], fails: bool| {
+        lines(0..3, |n| write(start, "info", words[n as usize]))
+            + &lines(0..16, |n| write(start + 1, "info", &format!("Checked part {n}")))
+            + &write(start + 2, if fails { "error" } else { "info" }, words[3])
+    };
+    let shop = |second: u32, level: &str, message: &str| line(second, level, message, "");
+    let (bakery, harbour) = (
+        ["Starting the shop", "Till is on", "Door is open", "No flour"],
+        ["Harbour version 4", "Radar is up", "Radio is up", "Chart is missing"],
+    );
+    let logs = [lines(0..5, |n| run(&shop, 10 * n, bakery, true)), lines(0..5, |n| run(&java, 30 * n, harbour, true))];
+    check(
+        logs,
+        lines(0..5, |n| run(&shop, 3600 * n, bakery, false)),
+        expect![[r#"
+        Problem Restarts [20, 21, 41, 61, 81]
+          The program restarted 4 times in a row: from 00:00:00, over 40 s, 4 of them after an error such as “No flour”.
+        Problem Restarts [20, 21, 41, 61, 81]
+          The program restarted 4 times in a row: from 00:00:00, over 2 min, 4 of them after an error such as “Chart is missing”.
+    "#]],
+    );
+}
+
+#[test]
+fn an_object_that_is_stuck() {
+    let order = |last: &str| {
+        let state = |second: u32, phase: &str| line(second, "info", "Working", &format!("name=order-4 phase={phase}"));
+        state(0, "Mixing") + &state(20, "Proving") + &lines(1..30, |n| state(30 * n + n % 4, last))
+    };
+    let ship = |name: &str, second: u32, from: &str, to: &str| {
+        java(second, "info", &format!("{name} went from {from} to {to}"))
+    };
+    let peers = lines(0..3, |n| {
+        ship(&format!("ship-{n}"), n, "Anchored", "Hailed") + &ship(&format!("ship-{n}"), n + 1, "Hailed", "Towed")
+    }) + &lines(0..2, |n| ship(&format!("ship-{n}"), 30 + n, "Towed", "Done"))
+        + &java(900, "info", "Closing the office");
+    check(
+        [order("Cooling"), peers],
+        order("Ready"),
+        expect![[r#"
+        Problem Stuck [3, 2, 31]
+          “name order-4” is still in “Cooling” when the log ends: 14 min from 00:00:31, logged 29 times, when its 2 other phases took 31 s.
+        Problem Stuck [6, 5]
+          “ship-2” is still in “Towed” when the log ends: 14 min 57 s from 00:00:03, when others left it within 29 s.
+    "#]],
+    );
+}
+
+#[test]
+fn a_steady_message_that_is_replaced_or_stops() {
+    let stops = lines(0..20, |n| java(10 * n, "info", "Foghorn sounded") + &java(10 * n, "info", "Lamp turned"))
+        + &java(195, "info", "Switching to the spare battery")
+        + &lines(20..40, |n| java(10 * n, "info", "Lamp turned"));
+    let progress =
+        lines(0..20, |n| info(10 * n, "Dough is rising")) + &lines(20..40, |n| info(10 * n, "Bread is in the oven"));
+    check(
+        [logs::oven(), stops],
+        progress,
+        expect![[r#"
+        Problem Replaced [47, 45, 46, 76]
+          “Oven is cold” repeats to the end of the log from 00:03:30: 30 times, every 5 s, for 2 min 25 s, in place of “Checking the crust”, which never returns.
+        Notice Stopped [39, 41]
+          “Foghorn sounded” stops at 00:03:10: it came 20 times, every 10 s, for 3 min 10 s, and the log goes on for 3 min 20 s.
+    "#]],
+    );
+}
+
+#[test]
+fn a_value_that_changed_between_two_printings() {
+    let json = |name: &str, heat: u32| {
+        format!(
+            "{{\n \"name\": \"{name}\",\n \"heat\": {heat},\n \"trays\": 4,\n \"steam\": true,\n \"fan\": 2\n}}\nprinted\n"
+        )
+    };
+    let yaml = |depth: u32| {
+        format!(
+            "kind: Harbour\nspec:\n  berths: 4\n  depth: {depth}\n  lights:\n    - red\n    - green\nstatus:\n  open: true\n  tide: low\n"
+        )
+    };
+    check(
+        [json("big", 200) + &json("big", 20), yaml(9) + &yaml(2)],
+        json("big", 200) + &json("small", 20),
+        expect![[r#"
+            Notice Changed [11, 3]
+              “heat” changed from “200” to “20” at line 11: the only difference between two printings of a document of 7 lines.
+            Notice Changed [14, 4]
+              “spec.depth” changed from “9” to “2” at line 14: the only difference between two printings of a document of 10 lines.
+        "#]],
+    );
+}
+
+#[test]
+fn an_operation_that_never_finished() {
+    let bake = |n: u32| info(10 * n, &format!("Baking tray t-{n}")) + &info(10 * n + 1, &format!("Tray t-{n} baked"));
+    let moor = |n: u32| {
+        klog(n, 1, &format!("Waiting for ship s-{n} to moor"))
+            + &if n == 2 { String::new() } else { klog(n + 1, 2, &format!("Ship s-{n} is moored")) }
+    };
+    let lost = info(0, "Baking tray t-99") + &lines(0..12, bake);
+    check(
+        [lost, lines(0..12, moor) + &klog(60, 3, "Dusk")],
+        lines(0..12, bake) + &info(112, "Baking tray t-99"),
+        expect![[r#"
+            Problem Unfinished [1, 14, 15]
+              “Baking tray t-99” is still going when the log ends: 1 min 51 s after it began at 00:00:00, when 12 like it took at most 1 s.
+            Problem Unfinished [5, 12, 13]
+              “Waiting for ship s-2 to moor” is still going when the log ends: 58 s after it began at 00:00:02, when 11 like it took at most 1 s.
+        "#]],
+    );
+}
+
+#[test]
+fn an_operation_far_slower_than_its_peers() {
+    let bakes = |slow: u32| {
+        lines(0..12, |n| {
+            info(100 * n, &format!("Baking tray t-{n}"))
+                + &info(100 * n + if n == 5 { slow } else { 2 }, &format!("Tray t-{n} baked"))
+        })
+    };
+    let lift = |n: u32| {
+        java(100 * n, "info", &format!("Started lift of crate c-{n}"))
+            + &java(100 * n + if n == 3 { 80 } else { 1 }, "info", &format!("Finished lift of crate c-{n}"))
+    };
+    check(
+        [bakes(60), lines(0..8, lift)],
+        bakes(6),
+        expect![[r#"
+        Notice Slow [11, 12]
+          “Baking tray t-5” took 1 min: from 00:08:20, when the median of 11 like it is 2 s.
+        Notice Slow [7, 8]
+          “Started lift of crate c-3” took 1 min 20 s: from 00:05:00, when the median of 7 like it is 1 s.
+    "#]],
+    );
+}
+
+#[test]
+fn a_step_that_happened_twice() {
+    let charges =
+        |again: u32| lines(0..20, |n| info(n * n, &format!("Charged order o-{}", if n == 13 { again } else { n })));
+    let change =
+        |second: u32, from: &str, to: &str| klog(second, 8, &format!("Permit p-7 changed status from {from} to {to}"));
+    let twice = klog(0, 5, "Stamping permit p-7")
+        + &change(0, "Open", "Granted")
+        + &klog(1, 6, "Tide is low")
+        + &klog(2, 5, "Stamping permit p-7")
+        + &change(2, "Open", "Granted");
+    check(
+        [charges(4), twice],
+        charges(13)
+            + &change(400, "Open", "Granted")
+            + &change(401, "Granted", "Open")
+            + &change(402, "Open", "Granted"),
+        expect![[r#"
+            Notice Twice [5, 14]
+              One step happened twice, 2 min 33 s apart: “Charged order o-4”, when for 18 others it happened once.
+            Problem Twice [1, 4, 2, 5]
+              One step happened twice, 2 s apart: “Stamping permit p-7”, and each time “p-7” went from “Open” to “Granted”, with no change back between.
+        "#]],
+    );
+}
+
+#[test]
+fn retries_at_info_level() {
+    let oven = chores(0..60)
+        + &lines(60..64, |n| info(n, &format!("Failed to light the oven, retry {n}/99")))
+        + &chores(64..200);
+    let radio = lines(0..4, |n| klog(n * n, 7, "No answer from the pilot, retrying"))
+        + &lines(0..6, |n| klog(30 + n * n, 9, "Tide is low"));
+    check(
+        [oven, radio],
+        lines(0..9, |n| info(n * n, "Finished without error, retries=0 errors=0")),
+        expect![[r#"
+        Notice Retries [28, 31]
+          A retry is logged 4 times: “Failed to light the oven, retry 60/99”, every 1 s, from 00:01:00, over 3 s.
+        Notice Retries [1, 4]
+          A retry is logged 4 times: “No answer from the pilot, retrying”, from 00:00:00, over 9 s.
+    "#]],
+    );
+}
+
+#[test]
+fn failing_http_statuses_at_info_level() {
+    let shop = |bad: u32| {
+        lines(0..40, |n| {
+            line(n * n, "info", "Served", &format!("path=/rye status={}", if n % 8 == 3 { bad } else { 200 }))
+        })
+    };
+    let harbour = lines(0..12, |n| {
+        klog(
+            n * n,
+            4,
+            &format!("PUT https://harbour.example/berths/{n} {} in 404 ms", if n % 3 == 1 { 409 } else { 200 }),
+        )
+    });
+    check(
+        [shop(503), harbour],
+        shop(304),
+        expect![[r#"
+        Problem Http [4, 12, 20]
+          5 of 40 HTTP requests got a server error: 503 ×5, from 00:00:09, over 20 min 16 s.
+        Notice Http [2, 5, 8]
+          4 of 12 HTTP requests got a client error: 409 ×4, from 00:00:01, over 1 min 39 s.
+    "#]],
+    );
+}
+
+#[test]
+fn a_burst_of_errors_and_a_rare_one() {
+    let burst =
+        chores(0..300) + &lines(0..12, |n| line(300, "error", &format!("Tray {n} is burnt"), "")) + &chores(301..600);
+    let rare = java(0, "info", "Office open")
+        + &java(5, "error", "The logbook is wet")
+        + &lines(0..8, |n| java(10 + n * n, "info", "Tide is low"));
+    check(
+        [burst, rare],
+        chores(0..300) + &line(300, "warn", "One tray is dark", "") + &chores(301..600),
+        expect![[r#"
+            Problem Errors [130, 141]
+              All 12 errors are one message: “Tray 0 is burnt”, in one burst, from 00:05:00.
+            Notice Errors [2]
+              One error at 00:00:05: “The logbook is wet”.
+        "#]],
+    );
+}
+
+#[test]
+fn a_message_that_floods_the_log() {
+    let warnings = chores(0..100) + &lines(100..400, |n| line(n, "warn", "The scale needs its battery changed", ""));
+    let sudden = lines(0..40, |n| java(n * 20 + n % 7, "info", "Tide is low"))
+        + &lines(0..300, |n| java(790 + n / 100, "info", &format!("Echo from buoy {n}")));
+    check(
+        [warnings, sudden],
+        lines(0..400, |n| info(n, "Sold a loaf")),
+        expect![[r#"
+        Notice Flood [45, 46, 344]
+          One warning is 300 of 344 lines: “The scale needs its battery changed”, every 1 s, from 00:01:40, to the end of the log.
+        Notice Flood [41, 42, 340]
+          One message is 300 of 340 lines: “Echo from buoy …”, from 00:13:10, to the end of the log.
+    "#]],
+    );
+}
+
+#[test]
+fn a_long_silence_in_a_busy_log() {
+    let crates = |seconds: std::ops::Range<u32>| lines(seconds, |n| klog(n, 3, &format!("Crate {n} is aboard")));
+    let nightly = lines(0..4, |n| chores(1000 * n..1000 * n + 100));
+    check(
+        [chores(0..100) + &chores(700..800), crates(0..40) + &crates(100..140)],
+        nightly,
+        expect![[r#"
+        Notice Silence [44, 45]
+          Nothing is logged for 10 min 1 s after 00:01:39: the next longest gap is 5 s, and the last line before is “Wiped shelf 4”.
+        Notice Silence [40, 41]
+          Nothing is logged for 1 min 1 s after 00:00:39: the next longest gap is 1 s, and the last line before is “Crate 39 is aboard”.
+    "#]],
+    );
+}
+
+#[test]
+fn first_evidence_is_not_buried_in_a_fold() {
+    let mut page = Page::open(lines(0..40, |n| {
+        line(n, "info", "Served", &format!("status={}", if n % 8 == 3 { 503 } else { 200 }))
+    }));
+    assert_eq!(page.rows().iter().map(|row| (row.key.line, row.end)).collect::<Vec<_>>(), [(1, 40), (4, 4)]);
+}
+
+fn request(product: Product) -> ShareRequest {
+    let mut link = Link::new(Origin::File(Default::default()), "oven.log");
+    link.view.marks.push(Mark { start: 1, end: 2, note: "hunter2222 is ``` old".to_owned() });
+    ShareRequest { link, product, masking: Default::default(), base: "https://logs.example/".to_owned() }
+}
+
+#[test]
+fn the_summary_is_markdown_with_secrets_masked_even_where_they_were_cut() {
+    let long = format!("{}/hunter2222/{}", "x".repeat(64), "y".repeat(60));
+    let log = info(0, "Unlocking with password=hunter2222")
+        + &info(1, "Open")
+        + &line(2, "error", &format!("{long} `fell` <b>"), "");
+    let text = read(log).share(request(Product::Summary)).unwrap().text;
+    assert!(!text.contains("hunt"));
+    expect![[r#"
+        `oven.log`: 3 lines · 2 s (00:00:00 to 00:00:02 UTC) · 1 error
+
+        **What stands out**
+
+        1. One error at 00:00:02: `` … `fell` <b> ``.
+
+           ```text
+           3  xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx/MASKED-1/yyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyy `fell` <b>
+           ```
+
+        **Marks**
+
+        ````text
+        lines 1 to 2: MASKED-1 is ``` old
+            time=2024-03-01T00:00:00Z level=info msg="Unlocking with password=MASKED-1" 
+        ````
+
+        Read as `logfmt 3`
+    "#]].assert_eq(&text);
+}
+
+#[test]
+fn a_link_that_fits_in_chat_keeps_the_evidence() {
+    let noise = |seconds: std::ops::Range<u32>| {
+        lines(seconds, |n| {
+            info(
+                n,
+                &format!(
+                    "{:x} {}",
+                    xxhash_rust::xxh3::xxh3_64(&n.to_le_bytes()),
+                    ["a", "b b", "c c c"][n.count_ones() as usize % 3].repeat(n as usize % 23)
+                ),
+            )
+        })
+    };
+    let log = noise(0..900) + &line(900, "info", "Container oven-2 ended: OOMKilled", "") + &noise(901..1800);
+    let shared = read(log).share(request(Product::Link(Extent::Chat))).unwrap();
+    let Origin::Carried { data, .. } = Link::parse(shared.text.split_once('#').unwrap().1).unwrap().origin else {
+        panic!("no log in it")
+    };
+    let (lines, _) =
+        crate::share::unpack(data.as_bytes(), logpleat_model::Packing { excerpt: true, in_page: false }).unwrap();
+    assert!(shared.lines < 900 && String::from_utf8(lines).unwrap().contains("OOMKilled"));
+}

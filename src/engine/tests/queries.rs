@@ -1,0 +1,242 @@
+use expect_test::expect;
+use logpleat_model::{Criterion, LevelClass, Moment, Place, Reply, Request, RowKey, Tick, TimeMode};
+use proptest::{prelude::*, sample::select};
+
+use super::{
+    Page,
+    logs::{self, java, line, lines},
+    properties::{any_log, seeded},
+    read,
+};
+
+fn found(log: &str, query: &str) -> Vec<u32> {
+    read(log).find(query).unwrap().map(|line| line.unwrap().line).collect()
+}
+
+const WORDS: [&str; 4] = ["rye", "spelt", "burnt", "sold"];
+const LEVELS: [&str; 3] = ["info", "warn", "error"];
+
+/// A record as the reference sees it.
+#[derive(Clone, Debug)]
+struct Sale {
+    level: usize,
+    words: Vec<&'static str>,
+    took: Option<u32>,
+    /// On an indented line under it.
+    sequel: Option<&'static str>,
+}
+
+#[derive(Clone, Debug)]
+enum Reference {
+    Word(&'static str),
+    Phrase(&'static str, &'static str),
+    Either(&'static str, &'static str),
+    AtLeast(usize),
+    SlowerThan(u32),
+    Between(u32, u32),
+    Not(Box<Reference>),
+    All(Vec<Reference>),
+    Any(Vec<Reference>),
+}
+
+impl Reference {
+    fn spelled(&self) -> String {
+        let group = |parts: &[Self], between: &str| {
+            format!("({})", parts.iter().map(Self::spelled).collect::<Vec<_>>().join(between))
+        };
+        match self {
+            Self::Word(word) => word.to_uppercase(),
+            Self::Phrase(one, next) => format!("\"{one} {next}\""),
+            Self::Either(one, other) => format!("/{one}|{other}/"),
+            Self::AtLeast(level) => format!("level>={}", LEVELS[*level]),
+            Self::SlowerThan(seconds) => format!("req.took>{seconds}s"),
+            Self::Between(from, to) => format!("time=0:00:{from:02}..0:00:{to:02}"),
+            Self::Not(inner) => format!("-({})", inner.spelled()),
+            Self::All(parts) => group(parts, " "),
+            Self::Any(parts) => group(parts, " OR "),
+        }
+    }
+
+    fn holds(&self, sale: &Sale, second: u32) -> bool {
+        let has = |word: &&str| sale.words.contains(word) || sale.sequel == Some(word);
+        match self {
+            Self::Word(word) => has(word),
+            Self::Phrase(one, next) => sale.words.windows(2).any(|pair| pair == [*one, *next]),
+            Self::Either(one, other) => has(one) || has(other),
+            Self::AtLeast(level) => sale.level >= *level,
+            Self::SlowerThan(seconds) => sale.took.is_some_and(|took| took > seconds * 1000),
+            Self::Between(from, to) => (*from..=*to).contains(&second),
+            Self::Not(inner) => !inner.holds(sale, second),
+            Self::All(parts) => parts.iter().all(|part| part.holds(sale, second)),
+            Self::Any(parts) => parts.iter().any(|part| part.holds(sale, second)),
+        }
+    }
+}
+
+fn any_query() -> impl Strategy<Value = Reference> {
+    let word = || select(&WORDS[..]);
+    let term = prop_oneof![
+        word().prop_map(Reference::Word),
+        (word(), word()).prop_map(|(one, next)| Reference::Phrase(one, next)),
+        (word(), word()).prop_map(|(one, other)| Reference::Either(one, other)),
+        (0..3_usize).prop_map(Reference::AtLeast),
+        (0..4_u32).prop_map(Reference::SlowerThan),
+        (0..40_u32, 0..20_u32).prop_map(|(from, length)| Reference::Between(from, from + length)),
+    ];
+    term.prop_recursive(3, 12, 3, |inner| {
+        let parts = || prop::collection::vec(inner.clone(), 2..4);
+        prop_oneof![
+            inner.clone().prop_map(|inner| Reference::Not(Box::new(inner))),
+            parts().prop_map(Reference::All),
+            parts().prop_map(Reference::Any)
+        ]
+    })
+}
+
+fn any_sales() -> impl Strategy<Value = Vec<Sale>> {
+    let sale = (
+        0..3_usize,
+        prop::collection::vec(select(&WORDS[..]), 1..4),
+        prop::option::of(0..4000_u32),
+        prop::option::weighted(0.2, select(&WORDS[..])),
+    );
+    prop::collection::vec(sale.prop_map(|(level, words, took, sequel)| Sale { level, words, took, sequel }), 5..50)
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn results_equal_a_naive_reference(sales in any_sales(), query in any_query()) {
+        let (mut log, mut wanted) = (String::new(), Vec::new());
+        for (second, sale) in (0..).zip(&sales) {
+            let took = sale.took.map(|took| format!(r#","req":{{"took":"{took}ms"}}"#)).unwrap_or_default();
+            let first = log.lines().count() as u32 + 1;
+            log += &format!(r#"{{"time":"2024-03-01T00:00:{second:02}Z","level":"{}","msg":"{}"{took}}}"#, LEVELS[sale.level], sale.words.join(" "));
+            log += &sale.sequel.map_or("\n".to_owned(), |word| format!("\n    and {word}\n"));
+            wanted.extend((first..=log.lines().count() as u32).filter(|_| query.holds(sale, second)));
+        }
+        prop_assert_eq!(found(&log, &query.spelled()), wanted, "{}", query.spelled());
+    }
+
+    #[test]
+    fn words_pasted_from_a_line_find_it(bytes in any_log(), pick in any::<[prop::sample::Index; 3]>()) {
+        let log = read(bytes);
+        let lines: Vec<_> = log.lines().map(Result::unwrap).filter(|line| line.pattern.is_some() && !line.text.trim().is_empty()).collect();
+        prop_assume!(!lines.is_empty());
+        let line = pick[0].get(&lines);
+        let words: Vec<&str> = line.text.split(' ').collect();
+        let from = pick[1].index(words.len());
+        let pasted = words[from..=from + pick[2].index(words.len() - from)].join(" ");
+        // A line that was joined from pieces is searched as the whole that it shows.
+        prop_assume!(!line.text.contains(" P ") && !line.text.contains("\"log\""));
+        prop_assert!(log.find(&pasted).unwrap().any(|found| found.unwrap().line == line.line), "{pasted:?}");
+    }
+}
+
+#[test]
+fn text_that_looks_like_a_query_still_finds_its_line() {
+    let log = "cc -Wall -o oven (a OR b) in /srv/c++/ with \"size\": 1, x>=y\nanother line\n";
+    for pasted in ["cc -Wall", "(a OR b) in", "/srv/c++/", "\"size\": 1,", "x>=y", "oven (a"] {
+        assert!(found(log, pasted).contains(&1), "{pasted}");
+    }
+}
+
+#[test]
+fn keys_are_found_in_dumps_and_in_plain_text() {
+    let log = java(0, "info", "Got &port.Ship{Name:\"Ada\", Hull:port.Hull{Metres:40}}")
+        + &java(1, "info", "Lift took 3.5s, status: 503");
+    assert_eq!(
+        ["Hull.Metres>30", "name=ada", "took>2s status>=500", "took>4s"].map(|query| found(&log, query)),
+        [vec![1], vec![1], vec![2], vec![]]
+    );
+}
+
+#[test]
+fn filtering_shows_context_that_expands() {
+    let mut page = Page::open(lines(0..30, |n| {
+        format!("{}\n", if n == 9 || n == 24 { "burnt".to_owned() } else { "ok ".repeat(n as usize + 1) })
+    }));
+    (page.view.search, page.view.is_filtering, page.view.context, page.view.raw) = ("burnt".to_owned(), true, 1, true);
+    let shown = |page: &mut Page| page.rows().iter().map(|row| (row.key.line, row.hidden_above)).collect::<Vec<_>>();
+    assert_eq!(shown(&mut page), [(9, 8), (10, 0), (11, 0), (24, 12), (25, 0), (26, 0)]);
+    page.view.expanded.insert((22, 24));
+    assert_eq!(shown(&mut page)[3..5], [(22, 10), (23, 0)]);
+}
+
+#[test]
+fn an_empty_result_names_the_filter_to_blame() {
+    let mut page = Page::open(logs::oven());
+    let mut culprit = |level: LevelClass, queries: [&str; 2]| {
+        (page.view.filter.levels, page.view.filter.queries) = ([level].into(), queries.map(str::to_owned).into());
+        page.window(Place::Index(0)).culprit
+    };
+    assert_eq!(culprit(LevelClass::Warn, ["oven", "sourdough"]), Some(Criterion::Query(1)));
+    assert_eq!(culprit(LevelClass::Error, ["oven", "cold"]), Some(Criterion::Levels));
+    assert_eq!(culprit(LevelClass::Warn, ["oven", "cold"]), None);
+}
+
+#[test]
+fn errors_and_times_can_be_gone_to_and_are_ticked() {
+    let mut page = Page::open(logs::oven());
+    let places = [
+        Place::ErrorFrom(1),
+        Place::ErrorFrom(47),
+        Place::ErrorBefore(70),
+        Place::Time(Moment::parse("0:01").unwrap()),
+    ];
+    assert_eq!(places.map(|place| page.window(place).arrived), [Some(46), None, Some(46), Some(16)]);
+    let window = page.window(Place::Key(RowKey::line(46)));
+    assert_eq!(window.ticks.iter().position(|bits| bits & Tick::Error.bit() != 0), Some(window.target as usize));
+}
+
+#[test]
+fn rows_carry_their_zone_the_time_before_and_their_columns() {
+    let mut page = Page::open("2024-03-01T10:00:00+05:30 INFO a size=1\n2024-03-01T10:00:02+05:30 INFO b\n");
+    (page.view.times, page.view.columns) = (TimeMode::Written, vec!["size".to_owned()]);
+    let cells = |row: &logpleat_model::Row| {
+        if let logpleat_model::RowBody::Line(line) = &row.body { line.cells.concat() } else { String::new() }
+    };
+    assert_eq!(
+        page.rows().iter().map(|row| (row.zone, cells(row))).collect::<Vec<_>>(),
+        [(330, "1".to_owned()), (330, String::new())]
+    );
+    page.view.times = TimeMode::FromPrevious;
+    assert_eq!(
+        page.rows().iter().map(|row| Some(row.times?.0 - row.previous_time?)).collect::<Vec<_>>(),
+        [None, Some(2000)]
+    );
+}
+
+#[test]
+fn a_lines_details_lay_out_what_is_nested() {
+    let mut page = Page::open(line(
+        0,
+        "info",
+        "Sold order-4711 as {Kind:rye Sizes:[1 2]}",
+        r#"till="{\"id\":\"t-9\",\"cash\":{\"eur\":5}}""#,
+    ));
+    page.service.handle(Request::Detail(1));
+    let Some(Reply::Detail(detail)) = page.settle().pop() else { panic!("no details") };
+    let describe = |node: &logpleat_model::FieldNode| {
+        format!(
+            "{}{} {}\n",
+            "  ".repeat(node.depth.into()),
+            node.key,
+            if node.has_children { "…" } else { &node.value }
+        )
+    };
+    expect![[r#"
+        till …
+          id t-9
+          cash …
+            eur 5
+        message …
+          Kind rye
+          Sizes …
+            0 1
+            1 2
+    "#]]
+    .assert_eq(&detail.fields.iter().map(describe).collect::<String>());
+    assert_eq!(detail.ids, ["order-4711"]);
+}

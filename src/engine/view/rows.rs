@@ -1,0 +1,102 @@
+//! Makes the row for each item of a layout.
+
+use std::collections::hash_map::Entry;
+
+use logpleat_model::{LineNo, LineRow, Row, RowBody, RowKey, TimeMode};
+
+use super::{
+    Subject, Viewer,
+    fold_row::{self, Census},
+    layout::Item,
+    line_row,
+};
+use crate::{index::Reader, source::ReadError};
+
+/// A time is looked for this many lines away at most.
+const TIME_REACH: usize = 200;
+
+impl Viewer {
+    pub(super) fn row(&mut self, subject: Subject, reader: &mut Reader, item: Item) -> Result<Row, ReadError> {
+        let mut row = self.bare_row(subject, reader, item)?;
+        let (columns, line, shown) = (&subject.index.columns, row.key.line, &self.shown.lines);
+        match self.view.times {
+            TimeMode::FromPrevious => {
+                let before = (0..shown.rank(line)).rev().take(TIME_REACH).filter_map(|rank| shown.select(rank));
+                row.previous_time = before.into_iter().find_map(|line| columns.time(line));
+            }
+            TimeMode::Written => {
+                let timed = (line..=row.end).take(TIME_REACH).find(|&line| columns.time(line).is_some());
+                let zone = timed
+                    .map(|line| reader.with_record(line, |record| record.time.and_then(|time| time.zone)))
+                    .transpose()?;
+                row.zone = zone.flatten().or(subject.index.profile.timing.calendar.zone).unwrap_or(0);
+            }
+            _ => {}
+        }
+        if self.view.sieves().next().is_some() && matches!(item, Item::Line { .. }) {
+            row.hidden_above =
+                line - 1 - shown.rank(line).checked_sub(1).and_then(|rank| shown.select(rank)).unwrap_or(0);
+        }
+        Ok(row)
+    }
+
+    fn bare_row(&mut self, subject: Subject, reader: &mut Reader, item: Item) -> Result<Row, ReadError> {
+        let (search, shown) = (self.searches.get(&self.view.search), &self.shown.lines);
+        let hidden_hits = |open: bool, start: LineNo, end: LineNo| {
+            search.filter(|_| !open).map_or(0, |search| search.hits.count_shared_in(shown, start, end))
+        };
+        match (item, subject.analysis) {
+            (Item::Header { section, open }, Some(analysis)) => {
+                let section = analysis.sections()[section].clone();
+                let times =
+                    section.time.map(|time| (time, if open { time } else { time + section.duration.unwrap_or(0) }));
+                let (key, end, hidden_hits) =
+                    (section.key(), section.end, hidden_hits(open, section.start, section.end));
+                Ok(Row { times, ..Row::new(key, end, RowBody::Section { section, open, hidden_hits }) })
+            }
+            (Item::Fold { fold: id, open }, Some(analysis)) => {
+                let fold = &analysis.folds[id];
+                let census = match self.censuses.entry(id) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(room) => room.insert(Census::take(reader, analysis, fold, shown)?),
+                };
+                fold_row::row(reader, analysis, fold, census, open, hidden_hits(open, fold.start, fold.end))
+            }
+            (Item::Trace { trace, open }, Some(analysis)) => {
+                let trace = &analysis.traces[trace];
+                fold_row::trace_row(reader, trace, open, hidden_hits(open, trace.start, trace.end))
+            }
+            (Item::Gap(id), _) => {
+                let gap = &subject.index.gaps[id];
+                Ok(Row::new(RowKey::fold(gap.start), gap.end, RowBody::Gap { note: gap.note.clone() }))
+            }
+            (Item::Line { line, in_fold }, _) => self.line_row(subject, reader, line, in_fold),
+            (Item::Kept(line), _) => self.line_row(subject, reader, line, true),
+            _ => unreachable!("only an analysed log has headers and folds"),
+        }
+    }
+
+    fn line_row(&self, subject: Subject, reader: &mut Reader, line: LineNo, in_fold: bool) -> Result<Row, ReadError> {
+        let (columns, view) = (&subject.index.columns, &self.view);
+        let search = self.search().filter(|search| search.hits.contains(line));
+        let body = if view.raw {
+            line_row::raw(reader, line, search)
+        } else {
+            line_row::parsed(subject, reader, line, search, view)
+        }?;
+        let body = LineRow {
+            in_fold,
+            was: subject.analysis.filter(|_| in_fold).and_then(|analysis| fold_row::former_value(analysis, line)),
+            continues: columns.continues(line),
+            hit: search.is_some(),
+            is_context: view
+                .sieves()
+                .filter_map(|(_, query)| self.searches.get(query))
+                .any(|search| !search.records.contains(line)),
+            ..body
+        };
+        let (times, end) =
+            (columns.time(line).map(|time| (time, time)), if view.raw { line } else { columns.last_piece(line) });
+        Ok(Row { times, level: columns.level(line), ..Row::new(RowKey::line(line), end, RowBody::Line(body)) })
+    }
+}

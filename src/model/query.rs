@@ -1,0 +1,200 @@
+//! The query language. docs/queries.md describes it.
+
+mod parse;
+
+use std::cmp::Ordering;
+
+use crate::{Level, Moment, Needle, quantity};
+
+/// The engine keeps a bit for each.
+pub const MAX_TERMS: usize = 64;
+
+#[derive(Clone, Debug)]
+pub struct Query {
+    pub terms: Vec<Term>,
+    root: Node,
+    /// Why it could not be read, in which case it is searched for as it stands.
+    pub error: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Term {
+    Text(Needle),
+    Level(Comparison, Level),
+    Time(Comparison, Moment),
+    Field(FieldTest),
+}
+
+#[derive(Clone, Debug)]
+enum Node {
+    Term(usize),
+    Not(Box<Node>),
+    All(Vec<Node>),
+    Any(Vec<Node>),
+}
+
+/// The orders that it accepts: less, equal, greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Comparison([bool; 3]);
+
+impl Comparison {
+    const EQUAL: Self = Self([false, true, false]);
+    const UNEQUAL: Self = Self([true, false, true]);
+    const AT_LEAST: Self = Self([false, true, true]);
+    const AT_MOST: Self = Self([true, true, false]);
+
+    pub fn accepts(self, order: Ordering) -> bool {
+        self.0[(order as i8 + 1) as usize]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct FieldTest {
+    pub key: String,
+    comparison: Comparison,
+    pub value: String,
+    /// Stars in it stand for themselves.
+    is_quoted: bool,
+}
+
+impl FieldTest {
+    pub fn accepts(&self, found: &str) -> bool {
+        let numbers = || Some(self.number(found)?.total_cmp(&quantity(&self.value)?));
+        match self.comparison {
+            Comparison::EQUAL | Comparison::UNEQUAL => {
+                // Long ids are numbers too, and too long for a float to tell apart.
+                let is_same_amount = || self.value.ends_with(char::is_alphabetic) && numbers() == Some(Ordering::Equal);
+                (self.is_spelled(found) || is_same_amount()) == (self.comparison == Comparison::EQUAL)
+            }
+            comparison if quantity(&self.value).is_some() => numbers().is_some_and(|order| comparison.accepts(order)),
+            comparison => comparison.accepts(found.cmp(&self.value)),
+        }
+    }
+
+    fn is_spelled(&self, found: &str) -> bool {
+        let (found, wanted) = (found.to_lowercase(), self.value.to_lowercase());
+        let Some((first, rest)) = wanted.split_once('*').filter(|_| !self.is_quoted) else { return found == wanted };
+        let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
+        let between = found.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+        between
+            .and_then(|between| middle.split('*').try_fold(between, |rest, piece| Some(rest.split_once(piece)?.1)))
+            .is_some()
+    }
+
+    /// Against a time, a bare number is in the unit that its key ends in, or else in milliseconds.
+    fn number(&self, found: &str) -> Option<f64> {
+        let is_bare = found.parse::<f64>().is_ok() && self.value.ends_with(char::is_alphabetic);
+        let unit =
+            self.key.rsplit(['_', '.', '-']).next().filter(|_| is_bare).and_then(|unit| quantity(&format!("1{unit}")));
+        Some(quantity(found)? * unit.unwrap_or(1.0))
+    }
+}
+
+impl Query {
+    /// `None` when there is nothing to search for.
+    pub fn parse(text: &str) -> Option<Self> {
+        parse::query(text.trim())
+    }
+
+    /// The query for a field with just this value, or for all lines without it.
+    pub fn for_field(key: &str, value: &str, wanted: bool) -> String {
+        let key = if parse::is_key(key) { key.to_owned() } else { Self::for_text(key) };
+        format!("{}{key}={}", if wanted { "" } else { "-" }, Self::for_text(value))
+    }
+
+    pub fn for_text(text: &str) -> String {
+        format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
+    }
+
+    /// `holds` says whether the term with an index does. Only those that matter are asked for.
+    pub fn accepts(&self, holds: &mut impl FnMut(usize) -> bool) -> bool {
+        self.root.accepts(holds)
+    }
+
+    /// The indices of the terms that a line may be found by, as opposed to ruled out by.
+    pub fn wanted_terms(&self) -> Vec<usize> {
+        let mut wanted = Vec::new();
+        self.root.gather(true, &mut wanted);
+        wanted
+    }
+
+    /// What to highlight in a line that it finds.
+    pub fn highlighter(&self) -> Option<Needle> {
+        let pattern = |at: usize| match &self.terms[at] {
+            Term::Text(needle) => Some(needle.matcher().as_str().to_owned()),
+            Term::Field(test) if test.comparison == Comparison::EQUAL && !test.value.is_empty() => {
+                Some(Needle::literal(&test.value).ok()?.matcher().as_str().to_owned())
+            }
+            _ => None,
+        };
+        // The whole text comes last among the terms, and should win over its parts.
+        let patterns: Vec<String> =
+            self.wanted_terms().into_iter().rev().filter_map(pattern).map(|pattern| format!("(?:{pattern})")).collect();
+        Needle::regex(&patterns.join("|")).ok().filter(|_| !patterns.is_empty())
+    }
+}
+
+impl Node {
+    fn accepts(&self, holds: &mut impl FnMut(usize) -> bool) -> bool {
+        match self {
+            Self::Term(at) => holds(*at),
+            Self::Not(node) => !node.accepts(holds),
+            Self::All(nodes) => nodes.iter().all(|node| node.accepts(holds)),
+            Self::Any(nodes) => nodes.iter().any(|node| node.accepts(holds)),
+        }
+    }
+
+    fn gather(&self, is_wanted: bool, wanted: &mut Vec<usize>) {
+        match self {
+            Self::Term(at) => wanted.extend(is_wanted.then_some(*at)),
+            Self::Not(node) => node.gather(!is_wanted, wanted),
+            Self::All(nodes) | Self::Any(nodes) => nodes.iter().for_each(|node| node.gather(is_wanted, wanted)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn field_accepts(query: &str, found: &str) -> bool {
+        let Term::Field(test) = &Query::parse(query).unwrap().terms[0] else { panic!("{query} tests no field") };
+        test.accepts(found)
+    }
+
+    #[test]
+    fn fields_compare_as_amounts_where_they_are() {
+        assert!(
+            field_accepts("took>2s", "1m3s") && !field_accepts("took>2s", "900ms") && !field_accepts("took>2s", "soon")
+        );
+        assert!(
+            field_accepts("took_s>2s", "3") && !field_accepts("took>2s", "3") && field_accepts("took=2s", "2000ms")
+        );
+        assert!(field_accepts("status>=500", "503") && !field_accepts("status=50", "500"));
+        assert!(!field_accepts("id=12345678901234567891", "12345678901234567892"));
+        assert!(field_accepts("pod=Web-*-a*", "web-7-ab") && !field_accepts("pod=\"web*\"", "web-7"));
+    }
+
+    #[test]
+    fn any_key_and_value_can_be_asked_for() {
+        for (key, value) in [("a.b", "say \"when\" \\ *"), ("odd key", ""), ("$2", "a\nb")] {
+            assert!(field_accepts(&Query::for_field(key, value, true), value), "{key}");
+        }
+    }
+
+    #[test]
+    fn what_cannot_be_read_is_explained_and_searched_as_text() {
+        for (text, error) in [
+            ("(a b", "never closed"),
+            ("/(/", "regular expression"),
+            ("level>loud", "not a level"),
+            ("time>soon", "not a time"),
+            ("a OR", "each side"),
+        ] {
+            let query = Query::parse(text).unwrap();
+            assert!(query.error.as_ref().is_some_and(|told| told.contains(error)), "{text}: {:?}", query.error);
+            assert!(matches!(&query.terms[..], [Term::Text(needle)] if needle.matcher().is_match(text)));
+        }
+        assert!(Query::parse(&"(".repeat(1500)).unwrap().error.is_some() && Query::parse(" ").is_none());
+    }
+}

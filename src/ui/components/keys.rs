@@ -1,0 +1,121 @@
+//! The keys that work anywhere outside a text box, and the list of all keys.
+
+use leptos::{ev, prelude::*};
+use logpleat_model::{FoldDefault, Section, SectionKind, Status, TimeMode};
+
+use crate::{
+    dom,
+    state::{Prompt, Session},
+};
+
+pub const KEYS: [(&str, &[(&str, &str)]); 4] = [
+    (
+        "Move",
+        &[
+            ("j k", "Next or previous row"),
+            ("n N", "Next or previous match"),
+            ("e E", "Next or previous error"),
+            ("s S", "Next or previous section"),
+            ("f F", "Next or previous finding"),
+            ("g", "Go to a line or a time"),
+        ],
+    ),
+    (
+        "Show",
+        &[
+            ("Enter", "Open a fold, or a line’s details"),
+            ("h l", "Fold or unfold"),
+            ("z Z", "Unfold all or fold again; close all"),
+            ("w r", "Wrap; raw lines"),
+            ("t", "Count times from this line"),
+            ("b T", "Side panel; timeline"),
+        ],
+    ),
+    (
+        "Search",
+        &[
+            ("/", "Search; Esc comes back"),
+            ("Ctrl+Enter", "Keep the query as a filter"),
+            ("Alt+Enter", "Keep it as a highlight"),
+            ("o O", "Only or hide lines like this one"),
+            ("+", "Show hidden lines around this one"),
+            ("c", "Clear all filters"),
+        ],
+    ),
+    (
+        "Keep",
+        &[
+            ("J K", "Select rows"),
+            ("Ctrl+C", "Copy the selected lines"),
+            ("m M", "Mark; write a note"),
+            ("Tab", "Next panel; arrows move inside it"),
+            ("?", "This list"),
+        ],
+    ),
+];
+
+pub fn listen(session: Session) {
+    let listener = window_event_listener(ev::keydown, move |event| {
+        let is_chord = event.ctrl_key() || event.meta_key() || event.alt_key();
+        let is_taken = is_chord || event.default_prevented() || dom::is_typing(&event) || dom::has_dialog();
+        if !is_taken && press(session, &event.key()) {
+            event.prevent_default();
+        }
+    });
+    on_cleanup(move || listener.remove());
+}
+
+/// Says whether the key means something.
+fn press(session: Session, key: &str) -> bool {
+    let Session { pane, layout, .. } = session;
+    let (forward, row, overview) =
+        (key == key.to_lowercase(), pane.cursor_row(), session.overview.get_untracked().unwrap_or_default());
+    let is_stop = |section: &&Section| {
+        !section.resumes && (section.kind != SectionKind::Test || section.status != Some(Status::Passed))
+    };
+    match (key, &row) {
+        ("j" | "k", _) => pane.move_cursor(if key == "j" { 1 } else { -1 }),
+        ("J" | "K", _) => pane.extend_selection(if key == "J" { 1 } else { -1 }),
+        ("n" | "N", _) => pane.next_hit(forward),
+        ("e" | "E", _) => pane.next_error(forward),
+        ("s" | "S", _) => pane.next_section(overview.sections.iter().filter(is_stop), forward),
+        ("f" | "F", _) if overview.findings.is_empty() => pane.announce("Nothing stands out".to_owned()),
+        ("f" | "F", _) => {
+            let (count, at) = (overview.findings.len(), layout.finding.get_untracked());
+            session.show_finding(if forward {
+                at.map_or(0, |at| (at + 1) % count)
+            } else {
+                (at.unwrap_or(0) + count - 1) % count
+            });
+        }
+        ("h" | "l", _) => pane.set_open(key == "l"),
+        ("z", _) => pane.toggle_all_folds(),
+        ("Z", _) => pane.fold_all(FoldDefault::AllClosed),
+        ("w", _) => pane.change(|view| view.wrap ^= true),
+        ("r", _) => pane.change(|view| view.raw ^= true),
+        ("c", _) => pane.refilter(|view| view.clear_filters()),
+        ("t", Some(row)) => {
+            let from_here = TimeMode::From(row.key.line);
+            pane.change(|view| view.times = if view.times == from_here { TimeMode::default() } else { from_here });
+        }
+        ("o", Some(row)) => pane.filter(|filter| {
+            if filter.only_like.is_some() { filter.stop_only_like() } else { filter.show_only_like(row.key.line) }
+        }),
+        ("O", Some(row)) => pane.filter(|filter| filter.toggle_hide_like(row.key.line)),
+        ("+", Some(row)) => pane.expand(row, false),
+        ("m", _) => pane.chosen_lines().into_iter().for_each(|lines| session.toggle_mark(lines)),
+        _ => {
+            match key {
+                "M" => pane.chosen_lines().into_iter().for_each(|lines| session.ask_for_note(lines)),
+                "g" => layout.prompt.set(Some(Prompt::GoTo)),
+                "?" => layout.prompt.set(Some(Prompt::Help)),
+                "b" => *layout.hides_side.write() ^= true,
+                "T" => *layout.hides_timeline.write() ^= true,
+                _ => return false,
+            }
+            return true;
+        }
+    }
+    dom::focus_rows();
+    true
+}

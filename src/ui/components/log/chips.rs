@@ -1,0 +1,98 @@
+//! What is in force, each as a chip that removes it: filters, highlights and columns.
+
+use leptos::prelude::*;
+use logpleat_model::{Criterion, LevelClass, LineNo, Overview, Run, View, wording};
+
+use crate::{
+    components::{icon::Icon, text},
+    state::Session,
+};
+
+fn label(criterion: Criterion, view: &View, overview: &Overview) -> String {
+    let filter = &view.filter;
+    let like = |line: LineNo| {
+        let pattern = overview.patterns.iter().chain(&overview.rare_patterns).find(|pattern| pattern.first == line);
+        pattern.map_or(format!("lines like {line}"), |pattern| Run::plain_text(&pattern.example))
+    };
+    let level = |&class: &LevelClass| if class == LevelClass::None { "no level" } else { class.name() };
+    let section = || {
+        overview
+            .sections
+            .iter()
+            .find(|section| Some(section.key()) == filter.section)
+            .map_or("one section", |section| &section.title)
+    };
+    let label = match criterion {
+        Criterion::Levels => Some(format!("Level: {}", filter.levels.iter().map(level).collect::<Vec<_>>().join(", "))),
+        Criterion::Time => filter.time.map(|(from, to)| wording::time_range(from, to)),
+        Criterion::OnlyLike => filter.only_like.map(|line| format!("Only: {}", like(line))),
+        Criterion::Lines => filter.lines.map(|(start, end)| format!("Only {}", wording::line_range(start, end))),
+        Criterion::Section => Some(format!("Only: {}", section())),
+        Criterion::HideLike(line) => Some(format!("Hide: {}", like(line))),
+        Criterion::Query(at) => filter.queries.get(at).cloned(),
+        Criterion::Search => Some(view.search.clone()),
+    };
+    text::visible(&label.unwrap_or_default())
+}
+
+fn chip(label: String, hint: &str, class: String, remove: impl Fn() + Send + 'static) -> AnyView {
+    let title = format!("{hint}: {label}");
+    let on_click = move |_| {
+        remove();
+        crate::dom::focus_rows();
+    };
+    view! { <button class="pill chip" title=title on:click=on_click><span class=class>{label}</span> {Icon::Close.view()}</button> }.into_any()
+}
+
+#[component]
+pub fn Chips() -> impl IntoView {
+    let Session { pane, overview, .. } = Session::current();
+    let labels = Memo::new(move |_| {
+        let (view, overview) = (pane.view.read(), overview.get().unwrap_or_default());
+        let filters: Vec<_> =
+            view.criteria().into_iter().map(|criterion| (criterion, label(criterion, &view, &overview))).collect();
+        (filters, view.highlights.clone(), view.columns.clone(), view.selection)
+    });
+    move || {
+        let (filters, highlights, columns, selection) = labels.get();
+        let filters = filters.into_iter().map(|(criterion, label)| {
+            chip(label, "Remove this filter", String::new(), move || pane.refilter(|view| view.remove(criterion)))
+        });
+        let highlights = highlights.into_iter().enumerate().map(|(at, query)| {
+            chip(text::visible(&query), "Remove this highlight", text::highlight_class(at), move || {
+                pane.change(|view| view.highlights.retain(|known| *known != query))
+            })
+        });
+        let columns = columns.into_iter().map(|key| {
+            chip(format!("Column: {}", text::visible(&key)), "Remove", String::new(), move || pane.toggle_column(&key))
+        });
+        let selection = selection.map(|(start, end)| {
+            chip(format!("Selected: {}", wording::line_range(start, end)), "Clear", String::new(), move || {
+                pane.view.write().selection = None
+            })
+        });
+        filters.chain(highlights).chain(columns).chain(selection).collect_view()
+    }
+}
+
+/// In place of the rows, when the filters leave none.
+#[component]
+pub fn NoRows() -> impl IntoView {
+    let Session { pane, overview, .. } = Session::current();
+    let state =
+        Memo::new(move |_| pane.window.with(|window| window.culprit.map(|culprit| (culprit, window.is_sifting))));
+    move || {
+        let (culprit, is_sifting) = state.get()?;
+        let (view, overview) = (pane.view.read(), overview.get().unwrap_or_default());
+        let (name, has_others) = (label(culprit, &view, &overview), view.criteria().len() > 1);
+        let remove = move |_| pane.refilter(|view| view.remove(culprit));
+        let blame = view! {
+            {format!("“{name}” hides {}. ", if has_others { "every line that the other filters leave" } else { "every line" })}
+            <button class="pill" on:click=remove>"Remove it"</button> " "
+            {has_others.then(|| view! { <button class="pill" on:click=move |_| pane.refilter(View::clear_filters)>"Clear filters"</button> })}
+        };
+        Some(
+            view! { <p class="no-rows" role="status">{if is_sifting { "Searching…".into_any() } else { blame.into_any() }}</p> },
+        )
+    }
+}

@@ -1,0 +1,120 @@
+//! What a row says, after its number, time and level.
+
+use leptos::prelude::*;
+use logpleat_model::{FoldKind, FoldPart, FoldRow, Level, LevelClass, LineRow, Millis, Run, Section, Style, wording};
+
+use crate::{components::text, state::Marker};
+
+const TAIL_BYTES: usize = 50;
+
+fn fields_view(fields: &[(String, String)], matcher: Option<&Marker>) -> impl IntoView + use<> {
+    let pair = |(key, value): &(String, String)| {
+        let quote = if value.contains(' ') && !value.starts_with(['{', '[']) { "\"" } else { "" };
+        format!(" {key}={quote}{value}{quote}")
+    };
+    let pairs: String = fields.iter().map(pair).collect();
+    (!fields.is_empty()).then(|| view! { <span class="fields">{text::plain(&pairs, matcher)}</span> })
+}
+
+/// The head of a long line gives way to its tail, which often holds the reason.
+pub fn line_content(line: &LineRow, level: Option<Level>, wraps: bool, matcher: Option<&Marker>) -> AnyView {
+    let clipped_at = line.text.iter().position(|run| run.style == Style::Clipped && !wraps);
+    let (head, tail) = match clipped_at {
+        Some(at) => (line.text[..at].to_vec(), line.text[at..].to_vec()),
+        None if level >= Some(Level::Warn) && !line.hit && !wraps => split_off_last_words(&line.text),
+        None => (line.text.clone(), Vec::new()),
+    };
+    let is_ruler = !line.text.is_empty() && !line.text.iter().any(|run| run.text.contains(char::is_alphanumeric));
+    let fields = || fields_view(&line.fields, matcher);
+    view! {
+        {(!line.source.is_empty()).then(|| view! { <span class="source" title=text::visible(&line.source)>{text::plain(&line.source, matcher)}</span> })}
+        <span
+            class="message"
+            class:ruler=is_ruler
+            class:shortened=!tail.is_empty()
+            class:cut=clipped_at.is_some()
+            class:only-fields=line.text.is_empty()
+        >
+            {text::styled(&head, matcher)} {tail.is_empty().then(fields)}
+        </span>
+        {(!tail.is_empty()).then(|| view! { <span class="tail">{text::styled(&tail, matcher)} {fields()}</span> })}
+        {line.was.as_ref().map(|was| view! { <span class="was">{if was.is_empty() { "new".to_owned() } else { format!("was {}", text::visible(was)) }}</span> })}
+        {(!line.origin.is_empty()).then(|| view! { <span class="origin">{text::plain(&line.origin, matcher)}</span> })}
+    }
+    .into_any()
+}
+
+fn split_off_last_words(runs: &[Run]) -> (Vec<Run>, Vec<Run>) {
+    let mut head = runs.to_vec();
+    let tail = head.last_mut().filter(|last| last.text.len() > 2 * TAIL_BYTES).and_then(|last| {
+        let (space, _) = last.text.match_indices(' ').find(|(at, _)| at + TAIL_BYTES >= last.text.len())?;
+        Some(Run::new(last.text.split_off(space), last.style))
+    });
+    (head, tail.into_iter().collect())
+}
+
+fn hits_fact(hidden_hits: u32) -> impl IntoView {
+    let noun = if hidden_hits == 1 { "match" } else { "matches" };
+    (hidden_hits > 0).then(|| view! { <mark>{format!("{} {noun}", wording::number(hidden_hits))}</mark> })
+}
+
+pub fn section_content(section: &Section, hidden_hits: u32, matcher: Option<&Marker>) -> AnyView {
+    let duration = section
+        .duration
+        .map(|duration| wording::duration(duration) + if section.unfinished { ", unfinished" } else { "" });
+    view! {
+        <span class="title" title=text::visible(&section.title) style=("--depth", section.depth.to_string())>
+            {text::section_title(section, matcher)}
+        </span>
+        <span class="facts">
+            {hits_fact(hidden_hits)}
+            {section.has_body().then(|| view! { <span>{wording::count(section.lines(), "line")}</span> })}
+            {text::problem_counts(&section.counts)}
+            {duration.map(|duration| view! { <span>{duration}</span> })}
+        </span>
+    }
+    .into_any()
+}
+
+pub fn fold_content(fold: &FoldRow, times: Option<(Millis, Millis)>, matcher: Option<&Marker>) -> AnyView {
+    let is_mix =
+        fold.parts.len() > 1 && (matches!(fold.kind, FoldKind::Mix | FoldKind::Rounds { .. }) || fold.rounds.is_none());
+    let part = |part: &FoldPart| {
+        let count = is_mix.then(|| view! { <b class=format!("times {}", LevelClass::of(part.level).name())>{format!("×{}", wording::number(part.count))}</b> });
+        let weight = Run::plain_text(&part.text).len()
+            + part.fields.iter().map(|field| field.0.len() + field.1.len()).sum::<usize>();
+        view! {
+            <span class="part" style=("--weight", weight.pow(2).to_string())>
+                {count} {text::styled(&part.text, matcher)} {fields_view(&part.fields, matcher)}
+            </span>
+        }
+    };
+    let (lead, size) = wording::fold_size(fold.kind, fold.rounds, &fold.counts, fold.parts.len());
+    let lasted = times.map(|(from, to)| to - from).filter(|&duration| duration >= 1000);
+    let pace =
+        fold.rhythm.map(wording::rhythm).or(lasted.map(|duration| format!("over {}", wording::duration(duration))));
+    let after = [
+        pace,
+        fold.compared.map(|(earlier, count)| wording::comparison(earlier, count)),
+        fold.to_the_end.then(|| "to the end".to_owned()),
+    ]
+    .into_iter()
+    .flatten()
+    .map(|fact| format!(", {fact}"));
+    let changes = text::visible(&fold.changes.join(", "));
+    let listing: String = fold
+        .parts
+        .iter()
+        .map(|part| format!("×{}  {}\n", part.count, text::visible(&Run::plain_text(&part.text))))
+        .collect();
+    view! {
+        <span class="parts" class:mix=is_mix title=listing>{fold.parts.iter().take(4).map(part).collect_view()}</span>
+        {(!changes.is_empty()).then(|| view! { <span class="changes" title=changes.clone()>{changes.clone()}</span> })}
+        <span class="facts">
+            {hits_fact(fold.hidden_hits)}
+            {(fold.parts.len() > 1).then(|| text::problem_counts(&fold.counts))}
+            <span>{lead} <b>{size}</b> {after.collect::<String>()}</span>
+        </span>
+    }
+    .into_any()
+}

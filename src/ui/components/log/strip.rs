@@ -1,0 +1,42 @@
+//! The strip beside the scrollbar: where the errors, warnings, hits, marks and findings lie among the rows.
+
+use leptos::{ev::MouseEvent, prelude::*};
+use logpleat_model::Tick;
+
+use crate::state::Pane;
+
+/// Each kind has its own place across the strip, so that colour is not all that tells them apart.
+const KINDS: [(Tick, &str, u8, u8); 5] = [
+    (Tick::Warning, "warn", 0, 2),
+    (Tick::Error, "error", 0, 4),
+    (Tick::Hit, "hit", 4, 3),
+    (Tick::Mark, "mark", 7, 3),
+    (Tick::Finding, "finding", 0, 10),
+];
+
+#[component]
+pub fn Strip() -> impl IntoView {
+    let pane = Pane::current();
+    let ticks = Memo::new(move |_| pane.window.read().ticks.clone());
+    // Rows that do not fill the screen get ticks beside them.
+    let slices = move || {
+        f64::max(
+            ticks.read().len() as f64,
+            ticks.read().len() as f64 * pane.height.get() / f64::from(pane.window.read().total_rows.max(1)),
+        )
+        .max(1.0)
+    };
+    let path = move |(kind, class, left, width): (Tick, &'static str, u8, u8)| {
+        let height = move || (slices() / 200.0).max(if kind == Tick::Finding { 0.0 } else { 1.0 });
+        let tick = move |(slice, _): (usize, &u8)| format!("M{left} {slice}h{width}v{:.2}h-{width}z", height());
+        let outline = move || -> String {
+            ticks.read().iter().enumerate().filter(|(_, bits)| *bits & kind.bit() != 0).map(tick).collect()
+        };
+        view! { <path class=class d=outline /> }
+    };
+    let jump = move |event: MouseEvent| {
+        let (rows, height) = (f64::from(pane.window.read_untracked().total_rows), pane.height.get_untracked());
+        pane.scroll_to(f64::from(event.offset_y()) / (height * crate::state::ROW_HEIGHT) * rows - height / 2.0);
+    };
+    view! { <svg class="strip" aria-hidden="true" viewBox=move || format!("0 0 10 {}", slices()) preserveAspectRatio="none" on:click=jump>{KINDS.map(path)}</svg> }
+}

@@ -1,0 +1,51 @@
+//! A row's time in the form that the reader has chosen.
+
+use leptos::prelude::*;
+use logpleat_model::{Clock, Millis, Row, TimeMode, wording};
+
+use crate::state::Session;
+
+#[component]
+pub fn TimeChoice() -> impl IntoView {
+    let Session { pane, clock, .. } = Session::current();
+    let mode = Memo::new(move |_| pane.view.read().times);
+    let options = move || {
+        let (is_zoned, mode) = (clock.read().zoned_lines > 0, mode.get());
+        let zones = [(TimeMode::Written, "As written".to_owned()), (TimeMode::Local, "Local".to_owned())]
+            .into_iter()
+            .filter(|_| is_zoned);
+        let from = if let TimeMode::From(line) = mode {
+            (mode, format!("From line {line}"))
+        } else {
+            (TimeMode::From(0), "From this line".to_owned())
+        };
+        let all = [(TimeMode::Utc, if is_zoned { "UTC" } else { "As written" }.to_owned())]
+            .into_iter()
+            .chain(zones)
+            .chain([(TimeMode::FromPrevious, "From previous".to_owned()), from]);
+        all.map(|(own, label)| view! { <option value=own.to_string() prop:selected=own == mode>{label}</option> })
+            .collect_view()
+    };
+    let choose = move |value: String| {
+        let here = untrack(|| pane.cursor.get().or(pane.place())).map_or(1, |key| key.line);
+        let mode = value.parse().map(|mode| if mode == TimeMode::From(0) { TimeMode::From(here) } else { mode });
+        pane.change(|view| view.times = mode.unwrap_or_default());
+    };
+    view! { <select class="pill" aria-label="Times" hidden=move || clock.read().timed_lines == 0 on:change:target=move |event| choose(event.target().value())>{options}</select> }
+}
+
+pub fn time_view(row: &Row, mode: TimeMode, zero: Option<Millis>, clock: Clock) -> Option<AnyView> {
+    let time = row.times?.0;
+    let since = |before: Option<Millis>| Some(before.map(|before| wording::offset(time - before)).into_any());
+    let shown = match mode {
+        TimeMode::FromPrevious => return since(row.previous_time),
+        TimeMode::From(_) => return since(zero),
+        TimeMode::Written => time + Millis::from(row.zone) * 60_000,
+        TimeMode::Local if clock.zoned_lines > 0 => {
+            time - js_sys::Date::new(&(time as f64).into()).get_timezone_offset() as Millis * 60_000
+        }
+        TimeMode::Local | TimeMode::Utc => time,
+    };
+    let whole = clock.date(shown, true) + &wording::clock(shown);
+    Some(view! { <span title=whole>{wording::clock(shown)} <span class="fraction">{wording::fraction(shown)}</span></span> }.into_any())
+}

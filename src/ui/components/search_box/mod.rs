@@ -1,0 +1,146 @@
+//! The query box: it finds or filters as you type, counts the matching lines, and completes fields.
+
+mod completion;
+
+use leptos::{ev, html::Input, prelude::*};
+use logpleat_model::{Hits, View, wording};
+
+use self::completion::{Offer, offers};
+use super::{
+    icon::{Icon, icon_button},
+    text,
+};
+use crate::{dom, state::Session};
+
+#[component]
+pub fn SearchBox() -> impl IntoView {
+    let (session, input) = (Session::current(), NodeRef::<Input>::new());
+    let Session { pane, storage, .. } = session;
+    let search = Memo::new(move |_| pane.view.read().search.clone());
+    let error = move || pane.marker.read().error.clone();
+    let has_no_hits = move || pane.hits.read().as_ref().is_none_or(|hits| hits.lines == 0);
+    // While offers may show: whether the reader asked for them, and the one that is picked.
+    let offering = RwSignal::new(None::<(bool, Option<usize>)>);
+    let offered = Memo::new(move |_| {
+        let fields = session.slots.read().get(&None).cloned().flatten();
+        let offers = |(is_asked_for, _)| {
+            offers(&search.read(), fields.as_deref(), &storage.settings.read().history, is_asked_for)
+        };
+        offering.get().map(offers).unwrap_or_default()
+    });
+    let picked = move || offering.get().and_then(|offering| offering.1).filter(|&at| at < offered.read().len());
+    let type_in = move |query: String| {
+        offering.set(Some((false, None)));
+        pane.search(query);
+    };
+    let keep = move |list: fn(&mut View) -> &mut Vec<String>| {
+        let query = search.get_untracked();
+        storage.remember_query(&query);
+        pane.refilter(|view| {
+            view.search.clear();
+            let kept = list(view);
+            kept.extend(Some(query).filter(|query| !query.trim().is_empty() && !kept.contains(query)));
+        });
+        pane.hits.set(None);
+    };
+    let (keep_filter, keep_highlight) =
+        (move || keep(|view| &mut view.filter.queries), move || keep(|view| &mut view.highlights));
+
+    let shortcut = window_event_listener(ev::keydown, move |event| {
+        let is_command = event.ctrl_key() || event.meta_key();
+        // The browser's own search would see only the rows on screen.
+        let wants_search =
+            (event.key() == "f" && is_command) || (event.key() == "/" && !is_command && !dom::is_typing(&event));
+        if let Some(input) = input.get_untracked().filter(|_| wants_search && !dom::has_dialog()) {
+            event.prevent_default();
+            input.select();
+            drop(input.focus());
+        }
+    });
+    on_cleanup(move || shortcut.remove());
+    let on_key = move |event: ev::KeyboardEvent| {
+        let (count, picked) = (offered.read_untracked().len(), untrack(picked));
+        match (event.key().as_str(), picked) {
+            ("ArrowDown", _) => offering.set(Some((true, Some(picked.map_or(0, |at| (at + 1) % count))))),
+            ("ArrowUp", _) => offering.set(Some((true, picked.and_then(|at| at.checked_sub(1))))),
+            ("Enter" | "Tab", Some(at)) => type_in(offered.get_untracked()[at].query.clone()),
+            ("Enter", _) if event.ctrl_key() || event.meta_key() => keep_filter(),
+            ("Enter", _) if event.alt_key() => keep_highlight(),
+            ("Enter", _) => {
+                offering.set(None);
+                storage.remember_query(&search.read_untracked());
+                pane.next_hit(!event.shift_key());
+            }
+            ("Escape", _) if count > 0 => offering.set(None),
+            ("Escape", _) => dom::focus_rows(),
+            _ => return,
+        }
+        event.prevent_default();
+    };
+    let option = move |(at, offer): (usize, Offer)| {
+        let take = move |event: ev::MouseEvent| {
+            event.prevent_default();
+            type_in(offer.query.clone());
+        };
+        view! {
+            <li id=format!("offer-{at}") role="option" aria-selected=move || (picked() == Some(at)).to_string() on:mousedown=take>
+                <code>{text::visible(&offer.label)}</code> <span>{offer.hint}</span>
+            </li>
+        }
+    };
+
+    view! {
+        <div class="search" role="search" class:empty=move || search.read().is_empty()>
+            <input
+                type="text"
+                role="combobox"
+                node_ref=input
+                aria-label="Search the log"
+                placeholder="Search: words, level>=warn, key=value, /regex/"
+                spellcheck="false"
+                autocomplete="off"
+                aria-autocomplete="list"
+                aria-controls="offers"
+                aria-expanded=move || (!offered.read().is_empty()).to_string()
+                aria-activedescendant=move || picked().map(|at| format!("offer-{at}"))
+                aria-invalid=move || error().is_some().to_string()
+                prop:value=search
+                on:input:target=move |event| type_in(event.target().value())
+                on:focus=move |_| session.ask_slots(None)
+                on:blur=move |_| offering.set(None)
+                on:keydown=on_key
+            />
+            <kbd aria-hidden="true">"/"</kbd>
+            <output aria-label="Matching lines">{move || pane.hits.read().as_ref().map(|hits| tally(hits, pane.hit_number.get()))}</output>
+            <span class="search-tools" role="toolbar" aria-label="Query" on:keydown=super::roving::rove>
+                <button class="pill" aria-pressed=move || pane.view.read().is_filtering.to_string() title="Hide the lines that do not match" on:click=move |_| pane.refilter(|view| view.is_filtering ^= true)>
+                    "Filter"
+                </button>
+                <button class="icon-button" aria-label="Previous match" title="Previous (Shift+Enter)" disabled=has_no_hits on:click=move |_| pane.next_hit(false)>
+                    {Icon::Up.view()}
+                </button>
+                <button class="icon-button" aria-label="Next match" title="Next (Enter)" disabled=has_no_hits on:click=move |_| pane.next_hit(true)>
+                    {Icon::Down.view()}
+                </button>
+                {icon_button(Icon::Pin, "Keep as a filter", keep_filter)}
+                {icon_button(Icon::Pen, "Keep as a highlight", keep_highlight)}
+                {icon_button(Icon::Close, "Clear search", move || pane.search(String::new()))}
+            </span>
+            <ul id="offers" class="offers" role="listbox" aria-label="Suggestions" hidden=move || offered.read().is_empty()>
+                {move || offered.get().into_iter().enumerate().map(option).collect_view()}
+            </ul>
+            {move || error().filter(|_| offered.read().is_empty()).map(|error| view! { <p class="search-error" role="alert">{text::visible(&error)} " It is searched for as plain text."</p> })}
+        </div>
+    }
+}
+
+fn tally(hits: &Hits, current: Option<u32>) -> String {
+    let found = match (hits.lines, current) {
+        (0, _) if hits.complete => "No match".to_owned(),
+        (0, _) => "Searching".to_owned(),
+        (lines, Some(current)) => format!("{} of {}", wording::number(current), wording::number(lines)),
+        (lines, None) => wording::count(lines, "line"),
+    };
+    let hidden = (hits.filtered_out > 0).then(|| format!(", {} filtered out", wording::number(hits.filtered_out)));
+    found + &hidden.unwrap_or_default() + if hits.complete { "" } else { "…" }
+}

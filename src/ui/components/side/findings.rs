@@ -1,0 +1,72 @@
+//! What stands out: a sentence for each finding, with its evidence under it.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use logpleat_model::{Evidence, FIRST_FINDINGS, Finding, Overview, Severity};
+
+use super::more_button;
+use crate::{
+    components::{roving::rove, text},
+    state::Session,
+};
+
+#[component]
+pub fn Findings(overview: Arc<Overview>) -> impl IntoView {
+    let (session, shows_all, count) = (Session::current(), RwSignal::new(false), overview.findings.len());
+    let shown = Memo::new(move |_| {
+        let reaches_on = session.layout.finding.get().is_some_and(|at| at >= FIRST_FINDINGS);
+        if shows_all.get() || reaches_on { count } else { count.min(FIRST_FINDINGS) }
+    });
+    view! {
+        <section class="findings" aria-label="What stands out" on:keydown=rove>
+            <header>
+                <h2 class="heading">"What stands out"</h2>
+                <button class="text-button" on:click=move |_| session.sharing.open_summary()>"Copy summary"</button>
+            </header>
+            <div class="findings-body">
+                {(count == 0).then(|| view! { <p class="calm">"Nothing stands out."</p> })}
+                <For each=move || 0..shown.get() key=|at| *at let:at>
+                    <Card finding=overview.findings[at].clone() at />
+                </For>
+                {move || more_button(count - shown.get(), move || shows_all.set(true))}
+            </div>
+        </section>
+    }
+}
+
+#[component]
+fn Card(finding: Finding, at: usize) -> impl IntoView {
+    let (session, card) = (Session::current(), NodeRef::<leptos::html::Div>::new());
+    let is_open = Memo::new(move |_| session.layout.finding.get() == Some(at));
+    Effect::new(move || {
+        card.get().filter(|_| is_open.get()).iter().for_each(|card| crate::dom::bring_into_sight(card))
+    });
+    let toggle =
+        move |_| if is_open.get_untracked() { session.layout.finding.set(None) } else { session.show_finding(at) };
+    let (best, mut evidence) = (finding.line(), finding.evidence);
+    evidence.sort_by_key(|evidence| evidence.line);
+    let line = move |Evidence { line, text }: Evidence| {
+        let text = text::visible(&text);
+        view! {
+            <button class:best=line == best title=text.clone() on:click=move |_| session.pane.reveal_line(line)>
+                <span class="number">{line}</span> <span class="text">{text.clone()}</span>
+            </button>
+        }
+    };
+    let mut detail = finding.detail;
+    detail.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    view! {
+        <div class="finding" class:problem={finding.severity == Severity::Problem} node_ref=card>
+            <button class="sentence" aria-expanded=move || is_open.get().to_string() on:click=toggle>
+                <strong>
+                    <span class="sign" role="img" aria-label=finding.severity.name()>{if finding.severity == Severity::Problem { "◆" } else { "◇" }}</span>
+                    {text::visible(&finding.headline)}
+                </strong>
+                <span class="figures">{(!detail.is_empty()).then(|| text::visible(&detail) + ".")}</span>
+                <span class="where">{format!("Line {best}")}</span>
+            </button>
+            <div class="evidence" hidden=move || !is_open.get()>{evidence.into_iter().map(line).collect_view()}</div>
+        </div>
+    }
+}

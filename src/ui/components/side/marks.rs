@@ -1,0 +1,48 @@
+//! The reader's marks and notes, and the control that forgets all that is stored.
+
+use leptos::prelude::*;
+use logpleat_model::{Mark, wording};
+
+use crate::{
+    components::{
+        icon::{Icon, icon_button},
+        text,
+    },
+    state::Session,
+};
+
+#[component]
+pub fn Marks() -> impl IntoView {
+    let (session, is_confirming) = (Session::current(), RwSignal::new(false));
+    let marks = Memo::new(move |_| session.pane.view.read().marks.clone());
+    let entry = move |mark: Mark| {
+        let (Mark { start, end, .. }, lines) = (mark.clone(), wording::line_range(mark.start, mark.end));
+        view! {
+            <div class="entry flat">
+                <button class="go" on:click=move |_| session.pane.reveal_line(start)>
+                    <span class="title">{text::visible(&mark.note)}</span> <span class="facts">{lines.clone()}</span>
+                </button>
+                {icon_button(Icon::Pen, format!("Write a note on {lines}"), move || session.ask_for_note((start, end)))}
+                {icon_button(Icon::Close, format!("Remove the mark on {lines}"), move || session.remove_mark(&mark))}
+            </div>
+        }
+    };
+    let forget = move |_| {
+        if is_confirming.get_untracked() {
+            session.forget_stored();
+        }
+        *is_confirming.write() ^= true;
+    };
+    view! {
+        <div class="list">
+            {move || marks.get().into_iter().map(entry).collect_view()}
+            <p class="note">
+                {move || marks.read().is_empty().then_some("Press m to mark a line or a selection, or M to write a note. ")}
+                "Marks stay in this browser, and travel in links and the summary."
+            </p>
+            <button class="pill more" on:click=forget on:blur=move |_| is_confirming.set(false)>
+                {move || if is_confirming.get() { "Forget the marks of all logs too?" } else { "Forget everything stored" }}
+            </button>
+        </div>
+    }
+}

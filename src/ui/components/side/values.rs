@@ -1,0 +1,78 @@
+//! The values of some fields, or of the parts of a message that vary. A click on one filters by it.
+
+use leptos::prelude::*;
+use logpleat_model::{LineNo, Query, Slot, Slots, wording};
+
+use crate::{
+    components::{icon::Icon, text},
+    state::{Pane, Session},
+};
+
+/// Of the pattern of `line`, or without one of the whole log.
+#[component]
+pub fn Values(line: Option<LineNo>, nothing: &'static str) -> impl IntoView {
+    let session = Session::current();
+    session.ask_slots(line);
+    let found = Memo::new(move |_| session.slots.read().get(&line).cloned().flatten());
+    move || {
+        let Some(found) = found.get() else { return view! { <p class="note">"Reading the values…"</p> }.into_any() };
+        let Slots { slots, lines_read, lines } = &*found;
+        let sampled = format!(
+            "Counted in {} of {}, evenly spaced.",
+            wording::number(*lines_read),
+            wording::count(*lines, "line")
+        );
+        let note = if slots.is_empty() { Some(nothing.to_owned()) } else { (lines_read < lines).then_some(sampled) };
+        (
+            slots.iter().map(|slot| slot_view(session.pane, slot)).collect_view(),
+            note.map(|note| view! { <p class="note">{note}</p> }),
+        )
+            .into_any()
+    }
+}
+
+fn slot_view(pane: Pane, slot: &Slot) -> impl IntoView + use<> {
+    let choice = |query: String, lead: &'static str, value: &str, count: Option<u32>| {
+        let (shown, wanted) =
+            (if value.is_empty() { "(empty)".to_owned() } else { text::visible(value) }, query.clone());
+        let is_on = move || pane.view.read().filter.queries.contains(&wanted).to_string();
+        view! {
+            <button class="value" aria-pressed=is_on title=format!("Only {}", text::visible(&query)) on:click=move |_| pane.filter(|filter| filter.toggle_query(query.clone()))>
+                <span class="aside">{lead}</span> <code>{shown}</code> <span class="aside">{count.map(|count| format!("×{}", wording::number(count)))}</span>
+            </button>
+        }
+    };
+    let exactly =
+        |value: &str| value.strip_suffix('…').map_or_else(|| Query::for_field(&slot.key, value, true), Query::for_text);
+    let values = match &slot.spread {
+        Some([least, median, most]) => {
+            let from_median = Query::for_field(&slot.key, median, true).replacen("=\"", ">=\"", 1);
+            vec![
+                choice(exactly(least), "min ", least, None),
+                choice(from_median, "median ", median, None),
+                choice(exactly(most), "max ", most, None),
+            ]
+        }
+        None => slot.top.iter().map(|(value, count)| choice(exactly(value), "", value, Some(*count))).collect(),
+    };
+    let (key, name) = (
+        slot.key.clone(),
+        slot.label.strip_prefix('$').map_or_else(|| slot.label.clone(), |number| format!("part {number}")),
+    );
+    let is_column = Memo::new({
+        let key = key.clone();
+        move |_| pane.view.read().columns.contains(&key)
+    });
+    view! {
+        <div class="slot">
+            <header>
+                <b>{text::visible(&name)}</b>
+                <span class="aside">{wording::count(slot.distinct, "value")} {slot.has_more.then_some(" or more")}</span>
+                <button class="icon-button reveal" aria-label=format!("Column for {}", text::visible(&name)) title="Show as a column" aria-pressed=move || is_column.get().to_string() on:click=move |_| pane.toggle_column(&key)>
+                    {Icon::Column.view()}
+                </button>
+            </header>
+            {values}
+        </div>
+    }
+}

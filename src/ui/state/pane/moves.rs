@@ -1,0 +1,112 @@
+//! The ways to move about the log: by row, line, time, section, hit and error.
+
+use leptos::prelude::*;
+use logpleat_model::{LineNo, Moment, Place, RowKey, Section};
+
+use super::{Pane, fetching::Landing};
+
+impl Pane {
+    pub fn move_cursor(self, rows: i32) {
+        let (top, height) = (self.position.get_untracked(), self.height.get_untracked());
+        let index =
+            untrack(|| self.cursor_index()).map_or(top.ceil() as u32, |index| index.saturating_add_signed(rows));
+        let Some(row) = self.window.read_untracked().row(index).cloned() else { return };
+        self.set_cursor(Some(row.key));
+        self.scroll_to(top.max(f64::from(index) + 1.0 - height).min(f64::from(index) - f64::from(row.depth)));
+    }
+
+    pub fn reveal_line(self, line: LineNo) {
+        self.jump();
+        self.move_to(Place::Reveal(RowKey::line(line)), Landing::InSight);
+    }
+
+    /// A failed section goes to the line that says so.
+    pub fn go_to_section(self, section: &Section) {
+        match section.focus.filter(|&focus| focus > section.start + self.height.get_untracked() as u32 / 2) {
+            Some(line) => {
+                self.jump();
+                self.move_to(Place::Reveal(RowKey::line(line)), Landing::Featured);
+            }
+            None => self.reveal_section(section.key()),
+        }
+    }
+
+    /// Opens a section and brings its header to the top.
+    pub fn reveal_section(self, key: RowKey) {
+        self.jump();
+        self.view.update(|view| view.folds.set_open(key, true));
+        self.set_cursor(Some(key));
+        self.move_to(Place::Reveal(key), Landing::At(key.rank.into()));
+    }
+
+    /// Searches from the cursor, or else from the top of the screen.
+    pub fn search(self, search: String) {
+        // One search is one step back, however many keys and hits it takes.
+        if self.view.read_untracked().search.is_empty() {
+            self.jump();
+        }
+        self.hits.set(None);
+        self.hit_number.set(None);
+        if self.view.read_untracked().is_filtering {
+            return self.change(|view| (view.search, view.expanded) = (search, Default::default()));
+        }
+        self.view.update(|view| view.search = search);
+        self.move_to(Place::HitFrom(self.search_origin()), Landing::InSight);
+    }
+
+    pub fn next_hit(self, forward: bool) {
+        let (line, is_on_hit) = (
+            self.search_origin(),
+            self.hit_number.get_untracked().is_some() && untrack(|| self.cursor_index()).is_some(),
+        );
+        self.move_to(
+            if forward { Place::HitFrom(line + u32::from(is_on_hit)) } else { Place::HitBefore(line) },
+            Landing::InSight,
+        );
+    }
+
+    pub fn next_error(self, forward: bool) {
+        let (line, is_on_it) = (self.search_origin(), self.cursor_row().is_some());
+        self.move_to(
+            if forward { Place::ErrorFrom(line + u32::from(is_on_it)) } else { Place::ErrorBefore(line) },
+            Landing::InSight,
+        );
+    }
+
+    /// `sections` are those to stop at.
+    pub fn next_section<'a>(self, mut sections: impl DoubleEndedIterator<Item = &'a Section>, forward: bool) {
+        let here = self.cursor_row().map_or(RowKey { line: self.search_origin() - 1, rank: u8::MAX }, |row| row.key);
+        let next = if forward {
+            sections.find(|section| section.key() > here)
+        } else {
+            sections.rfind(|section| section.key() < here)
+        };
+        match next {
+            Some(section) => self.move_to(Place::Reveal(section.key()), Landing::InSight),
+            None => self.announce("No more sections that way".to_owned()),
+        }
+    }
+
+    pub fn go_to_time(self, moment: Moment) {
+        self.jump();
+        self.move_to(Place::Time(moment), Landing::InSight);
+    }
+
+    /// Moves the cursor, and selects what it passes over.
+    pub fn extend_selection(self, rows: i32) {
+        let Some(from) = self.cursor_row() else { return self.move_cursor(rows) };
+        self.move_cursor(rows);
+        let Some(to) = self.cursor_row() else { return };
+        let anchor = match self.view.read_untracked().selection {
+            Some((start, end)) if end == from.own_end() => start,
+            Some((start, end)) if start == from.key.line => end,
+            _ => from.key.line,
+        };
+        self.view.write().selection = Some((anchor.min(to.key.line), anchor.max(to.own_end())));
+    }
+
+    fn search_origin(self) -> LineNo {
+        let cursor = untrack(|| self.cursor_index()).and(self.cursor.get_untracked());
+        cursor.or(self.top_row().map(|row| row.key)).map_or(1, |key| key.line)
+    }
+}
