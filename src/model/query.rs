@@ -13,6 +13,8 @@ pub const MAX_TERMS: usize = 64;
 pub struct Query {
     pub terms: Vec<Term>,
     root: Node,
+    /// All of its text, which is highlighted as one where a line has it.
+    whole: Needle,
     /// Why it could not be read, in which case it is searched for as it stands.
     pub error: Option<String>,
 }
@@ -102,6 +104,13 @@ impl Query {
         format!("{}{key}={}", if wanted { "" } else { "-" }, Self::for_text(value))
     }
 
+    /// It finds `order-1`, but not `order-12`.
+    pub fn for_id(id: &str) -> String {
+        let edge = |sign: Option<char>| if sign.is_some_and(|sign| sign.is_ascii_alphanumeric()) { r"\b" } else { "" };
+        let escaped = regex_lite::escape(id).replace(r"\-", "-").replace("/ ", r"\/ ");
+        format!("/{}{escaped}{}/", edge(id.chars().next()), edge(id.chars().next_back()))
+    }
+
     pub fn for_text(text: &str) -> String {
         format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
     }
@@ -127,10 +136,13 @@ impl Query {
             }
             _ => None,
         };
-        // The whole text comes last among the terms, and should win over its parts.
-        let patterns: Vec<String> =
-            self.wanted_terms().into_iter().rev().filter_map(pattern).map(|pattern| format!("(?:{pattern})")).collect();
-        Needle::regex(&patterns.join("|")).ok().filter(|_| !patterns.is_empty())
+        let wanted = self.wanted_terms().into_iter().filter_map(pattern);
+        let patterns: Vec<String> = [self.whole.matcher().as_str().to_owned()]
+            .into_iter()
+            .chain(wanted)
+            .map(|pattern| format!("(?:{pattern})"))
+            .collect();
+        Needle::regex(&patterns.join("|")).ok()
     }
 }
 

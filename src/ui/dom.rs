@@ -49,6 +49,11 @@ pub fn is_anything_focused() -> bool {
     document().active_element().is_some_and(|focused| focused.tag_name() != "BODY")
 }
 
+/// On a small screen, the page may have been scrolled past them.
+pub fn show_rows() {
+    document().query_selector("[role=grid]").ok().flatten().inspect(bring_into_sight);
+}
+
 pub fn focus_rows() {
     let rows = document().query_selector("[role=grid]").ok().flatten();
     rows.and_then(|rows| rows.dyn_into::<web_sys::HtmlElement>().ok()).map(|rows| rows.focus());

@@ -20,7 +20,7 @@ test("a link, a paste and the HTML file work in Firefox", async ({ viewer, site 
     for (const address of [link, pathToFileURL(file).href]) {
       const page = await firefox.newPage();
       await page.goto(address);
-      await expect.poll(() => lineNumbers(page)).toEqual(["362", "362"]);
+      await expect.poll(() => lineNumbers(page)).toEqual(["362", "362", "362"]);
       expect(await page.$eval(".fold", (row) => row.textContent)).toContain("Oven is cold");
     }
 
@@ -38,6 +38,31 @@ test("a link, a paste and the HTML file work in Firefox", async ({ viewer, site 
     const field = await page.waitForSelector("input[aria-label=Link]");
     await viewer.page.goto((await field?.evaluate((field) => field.value)) ?? "");
     await expect(viewer.line(2)).toContainText("in Firefox");
+  } finally {
+    await firefox.close();
+  }
+});
+
+test("findings, queries, keys, marks and wrapping work in Firefox", async ({ viewer }) => {
+  test.slow();
+  await viewer.open(OVEN);
+  const firefox = await launch({ browser: "firefox", executablePath: process.env.FIREFOX });
+  try {
+    const page = await firefox.newPage();
+    await page.setViewport({ width: 1280, height: 800 });
+    await page.goto(await viewer.link());
+    const text = (selector: string) => expect.poll(() => page.evaluate((selector) => document.querySelector(selector)?.textContent, selector));
+    await page.locator(".finding .sentence").click();
+    await text(".rows .cursor").toContain("Oven is cold");
+    await page.keyboard.type("E");
+    await text(".rows .cursor").toContain("Gas valve closed");
+    await page.keyboard.type("mw");
+    await text(".wrapped .marked").toContain("Gas valve closed");
+    await page.keyboard.press("Enter");
+    await text(".detail .written").toContain("level=error");
+    await page.keyboard.type("/level>=warn -cold");
+    await page.locator(".search-tools .pill").click();
+    await text(".toolbar .extent").toBe("1 of 461 lines");
   } finally {
     await firefox.close();
   }

@@ -6,7 +6,8 @@ mod remarks;
 use std::cell::RefCell;
 
 use logpleat_model::{
-    Chart, Finding, LineNo, Overview, Pattern, Section, SectionKind, Span, Timeline, TimelineRequest, wording,
+    Chart, Finding, FindingKind, LineNo, Overview, Pattern, RowKey, Section, SectionKind, Span, Timeline,
+    TimelineRequest, wording,
 };
 
 use self::closeup::Closeup;
@@ -154,6 +155,23 @@ impl Analysis {
             }
             Stage::Findings(..) => {
                 self.keep(self.overview.findings.iter().map(Finding::line).collect::<Vec<_>>());
+                // The line that says why is worth more than the one that says that.
+                let reason = self
+                    .overview
+                    .findings
+                    .first()
+                    .filter(|first| first.kind == FindingKind::Failure)
+                    .map(Finding::line);
+                let is_just_below = |(key, reason): &(RowKey, LineNo)| {
+                    *key == RowKey::line(key.line) && (key.line..key.line + 30).contains(reason)
+                };
+                self.overview.failure = self
+                    .overview
+                    .failure
+                    .zip(reason)
+                    .filter(is_just_below)
+                    .map(|(_, line)| RowKey::line(line))
+                    .or(self.overview.failure);
                 return None;
             }
         })

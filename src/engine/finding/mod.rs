@@ -147,7 +147,7 @@ fn rank(mut proposals: Vec<Proposal>, scene: &Scene) -> Vec<Finding> {
         severity,
         headline,
         detail,
-        time: scene.time(lines[0]),
+        time: scene.time_in_section(lines[0]),
         evidence: lines.iter().map(evidence).collect(),
     };
     chosen.into_iter().map(finding).collect()

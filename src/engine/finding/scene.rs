@@ -131,6 +131,14 @@ impl Scene<'_> {
         (1..=line).rev().take(TIME_REACH).find_map(|line| self.index.columns.time(line))
     }
 
+    /// The tests of a log need not be in order of time, so a line without one does not go with the test above.
+    pub fn time_in_section(&self, line: LineNo) -> Option<Millis> {
+        let test = self.sections.iter().rfind(|section| section.kind == SectionKind::Test && section.contains(line));
+        let in_test =
+            |test: &Section| (test.start..=line).rev().find_map(|line| self.index.columns.time(line)).or(test.time);
+        test.and_then(in_test).or(self.time(line))
+    }
+
     pub fn between(&self, one: LineNo, other: LineNo) -> Option<Millis> {
         self.time(one).zip(self.time(other)).map(|(one, other)| (other - one).abs())
     }

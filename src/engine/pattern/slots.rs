@@ -64,7 +64,10 @@ fn columns(reader: &mut Reader, patterns: &Patterns, lines: &[LineNo]) -> Result
                 positions.insert(key.to_owned(), columns.len());
                 columns.push(Column { key: key.to_owned(), label: label(key, before), values: Vec::new() });
             }
-            let column = positions.get(key).map(|&at| &mut columns[at]);
+            let column = positions
+                .get(key)
+                .map(|&at| &mut columns[at])
+                .filter(|column| column.values.last().is_none_or(|last| last.0 != line));
             column.into_iter().for_each(|column| column.values.push((line, shorten(value, MAX_VALUE_BYTES))));
         };
         reader.with_record(line, |record| each_slot(patterns, shape, record, add))?;
@@ -91,7 +94,9 @@ pub fn survey(
     fields_only: bool,
 ) -> Result<Slots, ReadError> {
     let is_wanted = |slot: &Slot| if fields_only { !slot.key.starts_with('$') } else { slot.distinct > 1 };
-    let slots = columns(reader, patterns, lines)?.iter().map(Column::describe).filter(is_wanted).collect();
+    let mut slots: Vec<Slot> =
+        columns(reader, patterns, lines)?.iter().map(Column::describe).filter(is_wanted).collect();
+    slots.sort_by_key(|slot| fields_only.then_some((slot.distinct == 1, Reverse(slot.lines))));
     Ok(Slots { slots, lines_read: lines.len() as u32, lines: of })
 }
 

@@ -44,6 +44,8 @@ fn bars(spans: &[Span], chart: &Chart, most_tracks: usize) -> Vec<Bar> {
         .collect();
     placed.sort_by(|one, other| one.0.total_cmp(&other.0));
 
+    // Stacked slivers would take room and show nothing.
+    let most_tracks = if placed.iter().all(|bar| bar.1 - bar.0 < 3.0 * NARROW) { 1 } else { most_tracks };
     let (mut bars, mut last_on_track) = (Vec::<(f64, f64, &Span, u32, u32)>::new(), Vec::<usize>::new());
     for (left, right, span) in placed {
         let free_at = |track: &usize| bars[last_on_track[*track]].1;

@@ -32,12 +32,15 @@ pub fn spans(index: &Index, sections: &[Section], lanes: &[Lane], operations: &[
             tone: (lanes.len() == 1).then(|| tone(index, phase.start, phase.end)).flatten(),
         }));
     }
-    spans.extend(operation_spans(index, operations));
+    // Beside steps and tests, what they did inside counts only if it took a fair part of the time.
+    let whole = index.columns.total().times.map_or(0, |(from, to)| to - from);
+    let least = if spans.iter().any(|span| span.status.is_some()) { whole / QUICK } else { 0 };
+    spans.extend(operation_spans(index, operations, least));
     spans
 }
 
 /// The kinds that took longest get a lane each, and the rest share one.
-fn operation_spans(index: &Index, operations: &[Operations]) -> Vec<Span> {
+fn operation_spans(index: &Index, operations: &[Operations], least: Millis) -> Vec<Span> {
     let latest = index.columns.total().times.map(|times| times.1);
     let span = |lane: &str, operation: &Operation| {
         let times = operation.times(index, latest);
@@ -56,7 +59,7 @@ fn operation_spans(index: &Index, operations: &[Operations]) -> Vec<Span> {
     let mut lanes: Vec<Vec<Span>> =
         operations.iter().map(|lane| lane.all.iter().map(|operation| span(&lane.name, operation)).collect()).collect();
     let total = |lane: &Vec<Span>| lane.iter().filter_map(|span| span.duration).sum::<Millis>();
-    lanes.retain(|lane| total(lane) > 0);
+    lanes.retain(|lane| total(lane) > least);
     lanes.sort_by_cached_key(|lane| Reverse((lane.len() >= MIN_OPERATIONS_IN_LANE, total(lane))));
     let own = lanes.iter().take(MAX_OPERATION_LANES).take_while(|lane| lane.len() >= MIN_OPERATIONS_IN_LANE).count();
     let mut rest: Vec<Span> =

@@ -24,7 +24,14 @@ pub fn query(text: &str) -> Option<Query> {
     };
     let root = match parsed {
         Ok(root) => root,
-        Err(error) => return Some(Query { terms: vec![Term::Text(literal)], root: Node::Term(0), error: Some(error) }),
+        Err(error) => {
+            return Some(Query {
+                terms: vec![Term::Text(literal.clone())],
+                root: Node::Term(0),
+                whole: literal,
+                error: Some(error),
+            });
+        }
     };
     // Text that was pasted from a log finds its line, whatever it would mean as a query.
     let is_plain = !text.contains(['"', '/', '(', '=', '<', '>'])
@@ -37,13 +44,13 @@ pub fn query(text: &str) -> Option<Query> {
             Needle::regex(&format!(r"{spelling}(?:[^\w]|$)")).ok()
         }
         (Node::Not(_), _) => Needle::regex(&format!(r"(?:^|\s){spelling}")).ok(),
-        _ => Some(literal),
+        _ => Some(literal.clone()),
     };
     let root = match whole {
         Some(whole) => Node::Any(vec![root, parser.add(Term::Text(whole))]),
         None => root,
     };
-    Some(Query { terms: parser.terms, root, error: None })
+    Some(Query { terms: parser.terms, root, whole: literal, error: None })
 }
 
 pub fn is_key(text: &str) -> bool {

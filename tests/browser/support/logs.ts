@@ -26,3 +26,15 @@ export const OVEN: string =
   lines(150, (n) => logfmt(8 + 8 * n, "info", "Checking the crust") + logfmt(8 + 8 * n, "info", `Crust is ${n} mm`)) +
   logfmt(1205, "error", "Gas valve closed") +
   lines(100, (n) => logfmt(1210 + 10 * n, "warn", "Oven is cold"));
+
+/** 200 requests, one a second. Every tenth fails, and the first takes longest. No two neighbours fold. */
+export const SHOP: string = lines(200, (n) => {
+  const time = new Date(Date.UTC(2024, 2, 1, 10, 0, n)).toISOString();
+  const req = { status: n % 10 === 9 ? 503 : 200, took: `${n === 0 ? 2500 : n}ms`, user: { name: n % 2 ? "ann" : "bo" } };
+  return JSON.stringify({ time, level: n % 10 === 9 ? "warn" : "info", msg: `${word(n)} was sold`, order_id: `ord-${n % 50}`, req }) + "\n";
+});
+
+/** Lines that neither fold nor make sections. */
+export function distinct(count: number, each: (index: number) => string = () => ""): string {
+  return lines(count, (n) => `${word(n)} ${"and ".repeat(n % 7)}so on${each(n)}\n`);
+}

@@ -26,6 +26,20 @@ export class Viewer {
     return this.page.locator(`.line[data-line="${number}"]`);
   }
 
+  /** The line of the row that the cursor is on. */
+  async expectCursor(line: number): Promise<void> {
+    await expect(this.page.locator(".rows .cursor")).toHaveAttribute("data-line", String(line));
+  }
+
+  async keys(...keys: string[]): Promise<void> {
+    for (const key of keys) await this.page.keyboard.press(key);
+  }
+
+  async clipboard(): Promise<string> {
+    await this.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+
   async choose(content: string | Buffer, name = "attachment"): Promise<void> {
     await this.page.evaluate(() => performance.clearMarks());
     const file = { name, mimeType: "application/octet-stream", buffer: Buffer.from(content) };

@@ -28,7 +28,7 @@ fn copy(pane: Pane, text: String) {
 }
 
 fn follow(pane: Pane, id: &str) {
-    pane.filter(|filter| *filter = logpleat_model::Filter { queries: vec![Query::for_text(id)], ..Default::default() });
+    pane.filter(|filter| *filter = logpleat_model::Filter { queries: vec![Query::for_id(id)], ..Default::default() });
 }
 
 #[component]

@@ -7,6 +7,14 @@ use crate::state::{Pane, ROW_HEIGHT};
 /// Drawn out of sight above the top row, so that their heights are known before they scroll in.
 const ROWS_ABOVE: u32 = 12;
 
+/// Where the cursor's row must be.
+#[derive(Clone, Copy)]
+enum Room {
+    Screen,
+    /// At most this many pixels down.
+    Above(f64),
+}
+
 #[derive(Clone, Copy)]
 pub struct Wrapping {
     pane: Pane,
@@ -27,15 +35,24 @@ impl Wrapping {
                 .max(pane.window.read().first)
         });
         let wrapping = Self { pane, rows, is_on, first_drawn };
-        Effect::new(move |cursor_before: Option<_>| {
-            let (_, _, _, _, cursor) =
-                (size.get(), pane.position.get(), pane.window.track(), is_on.get(), pane.cursor.get());
+        Effect::new(move |before: Option<(_, bool)>| {
+            pane.position.track();
+            pane.window.track();
+            let now = ((size.get(), pane.cursor.get()), is_on.get());
+            // As wrapping comes on, the cursor's row keeps its place on the screen.
+            let room = match before {
+                Some((_, false)) => {
+                    untrack(|| Some((f64::from(pane.cursor_index()?) - pane.position.get()) * ROW_HEIGHT))
+                        .map(Room::Above)
+                }
+                _ => (before != Some(now)).then_some(Room::Screen),
+            };
             request_animation_frame(move || {
                 if rows.try_get_untracked().flatten().is_some() {
-                    untrack(|| wrapping.settle(cursor_before != Some(cursor)));
+                    untrack(|| wrapping.settle(room));
                 }
             });
-            cursor
+            now
         });
         wrapping
     }
@@ -69,7 +86,7 @@ impl Wrapping {
             .scroll_to(self.position(&heights, self.pixels(&heights, self.pane.position.get_untracked()) + pixels));
     }
 
-    fn settle(self, has_cursor_moved: bool) {
+    fn settle(self, cursor_room: Option<Room>) {
         let Self { pane, .. } = self;
         if !self.is_on.get() {
             return pane.set_tail_rows(None);
@@ -79,8 +96,12 @@ impl Wrapping {
             let last_position = self.position(&heights, heights.iter().sum::<f64>() - room).max(0.0);
             pane.set_tail_rows(Some(f64::from(total) - last_position));
         }
-        if let Some(cursor) = pane.cursor_index().filter(|_| has_cursor_moved).map(f64::from) {
-            let least = self.position(&heights, self.pixels(&heights, cursor + 1.0) - room).min(cursor);
+        if let Some((cursor, cursor_room)) = pane.cursor_index().map(f64::from).zip(cursor_room) {
+            let top = match cursor_room {
+                Room::Screen => self.pixels(&heights, cursor + 1.0) - room,
+                Room::Above(pixels) => self.pixels(&heights, cursor) - pixels,
+            };
+            let least = self.position(&heights, top).min(cursor);
             (least > pane.position.get()).then(|| pane.scroll_to(least));
         }
         let shift = format!("{}px", -self.pixels(&heights, pane.position.get()).round());

@@ -209,6 +209,9 @@ impl Pane {
     }
 
     pub fn resize(self, height: f64) {
+        // The details, as they open, must not cover the row that they are of.
+        let least = untrack(|| self.cursor_index()).map_or(0.0, |index| f64::from(index) + 1.0 - height);
+        self.wanted_position.update_value(|wanted| *wanted = wanted.max(least));
         self.height.set(height);
         self.settle();
     }

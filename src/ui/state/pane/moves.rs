@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use logpleat_model::{LineNo, Moment, Place, RowKey, Section};
 
 use super::{Pane, fetching::Landing};
+use crate::dom;
 
 impl Pane {
     pub fn move_cursor(self, rows: i32) {
@@ -17,11 +18,13 @@ impl Pane {
 
     pub fn reveal_line(self, line: LineNo) {
         self.jump();
+        dom::show_rows();
         self.move_to(Place::Reveal(RowKey::line(line)), Landing::InSight);
     }
 
     /// A failed section goes to the line that says so.
     pub fn go_to_section(self, section: &Section) {
+        dom::show_rows();
         match section.focus.filter(|&focus| focus > section.start + self.height.get_untracked() as u32 / 2) {
             Some(line) => {
                 self.jump();
