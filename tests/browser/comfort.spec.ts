@@ -63,7 +63,7 @@ test("highlights keep their own colours, and hits are ticked along the scrollbar
 test("selecting text toggles no row, and a selection longer than the screen copies every line", async ({ viewer, page }) => {
   await viewer.clipboard();
   await viewer.open(LONG);
-  const { x, y } = (await viewer.line(3).locator(".message").boundingBox())!;
+  const { x, y } = await viewer.line(3).locator(".message").evaluate((message) => message.getBoundingClientRect().toJSON() as DOMRect);
   await page.mouse.move(x + 2, y + 12);
   await page.mouse.down();
   await page.mouse.move(x + 80, y + 12, { steps: 3 });
