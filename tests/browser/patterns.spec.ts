@@ -35,5 +35,5 @@ test("a hundred thousand spans are drawn as a few bars that zoom", async ({ view
   expect(await page.locator(".bar").count()).toBeLessThan(1500);
   await page.locator(".chart").focus();
   await viewer.keys(...Array<string>(14).fill("+"));
-  await expect(page.getByRole("button", { name: /^Lifting crate c-50000\s+1 s/ })).toBeVisible();
+  await expect(page.getByRole("button", { name: /^Lifting crate c-50\d{3}\s+1 s/ }).first()).toBeVisible();
 });

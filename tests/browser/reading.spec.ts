@@ -36,6 +36,7 @@ test("a section's header sticks, and the outline follows the scroll", async ({ v
 test("failed tests start open and passed ones closed", async ({ viewer, page }) => {
   await viewer.open(example("failed-tests.log"));
   const toggle = (status: string) => page.locator(`.rows .section:has(.${status}) .toggle`).first();
+  await viewer.scroller.press("Home");
   await expect(toggle("passed")).toHaveAttribute("aria-expanded", "false");
   await expect(toggle("failed")).toHaveAttribute("aria-expanded", "true");
 });
