@@ -1,14 +1,39 @@
 // Loads the page's wasm, from the addresses that Trunk wrote on this script's tag.
 const tag = document.querySelector("script[data-wasm]");
 
+const loading = document.getElementById("loading");
+loading?.replaceChildren("logpleat is starting. You can drop or paste a log already.");
+
+// On a slow connection a log may come before the page that reads it.
+const early = new DataTransfer();
+const started = new AbortController();
+
+/** @param {Event} event @param {DataTransfer | null} data */
+function keep(event, data) {
+  event.preventDefault();
+  const text = data?.getData("text/plain");
+  const files = data?.files.length || !text ? [...(data?.files ?? [])] : [new File([text], "Pasted text")];
+  early.items.clear();
+  files.forEach((file) => early.items.add(file));
+  if (files.length > 0) loading?.replaceChildren(`“${files[0].name}” opens as soon as logpleat has started.`);
+}
+
+addEventListener("dragover", (event) => event.preventDefault(), { signal: started.signal });
+addEventListener("drop", (event) => keep(event, event.dataTransfer), { signal: started.signal });
+addEventListener("paste", (event) => keep(event, event.clipboardData), { signal: started.signal });
+
 try {
   const { default: start } = await import(new URL(tag?.getAttribute("data-js") ?? "", location.href).href);
   await start({ module_or_path: tag?.getAttribute("data-wasm") });
+  started.abort();
+  const picker = document.querySelector("input[type=file]");
+  if (picker instanceof HTMLInputElement && early.files.length > 0) {
+    picker.files = early.files;
+    picker.dispatchEvent(new Event("change", { bubbles: true }));
+  }
 } catch (error) {
   console.error(error);
-  document
-    .getElementById("loading")
-    ?.replaceChildren("logpleat could not start. Reload the page, or try a current browser with WebAssembly on.");
+  loading?.replaceChildren("logpleat could not start. Reload the page, or try a current browser with WebAssembly on.");
 }
 
 // Without one, as in a private window, the page only loses its offline copy.

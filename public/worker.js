@@ -1,6 +1,16 @@
 // Starts the engine and hands it each message. The build puts wasm-bindgen's script for the worker above this one.
-const ready = wasm_bindgen({ module_or_path: globalThis.engineWasm ?? location.href.replace(/js$/, "wasm") });
 
-// A failure must become an error event, which is how the page learns of it.
-ready.catch(reportError);
-onmessage = (event) => ready.then(() => wasm_bindgen.receive(event.data)).catch(reportError);
+/** @param {WebAssembly.Module} [compiled] What a helper gets from the worker that starts it. */
+function start(compiled) {
+  const source = compiled ?? globalThis.engineWasm ?? location.href.replace(/js$/, "wasm");
+  const started = wasm_bindgen({ module_or_path: source });
+  // A failure must become an error event, which is how the page learns of it.
+  started.catch(reportError);
+  return started;
+}
+
+let ready = self.name === "helper" ? undefined : start();
+onmessage = (event) => (ready ??= start(event.data.module)).then(() => wasm_bindgen.receive(event.data)).catch(reportError);
+
+// The pause lets a link's log come first.
+setTimeout(() => ready?.then(() => wasm_bindgen.rehearse(), () => {}), 200);

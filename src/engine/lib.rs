@@ -6,11 +6,21 @@
 /// The groups of a regular expression in a text, with an empty string for one that took no part.
 macro_rules! groups {
     ($text:expr, $pattern:expr) => {{
-        static REGEX: std::sync::LazyLock<regex_lite::Regex> =
-            std::sync::LazyLock::new(|| regex_lite::Regex::new($pattern).expect("a fixed pattern"));
+        static REGEX: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+            regex::Regex::new(&logpleat_model::with_ascii_classes($pattern)).expect("a fixed pattern")
+        });
         REGEX
             .captures($text)
             .map(|found| std::array::from_fn(|at| found.get(at + 1).map_or("", |group| group.as_str())))
+    }};
+}
+
+/// `str::contains`, with the searcher built once and not for each line.
+macro_rules! holds {
+    ($text:expr, $part:literal) => {{
+        static FINDER: std::sync::LazyLock<memchr::memmem::Finder> =
+            std::sync::LazyLock::new(|| memchr::memmem::Finder::new($part));
+        FINDER.find($text.as_bytes()).is_some()
     }};
 }
 
@@ -46,5 +56,5 @@ mod service;
 mod tests;
 
 pub use index::OpenError;
-pub use service::{Log, Service};
+pub use service::{Help, Helper, Log, Rehearsal, Service};
 pub use source::{ReadError, Source, Spool};

@@ -86,6 +86,8 @@ pub enum Reply {
         reason: String,
     },
     Progress(Progress),
+    /// The outline, patterns and timeline of what has been read so far.
+    Glimpsed(Box<Overview>),
     Analysed(Box<Overview>),
     Rows {
         ticket: u32,

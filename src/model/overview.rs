@@ -1,11 +1,14 @@
 //! What the analysis found in a whole log.
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Serialize};
 
 use crate::{DateOrder, Finding, Level, LevelCounts, LineNo, Millis, Reading, RowKey, Run, Timeline};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overview {
+    /// It is of the part that has been read so far, and has no findings.
+    pub is_partial: bool,
     /// The most important first.
     pub findings: Vec<Finding>,
     /// The outline, in reading order.
@@ -35,7 +38,7 @@ pub struct Overview {
 }
 
 /// How much the log's times say.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, BorshSerialize, BorshDeserialize)]
 pub struct Clock {
     pub timed_lines: u32,
     pub zoned_lines: u32,

@@ -56,28 +56,32 @@ impl Needle {
         &self.matcher
     }
 
-    /// The pattern for the `regex` crate, whose `\w`, `\d`, `\s` and `\b` would otherwise take in all of Unicode.
+    /// The pattern for the `regex` crate.
     pub fn engine_pattern(&self) -> String {
-        let mut pattern = String::from("(?i)");
-        let mut chars = self.matcher.as_str().chars();
-        while let Some(character) = chars.next() {
-            if character != '\\' {
-                pattern.push(character);
-                continue;
-            }
-            match chars.next() {
-                Some('d') => pattern.push_str("[0-9]"),
-                Some('D') => pattern.push_str("[^0-9]"),
-                Some('s') => pattern.push_str("[[:space:]]"),
-                Some('S') => pattern.push_str("[[:^space:]]"),
-                Some('w') => pattern.push_str("[[:word:]]"),
-                Some('W') => pattern.push_str("[[:^word:]]"),
-                Some(edge @ ('b' | 'B' | '<' | '>')) => pattern.push_str(&format!(r"(?-u:\{edge})")),
-                other => pattern.extend(std::iter::once('\\').chain(other)),
-            }
-        }
-        pattern
+        format!("(?i){}", with_ascii_classes(self.matcher.as_str()))
     }
+}
+
+/// To the `regex` crate, `\w`, `\d`, `\s` and `\b` would otherwise take in all of Unicode.
+pub fn with_ascii_classes(written: &str) -> String {
+    let (mut pattern, mut chars) = (String::new(), written.chars());
+    while let Some(character) = chars.next() {
+        if character != '\\' {
+            pattern.push(character);
+            continue;
+        }
+        match chars.next() {
+            Some('d') => pattern.push_str("[0-9]"),
+            Some('D') => pattern.push_str("[^0-9]"),
+            Some('s') => pattern.push_str("[[:space:]]"),
+            Some('S') => pattern.push_str("[[:^space:]]"),
+            Some('w') => pattern.push_str("[[:word:]]"),
+            Some('W') => pattern.push_str("[[:^word:]]"),
+            Some(edge @ ('b' | 'B' | '<' | '>')) => pattern.push_str(&format!(r"(?-u:\{edge})")),
+            other => pattern.extend(std::iter::once('\\').chain(other)),
+        }
+    }
+    pattern
 }
 
 /// `regex-lite` ignores the case of ASCII letters only, so `é` becomes `[éÉ]`.

@@ -6,14 +6,32 @@ use logpleat_model::{Opening, Reply, Request};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, Event, MessageEvent, Worker};
 
-/// The current worker, which a crash replaces.
 #[derive(Clone, Copy)]
-pub struct Line(pub StoredValue<Option<WorkerLink>, LocalStorage>);
+pub struct Line(pub StoredValue<Links, LocalStorage>);
 
 impl Line {
     pub fn send(self, request: &Request) {
         let message = serde_wasm_bindgen::to_value(request).unwrap_throw();
-        self.0.with_value(|link| link.iter().for_each(|link| link.worker.post_message(&message).unwrap_throw()));
+        self.0.with_value(|links| {
+            links.current.iter().for_each(|link| link.worker.post_message(&message).unwrap_throw())
+        });
+    }
+}
+
+#[derive(Default)]
+pub struct Links {
+    /// The worker that has the shown log. A crash replaces it.
+    pub current: Option<WorkerLink>,
+    /// One that will replace it, and the id of the first log that went there.
+    pub next: Option<(WorkerLink, u32)>,
+}
+
+impl Links {
+    /// The log with this id has opened.
+    pub fn take_up(&mut self, id: u32) {
+        if let Some((link, _)) = self.next.take_if(|next| next.1 <= id) {
+            self.current = Some(link);
+        }
     }
 }
 

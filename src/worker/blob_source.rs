@@ -1,9 +1,16 @@
 //! A `File` or `Blob` as a source. Workers may read one synchronously, so the engine needs no futures.
 
+use std::{cell::RefCell, ops::Range};
+
 use js_sys::{Array, Uint8Array};
 use logpleat_engine::{ReadError, Source, Spool};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, DomException, FileReaderSync};
+
+use crate::flow::{Flow, MAX_RANGE_BYTES};
+
+/// Less than this is read as quickly without a stream.
+const MIN_FLOW_BYTES: u64 = 1 << 20;
 
 const MOVED_OR_CHANGED: &str =
     "The file was changed, moved or removed, or may not be read. Open it again, or a copy of it.";
@@ -13,11 +20,12 @@ const NO_ROOM: &str = "The browser has no room to keep it unpacked. Unpack it yo
 pub struct BlobSource {
     blob: Blob,
     size: u64,
+    flow: RefCell<Option<Flow>>,
 }
 
 impl BlobSource {
     pub fn new(blob: Blob) -> Self {
-        Self { size: blob.size() as u64, blob }
+        Self { size: blob.size() as u64, blob, flow: RefCell::default() }
     }
 
     fn read(&self, offset: u64, length: usize) -> Result<Uint8Array, JsValue> {
@@ -32,12 +40,29 @@ impl Source for BlobSource {
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<(), ReadError> {
+        if self.flow.borrow().as_ref().is_some_and(|flow| flow.copy(offset, buffer)) {
+            return Ok(());
+        }
         let bytes = self.read(offset, buffer.len()).map_err(explain)?;
         if bytes.length() as usize != buffer.len() {
             return Err(ReadError(MOVED_OR_CHANGED.to_owned()));
         }
         bytes.copy_to(buffer);
         Ok(())
+    }
+
+    fn is_at_hand(&self, range: Range<u64>, until: u64) -> bool {
+        let mut flow = self.flow.borrow_mut();
+        // After a failure, reading the plain way tells what is wrong.
+        if flow.as_ref().is_some_and(Flow::has_failed) || range.end - range.start > MAX_RANGE_BYTES {
+            return true;
+        }
+        if !flow.as_ref().is_some_and(|flow| flow.leads_to(&range)) {
+            drop(flow.take());
+            *flow =
+                (until - range.start >= MIN_FLOW_BYTES).then(|| Flow::start(&self.blob, range.start..until)).flatten();
+        }
+        flow.as_ref().is_none_or(|flow| flow.advance_to(&range))
     }
 
     fn spool(&self) -> Result<Box<dyn Spool>, ReadError> {

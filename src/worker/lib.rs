@@ -1,79 +1,80 @@
-//! The engine's service behind a web worker's messages. `public/worker.js` loads it and hands it each message.
+//! The engine behind a web worker's messages. `public/worker.js` loads it and hands it each message.
 
 mod blob_source;
+mod crew;
+mod flow;
+mod helping;
+mod message;
 mod outbox;
+mod serving;
+mod wake_up;
 
 use std::cell::RefCell;
 
-use js_sys::{Date, Reflect};
-use logpleat_engine::Service;
+use logpleat_engine::Rehearsal;
 use wasm_bindgen::prelude::*;
-use web_sys::{Blob, MessageChannel};
 
-use crate::{blob_source::BlobSource, outbox::Outbox};
+use crate::{blob_source::BlobSource, helping::Helping, message::member, serving::Serving};
 
-/// How long to work before looking for a newer message.
-const SLICE_MILLIS: f64 = 10.0;
-
-struct State {
-    service: Service,
-    outbox: Outbox,
-    /// A message to itself resumes work at once, where a timer would be throttled.
-    wake_up: MessageChannel,
-    is_awake: bool,
+/// The first message decides it.
+enum Role {
+    Rehearsing(Box<Rehearsal>),
+    Serving(Box<Serving>),
+    Helping(Box<Helping>),
 }
 
 thread_local! {
-    static STATE: RefCell<State> = RefCell::new(State::new());
+    static ROLE: RefCell<Option<Role>> = RefCell::default();
 }
 
-impl State {
-    fn new() -> Self {
-        // A panic traps, the page sees the worker's error event, and it starts another worker.
-        std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
-        let wake_up = MessageChannel::new().unwrap_throw();
-        let resume = Closure::<dyn Fn()>::new(|| STATE.with_borrow_mut(Self::work)).into_js_value();
-        wake_up.port1().set_onmessage(Some(resume.unchecked_ref()));
-        Self { service: Service::default(), outbox: Outbox::default(), wake_up, is_awake: false }
-    }
-
-    fn wake(&mut self) {
-        if !std::mem::replace(&mut self.is_awake, true) {
-            self.wake_up.port2().post_message(&JsValue::NULL).unwrap_throw();
-        }
-    }
-
-    fn work(&mut self) {
-        let deadline = Date::now() + SLICE_MILLIS;
-        self.is_awake = false;
-        loop {
-            let worked = self.service.step();
-            self.service.take_replies().iter().for_each(|reply| self.outbox.post(reply));
-            if !worked {
-                return;
-            }
-            if Date::now() >= deadline {
-                return self.wake();
-            }
-        }
-    }
+#[wasm_bindgen(start)]
+fn start() {
+    // A panic traps, the page sees the worker's error event, and it starts another worker.
+    std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
 }
 
-/// Takes `{open: id, blob, opening}`, or a serialised `Request`.
+/// Warms the engine up, until the first log comes.
+#[wasm_bindgen]
+pub fn rehearse() {
+    ROLE.with_borrow_mut(|role| _ = role.get_or_insert_with(|| Role::Rehearsing(Box::new(Rehearsal::start()))));
+    wake_up::soon();
+}
+
 #[wasm_bindgen]
 pub fn receive(message: JsValue) -> Result<(), JsError> {
-    let member = |name: &str| Reflect::get(&message, &name.into()).ok();
-    let open =
-        member("open").and_then(|id| id.as_f64()).zip(member("blob").and_then(|blob| blob.dyn_into::<Blob>().ok()));
-    STATE.with_borrow_mut(|state| {
-        match open {
-            Some((id, blob)) => {
-                let opening = serde_wasm_bindgen::from_value(member("opening").unwrap_or_default())?;
-                state.service.open(id as u32, Box::new(BlobSource::new(blob)), &opening);
+    wake_up::soon();
+    ROLE.with_borrow_mut(|role| {
+        match role {
+            Some(Role::Serving(serving)) => serving.receive(message)?,
+            Some(Role::Helping(helping)) => helping.receive(&message),
+            _ if member(&message, "module").is_truthy() => {
+                let opening = serde_wasm_bindgen::from_value(member(&message, "opening"))?;
+                let source = BlobSource::new(member(&message, "blob").unchecked_into());
+                *role = Some(Role::Helping(Box::new(Helping::new(source, &opening))));
             }
-            None => state.service.handle(serde_wasm_bindgen::from_value(message.clone())?),
+            // With no log open, a request has nothing to act on.
+            _ if member(&message, "open").is_undefined() => {}
+            _ => {
+                let mut serving = Box::<Serving>::default();
+                serving.receive(message)?;
+                *role = Some(Role::Serving(serving));
+            }
         }
-        state.wake();
         Ok(())
     })
+}
+
+fn work() {
+    ROLE.with_borrow_mut(|role| match role {
+        Some(Role::Serving(serving)) => serving.work(),
+        Some(Role::Helping(helping)) => helping.work(),
+        Some(Role::Rehearsing(rehearsal)) => {
+            if rehearsal.step() {
+                wake_up::soon()
+            } else {
+                *role = None
+            }
+        }
+        None => {}
+    });
 }

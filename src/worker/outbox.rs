@@ -3,15 +3,18 @@
 use js_sys::Date;
 use logpleat_model::{Reply, ShareReply};
 use wasm_bindgen::prelude::*;
-use web_sys::DedicatedWorkerGlobalScope;
 
-const INTERIM_EVERY_MILLIS: f64 = 100.0;
+use crate::message::scope;
+
+/// Each one makes the page fetch and draw its rows again.
+const INTERIM_EVERY_MILLIS: f64 = 200.0;
 
 #[derive(Default)]
 pub struct Outbox {
     last_progress: f64,
     last_hits: f64,
     last_share: f64,
+    had_hits: bool,
 }
 
 impl Outbox {
@@ -23,7 +26,12 @@ impl Outbox {
             }
             Reply::Progress(progress) if progress.reading => Some(&mut self.last_progress),
             Reply::Share { reply: ShareReply::Working { .. }, .. } => Some(&mut self.last_share),
-            Reply::Hits(hits) if !hits.complete => Some(&mut self.last_hits),
+            // The first hits are never held back.
+            Reply::Hits(hits)
+                if std::mem::replace(&mut self.had_hits, hits.lines > 0) == (hits.lines > 0) && !hits.complete =>
+            {
+                Some(&mut self.last_hits)
+            }
             _ => None,
         };
         if let Some(last) = interim {
@@ -32,7 +40,6 @@ impl Outbox {
             }
             *last = Date::now();
         }
-        let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
-        scope.post_message(&serde_wasm_bindgen::to_value(reply).unwrap_throw()).unwrap_throw();
+        scope().post_message(&serde_wasm_bindgen::to_value(reply).unwrap_throw()).unwrap_throw();
     }
 }

@@ -6,7 +6,7 @@ mod remarks;
 use std::cell::RefCell;
 
 use logpleat_model::{
-    Chart, Finding, FindingKind, LineNo, Overview, Pattern, RowKey, Section, SectionKind, Span, Timeline,
+    Chart, Finding, FindingKind, LineNo, Overview, Pattern, RowKey, Section, SectionKind, SortOn, Span, Timeline,
     TimelineRequest, wording,
 };
 
@@ -14,7 +14,7 @@ use self::closeup::Closeup;
 use crate::{
     dialect::Found,
     finding::{Inquiry, Scene},
-    index::Index,
+    index::{Index, Pace},
     outline,
     pattern::{self, Fold, FoldFinder, PatternId, Patterns},
     phase::{self, EventFinder, Lane, Operations, StateFinder, Transitions},
@@ -23,9 +23,11 @@ use crate::{
 };
 
 /// Each of these takes a few milliseconds.
-const COLUMN_STEP_LINES: u32 = 100_000;
+const COLUMN_STEP_LINES: u32 = 32 << 12;
 const READING_STEP_LINES: u32 = 10_000;
+const GLIMPSED_PATTERNS: usize = 15;
 const MAX_RARE_PATTERNS: usize = 500;
+const MAX_LINES_TO_REASON: u32 = 30;
 
 #[derive(Debug, Default)]
 pub struct Analysis {
@@ -48,7 +50,9 @@ pub struct Analysis {
 
 impl Analysis {
     pub fn timeline(&self, index: &Index, request: &TimelineRequest) -> Option<Timeline> {
-        timeline::window(index, &self.patterns, &self.charts, &self.spans, request)
+        // A glimpse knows nothing of the shapes that came after it.
+        let request = TimelineRequest { pattern: request.pattern.filter(|_| !self.overview.is_partial), ..*request };
+        timeline::window(index, &self.patterns, &self.charts, &self.spans, &request)
     }
 
     pub fn sections(&self) -> &[Section] {
@@ -77,29 +81,43 @@ impl Analyser {
         Self { stage: Stage::Patterns, found: Analysis::default() }
     }
 
-    /// Gives the analysis with its last step. After an error it can go on, without what it could not read.
-    pub fn step(&mut self, index: &Index) -> Result<Option<Analysis>, ReadError> {
+    /// One that finds only what is quick to find: patterns, the outline that markers or times give, and charts.
+    pub fn for_glimpse() -> Self {
+        let mut analyser = Self::new();
+        analyser.found.overview.is_partial = true;
+        analyser
+    }
+
+    /// After an error it can go on, without what it could not read.
+    pub fn step(&mut self, index: &Index) -> Result<Pace, ReadError> {
         let found = &mut self.found;
-        let has_ended = match &mut self.stage {
-            Stage::Patterns => Ok(true),
-            Stage::States(finder) => finder.step(index, READING_STEP_LINES),
-            Stage::Events(finder) => finder.step(index, READING_STEP_LINES),
-            Stage::Folds(finder, _) => Ok(finder.step(index, &found.patterns, COLUMN_STEP_LINES)),
-            Stage::Closeup(closeup) => closeup.step(index, &found.patterns, &mut found.folds, READING_STEP_LINES),
-            Stage::Charts(charter) => Ok(charter.step(index, &found.patterns, COLUMN_STEP_LINES)),
+        let pace = match &mut self.stage {
+            Stage::Patterns => Ok(Pace::Ended),
+            Stage::States(finder) => finder.step(index),
+            Stage::Events(finder) => finder.step(index),
+            Stage::Folds(finder, _) => Ok(Pace::ended_if(finder.step(index, &found.patterns, COLUMN_STEP_LINES))),
+            Stage::Closeup(closeup) => {
+                closeup.step(index, &found.patterns, &mut found.folds, READING_STEP_LINES).map(Pace::ended_if)
+            }
+            Stage::Charts(charter) => Ok(Pace::ended_if(charter.step(index, &found.patterns, COLUMN_STEP_LINES))),
             Stage::Findings(inquiry, courses) => {
                 let findings = inquiry.step(&found.scene(index, courses));
-                Ok(findings.map(|findings| found.overview.findings = findings).is_some())
+                Ok(Pace::ended_if(findings.map(|findings| found.overview.findings = findings).is_some()))
             }
         };
-        if matches!(has_ended, Ok(false)) {
-            return Ok(None);
+        if matches!(pace, Ok(Pace::Going | Pace::Waiting)) {
+            return pace;
         }
         match found.conclude(index, std::mem::replace(&mut self.stage, Stage::Patterns)) {
             Some(next) => self.stage = next,
-            None => return Ok(Some(std::mem::take(found))),
+            None => return Ok(Pace::Ended),
         }
-        has_ended.map(|_| None)
+        pace.map(|_| Pace::Going)
+    }
+
+    /// Once it has ended.
+    pub fn take(&mut self) -> Box<Analysis> {
+        Box::new(std::mem::take(&mut self.found))
     }
 }
 
@@ -113,10 +131,19 @@ fn borders(index: &Index, sections: &[Section]) -> Vec<u32> {
 
 impl Analysis {
     /// Takes in what a stage has found, and gives the next.
+    #[inline(never)]
     fn conclude(&mut self, index: &Index, stage: Stage) -> Option<Stage> {
         let find_folds =
             |found: &Self, is_final| Stage::Folds(FoldFinder::new(index, borders(index, found.sections())), is_final);
         Some(match stage {
+            Stage::Patterns if self.overview.is_partial => {
+                self.patterns = Patterns::of(&index.shapes);
+                self.outline(index);
+                if !self.has_outline() {
+                    self.outline_by_time(index);
+                }
+                self.chart(index)
+            }
             Stage::Patterns => {
                 self.patterns = Patterns::of(&index.shapes);
                 Stage::States(StateFinder::new(index))
@@ -131,7 +158,7 @@ impl Analysis {
                 (self.operations, self.transitions) = finder.finish(index, &self.patterns);
                 self.lanes.extend(self.transitions.lanes(index));
                 self.outline(index);
-                find_folds(self, self.sections().iter().any(|section| section.kind != SectionKind::Surround))
+                find_folds(self, self.has_outline())
             }
             Stage::Folds(finder, is_final) => {
                 self.folds = finder.folds;
@@ -144,37 +171,47 @@ impl Analysis {
             Stage::Closeup(closeup) => {
                 self.keep(closeup.kept);
                 self.find_traces(index);
-                self.spans = timeline::spans(index, self.sections(), &self.lanes, &self.operations);
-                Stage::Charts(Box::new(Charter::new(index, &self.patterns, &self.spans, self.sections())))
+                self.chart(index)
             }
             Stage::Charts(charter) => {
                 self.describe(index, &charter.courses);
                 self.charts = charter.charts();
                 self.overview.timeline = self.timeline(index, &TimelineRequest::default());
+                if self.overview.is_partial {
+                    // The page draws each glimpse while the reader scrolls.
+                    self.overview.patterns.truncate(GLIMPSED_PATTERNS);
+                    self.overview.rare_patterns.truncate(GLIMPSED_PATTERNS);
+                    return None;
+                }
                 Stage::Findings(Inquiry::default(), charter.courses)
             }
             Stage::Findings(..) => {
                 self.keep(self.overview.findings.iter().map(Finding::line).collect::<Vec<_>>());
-                // The line that says why is worth more than the one that says that.
-                let reason = self
-                    .overview
-                    .findings
-                    .first()
-                    .filter(|first| first.kind == FindingKind::Failure)
-                    .map(Finding::line);
-                let is_just_below = |(key, reason): &(RowKey, LineNo)| {
-                    *key == RowKey::line(key.line) && (key.line..key.line + 30).contains(reason)
-                };
-                self.overview.failure = self
-                    .overview
-                    .failure
-                    .zip(reason)
-                    .filter(is_just_below)
-                    .map(|(_, line)| RowKey::line(line))
-                    .or(self.overview.failure);
+                self.open_at_reason();
                 return None;
             }
         })
+    }
+
+    fn has_outline(&self) -> bool {
+        self.sections().iter().any(|section| section.kind != SectionKind::Surround)
+    }
+
+    fn chart(&mut self, index: &Index) -> Stage {
+        self.spans = timeline::spans(index, self.sections(), &self.lanes, &self.operations);
+        Stage::Charts(Box::new(Charter::new(index, &self.patterns, &self.spans, self.sections())))
+    }
+
+    /// The line that says why something failed is a better place to open than one just above that says that it did.
+    fn open_at_reason(&mut self) {
+        let Overview { findings, failure, .. } = &mut self.overview;
+        let reason = findings.first().filter(|first| first.kind == FindingKind::Failure).map(Finding::line);
+        if let Some((key, reason)) = failure.as_mut().zip(reason)
+            && *key == RowKey::line(key.line)
+            && (key.line..key.line + MAX_LINES_TO_REASON).contains(&reason)
+        {
+            *key = RowKey::line(reason);
+        }
     }
 
     fn scene<'a>(&'a self, index: &'a Index, courses: &'a [Course]) -> Scene<'a> {
@@ -270,7 +307,7 @@ impl Analysis {
         let is_frequent =
             |&(id, pattern): &(PatternId, &pattern::Pattern)| pattern.count > 1 && (id as usize) < courses.len();
         let mut rare: Vec<_> = self.patterns.iter().filter(|pattern| !is_frequent(pattern)).collect();
-        rare.sort_by_key(|(_, pattern)| (pattern.count, std::cmp::Reverse(pattern.level)));
+        rare.sort_on(|(_, pattern)| (pattern.count, std::cmp::Reverse(pattern.level)));
         self.overview.rare_patterns =
             rare.into_iter().filter(has_words).take(MAX_RARE_PATTERNS).map(describe).collect();
         self.overview.patterns = self.patterns.iter().filter(is_frequent).filter(has_words).map(describe).collect();

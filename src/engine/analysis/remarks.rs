@@ -1,6 +1,6 @@
 //! What the reader should know about how the log was read.
 
-use logpleat_model::{Overview, Reading, wording, zone_name};
+use logpleat_model::{Overview, Reading, SortOn, wording, zone_name};
 
 use crate::{
     index::{Index, PARSE_LIMIT, Shapes},
@@ -11,7 +11,7 @@ use crate::{
 pub fn describe(index: &Index, overview: &mut Overview) {
     let counted = FormatId::all().map(|format| (format.name().to_owned(), index.tally.formats[format.index()]));
     overview.formats = counted.filter(|format| format.1 > 0).collect();
-    overview.formats.sort_by_key(|format| std::cmp::Reverse(format.1));
+    overview.formats.sort_on(|format| std::cmp::Reverse(format.1));
     overview.detected = detected(index);
     overview.other_date_order = index.profile.timing.other_order;
     overview.remarks.splice(0..0, remarks(index, overview));

@@ -10,6 +10,7 @@ mod tree;
 
 use std::sync::LazyLock;
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use logpleat_model::{LineNo, Millis, quantity};
 
 pub use draft::Draft;
@@ -21,7 +22,7 @@ use crate::{
 };
 
 /// Those that divide a job come first; the others are then run on each part by itself. The last serves when none does.
-const DIALECTS: [Dialect; 25] = [
+static DIALECTS: [Dialect; 25] = [
     ci::github::DIALECT,
     ci::azure::DIALECT,
     ci::gitlab::DIALECT,
@@ -75,7 +76,7 @@ pub trait Lines {
     fn is_from_buildkite(&self) -> bool;
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub struct Marker {
     pub line: LineNo,
     /// With its indentation.
@@ -83,7 +84,7 @@ pub struct Marker {
 }
 
 /// Candidates by dialect, each in order.
-#[derive(Default)]
+#[derive(Default, BorshSerialize, BorshDeserialize)]
 pub struct Markers([Vec<Marker>; DIALECTS.len()]);
 
 /// By first byte, a bit for each dialect that has such a start.
@@ -104,14 +105,16 @@ impl Markers {
         // A CI system's markers may share a line, with carriage returns between them.
         let message =
             event.as_deref().unwrap_or(if record.format == FormatId::JUNIT { record.body } else { record.message.raw });
-        for (index, dialect) in DIALECTS.iter().enumerate() {
-            let whole = if index < CI_DIALECTS { record.body } else { message }.trim_ascii_end();
-            let text = whole.trim_ascii_start();
-            let may_start = text.bytes().next().is_some_and(|first| STARTERS[usize::from(first)] >> index & 1 == 1);
-            if (may_start && dialect.starts.iter().any(|start| text.starts_with(start)))
-                || dialect.also.is_some_and(|also| also(text))
-            {
-                self.0[index].push(Marker { line, text: text::head(whole, MAX_MARKER_BYTES).into() });
+        for (dialects, whole) in [(0..CI_DIALECTS, record.body), (CI_DIALECTS..DIALECTS.len(), message)] {
+            let (whole, text) = (whole.trim_ascii_end(), whole.trim_ascii());
+            let Some(first) = text.bytes().next() else { continue };
+            let starters = STARTERS[usize::from(first)];
+            for index in dialects {
+                let Dialect { starts, also, .. } = &DIALECTS[index];
+                let is_start = |start: &&str| start.as_bytes()[0] == first && text.starts_with(start);
+                if (starters >> index & 1 == 1 && starts.iter().any(is_start)) || also.is_some_and(|also| also(text)) {
+                    self.0[index].push(Marker { line, text: text::head(whole, MAX_MARKER_BYTES).into() });
+                }
             }
         }
     }
@@ -126,6 +129,10 @@ impl Markers {
                 }
             }
         }
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.iter().map(Vec::len).sum()
     }
 
     pub fn is_full(&self) -> bool {
@@ -194,7 +201,7 @@ fn seconds(text: &str) -> Option<Millis> {
 
 #[cfg(test)]
 pub fn samples() -> impl Iterator<Item = (&'static str, &'static str)> {
-    DIALECTS.into_iter().flat_map(|dialect| {
+    DIALECTS.iter().flat_map(|dialect| {
         assert!(!dialect.samples.is_empty());
         dialect.samples.iter().copied()
     })

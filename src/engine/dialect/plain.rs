@@ -27,7 +27,7 @@ const MAX_HEADINGS: usize = 300;
 
 fn is_prompt(text: &str) -> bool {
     let head = crate::text::head(text, 100);
-    head.contains('@') && ["$ ", "# ", "% "].iter().any(|sign| head.contains(sign))
+    crate::text::cut(head, b'@').is_some() && ["$ ", "# ", "% "].iter().any(|sign| head.contains(sign))
 }
 
 /// Its rank, from files down to banners, and its title.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
-use logpleat_model::{Level, LineNo, Section, Status};
+use logpleat_model::{Level, LineNo, Section, SortOn, Status};
 
 use super::Scene;
 use crate::{index::ShapeId, record::Kind, text::sense};
@@ -199,7 +199,7 @@ impl<'s, 'a> Clues<'s, 'a> {
             weighed.iter().filter(|clue| clue.clue == Clue::Marked).map(|clue| clue.line).collect();
         let last_marked = marked.chunk_by(|one, next| one + 2 >= *next).next_back().map(|block| block[0]);
         weighed.iter_mut().filter(|clue| Some(clue.line) == last_marked).for_each(|clue| clue.weight += 40);
-        weighed.sort_by_key(|clue| (Reverse(clue.weight), clue.line));
+        weighed.sort_on(|clue| (Reverse(clue.weight), clue.line));
         weighed
     }
 

@@ -1,6 +1,6 @@
 //! Crashes, kills for want of memory, and restarts in quick succession.
 
-use logpleat_model::{FindingKind, Level, LineNo, Millis, Section, Status};
+use logpleat_model::{FindingKind, Level, LineNo, Millis, Section, SortOn, Status};
 
 use super::{
     Proposal, Scene,
@@ -85,7 +85,7 @@ pub fn find(scene: &Scene) -> Vec<Proposal> {
         }
     }
     // Of a log that is full of fatal errors, the true crashes and the commonest say most.
-    crashes.sort_by_key(|crash| (crash_name(&index.shapes.get(crash.0).example).is_none(), std::cmp::Reverse(crash.2)));
+    crashes.sort_on(|crash| (crash_name(&index.shapes.get(crash.0).example).is_none(), std::cmp::Reverse(crash.2)));
     let propose = |(shape, lines, count): &(ShapeId, Vec<LineNo>, u32)| {
         let (first, name) = (lines[0], names[*shape as usize].unwrap_or_default());
         let headline = if *count == 1 {

@@ -1,7 +1,7 @@
 //! Errors by message: rare ones, bursts, those that go on to the end, and retries at any level.
 
 use foldhash::HashMap;
-use logpleat_model::{FindingKind, Level, LineNo, Millis, wording};
+use logpleat_model::{FindingKind, Level, LineNo, Millis, SortOn, wording};
 
 use super::{
     Proposal, Scene,
@@ -56,7 +56,7 @@ pub fn find(scene: &Scene) -> Vec<Proposal> {
     let mut proposals: Vec<Proposal> = events.iter().map(|event| propose(scene, event, all_errors)).collect();
     // The first error of a log may be what the rest follow from.
     proposals.iter_mut().take(1).filter(|_| events.len() > 3).for_each(|first| first.weight += 20);
-    proposals.sort_by_key(|proposal| std::cmp::Reverse(proposal.weight));
+    proposals.sort_on(|proposal| std::cmp::Reverse(proposal.weight));
     proposals.truncate(MAX_FINDINGS);
     proposals
 }
@@ -72,20 +72,18 @@ fn series(scene: &Scene) -> Vec<Series> {
     let mut all: HashMap<PatternId, Series> = scene.patterns.iter().filter_map(describe).take(MAX_PATTERNS).collect();
     let mut is_wanted = vec![false; scene.patterns.all.len()];
     all.keys().for_each(|&id| is_wanted[id as usize] = true);
-    for line in 1..=if all.is_empty() { 0 } else { scene.index.columns.len() } {
-        let Some(series) = scene.pattern(line).filter(|&id| is_wanted[id as usize]).and_then(|id| all.get_mut(&id))
-        else {
-            continue;
-        };
+    scene.index.columns.each(1..=if all.is_empty() { 0 } else { scene.index.columns.len() }, |line, traits, _| {
+        let id = scene.patterns.of_traits(traits).filter(|&id| is_wanted[id as usize]);
+        let Some(series) = id.and_then(|id| all.get_mut(&id)) else { return };
         let is_apart =
             || scene.between(series.last, line).map_or(line - series.last > BURST_GAP.1, |gap| gap > BURST_GAP.0);
         if series.bursts.len() <= MAX_TOLD_BURSTS && (series.last == 0 || is_apart()) {
             series.bursts.push(line);
         }
         series.last = line;
-    }
+    });
     let mut all: Vec<Series> = all.into_values().collect();
-    all.sort_by_key(|series| series.bursts[0]);
+    all.sort_on(|series| series.bursts[0]);
     all
 }
 

@@ -1,6 +1,6 @@
 //! Failed tests, tasks and steps, with the lines that say why.
 
-use logpleat_model::{Excuse, FindingKind, LineNo, Section, SectionKind, wording};
+use logpleat_model::{Excuse, FindingKind, LineNo, Section, SectionKind, SortOn, wording};
 
 use super::{
     MAX_EVIDENCE, Proposal, Scene,
@@ -80,7 +80,7 @@ pub fn find(scene: &Scene) -> Vec<Proposal> {
         }
     }
     // One that only wraps the others has little to say.
-    groups.sort_by_key(|group| group[0].reason.is_none());
+    groups.sort_on(|group| group[0].reason.is_none());
     let is_cut = leaves.len() > MAX_EXAMINED;
     let mut proposals: Vec<Proposal> =
         (0..).zip(&groups).map(|(rank, group)| propose(scene, group, rank, is_cut)).collect();
@@ -120,7 +120,7 @@ fn failures<'a>(scene: &Scene<'a>, leaves: &[usize]) -> Vec<Failure<'a>> {
             None => failures.push(Failure { named: section, fullest: at, announcements: Vec::new() }),
         }
     }
-    failures.sort_by_key(|failure| failure.fullest);
+    failures.sort_on(|failure| failure.fullest);
     failures
 }
 
@@ -147,7 +147,7 @@ fn explain<'a>(scene: &Scene<'a>, clues: &mut Clues, failure: Failure<'a>, since
     let fixtures: Vec<&Section> =
         inner.filter(|inner| inner.kind == SectionKind::Fixture && !inner.has_failed()).collect();
     let is_near_focus = |line: LineNo| section.focus.is_some_and(|focus| (focus..focus + 30).contains(&line));
-    weighed.sort_by_key(|clue| {
+    weighed.sort_on(|clue| {
         clue.weight < TELLING
             || (fixtures.iter().any(|fixture| fixture.contains(clue.line)) && !is_near_focus(clue.line))
     });
@@ -262,7 +262,7 @@ fn propose_step(scene: &Scene, clues: &mut Clues, at: usize, leaves: &[usize], s
     let mut weighed = clues.weigh(&body, step.start, end);
     if !inside.is_empty() {
         weighed.iter_mut().filter(|clue| clue.clue == Clue::Tally).for_each(|clue| clue.weight += 30);
-        weighed.sort_by_key(|clue| std::cmp::Reverse(clue.weight));
+        weighed.sort_on(|clue| std::cmp::Reverse(clue.weight));
     }
     let (reason, mut lines) = telling(scene, clues, &weighed, &body);
     let only_counts = weighed.iter().all(|clue| clue.weight < TELLING || clue.clue == Clue::Tally);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use logpleat_model::{FindingKind, LineNo, wording};
+use logpleat_model::{FindingKind, LineNo, SortOn, wording};
 
 use super::{Proposal, Scene, scene::facts};
 use crate::{index::Shape, record::Record, text::sense};
@@ -55,7 +55,7 @@ pub fn find(scene: &Scene) -> Vec<Proposal> {
     }
     let propose = |statuses: std::ops::Range<u32>| {
         let mut kinds: Vec<(&u32, &Vec<LineNo>)> = by_status.range(statuses.clone()).collect();
-        kinds.sort_by_key(|(_, lines)| std::cmp::Reverse(lines.len()));
+        kinds.sort_on(|(_, lines)| std::cmp::Reverse(lines.len()));
         let (count, is_server) = (kinds.iter().map(|kind| kind.1.len() as u32).sum::<u32>(), statuses.start == 500);
         let (first, last) =
             (kinds.iter().map(|kind| kind.1[0]).min()?, *kinds.iter().filter_map(|kind| kind.1.last()).max()?);

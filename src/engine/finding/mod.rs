@@ -14,7 +14,7 @@ mod silence;
 mod stuck;
 mod twice;
 
-use logpleat_model::{Evidence, Finding, FindingKind, LineNo, Millis, Severity};
+use logpleat_model::{Evidence, Finding, FindingKind, LineNo, Millis, Severity, SortOn};
 
 pub use scene::Scene;
 
@@ -113,7 +113,7 @@ impl Inquiry {
 
 fn rank(mut proposals: Vec<Proposal>, scene: &Scene) -> Vec<Finding> {
     let order = |proposal: &Proposal| (proposal.severity, std::cmp::Reverse(proposal.weight), proposal.evidence[0]);
-    proposals.sort_by_key(order);
+    proposals.sort_on(order);
     let worst =
         proposals.first().filter(|worst| worst.severity == Severity::Problem && worst.kind != FindingKind::Failure);
     if let Some((onset, weight)) = worst.map(|worst| (worst.evidence[0], worst.weight)) {
@@ -129,7 +129,7 @@ fn rank(mut proposals: Vec<Proposal>, scene: &Scene) -> Vec<Finding> {
             }
         }
     }
-    proposals.sort_by_key(order);
+    proposals.sort_on(order);
 
     let mut chosen: Vec<Proposal> = Vec::new();
     for proposal in proposals {

@@ -1,6 +1,6 @@
 //! An operation that never finished, or took far longer than its peers.
 
-use logpleat_model::{FindingKind, Level, LineNo, Millis, wording};
+use logpleat_model::{FindingKind, Level, LineNo, Millis, SortOn, wording};
 
 use super::{
     Proposal, Scene,
@@ -26,7 +26,7 @@ fn length(scene: &Scene, operation: &Operation) -> Option<Millis> {
 fn finished<'a>(scene: &Scene, lane: &'a Operations) -> Vec<(Millis, &'a Operation)> {
     let closed = lane.all.iter().filter(|operation| operation.end.is_some());
     let mut finished: Vec<_> = closed.filter_map(|operation| Some((length(scene, operation)?, operation))).collect();
-    finished.sort_by_key(|(length, _)| *length);
+    finished.sort_on(|(length, _)| *length);
     finished
 }
 

@@ -3,7 +3,6 @@
 use logpleat_model::{FindingKind, LineNo, Millis, wording};
 
 use super::{Proposal, Scene};
-use crate::outline::breaks::timed_lines;
 
 const MIN_SILENCE: Millis = 30_000;
 const MIN_LINES_ON_EACH_SIDE: u32 = 30;
@@ -15,17 +14,21 @@ const MAX_SILENCE: Millis = 86_400_000;
 pub fn find(scene: &Scene) -> Vec<Proposal> {
     let (mut before, mut longest, mut runner_up) = (None::<(LineNo, Millis)>, (0, 0, 0), 0);
     let mut latest = Millis::MIN;
-    for (line, time) in timed_lines(scene.index) {
+    let (first, end) = scene.index.body();
+    scene.index.columns.each(first..=end, |line, _, time| {
+        let Some(time) = time else { return };
         // Lines that are merely out of order make no silence.
         let from =
             |known: Millis| if scene.index.profile.timing.is_newest_first { known - time } else { time - latest };
-        if let Some((last, gap)) = before.replace((line, time)).map(|(last, known)| (last, from(known))) {
+        if let Some((last, gap)) = before.replace((line, time)).map(|(last, known)| (last, from(known)))
+            && gap >= runner_up
+        {
             runner_up = runner_up.max(gap.min(longest.0));
             longest = longest.max((gap, last, line));
         }
         latest = latest.max(time);
-    }
-    let ((gap, last, next), (first, end)) = (longest, scene.index.body());
+    });
+    let (gap, last, next) = longest;
     let is_inside = last >= first + MIN_LINES_ON_EACH_SIDE && next + MIN_LINES_ON_EACH_SIDE <= end;
     if !is_inside || !(MIN_SILENCE.max(runner_up * FACTOR)..MAX_SILENCE).contains(&gap) || !scene.index.gaps.is_empty()
     {

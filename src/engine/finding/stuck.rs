@@ -1,6 +1,6 @@
 //! An object that ends in a failed state, or is still in one phase far longer than its other phases or its peers took.
 
-use logpleat_model::{FindingKind, LineNo, Millis, Status, wording};
+use logpleat_model::{FindingKind, LineNo, Millis, SortOn, Status, wording};
 
 use super::{
     Proposal, Scene,
@@ -42,7 +42,7 @@ pub fn find(scene: &Scene) -> Vec<Proposal> {
         lanes().filter_map(|lane| Some((lane, lane.phases.iter().find(|phase| test(lane, phase))?))).collect()
     };
     let (mut stuck, failed) = (ending_in(&is_stuck), ending_in(&|_, phase| phase.status == Some(Status::Failed)));
-    stuck.sort_by_key(|(_, phase)| -length(phase));
+    stuck.sort_on(|(_, phase)| -length(phase));
     let starts = |all: &[(&Lane, &Draft)]| all.iter().map(|(_, phase)| phase.start).take(4).collect::<Vec<LineNo>>();
 
     let still = stuck.first().map(|&(lane, phase)| {

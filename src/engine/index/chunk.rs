@@ -1,19 +1,56 @@
-//! Cuts a source into chunks of whole lines.
+//! Cuts a source into chunks of whole lines, and scans them.
 
-use super::PARSE_LIMIT;
+use borsh::{BorshDeserialize, BorshSerialize};
+
+use super::{
+    PARSE_LIMIT, Profile,
+    scan::{Beyond, Scanned, scan},
+};
 use crate::source::{ReadError, Source};
 
-const SKIP_BYTES: u64 = 4 << 20;
+const LEAST_SKIP_BYTES: u64 = 4 << 10;
+const MOST_SKIP_BYTES: u64 = 4 << 20;
+
+/// A chunk that has been scanned, on any thread, and waits to be added to the index.
+#[derive(BorshSerialize, BorshDeserialize)]
+pub struct Part {
+    pub start: u64,
+    pub end: u64,
+    pub(super) scanned: Scanned,
+}
+
+impl Part {
+    /// About `size` bytes from `start`, and nothing past the `gap` of an excerpt.
+    pub fn scan(
+        source: &dyn Source,
+        profile: &Profile,
+        start: u64,
+        size: usize,
+        gap: Option<u64>,
+        buffer: &mut Vec<u8>,
+    ) -> Result<Self, ReadError> {
+        let to_gap = gap.map_or(usize::MAX, |gap| gap.saturating_sub(start) as usize);
+        let mut end = read(source, start, size.min(to_gap), profile.terminator, buffer)?;
+        if buffer.len() > to_gap {
+            buffer.truncate(to_gap);
+            end = start + to_gap as u64;
+        }
+        let beyond = match size {
+            _ if end == source.size() || Some(end) == gap => Beyond::Nothing,
+            bytes if bytes > 4 * PARSE_LIMIT => Beyond::Far,
+            _ => Beyond::Near,
+        };
+        let scanned = scan(buffer, profile, beyond);
+        if scanned.lines.is_empty() && beyond == Beyond::Near {
+            return Self::scan(source, profile, start, 2 * size.max(buffer.len()), gap, buffer);
+        }
+        Ok(Self { start, end: scanned.left_from.map_or(end, |left| start + u64::from(left)), scanned })
+    }
+}
 
 /// Fills `buffer` with about `size` bytes of whole lines from `offset`, and gives the offset of the line after them.
 /// Of a line that is longer than `size` and than [`PARSE_LIMIT`], the buffer may hold only the head.
-pub fn read(
-    source: &dyn Source,
-    offset: u64,
-    size: usize,
-    terminator: u8,
-    buffer: &mut Vec<u8>,
-) -> Result<u64, ReadError> {
+fn read(source: &dyn Source, offset: u64, size: usize, terminator: u8, buffer: &mut Vec<u8>) -> Result<u64, ReadError> {
     let mut size = size.max(1);
     loop {
         source.read_range(offset..offset + size as u64, buffer)?;
@@ -27,20 +64,22 @@ pub fn read(
         }
         // One byte more may be the CR of a line that is just short enough.
         if size > PARSE_LIMIT + 1 {
-            return end_of_line(source, end, terminator);
+            return line_start_from(source, end + 1, terminator);
         }
         size *= 2;
     }
 }
 
-fn end_of_line(source: &dyn Source, from: u64, terminator: u8) -> Result<u64, ReadError> {
-    let (mut offset, mut buffer) = (from, Vec::new());
+/// The start of the first line at or after `from`, which is not 0; or the end of the source.
+pub fn line_start_from(source: &dyn Source, from: u64, terminator: u8) -> Result<u64, ReadError> {
+    let (mut offset, mut buffer) = (from - 1, Vec::new());
     while offset < source.size() {
-        source.read_range(offset..offset + SKIP_BYTES, &mut buffer)?;
+        let length = (8 * buffer.len() as u64).clamp(LEAST_SKIP_BYTES, MOST_SKIP_BYTES);
+        source.read_range(offset..offset + length, &mut buffer)?;
         if let Some(at) = memchr::memchr(terminator, &buffer) {
             return Ok(offset + at as u64 + 1);
         }
         offset += buffer.len() as u64;
     }
-    Ok(offset)
+    Ok(source.size())
 }

@@ -4,67 +4,10 @@ use std::ops::{Range, RangeInclusive};
 
 use logpleat_model::{Level, LevelCounts, LineNo, Millis};
 
-use super::{ShapeId, scan::ScannedLine};
+use super::{Flag, ShapeId, Traits};
 use crate::record::Kind;
 
 const BLOCK_LINES: usize = 4096;
-
-/// A line's shape in the low bits, then its level, its kind and flags.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Traits(u32);
-
-impl Traits {
-    const SHAPE: u32 = (1 << Self::LEVEL_AT) - 1;
-    const LEVEL_AT: u32 = 18;
-    const KIND_AT: u32 = 21;
-    const DISGUISED: u32 = 1 << 25;
-    const HAS_HEADER: u32 = 1 << 27;
-    const NEW_SOURCE: u32 = 1 << 28;
-    const CONTINUES: u32 = 1 << 29;
-    const JOINED: u32 = 1 << 30;
-    /// A line that an excerpt leaves out: blank, with no level and no bytes.
-    const ABSENT: Self = Self(Self::SHAPE | 7 << Self::LEVEL_AT | 1 << 31);
-
-    fn has(self, flag: u32) -> bool {
-        self.0 & flag != 0
-    }
-
-    pub fn level(self) -> Option<Level> {
-        Level::ALL.get((self.0 >> Self::LEVEL_AT & 7) as usize).copied()
-    }
-
-    /// `None` for a blank line.
-    pub fn shape(self) -> Option<ShapeId> {
-        Some(self.0 & Self::SHAPE).filter(|&shape| shape != Self::SHAPE)
-    }
-
-    pub fn continues(self) -> bool {
-        self.has(Self::CONTINUES)
-    }
-
-    pub fn is_joined(self) -> bool {
-        self.has(Self::JOINED)
-    }
-
-    pub fn is_absent(self) -> bool {
-        self == Self::ABSENT
-    }
-
-    fn of(line: &ScannedLine, has_new_source: bool) -> Self {
-        let flags = [
-            (line.disguised, Self::DISGUISED),
-            (line.has_header, Self::HAS_HEADER),
-            (has_new_source, Self::NEW_SOURCE),
-            (line.is_joined, Self::CONTINUES | Self::JOINED),
-        ];
-        let codes = line.level.map_or(7, |level| level as u32) << Self::LEVEL_AT | (line.kind as u32) << Self::KIND_AT;
-        Self(
-            flags
-                .iter()
-                .fold(line.shape.unwrap_or(Self::SHAPE) | codes, |bits, (has, flag)| bits | (u32::from(*has) * flag)),
-        )
-    }
-}
 
 /// Distances from the block's base, in 32 bits while they fit. The least value of each type means "none".
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -74,19 +17,28 @@ enum Deltas {
 }
 
 impl Deltas {
+    #[inline]
     fn push(&mut self, delta: Option<i64>) {
         let narrowed =
             delta.map_or(Some(i32::MIN), |delta| i32::try_from(delta).ok().filter(|&delta| delta > i32::MIN));
         match (&mut *self, narrowed) {
             (Self::Narrow(deltas), Some(narrowed)) => deltas.push(narrowed),
-            (Self::Narrow(deltas), None) => {
-                let known = (0..deltas.len()).map(|index| self.get(index)).chain([delta]);
-                *self = Self::Wide(known.map(|delta| delta.unwrap_or(i64::MIN)).collect());
-            }
-            (Self::Wide(deltas), _) => deltas.push(delta.unwrap_or(i64::MIN)),
+            _ => self.push_wide(delta),
         }
     }
 
+    #[cold]
+    fn push_wide(&mut self, delta: Option<i64>) {
+        match self {
+            Self::Narrow(deltas) => {
+                let known = (0..deltas.len()).map(|index| self.get(index)).chain([delta]);
+                *self = Self::Wide(known.map(|delta| delta.unwrap_or(i64::MIN)).collect());
+            }
+            Self::Wide(deltas) => deltas.push(delta.unwrap_or(i64::MIN)),
+        }
+    }
+
+    #[inline]
     fn get(&self, index: usize) -> Option<i64> {
         match self {
             Self::Narrow(deltas) => deltas.get(index).copied().filter(|&delta| delta != i32::MIN).map(i64::from),
@@ -119,16 +71,19 @@ pub struct RangeStats {
     pub counts: LevelCounts,
     /// The earliest and the latest.
     pub times: Option<(Millis, Millis)>,
+    pub timed_lines: u32,
 }
 
 impl RangeStats {
-    pub fn add(&mut self, columns: &Columns, line: LineNo) {
-        if columns.continues(line) {
+    #[inline]
+    pub fn add(&mut self, traits: Traits, time: Option<Millis>) {
+        if traits.continues() {
             self.counts.add_continuation();
-        } else if !columns.is_absent(line) {
-            self.counts.add(columns.level(line), 1);
+        } else if !traits.is_absent() {
+            self.counts.add(traits.level(), 1);
         }
-        self.widen(columns.time(line).map(|time| (time, time)));
+        self.timed_lines += u32::from(time.is_some());
+        self.widen(time.map(|time| (time, time)));
     }
 
     fn widen(&mut self, times: Option<(Millis, Millis)>) {
@@ -150,22 +105,17 @@ impl Columns {
         Self { end: offset, ..Self::default() }
     }
 
-    pub(super) fn push(&mut self, chunk_offset: u64, line: &ScannedLine, has_new_source: bool) {
-        let stats =
-            &mut self.append(chunk_offset + u64::from(line.offset), line.time, Traits::of(line, has_new_source)).stats;
-        if line.is_joined {
-            stats.counts.add_continuation()
-        } else {
-            stats.counts.add(line.level, 1)
-        }
-        stats.widen(line.time.map(|time| (time, time)));
+    #[inline]
+    pub(super) fn push(&mut self, offset: u64, time: Option<Millis>, traits: Traits) {
+        self.append(offset, time, traits).stats.add(traits, time);
     }
 
     pub(super) fn set_continues(&mut self, line: LineNo) {
         if !self.continues(line) {
             let (level, index) = (self.level(line), line as usize - 1);
             let block = &mut self.blocks[index / BLOCK_LINES];
-            block.traits[index % BLOCK_LINES].0 |= Traits::CONTINUES;
+            let traits = &mut block.traits[index % BLOCK_LINES];
+            *traits = traits.with(Flag::Continues, true);
             block.stats.counts.demote(level);
         }
     }
@@ -182,6 +132,7 @@ impl Columns {
         }
     }
 
+    #[inline]
     fn append(&mut self, offset: u64, time: Option<Millis>, traits: Traits) -> &mut Block {
         let index = self.len as usize / BLOCK_LINES;
         if index == self.blocks.len() {
@@ -262,36 +213,30 @@ impl Columns {
 
     /// `None` also for a line that continues a record.
     pub fn record_shape(&self, line: LineNo) -> Option<ShapeId> {
-        let traits = self.traits(line);
-        traits.shape().filter(|_| !traits.continues())
-    }
-
-    /// Whether the line reads differently from its bytes.
-    pub fn is_disguised(&self, line: LineNo) -> bool {
-        self.traits(line).has(Traits::DISGUISED)
+        self.traits(line).record_shape()
     }
 
     pub fn kind(&self, line: LineNo) -> Kind {
-        Kind::ALL[(self.traits(line).0 >> Traits::KIND_AT & 15) as usize]
+        self.traits(line).kind()
     }
 
     pub fn has_header(&self, line: LineNo) -> bool {
-        self.traits(line).has(Traits::HAS_HEADER)
+        self.traits(line).has(Flag::HasHeader)
     }
 
     /// Whether it is from another pod, unit or the like than the line before.
     pub fn has_new_source(&self, line: LineNo) -> bool {
-        self.traits(line).has(Traits::NEW_SOURCE)
+        self.traits(line).has(Flag::NewSource)
     }
 
     /// Whether it belongs to the record of the line before. False past the end.
     pub fn continues(&self, line: LineNo) -> bool {
-        line <= self.len && self.traits(line).has(Traits::CONTINUES)
+        line <= self.len && self.traits(line).continues()
     }
 
     /// Whether it is a piece of the line before, and has no row of its own. False past the end.
     pub fn is_joined(&self, line: LineNo) -> bool {
-        line <= self.len && self.traits(line).has(Traits::JOINED)
+        line <= self.len && self.traits(line).is_joined()
     }
 
     /// The last of a line's pieces, or the line itself.
@@ -311,19 +256,35 @@ impl Columns {
         self.traits(line).is_absent()
     }
 
+    /// `lines` cut where blocks meet, each part with the stats of its whole block.
+    pub fn blocks(&self, lines: RangeInclusive<LineNo>) -> impl Iterator<Item = (RangeInclusive<LineNo>, &RangeStats)> {
+        let (first, last, size) = (*lines.start(), *lines.end(), BLOCK_LINES as LineNo);
+        let blocks = if first <= last { (first - 1) / size..last.div_ceil(size) } else { 0..0 };
+        blocks.map(move |at| (first.max(at * size + 1)..=last.min((at + 1) * size), &self.blocks[at as usize].stats))
+    }
+
+    /// Gives each line with its traits and its time, several times faster than asking for them one by one.
+    #[inline]
+    pub fn each(&self, lines: RangeInclusive<LineNo>, mut take: impl FnMut(LineNo, Traits, Option<Millis>)) {
+        for (lines, _) in self.blocks(lines) {
+            let (block, first) = self.locate(*lines.start());
+            for (index, line) in (first..).zip(*lines.start()..lines.end() + 1) {
+                let time = block.base_time.zip(block.times.get(index)).map(|(base, delta)| base + delta);
+                take(line, block.traits.get(index).copied().unwrap_or(Traits::ABSENT), time);
+            }
+        }
+    }
+
     pub fn stats(&self, lines: RangeInclusive<LineNo>) -> RangeStats {
         let mut stats = RangeStats::default();
-        let mut line = *lines.start();
-        while line <= *lines.end() {
-            let (block, index) = self.locate(line);
-            let block_lines = (BLOCK_LINES as LineNo).min(self.len + 1 - line);
-            if index == 0 && line + block_lines - 1 <= *lines.end() {
-                stats.counts.merge(&block.stats.counts);
-                stats.widen(block.stats.times);
-                line += block_lines;
+        for (lines, of_block) in self.blocks(lines) {
+            let starts_block = (*lines.start() as usize - 1).is_multiple_of(BLOCK_LINES);
+            if starts_block && ((*lines.end() as usize).is_multiple_of(BLOCK_LINES) || *lines.end() == self.len) {
+                stats.counts.merge(&of_block.counts);
+                stats.timed_lines += of_block.timed_lines;
+                stats.widen(of_block.times);
             } else {
-                stats.add(self, line);
-                line += 1;
+                self.each(lines, |_, traits, time| stats.add(traits, time));
             }
         }
         stats
@@ -345,8 +306,7 @@ mod tests {
         let mut columns = Columns::default();
         for index in 0..9000 {
             let level = Some(Level::Warn).filter(|_| index % 2 == 0);
-            let line = ScannedLine { time: time(index), level, ..ScannedLine::default() };
-            columns.push(offset(index), &line, false);
+            columns.push(offset(index), time(index), Traits::new(level, Kind::Plain));
         }
         for index in 0..9000 {
             assert_eq!(

@@ -8,25 +8,31 @@ mod columns;
 mod profile;
 mod reader;
 mod records;
+mod revisit;
 mod scan;
 mod shape;
+mod sketch;
 mod surround;
 mod timing;
+mod traits;
 mod unpack;
 mod year;
 
 use std::cell::RefCell;
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use logpleat_model::{Clock, LineNo, Millis};
 
+pub use chunk::{Part, line_start_from};
 pub use columns::{Columns, RangeStats};
-pub use profile::{OpenError, Profile};
+pub use profile::{OpenError, Profile, sample};
 pub use reader::{PARSE_LIMIT, Reader};
 pub use records::Linker;
+pub use revisit::{Revisit, Stretch};
 pub use shape::{KeyUse, Shape, ShapeId, Shapes, shaped_words};
+pub use traits::{Flag, Traits};
 pub use unpack::{Text, unpack};
 
-use self::scan::Beyond;
 use crate::{
     dialect::{Lines, Markers},
     record::{FormatId, WrapperSet, time::DAY_MILLIS},
@@ -48,8 +54,23 @@ pub struct Gap {
     pub note: String,
 }
 
+/// How a step of a long piece of work went.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pace {
+    Going,
+    /// Nothing can be done until the source's bytes, or a helper's work, have come.
+    Waiting,
+    Ended,
+}
+
+impl Pace {
+    pub fn ended_if(has_ended: bool) -> Self {
+        if has_ended { Self::Ended } else { Self::Going }
+    }
+}
+
 /// What a scan counts beside the columns.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub struct Tally {
     pub formats: [u32; FormatId::COUNT],
     pub clock: Clock,
@@ -131,28 +152,18 @@ impl Index {
 
     /// Indexes about `chunk_bytes` more.
     pub fn read_chunk(&mut self, chunk_bytes: usize) -> Result<(), ReadError> {
+        let gap = self.next_gap().map(|gap| gap.offset);
+        let part =
+            Part::scan(&*self.text.source, &self.profile, self.columns.end(), chunk_bytes, gap, &mut self.buffer)?;
+        self.add(part)
+    }
+
+    /// `part` starts where the index ends.
+    pub fn add(&mut self, part: Part) -> Result<(), ReadError> {
         if self.columns.len() >= MAX_LINES {
             return Err(ReadError(format!("It has over {} million lines. Split it up.", MAX_LINES / 1_000_000)));
         }
-        let (offset, source) = (self.columns.end(), self.text.source.clone());
-        let to_gap = self.next_gap().map_or(usize::MAX, |gap| gap.offset.saturating_sub(offset) as usize);
-        let mut end =
-            chunk::read(&*source, offset, chunk_bytes.min(to_gap), self.profile.terminator, &mut self.buffer)?;
-        if self.buffer.len() > to_gap {
-            self.buffer.truncate(to_gap);
-            end = offset + to_gap as u64;
-        }
-        let beyond = match chunk_bytes {
-            _ if end == source.size() || end - offset == to_gap as u64 => Beyond::Nothing,
-            bytes if bytes > 4 * PARSE_LIMIT => Beyond::Far,
-            _ => Beyond::Near,
-        };
-        let scanned = scan::scan(&self.buffer, &self.profile, beyond);
-        if scanned.lines.is_empty() && beyond == Beyond::Near {
-            return self.read_chunk(2 * chunk_bytes.max(self.buffer.len()));
-        }
-        let end = scanned.left_from.map_or(end, |left| offset + left as u64);
-        self.stitch(scanned, end);
+        self.stitch(part.scanned, part.end);
         self.pass_gaps();
         Ok(())
     }
@@ -169,15 +180,16 @@ impl Index {
 
     fn stitch(&mut self, chunk: scan::Scanned, end: u64) {
         let (base, offset) = (self.columns.len(), self.columns.end());
-        let shape_ids: Vec<ShapeId> = chunk.shapes.into_iter().map(|shape| self.shapes.absorb(shape, base)).collect();
-        for mut line in chunk.lines {
-            line.shape = line.shape.map(|local| shape_ids[local as usize]);
-            line.time = line.time.map(|time| if line.lacks_day { self.with_day(time) } else { time });
-            self.last_time = line.time.or(self.last_time);
+        let absorb = |sketch| self.shapes.absorb(sketch, &chunk.shapes, base);
+        let shape_ids: Vec<ShapeId> = chunk.shapes.all.iter().map(absorb).collect();
+        for line in &chunk.lines {
+            let time = line.time.map(|time| if line.traits.has(Flag::LacksDay) { self.with_day(time) } else { time });
+            self.last_time = time.or(self.last_time);
             // A line with no source of its own, such as the rest of a journal entry, keeps the one before.
             let has_new_source =
                 line.source != 0 && std::mem::replace(&mut self.last_source, line.source) != line.source;
-            self.columns.push(offset, &line, has_new_source);
+            let traits = line.traits.with_shape(line.shape.map(|local| shape_ids[local as usize]));
+            self.columns.push(offset + u64::from(line.offset), time, traits.with(Flag::NewSource, has_new_source));
         }
         self.columns.set_end(end);
         self.markers.append(chunk.markers, base);

@@ -35,8 +35,7 @@ pub struct Profile {
 }
 
 impl Profile {
-    pub fn sniff(source: &dyn Source, reading: &Reading) -> Result<Self, OpenError> {
-        let pieces = sample(source)?;
+    pub fn sniff(pieces: &Sample, reading: &Reading) -> Result<Self, OpenError> {
         let head = pieces[0].strip_prefix(BOM).unwrap_or(&pieces[0]);
         if head.is_empty() {
             return Err(content::NotText::Empty.into());
@@ -58,7 +57,10 @@ impl Profile {
     }
 }
 
-pub fn sample(source: &dyn Source) -> Result<Vec<Vec<u8>>, ReadError> {
+/// Pieces of a log, the first from its start.
+pub type Sample = Vec<Vec<u8>>;
+
+pub fn sample(source: &dyn Source) -> Result<Sample, ReadError> {
     let size = source.size();
     let (count, length) = if size <= SAMPLE_BYTES { (1, size) } else { (SAMPLE_PIECES, PIECE_BYTES) };
     let read = |index: u64| {
@@ -73,7 +75,7 @@ mod tests {
     use super::*;
 
     fn sniff(log: &str) -> Profile {
-        Profile::sniff(&log.as_bytes().to_vec(), &Reading::default()).unwrap()
+        Profile::sniff(&vec![log.into()], &Reading::default()).unwrap()
     }
 
     #[test]

@@ -30,7 +30,7 @@ pub struct Linker {
     /// A logger wrote most of it, so a line with no header is more likely the rest of a message.
     is_loggers: bool,
     last_headed: LineNo,
-    /// The lines that may open or close a section.
+    /// The lines that may open or close a section, from the last back to the current one.
     markers: Vec<LineNo>,
     /// By shape, over the lines that start a record: count, first and last.
     extents: Vec<(u32, LineNo, LineNo)>,
@@ -44,7 +44,7 @@ impl Linker {
             current: Current::default(),
             is_loggers: tally.clock.timed_lines >= tally.bare_lines / 2 && tally.clock.timed_lines > 0,
             last_headed: index.body().1,
-            markers: index.markers.lines(),
+            markers: index.markers.lines().into_iter().rev().collect(),
             extents: vec![(0, 0, 0); index.shapes.all.len()],
         }
     }
@@ -77,6 +77,7 @@ impl Linker {
             return;
         };
         let kind = index.columns.kind(line);
+        while self.markers.pop_if(|marker| *marker < line).is_some() {}
         if self.continues(index, line, kind) {
             (self.current.end + 1..=line).for_each(|line| index.columns.set_continues(line));
         } else {
@@ -122,14 +123,13 @@ impl Linker {
             return is_under_header
                 && (kind == Kind::Sequel || (is_in_trace && columns.level(line) == head_level && blanks == 0));
         }
-        let is_marker = self.markers.binary_search(&line).is_ok();
         let is_complaint = is_under_header && (self.is_loggers || head_level >= Some(Level::Warn));
         let is_after_crash = columns.kind(current.start) == Kind::Crash;
         match kind {
             Kind::Frame | Kind::PythonFrame => blanks <= 1,
             Kind::Cause | Kind::Opener => current.in_trace || is_complaint,
             _ if ends_python => true,
-            _ if is_marker => false,
+            _ if self.markers.last() == Some(&line) => false,
             Kind::Call if has_frame_within(1) => current.in_trace || is_under_header,
             Kind::Exception if has_frame_within(LOOK_AHEAD_LINES) => is_complaint,
             _ if blanks > 0 => false,

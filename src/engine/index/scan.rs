@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use logpleat_model::{Level, LineNo, Millis};
-use xxhash_rust::xxh3::xxh3_64;
+use borsh::{BorshDeserialize, BorshSerialize};
+use logpleat_model::{LineNo, Millis};
 
 use super::{
-    PARSE_LIMIT, Profile, Tally,
-    shape::{Shape, ShapeCollector, ShapeId},
+    Flag, PARSE_LIMIT, Profile, ShapeId, Tally, Traits,
+    sketch::{Sketcher, Sketches},
 };
 use crate::{
     dialect::Markers,
@@ -15,37 +15,29 @@ use crate::{
         Joined, Kind, Line, Record,
         time::{Day, OrderUse},
     },
-    text,
+    text::{self, escapes},
 };
 
 /// Line numbers, offsets and shape ids here count from the start of the chunk.
-#[derive(Default)]
+#[derive(Default, BorshSerialize, BorshDeserialize)]
 pub struct Scanned {
     pub lines: Vec<ScannedLine>,
-    pub shapes: Vec<Shape>,
+    pub shapes: Sketches,
     pub markers: Markers,
     pub tally: Tally,
     /// Where a record starts that may go on past the chunk, and so is left for the next.
-    pub left_from: Option<usize>,
+    pub left_from: Option<u32>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, BorshSerialize, BorshDeserialize)]
 pub struct ScannedLine {
     pub offset: u32,
     pub time: Option<Millis>,
-    /// `time` is from the start of some day.
-    pub lacks_day: bool,
-    pub level: Option<Level>,
     /// `None` for a blank line.
     pub shape: Option<ShapeId>,
-    pub kind: Kind,
+    pub traits: Traits,
     /// A hash of its pod, unit or the like.
     pub source: u32,
-    pub has_header: bool,
-    /// It reads differently from its bytes, through colour codes, backslash escapes or invalid UTF-8.
-    pub disguised: bool,
-    /// It is a piece of the line before.
-    pub is_joined: bool,
 }
 
 /// What lies beyond a chunk.
@@ -58,39 +50,54 @@ pub enum Beyond {
 }
 
 pub fn scan(chunk: &[u8], profile: &Profile, beyond: Beyond) -> Scanned {
-    let mut scanner = Scanner { profile, scanned: Scanned::default(), shapes: ShapeCollector::default() };
+    let mut scanner = Scanner { profile, scanned: Scanned::default(), shapes: Sketcher::new() };
+    // Whole chunks are checked for invalid bytes and escape sequences much faster than their lines are.
+    let (valid, mut suspect) = (simdutf8::basic::from_utf8(chunk).ok(), 0);
     let mut lines = text::split_lines(chunk, profile.terminator);
     while let Some((offset, bytes)) = lines.next() {
         let is_overlong = bytes.len() > PARSE_LIMIT;
-        let line = Line::decode(&bytes[..bytes.len().min(PARSE_LIMIT)]);
-        let record = profile.parser.parse(&line);
+        if suspect <= offset {
+            suspect = escapes::first_suspect(&chunk[offset..]).map_or(chunk.len(), |at| offset + at);
+        }
+        let line = match valid.filter(|_| !is_overlong).map(|text| &text[offset..offset + bytes.len()]) {
+            Some(text) if suspect >= offset + bytes.len() => Line::clean(text),
+            Some(text) => Line::new(text),
+            None => Line::decode(&bytes[..bytes.len().min(PARSE_LIMIT)]),
+        };
+        let mut record = Record::default();
+        profile.parser.parse_into(&line, &mut record);
         let joined = match record.open.filter(|_| !is_overlong) {
             Some(_) => profile.parser.join(&line, &record, lines.clone().map(|(_, bytes)| bytes), PARSE_LIMIT),
             None => Joined::No,
         };
         match joined {
             Joined::Undecided if beyond == Beyond::Near || (beyond == Beyond::Far && offset > 0) => {
-                scanner.scanned.left_from = Some(offset);
+                scanner.scanned.left_from = Some(offset as u32);
                 break;
             }
             Joined::Whole(whole, count) => {
                 let whole = Line::new(whole);
                 scanner.add(offset, &whole, &profile.parser.parse(&whole), false);
-                let piece =
-                    |(offset, _)| ScannedLine { offset: offset as u32, is_joined: true, ..ScannedLine::default() };
+                let piece = |(offset, _)| ScannedLine {
+                    offset: offset as u32,
+                    time: None,
+                    shape: None,
+                    traits: Traits::PIECE,
+                    source: 0,
+                };
                 scanner.scanned.lines.extend(lines.by_ref().take(count as usize).map(piece));
             }
             _ => scanner.add(offset, &line, &record, is_overlong),
         }
         scanner.scanned.tally.invalid_lines += u32::from(matches!(line.written, Cow::Owned(_)) && !is_overlong);
     }
-    Scanned { shapes: scanner.shapes.finish(), ..scanner.scanned }
+    Scanned { shapes: scanner.shapes.sketches, ..scanner.scanned }
 }
 
 struct Scanner<'a> {
     profile: &'a Profile,
     scanned: Scanned,
-    shapes: ShapeCollector,
+    shapes: Sketcher,
 }
 
 impl Scanner<'_> {
@@ -100,7 +107,8 @@ impl Scanner<'_> {
         let time = record.time.filter(|time| (time.day == Day::Uptime) == timing.is_uptime);
         // A code fence is the ticket's, not the log's.
         let is_blank = !is_overlong && (record.is_blank() || (!record.has_header() && record.body.starts_with("```")));
-        let kind = Kind::of(record);
+        let (shape, kind) = (!is_blank).then(|| self.shapes.add(record, number)).unzip();
+        let kind = kind.unwrap_or_else(|| Kind::of(record));
         self.scanned.markers.recognise(record, number);
         if let Some(time) = time {
             tally.clock.timed_lines += 1;
@@ -125,14 +133,13 @@ impl Scanner<'_> {
         self.scanned.lines.push(ScannedLine {
             offset: offset as u32,
             time: time.map(|time| time.millis(&timing.calendar)),
-            lacks_day: time.is_some_and(|time| time.day == Day::Unknown),
-            level: record.level,
-            shape: (!is_blank).then(|| self.shapes.add(record, number)),
-            kind,
-            source: if record.source.is_empty() { 0 } else { xxh3_64(record.source.as_bytes()) as u32 },
-            has_header: record.has_header(),
-            disguised: !is_overlong && (has_escapes || line.is_disguised()),
-            is_joined: false,
+
+            shape,
+            traits: Traits::new(record.level, kind)
+                .with(Flag::LacksDay, time.is_some_and(|time| time.day == Day::Unknown))
+                .with(Flag::HasHeader, record.has_header())
+                .with(Flag::Disguised, !is_overlong && (has_escapes || line.is_disguised())),
+            source: if record.source.is_empty() { 0 } else { text::hash(0, record.source.as_bytes()) as u32 },
         });
     }
 }

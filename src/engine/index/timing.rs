@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use logpleat_model::{DateOrder, Millis, Reading};
+use logpleat_model::{DateOrder, Millis, Reading, SortOn};
 
 use super::year;
 use crate::record::{
@@ -78,7 +78,7 @@ fn choose_order(parser: &mut Parser, lines: &[&Line]) -> Option<DateOrder> {
             days,
         )
     });
-    readings.sort_by_key(|reading| (reading.0, reading.1, reading.2, reading.3));
+    readings.sort_on(|reading| (reading.0, reading.1, reading.2, reading.3));
     let [best, others @ ..] = &readings;
     parser.dates.order = best.4;
     others.iter().find(|other| other.0 == best.0 && other.5 != best.5).map(|other| other.4)

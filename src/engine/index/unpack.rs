@@ -5,7 +5,7 @@ use std::rc::Rc;
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::profile::{OpenError, SAMPLE_BYTES, sample};
+use super::profile::{OpenError, SAMPLE_BYTES, Sample, sample};
 use crate::{
     source::{Compression, ReadError, Source, Stream},
     text::{content, encoding, reshape},
@@ -20,10 +20,13 @@ pub struct Text {
     pub encoding: &'static str,
     /// What was done to the file, for the reader to know.
     pub steps: Vec<&'static str>,
+    /// Nothing was, so another thread could read it too.
+    pub is_the_file: bool,
 }
 
 /// `label` overrides the encoding, unless it is empty.
-pub fn unpack(file: Rc<dyn Source>, label: &str) -> Result<Text, OpenError> {
+/// Also gives a [`sample`] of the text.
+pub fn unpack(file: Rc<dyn Source>, label: &str) -> Result<(Text, Sample), OpenError> {
     let (mut stream, mut steps, mut pieces) = (Stream::new(file.clone()), Vec::new(), sample(&*file)?);
     while let Some(compression) = Compression::of(&pieces[0]).filter(|_| steps.len() < MAX_COMPRESSIONS) {
         stream = stream.through(compression.name(), |packed| compression.reader(packed));
@@ -36,7 +39,7 @@ pub fn unpack(file: Rc<dyn Source>, label: &str) -> Result<Text, OpenError> {
         label => Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)?,
     };
     let has_nul_run = pieces.iter().any(|piece| reshape::has_long_nul_run(piece));
-    let mut head = pieces.swap_remove(0);
+    let mut head = pieces[0].clone();
     if encoding.is_ascii_compatible() {
         content::check(&head[..head.len().min(HEAD_BYTES)])?;
     }
@@ -62,6 +65,8 @@ pub fn unpack(file: Rc<dyn Source>, label: &str) -> Result<Text, OpenError> {
         stream = stream.through("text", |bytes| Box::new(reshape::ReportLines::new(bytes)));
         steps.push("XML on one line, numbered by element");
     }
-    let source = if steps.is_empty() && encoding == UTF_8 { file } else { stream.into_source(SAMPLE_BYTES)? };
-    Ok(Text { source, encoding: encoding.name(), steps })
+    let is_the_file = steps.is_empty() && encoding == UTF_8;
+    let source = if is_the_file { file } else { stream.into_source(SAMPLE_BYTES)? };
+    let pieces = if is_the_file { pieces } else { sample(&*source)? };
+    Ok((Text { source, encoding: encoding.name(), steps, is_the_file }, pieces))
 }

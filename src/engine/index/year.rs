@@ -104,7 +104,7 @@ fn spelled_date(text: &str) -> Option<Date> {
 mod tests {
     fn year_with(other: &str) -> Option<i16> {
         let log = format!("I1230 03:04:05.000006 1 a.go:1] up\n{other}").into_bytes();
-        let calendar = crate::index::Profile::sniff(&log, &Default::default()).unwrap().timing.calendar;
+        let calendar = crate::index::Profile::sniff(&vec![log], &Default::default()).unwrap().timing.calendar;
         calendar.year_known.then(|| calendar.year_of(12))
     }
 

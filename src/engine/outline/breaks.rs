@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use logpleat_model::{LineNo, Millis, SectionKind, wording};
+use logpleat_model::{LineNo, Millis, SectionKind, SortOn, wording};
 
 use crate::{dialect::Draft, index::Index, pattern::Patterns};
 
@@ -96,19 +96,19 @@ pub fn by_time(index: &Index, patterns: &Patterns) -> Vec<Draft> {
     drafts
 }
 
-pub fn timed_lines(index: &Index) -> impl Iterator<Item = (LineNo, Millis)> {
-    let (first, last) = index.body();
-    (first..=last).filter_map(|line| Some((line, index.columns.time(line)?)))
-}
-
 fn silences(index: &Index) -> Option<Starts> {
     let (from, to) = index.columns.total().times?;
     let least = MIN_SILENCE
         .max(((to - from) / Millis::from(index.tally.clock.timed_lines.max(1)) * SILENCE_FACTOR).min((to - from) / 20));
     let mut before = None;
-    let gaps = timed_lines(index).filter_map(|(line, time)| Some((line, (time - before.replace(time)?).abs())));
-    let mut gaps: Vec<(LineNo, Millis)> = gaps.filter(|gap| gap.1 >= least).take(10_000).collect();
-    gaps.sort_by_key(|gap| Reverse(gap.1));
+    let mut gaps: Vec<(LineNo, Millis)> = Vec::new();
+    index.columns.each(index.body().0..=index.body().1, |line, _, time| {
+        let gap = time.and_then(|time| Some((time - before.replace(time)?).abs()));
+        if let Some(gap) = gap.filter(|&gap| gap >= least && gaps.len() < 10_000) {
+            gaps.push((line, gap));
+        }
+    });
+    gaps.sort_on(|gap| Reverse(gap.1));
     gaps.truncate(MAX_PARTS - 1);
     gaps.sort_unstable();
     let after = gaps.iter().map(|&(line, gap)| (line, format!("After {} of silence", wording::duration(gap))));
@@ -123,14 +123,19 @@ fn round_times(index: &Index) -> Option<Starts> {
         .map(|seconds| seconds * 1000)
         .find(|step| (to - from) / step < MAX_PARTS as Millis / 2)?;
     let (mut starts, mut seen) = (Vec::new(), Vec::new());
-    for (line, time) in timed_lines(index) {
-        if !seen.iter().rev().any(|&slot| slot == time / step) {
-            let day = if wording::same_day(from, to) { String::new() } else { index.tally.clock.date(time, false) };
-            starts.push((
-                if seen.is_empty() { index.body().0 } else { line },
-                format!("From {day}{}", wording::clock(time)),
-            ));
-            seen.push(time / step);
+    for (lines, stats) in index.columns.blocks(index.body().0..=index.body().1) {
+        if stats.times.is_none_or(|(from, to)| from / step == to / step && seen.contains(&(from / step))) {
+            continue;
+        }
+        for (line, time) in lines.filter_map(|line| Some((line, index.columns.time(line)?))) {
+            if !seen.iter().rev().any(|&slot| slot == time / step) {
+                let day = if wording::same_day(from, to) { String::new() } else { index.tally.clock.date(time, false) };
+                starts.push((
+                    if seen.is_empty() { index.body().0 } else { line },
+                    format!("From {day}{}", wording::clock(time)),
+                ));
+                seen.push(time / step);
+            }
         }
     }
     (starts.len() > 1).then_some(starts)

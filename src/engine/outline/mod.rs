@@ -7,7 +7,7 @@ mod verdicts;
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
-use logpleat_model::{LineNo, Section, SectionKind, Status};
+use logpleat_model::{LineNo, Section, SectionKind, SortOn, Status};
 
 pub use verdicts::first_failure;
 
@@ -49,7 +49,7 @@ pub fn build(mut drafts: Vec<Draft>, index: &Index) -> Vec<Section> {
 
 /// Drafts with the same lines nest by kind, then in the order given. Where two cross, the weaker is cut to fit.
 fn nest(mut drafts: Vec<Draft>) -> Vec<Node> {
-    drafts.sort_by_key(|draft| {
+    drafts.sort_on(|draft| {
         (draft.start, Reverse(draft.end), draft.rank, draft.kind != SectionKind::Stage, draft.kind != SectionKind::Task)
     });
     let (mut nodes, mut parents) = (Vec::<Node>::new(), Vec::<usize>::new());
@@ -76,7 +76,7 @@ fn thin_out(nodes: &mut Vec<Node>) {
         return;
     }
     let mut order: Vec<usize> = (0..nodes.len()).collect();
-    order.sort_by_key(|&at| {
+    order.sort_on(|&at| {
         (nodes[at].draft.status != Some(Status::Failed) || nodes[at].draft.excuse.is_some(), nodes[at].depth)
     });
     let mut is_kept = vec![false; nodes.len()];

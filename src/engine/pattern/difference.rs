@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use foldhash::HashMap;
-use logpleat_model::LineNo;
+use logpleat_model::{LineNo, SortOn};
 
 use super::{
     Fold,
@@ -104,9 +104,8 @@ fn difference(earlier: LineNo, before: &Entries, after: &Entries) -> Difference 
             after: value(after, key),
         })
         .collect();
-    changes.sort_by_key(|change| {
-        [&change.after, &change.before].map(|side| side.as_ref().map_or(LineNo::MAX, |side| side.0))
-    });
+    changes
+        .sort_on(|change| [&change.after, &change.before].map(|side| side.as_ref().map_or(LineNo::MAX, |side| side.0)));
     let count = changes.len() as u32;
     changes.truncate(MAX_CHANGES);
     Difference { earlier, count, changes }

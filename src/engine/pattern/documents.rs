@@ -60,6 +60,7 @@ impl DocumentFinder {
     }
 
     /// The last line of the document that begins on `start`, if one does.
+    #[inline]
     pub fn end(&mut self, index: &Index, start: LineNo, limit: LineNo) -> Option<LineNo> {
         let (role, columns) = (self.role(index, start), &index.columns);
         if start < self.from || !(role.depth > 0 || role.is_entry) {

@@ -2,7 +2,7 @@
 
 use logpleat_model::{FoldKind, LineNo, Rhythm};
 
-use super::{Difference, PatternId, Patterns, documents::DocumentFinder, stretch::Sequence};
+use super::{Difference, PatternId, Patterns, documents::DocumentFinder, sequence::Sequence};
 use crate::index::Index;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,6 +55,7 @@ impl FoldFinder {
     }
 
     /// Looks at about `lines` more, and says whether that was the end.
+    #[inline(never)]
     pub fn step(&mut self, index: &Index, patterns: &Patterns, lines: u32) -> bool {
         let last = index.columns.len();
         let stop = last.min(self.next.saturating_add(lines));

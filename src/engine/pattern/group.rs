@@ -8,6 +8,8 @@ use std::{
 
 use foldhash::{HashMap, quality::FixedState};
 
+use logpleat_model::SortOn;
+
 use super::{
     Parts, Pattern, PatternId, Patterns,
     terms::{Token, terms},
@@ -127,7 +129,7 @@ impl Patterns {
         merge_variants(&mut groups);
         let mut patterns: Vec<(Pattern, &Group)> =
             groups.iter().filter_map(|group| Some((group.pattern(shapes)?, group))).collect();
-        patterns.sort_by_key(|(pattern, _)| (Reverse(pattern.count), pattern.first));
+        patterns.sort_on(|(pattern, _)| (Reverse(pattern.count), pattern.first));
         let (mut of_shape, mut parts) = (vec![0; shapes.all.len()], vec![Parts::new(); shapes.all.len()]);
         for (id, (_, group)) in patterns.iter().enumerate() {
             for (&(shape, _), own) in group.shapes.iter().zip(group.parts(shapes)) {

@@ -6,6 +6,7 @@ mod documents;
 mod folds;
 mod group;
 mod rhythm;
+mod sequence;
 pub mod slots;
 mod stretch;
 mod terms;
@@ -22,7 +23,7 @@ pub use folds::{Fold, FoldFinder};
 pub use rhythm::Beats;
 
 use crate::{
-    index::{Index, ShapeId, Shapes, shaped_words},
+    index::{Index, ShapeId, Shapes, Traits, shaped_words},
     text::shorten,
 };
 
@@ -65,7 +66,11 @@ impl Patterns {
 
     /// `None` for a blank line, and for one that continues a record.
     pub fn of_line(&self, index: &Index, line: LineNo) -> Option<PatternId> {
-        index.columns.record_shape(line).map(|shape| self.of_shape(shape))
+        self.of_traits(index.columns.traits(line))
+    }
+
+    pub fn of_traits(&self, traits: Traits) -> Option<PatternId> {
+        traits.record_shape().map(|shape| self.of_shape(shape))
     }
 
     pub fn lines<'a>(&'a self, index: &'a Index, id: PatternId) -> impl DoubleEndedIterator<Item = LineNo> + 'a {

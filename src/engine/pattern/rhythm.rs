@@ -2,8 +2,16 @@
 
 use logpleat_model::{Millis, Rhythm};
 
-/// Gaps are sorted into buckets that each span an eighth of a doubling.
-const BUCKETS_PER_DOUBLING: f32 = 8.0;
+/// Gaps are sorted into buckets that each span an eighth of a doubling. This is the eighth for the six bits after the
+/// highest.
+const EIGHTHS: [u8; 64] = {
+    let (mut eighths, mut bits) = ([0; 64], 0);
+    while bits < 64 {
+        eighths[bits] = ((64 + bits as u64).pow(8).ilog2() - 48) as u8;
+        bits += 1;
+    }
+    eighths
+};
 const MIN_GAPS: u32 = 3;
 /// A few lines in quick succession are evenly spaced by chance.
 const MIN_BEATING_TIME: Millis = 1000;
@@ -15,8 +23,10 @@ pub struct Beats {
     /// The earliest and the latest.
     times: Option<(Millis, Millis)>,
     gaps: u32,
-    /// Ordered by `index`. A gap of no time, or to a time out of order, is in none.
+    /// A gap of no time, or to a time out of order, is in none.
     buckets: Vec<Bucket>,
+    /// By a bucket's `index`, its place in `buckets` counted from 1.
+    places: Vec<u16>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,6 +37,7 @@ struct Bucket {
 }
 
 impl Beats {
+    #[inline]
     pub fn add(&mut self, time: Option<Millis>) {
         let Some(time) = time else { return };
         let (earliest, latest) = *self.times.get_or_insert((time, time));
@@ -35,11 +46,17 @@ impl Beats {
         self.times = Some((earliest.min(time), latest.max(time)));
         self.gaps += 1;
         if gap > 0 {
-            let index = ((gap as f32).log2() * BUCKETS_PER_DOUBLING) as u32;
-            let at = self.buckets.binary_search_by_key(&index, |bucket| bucket.index).unwrap_or_else(|at| {
-                self.buckets.insert(at, Bucket { index, ..Bucket::default() });
-                at
-            });
+            let after_highest = (gap as u64) << gap.leading_zeros() >> 57 & 63;
+            let index = gap.ilog2() * 8 + u32::from(EIGHTHS[after_highest as usize]);
+            if self.places.len() <= index as usize {
+                self.places.resize(index as usize + 1, 0);
+            }
+            let place = &mut self.places[index as usize];
+            if *place == 0 {
+                self.buckets.push(Bucket { index, ..Bucket::default() });
+                *place = self.buckets.len() as u16;
+            }
+            let at = usize::from(*place) - 1;
             self.buckets[at].gaps += 1;
             self.buckets[at].total += gap;
         }
@@ -65,7 +82,8 @@ impl Beats {
     pub fn rounds(&self) -> Option<(u32, Rhythm)> {
         // The beat is the band of like gaps that fills the most time.
         let band_from = |low: &Bucket| self.sum(|bucket| (low.index..low.index + 3).contains(&bucket.index));
-        let (beats, beat_time) = self.buckets.iter().map(band_from).max_by_key(|band| band.1)?;
+        let (beats, beat_time) =
+            self.buckets.iter().map(|low| (band_from(low), low.index)).max_by_key(|(band, low)| (band.1, *low))?.0;
         let period = beat_time / Millis::from(beats);
         // Gaps far below the period lie inside a burst.
         let (pauses, pause_time) = self.sum(|bucket| bucket.total / Millis::from(bucket.gaps) * 10 >= period);

@@ -5,7 +5,7 @@
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
-use logpleat_model::{LineNo, Slot, Slots, quantity};
+use logpleat_model::{LineNo, Slot, Slots, SortOn, quantity};
 
 use super::{Fold, Patterns};
 use crate::{
@@ -24,6 +24,7 @@ const MAX_VALUE_BYTES: usize = 200;
 const NEAR_BYTES: u64 = 16 << 20;
 const MAX_NEAR_LINES: u32 = 30_000;
 const MAX_FAR_LINES: u32 = 600;
+const FAR_RUN_LINES: usize = 15;
 
 const MAX_CHANGE_STEPS: usize = 6;
 const MAX_CHANGES: usize = 2;
@@ -53,6 +54,24 @@ pub fn each_slot(patterns: &Patterns, shape: ShapeId, record: &Record, mut each:
 pub fn stride(index: &Index, count: u32, first: LineNo, last: LineNo) -> usize {
     let is_near = index.columns.offset(last) - index.columns.offset(first) <= NEAR_BYTES;
     count.div_ceil(if is_near { MAX_NEAR_LINES } else { MAX_FAR_LINES }).max(1) as usize
+}
+
+/// The same as a list. Lines that lie far apart are taken in runs, because each read takes a while.
+pub fn sample(
+    index: &Index,
+    lines: impl Iterator<Item = LineNo>,
+    count: u32,
+    first: LineNo,
+    last: LineNo,
+) -> Vec<LineNo> {
+    let stride = stride(index, count, first, last);
+    let run = if index.columns.offset(last) - index.columns.offset(first) <= NEAR_BYTES { 1 } else { FAR_RUN_LINES };
+    let (mut lines, mut taken) = (lines.peekable(), Vec::new());
+    while lines.peek().is_some() {
+        taken.extend(lines.by_ref().take(run));
+        (stride > 1).then(|| lines.nth((stride - 1) * run - 1));
+    }
+    taken
 }
 
 fn columns(reader: &mut Reader, patterns: &Patterns, lines: &[LineNo]) -> Result<Vec<Column>, ReadError> {
@@ -96,7 +115,7 @@ pub fn survey(
     let is_wanted = |slot: &Slot| if fields_only { !slot.key.starts_with('$') } else { slot.distinct > 1 };
     let mut slots: Vec<Slot> =
         columns(reader, patterns, lines)?.iter().map(Column::describe).filter(is_wanted).collect();
-    slots.sort_by_key(|slot| fields_only.then_some((slot.distinct == 1, Reverse(slot.lines))));
+    slots.sort_on(|slot| fields_only.then_some((slot.distinct == 1, Reverse(slot.lines))));
     Ok(Slots { slots, lines_read: lines.len() as u32, lines: of })
 }
 
@@ -110,7 +129,7 @@ impl Column {
             }
         }
         let mut counts: Vec<_> = counts.into_iter().collect();
-        counts.sort_by_key(|(_, (at, count))| (Reverse(*count), *at));
+        counts.sort_on(|(_, (at, count))| (Reverse(*count), *at));
         counts.into_iter().map(|(value, (_, count))| (value, count)).collect()
     }
 
@@ -202,7 +221,7 @@ pub fn changes(
         .filter_map(Column::change)
         .collect();
     // A counter says less than a state.
-    changes.sort_by_key(|change| change.contains('…'));
+    changes.sort_on(|change| change.contains('…'));
     changes.dedup();
     changes.truncate(MAX_CHANGES);
     Ok(changes)

@@ -3,8 +3,10 @@
 use logpleat_model::{FoldKind, Level, LineNo};
 use smallvec::SmallVec;
 
-use super::{Beats, Fold, PatternId, Patterns};
-use crate::index::{Index, Shapes};
+use super::{
+    Beats, Fold, PatternId,
+    sequence::{BLANK, Sequence, UNKNOWN},
+};
 
 const MIN_RUN_LINES: u32 = 4;
 const MIN_ROUNDS: u32 = 3;
@@ -13,26 +15,14 @@ const MAX_CYCLE_LINES: u32 = 32;
 const MIN_MIX_LINES: u32 = 16;
 const MAX_PATTERNS: usize = 12;
 /// A mix starts with few patterns: at most this many in so many lines, for either pair.
-const MIX_STARTS: [(usize, u32); 2] = [(8, MIN_MIX_LINES), (MAX_PATTERNS, 3 * MAX_PATTERNS as u32)];
+pub(super) const MIX_STARTS: [(usize, u32); 2] = [(8, MIN_MIX_LINES), (MAX_PATTERNS, 3 * MAX_PATTERNS as u32)];
 /// A mix's patterns are those that come back [`MIN_ROUNDS`] times in this many lines.
-const MIX_WINDOW: u32 = 128;
+pub(super) const MIX_WINDOW: u32 = 128;
 
 const MAX_STRAYS: usize = 12;
 const MAX_STRAYS_IN_A_ROW: u32 = 3;
 /// A fold has at least this many lines for each stray, and goes on for as many after it.
 const LINES_PER_STRAY: u32 = 4;
-
-const BLANK: PatternId = PatternId::MAX;
-/// Lines past the cap on shapes have a pattern in name only, and never fold.
-const UNKNOWN: PatternId = PatternId::MAX - 1;
-
-/// The log as a sequence of patterns, with the part being searched at hand.
-pub struct Sequence<'a> {
-    index: &'a Index,
-    patterns: &'a Patterns,
-    cached_from: LineNo,
-    cached: Vec<PatternId>,
-}
 
 /// One pattern of a stretch.
 #[derive(Default)]
@@ -51,49 +41,49 @@ struct Member {
 type Members = SmallVec<[Member; MAX_PATTERNS]>;
 type Set = SmallVec<[PatternId; MAX_PATTERNS]>;
 
-impl<'a> Sequence<'a> {
-    pub fn new(index: &'a Index, patterns: &'a Patterns, from: LineNo, to: LineNo) -> Self {
-        let mut sequence = Self { index, patterns, cached_from: from, cached: Vec::new() };
-        sequence.cached =
-            (from..=index.columns.len().min(to + MIX_WINDOW)).map(|line| sequence.look_up(line)).collect();
-        sequence
-    }
-
-    fn look_up(&self, line: LineNo) -> PatternId {
-        match self.index.columns.record_shape(line) {
-            Some(shape) if Shapes::is_overflow(shape) => UNKNOWN,
-            shape => shape.map_or(BLANK, |shape| self.patterns.of_shape(shape)),
-        }
-    }
-
-    fn at(&self, line: LineNo) -> PatternId {
-        self.cached.get((line - self.cached_from) as usize).copied().unwrap_or_else(|| self.look_up(line))
-    }
-
+impl Sequence<'_> {
+    #[inline]
     pub fn repeat(&self, start: LineNo, limit: LineNo) -> Option<Fold> {
-        if self.at(start) >= UNKNOWN {
+        let may_mix = self.starts_with_few_patterns(start, limit);
+        if self.at(start) >= UNKNOWN || (self.cycle_lengths(start) == 0 && !may_mix) {
             return None;
         }
+        self.fold_from(start, limit, may_mix)
+    }
+
+    #[inline(never)]
+    fn fold_from(&self, start: LineNo, limit: LineNo, may_mix: bool) -> Option<Fold> {
         let cycle = self.cycle_length(start, limit).map(|length| self.cycle(start, length, limit));
-        let mut set = self.recurring(start, limit);
+        let mut set = if may_mix { self.recurring(start, limit) } else { Set::new() };
         if let Some(FoldKind::Cycle { length }) = cycle.as_ref().map(|cycle| cycle.kind).filter(|_| set.is_empty()) {
-            set = self.members(start..start + length).iter().map(|member| member.pattern).collect();
+            for pattern in (start..start + length).map(|line| self.at(line)).filter(|&pattern| pattern != BLANK) {
+                set.extend((!set.contains(&pattern)).then_some(pattern));
+            }
         }
         let cycle_lines = cycle.as_ref().map_or(0, Fold::lines);
         // A cycle says more than a mix, so it wins unless the mix is clearly longer.
-        let mix = self.mix(start, limit, set).filter(|mix| mix.lines() > cycle_lines + cycle_lines / 8 + 2);
+        let mix = (!set.is_empty())
+            .then(|| self.mix(start, limit, set))
+            .flatten()
+            .filter(|mix| mix.lines() > cycle_lines + cycle_lines / 8 + 2);
         let mut fold = mix.or(cycle)?;
         self.describe(&mut fold);
         fold.end = limit.min(self.index.columns.record_end(fold.end));
         Some(fold)
     }
 
+    /// A bit for each length that the first few lines leave possible.
+    fn cycle_lengths(&self, start: LineNo) -> u32 {
+        let again = &self.again[(start - self.cached_from) as usize..][..4];
+        again[0] & again[1] & again[2] & (again[3] | 1)
+    }
+
     /// The length of the unbroken cycle from `start` that covers most; of near equals, the shortest.
     fn cycle_length(&self, start: LineNo, limit: LineNo) -> Option<u32> {
-        let ahead = &self.cached[(start - self.cached_from) as usize..];
+        let lengths = self.cycle_lengths(start);
         let longest = MAX_CYCLE_LINES.min((limit - start + 1) / MIN_ROUNDS);
         let mut best = (0, 0);
-        for length in (1..=longest).filter(|&length| ahead[length as usize] == ahead[0]) {
+        for length in (1..=longest).filter(|length| lengths >> (length - 1) & 1 == 1) {
             if best.0 * best.1 > 2 * length && length % best.0 == 0 {
                 continue;
             }
@@ -133,48 +123,38 @@ impl<'a> Sequence<'a> {
 
     /// The patterns that keep coming back from `start` on.
     fn recurring(&self, start: LineNo, limit: LineNo) -> Set {
-        if !self.starts_with_few_patterns(start, limit) {
-            return Set::new();
-        }
-        let window_end = limit.min(start + MIX_WINDOW - 1);
-        let members = self.members(start..=window_end);
+        let (from, window) = ((start - self.cached_from) as usize, MIX_WINDOW.min(limit - start + 1) as usize);
+        let (ids, ahead) = (&self.cached[from..][..window], &self.ahead[from..][..window]);
+        let next = |at: &usize| Some(at + usize::from(ahead[*at])).filter(|&next| next < window && ids[*at] != BLANK);
+        let (mut set, mut reach) = (Set::new(), 0);
         // Where no earlier pattern comes back, something else has begun.
-        let last_of = |line: LineNo| {
-            members.iter().find(|member| member.pattern == self.at(line)).map_or(line, |member| member.last)
-        };
-        let mut reach = start;
-        let parting = (start..=window_end).find(|&line| {
-            reach = reach.max(last_of(line));
-            reach == line
-        });
-        let recurs = |member: &&Member| {
-            member.runs >= MIN_ROUNDS
-                && !self.is_onset(member.pattern, start + MIN_RUN_LINES)
-                && Some(member.last) <= parting
-                && member.pattern != UNKNOWN
-        };
-        let set: Set = members.iter().filter(recurs).map(|member| member.pattern).collect();
-        if set.len() <= MAX_PATTERNS && set.contains(&self.at(start)) { set } else { Set::new() }
-    }
-
-    fn starts_with_few_patterns(&self, start: LineNo, limit: LineNo) -> bool {
-        let (mut seen, mut count) = ([BLANK; MAX_PATTERNS + 1], 0);
-        for (lines, line) in (1..).zip(start..=limit) {
-            if !seen.contains(&self.at(line)) {
-                seen[count] = self.at(line);
-                count += 1;
+        for at in (0..window).filter(|&at| usize::from(self.behind[from + at]) > at) {
+            if at > reach || set.len() > MAX_PATTERNS {
+                break;
             }
-            if count > MAX_PATTERNS || MIX_STARTS.iter().any(|&(most, within)| count <= most && lines == within) {
+            let later = std::iter::successors(next(&at), next);
+            let (runs, last) = later.fold((1, at), |(runs, last), at| (runs + u32::from(at > last + 1), at));
+            reach = reach.max(last);
+            if runs >= MIN_ROUNDS && ids[at] != UNKNOWN && !self.is_onset(ids[at], start + MIN_RUN_LINES) {
+                set.push(ids[at]);
+            } else if at == 0 {
                 break;
             }
         }
-        count <= MAX_PATTERNS && limit - start + 1 >= MIN_MIX_LINES
+        if set.len() <= MAX_PATTERNS { set } else { Set::new() }
+    }
+
+    fn starts_with_few_patterns(&self, start: LineNo, limit: LineNo) -> bool {
+        let (at, lines) = ((start - self.cached_from) as usize, limit - start + 1);
+        let is_few = |&(most, within): &(usize, u32)| self.patterns_in(at, within.min(lines) as usize) <= most;
+        lines >= MIN_MIX_LINES
+            && if lines >= MIX_STARTS[1].1 { self.has_few_patterns[at] } else { MIX_STARTS.iter().any(is_few) }
     }
 
     fn mix(&self, start: LineNo, limit: LineNo, set: Set) -> Option<Fold> {
         let mut counts: SmallVec<[(PatternId, u32); MAX_PATTERNS]> = set.iter().map(|&pattern| (pattern, 0)).collect();
         let mut walk = Walk::new(Fold::new(FoldKind::Mix, start, start));
-        for line in (start..=limit).take_while(|_| !set.is_empty()).filter(|&line| self.at(line) != BLANK) {
+        for line in (start..=limit).filter(|&line| self.at(line) != BLANK) {
             let pattern = self.at(line);
             if counts.iter().all(|known| known.0 != pattern) && self.joins(line, limit, &counts, &walk) {
                 counts.push((pattern, 0));
@@ -216,10 +196,6 @@ impl<'a> Sequence<'a> {
     }
 
     fn members(&self, lines: impl Iterator<Item = LineNo>) -> Members {
-        self.tally(lines, |_, _| {})
-    }
-
-    fn tally(&self, lines: impl Iterator<Item = LineNo>, also: impl Fn(&mut Member, LineNo)) -> Members {
         let mut members = Members::new();
         for (record, line) in (1..).zip(lines.filter(|&line| self.at(line) != BLANK)) {
             let pattern = self.at(line);
@@ -233,7 +209,7 @@ impl<'a> Sequence<'a> {
                 gap.map(|gap| member.spacing.map_or((gap, gap), |known| (known.0.min(gap), known.1.max(gap))));
             member.runs += u32::from(member.lines == 0 || member.last + 1 != line);
             (member.lines, member.last, member.last_record) = (member.lines + 1, line, record);
-            also(member, line);
+            member.beats.add(self.index.columns.time(line));
         }
         members
     }
@@ -241,7 +217,7 @@ impl<'a> Sequence<'a> {
     /// Gives a fold its lead, its rounds and its rhythm.
     fn describe(&self, fold: &mut Fold) {
         let time = |line: LineNo| self.index.columns.time(line);
-        let members = self.tally(fold.own_lines(), |member, line| member.beats.add(time(line)));
+        let members = self.members(fold.own_lines());
         let lines: u32 = members.iter().map(|member| member.lines).sum();
         // The most severe of the patterns that make up a fair part of it; of those, the first most frequent.
         let rank =

@@ -3,53 +3,64 @@
 use logpleat_model::LineNo;
 
 use super::{Operations, pairs::Pairer, passes::passes, transitions::Transitions};
-use crate::{index::Index, pattern::Patterns, source::ReadError};
+use crate::{
+    index::{Index, Pace, Revisit, Stretch},
+    pattern::Patterns,
+    source::ReadError,
+};
 
 /// Past this many, the rest of the log has no such spans.
 const MAX_READ_LINES: u32 = 250_000;
+const REVIEWED_EVERY_LINES: u32 = 10_000;
 
 pub struct EventFinder {
     pairer: Pairer,
     transitions: Transitions,
     /// By shape.
     wanted: Vec<bool>,
-    next: LineNo,
+    revisit: Revisit,
     read: u32,
 }
 
 impl EventFinder {
     pub fn new(index: &Index) -> Self {
         let (pairer, transitions) = (Pairer::new(index), Transitions::new(index));
-        let wanted =
-            (0..index.shapes.all.len() as u32).map(|shape| pairer.wants(shape) || transitions.wants(shape)).collect();
-        Self { pairer, transitions, wanted, next: 1, read: 0 }
+        let mut finder = Self { pairer, transitions, wanted: Vec::new(), revisit: Revisit::new(), read: 0 };
+        finder.choose_shapes(index);
+        finder
     }
 
-    /// Looks at about `lines` more, and says whether that was the end.
-    pub fn step(&mut self, index: &Index, lines: u32) -> Result<bool, ReadError> {
-        let (mut reader, last) = (index.reader(), index.columns.len());
-        let stop = if self.wanted.contains(&true) { last.min(self.next.saturating_add(lines)) } else { last };
-        for line in (self.next..=stop).take_while(|_| stop - self.next <= lines) {
-            let Some(shape) = index.columns.record_shape(line).filter(|&shape| self.wanted[shape as usize]) else {
-                continue;
-            };
+    fn choose_shapes(&mut self, index: &Index) {
+        let shapes = 0..index.shapes.all.len() as u32;
+        self.wanted = shapes.map(|shape| self.pairer.wants(shape) || self.transitions.wants(shape)).collect();
+    }
+
+    pub fn step(&mut self, index: &Index) -> Result<Pace, ReadError> {
+        let Some(Stretch { mut reader, lines }) = self.revisit.step(index, &self.wanted)? else {
+            return Ok(Pace::Waiting);
+        };
+        for (line, shape) in lines.into_iter().filter(|&(line, _)| !index.columns.continues(line)) {
             self.read += 1;
             reader.with_record(line, |record| {
                 if self.pairer.wants(shape) {
                     self.pairer.add(shape, record, line);
                 }
                 if self.transitions.wants(shape) {
-                    self.transitions.add(record, line);
+                    self.transitions.add(shape, record, line);
                 }
             })?;
+            if self.read.is_multiple_of(REVIEWED_EVERY_LINES) {
+                self.pairer.give_up_hopeless();
+                self.transitions.give_up_hopeless();
+                self.choose_shapes(index);
+            }
         }
-        self.next = stop + 1;
-        Ok(stop == last || self.read >= MAX_READ_LINES)
+        Ok(Pace::ended_if(self.revisit.has_ended(index) || self.read >= MAX_READ_LINES))
     }
 
     /// The last line that was looked at, if that is not the log's last.
     pub fn stopped_at(&self, index: &Index) -> Option<LineNo> {
-        (self.next <= index.columns.len()).then(|| self.next - 1)
+        (!self.revisit.has_ended(index)).then(|| self.revisit.next - 1)
     }
 
     pub fn finish(self, index: &Index, patterns: &Patterns) -> (Vec<Operations>, Transitions) {

@@ -8,7 +8,7 @@ mod states;
 mod tracker;
 mod transitions;
 
-use logpleat_model::{LineNo, Millis, SectionKind};
+use logpleat_model::{LineNo, Millis, SectionKind, SortOn};
 
 pub use events::EventFinder;
 pub use pairs::keys;
@@ -92,7 +92,7 @@ fn set_times_backwards(phases: &mut [Draft], index: &Index) {
 /// Sections must nest, so of objects whose lines interleave, only the one that spans most gets them.
 pub fn sections(lanes: &[Lane], index: &Index) -> Vec<Draft> {
     let mut lanes: Vec<&Lane> = lanes.iter().collect();
-    lanes.sort_by_key(|lane| std::cmp::Reverse(lane.extent().1 - lane.extent().0));
+    lanes.sort_on(|lane| std::cmp::Reverse(lane.extent().1 - lane.extent().0));
     let mut taken = std::collections::BTreeMap::new();
     let mut drafts = Vec::new();
     for lane in lanes {

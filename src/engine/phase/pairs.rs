@@ -5,7 +5,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use foldhash::HashMap;
-use logpleat_model::{Level, LineNo, quantity};
+use logpleat_model::{Level, LineNo, SortOn, quantity};
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -22,6 +22,7 @@ const MAX_PARTNERS: usize = 4;
 const MAX_WORDS: usize = 14;
 const OPENING_WORDS: usize = 4;
 const MAX_EXTRA_WORDS: usize = 3;
+const MIN_JUDGED_OPERATIONS: usize = 100;
 const MAX_LABEL_BYTES: usize = 100;
 
 /// The meaning of a shape's words.
@@ -142,6 +143,19 @@ impl Pairer {
         self.roles[shape as usize].opens.is_some() || !self.roles[shape as usize].closes.is_empty()
     }
 
+    /// Stops following the lanes in which much has begun and next to nothing has ended.
+    pub fn give_up_hopeless(&mut self) {
+        let mut tallies = vec![(0, 0); self.lanes.len()];
+        for (lane, operation) in &self.operations {
+            tallies[*lane] = (tallies[*lane].0 + 1, tallies[*lane].1 + usize::from(operation.end.is_some()));
+        }
+        let is_hopeless =
+            |lane: &mut usize| tallies[*lane].0 >= MIN_JUDGED_OPERATIONS && tallies[*lane].1 * 10 < tallies[*lane].0;
+        self.roles.iter_mut().for_each(|role| _ = role.opens.take_if(is_hopeless));
+        let is_followed: Vec<bool> = self.roles.iter().map(|role| role.opens.is_some()).collect();
+        self.roles.iter_mut().for_each(|role| role.closes.retain(|(opener, _)| is_followed[*opener as usize]));
+    }
+
     pub fn add(&mut self, shape: ShapeId, record: &Record, line: LineNo) {
         let (role, message) = (&self.roles[shape as usize], record.plain_message());
         let keys = keys(record, &message);
@@ -223,7 +237,7 @@ pub fn keys<'a>(record: &'a Record, message: &'a str) -> SmallVec<[&'a str; 4]> 
         .iter()
         .filter(|field| sense::names_object(field.key) && field.value.raw != record.source)
         .collect();
-    fields.sort_by_key(|field| !sense::key_ends_in(field.key, "id"));
+    fields.sort_on(|field| !sense::key_ends_in(field.key, "id"));
     let is_measure = |value: &str, rest: &str| {
         let has_unit = rest
             .strip_prefix(' ')

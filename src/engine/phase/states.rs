@@ -4,7 +4,7 @@
 
 use std::cmp::Reverse;
 
-use logpleat_model::{LineNo, SectionKind, Status};
+use logpleat_model::{LineNo, SectionKind, SortOn, Status};
 
 use super::{
     Lane, set_times,
@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     dialect::Draft,
-    index::{Index, KeyUse},
+    index::{Index, KeyUse, Pace, Revisit, Stretch},
     record::Record,
     source::ReadError,
     text::{
@@ -46,7 +46,7 @@ struct Candidate {
 
 pub struct StateFinder {
     candidates: Vec<Candidate>,
-    next: LineNo,
+    revisit: Revisit,
 }
 
 impl StateFinder {
@@ -58,25 +58,22 @@ impl StateFinder {
             !key.is_constant && !is_subject && !is_former && is_state(key.example, key_ends_in(key.name, PHASE_NAMES))
         };
         let mut phase_keys: Vec<&KeyUse> = keys.iter().filter(could_be_phase).collect();
-        phase_keys.sort_by_key(|key| Reverse((key_ends_in(key.name, PHASE_NAMES), key.lines)));
+        phase_keys.sort_on(|key| Reverse((key_ends_in(key.name, PHASE_NAMES), key.lines)));
         let candidates = phase_keys.iter().take(MAX_CANDIDATES).map(|key| Candidate::new(key, &keys, index)).collect();
-        Self { candidates, next: 1 }
+        Self { candidates, revisit: Revisit::new() }
     }
 
-    /// Looks at about `lines` more, and says whether that was the end.
-    pub fn step(&mut self, index: &Index, lines: u32) -> Result<bool, ReadError> {
-        let mut reader = index.reader();
-        let stop = index.columns.len().min(self.next.saturating_add(lines));
-        while self.next <= stop && !self.candidates.is_empty() {
-            let line = self.next;
-            self.next += 1;
-            let Some(shape) = index.columns.shape(line) else { continue };
-            if self.candidates.iter().any(|candidate| candidate.carried_by[shape as usize]) {
-                reader
-                    .with_record(line, |record| self.candidates.retain_mut(|candidate| candidate.add(record, line)))?;
+    pub fn step(&mut self, index: &Index) -> Result<Pace, ReadError> {
+        let is_wanted = |shape: usize| self.candidates.iter().any(|candidate| candidate.carried_by[shape]);
+        let wanted: Vec<bool> = (0..index.shapes.all.len()).map(is_wanted).collect();
+        let Some(Stretch { mut reader, lines }) = self.revisit.step(index, &wanted)? else { return Ok(Pace::Waiting) };
+        for (line, _) in lines {
+            reader.with_record(line, |record| self.candidates.retain_mut(|candidate| candidate.add(record, line)))?;
+            if self.candidates.is_empty() {
+                break;
             }
         }
-        Ok(self.next > index.columns.len() || self.candidates.is_empty())
+        Ok(Pace::ended_if(self.revisit.has_ended(index) || self.candidates.is_empty()))
     }
 
     pub fn lanes(&self, index: &Index) -> Vec<Lane> {
@@ -96,7 +93,7 @@ impl Candidate {
                 && (!other.is_constant || object_rank(other) > 0)
         };
         let mut object_keys: Vec<&KeyUse> = keys.iter().filter(goes_with_it).collect();
-        object_keys.sort_by_key(|other| Reverse(object_rank(other)));
+        object_keys.sort_on(|other| Reverse(object_rank(other)));
         let object_keys = object_keys.iter().take(MAX_OBJECT_KEYS).map(|other| Some(other.name));
         let trackers = object_keys.chain([None]).map(Tracker::new).collect();
         Self { key: key.name.to_owned(), named_like_phase: key_ends_in(key.name, PHASE_NAMES), carried_by, trackers }

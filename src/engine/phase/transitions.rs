@@ -12,6 +12,7 @@ use crate::{
 
 const MAX_OBJECTS: usize = 2000;
 const MAX_STEPS: usize = 200;
+const MAX_IDLE_LINES: u32 = 2000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Transition {
@@ -27,6 +28,8 @@ pub struct Transition {
 pub struct Transitions {
     /// By shape.
     wanted: Vec<bool>,
+    /// By shape, its lines since one added a step.
+    idle_lines: Vec<u32>,
     pub objects: Vec<(String, Vec<Transition>)>,
     positions: HashMap<String, usize>,
 }
@@ -52,14 +55,20 @@ fn states(text: &str) -> Option<[&str; 3]> {
 impl Transitions {
     pub fn new(index: &Index) -> Self {
         let wanted = index.shapes.all.iter().map(|shape| states(&shape.example).is_some()).collect();
-        Self { wanted, ..Self::default() }
+        Self { wanted, idle_lines: vec![0; index.shapes.all.len()], ..Self::default() }
     }
 
     pub fn wants(&self, shape: ShapeId) -> bool {
         self.wanted[shape as usize]
     }
 
-    pub fn add(&mut self, record: &Record, line: LineNo) {
+    /// Stops following the shapes that have come again and again with nothing to add.
+    pub fn give_up_hopeless(&mut self) {
+        self.wanted.iter_mut().zip(&self.idle_lines).for_each(|(wanted, &idle)| *wanted &= idle < MAX_IDLE_LINES);
+    }
+
+    pub fn add(&mut self, shape: ShapeId, record: &Record, line: LineNo) {
+        self.idle_lines[shape as usize] += 1;
         let message = record.plain_message();
         let Some([before, from, to]) = states(crate::text::head(&message, 1024)) else { return };
         let is_declared = sense::wording(before)
@@ -76,6 +85,7 @@ impl Transitions {
         }
         let steps = self.positions.get(&object).map(|&at| &mut self.objects[at].1);
         if let Some(steps) = steps.filter(|steps| steps.len() < MAX_STEPS && from != to) {
+            self.idle_lines[shape as usize] = 0;
             steps.push(Transition { line, from: from.to_owned(), to: to.to_owned(), is_declared });
         }
     }

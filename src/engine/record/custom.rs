@@ -41,6 +41,7 @@ impl Custom {
     }
 }
 
+#[inline]
 fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context<'a>) -> Option<()> {
     let regex = &context.parser.custom.as_ref()?.0;
     let groups = regex.captures(line)?;

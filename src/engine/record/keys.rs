@@ -20,6 +20,7 @@ pub enum Role {
 pub struct Chosen(pub Vec<(String, Role)>);
 
 impl Chosen {
+    #[inline(never)]
     fn role(&self, key: &str) -> Option<Role> {
         let leads_into = |chosen: &str| chosen.split('.').rev().skip(1).any(|outer| outer == key);
         let is_last = |chosen: &str| chosen == key || chosen.rsplit('.').next() == Some(key);
@@ -32,14 +33,21 @@ impl Chosen {
     }
 }
 
+#[inline]
 pub fn role(key: &str) -> Option<Role> {
     match key {
-        "ts" | "time" => return Some(Role::Time),
-        "level" => return Some(Role::Level),
-        "msg" => return Some(Role::Message),
-        "MESSAGE" => return Some(Role::Envelope),
-        _ => {}
+        "ts" | "time" => Some(Role::Time),
+        "level" => Some(Role::Level),
+        "msg" => Some(Role::Message),
+        "caller" => Some(Role::Origin),
+        "MESSAGE" => Some(Role::Envelope),
+        // No name in the list starts with these.
+        _ if matches!(key.as_bytes(), [b'g'..=b'i' | b'k' | b'n' | b'o' | b'q' | b'u'..=b'z', ..]) => None,
+        _ => role_by_letters(key),
     }
+}
+
+fn role_by_letters(key: &str) -> Option<Role> {
     let (mut letters, mut length) = ([0; 24], 0);
     for letter in key.bytes().filter(u8::is_ascii_alphabetic) {
         *letters.get_mut(length)? = letter.to_ascii_lowercase();
@@ -131,6 +139,7 @@ impl<'a> Record<'a> {
     }
 }
 
+#[inline(always)]
 pub fn role_in(key: &str, context: &Context) -> Option<Role> {
     let chosen = &context.parser.keys;
     if chosen.0.is_empty() { role(key) } else { chosen.role(key) }
@@ -145,9 +154,11 @@ fn fill<T>(slot: &mut Option<T>, parse: impl FnOnce() -> Option<T>) -> bool {
 
 /// `server.go:41`
 pub fn is_call_site(text: &str) -> bool {
-    let file = text.trim_end_matches(|character: char| character.is_ascii_digit());
-    let is_source = |file: &str| file.rsplit_once('.').is_some_and(|(_, suffix)| SOURCE_SUFFIXES.contains(&suffix));
-    file.len() < text.len() && file.strip_suffix(':').is_some_and(is_source)
+    let digits = text.bytes().rev().take_while(u8::is_ascii_digit).count();
+    let is_source = |file: &str| {
+        file.bytes().rposition(|byte| byte == b'.').is_some_and(|dot| SOURCE_SUFFIXES.contains(&&file[dot + 1..]))
+    };
+    digits > 0 && text[..text.len() - digits].strip_suffix(':').is_some_and(is_source)
 }
 
 const SOURCE_SUFFIXES: [&str; 20] = [

@@ -1,6 +1,7 @@
 //! What part a line could play in a stack trace, judged by its message alone.
 
 use super::{Record, pairs::is_number};
+use crate::text::cut;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
@@ -58,10 +59,15 @@ impl Kind {
     pub fn of(record: &Record) -> Self {
         let message = record.message.raw;
         // rsyslog spells a tab out.
-        let text = message.trim_ascii_start().trim_start_matches("#011").trim_ascii_end();
+        let mut text = message.trim_ascii();
+        while let Some(rest) = text.strip_prefix("#011") {
+            text = rest;
+        }
         let is_indented = message.starts_with([' ', '\t']);
-        let starts = |starts: &[&str]| starts.iter().any(|start| text.starts_with(start));
-        let (first, rest) = text.split_once(' ').unwrap_or((text, ""));
+        let starts = |starts: &[&str]| {
+            starts.iter().any(|start| text.as_bytes().first() == start.as_bytes().first() && text.starts_with(start))
+        };
+        let (first, rest) = cut(text, b' ').unwrap_or((text, ""));
         match first {
             _ if record.is_sequel => Self::Sequel,
             "at" if is_place(rest) => Self::Frame,
@@ -79,7 +85,7 @@ impl Kind {
             _ if starts(&CRASHES) && !is_indented => Self::Crash,
             _ if is_go_frame(first, rest, message) || (is_indented && is_rust_frame(first, rest)) => Self::Frame,
             _ if is_exception(first, rest) => Self::Exception,
-            _ if first.contains(['.', '('])
+            _ if first.bytes().any(|byte| byte == b'.' || byte == b'(')
                 && (text.ends_with(')') && first.contains('(') || rest.is_empty())
                 && !is_indented =>
             {
@@ -122,7 +128,7 @@ fn is_exception(first: &str, rest: &str) -> bool {
     else {
         return false;
     };
-    let class = name.rsplit(['.', '$']).next().unwrap_or(name);
+    let class = &name[name.bytes().rposition(|byte| byte == b'.' || byte == b'$').map_or(0, |at| at + 1)..];
     let is_known = ["Error", "Exception", "Throwable", "Interrupt"].iter().any(|ending| class.ends_with(ending));
     let is_qualified = class.len() < name.len() && first.ends_with(':');
     (is_known || is_qualified)

@@ -32,7 +32,11 @@ pub fn lettered(letter: &str) -> Option<Level> {
 }
 
 /// The value of a level's field: a name, a letter, or a number of syslog's, pino's or bunyan's.
+#[inline]
 pub fn of_value(value: &str) -> Option<Level> {
+    if value == "info" {
+        return Some(Level::Info);
+    }
     named(value.trim_ascii()).or_else(|| lettered(value)).or_else(|| match value.parse::<u8>().ok()? {
         priority @ 0..=7 => Some(of_priority(priority.into())),
         number @ 10..70 => Some(Level::ALL[usize::from(number / 10 - 1)]),

@@ -20,6 +20,11 @@ impl<'a> Line<'a> {
         Self { written, stripped, made: Default::default() }
     }
 
+    /// For text that is known to hold no escape sequence.
+    pub fn clean(written: &'a str) -> Self {
+        Self { written: written.into(), stripped: None, made: Default::default() }
+    }
+
     pub fn decode(bytes: &'a [u8]) -> Self {
         Self::new(text::decode(bytes))
     }

@@ -93,7 +93,7 @@ impl<'a> Record<'a> {
 
     /// Adds what the layers around it know. A wrapper's clock is trusted first, being the same for every line, unless
     /// it is a syslog one and the line's own says the same more exactly.
-    fn wrap_in(&mut self, outer: Self) {
+    fn wrap_in(&mut self, outer: &mut Self) {
         let is_better = |own: &Stamp, outer: &Stamp| match outer.day {
             time::Day::Yearless { .. } => own.has_day() && (own.zone.is_some() || own.agrees_with(outer)),
             day => day == time::Day::Uptime && own.has_day(),
@@ -105,7 +105,20 @@ impl<'a> Record<'a> {
         if !outer.source.is_empty() {
             self.source = outer.source;
         }
-        self.fields.extend(outer.fields);
+        if !outer.fields.is_empty() {
+            self.fields.extend(outer.fields.drain(..));
+        }
+    }
+
+    /// Hands what a wrapper can know to `outer`, and is left empty.
+    fn move_out(&mut self, outer: &mut Self) {
+        self.wrap_in(outer);
+        (outer.time, outer.level, outer.wrappers) = (self.time, self.level, self.wrappers);
+        (outer.open, outer.source) = (self.open, self.source);
+        if !self.fields.is_empty() {
+            outer.fields.extend(self.fields.drain(..));
+        }
+        *self = Self::default();
     }
 }
 

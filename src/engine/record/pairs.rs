@@ -76,6 +76,7 @@ fn escaped_character(after: &str) -> Option<(char, usize)> {
 }
 
 /// The string that `text` starts with, and what follows it. An unclosed one runs to the end, as in a line cut short.
+#[inline(always)]
 pub fn quoted(text: &str) -> Option<(Value<'_>, &str)> {
     let body = text.strip_prefix('"')?;
     let (mut at, mut escaped) = (0, false);
@@ -96,7 +97,7 @@ pub fn bracketed(text: &str) -> Option<(Value<'_>, &str)> {
         return None;
     }
     let (mut rest, mut depth) = (text, 0_usize);
-    while let Some(at) = rest.find(['{', '[', '}', ']', '"']) {
+    while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'{' | b'[' | b'}' | b']' | b'"')) {
         let found = &rest[at..];
         rest = quoted(found).map_or(&found[1..], |(_, after)| after);
         match found.as_bytes()[0] {
@@ -110,11 +111,20 @@ pub fn bracketed(text: &str) -> Option<(Value<'_>, &str)> {
 }
 
 /// The `key=` that `text` starts with, and what follows it.
+#[inline]
 pub fn key(text: &str) -> Option<(&str, &str)> {
-    let is_key = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-./@".contains(byte);
+    const IN_KEY: [bool; 256] = {
+        let (mut in_key, mut byte) = ([false; 256], 0_u8);
+        while byte < 128 {
+            in_key[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'/' | b'@');
+            byte += 1;
+        }
+        in_key
+    };
+    let is_key = |byte: &u8| IN_KEY[usize::from(*byte)];
     let (key, rest) = text.split_at(text.bytes().take_while(is_key).count());
     let rest = rest.strip_prefix('=')?;
-    key.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_' || first == '@').then_some((key, rest))
+    matches!(key.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'@', ..]).then_some((key, rest))
 }
 
 /// Reads `text` as pairs and nothing else, and gives how many there were.
@@ -122,7 +132,7 @@ pub fn read_pairs<'a>(text: &'a str, mut take: impl FnMut(&'a str, Value<'a>)) -
     let (mut rest, mut count) = (text.trim_ascii_start(), 0);
     while !rest.is_empty() {
         let (key, after) = key(rest)?;
-        let ends_cleanly = |(_, after): &(Value, &str)| after.is_empty() || after.starts_with([' ', '\t']);
+        let ends_cleanly = |(_, after): &(Value, &str)| matches!(after.as_bytes(), [] | [b' ' | b'\t', ..]);
         let (value, after) = quoted(after).or_else(|| bracketed(after)).filter(ends_cleanly).unwrap_or_else(|| {
             let (value, after) = after.split_at(memchr::memchr2(b' ', b'\t', after.as_bytes()).unwrap_or(after.len()));
             (Value::plain(value), after)

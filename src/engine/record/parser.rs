@@ -67,20 +67,26 @@ impl Parser {
     }
 
     pub fn parse<'a>(&'a self, line: &'a Line) -> Record<'a> {
+        let mut record = Record::default();
+        self.parse_into(line, &mut record);
+        record
+    }
+
+    /// Spares the scan a copy of each record, which must be empty.
+    pub fn parse_into<'a>(&'a self, line: &'a Line, record: &mut Record<'a>) {
         let mut outer = Record::default();
         wrapper::buildkite::peel(&line.written, &mut outer);
         let (mut text, mut context) = (self.unquote(line.plain()), Context { parser: self, after_time: false });
-        let mut record = Record::default();
         for layer in 1..=MAX_LAYERS {
             let is_custom = self.custom.as_ref().is_some_and(|custom| custom.matches(text));
             if let Some((inside, id)) =
-                (layer < MAX_LAYERS && !is_custom).then(|| wrapper::peel(text, &mut record, &context)).flatten()
+                (layer < MAX_LAYERS && !is_custom).then(|| wrapper::peel(text, record, &context)).flatten()
             {
                 (text, context.after_time) = (inside, id == WrapperSet::TIMESTAMP);
             } else {
-                read(text, &mut record, &context);
+                read(text, record, &context);
                 let Some(inside) =
-                    (record.is_envelope && layer < MAX_LAYERS).then(|| open_envelope(&record, line)).flatten()
+                    (record.is_envelope && layer < MAX_LAYERS).then(|| open_envelope(record, line)).flatten()
                 else {
                     break;
                 };
@@ -92,13 +98,11 @@ impl Parser {
                 record.wrappers = WrapperSet::envelope(record.format);
                 (text, context.after_time) = (inside, false);
             }
-            record.wrap_in(outer);
-            outer = std::mem::take(&mut record);
+            record.move_out(&mut outer);
         }
         if outer.wrappers != WrapperSet::default() {
-            record.wrap_in(outer);
+            record.wrap_in(&mut outer);
         }
-        record
     }
 }
 

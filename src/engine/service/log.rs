@@ -2,21 +2,30 @@
 
 use logpleat_model::{Fingerprint, Opening, Overview, Progress, Reading, ShareReply, ShareRequest, Shared};
 
+use super::errands::{Errands, Next};
 use crate::{
     analysis::{Analyser, Analysis},
-    index::{self, Index, Linker, OpenError, Profile},
+    index::{self, Index, Linker, OpenError, Pace, Profile},
     share::{self, Sharing, Survey},
     source::{self, ReadError, Source},
     view::Subject,
 };
 
 /// About ten milliseconds of scanning.
-const CHUNK_BYTES: usize = 2 << 20;
+pub(super) const CHUNK_BYTES: usize = 2 << 20;
 
+/// A log up to this size is analysed before it is shown, which is quicker than the eye and spares it a jump.
+pub(super) const SMALL_LOG_BYTES: u64 = 4 << 20;
+/// The first chunk is short, so that rows come soon.
+const FIRST_CHUNK_BYTES: usize = 128 << 10;
+/// In a smaller log, other threads would not start in time to help.
+const HELPED_BYTES: u64 = 12 << 20;
 const LINK_STEP_LINES: u32 = 100_000;
 
 enum Stage {
     Reading,
+    /// Reading pauses for a first look at what has been read.
+    Glimpsing(Box<Analyser>),
     /// It is read again, beside the index that serves rows meanwhile.
     Rereading(Box<Index>),
     Linking(Linker),
@@ -25,9 +34,20 @@ enum Stage {
 }
 
 pub struct Log {
-    pub(super) index: Index,
+    pub(crate) index: Index,
     pub fingerprint: Fingerprint,
     stage: Stage,
+    pub(crate) errands: Errands,
+    /// The latest, and how many bytes it took in.
+    glimpse: Option<(Box<Analysis>, u64)>,
+}
+
+/// What came of a step.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Step {
+    Worked,
+    Waiting,
+    Glimpsed,
 }
 
 impl Log {
@@ -57,12 +77,19 @@ impl Log {
             source = Box::new(bytes);
         }
         let fingerprint = source::fingerprint(&*source)?;
-        let text = match opening.packing {
-            Some(_) => index::Text { source: source.into(), encoding: "UTF-8", steps: Vec::new() },
+        let (text, sample) = match opening.packing {
+            Some(_) => {
+                let sample = index::sample(&*source)?;
+                (
+                    index::Text { source: source.into(), encoding: "UTF-8", steps: Vec::new(), is_the_file: false },
+                    sample,
+                )
+            }
             None => index::unpack(source.into(), &opening.reading.encoding)?,
         };
-        let profile = Profile::sniff(&*text.source, &opening.reading)?;
-        Ok(Self { index: Index::new(text, profile, gaps), fingerprint, stage: Stage::Reading })
+        let profile = Profile::sniff(&sample, &opening.reading)?;
+        let (index, errands) = (Index::new(text, profile, gaps), Errands::default());
+        Ok(Self { index, fingerprint, stage: Stage::Reading, errands, glimpse: None })
     }
 
     /// Makes a link, or anything else that the page's Share dialog does, in one go. The error is fit to show.
@@ -79,18 +106,42 @@ impl Log {
     }
 
     /// After an error it can go on, with what it has read.
-    pub(super) fn step(&mut self) -> Result<(), ReadError> {
-        self.step_by(CHUNK_BYTES)
+    pub(super) fn step(&mut self) -> Result<Step, ReadError> {
+        if matches!(self.stage, Stage::Reading) && self.is_due_a_glimpse() {
+            self.stage = Stage::Glimpsing(Box::new(Analyser::for_glimpse()));
+        }
+        self.step_by(if self.index.columns.len() == 0 { FIRST_CHUNK_BYTES } else { CHUNK_BYTES })
     }
 
-    fn step_by(&mut self, chunk_bytes: usize) -> Result<(), ReadError> {
+    /// Glimpses come ever further apart, so that together they cost little beside the reading.
+    fn is_due_a_glimpse(&self) -> bool {
+        let Index { columns, text, shapes, markers, .. } = &self.index;
+        let due = self.glimpse.as_ref().map_or(CHUNK_BYTES as u64 / 2, |&(_, last)| {
+            let cost = (shapes.all.len() as u64 * 4 + markers.count() as u64) << 10;
+            last + (3 * last).min(last + (256 << 20)).max(cost)
+        });
+        let size = text.source.expected_size();
+        size > SMALL_LOG_BYTES && (due..size / 4 * 3).contains(&columns.end())
+    }
+
+    pub(crate) fn step_by(&mut self, chunk_bytes: usize) -> Result<Step, ReadError> {
         match &mut self.stage {
             Stage::Reading => {
-                let read = self.index.read_chunk(chunk_bytes);
+                let read = match self.errands.next(self.index.columns.end()) {
+                    Next::Wait => return Ok(Step::Waiting),
+                    Next::Add(part) => self.index.add(*part),
+                    Next::Scan(most) => self.index.read_chunk(chunk_bytes.min(most)),
+                };
                 if read.is_err() || self.index.is_complete() {
                     self.stop_reading();
                 }
-                return read;
+                read?;
+            }
+            Stage::Glimpsing(analyser) => {
+                if analyser.step(&self.index)? == Pace::Ended {
+                    (self.glimpse, self.stage) = (Some((analyser.take(), self.index.columns.end())), Stage::Reading);
+                    return Ok(Step::Glimpsed);
+                }
             }
             Stage::Rereading(index) => {
                 let read = index.read_chunk(chunk_bytes);
@@ -100,25 +151,31 @@ impl Log {
                 if read.is_err() || index.is_complete() {
                     self.stage = Stage::Linking(Linker::new(&self.index));
                 }
-                return read;
+                read?;
             }
             Stage::Linking(linker) => {
                 if linker.step(&mut self.index, LINK_STEP_LINES) {
                     self.stage = Stage::Analysing(Box::new(Analyser::new()));
                 }
             }
-            Stage::Analysing(analyser) => {
-                if let Some(analysis) = analyser.step(&self.index)? {
-                    self.stage = Stage::Done(Box::new(analysis));
-                }
-            }
+            Stage::Analysing(analyser) => match analyser.step(&self.index)? {
+                Pace::Going => {}
+                Pace::Waiting => return Ok(Step::Waiting),
+                Pace::Ended => (self.stage, self.glimpse) = (Stage::Done(analyser.take()), None),
+            },
             Stage::Done(_) => {}
         }
-        Ok(())
+        Ok(Step::Worked)
+    }
+
+    pub(super) fn wants_helpers(&self) -> bool {
+        let text = &self.index.text;
+        self.is_reading() && text.is_the_file && text.source.size() > HELPED_BYTES
     }
 
     pub(super) fn stop_reading(&mut self) {
         if self.is_reading() {
+            self.errands = Errands::default();
             self.stage = match self.index.corrected().filter(|_| self.index.is_complete()) {
                 Some(corrected) => Stage::Rereading(Box::new(corrected)),
                 None => Stage::Linking(Linker::new(&self.index)),
@@ -127,7 +184,7 @@ impl Log {
     }
 
     pub(super) fn is_reading(&self) -> bool {
-        matches!(self.stage, Stage::Reading)
+        matches!(self.stage, Stage::Reading | Stage::Glimpsing(_))
     }
 
     pub(crate) fn analysis(&self) -> Option<&Analysis> {
@@ -135,6 +192,11 @@ impl Log {
             Stage::Done(analysis) => Some(analysis),
             _ => None,
         }
+    }
+
+    /// The analysis, or until then the latest glimpse.
+    pub(super) fn best_analysis(&self) -> Option<&Analysis> {
+        self.analysis().or(self.glimpse.as_ref().map(|glimpse| &*glimpse.0))
     }
 
     pub(crate) fn subject(&self) -> Subject<'_> {
@@ -147,7 +209,7 @@ impl Log {
 
     /// What the page shows beside the rows.
     pub fn overview(&self) -> Overview {
-        self.analysis().map(|analysis| analysis.overview.clone()).unwrap_or_default()
+        self.best_analysis().map(|analysis| analysis.overview.clone()).unwrap_or_default()
     }
 
     pub fn progress(&self) -> Progress {

@@ -1,20 +1,25 @@
 //! Takes requests, works a short step at a time, and gives replies. Rows come first, then a search, then reading.
 
+mod errands;
 mod log;
+mod rehearsal;
 mod report;
+
+use std::ops::Range;
 
 use logpleat_model::{LineNo, Opening, Place, Reading, Reply, Request, RowsRequest, ShareReply, TimelineRequest};
 
+pub use errands::{Help, Helper};
 pub use log::Log;
+pub use rehearsal::Rehearsal;
+
+use self::log::{CHUNK_BYTES, SMALL_LOG_BYTES, Step};
 
 use crate::{
     share::{Sharing, Survey},
     source::{ReadError, Source},
     view::{self, Viewer},
 };
-
-/// A log up to this size is analysed before it is shown, which is quicker than the eye and spares it a jump.
-const SMALL_LOG_BYTES: u64 = 4 << 20;
 
 #[derive(Default)]
 pub struct Service {
@@ -87,6 +92,30 @@ impl Service {
         })
     }
 
+    /// Whether the shown log is being read from a file that [`Helper`]s on other threads could share.
+    pub fn wants_helpers(&self) -> bool {
+        self.shown.as_ref().is_some_and(|session| session.log.wants_helpers())
+    }
+
+    /// A stretch of the shown log for an idle helper, one of so many.
+    pub fn errand(&mut self, helpers: usize) -> Option<Range<u64>> {
+        let log = self.helped_log()?;
+        log.errands.give(&log.index, helpers as u64, CHUNK_BYTES as u64)
+    }
+
+    pub fn deliver(&mut self, part: &[u8]) {
+        self.helped_log().into_iter().for_each(|log| log.errands.deliver(part));
+    }
+
+    /// Whatever the helper has not delivered of it is scanned here.
+    pub fn end_errand(&mut self, errand: &Range<u64>) {
+        self.helped_log().into_iter().for_each(|log| log.errands.end(errand.end));
+    }
+
+    fn helped_log(&mut self) -> Option<&mut Log> {
+        self.shown.as_mut().map(|session| &mut session.log).filter(|log| log.wants_helpers())
+    }
+
     pub fn take_replies(&mut self) -> Vec<Reply> {
         std::mem::take(&mut self.replies)
     }
@@ -141,7 +170,7 @@ impl Session {
         } else if let Some(line) = self.slots.pop_if(|_| subject.analysis.is_some()) {
             replies.push(Reply::Slots(line, view::slots(subject, line)?));
         } else if let Some(request) = self.timeline.take() {
-            let timeline = subject.analysis.and_then(|analysis| analysis.timeline(subject.index, &request));
+            let timeline = self.log.best_analysis().and_then(|analysis| analysis.timeline(subject.index, &request));
             replies.extend(timeline.map(|timeline| Reply::Timeline(request, Box::new(timeline))));
         } else if let Some((reading, line)) = self.preview.take() {
             replies.push(Reply::Preview(view::preview(subject.index, &reading, line)));
@@ -152,12 +181,18 @@ impl Session {
             self.sharing =
                 matches!(reply, ShareReply::Working { .. } | ShareReply::Part(_)).then_some((ticket, sharing));
             replies.push(Reply::Share { ticket, reply });
-        } else if self.viewer.is_searching(subject.index) {
+        } else if self.viewer.can_search(subject.index) {
             let searched = self.viewer.search_step(subject);
-            self.report_hits(replies);
+            if searched != Ok(false) {
+                self.report_hits(replies);
+            }
             searched?;
         } else if subject.analysis.is_none() {
-            self.log.step()?;
+            match self.log.step()? {
+                Step::Waiting => return Ok(false),
+                Step::Glimpsed => replies.push(Reply::Glimpsed(Box::new(self.log.overview()))),
+                Step::Worked => {}
+            }
             // Linking records changes the counts.
             replies.extend((reading || self.log.analysis().is_some()).then(|| Reply::Progress(self.log.progress())));
             replies.extend(self.log.analysis().map(|_| Reply::Analysed(Box::new(self.log.overview()))));

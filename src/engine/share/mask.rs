@@ -3,7 +3,7 @@
 use std::{borrow::Cow, cmp::Reverse, ops::Range};
 
 use foldhash::HashMap;
-use logpleat_model::{LineNo, Masking, Needle, Secret};
+use logpleat_model::{LineNo, Masking, Needle, Secret, SortOn};
 use regex::bytes::Regex;
 
 use super::{
@@ -130,7 +130,7 @@ impl Masker {
             self.patterns.iter().flat_map(|pattern| pattern.find_iter(bytes)).filter(|found| !found.is_empty());
         found.extend(custom.map(|found| (found.range(), Kind::Custom)));
         spans.extend(found.into_iter().map(|(range, kind)| Span { value: &bytes[range.clone()], range, kind }));
-        spans.sort_by_key(|span| (span.range.start, Reverse(span.range.end)));
+        spans.sort_on(|span| (span.range.start, Reverse(span.range.end)));
         spans.dedup_by_key(|span| span.range.clone());
         spans
     }

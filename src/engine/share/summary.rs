@@ -1,7 +1,7 @@
 //! The first screen as Markdown, for a bug comment or a terminal. All log text lies in fences and code spans.
 
 use logpleat_model::{
-    FIRST_FINDINGS, Finding, LevelCounts, Mark, Pattern, Section, Span, Style,
+    FIRST_FINDINGS, Finding, LevelCounts, Mark, Pattern, Section, SortOn, Span, Style,
     wording::{self, printable},
 };
 
@@ -55,7 +55,7 @@ fn finding_item(finding: &Finding, mask: Mask) -> String {
     let piece = |(at, piece): (usize, &str)| if at % 2 == 0 { piece.to_owned() } else { code_span(&mask(piece)) };
     let sentence: String = sentence.split(['“', '”']).enumerate().map(piece).collect();
     let mut evidence: Vec<_> = finding.evidence.iter().collect();
-    evidence.sort_by_key(|evidence| evidence.line);
+    evidence.sort_on(|evidence| evidence.line);
     let width = evidence.last().map_or(1, |last| last.line.to_string().len());
     let lines: String = evidence
         .iter()
@@ -98,7 +98,7 @@ fn outline(sections: &[Section]) -> Vec<&Section> {
     let depth = (1..4).take_while(|&depth| down_to(depth).count() <= MAX_SECTIONS).last().unwrap_or(0);
     let mut chosen: Vec<&Section> = down_to(depth).collect();
     if chosen.len() > MAX_SECTIONS {
-        chosen.sort_by_key(|section| !section.has_failed());
+        chosen.sort_on(|section| !section.has_failed());
     }
     chosen
 }

@@ -28,6 +28,12 @@ pub trait Source {
         if length == 0 { Ok(()) } else { self.read_at(range.start, buffer) }
     }
 
+    /// For a pass that goes on to `until`: whether `range` can be read without waiting for the disk. If not, it is on
+    /// its way, and the host calls again when it has come.
+    fn is_at_hand(&self, _range: Range<u64>, _until: u64) -> bool {
+        true
+    }
+
     /// An estimate, for a source that grows as it is read. Its size is final once a read has reached it.
     fn expected_size(&self) -> u64 {
         self.size()

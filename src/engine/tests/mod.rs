@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod findings;
+mod helpers;
 mod layouts;
 mod logs;
 mod outlines;

@@ -13,6 +13,11 @@ const RESETS: [&str; 5] = ["[0m", "[00m", "[0;m", "[0;0m", "[39m"];
 /// The style in force from each offset of the stripped text on.
 pub type Styles = Vec<(usize, Style)>;
 
+/// The first byte that could belong to a sequence. Text with none has nothing to strip.
+pub fn first_suspect(bytes: &[u8]) -> Option<usize> {
+    memchr::memchr3(ESC as u8, b'[', 0, bytes)
+}
+
 /// Borrows when there is no sequence to remove.
 pub fn strip(text: &str) -> Cow<'_, str> {
     walk(text, |_, _| {})

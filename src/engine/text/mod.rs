@@ -3,16 +3,26 @@
 pub mod content;
 pub mod encoding;
 pub mod escapes;
+mod hash;
 pub mod reshape;
 pub mod sense;
 pub mod words;
 
 use std::borrow::Cow;
 
+pub use hash::hash;
+
 /// Invalid UTF-8 becomes U+FFFD, and the result is then owned.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    // `from_utf8` is much faster than the lossy decoder on valid text.
-    std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+    // Checking is much faster than the lossy decoder on valid text.
+    simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
+/// `split_once` for an ASCII byte, and several times quicker on the short texts of the scan.
+#[inline(always)]
+pub fn cut(text: &str, byte: u8) -> Option<(&str, &str)> {
+    let at = memchr::memchr(byte, text.as_bytes())?;
+    Some((&text[..at], &text[at + 1..]))
 }
 
 /// Takes off a final `terminator`, and the CR of a CRLF.

@@ -4,7 +4,15 @@ use super::words::words;
 
 /// `list` is lower-case words with spaces between.
 pub fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
+    let Some(first) = word.bytes().next().map(|first| first.to_ascii_lowercase()) else { return false };
+    let list = list.as_bytes();
+    memchr::memchr_iter(first, list).any(|at| {
+        list.get(at + word.len()).is_none_or(|&after| after == b' ')
+            && (at == 0 || list[at - 1] == b' ')
+            && list[at..]
+                .get(..word.len())
+                .is_some_and(|known| known.eq_ignore_ascii_case(word.as_bytes()) && !known.contains(&b' '))
+    })
 }
 
 pub fn is_unit(word: &str) -> bool {
@@ -121,7 +129,8 @@ pub fn wording(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a key's last word is in `list`, as in `pod.phase`, `job_state` or `taskID`.
 pub fn key_ends_in(key: &str, list: &str) -> bool {
-    list.split(' ').any(|name| {
+    let Some(end) = key.bytes().last().map(|end| end.to_ascii_lowercase()) else { return false };
+    list.split_ascii_whitespace().filter(|name| name.as_bytes().last() == Some(&end)).any(|name| {
         let Some((before, last)) = key.len().checked_sub(name.len()).and_then(|at| key.split_at_checked(at)) else {
             return false;
         };

@@ -1,6 +1,6 @@
 //! An axis on which short phases, bursts and long silences all get a width that suits them.
 
-use logpleat_model::{Axis, LineNo, Millis, Span};
+use logpleat_model::{Axis, LineNo, Millis, SortOn, Span};
 
 use super::{BINS, Histogram};
 
@@ -38,7 +38,7 @@ pub fn fit(linear: &Histogram, spans: &[Span]) -> Option<Axis> {
 /// An axis of lines on which the outermost bars with a stated duration are as wide as they took.
 pub fn by_durations(spans: &[Span], last_line: LineNo) -> Option<Axis> {
     let mut stated: Vec<(&Span, Millis)> = spans.iter().filter_map(|span| Some((span, span.duration?))).collect();
-    stated.sort_by_key(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
+    stated.sort_on(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
     // One bar around all the others says nothing of where the time went.
     while stated.len() > 2 && stated[1..].iter().all(|(span, _)| span.end <= stated[0].0.end) {
         stated.remove(0);

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use logpleat_model::{Bar, Chart, Lane, Span, Status};
+use logpleat_model::{Bar, Chart, Lane, SortOn, Span, Status};
 
 /// The lanes past this many share one.
 const MAX_LANES: usize = 9;
@@ -23,7 +23,7 @@ pub fn pack(spans: &[Span], chart: &Chart, open_lane: Option<usize>) -> (Vec<Lan
     }
     let mut longest: Vec<&Span> =
         open_lane.and_then(|lane| groups.get(lane)).iter().flat_map(|group| group.1).collect();
-    longest.sort_by_key(|span| Reverse((span.duration, span.end - span.start)));
+    longest.sort_on(|span| Reverse((span.duration, span.end - span.start)));
     // With many lanes there is room for one track each.
     let closed_tracks = if groups.len() > CLOSED_TRACKS + 1 { 1 } else { CLOSED_TRACKS };
     let lane = |(at, (name, spans)): (usize, (String, &[Span]))| {

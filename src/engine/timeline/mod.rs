@@ -1,15 +1,19 @@
 //! The timeline's bars, axes and histograms, and each pattern's course over time.
 
 mod axis;
+mod histogram;
 mod lanes;
 mod spans;
 mod window;
 
-use logpleat_model::{Axis, AxisKind, Bin, Chart, LineNo, Millis, Section, SectionKind, Span};
+use std::ops::RangeInclusive;
+
+use logpleat_model::{Axis, AxisKind, Chart, LineNo, Millis, Section, SectionKind, SortOn, Span};
 
 pub use spans::spans;
 pub use window::window;
 
+use self::histogram::{Histogram, Slices, slice};
 use crate::{
     index::Index,
     pattern::{Beats, Patterns},
@@ -24,35 +28,6 @@ pub const FOLLOWED_PATTERNS: usize = 1000;
 pub struct Course {
     pub beats: Beats,
     pub sparkline: [u32; SPARKLINE_BINS],
-}
-
-struct Histogram {
-    chart: Chart,
-    /// The earliest and latest time in each bin.
-    extents: Vec<Option<(Millis, Millis)>>,
-}
-
-impl Histogram {
-    fn new(kind: AxisKind, axis: Axis) -> Self {
-        Self { chart: Chart { kind, axis, bins: vec![Bin::default(); BINS] }, extents: vec![None; BINS] }
-    }
-
-    fn value(&self, line: LineNo, time: Option<Millis>) -> Option<Millis> {
-        if self.chart.kind.is_time() { time } else { Some(line.into()) }
-    }
-
-    fn add(&mut self, index: &Index, line: LineNo, time: Option<Millis>) {
-        let Some(value) = self.value(line, time) else { return };
-        let at = slice(self.chart.axis.position(value), BINS);
-        let (bin, extent) = (&mut self.chart.bins[at], self.extents[at].get_or_insert((value, value)));
-        bin.counts.add(index.columns.level(line), 1);
-        bin.first.get_or_insert(line);
-        *extent = (extent.0.min(value), extent.1.max(value));
-    }
-}
-
-fn slice(position: f64, slices: usize) -> usize {
-    ((position * slices as f64) as usize).min(slices - 1)
 }
 
 /// Two passes over the columns: the first on a linear axis, which shows where to fit another in the second.
@@ -99,18 +74,14 @@ impl Charter {
 
     /// Looks at about `lines` more, and says whether that was the end.
     pub fn step(&mut self, index: &Index, patterns: &Patterns, lines: u32) -> bool {
-        let stop = index.columns.len().min(self.next.saturating_add(lines));
-        for line in (self.next..=stop).filter(|&line| !index.columns.continues(line) && !index.columns.is_absent(line))
-        {
-            let time = index.columns.time(line);
-            let due = self
-                .histograms
-                .iter_mut()
-                .filter(|histogram| (histogram.chart.kind == AxisKind::Fitted) == self.second_pass);
-            due.for_each(|histogram| histogram.add(index, line, time));
-            if self.second_pass {
-                self.follow(index, patterns, line, time);
+        let stop = index.columns.len().min(self.next.saturating_add(lines - 1));
+        for histogram in &mut self.histograms {
+            if (histogram.chart.kind == AxisKind::Fitted) == self.second_pass {
+                histogram.add_all(index, self.next..=stop, &(Millis::MIN..=Millis::MAX));
             }
+        }
+        if self.second_pass {
+            self.follow(index, patterns, self.next..=stop);
         }
         self.next = stop + 1;
         let passed = stop == index.columns.len();
@@ -118,23 +89,24 @@ impl Charter {
             let timed: Vec<Span> = self.spans.iter().filter(|span| span.times.is_some()).cloned().collect();
             let fitted = self.times.and_then(|_| axis::fit(&self.histograms[0], &timed));
             self.histograms.extend(fitted.map(|axis| Histogram::new(AxisKind::Fitted, axis)));
-            self.histograms.sort_by_key(|histogram| self.ranking.iter().position(|&kind| kind == histogram.chart.kind));
+            self.histograms.sort_on(|histogram| self.ranking.iter().position(|&kind| kind == histogram.chart.kind));
             (self.second_pass, self.next) = (true, 1);
             return false;
         }
         passed
     }
 
-    fn follow(&mut self, index: &Index, patterns: &Patterns, line: LineNo, time: Option<Millis>) {
-        let Some(course) = patterns.of_line(index, line).and_then(|id| self.courses.get_mut(id as usize)) else {
-            return;
-        };
-        let by_line = || f64::from(line - 1) / f64::from(index.columns.len());
-        let position = self.histograms[0]
-            .value(line, time)
-            .map_or_else(by_line, |value| self.histograms[0].chart.axis.position(value));
-        course.beats.add(time);
-        course.sparkline[slice(position, SPARKLINE_BINS)] += 1;
+    #[inline(never)]
+    fn follow(&mut self, index: &Index, patterns: &Patterns, lines: RangeInclusive<LineNo>) {
+        let best = &self.histograms[0];
+        let mut slices = Slices::new(&best.chart.axis, SPARKLINE_BINS);
+        index.columns.each(lines, |line, traits, time| {
+            if let Some(course) = patterns.of_traits(traits).and_then(|id| self.courses.get_mut(id as usize)) {
+                let by_line = || slice(f64::from(line - 1) / f64::from(index.columns.len()), SPARKLINE_BINS);
+                course.beats.add(time);
+                course.sparkline[best.value(line, time).map_or_else(by_line, |value| slices.of(value))] += 1;
+            }
+        });
     }
 
     /// The best first. A log with neither times nor spans has none.

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use logpleat_model::{LevelClass, LineNo, Millis, Section, SectionKind, Span, Status};
+use logpleat_model::{LevelClass, LineNo, Millis, Section, SectionKind, SortOn, Span, Status};
 
 use crate::{
     index::Index,
@@ -60,11 +60,11 @@ fn operation_spans(index: &Index, operations: &[Operations], least: Millis) -> V
         operations.iter().map(|lane| lane.all.iter().map(|operation| span(&lane.name, operation)).collect()).collect();
     let total = |lane: &Vec<Span>| lane.iter().filter_map(|span| span.duration).sum::<Millis>();
     lanes.retain(|lane| total(lane) > least);
-    lanes.sort_by_cached_key(|lane| Reverse((lane.len() >= MIN_OPERATIONS_IN_LANE, total(lane))));
+    lanes.sort_on(|lane| Reverse((lane.len() >= MIN_OPERATIONS_IN_LANE, total(lane))));
     let own = lanes.iter().take(MAX_OPERATION_LANES).take_while(|lane| lane.len() >= MIN_OPERATIONS_IN_LANE).count();
     let mut rest: Vec<Span> =
         lanes.drain(own..).flatten().map(|span| Span { lane: "Operations".to_owned(), ..span }).collect();
-    rest.sort_by_key(|span| span.start);
+    rest.sort_on(|span| span.start);
     lanes.into_iter().flatten().chain(rest).collect()
 }
 
@@ -104,7 +104,7 @@ fn section_spans(index: &Index, sections: &[Section]) -> Vec<Span> {
         tests.extract_if(.., |test| is_crowded && test.status == Some(Status::Failed)).collect();
     failed.iter_mut().for_each(|test| "Failed tests".clone_into(&mut test.lane));
     let mut lanes = [tasks, failed, tests, parts, headings];
-    lanes.iter_mut().for_each(|lane| lane.sort_by_key(|span| span.times));
+    lanes.iter_mut().for_each(|lane| lane.sort_on(|span| span.times));
     waterfall(steps).into_iter().chain(lanes.into_iter().flatten()).collect()
 }
 

@@ -1,9 +1,12 @@
 //! The part of the timeline that is on screen, worked out afresh for each zoom.
 
-use logpleat_model::{Chart, Millis, Span, Timeline, TimelineRequest};
+use logpleat_model::{Chart, Millis, SortOn, Span, Timeline, TimelineRequest};
 
-use super::{BINS, Histogram, lanes, slice};
-use crate::{index::Index, pattern::Patterns};
+use super::{BINS, Histogram, Slices, lanes};
+use crate::{
+    index::Index,
+    pattern::{PatternId, Patterns},
+};
 
 /// A silence leaves this many bins empty, and is as many times longer than the usual gap between lines.
 const SILENT_BINS: usize = 12;
@@ -22,25 +25,30 @@ pub fn window(
         .pattern
         .filter(|line| (1..=columns.len()).contains(line))
         .and_then(|line| patterns.of_line(index, line));
-    let (mut chart, mut occurrences) = (whole.clone(), Vec::new());
-    if request.window != (0.0, 1.0) || pattern.is_some() {
+    let mut chart = whole.clone();
+    if request.window != (0.0, 1.0) {
         let mut histogram = Histogram::new(whole.kind, whole.axis.zoomed(request.window));
         let shown = histogram.chart.axis.start()..=histogram.chart.axis.end();
-        occurrences.resize(pattern.map_or(0, |_| BINS), 0);
-        for line in (1..=columns.len()).filter(|&line| !columns.continues(line) && !columns.is_absent(line)) {
-            let Some(value) = histogram.value(line, columns.time(line)).filter(|value| shown.contains(value)) else {
-                continue;
-            };
-            histogram.add(index, line, columns.time(line));
-            if pattern.is_some() && patterns.of_line(index, line) == pattern {
-                occurrences[slice(histogram.chart.axis.position(value), BINS)] += 1;
-            }
-        }
+        histogram.add_all(index, 1..=columns.len(), &shown);
         chart = histogram.chart;
     }
+    let occurrences = pattern.map(|id| occurrences(index, patterns, id, &chart)).unwrap_or_default();
     let (lanes, longest) = lanes::pack(spans, &chart, request.open_lane);
     let (kinds, times) = (charts.iter().map(|chart| chart.kind).collect(), columns.total().times);
     Some(Timeline { kinds, times, silences: silences(index, &chart), chart, lanes, longest, occurrences })
+}
+
+/// By bin.
+fn occurrences(index: &Index, patterns: &Patterns, id: PatternId, chart: &Chart) -> Vec<u32> {
+    let (mut counts, mut slices, pattern) = (vec![0; BINS], Slices::new(&chart.axis, BINS), patterns.get(id));
+    let shown = chart.axis.start()..=chart.axis.end();
+    index.columns.each(pattern.first..=pattern.last, |line, traits, time| {
+        let value = if chart.kind.is_time() { time } else { Some(line.into()) };
+        if let Some(value) = value.filter(|value| patterns.of_traits(traits) == Some(id) && shown.contains(value)) {
+            counts[slices.of(value)] += 1;
+        }
+    });
+    counts
 }
 
 /// From the line before each long run of empty bins to the line after it.
@@ -65,7 +73,7 @@ fn silences(index: &Index, chart: &Chart) -> Vec<(Millis, Millis)> {
     };
     let mut silences: Vec<(Millis, Millis)> =
         filled.windows(2).filter(|_| chart.kind.is_time() && index.gaps.is_empty()).filter_map(silence).collect();
-    silences.sort_by_key(|(from, to)| from - to);
+    silences.sort_on(|(from, to)| from - to);
     silences.truncate(MAX_SILENCES);
     silences
 }

@@ -78,16 +78,17 @@ pub fn slots(subject: Subject, line: Option<LineNo>) -> Result<Slots, ReadError>
         Some(None) => return Ok(Slots::default()),
         Some(Some(id)) => {
             let Pattern { count, first, last, .. } = *patterns.get(id);
-            (patterns.lines(index, id).step_by(slots::stride(index, count, first, last)).collect(), count)
+            (slots::sample(index, patterns.lines(index, id), count, first, last), count)
         }
-        None => ((1..=last).step_by(slots::stride(index, last, 1, last)).collect(), last),
+        None => (slots::sample(index, 1..=last, last, 1, last), last),
     };
     slots::survey(&mut index.reader(), patterns, &lines, count, line.is_none())
 }
 
 /// The error is fit to show.
 pub fn preview(index: &Index, reading: &Reading, from: LineNo) -> Result<Vec<PreviewLine>, String> {
-    let profile = Profile::sniff(&*index.text.source, reading).map_err(|error| error.to_string())?;
+    let sample = crate::index::sample(&*index.text.source).map_err(|error| error.0)?;
+    let profile = Profile::sniff(&sample, reading).map_err(|error| error.to_string())?;
     let mut reader = index.reader();
     let preview = |line: LineNo| {
         let text = reader.line(line).map_err(|error| error.0)?;

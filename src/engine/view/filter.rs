@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use logpleat_model::{Criterion, Filter, Level, LevelClass, LineNo, Millis, RowKey, View};
 
 use super::{Subject, line_set::LineSet, search::Search};
-use crate::source::ReadError;
+use crate::{index::Traits, source::ReadError};
 
 /// By the text of their queries.
 pub type Searches = HashMap<String, Search>;
@@ -25,8 +25,8 @@ pub struct Shown {
     blame: Vec<u32>,
     ever_passed: Failures,
     by_level: [Failures; LevelClass::ALL.len()],
-    /// By pattern, and last for blank lines; empty when no pattern is filtered.
-    by_pattern: Vec<Failures>,
+    /// Last for blank lines; empty when no pattern is filtered.
+    by_shape: Vec<Failures>,
     time: Option<(Millis, Millis, Failures)>,
     /// Each is stretches in order, which a line must lie in one of.
     ranges: Vec<(Vec<(LineNo, LineNo)>, Failures)>,
@@ -51,7 +51,7 @@ impl Shown {
         Self {
             by_level: LevelClass::ALL
                 .map(|class| if filter.levels.contains(&class) { 0 } else { bit(Criterion::Levels) }),
-            by_pattern: by_pattern(filter, subject, bit).unwrap_or_default(),
+            by_shape: by_shape(filter, subject, bit).unwrap_or_default(),
             time: filter.time.map(|(from, to)| (from, to, bit(Criterion::Time))),
             ranges: lines.into_iter().chain(section).collect(),
             sieves: view.sieves().map(|(criterion, query)| (query.clone(), bit(criterion))).collect(),
@@ -91,6 +91,10 @@ impl Shown {
     /// Decides the lines that were indexed and searched since the last call, and says whether there were any.
     pub fn catch_up(&mut self, subject: Subject, searches: &Searches) -> bool {
         let (columns, first) = (&subject.index.columns, self.lines.len() + 1);
+        if self.time.is_none() && self.ranges.is_empty() && self.sieves.is_empty() && self.expanded.is_empty() {
+            self.catch_up_by_traits(subject);
+            return first <= columns.len();
+        }
         let sieves: Vec<(&LineSet, Failures)> =
             self.sieves.iter().filter_map(|(query, bit)| Some((&searches.get(query)?.records, *bit))).collect();
         let searched = sieves.iter().map(|sieve| sieve.0.len()).min().filter(|&searched| searched < columns.len());
@@ -114,19 +118,9 @@ impl Shown {
                 self.carried_time = columns.time(line).or(heading.map_or(self.carried_time, |section| section.time));
             }
             if !traits.continues() {
-                let pattern = || {
-                    traits
-                        .shape()
-                        .zip(subject.analysis)
-                        .map(|(shape, analysis)| analysis.patterns.of_shape(shape) as usize)
-                };
-                let by_pattern =
-                    self.by_pattern.last().map_or(0, |&blank| pattern().map_or(blank, |id| self.by_pattern[id]));
                 let by_time =
                     self.time.filter(|&(from, to, _)| self.carried_time.is_none_or(|time| time < from || to < time));
-                self.of_record = self.by_level[LevelClass::of(traits.level()) as usize]
-                    | by_pattern
-                    | by_time.map_or(0, |time| time.2);
+                self.of_record = self.failures_of(traits) | by_time.map_or(0, |time| time.2);
             }
             let outside = self.ranges.iter().filter(|(ranges, _)| !lies_in(ranges, line));
             let mut failures = outside.fold(self.of_record, |all, range| all | range.1);
@@ -135,10 +129,7 @@ impl Shown {
                 failures |=
                     if found.peek().is_some_and(|&found| found <= line + self.context) { 0 } else { missed(line) };
             }
-            self.ever_passed |= !failures;
-            if failures.is_power_of_two() {
-                self.blame[failures.trailing_zeros() as usize] += 1;
-            }
+            self.blame(failures);
             let is_expanded = || self.expanded.iter().any(|range| (range.0..=range.1).contains(&line));
             let passes = !traits.is_absent() && (failures == 0 || is_expanded());
             let is_hidden = std::iter::from_fn(|| hidden.next_if(|&&hidden| hidden <= line)).count() > 0;
@@ -150,13 +141,59 @@ impl Shown {
         }
         first <= last
     }
+
+    /// What a record fails by its level and its pattern.
+    #[inline]
+    fn failures_of(&self, traits: Traits) -> Failures {
+        let by_shape = traits.shape().and_then(|shape| self.by_shape.get(shape as usize)).or(self.by_shape.last());
+        self.by_level[LevelClass::of(traits.level()) as usize] | by_shape.copied().unwrap_or(0)
+    }
+
+    /// The same where only levels and patterns are filtered, a word of lines at a time.
+    fn catch_up_by_traits(&mut self, subject: Subject) {
+        let columns = &subject.index.columns;
+        let hidden = subject.analysis.map_or(&[][..], |analysis| &analysis.hidden);
+        let mut hidden = hidden[hidden.partition_point(|&line| line <= self.lines.len())..].iter().peekable();
+        while self.lines.len() < columns.len() {
+            let (first, count) = (self.lines.len() + 1, self.lines.room().min(columns.len() - self.lines.len()));
+            let [mut lines, mut rowless, mut errors, mut warnings] = [0_u64; 4];
+            columns.each(first..=first + count - 1, |line, traits, _| {
+                if !traits.continues() {
+                    self.of_record = self.failures_of(traits);
+                }
+                let (bit, level) = (line - first, traits.level().filter(|_| !traits.continues()));
+                lines |= u64::from(self.of_record == 0 && !traits.is_absent()) << bit;
+                rowless |= u64::from(traits.is_joined()) << bit;
+                errors |= u64::from(level >= Some(Level::Error)) << bit;
+                warnings |= u64::from(level == Some(Level::Warn)) << bit;
+                // Blame matters only while nothing is shown.
+                if self.lines.count() == 0 {
+                    self.blame(self.of_record);
+                }
+            });
+            while let Some(line) = hidden.next_if(|&&line| line < first + count) {
+                rowless |= 1 << (line - first);
+            }
+            self.lines.push_bits(lines, count);
+            self.whole_lines.push_bits(lines & !rowless, count);
+            self.errors.push_bits(lines & errors, count);
+            self.warnings.push_bits(lines & warnings, count);
+        }
+    }
+
+    fn blame(&mut self, failures: Failures) {
+        self.ever_passed |= !failures;
+        if failures.is_power_of_two() {
+            self.blame[failures.trailing_zeros() as usize] += 1;
+        }
+    }
 }
 
 fn lies_in(ranges: &[(LineNo, LineNo)], line: LineNo) -> bool {
     ranges.get(ranges.partition_point(|range| range.1 < line)).is_some_and(|range| range.0 <= line)
 }
 
-fn by_pattern(filter: &Filter, subject: Subject, bit: impl Fn(Criterion) -> Failures) -> Option<Vec<Failures>> {
+fn by_shape(filter: &Filter, subject: Subject, bit: impl Fn(Criterion) -> Failures) -> Option<Vec<Failures>> {
     let patterns = &subject.analysis.filter(|_| filter.only_like.is_some() || !filter.hide_like.is_empty())?.patterns;
     let pattern = |line: LineNo| subject.pattern_near(line).map(|id| id as usize);
     let only = filter.only_like.and_then(pattern);
@@ -165,7 +202,8 @@ fn by_pattern(filter: &Filter, subject: Subject, bit: impl Fn(Criterion) -> Fail
     for &line in &filter.hide_like {
         pattern(line).into_iter().for_each(|id| failures[id] |= bit(Criterion::HideLike(line)));
     }
-    Some(failures)
+    let shapes = 0..subject.index.shapes.all.len() as u32;
+    Some(shapes.map(|shape| failures[patterns.of_shape(shape) as usize]).chain(failures.last().copied()).collect())
 }
 
 /// Those of a section, which has several if it is interleaved with others.

@@ -1,6 +1,6 @@
 //! The row of a fold: each of its patterns once, and how much it stands for.
 
-use logpleat_model::{FoldKind, FoldPart, FoldRow, LineNo, Row, RowBody, RowKey, Run, Style};
+use logpleat_model::{FoldKind, FoldPart, FoldRow, LineNo, Row, RowBody, RowKey, Run, SortOn, Style};
 
 use super::{line_row, line_set::LineSet};
 use crate::{
@@ -41,7 +41,7 @@ impl Census {
         let (mut census, index) = (Self::default(), reader.index);
         let lines = fold.own_lines().filter(|&line| shown.contains(line));
         for line in lines.clone() {
-            census.stats.add(&index.columns, line);
+            census.stats.add(index.columns.traits(line), index.columns.time(line));
             let Some(pattern) = analysis.patterns.of_line(index, line).filter(|_| fold.kind != FoldKind::Document)
             else {
                 continue;
@@ -95,9 +95,9 @@ pub fn row(
         _ => census.members.iter().map(|member| part(reader, analysis, member)).collect::<Result<_, _>>()?,
     };
     if matches!(fold.kind, FoldKind::Mix | FoldKind::Rounds { .. }) {
-        parts.sort_by_key(|part| std::cmp::Reverse(part.count));
+        parts.sort_on(|part| std::cmp::Reverse(part.count));
     }
-    let RangeStats { counts, times } = census.stats;
+    let RangeStats { counts, times, .. } = census.stats;
     let is_whole = counts.total() == fold.lines();
     let level = parts.iter().rev().max_by_key(|part| (part.count, part.level)).and_then(|part| part.level);
     let body = RowBody::Fold(FoldRow {

@@ -1,6 +1,6 @@
 //! The row of one line. Where the line is too long for a row, a search hit is kept in sight.
 
-use logpleat_model::{LineNo, LineRow, Run, View};
+use logpleat_model::{LineNo, LineRow, Run, SortOn, View};
 
 use super::{
     Subject,
@@ -54,7 +54,7 @@ pub fn parsed(
         fields.iter().rposition(|field| field.1 == record.source && !is_hit(field)).map(|at| fields.remove(at).1);
     fields.retain(|field| is_hit(field) || !index.columns.continues(line));
     if search.is_some_and(|search| search.find(&message.text).is_none()) {
-        fields.sort_by_cached_key(|field| !is_hit(field));
+        fields.sort_on(|field| !is_hit(field));
     }
     let (origin, source) = (text::shorten(record.origin, 60), text::shorten(&source.unwrap_or_default(), 60));
     let cell = |key: &String| {

@@ -16,6 +16,25 @@ pub struct LineSet {
 impl LineSet {
     /// Decides the next line.
     pub fn push(&mut self, is_member: bool) {
+        self.push_bits(is_member.into(), 1);
+    }
+
+    pub fn push_many(&mut self, is_member: bool, mut lines: u32) {
+        while lines > 0 {
+            let some = lines.min(self.room());
+            self.push_bits(if is_member { u64::MAX >> (64 - some) } else { 0 }, some);
+            lines -= some;
+        }
+    }
+
+    /// How many more lines fit in the current word.
+    pub fn room(&self) -> u32 {
+        64 - self.len % 64
+    }
+
+    /// Decides as many `lines` as there is [`room`](Self::room) for at most, the first by the lowest bit.
+    #[inline]
+    pub fn push_bits(&mut self, bits: u64, lines: u32) {
         let index = self.len as usize;
         if index.is_multiple_of(64) {
             if self.words.len().is_multiple_of(WORDS_PER_COUNT) {
@@ -23,13 +42,9 @@ impl LineSet {
             }
             self.words.push(0);
         }
-        self.words[index / 64] |= u64::from(is_member) << (index % 64);
-        self.len += 1;
-        self.count += u32::from(is_member);
-    }
-
-    pub fn push_many(&mut self, is_member: bool, lines: u32) {
-        (0..lines).for_each(|_| self.push(is_member));
+        self.words[index / 64] |= bits << (index % 64);
+        self.len += lines;
+        self.count += bits.count_ones();
     }
 
     /// How many lines are decided.

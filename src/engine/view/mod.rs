@@ -6,6 +6,7 @@ mod fold_row;
 mod layout;
 mod line_row;
 mod line_set;
+mod matcher;
 mod pick;
 mod rows;
 mod runs;
@@ -33,6 +34,7 @@ use crate::{analysis::Analysis, index::Index, pattern::PatternId, source::ReadEr
 /// A request may ask for this many rows on each side.
 const MAX_REACH: u32 = 500;
 const TICKS: u32 = 200;
+const COUNTED_EVERY_LINES: u32 = 200_000;
 const MAX_COPIED_BYTES: usize = 50_000_000;
 
 /// A log as far as it is known. Until its analysis is done, it has no sections or folds.
@@ -110,15 +112,22 @@ impl Viewer {
         self.searches.values().any(|search| search.is_behind(index))
     }
 
-    /// Moves on the query that is furthest behind.
-    pub fn search_step(&mut self, subject: Subject) -> Result<(), ReadError> {
-        let stepped = self
-            .searches
-            .values_mut()
-            .min_by_key(|search| search.hits.len())
-            .map_or(Ok(()), |search| search.step(subject));
+    /// Whether there is searching to do that would not have to wait for the disk.
+    pub fn can_search(&self, index: &Index) -> bool {
+        let last = self.searches.values().min_by_key(|search| search.hits.len());
+        last.is_some_and(|search| search.is_behind(index) && search.is_ready(index))
+    }
+
+    /// Moves on the query that is furthest behind, and says whether its hits are worth counting again.
+    pub fn search_step(&mut self, subject: Subject) -> Result<bool, ReadError> {
+        let Some(search) = self.searches.values_mut().min_by_key(|search| search.hits.len()) else { return Ok(false) };
+        let (had_hits, stride) = (search.hits.count() > 0, search.hits.len() / COUNTED_EVERY_LINES);
+        let stepped = search.step(subject);
+        let is_news = had_hits != (search.hits.count() > 0)
+            || stride != search.hits.len() / COUNTED_EVERY_LINES
+            || !search.is_behind(subject.index);
         self.catch_up(subject, false);
-        stepped
+        stepped.map(|()| is_news)
     }
 
     /// `None` when there is no query at all.

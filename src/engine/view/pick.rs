@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
-use logpleat_model::{Extent, FIRST_FINDINGS, FoldKind, Level, LineNo, View, wording};
+use logpleat_model::{Extent, FIRST_FINDINGS, FoldKind, Level, LineNo, SortOn, View, wording};
 
 use super::{
     Subject,
@@ -129,7 +129,7 @@ impl Picked {
         let before = self.ranges.iter().rev().flat_map(|&(start, end)| (start..=end).rev());
         let mut near: Vec<LineNo> = before.skip_while(|&line| line >= place).take(most).collect();
         near.extend(from_place().take(most));
-        near.sort_by_key(|line| line.abs_diff(place));
+        near.sort_on(|line| line.abs_diff(place));
 
         let marked = view.marks.iter().map(|mark| mark.start);
         let first =
@@ -193,7 +193,7 @@ fn closed_fold(subject: Subject, fold: &Fold, shown: &LineSet) -> Closed {
         .own_lines()
         .filter(|&line| shown.contains(line) && !columns.continues(line) && columns.shape(line).is_some());
     let (mut patterns, mut stats) = (HashSet::default(), RangeStats::default());
-    lines.clone().for_each(|line| stats.add(columns, line));
+    lines.clone().for_each(|line| stats.add(columns.traits(line), columns.time(line)));
     let mut samples: Vec<LineNo> = lines.clone().filter(|&line| patterns.insert(pattern(line))).collect();
     samples.extend(lines.clone().next_back());
     samples.extend(

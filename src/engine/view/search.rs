@@ -5,11 +5,15 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use logpleat_model::{LineNo, Needle, Place, Query, Term};
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::Regex;
 
-use super::{Subject, line_row, line_set::LineSet};
+use super::{
+    Subject, line_row,
+    line_set::LineSet,
+    matcher::{Matcher, blur, build},
+};
 use crate::{
-    index::{Index, PARSE_LIMIT, Reader},
+    index::{Flag, Index, PARSE_LIMIT, Reader},
     record::Line,
     source::ReadError,
     text,
@@ -26,7 +30,7 @@ type Terms = u64;
 pub struct Search {
     query: Query,
     /// By term: its text, or for a field the end of its key, without which a line need not be parsed.
-    regexes: Vec<Option<Regex>>,
+    matchers: Vec<Option<Matcher>>,
     /// The terms of text that a line is found by.
     wanted: Terms,
     highlighter: Option<Regex>,
@@ -37,6 +41,8 @@ pub struct Search {
     pub records: LineSet,
     /// Where the hit is, for lines too long to look through again.
     far_hits: HashMap<LineNo, u64>,
+    /// The current chunk, for the matchers.
+    blurred: Vec<u8>,
 }
 
 /// Text or a `/regex/`. `None` if it is empty or invalid.
@@ -54,10 +60,6 @@ pub fn terms_of(query: &str) -> Vec<Regex> {
     Query::parse(query).iter().flat_map(|query| &query.terms).filter_map(regex).collect()
 }
 
-fn build(needle: &Needle) -> Option<Regex> {
-    RegexBuilder::new(&needle.engine_pattern()).multi_line(true).crlf(true).size_limit(64 << 20).build().ok()
-}
-
 fn bits(terms: impl Iterator<Item = usize>) -> Terms {
     terms.fold(0, |bits, term| bits | 1 << term)
 }
@@ -66,15 +68,15 @@ impl Search {
     /// `None` for an empty query.
     pub fn new(query: &str) -> Option<Self> {
         let query = Query::parse(query)?;
-        let regex = |term: &Term| match term {
-            Term::Text(needle) => build(needle),
+        let matcher = |term: &Term| match term {
+            Term::Text(needle) => Matcher::new(needle),
             Term::Field(test) => {
-                build(&Needle::literal(test.key.rsplit('.').find(|key| key.parse::<u32>().is_err())?).ok()?)
+                Matcher::new(&Needle::literal(test.key.rsplit('.').find(|key| key.parse::<u32>().is_err())?).ok()?)
             }
             Term::Level(..) | Term::Time(..) => None,
         };
         Some(Self {
-            regexes: query.terms.iter().map(regex).collect(),
+            matchers: query.terms.iter().map(matcher).collect(),
             wanted: bits(query.wanted_terms().into_iter().filter(|&at| matches!(query.terms[at], Term::Text(_)))),
             highlighter: query.highlighter().as_ref().and_then(build),
             query,
@@ -82,6 +84,7 @@ impl Search {
             hits: LineSet::default(),
             records: LineSet::default(),
             far_hits: HashMap::default(),
+            blurred: Vec::new(),
         })
     }
 
@@ -94,6 +97,19 @@ impl Search {
 
     pub fn is_behind(&self, index: &Index) -> bool {
         self.hits.len() < index.columns.len()
+    }
+
+    /// Whether the next step would not have to wait for the disk.
+    pub fn is_ready(&self, index: &Index) -> bool {
+        let (columns, first) = (&index.columns, self.hits.len() + 1);
+        let bytes = columns.offset(first)..columns.offset(self.reach(index) + 1);
+        self.matchers().next().is_none() || index.text.source.is_at_hand(bytes, columns.end())
+    }
+
+    /// The last line of the next step.
+    fn reach(&self, index: &Index) -> LineNo {
+        let (columns, first) = (&index.columns, self.hits.len() + 1);
+        columns.line_at(columns.offset(first) + STEP_BYTES, first..=columns.len().min(first + STEP_LINES))
     }
 
     pub fn find(&self, text: &str) -> Option<Range<usize>> {
@@ -118,7 +134,7 @@ impl Search {
         let (index, first) = (subject.index, self.hits.len() + 1);
         let (columns, mut reader) = (&index.columns, index.reader());
         self.note_shapes(index);
-        let reach = columns.line_at(columns.offset(first) + STEP_BYTES, first..=columns.len().min(first + STEP_LINES));
+        let reach = self.reach(index);
         let is_overlong = |&line: &LineNo| columns.offset(line + 1) - columns.offset(line) > PARSE_LIMIT as u64;
         let found = match (first..=reach).take_while(|_| index.tally.overlong_lines > 0).find(is_overlong) {
             Some(line) if line == first => vec![self.scan_overlong(&mut reader, line)?],
@@ -128,8 +144,21 @@ impl Search {
                 self.scan(&mut reader, first, whole_records.unwrap_or(reach))?
             }
         };
+        let needs_text =
+            self.query.terms.iter().all(|term| matches!(term, Term::Text(_))) && !self.query.accepts(&mut |_| false);
         let mut start = 0;
         while start < found.len() {
+            // Most records have none of the text, and can be passed over together.
+            if needs_text && found[start] == 0 {
+                let next = found[start..].iter().position(|&terms| terms != 0).map(|at| first + (start + at) as LineNo);
+                let stop = next.map_or(first + found.len() as LineNo, |line| columns.record_start(line));
+                let passed = stop.saturating_sub(first + start as LineNo);
+                [&mut self.hits, &mut self.records].into_iter().for_each(|set| set.push_many(false, passed));
+                start += passed as usize;
+                if next.is_none() {
+                    break;
+                }
+            }
             let line = first + start as LineNo;
             let lines = &found[start
                 ..start
@@ -177,39 +206,50 @@ impl Search {
         outcome.map(|()| accepts)
     }
 
-    fn regexes(&self) -> impl Iterator<Item = (usize, &Regex)> {
-        self.regexes.iter().enumerate().filter_map(|(term, regex)| Some((term, regex.as_ref()?)))
+    fn matchers(&self) -> impl Iterator<Item = (usize, &Matcher)> {
+        self.matchers.iter().enumerate().filter_map(|(term, matcher)| Some((term, matcher.as_ref()?)))
     }
 
     /// For each of these lines, the terms whose text it has.
-    fn scan(&self, reader: &mut Reader, first: LineNo, last: LineNo) -> Result<Vec<Terms>, ReadError> {
+    fn scan(&mut self, reader: &mut Reader, first: LineNo, last: LineNo) -> Result<Vec<Terms>, ReadError> {
         let (index, mut found) = (reader.index, vec![0; (last - first + 1) as usize]);
-        if self.regexes().next().is_none() {
+        if self.matchers().next().is_none() {
             return Ok(found);
         }
         let (columns, start) = (&index.columns, index.columns.offset(first));
         let chunk = reader.bytes(start..columns.offset(last + 1))?;
+        if self.matchers().any(|(_, matcher)| matcher.needs_blurred()) {
+            blur(chunk, &mut self.blurred);
+        }
         let place = |line: LineNo| (columns.offset(line) - start) as usize;
         let bytes = |line: LineNo| text::trim_line_end(&chunk[place(line)..place(line + 1)], index.profile.terminator);
-        for (term, regex) in self.regexes() {
-            // One search of the whole chunk passes over lines without a match far faster than one for each.
+        for (term, matcher) in self.matchers() {
             let mut next = first;
-            while let Some(hit) = (next <= last).then(|| regex.find_at(chunk, place(next))).flatten() {
-                let line = columns.line_at(start + hit.start() as u64, next..=last);
-                let is_inside = hit.end() <= place(line) + bytes(line).len();
-                found[(line - first) as usize] |= Terms::from(is_inside || regex.is_match(bytes(line))) << term;
+            matcher.each(chunk, &self.blurred, |at, end| {
+                let from = if next <= last && at >= place(next) { next } else { first };
+                let line = columns.line_at(start + at as u64, from..=last);
+                let is_inside = end.is_some_and(|end| end <= place(line) + bytes(line).len());
+                found[(line - first) as usize] |= Terms::from(is_inside || matcher.regex.is_match(bytes(line))) << term;
                 next = line + 1;
-            }
+                (next <= last).then(|| place(next))
+            });
         }
-        let (is_quoted, mut line_reader) = (!index.profile.parser.quote.is_empty(), index.reader());
-        for (line, terms) in (first..).zip(&mut found) {
-            if columns.is_joined(line) {
-                *terms = 0;
-            } else if columns.is_joined(line + 1) {
-                *terms = self.found_as_shown(index, &line_reader.line(line)?);
-            } else if is_quoted || columns.is_disguised(line) {
-                *terms = self.found_as_shown(index, &Line::decode(bytes(line)));
+        let (is_quoted, mut line_reader, mut unusual) =
+            (!index.profile.parser.quote.is_empty(), index.reader(), Vec::new());
+        columns.each(first..=columns.len().min(last + 1), |line, traits, _| {
+            if is_quoted || traits.has(Flag::Disguised) || traits.is_joined() {
+                unusual.extend(
+                    (line - LineNo::from(traits.is_joined())..=line).filter(|line| (first..=last).contains(line)),
+                );
             }
+        });
+        unusual.dedup();
+        for line in unusual {
+            found[(line - first) as usize] = match line {
+                _ if columns.is_joined(line) => 0,
+                _ if columns.is_joined(line + 1) => self.found_as_shown(index, &line_reader.line(line)?),
+                _ => self.found_as_shown(index, &Line::decode(bytes(line))),
+            };
         }
         Ok(found)
     }
@@ -220,8 +260,8 @@ impl Search {
         let texts: Vec<_> =
             [line.plain().into(), record.body.into(), record.plain_message()].into_iter().chain(escaped).collect();
         bits(
-            self.regexes()
-                .filter(|(_, regex)| texts.iter().any(|text| regex.is_match(text.as_bytes())))
+            self.matchers()
+                .filter(|(_, matcher)| texts.iter().any(|text| matcher.regex.is_match(text.as_bytes())))
                 .map(|(term, _)| term),
         )
     }
@@ -230,7 +270,7 @@ impl Search {
         let (bytes, mut found, mut far_hit) = (reader.index.columns.bytes(line), 0, None);
         for from in bytes.clone().step_by(STEP_BYTES as usize) {
             let piece = reader.bytes(from..bytes.end.min(from + STEP_BYTES + OVERLAP_BYTES))?;
-            for (term, hit) in self.regexes().filter_map(|(term, regex)| Some((term, regex.find(piece)?))) {
+            for (term, hit) in self.matchers().filter_map(|(term, matcher)| Some((term, matcher.regex.find(piece)?))) {
                 found |= 1 << term;
                 far_hit = far_hit.or((self.wanted >> term & 1 == 1).then_some(from + hit.start() as u64));
             }
@@ -241,15 +281,18 @@ impl Search {
 
     /// The shown hit that `place` asks for, if any; or `None` while the search has not got far enough to say.
     pub fn seek(&self, place: Place, shown: &LineSet, searched_all: bool) -> Option<Option<LineNo>> {
-        let (found, wrapped) = match place {
-            Place::HitBefore(line) => {
-                let is_known = searched_all || self.hits.len() >= line.saturating_sub(1);
-                let found = self.hits.last_shared(shown, line.saturating_sub(1)).filter(|_| is_known);
-                (found, self.hits.last_shared(shown, LineNo::MAX))
+        let first_from = |line: LineNo| self.hits.first_shared(shown, self.hits.select(self.hits.rank(line))?);
+        let found = match place {
+            Place::HitBefore(line) if searched_all || self.hits.len() >= line.saturating_sub(1) => {
+                self.hits.last_shared(shown, line.saturating_sub(1))
             }
-            Place::HitFrom(line) => (self.hits.first_shared(shown, line), self.hits.first_shared(shown, 1)),
+            Place::HitBefore(_) => None,
+            Place::HitFrom(line) => first_from(line),
             _ => return Some(None),
         };
-        (found.is_some() || searched_all).then_some(found.or(wrapped))
+        let wrapped = || {
+            if matches!(place, Place::HitFrom(_)) { first_from(1) } else { self.hits.last_shared(shown, LineNo::MAX) }
+        };
+        (found.is_some() || searched_all).then(|| found.or_else(wrapped))
     }
 }

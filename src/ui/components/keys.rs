@@ -79,6 +79,7 @@ fn press(session: Session, key: &str) -> bool {
         ("n" | "N", _) => pane.next_hit(forward),
         ("e" | "E", _) => pane.next_error(forward),
         ("s" | "S", _) => pane.next_section(overview.sections.iter().filter(is_stop), forward),
+        ("f" | "F", _) if !untrack(|| session.is_analysed()) => pane.announce("Still reading".to_owned()),
         ("f" | "F", _) if overview.findings.is_empty() => pane.announce("Nothing stands out".to_owned()),
         ("f" | "F", _) => {
             let (count, at) = (overview.findings.len(), layout.finding.get_untracked());

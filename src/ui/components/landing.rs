@@ -35,6 +35,8 @@ pub fn Landing() -> impl IntoView {
     view! {
         <main class="landing">
             <h1>{Icon::Pleats.view()} "logpleat"</h1>
+            // The rows' typefaces load now, and not while the reader waits for a log.
+            <code class="type-sample" aria-hidden="true">"0 a…×→⏎" <b>"0 a"</b></code>
             <p class="lede">"See what happened in a log: its sections, its phases and its repeats, on one screen."</p>
             <div class="drop-target">
                 {move || awaited().map(|_| view! { <p>"This link holds a view, but not the log itself."</p> })}

@@ -11,7 +11,7 @@ pub fn StatusBar() -> impl IntoView {
     let session = Session::current();
     let is_choosing = RwSignal::new(false);
     let is_reading = Memo::new(move |_| session.progress.read().reading);
-    let state = move || match session.overview.get() {
+    let state = move || match session.overview.get().filter(|overview| !overview.is_partial) {
         _ if is_reading.get() => view! { <Reading /> }.into_any(),
         Some(overview) => {
             let facts = facts(&overview, session.clock.get());

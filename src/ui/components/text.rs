@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use leptos::prelude::*;
-use logpleat_model::{LevelCounts, Run, Section, Style, wording};
+use logpleat_model::{LevelCounts, Run, Section, SortOn, Style, wording};
 
 use super::icon::status_badge;
 use crate::state::Marker;
@@ -45,7 +45,7 @@ fn matches(marker: &Marker, text: &str) -> Vec<Match> {
             matches.extend(is_free.then(|| (found.range(), colour)));
         }
     }
-    matches.sort_by_key(|(range, _)| range.start);
+    matches.sort_on(|(range, _)| range.start);
     matches
 }
 

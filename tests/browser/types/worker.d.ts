@@ -1,6 +1,7 @@
 /** What wasm-bindgen generates for the worker's crate. */
 declare const wasm_bindgen: {
-  (options: { module_or_path: string | Promise<ArrayBuffer> }): Promise<unknown>;
+  (options: { module_or_path: string | Promise<ArrayBuffer> | WebAssembly.Module }): Promise<unknown>;
+  rehearse(): void;
   receive(message: unknown): void;
 };
 

@@ -18,7 +18,7 @@ pub const DIALECT: Dialect = Dialect {
         "│ Error: ",
         "╵",
     ],
-    also: Some(|text| (text.contains("ing...") || text.contains(" complete after ")) && text.contains(": ")),
+    also: Some(|text| (holds!(text, "ing...") || holds!(text, " complete after ")) && holds!(text, ": ")),
     sections,
     samples: &[(
         "Terraform will perform the following actions:\n  # oven.main will be created\n  + size = 2\n\

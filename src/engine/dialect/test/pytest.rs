@@ -10,7 +10,7 @@ use crate::dialect::{Dialect, Marker, Tree, seconds};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["= ", "==", "_ ", "__", "- Captured ", "--", "FAILED ", "ERROR ", "[gw"],
-    also: Some(|text| text.contains(".py::")),
+    also: Some(|text| holds!(text, ".py::")),
     sections,
     samples: &[
         (

@@ -30,8 +30,8 @@ fn is_junit_line(text: &str) -> bool {
 }
 
 fn heading(text: &str) -> Option<(&str, Millis)> {
-    let (title, last_word) = text.rsplit_once(' ').filter(|_| text.ends_with('s'))?;
-    Some((title, duration(last_word)?))
+    let (title, last_word) = text.ends_with('s').then(|| text.rsplit_once(' '))??;
+    Some((title, duration(Some(last_word).filter(|word| !word.starts_with(char::is_alphabetic))?)?))
 }
 
 fn label(text: &str) -> Option<Status> {

@@ -6,7 +6,7 @@ use crate::dialect::{Dialect, Marker, Tree};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["======================================================================", "Ran "],
-    also: Some(|text| text.contains(") ... ")),
+    also: Some(|text| holds!(text, ") ... ")),
     sections,
     samples: &[(
         "test_mix (shop.Oven) ... ok\ntest_rye (shop.Oven) ... FAIL\n\

@@ -54,6 +54,7 @@ pub(super) const FORMAT: Format = Format {
 fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<()> {
     let line = line.trim_ascii_start();
     let object = line.strip_prefix(['[', ',']).map_or(line, str::trim_ascii_start);
+    object.starts_with('{').then_some(())?;
     let mut is_serilog = false;
     let rest = members(object, |key, value, is_nested| {
         is_serilog |= key == "@t";

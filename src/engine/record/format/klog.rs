@@ -9,6 +9,7 @@ use crate::record::{
     parser::Context,
     time::{Stamp, number, yearless},
 };
+use crate::text::cut;
 
 pub(super) const FORMAT: Format = Format {
     name: "klog",
@@ -41,8 +42,8 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Optio
         Some(clock) => Stamp::parse_clock(yearless(month, day)?, clock)?,
         None => Stamp::parse(&line[1..], context.parser.dates)?,
     };
-    let (header, message) = rest.split_once(']')?;
-    let (process, origin) = header.trim_ascii_start().split_once(' ')?;
+    let (header, message) = cut(rest, b']')?;
+    let (process, origin) = cut(header.trim_ascii_start(), b' ')?;
     if !process.bytes().all(|byte| byte.is_ascii_digit()) {
         return None;
     }

@@ -29,6 +29,7 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &Context) -> Option<()> 
     let timed =
         line.starts_with(|first: char| first.is_ascii_digit()).then(|| Stamp::parse(line, Dates::default())).flatten();
     let rest = timed.map_or(line, |(_, rest)| rest.trim_ascii_start());
+    (timed.is_some() || line.as_bytes().get(1) == Some(&b'/')).then_some(())?;
     let (first, after_first) = word(rest);
     let ((mut pid, thread), rest) = match first.split('/').next()?.split_once('-') {
         _ if timed.is_none() => (("", ""), rest),

@@ -16,7 +16,7 @@ pub(super) const FORMAT: Format = Format {
 };
 
 fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<()> {
-    let (time, rest) = line.split_once('\t')?;
+    let (time, rest) = crate::text::cut(line, b'\t')?;
     let (level, mut rest) = rest.split_once('\t')?;
     record.level = Some(level::named(level)?);
     record.time = Some(Stamp::parse_value(time, context.parser.dates)?);

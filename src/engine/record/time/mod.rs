@@ -71,12 +71,14 @@ impl Calendar {
 
     /// Days since 1970. In a common year, 29 February counts as 1 March.
     pub fn day_number(&self, day: Day) -> i64 {
-        let (date, extra_days) = match day {
-            Day::Dated(date) => (date, 0),
-            Day::Yearless { month, day } => (Date::new(self.year_of(month), month, 1).unwrap_or(EPOCH), day - 1),
+        let (year, month, day) = match day {
+            Day::Dated(date) => (date.year(), date.month(), date.day()),
+            Day::Yearless { month, day } => (self.year_of(month), month, day),
             Day::Unknown | Day::Uptime => return 0,
         };
-        date.duration_since(EPOCH).as_secs() / DAY_SECONDS + i64::from(extra_days)
+        // Years that start in March end with their leap day. This runs for each line, where a library's span is slow.
+        let (year, month) = (i32::from(year) - i32::from(month < 3), (i32::from(month) + 9) % 12);
+        i64::from(year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + i32::from(day) - 719_469)
     }
 }
 
@@ -139,5 +141,17 @@ impl Stamp {
         let fraction = if self.digits == 0 { "" } else { &fraction[..=self.digits.into()] };
         let zone = if is_zoned { "Z" } else { "" };
         Some(format!("{date}T{:02}:{:02}:{:02}{fraction}{zone}", second / 3600, second / 60 % 60, second % 60))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn day_numbers_agree_with_the_calendar() {
+        for (number, date) in (0..160_000).zip(EPOCH.series(jiff::Span::new().days(1))) {
+            assert_eq!(Calendar::default().day_number(Day::Dated(date)), number);
+        }
     }
 }

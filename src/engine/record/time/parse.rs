@@ -43,6 +43,8 @@ const ZONES: [(&str, i64); 20] = [
     ("PDT", -420),
     ("PST", -480),
 ];
+/// What the last digit of a fraction is worth, by how many it has.
+const NANOS: [u32; 10] = [0, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000, 100, 10, 1];
 /// Each of these names several zones.
 const VAGUE_ZONES: [&str; 3] = ["CST", "IST", "BST"];
 
@@ -155,8 +157,8 @@ impl Stamp {
     fn parse_epoch(text: &str) -> Option<(Self, &str)> {
         let whole = text.bytes().take_while(u8::is_ascii_digit).count();
         // Go prints a float as 1.7092872005e+09.
-        if let (1, Some((mantissa, _))) =
-            (whole, text.get(..text.len().min(26)).and_then(|head| head.split_once("e+09")))
+        if whole == 1
+            && let Some((mantissa, _)) = text.get(..text.len().min(26)).and_then(|head| head.split_once("e+09"))
         {
             let padded = format!("{:0<10}", mantissa.replace('.', ""));
             let (stamp, after) = Self::parse_epoch(&format!("{}.{}0", padded.get(..10)?, &padded[10..]))
@@ -168,7 +170,7 @@ impl Stamp {
         }
         let (written, rest) = fraction(&text[whole..]);
         let fraction = if whole > 10 { scaled(&text[10..whole]) } else { written };
-        Some((Self::new(Day::Dated(EPOCH), text[..10].parse().ok()?, fraction, true), rest))
+        Some((Self::new(Day::Dated(EPOCH), number(text, 0, 10)?.into(), fraction, true), rest))
     }
 
     fn with_meridiem(mut self, text: &str) -> (Self, &str) {
@@ -208,33 +210,43 @@ fn digits(text: &str) -> Option<(u32, usize, &str)> {
 }
 
 /// The number in exactly `length` digits at `at`.
+#[inline]
 pub fn number(text: &str, at: usize, length: usize) -> Option<u32> {
     let digits = text.as_bytes().get(at..at + length)?;
     digits.iter().try_fold(0, |sum, digit| digit.is_ascii_digit().then(|| sum * 10 + u32::from(digit - b'0')))
 }
 
 /// After a point or a comma, or milliseconds after a colon.
+#[inline]
 fn fraction(text: &str) -> ((u32, u8), &str) {
-    let after = text.strip_prefix(['.', ',', ':']).unwrap_or_default();
-    let (digits, rest) = after.split_at(after.bytes().take_while(u8::is_ascii_digit).count());
-    match digits.len() {
-        0 => ((0, 0), text),
-        length @ 1..=3 if text.starts_with(':') => ((number(digits, 0, length).unwrap_or(0) * 1_000_000, 3), rest),
-        _ => (scaled(digits), rest),
+    let [mark @ (b'.' | b',' | b':'), b'0'..=b'9', ..] = *text.as_bytes() else { return ((0, 0), text) };
+    let (mut value, mut length) = (0, 0);
+    while let Some(digit @ b'0'..=b'9') = text.as_bytes().get(1 + length) {
+        value = if length < 9 { value * 10 + u32::from(digit - b'0') } else { value };
+        length += 1;
     }
+    let fraction = if mark == b':' && length <= 3 {
+        (value * 1_000_000, 3)
+    } else {
+        (value * NANOS[length.min(9)], length.min(9) as u8)
+    };
+    (fraction, &text[1 + length..])
 }
 
 /// The digits of a fraction as nanoseconds, and how many of them count.
 fn scaled(digits: &str) -> (u32, u8) {
     let kept = digits.len().min(9);
-    (number(digits, 0, kept).unwrap_or(0) * 10_u32.pow(9 - kept as u32), kept as u8)
+    (digits.bytes().take(kept).fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0')) * NANOS[kept], kept as u8)
 }
 
 fn zone_name(text: &str) -> Option<(Option<i64>, &str)> {
     let word = text.strip_prefix(' ').unwrap_or(text);
     let (name, rest) = word.split_at(word.bytes().take(5).take_while(u8::is_ascii_uppercase).count());
-    let known =
-        ZONES.iter().find(|zone| zone.0 == name).map(|zone| zone.1).or((name == "Z" && word == text).then_some(0));
+    let known = match name {
+        "" => return None,
+        "Z" => (word.len() == text.len()).then_some(0),
+        _ => ZONES.iter().find(|zone| zone.0 == name).map(|zone| zone.1),
+    };
     ((known.is_some() || VAGUE_ZONES.contains(&name)) && !rest.starts_with(char::is_alphanumeric))
         .then_some((known, rest))
 }
@@ -260,9 +272,10 @@ fn dated(year: u32, month: u32, day: u32) -> Option<Day> {
     Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok().map(Day::Dated)
 }
 
+#[inline]
 pub fn yearless(month: u32, day: u32) -> Option<Day> {
-    // A leap year has every day that any year has.
-    dated(2000, month, day).map(|_| Day::Yearless { month: month as i8, day: day as i8 })
+    const MOST_DAYS: [u32; 13] = [0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+    (1..=*MOST_DAYS.get(month as usize)?).contains(&day).then_some(Day::Yearless { month: month as i8, day: day as i8 })
 }
 
 fn full_year(year: u32, length: usize) -> u32 {
@@ -337,9 +350,10 @@ fn spelled_date(text: &str) -> Option<(Day, &str)> {
 
 /// From 1, the English name that `text` starts with, whole or in three letters.
 fn named<'a>(text: &'a str, names: &[&str]) -> Option<(u32, &'a str)> {
+    let start = text.as_bytes().first_chunk::<3>()?.map(|letter| letter | 0x20);
+    let index = names.iter().position(|name| name.as_bytes().first_chunk() == Some(&start))?;
     let (word, rest) = text.split_at(text.bytes().take(10).take_while(u8::is_ascii_alphabetic).count());
-    let is_it = |name: &&str| word.eq_ignore_ascii_case(if word.len() == 3 { &name[..3] } else { name });
-    names.iter().position(is_it).filter(|_| word.len() >= 3).map(|index| (index as u32 + 1, rest))
+    (word.len() == 3 || word.eq_ignore_ascii_case(names[index])).then_some((index as u32 + 1, rest))
 }
 
 pub fn month_number(text: &str) -> Option<u32> {

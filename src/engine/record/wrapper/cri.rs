@@ -1,7 +1,10 @@
 //! Container runtimes' files: `TIME STREAM TAG CONTENT`, where the tag `P` says that the next line goes on with it.
 
 use super::Wrapper;
-use crate::record::{Open, Record, parser::Context, time::Stamp};
+use crate::{
+    record::{Open, Record, parser::Context, time::Stamp},
+    text::cut,
+};
 
 pub(super) const WRAPPER: Wrapper = Wrapper {
     name: "CRI",
@@ -19,6 +22,8 @@ pub(super) const WRAPPER: Wrapper = Wrapper {
 };
 
 fn peel<'a>(line: &'a str, record: &mut Record<'a>, _: &Context) -> Option<&'a str> {
+    // Reading a time costs more than looking past it.
+    (line.as_bytes().first()?.is_ascii_digit() && cut(line, b' ')?.1.starts_with("std")).then_some(())?;
     let (time, rest) = Stamp::parse_rfc3339(line)?;
     let (stream, rest) =
         rest.strip_prefix(' ')?.split_once(' ').filter(|(stream, _)| ["stdout", "stderr"].contains(stream))?;

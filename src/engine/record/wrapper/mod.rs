@@ -7,6 +7,8 @@ mod prefix;
 mod syslog;
 mod timestamp;
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use super::{FormatId, Record, parser::Context};
 
 /// Tried in this order, again and again.
@@ -22,7 +24,7 @@ pub(super) struct Wrapper {
     pub samples: &'static [(&'static str, &'static str)],
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub struct WrapperSet(u16);
 
 impl WrapperSet {
@@ -50,7 +52,8 @@ impl WrapperSet {
 
 /// The outermost wrapper, if there is one.
 pub(super) fn peel<'a>(text: &'a str, record: &mut Record<'a>, context: &Context) -> Option<(&'a str, WrapperSet)> {
-    if text.starts_with('{') {
+    // No wrapper starts as JSON, klog or an indented line does.
+    if matches!(text.as_bytes(), [b'{' | b' ' | b'\t', ..] | [b'A'..=b'Z', b'0'..=b'9', ..]) {
         return None;
     }
     let (inside, bit) =

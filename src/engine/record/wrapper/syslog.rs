@@ -54,7 +54,9 @@ fn traditional<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) ->
         [b'[', ..] => Stamp::parse_uptime(line[1..].trim_ascii_start())
             .and_then(|(time, rest)| Some((time, rest.strip_prefix(']')?)))?,
         [b'A'..=b'Z', b'a'..=b'z', b'a'..=b'z', b' ', ..] => Stamp::parse(line, context.parser.dates)?,
-        _ => Stamp::parse_rfc3339(line)?,
+        // Reading a time costs more than looking past it for a tag.
+        [b'0'..=b'9', ..] if word(word(word(line).1).1).0.ends_with(':') => Stamp::parse_rfc3339(line)?,
+        _ => return None,
     };
     let (host, rest) = word(rest.strip_prefix(' ')?);
     let is_host = host.starts_with(char::is_alphanumeric)

@@ -25,8 +25,10 @@ pub fn SenderNote() -> impl IntoView {
 pub fn Warnings() -> impl IntoView {
     let session = Session::current();
     move || {
-        let (overview, log) =
-            (session.overview.get().filter(|overview| !overview.warnings.is_empty())?, session.log.get()?);
+        let (overview, log) = (
+            session.overview.get().filter(|overview| !overview.warnings.is_empty() && !overview.is_partial)?,
+            session.log.get()?,
+        );
         let switch = overview.other_date_order.map(|order| {
             let switch = move |_| session.read_as(Reading { dates: Some(order), ..log.reading.clone() });
             view! { <button class="pill" on:click=switch>{format!("Read them {}", order.name())}</button> }

@@ -141,10 +141,11 @@ fn scroll_pixels(pane: Pane) -> f64 {
 
 /// Keeps the scrollbar at the position, and gives the handler that moves the position with the scrollbar.
 fn bind_scrollbar(pane: Pane, scroller: NodeRef<Div>, size: Memo<(f64, f64)>) -> impl Fn() {
-    Effect::new(move || {
-        if size.get().1 > 0.0 {
-            pane.resize(size.get().1 / ROW_HEIGHT);
-        }
+    Effect::new(move |top_before: Option<Option<f64>>| {
+        let (height, scroller) = (Some(size.get().1).filter(|&height| height > 0.0)?, scroller.get_untracked()?);
+        let top = scroller.get_bounding_client_rect().top() + window().scroll_y().unwrap_or(0.0);
+        pane.resize(height / ROW_HEIGHT, (top - top_before.flatten().unwrap_or(top)) / ROW_HEIGHT);
+        Some(top)
     });
     // The scroll offset and the position that were last known to agree.
     let agreed = StoredValue::new((0, 0.0));

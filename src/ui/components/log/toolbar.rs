@@ -20,7 +20,7 @@ pub fn Toolbar() -> impl IntoView {
     let (session, pane) = (Session::current(), Pane::current());
     let is_raw = Memo::new(move |_| pane.view.read().raw);
     let is_unfolded = move || pane.view.read().folds.default == FoldDefault::AllOpen;
-    let cannot_fold = move || is_raw.get() || session.overview.read().is_none();
+    let cannot_fold = move || is_raw.get() || !session.is_analysed();
     let has_no_sections = move || session.overview.read().as_ref().is_none_or(|overview| overview.sections.is_empty());
     let extent = Memo::new(move |_| {
         let (window, lines) = (pane.window.read(), wording::count(session.progress.read().lines(), "line"));

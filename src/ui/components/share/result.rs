@@ -23,7 +23,7 @@ pub fn ResultPanel() -> impl IntoView {
         }
         Outcome::Working { percent } => {
             let doing = match percent {
-                _ if session.overview.read().is_none() => "Waiting for the log to be read…",
+                _ if !session.is_analysed() => "Waiting for the log to be read…",
                 0..50 => "Looking for secrets…",
                 _ => "Packing…",
             };

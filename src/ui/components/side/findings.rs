@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use logpleat_model::{Evidence, FIRST_FINDINGS, Finding, Overview, Severity};
+use logpleat_model::{Evidence, FIRST_FINDINGS, Finding, Overview, Severity, SortOn};
 
 use super::more_button;
 use crate::{
@@ -18,6 +18,11 @@ pub fn Findings(overview: Arc<Overview>) -> impl IntoView {
         let reaches_on = session.layout.finding.get().is_some_and(|at| at >= FIRST_FINDINGS);
         if shows_all.get() || reaches_on { count } else { count.min(FIRST_FINDINGS) }
     });
+    let calm = if overview.is_partial {
+        "Known once the whole log is read. The rest is of the part read so far."
+    } else {
+        "Nothing stands out."
+    };
     view! {
         <section class="findings" aria-label="What stands out" on:keydown=rove>
             <header>
@@ -25,7 +30,7 @@ pub fn Findings(overview: Arc<Overview>) -> impl IntoView {
                 <button class="text-button" on:click=move |_| session.sharing.open_summary()>"Copy summary"</button>
             </header>
             <div class="findings-body">
-                {(count == 0).then(|| view! { <p class="calm">"Nothing stands out."</p> })}
+                {(count == 0).then(|| view! { <p class="calm">{calm}</p> })}
                 <For each=move || 0..shown.get() key=|at| *at let:at>
                     <Card finding=overview.findings[at].clone() at />
                 </For>
@@ -45,7 +50,7 @@ fn Card(finding: Finding, at: usize) -> impl IntoView {
     let toggle =
         move |_| if is_open.get_untracked() { session.layout.finding.set(None) } else { session.show_finding(at) };
     let (best, mut evidence) = (finding.line(), finding.evidence);
-    evidence.sort_by_key(|evidence| evidence.line);
+    evidence.sort_on(|evidence| evidence.line);
     let line = move |Evidence { line, text }: Evidence| {
         let text = text::visible(&text);
         view! {

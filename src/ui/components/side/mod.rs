@@ -36,21 +36,23 @@ impl Tab {
 
 #[component]
 pub fn SidePanel() -> impl IntoView {
-    let session = Session::current();
-    let content = move || {
-        match session.overview.get() {
-        Some(overview) => view! { <Findings overview=overview.clone() /> <Tabs overview /> }.into_any(),
-        None => view! { <p class="empty">"What stands out, the outline and the repeats appear when the log has been read."</p> }.into_any(),
-    }
+    let (session, picked) = (Session::current(), RwSignal::new(None));
+    let content = move || match session.overview.get() {
+        Some(overview) => view! { <Findings overview=overview.clone() /> <Tabs overview picked /> }.into_any(),
+        None => {
+            view! { <p class="empty">"What stands out, the outline and the repeats appear as the log is read."</p> }
+                .into_any()
+        }
     };
     view! { <div class="side">{content}</div> }
 }
 
 #[component]
-fn Tabs(overview: Arc<Overview>) -> impl IntoView {
+fn Tabs(overview: Arc<Overview>, picked: RwSignal<Option<Tab>>) -> impl IntoView {
     let (pane, has_outline) =
         (Pane::current(), overview.sections.iter().any(|section| section.kind != SectionKind::Surround));
-    let chosen = RwSignal::new(if has_outline || overview.patterns.is_empty() { Tab::Outline } else { Tab::Repeats });
+    let fitting = if has_outline || overview.patterns.is_empty() { Tab::Outline } else { Tab::Repeats };
+    let chosen = Memo::new(move |_| picked.get().unwrap_or(fitting));
     let counts = [overview.sections.len(), overview.repeating_patterns as usize, 0];
     let tab = move |tab: Tab| {
         let count = move || {
@@ -58,7 +60,7 @@ fn Tabs(overview: Arc<Overview>) -> impl IntoView {
                 .filter(|&count| count > 0)
         };
         view! {
-            <button role="tab" aria-selected=move || (chosen.get() == tab).to_string() on:click=move |_| chosen.set(tab)>
+            <button role="tab" aria-selected=move || (chosen.get() == tab).to_string() on:click=move |_| picked.set(Some(tab))>
                 {tab.name()} <span class="count">{move || count().map(|count| wording::number(count as u64))}</span>
             </button>
         }

@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
 
 use leptos::prelude::*;
-use logpleat_model::{Overview, Section, SectionKind, Status, wording};
+use logpleat_model::{Overview, Section, SectionKind, SortOn, Status, wording};
 
 use crate::components::icon::status_badge;
 
@@ -34,7 +34,7 @@ impl Narrowing {
         };
         let mut found: Vec<usize> = (0..sections.len()).filter(|&id| is_wanted(&sections[id])).collect();
         if self.slowest_first {
-            found.sort_by_key(|&id| Reverse(sections[id].duration));
+            found.sort_on(|&id| Reverse(sections[id].duration));
         }
         Some(found)
     }

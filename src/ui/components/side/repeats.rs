@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, sync::Arc};
 
 use leptos::prelude::*;
-use logpleat_model::{LevelClass, Overview, Pattern, Run, Style, wording};
+use logpleat_model::{LevelClass, Overview, Pattern, Run, SortOn, Style, wording};
 
 use super::{PAGE, more_button, values::Values};
 use crate::{
@@ -17,9 +17,9 @@ fn sorted(overview: &Overview, order: &str) -> Vec<Pattern> {
     let rare = overview.rare_patterns.iter().filter(|_| order != "count");
     let mut patterns: Vec<Pattern> = overview.patterns.iter().chain(rare).cloned().collect();
     match order {
-        "level" => patterns.sort_by_key(|pattern| (Reverse(pattern.level), Reverse(pattern.count))),
-        "rarity" => patterns.sort_by_key(|pattern| (pattern.count, Reverse(pattern.level), pattern.first)),
-        "first appearance" => patterns.sort_by_key(|pattern| pattern.first),
+        "level" => patterns.sort_on(|pattern| (Reverse(pattern.level), Reverse(pattern.count))),
+        "rarity" => patterns.sort_on(|pattern| (pattern.count, Reverse(pattern.level), pattern.first)),
+        "first appearance" => patterns.sort_on(|pattern| pattern.first),
         _ => {}
     }
     patterns

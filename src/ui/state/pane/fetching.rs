@@ -19,6 +19,8 @@ const FEATURED_ROWS: f64 = 20.0;
 pub(super) enum Landing {
     /// This many rows below the top.
     At(f64),
+    /// Just where it is on the screen, though its index was this one and the reader may scroll meanwhile.
+    Still(f64),
     /// Wherever it is if it is on screen, else a third of the way down.
     InSight,
     /// A header goes near the top. A line goes low, because what led up to it is above.
@@ -35,6 +37,8 @@ pub(super) struct Tickets {
     /// The row that an unanswered request for scrolling is centred on.
     fetching: Option<u32>,
     seeks_error: Option<u32>,
+    /// The reader has scrolled since the last jump.
+    is_scrolled: bool,
     /// Performance marks to set when the next rows are drawn.
     marks: Vec<&'static str>,
 }
@@ -91,7 +95,9 @@ impl Pane {
                 failure.into_iter().for_each(|key| self.ask_to_move(Place::Reveal(key), Landing::Featured));
             }
             _ if is_moving => {}
-            (_, Some(top)) => self.ask_to_move(Place::Reveal(top.key), Landing::At(0.0)),
+            (_, Some(top)) => {
+                self.ask_to_move(Place::Reveal(top.key), Landing::Still(self.on_screen.get_untracked().start.into()))
+            }
             (_, None) => self.ask_to_move(Place::Index(0), Landing::At(0.0)),
         }
     }
@@ -105,6 +111,7 @@ impl Pane {
 
     pub(super) fn move_to(self, place: Place, landing: Landing) {
         self.destination.set(None);
+        self.tickets.write_value().is_scrolled = false;
         self.ask_to_move(place, landing);
     }
 
@@ -157,6 +164,7 @@ impl Pane {
         let (target, position) = (f64::from(window.target), self.position.get_untracked());
         match landing {
             Some(Landing::At(below_top)) => self.wanted_position.set_value(target - below_top),
+            Some(Landing::Still(index)) => self.wanted_position.set_value(position + target - index),
             Some(Landing::Featured) => {
                 let (row, height) = (window.row(window.target), self.height.get_untracked().min(FEATURED_ROWS));
                 let is_line = row.is_some_and(|row| row.key == RowKey::line(row.key.line));
@@ -204,11 +212,16 @@ impl Pane {
         if self.destination.read_untracked().is_some() {
             self.destination.set(None);
         }
+        self.tickets.write_value().is_scrolled = true;
         self.wanted_position.set_value(position);
         self.settle();
     }
 
-    pub fn resize(self, height: f64) {
+    /// The pane's top has moved down by `sunk` rows, as when the timeline gains a lane. What is being read stays still.
+    pub fn resize(self, height: f64, sunk: f64) {
+        if self.tickets.read_value().is_scrolled && self.position.get_untracked() > 0.0 {
+            self.wanted_position.set_value(self.position.get_untracked() + sunk);
+        }
         // The details, as they open, must not cover the row that they are of.
         let least = untrack(|| self.cursor_index()).map_or(0.0, |index| f64::from(index) + 1.0 - height);
         self.wanted_position.update_value(|wanted| *wanted = wanted.max(least));

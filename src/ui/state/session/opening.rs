@@ -1,20 +1,19 @@
-//! Which log is open, how far it has been read, and what the reader needs to be told.
+//! Hands logs to the worker, and takes up the one that it opens.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
 use leptos::prelude::*;
-use logpleat_model::{
-    Clock, Fingerprint, LineNo, Link, Origin, Overview, PreviewLine, Progress, Reading, Reply, Request, Slots, View,
-    wording,
-};
+use logpleat_model::{Fingerprint, Link, Origin, Progress, Reading, Request, View};
 use web_sys::AbortController;
 
-use super::{Action, Input, Layout, Notice, OpenLog, Pane, Sharing, Storage, TimelineState};
+use super::Session;
 use crate::{
-    dom,
-    worker_link::{Line, WorkerLink},
+    state::{Input, Notice, OpenLog},
+    worker_link::{Links, WorkerLink},
 };
 
+/// A worker never gives memory back, nor at once what it has unpacked. So one that has held this much is not used again.
+const HEAVY_BYTES: u64 = 32 << 20;
 const NO_WORKER: &str = "The log reader could not be started. Reload the page, or try a current browser.";
 /// Back and Forward can return to this many of the logs that were open in this tab.
 const RECENT_LOGS: usize = 8;
@@ -28,7 +27,7 @@ struct Submitted {
 }
 
 #[derive(Default)]
-struct Inputs {
+pub(super) struct Inputs {
     last_id: u32,
     shown: Option<Submitted>,
     /// Sent to the worker and not answered yet, oldest first.
@@ -37,98 +36,19 @@ struct Inputs {
     download: Option<AbortController>,
 }
 
-#[derive(Clone, PartialEq)]
-pub struct Download {
-    pub name: String,
-    pub received: u64,
-    pub total: Option<u64>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Session {
-    line: Line,
-    inputs: StoredValue<Inputs, LocalStorage>,
-    pub log: RwSignal<Option<Arc<OpenLog>>>,
-    /// The name of a log that has nothing to show yet.
-    pub opening: RwSignal<Option<String>>,
-    pub download: RwSignal<Option<Download>>,
-    /// A link whose log the reader has yet to drop.
-    pub awaited: RwSignal<Option<Arc<Link>>>,
-    pub progress: RwSignal<Progress>,
-    pub clock: Memo<Clock>,
-    pub overview: RwSignal<Option<Arc<Overview>>>,
-    pub notice: RwSignal<Option<Notice>>,
-    /// The answer to the last [`Session::ask_preview`].
-    pub preview: RwSignal<Result<Vec<PreviewLine>, String>>,
-    /// What [`Session::ask_slots`] has found; `None` while it is looking.
-    pub slots: RwSignal<BTreeMap<Option<LineNo>, Option<Arc<Slots>>>>,
-    pub layout: Layout,
-    pub storage: Storage,
-    pub pane: Pane,
-    pub timeline: TimelineState,
-    pub sharing: Sharing,
-}
-
 impl Session {
-    pub fn start() -> Self {
-        let (line, log) = (Line(StoredValue::new_local(None)), RwSignal::new(None));
-        let (progress, pane) = (RwSignal::new(Progress::default()), Pane::new(line));
-        let notice = RwSignal::new(None);
-        let storage = Storage::new(notice);
-        let session = Self {
-            line,
-            inputs: StoredValue::new_local(Inputs::default()),
-            log,
-            opening: RwSignal::new(None),
-            download: RwSignal::new(None),
-            awaited: RwSignal::new(None),
-            progress,
-            clock: Memo::new(move |_| progress.read().clock),
-            overview: RwSignal::new(None),
-            notice,
-            slots: RwSignal::default(),
-            layout: Layout::default(),
-            storage,
-            preview: RwSignal::new(Ok(Vec::new())),
-            pane,
-            timeline: TimelineState::new(line),
-            sharing: Sharing::new(line, log, pane, storage),
-        };
-        session.start_worker();
-        session
-    }
-
-    pub fn current() -> Self {
-        expect_context()
-    }
-
-    fn start_worker(self) {
+    fn new_worker(self) -> Option<WorkerLink> {
         // The crash handler drops the link that called it, so it waits until that call is over.
         let link = WorkerLink::start(move |reply| self.receive(reply), move || queue_microtask(move || self.recover()));
-        if link.is_err() {
-            self.tell(NO_WORKER.to_owned());
-        }
-        self.line.0.set_value(link.ok());
+        link.inspect_err(|_| self.tell(NO_WORKER.to_owned())).ok()
     }
 
-    pub fn tell(self, text: String) {
-        self.notice.set(Some(Notice { text, action: None }));
+    pub(super) fn start_worker(self) {
+        self.line.0.set_value(Links { current: self.new_worker(), next: None });
     }
 
-    pub fn offer(self, text: String, action: Action) {
-        self.notice.set(Some(Notice { text, action: Some(action) }));
-    }
-
-    pub fn refuse(self, name: &str, reason: &str) {
-        self.tell(format!("Could not open “{name}”. {reason}"));
-    }
-
-    /// With a log open, the notice is all that tells of a link that is waiting, so that goes too.
-    pub fn dismiss(self) {
-        self.notice.set(None);
-        if self.log.read_untracked().is_some() {
-            self.awaited.set(None);
-        }
+    fn is_heavy(self) -> bool {
+        self.log.read_untracked().is_some() && self.progress.read_untracked().bytes_total > HEAVY_BYTES
     }
 
     pub fn open(self, mut input: Input) {
@@ -147,12 +67,16 @@ impl Session {
     }
 
     fn submit(self, input: Input, is_again: bool) {
-        if self.line.0.read_value().is_none() {
+        if self.line.0.read_value().current.is_none() {
             self.start_worker();
         }
         let mut inputs = self.inputs.write_value();
         inputs.last_id += 1;
-        if let Some(link) = &*self.line.0.read_value() {
+        let mut links = self.line.0.write_value();
+        if links.next.is_none() && self.is_heavy() {
+            links.next = self.new_worker().map(|link| (link, inputs.last_id));
+        }
+        if let Some(link) = links.next.as_ref().map(|next| &next.0).or(links.current.as_ref()) {
             link.open(inputs.last_id, &input.blob, &input.opening);
             self.opening.set(Some(input.name.clone()));
         }
@@ -176,41 +100,6 @@ impl Session {
             self.notice.set(None);
             self.submit(shown.input, true);
         }
-    }
-
-    pub fn ask_preview(self, reading: Reading) {
-        let line = untrack(|| self.pane.cursor.get().or(self.pane.place())).map_or(1, |key| key.line);
-        self.line.send(&Request::Preview(Box::new(reading), line));
-    }
-
-    /// What varies in the pattern of a line, or without one the fields of the whole log.
-    pub fn ask_slots(self, line: Option<LineNo>) {
-        if !self.slots.read_untracked().contains_key(&line) {
-            self.slots.write().insert(line, None);
-            self.line.send(&Request::Slots(line));
-        }
-    }
-
-    /// Opens a finding's evidence and goes to the best of it.
-    pub fn show_finding(self, at: usize) {
-        if let Some(line) =
-            self.overview.read_untracked().as_ref().and_then(|overview| Some(overview.findings.get(at)?.line()))
-        {
-            self.layout.finding.set(Some(at));
-            self.pane.reveal_line(line);
-        }
-    }
-
-    fn copy(self, text: Result<(String, u32), String>) {
-        wasm_bindgen_futures::spawn_local(async move {
-            match text {
-                Ok((text, lines)) if dom::copy(&text).await => {
-                    self.pane.announce(format!("Copied {}", wording::count(lines, "line")))
-                }
-                Ok(_) => self.tell("The browser refused the clipboard. Download the lines from Share.".to_owned()),
-                Err(reason) => self.tell(reason),
-            }
-        });
     }
 
     /// The reader's own marks stay, whatever a link or the history brings.
@@ -238,12 +127,18 @@ impl Session {
     }
 
     pub fn cancel(self) {
-        self.opening.set(None);
-        self.line.send(&Request::Cancel);
+        let was_opening = self.opening.write().take().is_some();
+        if self.line.0.write_value().next.take().is_none() || !was_opening {
+            self.line.send(&Request::Cancel);
+        }
     }
 
     pub fn close(self) {
-        self.line.send(&Request::Close);
+        if self.is_heavy() {
+            self.start_worker()
+        } else {
+            self.line.send(&Request::Close)
+        }
         self.set_download(None);
         self.forget();
         self.awaited.set(None);
@@ -285,7 +180,18 @@ impl Session {
         Some(link)
     }
 
-    fn opened(self, submitted: Submitted, fingerprint: Fingerprint) {
+    pub(super) fn refused(self, id: u32, reason: &str) {
+        let Some(Submitted { input, is_again, .. }) = self.answered(id) else { return };
+        self.refuse(&input.name, reason);
+        if is_again && self.log.read_untracked().as_ref().is_some_and(|log| log.reading == input.opening.reading) {
+            self.line.send(&Request::Close);
+            self.forget();
+        }
+    }
+
+    pub(super) fn opened(self, id: u32, fingerprint: Fingerprint) {
+        let Some(submitted) = self.answered(id) else { return };
+        self.line.0.update_value(|links| links.take_up(id));
         let Submitted { id, input, is_again } = &submitted;
         let link = (!is_again).then(|| self.link_for(input, &fingerprint)).flatten();
         let (view, at) = match &link {
@@ -320,53 +226,11 @@ impl Session {
         inputs.shown = Some(submitted);
     }
 
-    fn receive(self, reply: Reply) {
-        match reply {
-            Reply::Opened { log, fingerprint } => {
-                if let Some(submitted) = self.answered(log) {
-                    self.opened(submitted, fingerprint);
-                }
-            }
-            Reply::Refused { log, reason } => {
-                let Some(submitted) = self.answered(log) else { return };
-                self.refuse(&submitted.input.name, &reason);
-                if submitted.is_again
-                    && self
-                        .log
-                        .read_untracked()
-                        .as_ref()
-                        .is_some_and(|log| log.reading == submitted.input.opening.reading)
-                {
-                    self.line.send(&Request::Close);
-                    self.forget();
-                }
-            }
-            Reply::Progress(progress) => {
-                self.pane.progressed(&progress);
-                self.progress.set(progress);
-            }
-            Reply::Timeline(request, timeline) => self.timeline.shown.set(Some((request, Arc::new(*timeline)))),
-            Reply::Preview(preview) => self.preview.set(preview),
-            Reply::Share { ticket, reply } => self.sharing.receive(ticket, reply),
-            Reply::Analysed(overview) => {
-                self.timeline.begin(overview.timeline.clone());
-                self.pane.analysed(overview.failure);
-                self.overview.set(Some(Arc::new(*overview)));
-            }
-            Reply::Rows { ticket, window } => self.pane.receive_rows(ticket, window),
-            Reply::Hits(hits) => self.pane.receive_hits(hits),
-            Reply::Detail(detail) => self.pane.receive_detail(detail),
-            Reply::Slots(line, slots) => _ = self.slots.write().insert(line, Some(Arc::new(slots))),
-            Reply::Text(text) => self.copy(text),
-            Reply::Trouble(reason) => self.tell(format!("Could not read the log any further. {reason}")),
-        }
-    }
-
     /// Replaces a crashed worker and gives it the shown log again, unless that is what it crashed on the last time.
     fn recover(self) {
-        self.line.0.set_value(None);
+        self.line.0.set_value(Links::default());
         let (shown, opening) = self.inputs.with_value(|inputs| (inputs.shown.clone(), inputs.waiting.last().cloned()));
-        let is_unfinished = self.overview.read_untracked().is_none();
+        let is_unfinished = !untrack(|| self.is_analysed());
         let crashed_again = |log: &Submitted| log.is_again && (is_unfinished || opening.is_some());
         let advice = "It may be too large for this browser's memory: try a part of it, or reload the page.";
         match (&shown, &opening) {

@@ -1,0 +1,192 @@
+//! The shapes of one chunk. They lie in a few flat lists, so that a chunk whose lines all differ allocates nothing for
+//! each, and crosses between threads quickly.
+
+use std::ops::Range;
+
+use borsh::{BorshDeserialize, BorshSerialize};
+use foldhash::HashMap;
+use logpleat_model::{Level, LineNo};
+
+use super::shape::{MAX_MESSAGE_BYTES, MAX_WORDS, ShapeId, shaped_words};
+use crate::{
+    record::{Field, Kind, Record},
+    text::{self, hash},
+};
+
+const MAX_FIELDS: usize = 64;
+const MAX_FIELD_BYTES: usize = 80;
+/// Ends each text. UTF-8 never has it.
+const END: u8 = 0xff;
+const REMEMBERED_MESSAGES: usize = 2048;
+
+/// A [`Shape`](super::Shape) whose texts and slots lie in its [`Sketches`].
+#[derive(BorshSerialize, BorshDeserialize)]
+pub struct Sketch {
+    pub key: u64,
+    level: u8,
+    pub clipped: bool,
+    pub count: u32,
+    pub first: LineNo,
+    pub last: LineNo,
+    /// In halves, because wasm shifts 128 bits slowly.
+    varied_slots: [u64; 2],
+    slots: (u32, u32),
+    texts: (u32, u32),
+}
+
+impl Sketch {
+    pub fn varied_slots(&self) -> u128 {
+        u128::from(self.varied_slots[1]) << 64 | u128::from(self.varied_slots[0])
+    }
+
+    pub fn level(&self) -> Option<Level> {
+        Level::ALL.get(usize::from(self.level)).copied()
+    }
+}
+
+#[derive(Default, BorshSerialize, BorshDeserialize)]
+pub struct Sketches {
+    pub all: Vec<Sketch>,
+    slots: Vec<(u8, u64)>,
+    texts: Vec<u8>,
+}
+
+impl Sketches {
+    pub fn slots(&self, sketch: &Sketch) -> &[(u8, u64)] {
+        &self.slots[sketch.slots.0 as usize..sketch.slots.1 as usize]
+    }
+
+    /// Its call site, its example, and then each field's key and value.
+    pub fn texts(&self, sketch: &Sketch) -> impl Iterator<Item = String> {
+        let texts = &self.texts[sketch.texts.0 as usize..sketch.texts.1 as usize - 1];
+        texts.split(|&byte| byte == END).map(|text| text::decode(text).into_owned())
+    }
+
+    fn push_text(&mut self, text: &str, most_bytes: usize) {
+        if text.len() <= most_bytes {
+            self.texts.extend_from_slice(text.as_bytes());
+        } else {
+            self.texts.extend(text::shorten(text, most_bytes).into_bytes());
+        }
+        self.texts.push(END);
+    }
+
+    /// Notes which of a line's `values` differ from those of the shape's first line.
+    #[inline]
+    fn compare<'a>(&mut self, id: ShapeId, values: impl ExactSizeIterator<Item = &'a str>, after: usize) {
+        let sketch = &mut self.all[id as usize];
+        let end = sketch.slots.1 as usize - after;
+        for (&(slot, first), value) in self.slots[end - values.len()..end].iter().zip(values) {
+            let (half, bit) = (&mut sketch.varied_slots[usize::from(slot / 64 % 2)], 1 << (slot % 64));
+            if *half & bit == 0 && hash(0, value.as_bytes()) != first {
+                *half |= bit;
+            }
+        }
+    }
+}
+
+pub struct Sketcher {
+    pub sketches: Sketches,
+    ids: HashMap<u64, ShapeId>,
+    /// The shapes of recent lines, by a hash of all but their fields' values. A structured log says the same few
+    /// messages over and over, and they need not be split into words again.
+    remembered: Vec<(u64, ShapeId, Kind)>,
+    masked: Vec<u8>,
+    values: Vec<(u8, Range<usize>)>,
+}
+
+impl Sketcher {
+    pub fn new() -> Self {
+        let (sketches, ids, masked, values) = Default::default();
+        Self { sketches, ids, remembered: vec![(0, 0, Kind::Plain); REMEMBERED_MESSAGES], masked, values }
+    }
+
+    #[inline]
+    pub fn add(&mut self, record: &Record, line: LineNo) -> (ShapeId, Kind) {
+        let fields = &record.fields[..record.fields.len().min(MAX_FIELDS)];
+        let level = record.level.map_or(u8::MAX, |level| level as u8);
+        let keys = fields.iter().map(|field| field.key.as_bytes());
+        let frame = keys.fold(hash(level.into(), record.origin.as_bytes()), hash);
+        let manner =
+            u64::from(record.message.escaped) | u64::from(record.has_header()) << 1 | u64::from(record.is_sequel) << 2;
+        let wording = hash(frame ^ manner << 32, record.message.raw.as_bytes());
+        let place = (wording >> 40) as usize % REMEMBERED_MESSAGES;
+        if self.remembered[place].0 != wording {
+            self.remembered[place] = (wording, self.find(record, fields, (frame, level), line), Kind::of(record));
+        }
+        let (_, id, kind) = self.remembered[place];
+        self.sketches.compare(id, fields.iter().map(|field| field.value.raw), 0);
+        let sketch = &mut self.sketches.all[id as usize];
+        (sketch.count, sketch.last) = (sketch.count + 1, line);
+        (id, kind)
+    }
+
+    /// `frame` is a hash of the level, the call site and the keys.
+    #[inline(never)]
+    fn find(&mut self, record: &Record, fields: &[Field], (frame, level): (u64, u8), line: LineNo) -> ShapeId {
+        let message = record.plain_message();
+        let shaped = self.mask(&message);
+        let (key, sketches) = (hash(frame, &self.masked), &mut self.sketches);
+        let id = *self.ids.entry(key).or_insert(sketches.all.len() as ShapeId);
+        if (id as usize) < sketches.all.len() {
+            sketches.compare(id, self.values.iter().map(|(_, range)| &message[range.clone()]), fields.len());
+            return id;
+        }
+        let (slots, texts) = (sketches.slots.len() as u32, sketches.texts.len() as u32);
+        let words = self.values.iter().map(|(slot, range)| (*slot, &message[range.clone()]));
+        let values = words.chain((MAX_WORDS as u8..).zip(fields.iter().map(|field| field.value.raw)));
+        sketches.slots.extend(values.map(|(slot, value)| (slot, hash(0, value.as_bytes()))));
+        sketches.push_text(record.origin, MAX_FIELD_BYTES);
+        sketches.push_text(&message[..shaped], MAX_MESSAGE_BYTES);
+        for field in fields {
+            sketches.push_text(field.key, MAX_FIELD_BYTES);
+            sketches.push_text(&field.value.text(), MAX_FIELD_BYTES);
+        }
+        sketches.all.push(Sketch {
+            key,
+            level,
+            clipped: shaped < message.len(),
+            count: 0,
+            first: line,
+            last: line,
+            varied_slots: [0; 2],
+            slots: (slots, sketches.slots.len() as u32),
+            texts: (texts, sketches.texts.len() as u32),
+        });
+        id
+    }
+
+    /// Writes the message's shape to `masked` and its values' places to `values`. Gives how much of it that took.
+    fn mask(&mut self, message: &str) -> usize {
+        let (masked, bytes) = (&mut self.masked, message.as_bytes());
+        masked.clear();
+        self.values.clear();
+        let mut end = 0;
+        let mut count = 0;
+        for word in shaped_words(message) {
+            push_punctuation(masked, &bytes[end..word.range.start]);
+            end = word.range.end;
+            if word.is_value {
+                masked.push(0xff);
+                self.values.push((count, word.range));
+            } else {
+                masked.extend_from_slice(&bytes[word.range]);
+                masked.push(b' ');
+            }
+            count += 1;
+        }
+        if usize::from(count) < MAX_WORDS && message.len() <= MAX_MESSAGE_BYTES {
+            push_punctuation(masked, &bytes[end..]);
+            end = message.len();
+        } else if count == 0 {
+            end = text::head(message, MAX_FIELD_BYTES).len();
+        }
+        masked.push(u8::from(end < message.len()));
+        end
+    }
+}
+
+/// Leaves white space out, so that indentation and the padding of tables do not count.
+fn push_punctuation(masked: &mut Vec<u8>, between_words: &[u8]) {
+    masked.extend(between_words.iter().filter(|byte| !byte.is_ascii_whitespace()));
+}

@@ -1,0 +1,88 @@
+//! All that the columns keep of a line beside its place and its time, in 32 bits.
+
+use borsh::{BorshDeserialize, BorshSerialize};
+use logpleat_model::Level;
+
+use super::ShapeId;
+use crate::record::Kind;
+
+/// A line's shape in the low bits, then its level, its kind and flags.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub struct Traits(u32);
+
+#[derive(Clone, Copy)]
+pub enum Flag {
+    /// It reads differently from its bytes, through colour codes, backslash escapes or invalid UTF-8.
+    Disguised = 25,
+    /// Its time was written without a day.
+    LacksDay,
+    HasHeader,
+    /// It is from another pod, unit or the like than the line before.
+    NewSource,
+    /// It belongs to the record of the line before.
+    Continues,
+    /// It is a piece of the line before, and has no row of its own.
+    Joined,
+    /// An excerpt leaves it out.
+    Absent,
+}
+
+impl Traits {
+    const SHAPE: u32 = (1 << Self::LEVEL_AT) - 1;
+    const LEVEL_AT: u32 = 18;
+    const KIND_AT: u32 = 21;
+    const BLANK: Self = Self(Self::SHAPE | 7 << Self::LEVEL_AT);
+    pub(super) const ABSENT: Self = Self::BLANK.with(Flag::Absent, true);
+    pub(super) const PIECE: Self = Self::BLANK.with(Flag::Continues, true).with(Flag::Joined, true);
+
+    /// With no shape yet.
+    pub(super) fn new(level: Option<Level>, kind: Kind) -> Self {
+        Self(Self::SHAPE | level.map_or(7, |level| level as u32) << Self::LEVEL_AT | (kind as u32) << Self::KIND_AT)
+    }
+
+    pub(super) const fn with(self, flag: Flag, is_set: bool) -> Self {
+        Self(self.0 | (is_set as u32) << flag as u32)
+    }
+
+    pub(super) fn with_shape(self, shape: Option<ShapeId>) -> Self {
+        Self(self.0 & !Self::SHAPE | shape.unwrap_or(Self::SHAPE))
+    }
+
+    pub fn has(self, flag: Flag) -> bool {
+        self.0 >> flag as u32 & 1 == 1
+    }
+
+    pub fn level(self) -> Option<Level> {
+        Level::ALL.get((self.0 >> Self::LEVEL_AT & 7) as usize).copied()
+    }
+
+    pub fn kind(self) -> Kind {
+        Kind::ALL[(self.0 >> Self::KIND_AT & 15) as usize]
+    }
+
+    /// `None` for a blank line.
+    pub fn shape(self) -> Option<ShapeId> {
+        Some(self.0 & Self::SHAPE).filter(|&shape| shape != Self::SHAPE)
+    }
+
+    /// `None` also for a line that continues a record.
+    pub fn record_shape(self) -> Option<ShapeId> {
+        self.shape().filter(|_| !self.continues())
+    }
+
+    pub fn continues(self) -> bool {
+        self.has(Flag::Continues)
+    }
+
+    pub fn is_joined(self) -> bool {
+        self.has(Flag::Joined)
+    }
+
+    pub fn is_absent(self) -> bool {
+        self.has(Flag::Absent)
+    }
+
+    pub fn starts_record(self) -> bool {
+        !self.continues() && !self.is_absent()
+    }
+}

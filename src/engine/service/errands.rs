@@ -1,0 +1,117 @@
+//! Shares the scan of a large file with other threads. Their work is only ever a short cut: whatever they leave out, or
+//! cut in the wrong place, is scanned here.
+
+use std::{collections::BTreeMap, ops::Range};
+
+use logpleat_model::Reading;
+
+use super::log::CHUNK_BYTES;
+use crate::{
+    index::{Index, OpenError, Part, Profile, line_start_from, sample},
+    source::{ReadError, Source},
+};
+
+/// Starting to read costs a few milliseconds, so errands are long, and shorten only near the end.
+const MOST_ERRAND_BYTES: u64 = 12 << 20;
+
+#[derive(Default)]
+pub struct Errands {
+    /// What is left of each.
+    out: Vec<Range<u64>>,
+    given_to: u64,
+    /// By start.
+    delivered: BTreeMap<u64, Part>,
+}
+
+pub enum Next {
+    Add(Box<Part>),
+    Wait,
+    /// At most this many bytes.
+    Scan(usize),
+}
+
+impl Errands {
+    /// `None` at the end, and while the helpers are far ahead of the index.
+    pub fn give(&mut self, index: &Index, helpers: u64, least_bytes: u64) -> Option<Range<u64>> {
+        let (source, indexed) = (&*index.text.source, index.columns.end());
+        let start = self.given_to.max(indexed);
+        if start >= source.size() || start > indexed + (helpers + 1) * MOST_ERRAND_BYTES {
+            return None;
+        }
+        let bytes = ((source.size() - start) / (2 * helpers)).clamp(least_bytes, MOST_ERRAND_BYTES);
+        self.given_to = line_start_from(source, start + bytes, index.profile.terminator).ok()?;
+        self.out.push(start..self.given_to);
+        Some(start..self.given_to)
+    }
+
+    pub fn deliver(&mut self, bytes: &[u8]) {
+        let Ok(part) = borsh::from_slice::<Part>(bytes) else { return };
+        self.out
+            .iter_mut()
+            .filter(|left| left.start == part.start && !left.is_empty())
+            .take(1)
+            .for_each(|left| left.start = part.end);
+        self.delivered.insert(part.start, part);
+    }
+
+    /// The errand that ends at `end` is over, done or not.
+    pub fn end(&mut self, end: u64) {
+        self.out.retain(|left| left.end != end);
+    }
+
+    /// For an index that ends at `offset`.
+    pub fn next(&mut self, offset: u64) -> Next {
+        self.delivered = self.delivered.split_off(&offset);
+        if let Some(part) = self.delivered.remove(&offset) {
+            return Next::Add(Box::new(part));
+        }
+        let starts = self.out.iter().map(|left| left.start).chain(self.delivered.keys().copied());
+        match starts.filter(|&start| start > offset).min() {
+            _ if self.out.iter().any(|left| left.contains(&offset)) => Next::Wait,
+            start => Next::Scan(start.map_or(usize::MAX, |start| (start - offset).try_into().unwrap_or(usize::MAX))),
+        }
+    }
+}
+
+/// Runs errands for a [`Service`](super::Service) on another thread.
+pub struct Helper {
+    source: Box<dyn Source>,
+    profile: Profile,
+    left: Range<u64>,
+    pub(crate) chunk_bytes: u64,
+    buffer: Vec<u8>,
+}
+
+pub enum Help {
+    /// For [`Service::deliver`](super::Service::deliver).
+    Part(Vec<u8>),
+    /// The source's bytes are on their way.
+    Waiting,
+    Done,
+}
+
+impl Helper {
+    /// It sniffs the same file the same way, so it needs nothing from the service but its errands.
+    pub fn new(source: Box<dyn Source>, reading: &Reading) -> Result<Self, OpenError> {
+        let profile = Profile::sniff(&sample(&*source)?, reading)?;
+        Ok(Self { source, profile, left: 0..0, chunk_bytes: CHUNK_BYTES as u64, buffer: Vec::new() })
+    }
+
+    pub fn begin(&mut self, errand: Range<u64>) {
+        self.left = errand;
+    }
+
+    pub fn step(&mut self) -> Result<Help, ReadError> {
+        let Range { start, end } = self.left;
+        let bytes = end.saturating_sub(start).min(self.chunk_bytes);
+        if bytes == 0 {
+            return Ok(Help::Done);
+        }
+        if !self.source.is_at_hand(start..start + bytes, end) {
+            return Ok(Help::Waiting);
+        }
+        let part = Part::scan(&*self.source, &self.profile, start, bytes as usize, None, &mut self.buffer)?;
+        self.left.start = part.end;
+        borsh::to_vec(&part).map(Help::Part).map_err(|error| ReadError(error.to_string()))
+    }
+}

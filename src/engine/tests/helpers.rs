@@ -1,0 +1,74 @@
+use logpleat_model::{Opening, Reading, Reply};
+use proptest::prelude::*;
+
+use super::{
+    logs,
+    properties::{any_log, seeded},
+    read,
+};
+use crate::{Help, Helper, Log, Service};
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    /// Each turn is a step of one helper, its death, or a step of the log.
+    #[test]
+    fn helpers_change_nothing_whatever_their_number_pace_or_fate(
+        bytes in any_log(),
+        count in 1..4_usize,
+        chunk_bytes in 1..400_u64,
+        turns in prop::collection::vec((0..4_usize, prop::bool::weighted(0.05)), 0..300),
+    ) {
+        let mut log = Log::open(Box::new(bytes.clone()), &Opening::default()).unwrap();
+        prop_assume!(log.index.text.is_the_file);
+        let helper = || Helper::new(Box::new(bytes.clone()), &Reading::default()).unwrap();
+        let mut helpers: Vec<(Helper, Option<u64>)> = (0..count).map(|_| (helper(), None)).collect();
+        for (turn, dies) in turns {
+            match helpers.get_mut(turn) {
+                None => _ = log.step_by(chunk_bytes as usize).unwrap(),
+                Some((helper, end @ None)) => {
+                    let errand = log.errands.give(&log.index, count as u64, 1).unwrap_or_default();
+                    (*end, helper.chunk_bytes) = (Some(errand.end), chunk_bytes);
+                    helper.begin(errand);
+                }
+                Some((helper, end)) => match helper.step().unwrap() {
+                    Help::Part(part) if !dies => log.errands.deliver(&part),
+                    _ => log.errands.end(end.take().unwrap()),
+                },
+            }
+        }
+        helpers.iter().filter_map(|helper| helper.1).for_each(|end| log.errands.end(end));
+        let (helped, alone) = (log.finish(chunk_bytes as usize).unwrap(), read(&bytes));
+        prop_assert_eq!(helped.overview(), alone.overview());
+        prop_assert!(helped.lines().eq(alone.lines()));
+    }
+}
+
+#[test]
+fn what_a_helper_delivers_is_not_scanned_again() {
+    let (real, helped) = ("level=info msg=up\n".repeat(9), "level=warn msg=up\n".repeat(9));
+    let mut log = Log::open(Box::new(real.into_bytes()), &Opening::default()).unwrap();
+    let mut helper = Helper::new(Box::new(helped.into_bytes()), &Reading::default()).unwrap();
+    helper.begin(log.errands.give(&log.index, 1, 1).unwrap());
+    while let Help::Part(part) = helper.step().unwrap() {
+        log.errands.deliver(&part);
+    }
+    let counts = log.finish(100).unwrap().progress().counts;
+    assert_eq!((counts.warnings(), counts.total()), (5, 9));
+}
+
+#[test]
+fn a_long_read_is_glimpsed_before_it_is_analysed() {
+    let (mut service, log) = (Service::default(), logs::oven());
+    service.open(1, Box::new(log.repeat(6_000_000 / log.len()).into_bytes()), &Opening::default());
+    let glimpse = loop {
+        assert!(service.step());
+        match service.take_replies().into_iter().find(|reply| matches!(reply, Reply::Glimpsed(_) | Reply::Analysed(_)))
+        {
+            Some(Reply::Glimpsed(glimpse)) => break glimpse,
+            other => assert_eq!(other, None),
+        }
+    };
+    assert!(glimpse.is_partial && glimpse.findings.is_empty());
+    assert!(glimpse.timeline.is_some() && !glimpse.patterns.is_empty() && !glimpse.sections.is_empty());
+}

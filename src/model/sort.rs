@@ -1,0 +1,46 @@
+//! One copy of the sorting code. The standard library's adds 10 KB of wasm for each place that calls it.
+
+use std::cmp::Ordering;
+
+pub trait SortOn<T> {
+    /// A stable sort that asks for each key once.
+    fn sort_on<K: Ord>(&mut self, key: impl FnMut(&T) -> K);
+}
+
+impl<T> SortOn<T> for [T] {
+    fn sort_on<K: Ord>(&mut self, key: impl FnMut(&T) -> K) {
+        let keys: Vec<K> = self.iter().map(key).collect();
+        let swaps = swaps(keys.len(), &|one, other| keys[one].cmp(&keys[other]));
+        swaps.into_iter().enumerate().for_each(|(at, with)| self.swap(at, with));
+    }
+}
+
+/// What to swap each place with, in turn.
+#[inline(never)]
+fn swaps(length: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..length).collect();
+    order.sort_unstable_by(|&one, &other| compare(one, other).then(one.cmp(&other)));
+    for at in 0..length {
+        // What was in an earlier place has been swapped away from it.
+        while order[at] < at {
+            order[at] = order[order[at]];
+        }
+    }
+    order
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_agrees_with_the_standard_sort() {
+        for length in 0..200_u32 {
+            let mut ours: Vec<(u32, u32)> = (0..length).map(|at| (at * at * length % 17, at)).collect();
+            let mut standard = ours.clone();
+            ours.sort_on(|pair| pair.0);
+            standard.sort_by_key(|pair| pair.0);
+            assert_eq!(ours, standard);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! The worker that the page talks to.
+
+use js_sys::Date;
+use logpleat_engine::Service;
+use logpleat_model::Reply;
+use wasm_bindgen::prelude::*;
+
+use crate::{blob_source::BlobSource, crew::Crew, message::member, outbox::Outbox, wake_up};
+
+/// How long to work before looking for a newer message.
+const SLICE_MILLIS: f64 = 10.0;
+
+#[derive(Default)]
+pub struct Serving {
+    service: Service,
+    outbox: Outbox,
+    crew: Crew,
+    /// The message that asked for the newest log: until that log is shown, and then until it has helpers.
+    open: Option<JsValue>,
+    unhelped: Option<JsValue>,
+}
+
+impl Serving {
+    /// Takes `{open: id, blob, opening}`, or a serialised `Request`.
+    pub fn receive(&mut self, message: JsValue) -> Result<(), JsError> {
+        match member(&message, "open").as_f64() {
+            Some(id) => {
+                let opening = serde_wasm_bindgen::from_value(member(&message, "opening"))?;
+                let source = BlobSource::new(member(&message, "blob").unchecked_into());
+                self.service.open(id as u32, Box::new(source), &opening);
+                self.open = Some(message);
+            }
+            None => self.service.handle(serde_wasm_bindgen::from_value(message)?),
+        }
+        Ok(())
+    }
+
+    pub fn work(&mut self) {
+        let deadline = Date::now() + SLICE_MILLIS;
+        loop {
+            self.crew.tend(&mut self.service);
+            let worked = self.service.step();
+            for reply in self.service.take_replies() {
+                self.outbox.post(&reply);
+                match reply {
+                    Reply::Opened { .. } => (self.crew, self.unhelped) = (Crew::default(), self.open.take()),
+                    // Starting helpers any sooner would hold the first rows up.
+                    Reply::Glimpsed(_) if self.service.wants_helpers() => {
+                        self.unhelped.take().into_iter().for_each(|open| self.crew = Crew::start(&open))
+                    }
+                    _ => {}
+                }
+            }
+            if !worked {
+                return;
+            }
+            if Date::now() >= deadline {
+                return wake_up::soon();
+            }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+import { execFileSync } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+
+import { launch, type Browser, type Page } from "puppeteer-core";
+
+import { DIST, serveSite, SUB_PATH } from "../support/server";
+
+export type Brand = "Chromium" | "Firefox";
+
+export const [SEARCH, HITS, EXTENT] = ["[role=combobox]", ".search output", ".toolbar .extent"];
+/** A count of hits that is final. */
+export const COUNTED = /^[\d,]+( of [\d,]+)?( lines?)?$/;
+
+declare global {
+  interface Window {
+    started: number;
+    longestGap: number;
+  }
+}
+
+/** Puts a file in the system's cache, so that no run measures the disk. */
+export function warm(path: string): void {
+  execFileSync("cat", [path], { stdio: "ignore" });
+}
+
+/** The release page in a browser of its own. All times are the page's, in milliseconds. */
+export class Tab {
+  private constructor(
+    readonly browser: Browser,
+    readonly page: Page,
+  ) {}
+
+  static async with<T>(brand: Brand, use: (tab: Tab) => Promise<T>): Promise<T> {
+    const server = await serveSite({ folder: DIST, strict: false });
+    const args = ["--disable-background-networking", ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])];
+    const chosen = brand === "Firefox" ? { browser: "firefox" as const, executablePath: process.env.FIREFOX } : { args, executablePath: process.env.CHROMIUM };
+    const browser = await launch({ ...chosen, protocolTimeout: 0, defaultViewport: { width: 1440, height: 860 } });
+    try {
+      const page = await browser.newPage();
+      page.setDefaultTimeout(0);
+      await page.goto(server.origin + SUB_PATH);
+      await page.waitForSelector(".lede");
+      // A reader takes a moment to find the file, and the browser to settle.
+      await sleep(brand === "Firefox" ? 6000 : 2500);
+      await page.evaluate(() => ["change", "input", "click"].forEach((type) => addEventListener(type, () => (window.started = performance.now()), true)));
+      return await use(new Tab(browser, page));
+    } finally {
+      await browser.close();
+      server.close();
+    }
+  }
+
+  async choose(path: string): Promise<void> {
+    warm(path);
+    await this.page.evaluate(() => performance.clearMarks());
+    await (await this.page.$("input[type=file]"))?.uploadFile(path);
+  }
+
+  mark(name: string): Promise<number> {
+    return this.page.evaluate(async (name) => {
+      while (!performance.getEntriesByName(name).length) await new Promise((resolve) => setTimeout(resolve, 50));
+      return performance.getEntriesByName(name)[0].startTime - window.started;
+    }, `logpleat:${name}`);
+  }
+
+  async open(path: string): Promise<{ firstRows: number; analysed: number }> {
+    await this.choose(path);
+    return { firstRows: await this.mark("first-rows"), analysed: await this.mark("analysed") };
+  }
+
+  /** From typing `text` into `target`, or clicking it, until the text of `watched` changes to match `awaited`. */
+  time(target: string, text: string | null, watched: string, awaited: RegExp): Promise<number> {
+    return this.page.evaluate(
+      async (target, text, watched, awaited) => {
+        const now = () => document.querySelector(watched)?.textContent ?? "";
+        const [element, before, start] = [document.querySelector<HTMLInputElement>(target), now(), performance.now()];
+        if (!element) throw new Error(`nothing is ${target}`);
+        if (text === null) element.click();
+        else element.dispatchEvent(((element.value = text), new Event("input", { bubbles: true })));
+        while (now() === before || !new RegExp(awaited).test(now())) await new Promise((resolve) => setTimeout(resolve, 5));
+        return performance.now() - start;
+      },
+      target,
+      text,
+      watched,
+      awaited.source,
+    );
+  }
+
+  /** Streams the chosen file in a worker and does nothing with it. */
+  async readOnly(path: string): Promise<number> {
+    await this.page.evaluate(() => document.body.append(Object.assign(document.createElement("input"), { type: "file", id: "plain" })));
+    await (await this.page.$("input#plain"))?.uploadFile(path);
+    return this.page.evaluate(() => {
+      const read = async ({ data: file }: MessageEvent<File>) => {
+        const [reader, memory, start] = [file.stream().getReader({ mode: "byob" }), new Uint8Array(4 << 20), performance.now()];
+        for (let piece = await reader.read(new Uint8Array(memory.length)); !piece.done; piece = await reader.read(new Uint8Array(piece.value.buffer))) {
+          memory.set(piece.value);
+        }
+        postMessage(performance.now() - start);
+      };
+      const worker = new Worker(URL.createObjectURL(new Blob([`onmessage = ${String(read)}`])));
+      worker.postMessage(document.querySelector<HTMLInputElement>("#plain")?.files?.[0]);
+      return new Promise<number>((resolve) => (worker.onmessage = ({ data }) => resolve(data)));
+    });
+  }
+
+  /** The longest that the main thread was kept from a timer while the rows scrolled and `work` went on. */
+  async longestTask(work: () => Promise<unknown>): Promise<number> {
+    const timer = await this.page.evaluate(() => {
+      let [last, ticks] = [performance.now(), 0];
+      window.longestGap = 0;
+      return window.setInterval(() => {
+        window.longestGap = Math.max(window.longestGap, performance.now() - last);
+        last = performance.now();
+        if (++ticks % 4 === 0) document.querySelector("[role=grid]")?.dispatchEvent(new WheelEvent("wheel", { deltaY: 100, bubbles: true, cancelable: true }));
+      }, 4);
+    });
+    await work();
+    return this.page.evaluate((timer) => (clearInterval(timer), window.longestGap), timer);
+  }
+
+  /** Resident megabytes of the processes that hold pages and their workers. */
+  memory(): number {
+    const table = execFileSync("ps", ["-A", "-ww", "-o", "pid=,ppid=,rss=,args="], { encoding: "utf8" });
+    const processes = table.split("\n").map((row) => row.trim().split(/\s+/));
+    const isOurs = (pid: string): boolean => Number(pid) === this.browser.process()?.pid || processes.some(([own, parent]) => own === pid && isOurs(parent));
+    const holdPages = processes.filter(([pid, , , ...command]) => (command.includes("--type=renderer") || command.at(-1) === "tab") && isOurs(pid));
+    return holdPages.reduce((sum, [, , kilobytes]) => sum + (Number(kilobytes) * 1024) / 1e6, 0);
+  }
+
+  /** Megabytes above what it held before. */
+  async peakMemory(work: () => Promise<unknown>): Promise<number> {
+    const samples = [this.memory()];
+    const timer = setInterval(() => samples.push(this.memory()), 150);
+    await work().finally(() => clearInterval(timer));
+    return Math.max(...samples, this.memory()) - samples[0];
+  }
+}
