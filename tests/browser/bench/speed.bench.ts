@@ -41,8 +41,8 @@ for (const brand of ["Chromium", "Firefox"] as Brand[]) {
 
     test(`${brand} holds ${kind} ${megabytes}`, async () => {
       const path = log(kind, megabytes);
-      const megabytes = await Tab.with(brand, (tab) => tab.peakMemory(() => tab.open(path)));
-      console.log(`${test.info().title}: peak MB ${Math.round(megabytes)}`);
+      const peak = await Tab.with(brand, (tab) => tab.peakMemory(() => tab.open(path)));
+      console.log(`${test.info().title}: peak MB ${Math.round(peak)}`);
     });
   }
 
