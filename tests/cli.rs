@@ -178,3 +178,41 @@ fn sharing_needs_an_address_a_site_and_a_sound_pattern() {
     let (code, link, said) = run(&["link", EXAMPLE, "--base", "https://logs.example/", "--mask", "/(/"], b"");
     assert!(code == 1 && link.is_empty() && said.contains("cannot be used"), "{said}");
 }
+
+fn compare(tool: &str, other: &str) -> Value {
+    let [good, other] = ["good", other].map(|run| format!("tests/runs/{tool}-{run}.log"));
+    serde_json::from_str(&run(&["compare", "--json", &good, &other], b"").1).unwrap()
+}
+
+#[test]
+fn two_healthy_runs_of_a_real_tool_do_not_differ() {
+    for report in ["cargo", "unittest"].map(|tool| compare(tool, "good-again")) {
+        assert!(["new", "gone", "shifted", "values"].iter().all(|list| report[list] == json!([])), "{report}");
+        assert_eq!(report["parting"], Value::Null);
+    }
+}
+
+#[test]
+fn a_failing_run_of_a_real_tool_shows_what_changed() {
+    let cargo = compare("cargo", "bad");
+    assert_eq!(cargo["new"][0]["example"], "test tests::prices_a_basket ... FAILED");
+    let test =
+        cargo["sections"].as_array().unwrap().iter().find(|pair| pair["title"] == "tests::prices_a_basket").unwrap();
+    assert_eq!([&test["good"]["status"], &test["bad"]["status"], &test["change"]], ["passed", "failed", "status"]);
+
+    let unittest = compare("unittest", "bad");
+    assert_eq!([&unittest["values"][0]["value"], &unittest["values"][1]["value"]], ["sqlite", "503"]);
+    assert_eq!(
+        [&unittest["shifted"][0]["good_count"], &unittest["shifted"][0]["count"], &unittest["parting"]["bad"][0]],
+        [2, 30, 2]
+    );
+    assert_eq!(unittest["gone"][0]["template"], "The refund is settled");
+}
+
+#[test]
+fn compare_says_it_in_words_and_names_the_run_that_it_cannot_read() {
+    let (_, text, _) = run(&["compare", "tests/runs/unittest-good.log", "tests/runs/unittest-bad.log"], b"");
+    assert!(text.contains("New values\n  line 2: postgres → sqlite"), "{text}");
+    let (code, _, said) = run(&["compare", "no-such.log", EXAMPLE], b"");
+    assert!(code == 1 && said.contains("cannot read no-such.log"), "{said}");
+}

@@ -1,5 +1,6 @@
 //! The `logpleat` command: the page's engine on files and standard input.
 
+mod contrast;
 mod input;
 mod reading;
 mod sharing;
@@ -12,7 +13,7 @@ use std::{
 
 use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 use logpleat_engine::Log;
-use logpleat_model::{Query, Reading, wording};
+use logpleat_model::{Query, Reading, report, wording};
 use serde::Serialize;
 
 #[derive(Parser)]
@@ -42,6 +43,16 @@ enum Command {
         /// The log, or - for standard input
         file: PathBuf,
     },
+    /// Print how a bad run differs from a good one, ignoring times, ids and order
+    Compare {
+        /// Print one JSON object instead of text
+        #[arg(long)]
+        json: bool,
+        /// The log of a run that went well
+        good: PathBuf,
+        /// The log of the run in question
+        bad: PathBuf,
+    },
     /// Print a link that holds the log, with what looks secret masked
     Link {
         #[command(flatten)]
@@ -64,7 +75,7 @@ enum Command {
 }
 
 enum Failure {
-    Read(String),
+    Read(PathBuf, String),
     Share(String),
     Write(io::Error),
 }
@@ -80,7 +91,7 @@ fn main() -> ExitCode {
     let reading =
         reading.reading().unwrap_or_else(|advice| Arguments::command().error(ErrorKind::InvalidValue, advice).exit());
     let file = match &command {
-        Command::Summary { file, .. } | Command::Lines { file, .. } => file,
+        Command::Summary { file, .. } | Command::Lines { file, .. } | Command::Compare { bad: file, .. } => file,
         Command::Link { options, .. } | Command::Html { options, .. } => &options.file,
     };
     let cause = match run(&command, file, reading) {
@@ -89,22 +100,31 @@ fn main() -> ExitCode {
         Err(Failure::Write(error)) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
         Err(Failure::Write(error)) => format!("cannot write the output: {error}"),
         Err(Failure::Share(cause)) => format!("cannot share {}. {cause}", input::name(file)),
-        Err(Failure::Read(cause)) => format!("cannot read {}. {cause}", input::name(file)),
+        Err(Failure::Read(file, cause)) => format!("cannot read {}. {cause}", input::name(&file)),
     };
     eprintln!("logpleat: {}", wording::printable(&cause));
     ExitCode::FAILURE
 }
 
+fn read(file: &Path, reading: Reading) -> Result<Log, Failure> {
+    let source = input::open(file).map_err(|error| Failure::Read(file.to_owned(), error.to_string()))?;
+    Log::read_as(source, reading).map_err(|error| Failure::Read(file.to_owned(), error.to_string()))
+}
+
 fn run(command: &Command, file: &Path, reading: Reading) -> Result<(), Failure> {
-    let unread = |error: &dyn std::error::Error| Failure::Read(error.to_string());
-    let source = input::open(file).map_err(|error| unread(&error))?;
-    let log = Log::read_as(source, reading).map_err(|error| unread(&error))?;
+    let unread = |error: &dyn std::error::Error| Failure::Read(file.to_owned(), error.to_string());
+    let mut log = read(file, reading.clone())?;
     log.overview().warnings.iter().for_each(|warning| eprintln!("logpleat: {warning}"));
     let mut out = BufWriter::new(io::stdout().lock());
     match command {
         Command::Summary { json: true, .. } => write_json(&mut out, &log.summary())?,
         Command::Summary { json: false, .. } => {
             out.write_all(sharing::summary(&log, file).map_err(Failure::Share)?.as_bytes())?
+        }
+        Command::Compare { json, good, .. } => {
+            let contrast = log.compare_with(read(good, reading)?).map_err(|error| unread(&error))?;
+            let report = contrast::Report { version: report::VERSION, contrast, findings: log.summary().findings };
+            if *json { write_json(&mut out, &report)? } else { report.write_text(&mut out)? }
         }
         Command::Link { options, base, chat } => {
             out.write_all(sharing::link(&log, options, base, *chat).map_err(Failure::Share)?.as_bytes())?

@@ -46,15 +46,20 @@ mod finding;
 
 mod analysis;
 
+mod compare;
+
 mod view;
 
 mod share;
 
 mod service;
 
+mod bundle;
+
 #[cfg(test)]
 mod tests;
 
+pub use bundle::{Bundle, Output};
 pub use index::OpenError;
 pub use service::{Help, Helper, Log, Rehearsal, Service};
 pub use source::{ReadError, Source, Spool};

@@ -69,4 +69,6 @@ pub enum FindingKind {
     Errors,
     Flood,
     Silence,
+    /// The good run that it is compared with has no such message.
+    New,
 }

@@ -2,6 +2,8 @@
 //!
 //! Line numbers start at 1, and a `start` and `end` pair includes both ends.
 
+mod bundle;
+mod contrast;
 mod finding;
 mod level;
 mod link;
@@ -25,6 +27,8 @@ mod timeline;
 mod view;
 pub mod wording;
 
+pub use bundle::{BundleReply, BundleRequest, BundleUpdate, Digest, MAX_MERGED_FILES, Member, MemberState};
+pub use contrast::{CompareReply, Contrast, NewValue, Parting, PatternChange, SectionChange, SectionPair, SectionRun};
 pub use finding::{Evidence, FIRST_FINDINGS, Finding, FindingKind, Severity};
 pub use level::{Level, LevelClass, LevelCounts};
 pub use link::{BROWSER_LINK_LIMIT, CHAT_LINK_LIMIT, Fingerprint, LINK_LIMITS, Link, LinkError, Origin};
@@ -38,7 +42,7 @@ pub use quantity::quantity;
 pub use query::{Comparison, FieldTest, Query, Term};
 pub use reading::{DateOrder, PreviewLine, Reading, zone_name};
 pub use remote::Remote;
-pub use rows::{Colour, FoldKind, FoldPart, FoldRow, LineRow, Row, RowBody, Run, Style, Tick, Window};
+pub use rows::{Colour, FoldKind, FoldPart, FoldRow, LineRow, Provenance, Row, RowBody, Run, Style, Tick, Window};
 pub use search::{Needle, NeedleError, with_ascii_classes};
 pub use settings::Settings;
 pub use share::{Extent, Masking, Product, Secret, ShareRequest, Shared};

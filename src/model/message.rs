@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Clock, Fingerprint, Level, LevelCounts, LineNo, Moment, Overview, PreviewLine, Reading, RowKey, Run, ShareRequest,
-    Shared, Slots, Timeline, TimelineRequest, View, Window,
+    Clock, CompareReply, Fingerprint, Level, LevelCounts, LineNo, Moment, Overview, PreviewLine, Reading, RowKey, Run,
+    ShareRequest, Shared, Slots, Timeline, TimelineRequest, View, Window,
 };
 
 /// How to take the bytes that are being opened.
@@ -40,6 +40,8 @@ pub enum Request {
         request: Box<ShareRequest>,
     },
     StopSharing,
+    /// Forget the good run.
+    StopComparing,
     Timeline(TimelineRequest),
     /// Tries a reading, but for its encoding, on the lines from this one on.
     Preview(Box<Reading>, LineNo),
@@ -85,6 +87,10 @@ pub enum Reply {
         log: u32,
         reason: String,
     },
+    /// The same, because it is a zip or a tar.
+    IsArchive {
+        log: u32,
+    },
     Progress(Progress),
     /// The outline, patterns and timeline of what has been read so far.
     Glimpsed(Box<Overview>),
@@ -93,6 +99,9 @@ pub enum Reply {
         ticket: u32,
         window: Window,
     },
+    Compare(CompareReply),
+    /// It replaces the one before, and no row moves.
+    Overview(Box<Overview>),
     Hits(Hits),
     Detail(LineDetail),
     Slots(Option<LineNo>, Slots),

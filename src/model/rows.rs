@@ -124,6 +124,7 @@ pub struct LineRow {
     pub origin: String,
     /// The pod, unit or the like that it came from, in a log of several.
     pub source: String,
+    pub file: Option<Provenance>,
     pub continues: bool,
     pub in_fold: bool,
     /// In a document, the value that the one before it had here; empty if it had none.
@@ -163,6 +164,7 @@ pub struct FoldRow {
     pub changes: Vec<String>,
     /// For a document, the first line of the last one like it, and in how many values they differ.
     pub compared: Option<(LineNo, u32)>,
+    pub file: Option<Provenance>,
     pub to_the_end: bool,
     pub hidden_hits: u32,
 }
@@ -227,4 +229,13 @@ impl Colour {
     pub fn name(self) -> &'static str {
         ["grey", "red", "green", "yellow", "blue", "magenta", "cyan"][self as usize]
     }
+}
+
+/// Where a row of a merge comes from.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Provenance {
+    /// From 1; or 0, with no name, for a fold of several files.
+    pub file: u16,
+    pub name: String,
+    pub line: String,
 }

@@ -51,13 +51,14 @@ impl View {
 
     /// The filters that are in force.
     pub fn criteria(&self) -> Vec<Criterion> {
-        let Filter { levels, only_like, hide_like, time, lines, section, .. } = &self.filter;
+        let Filter { levels, only_like, hide_like, time, lines, section, only_new, .. } = &self.filter;
         let single = [
             (!levels.is_empty()).then_some(Criterion::Levels),
             time.map(|_| Criterion::Time),
             only_like.map(|_| Criterion::OnlyLike),
             lines.map(|_| Criterion::Lines),
             section.map(|_| Criterion::Section),
+            only_new.then_some(Criterion::OnlyNew),
         ];
         let hidden = hide_like.iter().copied().map(Criterion::HideLike);
         single.into_iter().flatten().chain(hidden).chain(self.sieves().map(|sieve| sieve.0)).collect()
@@ -71,6 +72,7 @@ impl View {
             Criterion::OnlyLike => filter.stop_only_like(),
             Criterion::Lines => filter.lines = None,
             Criterion::Section => filter.section = None,
+            Criterion::OnlyNew => filter.only_new = false,
             Criterion::HideLike(line) => _ = filter.hide_like.remove(&line),
             Criterion::Query(at) => _ = (at < filter.queries.len()).then(|| filter.queries.remove(at)),
             Criterion::Search => self.is_filtering = false,
@@ -91,6 +93,7 @@ pub enum Criterion {
     OnlyLike,
     Lines,
     Section,
+    OnlyNew,
     HideLike(LineNo),
     Query(usize),
     /// The query in the box.
@@ -149,6 +152,8 @@ pub struct Filter {
     pub section: Option<RowKey>,
     /// Show only what all of these find.
     pub queries: Vec<String>,
+    /// Hide what the good run says too. No link holds this, since none holds the good run.
+    pub only_new: bool,
 }
 
 impl Filter {

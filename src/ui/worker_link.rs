@@ -2,7 +2,8 @@
 
 use js_sys::{Object, Reflect};
 use leptos::prelude::*;
-use logpleat_model::{Opening, Reply, Request};
+use logpleat_model::{Opening, Request};
+use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, Event, MessageEvent, Worker};
 
@@ -10,11 +11,12 @@ use web_sys::{Blob, Event, MessageEvent, Worker};
 pub struct Line(pub StoredValue<Links, LocalStorage>);
 
 impl Line {
+    pub fn send_good_run(self, blob: &Blob) {
+        self.0.with_value(|links| links.current.iter().for_each(|link| link.post(&[("good", blob.into())])));
+    }
+
     pub fn send(self, request: &Request) {
-        let message = serde_wasm_bindgen::to_value(request).unwrap_throw();
-        self.0.with_value(|links| {
-            links.current.iter().for_each(|link| link.worker.post_message(&message).unwrap_throw())
-        });
+        self.0.with_value(|links| links.current.iter().for_each(|link| link.send(request)));
     }
 }
 
@@ -41,15 +43,15 @@ pub struct WorkerLink {
 }
 
 impl WorkerLink {
-    /// `on_crash` is called if the worker fails to load, throws, or says something that this page cannot read.
-    pub fn start(on_reply: impl Fn(Reply) + 'static, on_crash: impl Fn() + Clone + 'static) -> Result<Self, JsValue> {
+    /// `on_crash` is called if the worker fails to load, throws, or says something that `on_reply` cannot read.
+    pub fn start(
+        on_reply: impl Fn(JsValue) -> Result<(), serde_wasm_bindgen::Error> + 'static,
+        on_crash: impl Fn() + Clone + 'static,
+    ) -> Result<Self, JsValue> {
         let worker = Worker::new(&worker_address())?;
         let on_garbled = on_crash.clone();
         let on_message = Closure::new(move |event: Event| {
-            match serde_wasm_bindgen::from_value(event.unchecked_into::<MessageEvent>().data()) {
-                Ok(reply) => on_reply(reply),
-                Err(_) => on_garbled(),
-            }
+            on_reply(event.unchecked_into::<MessageEvent>().data()).unwrap_or_else(|_| on_garbled())
         });
         let on_error = Closure::new(move |event: Event| {
             event.prevent_default();
@@ -61,12 +63,24 @@ impl WorkerLink {
     }
 
     pub fn open(&self, id: u32, blob: &Blob, opening: &Opening) {
-        let message = Object::new();
-        Reflect::set(&message, &"open".into(), &id.into()).unwrap_throw();
-        Reflect::set(&message, &"blob".into(), blob).unwrap_throw();
-        Reflect::set(&message, &"opening".into(), &serde_wasm_bindgen::to_value(opening).unwrap_throw()).unwrap_throw();
-        self.worker.post_message(&message).unwrap_throw();
+        let opening = serde_wasm_bindgen::to_value(opening).unwrap_throw();
+        self.post(&[("open", id.into()), ("blob", blob.into()), ("opening", opening)]);
     }
+
+    pub fn send(&self, request: &impl Serialize) {
+        self.worker.post_message(&serde_wasm_bindgen::to_value(request).unwrap_throw()).unwrap_throw();
+    }
+
+    /// For what serde cannot carry.
+    pub fn post(&self, members: &[(&str, JsValue)]) {
+        self.worker.post_message(&object(members)).unwrap_throw();
+    }
+}
+
+pub fn object(members: &[(&str, JsValue)]) -> Object {
+    let object = Object::new();
+    members.iter().for_each(|(name, value)| _ = Reflect::set(&object, &(*name).into(), value));
+    object
 }
 
 impl Drop for WorkerLink {

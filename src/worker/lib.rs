@@ -1,6 +1,7 @@
 //! The engine behind a web worker's messages. `public/worker.js` loads it and hands it each message.
 
 mod blob_source;
+mod bundling;
 mod crew;
 mod flow;
 mod helping;
@@ -14,13 +15,14 @@ use std::cell::RefCell;
 use logpleat_engine::Rehearsal;
 use wasm_bindgen::prelude::*;
 
-use crate::{blob_source::BlobSource, helping::Helping, message::member, serving::Serving};
+use crate::{blob_source::BlobSource, bundling::Bundling, helping::Helping, message::member, serving::Serving};
 
 /// The first message decides it.
 enum Role {
     Rehearsing(Box<Rehearsal>),
     Serving(Box<Serving>),
     Helping(Box<Helping>),
+    Bundling(Box<Bundling>),
 }
 
 thread_local! {
@@ -47,6 +49,10 @@ pub fn receive(message: JsValue) -> Result<(), JsError> {
         match role {
             Some(Role::Serving(serving)) => serving.receive(message)?,
             Some(Role::Helping(helping)) => helping.receive(&message),
+            Some(Role::Bundling(bundling)) => bundling.receive(serde_wasm_bindgen::from_value(message)?),
+            _ if member(&message, "files").is_array() => {
+                *role = Some(Role::Bundling(Box::new(Bundling::new(member(&message, "files").unchecked_ref()))))
+            }
             _ if member(&message, "module").is_truthy() => {
                 let opening = serde_wasm_bindgen::from_value(member(&message, "opening"))?;
                 let source = BlobSource::new(member(&message, "blob").unchecked_into());
@@ -68,6 +74,7 @@ fn work() {
     ROLE.with_borrow_mut(|role| match role {
         Some(Role::Serving(serving)) => serving.work(),
         Some(Role::Helping(helping)) => helping.work(),
+        Some(Role::Bundling(bundling)) => bundling.work(),
         Some(Role::Rehearsing(rehearsal)) => {
             if rehearsal.step() {
                 wake_up::soon()

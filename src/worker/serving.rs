@@ -21,7 +21,7 @@ pub struct Serving {
 }
 
 impl Serving {
-    /// Takes `{open: id, blob, opening}`, or a serialised `Request`.
+    /// Takes `{open: id, blob, opening}`, `{good: blob}`, or a serialised `Request`.
     pub fn receive(&mut self, message: JsValue) -> Result<(), JsError> {
         match member(&message, "open").as_f64() {
             Some(id) => {
@@ -29,6 +29,9 @@ impl Serving {
                 let source = BlobSource::new(member(&message, "blob").unchecked_into());
                 self.service.open(id as u32, Box::new(source), &opening);
                 self.open = Some(message);
+            }
+            None if member(&message, "good").is_object() => {
+                self.service.compare(Box::new(BlobSource::new(member(&message, "good").unchecked_into())))
             }
             None => self.service.handle(serde_wasm_bindgen::from_value(message)?),
         }

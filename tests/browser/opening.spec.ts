@@ -39,7 +39,7 @@ test("what is no log is refused with its cause, and the open log stays", async (
   await expect(viewer.alert).toContainText("binary data");
   mkdirSync(info.outputPath("pods"), { recursive: true });
   await viewer.drop(info.outputPath("pods"));
-  await expect(viewer.alert).toContainText("It is a folder");
+  await expect(viewer.alert).toContainText("It is a folder with no files");
   await viewer.search.fill("valve");
   await expect(viewer.line(361)).toBeVisible();
 });

@@ -40,6 +40,8 @@ pub struct Analysis {
     pub hidden: Vec<LineNo>,
     /// In order, the lines that keep their rows when the fold around them is closed.
     pub kept: Vec<LineNo>,
+    /// Its sections are only stretches of time, which another run would not share.
+    pub is_outlined_by_time: bool,
     lanes: Vec<Lane>,
     operations: Vec<Operations>,
     transitions: Transitions,
@@ -233,7 +235,7 @@ impl Analysis {
         }
     }
 
-    fn keep(&mut self, lines: impl IntoIterator<Item = LineNo>) {
+    pub fn keep(&mut self, lines: impl IntoIterator<Item = LineNo>) {
         self.kept.extend(lines);
         self.kept.sort_unstable();
         self.kept.dedup();
@@ -273,6 +275,7 @@ impl Analysis {
 
     /// Regimes begin and end with folds. Failing those, other sections may cut through some: it says whether they do.
     fn outline_by_time(&mut self, index: &Index) -> bool {
+        self.is_outlined_by_time = true;
         self.lanes.extend(phase::regimes(index, &self.patterns, &self.folds));
         let drafts = Some(phase::sections(&self.lanes, index)).filter(|drafts| !drafts.is_empty());
         self.overview.sections =

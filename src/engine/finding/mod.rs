@@ -18,6 +18,8 @@ use logpleat_model::{Evidence, Finding, FindingKind, LineNo, Millis, Severity, S
 
 pub use scene::Scene;
 
+pub use scene::quote;
+
 use crate::{pattern::PatternId, text::shorten};
 
 type Kind = fn(&Scene) -> Vec<Proposal>;

@@ -31,7 +31,7 @@ pub use records::Linker;
 pub use revisit::{Revisit, Stretch};
 pub use shape::{KeyUse, Shape, ShapeId, Shapes, shaped_words};
 pub use traits::{Flag, Traits};
-pub use unpack::{Text, unpack};
+pub use unpack::{Text, decompress, unpack};
 
 use crate::{
     dialect::{Lines, Markers},
@@ -124,6 +124,8 @@ pub struct Index {
     pub tally: Tally,
     /// In order.
     pub gaps: Vec<Gap>,
+    /// In a merge, each line at which the file changes, and the file's number.
+    pub files: Vec<(LineNo, u16)>,
     buffer: Vec<u8>,
     /// Those of the latest lines.
     last_time: Option<Millis>,
@@ -133,8 +135,9 @@ pub struct Index {
 impl Index {
     pub fn new(text: Text, profile: Profile, gaps: Vec<Gap>) -> Self {
         let columns = Columns::starting_at(profile.start);
-        let (shapes, markers, tally, buffer, last_time, last_source) = Default::default();
-        let mut index = Self { text, profile, columns, shapes, markers, tally, gaps, buffer, last_time, last_source };
+        let (shapes, markers, tally, files, buffer, last_time, last_source) = Default::default();
+        let mut index =
+            Self { text, profile, columns, shapes, markers, tally, gaps, files, buffer, last_time, last_source };
         index.pass_gaps();
         index
     }
@@ -193,6 +196,10 @@ impl Index {
         }
         self.columns.set_end(end);
         self.markers.append(chunk.markers, base);
+        let known = self.files.last().map(|last| last.1);
+        self.files.extend(
+            chunk.files.iter().skip_while(|first| Some(first.1) == known).map(|&(line, file)| (base + line, file)),
+        );
         self.tally.append(&chunk.tally, base);
         self.tally.clock.year_known =
             self.tally.clock.day_known && (self.profile.timing.calendar.year_known || self.tally.yearless_lines == 0);

@@ -24,6 +24,8 @@ pub struct Scanned {
     pub lines: Vec<ScannedLine>,
     pub shapes: Sketches,
     pub markers: Markers,
+    /// In a merge, each line at which the file changes, and the file's number.
+    pub files: Vec<(LineNo, u16)>,
     pub tally: Tally,
     /// Where a record starts that may go on past the chunk, and so is left for the next.
     pub left_from: Option<u32>,
@@ -110,6 +112,9 @@ impl Scanner<'_> {
         let (shape, kind) = (!is_blank).then(|| self.shapes.add(record, number)).unzip();
         let kind = kind.unwrap_or_else(|| Kind::of(record));
         self.scanned.markers.recognise(record, number);
+        if record.file > 0 && self.scanned.files.last().is_none_or(|last| last.1 != record.file) {
+            self.scanned.files.push((number, record.file));
+        }
         if let Some(time) = time {
             tally.clock.timed_lines += 1;
             tally.clock.zoned_lines += u32::from(time.is_zoned_by(&timing.calendar));

@@ -20,6 +20,8 @@ pub(super) const MAX_MESSAGE_BYTES: usize = 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Shape {
+    /// It stands for all the shapes of its level that came after the cap.
+    pub is_overflow: bool,
     pub level: Option<Level>,
     pub origin: String,
     /// The head of its first line's message.
@@ -51,7 +53,19 @@ impl Shape {
     fn new(sketch: &Sketch, first: LineNo) -> Self {
         let (level, clipped) = (sketch.level(), false);
         let (origin, example, fields, slots, count, varied_slots) = Default::default();
-        Self { level, origin, example, clipped, fields, count, first, last: first, slots, varied_slots }
+        Self {
+            is_overflow: false,
+            level,
+            origin,
+            example,
+            clipped,
+            fields,
+            count,
+            first,
+            last: first,
+            slots,
+            varied_slots,
+        }
     }
 
     fn described(sketch: &Sketch, sketches: &Sketches, first: LineNo) -> Self {
@@ -68,7 +82,7 @@ impl Shape {
 
     fn overflow(sketch: &Sketch, first: LineNo) -> Self {
         let example = format!("(other messages: the log has over {} kinds)", wording::number(MAX_SHAPES as u64));
-        Self { example, ..Self::new(sketch, first) }
+        Self { is_overflow: true, example, ..Self::new(sketch, first) }
     }
 }
 
@@ -115,6 +129,11 @@ impl Shapes {
             known.varied_slots |= differing.fold(sketch.varied_slots(), |slots, (one, _)| slots | 1 << one.0);
         }
         id
+    }
+
+    /// Shapes from any logs, to be grouped together. No more can be absorbed.
+    pub fn of(all: Vec<Shape>) -> Self {
+        Self { all, ids: HashMap::default() }
     }
 
     pub fn get(&self, id: ShapeId) -> &Shape {

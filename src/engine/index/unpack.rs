@@ -24,15 +24,21 @@ pub struct Text {
     pub is_the_file: bool,
 }
 
-/// `label` overrides the encoding, unless it is empty.
-/// Also gives a [`sample`] of the text.
-pub fn unpack(file: Rc<dyn Source>, label: &str) -> Result<(Text, Sample), OpenError> {
-    let (mut stream, mut steps, mut pieces) = (Stream::new(file.clone()), Vec::new(), sample(&*file)?);
+/// What lies inside any compressions, their names, and a sample of it.
+pub fn decompress(file: Rc<dyn Source>) -> Result<(Stream, Vec<&'static str>, Sample), ReadError> {
+    let (mut pieces, mut steps, mut stream) = (sample(&*file)?, Vec::new(), Stream::new(file));
     while let Some(compression) = Compression::of(&pieces[0]).filter(|_| steps.len() < MAX_COMPRESSIONS) {
         stream = stream.through(compression.name(), |packed| compression.reader(packed));
         pieces = vec![stream.peek(SAMPLE_BYTES)?];
         steps.push(compression.name());
     }
+    Ok((stream, steps, pieces))
+}
+
+/// `label` overrides the encoding, unless it is empty.
+/// Also gives a [`sample`] of the text.
+pub fn unpack(file: Rc<dyn Source>, label: &str) -> Result<(Text, Sample), OpenError> {
+    let (mut stream, mut steps, pieces) = decompress(file.clone())?;
     let unknown = || ReadError(format!("There is no encoding called “{label}”. Try utf-8, utf-16le or windows-1252."));
     let encoding = match label {
         "" => encoding::detect(&pieces),

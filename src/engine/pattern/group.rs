@@ -51,16 +51,8 @@ impl<'a> Group<'a> {
             shape.example.chars().filter(|sign| is_wordless && "{}[]()<>|=*#\"".contains(*sign)).collect();
         let keys: Vec<&str> = shape.fields.iter().filter(|_| tokens.is_empty()).map(|field| field.0.as_str()).collect();
         let ruler = tokens.is_empty().then(|| shape.example.trim());
-        let frame = hash((
-            shape.level,
-            &shape.origin,
-            shape.clipped,
-            Shapes::is_overflow(id),
-            tokens.len(),
-            signs,
-            keys,
-            ruler,
-        ));
+        let frame =
+            hash((shape.level, &shape.origin, shape.clipped, shape.is_overflow, tokens.len(), signs, keys, ruler));
         Self { frame, has_origin: !shape.origin.is_empty(), tokens, shapes: vec![(id, words)] }
     }
 

@@ -10,7 +10,7 @@ use logpleat_model::{LineNo, Slot, Slots, SortOn, quantity};
 use super::{Fold, Patterns};
 use crate::{
     index::{Index, Reader, ShapeId},
-    record::Record,
+    record::{LINE_KEY, Record},
     source::ReadError,
     text::{sense, shorten},
 };
@@ -47,7 +47,11 @@ pub fn each_slot(patterns: &Patterns, shape: ShapeId, record: &Record, mut each:
     for (number, place) in (1..).zip(patterns.places(shape, &message)) {
         each(&format!("${number}"), &message[std::mem::replace(&mut done, place.end)..place.start], &message[place]);
     }
-    record.tree().iter().filter(|node| !node.has_children).for_each(|node| each(&node.path, "", &node.value));
+    record
+        .tree()
+        .iter()
+        .filter(|node| !node.has_children && node.path != LINE_KEY)
+        .for_each(|node| each(&node.path, "", &node.value));
 }
 
 /// All of `count` lines if they are cheap to read, or else some, evenly spaced.

@@ -29,7 +29,10 @@ pub use nested::Node;
 pub use pairs::Value;
 pub use parser::Parser;
 use time::Stamp;
-pub use wrapper::WrapperSet;
+pub use wrapper::{
+    WrapperSet,
+    merged::{FILE_KEY, LINE_KEY},
+};
 
 use crate::text::escapes;
 
@@ -49,6 +52,8 @@ pub struct Record<'a> {
     pub origin: &'a str,
     /// The pod, unit or the like that it came from. It is among the fields too.
     pub source: &'a str,
+    /// In a merge, its file's number from 1; otherwise 0.
+    pub file: u16,
     pub message: Value<'a>,
     pub fields: SmallVec<[Field<'a>; 8]>,
     /// What lay inside the wrappers, with any progress that a carriage return overwrote.
@@ -94,12 +99,14 @@ impl<'a> Record<'a> {
     /// Adds what the layers around it know. A wrapper's clock is trusted first, being the same for every line, unless
     /// it is a syslog one and the line's own says the same more exactly.
     fn wrap_in(&mut self, outer: &mut Self) {
+        let is_merged = outer.file > 0;
         let is_better = |own: &Stamp, outer: &Stamp| match outer.day {
+            _ if is_merged => false,
             time::Day::Yearless { .. } => own.has_day() && (own.zone.is_some() || own.agrees_with(outer)),
             day => day == time::Day::Uptime && own.has_day(),
         };
         self.time = self.time.filter(|own| outer.time.is_none_or(|outer| is_better(own, &outer))).or(outer.time);
-        self.level = self.level.or(outer.level);
+        (self.level, self.file) = (self.level.or(outer.level), if is_merged { outer.file } else { self.file });
         self.wrappers = self.wrappers.union(outer.wrappers);
         self.open = outer.open.or(self.open);
         if !outer.source.is_empty() {
@@ -114,7 +121,7 @@ impl<'a> Record<'a> {
     fn move_out(&mut self, outer: &mut Self) {
         self.wrap_in(outer);
         (outer.time, outer.level, outer.wrappers) = (self.time, self.level, self.wrappers);
-        (outer.open, outer.source) = (self.open, self.source);
+        (outer.open, outer.source, outer.file) = (self.open, self.source, self.file);
         if !self.fields.is_empty() {
             outer.fields.extend(self.fields.drain(..));
         }

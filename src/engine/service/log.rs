@@ -1,10 +1,11 @@
 //! One log, from its first chunk to its finished analysis.
 
-use logpleat_model::{Fingerprint, Opening, Overview, Progress, Reading, ShareReply, ShareRequest, Shared};
+use logpleat_model::{Finding, Fingerprint, Opening, Overview, Progress, Reading, ShareReply, ShareRequest, Shared};
 
 use super::errands::{Errands, Next};
 use crate::{
     analysis::{Analyser, Analysis},
+    compare::Novelty,
     index::{self, Index, Linker, OpenError, Pace, Profile},
     share::{self, Sharing, Survey},
     source::{self, ReadError, Source},
@@ -40,6 +41,8 @@ pub struct Log {
     pub(crate) errands: Errands,
     /// The latest, and how many bytes it took in.
     glimpse: Option<(Box<Analysis>, u64)>,
+    /// While it is compared with a good run: what is new, and its findings as they are without one.
+    compared: Option<(Novelty, Vec<Finding>)>,
 }
 
 /// What came of a step.
@@ -89,7 +92,7 @@ impl Log {
         };
         let profile = Profile::sniff(&sample, &opening.reading)?;
         let (index, errands) = (Index::new(text, profile, gaps), Errands::default());
-        Ok(Self { index, fingerprint, stage: Stage::Reading, errands, glimpse: None })
+        Ok(Self { index, fingerprint, stage: Stage::Reading, errands, glimpse: None, compared: None })
     }
 
     /// Makes a link, or anything else that the page's Share dialog does, in one go. The error is fit to show.
@@ -111,6 +114,24 @@ impl Log {
             self.stage = Stage::Glimpsing(Box::new(Analyser::for_glimpse()));
         }
         self.step_by(if self.index.columns.len() == 0 { FIRST_CHUNK_BYTES } else { CHUNK_BYTES })
+    }
+
+    /// For a log that nobody is looking at.
+    pub(crate) fn step_unseen(&mut self) -> Result<Step, ReadError> {
+        self.step_by(CHUNK_BYTES)
+    }
+
+    pub(super) fn take_baseline(&mut self, novelty: Novelty, findings: Vec<Finding>) {
+        if let Stage::Done(analysis) = &mut self.stage {
+            analysis.keep(findings.iter().map(Finding::line));
+            self.compared = Some((novelty, std::mem::replace(&mut analysis.overview.findings, findings)));
+        }
+    }
+
+    pub(super) fn forget_baseline(&mut self) {
+        if let (Stage::Done(analysis), Some((_, findings))) = (&mut self.stage, self.compared.take()) {
+            analysis.overview.findings = findings;
+        }
     }
 
     /// Glimpses come ever further apart, so that together they cost little beside the reading.
@@ -183,6 +204,11 @@ impl Log {
         }
     }
 
+    /// Whether its lines and records are known, though it may not be analysed yet.
+    pub(crate) fn is_indexed(&self) -> bool {
+        matches!(self.stage, Stage::Analysing(_) | Stage::Done(_))
+    }
+
     pub(super) fn is_reading(&self) -> bool {
         matches!(self.stage, Stage::Reading | Stage::Glimpsing(_))
     }
@@ -200,7 +226,11 @@ impl Log {
     }
 
     pub(crate) fn subject(&self) -> Subject<'_> {
-        Subject { index: &self.index, analysis: self.analysis() }
+        Subject {
+            index: &self.index,
+            analysis: self.analysis(),
+            novelty: self.compared.as_ref().map(|compared| &compared.0),
+        }
     }
 
     pub fn reading(&self) -> &Reading {

@@ -1,5 +1,6 @@
 //! Takes requests, works a short step at a time, and gives replies. Rows come first, then a search, then reading.
 
+mod baseline;
 mod errands;
 mod log;
 mod rehearsal;
@@ -7,15 +8,21 @@ mod report;
 
 use std::ops::Range;
 
-use logpleat_model::{LineNo, Opening, Place, Reading, Reply, Request, RowsRequest, ShareReply, TimelineRequest};
+use logpleat_model::{
+    CompareReply, LineNo, Opening, Place, Reading, Reply, Request, RowsRequest, ShareReply, TimelineRequest,
+};
 
 pub use errands::{Help, Helper};
 pub use log::Log;
 pub use rehearsal::Rehearsal;
 
-use self::log::{CHUNK_BYTES, SMALL_LOG_BYTES, Step};
+use self::{
+    baseline::Baseline,
+    log::{CHUNK_BYTES, SMALL_LOG_BYTES, Step},
+};
 
 use crate::{
+    index::{OpenError, Pace},
     share::{Sharing, Survey},
     source::{ReadError, Source},
     view::{self, Viewer},
@@ -42,6 +49,7 @@ struct Session {
     preview: Option<(Reading, LineNo)>,
     sharing: Option<(u32, Sharing)>,
     survey: Survey,
+    baseline: Option<Baseline>,
 }
 
 impl Service {
@@ -50,8 +58,16 @@ impl Service {
         self.incoming = None;
         match Log::open(source, opening) {
             Ok(log) => self.incoming = Some((id, log)),
+            Err(OpenError::NotText(kind)) if kind.is_bundle() => self.replies.push(Reply::IsArchive { log: id }),
             Err(error) => self.replies.push(Reply::Refused { log: id, reason: error.to_string() }),
         }
+    }
+
+    /// Compares the shown log with this one, once both are analysed.
+    pub fn compare(&mut self, good: Box<dyn Source>) {
+        let Some(session) = &mut self.shown else { return };
+        let opened = Log::open(good, &Opening::default()).map(|good| session.baseline = Some(Baseline::new(good)));
+        self.replies.extend(opened.err().map(|error| Reply::Compare(CompareReply::Failed(error.to_string()))));
     }
 
     pub fn handle(&mut self, request: Request) {
@@ -74,6 +90,12 @@ impl Service {
             }
             (Request::Preview(reading, line), Some(session)) => session.preview = Some((*reading, line)),
             (Request::Timeline(request), Some(session)) => session.timeline = Some(request),
+            (Request::StopComparing, Some(session)) => {
+                session.baseline = None;
+                session.log.forget_baseline();
+                session.viewer.forget_layout();
+                self.replies.extend(session.log.analysis().map(|_| Reply::Overview(Box::new(session.log.overview()))));
+            }
             (Request::StopSharing, Some(session)) => session.sharing = None,
             (_, None) => {}
         }
@@ -132,8 +154,9 @@ impl Service {
                 Reply::Progress(log.progress()),
             ]);
             self.replies.extend(log.analysis().map(|_| Reply::Analysed(Box::new(log.overview()))));
-            let (viewer, rows, seek, detail, slots, timeline, preview, sharing, survey) = Default::default();
-            self.shown = Some(Session { log, viewer, rows, seek, detail, slots, timeline, preview, sharing, survey });
+            let (viewer, rows, seek, detail, slots, timeline, preview, sharing, survey, baseline) = Default::default();
+            self.shown =
+                Some(Session { log, viewer, rows, seek, detail, slots, timeline, preview, sharing, survey, baseline });
         }
     }
 }
@@ -197,8 +220,24 @@ impl Session {
             replies.extend((reading || self.log.analysis().is_some()).then(|| Reply::Progress(self.log.progress())));
             replies.extend(self.log.analysis().map(|_| Reply::Analysed(Box::new(self.log.overview()))));
         } else {
-            return Ok(false);
+            return Ok(self.step_baseline(replies));
         }
         Ok(true)
+    }
+
+    fn step_baseline(&mut self, replies: &mut Vec<Reply>) -> bool {
+        let Some(baseline) = &mut self.baseline else { return false };
+        let contrast = match baseline.step(&self.log) {
+            Ok(Pace::Ended) => baseline.apply(&mut self.log),
+            Ok(pace) => return pace == Pace::Going,
+            Err(error) => Err(error),
+        };
+        self.baseline = None;
+        self.viewer.forget_layout();
+        replies.push(Reply::Compare(match contrast {
+            Ok(contrast) => CompareReply::Done(Box::new(contrast), Box::new(self.log.overview())),
+            Err(error) => CompareReply::Failed(error.to_string()),
+        }));
+        true
     }
 }

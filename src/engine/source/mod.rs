@@ -2,12 +2,14 @@
 
 mod decompress;
 mod fingerprint;
+mod slice;
 mod stream;
 
 use std::ops::Range;
 
 pub use decompress::Compression;
 pub use fingerprint::fingerprint;
+pub use slice::Slice;
 pub use stream::Stream;
 
 /// A failure to read, in words fit to show.

@@ -169,7 +169,12 @@ impl Source for RefCell<Kept> {
         if kept.has_ended { kept.size() } else { ((kept.size() as f64 / share) as u64).max(kept.size() + 1) }
     }
 
+    fn spool(&self) -> Result<Box<dyn Spool>, ReadError> {
+        self.borrow().stream.file.spool()
+    }
+
     fn shortfall(&self) -> Option<String> {
-        self.borrow().stream.status.shortfall.borrow().clone()
+        let Stream { status, file, .. } = &self.borrow().stream;
+        status.shortfall.borrow().clone().or_else(|| file.shortfall())
     }
 }

@@ -15,6 +15,12 @@ pub enum NotText {
 const ARCHIVES: [(usize, &[u8], &str); 3] =
     [(0, b"PK\x03\x04", "zip"), (0, b"7z\xbc\xaf\x27\x1c", "7z"), (257, b"ustar", "tar")];
 
+impl NotText {
+    pub fn is_bundle(self) -> bool {
+        matches!(self, Self::Archive("zip" | "tar"))
+    }
+}
+
 /// Judges a file by its first bytes.
 pub fn check(head: &[u8]) -> Result<(), NotText> {
     if head.is_empty() {

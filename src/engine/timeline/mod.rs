@@ -1,6 +1,7 @@
 //! The timeline's bars, axes and histograms, and each pattern's course over time.
 
 mod axis;
+mod files;
 mod histogram;
 mod lanes;
 mod spans;

@@ -17,7 +17,8 @@ const MIN_OPERATIONS_IN_LANE: usize = 3;
 const MAX_TESTS_WITH_PARTS: usize = 50;
 
 pub fn spans(index: &Index, sections: &[Section], lanes: &[Lane], operations: &[Operations]) -> Vec<Span> {
-    let mut spans = section_spans(index, sections);
+    let mut spans = super::files::spans(index);
+    spans.extend(section_spans(index, sections));
     for lane in lanes {
         spans.extend(lane.phases.iter().map(|phase| Span {
             lane: lane.name.clone(),

@@ -31,6 +31,7 @@ pub struct Shown {
     /// Each is stretches in order, which a line must lie in one of.
     ranges: Vec<(Vec<(LineNo, LineNo)>, Failures)>,
     sieves: Vec<(String, Failures)>,
+    only_new: Failures,
     context: u32,
     expanded: Vec<(LineNo, LineNo)>,
     /// What the current record's first line failed.
@@ -55,6 +56,7 @@ impl Shown {
             time: filter.time.map(|(from, to)| (from, to, bit(Criterion::Time))),
             ranges: lines.into_iter().chain(section).collect(),
             sieves: view.sieves().map(|(criterion, query)| (query.clone(), bit(criterion))).collect(),
+            only_new: bit(Criterion::OnlyNew),
             context: view.context.into(),
             expanded: view.expanded.iter().copied().collect(),
             blame: vec![0; criteria.len().min(64)],
@@ -91,7 +93,12 @@ impl Shown {
     /// Decides the lines that were indexed and searched since the last call, and says whether there were any.
     pub fn catch_up(&mut self, subject: Subject, searches: &Searches) -> bool {
         let (columns, first) = (&subject.index.columns, self.lines.len() + 1);
-        if self.time.is_none() && self.ranges.is_empty() && self.sieves.is_empty() && self.expanded.is_empty() {
+        if self.time.is_none()
+            && self.ranges.is_empty()
+            && self.sieves.is_empty()
+            && self.expanded.is_empty()
+            && self.only_new == 0
+        {
             self.catch_up_by_traits(subject);
             return first <= columns.len();
         }
@@ -121,6 +128,9 @@ impl Shown {
                 let by_time =
                     self.time.filter(|&(from, to, _)| self.carried_time.is_none_or(|time| time < from || to < time));
                 self.of_record = self.failures_of(traits) | by_time.map_or(0, |time| time.2);
+                if self.only_new != 0 && subject.novelty.is_some_and(|novelty| !novelty.has(subject.index, line)) {
+                    self.of_record |= self.only_new;
+                }
             }
             let outside = self.ranges.iter().filter(|(ranges, _)| !lies_in(ranges, line));
             let mut failures = outside.fold(self.of_record, |all, range| all | range.1);

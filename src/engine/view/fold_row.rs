@@ -1,13 +1,13 @@
 //! The row of a fold: each of its patterns once, and how much it stands for.
 
-use logpleat_model::{FoldKind, FoldPart, FoldRow, LineNo, Row, RowBody, RowKey, Run, SortOn, Style};
+use logpleat_model::{FoldKind, FoldPart, FoldRow, LineNo, Provenance, Row, RowBody, RowKey, Run, SortOn, Style};
 
 use super::{line_row, line_set::LineSet};
 use crate::{
     analysis::Analysis,
     index::{RangeStats, Reader},
     pattern::{Change, Fold, PatternId, slots, traces},
-    record::Record,
+    record::{FILE_KEY, LINE_KEY, Record},
     source::ReadError,
     text,
 };
@@ -109,6 +109,7 @@ pub fn row(
         counts,
         changes: census.changes.clone(),
         compared: fold.difference.as_ref().map(|difference| (difference.earlier, difference.count)),
+        file: provenance(reader, fold)?,
         to_the_end: fold.end >= reader.index.body().1
             && fold.kind != FoldKind::Document
             && !reader.index.profile.timing.is_newest_first,
@@ -134,10 +135,20 @@ pub fn trace_row(reader: &mut Reader, trace: &Fold, open: bool, hidden_hits: u32
         counts,
         changes: Vec::new(),
         compared: None,
+        file: provenance(reader, trace)?,
         to_the_end: false,
         hidden_hits,
     };
     Ok(Row::new(RowKey::fold(trace.start), trace.end, RowBody::Fold(body)))
+}
+
+fn provenance(reader: &mut Reader, fold: &Fold) -> Result<Option<Provenance>, ReadError> {
+    let changes = |line: LineNo| reader.index.files.partition_point(|change| change.0 <= line);
+    match (changes(fold.start), changes(fold.end)) {
+        (_, 0) => Ok(None),
+        (first, last) if first == last => reader.with_record(fold.start, line_row::provenance),
+        _ => Ok(Some(Provenance::default())),
+    }
 }
 
 fn message(record: &Record, bytes: usize) -> String {
@@ -149,6 +160,7 @@ fn part(reader: &mut Reader, analysis: &Analysis, member: &Member) -> Result<Fol
     let (message, mut fields) = reader
         .with_record(member.first, |record| (message(record, line_row::PARSED.head), line_row::fields(record)))?;
     fields.retain(|field| !analysis.overview.common_fields.iter().any(|common| common.0 == field.0));
+    fields.retain(|field| ![FILE_KEY, LINE_KEY].contains(&field.0.as_str()));
     for &line in member.samples.iter().chain([&member.last]) {
         if !fields.is_empty() {
             let others = reader.with_record(line, line_row::fields)?;

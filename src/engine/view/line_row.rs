@@ -1,6 +1,6 @@
 //! The row of one line. Where the line is too long for a row, a search hit is kept in sight.
 
-use logpleat_model::{LineNo, LineRow, Run, SortOn, View};
+use logpleat_model::{LineNo, LineRow, Provenance, Run, SortOn, View};
 
 use super::{
     Subject,
@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     index::{PARSE_LIMIT, Reader},
-    record::{Line, Record},
+    record::{FILE_KEY, LINE_KEY, Line, Record},
     source::ReadError,
     text::{self, escapes},
 };
@@ -49,6 +49,8 @@ pub fn parsed(
     let mut fields = fields(&record);
     fields.retain(|field| is_hit(field) || !common.iter().any(|common| common.0 == field.0));
     fields.retain(|field| !view.columns.contains(&field.0));
+    let file = provenance(&record);
+    fields.retain(|field| file.is_none() || ![FILE_KEY, LINE_KEY].contains(&field.0.as_str()));
     // A source that differs from line to line goes before the message. What the record's first line said is not repeated.
     let source =
         fields.iter().rposition(|field| field.1 == record.source && !is_hit(field)).map(|at| fields.remove(at).1);
@@ -61,7 +63,17 @@ pub fn parsed(
         Ok(text::on_one_line(&text::shorten(&value(subject, reader, line, key)?.unwrap_or_default(), MAX_VALUE_BYTES)))
     };
     let cells = view.columns.iter().map(cell).collect::<Result<_, ReadError>>()?;
-    Ok(LineRow { text, fields: shorten_fields(fields), origin, source, cells, ..LineRow::default() })
+    Ok(LineRow { text, fields: shorten_fields(fields), origin, source, file, cells, ..LineRow::default() })
+}
+
+pub fn provenance(record: &Record) -> Option<Provenance> {
+    let own = |key: &str| {
+        text::shorten(
+            record.fields.iter().rfind(|field| field.key == key).map_or("", |field| field.value.raw),
+            MAX_VALUE_BYTES,
+        )
+    };
+    (record.file > 0).then(|| Provenance { file: record.file, name: own(FILE_KEY), line: own(LINE_KEY) })
 }
 
 /// What a key stands for on a line, in a query or a column.

@@ -20,7 +20,7 @@ pub use filter::Shown;
 pub use layout::folded_rows;
 pub use line_row::fields;
 pub use pick::Picked;
-pub use search::{compile, terms_of};
+pub use search::{compile, count_hits, terms_of};
 
 use self::{
     filter::Searches,
@@ -29,7 +29,7 @@ use self::{
     line_set::LineSet,
     search::Search,
 };
-use crate::{analysis::Analysis, index::Index, pattern::PatternId, source::ReadError};
+use crate::{analysis::Analysis, compare::Novelty, index::Index, pattern::PatternId, source::ReadError};
 
 /// A request may ask for this many rows on each side.
 const MAX_REACH: u32 = 500;
@@ -42,6 +42,8 @@ const MAX_COPIED_BYTES: usize = 50_000_000;
 pub struct Subject<'a> {
     pub index: &'a Index,
     pub analysis: Option<&'a Analysis>,
+    /// While it is compared with a good run.
+    pub novelty: Option<&'a Novelty>,
 }
 
 impl Subject<'_> {
@@ -57,6 +59,7 @@ impl Subject<'_> {
 pub struct Viewer {
     view: View,
     analysed: bool,
+    is_stale: bool,
     shown: Shown,
     searches: Searches,
     layout: Option<Layout>,
@@ -68,6 +71,7 @@ impl Viewer {
     pub fn show(&mut self, subject: Subject, view: &View) -> bool {
         let (newly_analysed, old) = (self.analysed != subject.analysis.is_some(), &self.view);
         let refiltered = newly_analysed
+            || std::mem::take(&mut self.is_stale)
             || (&view.filter, view.context, &view.expanded) != (&old.filter, old.context, &old.expanded)
             || !view.sieves().eq(old.sieves());
         let has_other_hits = refiltered || (&view.search, view.raw) != (&old.search, old.raw);
@@ -90,6 +94,11 @@ impl Viewer {
         self.view.clone_from(view);
         self.catch_up(subject, refiltered);
         has_other_hits
+    }
+
+    /// For when the log is the same but what is known of it is not.
+    pub fn forget_layout(&mut self) {
+        self.is_stale = true;
     }
 
     fn catch_up(&mut self, subject: Subject, refiltered: bool) {

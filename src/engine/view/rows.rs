@@ -33,7 +33,7 @@ impl Viewer {
             }
             _ => {}
         }
-        if self.view.sieves().next().is_some() && matches!(item, Item::Line { .. }) {
+        if (self.view.sieves().next().is_some() || self.view.filter.only_new) && matches!(item, Item::Line { .. }) {
             row.hidden_above =
                 line - 1 - shown.rank(line).checked_sub(1).and_then(|rank| shown.select(rank)).unwrap_or(0);
         }

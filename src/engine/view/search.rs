@@ -60,6 +60,15 @@ pub fn terms_of(query: &str) -> Vec<Regex> {
     Query::parse(query).iter().flat_map(|query| &query.terms).filter_map(regex).collect()
 }
 
+/// The lines of a whole log that a query finds.
+pub fn count_hits(query: &str, subject: Subject) -> Result<u32, ReadError> {
+    let Some(mut search) = Search::new(query) else { return Ok(0) };
+    while search.is_behind(subject.index) {
+        search.step(subject)?;
+    }
+    Ok(search.hits.count())
+}
+
 fn bits(terms: impl Iterator<Item = usize>) -> Terms {
     terms.fold(0, |bits, term| bits | 1 << term)
 }

@@ -17,6 +17,7 @@ fn any_view() -> impl Strategy<Value = View> {
         option::of(time),
     )
         .prop_map(|(levels, only_like, hide_like, time)| Filter {
+            only_new: false,
             levels,
             only_like,
             hide_like,

@@ -24,7 +24,7 @@ pub fn Landing() -> impl IntoView {
     let is_apple = window().navigator().user_agent().is_ok_and(|agent| agent.contains("Mac"));
     let example = move |(file, title, story): (&'static str, &'static str, &'static str)| {
         view! {
-            <button class="example" on:click=move |_| intake::open_example(session, file)>
+            <button class="example" on:click=move |_| intake::open_example(session, file, None)>
                 <strong>{title}</strong>
                 <span>{story}</span>
             </button>
@@ -42,13 +42,18 @@ pub fn Landing() -> impl IntoView {
                 {move || awaited().map(|_| view! { <p>"This link holds a view, but not the log itself."</p> })}
                 <h2>{move || format!("Drop {} here", awaited().unwrap_or("a log".to_owned()))}</h2>
                 <p>"or paste it with " <kbd>{if is_apple { "⌘" } else { "Ctrl" }}</kbd> " " <kbd>"V"</kbd></p>
-                <button class="primary" on:click=move |_| picker.open()>"Choose a file"</button>
-                <p class="fine">"Any text log, whatever its name. It is read in this tab and never uploaded."</p>
+                <button class="primary" on:click=move |_| FilePicker::open(picker.files)>"Choose a file"</button>
+                <p class="fine">"Any text log, several at once, a zip, a tar or " <button class="text-button" on:click=move |_| FilePicker::open(picker.folder)>"a folder"</button> ". It is read in this tab and never uploaded."</p>
             </div>
             <div hidden=is_bare>
                 <AddressBox />
                 <h2 class="heading">"Or try a made-up example"</h2>
-                <div class="examples">{EXAMPLES.map(example)}</div>
+                <div class="examples">{EXAMPLES.map(example)}
+                    <button class="example" on:click=move |_| intake::open_example(session, "deploy-bad.log", Some("deploy-good.log"))>
+                        <strong>"A bad run beside a good one"</strong>
+                        <span>"Two deployments. One picks up another version, and stalls."</span>
+                    </button>
+                </div>
             </div>
         </main>
     }

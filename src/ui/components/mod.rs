@@ -1,5 +1,6 @@
 //! The page, from the outside in.
 
+mod files;
 mod icon;
 mod keys;
 mod landing;
@@ -19,46 +20,64 @@ mod timeline;
 mod top_bar;
 
 use leptos::{html::Input, prelude::*};
+use web_sys::FileList;
 
 use self::{
-    landing::Landing, log::LogPanel, notices::Notices, prompts::Prompts, share::ShareDialog, side::SidePanel,
-    splitter::Splitter, status_bar::StatusBar, timeline::TimelinePanel, top_bar::TopBar,
+    files::FilesDialog, landing::Landing, log::LogPanel, notices::Notices, prompts::Prompts, share::ShareDialog,
+    side::SidePanel, splitter::Splitter, status_bar::StatusBar, timeline::TimelinePanel, top_bar::TopBar,
 };
 use crate::{address_bar, intake, state::Session};
 
-/// Opens the browser's file chooser.
-#[derive(Clone, Copy)]
-struct FilePicker(NodeRef<Input>);
+/// Opens the browser's file choosers.
+#[derive(Clone, Copy, Default)]
+struct FilePicker {
+    files: NodeRef<Input>,
+    folder: NodeRef<Input>,
+    good_run: NodeRef<Input>,
+}
 
 impl FilePicker {
-    fn open(self) {
-        self.0.get_untracked().inspect(|input| input.click());
+    fn open(input: NodeRef<Input>) {
+        input.get_untracked().inspect(|input| input.click());
+    }
+
+    fn view(self, session: Session) -> impl IntoView {
+        let on_pick = move |picker: NodeRef<Input>, take: fn(Session, &FileList) -> bool| {
+            let Some(input) = picker.get_untracked() else { return };
+            input.files().map(|files| take(session, &files));
+            // Otherwise choosing the same file again would do nothing.
+            input.set_value("");
+        };
+        let compare = |session: Session, files: &FileList| {
+            files.get(0).map(|file| session.compare(file.name(), file.into())).is_some()
+        };
+        Effect::new(move |_| _ = self.folder.get().inspect(|input| input.set_webkitdirectory(true)));
+        view! {
+            <input type="file" multiple hidden node_ref=self.files on:change=move |_| on_pick(self.files, intake::open_files) aria-label="Log file" />
+            <input type="file" hidden node_ref=self.folder on:change=move |_| on_pick(self.folder, intake::open_files) aria-label="Folder of logs" />
+            <input type="file" hidden node_ref=self.good_run on:change=move |_| on_pick(self.good_run, compare) aria-label="Log of a good run" />
+        }
     }
 }
 
 #[component]
 pub fn App() -> impl IntoView {
-    let (session, picker) = (Session::start(), NodeRef::<Input>::new());
+    let (session, picker) = (Session::start(), FilePicker::default());
     provide_context(session);
-    provide_context(FilePicker(picker));
+    provide_context(picker);
     let dragging = intake::listen(session);
     address_bar::bind(session);
-    let on_pick = move |_| {
-        let Some(input) = picker.get_untracked() else { return };
-        input.files().map(|files| intake::open_files(session, &files));
-        // Otherwise choosing the same file again would do nothing.
-        input.set_value("");
-    };
     Effect::new(move || {
         let name = session.log.read().as_ref().map(|log| format!("{} · ", log.name));
         document().set_title(&format!("{}logpleat", name.unwrap_or_default()));
     });
     let log_id = Memo::new(move |_| session.log.read().as_ref().map(|log| log.id));
     view! {
-        <input type="file" hidden node_ref=picker on:change=on_pick aria-label="Log file" />
+        {picker.view(session)}
         {move || log_id.get().map_or_else(|| view! { <Landing /> }.into_any(), |_| view! { <Workspace /> }.into_any())}
         <Notices />
         <Show when=move || session.sharing.is_open.get()><ShareDialog /></Show>
+        <Show when=move || session.bundle.is_shown.get()><FilesDialog /></Show>
         <div class="drop-veil" class:active=dragging aria-hidden="true">
             <span>"Drop to open"</span>
         </div>

@@ -34,7 +34,9 @@ pub fn TopBar() -> impl IntoView {
             <div class="levels" role="toolbar" aria-label="Show only these levels" on:keydown=rove>
                 {LevelClass::ALL.map(|class| view! { <LevelToggle class /> })}
             </div>
-            <button on:click=move |_| picker.open()>"Open"</button>
+            <button hidden=move || session.bundle.name.read().is_none() on:click=move |_| session.bundle.is_shown.set(true)>"Files"</button>
+            <button on:click=move |_| FilePicker::open(picker.files)>"Open"</button>
+            <button aria-label="Compare with a good run" title="Compare with a good run" on:click=move |_| FilePicker::open(picker.good_run)>"Compare"</button>
             <button class="primary" on:click=move |_| session.sharing.open()>"Share"</button>
         </header>
     }

@@ -1,11 +1,12 @@
 //! The ways in for a log: drop, paste, the file picker, the examples, links, addresses and other pages.
 
 mod download;
+mod folders;
 mod handover;
 mod links;
 
 use leptos::{ev, prelude::*};
-use web_sys::{ClipboardEvent, DataTransfer, DragEvent, FileList};
+use web_sys::{Blob, ClipboardEvent, DataTransfer, DragEvent, FileList};
 
 pub use download::fetch;
 pub use links::{follow, open_address};
@@ -76,9 +77,10 @@ fn on_paste(session: Session, event: &ClipboardEvent) {
 
 /// Says whether there were any.
 fn open_transferred_files(session: Session, data: &DataTransfer) -> bool {
-    let entry = (0..data.items().length()).find_map(|index| data.items().get(index)?.webkit_get_as_entry().ok()?);
-    if let Some(folder) = entry.filter(|entry| entry.is_directory()) {
-        session.refuse(&folder.name(), "It is a folder. Drop one of the log files inside it.");
+    let entries: Vec<_> =
+        (0..data.items().length()).filter_map(|index| data.items().get(index)?.webkit_get_as_entry().ok()?).collect();
+    if entries.iter().any(|entry| entry.is_directory()) {
+        folders::open(session, entries);
         return true;
     }
     data.files().is_some_and(|files| open_files(session, &files))
@@ -86,14 +88,21 @@ fn open_transferred_files(session: Session, data: &DataTransfer) -> bool {
 
 /// Says whether there were any.
 pub fn open_files(session: Session, files: &FileList) -> bool {
-    let Some(file) = files.get(0) else { return false };
-    session.open(Input::new(file.name(), file.clone().into()));
-    if files.length() > 1 {
-        session.tell(format!(
-            "One log opens at a time. This is “{}”, the first of the {} files.",
-            file.name(),
-            files.length()
-        ));
+    // A file from a chosen folder knows its path there.
+    let path = |file: &web_sys::File| {
+        js_sys::Reflect::get(file, &"webkitRelativePath".into()).ok()?.as_string().filter(|path| !path.is_empty())
+    };
+    let files: Vec<(String, Blob)> = (0..files.length())
+        .filter_map(|at| files.get(at))
+        .map(|file| (path(&file).unwrap_or(file.name()), file.into()))
+        .collect();
+    match &files[..] {
+        [] => return false,
+        [(name, blob)] => session.open(Input::new(name, blob.clone())),
+        [(first, _), ..] => {
+            let folder = first.split_once('/').map(|(folder, _)| folder.to_owned());
+            session.open_bundle(folder.unwrap_or_else(|| format!("{} files", files.len())), files)
+        }
     }
     true
 }
@@ -115,11 +124,19 @@ fn is_address(text: &str) -> bool {
     (text.starts_with("https://") || text.starts_with("http://")) && !text.contains(char::is_whitespace)
 }
 
-pub fn open_example(session: Session, file: &'static str) {
+/// `good` is a run to compare it with.
+pub fn open_example(session: Session, file: &'static str, good: Option<&'static str>) {
+    let fetch = async |file: &str| {
+        site::fetch(&format!("examples/{file}")).await.map(|blob| (format!("{file} (made up)"), blob))
+    };
     wasm_bindgen_futures::spawn_local(async move {
-        match site::fetch(&format!("examples/{file}")).await {
-            Ok(blob) => session.open(Input::new(format!("{file} (made up)"), blob)),
-            Err(_) => session.refuse(file, "The example did not load. Check your connection and try again."),
+        let good = match good {
+            Some(good) => fetch(good).await.map(Some),
+            None => Ok(None),
+        };
+        match (fetch(file).await, good) {
+            (Ok((name, blob)), Ok(good)) => session.open(Input { good, ..Input::new(name, blob) }),
+            _ => session.refuse(file, "The example did not load. Check your connection and try again."),
         }
     });
 }

@@ -14,11 +14,25 @@ pub struct Input {
     pub origin: Option<Origin>,
     /// The link that is being followed, with the view to show.
     pub link: Option<Arc<Link>>,
+    /// A good run to compare it with at once, and that run's name.
+    pub good: Option<(String, Blob)>,
+    /// It is made of the open bundle's files, and this is what was searched for in them.
+    pub is_from_bundle: bool,
+    pub search: String,
 }
 
 impl Input {
     pub fn new(name: impl Into<String>, blob: Blob) -> Self {
-        Self { name: name.into(), blob, opening: Opening::default(), origin: None, link: None }
+        Self {
+            name: name.into(),
+            blob,
+            opening: Opening::default(),
+            origin: None,
+            link: None,
+            good: None,
+            is_from_bundle: false,
+            search: String::new(),
+        }
     }
 
     /// What the address bar says of it.

@@ -1,5 +1,6 @@
 //! The page's state, and the only code that talks to the worker. Components read its signals and call its methods.
 
+mod bundle;
 mod input;
 mod layout;
 mod marks;
@@ -10,6 +11,7 @@ mod sharing;
 mod storage;
 mod timeline;
 
+pub use bundle::{Bundle, Purpose};
 pub use input::{Input, OpenLog};
 pub use layout::{Layout, Prompt};
 pub use notice::{Action, Notice};

@@ -1,7 +1,22 @@
 import { expect, test } from "@playwright/test";
 
-import { LAST_WORDS, log, repeated } from "./logs";
+import { bundle, LAST_WORDS, log, repeated } from "./logs";
 import { COUNTED, EXTENT, HITS, SEARCH, Tab } from "./tab";
+
+test("limits: a tar.gz of 5,000 files and 2 GB", async () => {
+  const path = bundle(log("klog", 500), 5000, 400_000);
+  await Tab.with("Chromium", async (tab) => {
+    const until = async (status: string) => {
+      await tab.page.waitForFunction((status) => document.querySelector(".files [role=status]")?.textContent?.match(status), { polling: 100 }, status);
+      return tab.page.evaluate(() => Math.round(performance.now() - window.started));
+    };
+    await tab.choose(path);
+    let [listed, read] = [0, 0];
+    const peak = await tab.peakMemory(async () => ([listed, read] = [await until("^5,000 files"), await until("^5,000 files$")]));
+    await tab.page.click(".files tbody tr:not(.folder) button");
+    console.log(`a bundle: listed ms ${listed}, read ms ${read}, peak MB ${Math.round(peak)}, one file analysed ms ${Math.round(await tab.mark("analysed"))}`);
+  });
+});
 
 for (const [title, make] of Object.entries({
   "10 GB": () => repeated(log("klog", 500), 20),

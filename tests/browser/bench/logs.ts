@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { appendFileSync, closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, renameSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -50,6 +51,17 @@ export function repeated(path: string, times: number, isGzipped = false): string
     renameSync(`${whole}.part`, whole);
   }
   return whole;
+}
+
+/** A tar.gz of so many files, each a piece of `path`. */
+export function bundle(path: string, files: number, bytes: number): string {
+  const [folder, text] = [`${path}.pieces`, readFileSync(path)];
+  if (!existsSync(`${folder}.tgz`)) {
+    mkdirSync(folder, { recursive: true });
+    for (let at = 0; at < files; at++) writeFileSync(join(folder, `pod-${at}.log`), text.subarray((at * bytes) % (text.length - bytes)).subarray(0, bytes));
+    execFileSync("sh", ["-c", 'tar cf - -C "$0" . | gzip -1 >"$0.part" && mv "$0.part" "$0.tgz" && rm -r "$0"', folder]);
+  }
+  return `${folder}.tgz`;
 }
 
 export function filesIn(folder: string | undefined): string[] {

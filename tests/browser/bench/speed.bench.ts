@@ -79,7 +79,7 @@ for (const brand of ["Chromium", "Firefox"] as Brand[]) {
     const path = log("klog", 500);
     await report(`${test.info().title}, longest task`, () =>
       Tab.with(brand, async (tab) => ({
-        "while reading ms": await tab.longestTask(() => tab.open(path)),
+        "while reading ms": await tab.choose(path).then(() => tab.mark("first-rows")).then(() => tab.longestTask(() => tab.mark("analysed"))),
         "while searching ms": await tab.longestTask(() => tab.time(SEARCH, "waiting", HITS, COUNTED)),
       })),
     );

@@ -3,6 +3,7 @@
 mod buildkit;
 pub mod buildkite;
 mod cri;
+pub mod merged;
 mod prefix;
 mod syslog;
 mod timestamp;
@@ -12,8 +13,15 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use super::{FormatId, Record, parser::Context};
 
 /// Tried in this order, again and again.
-pub(super) const WRAPPERS: [Wrapper; 6] =
-    [cri::WRAPPER, syslog::WRAPPER, timestamp::WRAPPER, prefix::KUBECTL, prefix::COMPOSE, buildkit::WRAPPER];
+pub(super) const WRAPPERS: [Wrapper; 7] = [
+    cri::WRAPPER,
+    syslog::WRAPPER,
+    timestamp::WRAPPER,
+    prefix::KUBECTL,
+    prefix::COMPOSE,
+    buildkit::WRAPPER,
+    merged::WRAPPER,
+];
 
 pub(super) struct Wrapper {
     pub name: &'static str,

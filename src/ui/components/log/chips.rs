@@ -28,6 +28,7 @@ fn label(criterion: Criterion, view: &View, overview: &Overview) -> String {
         Criterion::OnlyLike => filter.only_like.map(|line| format!("Only: {}", like(line))),
         Criterion::Lines => filter.lines.map(|(start, end)| format!("Only {}", wording::line_range(start, end))),
         Criterion::Section => Some(format!("Only: {}", section())),
+        Criterion::OnlyNew => Some("Not in the good run".to_owned()),
         Criterion::HideLike(line) => Some(format!("Hide: {}", like(line))),
         Criterion::Query(at) => filter.queries.get(at).cloned(),
         Criterion::Search => Some(view.search.clone()),

@@ -1,11 +1,14 @@
 //! What a row says, after its number, time and level.
 
 use leptos::prelude::*;
-use logpleat_model::{FoldKind, FoldPart, FoldRow, Level, LevelClass, LineRow, Millis, Run, Section, Style, wording};
+use logpleat_model::{
+    FoldKind, FoldPart, FoldRow, Level, LevelClass, LineRow, Millis, Provenance, Run, Section, Style, wording,
+};
 
 use crate::{components::text, state::Marker};
 
 const TAIL_BYTES: usize = 50;
+const HUES: u16 = 6;
 
 fn fields_view(fields: &[(String, String)], matcher: Option<&Marker>) -> impl IntoView + use<> {
     let pair = |(key, value): &(String, String)| {
@@ -14,6 +17,14 @@ fn fields_view(fields: &[(String, String)], matcher: Option<&Marker>) -> impl In
     };
     let pairs: String = fields.iter().map(pair).collect();
     (!fields.is_empty()).then(|| view! { <span class="fields">{text::plain(&pairs, matcher)}</span> })
+}
+
+fn file_view(from: &Provenance) -> AnyView {
+    let (name, line) = (text::visible(&from.name), text::visible(&from.line));
+    match from.file.checked_sub(1) {
+        Some(hue) => view! { <span class=format!("source file hue-{}", hue % HUES) title=format!("{name}, line {line}")><span><bdi>{name.clone()}</bdi></span><span>":" {line.clone()}</span></span> }.into_any(),
+        None => view! { <span class="source file">"several files"</span> }.into_any(),
+    }
 }
 
 /// The head of a long line gives way to its tail, which often holds the reason.
@@ -27,6 +38,7 @@ pub fn line_content(line: &LineRow, level: Option<Level>, wraps: bool, matcher: 
     let is_ruler = !line.text.is_empty() && !line.text.iter().any(|run| run.text.contains(char::is_alphanumeric));
     let fields = || fields_view(&line.fields, matcher);
     view! {
+        {line.file.as_ref().map(file_view)}
         {(!line.source.is_empty()).then(|| view! { <span class="source" title=text::visible(&line.source)>{text::plain(&line.source, matcher)}</span> })}
         <span
             class="message"
@@ -108,6 +120,7 @@ pub fn fold_content(fold: &FoldRow, times: Option<(Millis, Millis)>, matcher: Op
         .map(|part| format!("×{}  {}\n", part.count, text::visible(&Run::plain_text(&part.text))))
         .collect();
     view! {
+        {fold.file.as_ref().map(file_view)}
         <span class="parts" class:mix=is_mix title=listing>{fold.parts.iter().take(4).map(part).collect_view()}</span>
         {(!changes.is_empty()).then(|| view! { <span class="changes" title=changes.clone()>{changes.clone()}</span> })}
         <span class="facts">

@@ -1,5 +1,6 @@
-//! The panel beside the log: what stands out, and under it tabs for the outline, repeats, fields and marks.
+//! The panel beside the log: what stands out, and under it tabs for the outline, repeats, fields, marks and a comparison.
 
+mod contrast;
 mod fields;
 mod findings;
 mod marks;
@@ -13,7 +14,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use logpleat_model::{Overview, SectionKind, wording};
 
-use self::{fields::Fields, findings::Findings, marks::Marks, outline::Outline, repeats::Repeats};
+use self::{contrast::Compare, fields::Fields, findings::Findings, marks::Marks, outline::Outline, repeats::Repeats};
 use super::roving::rove;
 use crate::state::{Pane, Session};
 
@@ -26,19 +27,24 @@ enum Tab {
     Repeats,
     Fields,
     Marks,
+    Compare,
 }
 
 impl Tab {
     fn name(self) -> &'static str {
-        ["Outline", "Repeats", "Fields", "Marks"][self as usize]
+        ["Outline", "Repeats", "Fields", "Marks", "Compare"][self as usize]
     }
 }
 
 #[component]
 pub fn SidePanel() -> impl IntoView {
     let (session, picked) = (Session::current(), RwSignal::new(None));
+    let is_comparing = Memo::new(move |_| session.good.read().is_some());
+    Effect::new(move |_| picked.set(is_comparing.get().then_some(Tab::Compare)));
     let content = move || match session.overview.get() {
-        Some(overview) => view! { <Findings overview=overview.clone() /> <Tabs overview picked /> }.into_any(),
+        Some(overview) => {
+            view! { <Findings overview=overview.clone() /> <Tabs overview picked is_comparing /> }.into_any()
+        }
         None => {
             view! { <p class="empty">"What stands out, the outline and the repeats appear as the log is read."</p> }
                 .into_any()
@@ -48,16 +54,20 @@ pub fn SidePanel() -> impl IntoView {
 }
 
 #[component]
-fn Tabs(overview: Arc<Overview>, picked: RwSignal<Option<Tab>>) -> impl IntoView {
+fn Tabs(overview: Arc<Overview>, picked: RwSignal<Option<Tab>>, is_comparing: Memo<bool>) -> impl IntoView {
     let (pane, has_outline) =
         (Pane::current(), overview.sections.iter().any(|section| section.kind != SectionKind::Surround));
     let fitting = if has_outline || overview.patterns.is_empty() { Tab::Outline } else { Tab::Repeats };
     let chosen = Memo::new(move |_| picked.get().unwrap_or(fitting));
-    let counts = [overview.sections.len(), overview.repeating_patterns as usize, 0];
+    let counts = [overview.sections.len(), overview.repeating_patterns as usize];
     let tab = move |tab: Tab| {
         let count = move || {
-            Some(counts.get(tab as usize).copied().unwrap_or_else(|| pane.view.read().marks.len()))
-                .filter(|&count| count > 0)
+            Some(if tab == Tab::Marks {
+                pane.view.read().marks.len()
+            } else {
+                counts.get(tab as usize).copied().unwrap_or(0)
+            })
+            .filter(|&count| count > 0)
         };
         view! {
             <button role="tab" aria-selected=move || (chosen.get() == tab).to_string() on:click=move |_| picked.set(Some(tab))>
@@ -70,9 +80,10 @@ fn Tabs(overview: Arc<Overview>, picked: RwSignal<Option<Tab>>) -> impl IntoView
         Tab::Repeats => view! { <Repeats overview=overview.clone() /> }.into_any(),
         Tab::Fields => view! { <Fields /> }.into_any(),
         Tab::Marks => view! { <Marks /> }.into_any(),
+        Tab::Compare => view! { <Compare /> }.into_any(),
     };
     view! {
-        <div class="tabs" role="tablist" on:keydown=rove>{[Tab::Outline, Tab::Repeats, Tab::Fields, Tab::Marks].map(tab)}</div>
+        <div class="tabs" role="tablist" on:keydown=rove>{[Tab::Outline, Tab::Repeats, Tab::Fields, Tab::Marks].map(tab)} {move || is_comparing.get().then(|| tab(Tab::Compare))}</div>
         <div class="tab-panel" role="tabpanel" aria-label=move || chosen.get().name() on:keydown=rove>{panel}</div>
     }
 }

@@ -1,5 +1,7 @@
 //! Which log is open, how far it has been read, and what the reader needs to be told.
 
+mod bundling;
+mod comparing;
 mod opening;
 mod replies;
 
@@ -8,8 +10,8 @@ use std::{collections::BTreeMap, sync::Arc};
 use leptos::prelude::*;
 use logpleat_model::{Clock, LineNo, Link, Overview, PreviewLine, Progress, Reading, Request, Slots};
 
-use self::opening::Inputs;
-use super::{Action, Layout, Notice, OpenLog, Pane, Sharing, Storage, TimelineState};
+use self::{comparing::GoodRun, opening::Inputs};
+use super::{Action, Bundle, Layout, Notice, OpenLog, Pane, Sharing, Storage, TimelineState};
 use crate::worker_link::Line;
 
 #[derive(Clone, PartialEq)]
@@ -32,11 +34,13 @@ pub struct Session {
     pub progress: RwSignal<Progress>,
     pub clock: Memo<Clock>,
     pub overview: RwSignal<Option<Arc<Overview>>>,
+    pub good: RwSignal<Option<GoodRun>, LocalStorage>,
     pub notice: RwSignal<Option<Notice>>,
     /// The answer to the last [`Session::ask_preview`].
     pub preview: RwSignal<Result<Vec<PreviewLine>, String>>,
     /// What [`Session::ask_slots`] has found; `None` while it is looking.
     pub slots: RwSignal<BTreeMap<Option<LineNo>, Option<Arc<Slots>>>>,
+    pub bundle: Bundle,
     pub layout: Layout,
     pub storage: Storage,
     pub pane: Pane,
@@ -60,8 +64,10 @@ impl Session {
             progress,
             clock: Memo::new(move |_| progress.read().clock),
             overview: RwSignal::new(None),
+            good: RwSignal::new_local(None),
             notice,
             slots: RwSignal::default(),
+            bundle: Bundle::new(),
             layout: Layout::default(),
             storage,
             preview: RwSignal::new(Ok(Vec::new())),

@@ -39,7 +39,8 @@ pub(super) struct Inputs {
 impl Session {
     fn new_worker(self) -> Option<WorkerLink> {
         // The crash handler drops the link that called it, so it waits until that call is over.
-        let link = WorkerLink::start(move |reply| self.receive(reply), move || queue_microtask(move || self.recover()));
+        let on_reply = move |reply| serde_wasm_bindgen::from_value(reply).map(|reply| self.receive(reply));
+        let link = WorkerLink::start(on_reply, move || queue_microtask(move || self.recover()));
         link.inspect_err(|_| self.tell(NO_WORKER.to_owned())).ok()
     }
 
@@ -140,6 +141,7 @@ impl Session {
             self.line.send(&Request::Close)
         }
         self.set_download(None);
+        self.bundle.close();
         self.forget();
         self.awaited.set(None);
         self.notice.set(None);
@@ -180,6 +182,12 @@ impl Session {
         Some(link)
     }
 
+    pub(super) fn found_archive(self, id: u32) {
+        if let Some(Submitted { input, .. }) = self.answered(id) {
+            self.open_bundle(input.name.clone(), vec![(input.name, input.blob)]);
+        }
+    }
+
     pub(super) fn refused(self, id: u32, reason: &str) {
         let Some(Submitted { input, is_again, .. }) = self.answered(id) else { return };
         self.refuse(&input.name, reason);
@@ -201,7 +209,7 @@ impl Session {
             }
             Some(link) => (link.view.clone(), link.at),
             None if *is_again => untrack(|| (self.pane.view.get(), self.pane.place())),
-            None => Default::default(),
+            None => (View { search: input.search.clone(), ..View::default() }, None),
         };
         if !is_again && input.link.is_none() {
             *self.pane.jumps.write() += 1;
@@ -209,6 +217,9 @@ impl Session {
         let (origin, is_excerpt) =
             (input.origin(&fingerprint), input.opening.packing.is_some_and(|packing| packing.excerpt));
         let masked = input.link.as_ref().map_or(0, |link| link.masked);
+        if !input.is_from_bundle && !is_again {
+            self.bundle.close();
+        }
         self.sharing.forget();
         self.overview.set(None);
         self.progress.set(Progress { reading: true, ..Progress::default() });
@@ -218,6 +229,10 @@ impl Session {
         self.slots.write().clear();
         self.layout.finding.set(None);
         self.pane.begin(self.with_own_marks(view, &log.fingerprint), at);
+        if !input.search.is_empty() && !is_again {
+            self.pane.next_hit(true);
+        }
+        self.carry_comparison(*is_again, input.good.clone().filter(|_| !is_again));
 
         let mut inputs = self.inputs.write_value();
         inputs.recent.retain(|recent| recent.0.origin != log.origin);

@@ -13,6 +13,7 @@ impl Session {
         match reply {
             Reply::Opened { log, fingerprint } => self.opened(log, fingerprint),
             Reply::Refused { log, reason } => self.refused(log, &reason),
+            Reply::IsArchive { log } => self.found_archive(log),
             Reply::Progress(progress) => {
                 self.pane.progressed(&progress);
                 self.progress.set(progress);
@@ -25,6 +26,8 @@ impl Session {
                 self.pane.analysed(overview.failure);
                 self.show(*overview);
             }
+            Reply::Compare(reply) => self.compared(reply),
+            Reply::Overview(overview) => self.revise(*overview),
             Reply::Rows { ticket, window } => self.pane.receive_rows(ticket, window),
             Reply::Hits(hits) => self.pane.receive_hits(hits),
             Reply::Detail(detail) => self.pane.receive_detail(detail),
@@ -37,6 +40,13 @@ impl Session {
     fn show(self, overview: Overview) {
         self.timeline.begin(overview.timeline.clone());
         self.overview.set(Some(Arc::new(overview)));
+    }
+
+    /// For other findings on the same log.
+    pub(super) fn revise(self, overview: Overview) {
+        self.layout.finding.set(None);
+        self.show(overview);
+        self.pane.change(|_| {});
     }
 
     fn copy(self, text: Result<(String, u32), String>) {

@@ -1,0 +1,65 @@
+//! `logpleat compare`, as text and as JSON.
+
+use std::io::{self, Write};
+
+use logpleat_model::{Contrast, FIRST_FINDINGS, PatternChange, SectionRun, report, wording};
+use serde::Serialize;
+
+const MAX_ITEMS: usize = 15;
+
+#[derive(Serialize)]
+pub struct Report {
+    pub version: u32,
+    #[serde(flatten)]
+    pub contrast: Contrast,
+    pub findings: Vec<report::Finding>,
+}
+
+impl Report {
+    pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
+        let Contrast { new, gone, shifted, values, parting, remarks, .. } = &self.contrast;
+        if self.contrast.differences() == 0 {
+            writeln!(out, "The runs say the same, but for times, ids and order.")?;
+        }
+        let side = |(name, side): (&str, &Option<(u32, String)>)| match side {
+            Some((line, text)) => format!("{name} line {line}: {text}"),
+            None => format!("{name}: it has ended"),
+        };
+        let counted = |change: &PatternChange| {
+            format!("line {}, ×{}: {}", change.first, wording::number(change.count), change.example)
+        };
+        let shift = |change: &PatternChange| {
+            format!("×{} → ×{}: {}", wording::number(change.good_count), wording::number(change.count), change.example)
+        };
+        let sections = self.contrast.changed_sections().map(|pair| {
+            format!("{}: {} → {}", pair.title, SectionRun::describe(pair.good), SectionRun::describe(pair.bad))
+        });
+        let values = values
+            .iter()
+            .map(|new| format!("line {}: {} → {}, in: {}", new.first, new.good.join(", "), new.value, new.example));
+        let lists: [(&str, Vec<String>); 8] = [
+            (
+                "What stands out",
+                self.findings.iter().take(FIRST_FINDINGS).map(|finding| finding.text.clone()).collect(),
+            ),
+            (
+                "Where the runs part",
+                parting.iter().flat_map(|parting| [("good", &parting.good), ("bad", &parting.bad)]).map(side).collect(),
+            ),
+            ("Sections", sections.collect()),
+            ("New", new.iter().map(counted).collect()),
+            ("New values", values.collect()),
+            ("More or less often", shifted.iter().map(shift).collect()),
+            ("Gone", gone.iter().map(counted).collect()),
+            ("Left out", remarks.clone()),
+        ];
+        for (title, items) in lists.iter().filter(|list| !list.1.is_empty()) {
+            writeln!(out, "{title}")?;
+            items.iter().take(MAX_ITEMS).try_for_each(|item| writeln!(out, "  {}", wording::printable(item)))?;
+            if items.len() > MAX_ITEMS {
+                writeln!(out, "  and {} more", wording::number((items.len() - MAX_ITEMS) as u32))?;
+            }
+        }
+        Ok(())
+    }
+}

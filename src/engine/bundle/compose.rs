@@ -1,0 +1,110 @@
+//! Makes the text of one log from the chosen members: the bytes of one, or the merge of several.
+
+use logpleat_model::{MAX_MERGED_FILES, Millis, Opening, Reading, wording};
+
+use super::{
+    content::Content,
+    merge::{Input, Merger},
+};
+use crate::{
+    Log,
+    record::time::{DAY_MILLIS, date_of},
+    source::{Slice, Source},
+};
+
+const COPY_BYTES: u64 = 8 << 20;
+
+pub struct Chosen {
+    pub path: String,
+    pub content: Content,
+    pub offset: Millis,
+}
+
+pub enum Composer {
+    Copying(Slice, u64),
+    /// Each log is indexed before the next is opened.
+    Indexing(Vec<Chosen>, Vec<Log>),
+    Merging(Merger),
+}
+
+fn blame(path: &str, error: impl std::fmt::Display) -> String {
+    format!("“{path}”: {error}")
+}
+
+impl Chosen {
+    fn open(&self, year: Option<i16>) -> Result<Log, String> {
+        let file = self.content.file().map_err(|error| blame(&self.path, error))?;
+        let opening = Opening { packing: None, reading: Reading { year, ..Reading::default() } };
+        Log::open(Box::new(file), &opening).map_err(|error| blame(&self.path, error))
+    }
+}
+
+impl Composer {
+    /// Errors here are fit to show.
+    pub fn new(chosen: Vec<Chosen>) -> Result<Self, String> {
+        match &chosen[..] {
+            [only] if only.offset == 0 => Ok(Self::Copying(only.content.file().map_err(|error| error.0)?, 0)),
+            _ if chosen.len() > MAX_MERGED_FILES => {
+                Err(format!("At most {} can be merged. Choose fewer.", wording::count(MAX_MERGED_FILES as u32, "file")))
+            }
+            _ => Ok(Self::Indexing(chosen, Vec::new())),
+        }
+    }
+
+    pub fn percent(&self) -> u8 {
+        (match self {
+            Self::Copying(file, done) => 100.0 * *done as f64 / file.size().max(1) as f64,
+            Self::Indexing(chosen, logs) => 50.0 * logs.len() as f64 / (chosen.len() + 1) as f64,
+            Self::Merging(merger) => 50.0 + 50.0 * merger.progress(),
+        }) as u8
+    }
+
+    /// The next bytes, which may be none yet; `None` at the end.
+    pub fn step(&mut self) -> Result<Option<Vec<u8>>, String> {
+        let mut bytes = Vec::new();
+        match self {
+            Self::Copying(file, done) => {
+                file.read_range(*done..*done + COPY_BYTES, &mut bytes).map_err(|error| error.0)?;
+                *done += bytes.len() as u64;
+            }
+            Self::Merging(merger) => bytes = merger.step().map_err(|error| error.0)?.into_bytes(),
+            Self::Indexing(chosen, logs) => {
+                if let Some(at) = logs.iter().position(|log| !log.is_indexed()) {
+                    logs[at].step_unseen().map_err(|error| blame(&chosen[at].path, error))?;
+                } else if let Some(next) = chosen.get(logs.len()) {
+                    logs.push(next.open(None)?);
+                } else if let Some((at, year)) = missing_year(logs) {
+                    logs[at] = chosen[at].open(Some(year))?;
+                } else {
+                    *self = Self::Merging(Merger::new(inputs(chosen, std::mem::take(logs))));
+                }
+                return Ok(Some(bytes));
+            }
+        }
+        Ok(Some(bytes).filter(|bytes| !bytes.is_empty()))
+    }
+}
+
+/// A log that gives no year, and the one that puts it nearest to a log that does.
+fn missing_year(logs: &[Log]) -> Option<(usize, i16)> {
+    let start = |log: &Log| log.index.columns.total().times.map(|times| times.0);
+    let known = logs.iter().filter(|log| log.index.tally.clock.year_known).find_map(start)?;
+    let lacks_it = |log: &Log| {
+        log.index.tally.clock.day_known && !log.index.tally.clock.year_known && log.reading().year.is_none()
+    };
+    let at = logs.iter().position(lacks_it)?;
+    let into_year = Millis::from(date_of(start(&logs[at])?)?.day_of_year()) * DAY_MILLIS;
+    Some((at, date_of(known - into_year + 183 * DAY_MILLIS)?.year()))
+}
+
+/// Their names lose the folders that all share, and the signs that would end them in a merged line.
+fn inputs(chosen: &[Chosen], logs: Vec<Log>) -> Vec<Input> {
+    let mut ends = chosen[0].path.rmatch_indices('/').map(|(at, _)| at + 1);
+    let shared =
+        ends.find(|&end| chosen.iter().all(|other| other.path.starts_with(&chosen[0].path[..end]))).unwrap_or(0);
+    let input = |(chosen, log): (&Chosen, Log)| {
+        let name = chosen.path[shared..].replace(|sign: char| sign.is_control() || "[]|".contains(sign), "_");
+        Input { name, index: log.index, offset: chosen.offset }
+    };
+    chosen.iter().zip(logs).map(input).collect()
+}

@@ -1,0 +1,58 @@
+//! Where a member's bytes lie, and what they turn out to be.
+
+use std::{ops::Range, rc::Rc};
+
+use super::zip::Zipped;
+use crate::{
+    index::decompress,
+    source::{ReadError, Slice, Source},
+    text::content::{self, NotText},
+};
+
+#[derive(Clone)]
+pub enum Content {
+    /// With why it is shorter than it should be.
+    Stored(Rc<dyn Source>, Range<u64>, Option<String>),
+    Zipped(Zipped),
+}
+
+pub enum Opened {
+    /// It may be compressed still.
+    File(Slice),
+    Zip(Rc<dyn Source>),
+    /// It grows as it is read.
+    Tar(Rc<dyn Source>),
+}
+
+impl Content {
+    pub fn file(&self) -> Result<Slice, ReadError> {
+        match self {
+            Self::Stored(whole, range, shortfall) => Ok(Slice::new(whole.clone(), range.clone(), shortfall.clone())),
+            Self::Zipped(zipped) => zipped.unpack(),
+        }
+    }
+
+    pub fn open(&self) -> Result<Opened, ReadError> {
+        let file: Rc<dyn Source> = Rc::new(self.file()?);
+        let (stream, steps, sample) = decompress(file.clone())?;
+        let inside = || if steps.is_empty() { Ok(file.clone()) } else { stream.into_source(0) };
+        Ok(match content::check(&sample[0][..sample[0].len().min(8192)]) {
+            Err(NotText::Archive("zip")) => Opened::Zip(Rc::new(whole(inside()?)?)),
+            Err(NotText::Archive("tar")) => Opened::Tar(inside()?),
+            _ => Opened::File(Slice::new(file.clone(), 0..file.size(), file.shortfall())),
+        })
+    }
+}
+
+/// Reads a source that grows to its end.
+pub fn whole(source: Rc<dyn Source>) -> Result<Slice, ReadError> {
+    source.read_range(u64::MAX - 1..u64::MAX - 1, &mut Vec::new())?;
+    Ok(Slice::new(source.clone(), 0..source.size(), source.shortfall()))
+}
+
+/// One file of an archive. The error is why it cannot be read.
+pub struct Entry {
+    pub name: String,
+    pub size: u64,
+    pub content: Result<Content, String>,
+}

@@ -1,0 +1,134 @@
+//! Writes several logs as one, record by record in order of time. Each line says which file it is from, in the form
+//! that the `merged` wrapper reads, so the result is a log like any other.
+
+use std::{cmp::Reverse, collections::BinaryHeap, fmt::Write, ops::RangeInclusive};
+
+use foldhash::HashMap;
+use logpleat_model::{Clock, LineNo, Millis, wording};
+
+use crate::{
+    index::{Index, Reader},
+    record::time::{DAY_MILLIS, date_of},
+    source::ReadError,
+    text,
+};
+
+const STEP_BYTES: usize = 4 << 20;
+
+pub struct Input {
+    pub name: String,
+    pub index: Index,
+    /// What to add to its times.
+    pub offset: Millis,
+}
+
+struct Cursor {
+    input: Input,
+    /// The lines not written yet.
+    left: RangeInclusive<LineNo>,
+    /// That of its latest record with one.
+    time: Millis,
+}
+
+pub struct Merger {
+    cursors: Vec<Cursor>,
+    /// The time of each cursor's next record.
+    due: BinaryHeap<Reverse<(Millis, usize)>>,
+    /// As much as any of their clocks says.
+    clock: Clock,
+    lines: (u64, u64),
+}
+
+impl Cursor {
+    fn time(&self, line: LineNo) -> Option<Millis> {
+        let Input { index, offset, .. } = &self.input;
+        index.columns.time(line).filter(|_| !index.profile.timing.is_uptime).map(|time| time + offset)
+    }
+
+    fn next_record(&self) -> Option<RangeInclusive<LineNo>> {
+        let (index, (first, last)) = (&self.input.index, self.left.clone().into_inner());
+        let is_backwards = index.profile.timing.is_newest_first;
+        (first <= last).then(|| {
+            if is_backwards { index.columns.record_start(last)..=last } else { first..=index.columns.record_end(first) }
+        })
+    }
+
+    /// A record without a time stays with the one before it.
+    fn next_time(&mut self) -> Option<Millis> {
+        self.time = self.time(*self.next_record()?.start()).unwrap_or(self.time);
+        Some(self.time)
+    }
+}
+
+impl Merger {
+    /// Of records at the same time, those of an earlier input come first.
+    pub fn new(mut inputs: Vec<Input>) -> Self {
+        let start = |input: &Input| input.index.columns.total().times.map(|times| times.0);
+        let first_dated = inputs.iter().filter(|input| input.index.tally.clock.day_known).filter_map(start).min();
+        // A log with times of day alone gets the day that puts it nearest to the others.
+        for input in inputs.iter_mut().filter(|input| !input.index.tally.clock.day_known) {
+            let apart = first_dated.zip(start(input)).map_or(0, |(theirs, own)| theirs - own);
+            input.offset += (apart + DAY_MILLIS / 2).div_euclid(DAY_MILLIS) * DAY_MILLIS;
+        }
+        let any = |test: fn(&Clock) -> bool| inputs.iter().any(|input| test(&input.index.tally.clock));
+        let clock = Clock {
+            year_known: any(|clock| clock.year_known),
+            day_known: any(|clock| clock.day_known),
+            zoned_lines: any(|clock| clock.zoned_lines > 0).into(),
+            ..Clock::default()
+        };
+        let lines = (0, inputs.iter().map(|input| u64::from(input.index.columns.len())).sum());
+        let cursor = |input: Input| {
+            let time = start(&input)
+                .filter(|_| !input.index.profile.timing.is_uptime)
+                .map_or(Millis::MIN, |time| time + input.offset);
+            Cursor { left: 1..=input.index.columns.len(), time, input }
+        };
+        let mut cursors: Vec<Cursor> = inputs.into_iter().map(cursor).collect();
+        let due =
+            cursors.iter_mut().zip(0..).filter_map(|(cursor, at)| Some(Reverse((cursor.next_time()?, at)))).collect();
+        Self { cursors, due, clock, lines }
+    }
+
+    pub fn progress(&self) -> f64 {
+        self.lines.0 as f64 / self.lines.1.max(1) as f64
+    }
+
+    /// The next of the text; empty at the end.
+    pub fn step(&mut self) -> Result<String, ReadError> {
+        let (mut order, mut bytes, mut out) = (Vec::new(), 0, String::new());
+        while let Some(Reverse((_, at))) = (bytes < STEP_BYTES as u64).then(|| self.due.pop()).flatten() {
+            let cursor = &mut self.cursors[at];
+            let Some((start, end)) = cursor.next_record().map(RangeInclusive::into_inner) else { continue };
+            let (first, last) = cursor.left.clone().into_inner();
+            cursor.left = if start == first { end + 1..=last } else { first..=start - 1 };
+            bytes += cursor.input.index.columns.offset(end + 1) - cursor.input.index.columns.offset(start) + 60;
+            self.due.extend(cursor.next_time().map(|time| Reverse((time, at))));
+            order.push((at, start..=end));
+        }
+        let mut readers: HashMap<usize, Reader> = HashMap::default();
+        for (at, line) in order.into_iter().flat_map(|(at, lines)| lines.map(move |line| (at, line))) {
+            let (cursor, Input { name, index, .. }) = (&self.cursors[at], &self.cursors[at].input);
+            let written = text::decode(readers.entry(at).or_insert_with(|| index.reader()).head(line, usize::MAX)?);
+            let (time, level) = (
+                cursor.time(line).map(|time| stamp(time, self.clock)),
+                index.columns.level(line).map(|level| level.name()),
+            );
+            let (time, level, content) =
+                (time.unwrap_or_default(), level.unwrap_or_default(), index.profile.parser.unquote(&written));
+            writeln!(out, "[file {}|{name}:{line}|{time}|{level}] {content}", at + 1).ok();
+            self.lines.0 += 1;
+        }
+        Ok(out)
+    }
+}
+
+/// It claims no year, day or zone that none of the logs gives.
+fn stamp(time: Millis, clock: Clock) -> String {
+    let day = match date_of(time) {
+        Some(date) if clock.year_known => format!("{date}T"),
+        _ if clock.day_known => wording::date(time, false) + " ",
+        _ => String::new(),
+    };
+    format!("{day}{}{}{}", wording::clock(time), wording::fraction(time), if clock.zoned_lines > 0 { "Z" } else { "" })
+}

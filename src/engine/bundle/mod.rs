@@ -1,0 +1,227 @@
+//! Several files and the archives among them: lists them, reads each for a digest, searches them, and makes one log
+//! of those that are chosen. It works a step at a time, and what the reader waits for comes first.
+
+mod compose;
+mod content;
+mod merge;
+mod tar;
+mod zip;
+
+use std::collections::{BTreeSet, VecDeque};
+
+use logpleat_model::{BundleRequest, BundleUpdate, Digest, Member, MemberState, Millis, Opening, wording};
+
+use self::{
+    compose::{Chosen, Composer},
+    content::{Content, Entry, Opened},
+    tar::{Found, Walk},
+};
+use crate::{
+    Log, OpenError, ReadError, Source,
+    text::{content::NotText, shorten},
+    view::count_hits,
+};
+
+const MAX_MEMBERS: usize = 50_000;
+/// How many archives may lie around a file.
+const MAX_DEPTH: u8 = 4;
+const MAX_PATH_BYTES: usize = 1000;
+
+#[derive(Default)]
+pub struct Bundle {
+    members: Vec<Member>,
+    /// By member, unless it is faulty: its bytes, and how many archives lie around it.
+    contents: Vec<Option<(Content, u8)>>,
+    changed: BTreeSet<u32>,
+    /// The members to read, or to search. Those that are named like archives go first.
+    queue: VecDeque<usize>,
+    /// Each is of the member with this number.
+    walk: Option<(usize, Walk)>,
+    reading: Option<(usize, Box<Log>)>,
+    query: String,
+    is_paused: bool,
+    composer: Option<Result<Composer, String>>,
+}
+
+pub enum Output {
+    Idle,
+    Worked,
+    /// The next of the log that is being composed.
+    Bytes(Vec<u8>),
+    /// The error is fit to show.
+    Composed(Result<(), String>),
+}
+
+impl Bundle {
+    /// They become the first members, in this order.
+    pub fn new(files: Vec<(String, Box<dyn Source>)>) -> Self {
+        let mut bundle = Self::default();
+        for (name, file) in files {
+            let size = file.size();
+            bundle.add(None, Entry { name, size, content: Ok(Content::Stored(file.into(), 0..size, None)) });
+        }
+        bundle
+    }
+
+    pub fn handle(&mut self, request: BundleRequest) {
+        match request {
+            BundleRequest::Pause(is_paused) => self.is_paused = is_paused,
+            BundleRequest::Search(query) => {
+                (self.query, self.is_paused, self.reading) = (query.trim().to_owned(), false, None);
+                let hit = (0..).zip(&mut self.members).filter_map(|(at, member)| member.hits.take().map(|_| at));
+                self.changed.extend(hit);
+                self.queue.clear();
+                (0..self.members.len()).for_each(|at| self.enqueue(at));
+            }
+            BundleRequest::Compose(picks) => {
+                let chosen = |&(at, offset): &(u32, Millis)| {
+                    let (content, _) = self.contents.get(at as usize)?.clone()?;
+                    Some(Chosen { path: self.members[at as usize].path.clone(), content, offset })
+                };
+                let chosen: Vec<Chosen> = picks.iter().filter_map(chosen).collect();
+                self.composer = (!chosen.is_empty()).then(|| Composer::new(chosen));
+            }
+        }
+    }
+
+    pub fn step(&mut self) -> Output {
+        if let Some(composer) = &mut self.composer {
+            return match composer.as_mut().map_err(|error| error.clone()).and_then(Composer::step) {
+                Ok(Some(bytes)) => Output::Bytes(bytes),
+                ended => {
+                    self.composer = None;
+                    Output::Composed(ended.map(drop))
+                }
+            };
+        }
+        let (at, stepped) = match (self.walk.take(), self.reading.take()) {
+            (walk, reading) if self.is_paused => {
+                (self.walk, self.reading) = (walk, reading);
+                return Output::Idle;
+            }
+            (Some((at, walk)), _) => (at, self.list(at, walk).map_err(OpenError::from)),
+            (_, Some((at, log))) => (at, self.read(at, log).map_err(OpenError::from)),
+            _ => match self.queue.pop_front() {
+                Some(at) => (at, self.open(at)),
+                None => return Output::Idle,
+            },
+        };
+        match stepped {
+            Ok(()) => {}
+            Err(OpenError::NotText(NotText::Empty)) => self.set(at, MemberState::Skipped("empty".to_owned())),
+            Err(OpenError::NotText(NotText::Binary)) => self.set(at, MemberState::Skipped("binary".to_owned())),
+            Err(error) => self.set(at, MemberState::Faulty(error.to_string())),
+        }
+        Output::Worked
+    }
+
+    /// What has changed since the last.
+    pub fn update(&mut self) -> BundleUpdate {
+        BundleUpdate {
+            changed: std::mem::take(&mut self.changed)
+                .into_iter()
+                .map(|at| (at, self.members[at as usize].clone()))
+                .collect(),
+            left: self.queue.len() as u32 + u32::from(self.walk.is_some() || self.reading.is_some()),
+            composed: self.composer.as_ref().map(|composer| composer.as_ref().map_or(0, Composer::percent)),
+        }
+    }
+
+    fn set(&mut self, at: usize, state: MemberState) {
+        self.members[at].state = state;
+        self.changed.insert(at as u32);
+    }
+
+    fn add(&mut self, archive: Option<usize>, Entry { name, size, content }: Entry) {
+        let around = archive.map(|at| self.members[at].path.as_str());
+        let parts: Vec<&str> =
+            around.into_iter().chain(name.split('/').filter(|part| !["", "."].contains(part))).collect();
+        let depth = archive.and_then(|at| self.contents[at].as_ref()).map_or(0, |(_, depth)| depth + 1);
+        let state = content.as_ref().map_or_else(|fault| MemberState::Faulty(fault.clone()), |_| MemberState::Unread);
+        self.members.push(Member { path: shorten(&parts.join("/"), MAX_PATH_BYTES), size, state, hits: None });
+        self.contents.push(content.ok().map(|content| (content, depth)));
+        self.changed.insert(self.members.len() as u32 - 1);
+        self.enqueue(self.members.len() - 1);
+    }
+
+    fn enqueue(&mut self, at: usize) {
+        let Member { path, state, .. } = &self.members[at];
+        let is_archive =
+            [".zip", ".tar", ".tgz", ".txz"].iter().any(|end| path.rsplit('/').take(1).any(|name| name.contains(end)));
+        match state {
+            MemberState::Unread if is_archive => self.queue.push_front(at),
+            MemberState::Unread => self.queue.push_back(at),
+            MemberState::Log(_) if !self.query.is_empty() => self.queue.push_back(at),
+            _ => {}
+        }
+    }
+
+    fn check_room(&self) -> Result<(), ReadError> {
+        let full = || {
+            format!(
+                "Only the first {} are listed. Unpack it, then open a part.",
+                wording::count(MAX_MEMBERS as u32, "file")
+            )
+        };
+        if self.members.len() <= MAX_MEMBERS { Ok(()) } else { Err(ReadError(full())) }
+    }
+
+    fn open(&mut self, at: usize) -> Result<(), OpenError> {
+        let Some((content, depth)) = self.contents[at].clone() else { return Ok(()) };
+        match content.open()? {
+            Opened::File(file) => self.reading = Some((at, Box::new(Log::open(Box::new(file), &Opening::default())?))),
+            _ if depth >= MAX_DEPTH => Err(ReadError(format!(
+                "It is an archive inside {MAX_DEPTH} others, which is too deep. Unpack it, then open that."
+            )))?,
+            Opened::Tar(source) => {
+                self.set(at, MemberState::Archive);
+                self.walk = Some((at, Walk::new(source)));
+            }
+            Opened::Zip(source) => {
+                self.set(at, MemberState::Archive);
+                let (entries, fault) = zip::list(source, MAX_MEMBERS.saturating_sub(self.members.len()));
+                entries.into_iter().for_each(|entry| self.add(Some(at), entry));
+                fault.map_or_else(|| self.check_room(), |fault| Err(ReadError(fault)))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn list(&mut self, at: usize, mut walk: Walk) -> Result<(), ReadError> {
+        self.check_room()?;
+        match walk.step()? {
+            Found::File(entry) => self.add(Some(at), entry),
+            Found::Other => {}
+            Found::End => return Ok(()),
+        }
+        self.walk = Some((at, walk));
+        Ok(())
+    }
+
+    fn read(&mut self, at: usize, mut log: Box<Log>) -> Result<(), ReadError> {
+        // One that has its digest is only being searched, for which its index is enough.
+        if log.analysis().is_none() && !(self.members[at].digest().is_some() && log.is_indexed()) {
+            log.step_unseen()?;
+            self.reading = Some((at, log));
+            return Ok(());
+        }
+        if !self.query.is_empty() {
+            self.members[at].hits = Some(count_hits(&self.query, log.subject())?);
+            self.changed.insert(at as u32);
+        }
+        if let Some(analysis) = log.analysis() {
+            let (stats, index) = (log.index.columns.total(), &log.index);
+            let finding = analysis.overview.findings.first().map(|finding| (finding.severity, finding.sentence()));
+            let times = stats.times.filter(|_| !index.profile.timing.is_uptime);
+            let digest = Digest {
+                counts: stats.counts,
+                times,
+                clock: index.tally.clock,
+                finding,
+                shortfall: index.text.source.shortfall(),
+            };
+            self.set(at, MemberState::Log(digest));
+        }
+        Ok(())
+    }
+}

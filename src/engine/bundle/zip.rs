@@ -1,0 +1,114 @@
+//! The members of a zip. Each is unpacked only when it is read.
+
+use std::{
+    io::{self, Read},
+    rc::Rc,
+};
+
+use rawzip::{CompressionMethod, RECOMMENDED_BUFFER_SIZE, ReaderAt, ZipArchive, ZipArchiveEntryWayfinder, ZipLocator};
+
+use super::content::{Content, Entry, whole};
+use crate::source::{Compression, ReadError, Slice, Source, Stream};
+
+struct Reader(Rc<dyn Source>);
+
+impl ReaderAt for Reader {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        let length = self.0.size().saturating_sub(offset).min(buffer.len() as u64) as usize;
+        if length > 0 {
+            self.0.read_at(offset, &mut buffer[..length]).map_err(io::Error::other)?;
+        }
+        Ok(length)
+    }
+}
+
+#[derive(Clone)]
+pub struct Zipped {
+    archive: Rc<ZipArchive<Reader>>,
+    place: ZipArchiveEntryWayfinder,
+    method: CompressionMethod,
+    checksum: u32,
+}
+
+/// What could be listed, and why that is not all.
+pub fn list(source: Rc<dyn Source>, most: usize) -> (Vec<Entry>, Option<String>) {
+    let (mut buffer, size, mut listed) = (vec![0; RECOMMENDED_BUFFER_SIZE], source.size(), Vec::new());
+    let Ok(archive) = ZipLocator::new().locate_in_reader(Reader(source), &mut buffer, size).map(Rc::new) else {
+        return (
+            listed,
+            Some("The zip is cut short or damaged: it has no list of its files. Download it again.".to_owned()),
+        );
+    };
+    let mut entries = archive.entries(&mut buffer);
+    while listed.len() <= most {
+        let entry = match entries.next_entry() {
+            Ok(Some(entry)) if entry.is_dir() => continue,
+            Ok(Some(entry)) => entry,
+            Ok(None) => break,
+            Err(_) => {
+                return (
+                    listed,
+                    Some("The zip's list of files is damaged, so some are missing. Download it again.".to_owned()),
+                );
+            }
+        };
+        let zipped = Zipped {
+            archive: archive.clone(),
+            place: entry.wayfinder(),
+            method: entry.compression_method(),
+            checksum: entry.crc32(),
+        };
+        let is_encrypted = entry.flags().is_encrypted();
+        listed.push(Entry {
+            name: String::from_utf8_lossy(entry.file_path().as_ref()).replace('\\', "/"),
+            size: entry.uncompressed_size_hint(),
+            content: if is_encrypted {
+                Err("It is encrypted. Unpack it with its password, then open that.".to_owned())
+            } else {
+                Ok(Content::Zipped(zipped))
+            },
+        });
+    }
+    (listed, None)
+}
+
+impl Zipped {
+    pub fn unpack(&self) -> Result<Slice, ReadError> {
+        let source = self.archive.get_ref().0.clone();
+        let range = self.archive.get_entry(self.place).map(|entry| entry.compressed_data_range()).ok();
+        let damaged = || ReadError("Its place in the zip is damaged. Download the zip again.".to_owned());
+        let (start, end) = range.filter(|&(start, end)| start <= end && end <= source.size()).ok_or_else(damaged)?;
+        let decoder: fn(Box<dyn Read>) -> Box<dyn Read> = match self.method.as_u16() {
+            0 => |packed| packed,
+            8 => |packed| Box::new(flate2::read::DeflateDecoder::new(packed)),
+            12 => |packed| Compression::Bzip2.reader(packed),
+            93 => |packed| Compression::Zstd.reader(packed),
+            95 => |packed| Compression::Xz.reader(packed),
+            other => {
+                return Err(ReadError(format!(
+                    "It is packed by the zip's method {other}. Unpack it yourself, then open that."
+                )));
+            }
+        };
+        let stream = Stream::new(Rc::new(Slice::new(source, start..end, None)));
+        let checked =
+            |packed| Box::new(Checked(flate2::CrcReader::new(decoder(packed)), self.checksum)) as Box<dyn Read>;
+        let unpacked = whole(stream.through("zipped", checked).into_source(0)?)?;
+        match unpacked.shortfall().filter(|_| unpacked.size() == 0) {
+            Some(shortfall) => Err(ReadError(format!("{shortfall} Download the zip again."))),
+            None => Ok(unpacked),
+        }
+    }
+}
+
+/// Fails at its end if the checksum is another.
+struct Checked(flate2::CrcReader<Box<dyn Read>>, u32);
+
+impl Read for Checked {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.0.read(buffer)? {
+            0 if !buffer.is_empty() && self.0.crc().sum() != self.1 => Err(io::ErrorKind::InvalidData.into()),
+            read => Ok(read),
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! The patterns of both runs together, so that a word which varies in either is a value in both.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+use logpleat_model::{Level, LineNo, PatternChange, SortOn};
+
+use super::{BAD, GOOD, Runs};
+use crate::{
+    index::{Index, Shape, ShapeId, Shapes},
+    pattern::{PatternId, Patterns},
+    text::{self, sense},
+};
+
+/// A pattern has shifted when its count changes by this factor, beyond how the runs' lengths differ, and by this many.
+const SHIFT_FACTOR: f64 = 4.0;
+const MIN_SHIFT: u32 = 10;
+const MAX_LISTED: usize = 1000;
+
+/// A pattern's lines in one run.
+#[derive(Clone, Copy, Default)]
+pub struct Extent {
+    pub count: u32,
+    pub first: LineNo,
+    last: LineNo,
+    shape: ShapeId,
+}
+
+pub struct Joint {
+    /// The good run's, then the bad run's.
+    shapes: Shapes,
+    good_shapes: ShapeId,
+    pub patterns: Patterns,
+    /// By pattern, then by run.
+    pub extents: Vec<[Extent; 2]>,
+    /// By pattern: it is in one run only, and the other has the same but for a generated name.
+    pub has_twin: Vec<bool>,
+}
+
+impl Joint {
+    pub fn of(runs: Runs) -> Self {
+        // A call site moves from one version of a program to the next.
+        let unplaced = |shape: &Shape| {
+            let mut shape = shape.clone();
+            shape.origin.clear();
+            shape
+        };
+        let shapes = Shapes::of(runs.iter().flat_map(|run| &run.index.shapes.all).map(unplaced).collect());
+        let (patterns, good_shapes) = (Patterns::of(&shapes), runs[GOOD].index.shapes.all.len() as ShapeId);
+        let mut extents = vec![[Extent::default(); 2]; patterns.all.len()];
+        for (id, shape) in (0..).zip(&shapes.all).filter(|(_, shape)| shape.count > 0) {
+            let extent = &mut extents[patterns.of_shape(id) as usize][usize::from(id >= good_shapes)];
+            if extent.count == 0 || shape.first < extent.first {
+                (extent.first, extent.shape) = (shape.first, id);
+            }
+            (extent.count, extent.last) = (extent.count + shape.count, extent.last.max(shape.last));
+        }
+        let mut joint = Self { shapes, good_shapes, patterns, extents, has_twin: Vec::new() };
+        joint.has_twin = joint.twins();
+        joint
+    }
+
+    fn twins(&self) -> Vec<bool> {
+        let lone = (0..self.extents.len()).filter(|&id| self.extents[id].iter().any(|extent| extent.count == 0));
+        let mut alike: HashMap<(Option<Level>, Vec<&str>), Vec<usize>> = HashMap::default();
+        for id in lone {
+            let shape = self.shapes.get(self.patterns.get(id as PatternId).shape);
+            let words: Vec<&str> = sense::wording(&shape.example).filter(|word| !looks_generated(word)).collect();
+            alike.entry((shape.level, words)).or_default().push(id);
+        }
+        let mut has_twin = vec![false; self.extents.len()];
+        let is_in = |ids: &[usize], run: usize| ids.iter().any(|&id| self.extents[id][run].count > 0);
+        let twins = alike.iter().filter(|((_, words), ids)| !words.is_empty() && is_in(ids, GOOD) && is_in(ids, BAD));
+        twins.flat_map(|(_, ids)| ids).for_each(|&id| has_twin[id] = true);
+        has_twin
+    }
+
+    /// A run's own shape, as the joint patterns know it.
+    pub fn shape(&self, run: usize, shape: ShapeId) -> ShapeId {
+        if run == GOOD { shape } else { self.good_shapes + shape }
+    }
+
+    /// That of the record which holds the line.
+    pub fn pattern(&self, run: usize, index: &Index, line: LineNo) -> Option<PatternId> {
+        let shape = index.columns.shape(index.columns.record_start(line))?;
+        Some(self.patterns.of_shape(self.shape(run, shape)))
+    }
+
+    pub fn example(&self, id: PatternId, run: usize) -> String {
+        let shape = self.shapes.get(self.extents[id as usize][run].shape);
+        let fields = || shape.fields.iter().map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(" ");
+        text::on_one_line(&if shape.example.trim().is_empty() { fields() } else { shape.example.trim().to_owned() })
+    }
+
+    pub fn is_only_in(&self, id: PatternId, run: usize) -> bool {
+        self.extents[id as usize][1 - run].count == 0 && !self.has_twin[id as usize]
+    }
+
+    /// Rulers and progress bars say nothing of what happened.
+    pub fn has_words(&self, id: PatternId) -> bool {
+        let shape = self.shapes.get(self.patterns.get(id).shape);
+        !shape.is_overflow && (sense::wording(&shape.example).next().is_some() || !shape.fields.is_empty())
+    }
+
+    /// By shape of the bad run. Past the cap on shapes, nothing is known to be old.
+    pub fn new_shapes(&self) -> Vec<bool> {
+        let is_new = |(id, shape): (ShapeId, &Shape)| {
+            shape.is_overflow || (shape.count > 0 && self.is_only_in(self.patterns.of_shape(id), BAD))
+        };
+        (0..).zip(&self.shapes.all).skip(self.good_shapes as usize).map(is_new).collect()
+    }
+
+    pub fn only_in(&self, run: usize) -> Vec<PatternChange> {
+        let mut changes = self.changes(run, |id| self.is_only_in(id, run));
+        // What is gone is read in order, since the first thing that did not happen explains the rest.
+        changes.sort_on(|change| (Reverse(if run == BAD { gravity(change) } else { 0 }), change.first));
+        changes.truncate(MAX_LISTED);
+        changes
+    }
+
+    pub fn shifted(&self) -> Vec<PatternChange> {
+        let factor = |[good, bad]: &[Extent; 2]| f64::from(bad.count) / f64::from(good.count);
+        let mut factors: Vec<f64> =
+            self.extents.iter().filter(|runs| runs.iter().all(|run| run.count > 0)).map(factor).collect();
+        factors.sort_on(|factor| factor.to_bits());
+        let usual = factors.get(factors.len() / 2).copied().unwrap_or(1.0);
+        let has_shifted = |id: PatternId| {
+            let runs @ [good, bad] = &self.extents[id as usize];
+            let is_far = |factor: f64| !(1.0 / SHIFT_FACTOR..SHIFT_FACTOR).contains(&factor);
+            good.count.min(bad.count) > 0
+                && good.count.abs_diff(bad.count) >= MIN_SHIFT
+                && is_far(factor(runs))
+                && is_far(factor(runs) / usual)
+        };
+        let mut changes = self.changes(BAD, has_shifted);
+        changes.sort_on(|change| Reverse((gravity(change), change.count.abs_diff(change.good_count))));
+        changes.truncate(MAX_LISTED);
+        changes
+    }
+
+    fn changes(&self, run: usize, is_wanted: impl Fn(PatternId) -> bool) -> Vec<PatternChange> {
+        let change = |id: PatternId| {
+            let (Extent { count, first, last, .. }, good) =
+                (self.extents[id as usize][run], self.extents[id as usize][GOOD]);
+            let (template, example) = (self.patterns.template(id, &self.shapes, "<*>"), self.example(id, run));
+            PatternChange {
+                id,
+                template,
+                example,
+                level: self.patterns.get(id).level,
+                count,
+                first,
+                last,
+                good_count: good.count,
+            }
+        };
+        (0..self.extents.len() as PatternId).filter(|&id| is_wanted(id) && self.has_words(id)).map(change).collect()
+    }
+
+    pub fn remark(&self) -> Option<String> {
+        let remark =
+            "A run has too many kinds of message to tell them all apart, so some that are called new may not be.";
+        self.shapes.all.iter().any(|shape| shape.is_overflow).then(|| remark.to_owned())
+    }
+}
+
+/// 2 for an error or a complaint, and 1 for a warning.
+pub fn gravity(change: &PatternChange) -> u8 {
+    let is_grave = change.level >= Some(Level::Error) || sense::complains(&change.example);
+    if is_grave { 2 } else { u8::from(change.level == Some(Level::Warn)) }
+}
+
+/// A temporary file's name, a run of random letters, or a date's words.
+pub fn looks_generated(word: &str) -> bool {
+    let is_vowel = |letter: &u8| b"aeiouyAEIOUY".contains(letter) || !letter.is_ascii_alphabetic();
+    let letters = word.as_bytes();
+    let turns = letters.windows(2).filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()).count();
+    word.contains("tmp")
+        || sense::is_calendar_word(word)
+        || turns * 4 > letters.len()
+        || letters.split(is_vowel).any(|run| run.len() >= 6)
+}

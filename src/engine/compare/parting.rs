@@ -1,0 +1,51 @@
+//! The first place where one run says something that the other never does.
+
+use logpleat_model::{LineNo, Parting};
+
+use super::{BAD, GOOD, Novelty, Runs, joint::Joint};
+use crate::{pattern::PatternId, source::ReadError, text};
+
+const MAX_TEXT_BYTES: usize = 200;
+/// The line after one that both have is looked for this far on.
+const REACH: usize = 1000;
+
+pub fn find(runs: Runs, joint: &Joint, novelty: &Novelty) -> Result<Option<Parting>, ReadError> {
+    let told = || (0..joint.extents.len() as PatternId).filter(|&id| joint.has_words(id));
+    let first_own = |run: usize| {
+        told().filter(|&id| joint.is_only_in(id, run)).map(|id| joint.extents[id as usize][run].first).min()
+    };
+    // The other run's line after the last that both have once.
+    let counterpart = |run: usize, line: LineNo| {
+        let anchors = told().map(|id| joint.extents[id as usize]).filter(|runs| runs.iter().all(|run| run.count == 1));
+        let anchor = anchors.filter(|runs| runs[run].first < line).max_by_key(|runs| runs[run].first);
+        let (own_from, from) = anchor.map_or((0, 0), |runs| (runs[run].first, runs[1 - run].first));
+        let records = |run: usize, from: LineNo| {
+            let index = runs[run].index;
+            (from + 1..=index.columns.len())
+                .filter(move |&line| index.columns.record_shape(line).is_some())
+                .map(move |line| (line, joint.pattern(run, index, line).filter(|&id| !joint.has_twin[id as usize])))
+        };
+        // From there both may go on alike for a while.
+        let mut own = records(run, own_from).take_while(|record| record.0 < line);
+        records(1 - run, from)
+            .take(REACH)
+            .find(|other| own.next().is_none_or(|own| own.1 != other.1))
+            .map(|other| other.0)
+    };
+    let new = first_own(BAD).into_iter().chain(novelty.lines.first().copied()).min();
+    let by_new = new.map(|line| [counterpart(BAD, line), Some(line)]);
+    let by_gone = first_own(GOOD).map(|line| [Some(line), counterpart(GOOD, line)]);
+    let Some(lines) = by_new.into_iter().chain(by_gone).min_by_key(|lines| lines[BAD].unwrap_or(LineNo::MAX)) else {
+        return Ok(None);
+    };
+    let quoted = |run: usize| {
+        let read = |line: LineNo| {
+            runs[run].index.reader().with_record(line, |record| {
+                let message = if record.message.raw.is_empty() { record.body.into() } else { record.plain_message() };
+                (line, text::on_one_line(&text::shorten(message.trim(), MAX_TEXT_BYTES)))
+            })
+        };
+        lines[run].map(read).transpose()
+    };
+    Ok(Some(Parting { bad: quoted(BAD)?, good: quoted(GOOD)? }))
+}

@@ -1,0 +1,203 @@
+use std::io::Write;
+
+use expect_test::{Expect, expect};
+use logpleat_model::{BundleRequest, Member, MemberState, Millis};
+use proptest::prelude::*;
+
+use super::{
+    check_records,
+    properties::{any_log, seeded},
+    read,
+};
+use crate::{Bundle, Output, Source};
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn tar(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut builder = tar::Builder::new(Vec::new());
+    for (name, bytes) in files {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(bytes.len() as u64);
+        builder.append_data(&mut header, name, *bytes).unwrap();
+    }
+    builder.into_inner().unwrap()
+}
+
+fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut archive = rawzip::ZipArchiveWriter::new(&mut bytes);
+    for (name, content) in files {
+        let (mut entry, config) = archive.new_file(*name).start().unwrap();
+        let mut writer = config.wrap(&mut entry);
+        writer.write_all(content).unwrap();
+        let (_, descriptor) = writer.finish().unwrap();
+        entry.finish(descriptor).unwrap();
+    }
+    archive.finish().unwrap();
+    bytes
+}
+
+fn bundle(files: &[(&str, &[u8])]) -> Bundle {
+    Bundle::new(
+        files.iter().map(|(name, bytes)| (name.to_string(), Box::new(bytes.to_vec()) as Box<dyn Source>)).collect(),
+    )
+}
+
+/// Those that have changed.
+fn settle(bundle: &mut Bundle) -> Vec<Member> {
+    while !matches!(bundle.step(), Output::Idle) {}
+    bundle.update().changed.into_iter().map(|(_, member)| member).collect()
+}
+
+fn check_listing(files: &[(&str, &[u8])], expected: Expect) {
+    let describe = |member: &Member| match &member.state {
+        MemberState::Log(digest) => {
+            format!("{}: {} lines {}", member.path, digest.counts.total(), digest.shortfall.clone().unwrap_or_default())
+        }
+        state => format!("{}: {state:?}", member.path),
+    };
+    expected.assert_eq(
+        &settle(&mut bundle(files))
+            .iter()
+            .map(|member| describe(member).trim_end().to_owned() + "\n")
+            .collect::<String>(),
+    );
+}
+
+fn compose(bundle: &mut Bundle, picks: &[(u32, Millis)]) -> Result<Vec<u8>, String> {
+    bundle.handle(BundleRequest::Compose(picks.to_vec()));
+    let mut text = Vec::new();
+    loop {
+        match bundle.step() {
+            Output::Bytes(bytes) => text.extend(bytes),
+            Output::Composed(outcome) => return outcome.map(|()| text),
+            _ => panic!("composing comes first"),
+        }
+    }
+}
+
+#[test]
+fn archives_open_inside_each_other_and_what_is_no_log_is_skipped() {
+    let (long, binary) = (format!("{}/oven.log", "deep".repeat(30)), (0..=255).collect::<Vec<u8>>());
+    let inner = gzip(&tar(&[(&long, b"lit\nhot\n"), ("old.log.gz", &gzip(b"cold\n"))]));
+    check_listing(
+        &[("all", &zip(&[("a/inner.bin", &inner), ("core", &binary), ("none", b"")]))],
+        expect![[r#"
+        all: Archive
+        all/a/inner.bin: Archive
+        all/core: Skipped("binary")
+        all/none: Skipped("empty")
+        all/a/inner.bin/deepdeepdeepdeepdeepdeepdeepdeepdeepdeepdeepdeepdeepdeepdeepdeepdeepdeepdeepdeepdeepdeepdeepdeepdeepdeepdeepdeepdeepdeep/oven.log: 2 lines
+        all/a/inner.bin/old.log.gz: 1 lines
+    "#]],
+    );
+}
+
+#[test]
+fn a_faulty_member_is_named_with_its_cause_and_the_rest_opens() {
+    let mut damaged = zip(&[("secret.log", b"locked\n"), ("flipped.log", b"rye loaf\n"), ("fine.log", b"fine\n")]);
+    let place = |bytes: &[u8], part: &[u8]| memchr::memmem::find(bytes, part).unwrap();
+    let (listed, text) = (place(&damaged, b"PK\x01\x02"), place(&damaged, b"rye"));
+    (damaged[listed + 8], damaged[text]) = (damaged[listed + 8] | 1, b'd');
+    let deep = (0..5).fold(b"far down\n".to_vec(), |inner, _| tar(&[("in", &inner)]));
+    let cut = tar(&[("whole.log", b"whole\n"), ("half.log", "half\n".repeat(400).as_bytes())]);
+    check_listing(
+        &[("a.zip", &damaged), ("b.zip", &damaged[..60]), ("deep", &deep), ("cut.tar", &cut[..2036])],
+        expect![[r#"
+            a.zip: Archive
+            b.zip: Faulty("The zip is cut short or damaged: it has no list of its files. Download it again.")
+            deep: Archive
+            cut.tar: Faulty("The tar file is cut short. Any files after those listed are missing. Download it again.")
+            cut.tar/whole.log: 1 lines
+            cut.tar/half.log: 100 lines The tar file ends in the middle of it.
+            a.zip/secret.log: Faulty("It is encrypted. Unpack it with its password, then open that.")
+            a.zip/flipped.log: 1 lines The zipped file is damaged.
+            a.zip/fine.log: 1 lines
+            deep/in: Archive
+            deep/in/in: Archive
+            deep/in/in/in: Archive
+            deep/in/in/in/in: Faulty("It is an archive inside 4 others, which is too deep. Unpack it, then open that.")
+        "#]],
+    );
+}
+
+#[test]
+fn a_search_counts_in_each_file_and_waits_while_paused() {
+    let mut bundle =
+        bundle(&[("a", b"level=warn msg=rye\nlevel=info msg=rye\n"), ("b", &gzip(b"level=error msg=spelt\n"))]);
+    settle(&mut bundle);
+    bundle.handle(BundleRequest::Search("level>=warn rye".to_owned()));
+    bundle.handle(BundleRequest::Pause(true));
+    assert_eq!((settle(&mut bundle), bundle.update().left), (Vec::new(), 2));
+    bundle.handle(BundleRequest::Pause(false));
+    assert_eq!(settle(&mut bundle).iter().map(|member| member.hits).collect::<Vec<_>>(), [Some(1), Some(0)]);
+}
+
+#[test]
+fn a_merge_orders_whole_records_across_formats_zones_and_offsets() {
+    let json = b"{\"time\":\"2024-03-01T11:00:00+02:00\",\"level\":\"info\",\"msg\":\"first\"}\n{\"time\":\"2024-03-01T11:00:03+02:00\",\"level\":\"warn\",\"msg\":\"fourth\"}\n";
+    let java = b"2024-03-01 04:00:01.000 -0500 ERROR shop.Till - second\njava.lang.Error: stuck\n\tat shop.Till.open(Till.java:9)\n";
+    let klog = b"I0301 10:00:01.500000 1 a.go:1] third\nI0301 10:00:04.000000 1 a.go:1] fifth\n";
+    let mut bundle = bundle(&[("shop/a.json", json), ("shop/b|].log", java), ("shop/c/k.log", klog)]);
+    let merged = compose(&mut bundle, &[(0, 0), (1, 0), (2, -3_600_000)]).unwrap();
+    // Links hold such lines, so the form is frozen.
+    assert_eq!(String::from_utf8_lossy(&merged), include_str!("../../../tests/frozen/merge-v1.log"));
+    let log = read(merged);
+    check_records(
+        &log,
+        expect![[r#"
+        1: 2024-03-01T09:00:00.000Z | info | first | log_file=a.json log_line=1
+        2: 2024-03-01T09:00:01.000Z | error | second | log_file=b__.log log_line=1 logger=shop.Till
+        5: 2024-03-01T09:00:01.500Z | info | third | log_file=c/k.log log_line=1
+        6: 2024-03-01T09:00:03.000Z | warn | fourth | log_file=a.json log_line=2
+        7: 2024-03-01T09:00:04.000Z | info | fifth | log_file=c/k.log log_line=2
+    "#]],
+    );
+    assert_eq!(
+        log.summary().spans.chunk_by(|one, next| one.lane == next.lane).map(|lane| &*lane[0].lane).collect::<Vec<_>>(),
+        ["a.json", "b__.log", "c/k.log"]
+    );
+}
+
+#[test]
+fn a_merge_claims_no_year_or_zone_that_its_files_lack() {
+    let mut bundle = bundle(&[
+        ("a", b"I0301 10:00:01.000000 1 a.go:1] up\n"),
+        ("b", b"10:00:00 INFO early\n"),
+        ("c", b"\0\x01\x02\x03\x04"),
+    ]);
+    let log = read(compose(&mut bundle, &[(0, 0), (1, 0)]).unwrap());
+    assert_eq!(
+        log.lines().map(|line| line.unwrap().time.unwrap()).collect::<Vec<_>>(),
+        ["--03-01T10:00:00.000", "--03-01T10:00:01.000"]
+    );
+    assert!(compose(&mut bundle, &[(0, 0), (2, 0)]).unwrap_err().starts_with("“c”: It holds binary data"));
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn a_merge_has_each_line_of_each_file_once(one in any_log(), other in any_log()) {
+        let counts = [&one, &other].map(|log| read(log).summary().lines);
+        let merged = read(compose(&mut bundle(&[("0", &one), ("1", &other)]), &[(0, 0), (1, 0)]).unwrap());
+        let place = |text: &str| text.split('|').nth(1).unwrap().to_owned();
+        let mut found: Vec<String> = merged.lines().map(|line| place(&line.unwrap().text)).collect();
+        let mut expected: Vec<String> = (0..2).flat_map(|file| (1..=counts[file]).map(move |line| format!("{file}:{line}"))).collect();
+        [&mut found, &mut expected].into_iter().for_each(|places| places.sort());
+        prop_assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn a_damaged_archive_is_listed_or_named(is_zip: bool, damage in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..9)) {
+        let files: [(&str, &[u8]); 2] = [("a.log", b"one\n"), ("b/c.log.gz", &gzip(b"two\n"))];
+        let mut archive = if is_zip { zip(&files) } else { tar(&files)[..2100].to_vec() };
+        damage.into_iter().for_each(|(at, byte)| *at.get_mut(&mut archive) = byte);
+        let members = settle(&mut bundle(&[("all", &archive)]));
+        prop_assert!(!members.is_empty() && members.iter().all(|member| member.state != MemberState::Unread));
+    }
+}

@@ -1,0 +1,83 @@
+use logpleat_model::{Contrast, FindingKind, SectionChange, Severity};
+
+use super::read;
+
+fn contrast(good: &str, bad: &str) -> Contrast {
+    read(bad).compare_with(read(good)).unwrap()
+}
+
+/// `seed` changes its ids, amounts, times and order.
+fn run(seed: usize, polls: usize, tail: &str) -> String {
+    let line = |at: usize, text: String| format!("2024-03-0{seed}T10:{:02}:{:02}Z INFO {text}\n", at / 60, at % 60);
+    let mut steps = ["Sifted the flour", "Weighed the salt", "Warmed the water"];
+    steps.rotate_left(seed % 3);
+    let scratch = format!("Notes are kept in {}", ["xkqzptw", "bRtKmWqZ", "tmpabc"][seed % 3]);
+    let polls = (0..polls).map(|poll| format!("Tray t-{} weighs {} g", seed * 977 + poll, seed * 31 + poll * 7));
+    let texts =
+        steps.map(str::to_owned).into_iter().chain([scratch]).chain(polls).chain(tail.lines().map(str::to_owned));
+    texts.enumerate().map(|(at, text)| line(at, text)).collect()
+}
+
+#[test]
+fn times_ids_amounts_and_order_are_no_difference() {
+    let contrast = contrast(&run(1, 20, "Closed on Monday"), &run(2, 31, "Closed on Monday"));
+    assert_eq!((contrast.differences(), contrast.parting), (0, None));
+}
+
+#[test]
+fn a_run_that_ends_early_parts_at_its_end() {
+    let contrast = contrast(&run(1, 5, "Sold the last loaf\nLocked up"), &run(2, 5, ""));
+    assert_eq!(contrast.gone.iter().map(|gone| gone.first).collect::<Vec<_>>(), [10, 11]);
+    let parting = contrast.parting.unwrap();
+    assert_eq!((parting.bad, parting.good.map(|good| good.0)), (None, Some(10)));
+}
+
+#[test]
+fn a_longer_run_is_not_a_shift_but_one_message_taking_over_is() {
+    let day = run(1, 20, "");
+    assert_eq!(contrast(&day, &day.repeat(8)).shifted, []);
+    let shifted = contrast(&day, &run(2, 200, "")).shifted;
+    assert_eq!(shifted.iter().map(|shift| (shift.good_count, shift.count)).collect::<Vec<_>>(), [(20, 200)]);
+}
+
+#[test]
+fn a_version_a_word_or_a_code_is_a_new_value_and_an_address_is_not() {
+    let tail =
+        |version, host, mode, code| format!("Mixer {version} is at {host} with mode={mode}\nLeft with code {code}");
+    let contrast =
+        contrast(&run(1, 0, &tail("1.2.3", "10.0.0.1", "slow", 0)), &run(2, 0, &tail("1.3.0", "10.0.0.2", "fast", 9)));
+    assert_eq!(contrast.values.iter().map(|new| new.value.as_str()).collect::<Vec<_>>(), ["1.3.0", "fast", "9"]);
+}
+
+#[test]
+fn sections_are_matched_in_any_order() {
+    let test = |name, verdict, seconds| format!("=== RUN   {name}\n--- {verdict}: {name} ({seconds}.00s)\n");
+    let good = [
+        test("TestMix", "PASS", 1),
+        test("TestBake", "PASS", 2),
+        test("TestCool", "PASS", 1),
+        test("TestOld", "PASS", 1),
+    ];
+    let bad = [test("TestCool", "PASS", 1), test("TestBake", "PASS", 9), test("TestMix", "FAIL", 1)];
+    let sections = contrast(&good.concat(), &bad.concat()).sections;
+    let changes: Vec<_> = sections.iter().map(|pair| (pair.title.as_str(), pair.change)).collect();
+    use SectionChange::*;
+    assert_eq!(
+        changes,
+        [("TestCool", None), ("TestOld", Some(Gone)), ("TestBake", Some(Slower)), ("TestMix", Some(Status))]
+    );
+}
+
+#[test]
+fn what_the_good_run_has_too_goes_last_and_is_no_problem() {
+    let noise = "2024-03-01T10:09:00Z ERROR The radio is off\n".repeat(12);
+    let (good, mut bad) =
+        (read(run(1, 40, "") + &noise), read(run(1, 40, "") + "2024-03-01T10:08:00Z WARN The gas is low\n" + &noise));
+    let kinds = |log: &crate::Log| {
+        log.summary().findings.iter().map(|finding| (finding.kind, finding.severity)).collect::<Vec<_>>()
+    };
+    assert_eq!(kinds(&bad)[0], (FindingKind::Errors, Severity::Problem));
+    bad.compare_with(good).unwrap();
+    assert_eq!(kinds(&bad).first(), Some(&(FindingKind::New, Severity::Notice)));
+    assert_eq!(kinds(&bad).last(), Some(&(FindingKind::Errors, Severity::Notice)));
+}

@@ -1,0 +1,163 @@
+//! How the log differs from a good run.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use logpleat_model::{
+    Contrast, LevelClass, LineNo, NewValue, Parting, PatternChange, SectionPair, SectionRun, wording,
+};
+
+use super::{PAGE, more_button};
+use crate::{
+    components::text,
+    state::{Pane, Session},
+};
+
+/// Each list starts this short, so that all of them show.
+const FIRST_ITEMS: usize = 5;
+
+#[component]
+pub fn Compare() -> impl IntoView {
+    let session = Session::current();
+    move || {
+        let good = session.good.get()?;
+        let waiting = || view! { <p class="empty" role="status">"Reading the good run…"</p> }.into_any();
+        Some(view! {
+            <div class="side-tools">
+                <span class="good-run" title=text::visible(&good.name)>"Good run: " {text::visible(&good.name)}</span>
+                <button class="text-button" on:click=move |_| session.stop_comparing()>"Stop comparing"</button>
+            </div>
+            {good.contrast.map_or_else(waiting, |contrast| view! { <Differences contrast /> }.into_any())}
+        })
+    }
+}
+
+#[component]
+fn Differences(contrast: Arc<Contrast>) -> impl IntoView {
+    let pane = Pane::current();
+    let is_only_new = move || pane.view.read().filter.only_new;
+    let counted = |change: &PatternChange| format!("×{}", wording::number(change.count));
+    let new = move |change: &PatternChange| item(Some(change.first), change, counted(change));
+    let gone = move |change: &PatternChange| {
+        item(None, change, format!("{} from line {} of the good run", counted(change), change.first))
+    };
+    let shifted = move |change: &PatternChange| {
+        item(Some(change.first), change, format!("×{} → {}", wording::number(change.good_count), counted(change)))
+    };
+    let value = |new: &NewValue| {
+        entry(
+            Some(new.first),
+            "value",
+            format!("{} → {}", new.good.join(", "), new.value),
+            format!("×{} in: {}", wording::number(new.count), new.example),
+        )
+    };
+    view! {
+        <div class="list contrast">
+            {(contrast.differences() == 0).then(|| view! { <p class="empty">"The runs say the same, but for times, ids and order."</p> })}
+            <button class="pill" aria-pressed=move || is_only_new().to_string() on:click=move |_| pane.filter(|filter| filter.only_new ^= true)>"Fold away what the good run says too"</button>
+            {contrast.parting.clone().map(parting)}
+            {list("New", contrast.new.clone(), new)}
+            {list("New values", contrast.values.clone(), value)}
+            <Sections contrast=contrast.clone() />
+            {list("More or less often", contrast.shifted.clone(), shifted)}
+            {list("Gone", contrast.gone.clone(), gone)}
+            {contrast.remarks.iter().map(|remark| view! { <p class="note">{remark.clone()}</p> }).collect_view()}
+        </div>
+    }
+}
+
+fn item(line: Option<LineNo>, change: &PatternChange, facts: String) -> AnyView {
+    entry(line, LevelClass::of(change.level).name(), change.example.clone(), facts)
+}
+
+/// With a line of the open log, it is a button that goes there.
+fn entry(line: Option<LineNo>, class: &'static str, example: String, facts: String) -> AnyView {
+    let (pane, class) = (Pane::current(), format!("difference {class}"));
+    let facts = line
+        .map(|line| format!("line {}", wording::number(line)))
+        .into_iter()
+        .chain([facts])
+        .filter(|fact| !fact.is_empty())
+        .collect::<Vec<_>>()
+        .join(" · ");
+    let content = view! { <code>{text::visible(&example)}</code> <span class="facts">{text::visible(&facts)}</span> };
+    match line {
+        Some(line) => {
+            view! { <button class=class on:click=move |_| pane.reveal_line(line)>{content}</button> }.into_any()
+        }
+        None => view! { <div class=class>{content}</div> }.into_any(),
+    }
+}
+
+fn parting(Parting { bad, good }: Parting) -> impl IntoView {
+    let ended = |run: &str| entry(None, "none", "(it has ended)".to_owned(), run.to_owned());
+    view! {
+        <section aria-label="Where the runs part">
+            <h3 class="heading">"Where the runs part"</h3>
+            {good.map_or_else(|| ended("the good run"), |(line, text)| entry(None, "good", text, format!("line {} of the good run", wording::number(line))))}
+            {bad.map_or_else(|| ended("this run"), |(line, text)| entry(Some(line), "bad", text, String::new()))}
+        </section>
+    }
+}
+
+fn list<T: Send + Sync + 'static>(
+    title: &'static str,
+    items: Vec<T>,
+    draw: impl Fn(&T) -> AnyView + Send + 'static,
+) -> Option<AnyView> {
+    let (count, shown) = (Some(items.len()).filter(|&count| count > 0)?, RwSignal::new(FIRST_ITEMS));
+    let section = view! {
+        <section aria-label=title>
+            <h3 class="heading">{title} " " <span class="count">{wording::number(count as u32)}</span></h3>
+            {move || items.iter().take(shown.get()).map(&draw).collect_view()}
+            {move || more_button(count.saturating_sub(shown.get()), move || *shown.write() += PAGE)}
+        </section>
+    };
+    Some(section.into_any())
+}
+
+#[component]
+fn Sections(contrast: Arc<Contrast>) -> impl IntoView {
+    let (pane, all, changed) = (Pane::current(), contrast.sections.len(), contrast.changed_sections().count());
+    let (shows_all, shown) = (RwSignal::new(false), RwSignal::new(2 * FIRST_ITEMS));
+    let row = move |pair: &SectionPair| {
+        let (title, class) =
+            (text::visible(&pair.title), pair.bad.and_then(|run| run.status).map(|status| status.name()));
+        let title = match pair.bad {
+            Some(run) => {
+                view! { <button class="text-button" on:click=move |_| pane.reveal_line(run.start)>{title}</button> }
+                    .into_any()
+            }
+            None => title.into_any(),
+        };
+        view! {
+            <tr class:changed=pair.change.is_some()>
+                <th scope="row" style:padding-left=format!("{}px", 8 + 8 * u32::from(pair.depth))>{title}</th>
+                <td>{SectionRun::describe(pair.good)}</td>
+                <td class=class>{SectionRun::describe(pair.bad)}</td>
+            </tr>
+        }
+    };
+    let rows = move || {
+        contrast
+            .sections
+            .iter()
+            .filter(|pair| shows_all.get() || pair.change.is_some())
+            .take(shown.get())
+            .map(row)
+            .collect_view()
+    };
+    let listed = move || if shows_all.get() { all } else { changed };
+    (all > 0).then(|| view! {
+        <section aria-label="Sections">
+            <h3 class="heading">"Sections " <span class="count">{format!("{} of {} differ", wording::number(changed as u32), wording::number(all as u32))}</span></h3>
+            <table hidden=move || listed() == 0>
+                <thead><tr><td></td><th scope="col">"Good run"</th><th scope="col">"This run"</th></tr></thead>
+                <tbody>{rows}</tbody>
+            </table>
+            {move || more_button(listed().saturating_sub(shown.get()), move || *shown.write() += PAGE)}
+            <button class="pill more" aria-pressed=move || shows_all.get().to_string() on:click=move |_| *shows_all.write() ^= true>"All sections"</button>
+        </section>
+    })
+}

@@ -1,0 +1,73 @@
+//! The worker that holds a bundle. It lasts while the logs that it makes come and go in another.
+
+use js_sys::{Array, Date, Uint8Array};
+use logpleat_engine::{Bundle, Output, Source};
+use logpleat_model::{BundleReply, BundleRequest};
+use wasm_bindgen::prelude::*;
+use web_sys::Blob;
+
+use crate::{
+    blob_source::BlobSource,
+    message::{member, object, scope},
+    wake_up,
+};
+
+const SLICE_MILLIS: f64 = 20.0;
+const UPDATE_EVERY_MILLIS: f64 = 300.0;
+
+pub struct Bundling {
+    bundle: Bundle,
+    /// Of the log that is being composed.
+    parts: Array,
+    last_update: f64,
+}
+
+impl Bundling {
+    /// `files` is a list of `{path, blob}`.
+    pub fn new(files: &Array) -> Self {
+        let file = |file: JsValue| {
+            let source = BlobSource::new(member(&file, "blob").unchecked_into());
+            (member(&file, "path").as_string().unwrap_or_default(), Box::new(source) as Box<dyn Source>)
+        };
+        Self { bundle: Bundle::new(files.iter().map(file).collect()), parts: Array::new(), last_update: 0.0 }
+    }
+
+    pub fn receive(&mut self, request: BundleRequest) {
+        if matches!(request, BundleRequest::Compose(_)) {
+            self.parts = Array::new();
+        }
+        self.bundle.handle(request);
+    }
+
+    pub fn work(&mut self) {
+        let (deadline, mut is_idle) = (Date::now() + SLICE_MILLIS, false);
+        while !is_idle && Date::now() < deadline {
+            match self.bundle.step() {
+                Output::Idle => is_idle = true,
+                Output::Bytes(bytes) if !bytes.is_empty() => {
+                    self.parts.push(
+                        &Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(&bytes[..]))).unwrap_throw(),
+                    );
+                }
+                Output::Worked | Output::Bytes(_) => {}
+                Output::Composed(outcome) => {
+                    let whole = Blob::new_with_blob_sequence(&std::mem::replace(&mut self.parts, Array::new()).into())
+                        .unwrap_throw();
+                    post(&BundleReply::Composed(outcome), whole.into());
+                }
+            }
+        }
+        if is_idle || Date::now() - self.last_update >= UPDATE_EVERY_MILLIS {
+            self.last_update = Date::now();
+            post(&BundleReply::Update(self.bundle.update()), JsValue::UNDEFINED);
+        }
+        if !is_idle {
+            wake_up::soon();
+        }
+    }
+}
+
+fn post(reply: &BundleReply, blob: JsValue) {
+    let reply = serde_wasm_bindgen::to_value(reply).unwrap_throw();
+    scope().post_message(&object(&[("reply", reply), ("blob", blob)])).unwrap_throw();
+}
