@@ -14,11 +14,11 @@ pub fn find(runs: Runs, joint: &Joint, novelty: &Novelty) -> Result<Option<Parti
     let first_own = |run: usize| {
         told().filter(|&id| joint.is_only_in(id, run)).map(|id| joint.extents[id as usize][run].first).min()
     };
-    // The other run's line after the last that both have once.
+    // The other run's line after all those that both have once, in whatever order.
     let counterpart = |run: usize, line: LineNo| {
         let anchors = told().map(|id| joint.extents[id as usize]).filter(|runs| runs.iter().all(|run| run.count == 1));
-        let anchor = anchors.filter(|runs| runs[run].first < line).max_by_key(|runs| runs[run].first);
-        let (own_from, from) = anchor.map_or((0, 0), |runs| (runs[run].first, runs[1 - run].first));
+        let before = anchors.filter(|runs| runs[run].first < line).map(|runs| (runs[run].first, runs[1 - run].first));
+        let (own_from, from) = before.fold((0, 0), |last, next| (last.0.max(next.0), last.1.max(next.1)));
         let records = |run: usize, from: LineNo| {
             let index = runs[run].index;
             (from + 1..=index.columns.len())
