@@ -163,8 +163,12 @@ fn bind_scrollbar(pane: Pane, scroller: NodeRef<Div>, size: Memo<(f64, f64)>) ->
         extent
     });
     move || {
-        let Some(offset) = scroller.get_untracked().map(|scroller| scroller.scroll_top()) else { return };
-        if offset != agreed.get_value().0 {
+        let Some(scroller) = scroller.get_untracked() else { return };
+        let (offset, end) = (scroller.scroll_top(), scroller.scroll_height() - scroller.client_height());
+        // When the pane grows, the browser pulls the offset back to the new end. That is not the reader's doing.
+        if agreed.get_value().0 > end && offset + 1 >= end {
+            agreed.update_value(|agreed| agreed.0 = offset);
+        } else if offset != agreed.get_value().0 {
             let (pixels, last) = untrack(|| (scroll_pixels(pane), pane.last_position()));
             // On a zoomed page the offset stops a fraction short of the end.
             let position =
