@@ -15,7 +15,7 @@ type Figures = Record<string, number>;
 async function report(title: string, measure: () => Promise<Figures>): Promise<void> {
   const runs = [await measure(), await measure(), await measure()];
   const median = (name: string) => runs.map((run) => run[name]).sort((one, other) => one - other)[1];
-  console.log(`${test.info().title}: ${Object.keys(runs[0]).map((name) => `${name} ${Math.round(median(name))}`).join(", ")}`);
+  console.log(`${title}: ${Object.keys(runs[0]).map((name) => `${name} ${Math.round(median(name))}`).join(", ")}`);
 }
 
 function lnav(path: string): number {

@@ -34,10 +34,10 @@ export class Tab {
     const server = await serveSite({ folder: DIST, strict: false });
     const args = ["--disable-background-networking", ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])];
     const chosen = brand === "Firefox" ? { browser: "firefox" as const, executablePath: process.env.FIREFOX } : { args, executablePath: process.env.CHROMIUM };
-    const browser = await launch({ ...chosen, protocolTimeout: 0, defaultViewport: { width: 1440, height: 860 } });
+    const browser = await launch({ ...chosen, protocolTimeout: 3_600_000, defaultViewport: { width: 1440, height: 860 } });
     try {
       const page = await browser.newPage();
-      page.setDefaultTimeout(0);
+      page.setDefaultTimeout(600_000);
       await page.goto(server.origin + SUB_PATH);
       await page.waitForSelector(".lede");
       // A reader takes a moment to find the file, and the browser to settle.
