@@ -15,5 +15,3 @@ onmessage = (event) => (ready ??= start(event.data.module)).then(() => wasm_bind
 // The pause lets a link's log come first.
 setTimeout(() => ready?.then(() => wasm_bindgen.rehearse(), () => {}), 200);
 
-// In Firefox such a stream of a file now and then never delivers. Without it the engine reads slices.
-if (navigator.userAgent.includes("Firefox")) Reflect.deleteProperty(globalThis, "ReadableStreamBYOBReader");

@@ -53,8 +53,8 @@ impl Source for BlobSource {
 
     fn is_at_hand(&self, range: Range<u64>, until: u64) -> bool {
         let mut flow = self.flow.borrow_mut();
-        // After a failure, reading the plain way tells what is wrong.
-        if flow.as_ref().is_some_and(Flow::has_failed) || range.end - range.start > MAX_RANGE_BYTES {
+        // Reading the plain way then either works, or tells what is wrong.
+        if flow.as_ref().is_some_and(Flow::is_stuck) || range.end - range.start > MAX_RANGE_BYTES {
             return true;
         }
         if !flow.as_ref().is_some_and(|flow| flow.leads_to(&range)) {

@@ -8,12 +8,15 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Event, MessageEvent, Worker, WorkerOptions};
 
 use crate::{
+    deadline::Deadline,
     message::{member, object, scope},
     wake_up,
 };
 
 /// Each takes about 20 MB, and one thread cannot stitch the work of many more.
 const MAX_HELPERS: usize = 4;
+/// A helper with an errand speaks every few milliseconds. One that is silent for this long is given up.
+const PATIENCE_MILLIS: i32 = 5000;
 
 thread_local! {
     static IGNORE: Closure<dyn Fn(Event)> = Closure::new(|event: Event| event.prevent_default());
@@ -27,7 +30,7 @@ struct Hand {
     /// What it has said, with `None` for an error.
     inbox: Rc<RefCell<Vec<Option<JsValue>>>>,
     is_idle: bool,
-    errand: Option<Range<u64>>,
+    errand: Option<(Range<u64>, Deadline)>,
     _listener: Closure<dyn Fn(Event)>,
 }
 
@@ -48,8 +51,8 @@ impl Crew {
         self.0.retain_mut(|hand| hand.report(service));
         let helpers = self.0.len();
         for hand in self.0.iter_mut().filter(|hand| hand.is_idle) {
-            hand.errand = service.errand(helpers);
-            if let Some(Range { start, end }) = hand.errand {
+            hand.errand = service.errand(helpers).map(|errand| (errand, Deadline::after(PATIENCE_MILLIS)));
+            if let Some((Range { start, end }, _)) = hand.errand {
                 hand.is_idle = false;
                 let errand = object(&[("from", (start as f64).into()), ("to", (end as f64).into())]);
                 hand.worker.post_message(&errand).unwrap_throw();
@@ -79,12 +82,17 @@ impl Hand {
 
     /// A helper says a scanned part, `true` when it is idle, or `false` when it gives up. Says whether it is still of use.
     fn report(&mut self, service: &mut Service) -> bool {
-        for said in self.inbox.take() {
+        let mut news = self.inbox.take();
+        if news.is_empty() && self.errand.as_ref().is_some_and(|(_, deadline)| deadline.has_passed()) {
+            news.push(None);
+        }
+        for said in news {
             if let Some(part) = said.as_ref().and_then(JsCast::dyn_ref::<Uint8Array>) {
                 service.deliver(&part.to_vec());
+                self.errand.iter_mut().for_each(|(_, deadline)| *deadline = Deadline::after(PATIENCE_MILLIS));
                 continue;
             }
-            self.errand.take().inspect(|errand| service.end_errand(errand));
+            self.errand.take().inspect(|(errand, _)| service.end_errand(errand));
             self.is_idle = said.is_some_and(|said| said.is_truthy());
             if !self.is_idle {
                 return false;

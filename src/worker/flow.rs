@@ -8,10 +8,14 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{Blob, ReadableStreamByobReader, ReadableStreamReadResult};
 
+use crate::deadline::Deadline;
+
 const BLOCK_BYTES: u64 = 2 << 20;
 const MAX_BLOCKS: usize = 3;
 /// No longer range is sure to lie in the blocks.
 pub const MAX_RANGE_BYTES: u64 = BLOCK_BYTES * (MAX_BLOCKS as u64 - 1);
+/// In Firefox a file's stream now and then never delivers.
+const PATIENCE_MILLIS: i32 = 500;
 
 pub struct Flow(Rc<RefCell<State>>);
 
@@ -23,6 +27,8 @@ struct State {
     end: u64,
     is_reading: bool,
     has_failed: bool,
+    /// For the block that is being read.
+    deadline: Option<Deadline>,
 }
 
 thread_local! {
@@ -43,11 +49,14 @@ impl Flow {
             end: range.end,
             is_reading: false,
             has_failed: false,
+            deadline: None,
         }))))
     }
 
-    pub fn has_failed(&self) -> bool {
-        self.0.borrow().has_failed
+    /// It has failed, or its next block is overdue.
+    pub fn is_stuck(&self) -> bool {
+        let state = self.0.borrow();
+        state.has_failed || state.deadline.as_ref().is_some_and(Deadline::has_passed)
     }
 
     pub fn leads_to(&self, range: &Range<u64>) -> bool {
@@ -99,8 +108,10 @@ async fn fill(shared: Rc<RefCell<State>>) {
         (length > 0 && state.blocks.len() < MAX_BLOCKS && !state.has_failed).then(|| (state.reader.clone(), length))
     };
     while let Some((reader, length)) = { wanted(&shared.borrow()) } {
+        shared.borrow_mut().deadline = Some(Deadline::after(PATIENCE_MILLIS));
         let block = read_block(&reader, length).await;
         let mut state = shared.borrow_mut();
+        state.deadline = None;
         match block.filter(|_| state.held.end < state.end) {
             Some(block) => {
                 state.blocks.push_back(block);

@@ -3,6 +3,7 @@
 mod blob_source;
 mod bundling;
 mod crew;
+mod deadline;
 mod flow;
 mod helping;
 mod message;

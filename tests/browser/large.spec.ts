@@ -31,6 +31,8 @@ async function stall(viewer: Viewer, path: string): Promise<() => Promise<void>>
     onmessage = (event) => event.data.module ? hear(event) : (new BroadcastChannel("held").postMessage(0), go.then(() => hear(event)));`);
   // Reading alone is slowed, so that it has not ended before the helpers have started.
   await viewer.page.workers()[0].evaluate(() => {
+    // With no timers, the worker waits for its helpers however long the test takes.
+    Object.assign(globalThis, { setTimeout: () => 0 });
     const { slice } = Blob.prototype;
     new BroadcastChannel("held").onmessage = () => (Blob.prototype.slice = slice);
     Blob.prototype.slice = function (start = 0, end = 0) {
@@ -81,6 +83,7 @@ test("the overview fills in during the read, the rows stay still, and search is 
 
 for (const [fault, script] of [
   ["dies in the middle of an errand", "const post = postMessage; postMessage = (...said) => (post(...said), said[0] === true || (postMessage = () => reportError(new Error())));"],
+  ["hangs", "const hear = onmessage; onmessage = (event) => event.data.module && hear(event);"],
   ["cannot start", "throw new Error();"],
   ["has no streams that fill a buffer", "delete globalThis.ReadableStreamBYOBReader;"],
 ]) {
@@ -91,6 +94,14 @@ for (const [fault, script] of [
     await expect(viewer.alert).toHaveCount(0);
   });
 }
+
+test("a search ends though the file's stream never delivers", async ({ viewer, page }, info) => {
+  await viewer.drop(save(info));
+  await expectWhole(viewer);
+  await page.workers()[0].evaluate(() => Object.assign(ReadableStreamBYOBReader.prototype, { read: () => new Promise(() => {}) }) && 0);
+  await viewer.search.fill("2999");
+  await expect(page.getByRole("status", { name: "Matching lines" })).toHaveText(/^(\d+ of )?200( lines)?$/, { timeout: 30_000 });
+});
 
 for (const [fault, damage] of [
   ["changed", (path: string) => appendFileSync(path, "more\n")],
