@@ -34,7 +34,7 @@ pub use level::{Level, LevelClass, LevelCounts};
 pub use link::{BROWSER_LINK_LIMIT, CHAT_LINK_LIMIT, Fingerprint, LINK_LIMITS, Link, LinkError, Origin};
 pub use mark::Mark;
 pub use message::{
-    FieldNode, Hits, LineDetail, Opening, Packing, Place, Progress, Reply, Request, RowsRequest, ShareReply,
+    FieldNode, Hits, LineDetail, Opening, Packing, Place, Progress, Rehearsed, Reply, Request, RowsRequest, ShareReply,
 };
 pub use moment::Moment;
 pub use overview::{Clock, Excuse, Overview, Pattern, Rhythm, Section, SectionKind, Status};

@@ -75,6 +75,14 @@ pub enum Place {
     Time(Moment),
 }
 
+/// A made-up log as the page would show it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rehearsed {
+    pub progress: Progress,
+    pub overview: Overview,
+    pub window: Window,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Reply {
     /// The log with this id has replaced the one before it.
@@ -115,6 +123,8 @@ pub enum Reply {
         ticket: u32,
         reply: ShareReply,
     },
+    /// It comes only before the first log, for the page to warm itself up with.
+    Rehearsed(Box<Rehearsed>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,8 +1,8 @@
 //! The page's end of the line to the engine's worker.
 
-use js_sys::{Object, Reflect};
 use leptos::prelude::*;
 use logpleat_model::{Opening, Request};
+use logpleat_wire::{encode, object};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, Event, MessageEvent, Worker};
@@ -45,13 +45,13 @@ pub struct WorkerLink {
 impl WorkerLink {
     /// `on_crash` is called if the worker fails to load, throws, or says something that `on_reply` cannot read.
     pub fn start(
-        on_reply: impl Fn(JsValue) -> Result<(), serde_wasm_bindgen::Error> + 'static,
+        on_reply: impl Fn(JsValue) -> Option<()> + 'static,
         on_crash: impl Fn() + Clone + 'static,
     ) -> Result<Self, JsValue> {
         let worker = Worker::new(&worker_address())?;
         let on_garbled = on_crash.clone();
         let on_message = Closure::new(move |event: Event| {
-            on_reply(event.unchecked_into::<MessageEvent>().data()).unwrap_or_else(|_| on_garbled())
+            on_reply(event.unchecked_into::<MessageEvent>().data()).unwrap_or_else(&on_garbled)
         });
         let on_error = Closure::new(move |event: Event| {
             event.prevent_default();
@@ -63,24 +63,17 @@ impl WorkerLink {
     }
 
     pub fn open(&self, id: u32, blob: &Blob, opening: &Opening) {
-        let opening = serde_wasm_bindgen::to_value(opening).unwrap_throw();
-        self.post(&[("open", id.into()), ("blob", blob.into()), ("opening", opening)]);
+        self.post(&[("open", id.into()), ("blob", blob.into()), ("opening", encode(opening))]);
     }
 
     pub fn send(&self, request: &impl Serialize) {
-        self.worker.post_message(&serde_wasm_bindgen::to_value(request).unwrap_throw()).unwrap_throw();
+        self.worker.post_message(&encode(request)).unwrap_throw();
     }
 
-    /// For what serde cannot carry.
+    /// For what cannot be encoded.
     pub fn post(&self, members: &[(&str, JsValue)]) {
         self.worker.post_message(&object(members)).unwrap_throw();
     }
-}
-
-pub fn object(members: &[(&str, JsValue)]) -> Object {
-    let object = Object::new();
-    members.iter().for_each(|(name, value)| _ = Reflect::set(&object, &(*name).into(), value));
-    object
 }
 
 impl Drop for WorkerLink {

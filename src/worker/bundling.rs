@@ -3,14 +3,11 @@
 use js_sys::{Array, Date, Uint8Array};
 use logpleat_engine::{Bundle, Output, Source};
 use logpleat_model::{BundleReply, BundleRequest};
+use logpleat_wire::{encode, member, object};
 use wasm_bindgen::prelude::*;
 use web_sys::Blob;
 
-use crate::{
-    blob_source::BlobSource,
-    message::{member, object, scope},
-    wake_up,
-};
+use crate::{blob_source::BlobSource, scope, wake_up};
 
 const SLICE_MILLIS: f64 = 20.0;
 const UPDATE_EVERY_MILLIS: f64 = 300.0;
@@ -68,6 +65,5 @@ impl Bundling {
 }
 
 fn post(reply: &BundleReply, blob: JsValue) {
-    let reply = serde_wasm_bindgen::to_value(reply).unwrap_throw();
-    scope().post_message(&object(&[("reply", reply), ("blob", blob)])).unwrap_throw();
+    scope().post_message(&object(&[("reply", encode(reply)), ("blob", blob)])).unwrap_throw();
 }

@@ -4,14 +4,11 @@ use std::{cell::RefCell, ops::Range, rc::Rc};
 
 use js_sys::Uint8Array;
 use logpleat_engine::Service;
+use logpleat_wire::{encode, member, object};
 use wasm_bindgen::prelude::*;
 use web_sys::{Event, MessageEvent, Worker, WorkerOptions};
 
-use crate::{
-    deadline::Deadline,
-    message::{member, object, scope},
-    wake_up,
-};
+use crate::{deadline::Deadline, scope, wake_up};
 
 /// Each takes about 20 MB, and one thread cannot stitch the work of many more.
 const MAX_HELPERS: usize = 4;
@@ -30,6 +27,7 @@ struct Hand {
     /// What it has said, with `None` for an error.
     inbox: Rc<RefCell<Vec<Option<JsValue>>>>,
     is_idle: bool,
+    has_roster: bool,
     errand: Option<(Range<u64>, Deadline)>,
     _listener: Closure<dyn Fn(Event)>,
 }
@@ -54,7 +52,11 @@ impl Crew {
             hand.errand = service.errand(helpers).map(|errand| (errand, Deadline::after(PATIENCE_MILLIS)));
             if let Some((Range { start, end }, _)) = hand.errand {
                 hand.is_idle = false;
-                let errand = object(&[("from", (start as f64).into()), ("to", (end as f64).into())]);
+                let roster = (!hand.has_roster).then(|| service.roster()).flatten();
+                hand.has_roster |= roster.is_some();
+                let roster = roster.map(|roster| encode(&roster)).unwrap_or_default();
+                let errand =
+                    object(&[("from", (start as f64).into()), ("to", (end as f64).into()), ("roster", roster)]);
                 hand.worker.post_message(&errand).unwrap_throw();
             }
         }
@@ -76,7 +78,7 @@ impl Hand {
         });
         worker.set_onmessage(Some(listener.as_ref().unchecked_ref()));
         worker.set_onerror(Some(listener.as_ref().unchecked_ref()));
-        let hand = Self { worker, inbox, is_idle: false, errand: None, _listener: listener };
+        let hand = Self { worker, inbox, is_idle: false, has_roster: false, errand: None, _listener: listener };
         hand.worker.post_message(call).ok().map(|()| hand)
     }
 

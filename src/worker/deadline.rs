@@ -4,7 +4,7 @@ use std::{cell::Cell, rc::Rc};
 
 use wasm_bindgen::prelude::*;
 
-use crate::{message::scope, wake_up};
+use crate::{scope, wake_up};
 
 /// Work resumes when it passes.
 pub struct Deadline {

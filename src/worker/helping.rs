@@ -3,13 +3,10 @@
 use js_sys::{Array, Uint8Array};
 use logpleat_engine::{Help, Helper};
 use logpleat_model::Opening;
+use logpleat_wire::{decode, member};
 use wasm_bindgen::prelude::*;
 
-use crate::{
-    blob_source::BlobSource,
-    message::{member, scope},
-    wake_up,
-};
+use crate::{blob_source::BlobSource, scope, wake_up};
 
 pub struct Helping {
     /// `None` once it has given up. The main worker then meets the same fault, and reports it.
@@ -24,7 +21,10 @@ impl Helping {
 
     pub fn receive(&mut self, errand: &JsValue) {
         let offset = |name: &str| member(errand, name).as_f64().unwrap_or_default() as u64;
-        self.helper.iter_mut().for_each(|helper| helper.begin(offset("from")..offset("to")));
+        if let Some(helper) = &mut self.helper {
+            decode(&member(errand, "roster")).into_iter().for_each(|roster| helper.take_roster(roster));
+            helper.begin(offset("from")..offset("to"));
+        }
         self.is_busy = true;
     }
 

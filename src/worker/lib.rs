@@ -6,7 +6,6 @@ mod crew;
 mod deadline;
 mod flow;
 mod helping;
-mod message;
 mod outbox;
 mod serving;
 mod wake_up;
@@ -14,9 +13,11 @@ mod wake_up;
 use std::cell::RefCell;
 
 use logpleat_engine::Rehearsal;
+use logpleat_wire::{decode, member};
 use wasm_bindgen::prelude::*;
+use web_sys::DedicatedWorkerGlobalScope;
 
-use crate::{blob_source::BlobSource, bundling::Bundling, helping::Helping, message::member, serving::Serving};
+use crate::{blob_source::BlobSource, bundling::Bundling, helping::Helping, outbox::post, serving::Serving};
 
 /// The first message decides it.
 enum Role {
@@ -28,6 +29,10 @@ enum Role {
 
 thread_local! {
     static ROLE: RefCell<Option<Role>> = RefCell::default();
+}
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
 }
 
 #[wasm_bindgen(start)]
@@ -46,16 +51,16 @@ pub fn rehearse() {
 #[wasm_bindgen]
 pub fn receive(message: JsValue) -> Result<(), JsError> {
     wake_up::soon();
-    ROLE.with_borrow_mut(|role| {
+    let understood = ROLE.with_borrow_mut(|role| {
         match role {
             Some(Role::Serving(serving)) => serving.receive(message)?,
             Some(Role::Helping(helping)) => helping.receive(&message),
-            Some(Role::Bundling(bundling)) => bundling.receive(serde_wasm_bindgen::from_value(message)?),
+            Some(Role::Bundling(bundling)) => bundling.receive(decode(&message)?),
             _ if member(&message, "files").is_array() => {
                 *role = Some(Role::Bundling(Box::new(Bundling::new(member(&message, "files").unchecked_ref()))))
             }
             _ if member(&message, "module").is_truthy() => {
-                let opening = serde_wasm_bindgen::from_value(member(&message, "opening"))?;
+                let opening = decode(&member(&message, "opening"))?;
                 let source = BlobSource::new(member(&message, "blob").unchecked_into());
                 *role = Some(Role::Helping(Box::new(Helping::new(source, &opening))));
             }
@@ -67,8 +72,9 @@ pub fn receive(message: JsValue) -> Result<(), JsError> {
                 *role = Some(Role::Serving(serving));
             }
         }
-        Ok(())
-    })
+        Some(())
+    });
+    understood.ok_or_else(|| JsError::new("a garbled message"))
 }
 
 fn work() {
@@ -77,11 +83,9 @@ fn work() {
         Some(Role::Helping(helping)) => helping.work(),
         Some(Role::Bundling(bundling)) => bundling.work(),
         Some(Role::Rehearsing(rehearsal)) => {
-            if rehearsal.step() {
-                wake_up::soon()
-            } else {
-                *role = None
-            }
+            let goes_on = rehearsal.step();
+            rehearsal.take_replies().iter().for_each(post);
+            if goes_on { wake_up::soon() } else { *role = None }
         }
         None => {}
     });

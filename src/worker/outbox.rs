@@ -2,9 +2,10 @@
 
 use js_sys::Date;
 use logpleat_model::{Reply, ShareReply};
+use logpleat_wire::encode;
 use wasm_bindgen::prelude::*;
 
-use crate::message::scope;
+use crate::scope;
 
 /// Each one makes the page fetch and draw its rows again.
 const INTERIM_EVERY_MILLIS: f64 = 200.0;
@@ -40,6 +41,10 @@ impl Outbox {
             }
             *last = Date::now();
         }
-        scope().post_message(&serde_wasm_bindgen::to_value(reply).unwrap_throw()).unwrap_throw();
+        post(reply);
     }
+}
+
+pub fn post(reply: &Reply) {
+    scope().post_message(&encode(reply)).unwrap_throw();
 }

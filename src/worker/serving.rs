@@ -3,9 +3,10 @@
 use js_sys::Date;
 use logpleat_engine::Service;
 use logpleat_model::Reply;
+use logpleat_wire::{decode, member};
 use wasm_bindgen::prelude::*;
 
-use crate::{blob_source::BlobSource, crew::Crew, message::member, outbox::Outbox, wake_up};
+use crate::{blob_source::BlobSource, crew::Crew, outbox::Outbox, wake_up};
 
 /// How long to work before looking for a newer message.
 const SLICE_MILLIS: f64 = 10.0;
@@ -21,11 +22,11 @@ pub struct Serving {
 }
 
 impl Serving {
-    /// Takes `{open: id, blob, opening}`, `{good: blob}`, or a serialised `Request`.
-    pub fn receive(&mut self, message: JsValue) -> Result<(), JsError> {
+    /// Takes `{open: id, blob, opening}`, `{good: blob}`, or an encoded `Request`. Gives `None` for anything else.
+    pub fn receive(&mut self, message: JsValue) -> Option<()> {
         match member(&message, "open").as_f64() {
             Some(id) => {
-                let opening = serde_wasm_bindgen::from_value(member(&message, "opening"))?;
+                let opening = decode(&member(&message, "opening"))?;
                 let source = BlobSource::new(member(&message, "blob").unchecked_into());
                 self.service.open(id as u32, Box::new(source), &opening);
                 self.open = Some(message);
@@ -33,9 +34,9 @@ impl Serving {
             None if member(&message, "good").is_object() => {
                 self.service.compare(Box::new(BlobSource::new(member(&message, "good").unchecked_into())))
             }
-            None => self.service.handle(serde_wasm_bindgen::from_value(message)?),
+            None => self.service.handle(decode(&message)?),
         }
-        Ok(())
+        Some(())
     }
 
     pub fn work(&mut self) {

@@ -3,7 +3,7 @@
 use logpleat_model::{Overview, Reading, SortOn, wording, zone_name};
 
 use crate::{
-    index::{Index, PARSE_LIMIT, Shapes},
+    index::{Index, PARSE_LIMIT},
     outline::MAX_SECTIONS,
     record::{FormatId, time::date_of},
 };
@@ -51,7 +51,6 @@ fn remarks(index: &Index, overview: &Overview) -> Vec<String> {
     };
     let how = if chosen.zone.is_some() { "set to" } else { "matched to their neighbours at" };
     let zone = detected.zone.map(|zone| format!("times with no zone {how} {}", zone_name(zone)));
-    let is_overflowing = index.shapes.all.len().checked_sub(1).is_some_and(|last| Shapes::is_overflow(last as u32));
     let remarks = [
         (!wrappers.is_empty()).then(|| format!("inside {wrappers}")),
         (!quote.is_empty()).then(|| format!("quoted with “{quote}”")),
@@ -70,7 +69,7 @@ fn remarks(index: &Index, overview: &Overview) -> Vec<String> {
                 wording::size(PARSE_LIMIT as u64)
             )
         }),
-        is_overflowing.then(|| "too many kinds of message to group them all".to_owned()),
+        index.shapes.has_overflowed().then(|| "too many kinds of message to group them all".to_owned()),
         (index.markers.is_full() || overview.sections.len() >= MAX_SECTIONS)
             .then(|| "too many sections to outline them all".to_owned()),
     ];

@@ -160,7 +160,7 @@ impl Joint {
     pub fn remark(&self) -> Option<String> {
         let remark =
             "A run has too many kinds of message to tell them all apart, so some that are called new may not be.";
-        self.shapes.all.iter().any(|shape| shape.is_overflow).then(|| remark.to_owned())
+        self.shapes.has_overflowed().then(|| remark.to_owned())
     }
 }
 

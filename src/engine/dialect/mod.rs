@@ -62,7 +62,6 @@ struct Dialect {
     also: Option<fn(&str) -> bool>,
     sections: fn(&[Marker], &mut Tree),
     /// Logs, each with the outline that it gives.
-    #[cfg_attr(not(test), expect(dead_code))]
     samples: &'static [(&'static str, &'static str)],
 }
 
@@ -199,10 +198,9 @@ fn seconds(text: &str) -> Option<Millis> {
     duration(&format!("{text}s"))
 }
 
-#[cfg(test)]
 pub fn samples() -> impl Iterator<Item = (&'static str, &'static str)> {
     DIALECTS.iter().flat_map(|dialect| {
-        assert!(!dialect.samples.is_empty());
+        debug_assert!(!dialect.samples.is_empty());
         dialect.samples.iter().copied()
     })
 }

@@ -170,7 +170,7 @@ impl<'a> Tree<'a> {
         }
         if !self.drafts.is_empty() {
             found.hidden.append(&mut self.hidden);
-            found.drafts.extend(self.drafts.into_iter().map(|draft| Draft { rank, ..draft }));
+            found.drafts.extend(self.drafts.into_iter().map(|draft| Draft { rank, name: String::new(), ..draft }));
         }
     }
 }

@@ -7,7 +7,7 @@ use super::{
     Proposal, Scene,
     scene::{facts, times},
 };
-use crate::{index::Shapes, pattern::PatternId, record::Kind, text::sense};
+use crate::{pattern::PatternId, record::Kind, text::sense};
 
 const MAX_PATTERNS: usize = 200;
 const MAX_FINDINGS: usize = 8;
@@ -66,7 +66,7 @@ fn series(scene: &Scene) -> Vec<Series> {
     let describe = |(id, pattern): (PatternId, &crate::pattern::Pattern)| {
         let (text, is_error) = (scene.example(pattern.first), pattern.level >= Some(Level::Error));
         let is_retry = pattern.count >= MIN_RETRIES && is_retry(text);
-        let is_told = !Shapes::is_overflow(pattern.shape) && (is_error || is_retry);
+        let is_told = !scene.index.shapes.get(pattern.shape).is_overflow && (is_error || is_retry);
         is_told.then(|| (id, Series { id, count: pattern.count, bursts: Vec::new(), last: 0, is_retry }))
     };
     let mut all: HashMap<PatternId, Series> = scene.patterns.iter().filter_map(describe).take(MAX_PATTERNS).collect();

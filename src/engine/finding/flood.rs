@@ -3,7 +3,7 @@
 use logpleat_model::{FindingKind, Level, wording};
 
 use super::{Proposal, Scene, scene::facts};
-use crate::{index::Shapes, pattern::PatternId, text::sense};
+use crate::{pattern::PatternId, text::sense};
 
 const MIN_LINES: u32 = 100;
 /// In a hundred lines: for a warning or a complaint, and for any other message.
@@ -21,7 +21,7 @@ pub fn find(scene: &Scene) -> Vec<Proposal> {
         if !is_flood
             || pattern.count < MIN_LINES
             || pattern.level >= Some(Level::Error)
-            || Shapes::is_overflow(pattern.shape)
+            || scene.index.shapes.get(pattern.shape).is_overflow
         {
             return None;
         }

@@ -3,7 +3,7 @@
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::{
-    PARSE_LIMIT, Profile,
+    Lore, PARSE_LIMIT,
     scan::{Beyond, Scanned, scan},
 };
 use crate::source::{ReadError, Source};
@@ -23,14 +23,14 @@ impl Part {
     /// About `size` bytes from `start`, and nothing past the `gap` of an excerpt.
     pub fn scan(
         source: &dyn Source,
-        profile: &Profile,
+        lore: Lore,
         start: u64,
         size: usize,
         gap: Option<u64>,
         buffer: &mut Vec<u8>,
     ) -> Result<Self, ReadError> {
         let to_gap = gap.map_or(usize::MAX, |gap| gap.saturating_sub(start) as usize);
-        let mut end = read(source, start, size.min(to_gap), profile.terminator, buffer)?;
+        let mut end = read(source, start, size.min(to_gap), lore.profile.terminator, buffer)?;
         if buffer.len() > to_gap {
             buffer.truncate(to_gap);
             end = start + to_gap as u64;
@@ -40,9 +40,9 @@ impl Part {
             bytes if bytes > 4 * PARSE_LIMIT => Beyond::Far,
             _ => Beyond::Near,
         };
-        let scanned = scan(buffer, profile, beyond);
+        let scanned = scan(buffer, lore, beyond);
         if scanned.lines.is_empty() && beyond == Beyond::Near {
-            return Self::scan(source, profile, start, 2 * size.max(buffer.len()), gap, buffer);
+            return Self::scan(source, lore, start, 2 * size.max(buffer.len()), gap, buffer);
         }
         Ok(Self { start, end: scanned.left_from.map_or(end, |left| start + u64::from(left)), scanned })
     }

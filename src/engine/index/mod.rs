@@ -1,6 +1,6 @@
 //! Sniff, scan, stitch: from a source to the columns, shapes and markers of one log.
 //!
-//! [`scan`](scan::scan) is a pure function of a chunk and the [`Profile`]. All that needs context is in
+//! [`scan`](scan::scan) is a pure function of a chunk and the [`Lore`]. All that needs context is in
 //! [`Index::stitch`], which takes chunks in order, so the result does not depend on where they were cut.
 
 mod chunk;
@@ -29,7 +29,8 @@ pub use profile::{OpenError, Profile, sample};
 pub use reader::{PARSE_LIMIT, Reader};
 pub use records::Linker;
 pub use revisit::{Revisit, Stretch};
-pub use shape::{KeyUse, Shape, ShapeId, Shapes, shaped_words};
+pub use scan::Lore;
+pub use shape::{KeyUse, MAX_SHAPES, Roster, Shape, ShapeId, Shapes, shaped_words};
 pub use traits::{Flag, Traits};
 pub use unpack::{Text, decompress, unpack};
 
@@ -156,8 +157,8 @@ impl Index {
     /// Indexes about `chunk_bytes` more.
     pub fn read_chunk(&mut self, chunk_bytes: usize) -> Result<(), ReadError> {
         let gap = self.next_gap().map(|gap| gap.offset);
-        let part =
-            Part::scan(&*self.text.source, &self.profile, self.columns.end(), chunk_bytes, gap, &mut self.buffer)?;
+        let lore = Lore { profile: &self.profile, roster: self.shapes.roster.as_ref() };
+        let part = Part::scan(&*self.text.source, lore, self.columns.end(), chunk_bytes, gap, &mut self.buffer)?;
         self.add(part)
     }
 

@@ -6,7 +6,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use logpleat_model::{LineNo, Millis};
 
 use super::{
-    Flag, PARSE_LIMIT, Profile, ShapeId, Tally, Traits,
+    Flag, PARSE_LIMIT, Profile, Roster, ShapeId, Tally, Traits,
     sketch::{Sketcher, Sketches},
 };
 use crate::{
@@ -51,8 +51,16 @@ pub enum Beyond {
     Near,
 }
 
-pub fn scan(chunk: &[u8], profile: &Profile, beyond: Beyond) -> Scanned {
-    let mut scanner = Scanner { profile, scanned: Scanned::default(), shapes: Sketcher::new() };
+/// What a scan knows of the whole log.
+#[derive(Clone, Copy)]
+pub struct Lore<'a> {
+    pub profile: &'a Profile,
+    /// The index is the same with it as without.
+    pub roster: Option<&'a Roster>,
+}
+
+pub fn scan(chunk: &[u8], Lore { profile, roster }: Lore, beyond: Beyond) -> Scanned {
+    let mut scanner = Scanner { profile, scanned: Scanned::default(), shapes: Sketcher::new(roster) };
     // Whole chunks are checked for invalid bytes and escape sequences much faster than their lines are.
     let (valid, mut suspect) = (simdutf8::basic::from_utf8(chunk).ok(), 0);
     let mut lines = text::split_lines(chunk, profile.terminator);
@@ -99,7 +107,7 @@ pub fn scan(chunk: &[u8], profile: &Profile, beyond: Beyond) -> Scanned {
 struct Scanner<'a> {
     profile: &'a Profile,
     scanned: Scanned,
-    shapes: Sketcher,
+    shapes: Sketcher<'a>,
 }
 
 impl Scanner<'_> {
@@ -138,7 +146,6 @@ impl Scanner<'_> {
         self.scanned.lines.push(ScannedLine {
             offset: offset as u32,
             time: time.map(|time| time.millis(&timing.calendar)),
-
             shape,
             traits: Traits::new(record.level, kind)
                 .with(Flag::LacksDay, time.is_some_and(|time| time.day == Day::Unknown))

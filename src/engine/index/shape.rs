@@ -1,7 +1,7 @@
 //! A shape is what is left of a line when its values are masked: level, call site, wording and field keys.
 //! It also knows, exactly, which of those values ever differ between its lines.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use logpleat_model::{Level, LineNo, wording};
 
 use super::sketch::{Sketch, Sketches};
@@ -11,6 +11,10 @@ use crate::text::{
 };
 
 pub type ShapeId = u32;
+
+/// The keys of all the shapes that a log will ever have, which are known once it has reached the cap. A scan that has
+/// them need not describe any shape, nor tell the later ones apart.
+pub type Roster = HashSet<u64>;
 
 /// Past this many, new shapes share one for their level.
 pub const MAX_SHAPES: usize = 50_000;
@@ -106,13 +110,22 @@ pub struct KeyUse<'a> {
 pub struct Shapes {
     pub all: Vec<Shape>,
     ids: HashMap<u64, ShapeId>,
+    pub roster: Option<Roster>,
+}
+
+/// No hash is this small.
+pub(super) fn overflow_key(level: Option<Level>) -> u64 {
+    level.map_or(0, |level| level as u64 + 1)
 }
 
 impl Shapes {
     /// Takes in a shape of the chunk that starts after line `base`.
     pub(super) fn absorb(&mut self, sketch: &Sketch, sketches: &Sketches, base: LineNo) -> ShapeId {
-        let overflows = self.all.len() >= MAX_SHAPES && !self.ids.contains_key(&sketch.key);
-        let key = if overflows { sketch.level().map_or(0, |level| level as u64 + 1) } else { sketch.key };
+        if self.all.len() == MAX_SHAPES {
+            self.roster.get_or_insert_with(|| self.ids.keys().copied().collect());
+        }
+        let overflows = self.roster.as_ref().is_some_and(|roster| !roster.contains(&sketch.key));
+        let key = if overflows { overflow_key(sketch.level()) } else { sketch.key };
         let id = *self.ids.entry(key).or_insert_with(|| {
             let first = base + sketch.first;
             self.all.push(if overflows {
@@ -133,16 +146,15 @@ impl Shapes {
 
     /// Shapes from any logs, to be grouped together. No more can be absorbed.
     pub fn of(all: Vec<Shape>) -> Self {
-        Self { all, ids: HashMap::default() }
+        Self { all, ..Self::default() }
     }
 
     pub fn get(&self, id: ShapeId) -> &Shape {
         &self.all[id as usize]
     }
 
-    /// Whether it stands for all the shapes of its level that came after the cap.
-    pub fn is_overflow(id: ShapeId) -> bool {
-        id as usize >= MAX_SHAPES
+    pub fn has_overflowed(&self) -> bool {
+        self.all.iter().any(|shape| shape.is_overflow)
     }
 
     /// In order of first appearance.

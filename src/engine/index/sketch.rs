@@ -7,7 +7,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use foldhash::HashMap;
 use logpleat_model::{Level, LineNo};
 
-use super::shape::{MAX_MESSAGE_BYTES, MAX_WORDS, ShapeId, shaped_words};
+use super::shape::{MAX_MESSAGE_BYTES, MAX_WORDS, Roster, ShapeId, overflow_key, shaped_words};
 use crate::{
     record::{Field, Kind, Record},
     text::{self, hash},
@@ -75,6 +75,10 @@ impl Sketches {
     #[inline]
     fn compare<'a>(&mut self, id: ShapeId, values: impl ExactSizeIterator<Item = &'a str>, after: usize) {
         let sketch = &mut self.all[id as usize];
+        // One that stands for the shapes past the cap has no slots.
+        if sketch.slots.0 == sketch.slots.1 {
+            return;
+        }
         let end = sketch.slots.1 as usize - after;
         for (&(slot, first), value) in self.slots[end - values.len()..end].iter().zip(values) {
             let (half, bit) = (&mut sketch.varied_slots[usize::from(slot / 64 % 2)], 1 << (slot % 64));
@@ -85,7 +89,8 @@ impl Sketches {
     }
 }
 
-pub struct Sketcher {
+pub struct Sketcher<'r> {
+    roster: Option<&'r Roster>,
     pub sketches: Sketches,
     ids: HashMap<u64, ShapeId>,
     /// The shapes of recent lines, by a hash of all but their fields' values. A structured log says the same few
@@ -95,10 +100,10 @@ pub struct Sketcher {
     values: Vec<(u8, Range<usize>)>,
 }
 
-impl Sketcher {
-    pub fn new() -> Self {
+impl<'r> Sketcher<'r> {
+    pub fn new(roster: Option<&'r Roster>) -> Self {
         let (sketches, ids, masked, values) = Default::default();
-        Self { sketches, ids, remembered: vec![(0, 0, Kind::Plain); REMEMBERED_MESSAGES], masked, values }
+        Self { roster, sketches, ids, remembered: vec![(0, 0, Kind::Plain); REMEMBERED_MESSAGES], masked, values }
     }
 
     #[inline]
@@ -127,6 +132,8 @@ impl Sketcher {
         let message = record.plain_message();
         let shaped = self.mask(&message);
         let (key, sketches) = (hash(frame, &self.masked), &mut self.sketches);
+        let overflows = self.roster.is_some_and(|roster| !roster.contains(&key));
+        let key = if overflows { overflow_key(record.level) } else { key };
         let id = *self.ids.entry(key).or_insert(sketches.all.len() as ShapeId);
         if (id as usize) < sketches.all.len() {
             sketches.compare(id, self.values.iter().map(|(_, range)| &message[range.clone()]), fields.len());
@@ -135,12 +142,14 @@ impl Sketcher {
         let (slots, texts) = (sketches.slots.len() as u32, sketches.texts.len() as u32);
         let words = self.values.iter().map(|(slot, range)| (*slot, &message[range.clone()]));
         let values = words.chain((MAX_WORDS as u8..).zip(fields.iter().map(|field| field.value.raw)));
-        sketches.slots.extend(values.map(|(slot, value)| (slot, hash(0, value.as_bytes()))));
-        sketches.push_text(record.origin, MAX_FIELD_BYTES);
-        sketches.push_text(&message[..shaped], MAX_MESSAGE_BYTES);
-        for field in fields {
-            sketches.push_text(field.key, MAX_FIELD_BYTES);
-            sketches.push_text(&field.value.text(), MAX_FIELD_BYTES);
+        sketches.slots.extend(values.filter(|_| !overflows).map(|(slot, value)| (slot, hash(0, value.as_bytes()))));
+        if self.roster.is_none() {
+            sketches.push_text(record.origin, MAX_FIELD_BYTES);
+            sketches.push_text(&message[..shaped], MAX_MESSAGE_BYTES);
+            for field in fields {
+                sketches.push_text(field.key, MAX_FIELD_BYTES);
+                sketches.push_text(&field.value.text(), MAX_FIELD_BYTES);
+            }
         }
         sketches.all.push(Sketch {
             key,

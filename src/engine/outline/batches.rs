@@ -32,7 +32,8 @@ pub fn gather(nodes: Vec<Node>) -> Vec<Node> {
         at = if is_batch { next } else { at + 1 };
     }
 
-    let (mut gathered, mut batches, mut inside_until) = (Vec::new(), batches.into_iter().peekable(), 0);
+    let mut gathered = Vec::with_capacity(nodes.len() + batches.len());
+    let (mut batches, mut inside_until) = (batches.into_iter().peekable(), 0);
     for (at, node) in nodes.into_iter().enumerate() {
         if let Some((range, batch)) = batches.next_if(|batch| batch.0.start == at) {
             gathered.push(batch);

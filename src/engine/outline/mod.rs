@@ -52,7 +52,7 @@ fn nest(mut drafts: Vec<Draft>) -> Vec<Node> {
     drafts.sort_on(|draft| {
         (draft.start, Reverse(draft.end), draft.rank, draft.kind != SectionKind::Stage, draft.kind != SectionKind::Task)
     });
-    let (mut nodes, mut parents) = (Vec::<Node>::new(), Vec::<usize>::new());
+    let (mut nodes, mut parents) = (Vec::<Node>::with_capacity(drafts.len()), Vec::<usize>::new());
     for mut draft in drafts {
         let gives_way =
             |parent: &Draft| parent.end < draft.end && parent.rank > draft.rank && parent.start < draft.start;

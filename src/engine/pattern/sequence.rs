@@ -6,7 +6,7 @@ use super::{
     PatternId, Patterns,
     stretch::{MIX_STARTS, MIX_WINDOW},
 };
-use crate::index::{Index, Shapes, Traits};
+use crate::index::{Index, MAX_SHAPES, Traits};
 
 const FAR: u8 = u8::MAX;
 
@@ -75,7 +75,7 @@ impl<'a> Sequence<'a> {
 
     fn pattern(patterns: &Patterns, traits: Traits) -> PatternId {
         match traits.record_shape() {
-            Some(shape) if Shapes::is_overflow(shape) => UNKNOWN,
+            Some(shape) if shape as usize >= MAX_SHAPES => UNKNOWN,
             shape => shape.map_or(BLANK, |shape| patterns.of_shape(shape)),
         }
     }

@@ -80,6 +80,12 @@ impl<'a> Record<'a> {
         }
     }
 
+    /// In a merge, its file's name and its own line number there.
+    pub fn provenance(&self) -> Option<[&'a str; 2]> {
+        let last = |key: &str| self.fields.iter().rfind(|field| field.key == key).map_or("", |field| field.value.raw);
+        (self.file > 0).then(|| [FILE_KEY, LINE_KEY].map(last))
+    }
+
     pub fn is_blank(&self) -> bool {
         !self.has_header() && self.message.raw.trim_ascii().is_empty()
     }

@@ -7,7 +7,7 @@ use logpleat_model::Reading;
 
 use super::log::CHUNK_BYTES;
 use crate::{
-    index::{Index, OpenError, Part, Profile, line_start_from, sample},
+    index::{Index, Lore, OpenError, Part, Profile, Roster, line_start_from, sample},
     source::{ReadError, Source},
 };
 
@@ -35,10 +35,13 @@ impl Errands {
     pub fn give(&mut self, index: &Index, helpers: u64, least_bytes: u64) -> Option<Range<u64>> {
         let (source, indexed) = (&*index.text.source, index.columns.end());
         let start = self.given_to.max(indexed);
-        if start >= source.size() || start > indexed + (helpers + 1) * MOST_ERRAND_BYTES {
+        // Until the log has shown that its shapes repeat, parts may be larger than their text.
+        let is_varied = index.shapes.roster.is_none() && index.shapes.all.len() > index.columns.len() as usize / 20;
+        let most_bytes = if is_varied { least_bytes } else { MOST_ERRAND_BYTES };
+        if start >= source.size() || start > indexed + (helpers + 1) * most_bytes.max(MOST_ERRAND_BYTES / 8) {
             return None;
         }
-        let bytes = ((source.size() - start) / (2 * helpers)).clamp(least_bytes, MOST_ERRAND_BYTES);
+        let bytes = ((source.size() - start) / (2 * helpers)).clamp(least_bytes, most_bytes);
         self.given_to = line_start_from(source, start + bytes, index.profile.terminator).ok()?;
         self.out.push(start..self.given_to);
         Some(start..self.given_to)
@@ -77,6 +80,7 @@ impl Errands {
 pub struct Helper {
     source: Box<dyn Source>,
     profile: Profile,
+    roster: Option<Roster>,
     left: Range<u64>,
     pub(crate) chunk_bytes: u64,
     buffer: Vec<u8>,
@@ -94,7 +98,12 @@ impl Helper {
     /// It sniffs the same file the same way, so it needs nothing from the service but its errands.
     pub fn new(source: Box<dyn Source>, reading: &Reading) -> Result<Self, OpenError> {
         let profile = Profile::sniff(&sample(&*source)?, reading)?;
-        Ok(Self { source, profile, left: 0..0, chunk_bytes: CHUNK_BYTES as u64, buffer: Vec::new() })
+        Ok(Self { source, profile, roster: None, left: 0..0, chunk_bytes: CHUNK_BYTES as u64, buffer: Vec::new() })
+    }
+
+    /// From [`Service::roster`](super::Service::roster).
+    pub fn take_roster(&mut self, keys: Vec<u64>) {
+        self.roster = Some(keys.into_iter().collect());
     }
 
     pub fn begin(&mut self, errand: Range<u64>) {
@@ -110,7 +119,8 @@ impl Helper {
         if !self.source.is_at_hand(start..start + bytes, end) {
             return Ok(Help::Waiting);
         }
-        let part = Part::scan(&*self.source, &self.profile, start, bytes as usize, None, &mut self.buffer)?;
+        let lore = Lore { profile: &self.profile, roster: self.roster.as_ref() };
+        let part = Part::scan(&*self.source, lore, start, bytes as usize, None, &mut self.buffer)?;
         self.left.start = part.end;
         borsh::to_vec(&part).map(Help::Part).map_err(|error| ReadError(error.to_string()))
     }

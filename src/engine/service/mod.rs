@@ -125,6 +125,11 @@ impl Service {
         log.errands.give(&log.index, helpers as u64, CHUNK_BYTES as u64)
     }
 
+    /// What spares a [`Helper`] much work, once the shown log has all the kinds of message that it can have.
+    pub fn roster(&self) -> Option<Vec<u64>> {
+        Some(self.shown.as_ref()?.log.index.shapes.roster.as_ref()?.iter().copied().collect())
+    }
+
     pub fn deliver(&mut self, part: &[u8]) {
         self.helped_log().into_iter().for_each(|log| log.errands.deliver(part));
     }

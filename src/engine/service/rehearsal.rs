@@ -1,18 +1,21 @@
-//! A made-up log to run through while there is nothing else to do. A browser compiles wasm as it is first called, and
+//! Made-up logs to run through while there is nothing else to do. A browser compiles wasm as it is first called, and
 //! compiles it well only once it has run for a while, which would otherwise happen while a reader waits.
 
-use logpleat_model::{Opening, Place, Reply, Request, RowsRequest, View};
+use logpleat_model::{Opening, Place, Rehearsed, Reply, Request, RowsRequest, View};
 
 use super::Service;
+use crate::dialect;
 
-const ROUNDS: u32 = 2500;
+const TRAYS: u32 = 2500;
+/// How often the service's log is read.
+const ROUNDS: u32 = 12;
 
-fn log() -> String {
-    let round = |number: u32| {
+fn service_log() -> String {
+    let lines_of_tray = |number: u32| {
         let (minute, second, tray) = (number / 60, number % 60, number % 7);
         let [time, phase] = [
             format!("10:{minute:02}:{second:02}.{number:06}"),
-            ["Mixing", "Baking"][(2 * number / ROUNDS) as usize].to_owned(),
+            ["Mixing", "Baking"][(2 * number / TRAYS) as usize].to_owned(),
         ];
         format!(
             "I0301 {time} 1 oven.go:{tray}] \"Starting a tray\" name=\"tray-{number}\" phase=\"{phase}\"\n\
@@ -25,25 +28,72 @@ fn log() -> String {
             }
         )
     };
-    (0..ROUNDS).map(round).collect()
+    (0..TRAYS).map(lines_of_tray).collect()
 }
 
-pub struct Rehearsal(Service);
+fn build_log() -> String {
+    dialect::samples().flat_map(|(log, _)| [log, "\n"]).collect()
+}
+
+#[derive(Default)]
+pub struct Rehearsal {
+    service: Service,
+    round: u32,
+    seen: Rehearsed,
+    replies: Vec<Reply>,
+}
 
 impl Rehearsal {
     pub fn start() -> Self {
-        let mut service = Service::default();
-        service.open(0, Box::new(log().into_bytes()), &Opening::default());
-        Self(service)
+        let mut rehearsal = Self::default();
+        rehearsal.service.open(0, Box::new(build_log().into_bytes()), &Opening::default());
+        rehearsal
     }
 
     /// Says whether there is more to do.
     pub fn step(&mut self) -> bool {
-        let worked = self.0.step();
-        if self.0.take_replies().iter().any(|reply| matches!(reply, Reply::Analysed(_))) {
-            let view = View { search: "tray".to_owned(), ..View::default() };
-            self.0.handle(Request::Rows(Box::new(RowsRequest { ticket: 0, view, place: Place::Index(0), reach: 50 })));
+        let worked = self.service.step();
+        self.service.take_replies().into_iter().for_each(|reply| self.hear(reply));
+        if !worked {
+            // The page rehearses too, on each of the two logs.
+            self.replies.extend((self.round < 2).then(|| Reply::Rehearsed(Box::new(std::mem::take(&mut self.seen)))));
+            self.round += 1;
+            self.service.open(self.round, Box::new(service_log().into_bytes()), &Opening::default());
         }
-        worked
+        self.round <= ROUNDS
+    }
+
+    pub fn take_replies(&mut self) -> Vec<Reply> {
+        std::mem::take(&mut self.replies)
+    }
+
+    fn hear(&mut self, reply: Reply) {
+        match reply {
+            Reply::Progress(progress) => self.seen.progress = progress,
+            Reply::Rows { window, .. } => self.seen.window = window,
+            Reply::Analysed(overview) => {
+                self.seen.overview = *overview;
+                let view = View { search: "tray".to_owned(), ..View::default() };
+                let request = RowsRequest { ticket: 0, view, place: Place::Index(0), reach: 50 };
+                self.service.handle(Request::Rows(Box::new(request)));
+            }
+            _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_ends_and_gives_the_page_rows_sections_and_findings_to_draw() {
+        let mut rehearsal = Rehearsal::start();
+        while rehearsal.step() {}
+        let is_full = |reply: &Reply| {
+            matches!(reply, Reply::Rehearsed(log)
+                if log.window.rows.len() > 1 && !log.overview.sections.is_empty() && !log.overview.findings.is_empty())
+        };
+        assert_eq!(rehearsal.take_replies().iter().map(is_full).collect::<Vec<_>>(), [true, true]);
     }
 }

@@ -72,3 +72,23 @@ fn a_long_read_is_glimpsed_before_it_is_analysed() {
     assert!(glimpse.is_partial && glimpse.findings.is_empty());
     assert!(glimpse.timeline.is_some() && !glimpse.patterns.is_empty() && !glimpse.sections.is_empty());
 }
+
+#[test]
+fn past_the_cap_on_shapes_the_roster_changes_nothing() {
+    let name = |number: usize| {
+        (0..4).map(|digit| char::from(b'a' + (number / 26_usize.pow(digit) % 26) as u8)).collect::<String>()
+    };
+    let line = |number: usize| match number % 50 {
+        0 => format!("level=info msg=tick rack={}\n", number / 55_000),
+        1 => format!("level=warn msg=\"{} is hot\" tray={number}\n", name(number)),
+        _ => format!("level=info msg={} tray={number}\n", name(number)),
+    };
+    let bytes = (0..60_000).map(line).collect::<String>().into_bytes();
+    let open = || Log::open(Box::new(bytes.clone()), &Opening::default()).unwrap();
+    let (in_one_chunk, in_many) = (open().finish(bytes.len()).unwrap(), open().finish(20_000).unwrap());
+    assert_eq!(in_many.index.shapes.all.iter().filter(|shape| shape.is_overflow).count(), 2);
+    assert!(in_many.index.shapes.all == in_one_chunk.index.shapes.all);
+    assert!(in_many.index.columns == in_one_chunk.index.columns);
+    // Its field first differs long after the cap.
+    assert_eq!(in_many.index.shapes.get(0).constant_field(0), None);
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use logpleat_model::{LevelClass, LineNo, Millis, Span};
 
-use crate::{index::Index, record::FILE_KEY};
+use crate::{index::Index, text::shorten};
 
 /// A pause of this part of the whole time ends a bar.
 const PARTS: Millis = 60;
@@ -48,12 +48,6 @@ fn bar(lane: String, line: LineNo) -> Span {
 }
 
 fn name(index: &Index, line: LineNo) -> String {
-    let read = index.reader().with_record(line, |record| {
-        record
-            .fields
-            .iter()
-            .rfind(|field| field.key == FILE_KEY)
-            .map(|field| crate::text::shorten(field.value.raw, 200))
-    });
+    let read = index.reader().with_record(line, |record| record.provenance().map(|[name, _]| shorten(name, 200)));
     read.ok().flatten().unwrap_or_default()
 }

@@ -67,15 +67,9 @@ pub fn parsed(
 }
 
 pub fn provenance(record: &Record) -> Option<Provenance> {
-    let own = |key: &str| {
-        text::shorten(
-            record.fields.iter().rfind(|field| field.key == key).map_or("", |field| field.value.raw),
-            MAX_VALUE_BYTES,
-        )
-    };
-    (record.file > 0).then(|| Provenance { file: record.file, name: own(FILE_KEY), line: own(LINE_KEY) })
+    let [name, line] = record.provenance()?.map(|part| text::shorten(part, MAX_VALUE_BYTES));
+    Some(Provenance { file: record.file, name, line })
 }
-
 /// What a key stands for on a line, in a query or a column.
 pub fn value(subject: Subject, reader: &mut Reader, line: LineNo, key: &str) -> Result<Option<String>, ReadError> {
     let whole = reader.line(line)?;

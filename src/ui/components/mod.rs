@@ -18,6 +18,7 @@ mod status_bar;
 mod text;
 mod timeline;
 mod top_bar;
+mod understudy;
 
 use leptos::{html::Input, prelude::*};
 use web_sys::FileList;
@@ -71,6 +72,7 @@ pub fn App() -> impl IntoView {
         let name = session.log.read().as_ref().map(|log| format!("{} · ", log.name));
         document().set_title(&format!("{}logpleat", name.unwrap_or_default()));
     });
+    Effect::new(move || _ = session.understudy.get().and_then(understudy::draw));
     let log_id = Memo::new(move |_| session.log.read().as_ref().map(|log| log.id));
     view! {
         {picker.view(session)}
@@ -86,8 +88,13 @@ pub fn App() -> impl IntoView {
 
 #[component]
 fn Workspace() -> impl IntoView {
+    keys::listen(Session::current());
+    view! { <Panels /> <Prompts /> }
+}
+
+#[component]
+fn Panels() -> impl IntoView {
     let session = Session::current();
-    keys::listen(session);
     let size = move |size: Option<u32>| size.map(|pixels| format!("{pixels}px"));
     view! {
         <div
@@ -107,6 +114,5 @@ fn Workspace() -> impl IntoView {
             </main>
             <StatusBar />
         </div>
-        <Prompts />
     }
 }

@@ -6,7 +6,7 @@ use crate::dialect::{Dialect, Draft, Marker, Tree};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["The command \"", "Done. Your build exited with 0"],
-    also: Some(|text| holds!(text, "travis_fold:") || holds!(text, "travis_time:")),
+    also: Some(|text| holds!(text, "travis_") && (text.contains("travis_fold:") || text.contains("travis_time:"))),
     sections,
     samples: &[(
         "travis_fold:start:install\r\x1b[0Ktravis_time:start:0a\r\x1b[0K$ get flour\nfetched\n\

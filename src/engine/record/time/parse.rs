@@ -169,7 +169,7 @@ impl Stamp {
             return None;
         }
         let (written, rest) = fraction(&text[whole..]);
-        let fraction = if whole > 10 { scaled(&text[10..whole]) } else { written };
+        let fraction = if whole > 10 { scaled(&text[10..whole]).0 } else { written };
         Some((Self::new(Day::Dated(EPOCH), number(text, 0, 10)?.into(), fraction, true), rest))
     }
 
@@ -220,23 +220,20 @@ pub fn number(text: &str, at: usize, length: usize) -> Option<u32> {
 #[inline]
 fn fraction(text: &str) -> ((u32, u8), &str) {
     let [mark @ (b'.' | b',' | b':'), b'0'..=b'9', ..] = *text.as_bytes() else { return ((0, 0), text) };
+    let ((nanos, kept), rest) = scaled(&text[1..]);
+    // After a colon, a few digits are a count of milliseconds.
+    (if mark == b':' && kept <= 3 { (nanos / NANOS[usize::from(kept)] * 1_000_000, 3) } else { (nanos, kept) }, rest)
+}
+
+/// The digits that `text` starts with as nanoseconds, how many of them count, and what follows them.
+#[inline]
+fn scaled(text: &str) -> ((u32, u8), &str) {
     let (mut value, mut length) = (0, 0);
-    while let Some(digit @ b'0'..=b'9') = text.as_bytes().get(1 + length) {
+    while let Some(digit @ b'0'..=b'9') = text.as_bytes().get(length) {
         value = if length < 9 { value * 10 + u32::from(digit - b'0') } else { value };
         length += 1;
     }
-    let fraction = if mark == b':' && length <= 3 {
-        (value * 1_000_000, 3)
-    } else {
-        (value * NANOS[length.min(9)], length.min(9) as u8)
-    };
-    (fraction, &text[1 + length..])
-}
-
-/// The digits of a fraction as nanoseconds, and how many of them count.
-fn scaled(digits: &str) -> (u32, u8) {
-    let kept = digits.len().min(9);
-    (digits.bytes().take(kept).fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0')) * NANOS[kept], kept as u8)
+    ((value * NANOS[length.min(9)], length.min(9) as u8), &text[length..])
 }
 
 fn zone_name(text: &str) -> Option<(Option<i64>, &str)> {

@@ -1,15 +1,16 @@
 //! Opens a bundle, and logs that are made of its files.
 
-use js_sys::{Array, Reflect};
+use js_sys::Array;
 use leptos::prelude::*;
 use logpleat_model::{BundleReply, BundleRequest, MemberState, wording};
+use logpleat_wire::{decode, member, object};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::Blob;
 
 use super::Session;
 use crate::{
     state::{Input, Purpose, bundle::Holder},
-    worker_link::{WorkerLink, object},
+    worker_link::WorkerLink,
 };
 
 const CRASHED: &str = "Its reader crashed. It may be too large for this browser's memory: unpack it, and open a part.";
@@ -79,9 +80,9 @@ impl Session {
         }
     }
 
-    fn hear_bundle(self, message: &JsValue) -> Result<(), serde_wasm_bindgen::Error> {
-        let (bundle, member) = (self.bundle, |name: &str| Reflect::get(message, &name.into()).unwrap_or_default());
-        match serde_wasm_bindgen::from_value(member("reply"))? {
+    fn hear_bundle(self, message: &JsValue) -> Option<()> {
+        let bundle = self.bundle;
+        match decode(&member(message, "reply"))? {
             BundleReply::Update(update) => {
                 let has_just_ended = update.left == 0 && bundle.left.get_untracked() > 0;
                 bundle.update(update);
@@ -97,13 +98,13 @@ impl Session {
                 let awaited = bundle.holder.write_value().as_mut().and_then(|holder| holder.awaited.take());
                 match (awaited, outcome) {
                     (Some((name, purpose)), Ok(())) => {
-                        self.take_composed(name, purpose, member("blob").unchecked_into())
+                        self.take_composed(name, purpose, member(message, "blob").unchecked_into())
                     }
                     (Some(_), Err(reason)) => bundle.fault.set(Some(format!("Could not open that. {reason}"))),
                     (None, _) => {}
                 }
             }
         }
-        Ok(())
+        Some(())
     }
 }

@@ -40,6 +40,8 @@ pub struct Session {
     pub preview: RwSignal<Result<Vec<PreviewLine>, String>>,
     /// What [`Session::ask_slots`] has found; `None` while it is looking.
     pub slots: RwSignal<BTreeMap<Option<LineNo>, Option<Arc<Slots>>>>,
+    /// A session with a made-up log and no worker, to be drawn out of sight.
+    pub understudy: RwSignal<Option<Session>>,
     pub bundle: Bundle,
     pub layout: Layout,
     pub storage: Storage,
@@ -50,11 +52,17 @@ pub struct Session {
 
 impl Session {
     pub fn start() -> Self {
+        let session = Self::without_worker();
+        session.start_worker();
+        session
+    }
+
+    fn without_worker() -> Self {
         let (line, log) = (Line(StoredValue::new_local(Default::default())), RwSignal::new(None));
         let (progress, pane) = (RwSignal::new(Progress::default()), Pane::new(line));
         let notice = RwSignal::new(None);
         let storage = Storage::new(notice);
-        let session = Self {
+        Self {
             line,
             inputs: StoredValue::new_local(Inputs::default()),
             log,
@@ -67,6 +75,7 @@ impl Session {
             good: RwSignal::new_local(None),
             notice,
             slots: RwSignal::default(),
+            understudy: RwSignal::new(None),
             bundle: Bundle::new(),
             layout: Layout::default(),
             storage,
@@ -74,9 +83,7 @@ impl Session {
             pane,
             timeline: TimelineState::new(line),
             sharing: Sharing::new(line, log, pane, storage),
-        };
-        session.start_worker();
-        session
+        }
     }
 
     pub fn current() -> Self {

@@ -39,7 +39,7 @@ pub(super) struct Inputs {
 impl Session {
     fn new_worker(self) -> Option<WorkerLink> {
         // The crash handler drops the link that called it, so it waits until that call is over.
-        let on_reply = move |reply| serde_wasm_bindgen::from_value(reply).map(|reply| self.receive(reply));
+        let on_reply = move |reply| logpleat_wire::decode(&reply).map(|reply| self.receive(reply));
         let link = WorkerLink::start(on_reply, move || queue_microtask(move || self.recover()));
         link.inspect_err(|_| self.tell(NO_WORKER.to_owned())).ok()
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use logpleat_model::{Overview, Reply, wording};
+use logpleat_model::{Overview, Rehearsed, Reply, wording};
 
 use super::Session;
 use crate::dom;
@@ -33,6 +33,7 @@ impl Session {
             Reply::Detail(detail) => self.pane.receive_detail(detail),
             Reply::Slots(line, slots) => _ = self.slots.write().insert(line, Some(Arc::new(slots))),
             Reply::Text(text) => self.copy(text),
+            Reply::Rehearsed(log) => self.rehearse(*log),
             Reply::Trouble(reason) => self.tell(format!("Could not read the log any further. {reason}")),
         }
     }
@@ -40,6 +41,16 @@ impl Session {
     fn show(self, overview: Overview) {
         self.timeline.begin(overview.timeline.clone());
         self.overview.set(Some(Arc::new(overview)));
+    }
+
+    fn rehearse(self, Rehearsed { progress, overview, window }: Rehearsed) {
+        if self.opening.read_untracked().is_none() {
+            let understudy = Self::without_worker();
+            understudy.progress.set(progress);
+            understudy.show(overview);
+            understudy.pane.receive_rows(0, window);
+            self.understudy.set(Some(understudy));
+        }
     }
 
     /// For other findings on the same log.
