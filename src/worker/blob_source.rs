@@ -11,6 +11,7 @@ use crate::flow::{Flow, MAX_RANGE_BYTES};
 
 /// Less than this is read as quickly without a stream.
 const MIN_FLOW_BYTES: u64 = 1 << 20;
+const MAX_KEPT_BYTES: u64 = 4 << 20;
 
 const MOVED_OR_CHANGED: &str =
     "The file was changed, moved or removed, or may not be read. Open it again, or a copy of it.";
@@ -21,16 +22,26 @@ pub struct BlobSource {
     blob: Blob,
     size: u64,
     flow: RefCell<Option<Flow>>,
+    kept: Option<Vec<u8>>,
 }
 
 impl BlobSource {
     pub fn new(blob: Blob) -> Self {
-        Self { size: blob.size() as u64, blob, flow: RefCell::default() }
+        Self { size: blob.size() as u64, blob, flow: RefCell::default(), kept: None }
     }
 
-    fn read(&self, offset: u64, length: usize) -> Result<Uint8Array, JsValue> {
-        let slice = self.blob.slice_with_f64_and_f64(offset as f64, (offset + length as u64) as f64)?;
-        Ok(Uint8Array::new(&FileReaderSync::new()?.read_as_array_buffer(&slice)?.into()))
+    /// For a log that is read again and again. Each read takes a millisecond, so a small one is kept in memory.
+    pub fn for_viewing(blob: Blob) -> Self {
+        let source = Self::new(blob);
+        let bytes = (source.size <= MAX_KEPT_BYTES).then(|| source.read(0, source.size as usize).ok()).flatten();
+        Self { kept: bytes.map(|bytes| bytes.to_vec()), ..source }
+    }
+
+    fn read(&self, offset: u64, length: usize) -> Result<Uint8Array, ReadError> {
+        let slice = self.blob.slice_with_f64_and_f64(offset as f64, (offset + length as u64) as f64);
+        let bytes = slice.and_then(|slice| FileReaderSync::new()?.read_as_array_buffer(&slice)).map_err(explain)?;
+        let is_whole = bytes.byte_length() as usize == length;
+        is_whole.then(|| Uint8Array::new(&bytes)).ok_or_else(|| ReadError(MOVED_OR_CHANGED.to_owned()))
     }
 }
 
@@ -40,18 +51,19 @@ impl Source for BlobSource {
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<(), ReadError> {
-        if self.flow.borrow().as_ref().is_some_and(|flow| flow.copy(offset, buffer)) {
-            return Ok(());
+        if let Some(kept) = &self.kept {
+            return kept.read_at(offset, buffer);
         }
-        let bytes = self.read(offset, buffer.len()).map_err(explain)?;
-        if bytes.length() as usize != buffer.len() {
-            return Err(ReadError(MOVED_OR_CHANGED.to_owned()));
+        if !self.flow.borrow().as_ref().is_some_and(|flow| flow.copy(offset, buffer)) {
+            self.read(offset, buffer.len())?.copy_to(buffer);
         }
-        bytes.copy_to(buffer);
         Ok(())
     }
 
     fn is_at_hand(&self, range: Range<u64>, until: u64) -> bool {
+        if self.kept.is_some() {
+            return true;
+        }
         let mut flow = self.flow.borrow_mut();
         // Reading the plain way then either works, or tells what is wrong.
         if flow.as_ref().is_some_and(Flow::is_stuck) || range.end - range.start > MAX_RANGE_BYTES {

@@ -27,12 +27,12 @@ impl Serving {
         match member(&message, "open").as_f64() {
             Some(id) => {
                 let opening = decode(&member(&message, "opening"))?;
-                let source = BlobSource::new(member(&message, "blob").unchecked_into());
+                let source = BlobSource::for_viewing(member(&message, "blob").unchecked_into());
                 self.service.open(id as u32, Box::new(source), &opening);
                 self.open = Some(message);
             }
             None if member(&message, "good").is_object() => {
-                self.service.compare(Box::new(BlobSource::new(member(&message, "good").unchecked_into())))
+                self.service.compare(Box::new(BlobSource::for_viewing(member(&message, "good").unchecked_into())))
             }
             None => self.service.handle(decode(&message)?),
         }

@@ -1,4 +1,4 @@
-//! A section before it has its place in the outline.
+//! A section before its lines are measured.
 
 use logpleat_model::{Excuse, LineNo, Millis, SectionKind, Status};
 
@@ -33,6 +33,8 @@ pub struct Draft {
     pub resumes: bool,
     /// Where two sections cross, the one with the lower rank stays whole.
     pub rank: usize,
+    /// How many sections lie around it, once the outline has placed it.
+    pub depth: u8,
 }
 
 impl Draft {
@@ -58,6 +60,7 @@ impl Draft {
             strand,
             resumes,
             rank,
+            depth: 0,
         }
     }
 

@@ -122,7 +122,8 @@ impl Markers {
     pub fn append(&mut self, chunk: Self, base: LineNo) {
         for (kept, found) in self.0.iter_mut().zip(chunk.0) {
             for marker in found {
-                let is_alarming = || ["FAIL", "fail", "rror"].iter().any(|word| marker.text.contains(word));
+                let is_alarming =
+                    || holds!(marker.text, "FAIL") || holds!(marker.text, "fail") || holds!(marker.text, "rror");
                 if kept.len() < MAX_MARKERS || (kept.len() < 2 * MAX_MARKERS && is_alarming()) {
                     kept.push(Marker { line: marker.line + base, ..marker });
                 }

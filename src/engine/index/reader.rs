@@ -31,12 +31,12 @@ impl<'a> Reader<'a> {
     pub fn bytes(&mut self, range: Range<u64>) -> Result<&[u8], ReadError> {
         let held = self.window.len() as u64;
         if range.start < self.window_start || range.end > self.window_start + held {
-            // A caller who keeps reading on gets ever larger windows.
-            let reads_on = (self.window_start..self.window_start + 2 * held).contains(&range.start);
-            let size = if reads_on { (2 * held).clamp(LEAST_WINDOW, MOST_WINDOW) } else { LEAST_WINDOW };
-            self.window_start = range.start;
-            let read =
-                self.index.text.source.read_range(range.start..range.end.max(range.start + size), &mut self.window);
+            // A caller who keeps reading nearby gets ever larger windows, with some room to look back.
+            let is_near = (self.window_start.saturating_sub(held)..self.window_start + 2 * held).contains(&range.start);
+            let size = if is_near { (2 * held).clamp(LEAST_WINDOW, MOST_WINDOW) } else { LEAST_WINDOW };
+            self.window_start = range.start.saturating_sub(if is_near { size / 8 } else { 0 });
+            let wanted = self.window_start..range.end.max(self.window_start + size);
+            let read = self.index.text.source.read_range(wanted, &mut self.window);
             read.inspect_err(|_| self.window.clear())?;
         }
         Ok(&self.window[(range.start - self.window_start) as usize..(range.end - self.window_start) as usize])

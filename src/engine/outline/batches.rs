@@ -1,8 +1,7 @@
 //! Gathers a long run of tests or tasks that did not fail under one row.
 
-use logpleat_model::{SectionKind, Status, wording};
+use logpleat_model::{SectionKind, SortOn, Status, wording};
 
-use super::Node;
 use crate::dialect::Draft;
 
 const MIN_TESTS: usize = 6;
@@ -10,38 +9,33 @@ const MIN_TASKS: usize = 30;
 /// More lines than this between two are worth seeing.
 const MAX_LINES_BETWEEN: u32 = 12;
 
-pub fn gather(nodes: Vec<Node>) -> Vec<Node> {
-    let is_calm = |node: &Node| {
-        matches!(node.draft.kind, SectionKind::Test | SectionKind::Task)
-            && matches!(node.draft.status, Some(Status::Passed | Status::Skipped))
+pub fn gather(drafts: &mut Vec<Draft>) {
+    let is_calm = |draft: &Draft| {
+        matches!(draft.kind, SectionKind::Test | SectionKind::Task)
+            && matches!(draft.status, Some(Status::Passed | Status::Skipped))
     };
     let (mut batches, mut at) = (Vec::new(), 0);
-    while let Some(first) = nodes.get(at) {
+    while let Some(first) = drafts.get(at) {
         let (mut members, mut next) = (Vec::<&Draft>::new(), at);
-        let joins = |node: &&Node, last: Option<&&Draft>| {
-            is_calm(node)
-                && (node.depth, node.draft.kind) == (first.depth, first.draft.kind)
-                && last.is_none_or(|last| node.draft.start <= last.end + 1 + MAX_LINES_BETWEEN)
+        let joins = |draft: &&Draft, last: Option<&&Draft>| {
+            is_calm(draft)
+                && (draft.depth, draft.kind) == (first.depth, first.kind)
+                && last.is_none_or(|last| draft.start <= last.end + 1 + MAX_LINES_BETWEEN)
         };
-        while let Some(member) = nodes.get(next).filter(|node| joins(node, members.last())) {
-            members.push(&member.draft);
-            next += 1 + nodes[next + 1..].iter().take_while(|inner| inner.depth > first.depth).count();
+        while let Some(member) = drafts.get(next).filter(|draft| joins(draft, members.last())) {
+            members.push(member);
+            next += 1 + drafts[next + 1..].iter().take_while(|inner| inner.depth > first.depth).count();
         }
-        let is_batch = members.len() >= if first.draft.kind == SectionKind::Test { MIN_TESTS } else { MIN_TASKS };
-        batches.extend(is_batch.then(|| (at..next, Node { draft: batch(&members), depth: first.depth })));
-        at = if is_batch { next } else { at + 1 };
-    }
-
-    let mut gathered = Vec::with_capacity(nodes.len() + batches.len());
-    let (mut batches, mut inside_until) = (batches.into_iter().peekable(), 0);
-    for (at, node) in nodes.into_iter().enumerate() {
-        if let Some((range, batch)) = batches.next_if(|batch| batch.0.start == at) {
-            gathered.push(batch);
-            inside_until = range.end;
+        if members.len() >= if first.kind == SectionKind::Test { MIN_TESTS } else { MIN_TASKS } {
+            batches.push(batch(&members));
+            drafts[at..next].iter_mut().for_each(|inside| inside.depth += 1);
+            at = next;
+        } else {
+            at += 1;
         }
-        gathered.push(Node { depth: node.depth + u8::from(at < inside_until), ..node });
     }
-    gathered
+    drafts.append(&mut batches);
+    drafts.sort_on(|draft| (draft.start, draft.depth));
 }
 
 fn batch(members: &[&Draft]) -> Draft {
@@ -59,6 +53,7 @@ fn batch(members: &[&Draft]) -> Draft {
     };
     Draft {
         status: Some(if passed > 0 { Status::Passed } else { Status::Skipped }),
+        depth: first.depth,
         ..Draft::new(SectionKind::Batch, title, first.start, last.end)
     }
 }

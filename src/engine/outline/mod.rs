@@ -15,77 +15,64 @@ use crate::{dialect::Draft, index::Index};
 
 /// Past this many, sections that passed are left out first. Their lines never are.
 pub const MAX_SECTIONS: usize = 50_000;
-const MAX_DEPTH: usize = 15;
+const MAX_DEPTH: u8 = 15;
 
 /// Text after a log that has one of these may be a crash or a verdict, so it starts open.
 const ALARMS: [&str; 6] = ["panic", "fatal", "error", "exception", "traceback", "fail"];
 
-/// A draft with its place in the tree.
-struct Node {
-    draft: Draft,
-    depth: u8,
-}
-
 pub fn build(mut drafts: Vec<Draft>, index: &Index) -> Vec<Section> {
     drafts.retain(|draft| draft.start <= draft.end && draft.end <= index.columns.len());
     drafts.extend(surround(&drafts, index));
-    let mut nodes = nest(drafts);
-    verdicts::settle(&mut nodes);
-    let mut nodes = batches::gather(nodes);
-    thin_out(&mut nodes);
+    nest(&mut drafts);
+    verdicts::settle(&mut drafts);
+    batches::gather(&mut drafts);
+    thin_out(&mut drafts);
 
-    let (mut strands, top_level) = (HashMap::default(), nodes.iter().filter(|node| node.depth == 0).count());
-    let has_children: Vec<bool> =
-        (0..nodes.len()).map(|at| nodes.get(at + 1).is_some_and(|next| next.depth > nodes[at].depth)).collect();
-    let section = |(at, node): (usize, Node)| {
-        let strand = node.draft.strand.map(|strand| *strands.entry(strand).or_insert(at as u32));
-        // A lone section that is closed would be all there is to see.
-        let is_lone = top_level == 1 && at == 0 && has_children[at];
-        let section = measure(node, index);
-        Section { strand, suggested_open: section.suggested_open || is_lone, ..section }
+    let (mut strands, top_level) = (HashMap::default(), drafts.iter().filter(|draft| draft.depth == 0).count());
+    // A lone section that is closed would be all there is to see.
+    let first_is_lone = top_level == 1 && drafts.len() > 1;
+    let section = |(at, draft): (usize, Draft)| {
+        let strand = draft.strand.map(|strand| *strands.entry(strand).or_insert(at as u32));
+        let section = measure(draft, index);
+        Section { strand, suggested_open: section.suggested_open || (first_is_lone && at == 0), ..section }
     };
-    nodes.into_iter().enumerate().map(section).collect()
+    drafts.into_iter().enumerate().map(section).collect()
 }
 
 /// Drafts with the same lines nest by kind, then in the order given. Where two cross, the weaker is cut to fit.
-fn nest(mut drafts: Vec<Draft>) -> Vec<Node> {
+fn nest(drafts: &mut Vec<Draft>) {
     drafts.sort_on(|draft| {
         (draft.start, Reverse(draft.end), draft.rank, draft.kind != SectionKind::Stage, draft.kind != SectionKind::Task)
     });
-    let (mut nodes, mut parents) = (Vec::<Node>::with_capacity(drafts.len()), Vec::<usize>::new());
-    for mut draft in drafts {
-        let gives_way =
-            |parent: &Draft| parent.end < draft.end && parent.rank > draft.rank && parent.start < draft.start;
-        while let Some(parent) =
-            parents.pop_if(|parent| nodes[*parent].draft.end < draft.start || gives_way(&nodes[*parent].draft))
-        {
-            nodes[parent].draft.end = nodes[parent].draft.end.min(draft.start - 1);
+    let mut parents = Vec::<usize>::new();
+    for at in 0..drafts.len() {
+        let Draft { start, end, rank, .. } = drafts[at];
+        let gives_way = |parent: &Draft| parent.end < end && parent.rank > rank && parent.start < start;
+        while let Some(parent) = parents.pop_if(|parent| drafts[*parent].end < start || gives_way(&drafts[*parent])) {
+            drafts[parent].end = drafts[parent].end.min(start - 1);
         }
-        if parents.len() < MAX_DEPTH {
-            draft.end = parents.last().map_or(draft.end, |&parent| draft.end.min(nodes[parent].draft.end));
-            nodes.push(Node { draft, depth: parents.len() as u8 });
-            parents.push(nodes.len() - 1);
-        }
+        drafts[at].end = parents.last().map_or(end, |&parent| end.min(drafts[parent].end));
+        drafts[at].depth = parents.len() as u8;
+        parents.extend((drafts[at].depth < MAX_DEPTH).then_some(at));
     }
-    nodes
+    drafts.retain(|draft| draft.depth < MAX_DEPTH);
 }
 
 /// Keeps what holds a failure, and of the rest the outer and earlier ones.
-fn thin_out(nodes: &mut Vec<Node>) {
-    if nodes.len() <= MAX_SECTIONS {
+fn thin_out(drafts: &mut Vec<Draft>) {
+    if drafts.len() <= MAX_SECTIONS {
         return;
     }
-    let mut order: Vec<usize> = (0..nodes.len()).collect();
-    order.sort_on(|&at| {
-        (nodes[at].draft.status != Some(Status::Failed) || nodes[at].draft.excuse.is_some(), nodes[at].depth)
-    });
-    let mut is_kept = vec![false; nodes.len()];
+    let mut order: Vec<usize> = (0..drafts.len()).collect();
+    order.sort_on(|&at| (drafts[at].status != Some(Status::Failed) || drafts[at].excuse.is_some(), drafts[at].depth));
+    let mut is_kept = vec![false; drafts.len()];
     order[..MAX_SECTIONS].iter().for_each(|&at| is_kept[at] = true);
     let mut is_kept = is_kept.into_iter();
-    nodes.retain(|_| is_kept.next() == Some(true));
+    drafts.retain(|_| is_kept.next() == Some(true));
+    drafts.shrink_to_fit();
 }
 
-fn measure(Node { draft, depth }: Node, index: &Index) -> Section {
+fn measure(draft: Draft, index: &Index) -> Section {
     let Draft {
         title,
         kind,
@@ -99,6 +86,7 @@ fn measure(Node { draft, depth }: Node, index: &Index) -> Section {
         titled_by_line,
         unfinished,
         resumes,
+        depth,
         ..
     } = draft;
     let stats = index.columns.stats(start..=end);

@@ -2,16 +2,16 @@
 
 use logpleat_model::{Excuse, RowKey, Section, SectionKind, Status};
 
-use super::Node;
+use crate::dialect::Draft;
 
 /// In a longer section, the line that says that it failed would be off the screen.
 const SHORT_SECTION_LINES: u32 = 16;
 
-pub fn settle(nodes: &mut [Node]) {
+pub fn settle(drafts: &mut [Draft]) {
     // By depth, the excuse that failures inside the current section have.
     let mut excuses: Vec<Option<Excuse>> = Vec::new();
-    for Node { draft, depth } in nodes.iter_mut() {
-        excuses.truncate((*depth).into());
+    for draft in drafts.iter_mut() {
+        excuses.truncate(draft.depth.into());
         let inherited = excuses.last().copied().flatten();
         draft.excuse = draft.excuse.or(inherited).filter(|_| draft.status == Some(Status::Failed));
         excuses
@@ -19,8 +19,8 @@ pub fn settle(nodes: &mut [Node]) {
     }
     // By depth, whether a section that lies after the current one and inside its parent has failed.
     let mut has_failed = [false; u8::MAX as usize];
-    for Node { draft, depth } in nodes.iter_mut().rev() {
-        let depth = usize::from(*depth);
+    for draft in drafts.iter_mut().rev() {
+        let depth = usize::from(draft.depth);
         if std::mem::take(&mut has_failed[depth + 1]) {
             draft.status = Some(Status::Failed);
         }
