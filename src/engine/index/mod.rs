@@ -84,6 +84,8 @@ pub struct Tally {
     /// Lines with no header, time or indentation.
     bare_lines: u32,
     may_continue: bool,
+    /// Some line is [`Flag::Disguised`] or [`Flag::Joined`].
+    pub has_disguises: bool,
     pub invalid_lines: u32,
     pub overlong_lines: u32,
     /// How many lines have a logger's header.
@@ -107,6 +109,7 @@ impl Tally {
         self.contrary_dates += chunk.contrary_dates;
         self.bare_lines += chunk.bare_lines;
         self.may_continue |= chunk.may_continue;
+        self.has_disguises |= chunk.has_disguises;
         self.invalid_lines += chunk.invalid_lines;
         self.overlong_lines += chunk.overlong_lines;
         self.headed_lines += chunk.headed_lines;

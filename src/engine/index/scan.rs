@@ -101,6 +101,8 @@ pub fn scan(chunk: &[u8], Lore { profile, roster }: Lore, beyond: Beyond) -> Sca
         }
         scanner.scanned.tally.invalid_lines += u32::from(matches!(line.written, Cow::Owned(_)) && !is_overlong);
     }
+    let is_disguised = |line: &ScannedLine| line.traits.has(Flag::Disguised) || line.traits.is_joined();
+    scanner.scanned.tally.has_disguises = scanner.scanned.lines.iter().any(is_disguised);
     Scanned { shapes: scanner.shapes.sketches, ..scanner.scanned }
 }
 

@@ -41,7 +41,8 @@ pub struct Search {
     pub records: LineSet,
     /// Where the hit is, for lines too long to look through again.
     far_hits: HashMap<LineNo, u64>,
-    /// The current chunk, for the matchers.
+    /// The current chunk, as it is and for the matchers.
+    chunk: Vec<u8>,
     blurred: Vec<u8>,
 }
 
@@ -93,6 +94,7 @@ impl Search {
             hits: LineSet::default(),
             records: LineSet::default(),
             far_hits: HashMap::default(),
+            chunk: Vec::new(),
             blurred: Vec::new(),
         })
     }
@@ -132,7 +134,11 @@ impl Search {
 
     /// After an error, the lines that are left count as having no hit.
     pub fn step(&mut self, subject: Subject) -> Result<(), ReadError> {
-        self.search_chunk(subject).inspect_err(|_| {
+        let searched = self.search_chunk(subject);
+        if !self.is_behind(subject.index) {
+            (self.chunk, self.blurred) = Default::default();
+        }
+        searched.inspect_err(|_| {
             [&mut self.hits, &mut self.records]
                 .into_iter()
                 .for_each(|set| set.push_many(false, subject.index.columns.len() - set.len()));
@@ -226,7 +232,8 @@ impl Search {
             return Ok(found);
         }
         let (columns, start) = (&index.columns, index.columns.offset(first));
-        let chunk = reader.bytes(start..columns.offset(last + 1))?;
+        index.text.source.read_range(start..columns.offset(last + 1), &mut self.chunk)?;
+        let chunk = &self.chunk[..];
         if self.matchers().any(|(_, matcher)| matcher.needs_blurred()) {
             blur(chunk, &mut self.blurred);
         }
@@ -243,8 +250,10 @@ impl Search {
                 (next <= last).then(|| place(next))
             });
         }
-        let (is_quoted, mut line_reader, mut unusual) =
-            (!index.profile.parser.quote.is_empty(), index.reader(), Vec::new());
+        let (is_quoted, mut unusual) = (!index.profile.parser.quote.is_empty(), Vec::new());
+        if !is_quoted && !index.tally.has_disguises {
+            return Ok(found);
+        }
         columns.each(first..=columns.len().min(last + 1), |line, traits, _| {
             if is_quoted || traits.has(Flag::Disguised) || traits.is_joined() {
                 unusual.extend(
@@ -256,7 +265,7 @@ impl Search {
         for line in unusual {
             found[(line - first) as usize] = match line {
                 _ if columns.is_joined(line) => 0,
-                _ if columns.is_joined(line + 1) => self.found_as_shown(index, &line_reader.line(line)?),
+                _ if columns.is_joined(line + 1) => self.found_as_shown(index, &reader.line(line)?),
                 _ => self.found_as_shown(index, &Line::decode(bytes(line))),
             };
         }

@@ -34,7 +34,7 @@ for (const [title, make] of Object.entries({
       console.log(`${title}: ${extent}, first rows ms ${Math.round(firstRows)}, analysed ms ${Math.round(analysed)}, search ms ${Math.round(search)}, peak MB ${Math.round(peak)}`);
 
       await page.focus("[role=grid]");
-            const drawn = (at: number) => page.$$eval(".rows [data-line]", (rows, at) => Number(rows.at(at)?.getAttribute("data-line")), at);
+      const drawn = (at: number) => page.$$eval(".rows [data-line]", (rows, at) => Number(rows.at(at)?.getAttribute("data-line")), at);
       const last = parseInt(extent.replaceAll(",", ""));
       await page.keyboard.press("r");
       await expect.poll(() => text(EXTENT), { timeout: 30_000 }).toMatch(/lines$/);
@@ -46,7 +46,7 @@ for (const [title, make] of Object.entries({
         await page.mouse.wheel({ deltaY: -24 });
         await expect.poll(() => drawn(0)).toBe(top - step);
       }
-expect(await page.$("[role=alert]")).toBeNull();
+      expect(await page.$("[role=alert]")).toBeNull();
     });
   });
 }

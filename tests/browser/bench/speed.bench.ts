@@ -77,13 +77,16 @@ for (const brand of ["Chromium", "Firefox"] as Brand[]) {
 
   test(`${brand} scrolls klog 500`, async () => {
     const path = log("klog", 500);
-    await report(`${test.info().title}, longest task`, () =>
-      Tab.with(brand, async (tab) => ({
-        "while reading ms": await tab.choose(path).then(() => tab.mark("first-rows")).then(() => tab.longestTask(() => tab.mark("analysed"))),
-        "while searching ms": await tab.longestTask(() => tab.time(SEARCH, "waiting", HITS, COUNTED)),
-      })),
+        await report(test.info().title, () =>
+      Tab.with(brand, async (tab) => {
+        await tab.choose(path);
+        await tab.mark("first-rows");
+        const reading = await tab.stalls(() => tab.mark("analysed"));
+        const searching = await tab.stalls(() => tab.time(SEARCH, "waiting", HITS, COUNTED));
+        return { "reading: stall ms": reading.gap, "long task ms": reading.task, "searching: stall ms": searching.gap, "its long task ms": searching.task };
+      }),
     );
-  });
+});
 }
 
 test("code and style", () => {

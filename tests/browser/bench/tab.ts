@@ -11,10 +11,12 @@ export const [SEARCH, HITS, EXTENT] = ["[role=combobox]", ".search output", ".to
 /** A count of hits that is final. */
 export const COUNTED = /^[\d,]+( of [\d,]+)?( lines?)?$/;
 
+type Stalls = { gap: number; task: number };
+
 declare global {
   interface Window {
     started: number;
-    longestGap: number;
+    stalls: Stalls;
   }
 }
 
@@ -105,22 +107,26 @@ export class Tab {
     });
   }
 
-  /** The longest that the main thread was kept from a timer while the rows scrolled and `work` went on. */
-  async longestTask(work: () => Promise<unknown>): Promise<number> {
+    /**
+   * Scrolls the rows while `work` goes on. Gives the longest that the main thread was kept from a timer, which may be
+   * by several tasks in a row, and its longest task. Only Chromium tells of tasks, and only of those over 50 ms.
+   */
+  async stalls(work: () => Promise<unknown>): Promise<Stalls> {
     const timer = await this.page.evaluate(() => {
       let [last, ticks] = [performance.now(), 0];
-      window.longestGap = 0;
+      const stalls = (window.stalls = { gap: 0, task: 0 });
+      new PerformanceObserver((list) => list.getEntries().forEach(({ duration }) => (stalls.task = Math.max(stalls.task, duration)))).observe({ type: "longtask" });
       return window.setInterval(() => {
-        window.longestGap = Math.max(window.longestGap, performance.now() - last);
+        stalls.gap = Math.max(stalls.gap, performance.now() - last);
         last = performance.now();
         if (++ticks % 4 === 0) document.querySelector("[role=grid]")?.dispatchEvent(new WheelEvent("wheel", { deltaY: 100, bubbles: true, cancelable: true }));
       }, 4);
     });
     await work();
-    return this.page.evaluate((timer) => (clearInterval(timer), window.longestGap), timer);
+    return this.page.evaluate((timer) => (clearInterval(timer), window.stalls), timer);
   }
 
-  /** Resident megabytes of the processes that hold pages and their workers. */
+/** Resident megabytes of the processes that hold pages and their workers. */
   memory(): number {
     const table = execFileSync("ps", ["-A", "-ww", "-o", "pid=,ppid=,rss=,args="], { encoding: "utf8" });
     const processes = table.split("\n").map((row) => row.trim().split(/\s+/));
