@@ -28,8 +28,7 @@ pub fn TopBar() -> impl IntoView {
             <button class="icon-button side-switch" aria-label="Side panel" title="Side panel (b)" aria-expanded=move || (!session.layout.hides_side.get()).to_string() on:click=move |_| *session.layout.hides_side.write() ^= true>
                 {Icon::Side.view()}
             </button>
-            <h1 title=name>{name}</h1>
-            <span class="extent">{extent}</span>
+            <div class="naming"><h1 title=name>{name}</h1> <span class="extent">{extent}</span></div>
             <SearchBox />
             <div class="levels" role="toolbar" aria-label="Show only these levels" on:keydown=rove>
                 {LevelClass::ALL.map(|class| view! { <LevelToggle class /> })}

@@ -6,21 +6,33 @@ use crate::dialect::{Dialect, Marker, Tree};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["======================================================================", "Ran "],
-    also: Some(|text| holds!(text, ") ... ")),
+    also: Some(|text| holds!(text, ") ...") || ["ok", "FAIL", "ERROR"].contains(&text)),
     sections,
-    samples: &[(
-        "test_mix (shop.Oven) ... ok\ntest_rye (shop.Oven) ... FAIL\n\
+    samples: &[
+        (
+            "test_mix (shop.Oven) ... ok\ntest_rye (shop.Oven) ... FAIL\n\
              ======================================================================\nFAIL: test_rye (shop.Oven)\n\
              ----------------------------------------------------------------------\nAssertionError: burnt\n\
              ----------------------------------------------------------------------\nRan 2 tests in 0.1s\n\
              FAILED (failures=1)",
-        "1-1 test_mix (shop.Oven) (passed); 3-6 test_rye (shop.Oven) (failed)",
-    )],
+            "1-1 test_mix (shop.Oven) (passed); 3-6 test_rye (shop.Oven) (failed)",
+        ),
+        (
+            "test_mix (shop.Oven) ... \nstirring\nok\ntest_rye (shop.Oven) ... lit\nFAIL\nok\ntest_wait (shop.Oven) ...\nwaiting",
+            "1-3 test_mix (shop.Oven) (passed)",
+        ),
+    ],
 };
 
 fn sections(markers: &[Marker], tree: &mut Tree) {
+    // A test that prints has its verdict on a line of its own.
+    let mut running = None;
     for &Marker { line, ref text } in markers {
-        if text.len() == 70 && text.ends_with('=') {
+        if ["ok", "FAIL", "ERROR"].contains(&&**text) {
+            if let Some((name, start)) = running.take().filter(|_| &**text == "ok") {
+                tree.add(Test, name, start, line).ended(Status::Passed, None);
+            }
+        } else if text.len() == 70 && text.ends_with('=') {
             let next = tree.lines.text(line + 1);
             if let Some([name]) = groups!(&next, r"^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (.+)") {
                 tree.open_at(0, Test, name, line).ended(Status::Failed, None);
@@ -28,9 +40,13 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
         } else if text.starts_with("Ran ") && text.contains(" test") {
             tree.close_to(0, line.saturating_sub(2));
         } else if let Some([name, word]) =
-            groups!(text, r"^(\w+ \([\w.]+\)) \.\.\. (ok|skipped)").filter(|_| tree.depth() == 0)
+            groups!(text, r"^(\w+ \([\w.]+\)) \.\.\.(?: (ok|skipped|FAIL$|ERROR$))?").filter(|_| tree.depth() == 0)
         {
-            tree.add(Test, name, line, line).ended(if word == "ok" { Status::Passed } else { Status::Skipped }, None);
+            running = word.is_empty().then_some((name, line));
+            let verdicts = [("ok", Status::Passed), ("skipped", Status::Skipped)];
+            if let Some((_, status)) = verdicts.into_iter().find(|verdict| verdict.0 == word) {
+                tree.add(Test, name, line, line).ended(status, None);
+            }
         }
     }
 }
