@@ -52,6 +52,8 @@ mod view;
 
 mod share;
 
+mod log;
+
 mod service;
 
 mod bundle;
@@ -61,5 +63,6 @@ mod tests;
 
 pub use bundle::{Bundle, Output};
 pub use index::OpenError;
-pub use service::{Help, Helper, Log, Rehearsal, Service};
+pub use log::{Help, Helper, Log};
+pub use service::{Rehearsal, Service};
 pub use source::{ReadError, Source, Spool};

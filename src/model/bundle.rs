@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Clock, LevelCounts, Millis, Severity};
 
-/// Each file of a merge keeps an index and a window of its text in memory.
+/// Each file of a merge keeps its index in memory.
 pub const MAX_MERGED_FILES: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,10 +64,17 @@ impl Member {
         match digits.parse::<i64>() {
             _ if stem.is_empty() || stem.ends_with('/') => (path, (true, 0)),
             Ok(age) if digits.len() <= 3 && suffix.strip_prefix('.') == Some(&digits) => (stem, (false, -age)),
-            Ok(date) if matches!(digits.len(), 8 | 10 | 14) && suffix.starts_with(['.', '-']) => (stem, (false, date)),
+            Ok(date) if is_moment(&digits, stem) && suffix.starts_with(['.', '-']) => (stem, (false, date)),
             _ => (path, (true, 0)),
         }
     }
+}
+
+/// A date, with or without a time. A count of seconds looks like any id, so it must follow a log's name.
+fn is_moment(digits: &str, stem: &str) -> bool {
+    let lies_in = |at: usize, least: &str, most: &str| (least..=most).contains(&&digits[at..at + least.len()]);
+    let is_date = || lies_in(0, "1990", "2099") && lies_in(4, "01", "12") && lies_in(6, "01", "31");
+    (matches!(digits.len(), 8 | 10 | 14) && is_date()) || (digits.len() == 10 && stem.ends_with("log"))
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,7 +100,7 @@ pub struct BundleUpdate {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum BundleReply {
     Update(BundleUpdate),
-    /// The log's text comes beside the reply. The error is fit to show.
+    /// The log's text comes beside the reply, with any shortfall. The error is fit to show.
     Composed(Result<(), String>),
 }
 
@@ -107,13 +114,14 @@ mod tests {
         for paths in [
             ["a/oven.log.10.gz", "a/oven.log.2", "a/oven.log"],
             ["0.log.20240301-100000.gz", "0.log.20240301-110000", "0.log"],
+            ["oven.log-1709287200", "oven.log-1709373600.gz", "oven.log"],
             ["messages-20231231", "messages-2024-01-07", "messages"],
         ] {
             let members = paths.map(member);
             assert!(members.iter().all(|member| member.rotation().0 == paths[2]), "{paths:?}");
             assert!(members.is_sorted_by_key(|member| member.rotation().1), "{paths:?}");
         }
-        for path in ["etcd-0", "node2", "pods/7", "10.0.0.1", "oven-1.2.3"] {
+        for path in ["etcd-0", "node2", "pods/7", "10.0.0.1", "oven-1.2.3", "node-10.20.30.40", "run-1234567890"] {
             assert_eq!(member(path).rotation().0, path);
         }
     }

@@ -45,6 +45,8 @@ pub enum Request {
     Timeline(TimelineRequest),
     /// Tries a reading, but for its encoding, on the lines from this one on.
     Preview(Box<Reading>, LineNo),
+    /// Drop a log that has not been shown yet, and leave the shown one be.
+    CancelOpening,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -125,6 +127,8 @@ pub enum Reply {
     },
     /// It comes only before the first log, for the page to warm itself up with.
     Rehearsed(Box<Rehearsed>),
+    /// Any [`Reply::Compare`] from here on is about the good run with this id.
+    Comparing(u32),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

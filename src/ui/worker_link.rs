@@ -11,8 +11,9 @@ use web_sys::{Blob, Event, MessageEvent, Worker};
 pub struct Line(pub StoredValue<Links, LocalStorage>);
 
 impl Line {
-    pub fn send_good_run(self, blob: &Blob) {
-        self.0.with_value(|links| links.current.iter().for_each(|link| link.post(&[("good", blob.into())])));
+    pub fn send_good_run(self, id: u32, blob: &Blob, shortfall: Option<&str>) {
+        let message = [("compare", id.into()), ("blob", blob.into()), ("shortfall", shortfall.into())];
+        self.0.with_value(|links| links.current.iter().for_each(|link| link.post(&message)));
     }
 
     pub fn send(self, request: &Request) {
@@ -62,8 +63,13 @@ impl WorkerLink {
         Ok(Self { worker, _listeners: [on_message, on_error] })
     }
 
-    pub fn open(&self, id: u32, blob: &Blob, opening: &Opening) {
-        self.post(&[("open", id.into()), ("blob", blob.into()), ("opening", encode(opening))]);
+    pub fn open(&self, id: u32, blob: &Blob, shortfall: Option<&str>, opening: &Opening) {
+        self.post(&[
+            ("open", id.into()),
+            ("blob", blob.into()),
+            ("shortfall", shortfall.into()),
+            ("opening", encode(opening)),
+        ]);
     }
 
     pub fn send(&self, request: &impl Serialize) {

@@ -23,18 +23,19 @@ pub struct BlobSource {
     size: u64,
     flow: RefCell<Option<Flow>>,
     kept: Option<Vec<u8>>,
+    shortfall: Option<String>,
 }
 
 impl BlobSource {
     pub fn new(blob: Blob) -> Self {
-        Self { size: blob.size() as u64, blob, flow: RefCell::default(), kept: None }
+        Self { size: blob.size() as u64, blob, flow: RefCell::default(), kept: None, shortfall: None }
     }
 
     /// For a log that is read again and again. Each read takes a millisecond, so a small one is kept in memory.
-    pub fn for_viewing(blob: Blob) -> Self {
+    pub fn for_viewing(blob: Blob, shortfall: Option<String>) -> Self {
         let source = Self::new(blob);
         let bytes = (source.size <= MAX_KEPT_BYTES).then(|| source.read(0, source.size as usize).ok()).flatten();
-        Self { kept: bytes.map(|bytes| bytes.to_vec()), ..source }
+        Self { kept: bytes.map(|bytes| bytes.to_vec()), shortfall, ..source }
     }
 
     fn read(&self, offset: u64, length: usize) -> Result<Uint8Array, ReadError> {
@@ -75,6 +76,10 @@ impl Source for BlobSource {
                 (until - range.start >= MIN_FLOW_BYTES).then(|| Flow::start(&self.blob, range.start..until)).flatten();
         }
         flow.as_ref().is_none_or(|flow| flow.advance_to(&range))
+    }
+
+    fn shortfall(&self) -> Option<String> {
+        self.shortfall.clone()
     }
 
     fn spool(&self) -> Result<Box<dyn Spool>, ReadError> {

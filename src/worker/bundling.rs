@@ -16,6 +16,8 @@ pub struct Bundling {
     bundle: Bundle,
     /// Of the log that is being composed.
     parts: Array,
+    /// How many logs have been asked for, by which the page tells a late one from the one that it awaits.
+    orders: u32,
     last_update: f64,
 }
 
@@ -26,12 +28,12 @@ impl Bundling {
             let source = BlobSource::new(member(&file, "blob").unchecked_into());
             (member(&file, "path").as_string().unwrap_or_default(), Box::new(source) as Box<dyn Source>)
         };
-        Self { bundle: Bundle::new(files.iter().map(file).collect()), parts: Array::new(), last_update: 0.0 }
+        Self { bundle: Bundle::new(files.iter().map(file).collect()), parts: Array::new(), orders: 0, last_update: 0.0 }
     }
 
     pub fn receive(&mut self, request: BundleRequest) {
         if matches!(request, BundleRequest::Compose(_)) {
-            self.parts = Array::new();
+            (self.parts, self.orders) = (Array::new(), self.orders + 1);
         }
         self.bundle.handle(request);
     }
@@ -50,13 +52,18 @@ impl Bundling {
                 Output::Composed(outcome) => {
                     let whole = Blob::new_with_blob_sequence(&std::mem::replace(&mut self.parts, Array::new()).into())
                         .unwrap_throw();
-                    post(&BundleReply::Composed(outcome), whole.into());
+                    post(&[
+                        ("reply", encode(&BundleReply::Composed(outcome))),
+                        ("order", self.orders.into()),
+                        ("blob", whole.into()),
+                        ("shortfall", self.bundle.shortfall().into()),
+                    ]);
                 }
             }
         }
         if is_idle || Date::now() - self.last_update >= UPDATE_EVERY_MILLIS {
             self.last_update = Date::now();
-            post(&BundleReply::Update(self.bundle.update()), JsValue::UNDEFINED);
+            post(&[("reply", encode(&BundleReply::Update(self.bundle.update())))]);
         }
         if !is_idle {
             wake_up::soon();
@@ -64,6 +71,6 @@ impl Bundling {
     }
 }
 
-fn post(reply: &BundleReply, blob: JsValue) {
-    scope().post_message(&object(&[("reply", encode(reply)), ("blob", blob)])).unwrap_throw();
+fn post(members: &[(&str, JsValue)]) {
+    scope().post_message(&object(members)).unwrap_throw();
 }

@@ -16,25 +16,29 @@ pub struct Serving {
     service: Service,
     outbox: Outbox,
     crew: Crew,
-    /// The message that asked for the newest log: until that log is shown, and then until it has helpers.
+    /// The message that asked for the newest log, until that log is shown.
     open: Option<JsValue>,
+    /// The same from then until it has helpers.
     unhelped: Option<JsValue>,
 }
 
 impl Serving {
-    /// Takes `{open: id, blob, opening}`, `{good: blob}`, or an encoded `Request`. Gives `None` for anything else.
+    /// Takes `{open: id, blob, shortfall, opening}`, `{compare: id, blob, shortfall}`, or an encoded `Request`. Gives
+    /// `None` for anything else.
     pub fn receive(&mut self, message: JsValue) -> Option<()> {
-        match member(&message, "open").as_f64() {
-            Some(id) => {
-                let opening = decode(&member(&message, "opening"))?;
-                let source = BlobSource::for_viewing(member(&message, "blob").unchecked_into());
-                self.service.open(id as u32, Box::new(source), &opening);
-                self.open = Some(message);
-            }
-            None if member(&message, "good").is_object() => {
-                self.service.compare(Box::new(BlobSource::for_viewing(member(&message, "good").unchecked_into())))
-            }
-            None => self.service.handle(decode(&message)?),
+        let id = |name: &str| member(&message, name).as_f64().map(|id| id as u32);
+        let source = || {
+            let (blob, shortfall) = (member(&message, "blob"), member(&message, "shortfall"));
+            Box::new(BlobSource::for_viewing(blob.unchecked_into(), shortfall.as_string()))
+        };
+        if let Some(id) = id("open") {
+            self.service.open(id, source(), &decode(&member(&message, "opening"))?);
+            self.open = Some(message);
+        } else if let Some(id) = id("compare") {
+            self.service.take_replies().iter().chain([&Reply::Comparing(id)]).for_each(|reply| self.outbox.post(reply));
+            self.service.compare(source());
+        } else {
+            self.service.handle(decode(&message)?);
         }
         Some(())
     }

@@ -1,4 +1,4 @@
-import { gzipSync } from "node:zlib";
+import { gunzipSync, gzipSync } from "node:zlib";
 
 import AxeBuilder from "@axe-core/playwright";
 import type { Locator, Page } from "@playwright/test";
@@ -122,4 +122,36 @@ test("5,000 members can be cancelled, opened meanwhile, and taken up again", asy
   await viewer.button("Files").click();
   await viewer.button("Read the rest").click();
   await expectRead(page, "5,000");
+});
+
+test("an archive that cannot be listed is refused, and the open bundle stays as it was", async ({ viewer, page }) => {
+  await merge(viewer);
+  await viewer.choose(zip(SHOP).subarray(0, 300), "cut.zip");
+  await expect(viewer.alert).toContainText("Could not open “cut.zip”. The zip is cut short");
+  await viewer.button("Files").click();
+  await expect(page.getByRole("textbox", { name: "Clock offset of kubelet.log" })).toHaveValue("-1h");
+});
+
+test("a file that was cut short in its archive says so when it is open, and when it is the good run", async ({ viewer, page }, info) => {
+  const whole = gunzipSync(tarGz(info.outputPath("shop"), { "oven.log": OVEN }));
+  await viewer.choose(whole.subarray(0, 9000), "cut.tar");
+  await viewer.button("cut.tar/oven.log").click();
+  await expect(page.getByText("The tar file ends in the middle of it. What could be read is shown.")).toBeVisible();
+  await viewer.button("Files").click();
+  await page.getByRole("checkbox", { name: "Choose cut.tar/oven.log" }).check();
+  await viewer.button("Use as the good run").click();
+  await expect(page.getByText("Of the good run: The tar file ends in the middle of it.")).toBeVisible();
+});
+
+test("of two files clicked in a row, the second opens under its own name", async ({ viewer, page }) => {
+  await viewer.choose(zip({ "rye.log": "dark\n", "spelt.log": "light\n" }));
+  await expectRead(page, "2");
+  await files(page).getByRole("rowheader").getByRole("button").evaluateAll(([first, second]: HTMLElement[]) => {
+    first.click();
+    // The first is ready, and its reply on the way, before the second is asked for.
+    for (const until = Date.now() + 300; Date.now() < until; );
+    second.click();
+  });
+  await expect(page.getByRole("heading", { name: "spelt.log" })).toBeVisible();
+  await expect(viewer.rows).toHaveText([/light/]);
 });

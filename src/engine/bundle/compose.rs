@@ -59,6 +59,17 @@ impl Composer {
         }) as u8
     }
 
+    pub fn shortfall(&self) -> Option<String> {
+        match self {
+            Self::Copying(file, _) => file.shortfall(),
+            Self::Indexing(..) => None,
+            Self::Merging(merger) => {
+                let fault = |input: &Input| Some(blame(&input.name, input.index.text.source.shortfall()?));
+                merger.inputs().filter_map(fault).reduce(|all, next| all + " " + &next)
+            }
+        }
+    }
+
     /// The next bytes, which may be none yet; `None` at the end.
     pub fn step(&mut self) -> Result<Option<Vec<u8>>, String> {
         let mut bytes = Vec::new();
@@ -71,6 +82,9 @@ impl Composer {
             Self::Indexing(chosen, logs) => {
                 if let Some(at) = logs.iter().position(|log| !log.is_indexed()) {
                     logs[at].step_unseen().map_err(|error| blame(&chosen[at].path, error))?;
+                    if logs[at].is_indexed() {
+                        logs[at].index.set_aside();
+                    }
                 } else if let Some(next) = chosen.get(logs.len()) {
                     logs.push(next.open(None)?);
                 } else if let Some((at, year)) = missing_year(logs) {

@@ -35,8 +35,8 @@ impl Content {
     pub fn open(&self) -> Result<Opened, ReadError> {
         let file: Rc<dyn Source> = Rc::new(self.file()?);
         let (stream, steps, sample) = decompress(file.clone())?;
-        let inside = || if steps.is_empty() { Ok(file.clone()) } else { stream.into_source(0) };
-        Ok(match content::check(&sample[0][..sample[0].len().min(8192)]) {
+        let inside = || if steps.is_empty() { Ok(file.clone()) } else { stream.into_bytes() };
+        Ok(match content::check(&sample[0]) {
             Err(NotText::Archive("zip")) => Opened::Zip(Rc::new(whole(inside()?)?)),
             Err(NotText::Archive("tar")) => Opened::Tar(inside()?),
             _ => Opened::File(Slice::new(file.clone(), 0..file.size(), file.shortfall())),

@@ -70,6 +70,11 @@ impl Merger {
             let apart = first_dated.zip(start(input)).map_or(0, |(theirs, own)| theirs - own);
             input.offset += (apart + DAY_MILLIS / 2).div_euclid(DAY_MILLIS) * DAY_MILLIS;
         }
+        if first_dated.is_none() {
+            bring_together(inputs.iter_mut(), DAY_MILLIS);
+        } else if inputs.iter().all(|input| !input.index.tally.clock.year_known) {
+            bring_together(inputs.iter_mut().filter(|input| input.index.tally.clock.day_known), 365 * DAY_MILLIS);
+        }
         let any = |test: fn(&Clock) -> bool| inputs.iter().any(|input| test(&input.index.tally.clock));
         let clock = Clock {
             year_known: any(|clock| clock.year_known),
@@ -88,6 +93,10 @@ impl Merger {
         let due =
             cursors.iter_mut().zip(0..).filter_map(|(cursor, at)| Some(Reverse((cursor.next_time()?, at)))).collect();
         Self { cursors, due, clock, lines }
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
+        self.cursors.iter().map(|cursor| &cursor.input)
     }
 
     pub fn progress(&self) -> f64 {
@@ -120,6 +129,17 @@ impl Merger {
             self.lines.0 += 1;
         }
         Ok(out)
+    }
+}
+
+/// Where no log gives the year, or the day, each is moved by whole ones to lie nearest to the one before.
+fn bring_together<'a>(inputs: impl Iterator<Item = &'a mut Input>, period: Millis) {
+    let mut before = None;
+    for input in inputs.filter(|input| !input.index.profile.timing.is_uptime) {
+        let Some((from, to)) = input.index.columns.total().times else { continue };
+        let middle = from.midpoint(to) + input.offset;
+        let shift = (before.unwrap_or(middle) - middle + period / 2).div_euclid(period) * period;
+        (input.offset, before) = (input.offset + shift, Some(middle + shift));
     }
 }
 

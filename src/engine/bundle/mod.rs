@@ -41,6 +41,7 @@ pub struct Bundle {
     query: String,
     is_paused: bool,
     composer: Option<Result<Composer, String>>,
+    shortfall: Option<String>,
 }
 
 pub enum Output {
@@ -89,7 +90,7 @@ impl Bundle {
             return match composer.as_mut().map_err(|error| error.clone()).and_then(Composer::step) {
                 Ok(Some(bytes)) => Output::Bytes(bytes),
                 ended => {
-                    self.composer = None;
+                    self.shortfall = self.composer.take().and_then(|composer| composer.ok()?.shortfall());
                     Output::Composed(ended.map(drop))
                 }
             };
@@ -113,6 +114,11 @@ impl Bundle {
             Err(error) => self.set(at, MemberState::Faulty(error.to_string())),
         }
         Output::Worked
+    }
+
+    /// Why a part is missing of the log that was last composed.
+    pub fn shortfall(&self) -> Option<&str> {
+        self.shortfall.as_deref()
     }
 
     /// What has changed since the last.
@@ -179,7 +185,8 @@ impl Bundle {
             }
             Opened::Zip(source) => {
                 self.set(at, MemberState::Archive);
-                let (entries, fault) = zip::list(source, MAX_MEMBERS.saturating_sub(self.members.len()));
+                let (entries, fault) = zip::list(source.clone(), MAX_MEMBERS.saturating_sub(self.members.len()));
+                source.set_aside();
                 entries.into_iter().for_each(|entry| self.add(Some(at), entry));
                 fault.map_or_else(|| self.check_room(), |fault| Err(ReadError(fault)))?;
             }
@@ -188,11 +195,13 @@ impl Bundle {
     }
 
     fn list(&mut self, at: usize, mut walk: Walk) -> Result<(), ReadError> {
-        self.check_room()?;
-        match walk.step()? {
-            Found::File(entry) => self.add(Some(at), entry),
-            Found::Other => {}
-            Found::End => return Ok(()),
+        match self.check_room().and_then(|()| walk.step()) {
+            Ok(Found::File(entry)) => self.add(Some(at), entry),
+            Ok(Found::Other) => {}
+            ended => {
+                walk.set_aside();
+                return ended.map(drop);
+            }
         }
         self.walk = Some((at, walk));
         Ok(())

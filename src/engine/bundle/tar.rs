@@ -4,10 +4,12 @@ use std::rc::Rc;
 
 use tar::{EntryType, Header, PaxExtensions};
 
-use super::content::{Content, Entry};
+use super::content::{Content, Entry, whole};
 use crate::source::{ReadError, Source};
 
 const BLOCK: u64 = 512;
+/// In a block of a sparse file's map, the byte that says whether another follows.
+const MAP_GOES_ON_AT: usize = 504;
 const WINDOW_BYTES: u64 = 64 << 10;
 /// Of a long name, or of extended attributes.
 const MAX_NOTE_BYTES: u64 = 32 << 10;
@@ -19,6 +21,7 @@ pub struct Walk {
     /// What the headers before say of the next member.
     name: Option<Vec<u8>>,
     size: Option<u64>,
+    is_sparse: bool,
 }
 
 pub enum Found {
@@ -30,7 +33,7 @@ pub enum Found {
 
 impl Walk {
     pub fn new(source: Rc<dyn Source>) -> Self {
-        Self { source, offset: 0, window: Default::default(), name: None, size: None }
+        Self { source, offset: 0, window: Default::default(), name: None, size: None, is_sparse: false }
     }
 
     /// As many of these bytes as there are.
@@ -49,13 +52,24 @@ impl Walk {
         ReadError(format!("{cause} Any files after those listed are missing. Download it again."))
     }
 
+    /// A compressed tar's checksum comes after its last file.
+    fn end(&self) -> Result<Found, ReadError> {
+        let shortfall = whole(self.source.clone())?.shortfall();
+        let doubt = |cause| ReadError(format!("{cause} Its files may not be as they were written. Download it again."));
+        shortfall.map_or(Ok(Found::End), |cause| Err(doubt(cause)))
+    }
+
+    pub fn set_aside(self) {
+        self.source.set_aside();
+    }
+
     pub fn step(&mut self) -> Result<Found, ReadError> {
         let block = self.read(self.offset, BLOCK)?.to_vec();
         if block.len() < BLOCK as usize {
             return Err(self.fault("cut short"));
         }
         if block.iter().all(|&byte| byte == 0) {
-            return Ok(Found::End);
+            return self.end();
         }
         let (header, mut summed) = (Header::from_byte_slice(&block), Header::from_byte_slice(&block).clone());
         summed.set_cksum();
@@ -64,7 +78,13 @@ impl Walk {
             .map(|stated| self.size.take().unwrap_or(stated))
             .filter(|&size| size < 1 << 50)
             .ok_or_else(|| self.fault("damaged"))?;
-        let start = self.offset + BLOCK;
+        let mut start = self.offset + BLOCK;
+        let mut map_goes_on =
+            header.entry_type().is_gnu_sparse() && header.as_gnu().is_some_and(|gnu| gnu.is_extended());
+        while map_goes_on {
+            map_goes_on = self.read(start, BLOCK)?.get(MAP_GOES_ON_AT) == Some(&1);
+            start += BLOCK;
+        }
         self.offset = start + size.next_multiple_of(BLOCK);
         match header.entry_type() {
             EntryType::GNULongName => self.name = Some(self.read(start, size.min(MAX_NOTE_BYTES))?.to_vec()),
@@ -72,7 +92,8 @@ impl Walk {
                 let notes = self.read(start, size.min(MAX_NOTE_BYTES))?.to_vec();
                 let note =
                     |key: &str| PaxExtensions::new(&notes).map_while(Result::ok).find(|note| note.key() == Ok(key));
-                self.name = note("path").map(|path| path.value_bytes().to_vec());
+                self.name = note("GNU.sparse.name").or(note("path")).map(|path| path.value_bytes().to_vec());
+                self.is_sparse = note("GNU.sparse.major").or(note("GNU.sparse.size")).is_some();
                 self.size = note("size").and_then(|size| size.value().ok()?.parse().ok());
             }
             EntryType::GNULongLink => {}
@@ -81,11 +102,11 @@ impl Walk {
                 self.read(self.offset, BLOCK)?;
                 let (name, end) = (
                     self.name.take().unwrap_or_else(|| header.path_bytes().into_owned()),
-                    self.source.size().min(start + size),
+                    self.source.size().clamp(start, start + size),
                 );
                 let shortfall = (end < start + size).then(|| "The tar file ends in the middle of it.".to_owned());
                 let stored = Content::Stored(self.source.clone(), start..end, shortfall);
-                let content = if kind == EntryType::GNUSparse {
+                let content = if std::mem::take(&mut self.is_sparse) || kind == EntryType::GNUSparse {
                     Err("It is a sparse file. Unpack it yourself, then open that.".to_owned())
                 } else {
                     Ok(stored)

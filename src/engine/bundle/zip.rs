@@ -93,7 +93,7 @@ impl Zipped {
         let stream = Stream::new(Rc::new(Slice::new(source, start..end, None)));
         let checked =
             |packed| Box::new(Checked(flate2::CrcReader::new(decoder(packed)), self.checksum)) as Box<dyn Read>;
-        let unpacked = whole(stream.through("zipped", checked).into_source(0)?)?;
+        let unpacked = whole(stream.through("zipped", checked).into_bytes()?)?;
         match unpacked.shortfall().filter(|_| unpacked.size() == 0) {
             Some(shortfall) => Err(ReadError(format!("{shortfall} Download the zip again."))),
             None => Ok(unpacked),

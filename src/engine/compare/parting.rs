@@ -6,9 +6,6 @@ use super::{BAD, GOOD, Novelty, Runs, joint::Joint};
 use crate::{pattern::PatternId, source::ReadError, text};
 
 const MAX_TEXT_BYTES: usize = 200;
-/// The line after one that both have is looked for this far on.
-const REACH: usize = 1000;
-
 pub fn find(runs: Runs, joint: &Joint, novelty: &Novelty) -> Result<Option<Parting>, ReadError> {
     let told = || (0..joint.extents.len() as PatternId).filter(|&id| joint.has_words(id));
     let first_own = |run: usize| {
@@ -27,10 +24,7 @@ pub fn find(runs: Runs, joint: &Joint, novelty: &Novelty) -> Result<Option<Parti
         };
         // From there both may go on alike for a while.
         let mut own = records(run, own_from).take_while(|record| record.0 < line);
-        records(1 - run, from)
-            .take(REACH)
-            .find(|other| own.next().is_none_or(|own| own.1 != other.1))
-            .map(|other| other.0)
+        records(1 - run, from).find(|other| own.next().is_none_or(|own| own.1 != other.1)).map(|other| other.0)
     };
     let new = first_own(BAD).into_iter().chain(novelty.lines.first().copied()).min();
     let by_new = new.map(|line| [counterpart(BAD, line), Some(line)]);

@@ -216,6 +216,12 @@ impl Index {
         earliest + (time - earliest).rem_euclid(DAY_MILLIS)
     }
 
+    /// Lets go of what only a scan needs.
+    pub fn set_aside(&mut self) {
+        self.buffer = Vec::new();
+        self.text.source.set_aside();
+    }
+
     pub fn reader(&self) -> Reader<'_> {
         Reader::new(self)
     }

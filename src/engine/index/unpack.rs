@@ -12,7 +12,6 @@ use crate::{
 };
 
 const MAX_COMPRESSIONS: usize = 3;
-const HEAD_BYTES: usize = 8192;
 
 #[derive(Clone)]
 pub struct Text {
@@ -47,7 +46,7 @@ pub fn unpack(file: Rc<dyn Source>, label: &str) -> Result<(Text, Sample), OpenE
     let has_nul_run = pieces.iter().any(|piece| reshape::has_long_nul_run(piece));
     let mut head = pieces[0].clone();
     if encoding.is_ascii_compatible() {
-        content::check(&head[..head.len().min(HEAD_BYTES)])?;
+        content::check(&head)?;
     }
     if encoding != UTF_8 {
         let mut decoder = DecodeReaderBytesBuilder::new();
@@ -60,8 +59,7 @@ pub fn unpack(file: Rc<dyn Source>, label: &str) -> Result<(Text, Sample), OpenE
     }
     if encoding != UTF_8 || has_nul_run {
         head = stream.peek(SAMPLE_BYTES)?;
-        content::check(&head[..head.len().min(HEAD_BYTES)])
-            .map_err(|fault| if has_nul_run { content::NotText::Binary } else { fault })?;
+        content::check(&head).map_err(|fault| if has_nul_run { content::NotText::Binary } else { fault })?;
     }
     if reshape::is_one_line_array(&head) {
         stream = stream.through("text", |bytes| Box::new(reshape::ElementLines::new(bytes)));
@@ -72,7 +70,7 @@ pub fn unpack(file: Rc<dyn Source>, label: &str) -> Result<(Text, Sample), OpenE
         steps.push("XML on one line, numbered by element");
     }
     let is_the_file = steps.is_empty() && encoding == UTF_8;
-    let source = if is_the_file { file } else { stream.into_source(SAMPLE_BYTES)? };
+    let source = if is_the_file { file } else { stream.into_text(SAMPLE_BYTES)? };
     let pieces = if is_the_file { pieces } else { sample(&*source)? };
     Ok((Text { source, encoding: encoding.name(), steps, is_the_file }, pieces))
 }

@@ -1,10 +1,6 @@
 //! Takes requests, works a short step at a time, and gives replies. Rows come first, then a search, then reading.
 
-mod baseline;
-mod errands;
-mod log;
 mod rehearsal;
-mod report;
 
 use std::ops::Range;
 
@@ -12,17 +8,11 @@ use logpleat_model::{
     CompareReply, LineNo, Opening, Place, Reading, Reply, Request, RowsRequest, ShareReply, TimelineRequest,
 };
 
-pub use errands::{Help, Helper};
-pub use log::Log;
 pub use rehearsal::Rehearsal;
-
-use self::{
-    baseline::Baseline,
-    log::{CHUNK_BYTES, SMALL_LOG_BYTES, Step},
-};
 
 use crate::{
     index::{OpenError, Pace},
+    log::{Baseline, CHUNK_BYTES, Log, SMALL_LOG_BYTES, Step},
     share::{Sharing, Survey},
     source::{ReadError, Source},
     view::{self, Viewer},
@@ -73,6 +63,7 @@ impl Service {
     pub fn handle(&mut self, request: Request) {
         match (request, &mut self.shown) {
             (Request::Close, _) => (self.shown, self.incoming) = (None, None),
+            (Request::CancelOpening, _) => self.incoming = None,
             (Request::Cancel, _) if self.incoming.is_some() => self.incoming = None,
             (Request::Cancel, Some(session)) => {
                 session.log.stop_reading();
@@ -114,7 +105,7 @@ impl Service {
         })
     }
 
-    /// Whether the shown log is being read from a file that [`Helper`]s on other threads could share.
+    /// Whether the shown log is being read from a file that [`Helper`](crate::Helper)s on other threads could share.
     pub fn wants_helpers(&self) -> bool {
         self.shown.as_ref().is_some_and(|session| session.log.wants_helpers())
     }
@@ -125,7 +116,7 @@ impl Service {
         log.errands.give(&log.index, helpers as u64, CHUNK_BYTES as u64)
     }
 
-    /// What spares a [`Helper`] much work, once the shown log has all the kinds of message that it can have.
+    /// What spares a helper much work, once the shown log has all the kinds of message that it can have.
     pub fn roster(&self) -> Option<Vec<u64>> {
         Some(self.shown.as_ref()?.log.index.shapes.roster.as_ref()?.iter().copied().collect())
     }

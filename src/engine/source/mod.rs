@@ -46,6 +46,9 @@ pub trait Source {
         None
     }
 
+    /// It will not be read for a while, so it need keep nothing in memory.
+    fn set_aside(&self) {}
+
     /// Empty storage for what this source unpacks to.
     fn spool(&self) -> Result<Box<dyn Spool>, ReadError> {
         Ok(Box::new(Vec::new()))

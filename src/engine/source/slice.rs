@@ -1,6 +1,6 @@
 //! A part of another source, as the member of an archive is.
 
-use std::{cell::OnceCell, ops::Range, rc::Rc};
+use std::{cell::RefCell, ops::Range, rc::Rc};
 
 use super::{ReadError, Source, Spool};
 
@@ -11,12 +11,12 @@ pub struct Slice {
     whole: Rc<dyn Source>,
     range: Range<u64>,
     shortfall: Option<String>,
-    cache: OnceCell<Result<Vec<u8>, ReadError>>,
+    cache: RefCell<Vec<u8>>,
 }
 
 impl Slice {
     pub fn new(whole: Rc<dyn Source>, range: Range<u64>, shortfall: Option<String>) -> Self {
-        Self { whole, range, shortfall, cache: OnceCell::new() }
+        Self { whole, range, shortfall, cache: RefCell::default() }
     }
 }
 
@@ -29,11 +29,17 @@ impl Source for Slice {
         if self.size() > CACHED_BYTES {
             return self.whole.read_at(self.range.start + offset, buffer);
         }
-        let read = || {
-            let mut bytes = Vec::new();
-            self.whole.read_range(self.range.clone(), &mut bytes).map(|()| bytes)
-        };
-        self.cache.get_or_init(read).as_ref().map_err(ReadError::clone)?.read_at(offset, buffer)
+        let mut bytes = self.cache.take();
+        if bytes.is_empty() {
+            self.whole.read_range(self.range.clone(), &mut bytes)?;
+        }
+        self.cache.replace(bytes);
+        self.cache.borrow().read_at(offset, buffer)
+    }
+
+    fn set_aside(&self) {
+        self.cache.take();
+        self.whole.set_aside();
     }
 
     fn shortfall(&self) -> Option<String> {

@@ -90,8 +90,19 @@ impl Stream {
         self.status.read_error.borrow().clone().map_or(read, Err)
     }
 
-    pub fn into_source(self, first_bytes: u64) -> Result<Rc<dyn Source>, ReadError> {
-        let mut kept = Kept { stream: self, spool: None, recent: Vec::new(), line_bytes: 0, has_ended: false };
+    /// For a log. It is read at least as far as `first_bytes`.
+    pub fn into_text(self, first_bytes: u64) -> Result<Rc<dyn Source>, ReadError> {
+        self.keep(first_bytes, MAX_LINE_BYTES)
+    }
+
+    /// For what may be an archive, in which a file of zeros is no overlong line.
+    pub fn into_bytes(self) -> Result<Rc<dyn Source>, ReadError> {
+        self.keep(0, u64::MAX)
+    }
+
+    fn keep(self, first_bytes: u64, most_line_bytes: u64) -> Result<Rc<dyn Source>, ReadError> {
+        let mut kept =
+            Kept { stream: self, spool: None, recent: Vec::new(), line_bytes: 0, most_line_bytes, has_ended: false };
         kept.fill_past(first_bytes)?;
         Ok(Rc::new(RefCell::new(kept)))
     }
@@ -104,6 +115,7 @@ struct Kept {
     recent: Vec<u8>,
     /// About how long the last line is so far.
     line_bytes: u64,
+    most_line_bytes: u64,
     has_ended: bool,
 }
 
@@ -116,21 +128,26 @@ impl Kept {
         self.spooled() + self.recent.len() as u64
     }
 
+    fn spool_first(&mut self, bytes: usize) -> Result<(), ReadError> {
+        let spool = match &mut self.spool {
+            Some(spool) => spool,
+            none => none.insert(self.stream.file.spool()?),
+        };
+        spool.append(&self.recent[..bytes])?;
+        self.recent.drain(..bytes);
+        Ok(())
+    }
+
     fn fill_past(&mut self, offset: u64) -> Result<(), ReadError> {
         while self.size() <= offset && !self.has_ended {
             if self.recent.len() >= 2 * PART_BYTES {
-                let spool = match &mut self.spool {
-                    Some(spool) => spool,
-                    none => none.insert(self.stream.file.spool()?),
-                };
-                spool.append(&self.recent[..PART_BYTES])?;
-                self.recent.drain(..PART_BYTES);
+                self.spool_first(PART_BYTES)?;
             }
             let read = self.stream.read(READ_BYTES as u64, &mut self.recent)?;
             let has_line_end = memchr::memchr2(b'\n', b'\r', &self.recent[self.recent.len() - read..]).is_some();
             self.line_bytes = if has_line_end { 0 } else { self.line_bytes + read as u64 };
             let limits =
-                [(self.size(), MAX_UNPACKED_BYTES, "It"), (self.line_bytes, MAX_LINE_BYTES, "One of its lines")];
+                [(self.size(), MAX_UNPACKED_BYTES, "It"), (self.line_bytes, self.most_line_bytes, "One of its lines")];
             let passed = limits.into_iter().find(|(size, limit, _)| size > limit);
             self.has_ended = read < READ_BYTES || passed.is_some();
             if let Some((_, limit, what)) = passed {
@@ -138,6 +155,10 @@ impl Kept {
                     .status
                     .shortfall
                     .replace(Some(format!("{what} unpacks to over {}, the limit.", wording::size(limit))));
+            }
+            if self.has_ended {
+                // A decoder may hold many megabytes.
+                self.stream.reader = Box::new(io::empty());
             }
         }
         Ok(())
@@ -167,6 +188,17 @@ impl Source for RefCell<Kept> {
         let kept = self.borrow();
         let share = kept.stream.status.read.get() as f64 / kept.stream.file.size() as f64;
         if kept.has_ended { kept.size() } else { ((kept.size() as f64 / share) as u64).max(kept.size() + 1) }
+    }
+
+    fn set_aside(&self) {
+        let mut kept = self.borrow_mut();
+        let held = kept.recent.len();
+        if kept.has_ended {
+            // If there is no room for it there, it stays here.
+            _ = (held > 0).then(|| kept.spool_first(held));
+            kept.recent.shrink_to_fit();
+            kept.stream.file.set_aside();
+        }
     }
 
     fn spool(&self) -> Result<Box<dyn Spool>, ReadError> {

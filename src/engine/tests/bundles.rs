@@ -178,6 +178,68 @@ fn a_merge_claims_no_year_or_zone_that_its_files_lack() {
     assert!(compose(&mut bundle, &[(0, 0), (2, 0)]).unwrap_err().starts_with("“c”: It holds binary data"));
 }
 
+#[test]
+fn logs_with_no_year_or_no_day_merge_in_order_across_the_turn_of_it() {
+    for [older, newer] in [
+        ["Dec 31 23:00:00 shop oven[7]: first\n", "Jan  1 01:00:00 shop oven[7]: second\n"],
+        ["23:59:00 INFO first\n", "00:01:00 INFO second\n"],
+    ] {
+        let mut bundle = bundle(&[("a", older.as_bytes()), ("b", newer.as_bytes())]);
+        for picks in [[(0, 0), (1, 0)], [(1, 0), (0, 0)]] {
+            let merged = String::from_utf8(compose(&mut bundle, &picks).unwrap()).unwrap();
+            assert!(merged.ends_with("second\n"), "{merged}");
+        }
+    }
+}
+
+#[test]
+fn a_wrong_checksum_after_a_tars_last_file_is_reported() {
+    let mut packed = gzip(&tar(&[("oven.log", b"lit\n")]));
+    let checksum = packed.len() - 8;
+    packed[checksum] ^= 1;
+    check_listing(
+        &[("all", &packed)],
+        expect![[r#"
+        all: Faulty("The gzip file is damaged. Its files may not be as they were written. Download it again.")
+        all/oven.log: 1 lines
+    "#]],
+    );
+}
+
+#[test]
+fn the_files_after_a_sparse_one_are_listed() {
+    let mut header = tar::Header::new_gnu();
+    header.set_entry_type(tar::EntryType::GNUSparse);
+    header.set_path("lastlog").unwrap();
+    header.set_size(512);
+    header.as_gnu_mut().unwrap().set_is_extended(true);
+    header.set_cksum();
+    let mut builder = tar::Builder::new([header.as_bytes(), &[0; 1024][..]].concat());
+    builder.append_pax_extensions([("GNU.sparse.major", &b"1"[..]), ("GNU.sparse.name", b"faillog")]).unwrap();
+    let archive = [builder.get_ref().clone(), tar(&[("GNUSparseFile.0/faillog", b"1\n0\n"), ("oven.log", b"lit\n")])];
+    check_listing(
+        &[("all", &archive.concat())],
+        expect![[r#"
+        all: Archive
+        all/lastlog: Faulty("It is a sparse file. Unpack it yourself, then open that.")
+        all/faillog: Faulty("It is a sparse file. Unpack it yourself, then open that.")
+        all/oven.log: 1 lines
+    "#]],
+    );
+}
+
+#[test]
+fn a_log_made_of_a_cut_file_says_so() {
+    let (cut, packed) = (tar(&[("half.log", "half\n".repeat(400).as_bytes())]), gzip("tray\n".repeat(400).as_bytes()));
+    let mut bundle = bundle(&[("cut.tar", &cut[..1012]), ("a.gz", &packed[..packed.len() - 4]), ("b", b"whole\n")]);
+    settle(&mut bundle);
+    let mut shortfall =
+        |picks: &[(u32, Millis)]| compose(&mut bundle, picks).map(|_| bundle.shortfall().map(str::to_owned));
+    assert_eq!(shortfall(&[(3, 0)]), Ok(Some("The tar file ends in the middle of it.".to_owned())));
+    assert_eq!(shortfall(&[(1, 0), (2, 0)]), Ok(Some("“a.gz”: The gzip file is cut short.".to_owned())));
+    assert_eq!(shortfall(&[(2, 0)]), Ok(None));
+}
+
 proptest! {
     #![proptest_config(seeded())]
 

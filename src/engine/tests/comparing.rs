@@ -81,3 +81,9 @@ fn what_the_good_run_has_too_goes_last_and_is_no_problem() {
     assert_eq!(kinds(&bad).first(), Some(&(FindingKind::New, Severity::Notice)));
     assert_eq!(kinds(&bad).last(), Some(&(FindingKind::Errors, Severity::Notice)));
 }
+
+#[test]
+fn runs_part_where_they_do_however_long_they_were_alike() {
+    let parting = contrast(&run(1, 1500, "Locked up"), &run(1, 1500, "The gas ran out")).parting.unwrap();
+    assert_eq!([parting.good, parting.bad].map(|side| side.map(|side| side.0)), [Some(1505); 2]);
+}

@@ -12,6 +12,7 @@ pub enum NotText {
     Binary,
 }
 
+const HEAD_BYTES: usize = 8192;
 const ARCHIVES: [(usize, &[u8], &str); 3] =
     [(0, b"PK\x03\x04", "zip"), (0, b"7z\xbc\xaf\x27\x1c", "7z"), (257, b"ustar", "tar")];
 
@@ -22,7 +23,8 @@ impl NotText {
 }
 
 /// Judges a file by its first bytes.
-pub fn check(head: &[u8]) -> Result<(), NotText> {
+pub fn check(bytes: &[u8]) -> Result<(), NotText> {
+    let head = &bytes[..bytes.len().min(HEAD_BYTES)];
     if head.is_empty() {
         return Err(NotText::Empty);
     }

@@ -20,37 +20,40 @@ mod timeline;
 mod top_bar;
 mod understudy;
 
-use leptos::{html::Input, prelude::*};
+use leptos::{html, prelude::*};
 use web_sys::FileList;
 
 use self::{
     files::FilesDialog, landing::Landing, log::LogPanel, notices::Notices, prompts::Prompts, share::ShareDialog,
     side::SidePanel, splitter::Splitter, status_bar::StatusBar, timeline::TimelinePanel, top_bar::TopBar,
 };
-use crate::{address_bar, intake, state::Session};
+use crate::{
+    address_bar, intake,
+    state::{Input, Session},
+};
 
 /// Opens the browser's file choosers.
 #[derive(Clone, Copy, Default)]
 struct FilePicker {
-    files: NodeRef<Input>,
-    folder: NodeRef<Input>,
-    good_run: NodeRef<Input>,
+    files: NodeRef<html::Input>,
+    folder: NodeRef<html::Input>,
+    good_run: NodeRef<html::Input>,
 }
 
 impl FilePicker {
-    fn open(input: NodeRef<Input>) {
+    fn open(input: NodeRef<html::Input>) {
         input.get_untracked().inspect(|input| input.click());
     }
 
     fn view(self, session: Session) -> impl IntoView {
-        let on_pick = move |picker: NodeRef<Input>, take: fn(Session, &FileList) -> bool| {
+        let on_pick = move |picker: NodeRef<html::Input>, take: fn(Session, &FileList) -> bool| {
             let Some(input) = picker.get_untracked() else { return };
             input.files().map(|files| take(session, &files));
             // Otherwise choosing the same file again would do nothing.
             input.set_value("");
         };
         let compare = |session: Session, files: &FileList| {
-            files.get(0).map(|file| session.compare(file.name(), file.into())).is_some()
+            files.get(0).map(|file| session.compare(Input::new(file.name(), file.into()))).is_some()
         };
         Effect::new(move |_| _ = self.folder.get().inspect(|input| input.set_webkitdirectory(true)));
         view! {

@@ -27,7 +27,7 @@ pub fn Notices() -> impl IntoView {
         view! {
             <div class="notice opening" role="status">
                 <p>{format!("Opening “{}”…", text::visible(&name))}</p>
-                <button on:click=move |_| session.cancel()>"Cancel"</button>
+                <button on:click=move |_| session.cancel_opening()>"Cancel"</button>
             </div>
         }
     };

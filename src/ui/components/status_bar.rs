@@ -49,7 +49,7 @@ fn Reading() -> impl IntoView {
     view! {
         <progress aria-label="Reading" max="1000" value=move || (sizes().0 * 1000 / sizes().1).to_string() />
         <span class="reading">{move || format!("Reading {} of {}", wording::size(sizes().0), wording::size(sizes().1))}</span>
-        <button class="pill" on:click=move |_| session.cancel()>"Cancel"</button>
+        <button class="pill" on:click=move |_| session.stop_reading()>"Cancel"</button>
     }
 }
 

@@ -13,6 +13,7 @@ const MAX_ENTRIES: usize = 50_000;
 
 pub fn open(session: Session, entries: Vec<FileSystemEntry>) {
     let name = if let [only] = &entries[..] { only.name() } else { format!("{} items", entries.len()) };
+    session.cancel_opening();
     session.opening.set(Some(name.clone()));
     spawn_local(async move {
         let (mut waiting, mut files, mut unread, mut seen) = (entries, Vec::new(), Vec::new(), 0);
@@ -42,7 +43,7 @@ pub fn open(session: Session, entries: Vec<FileSystemEntry>) {
                 Some(format!("The browser could not read “{first}” and {} more, so they are not listed.", others.len()))
             }
         };
-        session.bundle.fault.set(fault);
+        fault.into_iter().for_each(|fault| session.bundle.fault.set(Some(fault)));
     });
 }
 

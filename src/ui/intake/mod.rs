@@ -127,15 +127,15 @@ fn is_address(text: &str) -> bool {
 /// `good` is a run to compare it with.
 pub fn open_example(session: Session, file: &'static str, good: Option<&'static str>) {
     let fetch = async |file: &str| {
-        site::fetch(&format!("examples/{file}")).await.map(|blob| (format!("{file} (made up)"), blob))
+        site::fetch(&format!("examples/{file}")).await.map(|blob| Input::new(format!("{file} (made up)"), blob))
     };
     wasm_bindgen_futures::spawn_local(async move {
         let good = match good {
-            Some(good) => fetch(good).await.map(Some),
+            Some(good) => fetch(good).await.map(|good| Some(Box::new(good))),
             None => Ok(None),
         };
         match (fetch(file).await, good) {
-            (Ok((name, blob)), Ok(good)) => session.open(Input { good, ..Input::new(name, blob) }),
+            (Ok(input), Ok(good)) => session.open(Input { good, ..input }),
             _ => session.refuse(file, "The example did not load. Check your connection and try again."),
         }
     });

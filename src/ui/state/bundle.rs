@@ -16,16 +16,21 @@ pub enum Purpose {
 }
 
 pub(super) struct Holder {
+    pub id: u32,
     pub link: WorkerLink,
     /// The first members, which need no unpacking.
     pub files: Vec<Blob>,
     /// The name of the log that is being composed, and what it is for.
     pub awaited: Option<(String, Purpose)>,
+    /// How many logs have been asked for. Only the last is awaited.
+    pub orders: u32,
 }
 
 #[derive(Clone, Copy)]
 pub struct Bundle {
     pub(super) holder: StoredValue<Option<Holder>, LocalStorage>,
+    /// A bundle, with its name, that replaces this one once it has a file to list.
+    pub(super) incoming: StoredValue<Option<(Holder, String)>, LocalStorage>,
     /// `None` without a bundle.
     pub name: RwSignal<Option<String>>,
     pub is_shown: RwSignal<bool>,
@@ -48,6 +53,7 @@ impl Bundle {
         let (name, is_shown, members, left, is_paused, composed, query, chosen, offsets, fault) = Default::default();
         Self {
             holder: StoredValue::new_local(None),
+            incoming: StoredValue::new_local(None),
             name,
             is_shown,
             members,
@@ -61,7 +67,7 @@ impl Bundle {
         }
     }
 
-    pub(super) fn send(self, request: &BundleRequest) {
+    fn send(self, request: &BundleRequest) {
         self.holder.read_value().iter().for_each(|holder| holder.link.send(request));
     }
 
@@ -90,10 +96,23 @@ impl Bundle {
         self.query.set(query);
     }
 
+    /// With no picks, and nothing awaited, it stops.
+    pub(super) fn compose(self, picks: Vec<(u32, Millis)>, awaited: Option<(String, Purpose)>) {
+        self.composed.set(awaited.as_ref().map(|_| 0));
+        if let Some(holder) = &mut *self.holder.write_value() {
+            (holder.awaited, holder.orders) = (awaited, holder.orders + 1);
+        }
+        self.send(&BundleRequest::Compose(picks));
+    }
+
     pub fn stop_composing(self) {
-        self.holder.write_value().iter_mut().for_each(|holder| holder.awaited = None);
-        self.composed.set(None);
-        self.send(&BundleRequest::Compose(Vec::new()));
+        self.compose(Vec::new(), None);
+    }
+
+    /// Brings the list back, to say that one of its files did not open.
+    pub(super) fn refuse(self, name: &str, reason: &str) {
+        self.fault.set(Some(format!("Could not open “{name}”. {reason}")));
+        self.is_shown.set(self.name.read_untracked().is_some());
     }
 
     pub(super) fn update(self, BundleUpdate { changed, left, composed }: BundleUpdate) {

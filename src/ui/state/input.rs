@@ -9,13 +9,15 @@ use web_sys::Blob;
 pub struct Input {
     pub name: String,
     pub blob: Blob,
+    /// Why a part of it is missing, if the archive that it came from said so.
+    pub shortfall: Option<String>,
     pub opening: Opening,
     /// The address or the link that it came from; `None` for the reader's own file.
     pub origin: Option<Origin>,
     /// The link that is being followed, with the view to show.
     pub link: Option<Arc<Link>>,
-    /// A good run to compare it with at once, and that run's name.
-    pub good: Option<(String, Blob)>,
+    /// A good run to compare it with at once.
+    pub good: Option<Box<Input>>,
     /// It is made of the open bundle's files, and this is what was searched for in them.
     pub is_from_bundle: bool,
     pub search: String,
@@ -26,6 +28,7 @@ impl Input {
         Self {
             name: name.into(),
             blob,
+            shortfall: None,
             opening: Opening::default(),
             origin: None,
             link: None,

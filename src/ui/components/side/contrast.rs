@@ -24,7 +24,7 @@ pub fn Compare() -> impl IntoView {
         let waiting = || view! { <p class="empty" role="status">"Reading the good run…"</p> }.into_any();
         Some(view! {
             <div class="side-tools">
-                <span class="good-run" title=text::visible(&good.name)>"Good run: " {text::visible(&good.name)}</span>
+                <span class="good-run" title=text::visible(&good.input.name)>"Good run: " {text::visible(&good.input.name)}</span>
                 <button class="text-button" on:click=move |_| session.stop_comparing()>"Stop comparing"</button>
             </div>
             {good.contrast.map_or_else(waiting, |contrast| view! { <Differences contrast /> }.into_any())}

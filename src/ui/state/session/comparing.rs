@@ -4,24 +4,26 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use logpleat_model::{CompareReply, Contrast, Request};
-use web_sys::Blob;
 
 use super::Session;
+use crate::state::Input;
 
 #[derive(Clone)]
 pub struct GoodRun {
-    pub name: String,
-    blob: Blob,
+    pub input: Input,
+    /// Until the worker has heard of this id, what it says is of an earlier good run.
+    unheard_id: Option<u32>,
     /// `None` until both have been read.
     pub contrast: Option<Arc<Contrast>>,
 }
 
 impl Session {
-    pub fn compare(self, name: String, blob: Blob) {
+    pub fn compare(self, input: Input) {
         self.stop_comparing();
-        self.line.send_good_run(&blob);
+        let id = self.next_id();
+        self.line.send_good_run(id, &input.blob, input.shortfall.as_deref());
         self.layout.hides_side.set(false);
-        self.good.set(Some(GoodRun { name, blob, contrast: None }));
+        self.good.set(Some(GoodRun { input, unheard_id: Some(id), contrast: None }));
     }
 
     pub fn stop_comparing(self) {
@@ -32,13 +34,17 @@ impl Session {
     }
 
     /// The same log, read again, is compared again. Another is not.
-    pub(super) fn carry_comparison(self, is_again: bool, given: Option<(String, Blob)>) {
-        let kept = self.good.write().take().filter(|_| is_again).map(|good| (good.name, good.blob));
-        given.or(kept).into_iter().for_each(|(name, blob)| self.compare(name, blob));
+    pub(super) fn carry_comparison(self, is_again: bool, given: Option<Input>) {
+        let kept = self.good.write().take().filter(|_| is_again).map(|good| good.input);
+        given.or(kept).into_iter().for_each(|input| self.compare(input));
+    }
+
+    pub(super) fn heard_of_good_run(self, id: u32) {
+        self.good.write_untracked().iter_mut().for_each(|good| _ = good.unheard_id.take_if(|unheard| *unheard == id));
     }
 
     pub(super) fn compared(self, reply: CompareReply) {
-        let Some(good) = self.good.get_untracked() else { return };
+        let Some(good) = self.good.get_untracked().filter(|good| good.unheard_id.is_none()) else { return };
         match reply {
             CompareReply::Done(contrast, overview) => {
                 self.good.set(Some(GoodRun { contrast: Some(Arc::new(*contrast)), ..good }));
@@ -46,7 +52,7 @@ impl Session {
             }
             CompareReply::Failed(reason) => {
                 self.stop_comparing();
-                self.tell(format!("Could not compare with “{}”. {reason}", good.name));
+                self.tell(format!("Could not compare with “{}”. {reason}", good.input.name));
             }
         }
     }

@@ -49,7 +49,8 @@ impl Session {
     }
 
     fn is_heavy(self) -> bool {
-        self.log.read_untracked().is_some() && self.progress.read_untracked().bytes_total > HEAVY_BYTES
+        let good_bytes = self.good.read_untracked().as_ref().map_or(0, |good| good.input.blob.size() as u64);
+        self.log.read_untracked().is_some() && self.progress.read_untracked().bytes_total + good_bytes > HEAVY_BYTES
     }
 
     pub fn open(self, mut input: Input) {
@@ -58,7 +59,15 @@ impl Session {
         }
         self.notice.set(None);
         self.set_download(None);
+        self.bundle.incoming.set_value(None);
         self.submit(input, false);
+    }
+
+    /// For a log, a good run or a bundle.
+    pub(super) fn next_id(self) -> u32 {
+        let mut inputs = self.inputs.write_value();
+        inputs.last_id += 1;
+        inputs.last_id
     }
 
     /// Stops the download before it, if any.
@@ -71,18 +80,15 @@ impl Session {
         if self.line.0.read_value().current.is_none() {
             self.start_worker();
         }
-        let mut inputs = self.inputs.write_value();
-        inputs.last_id += 1;
-        let mut links = self.line.0.write_value();
+        let (id, mut links) = (self.next_id(), self.line.0.write_value());
         if links.next.is_none() && self.is_heavy() {
-            links.next = self.new_worker().map(|link| (link, inputs.last_id));
+            links.next = self.new_worker().map(|link| (link, id));
         }
         if let Some(link) = links.next.as_ref().map(|next| &next.0).or(links.current.as_ref()) {
-            link.open(inputs.last_id, &input.blob, &input.opening);
+            link.open(id, &input.blob, input.shortfall.as_deref(), &input.opening);
             self.opening.set(Some(input.name.clone()));
         }
-        let id = inputs.last_id;
-        inputs.waiting.push(Submitted { id, input, is_again });
+        self.inputs.write_value().waiting.push(Submitted { id, input, is_again });
     }
 
     /// Reads the open log again from its start, keeping the view.
@@ -127,11 +133,17 @@ impl Session {
         recent.map(|(_, input)| self.open(Input { link: Some(link.clone()), ..input })).is_some()
     }
 
-    pub fn cancel(self) {
-        let was_opening = self.opening.write().take().is_some();
-        if self.line.0.write_value().next.take().is_none() || !was_opening {
-            self.line.send(&Request::Cancel);
-        }
+    /// The shown log is left be.
+    pub fn cancel_opening(self) {
+        self.opening.set(None);
+        self.bundle.incoming.set_value(None);
+        self.line.0.write_value().next = None;
+        self.line.send(&Request::CancelOpening);
+    }
+
+    pub fn stop_reading(self) {
+        self.cancel_opening();
+        self.line.send(&Request::Cancel);
     }
 
     pub fn close(self) {
@@ -141,6 +153,7 @@ impl Session {
             self.line.send(&Request::Close)
         }
         self.set_download(None);
+        self.bundle.incoming.set_value(None);
         self.bundle.close();
         self.forget();
         self.awaited.set(None);
@@ -183,13 +196,20 @@ impl Session {
     }
 
     pub(super) fn found_archive(self, id: u32) {
-        if let Some(Submitted { input, .. }) = self.answered(id) {
+        let is_wanted = self.opening.read_untracked().is_some();
+        let Some(Submitted { input, .. }) = self.answered(id) else { return };
+        if input.is_from_bundle {
+            self.bundle.refuse(&input.name, "It is an archive. Its files are listed once it has been read.");
+        } else if is_wanted && self.inputs.read_value().waiting.is_empty() {
             self.open_bundle(input.name.clone(), vec![(input.name, input.blob)]);
         }
     }
 
     pub(super) fn refused(self, id: u32, reason: &str) {
         let Some(Submitted { input, is_again, .. }) = self.answered(id) else { return };
+        if input.is_from_bundle && !is_again {
+            return self.bundle.refuse(&input.name, reason);
+        }
         self.refuse(&input.name, reason);
         if is_again && self.log.read_untracked().as_ref().is_some_and(|log| log.reading == input.opening.reading) {
             self.line.send(&Request::Close);
@@ -232,7 +252,7 @@ impl Session {
         if !input.search.is_empty() && !is_again {
             self.pane.next_hit(true);
         }
-        self.carry_comparison(*is_again, input.good.clone().filter(|_| !is_again));
+        self.carry_comparison(*is_again, input.good.as_deref().cloned().filter(|_| !is_again));
 
         let mut inputs = self.inputs.write_value();
         inputs.recent.retain(|recent| recent.0.origin != log.origin);
@@ -245,6 +265,7 @@ impl Session {
     fn recover(self) {
         self.line.0.set_value(Links::default());
         let (shown, opening) = self.inputs.with_value(|inputs| (inputs.shown.clone(), inputs.waiting.last().cloned()));
+        let opening = opening.filter(|_| self.opening.read_untracked().is_some());
         let is_unfinished = !untrack(|| self.is_analysed());
         let crashed_again = |log: &Submitted| log.is_again && (is_unfinished || opening.is_some());
         let advice = "It may be too large for this browser's memory: try a part of it, or reload the page.";

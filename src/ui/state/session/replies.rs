@@ -26,6 +26,7 @@ impl Session {
                 self.pane.analysed(overview.failure);
                 self.show(*overview);
             }
+            Reply::Comparing(id) => self.heard_of_good_run(id),
             Reply::Compare(reply) => self.compared(reply),
             Reply::Overview(overview) => self.revise(*overview),
             Reply::Rows { ticket, window } => self.pane.receive_rows(ticket, window),

@@ -1,8 +1,15 @@
 //! One log, from its first chunk to its finished analysis.
 
+mod baseline;
+mod errands;
+mod report;
+
 use logpleat_model::{Finding, Fingerprint, Opening, Overview, Progress, Reading, ShareReply, ShareRequest, Shared};
 
-use super::errands::{Errands, Next};
+pub use baseline::Baseline;
+pub use errands::{Help, Helper};
+
+use self::errands::{Errands, Next};
 use crate::{
     analysis::{Analyser, Analysis},
     compare::Novelty,
@@ -13,10 +20,10 @@ use crate::{
 };
 
 /// About ten milliseconds of scanning.
-pub(super) const CHUNK_BYTES: usize = 2 << 20;
+pub(crate) const CHUNK_BYTES: usize = 2 << 20;
 
 /// A log up to this size is analysed before it is shown, which is quicker than the eye and spares it a jump.
-pub(super) const SMALL_LOG_BYTES: u64 = 4 << 20;
+pub(crate) const SMALL_LOG_BYTES: u64 = 4 << 20;
 /// The first chunk is short, so that rows come soon.
 const FIRST_CHUNK_BYTES: usize = 128 << 10;
 /// In a smaller log, other threads would not start in time to help.
@@ -109,7 +116,7 @@ impl Log {
     }
 
     /// After an error it can go on, with what it has read.
-    pub(super) fn step(&mut self) -> Result<Step, ReadError> {
+    pub(crate) fn step(&mut self) -> Result<Step, ReadError> {
         if matches!(self.stage, Stage::Reading) && self.is_due_a_glimpse() {
             self.stage = Stage::Glimpsing(Box::new(Analyser::for_glimpse()));
         }
@@ -121,14 +128,14 @@ impl Log {
         self.step_by(CHUNK_BYTES)
     }
 
-    pub(super) fn take_baseline(&mut self, novelty: Novelty, findings: Vec<Finding>) {
+    pub(crate) fn take_baseline(&mut self, novelty: Novelty, findings: Vec<Finding>) {
         if let Stage::Done(analysis) = &mut self.stage {
             analysis.keep(findings.iter().map(Finding::line));
             self.compared = Some((novelty, std::mem::replace(&mut analysis.overview.findings, findings)));
         }
     }
 
-    pub(super) fn forget_baseline(&mut self) {
+    pub(crate) fn forget_baseline(&mut self) {
         if let (Stage::Done(analysis), Some((_, findings))) = (&mut self.stage, self.compared.take()) {
             analysis.overview.findings = findings;
         }
@@ -189,12 +196,12 @@ impl Log {
         Ok(Step::Worked)
     }
 
-    pub(super) fn wants_helpers(&self) -> bool {
+    pub(crate) fn wants_helpers(&self) -> bool {
         let text = &self.index.text;
         self.is_reading() && text.is_the_file && text.source.size() > HELPED_BYTES
     }
 
-    pub(super) fn stop_reading(&mut self) {
+    pub(crate) fn stop_reading(&mut self) {
         if self.is_reading() {
             self.errands = Errands::default();
             self.stage = match self.index.corrected().filter(|_| self.index.is_complete()) {
@@ -209,7 +216,7 @@ impl Log {
         matches!(self.stage, Stage::Analysing(_) | Stage::Done(_))
     }
 
-    pub(super) fn is_reading(&self) -> bool {
+    pub(crate) fn is_reading(&self) -> bool {
         matches!(self.stage, Stage::Reading | Stage::Glimpsing(_))
     }
 
@@ -221,7 +228,7 @@ impl Log {
     }
 
     /// The analysis, or until then the latest glimpse.
-    pub(super) fn best_analysis(&self) -> Option<&Analysis> {
+    pub(crate) fn best_analysis(&self) -> Option<&Analysis> {
         self.analysis().or(self.glimpse.as_ref().map(|glimpse| &*glimpse.0))
     }
 

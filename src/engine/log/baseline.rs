@@ -2,7 +2,7 @@
 
 use logpleat_model::Contrast;
 
-use super::log::{Log, Step};
+use super::{Log, Step};
 use crate::{
     compare::{Comparer, Outcome, Run, Runs},
     index::Pace,

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, ops::Range};
 
 use logpleat_model::Reading;
 
-use super::log::CHUNK_BYTES;
+use super::CHUNK_BYTES;
 use crate::{
     index::{Index, Lore, OpenError, Part, Profile, Roster, line_start_from, sample},
     source::{ReadError, Source},
@@ -76,7 +76,7 @@ impl Errands {
     }
 }
 
-/// Runs errands for a [`Service`](super::Service) on another thread.
+/// Runs errands for a [`Service`](crate::Service) on another thread.
 pub struct Helper {
     source: Box<dyn Source>,
     profile: Profile,
@@ -87,7 +87,7 @@ pub struct Helper {
 }
 
 pub enum Help {
-    /// For [`Service::deliver`](super::Service::deliver).
+    /// For [`Service::deliver`](crate::Service::deliver).
     Part(Vec<u8>),
     /// The source's bytes are on their way.
     Waiting,
@@ -101,7 +101,7 @@ impl Helper {
         Ok(Self { source, profile, roster: None, left: 0..0, chunk_bytes: CHUNK_BYTES as u64, buffer: Vec::new() })
     }
 
-    /// From [`Service::roster`](super::Service::roster).
+    /// From [`Service::roster`](crate::Service::roster).
     pub fn take_roster(&mut self, keys: Vec<u64>) {
         self.roster = Some(keys.into_iter().collect());
     }
