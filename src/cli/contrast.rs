@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use logpleat_model::{Contrast, FIRST_FINDINGS, PatternChange, SectionRun, report, wording};
+use logpleat_model::{Contrast, FIRST_FINDINGS, PatternChange, report, wording};
 use serde::Serialize;
 
 const MAX_ITEMS: usize = 15;
@@ -19,24 +19,28 @@ impl Report {
     pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
         let Contrast { new, gone, shifted, values, parting, remarks, .. } = &self.contrast;
         if self.contrast.differences() == 0 {
-            writeln!(out, "The runs say the same, but for times, ids and order.")?;
+            writeln!(out, "{}", Contrast::ALIKE)?;
         }
         let side = |(name, side): (&str, &Option<(u32, String)>)| match side {
             Some((line, text)) => format!("{name} line {line}: {text}"),
             None => format!("{name}: it has ended"),
         };
         let counted = |change: &PatternChange| {
-            format!("line {}, ×{}: {}", change.first, wording::number(change.count), change.example)
+            // Otherwise a message whose level alone has changed would be listed twice alike.
+            let is_twice = new.iter().chain(gone).filter(|other| other.example == change.example).count() > 1;
+            let level = change.level.filter(|_| is_twice).map(|level| format!(", {}", level.name()));
+            format!(
+                "line {}, ×{}{}: {}",
+                change.first,
+                wording::number(change.count),
+                level.unwrap_or_default(),
+                change.example
+            )
         };
-        let shift = |change: &PatternChange| {
-            format!("×{} → ×{}: {}", wording::number(change.good_count), wording::number(change.count), change.example)
-        };
-        let sections = self.contrast.changed_sections().map(|pair| {
-            format!("{}: {} → {}", pair.title, SectionRun::describe(pair.good), SectionRun::describe(pair.bad))
-        });
-        let values = values
-            .iter()
-            .map(|new| format!("line {}: {} → {}, in: {}", new.first, new.good.join(", "), new.value, new.example));
+        let shift = |change: &PatternChange| format!("{}: {}", change.shift(), change.example);
+        let sections =
+            self.contrast.changed_sections().map(|pair| format!("{}: {}", pair.title, pair.change_in_words()));
+        let values = values.iter().map(|new| format!("line {}: {}, in: {}", new.first, new.change(), new.example));
         let lists: [(&str, Vec<String>); 8] = [
             (
                 "What stands out",

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Clock, LevelCounts, Millis, Severity};
+use crate::{Clock, LevelCounts, Millis, Severity, quantity};
 
 /// Each file of a merge keeps its index in memory.
 pub const MAX_MERGED_FILES: usize = 200;
@@ -70,6 +70,25 @@ impl Member {
     }
 }
 
+/// What to add to a clock: `+2h`, `-250ms`, `+05:30`, or nothing.
+pub fn parse_offset(text: &str) -> Option<Millis> {
+    let (text, sign) = (text.trim(), if text.trim().starts_with(['-', '−']) { -1.0 } else { 1.0 });
+    let amount = text.trim_start_matches(['+', '-', '−']);
+    let millis = match amount.split_once(':') {
+        _ if matches!(amount, "" | "0") => Some(0.0),
+        Some((hours, minutes)) => quantity(&format!("{hours}h{minutes}m")),
+        None => quantity(amount).filter(|_| amount.ends_with(['s', 'm', 'n', 'h', 'd']) && !amount.ends_with("bytes")),
+    };
+    millis.filter(|millis| *millis < 1e12).map(|millis| (sign * millis).round() as Millis)
+}
+
+/// In the largest unit that gives it exactly.
+pub fn offset_name(offset: Millis) -> String {
+    let units = [(3_600_000, "h"), (60_000, "m"), (1000, "s")];
+    let (size, unit) = units.into_iter().find(|unit| offset % unit.0 == 0).unwrap_or((1, "ms"));
+    format!("{:+}{unit}", offset / size)
+}
+
 /// A date, with or without a time. A count of seconds looks like any id, so it must follow a log's name.
 fn is_moment(digits: &str, stem: &str) -> bool {
     let lies_in = |at: usize, least: &str, most: &str| (least..=most).contains(&&digits[at..at + least.len()]);
@@ -107,6 +126,13 @@ pub enum BundleReply {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn offsets_are_read_in_units_or_as_zones_are_written() {
+        let names = ["+2h", "−90s", "250ms", "+05:30", "-1d", " "].map(|text| offset_name(parse_offset(text).unwrap()));
+        assert_eq!(names, ["+2h", "-90s", "+250ms", "+330m", "-24h", "+0h"]);
+        assert_eq!(["2", "two hours", "5kb", "1:2:3"].map(parse_offset), [None; 4]);
+    }
 
     #[test]
     fn rotated_parts_share_a_name_and_come_oldest_first() {

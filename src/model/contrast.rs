@@ -40,6 +40,26 @@ pub struct NewValue {
     pub first: LineNo,
     /// What the good run has there.
     pub good: Vec<String>,
+    /// Those of them that this run never has there.
+    pub replaced: Vec<String>,
+    /// The field that has it, unless it is in the message.
+    pub key: Option<String>,
+}
+
+impl NewValue {
+    /// `phase: Done → Failed`
+    pub fn change(&self) -> String {
+        let key = self.key.as_ref().map(|key| format!("{key}: ")).unwrap_or_default();
+        let before = if self.replaced.is_empty() { &self.good } else { &self.replaced };
+        format!("{key}{} → {}", before.join(", "), self.value)
+    }
+}
+
+impl PatternChange {
+    /// `×2 → ×30`
+    pub fn shift(&self) -> String {
+        format!("×{} → ×{}", wording::number(self.good_count), wording::number(self.count))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,6 +69,13 @@ pub struct SectionPair {
     pub good: Option<SectionRun>,
     pub bad: Option<SectionRun>,
     pub change: Option<SectionChange>,
+}
+
+impl SectionPair {
+    /// `passed, 2 s → failed, 9 s`
+    pub fn change_in_words(&self) -> String {
+        format!("{} → {}", SectionRun::describe(self.good), SectionRun::describe(self.bad))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,6 +112,9 @@ pub struct Parting {
 }
 
 impl Contrast {
+    /// What to say when there are no [differences](Self::differences).
+    pub const ALIKE: &str = "The runs say the same, but for times, ids and order.";
+
     pub fn changed_sections(&self) -> impl Iterator<Item = &SectionPair> {
         self.sections.iter().filter(|pair| pair.change.is_some())
     }

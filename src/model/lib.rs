@@ -27,7 +27,9 @@ mod timeline;
 mod view;
 pub mod wording;
 
-pub use bundle::{BundleReply, BundleRequest, BundleUpdate, Digest, MAX_MERGED_FILES, Member, MemberState};
+pub use bundle::{
+    BundleReply, BundleRequest, BundleUpdate, Digest, MAX_MERGED_FILES, Member, MemberState, offset_name, parse_offset,
+};
 pub use contrast::{CompareReply, Contrast, NewValue, Parting, PatternChange, SectionChange, SectionPair, SectionRun};
 pub use finding::{Evidence, FIRST_FINDINGS, Finding, FindingKind, Severity};
 pub use level::{Level, LevelClass, LevelCounts};

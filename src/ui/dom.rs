@@ -41,6 +41,12 @@ pub fn bring_into_sight(element: &Element) {
     request_animation_frame(move || element.scroll_into_view_with_scroll_into_view_options(&options));
 }
 
+/// The same within one list, which leaves a page that scrolls where it is.
+pub fn scroll_list_to(list: &Element, entry: &Element) {
+    let (frame, entry) = (list.get_bounding_client_rect(), entry.get_bounding_client_rect());
+    list.scroll_by_with_x_and_y(0.0, (entry.bottom() - frame.bottom()).max(0.0).min(entry.top() - frame.top()));
+}
+
 pub fn has_dialog() -> bool {
     document().query_selector("dialog[open]").is_ok_and(|open| open.is_some())
 }

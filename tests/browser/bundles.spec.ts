@@ -155,3 +155,21 @@ test("of two files clicked in a row, the second opens under its own name", async
   await expect(page.getByRole("heading", { name: "spelt.log" })).toBeVisible();
   await expect(viewer.rows).toHaveText([/light/]);
 });
+
+test("a wrong offset stops the merge, a right one shows in the list, and a closed list comes back", async ({ viewer, page }) => {
+  await viewer.choose(zip(SHOP), "shop.zip");
+  await expectRead(page, "8");
+  await page.getByRole("checkbox", { name: "Choose pods/" }).check();
+  const offset = page.getByRole("textbox", { name: "Clock offset of till.log" });
+  await offset.fill("two hours");
+  await viewer.keys("Enter");
+  await viewer.button("Merge 2 files by time").click();
+  await expect(files(page).getByRole("alert")).toContainText("“two hours” is no clock offset");
+  await offset.fill("+02:30");
+  await viewer.keys("Enter");
+  await expect(row(page, "till.log")).toContainText("12:30:02");
+  await viewer.keys("Escape");
+  await viewer.button("Back to the files of “shop.zip”").click();
+  await viewer.button("Merge 2 files by time").click();
+  await expect(page.getByRole("heading", { name: "2 files merged, 1 shifted in time" })).toBeVisible();
+});

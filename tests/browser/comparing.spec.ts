@@ -62,3 +62,16 @@ test("the example pair opens compared", async ({ viewer, page }) => {
   await viewer.button(/A bad run beside a good one/).click();
   await expect(page.getByRole("region", { name: "Where the runs part" })).toContainText(/3\.8\.2.*4\.0\.0/s);
 });
+
+test("what is new is shared as an excerpt, and the summary has the differences but no text of the good run", async ({ viewer, page, recipient }) => {
+  await compare(viewer, "unittest-bad", run("unittest-good"));
+  await viewer.button("Fold away what the good run says too").click();
+  const other = await recipient(await viewer.link());
+  await expect(other.line(38)).toContainText("ledger");
+  await expect(other.page.getByRole("note")).toContainText("This is an excerpt");
+  await viewer.keys("Escape");
+  await viewer.button("Copy summary").click();
+  const summary = page.getByLabel("Preview");
+  await expect(summary).toContainText(/Not in the good run.*ledger is locked.*store=sqlite.*×2 → ×30.*passed.* → failed.*that this lacks/s);
+  await expect(summary).not.toContainText("refund is settled");
+});

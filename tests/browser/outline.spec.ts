@@ -47,3 +47,12 @@ test("the slow step has a lane of its own, and a log without times says what its
   await expect(page.getByLabel("Axis").locator("option:checked")).toHaveText("stated durations (no clock times)");
   await expect(page.locator(".verdict")).toHaveText("Nothing failed · 2 tasks passed");
 });
+
+test("on a phone, the outline follows the rows without scrolling the page", async ({ viewer, page }) => {
+  await page.setViewportSize({ width: 390, height: 700 });
+  await viewer.open(Array.from({ length: 60 }, (_, n) => `=== RUN   TestTray${n}\nbaking\n--- FAIL: TestTray${n} (1.00s)\n`).join(""));
+  await viewer.search.fill("TestTray59");
+  await expect(page.locator(".outline [aria-current=true]")).toContainText("TestTray59");
+  await expect.poll(() => page.locator(".outline").evaluate((list) => list.scrollTop)).toBeGreaterThan(0);
+  expect(await page.evaluate(() => scrollY)).toBe(0);
+});

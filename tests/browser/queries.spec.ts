@@ -73,3 +73,11 @@ test("the Fields panel gives the top values of each field", async ({ viewer, pag
   await values.last().click();
   await expect(viewer.extent).toHaveText("20 of 200 lines");
 });
+
+test("on a small laptop, the query stays in sight beside its buttons", async ({ viewer, page }) => {
+  await page.setViewportSize({ width: 1280, height: 720 });
+  await viewer.open(["error", "warn", "info", "debug"].map((level) => `level=${level} msg=tray\n`.repeat(1500)).join("") + "plain\n");
+  await viewer.search.fill("tray");
+  await expect(page.getByRole("status", { name: "Matching lines" })).toContainText("6,000");
+  expect((await viewer.search.boundingBox())?.width).toBeGreaterThan(150);
+});

@@ -33,7 +33,8 @@ pub struct Joint {
     pub patterns: Patterns,
     /// By pattern, then by run.
     pub extents: Vec<[Extent; 2]>,
-    /// By pattern: it is in one run only, and the other has the same but for a generated name.
+    /// By pattern: it is in one run only, and the other has the same but for a generated name, or has it
+    /// only inside a longer record.
     pub has_twin: Vec<bool>,
 }
 
@@ -57,6 +58,13 @@ impl Joint {
         }
         let mut joint = Self { shapes, good_shapes, patterns, extents, has_twin: Vec::new() };
         joint.has_twin = joint.twins();
+        for ids in runs[GOOD].index.shapes.shared_with(&runs[BAD].index.shapes) {
+            let ids = [GOOD, BAD].map(|run| joint.shape(run, ids[run]));
+            if let [(0, _), (1.., own)] | [(1.., own), (0, _)] = ids.map(|id| (joint.shapes.get(id).count, id)) {
+                let pattern = joint.patterns.of_shape(own) as usize;
+                joint.has_twin[pattern] |= joint.extents[pattern].iter().any(|extent| extent.count == 0);
+            }
+        }
         joint
     }
 

@@ -11,6 +11,7 @@ use crate::text::sense;
 /// A duration has changed when it doubles or halves, by at least a second and this part of the good run.
 const MIN_CHANGE: Millis = 1000;
 const PARTS_OF_RUN: Millis = 20;
+const MIN_DELAY_OF_WHOLE: Millis = 60_000;
 
 fn comparable(run: Run<'_>) -> Vec<&Section> {
     let is_own =
@@ -66,7 +67,20 @@ pub fn pair(runs: Runs) -> Vec<SectionPair> {
         }
     }
     pairs.sort_on(|pair| pair.0);
-    pairs.into_iter().filter_map(|pair| pair.1).collect()
+    let pairs: Vec<SectionPair> = pairs.into_iter().filter_map(|pair| pair.1).collect();
+    let is_explained = pairs.iter().any(|pair| pair.change == Some(SectionChange::Slower));
+    slower_whole(runs).filter(|_| !is_explained).into_iter().chain(pairs).collect()
+}
+
+/// A log that is twice as long in lines too has only been running for longer.
+fn slower_whole(runs: Runs) -> Option<SectionPair> {
+    let [was, is] = runs.map(|run| run.index.columns.total().times.map(|(from, to)| to - from));
+    let (was, is) = was.zip(is)?;
+    let lines = runs.map(|run| Millis::from(run.index.columns.len()));
+    let is_slower = is - was >= MIN_DELAY_OF_WHOLE && is >= 2 * was && lines[BAD] < 2 * lines[GOOD];
+    let run = |millis: Millis| Some(SectionRun { start: 1, status: None, seconds: Some(millis as f64 / 1000.0) });
+    let (title, change) = ("The whole run".to_owned(), Some(SectionChange::Slower));
+    is_slower.then(|| SectionPair { title, depth: 0, good: run(was), bad: run(is), change })
 }
 
 fn change(good: Option<&Section>, bad: Option<&Section>, least: Millis) -> Option<SectionChange> {

@@ -10,7 +10,6 @@ use super::{
 use crate::{
     index::{Pace, Revisit, Stretch},
     pattern::{PatternId, slots},
-    record::Record,
     source::ReadError,
     text::{self, sense},
 };
@@ -26,10 +25,18 @@ const MAX_LISTED: usize = 200;
 
 #[derive(Default)]
 struct Place {
-    good: Vec<String>,
+    /// Each with whether the bad run has it too.
+    good: Vec<(String, bool)>,
     good_lines: u32,
     /// Each with its lines, and the message of the first.
     new: Vec<(String, Vec<LineNo>, String)>,
+}
+
+/// A value, and the text on either side of it. A field has its key before it.
+struct Slot<'a> {
+    before: &'a str,
+    value: &'a str,
+    after: &'a str,
 }
 
 pub struct ValueFinder {
@@ -61,11 +68,15 @@ impl ValueFinder {
         let Some(Stretch { mut reader, lines }) = self.revisit.step(index, &wanted)? else { return Ok(Pace::Waiting) };
         for (line, shape) in lines.into_iter().filter(|&(line, _)| !index.columns.continues(line)) {
             reader.with_record(line, |record| {
+                let (message, mut done) = (record.plain_message(), 0);
                 slots::each_slot(&joint.patterns, joint.shape(run, shape), record, |key, before, value| {
                     let place = self.places.entry((pattern(shape), key.to_owned())).or_default();
-                    let (label, value) =
-                        (sense::wording(before).last().unwrap_or(key), text::head(value, MAX_VALUE_BYTES));
-                    if run == GOOD { place.learn(value) } else { place.judge(label, value, line, record) }
+                    let is_field = !key.starts_with('$');
+                    done += before.len() + value.len();
+                    let (before, after) =
+                        if is_field { (key, "") } else { (before, message.get(done..).unwrap_or_default()) };
+                    let slot = Slot { before, value: text::head(value, MAX_VALUE_BYTES), after };
+                    if run == GOOD { place.learn(slot.value) } else { place.judge(&slot, line, &message) }
                 })
             })?;
         }
@@ -79,20 +90,21 @@ impl ValueFinder {
     /// Also gives all their lines, in order.
     pub fn found(&self) -> (Vec<NewValue>, Vec<LineNo>) {
         let (mut values, mut all_lines) = (Vec::new(), Vec::new());
-        for place in self.places.values().filter(|place| place.new.len() <= MAX_KNOWN_VALUES) {
+        for ((_, key), place) in self.places.iter().filter(|(_, place)| place.new.len() <= MAX_KNOWN_VALUES) {
             for (value, lines, example) in &place.new {
-                let (example, good) = (example.clone(), place.good.clone());
                 values.push(NewValue {
-                    example,
+                    example: example.clone(),
                     value: value.clone(),
                     count: lines.len() as u32,
                     first: lines[0],
-                    good,
+                    good: place.good.iter().map(|known| known.0.clone()).collect(),
+                    replaced: place.good.iter().filter(|known| !known.1).map(|known| known.0.clone()).collect(),
+                    key: Some(key.clone()).filter(|key| !key.starts_with('$')),
                 });
                 all_lines.extend(lines);
             }
         }
-        values.sort_on(|new| (new.first, new.value.clone()));
+        values.sort_on(|new| (new.first, new.value.clone(), new.key.clone()));
         values.truncate(MAX_LISTED);
         all_lines.sort_unstable();
         (values, all_lines)
@@ -111,35 +123,53 @@ impl ValueFinder {
 impl Place {
     fn learn(&mut self, value: &str) {
         self.good_lines += 1;
-        if self.good.len() <= MAX_KNOWN_VALUES && !self.good.iter().any(|known| known == value) {
-            self.good.push(value.to_owned());
+        if self.good.len() <= MAX_KNOWN_VALUES && !self.good.iter().any(|known| known.0 == value) {
+            self.good.push((value.to_owned(), false));
         }
     }
 
-    fn judge(&mut self, label: &str, value: &str, line: LineNo, record: &Record) {
-        let is_steady = self.good_lines >= STEADY_LINES * self.good.len() as u32;
-        let is_code = value.len() <= 4
-            && value.parse::<i32>().is_ok()
-            && (is_steady || sense::key_ends_in(label, "code status signal"));
-        let is_word =
-            value.contains(char::is_alphabetic) && !value.contains(char::is_numeric) && !looks_generated(value);
-        let is_known = self.good.iter().any(|known| known == value);
-        if is_known || !(1..=MAX_KNOWN_VALUES).contains(&self.good.len()) || !(is_code || is_word || is_version(value))
-        {
+    fn judge(&mut self, slot: &Slot, line: LineNo, message: &str) {
+        let value = slot.value;
+        if let Some((_, is_shared)) = self.good.iter_mut().find(|known| known.0 == value) {
+            *is_shared = true;
+            return;
+        }
+        if !(1..=MAX_KNOWN_VALUES).contains(&self.good.len()) || !self.is_telling(slot) {
             return;
         }
         match self.new.iter().position(|new| new.0 == value) {
             Some(at) => self.new[at].1.push(line),
             None if self.new.len() <= MAX_KNOWN_VALUES => {
-                let message = text::on_one_line(&text::shorten(record.plain_message().trim(), 2 * MAX_VALUE_BYTES));
+                let message = text::on_one_line(&text::shorten(message.trim(), 2 * MAX_VALUE_BYTES));
                 self.new.push((value.to_owned(), vec![line], message))
             }
             None => {}
         }
     }
+
+    /// Whether a value that the good run lacks here is more than an id or an amount.
+    fn is_telling(&self, &Slot { before, value, after }: &Slot) -> bool {
+        let label = sense::wording(before).last().unwrap_or(before);
+        let noun = after.strip_prefix(' ').and_then(|after| sense::wording(after).next()).unwrap_or_default();
+        let is_steady = self.good_lines >= STEADY_LINES * self.good.len() as u32;
+        let is_code = value.len() <= 4 && (is_steady || sense::key_ends_in(label, "code status signal"));
+        let counts_failures = self.good.iter().all(|known| known.0 == "0")
+            && [label, noun].iter().any(|word| sense::is_among(word, "failed failing failure failures error errors"));
+        let finds_no_tests = value == "0" && sense::is_among(noun, "tests passed passing specs");
+        let is_word =
+            value.contains(char::is_alphabetic) && !value.contains(char::is_numeric) && !looks_generated(value);
+        let is_announced = sense::key_ends_in(label, "version");
+        let is_new_version = version(value, is_announced)
+            .is_some_and(|new| self.good.iter().all(|known| version(&known.0, is_announced) != Some(new)));
+        (value.parse::<i32>().is_ok() && (is_code || counts_failures || finds_no_tests)) || is_word || is_new_version
+    }
 }
 
-/// `1.4.2`, `v1.4.2` or `oven-1.4.2`, but no address.
-fn is_version(value: &str) -> bool {
-    groups!(value, r"^(?:[A-Za-z][\w-]*[-@]|v)?(\d{1,3}\.\d{1,3}\.\d{1,3})(?:-[a-z]+\.?\d?)?$").is_some_and(|[_]| true)
+/// That of `1.4.2`, `v1.4` or `oven-1.4.2-linux.zip`, but of no address. A bare `1.4` is an amount, unless it is announced.
+fn version(value: &str, is_announced: bool) -> Option<&str> {
+    let [name, number, patch] = groups!(
+        value,
+        r"^([A-Za-z][\w-]*[-@]|v)?(\d{1,3}\.\d{1,3}(\.\d{1,3})?(?:-(?:alpha|beta|rc|pre)\.?\d*)?)(?:[-+][A-Za-z][\w.-]*)?$"
+    )?;
+    (is_announced || !name.is_empty() || !patch.is_empty()).then_some(number)
 }

@@ -153,6 +153,11 @@ impl Shapes {
         &self.all[id as usize]
     }
 
+    /// The ids in each of the shapes that both logs have.
+    pub fn shared_with(&self, other: &Self) -> impl Iterator<Item = [ShapeId; 2]> {
+        self.ids.iter().filter_map(|(key, &id)| Some([id, *other.ids.get(key)?]))
+    }
+
     pub fn has_overflowed(&self) -> bool {
         self.all.iter().any(|shape| shape.is_overflow)
     }

@@ -42,7 +42,7 @@ impl Baseline {
         contrast
             .remarks
             .extend(self.good.overview().warnings.iter().map(|warning| format!("Of the good run: {warning}")));
-        bad.take_baseline(novelty, findings);
+        bad.take_baseline(Outcome { contrast: contrast.clone(), novelty, findings });
         Ok(contrast)
     }
 }

@@ -12,7 +12,7 @@ pub use errands::{Help, Helper};
 use self::errands::{Errands, Next};
 use crate::{
     analysis::{Analyser, Analysis},
-    compare::Novelty,
+    compare::Outcome,
     index::{self, Index, Linker, OpenError, Pace, Profile},
     share::{self, Sharing, Survey},
     source::{self, ReadError, Source},
@@ -48,8 +48,8 @@ pub struct Log {
     pub(crate) errands: Errands,
     /// The latest, and how many bytes it took in.
     glimpse: Option<(Box<Analysis>, u64)>,
-    /// While it is compared with a good run: what is new, and its findings as they are without one.
-    compared: Option<(Novelty, Vec<Finding>)>,
+    /// While it is compared with a good run: what differs, and its findings as they are without one.
+    compared: Option<Outcome>,
 }
 
 /// What came of a step.
@@ -128,16 +128,17 @@ impl Log {
         self.step_by(CHUNK_BYTES)
     }
 
-    pub(crate) fn take_baseline(&mut self, novelty: Novelty, findings: Vec<Finding>) {
+    pub(crate) fn take_baseline(&mut self, mut outcome: Outcome) {
         if let Stage::Done(analysis) = &mut self.stage {
-            analysis.keep(findings.iter().map(Finding::line));
-            self.compared = Some((novelty, std::mem::replace(&mut analysis.overview.findings, findings)));
+            analysis.keep(outcome.findings.iter().map(Finding::line));
+            std::mem::swap(&mut analysis.overview.findings, &mut outcome.findings);
+            self.compared = Some(outcome);
         }
     }
 
     pub(crate) fn forget_baseline(&mut self) {
-        if let (Stage::Done(analysis), Some((_, findings))) = (&mut self.stage, self.compared.take()) {
-            analysis.overview.findings = findings;
+        if let (Stage::Done(analysis), Some(outcome)) = (&mut self.stage, self.compared.take()) {
+            analysis.overview.findings = outcome.findings;
         }
     }
 
@@ -236,7 +237,8 @@ impl Log {
         Subject {
             index: &self.index,
             analysis: self.analysis(),
-            novelty: self.compared.as_ref().map(|compared| &compared.0),
+            novelty: self.compared.as_ref().map(|compared| &compared.novelty),
+            contrast: self.compared.as_ref().map(|compared| &compared.contrast),
         }
     }
 

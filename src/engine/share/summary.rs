@@ -1,7 +1,7 @@
 //! The first screen as Markdown, for a bug comment or a terminal. All log text lies in fences and code spans.
 
 use logpleat_model::{
-    FIRST_FINDINGS, Finding, LevelCounts, Mark, Pattern, Section, SortOn, Span, Style,
+    Contrast, FIRST_FINDINGS, Finding, LevelCounts, Mark, Pattern, Section, SortOn, Span, Style,
     wording::{self, printable},
 };
 
@@ -11,6 +11,7 @@ use crate::{analysis::Analysis, index::Index};
 const MAX_SECTIONS: usize = 25;
 const MAX_SPANS: usize = 15;
 const MAX_PATTERNS: usize = 8;
+const MAX_DIFFERENCES: usize = 8;
 const MAX_TEXT_CHARS: usize = 100;
 const MAX_EVIDENCE_CHARS: usize = 200;
 
@@ -18,7 +19,14 @@ const MAX_EVIDENCE_CHARS: usize = 200;
 type Mask<'a> = &'a mut dyn FnMut(&str) -> String;
 
 /// Each of the `marks` comes with the text of its first line.
-pub fn summary(index: &Index, analysis: &Analysis, name: &str, marks: &[(&Mark, String)], mask: Mask) -> String {
+pub fn summary(
+    index: &Index,
+    analysis: &Analysis,
+    contrast: Option<&Contrast>,
+    name: &str,
+    marks: &[(&Mark, String)],
+    mask: Mask,
+) -> String {
     let (overview, spans) = (&analysis.overview, &analysis.spans);
     let mut text = format!("{}: {}\n\n**What stands out**\n\n", code_span(name), totals(index));
     if overview.findings.is_empty() {
@@ -27,6 +35,7 @@ pub fn summary(index: &Index, analysis: &Analysis, name: &str, marks: &[(&Mark, 
     for (number, finding) in (1..).zip(overview.findings.iter().take(FIRST_FINDINGS)) {
         text += &format!("{number}. {}\n", finding_item(finding, mask));
     }
+    text.extend(contrast.map(|contrast| differences(contrast, mask)));
     let marked = marks.iter().map(|(mark, line)| {
         let (note, line) = (printable(&mask(&mark.note)), clip(&mask(line), MAX_EVIDENCE_CHARS));
         format!(
@@ -48,6 +57,40 @@ pub fn summary(index: &Index, analysis: &Analysis, name: &str, marks: &[(&Mark, 
     text + "Read as "
         + &code_span(&formats.chain(overview.remarks.iter().cloned()).collect::<Vec<_>>().join(" · "))
         + "\n"
+}
+
+/// None of the good run's own text is in it, because that has not been searched for secrets.
+fn differences(contrast: &Contrast, mask: Mask) -> String {
+    let Contrast { new, gone, shifted, values, .. } = contrast;
+    let sections = contrast.changed_sections().filter(|pair| pair.bad.is_some());
+    let lists: [(&str, Vec<(String, String)>); 4] = [
+        ("Not in the good run", new.iter().map(|new| (format!("line {}", new.first), new.example.clone())).collect()),
+        (
+            "With a value that the good run lacks",
+            values.iter().map(|new| (format!("line {}", new.first), new.example.clone())).collect(),
+        ),
+        (
+            "More or less often than in the good run",
+            shifted.iter().map(|change| (change.shift(), change.example.clone())).collect(),
+        ),
+        (
+            "Sections, in the good run and in this",
+            sections.map(|pair| (pair.change_in_words(), pair.title.clone())).collect(),
+        ),
+    ];
+    let mut text =
+        if contrast.differences() == 0 { "It says the same as the good run.\n\n".to_owned() } else { String::new() };
+    for (title, items) in lists {
+        let lines = items
+            .iter()
+            .take(MAX_DIFFERENCES)
+            .map(|(lead, said)| format!("{lead}  {}", clip(&mask(said), MAX_EVIDENCE_CHARS)));
+        text += &list(title, lines, items.len());
+    }
+    if !gone.is_empty() {
+        text += &format!("The good run has {} that this lacks.\n\n", wording::count(gone.len() as u32, "message"));
+    }
+    text
 }
 
 fn finding_item(finding: &Finding, mask: Mask) -> String {

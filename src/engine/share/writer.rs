@@ -218,7 +218,9 @@ pub fn summary(
         marks.push((mark, reader.with_record(mark.start, |record| record.body.to_owned())?));
     }
     let mask = &mut |text: &str| masker.mask_shortened(survey, text);
-    let text = subject.analysis.map(|analysis| super::summary::summary(subject.index, analysis, &name, &marks, mask));
+    let text = subject
+        .analysis
+        .map(|analysis| super::summary::summary(subject.index, analysis, subject.contrast, &name, &marks, mask));
     Ok(Shared { text: text.unwrap_or_default(), ..listing(masker, name) })
 }
 

@@ -87,3 +87,43 @@ fn runs_part_where_they_do_however_long_they_were_alike() {
     let parting = contrast(&run(1, 1500, "Locked up"), &run(1, 1500, "The gas ran out")).parting.unwrap();
     assert_eq!([parting.good, parting.bad].map(|side| side.map(|side| side.0)), [Some(1505); 2]);
 }
+
+#[test]
+fn failures_from_none_no_tests_and_versions_in_names_are_new_values() {
+    let tail = |[passed, failed, tests]: [u32; 3], [wheel, mixer, build, took]: [&str; 4]| {
+        let text = format!(
+            "{passed} passed, {failed} failed\nFound {tests} tests\nGot rye-{wheel}-any.whl\nMixer version {mixer}"
+        );
+        run(1, 0, &format!("{text}\nBuilt oven-1.0.0-{build}\nTook {took}"))
+    };
+    let values = contrast(
+        &tail([12, 0, 120], ["1.26.1", "3.11", "a1f", "1.5"]),
+        &tail([9, 3, 0], ["2.2.1", "3.12", "b2e", "2.5"]),
+    )
+    .values;
+    assert_eq!(
+        values.iter().map(|new| new.value.as_str()).collect::<Vec<_>>(),
+        ["3", "0", "rye-2.2.1-any.whl", "3.12"]
+    );
+}
+
+#[test]
+fn a_new_value_is_set_against_what_it_replaced_and_names_its_field() {
+    let log = |rye| format!("level=info msg=got name=rye v={rye}\nlevel=info msg=got name=salt v=0.7.3\n");
+    assert_eq!(contrast(&log("3.8.2"), &log("4.0.0")).values[0].change(), "v: 3.8.2 → 4.0.0");
+}
+
+#[test]
+fn a_run_with_no_sections_can_be_slower_but_a_longer_one_is_not() {
+    let end = |polls| run(1, polls, "") + "2024-03-01T10:45:00Z INFO Locked up\n";
+    let changes =
+        |bad: &str| contrast(&run(1, 5, "Locked up"), bad).sections.iter().map(|pair| pair.change).collect::<Vec<_>>();
+    assert_eq!((changes(&end(5)), changes(&end(50))), (vec![Some(SectionChange::Slower)], vec![]));
+}
+
+#[test]
+fn what_the_good_run_says_inside_a_record_is_not_new() {
+    let (good, bad) =
+        (run(1, 3, "Mixing") + "by hand\n" + &run(1, 3, ""), "by hand\n".to_owned() + &run(1, 3, "Mixing"));
+    assert_eq!(contrast(&good, &bad).new, []);
+}

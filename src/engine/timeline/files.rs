@@ -6,15 +6,21 @@ use logpleat_model::{LevelClass, LineNo, Millis, Span};
 
 use crate::{index::Index, text::shorten};
 
-/// A pause of this part of the whole time ends a bar.
+/// A pause ends a bar if it is this part of the whole time, and this many times what its file has for each line.
 const PARTS: Millis = 60;
+const PAUSE_FACTOR: Millis = 4;
 const MAX_BARS: usize = 500;
 
 pub fn spans(index: &Index) -> Vec<Span> {
-    let pause = index.columns.total().times.map_or(0, |(from, to)| (to - from) / PARTS);
-    let mut lanes: BTreeMap<u16, Vec<Span>> = BTreeMap::new();
+    let whole = index.columns.total().times.map_or(0, |(from, to)| to - from);
     let ends = index.files.iter().skip(1).map(|next| next.0 - 1).chain([index.columns.len()]);
-    for (&(start, file), end) in index.files.iter().zip(ends) {
+    let (stretches, mut lines) = (index.files.iter().zip(ends), BTreeMap::<u16, Millis>::new());
+    for (&(start, file), end) in stretches.clone() {
+        *lines.entry(file).or_default() += Millis::from(end + 1 - start);
+    }
+    let mut lanes: BTreeMap<u16, Vec<Span>> = BTreeMap::new();
+    for (&(start, file), end) in stretches {
+        let pause = (whole / PARTS).max((whole * PAUSE_FACTOR / lines[&file].max(1)).min(whole / PAUSE_FACTOR));
         let lane = lanes.entry(file).or_default();
         index.columns.each(start..=end, |line, traits, time| {
             let is_apart = |last: &Span| last.times.zip(time).is_some_and(|(times, time)| time - times.1 > pause);

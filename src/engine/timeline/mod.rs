@@ -54,6 +54,8 @@ impl Charter {
                 _ if lacks_times || times.is_none() => [Durations, Lines, Fitted, Linear],
                 // A fitted axis would make the slow step look like any other.
                 true => [Linear, Fitted, Lines, Durations],
+                // The bars of a merge's files are no phases to fit to.
+                false if !index.files.is_empty() => [Linear, Fitted, Lines, Durations],
                 false => [Fitted, Linear, Lines, Durations],
             };
         let by_durations = axis::by_durations(spans, index.columns.len()).filter(|_| lacks_times);

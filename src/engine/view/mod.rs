@@ -44,6 +44,7 @@ pub struct Subject<'a> {
     pub analysis: Option<&'a Analysis>,
     /// While it is compared with a good run.
     pub novelty: Option<&'a Novelty>,
+    pub contrast: Option<&'a logpleat_model::Contrast>,
 }
 
 impl Subject<'_> {

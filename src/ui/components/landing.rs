@@ -45,6 +45,9 @@ pub fn Landing() -> impl IntoView {
                 <button class="primary" on:click=move |_| FilePicker::open(picker.files)>"Choose a file"</button>
                 <p class="fine">"Any text log, several at once, a zip, a tar or " <button class="text-button" on:click=move |_| FilePicker::open(picker.folder)>"a folder"</button> ". It is read in this tab and never uploaded."</p>
             </div>
+            {move || session.bundle.name.get().map(|name| view! {
+                <p><button class="text-button" on:click=move |_| session.bundle.is_shown.set(true)>{format!("Back to the files of “{}”", text::visible(&name))}</button></p>
+            })}
             <div hidden=is_bare>
                 <AddressBox />
                 <h2 class="heading">"Or try a made-up example"</h2>

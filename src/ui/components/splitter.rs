@@ -38,6 +38,7 @@ pub fn Splitter(label: &'static str, upright: bool, size: fn(&mut Settings) -> &
         let step = match event.key().as_str() {
             "ArrowRight" | "ArrowUp" => KEY_PIXELS,
             "ArrowLeft" | "ArrowDown" => -KEY_PIXELS,
+            "Escape" => return crate::dom::focus_rows(),
             _ => return,
         };
         untrack(measure).map(|now| resize(now + step));

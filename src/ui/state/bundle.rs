@@ -42,8 +42,8 @@ pub struct Bundle {
     pub composed: RwSignal<Option<u8>>,
     pub query: RwSignal<String>,
     pub chosen: RwSignal<BTreeSet<u32>>,
-    /// What to add to a member's times.
-    pub offsets: RwSignal<BTreeMap<u32, Millis>>,
+    /// What to add to a member's times, or the text that was written in place of that.
+    pub offsets: RwSignal<BTreeMap<u32, Result<Millis, String>>>,
     /// Why the last choice could not be opened.
     pub fault: RwSignal<Option<String>>,
 }
@@ -83,6 +83,18 @@ impl Bundle {
         self.chosen.write().clear();
         self.offsets.write().clear();
         self.fault.set(None);
+    }
+
+    pub fn offset(self, member: u32) -> Result<Millis, String> {
+        self.offsets.read().get(&member).cloned().unwrap_or(Ok(0))
+    }
+
+    /// Each member with its offset. If one of those makes no sense, it tells the reader.
+    pub fn checked_offsets(self, members: &[u32]) -> Option<Vec<(u32, Millis)>> {
+        let picks: Result<Vec<_>, String> = members.iter().map(|&at| Ok((at, self.offset(at)?))).collect();
+        let fault = |text| format!("“{text}” is no clock offset. Write one as +2h, -90s, 250ms or +05:30.");
+        self.fault.set(picks.as_ref().err().map(fault));
+        picks.ok()
     }
 
     pub fn pause(self, is_paused: bool) {

@@ -105,7 +105,15 @@ impl Sharing {
     pub fn open(self) {
         self.latest.set(None);
         self.is_open.set(true);
-        self.choose(if self.has_source() { Form::Source } else { Form::Whole });
+        // A link cannot hold the good run, so what is new in this one can travel only as an excerpt.
+        let is_only_new = self.pane.view.read_untracked().filter.only_new;
+        self.choose(if is_only_new {
+            Form::Excerpt
+        } else if self.has_source() {
+            Form::Source
+        } else {
+            Form::Whole
+        });
         self.job.write_value().is_automatic = true;
     }
 

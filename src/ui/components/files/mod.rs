@@ -1,10 +1,11 @@
 //! The files of a bundle: open one, search them all, or merge some.
 
+mod offset;
 mod row;
 mod tree;
 
 use leptos::prelude::*;
-use logpleat_model::{MemberState, SortOn, wording};
+use logpleat_model::{MAX_MERGED_FILES, MemberState, Query, SortOn, wording};
 
 use self::{row::Row, tree::Narrowing};
 use super::{modal::Modal, text};
@@ -31,7 +32,7 @@ pub fn FilesDialog() -> impl IntoView {
     };
     let close = move || {
         bundle.stop_composing();
-        if session.log.read_untracked().is_some() { bundle.is_shown.set(false) } else { bundle.close() }
+        bundle.is_shown.set(false);
     };
     view! {
         <Modal class="files" title="Files" on_close=close>
@@ -49,7 +50,7 @@ pub fn FilesDialog() -> impl IntoView {
                                     <input type="checkbox" aria-label="Choose all that are listed" prop:checked=is_any_chosen prop:indeterminate=is_any_chosen on:change:target=move |event| choose_all(event.target().checked()) />
                                     " " {move || bundle.name.get().map(|name| text::visible(&name))}
                                 </th>
-                                <th class="figure" scope="col">"Size"</th>
+                                <th class="figure size" scope="col">"Size"</th>
                                 <th class="figure" scope="col">"Errors"</th>
                                 <th class="figure" scope="col" hidden=move || bundle.query.read().is_empty()>"Matches"</th>
                                 <th class="when" scope="col">"From, and for how long"</th>
@@ -90,6 +91,8 @@ fn Footer() -> impl IntoView {
     let cancel =
         move |_| if bundle.composed.get_untracked().is_some() { bundle.stop_composing() } else { bundle.pause(true) };
     let count = move || bundle.chosen.read().len() as u32;
+    let cannot_open = move || !(1..=MAX_MERGED_FILES as u32).contains(&count());
+    let query_error = move || Query::parse(&bundle.query.read())?.error;
     let open = move |purpose: Purpose| {
         let mut chosen: Vec<u32> = bundle.chosen.get_untracked().into_iter().collect();
         bundle.members.with_untracked(|all| {
@@ -103,15 +106,17 @@ fn Footer() -> impl IntoView {
     view! {
         <div>
             {move || bundle.fault.get().map(|fault| view! { <p class="warning" role="alert">{text::visible(&fault)}</p> })}
+            {move || query_error().map(|error| view! { <p class="warning" role="alert">{text::visible(&error)} " It is searched for as plain text."</p> })}
             <div class="controls">
                 <span role="status">{status}</span>
                 <button hidden=move || !is_busy() on:click=cancel>"Cancel"</button>
                 <button hidden=move || !bundle.is_paused.get() || bundle.left.get() == 0 on:click=move |_| bundle.pause(false)>"Read the rest"</button>
-                <button hidden=move || session.log.read().is_none() disabled=move || count() == 0 on:click=move |_| open(Purpose::Compare)>"Use as the good run"</button>
-                <button class="primary" disabled=move || count() == 0 on:click=move |_| open(Purpose::Open)>
+                <button hidden=move || session.log.read().is_none() disabled=cannot_open on:click=move |_| open(Purpose::Compare)>"Use as the good run"</button>
+                <button class="primary" disabled=cannot_open on:click=move |_| open(Purpose::Open)>
                     {move || match count() {
                         0 => "Merge by time".to_owned(),
                         1 => "Open".to_owned(),
+                        _ if cannot_open() => format!("Choose at most {MAX_MERGED_FILES} to merge"),
                         count => format!("Merge {} by time", wording::count(count, "file")),
                     }}
                 </button>

@@ -1,12 +1,13 @@
 //! One folder or log of a bundle.
 
 use leptos::prelude::*;
-use logpleat_model::{Digest, Member, MemberState, Millis, quantity, wording};
+use logpleat_model::{Digest, Member, MemberState, Millis, wording};
 
+use super::offset::Offset;
 use super::tree::{Narrowing, Node};
 use crate::{
     components::{icon::Icon, text},
-    state::{Bundle, Purpose, Session},
+    state::{Purpose, Session},
 };
 
 /// What the columns say of some members together.
@@ -23,7 +24,7 @@ struct Facts {
 }
 
 impl Facts {
-    fn of(node: &Node, all: &[Member]) -> Self {
+    fn of(node: &Node, all: &[Member], offset: Millis) -> Self {
         let members = || node.members.iter().map(|&at| &all[at as usize]);
         let digests = || members().filter_map(Member::digest);
         let times =
@@ -33,8 +34,8 @@ impl Facts {
         let times = times.zip(clock).map(|((from, to), clock)| {
             format!(
                 "{}{} · {}{}",
-                clock.date(from, true),
-                wording::clock(from),
+                clock.date(from + offset, true),
+                wording::clock(from + offset),
                 wording::duration(to - from),
                 if clock.is_utc() { "" } else { " · no zone" }
             )
@@ -75,7 +76,7 @@ pub fn Row(node: Node, narrowing: RwSignal<Narrowing>) -> impl IntoView {
     let facts = Memo::new(move |_| {
         bundle.members.with(|all| {
             if node.members.iter().all(|&at| (at as usize) < all.len()) {
-                Facts::of(&node, all)
+                Facts::of(&node, all, bundle.offset(node.members[0]).unwrap_or(0))
             } else {
                 Facts::default()
             }
@@ -105,55 +106,18 @@ pub fn Row(node: Node, narrowing: RwSignal<Narrowing>) -> impl IntoView {
             <th scope="row" title=text::visible(&path.read_value())>
                 <div style=("--depth", depth.to_string())>
                     <input type="checkbox" aria-label=choice disabled=is_skipped prop:checked=is_chosen on:change:target=move |event| choose(event.target().checked()) />
-                    <button disabled=move || is_skipped() && !is_folder aria-expanded=is_open on:click=activate>{is_folder.then(|| Icon::Chevron.view())} {label}</button>
+                    <button disabled=move || is_skipped() && !is_folder aria-expanded=is_open on:click=activate>{is_folder.then(|| Icon::Chevron.view())} <bdi>{label}</bdi></button>
                     {(!is_folder && parts > 1).then(|| view! { <span class="aside">{format!("{parts} rotated parts")}</span> })}
                 </div>
             </th>
-            <td class="figure">{move || wording::size(facts.read().size)}</td>
+            <td class="figure size">{move || wording::size(facts.read().size)}</td>
             <td class="figure errors">{move || figure(facts.read().errors)}</td>
             <td class="figure" hidden=move || bundle.query.read().is_empty()>{move || figure(facts.read().hits)}</td>
             <td class="when">{move || facts.read().times.clone()}</td>
             <td class="figure" hidden=move || bundle.chosen.read().is_empty()>
-                <Show when=move || is_chosen() && !is_folder><Offset label=shift.clone() facts /></Show>
+                <Show when=move || is_chosen() && !is_folder><Offset label=shift.clone() members=facts.read_untracked().logs.clone() /></Show>
             </td>
             <td class=move || facts.read().note.0 title=move || text::visible(&facts.read().note.1)>{move || text::visible(&facts.read().note.1)}</td>
         </tr>
     }
-}
-
-/// `+2h`, `-250ms`, or nothing.
-fn parse_offset(text: &str) -> Option<Millis> {
-    let (text, sign) = (text.trim(), if text.trim().starts_with(['-', '−']) { -1.0 } else { 1.0 });
-    let amount = text.trim_start_matches(['+', '-', '−']);
-    let millis = if matches!(amount, "" | "0") {
-        Some(0.0)
-    } else {
-        quantity(amount).filter(|_| amount.ends_with(['s', 'm', 'n', 'h']))
-    };
-    millis.filter(|millis| *millis < 1e12).map(|millis| (sign * millis).round() as Millis)
-}
-
-#[component]
-fn Offset(label: String, facts: Memo<Facts>) -> impl IntoView {
-    let (Bundle { offsets, fault, .. }, is_invalid) = (Session::current().bundle, RwSignal::new(false));
-    let known = facts.with_untracked(|facts| {
-        offsets.read_untracked().get(facts.logs.first()?).copied().filter(|&offset| offset != 0)
-    });
-    let exactly = |millis: Millis| {
-        [(3_600_000, "h"), (60_000, "m"), (1000, "s"), (1, "ms")]
-            .into_iter()
-            .find(|unit| millis % unit.0 == 0)
-            .map(|(size, unit)| format!("{:+}{unit}", millis / size))
-    };
-    let set = move |text: String| {
-        let offset = parse_offset(&text);
-        is_invalid.set(offset.is_none());
-        fault.set(
-            offset
-                .is_none()
-                .then(|| format!("“{text}” is no clock offset, so none is used. Write one as +2h, -90s or 250ms.")),
-        );
-        offsets.write().extend(facts.read_untracked().logs.iter().map(|&at| (at, offset.unwrap_or(0))));
-    };
-    view! { <input type="text" aria-label=label placeholder="+0s" spellcheck="false" aria-invalid=move || is_invalid.get().to_string() value=known.and_then(exactly) on:change:target=move |event| set(event.target().value()) /> }
 }

@@ -1,6 +1,7 @@
 //! The log pane with its toolbar and the details of one line.
 
 mod chips;
+mod column_widths;
 mod copying;
 mod detail;
 mod notes;

@@ -1,12 +1,11 @@
 //! The virtual list. The browser scrolls a spacer, and the rows are drawn in a layer that sticks to the screen, so the
 //! position is a row, never a pixel. A list too tall for the browser gets a scaled scrollbar.
 
-use std::collections::BTreeMap;
-
 use leptos::{ev, html::Div, prelude::*};
-use logpleat_model::{Row, RowBody, TimeMode};
+use logpleat_model::{Row, TimeMode};
 
 use super::{
+    column_widths::{size_columns, size_file_column},
     copying::Copying,
     row::{RowView, identity},
     wrapping::Wrapping,
@@ -18,7 +17,6 @@ use crate::{
 
 /// `scrollTop` loses whole pixels from about twice this.
 const MAX_SCROLL_PIXELS: f64 = 4_000_000.0;
-const MAX_COLUMN_CHARACTERS: usize = 28;
 const MAX_STICKY_HEADERS: usize = 3;
 /// Above this many lines, a fold's row has room for its first line number only.
 const MAX_LINES_WITH_RANGES: u32 = 99_999;
@@ -32,6 +30,7 @@ pub fn Scroller() -> impl IntoView {
         (bind_scrollbar(pane, scroller, size), Wrapping::new(pane, drawn, size), Copying::new(pane));
     keep_hit_in_sight(pane, viewport);
     size_columns(pane, viewport);
+    size_file_column(pane, viewport);
     scroller.on_load(|scroller| {
         request_animation_frame(move || {
             _ = (!dom::has_dialog() && !dom::is_anything_focused()).then(|| scroller.focus())
@@ -113,26 +112,6 @@ pub fn Scroller() -> impl IntoView {
             <div class="spacer"></div>
         </div>
     }
-}
-
-/// A column is as wide as the widest of its values so far, so that it seldom changes as the rows scroll.
-fn size_columns(pane: Pane, viewport: NodeRef<Div>) {
-    Effect::new(move |before: Option<BTreeMap<String, usize>>| {
-        let (window, mut widths) = (pane.window.read(), before.unwrap_or_default());
-        for (at, key) in pane.view.read().columns.iter().enumerate() {
-            let cells = window
-                .rows
-                .iter()
-                .filter_map(|row| if let RowBody::Line(line) = &row.body { line.cells.get(at) } else { None });
-            let width = widths.entry(key.clone()).or_default();
-            *width = cells.map(|cell| cell.chars().count().min(MAX_COLUMN_CHARACTERS)).fold(*width, usize::max);
-            viewport.get().map(|viewport| {
-                web_sys::HtmlElement::style(&viewport)
-                    .set_property(&format!("--column-{at}"), &format!("{}ch", *width + 2))
-            });
-        }
-        widths
-    });
 }
 
 fn scroll_pixels(pane: Pane) -> f64 {

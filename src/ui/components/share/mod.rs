@@ -41,10 +41,22 @@ pub fn ShareDialog() -> impl IntoView {
             <div class="dialog-body">
                 <Extents />
                 <ResultPanel />
+                <ComparisonNote />
                 <LocalWarning />
                 <MaskingPanel />
             </div>
         </Modal>
+    }
+}
+
+#[component]
+fn ComparisonNote() -> impl IntoView {
+    let Session { sharing, good, .. } = Session::current();
+    let loses_it = move || good.read().is_some() && (sharing.form.get().is_link() || sharing.form.get() == Form::Page);
+    view! {
+        <p class="fine" role="note" hidden=move || !loses_it()>
+            "The good run stays here, so they see no comparison. To send what is new, fold the rest away and send that excerpt, or the summary."
+        </p>
     }
 }
 

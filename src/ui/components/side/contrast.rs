@@ -41,20 +41,13 @@ fn Differences(contrast: Arc<Contrast>) -> impl IntoView {
     let gone = move |change: &PatternChange| {
         item(None, change, format!("{} from line {} of the good run", counted(change), change.first))
     };
-    let shifted = move |change: &PatternChange| {
-        item(Some(change.first), change, format!("×{} → {}", wording::number(change.good_count), counted(change)))
-    };
+    let shifted = move |change: &PatternChange| item(Some(change.first), change, change.shift());
     let value = |new: &NewValue| {
-        entry(
-            Some(new.first),
-            "value",
-            format!("{} → {}", new.good.join(", "), new.value),
-            format!("×{} in: {}", wording::number(new.count), new.example),
-        )
+        entry(Some(new.first), "value", new.change(), format!("×{} in: {}", wording::number(new.count), new.example))
     };
     view! {
         <div class="list contrast">
-            {(contrast.differences() == 0).then(|| view! { <p class="empty">"The runs say the same, but for times, ids and order."</p> })}
+            {(contrast.differences() == 0).then(|| view! { <p class="empty">{Contrast::ALIKE}</p> })}
             <button class="pill" aria-pressed=move || is_only_new().to_string() on:click=move |_| pane.filter(|filter| filter.only_new ^= true)>"Fold away what the good run says too"</button>
             {contrast.parting.clone().map(parting)}
             {list("New", contrast.new.clone(), new)}

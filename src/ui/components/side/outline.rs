@@ -80,11 +80,10 @@ pub fn Outline(overview: Arc<Overview>) -> impl IntoView {
     Effect::new(move || {
         path.track();
         request_animation_frame(move || {
-            let current = panel
-                .try_get_untracked()
-                .flatten()
-                .and_then(|panel| panel.query_selector("[aria-current=true]").ok()?);
-            current.inspect(crate::dom::bring_into_sight);
+            let Some(panel) = panel.try_get_untracked().flatten() else { return };
+            if let Ok(Some(current)) = panel.query_selector("[aria-current=true]") {
+                crate::dom::scroll_list_to(&panel, &current);
+            }
         });
     });
 

@@ -33,9 +33,7 @@ pub fn Lanes(shown: Shown, width: Memo<f64>) -> impl IntoView {
         let bars = move || {
             lane.read()
                 .iter()
-                .flat_map(|lane| {
-                    lane.bars.iter().enumerate().map(|(at, bar)| bar_view(bar, at, &lane.name, width.get()))
-                })
+                .flat_map(|lane| lane.bars.iter().enumerate().map(|(at, bar)| bar_view(bar, at, lane, width.get())))
                 .collect_view()
         };
         let tracks = move || lane.read().as_ref().map_or(1, |lane| lane.tracks).to_string();
@@ -54,7 +52,7 @@ pub fn go_to(session: Session, span: &Span) {
     }
 }
 
-fn bar_view(bar: &Bar, index: usize, lane: &str, width: f64) -> impl IntoView + use<> {
+fn bar_view(bar: &Bar, index: usize, lane: &Lane, width: f64) -> impl IntoView + use<> {
     let (session, span) = (Session::current(), bar.span.clone());
     let tone = match (span.status, span.tone) {
         (Some(Status::Failed), _) => "error",
@@ -63,7 +61,7 @@ fn bar_view(bar: &Bar, index: usize, lane: &str, width: f64) -> impl IntoView + 
         _ if index.is_multiple_of(2) && !span.open => "even",
         _ => "odd",
     };
-    let owner = if span.lane == lane { String::new() } else { format!("{}: ", span.lane) };
+    let owner = if span.lane == lane.name { String::new() } else { format!("{}: ", span.lane) };
     let more = if bar.merged > 0 { format!(" and {} more", wording::number(bar.merged)) } else { String::new() };
     let label = text::visible(&format!("{owner}{}{more}", span.label));
     let size = span.duration.map_or_else(|| wording::count(span.end - span.start + 1, "line"), wording::duration);
@@ -79,13 +77,15 @@ fn bar_view(bar: &Bar, index: usize, lane: &str, width: f64) -> impl IntoView + 
         _ => size,
     };
     // In a waterfall the lane has the name, and the duration goes wherever there is room.
-    let is_step = span.label == lane;
+    let is_step = span.label == lane.name;
+    let has_room = room >= caption.len() as f64 + 2.0;
+    let shows_caption = if is_step { has_room || lane.bars.len() == 1 } else { room > 5.0 };
     view! {
         <button
             class=format!("bar {tone}")
             class:open=span.open
             class:step=is_step
-            class:narrow=is_step && (room < caption.len() as f64 + 2.0)
+            class:narrow=is_step && !has_room
             class:late={bar.right > 0.9}
             title=hint.clone()
             aria-label=hint
@@ -96,7 +96,7 @@ fn bar_view(bar: &Bar, index: usize, lane: &str, width: f64) -> impl IntoView + 
             on:click=move |_| go_to(session, &span)
         >
             {(room > 5.0 && !is_step).then(|| view! { <span class="label">{label}</span> })}
-            {(room > 5.0 || is_step).then(|| view! { <span class="duration">{caption.clone()}</span> })}
+            {shows_caption.then(|| view! { <span class="duration">{caption.clone()}</span> })}
         </button>
     }
 }

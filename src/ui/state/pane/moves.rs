@@ -9,8 +9,10 @@ use crate::dom;
 impl Pane {
     pub fn move_cursor(self, rows: i32) {
         let (top, height) = (self.position.get_untracked(), self.height.get_untracked());
-        let index =
-            untrack(|| self.cursor_index()).map_or(top.ceil() as u32, |index| index.saturating_add_signed(rows));
+        // It comes onto the screen from the edge that it moves away from.
+        let last = ((top + height) as u32).min(self.on_screen.get_untracked().end).saturating_sub(1);
+        let entry = if rows < 0 && top > 0.0 { last } else { top.ceil() as u32 };
+        let index = untrack(|| self.cursor_index()).map_or(entry, |index| index.saturating_add_signed(rows));
         let Some(row) = self.window.read_untracked().row(index).cloned() else { return };
         self.set_cursor(Some(row.key));
         self.scroll_to(top.max(f64::from(index) + 1.0 - height).min(f64::from(index) - f64::from(row.depth)));

@@ -63,8 +63,8 @@ impl Session {
     /// Several are merged, in this order where their times are equal.
     pub fn open_members(self, members: &[u32], purpose: Purpose) {
         let bundle = self.bundle;
-        let picks: Vec<_> =
-            members.iter().map(|at| (*at, bundle.offsets.read_untracked().get(at).copied().unwrap_or(0))).collect();
+        let Some(picks) = untrack(|| bundle.checked_offsets(members)) else { return };
+        let shifted = picks.iter().filter(|pick| pick.1 != 0).count();
         let name = bundle.members.with_untracked(|all| {
             let path = |at: &u32| all[*at as usize].rotation().0;
             match members {
@@ -75,7 +75,11 @@ impl Session {
                 _ => format!("{} merged", wording::count(members.len() as u32, "file")),
             }
         });
-        bundle.fault.set(None);
+        let name = match shifted {
+            0 => name,
+            _ if shifted == picks.len() => format!("{name}, shifted in time"),
+            _ => format!("{name}, {shifted} shifted in time"),
+        };
         let dropped =
             |holder: &Holder| if let [(at, 0)] = picks[..] { holder.files.get(at as usize).cloned() } else { None };
         if let Some(blob) = bundle.holder.with_value(|holder| holder.as_ref().and_then(dropped)) {

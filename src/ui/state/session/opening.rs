@@ -12,7 +12,7 @@ use crate::{
     worker_link::{Links, WorkerLink},
 };
 
-/// A worker never gives memory back, nor at once what it has unpacked. So one that has held this much is not used again.
+/// A worker never gives memory back, nor at once what it has unpacked. So one that holds this much is not used again.
 const HEAVY_BYTES: u64 = 32 << 20;
 const NO_WORKER: &str = "The log reader could not be started. Reload the page, or try a current browser.";
 /// Back and Forward can return to this many of the logs that were open in this tab.
