@@ -2,7 +2,8 @@
 const tag = document.querySelector("script[data-wasm]");
 
 const loading = document.getElementById("loading");
-loading?.replaceChildren("logpleat is starting. You can drop or paste a log already.");
+const choice = Object.assign(document.createElement("button"), { textContent: "Choose a file" });
+loading?.replaceChildren("logpleat is starting. You can drop or paste a log already. ", choice);
 
 // On a slow connection a log may come before the page that reads it.
 const early = new DataTransfer();
@@ -13,11 +14,28 @@ function keep(event, data) {
   event.preventDefault();
   const text = data?.getData("text/plain");
   const files = data?.files.length || !text ? [...(data?.files ?? [])] : [new File([text], "Pasted text")];
+    take(files);
+}
+
+/** @param {File[]} files */
+function take(files) {
   early.items.clear();
   files.forEach((file) => early.items.add(file));
   if (files.length > 0) loading?.replaceChildren(`“${files[0].name}” opens as soon as logpleat has started.`);
+  handOver();
 }
 
+function handOver() {
+  const picker = document.querySelector("input[type=file]");
+  if (picker instanceof HTMLInputElement && early.files.length > 0) {
+    picker.files = early.files;
+    picker.dispatchEvent(new Event("change", { bubbles: true }));
+  }
+}
+
+const chooser = Object.assign(document.createElement("input"), { type: "file", multiple: true });
+chooser.addEventListener("change", () => take([...(chooser.files ?? [])]));
+choice.addEventListener("click", () => chooser.click());
 addEventListener("dragover", (event) => event.preventDefault(), { signal: started.signal });
 addEventListener("drop", (event) => keep(event, event.dataTransfer), { signal: started.signal });
 addEventListener("paste", (event) => keep(event, event.clipboardData), { signal: started.signal });
@@ -25,12 +43,8 @@ addEventListener("paste", (event) => keep(event, event.clipboardData), { signal:
 try {
   const { default: start } = await import(new URL(tag?.getAttribute("data-js") ?? "", location.href).href);
   await start({ module_or_path: tag?.getAttribute("data-wasm") });
-  started.abort();
-  const picker = document.querySelector("input[type=file]");
-  if (picker instanceof HTMLInputElement && early.files.length > 0) {
-    picker.files = early.files;
-    picker.dispatchEvent(new Event("change", { bubbles: true }));
-  }
+    started.abort();
+  handOver();
 } catch (error) {
   console.error(error);
   loading?.replaceChildren("logpleat could not start. Reload the page, or try a current browser with WebAssembly on.");

@@ -44,7 +44,9 @@ pub fn bring_into_sight(element: &Element) {
 /// The same within one list, which leaves a page that scrolls where it is.
 pub fn scroll_list_to(list: &Element, entry: &Element) {
     let (frame, entry) = (list.get_bounding_client_rect(), entry.get_bounding_client_rect());
-    list.scroll_by_with_x_and_y(0.0, (entry.bottom() - frame.bottom()).max(0.0).min(entry.top() - frame.top()));
+    let margin = (frame.height() / 4.0).min(40.0);
+    let (above, below) = (entry.top() - frame.top() - margin, entry.bottom() - frame.bottom() + margin);
+    list.scroll_by_with_x_and_y(0.0, below.max(0.0).min(above));
 }
 
 pub fn has_dialog() -> bool {

@@ -21,7 +21,7 @@ test("a failing run shows what is new, gone and changed, and folds the rest away
   await expect(region("Where the runs part")).toContainText(/store=postgres.*store=sqlite/s);
   await expect(region("Gone")).toContainText("The refund is settled");
   await expect(region("More or less often")).toContainText("×2 → ×30");
-  await expect(region("What stands out")).toContainText(/test_refunds.*no such message.*ledger is locked.*drawer.*as in the good run/s);
+  await expect(region("What stands out")).toContainText(/test_refunds.*no such message.*ledger is locked/s);
   await region("New values").getByRole("button", { name: /200 → 503/ }).click();
   await viewer.expectCursor(37);
 

@@ -186,17 +186,20 @@ test("twenty opens in a row do not grow the worker's memory", async ({ viewer, p
   expect(await memory()).toBeLessThan(before + 4_000_000);
 });
 
-test("a log that is dropped before the page has started opens when it has", async ({ browser, site }, info) => {
-  let start = () => {};
-  const held = new Promise<void>((resolve) => (start = resolve));
-  const fresh = await browser.newContext({ serviceWorkers: "block" });
-  const early = new Viewer(await fresh.newPage());
-  await early.page.route("**/*_bg.wasm", (route) => held.then(() => route.continue()));
-  await early.page.goto(site, { waitUntil: "commit" });
-  await expect(early.page.getByText("You can drop or paste a log already")).toBeVisible();
-  await early.drop(save(info, OVEN));
-  await expect(early.page.getByText("“large.log” opens as soon as")).toBeVisible();
-  start();
-  await expect(early.extent).toContainText("461 lines");
-  await fresh.close();
-});
+for (const way of ["dropped", "chosen"]) {
+  test(`a log that is ${way} before the page has started opens when it has`, async ({ browser, site }, info) => {
+    let start = () => {};
+    const held = new Promise<void>((resolve) => (start = resolve));
+    const fresh = await browser.newContext({ serviceWorkers: "block" });
+    const early = new Viewer(await fresh.newPage());
+    await early.page.route("**/*_bg.wasm", (route) => held.then(() => route.continue()));
+    await early.page.goto(site, { waitUntil: "commit" });
+    await expect(early.page.getByText("You can drop or paste a log already")).toBeVisible();
+    if (way === "dropped") await early.drop(save(info, OVEN));
+    else await Promise.all([early.page.waitForEvent("filechooser").then((chooser) => chooser.setFiles(save(info, OVEN))), early.button("Choose a file").click()]);
+    await expect(early.page.getByText("“large.log” opens as soon as")).toBeVisible();
+    start();
+    await expect(early.extent).toContainText("461 lines");
+    await fresh.close();
+  });
+}
