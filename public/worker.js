@@ -1,6 +1,6 @@
 // Starts the engine and hands it each message. The build puts wasm-bindgen's script for the worker above this one.
 
-/** @param {WebAssembly.Module} [compiled] What a helper gets from the worker that starts it. */
+/** @param {WebAssembly.Module} [compiled] What a helper gets from the worker that it helps. */
 function start(compiled) {
   const source = compiled ?? globalThis.engineWasm ?? location.href.replace(/js$/, "wasm");
   const started = wasm_bindgen({ module_or_path: source });
@@ -10,8 +10,14 @@ function start(compiled) {
 }
 
 let ready = self.name === "helper" ? undefined : start();
-onmessage = (event) => (ready ??= start(event.data.module)).then(() => wasm_bindgen.receive(event.data)).catch(reportError);
 
+/** @param {MessageEvent} event */
+function takeMessage({ data }) {
+  // A helper's errands come through a port of its own.
+  if (data.port) data.port.onmessage = onmessage;
+  (ready ??= start(data.module)).then(() => wasm_bindgen.receive(data)).catch(reportError);
+}
+onmessage = takeMessage;
 // The pause lets a link's log come first.
 setTimeout(() => ready?.then(() => wasm_bindgen.rehearse(), () => {}), 200);
 

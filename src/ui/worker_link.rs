@@ -1,11 +1,14 @@
 //! The page's end of the line to the engine's worker.
 
+use std::cell::RefCell;
+
+use js_sys::{Array, Reflect};
 use leptos::prelude::*;
 use logpleat_model::{Opening, Request};
-use logpleat_wire::{encode, object};
+use logpleat_wire::{encode, member, object};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
-use web_sys::{Blob, Event, MessageEvent, Worker};
+use web_sys::{Blob, Event, MessageEvent, Worker, WorkerOptions};
 
 #[derive(Clone, Copy)]
 pub struct Line(pub StoredValue<Links, LocalStorage>);
@@ -51,8 +54,17 @@ impl WorkerLink {
     ) -> Result<Self, JsValue> {
         let worker = Worker::new(&worker_address())?;
         let on_garbled = on_crash.clone();
+        let helpers = RefCell::new(Vec::new());
         let on_message = Closure::new(move |event: Event| {
-            on_reply(event.unchecked_into::<MessageEvent>().data()).unwrap_or_else(&on_garbled)
+            let message = event.unchecked_into::<MessageEvent>().data();
+            match member(&message, "helpers").dyn_ref::<Array>() {
+                Some(ports) => {
+                    _ = helpers.replace(
+                        ports.iter().filter_map(|port| Helper::start(&member(&message, "call"), &port)).collect(),
+                    )
+                }
+                None => on_reply(message).unwrap_or_else(&on_garbled),
+            }
         });
         let on_error = Closure::new(move |event: Event| {
             event.prevent_default();
@@ -87,6 +99,30 @@ impl Drop for WorkerLink {
         self.worker.set_onmessage(None);
         self.worker.set_onerror(None);
         self.worker.terminate();
+    }
+}
+
+/// A worker that the engine's worker has asked for, and talks to through a port. It copes with one that fails.
+struct Helper(Worker);
+
+thread_local! {
+    static IGNORE: Closure<dyn Fn(Event)> = Closure::new(|event: Event| event.prevent_default());
+}
+
+impl Helper {
+    fn start(call: &JsValue, port: &JsValue) -> Option<Self> {
+        let options = WorkerOptions::new();
+        options.set_name("helper");
+        let helper = Self(Worker::new_with_options(&worker_address(), &options).ok()?);
+        IGNORE.with(|ignore| helper.0.set_onerror(Some(ignore.as_ref().unchecked_ref())));
+        Reflect::set(call, &"port".into(), port).ok()?;
+        helper.0.post_message_with_transfer(call, &Array::of1(port)).ok().map(|()| helper)
+    }
+}
+
+impl Drop for Helper {
+    fn drop(&mut self) {
+        self.0.terminate();
     }
 }
 

@@ -14,7 +14,7 @@ const BLOCK_BYTES: u64 = 2 << 20;
 const MAX_BLOCKS: usize = 3;
 /// No longer range is sure to lie in the blocks.
 pub const MAX_RANGE_BYTES: u64 = BLOCK_BYTES * (MAX_BLOCKS as u64 - 1);
-/// In Firefox a file's stream now and then never delivers.
+/// Past this, plain reads take over until the stream delivers.
 const PATIENCE_MILLIS: i32 = 500;
 
 pub struct Flow(Rc<RefCell<State>>);

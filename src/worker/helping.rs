@@ -5,18 +5,21 @@ use logpleat_engine::{Help, Helper};
 use logpleat_model::Opening;
 use logpleat_wire::{decode, member};
 use wasm_bindgen::prelude::*;
+use web_sys::MessagePort;
 
-use crate::{blob_source::BlobSource, scope, wake_up};
+use crate::{blob_source::BlobSource, wake_up};
 
 pub struct Helping {
     /// `None` once it has given up. The main worker then meets the same fault, and reports it.
     helper: Option<Helper>,
     is_busy: bool,
+    /// To the main worker.
+    port: MessagePort,
 }
 
 impl Helping {
-    pub fn new(source: BlobSource, opening: &Opening) -> Self {
-        Self { helper: Helper::new(Box::new(source), &opening.reading).ok(), is_busy: true }
+    pub fn new(source: BlobSource, opening: &Opening, port: MessagePort) -> Self {
+        Self { helper: Helper::new(Box::new(source), &opening.reading).ok(), is_busy: true, port }
     }
 
     pub fn receive(&mut self, errand: &JsValue) {
@@ -33,12 +36,12 @@ impl Helping {
             Some(Ok(Help::Waiting)) => {}
             Some(Ok(Help::Part(part))) => {
                 let part = Uint8Array::from(&part[..]);
-                scope().post_message_with_transfer(&part, &Array::of1(&part.buffer())).unwrap_throw();
+                self.port.post_message_with_transferable(&part, &Array::of1(&part.buffer())).unwrap_throw();
                 wake_up::soon();
             }
             ended if self.is_busy => {
                 self.is_busy = false;
-                scope().post_message(&matches!(ended, Some(Ok(Help::Done))).into()).unwrap_throw();
+                self.port.post_message(&matches!(ended, Some(Ok(Help::Done))).into()).unwrap_throw();
             }
             _ => {}
         }

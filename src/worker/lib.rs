@@ -62,7 +62,11 @@ pub fn receive(message: JsValue) -> Result<(), JsError> {
             _ if member(&message, "module").is_truthy() => {
                 let opening = decode(&member(&message, "opening"))?;
                 let source = BlobSource::new(member(&message, "blob").unchecked_into());
-                *role = Some(Role::Helping(Box::new(Helping::new(source, &opening))));
+                *role = Some(Role::Helping(Box::new(Helping::new(
+                    source,
+                    &opening,
+                    member(&message, "port").unchecked_into(),
+                ))));
             }
             // With no log open, a request has nothing to act on.
             _ if member(&message, "open").is_undefined() => {}

@@ -15,7 +15,7 @@ const SLICE_MILLIS: f64 = 10.0;
 pub struct Serving {
     service: Service,
     outbox: Outbox,
-    crew: Crew,
+    crew: Option<Crew>,
     /// The message that asked for the newest log, until that log is shown.
     open: Option<JsValue>,
     /// The same from then until it has helpers.
@@ -46,15 +46,16 @@ impl Serving {
     pub fn work(&mut self) {
         let deadline = Date::now() + SLICE_MILLIS;
         loop {
-            self.crew.tend(&mut self.service);
+            self.crew.take_if(|_| !self.service.wants_helpers());
+            self.crew.iter_mut().for_each(|crew| crew.tend(&mut self.service));
             let worked = self.service.step();
             for reply in self.service.take_replies() {
                 self.outbox.post(&reply);
                 match reply {
-                    Reply::Opened { .. } => (self.crew, self.unhelped) = (Crew::default(), self.open.take()),
+                    Reply::Opened { .. } => (self.crew, self.unhelped) = (None, self.open.take()),
                     // Starting helpers any sooner would hold the first rows up.
                     Reply::Glimpsed(_) if self.service.wants_helpers() => {
-                        self.unhelped.take().into_iter().for_each(|open| self.crew = Crew::start(&open))
+                        self.unhelped.take().into_iter().for_each(|open| self.crew = Some(Crew::start(&open)))
                     }
                     _ => {}
                 }

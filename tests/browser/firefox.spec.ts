@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 
 import { launch, type Page } from "puppeteer-core";
@@ -63,6 +64,23 @@ test("findings, queries, keys, marks and wrapping work in Firefox", async ({ vie
     await page.keyboard.type("/level>=warn -cold");
     await page.locator(".search-tools .pill").click();
     await text(".toolbar .extent").toBe("1 of 461 lines");
+  } finally {
+    await firefox.close();
+  }
+});
+
+test("Firefox reads a file that is large enough for helpers, time after time", async ({ site }, info) => {
+  test.slow();
+  writeFileSync(info.outputPath("large.log"), OVEN.repeat(Math.ceil(14_000_000 / OVEN.length)));
+  const firefox = await launch({ browser: "firefox", executablePath: process.env.FIREFOX });
+  try {
+    const page = await firefox.newPage();
+    await page.goto(site);
+    const picker = await page.waitForSelector("input[type=file]");
+    for (let round = 1; round <= 12; round++) {
+      await picker?.uploadFile(info.outputPath("large.log"));
+      await expect.poll(() => page.evaluate(() => performance.getEntriesByName("logpleat:analysed").length), { timeout: 60_000 }).toBe(round);
+    }
   } finally {
     await firefox.close();
   }

@@ -16,11 +16,11 @@ function save(info: TestInfo, content: string | Buffer = LARGE): string {
 
 /** Runs `script` at the start of each helper. */
 async function inHelpers(page: Page, script: string): Promise<void> {
-  await page.workers()[0].evaluate((script) => {
+  await page.evaluate((script) => {
     const Real = Worker;
-    const loader = (address: string | URL) => new Blob([`importScripts("${address}"); ${script}`], { type: "text/javascript" });
-    globalThis.Worker = function (address: string | URL, options: WorkerOptions) {
-      return new Real(URL.createObjectURL(loader(address)), options);
+    const loader = (address: string | URL) => new Blob([`importScripts("${new URL(address, location.href)}"); ${script}`], { type: "text/javascript" });
+    globalThis.Worker = function (address: string | URL, options?: WorkerOptions) {
+      return new Real(options?.name === "helper" ? URL.createObjectURL(loader(address)) : address, options);
     } as unknown as typeof Worker;
   }, script);
 }
@@ -82,7 +82,7 @@ test("the overview fills in during the read, the rows stay still, and search is 
 });
 
 for (const [fault, script] of [
-  ["dies in the middle of an errand", "const post = postMessage; postMessage = (...said) => (post(...said), said[0] === true || (postMessage = () => reportError(new Error())));"],
+  ["dies in the middle of an errand", "const post = MessagePort.prototype.postMessage; MessagePort.prototype.postMessage = function (...said) { post.apply(this, said); if (said[1]) throw new Error(); };"],
   ["hangs", "const hear = onmessage; onmessage = (event) => event.data.module && hear(event);"],
   ["cannot start", "throw new Error();"],
   ["has no streams that fill a buffer", "delete globalThis.ReadableStreamBYOBReader;"],

@@ -1,3 +1,3 @@
 import { defineConfig } from "@playwright/test";
 
-export default defineConfig({ testMatch: "*.bench.ts", outputDir: "../test-results", workers: 1, timeout: 0, reporter: "dot" });
+export default defineConfig({ testMatch: "*.bench.ts", outputDir: "../test-results", workers: 1, timeout: 20 * 60_000, reporter: "dot" });
