@@ -11,13 +11,21 @@ function start(compiled) {
 
 let ready = self.name === "helper" ? undefined : start();
 
-/** @param {MessageEvent} event */
-function takeMessage({ data }) {
-  // A helper's errands come through a port of its own.
-  if (data.port) data.port.onmessage = onmessage;
+/** @type {MessagePort | undefined} A helper's line to the worker that it helps. */
+let port;
+
+onmessage = ({ data }) => {
+  port ??= data.port;
+  if (port) port.onmessage = onmessage;
   (ready ??= start(data.module)).then(() => wasm_bindgen.receive(data)).catch(reportError);
-}
-onmessage = takeMessage;
+};
+
+// A helper that fails gives up, and the log is read without it.
+addEventListener("error", (event) => {
+  if (self.name !== "helper") return;
+  event.preventDefault();
+  port?.postMessage(false);
+});
 // The pause lets a link's log come first.
 setTimeout(() => ready?.then(() => wasm_bindgen.rehearse(), () => {}), 200);
 

@@ -105,16 +105,11 @@ impl Drop for WorkerLink {
 /// A worker that the engine's worker has asked for, and talks to through a port. It copes with one that fails.
 struct Helper(Worker);
 
-thread_local! {
-    static IGNORE: Closure<dyn Fn(Event)> = Closure::new(|event: Event| event.prevent_default());
-}
-
 impl Helper {
     fn start(call: &JsValue, port: &JsValue) -> Option<Self> {
         let options = WorkerOptions::new();
         options.set_name("helper");
         let helper = Self(Worker::new_with_options(&worker_address(), &options).ok()?);
-        IGNORE.with(|ignore| helper.0.set_onerror(Some(ignore.as_ref().unchecked_ref())));
         Reflect::set(call, &"port".into(), port).ok()?;
         helper.0.post_message_with_transfer(call, &Array::of1(port)).ok().map(|()| helper)
     }
