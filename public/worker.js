@@ -16,7 +16,7 @@ let port;
 
 onmessage = ({ data }) => {
   port ??= data.port;
-  if (port) port.onmessage = onmessage;
+  if (port) port.onmessage = (event) => dispatchEvent(new MessageEvent("message", { data: event.data }));
   (ready ??= start(data.module)).then(() => wasm_bindgen.receive(data)).catch(reportError);
 };
 
@@ -25,7 +25,9 @@ addEventListener("error", (event) => {
   if (self.name !== "helper") return;
   event.preventDefault();
   port?.postMessage(false);
+  close();
 });
+
 // The pause lets a link's log come first.
 setTimeout(() => ready?.then(() => wasm_bindgen.rehearse(), () => {}), 200);
 

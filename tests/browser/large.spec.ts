@@ -82,7 +82,7 @@ test("the overview fills in during the read, the rows stay still, and search is 
 });
 
 for (const [fault, script] of [
-  ["dies in the middle of an errand", "const post = MessagePort.prototype.postMessage; MessagePort.prototype.postMessage = function (...said) { post.apply(this, said); if (said[1]) throw new Error(); };"],
+  ["dies in the middle of an errand", "const post = MessagePort.prototype.postMessage; let parts = 0; MessagePort.prototype.postMessage = function (...said) { if (said[1] && parts++) throw new Error(); post.apply(this, said); };"],
   ["hangs", "const hear = onmessage; onmessage = (event) => event.data.module && hear(event);"],
   ["cannot start", "throw new Error();"],
   ["has no streams that fill a buffer", "delete globalThis.ReadableStreamBYOBReader;"],
