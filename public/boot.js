@@ -14,7 +14,7 @@ function keep(event, data) {
   event.preventDefault();
   const text = data?.getData("text/plain");
   const files = data?.files.length || !text ? [...(data?.files ?? [])] : [new File([text], "Pasted text")];
-    take(files);
+  take(files);
 }
 
 /** @param {File[]} files */
@@ -43,7 +43,7 @@ addEventListener("paste", (event) => keep(event, event.clipboardData), { signal:
 try {
   const { default: start } = await import(new URL(tag?.getAttribute("data-js") ?? "", location.href).href);
   await start({ module_or_path: tag?.getAttribute("data-wasm") });
-    started.abort();
+  started.abort();
   handOver();
 } catch (error) {
   console.error(error);

@@ -15,8 +15,10 @@ let ready = self.name === "helper" ? undefined : start();
 let port;
 
 onmessage = ({ data }) => {
-  port ??= data.port;
-  if (port) port.onmessage = (event) => dispatchEvent(new MessageEvent("message", { data: event.data }));
+  if (data.port instanceof MessagePort) {
+    port = data.port;
+    data.port.onmessage = (/** @type {MessageEvent} */ event) => dispatchEvent(new MessageEvent("message", { data: event.data }));
+  }
   (ready ??= start(data.module)).then(() => wasm_bindgen.receive(data)).catch(reportError);
 };
 
@@ -30,4 +32,3 @@ addEventListener("error", (event) => {
 
 // The pause lets a link's log come first.
 setTimeout(() => ready?.then(() => wasm_bindgen.rehearse(), () => {}), 200);
-
