@@ -207,7 +207,8 @@ impl Session {
 
     pub(super) fn refused(self, id: u32, reason: &str) {
         let Some(Submitted { input, is_again, .. }) = self.answered(id) else { return };
-        if input.is_from_bundle && !is_again {
+        // Back and Forward may return to a file whose bundle has been closed.
+        if input.is_from_bundle && !is_again && self.bundle.name.read_untracked().is_some() {
             return self.bundle.refuse(&input.name, reason);
         }
         self.refuse(&input.name, reason);
