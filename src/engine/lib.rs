@@ -15,8 +15,18 @@ macro_rules! groups {
     }};
 }
 
+/// Whether a regular expression matches anywhere in a text.
+macro_rules! is_match {
+    ($text:expr, $pattern:expr) => {{
+        static REGEX: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+            regex::Regex::new(&logpleat_model::with_ascii_classes($pattern)).expect("a fixed pattern")
+        });
+        REGEX.is_match($text)
+    }};
+}
+
 /// `str::contains`, with the searcher built once and not for each line.
-macro_rules! holds {
+macro_rules! contains {
     ($text:expr, $part:literal) => {{
         static FINDER: std::sync::LazyLock<memchr::memmem::Finder> =
             std::sync::LazyLock::new(|| memchr::memmem::Finder::new($part));
@@ -27,6 +37,8 @@ macro_rules! holds {
 mod source;
 
 mod text;
+
+mod lexicon;
 
 mod record;
 
@@ -57,6 +69,9 @@ mod log;
 mod service;
 
 mod bundle;
+
+#[cfg(feature = "fitting")]
+pub mod fitting;
 
 #[cfg(test)]
 mod tests;

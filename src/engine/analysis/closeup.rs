@@ -4,9 +4,9 @@ use logpleat_model::LineNo;
 
 use crate::{
     index::Index,
+    lexicon,
     pattern::{Comparer, Fold, Patterns, slots},
     source::ReadError,
-    text::sense,
 };
 
 const MAX_LINES: u32 = 200_000;
@@ -67,5 +67,5 @@ impl Closeup {
 
 /// An entry whose value tells of a failure in words.
 fn is_reason(text: &str) -> bool {
-    text.split_once(':').is_some_and(|(_, value)| value.trim().contains(' ') && sense::complains(value))
+    text.split_once(':').is_some_and(|(_, value)| value.trim().contains(' ') && lexicon::mentions_failure(value))
 }

@@ -13,9 +13,15 @@ use logpleat_model::{
 use self::closeup::Closeup;
 use crate::{
     dialect::Found,
-    finding::{Inquiry, Scene},
+    finding::{
+        Candidate, DetectorRun, FindingContext, LogText,
+        evidence::LineModel,
+        rank::{GoodRunMatches, rank_with_good_run},
+        render,
+    },
     index::{Index, Pace},
-    outline,
+    lexicon::Outcome,
+    outline::{self, RunVerdict},
     pattern::{self, Fold, FoldFinder, PatternId, Patterns},
     phase::{self, EventFinder, Lane, Operations, StateFinder, Transitions},
     source::ReadError,
@@ -27,7 +33,7 @@ const COLUMN_STEP_LINES: u32 = 32 << 12;
 const READING_STEP_LINES: u32 = 10_000;
 const GLIMPSED_PATTERNS: usize = 15;
 const MAX_RARE_PATTERNS: usize = 500;
-const MAX_LINES_TO_REASON: u32 = 30;
+const MAX_LINES_TO_REASON: u32 = 16;
 
 #[derive(Debug, Default)]
 pub struct Analysis {
@@ -42,6 +48,11 @@ pub struct Analysis {
     pub kept: Vec<LineNo>,
     /// Its sections are only stretches of time, which another run would not share.
     pub is_outlined_by_time: bool,
+    verdict: Option<RunVerdict>,
+    /// The first line of each start of the program, if it started more than once.
+    starts: Vec<LineNo>,
+    /// The facts behind the findings, ranked without a good run.
+    pub candidates: Vec<Candidate>,
     lanes: Vec<Lane>,
     operations: Vec<Operations>,
     transitions: Transitions,
@@ -70,7 +81,7 @@ enum Stage {
     Folds(FoldFinder, bool),
     Closeup(Closeup),
     Charts(Box<Charter>),
-    Findings(Inquiry, Vec<Course>),
+    Findings(DetectorRun, Vec<Course>),
 }
 
 pub struct Analyser {
@@ -102,9 +113,9 @@ impl Analyser {
                 closeup.step(index, &found.patterns, &mut found.folds, READING_STEP_LINES).map(Pace::ended_if)
             }
             Stage::Charts(charter) => Ok(Pace::ended_if(charter.step(index, &found.patterns, COLUMN_STEP_LINES))),
-            Stage::Findings(inquiry, courses) => {
-                let findings = inquiry.step(&found.scene(index, courses));
-                Ok(Pace::ended_if(findings.map(|findings| found.overview.findings = findings).is_some()))
+            Stage::Findings(detectors, courses) => {
+                let candidates = detectors.step(&found.finding_context(index, courses));
+                Ok(Pace::ended_if(candidates.map(|candidates| found.candidates = candidates).is_some()))
             }
         };
         if matches!(pace, Ok(Pace::Going | Pace::Waiting)) {
@@ -185,10 +196,10 @@ impl Analysis {
                     self.overview.rare_patterns.truncate(GLIMPSED_PATTERNS);
                     return None;
                 }
-                Stage::Findings(Inquiry::default(), charter.courses)
+                Stage::Findings(DetectorRun::default(), charter.courses)
             }
             Stage::Findings(..) => {
-                self.keep(self.overview.findings.iter().map(Finding::line).collect::<Vec<_>>());
+                self.show_findings(index, None);
                 self.open_at_reason();
                 return None;
             }
@@ -204,38 +215,53 @@ impl Analysis {
         Stage::Charts(Box::new(Charter::new(index, &self.patterns, &self.spans, self.sections())))
     }
 
-    /// The line that says why something failed is a better place to open than one just above that says that it did.
+    /// The line that says why a run failed is a better place to open than one that says that it did. A short section's
+    /// header stays the place if the reason is just under it.
     fn open_at_reason(&mut self) {
         let Overview { findings, failure, .. } = &mut self.overview;
-        let reason = findings.first().filter(|first| first.kind == FindingKind::Failure).map(Finding::line);
-        if let Some((key, reason)) = failure.as_mut().zip(reason)
-            && *key == RowKey::line(key.line)
-            && (key.line..key.line + MAX_LINES_TO_REASON).contains(&reason)
-        {
-            *key = RowKey::line(reason);
+        let Some(first) = findings.first().filter(|first| first.kind == FindingKind::Failure && self.verdict.is_some())
+        else {
+            return;
+        };
+        let is_just_under = |key: RowKey| {
+            key != RowKey::line(key.line) && (key.line..key.line + MAX_LINES_TO_REASON).contains(&first.line())
+        };
+        if !failure.is_some_and(is_just_under) {
+            *failure = Some(RowKey::line(first.line()));
         }
     }
 
-    fn scene<'a>(&'a self, index: &'a Index, courses: &'a [Course]) -> Scene<'a> {
-        let Self { patterns, hidden, folds, traces, lanes, operations, transitions, .. } = self;
-        let (reader, sections, times) = (RefCell::new(index.reader()), self.sections(), index.columns.total().times);
-        Scene {
+    pub fn finding_context<'a>(&'a self, index: &'a Index, courses: &'a [Course]) -> FindingContext<'a> {
+        let Self { patterns, starts, hidden, folds, traces, lanes, operations, transitions, .. } = self;
+        FindingContext {
             index,
-            reader,
+            log: LogText::new(index),
             patterns,
             courses,
-            sections,
+            sections: self.sections(),
+            verdict: self.verdict,
+            starts,
             hidden,
             folds,
             traces,
             lanes,
             operations,
             transitions,
-            times,
+            line_model: LineModel::fitted(),
         }
     }
 
-    pub fn keep(&mut self, lines: impl IntoIterator<Item = LineNo>) {
+    /// The candidates in the order shown, which a comparison with a good run changes.
+    pub fn ranked(&self, index: &Index, good_run: Option<&GoodRunMatches>) -> Vec<Candidate> {
+        good_run.map_or_else(|| self.candidates.clone(), |matches| rank_with_good_run(&self.candidates, matches, index))
+    }
+
+    pub fn show_findings(&mut self, index: &Index, good_run: Option<&GoodRunMatches>) {
+        self.overview.findings = render::findings(&self.ranked(index, good_run), &LogText::new(index));
+        self.keep(self.overview.findings.iter().map(Finding::line).collect::<Vec<_>>());
+    }
+
+    fn keep(&mut self, lines: impl IntoIterator<Item = LineNo>) {
         self.kept.extend(lines);
         self.kept.sort_unstable();
         self.kept.dedup();
@@ -263,9 +289,18 @@ impl Analysis {
             drafts = phase::sections(&self.lanes, index);
         }
         if drafts.is_empty() {
-            drafts = outline::breaks::headings_or_restarts(index.markers.plain_sections(&lines), index, &self.patterns);
+            let headings = index.markers.plain_sections(&lines);
+            let restarts = outline::breaks::restarts_unless_headings(&headings, index, &self.patterns);
+            self.starts = restarts.iter().map(|run| run.start).collect();
+            drafts = if restarts.is_empty() { headings } else { restarts };
         }
-        let sections = outline::build(drafts, index);
+        let mut sections = outline::build(drafts, index);
+        if !self.overview.is_partial {
+            self.verdict = outline::run_verdict::decide(index, &sections);
+        }
+        if self.verdict.is_some_and(|verdict| verdict.outcome == Outcome::Passed) {
+            outline::run_verdict::excuse_failures(&mut sections);
+        }
         // A section's own first line must stay, because its header stands for it.
         hidden.retain(|line| sections.binary_search_by_key(line, |section| section.start).is_err());
         hidden.sort_unstable();

@@ -1,65 +1,46 @@
-//! Ranks the bad run's findings again: what the good run has too goes last, and what it lacks goes first.
+//! Matches the bad run's findings with the good run, by their facts.
 
-use logpleat_model::{Contrast, Evidence, Finding, FindingKind, PatternChange, Severity, SortOn, wording};
+use logpleat_model::{Contrast, FindingKind, PatternChange};
 
 use super::{
     BAD, GOOD, Novelty, Runs,
     joint::{Joint, gravity},
 };
-use crate::finding::quote;
+use crate::finding::{Candidate, Facts, rank::GoodRunMatches};
 
-const MAX_ADDED: usize = 3;
-
-pub fn rank(runs: Runs, joint: &Joint, contrast: &Contrast, novelty: &Novelty) -> Vec<Finding> {
-    let index = runs[BAD].index;
-    let pattern = |run: usize, finding: &Finding| joint.pattern(run, runs[run].index, finding.line());
-    let is_new = |finding: &Finding| {
-        novelty.has(index, finding.line())
-            || contrast
-                .shifted
-                .iter()
-                .any(|change| Some(change.id) == pattern(BAD, finding) && change.count > change.good_count)
+pub fn matches(runs: Runs, joint: &Joint, contrast: &Contrast, novelty: &Novelty) -> GoodRunMatches {
+    let (index, own) = (runs[BAD].index, &runs[BAD].analysis.candidates);
+    let pattern = |run: usize, candidate: &Candidate| joint.pattern(run, runs[run].index, candidate.line());
+    let is_new = |candidate: &&Candidate| {
+        let has_grown =
+            |change: &PatternChange| Some(change.id) == pattern(BAD, candidate) && change.count > change.good_count;
+        novelty.has(index, candidate.line()) || contrast.shifted.iter().any(has_grown)
     };
-    let is_usual = |finding: &Finding| {
-        let is_alike = |known: &Finding| {
-            known.kind == finding.kind
-                && if known.kind == FindingKind::Failure {
-                    known.headline == finding.headline
-                } else {
-                    pattern(GOOD, known) == pattern(BAD, finding)
-                }
-        };
-        let is_said_there = matches!(finding.kind, FindingKind::Errors | FindingKind::Retries | FindingKind::Flood);
-        !is_new(finding) && (is_said_there || runs[GOOD].analysis.overview.findings.iter().any(is_alike))
+    let is_in_good_run = |candidate: &&Candidate| {
+        let mut known = runs[GOOD].analysis.candidates.iter();
+        match (&candidate.facts, candidate.facts.kind()) {
+            (Facts::Failure(failure), _) => {
+                known.any(|known| matches!(&known.facts, Facts::Failure(other) if other.matches(failure)))
+            }
+            _ if is_new(candidate) => false,
+            (_, FindingKind::Errors | FindingKind::Retries | FindingKind::Flood) => true,
+            (_, kind) => {
+                known.any(|known| known.facts.kind() == kind && pattern(GOOD, known) == pattern(BAD, candidate))
+            }
+        }
     };
-    let own = &runs[BAD].analysis.overview.findings;
-    let is_told = |change: &&PatternChange| {
+    let is_cited = |change: &PatternChange| {
         own.iter()
-            .flat_map(|finding| &finding.evidence)
-            .any(|evidence| joint.pattern(BAD, index, evidence.line) == Some(change.id))
+            .flat_map(|candidate| &candidate.evidence)
+            .any(|&line| joint.pattern(BAD, index, line) == Some(change.id))
     };
     // After a failure, a tool's own complaints only say so again.
-    let has_failure = own.iter().any(|finding| finding.kind == FindingKind::Failure);
-    let is_grave = |change: &PatternChange| gravity(change) > 0 && (change.level.is_some() || !has_failure);
-    let added =
-        contrast.new.iter().filter(|change| is_grave(change) && !is_told(change)).take(MAX_ADDED).map(|change| {
-            Finding {
-                kind: FindingKind::New,
-                severity: Severity::Notice,
-                headline: "The good run has no such message".to_owned(),
-                detail: format!("{}, on {}", quote(&change.example), wording::count(change.count, "line")),
-                evidence: vec![Evidence { line: change.first, text: change.example.clone() }],
-                time: index.columns.time(change.first),
-            }
-        });
-    let mut ranked: Vec<(bool, Finding)> =
-        own.iter().cloned().chain(added).map(|finding| (is_usual(&finding), finding)).collect();
-    for (_, finding) in ranked.iter_mut().filter(|(is_usual, _)| *is_usual) {
-        finding.severity = Severity::Notice;
-        finding.detail += if finding.detail.is_empty() { "as in the good run" } else { ", as in the good run" };
+    let has_failure = own.iter().any(|candidate| candidate.facts.kind() == FindingKind::Failure);
+    let is_serious = |change: &PatternChange| gravity(change) > 0 && (change.level.is_some() || !has_failure);
+    let new_messages = contrast.new.iter().filter(|change| is_serious(change) && !is_cited(change));
+    GoodRunMatches {
+        in_good_run: own.iter().filter(is_in_good_run).map(Candidate::line).collect(),
+        not_in_good_run: own.iter().filter(is_new).map(Candidate::line).collect(),
+        new_messages: new_messages.map(|change| (change.first, change.count)).collect(),
     }
-    ranked.sort_on(|(is_usual, finding)| {
-        (*is_usual, finding.severity, finding.severity == Severity::Notice && !is_new(finding))
-    });
-    ranked.into_iter().map(|(_, finding)| finding).collect()
 }

@@ -8,8 +8,9 @@ use logpleat_model::{Level, LineNo, PatternChange, SortOn};
 use super::{BAD, GOOD, Runs};
 use crate::{
     index::{Index, Shape, ShapeId, Shapes},
+    lexicon,
     pattern::{PatternId, Patterns},
-    text::{self, sense},
+    text,
 };
 
 /// A pattern has shifted when its count changes by this factor, beyond how the runs' lengths differ, and by this many.
@@ -73,7 +74,7 @@ impl Joint {
         let mut alike: HashMap<(Option<Level>, Vec<&str>), Vec<usize>> = HashMap::default();
         for id in lone {
             let shape = self.shapes.get(self.patterns.get(id as PatternId).shape);
-            let words: Vec<&str> = sense::wording(&shape.example).filter(|word| !looks_generated(word)).collect();
+            let words: Vec<&str> = lexicon::plain_words(&shape.example).filter(|word| !looks_generated(word)).collect();
             alike.entry((shape.level, words)).or_default().push(id);
         }
         let mut has_twin = vec![false; self.extents.len()];
@@ -107,7 +108,7 @@ impl Joint {
     /// Rulers and progress bars say nothing of what happened.
     pub fn has_words(&self, id: PatternId) -> bool {
         let shape = self.shapes.get(self.patterns.get(id).shape);
-        !shape.is_overflow && (sense::wording(&shape.example).next().is_some() || !shape.fields.is_empty())
+        !shape.is_overflow && (lexicon::plain_words(&shape.example).next().is_some() || !shape.fields.is_empty())
     }
 
     /// By shape of the bad run. Past the cap on shapes, nothing is known to be old.
@@ -174,7 +175,7 @@ impl Joint {
 
 /// 2 for an error or a complaint, and 1 for a warning.
 pub fn gravity(change: &PatternChange) -> u8 {
-    let is_grave = change.level >= Some(Level::Error) || sense::complains(&change.example);
+    let is_grave = change.level >= Some(Level::Error) || lexicon::mentions_failure(&change.example);
     if is_grave { 2 } else { u8::from(change.level == Some(Level::Warn)) }
 }
 
@@ -184,7 +185,7 @@ pub fn looks_generated(word: &str) -> bool {
     let letters = word.as_bytes();
     let turns = letters.windows(2).filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()).count();
     word.contains("tmp")
-        || sense::is_calendar_word(word)
+        || lexicon::is_calendar_word(word)
         || turns * 4 > letters.len()
         || letters.split(is_vowel).any(|run| run.len() >= 6)
 }

@@ -6,11 +6,12 @@ mod parting;
 mod sections;
 mod values;
 
-use logpleat_model::{Contrast, Finding, LineNo};
+use logpleat_model::{Contrast, LineNo};
 
 use self::{joint::Joint, values::ValueFinder};
 use crate::{
     analysis::Analysis,
+    finding::rank::GoodRunMatches,
     index::{Index, Pace},
     source::ReadError,
 };
@@ -39,8 +40,7 @@ pub struct Novelty {
 pub struct Outcome {
     pub contrast: Contrast,
     pub novelty: Novelty,
-    /// The bad run's, ranked again.
-    pub findings: Vec<Finding>,
+    pub matches: GoodRunMatches,
 }
 
 pub struct Comparer {
@@ -73,7 +73,7 @@ impl Comparer {
             parting: parting::find(runs, joint, &novelty)?,
             remarks,
         };
-        Ok(Outcome { findings: findings::rank(runs, joint, &contrast, &novelty), contrast, novelty })
+        Ok(Outcome { matches: findings::matches(runs, joint, &contrast, &novelty), contrast, novelty })
     }
 }
 

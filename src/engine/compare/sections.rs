@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use logpleat_model::{Millis, Section, SectionChange, SectionKind, SectionPair, SectionRun, SortOn};
 
 use super::{BAD, GOOD, Run, Runs, joint::looks_generated};
-use crate::text::sense;
+use crate::lexicon;
 
 /// A duration has changed when it doubles or halves, by at least a second and this part of the good run.
 const MIN_CHANGE: Millis = 1000;
@@ -23,7 +23,7 @@ fn comparable(run: Run<'_>) -> Vec<&Section> {
 fn partners([good, bad]: &[Vec<&Section>; 2]) -> Vec<Option<usize>> {
     let exact = |section: &Section| section.title.clone();
     let loose = |section: &Section| {
-        sense::wording(&section.title).filter(|word| !looks_generated(word)).collect::<Vec<_>>().join(" ")
+        lexicon::plain_words(&section.title).filter(|word| !looks_generated(word)).collect::<Vec<_>>().join(" ")
     };
     let (mut partners, mut is_taken) = (vec![None; bad.len()], vec![false; good.len()]);
     for name in [exact, loose] as [fn(&Section) -> String; 2] {

@@ -9,9 +9,10 @@ use super::{
 };
 use crate::{
     index::{Pace, Revisit, Stretch},
+    lexicon,
     pattern::{PatternId, slots},
     source::ReadError,
-    text::{self, sense},
+    text,
 };
 
 /// The rarest patterns are read, up to this many lines of both runs.
@@ -149,16 +150,16 @@ impl Place {
 
     /// Whether a value that the good run lacks here is more than an id or an amount.
     fn is_telling(&self, &Slot { before, value, after }: &Slot) -> bool {
-        let label = sense::wording(before).last().unwrap_or(before);
-        let noun = after.strip_prefix(' ').and_then(|after| sense::wording(after).next()).unwrap_or_default();
+        let label = lexicon::plain_words(before).last().unwrap_or(before);
+        let noun = after.strip_prefix(' ').and_then(|after| lexicon::plain_words(after).next()).unwrap_or_default();
         let is_steady = self.good_lines >= STEADY_LINES * self.good.len() as u32;
-        let is_code = value.len() <= 4 && (is_steady || sense::key_ends_in(label, "code status signal"));
+        let is_code = value.len() <= 4 && (is_steady || lexicon::key_ends_in(label, "code status signal"));
         let counts_failures = self.good.iter().all(|known| known.0 == "0")
-            && [label, noun].iter().any(|word| sense::is_among(word, "failed failing failure failures error errors"));
-        let finds_no_tests = value == "0" && sense::is_among(noun, "tests passed passing specs");
+            && [label, noun].iter().any(|word| lexicon::is_failure_count_noun(word));
+        let finds_no_tests = value == "0" && lexicon::is_among(noun, "tests passed passing specs");
         let is_word =
             value.contains(char::is_alphabetic) && !value.contains(char::is_numeric) && !looks_generated(value);
-        let is_announced = sense::key_ends_in(label, "version");
+        let is_announced = lexicon::key_ends_in(label, "version");
         let is_new_version = version(value, is_announced)
             .is_some_and(|new| self.good.iter().all(|known| version(&known.0, is_announced) != Some(new)));
         (value.parse::<i32>().is_ok() && (is_code || counts_failures || finds_no_tests)) || is_word || is_new_version

@@ -17,6 +17,7 @@ pub use draft::Draft;
 use tree::Tree;
 
 use crate::{
+    lexicon,
     record::{FormatId, Record},
     text,
 };
@@ -122,9 +123,9 @@ impl Markers {
     pub fn append(&mut self, chunk: Self, base: LineNo) {
         for (kept, found) in self.0.iter_mut().zip(chunk.0) {
             for marker in found {
-                let is_alarming =
-                    || holds!(marker.text, "FAIL") || holds!(marker.text, "fail") || holds!(marker.text, "rror");
-                if kept.len() < MAX_MARKERS || (kept.len() < 2 * MAX_MARKERS && is_alarming()) {
+                if kept.len() < MAX_MARKERS
+                    || (kept.len() < 2 * MAX_MARKERS && lexicon::may_mention_failure(&marker.text))
+                {
                     kept.push(Marker { line: marker.line + base, ..marker });
                 }
             }

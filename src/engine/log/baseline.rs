@@ -38,11 +38,11 @@ impl Baseline {
         let Some((runs, comparer)) = runs([&self.good, bad]).zip(self.comparer.as_ref()) else {
             return Ok(Contrast::default());
         };
-        let Outcome { mut contrast, novelty, findings } = comparer.outcome(runs)?;
+        let Outcome { mut contrast, novelty, matches } = comparer.outcome(runs)?;
         contrast
             .remarks
             .extend(self.good.overview().warnings.iter().map(|warning| format!("Of the good run: {warning}")));
-        bad.take_baseline(Outcome { contrast: contrast.clone(), novelty, findings });
+        bad.take_baseline(Outcome { contrast: contrast.clone(), novelty, matches });
         Ok(contrast)
     }
 }

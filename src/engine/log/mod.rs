@@ -4,7 +4,7 @@ mod baseline;
 mod errands;
 mod report;
 
-use logpleat_model::{Finding, Fingerprint, Opening, Overview, Progress, Reading, ShareReply, ShareRequest, Shared};
+use logpleat_model::{Fingerprint, Opening, Overview, Progress, Reading, ShareReply, ShareRequest, Shared};
 
 pub use baseline::Baseline;
 pub use errands::{Help, Helper};
@@ -48,7 +48,7 @@ pub struct Log {
     pub(crate) errands: Errands,
     /// The latest, and how many bytes it took in.
     glimpse: Option<(Box<Analysis>, u64)>,
-    /// While it is compared with a good run: what differs, and its findings as they are without one.
+    /// While it is compared with a good run: what differs.
     compared: Option<Outcome>,
 }
 
@@ -128,17 +128,16 @@ impl Log {
         self.step_by(CHUNK_BYTES)
     }
 
-    pub(crate) fn take_baseline(&mut self, mut outcome: Outcome) {
+    pub(crate) fn take_baseline(&mut self, outcome: Outcome) {
         if let Stage::Done(analysis) = &mut self.stage {
-            analysis.keep(outcome.findings.iter().map(Finding::line));
-            std::mem::swap(&mut analysis.overview.findings, &mut outcome.findings);
+            analysis.show_findings(&self.index, Some(&outcome.matches));
             self.compared = Some(outcome);
         }
     }
 
     pub(crate) fn forget_baseline(&mut self) {
-        if let (Stage::Done(analysis), Some(outcome)) = (&mut self.stage, self.compared.take()) {
-            analysis.overview.findings = outcome.findings;
+        if let (Stage::Done(analysis), Some(_)) = (&mut self.stage, self.compared.take()) {
+            analysis.show_findings(&self.index, None);
         }
     }
 
@@ -239,6 +238,7 @@ impl Log {
             analysis: self.analysis(),
             novelty: self.compared.as_ref().map(|compared| &compared.novelty),
             contrast: self.compared.as_ref().map(|compared| &compared.contrast),
+            matches: self.compared.as_ref().map(|compared| &compared.matches),
         }
     }
 

@@ -6,7 +6,6 @@ use logpleat_model::{LineNo, Millis, SectionKind, SortOn, wording};
 
 use crate::{dialect::Draft, index::Index, pattern::Patterns};
 
-pub const RESTART_TITLE: &str = "Restart ";
 /// A restart is the log's opening lines coming again, in order.
 const OPENING_RECORDS: usize = 3;
 const MIN_RUN_LINES: u32 = 15;
@@ -32,11 +31,10 @@ fn parts(starts: Starts, index: &Index) -> Vec<Draft> {
     drafts.filter(|_| starts.len() > 1).collect()
 }
 
-/// A banner that is the same each time says less than the restarts do.
-pub fn headings_or_restarts(headings: Vec<Draft>, index: &Index, patterns: &Patterns) -> Vec<Draft> {
+/// One part for each start of the program. There are none if the `headings` say more, by differing from each other.
+pub fn restarts_unless_headings(headings: &[Draft], index: &Index, patterns: &Patterns) -> Vec<Draft> {
     let titles: foldhash::HashSet<&str> = headings.iter().map(|heading| heading.title.as_str()).collect();
-    let restarts = if titles.len() * 3 <= headings.len() { restarts(index, patterns) } else { Vec::new() };
-    if restarts.is_empty() { headings } else { restarts }
+    if titles.len() * 3 <= headings.len() { restarts(index, patterns) } else { Vec::new() }
 }
 
 fn restarts(index: &Index, patterns: &Patterns) -> Vec<Draft> {
@@ -60,7 +58,7 @@ fn restarts(index: &Index, patterns: &Patterns) -> Vec<Draft> {
             && opening(line).iter().zip(&opener).filter(|(one, other)| one == other).count() >= OPENING_RECORDS - 1
     });
     let title = |(number, line): (usize, LineNo)| {
-        if number == 0 { (first, "First start".to_owned()) } else { (line, format!("{RESTART_TITLE}{number}")) }
+        if number == 0 { (first, "First start".to_owned()) } else { (line, format!("Restart {number}")) }
     };
     parts(starts.enumerate().map(title).collect(), index)
 }

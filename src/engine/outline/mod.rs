@@ -2,6 +2,7 @@
 
 mod batches;
 pub mod breaks;
+pub mod run_verdict;
 mod verdicts;
 
 use std::cmp::Reverse;
@@ -9,16 +10,14 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 use logpleat_model::{LineNo, Section, SectionKind, SortOn, Status};
 
+pub use run_verdict::RunVerdict;
 pub use verdicts::first_failure;
 
-use crate::{dialect::Draft, index::Index};
+use crate::{dialect::Draft, index::Index, lexicon};
 
 /// Past this many, sections that passed are left out first. Their lines never are.
 pub const MAX_SECTIONS: usize = 50_000;
 const MAX_DEPTH: u8 = 15;
-
-/// Text after a log that has one of these may be a crash or a verdict, so it starts open.
-const ALARMS: [&str; 6] = ["panic", "fatal", "error", "exception", "traceback", "fail"];
 
 pub fn build(mut drafts: Vec<Draft>, index: &Index) -> Vec<Section> {
     drafts.retain(|draft| draft.start <= draft.end && draft.end <= index.columns.len());
@@ -120,10 +119,11 @@ fn measure(draft: Draft, index: &Index) -> Section {
     }
 }
 
+/// Text after a log may be a crash or a verdict. It then starts open.
 fn has_alarm(index: &Index, start: LineNo, end: LineNo) -> bool {
     let mut messages =
         (start..=end).filter_map(|line| index.columns.shape(line)).map(|shape| &index.shapes.get(shape).example);
-    messages.any(|message| ALARMS.iter().any(|alarm| message.to_ascii_lowercase().contains(alarm)))
+    messages.any(|message| lexicon::may_mention_failure(message))
 }
 
 fn surround(drafts: &[Draft], index: &Index) -> Vec<Draft> {

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     index::{Shape, ShapeId, Shapes, shaped_words},
-    text::sense,
+    lexicon,
 };
 
 /// How many earlier groups with the same frame a shape is compared with. It keeps grouping linear.
@@ -38,7 +38,7 @@ fn hash(value: impl Hash) -> u64 {
 }
 
 fn tells_outcome(token: &Token) -> bool {
-    matches!(token, Token::Word(word) if sense::tells_outcome(word))
+    matches!(token, Token::Word(word) if lexicon::tells_outcome(word))
 }
 
 impl<'a> Group<'a> {

@@ -10,9 +10,10 @@ use logpleat_model::{LineNo, Slot, Slots, SortOn, quantity};
 use super::{Fold, Patterns};
 use crate::{
     index::{Index, Reader, ShapeId},
+    lexicon,
     record::{LINE_KEY, Record},
     source::ReadError,
-    text::{sense, shorten},
+    text::shorten,
 };
 
 const MAX_SLOTS: usize = 200;
@@ -100,11 +101,11 @@ fn columns(reader: &mut Reader, patterns: &Patterns, lines: &[LineNo]) -> Result
 
 /// A part of the message is known by the last words before it.
 fn label(key: &str, before: &str) -> String {
-    let mut words: Vec<&str> = sense::wording(before).collect();
+    let mut words: Vec<&str> = lexicon::plain_words(before).collect();
     let is_alone = words.len() == 1;
-    words.pop_if(|last| sense::is_among(last, "is are was") && !is_alone);
+    words.pop_if(|last| lexicon::is_among(last, "is are was") && !is_alone);
     let last_two = &words[words.len().saturating_sub(2)..];
-    let skipped = usize::from(last_two.len() == 2 && (sense::is_filler(last_two[0]) || before.ends_with('=')));
+    let skipped = usize::from(last_two.len() == 2 && (lexicon::is_filler(last_two[0]) || before.ends_with('=')));
     if words.is_empty() { key.to_owned() } else { shorten(&last_two[skipped..].join(" "), 40) }
 }
 
@@ -157,7 +158,7 @@ impl Column {
     /// Times and the like differ on their own, and say nothing by it.
     fn is_noise(&self) -> bool {
         let is_measured = |value: &str| value.starts_with(char::is_numeric) && !value.chars().all(char::is_numeric);
-        sense::key_ends_in(&self.label, "in took after elapsed duration time at pid thread port")
+        lexicon::key_ends_in(&self.label, "in took after elapsed duration time at pid thread port")
             || self.values.iter().any(|(_, value)| value.len() > MAX_CHANGE_BYTES || is_measured(value))
     }
 

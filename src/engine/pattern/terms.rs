@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::{index::shaped_words, text::sense};
+use crate::{index::shaped_words, lexicon};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Token<'a> {
@@ -48,9 +48,9 @@ pub fn terms(text: &str) -> Vec<Term<'_>> {
         let follows_number = previous.ends_with(|last: char| last.is_ascii_digit()) && gap == " ";
         let is_key = assigned != Assigned::Quoted && (rest.starts_with('=') || rest.starts_with("\":"));
         let token = match () {
-            () if word.is_value || (follows_number && sense::is_unit(spelling)) => Token::Value,
-            () if is_key || sense::is_http_method(spelling) => Token::Word(spelling),
-            () if sense::is_constant(spelling) || sense::is_calendar_word(spelling) || is_host(spelling) => {
+            () if word.is_value || (follows_number && lexicon::is_unit(spelling)) => Token::Value,
+            () if is_key || lexicon::is_http_method(spelling) => Token::Word(spelling),
+            () if lexicon::is_constant(spelling) || lexicon::is_calendar_word(spelling) || is_host(spelling) => {
                 Token::Value
             }
             () if assigned != Assigned::No || is_name(previous, gap, spelling) => Token::Names(0),
@@ -82,7 +82,10 @@ pub fn terms(text: &str) -> Vec<Term<'_>> {
 fn is_name(previous: &str, gap: &str, word: &str) -> bool {
     (gap.ends_with(['"', '\'']) && (gap != "'" || previous.is_empty()))
         || word.contains(['-', '/', '.', '_', '@'])
-        || (gap == " " && sense::introduces_name(previous) && !sense::tells_outcome(word) && !sense::is_filler(word))
+        || (gap == " "
+            && lexicon::introduces_name(previous)
+            && !lexicon::tells_outcome(word)
+            && !lexicon::is_filler(word))
 }
 
 fn is_host(word: &str) -> bool {

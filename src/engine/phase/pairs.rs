@@ -12,8 +12,9 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{Operation, Operations};
 use crate::{
     index::{Index, Shape, ShapeId, shaped_words},
+    lexicon,
     record::Record,
-    text::{sense, shorten},
+    text::shorten,
 };
 
 const MAX_SHAPES: usize = 1500;
@@ -40,32 +41,35 @@ struct Gist {
 
 impl Gist {
     fn of(id: ShapeId, shape: &Shape) -> Option<Self> {
-        let words: SmallVec<[&str; MAX_WORDS]> = sense::wording(&shape.example).take(MAX_WORDS).collect();
-        let ending = words.iter().position(|word| sense::is_ending(word));
-        let begins = |(at, word): (usize, &&str)| sense::is_beginning(word) || (at == 0 && sense::is_ongoing(word));
+        let words: SmallVec<[&str; MAX_WORDS]> = lexicon::plain_words(&shape.example).take(MAX_WORDS).collect();
+        let ending = words.iter().position(|word| lexicon::is_ending(word));
+        let begins = |(at, word): (usize, &&str)| lexicon::is_beginning(word) || (at == 0 && lexicon::is_ongoing(word));
         let before_ending = words.iter().take(OPENING_WORDS.min(ending.unwrap_or(usize::MAX)));
         let is_over = words.contains(&"took")
-            || (ending == words.len().checked_sub(1) && !words.iter().any(|word| sense::is_filler(word)));
+            || (ending == words.len().checked_sub(1) && !words.iter().any(|word| lexicon::is_filler(word)));
         let opens = before_ending.enumerate().any(begins) && shape.level < Some(Level::Warn) && !is_over;
-        if !opens && ending.is_none() && !words.iter().any(|word| sense::is_past(word)) {
+        if !opens && ending.is_none() && !words.iter().any(|word| lexicon::is_past(word)) {
             return None;
         }
         let stems =
-            |test: fn(&str) -> bool| words.iter().filter(|word| test(word)).map(|word| sense::stem(word)).collect();
+            |test: fn(&str) -> bool| words.iter().filter(|word| test(word)).map(|word| lexicon::stem(word)).collect();
         Some(Self {
             shape: id,
             subject: stems(|word| {
-                !(sense::is_beginning(word) || sense::is_ending(word) || sense::is_filler(word) || sense::is_unit(word))
+                !(lexicon::is_beginning(word)
+                    || lexicon::is_ending(word)
+                    || lexicon::is_filler(word)
+                    || lexicon::is_unit(word))
             }),
             all: stems(|_| true),
-            past: if words.first().is_some_and(|first| sense::is_ongoing(first)) {
+            past: if words.first().is_some_and(|first| lexicon::is_ongoing(first)) {
                 BTreeSet::new()
             } else {
-                stems(sense::is_past)
+                stems(lexicon::is_past)
             },
             opens,
             has_ending: ending.is_some(),
-            has_failure: sense::complains(&shape.example) || shape.level >= Some(Level::Error),
+            has_failure: lexicon::mentions_failure(&shape.example) || shape.level >= Some(Level::Error),
         })
     }
 
@@ -129,10 +133,9 @@ impl Pairer {
             roles[closer.shape as usize].has_failure = closer.has_failure;
         }
         // Of messages that start alike, one that nothing ever closes matters most.
-        for opener in openers
-            .into_iter()
-            .filter(|opener| sense::wording(&index.shapes.get(opener.shape).example).take(1).any(sense::is_beginning))
-        {
+        for opener in openers.into_iter().filter(|opener| {
+            lexicon::plain_words(&index.shapes.get(opener.shape).example).take(1).any(lexicon::is_beginning)
+        }) {
             let name = lane_name(index.shapes.get(opener.shape));
             roles[opener.shape as usize].opens = lanes.iter().position(|known| *known == name);
         }
@@ -220,9 +223,9 @@ impl Pairer {
 
 fn lane_name(shape: &Shape) -> String {
     let (mut name, mut meaningful) = (Vec::new(), 0);
-    for word in sense::wording(&shape.example).filter(|word| word.chars().all(char::is_alphabetic)) {
+    for word in lexicon::plain_words(&shape.example).filter(|word| word.chars().all(char::is_alphabetic)) {
         name.push(word);
-        meaningful += usize::from(!sense::is_filler(word));
+        meaningful += usize::from(!lexicon::is_filler(word));
         if meaningful == 2 || name == ["Waiting", "for"] || name == ["waiting", "for"] {
             break;
         }
@@ -235,14 +238,14 @@ pub fn keys<'a>(record: &'a Record, message: &'a str) -> SmallVec<[&'a str; 4]> 
     let mut fields: SmallVec<[_; 4]> = record
         .fields
         .iter()
-        .filter(|field| sense::names_object(field.key) && field.value.raw != record.source)
+        .filter(|field| lexicon::names_object(field.key) && field.value.raw != record.source)
         .collect();
-    fields.sort_on(|field| !sense::key_ends_in(field.key, "id"));
+    fields.sort_on(|field| !lexicon::key_ends_in(field.key, "id"));
     let is_measure = |value: &str, rest: &str| {
         let has_unit = rest
             .strip_prefix(' ')
-            .and_then(|rest| sense::wording(rest).next().filter(|word| rest.starts_with(word)))
-            .is_some_and(sense::is_unit);
+            .and_then(|rest| lexicon::plain_words(rest).next().filter(|word| rest.starts_with(word)))
+            .is_some_and(lexicon::is_unit);
         has_unit || (quantity(value).is_some() && value.parse::<u64>().is_err())
     };
     let values = shaped_words(message)

@@ -7,8 +7,8 @@ use logpleat_model::LineNo;
 use super::{Operation, Operations};
 use crate::{
     index::Index,
+    lexicon,
     pattern::{PatternId, Patterns},
-    text::sense,
 };
 
 const MIN_PASSES: u32 = 5;
@@ -53,18 +53,21 @@ pub fn passes(index: &Index, patterns: &Patterns, taken: &[Operations]) -> Vec<O
     let mut taken: foldhash::HashSet<PatternId> = starts.filter_map(|line| patterns.of_line(index, line?)).collect();
     let describe = |(id, pattern): (PatternId, &crate::pattern::Pattern)| {
         let text = index.shapes.get(pattern.shape).example.trim();
-        let words = || sense::wording(text).take(5);
-        let ends = words().any(sense::is_ending);
+        let words = || lexicon::plain_words(text).take(5);
+        let ends = words().any(lexicon::is_ending);
         let ruler = (text.len() >= 8 && !text.contains(char::is_alphanumeric)).then(|| text.to_owned());
-        let is_subject = |word: &&str| !sense::is_filler(word) && !sense::is_beginning(word) && !sense::is_ending(word);
+        let is_subject =
+            |word: &&str| !lexicon::is_filler(word) && !lexicon::is_beginning(word) && !lexicon::is_ending(word);
         let site = index
             .shapes
             .get(pattern.shape)
             .origin
             .rsplit_once(':')
             .and_then(|(file, line)| Some((file.to_owned(), line.parse().ok()?)));
-        let (begins, subject) =
-            (!ends && words().take(3).any(sense::is_beginning), words().filter(is_subject).map(sense::stem).collect());
+        let (begins, subject) = (
+            !ends && words().take(3).any(lexicon::is_beginning),
+            words().filter(is_subject).map(lexicon::stem).collect(),
+        );
         Described { id, count: pattern.count, ruler, begins, ends, subject, site }
     };
     let all: Vec<Described> = patterns.iter().take(MAX_PATTERNS).map(describe).collect();
@@ -108,7 +111,7 @@ fn walk(
 ) -> Option<Vec<Operation>> {
     let (mut passes, mut open, mut complained) = (Vec::<Operation>::new(), VecDeque::new(), 0);
     let complains = |line: LineNo| {
-        index.columns.shape(line).is_some_and(|shape| sense::complains(&index.shapes.get(shape).example))
+        index.columns.shape(line).is_some_and(|shape| lexicon::mentions_failure(&index.shapes.get(shape).example))
     };
     for line in (patterns.get(opener).first..=index.columns.len()).take(MAX_LINES) {
         match patterns.of_line(index, line) {

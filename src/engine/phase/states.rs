@@ -13,12 +13,10 @@ use super::{
 use crate::{
     dialect::Draft,
     index::{Index, KeyUse, Pace, Revisit, Stretch},
+    lexicon::{is_failed_state, is_finished_state, key_ends_in, names_object},
     record::Record,
     source::ReadError,
-    text::{
-        sense::{is_among, key_ends_in, names_object},
-        shorten,
-    },
+    text::shorten,
 };
 
 const MAX_CANDIDATES: usize = 8;
@@ -29,9 +27,6 @@ const PHASE_NAMES: &str = "phase stage state status step";
 /// These say who or what a line is about. They come in runs too, but are not states.
 const SUBJECT_NAMES: &str = "unit tag stream container context session logger component controller module pkg package \
                              service thread user host node namespace ns kind type func test file err error";
-const GOOD_ENDS: &str =
-    "complete completed done finished succeeded success deleted terminated stopped closed cancelled canceled";
-const BAD_ENDS: &str = "failed failure error aborted";
 /// A field that starts with one of these trails another, which has the same states sooner.
 const FORMER: [&str; 4] = ["old", "prev", "from", "last"];
 
@@ -131,11 +126,11 @@ pub(super) fn phases(runs: &[StateRun], index: &Index) -> Vec<Draft> {
     let phase = |(at, run): (usize, &StateRun)| {
         let (next, value) = (runs.get(at + 1), &run.value);
         let is_latest = if index.profile.timing.is_newest_first { at == 0 } else { next.is_none() };
-        let failed = is_among(value, BAD_ENDS);
+        let failed = is_failed_state(value);
         let title = if run.value.is_empty() { "(none)" } else { &run.value };
         Draft {
             status: (failed && is_latest).then_some(Status::Failed),
-            unfinished: is_latest && !failed && !is_among(value, GOOD_ENDS),
+            unfinished: is_latest && !failed && !is_finished_state(value),
             ..Draft::new(SectionKind::Phase, title, run.first, next.map_or(run.last, |next| next.first - 1))
         }
     };

@@ -6,8 +6,9 @@ use logpleat_model::LineNo;
 use super::{Lane, pairs::keys, states::phases, tracker::StateRun};
 use crate::{
     index::{Index, ShapeId},
+    lexicon,
     record::Record,
-    text::{sense, shorten},
+    text::shorten,
 };
 
 const MAX_OBJECTS: usize = 2000;
@@ -71,13 +72,13 @@ impl Transitions {
         self.idle_lines[shape as usize] += 1;
         let message = record.plain_message();
         let Some([before, from, to]) = states(crate::text::head(&message, 1024)) else { return };
-        let is_declared = sense::wording(before)
-            .any(|word| sense::is_among(word, "state status phase transition transitioned transitioning"));
+        let is_declared = lexicon::plain_words(before)
+            .any(|word| lexicon::is_among(word, "state status phase transition transitioned transitioning"));
         // Whatever is quoted says which of the object's states it is.
         let quoted = before.split('"').skip(1).step_by(2);
         let mut names: Vec<&str> = keys(record, before).into_iter().take(1).chain(quoted).collect();
         names.dedup();
-        let unnamed = || sense::wording(before).take(3).collect::<Vec<_>>().join(" ");
+        let unnamed = || lexicon::plain_words(before).take(3).collect::<Vec<_>>().join(" ");
         let object = shorten(&if names.is_empty() { unnamed() } else { names.join(" ") }, 120);
         if !self.positions.contains_key(&object) && self.objects.len() < MAX_OBJECTS {
             self.positions.insert(object.clone(), self.objects.len());

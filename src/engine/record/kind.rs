@@ -1,7 +1,7 @@
 //! What part a line could play in a stack trace, judged by its message alone.
 
 use super::{Record, pairs::is_number};
-use crate::text::cut;
+use crate::{lexicon::CRASH_STARTS, text::cut};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
@@ -35,8 +35,6 @@ const OPENERS: [&str; 7] = [
     "[signal SIG",
     "note: run with `RUST_BACKTRACE",
 ];
-const CRASHES: [&str; 5] =
-    ["panic: ", "fatal error: ", "Exception in thread ", "Unhandled exception", "Unhandled Exception"];
 
 impl Kind {
     pub const ALL: [Self; 10] = [
@@ -82,7 +80,7 @@ impl Kind {
             "thread" if rest.starts_with('\'') && rest.contains(" panicked at ") => Self::Crash,
             _ if first.len() < 5 && !is_indented => Self::Plain,
             _ if starts(&OPENERS) => Self::Opener,
-            _ if starts(&CRASHES) && !is_indented => Self::Crash,
+            _ if starts(&CRASH_STARTS) && !is_indented => Self::Crash,
             _ if is_go_frame(first, rest, message) || (is_indented && is_rust_frame(first, rest)) => Self::Frame,
             _ if is_exception(first, rest) => Self::Exception,
             _ if first.bytes().any(|byte| byte == b'.' || byte == b'(')

@@ -80,6 +80,13 @@ impl<'a> Record<'a> {
         }
     }
 
+    /// A header so short that it is part of what a tool said, such as `error: `. Otherwise empty.
+    pub fn short_header(&self) -> &'a str {
+        const MAX_BYTES: usize = 12;
+        let header = self.body.trim_end().strip_suffix(self.message.raw.trim_end());
+        header.filter(|header| header.len() <= MAX_BYTES && !header.contains(['#', '\r'])).unwrap_or_default()
+    }
+
     /// In a merge, its file's name and its own line number there.
     pub fn provenance(&self) -> Option<[&'a str; 2]> {
         let last = |key: &str| self.fields.iter().rfind(|field| field.key == key).map_or("", |field| field.value.raw);

@@ -17,7 +17,6 @@ use crate::{
 
 /// A known value that is shorter is masked only where it is a whole word.
 const DISTINCTIVE_BYTES: usize = 6;
-const MIN_CUT_BYTES: usize = 3;
 const MAX_LISTED: usize = 200;
 const PREVIEW_BYTES: usize = 32;
 
@@ -75,17 +74,27 @@ impl Masker {
         text::decode(&self.mask(survey, text.as_bytes(), None)).into_owned()
     }
 
-    /// For text that was shortened before it was masked: the word before each cut goes, since it may be half a secret.
-    pub fn mask_shortened(&mut self, survey: &Survey, text: &str) -> String {
-        let mut pieces: Vec<&str> = text.split('…').collect();
-        for piece in pieces.iter_mut().rev().skip(1) {
-            let is_secret_start =
-                |at: &usize| survey.known.iter().any(|known| known.spelling.starts_with(&piece.as_bytes()[*at..]));
-            let starts = piece.char_indices().map(|(at, _)| at).filter(|at| at + MIN_CUT_BYTES <= piece.len());
-            let cut = starts.into_iter().find(is_secret_start).unwrap_or(piece.len());
-            *piece = piece[..cut].trim_end_matches(|sign: char| sign.is_alphanumeric() || "-_./+@%".contains(sign));
+    /// False if no line of the log needs masking, as far as the survey shows.
+    pub fn may_mask(&self, survey: &Survey) -> bool {
+        !survey.known.is_empty() || !self.patterns.is_empty() || self.masking.emails || self.masking.ip_addresses
+    }
+
+    /// Leaves in the list and the count only the secrets that stand in `text`, masked or kept.
+    pub fn list_only(&mut self, survey: &Survey, text: &str) {
+        let mut counts: HashMap<&str, u32> = HashMap::default();
+        for (start, _) in text.match_indices(MASK) {
+            if let Some([placeholder, number]) = groups!(&text[start..], r"^([A-Z]+-(?:[A-Z]+-)?(\d+))")
+                && number.parse().is_ok_and(|number: u32| number > survey.last_number)
+            {
+                *counts.entry(placeholder).or_default() += 1;
+            }
         }
-        self.mask_text(survey, &pieces.join("…"))
+        self.masked_values = counts.len() as u32;
+        self.listed.retain_mut(|secret| {
+            let kept = if self.masking.kept.contains(&secret.value) { text.matches(&secret.value).count() } else { 0 };
+            secret.count = counts.get(secret.placeholder.as_str()).copied().unwrap_or(kept as u32);
+            secret.count > 0
+        });
     }
 
     /// A search may spell a secret in another case, in part or as an expression. It is then dropped.

@@ -1,7 +1,9 @@
 //! Makes what leaves the tab: links, the data of HTML files, Markdown and plain lines. All of it is masked here.
 
+mod edited_source;
 mod markdown;
 mod mask;
+mod masked_log;
 mod packed;
 mod secrets;
 mod summary;
@@ -15,6 +17,7 @@ pub use survey::Survey;
 
 use self::{
     mask::Masker,
+    masked_log::MaskedLog,
     writer::{Refusal, Writer},
 };
 use crate::view::{Picked, Subject};
@@ -26,6 +29,7 @@ const MAX_FITTED_LINES: usize = 2000;
 
 enum Stage {
     Surveying,
+    Summarising(Box<MaskedLog>),
     Writing(Box<Writer>),
     Fitting(Box<Fitter>),
 }
@@ -68,11 +72,12 @@ impl Sharing {
         self.stage = match std::mem::replace(&mut self.stage, Stage::Surveying) {
             Stage::Surveying => {
                 let masker = Masker::new(&request.masking).map_err(Refusal)?;
+                if request.product == Product::Summary {
+                    self.stage = Stage::Summarising(Box::new(MaskedLog::new(index, masker, survey)));
+                    return Ok(working(50.0, 0.0));
+                }
                 let Some(extent) = request.product.extent() else {
-                    return Ok(ShareReply::Done(match request.product {
-                        Product::Summary => writer::summary(subject, masker, survey, request)?,
-                        _ => writer::pointer(masker, survey, request),
-                    }));
+                    return Ok(ShareReply::Done(writer::pointer(masker, survey, request)));
                 };
                 let picked = Picked::new(subject, &request.link.view, extent)?;
                 match request.product {
@@ -80,6 +85,12 @@ impl Sharing {
                     Product::Markdown(_) => Fitter::start(subject, request, picked, masker, MARKDOWN_LIMIT),
                     product => Stage::Writing(Writer::new(index, picked, product, masker)?.into()),
                 }
+            }
+            Stage::Summarising(mut masked) => {
+                if masked.step(index, survey)? {
+                    return writer::summary(subject, *masked, survey, request).map(ShareReply::Done);
+                }
+                Stage::Summarising(masked)
             }
             Stage::Writing(mut writer) => {
                 if writer.step(index, survey)? {
@@ -94,6 +105,7 @@ impl Sharing {
         };
         Ok(match &mut self.stage {
             Stage::Writing(writer) => writer.take_part().map_or(working(50.0, writer.progress()), ShareReply::Part),
+            Stage::Summarising(masked) => working(50.0, masked.progress(index)),
             _ => working(50.0, 0.5),
         })
     }

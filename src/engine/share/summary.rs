@@ -1,12 +1,16 @@
 //! The first screen as Markdown, for a bug comment or a terminal. All log text lies in fences and code spans.
 
 use logpleat_model::{
-    Contrast, FIRST_FINDINGS, Finding, LevelCounts, Mark, Pattern, Section, SortOn, Span, Style,
+    Contrast, FIRST_FINDINGS, LevelCounts, LineNo, Mark, Pattern, Section, SectionPair, SortOn, Span, Style,
     wording::{self, printable},
 };
 
 use super::markdown::{code_span, fenced};
-use crate::{analysis::Analysis, index::Index};
+use crate::{
+    finding::{Candidate, LogText, render},
+    index::Index,
+    view::Subject,
+};
 
 const MAX_SECTIONS: usize = 25;
 const MAX_SPANS: usize = 15;
@@ -15,27 +19,23 @@ const MAX_DIFFERENCES: usize = 8;
 const MAX_TEXT_CHARS: usize = 100;
 const MAX_EVIDENCE_CHARS: usize = 200;
 
-/// Masks a piece of the log's text.
+/// Masks a piece of text. The log's lines are masked already, but a note or a value joined from several lines is not.
 type Mask<'a> = &'a mut dyn FnMut(&str) -> String;
 
 /// Each of the `marks` comes with the text of its first line.
-pub fn summary(
-    index: &Index,
-    analysis: &Analysis,
-    contrast: Option<&Contrast>,
-    name: &str,
-    marks: &[(&Mark, String)],
-    mask: Mask,
-) -> String {
+pub fn summary(subject: Subject, name: &str, marks: &[(&Mark, String)], mask: Mask) -> String {
+    let Some(analysis) = subject.analysis else { return String::new() };
+    let (index, log) = (subject.index, LogText::new(subject.index));
+    let findings = analysis.ranked(index, subject.matches);
     let (overview, spans) = (&analysis.overview, &analysis.spans);
     let mut text = format!("{}: {}\n\n**What stands out**\n\n", code_span(name), totals(index));
-    if overview.findings.is_empty() {
+    if findings.is_empty() {
         text += "Nothing stands out.\n\n";
     }
-    for (number, finding) in (1..).zip(overview.findings.iter().take(FIRST_FINDINGS)) {
-        text += &format!("{number}. {}\n", finding_item(finding, mask));
+    for (number, finding) in (1..).zip(findings.iter().take(FIRST_FINDINGS)) {
+        text += &format!("{number}. {}\n", finding_item(finding, &log, mask));
     }
-    text.extend(contrast.map(|contrast| differences(contrast, mask)));
+    text.extend(subject.contrast.map(|contrast| differences(contrast, &log, &overview.sections, mask)));
     let marked = marks.iter().map(|(mark, line)| {
         let (note, line) = (printable(&mask(&mark.note)), clip(&mask(line), MAX_EVIDENCE_CHARS));
         format!(
@@ -59,24 +59,30 @@ pub fn summary(
         + "\n"
 }
 
-/// None of the good run's own text is in it, because that has not been searched for secrets.
-fn differences(contrast: &Contrast, mask: Mask) -> String {
+/// The contrast gives only lines and counts. Its text is not masked, and the good run's has not been searched for secrets.
+fn differences(contrast: &Contrast, log: &LogText, outline: &[Section], mask: Mask) -> String {
+    let title = |pair: &SectionPair| {
+        let start = pair.bad.map_or(1, |bad| bad.start);
+        let mut starting = outline[outline.partition_point(|section| section.start < start)..]
+            .iter()
+            .take_while(|section| section.start == start);
+        starting
+            .find(|section| section.depth == pair.depth)
+            .map_or_else(|| log.text(start), |section| section.title.clone())
+    };
     let Contrast { new, gone, shifted, values, .. } = contrast;
     let sections = contrast.changed_sections().filter(|pair| pair.bad.is_some());
     let lists: [(&str, Vec<(String, String)>); 4] = [
-        ("Not in the good run", new.iter().map(|new| (format!("line {}", new.first), new.example.clone())).collect()),
+        ("Not in the good run", new.iter().map(|new| (format!("line {}", new.first), log.text(new.first))).collect()),
         (
             "With a value that the good run lacks",
-            values.iter().map(|new| (format!("line {}", new.first), new.example.clone())).collect(),
+            values.iter().map(|new| (format!("line {}", new.first), log.text(new.first))).collect(),
         ),
         (
             "More or less often than in the good run",
-            shifted.iter().map(|change| (change.shift(), change.example.clone())).collect(),
+            shifted.iter().map(|change| (change.shift(), log.text(change.first))).collect(),
         ),
-        (
-            "Sections, in the good run and in this",
-            sections.map(|pair| (pair.change_in_words(), pair.title.clone())).collect(),
-        ),
+        ("Sections, in the good run and in this", sections.map(|pair| (pair.change_in_words(), title(pair))).collect()),
     ];
     let mut text =
         if contrast.differences() == 0 { "It says the same as the good run.\n\n".to_owned() } else { String::new() };
@@ -93,16 +99,14 @@ fn differences(contrast: &Contrast, mask: Mask) -> String {
     text
 }
 
-fn finding_item(finding: &Finding, mask: Mask) -> String {
-    let sentence = finding.sentence();
-    let piece = |(at, piece): (usize, &str)| if at % 2 == 0 { piece.to_owned() } else { code_span(&mask(piece)) };
-    let sentence: String = sentence.split(['“', '”']).enumerate().map(piece).collect();
-    let mut evidence: Vec<_> = finding.evidence.iter().collect();
-    evidence.sort_on(|evidence| evidence.line);
-    let width = evidence.last().map_or(1, |last| last.line.to_string().len());
+fn finding_item(finding: &Candidate, log: &LogText, mask: Mask) -> String {
+    let sentence = render::sentence(finding, log).write(&mut |quote| code_span(&mask(quote)));
+    let mut evidence: Vec<LineNo> = finding.evidence.clone();
+    evidence.sort_unstable();
+    let width = evidence.last().map_or(1, |last| last.to_string().len());
     let lines: String = evidence
         .iter()
-        .map(|evidence| format!("{:>width$}  {}\n", evidence.line, clip(&mask(&evidence.text), MAX_EVIDENCE_CHARS)))
+        .map(|&line| format!("{line:>width$}  {}\n", clip(&mask(&log.text(line)), MAX_EVIDENCE_CHARS)))
         .collect();
     let indented: String = fenced(&lines).lines().map(|line| format!("   {line}\n")).collect();
     format!("{sentence}\n\n{indented}")

@@ -9,6 +9,7 @@ use logpleat_model::{
 use super::{
     markdown::Markdown,
     mask::Masker,
+    masked_log::MaskedLog,
     packed::{MAX_LINK_BYTES, MAX_PAGE_BYTES, Packer, excerpt_table},
     survey::Survey,
 };
@@ -208,20 +209,21 @@ pub fn pointer(mut masker: Masker, survey: &Survey, request: &ShareRequest) -> S
 
 pub fn summary(
     subject: Subject,
-    mut masker: Masker,
+    masked: MaskedLog,
     survey: &Survey,
     request: &ShareRequest,
 ) -> Result<Shared, Refusal> {
+    let (mut masker, copy) = masked.finish();
+    let subject =
+        copy.as_ref().map_or(subject, |(index, analysis)| Subject { index, analysis: Some(analysis), ..subject });
     let (name, mut reader) = (masker.mask_text(survey, &request.link.name), subject.index.reader());
     let mut marks = Vec::new();
     for mark in request.link.view.marks.iter().filter(|mark| (1..=subject.index.columns.len()).contains(&mark.start)) {
         marks.push((mark, reader.with_record(mark.start, |record| record.body.to_owned())?));
     }
-    let mask = &mut |text: &str| masker.mask_shortened(survey, text);
-    let text = subject
-        .analysis
-        .map(|analysis| super::summary::summary(subject.index, analysis, subject.contrast, &name, &marks, mask));
-    Ok(Shared { text: text.unwrap_or_default(), ..listing(masker, name) })
+    let text = super::summary::summary(subject, &name, &marks, &mut |text| masker.mask_text(survey, text));
+    masker.list_only(survey, &text);
+    Ok(Shared { text, ..listing(masker, name) })
 }
 
 fn table_heading(index: &Index) -> Result<Option<LineNo>, ReadError> {

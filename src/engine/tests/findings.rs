@@ -40,13 +40,11 @@ fn a_failed_test_has_its_name_its_assertion_and_its_place() {
         [go, python].map(str::to_owned),
         passed.to_owned(),
         expect![[r#"
-        Problem Failure [3, 1, 4]
-          The test “TestRye” failed after 2 s: “rye_test.go:9: got 3 loaves, want 4”.
-        Problem Failure [6, 4, 8, 5]
-          The test “test_tide” failed: “assert 3 > 4”.
-        Problem Failure [9, 3, 1]
-          The task “pytest: 1 failed” failed: “1 failed in 0.1s”.
-    "#]],
+            Problem Failure [3, 1, 2, 6]
+              The test “TestRye” failed after 2 s: “rye_test.go:9: got 3 loaves, want 4”.
+            Problem Failure [6, 4, 5, 8]
+              The test “test_tide” failed: “assert 3 > 4”.
+        "#]],
     );
 }
 
@@ -65,11 +63,11 @@ fn a_failed_step_puts_the_compilers_error_first_and_the_exit_code_last() {
         [rust, shell.to_owned()],
         step("built with 0 errors\n"),
         expect![[r#"
-        Problem Failure [5, 6, 4, 7, 1, 8]
-          The step “Run make” failed: “error[E0308]: mismatched types”.
-        Problem Failure [3, 2, 1]
-          The step “Executing the script” failed after 8 s: “sh: 1: dredge: not found”.
-    "#]],
+            Problem Failure [5, 6, 4, 1, 8]
+              The step “Run make” failed: “error[E0308]: mismatched types”.
+            Problem Failure [3, 2, 1]
+              The step “Executing the script” failed after 8 s: “sh: 1: dredge: not found”.
+        "#]],
     );
 }
 
@@ -79,7 +77,7 @@ fn ninety_tests_that_fail_alike_are_one_finding() {
         format!("--- FAIL: TestTray{n} (0.00s)\n    tray_test.go:{n}: dial 10.0.0.1:{n}: connection refused\n")
     }) + "FAIL\tshop\t1s\n";
     expect![[r#"
-        Problem Failure [2, 1, 3, 5]
+        Problem Failure [2, 1, 3, 5, 181]
           90 tests failed alike: “TestTray0” and 89 more, with “tray_test.go:0: dial 10.0.0.1:0: connection refused”.
     "#]]
     .assert_eq(&findings(&log));
@@ -388,7 +386,7 @@ fn the_summary_is_markdown_with_secrets_masked_even_where_they_were_cut() {
 
         **What stands out**
 
-        1. One error at 00:00:02: `` … `fell` <b> ``.
+        1. One error at 00:00:02: `` xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx/MASKED-1/yyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyy `fell` <b> ``.
 
            ```text
            3  xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx/MASKED-1/yyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyy `fell` <b>

@@ -1,6 +1,7 @@
 //! Tests of the engine as a whole: a log goes in, and rows or a summary come out.
 
 mod bad_input;
+mod builds;
 mod bundles;
 mod comparing;
 mod findings;

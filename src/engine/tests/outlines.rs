@@ -79,10 +79,10 @@ fn dialects_nest_and_the_log_opens_at_the_innermost_failure_with_markers_hidden(
 }
 
 #[test]
-fn a_long_failed_step_opens_at_its_error() {
+fn a_long_failed_step_with_no_reason_opens_at_its_last_output() {
     let log =
         format!("##[group]Run make\n##[endgroup]\n{}##[error]Process completed with exit code 2.", "cc\n".repeat(50));
-    assert_eq!(read(log).overview().failure, Some(RowKey::line(53)));
+    assert_eq!(read(log).overview().failure, Some(RowKey::line(52)));
 }
 
 #[test]

@@ -119,7 +119,6 @@ fn a_go_panic_is_a_record_of_its_own_and_shows_the_programs_first_frame() {
         1 opening
         2 panic: no heat
         + 3-15 main.(*Oven).Bake(0xc000010000) [stack trace, 13 lines]
-        3 [signal SIGSEGV: segmentation violation]
         16 exit status 2
     "#]]);
 }

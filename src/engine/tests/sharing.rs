@@ -241,3 +241,59 @@ proptest! {
         prop_assert_eq!(next as usize, originals.len() + 1);
     }
 }
+
+/// A line that gives `secret` away, of each kind that the masker knows.
+fn secret_line(kind: usize, secret: &str) -> String {
+    let words = secret.as_bytes().chunks(6).map(|word| str::from_utf8(word).unwrap()).collect::<Vec<_>>().join(" ");
+    match kind {
+        0 => format!("Cookie: theme=dark; lang=en; sessionid={secret}"),
+        1 => format!("passphrase='{words}'"),
+        2 => format!("at postgres://baker:{secret}@db.example/shop/orders/today/rye"),
+        3 => format!("Authorization: Bearer {secret}"),
+        _ => format!("with gh{}_{secret}", 'p'),
+    }
+}
+
+/// Puts `text` where titles, quotes, templates and labels are taken from.
+fn log_around(place: usize, text: &str) -> String {
+    match place {
+        0 => lines(0..30, |n| logs::java(n * 100, if n % 9 == 0 { "error" } else { "info" }, text)),
+        1 => {
+            format!("##[group]Run {text}\n##[endgroup]\nerror: {text}\n##[error]Process completed with exit code 1.\n")
+        }
+        2 => format!("--- FAIL: TestOven (0.00s)\n    oven_test.go:9: {text}\nFAIL\tshop\t1s\n"),
+        3 => format!("===== {text} =====\nmixing\n===== Oven =====\npanic: {text}\n"),
+        _ => lines(0..24, |n| {
+            logs::java(n * 10, "info", &format!("{} tray t-{} {text}", ["Started", "Finished"][n as usize % 2], n / 2))
+        }),
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 120, ..seeded() })]
+
+    #[test]
+    fn no_piece_of_a_secret_is_in_any_product(secret in "([QXZ][2-9][JKV][2-9][QXZ][JKV]){6}", kind in 0..5_usize, place in 0..5_usize, lead in 0..230_usize, is_compared: bool) {
+        let text = format!("cannot bake {}{}", "a rye ".repeat(lead * lead / 290), secret_line(kind, &secret));
+        let mut log = read(log_around(place, &text));
+        if is_compared {
+            log.compare_with(read(log_around(place, "all is well"))).unwrap();
+        }
+        let mut view = View::default();
+        view.marks.push(logpleat_model::Mark { start: 1, end: 1, note: text });
+        for product in [Product::Summary, Product::Markdown(Extent::Folded), Product::Text(Extent::Whole), Product::Link(Extent::Folded), Product::Link(Extent::Chat)] {
+            let shared = log.share(request(product, view.clone())).unwrap();
+            prop_assert!(!shared.secrets.is_empty(), "{product:?} lists no secret");
+            let out = match product {
+                Product::Link(_) => {
+                    let (link, data, packing) = carried(&shared.text);
+                    let (bytes, gaps) = unpack(data.as_bytes(), packing).unwrap();
+                    format!("{} {gaps:?} {:?}", String::from_utf8(bytes).unwrap(), link.view)
+                }
+                _ => shared.text,
+            };
+            let piece = (0..secret.len() - 3).map(|at| &secret[at..at + 4]).find(|piece| out.contains(piece));
+            prop_assert!(piece.is_none(), "{product:?} has {piece:?}: {out}");
+        }
+    }
+}

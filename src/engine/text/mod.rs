@@ -5,7 +5,6 @@ pub mod encoding;
 pub mod escapes;
 mod hash;
 pub mod reshape;
-pub mod sense;
 pub mod words;
 
 use std::borrow::Cow;

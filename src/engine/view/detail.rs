@@ -8,10 +8,11 @@ use super::{
 };
 use crate::{
     index::{Index, Profile, shaped_words},
+    lexicon,
     pattern::{Pattern, slots},
     record::Node,
     source::ReadError,
-    text::{sense, shorten},
+    text::shorten,
 };
 
 const KEEP: Keep = Keep { head: 40_000, tail: 10_000 };
@@ -32,7 +33,7 @@ pub fn detail(subject: Subject, line: LineNo) -> Result<Option<LineDetail>, Read
         subject.analysis.and_then(|analysis| Some(analysis.patterns.get(analysis.patterns.of_line(index, line)?)));
     let node = |node: Node| FieldNode {
         is_id: !node.has_children
-            && (is_id(&node.value) || (sense::key_ends_in(&node.key, "id") && (3..=80).contains(&node.value.len()))),
+            && (is_id(&node.value) || (lexicon::key_ends_in(&node.key, "id") && (3..=80).contains(&node.value.len()))),
         depth: node.depth,
         key: node.key,
         path: node.path,

@@ -45,6 +45,7 @@ pub struct Subject<'a> {
     /// While it is compared with a good run.
     pub novelty: Option<&'a Novelty>,
     pub contrast: Option<&'a logpleat_model::Contrast>,
+    pub matches: Option<&'a crate::finding::rank::GoodRunMatches>,
 }
 
 impl Subject<'_> {

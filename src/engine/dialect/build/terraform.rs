@@ -18,7 +18,7 @@ pub const DIALECT: Dialect = Dialect {
         "│ Error: ",
         "╵",
     ],
-    also: Some(|text| holds!(text, ": ") && (holds!(text, "ing...") || holds!(text, " complete after "))),
+    also: Some(|text| contains!(text, ": ") && (contains!(text, "ing...") || contains!(text, " complete after "))),
     sections,
     samples: &[(
         "Terraform will perform the following actions:\n  # oven.main will be created\n  + size = 2\n\

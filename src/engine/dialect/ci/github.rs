@@ -7,7 +7,10 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, Marker, Tree};
+use crate::{
+    dialect::{Dialect, Marker, Tree},
+    lexicon::{Verdict, VerdictScope},
+};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &[
@@ -17,6 +20,7 @@ pub const DIALECT: Dialect = Dialect {
         "Post job cleanup.",
         "Cleaning up orphan processes",
         "Current runner version: ",
+        SHELL,
     ],
     also: None,
     sections,
@@ -31,6 +35,12 @@ pub const DIALECT: Dialect = Dialect {
              job (passed)",
         ),
         (
+            "##[group]Run ./advise\n./advise\nshell: bash\n##[endgroup]\n##[error]rye.txt:4: too salty\n\
+             ##[group]Run bakers/lint@v1\n##[endgroup]\n##[error]2 recipes are wrong\nPost job cleanup.",
+            "1-5 Run ./advise (passed); >2-4 Command and environment; 6-8 Run bakers/lint@v1 (failed); 9-9 Post job \
+             cleanup (passed)",
+        ),
+        (
             "cut short above\n##[endgroup]\n##[group]Run make rye\n##[endgroup]\nstill baking",
             "3-5 Run make rye (unfinished)",
         ),
@@ -43,23 +53,39 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
+/// The runner prints this under the script of a `run` step, and not for an action.
+const SHELL: &str = "shell: ";
+
 /// A job that goes on for this many steps and then fails again had allowed the first failure.
 const STEPS_AFTER_ALLOWED_FAILURE: usize = 3;
 
 fn sections(markers: &[Marker], tree: &mut Tree) {
-    for &Marker { line, ref text } in markers {
+    let mut is_script = false;
+    for (at, &Marker { line, ref text }) in markers.iter().enumerate() {
         let text = text.trim();
+        is_script =
+            text.starts_with(SHELL) || (is_script && !text.starts_with("##[group]Run ") && text != "Post job cleanup.");
         let stage = |tree: &mut Tree, title: &str| {
             if let Some(before) = tree.close_to(0, line - 1) {
-                before.is_quiet = true;
+                // The runner reports every step that fails, so one that ends without a report has passed.
+                before.status.get_or_insert(Status::Passed);
             }
             tree.open(Stage, title, line).titled_by_line = text.starts_with('#');
+        };
+        // The job's work is over, so a log that ends here is not cut short.
+        let clean_up = |tree: &mut Tree, title: &str| {
+            stage(tree, title);
+            if let Some(step) = tree.at(0) {
+                step.is_quiet = true;
+            }
         };
         match (text.strip_prefix("##[group]").or(text.strip_prefix("::group::")), text) {
             (Some(title), _) if title.starts_with("Run ") && text.starts_with('#') => {
                 stage(tree, title);
-                let is_echoed =
-                    line < tree.last && markers.binary_search_by_key(&(line + 1), |marker| marker.line).is_err();
+                let is_echoed = line < tree.last
+                    && markers
+                        .get(at + 1)
+                        .is_none_or(|next| next.line > line + 1 || next.text.trim().starts_with(SHELL));
                 is_echoed.then(|| tree.open(Group, "Command and environment", line + 1).keep_first_line());
             }
             (Some(title), _) => {
@@ -70,20 +96,26 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
                 tree.close(Group, line);
                 tree.hide(line);
             }
-            (_, "Post job cleanup.") => stage(tree, "Post job cleanup"),
-            (_, "Cleaning up orphan processes") if tree.innermost(Stage).is_some() => {
-                stage(tree, "Complete job");
-                if let Some(last) = tree.at(0) {
-                    last.is_quiet = true;
+            (_, "Post job cleanup.") => clean_up(tree, "Post job cleanup"),
+            (_, "Cleaning up orphan processes") if tree.innermost(Stage).is_some() => clean_up(tree, "Complete job"),
+            _ if text.starts_with("Current runner") => stage(tree, "Set up job"),
+            _ if text.starts_with("##[error]") => {
+                // A script may print error annotations and pass. The runner's own verdict comes last.
+                let is_verdict =
+                    Verdict::of(&text["##[error]".len()..]).is_some_and(|verdict| verdict.scope != VerdictScope::Tally);
+                if let Some(step) = tree.innermost(Stage) {
+                    step.focus.get_or_insert(line);
+                    if is_verdict || !is_script {
+                        step.fail(line);
+                    }
                 }
             }
-            _ if text.starts_with("Current runner") => stage(tree, "Set up job"),
-            _ if text.starts_with("##[error]") => _ = tree.innermost(Stage).map(|step| step.fail(line)),
             _ if text.starts_with("##[start-action ") || text.starts_with("##[end-action ") => tree.hide(line),
             _ if text.starts_with("##[section]") => _ = tree.close(Group, line - 1),
             _ => {}
         }
     }
+    tree.drafts.iter_mut().filter(|draft| draft.status != Some(Status::Failed)).for_each(|draft| draft.focus = None);
     let mut steps_to_next_failure = None;
     for step in tree.drafts.iter_mut().rev().filter(|draft| draft.kind == Stage && draft.title.starts_with("Run ")) {
         if step.status != Some(Status::Failed) {

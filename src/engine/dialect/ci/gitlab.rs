@@ -6,7 +6,9 @@ use crate::dialect::{Dialect, Draft, Marker, Tree};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["Job succeeded", "ERROR: Job failed"],
-    also: Some(|text| holds!(text, "section_") && (text.contains("section_start:") || text.contains("section_end:"))),
+    also: Some(|text| {
+        contains!(text, "section_") && (text.contains("section_start:") || text.contains("section_end:"))
+    }),
     sections,
     samples: &[
         (

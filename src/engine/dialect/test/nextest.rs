@@ -7,7 +7,7 @@ use crate::dialect::{Dialect, Marker, Tree, seconds};
 pub const DIALECT: Dialect = Dialect {
     starts: &["Summary ["],
     also: Some(|text| {
-        text.starts_with(|first: char| first.is_ascii_uppercase()) && holds!(text.get(..40).unwrap_or(text), "s] ")
+        text.starts_with(|first: char| first.is_ascii_uppercase()) && contains!(text.get(..40).unwrap_or(text), "s] ")
     }),
     sections,
     samples: &[(

@@ -10,7 +10,7 @@ use crate::dialect::{Dialect, Marker, Tree, seconds};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["= ", "==", "_ ", "__", "- Captured ", "--", "FAILED ", "ERROR ", "[gw"],
-    also: Some(|text| holds!(text, ".py::")),
+    also: Some(|text| contains!(text, ".py::")),
     sections,
     samples: &[
         (

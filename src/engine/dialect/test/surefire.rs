@@ -9,7 +9,7 @@ use crate::dialect::{Dialect, Draft, Marker, Tree, seconds};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["Running ", "Tests run: ", "Results"],
-    also: Some(|text| text.ends_with('!') && holds!(text, "<<< ")),
+    also: Some(|text| text.ends_with('!') && contains!(text, "<<< ")),
     sections,
     samples: &[
         (

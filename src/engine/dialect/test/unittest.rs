@@ -6,7 +6,7 @@ use crate::dialect::{Dialect, Marker, Tree};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["======================================================================", "Ran "],
-    also: Some(|text| holds!(text, ") ...") || ["ok", "FAIL", "ERROR"].contains(&text)),
+    also: Some(|text| contains!(text, ") ...") || ["ok", "FAIL", "ERROR"].contains(&text)),
     sections,
     samples: &[
         (

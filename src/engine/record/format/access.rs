@@ -25,7 +25,7 @@ pub(super) const FORMAT: Format = Format {
 
 fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<()> {
     let (names, rest) = line.split_at(memchr::memchr(b'[', line.as_bytes())?);
-    holds!(rest, "] \"").then_some(())?;
+    contains!(rest, "] \"").then_some(())?;
     let (time, rest) = Stamp::parse(&rest[1..], context.parser.dates)?;
     let (request, rest) = quoted(rest.strip_prefix("] ")?)?;
     let (status, rest) = word(rest.trim_ascii_start());

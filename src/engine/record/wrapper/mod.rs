@@ -3,6 +3,7 @@
 mod buildkit;
 pub mod buildkite;
 mod cri;
+mod gh_run;
 pub mod merged;
 mod prefix;
 mod syslog;
@@ -13,7 +14,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use super::{FormatId, Record, parser::Context};
 
 /// Tried in this order, again and again.
-pub(super) const WRAPPERS: [Wrapper; 7] = [
+pub(super) const WRAPPERS: [Wrapper; 8] = [
     cri::WRAPPER,
     syslog::WRAPPER,
     timestamp::WRAPPER,
@@ -21,6 +22,7 @@ pub(super) const WRAPPERS: [Wrapper; 7] = [
     prefix::COMPOSE,
     buildkit::WRAPPER,
     merged::WRAPPER,
+    gh_run::WRAPPER,
 ];
 
 pub(super) struct Wrapper {

@@ -1,0 +1,58 @@
+//! Reads labelled logs, and has the engine describe their lines.
+
+use std::{error::Error, fs, path::PathBuf};
+
+use logpleat_engine::{
+    Log,
+    fitting::{self, CandidateLine},
+};
+use logpleat_model::LineNo;
+use serde::Deserialize;
+
+/// One object of a folder's labels.json.
+#[derive(Deserialize)]
+pub struct Label {
+    pub file: String,
+    pub set: String,
+    pub project: String,
+    pub healthy: bool,
+    /// Inclusive ranges of the lines that say what went wrong.
+    pub cause: Vec<(LineNo, LineNo)>,
+}
+
+pub struct Case {
+    pub label: Label,
+    pub log: Log,
+    pub candidates: Vec<CandidateLine>,
+    pub cause_texts: Vec<String>,
+}
+
+impl Label {
+    pub fn is_cause(&self, line: LineNo) -> bool {
+        self.cause.iter().any(|&(first, last)| (first..=last).contains(&line))
+    }
+}
+
+impl Case {
+    pub fn project(&self) -> (&str, &str) {
+        (&self.label.set, &self.label.project)
+    }
+}
+
+pub fn load(folders: &[PathBuf], is_wanted: impl Fn(&Label) -> bool) -> Result<Vec<Case>, Box<dyn Error>> {
+    let read = |path: PathBuf| fs::read(&path).map_err(|error| format!("{}: {error}", path.display()));
+    let mut cases = Vec::new();
+    for folder in folders {
+        let labels: Vec<Label> = serde_json::from_slice(&read(folder.join("labels.json"))?)?;
+        for label in labels.into_iter().filter(&is_wanted) {
+            let log = Log::read(Box::new(read(folder.join(&label.file))?))
+                .map_err(|error| format!("{}: {error}", label.file))?;
+            let last = label.cause.iter().map(|range| range.1).max().unwrap_or(0);
+            let lines = log.lines().take(last as usize).collect::<Result<Vec<_>, _>>()?;
+            let cause_texts =
+                lines.into_iter().filter(|line| label.is_cause(line.line)).map(|line| line.message).collect();
+            cases.push(Case { candidates: fitting::candidate_lines(&log), label, log, cause_texts });
+        }
+    }
+    Ok(cases)
+}

@@ -1,0 +1,79 @@
+//! Fits and measures the model that picks the line that says why a build failed. docs/findings.md has the method.
+
+mod dataset;
+mod explain;
+mod measures;
+mod train;
+
+use std::{error::Error, fs, path::PathBuf};
+
+use clap::{Parser, Subcommand};
+use logpleat_engine::fitting::{self, LineModel};
+
+use crate::{dataset::Case, measures::Scores};
+
+const FOLDS: usize = 5;
+
+#[derive(Parser)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// A folder with logs and their labels.json. Give it once for each folder.
+    #[arg(long = "labels", global = true)]
+    folders: Vec<PathBuf>,
+    /// Use only these sets of the labels
+    #[arg(long, global = true, value_delimiter = ',')]
+    sets: Vec<String>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Fit the weights on all logs, and write them to a file
+    Weights { file: PathBuf },
+    /// Measure by five-fold cross-validation, split by project
+    Validate {
+        /// List each miss
+        #[arg(short, long)]
+        verbose: bool,
+    },
+    /// Print each feature's share of the score, for the logs whose file name contains NAME
+    Explain { name: String },
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let Arguments { command, folders, sets } = Arguments::parse();
+    let name = if let Command::Explain { name } = &command { name.as_str() } else { "" };
+    let cases =
+        dataset::load(&folders, |label| label.file.contains(name) && (sets.is_empty() || sets.contains(&label.set)))?;
+    if cases.is_empty() {
+        return Err("No labelled log was found. Name a folder with --labels.".into());
+    }
+    match command {
+        Command::Weights { file } => fs::write(file, train::fit(&cases.iter().collect::<Vec<_>>()))?,
+        Command::Validate { verbose } => print!("{}", cross_validate(&cases, verbose)),
+        Command::Explain { .. } => cases.iter().for_each(explain::print),
+    }
+    Ok(())
+}
+
+/// Each log is measured with weights that were fitted without its project.
+fn cross_validate(cases: &[Case], lists_misses: bool) -> Scores {
+    let mut projects: Vec<(&str, &str)> = cases.iter().map(Case::project).collect();
+    projects.sort_unstable();
+    projects.dedup();
+    let fold_of = |case: &Case| projects.partition_point(|&project| project < case.project()) % FOLDS;
+    let mut scores = Scores::default();
+    for fold in 0..FOLDS {
+        let (held_out, training): (Vec<&Case>, Vec<&Case>) = cases.iter().partition(|case| fold_of(case) == fold);
+        let model = LineModel::parse(&train::fit(&training));
+        for case in held_out {
+            let findings = fitting::findings_with(&case.log, &model);
+            let missed = scores.add(case, &findings);
+            if lists_misses && !missed.is_empty() {
+                let first = findings.first().map(|first| (first.sentence(), first.line()));
+                println!("{}: {}: {first:?}, wanted {:?}", missed.join(","), case.label.file, case.label.cause);
+            }
+        }
+    }
+    scores
+}

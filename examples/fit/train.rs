@@ -1,0 +1,114 @@
+//! Fits a listwise log-linear model. For each log it raises the probability that the chosen line is a cause line.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use crate::dataset::Case;
+
+/// A feature must occur in this many projects, so that no project's own words get a weight.
+const MIN_PROJECTS: usize = 8;
+/// A labelled range also holds lines that say little, such as source excerpts. They count this much.
+const WEAK_CAUSE_GAIN: f64 = 0.2;
+const ITERATIONS: i32 = 60;
+const LEARNING_RATE: f64 = 0.05;
+/// Smaller weights are left out of the table.
+const MIN_WEIGHT: f64 = 0.015;
+
+const HEADING: &str = "\
+# The weights of the line model: a weight, a tab and a feature. features.rs defines the features.
+# examples/fit writes this file. docs/findings.md says how, and credits the data.
+";
+
+/// One log: each candidate's features by number, and its gain if it is chosen.
+struct Example {
+    lines: Vec<(Vec<u32>, f64)>,
+    weight: f64,
+}
+
+/// Returns the table of weights. The same cases always give the same table.
+pub fn fit(cases: &[&Case]) -> String {
+    let has_cause = |case: &&Case| case.candidates.iter().any(|candidate| case.label.is_cause(candidate.line));
+    let cases: Vec<&Case> = cases.iter().copied().filter(has_cause).collect();
+    let names = vocabulary(&cases);
+    let examples = examples(&cases, &names);
+    let penalties: Vec<f64> = names.iter().map(|name| penalty(name)).collect();
+    let rows = names.iter().zip(descend(&examples, &penalties)).filter(|(_, weight)| weight.abs() >= MIN_WEIGHT);
+    rows.fold(HEADING.to_owned(), |table, (name, weight)| table + &format!("{weight:+.2}\t{name}\n"))
+}
+
+/// A feature's L2 penalty, against a loss that is the mean over logs. A line's own kind carries over best to other
+/// projects, and its position least.
+fn penalty(feature: &str) -> f64 {
+    match feature.split('=').next() {
+        Some("kind" | "class") => 0.002,
+        Some(group) if group.ends_with("word") => 0.01,
+        _ => 0.03,
+    }
+}
+
+/// The features that enough projects have, in order.
+fn vocabulary<'a>(cases: &[&'a Case]) -> Vec<&'a str> {
+    let mut projects: HashMap<&str, BTreeSet<&str>> = HashMap::new();
+    for case in cases {
+        for feature in case.candidates.iter().flat_map(|candidate| &candidate.features) {
+            let seen = projects.entry(feature).or_default();
+            if seen.len() < MIN_PROJECTS {
+                seen.insert(&case.label.project);
+            }
+        }
+    }
+    let mut names: Vec<&str> =
+        projects.into_iter().filter(|(_, seen)| seen.len() >= MIN_PROJECTS).map(|(name, _)| name).collect();
+    names.sort_unstable();
+    names
+}
+
+/// Each set has the same total weight, however many logs it has.
+fn examples(cases: &[&Case], names: &[&str]) -> Vec<Example> {
+    let numbers: HashMap<&str, u32> = names.iter().copied().zip(0..).collect();
+    let mut set_sizes: BTreeMap<&str, f64> = BTreeMap::new();
+    cases.iter().for_each(|case| *set_sizes.entry(&case.label.set).or_default() += 1.0);
+    let example = |case: &&Case| Example {
+        lines: (case.candidates.iter())
+            .map(|candidate| {
+                let features =
+                    candidate.features.iter().filter_map(|name| numbers.get(name.as_str()).copied()).collect();
+                let gain = if candidate.is_self_contained { 1.0 } else { WEAK_CAUSE_GAIN };
+                (features, if case.label.is_cause(candidate.line) { gain } else { 0.0 })
+            })
+            .collect(),
+        weight: 1.0 / (set_sizes[case.label.set.as_str()] * set_sizes.len() as f64),
+    };
+    cases.iter().map(example).collect()
+}
+
+/// Full-batch Adam, from zero.
+fn descend(examples: &[Example], penalties: &[f64]) -> Vec<f64> {
+    const DECAYS: (f64, f64) = (0.8, 0.99);
+    let mut weights = vec![0.0; penalties.len()];
+    let mut moments = vec![(0.0, 0.0); penalties.len()];
+    for iteration in 1..=ITERATIONS {
+        let mut gradient: Vec<f64> = weights.iter().zip(penalties).map(|(weight, penalty)| weight * penalty).collect();
+        examples.iter().for_each(|example| add_gradient(example, &weights, &mut gradient));
+        for ((weight, (mean, square)), slope) in weights.iter_mut().zip(&mut moments).zip(gradient) {
+            *mean = DECAYS.0 * *mean + (1.0 - DECAYS.0) * slope;
+            *square = DECAYS.1 * *square + (1.0 - DECAYS.1) * slope * slope;
+            let scale = (*square / (1.0 - DECAYS.1.powi(iteration))).sqrt() + 1e-4;
+            *weight -= LEARNING_RATE * *mean / (1.0 - DECAYS.0.powi(iteration)) / scale;
+        }
+    }
+    weights
+}
+
+/// The loss is minus the logarithm of the expected gain.
+fn add_gradient(example: &Example, weights: &[f64], gradient: &mut [f64]) {
+    let score = |features: &[u32]| features.iter().map(|&feature| weights[feature as usize]).sum::<f64>();
+    let scores: Vec<f64> = example.lines.iter().map(|(features, _)| score(features)).collect();
+    let best = scores.iter().copied().fold(f64::MIN, f64::max);
+    let odds: Vec<f64> = scores.iter().map(|score| (score - best).exp()).collect();
+    let total: f64 = odds.iter().sum();
+    let gained: f64 = odds.iter().zip(&example.lines).map(|(odds, (_, gain))| odds * gain).sum();
+    for (odds, (features, gain)) in odds.iter().zip(&example.lines) {
+        let slope = example.weight * odds * (1.0 / total - gain / gained);
+        features.iter().for_each(|&feature| gradient[feature as usize] += slope);
+    }
+}

@@ -1,0 +1,75 @@
+//! An object that ends in a failed state, or is still in one phase far longer than its other phases or its peers took.
+
+use logpleat_model::{LineNo, Millis, SortOn, Status};
+
+use crate::{
+    dialect::Draft,
+    finding::{
+        Candidate, Facts, FindingContext,
+        candidate::{ObjectState, UsualStay},
+        weights::{Feature, stuck::*},
+    },
+    lexicon,
+    phase::Lane,
+};
+
+/// States that an object is meant to stay in.
+const HEALTHY: &str = "running ready active available healthy bound idle up online started connected established steady \
+                       stable serving leader leading follower following synced enabled open true ok normal";
+
+fn length(phase: &Draft) -> Millis {
+    phase.times.map_or(0, |(from, to)| to - from)
+}
+
+fn state(lane: &Lane, phase: &Draft, objects: usize) -> ObjectState {
+    ObjectState {
+        object: lane.object.clone(),
+        phase: phase.title.clone(),
+        start: phase.start,
+        others: objects as u32 - 1,
+    }
+}
+
+pub fn find(context: &FindingContext) -> Vec<Candidate> {
+    let lanes = || context.lanes.iter().filter(|lane| !lane.is_inferred);
+    let mut longest_stays = foldhash::HashMap::<&str, Millis>::default();
+    for phase in lanes().flat_map(|lane| &lane.phases).filter(|phase| !phase.unfinished) {
+        let known = longest_stays.entry(&phase.title).or_default();
+        *known = length(phase).max(*known);
+    }
+    let is_stuck = |lane: &Lane, phase: &Draft| {
+        let others = lane.phases.iter().filter(|other| !other.unfinished).map(length).max();
+        let usual = longest_stays.get(phase.title.as_str()).copied();
+        // Without peers to go by, it must keep saying so: a state may simply be the last one that is logged.
+        let is_far_longer = usual
+            .or(others.filter(|_| phase.end > phase.start + 2))
+            .is_some_and(|usual| length(phase) > usual * FACTOR);
+        phase.unfinished && length(phase) >= MIN_STAY && is_far_longer && !lexicon::key_ends_in(&phase.title, HEALTHY)
+    };
+    let ending_in = |test: &dyn Fn(&Lane, &Draft) -> bool| -> Vec<(&Lane, &Draft)> {
+        lanes().filter_map(|lane| Some((lane, lane.phases.iter().find(|phase| test(lane, phase))?))).collect()
+    };
+    let (mut stuck, failed) = (ending_in(&is_stuck), ending_in(&|_, phase| phase.status == Some(Status::Failed)));
+    stuck.sort_on(|(_, phase)| -length(phase));
+    let starts = |all: &[(&Lane, &Draft)]| all.iter().map(|(_, phase)| phase.start).take(4).collect::<Vec<LineNo>>();
+
+    let still = stuck.first().map(|&(lane, phase)| {
+        let (columns, pattern) = (&context.index.columns, context.pattern(phase.start));
+        let repeats = (phase.start..=phase.end).filter(|&line| context.pattern(line) == pattern).count() as u32;
+        let done = lane.phases.iter().filter(|other| !other.unfinished);
+        let usual = match longest_stays.get(phase.title.as_str()) {
+            Some(&usual) => UsualStay::OfPeers(usual),
+            None => UsualStay::OfOtherPhases(done.clone().count() as u32, done.map(length).sum()),
+        };
+        let repeats = (context.lanes.len() == 1 && repeats > 2).then_some(repeats);
+        let facts = Facts::Stuck { state: state(lane, phase, stuck.len()), stay: length(phase), repeats, usual };
+        let before = (1..phase.start).rev().filter(|&line| columns.record_shape(line).is_some()).take(1);
+        let lines = starts(&stuck).into_iter().chain(before).chain([phase.end]);
+        Candidate::new(facts, Feature::Stuck, lines).problem_if(true).covering(pattern)
+    });
+    let ended = failed.first().map(|&(lane, phase)| {
+        let facts = Facts::FailedState(state(lane, phase, failed.len()));
+        Candidate::new(facts, Feature::FailedState, starts(&failed)).problem_if(true)
+    });
+    still.into_iter().chain(ended).collect()
+}

@@ -1,0 +1,269 @@
+//! Writes every sentence of the findings, from a candidate's facts. Nothing reads the sentences back.
+
+mod failure;
+mod quote;
+mod sentence;
+
+use logpleat_model::{Evidence, Finding, LineNo, wording};
+
+pub use self::sentence::Sentence;
+use self::sentence::{Phrase, list, message, name, words};
+use super::{
+    Candidate, Facts, LogText,
+    candidate::{
+        ChangeFacts, ErrorFacts, HttpFacts, MessageSeries, ObjectState, RepeatedStep, SteadyMessage, UsualStay,
+    },
+    weights::Feature,
+};
+use crate::{lexicon::CrashKind, text};
+
+const MAX_EVIDENCE_BYTES: usize = 400;
+const MAX_LISTED_STATUSES: usize = 4;
+
+pub fn findings(candidates: &[Candidate], log: &LogText) -> Vec<Finding> {
+    let finding = |candidate: &Candidate| {
+        let (Sentence { headline, detail }, quoted) = (sentence(candidate, log), &mut |text: &str| format!("“{text}”"));
+        let evidence = |&line: &LineNo| Evidence { line, text: text::shorten(&log.text(line), MAX_EVIDENCE_BYTES) };
+        Finding {
+            kind: candidate.facts.kind(),
+            severity: candidate.severity,
+            headline: headline.write(quoted),
+            detail: detail.write(quoted),
+            evidence: candidate.evidence.iter().map(evidence).collect(),
+            time: candidate.time,
+        }
+    };
+    candidates.iter().map(finding).collect()
+}
+
+pub fn sentence(candidate: &Candidate, log: &LogText) -> Sentence {
+    let (headline, detail) = Writer { log }.phrases(&candidate.facts);
+    let as_in_good_run = candidate.has(Feature::InGoodRun).then(|| words("as in the good run"));
+    Sentence::new(headline, list(vec![Some(detail).filter(|detail| !detail.0.is_empty()), as_in_good_run]))
+}
+
+/// `once`, `twice`, `3 times`
+fn times(count: u32) -> String {
+    match count {
+        1 => "once".to_owned(),
+        2 => "twice".to_owned(),
+        _ => format!("{} times", wording::number(count)),
+    }
+}
+
+/// `and so is 1 other`
+fn and_others(count: u32) -> Option<Phrase> {
+    (count > 0)
+        .then(|| words(format!("and so {} {}", if count == 1 { "is" } else { "are" }, wording::count(count, "other"))))
+}
+
+fn rhythm(rhythm: Option<logpleat_model::Rhythm>) -> Option<Phrase> {
+    rhythm.map(|rhythm| words(wording::rhythm(rhythm)))
+}
+
+fn subject(state: &ObjectState) -> Phrase {
+    state.object.as_deref().map_or(words("The program"), name)
+}
+
+fn history(steady: &SteadyMessage) -> Phrase {
+    let lasted = words(format!("for {}", wording::duration(steady.lasted)));
+    list(vec![Some(words(times(steady.count))), rhythm(steady.rhythm), Some(lasted)])
+}
+
+struct Writer<'l, 'a> {
+    log: &'l LogText<'a>,
+}
+
+impl Writer<'_, '_> {
+    /// The headline and the detail.
+    fn phrases(&self, facts: &Facts) -> (Phrase, Phrase) {
+        let duration = wording::duration;
+        match facts {
+            Facts::Failure(facts) => failure::failure(facts, self.log),
+            Facts::OtherTrouble(reason) => (words("The run also printed"), failure::reason(reason, self.log)),
+            Facts::Flaky { first_test, count } => {
+                let more = if *count > 1 { format!(" and {} more", wording::number(count - 1)) } else { String::new() };
+                (
+                    words(format!("{} passed only when tried again", wording::count(*count, "test"))),
+                    name(first_test) + words(more),
+                )
+            }
+            &Facts::Crash { kind, first, count } => {
+                let what = match kind {
+                    CrashKind::OutOfMemory => "Out of memory",
+                    CrashKind::Crash => "A crash",
+                    CrashKind::CrashLoop => "A container in a crash loop",
+                    CrashKind::Fatal => "A fatal error",
+                };
+                let how_often = if count == 1 { " at".to_owned() } else { format!(", {} from", times(count)) };
+                (words(format!("{what}{how_often} {}", self.when(first))), self.quote(first))
+            }
+            &Facts::Restarts { count, first, last, failing } => {
+                let error = failing
+                    .map(|(count, line)| words(format!("{count} of them after an error such as ")) + self.quote(line));
+                let headline = words(format!("The program restarted {} in a row", times(count)));
+                (headline, list(vec![self.from(first), self.over(first, last), error]))
+            }
+            Facts::Stuck { state, stay, repeats, usual } => {
+                let usual = match *usual {
+                    UsualStay::OfPeers(stay) => format!("when others left it within {}", duration(stay)),
+                    UsualStay::OfOtherPhases(count, took) => {
+                        format!("when its {} took {}", wording::count(count, "other phase"), duration(took))
+                    }
+                };
+                let stay = words(format!("{} from {}", duration(*stay), self.when(state.start)));
+                let repeats = repeats.map(|count| words(format!("logged {}", times(count))));
+                let headline = subject(state) + " is still in " + name(&state.phase) + " when the log ends";
+                (headline, list(vec![Some(stay), repeats, Some(words(usual)), and_others(state.others)]))
+            }
+            Facts::FailedState(state) => {
+                let since = words(format!("it is in that state from {}", self.when(state.start)));
+                (subject(state) + " ends in " + name(&state.phase), list(vec![Some(since), and_others(state.others)]))
+            }
+            Facts::Replaced { new, first, lasts_to_the_end, old_title } => {
+                let until = if *lasts_to_the_end { " to the end of the log" } else { "" };
+                let headline = message(&new.title) + words(format!(" repeats{until} from {}", self.when(*first)));
+                (headline, history(new) + ", in place of " + message(old_title) + ", which never returns")
+            }
+            Facts::Stopped { old, last, remaining } => (
+                message(&old.title) + words(format!(" stops at {}", self.when(*last))),
+                words("it came ") + history(old) + words(format!(", and the log goes on for {}", duration(*remaining))),
+            ),
+            Facts::Changed(change) => self.changed(change),
+            Facts::Unfinished { label, start, open_for, peers, longest_peer, others } => {
+                let age = words(format!("{} after it began at {}", duration(*open_for), self.when(*start)));
+                let usual =
+                    words(format!("when {} like it took at most {}", wording::number(*peers), duration(*longest_peer)));
+                (
+                    message(label) + " is still going when the log ends",
+                    list(vec![Some(age), Some(usual), and_others(*others)]),
+                )
+            }
+            Facts::Slow { label, start, took, peers, errors } => {
+                let usual = peers.map(|(count, median)| {
+                    words(format!("when the median of {} like it is {}", wording::number(count), duration(median)))
+                });
+                let errors = errors.map(|(count, first)| {
+                    words(format!("with {} meanwhile, first ", wording::count(count, "error"))) + self.quote(first)
+                });
+                (
+                    message(label) + words(format!(" took {}", duration(*took))),
+                    list(vec![self.from(*start), usual, errors]),
+                )
+            }
+            Facts::Twice { lines, step } => self.twice(*lines, step),
+            Facts::Http(facts) => self.http(facts),
+            Facts::Errors(facts) => self.errors(facts),
+            Facts::Flood { title, is_warning, series } => {
+                let (noun, all) = (if *is_warning { "warning" } else { "message" }, self.log.index.columns.len());
+                let headline =
+                    format!("One {noun} is {} of {}", wording::number(series.count), wording::count(all, "line"));
+                (
+                    words(headline),
+                    list(vec![
+                        Some(message(title)),
+                        rhythm(series.rhythm),
+                        self.from(series.first),
+                        self.until(series),
+                    ]),
+                )
+            }
+            &Facts::Silence { gap, next_longest, last, next } => (
+                words(format!("Nothing is logged for {} after {}", duration(gap), self.when(last.min(next)))),
+                words(format!("the next longest gap is {}, and the last line before is ", duration(next_longest)))
+                    + self.quote(last),
+            ),
+            &Facts::New { first, count } => (
+                words("The good run has no such message"),
+                self.quote(first) + words(format!(", on {}", wording::count(count, "line"))),
+            ),
+        }
+    }
+
+    fn changed(&self, change: &ChangeFacts) -> (Phrase, Phrase) {
+        let headline = name(&change.path) + " changed from " + name(&change.before) + " to " + name(&change.after);
+        let which = match change.differences {
+            1 => "the only difference".to_owned(),
+            count => format!("one of {count} differences"),
+        };
+        let size = wording::count(change.document_lines, "line");
+        let lead = change.lead.map(|(lead, line)| words(format!("{} before line {line}", wording::duration(lead))));
+        let detail = list(vec![Some(words(format!("{which} between two printings of a document of {size}"))), lead]);
+        (headline + words(format!(" at {}", self.when(change.line))), detail)
+    }
+
+    fn twice(&self, [one, other]: [LineNo; 2], step: &RepeatedStep) -> (Phrase, Phrase) {
+        let apart = self.log.between(one, other).map_or(wording::count(other - one, "line"), wording::duration);
+        let detail = match step {
+            RepeatedStep::StateChange { object, from, to, message } => {
+                let lead = message.map(|line| self.quote(line) + ", and each time ").unwrap_or_default();
+                lead + name(object) + " went from " + name(from) + " to " + name(to) + ", with no change back between"
+            }
+            RepeatedStep::Message { others } => {
+                self.quote(one) + words(format!(", when for {} others it happened once", wording::number(*others)))
+            }
+        };
+        (words(format!("One step happened twice, {apart} apart")), detail)
+    }
+
+    fn http(&self, facts: &HttpFacts) -> (Phrase, Phrase) {
+        let count = wording::number(facts.statuses.iter().map(|status| status.1).sum::<u32>());
+        let (of, side) =
+            (if facts.is_sample { "the first " } else { "" }, if facts.is_server_error { "server" } else { "client" });
+        let headline = format!("{count} of {of}{} got a {side} error", wording::count(facts.requests, "HTTP request"));
+        let statuses = facts.statuses.iter().take(MAX_LISTED_STATUSES);
+        let statuses = statuses.map(|&(status, count)| Some(words(format!("{status} ×{}", wording::number(count)))));
+        (words(headline), list(statuses.chain([self.from(facts.first), self.over(facts.first, facts.last)]).collect()))
+    }
+
+    fn errors(&self, facts: &ErrorFacts) -> (Phrase, Phrase) {
+        let MessageSeries { count, first, .. } = facts.series;
+        let noun = if facts.is_error_level { "error" } else { "failure" };
+        let headline = match count {
+            _ if facts.is_retry => format!("A retry is logged {}", times(count)),
+            1 => format!("One error at {}", self.when(first)),
+            _ if facts.is_every_error => format!("All {} are one message", wording::count(count, noun)),
+            _ => format!("One {noun} comes {}", times(count)),
+        };
+        let pace = match facts.bursts {
+            None => rhythm(facts.series.rhythm),
+            Some(1) => Some(words("in one burst")),
+            Some(bursts) => Some(words(format!("in {bursts} bursts"))),
+        };
+        let cause = facts.cause.map(|line| words("with ") + self.quote(line));
+        let from = if count > 1 { self.from(first) } else { None };
+        (words(headline), list(vec![Some(self.quote(first)), cause, pace, from, self.until(&facts.series)]))
+    }
+
+    fn quote(&self, line: LineNo) -> Phrase {
+        message(&self.log.text(line))
+    }
+
+    /// `18:38:59`, with the day in a log of several days. Without a time, `line 40`.
+    fn when(&self, line: LineNo) -> String {
+        let Some(time) = self.log.time(line) else { return format!("line {line}") };
+        let is_one_day = self.log.times.is_none_or(|(from, to)| wording::same_day(from, to));
+        let day = if is_one_day { String::new() } else { self.log.index.tally.clock.date(time, false) };
+        day + &wording::clock(time)
+    }
+
+    fn from(&self, line: LineNo) -> Option<Phrase> {
+        Some(words(format!("from {}", self.when(line))))
+    }
+
+    /// `over 5 min`, unless that is unknown or no time at all.
+    fn over(&self, first: LineNo, last: LineNo) -> Option<Phrase> {
+        self.log
+            .between(first, last)
+            .filter(|&time| time > 0)
+            .map(|time| words(format!("over {}", wording::duration(time))))
+    }
+
+    fn until(&self, series: &MessageSeries) -> Option<Phrase> {
+        if series.lasts_to_the_end {
+            Some(words("to the end of the log"))
+        } else {
+            self.over(series.first, series.last)
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Shortens the log's text for a sentence. Paths go first, and a message never loses words from its middle.
+
+use crate::lexicon;
+
+/// A longer path is shortened even where there is room.
+const LONG_PATH_CHARS: usize = 48;
+
+/// At most `most` characters, with `…` wherever something is left out.
+pub fn shorten(text: &str, most: usize) -> String {
+    let fits = |text: &str| text.chars().count() <= most;
+    let text = text.replace(['“', '”'], "\"");
+    let words: Vec<&str> = text.split_whitespace().filter(|word| !is_rule(word)).collect();
+    let with_paths = |longest: usize, kept: usize| {
+        let shorten =
+            |word: &&str| if word.chars().count() > longest { shorten_path(word, kept) } else { (*word).to_owned() };
+        words.iter().map(shorten).collect::<Vec<_>>().join(" ")
+    };
+    let mild = with_paths(LONG_PATH_CHARS, 2);
+    if fits(&mild) {
+        return mild;
+    }
+    let text = with_paths(0, 1);
+    if fits(&text) { text } else { without_inner_causes(&text, most).unwrap_or_else(|| head(&text, most)) }
+}
+
+/// A row of signs that only draws a line.
+fn is_rule(word: &str) -> bool {
+    word.len() >= 4
+        && ["=", "_", "-", "━", "⎯"].iter().any(|sign| word.trim_matches(|found| sign.contains(found)).is_empty())
+}
+
+/// Keeps the last `kept` parts of a path, and the host of an address.
+fn shorten_path(word: &str, kept: usize) -> String {
+    let opening = word.len() - word.trim_start_matches(['"', '\'', '`', '(', '[', '<', '‘']).len();
+    let host_end = word.find("://").and_then(|scheme| Some(scheme + 4 + word[scheme + 3..].find('/')?));
+    let start = host_end.unwrap_or(opening);
+    let path = word[start..].trim_end_matches(['/', '\\']);
+    // A backslash before a quote is an escape.
+    let mut separators = path.rmatch_indices(['/', '\\']).filter(|(at, _)| !path[at + 1..].starts_with(['"', '\'']));
+    match separators.nth(kept - 1) {
+        Some((cut, _)) if separators.next().is_some() && cut > 3 => {
+            format!("{}…{}", &word[..start], &word[start + cut..])
+        }
+        _ => word.to_owned(),
+    }
+}
+
+/// A chain of wrapped errors ends in the root cause. Keeps the first error and as many of the last as fit, each whole.
+fn without_inner_causes(text: &str, most: usize) -> Option<String> {
+    let errors: Vec<&str> = text.split(": ").collect();
+    if !lexicon::may_explain_failure(errors.last()?) && !lexicon::mentions_failure(errors[0]) {
+        return None;
+    }
+    (2..errors.len())
+        .map(|from| format!("{}: …: {}", errors[0], errors[from..].join(": ")))
+        .find(|kept| kept.chars().count() <= most && kept.chars().count() * 2 > most)
+}
+
+/// The start of a text, cut between words if it can be.
+fn head(text: &str, most: usize) -> String {
+    let end = text.char_indices().nth(most.saturating_sub(2)).map_or(text.len(), |(end, _)| end);
+    match text[..end].rfind(' ').filter(|&space| space * 2 > end) {
+        Some(space) => format!("{} …", &text[..space]),
+        None => format!("{}…", &text[..end]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::shorten;
+
+    #[test]
+    fn paths_are_shortened_before_the_message() {
+        let error = "/srv/bakery/ovens/north/src/heat.c:4:9: error: 'gas' undeclared";
+        assert_eq!(shorten(error, 80), error);
+        assert_eq!(shorten(error, 45), "…/heat.c:4:9: error: 'gas' undeclared");
+        assert_eq!(
+            shorten("GET https://mill.example/sacks/rye/fine.tgz refused", 48),
+            "GET https://mill.example/…/fine.tgz refused"
+        );
+    }
+
+    #[test]
+    fn a_message_loses_its_end_and_a_chain_loses_whole_errors() {
+        assert_eq!(shorten("the oven did not reach the heat that rye needs", 30), "the oven did not reach the …");
+        let chain = "cannot bake: order 4 needs flour from the mill: dial mill: connection refused";
+        assert_eq!(shorten(chain, 50), "cannot bake: …: dial mill: connection refused");
+    }
+}

@@ -1,0 +1,68 @@
+//! What the tool that fits the line model needs from the engine. It is not a stable interface.
+
+use logpleat_model::{Finding, LineNo};
+
+pub use crate::finding::evidence::LineModel;
+use crate::{
+    Log,
+    finding::{DetectorRun, FindingContext, LogText, detect, evidence::features, render},
+    lexicon::EvidenceKind,
+};
+
+/// A line that the model may choose as the cause of a failed run.
+pub struct CandidateLine {
+    pub line: LineNo,
+    pub text: String,
+    /// It states an error or names a failed test by itself.
+    pub is_self_contained: bool,
+    pub features: Vec<String>,
+}
+
+fn context(log: &Log) -> Option<FindingContext<'_>> {
+    log.analysis().map(|analysis| analysis.finding_context(&log.index, &[]))
+}
+
+/// Empty unless the run failed.
+pub fn candidate_lines(log: &Log) -> Vec<CandidateLine> {
+    let Some(output) = context(log).as_ref().and_then(detect::read_output) else { return Vec::new() };
+    let mut candidates: Vec<CandidateLine> = Vec::new();
+    features::describe(&output, &mut |at, feature| {
+        let line = &output.lines[at];
+        match candidates.last_mut().filter(|last| last.line == line.line) {
+            Some(last) => last.features.push(feature.to_owned()),
+            None => candidates.push(CandidateLine {
+                line: line.line,
+                text: line.text.clone(),
+                is_self_contained: line.kind.is_error()
+                    || matches!(line.kind, EvidenceKind::FailedTest | EvidenceKind::Located),
+                features: vec![feature.to_owned()],
+            }),
+        }
+    });
+    candidates
+}
+
+/// The findings that `log` has with another model.
+pub fn findings_with(log: &Log, line_model: &LineModel) -> Vec<Finding> {
+    let Some(context) = context(log).map(|context| FindingContext { line_model, ..context }) else { return Vec::new() };
+    let mut detectors = DetectorRun::default();
+    loop {
+        if let Some(candidates) = detectors.step(&context) {
+            return render::findings(&candidates, &LogText::new(&log.index));
+        }
+    }
+}
+
+/// For each of the log's findings, the name and the share of each feature in its score.
+pub fn score_shares(log: &Log) -> Vec<Vec<(String, f32)>> {
+    let candidates = log.analysis().into_iter().flat_map(|analysis| &analysis.candidates);
+    candidates
+        .map(|candidate| {
+            candidate
+                .features
+                .iter()
+                .map(|(feature, value)| (format!("{feature:?}"), feature.weight() * value))
+                .collect()
+        })
+        .collect()
+}

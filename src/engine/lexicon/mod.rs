@@ -1,0 +1,15 @@
+//! What the common words of logs mean. Every word list about success and failure is in this module.
+//!
+//! The words are those of English and of widely used tools. None belongs to one project.
+
+mod english;
+mod evidence;
+mod failure;
+mod lists;
+mod verdict;
+
+pub use english::*;
+pub use evidence::{EvidenceKind, is_diagnostic};
+pub use failure::*;
+pub use lists::{is_among, key_ends_in};
+pub use verdict::{Outcome, Verdict, VerdictScope};
