@@ -1,12 +1,12 @@
 use logpleat_engine::Service;
-use logpleat_model::{Opening, Place, Reply, Request, RowKey, RowsRequest, View};
+use logpleat_model::{OpenParams, RowTarget, Reply, Request, RowKey, RowsRequest, View};
 
 /// Opens the bytes as the page would, and asks for rows, a search hit and a line's details.
-pub fn show(bytes: Vec<u8>, opening: &Opening, view: &View, at: Option<RowKey>) {
+pub fn show(bytes: Vec<u8>, opening: &OpenParams, view: &View, at: Option<RowKey>) {
     let mut service = Service::default();
     service.open(1, Box::new(bytes), opening);
-    let rows = |place: Place| Request::Rows(Box::new(RowsRequest { ticket: 1, view: view.clone(), place, reach: 40 }));
-    for request in [Request::StopSharing, rows(at.map_or(Place::Index(0), Place::Key)), rows(Place::HitFrom(1)), Request::Detail(1)] {
+    let rows = |place: RowTarget| Request::Rows(Box::new(RowsRequest { ticket: 1, view: view.clone(), place, reach: 40 }));
+    for request in [Request::StopSharing, rows(at.map_or(RowTarget::Index(0), RowTarget::Key)), rows(RowTarget::HitFrom(1)), Request::Detail(1)] {
         service.handle(request);
         while service.step() {
             // An excerpt may rightly claim millions of absent lines, which is slow and finds nothing.

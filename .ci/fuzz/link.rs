@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
-use logpleat_model::{Link, Opening, Origin, Packing};
+use logpleat_model::{Link, OpenParams, Origin, Packing};
 use lzma_rust2::{XzOptions, XzWriter};
 
 // The first line is a fragment. Chance would never pass xz's checksums, so any further lines are packed to stand for
@@ -17,6 +17,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         writer.write_all(&text[1..]).unwrap();
         data = URL_SAFE_NO_PAD.encode(writer.finish().unwrap());
     }
-    let opening = Opening { packing: Some(Packing { excerpt, in_page: false }), reading: link.reading };
+    let opening = OpenParams { packing: Some(Packing { excerpt, in_page: false }), reading: link.reading };
     logpleat_fuzz::show(data.into_bytes(), &opening, &link.view, link.at);
 });

@@ -1,7 +1,7 @@
 //! Prints why the built-in model chose a log's lines, so that a miss can be understood.
 
 use logpleat_engine::fitting::{self, CandidateLine, LineModel};
-use logpleat_model::{FIRST_FINDINGS, wording::printable};
+use logpleat_model::{FIRST_FINDINGS, format::printable};
 
 use crate::dataset::Case;
 

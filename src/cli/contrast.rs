@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use logpleat_model::{Contrast, FIRST_FINDINGS, PatternChange, report, wording};
+use logpleat_model::{FIRST_FINDINGS, PatternChange, RunDiff, format, report};
 use serde::Serialize;
 
 const MAX_ITEMS: usize = 15;
@@ -11,15 +11,15 @@ const MAX_ITEMS: usize = 15;
 pub struct Report {
     pub version: u32,
     #[serde(flatten)]
-    pub contrast: Contrast,
+    pub contrast: RunDiff,
     pub findings: Vec<report::Finding>,
 }
 
 impl Report {
     pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
-        let Contrast { new, gone, shifted, values, parting, remarks, .. } = &self.contrast;
+        let RunDiff { new, gone, shifted, values, parting, remarks, .. } = &self.contrast;
         if self.contrast.differences() == 0 {
-            writeln!(out, "{}", Contrast::ALIKE)?;
+            writeln!(out, "{}", RunDiff::ALIKE)?;
         }
         let side = |(name, side): (&str, &Option<(u32, String)>)| match side {
             Some((line, text)) => format!("{name} line {line}: {text}"),
@@ -32,7 +32,7 @@ impl Report {
             format!(
                 "line {}, ×{}{}: {}",
                 change.first,
-                wording::number(change.count),
+                format::number(change.count),
                 level.unwrap_or_default(),
                 change.example
             )
@@ -59,9 +59,9 @@ impl Report {
         ];
         for (title, items) in lists.iter().filter(|list| !list.1.is_empty()) {
             writeln!(out, "{title}")?;
-            items.iter().take(MAX_ITEMS).try_for_each(|item| writeln!(out, "  {}", wording::printable(item)))?;
+            items.iter().take(MAX_ITEMS).try_for_each(|item| writeln!(out, "  {}", format::printable(item)))?;
             if items.len() > MAX_ITEMS {
-                writeln!(out, "  and {} more", wording::number((items.len() - MAX_ITEMS) as u32))?;
+                writeln!(out, "  and {} more", format::number((items.len() - MAX_ITEMS) as u32))?;
             }
         }
         Ok(())

@@ -13,7 +13,7 @@ use std::{
 
 use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 use logpleat_engine::Log;
-use logpleat_model::{Query, Reading, report, wording};
+use logpleat_model::{ParseOptions, Query, format, report};
 use serde::Serialize;
 
 #[derive(Parser)]
@@ -102,16 +102,16 @@ fn main() -> ExitCode {
         Err(Failure::Share(cause)) => format!("cannot share {}. {cause}", input::name(file)),
         Err(Failure::Read(file, cause)) => format!("cannot read {}. {cause}", input::name(&file)),
     };
-    eprintln!("logpleat: {}", wording::printable(&cause));
+    eprintln!("logpleat: {}", format::printable(&cause));
     ExitCode::FAILURE
 }
 
-fn read(file: &Path, reading: Reading) -> Result<Log, Failure> {
+fn read(file: &Path, reading: ParseOptions) -> Result<Log, Failure> {
     let source = input::open(file).map_err(|error| Failure::Read(file.to_owned(), error.to_string()))?;
     Log::read_as(source, reading).map_err(|error| Failure::Read(file.to_owned(), error.to_string()))
 }
 
-fn run(command: &Command, file: &Path, reading: Reading) -> Result<(), Failure> {
+fn run(command: &Command, file: &Path, reading: ParseOptions) -> Result<(), Failure> {
     let unread = |error: &dyn std::error::Error| Failure::Read(file.to_owned(), error.to_string());
     let mut log = read(file, reading.clone())?;
     log.overview().warnings.iter().for_each(|warning| eprintln!("logpleat: {warning}"));
@@ -135,9 +135,8 @@ fn run(command: &Command, file: &Path, reading: Reading) -> Result<(), Failure> 
         Command::Lines { query, .. } => {
             let query = query.as_deref().unwrap_or_default();
             let error = Query::parse(query).and_then(|query| query.error);
-            error.inspect(|error| {
-                eprintln!("logpleat: {} It is searched for as plain text.", wording::printable(error))
-            });
+            error
+                .inspect(|error| eprintln!("logpleat: {} It is searched for as plain text.", format::printable(error)));
             for line in log.find(query).map_err(|error| unread(&error))? {
                 write_json(&mut out, &line.map_err(|error| unread(&error))?)?;
             }

@@ -1,7 +1,7 @@
 //! The options that override what is detected.
 
 use clap::Args;
-use logpleat_model::Reading;
+use logpleat_model::ParseOptions;
 
 #[derive(Args)]
 #[command(next_help_heading = "How to read the log (detected unless given)")]
@@ -33,11 +33,11 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn reading(self) -> Result<Reading, String> {
+    pub fn reading(self) -> Result<ParseOptions, String> {
         let Self { encoding, year, zone, dates, time_key, level_key, message_key, layout } = self;
-        let mut reading = Reading::default();
+        let mut reading = ParseOptions::default();
         for (key, value) in
-            Reading::KEYS.iter().zip([encoding, year, zone, dates, time_key, level_key, message_key, layout])
+            ParseOptions::KEYS.iter().zip([encoding, year, zone, dates, time_key, level_key, message_key, layout])
         {
             reading.set(key, &value.unwrap_or_default()).map_err(|advice| format!("--{key}: {advice}"))?;
         }

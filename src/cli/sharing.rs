@@ -9,7 +9,7 @@ use std::{
 use clap::Args;
 use flate2::{Compression, write::GzEncoder};
 use logpleat_engine::Log;
-use logpleat_model::{Extent, Link, Masking, Origin, Product, ShareRequest, Shared, standalone, wording};
+use logpleat_model::{Link, Masking, Origin, ShareFormat, ShareOutput, ShareRequest, ShareScope, format, standalone};
 
 #[derive(Args)]
 pub struct Options {
@@ -36,11 +36,11 @@ pub struct Options {
 }
 
 impl Options {
-    fn extent(&self) -> Extent {
-        if self.folded { Extent::Folded } else { Extent::Whole }
+    fn extent(&self) -> ShareScope {
+        if self.folded { ShareScope::Folded } else { ShareScope::Whole }
     }
 
-    fn share(&self, log: &Log, product: Product, base: &str) -> Result<Shared, String> {
+    fn share(&self, log: &Log, product: ShareFormat, base: &str) -> Result<ShareOutput, String> {
         let mut link = link_to(log, &self.file);
         link.name = self.name.clone().unwrap_or(link.name);
         let (patterns, kept) = (self.mask.clone(), self.keep.iter().cloned().collect());
@@ -58,7 +58,7 @@ fn link_to(log: &Log, file: &Path) -> Link {
 pub fn summary(log: &Log, file: &Path) -> Result<String, String> {
     let request = ShareRequest {
         link: link_to(log, file),
-        product: Product::Summary,
+        product: ShareFormat::Summary,
         masking: Masking::default(),
         base: String::new(),
     };
@@ -67,28 +67,28 @@ pub fn summary(log: &Log, file: &Path) -> Result<String, String> {
 
 /// Falls back to less of the log, as the page does, until the link fits.
 pub fn link(log: &Log, options: &Options, base: &str, chat: bool) -> Result<String, String> {
-    let extents = [Extent::Whole, Extent::Folded, Extent::Chat];
-    let first = if chat { Extent::Chat } else { options.extent() };
+    let extents = [ShareScope::Whole, ShareScope::Folded, ShareScope::Chat];
+    let first = if chat { ShareScope::Chat } else { options.extent() };
     let mut outcome = Err(String::new());
     for extent in extents.into_iter().skip_while(|&extent| extent != first) {
-        outcome = outcome.or_else(|_| options.share(log, Product::Link(extent), base));
+        outcome = outcome.or_else(|_| options.share(log, ShareFormat::Link(extent), base));
     }
     outcome.map(|shared| report(log, shared) + "\n")
 }
 
 pub fn html(log: &Log, options: &Options, site: Option<&Path>) -> Result<String, String> {
     let viewer = viewer(site)?;
-    Ok(standalone::page(&viewer, &report(log, options.share(log, Product::Page(options.extent()), "")?)))
+    Ok(standalone::page(&viewer, &report(log, options.share(log, ShareFormat::Page(options.extent()), "")?)))
 }
 
 /// Says on standard error what was left out and masked, never the values themselves.
-fn report(log: &Log, shared: Shared) -> String {
+fn report(log: &Log, shared: ShareOutput) -> String {
     if shared.lines < log.progress().lines() {
-        let all = wording::count(log.progress().lines(), "line");
-        eprintln!("logpleat: this is an excerpt, {} of {all}", wording::number(shared.lines));
+        let all = format::count(log.progress().lines(), "line");
+        eprintln!("logpleat: this is an excerpt, {} of {all}", format::number(shared.lines));
     }
     if shared.masked_values > 0 {
-        eprintln!("logpleat: masked {}; detection is best effort", wording::count(shared.masked_values, "value"));
+        eprintln!("logpleat: masked {}; detection is best effort", format::count(shared.masked_values, "value"));
     }
     shared.text
 }

@@ -48,6 +48,8 @@ mod index;
 
 mod pattern;
 
+mod fold;
+
 mod phase;
 
 mod outline;
@@ -70,14 +72,18 @@ mod service;
 
 mod bundle;
 
+mod deprecated;
+
 #[cfg(feature = "fitting")]
 pub mod fitting;
 
 #[cfg(test)]
 mod tests;
 
-pub use bundle::{Bundle, Output};
+pub use bundle::{Bundle, BundleOutput};
+#[allow(deprecated)]
+pub use deprecated::*;
 pub use index::OpenError;
-pub use log::{Help, Helper, Log};
-pub use service::{Rehearsal, Service};
+pub use log::{Log, ScanStep, ScanWorker};
+pub use service::{Service, Warmup};
 pub use source::{ReadError, Source, Spool};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Clock, LevelCounts, Millis, Severity, quantity};
+use crate::{LevelCounts, Millis, Severity, TimeStats, quantity};
 
 /// Each file of a merge keeps its index in memory.
 pub const MAX_MERGED_FILES: usize = 200;
@@ -20,7 +20,7 @@ pub struct Member {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum MemberState {
     Unread,
-    Log(Digest),
+    Log(FileSummary),
     /// Its members are listed in its place.
     Archive,
     /// What it is in place of a log.
@@ -30,17 +30,17 @@ pub enum MemberState {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Digest {
+pub struct FileSummary {
     pub counts: LevelCounts,
     pub times: Option<(Millis, Millis)>,
-    pub clock: Clock,
+    pub clock: TimeStats,
     pub finding: Option<(Severity, String)>,
     /// Why a part of it is missing.
     pub shortfall: Option<String>,
 }
 
 impl Member {
-    pub fn digest(&self) -> Option<&Digest> {
+    pub fn digest(&self) -> Option<&FileSummary> {
         if let MemberState::Log(digest) = &self.state { Some(digest) } else { None }
     }
 
@@ -50,7 +50,7 @@ impl Member {
 
     /// Greater is worse: a problem, then errors, then warnings.
     pub fn trouble(&self) -> (bool, u32, u32) {
-        self.digest().map_or_else(Default::default, |Digest { counts, finding, .. }| {
+        self.digest().map_or_else(Default::default, |FileSummary { counts, finding, .. }| {
             (matches!(finding, Some((Severity::Problem, _))), counts.errors(), counts.warnings())
         })
     }

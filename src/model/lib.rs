@@ -3,53 +3,62 @@
 //! Line numbers start at 1, and a `start` and `end` pair includes both ends.
 
 mod bundle;
-mod contrast;
+mod deprecated;
 mod finding;
+pub mod format;
 mod level;
 mod link;
 mod mark;
 mod message;
-mod moment;
 mod overview;
+mod parse_options;
 mod quantity;
 mod query;
-mod reading;
 mod remote;
 pub mod report;
 mod rows;
+mod run_diff;
 mod search;
 mod settings;
 mod share;
 mod slots;
 mod sort;
 pub mod standalone;
+mod time_spec;
 mod timeline;
 mod view;
-pub mod wording;
 
 pub use bundle::{
-    BundleReply, BundleRequest, BundleUpdate, Digest, MAX_MERGED_FILES, Member, MemberState, offset_name, parse_offset,
+    BundleReply, BundleRequest, BundleUpdate, FileSummary, MAX_MERGED_FILES, Member, MemberState, offset_name,
+    parse_offset,
 };
-pub use contrast::{CompareReply, Contrast, NewValue, Parting, PatternChange, SectionChange, SectionPair, SectionRun};
+#[allow(deprecated)]
+pub use deprecated::*;
 pub use finding::{Evidence, FIRST_FINDINGS, Finding, FindingKind, Severity};
 pub use level::{Level, LevelClass, LevelCounts};
 pub use link::{BROWSER_LINK_LIMIT, CHAT_LINK_LIMIT, Fingerprint, LINK_LIMITS, Link, LinkError, Origin};
 pub use mark::Mark;
 pub use message::{
-    FieldNode, Hits, LineDetail, Opening, Packing, Place, Progress, Rehearsed, Reply, Request, RowsRequest, ShareReply,
+    FieldNode, Hits, LineDetail, OpenParams, Packing, Progress, Reply, Request, RowTarget, RowsRequest, ShareReply,
+    WarmupData,
 };
-pub use moment::Moment;
-pub use overview::{Clock, Excuse, Overview, Pattern, Rhythm, Section, SectionKind, Status};
+pub use overview::{Exemption, Overview, Pattern, Rhythm, Section, SectionKind, Status, TimeStats};
+pub use parse_options::{DateOrder, ParseOptions, PreviewLine, zone_name};
 pub use quantity::quantity;
 pub use query::{Comparison, FieldTest, Query, Term};
-pub use reading::{DateOrder, PreviewLine, Reading, zone_name};
 pub use remote::Remote;
-pub use rows::{Colour, FoldKind, FoldPart, FoldRow, LineRow, Provenance, Row, RowBody, Run, Style, Tick, Window};
+pub use rows::{
+    Colour, FoldKind, FoldPart, FoldRow, LineRow, Provenance, Row, RowBody, RowWindow, ScrollMark, Style, StyledText,
+};
+pub use run_diff::{
+    CompareReply, Divergence, NewValue, PatternChange, RunDiff, SectionChange, SectionPair, SectionRun,
+};
 pub use search::{Needle, NeedleError, with_ascii_classes};
 pub use settings::Settings;
-pub use share::{Extent, Masking, Product, Secret, ShareRequest, Shared};
+pub use share::{Masking, Secret, ShareFormat, ShareOutput, ShareRequest, ShareScope};
 pub use slots::{Slot, Slots};
 pub use sort::SortOn;
+pub use time_spec::TimeSpec;
 pub use timeline::{Axis, AxisKind, Bar, Bin, Chart, Lane, Span, Timeline, TimelineRequest};
 pub use view::{Criterion, Filter, FoldDefault, Folds, RowKey, TimeMode, View};
 

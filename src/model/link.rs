@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FoldDefault, LevelClass, LineNo, Mark, Millis, Reading, RowKey, View};
+use crate::{FoldDefault, LevelClass, LineNo, Mark, Millis, ParseOptions, RowKey, View};
 
 const VERSION: u32 = 1;
 /// Each query costs a pass over the log, and each column room on every row.
@@ -23,7 +23,7 @@ pub const BROWSER_LINK_LIMIT: usize = 1_000_000;
 pub struct Link {
     pub origin: Origin,
     pub name: String,
-    pub reading: Reading,
+    pub reading: ParseOptions,
     pub view: View,
     /// The row at the top of the screen. Without one, the log opens where a dropped one would.
     pub at: Option<RowKey>,
@@ -72,7 +72,7 @@ pub enum LinkError {
 
 impl Link {
     pub fn new(origin: Origin, name: impl Into<String>) -> Self {
-        Self { origin, name: name.into(), reading: Reading::default(), view: View::default(), at: None, masked: 0 }
+        Self { origin, name: name.into(), reading: ParseOptions::default(), view: View::default(), at: None, masked: 0 }
     }
 
     /// Without the `#`. The origin comes last and its size early, so that a link that is cut short can be told.
@@ -90,7 +90,7 @@ impl Link {
         }
         put("name", encode(&self.name));
         put("masked", list(Some(self.masked).filter(|&count| count > 0)));
-        Reading::KEYS.iter().for_each(|key| put(key, encode(&self.reading.get(key))));
+        ParseOptions::KEYS.iter().for_each(|key| put(key, encode(&self.reading.get(key))));
         put("at", list(self.at));
         view_pairs(&self.view).into_iter().for_each(|(key, value)| put(key, value));
         match &self.origin {
@@ -232,9 +232,9 @@ impl Pairs {
         }
     }
 
-    fn reading(&self) -> Result<Reading, LinkError> {
-        let mut reading = Reading::default();
-        for key in Reading::KEYS {
+    fn reading(&self) -> Result<ParseOptions, LinkError> {
+        let mut reading = ParseOptions::default();
+        for key in ParseOptions::KEYS {
             reading.set(key, self.get(key).unwrap_or_default()).map_err(|_| LinkError::Damaged)?;
         }
         Ok(reading)

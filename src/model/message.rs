@@ -3,16 +3,16 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Clock, CompareReply, Fingerprint, Level, LevelCounts, LineNo, Moment, Overview, PreviewLine, Reading, RowKey, Run,
-    ShareRequest, Shared, Slots, Timeline, TimelineRequest, View, Window,
+    CompareReply, Fingerprint, Level, LevelCounts, LineNo, Overview, ParseOptions, PreviewLine, RowKey, RowWindow,
+    ShareOutput, ShareRequest, Slots, StyledText, TimeSpec, TimeStats, Timeline, TimelineRequest, View,
 };
 
 /// How to take the bytes that are being opened.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Opening {
+pub struct OpenParams {
     /// Set when they are the data of a link, not a log.
     pub packing: Option<Packing>,
-    pub reading: Reading,
+    pub reading: ParseOptions,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,7 +44,7 @@ pub enum Request {
     StopComparing,
     Timeline(TimelineRequest),
     /// Tries a reading, but for its encoding, on the lines from this one on.
-    Preview(Box<Reading>, LineNo),
+    Preview(Box<ParseOptions>, LineNo),
     /// Drop a log that has not been shown yet, and leave the shown one be.
     CancelOpening,
 }
@@ -54,13 +54,13 @@ pub struct RowsRequest {
     /// Comes back with the reply, so that an outdated one can be told.
     pub ticket: u32,
     pub view: View,
-    pub place: Place,
+    pub place: RowTarget,
     /// How many rows to give on each side of the place.
     pub reach: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Place {
+pub enum RowTarget {
     Index(u32),
     /// This row, or the one that now stands for it.
     Key(RowKey),
@@ -74,15 +74,15 @@ pub enum Place {
     ErrorFrom(LineNo),
     ErrorBefore(LineNo),
     /// The first line at or after this time.
-    Time(Moment),
+    Time(TimeSpec),
 }
 
 /// A made-up log as the page would show it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Rehearsed {
+pub struct WarmupData {
     pub progress: Progress,
     pub overview: Overview,
-    pub window: Window,
+    pub window: RowWindow,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -107,7 +107,7 @@ pub enum Reply {
     Analysed(Box<Overview>),
     Rows {
         ticket: u32,
-        window: Window,
+        window: RowWindow,
     },
     Compare(CompareReply),
     /// It replaces the one before, and no row moves.
@@ -126,7 +126,7 @@ pub enum Reply {
         reply: ShareReply,
     },
     /// It comes only before the first log, for the page to warm itself up with.
-    Rehearsed(Box<Rehearsed>),
+    Rehearsed(Box<WarmupData>),
     /// Any [`Reply::Compare`] from here on is about the good run with this id.
     Comparing(u32),
 }
@@ -138,7 +138,7 @@ pub enum ShareReply {
     },
     /// The next part of a long text.
     Part(String),
-    Done(Shared),
+    Done(ShareOutput),
     Failed(String),
 }
 
@@ -149,7 +149,7 @@ pub struct Progress {
     pub counts: LevelCounts,
     /// Above the count of lines only in an excerpt.
     pub last_line: LineNo,
-    pub clock: Clock,
+    pub clock: TimeStats,
     /// False once reading has ended, at the end of the file or before it.
     pub reading: bool,
 }
@@ -182,13 +182,13 @@ pub struct LineDetail {
     pub time: Option<String>,
     pub level: Option<Level>,
     pub origin: String,
-    pub message: Vec<Run>,
+    pub message: Vec<StyledText>,
     /// Its fields and any dump in its message, as a tree in reading order.
     pub fields: Vec<FieldNode>,
     /// The values in its message that look like ids.
     pub ids: Vec<String>,
     /// The line as written.
-    pub raw: Vec<Run>,
+    pub raw: Vec<StyledText>,
     /// The first line with its pattern, and how many have it.
     pub pattern: Option<(LineNo, u32)>,
 }

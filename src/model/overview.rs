@@ -3,7 +3,7 @@
 use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Serialize};
 
-use crate::{DateOrder, Finding, Level, LevelCounts, LineNo, Millis, Reading, RowKey, Run, Timeline};
+use crate::{DateOrder, Finding, Level, LevelCounts, LineNo, Millis, ParseOptions, RowKey, StyledText, Timeline};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overview {
@@ -34,12 +34,12 @@ pub struct Overview {
     /// The order that the dates could as well be in.
     pub other_date_order: Option<DateOrder>,
     /// What was detected, in the form of its overrides.
-    pub detected: Reading,
+    pub detected: ParseOptions,
 }
 
 /// How much the log's times say.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, BorshSerialize, BorshDeserialize)]
-pub struct Clock {
+pub struct TimeStats {
     pub timed_lines: u32,
     pub zoned_lines: u32,
     /// Lines whose time has a fraction of a second.
@@ -49,14 +49,14 @@ pub struct Clock {
     pub day_known: bool,
 }
 
-impl Clock {
+impl TimeStats {
     pub fn is_utc(&self) -> bool {
         self.timed_lines > 0 && self.zoned_lines == self.timed_lines
     }
 
     /// `13 Oct 2019 `, or as much of it as the log gives.
     pub fn date(&self, time: Millis, with_year: bool) -> String {
-        if self.day_known { crate::wording::date(time, self.year_known && with_year) + " " } else { String::new() }
+        if self.day_known { crate::format::date(time, self.year_known && with_year) + " " } else { String::new() }
     }
 
     pub fn is_precise(&self) -> bool {
@@ -106,7 +106,7 @@ pub enum SectionKind {
 /// Why a failure does not count against the sections around it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Excuse {
+pub enum Exemption {
     /// The tool expected it, or was told to ignore it.
     Ignored,
     Retried,
@@ -114,7 +114,7 @@ pub enum Excuse {
     Tolerated,
 }
 
-impl Excuse {
+impl Exemption {
     pub fn name(self) -> &'static str {
         ["ignored", "retried", "allowed to fail"][self as usize]
     }
@@ -128,7 +128,7 @@ pub struct Section {
     pub end: LineNo,
     pub depth: u8,
     pub status: Option<Status>,
-    pub excuse: Option<Excuse>,
+    pub excuse: Option<Exemption>,
     /// The line that says that it failed.
     pub focus: Option<LineNo>,
     /// For interleaved work, the index of its first stretch in the outline.
@@ -180,7 +180,7 @@ pub struct Rhythm {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pattern {
     /// Its first line's message, with the parts that vary marked.
-    pub example: Vec<Run>,
+    pub example: Vec<StyledText>,
     pub level: Option<Level>,
     pub count: u32,
     pub first: LineNo,

@@ -4,7 +4,7 @@ mod parse;
 
 use std::cmp::Ordering;
 
-use crate::{Level, Moment, Needle, quantity};
+use crate::{Level, Needle, TimeSpec, quantity};
 
 /// The engine keeps a bit for each.
 pub const MAX_TERMS: usize = 64;
@@ -23,7 +23,7 @@ pub struct Query {
 pub enum Term {
     Text(Needle),
     Level(Comparison, Level),
-    Time(Comparison, Moment),
+    Time(Comparison, TimeSpec),
     Field(FieldTest),
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::{Excuse, FindingKind, Level, LineNo, Severity, Status};
+use crate::{Exemption, FindingKind, Level, LineNo, Severity, Status};
 
 pub const VERSION: u32 = 1;
 
@@ -30,7 +30,7 @@ pub struct Section {
     pub end: LineNo,
     pub depth: u8,
     pub status: Option<Status>,
-    pub excuse: Option<Excuse>,
+    pub excuse: Option<Exemption>,
     pub resumes: bool,
     pub seconds: Option<f64>,
     pub errors: u32,

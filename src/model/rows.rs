@@ -6,7 +6,7 @@ use crate::{Criterion, Level, LevelCounts, LineNo, Millis, Rhythm, RowKey, Secti
 
 /// Some consecutive rows of a view.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Window {
+pub struct RowWindow {
     pub total_rows: u32,
     /// How many lines pass the filter.
     pub shown_lines: u32,
@@ -27,7 +27,7 @@ pub struct Window {
     pub culprit: Option<Criterion>,
     /// A query has yet to go through all of the log.
     pub is_sifting: bool,
-    /// What lies in each of equal slices of the rows, as the bits of [`Tick`]s.
+    /// What lies in each of equal slices of the rows, as the bits of [`ScrollMark`]s.
     pub ticks: Vec<u8>,
     /// The time of the line that times are counted from.
     pub zero_time: Option<Millis>,
@@ -35,7 +35,7 @@ pub struct Window {
 
 /// What the strip beside the scrollbar shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tick {
+pub enum ScrollMark {
     Warning,
     Error,
     Hit,
@@ -43,13 +43,13 @@ pub enum Tick {
     Finding,
 }
 
-impl Tick {
+impl ScrollMark {
     pub fn bit(self) -> u8 {
         1 << self as u8
     }
 }
 
-impl Window {
+impl RowWindow {
     pub fn row(&self, index: u32) -> Option<&Row> {
         self.rows.get(index.checked_sub(self.first)? as usize)
     }
@@ -118,7 +118,7 @@ pub enum RowBody {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LineRow {
-    pub text: Vec<Run>,
+    pub text: Vec<StyledText>,
     pub fields: Vec<(String, String)>,
     /// The call site that wrote it.
     pub origin: String,
@@ -172,7 +172,7 @@ pub struct FoldRow {
 /// One pattern of a fold, shown by its first line there.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FoldPart {
-    pub text: Vec<Run>,
+    pub text: Vec<StyledText>,
     /// The fields that a sample of its lines there share.
     pub fields: Vec<(String, String)>,
     pub level: Option<Level>,
@@ -181,12 +181,12 @@ pub struct FoldPart {
 
 /// A piece of text in one style.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Run {
+pub struct StyledText {
     pub text: String,
     pub style: Style,
 }
 
-impl Run {
+impl StyledText {
     pub fn new(text: impl Into<String>, style: Style) -> Self {
         Self { text: text.into(), style }
     }

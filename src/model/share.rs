@@ -10,27 +10,27 @@ use crate::{LineNo, Link};
 pub struct ShareRequest {
     /// The view to share. Its origin is replaced when the product carries the log.
     pub link: Link,
-    pub product: Product,
+    pub product: ShareFormat,
     pub masking: Masking,
     /// The address that a link starts with, which counts towards its length.
     pub base: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Product {
+pub enum ShareFormat {
     /// A link with no lines in it.
     Pointer,
-    Link(Extent),
+    Link(ShareScope),
     /// The fragment for an HTML file, which may be far longer than a link.
-    Page(Extent),
-    Markdown(Extent),
-    Text(Extent),
+    Page(ShareScope),
+    Markdown(ShareScope),
+    Text(ShareScope),
     /// The first screen, as Markdown.
     Summary,
 }
 
-impl Product {
-    pub fn extent(self) -> Option<Extent> {
+impl ShareFormat {
+    pub fn extent(self) -> Option<ShareScope> {
         match self {
             Self::Pointer | Self::Summary => None,
             Self::Link(extent) | Self::Page(extent) | Self::Markdown(extent) | Self::Text(extent) => Some(extent),
@@ -40,7 +40,7 @@ impl Product {
 
 /// Which lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Extent {
+pub enum ShareScope {
     Whole,
     /// The selected lines that pass the filter.
     Selection,
@@ -62,7 +62,7 @@ pub struct Masking {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Shared {
+pub struct ShareOutput {
     /// The link, fragment or Markdown; or what is left of a text after the parts that were sent ahead.
     pub text: String,
     /// The log's name, masked.

@@ -35,13 +35,13 @@ pub struct View {
 
 impl View {
     /// The queries that a line must pass.
-    pub fn sieves(&self) -> impl Iterator<Item = (Criterion, &String)> {
+    pub fn filter_queries(&self) -> impl Iterator<Item = (Criterion, &String)> {
         let in_box = (self.is_filtering && !self.search.trim().is_empty()).then_some((Criterion::Search, &self.search));
         (0..).map(Criterion::Query).zip(&self.filter.queries).chain(in_box)
     }
 
     pub fn is_filtered(&self) -> bool {
-        !self.filter.is_empty() || self.sieves().next().is_some()
+        !self.filter.is_empty() || self.filter_queries().next().is_some()
     }
 
     /// Whether it picks lines out, as opposed to only hiding noise.
@@ -61,7 +61,7 @@ impl View {
             only_new.then_some(Criterion::OnlyNew),
         ];
         let hidden = hide_like.iter().copied().map(Criterion::HideLike);
-        single.into_iter().flatten().chain(hidden).chain(self.sieves().map(|sieve| sieve.0)).collect()
+        single.into_iter().flatten().chain(hidden).chain(self.filter_queries().map(|sieve| sieve.0)).collect()
     }
 
     pub fn remove(&mut self, criterion: Criterion) {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use js_sys::{Array, Reflect};
 use leptos::prelude::*;
-use logpleat_model::{Opening, Request};
+use logpleat_model::{OpenParams, Request};
 use logpleat_wire::{encode, member, object};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -75,7 +75,7 @@ impl WorkerLink {
         Ok(Self { worker, _listeners: [on_message, on_error] })
     }
 
-    pub fn open(&self, id: u32, blob: &Blob, shortfall: Option<&str>, opening: &Opening) {
+    pub fn open(&self, id: u32, blob: &Blob, shortfall: Option<&str>, opening: &OpenParams) {
         self.post(&[
             ("open", id.into()),
             ("blob", blob.into()),

@@ -61,7 +61,7 @@ impl Source for BlobSource {
         Ok(())
     }
 
-    fn is_at_hand(&self, range: Range<u64>, until: u64) -> bool {
+    fn poll_range(&self, range: Range<u64>, until: u64) -> bool {
         if self.kept.is_some() {
             return true;
         }
@@ -78,7 +78,7 @@ impl Source for BlobSource {
         flow.as_ref().is_none_or(|flow| flow.advance_to(&range))
     }
 
-    fn shortfall(&self) -> Option<String> {
+    fn truncation_reason(&self) -> Option<String> {
         self.shortfall.clone()
     }
 

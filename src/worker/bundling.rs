@@ -1,7 +1,7 @@
 //! The worker that holds a bundle. It lasts while the logs that it makes come and go in another.
 
 use js_sys::{Array, Date, Uint8Array};
-use logpleat_engine::{Bundle, Output, Source};
+use logpleat_engine::{Bundle, BundleOutput, Source};
 use logpleat_model::{BundleReply, BundleRequest};
 use logpleat_wire::{encode, member, object};
 use wasm_bindgen::prelude::*;
@@ -42,21 +42,21 @@ impl Bundling {
         let (deadline, mut is_idle) = (Date::now() + SLICE_MILLIS, false);
         while !is_idle && Date::now() < deadline {
             match self.bundle.step() {
-                Output::Idle => is_idle = true,
-                Output::Bytes(bytes) if !bytes.is_empty() => {
+                BundleOutput::Idle => is_idle = true,
+                BundleOutput::Bytes(bytes) if !bytes.is_empty() => {
                     self.parts.push(
                         &Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(&bytes[..]))).unwrap_throw(),
                     );
                 }
-                Output::Worked | Output::Bytes(_) => {}
-                Output::Composed(outcome) => {
+                BundleOutput::Worked | BundleOutput::Bytes(_) => {}
+                BundleOutput::Composed(outcome) => {
                     let whole = Blob::new_with_blob_sequence(&std::mem::replace(&mut self.parts, Array::new()).into())
                         .unwrap_throw();
                     post(&[
                         ("reply", encode(&BundleReply::Composed(outcome))),
                         ("order", self.orders.into()),
                         ("blob", whole.into()),
-                        ("shortfall", self.bundle.shortfall().into()),
+                        ("shortfall", self.bundle.truncation_reason().into()),
                     ]);
                 }
             }

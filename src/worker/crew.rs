@@ -23,8 +23,8 @@ struct Hand {
     port: MessagePort,
     inbox: Rc<RefCell<Vec<JsValue>>>,
     is_idle: bool,
-    has_roster: bool,
-    errand: Option<(Range<u64>, Deadline)>,
+    has_shape_keys: bool,
+    scan_job: Option<(Range<u64>, Deadline)>,
     _listener: Closure<dyn Fn(MessageEvent)>,
 }
 
@@ -50,7 +50,7 @@ impl Crew {
         self.0.retain_mut(|hand| hand.report(service));
         let helpers = self.0.len();
         for hand in self.0.iter_mut().filter(|hand| hand.is_idle) {
-            service.errand(helpers).into_iter().for_each(|errand| hand.send(errand, service));
+            service.next_scan_job(helpers).into_iter().for_each(|scan_job| hand.send(scan_job, service));
         }
     }
 }
@@ -70,31 +70,31 @@ impl Hand {
             wake_up::soon();
         });
         port.set_onmessage(Some(listener.as_ref().unchecked_ref()));
-        Self { port, inbox, is_idle: false, has_roster: false, errand: None, _listener: listener }
+        Self { port, inbox, is_idle: false, has_shape_keys: false, scan_job: None, _listener: listener }
     }
 
-    fn send(&mut self, errand: Range<u64>, service: &Service) {
-        let roster = (!self.has_roster).then(|| service.roster()).flatten();
-        self.has_roster |= roster.is_some();
-        let [from, to] = [errand.start, errand.end].map(|offset| JsValue::from(offset as f64));
-        let roster = roster.map(|roster| encode(&roster)).unwrap_or_default();
-        self.port.post_message(&object(&[("from", from), ("to", to), ("roster", roster)])).unwrap_throw();
-        (self.is_idle, self.errand) = (false, Some((errand, Deadline::after(PATIENCE_MILLIS))));
+    fn send(&mut self, scan_job: Range<u64>, service: &Service) {
+        let shape_keys = (!self.has_shape_keys).then(|| service.shape_keys()).flatten();
+        self.has_shape_keys |= shape_keys.is_some();
+        let [from, to] = [scan_job.start, scan_job.end].map(|offset| JsValue::from(offset as f64));
+        let shape_keys = shape_keys.map(|shape_keys| encode(&shape_keys)).unwrap_or_default();
+        self.port.post_message(&object(&[("from", from), ("to", to), ("roster", shape_keys)])).unwrap_throw();
+        (self.is_idle, self.scan_job) = (false, Some((scan_job, Deadline::after(PATIENCE_MILLIS))));
     }
 
     /// A helper says a scanned part, `true` when it is idle, or `false` when it gives up. Says whether it is still of use.
     fn report(&mut self, service: &mut Service) -> bool {
         let mut news = self.inbox.take();
-        if news.is_empty() && self.errand.as_ref().is_some_and(|(_, deadline)| deadline.has_passed()) {
+        if news.is_empty() && self.scan_job.as_ref().is_some_and(|(_, deadline)| deadline.has_passed()) {
             news.push(JsValue::FALSE);
         }
         for said in news {
             if let Some(part) = said.dyn_ref::<Uint8Array>() {
                 service.deliver(&part.to_vec());
-                self.errand.iter_mut().for_each(|(_, deadline)| *deadline = Deadline::after(PATIENCE_MILLIS));
+                self.scan_job.iter_mut().for_each(|(_, deadline)| *deadline = Deadline::after(PATIENCE_MILLIS));
                 continue;
             }
-            self.errand.take().inspect(|(errand, _)| service.end_errand(errand));
+            self.scan_job.take().inspect(|(scan_job, _)| service.end_scan_job(scan_job));
             self.is_idle = said.is_truthy();
             if !self.is_idle {
                 return false;

@@ -12,7 +12,7 @@ mod wake_up;
 
 use std::cell::RefCell;
 
-use logpleat_engine::Rehearsal;
+use logpleat_engine::Warmup;
 use logpleat_wire::{decode, member};
 use wasm_bindgen::prelude::*;
 use web_sys::DedicatedWorkerGlobalScope;
@@ -21,7 +21,7 @@ use crate::{blob_source::BlobSource, bundling::Bundling, helping::Helping, outbo
 
 /// The first message decides it.
 enum Role {
-    Rehearsing(Box<Rehearsal>),
+    Rehearsing(Box<Warmup>),
     Serving(Box<Serving>),
     Helping(Box<Helping>),
     Bundling(Box<Bundling>),
@@ -44,7 +44,7 @@ fn start() {
 /// Warms the engine up, until the first log comes.
 #[wasm_bindgen]
 pub fn rehearse() {
-    ROLE.with_borrow_mut(|role| _ = role.get_or_insert_with(|| Role::Rehearsing(Box::new(Rehearsal::start()))));
+    ROLE.with_borrow_mut(|role| _ = role.get_or_insert_with(|| Role::Rehearsing(Box::new(Warmup::start()))));
     wake_up::soon();
 }
 

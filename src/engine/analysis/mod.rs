@@ -1,37 +1,36 @@
 //! Runs the analyses in order, a short step at a time, and gathers what they find.
 
-mod closeup;
-mod remarks;
+mod parse_notes;
 
 use std::cell::RefCell;
 
 use logpleat_model::{
     Chart, Finding, FindingKind, LineNo, Overview, Pattern, RowKey, Section, SectionKind, SortOn, Span, Timeline,
-    TimelineRequest, wording,
+    TimelineRequest, format,
 };
 
-use self::closeup::Closeup;
 use crate::{
-    dialect::Found,
+    dialect::DialectSections,
     finding::{
         Candidate, DetectorRun, FindingContext, LogText,
         evidence::LineModel,
         rank::{GoodRunMatches, rank_with_good_run},
         render,
     },
-    index::{Index, Pace},
+    fold::{self, Fold, FoldFinder, FoldInspector},
+    index::{Index, StepStatus},
     lexicon::Outcome,
     outline::{self, RunVerdict},
-    pattern::{self, Fold, FoldFinder, PatternId, Patterns},
-    phase::{self, EventFinder, Lane, Operations, StateFinder, Transitions},
+    pattern::{self, PatternId, Patterns},
+    phase::{self, EventFinder, Operations, PhaseLane, StateFinder, Transitions},
     source::ReadError,
-    timeline::{self, Charter, Course},
+    timeline::{self, ChartBuilder, PatternSeries},
 };
 
 /// Each of these takes a few milliseconds.
 const COLUMN_STEP_LINES: u32 = 32 << 12;
 const READING_STEP_LINES: u32 = 10_000;
-const GLIMPSED_PATTERNS: usize = 15;
+const PARTIAL_PATTERNS: usize = 15;
 const MAX_RARE_PATTERNS: usize = 500;
 const MAX_LINES_TO_REASON: u32 = 16;
 
@@ -53,7 +52,7 @@ pub struct Analysis {
     starts: Vec<LineNo>,
     /// The facts behind the findings, ranked without a good run.
     pub candidates: Vec<Candidate>,
-    lanes: Vec<Lane>,
+    lanes: Vec<PhaseLane>,
     operations: Vec<Operations>,
     transitions: Transitions,
     pub spans: Vec<Span>,
@@ -73,59 +72,63 @@ impl Analysis {
     }
 }
 
-enum Stage {
+enum AnalysisStage {
     Patterns,
     States(StateFinder),
     Events(Box<EventFinder>),
     /// With whether the outline is final.
     Folds(FoldFinder, bool),
-    Closeup(Closeup),
-    Charts(Box<Charter>),
-    Findings(DetectorRun, Vec<Course>),
+    Closeup(FoldInspector),
+    Charts(Box<ChartBuilder>),
+    Findings(DetectorRun, Vec<PatternSeries>),
 }
 
 pub struct Analyser {
-    stage: Stage,
+    stage: AnalysisStage,
     found: Analysis,
 }
 
 impl Analyser {
     pub fn new() -> Self {
-        Self { stage: Stage::Patterns, found: Analysis::default() }
+        Self { stage: AnalysisStage::Patterns, found: Analysis::default() }
     }
 
     /// One that finds only what is quick to find: patterns, the outline that markers or times give, and charts.
-    pub fn for_glimpse() -> Self {
+    pub fn partial() -> Self {
         let mut analyser = Self::new();
         analyser.found.overview.is_partial = true;
         analyser
     }
 
     /// After an error it can go on, without what it could not read.
-    pub fn step(&mut self, index: &Index) -> Result<Pace, ReadError> {
+    pub fn step(&mut self, index: &Index) -> Result<StepStatus, ReadError> {
         let found = &mut self.found;
-        let pace = match &mut self.stage {
-            Stage::Patterns => Ok(Pace::Ended),
-            Stage::States(finder) => finder.step(index),
-            Stage::Events(finder) => finder.step(index),
-            Stage::Folds(finder, _) => Ok(Pace::ended_if(finder.step(index, &found.patterns, COLUMN_STEP_LINES))),
-            Stage::Closeup(closeup) => {
-                closeup.step(index, &found.patterns, &mut found.folds, READING_STEP_LINES).map(Pace::ended_if)
+        let status = match &mut self.stage {
+            AnalysisStage::Patterns => Ok(StepStatus::Ended),
+            AnalysisStage::States(finder) => finder.step(index),
+            AnalysisStage::Events(finder) => finder.step(index),
+            AnalysisStage::Folds(finder, _) => {
+                Ok(StepStatus::ended_if(finder.step(index, &found.patterns, COLUMN_STEP_LINES)))
             }
-            Stage::Charts(charter) => Ok(Pace::ended_if(charter.step(index, &found.patterns, COLUMN_STEP_LINES))),
-            Stage::Findings(detectors, courses) => {
-                let candidates = detectors.step(&found.finding_context(index, courses));
-                Ok(Pace::ended_if(candidates.map(|candidates| found.candidates = candidates).is_some()))
+            AnalysisStage::Closeup(inspector) => {
+                inspector.step(index, &found.patterns, &mut found.folds, READING_STEP_LINES).map(StepStatus::ended_if)
+            }
+            AnalysisStage::Charts(chart_builder) => {
+                Ok(StepStatus::ended_if(chart_builder.step(index, &found.patterns, COLUMN_STEP_LINES)))
+            }
+            AnalysisStage::Findings(detectors, pattern_series) => {
+                let candidates = detectors.step(&found.finding_context(index, pattern_series));
+                Ok(StepStatus::ended_if(candidates.map(|candidates| found.candidates = candidates).is_some()))
             }
         };
-        if matches!(pace, Ok(Pace::Going | Pace::Waiting)) {
-            return pace;
+        if matches!(status, Ok(StepStatus::InProgress | StepStatus::Waiting)) {
+            return status;
         }
-        match found.conclude(index, std::mem::replace(&mut self.stage, Stage::Patterns)) {
+        match found.conclude(index, std::mem::replace(&mut self.stage, AnalysisStage::Patterns)) {
             Some(next) => self.stage = next,
-            None => return Ok(Pace::Ended),
+            None => return Ok(StepStatus::Ended),
         }
-        pace.map(|_| Pace::Going)
+        status.map(|_| StepStatus::InProgress)
     }
 
     /// Once it has ended.
@@ -145,11 +148,12 @@ fn borders(index: &Index, sections: &[Section]) -> Vec<u32> {
 impl Analysis {
     /// Takes in what a stage has found, and gives the next.
     #[inline(never)]
-    fn conclude(&mut self, index: &Index, stage: Stage) -> Option<Stage> {
-        let find_folds =
-            |found: &Self, is_final| Stage::Folds(FoldFinder::new(index, borders(index, found.sections())), is_final);
+    fn conclude(&mut self, index: &Index, stage: AnalysisStage) -> Option<AnalysisStage> {
+        let find_folds = |found: &Self, is_final| {
+            AnalysisStage::Folds(FoldFinder::new(index, borders(index, found.sections())), is_final)
+        };
         Some(match stage {
-            Stage::Patterns if self.overview.is_partial => {
+            AnalysisStage::Patterns if self.overview.is_partial => {
                 self.patterns = Patterns::of(&index.shapes);
                 self.outline(index);
                 if !self.has_outline() {
@@ -157,48 +161,48 @@ impl Analysis {
                 }
                 self.chart(index)
             }
-            Stage::Patterns => {
+            AnalysisStage::Patterns => {
                 self.patterns = Patterns::of(&index.shapes);
-                Stage::States(StateFinder::new(index))
+                AnalysisStage::States(StateFinder::new(index))
             }
-            Stage::States(finder) => {
+            AnalysisStage::States(finder) => {
                 self.lanes = finder.lanes(index);
-                Stage::Events(Box::new(EventFinder::new(index)))
+                AnalysisStage::Events(Box::new(EventFinder::new(index)))
             }
-            Stage::Events(finder) => {
-                let remark = |line| format!("beginnings and ends paired up to line {}", wording::number(line));
+            AnalysisStage::Events(finder) => {
+                let remark = |line| format!("beginnings and ends paired up to line {}", format::number(line));
                 self.overview.remarks.extend(finder.stopped_at(index).map(remark));
                 (self.operations, self.transitions) = finder.finish(index, &self.patterns);
                 self.lanes.extend(self.transitions.lanes(index));
                 self.outline(index);
                 find_folds(self, self.has_outline())
             }
-            Stage::Folds(finder, is_final) => {
+            AnalysisStage::Folds(finder, is_final) => {
                 self.folds = finder.folds;
                 if !is_final && self.outline_by_time(index) {
                     find_folds(self, true)
                 } else {
-                    Stage::Closeup(Closeup::default())
+                    AnalysisStage::Closeup(FoldInspector::default())
                 }
             }
-            Stage::Closeup(closeup) => {
-                self.keep(closeup.kept);
+            AnalysisStage::Closeup(inspector) => {
+                self.keep(inspector.kept);
                 self.find_traces(index);
                 self.chart(index)
             }
-            Stage::Charts(charter) => {
-                self.describe(index, &charter.courses);
-                self.charts = charter.charts();
+            AnalysisStage::Charts(chart_builder) => {
+                self.describe(index, &chart_builder.pattern_series);
+                self.charts = chart_builder.charts();
                 self.overview.timeline = self.timeline(index, &TimelineRequest::default());
                 if self.overview.is_partial {
                     // The page draws each glimpse while the reader scrolls.
-                    self.overview.patterns.truncate(GLIMPSED_PATTERNS);
-                    self.overview.rare_patterns.truncate(GLIMPSED_PATTERNS);
+                    self.overview.patterns.truncate(PARTIAL_PATTERNS);
+                    self.overview.rare_patterns.truncate(PARTIAL_PATTERNS);
                     return None;
                 }
-                Stage::Findings(DetectorRun::default(), charter.courses)
+                AnalysisStage::Findings(DetectorRun::default(), chart_builder.pattern_series)
             }
-            Stage::Findings(..) => {
+            AnalysisStage::Findings(..) => {
                 self.show_findings(index, None);
                 self.open_at_reason();
                 return None;
@@ -210,9 +214,9 @@ impl Analysis {
         self.sections().iter().any(|section| section.kind != SectionKind::Surround)
     }
 
-    fn chart(&mut self, index: &Index) -> Stage {
+    fn chart(&mut self, index: &Index) -> AnalysisStage {
         self.spans = timeline::spans(index, self.sections(), &self.lanes, &self.operations);
-        Stage::Charts(Box::new(Charter::new(index, &self.patterns, &self.spans, self.sections())))
+        AnalysisStage::Charts(Box::new(ChartBuilder::new(index, &self.patterns, &self.spans, self.sections())))
     }
 
     /// The line that says why a run failed is a better place to open than one that says that it did. A short section's
@@ -231,13 +235,13 @@ impl Analysis {
         }
     }
 
-    pub fn finding_context<'a>(&'a self, index: &'a Index, courses: &'a [Course]) -> FindingContext<'a> {
+    pub fn finding_context<'a>(&'a self, index: &'a Index, pattern_series: &'a [PatternSeries]) -> FindingContext<'a> {
         let Self { patterns, starts, hidden, folds, traces, lanes, operations, transitions, .. } = self;
         FindingContext {
             index,
             log: LogText::new(index),
             patterns,
-            courses,
+            pattern_series,
             sections: self.sections(),
             verdict: self.verdict,
             starts,
@@ -278,13 +282,13 @@ impl Analysis {
             while documents.next_if(|document| document.end < trace.start).is_some() {}
             documents.peek().is_none_or(|document| document.start > trace.start)
         };
-        self.traces = pattern::traces::find(index, &borders).into_iter().filter(is_outside).collect();
+        self.traces = fold::traces::find(index, &borders).into_iter().filter(is_outside).collect();
     }
 
     /// A tool's markers say most. Then come phases, headings and restarts.
     fn outline(&mut self, index: &Index) {
         let lines = RefCell::new(index.reader());
-        let Found { mut drafts, mut hidden } = index.markers.sections(&lines);
+        let DialectSections { mut drafts, mut hidden } = index.markers.sections(&lines);
         if drafts.is_empty() {
             drafts = phase::sections(&self.lanes, index);
         }
@@ -311,7 +315,7 @@ impl Analysis {
     /// Regimes begin and end with folds. Failing those, other sections may cut through some: it says whether they do.
     fn outline_by_time(&mut self, index: &Index) -> bool {
         self.is_outlined_by_time = true;
-        self.lanes.extend(phase::regimes(index, &self.patterns, &self.folds));
+        self.lanes.extend(phase::steady_periods(index, &self.patterns, &self.folds));
         let drafts = Some(phase::sections(&self.lanes, index)).filter(|drafts| !drafts.is_empty());
         self.overview.sections =
             outline::build(drafts.unwrap_or_else(|| outline::breaks::by_time(index, &self.patterns)), index);
@@ -323,27 +327,29 @@ impl Analysis {
         borders(index, self.sections()).iter().any(is_cut)
     }
 
-    fn describe(&mut self, index: &Index, courses: &[Course]) {
+    fn describe(&mut self, index: &Index, pattern_series: &[PatternSeries]) {
         let in_documents = self.lines_in_documents(index);
-        let has_words = |&(id, pattern): &(PatternId, &pattern::Pattern)| {
+        let has_words = |&(id, pattern): &(PatternId, &pattern::PatternEntry)| {
             pattern.count > in_documents[id as usize]
                 && self.patterns.template(id, &index.shapes, "").contains(char::is_alphanumeric)
         };
-        let describe = |(id, pattern): (PatternId, &pattern::Pattern)| {
-            let (pattern::Pattern { level, count, first, last, .. }, course) = (*pattern, courses.get(id as usize));
+        let describe = |(id, pattern): (PatternId, &pattern::PatternEntry)| {
+            let (pattern::PatternEntry { level, count, first, last, .. }, series) =
+                (*pattern, pattern_series.get(id as usize));
             Pattern {
                 example: self.patterns.example(id, &index.shapes),
                 level,
                 count,
                 first,
                 last,
-                times: course.and_then(|course| course.beats.times()),
-                rhythm: course.and_then(|course| course.beats.rhythm()),
-                sparkline: course.map(|course| course.sparkline.to_vec()).unwrap_or_default(),
+                times: series.and_then(|series| series.gaps.times()),
+                rhythm: series.and_then(|series| series.gaps.rhythm()),
+                sparkline: series.map(|series| series.sparkline.to_vec()).unwrap_or_default(),
             }
         };
-        let is_frequent =
-            |&(id, pattern): &(PatternId, &pattern::Pattern)| pattern.count > 1 && (id as usize) < courses.len();
+        let is_frequent = |&(id, pattern): &(PatternId, &pattern::PatternEntry)| {
+            pattern.count > 1 && (id as usize) < pattern_series.len()
+        };
         let mut rare: Vec<_> = self.patterns.iter().filter(|pattern| !is_frequent(pattern)).collect();
         rare.sort_on(|(_, pattern)| (pattern.count, std::cmp::Reverse(pattern.level)));
         self.overview.rare_patterns =
@@ -352,7 +358,7 @@ impl Analysis {
         self.overview.repeating_patterns =
             self.patterns.iter().filter(|(_, pattern)| pattern.count > 1).filter(has_words).count() as u32;
         self.overview.common_fields = pattern::common_fields(&index.shapes);
-        remarks::describe(index, &mut self.overview);
+        parse_notes::describe(index, &mut self.overview);
     }
 
     /// By pattern.

@@ -1,10 +1,10 @@
 //! Makes the text of one log from the chosen members: the bytes of one, or the merge of several.
 
-use logpleat_model::{MAX_MERGED_FILES, Millis, Opening, Reading, wording};
+use logpleat_model::{MAX_MERGED_FILES, Millis, OpenParams, ParseOptions, format};
 
 use super::{
-    content::Content,
-    merge::{Input, Merger},
+    content::MemberContent,
+    merge::{MergeInput, Merger},
 };
 use crate::{
     Log,
@@ -14,16 +14,16 @@ use crate::{
 
 const COPY_BYTES: u64 = 8 << 20;
 
-pub struct Chosen {
+pub struct ChosenMember {
     pub path: String,
-    pub content: Content,
+    pub content: MemberContent,
     pub offset: Millis,
 }
 
-pub enum Composer {
+pub enum LogAssembler {
     Copying(Slice, u64),
     /// Each log is indexed before the next is opened.
-    Indexing(Vec<Chosen>, Vec<Log>),
+    Indexing(Vec<ChosenMember>, Vec<Log>),
     Merging(Merger),
 }
 
@@ -31,21 +31,21 @@ fn blame(path: &str, error: impl std::fmt::Display) -> String {
     format!("“{path}”: {error}")
 }
 
-impl Chosen {
+impl ChosenMember {
     fn open(&self, year: Option<i16>) -> Result<Log, String> {
         let file = self.content.file().map_err(|error| blame(&self.path, error))?;
-        let opening = Opening { packing: None, reading: Reading { year, ..Reading::default() } };
+        let opening = OpenParams { packing: None, reading: ParseOptions { year, ..ParseOptions::default() } };
         Log::open(Box::new(file), &opening).map_err(|error| blame(&self.path, error))
     }
 }
 
-impl Composer {
+impl LogAssembler {
     /// Errors here are fit to show.
-    pub fn new(chosen: Vec<Chosen>) -> Result<Self, String> {
+    pub fn new(chosen: Vec<ChosenMember>) -> Result<Self, String> {
         match &chosen[..] {
             [only] if only.offset == 0 => Ok(Self::Copying(only.content.file().map_err(|error| error.0)?, 0)),
             _ if chosen.len() > MAX_MERGED_FILES => {
-                Err(format!("At most {} can be merged. Choose fewer.", wording::count(MAX_MERGED_FILES as u32, "file")))
+                Err(format!("At most {} can be merged. Choose fewer.", format::count(MAX_MERGED_FILES as u32, "file")))
             }
             _ => Ok(Self::Indexing(chosen, Vec::new())),
         }
@@ -59,12 +59,12 @@ impl Composer {
         }) as u8
     }
 
-    pub fn shortfall(&self) -> Option<String> {
+    pub fn truncation_reason(&self) -> Option<String> {
         match self {
-            Self::Copying(file, _) => file.shortfall(),
+            Self::Copying(file, _) => file.truncation_reason(),
             Self::Indexing(..) => None,
             Self::Merging(merger) => {
-                let fault = |input: &Input| Some(blame(&input.name, input.index.text.source.shortfall()?));
+                let fault = |input: &MergeInput| Some(blame(&input.name, input.index.text.source.truncation_reason()?));
                 merger.inputs().filter_map(fault).reduce(|all, next| all + " " + &next)
             }
         }
@@ -83,7 +83,7 @@ impl Composer {
                 if let Some(at) = logs.iter().position(|log| !log.is_indexed()) {
                     logs[at].step_unseen().map_err(|error| blame(&chosen[at].path, error))?;
                     if logs[at].is_indexed() {
-                        logs[at].index.set_aside();
+                        logs[at].index.release_memory();
                     }
                 } else if let Some(next) = chosen.get(logs.len()) {
                     logs.push(next.open(None)?);
@@ -102,9 +102,9 @@ impl Composer {
 /// A log that gives no year, and the one that puts it nearest to a log that does.
 fn missing_year(logs: &[Log]) -> Option<(usize, i16)> {
     let start = |log: &Log| log.index.columns.total().times.map(|times| times.0);
-    let known = logs.iter().filter(|log| log.index.tally.clock.year_known).find_map(start)?;
+    let known = logs.iter().filter(|log| log.index.stats.clock.year_known).find_map(start)?;
     let lacks_it = |log: &Log| {
-        log.index.tally.clock.day_known && !log.index.tally.clock.year_known && log.reading().year.is_none()
+        log.index.stats.clock.day_known && !log.index.stats.clock.year_known && log.reading().year.is_none()
     };
     let at = logs.iter().position(lacks_it)?;
     let into_year = Millis::from(date_of(start(&logs[at])?)?.day_of_year()) * DAY_MILLIS;
@@ -112,13 +112,13 @@ fn missing_year(logs: &[Log]) -> Option<(usize, i16)> {
 }
 
 /// Their names lose the folders that all share, and the signs that would end them in a merged line.
-fn inputs(chosen: &[Chosen], logs: Vec<Log>) -> Vec<Input> {
+fn inputs(chosen: &[ChosenMember], logs: Vec<Log>) -> Vec<MergeInput> {
     let mut ends = chosen[0].path.rmatch_indices('/').map(|(at, _)| at + 1);
     let shared =
         ends.find(|&end| chosen.iter().all(|other| other.path.starts_with(&chosen[0].path[..end]))).unwrap_or(0);
-    let input = |(chosen, log): (&Chosen, Log)| {
+    let input = |(chosen, log): (&ChosenMember, Log)| {
         let name = chosen.path[shared..].replace(|sign: char| sign.is_control() || "[]|".contains(sign), "_");
-        Input { name, index: log.index, offset: chosen.offset }
+        MergeInput { name, index: log.index, offset: chosen.offset }
     };
     chosen.iter().zip(logs).map(input).collect()
 }

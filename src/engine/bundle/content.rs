@@ -2,7 +2,7 @@
 
 use std::{ops::Range, rc::Rc};
 
-use super::zip::Zipped;
+use super::zip::ZipMember;
 use crate::{
     index::decompress,
     source::{ReadError, Slice, Source},
@@ -10,13 +10,13 @@ use crate::{
 };
 
 #[derive(Clone)]
-pub enum Content {
+pub enum MemberContent {
     /// With why it is shorter than it should be.
     Stored(Rc<dyn Source>, Range<u64>, Option<String>),
-    Zipped(Zipped),
+    Zipped(ZipMember),
 }
 
-pub enum Opened {
+pub enum OpenedMember {
     /// It may be compressed still.
     File(Slice),
     Zip(Rc<dyn Source>),
@@ -24,7 +24,7 @@ pub enum Opened {
     Tar(Rc<dyn Source>),
 }
 
-impl Content {
+impl MemberContent {
     pub fn file(&self) -> Result<Slice, ReadError> {
         match self {
             Self::Stored(whole, range, shortfall) => Ok(Slice::new(whole.clone(), range.clone(), shortfall.clone())),
@@ -32,14 +32,14 @@ impl Content {
         }
     }
 
-    pub fn open(&self) -> Result<Opened, ReadError> {
+    pub fn open(&self) -> Result<OpenedMember, ReadError> {
         let file: Rc<dyn Source> = Rc::new(self.file()?);
         let (stream, steps, sample) = decompress(file.clone())?;
         let inside = || if steps.is_empty() { Ok(file.clone()) } else { stream.into_bytes() };
         Ok(match content::check(&sample[0]) {
-            Err(NotText::Archive("zip")) => Opened::Zip(Rc::new(whole(inside()?)?)),
-            Err(NotText::Archive("tar")) => Opened::Tar(inside()?),
-            _ => Opened::File(Slice::new(file.clone(), 0..file.size(), file.shortfall())),
+            Err(NotText::Archive("zip")) => OpenedMember::Zip(Rc::new(whole(inside()?)?)),
+            Err(NotText::Archive("tar")) => OpenedMember::Tar(inside()?),
+            _ => OpenedMember::File(Slice::new(file.clone(), 0..file.size(), file.truncation_reason())),
         })
     }
 }
@@ -47,12 +47,12 @@ impl Content {
 /// Reads a source that grows to its end.
 pub fn whole(source: Rc<dyn Source>) -> Result<Slice, ReadError> {
     source.read_range(u64::MAX - 1..u64::MAX - 1, &mut Vec::new())?;
-    Ok(Slice::new(source.clone(), 0..source.size(), source.shortfall()))
+    Ok(Slice::new(source.clone(), 0..source.size(), source.truncation_reason()))
 }
 
 /// One file of an archive. The error is why it cannot be read.
-pub struct Entry {
+pub struct ArchiveEntry {
     pub name: String,
     pub size: u64,
-    pub content: Result<Content, String>,
+    pub content: Result<MemberContent, String>,
 }

@@ -4,10 +4,10 @@
 use std::{cmp::Reverse, collections::BinaryHeap, fmt::Write, ops::RangeInclusive};
 
 use foldhash::HashMap;
-use logpleat_model::{Clock, LineNo, Millis, wording};
+use logpleat_model::{LineNo, Millis, TimeStats, format};
 
 use crate::{
-    index::{Index, Reader},
+    index::{Index, LineReader},
     record::time::{DAY_MILLIS, date_of},
     source::ReadError,
     text,
@@ -15,15 +15,15 @@ use crate::{
 
 const STEP_BYTES: usize = 4 << 20;
 
-pub struct Input {
+pub struct MergeInput {
     pub name: String,
     pub index: Index,
     /// What to add to its times.
     pub offset: Millis,
 }
 
-struct Cursor {
-    input: Input,
+struct MergeCursor {
+    input: MergeInput,
     /// The lines not written yet.
     left: RangeInclusive<LineNo>,
     /// That of its latest record with one.
@@ -31,17 +31,17 @@ struct Cursor {
 }
 
 pub struct Merger {
-    cursors: Vec<Cursor>,
+    cursors: Vec<MergeCursor>,
     /// The time of each cursor's next record.
     due: BinaryHeap<Reverse<(Millis, usize)>>,
     /// As much as any of their clocks says.
-    clock: Clock,
+    clock: TimeStats,
     lines: (u64, u64),
 }
 
-impl Cursor {
+impl MergeCursor {
     fn time(&self, line: LineNo) -> Option<Millis> {
-        let Input { index, offset, .. } = &self.input;
+        let MergeInput { index, offset, .. } = &self.input;
         index.columns.time(line).filter(|_| !index.profile.timing.is_uptime).map(|time| time + offset)
     }
 
@@ -62,40 +62,40 @@ impl Cursor {
 
 impl Merger {
     /// Of records at the same time, those of an earlier input come first.
-    pub fn new(mut inputs: Vec<Input>) -> Self {
-        let start = |input: &Input| input.index.columns.total().times.map(|times| times.0);
-        let first_dated = inputs.iter().filter(|input| input.index.tally.clock.day_known).filter_map(start).min();
+    pub fn new(mut inputs: Vec<MergeInput>) -> Self {
+        let start = |input: &MergeInput| input.index.columns.total().times.map(|times| times.0);
+        let first_dated = inputs.iter().filter(|input| input.index.stats.clock.day_known).filter_map(start).min();
         // A log with times of day alone gets the day that puts it nearest to the others.
-        for input in inputs.iter_mut().filter(|input| !input.index.tally.clock.day_known) {
+        for input in inputs.iter_mut().filter(|input| !input.index.stats.clock.day_known) {
             let apart = first_dated.zip(start(input)).map_or(0, |(theirs, own)| theirs - own);
             input.offset += (apart + DAY_MILLIS / 2).div_euclid(DAY_MILLIS) * DAY_MILLIS;
         }
         if first_dated.is_none() {
             bring_together(inputs.iter_mut(), DAY_MILLIS);
-        } else if inputs.iter().all(|input| !input.index.tally.clock.year_known) {
-            bring_together(inputs.iter_mut().filter(|input| input.index.tally.clock.day_known), 365 * DAY_MILLIS);
+        } else if inputs.iter().all(|input| !input.index.stats.clock.year_known) {
+            bring_together(inputs.iter_mut().filter(|input| input.index.stats.clock.day_known), 365 * DAY_MILLIS);
         }
-        let any = |test: fn(&Clock) -> bool| inputs.iter().any(|input| test(&input.index.tally.clock));
-        let clock = Clock {
+        let any = |test: fn(&TimeStats) -> bool| inputs.iter().any(|input| test(&input.index.stats.clock));
+        let clock = TimeStats {
             year_known: any(|clock| clock.year_known),
             day_known: any(|clock| clock.day_known),
             zoned_lines: any(|clock| clock.zoned_lines > 0).into(),
-            ..Clock::default()
+            ..TimeStats::default()
         };
         let lines = (0, inputs.iter().map(|input| u64::from(input.index.columns.len())).sum());
-        let cursor = |input: Input| {
+        let cursor = |input: MergeInput| {
             let time = start(&input)
                 .filter(|_| !input.index.profile.timing.is_uptime)
                 .map_or(Millis::MIN, |time| time + input.offset);
-            Cursor { left: 1..=input.index.columns.len(), time, input }
+            MergeCursor { left: 1..=input.index.columns.len(), time, input }
         };
-        let mut cursors: Vec<Cursor> = inputs.into_iter().map(cursor).collect();
+        let mut cursors: Vec<MergeCursor> = inputs.into_iter().map(cursor).collect();
         let due =
             cursors.iter_mut().zip(0..).filter_map(|(cursor, at)| Some(Reverse((cursor.next_time()?, at)))).collect();
         Self { cursors, due, clock, lines }
     }
 
-    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
+    pub fn inputs(&self) -> impl Iterator<Item = &MergeInput> {
         self.cursors.iter().map(|cursor| &cursor.input)
     }
 
@@ -115,9 +115,9 @@ impl Merger {
             self.due.extend(cursor.next_time().map(|time| Reverse((time, at))));
             order.push((at, start..=end));
         }
-        let mut readers: HashMap<usize, Reader> = HashMap::default();
+        let mut readers: HashMap<usize, LineReader> = HashMap::default();
         for (at, line) in order.into_iter().flat_map(|(at, lines)| lines.map(move |line| (at, line))) {
-            let (cursor, Input { name, index, .. }) = (&self.cursors[at], &self.cursors[at].input);
+            let (cursor, MergeInput { name, index, .. }) = (&self.cursors[at], &self.cursors[at].input);
             let written = text::decode(readers.entry(at).or_insert_with(|| index.reader()).head(line, usize::MAX)?);
             let (time, level) = (
                 cursor.time(line).map(|time| stamp(time, self.clock)),
@@ -133,7 +133,7 @@ impl Merger {
 }
 
 /// Where no log gives the year, or the day, each is moved by whole ones to lie nearest to the one before.
-fn bring_together<'a>(inputs: impl Iterator<Item = &'a mut Input>, period: Millis) {
+fn bring_together<'a>(inputs: impl Iterator<Item = &'a mut MergeInput>, period: Millis) {
     let mut before = None;
     for input in inputs.filter(|input| !input.index.profile.timing.is_uptime) {
         let Some((from, to)) = input.index.columns.total().times else { continue };
@@ -144,11 +144,11 @@ fn bring_together<'a>(inputs: impl Iterator<Item = &'a mut Input>, period: Milli
 }
 
 /// It claims no year, day or zone that none of the logs gives.
-fn stamp(time: Millis, clock: Clock) -> String {
+fn stamp(time: Millis, clock: TimeStats) -> String {
     let day = match date_of(time) {
         Some(date) if clock.year_known => format!("{date}T"),
-        _ if clock.day_known => wording::date(time, false) + " ",
+        _ if clock.day_known => format::date(time, false) + " ",
         _ => String::new(),
     };
-    format!("{day}{}{}{}", wording::clock(time), wording::fraction(time), if clock.zoned_lines > 0 { "Z" } else { "" })
+    format!("{day}{}{}{}", format::clock(time), format::fraction(time), if clock.zoned_lines > 0 { "Z" } else { "" })
 }

@@ -9,12 +9,12 @@ mod zip;
 
 use std::collections::{BTreeSet, VecDeque};
 
-use logpleat_model::{BundleRequest, BundleUpdate, Digest, Member, MemberState, Millis, Opening, wording};
+use logpleat_model::{BundleRequest, BundleUpdate, FileSummary, Member, MemberState, Millis, OpenParams, format};
 
 use self::{
-    compose::{Chosen, Composer},
-    content::{Content, Entry, Opened},
-    tar::{Found, Walk},
+    compose::{ChosenMember, LogAssembler},
+    content::{ArchiveEntry, MemberContent, OpenedMember},
+    tar::{TarEntry, TarReader},
 };
 use crate::{
     Log, OpenError, ReadError, Source,
@@ -31,20 +31,20 @@ const MAX_PATH_BYTES: usize = 1000;
 pub struct Bundle {
     members: Vec<Member>,
     /// By member, unless it is faulty: its bytes, and how many archives lie around it.
-    contents: Vec<Option<(Content, u8)>>,
+    contents: Vec<Option<(MemberContent, u8)>>,
     changed: BTreeSet<u32>,
     /// The members to read, or to search. Those that are named like archives go first.
     queue: VecDeque<usize>,
     /// Each is of the member with this number.
-    walk: Option<(usize, Walk)>,
+    walk: Option<(usize, TarReader)>,
     reading: Option<(usize, Box<Log>)>,
     query: String,
     is_paused: bool,
-    composer: Option<Result<Composer, String>>,
+    composer: Option<Result<LogAssembler, String>>,
     shortfall: Option<String>,
 }
 
-pub enum Output {
+pub enum BundleOutput {
     Idle,
     Worked,
     /// The next of the log that is being composed.
@@ -59,7 +59,8 @@ impl Bundle {
         let mut bundle = Self::default();
         for (name, file) in files {
             let size = file.size();
-            bundle.add(None, Entry { name, size, content: Ok(Content::Stored(file.into(), 0..size, None)) });
+            bundle
+                .add(None, ArchiveEntry { name, size, content: Ok(MemberContent::Stored(file.into(), 0..size, None)) });
         }
         bundle
     }
@@ -77,34 +78,34 @@ impl Bundle {
             BundleRequest::Compose(picks) => {
                 let chosen = |&(at, offset): &(u32, Millis)| {
                     let (content, _) = self.contents.get(at as usize)?.clone()?;
-                    Some(Chosen { path: self.members[at as usize].path.clone(), content, offset })
+                    Some(ChosenMember { path: self.members[at as usize].path.clone(), content, offset })
                 };
-                let chosen: Vec<Chosen> = picks.iter().filter_map(chosen).collect();
-                self.composer = (!chosen.is_empty()).then(|| Composer::new(chosen));
+                let chosen: Vec<ChosenMember> = picks.iter().filter_map(chosen).collect();
+                self.composer = (!chosen.is_empty()).then(|| LogAssembler::new(chosen));
             }
         }
     }
 
-    pub fn step(&mut self) -> Output {
+    pub fn step(&mut self) -> BundleOutput {
         if let Some(composer) = &mut self.composer {
-            return match composer.as_mut().map_err(|error| error.clone()).and_then(Composer::step) {
-                Ok(Some(bytes)) => Output::Bytes(bytes),
+            return match composer.as_mut().map_err(|error| error.clone()).and_then(LogAssembler::step) {
+                Ok(Some(bytes)) => BundleOutput::Bytes(bytes),
                 ended => {
-                    self.shortfall = self.composer.take().and_then(|composer| composer.ok()?.shortfall());
-                    Output::Composed(ended.map(drop))
+                    self.shortfall = self.composer.take().and_then(|composer| composer.ok()?.truncation_reason());
+                    BundleOutput::Composed(ended.map(drop))
                 }
             };
         }
         let (at, stepped) = match (self.walk.take(), self.reading.take()) {
             (walk, reading) if self.is_paused => {
                 (self.walk, self.reading) = (walk, reading);
-                return Output::Idle;
+                return BundleOutput::Idle;
             }
             (Some((at, walk)), _) => (at, self.list(at, walk).map_err(OpenError::from)),
             (_, Some((at, log))) => (at, self.read(at, log).map_err(OpenError::from)),
             _ => match self.queue.pop_front() {
                 Some(at) => (at, self.open(at)),
-                None => return Output::Idle,
+                None => return BundleOutput::Idle,
             },
         };
         match stepped {
@@ -113,11 +114,11 @@ impl Bundle {
             Err(OpenError::NotText(NotText::Binary)) => self.set(at, MemberState::Skipped("binary".to_owned())),
             Err(error) => self.set(at, MemberState::Faulty(error.to_string())),
         }
-        Output::Worked
+        BundleOutput::Worked
     }
 
     /// Why a part is missing of the log that was last composed.
-    pub fn shortfall(&self) -> Option<&str> {
+    pub fn truncation_reason(&self) -> Option<&str> {
         self.shortfall.as_deref()
     }
 
@@ -129,7 +130,7 @@ impl Bundle {
                 .map(|at| (at, self.members[at as usize].clone()))
                 .collect(),
             left: self.queue.len() as u32 + u32::from(self.walk.is_some() || self.reading.is_some()),
-            composed: self.composer.as_ref().map(|composer| composer.as_ref().map_or(0, Composer::percent)),
+            composed: self.composer.as_ref().map(|composer| composer.as_ref().map_or(0, LogAssembler::percent)),
         }
     }
 
@@ -138,7 +139,7 @@ impl Bundle {
         self.changed.insert(at as u32);
     }
 
-    fn add(&mut self, archive: Option<usize>, Entry { name, size, content }: Entry) {
+    fn add(&mut self, archive: Option<usize>, ArchiveEntry { name, size, content }: ArchiveEntry) {
         let around = archive.map(|at| self.members[at].path.as_str());
         let parts: Vec<&str> =
             around.into_iter().chain(name.split('/').filter(|part| !["", "."].contains(part))).collect();
@@ -166,7 +167,7 @@ impl Bundle {
         let full = || {
             format!(
                 "Only the first {} are listed. Unpack it, then open a part.",
-                wording::count(MAX_MEMBERS as u32, "file")
+                format::count(MAX_MEMBERS as u32, "file")
             )
         };
         if self.members.len() <= MAX_MEMBERS { Ok(()) } else { Err(ReadError(full())) }
@@ -175,18 +176,20 @@ impl Bundle {
     fn open(&mut self, at: usize) -> Result<(), OpenError> {
         let Some((content, depth)) = self.contents[at].clone() else { return Ok(()) };
         match content.open()? {
-            Opened::File(file) => self.reading = Some((at, Box::new(Log::open(Box::new(file), &Opening::default())?))),
+            OpenedMember::File(file) => {
+                self.reading = Some((at, Box::new(Log::open(Box::new(file), &OpenParams::default())?)))
+            }
             _ if depth >= MAX_DEPTH => Err(ReadError(format!(
                 "It is an archive inside {MAX_DEPTH} others, which is too deep. Unpack it, then open that."
             )))?,
-            Opened::Tar(source) => {
+            OpenedMember::Tar(source) => {
                 self.set(at, MemberState::Archive);
-                self.walk = Some((at, Walk::new(source)));
+                self.walk = Some((at, TarReader::new(source)));
             }
-            Opened::Zip(source) => {
+            OpenedMember::Zip(source) => {
                 self.set(at, MemberState::Archive);
                 let (entries, fault) = zip::list(source.clone(), MAX_MEMBERS.saturating_sub(self.members.len()));
-                source.set_aside();
+                source.release_memory();
                 entries.into_iter().for_each(|entry| self.add(Some(at), entry));
                 fault.map_or_else(|| self.check_room(), |fault| Err(ReadError(fault)))?;
             }
@@ -194,12 +197,12 @@ impl Bundle {
         Ok(())
     }
 
-    fn list(&mut self, at: usize, mut walk: Walk) -> Result<(), ReadError> {
+    fn list(&mut self, at: usize, mut walk: TarReader) -> Result<(), ReadError> {
         match self.check_room().and_then(|()| walk.step()) {
-            Ok(Found::File(entry)) => self.add(Some(at), entry),
-            Ok(Found::Other) => {}
+            Ok(TarEntry::File(entry)) => self.add(Some(at), entry),
+            Ok(TarEntry::Other) => {}
             ended => {
-                walk.set_aside();
+                walk.release_memory();
                 return ended.map(drop);
             }
         }
@@ -215,19 +218,19 @@ impl Bundle {
             return Ok(());
         }
         if !self.query.is_empty() {
-            self.members[at].hits = Some(count_hits(&self.query, log.subject())?);
+            self.members[at].hits = Some(count_hits(&self.query, log.log_ref())?);
             self.changed.insert(at as u32);
         }
         if let Some(analysis) = log.analysis() {
             let (stats, index) = (log.index.columns.total(), &log.index);
             let finding = analysis.overview.findings.first().map(|finding| (finding.severity, finding.sentence()));
             let times = stats.times.filter(|_| !index.profile.timing.is_uptime);
-            let digest = Digest {
+            let digest = FileSummary {
                 counts: stats.counts,
                 times,
-                clock: index.tally.clock,
+                clock: index.stats.clock,
                 finding,
-                shortfall: index.text.source.shortfall(),
+                shortfall: index.text.source.truncation_reason(),
             };
             self.set(at, MemberState::Log(digest));
         }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use tar::{EntryType, Header, PaxExtensions};
 
-use super::content::{Content, Entry, whole};
+use super::content::{ArchiveEntry, MemberContent, whole};
 use crate::source::{ReadError, Source};
 
 const BLOCK: u64 = 512;
@@ -14,7 +14,7 @@ const WINDOW_BYTES: u64 = 64 << 10;
 /// Of a long name, or of extended attributes.
 const MAX_NOTE_BYTES: u64 = 32 << 10;
 
-pub struct Walk {
+pub struct TarReader {
     source: Rc<dyn Source>,
     offset: u64,
     window: (u64, Vec<u8>),
@@ -24,14 +24,14 @@ pub struct Walk {
     is_sparse: bool,
 }
 
-pub enum Found {
-    File(Entry),
+pub enum TarEntry {
+    File(ArchiveEntry),
     /// A folder, a link, or a note on the next member.
     Other,
     End,
 }
 
-impl Walk {
+impl TarReader {
     pub fn new(source: Rc<dyn Source>) -> Self {
         Self { source, offset: 0, window: Default::default(), name: None, size: None, is_sparse: false }
     }
@@ -48,22 +48,22 @@ impl Walk {
     }
 
     fn fault(&self, fault: &str) -> ReadError {
-        let cause = self.source.shortfall().unwrap_or_else(|| format!("The tar file is {fault}."));
+        let cause = self.source.truncation_reason().unwrap_or_else(|| format!("The tar file is {fault}."));
         ReadError(format!("{cause} Any files after those listed are missing. Download it again."))
     }
 
     /// A compressed tar's checksum comes after its last file.
-    fn end(&self) -> Result<Found, ReadError> {
-        let shortfall = whole(self.source.clone())?.shortfall();
+    fn end(&self) -> Result<TarEntry, ReadError> {
+        let shortfall = whole(self.source.clone())?.truncation_reason();
         let doubt = |cause| ReadError(format!("{cause} Its files may not be as they were written. Download it again."));
-        shortfall.map_or(Ok(Found::End), |cause| Err(doubt(cause)))
+        shortfall.map_or(Ok(TarEntry::End), |cause| Err(doubt(cause)))
     }
 
-    pub fn set_aside(self) {
-        self.source.set_aside();
+    pub fn release_memory(self) {
+        self.source.release_memory();
     }
 
-    pub fn step(&mut self) -> Result<Found, ReadError> {
+    pub fn step(&mut self) -> Result<TarEntry, ReadError> {
         let block = self.read(self.offset, BLOCK)?.to_vec();
         if block.len() < BLOCK as usize {
             return Err(self.fault("cut short"));
@@ -105,13 +105,13 @@ impl Walk {
                     self.source.size().clamp(start, start + size),
                 );
                 let shortfall = (end < start + size).then(|| "The tar file ends in the middle of it.".to_owned());
-                let stored = Content::Stored(self.source.clone(), start..end, shortfall);
+                let stored = MemberContent::Stored(self.source.clone(), start..end, shortfall);
                 let content = if std::mem::take(&mut self.is_sparse) || kind == EntryType::GNUSparse {
                     Err("It is a sparse file. Unpack it yourself, then open that.".to_owned())
                 } else {
                     Ok(stored)
                 };
-                return Ok(Found::File(Entry {
+                return Ok(TarEntry::File(ArchiveEntry {
                     name: String::from_utf8_lossy(&name).trim_end_matches('\0').to_owned(),
                     size,
                     content,
@@ -119,6 +119,6 @@ impl Walk {
             }
             _ => self.name = None,
         }
-        Ok(Found::Other)
+        Ok(TarEntry::Other)
     }
 }

@@ -7,12 +7,12 @@ use std::{
 
 use rawzip::{CompressionMethod, RECOMMENDED_BUFFER_SIZE, ReaderAt, ZipArchive, ZipArchiveEntryWayfinder, ZipLocator};
 
-use super::content::{Content, Entry, whole};
+use super::content::{ArchiveEntry, MemberContent, whole};
 use crate::source::{Compression, ReadError, Slice, Source, Stream};
 
-struct Reader(Rc<dyn Source>);
+struct ZipSourceReader(Rc<dyn Source>);
 
-impl ReaderAt for Reader {
+impl ReaderAt for ZipSourceReader {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         let length = self.0.size().saturating_sub(offset).min(buffer.len() as u64) as usize;
         if length > 0 {
@@ -23,17 +23,18 @@ impl ReaderAt for Reader {
 }
 
 #[derive(Clone)]
-pub struct Zipped {
-    archive: Rc<ZipArchive<Reader>>,
+pub struct ZipMember {
+    archive: Rc<ZipArchive<ZipSourceReader>>,
     place: ZipArchiveEntryWayfinder,
     method: CompressionMethod,
     checksum: u32,
 }
 
 /// What could be listed, and why that is not all.
-pub fn list(source: Rc<dyn Source>, most: usize) -> (Vec<Entry>, Option<String>) {
+pub fn list(source: Rc<dyn Source>, most: usize) -> (Vec<ArchiveEntry>, Option<String>) {
     let (mut buffer, size, mut listed) = (vec![0; RECOMMENDED_BUFFER_SIZE], source.size(), Vec::new());
-    let Ok(archive) = ZipLocator::new().locate_in_reader(Reader(source), &mut buffer, size).map(Rc::new) else {
+    let Ok(archive) = ZipLocator::new().locate_in_reader(ZipSourceReader(source), &mut buffer, size).map(Rc::new)
+    else {
         return (
             listed,
             Some("The zip is cut short or damaged: it has no list of its files. Download it again.".to_owned()),
@@ -52,27 +53,27 @@ pub fn list(source: Rc<dyn Source>, most: usize) -> (Vec<Entry>, Option<String>)
                 );
             }
         };
-        let zipped = Zipped {
+        let zipped = ZipMember {
             archive: archive.clone(),
             place: entry.wayfinder(),
             method: entry.compression_method(),
             checksum: entry.crc32(),
         };
         let is_encrypted = entry.flags().is_encrypted();
-        listed.push(Entry {
+        listed.push(ArchiveEntry {
             name: String::from_utf8_lossy(entry.file_path().as_ref()).replace('\\', "/"),
             size: entry.uncompressed_size_hint(),
             content: if is_encrypted {
                 Err("It is encrypted. Unpack it with its password, then open that.".to_owned())
             } else {
-                Ok(Content::Zipped(zipped))
+                Ok(MemberContent::Zipped(zipped))
             },
         });
     }
     (listed, None)
 }
 
-impl Zipped {
+impl ZipMember {
     pub fn unpack(&self) -> Result<Slice, ReadError> {
         let source = self.archive.get_ref().0.clone();
         let range = self.archive.get_entry(self.place).map(|entry| entry.compressed_data_range()).ok();
@@ -91,10 +92,11 @@ impl Zipped {
             }
         };
         let stream = Stream::new(Rc::new(Slice::new(source, start..end, None)));
-        let checked =
-            |packed| Box::new(Checked(flate2::CrcReader::new(decoder(packed)), self.checksum)) as Box<dyn Read>;
+        let checked = |packed| {
+            Box::new(CrcCheckedReader(flate2::CrcReader::new(decoder(packed)), self.checksum)) as Box<dyn Read>
+        };
         let unpacked = whole(stream.through("zipped", checked).into_bytes()?)?;
-        match unpacked.shortfall().filter(|_| unpacked.size() == 0) {
+        match unpacked.truncation_reason().filter(|_| unpacked.size() == 0) {
             Some(shortfall) => Err(ReadError(format!("{shortfall} Download the zip again."))),
             None => Ok(unpacked),
         }
@@ -102,9 +104,9 @@ impl Zipped {
 }
 
 /// Fails at its end if the checksum is another.
-struct Checked(flate2::CrcReader<Box<dyn Read>>, u32);
+struct CrcCheckedReader(flate2::CrcReader<Box<dyn Read>>, u32);
 
-impl Read for Checked {
+impl Read for CrcCheckedReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match self.0.read(buffer)? {
             0 if !buffer.is_empty() && self.0.crc().sum() != self.1 => Err(io::ErrorKind::InvalidData.into()),

@@ -1,20 +1,20 @@
 //! Matches the bad run's findings with the good run, by their facts.
 
-use logpleat_model::{Contrast, FindingKind, PatternChange};
+use logpleat_model::{FindingKind, PatternChange, RunDiff};
 
 use super::{
-    BAD, GOOD, Novelty, Runs,
-    joint::{Joint, gravity},
+    BAD, GOOD, NewLines, RunPair,
+    merged_patterns::{MergedPatterns, severity},
 };
 use crate::finding::{Candidate, Facts, rank::GoodRunMatches};
 
-pub fn matches(runs: Runs, joint: &Joint, contrast: &Contrast, novelty: &Novelty) -> GoodRunMatches {
+pub fn matches(runs: RunPair, joint: &MergedPatterns, contrast: &RunDiff, new_lines: &NewLines) -> GoodRunMatches {
     let (index, own) = (runs[BAD].index, &runs[BAD].analysis.candidates);
     let pattern = |run: usize, candidate: &Candidate| joint.pattern(run, runs[run].index, candidate.line());
     let is_new = |candidate: &&Candidate| {
         let has_grown =
             |change: &PatternChange| Some(change.id) == pattern(BAD, candidate) && change.count > change.good_count;
-        novelty.has(index, candidate.line()) || contrast.shifted.iter().any(has_grown)
+        new_lines.has(index, candidate.line()) || contrast.shifted.iter().any(has_grown)
     };
     let is_in_good_run = |candidate: &&Candidate| {
         let mut known = runs[GOOD].analysis.candidates.iter();
@@ -36,7 +36,7 @@ pub fn matches(runs: Runs, joint: &Joint, contrast: &Contrast, novelty: &Novelty
     };
     // After a failure, a tool's own complaints only say so again.
     let has_failure = own.iter().any(|candidate| candidate.facts.kind() == FindingKind::Failure);
-    let is_serious = |change: &PatternChange| gravity(change) > 0 && (change.level.is_some() || !has_failure);
+    let is_serious = |change: &PatternChange| severity(change) > 0 && (change.level.is_some() || !has_failure);
     let new_messages = contrast.new.iter().filter(|change| is_serious(change) && !is_cited(change));
     GoodRunMatches {
         in_good_run: own.iter().filter(is_in_good_run).map(Candidate::line).collect(),

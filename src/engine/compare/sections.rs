@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use foldhash::HashMap;
 use logpleat_model::{Millis, Section, SectionChange, SectionKind, SectionPair, SectionRun, SortOn};
 
-use super::{BAD, GOOD, Run, Runs, joint::looks_generated};
+use super::{BAD, ComparedRun, GOOD, RunPair, merged_patterns::looks_generated};
 use crate::lexicon;
 
 /// A duration has changed when it doubles or halves, by at least a second and this part of the good run.
@@ -13,7 +13,7 @@ const MIN_CHANGE: Millis = 1000;
 const PARTS_OF_RUN: Millis = 20;
 const MIN_DELAY_OF_WHOLE: Millis = 60_000;
 
-fn comparable(run: Run<'_>) -> Vec<&Section> {
+fn comparable(run: ComparedRun<'_>) -> Vec<&Section> {
     let is_own =
         |section: &&Section| !section.resumes && !matches!(section.kind, SectionKind::Surround | SectionKind::Batch);
     run.analysis.sections().iter().filter(|section| !run.analysis.is_outlined_by_time && is_own(section)).collect()
@@ -39,7 +39,7 @@ fn partners([good, bad]: &[Vec<&Section>; 2]) -> Vec<Option<usize>> {
     partners
 }
 
-pub fn pair(runs: Runs) -> Vec<SectionPair> {
+pub fn pair(runs: RunPair) -> Vec<SectionPair> {
     let sections = runs.map(comparable);
     let whole = runs[GOOD].index.columns.total().times.map_or(0, |(from, to)| to - from);
     let pair = |good: Option<&Section>, bad: Option<&Section>| {
@@ -73,7 +73,7 @@ pub fn pair(runs: Runs) -> Vec<SectionPair> {
 }
 
 /// A log that is twice as long in lines too has only been running for longer.
-fn slower_whole(runs: Runs) -> Option<SectionPair> {
+fn slower_whole(runs: RunPair) -> Option<SectionPair> {
     let [was, is] = runs.map(|run| run.index.columns.total().times.map(|(from, to)| to - from));
     let (was, is) = was.zip(is)?;
     let lines = runs.map(|run| Millis::from(run.index.columns.len()));

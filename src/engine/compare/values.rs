@@ -1,14 +1,14 @@
 //! Values that the good run never has in their place. Ids, times and amounts always differ, and do not count.
 
 use foldhash::HashMap;
-use logpleat_model::{LineNo, NewValue, SortOn, wording};
+use logpleat_model::{LineNo, NewValue, SortOn, format};
 
 use super::{
-    BAD, GOOD, Runs,
-    joint::{Joint, looks_generated},
+    BAD, GOOD, RunPair,
+    merged_patterns::{MergedPatterns, looks_generated},
 };
 use crate::{
-    index::{Pace, Revisit, Stretch},
+    index::{Rescan, RescanBatch, StepStatus},
     lexicon,
     pattern::{PatternId, slots},
     source::ReadError,
@@ -25,7 +25,7 @@ const MAX_VALUE_BYTES: usize = 120;
 const MAX_LISTED: usize = 200;
 
 #[derive(Default)]
-struct Place {
+struct ValuePosition {
     /// Each with whether the bad run has it too.
     good: Vec<(String, bool)>,
     good_lines: u32,
@@ -34,7 +34,7 @@ struct Place {
 }
 
 /// A value, and the text on either side of it. A field has its key before it.
-struct Slot<'a> {
+struct ValueInContext<'a> {
     before: &'a str,
     value: &'a str,
     after: &'a str,
@@ -44,13 +44,13 @@ pub struct ValueFinder {
     /// By pattern.
     is_read: Vec<bool>,
     run: usize,
-    revisit: Revisit,
+    rescan: Rescan,
     /// By pattern and slot.
-    places: HashMap<(PatternId, String), Place>,
+    places: HashMap<(PatternId, String), ValuePosition>,
 }
 
 impl ValueFinder {
-    pub fn new(joint: &Joint) -> Self {
+    pub fn new(joint: &MergedPatterns) -> Self {
         let (mut is_read, mut lines) = (vec![false; joint.extents.len()], 0_u32);
         for (id, [good, bad]) in
             joint.extents.iter().enumerate().rev().filter(|(_, runs)| runs.iter().all(|run| run.count > 0))
@@ -58,15 +58,17 @@ impl ValueFinder {
             lines = lines.saturating_add(good.count + bad.count);
             is_read[id] = lines <= MAX_LINES && joint.has_words(id as PatternId);
         }
-        Self { is_read, run: GOOD, revisit: Revisit::new(), places: HashMap::default() }
+        Self { is_read, run: GOOD, rescan: Rescan::new(), places: HashMap::default() }
     }
 
-    pub fn step(&mut self, runs: Runs, joint: &Joint) -> Result<Pace, ReadError> {
+    pub fn step(&mut self, runs: RunPair, joint: &MergedPatterns) -> Result<StepStatus, ReadError> {
         let (run, index) = (self.run, runs[self.run].index);
         let pattern = |shape| joint.patterns.of_shape(joint.shape(run, shape));
         let is_wanted = |shape: u32| index.shapes.get(shape).count > 0 && self.is_read[pattern(shape) as usize];
         let wanted: Vec<bool> = (0..index.shapes.all.len() as u32).map(is_wanted).collect();
-        let Some(Stretch { mut reader, lines }) = self.revisit.step(index, &wanted)? else { return Ok(Pace::Waiting) };
+        let Some(RescanBatch { mut reader, lines }) = self.rescan.step(index, &wanted)? else {
+            return Ok(StepStatus::Waiting);
+        };
         for (line, shape) in lines.into_iter().filter(|&(line, _)| !index.columns.continues(line)) {
             reader.with_record(line, |record| {
                 let (message, mut done) = (record.plain_message(), 0);
@@ -76,16 +78,16 @@ impl ValueFinder {
                     done += before.len() + value.len();
                     let (before, after) =
                         if is_field { (key, "") } else { (before, message.get(done..).unwrap_or_default()) };
-                    let slot = Slot { before, value: text::head(value, MAX_VALUE_BYTES), after };
+                    let slot = ValueInContext { before, value: text::head(value, MAX_VALUE_BYTES), after };
                     if run == GOOD { place.learn(slot.value) } else { place.judge(&slot, line, &message) }
                 })
             })?;
         }
-        let has_ended = self.revisit.has_ended(index);
+        let has_ended = self.rescan.has_ended(index);
         if has_ended && run == GOOD {
-            (self.run, self.revisit) = (BAD, Revisit::new());
+            (self.run, self.rescan) = (BAD, Rescan::new());
         }
-        Ok(Pace::ended_if(has_ended && run == BAD))
+        Ok(StepStatus::ended_if(has_ended && run == BAD))
     }
 
     /// Also gives all their lines, in order.
@@ -111,17 +113,17 @@ impl ValueFinder {
         (values, all_lines)
     }
 
-    pub fn remark(&self, joint: &Joint) -> Option<String> {
+    pub fn remark(&self, joint: &MergedPatterns) -> Option<String> {
         let is_unread = |&id: &usize| {
             !self.is_read[id] && joint.extents[id].iter().all(|run| run.count > 0) && joint.has_words(id as PatternId)
         };
         let unread = (0..self.is_read.len()).filter(is_unread).count() as u32;
         (unread > 0)
-            .then(|| format!("Values were not compared in the {} with most lines.", wording::count(unread, "pattern")))
+            .then(|| format!("Values were not compared in the {} with most lines.", format::count(unread, "pattern")))
     }
 }
 
-impl Place {
+impl ValuePosition {
     fn learn(&mut self, value: &str) {
         self.good_lines += 1;
         if self.good.len() <= MAX_KNOWN_VALUES && !self.good.iter().any(|known| known.0 == value) {
@@ -129,7 +131,7 @@ impl Place {
         }
     }
 
-    fn judge(&mut self, slot: &Slot, line: LineNo, message: &str) {
+    fn judge(&mut self, slot: &ValueInContext, line: LineNo, message: &str) {
         let value = slot.value;
         if let Some((_, is_shared)) = self.good.iter_mut().find(|known| known.0 == value) {
             *is_shared = true;
@@ -149,7 +151,7 @@ impl Place {
     }
 
     /// Whether a value that the good run lacks here is more than an id or an amount.
-    fn is_telling(&self, &Slot { before, value, after }: &Slot) -> bool {
+    fn is_telling(&self, &ValueInContext { before, value, after }: &ValueInContext) -> bool {
         let label = lexicon::plain_words(before).last().unwrap_or(before);
         let noun = after.strip_prefix(' ').and_then(|after| lexicon::plain_words(after).next()).unwrap_or_default();
         let is_steady = self.good_lines >= STEADY_LINES * self.good.len() as u32;

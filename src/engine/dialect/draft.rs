@@ -1,13 +1,13 @@
 //! A section before its lines are measured.
 
-use logpleat_model::{Excuse, LineNo, Millis, SectionKind, Status};
+use logpleat_model::{Exemption, LineNo, Millis, SectionKind, Status};
 
 use crate::text::shorten;
 
 const MAX_TITLE_BYTES: usize = 300;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Draft {
+pub struct SectionDraft {
     pub title: String,
     /// What its dialect knows it by, if not its title.
     pub name: String,
@@ -18,7 +18,7 @@ pub struct Draft {
     pub status: Option<Status>,
     /// It came to its end without complaint, so it passed unless something inside it failed.
     pub is_quiet: bool,
-    pub excuse: Option<Excuse>,
+    pub excuse: Option<Exemption>,
     /// The line that says that it failed.
     pub focus: Option<LineNo>,
     /// How long the log says that it took.
@@ -28,7 +28,7 @@ pub struct Draft {
     pub titled_by_line: bool,
     pub unfinished: bool,
     /// The same for all the stretches of one piece of interleaved work.
-    pub strand: Option<u64>,
+    pub interleave_id: Option<u64>,
     /// It is not the first of those.
     pub resumes: bool,
     /// Where two sections cross, the one with the lower rank stays whole.
@@ -37,10 +37,10 @@ pub struct Draft {
     pub depth: u8,
 }
 
-impl Draft {
+impl SectionDraft {
     pub fn new(kind: SectionKind, title: impl AsRef<str>, start: LineNo, end: LineNo) -> Self {
         let title = shorten(title.as_ref().trim(), MAX_TITLE_BYTES);
-        let (status, is_quiet, excuse, focus, stated, times, titled_by_line, unfinished, strand, resumes) =
+        let (status, is_quiet, excuse, focus, stated, times, titled_by_line, unfinished, interleave_id, resumes) =
             Default::default();
         let (name, rank) = (title.clone(), usize::MAX);
         Self {
@@ -57,7 +57,7 @@ impl Draft {
             times,
             titled_by_line,
             unfinished,
-            strand,
+            interleave_id,
             resumes,
             rank,
             depth: 0,

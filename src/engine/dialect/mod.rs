@@ -13,8 +13,8 @@ use std::sync::LazyLock;
 use borsh::{BorshDeserialize, BorshSerialize};
 use logpleat_model::{LineNo, Millis, quantity};
 
-pub use draft::Draft;
-use tree::Tree;
+pub use draft::SectionDraft;
+use tree::SectionBuilder;
 
 use crate::{
     lexicon,
@@ -61,13 +61,13 @@ struct Dialect {
     /// A candidate starts with one of these, after any indentation, or else passes `also`.
     starts: &'static [&'static str],
     also: Option<fn(&str) -> bool>,
-    sections: fn(&[Marker], &mut Tree),
+    sections: fn(&[Marker], &mut SectionBuilder),
     /// Logs, each with the outline that it gives.
     samples: &'static [(&'static str, &'static str)],
 }
 
 /// What a dialect may ask about the lines between its markers.
-pub trait Lines {
+pub trait LineLookup {
     fn count(&self) -> LineNo;
     /// True beyond either end of the log too.
     fn is_blank(&self, line: LineNo) -> bool;
@@ -148,8 +148,8 @@ impl Markers {
     }
 
     /// The sections of every dialect that knows a tool.
-    pub fn sections(&self, lines: &dyn Lines) -> Found {
-        let mut found = Found::default();
+    pub fn sections(&self, lines: &dyn LineLookup) -> DialectSections {
+        let mut found = DialectSections::default();
         (0..CI_DIALECTS).for_each(|index| self.run(index, 1, lines.count(), lines, &mut found));
         let steps = found.drafts.iter().filter(|draft| draft.kind == logpleat_model::SectionKind::Stage);
         let mut cuts: Vec<LineNo> =
@@ -163,18 +163,18 @@ impl Markers {
     }
 
     /// Those of banners, file headers and shell prompts.
-    pub fn plain_sections(&self, lines: &dyn Lines) -> Vec<Draft> {
-        let mut found = Found::default();
+    pub fn plain_sections(&self, lines: &dyn LineLookup) -> Vec<SectionDraft> {
+        let mut found = DialectSections::default();
         self.run(PLAIN, 1, lines.count(), lines, &mut found);
         found.drafts
     }
 
-    fn run(&self, index: usize, first: LineNo, last: LineNo, lines: &dyn Lines, found: &mut Found) {
+    fn run(&self, index: usize, first: LineNo, last: LineNo, lines: &dyn LineLookup, found: &mut DialectSections) {
         let all = &self.0[index];
         let markers =
             &all[all.partition_point(|marker| marker.line < first)..all.partition_point(|marker| marker.line <= last)];
         if !markers.is_empty() {
-            let mut tree = Tree::new(lines, first, last);
+            let mut tree = SectionBuilder::new(lines, first, last);
             (DIALECTS[index].sections)(markers, &mut tree);
             tree.finish(index, found);
         }
@@ -182,9 +182,9 @@ impl Markers {
 }
 
 #[derive(Default)]
-pub struct Found {
+pub struct DialectSections {
     /// In no particular order.
-    pub drafts: Vec<Draft>,
+    pub drafts: Vec<SectionDraft>,
     /// Markers that say nothing to a reader.
     pub hidden: Vec<LineNo>,
 }

@@ -2,7 +2,7 @@
 
 use logpleat_model::{LineNo, SectionKind::Heading};
 
-use crate::dialect::{Dialect, Marker, Tree};
+use crate::dialect::{Dialect, Marker, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["==> ", "==", "--", "**", "##", "~~", "$ ", "+ ", "PS "],
@@ -31,7 +31,7 @@ fn is_prompt(text: &str) -> bool {
 }
 
 /// Its rank, from files down to banners, and its title.
-fn heading(marker: &Marker, tree: &Tree) -> Option<(usize, String)> {
+fn heading(marker: &Marker, tree: &SectionBuilder) -> Option<(usize, String)> {
     let text = &*marker.text;
     if let Some(names) =
         groups!(text, r"^(?:==> (.+) <==|[-=*#]{2,} (?:START|BEGIN|Begin|File:?) (?:logs for )?(.+?) [-=*#]{2,})$")
@@ -55,7 +55,7 @@ fn heading(marker: &Marker, tree: &Tree) -> Option<(usize, String)> {
     (tree.lines.text(marker.line + 2) == text).then(|| (2, title.trim_matches(['#', '*', ' ']).to_owned()))
 }
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     let headings: Vec<(LineNo, (usize, String))> = markers
         .iter()
         .take(20 * MAX_HEADINGS)

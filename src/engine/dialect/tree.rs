@@ -1,19 +1,19 @@
 //! What a dialect builds its sections with: a stack of the open ones.
 
 use foldhash::{HashMap, HashSet};
-use logpleat_model::{Excuse, LineNo, SectionKind, Status};
+use logpleat_model::{Exemption, LineNo, SectionKind, Status};
 
-use super::{Draft, Found, Lines};
+use super::{DialectSections, LineLookup, SectionDraft};
 
 /// A log that never closes what it opens would otherwise make every search of the stack longer.
 const MAX_OPEN: usize = 32;
 
-pub struct Tree<'a> {
-    pub lines: &'a dyn Lines,
+pub struct SectionBuilder<'a> {
+    pub lines: &'a dyn LineLookup,
     /// The part of the log that it covers.
     pub first: LineNo,
     pub last: LineNo,
-    pub drafts: Vec<Draft>,
+    pub drafts: Vec<SectionDraft>,
     open: Vec<usize>,
     /// By name, the first stretch of each piece of interleaved work.
     strands: HashMap<String, usize>,
@@ -22,28 +22,28 @@ pub struct Tree<'a> {
     hidden: Vec<LineNo>,
 }
 
-impl<'a> Tree<'a> {
-    pub fn new(lines: &'a dyn Lines, first: LineNo, last: LineNo) -> Self {
+impl<'a> SectionBuilder<'a> {
+    pub fn new(lines: &'a dyn LineLookup, first: LineNo, last: LineNo) -> Self {
         let (drafts, open, strands, resumed, hidden) = Default::default();
         Self { lines, first, last, drafts, open, strands, resumed, hidden }
     }
 
     /// A section that is complete, and whose first line is its title.
-    pub fn add(&mut self, kind: SectionKind, title: &str, start: LineNo, end: LineNo) -> &mut Draft {
+    pub fn add(&mut self, kind: SectionKind, title: &str, start: LineNo, end: LineNo) -> &mut SectionDraft {
         let at = self.drafts.len();
-        self.drafts.push(Draft { titled_by_line: true, ..Draft::new(kind, title, start, end) });
+        self.drafts.push(SectionDraft { titled_by_line: true, ..SectionDraft::new(kind, title, start, end) });
         &mut self.drafts[at]
     }
 
     /// One that runs to the end of the part, unless it is closed.
-    pub fn open(&mut self, kind: SectionKind, title: &str, line: LineNo) -> &mut Draft {
+    pub fn open(&mut self, kind: SectionKind, title: &str, line: LineNo) -> &mut SectionDraft {
         self.close_to(MAX_OPEN, line - 1);
         self.open.push(self.drafts.len());
         self.add(kind, title, line, self.last)
     }
 
     /// Opens one in place of all that are open at this depth and below.
-    pub fn open_at(&mut self, depth: usize, kind: SectionKind, title: &str, line: LineNo) -> &mut Draft {
+    pub fn open_at(&mut self, depth: usize, kind: SectionKind, title: &str, line: LineNo) -> &mut SectionDraft {
         self.close_to(depth, line - 1);
         self.open(kind, title, line)
     }
@@ -53,21 +53,21 @@ impl<'a> Tree<'a> {
     }
 
     /// The open section at this depth.
-    pub fn at(&mut self, depth: usize) -> Option<&mut Draft> {
+    pub fn at(&mut self, depth: usize) -> Option<&mut SectionDraft> {
         self.open.get(depth).map(|&at| &mut self.drafts[at])
     }
 
     /// The depth of the innermost open section that passes `test`.
-    pub fn depth_of(&self, test: impl Fn(&Draft) -> bool) -> Option<usize> {
+    pub fn depth_of(&self, test: impl Fn(&SectionDraft) -> bool) -> Option<usize> {
         self.open.iter().rposition(|&at| test(&self.drafts[at]))
     }
 
-    pub fn innermost(&mut self, kind: SectionKind) -> Option<&mut Draft> {
+    pub fn innermost(&mut self, kind: SectionKind) -> Option<&mut SectionDraft> {
         self.at(self.depth_of(|draft| draft.kind == kind)?)
     }
 
     /// Closes all at this depth and below, and gives the outermost of them.
-    pub fn close_to(&mut self, depth: usize, end: LineNo) -> Option<&mut Draft> {
+    pub fn close_to(&mut self, depth: usize, end: LineNo) -> Option<&mut SectionDraft> {
         let outermost = *self.open.get(depth)?;
         for at in self.open.drain(depth..) {
             self.drafts[at].end = end.max(self.drafts[at].start);
@@ -75,11 +75,11 @@ impl<'a> Tree<'a> {
         Some(&mut self.drafts[outermost])
     }
 
-    pub fn close(&mut self, kind: SectionKind, end: LineNo) -> Option<&mut Draft> {
+    pub fn close(&mut self, kind: SectionKind, end: LineNo) -> Option<&mut SectionDraft> {
         self.close_to(self.depth_of(|draft| draft.kind == kind)?, end)
     }
 
-    pub fn close_named(&mut self, name: &str, end: LineNo) -> Option<&mut Draft> {
+    pub fn close_named(&mut self, name: &str, end: LineNo) -> Option<&mut SectionDraft> {
         self.close_to(self.depth_of(|draft| draft.name == name)?, end)
     }
 
@@ -92,7 +92,7 @@ impl<'a> Tree<'a> {
         name: &str,
         title: &str,
         line: LineNo,
-    ) -> Option<&mut Draft> {
+    ) -> Option<&mut SectionDraft> {
         if self.at(depth).is_some_and(|open| open.name == name) && self.strands.contains_key(name) {
             return None;
         }
@@ -103,7 +103,7 @@ impl<'a> Tree<'a> {
     }
 
     /// The first stretch of a piece of interleaved work, which keeps its status.
-    pub fn strand(&mut self, name: &str) -> Option<&mut Draft> {
+    pub fn interleaved(&mut self, name: &str) -> Option<&mut SectionDraft> {
         self.strands.get(name).map(|&at| &mut self.drafts[at])
     }
 
@@ -133,7 +133,7 @@ impl<'a> Tree<'a> {
         for draft in self.drafts.iter_mut().rev() {
             match draft.status {
                 Some(Status::Passed) => _ = passed.insert(draft.name.clone()),
-                Some(Status::Failed) if passed.contains(&draft.name) => draft.excuse = Some(Excuse::Retried),
+                Some(Status::Failed) if passed.contains(&draft.name) => draft.excuse = Some(Exemption::Retried),
                 _ => {}
             }
         }
@@ -151,14 +151,14 @@ impl<'a> Tree<'a> {
         (line..limit).find(|&line| self.lines.is_blank(line + 1)).unwrap_or(limit)
     }
 
-    pub fn finish(mut self, rank: usize, found: &mut Found) {
+    pub fn finish(mut self, rank: usize, found: &mut DialectSections) {
         for &(later, first) in &self.resumed {
-            let strand = Some(u64::from(self.drafts[first].start) << 32 | (rank << 24 | first) as u64);
-            let Draft { status, is_quiet, excuse, .. } = self.drafts[first];
-            self.drafts[first].strand = strand;
+            let interleave_id = Some(u64::from(self.drafts[first].start) << 32 | (rank << 24 | first) as u64);
+            let SectionDraft { status, is_quiet, excuse, .. } = self.drafts[first];
+            self.drafts[first].interleave_id = interleave_id;
             let later = &mut self.drafts[later];
-            (later.status, later.is_quiet, later.excuse, later.strand, later.resumes) =
-                (status, is_quiet, excuse, strand, true);
+            (later.status, later.is_quiet, later.excuse, later.interleave_id, later.resumes) =
+                (status, is_quiet, excuse, interleave_id, true);
         }
         // A stage that nothing closed was still going when the log was cut.
         for &at in &self.open {
@@ -170,7 +170,11 @@ impl<'a> Tree<'a> {
         }
         if !self.drafts.is_empty() {
             found.hidden.append(&mut self.hidden);
-            found.drafts.extend(self.drafts.into_iter().map(|draft| Draft { rank, name: String::new(), ..draft }));
+            found.drafts.extend(self.drafts.into_iter().map(|draft| SectionDraft {
+                rank,
+                name: String::new(),
+                ..draft
+            }));
         }
     }
 }

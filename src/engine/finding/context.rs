@@ -4,11 +4,12 @@ use logpleat_model::{LineNo, Millis, Section, SectionKind};
 
 use super::{LogText, evidence::LineModel, log_text::MAX_TEXT_BYTES};
 use crate::{
+    fold::{Fold, traces},
     index::Index,
     outline::RunVerdict,
-    pattern::{Fold, PatternId, Patterns, traces},
-    phase::{Lane, Operations, Transitions},
-    timeline::Course,
+    pattern::{PatternId, Patterns},
+    phase::{Operations, PhaseLane, Transitions},
+    timeline::PatternSeries,
 };
 
 pub struct FindingContext<'a> {
@@ -16,7 +17,7 @@ pub struct FindingContext<'a> {
     pub log: LogText<'a>,
     pub patterns: &'a Patterns,
     /// The series of the most frequent patterns.
-    pub courses: &'a [Course],
+    pub pattern_series: &'a [PatternSeries],
     pub sections: &'a [Section],
     pub verdict: Option<RunVerdict>,
     /// The first line of each start of the program, if it started more than once.
@@ -25,7 +26,7 @@ pub struct FindingContext<'a> {
     pub hidden: &'a [LineNo],
     pub folds: &'a [Fold],
     pub traces: &'a [Fold],
-    pub lanes: &'a [Lane],
+    pub lanes: &'a [PhaseLane],
     pub operations: &'a [Operations],
     pub transitions: &'a Transitions,
     pub line_model: &'a LineModel,
@@ -62,7 +63,7 @@ impl FindingContext<'_> {
     /// Whether the pattern still occurs when the log ends, to judge by its usual gap.
     pub fn lasts_to_the_end(&self, id: PatternId) -> bool {
         let (pattern, own) =
-            (self.patterns.get(id), self.courses.get(id as usize).and_then(|course| course.beats.times()));
+            (self.patterns.get(id), self.pattern_series.get(id as usize).and_then(|series| series.gaps.times()));
         let by_lines = pattern.last + 3 * (pattern.last - pattern.first) / pattern.count >= self.index.body().1;
         own.zip(self.log.times).map_or(by_lines, |((from, to), (start, end))| {
             end - to <= (5 * (to - from) / Millis::from(pattern.count)).min((end - start) / 20)
@@ -76,6 +77,6 @@ impl FindingContext<'_> {
             .first()
             .filter(|trace| trace.start <= end);
         let first = || (line + 1..=end).filter(|&line| self.index.columns.shape(line).is_some()).take(1).collect();
-        trace.map_or_else(first, |trace| traces::telling_lines(self.index, trace))
+        trace.map_or_else(first, |trace| traces::key_lines(self.index, trace))
     }
 }

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use logpleat_model::{LineNo, Millis};
 
 use crate::{
-    index::{Index, Reader},
+    index::{Index, LineReader},
     lexicon,
     record::Record,
     text,
@@ -17,7 +17,7 @@ const TIME_REACH: usize = 300;
 
 pub struct LogText<'a> {
     pub index: &'a Index,
-    pub reader: RefCell<Reader<'a>>,
+    pub reader: RefCell<LineReader<'a>>,
     /// The earliest and the latest time in the log.
     pub times: Option<(Millis, Millis)>,
 }

@@ -3,8 +3,8 @@
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::{
-    Lore, PARSE_LIMIT,
-    scan::{Beyond, Scanned, scan},
+    PARSE_LIMIT, ScanContext,
+    scan::{ChunkEnd, ScanOutput, scan},
 };
 use crate::source::{ReadError, Source};
 
@@ -13,36 +13,36 @@ const MOST_SKIP_BYTES: u64 = 4 << 20;
 
 /// A chunk that has been scanned, on any thread, and waits to be added to the index.
 #[derive(BorshSerialize, BorshDeserialize)]
-pub struct Part {
+pub struct ScannedChunk {
     pub start: u64,
     pub end: u64,
-    pub(super) scanned: Scanned,
+    pub(super) scanned: ScanOutput,
 }
 
-impl Part {
+impl ScannedChunk {
     /// About `size` bytes from `start`, and nothing past the `gap` of an excerpt.
     pub fn scan(
         source: &dyn Source,
-        lore: Lore,
+        context: ScanContext,
         start: u64,
         size: usize,
         gap: Option<u64>,
         buffer: &mut Vec<u8>,
     ) -> Result<Self, ReadError> {
         let to_gap = gap.map_or(usize::MAX, |gap| gap.saturating_sub(start) as usize);
-        let mut end = read(source, start, size.min(to_gap), lore.profile.terminator, buffer)?;
+        let mut end = read(source, start, size.min(to_gap), context.profile.terminator, buffer)?;
         if buffer.len() > to_gap {
             buffer.truncate(to_gap);
             end = start + to_gap as u64;
         }
         let beyond = match size {
-            _ if end == source.size() || Some(end) == gap => Beyond::Nothing,
-            bytes if bytes > 4 * PARSE_LIMIT => Beyond::Far,
-            _ => Beyond::Near,
+            _ if end == source.size() || Some(end) == gap => ChunkEnd::Nothing,
+            bytes if bytes > 4 * PARSE_LIMIT => ChunkEnd::Far,
+            _ => ChunkEnd::Near,
         };
-        let scanned = scan(buffer, lore, beyond);
-        if scanned.lines.is_empty() && beyond == Beyond::Near {
-            return Self::scan(source, lore, start, 2 * size.max(buffer.len()), gap, buffer);
+        let scanned = scan(buffer, context, beyond);
+        if scanned.lines.is_empty() && beyond == ChunkEnd::Near {
+            return Self::scan(source, context, start, 2 * size.max(buffer.len()), gap, buffer);
         }
         Ok(Self { start, end: scanned.left_from.map_or(end, |left| start + u64::from(left)), scanned })
     }

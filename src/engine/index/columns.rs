@@ -4,8 +4,8 @@ use std::ops::{Range, RangeInclusive};
 
 use logpleat_model::{Level, LevelCounts, LineNo, Millis};
 
-use super::{Flag, ShapeId, Traits};
-use crate::record::Kind;
+use super::{LineFlag, LineMeta, ShapeId};
+use crate::record::LineKind;
 
 const BLOCK_LINES: usize = 4096;
 
@@ -53,7 +53,7 @@ struct Block {
     base_time: Option<Millis>,
     offsets: Deltas,
     times: Deltas,
-    traits: Vec<Traits>,
+    meta: Vec<LineMeta>,
     stats: RangeStats,
 }
 
@@ -61,8 +61,8 @@ impl Block {
     /// Until lines are pushed, all of its lines are absent.
     fn new(base_offset: u64, capacity: usize) -> Self {
         let deltas = || Deltas::Narrow(Vec::with_capacity(capacity));
-        let (traits, stats) = (Vec::with_capacity(capacity), RangeStats::default());
-        Self { base_offset, base_time: None, offsets: deltas(), times: deltas(), traits, stats }
+        let (meta, stats) = (Vec::with_capacity(capacity), RangeStats::default());
+        Self { base_offset, base_time: None, offsets: deltas(), times: deltas(), meta, stats }
     }
 }
 
@@ -76,11 +76,11 @@ pub struct RangeStats {
 
 impl RangeStats {
     #[inline]
-    pub fn add(&mut self, traits: Traits, time: Option<Millis>) {
-        if traits.continues() {
+    pub fn add(&mut self, meta: LineMeta, time: Option<Millis>) {
+        if meta.continues() {
             self.counts.add_continuation();
-        } else if !traits.is_absent() {
-            self.counts.add(traits.level(), 1);
+        } else if !meta.is_absent() {
+            self.counts.add(meta.level(), 1);
         }
         self.timed_lines += u32::from(time.is_some());
         self.widen(time.map(|time| (time, time)));
@@ -106,16 +106,16 @@ impl Columns {
     }
 
     #[inline]
-    pub(super) fn push(&mut self, offset: u64, time: Option<Millis>, traits: Traits) {
-        self.append(offset, time, traits).stats.add(traits, time);
+    pub(super) fn push(&mut self, offset: u64, time: Option<Millis>, meta: LineMeta) {
+        self.append(offset, time, meta).stats.add(meta, time);
     }
 
     pub(super) fn set_continues(&mut self, line: LineNo) {
         if !self.continues(line) {
             let (level, index) = (self.level(line), line as usize - 1);
             let block = &mut self.blocks[index / BLOCK_LINES];
-            let traits = &mut block.traits[index % BLOCK_LINES];
-            *traits = traits.with(Flag::Continues, true);
+            let meta = &mut block.meta[index % BLOCK_LINES];
+            *meta = meta.with(LineFlag::Continues, true);
             block.stats.counts.demote(level);
         }
     }
@@ -127,13 +127,13 @@ impl Columns {
                 self.blocks.push(Block::new(self.end, 0));
                 self.len += BLOCK_LINES as LineNo;
             } else {
-                self.append(self.end, None, Traits::ABSENT);
+                self.append(self.end, None, LineMeta::ABSENT);
             }
         }
     }
 
     #[inline]
-    fn append(&mut self, offset: u64, time: Option<Millis>, traits: Traits) -> &mut Block {
+    fn append(&mut self, offset: u64, time: Option<Millis>, meta: LineMeta) -> &mut Block {
         let index = self.len as usize / BLOCK_LINES;
         if index == self.blocks.len() {
             self.blocks.push(Block::new(offset, BLOCK_LINES));
@@ -141,7 +141,7 @@ impl Columns {
         let block = &mut self.blocks[index];
         block.offsets.push(Some((offset - block.base_offset) as i64));
         block.times.push(time.map(|time| time - *block.base_time.get_or_insert(time)));
-        block.traits.push(traits);
+        block.meta.push(meta);
         self.len += 1;
         block
     }
@@ -164,9 +164,9 @@ impl Columns {
         (&self.blocks[index / BLOCK_LINES], index % BLOCK_LINES)
     }
 
-    pub fn traits(&self, line: LineNo) -> Traits {
+    pub fn meta(&self, line: LineNo) -> LineMeta {
         let (block, index) = self.locate(line);
-        block.traits.get(index).copied().unwrap_or(Traits::ABSENT)
+        block.meta.get(index).copied().unwrap_or(LineMeta::ABSENT)
     }
 
     /// Where a line starts; for the one after the last, where that ends.
@@ -203,40 +203,40 @@ impl Columns {
     }
 
     pub fn level(&self, line: LineNo) -> Option<Level> {
-        self.traits(line).level()
+        self.meta(line).level()
     }
 
     /// `None` for a blank line.
     pub fn shape(&self, line: LineNo) -> Option<ShapeId> {
-        self.traits(line).shape()
+        self.meta(line).shape()
     }
 
     /// `None` also for a line that continues a record.
     pub fn record_shape(&self, line: LineNo) -> Option<ShapeId> {
-        self.traits(line).record_shape()
+        self.meta(line).record_shape()
     }
 
-    pub fn kind(&self, line: LineNo) -> Kind {
-        self.traits(line).kind()
+    pub fn kind(&self, line: LineNo) -> LineKind {
+        self.meta(line).kind()
     }
 
     pub fn has_header(&self, line: LineNo) -> bool {
-        self.traits(line).has(Flag::HasHeader)
+        self.meta(line).has(LineFlag::HasHeader)
     }
 
     /// Whether it is from another pod, unit or the like than the line before.
     pub fn has_new_source(&self, line: LineNo) -> bool {
-        self.traits(line).has(Flag::NewSource)
+        self.meta(line).has(LineFlag::NewSource)
     }
 
     /// Whether it belongs to the record of the line before. False past the end.
     pub fn continues(&self, line: LineNo) -> bool {
-        line <= self.len && self.traits(line).continues()
+        line <= self.len && self.meta(line).continues()
     }
 
     /// Whether it is a piece of the line before, and has no row of its own. False past the end.
     pub fn is_joined(&self, line: LineNo) -> bool {
-        line <= self.len && self.traits(line).is_joined()
+        line <= self.len && self.meta(line).is_joined()
     }
 
     /// The last of a line's pieces, or the line itself.
@@ -253,7 +253,7 @@ impl Columns {
     }
 
     pub fn is_absent(&self, line: LineNo) -> bool {
-        self.traits(line).is_absent()
+        self.meta(line).is_absent()
     }
 
     /// `lines` cut where blocks meet, each part with the stats of its whole block.
@@ -265,12 +265,12 @@ impl Columns {
 
     /// Gives each line with its traits and its time, several times faster than asking for them one by one.
     #[inline]
-    pub fn each(&self, lines: RangeInclusive<LineNo>, mut take: impl FnMut(LineNo, Traits, Option<Millis>)) {
+    pub fn each(&self, lines: RangeInclusive<LineNo>, mut take: impl FnMut(LineNo, LineMeta, Option<Millis>)) {
         for (lines, _) in self.blocks(lines) {
             let (block, first) = self.locate(*lines.start());
             for (index, line) in (first..).zip(*lines.start()..lines.end() + 1) {
                 let time = block.base_time.zip(block.times.get(index)).map(|(base, delta)| base + delta);
-                take(line, block.traits.get(index).copied().unwrap_or(Traits::ABSENT), time);
+                take(line, block.meta.get(index).copied().unwrap_or(LineMeta::ABSENT), time);
             }
         }
     }
@@ -284,7 +284,7 @@ impl Columns {
                 stats.timed_lines += of_block.timed_lines;
                 stats.widen(of_block.times);
             } else {
-                self.each(lines, |_, traits, time| stats.add(traits, time));
+                self.each(lines, |_, meta, time| stats.add(meta, time));
             }
         }
         stats
@@ -306,7 +306,7 @@ mod tests {
         let mut columns = Columns::default();
         for index in 0..9000 {
             let level = Some(Level::Warn).filter(|_| index % 2 == 0);
-            columns.push(offset(index), time(index), Traits::new(level, Kind::Plain));
+            columns.push(offset(index), time(index), LineMeta::new(level, LineKind::Plain));
         }
         for index in 0..9000 {
             assert_eq!(

@@ -1,41 +1,41 @@
 //! Sniff, scan, stitch: from a source to the columns, shapes and markers of one log.
 //!
-//! [`scan`](scan::scan) is a pure function of a chunk and the [`Lore`]. All that needs context is in
+//! [`scan`](scan::scan) is a pure function of a chunk and the [`ScanContext`]. All that needs context is in
 //! [`Index::stitch`], which takes chunks in order, so the result does not depend on where they were cut.
 
+mod body;
 mod chunk;
+mod chunk_shapes;
 mod columns;
+mod line_meta;
 mod profile;
 mod reader;
 mod records;
-mod revisit;
+mod rescan;
 mod scan;
 mod shape;
-mod sketch;
-mod surround;
-mod timing;
-mod traits;
+mod time_profile;
 mod unpack;
 mod year;
 
 use std::cell::RefCell;
 
 use borsh::{BorshDeserialize, BorshSerialize};
-use logpleat_model::{Clock, LineNo, Millis};
+use logpleat_model::{LineNo, Millis, TimeStats};
 
-pub use chunk::{Part, line_start_from};
+pub use chunk::{ScannedChunk, line_start_from};
 pub use columns::{Columns, RangeStats};
+pub use line_meta::{LineFlag, LineMeta};
 pub use profile::{OpenError, Profile, sample};
-pub use reader::{PARSE_LIMIT, Reader};
-pub use records::Linker;
-pub use revisit::{Revisit, Stretch};
-pub use scan::Lore;
-pub use shape::{KeyUse, MAX_SHAPES, Roster, Shape, ShapeId, Shapes, shaped_words};
-pub use traits::{Flag, Traits};
-pub use unpack::{Text, decompress, unpack};
+pub use reader::{LineReader, PARSE_LIMIT};
+pub use records::RecordLinker;
+pub use rescan::{Rescan, RescanBatch};
+pub use scan::ScanContext;
+pub use shape::{KeyUse, MAX_SHAPES, Shape, ShapeId, ShapeKeys, Shapes, shaped_words};
+pub use unpack::{DecodedText, decompress, unpack};
 
 use crate::{
-    dialect::{Lines, Markers},
+    dialect::{LineLookup, Markers},
     record::{FormatId, WrapperSet, time::DAY_MILLIS},
     source::ReadError,
     text,
@@ -57,24 +57,24 @@ pub struct Gap {
 
 /// How a step of a long piece of work went.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Pace {
-    Going,
+pub enum StepStatus {
+    InProgress,
     /// Nothing can be done until the source's bytes, or a helper's work, have come.
     Waiting,
     Ended,
 }
 
-impl Pace {
+impl StepStatus {
     pub fn ended_if(has_ended: bool) -> Self {
-        if has_ended { Self::Ended } else { Self::Going }
+        if has_ended { Self::Ended } else { Self::InProgress }
     }
 }
 
 /// What a scan counts beside the columns.
 #[derive(Clone, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
-pub struct Tally {
+pub struct ScanStats {
     pub formats: [u32; FormatId::COUNT],
-    pub clock: Clock,
+    pub clock: TimeStats,
     pub wrappers: WrapperSet,
     pub yearless_lines: u32,
     pub zoneless_lines: u32,
@@ -84,8 +84,8 @@ pub struct Tally {
     /// Lines with no header, time or indentation.
     bare_lines: u32,
     may_continue: bool,
-    /// Some line is [`Flag::Disguised`] or [`Flag::Joined`].
-    pub has_disguises: bool,
+    /// Some line is [`LineFlag::Rewritten`] or [`LineFlag::Joined`].
+    pub has_rewritten_lines: bool,
     pub invalid_lines: u32,
     pub overlong_lines: u32,
     /// How many lines have a logger's header.
@@ -94,7 +94,7 @@ pub struct Tally {
     pub headed_range: Option<(LineNo, LineNo)>,
 }
 
-impl Tally {
+impl ScanStats {
     /// Adds the tally of a chunk that starts after line `base`.
     fn append(&mut self, chunk: &Self, base: LineNo) {
         self.formats.iter_mut().zip(chunk.formats).for_each(|(sum, lines)| *sum += lines);
@@ -109,7 +109,7 @@ impl Tally {
         self.contrary_dates += chunk.contrary_dates;
         self.bare_lines += chunk.bare_lines;
         self.may_continue |= chunk.may_continue;
-        self.has_disguises |= chunk.has_disguises;
+        self.has_rewritten_lines |= chunk.has_rewritten_lines;
         self.invalid_lines += chunk.invalid_lines;
         self.overlong_lines += chunk.overlong_lines;
         self.headed_lines += chunk.headed_lines;
@@ -120,12 +120,12 @@ impl Tally {
 }
 
 pub struct Index {
-    pub text: Text,
+    pub text: DecodedText,
     pub profile: Profile,
     pub columns: Columns,
     pub shapes: Shapes,
     pub markers: Markers,
-    pub tally: Tally,
+    pub stats: ScanStats,
     /// In order.
     pub gaps: Vec<Gap>,
     /// In a merge, each line at which the file changes, and the file's number.
@@ -137,11 +137,11 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn new(text: Text, profile: Profile, gaps: Vec<Gap>) -> Self {
+    pub fn new(text: DecodedText, profile: Profile, gaps: Vec<Gap>) -> Self {
         let columns = Columns::starting_at(profile.start);
-        let (shapes, markers, tally, files, buffer, last_time, last_source) = Default::default();
+        let (shapes, markers, stats, files, buffer, last_time, last_source) = Default::default();
         let mut index =
-            Self { text, profile, columns, shapes, markers, tally, gaps, files, buffer, last_time, last_source };
+            Self { text, profile, columns, shapes, markers, stats, gaps, files, buffer, last_time, last_source };
         index.pass_gaps();
         index
     }
@@ -153,20 +153,21 @@ impl Index {
     /// A fresh index of the same text, if a date outside the sample has shown the order of day and month to be wrong.
     pub fn corrected(&self) -> Option<Self> {
         let mut profile = self.profile.clone();
-        profile.parser.dates.order = profile.timing.other_order.take().filter(|_| self.tally.contrary_dates > 0)?;
+        profile.parser.dates.order = profile.timing.other_order.take().filter(|_| self.stats.contrary_dates > 0)?;
         Some(Self::new(self.text.clone(), profile, self.gaps.clone()))
     }
 
     /// Indexes about `chunk_bytes` more.
     pub fn read_chunk(&mut self, chunk_bytes: usize) -> Result<(), ReadError> {
         let gap = self.next_gap().map(|gap| gap.offset);
-        let lore = Lore { profile: &self.profile, roster: self.shapes.roster.as_ref() };
-        let part = Part::scan(&*self.text.source, lore, self.columns.end(), chunk_bytes, gap, &mut self.buffer)?;
+        let context = ScanContext { profile: &self.profile, shape_keys: self.shapes.shape_keys.as_ref() };
+        let part =
+            ScannedChunk::scan(&*self.text.source, context, self.columns.end(), chunk_bytes, gap, &mut self.buffer)?;
         self.add(part)
     }
 
     /// `part` starts where the index ends.
-    pub fn add(&mut self, part: Part) -> Result<(), ReadError> {
+    pub fn add(&mut self, part: ScannedChunk) -> Result<(), ReadError> {
         if self.columns.len() >= MAX_LINES {
             return Err(ReadError(format!("It has over {} million lines. Split it up.", MAX_LINES / 1_000_000)));
         }
@@ -185,18 +186,18 @@ impl Index {
         }
     }
 
-    fn stitch(&mut self, chunk: scan::Scanned, end: u64) {
+    fn stitch(&mut self, chunk: scan::ScanOutput, end: u64) {
         let (base, offset) = (self.columns.len(), self.columns.end());
-        let absorb = |sketch| self.shapes.absorb(sketch, &chunk.shapes, base);
+        let absorb = |chunk_shape| self.shapes.absorb(chunk_shape, &chunk.shapes, base);
         let shape_ids: Vec<ShapeId> = chunk.shapes.all.iter().map(absorb).collect();
         for line in &chunk.lines {
-            let time = line.time.map(|time| if line.traits.has(Flag::LacksDay) { self.with_day(time) } else { time });
+            let time = line.time.map(|time| if line.meta.has(LineFlag::LacksDay) { self.with_day(time) } else { time });
             self.last_time = time.or(self.last_time);
             // A line with no source of its own, such as the rest of a journal entry, keeps the one before.
             let has_new_source =
                 line.source != 0 && std::mem::replace(&mut self.last_source, line.source) != line.source;
-            let traits = line.traits.with_shape(line.shape.map(|local| shape_ids[local as usize]));
-            self.columns.push(offset + u64::from(line.offset), time, traits.with(Flag::NewSource, has_new_source));
+            let meta = line.meta.with_shape(line.shape.map(|local| shape_ids[local as usize]));
+            self.columns.push(offset + u64::from(line.offset), time, meta.with(LineFlag::NewSource, has_new_source));
         }
         self.columns.set_end(end);
         self.markers.append(chunk.markers, base);
@@ -204,9 +205,9 @@ impl Index {
         self.files.extend(
             chunk.files.iter().skip_while(|first| Some(first.1) == known).map(|&(line, file)| (base + line, file)),
         );
-        self.tally.append(&chunk.tally, base);
-        self.tally.clock.year_known =
-            self.tally.clock.day_known && (self.profile.timing.calendar.year_known || self.tally.yearless_lines == 0);
+        self.stats.append(&chunk.stats, base);
+        self.stats.clock.year_known =
+            self.stats.clock.day_known && (self.profile.timing.calendar.year_known || self.stats.yearless_lines == 0);
     }
 
     /// A time of day falls on the day that puts it near the line before, with more room in the log's direction.
@@ -217,17 +218,17 @@ impl Index {
     }
 
     /// Lets go of what only a scan needs.
-    pub fn set_aside(&mut self) {
+    pub fn release_memory(&mut self) {
         self.buffer = Vec::new();
-        self.text.source.set_aside();
+        self.text.source.release_memory();
     }
 
-    pub fn reader(&self) -> Reader<'_> {
-        Reader::new(self)
+    pub fn reader(&self) -> LineReader<'_> {
+        LineReader::new(self)
     }
 }
 
-impl Lines for RefCell<Reader<'_>> {
+impl LineLookup for RefCell<LineReader<'_>> {
     fn count(&self) -> LineNo {
         self.borrow().index.columns.len()
     }
@@ -244,6 +245,6 @@ impl Lines for RefCell<Reader<'_>> {
     }
 
     fn is_from_buildkite(&self) -> bool {
-        self.borrow().index.tally.wrappers.has_buildkite()
+        self.borrow().index.stats.wrappers.has_buildkite()
     }
 }

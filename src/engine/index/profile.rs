@@ -1,10 +1,10 @@
 //! Sniffing: what must be known about a whole log before any chunk of it can be scanned.
 
-use logpleat_model::Reading;
+use logpleat_model::ParseOptions;
 
-use super::{PARSE_LIMIT, timing::Timing};
+use super::{PARSE_LIMIT, time_profile::TimeProfile};
 use crate::{
-    record::{Line, Parser},
+    record::{LineBuffer, RecordParser},
     source::{ReadError, Source},
     text::{self, content},
 };
@@ -28,14 +28,14 @@ pub struct Profile {
     /// The offset of the first line, after any byte order mark.
     pub start: u64,
     pub terminator: u8,
-    pub parser: Parser,
-    pub timing: Timing,
+    pub parser: RecordParser,
+    pub timing: TimeProfile,
     /// What the reader overrode.
-    pub reading: Reading,
+    pub reading: ParseOptions,
 }
 
 impl Profile {
-    pub fn sniff(pieces: &Sample, reading: &Reading) -> Result<Self, OpenError> {
+    pub fn sniff(pieces: &Sample, reading: &ParseOptions) -> Result<Self, OpenError> {
         let head = pieces[0].strip_prefix(BOM).unwrap_or(&pieces[0]);
         if head.is_empty() {
             return Err(content::NotText::Empty.into());
@@ -44,15 +44,15 @@ impl Profile {
         let terminator = if has(b'\r') && !has(b'\n') { b'\r' } else { b'\n' };
         // The later pieces start in the middle of a line.
         let later = pieces[1..].iter().flat_map(|piece| text::split_lines(piece, terminator).skip(1));
-        let lines: Vec<Line> = text::split_lines(head, terminator)
+        let lines: Vec<LineBuffer> = text::split_lines(head, terminator)
             .chain(later)
-            .map(|(_, line)| Line::decode(&line[..line.len().min(PARSE_LIMIT)]))
+            .map(|(_, line)| LineBuffer::decode(&line[..line.len().min(PARSE_LIMIT)]))
             .filter(|line| !line.plain().trim_ascii().is_empty())
             .collect();
 
-        let mut parser = Parser::new(reading).map_err(ReadError)?;
+        let mut parser = RecordParser::new(reading).map_err(ReadError)?;
         parser.learn(&lines);
-        let timing = Timing::sniff(&mut parser, &lines, reading);
+        let timing = TimeProfile::sniff(&mut parser, &lines, reading);
         Ok(Self { start: (pieces[0].len() - head.len()) as u64, terminator, parser, timing, reading: reading.clone() })
     }
 }
@@ -75,7 +75,7 @@ mod tests {
     use super::*;
 
     fn sniff(log: &str) -> Profile {
-        Profile::sniff(&vec![log.into()], &Reading::default()).unwrap()
+        Profile::sniff(&vec![log.into()], &ParseOptions::default()).unwrap()
     }
 
     #[test]

@@ -6,7 +6,7 @@ use logpleat_model::LineNo;
 
 use super::Index;
 use crate::{
-    record::{Joined, Line, Record},
+    record::{Joined, LineBuffer, Record},
     source::ReadError,
     text,
 };
@@ -17,13 +17,13 @@ pub const PARSE_LIMIT: usize = 256 << 10;
 const LEAST_WINDOW: u64 = 32 << 10;
 const MOST_WINDOW: u64 = 2 << 20;
 
-pub struct Reader<'a> {
+pub struct LineReader<'a> {
     pub index: &'a Index,
     window: Vec<u8>,
     window_start: u64,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> LineReader<'a> {
     pub(super) fn new(index: &'a Index) -> Self {
         Self { index, window: Vec::new(), window_start: 0 }
     }
@@ -51,16 +51,16 @@ impl<'a> Reader<'a> {
     }
 
     /// As much of a line as is parsed, with its pieces joined on.
-    pub fn line(&mut self, line: LineNo) -> Result<Line<'_>, ReadError> {
+    pub fn line(&mut self, line: LineNo) -> Result<LineBuffer<'_>, ReadError> {
         let (columns, profile) = (&self.index.columns, &self.index.profile);
         if !columns.is_joined(line + 1) || columns.is_joined(line) {
-            return self.head(line, PARSE_LIMIT).map(Line::decode);
+            return self.head(line, PARSE_LIMIT).map(LineBuffer::decode);
         }
         let bytes = self.bytes(columns.offset(line)..columns.offset(columns.last_piece(line) + 1))?;
         let mut pieces = text::split_lines(bytes, profile.terminator).map(|(_, piece)| piece);
-        let first = Line::decode(pieces.next().unwrap_or_default());
+        let first = LineBuffer::decode(pieces.next().unwrap_or_default());
         let joined = profile.parser.join(&first, &profile.parser.parse(&first), pieces, PARSE_LIMIT);
-        Ok(if let Joined::Whole(whole, _) = joined { Line::new(whole) } else { first })
+        Ok(if let Joined::Whole(whole, _) = joined { LineBuffer::new(whole) } else { first })
     }
 
     /// Parses a line again, just as the scan did.

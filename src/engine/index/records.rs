@@ -3,7 +3,7 @@
 use logpleat_model::{Level, LineNo, Millis};
 
 use super::Index;
-use crate::record::Kind;
+use crate::record::LineKind;
 
 /// The lines of one record are written at once.
 const SAME_MOMENT: Millis = 1000;
@@ -14,7 +14,7 @@ const MAX_BLANK_LINES: u32 = 2;
 const LOOK_AHEAD_LINES: u32 = 3;
 
 #[derive(Default)]
-struct Current {
+struct OpenRecord {
     start: LineNo,
     /// Its last line so far, and the last that has a time.
     end: LineNo,
@@ -24,9 +24,9 @@ struct Current {
     awaits_exception: bool,
 }
 
-pub struct Linker {
+pub struct RecordLinker {
     next: LineNo,
-    current: Current,
+    current: OpenRecord,
     /// A logger wrote most of it, so a line with no header is more likely the rest of a message.
     is_loggers: bool,
     last_headed: LineNo,
@@ -36,13 +36,13 @@ pub struct Linker {
     extents: Vec<(u32, LineNo, LineNo)>,
 }
 
-impl Linker {
+impl RecordLinker {
     pub fn new(index: &Index) -> Self {
-        let tally = &index.tally;
+        let stats = &index.stats;
         Self {
             next: 1,
-            current: Current::default(),
-            is_loggers: tally.clock.timed_lines >= tally.bare_lines / 2 && tally.clock.timed_lines > 0,
+            current: OpenRecord::default(),
+            is_loggers: stats.clock.timed_lines >= stats.bare_lines / 2 && stats.clock.timed_lines > 0,
             last_headed: index.body().1,
             markers: index.markers.lines().into_iter().rev().collect(),
             extents: vec![(0, 0, 0); index.shapes.all.len()],
@@ -51,7 +51,7 @@ impl Linker {
 
     /// Looks at about `lines` more, and says whether that was the end.
     pub fn step(&mut self, index: &mut Index, lines: u32) -> bool {
-        if !index.tally.may_continue {
+        if !index.stats.may_continue {
             return true;
         }
         let stop = index.columns.len().min(self.next.saturating_add(lines));
@@ -70,7 +70,7 @@ impl Linker {
     fn add(&mut self, index: &mut Index, line: LineNo) {
         let Some(shape) = index.columns.shape(line) else {
             if index.columns.is_absent(line) {
-                self.current = Current::default();
+                self.current = OpenRecord::default();
             } else if index.columns.is_joined(line) {
                 self.current.end = line;
             }
@@ -81,22 +81,23 @@ impl Linker {
         if self.continues(index, line, kind) {
             (self.current.end + 1..=line).for_each(|line| index.columns.set_continues(line));
         } else {
-            self.current = Current { start: line, ..Current::default() };
+            self.current = OpenRecord { start: line, ..OpenRecord::default() };
             let extent = &mut self.extents[shape as usize];
             *extent = (extent.0 + 1, if extent.0 == 0 { line } else { extent.1 }, line);
         }
         let current = &mut self.current;
         (current.end, current.time) = (line, index.columns.time(line).or(current.time));
-        current.in_trace |= kind.is_frame() || matches!(kind, Kind::Opener | Kind::Crash);
-        current.awaits_exception = kind == Kind::PythonFrame || (current.awaits_exception && kind == Kind::Indented);
+        current.in_trace |= kind.is_frame() || matches!(kind, LineKind::Opener | LineKind::Crash);
+        current.awaits_exception =
+            kind == LineKind::PythonFrame || (current.awaits_exception && kind == LineKind::Indented);
     }
 
-    fn continues(&self, index: &Index, line: LineNo, kind: Kind) -> bool {
+    fn continues(&self, index: &Index, line: LineNo, kind: LineKind) -> bool {
         let (columns, current) = (&index.columns, &self.current);
         let blanks = line - current.end - 1;
         if current.start == 0
             || blanks > MAX_BLANK_LINES
-            || kind == Kind::Crash
+            || kind == LineKind::Crash
             || (current.end + 1..=line).any(|line| columns.has_new_source(line))
         {
             return false;
@@ -108,7 +109,7 @@ impl Linker {
                 .take_while(|&next| columns.shape(next).is_some())
                 .map(|next| columns.kind(next))
         };
-        let has_frame_within = |lines: u32| ahead(lines).any(Kind::is_frame);
+        let has_frame_within = |lines: u32| ahead(lines).any(LineKind::is_frame);
         let shape = || columns.shape(line).map(|shape| index.shapes.get(shape));
         let is_under_header = columns.has_header(current.start) && is_at_once;
         let ends_python = current.awaits_exception && blanks == 0;
@@ -116,26 +117,27 @@ impl Linker {
         if columns.has_header(line) {
             // Some loggers put the whole header before each line of a trace.
             let is_in_trace = match kind {
-                Kind::Frame | Kind::PythonFrame | Kind::Cause | Kind::Opener => true,
-                Kind::Indented | Kind::Call if current.in_trace && has_frame_within(1) => true,
+                LineKind::Frame | LineKind::PythonFrame | LineKind::Cause | LineKind::Opener => true,
+                LineKind::Indented | LineKind::Call if current.in_trace && has_frame_within(1) => true,
                 _ => ends_python || (current.in_trace && shape().is_some_and(|shape| shape.example.is_empty())),
             };
             return is_under_header
-                && (kind == Kind::Sequel || (is_in_trace && columns.level(line) == head_level && blanks == 0));
+                && (kind == LineKind::Continuation
+                    || (is_in_trace && columns.level(line) == head_level && blanks == 0));
         }
         let is_complaint = is_under_header && (self.is_loggers || head_level >= Some(Level::Warn));
-        let is_after_crash = columns.kind(current.start) == Kind::Crash;
+        let is_after_crash = columns.kind(current.start) == LineKind::Crash;
         match kind {
-            Kind::Frame | Kind::PythonFrame => blanks <= 1,
-            Kind::Cause | Kind::Opener => current.in_trace || is_complaint,
+            LineKind::Frame | LineKind::PythonFrame => blanks <= 1,
+            LineKind::Cause | LineKind::Opener => current.in_trace || is_complaint,
             _ if ends_python => true,
             _ if self.markers.last() == Some(&line) => false,
-            Kind::Call if has_frame_within(1) => current.in_trace || is_under_header,
-            Kind::Exception if has_frame_within(LOOK_AHEAD_LINES) => is_complaint,
+            LineKind::Call if has_frame_within(1) => current.in_trace || is_under_header,
+            LineKind::Exception if has_frame_within(LOOK_AHEAD_LINES) => is_complaint,
             _ if blanks > 0 => false,
-            Kind::Indented => is_under_header || (current.in_trace && (is_after_crash || has_frame_within(1))),
+            LineKind::Indented => is_under_header || (current.in_trace && (is_after_crash || has_frame_within(1))),
             _ if is_after_crash && line - current.start <= LOOK_AHEAD_LINES => {
-                ahead(LOOK_AHEAD_LINES).any(|kind| kind == Kind::Opener)
+                ahead(LOOK_AHEAD_LINES).any(|kind| kind == LineKind::Opener)
             }
             _ if is_complaint && current.end > current.start && has_frame_within(LOOK_AHEAD_LINES) => true,
             _ => {

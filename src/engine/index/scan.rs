@@ -6,13 +6,13 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use logpleat_model::{LineNo, Millis};
 
 use super::{
-    Flag, PARSE_LIMIT, Profile, Roster, ShapeId, Tally, Traits,
-    sketch::{Sketcher, Sketches},
+    LineFlag, LineMeta, PARSE_LIMIT, Profile, ScanStats, ShapeId, ShapeKeys,
+    chunk_shapes::{ChunkShapes, ChunkShapesBuilder},
 };
 use crate::{
     dialect::Markers,
     record::{
-        Joined, Kind, Line, Record,
+        Joined, LineBuffer, LineKind, Record,
         time::{Day, OrderUse},
     },
     text::{self, escapes},
@@ -20,13 +20,13 @@ use crate::{
 
 /// Line numbers, offsets and shape ids here count from the start of the chunk.
 #[derive(Default, BorshSerialize, BorshDeserialize)]
-pub struct Scanned {
+pub struct ScanOutput {
     pub lines: Vec<ScannedLine>,
-    pub shapes: Sketches,
+    pub shapes: ChunkShapes,
     pub markers: Markers,
     /// In a merge, each line at which the file changes, and the file's number.
     pub files: Vec<(LineNo, u16)>,
-    pub tally: Tally,
+    pub stats: ScanStats,
     /// Where a record starts that may go on past the chunk, and so is left for the next.
     pub left_from: Option<u32>,
 }
@@ -37,14 +37,14 @@ pub struct ScannedLine {
     pub time: Option<Millis>,
     /// `None` for a blank line.
     pub shape: Option<ShapeId>,
-    pub traits: Traits,
+    pub meta: LineMeta,
     /// A hash of its pod, unit or the like.
     pub source: u32,
 }
 
 /// What lies beyond a chunk.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Beyond {
+pub enum ChunkEnd {
     Nothing,
     /// More lines, but too far from the first to be joined to it.
     Far,
@@ -53,14 +53,14 @@ pub enum Beyond {
 
 /// What a scan knows of the whole log.
 #[derive(Clone, Copy)]
-pub struct Lore<'a> {
+pub struct ScanContext<'a> {
     pub profile: &'a Profile,
     /// The index is the same with it as without.
-    pub roster: Option<&'a Roster>,
+    pub shape_keys: Option<&'a ShapeKeys>,
 }
 
-pub fn scan(chunk: &[u8], Lore { profile, roster }: Lore, beyond: Beyond) -> Scanned {
-    let mut scanner = Scanner { profile, scanned: Scanned::default(), shapes: Sketcher::new(roster) };
+pub fn scan(chunk: &[u8], ScanContext { profile, shape_keys }: ScanContext, beyond: ChunkEnd) -> ScanOutput {
+    let mut scanner = Scanner { profile, scanned: ScanOutput::default(), shapes: ChunkShapesBuilder::new(shape_keys) };
     // Whole chunks are checked for invalid bytes and escape sequences much faster than their lines are.
     let (valid, mut suspect) = (simdutf8::basic::from_utf8(chunk).ok(), 0);
     let mut lines = text::split_lines(chunk, profile.terminator);
@@ -70,9 +70,9 @@ pub fn scan(chunk: &[u8], Lore { profile, roster }: Lore, beyond: Beyond) -> Sca
             suspect = escapes::first_suspect(&chunk[offset..]).map_or(chunk.len(), |at| offset + at);
         }
         let line = match valid.filter(|_| !is_overlong).map(|text| &text[offset..offset + bytes.len()]) {
-            Some(text) if suspect >= offset + bytes.len() => Line::clean(text),
-            Some(text) => Line::new(text),
-            None => Line::decode(&bytes[..bytes.len().min(PARSE_LIMIT)]),
+            Some(text) if suspect >= offset + bytes.len() => LineBuffer::clean(text),
+            Some(text) => LineBuffer::new(text),
+            None => LineBuffer::decode(&bytes[..bytes.len().min(PARSE_LIMIT)]),
         };
         let mut record = Record::default();
         profile.parser.parse_into(&line, &mut record);
@@ -81,78 +81,78 @@ pub fn scan(chunk: &[u8], Lore { profile, roster }: Lore, beyond: Beyond) -> Sca
             None => Joined::No,
         };
         match joined {
-            Joined::Undecided if beyond == Beyond::Near || (beyond == Beyond::Far && offset > 0) => {
+            Joined::Undecided if beyond == ChunkEnd::Near || (beyond == ChunkEnd::Far && offset > 0) => {
                 scanner.scanned.left_from = Some(offset as u32);
                 break;
             }
             Joined::Whole(whole, count) => {
-                let whole = Line::new(whole);
+                let whole = LineBuffer::new(whole);
                 scanner.add(offset, &whole, &profile.parser.parse(&whole), false);
                 let piece = |(offset, _)| ScannedLine {
                     offset: offset as u32,
                     time: None,
                     shape: None,
-                    traits: Traits::PIECE,
+                    meta: LineMeta::PIECE,
                     source: 0,
                 };
                 scanner.scanned.lines.extend(lines.by_ref().take(count as usize).map(piece));
             }
             _ => scanner.add(offset, &line, &record, is_overlong),
         }
-        scanner.scanned.tally.invalid_lines += u32::from(matches!(line.written, Cow::Owned(_)) && !is_overlong);
+        scanner.scanned.stats.invalid_lines += u32::from(matches!(line.written, Cow::Owned(_)) && !is_overlong);
     }
-    let is_disguised = |line: &ScannedLine| line.traits.has(Flag::Disguised) || line.traits.is_joined();
-    scanner.scanned.tally.has_disguises = scanner.scanned.lines.iter().any(is_disguised);
-    Scanned { shapes: scanner.shapes.sketches, ..scanner.scanned }
+    let is_rewritten = |line: &ScannedLine| line.meta.has(LineFlag::Rewritten) || line.meta.is_joined();
+    scanner.scanned.stats.has_rewritten_lines = scanner.scanned.lines.iter().any(is_rewritten);
+    ScanOutput { shapes: scanner.shapes.chunk_shapes, ..scanner.scanned }
 }
 
 struct Scanner<'a> {
     profile: &'a Profile,
-    scanned: Scanned,
-    shapes: Sketcher<'a>,
+    scanned: ScanOutput,
+    shapes: ChunkShapesBuilder<'a>,
 }
 
 impl Scanner<'_> {
-    fn add(&mut self, offset: usize, line: &Line, record: &Record, is_overlong: bool) {
-        let (timing, tally) = (&self.profile.timing, &mut self.scanned.tally);
+    fn add(&mut self, offset: usize, line: &LineBuffer, record: &Record, is_overlong: bool) {
+        let (timing, stats) = (&self.profile.timing, &mut self.scanned.stats);
         let number = self.scanned.lines.len() as LineNo + 1;
         let time = record.time.filter(|time| (time.day == Day::Uptime) == timing.is_uptime);
         // A code fence is the ticket's, not the log's.
         let is_blank = !is_overlong && (record.is_blank() || (!record.has_header() && record.body.starts_with("```")));
         let (shape, kind) = (!is_blank).then(|| self.shapes.add(record, number)).unzip();
-        let kind = kind.unwrap_or_else(|| Kind::of(record));
+        let kind = kind.unwrap_or_else(|| LineKind::of(record));
         self.scanned.markers.recognise(record, number);
         if record.file > 0 && self.scanned.files.last().is_none_or(|last| last.1 != record.file) {
             self.scanned.files.push((number, record.file));
         }
         if let Some(time) = time {
-            tally.clock.timed_lines += 1;
-            tally.clock.zoned_lines += u32::from(time.is_zoned_by(&timing.calendar));
-            tally.clock.precise_lines += u32::from(time.is_precise());
-            tally.clock.day_known |= time.has_day();
-            tally.yearless_lines += u32::from(matches!(time.day, Day::Yearless { .. }));
-            tally.zoneless_lines += u32::from(time.zone.is_none());
-            tally.ordered_dates += u32::from(time.order != OrderUse::Unneeded);
-            tally.contrary_dates += u32::from(time.order == OrderUse::Contradicted);
+            stats.clock.timed_lines += 1;
+            stats.clock.zoned_lines += u32::from(time.is_zoned_by(&timing.calendar));
+            stats.clock.precise_lines += u32::from(time.is_precise());
+            stats.clock.day_known |= time.has_day();
+            stats.yearless_lines += u32::from(matches!(time.day, Day::Yearless { .. }));
+            stats.zoneless_lines += u32::from(time.zone.is_none());
+            stats.ordered_dates += u32::from(time.order != OrderUse::Unneeded);
+            stats.contrary_dates += u32::from(time.order == OrderUse::Contradicted);
         }
         if record.has_header() || time.is_some() {
-            tally.headed_lines += u32::from(!is_blank);
-            tally.headed_range = Some((tally.headed_range.map_or(number, |range| range.0), number));
+            stats.headed_lines += u32::from(!is_blank);
+            stats.headed_range = Some((stats.headed_range.map_or(number, |range| range.0), number));
         }
-        tally.formats[record.format.index()] += u32::from(!is_blank);
-        tally.wrappers = tally.wrappers.union(record.wrappers);
-        tally.overlong_lines += u32::from(is_overlong);
-        tally.bare_lines += u32::from(!is_blank && !record.has_header() && time.is_none() && kind == Kind::Plain);
-        tally.may_continue |= !record.has_header() || kind.is_frame() || kind == Kind::Sequel;
+        stats.formats[record.format.index()] += u32::from(!is_blank);
+        stats.wrappers = stats.wrappers.union(record.wrappers);
+        stats.overlong_lines += u32::from(is_overlong);
+        stats.bare_lines += u32::from(!is_blank && !record.has_header() && time.is_none() && kind == LineKind::Plain);
+        stats.may_continue |= !record.has_header() || kind.is_frame() || kind == LineKind::Continuation;
         let has_escapes = record.message.escaped || record.fields.iter().any(|field| field.value.escaped);
         self.scanned.lines.push(ScannedLine {
             offset: offset as u32,
             time: time.map(|time| time.millis(&timing.calendar)),
             shape,
-            traits: Traits::new(record.level, kind)
-                .with(Flag::LacksDay, time.is_some_and(|time| time.day == Day::Unknown))
-                .with(Flag::HasHeader, record.has_header())
-                .with(Flag::Disguised, !is_overlong && (has_escapes || line.is_disguised())),
+            meta: LineMeta::new(record.level, kind)
+                .with(LineFlag::LacksDay, time.is_some_and(|time| time.day == Day::Unknown))
+                .with(LineFlag::HasHeader, record.has_header())
+                .with(LineFlag::Rewritten, !is_overlong && (has_escapes || line.is_rewritten())),
             source: if record.source.is_empty() { 0 } else { text::hash(0, record.source.as_bytes()) as u32 },
         });
     }

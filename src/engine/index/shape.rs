@@ -2,9 +2,9 @@
 //! It also knows, exactly, which of those values ever differ between its lines.
 
 use foldhash::{HashMap, HashSet};
-use logpleat_model::{Level, LineNo, wording};
+use logpleat_model::{Level, LineNo, format};
 
-use super::sketch::{Sketch, Sketches};
+use super::chunk_shapes::{ChunkShape, ChunkShapes};
 use crate::text::{
     self,
     words::{Word, words},
@@ -14,7 +14,7 @@ pub type ShapeId = u32;
 
 /// The keys of all the shapes that a log will ever have, which are known once it has reached the cap. A scan that has
 /// them need not describe any shape, nor tell the later ones apart.
-pub type Roster = HashSet<u64>;
+pub type ShapeKeys = HashSet<u64>;
 
 /// Past this many, new shapes share one for their level.
 pub const MAX_SHAPES: usize = 50_000;
@@ -54,8 +54,8 @@ impl Shape {
     }
 
     /// It has none of the sketch's lines yet.
-    fn new(sketch: &Sketch, first: LineNo) -> Self {
-        let (level, clipped) = (sketch.level(), false);
+    fn new(chunk_shape: &ChunkShape, first: LineNo) -> Self {
+        let (level, clipped) = (chunk_shape.level(), false);
         let (origin, example, fields, slots, count, varied_slots) = Default::default();
         Self {
             is_overflow: false,
@@ -72,21 +72,21 @@ impl Shape {
         }
     }
 
-    fn described(sketch: &Sketch, sketches: &Sketches, first: LineNo) -> Self {
-        let mut texts = sketches.texts(sketch);
+    fn described(chunk_shape: &ChunkShape, chunk_shapes: &ChunkShapes, first: LineNo) -> Self {
+        let mut texts = chunk_shapes.texts(chunk_shape);
         Self {
             origin: texts.next().unwrap_or_default(),
             example: texts.next().unwrap_or_default(),
             fields: std::iter::from_fn(|| texts.next().zip(texts.next())).collect(),
-            clipped: sketch.clipped,
-            slots: sketches.slots(sketch).to_vec(),
-            ..Self::new(sketch, first)
+            clipped: chunk_shape.clipped,
+            slots: chunk_shapes.slots(chunk_shape).to_vec(),
+            ..Self::new(chunk_shape, first)
         }
     }
 
-    fn overflow(sketch: &Sketch, first: LineNo) -> Self {
-        let example = format!("(other messages: the log has over {} kinds)", wording::number(MAX_SHAPES as u64));
-        Self { is_overflow: true, example, ..Self::new(sketch, first) }
+    fn overflow(chunk_shape: &ChunkShape, first: LineNo) -> Self {
+        let example = format!("(other messages: the log has over {} kinds)", format::number(MAX_SHAPES as u64));
+        Self { is_overflow: true, example, ..Self::new(chunk_shape, first) }
     }
 }
 
@@ -110,7 +110,7 @@ pub struct KeyUse<'a> {
 pub struct Shapes {
     pub all: Vec<Shape>,
     ids: HashMap<u64, ShapeId>,
-    pub roster: Option<Roster>,
+    pub shape_keys: Option<ShapeKeys>,
 }
 
 /// No hash is this small.
@@ -120,26 +120,26 @@ pub(super) fn overflow_key(level: Option<Level>) -> u64 {
 
 impl Shapes {
     /// Takes in a shape of the chunk that starts after line `base`.
-    pub(super) fn absorb(&mut self, sketch: &Sketch, sketches: &Sketches, base: LineNo) -> ShapeId {
+    pub(super) fn absorb(&mut self, chunk_shape: &ChunkShape, chunk_shapes: &ChunkShapes, base: LineNo) -> ShapeId {
         if self.all.len() == MAX_SHAPES {
-            self.roster.get_or_insert_with(|| self.ids.keys().copied().collect());
+            self.shape_keys.get_or_insert_with(|| self.ids.keys().copied().collect());
         }
-        let overflows = self.roster.as_ref().is_some_and(|roster| !roster.contains(&sketch.key));
-        let key = if overflows { overflow_key(sketch.level()) } else { sketch.key };
+        let overflows = self.shape_keys.as_ref().is_some_and(|shape_keys| !shape_keys.contains(&chunk_shape.key));
+        let key = if overflows { overflow_key(chunk_shape.level()) } else { chunk_shape.key };
         let id = *self.ids.entry(key).or_insert_with(|| {
-            let first = base + sketch.first;
+            let first = base + chunk_shape.first;
             self.all.push(if overflows {
-                Shape::overflow(sketch, first)
+                Shape::overflow(chunk_shape, first)
             } else {
-                Shape::described(sketch, sketches, first)
+                Shape::described(chunk_shape, chunk_shapes, first)
             });
             self.all.len() as ShapeId - 1
         });
         let known = &mut self.all[id as usize];
-        (known.count, known.last) = (known.count + sketch.count, known.last.max(base + sketch.last));
+        (known.count, known.last) = (known.count + chunk_shape.count, known.last.max(base + chunk_shape.last));
         if !overflows {
-            let differing = known.slots.iter().zip(sketches.slots(sketch)).filter(|(one, other)| one != other);
-            known.varied_slots |= differing.fold(sketch.varied_slots(), |slots, (one, _)| slots | 1 << one.0);
+            let differing = known.slots.iter().zip(chunk_shapes.slots(chunk_shape)).filter(|(one, other)| one != other);
+            known.varied_slots |= differing.fold(chunk_shape.varied_slots(), |slots, (one, _)| slots | 1 << one.0);
         }
         id
     }

@@ -14,7 +14,7 @@ use crate::{
 const MAX_COMPRESSIONS: usize = 3;
 
 #[derive(Clone)]
-pub struct Text {
+pub struct DecodedText {
     pub source: Rc<dyn Source>,
     pub encoding: &'static str,
     /// What was done to the file, for the reader to know.
@@ -36,7 +36,7 @@ pub fn decompress(file: Rc<dyn Source>) -> Result<(Stream, Vec<&'static str>, Sa
 
 /// `label` overrides the encoding, unless it is empty.
 /// Also gives a [`sample`] of the text.
-pub fn unpack(file: Rc<dyn Source>, label: &str) -> Result<(Text, Sample), OpenError> {
+pub fn unpack(file: Rc<dyn Source>, label: &str) -> Result<(DecodedText, Sample), OpenError> {
     let (mut stream, mut steps, pieces) = decompress(file.clone())?;
     let unknown = || ReadError(format!("There is no encoding called “{label}”. Try utf-8, utf-16le or windows-1252."));
     let encoding = match label {
@@ -72,5 +72,5 @@ pub fn unpack(file: Rc<dyn Source>, label: &str) -> Result<(Text, Sample), OpenE
     let is_the_file = steps.is_empty() && encoding == UTF_8;
     let source = if is_the_file { file } else { stream.into_text(SAMPLE_BYTES)? };
     let pieces = if is_the_file { pieces } else { sample(&*source)? };
-    Ok((Text { source, encoding: encoding.name(), steps, is_the_file }, pieces))
+    Ok((DecodedText { source, encoding: encoding.name(), steps, is_the_file }, pieces))
 }

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BTreeMap, sync::LazyLock};
 use jiff::civil::Date;
 use regex::Regex;
 
-use crate::record::time::{Calendar, Day, Stamp, month_number, parse_date};
+use crate::record::time::{Calendar, Day, Timestamp, month_number, parse_date};
 
 /// A date in a message that lies further than this from every line's day is about something else.
 const NEAR_DAYS: i64 = 31;
@@ -24,12 +24,12 @@ const ELSEWHEN: [&str; 6] = ["expir", "until", "notafter", "not after", "build",
 
 /// `chosen` is the reader's year for the earliest line.
 pub fn calendar<'a>(
-    times: &[Stamp],
+    times: &[Timestamp],
     is_newest_first: bool,
     lines: impl Iterator<Item = &'a str>,
     chosen: Option<i16>,
 ) -> Calendar {
-    let header_dates = || times.iter().filter_map(Stamp::date);
+    let header_dates = || times.iter().filter_map(Timestamp::date);
     let mut days: Vec<Day> = Vec::new();
     for time in times.iter().filter(|time| matches!(time.day, Day::Yearless { .. })) {
         days.extend((!days.contains(&time.day)).then_some(time.day));

@@ -30,7 +30,7 @@ pub enum EvidenceKind {
     Assertion,
     /// `3 failed, 40 passed`
     Tally,
-    /// It announces errors, as `Failures:` does.
+    /// It announces errors, as `FailedCriteria:` does.
     Heading,
     Warning,
     /// `oven.go:9: …`: a place and a message, with no word on how serious it is.

@@ -1,21 +1,21 @@
 //! A good run, from its first chunk until the shown log has been compared with it.
 
-use logpleat_model::Contrast;
+use logpleat_model::RunDiff;
 
-use super::{Log, Step};
+use super::{Log, LogStep};
 use crate::{
-    compare::{Comparer, Outcome, Run, Runs},
-    index::Pace,
+    compare::{ComparedRun, ComparisonResult, RunComparer, RunPair},
+    index::StepStatus,
     source::ReadError,
 };
 
 pub struct Baseline {
     good: Log,
-    comparer: Option<Comparer>,
+    comparer: Option<RunComparer>,
 }
 
-fn runs<'a>(logs: [&'a Log; 2]) -> Option<Runs<'a>> {
-    let [good, bad] = logs.map(|log| Some(Run { index: &log.index, analysis: log.analysis()? }));
+fn runs<'a>(logs: [&'a Log; 2]) -> Option<RunPair<'a>> {
+    let [good, bad] = logs.map(|log| Some(ComparedRun { index: &log.index, analysis: log.analysis()? }));
     Some([good?, bad?])
 }
 
@@ -25,33 +25,37 @@ impl Baseline {
     }
 
     /// `bad` is analysed already.
-    pub fn step(&mut self, bad: &Log) -> Result<Pace, ReadError> {
+    pub fn step(&mut self, bad: &Log) -> Result<StepStatus, ReadError> {
         match runs([&self.good, bad]) {
-            Some(runs) => self.comparer.get_or_insert_with(|| Comparer::new(runs)).step(runs),
-            None => Ok(if self.good.step_unseen()? == Step::Waiting { Pace::Waiting } else { Pace::Going }),
+            Some(runs) => self.comparer.get_or_insert_with(|| RunComparer::new(runs)).step(runs),
+            None => Ok(if self.good.step_unseen()? == LogStep::Waiting {
+                StepStatus::Waiting
+            } else {
+                StepStatus::InProgress
+            }),
         }
     }
 
     /// Once it has ended.
-    pub fn apply(&self, bad: &mut Log) -> Result<Contrast, ReadError> {
+    pub fn apply(&self, bad: &mut Log) -> Result<RunDiff, ReadError> {
         bad.forget_baseline();
         let Some((runs, comparer)) = runs([&self.good, bad]).zip(self.comparer.as_ref()) else {
-            return Ok(Contrast::default());
+            return Ok(RunDiff::default());
         };
-        let Outcome { mut contrast, novelty, matches } = comparer.outcome(runs)?;
+        let ComparisonResult { mut contrast, new_lines, matches } = comparer.outcome(runs)?;
         contrast
             .remarks
             .extend(self.good.overview().warnings.iter().map(|warning| format!("Of the good run: {warning}")));
-        bad.take_baseline(Outcome { contrast: contrast.clone(), novelty, matches });
+        bad.take_baseline(ComparisonResult { contrast: contrast.clone(), new_lines, matches });
         Ok(contrast)
     }
 }
 
 impl Log {
     /// Also ranks its findings again, with `good` as their baseline.
-    pub fn compare_with(&mut self, good: Log) -> Result<Contrast, ReadError> {
+    pub fn compare_with(&mut self, good: Log) -> Result<RunDiff, ReadError> {
         let mut baseline = Baseline::new(good);
-        while baseline.step(self)? != Pace::Ended {}
+        while baseline.step(self)? != StepStatus::Ended {}
         baseline.apply(self)
     }
 }

@@ -1,22 +1,24 @@
 //! One log, from its first chunk to its finished analysis.
 
 mod baseline;
-mod errands;
+mod parallel_scan;
 mod report;
 
-use logpleat_model::{Fingerprint, Opening, Overview, Progress, Reading, ShareReply, ShareRequest, Shared};
+use logpleat_model::{
+    Fingerprint, OpenParams, Overview, ParseOptions, Progress, ShareOutput, ShareReply, ShareRequest,
+};
 
 pub use baseline::Baseline;
-pub use errands::{Help, Helper};
+pub use parallel_scan::{ScanStep, ScanWorker};
 
-use self::errands::{Errands, Next};
+use self::parallel_scan::{NextChunk, ScanScheduler};
 use crate::{
     analysis::{Analyser, Analysis},
-    compare::Outcome,
-    index::{self, Index, Linker, OpenError, Pace, Profile},
-    share::{self, Sharing, Survey},
+    compare::ComparisonResult,
+    index::{self, Index, OpenError, Profile, RecordLinker, StepStatus},
+    share::{self, SecretScan, ShareJob},
     source::{self, ReadError, Source},
-    view::Subject,
+    view::LogRef,
 };
 
 /// About ten milliseconds of scanning.
@@ -30,13 +32,13 @@ const FIRST_CHUNK_BYTES: usize = 128 << 10;
 const HELPED_BYTES: u64 = 12 << 20;
 const LINK_STEP_LINES: u32 = 100_000;
 
-enum Stage {
+enum LogStage {
     Reading,
     /// Reading pauses for a first look at what has been read.
-    Glimpsing(Box<Analyser>),
+    PartialAnalysis(Box<Analyser>),
     /// It is read again, beside the index that serves rows meanwhile.
     Rereading(Box<Index>),
-    Linking(Linker),
+    Linking(RecordLinker),
     Analysing(Box<Analyser>),
     Done(Box<Analysis>),
 }
@@ -44,17 +46,17 @@ enum Stage {
 pub struct Log {
     pub(crate) index: Index,
     pub fingerprint: Fingerprint,
-    stage: Stage,
-    pub(crate) errands: Errands,
+    stage: LogStage,
+    pub(crate) scheduler: ScanScheduler,
     /// The latest, and how many bytes it took in.
-    glimpse: Option<(Box<Analysis>, u64)>,
+    partial: Option<(Box<Analysis>, u64)>,
     /// While it is compared with a good run: what differs.
-    compared: Option<Outcome>,
+    compared: Option<ComparisonResult>,
 }
 
 /// What came of a step.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Step {
+pub(crate) enum LogStep {
     Worked,
     Waiting,
     Glimpsed,
@@ -63,11 +65,11 @@ pub(crate) enum Step {
 impl Log {
     /// Reads and analyses all of `source`.
     pub fn read(source: Box<dyn Source>) -> Result<Self, OpenError> {
-        Self::read_as(source, Reading::default())
+        Self::read_as(source, ParseOptions::default())
     }
 
-    pub fn read_as(source: Box<dyn Source>, reading: Reading) -> Result<Self, OpenError> {
-        Self::open(source, &Opening { packing: None, reading })?.finish(CHUNK_BYTES)
+    pub fn read_as(source: Box<dyn Source>, reading: ParseOptions) -> Result<Self, OpenError> {
+        Self::open(source, &OpenParams { packing: None, reading })?.finish(CHUNK_BYTES)
     }
 
     pub(crate) fn finish(self, chunk_bytes: usize) -> Result<Self, OpenError> {
@@ -78,7 +80,7 @@ impl Log {
         Ok(log)
     }
 
-    pub(crate) fn open(mut source: Box<dyn Source>, opening: &Opening) -> Result<Self, OpenError> {
+    pub(crate) fn open(mut source: Box<dyn Source>, opening: &OpenParams) -> Result<Self, OpenError> {
         let mut gaps = Vec::new();
         if let Some(packing) = opening.packing {
             let mut bytes = Vec::new();
@@ -91,60 +93,65 @@ impl Log {
             Some(_) => {
                 let sample = index::sample(&*source)?;
                 (
-                    index::Text { source: source.into(), encoding: "UTF-8", steps: Vec::new(), is_the_file: false },
+                    index::DecodedText {
+                        source: source.into(),
+                        encoding: "UTF-8",
+                        steps: Vec::new(),
+                        is_the_file: false,
+                    },
                     sample,
                 )
             }
             None => index::unpack(source.into(), &opening.reading.encoding)?,
         };
         let profile = Profile::sniff(&sample, &opening.reading)?;
-        let (index, errands) = (Index::new(text, profile, gaps), Errands::default());
-        Ok(Self { index, fingerprint, stage: Stage::Reading, errands, glimpse: None, compared: None })
+        let (index, scheduler) = (Index::new(text, profile, gaps), ScanScheduler::default());
+        Ok(Self { index, fingerprint, stage: LogStage::Reading, scheduler, partial: None, compared: None })
     }
 
     /// Makes a link, or anything else that the page's Share dialog does, in one go. The error is fit to show.
-    pub fn share(&self, request: ShareRequest) -> Result<Shared, String> {
-        let (mut sharing, mut survey, mut parts) = (Sharing::new(request), Survey::default(), String::new());
+    pub fn share(&self, request: ShareRequest) -> Result<ShareOutput, String> {
+        let (mut sharing, mut secret_scan, mut parts) = (ShareJob::new(request), SecretScan::default(), String::new());
         loop {
-            match sharing.step(self.subject(), &mut survey) {
+            match sharing.step(self.log_ref(), &mut secret_scan) {
                 ShareReply::Working { .. } => {}
                 ShareReply::Part(part) => parts += &part,
-                ShareReply::Done(shared) => return Ok(Shared { text: parts + &shared.text, ..shared }),
+                ShareReply::Done(shared) => return Ok(ShareOutput { text: parts + &shared.text, ..shared }),
                 ShareReply::Failed(reason) => return Err(reason),
             }
         }
     }
 
     /// After an error it can go on, with what it has read.
-    pub(crate) fn step(&mut self) -> Result<Step, ReadError> {
-        if matches!(self.stage, Stage::Reading) && self.is_due_a_glimpse() {
-            self.stage = Stage::Glimpsing(Box::new(Analyser::for_glimpse()));
+    pub(crate) fn step(&mut self) -> Result<LogStep, ReadError> {
+        if matches!(self.stage, LogStage::Reading) && self.is_partial_analysis_due() {
+            self.stage = LogStage::PartialAnalysis(Box::new(Analyser::partial()));
         }
         self.step_by(if self.index.columns.len() == 0 { FIRST_CHUNK_BYTES } else { CHUNK_BYTES })
     }
 
     /// For a log that nobody is looking at.
-    pub(crate) fn step_unseen(&mut self) -> Result<Step, ReadError> {
+    pub(crate) fn step_unseen(&mut self) -> Result<LogStep, ReadError> {
         self.step_by(CHUNK_BYTES)
     }
 
-    pub(crate) fn take_baseline(&mut self, outcome: Outcome) {
-        if let Stage::Done(analysis) = &mut self.stage {
+    pub(crate) fn take_baseline(&mut self, outcome: ComparisonResult) {
+        if let LogStage::Done(analysis) = &mut self.stage {
             analysis.show_findings(&self.index, Some(&outcome.matches));
             self.compared = Some(outcome);
         }
     }
 
     pub(crate) fn forget_baseline(&mut self) {
-        if let (Stage::Done(analysis), Some(_)) = (&mut self.stage, self.compared.take()) {
+        if let (LogStage::Done(analysis), Some(_)) = (&mut self.stage, self.compared.take()) {
             analysis.show_findings(&self.index, None);
         }
     }
 
     /// Glimpses come ever further apart, so that together they cost little beside the reading.
-    fn is_due_a_glimpse(&self) -> bool {
+    fn is_partial_analysis_due(&self) -> bool {
         let Index { columns, text, shapes, markers, .. } = &self.index;
-        let due = self.glimpse.as_ref().map_or(CHUNK_BYTES as u64 / 2, |&(_, last)| {
+        let due = self.partial.as_ref().map_or(CHUNK_BYTES as u64 / 2, |&(_, last)| {
             let cost = (shapes.all.len() as u64 * 4 + markers.count() as u64) << 10;
             last + (3 * last).min(last + (256 << 20)).max(cost)
         });
@@ -152,48 +159,48 @@ impl Log {
         size > SMALL_LOG_BYTES && (due..size / 4 * 3).contains(&columns.end())
     }
 
-    pub(crate) fn step_by(&mut self, chunk_bytes: usize) -> Result<Step, ReadError> {
+    pub(crate) fn step_by(&mut self, chunk_bytes: usize) -> Result<LogStep, ReadError> {
         match &mut self.stage {
-            Stage::Reading => {
-                let read = match self.errands.next(self.index.columns.end()) {
-                    Next::Wait => return Ok(Step::Waiting),
-                    Next::Add(part) => self.index.add(*part),
-                    Next::Scan(most) => self.index.read_chunk(chunk_bytes.min(most)),
+            LogStage::Reading => {
+                let read = match self.scheduler.next(self.index.columns.end()) {
+                    NextChunk::Wait => return Ok(LogStep::Waiting),
+                    NextChunk::Add(part) => self.index.add(*part),
+                    NextChunk::Scan(most) => self.index.read_chunk(chunk_bytes.min(most)),
                 };
                 if read.is_err() || self.index.is_complete() {
                     self.stop_reading();
                 }
                 read?;
             }
-            Stage::Glimpsing(analyser) => {
-                if analyser.step(&self.index)? == Pace::Ended {
-                    (self.glimpse, self.stage) = (Some((analyser.take(), self.index.columns.end())), Stage::Reading);
-                    return Ok(Step::Glimpsed);
+            LogStage::PartialAnalysis(analyser) => {
+                if analyser.step(&self.index)? == StepStatus::Ended {
+                    (self.partial, self.stage) = (Some((analyser.take(), self.index.columns.end())), LogStage::Reading);
+                    return Ok(LogStep::Glimpsed);
                 }
             }
-            Stage::Rereading(index) => {
+            LogStage::Rereading(index) => {
                 let read = index.read_chunk(chunk_bytes);
                 if index.is_complete() {
                     std::mem::swap(&mut self.index, index);
                 }
                 if read.is_err() || index.is_complete() {
-                    self.stage = Stage::Linking(Linker::new(&self.index));
+                    self.stage = LogStage::Linking(RecordLinker::new(&self.index));
                 }
                 read?;
             }
-            Stage::Linking(linker) => {
+            LogStage::Linking(linker) => {
                 if linker.step(&mut self.index, LINK_STEP_LINES) {
-                    self.stage = Stage::Analysing(Box::new(Analyser::new()));
+                    self.stage = LogStage::Analysing(Box::new(Analyser::new()));
                 }
             }
-            Stage::Analysing(analyser) => match analyser.step(&self.index)? {
-                Pace::Going => {}
-                Pace::Waiting => return Ok(Step::Waiting),
-                Pace::Ended => (self.stage, self.glimpse) = (Stage::Done(analyser.take()), None),
+            LogStage::Analysing(analyser) => match analyser.step(&self.index)? {
+                StepStatus::InProgress => {}
+                StepStatus::Waiting => return Ok(LogStep::Waiting),
+                StepStatus::Ended => (self.stage, self.partial) = (LogStage::Done(analyser.take()), None),
             },
-            Stage::Done(_) => {}
+            LogStage::Done(_) => {}
         }
-        Ok(Step::Worked)
+        Ok(LogStep::Worked)
     }
 
     pub(crate) fn wants_helpers(&self) -> bool {
@@ -203,46 +210,46 @@ impl Log {
 
     pub(crate) fn stop_reading(&mut self) {
         if self.is_reading() {
-            self.errands = Errands::default();
+            self.scheduler = ScanScheduler::default();
             self.stage = match self.index.corrected().filter(|_| self.index.is_complete()) {
-                Some(corrected) => Stage::Rereading(Box::new(corrected)),
-                None => Stage::Linking(Linker::new(&self.index)),
+                Some(corrected) => LogStage::Rereading(Box::new(corrected)),
+                None => LogStage::Linking(RecordLinker::new(&self.index)),
             };
         }
     }
 
     /// Whether its lines and records are known, though it may not be analysed yet.
     pub(crate) fn is_indexed(&self) -> bool {
-        matches!(self.stage, Stage::Analysing(_) | Stage::Done(_))
+        matches!(self.stage, LogStage::Analysing(_) | LogStage::Done(_))
     }
 
     pub(crate) fn is_reading(&self) -> bool {
-        matches!(self.stage, Stage::Reading | Stage::Glimpsing(_))
+        matches!(self.stage, LogStage::Reading | LogStage::PartialAnalysis(_))
     }
 
     pub(crate) fn analysis(&self) -> Option<&Analysis> {
         match &self.stage {
-            Stage::Done(analysis) => Some(analysis),
+            LogStage::Done(analysis) => Some(analysis),
             _ => None,
         }
     }
 
     /// The analysis, or until then the latest glimpse.
     pub(crate) fn best_analysis(&self) -> Option<&Analysis> {
-        self.analysis().or(self.glimpse.as_ref().map(|glimpse| &*glimpse.0))
+        self.analysis().or(self.partial.as_ref().map(|partial| &*partial.0))
     }
 
-    pub(crate) fn subject(&self) -> Subject<'_> {
-        Subject {
+    pub(crate) fn log_ref(&self) -> LogRef<'_> {
+        LogRef {
             index: &self.index,
             analysis: self.analysis(),
-            novelty: self.compared.as_ref().map(|compared| &compared.novelty),
+            new_lines: self.compared.as_ref().map(|compared| &compared.new_lines),
             contrast: self.compared.as_ref().map(|compared| &compared.contrast),
             matches: self.compared.as_ref().map(|compared| &compared.matches),
         }
     }
 
-    pub fn reading(&self) -> &Reading {
+    pub fn reading(&self) -> &ParseOptions {
         &self.index.profile.reading
     }
 
@@ -252,9 +259,9 @@ impl Log {
     }
 
     pub fn progress(&self) -> Progress {
-        let Index { columns, text, tally, .. } = &self.index;
+        let Index { columns, text, stats, .. } = &self.index;
         let (counts, reading) = (columns.total().counts, self.is_reading());
         let (bytes_read, bytes_total) = (columns.end(), text.source.expected_size());
-        Progress { bytes_read, bytes_total, counts, last_line: columns.len(), clock: tally.clock, reading }
+        Progress { bytes_read, bytes_total, counts, last_line: columns.len(), clock: stats.clock, reading }
     }
 }

@@ -1,6 +1,6 @@
 //! A log as the command line reports it.
 
-use logpleat_model::{Excuse, FoldKind, LineNo, Millis, View, report};
+use logpleat_model::{Exemption, FoldKind, LineNo, Millis, View, report};
 
 use super::Log;
 use crate::{
@@ -24,7 +24,7 @@ impl Log {
             end: section.end,
             depth: section.depth,
             // What a tool was told to ignore is no failure.
-            status: section.status.filter(|_| section.excuse != Some(Excuse::Ignored)),
+            status: section.status.filter(|_| section.excuse != Some(Exemption::Ignored)),
             excuse: section.excuse,
             resumes: section.resumes,
             seconds: section.duration.map(seconds),
@@ -69,14 +69,14 @@ impl Log {
             formats: analysis.overview.formats.iter().cloned().collect(),
             remarks: analysis.overview.remarks.clone(),
             warnings: analysis.overview.warnings.clone(),
-            folded_rows: view::folded_rows(self.subject()),
+            folded_rows: view::folded_rows(self.log_ref()),
         }
     }
 
     /// The lines of the records that a query finds.
     pub fn find(&self, query: &str) -> Result<impl Iterator<Item = Result<report::Line, ReadError>>, ReadError> {
         let view = View { search: query.to_owned(), is_filtering: true, ..View::default() };
-        let shown = view::Shown::complete(&view, self.subject())?;
+        let shown = view::ShownLines::complete(&view, self.log_ref())?;
         Ok(self.lines_where(move |line| shown.lines.contains(line)))
     }
 

@@ -1,23 +1,23 @@
 //! Gathers a long run of tests or tasks that did not fail under one row.
 
-use logpleat_model::{SectionKind, SortOn, Status, wording};
+use logpleat_model::{SectionKind, SortOn, Status, format};
 
-use crate::dialect::Draft;
+use crate::dialect::SectionDraft;
 
 const MIN_TESTS: usize = 6;
 const MIN_TASKS: usize = 30;
 /// More lines than this between two are worth seeing.
 const MAX_LINES_BETWEEN: u32 = 12;
 
-pub fn gather(drafts: &mut Vec<Draft>) {
-    let is_calm = |draft: &Draft| {
+pub fn gather(drafts: &mut Vec<SectionDraft>) {
+    let is_calm = |draft: &SectionDraft| {
         matches!(draft.kind, SectionKind::Test | SectionKind::Task)
             && matches!(draft.status, Some(Status::Passed | Status::Skipped))
     };
     let (mut batches, mut at) = (Vec::new(), 0);
     while let Some(first) = drafts.get(at) {
-        let (mut members, mut next) = (Vec::<&Draft>::new(), at);
-        let joins = |draft: &&Draft, last: Option<&&Draft>| {
+        let (mut members, mut next) = (Vec::<&SectionDraft>::new(), at);
+        let joins = |draft: &&SectionDraft, last: Option<&&SectionDraft>| {
             is_calm(draft)
                 && (draft.depth, draft.kind) == (first.depth, first.kind)
                 && last.is_none_or(|last| draft.start <= last.end + 1 + MAX_LINES_BETWEEN)
@@ -38,22 +38,24 @@ pub fn gather(drafts: &mut Vec<Draft>) {
     drafts.sort_on(|draft| (draft.start, draft.depth));
 }
 
-fn batch(members: &[&Draft]) -> Draft {
+fn batch(members: &[&SectionDraft]) -> SectionDraft {
     let (first, last) = (members[0], members[members.len() - 1]);
     let noun = if first.kind == SectionKind::Test { "test" } else { "task" };
     let mut counted = foldhash::HashSet::default();
-    let distinct: Vec<&&Draft> =
-        members.iter().filter(|member| member.strand.is_none_or(|strand| counted.insert(strand))).collect();
+    let distinct: Vec<&&SectionDraft> = members
+        .iter()
+        .filter(|member| member.interleave_id.is_none_or(|interleave_id| counted.insert(interleave_id)))
+        .collect();
     let skipped = distinct.iter().filter(|member| member.status == Some(Status::Skipped)).count() as u32;
-    let (passed, count) = (distinct.len() as u32 - skipped, |count: u32| wording::count(count, noun));
+    let (passed, count) = (distinct.len() as u32 - skipped, |count: u32| format::count(count, noun));
     let title = match (passed, skipped) {
         (_, 0) => format!("{} passed", count(passed)),
         (0, _) => format!("{} skipped", count(skipped)),
-        _ => format!("{} passed, {} skipped", count(passed), wording::number(skipped)),
+        _ => format!("{} passed, {} skipped", count(passed), format::number(skipped)),
     };
-    Draft {
+    SectionDraft {
         status: Some(if passed > 0 { Status::Passed } else { Status::Skipped }),
         depth: first.depth,
-        ..Draft::new(SectionKind::Batch, title, first.start, last.end)
+        ..SectionDraft::new(SectionKind::Batch, title, first.start, last.end)
     }
 }

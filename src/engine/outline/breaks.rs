@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use logpleat_model::{LineNo, Millis, SectionKind, SortOn, wording};
+use logpleat_model::{LineNo, Millis, SectionKind, SortOn, format};
 
-use crate::{dialect::Draft, index::Index, pattern::Patterns};
+use crate::{dialect::SectionDraft, index::Index, pattern::Patterns};
 
 /// A restart is the log's opening lines coming again, in order.
 const OPENING_RECORDS: usize = 3;
@@ -21,23 +21,25 @@ const ROUND_STEPS_IN_SECONDS: [Millis; 12] =
     [1, 10, 60, 300, 900, 1800, 3600, 21_600, 86_400, 604_800, 2_592_000, 31_536_000];
 
 /// Lines, and the titles of the parts that begin there.
-type Starts = Vec<(LineNo, String)>;
+type PartStarts = Vec<(LineNo, String)>;
 
 /// From each start to the next.
-fn parts(starts: Starts, index: &Index) -> Vec<Draft> {
+fn parts(starts: PartStarts, index: &Index) -> Vec<SectionDraft> {
     let ends = starts.iter().skip(1).map(|(start, _)| start - 1).chain([index.body().1]);
-    let drafts =
-        starts.iter().zip(ends).map(|((start, title), end)| Draft::new(SectionKind::Heading, title, *start, end));
+    let drafts = starts
+        .iter()
+        .zip(ends)
+        .map(|((start, title), end)| SectionDraft::new(SectionKind::Heading, title, *start, end));
     drafts.filter(|_| starts.len() > 1).collect()
 }
 
 /// One part for each start of the program. There are none if the `headings` say more, by differing from each other.
-pub fn restarts_unless_headings(headings: &[Draft], index: &Index, patterns: &Patterns) -> Vec<Draft> {
+pub fn restarts_unless_headings(headings: &[SectionDraft], index: &Index, patterns: &Patterns) -> Vec<SectionDraft> {
     let titles: foldhash::HashSet<&str> = headings.iter().map(|heading| heading.title.as_str()).collect();
     if titles.len() * 3 <= headings.len() { restarts(index, patterns) } else { Vec::new() }
 }
 
-fn restarts(index: &Index, patterns: &Patterns) -> Vec<Draft> {
+fn restarts(index: &Index, patterns: &Patterns) -> Vec<SectionDraft> {
     let (first, last) = index.body();
     let pattern = |line: LineNo| patterns.of_line(index, line).filter(|_| index.columns.has_header(line));
     let opening = |from: LineNo| (from..=last).take(50).filter_map(pattern).take(OPENING_RECORDS).collect::<Vec<_>>();
@@ -63,7 +65,7 @@ fn restarts(index: &Index, patterns: &Patterns) -> Vec<Draft> {
     parts(starts.enumerate().map(title).collect(), index)
 }
 
-pub fn by_time(index: &Index, patterns: &Patterns) -> Vec<Draft> {
+pub fn by_time(index: &Index, patterns: &Patterns) -> Vec<SectionDraft> {
     let ((first, last), columns) = (index.body(), &index.columns);
     let is_one_message = patterns.all.first().is_some_and(|pattern| pattern.count > (last - first) / 10 * 9);
     if last - first < LONG_LOG_LINES || !index.gaps.is_empty() || is_one_message {
@@ -71,15 +73,15 @@ pub fn by_time(index: &Index, patterns: &Patterns) -> Vec<Draft> {
     }
     let by_lines = || {
         let step = 10_u32.pow((last - first).ilog10()).max(LONG_LOG_LINES / 2);
-        let title = |line: LineNo| (line, format!("From line {}", wording::number(line)));
+        let title = |line: LineNo| (line, format!("From line {}", format::number(line)));
         Some((first..=last).step_by(step as usize).map(title).collect())
     };
-    let between_records = |mut starts: Starts| {
+    let between_records = |mut starts: PartStarts| {
         starts.iter_mut().for_each(|(line, _)| *line = columns.record_start(*line));
         starts.dedup_by(|next, before| next.0 <= before.0 + MIN_RUN_LINES || next.0 + MIN_RUN_LINES > last);
         Some(parts(starts, index)).filter(|drafts| !drafts.is_empty())
     };
-    let ways: [&dyn Fn() -> Option<Starts>; 3] = [&|| silences(index), &|| round_times(index), &by_lines];
+    let ways: [&dyn Fn() -> Option<PartStarts>; 3] = [&|| silences(index), &|| round_times(index), &by_lines];
     let mut drafts = ways.iter().find_map(|find| between_records(find()?)).unwrap_or_default();
     for draft in &mut drafts {
         let sample = (draft.start..=draft.end).step_by(((draft.end - draft.start) / SAMPLED_LINES + 1) as usize);
@@ -94,10 +96,10 @@ pub fn by_time(index: &Index, patterns: &Patterns) -> Vec<Draft> {
     drafts
 }
 
-fn silences(index: &Index) -> Option<Starts> {
+fn silences(index: &Index) -> Option<PartStarts> {
     let (from, to) = index.columns.total().times?;
     let least = MIN_SILENCE
-        .max(((to - from) / Millis::from(index.tally.clock.timed_lines.max(1)) * SILENCE_FACTOR).min((to - from) / 20));
+        .max(((to - from) / Millis::from(index.stats.clock.timed_lines.max(1)) * SILENCE_FACTOR).min((to - from) / 20));
     let mut before = None;
     let mut gaps: Vec<(LineNo, Millis)> = Vec::new();
     index.columns.each(index.body().0..=index.body().1, |line, _, time| {
@@ -109,13 +111,13 @@ fn silences(index: &Index) -> Option<Starts> {
     gaps.sort_on(|gap| Reverse(gap.1));
     gaps.truncate(MAX_PARTS - 1);
     gaps.sort_unstable();
-    let after = gaps.iter().map(|&(line, gap)| (line, format!("After {} of silence", wording::duration(gap))));
+    let after = gaps.iter().map(|&(line, gap)| (line, format!("After {} of silence", format::duration(gap))));
     (!gaps.is_empty()).then(|| [(index.body().0, "Beginning".to_owned())].into_iter().chain(after).collect())
 }
 
-fn round_times(index: &Index) -> Option<Starts> {
+fn round_times(index: &Index) -> Option<PartStarts> {
     let (from, to) =
-        index.columns.total().times.filter(|_| index.tally.clock.timed_lines >= index.columns.len() / 4)?;
+        index.columns.total().times.filter(|_| index.stats.clock.timed_lines >= index.columns.len() / 4)?;
     let step = ROUND_STEPS_IN_SECONDS
         .iter()
         .map(|seconds| seconds * 1000)
@@ -127,10 +129,10 @@ fn round_times(index: &Index) -> Option<Starts> {
         }
         for (line, time) in lines.filter_map(|line| Some((line, index.columns.time(line)?))) {
             if !seen.iter().rev().any(|&slot| slot == time / step) {
-                let day = if wording::same_day(from, to) { String::new() } else { index.tally.clock.date(time, false) };
+                let day = if format::same_day(from, to) { String::new() } else { index.stats.clock.date(time, false) };
                 starts.push((
                     if seen.is_empty() { index.body().0 } else { line },
-                    format!("From {day}{}", wording::clock(time)),
+                    format!("From {day}{}", format::clock(time)),
                 ));
                 seen.push(time / step);
             }

@@ -13,13 +13,13 @@ use logpleat_model::{LineNo, Section, SectionKind, SortOn, Status};
 pub use run_verdict::RunVerdict;
 pub use verdicts::first_failure;
 
-use crate::{dialect::Draft, index::Index, lexicon};
+use crate::{dialect::SectionDraft, index::Index, lexicon};
 
 /// Past this many, sections that passed are left out first. Their lines never are.
 pub const MAX_SECTIONS: usize = 50_000;
 const MAX_DEPTH: u8 = 15;
 
-pub fn build(mut drafts: Vec<Draft>, index: &Index) -> Vec<Section> {
+pub fn build(mut drafts: Vec<SectionDraft>, index: &Index) -> Vec<Section> {
     drafts.retain(|draft| draft.start <= draft.end && draft.end <= index.columns.len());
     drafts.extend(surround(&drafts, index));
     nest(&mut drafts);
@@ -30,23 +30,27 @@ pub fn build(mut drafts: Vec<Draft>, index: &Index) -> Vec<Section> {
     let (mut strands, top_level) = (HashMap::default(), drafts.iter().filter(|draft| draft.depth == 0).count());
     // A lone section that is closed would be all there is to see.
     let first_is_lone = top_level == 1 && drafts.len() > 1;
-    let section = |(at, draft): (usize, Draft)| {
-        let strand = draft.strand.map(|strand| *strands.entry(strand).or_insert(at as u32));
+    let section = |(at, draft): (usize, SectionDraft)| {
+        let interleave_id = draft.interleave_id.map(|interleave_id| *strands.entry(interleave_id).or_insert(at as u32));
         let section = measure(draft, index);
-        Section { strand, suggested_open: section.suggested_open || (first_is_lone && at == 0), ..section }
+        Section {
+            strand: interleave_id,
+            suggested_open: section.suggested_open || (first_is_lone && at == 0),
+            ..section
+        }
     };
     drafts.into_iter().enumerate().map(section).collect()
 }
 
 /// Drafts with the same lines nest by kind, then in the order given. Where two cross, the weaker is cut to fit.
-fn nest(drafts: &mut Vec<Draft>) {
+fn nest(drafts: &mut Vec<SectionDraft>) {
     drafts.sort_on(|draft| {
         (draft.start, Reverse(draft.end), draft.rank, draft.kind != SectionKind::Stage, draft.kind != SectionKind::Task)
     });
     let mut parents = Vec::<usize>::new();
     for at in 0..drafts.len() {
-        let Draft { start, end, rank, .. } = drafts[at];
-        let gives_way = |parent: &Draft| parent.end < end && parent.rank > rank && parent.start < start;
+        let SectionDraft { start, end, rank, .. } = drafts[at];
+        let gives_way = |parent: &SectionDraft| parent.end < end && parent.rank > rank && parent.start < start;
         while let Some(parent) = parents.pop_if(|parent| drafts[*parent].end < start || gives_way(&drafts[*parent])) {
             drafts[parent].end = drafts[parent].end.min(start - 1);
         }
@@ -58,7 +62,7 @@ fn nest(drafts: &mut Vec<Draft>) {
 }
 
 /// Keeps what holds a failure, and of the rest the outer and earlier ones.
-fn thin_out(drafts: &mut Vec<Draft>) {
+fn thin_out(drafts: &mut Vec<SectionDraft>) {
     if drafts.len() <= MAX_SECTIONS {
         return;
     }
@@ -71,8 +75,8 @@ fn thin_out(drafts: &mut Vec<Draft>) {
     drafts.shrink_to_fit();
 }
 
-fn measure(draft: Draft, index: &Index) -> Section {
-    let Draft {
+fn measure(draft: SectionDraft, index: &Index) -> Section {
+    let SectionDraft {
         title,
         kind,
         start,
@@ -126,7 +130,7 @@ fn has_alarm(index: &Index, start: LineNo, end: LineNo) -> bool {
     messages.any(|message| lexicon::may_mention_failure(message))
 }
 
-fn surround(drafts: &[Draft], index: &Index) -> Vec<Draft> {
+fn surround(drafts: &[SectionDraft], index: &Index) -> Vec<SectionDraft> {
     let (first, last) =
         drafts.iter().fold(index.body(), |body, draft| (body.0.min(draft.start), body.1.max(draft.end)));
     let sides = [("Text before the log", 1, first - 1), ("Text after the log", last + 1, index.columns.len())];
@@ -135,6 +139,6 @@ fn surround(drafts: &[Draft], index: &Index) -> Vec<Draft> {
     sides
         .into_iter()
         .filter(has_text)
-        .map(|(title, start, end)| Draft::new(SectionKind::Surround, title, start, end))
+        .map(|(title, start, end)| SectionDraft::new(SectionKind::Surround, title, start, end))
         .collect()
 }

@@ -1,6 +1,6 @@
 //! Decides whether a run failed, apart from where. The run's own last verdict outranks its sections.
 
-use logpleat_model::{Excuse, LineNo, Section, SectionKind, Status};
+use logpleat_model::{Exemption, LineNo, Section, SectionKind, Status};
 
 use crate::{
     index::Index,
@@ -94,7 +94,7 @@ pub fn decide(index: &Index, sections: &[Section]) -> Option<RunVerdict> {
 /// A run that passed has tolerated every failure inside it.
 pub fn excuse_failures(sections: &mut [Section]) {
     for section in sections.iter_mut().filter(|section| section.has_failed()) {
-        (section.excuse, section.suggested_open) = (Some(Excuse::Tolerated), false);
+        (section.excuse, section.suggested_open) = (Some(Exemption::Tolerated), false);
     }
 }
 
@@ -150,7 +150,7 @@ fn last_verdict(tail: &[TailLine], has_failed_work: bool) -> Option<(Outcome, Li
 /// Whether a logger wrote much of the log, with a time on each line.
 fn is_program_log(index: &Index) -> bool {
     let lines = index.columns.len();
-    index.tally.headed_lines.min(index.tally.clock.timed_lines) > lines / 5
+    index.stats.headed_lines.min(index.stats.clock.timed_lines) > lines / 5
 }
 
 /// Whether a compiler reported an error, or the output ends with one.

@@ -1,21 +1,22 @@
 //! Carries failures up the tree and excuses down it, and finds the failure to open at.
 
-use logpleat_model::{Excuse, RowKey, Section, SectionKind, Status};
+use logpleat_model::{Exemption, RowKey, Section, SectionKind, Status};
 
-use crate::dialect::Draft;
+use crate::dialect::SectionDraft;
 
 /// In a longer section, the line that says that it failed would be off the screen.
 const SHORT_SECTION_LINES: u32 = 16;
 
-pub fn settle(drafts: &mut [Draft]) {
+pub fn settle(drafts: &mut [SectionDraft]) {
     // By depth, the excuse that failures inside the current section have.
-    let mut excuses: Vec<Option<Excuse>> = Vec::new();
+    let mut excuses: Vec<Option<Exemption>> = Vec::new();
     for draft in drafts.iter_mut() {
         excuses.truncate(draft.depth.into());
         let inherited = excuses.last().copied().flatten();
         draft.excuse = draft.excuse.or(inherited).filter(|_| draft.status == Some(Status::Failed));
-        excuses
-            .push(draft.excuse.or(inherited).or((draft.status == Some(Status::Passed)).then_some(Excuse::Tolerated)));
+        excuses.push(
+            draft.excuse.or(inherited).or((draft.status == Some(Status::Passed)).then_some(Exemption::Tolerated)),
+        );
     }
     // By depth, whether a section that lies after the current one and inside its parent has failed.
     let mut has_failed = [false; u8::MAX as usize];

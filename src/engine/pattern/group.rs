@@ -11,7 +11,7 @@ use foldhash::{HashMap, quality::FixedState};
 use logpleat_model::SortOn;
 
 use super::{
-    Parts, Pattern, PatternId, Patterns,
+    PatternEntry, PatternId, Patterns, VaryingRanges,
     terms::{Token, terms},
 };
 use crate::{
@@ -83,10 +83,10 @@ impl<'a> Group<'a> {
 
     /// For each of its shapes, the words that vary. A run of values that is as long in all of them is taken word by
     /// word, and any other as a whole.
-    fn parts(&self, shapes: &Shapes) -> Vec<Parts> {
+    fn parts(&self, shapes: &Shapes) -> Vec<VaryingRanges> {
         let spell = |shape: &Shape| shaped_words(&shape.example).map(|word| hash(&shape.example[word.range])).collect();
         let spellings: Vec<Vec<u64>> = self.shapes.iter().map(|(id, _)| spell(shapes.get(*id))).collect();
-        let mut parts = vec![Parts::new(); self.shapes.len()];
+        let mut parts = vec![VaryingRanges::new(); self.shapes.len()];
         for (term, model) in self.shapes[0].1.iter().enumerate() {
             if self.shapes.iter().any(|(_, terms)| terms[term].len() != model.len()) {
                 parts.iter_mut().zip(&self.shapes).for_each(|(parts, (_, terms))| parts.push(terms[term].clone()));
@@ -107,11 +107,11 @@ impl<'a> Group<'a> {
         parts
     }
 
-    fn pattern(&self, shapes: &Shapes) -> Option<Pattern> {
+    fn pattern(&self, shapes: &Shapes) -> Option<PatternEntry> {
         let members = || self.shapes.iter().map(|(id, _)| shapes.get(*id));
         let shape = self.shapes.iter().map(|(id, _)| *id).min_by_key(|&id| shapes.get(id).first)?;
         let (count, last) = (members().map(|shape| shape.count).sum(), members().map(|shape| shape.last).max()?);
-        Some(Pattern { shape, level: shapes.get(shape).level, count, first: shapes.get(shape).first, last })
+        Some(PatternEntry { shape, level: shapes.get(shape).level, count, first: shapes.get(shape).first, last })
     }
 }
 
@@ -119,10 +119,10 @@ impl Patterns {
     pub fn of(shapes: &Shapes) -> Self {
         let mut groups = merge_resembling(shapes);
         merge_variants(&mut groups);
-        let mut patterns: Vec<(Pattern, &Group)> =
+        let mut patterns: Vec<(PatternEntry, &Group)> =
             groups.iter().filter_map(|group| Some((group.pattern(shapes)?, group))).collect();
         patterns.sort_on(|(pattern, _)| (Reverse(pattern.count), pattern.first));
-        let (mut of_shape, mut parts) = (vec![0; shapes.all.len()], vec![Parts::new(); shapes.all.len()]);
+        let (mut of_shape, mut parts) = (vec![0; shapes.all.len()], vec![VaryingRanges::new(); shapes.all.len()]);
         for (id, (_, group)) in patterns.iter().enumerate() {
             for (&(shape, _), own) in group.shapes.iter().zip(group.parts(shapes)) {
                 (of_shape[shape as usize], parts[shape as usize]) = (id as PatternId, own);

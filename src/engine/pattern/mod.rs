@@ -1,29 +1,21 @@
 //! Repetition: patterns over the whole log, and the stretches of it that fold.
 
 mod common;
-mod difference;
-mod documents;
-mod folds;
 mod group;
 mod rhythm;
-mod sequence;
 pub mod slots;
-mod stretch;
 mod terms;
-pub mod traces;
 
 use std::ops::Range;
 
-use logpleat_model::{Level, LineNo, Run, Style};
+use logpleat_model::{Level, LineNo, Style, StyledText};
 use smallvec::SmallVec;
 
 pub use common::common_fields;
-pub use difference::{Change, Comparer, Difference};
-pub use folds::{Fold, FoldFinder};
-pub use rhythm::Beats;
+pub use rhythm::GapHistogram;
 
 use crate::{
-    index::{Index, ShapeId, Shapes, Traits, shaped_words},
+    index::{Index, LineMeta, ShapeId, Shapes, shaped_words},
     text::shorten,
 };
 
@@ -31,11 +23,11 @@ use crate::{
 pub type PatternId = u32;
 
 /// The parts of a shape that vary within its pattern, as ranges of its words. All shapes of a pattern have as many.
-type Parts = SmallVec<[Range<u8>; 8]>;
+type VaryingRanges = SmallVec<[Range<u8>; 8]>;
 
 /// Shapes that say the same thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Pattern {
+pub struct PatternEntry {
     /// The shape of its first line.
     pub shape: ShapeId,
     pub level: Option<Level>,
@@ -46,17 +38,17 @@ pub struct Pattern {
 
 #[derive(Debug, Default)]
 pub struct Patterns {
-    pub all: Vec<Pattern>,
+    pub all: Vec<PatternEntry>,
     of_shape: Vec<PatternId>,
-    parts: Vec<Parts>,
+    parts: Vec<VaryingRanges>,
 }
 
 impl Patterns {
-    pub fn get(&self, id: PatternId) -> &Pattern {
+    pub fn get(&self, id: PatternId) -> &PatternEntry {
         &self.all[id as usize]
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (PatternId, &Pattern)> + Clone {
+    pub fn iter(&self) -> impl Iterator<Item = (PatternId, &PatternEntry)> + Clone {
         (0..).zip(&self.all)
     }
 
@@ -66,11 +58,11 @@ impl Patterns {
 
     /// `None` for a blank line, and for one that continues a record.
     pub fn of_line(&self, index: &Index, line: LineNo) -> Option<PatternId> {
-        self.of_traits(index.columns.traits(line))
+        self.of_meta(index.columns.meta(line))
     }
 
-    pub fn of_traits(&self, traits: Traits) -> Option<PatternId> {
-        traits.record_shape().map(|shape| self.of_shape(shape))
+    pub fn of_meta(&self, meta: LineMeta) -> Option<PatternId> {
+        meta.record_shape().map(|shape| self.of_shape(shape))
     }
 
     pub fn lines<'a>(&'a self, index: &'a Index, id: PatternId) -> impl DoubleEndedIterator<Item = LineNo> + 'a {
@@ -91,33 +83,36 @@ impl Patterns {
     }
 
     /// A message of this shape, with the parts that vary marked.
-    pub fn mark(&self, shape: ShapeId, message: &str) -> Vec<Run> {
+    pub fn mark(&self, shape: ShapeId, message: &str) -> Vec<StyledText> {
         let (mut runs, mut done) = (Vec::new(), 0);
         for place in self.places(shape, message) {
-            runs.push(Run::new(&message[done..place.start], Style::PLAIN));
+            runs.push(StyledText::new(&message[done..place.start], Style::PLAIN));
             done = place.end;
-            runs.push(Run::new(&message[place], Style::Variable));
+            runs.push(StyledText::new(&message[place], Style::Variable));
         }
-        runs.push(Run::new(&message[done..], Style::PLAIN));
+        runs.push(StyledText::new(&message[done..], Style::PLAIN));
         runs.retain(|run| !run.text.is_empty());
         runs
     }
 
     /// A pattern's first line, marked. Lines without a message are told by their fields.
-    pub fn example(&self, id: PatternId, shapes: &Shapes) -> Vec<Run> {
+    pub fn example(&self, id: PatternId, shapes: &Shapes) -> Vec<StyledText> {
         let shape = shapes.get(self.get(id).shape);
         let mut runs = self.mark(self.get(id).shape, shape.example.trim());
         if runs.is_empty() {
             for (index, (key, value)) in shape.fields.iter().enumerate() {
-                runs.push(Run::new(format!("{}{key}=", if index == 0 { "" } else { " " }), Style::PLAIN));
-                runs.push(Run::new(value, shape.constant_field(index).map_or(Style::Variable, |_| Style::PLAIN)));
+                runs.push(StyledText::new(format!("{}{key}=", if index == 0 { "" } else { " " }), Style::PLAIN));
+                runs.push(StyledText::new(
+                    value,
+                    shape.constant_field(index).map_or(Style::Variable, |_| Style::PLAIN),
+                ));
             }
         }
-        runs.extend(shape.clipped.then(|| Run::new("…", Style::Clipped)));
+        runs.extend(shape.clipped.then(|| StyledText::new("…", Style::Clipped)));
         runs
     }
 
-    /// Its wording, with `blank` for each part that varies.
+    /// Its format, with `blank` for each part that varies.
     pub fn template(&self, id: PatternId, shapes: &Shapes, blank: &str) -> String {
         let runs = self.example(id, shapes);
         runs.iter().map(|run| if run.style == Style::Variable { blank } else { &run.text }).collect()

@@ -19,7 +19,7 @@ const MIN_BEATING_TIME: Millis = 1000;
 const MIN_BURST_PERIOD: Millis = 2000;
 
 #[derive(Clone, Debug, Default)]
-pub struct Beats {
+pub struct GapHistogram {
     /// The earliest and the latest.
     times: Option<(Millis, Millis)>,
     gaps: u32,
@@ -36,7 +36,7 @@ struct Bucket {
     total: Millis,
 }
 
-impl Beats {
+impl GapHistogram {
     #[inline]
     pub fn add(&mut self, time: Option<Millis>) {
         let Some(time) = time else { return };
@@ -101,7 +101,7 @@ mod tests {
     use super::*;
 
     fn rhythm(gaps: &[Millis]) -> Option<(Millis, bool)> {
-        let (mut beats, mut time) = (Beats::default(), 0);
+        let (mut beats, mut time) = (GapHistogram::default(), 0);
         for gap in [0].iter().chain(gaps.iter().cycle().take(60)) {
             time += gap;
             beats.add(Some(time));

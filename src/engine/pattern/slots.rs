@@ -7,9 +7,10 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 use logpleat_model::{LineNo, Slot, Slots, SortOn, quantity};
 
-use super::{Fold, Patterns};
+use super::Patterns;
 use crate::{
-    index::{Index, Reader, ShapeId},
+    fold::Fold,
+    index::{Index, LineReader, ShapeId},
     lexicon,
     record::{LINE_KEY, Record},
     source::ReadError,
@@ -36,7 +37,7 @@ const MAX_ODD_LINES: usize = 2;
 
 /// One slot over several lines.
 #[derive(Default)]
-struct Column {
+struct SlotColumn {
     key: String,
     label: String,
     values: Vec<(LineNo, String)>,
@@ -79,14 +80,14 @@ pub fn sample(
     taken
 }
 
-fn columns(reader: &mut Reader, patterns: &Patterns, lines: &[LineNo]) -> Result<Vec<Column>, ReadError> {
-    let (mut columns, mut positions) = (Vec::<Column>::new(), HashMap::<String, usize>::default());
+fn columns(reader: &mut LineReader, patterns: &Patterns, lines: &[LineNo]) -> Result<Vec<SlotColumn>, ReadError> {
+    let (mut columns, mut positions) = (Vec::<SlotColumn>::new(), HashMap::<String, usize>::default());
     for &line in lines {
         let Some(shape) = reader.index.columns.record_shape(line) else { continue };
         let add = |key: &str, before: &str, value: &str| {
             if !positions.contains_key(key) && columns.len() < MAX_SLOTS {
                 positions.insert(key.to_owned(), columns.len());
-                columns.push(Column { key: key.to_owned(), label: label(key, before), values: Vec::new() });
+                columns.push(SlotColumn { key: key.to_owned(), label: label(key, before), values: Vec::new() });
             }
             let column = positions
                 .get(key)
@@ -110,8 +111,8 @@ fn label(key: &str, before: &str) -> String {
 }
 
 /// What varies between `lines`, which are taken from `of` lines in all. With `fields_only`, the fields, varying or not.
-pub fn survey(
-    reader: &mut Reader,
+pub fn summarize(
+    reader: &mut LineReader,
     patterns: &Patterns,
     lines: &[LineNo],
     of: u32,
@@ -119,12 +120,12 @@ pub fn survey(
 ) -> Result<Slots, ReadError> {
     let is_wanted = |slot: &Slot| if fields_only { !slot.key.starts_with('$') } else { slot.distinct > 1 };
     let mut slots: Vec<Slot> =
-        columns(reader, patterns, lines)?.iter().map(Column::describe).filter(is_wanted).collect();
+        columns(reader, patterns, lines)?.iter().map(SlotColumn::describe).filter(is_wanted).collect();
     slots.sort_on(|slot| fields_only.then_some((slot.distinct == 1, Reverse(slot.lines))));
     Ok(Slots { slots, lines_read: lines.len() as u32, lines: of })
 }
 
-impl Column {
+impl SlotColumn {
     /// The most frequent first, and then in order of appearance.
     fn counts(&self) -> Vec<(&str, u32)> {
         let mut counts: HashMap<&str, (usize, u32)> = HashMap::default();
@@ -189,11 +190,11 @@ impl Column {
 
 /// The telling slots of each of a fold's patterns, from every `stride`th of its lines and its last.
 fn fold_columns(
-    reader: &mut Reader,
+    reader: &mut LineReader,
     patterns: &Patterns,
     lines: impl Iterator<Item = LineNo>,
     stride: usize,
-) -> Result<Vec<Column>, ReadError> {
+) -> Result<Vec<SlotColumn>, ReadError> {
     let mut members = Vec::<(u32, usize, Vec<LineNo>)>::new();
     for line in lines {
         let Some(pattern) = patterns.of_line(reader.index, line) else { continue };
@@ -215,7 +216,7 @@ fn fold_columns(
 
 /// What changed over these `count` lines of a fold, judged from about `most` of them.
 pub fn changes(
-    reader: &mut Reader,
+    reader: &mut LineReader,
     patterns: &Patterns,
     lines: impl Iterator<Item = LineNo>,
     count: u32,
@@ -223,7 +224,7 @@ pub fn changes(
 ) -> Result<Vec<String>, ReadError> {
     let mut changes: Vec<String> = fold_columns(reader, patterns, lines, count.div_ceil(most).max(1) as usize)?
         .iter()
-        .filter_map(Column::change)
+        .filter_map(SlotColumn::change)
         .collect();
     // A counter says less than a state.
     changes.sort_on(|change| change.contains('…'));
@@ -233,10 +234,10 @@ pub fn changes(
 }
 
 /// The lines of a fold that have a value which nearly all of the others do not.
-pub fn odd_lines(reader: &mut Reader, patterns: &Patterns, fold: &Fold) -> Result<Vec<LineNo>, ReadError> {
+pub fn odd_lines(reader: &mut LineReader, patterns: &Patterns, fold: &Fold) -> Result<Vec<LineNo>, ReadError> {
     Ok(fold_columns(reader, patterns, fold.own_lines(), 1)?
         .iter()
-        .flat_map(Column::odd_lines)
+        .flat_map(SlotColumn::odd_lines)
         .take(2 * MAX_ODD_LINES)
         .collect())
 }

@@ -14,7 +14,7 @@ pub enum Token<'a> {
     Word(&'a str),
 }
 
-pub struct Term<'a> {
+pub struct ShapeTerm<'a> {
     pub token: Token<'a>,
     /// Indices of the shape's words.
     pub words: Range<u8>,
@@ -40,8 +40,8 @@ impl Assigned {
     }
 }
 
-pub fn terms(text: &str) -> Vec<Term<'_>> {
-    let (mut terms, mut done, mut assigned, mut previous) = (Vec::<Term>::new(), 0, Assigned::No, "");
+pub fn terms(text: &str) -> Vec<ShapeTerm<'_>> {
+    let (mut terms, mut done, mut assigned, mut previous) = (Vec::<ShapeTerm>::new(), 0, Assigned::No, "");
     for (index, word) in (0..).zip(shaped_words(text)) {
         let (gap, spelling, rest) = (&text[done..word.range.start], &text[word.range.clone()], &text[word.range.end..]);
         (done, assigned) = (word.range.end, assigned.after(gap));
@@ -69,7 +69,7 @@ pub fn terms(text: &str) -> Vec<Term<'_>> {
                     _ => with_name(0),
                 };
             }
-            None => terms.push(Term {
+            None => terms.push(ShapeTerm {
                 token: if token == Token::Names(0) { with_name(0) } else { token },
                 words: index..index + 1,
             }),

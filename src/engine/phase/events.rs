@@ -2,9 +2,9 @@
 
 use logpleat_model::LineNo;
 
-use super::{Operations, pairs::Pairer, passes::passes, transitions::Transitions};
+use super::{Operations, pairs::OperationPairer, passes::passes, transitions::Transitions};
 use crate::{
-    index::{Index, Pace, Revisit, Stretch},
+    index::{Index, Rescan, RescanBatch, StepStatus},
     pattern::Patterns,
     source::ReadError,
 };
@@ -14,18 +14,18 @@ const MAX_READ_LINES: u32 = 250_000;
 const REVIEWED_EVERY_LINES: u32 = 10_000;
 
 pub struct EventFinder {
-    pairer: Pairer,
+    pairer: OperationPairer,
     transitions: Transitions,
     /// By shape.
     wanted: Vec<bool>,
-    revisit: Revisit,
+    rescan: Rescan,
     read: u32,
 }
 
 impl EventFinder {
     pub fn new(index: &Index) -> Self {
-        let (pairer, transitions) = (Pairer::new(index), Transitions::new(index));
-        let mut finder = Self { pairer, transitions, wanted: Vec::new(), revisit: Revisit::new(), read: 0 };
+        let (pairer, transitions) = (OperationPairer::new(index), Transitions::new(index));
+        let mut finder = Self { pairer, transitions, wanted: Vec::new(), rescan: Rescan::new(), read: 0 };
         finder.choose_shapes(index);
         finder
     }
@@ -35,9 +35,9 @@ impl EventFinder {
         self.wanted = shapes.map(|shape| self.pairer.wants(shape) || self.transitions.wants(shape)).collect();
     }
 
-    pub fn step(&mut self, index: &Index) -> Result<Pace, ReadError> {
-        let Some(Stretch { mut reader, lines }) = self.revisit.step(index, &self.wanted)? else {
-            return Ok(Pace::Waiting);
+    pub fn step(&mut self, index: &Index) -> Result<StepStatus, ReadError> {
+        let Some(RescanBatch { mut reader, lines }) = self.rescan.step(index, &self.wanted)? else {
+            return Ok(StepStatus::Waiting);
         };
         for (line, shape) in lines.into_iter().filter(|&(line, _)| !index.columns.continues(line)) {
             self.read += 1;
@@ -55,12 +55,12 @@ impl EventFinder {
                 self.choose_shapes(index);
             }
         }
-        Ok(Pace::ended_if(self.revisit.has_ended(index) || self.read >= MAX_READ_LINES))
+        Ok(StepStatus::ended_if(self.rescan.has_ended(index) || self.read >= MAX_READ_LINES))
     }
 
     /// The last line that was looked at, if that is not the log's last.
     pub fn stopped_at(&self, index: &Index) -> Option<LineNo> {
-        (!self.revisit.has_ended(index)).then(|| self.revisit.next - 1)
+        (!self.rescan.has_ended(index)).then(|| self.rescan.next - 1)
     }
 
     pub fn finish(self, index: &Index, patterns: &Patterns) -> (Vec<Operations>, Transitions) {

@@ -3,8 +3,8 @@
 mod events;
 mod pairs;
 mod passes;
-mod regimes;
 mod states;
+mod steady_periods;
 mod tracker;
 mod transitions;
 
@@ -12,22 +12,22 @@ use logpleat_model::{LineNo, Millis, SectionKind, SortOn};
 
 pub use events::EventFinder;
 pub use pairs::keys;
-pub use regimes::regimes;
 pub use states::StateFinder;
+pub use steady_periods::steady_periods;
 pub use transitions::{Transition, Transitions};
 
-use crate::{dialect::Draft, index::Index};
+use crate::{dialect::SectionDraft, index::Index};
 
 /// Fewer lines than this between phases are not worth a section.
 const MIN_GAP_LINES: u32 = 5;
 
 /// The phases of one object, or of the whole log, in order.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Lane {
+pub struct PhaseLane {
     pub name: String,
     /// What moves through the phases, such as `job nightly-7`.
     pub object: Option<String>,
-    pub phases: Vec<Draft>,
+    pub phases: Vec<SectionDraft>,
     /// The log names no states: these are its steady stretches.
     pub is_inferred: bool,
 }
@@ -56,19 +56,19 @@ impl Operation {
     }
 }
 
-impl Lane {
+impl PhaseLane {
     fn extent(&self) -> (LineNo, LineNo) {
         (self.phases[0].start, self.phases[self.phases.len() - 1].end)
     }
 }
 
 /// Each phase lasts until the next one starts. The last lasts to the end of the log if it is unfinished.
-fn set_times(phases: &mut [Draft], index: &Index) {
+fn set_times(phases: &mut [SectionDraft], index: &Index) {
     let columns = &index.columns;
     if index.profile.timing.is_newest_first {
         return set_times_backwards(phases, index);
     }
-    let first_time = |phase: &Draft| (phase.start..=phase.end).find_map(|line| columns.time(line));
+    let first_time = |phase: &SectionDraft| (phase.start..=phase.end).find_map(|line| columns.time(line));
     for at in 0..phases.len() {
         let phase = &phases[at];
         let last_line = if phase.unfinished { columns.len() } else { phase.end };
@@ -80,7 +80,7 @@ fn set_times(phases: &mut [Draft], index: &Index) {
 }
 
 /// The phase at the top is the latest, and the one that may be unfinished.
-fn set_times_backwards(phases: &mut [Draft], index: &Index) {
+fn set_times_backwards(phases: &mut [SectionDraft], index: &Index) {
     let mut later_start = None;
     for phase in phases {
         let times = index.columns.stats(phase.start..=phase.end).times;
@@ -90,8 +90,8 @@ fn set_times_backwards(phases: &mut [Draft], index: &Index) {
 }
 
 /// Sections must nest, so of objects whose lines interleave, only the one that spans most gets them.
-pub fn sections(lanes: &[Lane], index: &Index) -> Vec<Draft> {
-    let mut lanes: Vec<&Lane> = lanes.iter().collect();
+pub fn sections(lanes: &[PhaseLane], index: &Index) -> Vec<SectionDraft> {
+    let mut lanes: Vec<&PhaseLane> = lanes.iter().collect();
     lanes.sort_on(|lane| std::cmp::Reverse(lane.extent().1 - lane.extent().0));
     let mut taken = std::collections::BTreeMap::new();
     let mut drafts = Vec::new();
@@ -103,9 +103,10 @@ pub fn sections(lanes: &[Lane], index: &Index) -> Vec<Draft> {
         taken.insert(start, end);
         let unfinished = lane.phases.iter().any(|phase| phase.unfinished);
         drafts.extend(
-            lane.object
-                .iter()
-                .map(|object| Draft { unfinished, ..Draft::new(SectionKind::Object, object, start, end) }),
+            lane.object.iter().map(|object| SectionDraft {
+                unfinished,
+                ..SectionDraft::new(SectionKind::Object, object, start, end)
+            }),
         );
         drafts.extend(lane.phases.iter().cloned());
     }
@@ -115,7 +116,7 @@ pub fn sections(lanes: &[Lane], index: &Index) -> Vec<Draft> {
 }
 
 /// The lines before the first phase.
-fn lead_in(index: &Index, first_phase: LineNo) -> Option<Draft> {
+fn lead_in(index: &Index, first_phase: LineNo) -> Option<SectionDraft> {
     let (start, title) = (index.body().0, if index.profile.timing.is_newest_first { "Latest" } else { "Beginning" });
-    (first_phase >= start + MIN_GAP_LINES).then(|| Draft::new(SectionKind::Phase, title, start, first_phase - 1))
+    (first_phase >= start + MIN_GAP_LINES).then(|| SectionDraft::new(SectionKind::Phase, title, start, first_phase - 1))
 }

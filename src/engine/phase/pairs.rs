@@ -27,7 +27,7 @@ const MIN_JUDGED_OPERATIONS: usize = 100;
 const MAX_LABEL_BYTES: usize = 100;
 
 /// The meaning of a shape's words.
-struct Gist {
+struct MessageStems {
     shape: ShapeId,
     /// Stems, less those that only say that something begins or ends.
     subject: BTreeSet<String>,
@@ -39,7 +39,7 @@ struct Gist {
     has_failure: bool,
 }
 
-impl Gist {
+impl MessageStems {
     fn of(id: ShapeId, shape: &Shape) -> Option<Self> {
         let words: SmallVec<[&str; MAX_WORDS]> = lexicon::plain_words(&shape.example).take(MAX_WORDS).collect();
         let ending = words.iter().position(|word| lexicon::is_ending(word));
@@ -88,7 +88,7 @@ impl Gist {
 }
 
 #[derive(Clone, Default)]
-struct Role {
+struct PairRole {
     /// Its lane.
     opens: Option<usize>,
     /// The shapes that it may close, the likeliest first, and whether that takes a shared key.
@@ -96,9 +96,9 @@ struct Role {
     has_failure: bool,
 }
 
-pub struct Pairer {
+pub struct OperationPairer {
     /// By shape.
-    roles: Vec<Role>,
+    roles: Vec<PairRole>,
     /// By opening shape and key, oldest first: indices into `operations`.
     open: HashMap<(ShapeId, u64), VecDeque<usize>>,
     last_closed: HashMap<(ShapeId, u64), LineNo>,
@@ -107,15 +107,16 @@ pub struct Pairer {
     lanes: Vec<String>,
 }
 
-impl Pairer {
+impl OperationPairer {
     pub fn new(index: &Index) -> Self {
         let shapes = (0..).zip(&index.shapes.all).filter(|(_, shape)| shape.count > 0);
-        let gists: Vec<Gist> = shapes.filter_map(|(id, shape)| Gist::of(id, shape)).take(MAX_SHAPES).collect();
-        let (mut roles, mut lanes) = (vec![Role::default(); index.shapes.all.len()], Vec::<String>::new());
-        let openers: Vec<&Gist> = gists.iter().filter(|gist| gist.opens).collect();
+        let gists: Vec<MessageStems> =
+            shapes.filter_map(|(id, shape)| MessageStems::of(id, shape)).take(MAX_SHAPES).collect();
+        let (mut roles, mut lanes) = (vec![PairRole::default(); index.shapes.all.len()], Vec::<String>::new());
+        let openers: Vec<&MessageStems> = gists.iter().filter(|gist| gist.opens).collect();
         for closer in &gists {
             let comes_first =
-                |opener: &&&Gist| index.shapes.get(opener.shape).first < index.shapes.get(closer.shape).last;
+                |opener: &&&MessageStems| index.shapes.get(opener.shape).first < index.shapes.get(closer.shape).last;
             let mut partners: Vec<_> = openers
                 .iter()
                 .filter(comes_first)

@@ -51,7 +51,7 @@ impl Described {
 pub fn passes(index: &Index, patterns: &Patterns, taken: &[Operations]) -> Vec<Operations> {
     let starts = taken.iter().flat_map(|lane| &lane.all).flat_map(|operation| [Some(operation.start), operation.end]);
     let mut taken: foldhash::HashSet<PatternId> = starts.filter_map(|line| patterns.of_line(index, line?)).collect();
-    let describe = |(id, pattern): (PatternId, &crate::pattern::Pattern)| {
+    let describe = |(id, pattern): (PatternId, &crate::pattern::PatternEntry)| {
         let text = index.shapes.get(pattern.shape).example.trim();
         let words = || lexicon::plain_words(text).take(5);
         let ends = words().any(lexicon::is_ending);

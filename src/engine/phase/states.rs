@@ -7,12 +7,12 @@ use std::cmp::Reverse;
 use logpleat_model::{LineNo, SectionKind, SortOn, Status};
 
 use super::{
-    Lane, set_times,
-    tracker::{StateRun, Tracker},
+    PhaseLane, set_times,
+    tracker::{StateRun, StateTracker},
 };
 use crate::{
-    dialect::Draft,
-    index::{Index, KeyUse, Pace, Revisit, Stretch},
+    dialect::SectionDraft,
+    index::{Index, KeyUse, Rescan, RescanBatch, StepStatus},
     lexicon::{is_failed_state, is_finished_state, key_ends_in, names_object},
     record::Record,
     source::ReadError,
@@ -30,18 +30,18 @@ const SUBJECT_NAMES: &str = "unit tag stream container context session logger co
 /// A field that starts with one of these trails another, which has the same states sooner.
 const FORMER: [&str; 4] = ["old", "prev", "from", "last"];
 
-struct Candidate {
+struct StateField {
     key: String,
     named_like_phase: bool,
     /// By shape.
     carried_by: Vec<bool>,
     /// Best object key first. Empty once the field is ruled out.
-    trackers: Vec<Tracker>,
+    trackers: Vec<StateTracker>,
 }
 
 pub struct StateFinder {
-    candidates: Vec<Candidate>,
-    revisit: Revisit,
+    candidates: Vec<StateField>,
+    rescan: Rescan,
 }
 
 impl StateFinder {
@@ -54,29 +54,31 @@ impl StateFinder {
         };
         let mut phase_keys: Vec<&KeyUse> = keys.iter().filter(could_be_phase).collect();
         phase_keys.sort_on(|key| Reverse((key_ends_in(key.name, PHASE_NAMES), key.lines)));
-        let candidates = phase_keys.iter().take(MAX_CANDIDATES).map(|key| Candidate::new(key, &keys, index)).collect();
-        Self { candidates, revisit: Revisit::new() }
+        let candidates = phase_keys.iter().take(MAX_CANDIDATES).map(|key| StateField::new(key, &keys, index)).collect();
+        Self { candidates, rescan: Rescan::new() }
     }
 
-    pub fn step(&mut self, index: &Index) -> Result<Pace, ReadError> {
+    pub fn step(&mut self, index: &Index) -> Result<StepStatus, ReadError> {
         let is_wanted = |shape: usize| self.candidates.iter().any(|candidate| candidate.carried_by[shape]);
         let wanted: Vec<bool> = (0..index.shapes.all.len()).map(is_wanted).collect();
-        let Some(Stretch { mut reader, lines }) = self.revisit.step(index, &wanted)? else { return Ok(Pace::Waiting) };
+        let Some(RescanBatch { mut reader, lines }) = self.rescan.step(index, &wanted)? else {
+            return Ok(StepStatus::Waiting);
+        };
         for (line, _) in lines {
             reader.with_record(line, |record| self.candidates.retain_mut(|candidate| candidate.add(record, line)))?;
             if self.candidates.is_empty() {
                 break;
             }
         }
-        Ok(Pace::ended_if(self.revisit.has_ended(index) || self.candidates.is_empty()))
+        Ok(StepStatus::ended_if(self.rescan.has_ended(index) || self.candidates.is_empty()))
     }
 
-    pub fn lanes(&self, index: &Index) -> Vec<Lane> {
+    pub fn lanes(&self, index: &Index) -> Vec<PhaseLane> {
         self.candidates.iter().flat_map(|candidate| candidate.lanes(index)).collect()
     }
 }
 
-impl Candidate {
+impl StateField {
     fn new(key: &KeyUse, keys: &[KeyUse], index: &Index) -> Self {
         let mut carried_by = vec![false; index.shapes.all.len()];
         key.shapes.iter().for_each(|&shape| carried_by[shape as usize] = true);
@@ -90,7 +92,7 @@ impl Candidate {
         let mut object_keys: Vec<&KeyUse> = keys.iter().filter(goes_with_it).collect();
         object_keys.sort_on(|other| Reverse(object_rank(other)));
         let object_keys = object_keys.iter().take(MAX_OBJECT_KEYS).map(|other| Some(other.name));
-        let trackers = object_keys.chain([None]).map(Tracker::new).collect();
+        let trackers = object_keys.chain([None]).map(StateTracker::new).collect();
         Self { key: key.name.to_owned(), named_like_phase: key_ends_in(key.name, PHASE_NAMES), carried_by, trackers }
     }
 
@@ -105,14 +107,14 @@ impl Candidate {
         !self.trackers.is_empty() && is_state(value, self.named_like_phase)
     }
 
-    fn lanes(&self, index: &Index) -> Vec<Lane> {
+    fn lanes(&self, index: &Index) -> Vec<PhaseLane> {
         // The right object key explains the values with the fewest steps back, and then with the fewest changes.
-        let names_objects = |tracker: &Tracker| tracker.object_key.as_ref().is_some_and(|key| names_object(key));
+        let names_objects = |tracker: &StateTracker| tracker.object_key.as_ref().is_some_and(|key| names_object(key));
         let sound = self.trackers.iter().filter(|tracker| tracker.shows_phases(self.named_like_phase));
         let Some(tracker) = sound.min_by_key(|tracker| (tracker.returns, !names_objects(tracker), tracker.runs)) else {
             return Vec::new();
         };
-        let lane = |(object, runs): &(String, Vec<StateRun>)| Lane {
+        let lane = |(object, runs): &(String, Vec<StateRun>)| PhaseLane {
             name: if tracker.objects.len() == 1 { self.key.clone() } else { object.clone() },
             object: tracker.object_key.as_ref().map(|key| format!("{key} {}", shorten(object, 80))),
             phases: phases(runs, index),
@@ -122,19 +124,19 @@ impl Candidate {
     }
 }
 
-pub(super) fn phases(runs: &[StateRun], index: &Index) -> Vec<Draft> {
+pub(super) fn phases(runs: &[StateRun], index: &Index) -> Vec<SectionDraft> {
     let phase = |(at, run): (usize, &StateRun)| {
         let (next, value) = (runs.get(at + 1), &run.value);
         let is_latest = if index.profile.timing.is_newest_first { at == 0 } else { next.is_none() };
         let failed = is_failed_state(value);
         let title = if run.value.is_empty() { "(none)" } else { &run.value };
-        Draft {
+        SectionDraft {
             status: (failed && is_latest).then_some(Status::Failed),
             unfinished: is_latest && !failed && !is_finished_state(value),
-            ..Draft::new(SectionKind::Phase, title, run.first, next.map_or(run.last, |next| next.first - 1))
+            ..SectionDraft::new(SectionKind::Phase, title, run.first, next.map_or(run.last, |next| next.first - 1))
         }
     };
-    let mut phases: Vec<Draft> = runs.iter().enumerate().map(phase).collect();
+    let mut phases: Vec<SectionDraft> = runs.iter().enumerate().map(phase).collect();
     set_times(&mut phases, index);
     phases
 }

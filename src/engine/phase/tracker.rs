@@ -17,7 +17,7 @@ pub struct StateRun {
 }
 
 #[derive(Default)]
-pub struct Tracker {
+pub struct StateTracker {
     /// The field that names the object; `None` to follow the log as a whole.
     pub object_key: Option<String>,
     /// In order of first appearance.
@@ -29,7 +29,7 @@ pub struct Tracker {
     pub returns: u32,
 }
 
-impl Tracker {
+impl StateTracker {
     pub fn new(object_key: Option<&str>) -> Self {
         Self { object_key: object_key.map(str::to_owned), ..Self::default() }
     }

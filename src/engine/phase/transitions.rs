@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use logpleat_model::LineNo;
 
-use super::{Lane, pairs::keys, states::phases, tracker::StateRun};
+use super::{PhaseLane, pairs::keys, states::phases, tracker::StateRun};
 use crate::{
     index::{Index, ShapeId},
     lexicon,
@@ -92,7 +92,7 @@ impl Transitions {
     }
 
     /// They are states if each step mostly starts where the one before ended.
-    pub fn lanes(&self, index: &Index) -> Vec<Lane> {
+    pub fn lanes(&self, index: &Index) -> Vec<PhaseLane> {
         let is_chain = |(_, steps): &&(String, Vec<Transition>)| {
             let links = steps.windows(2).filter(|pair| pair[0].to == pair[1].from).count();
             links > 0 && links * 3 >= (steps.len() - 1) * 2 && steps.len() < MAX_STEPS
@@ -101,7 +101,7 @@ impl Transitions {
             let run =
                 |step: &Transition| StateRun { value: step.to.clone(), first: step.line, last: step.line, lines: 1 };
             let name = if object.is_empty() { "State" } else { object };
-            Lane {
+            PhaseLane {
                 name: name.to_owned(),
                 object: Some(name.to_owned()),
                 is_inferred: false,

@@ -2,16 +2,16 @@
 
 use regex::{Regex, RegexBuilder};
 
-use super::{Record, Value, format::Format, parser::Context};
+use super::{Record, Value, format::Format, parser::ParseContext};
 
 const MAX_BYTES: usize = 2000;
 
 pub(super) const FORMAT: Format = Format { name: "your layout", parse, samples: &[] };
 
 #[derive(Clone, Debug)]
-pub struct Custom(Regex);
+pub struct CustomLayout(Regex);
 
-impl Custom {
+impl CustomLayout {
     /// The error is fit to show.
     pub fn new(pattern: &str) -> Result<Self, String> {
         if pattern.len() > MAX_BYTES {
@@ -42,7 +42,7 @@ impl Custom {
 }
 
 #[inline]
-fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context<'a>) -> Option<()> {
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext<'a>) -> Option<()> {
     let regex = &context.parser.custom.as_ref()?.0;
     let groups = regex.captures(line)?;
     for (name, value) in regex.capture_names().flatten().filter_map(|name| Some((name, groups.name(name)?))) {

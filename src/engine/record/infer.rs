@@ -4,13 +4,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    FormatId, Joined, Line, Parser, Record,
+    FormatId, Joined, LineBuffer, Record, RecordParser,
     format::{Format, header},
     level,
     pairs::{is_number, word},
-    parser::Context,
+    parser::ParseContext,
     table::Table,
-    time::{Stamp, parse_date},
+    time::{Timestamp, parse_date},
     wrapper,
 };
 
@@ -24,7 +24,7 @@ const MAX_JOIN_BYTES: usize = 64 << 10;
 pub(super) const FORMAT: Format = Format { name: "inferred layout", parse, samples: &[] };
 
 #[derive(Clone, Debug, Default)]
-pub struct Layout {
+pub struct InferredLayout {
     /// Which of a line's words starts its time, which is its level, and how many make up the header.
     time: Option<usize>,
     level: Option<usize>,
@@ -57,7 +57,7 @@ impl End {
     }
 }
 
-impl Layout {
+impl InferredLayout {
     /// Gives the message.
     pub fn take_columns<'a>(&self, mut text: &'a str, record: &mut Record<'a>) -> &'a str {
         for end in &self.ends {
@@ -76,8 +76,8 @@ fn columns(line: &str) -> impl Iterator<Item = &str> {
         .take(MAX_COLUMNS)
 }
 
-fn time_at<'a>(column: &'a str, context: &Context) -> Option<(Stamp, &'a str)> {
-    let (time, rest) = Stamp::parse(column.trim_start_matches(['[', '(']), context.parser.dates.with_bare())?;
+fn time_at<'a>(column: &'a str, context: &ParseContext) -> Option<(Timestamp, &'a str)> {
+    let (time, rest) = Timestamp::parse(column.trim_start_matches(['[', '(']), context.parser.dates.with_bare())?;
     (!rest.starts_with(char::is_alphanumeric)).then(|| (time, rest.trim_start_matches([']', ')'])))
 }
 
@@ -86,7 +86,7 @@ fn level_at(column: &str) -> Option<logpleat_model::Level> {
     level::named(name).or_else(|| level::lettered(name))
 }
 
-fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<()> {
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<()> {
     let layout = &context.parser.layout;
     let (time_column, mut rest) = (layout.time?, line);
     for (at, column) in columns(line).enumerate().take(layout.columns) {
@@ -114,10 +114,10 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Optio
     Some(())
 }
 
-impl Parser {
+impl RecordParser {
     /// `lines` are runs of the log's lines, the first run from its start, without blank ones.
-    pub fn learn(&mut self, lines: &[Line]) {
-        let spread: Vec<&Line> = lines.iter().step_by(lines.len() / MAX_LINES + 1).collect();
+    pub fn learn(&mut self, lines: &[LineBuffer]) {
+        let spread: Vec<&LineBuffer> = lines.iter().step_by(lines.len() / MAX_LINES + 1).collect();
         self.learn_quote(&spread);
         let first: Vec<&str> = lines.iter().take(MAX_LINES).map(|line| self.unquote(line.plain())).collect();
         self.table = Table::find(&first, &self.context());
@@ -128,8 +128,8 @@ impl Parser {
         while self.layout.ends.len() < MAX_LEARNT_ENDS && self.learn_end(&spread) {}
     }
 
-    fn context(&self) -> Context<'_> {
-        Context { parser: self, after_time: false }
+    fn context(&self) -> ParseContext<'_> {
+        ParseContext { parser: self, after_time: false }
     }
 
     /// The row that names a table's columns, which an excerpt needs too.
@@ -138,7 +138,7 @@ impl Parser {
     }
 
     /// The punctuation that many lines start with, if they read better without it.
-    fn learn_quote(&mut self, lines: &[&Line]) {
+    fn learn_quote(&mut self, lines: &[&LineBuffer]) {
         let mut votes: BTreeMap<&str, usize> = BTreeMap::new();
         for line in lines.iter().map(|line| line.plain()) {
             let lead = &line[..line.bytes().take(12).take_while(|byte| b">|#;:/ \t".contains(byte)).count()];
@@ -175,7 +175,7 @@ impl Parser {
     }
 
     /// Many outputs print a JSON document, so it takes a good share of the lines for such objects to be the log.
-    fn learn_spread_json(&mut self, lines: &[Line]) {
+    fn learn_spread_json(&mut self, lines: &[LineBuffer]) {
         self.has_spread_json = true;
         let (mut at, mut tries, mut joined) = (0, 0, 0);
         while let Some(line) = lines.get(at).filter(|_| tries < MAX_JOIN_TRIES) {
@@ -193,7 +193,7 @@ impl Parser {
     }
 
     /// A column is the time, or the level, if it is one on most of the lines that no format gives a time.
-    fn learn_columns(&mut self, lines: &[&Line]) {
+    fn learn_columns(&mut self, lines: &[&LineBuffer]) {
         let records = lines.iter().map(|line| self.parse(line));
         let untimed: Vec<&str> = records
             .filter(|record| record.time.is_none() && [FormatId::TEXT, FormatId::HEADER].contains(&record.format))
@@ -229,7 +229,7 @@ impl Parser {
         };
         if level.is_some() || is_usual(&heads.iter().copied().filter(has_message).count()) {
             let time = precise.iter().position(is_usual).unwrap_or(first);
-            self.layout = Layout {
+            self.layout = InferredLayout {
                 time: Some(time),
                 level,
                 columns: level.map_or(last, |level| level.max(last)) + 1,
@@ -239,7 +239,7 @@ impl Parser {
     }
 
     /// One more column, if nearly all messages start with one and differ after it.
-    fn learn_end(&mut self, lines: &[&Line]) -> bool {
+    fn learn_end(&mut self, lines: &[&LineBuffer]) -> bool {
         let records = lines.iter().map(|line| self.parse(line));
         let is_open_ended =
             |record: &Record| [FormatId::INFERRED, FormatId::HEADER].contains(&record.format) && record.time.is_some();

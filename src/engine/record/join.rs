@@ -1,12 +1,12 @@
 //! Puts together a record that was broken over several lines, as the one line that it would have been.
 
-use super::{FormatId, Line, Parser, Record};
+use super::{FormatId, LineBuffer, Record, RecordParser};
 use crate::text::reshape::JsonNesting;
 
 const MAX_LINES: u32 = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Open {
+pub enum OpenConstruct {
     /// A container runtime cut a long line into parts.
     Partial,
     /// An object was wrapped at some width, or printed with a line for each member.
@@ -26,17 +26,17 @@ pub enum Joined {
 }
 
 /// What a following line does to the whole.
-enum Step {
+enum JoinStep {
     More,
     Done,
     Foreign,
 }
 
-impl Parser {
+impl RecordParser {
     /// `record` is that of `first`, and is open. The whole may have up to `limit` bytes.
     pub fn join<'a>(
         &self,
-        first: &Line,
+        first: &LineBuffer,
         record: &Record,
         following: impl Iterator<Item = &'a [u8]>,
         limit: usize,
@@ -44,37 +44,37 @@ impl Parser {
         let (Some(open), plain) = (record.open, first.plain()) else { return Joined::No };
         let mut joiner = Joiner { parts: Vec::new(), nesting: JsonNesting::default(), quotes: 1, closing: "" };
         match (open, record.body.as_bytes().as_ptr_range().end == plain.as_bytes().as_ptr_range().end) {
-            (Open::Partial, _) => joiner.start_partial(plain),
-            (Open::Cell, _) | (_, true) => joiner.parts.push(plain.to_owned()),
+            (OpenConstruct::Partial, _) => joiner.start_partial(plain),
+            (OpenConstruct::Cell, _) | (_, true) => joiner.parts.push(plain.to_owned()),
             // Inside an envelope, the next line's text cannot simply be added on.
             _ => return Joined::No,
         }
-        if open == Open::Json && joiner.nesting.add_all(record.body) {
+        if open == OpenConstruct::Json && joiner.nesting.add_all(record.body) {
             return Joined::No;
         }
         let mut size = plain.len();
         for (count, bytes) in (1..).zip(following) {
             size += bytes.len();
-            if bytes.len() > limit || count > MAX_LINES || (size > limit && open != Open::Partial) {
+            if bytes.len() > limit || count > MAX_LINES || (size > limit && open != OpenConstruct::Partial) {
                 return Joined::No;
             }
-            let line = Line::decode(bytes);
+            let line = LineBuffer::decode(bytes);
             match joiner.add(open, self.unquote(line.plain()), &self.parse(&line), record) {
-                Step::Foreign => return Joined::No,
-                Step::More if size <= limit => {}
-                Step::More | Step::Done => return self.check(joiner.finish(open), open, count),
+                JoinStep::Foreign => return Joined::No,
+                JoinStep::More if size <= limit => {}
+                JoinStep::More | JoinStep::Done => return self.check(joiner.finish(open), open, count),
             }
         }
         Joined::Undecided
     }
 
     /// An object that is not a log record stays the lines that it was.
-    fn check(&self, whole: String, open: Open, count: u32) -> Joined {
+    fn check(&self, whole: String, open: OpenConstruct, count: u32) -> Joined {
         let is_record = |record: Record| {
             let parts = [record.time.is_some(), record.level.is_some(), !record.message.raw.is_empty()];
             record.format == FormatId::JSON && parts.iter().filter(|&&has| has).count() >= 2
         };
-        if open != Open::Json || is_record(self.parse(&Line::new(&whole))) {
+        if open != OpenConstruct::Json || is_record(self.parse(&LineBuffer::new(&whole))) {
             Joined::Whole(whole, count)
         } else {
             Joined::No
@@ -108,52 +108,54 @@ impl<'a> Joiner<'a> {
         self.parts.push(first[..first.len() - self.closing.len()].to_owned());
     }
 
-    fn add(&mut self, open: Open, line: &str, record: &Record, first: &Record) -> Step {
+    fn add(&mut self, open: OpenConstruct, line: &str, record: &Record, first: &Record) -> JoinStep {
         let stream = |record: &Record| {
             record.fields.iter().rfind(|field| field.key == "stream").map(|field| field.value.raw.to_owned())
         };
         let (part, is_done) = match open {
-            Open::Partial if stream(record).is_none() || stream(record) != stream(first) => return Step::Foreign,
-            Open::Partial => {
+            OpenConstruct::Partial if stream(record).is_none() || stream(record) != stream(first) => {
+                return JoinStep::Foreign;
+            }
+            OpenConstruct::Partial => {
                 let after_tag =
                     || line.split_once(" std").map_or("", |(_, rest)| rest.splitn(3, ' ').nth(2).unwrap_or_default());
                 let content = if self.closing.is_empty() { after_tag() } else { around_content(line).1 };
-                (content.to_owned(), record.open != Some(Open::Partial))
+                (content.to_owned(), record.open != Some(OpenConstruct::Partial))
             }
-            Open::Json if record.has_header() && record.time.is_some() && record.level.is_some() => {
-                return Step::Foreign;
+            OpenConstruct::Json if record.has_header() && record.time.is_some() && record.level.is_some() => {
+                return JoinStep::Foreign;
             }
-            Open::Json => {
+            OpenConstruct::Json => {
                 let text = if first.wrappers == Default::default() { line } else { record.body };
                 (text.to_owned(), self.nesting.add_all(text))
             }
-            Open::KlogValue => match (
+            OpenConstruct::KlogValue => match (
                 record.body.strip_prefix(['\t']).or(record.body.strip_prefix("        ")),
                 record.body.strip_prefix(" >"),
             ) {
                 (Some(value), _) => (format!("{}\\n", value.replace('\\', "\\\\").replace('"', "\\\"")), false),
                 (_, Some(more)) => (format!("\"{more}"), !more.ends_with("=<")),
-                _ => return Step::Foreign,
+                _ => return JoinStep::Foreign,
             },
-            Open::Cell => {
+            OpenConstruct::Cell => {
                 self.quotes += line.matches('"').count();
                 (format!("\n{line}"), self.quotes.is_multiple_of(2))
             }
         };
         self.parts.push(part);
-        if is_done { Step::Done } else { Step::More }
+        if is_done { JoinStep::Done } else { JoinStep::More }
     }
 
-    fn finish(mut self, open: Open) -> String {
+    fn finish(mut self, open: OpenConstruct) -> String {
         // What wrapped the lines may have put a space after each.
-        let is_padded = open == Open::Json && self.parts.iter().all(|part| part.ends_with(' '));
+        let is_padded = open == OpenConstruct::Json && self.parts.iter().all(|part| part.ends_with(' '));
         for part in &mut self.parts {
-            if is_padded || (open == Open::KlogValue && part.ends_with("=<")) {
+            if is_padded || (open == OpenConstruct::KlogValue && part.ends_with("=<")) {
                 part.pop();
                 part.extend((!is_padded).then_some('"'));
             }
         }
         let whole = self.parts.concat() + self.closing;
-        if open == Open::KlogValue { whole.replace("\\n\"", "\"") } else { whole }
+        if open == OpenConstruct::KlogValue { whole.replace("\\n\"", "\"") } else { whole }
     }
 }

@@ -1,9 +1,9 @@
 //! Finds the time, level and message among keyed values, by the keys' names and else by the values' shapes.
 
-use super::{Field, Record, Value, level, parser::Context, time::Stamp};
+use super::{Field, Record, Value, level, parser::ParseContext, time::Timestamp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum KeyRole {
     Time,
     Level,
     SeverityNumber,
@@ -17,37 +17,37 @@ pub enum Role {
 
 /// The reader's own choice of keys. A nested one is written `outer.inner`.
 #[derive(Clone, Debug, Default)]
-pub struct Chosen(pub Vec<(String, Role)>);
+pub struct ChosenKeys(pub Vec<(String, KeyRole)>);
 
-impl Chosen {
+impl ChosenKeys {
     #[inline(never)]
-    fn role(&self, key: &str) -> Option<Role> {
+    fn role(&self, key: &str) -> Option<KeyRole> {
         let leads_into = |chosen: &str| chosen.split('.').rev().skip(1).any(|outer| outer == key);
         let is_last = |chosen: &str| chosen == key || chosen.rsplit('.').next() == Some(key);
         let chosen = self.0.iter().find_map(|(chosen, role)| {
-            is_last(chosen).then_some(*role).or(leads_into(chosen).then_some(Role::Container))
+            is_last(chosen).then_some(*role).or(leads_into(chosen).then_some(KeyRole::Container))
         });
         chosen.or(role(key).filter(|&usual| {
-            !self.0.iter().any(|chosen| chosen.1 == usual || (chosen.1, usual) == (Role::Message, Role::Envelope))
+            !self.0.iter().any(|chosen| chosen.1 == usual || (chosen.1, usual) == (KeyRole::Message, KeyRole::Envelope))
         }))
     }
 }
 
 #[inline]
-pub fn role(key: &str) -> Option<Role> {
+pub fn role(key: &str) -> Option<KeyRole> {
     match key {
-        "ts" | "time" => Some(Role::Time),
-        "level" => Some(Role::Level),
-        "msg" => Some(Role::Message),
-        "caller" => Some(Role::Origin),
-        "MESSAGE" => Some(Role::Envelope),
+        "ts" | "time" => Some(KeyRole::Time),
+        "level" => Some(KeyRole::Level),
+        "msg" => Some(KeyRole::Message),
+        "caller" => Some(KeyRole::Origin),
+        "MESSAGE" => Some(KeyRole::Envelope),
         // No name in the list starts with these.
         _ if matches!(key.as_bytes(), [b'g'..=b'i' | b'k' | b'n' | b'o' | b'q' | b'u'..=b'z', ..]) => None,
         _ => role_by_letters(key),
     }
 }
 
-fn role_by_letters(key: &str) -> Option<Role> {
+fn role_by_letters(key: &str) -> Option<KeyRole> {
     let (mut letters, mut length) = ([0; 24], 0);
     for letter in key.bytes().filter(u8::is_ascii_alphabetic) {
         *letters.get_mut(length)? = letter.to_ascii_lowercase();
@@ -56,41 +56,41 @@ fn role_by_letters(key: &str) -> Option<Role> {
     Some(match &letters[..length] {
         b"t" | b"ts" | b"time" | b"timestamp" | b"date" | b"datetime" | b"asctime" | b"eventtime" | b"logtime"
         | b"timeunixnano" | b"timemillis" | b"timelocal" | b"timeiso" | b"realtimetimestamp" | b"timegenerated"
-        | b"timegeneratedutc" | b"timecreated" | b"dateandtime" | b"startutc" => Role::Time,
+        | b"timegeneratedutc" | b"timecreated" | b"dateandtime" | b"startutc" => KeyRole::Time,
         b"l" | b"s" | b"level" | b"lvl" | b"severity" | b"severitytext" | b"severitylevel" | b"loglevel"
-        | b"levelname" | b"leveldisplayname" | b"priority" => Role::Level,
-        b"severitynumber" => Role::SeverityNumber,
+        | b"levelname" | b"leveldisplayname" | b"priority" => KeyRole::Level,
+        b"severitynumber" => KeyRole::SeverityNumber,
         b"m" | b"mt" | b"msg" | b"message" | b"messagetemplate" | b"renderedmessage" | b"shortmessage" | b"body"
-        | b"stringvalue" => Role::Message,
-        b"log" | b"textpayload" | b"raw" => Role::Envelope,
-        b"caller" | b"source" | b"file" => Role::Origin,
-        b"fields" | b"record" | b"jsonpayload" | b"resourcelogs" | b"scopelogs" | b"logrecords" => Role::Container,
+        | b"stringvalue" => KeyRole::Message,
+        b"log" | b"textpayload" | b"raw" => KeyRole::Envelope,
+        b"caller" | b"source" | b"file" => KeyRole::Origin,
+        b"fields" | b"record" | b"jsonpayload" | b"resourcelogs" | b"scopelogs" | b"logrecords" => KeyRole::Container,
         _ => return None,
     })
 }
 
 impl<'a> Record<'a> {
     /// Files a value under the part of the header that its key names, or else as a field.
-    pub(super) fn take_pair(&mut self, key: &'a str, value: Value<'a>, context: &Context) {
+    pub(super) fn take_pair(&mut self, key: &'a str, value: Value<'a>, context: &ParseContext) {
         if !self.take_part(key, value, context) {
             self.fields.push(Field { key, value });
         }
     }
 
-    pub(super) fn take_part(&mut self, key: &str, value: Value<'a>, context: &Context) -> bool {
+    pub(super) fn take_part(&mut self, key: &str, value: Value<'a>, context: &ParseContext) -> bool {
         let raw = value.raw;
         match role_in(key, context) {
-            Some(Role::Time) => fill(&mut self.time, || Stamp::parse_value(raw, context.parser.dates)),
+            Some(KeyRole::Time) => fill(&mut self.time, || Timestamp::parse_value(raw, context.parser.dates)),
             // Short and common keys mean other things too, so there only a level's name will do.
-            Some(Role::Level) if key == "priority" || key == "l" => fill(&mut self.level, || level::named(raw)),
-            Some(Role::Level) if key == "s" => fill(&mut self.level, || level::lettered(raw)),
-            Some(Role::Level) => fill(&mut self.level, || level::of_value(raw)),
-            Some(Role::SeverityNumber) => fill(&mut self.level, || level::of_severity_number(raw)),
-            Some(role @ (Role::Message | Role::Envelope)) if self.message.raw.is_empty() => {
-                (self.message, self.is_envelope) = (value, role == Role::Envelope);
+            Some(KeyRole::Level) if key == "priority" || key == "l" => fill(&mut self.level, || level::named(raw)),
+            Some(KeyRole::Level) if key == "s" => fill(&mut self.level, || level::lettered(raw)),
+            Some(KeyRole::Level) => fill(&mut self.level, || level::of_value(raw)),
+            Some(KeyRole::SeverityNumber) => fill(&mut self.level, || level::of_severity_number(raw)),
+            Some(role @ (KeyRole::Message | KeyRole::Envelope)) if self.message.raw.is_empty() => {
+                (self.message, self.is_envelope) = (value, role == KeyRole::Envelope);
                 true
             }
-            Some(Role::Origin) if self.origin.is_empty() && is_call_site(raw) => {
+            Some(KeyRole::Origin) if self.origin.is_empty() && is_call_site(raw) => {
                 self.origin = raw;
                 true
             }
@@ -99,13 +99,13 @@ impl<'a> Record<'a> {
     }
 
     /// For keys that no list has: a field that holds a whole time, a level's name, or the longest sentence.
-    pub(super) fn take_by_shape(&mut self, context: &Context) {
+    pub(super) fn take_by_shape(&mut self, context: &ParseContext) {
         if self.time.is_none() {
             let is_clock = |key: &str| {
                 ["time", "stamp", "when", "logged"].iter().any(|word| key.to_ascii_lowercase().contains(word))
             };
             let time = |(at, field): (usize, &Field)| {
-                let stamp = Stamp::parse_value(field.value.raw, context.parser.dates).filter(Stamp::has_day)?;
+                let stamp = Timestamp::parse_value(field.value.raw, context.parser.dates).filter(Timestamp::has_day)?;
                 let is_spelled = field.value.raw.contains(':');
                 ((at < 2 && is_spelled) || (is_clock(field.key) && (is_spelled || self.level.is_some())))
                     .then_some((at, stamp))
@@ -140,7 +140,7 @@ impl<'a> Record<'a> {
 }
 
 #[inline(always)]
-pub fn role_in(key: &str, context: &Context) -> Option<Role> {
+pub fn role_in(key: &str, context: &ParseContext) -> Option<KeyRole> {
     let chosen = &context.parser.keys;
     if chosen.0.is_empty() { role(key) } else { chosen.role(key) }
 }

@@ -4,7 +4,7 @@ use super::{Record, pairs::is_number};
 use crate::{lexicon::CRASH_STARTS, text::cut};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Kind {
+pub enum LineKind {
     #[default]
     Plain,
     Indented,
@@ -23,7 +23,7 @@ pub enum Kind {
     /// The first line of a crash, which never continues another record.
     Crash,
     /// Its header says that it goes with the record before.
-    Sequel,
+    Continuation,
 }
 
 const OPENERS: [&str; 7] = [
@@ -36,7 +36,7 @@ const OPENERS: [&str; 7] = [
     "note: run with `RUST_BACKTRACE",
 ];
 
-impl Kind {
+impl LineKind {
     pub const ALL: [Self; 10] = [
         Self::Plain,
         Self::Indented,
@@ -47,7 +47,7 @@ impl Kind {
         Self::Cause,
         Self::Exception,
         Self::Crash,
-        Self::Sequel,
+        Self::Continuation,
     ];
 
     pub fn is_frame(self) -> bool {
@@ -67,7 +67,7 @@ impl Kind {
         };
         let (first, rest) = cut(text, b' ').unwrap_or((text, ""));
         match first {
-            _ if record.is_sequel => Self::Sequel,
+            _ if record.is_continuation => Self::Continuation,
             "at" if is_place(rest) => Self::Frame,
             "File" if rest.starts_with('"') && rest.contains("\", line ") => Self::PythonFrame,
             "..." if rest.ends_with(" more") || rest.ends_with(" omitted") => Self::Frame,

@@ -8,7 +8,7 @@ mod join;
 mod keys;
 mod kind;
 mod level;
-mod line;
+mod line_buffer;
 mod nested;
 mod pairs;
 mod parser;
@@ -22,13 +22,13 @@ use logpleat_model::Level;
 use smallvec::SmallVec;
 
 pub use format::{FormatId, junit::attribute as xml_attribute};
-pub use join::{Joined, Open};
-pub use kind::Kind;
-pub use line::Line;
-pub use nested::Node;
+pub use join::{Joined, OpenConstruct};
+pub use kind::LineKind;
+pub use line_buffer::LineBuffer;
+pub use nested::ValueNode;
 pub use pairs::Value;
-pub use parser::Parser;
-use time::Stamp;
+pub use parser::RecordParser;
+use time::Timestamp;
 pub use wrapper::{
     WrapperSet,
     merged::{FILE_KEY, LINE_KEY},
@@ -46,7 +46,7 @@ pub struct Field<'a> {
 pub struct Record<'a> {
     pub format: FormatId,
     pub wrappers: WrapperSet,
-    pub time: Option<Stamp>,
+    pub time: Option<Timestamp>,
     pub level: Option<Level>,
     /// The call site, such as `server.go:41`.
     pub origin: &'a str,
@@ -59,9 +59,9 @@ pub struct Record<'a> {
     /// What lay inside the wrappers, with any progress that a carriage return overwrote.
     pub body: &'a str,
     /// How the next lines may complete it.
-    pub open: Option<Open>,
+    pub open: Option<OpenConstruct>,
     /// Its header says that it goes with the record before.
-    pub is_sequel: bool,
+    pub is_continuation: bool,
     /// Its message is a line in its own right.
     is_envelope: bool,
 }
@@ -113,7 +113,7 @@ impl<'a> Record<'a> {
     /// it is a syslog one and the line's own says the same more exactly.
     fn wrap_in(&mut self, outer: &mut Self) {
         let is_merged = outer.file > 0;
-        let is_better = |own: &Stamp, outer: &Stamp| match outer.day {
+        let is_better = |own: &Timestamp, outer: &Timestamp| match outer.day {
             _ if is_merged => false,
             time::Day::Yearless { .. } => own.has_day() && (own.zone.is_some() || own.agrees_with(outer)),
             day => day == time::Day::Uptime && own.has_day(),

@@ -12,7 +12,7 @@ const MAX_NODES: usize = 2000;
 /// The name of a type may come before a bracket.
 const MAX_TYPE_BYTES: usize = 80;
 
-pub struct Node {
+pub struct ValueNode {
     pub depth: u8,
     pub key: String,
     /// The keys from the top down, with dots between.
@@ -72,9 +72,9 @@ fn value(text: &str, has_key: bool) -> (Cow<'_, str>, &str) {
     (bare.trim().trim_matches('\'').into(), rest)
 }
 
-fn add(nodes: &mut Vec<Node>, depth: u8, name: &str, path: String, text: &str) {
+fn add(nodes: &mut Vec<ValueNode>, depth: u8, name: &str, path: String, text: &str) {
     let at = nodes.len();
-    nodes.push(Node { depth, key: name.to_owned(), path, value: text.to_owned(), has_children: false });
+    nodes.push(ValueNode { depth, key: name.to_owned(), path, value: text.to_owned(), has_children: false });
     let Some((mut rest, _)) = inside(text.trim()).filter(|(_, after)| after.is_empty() && depth < MAX_DEPTH) else {
         return;
     };
@@ -94,7 +94,7 @@ fn add(nodes: &mut Vec<Node>, depth: u8, name: &str, path: String, text: &str) {
 
 impl Record<'_> {
     /// Its fields, each followed by what is inside it.
-    pub fn tree(&self) -> Vec<Node> {
+    pub fn tree(&self) -> Vec<ValueNode> {
         let mut nodes = Vec::new();
         for field in &self.fields {
             add(&mut nodes, 0, field.key, field.key.to_owned(), &crate::text::escapes::strip(&field.value.text()));
@@ -103,7 +103,7 @@ impl Record<'_> {
     }
 
     /// The same for the first dump in its message.
-    pub fn message_tree(&self) -> Vec<Node> {
+    pub fn message_tree(&self) -> Vec<ValueNode> {
         let (message, mut nodes) = (self.plain_message(), Vec::new());
         let dump = message.find('{').and_then(|at| bracketed(&message[at..])).map(|(dump, _)| dump.raw);
         dump.into_iter().for_each(|dump| add(&mut nodes, 0, "message", String::new(), dump));
@@ -116,7 +116,7 @@ impl Record<'_> {
         if let Some(field) = self.fields.iter().find(|field| field.key.eq_ignore_ascii_case(path)) {
             return Some(field.value.text().into_owned());
         }
-        let is_it = |node: &Node| node.path.eq_ignore_ascii_case(path);
+        let is_it = |node: &ValueNode| node.path.eq_ignore_ascii_case(path);
         let has_dump = self.message.raw.contains('{');
         let nested = path.contains('.').then(|| self.tree().into_iter().find(is_it)).flatten();
         let nested = nested.or_else(|| has_dump.then(|| self.message_tree().into_iter().find(is_it)).flatten());

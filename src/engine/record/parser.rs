@@ -1,13 +1,13 @@
 //! What is known of one log's lines, and the reading of a line with that.
 
-use logpleat_model::Reading;
+use logpleat_model::ParseOptions;
 
 use super::{
-    Line, Record, Value, WrapperSet,
-    custom::Custom,
+    LineBuffer, Record, Value, WrapperSet,
+    custom::CustomLayout,
     format::{self, FormatId},
-    infer::Layout,
-    keys::{Chosen, Role},
+    infer::InferredLayout,
+    keys::{ChosenKeys, KeyRole},
     table::Table,
     time::Dates,
     wrapper,
@@ -18,37 +18,40 @@ use crate::text::escapes;
 const MAX_LAYERS: usize = 6;
 
 #[derive(Clone, Debug, Default)]
-pub struct Parser {
+pub struct RecordParser {
     /// What a mail or a ticket put before the lines, such as `> `.
     pub quote: String,
     pub dates: Dates,
-    pub(super) keys: Chosen,
-    pub(super) custom: Option<Custom>,
+    pub(super) keys: ChosenKeys,
+    pub(super) custom: Option<CustomLayout>,
     pub(super) table: Option<Table>,
-    pub(super) layout: Layout,
+    pub(super) layout: InferredLayout,
     /// Any name before a bar is a Compose service's.
     pub(super) has_services: bool,
     /// An object that is printed over several lines may be a record.
     pub(super) has_spread_json: bool,
 }
 
-pub struct Context<'a> {
-    pub parser: &'a Parser,
+pub struct ParseContext<'a> {
+    pub parser: &'a RecordParser,
     /// A bare timestamp came just before, which may have been the start of the logger's own header.
     pub after_time: bool,
 }
 
-impl Parser {
+impl RecordParser {
     /// The error is fit to show.
-    pub fn new(reading: &Reading) -> Result<Self, String> {
-        let keys =
-            [(&reading.time_key, Role::Time), (&reading.level_key, Role::Level), (&reading.message_key, Role::Message)];
+    pub fn new(reading: &ParseOptions) -> Result<Self, String> {
+        let keys = [
+            (&reading.time_key, KeyRole::Time),
+            (&reading.level_key, KeyRole::Level),
+            (&reading.message_key, KeyRole::Message),
+        ];
         Ok(Self {
             dates: Dates { order: reading.dates.unwrap_or_default(), bare: false },
-            keys: Chosen(
+            keys: ChosenKeys(
                 keys.into_iter().filter(|key| !key.0.is_empty()).map(|(key, role)| (key.clone(), role)).collect(),
             ),
-            custom: (!reading.layout.is_empty()).then(|| Custom::new(&reading.layout)).transpose()?,
+            custom: (!reading.layout.is_empty()).then(|| CustomLayout::new(&reading.layout)).transpose()?,
             ..Self::default()
         })
     }
@@ -66,17 +69,17 @@ impl Parser {
         }
     }
 
-    pub fn parse<'a>(&'a self, line: &'a Line) -> Record<'a> {
+    pub fn parse<'a>(&'a self, line: &'a LineBuffer) -> Record<'a> {
         let mut record = Record::default();
         self.parse_into(line, &mut record);
         record
     }
 
     /// Spares the scan a copy of each record, which must be empty.
-    pub fn parse_into<'a>(&'a self, line: &'a Line, record: &mut Record<'a>) {
+    pub fn parse_into<'a>(&'a self, line: &'a LineBuffer, record: &mut Record<'a>) {
         let mut outer = Record::default();
         wrapper::buildkite::peel(&line.written, &mut outer);
-        let (mut text, mut context) = (self.unquote(line.plain()), Context { parser: self, after_time: false });
+        let (mut text, mut context) = (self.unquote(line.plain()), ParseContext { parser: self, after_time: false });
         for layer in 1..=MAX_LAYERS {
             let is_custom = self.custom.as_ref().is_some_and(|custom| custom.matches(text));
             if let Some((inside, id)) =
@@ -107,7 +110,7 @@ impl Parser {
 }
 
 /// A progress bar counts in its last state, under the header of its first.
-fn read<'a>(text: &'a str, record: &mut Record<'a>, context: &Context<'a>) {
+fn read<'a>(text: &'a str, record: &mut Record<'a>, context: &ParseContext<'a>) {
     if memchr::memchr(b'\r', text.as_bytes()).is_none() {
         format::read(text, record, context);
     } else {
@@ -123,7 +126,7 @@ fn read<'a>(text: &'a str, record: &mut Record<'a>, context: &Context<'a>) {
     record.body = text;
 }
 
-fn open_envelope<'a>(envelope: &Record<'a>, line: &'a Line) -> Option<&'a str> {
+fn open_envelope<'a>(envelope: &Record<'a>, line: &'a LineBuffer) -> Option<&'a str> {
     let inside = match envelope.message.text() {
         std::borrow::Cow::Owned(inside) => escapes::strip(&inside).into_owned().into(),
         borrowed => borrowed,

@@ -1,12 +1,12 @@
 //! CSV and TSV, as log tools export them: a row of column names, then a record in each row.
 
 use super::{
-    Open, Record, Value,
+    OpenConstruct, Record, Value,
     format::Format,
-    keys::{Role, role_in},
+    keys::{KeyRole, role_in},
     pairs::Escaping,
-    parser::Context,
-    time::Stamp,
+    parser::ParseContext,
+    time::Timestamp,
 };
 
 const DELIMITERS: [char; 3] = [',', '\t', ';'];
@@ -53,7 +53,7 @@ fn cells<'a>(row: &'a str, delimiter: char, mut take: impl FnMut(Value<'a>)) -> 
 
 impl Table {
     /// There is a table if a row of names is followed by rows that have a time under one of them.
-    pub(super) fn find(lines: &[&str], context: &Context) -> Option<Self> {
+    pub(super) fn find(lines: &[&str], context: &ParseContext) -> Option<Self> {
         let headings = lines
             .iter()
             .enumerate()
@@ -66,7 +66,7 @@ impl Table {
                 |name: &String| name.len() <= 60 && !name.starts_with(char::is_numeric) && !name.contains(['{', '=']);
             let has_role = columns
                 .iter()
-                .any(|name| matches!(role_in(name, context), Some(Role::Time | Role::Message | Role::Level)));
+                .any(|name| matches!(role_in(name, context), Some(KeyRole::Time | KeyRole::Message | KeyRole::Level)));
             let table = (columns.len() >= 2 && columns.iter().all(is_name) && has_role).then(|| Self {
                 delimiter,
                 columns,
@@ -76,7 +76,7 @@ impl Table {
                 let (mut count, mut has_time) = (0, false);
                 cells(row, delimiter, |cell| {
                     (count, has_time) =
-                        (count + 1, has_time || Stamp::parse_value(cell.raw, context.parser.dates).is_some())
+                        (count + 1, has_time || Timestamp::parse_value(cell.raw, context.parser.dates).is_some())
                 });
                 has_time && count == table.columns.len()
             });
@@ -85,7 +85,7 @@ impl Table {
     }
 }
 
-fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context<'a>) -> Option<()> {
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext<'a>) -> Option<()> {
     let table = context.parser.table.as_ref()?;
     let (mut columns, mut count) = (table.columns.iter(), 0);
     let is_open = cells(line, table.delimiter, |cell| {
@@ -97,6 +97,6 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context<'a>) -> O
     });
     record.take_by_shape(context);
     (is_open || (count >= table.columns.len() && record.time.is_some())).then_some(())?;
-    (record.open, record.is_envelope) = (is_open.then_some(Open::Cell), !record.message.raw.is_empty());
+    (record.open, record.is_envelope) = (is_open.then_some(OpenConstruct::Cell), !record.message.raw.is_empty());
     Some(())
 }

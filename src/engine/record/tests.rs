@@ -18,9 +18,9 @@ fn samples() -> impl Iterator<Item = (&'static str, &'static str, &'static str)>
 
 #[test]
 fn every_format_and_wrapper_reads_its_samples_and_no_other_takes_them() {
-    let parser = Parser::default();
+    let parser = RecordParser::default();
     let faults = samples().filter_map(|(name, line, expected)| {
-        let line = Line::new(line);
+        let line = LineBuffer::new(line);
         let record = parser.parse(&line);
         let is_own = record.format.name() == name || record.wrappers.names().any(|wrapper| wrapper == name);
         (!is_own || describe(&record) != expected)
@@ -32,12 +32,12 @@ fn every_format_and_wrapper_reads_its_samples_and_no_other_takes_them() {
 
 #[test]
 fn a_sample_cut_anywhere_is_still_read() {
-    let parser = Parser::default();
+    let parser = RecordParser::default();
     for (_, line, _) in samples() {
         for (cut, _) in line.char_indices() {
             for piece in [line[..cut].to_owned(), line[cut..].to_owned(), format!("{}é{}", &line[..cut], &line[cut..])]
             {
-                let piece = Line::new(piece);
+                let piece = LineBuffer::new(piece);
                 assert!(parser.parse(&piece).message.raw.len() <= piece.written.len());
             }
         }

@@ -1,32 +1,32 @@
 //! Takes requests, works a short step at a time, and gives replies. Rows come first, then a search, then reading.
 
-mod rehearsal;
+mod warmup;
 
 use std::ops::Range;
 
 use logpleat_model::{
-    CompareReply, LineNo, Opening, Place, Reading, Reply, Request, RowsRequest, ShareReply, TimelineRequest,
+    CompareReply, LineNo, OpenParams, ParseOptions, Reply, Request, RowTarget, RowsRequest, ShareReply, TimelineRequest,
 };
 
-pub use rehearsal::Rehearsal;
+pub use warmup::Warmup;
 
 use crate::{
-    index::{OpenError, Pace},
-    log::{Baseline, CHUNK_BYTES, Log, SMALL_LOG_BYTES, Step},
-    share::{Sharing, Survey},
+    index::{OpenError, StepStatus},
+    log::{Baseline, CHUNK_BYTES, Log, LogStep, SMALL_LOG_BYTES},
+    share::{SecretScan, ShareJob},
     source::{ReadError, Source},
     view::{self, Viewer},
 };
 
 #[derive(Default)]
 pub struct Service {
-    shown: Option<Session>,
+    shown: Option<ShownLog>,
     /// A log that will replace the shown one once it has something to show.
     incoming: Option<(u32, Log)>,
     replies: Vec<Reply>,
 }
 
-struct Session {
+struct ShownLog {
     log: Log,
     viewer: Viewer,
     /// Only the newest request of each kind is served.
@@ -36,15 +36,15 @@ struct Session {
     detail: Option<LineNo>,
     slots: Vec<Option<LineNo>>,
     timeline: Option<TimelineRequest>,
-    preview: Option<(Reading, LineNo)>,
-    sharing: Option<(u32, Sharing)>,
-    survey: Survey,
+    preview: Option<(ParseOptions, LineNo)>,
+    sharing: Option<(u32, ShareJob)>,
+    secret_scan: SecretScan,
     baseline: Option<Baseline>,
 }
 
 impl Service {
     /// `id` comes back in [`Reply::Opened`] or [`Reply::Refused`].
-    pub fn open(&mut self, id: u32, source: Box<dyn Source>, opening: &Opening) {
+    pub fn open(&mut self, id: u32, source: Box<dyn Source>, opening: &OpenParams) {
         self.incoming = None;
         match Log::open(source, opening) {
             Ok(log) => self.incoming = Some((id, log)),
@@ -56,7 +56,7 @@ impl Service {
     /// Compares the shown log with this one, once both are analysed.
     pub fn compare(&mut self, good: Box<dyn Source>) {
         let Some(session) = &mut self.shown else { return };
-        let opened = Log::open(good, &Opening::default()).map(|good| session.baseline = Some(Baseline::new(good)));
+        let opened = Log::open(good, &OpenParams::default()).map(|good| session.baseline = Some(Baseline::new(good)));
         self.replies.extend(opened.err().map(|error| Reply::Compare(CompareReply::Failed(error.to_string()))));
     }
 
@@ -77,7 +77,7 @@ impl Service {
                 self.replies.push(Reply::Text(session.viewer.text(&session.log.index, start, end)))
             }
             (Request::Share { ticket, request }, Some(session)) => {
-                session.sharing = Some((ticket, Sharing::new(*request)))
+                session.sharing = Some((ticket, ShareJob::new(*request)))
             }
             (Request::Preview(reading, line), Some(session)) => session.preview = Some((*reading, line)),
             (Request::Timeline(request), Some(session)) => session.timeline = Some(request),
@@ -111,23 +111,23 @@ impl Service {
     }
 
     /// A stretch of the shown log for an idle helper, one of so many.
-    pub fn errand(&mut self, helpers: usize) -> Option<Range<u64>> {
+    pub fn next_scan_job(&mut self, helpers: usize) -> Option<Range<u64>> {
         let log = self.helped_log()?;
-        log.errands.give(&log.index, helpers as u64, CHUNK_BYTES as u64)
+        log.scheduler.give(&log.index, helpers as u64, CHUNK_BYTES as u64)
     }
 
     /// What spares a helper much work, once the shown log has all the kinds of message that it can have.
-    pub fn roster(&self) -> Option<Vec<u64>> {
-        Some(self.shown.as_ref()?.log.index.shapes.roster.as_ref()?.iter().copied().collect())
+    pub fn shape_keys(&self) -> Option<Vec<u64>> {
+        Some(self.shown.as_ref()?.log.index.shapes.shape_keys.as_ref()?.iter().copied().collect())
     }
 
     pub fn deliver(&mut self, part: &[u8]) {
-        self.helped_log().into_iter().for_each(|log| log.errands.deliver(part));
+        self.helped_log().into_iter().for_each(|log| log.scheduler.deliver(part));
     }
 
     /// Whatever the helper has not delivered of it is scanned here.
-    pub fn end_errand(&mut self, errand: &Range<u64>) {
-        self.helped_log().into_iter().for_each(|log| log.errands.end(errand.end));
+    pub fn end_scan_job(&mut self, scan_job: &Range<u64>) {
+        self.helped_log().into_iter().for_each(|log| log.scheduler.end(scan_job.end));
     }
 
     fn helped_log(&mut self) -> Option<&mut Log> {
@@ -150,21 +150,33 @@ impl Service {
                 Reply::Progress(log.progress()),
             ]);
             self.replies.extend(log.analysis().map(|_| Reply::Analysed(Box::new(log.overview()))));
-            let (viewer, rows, seek, detail, slots, timeline, preview, sharing, survey, baseline) = Default::default();
-            self.shown =
-                Some(Session { log, viewer, rows, seek, detail, slots, timeline, preview, sharing, survey, baseline });
+            let (viewer, rows, seek, detail, slots, timeline, preview, sharing, secret_scan, baseline) =
+                Default::default();
+            self.shown = Some(ShownLog {
+                log,
+                viewer,
+                rows,
+                seek,
+                detail,
+                slots,
+                timeline,
+                preview,
+                sharing,
+                secret_scan,
+                baseline,
+            });
         }
     }
 }
 
-impl Session {
+impl ShownLog {
     fn ask(&mut self, request: RowsRequest, replies: &mut Vec<Reply>) {
-        self.seek.take_if(|seek| seek.view != request.view || !matches!(request.place, Place::Index(_)));
+        self.seek.take_if(|seek| seek.view != request.view || !matches!(request.place, RowTarget::Index(_)));
         self.rows = None;
-        if self.viewer.show(self.log.subject(), &request.view) {
+        if self.viewer.show(self.log.log_ref(), &request.view) {
             self.report_hits(replies);
         }
-        let is_seek = matches!(request.place, Place::HitFrom(_) | Place::HitBefore(_));
+        let is_seek = matches!(request.place, RowTarget::HitFrom(_) | RowTarget::HitBefore(_));
         *if is_seek { &mut self.seek } else { &mut self.rows } = Some(request);
     }
 
@@ -173,10 +185,10 @@ impl Session {
     }
 
     fn step(&mut self, replies: &mut Vec<Reply>) -> Result<bool, ReadError> {
-        let (subject, reading) = (self.log.subject(), self.log.is_reading());
+        let (log_ref, reading) = (self.log.log_ref(), self.log.is_reading());
         for waiting in [&mut self.rows, &mut self.seek] {
             let Some(request) = waiting.take() else { continue };
-            match self.viewer.rows(subject, &request, reading) {
+            match self.viewer.rows(log_ref, &request, reading) {
                 Some(window) => {
                     replies.push(Reply::Rows { ticket: request.ticket, window: window? });
                     return Ok(true);
@@ -185,32 +197,32 @@ impl Session {
             }
         }
         if let Some(line) = self.detail.take() {
-            replies.extend(view::detail(subject, line)?.map(Reply::Detail));
-        } else if let Some(line) = self.slots.pop_if(|_| subject.analysis.is_some()) {
-            replies.push(Reply::Slots(line, view::slots(subject, line)?));
+            replies.extend(view::detail(log_ref, line)?.map(Reply::Detail));
+        } else if let Some(line) = self.slots.pop_if(|_| log_ref.analysis.is_some()) {
+            replies.push(Reply::Slots(line, view::slots(log_ref, line)?));
         } else if let Some(request) = self.timeline.take() {
-            let timeline = self.log.best_analysis().and_then(|analysis| analysis.timeline(subject.index, &request));
+            let timeline = self.log.best_analysis().and_then(|analysis| analysis.timeline(log_ref.index, &request));
             replies.extend(timeline.map(|timeline| Reply::Timeline(request, Box::new(timeline))));
         } else if let Some((reading, line)) = self.preview.take() {
-            replies.push(Reply::Preview(view::preview(subject.index, &reading, line)));
+            replies.push(Reply::Preview(view::preview(log_ref.index, &reading, line)));
         } else if let Some((ticket, mut sharing)) =
-            self.sharing.take_if(|(_, sharing)| subject.analysis.is_some() || !sharing.needs_log())
+            self.sharing.take_if(|(_, sharing)| log_ref.analysis.is_some() || !sharing.needs_log())
         {
-            let reply = sharing.step(subject, &mut self.survey);
+            let reply = sharing.step(log_ref, &mut self.secret_scan);
             self.sharing =
                 matches!(reply, ShareReply::Working { .. } | ShareReply::Part(_)).then_some((ticket, sharing));
             replies.push(Reply::Share { ticket, reply });
-        } else if self.viewer.can_search(subject.index) {
-            let searched = self.viewer.search_step(subject);
+        } else if self.viewer.can_search(log_ref.index) {
+            let searched = self.viewer.search_step(log_ref);
             if searched != Ok(false) {
                 self.report_hits(replies);
             }
             searched?;
-        } else if subject.analysis.is_none() {
+        } else if log_ref.analysis.is_none() {
             match self.log.step()? {
-                Step::Waiting => return Ok(false),
-                Step::Glimpsed => replies.push(Reply::Glimpsed(Box::new(self.log.overview()))),
-                Step::Worked => {}
+                LogStep::Waiting => return Ok(false),
+                LogStep::Glimpsed => replies.push(Reply::Glimpsed(Box::new(self.log.overview()))),
+                LogStep::Worked => {}
             }
             // Linking records changes the counts.
             replies.extend((reading || self.log.analysis().is_some()).then(|| Reply::Progress(self.log.progress())));
@@ -224,8 +236,8 @@ impl Session {
     fn step_baseline(&mut self, replies: &mut Vec<Reply>) -> bool {
         let Some(baseline) = &mut self.baseline else { return false };
         let contrast = match baseline.step(&self.log) {
-            Ok(Pace::Ended) => baseline.apply(&mut self.log),
-            Ok(pace) => return pace == Pace::Going,
+            Ok(StepStatus::Ended) => baseline.apply(&mut self.log),
+            Ok(status) => return status == StepStatus::InProgress,
             Err(error) => Err(error),
         };
         self.baseline = None;

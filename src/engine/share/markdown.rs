@@ -1,6 +1,6 @@
 //! Lines for a bug comment. All log text goes inside a fence or a code span that nothing in it can close.
 
-use logpleat_model::{LineNo, wording};
+use logpleat_model::{LineNo, format};
 
 use crate::text::{self, escapes};
 
@@ -15,14 +15,13 @@ impl Markdown {
     }
 
     pub fn line(&mut self, line: LineNo, bytes: &[u8]) {
-        let text = wording::printable(&escapes::strip(&text::decode(bytes)).replace('\t', "    "));
+        let text = format::printable(&escapes::strip(&text::decode(bytes)).replace('\t', "    "));
         self.body += format!("{line:>0$}  {text}", self.number_width).trim_end();
         self.body.push('\n');
     }
 
     pub fn gap(&mut self, lines: u32, note: &str) {
-        self.body +=
-            &format!("{:>1$}  [{2}]\n", "…", self.number_width, wording::printable(&wording::gap(lines, note)));
+        self.body += &format!("{:>1$}  [{2}]\n", "…", self.number_width, format::printable(&format::gap(lines, note)));
     }
 
     /// `caption` holds no log text.
@@ -34,7 +33,7 @@ impl Markdown {
 pub fn code_span(text: &str) -> String {
     let ticks = backticks(text, 1);
     let pad = if ticks.len() > 1 || text.is_empty() { " " } else { "" };
-    format!("{ticks}{pad}{}{pad}{ticks}", wording::printable(text))
+    format!("{ticks}{pad}{}{pad}{ticks}", format::printable(text))
 }
 
 pub fn fenced(lines: &str) -> String {

@@ -7,8 +7,8 @@ use logpleat_model::{LineNo, Masking, Needle, Secret, SortOn};
 use regex::bytes::Regex;
 
 use super::{
-    secrets::{self, Kind, MASK},
-    survey::Survey,
+    secret_scan::SecretScan,
+    secrets::{self, MASK, SecretKind},
 };
 use crate::{
     text::{self, escapes},
@@ -30,9 +30,9 @@ pub struct Masker {
     pub masked_values: u32,
 }
 
-struct Span<'a> {
+struct MaskedSpan<'a> {
     range: Range<usize>,
-    kind: Kind,
+    kind: SecretKind,
     /// What tells it from other secrets.
     value: &'a [u8],
 }
@@ -58,33 +58,33 @@ impl Masker {
     }
 
     /// A line with a secret loses its colours, because their codes may lie inside the secret or hide one.
-    pub fn mask<'a>(&mut self, survey: &Survey, bytes: &'a [u8], line: Option<LineNo>) -> Cow<'a, [u8]> {
-        let (spans, decoded) = (self.spans(survey, bytes), text::decode(bytes));
+    pub fn mask<'a>(&mut self, secret_scan: &SecretScan, bytes: &'a [u8], line: Option<LineNo>) -> Cow<'a, [u8]> {
+        let (spans, decoded) = (self.spans(secret_scan, bytes), text::decode(bytes));
         let plain = escapes::strip(&decoded);
         if plain.as_bytes() != bytes {
-            let plain_spans = self.spans(survey, plain.as_bytes());
+            let plain_spans = self.spans(secret_scan, plain.as_bytes());
             if !spans.is_empty() || !plain_spans.is_empty() {
-                return self.replace(survey, plain.as_bytes(), plain_spans, line).into();
+                return self.replace(secret_scan, plain.as_bytes(), plain_spans, line).into();
             }
         }
-        if spans.is_empty() { bytes.into() } else { self.replace(survey, bytes, spans, line).into() }
+        if spans.is_empty() { bytes.into() } else { self.replace(secret_scan, bytes, spans, line).into() }
     }
 
-    pub fn mask_text(&mut self, survey: &Survey, text: &str) -> String {
-        text::decode(&self.mask(survey, text.as_bytes(), None)).into_owned()
+    pub fn mask_text(&mut self, secret_scan: &SecretScan, text: &str) -> String {
+        text::decode(&self.mask(secret_scan, text.as_bytes(), None)).into_owned()
     }
 
     /// False if no line of the log needs masking, as far as the survey shows.
-    pub fn may_mask(&self, survey: &Survey) -> bool {
-        !survey.known.is_empty() || !self.patterns.is_empty() || self.masking.emails || self.masking.ip_addresses
+    pub fn may_mask(&self, secret_scan: &SecretScan) -> bool {
+        !secret_scan.known.is_empty() || !self.patterns.is_empty() || self.masking.emails || self.masking.ip_addresses
     }
 
     /// Leaves in the list and the count only the secrets that stand in `text`, masked or kept.
-    pub fn list_only(&mut self, survey: &Survey, text: &str) {
+    pub fn list_only(&mut self, secret_scan: &SecretScan, text: &str) {
         let mut counts: HashMap<&str, u32> = HashMap::default();
         for (start, _) in text.match_indices(MASK) {
             if let Some([placeholder, number]) = groups!(&text[start..], r"^([A-Z]+-(?:[A-Z]+-)?(\d+))")
-                && number.parse().is_ok_and(|number: u32| number > survey.last_number)
+                && number.parse().is_ok_and(|number: u32| number > secret_scan.last_number)
             {
                 *counts.entry(placeholder).or_default() += 1;
             }
@@ -98,10 +98,10 @@ impl Masker {
     }
 
     /// A search may spell a secret in another case, in part or as an expression. It is then dropped.
-    pub fn mask_search(&mut self, survey: &Survey, search: &str) -> String {
-        let masked = self.mask_text(survey, search);
+    pub fn mask_search(&mut self, secret_scan: &SecretScan, search: &str) -> String {
+        let masked = self.mask_text(secret_scan, search);
         let (lower, regex) = (masked.to_lowercase(), view::terms_of(&masked));
-        let known = survey.known.iter().map(|known| (&known.spelling, &survey.known[known.owner].spelling));
+        let known = secret_scan.known.iter().map(|known| (&known.spelling, &secret_scan.known[known.owner].spelling));
         let mut values =
             known.chain(self.numbers.keys().map(|value| (value, value))).filter(|(_, owner)| !self.is_kept(owner));
         let betrays = values.any(|(value, _)| {
@@ -116,15 +116,15 @@ impl Masker {
         self.masking.kept.contains(text::decode(value).as_ref())
     }
 
-    fn spans<'a>(&self, survey: &'a Survey, bytes: &'a [u8]) -> Vec<Span<'a>> {
+    fn spans<'a>(&self, secret_scan: &'a SecretScan, bytes: &'a [u8]) -> Vec<MaskedSpan<'a>> {
         let mut spans = Vec::new();
-        for found in survey.finder.iter().flat_map(|finder| finder.find_overlapping_iter(bytes)) {
+        for found in secret_scan.finder.iter().flat_map(|finder| finder.find_overlapping_iter(bytes)) {
             let is_word = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_alphanumeric);
             if found.len() >= DISTINCTIVE_BYTES
                 || !(is_word(bytes[..found.start()].last()) || is_word(bytes.get(found.end())))
             {
-                let owner = &survey.known[survey.known[found.pattern()].owner];
-                spans.push(Span { range: found.range(), kind: owner.kind, value: &owner.spelling });
+                let owner = &secret_scan.known[secret_scan.known[found.pattern()].owner];
+                spans.push(MaskedSpan { range: found.range(), kind: owner.kind, value: &owner.spelling });
             }
         }
         let mut found = Vec::new();
@@ -137,14 +137,20 @@ impl Masker {
         }
         let custom =
             self.patterns.iter().flat_map(|pattern| pattern.find_iter(bytes)).filter(|found| !found.is_empty());
-        found.extend(custom.map(|found| (found.range(), Kind::Custom)));
-        spans.extend(found.into_iter().map(|(range, kind)| Span { value: &bytes[range.clone()], range, kind }));
+        found.extend(custom.map(|found| (found.range(), SecretKind::Custom)));
+        spans.extend(found.into_iter().map(|(range, kind)| MaskedSpan { value: &bytes[range.clone()], range, kind }));
         spans.sort_on(|span| (span.range.start, Reverse(span.range.end)));
         spans.dedup_by_key(|span| span.range.clone());
         spans
     }
 
-    fn replace(&mut self, survey: &Survey, bytes: &[u8], spans: Vec<Span>, line: Option<LineNo>) -> Vec<u8> {
+    fn replace(
+        &mut self,
+        secret_scan: &SecretScan,
+        bytes: &[u8],
+        spans: Vec<MaskedSpan>,
+        line: Option<LineNo>,
+    ) -> Vec<u8> {
         let (mut masked, mut done) = (Vec::new(), 0);
         for span in spans {
             if span.range.end <= done {
@@ -152,7 +158,7 @@ impl Masker {
             }
             masked.extend_from_slice(&bytes[done..span.range.start.max(done)]);
             done = done.max(span.range.start);
-            let placeholder = self.note(survey, &span, &masked, line);
+            let placeholder = self.note(secret_scan, &span, &masked, line);
             if !self.is_kept(span.value) {
                 masked.extend_from_slice(placeholder.as_bytes());
                 done = span.range.end;
@@ -163,7 +169,7 @@ impl Masker {
     }
 
     /// The placeholder is one word with a digit, so that patterns and folds take it for the value that it replaces.
-    fn note(&mut self, survey: &Survey, span: &Span, before: &[u8], line: Option<LineNo>) -> String {
+    fn note(&mut self, secret_scan: &SecretScan, span: &MaskedSpan, before: &[u8], line: Option<LineNo>) -> String {
         let next = self.numbers.len();
         let number = *self.numbers.entry(span.value.to_vec()).or_insert(next);
         self.masked_values += u32::from(number == next && !self.is_kept(span.value));
@@ -172,11 +178,11 @@ impl Masker {
             return secret.placeholder.clone();
         }
         let label = match span.kind {
-            Kind::Email => "EMAIL-",
-            Kind::IpAddress => "IP-",
+            SecretKind::Email => "EMAIL-",
+            SecretKind::IpAddress => "IP-",
             _ => "",
         };
-        let placeholder = format!("{MASK}-{label}{}", survey.last_number as usize + number + 1);
+        let placeholder = format!("{MASK}-{label}{}", secret_scan.last_number as usize + number + 1);
         if number < MAX_LISTED {
             let before = text::decode(&before[before.len().saturating_sub(PREVIEW_BYTES)..]).into_owned();
             let (kind, value) = (span.kind.name().to_owned(), text::decode(span.value).into_owned());

@@ -7,10 +7,10 @@ use std::{borrow::Cow, rc::Rc};
 
 use logpleat_model::LineNo;
 
-use super::{edited_source::EditedSource, mask::Masker, survey::Survey};
+use super::{edited_source::EditedSource, mask::Masker, secret_scan::SecretScan};
 use crate::{
     analysis::{Analyser, Analysis},
-    index::{Gap, Index, Linker, Pace, Text},
+    index::{DecodedText, Gap, Index, RecordLinker, StepStatus},
     source::ReadError,
     text,
 };
@@ -22,74 +22,75 @@ type AnalysedCopy = (Box<Index>, Box<Analysis>);
 
 pub struct MaskedLog {
     masker: Masker,
-    stage: Stage,
+    stage: MaskingStage,
 }
 
-enum Stage {
+enum MaskingStage {
     /// With the number of lines done.
     Masking(EditedSource, LineNo),
     Reading(Box<Index>),
-    Linking(Box<Index>, Linker),
+    Linking(Box<Index>, RecordLinker),
     Analysing(Box<Index>, Box<Analyser>),
     /// `None` if the log has nothing to mask.
     Done(Option<AnalysedCopy>),
 }
 
 impl MaskedLog {
-    pub fn new(index: &Index, masker: Masker, survey: &Survey) -> Self {
+    pub fn new(index: &Index, masker: Masker, secret_scan: &SecretScan) -> Self {
         let source = EditedSource::new(index.text.source.clone());
-        let stage = if masker.may_mask(survey) { Stage::Masking(source, 0) } else { Stage::Done(None) };
+        let stage =
+            if masker.may_mask(secret_scan) { MaskingStage::Masking(source, 0) } else { MaskingStage::Done(None) };
         Self { masker, stage }
     }
 
     /// Returns whether it is done. `original` is the log that it was made for.
-    pub fn step(&mut self, original: &Index, survey: &Survey) -> Result<bool, ReadError> {
-        self.stage = match std::mem::replace(&mut self.stage, Stage::Done(None)) {
-            Stage::Masking(mut source, done) if done < original.columns.len() => {
-                let done = mask_lines(&mut source, original, done, &mut self.masker, survey)?;
-                Stage::Masking(source, done)
+    pub fn step(&mut self, original: &Index, secret_scan: &SecretScan) -> Result<bool, ReadError> {
+        self.stage = match std::mem::replace(&mut self.stage, MaskingStage::Done(None)) {
+            MaskingStage::Masking(mut source, done) if done < original.columns.len() => {
+                let done = mask_lines(&mut source, original, done, &mut self.masker, secret_scan)?;
+                MaskingStage::Masking(source, done)
             }
-            Stage::Masking(source, _) if source.is_unchanged() => Stage::Done(None),
-            Stage::Masking(source, _) => {
+            MaskingStage::Masking(source, _) if source.is_unchanged() => MaskingStage::Done(None),
+            MaskingStage::Masking(source, _) => {
                 let move_gap = |gap: &Gap| Gap { offset: source.edited_offset(gap.offset), ..gap.clone() };
                 let gaps = original.gaps.iter().map(move_gap).collect();
-                let text = Text { source: Rc::new(source), is_the_file: false, ..original.text.clone() };
-                Stage::Reading(Box::new(Index::new(text, original.profile.clone(), gaps)))
+                let text = DecodedText { source: Rc::new(source), is_the_file: false, ..original.text.clone() };
+                MaskingStage::Reading(Box::new(Index::new(text, original.profile.clone(), gaps)))
             }
-            Stage::Reading(index) if index.is_complete() => {
-                let linker = Linker::new(&index);
-                Stage::Linking(index, linker)
+            MaskingStage::Reading(index) if index.is_complete() => {
+                let linker = RecordLinker::new(&index);
+                MaskingStage::Linking(index, linker)
             }
-            Stage::Reading(mut index) => {
+            MaskingStage::Reading(mut index) => {
                 index.read_chunk(STEP_BYTES)?;
-                Stage::Reading(index)
+                MaskingStage::Reading(index)
             }
-            Stage::Linking(mut index, mut linker) => match linker.step(&mut index, LINK_STEP_LINES) {
-                true => Stage::Analysing(index, Box::new(Analyser::new())),
-                false => Stage::Linking(index, linker),
+            MaskingStage::Linking(mut index, mut linker) => match linker.step(&mut index, LINK_STEP_LINES) {
+                true => MaskingStage::Analysing(index, Box::new(Analyser::new())),
+                false => MaskingStage::Linking(index, linker),
             },
-            Stage::Analysing(index, mut analyser) => match analyser.step(&index)? {
-                Pace::Ended => Stage::Done(Some((index, analyser.take()))),
-                _ => Stage::Analysing(index, analyser),
+            MaskingStage::Analysing(index, mut analyser) => match analyser.step(&index)? {
+                StepStatus::Ended => MaskingStage::Done(Some((index, analyser.take()))),
+                _ => MaskingStage::Analysing(index, analyser),
             },
-            done @ Stage::Done(_) => done,
+            done @ MaskingStage::Done(_) => done,
         };
-        Ok(matches!(self.stage, Stage::Done(_)))
+        Ok(matches!(self.stage, MaskingStage::Done(_)))
     }
 
     /// From 0 to 1.
     pub fn progress(&self, original: &Index) -> f64 {
         let share = |lines: LineNo| f64::from(lines) / f64::from(original.columns.len().max(1));
         match &self.stage {
-            Stage::Masking(_, done) => 0.4 * share(*done),
-            Stage::Reading(index) => 0.4 + 0.4 * share(index.columns.len()),
+            MaskingStage::Masking(_, done) => 0.4 * share(*done),
+            MaskingStage::Reading(index) => 0.4 + 0.4 * share(index.columns.len()),
             _ => 0.9,
         }
     }
 
     /// The masker, and the copy unless the log has nothing to mask.
     pub fn finish(self) -> (Masker, Option<AnalysedCopy>) {
-        (self.masker, if let Stage::Done(copy) = self.stage { copy } else { None })
+        (self.masker, if let MaskingStage::Done(copy) = self.stage { copy } else { None })
     }
 }
 
@@ -99,7 +100,7 @@ fn mask_lines(
     index: &Index,
     mut done: LineNo,
     masker: &mut Masker,
-    survey: &Survey,
+    secret_scan: &SecretScan,
 ) -> Result<LineNo, ReadError> {
     let (columns, mut reader) = (&index.columns, index.reader());
     let stop = columns.offset(done + 1) + STEP_BYTES as u64;
@@ -107,7 +108,7 @@ fn mask_lines(
         done += 1;
         let range = columns.bytes(done);
         let bytes = text::trim_line_end(reader.bytes(range.clone())?, index.profile.terminator);
-        if let Cow::Owned(masked) = masker.mask(survey, bytes, Some(done)) {
+        if let Cow::Owned(masked) = masker.mask(secret_scan, bytes, Some(done)) {
             source.replace(range.start, bytes, &masked);
         }
     }

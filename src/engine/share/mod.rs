@@ -5,43 +5,43 @@ mod markdown;
 mod mask;
 mod masked_log;
 mod packed;
+mod secret_scan;
 mod secrets;
 mod summary;
-mod survey;
 mod writer;
 
-use logpleat_model::{CHAT_LINK_LIMIT, Extent, LineNo, Product, ShareReply, ShareRequest, Shared};
+use logpleat_model::{CHAT_LINK_LIMIT, LineNo, ShareFormat, ShareOutput, ShareReply, ShareRequest, ShareScope};
 
 pub use packed::unpack;
-pub use survey::Survey;
+pub use secret_scan::SecretScan;
 
 use self::{
     mask::Masker,
     masked_log::MaskedLog,
-    writer::{Refusal, Writer},
+    writer::{Refusal, ShareWriter},
 };
-use crate::view::{Picked, Subject};
+use crate::view::{LogRef, PickedLines};
 
 /// GitHub takes 65,536 characters in a comment.
 const MARKDOWN_LIMIT: usize = 60_000;
 /// No more lines than this are tried for a chat link or for Markdown.
 const MAX_FITTED_LINES: usize = 2000;
 
-enum Stage {
+enum ShareStage {
     Surveying,
     Summarising(Box<MaskedLog>),
-    Writing(Box<Writer>),
-    Fitting(Box<Fitter>),
+    Writing(Box<ShareWriter>),
+    Fitting(Box<LengthFitter>),
 }
 
-pub struct Sharing {
+pub struct ShareJob {
     request: ShareRequest,
-    stage: Stage,
+    stage: ShareStage,
 }
 
-impl Sharing {
+impl ShareJob {
     pub fn new(request: ShareRequest) -> Self {
-        Self { request, stage: Stage::Surveying }
+        Self { request, stage: ShareStage::Surveying }
     }
 
     /// Whether it needs the whole log read. A link with no log text in it does not.
@@ -54,89 +54,98 @@ impl Sharing {
             .chain(&view.filter.queries)
             .chain(&view.highlights)
             .chain(notes);
-        self.request.product != Product::Pointer || texts.any(|text| !text.is_empty())
+        self.request.product != ShareFormat::Pointer || texts.any(|text| !text.is_empty())
     }
 
-    /// It has ended when it gives `Done` or `Failed`. The `survey` is kept from one share of a log to the next.
-    pub fn step(&mut self, subject: Subject, survey: &mut Survey) -> ShareReply {
-        self.try_step(subject, survey).unwrap_or_else(|refusal| ShareReply::Failed(refusal.0))
+    /// It has ended when it gives `Done` or `Failed`. The `secret_scan` is kept from one share of a log to the next.
+    pub fn step(&mut self, log_ref: LogRef, secret_scan: &mut SecretScan) -> ShareReply {
+        self.try_step(log_ref, secret_scan).unwrap_or_else(|refusal| ShareReply::Failed(refusal.0))
     }
 
-    fn try_step(&mut self, subject: Subject, survey: &mut Survey) -> Result<ShareReply, Refusal> {
-        let (index, request) = (subject.index, &self.request);
+    fn try_step(&mut self, log_ref: LogRef, secret_scan: &mut SecretScan) -> Result<ShareReply, Refusal> {
+        let (index, request) = (log_ref.index, &self.request);
         let working = |from: f64, share: f64| ShareReply::Working { percent: (from + share * 50.0).min(99.0) as u8 };
-        if self.needs_log() && survey.finder.is_none() {
-            survey.step(index)?;
-            return Ok(working(0.0, survey.progress(index)));
+        if self.needs_log() && secret_scan.finder.is_none() {
+            secret_scan.step(index)?;
+            return Ok(working(0.0, secret_scan.progress(index)));
         }
-        self.stage = match std::mem::replace(&mut self.stage, Stage::Surveying) {
-            Stage::Surveying => {
+        self.stage = match std::mem::replace(&mut self.stage, ShareStage::Surveying) {
+            ShareStage::Surveying => {
                 let masker = Masker::new(&request.masking).map_err(Refusal)?;
-                if request.product == Product::Summary {
-                    self.stage = Stage::Summarising(Box::new(MaskedLog::new(index, masker, survey)));
+                if request.product == ShareFormat::Summary {
+                    self.stage = ShareStage::Summarising(Box::new(MaskedLog::new(index, masker, secret_scan)));
                     return Ok(working(50.0, 0.0));
                 }
                 let Some(extent) = request.product.extent() else {
-                    return Ok(ShareReply::Done(writer::pointer(masker, survey, request)));
+                    return Ok(ShareReply::Done(writer::pointer(masker, secret_scan, request)));
                 };
-                let picked = Picked::new(subject, &request.link.view, extent)?;
+                let picked = PickedLines::new(log_ref, &request.link.view, extent)?;
                 match request.product {
-                    Product::Link(Extent::Chat) => Fitter::start(subject, request, picked, masker, CHAT_LINK_LIMIT),
-                    Product::Markdown(_) => Fitter::start(subject, request, picked, masker, MARKDOWN_LIMIT),
-                    product => Stage::Writing(Writer::new(index, picked, product, masker)?.into()),
+                    ShareFormat::Link(ShareScope::Chat) => {
+                        LengthFitter::start(log_ref, request, picked, masker, CHAT_LINK_LIMIT)
+                    }
+                    ShareFormat::Markdown(_) => LengthFitter::start(log_ref, request, picked, masker, MARKDOWN_LIMIT),
+                    product => ShareStage::Writing(ShareWriter::new(index, picked, product, masker)?.into()),
                 }
             }
-            Stage::Summarising(mut masked) => {
-                if masked.step(index, survey)? {
-                    return writer::summary(subject, *masked, survey, request).map(ShareReply::Done);
+            ShareStage::Summarising(mut masked) => {
+                if masked.step(index, secret_scan)? {
+                    return writer::summary(log_ref, *masked, secret_scan, request).map(ShareReply::Done);
                 }
-                Stage::Summarising(masked)
+                ShareStage::Summarising(masked)
             }
-            Stage::Writing(mut writer) => {
-                if writer.step(index, survey)? {
-                    return writer.finish(index, survey, request).map(ShareReply::Done);
+            ShareStage::Writing(mut writer) => {
+                if writer.step(index, secret_scan)? {
+                    return writer.finish(index, secret_scan, request).map(ShareReply::Done);
                 }
-                Stage::Writing(writer)
+                ShareStage::Writing(writer)
             }
-            Stage::Fitting(mut fitter) => match fitter.step(subject, survey, request)? {
+            ShareStage::Fitting(mut fitter) => match fitter.step(log_ref, secret_scan, request)? {
                 Some(shared) => return Ok(ShareReply::Done(shared)),
-                None => Stage::Fitting(fitter),
+                None => ShareStage::Fitting(fitter),
             },
         };
         Ok(match &mut self.stage {
-            Stage::Writing(writer) => writer.take_part().map_or(working(50.0, writer.progress()), ShareReply::Part),
-            Stage::Summarising(masked) => working(50.0, masked.progress(index)),
+            ShareStage::Writing(writer) => {
+                writer.take_part().map_or(working(50.0, writer.progress()), ShareReply::Part)
+            }
+            ShareStage::Summarising(masked) => working(50.0, masked.progress(index)),
             _ => working(50.0, 0.5),
         })
     }
 }
 
 /// Searches for the most lines that keep the product within a length.
-struct Fitter {
-    picked: Picked,
+struct LengthFitter {
+    picked: PickedLines,
     ranked: Vec<LineNo>,
     masker: Masker,
     limit: usize,
     /// This many lines are known to fit, and this many not to.
     bounds: (usize, usize),
-    best: Option<Shared>,
+    best: Option<ShareOutput>,
 }
 
-impl Fitter {
-    fn start(subject: Subject, request: &ShareRequest, picked: Picked, masker: Masker, limit: usize) -> Stage {
+impl LengthFitter {
+    fn start(log_ref: LogRef, request: &ShareRequest, picked: PickedLines, masker: Masker, limit: usize) -> ShareStage {
         let place =
-            request.link.at.or(subject.analysis.and_then(|analysis| analysis.overview.failure)).map_or(1, |at| at.line);
-        let ranked = picked.ranked(subject, &request.link.view, place, MAX_FITTED_LINES);
-        Stage::Fitting(Box::new(Self { bounds: (0, ranked.len() + 1), picked, ranked, masker, limit, best: None }))
+            request.link.at.or(log_ref.analysis.and_then(|analysis| analysis.overview.failure)).map_or(1, |at| at.line);
+        let ranked = picked.ranked(log_ref, &request.link.view, place, MAX_FITTED_LINES);
+        ShareStage::Fitting(Box::new(Self { bounds: (0, ranked.len() + 1), picked, ranked, masker, limit, best: None }))
     }
 
-    fn step(&mut self, subject: Subject, survey: &Survey, request: &ShareRequest) -> Result<Option<Shared>, Refusal> {
+    fn step(
+        &mut self,
+        log_ref: LogRef,
+        secret_scan: &SecretScan,
+        request: &ShareRequest,
+    ) -> Result<Option<ShareOutput>, Refusal> {
         // It starts low, because each try costs by its size.
         let count = self.bounds.0.midpoint(self.bounds.1).min(self.bounds.0 * 2 + 64);
         let picked = self.picked.with_lines(&self.ranked[..count]);
-        let mut writer = Writer::new(subject.index, picked, request.product, self.masker.clone())?;
-        while !writer.step(subject.index, survey)? {}
-        let shared = writer.finish(subject.index, survey, request)?;
+        let mut writer = ShareWriter::new(log_ref.index, picked, request.product, self.masker.clone())?;
+        while !writer.step(log_ref.index, secret_scan)? {}
+        let shared = writer.finish(log_ref.index, secret_scan, request)?;
         if shared.text.len() <= self.limit {
             (self.bounds.0, self.best) = (count, Some(shared));
         } else {

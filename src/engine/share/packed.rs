@@ -3,13 +3,13 @@
 use std::io::{self, Read, Write};
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
-use logpleat_model::{LineNo, LinkError, Packing, wording};
+use logpleat_model::{LineNo, LinkError, Packing, format};
 use lzma_rust2::{CheckType, XzOptions, XzReader, XzWriter};
 
 use crate::{
     index::{Gap, MAX_LINES},
     text,
-    view::Picked,
+    view::PickedLines,
 };
 
 /// How much the log in a link, and in an HTML file, may unpack to.
@@ -51,7 +51,7 @@ impl Packer {
 }
 
 /// A line for each stretch: `+12` for lines that follow, `-300 note` for lines left out. An empty line ends it.
-pub fn excerpt_table(picked: &Picked, last_line: LineNo) -> String {
+pub fn excerpt_table(picked: &PickedLines, last_line: LineNo) -> String {
     let (mut table, mut next) = (String::new(), 1);
     for &(start, end) in picked.ranges.iter().chain([&(last_line + 1, last_line)]) {
         if next < start {
@@ -77,7 +77,7 @@ pub fn unpack(data: &[u8], packing: Packing) -> Result<(Vec<u8>, Vec<Gap>), Stri
     if text.len() as u64 > limit {
         return Err(format!(
             "The log in this link unpacks to over {}, the limit. Ask for the log as a file.",
-            wording::size(limit)
+            format::size(limit)
         ));
     }
     let gaps = if packing.excerpt { take_table(&mut text).ok_or_else(damaged)? } else { Vec::new() };

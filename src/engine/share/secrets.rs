@@ -5,7 +5,7 @@ use std::{ops::Range, sync::LazyLock};
 use regex::bytes::Regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum SecretKind {
     PrivateKey,
     Jwt,
     Token,
@@ -18,7 +18,7 @@ pub enum Kind {
     Custom,
 }
 
-impl Kind {
+impl SecretKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::PrivateKey => "private key",
@@ -42,50 +42,53 @@ const SECRET_KEY: &str = r"(?i:pass(?:word|wd|phrase)|[_.-]pass|[_.-]pwd|secret|
 /// A quote, perhaps inside a string that is itself quoted.
 const QUOTE: &str = r#"\\*["']"#;
 
-struct Detector {
-    kind: Kind,
+struct SecretRule {
+    kind: SecretKind,
     /// Its one group is the value.
     pattern: String,
     /// Only what looks generated counts, because prose has this shape too: `no token: timeout`.
     wary: bool,
 }
 
-fn detectors() -> Vec<Detector> {
-    let sure = |kind: Kind, pattern: &str| Detector { kind, pattern: pattern.to_owned(), wary: false };
-    let wary = |kind: Kind, pattern: &str| Detector { wary: true, ..sure(kind, pattern) };
+fn detectors() -> Vec<SecretRule> {
+    let sure = |kind: SecretKind, pattern: &str| SecretRule { kind, pattern: pattern.to_owned(), wary: false };
+    let wary = |kind: SecretKind, pattern: &str| SecretRule { wary: true, ..sure(kind, pattern) };
     let keyed = |value: &str| format!(r"{SECRET_KEY}(?:{QUOTE})?[ \t]*(?:=>|[:=])[ \t]*{value}");
     let header = |name: &str| format!(r"(?i:{name})(?:{QUOTE})?[ \t]*[:=][ \t]*(?:\[\]string\{{|\[)?(?:{QUOTE})?");
     vec![
-        sure(Kind::PrivateKey, r"PRIVATE KEY(?: BLOCK)?-----(?:\\+[rn]|\s)*([A-Za-z0-9+/=\\ ]{32,}[A-Za-z0-9+/=])"),
-        sure(Kind::Jwt, r"(eyJ[\w-]{8,}\.[\w-]{4,}\.[\w-]*)"),
         sure(
-            Kind::Token,
+            SecretKind::PrivateKey,
+            r"PRIVATE KEY(?: BLOCK)?-----(?:\\+[rn]|\s)*([A-Za-z0-9+/=\\ ]{32,}[A-Za-z0-9+/=])",
+        ),
+        sure(SecretKind::Jwt, r"(eyJ[\w-]{8,}\.[\w-]{4,}\.[\w-]*)"),
+        sure(
+            SecretKind::Token,
             r"((?:gh[pousr]_|github_pat_|gl(?:pat|ptt|rt|dt|cbt)-|xox[abeprs]-|sha256~|pypi-AgE|dckr_pat_|[sr]k_(?:live|test)_|hvs\.)[\w-]{16,}|\b(?:npm_|hf_)[A-Za-z0-9]{30,}|\bsk-[\w-]{32,}|\bSG\.[\w-]{20,}\.[\w-]{20,})",
         ),
-        sure(Kind::Token, r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]{20,})"),
+        sure(SecretKind::Token, r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]{20,})"),
         sure(
-            Kind::CloudKey,
+            SecretKind::CloudKey,
             r"\b((?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35}|ya29\.[\w.-]{20,}|LS0tLS1CRUdJTi[A-Za-z0-9+/]{0,16}(?:UFJJVkFURS|BSSVZBVEUg|BQUklWQVRF)[A-Za-z0-9+/=]+)",
         ),
-        sure(Kind::UrlPassword, r#"://[^\s/:@"']*:([^\s/"']+)@"#),
-        wary(Kind::UrlPassword, r"://([\w-]{20,})@"),
+        sure(SecretKind::UrlPassword, r#"://[^\s/:@"']*:([^\s/"']+)@"#),
+        wary(SecretKind::UrlPassword, r"://([\w-]{20,})@"),
         sure(
-            Kind::Authorization,
+            SecretKind::Authorization,
             &(header("authorization") + r#"(?i:bearer|basic|token|negotiate|apikey) +([^\s"'\\,\]]+)"#),
         ),
-        wary(Kind::Authorization, &(header("authorization") + r#"([^\s"'\\,\]]{8,})"#)),
-        sure(Kind::Authorization, &(header("cookie") + r#"([\w.-]+=[^\r"'\\\]]*[^\s"'\\\]])"#)),
-        wary(Kind::Authorization, r"\b(?i:bearer) +([\w.~+/-]{12,}=*)"),
-        sure(Kind::Password, &keyed(r#""((?:[^"\\]|\\.)+)""#)),
-        sure(Kind::Password, &keyed(r#"\\+"([^"\\]+)\\"#)),
-        sure(Kind::Password, &keyed(r"'([^']+)'")),
-        sure(Kind::Password, &format!(r#"{SECRET_KEY}=([^\s"'\\&;,]+)"#)),
-        sure(Kind::Password, r#"(?i:pass(?:word|wd|phrase))(?:: +| = )([^\s"'\\]+)\s*$"#),
-        wary(Kind::Password, &keyed(r#"([^\s"'\\&;,]+)"#)),
-        sure(Kind::Password, r#"--(?:[\w-]+-)?(?:password|token|secret|api-key) +["']?([^\s"'\\-][^\s"'\\]*)"#),
-        sure(Kind::Password, r#"\bcurl\b[^|;]* (?:-u|--user) +["']?[^\s:"']+:([^\s"'\\]+)"#),
+        wary(SecretKind::Authorization, &(header("authorization") + r#"([^\s"'\\,\]]{8,})"#)),
+        sure(SecretKind::Authorization, &(header("cookie") + r#"([\w.-]+=[^\r"'\\\]]*[^\s"'\\\]])"#)),
+        wary(SecretKind::Authorization, r"\b(?i:bearer) +([\w.~+/-]{12,}=*)"),
+        sure(SecretKind::Password, &keyed(r#""((?:[^"\\]|\\.)+)""#)),
+        sure(SecretKind::Password, &keyed(r#"\\+"([^"\\]+)\\"#)),
+        sure(SecretKind::Password, &keyed(r"'([^']+)'")),
+        sure(SecretKind::Password, &format!(r#"{SECRET_KEY}=([^\s"'\\&;,]+)"#)),
+        sure(SecretKind::Password, r#"(?i:pass(?:word|wd|phrase))(?:: +| = )([^\s"'\\]+)\s*$"#),
+        wary(SecretKind::Password, &keyed(r#"([^\s"'\\&;,]+)"#)),
+        sure(SecretKind::Password, r#"--(?:[\w-]+-)?(?:password|token|secret|api-key) +["']?([^\s"'\\-][^\s"'\\]*)"#),
+        sure(SecretKind::Password, r#"\bcurl\b[^|;]* (?:-u|--user) +["']?[^\s:"']+:([^\s"'\\]+)"#),
         sure(
-            Kind::Password,
+            SecretKind::Password,
             &format!(
                 r#"(?i:pass(?:word|wd)|secret|token|_key)(?:{QUOTE})?, ?(?:{QUOTE})?[Vv]alue(?:{QUOTE})?: ?(?:{QUOTE})?([^\s"'\\,]+)"#
             ),
@@ -97,28 +100,28 @@ fn compile(pattern: &str) -> Regex {
     Regex::new(&format!("(?-u){pattern}")).expect("a fixed pattern")
 }
 
-struct Compiled {
+struct CompiledRules {
     /// One pass with this clears most lines.
     any: Regex,
-    each: Vec<(Detector, Regex)>,
+    each: Vec<(SecretRule, Regex)>,
 }
 
-static SECRETS: LazyLock<Compiled> = LazyLock::new(|| {
+static SECRETS: LazyLock<CompiledRules> = LazyLock::new(|| {
     let any = compile(&detectors().into_iter().map(|detector| detector.pattern).collect::<Vec<_>>().join("|"));
-    let with_regex = |detector: Detector| {
+    let with_regex = |detector: SecretRule| {
         let regex = compile(&detector.pattern);
         (detector, regex)
     };
-    Compiled { any, each: detectors().into_iter().map(with_regex).collect() }
+    CompiledRules { any, each: detectors().into_iter().map(with_regex).collect() }
 });
 
 static EMAIL: LazyLock<Regex> = LazyLock::new(|| compile(r"\b[\w.+-]+@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}\b"));
 static IP_LIKE: LazyLock<Regex> = LazyLock::new(|| compile(r"\b\d{1,3}(?:\.\d+){3,}|\b\w{1,4}(?::\w{0,4}){2,}\w"));
 
-pub type Found = (Range<usize>, Kind);
+pub type SecretMatch = (Range<usize>, SecretKind);
 
 /// The results may overlap.
-pub fn secrets(line: &[u8], found: &mut Vec<Found>) {
+pub fn secrets(line: &[u8], found: &mut Vec<SecretMatch>) {
     for (detector, regex) in SECRETS.each.iter().take(if SECRETS.any.is_match(line) { usize::MAX } else { 0 }) {
         for value in regex.captures_iter(line).filter_map(|groups| groups.get(1)) {
             let is_bare = !line[..value.start()].ends_with(b"\"") && !line[..value.start()].ends_with(b"'");
@@ -164,22 +167,25 @@ fn looks_generated(value: &[u8]) -> bool {
     value.len() >= 6 && has(u8::is_ascii_alphabetic) && is_mixed && !is_name
 }
 
-pub fn emails(line: &[u8], found: &mut Vec<Found>) {
+pub fn emails(line: &[u8], found: &mut Vec<SecretMatch>) {
     let is_unit = |text: &[u8]| text.ends_with(b".service") || text.starts_with(b"git@");
     found.extend(
-        EMAIL.find_iter(line).filter(|email| !is_unit(email.as_bytes())).map(|email| (email.range(), Kind::Email)),
+        EMAIL
+            .find_iter(line)
+            .filter(|email| !is_unit(email.as_bytes()))
+            .map(|email| (email.range(), SecretKind::Email)),
     );
 }
 
 /// Loopback and unspecified addresses tell nothing of anyone, and stay.
-pub fn ip_addresses(line: &[u8], found: &mut Vec<Found>) {
+pub fn ip_addresses(line: &[u8], found: &mut Vec<SecretMatch>) {
     let mut at = 0;
     while let Some(candidate) = IP_LIKE.find_at(line, at) {
         let text = String::from_utf8_lossy(candidate.as_bytes());
         let address = text.parse::<std::net::IpAddr>().ok().filter(|_| text.contains(char::is_numeric));
         let is_whole = !line.get(candidate.end()).is_some_and(u8::is_ascii_alphanumeric);
         if address.is_some_and(|address| is_whole && !address.is_loopback() && !address.is_unspecified()) {
-            found.push((candidate.range(), Kind::IpAddress));
+            found.push((candidate.range(), SecretKind::IpAddress));
         }
         // An IPv4 address may begin in the last group of what looked like IPv6.
         let ends_in_dot = line.get(candidate.end()) == Some(&b'.');
@@ -192,7 +198,7 @@ mod tests {
     use super::*;
 
     /// Each line has its secret between « and », or has none.
-    fn check(find: fn(&[u8], &mut Vec<Found>), lines: &[&str]) {
+    fn check(find: fn(&[u8], &mut Vec<SecretMatch>), lines: &[&str]) {
         for marked in lines {
             let (line, mut found) = (marked.replace(['«', '»', '¦'], ""), Vec::new());
             find(line.as_bytes(), &mut found);

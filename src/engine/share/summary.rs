@@ -1,15 +1,15 @@
 //! The first screen as Markdown, for a bug comment or a terminal. All log text lies in fences and code spans.
 
 use logpleat_model::{
-    Contrast, FIRST_FINDINGS, LevelCounts, LineNo, Mark, Pattern, Section, SectionPair, SortOn, Span, Style,
-    wording::{self, printable},
+    FIRST_FINDINGS, LevelCounts, LineNo, Mark, Pattern, RunDiff, Section, SectionPair, SortOn, Span, Style,
+    format::{self, printable},
 };
 
 use super::markdown::{code_span, fenced};
 use crate::{
     finding::{Candidate, LogText, render},
     index::Index,
-    view::Subject,
+    view::LogRef,
 };
 
 const MAX_SECTIONS: usize = 25;
@@ -23,10 +23,10 @@ const MAX_EVIDENCE_CHARS: usize = 200;
 type Mask<'a> = &'a mut dyn FnMut(&str) -> String;
 
 /// Each of the `marks` comes with the text of its first line.
-pub fn summary(subject: Subject, name: &str, marks: &[(&Mark, String)], mask: Mask) -> String {
-    let Some(analysis) = subject.analysis else { return String::new() };
-    let (index, log) = (subject.index, LogText::new(subject.index));
-    let findings = analysis.ranked(index, subject.matches);
+pub fn summary(log_ref: LogRef, name: &str, marks: &[(&Mark, String)], mask: Mask) -> String {
+    let Some(analysis) = log_ref.analysis else { return String::new() };
+    let (index, log) = (log_ref.index, LogText::new(log_ref.index));
+    let findings = analysis.ranked(index, log_ref.matches);
     let (overview, spans) = (&analysis.overview, &analysis.spans);
     let mut text = format!("{}: {}\n\n**What stands out**\n\n", code_span(name), totals(index));
     if findings.is_empty() {
@@ -35,12 +35,12 @@ pub fn summary(subject: Subject, name: &str, marks: &[(&Mark, String)], mask: Ma
     for (number, finding) in (1..).zip(findings.iter().take(FIRST_FINDINGS)) {
         text += &format!("{number}. {}\n", finding_item(finding, &log, mask));
     }
-    text.extend(subject.contrast.map(|contrast| differences(contrast, &log, &overview.sections, mask)));
+    text.extend(log_ref.contrast.map(|contrast| differences(contrast, &log, &overview.sections, mask)));
     let marked = marks.iter().map(|(mark, line)| {
         let (note, line) = (printable(&mask(&mark.note)), clip(&mask(line), MAX_EVIDENCE_CHARS));
         format!(
             "{}{}{note}\n    {line}",
-            wording::line_range(mark.start, mark.end),
+            format::line_range(mark.start, mark.end),
             if note.is_empty() { "" } else { ": " }
         )
     });
@@ -53,14 +53,14 @@ pub fn summary(subject: Subject, name: &str, marks: &[(&Mark, String)], mask: Ma
     text += &list("Phases", spans.iter().take(MAX_SPANS).map(|span| span_line(span, mask)), spans.len());
     let patterns = overview.patterns.iter().take(MAX_PATTERNS);
     text += &list("Repeats", patterns.map(|pattern| pattern_line(pattern, mask)), overview.repeating_patterns as usize);
-    let formats = overview.formats.iter().map(|(name, lines)| format!("{name} {}", wording::number(*lines)));
+    let formats = overview.formats.iter().map(|(name, lines)| format!("{name} {}", format::number(*lines)));
     text + "Read as "
         + &code_span(&formats.chain(overview.remarks.iter().cloned()).collect::<Vec<_>>().join(" · "))
         + "\n"
 }
 
 /// The contrast gives only lines and counts. Its text is not masked, and the good run's has not been searched for secrets.
-fn differences(contrast: &Contrast, log: &LogText, outline: &[Section], mask: Mask) -> String {
+fn differences(contrast: &RunDiff, log: &LogText, outline: &[Section], mask: Mask) -> String {
     let title = |pair: &SectionPair| {
         let start = pair.bad.map_or(1, |bad| bad.start);
         let mut starting = outline[outline.partition_point(|section| section.start < start)..]
@@ -70,7 +70,7 @@ fn differences(contrast: &Contrast, log: &LogText, outline: &[Section], mask: Ma
             .find(|section| section.depth == pair.depth)
             .map_or_else(|| log.text(start), |section| section.title.clone())
     };
-    let Contrast { new, gone, shifted, values, .. } = contrast;
+    let RunDiff { new, gone, shifted, values, .. } = contrast;
     let sections = contrast.changed_sections().filter(|pair| pair.bad.is_some());
     let lists: [(&str, Vec<(String, String)>); 4] = [
         ("Not in the good run", new.iter().map(|new| (format!("line {}", new.first), log.text(new.first))).collect()),
@@ -94,7 +94,7 @@ fn differences(contrast: &Contrast, log: &LogText, outline: &[Section], mask: Ma
         text += &list(title, lines, items.len());
     }
     if !gone.is_empty() {
-        text += &format!("The good run has {} that this lacks.\n\n", wording::count(gone.len() as u32, "message"));
+        text += &format!("The good run has {} that this lacks.\n\n", format::count(gone.len() as u32, "message"));
     }
     text
 }
@@ -119,24 +119,23 @@ fn clip(text: &str, most: usize) -> String {
 
 fn list(title: &str, lines: impl Iterator<Item = String>, total: usize) -> String {
     let mut lines: Vec<String> = lines.map(|line| line + "\n").collect();
-    lines
-        .extend((total > lines.len()).then(|| format!("and {} more\n", wording::number((total - lines.len()) as u64))));
+    lines.extend((total > lines.len()).then(|| format!("and {} more\n", format::number((total - lines.len()) as u64))));
     if total == 0 { String::new() } else { format!("**{title}**\n\n{}\n", fenced(&lines.concat())) }
 }
 
 fn totals(index: &Index) -> String {
     let all = index.columns.total();
     let times = all.times.map(|(from, to)| {
-        let zone = if index.tally.clock.is_utc() { " UTC" } else { "" };
-        format!("{} ({}{zone})", wording::duration(to - from), wording::time_range(from, to))
+        let zone = if index.stats.clock.is_utc() { " UTC" } else { "" };
+        format!("{} ({}{zone})", format::duration(to - from), format::time_range(from, to))
     });
-    let facts = [wording::count(all.counts.total(), "line")].into_iter().chain(times).chain(problems(&all.counts));
+    let facts = [format::count(all.counts.total(), "line")].into_iter().chain(times).chain(problems(&all.counts));
     facts.collect::<Vec<_>>().join(" · ")
 }
 
 fn problems(counts: &LevelCounts) -> impl Iterator<Item = String> {
     let counts = [(counts.errors(), "error"), (counts.warnings(), "warning")];
-    counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| wording::count(count, noun))
+    counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| format::count(count, noun))
 }
 
 /// As many levels of the outline as fit, and every failure.
@@ -154,15 +153,15 @@ fn section_line(section: &Section, mask: Mask) -> String {
     let status =
         section.status.map(|status| status.name()).into_iter().chain(section.excuse.map(|excuse| excuse.name()));
     let facts =
-        status.map(str::to_owned).chain([wording::count(section.lines(), "line")]).chain(problems(&section.counts));
-    let facts: Vec<String> = facts.chain(section.duration.map(wording::duration)).collect();
+        status.map(str::to_owned).chain([format::count(section.lines(), "line")]).chain(problems(&section.counts));
+    let facts: Vec<String> = facts.chain(section.duration.map(format::duration)).collect();
     let indent = "  ".repeat(section.depth.into());
     format!("{:>7}  {indent}{}  ({})", section.start, clip(&mask(&section.title), MAX_TEXT_CHARS), facts.join(", "))
 }
 
 fn span_line(span: &Span, mask: Mask) -> String {
-    let start = span.times.map(|times| wording::clock(times.0)).unwrap_or_default();
-    let duration = span.duration.map(wording::duration).unwrap_or_default();
+    let start = span.times.map(|times| format::clock(times.0)).unwrap_or_default();
+    let duration = span.duration.map(format::duration).unwrap_or_default();
     let open = if span.open { ", still going at the end" } else { "" };
     let lane = if span.lane == span.label { String::new() } else { clip(&mask(&span.lane), MAX_TEXT_CHARS) + ": " };
     format!("{start:8}  {duration:>12}  {lane}{}{open}", clip(&mask(&span.label), MAX_TEXT_CHARS))
@@ -172,8 +171,8 @@ fn pattern_line(pattern: &Pattern, mask: Mask) -> String {
     let template: String =
         pattern.example.iter().map(|run| if run.style == Style::Variable { "<*>" } else { &run.text }).collect();
     let level = pattern.level.map_or("", |level| level.name());
-    let rhythm = pattern.rhythm.map(|rhythm| format!(", {}", wording::rhythm(rhythm))).unwrap_or_default();
-    let count = format!("×{}", wording::number(pattern.count));
+    let rhythm = pattern.rhythm.map(|rhythm| format!(", {}", format::rhythm(rhythm))).unwrap_or_default();
+    let count = format!("×{}", format::number(pattern.count));
     format!(
         "{count:>8}  {level:<5}  {}  (lines {} to {}{rhythm})",
         clip(&mask(&template), MAX_TEXT_CHARS),

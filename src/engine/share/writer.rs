@@ -3,7 +3,7 @@
 use std::{borrow::Cow, io};
 
 use logpleat_model::{
-    BROWSER_LINK_LIMIT, Extent, LineNo, Link, Origin, Product, Reading, ShareRequest, Shared, wording,
+    BROWSER_LINK_LIMIT, LineNo, Link, Origin, ParseOptions, ShareFormat, ShareOutput, ShareRequest, ShareScope, format,
 };
 
 use super::{
@@ -11,14 +11,14 @@ use super::{
     mask::Masker,
     masked_log::MaskedLog,
     packed::{MAX_LINK_BYTES, MAX_PAGE_BYTES, Packer, excerpt_table},
-    survey::Survey,
+    secret_scan::SecretScan,
 };
 use crate::{
     index::Index,
     record::time::date_of,
     source::ReadError,
     text::{self, boundary_before, escapes},
-    view::{Picked, Subject},
+    view::{LogRef, PickedLines},
 };
 
 /// Thorough packing does about a megabyte a second.
@@ -48,7 +48,7 @@ impl From<io::Error> for Refusal {
 }
 
 fn too_long_for_a_link() -> Refusal {
-    let limit = wording::number(BROWSER_LINK_LIMIT as u64);
+    let limit = format::number(BROWSER_LINK_LIMIT as u64);
     Refusal(format!("That is too much for a link, which holds {limit} characters. Share less, or the HTML file."))
 }
 
@@ -58,9 +58,9 @@ enum Sink {
     Text(String),
 }
 
-pub struct Writer {
-    picked: Picked,
-    product: Product,
+pub struct ShareWriter {
+    picked: PickedLines,
+    product: ShareFormat,
     masker: Masker,
     sink: Sink,
     is_excerpt: bool,
@@ -71,20 +71,20 @@ pub struct Writer {
     bytes_done: u64,
 }
 
-impl Writer {
-    pub fn new(index: &Index, mut picked: Picked, product: Product, masker: Masker) -> Result<Self, Refusal> {
+impl ShareWriter {
+    pub fn new(index: &Index, mut picked: PickedLines, product: ShareFormat, masker: Masker) -> Result<Self, Refusal> {
         let columns = &index.columns;
         table_heading(index)?.into_iter().for_each(|line| picked.add_line(line));
         let bytes = picked.ranges.iter().map(|&(start, end)| columns.offset(end + 1) - columns.offset(start)).sum();
-        let is_excerpt = picked.count() < columns.len() || product == Product::Link(Extent::Chat);
+        let is_excerpt = picked.count() < columns.len() || product == ShareFormat::Link(ShareScope::Chat);
         let mut sink = match product {
             _ if picked.lines().all(|line| columns.shape(line).is_none()) => {
                 return Err(Refusal("There is no text in those lines. Choose others, or clear the filter.".to_owned()));
             }
-            Product::Markdown(_) => Sink::Markdown(Markdown::new(columns.len())),
-            Product::Page(_) => Sink::Packed(Packer::new(bytes, bytes <= THOROUGH_PAGE_BYTES)?.into()),
-            Product::Link(_) => Sink::Packed(Packer::new(bytes, true)?.into()),
-            Product::Text(_) | Product::Pointer | Product::Summary => Sink::Text(String::new()),
+            ShareFormat::Markdown(_) => Sink::Markdown(Markdown::new(columns.len())),
+            ShareFormat::Page(_) => Sink::Packed(Packer::new(bytes, bytes <= THOROUGH_PAGE_BYTES)?.into()),
+            ShareFormat::Link(_) => Sink::Packed(Packer::new(bytes, true)?.into()),
+            ShareFormat::Text(_) | ShareFormat::Pointer | ShareFormat::Summary => Sink::Text(String::new()),
         };
         let mut table = String::new();
         if let (Sink::Packed(packer), true) = (&mut sink, is_excerpt) {
@@ -97,18 +97,18 @@ impl Writer {
     }
 
     fn clips(&self) -> bool {
-        matches!(self.product, Product::Link(Extent::Chat) | Product::Markdown(_))
+        matches!(self.product, ShareFormat::Link(ShareScope::Chat) | ShareFormat::Markdown(_))
     }
 
     /// No link may be made that the recipient's page would refuse.
     fn check_size(&self, bytes: u64) -> Result<(), Refusal> {
         let (limit, what) = match self.product {
-            Product::Link(_) => (MAX_LINK_BYTES, "A link"),
-            Product::Page(_) => (MAX_PAGE_BYTES, "An HTML file"),
+            ShareFormat::Link(_) => (MAX_LINK_BYTES, "A link"),
+            ShareFormat::Page(_) => (MAX_PAGE_BYTES, "An HTML file"),
             _ => return Ok(()),
         };
         if bytes > limit {
-            return Err(Refusal(format!("{what} holds at most {} of log. Share an excerpt.", wording::size(limit))));
+            return Err(Refusal(format!("{what} holds at most {} of log. Share an excerpt.", format::size(limit))));
         }
         Ok(())
     }
@@ -119,21 +119,21 @@ impl Writer {
     }
 
     /// Says whether all lines are written.
-    pub fn step(&mut self, index: &Index, survey: &Survey) -> Result<bool, Refusal> {
+    pub fn step(&mut self, index: &Index, secret_scan: &SecretScan) -> Result<bool, Refusal> {
         let (mut reader, stop) = (index.reader(), self.bytes_done + STEP_BYTES as u64);
         while self.bytes_done < stop {
             let Some(&(start, end)) = self.picked.ranges.get(self.range) else { return Ok(true) };
             let line = start.max(self.last_written + 1);
             let whole = reader.bytes(index.columns.bytes(line))?;
             let (bytes, line_end) = whole.split_at(text::trim_line_end(whole, index.profile.terminator).len());
-            let masked = self.masker.mask(survey, bytes, Some(line));
+            let masked = self.masker.mask(secret_scan, bytes, Some(line));
             let masked = if self.clips() { clip(masked) } else { masked };
             self.write(line, &masked, if self.is_excerpt { b"\n" } else { line_end })?;
             self.bytes_done += (masked.len() + line_end.len()) as u64;
             (self.last_written, self.range) = (line, self.range + usize::from(line == end));
         }
         self.check_size(self.bytes_done)?;
-        if let (Sink::Packed(packer), Product::Link(_), false) = (&self.sink, self.product, self.clips()) {
+        if let (Sink::Packed(packer), ShareFormat::Link(_), false) = (&self.sink, self.product, self.clips()) {
             let expected = if self.bytes_done < TELLING_BYTES { 0.0 } else { packer.length() as f64 / self.progress() };
             if packer.length() > BROWSER_LINK_LIMIT || expected > 2.0 * BROWSER_LINK_LIMIT as f64 {
                 return Err(too_long_for_a_link());
@@ -164,17 +164,22 @@ impl Writer {
         }
     }
 
-    pub fn finish(mut self, index: &Index, survey: &Survey, request: &ShareRequest) -> Result<Shared, Refusal> {
+    pub fn finish(
+        mut self,
+        index: &Index,
+        secret_scan: &SecretScan,
+        request: &ShareRequest,
+    ) -> Result<ShareOutput, Refusal> {
         let (lines, is_excerpt) = (self.picked.count(), self.is_excerpt);
         let masked = request.link.masked + self.masker.masked_values;
-        let mut link = Link { masked, ..mask_link(&mut self.masker, survey, &request.link) };
+        let mut link = Link { masked, ..mask_link(&mut self.masker, secret_scan, &request.link) };
         let text = match self.sink {
             Sink::Text(text) => text,
             Sink::Markdown(markdown) => {
-                let masked = (masked > 0).then(|| format!(", with {} masked", wording::count(masked, "value")));
-                let all = wording::count(index.columns.len(), "line");
+                let masked = (masked > 0).then(|| format!(", with {} masked", format::count(masked, "value")));
+                let all = format::count(index.columns.len(), "line");
                 markdown
-                    .finish(&link.name, &format!("{} of {all}{}", wording::number(lines), masked.unwrap_or_default()))
+                    .finish(&link.name, &format!("{} of {all}{}", format::number(lines), masked.unwrap_or_default()))
             }
             Sink::Packed(packer) => {
                 link.origin = Origin::Carried { excerpt: is_excerpt, data: packer.finish()? };
@@ -183,47 +188,47 @@ impl Writer {
                 if is_excerpt {
                     keep_times(&mut link.reading, index, &self.picked);
                 }
-                if self.product.extent() != Some(Extent::Whole) {
+                if self.product.extent() != Some(ShareScope::Whole) {
                     // The filter has done its work.
                     link.view.clear_filters();
                 }
-                if let Product::Link(_) = self.product { address(&request.base, &link) } else { link.fragment() }
+                if let ShareFormat::Link(_) = self.product { address(&request.base, &link) } else { link.fragment() }
             }
         };
-        if matches!(self.product, Product::Link(_)) && text.len() > BROWSER_LINK_LIMIT {
+        if matches!(self.product, ShareFormat::Link(_)) && text.len() > BROWSER_LINK_LIMIT {
             return Err(too_long_for_a_link());
         }
-        Ok(Shared { text, lines, is_excerpt, ..listing(self.masker, link.name) })
+        Ok(ShareOutput { text, lines, is_excerpt, ..listing(self.masker, link.name) })
     }
 }
 
 /// A link with no lines in it. Its name, search and address may still hold secrets.
-pub fn pointer(mut masker: Masker, survey: &Survey, request: &ShareRequest) -> Shared {
-    let mut link = mask_link(&mut masker, survey, &request.link);
+pub fn pointer(mut masker: Masker, secret_scan: &SecretScan, request: &ShareRequest) -> ShareOutput {
+    let mut link = mask_link(&mut masker, secret_scan, &request.link);
     if let Origin::Url { address, .. } = &mut link.origin {
-        *address = masker.mask_text(survey, address);
+        *address = masker.mask_text(secret_scan, address);
     }
     let breaks_address = link.origin != request.link.origin;
-    Shared { text: address(&request.base, &link), breaks_address, ..listing(masker, link.name) }
+    ShareOutput { text: address(&request.base, &link), breaks_address, ..listing(masker, link.name) }
 }
 
 pub fn summary(
-    subject: Subject,
+    log_ref: LogRef,
     masked: MaskedLog,
-    survey: &Survey,
+    secret_scan: &SecretScan,
     request: &ShareRequest,
-) -> Result<Shared, Refusal> {
+) -> Result<ShareOutput, Refusal> {
     let (mut masker, copy) = masked.finish();
-    let subject =
-        copy.as_ref().map_or(subject, |(index, analysis)| Subject { index, analysis: Some(analysis), ..subject });
-    let (name, mut reader) = (masker.mask_text(survey, &request.link.name), subject.index.reader());
+    let log_ref =
+        copy.as_ref().map_or(log_ref, |(index, analysis)| LogRef { index, analysis: Some(analysis), ..log_ref });
+    let (name, mut reader) = (masker.mask_text(secret_scan, &request.link.name), log_ref.index.reader());
     let mut marks = Vec::new();
-    for mark in request.link.view.marks.iter().filter(|mark| (1..=subject.index.columns.len()).contains(&mark.start)) {
+    for mark in request.link.view.marks.iter().filter(|mark| (1..=log_ref.index.columns.len()).contains(&mark.start)) {
         marks.push((mark, reader.with_record(mark.start, |record| record.body.to_owned())?));
     }
-    let text = super::summary::summary(subject, &name, &marks, &mut |text| masker.mask_text(survey, text));
-    masker.list_only(survey, &text);
-    Ok(Shared { text, ..listing(masker, name) })
+    let text = super::summary::summary(log_ref, &name, &marks, &mut |text| masker.mask_text(secret_scan, text));
+    masker.list_only(secret_scan, &text);
+    Ok(ShareOutput { text, ..listing(masker, name) })
 }
 
 fn table_heading(index: &Index) -> Result<Option<LineNo>, ReadError> {
@@ -237,8 +242,8 @@ fn table_heading(index: &Index) -> Result<Option<LineNo>, ReadError> {
 }
 
 /// An excerpt may lack the lines that gave the year, the zone or the order of day and month.
-fn keep_times(reading: &mut Reading, index: &Index, picked: &Picked) {
-    let (timing, tally) = (&index.profile.timing, &index.tally);
+fn keep_times(reading: &mut ParseOptions, index: &Index, picked: &PickedLines) {
+    let (timing, tally) = (&index.profile.timing, &index.stats);
     let earliest = picked.lines().filter_map(|line| index.columns.time(line)).min();
     let local = earliest.and_then(|time| date_of(time + i64::from(timing.calendar.zone.unwrap_or(0)) * 60_000));
     reading.year = local.filter(|_| timing.calendar.year_known && tally.yearless_lines > 0).map(|date| date.year());
@@ -251,20 +256,20 @@ fn address(base: &str, link: &Link) -> String {
     format!("{base}#{}", link.fragment())
 }
 
-fn mask_link(masker: &mut Masker, survey: &Survey, link: &Link) -> Link {
-    let mut masked = Link { name: masker.mask_text(survey, &link.name), ..link.clone() };
-    masked.reading.layout = masker.mask_text(survey, &link.reading.layout);
-    masked.view.search = masker.mask_search(survey, &link.view.search);
+fn mask_link(masker: &mut Masker, secret_scan: &SecretScan, link: &Link) -> Link {
+    let mut masked = Link { name: masker.mask_text(secret_scan, &link.name), ..link.clone() };
+    masked.reading.layout = masker.mask_text(secret_scan, &link.reading.layout);
+    masked.view.search = masker.mask_search(secret_scan, &link.view.search);
     for texts in [&mut masked.view.filter.queries, &mut masked.view.highlights] {
-        texts.iter_mut().for_each(|text| *text = masker.mask_search(survey, text));
+        texts.iter_mut().for_each(|text| *text = masker.mask_search(secret_scan, text));
         texts.retain(|text| !text.is_empty());
     }
-    masked.view.marks.iter_mut().for_each(|mark| mark.note = masker.mask_text(survey, &mark.note));
+    masked.view.marks.iter_mut().for_each(|mark| mark.note = masker.mask_text(secret_scan, &mark.note));
     masked
 }
 
-fn listing(masker: Masker, name: String) -> Shared {
-    Shared { name, secrets: masker.listed, masked_values: masker.masked_values, ..Shared::default() }
+fn listing(masker: Masker, name: String) -> ShareOutput {
+    ShareOutput { name, secrets: masker.listed, masked_values: masker.masked_values, ..ShareOutput::default() }
 }
 
 /// It comes after masking, so that a cut cannot leave half a secret unrecognised.
@@ -276,6 +281,6 @@ fn clip(bytes: Cow<[u8]>) -> Cow<[u8]> {
     }
     let (head, tail) =
         (text::head(&plain, CLIPPED_HEAD_BYTES), &plain[boundary_before(&plain, plain.len() - CLIPPED_TAIL_BYTES)..]);
-    let left_out = wording::size((plain.len() - head.len() - tail.len()) as u64);
+    let left_out = format::size((plain.len() - head.len() - tail.len()) as u64);
     format!("{head} […{left_out} left out…] {tail}").into_bytes().into()
 }

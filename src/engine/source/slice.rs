@@ -37,12 +37,12 @@ impl Source for Slice {
         self.cache.borrow().read_at(offset, buffer)
     }
 
-    fn set_aside(&self) {
+    fn release_memory(&self) {
         self.cache.take();
-        self.whole.set_aside();
+        self.whole.release_memory();
     }
 
-    fn shortfall(&self) -> Option<String> {
+    fn truncation_reason(&self) -> Option<String> {
         self.shortfall.clone()
     }
 

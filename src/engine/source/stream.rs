@@ -7,7 +7,7 @@ use std::{
     rc::Rc,
 };
 
-use logpleat_model::wording;
+use logpleat_model::format;
 
 use super::{ReadError, Source, Spool};
 
@@ -18,7 +18,7 @@ const READ_BYTES: usize = 256 << 10;
 const PART_BYTES: usize = 4 << 20;
 
 #[derive(Default)]
-struct Status {
+struct StreamStatus {
     read: Cell<u64>,
     read_error: RefCell<Option<ReadError>>,
     shortfall: RefCell<Option<String>>,
@@ -26,11 +26,11 @@ struct Status {
 
 pub struct Stream {
     file: Rc<dyn Source>,
-    status: Rc<Status>,
+    status: Rc<StreamStatus>,
     reader: Box<dyn Read>,
 }
 
-struct FileReader(Rc<dyn Source>, Rc<Status>);
+struct FileReader(Rc<dyn Source>, Rc<StreamStatus>);
 
 impl Read for FileReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -46,7 +46,7 @@ impl Read for FileReader {
 }
 
 /// Ends at a decoder's first error, and notes it.
-struct UpToDamage(Option<Box<dyn Read>>, &'static str, Rc<Status>);
+struct UpToDamage(Option<Box<dyn Read>>, &'static str, Rc<StreamStatus>);
 
 impl Read for UpToDamage {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -62,7 +62,7 @@ impl Read for UpToDamage {
 
 impl Stream {
     pub fn new(file: Rc<dyn Source>) -> Self {
-        let status = Rc::<Status>::default();
+        let status = Rc::<StreamStatus>::default();
         let reader = Box::new(BufReader::with_capacity(READ_BYTES, FileReader(file.clone(), status.clone())));
         Self { file, status, reader }
     }
@@ -154,7 +154,7 @@ impl Kept {
                 self.stream
                     .status
                     .shortfall
-                    .replace(Some(format!("{what} unpacks to over {}, the limit.", wording::size(limit))));
+                    .replace(Some(format!("{what} unpacks to over {}, the limit.", format::size(limit))));
             }
             if self.has_ended {
                 // A decoder may hold many megabytes.
@@ -190,14 +190,14 @@ impl Source for RefCell<Kept> {
         if kept.has_ended { kept.size() } else { ((kept.size() as f64 / share) as u64).max(kept.size() + 1) }
     }
 
-    fn set_aside(&self) {
+    fn release_memory(&self) {
         let mut kept = self.borrow_mut();
         let held = kept.recent.len();
         if kept.has_ended {
             // If there is no room for it there, it stays here.
             _ = (held > 0).then(|| kept.spool_first(held));
             kept.recent.shrink_to_fit();
-            kept.stream.file.set_aside();
+            kept.stream.file.release_memory();
         }
     }
 
@@ -205,8 +205,8 @@ impl Source for RefCell<Kept> {
         self.borrow().stream.file.spool()
     }
 
-    fn shortfall(&self) -> Option<String> {
+    fn truncation_reason(&self) -> Option<String> {
         let Stream { status, file, .. } = &self.borrow().stream;
-        status.shortfall.borrow().clone().or_else(|| file.shortfall())
+        status.shortfall.borrow().clone().or_else(|| file.truncation_reason())
     }
 }

@@ -1,4 +1,4 @@
-use logpleat_model::{Opening, Place, Reply, Request};
+use logpleat_model::{OpenParams, Reply, Request, RowTarget};
 
 use super::{Page, describe, logs, read};
 use crate::{ReadError, Service, Source};
@@ -15,7 +15,7 @@ fn last_progress(replies: &[Reply]) -> Option<&logpleat_model::Progress> {
 fn a_refused_log_leaves_the_open_one_in_place() {
     let mut page = Page::open("still here");
     for (bytes, cause) in [(Vec::new(), "empty"), ((0..=255).collect(), "binary")] {
-        page.service.open(2, Box::new(bytes), &Opening::default());
+        page.service.open(2, Box::new(bytes), &OpenParams::default());
         assert!(matches!(&page.settle()[..], [Reply::Refused { log: 2, reason }] if reason.contains(cause)));
         assert_eq!(describe(&page.rows()[0]), "1 still here");
     }
@@ -36,13 +36,13 @@ fn a_line_of_ten_megabytes_is_clipped_but_searched_whole() {
     assert!(rows[1].starts_with("2 head x") && rows[1].contains("… 10 MB …") && rows[1].ends_with("x tail"));
     assert_eq!(rows[2], "3 after");
     page.view.search = "needle".to_owned();
-    assert!(describe(&page.window(Place::HitFrom(1)).rows[1]).contains(" needle "));
+    assert!(describe(&page.window(RowTarget::HitFrom(1)).rows[1]).contains(" needle "));
 }
 
 #[test]
 fn cancel_keeps_and_analyses_what_was_read() {
     let mut service = Service::default();
-    service.open(1, Box::new(large_log()), &Opening::default());
+    service.open(1, Box::new(large_log()), &OpenParams::default());
     service.step();
     service.handle(Request::Cancel);
     while service.step() {}
@@ -70,7 +70,7 @@ impl Source for Scratched {
 #[test]
 fn a_read_that_fails_midway_says_so_and_keeps_the_lines_before() {
     let mut page = Page::open(logs::SPECS);
-    page.service.open(2, Box::new(Scratched(large_log())), &Opening::default());
+    page.service.open(2, Box::new(Scratched(large_log())), &OpenParams::default());
     let replies = page.settle();
     assert!(replies.contains(&Reply::Trouble("The disk is scratched.".to_owned())));
     assert!(last_progress(&replies).is_some_and(|progress| progress.stopped_early() && progress.lines() > 1000));

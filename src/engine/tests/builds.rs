@@ -1,7 +1,7 @@
 //! Whether a build failed, and which line is given as the reason.
 
 use expect_test::{Expect, expect};
-use logpleat_model::{Excuse, Severity};
+use logpleat_model::{Exemption, Severity};
 
 use super::{logs::lines, read, summary};
 
@@ -40,7 +40,7 @@ fn the_last_verdict_decides_whether_a_run_failed() {
         "#]],
     );
     let passed = summary(format!("{failed_test}Finished: SUCCESS\n"));
-    assert!(passed.sections.iter().any(|section| section.excuse == Some(Excuse::Tolerated)));
+    assert!(passed.sections.iter().any(|section| section.excuse == Some(Exemption::Tolerated)));
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::{
     properties::{any_log, seeded},
     read,
 };
-use crate::{Bundle, Output, Source};
+use crate::{Bundle, BundleOutput, Source};
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
@@ -49,7 +49,7 @@ fn bundle(files: &[(&str, &[u8])]) -> Bundle {
 
 /// Those that have changed.
 fn settle(bundle: &mut Bundle) -> Vec<Member> {
-    while !matches!(bundle.step(), Output::Idle) {}
+    while !matches!(bundle.step(), BundleOutput::Idle) {}
     bundle.update().changed.into_iter().map(|(_, member)| member).collect()
 }
 
@@ -73,8 +73,8 @@ fn compose(bundle: &mut Bundle, picks: &[(u32, Millis)]) -> Result<Vec<u8>, Stri
     let mut text = Vec::new();
     loop {
         match bundle.step() {
-            Output::Bytes(bytes) => text.extend(bytes),
-            Output::Composed(outcome) => return outcome.map(|()| text),
+            BundleOutput::Bytes(bytes) => text.extend(bytes),
+            BundleOutput::Composed(outcome) => return outcome.map(|()| text),
             _ => panic!("composing comes first"),
         }
     }
@@ -234,7 +234,7 @@ fn a_log_made_of_a_cut_file_says_so() {
     let mut bundle = bundle(&[("cut.tar", &cut[..1012]), ("a.gz", &packed[..packed.len() - 4]), ("b", b"whole\n")]);
     settle(&mut bundle);
     let mut shortfall =
-        |picks: &[(u32, Millis)]| compose(&mut bundle, picks).map(|_| bundle.shortfall().map(str::to_owned));
+        |picks: &[(u32, Millis)]| compose(&mut bundle, picks).map(|_| bundle.truncation_reason().map(str::to_owned));
     assert_eq!(shortfall(&[(3, 0)]), Ok(Some("The tar file ends in the middle of it.".to_owned())));
     assert_eq!(shortfall(&[(1, 0), (2, 0)]), Ok(Some("“a.gz”: The gzip file is cut short.".to_owned())));
     assert_eq!(shortfall(&[(2, 0)]), Ok(None));

@@ -1,8 +1,8 @@
-use logpleat_model::{Contrast, FindingKind, SectionChange, Severity};
+use logpleat_model::{FindingKind, RunDiff, SectionChange, Severity};
 
 use super::read;
 
-fn contrast(good: &str, bad: &str) -> Contrast {
+fn contrast(good: &str, bad: &str) -> RunDiff {
     read(bad).compare_with(read(good)).unwrap()
 }
 

@@ -1,7 +1,7 @@
 //! Each kind in a bakery's logfmt and a harbour's other formats, and then a near miss.
 
 use expect_test::{Expect, expect};
-use logpleat_model::{Extent, Link, Mark, Origin, Product, ShareRequest};
+use logpleat_model::{Link, Mark, Origin, ShareFormat, ShareRequest, ShareScope};
 
 use super::{
     Page,
@@ -367,7 +367,7 @@ fn first_evidence_is_not_buried_in_a_fold() {
     assert_eq!(page.rows().iter().map(|row| (row.key.line, row.end)).collect::<Vec<_>>(), [(1, 40), (4, 4)]);
 }
 
-fn request(product: Product) -> ShareRequest {
+fn request(product: ShareFormat) -> ShareRequest {
     let mut link = Link::new(Origin::File(Default::default()), "oven.log");
     link.view.marks.push(Mark { start: 1, end: 2, note: "hunter2222 is ``` old".to_owned() });
     ShareRequest { link, product, masking: Default::default(), base: "https://logs.example/".to_owned() }
@@ -379,7 +379,7 @@ fn the_summary_is_markdown_with_secrets_masked_even_where_they_were_cut() {
     let log = info(0, "Unlocking with password=hunter2222")
         + &info(1, "Open")
         + &line(2, "error", &format!("{long} `fell` <b>"), "");
-    let text = read(log).share(request(Product::Summary)).unwrap().text;
+    let text = read(log).share(request(ShareFormat::Summary)).unwrap().text;
     assert!(!text.contains("hunt"));
     expect![[r#"
         `oven.log`: 3 lines · 2 s (00:00:00 to 00:00:02 UTC) · 1 error
@@ -418,7 +418,7 @@ fn a_link_that_fits_in_chat_keeps_the_evidence() {
         })
     };
     let log = noise(0..900) + &line(900, "info", "Container oven-2 ended: OOMKilled", "") + &noise(901..1800);
-    let shared = read(log).share(request(Product::Link(Extent::Chat))).unwrap();
+    let shared = read(log).share(request(ShareFormat::Link(ShareScope::Chat))).unwrap();
     let Origin::Carried { data, .. } = Link::parse(shared.text.split_once('#').unwrap().1).unwrap().origin else {
         panic!("no log in it")
     };

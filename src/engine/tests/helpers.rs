@@ -1,4 +1,4 @@
-use logpleat_model::{Opening, Reading, Reply};
+use logpleat_model::{OpenParams, ParseOptions, Reply};
 use proptest::prelude::*;
 
 use super::{
@@ -6,7 +6,7 @@ use super::{
     properties::{any_log, seeded},
     read,
 };
-use crate::{Help, Helper, Log, Service};
+use crate::{Log, ScanStep, ScanWorker, Service};
 
 proptest! {
     #![proptest_config(seeded())]
@@ -19,25 +19,25 @@ proptest! {
         chunk_bytes in 1..400_u64,
         turns in prop::collection::vec((0..4_usize, prop::bool::weighted(0.05)), 0..300),
     ) {
-        let mut log = Log::open(Box::new(bytes.clone()), &Opening::default()).unwrap();
+        let mut log = Log::open(Box::new(bytes.clone()), &OpenParams::default()).unwrap();
         prop_assume!(log.index.text.is_the_file);
-        let helper = || Helper::new(Box::new(bytes.clone()), &Reading::default()).unwrap();
-        let mut helpers: Vec<(Helper, Option<u64>)> = (0..count).map(|_| (helper(), None)).collect();
+        let helper = || ScanWorker::new(Box::new(bytes.clone()), &ParseOptions::default()).unwrap();
+        let mut helpers: Vec<(ScanWorker, Option<u64>)> = (0..count).map(|_| (helper(), None)).collect();
         for (turn, dies) in turns {
             match helpers.get_mut(turn) {
                 None => _ = log.step_by(chunk_bytes as usize).unwrap(),
                 Some((helper, end @ None)) => {
-                    let errand = log.errands.give(&log.index, count as u64, 1).unwrap_or_default();
-                    (*end, helper.chunk_bytes) = (Some(errand.end), chunk_bytes);
-                    helper.begin(errand);
+                    let scan_job = log.scheduler.give(&log.index, count as u64, 1).unwrap_or_default();
+                    (*end, helper.chunk_bytes) = (Some(scan_job.end), chunk_bytes);
+                    helper.begin(scan_job);
                 }
                 Some((helper, end)) => match helper.step().unwrap() {
-                    Help::Part(part) if !dies => log.errands.deliver(&part),
-                    _ => log.errands.end(end.take().unwrap()),
+                    ScanStep::Part(part) if !dies => log.scheduler.deliver(&part),
+                    _ => log.scheduler.end(end.take().unwrap()),
                 },
             }
         }
-        helpers.iter().filter_map(|helper| helper.1).for_each(|end| log.errands.end(end));
+        helpers.iter().filter_map(|helper| helper.1).for_each(|end| log.scheduler.end(end));
         let (helped, alone) = (log.finish(chunk_bytes as usize).unwrap(), read(&bytes));
         prop_assert_eq!(helped.overview(), alone.overview());
         prop_assert!(helped.lines().eq(alone.lines()));
@@ -47,11 +47,11 @@ proptest! {
 #[test]
 fn what_a_helper_delivers_is_not_scanned_again() {
     let (real, helped) = ("level=info msg=up\n".repeat(9), "level=warn msg=up\n".repeat(9));
-    let mut log = Log::open(Box::new(real.into_bytes()), &Opening::default()).unwrap();
-    let mut helper = Helper::new(Box::new(helped.into_bytes()), &Reading::default()).unwrap();
-    helper.begin(log.errands.give(&log.index, 1, 1).unwrap());
-    while let Help::Part(part) = helper.step().unwrap() {
-        log.errands.deliver(&part);
+    let mut log = Log::open(Box::new(real.into_bytes()), &OpenParams::default()).unwrap();
+    let mut helper = ScanWorker::new(Box::new(helped.into_bytes()), &ParseOptions::default()).unwrap();
+    helper.begin(log.scheduler.give(&log.index, 1, 1).unwrap());
+    while let ScanStep::Part(part) = helper.step().unwrap() {
+        log.scheduler.deliver(&part);
     }
     let counts = log.finish(100).unwrap().progress().counts;
     assert_eq!((counts.warnings(), counts.total()), (5, 9));
@@ -60,17 +60,17 @@ fn what_a_helper_delivers_is_not_scanned_again() {
 #[test]
 fn a_long_read_is_glimpsed_before_it_is_analysed() {
     let (mut service, log) = (Service::default(), logs::oven());
-    service.open(1, Box::new(log.repeat(6_000_000 / log.len()).into_bytes()), &Opening::default());
-    let glimpse = loop {
+    service.open(1, Box::new(log.repeat(6_000_000 / log.len()).into_bytes()), &OpenParams::default());
+    let partial = loop {
         assert!(service.step());
         match service.take_replies().into_iter().find(|reply| matches!(reply, Reply::Glimpsed(_) | Reply::Analysed(_)))
         {
-            Some(Reply::Glimpsed(glimpse)) => break glimpse,
+            Some(Reply::Glimpsed(partial)) => break partial,
             other => assert_eq!(other, None),
         }
     };
-    assert!(glimpse.is_partial && glimpse.findings.is_empty());
-    assert!(glimpse.timeline.is_some() && !glimpse.patterns.is_empty() && !glimpse.sections.is_empty());
+    assert!(partial.is_partial && partial.findings.is_empty());
+    assert!(partial.timeline.is_some() && !partial.patterns.is_empty() && !partial.sections.is_empty());
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn past_the_cap_on_shapes_the_roster_changes_nothing() {
         _ => format!("level=info msg={} tray={number}\n", name(number)),
     };
     let bytes = (0..60_000).map(line).collect::<String>().into_bytes();
-    let open = || Log::open(Box::new(bytes.clone()), &Opening::default()).unwrap();
+    let open = || Log::open(Box::new(bytes.clone()), &OpenParams::default()).unwrap();
     let (in_one_chunk, in_many) = (open().finish(bytes.len()).unwrap(), open().finish(20_000).unwrap());
     assert_eq!(in_many.index.shapes.all.iter().filter(|shape| shape.is_overflow).count(), 2);
     assert!(in_many.index.shapes.all == in_one_chunk.index.shapes.all);

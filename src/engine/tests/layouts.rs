@@ -1,5 +1,5 @@
 use expect_test::expect;
-use logpleat_model::Reading;
+use logpleat_model::ParseOptions;
 
 use super::{check_records, logs::lines, read, read_as};
 use crate::Log;
@@ -109,7 +109,7 @@ fn a_bad_override_is_refused_with_advice() {
         ("layout", ".*", "no named group"),
         ("encoding", "morse", "no encoding called"),
     ] {
-        let mut reading = Reading::default();
+        let mut reading = ParseOptions::default();
         reading.set(key, value).unwrap();
         let error = Log::read_as(Box::new(b"text".to_vec()), reading).err().unwrap().to_string();
         assert!(error.contains(advice), "{error}");

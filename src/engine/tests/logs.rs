@@ -1,10 +1,10 @@
 //! Made-up logs.
 
-use logpleat_model::wording;
+use logpleat_model::format;
 
 /// A logfmt line, this many seconds after midnight on 1 March 2024.
 pub fn line(second: u32, level: &str, message: &str, fields: &str) -> String {
-    let clock = wording::clock(i64::from(second) * 1000);
+    let clock = format::clock(i64::from(second) * 1000);
     format!("time=2024-03-01T{clock}Z level={level} msg=\"{message}\" {fields}\n")
 }
 
@@ -12,14 +12,14 @@ pub fn line(second: u32, level: &str, message: &str, fields: &str) -> String {
 pub fn java(second: u32, level: &str, message: &str) -> String {
     format!(
         "2024-03-01 {},000 {} [main] harbour.Office - {message}\n",
-        wording::clock(i64::from(second) * 1000),
+        format::clock(i64::from(second) * 1000),
         level.to_uppercase()
     )
 }
 
 /// A structured klog line from `port.go`.
 pub fn klog(second: u32, site: u32, message: &str) -> String {
-    format!("I0301 {}.000000 1 port.go:{site}] {message}\n", wording::clock(i64::from(second) * 1000))
+    format!("I0301 {}.000000 1 port.go:{site}] {message}\n", format::clock(i64::from(second) * 1000))
 }
 
 pub fn lines(seconds: std::ops::Range<u32>, each: impl Fn(u32) -> String) -> String {

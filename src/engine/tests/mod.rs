@@ -21,8 +21,8 @@ mod views;
 
 use expect_test::Expect;
 use logpleat_model::{
-    Hits, Opening, Place, Reading, Reply, Request, Row, RowBody, RowsRequest, Run, ShareReply, ShareRequest, Shared,
-    View, Window, report, wording,
+    Hits, OpenParams, ParseOptions, Reply, Request, Row, RowBody, RowTarget, RowWindow, RowsRequest, ShareOutput,
+    ShareReply, ShareRequest, StyledText, View, format, report,
 };
 
 use crate::{Log, Service};
@@ -36,7 +36,7 @@ fn summary(log: impl AsRef<[u8]>) -> report::Summary {
 }
 
 fn read_as(log: impl AsRef<[u8]>, overrides: &[(&str, &str)]) -> Log {
-    let mut reading = Reading::default();
+    let mut reading = ParseOptions::default();
     overrides.iter().for_each(|(key, value)| reading.set(key, value).unwrap());
     Log::read_as(Box::new(log.as_ref().to_vec()), reading).unwrap()
 }
@@ -66,10 +66,10 @@ struct Page {
 
 impl Page {
     fn open(log: impl AsRef<[u8]>) -> Self {
-        Self::open_as(log, &Opening::default())
+        Self::open_as(log, &OpenParams::default())
     }
 
-    fn open_as(log: impl AsRef<[u8]>, opening: &Opening) -> Self {
+    fn open_as(log: impl AsRef<[u8]>, opening: &OpenParams) -> Self {
         let mut page = Self { service: Service::default(), view: View::default(), hits: None };
         page.service.open(1, Box::new(log.as_ref().to_vec()), opening);
         assert!(matches!(page.settle()[..], [Reply::Opened { log: 1, .. }, .., Reply::Analysed(_)]));
@@ -81,7 +81,7 @@ impl Page {
         self.service.take_replies()
     }
 
-    fn window(&mut self, place: Place) -> Window {
+    fn window(&mut self, place: RowTarget) -> RowWindow {
         self.service.handle(Request::Rows(Box::new(RowsRequest {
             ticket: 1,
             view: self.view.clone(),
@@ -100,7 +100,7 @@ impl Page {
         if window.is_sifting { self.window(place) } else { window }
     }
 
-    fn share(&mut self, request: ShareRequest) -> Shared {
+    fn share(&mut self, request: ShareRequest) -> ShareOutput {
         self.service.handle(Request::Share { ticket: 1, request: Box::new(request) });
         let Some(Reply::Share { reply: ShareReply::Done(shared), .. }) = self.settle().pop() else {
             panic!("not shared")
@@ -109,7 +109,7 @@ impl Page {
     }
 
     fn rows(&mut self) -> Vec<Row> {
-        self.window(Place::Index(0)).rows
+        self.window(RowTarget::Index(0)).rows
     }
 
     fn check(&mut self, expected: Expect) {
@@ -121,17 +121,17 @@ fn describe(row: &Row) -> String {
     let (start, end, indent) = (row.key.line, row.end, "  ".repeat(row.depth.into()));
     let sign = |open: bool| if open { '-' } else { '+' };
     match &row.body {
-        RowBody::Line(line) => format!("{indent}{start} {}", Run::plain_text(&line.text)).trim_end().to_owned(),
+        RowBody::Line(line) => format!("{indent}{start} {}", StyledText::plain_text(&line.text)).trim_end().to_owned(),
         RowBody::Section { section, open, .. } => {
             let status = section.status.map(|status| format!(" ({})", status.name())).unwrap_or_default();
             format!("{indent}{} {start}-{end} # {}{status}", sign(*open), section.title)
         }
         RowBody::Gap { note } => format!("{indent}… {start}-{end} {note}").trim_end().to_owned(),
         RowBody::Fold(fold) => {
-            let parts: Vec<String> = fold.parts.iter().map(|part| Run::plain_text(&part.text)).collect();
-            let (lead, size) = wording::fold_size(fold.kind, fold.rounds, &fold.counts, parts.len());
-            let rhythm = fold.rhythm.map(|rhythm| format!(", {}", wording::rhythm(rhythm))).unwrap_or_default();
-            let compared = fold.compared.map(|(earlier, count)| wording::comparison(earlier, count));
+            let parts: Vec<String> = fold.parts.iter().map(|part| StyledText::plain_text(&part.text)).collect();
+            let (lead, size) = format::fold_size(fold.kind, fold.rounds, &fold.counts, parts.len());
+            let rhythm = fold.rhythm.map(|rhythm| format!(", {}", format::rhythm(rhythm))).unwrap_or_default();
+            let compared = fold.compared.map(|(earlier, count)| format::comparison(earlier, count));
             let notes: String = compared.iter().chain(&fold.changes).map(|note| format!(", {note}")).collect();
             format!(
                 "{indent}{} {start}-{end} {} [{lead}{size}{rhythm}{notes}]",

@@ -1,5 +1,5 @@
 use expect_test::expect;
-use logpleat_model::{AxisKind, Place, RowKey, Section};
+use logpleat_model::{AxisKind, RowKey, RowTarget, Section};
 use proptest::{prelude::*, sample::select};
 
 use super::{
@@ -108,7 +108,7 @@ fn only_this_section_gathers_the_stretches_of_interleaved_work() {
         - 5-6 # TestA
           6 a2
     "#]]);
-    assert_eq!(page.window(Place::Index(0)).shown_lines, 4);
+    assert_eq!(page.window(RowTarget::Index(0)).shown_lines, 4);
 }
 
 #[test]

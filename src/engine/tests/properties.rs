@@ -1,4 +1,4 @@
-use logpleat_model::{FoldDefault, Folds, LevelClass, Place, RowBody, RowKey};
+use logpleat_model::{FoldDefault, Folds, LevelClass, RowBody, RowKey, RowTarget};
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 
 use super::{
@@ -81,7 +81,7 @@ proptest! {
         page.view.folds = Folds::all(FoldDefault::AllClosed);
         page.view.filter.levels.extend(level);
         let line = pick.index(read(&bytes).summary().lines as usize) as u32 + 1;
-        let window = page.window(Place::Reveal(RowKey::line(line)));
+        let window = page.window(RowTarget::Reveal(RowKey::line(line)));
         prop_assert_eq!(window.row(window.target).map(|row| row.key.line), window.arrived);
         prop_assert!(level.is_some() || window.row(window.target).is_some_and(|row| (row.key.line..=row.end).contains(&line)));
     }

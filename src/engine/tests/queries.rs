@@ -1,5 +1,5 @@
 use expect_test::expect;
-use logpleat_model::{Criterion, LevelClass, Moment, Place, Reply, Request, RowKey, Tick, TimeMode};
+use logpleat_model::{Criterion, LevelClass, Reply, Request, RowKey, RowTarget, ScrollMark, TimeMode, TimeSpec};
 use proptest::{prelude::*, sample::select};
 
 use super::{
@@ -23,7 +23,7 @@ struct Sale {
     words: Vec<&'static str>,
     took: Option<u32>,
     /// On an indented line under it.
-    sequel: Option<&'static str>,
+    continuation: Option<&'static str>,
 }
 
 #[derive(Clone, Debug)]
@@ -58,7 +58,7 @@ impl Reference {
     }
 
     fn holds(&self, sale: &Sale, second: u32) -> bool {
-        let has = |word: &&str| sale.words.contains(word) || sale.sequel == Some(word);
+        let has = |word: &&str| sale.words.contains(word) || sale.continuation == Some(word);
         match self {
             Self::Word(word) => has(word),
             Self::Phrase(one, next) => sale.words.windows(2).any(|pair| pair == [*one, *next]),
@@ -100,7 +100,10 @@ fn any_sales() -> impl Strategy<Value = Vec<Sale>> {
         prop::option::of(0..4000_u32),
         prop::option::weighted(0.2, select(&WORDS[..])),
     );
-    prop::collection::vec(sale.prop_map(|(level, words, took, sequel)| Sale { level, words, took, sequel }), 5..50)
+    prop::collection::vec(
+        sale.prop_map(|(level, words, took, continuation)| Sale { level, words, took, continuation }),
+        5..50,
+    )
 }
 
 proptest! {
@@ -113,7 +116,7 @@ proptest! {
             let took = sale.took.map(|took| format!(r#","req":{{"took":"{took}ms"}}"#)).unwrap_or_default();
             let first = log.lines().count() as u32 + 1;
             log += &format!(r#"{{"time":"2024-03-01T00:00:{second:02}Z","level":"{}","msg":"{}"{took}}}"#, LEVELS[sale.level], sale.words.join(" "));
-            log += &sale.sequel.map_or("\n".to_owned(), |word| format!("\n    and {word}\n"));
+            log += &sale.continuation.map_or("\n".to_owned(), |word| format!("\n    and {word}\n"));
             wanted.extend((first..=log.lines().count() as u32).filter(|_| query.holds(sale, second)));
         }
         prop_assert_eq!(found(&log, &query.spelled()), wanted, "{}", query.spelled());
@@ -169,7 +172,7 @@ fn an_empty_result_names_the_filter_to_blame() {
     let mut page = Page::open(logs::oven());
     let mut culprit = |level: LevelClass, queries: [&str; 2]| {
         (page.view.filter.levels, page.view.filter.queries) = ([level].into(), queries.map(str::to_owned).into());
-        page.window(Place::Index(0)).culprit
+        page.window(RowTarget::Index(0)).culprit
     };
     assert_eq!(culprit(LevelClass::Warn, ["oven", "sourdough"]), Some(Criterion::Query(1)));
     assert_eq!(culprit(LevelClass::Error, ["oven", "cold"]), Some(Criterion::Levels));
@@ -180,14 +183,14 @@ fn an_empty_result_names_the_filter_to_blame() {
 fn errors_and_times_can_be_gone_to_and_are_ticked() {
     let mut page = Page::open(logs::oven());
     let places = [
-        Place::ErrorFrom(1),
-        Place::ErrorFrom(47),
-        Place::ErrorBefore(70),
-        Place::Time(Moment::parse("0:01").unwrap()),
+        RowTarget::ErrorFrom(1),
+        RowTarget::ErrorFrom(47),
+        RowTarget::ErrorBefore(70),
+        RowTarget::Time(TimeSpec::parse("0:01").unwrap()),
     ];
     assert_eq!(places.map(|place| page.window(place).arrived), [Some(46), None, Some(46), Some(16)]);
-    let window = page.window(Place::Key(RowKey::line(46)));
-    assert_eq!(window.ticks.iter().position(|bits| bits & Tick::Error.bit() != 0), Some(window.target as usize));
+    let window = page.window(RowTarget::Key(RowKey::line(46)));
+    assert_eq!(window.ticks.iter().position(|bits| bits & ScrollMark::Error.bit() != 0), Some(window.target as usize));
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use expect_test::expect;
-use logpleat_model::{LevelClass, Place, RowKey};
+use logpleat_model::{LevelClass, RowKey, RowTarget};
 
 use super::{Page, check_records, read};
 
@@ -86,7 +86,7 @@ fn a_java_trace_folds_to_its_exception_and_root_cause() {
 fn a_record_filters_and_counts_as_one() {
     let mut page = Page::open(JAVA);
     page.view.filter.levels.insert(LevelClass::Error);
-    assert_eq!(page.window(Place::Index(0)).shown_lines, 8);
+    assert_eq!(page.window(RowTarget::Index(0)).shown_lines, 8);
     let counts = read(JAVA).progress().counts;
     assert_eq!((counts.errors(), counts.get(LevelClass::None), counts.total()), (1, 1, 12));
 }
@@ -192,7 +192,7 @@ fn it_has_one_row_that_a_search_and_a_link_to_any_piece_find() {
         page.rows().iter().map(|row| (row.key.line, row.end)).collect::<Vec<_>>(),
         [(1, 3), (4, 5), (6, 7), (8, 11), (12, 12), (13, 13)]
     );
-    assert_eq!(page.window(Place::Reveal(RowKey::line(10))).arrived, Some(8));
+    assert_eq!(page.window(RowTarget::Reveal(RowKey::line(10))).arrived, Some(8));
     page.view.search = "three parts".to_owned();
-    assert_eq!(page.window(Place::HitFrom(2)).arrived, Some(1));
+    assert_eq!(page.window(RowTarget::HitFrom(2)).arrived, Some(1));
 }

@@ -3,8 +3,8 @@ use std::io::Write;
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use expect_test::expect;
 use logpleat_model::{
-    Extent, LevelClass, Link, Masking, Opening, Origin, Packing, Place, Product, RowBody, RowKey, ShareRequest, Shared,
-    View,
+    LevelClass, Link, Masking, OpenParams, Origin, Packing, RowBody, RowKey, RowTarget, ShareFormat, ShareOutput,
+    ShareRequest, ShareScope, View,
 };
 use proptest::{prelude::*, sample::select};
 
@@ -16,12 +16,12 @@ use super::{
 };
 use crate::share::unpack;
 
-fn request(product: Product, view: View) -> ShareRequest {
+fn request(product: ShareFormat, view: View) -> ShareRequest {
     let link = Link { view, ..Link::new(Origin::File(read("x").fingerprint), "oven.log") };
     ShareRequest { link, product, masking: Masking::default(), base: "https://logs.example/".to_owned() }
 }
 
-fn share(log: impl AsRef<[u8]>, product: Product, view: View) -> Shared {
+fn share(log: impl AsRef<[u8]>, product: ShareFormat, view: View) -> ShareOutput {
     read(log).share(request(product, view)).unwrap()
 }
 
@@ -33,7 +33,7 @@ fn carried(address: &str) -> (Link, String, Packing) {
 
 fn receive(address: &str) -> Page {
     let (link, data, packing) = carried(address);
-    Page { view: link.view, ..Page::open_as(data, &Opening { packing: Some(packing), reading: link.reading }) }
+    Page { view: link.view, ..Page::open_as(data, &OpenParams { packing: Some(packing), reading: link.reading }) }
 }
 
 fn text_in(address: &str) -> Vec<u8> {
@@ -42,12 +42,15 @@ fn text_in(address: &str) -> Vec<u8> {
 }
 
 fn masked(log: &str, masking: Masking) -> String {
-    read(log).share(ShareRequest { masking, ..request(Product::Text(Extent::Whole), View::default()) }).unwrap().text
+    read(log)
+        .share(ShareRequest { masking, ..request(ShareFormat::Text(ShareScope::Whole), View::default()) })
+        .unwrap()
+        .text
 }
 
 #[test]
 fn the_folded_view_keeps_line_numbers_and_says_what_it_left_out() {
-    receive(&share(logs::oven(), Product::Link(Extent::Folded), View::default()).text).check(expect![[r#"
+    receive(&share(logs::oven(), ShareFormat::Link(ShareScope::Folded), View::default()).text).check(expect![[r#"
         1 Lighting
         2 Reading recipes
         3 Weighing flour
@@ -67,7 +70,7 @@ fn the_folded_view_keeps_line_numbers_and_says_what_it_left_out() {
 #[test]
 fn a_closed_test_keeps_its_title_and_status_in_an_excerpt() {
     let log = logs::SPECS.replace("STEP: loading\n", "STEP: loading\none\ntwo\n");
-    receive(&share(log, Product::Link(Extent::Folded), View::default()).text).check(expect![[r#"
+    receive(&share(log, ShareFormat::Link(ShareScope::Folded), View::default()).text).check(expect![[r#"
         + 1-10 # bakes (passed)
         - 11-16 # cools (failed)
           - 11-14 # [It] cools
@@ -83,7 +86,7 @@ fn a_closed_test_keeps_its_title_and_status_in_an_excerpt() {
 fn a_selection_far_into_a_log_keeps_its_numbers_and_can_be_searched_and_shared_on() {
     let log = lines(1..20_001, |n| format!("tray {n}\n"));
     let view = View { selection: Some((15_000, 15_001)), ..View::default() };
-    let address = share(log, Product::Link(Extent::Selection), view).text;
+    let address = share(log, ShareFormat::Link(ShareScope::Selection), view).text;
     let mut page = receive(&address);
     page.check(expect![[r#"
         … 1-14999
@@ -92,8 +95,11 @@ fn a_selection_far_into_a_log_keeps_its_numbers_and_can_be_searched_and_shared_o
         … 15002-20000
     "#]]);
     page.view.search = "15001".to_owned();
-    assert_eq!(page.window(Place::HitFrom(1)).arrived, Some(15_001));
-    assert_eq!(receive(&page.share(request(Product::Link(Extent::Whole), View::default())).text).rows().len(), 4);
+    assert_eq!(page.window(RowTarget::HitFrom(1)).arrived, Some(15_001));
+    assert_eq!(
+        receive(&page.share(request(ShareFormat::Link(ShareScope::Whole), View::default())).text).rows().len(),
+        4
+    );
 }
 
 #[test]
@@ -111,7 +117,7 @@ fn a_chat_link_fits_and_keeps_the_place_and_the_rare_error() {
         )
     };
     let log = lines(0..900, noise) + &line(900, "error", &format!("Burnt {} badly", "very ".repeat(400)), "");
-    let mut request = request(Product::Link(Extent::Chat), View { raw: true, ..View::default() });
+    let mut request = request(ShareFormat::Link(ShareScope::Chat), View { raw: true, ..View::default() });
     request.link.at = Some(RowKey::line(300));
     let address = read(log).share(request).unwrap().text;
     assert!((3800..4000).contains(&address.len()), "{}", address.len());
@@ -125,7 +131,7 @@ fn a_chat_link_fits_and_keeps_the_place_and_the_rare_error() {
 #[test]
 fn markdown_keeps_log_text_inside_its_fence() {
     let log = "```\n# no heading \x1b[1m<b>\r```\n".to_owned() + &lines(0..9, |n| format!("tick {n}\n"));
-    let mut request = request(Product::Markdown(Extent::Folded), View::default());
+    let mut request = request(ShareFormat::Markdown(ShareScope::Folded), View::default());
     request.link.name = "a`b\n.log".to_owned();
     expect![[r#"
         `` a`b\n.log ``: 4 of 11 lines
@@ -155,7 +161,8 @@ fn a_private_key_is_masked_line_by_line_even_in_an_excerpt_without_its_header() 
     let (body, marker) = ("QUJD".repeat(16), "RSA PRIVATE KEY-----");
     let log =
         format!("db | -----BEGIN {marker}\ndb | {body}\ndb | x{body}\ndb | Zm8=\ndb | -----END {marker}\ndb | ready\n");
-    let shared = share(log, Product::Text(Extent::Selection), View { selection: Some((3, 6)), ..View::default() });
+    let shared =
+        share(log, ShareFormat::Text(ShareScope::Selection), View { selection: Some((3, 6)), ..View::default() });
     assert_eq!(shared.text, format!("db | MASKED-1\ndb | MASKED-1\ndb | -----END {marker}\ndb | ready\n"));
 }
 
@@ -177,15 +184,15 @@ fn a_secret_is_nowhere_in_any_product() {
     let log = "[It] logs in with rye.4Life\npassword=rye.4Life\n";
     for search in ["rye.4Life", "with RYE.4LIFE", "rye.4", r"/rye\.4Life/"] {
         for product in [
-            Product::Pointer,
-            Product::Link(Extent::Whole),
-            Product::Link(Extent::Chat),
-            Product::Markdown(Extent::Whole),
+            ShareFormat::Pointer,
+            ShareFormat::Link(ShareScope::Whole),
+            ShareFormat::Link(ShareScope::Chat),
+            ShareFormat::Markdown(ShareScope::Whole),
         ] {
             let mut request = request(product, View { search: search.to_owned(), ..View::default() });
             request.link.name = "rye.4Life.log".to_owned();
             let shared = read(log).share(request).unwrap();
-            let inside = if let Product::Link(_) = product { text_in(&shared.text) } else { Vec::new() };
+            let inside = if let ShareFormat::Link(_) = product { text_in(&shared.text) } else { Vec::new() };
             let all = (shared.text + &shared.name + &String::from_utf8(inside).unwrap()).to_lowercase();
             assert!(!all.contains("rye.4") && !all.contains("4life"), "{search}: {all}");
         }
@@ -215,19 +222,19 @@ proptest! {
 
     #[test]
     fn a_whole_log_arrives_byte_for_byte(bytes in any_log()) {
-        let shared = super::read_as(&bytes, &[("encoding", "utf-8")]).share(request(Product::Link(Extent::Whole), View::default()));
+        let shared = super::read_as(&bytes, &[("encoding", "utf-8")]).share(request(ShareFormat::Link(ShareScope::Whole), View::default()));
         prop_assert_eq!(text_in(&shared.unwrap().text), bytes);
     }
 
     #[test]
     fn an_excerpt_accounts_for_every_line_under_its_own_number(
         bytes in any_log(),
-        extent in select(&[Extent::Filtered, Extent::Folded, Extent::Chat][..]),
+        extent in select(&[ShareScope::Filtered, ShareScope::Folded, ShareScope::Chat][..]),
         level in prop::option::of(select(&LevelClass::ALL[..])),
     ) {
         let mut view = View::default();
         view.filter.levels.extend(level);
-        let Ok(shared) = read(&bytes).share(request(Product::Link(extent), view)) else { return Ok(()) };
+        let Ok(shared) = read(&bytes).share(request(ShareFormat::Link(extent), view)) else { return Ok(()) };
         let (mut sender, mut recipient) = (Page::open(&bytes), receive(&shared.text));
         (sender.view.raw, recipient.view.raw) = (true, true);
         let (originals, mut next) = (sender.rows(), 1);
@@ -281,11 +288,11 @@ proptest! {
         }
         let mut view = View::default();
         view.marks.push(logpleat_model::Mark { start: 1, end: 1, note: text });
-        for product in [Product::Summary, Product::Markdown(Extent::Folded), Product::Text(Extent::Whole), Product::Link(Extent::Folded), Product::Link(Extent::Chat)] {
+        for product in [ShareFormat::Summary, ShareFormat::Markdown(ShareScope::Folded), ShareFormat::Text(ShareScope::Whole), ShareFormat::Link(ShareScope::Folded), ShareFormat::Link(ShareScope::Chat)] {
             let shared = log.share(request(product, view.clone())).unwrap();
             prop_assert!(!shared.secrets.is_empty(), "{product:?} lists no secret");
             let out = match product {
-                Product::Link(_) => {
+                ShareFormat::Link(_) => {
                     let (link, data, packing) = carried(&shared.text);
                     let (bytes, gaps) = unpack(data.as_bytes(), packing).unwrap();
                     format!("{} {gaps:?} {:?}", String::from_utf8(bytes).unwrap(), link.view)

@@ -1,5 +1,5 @@
 use expect_test::expect;
-use logpleat_model::{LevelClass, Place, Reply, Request, RowKey};
+use logpleat_model::{LevelClass, Reply, Request, RowKey, RowTarget};
 
 use super::{Page, describe, logs};
 
@@ -19,9 +19,9 @@ fn a_level_filter_keeps_the_sections_of_its_lines() {
 fn a_pattern_is_shown_alone_or_hidden_by_any_of_its_lines() {
     let mut page = Page::open(logs::oven());
     page.view.filter.show_only_like(9);
-    assert_eq!(page.window(Place::Index(0)).shown_lines, 20);
+    assert_eq!(page.window(RowTarget::Index(0)).shown_lines, 20);
     page.view.filter.toggle_hide_like(9);
-    assert_eq!(page.window(Place::Index(0)).shown_lines, 56);
+    assert_eq!(page.window(RowTarget::Index(0)).shown_lines, 56);
 }
 
 #[test]
@@ -37,11 +37,11 @@ fn a_line_without_a_time_goes_with_the_one_above() {
 fn a_hit_opens_its_fold_and_the_search_wraps_round() {
     let mut page = Page::open(logs::oven());
     page.view.search = "/crust is 1[07] /".to_owned();
-    let window = page.window(Place::HitFrom(1));
+    let window = page.window(RowTarget::HitFrom(1));
     assert_eq!((window.arrived, window.opened), (Some(25), vec![RowKey::fold(6)]));
     assert_eq!(page.hits.as_ref().map(|hits| (hits.lines, hits.complete)), Some((2, true)));
-    let arrivals =
-        [Place::HitFrom(26), Place::HitFrom(40), Place::HitBefore(25)].map(|place| page.window(place).arrived);
+    let arrivals = [RowTarget::HitFrom(26), RowTarget::HitFrom(40), RowTarget::HitBefore(25)]
+        .map(|place| page.window(place).arrived);
     assert_eq!(arrivals, [Some(39), Some(25), Some(39)]);
 }
 
@@ -51,7 +51,7 @@ fn a_search_finds_text_as_the_page_shows_it() {
     for (search, line) in [("step: go", 1), ("say \"when\"", 2), ("till=4", 2)] {
         let mut page = Page::open(log);
         page.view.search = search.to_owned();
-        assert_eq!(page.window(Place::HitFrom(1)).arrived, Some(line), "{search}");
+        assert_eq!(page.window(RowTarget::HitFrom(1)).arrived, Some(line), "{search}");
     }
 }
 
@@ -60,7 +60,7 @@ fn hits_that_the_filter_hides_are_counted_apart() {
     let mut page = Page::open(logs::oven());
     page.view.search = "cold".to_owned();
     page.view.filter.levels.insert(LevelClass::Error);
-    assert_eq!(page.window(Place::HitFrom(1)).arrived, None);
+    assert_eq!(page.window(RowTarget::HitFrom(1)).arrived, None);
     assert_eq!(page.hits.map(|hits| (hits.lines, hits.filtered_out)), Some((0, 30)));
 }
 

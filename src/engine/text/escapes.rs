@@ -53,9 +53,9 @@ fn walk(text: &str, mut on_colour: impl FnMut(usize, &str)) -> Cow<'_, str> {
 }
 
 /// Where a sequence lies and, if it is a colour code, where its parameters do.
-type Sequence = (Range<usize>, Option<Range<usize>>);
+type EscapeSequence = (Range<usize>, Option<Range<usize>>);
 
-fn sequence(text: &str, at: usize) -> Sequence {
+fn sequence(text: &str, at: usize) -> EscapeSequence {
     let (bytes, start) = (text.as_bytes(), at + 2);
     let body = bytes.get(start..).unwrap_or_default();
     let end = match bytes.get(at + 1) {
@@ -79,7 +79,7 @@ fn sequence(text: &str, at: usize) -> Sequence {
 }
 
 /// Without a real ESC, only the two commonest codes are believed: colour, and erase to the end of the line.
-fn damaged_sequence(text: &str, from: usize, bracket: usize, has_reset: &mut Option<bool>) -> Option<Sequence> {
+fn damaged_sequence(text: &str, from: usize, bracket: usize, has_reset: &mut Option<bool>) -> Option<EscapeSequence> {
     let (bytes, before) = (text.as_bytes(), &text[from..bracket]);
     let end = bracket
         + 1

@@ -22,18 +22,18 @@ pub fn spans(index: &Index) -> Vec<Span> {
     for (&(start, file), end) in stretches {
         let pause = (whole / PARTS).max((whole * PAUSE_FACTOR / lines[&file].max(1)).min(whole / PAUSE_FACTOR));
         let lane = lanes.entry(file).or_default();
-        index.columns.each(start..=end, |line, traits, time| {
+        index.columns.each(start..=end, |line, meta, time| {
             let is_apart = |last: &Span| last.times.zip(time).is_some_and(|(times, time)| time - times.1 > pause);
             if lane.last().is_none_or(|last| is_apart(last) && lane.len() < MAX_BARS) {
                 lane.push(bar(lane.first().map_or_else(|| name(index, line), |first| first.lane.clone()), line));
             }
-            let Some(last) = lane.last_mut().filter(|_| !traits.is_absent()) else { return };
+            let Some(last) = lane.last_mut().filter(|_| !meta.is_absent()) else { return };
             last.end = line;
             last.times = time
                 .map(|time| last.times.map_or((time, time), |(from, to)| (from.min(time), to.max(time))))
                 .or(last.times);
             last.duration = last.times.map(|(from, to)| to - from);
-            last.tone = last.tone.or(Some(LevelClass::of(traits.level())).filter(|&class| class == LevelClass::Error));
+            last.tone = last.tone.or(Some(LevelClass::of(meta.level())).filter(|&class| class == LevelClass::Error));
         });
     }
     lanes.into_values().flatten().collect()

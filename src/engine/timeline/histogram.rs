@@ -81,11 +81,11 @@ impl Histogram {
                 self.bin(first, (from, to)).counts.merge(&stats.counts);
                 continue;
             }
-            index.columns.each(lines, |line, traits, time| {
+            index.columns.each(lines, |line, meta, time| {
                 if let Some(value) =
-                    self.value(line, time).filter(|value| traits.starts_record() && values.contains(value))
+                    self.value(line, time).filter(|value| meta.starts_record() && values.contains(value))
                 {
-                    self.bin(line, (value, value)).counts.add(traits.level(), 1);
+                    self.bin(line, (value, value)).counts.add(meta.level(), 1);
                 }
             });
         }

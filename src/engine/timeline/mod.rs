@@ -17,7 +17,7 @@ pub use window::window;
 use self::histogram::{Histogram, Slices, slice};
 use crate::{
     index::Index,
-    pattern::{Beats, Patterns},
+    pattern::{GapHistogram, Patterns},
 };
 
 const BINS: usize = 180;
@@ -26,13 +26,13 @@ const SPARKLINE_BINS: usize = 30;
 pub const FOLLOWED_PATTERNS: usize = 1000;
 
 #[derive(Clone, Default)]
-pub struct Course {
-    pub beats: Beats,
+pub struct PatternSeries {
+    pub gaps: GapHistogram,
     pub sparkline: [u32; SPARKLINE_BINS],
 }
 
 /// Two passes over the columns: the first on a linear axis, which shows where to fit another in the second.
-pub struct Charter {
+pub struct ChartBuilder {
     spans: Vec<Span>,
     /// In the second pass, the best first.
     histograms: Vec<Histogram>,
@@ -41,10 +41,10 @@ pub struct Charter {
     times: Option<(Millis, Millis)>,
     second_pass: bool,
     next: LineNo,
-    pub courses: Vec<Course>,
+    pub pattern_series: Vec<PatternSeries>,
 }
 
-impl Charter {
+impl ChartBuilder {
     pub fn new(index: &Index, patterns: &Patterns, spans: &[Span], sections: &[Section]) -> Self {
         use AxisKind::*;
         let times = index.columns.total().times;
@@ -71,7 +71,7 @@ impl Charter {
             times,
             second_pass: false,
             next: 1,
-            courses: vec![Course::default(); patterns.all.len().min(FOLLOWED_PATTERNS)],
+            pattern_series: vec![PatternSeries::default(); patterns.all.len().min(FOLLOWED_PATTERNS)],
         }
     }
 
@@ -103,11 +103,11 @@ impl Charter {
     fn follow(&mut self, index: &Index, patterns: &Patterns, lines: RangeInclusive<LineNo>) {
         let best = &self.histograms[0];
         let mut slices = Slices::new(&best.chart.axis, SPARKLINE_BINS);
-        index.columns.each(lines, |line, traits, time| {
-            if let Some(course) = patterns.of_traits(traits).and_then(|id| self.courses.get_mut(id as usize)) {
+        index.columns.each(lines, |line, meta, time| {
+            if let Some(series) = patterns.of_meta(meta).and_then(|id| self.pattern_series.get_mut(id as usize)) {
                 let by_line = || slice(f64::from(line - 1) / f64::from(index.columns.len()), SPARKLINE_BINS);
-                course.beats.add(time);
-                course.sparkline[best.value(line, time).map_or_else(by_line, |value| slices.of(value))] += 1;
+                series.gaps.add(time);
+                series.sparkline[best.value(line, time).map_or_else(by_line, |value| slices.of(value))] += 1;
             }
         });
     }

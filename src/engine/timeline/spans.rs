@@ -6,7 +6,7 @@ use logpleat_model::{LevelClass, LineNo, Millis, Section, SectionKind, SortOn, S
 
 use crate::{
     index::Index,
-    phase::{Lane, Operation, Operations},
+    phase::{Operation, Operations, PhaseLane},
 };
 
 const MAX_WATERFALL_LANES: usize = 6;
@@ -16,7 +16,7 @@ const MAX_OPERATION_LANES: usize = 2;
 const MIN_OPERATIONS_IN_LANE: usize = 3;
 const MAX_TESTS_WITH_PARTS: usize = 50;
 
-pub fn spans(index: &Index, sections: &[Section], lanes: &[Lane], operations: &[Operations]) -> Vec<Span> {
+pub fn spans(index: &Index, sections: &[Section], lanes: &[PhaseLane], operations: &[Operations]) -> Vec<Span> {
     let mut spans = super::files::spans(index);
     spans.extend(section_spans(index, sections));
     for lane in lanes {

@@ -1,28 +1,28 @@
 //! One line in full, the values of many, and a few lines as another reading would have them.
 
-use logpleat_model::{FieldNode, LineDetail, LineNo, PreviewLine, Reading, Slots, quantity};
+use logpleat_model::{FieldNode, LineDetail, LineNo, ParseOptions, PreviewLine, Slots, quantity};
 
 use super::{
-    Subject, line_row,
-    runs::{Keep, Styled},
+    LogRef, line_row,
+    runs::{ClipLengths, Styled},
 };
 use crate::{
     index::{Index, Profile, shaped_words},
     lexicon,
-    pattern::{Pattern, slots},
-    record::Node,
+    pattern::{PatternEntry, slots},
+    record::ValueNode,
     source::ReadError,
     text::shorten,
 };
 
-const KEEP: Keep = Keep { head: 40_000, tail: 10_000 };
+const KEEP: ClipLengths = ClipLengths { head: 40_000, tail: 10_000 };
 const MAX_FIELDS: usize = 500;
 const MAX_IDS: usize = 4;
 const PREVIEW_LINES: usize = 8;
 
 /// `None` when the log has no such line.
-pub fn detail(subject: Subject, line: LineNo) -> Result<Option<LineDetail>, ReadError> {
-    let index = subject.index;
+pub fn detail(log_ref: LogRef, line: LineNo) -> Result<Option<LineDetail>, ReadError> {
+    let index = log_ref.index;
     if !(1..=index.columns.len()).contains(&line) {
         return Ok(None);
     }
@@ -30,8 +30,8 @@ pub fn detail(subject: Subject, line: LineNo) -> Result<Option<LineDetail>, Read
     let text = reader.line(line)?.into_owned();
     let (whole, record) = (Styled::of(index, line, &text), index.profile.parser.parse(&text));
     let pattern =
-        subject.analysis.and_then(|analysis| Some(analysis.patterns.get(analysis.patterns.of_line(index, line)?)));
-    let node = |node: Node| FieldNode {
+        log_ref.analysis.and_then(|analysis| Some(analysis.patterns.get(analysis.patterns.of_line(index, line)?)));
+    let node = |node: ValueNode| FieldNode {
         is_id: !node.has_children
             && (is_id(&node.value) || (lexicon::key_ends_in(&node.key, "id") && (3..=80).contains(&node.value.len()))),
         depth: node.depth,
@@ -72,22 +72,22 @@ fn is_id(text: &str) -> bool {
 }
 
 /// What varies in the pattern of a line, or without one the fields of the whole log.
-pub fn slots(subject: Subject, line: Option<LineNo>) -> Result<Slots, ReadError> {
-    let (index, Some(analysis)) = (subject.index, subject.analysis) else { return Ok(Slots::default()) };
+pub fn slots(log_ref: LogRef, line: Option<LineNo>) -> Result<Slots, ReadError> {
+    let (index, Some(analysis)) = (log_ref.index, log_ref.analysis) else { return Ok(Slots::default()) };
     let (patterns, last) = (&analysis.patterns, index.columns.len());
-    let (lines, count): (Vec<LineNo>, u32) = match line.map(|line| subject.pattern_near(line)) {
+    let (lines, count): (Vec<LineNo>, u32) = match line.map(|line| log_ref.pattern_near(line)) {
         Some(None) => return Ok(Slots::default()),
         Some(Some(id)) => {
-            let Pattern { count, first, last, .. } = *patterns.get(id);
+            let PatternEntry { count, first, last, .. } = *patterns.get(id);
             (slots::sample(index, patterns.lines(index, id), count, first, last), count)
         }
         None => (slots::sample(index, 1..=last, last, 1, last), last),
     };
-    slots::survey(&mut index.reader(), patterns, &lines, count, line.is_none())
+    slots::summarize(&mut index.reader(), patterns, &lines, count, line.is_none())
 }
 
 /// The error is fit to show.
-pub fn preview(index: &Index, reading: &Reading, from: LineNo) -> Result<Vec<PreviewLine>, String> {
+pub fn preview(index: &Index, reading: &ParseOptions, from: LineNo) -> Result<Vec<PreviewLine>, String> {
     let sample = crate::index::sample(&*index.text.source).map_err(|error| error.0)?;
     let profile = Profile::sniff(&sample, reading).map_err(|error| error.to_string())?;
     let mut reader = index.reader();

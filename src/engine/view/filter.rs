@@ -3,17 +3,17 @@
 use foldhash::HashMap;
 use logpleat_model::{Criterion, Filter, Level, LevelClass, LineNo, Millis, RowKey, View};
 
-use super::{Subject, line_set::LineSet, search::Search};
-use crate::{index::Traits, source::ReadError};
+use super::{LogRef, line_set::LineSet, search::Search};
+use crate::{index::LineMeta, source::ReadError};
 
 /// By the text of their queries.
 pub type Searches = HashMap<String, Search>;
 
 /// A bit for each of the view's criteria that a line fails. Those past the last bit share it.
-type Failures = u64;
+type FailedCriteria = u64;
 
 #[derive(Default)]
-pub struct Shown {
+pub struct ShownLines {
     pub lines: LineSet,
     /// The same, less the pieces of joined lines and the hidden markers.
     whole_lines: LineSet,
@@ -23,39 +23,39 @@ pub struct Shown {
     criteria: Vec<Criterion>,
     /// By criterion: the lines that it alone hides, and whether any line passes it.
     blame: Vec<u32>,
-    ever_passed: Failures,
-    by_level: [Failures; LevelClass::ALL.len()],
+    ever_passed: FailedCriteria,
+    by_level: [FailedCriteria; LevelClass::ALL.len()],
     /// Last for blank lines; empty when no pattern is filtered.
-    by_shape: Vec<Failures>,
-    time: Option<(Millis, Millis, Failures)>,
+    by_shape: Vec<FailedCriteria>,
+    time: Option<(Millis, Millis, FailedCriteria)>,
     /// Each is stretches in order, which a line must lie in one of.
-    ranges: Vec<(Vec<(LineNo, LineNo)>, Failures)>,
-    sieves: Vec<(String, Failures)>,
-    only_new: Failures,
+    ranges: Vec<(Vec<(LineNo, LineNo)>, FailedCriteria)>,
+    filter_queries: Vec<(String, FailedCriteria)>,
+    only_new: FailedCriteria,
     context: u32,
     expanded: Vec<(LineNo, LineNo)>,
     /// What the current record's first line failed.
-    of_record: Failures,
+    of_record: FailedCriteria,
     /// The time that a line without one goes with.
     carried_time: Option<Millis>,
 }
 
-impl Shown {
-    pub fn new(view: &View, subject: Subject) -> Self {
+impl ShownLines {
+    pub fn new(view: &View, log_ref: LogRef) -> Self {
         let (filter, criteria) = (&view.filter, view.criteria());
         let bit = |wanted: Criterion| {
             criteria.iter().position(|&criterion| criterion == wanted).map_or(0, |at| 1 << at.min(63))
         };
         let lines = filter.lines.map(|lines| (vec![lines], bit(Criterion::Lines)));
         let section =
-            filter.section.and_then(|key| stretches(key, subject)).map(|ranges| (ranges, bit(Criterion::Section)));
+            filter.section.and_then(|key| stretches(key, log_ref)).map(|ranges| (ranges, bit(Criterion::Section)));
         Self {
             by_level: LevelClass::ALL
                 .map(|class| if filter.levels.contains(&class) { 0 } else { bit(Criterion::Levels) }),
-            by_shape: by_shape(filter, subject, bit).unwrap_or_default(),
+            by_shape: by_shape(filter, log_ref, bit).unwrap_or_default(),
             time: filter.time.map(|(from, to)| (from, to, bit(Criterion::Time))),
             ranges: lines.into_iter().chain(section).collect(),
-            sieves: view.sieves().map(|(criterion, query)| (query.clone(), bit(criterion))).collect(),
+            filter_queries: view.filter_queries().map(|(criterion, query)| (query.clone(), bit(criterion))).collect(),
             only_new: bit(Criterion::OnlyNew),
             context: view.context.into(),
             expanded: view.expanded.iter().copied().collect(),
@@ -66,16 +66,16 @@ impl Shown {
     }
 
     /// Runs the view's queries to the end, and decides every line.
-    pub fn complete(view: &View, subject: Subject) -> Result<Self, ReadError> {
+    pub fn complete(view: &View, log_ref: LogRef) -> Result<Self, ReadError> {
         let mut searches: Searches =
-            view.sieves().filter_map(|(_, query)| Some((query.clone(), Search::new(query)?))).collect();
+            view.filter_queries().filter_map(|(_, query)| Some((query.clone(), Search::new(query)?))).collect();
         for search in searches.values_mut() {
-            while search.is_behind(subject.index) {
-                search.step(subject)?;
+            while search.is_behind(log_ref.index) {
+                search.step(log_ref)?;
             }
         }
-        let mut shown = Self::new(view, subject);
-        shown.catch_up(subject, &searches);
+        let mut shown = Self::new(view, log_ref);
+        shown.catch_up(log_ref, &searches);
         Ok(shown)
     }
 
@@ -91,61 +91,64 @@ impl Shown {
     }
 
     /// Decides the lines that were indexed and searched since the last call, and says whether there were any.
-    pub fn catch_up(&mut self, subject: Subject, searches: &Searches) -> bool {
-        let (columns, first) = (&subject.index.columns, self.lines.len() + 1);
+    pub fn catch_up(&mut self, log_ref: LogRef, searches: &Searches) -> bool {
+        let (columns, first) = (&log_ref.index.columns, self.lines.len() + 1);
         if self.time.is_none()
             && self.ranges.is_empty()
-            && self.sieves.is_empty()
+            && self.filter_queries.is_empty()
             && self.expanded.is_empty()
             && self.only_new == 0
         {
-            self.catch_up_by_traits(subject);
+            self.catch_up_by_meta(log_ref);
             return first <= columns.len();
         }
-        let sieves: Vec<(&LineSet, Failures)> =
-            self.sieves.iter().filter_map(|(query, bit)| Some((&searches.get(query)?.records, *bit))).collect();
-        let searched = sieves.iter().map(|sieve| sieve.0.len()).min().filter(|&searched| searched < columns.len());
+        let filter_queries: Vec<(&LineSet, FailedCriteria)> =
+            self.filter_queries.iter().filter_map(|(query, bit)| Some((&searches.get(query)?.records, *bit))).collect();
+        let searched =
+            filter_queries.iter().map(|sieve| sieve.0.len()).min().filter(|&searched| searched < columns.len());
         let last = searched.map_or(columns.len(), |searched| searched.saturating_sub(self.context));
-        let missed =
-            |line: LineNo| sieves.iter().filter(|sieve| !sieve.0.contains(line)).fold(0, |all, sieve| all | sieve.1);
+        let missed = |line: LineNo| {
+            filter_queries.iter().filter(|sieve| !sieve.0.contains(line)).fold(0, |all, sieve| all | sieve.1)
+        };
         let mut found = (first.saturating_sub(self.context).max(1)..=last + self.context)
             .filter(|&line| missed(line) == 0)
             .peekable();
 
-        let sections = subject.analysis.map_or(&[][..], |analysis| analysis.sections());
+        let sections = log_ref.analysis.map_or(&[][..], |analysis| analysis.sections());
         let mut top_sections =
             sections.iter().filter(|section| section.depth == 0 && section.start >= first).peekable();
-        let hidden = subject.analysis.map_or(&[][..], |analysis| &analysis.hidden);
+        let hidden = log_ref.analysis.map_or(&[][..], |analysis| &analysis.hidden);
         let mut hidden = hidden[hidden.partition_point(|&line| line < first)..].iter().peekable();
         for line in first..=last {
-            let traits = columns.traits(line);
+            let meta = columns.meta(line);
             if self.time.is_some() {
                 // A heading goes with the lines under it, not with the section before.
                 let heading = top_sections.next_if(|section| section.start == line);
                 self.carried_time = columns.time(line).or(heading.map_or(self.carried_time, |section| section.time));
             }
-            if !traits.continues() {
+            if !meta.continues() {
                 let by_time =
                     self.time.filter(|&(from, to, _)| self.carried_time.is_none_or(|time| time < from || to < time));
-                self.of_record = self.failures_of(traits) | by_time.map_or(0, |time| time.2);
-                if self.only_new != 0 && subject.novelty.is_some_and(|novelty| !novelty.has(subject.index, line)) {
+                self.of_record = self.failures_of(meta) | by_time.map_or(0, |time| time.2);
+                if self.only_new != 0 && log_ref.new_lines.is_some_and(|new_lines| !new_lines.has(log_ref.index, line))
+                {
                     self.of_record |= self.only_new;
                 }
             }
             let outside = self.ranges.iter().filter(|(ranges, _)| !lies_in(ranges, line));
             let mut failures = outside.fold(self.of_record, |all, range| all | range.1);
-            if !sieves.is_empty() {
+            if !filter_queries.is_empty() {
                 while found.next_if(|&found| found + self.context < line).is_some() {}
                 failures |=
                     if found.peek().is_some_and(|&found| found <= line + self.context) { 0 } else { missed(line) };
             }
             self.blame(failures);
             let is_expanded = || self.expanded.iter().any(|range| (range.0..=range.1).contains(&line));
-            let passes = !traits.is_absent() && (failures == 0 || is_expanded());
+            let passes = !meta.is_absent() && (failures == 0 || is_expanded());
             let is_hidden = std::iter::from_fn(|| hidden.next_if(|&&hidden| hidden <= line)).count() > 0;
-            let level = traits.level().filter(|_| passes && !traits.continues());
+            let level = meta.level().filter(|_| passes && !meta.continues());
             self.lines.push(passes);
-            self.whole_lines.push(passes && !traits.is_joined() && !is_hidden);
+            self.whole_lines.push(passes && !meta.is_joined() && !is_hidden);
             self.errors.push(level >= Some(Level::Error));
             self.warnings.push(level == Some(Level::Warn));
         }
@@ -154,26 +157,26 @@ impl Shown {
 
     /// What a record fails by its level and its pattern.
     #[inline]
-    fn failures_of(&self, traits: Traits) -> Failures {
-        let by_shape = traits.shape().and_then(|shape| self.by_shape.get(shape as usize)).or(self.by_shape.last());
-        self.by_level[LevelClass::of(traits.level()) as usize] | by_shape.copied().unwrap_or(0)
+    fn failures_of(&self, meta: LineMeta) -> FailedCriteria {
+        let by_shape = meta.shape().and_then(|shape| self.by_shape.get(shape as usize)).or(self.by_shape.last());
+        self.by_level[LevelClass::of(meta.level()) as usize] | by_shape.copied().unwrap_or(0)
     }
 
     /// The same where only levels and patterns are filtered, a word of lines at a time.
-    fn catch_up_by_traits(&mut self, subject: Subject) {
-        let columns = &subject.index.columns;
-        let hidden = subject.analysis.map_or(&[][..], |analysis| &analysis.hidden);
+    fn catch_up_by_meta(&mut self, log_ref: LogRef) {
+        let columns = &log_ref.index.columns;
+        let hidden = log_ref.analysis.map_or(&[][..], |analysis| &analysis.hidden);
         let mut hidden = hidden[hidden.partition_point(|&line| line <= self.lines.len())..].iter().peekable();
         while self.lines.len() < columns.len() {
             let (first, count) = (self.lines.len() + 1, self.lines.room().min(columns.len() - self.lines.len()));
             let [mut lines, mut rowless, mut errors, mut warnings] = [0_u64; 4];
-            columns.each(first..=first + count - 1, |line, traits, _| {
-                if !traits.continues() {
-                    self.of_record = self.failures_of(traits);
+            columns.each(first..=first + count - 1, |line, meta, _| {
+                if !meta.continues() {
+                    self.of_record = self.failures_of(meta);
                 }
-                let (bit, level) = (line - first, traits.level().filter(|_| !traits.continues()));
-                lines |= u64::from(self.of_record == 0 && !traits.is_absent()) << bit;
-                rowless |= u64::from(traits.is_joined()) << bit;
+                let (bit, level) = (line - first, meta.level().filter(|_| !meta.continues()));
+                lines |= u64::from(self.of_record == 0 && !meta.is_absent()) << bit;
+                rowless |= u64::from(meta.is_joined()) << bit;
                 errors |= u64::from(level >= Some(Level::Error)) << bit;
                 warnings |= u64::from(level == Some(Level::Warn)) << bit;
                 // Blame matters only while nothing is shown.
@@ -191,7 +194,7 @@ impl Shown {
         }
     }
 
-    fn blame(&mut self, failures: Failures) {
+    fn blame(&mut self, failures: FailedCriteria) {
         self.ever_passed |= !failures;
         if failures.is_power_of_two() {
             self.blame[failures.trailing_zeros() as usize] += 1;
@@ -203,22 +206,26 @@ fn lies_in(ranges: &[(LineNo, LineNo)], line: LineNo) -> bool {
     ranges.get(ranges.partition_point(|range| range.1 < line)).is_some_and(|range| range.0 <= line)
 }
 
-fn by_shape(filter: &Filter, subject: Subject, bit: impl Fn(Criterion) -> Failures) -> Option<Vec<Failures>> {
-    let patterns = &subject.analysis.filter(|_| filter.only_like.is_some() || !filter.hide_like.is_empty())?.patterns;
-    let pattern = |line: LineNo| subject.pattern_near(line).map(|id| id as usize);
+fn by_shape(
+    filter: &Filter,
+    log_ref: LogRef,
+    bit: impl Fn(Criterion) -> FailedCriteria,
+) -> Option<Vec<FailedCriteria>> {
+    let patterns = &log_ref.analysis.filter(|_| filter.only_like.is_some() || !filter.hide_like.is_empty())?.patterns;
+    let pattern = |line: LineNo| log_ref.pattern_near(line).map(|id| id as usize);
     let only = filter.only_like.and_then(pattern);
     let others = |id: usize| if only.is_some_and(|only| only != id) { bit(Criterion::OnlyLike) } else { 0 };
-    let mut failures: Vec<Failures> = (0..=patterns.all.len()).map(others).collect();
+    let mut failures: Vec<FailedCriteria> = (0..=patterns.all.len()).map(others).collect();
     for &line in &filter.hide_like {
         pattern(line).into_iter().for_each(|id| failures[id] |= bit(Criterion::HideLike(line)));
     }
-    let shapes = 0..subject.index.shapes.all.len() as u32;
+    let shapes = 0..log_ref.index.shapes.all.len() as u32;
     Some(shapes.map(|shape| failures[patterns.of_shape(shape) as usize]).chain(failures.last().copied()).collect())
 }
 
 /// Those of a section, which has several if it is interleaved with others.
-fn stretches(key: RowKey, subject: Subject) -> Option<Vec<(LineNo, LineNo)>> {
-    let sections = subject.analysis?.sections();
+fn stretches(key: RowKey, log_ref: LogRef) -> Option<Vec<(LineNo, LineNo)>> {
+    let sections = log_ref.analysis?.sections();
     // In a link from another release, the section may lie at another depth.
     let chosen = sections
         .iter()

@@ -1,12 +1,15 @@
 //! The row of a fold: each of its patterns once, and how much it stands for.
 
-use logpleat_model::{FoldKind, FoldPart, FoldRow, LineNo, Provenance, Row, RowBody, RowKey, Run, SortOn, Style};
+use logpleat_model::{
+    FoldKind, FoldPart, FoldRow, LineNo, Provenance, Row, RowBody, RowKey, SortOn, Style, StyledText,
+};
 
 use super::{line_row, line_set::LineSet};
 use crate::{
     analysis::Analysis,
-    index::{RangeStats, Reader},
-    pattern::{Change, Fold, PatternId, slots, traces},
+    fold::{DocumentChange, Fold, traces},
+    index::{LineReader, RangeStats},
+    pattern::{PatternId, slots},
     record::{FILE_KEY, LINE_KEY, Record},
     source::ReadError,
     text,
@@ -20,14 +23,14 @@ const FAR_SAMPLES: u32 = 40;
 
 /// What a fold holds once the filter is applied.
 #[derive(Default)]
-pub struct Census {
+pub struct FoldStats {
     /// In order of first appearance.
-    members: Vec<Member>,
+    members: Vec<FoldMember>,
     stats: RangeStats,
     changes: Vec<String>,
 }
 
-struct Member {
+struct FoldMember {
     pattern: PatternId,
     first: LineNo,
     last: LineNo,
@@ -36,12 +39,12 @@ struct Member {
     samples: Vec<LineNo>,
 }
 
-impl Census {
-    pub fn take(reader: &mut Reader, analysis: &Analysis, fold: &Fold, shown: &LineSet) -> Result<Self, ReadError> {
+impl FoldStats {
+    pub fn take(reader: &mut LineReader, analysis: &Analysis, fold: &Fold, shown: &LineSet) -> Result<Self, ReadError> {
         let (mut census, index) = (Self::default(), reader.index);
         let lines = fold.own_lines().filter(|&line| shown.contains(line));
         for line in lines.clone() {
-            census.stats.add(index.columns.traits(line), index.columns.time(line));
+            census.stats.add(index.columns.meta(line), index.columns.time(line));
             let Some(pattern) = analysis.patterns.of_line(index, line).filter(|_| fold.kind != FoldKind::Document)
             else {
                 continue;
@@ -51,12 +54,16 @@ impl Census {
                     (member.last, member.count) = (line, member.count + 1);
                     member.samples.extend(member.count.is_power_of_two().then_some(line));
                 }
-                None => census.members.push(Member { pattern, first: line, last: line, count: 1, samples: Vec::new() }),
+                None => {
+                    census.members.push(FoldMember { pattern, first: line, last: line, count: 1, samples: Vec::new() })
+                }
             }
         }
         let is_near = slots::stride(index, fold.lines(), fold.start, fold.end) == 1;
         census.changes = match &fold.difference {
-            Some(difference) => difference.changes.iter().take(MAX_LISTED_CHANGES).map(Change::to_string).collect(),
+            Some(difference) => {
+                difference.changes.iter().take(MAX_LISTED_CHANGES).map(DocumentChange::to_string).collect()
+            }
             None if fold.is_document() => Vec::new(),
             None => slots::changes(
                 reader,
@@ -83,10 +90,10 @@ pub fn former_value(analysis: &Analysis, line: LineNo) -> Option<String> {
 }
 
 pub fn row(
-    reader: &mut Reader,
+    reader: &mut LineReader,
     analysis: &Analysis,
     fold: &Fold,
-    census: &Census,
+    census: &FoldStats,
     open: bool,
     hidden_hits: u32,
 ) -> Result<Row, ReadError> {
@@ -118,14 +125,16 @@ pub fn row(
     Ok(Row { times, level, ..Row::new(RowKey::fold(fold.start), fold.end, body) })
 }
 
-pub fn trace_row(reader: &mut Reader, trace: &Fold, open: bool, hidden_hits: u32) -> Result<Row, ReadError> {
+pub fn trace_row(reader: &mut LineReader, trace: &Fold, open: bool, hidden_hits: u32) -> Result<Row, ReadError> {
     let (index, counts) = (reader.index, reader.index.columns.stats(trace.start..=trace.end).counts);
     let part = |line: LineNo| {
-        let text =
-            vec![Run::new(reader.with_record(line, |record| message(record, line_row::PARSED.head))?, Style::PLAIN)];
+        let text = vec![StyledText::new(
+            reader.with_record(line, |record| message(record, line_row::PARSED.head))?,
+            Style::PLAIN,
+        )];
         Ok(FoldPart { text, fields: Vec::new(), level: None, count: 1 })
     };
-    let parts = traces::telling_lines(index, trace).into_iter().map(part).collect::<Result<_, _>>()?;
+    let parts = traces::key_lines(index, trace).into_iter().map(part).collect::<Result<_, _>>()?;
     let body = FoldRow {
         kind: trace.kind,
         open,
@@ -142,7 +151,7 @@ pub fn trace_row(reader: &mut Reader, trace: &Fold, open: bool, hidden_hits: u32
     Ok(Row::new(RowKey::fold(trace.start), trace.end, RowBody::Fold(body)))
 }
 
-fn provenance(reader: &mut Reader, fold: &Fold) -> Result<Option<Provenance>, ReadError> {
+fn provenance(reader: &mut LineReader, fold: &Fold) -> Result<Option<Provenance>, ReadError> {
     let changes = |line: LineNo| reader.index.files.partition_point(|change| change.0 <= line);
     match (changes(fold.start), changes(fold.end)) {
         (_, 0) => Ok(None),
@@ -155,7 +164,7 @@ fn message(record: &Record, bytes: usize) -> String {
     text::on_one_line(&text::shorten(record.plain_message().trim(), bytes))
 }
 
-fn part(reader: &mut Reader, analysis: &Analysis, member: &Member) -> Result<FoldPart, ReadError> {
+fn part(reader: &mut LineReader, analysis: &Analysis, member: &FoldMember) -> Result<FoldPart, ReadError> {
     let pattern = analysis.patterns.get(member.pattern);
     let (message, mut fields) = reader
         .with_record(member.first, |record| (message(record, line_row::PARSED.head), line_row::fields(record)))?;
@@ -175,7 +184,7 @@ fn part(reader: &mut Reader, analysis: &Analysis, member: &Member) -> Result<Fol
     Ok(FoldPart { text, fields, level: pattern.level, count: member.count })
 }
 
-fn document_preview(reader: &mut Reader, fold: &Fold) -> Result<FoldPart, ReadError> {
+fn document_preview(reader: &mut LineReader, fold: &Fold) -> Result<FoldPart, ReadError> {
     let mut preview = String::new();
     for line in fold.start..=fold.end {
         if preview.len() > DOCUMENT_PREVIEW_BYTES {
@@ -186,5 +195,5 @@ fn document_preview(reader: &mut Reader, fold: &Fold) -> Result<FoldPart, ReadEr
         preview.push(' ');
     }
     let level = reader.index.columns.level(fold.start);
-    Ok(FoldPart { text: vec![Run::new(preview, Style::PLAIN)], fields: Vec::new(), level, count: fold.lines() })
+    Ok(FoldPart { text: vec![StyledText::new(preview, Style::PLAIN)], fields: Vec::new(), level, count: fold.lines() })
 }

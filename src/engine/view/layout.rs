@@ -2,14 +2,14 @@
 
 use logpleat_model::{FoldDefault, Folds, LineNo, RowKey, Section, View};
 
-use super::{Subject, line_set::LineSet};
-use crate::{index::Gap, pattern::Fold};
+use super::{LogRef, line_set::LineSet};
+use crate::{fold::Fold, index::Gap};
 
 /// A fold with fewer lines than this left by the filter shows them instead.
 const MIN_FOLDED_LINES: u32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Item {
+pub enum RowItem {
     Header {
         section: usize,
         open: bool,
@@ -32,8 +32,8 @@ pub enum Item {
     },
 }
 
-struct Piece {
-    item: Item,
+struct LayoutPiece {
+    item: RowItem,
     key: RowKey,
     first_row: u32,
     depth: u8,
@@ -42,14 +42,14 @@ struct Piece {
 }
 
 #[derive(Default)]
-pub struct Layout {
-    pieces: Vec<Piece>,
+pub struct RowLayout {
+    pieces: Vec<LayoutPiece>,
     rows: u32,
 }
 
 /// The sections, folds and traces that a view uses.
-fn structure<'a>(subject: Subject<'a>, view: &View) -> (&'a [Section], &'a [Fold], &'a [Fold]) {
-    match subject.analysis.filter(|_| !view.raw) {
+fn structure<'a>(log_ref: LogRef<'a>, view: &View) -> (&'a [Section], &'a [Fold], &'a [Fold]) {
+    match log_ref.analysis.filter(|_| !view.raw) {
         // Whoever asks for one pattern wants to see its lines.
         Some(analysis) if view.filter.only_like.is_some() => (analysis.sections(), &[], &analysis.traces),
         Some(analysis) => (analysis.sections(), &analysis.folds, &analysis.traces),
@@ -57,8 +57,8 @@ fn structure<'a>(subject: Subject<'a>, view: &View) -> (&'a [Section], &'a [Fold
     }
 }
 
-fn kept(subject: Subject<'_>) -> &[LineNo] {
-    subject.analysis.map_or(&[], |analysis| &analysis.kept)
+fn kept(log_ref: LogRef<'_>) -> &[LineNo] {
+    log_ref.analysis.map_or(&[], |analysis| &analysis.kept)
 }
 
 fn is_section_open(section: &Section, view: &View, picks_lines: bool) -> bool {
@@ -66,13 +66,13 @@ fn is_section_open(section: &Section, view: &View, picks_lines: bool) -> bool {
 }
 
 fn is_folded(fold: &Fold, shown: &LineSet) -> bool {
-    let strays = fold.strays.iter().filter(|&&line| shown.contains(line)).count() as u32;
-    shown.count_in(fold.start, fold.end) >= MIN_FOLDED_LINES + strays
+    let interruptions = fold.interruptions.iter().filter(|&&line| shown.contains(line)).count() as u32;
+    shown.count_in(fold.start, fold.end) >= MIN_FOLDED_LINES + interruptions
 }
 
 /// The closed sections and fold that keep a row from showing.
-pub fn closed_around(subject: Subject, view: &View, shown: &LineSet, key: RowKey) -> Vec<RowKey> {
-    let (sections, folds, traces) = structure(subject, view);
+pub fn closed_around(log_ref: LogRef, view: &View, shown: &LineSet, key: RowKey) -> Vec<RowKey> {
+    let (sections, folds, traces) = structure(log_ref, view);
     let hides = |section: &&Section| {
         let stands_for_it = section.titled_by_line && section.start == key.line;
         section.contains(key.line)
@@ -80,7 +80,7 @@ pub fn closed_around(subject: Subject, view: &View, shown: &LineSet, key: RowKey
             && !stands_for_it
             && !is_section_open(section, view, view.picks_lines())
     };
-    let is_kept = key == RowKey::line(key.line) && kept(subject).binary_search(&key.line).is_ok();
+    let is_kept = key == RowKey::line(key.line) && kept(log_ref).binary_search(&key.line).is_ok();
     let closed = |folds: &[Fold]| {
         let fold = folds[..folds.partition_point(|fold| RowKey::fold(fold.start) < key)].last()?;
         Some(RowKey::fold(fold.start)).filter(|&own| {
@@ -91,16 +91,16 @@ pub fn closed_around(subject: Subject, view: &View, shown: &LineSet, key: RowKey
 }
 
 /// How many rows there are with every section open and every fold closed.
-pub fn folded_rows(subject: Subject) -> u32 {
+pub fn folded_rows(log_ref: LogRef) -> u32 {
     let mut view = View { folds: Folds::all(FoldDefault::AllClosed), ..View::default() };
-    view.folds.opened = structure(subject, &view).0.iter().map(Section::key).collect();
-    let mut shown = super::Shown::new(&view, subject);
-    shown.catch_up(subject, &Default::default());
-    Layout::new(subject, &view, shown.with_rows(false)).rows()
+    view.folds.opened = structure(log_ref, &view).0.iter().map(Section::key).collect();
+    let mut shown = super::ShownLines::new(&view, log_ref);
+    shown.catch_up(log_ref, &Default::default());
+    RowLayout::new(log_ref, &view, shown.with_rows(false)).rows()
 }
 
-struct Builder<'a> {
-    layout: Layout,
+struct LayoutBuilder<'a> {
+    layout: RowLayout,
     view: &'a View,
     shown: &'a LineSet,
     folds: &'a [Fold],
@@ -113,10 +113,10 @@ struct Builder<'a> {
     parents: Vec<(LineNo, u32)>,
 }
 
-impl Builder<'_> {
-    fn push(&mut self, item: Item, key: RowKey, rows: u32) {
+impl LayoutBuilder<'_> {
+    fn push(&mut self, item: RowItem, key: RowKey, rows: u32) {
         let (first_row, depth) = (self.layout.rows, self.parents.len() as u8);
-        self.layout.pieces.push(Piece {
+        self.layout.pieces.push(LayoutPiece {
             item,
             key,
             first_row,
@@ -130,7 +130,7 @@ impl Builder<'_> {
         let first = self.gaps.partition_point(|gap| gap.start < self.next);
         for (id, gap) in self.gaps.iter().enumerate().skip(first).take_while(|(_, gap)| gap.start < stop) {
             self.stretch_before(gap.start, in_fold);
-            self.push(Item::Gap(id), RowKey::fold(gap.start), 1);
+            self.push(RowItem::Gap(id), RowKey::fold(gap.start), 1);
             self.next = stop.min(gap.end + 1);
         }
         self.stretch_before(stop, in_fold);
@@ -141,7 +141,7 @@ impl Builder<'_> {
         for (id, trace) in self.traces.iter().enumerate().skip(first).take_while(|(_, trace)| trace.start < stop) {
             if is_folded(trace, self.shown) {
                 self.rows_before(trace.start, in_fold);
-                let open = self.fold(trace, |open| Item::Trace { trace: id, open });
+                let open = self.fold(trace, |open| RowItem::Trace { trace: id, open });
                 self.rows_before(trace.end + 1, open);
             }
         }
@@ -149,14 +149,14 @@ impl Builder<'_> {
     }
 
     /// Says whether it is open.
-    fn fold(&mut self, fold: &Fold, item: impl Fn(bool) -> Item) -> bool {
+    fn fold(&mut self, fold: &Fold, item: impl Fn(bool) -> RowItem) -> bool {
         let key = RowKey::fold(fold.start);
         let open = self.view.folds.is_open(key, false);
         self.push(item(open), key, 1);
         if !open {
             let kept = self.kept[self.kept.partition_point(|&line| line < fold.start)..].iter();
             for &line in kept.take_while(|&&line| line <= fold.end).filter(|&&line| self.shown.contains(line)) {
-                self.push(Item::Kept(line), RowKey::line(line), 1);
+                self.push(RowItem::Kept(line), RowKey::line(line), 1);
             }
             self.next = fold.end + 1;
         }
@@ -166,7 +166,7 @@ impl Builder<'_> {
     fn rows_before(&mut self, stop: LineNo, in_fold: bool) {
         let rows = self.shown.count_in(self.next, stop - 1);
         if rows > 0 {
-            self.push(Item::Line { line: self.next, in_fold }, RowKey::line(self.next), rows);
+            self.push(RowItem::Line { line: self.next, in_fold }, RowKey::line(self.next), rows);
         }
         self.next = self.next.max(stop);
     }
@@ -176,7 +176,7 @@ impl Builder<'_> {
         for (id, fold) in self.folds.iter().enumerate().skip(first).take_while(|(_, fold)| fold.start < stop) {
             if is_folded(fold, self.shown) {
                 self.lines_before(fold.start, false);
-                self.fold(fold, |open| Item::Fold { fold: id, open });
+                self.fold(fold, |open| RowItem::Fold { fold: id, open });
                 self.lines_before(fold.end + 1, true);
             }
         }
@@ -192,18 +192,18 @@ impl Builder<'_> {
     }
 }
 
-impl Layout {
-    pub fn new(subject: Subject, view: &View, shown: &LineSet) -> Self {
-        let (sections, folds, traces) = structure(subject, view);
+impl RowLayout {
+    pub fn new(log_ref: LogRef, view: &View, shown: &LineSet) -> Self {
+        let (sections, folds, traces) = structure(log_ref, view);
         // A filter makes gaps of its own, which have no rows either.
-        let gaps = if view.is_filtered() { &[] } else { &subject.index.gaps[..] };
-        let mut builder = Builder {
+        let gaps = if view.is_filtered() { &[] } else { &log_ref.index.gaps[..] };
+        let mut builder = LayoutBuilder {
             layout: Self::default(),
             view,
             shown,
             folds,
             traces,
-            kept: kept(subject),
+            kept: kept(log_ref),
             gaps,
             next: 1,
             parents: Vec::new(),
@@ -215,7 +215,7 @@ impl Layout {
             }
             builder.all_before(section.start);
             let open = is_section_open(section, view, picks_lines);
-            builder.push(Item::Header { section: id, open }, section.key(), 1);
+            builder.push(RowItem::Header { section: id, open }, section.key(), 1);
             if open {
                 builder.parents.push((section.end, builder.layout.pieces.len() as u32 - 1));
                 builder.next = builder.next.max(section.start + u32::from(section.titled_by_line));
@@ -231,35 +231,35 @@ impl Layout {
         self.rows
     }
 
-    pub fn items(&self) -> impl Iterator<Item = Item> {
+    pub fn items(&self) -> impl Iterator<Item = RowItem> {
         self.pieces.iter().map(|piece| piece.item)
     }
 
-    fn piece_at(&self, row: u32) -> Option<&Piece> {
+    fn piece_at(&self, row: u32) -> Option<&LayoutPiece> {
         self.pieces[..self.pieces.partition_point(|piece| piece.first_row <= row)].last()
     }
 
     /// What is at a row, and inside how many sections.
-    pub fn item(&self, row: u32, shown: &LineSet) -> (Item, u8) {
+    pub fn item(&self, row: u32, shown: &LineSet) -> (RowItem, u8) {
         let piece = self.piece_at(row).expect("a row of this layout");
-        let Item::Line { line, in_fold } = piece.item else { return (piece.item, piece.depth) };
+        let RowItem::Line { line, in_fold } = piece.item else { return (piece.item, piece.depth) };
         let line = shown.select(shown.rank(line) + row - piece.first_row).unwrap_or(line);
-        (Item::Line { line, in_fold }, piece.depth)
+        (RowItem::Line { line, in_fold }, piece.depth)
     }
 
     /// The first line that a row stands for.
     pub fn line_of(&self, row: u32, shown: &LineSet) -> LineNo {
         match self.item(row, shown).0 {
-            Item::Line { line, .. } => line,
+            RowItem::Line { line, .. } => line,
             _ => self.piece_at(row).map_or(1, |piece| piece.key.line),
         }
     }
 
     /// Outermost first.
-    pub fn headers_above(&self, row: u32) -> Vec<(Item, u8)> {
-        let parent = |piece: &Piece| piece.parent.map(|parent| &self.pieces[parent as usize]);
+    pub fn headers_above(&self, row: u32) -> Vec<(RowItem, u8)> {
+        let parent = |piece: &LayoutPiece| piece.parent.map(|parent| &self.pieces[parent as usize]);
         let parents = std::iter::successors(self.piece_at(row).and_then(parent), |piece| parent(piece));
-        let mut headers: Vec<(Item, u8)> = parents.map(|piece| (piece.item, piece.depth)).collect();
+        let mut headers: Vec<(RowItem, u8)> = parents.map(|piece| (piece.item, piece.depth)).collect();
         headers.reverse();
         headers
     }
@@ -270,11 +270,11 @@ impl Layout {
         let Some(piece) = self.pieces[..after].last() else { return 0 };
         match (piece.item, self.pieces.get(after)) {
             (_, Some(next)) if next.key.line == key.line && piece.key.line != key.line => next.first_row,
-            (Item::Line { line, .. }, _) => piece.first_row + shown.rank(key.line) - shown.rank(line),
-            (Item::Kept(line), _) if line != key.line => {
+            (RowItem::Line { line, .. }, _) => piece.first_row + shown.rank(key.line) - shown.rank(line),
+            (RowItem::Kept(line), _) if line != key.line => {
                 self.pieces[..after]
                     .iter()
-                    .rfind(|piece| !matches!(piece.item, Item::Kept(_)))
+                    .rfind(|piece| !matches!(piece.item, RowItem::Kept(_)))
                     .unwrap_or(piece)
                     .first_row
             }

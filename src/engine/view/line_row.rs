@@ -1,42 +1,42 @@
 //! The row of one line. Where the line is too long for a row, a search hit is kept in sight.
 
-use logpleat_model::{LineNo, LineRow, Provenance, Run, SortOn, View};
+use logpleat_model::{LineNo, LineRow, Provenance, SortOn, StyledText, View};
 
 use super::{
-    Subject,
-    runs::{Keep, Styled},
+    LogRef,
+    runs::{ClipLengths, Styled},
     search::Search,
 };
 use crate::{
-    index::{PARSE_LIMIT, Reader},
-    record::{FILE_KEY, LINE_KEY, Line, Record},
+    index::{LineReader, PARSE_LIMIT},
+    record::{FILE_KEY, LINE_KEY, LineBuffer, Record},
     source::ReadError,
     text::{self, escapes},
 };
 
-pub const PARSED: Keep = Keep { head: 240, tail: 56 };
-const WRAPPED: Keep = Keep { head: 1200, tail: 300 };
-const RAW: Keep = Keep { head: 9000, tail: 1000 };
+pub const PARSED: ClipLengths = ClipLengths { head: 240, tail: 56 };
+const WRAPPED: ClipLengths = ClipLengths { head: 1200, tail: 300 };
+const RAW: ClipLengths = ClipLengths { head: 9000, tail: 1000 };
 /// A hit that ends beyond this byte of a message may be off the screen.
 const IN_SIGHT: usize = 100;
 const BEFORE_HIT: usize = 24;
 const MAX_FIELDS: usize = 16;
 const MAX_VALUE_BYTES: usize = 160;
 
-pub fn raw(reader: &mut Reader, line: LineNo, search: Option<&Search>) -> Result<LineRow, ReadError> {
-    let whole = Styled::of(reader.index, line, &Line::decode(reader.head(line, PARSE_LIMIT)?));
+pub fn raw(reader: &mut LineReader, line: LineNo, search: Option<&Search>) -> Result<LineRow, ReadError> {
+    let whole = Styled::of(reader.index, line, &LineBuffer::decode(reader.head(line, PARSE_LIMIT)?));
     let text = clip_to_hit(&whole, reader, line, search, RAW, RAW.head)?;
     Ok(LineRow { text, ..LineRow::default() })
 }
 
 pub fn parsed(
-    subject: Subject,
-    reader: &mut Reader,
+    log_ref: LogRef,
+    reader: &mut LineReader,
     line: LineNo,
     search: Option<&Search>,
     view: &View,
 ) -> Result<LineRow, ReadError> {
-    let common = subject.analysis.map_or(&[][..], |analysis| &analysis.overview.common_fields);
+    let common = log_ref.analysis.map_or(&[][..], |analysis| &analysis.overview.common_fields);
     let (keep, in_sight) = if view.wrap { (WRAPPED, WRAPPED.head) } else { (PARSED, IN_SIGHT) };
     let (index, whole) = (reader.index, reader.line(line)?.into_owned());
     let record = index.profile.parser.parse(&whole);
@@ -60,7 +60,7 @@ pub fn parsed(
     }
     let (origin, source) = (text::shorten(record.origin, 60), text::shorten(&source.unwrap_or_default(), 60));
     let cell = |key: &String| {
-        Ok(text::on_one_line(&text::shorten(&value(subject, reader, line, key)?.unwrap_or_default(), MAX_VALUE_BYTES)))
+        Ok(text::on_one_line(&text::shorten(&value(log_ref, reader, line, key)?.unwrap_or_default(), MAX_VALUE_BYTES)))
     };
     let cells = view.columns.iter().map(cell).collect::<Result<_, ReadError>>()?;
     Ok(LineRow { text, fields: shorten_fields(fields), origin, source, file, cells, ..LineRow::default() })
@@ -71,12 +71,12 @@ pub fn provenance(record: &Record) -> Option<Provenance> {
     Some(Provenance { file: record.file, name, line })
 }
 /// What a key stands for on a line, in a query or a column.
-pub fn value(subject: Subject, reader: &mut Reader, line: LineNo, key: &str) -> Result<Option<String>, ReadError> {
+pub fn value(log_ref: LogRef, reader: &mut LineReader, line: LineNo, key: &str) -> Result<Option<String>, ReadError> {
     let whole = reader.line(line)?;
-    let record = subject.index.profile.parser.parse(&whole);
+    let record = log_ref.index.profile.parser.parse(&whole);
     let part = |number: usize| {
-        let (message, shape) = (record.plain_message(), subject.index.columns.record_shape(line)?);
-        let place = subject.analysis?.patterns.places(shape, &message).get(number.checked_sub(1)?)?.clone();
+        let (message, shape) = (record.plain_message(), log_ref.index.columns.record_shape(line)?);
+        let place = log_ref.analysis?.patterns.places(shape, &message).get(number.checked_sub(1)?)?.clone();
         Some(message[place].to_owned())
     };
     Ok(key
@@ -96,13 +96,13 @@ pub fn shorten_fields(fields: Vec<(String, String)>) -> Vec<(String, String)> {
 
 fn clip_to_hit(
     styled: &Styled,
-    reader: &mut Reader,
+    reader: &mut LineReader,
     line: LineNo,
     search: Option<&Search>,
-    keep: Keep,
+    keep: ClipLengths,
     in_sight: usize,
-) -> Result<Vec<Run>, ReadError> {
-    let around = Keep { head: in_sight / 3, tail: keep.head };
+) -> Result<Vec<StyledText>, ReadError> {
+    let around = ClipLengths { head: in_sight / 3, tail: keep.head };
     match search.map(|search| (search.find(&styled.text), search.far_hit(line))) {
         Some((Some(hit), _)) if hit.end > in_sight && hit.start > around.head + BEFORE_HIT => {
             Ok(styled.head_and(around.head, hit.start - BEFORE_HIT..hit.start + around.tail))

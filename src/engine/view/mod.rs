@@ -13,23 +13,25 @@ mod runs;
 mod search;
 
 use foldhash::HashMap;
-use logpleat_model::{Hits, LineNo, Moment, Place, Row, RowKey, RowsRequest, Tick, TimeMode, View, Window};
+use logpleat_model::{
+    Hits, LineNo, Row, RowKey, RowTarget, RowWindow, RowsRequest, ScrollMark, TimeMode, TimeSpec, View,
+};
 
 pub use detail::{detail, preview, slots};
-pub use filter::Shown;
+pub use filter::ShownLines;
 pub use layout::folded_rows;
 pub use line_row::fields;
-pub use pick::Picked;
+pub use pick::PickedLines;
 pub use search::{compile, count_hits, terms_of};
 
 use self::{
     filter::Searches,
-    fold_row::Census,
-    layout::{Item, Layout},
+    fold_row::FoldStats,
+    layout::{RowItem, RowLayout},
     line_set::LineSet,
     search::Search,
 };
-use crate::{analysis::Analysis, compare::Novelty, index::Index, pattern::PatternId, source::ReadError};
+use crate::{analysis::Analysis, compare::NewLines, index::Index, pattern::PatternId, source::ReadError};
 
 /// A request may ask for this many rows on each side.
 const MAX_REACH: u32 = 500;
@@ -39,16 +41,16 @@ const MAX_COPIED_BYTES: usize = 50_000_000;
 
 /// A log as far as it is known. Until its analysis is done, it has no sections or folds.
 #[derive(Clone, Copy)]
-pub struct Subject<'a> {
+pub struct LogRef<'a> {
     pub index: &'a Index,
     pub analysis: Option<&'a Analysis>,
     /// While it is compared with a good run.
-    pub novelty: Option<&'a Novelty>,
-    pub contrast: Option<&'a logpleat_model::Contrast>,
+    pub new_lines: Option<&'a NewLines>,
+    pub contrast: Option<&'a logpleat_model::RunDiff>,
     pub matches: Option<&'a crate::finding::rank::GoodRunMatches>,
 }
 
-impl Subject<'_> {
+impl LogRef<'_> {
     /// That of the record which holds a line, if the log has such a line.
     fn pattern_near(self, line: LineNo) -> Option<PatternId> {
         let line = Some(line).filter(|line| (1..=self.index.columns.len()).contains(line))?;
@@ -62,24 +64,24 @@ pub struct Viewer {
     view: View,
     analysed: bool,
     is_stale: bool,
-    shown: Shown,
+    shown: ShownLines,
     searches: Searches,
-    layout: Option<Layout>,
-    censuses: HashMap<usize, Census>,
+    layout: Option<RowLayout>,
+    censuses: HashMap<usize, FoldStats>,
 }
 
 impl Viewer {
     /// Brings it up to date with `view`, and with a log that has grown. Says whether the hits may have changed.
-    pub fn show(&mut self, subject: Subject, view: &View) -> bool {
-        let (newly_analysed, old) = (self.analysed != subject.analysis.is_some(), &self.view);
+    pub fn show(&mut self, log_ref: LogRef, view: &View) -> bool {
+        let (newly_analysed, old) = (self.analysed != log_ref.analysis.is_some(), &self.view);
         let refiltered = newly_analysed
             || std::mem::take(&mut self.is_stale)
             || (&view.filter, view.context, &view.expanded) != (&old.filter, old.context, &old.expanded)
-            || !view.sieves().eq(old.sieves());
+            || !view.filter_queries().eq(old.filter_queries());
         let has_other_hits = refiltered || (&view.search, view.raw) != (&old.search, old.raw);
         let queries = || view.filter.queries.iter().chain([&view.search]);
         self.searches.retain(|query, search| {
-            queries().any(|wanted| wanted == query) && !(newly_analysed && search.awaits_analysis(subject.index))
+            queries().any(|wanted| wanted == query) && !(newly_analysed && search.awaits_analysis(log_ref.index))
         });
         for query in queries() {
             if !self.searches.contains_key(query) {
@@ -87,14 +89,14 @@ impl Viewer {
             }
         }
         if refiltered {
-            self.shown = Shown::new(view, subject);
+            self.shown = ShownLines::new(view, log_ref);
         }
         if refiltered || (&view.folds, view.raw) != (&old.folds, old.raw) {
             self.layout = None;
         }
-        self.analysed = subject.analysis.is_some();
+        self.analysed = log_ref.analysis.is_some();
         self.view.clone_from(view);
-        self.catch_up(subject, refiltered);
+        self.catch_up(log_ref, refiltered);
         has_other_hits
     }
 
@@ -103,8 +105,8 @@ impl Viewer {
         self.is_stale = true;
     }
 
-    fn catch_up(&mut self, subject: Subject, refiltered: bool) {
-        if self.shown.catch_up(subject, &self.searches) || refiltered {
+    fn catch_up(&mut self, log_ref: LogRef, refiltered: bool) {
+        if self.shown.catch_up(log_ref, &self.searches) || refiltered {
             self.layout = None;
             self.censuses.clear();
         }
@@ -130,14 +132,14 @@ impl Viewer {
     }
 
     /// Moves on the query that is furthest behind, and says whether its hits are worth counting again.
-    pub fn search_step(&mut self, subject: Subject) -> Result<bool, ReadError> {
+    pub fn search_step(&mut self, log_ref: LogRef) -> Result<bool, ReadError> {
         let Some(search) = self.searches.values_mut().min_by_key(|search| search.hits.len()) else { return Ok(false) };
         let (had_hits, stride) = (search.hits.count() > 0, search.hits.len() / COUNTED_EVERY_LINES);
-        let stepped = search.step(subject);
+        let stepped = search.step(log_ref);
         let is_news = had_hits != (search.hits.count() > 0)
             || stride != search.hits.len() / COUNTED_EVERY_LINES
-            || !search.is_behind(subject.index);
-        self.catch_up(subject, false);
+            || !search.is_behind(log_ref.index);
+        self.catch_up(log_ref, false);
         stepped.map(|()| is_news)
     }
 
@@ -158,41 +160,41 @@ impl Viewer {
     /// `None` while the search has yet to find the hit that the request is for.
     pub fn rows(
         &mut self,
-        subject: Subject,
+        log_ref: LogRef,
         request: &RowsRequest,
         reading: bool,
-    ) -> Option<Result<Window, ReadError>> {
-        self.show(subject, &request.view);
-        let is_searching = self.is_searching(subject.index);
-        let (mut window, shown) = (Window::default(), self.with_rows());
+    ) -> Option<Result<RowWindow, ReadError>> {
+        self.show(log_ref, &request.view);
+        let is_searching = self.is_searching(log_ref.index);
+        let (mut window, shown) = (RowWindow::default(), self.with_rows());
         let arrive = |found: Option<LineNo>, from: LineNo| {
-            found.map_or(Place::Key(RowKey::line(from)), |line| Place::Reveal(RowKey::line(line)))
+            found.map_or(RowTarget::Key(RowKey::line(from)), |line| RowTarget::Reveal(RowKey::line(line)))
         };
         let place = match request.place {
-            Place::HitFrom(line) | Place::HitBefore(line) => {
+            RowTarget::HitFrom(line) | RowTarget::HitBefore(line) => {
                 let hit = self
                     .search()
                     .map_or(Some(None), |search| search.seek(request.place, shown, !reading && !is_searching))?;
                 window.hit_number = hit.zip(self.search()).map(|(hit, search)| search.hits.count_shared(shown, hit));
                 arrive(hit, line)
             }
-            Place::ErrorFrom(line) => arrive(self.shown.errors.first_shared(shown, line), line),
-            Place::ErrorBefore(line) => arrive(self.shown.errors.last_shared(shown, line.saturating_sub(1)), line),
-            Place::Time(moment) => arrive(line_at_time(subject.index, moment), 1),
+            RowTarget::ErrorFrom(line) => arrive(self.shown.errors.first_shared(shown, line), line),
+            RowTarget::ErrorBefore(line) => arrive(self.shown.errors.last_shared(shown, line.saturating_sub(1)), line),
+            RowTarget::Time(moment) => arrive(line_at_time(log_ref.index, moment), 1),
             place => place,
         };
-        window.is_sifting = is_searching && self.view.sieves().next().is_some();
-        if let Place::Reveal(key) = place {
-            let is_piece = |line: &LineNo| *line > 0 && subject.index.columns.is_joined(*line) && !self.view.raw;
-            let whole_line = (0..=key.line.min(subject.index.columns.len())).rfind(|line| !is_piece(line)).unwrap_or(0);
+        window.is_sifting = is_searching && self.view.filter_queries().next().is_some();
+        if let RowTarget::Reveal(key) = place {
+            let is_piece = |line: &LineNo| *line > 0 && log_ref.index.columns.is_joined(*line) && !self.view.raw;
+            let whole_line = (0..=key.line.min(log_ref.index.columns.len())).rfind(|line| !is_piece(line)).unwrap_or(0);
             window.arrived = shown.nearest(whole_line);
-            window.opened = self.reveal(subject, RowKey { line: window.arrived.unwrap_or(key.line), ..key });
+            window.opened = self.reveal(log_ref, RowKey { line: window.arrived.unwrap_or(key.line), ..key });
         }
-        Some(self.fill(window, subject, place, request.reach.min(MAX_REACH)))
+        Some(self.fill(window, log_ref, place, request.reach.min(MAX_REACH)))
     }
 
-    fn reveal(&mut self, subject: Subject, key: RowKey) -> Vec<RowKey> {
-        let closed = layout::closed_around(subject, &self.view, self.with_rows(), key);
+    fn reveal(&mut self, log_ref: LogRef, key: RowKey) -> Vec<RowKey> {
+        let closed = layout::closed_around(log_ref, &self.view, self.with_rows(), key);
         for &key in &closed {
             self.view.folds.set_open(key, true);
             self.layout = None;
@@ -200,55 +202,61 @@ impl Viewer {
         closed
     }
 
-    fn fill(&mut self, mut window: Window, subject: Subject, place: Place, reach: u32) -> Result<Window, ReadError> {
-        let layout = self.layout.take().unwrap_or_else(|| Layout::new(subject, &self.view, self.with_rows()));
-        let (shown, columns) = (self.with_rows(), &subject.index.columns);
+    fn fill(
+        &mut self,
+        mut window: RowWindow,
+        log_ref: LogRef,
+        place: RowTarget,
+        reach: u32,
+    ) -> Result<RowWindow, ReadError> {
+        let layout = self.layout.take().unwrap_or_else(|| RowLayout::new(log_ref, &self.view, self.with_rows()));
+        let (shown, columns) = (self.with_rows(), &log_ref.index.columns);
         (window.total_rows, window.shown_lines) = (layout.rows(), self.shown.lines.count());
         window.target = match place {
-            Place::Key(key) | Place::Reveal(key) => {
+            RowTarget::Key(key) | RowTarget::Reveal(key) => {
                 layout.row_of(RowKey { line: window.arrived.unwrap_or(key.line), ..key }, shown)
             }
-            Place::Index(row) => row,
+            RowTarget::Index(row) => row,
             _ => 0,
         }
         .min(layout.rows().saturating_sub(1));
         window.first = window.target.saturating_sub(reach);
-        (window.culprit, window.ticks) = (self.shown.culprit(), self.ticks(subject, &layout));
+        (window.culprit, window.ticks) = (self.shown.culprit(), self.ticks(log_ref, &layout));
         if let TimeMode::From(line) = self.view.times {
             window.zero_time = (1..=line.min(columns.len())).rev().find_map(|line| columns.time(line));
         }
         let last = layout.rows().min(window.target.saturating_add(reach + 1));
-        let items: Vec<(Item, u8)> = (window.first..last).map(|row| layout.item(row, shown)).collect();
+        let items: Vec<(RowItem, u8)> = (window.first..last).map(|row| layout.item(row, shown)).collect();
         let above = layout.headers_above(window.first);
         self.layout = Some(layout);
 
-        let mut reader = subject.index.reader();
-        let mut rows = |items: Vec<(Item, u8)>| -> Result<Vec<Row>, ReadError> {
-            items.into_iter().map(|(item, depth)| Ok(Row { depth, ..self.row(subject, &mut reader, item)? })).collect()
+        let mut reader = log_ref.index.reader();
+        let mut rows = |items: Vec<(RowItem, u8)>| -> Result<Vec<Row>, ReadError> {
+            items.into_iter().map(|(item, depth)| Ok(Row { depth, ..self.row(log_ref, &mut reader, item)? })).collect()
         };
-        Ok(Window { above: rows(above)?, rows: rows(items)?, ..window })
+        Ok(RowWindow { above: rows(above)?, rows: rows(items)?, ..window })
     }
 
-    fn ticks(&self, subject: Subject, layout: &Layout) -> Vec<u8> {
+    fn ticks(&self, log_ref: LogRef, layout: &RowLayout) -> Vec<u8> {
         let (slices, shown) = (TICKS.min(layout.rows()), self.with_rows());
         let first_row = |slice: u32| (u64::from(slice) * u64::from(layout.rows()) / u64::from(slices)) as u32;
         let starts: Vec<LineNo> =
             (0..slices).map(|slice| layout.line_of(first_row(slice), shown)).chain([shown.len() + 1]).collect();
-        let findings = subject.analysis.map_or(&[][..], |analysis| &analysis.overview.findings);
+        let findings = log_ref.analysis.map_or(&[][..], |analysis| &analysis.overview.findings);
         let tick = |pair: &[LineNo]| {
             let (start, end) = (pair[0], pair[1] - 1);
             let present = [
-                (Tick::Warning, self.shown.warnings.count_in(start, end) > 0),
-                (Tick::Error, self.shown.errors.count_in(start, end) > 0),
+                (ScrollMark::Warning, self.shown.warnings.count_in(start, end) > 0),
+                (ScrollMark::Error, self.shown.errors.count_in(start, end) > 0),
                 (
-                    Tick::Hit,
+                    ScrollMark::Hit,
                     self.search().is_some_and(|search| {
                         search.hits.count_in(start, end) > 0 && search.hits.count_shared_in(shown, start, end) > 0
                     }),
                 ),
-                (Tick::Mark, start <= end && self.view.marks.iter().any(|mark| mark.touches(start, end))),
+                (ScrollMark::Mark, start <= end && self.view.marks.iter().any(|mark| mark.touches(start, end))),
                 (
-                    Tick::Finding,
+                    ScrollMark::Finding,
                     findings
                         .iter()
                         .any(|finding| (start..=end).contains(&finding.line()) && shown.contains(finding.line())),
@@ -275,7 +283,7 @@ impl Viewer {
 }
 
 /// The earliest line from then on, or else the last that has a time.
-fn line_at_time(index: &Index, moment: Moment) -> Option<LineNo> {
+fn line_at_time(index: &Index, moment: TimeSpec) -> Option<LineNo> {
     let wanted = moment.first_in(index.columns.total().times?);
     let timed = (1..=index.columns.len()).filter_map(|line| Some((index.columns.time(line)?, line)));
     timed.min_by_key(|&(time, _)| (time < wanted, time.abs_diff(wanted))).map(|(_, line)| line)

@@ -3,18 +3,18 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
-use logpleat_model::{Extent, FIRST_FINDINGS, FoldKind, Level, LineNo, SortOn, View, wording};
+use logpleat_model::{FIRST_FINDINGS, FoldKind, Level, LineNo, ShareScope, SortOn, View, format};
 
 use super::{
-    Subject,
-    filter::Shown,
-    layout::{Item, Layout},
+    LogRef,
+    filter::ShownLines,
+    layout::{RowItem, RowLayout},
     line_set::LineSet,
 };
 use crate::{
     finding::MAX_EVIDENCE,
+    fold::{Fold, traces},
     index::RangeStats,
-    pattern::{Fold, traces},
     source::ReadError,
 };
 
@@ -25,7 +25,7 @@ const MAX_MARKERS: usize = 12;
 const LINES_AT_PLACE: usize = 12;
 
 #[derive(Clone, Default)]
-pub struct Picked {
+pub struct PickedLines {
     /// First and last lines, in order, never touching.
     pub ranges: Vec<(LineNo, LineNo)>,
     /// What the view said of a range that is left out.
@@ -33,33 +33,33 @@ pub struct Picked {
 }
 
 /// A closed section or fold, and the lines that stand for it.
-struct Closed {
+struct ClosedRange {
     start: LineNo,
     end: LineNo,
     samples: Vec<LineNo>,
     note: String,
 }
 
-impl Picked {
-    /// For [`Extent::Chat`], the lines to choose from.
-    pub fn new(subject: Subject, view: &View, extent: Extent) -> Result<Self, ReadError> {
+impl PickedLines {
+    /// For [`ShareScope::Chat`], the lines to choose from.
+    pub fn new(log_ref: LogRef, view: &View, extent: ShareScope) -> Result<Self, ReadError> {
         let unfiltered = View::default();
-        let shown = Shown::complete(if extent == Extent::Whole { &unfiltered } else { view }, subject)?;
+        let shown = ShownLines::complete(if extent == ShareScope::Whole { &unfiltered } else { view }, log_ref)?;
         let (with_rows, shown) = (shown.with_rows(view.raw), &shown.lines);
-        let (first, last) = view.selection.filter(|_| extent == Extent::Selection).unwrap_or((1, shown.len()));
-        let notes = subject.index.gaps.iter().map(|gap| ((gap.start, gap.end), gap.note.clone())).collect();
+        let (first, last) = view.selection.filter(|_| extent == ShareScope::Selection).unwrap_or((1, shown.len()));
+        let notes = log_ref.index.gaps.iter().map(|gap| ((gap.start, gap.end), gap.note.clone())).collect();
         let mut picked = Self { ranges: Vec::new(), notes };
 
         let mut next = first;
-        let is_folded = matches!(extent, Extent::Folded | Extent::Chat);
-        for mut closed in if is_folded { closed_rows(subject, view, with_rows) } else { Vec::new() } {
+        let is_folded = matches!(extent, ShareScope::Folded | ShareScope::Chat);
+        for mut closed in if is_folded { closed_rows(log_ref, view, with_rows) } else { Vec::new() } {
             let marked = view.marks.iter().map(|mark| mark.start);
             closed
                 .samples
-                .extend(evidence(subject).chain(marked).filter(|line| (closed.start..=closed.end).contains(line)));
+                .extend(evidence(log_ref).chain(marked).filter(|line| (closed.start..=closed.end).contains(line)));
             closed.samples.sort_unstable();
             closed.samples.dedup();
-            let samples = || closed.samples.iter().flat_map(|&line| line..=subject.index.columns.last_piece(line));
+            let samples = || closed.samples.iter().flat_map(|&line| line..=log_ref.index.columns.last_piece(line));
             picked.extend((next..closed.start).chain(samples()).filter(|&line| shown.contains(line)));
             let edges: Vec<LineNo> = [closed.start - 1].into_iter().chain(samples()).chain([closed.end + 1]).collect();
             let widest = edges.windows(2).max_by_key(|pair| pair[1] - pair[0]).map(|pair| (pair[0] + 1, pair[1] - 1));
@@ -110,8 +110,8 @@ impl Picked {
 
     /// Up to `most` of its lines, the most telling first: the selected ones, the evidence of findings, those at `place`, the first of each kind
     /// of problem, those around folds, and then the rest by their distance from `place`.
-    pub fn ranked(&self, subject: Subject, view: &View, place: LineNo, most: usize) -> Vec<LineNo> {
-        let (columns, mut seen) = (&subject.index.columns, HashSet::default());
+    pub fn ranked(&self, log_ref: LogRef, view: &View, place: LineNo, most: usize) -> Vec<LineNo> {
+        let (columns, mut seen) = (&log_ref.index.columns, HashSet::default());
         let place = view.selection.map_or(place, |selection| selection.0);
         let selected = view.selection.into_iter().flat_map(|(start, end)| {
             self.lines().skip_while(move |&line| line < start).take_while(move |&line| line <= end)
@@ -119,7 +119,7 @@ impl Picked {
         let from_place = || self.lines().skip_while(|&line| line < place);
         let problems = |level: Level| {
             let mut patterns = HashSet::default();
-            let pattern = move |line: LineNo| subject.analysis?.patterns.of_line(subject.index, line);
+            let pattern = move |line: LineNo| log_ref.analysis?.patterns.of_line(log_ref.index, line);
             self.lines().filter(move |&line| columns.level(line) >= Some(level) && patterns.insert(pattern(line)))
         };
         let is_picked = |line: &LineNo| {
@@ -133,7 +133,7 @@ impl Picked {
 
         let marked = view.marks.iter().map(|mark| mark.start);
         let first =
-            selected.chain(evidence(subject).chain(marked).filter(is_picked)).chain(from_place().take(LINES_AT_PLACE));
+            selected.chain(evidence(log_ref).chain(marked).filter(is_picked)).chain(from_place().take(LINES_AT_PLACE));
         let telling = problems(Level::Error).take(LINES_AT_PLACE).chain(problems(Level::Warn).take(LINES_AT_PLACE));
         let all = first.chain(telling).chain(around_folds.take(2 * LINES_AT_PLACE)).chain(near);
         all.filter(|&line| seen.insert(line)).take(most).collect()
@@ -141,24 +141,24 @@ impl Picked {
 }
 
 /// The best line of each finding on the first screen, then the second best, and so on.
-fn evidence(subject: Subject<'_>) -> impl Iterator<Item = LineNo> {
+fn evidence(log_ref: LogRef<'_>) -> impl Iterator<Item = LineNo> {
     let findings =
-        move || subject.analysis.into_iter().flat_map(|analysis| &analysis.overview.findings).take(FIRST_FINDINGS);
+        move || log_ref.analysis.into_iter().flat_map(|analysis| &analysis.overview.findings).take(FIRST_FINDINGS);
     (0..MAX_EVIDENCE).flat_map(move |nth| findings().filter_map(move |finding| Some(finding.evidence.get(nth)?.line)))
 }
 
-fn closed_rows(subject: Subject, view: &View, shown: &LineSet) -> Vec<Closed> {
-    let Some(analysis) = subject.analysis else { return Vec::new() };
-    let markers = subject.index.markers.lines();
-    let closed = |item: Item| match item {
-        Item::Fold { fold, open: false } => Some(closed_fold(subject, &analysis.folds[fold], shown)),
-        Item::Trace { trace, open: false } => {
+fn closed_rows(log_ref: LogRef, view: &View, shown: &LineSet) -> Vec<ClosedRange> {
+    let Some(analysis) = log_ref.analysis else { return Vec::new() };
+    let markers = log_ref.index.markers.lines();
+    let closed = |item: RowItem| match item {
+        RowItem::Fold { fold, open: false } => Some(closed_fold(log_ref, &analysis.folds[fold], shown)),
+        RowItem::Trace { trace, open: false } => {
             let trace = &analysis.traces[trace];
-            let (samples, note) = (traces::telling_lines(subject.index, trace), "the rest of the record".to_owned());
-            Some(Closed { start: trace.start, end: trace.end, samples, note })
+            let (samples, note) = (traces::key_lines(log_ref.index, trace), "the rest of the record".to_owned());
+            Some(ClosedRange { start: trace.start, end: trace.end, samples, note })
         }
         // With its markers, the recipient's page finds the same section and status.
-        Item::Header { section, open: false } => {
+        RowItem::Header { section, open: false } => {
             let (start, end) = (analysis.sections()[section].start, analysis.sections()[section].end);
             let inside = markers[markers.partition_point(|&line| line < start)..].iter().copied();
             let mut samples: Vec<LineNo> = [start].into_iter().chain(inside.take_while(|&line| line <= end)).collect();
@@ -168,15 +168,15 @@ fn closed_rows(subject: Subject, view: &View, shown: &LineSet) -> Vec<Closed> {
                     ..samples.len().saturating_sub(MAX_MARKERS / 2).max(samples.len().min(MAX_MARKERS / 2)),
             );
             samples.dedup();
-            Some(Closed { start, end, samples, note: "in a closed section".to_owned() })
+            Some(ClosedRange { start, end, samples, note: "in a closed section".to_owned() })
         }
         _ => None,
     };
     let is_selected =
-        |closed: &Closed| view.selection.is_some_and(|(start, end)| start > closed.start && end < closed.end);
+        |closed: &ClosedRange| view.selection.is_some_and(|(start, end)| start > closed.start && end < closed.end);
     let saves_rows =
-        |closed: &Closed| shown.count_in(closed.start, closed.end) >= closed.samples.len() as u32 + MIN_GAP_LINES;
-    Layout::new(subject, view, shown)
+        |closed: &ClosedRange| shown.count_in(closed.start, closed.end) >= closed.samples.len() as u32 + MIN_GAP_LINES;
+    RowLayout::new(log_ref, view, shown)
         .items()
         .filter_map(closed)
         .filter(|closed| saves_rows(closed) && !is_selected(closed))
@@ -184,25 +184,25 @@ fn closed_rows(subject: Subject, view: &View, shown: &LineSet) -> Vec<Closed> {
 }
 
 /// The first line of each pattern, and the last line.
-fn closed_fold(subject: Subject, fold: &Fold, shown: &LineSet) -> Closed {
+fn closed_fold(log_ref: LogRef, fold: &Fold, shown: &LineSet) -> ClosedRange {
     let Fold { start, end, kind, .. } = *fold;
     let pattern =
-        |line: LineNo| subject.analysis?.patterns.of_line(subject.index, line).filter(|_| kind != FoldKind::Document);
-    let columns = &subject.index.columns;
+        |line: LineNo| log_ref.analysis?.patterns.of_line(log_ref.index, line).filter(|_| kind != FoldKind::Document);
+    let columns = &log_ref.index.columns;
     let lines = fold
         .own_lines()
         .filter(|&line| shown.contains(line) && !columns.continues(line) && columns.shape(line).is_some());
     let (mut patterns, mut stats) = (HashSet::default(), RangeStats::default());
-    lines.clone().for_each(|line| stats.add(columns.traits(line), columns.time(line)));
+    lines.clone().for_each(|line| stats.add(columns.meta(line), columns.time(line)));
     let mut samples: Vec<LineNo> = lines.clone().filter(|&line| patterns.insert(pattern(line))).collect();
     samples.extend(lines.clone().next_back());
     samples.extend(
-        subject.analysis.iter().flat_map(|analysis| &analysis.kept).filter(|&&line| (start..=end).contains(&line)),
+        log_ref.analysis.iter().flat_map(|analysis| &analysis.kept).filter(|&&line| (start..=end).contains(&line)),
     );
     samples.sort_unstable();
     samples.dedup();
     let is_whole = stats.counts.total() == fold.lines();
-    let (lead, size) = wording::fold_size(kind, is_whole.then_some(fold.rounds), &stats.counts, patterns.len());
-    let rhythm = fold.rhythm.filter(|_| is_whole).map(|rhythm| format!(", {}", wording::rhythm(rhythm)));
-    Closed { start, end, samples, note: format!("part of a fold ({lead}{size}{})", rhythm.unwrap_or_default()) }
+    let (lead, size) = format::fold_size(kind, is_whole.then_some(fold.rounds), &stats.counts, patterns.len());
+    let rhythm = fold.rhythm.filter(|_| is_whole).map(|rhythm| format!(", {}", format::rhythm(rhythm)));
+    ClosedRange { start, end, samples, note: format!("part of a fold ({lead}{size}{})", rhythm.unwrap_or_default()) }
 }

@@ -5,20 +5,20 @@ use std::collections::hash_map::Entry;
 use logpleat_model::{LineNo, LineRow, Row, RowBody, RowKey, TimeMode};
 
 use super::{
-    Subject, Viewer,
-    fold_row::{self, Census},
-    layout::Item,
+    LogRef, Viewer,
+    fold_row::{self, FoldStats},
+    layout::RowItem,
     line_row,
 };
-use crate::{index::Reader, source::ReadError};
+use crate::{index::LineReader, source::ReadError};
 
 /// A time is looked for this many lines away at most.
 const TIME_REACH: usize = 200;
 
 impl Viewer {
-    pub(super) fn row(&mut self, subject: Subject, reader: &mut Reader, item: Item) -> Result<Row, ReadError> {
-        let mut row = self.bare_row(subject, reader, item)?;
-        let (columns, line, shown) = (&subject.index.columns, row.key.line, &self.shown.lines);
+    pub(super) fn row(&mut self, log_ref: LogRef, reader: &mut LineReader, item: RowItem) -> Result<Row, ReadError> {
+        let mut row = self.bare_row(log_ref, reader, item)?;
+        let (columns, line, shown) = (&log_ref.index.columns, row.key.line, &self.shown.lines);
         match self.view.times {
             TimeMode::FromPrevious => {
                 let before = (0..shown.rank(line)).rev().take(TIME_REACH).filter_map(|rank| shown.select(rank));
@@ -29,24 +29,26 @@ impl Viewer {
                 let zone = timed
                     .map(|line| reader.with_record(line, |record| record.time.and_then(|time| time.zone)))
                     .transpose()?;
-                row.zone = zone.flatten().or(subject.index.profile.timing.calendar.zone).unwrap_or(0);
+                row.zone = zone.flatten().or(log_ref.index.profile.timing.calendar.zone).unwrap_or(0);
             }
             _ => {}
         }
-        if (self.view.sieves().next().is_some() || self.view.filter.only_new) && matches!(item, Item::Line { .. }) {
+        if (self.view.filter_queries().next().is_some() || self.view.filter.only_new)
+            && matches!(item, RowItem::Line { .. })
+        {
             row.hidden_above =
                 line - 1 - shown.rank(line).checked_sub(1).and_then(|rank| shown.select(rank)).unwrap_or(0);
         }
         Ok(row)
     }
 
-    fn bare_row(&mut self, subject: Subject, reader: &mut Reader, item: Item) -> Result<Row, ReadError> {
+    fn bare_row(&mut self, log_ref: LogRef, reader: &mut LineReader, item: RowItem) -> Result<Row, ReadError> {
         let (search, shown) = (self.searches.get(&self.view.search), &self.shown.lines);
         let hidden_hits = |open: bool, start: LineNo, end: LineNo| {
             search.filter(|_| !open).map_or(0, |search| search.hits.count_shared_in(shown, start, end))
         };
-        match (item, subject.analysis) {
-            (Item::Header { section, open }, Some(analysis)) => {
+        match (item, log_ref.analysis) {
+            (RowItem::Header { section, open }, Some(analysis)) => {
                 let section = analysis.sections()[section].clone();
                 let times =
                     section.time.map(|time| (time, if open { time } else { time + section.duration.unwrap_or(0) }));
@@ -54,43 +56,49 @@ impl Viewer {
                     (section.key(), section.end, hidden_hits(open, section.start, section.end));
                 Ok(Row { times, ..Row::new(key, end, RowBody::Section { section, open, hidden_hits }) })
             }
-            (Item::Fold { fold: id, open }, Some(analysis)) => {
+            (RowItem::Fold { fold: id, open }, Some(analysis)) => {
                 let fold = &analysis.folds[id];
                 let census = match self.censuses.entry(id) {
                     Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(room) => room.insert(Census::take(reader, analysis, fold, shown)?),
+                    Entry::Vacant(room) => room.insert(FoldStats::take(reader, analysis, fold, shown)?),
                 };
                 fold_row::row(reader, analysis, fold, census, open, hidden_hits(open, fold.start, fold.end))
             }
-            (Item::Trace { trace, open }, Some(analysis)) => {
+            (RowItem::Trace { trace, open }, Some(analysis)) => {
                 let trace = &analysis.traces[trace];
                 fold_row::trace_row(reader, trace, open, hidden_hits(open, trace.start, trace.end))
             }
-            (Item::Gap(id), _) => {
-                let gap = &subject.index.gaps[id];
+            (RowItem::Gap(id), _) => {
+                let gap = &log_ref.index.gaps[id];
                 Ok(Row::new(RowKey::fold(gap.start), gap.end, RowBody::Gap { note: gap.note.clone() }))
             }
-            (Item::Line { line, in_fold }, _) => self.line_row(subject, reader, line, in_fold),
-            (Item::Kept(line), _) => self.line_row(subject, reader, line, true),
+            (RowItem::Line { line, in_fold }, _) => self.line_row(log_ref, reader, line, in_fold),
+            (RowItem::Kept(line), _) => self.line_row(log_ref, reader, line, true),
             _ => unreachable!("only an analysed log has headers and folds"),
         }
     }
 
-    fn line_row(&self, subject: Subject, reader: &mut Reader, line: LineNo, in_fold: bool) -> Result<Row, ReadError> {
-        let (columns, view) = (&subject.index.columns, &self.view);
+    fn line_row(
+        &self,
+        log_ref: LogRef,
+        reader: &mut LineReader,
+        line: LineNo,
+        in_fold: bool,
+    ) -> Result<Row, ReadError> {
+        let (columns, view) = (&log_ref.index.columns, &self.view);
         let search = self.search().filter(|search| search.hits.contains(line));
         let body = if view.raw {
             line_row::raw(reader, line, search)
         } else {
-            line_row::parsed(subject, reader, line, search, view)
+            line_row::parsed(log_ref, reader, line, search, view)
         }?;
         let body = LineRow {
             in_fold,
-            was: subject.analysis.filter(|_| in_fold).and_then(|analysis| fold_row::former_value(analysis, line)),
+            was: log_ref.analysis.filter(|_| in_fold).and_then(|analysis| fold_row::former_value(analysis, line)),
             continues: columns.continues(line),
             hit: search.is_some(),
             is_context: view
-                .sieves()
+                .filter_queries()
                 .filter_map(|(_, query)| self.searches.get(query))
                 .any(|search| !search.records.contains(line)),
             ..body

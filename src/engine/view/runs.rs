@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use logpleat_model::{LineNo, Run, Style, wording};
+use logpleat_model::{LineNo, Style, StyledText, format};
 
 use crate::{
-    index::{Index, PARSE_LIMIT, Reader},
-    record::{Line, Record},
+    index::{Index, LineReader, PARSE_LIMIT},
+    record::{LineBuffer, Record},
     source::ReadError,
     text::{self, boundary_before, escapes},
 };
@@ -25,7 +25,7 @@ pub struct Styled {
 
 /// How many bytes of a long text to keep at each end.
 #[derive(Clone, Copy)]
-pub struct Keep {
+pub struct ClipLengths {
     pub head: usize,
     pub tail: usize,
 }
@@ -37,14 +37,14 @@ impl Styled {
     }
 
     /// `text` is the line's, as far as it is parsed.
-    pub fn of(index: &Index, line: LineNo, text: &Line) -> Self {
+    pub fn of(index: &Index, line: LineNo, text: &LineBuffer) -> Self {
         let bytes = index.columns.bytes(line);
         let unread = bytes.start + PARSE_LIMIT as u64..bytes.end;
         Self { unread: (unread.start + 2 < unread.end).then_some(unread), ..Self::new(&text.written) }
     }
 
     /// The message of the record that was parsed from the same line.
-    pub fn message(&self, line: &Line, record: &Record) -> Self {
+    pub fn message(&self, line: &LineBuffer, record: &Record) -> Self {
         let raw = record.message.raw;
         // Out of an envelope, the message is a copy.
         let start = raw
@@ -63,19 +63,19 @@ impl Styled {
         Self { text: raw.to_owned(), styles, unread }
     }
 
-    fn runs(&self, range: Range<usize>) -> Vec<Run> {
+    fn runs(&self, range: Range<usize>) -> Vec<StyledText> {
         let (start, end) = (boundary_before(&self.text, range.start), boundary_before(&self.text, range.end));
         let starts = [(0, Style::PLAIN)].into_iter().chain(self.styles.iter().copied());
         let ends = self.styles.iter().map(|style| style.0).chain([end]);
         let pieces = starts.zip(ends).map(|((from, style), to)| (from.max(start), to.min(end), style));
         pieces
             .filter(|(from, to, _)| from < to)
-            .map(|(from, to, style)| Run::new(&self.text[from..to], style))
+            .map(|(from, to, style)| StyledText::new(&self.text[from..to], style))
             .collect()
     }
 
     /// All of it if it is short; else its head and its tail, with a mark that says how much lies between.
-    pub fn clip(&self, reader: &mut Reader, keep: Keep) -> Result<Vec<Run>, ReadError> {
+    pub fn clip(&self, reader: &mut LineReader, keep: ClipLengths) -> Result<Vec<StyledText>, ReadError> {
         let length = self.text.len();
         match &self.unread {
             Some(unread) => {
@@ -94,14 +94,19 @@ impl Styled {
     }
 
     /// Its head, then the part from `later` on.
-    pub fn head_and(&self, head: usize, later: Range<usize>) -> Vec<Run> {
-        let more = (later.end < self.text.len()).then(|| Run::new("…", Style::PLAIN));
+    pub fn head_and(&self, head: usize, later: Range<usize>) -> Vec<StyledText> {
+        let more = (later.end < self.text.len()).then(|| StyledText::new("…", Style::PLAIN));
         let gap = gap((later.start - head) as u64);
         self.runs(0..head).into_iter().chain([gap]).chain(self.runs(later)).chain(more).collect()
     }
 
     /// Its head, then `keep.tail` bytes of the source from `from` on.
-    pub fn head_and_source(&self, reader: &mut Reader, keep: Keep, from: u64) -> Result<Vec<Run>, ReadError> {
+    pub fn head_and_source(
+        &self,
+        reader: &mut LineReader,
+        keep: ClipLengths,
+        from: u64,
+    ) -> Result<Vec<StyledText>, ReadError> {
         let Some(unread) = &self.unread else { return self.clip(reader, keep) };
         let terminator = reader.index.profile.terminator;
         let bytes = text::trim_line_end(reader.bytes(from..unread.end.min(from + keep.tail as u64))?, terminator);
@@ -112,6 +117,9 @@ impl Styled {
     }
 }
 
-fn gap(bytes: u64) -> Run {
-    Run::new(if bytes < 10_000 { "…".to_owned() } else { format!("… {} …", wording::size(bytes)) }, Style::Clipped)
+fn gap(bytes: u64) -> StyledText {
+    StyledText::new(
+        if bytes < 10_000 { "…".to_owned() } else { format!("… {} …", format::size(bytes)) },
+        Style::Clipped,
+    )
 }

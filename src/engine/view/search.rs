@@ -4,17 +4,17 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use logpleat_model::{LineNo, Needle, Place, Query, Term};
+use logpleat_model::{LineNo, Needle, Query, RowTarget, Term};
 use regex::bytes::Regex;
 
 use super::{
-    Subject, line_row,
+    LogRef, line_row,
     line_set::LineSet,
     matcher::{Matcher, blur, build},
 };
 use crate::{
-    index::{Flag, Index, PARSE_LIMIT, Reader},
-    record::Line,
+    index::{Index, LineFlag, LineReader, PARSE_LIMIT},
+    record::LineBuffer,
     source::ReadError,
     text,
 };
@@ -25,17 +25,17 @@ const STEP_LINES: LineNo = 100_000;
 const OVERLAP_BYTES: u64 = 16 << 10;
 
 /// A bit for each term of the query.
-type Terms = u64;
+type TermBits = u64;
 
 pub struct Search {
     query: Query,
     /// By term: its text, or for a field the end of its key, without which a line need not be parsed.
     matchers: Vec<Option<Matcher>>,
     /// The terms of text that a line is found by.
-    wanted: Terms,
+    wanted: TermBits,
     highlighter: Option<Regex>,
     /// By shape, the terms whose fields it has.
-    keyed: Vec<Terms>,
+    keyed: Vec<TermBits>,
     /// The lines that it is found on, and all the lines of their records. Both are decided for the lines searched so far.
     pub hits: LineSet,
     pub records: LineSet,
@@ -62,15 +62,15 @@ pub fn terms_of(query: &str) -> Vec<Regex> {
 }
 
 /// The lines of a whole log that a query finds.
-pub fn count_hits(query: &str, subject: Subject) -> Result<u32, ReadError> {
+pub fn count_hits(query: &str, log_ref: LogRef) -> Result<u32, ReadError> {
     let Some(mut search) = Search::new(query) else { return Ok(0) };
-    while search.is_behind(subject.index) {
-        search.step(subject)?;
+    while search.is_behind(log_ref.index) {
+        search.step(log_ref)?;
     }
     Ok(search.hits.count())
 }
 
-fn bits(terms: impl Iterator<Item = usize>) -> Terms {
+fn bits(terms: impl Iterator<Item = usize>) -> TermBits {
     terms.fold(0, |bits, term| bits | 1 << term)
 }
 
@@ -114,7 +114,7 @@ impl Search {
     pub fn is_ready(&self, index: &Index) -> bool {
         let (columns, first) = (&index.columns, self.hits.len() + 1);
         let bytes = columns.offset(first)..columns.offset(self.reach(index) + 1);
-        self.matchers().next().is_none() || index.text.source.is_at_hand(bytes, columns.end())
+        self.matchers().next().is_none() || index.text.source.poll_range(bytes, columns.end())
     }
 
     /// The last line of the next step.
@@ -133,25 +133,25 @@ impl Search {
     }
 
     /// After an error, the lines that are left count as having no hit.
-    pub fn step(&mut self, subject: Subject) -> Result<(), ReadError> {
-        let searched = self.search_chunk(subject);
-        if !self.is_behind(subject.index) {
+    pub fn step(&mut self, log_ref: LogRef) -> Result<(), ReadError> {
+        let searched = self.search_chunk(log_ref);
+        if !self.is_behind(log_ref.index) {
             (self.chunk, self.blurred) = Default::default();
         }
         searched.inspect_err(|_| {
             [&mut self.hits, &mut self.records]
                 .into_iter()
-                .for_each(|set| set.push_many(false, subject.index.columns.len() - set.len()));
+                .for_each(|set| set.push_many(false, log_ref.index.columns.len() - set.len()));
         })
     }
 
-    fn search_chunk(&mut self, subject: Subject) -> Result<(), ReadError> {
-        let (index, first) = (subject.index, self.hits.len() + 1);
+    fn search_chunk(&mut self, log_ref: LogRef) -> Result<(), ReadError> {
+        let (index, first) = (log_ref.index, self.hits.len() + 1);
         let (columns, mut reader) = (&index.columns, index.reader());
         self.note_shapes(index);
         let reach = self.reach(index);
         let is_overlong = |&line: &LineNo| columns.offset(line + 1) - columns.offset(line) > PARSE_LIMIT as u64;
-        let found = match (first..=reach).take_while(|_| index.tally.overlong_lines > 0).find(is_overlong) {
+        let found = match (first..=reach).take_while(|_| index.stats.overlong_lines > 0).find(is_overlong) {
             Some(line) if line == first => vec![self.scan_overlong(&mut reader, line)?],
             Some(line) => self.scan(&mut reader, first, line - 1)?,
             None => {
@@ -180,7 +180,7 @@ impl Search {
                     + 1
                     + (1..found.len() - start).take_while(|&next| columns.continues(line + next as LineNo)).count()];
             let in_record = lines.iter().fold(0, |all, terms| all | terms);
-            let passes = !columns.is_absent(line) && self.accepts(subject, &mut reader, line, in_record)?;
+            let passes = !columns.is_absent(line) && self.accepts(log_ref, &mut reader, line, in_record)?;
             for (at, terms) in lines.iter().enumerate() {
                 self.hits.push(passes && (terms & self.wanted != 0 || (at == 0 && in_record & self.wanted == 0)));
                 self.records.push(passes);
@@ -201,8 +201,14 @@ impl Search {
     }
 
     /// `found` are the terms whose text is in the record that starts on `line`.
-    fn accepts(&self, subject: Subject, reader: &mut Reader, line: LineNo, found: Terms) -> Result<bool, ReadError> {
-        let (columns, mut outcome) = (&subject.index.columns, Ok(()));
+    fn accepts(
+        &self,
+        log_ref: LogRef,
+        reader: &mut LineReader,
+        line: LineNo,
+        found: TermBits,
+    ) -> Result<bool, ReadError> {
+        let (columns, mut outcome) = (&log_ref.index.columns, Ok(()));
         let accepts = self.query.accepts(&mut |at| match &self.query.terms[at] {
             Term::Text(_) => found >> at & 1 == 1,
             Term::Level(comparison, level) => columns.level(line).is_some_and(|own| comparison.accepts(own.cmp(level))),
@@ -213,7 +219,7 @@ impl Search {
                 let may_have_it =
                     (found | columns.shape(line).map_or(0, |shape| self.keyed[shape as usize])) >> at & 1 == 1;
                 let value = may_have_it.then(|| {
-                    line_row::value(subject, reader, line, &test.key).map_err(|error| outcome = Err(error)).ok()?
+                    line_row::value(log_ref, reader, line, &test.key).map_err(|error| outcome = Err(error)).ok()?
                 });
                 value.flatten().is_some_and(|value| test.accepts(&value))
             }
@@ -226,7 +232,7 @@ impl Search {
     }
 
     /// For each of these lines, the terms whose text it has.
-    fn scan(&mut self, reader: &mut Reader, first: LineNo, last: LineNo) -> Result<Vec<Terms>, ReadError> {
+    fn scan(&mut self, reader: &mut LineReader, first: LineNo, last: LineNo) -> Result<Vec<TermBits>, ReadError> {
         let (index, mut found) = (reader.index, vec![0; (last - first + 1) as usize]);
         if self.matchers().next().is_none() {
             return Ok(found);
@@ -245,19 +251,20 @@ impl Search {
                 let from = if next <= last && at >= place(next) { next } else { first };
                 let line = columns.line_at(start + at as u64, from..=last);
                 let is_inside = end.is_some_and(|end| end <= place(line) + bytes(line).len());
-                found[(line - first) as usize] |= Terms::from(is_inside || matcher.regex.is_match(bytes(line))) << term;
+                found[(line - first) as usize] |=
+                    TermBits::from(is_inside || matcher.regex.is_match(bytes(line))) << term;
                 next = line + 1;
                 (next <= last).then(|| place(next))
             });
         }
         let (is_quoted, mut unusual) = (!index.profile.parser.quote.is_empty(), Vec::new());
-        if !is_quoted && !index.tally.has_disguises {
+        if !is_quoted && !index.stats.has_rewritten_lines {
             return Ok(found);
         }
-        columns.each(first..=columns.len().min(last + 1), |line, traits, _| {
-            if is_quoted || traits.has(Flag::Disguised) || traits.is_joined() {
+        columns.each(first..=columns.len().min(last + 1), |line, meta, _| {
+            if is_quoted || meta.has(LineFlag::Rewritten) || meta.is_joined() {
                 unusual.extend(
-                    (line - LineNo::from(traits.is_joined())..=line).filter(|line| (first..=last).contains(line)),
+                    (line - LineNo::from(meta.is_joined())..=line).filter(|line| (first..=last).contains(line)),
                 );
             }
         });
@@ -266,13 +273,13 @@ impl Search {
             found[(line - first) as usize] = match line {
                 _ if columns.is_joined(line) => 0,
                 _ if columns.is_joined(line + 1) => self.found_as_shown(index, &reader.line(line)?),
-                _ => self.found_as_shown(index, &Line::decode(bytes(line))),
+                _ => self.found_as_shown(index, &LineBuffer::decode(bytes(line))),
             };
         }
         Ok(found)
     }
 
-    fn found_as_shown(&self, index: &Index, line: &Line) -> Terms {
+    fn found_as_shown(&self, index: &Index, line: &LineBuffer) -> TermBits {
         let record = index.profile.parser.parse(line);
         let escaped = record.fields.iter().filter(|field| field.value.escaped).map(|field| field.value.text());
         let texts: Vec<_> =
@@ -284,7 +291,7 @@ impl Search {
         )
     }
 
-    fn scan_overlong(&mut self, reader: &mut Reader, line: LineNo) -> Result<Terms, ReadError> {
+    fn scan_overlong(&mut self, reader: &mut LineReader, line: LineNo) -> Result<TermBits, ReadError> {
         let (bytes, mut found, mut far_hit) = (reader.index.columns.bytes(line), 0, None);
         for from in bytes.clone().step_by(STEP_BYTES as usize) {
             let piece = reader.bytes(from..bytes.end.min(from + STEP_BYTES + OVERLAP_BYTES))?;
@@ -298,18 +305,22 @@ impl Search {
     }
 
     /// The shown hit that `place` asks for, if any; or `None` while the search has not got far enough to say.
-    pub fn seek(&self, place: Place, shown: &LineSet, searched_all: bool) -> Option<Option<LineNo>> {
+    pub fn seek(&self, place: RowTarget, shown: &LineSet, searched_all: bool) -> Option<Option<LineNo>> {
         let first_from = |line: LineNo| self.hits.first_shared(shown, self.hits.select(self.hits.rank(line))?);
         let found = match place {
-            Place::HitBefore(line) if searched_all || self.hits.len() >= line.saturating_sub(1) => {
+            RowTarget::HitBefore(line) if searched_all || self.hits.len() >= line.saturating_sub(1) => {
                 self.hits.last_shared(shown, line.saturating_sub(1))
             }
-            Place::HitBefore(_) => None,
-            Place::HitFrom(line) => first_from(line),
+            RowTarget::HitBefore(_) => None,
+            RowTarget::HitFrom(line) => first_from(line),
             _ => return Some(None),
         };
         let wrapped = || {
-            if matches!(place, Place::HitFrom(_)) { first_from(1) } else { self.hits.last_shared(shown, LineNo::MAX) }
+            if matches!(place, RowTarget::HitFrom(_)) {
+                first_from(1)
+            } else {
+                self.hits.last_shared(shown, LineNo::MAX)
+            }
         };
         (found.is_some() || searched_all).then(|| found.or_else(wrapped))
     }

@@ -48,12 +48,12 @@ fn any_view() -> impl Strategy<Value = View> {
     })
 }
 
-fn any_reading() -> impl Strategy<Value = Reading> {
+fn any_reading() -> impl Strategy<Value = ParseOptions> {
     let text = || any::<String>().prop_map(|text| text.trim().to_owned());
     let times = (option::of(1970..3000_i16), option::of(-840..840_i16), option::of(select(&DateOrder::ALL[..])));
     (times, [text(), text(), text(), text(), text()]).prop_map(|((year, zone, dates), texts)| {
         let [encoding, time_key, level_key, message_key, layout] = texts;
-        Reading { encoding, year, zone, dates, time_key, level_key, message_key, layout }
+        ParseOptions { encoding, year, zone, dates, time_key, level_key, message_key, layout }
     })
 }
 

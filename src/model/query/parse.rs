@@ -1,7 +1,7 @@
 //! From the text of a query to its terms and their tree.
 
 use super::{Comparison, FieldTest, MAX_TERMS, Node, Query, Term};
-use crate::{Level, Moment, Needle, search::MAX_LENGTH};
+use crate::{Level, Needle, TimeSpec, search::MAX_LENGTH};
 
 const MAX_DEPTH: usize = 16;
 const SIGNS: [(&str, Comparison); 6] = [
@@ -190,7 +190,7 @@ impl<'a> Parser<'a> {
             ),
             "time" => {
                 let moment = |text: &str| {
-                    Moment::parse(text)
+                    TimeSpec::parse(text)
                         .ok_or(format!("“{text}” is not a time. Try 10:05, 10:05:30 or 2024-03-01T10:05."))
                 };
                 if let Some((from, to)) = value.split_once("..").filter(|_| comparison == Comparison::EQUAL) {

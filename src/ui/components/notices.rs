@@ -1,7 +1,7 @@
 //! Messages above the page: what went wrong, what needs an answer, and what is on its way.
 
 use leptos::prelude::*;
-use logpleat_model::wording;
+use logpleat_model::format;
 
 use super::{icon::Icon, text};
 use crate::{
@@ -47,8 +47,8 @@ pub fn Notices() -> impl IntoView {
 }
 
 fn download_progress(download: &Download) -> String {
-    let total = download.total.map(|total| format!(" of {}", wording::size(total))).unwrap_or_default();
-    format!("Fetching “{}”: {}{total}", text::visible(&download.name), wording::size(download.received))
+    let total = download.total.map(|total| format!(" of {}", format::size(total))).unwrap_or_default();
+    format!("Fetching “{}”: {}{total}", text::visible(&download.name), format::size(download.received))
 }
 
 fn action_view(session: Session, action: Action) -> AnyView {

@@ -1,7 +1,7 @@
 //! The small dialogs: the keys, going to a line or a time, and a mark's note.
 
 use leptos::{ev::SubmitEvent, prelude::*};
-use logpleat_model::{Mark, Moment, wording};
+use logpleat_model::{Mark, TimeSpec, format};
 
 use super::{keys::KEYS, modal::Modal};
 use crate::{
@@ -59,9 +59,9 @@ fn GoTo() -> impl IntoView {
     let go = move |event: SubmitEvent| {
         event.prevent_default();
         let (text, last) = (typed.get_untracked(), session.progress.read_untracked().last_line);
-        match (text.trim().replace(',', "").parse::<u32>(), Moment::parse(&text)) {
+        match (text.trim().replace(',', "").parse::<u32>(), TimeSpec::parse(&text)) {
             (Ok(line), _) if (1..=last).contains(&line) => session.pane.reveal_line(line),
-            (Ok(_), _) => return error.set(Some(format!("The lines run from 1 to {}.", wording::number(last)))),
+            (Ok(_), _) => return error.set(Some(format!("The lines run from 1 to {}.", format::number(last)))),
             (_, Some(_)) if session.clock.read_untracked().timed_lines == 0 => {
                 return error.set(Some("This log has no times. Give a line number.".to_owned()));
             }
@@ -87,7 +87,7 @@ fn GoTo() -> impl IntoView {
 fn Note(mark: Mark) -> impl IntoView {
     let (session, note) = (Session::current(), RwSignal::new(mark.note.clone()));
     let Mark { start, end, .. } = mark;
-    let label = format!("Note on {}", wording::line_range(start, end));
+    let label = format!("Note on {}", format::line_range(start, end));
     let save = move |event: SubmitEvent| {
         event.prevent_default();
         session.save_mark(Mark { start, end, note: note.get_untracked().trim().to_owned() });

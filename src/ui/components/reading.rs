@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use leptos::{ev::SubmitEvent, prelude::*};
-use logpleat_model::{DateOrder, PreviewLine, Reading};
+use logpleat_model::{DateOrder, ParseOptions, PreviewLine};
 
 use super::{modal::Modal, text};
 use crate::state::Session;
@@ -30,9 +30,9 @@ pub fn ReadingDialog(on_close: impl Fn() + Copy + Send + 'static) -> impl IntoVi
     let current = session.log.read_untracked().as_ref().map(|log| log.reading.clone()).unwrap_or_default();
     let detected =
         session.overview.read_untracked().as_ref().map(|overview| overview.detected.clone()).unwrap_or_default();
-    let typed = RwSignal::new(BTreeMap::from(Reading::KEYS.map(|key| (key, current.get(key)))));
+    let typed = RwSignal::new(BTreeMap::from(ParseOptions::KEYS.map(|key| (key, current.get(key)))));
     let reading = Memo::new(move |_| {
-        let mut reading = Reading::default();
+        let mut reading = ParseOptions::default();
         typed.read().iter().try_for_each(|(key, value)| reading.set(key, value)).map(|()| reading)
     });
     Effect::new(move |_| _ = reading.get().map(|reading| session.ask_preview(reading)));

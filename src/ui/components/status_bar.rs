@@ -1,7 +1,7 @@
 //! How far the log has been read, and how it was understood.
 
 use leptos::prelude::*;
-use logpleat_model::{Clock, Overview, wording};
+use logpleat_model::{Overview, TimeStats, format};
 
 use super::reading::ReadingDialog;
 use crate::state::{Prompt, Session};
@@ -26,7 +26,7 @@ pub fn StatusBar() -> impl IntoView {
     let stopped = move || {
         let progress = session.progress.get();
         progress.stopped_early().then(|| {
-            let (read, total) = (wording::size(progress.bytes_read), wording::size(progress.bytes_total));
+            let (read, total) = (format::size(progress.bytes_read), format::size(progress.bytes_total));
             view! {
                 <strong class="stopped">{format!("Stopped after {read} of {total}. The rest is not shown.")}</strong>
                 <button class="pill" on:click=move |_| session.read_again()>"Read it all"</button>
@@ -48,13 +48,13 @@ fn Reading() -> impl IntoView {
     let sizes = move || session.progress.with(|progress| (progress.bytes_read, progress.bytes_total.max(1)));
     view! {
         <progress aria-label="Reading" max="1000" value=move || (sizes().0 * 1000 / sizes().1).to_string() />
-        <span class="reading">{move || format!("Reading {} of {}", wording::size(sizes().0), wording::size(sizes().1))}</span>
+        <span class="reading">{move || format!("Reading {} of {}", format::size(sizes().0), format::size(sizes().1))}</span>
         <button class="pill" on:click=move |_| session.stop_reading()>"Cancel"</button>
     }
 }
 
-fn facts(overview: &Overview, clock: Clock) -> String {
-    let formats = overview.formats.iter().map(|(name, lines)| format!("{name} {}", wording::number(*lines)));
+fn facts(overview: &Overview, clock: TimeStats) -> String {
+    let formats = overview.formats.iter().map(|(name, lines)| format!("{name} {}", format::number(*lines)));
     let zone = match clock.zoned_lines {
         _ if clock.timed_lines == 0 => "no times",
         _ if clock.is_utc() => "times in UTC",

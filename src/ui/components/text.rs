@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use leptos::prelude::*;
-use logpleat_model::{LevelCounts, Run, Section, SortOn, Style, wording};
+use logpleat_model::{LevelCounts, Section, SortOn, Style, StyledText, format};
 
 use super::icon::status_badge;
 use crate::state::Marker;
@@ -12,15 +12,15 @@ use crate::state::Marker;
 const MAX_HIGHLIGHTS: usize = 50;
 
 pub fn plain(text: &str, matcher: Option<&Marker>) -> Vec<AnyView> {
-    styled(&[Run::new(text, Style::PLAIN)], matcher)
+    styled(&[StyledText::new(text, Style::PLAIN)], matcher)
 }
 
 /// A match may run across several styles.
-pub fn styled(runs: &[Run], matcher: Option<&Marker>) -> Vec<AnyView> {
-    let whole = Run::plain_text(runs);
+pub fn styled(runs: &[StyledText], matcher: Option<&Marker>) -> Vec<AnyView> {
+    let whole = StyledText::plain_text(runs);
     let matches = matcher.map(|marker| matches(marker, &whole)).unwrap_or_default();
     let mut start = 0;
-    let run_view = |run: &Run| {
+    let run_view = |run: &StyledText| {
         let range = start..start + run.text.len();
         start = range.end;
         let pieces = highlight(&whole, range, &matches);
@@ -101,7 +101,7 @@ pub fn section_title(section: &Section, matcher: Option<&Marker>) -> impl IntoVi
 /// `2 errors`, `5 warnings`, each as a fact in a row of facts.
 pub fn problem_counts(counts: &LevelCounts) -> impl IntoView + use<> {
     let fact = |count: u32, noun: &str, class: &'static str| {
-        (count > 0).then(|| view! { <b class=class>{wording::count(count, noun)}</b> })
+        (count > 0).then(|| view! { <b class=class>{format::count(count, noun)}</b> })
     };
     (fact(counts.errors(), "error", "error"), fact(counts.warnings(), "warning", "warn"))
 }

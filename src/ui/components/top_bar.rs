@@ -1,7 +1,7 @@
 //! The log's name, the search box and the level filter.
 
 use leptos::prelude::*;
-use logpleat_model::{LevelClass, wording};
+use logpleat_model::{LevelClass, format};
 
 use super::{FilePicker, icon::Icon, roving::rove, search_box::SearchBox, text};
 use crate::state::Session;
@@ -13,8 +13,8 @@ pub fn TopBar() -> impl IntoView {
     let extent = move || {
         let times = session.overview.read().as_ref().and_then(|overview| overview.timeline.as_ref()?.times);
         let duration = times.map(|(from, to)| to - from).filter(|&duration| duration > 1);
-        let duration = duration.map(|duration| format!(" · {}", wording::duration(duration)));
-        wording::count(session.progress.read().lines(), "line") + &duration.unwrap_or_default()
+        let duration = duration.map(|duration| format!(" · {}", format::duration(duration)));
+        format::count(session.progress.read().lines(), "line") + &duration.unwrap_or_default()
     };
     let close = move |_| {
         *session.pane.jumps.write() += 1;
@@ -73,7 +73,7 @@ fn LevelToggle(class: LevelClass) -> impl IntoView {
             title=if class == LevelClass::None { "Show only lines with no level" } else { "Show only these lines" }
             on:click=toggle
         >
-            <b>{move || wording::number(count.get())}</b>
+            <b>{move || format::number(count.get())}</b>
             {noun}
         </button>
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use base64::{Engine, engine::general_purpose::STANDARD};
 use js_sys::{Array, JSON, Reflect, Uint8Array};
 use leptos::prelude::*;
-use logpleat_model::{Link, Origin, Remote, wording};
+use logpleat_model::{Link, Origin, Remote, format};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{
@@ -56,7 +56,7 @@ impl Failure {
             }
             Self::Status(status) => format!("{host} answered with an error ({status})."),
             Self::WebPage => format!("{host} sent a web page, perhaps a login page, in place of the log."),
-            Self::Cut { received } => format!("The connection was cut after {}.", wording::size(*received)),
+            Self::Cut { received } => format!("The connection was cut after {}.", format::size(*received)),
             Self::NoAttachment => format!("{host} did not include the attachment in its answer. It may be private."),
         }
     }

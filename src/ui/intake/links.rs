@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use logpleat_model::{Link, Opening, Origin, Packing};
+use logpleat_model::{Link, OpenParams, Origin, Packing};
 
 use super::{download, handover};
 use crate::{
@@ -66,7 +66,7 @@ fn open_carried(session: Session, carrier: &Link, in_page: bool, shown: Arc<Link
     let Origin::Carried { excerpt, data } = &carrier.origin else { return };
     let name = if carrier.name.is_empty() { "Shared log" } else { &carrier.name };
     session.open(Input {
-        opening: Opening { packing: Some(Packing { excerpt: *excerpt, in_page }), ..Opening::default() },
+        opening: OpenParams { packing: Some(Packing { excerpt: *excerpt, in_page }), ..OpenParams::default() },
         // A file's log may be far too long for the address bar.
         origin: (!in_page).then(|| carrier.origin.clone()),
         link: Some(shown),

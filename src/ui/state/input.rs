@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use logpleat_model::{Fingerprint, Link, Opening, Origin, Reading, RowKey, View};
+use logpleat_model::{Fingerprint, Link, OpenParams, Origin, ParseOptions, RowKey, View};
 use web_sys::Blob;
 
 #[derive(Clone)]
@@ -11,7 +11,7 @@ pub struct Input {
     pub blob: Blob,
     /// Why a part of it is missing, if the archive that it came from said so.
     pub shortfall: Option<String>,
-    pub opening: Opening,
+    pub opening: OpenParams,
     /// The address or the link that it came from; `None` for the reader's own file.
     pub origin: Option<Origin>,
     /// The link that is being followed, with the view to show.
@@ -29,7 +29,7 @@ impl Input {
             name: name.into(),
             blob,
             shortfall: None,
-            opening: Opening::default(),
+            opening: OpenParams::default(),
             origin: None,
             link: None,
             good: None,
@@ -55,7 +55,7 @@ pub struct OpenLog {
     /// What the address bar says of it.
     pub origin: Origin,
     pub fingerprint: Fingerprint,
-    pub reading: Reading,
+    pub reading: ParseOptions,
     pub is_excerpt: bool,
     /// How many values its sender masked.
     pub masked: u32,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use logpleat_model::{Link, Origin, wording};
+use logpleat_model::{Link, Origin, format};
 
 #[derive(Clone, PartialEq)]
 pub struct Notice {
@@ -25,7 +25,7 @@ impl Notice {
     pub fn wanted_file(link: &Link) -> String {
         let size = match &link.origin {
             Origin::File(print) | Origin::Url { fingerprint: Some(print), .. } => {
-                format!(" ({})", wording::size(print.size))
+                format!(" ({})", format::size(print.size))
             }
             _ => String::new(),
         };
@@ -39,7 +39,7 @@ impl Notice {
     }
 
     pub(super) fn changed(then: u64, now: u64) -> Self {
-        let (then, now) = (wording::size(then), wording::size(now));
+        let (then, now) = (format::size(then), format::size(now));
         let sizes = if then == now { String::new() } else { format!(" (it was {then}, and is {now})") };
         let text = format!(
             "The log at this address has changed since the link was made{sizes}. The sender may have seen other lines here."

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use logpleat_model::{Extent, Link, Masking, Origin, Product, Request, ShareReply, ShareRequest, Shared};
+use logpleat_model::{Link, Masking, Origin, Request, ShareFormat, ShareOutput, ShareReply, ShareRequest, ShareScope};
 use web_sys::Blob;
 
 use super::{OpenLog, Pane, Storage};
@@ -34,7 +34,7 @@ impl Form {
 #[derive(Clone, PartialEq)]
 pub enum Outcome {
     Working { percent: u8 },
-    Ready(Arc<Shared>),
+    Ready(Arc<ShareOutput>),
     Failed(String),
 }
 
@@ -54,14 +54,14 @@ pub struct Sharing {
     job: StoredValue<Job, LocalStorage>,
     pub is_open: RwSignal<bool>,
     pub form: RwSignal<Form>,
-    pub extent: RwSignal<Extent>,
+    pub extent: RwSignal<ShareScope>,
     pub masking: RwSignal<Masking>,
     storage: Storage,
     /// The hosted address that the reader has set, if any.
     pub host: Memo<String>,
     pub outcome: RwSignal<Outcome>,
     /// The last result, which stays in sight while the next is made.
-    pub latest: RwSignal<Option<Arc<Shared>>>,
+    pub latest: RwSignal<Option<Arc<ShareOutput>>>,
 }
 
 impl Sharing {
@@ -73,7 +73,7 @@ impl Sharing {
             job: StoredValue::new_local(Job::default()),
             is_open: RwSignal::new(false),
             form: RwSignal::new(Form::Whole),
-            extent: RwSignal::new(Extent::Whole),
+            extent: RwSignal::new(ShareScope::Whole),
             masking: RwSignal::new(Masking::default()),
             storage,
             host: Memo::new(move |_| storage.settings.read().host.clone()),
@@ -87,14 +87,14 @@ impl Sharing {
     }
 
     /// What a form may hold of this view, the likeliest first.
-    pub fn extents(self, form: Form) -> Vec<Extent> {
+    pub fn extents(self, form: Form) -> Vec<ShareScope> {
         let view = self.pane.view.read_untracked();
-        let selection = view.selection.map(|_| Extent::Selection);
-        let filtered = view.is_filtered().then_some(Extent::Filtered);
-        let (whole, folded) = (Some(Extent::Whole), Some(Extent::Folded));
+        let selection = view.selection.map(|_| ShareScope::Selection);
+        let filtered = view.is_filtered().then_some(ShareScope::Filtered);
+        let (whole, folded) = (Some(ShareScope::Whole), Some(ShareScope::Folded));
         let choices = match form {
             Form::Whole | Form::Source | Form::ViewOnly | Form::Summary => vec![whole],
-            Form::Excerpt => vec![selection, filtered, folded, Some(Extent::Chat)],
+            Form::Excerpt => vec![selection, filtered, folded, Some(ShareScope::Chat)],
             Form::Page => vec![whole, selection, filtered, folded],
             Form::Markdown => vec![selection, folded, filtered],
             Form::Text => vec![filtered, selection, whole],
@@ -140,7 +140,7 @@ impl Sharing {
         self.choose_extent(self.extents(form)[0]);
     }
 
-    pub fn choose_extent(self, extent: Extent) {
+    pub fn choose_extent(self, extent: ShareScope) {
         self.extent.set(extent);
         self.job.write_value().is_automatic = false;
         self.make();
@@ -163,12 +163,12 @@ impl Sharing {
         let Some(log) = self.log.get_untracked() else { return };
         let (form, extent) = (self.form.get_untracked(), self.extent.get_untracked());
         let product = match form {
-            Form::Whole | Form::Excerpt => Product::Link(extent),
-            Form::Source | Form::ViewOnly => Product::Pointer,
-            Form::Page => Product::Page(extent),
-            Form::Markdown => Product::Markdown(extent),
-            Form::Summary => Product::Summary,
-            Form::Text => Product::Text(extent),
+            Form::Whole | Form::Excerpt => ShareFormat::Link(extent),
+            Form::Source | Form::ViewOnly => ShareFormat::Pointer,
+            Form::Page => ShareFormat::Page(extent),
+            Form::Markdown => ShareFormat::Markdown(extent),
+            Form::Summary => ShareFormat::Summary,
+            Form::Text => ShareFormat::Text(extent),
         };
         let origin = if form == Form::Source { log.origin.clone() } else { Origin::File(log.fingerprint.clone()) };
         let (view, at) = untrack(|| (self.pane.view.get(), self.pane.place()));
@@ -199,11 +199,11 @@ impl Sharing {
                 self.outcome.set(Outcome::Ready(shared));
             }
             ShareReply::Failed(_)
-                if self.job.read_value().is_automatic && self.extent.get_untracked() != Extent::Chat =>
+                if self.job.read_value().is_automatic && self.extent.get_untracked() != ShareScope::Chat =>
             {
                 let is_first = self.form.get_untracked() != Form::Excerpt;
                 self.form.set(Form::Excerpt);
-                self.extent.set(if is_first { self.extents(Form::Excerpt)[0] } else { Extent::Chat });
+                self.extent.set(if is_first { self.extents(Form::Excerpt)[0] } else { ShareScope::Chat });
                 self.make();
             }
             ShareReply::Failed(reason) => self.outcome.set(Outcome::Failed(reason)),
@@ -211,7 +211,7 @@ impl Sharing {
     }
 
     /// All of a text that came in parts.
-    pub fn parts(self, shared: &Shared) -> Vec<Blob> {
+    pub fn parts(self, shared: &ShareOutput) -> Vec<Blob> {
         self.job.read_value().parts.iter().cloned().chain([dom::text_blob(&shared.text)]).collect()
     }
 }

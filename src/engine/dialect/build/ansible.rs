@@ -1,12 +1,12 @@
 //! Ansible: plays and tasks under banners of asterisks, each running to the next.
 
 use logpleat_model::{
-    Excuse,
+    Exemption,
     SectionKind::{Heading, Task},
     Status,
 };
 
-use crate::dialect::{Dialect, Marker, Tree};
+use crate::dialect::{Dialect, Marker, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &[
@@ -38,7 +38,7 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     // The failures of the open task that no "...ignoring" has followed.
     let mut failures = 0;
     for &Marker { line, ref text } in markers {
@@ -54,7 +54,7 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
             if !recap.is_empty() && recap.iter().all(|host| host.contains("failed=0") && host.contains("unreachable=0"))
             {
                 let failed = tree.drafts.iter_mut().filter(|draft| draft.status == Some(Status::Failed));
-                failed.for_each(|rescued| rescued.excuse = Some(Excuse::Ignored));
+                failed.for_each(|rescued| rescued.excuse = Some(Exemption::Ignored));
             }
             tree.close_to(0, line - 1);
             tree.add(Heading, "Play recap", line, end);
@@ -69,7 +69,7 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
                 ("ok" | "changed", None | Some(Status::Skipped)) => task.status = Some(Status::Passed),
                 _ => {}
             }
-            task.excuse = (task.status == Some(Status::Failed) && failures <= 0).then_some(Excuse::Ignored);
+            task.excuse = (task.status == Some(Status::Failed) && failures <= 0).then_some(Exemption::Ignored);
         }
     }
 }

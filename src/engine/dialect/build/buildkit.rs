@@ -2,7 +2,7 @@
 
 use logpleat_model::{SectionKind::Task, Status};
 
-use crate::dialect::{Dialect, Marker, Tree, duration};
+use crate::dialect::{Dialect, Marker, SectionBuilder, duration};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &[],
@@ -22,7 +22,7 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     if !markers.iter().any(|marker| groups!(&marker.text, r"^#\d+ (DONE \d|CACHED$|ERROR)").is_some_and(|[_]| true)) {
         return;
     }
@@ -34,7 +34,7 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
             continue;
         }
         let (word, after) = rest.split_once(' ').unwrap_or((rest, ""));
-        let title = tree.strand(number).map_or(rest.to_owned(), |step| step.title.clone());
+        let title = tree.interleaved(number).map_or(rest.to_owned(), |step| step.title.clone());
         if let Some(stretch) = tree.switch(0, Task, number, &title, line) {
             stretch.titled_by_line = stretch.title.get(..60) == rest.get(..60) && rest.len() >= title.len();
         }
@@ -50,7 +50,7 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
             stretch.focus = Some(line);
         }
         match status {
-            Some(status) => _ = tree.strand(number).map(|step| step.ended(status, duration(after))),
+            Some(status) => _ = tree.interleaved(number).map(|step| step.ended(status, duration(after))),
             None => tree.hide(line),
         }
     }

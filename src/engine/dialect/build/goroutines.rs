@@ -5,7 +5,7 @@ use logpleat_model::{
     SectionKind::{Group, Heading},
 };
 
-use crate::dialect::{Dialect, Marker, Tree};
+use crate::dialect::{Dialect, Marker, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["goroutine "],
@@ -24,8 +24,8 @@ pub const DIALECT: Dialect = Dialect {
 const MIN_GOROUTINES: usize = 3;
 const MAX_TITLE_SEARCH_LINES: LineNo = 12;
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
-    let end_of = |tree: &Tree, index: usize| {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
+    let end_of = |tree: &SectionBuilder, index: usize| {
         tree.paragraph_end(markers[index].line, markers.get(index + 1).map(|next| next.line))
     };
     let stacks: Vec<(LineNo, LineNo, &str)> = (0..markers.len())

@@ -5,7 +5,7 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, Marker, Tree};
+use crate::dialect::{Dialect, Marker, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["> Task :", "> Configure project :", "FAILURE: Build ", "BUILD SUCCESSFUL", "BUILD FAILED", ":"],
@@ -24,7 +24,7 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     let has_verdict = markers.iter().any(|marker| marker.text.starts_with("BUILD "));
     for (index, &Marker { line, ref text }) in markers.iter().enumerate() {
         if let Some([lead, path, outcome]) =
@@ -37,7 +37,7 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
             if tree.switch(0, Task, title, title, line).is_none() {
                 tree.hide(line);
             }
-            let Some(task) = tree.strand(title) else { continue };
+            let Some(task) = tree.interleaved(title) else { continue };
             task.is_quiet = true;
             task.status = task
                 .status

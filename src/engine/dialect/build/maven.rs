@@ -2,7 +2,7 @@
 
 use logpleat_model::SectionKind::{Group, Task};
 
-use crate::dialect::{Dialect, Draft, Marker, Tree};
+use crate::dialect::{Dialect, Marker, SectionBuilder, SectionDraft};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["---", "Reactor Summary", "BUILD ", "Failed to execute goal ", "Scanning for projects"],
@@ -20,7 +20,7 @@ pub const DIALECT: Dialect = Dialect {
     )],
 };
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     for &Marker { line, ref text } in markers {
         if let Some([artifact]) = groups!(text, r"^-+< (\S+:\S+) >-+$") {
             let next = tree.lines.text(line + 1);
@@ -32,8 +32,9 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
         } else if let Some([goal, project]) =
             groups!(text, r"^Failed to execute goal (?:\S+(:\S+ )\(.*?\) )?on project ([^:]+)")
         {
-            let is_it =
-                |draft: &&mut Draft| draft.title.contains(goal) && draft.title.ends_with(&format!("@ {project}"));
+            let is_it = |draft: &&mut SectionDraft| {
+                draft.title.contains(goal) && draft.title.ends_with(&format!("@ {project}"))
+            };
             if let Some(goal) = tree.drafts.iter_mut().rfind(is_it).filter(|_| !goal.is_empty()) {
                 goal.fail(goal.end);
             }

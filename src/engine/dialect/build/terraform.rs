@@ -5,7 +5,7 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, Marker, Tree, duration};
+use crate::dialect::{Dialect, Marker, SectionBuilder, duration};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &[
@@ -30,7 +30,7 @@ pub const DIALECT: Dialect = Dialect {
     )],
 };
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     for &Marker { line, ref text } in markers {
         let text = text.trim();
         if text.contains(" will perform the following") {

@@ -2,7 +2,7 @@
 
 use logpleat_model::SectionKind::Stage;
 
-use crate::dialect::{Dialect, Marker, Tree};
+use crate::dialect::{Dialect, Marker, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["##[section]", "##[error]"],
@@ -16,7 +16,7 @@ pub const DIALECT: Dialect = Dialect {
     )],
 };
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     for &Marker { line, ref text } in markers {
         let Some([verb, name]) = groups!(text, r"^##\[section\]([^:]+): (.+)") else {
             text.starts_with("##[error]").then(|| tree.innermost(Stage).map(|step| step.fail(line)));

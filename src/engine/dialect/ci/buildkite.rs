@@ -3,7 +3,7 @@
 
 use logpleat_model::SectionKind::Stage;
 
-use crate::dialect::{Dialect, Marker, Tree};
+use crate::dialect::{Dialect, Marker, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["--- ", "+++ ", "~~~ ", "^^^ +++", "🚨 Error: "],
@@ -19,7 +19,7 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     if !tree.lines.is_from_buildkite()
         && !markers
             .iter()

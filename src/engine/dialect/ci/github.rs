@@ -2,13 +2,13 @@
 //! Other groups, which Azure writes too, end at the next one.
 
 use logpleat_model::{
-    Excuse,
+    Exemption,
     SectionKind::{Group, Stage},
     Status,
 };
 
 use crate::{
-    dialect::{Dialect, Marker, Tree},
+    dialect::{Dialect, Marker, SectionBuilder},
     lexicon::{Verdict, VerdictScope},
 };
 
@@ -59,13 +59,13 @@ const SHELL: &str = "shell: ";
 /// A job that goes on for this many steps and then fails again had allowed the first failure.
 const STEPS_AFTER_ALLOWED_FAILURE: usize = 3;
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     let mut is_script = false;
     for (at, &Marker { line, ref text }) in markers.iter().enumerate() {
         let text = text.trim();
         is_script =
             text.starts_with(SHELL) || (is_script && !text.starts_with("##[group]Run ") && text != "Post job cleanup.");
-        let stage = |tree: &mut Tree, title: &str| {
+        let stage = |tree: &mut SectionBuilder, title: &str| {
             if let Some(before) = tree.close_to(0, line - 1) {
                 // The runner reports every step that fails, so one that ends without a report has passed.
                 before.status.get_or_insert(Status::Passed);
@@ -73,7 +73,7 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
             tree.open(Stage, title, line).titled_by_line = text.starts_with('#');
         };
         // The job's work is over, so a log that ends here is not cut short.
-        let clean_up = |tree: &mut Tree, title: &str| {
+        let clean_up = |tree: &mut SectionBuilder, title: &str| {
             stage(tree, title);
             if let Some(step) = tree.at(0) {
                 step.is_quiet = true;
@@ -121,7 +121,7 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
         if step.status != Some(Status::Failed) {
             steps_to_next_failure = steps_to_next_failure.map(|steps: usize| steps + 1);
         } else if steps_to_next_failure.is_some_and(|steps| steps >= STEPS_AFTER_ALLOWED_FAILURE) {
-            step.excuse = Some(Excuse::Tolerated);
+            step.excuse = Some(Exemption::Tolerated);
         } else {
             steps_to_next_failure = Some(0);
         }

@@ -2,7 +2,7 @@
 
 use logpleat_model::{Millis, SectionKind::Stage};
 
-use crate::dialect::{Dialect, Draft, Marker, Tree};
+use crate::dialect::{Dialect, Marker, SectionBuilder, SectionDraft};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["Job succeeded", "ERROR: Job failed"],
@@ -31,7 +31,7 @@ pub const DIALECT: Dialect = Dialect {
 /// The runner's own sections after the script, which run whether or not that failed.
 const AFTERWARDS: [&str; 5] = ["after_script", "archive_cache", "upload_artifacts", "cleanup", "resolve_secrets_after"];
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     for &Marker { line, ref text } in markers {
         let (mut rest, mut has_text) = (&**text, false);
         while let Some([before, edge, time, name, after]) =
@@ -53,11 +53,11 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
         if rest.trim().starts_with("Job succeeded") {
             tree.pass_all();
         } else if rest.trim().starts_with("ERROR: Job failed") {
-            let is_script = |draft: &&mut Draft| {
+            let is_script = |draft: &&mut SectionDraft| {
                 draft.name.ends_with("_script") && !["after_script", "prepare_script"].contains(&draft.name.as_str())
             };
             let has_script = tree.drafts.iter_mut().any(|draft| is_script(&draft));
-            let is_culprit = |draft: &&mut Draft| {
+            let is_culprit = |draft: &&mut SectionDraft| {
                 if has_script { is_script(draft) } else { !AFTERWARDS.iter().any(|name| draft.name.starts_with(name)) }
             };
             if let Some(script) = tree.drafts.iter_mut().rfind(is_culprit) {

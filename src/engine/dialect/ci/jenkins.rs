@@ -7,7 +7,7 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, Draft, Marker, Tree};
+use crate::dialect::{Dialect, Marker, SectionBuilder, SectionDraft};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["[", "Finished: ", "Stage \"", "Failed in branch "],
@@ -32,7 +32,7 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     // For each open brace, whether it opened a section; and the depth of the branches, inside `parallel`.
     let (mut braces, mut branch_depth) = (Vec::new(), None);
     for &Marker { line, ref text } in markers {
@@ -75,13 +75,13 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
     }
 }
 
-fn other_line(text: &str, line: LineNo, branch_depth: Option<usize>, tree: &mut Tree) {
+fn other_line(text: &str, line: LineNo, branch_depth: Option<usize>, tree: &mut SectionBuilder) {
     if let Some(([name], depth)) =
-        groups!(text, r"^\[([^\]]+)\] ").zip(branch_depth).filter(|([name], _)| tree.strand(name).is_some())
+        groups!(text, r"^\[([^\]]+)\] ").zip(branch_depth).filter(|([name], _)| tree.interleaved(name).is_some())
     {
-        tree.switch(depth, Task, name, name, line).map(Draft::keep_first_line);
+        tree.switch(depth, Task, name, name, line).map(SectionDraft::keep_first_line);
     } else if let Some(name) = text.strip_prefix("Failed in branch ") {
-        if let Some(branch) = tree.strand(name) {
+        if let Some(branch) = tree.interleaved(name) {
             branch.status = Some(Status::Failed);
         }
     } else if text.starts_with("Stage \"") && text.contains("\" skipped due to ") {

@@ -6,7 +6,7 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, Draft, Marker, Tree};
+use crate::dialect::{Dialect, Marker, SectionBuilder, SectionDraft};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["##teamcity["],
@@ -34,7 +34,7 @@ fn attribute(text: &str, key: &str) -> String {
     std::iter::from_fn(next).collect()
 }
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     for &Marker { line, ref text } in markers {
         let Some([message]) = groups!(text, r"##teamcity\[(\w+)") else { continue };
         let title = attribute(text, "name") + &attribute(text, "compiler");
@@ -56,16 +56,16 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
                 tree.switch(depth, Test, &test, &title, line);
             }
             "testFailed" | "testIgnored" | "testStdOut" | "testStdErr" => {
-                tree.switch(depth, Test, &test, &title, line).map(Draft::keep_first_line);
+                tree.switch(depth, Test, &test, &title, line).map(SectionDraft::keep_first_line);
                 let status = [("testFailed", Status::Failed), ("testIgnored", Status::Skipped)]
                     .into_iter()
                     .find(|known| known.0 == message);
-                if let Some((test, (_, status))) = tree.strand(&test).zip(status) {
+                if let Some((test, (_, status))) = tree.interleaved(&test).zip(status) {
                     test.status = Some(status);
                 }
             }
             "testFinished" => {
-                tree.strand(&test).map(|test| {
+                tree.interleaved(&test).map(|test| {
                     test.ended(
                         test.status.unwrap_or(Status::Passed),
                         attribute(text, "duration").parse::<u32>().ok().map(Millis::from),

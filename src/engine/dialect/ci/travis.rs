@@ -2,7 +2,7 @@
 
 use logpleat_model::{LineNo, Millis, SectionKind::Stage, Status};
 
-use crate::dialect::{Dialect, Draft, Marker, Tree};
+use crate::dialect::{Dialect, Marker, SectionBuilder, SectionDraft};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["The command \"", "Done. Your build exited with 0"],
@@ -33,7 +33,7 @@ fn is_marker(text: &str) -> bool {
         || (text.ends_with('.') && contains!(text, "exited with "))
 }
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     for &Marker { line, ref text } in markers {
         let shown = groups!(text, r"^.*travis_(?:fold|time):\w+:[^\r$]*\r*(.*)$").map(|[shown]| shown);
         if let Some(shown) = shown {
@@ -45,7 +45,7 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
             groups!(text, r#"^(?:The command "(.*)|.*)" (?:failed and )?exited with (\d+)(?: during .*|\.)$"#)
         {
             let title = format!("$ {}", command.get(..20).unwrap_or(command));
-            let is_it = |draft: &&mut Draft| draft.title.starts_with(&title) || draft.end + 3 > line;
+            let is_it = |draft: &&mut SectionDraft| draft.title.starts_with(&title) || draft.end + 3 > line;
             if let Some(ran) = tree.drafts.iter_mut().rev().take(3).find(is_it) {
                 ran.end = ran.end.max(line);
                 if code == "0" { ran.status = Some(Status::Passed) } else { ran.fail(line) }
@@ -57,7 +57,7 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
 }
 
 /// `shown` is the text after the markers on the line.
-fn folds_and_timers(text: &str, shown: &str, line: LineNo, tree: &mut Tree) {
+fn folds_and_timers(text: &str, shown: &str, line: LineNo, tree: &mut SectionBuilder) {
     let mut rest = text;
     while let Some([what, edge, name, took, after]) =
         groups!(rest, r"travis_(fold|time):(start|end):([\w.-]+)(?::\S*?duration=(\d+))?(.*)$")

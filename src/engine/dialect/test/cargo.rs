@@ -5,7 +5,7 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, Marker, Tree, duration};
+use crate::dialect::{Dialect, Marker, SectionBuilder, duration};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["running ", "test ", "---- ", "failures:"],
@@ -24,7 +24,7 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     for &Marker { line, ref text } in markers {
         let base = usize::from(tree.innermost(Task).is_some());
         if let Some([count]) = groups!(text, r"^running (\d+ tests?)$") {
@@ -47,7 +47,7 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
             tree.close_to(base, line);
         } else if let Some([name]) = groups!(text, r"^---- (.+) stdout ----$") {
             tree.switch(base, Test, name, name, line);
-            tree.strand(name).map(|test| test.status.get_or_insert(Status::Failed));
+            tree.interleaved(name).map(|test| test.status.get_or_insert(Status::Failed));
         } else if &**text == "failures:" {
             tree.close_to(base, line - 1);
         }

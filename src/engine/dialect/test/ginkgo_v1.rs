@@ -6,7 +6,7 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, Marker, Tree, seconds};
+use crate::dialect::{Dialect, Marker, SectionBuilder, seconds};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &[
@@ -57,7 +57,7 @@ fn verdict(text: &str) -> Option<Status> {
     }
 }
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     for spec in markers.split_inclusive(|marker| marker.text.trim() == RULE) {
         let end = spec.last().filter(|last| last.text.trim() == RULE).map_or(tree.last, |rule| rule.line);
         let judged = spec.iter().find_map(|marker| Some((marker, verdict(marker.text.trim())?)));
@@ -93,7 +93,7 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
 }
 
 /// Under a verdict, each container and then the spec has a line of text and a line that says where it is.
-fn title_under(verdict: LineNo, end: LineNo, tree: &Tree) -> String {
+fn title_under(verdict: LineNo, end: LineNo, tree: &SectionBuilder) -> String {
     let names =
         (verdict + 1..end.min(verdict + MAX_TITLE_LINES)).take_while(|&line| !tree.lines.is_blank(line)).step_by(2);
     names.last().map_or("Spec".to_owned(), |line| tree.lines.text(line).trim_end_matches(" [It]").to_owned())

@@ -8,7 +8,7 @@ use logpleat_model::{
 };
 
 use super::ginkgo_v1::RULE;
-use crate::dialect::{Dialect, Marker, Tree, duration, seconds};
+use crate::dialect::{Dialect, Marker, SectionBuilder, duration, seconds};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &[
@@ -50,7 +50,7 @@ fn verdict(text: &str) -> Option<(Status, Option<Millis>)> {
     Some((status, seconds(took)))
 }
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     let mut after_rule = None;
     for spec in markers.split_inclusive(|marker| marker.text.trim() == RULE) {
         let rule = spec.last().filter(|last| last.text.trim() == RULE).map(|rule| rule.line);

@@ -7,7 +7,7 @@ use logpleat_model::{
 };
 
 use crate::{
-    dialect::{Dialect, Draft, Marker, Tree, duration, seconds},
+    dialect::{Dialect, Marker, SectionBuilder, SectionDraft, duration, seconds},
     record::Record,
 };
 
@@ -74,10 +74,10 @@ fn status(word: &str) -> Option<Status> {
 }
 
 /// Gives the lines from here on to a test, inside a stretch of each of its parents. `prefix` keeps packages apart.
-fn switch(tree: &mut Tree, base: usize, prefix: &str, test: &str, line: LineNo, is_titled: bool) {
+fn switch(tree: &mut SectionBuilder, base: usize, prefix: &str, test: &str, line: LineNo, is_titled: bool) {
     let parents = test.match_indices('/').map(|(at, _)| &test[..at]).take(8);
     let path: Vec<&str> =
-        parents.filter(|parent| tree.strand(&format!("{prefix}{parent}")).is_some()).chain([test]).collect();
+        parents.filter(|parent| tree.interleaved(&format!("{prefix}{parent}")).is_some()).chain([test]).collect();
     for (depth, title) in path.iter().enumerate() {
         if let Some(stretch) = tree.switch(base + depth, Test, &format!("{prefix}{title}"), title, line) {
             stretch.titled_by_line = is_titled;
@@ -86,12 +86,12 @@ fn switch(tree: &mut Tree, base: usize, prefix: &str, test: &str, line: LineNo, 
     tree.close_to(base + path.len(), line - 1);
 }
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     let mut package_from = 0;
     for &Marker { line, ref text } in markers {
         let text = text.trim_start_matches([' ', '\t', '\x16']);
         if let ["event", action, package, test, took] = text.split('\t').collect::<Vec<_>>()[..] {
-            tree.switch(0, Task, package, package, line).map(Draft::keep_first_line);
+            tree.switch(0, Task, package, package, line).map(SectionDraft::keep_first_line);
             let name = if test == "-" { package.to_owned() } else { format!("{package} {test}") };
             (action == "run").then(|| tree.forget(&name));
             if test == "-" {
@@ -99,7 +99,7 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
             } else {
                 switch(tree, 1, &format!("{package} "), test, line, action == "run")
             }
-            tree.strand(&name).zip(status(action)).map(|(work, status)| work.ended(status, seconds(took)));
+            tree.interleaved(&name).zip(status(action)).map(|(work, status)| work.ended(status, seconds(took)));
         } else if let Some([verb, test]) = groups!(text, r"^=== (RUN|CONT|NAME|PAUSE|ATTR) +(\S+)") {
             (verb == "RUN").then(|| tree.forget(test));
             if verb != "PAUSE" {
@@ -108,9 +108,9 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
             tree.hide(line);
         } else if let Some([word, test, took]) = groups!(text, r"^--- (PASS|FAIL|SKIP): (\S+) \(([\d.]+) ?s") {
             // Without -v, a second result is the only sign of a second run.
-            tree.strand(test).is_some_and(|test| test.status.is_some()).then(|| tree.forget(test));
+            tree.interleaved(test).is_some_and(|test| test.status.is_some()).then(|| tree.forget(test));
             switch(tree, 0, "", test, line, true);
-            tree.strand(test).zip(status(word)).map(|(test, status)| test.ended(status, seconds(took)));
+            tree.interleaved(test).zip(status(word)).map(|(test, status)| test.ended(status, seconds(took)));
         } else if let Some([word, package, took]) =
             groups!(text, r"^(ok|FAIL)\s+([\w.]\S*)\s+(\d\S*s\b|\(cached\)|\[.* failed\])")
         {
@@ -119,7 +119,7 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
         } else if text.starts_with("panic: ") || text.starts_with("fatal error: ") {
             // It is no part of a test that has already passed.
             let current = tree.at(tree.depth().wrapping_sub(1)).map(|test| test.name.clone());
-            if current.and_then(|name| tree.strand(&name)?.status).is_some_and(|status| status != Status::Failed) {
+            if current.and_then(|name| tree.interleaved(&name)?.status).is_some_and(|status| status != Status::Failed) {
                 tree.close_to(0, line - 1);
             }
         } else if text == "PASS" || text == "FAIL" || text == "=== NAME" {
@@ -130,11 +130,18 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
 }
 
 /// The drafts from `from` on are the package's tests.
-fn end_package(tree: &mut Tree, from: usize, package: &str, line: LineNo, status: Option<Status>, took: &str) {
+fn end_package(
+    tree: &mut SectionBuilder,
+    from: usize,
+    package: &str,
+    line: LineNo,
+    status: Option<Status>,
+    took: &str,
+) {
     // A crash or a time-out leaves the running test without a result.
     let running =
         tree.at(tree.depth().wrapping_sub(1)).map(|test| test.name.clone()).filter(|_| status == Some(Status::Failed));
-    running.and_then(|name| tree.strand(&name).map(|test| _ = test.status.get_or_insert(Status::Failed)));
+    running.and_then(|name| tree.interleaved(&name).map(|test| _ = test.status.get_or_insert(Status::Failed)));
     tree.close_to(0, line - 1);
     tree.forget_all();
     tree.drafts[from..].iter_mut().for_each(|test| test.name = format!("{package} {}", test.name));

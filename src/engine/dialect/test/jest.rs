@@ -5,7 +5,7 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, Marker, Tree, duration};
+use crate::dialect::{Dialect, Marker, SectionBuilder, duration};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &[
@@ -42,7 +42,7 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     let mut is_repeating = false;
     for &Marker { line, ref text } in markers {
         let text = text.trim();

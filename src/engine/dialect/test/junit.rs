@@ -6,7 +6,7 @@ use logpleat_model::{
 };
 
 use crate::{
-    dialect::{Dialect, Marker, Tree, seconds},
+    dialect::{Dialect, Marker, SectionBuilder, seconds},
     record::xml_attribute,
 };
 
@@ -45,7 +45,7 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     for &Marker { line, ref text } in markers {
         let text = text.trim();
         let attribute = |key: &str| xml_attribute(text, key).map(|value| value.text()).unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use logpleat_model::{SectionKind::Test, Status};
 
-use crate::dialect::{Dialect, Marker, Tree, seconds};
+use crate::dialect::{Dialect, Marker, SectionBuilder, seconds};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["Summary ["],
@@ -20,7 +20,7 @@ pub const DIALECT: Dialect = Dialect {
     )],
 };
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     let mut summary_line = None;
     for &Marker { line, ref text } in markers {
         let Some([word, took, name]) = groups!(

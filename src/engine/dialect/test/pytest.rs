@@ -1,12 +1,12 @@
 //! pytest: titles centred in `=` for the parts of a session, in `_` for tests, and in `-` for what they captured.
 
 use logpleat_model::{
-    Excuse,
+    Exemption,
     SectionKind::{Fixture, Group, Heading, Task, Test},
     Status,
 };
 
-use crate::dialect::{Dialect, Marker, Tree, seconds};
+use crate::dialect::{Dialect, Marker, SectionBuilder, seconds};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["= ", "==", "_ ", "__", "- Captured ", "--", "FAILED ", "ERROR ", "[gw"],
@@ -34,7 +34,7 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     // The title of the session's current part, and whether failures had parts of their own.
     let (mut part, mut has_details) = ("", false);
     for &Marker { line, ref text } in markers {
@@ -60,7 +60,7 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
                 let test = tree
                     .open_at(base + 1, Test, name, line)
                     .ended(if has_passed { Status::Passed } else { Status::Failed }, None);
-                test.excuse = (part == "XFAILURES").then_some(Excuse::Ignored);
+                test.excuse = (part == "XFAILURES").then_some(Exemption::Ignored);
                 has_details |= !has_passed && part != "XFAILURES";
             }
         } else if let Some([title]) = groups!(text, r"^-+ (.*) -+$").filter(|_| tree.innermost(Test).is_some()) {
@@ -85,7 +85,7 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
                 .find(|known| known.0 == word)
                 .map_or(Status::Skipped, |known| known.1);
             tree.add(Test, &[name, other_name].concat(), line, line).ended(status, None).excuse =
-                (word == "RERUN").then_some(Excuse::Retried);
+                (word == "RERUN").then_some(Exemption::Retried);
         }
     }
 }

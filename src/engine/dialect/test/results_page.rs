@@ -3,7 +3,7 @@
 
 use logpleat_model::{Millis, SectionKind::Test, Status};
 
-use crate::dialect::{Dialect, Marker, Tree, duration};
+use crate::dialect::{Dialect, Marker, SectionBuilder, duration};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["Test Failures", "Failures", "Failed Tests", "Passed", "Skipped"],
@@ -43,7 +43,7 @@ fn label(text: &str) -> Option<Status> {
     }
 }
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     let (lines, last, mut status) = (tree.lines, tree.last, None);
     let is_paragraph = |marker: &Marker| lines.is_blank(marker.line - 1) && lines.is_blank(marker.line + 1);
     let is_known = |marker: &&Marker| {

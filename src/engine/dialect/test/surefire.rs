@@ -5,7 +5,7 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, Draft, Marker, Tree, seconds};
+use crate::dialect::{Dialect, Marker, SectionBuilder, SectionDraft, seconds};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["Running ", "Tests run: ", "Results"],
@@ -26,7 +26,7 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     if !markers.iter().any(|marker| marker.text.contains("Time elapsed: ")) {
         return;
     }
@@ -41,8 +41,8 @@ fn sections(markers: &[Marker], tree: &mut Tree) {
                 .filter(|class| !class.is_empty())
                 .or(tree.at(0).map(|open| open.name.clone()))
                 .unwrap_or_default();
-            tree.switch(0, Task, &class, &class, line).map(Draft::keep_first_line);
-            tree.strand(&class).map(|class| {
+            tree.switch(0, Task, &class, &class, line).map(SectionDraft::keep_first_line);
+            tree.interleaved(&class).map(|class| {
                 class.ended(if failure.is_empty() { Status::Passed } else { Status::Failed }, seconds(took))
             });
             failure.is_empty().then(|| tree.close_to(0, line));

@@ -2,7 +2,7 @@
 
 use logpleat_model::{SectionKind::Test, Status};
 
-use crate::dialect::{Dialect, Marker, Tree};
+use crate::dialect::{Dialect, Marker, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
     starts: &["======================================================================", "Ran "],
@@ -24,7 +24,7 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-fn sections(markers: &[Marker], tree: &mut Tree) {
+fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
     // A test that prints has its verdict on a line of its own.
     let mut running = None;
     for &Marker { line, ref text } in markers {

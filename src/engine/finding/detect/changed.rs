@@ -9,8 +9,8 @@ use crate::{
             changed::{MAX_DIFFERENCES, MAX_FINDINGS},
         },
     },
+    fold::{DocumentChange, Fold},
     lexicon,
-    pattern::{Change, Fold},
 };
 
 /// Keys whose values differ between any two printings.
@@ -20,7 +20,7 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
     let propose = |fold: &Fold| {
         let difference =
             fold.difference.as_ref().filter(|difference| difference.count as usize == difference.changes.len())?;
-        let changes: Vec<&Change> =
+        let changes: Vec<&DocumentChange> =
             difference.changes.iter().filter(|change| !lexicon::key_ends_in(&change.path, VOLATILE)).collect();
         // With another name, it is another object of the same kind.
         if changes.len() > MAX_DIFFERENCES

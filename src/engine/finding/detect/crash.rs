@@ -9,7 +9,7 @@ use crate::{
     },
     index::{Shape, ShapeId},
     lexicon::{CrashKind, Outcome, crash_kind},
-    record::Kind,
+    record::LineKind,
 };
 
 pub fn find(context: &FindingContext) -> Vec<Candidate> {
@@ -63,7 +63,7 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
             .rev()
             .take(5)
             .find(|&line| index.columns.record_shape(line).is_some())
-            .filter(|_| index.columns.kind(first) == Kind::Crash);
+            .filter(|_| index.columns.kind(first) == LineKind::Crash);
         let is_severe = |&line: &LineNo| {
             index.columns.level(line) >= Some(Level::Error) && index.columns.time(line) == index.columns.time(first)
         };

@@ -11,10 +11,10 @@ use crate::{
     },
     lexicon,
     pattern::PatternId,
-    record::Kind,
+    record::LineKind,
 };
 
-struct Series {
+struct ErrorSeries {
     id: PatternId,
     count: u32,
     /// The first line of each burst, as far as they are counted.
@@ -24,9 +24,9 @@ struct Series {
 }
 
 pub fn find(context: &FindingContext) -> Vec<Candidate> {
-    let mut events: Vec<Vec<Series>> = Vec::new();
+    let mut events: Vec<Vec<ErrorSeries>> = Vec::new();
     for series in series(context) {
-        let is_with = |event: &&mut Vec<Series>| {
+        let is_with = |event: &&mut Vec<ErrorSeries>| {
             let other = &event[event.len() - 1];
             let is_next = series.bursts[0] <= context.index.columns.record_end(other.bursts[0]) + EVENT_LINES;
             is_next
@@ -50,18 +50,19 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
 }
 
 /// In order of first appearance.
-fn series(context: &FindingContext) -> Vec<Series> {
-    let describe = |(id, pattern): (PatternId, &crate::pattern::Pattern)| {
+fn series(context: &FindingContext) -> Vec<ErrorSeries> {
+    let describe = |(id, pattern): (PatternId, &crate::pattern::PatternEntry)| {
         let (text, is_error) = (context.log.example(pattern.first), pattern.level >= Some(Level::Error));
         let is_retry = pattern.count >= MIN_RETRIES && lexicon::mentions_retry(text);
         let is_wanted = !context.index.shapes.get(pattern.shape).is_overflow && (is_error || is_retry);
-        is_wanted.then(|| (id, Series { id, count: pattern.count, bursts: Vec::new(), last: 0, is_retry }))
+        is_wanted.then(|| (id, ErrorSeries { id, count: pattern.count, bursts: Vec::new(), last: 0, is_retry }))
     };
-    let mut all: HashMap<PatternId, Series> = context.patterns.iter().filter_map(describe).take(MAX_PATTERNS).collect();
+    let mut all: HashMap<PatternId, ErrorSeries> =
+        context.patterns.iter().filter_map(describe).take(MAX_PATTERNS).collect();
     let mut is_wanted = vec![false; context.patterns.all.len()];
     all.keys().for_each(|&id| is_wanted[id as usize] = true);
-    context.index.columns.each(1..=if all.is_empty() { 0 } else { context.index.columns.len() }, |line, traits, _| {
-        let id = context.patterns.of_traits(traits).filter(|&id| is_wanted[id as usize]);
+    context.index.columns.each(1..=if all.is_empty() { 0 } else { context.index.columns.len() }, |line, meta, _| {
+        let id = context.patterns.of_meta(meta).filter(|&id| is_wanted[id as usize]);
         let Some(series) = id.and_then(|id| all.get_mut(&id)) else { return };
         let is_apart = || {
             context
@@ -74,13 +75,13 @@ fn series(context: &FindingContext) -> Vec<Series> {
         }
         series.last = line;
     });
-    let mut all: Vec<Series> = all.into_values().collect();
+    let mut all: Vec<ErrorSeries> = all.into_values().collect();
     all.sort_on(|series| series.bursts[0]);
     all
 }
 
-fn propose(context: &FindingContext, event: &[Series], all_errors: u32) -> Candidate {
-    let Series { id, count, ref bursts, last, is_retry } = event[0];
+fn propose(context: &FindingContext, event: &[ErrorSeries], all_errors: u32) -> Candidate {
+    let ErrorSeries { id, count, ref bursts, last, is_retry } = event[0];
     let (first, explanation) = (bursts[0], context.explanation(bursts[0]));
     let is_bursty = bursts.len() <= MAX_COUNTED_BURSTS && count >= MIN_BURST.max(3 * bursts.len() as u32);
     let is_brief = context
@@ -89,9 +90,9 @@ fn propose(context: &FindingContext, event: &[Series], all_errors: u32) -> Candi
         .zip(context.log.times)
         .is_none_or(|(own, (from, to))| own * BRIEF_FRACTION < to - from);
     let persists = count >= MIN_BURST && !is_brief && !(is_bursty && bursts.len() > 1) && context.lasts_to_the_end(id);
-    let rhythm = context.courses.get(id as usize).and_then(|course| course.beats.rhythm());
+    let rhythm = context.pattern_series.get(id as usize).and_then(|series| series.gaps.rhythm());
     let is_news = |line: LineNo| {
-        !matches!(context.index.columns.kind(line), Kind::Frame | Kind::PythonFrame | Kind::Call)
+        !matches!(context.index.columns.kind(line), LineKind::Frame | LineKind::PythonFrame | LineKind::Call)
             && !context.log.text(first).contains(&context.log.text(line))
     };
     let facts = Facts::Errors(ErrorFacts {

@@ -1,6 +1,6 @@
 //! Tests that passed only when they were tried again.
 
-use logpleat_model::{Excuse, Section, SectionKind};
+use logpleat_model::{Exemption, Section, SectionKind};
 
 use crate::finding::{
     Candidate, Facts, FindingContext,
@@ -12,7 +12,7 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
     let failed: Vec<&Section> = tests().filter(|test| test.has_failed()).take(MAX_EXAMINED).collect();
     let mut seen = foldhash::HashSet::default();
     let retried: Vec<&Section> = tests()
-        .filter(|test| test.excuse == Some(Excuse::Retried))
+        .filter(|test| test.excuse == Some(Exemption::Retried))
         .filter(|test| !failed.iter().any(|failed| test.title.ends_with(&failed.title)) && seen.insert(&test.title))
         .collect();
     let Some(first) = retried.first() else { return Vec::new() };

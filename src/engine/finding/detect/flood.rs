@@ -14,11 +14,11 @@ use crate::{
 
 pub fn find(context: &FindingContext) -> Vec<Candidate> {
     let records: u32 = context.patterns.all.iter().map(|pattern| pattern.count).sum();
-    let propose = |(id, pattern): (PatternId, &crate::pattern::Pattern)| {
+    let propose = |(id, pattern): (PatternId, &crate::pattern::PatternEntry)| {
         let share = pattern.count as f32 / records as f32;
         let is_trouble =
             pattern.level >= Some(Level::Warn) || lexicon::mentions_failure(context.log.example(pattern.first));
-        let beats = &context.courses.get(id as usize)?.beats;
+        let beats = &context.pattern_series.get(id as usize)?.gaps;
         // An ordinary message is the log's daily work, unless it comes all at once.
         let is_sudden = beats
             .times()

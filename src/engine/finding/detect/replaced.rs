@@ -13,7 +13,7 @@ use crate::{
 };
 
 #[derive(Clone, Copy)]
-struct Steady {
+struct SteadyPattern {
     id: PatternId,
     from: Millis,
     to: Millis,
@@ -25,26 +25,26 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
     let Some((start, end)) = context.log.times.filter(|_| !context.index.profile.timing.is_newest_first) else {
         return Vec::new();
     };
-    let describe = |(id, course): (PatternId, &crate::timeline::Course)| {
-        let (pattern, (from, to)) = (context.patterns.get(id), course.beats.times()?);
+    let describe = |(id, series): (PatternId, &crate::timeline::PatternSeries)| {
+        let (pattern, (from, to)) = (context.patterns.get(id), series.gaps.times()?);
         let is_trouble =
             pattern.level >= Some(Level::Warn) || lexicon::mentions_failure(context.log.example(pattern.first));
-        (pattern.count >= MIN_ROUNDS).then(|| Steady { id, from, to, rhythm: course.beats.rhythm(), is_trouble })
+        (pattern.count >= MIN_ROUNDS).then(|| SteadyPattern { id, from, to, rhythm: series.gaps.rhythm(), is_trouble })
     };
-    let all: Vec<Steady> = (0..).zip(context.courses).filter_map(describe).collect();
-    let reach = |old: &Steady| old.rhythm.map_or(0, |rhythm| rhythm.period * PERIODS);
-    let has_stopped = |old: &&Steady| {
+    let all: Vec<SteadyPattern> = (0..).zip(context.pattern_series).filter_map(describe).collect();
+    let reach = |old: &SteadyPattern| old.rhythm.map_or(0, |rhythm| rhythm.period * PERIODS);
+    let has_stopped = |old: &&SteadyPattern| {
         let is_steady = old.rhythm.is_some() && (old.to - old.from) * MIN_FRACTION >= end - start;
         is_steady && !old.is_trouble && end - old.to > reach(old).max((end - start) / 10)
     };
-    let stopped: Vec<&Steady> = all.iter().filter(has_stopped).collect();
+    let stopped: Vec<&SteadyPattern> = all.iter().filter(has_stopped).collect();
     let Some(&old) = stopped.first() else { return Vec::new() };
     let with_it = stopped.iter().filter(|other| (other.to - old.to).abs() <= reach(old));
     let last = with_it.clone().map(|other| context.patterns.get(other.id).last).max().unwrap_or(1);
-    let follows = |new: &&Steady| (new.from - old.to).abs() <= reach(old) && new.to > old.to + reach(old);
+    let follows = |new: &&SteadyPattern| (new.from - old.to).abs() <= reach(old) && new.to > old.to + reach(old);
     let successor = all.iter().filter(follows).max_by_key(|new| (new.is_trouble, std::cmp::Reverse(new.id)));
     let about = successor.into_iter().chain(with_it.copied()).map(|steady| steady.id);
-    let message = |steady: &Steady| SteadyMessage {
+    let message = |steady: &SteadyPattern| SteadyMessage {
         title: context.pattern_title(steady.id),
         count: context.patterns.get(steady.id).count,
         rhythm: steady.rhythm,

@@ -7,7 +7,7 @@ use std::fmt::{Arguments, Write};
 use foldhash::HashMap;
 use logpleat_model::LineNo;
 
-use super::{Output, OutputLine, output::SectionOutcome};
+use super::{BuildOutput, OutputLine, output::SectionOutcome};
 use crate::{
     lexicon::{self, EvidenceKind},
     text,
@@ -21,7 +21,7 @@ const MAX_WORDS: usize = 16;
 const OUTLINE_TOKENS: usize = 4;
 
 /// Calls `take` with each candidate's position in `output` and each of its features.
-pub fn describe(output: &Output, take: &mut dyn FnMut(usize, &str)) {
+pub fn describe(output: &BuildOutput, take: &mut dyn FnMut(usize, &str)) {
     let (stats, mut name) = (OutputStats::of(output), String::new());
     for at in (0..output.lines.len()).filter(|&at| is_candidate(output, at)) {
         let add = &mut |feature: Arguments| {
@@ -35,13 +35,13 @@ pub fn describe(output: &Output, take: &mut dyn FnMut(usize, &str)) {
     }
 }
 
-type Add<'a> = &'a mut dyn FnMut(Arguments);
+type AddFeature<'a> = &'a mut dyn FnMut(Arguments);
 
 macro_rules! add {
     ($add:ident, $($format:tt)*) => { $add(format_args!($($format)*)) };
 }
 
-fn is_candidate(output: &Output, at: usize) -> bool {
+fn is_candidate(output: &BuildOutput, at: usize) -> bool {
     let line = &output.lines[at];
     let nearby = &output.lines[at.saturating_sub(PLAIN_REACH)..output.lines.len().min(at + PLAIN_REACH + 1)];
     let is_sign =
@@ -103,7 +103,7 @@ fn class(line: &OutputLine) -> &'static str {
     }
 }
 
-fn own_text(line: &OutputLine, add: Add) {
+fn own_text(line: &OutputLine, add: AddFeature) {
     let (kind, text) = (line.kind, line.text.trim());
     add!(add, "kind={kind:?}");
     add!(add, "class={}", class(line));
@@ -148,7 +148,7 @@ fn own_text(line: &OutputLine, add: Add) {
     words.iter().for_each(|word| add!(add, "word={word}"));
 }
 
-fn neighbours(lines: &[OutputLine], at: usize, add: Add) {
+fn neighbours(lines: &[OutputLine], at: usize, add: AddFeature) {
     let line = &lines[at];
     let is_near = |other: &&OutputLine| other.line.abs_diff(line.line) as usize <= 3 * WINDOW_LINES;
     let above: Vec<&OutputLine> = lines[..at].iter().rev().take(WINDOW_LINES).take_while(is_near).collect();
@@ -195,7 +195,7 @@ struct OutputStats {
     by_text: HashMap<u64, Vec<usize>>,
 }
 
-fn step_of(output: &Output, line: LineNo) -> Option<usize> {
+fn step_of(output: &BuildOutput, line: LineNo) -> Option<usize> {
     output.steps.iter().position(|step| step.contains(&line))
 }
 
@@ -204,7 +204,7 @@ fn text_key(line: &OutputLine) -> u64 {
 }
 
 impl OutputStats {
-    fn of(output: &Output) -> Self {
+    fn of(output: &BuildOutput) -> Self {
         let mut stats = Self { by_kind: HashMap::default(), errors: HashMap::default(), by_text: HashMap::default() };
         for (at, line) in output.lines.iter().enumerate() {
             let step = step_of(output, line.line);
@@ -228,7 +228,7 @@ fn split(positions: Option<&Vec<usize>>, at: usize) -> (&[usize], &[usize]) {
     (&all[..all.partition_point(|&other| other < at)], &all[all.partition_point(|&other| other <= at)..])
 }
 
-fn position(output: &Output, stats: &OutputStats, at: usize, add: Add) {
+fn position(output: &BuildOutput, stats: &OutputStats, at: usize, add: AddFeature) {
     let line = &output.lines[at];
     let (kind, step) = (line.kind, step_of(output, line.line));
     match line.section {

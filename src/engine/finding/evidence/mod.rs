@@ -1,6 +1,6 @@
 //! Finds the lines that say why a build failed.
 //!
-//! [`Output`] reads a bounded set of lines. [`features`] describes each, and the fitted [`LineModel`] turns that into a
+//! [`BuildOutput`] reads a bounded set of lines. [`features`] describes each, and the fitted [`LineModel`] turns that into a
 //! probability. [`passage`] then picks the lines around the likeliest that a reader needs.
 
 pub mod features;
@@ -9,4 +9,4 @@ mod output;
 pub mod passage;
 
 pub use model::LineModel;
-pub use output::{Output, OutputLine};
+pub use output::{BuildOutput, OutputLine};

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use super::{Output, features};
+use super::{BuildOutput, features};
 
 pub struct LineModel {
     weights: HashMap<String, f32>,
@@ -31,7 +31,7 @@ impl LineModel {
     }
 
     /// Sets the probability of each line of `output`. They add up to 1, unless no line is a candidate.
-    pub fn score(&self, output: &mut Output) {
+    pub fn score(&self, output: &mut BuildOutput) {
         let mut scores: Vec<Option<f32>> = vec![None; output.lines.len()];
         features::describe(output, &mut |at, feature| *scores[at].get_or_insert(0.0) += self.weight(feature));
         let best = scores.iter().flatten().copied().fold(f32::MIN, f32::max);

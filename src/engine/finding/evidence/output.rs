@@ -8,7 +8,7 @@ use crate::{
     finding::{FindingContext, log_text::message_with_error},
     index::ShapeId,
     lexicon::{self, EvidenceKind},
-    record::Kind,
+    record::LineKind,
     text::{self, escapes},
 };
 
@@ -24,7 +24,7 @@ const SUSPECTS_OF_SHAPE: u32 = 2;
 const SUSPECT_REACH: u32 = 3;
 const MAX_TEXT_BYTES: usize = 600;
 
-pub struct Output {
+pub struct BuildOutput {
     /// In order, without blank lines and markers.
     pub lines: Vec<OutputLine>,
     /// The failed steps, or the whole run if it has no steps.
@@ -77,7 +77,7 @@ impl OutputLine {
     }
 }
 
-impl Output {
+impl BuildOutput {
     pub fn read(context: &FindingContext, steps: Vec<RangeInclusive<LineNo>>, tests: &[&Section]) -> Self {
         let columns = &context.index.columns;
         let mut wanted: Vec<LineNo> = Vec::new();
@@ -207,10 +207,12 @@ fn read_line(context: &FindingContext, line: LineNo) -> Option<OutputLine> {
         return None;
     }
     let kind = match (EvidenceKind::of(&text), index.columns.kind(line)) {
-        (EvidenceKind::Plain | EvidenceKind::Complaint, Kind::Frame | Kind::PythonFrame | Kind::Call) => {
+        (EvidenceKind::Plain | EvidenceKind::Complaint, LineKind::Frame | LineKind::PythonFrame | LineKind::Call) => {
             EvidenceKind::Place
         }
-        (EvidenceKind::Plain | EvidenceKind::Complaint, Kind::Exception | Kind::Cause) => EvidenceKind::Exception,
+        (EvidenceKind::Plain | EvidenceKind::Complaint, LineKind::Exception | LineKind::Cause) => {
+            EvidenceKind::Exception
+        }
         (EvidenceKind::Plain | EvidenceKind::Complaint, _) if record.level == Some(Level::Warn) => {
             EvidenceKind::Warning
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Output, OutputLine};
+use super::{BuildOutput, OutputLine};
 use crate::{
     finding::candidate::Reason,
     lexicon::{self, EvidenceKind},
@@ -15,7 +15,7 @@ const PLACE_REACH: u32 = 20;
 /// A line with fewer words says too little by itself.
 const MIN_MESSAGE_WORDS: usize = 3;
 
-/// Positions in an [`Output`].
+/// Positions in an [`BuildOutput`].
 pub struct Passage {
     /// The name of the failed test, or the file that a linter prints above its messages.
     pub subject: Option<usize>,
@@ -29,7 +29,7 @@ pub struct Passage {
 
 impl Passage {
     /// The passage around the line at `best`. It stays inside `within`.
-    pub fn around(output: &Output, best: usize, within: Range<usize>) -> Self {
+    pub fn around(output: &BuildOutput, best: usize, within: Range<usize>) -> Self {
         let lines = &output.lines;
         let (subject, message) = match lines[best].kind {
             EvidenceKind::FailedTest => {
@@ -54,7 +54,7 @@ impl Passage {
     }
 
     /// What the sentence quotes. The continuation is in it if the message is no sentence without it.
-    pub fn reason(&self, output: &Output) -> Reason {
+    pub fn reason(&self, output: &BuildOutput) -> Reason {
         let lines = &output.lines;
         let repeats = |at: usize| lines[at - 1].text.replace('\\', "").contains(lines[at].text.trim());
         let needs_rest = is_open(&lines[self.message]);

@@ -1,6 +1,6 @@
 //! The sentences about failed builds.
 
-use logpleat_model::{SectionKind, wording};
+use logpleat_model::{SectionKind, format};
 
 use super::sentence::{Phrase, list, message, name, words};
 use crate::{
@@ -24,8 +24,8 @@ pub fn failure(facts: &FailureFacts, log: &LogText) -> (Phrase, Phrase) {
     };
     if let Some(work) = facts.work.as_ref().filter(|_| facts.count > 1) {
         let at_least = if facts.is_count_partial { "At least " } else { "" };
-        let all = words(format!("{at_least}{} failed", wording::count(facts.count, noun)));
-        let names = name(&work.title) + words(format!(" and {} more", wording::number(facts.count - 1)));
+        let all = words(format!("{at_least}{} failed", format::count(facts.count, noun)));
+        let names = name(&work.title) + words(format!(" and {} more", format::number(facts.count - 1)));
         return match &facts.cause {
             Cause::Stated { reason: stated, .. } => (all + " alike", names + ", with " + reason(stated, log)),
             _ => (all, names),
@@ -33,7 +33,7 @@ pub fn failure(facts: &FailureFacts, log: &LogText) -> (Phrase, Phrase) {
     }
     let title = facts.work.as_ref().map(|work| words(" ") + name(&work.title)).unwrap_or_default();
     let duration = facts.work.as_ref().and_then(|work| work.duration).filter(|&duration| duration >= MIN_DURATION);
-    let after = duration.map(|duration| format!(" after {}", wording::duration(duration))).unwrap_or_default();
+    let after = duration.map(|duration| format!(" after {}", format::duration(duration))).unwrap_or_default();
     let ended = |how: &str| words(format!("The {noun}")) + title.clone() + words(format!(" {how}{after}"));
     let headline = match facts.outcome {
         Some(Outcome::Failed | Outcome::Passed) => ended("failed"),
@@ -46,14 +46,13 @@ pub fn failure(facts: &FailureFacts, log: &LogText) -> (Phrase, Phrase) {
     let cause = match &facts.cause {
         Cause::Stated { reason: stated, alike } => {
             let lead = if facts.outcome == Some(Outcome::Unfinished) { "it has printed " } else { "" };
-            let more = (*alike > 0).then(|| words(format!("and {} more like it", wording::number(*alike))));
+            let more = (*alike > 0).then(|| words(format!("and {} more like it", format::number(*alike))));
             Some(list(vec![Some(words(lead) + reason(stated, log)), more]))
         }
         Cause::LastOutput { line, silence } => {
             let lead =
                 if facts.outcome == Some(Outcome::Failed) { "no line stands out as the cause, and " } else { "" };
-            let silence =
-                silence.map(|silence| words(format!("followed by {} of silence", wording::duration(silence))));
+            let silence = silence.map(|silence| words(format!("followed by {} of silence", format::duration(silence))));
             Some(list(vec![Some(words(format!("{lead}its last output is ")) + message(&log.text(*line))), silence]))
         }
         Cause::NoOutput => None,

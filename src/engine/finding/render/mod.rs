@@ -4,7 +4,7 @@ mod failure;
 mod quote;
 mod sentence;
 
-use logpleat_model::{Evidence, Finding, LineNo, wording};
+use logpleat_model::{Evidence, Finding, LineNo, format};
 
 pub use self::sentence::Sentence;
 use self::sentence::{Phrase, list, message, name, words};
@@ -37,7 +37,7 @@ pub fn findings(candidates: &[Candidate], log: &LogText) -> Vec<Finding> {
 }
 
 pub fn sentence(candidate: &Candidate, log: &LogText) -> Sentence {
-    let (headline, detail) = Writer { log }.phrases(&candidate.facts);
+    let (headline, detail) = SentenceWriter { log }.phrases(&candidate.facts);
     let as_in_good_run = candidate.has(Feature::InGoodRun).then(|| words("as in the good run"));
     Sentence::new(headline, list(vec![Some(detail).filter(|detail| !detail.0.is_empty()), as_in_good_run]))
 }
@@ -47,18 +47,18 @@ fn times(count: u32) -> String {
     match count {
         1 => "once".to_owned(),
         2 => "twice".to_owned(),
-        _ => format!("{} times", wording::number(count)),
+        _ => format!("{} times", format::number(count)),
     }
 }
 
 /// `and so is 1 other`
 fn and_others(count: u32) -> Option<Phrase> {
     (count > 0)
-        .then(|| words(format!("and so {} {}", if count == 1 { "is" } else { "are" }, wording::count(count, "other"))))
+        .then(|| words(format!("and so {} {}", if count == 1 { "is" } else { "are" }, format::count(count, "other"))))
 }
 
 fn rhythm(rhythm: Option<logpleat_model::Rhythm>) -> Option<Phrase> {
-    rhythm.map(|rhythm| words(wording::rhythm(rhythm)))
+    rhythm.map(|rhythm| words(format::rhythm(rhythm)))
 }
 
 fn subject(state: &ObjectState) -> Phrase {
@@ -66,25 +66,25 @@ fn subject(state: &ObjectState) -> Phrase {
 }
 
 fn history(steady: &SteadyMessage) -> Phrase {
-    let lasted = words(format!("for {}", wording::duration(steady.lasted)));
+    let lasted = words(format!("for {}", format::duration(steady.lasted)));
     list(vec![Some(words(times(steady.count))), rhythm(steady.rhythm), Some(lasted)])
 }
 
-struct Writer<'l, 'a> {
+struct SentenceWriter<'l, 'a> {
     log: &'l LogText<'a>,
 }
 
-impl Writer<'_, '_> {
+impl SentenceWriter<'_, '_> {
     /// The headline and the detail.
     fn phrases(&self, facts: &Facts) -> (Phrase, Phrase) {
-        let duration = wording::duration;
+        let duration = format::duration;
         match facts {
             Facts::Failure(facts) => failure::failure(facts, self.log),
             Facts::OtherTrouble(reason) => (words("The run also printed"), failure::reason(reason, self.log)),
             Facts::Flaky { first_test, count } => {
-                let more = if *count > 1 { format!(" and {} more", wording::number(count - 1)) } else { String::new() };
+                let more = if *count > 1 { format!(" and {} more", format::number(count - 1)) } else { String::new() };
                 (
-                    words(format!("{} passed only when tried again", wording::count(*count, "test"))),
+                    words(format!("{} passed only when tried again", format::count(*count, "test"))),
                     name(first_test) + words(more),
                 )
             }
@@ -108,7 +108,7 @@ impl Writer<'_, '_> {
                 let usual = match *usual {
                     UsualStay::OfPeers(stay) => format!("when others left it within {}", duration(stay)),
                     UsualStay::OfOtherPhases(count, took) => {
-                        format!("when its {} took {}", wording::count(count, "other phase"), duration(took))
+                        format!("when its {} took {}", format::count(count, "other phase"), duration(took))
                     }
                 };
                 let stay = words(format!("{} from {}", duration(*stay), self.when(state.start)));
@@ -133,7 +133,7 @@ impl Writer<'_, '_> {
             Facts::Unfinished { label, start, open_for, peers, longest_peer, others } => {
                 let age = words(format!("{} after it began at {}", duration(*open_for), self.when(*start)));
                 let usual =
-                    words(format!("when {} like it took at most {}", wording::number(*peers), duration(*longest_peer)));
+                    words(format!("when {} like it took at most {}", format::number(*peers), duration(*longest_peer)));
                 (
                     message(label) + " is still going when the log ends",
                     list(vec![Some(age), Some(usual), and_others(*others)]),
@@ -141,10 +141,10 @@ impl Writer<'_, '_> {
             }
             Facts::Slow { label, start, took, peers, errors } => {
                 let usual = peers.map(|(count, median)| {
-                    words(format!("when the median of {} like it is {}", wording::number(count), duration(median)))
+                    words(format!("when the median of {} like it is {}", format::number(count), duration(median)))
                 });
                 let errors = errors.map(|(count, first)| {
-                    words(format!("with {} meanwhile, first ", wording::count(count, "error"))) + self.quote(first)
+                    words(format!("with {} meanwhile, first ", format::count(count, "error"))) + self.quote(first)
                 });
                 (
                     message(label) + words(format!(" took {}", duration(*took))),
@@ -157,7 +157,7 @@ impl Writer<'_, '_> {
             Facts::Flood { title, is_warning, series } => {
                 let (noun, all) = (if *is_warning { "warning" } else { "message" }, self.log.index.columns.len());
                 let headline =
-                    format!("One {noun} is {} of {}", wording::number(series.count), wording::count(all, "line"));
+                    format!("One {noun} is {} of {}", format::number(series.count), format::count(all, "line"));
                 (
                     words(headline),
                     list(vec![
@@ -175,7 +175,7 @@ impl Writer<'_, '_> {
             ),
             &Facts::New { first, count } => (
                 words("The good run has no such message"),
-                self.quote(first) + words(format!(", on {}", wording::count(count, "line"))),
+                self.quote(first) + words(format!(", on {}", format::count(count, "line"))),
             ),
         }
     }
@@ -186,33 +186,33 @@ impl Writer<'_, '_> {
             1 => "the only difference".to_owned(),
             count => format!("one of {count} differences"),
         };
-        let size = wording::count(change.document_lines, "line");
-        let lead = change.lead.map(|(lead, line)| words(format!("{} before line {line}", wording::duration(lead))));
+        let size = format::count(change.document_lines, "line");
+        let lead = change.lead.map(|(lead, line)| words(format!("{} before line {line}", format::duration(lead))));
         let detail = list(vec![Some(words(format!("{which} between two printings of a document of {size}"))), lead]);
         (headline + words(format!(" at {}", self.when(change.line))), detail)
     }
 
     fn twice(&self, [one, other]: [LineNo; 2], step: &RepeatedStep) -> (Phrase, Phrase) {
-        let apart = self.log.between(one, other).map_or(wording::count(other - one, "line"), wording::duration);
+        let apart = self.log.between(one, other).map_or(format::count(other - one, "line"), format::duration);
         let detail = match step {
             RepeatedStep::StateChange { object, from, to, message } => {
                 let lead = message.map(|line| self.quote(line) + ", and each time ").unwrap_or_default();
                 lead + name(object) + " went from " + name(from) + " to " + name(to) + ", with no change back between"
             }
             RepeatedStep::Message { others } => {
-                self.quote(one) + words(format!(", when for {} others it happened once", wording::number(*others)))
+                self.quote(one) + words(format!(", when for {} others it happened once", format::number(*others)))
             }
         };
         (words(format!("One step happened twice, {apart} apart")), detail)
     }
 
     fn http(&self, facts: &HttpFacts) -> (Phrase, Phrase) {
-        let count = wording::number(facts.statuses.iter().map(|status| status.1).sum::<u32>());
+        let count = format::number(facts.statuses.iter().map(|status| status.1).sum::<u32>());
         let (of, side) =
             (if facts.is_sample { "the first " } else { "" }, if facts.is_server_error { "server" } else { "client" });
-        let headline = format!("{count} of {of}{} got a {side} error", wording::count(facts.requests, "HTTP request"));
+        let headline = format!("{count} of {of}{} got a {side} error", format::count(facts.requests, "HTTP request"));
         let statuses = facts.statuses.iter().take(MAX_LISTED_STATUSES);
-        let statuses = statuses.map(|&(status, count)| Some(words(format!("{status} ×{}", wording::number(count)))));
+        let statuses = statuses.map(|&(status, count)| Some(words(format!("{status} ×{}", format::number(count)))));
         (words(headline), list(statuses.chain([self.from(facts.first), self.over(facts.first, facts.last)]).collect()))
     }
 
@@ -222,17 +222,17 @@ impl Writer<'_, '_> {
         let headline = match count {
             _ if facts.is_retry => format!("A retry is logged {}", times(count)),
             1 => format!("One error at {}", self.when(first)),
-            _ if facts.is_every_error => format!("All {} are one message", wording::count(count, noun)),
+            _ if facts.is_every_error => format!("All {} are one message", format::count(count, noun)),
             _ => format!("One {noun} comes {}", times(count)),
         };
-        let pace = match facts.bursts {
+        let status = match facts.bursts {
             None => rhythm(facts.series.rhythm),
             Some(1) => Some(words("in one burst")),
             Some(bursts) => Some(words(format!("in {bursts} bursts"))),
         };
         let cause = facts.cause.map(|line| words("with ") + self.quote(line));
         let from = if count > 1 { self.from(first) } else { None };
-        (words(headline), list(vec![Some(self.quote(first)), cause, pace, from, self.until(&facts.series)]))
+        (words(headline), list(vec![Some(self.quote(first)), cause, status, from, self.until(&facts.series)]))
     }
 
     fn quote(&self, line: LineNo) -> Phrase {
@@ -242,9 +242,9 @@ impl Writer<'_, '_> {
     /// `18:38:59`, with the day in a log of several days. Without a time, `line 40`.
     fn when(&self, line: LineNo) -> String {
         let Some(time) = self.log.time(line) else { return format!("line {line}") };
-        let is_one_day = self.log.times.is_none_or(|(from, to)| wording::same_day(from, to));
-        let day = if is_one_day { String::new() } else { self.log.index.tally.clock.date(time, false) };
-        day + &wording::clock(time)
+        let is_one_day = self.log.times.is_none_or(|(from, to)| format::same_day(from, to));
+        let day = if is_one_day { String::new() } else { self.log.index.stats.clock.date(time, false) };
+        day + &format::clock(time)
     }
 
     fn from(&self, line: LineNo) -> Option<Phrase> {
@@ -256,7 +256,7 @@ impl Writer<'_, '_> {
         self.log
             .between(first, last)
             .filter(|&time| time > 0)
-            .map(|time| words(format!("over {}", wording::duration(time))))
+            .map(|time| words(format!("over {}", format::duration(time))))
     }
 
     fn until(&self, series: &MessageSeries) -> Option<Phrase> {

@@ -9,7 +9,7 @@ const MAX_NAME_CHARS: usize = 100;
 const MIN_NAME_CHARS: usize = 80;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Part {
+pub enum SentencePart {
     Words(String),
     /// The log's text that names something: a test, a step or a value.
     Name(String),
@@ -19,18 +19,18 @@ pub enum Part {
 
 /// A run of parts. `+` joins two, or appends our own words.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Phrase(pub Vec<Part>);
+pub struct Phrase(pub Vec<SentencePart>);
 
 pub fn words(text: impl Into<String>) -> Phrase {
-    Phrase(vec![Part::Words(text.into())])
+    Phrase(vec![SentencePart::Words(text.into())])
 }
 
 pub fn name(text: &str) -> Phrase {
-    Phrase(vec![Part::Name(text.to_owned())])
+    Phrase(vec![SentencePart::Name(text.to_owned())])
 }
 
 pub fn message(text: &str) -> Phrase {
-    Phrase(vec![Part::Message(text.to_owned())])
+    Phrase(vec![SentencePart::Message(text.to_owned())])
 }
 
 /// Joins the phrases that are present with commas.
@@ -58,9 +58,9 @@ impl std::ops::Add<&str> for Phrase {
 impl Phrase {
     /// Writes each quote with `quoted`.
     pub fn write(&self, quoted: &mut dyn FnMut(&str) -> String) -> String {
-        let write = |part: &Part| match part {
-            Part::Words(text) => text.clone(),
-            Part::Name(text) | Part::Message(text) => quoted(text),
+        let write = |part: &SentencePart| match part {
+            SentencePart::Words(text) => text.clone(),
+            SentencePart::Name(text) | SentencePart::Message(text) => quoted(text),
         };
         self.0.iter().map(write).collect()
     }
@@ -79,12 +79,12 @@ impl Sentence {
         let (mut room, mut names, mut messages) = (MAX_SENTENCE_CHARS, Vec::new(), Vec::new());
         for part in headline.0.iter_mut().chain(&mut detail.0) {
             let (text, quotes, most) = match part {
-                Part::Words(text) => {
+                SentencePart::Words(text) => {
                     room = room.saturating_sub(length(text));
                     continue;
                 }
-                Part::Name(text) => (text, &mut names, MAX_NAME_CHARS),
-                Part::Message(text) => (text, &mut messages, usize::MAX),
+                SentencePart::Name(text) => (text, &mut names, MAX_NAME_CHARS),
+                SentencePart::Message(text) => (text, &mut messages, usize::MAX),
             };
             *text = quote::shorten(text, most);
             room = room.saturating_sub(length("“”"));

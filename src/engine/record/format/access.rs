@@ -4,8 +4,8 @@ use super::Format;
 use crate::record::{
     Record,
     pairs::{is_number, quoted, word},
-    parser::Context,
-    time::Stamp,
+    parser::ParseContext,
+    time::Timestamp,
 };
 
 pub(super) const FORMAT: Format = Format {
@@ -23,10 +23,10 @@ pub(super) const FORMAT: Format = Format {
     ],
 };
 
-fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<()> {
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<()> {
     let (names, rest) = line.split_at(memchr::memchr(b'[', line.as_bytes())?);
     contains!(rest, "] \"").then_some(())?;
-    let (time, rest) = Stamp::parse(&rest[1..], context.parser.dates)?;
+    let (time, rest) = Timestamp::parse(&rest[1..], context.parser.dates)?;
     let (request, rest) = quoted(rest.strip_prefix("] ")?)?;
     let (status, rest) = word(rest.trim_ascii_start());
     let (bytes, mut rest) = word(rest);

@@ -1,7 +1,7 @@
 //! The kernel's ring buffer: `[SECONDS] MESSAGE`, with `<PRIORITY>` before it in raw form.
 
 use super::Format;
-use crate::record::{Record, Value, level, pairs::after_space, parser::Context, time::Stamp};
+use crate::record::{Record, Value, level, pairs::after_space, parser::ParseContext, time::Timestamp};
 
 pub(super) const FORMAT: Format = Format {
     name: "dmesg",
@@ -12,9 +12,9 @@ pub(super) const FORMAT: Format = Format {
     ],
 };
 
-fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &Context) -> Option<()> {
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option<()> {
     let (priority, rest) = line.strip_prefix('<').and_then(|rest| rest.split_once('>')).unwrap_or(("", line));
-    let (time, rest) = Stamp::parse_uptime(rest.strip_prefix('[')?.trim_ascii_start())?;
+    let (time, rest) = Timestamp::parse_uptime(rest.strip_prefix('[')?.trim_ascii_start())?;
     record.message = Value::plain(after_space(rest.strip_prefix(']')?));
     (record.time, record.level) = (Some(time), priority.parse().ok().map(level::of_priority));
     Some(())

@@ -6,7 +6,7 @@ use super::Format;
 use crate::record::{
     Record, Value, level,
     pairs::{is_number, word},
-    parser::Context,
+    parser::ParseContext,
 };
 
 pub(super) const FORMAT: Format = Format {
@@ -18,7 +18,7 @@ pub(super) const FORMAT: Format = Format {
     ],
 };
 
-fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &Context) -> Option<()> {
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option<()> {
     let (category, message) = word(line.get(4..)?.strip_prefix(": ")?);
     let (logger, event) = category.strip_suffix(']')?.split_once('[').filter(|(_, event)| is_number(event))?;
     record.level = Some(if line.starts_with("fail") { Level::Error } else { level::named(&line[..4])? });

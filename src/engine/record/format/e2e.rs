@@ -6,8 +6,8 @@ use super::Format;
 use crate::record::{
     Record, level,
     pairs::Value,
-    parser::Context,
-    time::{Stamp, month_number, yearless},
+    parser::ParseContext,
+    time::{Timestamp, month_number, yearless},
 };
 
 pub(super) const FORMAT: Format = Format {
@@ -20,11 +20,11 @@ pub(super) const FORMAT: Format = Format {
     ],
 };
 
-fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &Context) -> Option<()> {
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option<()> {
     let line = line.trim_ascii_start();
     let month = line.get(3..4).filter(|&space| space == " ").and_then(|_| month_number(line))?;
     let (day, rest) = line[3..].strip_prefix(' ')?.trim_ascii_start().split_once(' ')?;
-    let (time, rest) = Stamp::parse_clock(yearless(month, day.parse().ok()?)?, rest)?;
+    let (time, rest) = Timestamp::parse_clock(yearless(month, day.parse().ok()?)?, rest)?;
     let rest = rest.strip_prefix(": ")?;
     let (label, message) = rest.split_once(':').unwrap_or(("", rest));
     record.time = Some(time);

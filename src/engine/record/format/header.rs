@@ -9,8 +9,8 @@ use crate::record::{
     keys::is_call_site,
     level,
     pairs::{after_space, is_number},
-    parser::Context,
-    time::Stamp,
+    parser::ParseContext,
+    time::Timestamp,
 };
 
 /// How many parts may come before both the time and the level have.
@@ -70,7 +70,7 @@ pub(super) const FORMAT: Format = Format {
 };
 
 /// Where a part ends, and what to call it.
-struct Part<'a> {
+struct HeaderPart<'a> {
     text: &'a str,
     is_bracketed: bool,
     rest: &'a str,
@@ -81,7 +81,7 @@ fn is_separator(byte: u8) -> bool {
 }
 
 /// The bracketed text or the word after any separators.
-fn part(text: &str) -> Option<Part<'_>> {
+fn part(text: &str) -> Option<HeaderPart<'_>> {
     let text = &text[text.bytes().position(|byte| !is_separator(byte))?..];
     let head = &text.as_bytes()[..text.len().min(MAX_PART_BYTES)];
     if let Some([open, close]) = [*b"[]", *b"()", *b"<>"].into_iter().find(|pair| pair[0] == head[0]) {
@@ -90,12 +90,12 @@ fn part(text: &str) -> Option<Part<'_>> {
             depth += i32::from(byte == open) - i32::from(byte == close);
             depth == 0
         })?;
-        return Some(Part { text: text[1..end].trim_ascii(), is_bracketed: true, rest: &text[end + 1..] });
+        return Some(HeaderPart { text: text[1..end].trim_ascii(), is_bracketed: true, rest: &text[end + 1..] });
     }
     let end =
         head.iter().position(|byte| b" \t|".contains(byte)).or((head.len() == text.len()).then_some(head.len()))?;
     let word = text[..end].trim_end_matches([':', ',']);
-    Some(Part { text: word, is_bracketed: false, rest: &text[word.len()..] })
+    Some(HeaderPart { text: word, is_bracketed: false, rest: &text[word.len()..] })
 }
 
 /// In capitals or brackets a level's name is a level. In other letters it needs a time before it and a mark after.
@@ -112,7 +112,7 @@ fn level_at(text: &str, is_bracketed: bool, is_timed: bool) -> Option<(Level, &s
 }
 
 /// Reads parts until it has both the time and the level. Gives the text after the last of those that it found.
-fn anchors<'a>(line: &'a str, record: &mut Record<'a>, context: &Context, in_brackets: bool) -> Option<&'a str> {
+fn anchors<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext, in_brackets: bool) -> Option<&'a str> {
     let (mut rest, mut found, mut kept, mut plain_names) = (line, None, (record.fields.len(), record.origin), 0);
     for _ in 0..MAX_PARTS {
         let is_timed = record.time.is_some() || context.after_time;
@@ -125,7 +125,7 @@ fn anchors<'a>(line: &'a str, record: &mut Record<'a>, context: &Context, in_bra
                 next.rest
             })
         } else if let Some((time, after)) =
-            record.time.is_none().then(|| Stamp::parse(start, context.parser.dates)).flatten()
+            record.time.is_none().then(|| Timestamp::parse(start, context.parser.dates)).flatten()
         {
             record.time = Some(time);
             Some(after)
@@ -191,7 +191,7 @@ impl<'a> Record<'a> {
 }
 
 /// Takes the names and ids that follow the time and the level, and then the message.
-pub fn tail<'a>(mut rest: &'a str, record: &mut Record<'a>, context: &Context) {
+pub fn tail<'a>(mut rest: &'a str, record: &mut Record<'a>, context: &ParseContext) {
     let (mut has_logger, mut may_have_pairs) =
         (record.fields.iter().any(|field| field.key == "logger"), record.fields.is_empty());
     while let Some(next) = part(rest).filter(|_| record.fields.len() < MAX_PARTS) {
@@ -256,7 +256,7 @@ fn after_separator(text: &str) -> &str {
         .unwrap_or(after_space(text))
 }
 
-fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<()> {
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<()> {
     let start = line.trim_ascii_start();
     // Ruby's logger starts with the level's initial.
     let start =

@@ -4,10 +4,10 @@ use logpleat_model::Level;
 
 use super::Format;
 use crate::record::{
-    Field, Open, Record,
-    keys::{Role, role_in},
+    Field, OpenConstruct, Record,
+    keys::{KeyRole, role_in},
     pairs::{Value, bracketed, quoted},
-    parser::Context,
+    parser::ParseContext,
 };
 
 /// How deep the time, level and message are looked for.
@@ -51,7 +51,7 @@ pub(super) const FORMAT: Format = Format {
     ],
 };
 
-fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<()> {
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<()> {
     let line = line.trim_ascii_start();
     let object = line.strip_prefix(['[', ',']).map_or(line, str::trim_ascii_start);
     object.starts_with('{').then_some(())?;
@@ -71,13 +71,13 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Optio
     }
     let has_header = record.time.is_some() || record.level.is_some();
     let is_docker = record.is_envelope && record.fields.iter().any(|field| field.key == "stream");
-    record.open = (is_docker && !record.message.raw.ends_with("\\n")).then_some(Open::Partial);
+    record.open = (is_docker && !record.message.raw.ends_with("\\n")).then_some(OpenConstruct::Partial);
     match rest.map(str::trim_ascii) {
         Some("") if object.len() == line.len() => Some(()),
         Some("" | "," | "]") => has_header.then_some(()),
         Some(_) => None,
         // A line that was cut short still counts, if its header came through.
-        None => has_header.then(|| record.open = Some(Open::Json)),
+        None => has_header.then(|| record.open = Some(OpenConstruct::Json)),
     }
 }
 
@@ -106,10 +106,10 @@ fn members<'a>(text: &'a str, mut take: impl FnMut(&'a str, Value<'a>, bool)) ->
 }
 
 /// Only into the keys that formats keep their header under, so that a payload's own time is not taken for the line's.
-fn descend<'a>(key: &str, nested: &'a str, record: &mut Record<'a>, context: &Context, depth: usize) {
+fn descend<'a>(key: &str, nested: &'a str, record: &mut Record<'a>, context: &ParseContext, depth: usize) {
     if nested.starts_with(['{', '['])
         && depth < MAX_DEPTH
-        && role_in(key, context).is_some_and(|role| role != Role::Origin)
+        && role_in(key, context).is_some_and(|role| role != KeyRole::Origin)
     {
         members(nested.trim_start_matches(['[', ' ']), |key, value, is_nested| {
             if is_nested {

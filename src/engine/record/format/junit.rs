@@ -3,7 +3,7 @@
 use logpleat_model::Level;
 
 use super::Format;
-use crate::record::{Field, Record, Value, parser::Context};
+use crate::record::{Field, Record, Value, parser::ParseContext};
 
 pub(super) const FORMAT: Format = Format {
     name: "JUnit XML",
@@ -20,7 +20,7 @@ pub fn attribute<'a>(tag: &'a str, key: &str) -> Option<Value<'a>> {
     Some(Value::xml(rest.split('"').next()?))
 }
 
-fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &Context) -> Option<()> {
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option<()> {
     let rest = line.trim_ascii_start().strip_prefix('<')?;
     let name = &rest[..rest.find([' ', '>', '/'])?];
     ["failure", "error", "system-out", "system-err"].contains(&name).then_some(())?;

@@ -4,10 +4,10 @@ use logpleat_model::Level;
 
 use super::Format;
 use crate::record::{
-    Field, Open, Record,
+    Field, OpenConstruct, Record,
     pairs::{Value, quoted, read_pairs},
-    parser::Context,
-    time::{Stamp, number, yearless},
+    parser::ParseContext,
+    time::{Timestamp, number, yearless},
 };
 use crate::text::cut;
 
@@ -28,7 +28,7 @@ pub(super) const FORMAT: Format = Format {
     ],
 };
 
-fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<()> {
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<()> {
     let line = line.trim_ascii_start();
     record.level = Some(match line.bytes().next()? {
         b'I' => Level::Info,
@@ -39,8 +39,8 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Optio
     });
     let (month, day) = (number(line, 1, 2)?, number(line, 3, 2)?);
     let (time, rest) = match line[5..].strip_prefix(' ') {
-        Some(clock) => Stamp::parse_clock(yearless(month, day)?, clock)?,
-        None => Stamp::parse(&line[1..], context.parser.dates)?,
+        Some(clock) => Timestamp::parse_clock(yearless(month, day)?, clock)?,
+        None => Timestamp::parse(&line[1..], context.parser.dates)?,
     };
     let (header, message) = cut(rest, b']')?;
     let (process, origin) = cut(header.trim_ascii_start(), b' ')?;
@@ -50,7 +50,7 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Optio
     let message = message.strip_prefix(' ').unwrap_or(message);
     record.time = Some(time);
     record.origin = origin;
-    record.open = message.ends_with("=<").then_some(Open::KlogValue);
+    record.open = message.ends_with("=<").then_some(OpenConstruct::KlogValue);
     record.message = structured(message, record).unwrap_or_else(|| {
         record.fields.clear();
         Value::plain(message)

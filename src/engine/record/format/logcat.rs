@@ -4,8 +4,8 @@ use super::Format;
 use crate::record::{
     Record, Value, level,
     pairs::{after_space, is_number, word},
-    parser::Context,
-    time::{Dates, Stamp},
+    parser::ParseContext,
+    time::{Dates, Timestamp},
 };
 
 pub(super) const FORMAT: Format = Format {
@@ -25,9 +25,11 @@ pub(super) const FORMAT: Format = Format {
     ],
 };
 
-fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &Context) -> Option<()> {
-    let timed =
-        line.starts_with(|first: char| first.is_ascii_digit()).then(|| Stamp::parse(line, Dates::default())).flatten();
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option<()> {
+    let timed = line
+        .starts_with(|first: char| first.is_ascii_digit())
+        .then(|| Timestamp::parse(line, Dates::default()))
+        .flatten();
     let rest = timed.map_or(line, |(_, rest)| rest.trim_ascii_start());
     (timed.is_some() || line.as_bytes().get(1) == Some(&b'/')).then_some(())?;
     let (first, after_first) = word(rest);

@@ -3,9 +3,9 @@
 use super::Format;
 use crate::record::{
     Field, Record, Value,
-    keys::{Role, role_in},
+    keys::{KeyRole, role_in},
     pairs::{key, quoted, read_pairs},
-    parser::Context,
+    parser::ParseContext,
 };
 
 pub(super) const FORMAT: Format = Format {
@@ -24,7 +24,7 @@ pub(super) const FORMAT: Format = Format {
     ],
 };
 
-fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<()> {
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<()> {
     let pairs = read_pairs(line, |key, value| record.take_pair(key, value, context));
     // Text that went through a web page may have no-break spaces.
     if pairs.is_none() || (record.level.is_none() && line.contains('\u{a0}')) {
@@ -41,7 +41,7 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Optio
 }
 
 /// Takes a message with no quotes, and words between the pairs. Says whether that gave a level and a message.
-fn read_loosely<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> bool {
+fn read_loosely<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> bool {
     let up_to_pair = |text: &'a str| {
         let mut spaces = text.match_indices(char::is_whitespace);
         text.split_at(
@@ -58,7 +58,7 @@ fn read_loosely<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -
         };
         let (value, after) = quoted(text).unwrap_or_else(|| {
             let (value, after) = match role_in(key, context) {
-                Some(Role::Message) => up_to_pair(text),
+                Some(KeyRole::Message) => up_to_pair(text),
                 _ => text.split_at(text.find(char::is_whitespace).unwrap_or(text.len())),
             };
             (Value::plain(value.trim_end()), after)

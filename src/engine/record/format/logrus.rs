@@ -1,7 +1,7 @@
 //! What logrus writes to a terminal: `LEVL[TIME] MESSAGE  key=value`, where `TIME` may be seconds since the start.
 
 use super::Format;
-use crate::record::{Record, level, parser::Context, time::Stamp};
+use crate::record::{Record, level, parser::ParseContext, time::Timestamp};
 
 pub(super) const FORMAT: Format = Format {
     name: "logrus",
@@ -12,11 +12,11 @@ pub(super) const FORMAT: Format = Format {
     ],
 };
 
-fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<()> {
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<()> {
     let (time, rest) = line.get(4..)?.strip_prefix('[')?.split_once("] ")?;
     record.level = Some(level::named(&line[..4])?);
     if !time.bytes().all(|byte| byte.is_ascii_digit()) {
-        record.time = Some(Stamp::parse(time, context.parser.dates)?.0);
+        record.time = Some(Timestamp::parse(time, context.parser.dates)?.0);
     }
     record.take_message_and_pairs(rest);
     Some(())

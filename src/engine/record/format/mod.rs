@@ -16,7 +16,7 @@ mod postgres;
 mod server_error;
 mod zap_console;
 
-use super::{Open, Record, Value, custom, infer, parser::Context, table};
+use super::{OpenConstruct, Record, Value, custom, infer, parser::ParseContext, table};
 
 /// Tried in this order. Text comes last and takes any line.
 pub(super) const FORMATS: [Format; 20] = [
@@ -45,7 +45,7 @@ pub(super) const FORMATS: [Format; 20] = [
 pub(super) struct Format {
     pub name: &'static str,
     /// May leave the record half filled when it gives `None`.
-    pub parse: for<'a> fn(&'a str, &mut Record<'a>, &Context<'a>) -> Option<()>,
+    pub parse: for<'a> fn(&'a str, &mut Record<'a>, &ParseContext<'a>) -> Option<()>,
     /// Lines, each with the `time | level | origin | message | fields` that it gives. A format that is learnt from the
     /// whole log has none.
     #[cfg_attr(not(test), expect(dead_code))]
@@ -56,7 +56,7 @@ const TEXT: Format = Format {
     name: "text",
     parse: |line, record, context| {
         let start = line.trim_ascii_start().trim_start_matches(['[', ',']);
-        record.open = (context.parser.has_spread_json && start.starts_with('{')).then_some(Open::Json);
+        record.open = (context.parser.has_spread_json && start.starts_with('{')).then_some(OpenConstruct::Json);
         record.message = Value::plain(line);
         Some(())
     },
@@ -109,7 +109,7 @@ impl FormatId {
 }
 
 /// `record` must be empty.
-pub(super) fn read<'a>(line: &'a str, record: &mut Record<'a>, context: &Context<'a>) {
+pub(super) fn read<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext<'a>) {
     for (format, id) in FORMATS.iter().zip(FormatId::all()) {
         if (format.parse)(line, record, context).is_some() {
             record.format = id;
@@ -127,7 +127,7 @@ pub(super) fn read<'a>(line: &'a str, record: &mut Record<'a>, context: &Context
     }
 }
 
-pub(super) fn has_header<'a>(line: &'a str, context: &Context<'a>) -> bool {
+pub(super) fn has_header<'a>(line: &'a str, context: &ParseContext<'a>) -> bool {
     let mut record = Record::default();
     read(line, &mut record, context);
     record.has_header()

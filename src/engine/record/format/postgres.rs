@@ -3,10 +3,10 @@
 use logpleat_model::Level;
 
 use super::Format;
-use crate::record::{Record, Value, level, pairs::is_number, parser::Context, time::Stamp};
+use crate::record::{Record, Value, level, pairs::is_number, parser::ParseContext, time::Timestamp};
 
 /// These add to the line before.
-const SEQUELS: [&str; 6] = ["DETAIL", "HINT", "STATEMENT", "CONTEXT", "QUERY", "LOCATION"];
+const CONTINUATIONS: [&str; 6] = ["DETAIL", "HINT", "STATEMENT", "CONTEXT", "QUERY", "LOCATION"];
 
 pub(super) const FORMAT: Format = Format {
     name: "PostgreSQL",
@@ -24,18 +24,19 @@ pub(super) const FORMAT: Format = Format {
     ],
 };
 
-fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<()> {
-    let (time, rest) = Stamp::parse(line.get(4..5).filter(|&dash| dash == "-").map(|_| line)?, context.parser.dates)?;
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<()> {
+    let (time, rest) =
+        Timestamp::parse(line.get(4..5).filter(|&dash| dash == "-").map(|_| line)?, context.parser.dates)?;
     let (header, message) = rest.split_once(":  ")?;
     let prefix = header.trim_end_matches(|character: char| character.is_ascii_uppercase());
     let label = &header[prefix.len()..];
-    let is_sequel = SEQUELS.contains(&label);
+    let is_continuation = CONTINUATIONS.contains(&label);
     let level = if label == "LOG" { Some(Level::Info) } else { level::named(label) };
     let parts = prefix.split([' ', ',', '[', ']']).map(|part| part.trim_matches(':')).filter(|part| !part.is_empty());
     // Another logger's message may have such a label in it, after its own level.
-    ((level.is_some() || is_sequel) && parts.clone().all(|part| level::named(part).is_none())).then_some(())?;
-    (record.time, record.level, record.is_sequel) = (Some(time), level, is_sequel);
-    record.message = Value::plain(if is_sequel { &rest[prefix.len()..] } else { message });
+    ((level.is_some() || is_continuation) && parts.clone().all(|part| level::named(part).is_none())).then_some(())?;
+    (record.time, record.level, record.is_continuation) = (Some(time), level, is_continuation);
+    record.message = Value::plain(if is_continuation { &rest[prefix.len()..] } else { message });
     for part in parts {
         let (key, value) = part.split_once('=').unwrap_or((if is_number(part) { "pid" } else { "session" }, part));
         record.add(key, value);

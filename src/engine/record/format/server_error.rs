@@ -4,8 +4,8 @@ use super::Format;
 use crate::record::{
     Record, Value, level,
     pairs::{is_number, quoted, word},
-    parser::Context,
-    time::Stamp,
+    parser::ParseContext,
+    time::Timestamp,
 };
 
 pub(super) const NGINX: Format = Format {
@@ -29,13 +29,13 @@ pub(super) const APACHE: Format = Format {
     ],
 };
 
-fn nginx<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<()> {
+fn nginx<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<()> {
     let (level, rest) = line.get(19..)?.strip_prefix(" [")?.split_once("] ")?;
     let (ids, rest) = word(rest);
     let (pid, _) = ids.split_once('#').filter(|(pid, _)| is_number(pid))?;
     let (connection, rest) = rest.strip_prefix('*').map_or(("", rest), word);
     let (message, mut details) = rest.split_at(rest.find(", client: ").unwrap_or(rest.len()));
-    (record.time, record.level) = (Some(Stamp::parse(line, context.parser.dates)?.0), Some(level::named(level)?));
+    (record.time, record.level) = (Some(Timestamp::parse(line, context.parser.dates)?.0), Some(level::named(level)?));
     record.message = Value::plain(message);
     while let Some((key, rest)) = details.strip_prefix(", ").and_then(|rest| rest.split_once(": ")) {
         let (value, after) = quoted(rest)
@@ -49,8 +49,8 @@ fn nginx<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Optio
     Some(())
 }
 
-fn apache<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<()> {
-    let (time, rest) = Stamp::parse(
+fn apache<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<()> {
+    let (time, rest) = Timestamp::parse(
         line.strip_prefix('[').filter(|rest| rest.starts_with(char::is_alphabetic))?,
         context.parser.dates,
     )?;

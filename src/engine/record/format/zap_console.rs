@@ -1,7 +1,7 @@
 //! zap's console encoder: time, level, logger, call site, message and a JSON object, with tabs between them.
 
 use super::{Format, json};
-use crate::record::{Record, Value, keys::is_call_site, level, parser::Context, time::Stamp};
+use crate::record::{Record, Value, keys::is_call_site, level, parser::ParseContext, time::Timestamp};
 
 pub(super) const FORMAT: Format = Format {
     name: "zap console",
@@ -15,11 +15,11 @@ pub(super) const FORMAT: Format = Format {
     ],
 };
 
-fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<()> {
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<()> {
     let (time, rest) = crate::text::cut(line, b'\t')?;
     let (level, mut rest) = rest.split_once('\t')?;
     record.level = Some(level::named(level)?);
-    record.time = Some(Stamp::parse_value(time, context.parser.dates)?);
+    record.time = Some(Timestamp::parse_value(time, context.parser.dates)?);
     if let Some((before, object)) = rest.rsplit_once('\t').filter(|(_, last)| last.starts_with("{\"")) {
         json::take_fields(object, record)?;
         rest = before;

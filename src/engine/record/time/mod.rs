@@ -2,7 +2,7 @@
 
 mod parse;
 
-use jiff::{Timestamp, civil::Date, tz::Offset};
+use jiff::{civil::Date, tz::Offset};
 use logpleat_model::Millis;
 
 pub use parse::{Dates, month_number, number, parse_date, yearless};
@@ -12,7 +12,7 @@ pub const DAY_MILLIS: Millis = DAY_SECONDS * 1000;
 const EPOCH: Date = Date::constant(1970, 1, 1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stamp {
+pub struct Timestamp {
     pub day: Day,
     /// From the start of `day`; a zone's offset may take it outside the day.
     seconds: i64,
@@ -83,10 +83,10 @@ impl Calendar {
 }
 
 pub fn date_of(time: Millis) -> Option<Date> {
-    Some(Offset::UTC.to_datetime(Timestamp::from_millisecond(time).ok()?).date())
+    Some(Offset::UTC.to_datetime(jiff::Timestamp::from_millisecond(time).ok()?).date())
 }
 
-impl Stamp {
+impl Timestamp {
     pub fn is_precise(&self) -> bool {
         self.digits > 0
     }

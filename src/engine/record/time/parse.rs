@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use logpleat_model::DateOrder;
 
-use super::{Day, EPOCH, OrderUse, Stamp};
+use super::{Day, EPOCH, OrderUse, Timestamp};
 
 const MONTHS: [&str; 12] = [
     "january",
@@ -62,7 +62,7 @@ impl Dates {
     }
 }
 
-impl Stamp {
+impl Timestamp {
     fn new(day: Day, seconds: i64, (nanos, digits): (u32, u8), zoned: bool) -> Self {
         Self { day, seconds, nanos, digits, zone: zoned.then_some(0), order: OrderUse::Unneeded }
     }
@@ -363,7 +363,8 @@ mod tests {
 
     #[test]
     fn times_in_each_spelling() {
-        let iso = |text| Stamp::parse_value(text, Dates::default()).and_then(|stamp| stamp.iso(&Calendar::default()));
+        let iso =
+            |text| Timestamp::parse_value(text, Dates::default()).and_then(|stamp| stamp.iso(&Calendar::default()));
         for (text, expected) in [
             ("2024-01-01T00:30:00.25+02:00", "2023-12-31T22:30:00.25Z"),
             ("2024-05-14 11:19:20,123", "2024-05-14T11:19:20.123"),

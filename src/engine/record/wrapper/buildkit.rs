@@ -1,13 +1,13 @@
 //! What Docker BuildKit puts before a step's output: `#STEP SECONDS `.
 
 use super::Wrapper;
-use crate::record::{Record, pairs::is_number, parser::Context};
+use crate::record::{Record, pairs::is_number, parser::ParseContext};
 
 pub(super) const WRAPPER: Wrapper =
     Wrapper { name: "BuildKit steps", peel, samples: &[("#12 3.456 [WARN] low", "| warn |  | low | step=#12")] };
 
 #[inline]
-fn peel<'a>(line: &'a str, record: &mut Record<'a>, _: &Context) -> Option<&'a str> {
+fn peel<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option<&'a str> {
     let (step, rest) = line.strip_prefix('#')?.split_once(' ')?;
     let (seconds, rest) = rest.split_once(' ').unwrap_or((rest, ""));
     let (whole, fraction) = seconds.split_once('.')?;

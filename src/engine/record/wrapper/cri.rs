@@ -2,7 +2,7 @@
 
 use super::Wrapper;
 use crate::{
-    record::{Open, Record, parser::Context, time::Stamp},
+    record::{OpenConstruct, Record, parser::ParseContext, time::Timestamp},
     text::cut,
 };
 
@@ -21,15 +21,15 @@ pub(super) const WRAPPER: Wrapper = Wrapper {
     ],
 };
 
-fn peel<'a>(line: &'a str, record: &mut Record<'a>, _: &Context) -> Option<&'a str> {
+fn peel<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option<&'a str> {
     // Reading a time costs more than looking past it.
     (line.as_bytes().first()?.is_ascii_digit() && cut(line, b' ')?.1.starts_with("std")).then_some(())?;
-    let (time, rest) = Stamp::parse_rfc3339(line)?;
+    let (time, rest) = Timestamp::parse_rfc3339(line)?;
     let (stream, rest) =
         rest.strip_prefix(' ')?.split_once(' ').filter(|(stream, _)| ["stdout", "stderr"].contains(stream))?;
     let (tags, content) = rest.split_once(' ').unwrap_or((rest, ""));
     let tag = tags.split(':').next().filter(|tag| ["F", "P"].contains(tag))?;
-    (record.time, record.open) = (Some(time), (tag == "P").then_some(Open::Partial));
+    (record.time, record.open) = (Some(time), (tag == "P").then_some(OpenConstruct::Partial));
     record.add("stream", stream);
     Some(content)
 }

@@ -2,7 +2,7 @@
 
 use super::Wrapper;
 use crate::{
-    record::{Record, parser::Context, time::Stamp},
+    record::{Record, parser::ParseContext, time::Timestamp},
     text::cut,
 };
 
@@ -18,11 +18,11 @@ pub(super) const WRAPPER: Wrapper = Wrapper {
 /// The runner writes seven decimals, which tells its lines from a table's rows.
 const TIME_BYTES: usize = "2024-03-01T10:00:00.5000000Z".len();
 
-fn peel<'a>(line: &'a str, record: &mut Record<'a>, _: &Context) -> Option<&'a str> {
+fn peel<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option<&'a str> {
     let (job, rest) = cut(line, b'\t')?;
     let (step, rest) = cut(rest, b'\t')?;
     let rest = rest.trim_start_matches('\u{feff}');
-    let (_, after_time) = Stamp::parse_rfc3339(rest)?;
+    let (_, after_time) = Timestamp::parse_rfc3339(rest)?;
     (rest.len() - after_time.len() == TIME_BYTES && !after_time.starts_with('\t')).then(|| {
         record.add("job", job);
         record.add("step", step);

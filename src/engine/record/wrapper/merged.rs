@@ -2,7 +2,7 @@
 //! those that the line had in its own file, and may be empty. Links hold such lines, so the form must never change.
 
 use super::Wrapper;
-use crate::record::{Record, level, parser::Context, time::Stamp};
+use crate::record::{Record, level, parser::ParseContext, time::Timestamp};
 
 pub const FILE_KEY: &str = "log_file";
 pub const LINE_KEY: &str = "log_line";
@@ -19,14 +19,14 @@ pub(super) const WRAPPER: Wrapper = Wrapper {
     ],
 };
 
-fn peel<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<&'a str> {
+fn peel<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<&'a str> {
     let (header, content) = line.strip_prefix("[file ")?.split_once(']')?;
     let mut parts = header.split('|');
     let [number, place, time, level] = [(); 4].map(|()| parts.next());
     let ((name, line), level) = (place?.rsplit_once(':')?, level?);
     record.file = number?.parse().ok()?;
     (record.time, record.level) =
-        (Stamp::parse(time?, context.parser.dates).map(|(time, _)| time), level::named(level));
+        (Timestamp::parse(time?, context.parser.dates).map(|(time, _)| time), level::named(level));
     record.add_source(FILE_KEY, name);
     record.add(LINE_KEY, line);
     Some(content.strip_prefix(' ').unwrap_or(content))

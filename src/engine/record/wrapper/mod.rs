@@ -11,7 +11,7 @@ mod timestamp;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use super::{FormatId, Record, parser::Context};
+use super::{FormatId, Record, parser::ParseContext};
 
 /// Tried in this order, again and again.
 pub(super) const WRAPPERS: [Wrapper; 8] = [
@@ -28,7 +28,7 @@ pub(super) const WRAPPERS: [Wrapper; 8] = [
 pub(super) struct Wrapper {
     pub name: &'static str,
     /// Gives what lies inside. It changes the record only if it does.
-    peel: for<'a> fn(&'a str, &mut Record<'a>, &Context) -> Option<&'a str>,
+    peel: for<'a> fn(&'a str, &mut Record<'a>, &ParseContext) -> Option<&'a str>,
     /// Lines, each with the `time | level | origin | message | fields` that it gives.
     #[cfg_attr(not(test), expect(dead_code))]
     pub samples: &'static [(&'static str, &'static str)],
@@ -61,7 +61,11 @@ impl WrapperSet {
 }
 
 /// The outermost wrapper, if there is one.
-pub(super) fn peel<'a>(text: &'a str, record: &mut Record<'a>, context: &Context) -> Option<(&'a str, WrapperSet)> {
+pub(super) fn peel<'a>(
+    text: &'a str,
+    record: &mut Record<'a>,
+    context: &ParseContext,
+) -> Option<(&'a str, WrapperSet)> {
     // No wrapper starts as JSON, klog or an indented line does.
     if matches!(text.as_bytes(), [b'{' | b' ' | b'\t', ..] | [b'A'..=b'Z', b'0'..=b'9', ..]) {
         return None;

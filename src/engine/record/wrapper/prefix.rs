@@ -4,7 +4,7 @@ use super::Wrapper;
 use crate::record::{
     Record,
     pairs::{after_space, is_number, word},
-    parser::Context,
+    parser::ParseContext,
 };
 
 pub(super) const KUBECTL: Wrapper = Wrapper {
@@ -25,7 +25,7 @@ pub(super) const COMPOSE: Wrapper = Wrapper {
     ],
 };
 
-fn pod<'a>(line: &'a str, record: &mut Record<'a>, _: &Context) -> Option<&'a str> {
+fn pod<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option<&'a str> {
     let (names, rest) = line.strip_prefix("[pod/")?.split_once(']')?;
     let (pod, container) = names.split_once('/')?;
     record.add("container", container);
@@ -42,7 +42,7 @@ pub fn service(line: &str) -> Option<(&str, &str)> {
 }
 
 /// A table's row looks the same, so a name without a replica's number needs the whole log's evidence.
-fn compose<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<&'a str> {
+fn compose<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<&'a str> {
     let (name, rest) = service(line)?;
     let is_replica = name.rsplit_once(['-', '_']).is_some_and(|(_, number)| is_number(number));
     (is_replica || context.parser.has_services).then(|| {

@@ -4,8 +4,8 @@ use super::Wrapper;
 use crate::record::{
     Record, level,
     pairs::{after_space, bracketed, is_number, word},
-    parser::Context,
-    time::{Day, Stamp},
+    parser::ParseContext,
+    time::{Day, Timestamp},
 };
 
 /// A unit's name may have a space or two in it.
@@ -35,7 +35,7 @@ pub(super) const WRAPPER: Wrapper = Wrapper {
     ],
 };
 
-fn peel<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<&'a str> {
+fn peel<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<&'a str> {
     let priority = line
         .strip_prefix('<')
         .and_then(|rest| rest.split_once('>'))
@@ -49,13 +49,13 @@ fn peel<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option
     Some(inside)
 }
 
-fn traditional<'a>(line: &'a str, record: &mut Record<'a>, context: &Context) -> Option<&'a str> {
+fn traditional<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<&'a str> {
     let (time, rest) = match line.as_bytes() {
-        [b'[', ..] => Stamp::parse_uptime(line[1..].trim_ascii_start())
+        [b'[', ..] => Timestamp::parse_uptime(line[1..].trim_ascii_start())
             .and_then(|(time, rest)| Some((time, rest.strip_prefix(']')?)))?,
-        [b'A'..=b'Z', b'a'..=b'z', b'a'..=b'z', b' ', ..] => Stamp::parse(line, context.parser.dates)?,
+        [b'A'..=b'Z', b'a'..=b'z', b'a'..=b'z', b' ', ..] => Timestamp::parse(line, context.parser.dates)?,
         // Reading a time costs more than looking past it for a tag.
-        [b'0'..=b'9', ..] if word(word(word(line).1).1).0.ends_with(':') => Stamp::parse_rfc3339(line)?,
+        [b'0'..=b'9', ..] if word(word(word(line).1).1).0.ends_with(':') => Timestamp::parse_rfc3339(line)?,
         _ => return None,
     };
     let (host, rest) = word(rest.strip_prefix(' ')?);
@@ -93,13 +93,13 @@ fn structured<'a>(text: &'a str, record: &mut Record<'a>) -> Option<&'a str> {
     while let Some((_, after)) = bracketed(content) {
         content = after;
     }
-    fill(record, Stamp::parse_rfc3339(time?).map(|(time, _)| time), [unit?, pid?, host?]);
+    fill(record, Timestamp::parse_rfc3339(time?).map(|(time, _)| time), [unit?, pid?, host?]);
     record.add("id", id?);
     record.add("data", &rest[..rest.len() - content.len()]);
     Some(after_space(content).trim_start_matches('\u{feff}'))
 }
 
-fn fill<'a>(record: &mut Record<'a>, time: Option<Stamp>, [unit, pid, host]: [&'a str; 3]) {
+fn fill<'a>(record: &mut Record<'a>, time: Option<Timestamp>, [unit, pid, host]: [&'a str; 3]) {
     record.time = time;
     record.add_source("unit", unit);
     record.add("pid", pid);

@@ -1,7 +1,7 @@
 //! An RFC 3339 time before each line, as from GitHub Actions, Azure, GitLab, Jenkins and `kubectl logs --timestamps`.
 
 use super::Wrapper;
-use crate::record::{Record, parser::Context, time::Stamp};
+use crate::record::{Record, parser::ParseContext, time::Timestamp};
 
 pub(super) const WRAPPER: Wrapper = Wrapper {
     name: "timestamps",
@@ -24,10 +24,12 @@ pub(super) const WRAPPER: Wrapper = Wrapper {
     ],
 };
 
-fn peel<'a>(line: &'a str, record: &mut Record<'a>, _: &Context) -> Option<&'a str> {
+fn peel<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option<&'a str> {
     let (time, rest) = match line.strip_prefix('[') {
-        Some(inside) => Stamp::parse_rfc3339(inside).and_then(|(time, rest)| Some((time, rest.strip_prefix(']')?)))?,
-        None => Stamp::parse_rfc3339(line)?,
+        Some(inside) => {
+            Timestamp::parse_rfc3339(inside).and_then(|(time, rest)| Some((time, rest.strip_prefix(']')?)))?
+        }
+        None => Timestamp::parse_rfc3339(line)?,
     };
     let rest = if rest.is_empty() { rest } else { rest.strip_prefix(' ')? };
     record.time = Some(time);

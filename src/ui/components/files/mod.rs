@@ -5,7 +5,7 @@ mod row;
 mod tree;
 
 use leptos::prelude::*;
-use logpleat_model::{MAX_MERGED_FILES, MemberState, Query, SortOn, wording};
+use logpleat_model::{MAX_MERGED_FILES, MemberState, Query, SortOn, format};
 
 use self::{row::Row, tree::Narrowing};
 use super::{modal::Modal, text};
@@ -64,7 +64,7 @@ pub fn FilesDialog() -> impl IntoView {
                             </For>
                         </tbody>
                     </table>
-                    <button class="pill more" hidden=move || more() == 0 on:click=move |_| *pages.write() += 2>{move || format!("{} more", wording::number(more() as u32))}</button>
+                    <button class="pill more" hidden=move || more() == 0 on:click=move |_| *pages.write() += 2>{move || format!("{} more", format::number(more() as u32))}</button>
                     <p class="fine" hidden=move || !nodes.read().is_empty() || bundle.left.get() != 0>"No file matches."</p>
                 </div>
                 <Footer />
@@ -79,12 +79,12 @@ fn Footer() -> impl IntoView {
     let bundle = session.bundle;
     let status = move || {
         let files = bundle.members.read().iter().filter(|member| member.state != MemberState::Archive).count() as u32;
-        let (files, left) = (wording::count(files, "file"), bundle.left.get());
+        let (files, left) = (format::count(files, "file"), bundle.left.get());
         match bundle.composed.get() {
             Some(percent) => format!("Making the log: {percent}%"),
             None if left == 0 => files,
-            None if bundle.is_paused.get() => format!("{files}. Stopped with {} not read.", wording::number(left)),
-            None => format!("{files}. {} still to read…", wording::number(left)),
+            None if bundle.is_paused.get() => format!("{files}. Stopped with {} not read.", format::number(left)),
+            None => format!("{files}. {} still to read…", format::number(left)),
         }
     };
     let is_busy = move || bundle.composed.get().is_some() || (bundle.left.get() > 0 && !bundle.is_paused.get());
@@ -117,7 +117,7 @@ fn Footer() -> impl IntoView {
                         0 => "Merge by time".to_owned(),
                         1 => "Open".to_owned(),
                         _ if cannot_open() => format!("Choose at most {MAX_MERGED_FILES} to merge"),
-                        count => format!("Merge {} by time", wording::count(count, "file")),
+                        count => format!("Merge {} by time", format::count(count, "file")),
                     }}
                 </button>
             </div>

@@ -1,7 +1,7 @@
 //! One folder or log of a bundle.
 
 use leptos::prelude::*;
-use logpleat_model::{Digest, Member, MemberState, Millis, wording};
+use logpleat_model::{FileSummary, Member, MemberState, Millis, format};
 
 use super::offset::Offset;
 use super::tree::{Narrowing, Node};
@@ -35,19 +35,19 @@ impl Facts {
             format!(
                 "{}{} · {}{}",
                 clock.date(from + offset, true),
-                wording::clock(from + offset),
-                wording::duration(to - from),
+                format::clock(from + offset),
+                format::duration(to - from),
                 if clock.is_utc() { "" } else { " · no zone" }
             )
         });
         let worst = members()
             .max_by_key(|member| (member.digest().is_some_and(|digest| digest.shortfall.is_some()), member.trouble()));
         let note = match worst.map(|member| &member.state) {
-            _ if node.is_folder => ("aside", wording::count(node.members.len() as u32, "file")),
-            Some(MemberState::Log(Digest { shortfall: Some(shortfall), .. })) => {
+            _ if node.is_folder => ("aside", format::count(node.members.len() as u32, "file")),
+            Some(MemberState::Log(FileSummary { shortfall: Some(shortfall), .. })) => {
                 ("problem", format!("{shortfall} What could be read opens."))
             }
-            Some(MemberState::Log(Digest { finding: Some((severity, sentence)), .. })) => {
+            Some(MemberState::Log(FileSummary { finding: Some((severity, sentence)), .. })) => {
                 (if *severity == logpleat_model::Severity::Problem { "problem" } else { "" }, sentence.clone())
             }
             Some(MemberState::Skipped(what)) => ("aside", format!("Skipped: {what}")),
@@ -99,7 +99,7 @@ pub fn Row(node: Node, narrowing: RwSignal<Narrowing>) -> impl IntoView {
         }),
         false => session.open_members(&facts.with_untracked(|facts| facts.logs.clone()), Purpose::Open),
     };
-    let figure = |count: u32| (count > 0).then(|| wording::number(count));
+    let figure = |count: u32| (count > 0).then(|| format::number(count));
     let (choice, shift) = (format!("Choose {label}"), format!("Clock offset of {label}"));
     view! {
         <tr class:folder=is_folder class:skipped=is_skipped>
@@ -110,7 +110,7 @@ pub fn Row(node: Node, narrowing: RwSignal<Narrowing>) -> impl IntoView {
                     {(!is_folder && parts > 1).then(|| view! { <span class="aside">{format!("{parts} rotated parts")}</span> })}
                 </div>
             </th>
-            <td class="figure size">{move || wording::size(facts.read().size)}</td>
+            <td class="figure size">{move || format::size(facts.read().size)}</td>
             <td class="figure errors">{move || figure(facts.read().errors)}</td>
             <td class="figure" hidden=move || bundle.query.read().is_empty()>{move || figure(facts.read().hits)}</td>
             <td class="when">{move || facts.read().times.clone()}</td>

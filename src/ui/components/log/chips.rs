@@ -1,7 +1,7 @@
 //! What is in force, each as a chip that removes it: filters, highlights and columns.
 
 use leptos::prelude::*;
-use logpleat_model::{Criterion, LevelClass, LineNo, Overview, Run, View, wording};
+use logpleat_model::{Criterion, LevelClass, LineNo, Overview, StyledText, View, format};
 
 use crate::{
     components::{icon::Icon, text},
@@ -12,7 +12,7 @@ fn label(criterion: Criterion, view: &View, overview: &Overview) -> String {
     let filter = &view.filter;
     let like = |line: LineNo| {
         let pattern = overview.patterns.iter().chain(&overview.rare_patterns).find(|pattern| pattern.first == line);
-        pattern.map_or(format!("lines like {line}"), |pattern| Run::plain_text(&pattern.example))
+        pattern.map_or(format!("lines like {line}"), |pattern| StyledText::plain_text(&pattern.example))
     };
     let level = |&class: &LevelClass| if class == LevelClass::None { "no level" } else { class.name() };
     let section = || {
@@ -24,9 +24,9 @@ fn label(criterion: Criterion, view: &View, overview: &Overview) -> String {
     };
     let label = match criterion {
         Criterion::Levels => Some(format!("Level: {}", filter.levels.iter().map(level).collect::<Vec<_>>().join(", "))),
-        Criterion::Time => filter.time.map(|(from, to)| wording::time_range(from, to)),
+        Criterion::Time => filter.time.map(|(from, to)| format::time_range(from, to)),
         Criterion::OnlyLike => filter.only_like.map(|line| format!("Only: {}", like(line))),
-        Criterion::Lines => filter.lines.map(|(start, end)| format!("Only {}", wording::line_range(start, end))),
+        Criterion::Lines => filter.lines.map(|(start, end)| format!("Only {}", format::line_range(start, end))),
         Criterion::Section => Some(format!("Only: {}", section())),
         Criterion::OnlyNew => Some("Not in the good run".to_owned()),
         Criterion::HideLike(line) => Some(format!("Hide: {}", like(line))),
@@ -68,7 +68,7 @@ pub fn Chips() -> impl IntoView {
             chip(format!("Column: {}", text::visible(&key)), "Remove", String::new(), move || pane.toggle_column(&key))
         });
         let selection = selection.map(|(start, end)| {
-            chip(format!("Selected: {}", wording::line_range(start, end)), "Clear", String::new(), move || {
+            chip(format!("Selected: {}", format::line_range(start, end)), "Clear", String::new(), move || {
                 pane.view.write().selection = None
             })
         });

@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use leptos::{ev::KeyboardEvent, prelude::*};
-use logpleat_model::{FieldNode, LineDetail, Query, Run, TimeMode, wording};
+use logpleat_model::{FieldNode, LineDetail, Query, StyledText, TimeMode, format};
 
 use crate::{
     components::{
@@ -38,11 +38,11 @@ pub fn Detail(detail: Arc<LineDetail>) -> impl IntoView {
     let header =
         [detail.time.as_deref(), detail.level.map(|level| level.name()), Some(&detail.origin), Some(&detail.format)];
     let header = header.into_iter().flatten().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(" · ");
-    let raw = Run::plain_text(&detail.raw);
-    let written = (raw != Run::plain_text(&detail.message)).then(|| view! { <h3 class="heading">"As written"</h3> <pre class="written">{text::styled(&detail.raw, Some(&marker))}</pre> });
+    let raw = StyledText::plain_text(&detail.raw);
+    let written = (raw != StyledText::plain_text(&detail.message)).then(|| view! { <h3 class="heading">"As written"</h3> <pre class="written">{text::styled(&detail.raw, Some(&marker))}</pre> });
     let pattern_buttons = detail.pattern.filter(|(_, count)| *count > 1).map(|(first, count)| {
         view! {
-            <button class="pill" on:click=move |_| pane.filter(|filter| filter.show_only_like(first))>{format!("Only the {} like this", wording::number(count))}</button>
+            <button class="pill" on:click=move |_| pane.filter(|filter| filter.show_only_like(first))>{format!("Only the {} like this", format::number(count))}</button>
             <button class="pill" on:click=move |_| pane.filter(|filter| filter.toggle_hide_like(first))>"Hide them"</button>
         }
     });

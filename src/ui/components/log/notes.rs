@@ -1,7 +1,7 @@
 //! What the reader must know before trusting the rows.
 
 use leptos::prelude::*;
-use logpleat_model::{Reading, wording};
+use logpleat_model::{ParseOptions, format};
 
 use crate::state::Session;
 
@@ -12,11 +12,11 @@ pub fn SenderNote() -> impl IntoView {
     move || {
         let log = session.log.get().filter(|log| log.is_excerpt || log.masked > 0)?;
         let progress = session.progress.read();
-        let (some, all) = (wording::number(progress.lines()), wording::count(progress.last_line, "line"));
+        let (some, all) = (format::number(progress.lines()), format::count(progress.last_line, "line"));
         let excerpt = log.is_excerpt.then(|| {
             view! { <strong>"This is an excerpt: "</strong> {format!("{some} of {all}. The outline, timeline and counts cover only these. ")} }
         });
-        let masked = (log.masked > 0).then(|| format!("The sender masked {}.", wording::count(log.masked, "value")));
+        let masked = (log.masked > 0).then(|| format!("The sender masked {}.", format::count(log.masked, "value")));
         Some(view! { <p class="sender-note" role="note">{excerpt} {masked}</p> })
     }
 }
@@ -30,7 +30,7 @@ pub fn Warnings() -> impl IntoView {
             session.log.get()?,
         );
         let switch = overview.other_date_order.map(|order| {
-            let switch = move |_| session.read_as(Reading { dates: Some(order), ..log.reading.clone() });
+            let switch = move |_| session.read_as(ParseOptions { dates: Some(order), ..log.reading.clone() });
             view! { <button class="pill" on:click=switch>{format!("Read them {}", order.name())}</button> }
         });
         Some(view! { <p class="sender-note warning" role="note">{overview.warnings.join(" ")} " " {switch}</p> })

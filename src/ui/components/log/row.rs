@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use leptos::{ev::MouseEvent, prelude::*};
-use logpleat_model::{FoldKind, Level, LevelClass, Row, RowBody, RowKey, Run, SectionKind, wording};
+use logpleat_model::{FoldKind, Level, LevelClass, Row, RowBody, RowKey, SectionKind, StyledText, format};
 
 use super::{
     row_content::{fold_content, line_content, section_content},
@@ -28,7 +28,7 @@ pub fn identity(row: &Row, mode: &impl Hash) -> (RowKey, u64) {
             &line.fields,
             &line.cells,
             &line.was,
-            Run::plain_text(&line.text),
+            StyledText::plain_text(&line.text),
         )
             .hash(&mut hasher),
         RowBody::Section { open, hidden_hits, .. } => (open, hidden_hits).hash(&mut hasher),
@@ -41,14 +41,14 @@ pub fn identity(row: &Row, mode: &impl Hash) -> (RowKey, u64) {
 fn kind(row: &Row) -> String {
     match &row.body {
         RowBody::Line(line) => {
-            let traits = [
+            let meta = [
                 (true, "line"),
                 (line.in_fold, "in-fold"),
                 (line.continues, "continues"),
                 (line.is_context, "context"),
                 (line.was.is_some(), "changed"),
             ];
-            return traits.iter().filter(|(has, _)| *has).map(|(_, name)| *name).collect::<Vec<_>>().join(" ");
+            return meta.iter().filter(|(has, _)| *has).map(|(_, name)| *name).collect::<Vec<_>>().join(" ");
         }
         RowBody::Section { section, .. } if matches!(section.kind, SectionKind::Surround | SectionKind::Fixture) => {
             "section minor"
@@ -75,7 +75,7 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl In
         RowBody::Section { section, hidden_hits, .. } => section_content(section, *hidden_hits, marker),
         RowBody::Fold(fold) => fold_content(fold, row.times, marker),
         RowBody::Gap { note } => {
-            view! { <span class="message">{text::visible(&wording::gap(last - key.line + 1, note))}</span> }.into_any()
+            view! { <span class="message">{text::visible(&format::gap(last - key.line + 1, note))}</span> }.into_any()
         }
     };
     let cells = match &row.body {
@@ -101,7 +101,7 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl In
         event.stop_propagation();
         pane.expand(&row.get_value(), true);
     };
-    let hint = format!("Show some of the {} hidden above", wording::count(hidden_above, "line"));
+    let hint = format!("Show some of the {} hidden above", format::count(hidden_above, "line"));
     let expander = (hidden_above > 0).then(|| view! { <button class="toggle expand" tabindex="-1" aria-label=hint.clone() title=hint on:mousedown=keep_focus on:click=expand>"⋮"</button> });
     // An open section or fold is selected only as a whole; its lines have rows of their own.
     let is_selected = Memo::new(move |_| {

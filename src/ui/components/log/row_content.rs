@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use logpleat_model::{
-    FoldKind, FoldPart, FoldRow, Level, LevelClass, LineRow, Millis, Provenance, Run, Section, Style, wording,
+    FoldKind, FoldPart, FoldRow, Level, LevelClass, LineRow, Millis, Provenance, Section, Style, StyledText, format,
 };
 
 use crate::{components::text, state::Marker};
@@ -56,31 +56,31 @@ pub fn line_content(line: &LineRow, level: Option<Level>, wraps: bool, matcher: 
     .into_any()
 }
 
-fn split_off_last_words(runs: &[Run]) -> (Vec<Run>, Vec<Run>) {
+fn split_off_last_words(runs: &[StyledText]) -> (Vec<StyledText>, Vec<StyledText>) {
     let mut head = runs.to_vec();
     let tail = head.last_mut().filter(|last| last.text.len() > 2 * TAIL_BYTES).and_then(|last| {
         let (space, _) = last.text.match_indices(' ').find(|(at, _)| at + TAIL_BYTES >= last.text.len())?;
-        Some(Run::new(last.text.split_off(space), last.style))
+        Some(StyledText::new(last.text.split_off(space), last.style))
     });
     (head, tail.into_iter().collect())
 }
 
 fn hits_fact(hidden_hits: u32) -> impl IntoView {
     let noun = if hidden_hits == 1 { "match" } else { "matches" };
-    (hidden_hits > 0).then(|| view! { <mark>{format!("{} {noun}", wording::number(hidden_hits))}</mark> })
+    (hidden_hits > 0).then(|| view! { <mark>{format!("{} {noun}", format::number(hidden_hits))}</mark> })
 }
 
 pub fn section_content(section: &Section, hidden_hits: u32, matcher: Option<&Marker>) -> AnyView {
     let duration = section
         .duration
-        .map(|duration| wording::duration(duration) + if section.unfinished { ", unfinished" } else { "" });
+        .map(|duration| format::duration(duration) + if section.unfinished { ", unfinished" } else { "" });
     view! {
         <span class="title" title=text::visible(&section.title) style=("--depth", section.depth.to_string())>
             {text::section_title(section, matcher)}
         </span>
         <span class="facts">
             {hits_fact(hidden_hits)}
-            {section.has_body().then(|| view! { <span>{wording::count(section.lines(), "line")}</span> })}
+            {section.has_body().then(|| view! { <span>{format::count(section.lines(), "line")}</span> })}
             {text::problem_counts(&section.counts)}
             {duration.map(|duration| view! { <span>{duration}</span> })}
         </span>
@@ -92,8 +92,8 @@ pub fn fold_content(fold: &FoldRow, times: Option<(Millis, Millis)>, matcher: Op
     let is_mix =
         fold.parts.len() > 1 && (matches!(fold.kind, FoldKind::Mix | FoldKind::Rounds { .. }) || fold.rounds.is_none());
     let part = |part: &FoldPart| {
-        let count = is_mix.then(|| view! { <b class=format!("times {}", LevelClass::of(part.level).name())>{format!("×{}", wording::number(part.count))}</b> });
-        let weight = Run::plain_text(&part.text).len()
+        let count = is_mix.then(|| view! { <b class=format!("times {}", LevelClass::of(part.level).name())>{format!("×{}", format::number(part.count))}</b> });
+        let weight = StyledText::plain_text(&part.text).len()
             + part.fields.iter().map(|field| field.0.len() + field.1.len()).sum::<usize>();
         view! {
             <span class="part" style=("--weight", weight.pow(2).to_string())>
@@ -101,13 +101,13 @@ pub fn fold_content(fold: &FoldRow, times: Option<(Millis, Millis)>, matcher: Op
             </span>
         }
     };
-    let (lead, size) = wording::fold_size(fold.kind, fold.rounds, &fold.counts, fold.parts.len());
+    let (lead, size) = format::fold_size(fold.kind, fold.rounds, &fold.counts, fold.parts.len());
     let lasted = times.map(|(from, to)| to - from).filter(|&duration| duration >= 1000);
     let pace =
-        fold.rhythm.map(wording::rhythm).or(lasted.map(|duration| format!("over {}", wording::duration(duration))));
+        fold.rhythm.map(format::rhythm).or(lasted.map(|duration| format!("over {}", format::duration(duration))));
     let after = [
         pace,
-        fold.compared.map(|(earlier, count)| wording::comparison(earlier, count)),
+        fold.compared.map(|(earlier, count)| format::comparison(earlier, count)),
         fold.to_the_end.then(|| "to the end".to_owned()),
     ]
     .into_iter()
@@ -117,7 +117,7 @@ pub fn fold_content(fold: &FoldRow, times: Option<(Millis, Millis)>, matcher: Op
     let listing: String = fold
         .parts
         .iter()
-        .map(|part| format!("×{}  {}\n", part.count, text::visible(&Run::plain_text(&part.text))))
+        .map(|part| format!("×{}  {}\n", part.count, text::visible(&StyledText::plain_text(&part.text))))
         .collect();
     view! {
         {fold.file.as_ref().map(file_view)}

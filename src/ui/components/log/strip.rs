@@ -1,17 +1,17 @@
 //! The strip beside the scrollbar: where the errors, warnings, hits, marks and findings lie among the rows.
 
 use leptos::{ev::MouseEvent, prelude::*};
-use logpleat_model::Tick;
+use logpleat_model::ScrollMark;
 
 use crate::state::Pane;
 
 /// Each kind has its own place across the strip, so that colour is not all that tells them apart.
-const KINDS: [(Tick, &str, u8, u8); 5] = [
-    (Tick::Warning, "warn", 0, 2),
-    (Tick::Error, "error", 0, 4),
-    (Tick::Hit, "hit", 4, 3),
-    (Tick::Mark, "mark", 7, 3),
-    (Tick::Finding, "finding", 0, 10),
+const KINDS: [(ScrollMark, &str, u8, u8); 5] = [
+    (ScrollMark::Warning, "warn", 0, 2),
+    (ScrollMark::Error, "error", 0, 4),
+    (ScrollMark::Hit, "hit", 4, 3),
+    (ScrollMark::Mark, "mark", 7, 3),
+    (ScrollMark::Finding, "finding", 0, 10),
 ];
 
 #[component]
@@ -26,8 +26,8 @@ pub fn Strip() -> impl IntoView {
         )
         .max(1.0)
     };
-    let path = move |(kind, class, left, width): (Tick, &'static str, u8, u8)| {
-        let height = move || (slices() / 200.0).max(if kind == Tick::Finding { 0.0 } else { 1.0 });
+    let path = move |(kind, class, left, width): (ScrollMark, &'static str, u8, u8)| {
+        let height = move || (slices() / 200.0).max(if kind == ScrollMark::Finding { 0.0 } else { 1.0 });
         let tick = move |(slice, _): (usize, &u8)| format!("M{left} {slice}h{width}v{:.2}h-{width}z", height());
         let outline = move || -> String {
             ticks.read().iter().enumerate().filter(|(_, bits)| *bits & kind.bit() != 0).map(tick).collect()

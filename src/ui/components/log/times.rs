@@ -1,7 +1,7 @@
 //! A row's time in the form that the reader has chosen.
 
 use leptos::prelude::*;
-use logpleat_model::{Clock, Millis, Row, TimeMode, wording};
+use logpleat_model::{Millis, Row, TimeMode, TimeStats, format};
 
 use crate::state::Session;
 
@@ -34,9 +34,9 @@ pub fn TimeChoice() -> impl IntoView {
     view! { <select class="pill" aria-label="Times" hidden=move || clock.read().timed_lines == 0 on:change:target=move |event| choose(event.target().value())>{options}</select> }
 }
 
-pub fn time_view(row: &Row, mode: TimeMode, zero: Option<Millis>, clock: Clock) -> Option<AnyView> {
+pub fn time_view(row: &Row, mode: TimeMode, zero: Option<Millis>, clock: TimeStats) -> Option<AnyView> {
     let time = row.times?.0;
-    let since = |before: Option<Millis>| Some(before.map(|before| wording::offset(time - before)).into_any());
+    let since = |before: Option<Millis>| Some(before.map(|before| format::offset(time - before)).into_any());
     let shown = match mode {
         TimeMode::FromPrevious => return since(row.previous_time),
         TimeMode::From(_) => return since(zero),
@@ -46,6 +46,6 @@ pub fn time_view(row: &Row, mode: TimeMode, zero: Option<Millis>, clock: Clock) 
         }
         TimeMode::Local | TimeMode::Utc => time,
     };
-    let whole = clock.date(shown, true) + &wording::clock(shown);
-    Some(view! { <span title=whole>{wording::clock(shown)} <span class="fraction">{wording::fraction(shown)}</span></span> }.into_any())
+    let whole = clock.date(shown, true) + &format::clock(shown);
+    Some(view! { <span title=whole>{format::clock(shown)} <span class="fraction">{format::fraction(shown)}</span></span> }.into_any())
 }

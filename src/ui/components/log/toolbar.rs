@@ -1,7 +1,7 @@
 //! What the pane shows and why: the count of rows, what is in force, and the switches for how rows are drawn.
 
 use leptos::prelude::*;
-use logpleat_model::{FoldDefault, View, wording};
+use logpleat_model::{FoldDefault, View, format};
 
 use super::{
     chips::Chips,
@@ -23,14 +23,14 @@ pub fn Toolbar() -> impl IntoView {
     let cannot_fold = move || is_raw.get() || !session.is_analysed();
     let has_no_sections = move || session.overview.read().as_ref().is_none_or(|overview| overview.sections.is_empty());
     let extent = Memo::new(move |_| {
-        let (window, lines) = (pane.window.read(), wording::count(session.progress.read().lines(), "line"));
+        let (window, lines) = (pane.window.read(), format::count(session.progress.read().lines(), "line"));
         let shown = if pane.view.read().is_filtered() {
-            format!("{} of {lines}", wording::number(window.shown_lines))
+            format!("{} of {lines}", format::number(window.shown_lines))
         } else {
             lines
         };
         let folded = (window.total_rows < window.shown_lines)
-            .then(|| format!(" folded to {}", wording::count(window.total_rows, "row")));
+            .then(|| format!(" folded to {}", format::count(window.total_rows, "row")));
         shown + &folded.unwrap_or_default() + if window.is_sifting { " so far" } else { "" }
     });
     let common = move || {
@@ -62,7 +62,7 @@ pub fn Toolbar() -> impl IntoView {
             <Chips />
             <button class="pill" hidden=has_no_selection on:click=move |_| pane.copy_lines()>"Copy"</button>
             <button class="pill" hidden=has_no_selection on:click=mark>"Mark"</button>
-            <select class="pill" aria-label="Context" hidden=move || pane.view.read().sieves().next().is_none() on:change:target=move |event| pane.change(|view| view.context = event.target().value().parse().unwrap_or(0))>
+            <select class="pill" aria-label="Context" hidden=move || pane.view.read().filter_queries().next().is_none() on:change:target=move |event| pane.change(|view| view.context = event.target().value().parse().unwrap_or(0))>
                 {CONTEXTS.map(context)}
             </select>
             <strong class="announcement" role="status">{pane.announcement}</strong>

@@ -1,6 +1,6 @@
 //! What the query being typed could become: a past query, a field's name, or one of its values.
 
-use logpleat_model::{Level, Query, Slots, wording};
+use logpleat_model::{Level, Query, Slots, format};
 
 const MAX_OFFERS: usize = 8;
 
@@ -29,7 +29,7 @@ pub fn offers(typed: &str, fields: Option<&Slots>, history: &[String], is_asked_
             let levels = Level::ALL.iter().filter(|_| key == "level").map(|level| (level.name(), String::new()));
             let values = slots.iter().filter(|slot| slot.key == key).flat_map(|slot| &slot.top);
             let values =
-                levels.chain(values.map(|(value, count)| (value.as_str(), format!("×{}", wording::number(*count)))));
+                levels.chain(values.map(|(value, count)| (value.as_str(), format!("×{}", format::number(*count)))));
             let spelled = |value: &str| {
                 if value.contains([' ', '"', '(', ')', '*']) { Query::for_text(value) } else { value.to_owned() }
             };

@@ -3,7 +3,7 @@
 mod completion;
 
 use leptos::{ev, html::Input, prelude::*};
-use logpleat_model::{Hits, View, wording};
+use logpleat_model::{Hits, View, format};
 
 use self::completion::{Offer, offers};
 use super::{
@@ -138,9 +138,9 @@ fn tally(hits: &Hits, current: Option<u32>) -> String {
     let found = match (hits.lines, current) {
         (0, _) if hits.complete => "No match".to_owned(),
         (0, _) => "Searching".to_owned(),
-        (lines, Some(current)) => format!("{} of {}", wording::number(current), wording::number(lines)),
-        (lines, None) => wording::count(lines, "line"),
+        (lines, Some(current)) => format!("{} of {}", format::number(current), format::number(lines)),
+        (lines, None) => format::count(lines, "line"),
     };
-    let hidden = (hits.filtered_out > 0).then(|| format!(", {} filtered out", wording::number(hits.filtered_out)));
+    let hidden = (hits.filtered_out > 0).then(|| format!(", {} filtered out", format::number(hits.filtered_out)));
     found + &hidden.unwrap_or_default() + if hits.complete { "" } else { "…" }
 }

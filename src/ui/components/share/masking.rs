@@ -1,7 +1,7 @@
 //! What looks secret, how each value will look once masked, and what else may be masked.
 
 use leptos::{ev::SubmitEvent, prelude::*};
-use logpleat_model::{Masking, Secret, Shared, wording};
+use logpleat_model::{Masking, Secret, ShareOutput, format};
 
 use crate::{
     components::{icon::Icon, text},
@@ -38,15 +38,15 @@ pub fn MaskingPanel() -> impl IntoView {
     }
 }
 
-fn heading(shared: &Shared, sharing: Sharing) -> String {
+fn heading(shared: &ShareOutput, sharing: Sharing) -> String {
     let listed = shared.secrets.len() as u32;
     match shared.masked_values {
         0 if listed == 0 && sharing.form.get().has_lines() => "Nothing in these lines looks secret".to_owned(),
         0 if listed == 0 => "Nothing in the link looks secret".to_owned(),
         masked if masked > listed => {
-            format!("{} masked; the first {listed} are listed", wording::count(masked, "value"))
+            format!("{} masked; the first {listed} are listed", format::count(masked, "value"))
         }
-        masked => format!("{} masked", wording::count(masked, "value")),
+        masked => format!("{} masked", format::count(masked, "value")),
     }
 }
 
@@ -63,7 +63,7 @@ fn entry(sharing: Sharing, secret: Secret) -> impl IntoView {
     let more = (secret.value.chars().count() > VALUE_CHARACTERS).then_some('…');
     let start = text::visible(&secret.value.chars().take(VALUE_CHARACTERS).chain(more).collect::<String>());
     let place = secret.line.map_or("in the link".to_owned(), |line| format!("line {line}"));
-    let times = if secret.count > 1 { format!(", ×{}", wording::number(secret.count)) } else { String::new() };
+    let times = if secret.count > 1 { format!(", ×{}", format::number(secret.count)) } else { String::new() };
     view! {
         <li>
             <label class:kept=move || !is_masked()>

@@ -5,7 +5,7 @@ mod reach;
 mod result;
 
 use leptos::prelude::*;
-use logpleat_model::{Extent, wording};
+use logpleat_model::{ShareScope, format};
 
 use self::{masking::MaskingPanel, reach::LocalWarning, result::ResultPanel};
 use super::modal::Modal;
@@ -63,14 +63,14 @@ fn ComparisonNote() -> impl IntoView {
 #[component]
 fn Extents() -> impl IntoView {
     let Session { sharing, pane, .. } = Session::current();
-    let label = move |extent: Extent| match (extent, pane.view.read_untracked().selection) {
-        (Extent::Selection, Some((start, end))) => format!("Selected {}", wording::line_range(start, end)),
-        (Extent::Whole | Extent::Selection, _) => "Whole log".to_owned(),
-        (Extent::Filtered, _) => "Filter’s result".to_owned(),
-        (Extent::Folded, _) => "Folded view".to_owned(),
-        (Extent::Chat, _) => "Fit in chat".to_owned(),
+    let label = move |extent: ShareScope| match (extent, pane.view.read_untracked().selection) {
+        (ShareScope::Selection, Some((start, end))) => format!("Selected {}", format::line_range(start, end)),
+        (ShareScope::Whole | ShareScope::Selection, _) => "Whole log".to_owned(),
+        (ShareScope::Filtered, _) => "Filter’s result".to_owned(),
+        (ShareScope::Folded, _) => "Folded view".to_owned(),
+        (ShareScope::Chat, _) => "Fit in chat".to_owned(),
     };
-    let choice = move |extent: Extent| {
+    let choice = move |extent: ShareScope| {
         let is_chosen = move || (sharing.extent.get() == extent).to_string();
         view! { <button class="pill" aria-pressed=is_chosen on:click=move |_| sharing.choose_extent(extent)>{label(extent)}</button> }
     };

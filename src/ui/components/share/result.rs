@@ -1,7 +1,7 @@
 //! What the recipient gets, the thing itself, and the button that takes it away.
 
 use leptos::{html::Input, prelude::*};
-use logpleat_model::{LINK_LIMITS, Shared, wording};
+use logpleat_model::{LINK_LIMITS, ShareOutput, format};
 use wasm_bindgen_futures::spawn_local;
 
 use crate::{
@@ -32,13 +32,10 @@ pub fn ResultPanel() -> impl IntoView {
     }
 }
 
-fn sentence(form: Form, shared: &Shared, last_line: u32) -> String {
-    let all = wording::count(last_line, "line");
-    let lines = if shared.is_excerpt {
-        format!("{} of the {all}", wording::number(shared.lines))
-    } else {
-        format!("all {all}")
-    };
+fn sentence(form: Form, shared: &ShareOutput, last_line: u32) -> String {
+    let all = format::count(last_line, "line");
+    let lines =
+        if shared.is_excerpt { format!("{} of the {all}", format::number(shared.lines)) } else { format!("all {all}") };
     match form {
         Form::Whole | Form::Excerpt => format!("The link contains {lines} of the log: anyone who has it sees your view."),
         Form::Source => "The link does not contain the log: their browser fetches it, unmasked, from its address and shows your view.".to_owned(),
@@ -50,7 +47,7 @@ fn sentence(form: Form, shared: &Shared, last_line: u32) -> String {
     }
 }
 
-fn ready(session: Session, form: Form, shared: std::sync::Arc<Shared>) -> impl IntoView {
+fn ready(session: Session, form: Form, shared: std::sync::Arc<ShareOutput>) -> impl IntoView {
     let (field, done) = (NodeRef::<Input>::new(), RwSignal::new(""));
     let action = match form {
         Form::Page => "Download the HTML file",
@@ -88,7 +85,7 @@ fn ready(session: Session, form: Form, shared: std::sync::Arc<Shared>) -> impl I
 }
 
 /// Gives what to tell the reader.
-async fn deliver(session: Session, form: Form, shared: &Shared) -> &'static str {
+async fn deliver(session: Session, form: Form, shared: &ShareOutput) -> &'static str {
     let stem = shared.name.trim_end_matches(".log").trim_end_matches(".txt");
     match form {
         Form::Text => dom::save(&format!("{stem} (lines).log"), &dom::join_blobs(&session.sharing.parts(shared))),
@@ -113,6 +110,6 @@ fn fit(length: usize, is_link: bool) -> impl IntoView {
     let too_long =
         LINK_LIMITS.iter().filter(|place| length > place.1).map(|place| place.0).collect::<Vec<_>>().join(", ");
     view! {
-        <span>{wording::count(length as u32, "character")} " · fits " <b>{places}</b> {(!too_long.is_empty()).then(|| format!(" · too long for {too_long}"))}</span>
+        <span>{format::count(length as u32, "character")} " · fits " <b>{places}</b> {(!too_long.is_empty()).then(|| format!(" · too long for {too_long}"))}</span>
     }
 }

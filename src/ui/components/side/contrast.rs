@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use logpleat_model::{
-    Contrast, LevelClass, LineNo, NewValue, Parting, PatternChange, SectionPair, SectionRun, wording,
+    Divergence, LevelClass, LineNo, NewValue, PatternChange, RunDiff, SectionPair, SectionRun, format,
 };
 
 use super::{PAGE, more_button};
@@ -33,21 +33,21 @@ pub fn Compare() -> impl IntoView {
 }
 
 #[component]
-fn Differences(contrast: Arc<Contrast>) -> impl IntoView {
+fn Differences(contrast: Arc<RunDiff>) -> impl IntoView {
     let pane = Pane::current();
     let is_only_new = move || pane.view.read().filter.only_new;
-    let counted = |change: &PatternChange| format!("×{}", wording::number(change.count));
+    let counted = |change: &PatternChange| format!("×{}", format::number(change.count));
     let new = move |change: &PatternChange| item(Some(change.first), change, counted(change));
     let gone = move |change: &PatternChange| {
         item(None, change, format!("{} from line {} of the good run", counted(change), change.first))
     };
     let shifted = move |change: &PatternChange| item(Some(change.first), change, change.shift());
     let value = |new: &NewValue| {
-        entry(Some(new.first), "value", new.change(), format!("×{} in: {}", wording::number(new.count), new.example))
+        entry(Some(new.first), "value", new.change(), format!("×{} in: {}", format::number(new.count), new.example))
     };
     view! {
         <div class="list contrast">
-            {(contrast.differences() == 0).then(|| view! { <p class="empty">{Contrast::ALIKE}</p> })}
+            {(contrast.differences() == 0).then(|| view! { <p class="empty">{RunDiff::ALIKE}</p> })}
             <button class="pill" aria-pressed=move || is_only_new().to_string() on:click=move |_| pane.filter(|filter| filter.only_new ^= true)>"Fold away what the good run says too"</button>
             {contrast.parting.clone().map(parting)}
             {list("New", contrast.new.clone(), new)}
@@ -68,7 +68,7 @@ fn item(line: Option<LineNo>, change: &PatternChange, facts: String) -> AnyView 
 fn entry(line: Option<LineNo>, class: &'static str, example: String, facts: String) -> AnyView {
     let (pane, class) = (Pane::current(), format!("difference {class}"));
     let facts = line
-        .map(|line| format!("line {}", wording::number(line)))
+        .map(|line| format!("line {}", format::number(line)))
         .into_iter()
         .chain([facts])
         .filter(|fact| !fact.is_empty())
@@ -83,12 +83,12 @@ fn entry(line: Option<LineNo>, class: &'static str, example: String, facts: Stri
     }
 }
 
-fn parting(Parting { bad, good }: Parting) -> impl IntoView {
+fn parting(Divergence { bad, good }: Divergence) -> impl IntoView {
     let ended = |run: &str| entry(None, "none", "(it has ended)".to_owned(), run.to_owned());
     view! {
         <section aria-label="Where the runs part">
             <h3 class="heading">"Where the runs part"</h3>
-            {good.map_or_else(|| ended("the good run"), |(line, text)| entry(None, "good", text, format!("line {} of the good run", wording::number(line))))}
+            {good.map_or_else(|| ended("the good run"), |(line, text)| entry(None, "good", text, format!("line {} of the good run", format::number(line))))}
             {bad.map_or_else(|| ended("this run"), |(line, text)| entry(Some(line), "bad", text, String::new()))}
         </section>
     }
@@ -102,7 +102,7 @@ fn list<T: Send + Sync + 'static>(
     let (count, shown) = (Some(items.len()).filter(|&count| count > 0)?, RwSignal::new(FIRST_ITEMS));
     let section = view! {
         <section aria-label=title>
-            <h3 class="heading">{title} " " <span class="count">{wording::number(count as u32)}</span></h3>
+            <h3 class="heading">{title} " " <span class="count">{format::number(count as u32)}</span></h3>
             {move || items.iter().take(shown.get()).map(&draw).collect_view()}
             {move || more_button(count.saturating_sub(shown.get()), move || *shown.write() += PAGE)}
         </section>
@@ -111,7 +111,7 @@ fn list<T: Send + Sync + 'static>(
 }
 
 #[component]
-fn Sections(contrast: Arc<Contrast>) -> impl IntoView {
+fn Sections(contrast: Arc<RunDiff>) -> impl IntoView {
     let (pane, all, changed) = (Pane::current(), contrast.sections.len(), contrast.changed_sections().count());
     let (shows_all, shown) = (RwSignal::new(false), RwSignal::new(2 * FIRST_ITEMS));
     let row = move |pair: &SectionPair| {
@@ -144,7 +144,7 @@ fn Sections(contrast: Arc<Contrast>) -> impl IntoView {
     let listed = move || if shows_all.get() { all } else { changed };
     (all > 0).then(|| view! {
         <section aria-label="Sections">
-            <h3 class="heading">"Sections " <span class="count">{format!("{} of {} differ", wording::number(changed as u32), wording::number(all as u32))}</span></h3>
+            <h3 class="heading">"Sections " <span class="count">{format!("{} of {} differ", format::number(changed as u32), format::number(all as u32))}</span></h3>
             <table hidden=move || listed() == 0>
                 <thead><tr><td></td><th scope="col">"Good run"</th><th scope="col">"This run"</th></tr></thead>
                 <tbody>{rows}</tbody>

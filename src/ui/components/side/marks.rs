@@ -1,7 +1,7 @@
 //! The reader's marks and notes, and the control that forgets all that is stored.
 
 use leptos::prelude::*;
-use logpleat_model::{Mark, wording};
+use logpleat_model::{Mark, format};
 
 use crate::{
     components::{
@@ -16,7 +16,7 @@ pub fn Marks() -> impl IntoView {
     let (session, is_confirming) = (Session::current(), RwSignal::new(false));
     let marks = Memo::new(move |_| session.pane.view.read().marks.clone());
     let entry = move |mark: Mark| {
-        let (Mark { start, end, .. }, lines) = (mark.clone(), wording::line_range(mark.start, mark.end));
+        let (Mark { start, end, .. }, lines) = (mark.clone(), format::line_range(mark.start, mark.end));
         view! {
             <div class="entry flat">
                 <button class="go" on:click=move |_| session.pane.reveal_line(start)>

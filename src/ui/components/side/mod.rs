@@ -12,7 +12,7 @@ mod values;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use logpleat_model::{Overview, SectionKind, wording};
+use logpleat_model::{Overview, SectionKind, format};
 
 use self::{contrast::Compare, fields::Fields, findings::Findings, marks::Marks, outline::Outline, repeats::Repeats};
 use super::roving::rove;
@@ -71,7 +71,7 @@ fn Tabs(overview: Arc<Overview>, picked: RwSignal<Option<Tab>>, is_comparing: Me
         };
         view! {
             <button role="tab" aria-selected=move || (chosen.get() == tab).to_string() on:click=move |_| picked.set(Some(tab))>
-                {tab.name()} <span class="count">{move || count().map(|count| wording::number(count as u64))}</span>
+                {tab.name()} <span class="count">{move || count().map(|count| format::number(count as u64))}</span>
             </button>
         }
     };
@@ -89,5 +89,5 @@ fn Tabs(overview: Arc<Overview>, picked: RwSignal<Option<Tab>>, is_comparing: Me
 }
 
 fn more_button(left: usize, on_click: impl Fn() + Send + 'static) -> impl IntoView {
-    (left > 0).then(|| view! { <button class="pill more" on:click=move |_| on_click()>{format!("{} more", wording::number(left as u64))}</button> })
+    (left > 0).then(|| view! { <button class="pill more" on:click=move |_| on_click()>{format!("{} more", format::number(left as u64))}</button> })
 }

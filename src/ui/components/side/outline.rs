@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use leptos::{html::Div, prelude::*};
-use logpleat_model::{Overview, RowBody, RowKey, Section, SectionKind, wording};
+use logpleat_model::{Overview, RowBody, RowKey, Section, SectionKind, format};
 
 use super::{
     PAGE, more_button,
@@ -131,7 +131,7 @@ fn Entry(tree: Tree, id: usize) -> impl IntoView {
             </button>
         }
     });
-    let duration = section.duration.map(|duration| view! { <span>{wording::duration(duration)}</span> });
+    let duration = section.duration.map(|duration| view! { <span>{format::duration(duration)}</span> });
     let is_flat = move || tree.narrowing.read().is_active();
     let (depth, is_only) = (section.depth, move || pane.view.read().filter.section == Some(key));
     let toggle_only =
@@ -166,7 +166,7 @@ fn Entry(tree: Tree, id: usize) -> impl IntoView {
             <button class="go" tabindex="-1" title=text::visible(&section.title) on:click=move |_| go()>
                 <span class="title">{text::section_title(section, None)}</span>
                 <span class="facts">
-                    {section.has_body().then(|| view! { <span>{wording::count(section.lines(), "line")}</span> })}
+                    {section.has_body().then(|| view! { <span>{format::count(section.lines(), "line")}</span> })}
                     {duration}
                     {text::problem_counts(&section.counts)}
                 </span>

@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
 
 use leptos::prelude::*;
-use logpleat_model::{Overview, Section, SectionKind, SortOn, Status, wording};
+use logpleat_model::{Overview, Section, SectionKind, SortOn, Status, format};
 
 use crate::components::icon::status_badge;
 
@@ -77,10 +77,10 @@ fn verdict(sections: &[Section]) -> impl IntoView + use<> {
     let (status, headline) = match failed.map(|section| &section.title).collect::<BTreeSet<_>>().len() as u32 {
         0 if is_cut => (Status::Skipped, "Nothing failed before the log ends".to_owned()),
         0 => (Status::Passed, "Nothing failed".to_owned()),
-        failed => (Status::Failed, format!("{} failed", wording::count(failed, noun))),
+        failed => (Status::Failed, format!("{} failed", format::count(failed, noun))),
     };
     let passed = (passed > 0).then(|| {
-        format!(" · {} passed", if has_failed { wording::number(passed) } else { wording::count(passed, noun) })
+        format!(" · {} passed", if has_failed { format::number(passed) } else { format::count(passed, noun) })
     });
     let excused = (excused > 0).then(|| format!(" · {excused} retried or ignored"));
     Some(view! { <p class="verdict">{status_badge(status)} <strong>{headline}</strong> {passed} {excused}</p> })

@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, sync::Arc};
 
 use leptos::prelude::*;
-use logpleat_model::{LevelClass, Overview, Pattern, Run, SortOn, Style, wording};
+use logpleat_model::{LevelClass, Overview, Pattern, SortOn, Style, StyledText, format};
 
 use super::{PAGE, more_button, values::Values};
 use crate::{
@@ -31,11 +31,11 @@ pub fn Repeats(overview: Arc<Overview>) -> impl IntoView {
     let note = match overview.repeating_patterns {
         0 => Some("No line repeats in this log.".to_owned()),
         all if all as usize > overview.patterns.len() => {
-            Some(format!("These are the most frequent and the rarest of {}.", wording::count(all, "pattern")))
+            Some(format!("These are the most frequent and the rarest of {}.", format::count(all, "pattern")))
         }
         _ => None,
     };
-    let widest_count = overview.patterns.first().map_or(1, |pattern| wording::number(pattern.count).len());
+    let widest_count = overview.patterns.first().map_or(1, |pattern| format::number(pattern.count).len());
     let patterns = Memo::new(move |_| sorted(&overview, &order.read()));
     view! {
         <label class="side-tools">
@@ -61,16 +61,18 @@ fn Entry(pattern: Pattern) -> impl IntoView {
         pane.filter(|filter| if was_only { filter.stop_only_like() } else { filter.show_only_like(first) });
     };
     let extent = match pattern.times {
-        Some((from, to)) => wording::time_range(from, to),
-        None => wording::line_range(pattern.first, pattern.last),
+        Some((from, to)) => format::time_range(from, to),
+        None => format::line_range(pattern.first, pattern.last),
     };
-    let facts = pattern.rhythm.map(wording::rhythm).into_iter().chain([extent]).collect::<Vec<_>>().join(" · ");
-    let hint =
-        format!("{}\n{facts}\nClick to show only these lines", text::visible(&Run::plain_text(&pattern.example)));
+    let facts = pattern.rhythm.map(format::rhythm).into_iter().chain([extent]).collect::<Vec<_>>().join(" · ");
+    let hint = format!(
+        "{}\n{facts}\nClick to show only these lines",
+        text::visible(&StyledText::plain_text(&pattern.example))
+    );
     view! {
         <div class=format!("pattern {}", LevelClass::of(pattern.level).name()) class:hidden=is_hidden>
             <button class="only" aria-pressed=move || is_only.get().to_string() title=hint on:click=toggle_only>
-                <b class="count">{wording::number(pattern.count)}</b>
+                <b class="count">{format::number(pattern.count)}</b>
                 <span class="example">{text::styled(&abridged(&pattern.example), None)}</span>
                 <span class="facts">{facts}</span>
                 {sparkline(&pattern.sparkline)}
@@ -90,14 +92,14 @@ fn Entry(pattern: Pattern) -> impl IntoView {
 }
 
 /// Long ids and addresses lose their middles, so that the wording fits the narrow panel.
-fn abridged(example: &[Run]) -> Vec<Run> {
+fn abridged(example: &[StyledText]) -> Vec<StyledText> {
     let abridge = |word: &str, kept: usize| match word.chars().count() {
         length if length <= kept + 2 => word.to_owned(),
         length => word.chars().take(kept / 2).chain(['…']).chain(word.chars().skip(length - kept / 2)).collect(),
     };
-    let run = |run: &Run| {
+    let run = |run: &StyledText| {
         let kept = if run.style == Style::Variable { 12 } else { 26 };
-        Run::new(run.text.split(' ').map(|word| abridge(word, kept)).collect::<Vec<_>>().join(" "), run.style)
+        StyledText::new(run.text.split(' ').map(|word| abridge(word, kept)).collect::<Vec<_>>().join(" "), run.style)
     };
     example.iter().map(run).collect()
 }

@@ -1,7 +1,7 @@
 //! The values of some fields, or of the parts of a message that vary. A click on one filters by it.
 
 use leptos::prelude::*;
-use logpleat_model::{LineNo, Query, Slot, Slots, wording};
+use logpleat_model::{LineNo, Query, Slot, Slots, format};
 
 use crate::{
     components::{icon::Icon, text},
@@ -17,11 +17,8 @@ pub fn Values(line: Option<LineNo>, nothing: &'static str) -> impl IntoView {
     move || {
         let Some(found) = found.get() else { return view! { <p class="note">"Reading the values…"</p> }.into_any() };
         let Slots { slots, lines_read, lines } = &*found;
-        let sampled = format!(
-            "Counted in {} of {}, evenly spaced.",
-            wording::number(*lines_read),
-            wording::count(*lines, "line")
-        );
+        let sampled =
+            format!("Counted in {} of {}, evenly spaced.", format::number(*lines_read), format::count(*lines, "line"));
         let note = if slots.is_empty() { Some(nothing.to_owned()) } else { (lines_read < lines).then_some(sampled) };
         (
             slots.iter().map(|slot| slot_view(session.pane, slot)).collect_view(),
@@ -38,7 +35,7 @@ fn slot_view(pane: Pane, slot: &Slot) -> impl IntoView + use<> {
         let is_on = move || pane.view.read().filter.queries.contains(&wanted).to_string();
         view! {
             <button class="value" aria-pressed=is_on title=format!("Only {}", text::visible(&query)) on:click=move |_| pane.filter(|filter| filter.toggle_query(query.clone()))>
-                <span class="aside">{lead}</span> <code>{shown}</code> <span class="aside">{count.map(|count| format!("×{}", wording::number(count)))}</span>
+                <span class="aside">{lead}</span> <code>{shown}</code> <span class="aside">{count.map(|count| format!("×{}", format::number(count)))}</span>
             </button>
         }
     };
@@ -67,7 +64,7 @@ fn slot_view(pane: Pane, slot: &Slot) -> impl IntoView + use<> {
         <div class="slot">
             <header>
                 <b>{text::visible(&name)}</b>
-                <span class="aside">{wording::count(slot.distinct, "value")} {slot.has_more.then_some(" or more")}</span>
+                <span class="aside">{format::count(slot.distinct, "value")} {slot.has_more.then_some(" or more")}</span>
                 <button class="icon-button reveal" aria-label=format!("Column for {}", text::visible(&name)) title="Show as a column" aria-pressed=move || is_column.get().to_string() on:click=move |_| pane.toggle_column(&key)>
                     {Icon::Column.view()}
                 </button>

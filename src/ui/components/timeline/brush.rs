@@ -1,7 +1,7 @@
 //! The pointer on the timeline: it shows what is under it, and a drag filters to its range when it is let go.
 
 use leptos::{ev::PointerEvent, html::Div, prelude::*};
-use logpleat_model::{Millis, wording};
+use logpleat_model::{Millis, format};
 
 use super::{Shown, band, describe};
 use crate::{dom::percent, state::Pane};
@@ -87,7 +87,7 @@ impl Brush {
             let counts: String = counts
                 .iter()
                 .filter(|count| count.0 > 0)
-                .map(|(count, noun)| format!(" · {}", wording::count(*count, noun)))
+                .map(|(count, noun)| format!(" · {}", format::count(*count, noun)))
                 .collect();
             let text = self.dragged_range().map_or_else(
                 || describe(chart.kind, value, value) + &counts,

@@ -1,7 +1,7 @@
 //! The bars. A lane with many opens to more tracks and a table.
 
 use leptos::prelude::*;
-use logpleat_model::{Bar, Lane, Span, Status, wording};
+use logpleat_model::{Bar, Lane, Span, Status, format};
 
 use super::Shown;
 use crate::{
@@ -27,7 +27,7 @@ pub fn Lanes(shown: Shown, width: Memo<f64>) -> impl IntoView {
         let label = if spans < MIN_SPANS_TO_OPEN {
             view! { <span class="lane-name" title=name.clone()>{name.clone()}</span> }.into_any()
         } else {
-            let hint = format!("{name}: {}. Open for a table by duration.", wording::count(spans, "bar"));
+            let hint = format!("{name}: {}. Open for a table by duration.", format::count(spans, "bar"));
             view! { <button class="lane-name toggle" title=hint aria-expanded=move || is_open().to_string() on:click=toggle>{Icon::Chevron.view()} <span>{name}</span></button> }.into_any()
         };
         let bars = move || {
@@ -62,13 +62,13 @@ fn bar_view(bar: &Bar, index: usize, lane: &Lane, width: f64) -> impl IntoView +
         _ => "odd",
     };
     let owner = if span.lane == lane.name { String::new() } else { format!("{}: ", span.lane) };
-    let more = if bar.merged > 0 { format!(" and {} more", wording::number(bar.merged)) } else { String::new() };
+    let more = if bar.merged > 0 { format!(" and {} more", format::number(bar.merged)) } else { String::new() };
     let label = text::visible(&format!("{owner}{}{more}", span.label));
-    let size = span.duration.map_or_else(|| wording::count(span.end - span.start + 1, "line"), wording::duration);
+    let size = span.duration.map_or_else(|| format::count(span.end - span.start + 1, "line"), format::duration);
     let state = span.status.map(Status::name).or(span.open.then_some("still going at the end"));
     let state = state.map(|state| format!(", {state}")).unwrap_or_default();
-    let times = span.times.map(|(from, to)| wording::time_range(from, to) + ", ").unwrap_or_default();
-    let hint = format!("{label}\n{size}{state}\n{times}{}", wording::line_range(span.start, span.end));
+    let times = span.times.map(|(from, to)| format::time_range(from, to) + ", ").unwrap_or_default();
+    let hint = format!("{label}\n{size}{state}\n{times}{}", format::line_range(span.start, span.end));
     let room = (bar.right - bar.left) * width / CHARACTER_PIXELS;
     let caption = match room - size.len() as f64 {
         _ if bar.merged > 0 => String::new(),

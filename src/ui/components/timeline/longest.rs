@@ -1,7 +1,7 @@
 //! The open lane's spans as a table, the longest first.
 
 use leptos::prelude::*;
-use logpleat_model::{Span, wording};
+use logpleat_model::{Span, format};
 
 use super::{Shown, lanes::go_to};
 use crate::{
@@ -15,10 +15,8 @@ pub fn Longest(shown: Shown) -> impl IntoView {
     let spans = Memo::new(move |_| shown.read().longest.clone());
     let row = move |span: Span| {
         let open = if span.open { ", unfinished" } else { "" };
-        let (duration, lines) = (
-            span.duration.map(|duration| wording::duration(duration) + open),
-            wording::line_range(span.start, span.end),
-        );
+        let (duration, lines) =
+            (span.duration.map(|duration| format::duration(duration) + open), format::line_range(span.start, span.end));
         let (badge, label) = (span.status.map(status_badge), text::visible(&span.label));
         view! {
             <tr>

@@ -11,7 +11,7 @@ mod ticks;
 use std::sync::Arc;
 
 use leptos::{ev, html::Div, prelude::*};
-use logpleat_model::{AxisKind, Chart, Millis, Row, RowBody, Timeline, wording};
+use logpleat_model::{AxisKind, Chart, Millis, Row, RowBody, Timeline, format};
 
 use self::{
     brush::Brush, findings::FindingLane, histogram::Histogram, lanes::Lanes, longest::Longest, table::Table,
@@ -156,7 +156,7 @@ fn band(
 
 /// A range of the axis in words.
 fn describe(kind: AxisKind, from: Millis, to: Millis) -> String {
-    if kind.is_time() { wording::time_range(from, to) } else { wording::line_range(from as u32, to as u32) }
+    if kind.is_time() { format::time_range(from, to) } else { format::line_range(from as u32, to as u32) }
 }
 
 #[component]
@@ -165,7 +165,7 @@ fn Silences(shown: Shown, width: Memo<f64>) -> impl IntoView {
         let Timeline { chart, silences, .. } = &**shown.read();
         let silence = |&(from, to): &(Millis, Millis)| {
             let has_room = (chart.axis.position(to) - chart.axis.position(from)) * width.get() > 110.0;
-            band("silence", chart, (from, to), has_room.then(|| format!("silent {}", wording::duration(to - from))))
+            band("silence", chart, (from, to), has_room.then(|| format!("silent {}", format::duration(to - from))))
         };
         silences.iter().map(silence).collect_view()
     }

@@ -1,7 +1,7 @@
 //! The chart as tables: its bars, and its lines by level in a few equal slices.
 
 use leptos::prelude::*;
-use logpleat_model::{Bar, LevelCounts, wording};
+use logpleat_model::{Bar, LevelCounts, format};
 
 use super::{Shown, describe, lanes::go_to};
 use crate::{
@@ -16,7 +16,7 @@ const MAX_BARS: usize = 100;
 pub fn Table(shown: Shown) -> impl IntoView {
     let session = Session::current();
     let slices = move || {
-        let (shown, number) = (shown.read(), |count: u32| view! { <td>{wording::number(count)}</td> });
+        let (shown, number) = (shown.read(), |count: u32| view! { <td>{format::number(count)}</td> });
         let (chart, bins) = (&shown.chart, shown.chart.bins.len().div_ceil(SLICES));
         let slice = |(at, slice): (usize, &[logpleat_model::Bin])| {
             let mut counts = LevelCounts::default();
@@ -37,9 +37,9 @@ pub fn Table(shown: Shown) -> impl IntoView {
     };
     let bar = move |bar: &Bar| {
         let (span, more) =
-            (bar.span.clone(), (bar.merged > 0).then(|| format!(" and {} more", wording::number(bar.merged))));
+            (bar.span.clone(), (bar.merged > 0).then(|| format!(" and {} more", format::number(bar.merged))));
         let (lane, label, duration) =
-            (text::visible(&span.lane), text::visible(&span.label), span.duration.map(wording::duration));
+            (text::visible(&span.lane), text::visible(&span.label), span.duration.map(format::duration));
         let state = span
             .status
             .map(|status| status.name())

@@ -1,7 +1,7 @@
 //! The times under the chart: where the scale changes, or at round times if it never does.
 
 use leptos::{ev::PointerEvent, html::Div, prelude::*};
-use logpleat_model::{Axis, Millis, wording};
+use logpleat_model::{Axis, Millis, format};
 
 use super::Shown;
 use crate::{dom::percent, state::Session};
@@ -25,13 +25,13 @@ pub fn Ticks(shown: Shown, width: Memo<f64>) -> impl IntoView {
                 return format!(
                     "{}{}",
                     if after.is_none() { "line " } else { "" },
-                    wording::number(time.unsigned_abs())
+                    format::number(time.unsigned_abs())
                 );
             }
-            let is_new_day = after.is_none_or(|after| !wording::same_day(after, time));
+            let is_new_day = after.is_none_or(|after| !format::same_day(after, time));
             let date = if is_new_day { clock.date(time, after.is_none()) } else { String::new() };
-            date + &wording::clock(time)
-                + &if axis.end() - axis.start() < 2000 { wording::fraction(time) } else { String::new() }
+            date + &format::clock(time)
+                + &if axis.end() - axis.start() < 2000 { format::fraction(time) } else { String::new() }
         };
         let last = label(axis.end() - Millis::from(!is_time), Some(axis.start()))
             + if is_time && clock.is_utc() { " UTC" } else { "" };

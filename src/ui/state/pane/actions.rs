@@ -1,7 +1,7 @@
 //! What the reader can do in the log pane.
 
 use leptos::prelude::*;
-use logpleat_model::{Filter, FoldDefault, Folds, LineNo, Place, Request, Row, RowBody, RowKey, View};
+use logpleat_model::{Filter, FoldDefault, Folds, LineNo, Request, Row, RowBody, RowKey, RowTarget, View};
 
 use super::{Pane, fetching::Landing};
 
@@ -12,8 +12,8 @@ impl Pane {
     pub fn change(self, edit: impl FnOnce(&mut View)) {
         let held = untrack(|| self.cursor_index()).unwrap_or(self.on_screen.get_untracked().start);
         let place = match self.window.read_untracked().row(held) {
-            Some(row) if held > 0 => Place::Key(row.key),
-            _ => Place::Index(0),
+            Some(row) if held > 0 => RowTarget::Key(row.key),
+            _ => RowTarget::Index(0),
         };
         self.view.update(edit);
         self.move_to(place, Landing::At(f64::from(held) - self.position.get_untracked()));
@@ -138,7 +138,7 @@ impl Pane {
         let index = untrack(|| self.cursor_index()).map_or(0.0, f64::from);
         let below_top = (index - self.position.get_untracked()).max(f64::from(row.depth));
         self.view.update(|view| view.folds.set_open(row.key, !open));
-        self.move_to(Place::Key(row.key), Landing::At(below_top));
+        self.move_to(RowTarget::Key(row.key), Landing::At(below_top));
     }
 
     /// The details, if they are shown, follow it.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use logpleat_model::{Hits, LineDetail, Place, Progress, Request, Row, RowKey, RowsRequest, View, Window};
+use logpleat_model::{Hits, LineDetail, Progress, Request, Row, RowKey, RowTarget, RowWindow, RowsRequest, View};
 
 use super::Pane;
 use crate::dom;
@@ -61,7 +61,7 @@ impl Pane {
         self.cursor.set(None);
         self.hit_number.set(None);
         self.detail.set(None);
-        self.move_to(at.map_or(Place::Index(0), Place::Key), Landing::At(0.0));
+        self.move_to(at.map_or(RowTarget::Index(0), RowTarget::Key), Landing::At(0.0));
         self.destination.set(at);
     }
 
@@ -74,7 +74,7 @@ impl Pane {
     pub(in crate::state) fn progressed(self, progress: &Progress) {
         let is_there = |key: &RowKey| untrack(|| self.top_row()).is_some_and(|row| row.key.line == key.line);
         match self.destination.get_untracked().filter(|key| key.line <= progress.last_line && !is_there(key)) {
-            Some(key) => self.ask_to_move(Place::Key(key), Landing::At(0.0)),
+            Some(key) => self.ask_to_move(RowTarget::Key(key), Landing::At(0.0)),
             None => self.refresh(),
         }
     }
@@ -85,41 +85,40 @@ impl Pane {
         self.tickets.write_value().marks.push("logpleat:analysed");
         let is_moving = self.tickets.read_value().move_to.is_some();
         match (self.destination.get_untracked(), self.top_row().filter(|_| self.position.get_untracked() > 0.0)) {
-            (Some(key), _) => self.ask_to_move(Place::Key(key), Landing::At(0.0)),
+            (Some(key), _) => self.ask_to_move(RowTarget::Key(key), Landing::At(0.0)),
             (_, None)
                 if failure.is_some()
                     && self
                         .view
                         .with_untracked(|view| *view == View { marks: view.marks.clone(), ..View::default() }) =>
             {
-                failure.into_iter().for_each(|key| self.ask_to_move(Place::Reveal(key), Landing::Featured));
+                failure.into_iter().for_each(|key| self.ask_to_move(RowTarget::Reveal(key), Landing::Featured));
             }
             _ if is_moving => {}
-            (_, Some(top)) => {
-                self.ask_to_move(Place::Reveal(top.key), Landing::Still(self.on_screen.get_untracked().start.into()))
-            }
-            (_, None) => self.ask_to_move(Place::Index(0), Landing::At(0.0)),
+            (_, Some(top)) => self
+                .ask_to_move(RowTarget::Reveal(top.key), Landing::Still(self.on_screen.get_untracked().start.into())),
+            (_, None) => self.ask_to_move(RowTarget::Index(0), Landing::At(0.0)),
         }
     }
 
-    fn request(self, place: Place) -> u32 {
+    fn request(self, place: RowTarget) -> u32 {
         self.tickets.write_value().last += 1;
         let (ticket, reach) = (self.tickets.read_value().last, self.height.get_untracked() as u32 + SPARE_ROWS);
         self.line.send(&Request::Rows(Box::new(RowsRequest { ticket, view: self.view.get_untracked(), place, reach })));
         ticket
     }
 
-    pub(super) fn move_to(self, place: Place, landing: Landing) {
+    pub(super) fn move_to(self, place: RowTarget, landing: Landing) {
         self.destination.set(None);
         self.tickets.write_value().is_scrolled = false;
         self.ask_to_move(place, landing);
     }
 
-    fn ask_to_move(self, place: Place, landing: Landing) {
+    fn ask_to_move(self, place: RowTarget, landing: Landing) {
         let ticket = self.request(place);
         let mut tickets = self.tickets.write_value();
-        tickets.seeks_error = matches!(place, Place::ErrorFrom(_) | Place::ErrorBefore(_)).then_some(ticket);
-        let may_wait = matches!(place, Place::HitFrom(_) | Place::HitBefore(_));
+        tickets.seeks_error = matches!(place, RowTarget::ErrorFrom(_) | RowTarget::ErrorBefore(_)).then_some(ticket);
+        let may_wait = matches!(place, RowTarget::HitFrom(_) | RowTarget::HitBefore(_));
         (tickets.oldest_valid, tickets.move_to, tickets.fetching) = (ticket, Some((ticket, landing, may_wait)), None);
     }
 
@@ -127,7 +126,7 @@ impl Pane {
     fn refresh(self) {
         if self.tickets.read_value().move_to.is_none_or(|(.., may_wait)| may_wait) {
             let row = self.position.get_untracked() as u32;
-            self.request(Place::Index(row));
+            self.request(RowTarget::Index(row));
             self.tickets.write_value().fetching = Some(row);
         }
     }
@@ -142,7 +141,7 @@ impl Pane {
         }
     }
 
-    pub(in crate::state) fn receive_rows(self, ticket: u32, window: Window) {
+    pub(in crate::state) fn receive_rows(self, ticket: u32, window: RowWindow) {
         let (landing, marks) = {
             let mut tickets = self.tickets.write_value();
             if ticket < tickets.oldest_valid {

@@ -7,7 +7,7 @@ mod moves;
 use std::{ops::Range, sync::Arc};
 
 use leptos::prelude::*;
-use logpleat_model::{Hits, LineDetail, Needle, Query, RowKey, View, Window};
+use logpleat_model::{Hits, LineDetail, Needle, Query, RowKey, RowWindow, View};
 
 use self::fetching::Tickets;
 use crate::worker_link::Line;
@@ -48,7 +48,7 @@ pub struct Pane {
     pub jumps: RwSignal<u32>,
     pub view: RwSignal<View>,
     pub marker: Memo<Arc<Marker>>,
-    pub window: RwSignal<Arc<Window>>,
+    pub window: RwSignal<Arc<RowWindow>>,
     /// The index of the top row, with the fraction of it that is scrolled away.
     pub position: RwSignal<f64>,
     /// How many rows fit.
@@ -67,7 +67,7 @@ pub struct Pane {
 
 impl Pane {
     pub(super) fn new(line: Line) -> Self {
-        let (view, window) = (RwSignal::new(View::default()), RwSignal::new(Arc::new(Window::default())));
+        let (view, window) = (RwSignal::new(View::default()), RwSignal::new(Arc::new(RowWindow::default())));
         let (position, height) = (RwSignal::new(0.0_f64), RwSignal::new(40.0_f64));
         let sought = Memo::new(move |_| view.with(|view| (view.search.clone(), view.highlights.clone())));
         let on_screen = Memo::new(move |_| {

@@ -1,7 +1,7 @@
 //! The ways to move about the log: by row, line, time, section, hit and error.
 
 use leptos::prelude::*;
-use logpleat_model::{LineNo, Moment, Place, RowKey, Section};
+use logpleat_model::{LineNo, RowKey, RowTarget, Section, TimeSpec};
 
 use super::{Pane, fetching::Landing};
 use crate::dom;
@@ -21,7 +21,7 @@ impl Pane {
     pub fn reveal_line(self, line: LineNo) {
         self.jump();
         dom::show_rows();
-        self.move_to(Place::Reveal(RowKey::line(line)), Landing::InSight);
+        self.move_to(RowTarget::Reveal(RowKey::line(line)), Landing::InSight);
     }
 
     /// A failed section goes to the line that says so.
@@ -30,7 +30,7 @@ impl Pane {
         match section.focus.filter(|&focus| focus > section.start + self.height.get_untracked() as u32 / 2) {
             Some(line) => {
                 self.jump();
-                self.move_to(Place::Reveal(RowKey::line(line)), Landing::Featured);
+                self.move_to(RowTarget::Reveal(RowKey::line(line)), Landing::Featured);
             }
             None => self.reveal_section(section.key()),
         }
@@ -41,7 +41,7 @@ impl Pane {
         self.jump();
         self.view.update(|view| view.folds.set_open(key, true));
         self.set_cursor(Some(key));
-        self.move_to(Place::Reveal(key), Landing::At(key.rank.into()));
+        self.move_to(RowTarget::Reveal(key), Landing::At(key.rank.into()));
     }
 
     /// Searches from the cursor, or else from the top of the screen.
@@ -56,7 +56,7 @@ impl Pane {
             return self.change(|view| (view.search, view.expanded) = (search, Default::default()));
         }
         self.view.update(|view| view.search = search);
-        self.move_to(Place::HitFrom(self.search_origin()), Landing::InSight);
+        self.move_to(RowTarget::HitFrom(self.search_origin()), Landing::InSight);
     }
 
     pub fn next_hit(self, forward: bool) {
@@ -65,7 +65,7 @@ impl Pane {
             self.hit_number.get_untracked().is_some() && untrack(|| self.cursor_index()).is_some(),
         );
         self.move_to(
-            if forward { Place::HitFrom(line + u32::from(is_on_hit)) } else { Place::HitBefore(line) },
+            if forward { RowTarget::HitFrom(line + u32::from(is_on_hit)) } else { RowTarget::HitBefore(line) },
             Landing::InSight,
         );
     }
@@ -73,7 +73,7 @@ impl Pane {
     pub fn next_error(self, forward: bool) {
         let (line, is_on_it) = (self.search_origin(), self.cursor_row().is_some());
         self.move_to(
-            if forward { Place::ErrorFrom(line + u32::from(is_on_it)) } else { Place::ErrorBefore(line) },
+            if forward { RowTarget::ErrorFrom(line + u32::from(is_on_it)) } else { RowTarget::ErrorBefore(line) },
             Landing::InSight,
         );
     }
@@ -87,14 +87,14 @@ impl Pane {
             sections.rfind(|section| section.key() < here)
         };
         match next {
-            Some(section) => self.move_to(Place::Reveal(section.key()), Landing::InSight),
+            Some(section) => self.move_to(RowTarget::Reveal(section.key()), Landing::InSight),
             None => self.announce("No more sections that way".to_owned()),
         }
     }
 
-    pub fn go_to_time(self, moment: Moment) {
+    pub fn go_to_time(self, moment: TimeSpec) {
         self.jump();
-        self.move_to(Place::Time(moment), Landing::InSight);
+        self.move_to(RowTarget::Time(moment), Landing::InSight);
     }
 
     /// Moves the cursor, and selects what it passes over.

@@ -2,7 +2,7 @@
 
 use js_sys::Array;
 use leptos::prelude::*;
-use logpleat_model::{BundleReply, BundleUpdate, Member, MemberState, wording};
+use logpleat_model::{BundleReply, BundleUpdate, Member, MemberState, format};
 use logpleat_wire::{decode, member, object};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::Blob;
@@ -72,7 +72,7 @@ impl Session {
                 _ if members.iter().all(|at| path(at) == path(&members[0])) => {
                     format!("{} (rotated)", path(&members[0]).rsplit('/').next().unwrap_or_default())
                 }
-                _ => format!("{} merged", wording::count(members.len() as u32, "file")),
+                _ => format!("{} merged", format::count(members.len() as u32, "file")),
             }
         });
         let name = match shifted {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use logpleat_model::{CompareReply, Contrast, Request};
+use logpleat_model::{CompareReply, Request, RunDiff};
 
 use super::Session;
 use crate::state::Input;
@@ -14,7 +14,7 @@ pub struct GoodRun {
     /// Until the worker has heard of this id, what it says is of an earlier good run.
     unheard_id: Option<u32>,
     /// `None` until both have been read.
-    pub contrast: Option<Arc<Contrast>>,
+    pub contrast: Option<Arc<RunDiff>>,
 }
 
 impl Session {

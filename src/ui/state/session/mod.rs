@@ -8,7 +8,7 @@ mod replies;
 use std::{collections::BTreeMap, sync::Arc};
 
 use leptos::prelude::*;
-use logpleat_model::{Clock, LineNo, Link, Overview, PreviewLine, Progress, Reading, Request, Slots};
+use logpleat_model::{LineNo, Link, Overview, ParseOptions, PreviewLine, Progress, Request, Slots, TimeStats};
 
 use self::{comparing::GoodRun, opening::Inputs};
 use super::{Action, Bundle, Layout, Notice, OpenLog, Pane, Sharing, Storage, TimelineState};
@@ -32,7 +32,7 @@ pub struct Session {
     /// A link whose log the reader has yet to drop.
     pub awaited: RwSignal<Option<Arc<Link>>>,
     pub progress: RwSignal<Progress>,
-    pub clock: Memo<Clock>,
+    pub clock: Memo<TimeStats>,
     pub overview: RwSignal<Option<Arc<Overview>>>,
     pub good: RwSignal<Option<GoodRun>, LocalStorage>,
     pub notice: RwSignal<Option<Notice>>,
@@ -114,7 +114,7 @@ impl Session {
         }
     }
 
-    pub fn ask_preview(self, reading: Reading) {
+    pub fn ask_preview(self, reading: ParseOptions) {
         let line = untrack(|| self.pane.cursor.get().or(self.pane.place())).map_or(1, |key| key.line);
         self.line.send(&Request::Preview(Box::new(reading), line));
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use logpleat_model::{Fingerprint, Link, Origin, Progress, Reading, Request, View};
+use logpleat_model::{Fingerprint, Link, Origin, ParseOptions, Progress, Request, View};
 use web_sys::AbortController;
 
 use super::Session;
@@ -99,7 +99,7 @@ impl Session {
     }
 
     /// Reads the open log another way, keeping the view.
-    pub fn read_as(self, reading: Reading) {
+    pub fn read_as(self, reading: ParseOptions) {
         if let Some(mut shown) = self.inputs.with_value(|inputs| inputs.shown.clone()) {
             // The times that it was drawn on may be about to change.
             self.pane.filter(|filter| filter.time = None);

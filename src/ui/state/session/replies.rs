@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use logpleat_model::{Overview, Rehearsed, Reply, wording};
+use logpleat_model::{Overview, Reply, WarmupData, format};
 
 use super::Session;
 use crate::dom;
@@ -44,7 +44,7 @@ impl Session {
         self.overview.set(Some(Arc::new(overview)));
     }
 
-    fn rehearse(self, Rehearsed { progress, overview, window }: Rehearsed) {
+    fn rehearse(self, WarmupData { progress, overview, window }: WarmupData) {
         if self.opening.read_untracked().is_none() {
             let understudy = Self::without_worker();
             understudy.progress.set(progress);
@@ -65,7 +65,7 @@ impl Session {
         wasm_bindgen_futures::spawn_local(async move {
             match text {
                 Ok((text, lines)) if dom::copy(&text).await => {
-                    self.pane.announce(format!("Copied {}", wording::count(lines, "line")))
+                    self.pane.announce(format!("Copied {}", format::count(lines, "line")))
                 }
                 Ok(_) => self.tell("The browser refused the clipboard. Download the lines from Share.".to_owned()),
                 Err(reason) => self.tell(reason),

@@ -125,7 +125,9 @@ impl<'a> FailedRun<'_, 'a> {
         let positions = |section: &Section| self.output.positions(section.start, section.end);
         match test.strand {
             None => vec![positions(test)],
-            strand => self.context.sections.iter().filter(|section| section.strand == strand).map(positions).collect(),
+            interleave_id => {
+                self.context.sections.iter().filter(|section| section.strand == interleave_id).map(positions).collect()
+            }
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::{
     finding::{
         Candidate, FindingContext,
         candidate::first_distinct,
-        evidence::{Output, OutputLine, passage::Passage},
+        evidence::{BuildOutput, OutputLine, passage::Passage},
         weights::{MAX_EVIDENCE, failure::*},
     },
     lexicon::Outcome,
@@ -21,7 +21,7 @@ use crate::{
 
 /// The lines that the line model chooses among. Returns `None` unless the run failed.
 #[cfg(feature = "fitting")]
-pub fn read_output(context: &FindingContext) -> Option<Output> {
+pub fn read_output(context: &FindingContext) -> Option<BuildOutput> {
     FailedRun::read(context).map(|run| run.output)
 }
 
@@ -44,7 +44,7 @@ struct FailedRun<'c, 'a> {
     context: &'c FindingContext<'a>,
     verdict: RunVerdict,
     work: FailedWork<'a>,
-    output: Output,
+    output: BuildOutput,
 }
 
 impl<'c, 'a> FailedRun<'c, 'a> {
@@ -56,7 +56,7 @@ impl<'c, 'a> FailedRun<'c, 'a> {
             steps.push(1..=context.index.columns.len());
         }
         let tests: Vec<&Section> = work.tests.iter().map(|test| test.fullest).collect();
-        Some(Self { output: Output::read(context, steps, &tests), context, verdict, work })
+        Some(Self { output: BuildOutput::read(context, steps, &tests), context, verdict, work })
     }
 
     fn line(&self, at: usize) -> &OutputLine {

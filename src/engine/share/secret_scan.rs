@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use logpleat_model::LineNo;
 use regex::bytes::Regex;
 
-use super::secrets::{self, Kind, MASK};
+use super::secrets::{self, MASK, SecretKind};
 use crate::{
     index::Index,
     record::Value,
@@ -32,17 +32,17 @@ static LANDMARK: LazyLock<Regex> = LazyLock::new(|| {
 });
 static BASE64: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u)[A-Za-z0-9+/]+={0,2}").expect("a fixed pattern"));
 
-pub struct Known {
-    pub kind: Kind,
+pub struct KnownSecret {
+    pub kind: SecretKind,
     pub spelling: Vec<u8>,
     /// The entry whose placeholder it shares: its own, or that of another spelling or of a key's first line.
     pub owner: usize,
 }
 
 #[derive(Default)]
-pub struct Survey {
+pub struct SecretScan {
     lines_done: LineNo,
-    pub known: Vec<Known>,
+    pub known: Vec<KnownSecret>,
     spellings: HashSet<Vec<u8>>,
     known_bytes: usize,
     /// Inside a private key: how many lines ago it began, and the entry of its first line.
@@ -53,7 +53,7 @@ pub struct Survey {
     pub finder: Option<AhoCorasick>,
 }
 
-impl Survey {
+impl SecretScan {
     /// From 0 to 1.
     pub fn progress(&self, index: &Index) -> f64 {
         f64::from(self.lines_done) / f64::from(index.columns.len().max(1))
@@ -83,7 +83,7 @@ impl Survey {
             let owner = self.add(kind, &line[range.clone()], None);
             let written = text::decode(&line[range]);
             let unescaped = Value::backslashed(&written, true).text();
-            let parts = unescaped.split(|character| kind == Kind::PrivateKey && matches!(character, '\n' | ' '));
+            let parts = unescaped.split(|character| kind == SecretKind::PrivateKey && matches!(character, '\n' | ' '));
             parts.filter(|_| owner.is_some()).for_each(|part| _ = self.add(kind, part.as_bytes(), owner));
         }
         let mut in_key = self.key.take();
@@ -104,26 +104,30 @@ impl Survey {
     fn add_key_line(&mut self, line: &[u8], age: u32, owner: Option<usize>) {
         let runs: Vec<&[u8]> = BASE64.find_iter(line).map(|run| run.as_bytes()).collect();
         match runs.iter().max_by_key(|run| run.len()).filter(|run| run.len() >= KEY_LINE_BYTES) {
-            Some(body) => self.key = Some((age + 1, owner.or(self.add(Kind::PrivateKey, body, owner)))),
+            Some(body) => self.key = Some((age + 1, owner.or(self.add(SecretKind::PrivateKey, body, owner)))),
             None if owner.is_none() => self.key = (age < MAX_KEY_PREAMBLE_LINES).then_some((age + 1, None)),
             None => {
                 let last = runs
                     .iter()
                     .filter(|run| run.len().is_multiple_of(4))
                     .max_by_key(|run| (run.ends_with(b"="), run.len()));
-                last.map(|last| self.add(Kind::PrivateKey, last, owner));
+                last.map(|last| self.add(SecretKind::PrivateKey, last, owner));
             }
         }
     }
 
     /// Gives the new entry, if it is new.
-    fn add(&mut self, kind: Kind, spelling: &[u8], owner: Option<usize>) -> Option<usize> {
+    fn add(&mut self, kind: SecretKind, spelling: &[u8], owner: Option<usize>) -> Option<usize> {
         // Nothing but this survey finds the lines of a key, so they have room beyond the cap.
-        let room = if kind == Kind::PrivateKey { 8 * MAX_KNOWN_BYTES } else { MAX_KNOWN_BYTES };
+        let room = if kind == SecretKind::PrivateKey { 8 * MAX_KNOWN_BYTES } else { MAX_KNOWN_BYTES };
         let fits = spelling.len() >= MIN_VALUE_BYTES && self.known_bytes + spelling.len() <= room;
         (fits && self.spellings.insert(spelling.to_vec())).then(|| {
             self.known_bytes += spelling.len();
-            self.known.push(Known { kind, spelling: spelling.to_vec(), owner: owner.unwrap_or(self.known.len()) });
+            self.known.push(KnownSecret {
+                kind,
+                spelling: spelling.to_vec(),
+                owner: owner.unwrap_or(self.known.len()),
+            });
             self.known.len() - 1
         })
     }

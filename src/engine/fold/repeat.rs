@@ -4,9 +4,10 @@ use logpleat_model::{FoldKind, Level, LineNo};
 use smallvec::SmallVec;
 
 use super::{
-    Beats, Fold, PatternId,
-    sequence::{BLANK, Sequence, UNKNOWN},
+    Fold,
+    sequence::{BLANK, PatternSequence, UNKNOWN},
 };
+use crate::pattern::{GapHistogram, PatternId};
 
 const MIN_RUN_LINES: u32 = 4;
 const MIN_ROUNDS: u32 = 3;
@@ -19,14 +20,14 @@ pub(super) const MIX_STARTS: [(usize, u32); 2] = [(8, MIN_MIX_LINES), (MAX_PATTE
 /// A mix's patterns are those that come back [`MIN_ROUNDS`] times in this many lines.
 pub(super) const MIX_WINDOW: u32 = 128;
 
-const MAX_STRAYS: usize = 12;
-const MAX_STRAYS_IN_A_ROW: u32 = 3;
+const MAX_INTERRUPTIONS: usize = 12;
+const MAX_INTERRUPTIONS_IN_A_ROW: u32 = 3;
 /// A fold has at least this many lines for each stray, and goes on for as many after it.
 const LINES_PER_STRAY: u32 = 4;
 
 /// One pattern of a stretch.
 #[derive(Default)]
-struct Member {
+struct RepeatMember {
     pattern: PatternId,
     lines: u32,
     /// How many separate times it comes.
@@ -35,13 +36,13 @@ struct Member {
     /// The fewest and the most records from one of its lines to the next.
     spacing: Option<(u32, u32)>,
     last_record: u32,
-    beats: Beats,
+    beats: GapHistogram,
 }
 
-type Members = SmallVec<[Member; MAX_PATTERNS]>;
-type Set = SmallVec<[PatternId; MAX_PATTERNS]>;
+type RepeatMembers = SmallVec<[RepeatMember; MAX_PATTERNS]>;
+type PatternSet = SmallVec<[PatternId; MAX_PATTERNS]>;
 
-impl Sequence<'_> {
+impl PatternSequence<'_> {
     #[inline]
     pub fn repeat(&self, start: LineNo, limit: LineNo) -> Option<Fold> {
         let may_mix = self.starts_with_few_patterns(start, limit);
@@ -54,7 +55,7 @@ impl Sequence<'_> {
     #[inline(never)]
     fn fold_from(&self, start: LineNo, limit: LineNo, may_mix: bool) -> Option<Fold> {
         let cycle = self.cycle_length(start, limit).map(|length| self.cycle(start, length, limit));
-        let mut set = if may_mix { self.recurring(start, limit) } else { Set::new() };
+        let mut set = if may_mix { self.recurring(start, limit) } else { PatternSet::new() };
         if let Some(FoldKind::Cycle { length }) = cycle.as_ref().map(|cycle| cycle.kind).filter(|_| set.is_empty()) {
             for pattern in (start..start + length).map(|line| self.at(line)).filter(|&pattern| pattern != BLANK) {
                 set.extend((!set.contains(&pattern)).then_some(pattern));
@@ -97,7 +98,7 @@ impl Sequence<'_> {
     }
 
     fn cycle(&self, start: LineNo, length: u32, limit: LineNo) -> Fold {
-        let mut walk = Walk::new(Fold::new(FoldKind::Cycle { length }, start, start));
+        let mut walk = GrowingFold::new(Fold::new(FoldKind::Cycle { length }, start, start));
         for line in start..=limit {
             if self.at(line) == self.at(start + walk.lines % length) {
                 walk.take(line, (walk.lines + 1).is_multiple_of(length));
@@ -110,23 +111,24 @@ impl Sequence<'_> {
     }
 
     /// Says whether the fold may go on past the line.
-    fn stray(&self, walk: &mut Walk, line: LineNo) -> bool {
-        let strays = &mut walk.fold.strays;
-        let in_a_row = strays.iter().rev().zip(1..).take_while(|&(&stray, back)| stray + back == line).count() as u32;
-        let fits = in_a_row < MAX_STRAYS_IN_A_ROW
-            && strays.len() < MAX_STRAYS
-            && (strays.len() as u32 + 1) * LINES_PER_STRAY <= walk.lines;
-        strays.push(line);
+    fn stray(&self, walk: &mut GrowingFold, line: LineNo) -> bool {
+        let interruptions = &mut walk.fold.interruptions;
+        let in_a_row =
+            interruptions.iter().rev().zip(1..).take_while(|&(&stray, back)| stray + back == line).count() as u32;
+        let fits = in_a_row < MAX_INTERRUPTIONS_IN_A_ROW
+            && interruptions.len() < MAX_INTERRUPTIONS
+            && (interruptions.len() as u32 + 1) * LINES_PER_STRAY <= walk.lines;
+        interruptions.push(line);
         walk.since_stray = 0;
         fits && self.at(line) < UNKNOWN && !self.index.columns.continues(line + 1)
     }
 
     /// The patterns that keep coming back from `start` on.
-    fn recurring(&self, start: LineNo, limit: LineNo) -> Set {
+    fn recurring(&self, start: LineNo, limit: LineNo) -> PatternSet {
         let (from, window) = ((start - self.cached_from) as usize, MIX_WINDOW.min(limit - start + 1) as usize);
         let (ids, ahead) = (&self.cached[from..][..window], &self.ahead[from..][..window]);
         let next = |at: &usize| Some(at + usize::from(ahead[*at])).filter(|&next| next < window && ids[*at] != BLANK);
-        let (mut set, mut reach) = (Set::new(), 0);
+        let (mut set, mut reach) = (PatternSet::new(), 0);
         // Where no earlier pattern comes back, something else has begun.
         for at in (0..window).filter(|&at| usize::from(self.behind[from + at]) > at) {
             if at > reach || set.len() > MAX_PATTERNS {
@@ -141,7 +143,7 @@ impl Sequence<'_> {
                 break;
             }
         }
-        if set.len() <= MAX_PATTERNS { set } else { Set::new() }
+        if set.len() <= MAX_PATTERNS { set } else { PatternSet::new() }
     }
 
     fn starts_with_few_patterns(&self, start: LineNo, limit: LineNo) -> bool {
@@ -151,14 +153,14 @@ impl Sequence<'_> {
             && if lines >= MIX_STARTS[1].1 { self.has_few_patterns[at] } else { MIX_STARTS.iter().any(is_few) }
     }
 
-    fn mix(&self, start: LineNo, limit: LineNo, set: Set) -> Option<Fold> {
+    fn mix(&self, start: LineNo, limit: LineNo, set: PatternSet) -> Option<Fold> {
         let mut counts: SmallVec<[(PatternId, u32); MAX_PATTERNS]> = set.iter().map(|&pattern| (pattern, 0)).collect();
-        let mut walk = Walk::new(Fold::new(FoldKind::Mix, start, start));
+        let mut walk = GrowingFold::new(Fold::new(FoldKind::Mix, start, start));
         for line in (start..=limit).filter(|&line| self.at(line) != BLANK) {
             let pattern = self.at(line);
             if counts.iter().all(|known| known.0 != pattern) && self.joins(line, limit, &counts, &walk) {
                 counts.push((pattern, 0));
-                walk.fold.strays.retain(|&stray| self.at(stray) != pattern);
+                walk.fold.interruptions.retain(|&stray| self.at(stray) != pattern);
             }
             match counts.iter_mut().find(|known| known.0 == pattern) {
                 Some(known) => {
@@ -174,13 +176,14 @@ impl Sequence<'_> {
 
     /// Whether a new pattern becomes part of a mix: it keeps coming back, the main ones go on beside it, and it is not
     /// the start of trouble.
-    fn joins(&self, line: LineNo, limit: LineNo, counts: &[(PatternId, u32)], walk: &Walk) -> bool {
+    fn joins(&self, line: LineNo, limit: LineNo, counts: &[(PatternId, u32)], walk: &GrowingFold) -> bool {
         let pattern = self.at(line);
         if pattern == UNKNOWN || counts.len() == MAX_PATTERNS || self.patterns.get(pattern).count < MIN_ROUNDS {
             return false;
         }
         let ahead = || line..=limit.min(line + MIX_WINDOW);
-        let earlier = walk.fold.strays.iter().filter(|&&stray| self.at(stray) == pattern && stray + 1 < line).count();
+        let earlier =
+            walk.fold.interruptions.iter().filter(|&&stray| self.at(stray) == pattern && stray + 1 < line).count();
         let runs = ahead().filter(|&next| self.at(next) == pattern && self.at(next - 1) != pattern).count();
         let goes_on = |known: &(PatternId, u32)| {
             known.1 < walk.lines / 5 || ahead().take(MAX_CYCLE_LINES as usize).any(|next| self.at(next) == known.0)
@@ -195,12 +198,12 @@ impl Sequence<'_> {
             && self.patterns.get(pattern).first > line
     }
 
-    fn members(&self, lines: impl Iterator<Item = LineNo>) -> Members {
-        let mut members = Members::new();
+    fn members(&self, lines: impl Iterator<Item = LineNo>) -> RepeatMembers {
+        let mut members = RepeatMembers::new();
         for (record, line) in (1..).zip(lines.filter(|&line| self.at(line) != BLANK)) {
             let pattern = self.at(line);
             let at = members.iter().position(|member| member.pattern == pattern).unwrap_or_else(|| {
-                members.push(Member { pattern, ..Member::default() });
+                members.push(RepeatMember { pattern, ..RepeatMember::default() });
                 members.len() - 1
             });
             let member = &mut members[at];
@@ -220,18 +223,19 @@ impl Sequence<'_> {
         let members = self.members(fold.own_lines());
         let lines: u32 = members.iter().map(|member| member.lines).sum();
         // The most severe of the patterns that make up a fair part of it; of those, the first most frequent.
-        let rank =
-            |member: &&Member| (member.lines >= lines / 10, self.patterns.get(member.pattern).level, member.lines);
+        let rank = |member: &&RepeatMember| {
+            (member.lines >= lines / 10, self.patterns.get(member.pattern).level, member.lines)
+        };
         fold.lead = members.iter().rev().max_by_key(rank).map_or(0, |member| member.pattern);
 
         if let FoldKind::Cycle { length } = fold.kind {
-            let (mut beats, timed) = (Beats::default(), fold.own_lines().position(|line| time(line).is_some()));
+            let (mut beats, timed) = (GapHistogram::default(), fold.own_lines().position(|line| time(line).is_some()));
             fold.own_lines().skip(timed.unwrap_or(0)).step_by(length as usize).for_each(|line| beats.add(time(line)));
             fold.rhythm = beats.rhythm();
             return;
         }
         // A pattern that comes once in each round marks rounds whose length varies.
-        let as_anchor = |member: &Member| {
+        let as_anchor = |member: &RepeatMember| {
             let (shortest, longest) = member.spacing?;
             let is_even = shortest > 1 && longest <= MAX_CYCLE_LINES.min(3 * shortest);
             (is_even && member.lines >= MIN_ROUNDS && (member.lines + 1) * longest >= lines)
@@ -253,13 +257,13 @@ impl Sequence<'_> {
 }
 
 /// A fold as it grows. Its end moves past a stray only once the repetition has clearly gone on.
-struct Walk {
+struct GrowingFold {
     fold: Fold,
     lines: u32,
     since_stray: u32,
 }
 
-impl Walk {
+impl GrowingFold {
     fn new(fold: Fold) -> Self {
         Self { fold, lines: 0, since_stray: LINES_PER_STRAY }
     }
@@ -272,7 +276,7 @@ impl Walk {
     }
 
     fn finish(mut self) -> Fold {
-        self.fold.strays.retain(|&stray| stray < self.fold.end);
+        self.fold.interruptions.retain(|&stray| stray < self.fold.end);
         self.fold
     }
 }

@@ -4,7 +4,7 @@ use logpleat_model::LineNo;
 
 use crate::{
     index::{Index, Shape},
-    record::Kind,
+    record::LineKind,
 };
 
 const MIN_LINES: u32 = 6;
@@ -14,7 +14,7 @@ const MAX_LINES: u32 = 2000;
 
 /// What a line could be in a document.
 #[derive(Clone, Copy, Default)]
-pub struct Role {
+pub struct DocumentRole {
     /// How it changes the depth of brackets.
     pub depth: i8,
     is_lone_bracket: bool,
@@ -22,7 +22,7 @@ pub struct Role {
     is_entry: bool,
 }
 
-impl Role {
+impl DocumentRole {
     pub fn of(shape: &Shape) -> Self {
         let text = shape.example.trim();
         let (closes, opens) = (text.starts_with(['}', ']']), text.ends_with(['{', '[']) && !shape.clipped);
@@ -45,18 +45,18 @@ pub fn entry(text: &str) -> Option<(&str, &str)> {
 
 pub struct DocumentFinder {
     /// By shape.
-    roles: Vec<Role>,
+    roles: Vec<DocumentRole>,
     /// No document starts before this line. Without it, brackets that never close would be read over and over.
     from: LineNo,
 }
 
 impl DocumentFinder {
     pub fn new(index: &Index) -> Self {
-        Self { roles: index.shapes.all.iter().map(Role::of).collect(), from: 1 }
+        Self { roles: index.shapes.all.iter().map(DocumentRole::of).collect(), from: 1 }
     }
 
-    fn role(&self, index: &Index, line: LineNo) -> Role {
-        index.columns.shape(line).map_or(Role::default(), |shape| self.roles[shape as usize])
+    fn role(&self, index: &Index, line: LineNo) -> DocumentRole {
+        index.columns.shape(line).map_or(DocumentRole::default(), |shape| self.roles[shape as usize])
     }
 
     /// The last line of the document that begins on `start`, if one does.
@@ -92,7 +92,7 @@ impl DocumentFinder {
 
     /// Keys at the margin, two or more of which have others indented under them.
     fn indented(&mut self, index: &Index, start: LineNo, limit: LineNo) -> Option<LineNo> {
-        let is_indented = |line: LineNo| index.columns.kind(line) == Kind::Indented;
+        let is_indented = |line: LineNo| index.columns.kind(line) == LineKind::Indented;
         if is_indented(start) || self.role(index, start).depth < 0 {
             return None;
         }

@@ -3,7 +3,7 @@
 use logpleat_model::{FoldKind, LineNo};
 
 use super::Fold;
-use crate::{index::Index, record::Kind};
+use crate::{index::Index, record::LineKind};
 
 const MIN_TRACE_LINES: u32 = 3;
 const MIN_OTHER_LINES: u32 = 8;
@@ -56,25 +56,25 @@ pub fn find(index: &Index, borders: &[LineNo]) -> Vec<Fold> {
 
 /// One or two lines, in order: the exception and its root cause; or else a panic's message, or the first frame of the
 /// program's own.
-pub fn telling_lines(index: &Index, fold: &Fold) -> Vec<LineNo> {
+pub fn key_lines(index: &Index, fold: &Fold) -> Vec<LineNo> {
     let columns = &index.columns;
     let lines = || (fold.start..=fold.end).filter(|&line| columns.shape(line).is_some());
-    let of_kind = |kinds: &'static [Kind]| lines().filter(move |&line| kinds.contains(&columns.kind(line)));
-    if let Some(last_frame) = of_kind(&[Kind::PythonFrame]).next_back() {
-        let is_exception = |&line: &LineNo| line > last_frame && columns.kind(line) != Kind::Indented;
+    let of_kind = |kinds: &'static [LineKind]| lines().filter(move |&line| kinds.contains(&columns.kind(line)));
+    if let Some(last_frame) = of_kind(&[LineKind::PythonFrame]).next_back() {
+        let is_exception = |&line: &LineNo| line > last_frame && columns.kind(line) != LineKind::Indented;
         return vec![lines().find(is_exception).unwrap_or(last_frame)];
     }
     let is_own = |&line: &LineNo| {
         let text = columns.shape(line).map_or("", |shape| &index.shapes.get(shape).example);
         !RUNTIMES.iter().any(|runtime| text.contains(runtime))
     };
-    let first = lines()
-        .next()
-        .filter(|&line| !columns.kind(line).is_frame() && !matches!(columns.kind(line), Kind::Opener | Kind::Call));
-    let cause = of_kind(&[Kind::Cause]).next_back();
-    let mut telling: Vec<LineNo> = of_kind(&[Kind::Exception]).next().or(first).into_iter().chain(cause).collect();
+    let first = lines().next().filter(|&line| {
+        !columns.kind(line).is_frame() && !matches!(columns.kind(line), LineKind::Opener | LineKind::Call)
+    });
+    let cause = of_kind(&[LineKind::Cause]).next_back();
+    let mut telling: Vec<LineNo> = of_kind(&[LineKind::Exception]).next().or(first).into_iter().chain(cause).collect();
     if telling.is_empty() {
-        telling.extend(of_kind(&[Kind::Frame, Kind::Call]).find(is_own).or(lines().next()));
+        telling.extend(of_kind(&[LineKind::Frame, LineKind::Call]).find(is_own).or(lines().next()));
     }
     telling.sort_unstable();
     telling.dedup();

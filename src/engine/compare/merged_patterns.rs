@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 use logpleat_model::{Level, LineNo, PatternChange, SortOn};
 
-use super::{BAD, GOOD, Runs};
+use super::{BAD, GOOD, RunPair};
 use crate::{
     index::{Index, Shape, ShapeId, Shapes},
     lexicon,
@@ -20,27 +20,27 @@ const MAX_LISTED: usize = 1000;
 
 /// A pattern's lines in one run.
 #[derive(Clone, Copy, Default)]
-pub struct Extent {
+pub struct PatternLines {
     pub count: u32,
     pub first: LineNo,
     last: LineNo,
     shape: ShapeId,
 }
 
-pub struct Joint {
+pub struct MergedPatterns {
     /// The good run's, then the bad run's.
     shapes: Shapes,
     good_shapes: ShapeId,
     pub patterns: Patterns,
     /// By pattern, then by run.
-    pub extents: Vec<[Extent; 2]>,
+    pub extents: Vec<[PatternLines; 2]>,
     /// By pattern: it is in one run only, and the other has the same but for a generated name, or has it
     /// only inside a longer record.
     pub has_twin: Vec<bool>,
 }
 
-impl Joint {
-    pub fn of(runs: Runs) -> Self {
+impl MergedPatterns {
+    pub fn of(runs: RunPair) -> Self {
         // A call site moves from one version of a program to the next.
         let unplaced = |shape: &Shape| {
             let mut shape = shape.clone();
@@ -49,7 +49,7 @@ impl Joint {
         };
         let shapes = Shapes::of(runs.iter().flat_map(|run| &run.index.shapes.all).map(unplaced).collect());
         let (patterns, good_shapes) = (Patterns::of(&shapes), runs[GOOD].index.shapes.all.len() as ShapeId);
-        let mut extents = vec![[Extent::default(); 2]; patterns.all.len()];
+        let mut extents = vec![[PatternLines::default(); 2]; patterns.all.len()];
         for (id, shape) in (0..).zip(&shapes.all).filter(|(_, shape)| shape.count > 0) {
             let extent = &mut extents[patterns.of_shape(id) as usize][usize::from(id >= good_shapes)];
             if extent.count == 0 || shape.first < extent.first {
@@ -122,13 +122,13 @@ impl Joint {
     pub fn only_in(&self, run: usize) -> Vec<PatternChange> {
         let mut changes = self.changes(run, |id| self.is_only_in(id, run));
         // What is gone is read in order, since the first thing that did not happen explains the rest.
-        changes.sort_on(|change| (Reverse(if run == BAD { gravity(change) } else { 0 }), change.first));
+        changes.sort_on(|change| (Reverse(if run == BAD { severity(change) } else { 0 }), change.first));
         changes.truncate(MAX_LISTED);
         changes
     }
 
     pub fn shifted(&self) -> Vec<PatternChange> {
-        let factor = |[good, bad]: &[Extent; 2]| f64::from(bad.count) / f64::from(good.count);
+        let factor = |[good, bad]: &[PatternLines; 2]| f64::from(bad.count) / f64::from(good.count);
         let mut factors: Vec<f64> =
             self.extents.iter().filter(|runs| runs.iter().all(|run| run.count > 0)).map(factor).collect();
         factors.sort_on(|factor| factor.to_bits());
@@ -142,14 +142,14 @@ impl Joint {
                 && is_far(factor(runs) / usual)
         };
         let mut changes = self.changes(BAD, has_shifted);
-        changes.sort_on(|change| Reverse((gravity(change), change.count.abs_diff(change.good_count))));
+        changes.sort_on(|change| Reverse((severity(change), change.count.abs_diff(change.good_count))));
         changes.truncate(MAX_LISTED);
         changes
     }
 
     fn changes(&self, run: usize, is_wanted: impl Fn(PatternId) -> bool) -> Vec<PatternChange> {
         let change = |id: PatternId| {
-            let (Extent { count, first, last, .. }, good) =
+            let (PatternLines { count, first, last, .. }, good) =
                 (self.extents[id as usize][run], self.extents[id as usize][GOOD]);
             let (template, example) = (self.patterns.template(id, &self.shapes, "<*>"), self.example(id, run));
             PatternChange {
@@ -174,7 +174,7 @@ impl Joint {
 }
 
 /// 2 for an error or a complaint, and 1 for a warning.
-pub fn gravity(change: &PatternChange) -> u8 {
+pub fn severity(change: &PatternChange) -> u8 {
     let is_grave = change.level >= Some(Level::Error) || lexicon::mentions_failure(&change.example);
     if is_grave { 2 } else { u8::from(change.level == Some(Level::Warn)) }
 }

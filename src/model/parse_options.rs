@@ -6,7 +6,7 @@ use crate::{Level, LineNo};
 
 /// Empty members leave the choice to detection.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Reading {
+pub struct ParseOptions {
     /// A label such as `utf-16le` or `windows-1252`.
     pub encoding: String,
     /// Of the earliest line that gives none.
@@ -38,7 +38,7 @@ impl DateOrder {
     }
 }
 
-impl Reading {
+impl ParseOptions {
     /// Links, the command's options and the page's form all use these names.
     pub const KEYS: [&str; 8] = ["encoding", "year", "zone", "dates", "time-key", "level-key", "message-key", "layout"];
 
@@ -103,7 +103,7 @@ fn parse_zone(text: &str) -> Option<i16> {
         .then(|| (i16::from(hours) * 60 + i16::from(minutes)) * if offset.starts_with('-') { -1 } else { 1 })
 }
 
-/// Some lines as a [`Reading`] would have them.
+/// Some lines as a [`ParseOptions`] would have them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PreviewLine {
     pub line: LineNo,

@@ -4,13 +4,13 @@ use std::{borrow::Cow, cell::OnceCell};
 
 use crate::text::{self, escapes};
 
-pub struct Line<'a> {
+pub struct LineBuffer<'a> {
     pub written: Cow<'a, str>,
     stripped: Option<String>,
     made: [OnceCell<String>; 2],
 }
 
-impl<'a> Line<'a> {
+impl<'a> LineBuffer<'a> {
     pub fn new(written: impl Into<Cow<'a, str>>) -> Self {
         let written = written.into();
         let stripped = match escapes::strip(&written) {
@@ -29,8 +29,8 @@ impl<'a> Line<'a> {
         Self::new(text::decode(bytes))
     }
 
-    pub fn into_owned(self) -> Line<'static> {
-        Line { written: self.written.into_owned().into(), stripped: self.stripped, made: Default::default() }
+    pub fn into_owned(self) -> LineBuffer<'static> {
+        LineBuffer { written: self.written.into_owned().into(), stripped: self.stripped, made: Default::default() }
     }
 
     /// Without escape sequences.
@@ -39,7 +39,7 @@ impl<'a> Line<'a> {
     }
 
     /// Whether it reads differently from its bytes.
-    pub fn is_disguised(&self) -> bool {
+    pub fn is_rewritten(&self) -> bool {
         self.stripped.is_some() || self.made[0].get().is_some() || matches!(self.written, Cow::Owned(_))
     }
 

@@ -13,8 +13,8 @@ impl Index {
     /// The first and last lines of the log proper: all of the file, unless it is mostly a logger's lines with a
     /// little other text before or after them.
     pub fn body(&self) -> (LineNo, LineNo) {
-        let (lines, written) = (self.columns.len(), self.tally.formats.iter().sum::<u32>());
-        let Some((first, last)) = self.tally.headed_range.filter(|_| self.tally.headed_lines > written / 2) else {
+        let (lines, written) = (self.columns.len(), self.stats.formats.iter().sum::<u32>());
+        let Some((first, last)) = self.stats.headed_range.filter(|_| self.stats.headed_lines > written / 2) else {
             return (1, lines);
         };
         let last = self.columns.record_end(last);

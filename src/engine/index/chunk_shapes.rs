@@ -7,9 +7,9 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use foldhash::HashMap;
 use logpleat_model::{Level, LineNo};
 
-use super::shape::{MAX_MESSAGE_BYTES, MAX_WORDS, Roster, ShapeId, overflow_key, shaped_words};
+use super::shape::{MAX_MESSAGE_BYTES, MAX_WORDS, ShapeId, ShapeKeys, overflow_key, shaped_words};
 use crate::{
-    record::{Field, Kind, Record},
+    record::{Field, LineKind, Record},
     text::{self, hash},
 };
 
@@ -19,9 +19,9 @@ const MAX_FIELD_BYTES: usize = 80;
 const END: u8 = 0xff;
 const REMEMBERED_MESSAGES: usize = 2048;
 
-/// A [`Shape`](super::Shape) whose texts and slots lie in its [`Sketches`].
+/// A [`Shape`](super::Shape) whose texts and slots lie in its [`ChunkShapes`].
 #[derive(BorshSerialize, BorshDeserialize)]
-pub struct Sketch {
+pub struct ChunkShape {
     pub key: u64,
     level: u8,
     pub clipped: bool,
@@ -34,7 +34,7 @@ pub struct Sketch {
     texts: (u32, u32),
 }
 
-impl Sketch {
+impl ChunkShape {
     pub fn varied_slots(&self) -> u128 {
         u128::from(self.varied_slots[1]) << 64 | u128::from(self.varied_slots[0])
     }
@@ -45,20 +45,20 @@ impl Sketch {
 }
 
 #[derive(Default, BorshSerialize, BorshDeserialize)]
-pub struct Sketches {
-    pub all: Vec<Sketch>,
+pub struct ChunkShapes {
+    pub all: Vec<ChunkShape>,
     slots: Vec<(u8, u64)>,
     texts: Vec<u8>,
 }
 
-impl Sketches {
-    pub fn slots(&self, sketch: &Sketch) -> &[(u8, u64)] {
-        &self.slots[sketch.slots.0 as usize..sketch.slots.1 as usize]
+impl ChunkShapes {
+    pub fn slots(&self, chunk_shape: &ChunkShape) -> &[(u8, u64)] {
+        &self.slots[chunk_shape.slots.0 as usize..chunk_shape.slots.1 as usize]
     }
 
     /// Its call site, its example, and then each field's key and value.
-    pub fn texts(&self, sketch: &Sketch) -> impl Iterator<Item = String> {
-        let texts = &self.texts[sketch.texts.0 as usize..sketch.texts.1 as usize - 1];
+    pub fn texts(&self, chunk_shape: &ChunkShape) -> impl Iterator<Item = String> {
+        let texts = &self.texts[chunk_shape.texts.0 as usize..chunk_shape.texts.1 as usize - 1];
         texts.split(|&byte| byte == END).map(|text| text::decode(text).into_owned())
     }
 
@@ -74,14 +74,14 @@ impl Sketches {
     /// Notes which of a line's `values` differ from those of the shape's first line.
     #[inline]
     fn compare<'a>(&mut self, id: ShapeId, values: impl ExactSizeIterator<Item = &'a str>, after: usize) {
-        let sketch = &mut self.all[id as usize];
+        let chunk_shape = &mut self.all[id as usize];
         // One that stands for the shapes past the cap has no slots.
-        if sketch.slots.0 == sketch.slots.1 {
+        if chunk_shape.slots.0 == chunk_shape.slots.1 {
             return;
         }
-        let end = sketch.slots.1 as usize - after;
+        let end = chunk_shape.slots.1 as usize - after;
         for (&(slot, first), value) in self.slots[end - values.len()..end].iter().zip(values) {
-            let (half, bit) = (&mut sketch.varied_slots[usize::from(slot / 64 % 2)], 1 << (slot % 64));
+            let (half, bit) = (&mut chunk_shape.varied_slots[usize::from(slot / 64 % 2)], 1 << (slot % 64));
             if *half & bit == 0 && hash(0, value.as_bytes()) != first {
                 *half |= bit;
             }
@@ -89,40 +89,48 @@ impl Sketches {
     }
 }
 
-pub struct Sketcher<'r> {
-    roster: Option<&'r Roster>,
-    pub sketches: Sketches,
+pub struct ChunkShapesBuilder<'r> {
+    shape_keys: Option<&'r ShapeKeys>,
+    pub chunk_shapes: ChunkShapes,
     ids: HashMap<u64, ShapeId>,
     /// The shapes of recent lines, by a hash of all but their fields' values. A structured log says the same few
     /// messages over and over, and they need not be split into words again.
-    remembered: Vec<(u64, ShapeId, Kind)>,
+    remembered: Vec<(u64, ShapeId, LineKind)>,
     masked: Vec<u8>,
     values: Vec<(u8, Range<usize>)>,
 }
 
-impl<'r> Sketcher<'r> {
-    pub fn new(roster: Option<&'r Roster>) -> Self {
-        let (sketches, ids, masked, values) = Default::default();
-        Self { roster, sketches, ids, remembered: vec![(0, 0, Kind::Plain); REMEMBERED_MESSAGES], masked, values }
+impl<'r> ChunkShapesBuilder<'r> {
+    pub fn new(shape_keys: Option<&'r ShapeKeys>) -> Self {
+        let (chunk_shapes, ids, masked, values) = Default::default();
+        Self {
+            shape_keys,
+            chunk_shapes,
+            ids,
+            remembered: vec![(0, 0, LineKind::Plain); REMEMBERED_MESSAGES],
+            masked,
+            values,
+        }
     }
 
     #[inline]
-    pub fn add(&mut self, record: &Record, line: LineNo) -> (ShapeId, Kind) {
+    pub fn add(&mut self, record: &Record, line: LineNo) -> (ShapeId, LineKind) {
         let fields = &record.fields[..record.fields.len().min(MAX_FIELDS)];
         let level = record.level.map_or(u8::MAX, |level| level as u8);
         let keys = fields.iter().map(|field| field.key.as_bytes());
         let frame = keys.fold(hash(level.into(), record.origin.as_bytes()), hash);
-        let manner =
-            u64::from(record.message.escaped) | u64::from(record.has_header()) << 1 | u64::from(record.is_sequel) << 2;
+        let manner = u64::from(record.message.escaped)
+            | u64::from(record.has_header()) << 1
+            | u64::from(record.is_continuation) << 2;
         let wording = hash(frame ^ manner << 32, record.message.raw.as_bytes());
         let place = (wording >> 40) as usize % REMEMBERED_MESSAGES;
         if self.remembered[place].0 != wording {
-            self.remembered[place] = (wording, self.find(record, fields, (frame, level), line), Kind::of(record));
+            self.remembered[place] = (wording, self.find(record, fields, (frame, level), line), LineKind::of(record));
         }
         let (_, id, kind) = self.remembered[place];
-        self.sketches.compare(id, fields.iter().map(|field| field.value.raw), 0);
-        let sketch = &mut self.sketches.all[id as usize];
-        (sketch.count, sketch.last) = (sketch.count + 1, line);
+        self.chunk_shapes.compare(id, fields.iter().map(|field| field.value.raw), 0);
+        let chunk_shape = &mut self.chunk_shapes.all[id as usize];
+        (chunk_shape.count, chunk_shape.last) = (chunk_shape.count + 1, line);
         (id, kind)
     }
 
@@ -131,27 +139,27 @@ impl<'r> Sketcher<'r> {
     fn find(&mut self, record: &Record, fields: &[Field], (frame, level): (u64, u8), line: LineNo) -> ShapeId {
         let message = record.plain_message();
         let shaped = self.mask(&message);
-        let (key, sketches) = (hash(frame, &self.masked), &mut self.sketches);
-        let overflows = self.roster.is_some_and(|roster| !roster.contains(&key));
+        let (key, chunk_shapes) = (hash(frame, &self.masked), &mut self.chunk_shapes);
+        let overflows = self.shape_keys.is_some_and(|shape_keys| !shape_keys.contains(&key));
         let key = if overflows { overflow_key(record.level) } else { key };
-        let id = *self.ids.entry(key).or_insert(sketches.all.len() as ShapeId);
-        if (id as usize) < sketches.all.len() {
-            sketches.compare(id, self.values.iter().map(|(_, range)| &message[range.clone()]), fields.len());
+        let id = *self.ids.entry(key).or_insert(chunk_shapes.all.len() as ShapeId);
+        if (id as usize) < chunk_shapes.all.len() {
+            chunk_shapes.compare(id, self.values.iter().map(|(_, range)| &message[range.clone()]), fields.len());
             return id;
         }
-        let (slots, texts) = (sketches.slots.len() as u32, sketches.texts.len() as u32);
+        let (slots, texts) = (chunk_shapes.slots.len() as u32, chunk_shapes.texts.len() as u32);
         let words = self.values.iter().map(|(slot, range)| (*slot, &message[range.clone()]));
         let values = words.chain((MAX_WORDS as u8..).zip(fields.iter().map(|field| field.value.raw)));
-        sketches.slots.extend(values.filter(|_| !overflows).map(|(slot, value)| (slot, hash(0, value.as_bytes()))));
-        if self.roster.is_none() {
-            sketches.push_text(record.origin, MAX_FIELD_BYTES);
-            sketches.push_text(&message[..shaped], MAX_MESSAGE_BYTES);
+        chunk_shapes.slots.extend(values.filter(|_| !overflows).map(|(slot, value)| (slot, hash(0, value.as_bytes()))));
+        if self.shape_keys.is_none() {
+            chunk_shapes.push_text(record.origin, MAX_FIELD_BYTES);
+            chunk_shapes.push_text(&message[..shaped], MAX_MESSAGE_BYTES);
             for field in fields {
-                sketches.push_text(field.key, MAX_FIELD_BYTES);
-                sketches.push_text(&field.value.text(), MAX_FIELD_BYTES);
+                chunk_shapes.push_text(field.key, MAX_FIELD_BYTES);
+                chunk_shapes.push_text(&field.value.text(), MAX_FIELD_BYTES);
             }
         }
-        sketches.all.push(Sketch {
+        chunk_shapes.all.push(ChunkShape {
             key,
             level,
             clipped: shaped < message.len(),
@@ -159,8 +167,8 @@ impl<'r> Sketcher<'r> {
             first: line,
             last: line,
             varied_slots: [0; 2],
-            slots: (slots, sketches.slots.len() as u32),
-            texts: (texts, sketches.texts.len() as u32),
+            slots: (slots, chunk_shapes.slots.len() as u32),
+            texts: (texts, chunk_shapes.texts.len() as u32),
         });
         id
     }

@@ -11,14 +11,14 @@ const DAY: Millis = 86_400_000;
 
 /// It lasts as long as its last unit: `10:05` is all of that minute.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Moment {
+pub struct TimeSpec {
     /// From 1970, or from midnight if it has no day.
     start: Millis,
     length: Millis,
     has_day: bool,
 }
 
-impl Moment {
+impl TimeSpec {
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim().trim_end_matches('Z');
         let (date, clock) =
@@ -68,12 +68,12 @@ mod tests {
 
     #[test]
     fn a_moment_lasts_as_long_as_its_last_unit() {
-        let places = |text: &str, times: [Millis; 3]| times.map(|time| Moment::parse(text).unwrap().place(time));
+        let places = |text: &str, times: [Millis; 3]| times.map(|time| TimeSpec::parse(text).unwrap().place(time));
         let all = [Ordering::Less, Ordering::Equal, Ordering::Greater];
         assert_eq!(places("0:01", [59_999, DAY + 119_999, 120_000]), all);
         assert_eq!(places("00:00:01.5", [1499, 1599, 1600]), all);
         assert_eq!(places("1970-01-02", [DAY - 1, DAY, 2 * DAY]), all);
         assert_eq!(places("1970-01-02T00:00:01Z", [1000, DAY + 1000, DAY + 2000]), all);
-        assert_eq!(["", "10", "25:00", "10:00:00+02:00", "2024-13-01", "1:2:3.é"].map(Moment::parse), [None; 6]);
+        assert_eq!(["", "10", "25:00", "10:00:00+02:00", "2024-13-01", "1:2:3.é"].map(TimeSpec::parse), [None; 6]);
     }
 }

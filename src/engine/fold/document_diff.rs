@@ -7,9 +7,9 @@ use logpleat_model::{LineNo, SortOn};
 
 use super::{
     Fold,
-    documents::{Role, entry},
+    documents::{DocumentRole, entry},
 };
-use crate::{index::Reader, source::ReadError, text::shorten};
+use crate::{index::LineReader, source::ReadError, text::shorten};
 
 const REMEMBERED_DOCUMENTS: usize = 12;
 /// Two documents have one shape if they share this many of their keys in a hundred.
@@ -18,16 +18,16 @@ const MAX_CHANGES: usize = 50;
 const MAX_VALUE_BYTES: usize = 80;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Difference {
+pub struct DocumentDiff {
     /// The first line of the other document.
     pub earlier: LineNo,
     pub count: u32,
     /// The first of them.
-    pub changes: Vec<Change>,
+    pub changes: Vec<DocumentChange>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Change {
+pub struct DocumentChange {
     /// Such as `spec.size`.
     pub path: String,
     pub before: Option<(LineNo, String)>,
@@ -35,7 +35,7 @@ pub struct Change {
 }
 
 /// `spec.size: 1 → 3`
-impl std::fmt::Display for Change {
+impl std::fmt::Display for DocumentChange {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let [before, after] = [&self.before, &self.after].map(|side| side.as_ref().map_or("(none)", |side| &side.1));
         write!(out, "{}{}{before} → {after}", self.path, if self.path.is_empty() { "" } else { ": " })
@@ -43,19 +43,19 @@ impl std::fmt::Display for Change {
 }
 
 /// Lines and values, by path and by how many times that path has come before.
-type Entries = HashMap<(String, u32), (LineNo, String)>;
+type DocumentEntries = HashMap<(String, u32), (LineNo, String)>;
 
 #[derive(Default)]
-pub struct Comparer {
+pub struct DocumentComparer {
     /// The latest first.
-    recent: VecDeque<(LineNo, Entries)>,
+    recent: VecDeque<(LineNo, DocumentEntries)>,
 }
 
-impl Comparer {
+impl DocumentComparer {
     /// Takes the documents of a log in order.
-    pub fn compare(&mut self, reader: &mut Reader, document: &Fold) -> Result<Option<Difference>, ReadError> {
+    pub fn compare(&mut self, reader: &mut LineReader, document: &Fold) -> Result<Option<DocumentDiff>, ReadError> {
         let entries = entries(reader, document)?;
-        let is_alike = |(_, other): &(LineNo, Entries)| {
+        let is_alike = |(_, other): &(LineNo, DocumentEntries)| {
             let shared = entries.keys().filter(|key| other.contains_key(key)).count();
             shared > 0 && shared * 100 >= entries.len().max(other.len()) * SHARED_KEYS
         };
@@ -67,13 +67,13 @@ impl Comparer {
     }
 }
 
-fn entries(reader: &mut Reader, document: &Fold) -> Result<Entries, ReadError> {
+fn entries(reader: &mut LineReader, document: &Fold) -> Result<DocumentEntries, ReadError> {
     let index = reader.index;
-    let role = |line: LineNo| index.columns.shape(line).map(|shape| Role::of(index.shapes.get(shape)));
+    let role = |line: LineNo| index.columns.shape(line).map(|shape| DocumentRole::of(index.shapes.get(shape)));
     let has_brackets = role(document.start).is_some_and(|role| role.depth > 0);
     // The keys around the current line, each with its depth.
     let (mut path, mut brackets) = (Vec::<(i32, String)>::new(), 0);
-    let (mut entries, mut seen) = (Entries::default(), HashMap::<String, u32>::default());
+    let (mut entries, mut seen) = (DocumentEntries::default(), HashMap::<String, u32>::default());
     for line in document.start + u32::from(has_brackets)..=document.end {
         let Some(role) = role(line) else { continue };
         let text = reader.with_record(line, |record| record.plain_message().into_owned())?;
@@ -93,12 +93,13 @@ fn entries(reader: &mut Reader, document: &Fold) -> Result<Entries, ReadError> {
     Ok(entries)
 }
 
-fn difference(earlier: LineNo, before: &Entries, after: &Entries) -> Difference {
+fn difference(earlier: LineNo, before: &DocumentEntries, after: &DocumentEntries) -> DocumentDiff {
     let keys = after.keys().chain(before.keys().filter(|key| !after.contains_key(key)));
-    let value = |entries: &Entries, key| entries.get(key).map(|(line, value)| (*line, shorten(value, MAX_VALUE_BYTES)));
-    let mut changes: Vec<Change> = keys
+    let value =
+        |entries: &DocumentEntries, key| entries.get(key).map(|(line, value)| (*line, shorten(value, MAX_VALUE_BYTES)));
+    let mut changes: Vec<DocumentChange> = keys
         .filter(|key| before.get(key).map(|entry| &entry.1) != after.get(key).map(|entry| &entry.1))
-        .map(|key| Change {
+        .map(|key| DocumentChange {
             path: shorten(&key.0, MAX_VALUE_BYTES),
             before: value(before, key),
             after: value(after, key),
@@ -108,5 +109,5 @@ fn difference(earlier: LineNo, before: &Entries, after: &Entries) -> Difference 
         .sort_on(|change| [&change.after, &change.before].map(|side| side.as_ref().map_or(LineNo::MAX, |side| side.0)));
     let count = changes.len() as u32;
     changes.truncate(MAX_CHANGES);
-    Difference { earlier, count, changes }
+    DocumentDiff { earlier, count, changes }
 }

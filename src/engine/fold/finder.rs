@@ -2,8 +2,11 @@
 
 use logpleat_model::{FoldKind, LineNo, Rhythm};
 
-use super::{Difference, PatternId, Patterns, documents::DocumentFinder, sequence::Sequence};
-use crate::index::Index;
+use super::{DocumentDiff, documents::DocumentFinder, sequence::PatternSequence};
+use crate::{
+    index::Index,
+    pattern::{PatternId, Patterns},
+};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fold {
@@ -15,23 +18,23 @@ pub struct Fold {
     /// The pattern that best says what it is.
     pub lead: PatternId,
     /// In order, the lines that interrupt it and are no part of it.
-    pub strays: Vec<LineNo>,
+    pub interruptions: Vec<LineNo>,
     /// For a document, how it compares with the last of its shape.
-    pub difference: Option<Box<Difference>>,
+    pub difference: Option<Box<DocumentDiff>>,
 }
 
 impl Fold {
     pub fn new(kind: FoldKind, start: LineNo, end: LineNo) -> Self {
-        Self { start, end, kind, rounds: 1, rhythm: None, lead: 0, strays: Vec::new(), difference: None }
+        Self { start, end, kind, rounds: 1, rhythm: None, lead: 0, interruptions: Vec::new(), difference: None }
     }
 
     /// Its own, without the strays.
     pub fn lines(&self) -> u32 {
-        self.end - self.start + 1 - self.strays.len() as u32
+        self.end - self.start + 1 - self.interruptions.len() as u32
     }
 
     pub fn own_lines(&self) -> impl DoubleEndedIterator<Item = LineNo> + Clone {
-        (self.start..=self.end).filter(|line| !self.strays.contains(line))
+        (self.start..=self.end).filter(|line| !self.interruptions.contains(line))
     }
 
     pub fn is_document(&self) -> bool {
@@ -59,7 +62,7 @@ impl FoldFinder {
     pub fn step(&mut self, index: &Index, patterns: &Patterns, lines: u32) -> bool {
         let last = index.columns.len();
         let stop = last.min(self.next.saturating_add(lines));
-        let sequence = Sequence::new(index, patterns, self.next, stop);
+        let sequence = PatternSequence::new(index, patterns, self.next, stop);
         while self.next <= stop {
             while self.borders.pop_if(|border| *border <= self.next).is_some() {}
             let (start, limit) = (self.next, self.borders.last().map_or(last, |border| last.min(border - 1)));

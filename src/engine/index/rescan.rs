@@ -2,7 +2,7 @@
 
 use logpleat_model::LineNo;
 
-use super::{Index, Reader, ShapeId};
+use super::{Index, LineReader, ShapeId};
 use crate::source::ReadError;
 
 const STEP_BYTES: u64 = 1 << 20;
@@ -11,16 +11,16 @@ const SKIPPED_LINES: u32 = 500_000;
 /// With this many wanted lines in a stretch, reading all of it is quicker than reading each.
 const DENSE_LINES: usize = 4;
 
-pub struct Revisit {
+pub struct Rescan {
     pub next: LineNo,
 }
 
-pub struct Stretch<'a> {
-    pub reader: Reader<'a>,
+pub struct RescanBatch<'a> {
+    pub reader: LineReader<'a>,
     pub lines: Vec<(LineNo, ShapeId)>,
 }
 
-impl Revisit {
+impl Rescan {
     pub fn new() -> Self {
         Self { next: 1 }
     }
@@ -30,21 +30,21 @@ impl Revisit {
     }
 
     /// `wanted` is by shape. `None` while the bytes are on their way.
-    pub fn step<'a>(&mut self, index: &'a Index, wanted: &[bool]) -> Result<Option<Stretch<'a>>, ReadError> {
+    pub fn step<'a>(&mut self, index: &'a Index, wanted: &[bool]) -> Result<Option<RescanBatch<'a>>, ReadError> {
         let (columns, mut reader) = (&index.columns, index.reader());
         let ahead = |from: LineNo, lines: u32| from..=columns.len().min(from.saturating_add(lines));
         let is_wanted = |&line: &LineNo| columns.shape(line).is_some_and(|shape| wanted[shape as usize]);
         let skipped = ahead(self.next, SKIPPED_LINES);
         let Some(first) = wanted.contains(&true).then(|| skipped.clone().find(is_wanted)).flatten() else {
             self.next = skipped.end() + 1;
-            return Ok(Some(Stretch { reader, lines: Vec::new() }));
+            return Ok(Some(RescanBatch { reader, lines: Vec::new() }));
         };
         let last = columns.line_at(columns.offset(first) + STEP_BYTES, ahead(first, STEP_LINES));
         let lines: Vec<_> =
             (first..=last).filter(is_wanted).filter_map(|line| Some((line, columns.shape(line)?))).collect();
         let bytes = columns.offset(first)..columns.offset(last + 1).min(columns.offset(first) + 2 * STEP_BYTES);
         let is_dense = lines.len() >= DENSE_LINES;
-        if is_dense && !index.text.source.is_at_hand(bytes.clone(), columns.end()) {
+        if is_dense && !index.text.source.poll_range(bytes.clone(), columns.end()) {
             self.next = first;
             return Ok(None);
         }
@@ -52,6 +52,6 @@ impl Revisit {
         if is_dense {
             reader.bytes(bytes)?;
         }
-        Ok(Some(Stretch { reader, lines }))
+        Ok(Some(RescanBatch { reader, lines }))
     }
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use logpleat_model::{DateOrder, Millis, Reading, SortOn};
+use logpleat_model::{DateOrder, Millis, ParseOptions, SortOn};
 
 use super::year;
 use crate::record::{
-    Line, Parser,
-    time::{Calendar, DAY_MILLIS, Day, OrderUse, Stamp},
+    LineBuffer, RecordParser,
+    time::{Calendar, DAY_MILLIS, Day, OrderUse, Timestamp},
 };
 
 const MAX_DATE_LINES: usize = 2000;
@@ -17,7 +17,7 @@ const QUARTER_HOUR: Millis = 900_000;
 const NEIGHBOURLY: Millis = 120_000;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Timing {
+pub struct TimeProfile {
     pub calendar: Calendar,
     /// The order that the dates could as well be in.
     pub other_order: Option<DateOrder>,
@@ -28,25 +28,25 @@ pub struct Timing {
     pub first_day: Millis,
 }
 
-impl Timing {
+impl TimeProfile {
     /// It also sets the parser's order of dates.
-    pub fn sniff(parser: &mut Parser, lines: &[Line], reading: &Reading) -> Self {
-        let read = |parser: &Parser| -> Vec<(Stamp, &Line)> {
+    pub fn sniff(parser: &mut RecordParser, lines: &[LineBuffer], reading: &ParseOptions) -> Self {
+        let read = |parser: &RecordParser| -> Vec<(Timestamp, &LineBuffer)> {
             lines.iter().filter_map(|line| Some((parser.parse(line).time?, line))).collect()
         };
         let (mut timed, mut other_order) = (read(parser), None);
-        let ordered: Vec<&Line> =
+        let ordered: Vec<&LineBuffer> =
             timed.iter().filter(|(time, _)| time.order != OrderUse::Unneeded).map(|(_, line)| *line).collect();
         if reading.dates.is_none() && !ordered.is_empty() {
             other_order = choose_order(parser, &ordered);
             timed = read(parser);
         }
         let is_uptime = timed.iter().filter(|(time, _)| time.day == Day::Uptime).count() * 2 > timed.len();
-        let times: Vec<Stamp> =
+        let times: Vec<Timestamp> =
             timed.into_iter().map(|(time, _)| time).filter(|time| (time.day == Day::Uptime) == is_uptime).collect();
 
         let is_newest_first = runs_backwards(&times);
-        let mut calendar = year::calendar(&times, is_newest_first, lines.iter().map(Line::plain), reading.year);
+        let mut calendar = year::calendar(&times, is_newest_first, lines.iter().map(LineBuffer::plain), reading.year);
         calendar.zone = reading.zone.or_else(|| shared_zone(&times, &calendar));
         let first_day =
             times.iter().find(|time| time.has_day()).map_or(0, |time| calendar.day_number(time.day) * DAY_MILLIS);
@@ -56,7 +56,7 @@ impl Timing {
 
 /// The order that the fewest dates contradict; then the one that makes the log shortest. Gives the runner-up, if no
 /// date rules it out and it would give other times.
-fn choose_order(parser: &mut Parser, lines: &[&Line]) -> Option<DateOrder> {
+fn choose_order(parser: &mut RecordParser, lines: &[&LineBuffer]) -> Option<DateOrder> {
     // Those who write dots put the day first.
     let has_dots = lines[0]
         .plain()
@@ -84,7 +84,7 @@ fn choose_order(parser: &mut Parser, lines: &[&Line]) -> Option<DateOrder> {
     others.iter().find(|other| other.0 == best.0 && other.5 != best.5).map(|other| other.4)
 }
 
-fn runs_backwards(times: &[Stamp]) -> bool {
+fn runs_backwards(times: &[Timestamp]) -> bool {
     let steps =
         times.windows(2).map(|pair| pair[1].millis(&Calendar::default()) - pair[0].millis(&Calendar::default()));
     let (back, forward) =
@@ -93,10 +93,10 @@ fn runs_backwards(times: &[Stamp]) -> bool {
 }
 
 /// Where lines with and without a zone take turns, the offset that makes them neighbours.
-fn shared_zone(times: &[Stamp], calendar: &Calendar) -> Option<i16> {
+fn shared_zone(times: &[Timestamp], calendar: &Calendar) -> Option<i16> {
     let turns = times
         .windows(2)
-        .filter(|pair| pair[0].zone.is_some() != pair[1].zone.is_some() && pair.iter().all(Stamp::has_day));
+        .filter(|pair| pair[0].zone.is_some() != pair[1].zone.is_some() && pair.iter().all(Timestamp::has_day));
     let mut votes: BTreeMap<Millis, usize> = BTreeMap::new();
     for pair in turns.clone() {
         let east = (pair[0].millis(calendar) - pair[1].millis(calendar)) * if pair[0].zone.is_some() { -1 } else { 1 };

@@ -1,7 +1,7 @@
 //! Made-up logs to run through while there is nothing else to do. A browser compiles wasm as it is first called, and
 //! compiles it well only once it has run for a while, which would otherwise happen while a reader waits.
 
-use logpleat_model::{Opening, Place, Rehearsed, Reply, Request, RowsRequest, View};
+use logpleat_model::{OpenParams, Reply, Request, RowTarget, RowsRequest, View, WarmupData};
 
 use super::Service;
 use crate::dialect;
@@ -36,17 +36,17 @@ fn build_log() -> String {
 }
 
 #[derive(Default)]
-pub struct Rehearsal {
+pub struct Warmup {
     service: Service,
     round: u32,
-    seen: Rehearsed,
+    seen: WarmupData,
     replies: Vec<Reply>,
 }
 
-impl Rehearsal {
+impl Warmup {
     pub fn start() -> Self {
         let mut rehearsal = Self::default();
-        rehearsal.service.open(0, Box::new(build_log().into_bytes()), &Opening::default());
+        rehearsal.service.open(0, Box::new(build_log().into_bytes()), &OpenParams::default());
         rehearsal
     }
 
@@ -58,7 +58,7 @@ impl Rehearsal {
             // The page rehearses too, on each of the two logs.
             self.replies.extend((self.round < 2).then(|| Reply::Rehearsed(Box::new(std::mem::take(&mut self.seen)))));
             self.round += 1;
-            self.service.open(self.round, Box::new(service_log().into_bytes()), &Opening::default());
+            self.service.open(self.round, Box::new(service_log().into_bytes()), &OpenParams::default());
         }
         self.round <= ROUNDS
     }
@@ -74,7 +74,7 @@ impl Rehearsal {
             Reply::Analysed(overview) => {
                 self.seen.overview = *overview;
                 let view = View { search: "tray".to_owned(), ..View::default() };
-                let request = RowsRequest { ticket: 0, view, place: Place::Index(0), reach: 50 };
+                let request = RowsRequest { ticket: 0, view, place: RowTarget::Index(0), reach: 50 };
                 self.service.handle(Request::Rows(Box::new(request)));
             }
             _ => {}
@@ -88,7 +88,7 @@ mod tests {
 
     #[test]
     fn it_ends_and_gives_the_page_rows_sections_and_findings_to_draw() {
-        let mut rehearsal = Rehearsal::start();
+        let mut rehearsal = Warmup::start();
         while rehearsal.step() {}
         let is_full = |reply: &Reply| {
             matches!(reply, Reply::Rehearsed(log)

@@ -2,18 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Level, LineNo, Overview, Status, wording};
+use crate::{Level, LineNo, Overview, Status, format};
 
 /// Each list has the most telling first, but for `sections`, which are in order.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Contrast {
+pub struct RunDiff {
     pub new: Vec<PatternChange>,
     pub gone: Vec<PatternChange>,
     /// Much more, or much less, frequent.
     pub shifted: Vec<PatternChange>,
     pub values: Vec<NewValue>,
     pub sections: Vec<SectionPair>,
-    pub parting: Option<Parting>,
+    pub parting: Option<Divergence>,
     /// What was left out of the comparison.
     pub remarks: Vec<String>,
 }
@@ -58,7 +58,7 @@ impl NewValue {
 impl PatternChange {
     /// `×2 → ×30`
     pub fn shift(&self) -> String {
-        format!("×{} → ×{}", wording::number(self.good_count), wording::number(self.count))
+        format!("×{} → ×{}", format::number(self.good_count), format::number(self.count))
     }
 }
 
@@ -88,7 +88,7 @@ pub struct SectionRun {
 impl SectionRun {
     pub fn describe(run: Option<Self>) -> String {
         let Some(Self { status, seconds, .. }) = run else { return "absent".to_owned() };
-        let duration = seconds.map(|seconds| wording::duration((seconds * 1000.0).round() as i64));
+        let duration = seconds.map(|seconds| format::duration((seconds * 1000.0).round() as i64));
         let facts: Vec<String> = status.map(|status| status.name().to_owned()).into_iter().chain(duration).collect();
         if facts.is_empty() { "present".to_owned() } else { facts.join(", ") }
     }
@@ -106,12 +106,12 @@ pub enum SectionChange {
 
 /// The first place where the runs part. A run that has ended by then has no line.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Parting {
+pub struct Divergence {
     pub bad: Option<(LineNo, String)>,
     pub good: Option<(LineNo, String)>,
 }
 
-impl Contrast {
+impl RunDiff {
     /// What to say when there are no [differences](Self::differences).
     pub const ALIKE: &str = "The runs say the same, but for times, ids and order.";
 
@@ -127,6 +127,6 @@ impl Contrast {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum CompareReply {
     /// With the overview, whose findings now have the good run as their baseline.
-    Done(Box<Contrast>, Box<Overview>),
+    Done(Box<RunDiff>, Box<Overview>),
     Failed(String),
 }

@@ -1,12 +1,12 @@
 //! The first place where one run says something that the other never does.
 
-use logpleat_model::{LineNo, Parting};
+use logpleat_model::{Divergence, LineNo};
 
-use super::{BAD, GOOD, Novelty, Runs, joint::Joint};
+use super::{BAD, GOOD, NewLines, RunPair, merged_patterns::MergedPatterns};
 use crate::{pattern::PatternId, source::ReadError, text};
 
 const MAX_TEXT_BYTES: usize = 200;
-pub fn find(runs: Runs, joint: &Joint, novelty: &Novelty) -> Result<Option<Parting>, ReadError> {
+pub fn find(runs: RunPair, joint: &MergedPatterns, new_lines: &NewLines) -> Result<Option<Divergence>, ReadError> {
     let told = || (0..joint.extents.len() as PatternId).filter(|&id| joint.has_words(id));
     let first_own = |run: usize| {
         told().filter(|&id| joint.is_only_in(id, run)).map(|id| joint.extents[id as usize][run].first).min()
@@ -26,7 +26,7 @@ pub fn find(runs: Runs, joint: &Joint, novelty: &Novelty) -> Result<Option<Parti
         let mut own = records(run, own_from).take_while(|record| record.0 < line);
         records(1 - run, from).find(|other| own.next().is_none_or(|own| own.1 != other.1)).map(|other| other.0)
     };
-    let new = first_own(BAD).into_iter().chain(novelty.lines.first().copied()).min();
+    let new = first_own(BAD).into_iter().chain(new_lines.lines.first().copied()).min();
     let by_new = new.map(|line| [counterpart(BAD, line), Some(line)]);
     let by_gone = first_own(GOOD).map(|line| [Some(line), counterpart(GOOD, line)]);
     let Some(lines) = by_new.into_iter().chain(by_gone).min_by_key(|lines| lines[BAD].unwrap_or(LineNo::MAX)) else {
@@ -41,5 +41,5 @@ pub fn find(runs: Runs, joint: &Joint, novelty: &Novelty) -> Result<Option<Parti
         };
         lines[run].map(read).transpose()
     };
-    Ok(Some(Parting { bad: quoted(BAD)?, good: quoted(GOOD)? }))
+    Ok(Some(Divergence { bad: quoted(BAD)?, good: quoted(GOOD)? }))
 }

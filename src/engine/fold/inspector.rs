@@ -2,10 +2,11 @@
 
 use logpleat_model::LineNo;
 
+use super::{DocumentComparer, Fold};
 use crate::{
     index::Index,
     lexicon,
-    pattern::{Comparer, Fold, Patterns, slots},
+    pattern::{Patterns, slots},
     source::ReadError,
 };
 
@@ -17,15 +18,15 @@ const MAX_KEPT_CHANGES: u32 = 6;
 const MAX_KEPT_COMPLAINTS: usize = 2;
 
 #[derive(Default)]
-pub struct Closeup {
-    comparer: Comparer,
+pub struct FoldInspector {
+    comparer: DocumentComparer,
     next: usize,
     read_lines: u32,
     read_folds: usize,
     pub kept: Vec<LineNo>,
 }
 
-impl Closeup {
+impl FoldInspector {
     /// Reads about `lines` more, and says whether that was the end.
     pub fn step(
         &mut self,
@@ -37,7 +38,7 @@ impl Closeup {
         let (mut reader, stop) = (index.reader(), self.read_lines + lines);
         while let Some(fold) = folds.get_mut(self.next).filter(|_| self.read_lines < stop) {
             self.next += 1;
-            self.kept.extend(&fold.strays);
+            self.kept.extend(&fold.interruptions);
             if self.read_lines > MAX_LINES
                 || self.read_folds > MAX_FOLDS
                 || !(fold.is_document() || FOLD_LINES.contains(&fold.lines()))

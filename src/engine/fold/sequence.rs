@@ -2,11 +2,11 @@
 
 use logpleat_model::LineNo;
 
-use super::{
-    PatternId, Patterns,
-    stretch::{MIX_STARTS, MIX_WINDOW},
+use super::repeat::{MIX_STARTS, MIX_WINDOW};
+use crate::{
+    index::{Index, LineMeta, MAX_SHAPES},
+    pattern::{PatternId, Patterns},
 };
-use crate::index::{Index, MAX_SHAPES, Traits};
 
 const FAR: u8 = u8::MAX;
 
@@ -15,7 +15,7 @@ pub(super) const BLANK: PatternId = PatternId::MAX;
 pub(super) const UNKNOWN: PatternId = PatternId::MAX - 1;
 
 /// The part being searched is at hand.
-pub struct Sequence<'a> {
+pub struct PatternSequence<'a> {
     pub(super) index: &'a Index,
     pub(super) patterns: &'a Patterns,
     pub(super) cached_from: LineNo,
@@ -29,11 +29,11 @@ pub struct Sequence<'a> {
     pub(super) has_few_patterns: Vec<bool>,
 }
 
-impl<'a> Sequence<'a> {
+impl<'a> PatternSequence<'a> {
     pub fn new(index: &'a Index, patterns: &'a Patterns, from: LineNo, to: LineNo) -> Self {
         let mut cached = Vec::with_capacity((to + MIX_WINDOW + 1 - from) as usize);
         let lines = from..=index.columns.len().min(to + MIX_WINDOW);
-        index.columns.each(lines, |_, traits, _| cached.push(Self::pattern(patterns, traits)));
+        index.columns.each(lines, |_, meta, _| cached.push(Self::pattern(patterns, meta)));
         let (mut behind, mut ahead) = (vec![FAR; cached.len()], vec![FAR; cached.len()]);
         let mut last_seen = vec![usize::MAX / 2; patterns.all.len() + 2];
         for (at, &pattern) in cached.iter().enumerate() {
@@ -73,8 +73,8 @@ impl<'a> Sequence<'a> {
         }
     }
 
-    fn pattern(patterns: &Patterns, traits: Traits) -> PatternId {
-        match traits.record_shape() {
+    fn pattern(patterns: &Patterns, meta: LineMeta) -> PatternId {
+        match meta.record_shape() {
             Some(shape) if shape as usize >= MAX_SHAPES => UNKNOWN,
             shape => shape.map_or(BLANK, |shape| patterns.of_shape(shape)),
         }
@@ -85,6 +85,6 @@ impl<'a> Sequence<'a> {
         self.cached
             .get((line - self.cached_from) as usize)
             .copied()
-            .unwrap_or_else(|| Self::pattern(self.patterns, self.index.columns.traits(line)))
+            .unwrap_or_else(|| Self::pattern(self.patterns, self.index.columns.meta(line)))
     }
 }

@@ -1,6 +1,6 @@
 //! What the reader should know about how the log was read.
 
-use logpleat_model::{Overview, Reading, SortOn, wording, zone_name};
+use logpleat_model::{Overview, ParseOptions, SortOn, format, zone_name};
 
 use crate::{
     index::{Index, PARSE_LIMIT},
@@ -9,40 +9,40 @@ use crate::{
 };
 
 pub fn describe(index: &Index, overview: &mut Overview) {
-    let counted = FormatId::all().map(|format| (format.name().to_owned(), index.tally.formats[format.index()]));
+    let counted = FormatId::all().map(|format| (format.name().to_owned(), index.stats.formats[format.index()]));
     overview.formats = counted.filter(|format| format.1 > 0).collect();
     overview.formats.sort_on(|format| std::cmp::Reverse(format.1));
     overview.detected = detected(index);
     overview.other_date_order = index.profile.timing.other_order;
     overview.remarks.splice(0..0, remarks(index, overview));
 
-    let shortfall = index.text.source.shortfall().map(|shortfall| shortfall + " What could be read is shown.");
+    let shortfall = index.text.source.truncation_reason().map(|shortfall| shortfall + " What could be read is shown.");
     let order = index.profile.parser.dates.order.name();
     let ambiguity =
         overview.other_date_order.map(|other| format!("Dates were read {order}, but could be {}.", other.name()));
     overview.warnings = shortfall.into_iter().chain(ambiguity).collect();
 }
 
-fn detected(index: &Index) -> Reading {
-    let (tally, calendar) = (&index.tally, index.profile.timing.calendar);
+fn detected(index: &Index) -> ParseOptions {
+    let (stats, calendar) = (&index.stats, index.profile.timing.calendar);
     let earliest = index
         .columns
         .total()
         .times
         .and_then(|(from, _)| date_of(from + i64::from(calendar.zone.unwrap_or(0)) * 60_000));
-    Reading {
+    ParseOptions {
         encoding: index.text.encoding.to_owned(),
-        year: earliest.filter(|_| calendar.year_known && tally.yearless_lines > 0).map(|date| date.year()),
-        zone: calendar.zone.filter(|_| tally.zoneless_lines > 0),
-        dates: (tally.ordered_dates > 0).then_some(index.profile.parser.dates.order),
-        ..Reading::default()
+        year: earliest.filter(|_| calendar.year_known && stats.yearless_lines > 0).map(|date| date.year()),
+        zone: calendar.zone.filter(|_| stats.zoneless_lines > 0),
+        dates: (stats.ordered_dates > 0).then_some(index.profile.parser.dates.order),
+        ..ParseOptions::default()
     }
 }
 
 fn remarks(index: &Index, overview: &Overview) -> Vec<String> {
-    let (tally, timing, detected) = (&index.tally, &index.profile.timing, &overview.detected);
-    let (chosen, lines) = (&index.profile.reading, |count: u32| wording::count(count, "line"));
-    let wrappers = tally.wrappers.names().collect::<Vec<_>>().join(", ");
+    let (stats, timing, detected) = (&index.stats, &index.profile.timing, &overview.detected);
+    let (chosen, lines) = (&index.profile.reading, |count: u32| format::count(count, "line"));
+    let wrappers = stats.wrappers.names().collect::<Vec<_>>().join(", ");
     let quote = index.profile.parser.quote.trim();
     let year = match (detected.year, chosen.year) {
         (Some(year), None) => format!("year {year} taken from a date in the log"),
@@ -56,18 +56,14 @@ fn remarks(index: &Index, overview: &Overview) -> Vec<String> {
         (!quote.is_empty()).then(|| format!("quoted with “{quote}”")),
         (detected.encoding != "UTF-8").then(|| detected.encoding.clone()),
         (!index.text.steps.is_empty()).then(|| index.text.steps.join(", ")),
-        (tally.yearless_lines > 0).then_some(year),
+        (stats.yearless_lines > 0).then_some(year),
         zone,
         detected.dates.map(|order| format!("dates {}", order.name())),
         timing.is_uptime.then(|| "times count from start-up".to_owned()),
         timing.is_newest_first.then(|| "newest first".to_owned()),
-        (tally.invalid_lines > 0).then(|| format!("invalid UTF-8 in {}, shown as �", lines(tally.invalid_lines))),
-        (tally.overlong_lines > 0).then(|| {
-            format!(
-                "{} over {}, shown by head and tail",
-                lines(tally.overlong_lines),
-                wording::size(PARSE_LIMIT as u64)
-            )
+        (stats.invalid_lines > 0).then(|| format!("invalid UTF-8 in {}, shown as �", lines(stats.invalid_lines))),
+        (stats.overlong_lines > 0).then(|| {
+            format!("{} over {}, shown by head and tail", lines(stats.overlong_lines), format::size(PARSE_LIMIT as u64))
         }),
         index.shapes.has_overflowed().then(|| "too many kinds of message to group them all".to_owned()),
         (index.markers.is_full() || overview.sections.len() >= MAX_SECTIONS)

@@ -4,16 +4,16 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use logpleat_model::Level;
 
 use super::ShapeId;
-use crate::record::Kind;
+use crate::record::LineKind;
 
 /// A line's shape in the low bits, then its level, its kind and flags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
-pub struct Traits(u32);
+pub struct LineMeta(u32);
 
 #[derive(Clone, Copy)]
-pub enum Flag {
+pub enum LineFlag {
     /// It reads differently from its bytes, through colour codes, backslash escapes or invalid UTF-8.
-    Disguised = 25,
+    Rewritten = 25,
     /// Its time was written without a day.
     LacksDay,
     HasHeader,
@@ -27,20 +27,20 @@ pub enum Flag {
     Absent,
 }
 
-impl Traits {
+impl LineMeta {
     const SHAPE: u32 = (1 << Self::LEVEL_AT) - 1;
     const LEVEL_AT: u32 = 18;
     const KIND_AT: u32 = 21;
     const BLANK: Self = Self(Self::SHAPE | 7 << Self::LEVEL_AT);
-    pub(super) const ABSENT: Self = Self::BLANK.with(Flag::Absent, true);
-    pub(super) const PIECE: Self = Self::BLANK.with(Flag::Continues, true).with(Flag::Joined, true);
+    pub(super) const ABSENT: Self = Self::BLANK.with(LineFlag::Absent, true);
+    pub(super) const PIECE: Self = Self::BLANK.with(LineFlag::Continues, true).with(LineFlag::Joined, true);
 
     /// With no shape yet.
-    pub(super) fn new(level: Option<Level>, kind: Kind) -> Self {
+    pub(super) fn new(level: Option<Level>, kind: LineKind) -> Self {
         Self(Self::SHAPE | level.map_or(7, |level| level as u32) << Self::LEVEL_AT | (kind as u32) << Self::KIND_AT)
     }
 
-    pub(super) const fn with(self, flag: Flag, is_set: bool) -> Self {
+    pub(super) const fn with(self, flag: LineFlag, is_set: bool) -> Self {
         Self(self.0 | (is_set as u32) << flag as u32)
     }
 
@@ -48,7 +48,7 @@ impl Traits {
         Self(self.0 & !Self::SHAPE | shape.unwrap_or(Self::SHAPE))
     }
 
-    pub fn has(self, flag: Flag) -> bool {
+    pub fn has(self, flag: LineFlag) -> bool {
         self.0 >> flag as u32 & 1 == 1
     }
 
@@ -56,8 +56,8 @@ impl Traits {
         Level::ALL.get((self.0 >> Self::LEVEL_AT & 7) as usize).copied()
     }
 
-    pub fn kind(self) -> Kind {
-        Kind::ALL[(self.0 >> Self::KIND_AT & 15) as usize]
+    pub fn kind(self) -> LineKind {
+        LineKind::ALL[(self.0 >> Self::KIND_AT & 15) as usize]
     }
 
     /// `None` for a blank line.
@@ -71,15 +71,15 @@ impl Traits {
     }
 
     pub fn continues(self) -> bool {
-        self.has(Flag::Continues)
+        self.has(LineFlag::Continues)
     }
 
     pub fn is_joined(self) -> bool {
-        self.has(Flag::Joined)
+        self.has(LineFlag::Joined)
     }
 
     pub fn is_absent(self) -> bool {
-        self.has(Flag::Absent)
+        self.has(LineFlag::Absent)
     }
 
     pub fn starts_record(self) -> bool {

@@ -3,42 +3,42 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use logpleat_model::Reading;
+use logpleat_model::ParseOptions;
 
 use super::CHUNK_BYTES;
 use crate::{
-    index::{Index, Lore, OpenError, Part, Profile, Roster, line_start_from, sample},
+    index::{Index, OpenError, Profile, ScanContext, ScannedChunk, ShapeKeys, line_start_from, sample},
     source::{ReadError, Source},
 };
 
 /// Starting to read costs a few milliseconds, so errands are long, and shorten only near the end.
-const MOST_ERRAND_BYTES: u64 = 12 << 20;
+const MAX_JOB_BYTES: u64 = 12 << 20;
 
 #[derive(Default)]
-pub struct Errands {
+pub struct ScanScheduler {
     /// What is left of each.
     out: Vec<Range<u64>>,
     given_to: u64,
     /// By start.
-    delivered: BTreeMap<u64, Part>,
+    delivered: BTreeMap<u64, ScannedChunk>,
 }
 
-pub enum Next {
-    Add(Box<Part>),
+pub enum NextChunk {
+    Add(Box<ScannedChunk>),
     Wait,
     /// At most this many bytes.
     Scan(usize),
 }
 
-impl Errands {
+impl ScanScheduler {
     /// `None` at the end, and while the helpers are far ahead of the index.
     pub fn give(&mut self, index: &Index, helpers: u64, least_bytes: u64) -> Option<Range<u64>> {
         let (source, indexed) = (&*index.text.source, index.columns.end());
         let start = self.given_to.max(indexed);
         // Until the log has shown that its shapes repeat, parts may be larger than their text.
-        let is_varied = index.shapes.roster.is_none() && index.shapes.all.len() > index.columns.len() as usize / 20;
-        let most_bytes = if is_varied { least_bytes } else { MOST_ERRAND_BYTES };
-        if start >= source.size() || start > indexed + (helpers + 1) * most_bytes.max(MOST_ERRAND_BYTES / 8) {
+        let is_varied = index.shapes.shape_keys.is_none() && index.shapes.all.len() > index.columns.len() as usize / 20;
+        let most_bytes = if is_varied { least_bytes } else { MAX_JOB_BYTES };
+        if start >= source.size() || start > indexed + (helpers + 1) * most_bytes.max(MAX_JOB_BYTES / 8) {
             return None;
         }
         let bytes = ((source.size() - start) / (2 * helpers)).clamp(least_bytes, most_bytes);
@@ -48,7 +48,7 @@ impl Errands {
     }
 
     pub fn deliver(&mut self, bytes: &[u8]) {
-        let Ok(part) = borsh::from_slice::<Part>(bytes) else { return };
+        let Ok(part) = borsh::from_slice::<ScannedChunk>(bytes) else { return };
         self.out
             .iter_mut()
             .filter(|left| left.start == part.start && !left.is_empty())
@@ -63,30 +63,32 @@ impl Errands {
     }
 
     /// For an index that ends at `offset`.
-    pub fn next(&mut self, offset: u64) -> Next {
+    pub fn next(&mut self, offset: u64) -> NextChunk {
         self.delivered = self.delivered.split_off(&offset);
         if let Some(part) = self.delivered.remove(&offset) {
-            return Next::Add(Box::new(part));
+            return NextChunk::Add(Box::new(part));
         }
         let starts = self.out.iter().map(|left| left.start).chain(self.delivered.keys().copied());
         match starts.filter(|&start| start > offset).min() {
-            _ if self.out.iter().any(|left| left.contains(&offset)) => Next::Wait,
-            start => Next::Scan(start.map_or(usize::MAX, |start| (start - offset).try_into().unwrap_or(usize::MAX))),
+            _ if self.out.iter().any(|left| left.contains(&offset)) => NextChunk::Wait,
+            start => {
+                NextChunk::Scan(start.map_or(usize::MAX, |start| (start - offset).try_into().unwrap_or(usize::MAX)))
+            }
         }
     }
 }
 
 /// Runs errands for a [`Service`](crate::Service) on another thread.
-pub struct Helper {
+pub struct ScanWorker {
     source: Box<dyn Source>,
     profile: Profile,
-    roster: Option<Roster>,
+    shape_keys: Option<ShapeKeys>,
     left: Range<u64>,
     pub(crate) chunk_bytes: u64,
     buffer: Vec<u8>,
 }
 
-pub enum Help {
+pub enum ScanStep {
     /// For [`Service::deliver`](crate::Service::deliver).
     Part(Vec<u8>),
     /// The source's bytes are on their way.
@@ -94,34 +96,34 @@ pub enum Help {
     Done,
 }
 
-impl Helper {
+impl ScanWorker {
     /// It sniffs the same file the same way, so it needs nothing from the service but its errands.
-    pub fn new(source: Box<dyn Source>, reading: &Reading) -> Result<Self, OpenError> {
+    pub fn new(source: Box<dyn Source>, reading: &ParseOptions) -> Result<Self, OpenError> {
         let profile = Profile::sniff(&sample(&*source)?, reading)?;
-        Ok(Self { source, profile, roster: None, left: 0..0, chunk_bytes: CHUNK_BYTES as u64, buffer: Vec::new() })
+        Ok(Self { source, profile, shape_keys: None, left: 0..0, chunk_bytes: CHUNK_BYTES as u64, buffer: Vec::new() })
     }
 
-    /// From [`Service::roster`](crate::Service::roster).
-    pub fn take_roster(&mut self, keys: Vec<u64>) {
-        self.roster = Some(keys.into_iter().collect());
+    /// From [`Service::shape_keys`](crate::Service::shape_keys).
+    pub fn set_shape_keys(&mut self, keys: Vec<u64>) {
+        self.shape_keys = Some(keys.into_iter().collect());
     }
 
-    pub fn begin(&mut self, errand: Range<u64>) {
-        self.left = errand;
+    pub fn begin(&mut self, scan_job: Range<u64>) {
+        self.left = scan_job;
     }
 
-    pub fn step(&mut self) -> Result<Help, ReadError> {
+    pub fn step(&mut self) -> Result<ScanStep, ReadError> {
         let Range { start, end } = self.left;
         let bytes = end.saturating_sub(start).min(self.chunk_bytes);
         if bytes == 0 {
-            return Ok(Help::Done);
+            return Ok(ScanStep::Done);
         }
-        if !self.source.is_at_hand(start..start + bytes, end) {
-            return Ok(Help::Waiting);
+        if !self.source.poll_range(start..start + bytes, end) {
+            return Ok(ScanStep::Waiting);
         }
-        let lore = Lore { profile: &self.profile, roster: self.roster.as_ref() };
-        let part = Part::scan(&*self.source, lore, start, bytes as usize, None, &mut self.buffer)?;
+        let context = ScanContext { profile: &self.profile, shape_keys: self.shape_keys.as_ref() };
+        let part = ScannedChunk::scan(&*self.source, context, start, bytes as usize, None, &mut self.buffer)?;
         self.left.start = part.end;
-        borsh::to_vec(&part).map(Help::Part).map_err(|error| ReadError(error.to_string()))
+        borsh::to_vec(&part).map(ScanStep::Part).map_err(|error| ReadError(error.to_string()))
     }
 }
