@@ -1,6 +1,5 @@
 //! What the analysis found in a whole log.
 
-use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Serialize};
 
 use crate::{DateOrder, Finding, Level, LevelCounts, LineNo, Millis, ParseOptions, RowKey, StyledText, Timeline};
@@ -38,7 +37,7 @@ pub struct Overview {
 }
 
 /// How much the log's times say.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TimeStats {
     pub timed_lines: u32,
     pub zoned_lines: u32,

@@ -10,8 +10,8 @@ mod tree;
 
 use std::sync::LazyLock;
 
-use borsh::{BorshDeserialize, BorshSerialize};
 use logpleat_model::{LineNo, Millis, quantity};
+use serde::{Deserialize, Serialize};
 
 pub use draft::SectionDraft;
 use tree::SectionBuilder;
@@ -76,7 +76,7 @@ pub trait LineLookup {
     fn is_from_buildkite(&self) -> bool;
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Marker {
     pub line: LineNo,
     /// With its indentation.
@@ -84,7 +84,7 @@ pub struct Marker {
 }
 
 /// Candidates by dialect, each in order.
-#[derive(Default, BorshSerialize, BorshDeserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Markers([Vec<Marker>; DIALECTS.len()]);
 
 /// By first byte, a bit for each dialect that has such a start.

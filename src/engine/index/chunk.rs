@@ -1,6 +1,6 @@
 //! Cuts a source into chunks of whole lines, and scans them.
 
-use borsh::{BorshDeserialize, BorshSerialize};
+use serde::{Deserialize, Serialize};
 
 use super::{
     PARSE_LIMIT, ScanContext,
@@ -12,7 +12,7 @@ const LEAST_SKIP_BYTES: u64 = 4 << 10;
 const MOST_SKIP_BYTES: u64 = 4 << 20;
 
 /// A chunk that has been scanned, on any thread, and waits to be added to the index.
-#[derive(BorshSerialize, BorshDeserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct ScannedChunk {
     pub start: u64,
     pub end: u64,

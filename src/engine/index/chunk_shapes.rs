@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use borsh::{BorshDeserialize, BorshSerialize};
 use foldhash::HashMap;
 use logpleat_model::{Level, LineNo};
+use serde::{Deserialize, Serialize};
 
 use super::shape::{MAX_MESSAGE_BYTES, MAX_WORDS, ShapeId, ShapeKeys, overflow_key, shaped_words};
 use crate::{
@@ -20,7 +20,7 @@ const END: u8 = 0xff;
 const REMEMBERED_MESSAGES: usize = 2048;
 
 /// A [`Shape`](super::Shape) whose texts and slots lie in its [`ChunkShapes`].
-#[derive(BorshSerialize, BorshDeserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct ChunkShape {
     pub key: u64,
     level: u8,
@@ -44,7 +44,7 @@ impl ChunkShape {
     }
 }
 
-#[derive(Default, BorshSerialize, BorshDeserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct ChunkShapes {
     pub all: Vec<ChunkShape>,
     slots: Vec<(u8, u64)>,

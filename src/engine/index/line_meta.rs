@@ -1,13 +1,13 @@
 //! All that the columns keep of a line beside its place and its time, in 32 bits.
 
-use borsh::{BorshDeserialize, BorshSerialize};
 use logpleat_model::Level;
+use serde::{Deserialize, Serialize};
 
 use super::ShapeId;
 use crate::record::LineKind;
 
 /// A line's shape in the low bits, then its level, its kind and flags.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LineMeta(u32);
 
 #[derive(Clone, Copy)]

@@ -20,8 +20,8 @@ mod year;
 
 use std::cell::RefCell;
 
-use borsh::{BorshDeserialize, BorshSerialize};
 use logpleat_model::{LineNo, Millis, TimeStats};
+use serde::{Deserialize, Serialize};
 
 pub use chunk::{ScannedChunk, line_start_from};
 pub use columns::{Columns, RangeStats};
@@ -71,7 +71,7 @@ impl StepStatus {
 }
 
 /// What a scan counts beside the columns.
-#[derive(Clone, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ScanStats {
     pub formats: [u32; FormatId::COUNT],
     pub clock: TimeStats,

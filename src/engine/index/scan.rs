@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use borsh::{BorshDeserialize, BorshSerialize};
 use logpleat_model::{LineNo, Millis};
+use serde::{Deserialize, Serialize};
 
 use super::{
     LineFlag, LineMeta, PARSE_LIMIT, Profile, ScanStats, ShapeId, ShapeKeys,
@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// Line numbers, offsets and shape ids here count from the start of the chunk.
-#[derive(Default, BorshSerialize, BorshDeserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct ScanOutput {
     pub lines: Vec<ScannedLine>,
     pub shapes: ChunkShapes,
@@ -31,7 +31,7 @@ pub struct ScanOutput {
     pub left_from: Option<u32>,
 }
 
-#[derive(Clone, Copy, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct ScannedLine {
     pub offset: u32,
     pub time: Option<Millis>,

@@ -48,7 +48,7 @@ impl ScanScheduler {
     }
 
     pub fn deliver(&mut self, bytes: &[u8]) {
-        let Ok(part) = borsh::from_slice::<ScannedChunk>(bytes) else { return };
+        let Ok(part) = postcard::from_bytes::<ScannedChunk>(bytes) else { return };
         self.out
             .iter_mut()
             .filter(|left| left.start == part.start && !left.is_empty())
@@ -124,6 +124,6 @@ impl ScanWorker {
         let context = ScanContext { profile: &self.profile, shape_keys: self.shape_keys.as_ref() };
         let part = ScannedChunk::scan(&*self.source, context, start, bytes as usize, None, &mut self.buffer)?;
         self.left.start = part.end;
-        borsh::to_vec(&part).map(ScanStep::Part).map_err(|error| ReadError(error.to_string()))
+        postcard::to_allocvec(&part).map(ScanStep::Part).map_err(|error| ReadError(error.to_string()))
     }
 }

@@ -9,7 +9,7 @@ mod prefix;
 mod syslog;
 mod timestamp;
 
-use borsh::{BorshDeserialize, BorshSerialize};
+use serde::{Deserialize, Serialize};
 
 use super::{FormatId, Record, parser::ParseContext};
 
@@ -34,7 +34,7 @@ pub(super) struct Wrapper {
     pub samples: &'static [(&'static str, &'static str)],
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct WrapperSet(u16);
 
 impl WrapperSet {
