@@ -1,21 +1,22 @@
-//! Tells the log proper from the text around it, such as the web page that it was copied from.
+//! Separates the log itself from the text around it, such as the web page that it was copied from.
 
 use logpleat_model::LineNo;
 
 use super::Index;
 
-/// One or two stray lines are best left as they are.
+/// Fewer surrounding lines than this are not worth a section of their own.
 const MIN_LINES: u32 = 3;
-/// More than this is output in its own right.
+/// More surrounding lines than this are taken as part of the log.
 const MAX_LINES: u32 = 200;
 
 impl Index {
-    /// The first and last lines of the log proper: all of the file, unless it is mostly a logger's lines with a
+    /// The first and last lines of the log itself. That is the whole file, unless it is mostly a logger's lines with a
     /// little other text before or after them.
     pub fn body(&self) -> (LineNo, LineNo) {
         let (lines, written) = (self.columns.len(), self.stats.formats.iter().sum::<u32>());
-        let Some((first, last)) = self.stats.headed_range.filter(|_| self.stats.headed_lines > written / 2) else {
-            return (1, lines);
+        let (first, last) = match self.stats.headed_range {
+            Some(range) if self.stats.headed_lines > written / 2 => range,
+            _ => return (1, lines),
         };
         let last = self.columns.record_end(last);
         let is_surround = |count: u32| (MIN_LINES..=MAX_LINES).contains(&count);

@@ -8,8 +8,8 @@ use super::{
 };
 use crate::source::{ReadError, Source};
 
-const LEAST_SKIP_BYTES: u64 = 4 << 10;
-const MOST_SKIP_BYTES: u64 = 4 << 20;
+const MIN_SKIP_BYTES: u64 = 4 << 10;
+const MAX_SKIP_BYTES: u64 = 4 << 20;
 
 /// A chunk that has been scanned, on any thread, and waits to be added to the index.
 #[derive(Serialize, Deserialize)]
@@ -20,7 +20,7 @@ pub struct ScannedChunk {
 }
 
 impl ScannedChunk {
-    /// About `size` bytes from `start`, and nothing past the `gap` of an excerpt.
+    /// Scans about `size` bytes from `start`. In an excerpt, stops at the offset `gap`.
     pub fn scan(
         source: &dyn Source,
         context: ScanContext,
@@ -35,21 +35,21 @@ impl ScannedChunk {
             buffer.truncate(to_gap);
             end = start + to_gap as u64;
         }
-        let beyond = match size {
+        let chunk_end = match size {
             _ if end == source.size() || Some(end) == gap => ChunkEnd::Nothing,
             bytes if bytes > 4 * PARSE_LIMIT => ChunkEnd::Far,
             _ => ChunkEnd::Near,
         };
-        let scanned = scan(buffer, context, beyond);
-        if scanned.lines.is_empty() && beyond == ChunkEnd::Near {
+        let scanned = scan(buffer, context, chunk_end);
+        if scanned.lines.is_empty() && chunk_end == ChunkEnd::Near {
             return Self::scan(source, context, start, 2 * size.max(buffer.len()), gap, buffer);
         }
-        Ok(Self { start, end: scanned.left_from.map_or(end, |left| start + u64::from(left)), scanned })
+        Ok(Self { start, end: scanned.unfinished_from.map_or(end, |left| start + u64::from(left)), scanned })
     }
 }
 
 /// Fills `buffer` with about `size` bytes of whole lines from `offset`, and gives the offset of the line after them.
-/// Of a line that is longer than `size` and than [`PARSE_LIMIT`], the buffer may hold only the head.
+/// If a line is longer than both `size` and [`PARSE_LIMIT`], the buffer may hold only its start.
 fn read(source: &dyn Source, offset: u64, size: usize, terminator: u8, buffer: &mut Vec<u8>) -> Result<u64, ReadError> {
     let mut size = size.max(1);
     loop {
@@ -70,11 +70,11 @@ fn read(source: &dyn Source, offset: u64, size: usize, terminator: u8, buffer: &
     }
 }
 
-/// The start of the first line at or after `from`, which is not 0; or the end of the source.
+/// Returns the start of the first line at or after `from`, or the end of the source. `from` must not be 0.
 pub fn line_start_from(source: &dyn Source, from: u64, terminator: u8) -> Result<u64, ReadError> {
     let (mut offset, mut buffer) = (from - 1, Vec::new());
     while offset < source.size() {
-        let length = (8 * buffer.len() as u64).clamp(LEAST_SKIP_BYTES, MOST_SKIP_BYTES);
+        let length = (8 * buffer.len() as u64).clamp(MIN_SKIP_BYTES, MAX_SKIP_BYTES);
         source.read_range(offset..offset + length, &mut buffer)?;
         if let Some(at) = memchr::memchr(terminator, &buffer) {
             return Ok(offset + at as u64 + 1);

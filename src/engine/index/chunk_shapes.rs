@@ -1,5 +1,5 @@
-//! The shapes of one chunk. They lie in a few flat lists, so that a chunk whose lines all differ allocates nothing for
-//! each, and crosses between threads quickly.
+//! The shapes of one chunk. They are stored in a few flat vectors, so that a new shape needs no allocation and a
+//! chunk is quick to serialise.
 
 use std::ops::Range;
 
@@ -15,9 +15,9 @@ use crate::{
 
 const MAX_FIELDS: usize = 64;
 const MAX_FIELD_BYTES: usize = 80;
-/// Ends each text. UTF-8 never has it.
+/// The separator in `ChunkShapes::texts`. This byte never occurs in UTF-8.
 const END: u8 = 0xff;
-const REMEMBERED_MESSAGES: usize = 2048;
+const CACHE_ENTRIES: usize = 2048;
 
 /// A [`Shape`](super::Shape) whose texts and slots lie in its [`ChunkShapes`].
 #[derive(Serialize, Deserialize)]
@@ -28,7 +28,7 @@ pub struct ChunkShape {
     pub count: u32,
     pub first: LineNo,
     pub last: LineNo,
-    /// In halves, because wasm shifts 128 bits slowly.
+    /// A bit for each slot whose value varies. It is two words because wasm shifts a `u128` slowly.
     varied_slots: [u64; 2],
     slots: (u32, u32),
     texts: (u32, u32),
@@ -56,26 +56,27 @@ impl ChunkShapes {
         &self.slots[chunk_shape.slots.0 as usize..chunk_shape.slots.1 as usize]
     }
 
-    /// Its call site, its example, and then each field's key and value.
+    /// Yields the shape's call site, its example message, and then each field's key and value.
     pub fn texts(&self, chunk_shape: &ChunkShape) -> impl Iterator<Item = String> {
         let texts = &self.texts[chunk_shape.texts.0 as usize..chunk_shape.texts.1 as usize - 1];
         texts.split(|&byte| byte == END).map(|text| text::decode(text).into_owned())
     }
 
-    fn push_text(&mut self, text: &str, most_bytes: usize) {
-        if text.len() <= most_bytes {
+    fn push_text(&mut self, text: &str, max_bytes: usize) {
+        if text.len() <= max_bytes {
             self.texts.extend_from_slice(text.as_bytes());
         } else {
-            self.texts.extend(text::shorten(text, most_bytes).into_bytes());
+            self.texts.extend(text::shorten(text, max_bytes).into_bytes());
         }
         self.texts.push(END);
     }
 
-    /// Notes which of a line's `values` differ from those of the shape's first line.
+    /// Marks the slots in which `values` differ from the shape's first line. `after` is the number of slots that follow
+    /// those of `values`.
     #[inline]
-    fn compare<'a>(&mut self, id: ShapeId, values: impl ExactSizeIterator<Item = &'a str>, after: usize) {
+    fn mark_varied<'a>(&mut self, id: ShapeId, values: impl ExactSizeIterator<Item = &'a str>, after: usize) {
         let chunk_shape = &mut self.all[id as usize];
-        // One that stands for the shapes past the cap has no slots.
+        // An overflow shape has no slots.
         if chunk_shape.slots.0 == chunk_shape.slots.1 {
             return;
         }
@@ -93,9 +94,9 @@ pub struct ChunkShapesBuilder<'r> {
     shape_keys: Option<&'r ShapeKeys>,
     pub chunk_shapes: ChunkShapes,
     ids: HashMap<u64, ShapeId>,
-    /// The shapes of recent lines, by a hash of all but their fields' values. A structured log says the same few
-    /// messages over and over, and they need not be split into words again.
-    remembered: Vec<(u64, ShapeId, LineKind)>,
+    /// A cache of recent lines' shapes, keyed by a hash of all but the field values. A structured log repeats a few
+    /// messages, and the cache saves splitting them into words again.
+    cache: Vec<(u64, ShapeId, LineKind)>,
     masked: Vec<u8>,
     values: Vec<(u8, Range<usize>)>,
 }
@@ -103,14 +104,7 @@ pub struct ChunkShapesBuilder<'r> {
 impl<'r> ChunkShapesBuilder<'r> {
     pub fn new(shape_keys: Option<&'r ShapeKeys>) -> Self {
         let (chunk_shapes, ids, masked, values) = Default::default();
-        Self {
-            shape_keys,
-            chunk_shapes,
-            ids,
-            remembered: vec![(0, 0, LineKind::Plain); REMEMBERED_MESSAGES],
-            masked,
-            values,
-        }
+        Self { shape_keys, chunk_shapes, ids, cache: vec![(0, 0, LineKind::Plain); CACHE_ENTRIES], masked, values }
     }
 
     #[inline]
@@ -118,39 +112,42 @@ impl<'r> ChunkShapesBuilder<'r> {
         let fields = &record.fields[..record.fields.len().min(MAX_FIELDS)];
         let level = record.level.map_or(u8::MAX, |level| level as u8);
         let keys = fields.iter().map(|field| field.key.as_bytes());
-        let frame = keys.fold(hash(level.into(), record.origin.as_bytes()), hash);
-        let manner = u64::from(record.message.escaped)
+        let header_hash = keys.fold(hash(level.into(), record.origin.as_bytes()), hash);
+        let flags = u64::from(record.message.escaped)
             | u64::from(record.has_header()) << 1
             | u64::from(record.is_continuation) << 2;
-        let wording = hash(frame ^ manner << 32, record.message.raw.as_bytes());
-        let place = (wording >> 40) as usize % REMEMBERED_MESSAGES;
-        if self.remembered[place].0 != wording {
-            self.remembered[place] = (wording, self.find(record, fields, (frame, level), line), LineKind::of(record));
+        let message_hash = hash(header_hash ^ flags << 32, record.message.raw.as_bytes());
+        let entry = (message_hash >> 40) as usize % CACHE_ENTRIES;
+        if self.cache[entry].0 != message_hash {
+            self.cache[entry] =
+                (message_hash, self.find(record, fields, (header_hash, level), line), LineKind::of(record));
         }
-        let (_, id, kind) = self.remembered[place];
-        self.chunk_shapes.compare(id, fields.iter().map(|field| field.value.raw), 0);
+        let (_, id, kind) = self.cache[entry];
+        self.chunk_shapes.mark_varied(id, fields.iter().map(|field| field.value.raw), 0);
         let chunk_shape = &mut self.chunk_shapes.all[id as usize];
         (chunk_shape.count, chunk_shape.last) = (chunk_shape.count + 1, line);
         (id, kind)
     }
 
-    /// `frame` is a hash of the level, the call site and the keys.
+    /// Finds or creates the record's shape. `header_hash` covers the level, the call site and the field keys.
     #[inline(never)]
-    fn find(&mut self, record: &Record, fields: &[Field], (frame, level): (u64, u8), line: LineNo) -> ShapeId {
+    fn find(&mut self, record: &Record, fields: &[Field], (header_hash, level): (u64, u8), line: LineNo) -> ShapeId {
         let message = record.plain_message();
         let shaped = self.mask(&message);
-        let (key, chunk_shapes) = (hash(frame, &self.masked), &mut self.chunk_shapes);
+        let (key, chunk_shapes) = (hash(header_hash, &self.masked), &mut self.chunk_shapes);
         let overflows = self.shape_keys.is_some_and(|shape_keys| !shape_keys.contains(&key));
         let key = if overflows { overflow_key(record.level) } else { key };
         let id = *self.ids.entry(key).or_insert(chunk_shapes.all.len() as ShapeId);
         if (id as usize) < chunk_shapes.all.len() {
-            chunk_shapes.compare(id, self.values.iter().map(|(_, range)| &message[range.clone()]), fields.len());
+            chunk_shapes.mark_varied(id, self.values.iter().map(|(_, range)| &message[range.clone()]), fields.len());
             return id;
         }
         let (slots, texts) = (chunk_shapes.slots.len() as u32, chunk_shapes.texts.len() as u32);
         let words = self.values.iter().map(|(slot, range)| (*slot, &message[range.clone()]));
         let values = words.chain((MAX_WORDS as u8..).zip(fields.iter().map(|field| field.value.raw)));
-        chunk_shapes.slots.extend(values.filter(|_| !overflows).map(|(slot, value)| (slot, hash(0, value.as_bytes()))));
+        if !overflows {
+            chunk_shapes.slots.extend(values.map(|(slot, value)| (slot, hash(0, value.as_bytes()))));
+        }
         if self.shape_keys.is_none() {
             chunk_shapes.push_text(record.origin, MAX_FIELD_BYTES);
             chunk_shapes.push_text(&message[..shaped], MAX_MESSAGE_BYTES);
@@ -173,7 +170,7 @@ impl<'r> ChunkShapesBuilder<'r> {
         id
     }
 
-    /// Writes the message's shape to `masked` and its values' places to `values`. Gives how much of it that took.
+    /// Writes the message with its values masked to `masked`, and their ranges to `values`. Returns the bytes consumed.
     fn mask(&mut self, message: &str) -> usize {
         let (masked, bytes) = (&mut self.masked, message.as_bytes());
         masked.clear();

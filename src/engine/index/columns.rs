@@ -9,7 +9,7 @@ use crate::record::LineKind;
 
 const BLOCK_LINES: usize = 4096;
 
-/// Distances from the block's base, in 32 bits while they fit. The least value of each type means "none".
+/// Differences from the block's base value, stored in 32 bits while they fit. `MIN` means no value.
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Deltas {
     Narrow(Vec<i32>),
@@ -58,7 +58,7 @@ struct Block {
 }
 
 impl Block {
-    /// Until lines are pushed, all of its lines are absent.
+    /// Creates an empty block. Lines that are never pushed read as absent.
     fn new(base_offset: u64, capacity: usize) -> Self {
         let deltas = || Deltas::Narrow(Vec::with_capacity(capacity));
         let (meta, stats) = (Vec::with_capacity(capacity), RangeStats::default());
@@ -69,7 +69,7 @@ impl Block {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RangeStats {
     pub counts: LevelCounts,
-    /// The earliest and the latest.
+    /// The earliest and the latest time.
     pub times: Option<(Millis, Millis)>,
     pub timed_lines: u32,
 }
@@ -120,7 +120,7 @@ impl Columns {
         }
     }
 
-    /// Whole blocks of them take no room, so an excerpt of a huge log stays small.
+    /// Appends absent lines up to `last`. A whole block of them takes no memory, so an excerpt of a huge log is small.
     pub(super) fn push_absent_through(&mut self, last: LineNo) {
         while self.len < last {
             if (self.len as usize).is_multiple_of(BLOCK_LINES) && (last - self.len) as usize >= BLOCK_LINES {
@@ -169,7 +169,7 @@ impl Columns {
         block.meta.get(index).copied().unwrap_or(LineMeta::ABSENT)
     }
 
-    /// Where a line starts; for the one after the last, where that ends.
+    /// The offset at which a line starts. Past the last line, the end of the indexed text.
     pub fn offset(&self, line: LineNo) -> u64 {
         if line > self.len {
             return self.end;
@@ -181,7 +181,7 @@ impl Columns {
     /// The last of `lines` that starts at or before `offset`, or else the first of them.
     pub fn line_at(&self, offset: u64, lines: RangeInclusive<LineNo>) -> LineNo {
         let (mut low, mut high) = lines.into_inner();
-        // What is looked for is often the very next line.
+        // Callers often ask for an offset in the first line, so that is tried before the binary search.
         if low == high || self.offset(low + 1) > offset {
             return low;
         }
@@ -206,12 +206,12 @@ impl Columns {
         self.meta(line).level()
     }
 
-    /// `None` for a blank line.
+    /// The line's shape, or `None` for a blank line.
     pub fn shape(&self, line: LineNo) -> Option<ShapeId> {
         self.meta(line).shape()
     }
 
-    /// `None` also for a line that continues a record.
+    /// The line's shape if it starts a record.
     pub fn record_shape(&self, line: LineNo) -> Option<ShapeId> {
         self.meta(line).record_shape()
     }
@@ -224,22 +224,22 @@ impl Columns {
         self.meta(line).has(LineFlag::HasHeader)
     }
 
-    /// Whether it is from another pod, unit or the like than the line before.
+    /// Whether the line is from another pod, unit or the like than the line before.
     pub fn has_new_source(&self, line: LineNo) -> bool {
         self.meta(line).has(LineFlag::NewSource)
     }
 
-    /// Whether it belongs to the record of the line before. False past the end.
+    /// Whether the line belongs to the record of the line before. False past the end.
     pub fn continues(&self, line: LineNo) -> bool {
         line <= self.len && self.meta(line).continues()
     }
 
-    /// Whether it is a piece of the line before, and has no row of its own. False past the end.
+    /// Whether the line is shown as part of the row before it. False past the end.
     pub fn is_joined(&self, line: LineNo) -> bool {
         line <= self.len && self.meta(line).is_joined()
     }
 
-    /// The last of a line's pieces, or the line itself.
+    /// The last line that is joined to `line`, or `line` itself.
     pub fn last_piece(&self, line: LineNo) -> LineNo {
         line + (line + 1..).take_while(|&next| self.is_joined(next)).count() as LineNo
     }
@@ -256,14 +256,14 @@ impl Columns {
         self.meta(line).is_absent()
     }
 
-    /// `lines` cut where blocks meet, each part with the stats of its whole block.
+    /// Splits `lines` at block boundaries. Each part comes with the stats of its whole block, so callers can skip it.
     pub fn blocks(&self, lines: RangeInclusive<LineNo>) -> impl Iterator<Item = (RangeInclusive<LineNo>, &RangeStats)> {
         let (first, last, size) = (*lines.start(), *lines.end(), BLOCK_LINES as LineNo);
         let blocks = if first <= last { (first - 1) / size..last.div_ceil(size) } else { 0..0 };
         blocks.map(move |at| (first.max(at * size + 1)..=last.min((at + 1) * size), &self.blocks[at as usize].stats))
     }
 
-    /// Gives each line with its traits and its time, several times faster than asking for them one by one.
+    /// Calls `take` with each line's number, metadata and time. This is several times faster than a lookup per line.
     #[inline]
     pub fn each(&self, lines: RangeInclusive<LineNo>, mut take: impl FnMut(LineNo, LineMeta, Option<Millis>)) {
         for (lines, _) in self.blocks(lines) {
@@ -305,7 +305,7 @@ mod tests {
         let time = |index: u64| (!index.is_multiple_of(3)).then(|| (index as Millis % 7 - 3) * 40_000_000_000);
         let mut columns = Columns::default();
         for index in 0..9000 {
-            let level = Some(Level::Warn).filter(|_| index % 2 == 0);
+            let level = (index % 2 == 0).then_some(Level::Warn);
             columns.push(offset(index), time(index), LineMeta::new(level, LineKind::Plain));
         }
         for index in 0..9000 {

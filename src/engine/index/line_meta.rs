@@ -1,4 +1,4 @@
-//! All that the columns keep of a line beside its place and its time, in 32 bits.
+//! A line's shape, level, kind and flags, packed into 32 bits.
 
 use logpleat_model::Level;
 use serde::{Deserialize, Serialize};
@@ -12,18 +12,18 @@ pub struct LineMeta(u32);
 
 #[derive(Clone, Copy)]
 pub enum LineFlag {
-    /// It reads differently from its bytes, through colour codes, backslash escapes or invalid UTF-8.
+    /// The line's text differs from its bytes, because of colour codes, backslash escapes or invalid UTF-8.
     Rewritten = 25,
-    /// Its time was written without a day.
+    /// The line's time was written without a date.
     LacksDay,
     HasHeader,
-    /// It is from another pod, unit or the like than the line before.
+    /// The line is from another pod, unit or the like than the line before.
     NewSource,
-    /// It belongs to the record of the line before.
+    /// The line belongs to the record of the line before.
     Continues,
-    /// It is a piece of the line before, and has no row of its own.
+    /// The line is shown as part of the row before it, as a CRI partial line is.
     Joined,
-    /// An excerpt leaves it out.
+    /// The line was left out of this excerpt.
     Absent,
 }
 
@@ -35,7 +35,7 @@ impl LineMeta {
     pub(super) const ABSENT: Self = Self::BLANK.with(LineFlag::Absent, true);
     pub(super) const PIECE: Self = Self::BLANK.with(LineFlag::Continues, true).with(LineFlag::Joined, true);
 
-    /// With no shape yet.
+    /// Creates metadata with no shape and no flags.
     pub(super) fn new(level: Option<Level>, kind: LineKind) -> Self {
         Self(Self::SHAPE | level.map_or(7, |level| level as u32) << Self::LEVEL_AT | (kind as u32) << Self::KIND_AT)
     }
@@ -60,14 +60,14 @@ impl LineMeta {
         LineKind::ALL[(self.0 >> Self::KIND_AT & 15) as usize]
     }
 
-    /// `None` for a blank line.
+    /// The line's shape, or `None` for a blank line.
     pub fn shape(self) -> Option<ShapeId> {
         Some(self.0 & Self::SHAPE).filter(|&shape| shape != Self::SHAPE)
     }
 
-    /// `None` also for a line that continues a record.
+    /// The line's shape if it starts a record.
     pub fn record_shape(self) -> Option<ShapeId> {
-        self.shape().filter(|_| !self.continues())
+        if self.continues() { None } else { self.shape() }
     }
 
     pub fn continues(self) -> bool {

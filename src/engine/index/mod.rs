@@ -1,7 +1,10 @@
-//! Sniff, scan, stitch: from a source to the columns, shapes and markers of one log.
+//! Builds the [`Index`] of a log: each line's offset, time, level and shape, and the section markers.
 //!
-//! [`scan`](scan::scan) is a pure function of a chunk and the [`ScanContext`]. All that needs context is in
-//! [`Index::stitch`], which takes chunks in order, so the result does not depend on where they were cut.
+//! [`unpack`] turns the file into UTF-8, and [`Profile::sniff`] learns its formats from a sample. The text is then
+//! scanned in chunks, and last [`RecordLinker`] joins continuation lines to their records.
+//!
+//! [`scan`](scan::scan) is a pure function of a chunk and the [`ScanContext`]. Whatever depends on earlier
+//! lines is in [`Index::append_chunk`], which takes chunks in order, so the result does not depend on chunk size.
 
 mod body;
 mod chunk;
@@ -41,7 +44,7 @@ use crate::{
     text,
 };
 
-/// At 12 bytes a line, this leaves room in wasm's 4 GB.
+/// The most lines that a log may have. At 12 bytes a line, the columns still fit in wasm's 4 GB.
 pub const MAX_LINES: LineNo = 200_000_000;
 
 /// Lines that an excerpt leaves out. They keep their numbers, so that the lines after them do too.
@@ -49,17 +52,17 @@ pub const MAX_LINES: LineNo = 200_000_000;
 pub struct Gap {
     pub start: LineNo,
     pub end: LineNo,
-    /// Where in the source they would have been.
+    /// The offset in the source at which the lines were removed.
     pub offset: u64,
-    /// What the sender's view said of them.
+    /// The description of the lines in the sender's view, such as a fold's summary.
     pub note: String,
 }
 
-/// How a step of a long piece of work went.
+/// The result of one step of a long task.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum StepStatus {
     InProgress,
-    /// Nothing can be done until the source's bytes, or a helper's work, have come.
+    /// Nothing can be done until the source's bytes, or a scan worker's chunk, have arrived.
     Waiting,
     Ended,
 }
@@ -70,7 +73,7 @@ impl StepStatus {
     }
 }
 
-/// What a scan counts beside the columns.
+/// Counts over the scanned lines, for the status bar and for decisions about the whole log.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ScanStats {
     pub formats: [u32; FormatId::COUNT],
@@ -78,11 +81,13 @@ pub struct ScanStats {
     pub wrappers: WrapperSet,
     pub yearless_lines: u32,
     pub zoneless_lines: u32,
-    /// Dates that depend on the order of day and month, and those of them that do not fit it.
+    /// Dates whose meaning depends on the order of day and month.
     pub ordered_dates: u32,
+    /// Dates that are invalid in the chosen order of day and month.
     pub contrary_dates: u32,
     /// Lines with no header, time or indentation.
     bare_lines: u32,
+    /// Some line may continue another's record. If not, [`RecordLinker`] has nothing to do.
     may_continue: bool,
     /// Some line is [`LineFlag::Rewritten`] or [`LineFlag::Joined`].
     pub has_rewritten_lines: bool,
@@ -90,12 +95,12 @@ pub struct ScanStats {
     pub overlong_lines: u32,
     /// How many lines have a logger's header.
     pub headed_lines: u32,
-    /// The first and last of those.
+    /// The first and last lines that have a logger's header.
     pub headed_range: Option<(LineNo, LineNo)>,
 }
 
 impl ScanStats {
-    /// Adds the tally of a chunk that starts after line `base`.
+    /// Adds the counts of a chunk that starts after line `base`.
     fn append(&mut self, chunk: &Self, base: LineNo) {
         self.formats.iter_mut().zip(chunk.formats).for_each(|(sum, lines)| *sum += lines);
         self.clock.timed_lines += chunk.clock.timed_lines;
@@ -126,13 +131,14 @@ pub struct Index {
     pub shapes: Shapes,
     pub markers: Markers,
     pub stats: ScanStats,
-    /// In order.
+    /// The gaps of an excerpt, in line order.
     pub gaps: Vec<Gap>,
     /// In a merge, each line at which the file changes, and the file's number.
     pub files: Vec<(LineNo, u16)>,
     buffer: Vec<u8>,
-    /// Those of the latest lines.
+    /// The time of the latest line that has one.
     last_time: Option<Millis>,
+    /// The source hash of the latest line that has one.
     last_source: u32,
 }
 
@@ -142,7 +148,7 @@ impl Index {
         let (shapes, markers, stats, files, buffer, last_time, last_source) = Default::default();
         let mut index =
             Self { text, profile, columns, shapes, markers, stats, gaps, files, buffer, last_time, last_source };
-        index.pass_gaps();
+        index.skip_gaps();
         index
     }
 
@@ -150,14 +156,17 @@ impl Index {
         self.columns.end() == self.text.source.size()
     }
 
-    /// A fresh index of the same text, if a date outside the sample has shown the order of day and month to be wrong.
+    /// Returns an empty index with the other order of day and month, if a date outside the sample disproved this one.
     pub fn corrected(&self) -> Option<Self> {
+        if self.stats.contrary_dates == 0 {
+            return None;
+        }
         let mut profile = self.profile.clone();
-        profile.parser.dates.order = profile.timing.other_order.take().filter(|_| self.stats.contrary_dates > 0)?;
+        profile.parser.dates.order = profile.timing.other_order.take()?;
         Some(Self::new(self.text.clone(), profile, self.gaps.clone()))
     }
 
-    /// Indexes about `chunk_bytes` more.
+    /// Scans and indexes about `chunk_bytes` more bytes.
     pub fn read_chunk(&mut self, chunk_bytes: usize) -> Result<(), ReadError> {
         let gap = self.next_gap().map(|gap| gap.offset);
         let context = ScanContext { profile: &self.profile, shape_keys: self.shapes.shape_keys.as_ref() };
@@ -166,13 +175,13 @@ impl Index {
         self.add(part)
     }
 
-    /// `part` starts where the index ends.
+    /// Appends a chunk, which must start where the index ends. Fails past [`MAX_LINES`].
     pub fn add(&mut self, part: ScannedChunk) -> Result<(), ReadError> {
         if self.columns.len() >= MAX_LINES {
             return Err(ReadError(format!("It has over {} million lines. Split it up.", MAX_LINES / 1_000_000)));
         }
-        self.stitch(part.scanned, part.end);
-        self.pass_gaps();
+        self.append_chunk(part.scanned, part.end);
+        self.skip_gaps();
         Ok(())
     }
 
@@ -180,16 +189,16 @@ impl Index {
         self.gaps.get(self.gaps.partition_point(|gap| gap.end <= self.columns.len()))
     }
 
-    fn pass_gaps(&mut self) {
+    fn skip_gaps(&mut self) {
         while let Some(gap) = self.next_gap().filter(|gap| gap.offset <= self.columns.end()) {
             self.columns.push_absent_through(gap.end);
         }
     }
 
-    fn stitch(&mut self, chunk: scan::ScanOutput, end: u64) {
+    fn append_chunk(&mut self, chunk: scan::ScanOutput, end: u64) {
         let (base, offset) = (self.columns.len(), self.columns.end());
-        let absorb = |chunk_shape| self.shapes.absorb(chunk_shape, &chunk.shapes, base);
-        let shape_ids: Vec<ShapeId> = chunk.shapes.all.iter().map(absorb).collect();
+        let merge = |chunk_shape| self.shapes.merge(chunk_shape, &chunk.shapes, base);
+        let shape_ids: Vec<ShapeId> = chunk.shapes.all.iter().map(merge).collect();
         for line in &chunk.lines {
             let time = line.time.map(|time| if line.meta.has(LineFlag::LacksDay) { self.with_day(time) } else { time });
             self.last_time = time.or(self.last_time);
@@ -210,14 +219,15 @@ impl Index {
             self.stats.clock.day_known && (self.profile.timing.calendar.year_known || self.stats.yearless_lines == 0);
     }
 
-    /// A time of day falls on the day that puts it near the line before, with more room in the log's direction.
+    /// Gives a bare time of day the date that puts it within 18 hours after the previous line, or 6 before it. In a
+    /// newest-first log it is the other way round.
     fn with_day(&self, time: Millis) -> Millis {
         let Some(last) = self.last_time else { return self.profile.timing.first_day + time };
         let earliest = last - DAY_MILLIS / 4 * if self.profile.timing.is_newest_first { 3 } else { 1 };
         earliest + (time - earliest).rem_euclid(DAY_MILLIS)
     }
 
-    /// Lets go of what only a scan needs.
+    /// Frees the buffers that only a scan needs.
     pub fn release_memory(&mut self) {
         self.buffer = Vec::new();
         self.text.source.release_memory();
@@ -237,11 +247,14 @@ impl LineLookup for RefCell<LineReader<'_>> {
         !(1..=self.count()).contains(&line) || self.borrow().index.columns.shape(line).is_none()
     }
 
-    /// A title that cannot be read is left out; the rows report the error.
+    /// Returns an empty string on a read error, which is reported when the line's row is drawn.
     fn text(&self, line: LineNo) -> String {
-        let read =
-            || self.borrow_mut().with_record(line, |record| text::head(record.body.trim(), 1000).to_owned()).ok();
-        (!self.is_blank(line)).then(read).flatten().unwrap_or_default()
+        if self.is_blank(line) {
+            return String::new();
+        }
+        self.borrow_mut()
+            .with_record(line, |record| text::head(record.body.trim(), 1000).to_owned())
+            .unwrap_or_default()
     }
 
     fn is_from_buildkite(&self) -> bool {

@@ -1,4 +1,4 @@
-//! Sniffing: what must be known about a whole log before any chunk of it can be scanned.
+//! Samples a log for the facts that every chunk's scan needs: its line ends, formats and dates.
 
 use logpleat_model::ParseOptions;
 
@@ -9,16 +9,19 @@ use crate::{
     text::{self, content},
 };
 
-/// A log up to this size is sampled whole; a larger one in even pieces.
+/// A log up to this size is sampled whole. A larger log is sampled in evenly spaced pieces.
 pub const SAMPLE_BYTES: u64 = 1 << 20;
 const SAMPLE_PIECES: u64 = 8;
 const PIECE_BYTES: u64 = 48 << 10;
 const BOM: &[u8] = b"\xef\xbb\xbf";
 
+/// Why a file could not be opened as a log. `Display` gives a message for the user.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum OpenError {
+    /// The file is empty, binary or an archive.
     #[error(transparent)]
     NotText(#[from] content::NotText),
+    /// The file could not be read, or the parse options are invalid.
     #[error(transparent)]
     Read(#[from] ReadError),
 }
@@ -30,7 +33,7 @@ pub struct Profile {
     pub terminator: u8,
     pub parser: RecordParser,
     pub timing: TimeProfile,
-    /// What the reader overrode.
+    /// The user's overrides.
     pub reading: ParseOptions,
 }
 
@@ -50,14 +53,14 @@ impl Profile {
             .filter(|line| !line.plain().trim_ascii().is_empty())
             .collect();
 
-        let mut parser = RecordParser::new(reading).map_err(ReadError)?;
+        let mut parser = RecordParser::new(reading).map_err(|error| ReadError(error.to_string()))?;
         parser.learn(&lines);
         let timing = TimeProfile::sniff(&mut parser, &lines, reading);
         Ok(Self { start: (pieces[0].len() - head.len()) as u64, terminator, parser, timing, reading: reading.clone() })
     }
 }
 
-/// Pieces of a log, the first from its start.
+/// Evenly spaced pieces of a log. The first is its start.
 pub type Sample = Vec<Vec<u8>>;
 
 pub fn sample(source: &dyn Source) -> Result<Sample, ReadError> {

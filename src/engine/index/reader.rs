@@ -1,4 +1,4 @@
-//! Reads lines back from the source, through a window so that neighbours cost one read.
+//! Reads indexed lines from the source again. A buffered window lets neighbouring lines share one read.
 
 use std::ops::Range;
 
@@ -14,8 +14,8 @@ use crate::{
 /// Only this much of a line is parsed. The rest can still be searched, and its end is shown.
 pub const PARSE_LIMIT: usize = 256 << 10;
 
-const LEAST_WINDOW: u64 = 32 << 10;
-const MOST_WINDOW: u64 = 2 << 20;
+const MIN_WINDOW: u64 = 32 << 10;
+const MAX_WINDOW: u64 = 2 << 20;
 
 pub struct LineReader<'a> {
     pub index: &'a Index,
@@ -31,9 +31,9 @@ impl<'a> LineReader<'a> {
     pub fn bytes(&mut self, range: Range<u64>) -> Result<&[u8], ReadError> {
         let held = self.window.len() as u64;
         if range.start < self.window_start || range.end > self.window_start + held {
-            // A caller who keeps reading nearby gets ever larger windows, with some room to look back.
+            // The window doubles while reads stay close together, and starts a little early for callers that look back.
             let is_near = (self.window_start.saturating_sub(held)..self.window_start + 2 * held).contains(&range.start);
-            let size = if is_near { (2 * held).clamp(LEAST_WINDOW, MOST_WINDOW) } else { LEAST_WINDOW };
+            let size = if is_near { (2 * held).clamp(MIN_WINDOW, MAX_WINDOW) } else { MIN_WINDOW };
             self.window_start = range.start.saturating_sub(if is_near { size / 8 } else { 0 });
             let wanted = self.window_start..range.end.max(self.window_start + size);
             let read = self.index.text.source.read_range(wanted, &mut self.window);
@@ -50,7 +50,7 @@ impl<'a> LineReader<'a> {
         Ok(&bytes[..bytes.len().min(limit)])
     }
 
-    /// As much of a line as is parsed, with its pieces joined on.
+    /// Reads up to [`PARSE_LIMIT`] bytes of a line, together with the lines that are joined to it.
     pub fn line(&mut self, line: LineNo) -> Result<LineBuffer<'_>, ReadError> {
         let (columns, profile) = (&self.index.columns, &self.index.profile);
         if !columns.is_joined(line + 1) || columns.is_joined(line) {

@@ -5,35 +5,36 @@ use logpleat_model::{Level, LineNo, Millis};
 use super::Index;
 use crate::record::LineKind;
 
-/// The lines of one record are written at once.
-const SAME_MOMENT: Millis = 1000;
-/// An unindented line that comes this often is a message of its own that lacks a header.
+/// The most time that may pass between two lines of one record.
+const MAX_RECORD_GAP: Millis = 1000;
+/// An unindented line with no header starts its own record if its shape occurs this often.
 const OWN_MESSAGE_LINES: u32 = 5;
 const MAX_BLANK_LINES: u32 = 2;
-/// How far an exception's message may run before its frames.
+/// How many lines an exception's message may take before its frames.
 const LOOK_AHEAD_LINES: u32 = 3;
 
 #[derive(Default)]
 struct OpenRecord {
     start: LineNo,
-    /// Its last line so far, and the last that has a time.
+    /// The record's last line so far.
     end: LineNo,
+    /// The time of its latest line that has one.
     time: Option<Millis>,
     in_trace: bool,
-    /// Python's frames have come, and its exception has not.
+    /// The record has Python frames, and the exception line that ends them has not come yet.
     awaits_exception: bool,
 }
 
 pub struct RecordLinker {
     next: LineNo,
     current: OpenRecord,
-    /// A logger wrote most of it, so a line with no header is more likely the rest of a message.
-    is_loggers: bool,
+    /// A logger wrote most of the log, so a line with no header is more likely the rest of a message.
+    is_mostly_headed: bool,
     last_headed: LineNo,
-    /// The lines that may open or close a section, from the last back to the current one.
+    /// The remaining lines that may open or close a section, in reverse order.
     markers: Vec<LineNo>,
-    /// By shape, over the lines that start a record: count, first and last.
-    extents: Vec<(u32, LineNo, LineNo)>,
+    /// For each shape, the count, first line and last line of the records that it starts.
+    shape_ranges: Vec<(u32, LineNo, LineNo)>,
 }
 
 impl RecordLinker {
@@ -42,14 +43,14 @@ impl RecordLinker {
         Self {
             next: 1,
             current: OpenRecord::default(),
-            is_loggers: stats.clock.timed_lines >= stats.bare_lines / 2 && stats.clock.timed_lines > 0,
+            is_mostly_headed: stats.clock.timed_lines >= stats.bare_lines / 2 && stats.clock.timed_lines > 0,
             last_headed: index.body().1,
             markers: index.markers.lines().into_iter().rev().collect(),
-            extents: vec![(0, 0, 0); index.shapes.all.len()],
+            shape_ranges: vec![(0, 0, 0); index.shapes.all.len()],
         }
     }
 
-    /// Looks at about `lines` more, and says whether that was the end.
+    /// Links about `lines` more lines. Returns true at the end of the log.
     pub fn step(&mut self, index: &mut Index, lines: u32) -> bool {
         if !index.stats.may_continue {
             return true;
@@ -60,7 +61,7 @@ impl RecordLinker {
         }
         self.next = stop + 1;
         if stop == index.columns.len() {
-            for (shape, &(count, first, last)) in index.shapes.all.iter_mut().zip(&self.extents) {
+            for (shape, &(count, first, last)) in index.shapes.all.iter_mut().zip(&self.shape_ranges) {
                 (shape.count, shape.first, shape.last) = (count, first, last);
             }
         }
@@ -82,8 +83,8 @@ impl RecordLinker {
             (self.current.end + 1..=line).for_each(|line| index.columns.set_continues(line));
         } else {
             self.current = OpenRecord { start: line, ..OpenRecord::default() };
-            let extent = &mut self.extents[shape as usize];
-            *extent = (extent.0 + 1, if extent.0 == 0 { line } else { extent.1 }, line);
+            let range = &mut self.shape_ranges[shape as usize];
+            *range = (range.0 + 1, if range.0 == 0 { line } else { range.1 }, line);
         }
         let current = &mut self.current;
         (current.end, current.time) = (line, index.columns.time(line).or(current.time));
@@ -103,7 +104,7 @@ impl RecordLinker {
             return false;
         }
         let (time, head_level) = (columns.time(line), columns.level(current.start));
-        let is_at_once = time.zip(current.time).is_none_or(|(time, before)| (time - before).abs() <= SAME_MOMENT);
+        let is_soon_after = time.zip(current.time).is_none_or(|(time, before)| (time - before).abs() <= MAX_RECORD_GAP);
         let ahead = |lines: u32| {
             (line + 1..=columns.len().min(line + lines))
                 .take_while(|&next| columns.shape(next).is_some())
@@ -111,7 +112,7 @@ impl RecordLinker {
         };
         let has_frame_within = |lines: u32| ahead(lines).any(LineKind::is_frame);
         let shape = || columns.shape(line).map(|shape| index.shapes.get(shape));
-        let is_under_header = columns.has_header(current.start) && is_at_once;
+        let is_under_header = columns.has_header(current.start) && is_soon_after;
         let ends_python = current.awaits_exception && blanks == 0;
 
         if columns.has_header(line) {
@@ -125,24 +126,24 @@ impl RecordLinker {
                 && (kind == LineKind::Continuation
                     || (is_in_trace && columns.level(line) == head_level && blanks == 0));
         }
-        let is_complaint = is_under_header && (self.is_loggers || head_level >= Some(Level::Warn));
+        let may_carry_trace = is_under_header && (self.is_mostly_headed || head_level >= Some(Level::Warn));
         let is_after_crash = columns.kind(current.start) == LineKind::Crash;
         match kind {
             LineKind::Frame | LineKind::PythonFrame => blanks <= 1,
-            LineKind::Cause | LineKind::Opener => current.in_trace || is_complaint,
+            LineKind::Cause | LineKind::Opener => current.in_trace || may_carry_trace,
             _ if ends_python => true,
             _ if self.markers.last() == Some(&line) => false,
             LineKind::Call if has_frame_within(1) => current.in_trace || is_under_header,
-            LineKind::Exception if has_frame_within(LOOK_AHEAD_LINES) => is_complaint,
+            LineKind::Exception if has_frame_within(LOOK_AHEAD_LINES) => may_carry_trace,
             _ if blanks > 0 => false,
             LineKind::Indented => is_under_header || (current.in_trace && (is_after_crash || has_frame_within(1))),
             _ if is_after_crash && line - current.start <= LOOK_AHEAD_LINES => {
                 ahead(LOOK_AHEAD_LINES).any(|kind| kind == LineKind::Opener)
             }
-            _ if is_complaint && current.end > current.start && has_frame_within(LOOK_AHEAD_LINES) => true,
+            _ if may_carry_trace && current.end > current.start && has_frame_within(LOOK_AHEAD_LINES) => true,
             _ => {
                 let is_rare = shape().is_some_and(|shape| shape.count < OWN_MESSAGE_LINES);
-                let is_inside = self.is_loggers
+                let is_inside = self.is_mostly_headed
                     && is_under_header
                     && time.is_none()
                     && current.time.is_some()

@@ -1,4 +1,4 @@
-//! A pass that reads the lines of some shapes again, a stretch at a time.
+//! Reads the lines of chosen shapes again, in batches, for analyses that need their text.
 
 use logpleat_model::LineNo;
 
@@ -8,7 +8,7 @@ use crate::source::ReadError;
 const STEP_BYTES: u64 = 1 << 20;
 const STEP_LINES: u32 = 20_000;
 const SKIPPED_LINES: u32 = 500_000;
-/// With this many wanted lines in a stretch, reading all of it is quicker than reading each.
+/// With this many wanted lines in a batch, one read of the whole range is quicker than a read for each line.
 const DENSE_LINES: usize = 4;
 
 pub struct Rescan {
@@ -29,7 +29,7 @@ impl Rescan {
         self.next > index.columns.len()
     }
 
-    /// `wanted` is by shape. `None` while the bytes are on their way.
+    /// Returns the next batch, or `None` while the source fetches its bytes. `wanted` is indexed by shape id.
     pub fn step<'a>(&mut self, index: &'a Index, wanted: &[bool]) -> Result<Option<RescanBatch<'a>>, ReadError> {
         let (columns, mut reader) = (&index.columns, index.reader());
         let ahead = |from: LineNo, lines: u32| from..=columns.len().min(from.saturating_add(lines));

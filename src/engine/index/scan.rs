@@ -1,4 +1,4 @@
-//! The per-line hot path: one chunk of whole lines to columns, shapes and candidate markers.
+//! Parses each line of one chunk into its time, level, shape and section marker. This is the hot path.
 
 use std::borrow::Cow;
 
@@ -27,8 +27,8 @@ pub struct ScanOutput {
     /// In a merge, each line at which the file changes, and the file's number.
     pub files: Vec<(LineNo, u16)>,
     pub stats: ScanStats,
-    /// Where a record starts that may go on past the chunk, and so is left for the next.
-    pub left_from: Option<u32>,
+    /// The offset of a record that may go on past the chunk. The next chunk starts there.
+    pub unfinished_from: Option<u32>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -38,16 +38,18 @@ pub struct ScannedLine {
     /// `None` for a blank line.
     pub shape: Option<ShapeId>,
     pub meta: LineMeta,
-    /// A hash of its pod, unit or the like.
+    /// A hash of the line's pod, unit or other source, or 0.
     pub source: u32,
 }
 
-/// What lies beyond a chunk.
+/// What follows a chunk. It decides whether an unfinished record is left for the next chunk.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ChunkEnd {
+    /// The source, or this part of an excerpt, ends here.
     Nothing,
-    /// More lines, but too far from the first to be joined to it.
+    /// More lines follow, but the chunk is so long that they cannot be joined to its first line.
     Far,
+    /// More lines follow, and may be joined to any line of the chunk.
     Near,
 }
 
@@ -55,34 +57,35 @@ pub enum ChunkEnd {
 #[derive(Clone, Copy)]
 pub struct ScanContext<'a> {
     pub profile: &'a Profile,
-    /// The index is the same with it as without.
+    /// A speed-up only. It never changes the result.
     pub shape_keys: Option<&'a ShapeKeys>,
 }
 
-pub fn scan(chunk: &[u8], ScanContext { profile, shape_keys }: ScanContext, beyond: ChunkEnd) -> ScanOutput {
+pub fn scan(chunk: &[u8], ScanContext { profile, shape_keys }: ScanContext, chunk_end: ChunkEnd) -> ScanOutput {
     let mut scanner = Scanner { profile, scanned: ScanOutput::default(), shapes: ChunkShapesBuilder::new(shape_keys) };
     // Whole chunks are checked for invalid bytes and escape sequences much faster than their lines are.
-    let (valid, mut suspect) = (simdutf8::basic::from_utf8(chunk).ok(), 0);
+    let (valid, mut next_escape) = (simdutf8::basic::from_utf8(chunk).ok(), 0);
     let mut lines = text::split_lines(chunk, profile.terminator);
     while let Some((offset, bytes)) = lines.next() {
         let is_overlong = bytes.len() > PARSE_LIMIT;
-        if suspect <= offset {
-            suspect = escapes::first_suspect(&chunk[offset..]).map_or(chunk.len(), |at| offset + at);
+        if next_escape <= offset {
+            next_escape = escapes::first_candidate(&chunk[offset..]).map_or(chunk.len(), |at| offset + at);
         }
-        let line = match valid.filter(|_| !is_overlong).map(|text| &text[offset..offset + bytes.len()]) {
-            Some(text) if suspect >= offset + bytes.len() => LineBuffer::clean(text),
-            Some(text) => LineBuffer::new(text),
-            None => LineBuffer::decode(&bytes[..bytes.len().min(PARSE_LIMIT)]),
+        let line = match valid.map(|text| &text[offset..offset + bytes.len()]) {
+            Some(text) if !is_overlong && next_escape >= offset + bytes.len() => LineBuffer::clean(text),
+            Some(text) if !is_overlong => LineBuffer::new(text),
+            _ => LineBuffer::decode(&bytes[..bytes.len().min(PARSE_LIMIT)]),
         };
         let mut record = Record::default();
         profile.parser.parse_into(&line, &mut record);
-        let joined = match record.open.filter(|_| !is_overlong) {
-            Some(_) => profile.parser.join(&line, &record, lines.clone().map(|(_, bytes)| bytes), PARSE_LIMIT),
-            None => Joined::No,
+        let joined = if record.open.is_some() && !is_overlong {
+            profile.parser.join(&line, &record, lines.clone().map(|(_, bytes)| bytes), PARSE_LIMIT)
+        } else {
+            Joined::No
         };
         match joined {
-            Joined::Undecided if beyond == ChunkEnd::Near || (beyond == ChunkEnd::Far && offset > 0) => {
-                scanner.scanned.left_from = Some(offset as u32);
+            Joined::Undecided if chunk_end == ChunkEnd::Near || (chunk_end == ChunkEnd::Far && offset > 0) => {
+                scanner.scanned.unfinished_from = Some(offset as u32);
                 break;
             }
             Joined::Whole(whole, count) => {
@@ -117,7 +120,7 @@ impl Scanner<'_> {
         let (timing, stats) = (&self.profile.timing, &mut self.scanned.stats);
         let number = self.scanned.lines.len() as LineNo + 1;
         let time = record.time.filter(|time| (time.day == Day::Uptime) == timing.is_uptime);
-        // A code fence is the ticket's, not the log's.
+        // A Markdown code fence counts as blank, because it was copied from the ticket around the log.
         let is_blank = !is_overlong && (record.is_blank() || (!record.has_header() && record.body.starts_with("```")));
         let (shape, kind) = (!is_blank).then(|| self.shapes.add(record, number)).unzip();
         let kind = kind.unwrap_or_else(|| LineKind::of(record));

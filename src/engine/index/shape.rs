@@ -1,5 +1,6 @@
-//! A shape is what is left of a line when its values are masked: level, call site, wording and field keys.
-//! It also knows, exactly, which of those values ever differ between its lines.
+//! A shape is a line with its values masked: its level, call site, fixed words and field keys.
+//!
+//! `took 3 ms` and `took 15 ms` have one shape. A shape also records which of its values differ between its lines.
 
 use foldhash::{HashMap, HashSet};
 use logpleat_model::{Level, LineNo, format};
@@ -12,11 +13,11 @@ use crate::text::{
 
 pub type ShapeId = u32;
 
-/// The keys of all the shapes that a log will ever have, which are known once it has reached the cap. A scan that has
-/// them need not describe any shape, nor tell the later ones apart.
+/// The keys of all of a log's shapes, known once it has reached [`MAX_SHAPES`]. With them, a scan can skip building
+/// shapes.
 pub type ShapeKeys = HashSet<u64>;
 
-/// Past this many, new shapes share one for their level.
+/// The most shapes that a log keeps. After that, new shapes go into one overflow shape for each level.
 pub const MAX_SHAPES: usize = 50_000;
 /// Only the head of a message is shaped, so that long dumps of one kind go together.
 pub(super) const MAX_WORDS: usize = 40;
@@ -24,20 +25,20 @@ pub(super) const MAX_MESSAGE_BYTES: usize = 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Shape {
-    /// It stands for all the shapes of its level that came after the cap.
+    /// This shape collects all lines of its level whose own shape came after [`MAX_SHAPES`].
     pub is_overflow: bool,
     pub level: Option<Level>,
     pub origin: String,
-    /// The head of its first line's message.
+    /// The start of the first line's message.
     pub example: String,
-    /// The messages go on after `example`.
+    /// The message is longer than `example`.
     pub clipped: bool,
-    /// Its first line's fields, with long values shortened.
+    /// The first line's fields, with long values shortened.
     pub fields: Vec<(String, String)>,
     pub count: u32,
     pub first: LineNo,
     pub last: LineNo,
-    /// A slot is a word's index, or `MAX_WORDS` plus a field's. These are the first line's values, hashed.
+    /// Each slot with a hash of its value in the first line. A slot is a word's index, or `MAX_WORDS` plus a field's.
     slots: Vec<(u8, u64)>,
     varied_slots: u128,
 }
@@ -53,7 +54,7 @@ impl Shape {
         (self.varied_slots >> slot.0 & 1 == 0).then_some(slot.1)
     }
 
-    /// It has none of the sketch's lines yet.
+    /// Creates a shape with no text and a count of 0.
     fn new(chunk_shape: &ChunkShape, first: LineNo) -> Self {
         let (level, clipped) = (chunk_shape.level(), false);
         let (origin, example, fields, slots, count, varied_slots) = Default::default();
@@ -72,7 +73,7 @@ impl Shape {
         }
     }
 
-    fn described(chunk_shape: &ChunkShape, chunk_shapes: &ChunkShapes, first: LineNo) -> Self {
+    fn with_texts(chunk_shape: &ChunkShape, chunk_shapes: &ChunkShapes, first: LineNo) -> Self {
         let mut texts = chunk_shapes.texts(chunk_shape);
         Self {
             origin: texts.next().unwrap_or_default(),
@@ -90,7 +91,7 @@ impl Shape {
     }
 }
 
-/// The words of a message that its shape takes in.
+/// The leading words of a message, which are all that its shape depends on.
 pub fn shaped_words(message: &str) -> impl Iterator<Item = Word> {
     words(text::head(message, MAX_MESSAGE_BYTES)).take(MAX_WORDS)
 }
@@ -98,7 +99,7 @@ pub fn shaped_words(message: &str) -> impl Iterator<Item = Word> {
 /// How one field is used across a log.
 pub struct KeyUse<'a> {
     pub name: &'a str,
-    /// Its first value.
+    /// The field's first value.
     pub example: &'a str,
     pub lines: u32,
     pub is_constant: bool,
@@ -113,14 +114,14 @@ pub struct Shapes {
     pub shape_keys: Option<ShapeKeys>,
 }
 
-/// No hash is this small.
+/// The key of a level's overflow shape. A real hash is in practice never this small.
 pub(super) fn overflow_key(level: Option<Level>) -> u64 {
     level.map_or(0, |level| level as u64 + 1)
 }
 
 impl Shapes {
-    /// Takes in a shape of the chunk that starts after line `base`.
-    pub(super) fn absorb(&mut self, chunk_shape: &ChunkShape, chunk_shapes: &ChunkShapes, base: LineNo) -> ShapeId {
+    /// Merges in a shape of the chunk that starts after line `base`, and returns its id in the log.
+    pub(super) fn merge(&mut self, chunk_shape: &ChunkShape, chunk_shapes: &ChunkShapes, base: LineNo) -> ShapeId {
         if self.all.len() == MAX_SHAPES {
             self.shape_keys.get_or_insert_with(|| self.ids.keys().copied().collect());
         }
@@ -131,7 +132,7 @@ impl Shapes {
             self.all.push(if overflows {
                 Shape::overflow(chunk_shape, first)
             } else {
-                Shape::described(chunk_shape, chunk_shapes, first)
+                Shape::with_texts(chunk_shape, chunk_shapes, first)
             });
             self.all.len() as ShapeId - 1
         });
@@ -144,7 +145,7 @@ impl Shapes {
         id
     }
 
-    /// Shapes from any logs, to be grouped together. No more can be absorbed.
+    /// Wraps shapes from several logs so that they can be grouped together. No chunk can be merged into the result.
     pub fn of(all: Vec<Shape>) -> Self {
         Self { all, ..Self::default() }
     }
@@ -153,7 +154,7 @@ impl Shapes {
         &self.all[id as usize]
     }
 
-    /// The ids in each of the shapes that both logs have.
+    /// For each shape that both logs have, yields its id here and its id in `other`.
     pub fn shared_with(&self, other: &Self) -> impl Iterator<Item = [ShapeId; 2]> {
         self.ids.iter().filter_map(|(key, &id)| Some([id, *other.ids.get(key)?]))
     }
@@ -162,7 +163,7 @@ impl Shapes {
         self.all.iter().any(|shape| shape.is_overflow)
     }
 
-    /// In order of first appearance.
+    /// The log's field keys, in order of first appearance.
     pub fn keys(&self) -> Vec<KeyUse<'_>> {
         let mut keys: Vec<KeyUse> = Vec::new();
         let mut known: HashMap<&str, (usize, Option<u64>)> = HashMap::default();

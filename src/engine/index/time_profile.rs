@@ -1,4 +1,5 @@
-//! What a sample says of a log's times as a whole: the order of its dates, its zone, its direction and its kind.
+//! Infers from a sample how to read a log's times: the order of day and month, the zone, the direction, and whether
+//! they are uptimes.
 
 use std::collections::BTreeMap;
 
@@ -14,12 +15,12 @@ const MAX_DATE_LINES: usize = 2000;
 /// Zones are whole quarters of an hour apart.
 const QUARTER_HOUR: Millis = 900_000;
 /// Two neighbouring lines that lie further than this from a whole number of quarters say nothing of the zone.
-const NEIGHBOURLY: Millis = 120_000;
+const MAX_NEIGHBOUR_GAP: Millis = 120_000;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TimeProfile {
     pub calendar: Calendar,
-    /// The order that the dates could as well be in.
+    /// Another order of day and month that fits the sample equally well.
     pub other_order: Option<DateOrder>,
     /// The times are since a machine started, and not from a clock.
     pub is_uptime: bool,
@@ -29,15 +30,15 @@ pub struct TimeProfile {
 }
 
 impl TimeProfile {
-    /// It also sets the parser's order of dates.
-    pub fn sniff(parser: &mut RecordParser, lines: &[LineBuffer], reading: &ParseOptions) -> Self {
+    /// Infers the profile from `lines`, and sets the parser's order of day and month.
+    pub fn sniff(parser: &mut RecordParser, lines: &[LineBuffer], options: &ParseOptions) -> Self {
         let read = |parser: &RecordParser| -> Vec<(Timestamp, &LineBuffer)> {
             lines.iter().filter_map(|line| Some((parser.parse(line).time?, line))).collect()
         };
         let (mut timed, mut other_order) = (read(parser), None);
         let ordered: Vec<&LineBuffer> =
             timed.iter().filter(|(time, _)| time.order != OrderUse::Unneeded).map(|(_, line)| *line).collect();
-        if reading.dates.is_none() && !ordered.is_empty() {
+        if options.dates.is_none() && !ordered.is_empty() {
             other_order = choose_order(parser, &ordered);
             timed = read(parser);
         }
@@ -46,24 +47,24 @@ impl TimeProfile {
             timed.into_iter().map(|(time, _)| time).filter(|time| (time.day == Day::Uptime) == is_uptime).collect();
 
         let is_newest_first = runs_backwards(&times);
-        let mut calendar = year::calendar(&times, is_newest_first, lines.iter().map(LineBuffer::plain), reading.year);
-        calendar.zone = reading.zone.or_else(|| shared_zone(&times, &calendar));
+        let mut calendar = year::calendar(&times, is_newest_first, lines.iter().map(LineBuffer::plain), options.year);
+        calendar.zone = options.zone.or_else(|| shared_zone(&times, &calendar));
         let first_day =
             times.iter().find(|time| time.has_day()).map_or(0, |time| calendar.day_number(time.day) * DAY_MILLIS);
         Self { calendar, other_order, is_uptime, is_newest_first, first_day }
     }
 }
 
-/// The order that the fewest dates contradict; then the one that makes the log shortest. Gives the runner-up, if no
-/// date rules it out and it would give other times.
+/// Sets the date order that the fewest dates contradict, and among those the one that makes the log shortest. Returns
+/// the runner-up, if it fits as well and would give other times.
 fn choose_order(parser: &mut RecordParser, lines: &[&LineBuffer]) -> Option<DateOrder> {
-    // Those who write dots put the day first.
+    // Locales that write dates with dots put the day first.
     let has_dots = lines[0]
         .plain()
         .as_bytes()
         .windows(10)
         .any(|date| matches!(date, [b'0'..=b'3', _, b'.', _, _, b'.', b'1' | b'2', _, _, _]));
-    let mut readings = DateOrder::ALL.map(|order| {
+    let mut candidates = DateOrder::ALL.map(|order| {
         parser.dates.order = order;
         let times = lines.iter().step_by(lines.len() / MAX_DATE_LINES + 1).filter_map(|line| parser.parse(line).time);
         let (contradictions, days): (Vec<bool>, Vec<i64>) =
@@ -78,8 +79,8 @@ fn choose_order(parser: &mut RecordParser, lines: &[&LineBuffer]) -> Option<Date
             days,
         )
     });
-    readings.sort_on(|reading| (reading.0, reading.1, reading.2, reading.3));
-    let [best, others @ ..] = &readings;
+    candidates.sort_on(|candidate| (candidate.0, candidate.1, candidate.2, candidate.3));
+    let [best, others @ ..] = &candidates;
     parser.dates.order = best.4;
     others.iter().find(|other| other.0 == best.0 && other.5 != best.5).map(|other| other.4)
 }
@@ -92,7 +93,7 @@ fn runs_backwards(times: &[Timestamp]) -> bool {
     back >= 2 && back > forward * 2
 }
 
-/// Where lines with and without a zone take turns, the offset that makes them neighbours.
+/// In a log that mixes lines with and without a zone, finds the offset that puts neighbouring lines close in time.
 fn shared_zone(times: &[Timestamp], calendar: &Calendar) -> Option<i16> {
     let turns = times
         .windows(2)
@@ -101,7 +102,7 @@ fn shared_zone(times: &[Timestamp], calendar: &Calendar) -> Option<i16> {
     for pair in turns.clone() {
         let east = (pair[0].millis(calendar) - pair[1].millis(calendar)) * if pair[0].zone.is_some() { -1 } else { 1 };
         let quarters = (east + QUARTER_HOUR / 2).div_euclid(QUARTER_HOUR);
-        if (east - quarters * QUARTER_HOUR).abs() <= NEIGHBOURLY && quarters.abs() <= 14 * 4 {
+        if (east - quarters * QUARTER_HOUR).abs() <= MAX_NEIGHBOUR_GAP && quarters.abs() <= 14 * 4 {
             *votes.entry(quarters).or_default() += 1;
         }
     }

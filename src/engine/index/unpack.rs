@@ -1,4 +1,4 @@
-//! From a file as it was saved to its text in UTF-8.
+//! Turns a file into UTF-8 lines: decompresses it, decodes it, and splits input that is one huge line.
 
 use std::rc::Rc;
 
@@ -17,16 +17,18 @@ const MAX_COMPRESSIONS: usize = 3;
 pub struct DecodedText {
     pub source: Rc<dyn Source>,
     pub encoding: &'static str,
-    /// What was done to the file, for the reader to know.
+    /// The conversions that were applied, for the status bar.
     pub steps: Vec<&'static str>,
-    /// Nothing was, so another thread could read it too.
+    /// No conversion was needed, so scan workers can read the file directly.
     pub is_the_file: bool,
 }
 
-/// What lies inside any compressions, their names, and a sample of it.
+/// Removes any layers of compression. Returns the stream inside, the layers' names, and a sample of the stream.
 pub fn decompress(file: Rc<dyn Source>) -> Result<(Stream, Vec<&'static str>, Sample), ReadError> {
     let (mut pieces, mut steps, mut stream) = (sample(&*file)?, Vec::new(), Stream::new(file));
-    while let Some(compression) = Compression::of(&pieces[0]).filter(|_| steps.len() < MAX_COMPRESSIONS) {
+    while steps.len() < MAX_COMPRESSIONS
+        && let Some(compression) = Compression::detect(&pieces[0])
+    {
         stream = stream.through(compression.name(), |packed| compression.reader(packed));
         pieces = vec![stream.peek(SAMPLE_BYTES)?];
         steps.push(compression.name());
@@ -34,8 +36,7 @@ pub fn decompress(file: Rc<dyn Source>) -> Result<(Stream, Vec<&'static str>, Sa
     Ok((stream, steps, pieces))
 }
 
-/// `label` overrides the encoding, unless it is empty.
-/// Also gives a [`sample`] of the text.
+/// Returns the file's text and a [`sample`] of it. `label` overrides the encoding, unless it is empty.
 pub fn unpack(file: Rc<dyn Source>, label: &str) -> Result<(DecodedText, Sample), OpenError> {
     let (mut stream, mut steps, pieces) = decompress(file.clone())?;
     let unknown = || ReadError(format!("There is no encoding called “{label}”. Try utf-8, utf-16le or windows-1252."));

@@ -19,10 +19,10 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?-u:\b)(?:{iso}|(?:{month_first}|{day_first})(?-u:\b))")).expect("a fixed pattern")
 });
 
-/// Words that put the date after them in another year, such as a certificate's last day.
-const ELSEWHEN: [&str; 6] = ["expir", "until", "notafter", "not after", "build", "built"];
+/// Words that introduce a date other than today's, such as a certificate's expiry.
+const OTHER_DATE_WORDS: [&str; 6] = ["expir", "until", "notafter", "not after", "build", "built"];
 
-/// `chosen` is the reader's year for the earliest line.
+/// Builds the calendar for a log's `times`. `chosen` is the year that the user gave for the earliest line.
 pub fn calendar<'a>(
     times: &[Timestamp],
     is_newest_first: bool,
@@ -44,8 +44,8 @@ pub fn calendar<'a>(
         let chosen = chosen.map(|year| Calendar { year, year_known: true, ..Calendar::default() });
         return chosen.or(header_dates().next().map(around)).unwrap_or_default();
     };
-    // Centred on the log, the calendar covers a whole year of it. A last line from the month before the first is
-    // more likely out of order.
+    // The calendar is centred on the log, so that it covers up to a year of it. If the last line is from the month
+    // before the first, it is taken as out of order and not as eleven months later.
     let middle = first + Some((last - first).rem_euclid(12)).filter(|&months| months < 11).unwrap_or(0) / 2;
     let from_year = |year: i16| Calendar {
         year: year + i16::from(middle > 12),
@@ -88,8 +88,9 @@ fn best_date(dates: impl Iterator<Item = Date>, days: &[Day]) -> Option<Date> {
 fn dates_in(line: &str) -> impl Iterator<Item = Date> {
     DATE.find_iter(line).filter_map(move |found| {
         let before = line.as_bytes()[found.start().saturating_sub(24)..found.start()].to_ascii_lowercase();
-        let is_elsewhen = ELSEWHEN.iter().any(|word| memchr::memmem::find(&before, word.as_bytes()).is_some());
-        parse_date(found.as_str()).or_else(|| spelled_date(found.as_str())).filter(|_| !is_elsewhen)
+        let is_other_date =
+            OTHER_DATE_WORDS.iter().any(|word| memchr::memmem::find(&before, word.as_bytes()).is_some());
+        if is_other_date { None } else { parse_date(found.as_str()).or_else(|| spelled_date(found.as_str())) }
     })
 }
 

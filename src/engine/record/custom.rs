@@ -1,5 +1,6 @@
-//! The reader's own layout: a regular expression whose named groups are the time, level, message and fields.
+//! The user's own layout: a regular expression whose named groups are the time, level, message and fields.
 
+use logpleat_model::{Needle, NeedleError};
 use regex::{Regex, RegexBuilder};
 
 use super::{Record, Value, format::Format, parser::ParseContext};
@@ -8,30 +9,38 @@ const MAX_BYTES: usize = 2000;
 
 pub(super) const FORMAT: Format = Format { name: "your layout", parse, samples: &[] };
 
+/// Why a layout was refused. `Display` gives a message for the user.
+#[derive(Debug, thiserror::Error)]
+pub enum LayoutError {
+    #[error("The layout is over {MAX_BYTES} characters long. Shorten it.")]
+    TooLong,
+    #[error("The layout is not a valid regular expression: {0}.")]
+    Syntax(String),
+    #[error(transparent)]
+    Pattern(NeedleError),
+    #[error("The layout is too complex, or uses syntax that is not supported. Simplify it.")]
+    TooComplex,
+    #[error(r"The layout has no named group. Name its parts, as in (?<time>\S+) (?<level>\w+) (?<message>.*).")]
+    NoNamedGroup,
+}
+
 #[derive(Clone, Debug)]
 pub struct CustomLayout(Regex);
 
 impl CustomLayout {
-    /// The error is fit to show.
-    pub fn new(pattern: &str) -> Result<Self, String> {
+    pub fn new(pattern: &str) -> Result<Self, LayoutError> {
         if pattern.len() > MAX_BYTES {
-            return Err(format!("The layout is over {MAX_BYTES} characters long. Shorten it."));
+            return Err(LayoutError::TooLong);
         }
-        let needle = logpleat_model::Needle::parse(&format!("/{pattern}/")).map_err(|error| match error {
-            logpleat_model::NeedleError::Syntax(cause) => {
-                format!("The layout is not a valid regular expression: {cause}.")
-            }
-            other => other.to_string(),
+        let needle = Needle::parse(&format!("/{pattern}/")).map_err(|error| match error {
+            NeedleError::Syntax(cause) => LayoutError::Syntax(cause.to_string()),
+            other => LayoutError::Pattern(other),
         })?;
         let exact = needle.map(|needle| needle.engine_pattern()).unwrap_or_default();
         let regex = RegexBuilder::new(exact.trim_start_matches("(?i)")).size_limit(4 << 20).build();
-        let regex = regex
-            .map_err(|_| "The layout is too complex, or uses syntax that is not supported. Simplify it.".to_owned())?;
+        let regex = regex.map_err(|_| LayoutError::TooComplex)?;
         if regex.capture_names().flatten().next().is_none() {
-            return Err(
-                "The layout has no named group. Name its parts, as in (?<time>\\S+) (?<level>\\w+) (?<message>.*)."
-                    .to_owned(),
-            );
+            return Err(LayoutError::NoNamedGroup);
         }
         Ok(Self(regex))
     }

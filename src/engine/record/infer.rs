@@ -1,5 +1,5 @@
-//! Learns from a sample of a log what no single line can show: its quoting, its table, and the layout of a header that
-//! no format knows.
+//! Infers from a sample what no single line can show: a quote prefix, a table's columns, and the layout of a header
+//! that no format knows.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -25,25 +25,33 @@ pub(super) const FORMAT: Format = Format { name: "inferred layout", parse, sampl
 
 #[derive(Clone, Debug, Default)]
 pub struct InferredLayout {
-    /// Which of a line's words starts its time, which is its level, and how many make up the header.
+    /// The index of the word that starts the time.
     time: Option<usize>,
+    /// The index of the word that is the level.
     level: Option<usize>,
+    /// How many words make up the header.
     columns: usize,
-    /// What ends each further column.
-    ends: Vec<End>,
+    /// The delimiter of each column that follows the time and the level.
+    ends: Vec<ColumnEnd>,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum End {
+enum ColumnEnd {
     Number,
     /// This text, after at most this many words.
     Mark(&'static str, usize),
 }
 
-const ENDS: [End; 6] =
-    [End::Mark("|", 1), End::Mark("\t", 1), End::Number, End::Mark("  ", 1), End::Mark(" - ", 2), End::Mark(": ", 2)];
+const COLUMN_ENDS: [ColumnEnd; 6] = [
+    ColumnEnd::Mark("|", 1),
+    ColumnEnd::Mark("\t", 1),
+    ColumnEnd::Number,
+    ColumnEnd::Mark("  ", 1),
+    ColumnEnd::Mark(" - ", 2),
+    ColumnEnd::Mark(": ", 2),
+];
 
-impl End {
+impl ColumnEnd {
     fn split(self, text: &str) -> Option<(&str, &str)> {
         let text = text.trim_ascii_start();
         match self {
@@ -58,7 +66,7 @@ impl End {
 }
 
 impl InferredLayout {
-    /// Gives the message.
+    /// Adds the learnt columns to `record` as fields, and returns the message after them.
     pub fn take_columns<'a>(&self, mut text: &'a str, record: &mut Record<'a>) -> &'a str {
         for end in &self.ends {
             let Some((name, rest)) = end.split(text) else { break };
@@ -69,7 +77,7 @@ impl InferredLayout {
     }
 }
 
-/// A line's words, each as the text from it on.
+/// Yields the rest of `line` from the start of each word.
 fn columns(line: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(line.trim_ascii_start()), |rest| Some(word(rest).1))
         .take_while(|rest| !rest.is_empty())
@@ -83,7 +91,7 @@ fn time_at<'a>(column: &'a str, context: &ParseContext) -> Option<(Timestamp, &'
 
 fn level_at(column: &str) -> Option<logpleat_model::Level> {
     let name = word(column).0.trim_matches(['[', ']', '<', '>', ':', ',', '|']);
-    level::named(name).or_else(|| level::lettered(name))
+    level::from_name(name).or_else(|| level::from_letter(name))
 }
 
 fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<()> {
@@ -99,18 +107,18 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> 
             None => {
                 let name = word(column).0;
                 rest = &column[name.len()..];
-                match level_at(column).filter(|_| Some(at) == layout.level) {
-                    Some(level) => record.level = Some(level),
-                    None if parse_date(name).is_none() => {
+                match level_at(column) {
+                    Some(level) if Some(at) == layout.level => record.level = Some(level),
+                    _ if parse_date(name).is_none() => {
                         record.add_under_first_free(&COLUMN_KEYS, name.trim_matches(['[', ']', ':', '|']))
                     }
-                    None => {}
+                    _ => {}
                 }
             }
         }
     }
     record.time?;
-    header::tail(rest, record, context);
+    header::read_names_and_message(rest, record, context);
     Some(())
 }
 
@@ -137,7 +145,7 @@ impl RecordParser {
         self.table.as_ref().map(|table| table.heading.as_str())
     }
 
-    /// The punctuation that many lines start with, if they read better without it.
+    /// Sets `quote` to the punctuation that many lines start with, if more lines parse without it.
     fn learn_quote(&mut self, lines: &[&LineBuffer]) {
         let mut votes: BTreeMap<&str, usize> = BTreeMap::new();
         for line in lines.iter().map(|line| line.plain()) {
@@ -146,7 +154,9 @@ impl RecordParser {
             let quote = Some(lead.trim_end())
                 .filter(|marks| !marks.is_empty())
                 .or(["    ", "\t"].into_iter().find(|&indent| lead.starts_with(indent)));
-            quote.inspect(|quote| *votes.entry(quote).or_default() += 1);
+            if let Some(quote) = quote {
+                *votes.entry(quote).or_default() += 1;
+            }
         }
         let Some(bare) =
             votes.iter().max_by_key(|&(quote, &count)| (count, usize::MAX - quote.len())).map(|vote| *vote.0)
@@ -178,7 +188,9 @@ impl RecordParser {
     fn learn_spread_json(&mut self, lines: &[LineBuffer]) {
         self.has_spread_json = true;
         let (mut at, mut tries, mut joined) = (0, 0, 0);
-        while let Some(line) = lines.get(at).filter(|_| tries < MAX_JOIN_TRIES) {
+        while tries < MAX_JOIN_TRIES
+            && let Some(line) = lines.get(at)
+        {
             let record = self.parse(line);
             at += 1;
             if record.open.is_some() && !record.has_header() {
@@ -208,7 +220,9 @@ impl RecordParser {
         for line in &heads {
             let mut rest = *line;
             for (at, column) in columns(line).enumerate() {
-                if let Some((time, after)) = time_at(column, &context).filter(|_| column.len() <= rest.len()) {
+                if column.len() <= rest.len()
+                    && let Some((time, after)) = time_at(column, &context)
+                {
                     (times[at], precise[at], rest) =
                         (times[at] + 1, precise[at] + usize::from(time.is_precise()), after);
                 }
@@ -220,7 +234,7 @@ impl RecordParser {
             return;
         };
         let level = levels.iter().position(is_usual);
-        // With no level to vouch for it, a time late in the line is more likely part of the message.
+        // Unless there is a level column too, a time late in the line is more likely part of the message.
         let has_message = |line: &&str| {
             columns(line)
                 .nth(last)
@@ -238,20 +252,20 @@ impl RecordParser {
         }
     }
 
-    /// One more column, if nearly all messages start with one and differ after it.
+    /// Learns one more column, if nearly all messages start with one and differ after it. Returns whether it did.
     fn learn_end(&mut self, lines: &[&LineBuffer]) -> bool {
         let records = lines.iter().map(|line| self.parse(line));
         let is_open_ended =
             |record: &Record| [FormatId::INFERRED, FormatId::HEADER].contains(&record.format) && record.time.is_some();
         let messages: Vec<&str> = records.filter(is_open_ended).map(|record| record.message.raw).collect();
-        let fits = |end: &End| {
+        let fits = |end: &ColumnEnd| {
             let rests: Vec<&str> = messages.iter().filter_map(|message| Some(word(end.split(message)?.1).0)).collect();
             let words: BTreeSet<&str> =
                 rests.iter().copied().filter(|first| !first.starts_with(char::is_numeric)).collect();
-            let is_barred = matches!(end, End::Mark("|" | "\t", _));
+            let is_barred = matches!(end, ColumnEnd::Mark("|" | "\t", _));
             rests.len() * 10 >= messages.len() * 9 && rests.len() >= 5 && (is_barred || words.len() >= 4)
         };
-        let end = ENDS.into_iter().find(fits);
+        let end = COLUMN_ENDS.into_iter().find(fits);
         self.layout.ends.extend(end);
         end.is_some()
     }

@@ -1,10 +1,11 @@
-//! Puts together a record that was broken over several lines, as the one line that it would have been.
+//! Joins a record that was broken over several lines into one line, which is then parsed like any other.
 
 use super::{FormatId, LineBuffer, Record, RecordParser};
 use crate::text::reshape::JsonNesting;
 
 const MAX_LINES: u32 = 2000;
 
+/// Why a line is unfinished.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OpenConstruct {
     /// A container runtime cut a long line into parts.
@@ -18,22 +19,22 @@ pub enum OpenConstruct {
 }
 
 pub enum Joined {
-    /// The whole, and how many more lines it took.
+    /// The joined text, and how many following lines it took.
     Whole(String, u32),
     No,
-    /// The lines ran out before it could tell.
+    /// The lines ran out before the record ended.
     Undecided,
 }
 
-/// What a following line does to the whole.
+/// The result of adding one following line.
 enum JoinStep {
     More,
     Done,
-    Foreign,
+    Unrelated,
 }
 
 impl RecordParser {
-    /// `record` is that of `first`, and is open. The whole may have up to `limit` bytes.
+    /// Joins `following` lines to the unfinished line `first`, whose parse is `record`, up to `limit` bytes.
     pub fn join<'a>(
         &self,
         first: &LineBuffer,
@@ -60,7 +61,7 @@ impl RecordParser {
             }
             let line = LineBuffer::decode(bytes);
             match joiner.add(open, self.unquote(line.plain()), &self.parse(&line), record) {
-                JoinStep::Foreign => return Joined::No,
+                JoinStep::Unrelated => return Joined::No,
                 JoinStep::More if size <= limit => {}
                 JoinStep::More | JoinStep::Done => return self.check(joiner.finish(open), open, count),
             }
@@ -68,7 +69,7 @@ impl RecordParser {
         Joined::Undecided
     }
 
-    /// An object that is not a log record stays the lines that it was.
+    /// Rejects a joined JSON object that is not a log record, so that its lines stay apart.
     fn check(&self, whole: String, open: OpenConstruct, count: u32) -> Joined {
         let is_record = |record: Record| {
             let parts = [record.time.is_some(), record.level.is_some(), !record.message.raw.is_empty()];
@@ -90,12 +91,11 @@ struct Joiner<'a> {
     closing: &'a str,
 }
 
-/// Docker's `{"log":"CONTENT",…}` in three pieces; any other line is all content.
-fn around_content(line: &str) -> (&str, &str, &str) {
-    let start = line
-        .find("\"log\":\"")
-        .filter(|_| line.trim_start_matches(|quote| " \t>|#;:/".contains(quote)).starts_with('{'))
-        .map(|key| key + 6);
+/// Splits Docker's `{"log":"CONTENT",…}` into the text before the content, the content, and the text after it. Any
+/// other line is all content.
+fn split_docker_line(line: &str) -> (&str, &str, &str) {
+    let is_object = line.trim_start_matches(|quote| " \t>|#;:/".contains(quote)).starts_with('{');
+    let start = if is_object { line.find("\"log\":\"").map(|key| key + 6) } else { None };
     match start.and_then(|start| Some((start + 1, super::pairs::quoted(&line[start..])?.0.raw))) {
         Some((start, content)) => (&line[..start], content, &line[start + content.len()..]),
         None => ("", line, ""),
@@ -104,7 +104,7 @@ fn around_content(line: &str) -> (&str, &str, &str) {
 
 impl<'a> Joiner<'a> {
     fn start_partial(&mut self, first: &'a str) {
-        self.closing = around_content(first).2;
+        self.closing = split_docker_line(first).2;
         self.parts.push(first[..first.len() - self.closing.len()].to_owned());
     }
 
@@ -114,16 +114,16 @@ impl<'a> Joiner<'a> {
         };
         let (part, is_done) = match open {
             OpenConstruct::Partial if stream(record).is_none() || stream(record) != stream(first) => {
-                return JoinStep::Foreign;
+                return JoinStep::Unrelated;
             }
             OpenConstruct::Partial => {
                 let after_tag =
                     || line.split_once(" std").map_or("", |(_, rest)| rest.splitn(3, ' ').nth(2).unwrap_or_default());
-                let content = if self.closing.is_empty() { after_tag() } else { around_content(line).1 };
+                let content = if self.closing.is_empty() { after_tag() } else { split_docker_line(line).1 };
                 (content.to_owned(), record.open != Some(OpenConstruct::Partial))
             }
             OpenConstruct::Json if record.has_header() && record.time.is_some() && record.level.is_some() => {
-                return JoinStep::Foreign;
+                return JoinStep::Unrelated;
             }
             OpenConstruct::Json => {
                 let text = if first.wrappers == Default::default() { line } else { record.body };
@@ -135,7 +135,7 @@ impl<'a> Joiner<'a> {
             ) {
                 (Some(value), _) => (format!("{}\\n", value.replace('\\', "\\\\").replace('"', "\\\"")), false),
                 (_, Some(more)) => (format!("\"{more}"), !more.ends_with("=<")),
-                _ => return JoinStep::Foreign,
+                _ => return JoinStep::Unrelated,
             },
             OpenConstruct::Cell => {
                 self.quotes += line.matches('"').count();
@@ -147,7 +147,7 @@ impl<'a> Joiner<'a> {
     }
 
     fn finish(mut self, open: OpenConstruct) -> String {
-        // What wrapped the lines may have put a space after each.
+        // The tool that wrapped the lines may have put a space after each.
         let is_padded = open == OpenConstruct::Json && self.parts.iter().all(|part| part.ends_with(' '));
         for part in &mut self.parts {
             if is_padded || (open == OpenConstruct::KlogValue && part.ends_with("=<")) {

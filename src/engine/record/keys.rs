@@ -1,4 +1,4 @@
-//! Finds the time, level and message among keyed values, by the keys' names and else by the values' shapes.
+//! Finds the time, level and message among key-value pairs: by well-known keys, or else by what the values look like.
 
 use super::{Field, Record, Value, level, parser::ParseContext, time::Timestamp};
 
@@ -11,11 +11,11 @@ pub enum KeyRole {
     /// A message that is a whole line of another log.
     Envelope,
     Origin,
-    /// An object that may hold some of the others.
+    /// An object that may hold the time, level or message.
     Container,
 }
 
-/// The reader's own choice of keys. A nested one is written `outer.inner`.
+/// The keys that the user chose. A nested key is written `outer.inner`.
 #[derive(Clone, Debug, Default)]
 pub struct ChosenKeys(pub Vec<(String, KeyRole)>);
 
@@ -70,22 +70,23 @@ fn role_by_letters(key: &str) -> Option<KeyRole> {
 }
 
 impl<'a> Record<'a> {
-    /// Files a value under the part of the header that its key names, or else as a field.
+    /// Stores a pair as the time, level, message or call site if its key says so, and otherwise as a field.
     pub(super) fn take_pair(&mut self, key: &'a str, value: Value<'a>, context: &ParseContext) {
-        if !self.take_part(key, value, context) {
+        if !self.take_header_pair(key, value, context) {
             self.fields.push(Field { key, value });
         }
     }
 
-    pub(super) fn take_part(&mut self, key: &str, value: Value<'a>, context: &ParseContext) -> bool {
+    /// Stores a pair as the time, level, message or call site. Returns false if it is none of them.
+    pub(super) fn take_header_pair(&mut self, key: &str, value: Value<'a>, context: &ParseContext) -> bool {
         let raw = value.raw;
         match role_in(key, context) {
             Some(KeyRole::Time) => fill(&mut self.time, || Timestamp::parse_value(raw, context.parser.dates)),
-            // Short and common keys mean other things too, so there only a level's name will do.
-            Some(KeyRole::Level) if key == "priority" || key == "l" => fill(&mut self.level, || level::named(raw)),
-            Some(KeyRole::Level) if key == "s" => fill(&mut self.level, || level::lettered(raw)),
-            Some(KeyRole::Level) => fill(&mut self.level, || level::of_value(raw)),
-            Some(KeyRole::SeverityNumber) => fill(&mut self.level, || level::of_severity_number(raw)),
+            // These keys have other common meanings, so a number under them is not a level.
+            Some(KeyRole::Level) if key == "priority" || key == "l" => fill(&mut self.level, || level::from_name(raw)),
+            Some(KeyRole::Level) if key == "s" => fill(&mut self.level, || level::from_letter(raw)),
+            Some(KeyRole::Level) => fill(&mut self.level, || level::from_value(raw)),
+            Some(KeyRole::SeverityNumber) => fill(&mut self.level, || level::from_severity_number(raw)),
             Some(role @ (KeyRole::Message | KeyRole::Envelope)) if self.message.raw.is_empty() => {
                 (self.message, self.is_envelope) = (value, role == KeyRole::Envelope);
                 true
@@ -98,25 +99,25 @@ impl<'a> Record<'a> {
         }
     }
 
-    /// For keys that no list has: a field that holds a whole time, a level's name, or the longest sentence.
-    pub(super) fn take_by_shape(&mut self, context: &ParseContext) {
+    /// Fills a missing time, level or message from a field whose value looks like one, whatever its key.
+    pub(super) fn take_by_value(&mut self, context: &ParseContext) {
         if self.time.is_none() {
             let is_clock = |key: &str| {
                 ["time", "stamp", "when", "logged"].iter().any(|word| key.to_ascii_lowercase().contains(word))
             };
             let time = |(at, field): (usize, &Field)| {
-                let stamp = Timestamp::parse_value(field.value.raw, context.parser.dates).filter(Timestamp::has_day)?;
-                let is_spelled = field.value.raw.contains(':');
-                ((at < 2 && is_spelled) || (is_clock(field.key) && (is_spelled || self.level.is_some())))
-                    .then_some((at, stamp))
+                let time = Timestamp::parse_value(field.value.raw, context.parser.dates).filter(Timestamp::has_day)?;
+                let is_formatted = field.value.raw.contains(':');
+                ((at < 2 && is_formatted) || (is_clock(field.key) && (is_formatted || self.level.is_some())))
+                    .then_some((at, time))
             };
-            let Some((at, stamp)) = self.fields.iter().enumerate().find_map(time) else { return };
+            let Some((at, time)) = self.fields.iter().enumerate().find_map(time) else { return };
             self.fields.remove(at);
-            self.time = Some(stamp);
+            self.time = Some(time);
         }
         if self.level.is_none() && !self.is_envelope {
             let found =
-                self.fields.iter().enumerate().find_map(|(at, field)| Some((at, level::named(field.value.raw)?)));
+                self.fields.iter().enumerate().find_map(|(at, field)| Some((at, level::from_name(field.value.raw)?)));
             if let Some((at, level)) =
                 found.filter(|&(at, _)| at < 3 || self.fields[at].key.eq_ignore_ascii_case("status"))
             {
@@ -152,7 +153,7 @@ fn fill<T>(slot: &mut Option<T>, parse: impl FnOnce() -> Option<T>) -> bool {
     }
 }
 
-/// `server.go:41`
+/// Whether `text` is a source file and a line, such as `server.go:41`.
 pub fn is_call_site(text: &str) -> bool {
     let digits = text.bytes().rev().take_while(u8::is_ascii_digit).count();
     let is_source = |file: &str| {

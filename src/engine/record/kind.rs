@@ -1,4 +1,4 @@
-//! What part a line could play in a stack trace, judged by its message alone.
+//! Classifies a line by the part that it could play in a stack trace, from its message alone.
 
 use super::{Record, pairs::is_number};
 use crate::{lexicon::CRASH_STARTS, text::cut};
@@ -8,13 +8,13 @@ pub enum LineKind {
     #[default]
     Plain,
     Indented,
-    /// A place in the code.
+    /// A stack frame: a function, or a file and line.
     Frame,
     /// A frame that Python prints, with the line of code under it and the exception last.
     PythonFrame,
     /// A Go function, if a frame comes next.
     Call,
-    /// It announces frames, such as `Traceback (most recent call last):`.
+    /// A line that announces frames, such as `Traceback (most recent call last):`.
     Opener,
     /// `Caused by: …`
     Cause,
@@ -22,7 +22,7 @@ pub enum LineKind {
     Exception,
     /// The first line of a crash, which never continues another record.
     Crash,
-    /// Its header says that it goes with the record before.
+    /// A line whose header marks it as part of the previous record.
     Continuation,
 }
 
@@ -68,7 +68,7 @@ impl LineKind {
         let (first, rest) = cut(text, b' ').unwrap_or((text, ""));
         match first {
             _ if record.is_continuation => Self::Continuation,
-            "at" if is_place(rest) => Self::Frame,
+            "at" if is_location(rest) => Self::Frame,
             "File" if rest.starts_with('"') && rest.contains("\", line ") => Self::PythonFrame,
             "..." if rest.ends_with(" more") || rest.ends_with(" omitted") => Self::Frame,
             "---" if rest.starts_with("End of ") => Self::Frame,
@@ -95,8 +95,8 @@ impl LineKind {
     }
 }
 
-/// What follows `at` in Java, Node, .NET and Rust.
-fn is_place(text: &str) -> bool {
+/// Whether `text` is a code location, as follows `at` in Java, Node, .NET and Rust.
+fn is_location(text: &str) -> bool {
     let ends_in_position = text
         .trim_end_matches([')', ' ', '{'])
         .rsplit_once(':')
@@ -107,7 +107,7 @@ fn is_place(text: &str) -> bool {
         || text.ends_with("<anonymous>)")
 }
 
-/// Go indents a frame with a tab. A bare place after a few spaces is a test runner's.
+/// Go indents a frame with a tab. A bare `file.go:12` after a few spaces is a test runner's output.
 fn is_go_frame(first: &str, rest: &str, message: &str) -> bool {
     (rest.starts_with("+0x") || (rest.is_empty() && (message.contains(['\t', '#']) || message.starts_with("        "))))
         && first.rsplit_once(':').is_some_and(|(file, line)| {

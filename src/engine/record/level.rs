@@ -2,7 +2,7 @@
 
 use logpleat_model::Level;
 
-pub fn named(name: &str) -> Option<Level> {
+pub fn from_name(name: &str) -> Option<Level> {
     let mut lower = [0; 13];
     let lower = lower.get_mut(..name.len())?;
     lower.copy_from_slice(name.as_bytes());
@@ -19,7 +19,7 @@ pub fn named(name: &str) -> Option<Level> {
     })
 }
 
-pub fn lettered(letter: &str) -> Option<Level> {
+pub fn from_letter(letter: &str) -> Option<Level> {
     Some(match letter {
         "V" | "T" => Level::Trace,
         "D" => Level::Debug,
@@ -31,26 +31,26 @@ pub fn lettered(letter: &str) -> Option<Level> {
     })
 }
 
-/// The value of a level's field: a name, a letter, or a number of syslog's, pino's or bunyan's.
+/// Parses the value of a level field: a name, a letter, or a number on syslog's or pino's scale.
 #[inline]
-pub fn of_value(value: &str) -> Option<Level> {
+pub fn from_value(value: &str) -> Option<Level> {
     if value == "info" {
         return Some(Level::Info);
     }
-    named(value.trim_ascii()).or_else(|| lettered(value)).or_else(|| match value.parse::<u8>().ok()? {
-        priority @ 0..=7 => Some(of_priority(priority.into())),
+    from_name(value.trim_ascii()).or_else(|| from_letter(value)).or_else(|| match value.parse::<u8>().ok()? {
+        priority @ 0..=7 => Some(from_priority(priority.into())),
         number @ 10..70 => Some(Level::ALL[usize::from(number / 10 - 1)]),
         _ => None,
     })
 }
 
 /// A syslog priority, with or without its facility.
-pub fn of_priority(priority: u32) -> Level {
+pub fn from_priority(priority: u32) -> Level {
     use Level::*;
     [Fatal, Fatal, Fatal, Error, Warn, Info, Info, Debug][priority as usize % 8]
 }
 
 /// OpenTelemetry has four numbers for each level.
-pub fn of_severity_number(number: &str) -> Option<Level> {
+pub fn from_severity_number(number: &str) -> Option<Level> {
     Level::ALL.get(number.parse::<usize>().ok()?.checked_sub(1)? / 4).copied()
 }

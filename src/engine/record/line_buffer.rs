@@ -7,7 +7,7 @@ use crate::text::{self, escapes};
 pub struct LineBuffer<'a> {
     pub written: Cow<'a, str>,
     stripped: Option<String>,
-    made: [OnceCell<String>; 2],
+    unescaped: [OnceCell<String>; 2],
 }
 
 impl<'a> LineBuffer<'a> {
@@ -17,12 +17,12 @@ impl<'a> LineBuffer<'a> {
             Cow::Owned(stripped) => Some(stripped),
             Cow::Borrowed(_) => None,
         };
-        Self { written, stripped, made: Default::default() }
+        Self { written, stripped, unescaped: Default::default() }
     }
 
-    /// For text that is known to hold no escape sequence.
+    /// Skips the search for escape sequences, for text that is known to have none.
     pub fn clean(written: &'a str) -> Self {
-        Self { written: written.into(), stripped: None, made: Default::default() }
+        Self { written: written.into(), stripped: None, unescaped: Default::default() }
     }
 
     pub fn decode(bytes: &'a [u8]) -> Self {
@@ -30,25 +30,26 @@ impl<'a> LineBuffer<'a> {
     }
 
     pub fn into_owned(self) -> LineBuffer<'static> {
-        LineBuffer { written: self.written.into_owned().into(), stripped: self.stripped, made: Default::default() }
+        LineBuffer { written: self.written.into_owned().into(), stripped: self.stripped, unescaped: Default::default() }
     }
 
-    /// Without escape sequences.
+    /// The line without escape sequences.
     pub fn plain(&self) -> &str {
         self.stripped.as_deref().unwrap_or(&self.written)
     }
 
-    /// Whether it reads differently from its bytes.
+    /// Whether the parsed text differs from the line's bytes, so that a search of the bytes could miss a match.
     pub fn is_rewritten(&self) -> bool {
-        self.stripped.is_some() || self.made[0].get().is_some() || matches!(self.written, Cow::Owned(_))
+        self.stripped.is_some() || self.unescaped[0].get().is_some() || matches!(self.written, Cow::Owned(_))
     }
 
-    /// `None` when there is no room left, which takes envelopes nested deeper than any real log has.
+    /// Stores `text` for as long as the line lives. Returns `None` when both cells are taken, which needs envelopes
+    /// nested deeper than any real log has.
     pub(super) fn keep<'b>(&'b self, text: Cow<'b, str>) -> Option<&'b str> {
         match text {
             Cow::Borrowed(text) => Some(text),
             Cow::Owned(text) => {
-                let cell = self.made.iter().find(|cell| cell.get().is_none_or(|kept| *kept == text))?;
+                let cell = self.unescaped.iter().find(|cell| cell.get().is_none_or(|kept| *kept == text))?;
                 Some(cell.get_or_init(|| text))
             }
         }

@@ -1,5 +1,7 @@
-//! Reads a line: peels its wrappers, then finds its format, time, level, message and fields. Parsing cannot fail; a
-//! line that nothing understands is a text line.
+//! Parses one line into a [`Record`]: its time, level, message and fields.
+//!
+//! [`RecordParser`] first removes the wrappers that runtimes and CI systems put around a line (`wrapper/`), and then
+//! tries each format in turn (`format/`). Parsing cannot fail: a line that no format accepts is plain text.
 
 mod custom;
 mod format;
@@ -42,6 +44,7 @@ pub struct Field<'a> {
     pub value: Value<'a>,
 }
 
+/// One parsed line. Its texts borrow from the [`LineBuffer`].
 #[derive(Clone, Debug, Default)]
 pub struct Record<'a> {
     pub format: FormatId,
@@ -50,29 +53,29 @@ pub struct Record<'a> {
     pub level: Option<Level>,
     /// The call site, such as `server.go:41`.
     pub origin: &'a str,
-    /// The pod, unit or the like that it came from. It is among the fields too.
+    /// The pod, unit or service that wrote the line. It is among the fields too.
     pub source: &'a str,
-    /// In a merge, its file's number from 1; otherwise 0.
+    /// In a merged log, the number of the line's file, from 1. Otherwise 0.
     pub file: u16,
     pub message: Value<'a>,
     pub fields: SmallVec<[Field<'a>; 8]>,
-    /// What lay inside the wrappers, with any progress that a carriage return overwrote.
+    /// The text inside the wrappers, including any that a carriage return overwrote.
     pub body: &'a str,
-    /// How the next lines may complete it.
+    /// Set if the line is unfinished, and the next lines may complete it.
     pub open: Option<OpenConstruct>,
-    /// Its header says that it goes with the record before.
+    /// The header marks the line as part of the previous record, as PostgreSQL's `DETAIL:` does.
     pub is_continuation: bool,
-    /// Its message is a line in its own right.
+    /// The message is a whole line of another log, as in Docker's JSON files, and is parsed again.
     is_envelope: bool,
 }
 
 impl<'a> Record<'a> {
-    /// Whether a logger wrote what lies inside the wrappers.
+    /// Whether the text inside the wrappers has a logger's header.
     pub fn has_header(&self) -> bool {
         self.format != FormatId::TEXT
     }
 
-    /// Its message as it is shown, less the colours.
+    /// The message, unescaped and without colour codes.
     pub fn plain_message(&self) -> Cow<'a, str> {
         match self.message.text() {
             Cow::Owned(text) => escapes::strip(&text).into_owned().into(),
@@ -80,14 +83,14 @@ impl<'a> Record<'a> {
         }
     }
 
-    /// A header so short that it is part of what a tool said, such as `error: `. Otherwise empty.
+    /// The header, if it is short enough to be quoted with the message, such as `error: `. Otherwise empty.
     pub fn short_header(&self) -> &'a str {
         const MAX_BYTES: usize = 12;
         let header = self.body.trim_end().strip_suffix(self.message.raw.trim_end());
         header.filter(|header| header.len() <= MAX_BYTES && !header.contains(['#', '\r'])).unwrap_or_default()
     }
 
-    /// In a merge, its file's name and its own line number there.
+    /// In a merged log, the name of the line's file and its line number there.
     pub fn provenance(&self) -> Option<[&'a str; 2]> {
         let last = |key: &str| self.fields.iter().rfind(|field| field.key == key).map_or("", |field| field.value.raw);
         (self.file > 0).then(|| [FILE_KEY, LINE_KEY].map(last))
@@ -97,7 +100,7 @@ impl<'a> Record<'a> {
         !self.has_header() && self.message.raw.trim_ascii().is_empty()
     }
 
-    /// Leaves out the dash that stands for no value.
+    /// Adds a field, unless its value is empty or the `-` that stands for no value.
     fn add(&mut self, key: &'a str, value: &'a str) {
         if !value.is_empty() && value != "-" {
             self.fields.push(Field { key, value: Value::plain(value) });
@@ -109,8 +112,8 @@ impl<'a> Record<'a> {
         self.source = value;
     }
 
-    /// Adds what the layers around it know. A wrapper's clock is trusted first, being the same for every line, unless
-    /// it is a syslog one and the line's own says the same more exactly.
+    /// Merges in what the wrappers gave. A wrapper's time wins, because one clock then serves every line. The exception
+    /// is a syslog time or an uptime, where the line's own time may be more exact.
     fn wrap_in(&mut self, outer: &mut Self) {
         let is_merged = outer.file > 0;
         let is_better = |own: &Timestamp, outer: &Timestamp| match outer.day {
@@ -130,7 +133,7 @@ impl<'a> Record<'a> {
         }
     }
 
-    /// Hands what a wrapper can know to `outer`, and is left empty.
+    /// Moves this layer's time, level and fields to `outer`, and resets `self` for the next layer.
     fn move_out(&mut self, outer: &mut Self) {
         self.wrap_in(outer);
         (outer.time, outer.level, outer.wrappers) = (self.time, self.level, self.wrappers);

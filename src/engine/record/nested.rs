@@ -1,4 +1,4 @@
-//! Looks inside values: JSON, and the structs, maps and slices that Go, Rust and Python print.
+//! Parses nested values into trees: JSON, and the structs, maps and slices that Go, Rust and Python print.
 
 use std::borrow::Cow;
 
@@ -21,11 +21,11 @@ pub struct ValueNode {
     pub has_children: bool,
 }
 
-/// What lies between the brackets of `{…}`, `[…]`, `&shop.Order{…}` or `map[…]`, and what follows them.
+/// Returns what lies between the brackets of `{…}`, `[…]`, `&shop.Order{…}` or `map[…]`, and what follows them.
 fn inside(text: &str) -> Option<(&str, &str)> {
-    let is_in_type = |sign: char| sign.is_alphanumeric() || "&*._:".contains(sign);
+    let is_in_type = |character: char| character.is_alphanumeric() || "&*._:".contains(character);
     let typed = crate::text::head(text, MAX_TYPE_BYTES).find('{').filter(|&at| {
-        text[..at].trim_end().chars().all(|sign| is_in_type(sign) || "[]".contains(sign))
+        text[..at].trim_end().chars().all(|character| is_in_type(character) || "[]".contains(character))
             && !text[..at].contains(':')
             && (!text.starts_with('[') || text.starts_with("[]"))
     });
@@ -34,11 +34,12 @@ fn inside(text: &str) -> Option<(&str, &str)> {
     Some((whole.raw[1..].strip_suffix(['}', ']'])?, rest))
 }
 
-/// The key that `text` starts with, and what follows its colon or equals sign.
+/// The key that `text` starts with, and what follows its colon or equals character.
 fn key(text: &str) -> Option<(Cow<'_, str>, &str)> {
     let bare = || {
         let name = text.strip_prefix('\'').unwrap_or(text);
-        let (name, rest) = name.split_at(name.find(|sign: char| !sign.is_alphanumeric() && !"_-./".contains(sign))?);
+        let (name, rest) =
+            name.split_at(name.find(|character: char| !character.is_alphanumeric() && !"_-./".contains(character))?);
         name.starts_with(|first: char| first.is_alphabetic() || first == '_')
             .then(|| (name.into(), rest.trim_start_matches('\'')))
     };
@@ -66,8 +67,9 @@ fn value(text: &str, has_key: bool) -> (Cow<'_, str>, &str) {
     if let Some((_, rest)) = inside(text) {
         return (text[..text.len() - rest.len()].into(), rest);
     }
-    let ends =
-        |&(at, sign): &(usize, char)| sign == ',' || (sign == ' ' && (!has_key || key(&text[at + 1..]).is_some()));
+    let ends = |&(at, character): &(usize, char)| {
+        character == ',' || (character == ' ' && (!has_key || key(&text[at + 1..]).is_some()))
+    };
     let (bare, rest) = text.split_at(text.char_indices().find(ends).map_or(text.len(), |(at, _)| at));
     (bare.trim().trim_matches('\'').into(), rest)
 }
@@ -79,7 +81,7 @@ fn add(nodes: &mut Vec<ValueNode>, depth: u8, name: &str, path: String, text: &s
         return;
     };
     for position in 0.. {
-        rest = rest.trim_start_matches(|sign: char| sign == ',' || sign.is_whitespace());
+        rest = rest.trim_start_matches(|character: char| character == ',' || character.is_whitespace());
         if rest.is_empty() || nodes.len() >= MAX_NODES {
             break;
         }
@@ -93,7 +95,7 @@ fn add(nodes: &mut Vec<ValueNode>, depth: u8, name: &str, path: String, text: &s
 }
 
 impl Record<'_> {
-    /// Its fields, each followed by what is inside it.
+    /// The record's fields in pre-order, each followed by the values nested in it.
     pub fn tree(&self) -> Vec<ValueNode> {
         let mut nodes = Vec::new();
         for field in &self.fields {
@@ -102,12 +104,15 @@ impl Record<'_> {
         nodes
     }
 
-    /// The same for the first dump in its message.
+    /// The tree of the first `{…}` in the message, if it has keys.
     pub fn message_tree(&self) -> Vec<ValueNode> {
         let (message, mut nodes) = (self.plain_message(), Vec::new());
         let dump = message.find('{').and_then(|at| bracketed(&message[at..])).map(|(dump, _)| dump.raw);
-        dump.into_iter().for_each(|dump| add(&mut nodes, 0, "message", String::new(), dump));
-        nodes.retain(|_| dump.is_some_and(|dump| dump.contains([':', '='])));
+        if let Some(dump) = dump
+            && dump.contains([':', '='])
+        {
+            add(&mut nodes, 0, "message", String::new(), dump);
+        }
         nodes
     }
 
@@ -122,18 +127,20 @@ impl Record<'_> {
         let nested = nested.or_else(|| has_dump.then(|| self.message_tree().into_iter().find(is_it)).flatten());
         nested
             .map(|node| node.value)
-            .or_else(|| written_after(path, &self.plain_message()))
-            .or_else(|| written_after(path, line))
+            .or_else(|| value_after_key(path, &self.plain_message()))
+            .or_else(|| value_after_key(path, line))
     }
 }
 
-fn written_after(name: &str, text: &str) -> Option<String> {
+fn value_after_key(name: &str, text: &str) -> Option<String> {
     let (lower, name) = (text.to_ascii_lowercase(), name.to_ascii_lowercase());
-    let is_whole = |&(at, _): &(usize, &str)| !text[..at].ends_with(|sign: char| sign.is_alphanumeric() || sign == '_');
+    let is_whole = |&(at, _): &(usize, &str)| {
+        !text[..at].ends_with(|character: char| character.is_alphanumeric() || character == '_')
+    };
     lower.match_indices(&name).filter(is_whole).find_map(|(at, _)| {
         let after = &text[at + name.len()..];
         let assigned = after.trim_start_matches('"').strip_prefix([':', '=']);
-        // "took 3s" has no sign between.
+        // In "took 3s" only a space separates the key from the value.
         let rest = assigned
             .or(after.strip_prefix(' ').filter(|rest| rest.starts_with(|first: char| first.is_ascii_digit())))?
             .trim_start();

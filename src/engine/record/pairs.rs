@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Field, Record};
 
-/// Text as the log wrote it, less its quotes.
+/// A value as the log wrote it, without its quotes. It is unescaped only on demand.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Value<'a> {
     pub raw: &'a str,
@@ -45,7 +45,7 @@ impl<'a> Value<'a> {
     }
 }
 
-/// Undoes JSON's and Go's escapes. One that neither knows stays as written.
+/// Undoes JSON's and Go's backslash escapes. An unknown escape stays as written.
 fn unescape(raw: &str) -> String {
     let mut text = String::with_capacity(raw.len());
     let mut rest = raw;
@@ -67,7 +67,7 @@ fn escaped_character(after: &str) -> Option<(char, usize)> {
         same @ (b'"' | b'\\' | b'/') => Some((same.into(), 1)),
         b'x' => hex(1, 3).filter(|&code| code < 0x80).map(|code| (char::from(code as u8), 3)),
         b'u' => {
-            let low = hex(7, 11).filter(|_| after.get(5..7) == Some("\\u"));
+            let low = if after.get(5..7) == Some("\\u") { hex(7, 11) } else { None };
             let character = char::decode_utf16(std::iter::once(hex(1, 5)?).chain(low)).next()?.ok()?;
             Some((character, if character.len_utf16() == 2 { 11 } else { 5 }))
         }
@@ -127,7 +127,7 @@ pub fn key(text: &str) -> Option<(&str, &str)> {
     matches!(key.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'@', ..]).then_some((key, rest))
 }
 
-/// Reads `text` as pairs and nothing else, and gives how many there were.
+/// Calls `take` for each `key=value` in `text`, and returns their number. Returns `None` if `text` has anything else.
 pub fn read_pairs<'a>(text: &'a str, mut take: impl FnMut(&'a str, Value<'a>)) -> Option<usize> {
     let (mut rest, mut count) = (text.trim_ascii_start(), 0);
     while !rest.is_empty() {
@@ -169,7 +169,7 @@ pub fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// What follows a header keeps its indentation, but for the one space that parts them.
+/// Removes the one space between a header and its message, so that the message keeps its indentation.
 pub fn after_space(text: &str) -> &str {
     text.strip_prefix(' ').unwrap_or(text)
 }

@@ -1,10 +1,10 @@
-//! What is known of one log's lines, and the reading of a line with that.
+//! [`RecordParser`] holds what was learnt about one log, and parses its lines with that.
 
 use logpleat_model::ParseOptions;
 
 use super::{
     LineBuffer, Record, Value, WrapperSet,
-    custom::CustomLayout,
+    custom::{CustomLayout, LayoutError},
     format::{self, FormatId},
     infer::InferredLayout,
     keys::{ChosenKeys, KeyRole},
@@ -19,19 +19,20 @@ const MAX_LAYERS: usize = 6;
 
 #[derive(Clone, Debug, Default)]
 pub struct RecordParser {
-    /// What a mail or a ticket put before the lines, such as `> `.
+    /// The prefix that a mail or a ticket put before the lines, such as `> `.
     pub quote: String,
     pub dates: Dates,
     pub(super) keys: ChosenKeys,
     pub(super) custom: Option<CustomLayout>,
     pub(super) table: Option<Table>,
     pub(super) layout: InferredLayout,
-    /// Any name before a bar is a Compose service's.
+    /// The log is from Docker Compose, so any name before a bar is a service.
     pub(super) has_services: bool,
-    /// An object that is printed over several lines may be a record.
+    /// The log's records are JSON objects printed over several lines.
     pub(super) has_spread_json: bool,
 }
 
+/// What a format or a wrapper may consult beside the line.
 pub struct ParseContext<'a> {
     pub parser: &'a RecordParser,
     /// A bare timestamp came just before, which may have been the start of the logger's own header.
@@ -39,19 +40,19 @@ pub struct ParseContext<'a> {
 }
 
 impl RecordParser {
-    /// The error is fit to show.
-    pub fn new(reading: &ParseOptions) -> Result<Self, String> {
+    /// Applies the user's options. Fails if their custom layout is invalid.
+    pub fn new(options: &ParseOptions) -> Result<Self, LayoutError> {
         let keys = [
-            (&reading.time_key, KeyRole::Time),
-            (&reading.level_key, KeyRole::Level),
-            (&reading.message_key, KeyRole::Message),
+            (&options.time_key, KeyRole::Time),
+            (&options.level_key, KeyRole::Level),
+            (&options.message_key, KeyRole::Message),
         ];
         Ok(Self {
-            dates: Dates { order: reading.dates.unwrap_or_default(), bare: false },
+            dates: Dates { order: options.dates.unwrap_or_default(), bare: false },
             keys: ChosenKeys(
                 keys.into_iter().filter(|key| !key.0.is_empty()).map(|(key, role)| (key.clone(), role)).collect(),
             ),
-            custom: (!reading.layout.is_empty()).then(|| CustomLayout::new(&reading.layout)).transpose()?,
+            custom: (!options.layout.is_empty()).then(|| CustomLayout::new(&options.layout)).transpose()?,
             ..Self::default()
         })
     }
@@ -75,24 +76,24 @@ impl RecordParser {
         record
     }
 
-    /// Spares the scan a copy of each record, which must be empty.
+    /// Parses into `record`, which must be empty. This saves the scan a copy of each record.
     pub fn parse_into<'a>(&'a self, line: &'a LineBuffer, record: &mut Record<'a>) {
         let mut outer = Record::default();
         wrapper::buildkite::peel(&line.written, &mut outer);
         let (mut text, mut context) = (self.unquote(line.plain()), ParseContext { parser: self, after_time: false });
         for layer in 1..=MAX_LAYERS {
             let is_custom = self.custom.as_ref().is_some_and(|custom| custom.matches(text));
-            if let Some((inside, id)) =
-                (layer < MAX_LAYERS && !is_custom).then(|| wrapper::peel(text, record, &context)).flatten()
+            if layer < MAX_LAYERS
+                && !is_custom
+                && let Some((inside, id)) = wrapper::peel(text, record, &context)
             {
                 (text, context.after_time) = (inside, id == WrapperSet::TIMESTAMP);
             } else {
                 read(text, record, &context);
-                let Some(inside) =
-                    (record.is_envelope && layer < MAX_LAYERS).then(|| open_envelope(record, line)).flatten()
-                else {
+                if !record.is_envelope || layer == MAX_LAYERS {
                     break;
-                };
+                }
+                let Some(inside) = open_envelope(record, line) else { break };
                 let inside_header = format::has_header(inside, &context);
                 if !inside_header && record.level.is_some() {
                     record.message = Value::plain(inside);
@@ -109,7 +110,8 @@ impl RecordParser {
     }
 }
 
-/// A progress bar counts in its last state, under the header of its first.
+/// Parses the text inside the wrappers. If carriage returns redrew it, the message is the last state, and the header
+/// may come from the first.
 fn read<'a>(text: &'a str, record: &mut Record<'a>, context: &ParseContext<'a>) {
     if memchr::memchr(b'\r', text.as_bytes()).is_none() {
         format::read(text, record, context);
@@ -117,7 +119,9 @@ fn read<'a>(text: &'a str, record: &mut Record<'a>, context: &ParseContext<'a>) 
         let mut states = text.split('\r').filter(|state| !state.trim_ascii().is_empty());
         let (last, first) = (states.next_back().unwrap_or_default(), states.next());
         format::read(last, record, context);
-        if let Some(first) = first.filter(|_| record.format == FormatId::TEXT) {
+        if let Some(first) = first
+            && record.format == FormatId::TEXT
+        {
             *record = Record::default();
             format::read(first, record, context);
             record.message = Value::plain(last);

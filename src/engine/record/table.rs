@@ -24,7 +24,9 @@ pub struct Table {
     pub heading: String,
 }
 
-/// Each cell, and whether the last one's quote is still open.
+/// Calls `take` with each cell of `row`. Returns whether the last cell's quote is still open.
+///
+/// `csv-core` copies each cell, so a record could not borrow from its line, and on wasm it takes twice as long.
 fn cells<'a>(row: &'a str, delimiter: char, mut take: impl FnMut(Value<'a>)) -> bool {
     let mut rest = row;
     loop {
@@ -52,7 +54,7 @@ fn cells<'a>(row: &'a str, delimiter: char, mut take: impl FnMut(Value<'a>)) -> 
 }
 
 impl Table {
-    /// There is a table if a row of names is followed by rows that have a time under one of them.
+    /// Looks for a row of column names, followed by rows with as many cells and a time in one of them.
     pub(super) fn find(lines: &[&str], context: &ParseContext) -> Option<Self> {
         let headings = lines
             .iter()
@@ -95,7 +97,7 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext<'a>)
             record.take_pair(key, cell, context);
         }
     });
-    record.take_by_shape(context);
+    record.take_by_value(context);
     (is_open || (count >= table.columns.len() && record.time.is_some())).then_some(())?;
     (record.open, record.is_envelope) = (is_open.then_some(OpenConstruct::Cell), !record.message.raw.is_empty());
     Some(())

@@ -45,7 +45,7 @@ fn a_sample_cut_anywhere_is_still_read() {
 }
 
 #[test]
-fn the_formats_with_fixed_places_are_in_them() {
+fn format_id_constants_match_the_list() {
     let names =
         [FormatId::TABLE, FormatId::JSON, FormatId::JUNIT, FormatId::INFERRED, FormatId::HEADER, FormatId::TEXT]
             .map(FormatId::name);

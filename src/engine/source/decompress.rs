@@ -1,4 +1,4 @@
-//! The compression formats, known by their first bytes.
+//! Recognises compression formats by their magic numbers, and gives a reader for each.
 
 use std::io::{self, BufRead, BufReader, Read};
 
@@ -8,7 +8,7 @@ use ruzstd::decoding::{
     errors::{FrameDecoderError, ReadFrameHeaderError},
 };
 
-/// Enough for `xz -9e`.
+/// The xz decoder's memory limit, which is enough for `xz -9e`.
 const MAX_XZ_MEMORY_KB: u32 = 256 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +20,7 @@ pub enum Compression {
 }
 
 impl Compression {
-    pub fn of(head: &[u8]) -> Option<Self> {
+    pub fn detect(head: &[u8]) -> Option<Self> {
         match head {
             [0x1f, 0x8b, ..] => Some(Self::Gzip),
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Self::Zstd),
@@ -34,22 +34,22 @@ impl Compression {
         ["gzip", "zstd", "xz", "bzip2"][self as usize]
     }
 
-    /// Each reads several streams end to end, and gives all that it can before an error.
-    pub fn reader(self, packed: Box<dyn Read>) -> Box<dyn Read> {
-        let packed = BufReader::with_capacity(64 << 10, packed);
+    /// The reader accepts concatenated streams, and returns every byte before the damage in a damaged file.
+    pub fn reader(self, compressed: Box<dyn Read>) -> Box<dyn Read> {
+        let compressed = BufReader::with_capacity(64 << 10, compressed);
         match self {
-            Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(packed)),
-            Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(packed)),
+            Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(compressed)),
+            Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(compressed)),
             Self::Xz => {
-                Box::new(Xz { packed, stream: XzStream::new_mem_limit(true, MAX_XZ_MEMORY_KB), has_ended: false })
+                Box::new(Xz { compressed, stream: XzStream::new_mem_limit(true, MAX_XZ_MEMORY_KB), has_ended: false })
             }
-            Self::Zstd => Box::new(Zstd { packed, frame: FrameDecoder::new(), error: None }),
+            Self::Zstd => Box::new(Zstd { compressed, frame: FrameDecoder::new(), error: None }),
         }
     }
 }
 
 struct Xz<R> {
-    packed: R,
+    compressed: R,
     stream: XzStream,
     has_ended: bool,
 }
@@ -57,13 +57,13 @@ struct Xz<R> {
 impl<R: BufRead> Read for Xz<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while !self.has_ended {
-            let input = self.packed.fill_buf()?;
+            let input = self.compressed.fill_buf()?;
             let is_last = input.is_empty();
             let mut result = self.stream.process(input, buffer, Action::Run)?;
             if is_last && result.bytes_produced == 0 {
                 result = self.stream.process(input, buffer, Action::Finish)?;
             }
-            self.packed.consume(result.bytes_consumed);
+            self.compressed.consume(result.bytes_consumed);
             self.has_ended = result.status == Status::StreamEnd;
             if result.bytes_produced > 0 {
                 return Ok(result.bytes_produced);
@@ -77,7 +77,7 @@ impl<R: BufRead> Read for Xz<R> {
 }
 
 struct Zstd<R> {
-    packed: R,
+    compressed: R,
     frame: FrameDecoder,
     error: Option<io::ErrorKind>,
 }
@@ -92,11 +92,11 @@ impl<R: BufRead> Read for Zstd<R> {
             if sums.is_some_and(|(stated, found)| stated != found) {
                 return Err(io::ErrorKind::InvalidData.into());
             }
-            if self.frame.is_finished() && self.packed.fill_buf()?.is_empty() {
+            if self.frame.is_finished() && self.compressed.fill_buf()?.is_empty() {
                 return Ok(0);
             }
             if self.advance().is_err() {
-                let is_cut = self.packed.fill_buf()?.is_empty();
+                let is_cut = self.compressed.fill_buf()?.is_empty();
                 self.error = Some(if is_cut { io::ErrorKind::UnexpectedEof } else { io::ErrorKind::InvalidData });
                 // The decoder holds a window's worth back until the frame ends, so it is given an empty last block.
                 if !self.frame.is_finished() {
@@ -111,11 +111,11 @@ impl<R: BufRead> Read for Zstd<R> {
 impl<R: BufRead> Zstd<R> {
     fn advance(&mut self) -> Result<(), FrameDecoderError> {
         if !self.frame.is_finished() {
-            return self.frame.decode_blocks(&mut self.packed, BlockDecodingStrategy::UptoBlocks(1)).map(drop);
+            return self.frame.decode_blocks(&mut self.compressed, BlockDecodingStrategy::UptoBlocks(1)).map(drop);
         }
-        match self.frame.reset(&mut self.packed) {
+        match self.frame.reset(&mut self.compressed) {
             Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame { length, .. })) => {
-                io::copy(&mut self.packed.by_ref().take(length.into()), &mut io::sink())
+                io::copy(&mut self.compressed.by_ref().take(length.into()), &mut io::sink())
                     .map(drop)
                     .map_err(|_| FrameDecoderError::FailedToSkipFrame)
             }

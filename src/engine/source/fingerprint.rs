@@ -1,4 +1,4 @@
-//! Recognises a log without holding any of it. Links store the result, so the recipe must never change.
+//! A hash that identifies a log. Links and saved marks store it, so the algorithm must never change.
 
 use logpleat_model::Fingerprint;
 use xxhash_rust::xxh3::Xxh3;
@@ -9,7 +9,8 @@ const WHOLE_BYTES: u64 = 8 << 20;
 const PIECES: u64 = 16;
 const PIECE_BYTES: u64 = 32 << 10;
 
-/// A small log is hashed whole, less what copying and pasting changes. A large one is hashed by its size and a sample.
+/// Hashes a small log whole, ignoring the BOM, CRs and trailing white space that pasting changes. A large log is
+/// hashed by its size and a sample.
 pub fn fingerprint(source: &dyn Source) -> Result<Fingerprint, ReadError> {
     let (size, mut hasher, mut bytes) = (source.size(), Xxh3::new(), Vec::new());
     if size <= WHOLE_BYTES {
@@ -43,7 +44,7 @@ mod tests {
     }
 
     #[test]
-    fn the_recipe_is_frozen() {
+    fn the_algorithm_is_frozen() {
         let large: String = (0..1_300_000).map(|number| format!("{number}\n")).collect();
         expect!["b01da31010489bb7 262594f95cd1a0ee"].assert_eq(&format!("{} {}", hash("one\ntwo\n"), hash(&large)));
     }

@@ -1,4 +1,7 @@
-//! Random access to a log's bytes. The engine keeps no text; it comes back here for it.
+//! Random access to a log's bytes, through the [`Source`] trait.
+//!
+//! The engine keeps no text, and reads it from the source again when it needs it. A compressed file is read through a
+//! [`Stream`], whose output goes to a [`Spool`] so that it has random access too.
 
 mod decompress;
 mod fingerprint;
@@ -12,12 +15,14 @@ pub use fingerprint::fingerprint;
 pub use slice::Slice;
 pub use stream::Stream;
 
-/// A failure to read, in words fit to show.
+/// A source could not be read. The text is a message for the user, because only the host knows the possible causes.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct ReadError(pub String);
 
+/// The bytes of a file, in memory or wherever the host keeps them.
 pub trait Source {
+    /// The number of bytes that can be read now.
     fn size(&self) -> u64;
 
     /// Fills `buffer` from `offset` on. Callers stay within [`Source::size`].
@@ -71,13 +76,15 @@ pub trait Source {
     #[deprecated(note = "renamed to `release_memory`")]
     fn set_aside(&self) {}
 
-    /// Empty storage for what this source unpacks to.
+    /// Creates empty storage for this source's decompressed or decoded bytes. The default is in memory.
     fn spool(&self) -> Result<Box<dyn Spool>, ReadError> {
         Ok(Box::new(Vec::new()))
     }
 }
 
+/// Temporary storage that is written in order and read anywhere.
 pub trait Spool: Source {
+    /// Adds `bytes` at the end. Fails when the host has no room for them.
     fn append(&mut self, bytes: &[u8]) -> Result<(), ReadError>;
 }
 

@@ -1,22 +1,22 @@
-//! A part of another source, as the member of an archive is.
+//! A byte range of another source, such as a member of an archive.
 
 use std::{cell::RefCell, ops::Range, rc::Rc};
 
 use super::{ReadError, Source, Spool};
 
-/// One this small is read once, whole.
+/// A slice up to this size is read in one call and cached.
 const CACHED_BYTES: u64 = 1 << 20;
 
 pub struct Slice {
     whole: Rc<dyn Source>,
     range: Range<u64>,
-    shortfall: Option<String>,
+    truncation_reason: Option<String>,
     cache: RefCell<Vec<u8>>,
 }
 
 impl Slice {
-    pub fn new(whole: Rc<dyn Source>, range: Range<u64>, shortfall: Option<String>) -> Self {
-        Self { whole, range, shortfall, cache: RefCell::default() }
+    pub fn new(whole: Rc<dyn Source>, range: Range<u64>, truncation_reason: Option<String>) -> Self {
+        Self { whole, range, truncation_reason, cache: RefCell::default() }
     }
 }
 
@@ -43,7 +43,7 @@ impl Source for Slice {
     }
 
     fn truncation_reason(&self) -> Option<String> {
-        self.shortfall.clone()
+        self.truncation_reason.clone()
     }
 
     fn spool(&self) -> Result<Box<dyn Spool>, ReadError> {

@@ -82,6 +82,18 @@ fn legacy_encodings_are_told_apart_and_can_be_overridden() {
 }
 
 #[test]
+fn a_stray_byte_does_not_change_the_encoding_of_a_large_log() {
+    let filler = logs::lines(0..60_000, |n| format!("tray {n} is in the oven\n"));
+    // The accented line is at the start, where it is sampled, or between two sampled pieces.
+    for at in [0, 5000] {
+        let (before, after) = filler.split_at(filler.match_indices("tray").nth(at).unwrap().0);
+        let log = read([before.as_bytes(), "café\n".as_bytes(), after.as_bytes(), b"stray \xe9 byte\n"].concat());
+        assert_eq!(log.lines().nth(at).unwrap().unwrap().text, "café");
+        assert_eq!(log.overview().remarks, ["invalid UTF-8 in 1 line, shown as �"]);
+    }
+}
+
+#[test]
 fn a_truncated_file_shows_what_could_be_read_and_says_so() {
     let text = logs::lines(0..30_000, |n| format!("tray {n}\n"));
     for (name, packed) in compressions(text.as_bytes()) {

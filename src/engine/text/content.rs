@@ -1,4 +1,4 @@
-//! Tells text from what cannot be shown as text.
+//! Refuses a file that is empty, binary or an archive.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum NotText {
@@ -22,7 +22,7 @@ impl NotText {
     }
 }
 
-/// Judges a file by its first bytes.
+/// Checks the first bytes of a file, and says why it cannot be shown as text.
 pub fn check(bytes: &[u8]) -> Result<(), NotText> {
     let head = &bytes[..bytes.len().min(HEAD_BYTES)];
     if head.is_empty() {
@@ -31,7 +31,7 @@ pub fn check(bytes: &[u8]) -> Result<(), NotText> {
     let has_magic = |at: usize, magic: &[u8]| head.get(at..).is_some_and(|rest| rest.starts_with(magic));
     let controls = count_controls(head);
     match ARCHIVES.iter().find(|(at, magic, _)| has_magic(*at, magic)) {
-        // A magic number made of letters may also stand in a text.
+        // The tar magic is a plain word, so it counts only beside control bytes.
         Some((at, _, name)) if *at == 0 || controls > 0 => return Err(NotText::Archive(name)),
         _ => {}
     }
@@ -39,7 +39,7 @@ pub fn check(bytes: &[u8]) -> Result<(), NotText> {
     if controls > 2 && controls * 25 > head.len() { Err(NotText::Binary) } else { Ok(()) }
 }
 
-/// Control bytes that terminals do not use. A run of NULs, which log rotation leaves behind, counts once.
+/// Counts control bytes that terminals do not use. A run of NULs, which log rotation leaves behind, counts once.
 fn count_controls(bytes: &[u8]) -> usize {
     let is_odd = |byte: u8| byte < 0x20 && !matches!(byte, 0x07..=0x0d | 0x1b);
     bytes.chunk_by(|&one, &next| one == 0 && next == 0).filter(|run| is_odd(run[0])).count()

@@ -1,17 +1,27 @@
-//! From bytes to text: decoding, line ends, escape sequences and words.
+//! Turns bytes into text: encodings, line ends, escape sequences and words. Nothing here knows about log formats.
 
 pub mod content;
 pub mod encoding;
 pub mod escapes;
-mod hash;
+
 pub mod reshape;
 pub mod words;
 
-use std::borrow::Cow;
+use std::{
+    borrow::Cow,
+    hash::{BuildHasher, Hasher},
+};
 
-pub use hash::hash;
+/// Hashes `bytes` alike in every worker. To hash several parts, pass the hash of the earlier ones as `seed`.
+#[inline]
+pub fn hash(seed: u64, bytes: &[u8]) -> u64 {
+    let mut hasher = foldhash::fast::FixedState::default().build_hasher();
+    hasher.write_u64(seed);
+    hasher.write(bytes);
+    hasher.finish()
+}
 
-/// Invalid UTF-8 becomes U+FFFD, and the result is then owned.
+/// Decodes UTF-8. The result is owned only if an invalid byte was replaced with U+FFFD.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     // Checking is much faster than the lossy decoder on valid text.
     simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
@@ -24,7 +34,7 @@ pub fn cut(text: &str, byte: u8) -> Option<(&str, &str)> {
     Some((&text[..at], &text[at + 1..]))
 }
 
-/// Takes off a final `terminator`, and the CR of a CRLF.
+/// Removes a final `terminator`, and the CR of a CRLF.
 pub fn trim_line_end(line: &[u8], terminator: u8) -> &[u8] {
     match line.strip_suffix(&[terminator]) {
         Some(line) => line.strip_suffix(b"\r").unwrap_or(line),
@@ -32,7 +42,7 @@ pub fn trim_line_end(line: &[u8], terminator: u8) -> &[u8] {
     }
 }
 
-/// Each line with its offset in `bytes`, without its line end.
+/// Yields each line with its offset in `bytes`, without its line end.
 pub fn split_lines(bytes: &[u8], terminator: u8) -> impl Iterator<Item = (usize, &[u8])> + Clone {
     let mut start = 0;
     std::iter::from_fn(move || {
@@ -58,7 +68,7 @@ pub fn shorten(text: &str, bytes: usize) -> String {
     if text.len() <= bytes { text.to_owned() } else { format!("{}…", head(text, bytes).trim_end()) }
 }
 
-/// With a mark for each line break, and without the indentation after it.
+/// Joins the lines of `text` with a ⏎ sign, and drops their indentation.
 pub fn on_one_line(text: &str) -> String {
     let mut lines = text.split('\n');
     let first = lines.next().unwrap_or_default().to_owned();

@@ -1,15 +1,15 @@
-//! Byte filters for the things that would otherwise make one endless line.
+//! Stream filters for input that would otherwise be one huge line: NUL padding, a JSON array, or minified XML.
 
 use std::io::{self, BufRead, Read};
 
-/// Shorter runs are dropped line by line.
+/// A shorter run of NULs needs no filter, because `escapes::strip` removes it from its line.
 const LONG_NUL_RUN: [u8; 4096] = [0; 4096];
 
 pub fn has_long_nul_run(bytes: &[u8]) -> bool {
     memchr::memmem::find(bytes, &LONG_NUL_RUN).is_some()
 }
 
-/// Rotating a log that is still being written leaves NULs where its old lines were.
+/// Drops NUL bytes. Rotating a log that is still being written leaves them where its old lines were.
 pub struct WithoutNuls(pub Box<dyn Read>);
 
 impl Read for WithoutNuls {
@@ -86,7 +86,7 @@ impl Read for ReportLines {
     }
 }
 
-/// Counts the braces of JSON as it goes by.
+/// Tracks the brace depth of JSON, one byte at a time.
 #[derive(Default)]
 pub struct JsonNesting {
     open: i32,
@@ -95,7 +95,7 @@ pub struct JsonNesting {
 }
 
 impl JsonNesting {
-    /// Says whether it is then outside every object.
+    /// Consumes `byte`, and returns whether the position after it is outside every object and string.
     pub fn add(&mut self, byte: u8) -> bool {
         match (self.in_string, std::mem::take(&mut self.escaped), byte) {
             (true, false, b'\\') => self.escaped = true,

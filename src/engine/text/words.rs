@@ -1,17 +1,17 @@
-//! Splits a message into words, and tells values (numbers, ids, paths) from wording.
+//! Splits a message into words, and marks those that are values (numbers, ids, paths) and not fixed text.
 
 use std::ops::Range;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Word {
     pub range: Range<usize>,
-    /// It looks like a value, which another line of the same kind would have a different one of.
+    /// The word looks like a value, which may differ between lines from the same log statement.
     pub is_value: bool,
 }
 
 const LETTER: u8 = 1;
 const DIGIT: u8 = 2;
-/// Joins the parts of a name, but does not end one.
+/// Punctuation that may lie inside a word but not at its end.
 const JOINER: u8 = 4;
 
 const CLASSES: [u8; 256] = {
@@ -76,13 +76,13 @@ pub fn words(text: &str) -> impl Iterator<Item = Word> {
     })
 }
 
-/// Such as `UTF8` or `SOCKS4`, but not a hexadecimal number.
+/// Whether `word` is an acronym such as `UTF8` or `SOCKS4`, but not a hexadecimal number.
 fn is_acronym(word: &[u8]) -> bool {
     matches!(word, [letters @ .., b'0'..=b'9']
         if letters.len() >= 3 && letters.iter().all(u8::is_ascii_uppercase) && !letters.iter().all(u8::is_ascii_hexdigit))
 }
 
-/// Schedulers end names with random letters, and leave vowels out so that they spell nothing.
+/// Whether `word` ends in random consonants, as the names that Kubernetes generates do.
 fn has_generated_suffix(word: &[u8]) -> bool {
     let is_consonant = |byte: &&u8| byte.is_ascii_lowercase() && !b"aeiouy".contains(byte);
     let suffix = word.iter().rev().take_while(is_consonant).count();

@@ -8,6 +8,6 @@ pub(super) const FORMAT: Format =
 
 fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option<()> {
     let (name, message) = line.strip_prefix("##[")?.split_once(']')?;
-    (record.level, record.message) = (Some(level::named(name)?), Value::plain(message));
+    (record.level, record.message) = (Some(level::from_name(name)?), Value::plain(message));
     Some(())
 }

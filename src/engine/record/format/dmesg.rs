@@ -16,6 +16,6 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option
     let (priority, rest) = line.strip_prefix('<').and_then(|rest| rest.split_once('>')).unwrap_or(("", line));
     let (time, rest) = Timestamp::parse_uptime(rest.strip_prefix('[')?.trim_ascii_start())?;
     record.message = Value::plain(after_space(rest.strip_prefix(']')?));
-    (record.time, record.level) = (Some(time), priority.parse().ok().map(level::of_priority));
+    (record.time, record.level) = (Some(time), priority.parse().ok().map(level::from_priority));
     Some(())
 }

@@ -28,7 +28,7 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option
     let rest = rest.strip_prefix(": ")?;
     let (label, message) = rest.split_once(':').unwrap_or(("", rest));
     record.time = Some(time);
-    record.level = if label == "FAIL" { Some(Level::Error) } else { level::named(label) };
+    record.level = if label == "FAIL" { Some(Level::Error) } else { level::from_name(label) };
     record.message =
         Value::plain(if record.level.is_some() { message.strip_prefix(' ').unwrap_or(message) } else { rest });
     Some(())

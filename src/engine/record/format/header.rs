@@ -69,7 +69,7 @@ pub(super) const FORMAT: Format = Format {
     ],
 };
 
-/// Where a part ends, and what to call it.
+/// One word or bracketed group of a header.
 struct HeaderPart<'a> {
     text: &'a str,
     is_bracketed: bool,
@@ -98,28 +98,39 @@ fn part(text: &str) -> Option<HeaderPart<'_>> {
     Some(HeaderPart { text: word, is_bracketed: false, rest: &text[word.len()..] })
 }
 
-/// In capitals or brackets a level's name is a level. In other letters it needs a time before it and a mark after.
+/// Parses a level name in capitals or in brackets. In lower case it also needs a time before it and a delimiter after.
 fn level_at(text: &str, is_bracketed: bool, is_timed: bool) -> Option<(Level, &str)> {
     let (name, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_alphabetic).count());
-    let is_marked = [": ", "\t", "  ", " - ", " |", "|", " [", " :"].iter().any(|mark| rest.starts_with(mark));
+    let is_delimited = [": ", "\t", "  ", " - ", " |", "|", " [", " :"].iter().any(|mark| rest.starts_with(mark));
     let is_capitals = name.bytes().all(|byte| byte.is_ascii_uppercase())
         && rest.bytes().next().is_none_or(|next| b" \t|:/[,".contains(&next));
-    // Programs shout these as plain words too.
-    let is_capitals = is_capitals && (is_timed || is_marked || !["ALERT", "FINE", "NOTICE", "PANIC"].contains(&name));
-    level::named(name)
-        .filter(|_| is_capitals || (is_bracketed && rest.is_empty()) || (is_timed && is_marked))
-        .map(|level| (level, rest))
+    // Programs also print these in capitals as ordinary words.
+    let is_capitals =
+        is_capitals && (is_timed || is_delimited || !["ALERT", "FINE", "NOTICE", "PANIC"].contains(&name));
+    if is_capitals || (is_bracketed && rest.is_empty()) || (is_timed && is_delimited) {
+        Some((level::from_name(name)?, rest))
+    } else {
+        None
+    }
 }
 
-/// Reads parts until it has both the time and the level. Gives the text after the last of those that it found.
-fn anchors<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext, in_brackets: bool) -> Option<&'a str> {
+/// Reads header parts until the record has a time and a level. Returns the text after the last of the two, if any.
+fn read_time_and_level<'a>(
+    line: &'a str,
+    record: &mut Record<'a>,
+    context: &ParseContext,
+    in_brackets: bool,
+) -> Option<&'a str> {
     let (mut rest, mut found, mut kept, mut plain_names) = (line, None, (record.fields.len(), record.origin), 0);
     for _ in 0..MAX_PARTS {
         let is_timed = record.time.is_some() || context.after_time;
-        let Some(next) = part(rest).filter(|_| record.time.is_none() || record.level.is_none()) else { break };
+        if record.time.is_some() && record.level.is_some() {
+            break;
+        }
+        let Some(next) = part(rest) else { break };
         let start = &rest[rest.bytes().take_while(|&byte| is_separator(byte)).count()..];
-        let anchored = if next.is_bracketed {
-            let inside = (!in_brackets).then(|| anchors(next.text, record, context, true)).flatten();
+        let after_match = if next.is_bracketed {
+            let inside = (!in_brackets).then(|| read_time_and_level(next.text, record, context, true)).flatten();
             inside.map(|more| {
                 more.split_ascii_whitespace().for_each(|name| record.add_name(name.trim_matches(['/', ':']), false));
                 next.rest
@@ -135,7 +146,7 @@ fn anchors<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext, i
                 after
             })
         };
-        match anchored {
+        match after_match {
             Some(after) => (rest, found, kept) = (after, Some(after), (record.fields.len(), record.origin)),
             None => {
                 let is_plain = !next.is_bracketed && !is_number(next.text);
@@ -143,7 +154,7 @@ fn anchors<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext, i
                 // Prose has plain words between a time and a word such as ERROR; a header has few, or marks them off.
                 let is_name = record.time.is_some()
                     && plain_names <= MAX_PLAIN_NAMES
-                    && (is_logger(next.text) || is_marked_off(next.rest));
+                    && (is_logger(next.text) || has_delimiter(next.rest));
                 if (in_brackets && found.is_none()) || (is_plain && !is_name) || (!is_timed && !next.is_bracketed) {
                     break;
                 }
@@ -157,7 +168,7 @@ fn anchors<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext, i
     found
 }
 
-fn is_marked_off(rest: &str) -> bool {
+fn has_delimiter(rest: &str) -> bool {
     [" - ", " |", "|", "  ", " [", "\t"].iter().any(|mark| rest.starts_with(mark))
 }
 
@@ -191,10 +202,12 @@ impl<'a> Record<'a> {
 }
 
 /// Takes the names and ids that follow the time and the level, and then the message.
-pub fn tail<'a>(mut rest: &'a str, record: &mut Record<'a>, context: &ParseContext) {
+pub fn read_names_and_message<'a>(mut rest: &'a str, record: &mut Record<'a>, context: &ParseContext) {
     let (mut has_logger, mut may_have_pairs) =
         (record.fields.iter().any(|field| field.key == "logger"), record.fields.is_empty());
-    while let Some(next) = part(rest).filter(|_| record.fields.len() < MAX_PARTS) {
+    while record.fields.len() < MAX_PARTS
+        && let Some(next) = part(rest)
+    {
         let skipped = &rest[..rest.bytes().take_while(|&byte| is_separator(byte)).count()];
         let ends_header = has_logger && !skipped.trim_ascii().is_empty();
         let is_closed =
@@ -261,7 +274,7 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> 
     // Ruby's logger starts with the level's initial.
     let start =
         start.get(1..).and_then(|rest| rest.strip_prefix(", ")).filter(|rest| rest.starts_with('[')).unwrap_or(start);
-    let rest = anchors(
+    let rest = read_time_and_level(
         start.get(..1).filter(|first| !is_separator(first.as_bytes()[0])).map(|_| start)?,
         record,
         context,
@@ -271,7 +284,7 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> 
     if record.time.is_some() || (context.after_time && !start.starts_with('[')) {
         (record.level.is_some() || !is_indented).then_some(())?;
         // Spaces that pad a level are no indentation.
-        tail(
+        read_names_and_message(
             if part(rest).is_some_and(|_| record.fields.is_empty()) { rest.trim_ascii_start() } else { rest },
             record,
             context,

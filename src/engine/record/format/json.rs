@@ -67,7 +67,7 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> 
         }
         // Serilog leaves its usual level out.
         record.level = record.level.or(is_serilog.then_some(Level::Info));
-        record.take_by_shape(context);
+        record.take_by_value(context);
     }
     let has_header = record.time.is_some() || record.level.is_some();
     let is_docker = record.is_envelope && record.fields.iter().any(|field| field.key == "stream");
@@ -81,7 +81,8 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> 
     }
 }
 
-/// Gives what follows the object, or `None` inside if it is cut short.
+/// Calls `take` with each member's key, value and whether it is nested. Returns the text after the object,
+/// `Some(None)` if the object is cut short, or `None` if it is not JSON.
 fn members<'a>(text: &'a str, mut take: impl FnMut(&'a str, Value<'a>, bool)) -> Option<Option<&'a str>> {
     let mut rest = text.strip_prefix('{')?;
     loop {
@@ -105,7 +106,8 @@ fn members<'a>(text: &'a str, mut take: impl FnMut(&'a str, Value<'a>, bool)) ->
     }
 }
 
-/// Only into the keys that formats keep their header under, so that a payload's own time is not taken for the line's.
+/// Looks for the time, level and message in a nested value. It follows only keys that formats are known to keep
+/// them under, so that a time in the payload is not taken for the line's.
 fn descend<'a>(key: &str, nested: &'a str, record: &mut Record<'a>, context: &ParseContext, depth: usize) {
     if nested.starts_with(['{', '['])
         && depth < MAX_DEPTH
@@ -115,7 +117,7 @@ fn descend<'a>(key: &str, nested: &'a str, record: &mut Record<'a>, context: &Pa
             if is_nested {
                 descend(key, value.raw, record, context, depth + 1)
             } else {
-                _ = record.take_part(key, value, context)
+                _ = record.take_header_pair(key, value, context)
             }
         });
     }

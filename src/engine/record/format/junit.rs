@@ -25,18 +25,19 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option
     let name = &rest[..rest.find([' ', '>', '/'])?];
     ["failure", "error", "system-out", "system-err"].contains(&name).then_some(())?;
     // A value may hold a bare `>`, so the tag ends at one that follows its last quote.
-    let (tag, content) = rest
-        .split_once("\">")
-        .filter(|_| rest[name.len()..].starts_with(' '))
-        .or_else(|| rest.split_once('>'))
-        .unwrap_or((rest, ""));
+    let after_attributes = if rest[name.len()..].starts_with(' ') { rest.split_once("\">") } else { None };
+    let (tag, content) = after_attributes.or_else(|| rest.split_once('>')).unwrap_or((rest, ""));
     let content = content.split_once(&format!("</{name}>")).map_or(content, |(content, _)| content);
     let content = content
         .strip_prefix("<![CDATA[")
         .map_or(Value::xml(content), |data| Value::plain(data.trim_end_matches("]]>")));
     let stated = attribute(tag, "message");
     record.level = (!name.starts_with("system")).then_some(Level::Error);
-    record.message = stated.filter(|_| content.raw.is_empty()).unwrap_or(content);
-    record.fields.extend(stated.filter(|_| !content.raw.is_empty()).map(|value| Field { key: "message", value }));
+    if content.raw.is_empty() {
+        record.message = stated.unwrap_or(content);
+    } else {
+        record.message = content;
+        record.fields.extend(stated.map(|value| Field { key: "message", value }));
+    }
     Some(())
 }

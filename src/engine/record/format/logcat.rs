@@ -42,17 +42,18 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option
         _ => (("", ""), rest),
     };
     let rest_after_level = rest.get(1..)?.strip_prefix(if thread.is_empty() { &['/'][..] } else { &['/', ' '] })?;
-    let level = level::lettered(&rest[..1])?;
+    let level = level::from_letter(&rest[..1])?;
     let (mut tag, message) = match rest_after_level.find(": ") {
         Some(colon) => (&rest_after_level[..colon], after_space(&rest_after_level[colon + 1..])),
         None => (rest_after_level.strip_suffix(':')?, ""),
     };
-    if let Some((name, number)) = tag.strip_suffix(')').and_then(|tag| tag.rsplit_once('(')).filter(|_| pid.is_empty())
+    if pid.is_empty()
+        && let Some((name, number)) = tag.strip_suffix(')').and_then(|tag| tag.rsplit_once('('))
     {
         (tag, pid) = (name, number.trim_ascii());
     }
     is_number(pid).then_some(())?;
-    // Its dates are month first, whatever the rest of the log's are.
+    // Logcat writes the month first, whatever the rest of the log does.
     record.time = timed.map(|(time, _)| time.in_fixed_order());
     (record.level, record.message) = (Some(level), Value::plain(message));
     record.add_source("tag", tag.trim_ascii());

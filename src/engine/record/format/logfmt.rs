@@ -40,7 +40,8 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> 
     pairs.filter(|&pairs| pairs > 2 || (pairs == 2 && record.fields.len() < 2)).map(drop)
 }
 
-/// Takes a message with no quotes, and words between the pairs. Says whether that gave a level and a message.
+/// Parses pairs leniently: the message may lack quotes, and bare words may lie between pairs. Returns whether that
+/// gave a level and a message.
 fn read_loosely<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> bool {
     let up_to_pair = |text: &'a str| {
         let mut spaces = text.match_indices(char::is_whitespace);

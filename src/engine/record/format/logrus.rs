@@ -14,7 +14,7 @@ pub(super) const FORMAT: Format = Format {
 
 fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<()> {
     let (time, rest) = line.get(4..)?.strip_prefix('[')?.split_once("] ")?;
-    record.level = Some(level::named(&line[..4])?);
+    record.level = Some(level::from_name(&line[..4])?);
     if !time.bytes().all(|byte| byte.is_ascii_digit()) {
         record.time = Some(Timestamp::parse(time, context.parser.dates)?.0);
     }

@@ -1,4 +1,4 @@
-//! The formats of the lines that programs write.
+//! Line formats, one to a file. Each file exports a [`Format`], and [`read`] tries those in [`FORMATS`] in order.
 
 mod access;
 mod ci_command;
@@ -18,7 +18,7 @@ mod zap_console;
 
 use super::{OpenConstruct, Record, Value, custom, infer, parser::ParseContext, table};
 
-/// Tried in this order. Text comes last and takes any line.
+/// All formats, in the order in which they are tried. Plain text comes last and accepts any line.
 pub(super) const FORMATS: [Format; 20] = [
     custom::FORMAT,
     table::FORMAT,
@@ -43,11 +43,12 @@ pub(super) const FORMATS: [Format; 20] = [
 ];
 
 pub(super) struct Format {
+    /// The name that the status bar shows.
     pub name: &'static str,
-    /// May leave the record half filled when it gives `None`.
+    /// Fills the record from the line, or returns `None` if the line is not in this format. It need not undo its changes.
     pub parse: for<'a> fn(&'a str, &mut Record<'a>, &ParseContext<'a>) -> Option<()>,
-    /// Lines, each with the `time | level | origin | message | fields` that it gives. A format that is learnt from the
-    /// whole log has none.
+    /// Test cases: a line, and the `time | level | origin | message | fields` that it parses to. A format that is
+    /// inferred from the whole log has none.
     #[cfg_attr(not(test), expect(dead_code))]
     pub samples: &'static [(&'static str, &'static str)],
 }
@@ -71,6 +72,7 @@ const TEXT: Format = Format {
     ],
 };
 
+/// A position in [`FORMATS`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FormatId(u8);
 
@@ -94,7 +96,7 @@ impl FormatId {
         (0..Self::COUNT as u8).map(Self)
     }
 
-    /// Build tools and test runners write no logger's header, or only a level.
+    /// Whether a line in this format may be a section marker. Build tools and test runners write little or no header.
     pub fn may_hold_markers(self) -> bool {
         [Self::TEXT, Self::HEADER, Self::CI, Self::JUNIT].contains(&self)
     }
@@ -108,14 +110,14 @@ impl FormatId {
     }
 }
 
-/// `record` must be empty.
+/// Parses `line` with the first format that accepts it. `record` must be empty.
 pub(super) fn read<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext<'a>) {
     for (format, id) in FORMATS.iter().zip(FormatId::all()) {
         if (format.parse)(line, record, context).is_some() {
             record.format = id;
             return;
         }
-        // Most formats give up before they touch it.
+        // Most formats reject a line before they write to the record, so it seldom needs a reset.
         if record.time.is_some()
             || record.level.is_some()
             || !record.fields.is_empty()

@@ -5,7 +5,7 @@ use logpleat_model::Level;
 use super::Format;
 use crate::record::{Record, Value, level, pairs::is_number, parser::ParseContext, time::Timestamp};
 
-/// These add to the line before.
+/// The labels of lines that continue the previous record.
 const CONTINUATIONS: [&str; 6] = ["DETAIL", "HINT", "STATEMENT", "CONTEXT", "QUERY", "LOCATION"];
 
 pub(super) const FORMAT: Format = Format {
@@ -31,10 +31,11 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> 
     let prefix = header.trim_end_matches(|character: char| character.is_ascii_uppercase());
     let label = &header[prefix.len()..];
     let is_continuation = CONTINUATIONS.contains(&label);
-    let level = if label == "LOG" { Some(Level::Info) } else { level::named(label) };
+    let level = if label == "LOG" { Some(Level::Info) } else { level::from_name(label) };
     let parts = prefix.split([' ', ',', '[', ']']).map(|part| part.trim_matches(':')).filter(|part| !part.is_empty());
     // Another logger's message may have such a label in it, after its own level.
-    ((level.is_some() || is_continuation) && parts.clone().all(|part| level::named(part).is_none())).then_some(())?;
+    ((level.is_some() || is_continuation) && parts.clone().all(|part| level::from_name(part).is_none()))
+        .then_some(())?;
     (record.time, record.level, record.is_continuation) = (Some(time), level, is_continuation);
     record.message = Value::plain(if is_continuation { &rest[prefix.len()..] } else { message });
     for part in parts {

@@ -35,7 +35,8 @@ fn nginx<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> 
     let (pid, _) = ids.split_once('#').filter(|(pid, _)| is_number(pid))?;
     let (connection, rest) = rest.strip_prefix('*').map_or(("", rest), word);
     let (message, mut details) = rest.split_at(rest.find(", client: ").unwrap_or(rest.len()));
-    (record.time, record.level) = (Some(Timestamp::parse(line, context.parser.dates)?.0), Some(level::named(level)?));
+    (record.time, record.level) =
+        (Some(Timestamp::parse(line, context.parser.dates)?.0), Some(level::from_name(level)?));
     record.message = Value::plain(message);
     while let Some((key, rest)) = details.strip_prefix(", ").and_then(|rest| rest.split_once(": ")) {
         let (value, after) = quoted(rest)
@@ -56,7 +57,7 @@ fn apache<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) ->
     )?;
     let (label, mut rest) = rest.strip_prefix("] [")?.split_once("] ")?;
     let (module, level) = label.split_once(':').unwrap_or(("", label));
-    (record.time, record.level) = (Some(time), Some(level::named(level.trim_end_matches(char::is_numeric))?));
+    (record.time, record.level) = (Some(time), Some(level::from_name(level.trim_end_matches(char::is_numeric))?));
     record.add("module", module);
     while let Some((part, after)) = rest.strip_prefix('[').and_then(|rest| rest.split_once("] ")) {
         match word(part) {

@@ -18,7 +18,7 @@ pub(super) const FORMAT: Format = Format {
 fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<()> {
     let (time, rest) = crate::text::cut(line, b'\t')?;
     let (level, mut rest) = rest.split_once('\t')?;
-    record.level = Some(level::named(level)?);
+    record.level = Some(level::from_name(level)?);
     record.time = Some(Timestamp::parse_value(time, context.parser.dates)?);
     if let Some((before, object)) = rest.rsplit_once('\t').filter(|(_, last)| last.starts_with("{\"")) {
         json::take_fields(object, record)?;

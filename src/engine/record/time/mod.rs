@@ -1,4 +1,5 @@
-//! Times as lines write them. What a line leaves out, a year, a day or a zone, stays out.
+//! [`Timestamp`] is a time as a line wrote it, which may lack the year, the date or the zone. A [`Calendar`], inferred
+//! from the whole log, supplies the missing parts.
 
 mod parse;
 
@@ -14,7 +15,7 @@ const EPOCH: Date = Date::constant(1970, 1, 1);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Timestamp {
     pub day: Day,
-    /// From the start of `day`; a zone's offset may take it outside the day.
+    /// Seconds from the start of `day`, in UTC if the zone is known. They may be negative or exceed a day.
     seconds: i64,
     nanos: u32,
     /// How many digits the fraction was written with.
@@ -37,16 +38,18 @@ pub enum Day {
     Uptime,
 }
 
-/// How a date stands to the order of day and month that the log is read in.
+/// Whether a date depends on the log's order of day and month, and whether it fits that order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OrderUse {
+    /// The date can be read only one way, as `2024-03-01` can.
     Unneeded,
+    /// The date was read in the log's order.
     Followed,
-    /// It is a date only in another order.
+    /// The date is valid only in another order.
     Contradicted,
 }
 
-/// Supplies what times leave out.
+/// The year and the zone for times that leave them out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Calendar {
     /// A day with no year gets the one that puts it nearest to this month.
@@ -91,7 +94,7 @@ impl Timestamp {
         self.digits > 0
     }
 
-    /// Its format leaves no doubt about the order of day and month.
+    /// Marks the date as unambiguous, for a format that fixes the order of day and month.
     pub fn in_fixed_order(self) -> Self {
         Self { order: OrderUse::Unneeded, ..self }
     }
@@ -104,13 +107,13 @@ impl Timestamp {
         self.zone.is_some() || (calendar.zone.is_some() && self.day != Day::Uptime)
     }
 
-    /// Whether both show the same time of day, give or take a moment.
+    /// Whether both have the same time of day, within two seconds.
     pub fn agrees_with(&self, other: &Self) -> bool {
         (self.seconds - other.seconds).abs() <= 2
     }
 
     fn utc_seconds(&self, calendar: &Calendar) -> i64 {
-        let east = calendar.zone.filter(|_| self.zone.is_none() && self.day != Day::Uptime).unwrap_or(0);
+        let east = if self.zone.is_none() && self.day != Day::Uptime { calendar.zone.unwrap_or(0) } else { 0 };
         calendar.day_number(self.day) * DAY_SECONDS + self.seconds - i64::from(east) * 60
     }
 
@@ -118,14 +121,14 @@ impl Timestamp {
         self.utc_seconds(calendar) * 1000 + Millis::from(self.nanos / 1_000_000)
     }
 
-    /// The day it falls on, in UTC if its zone is known, when the line gives the year.
+    /// The date, in UTC if the zone is known. `None` if the line gave no year.
     pub fn date(&self) -> Option<Date> {
         let Day::Dated(_) = self.day else { return None };
         date_of(self.millis(&Calendar::default()))
     }
 
-    /// In UTC with `Z` when the zone is known, and as written when not. It starts `--` when the year is not known, and
-    /// `T` when the day is not. An uptime is no time on a clock.
+    /// Formats the time as ISO 8601: in UTC with `Z` when the zone is known, and as written when not. It starts with `--`
+    /// when the year is unknown, and with `T` when the date is. An uptime gives `None`.
     pub fn iso(&self, calendar: &Calendar) -> Option<String> {
         // With no year to go by, 29 February must stay what it is.
         let calendar = &if calendar.year_known { *calendar } else { Calendar { year: 2000, month: 6, ..*calendar } };

@@ -1,4 +1,4 @@
-//! The many spellings of a time. Each parser gives what it read and the text after it.
+//! Parses dates and times in all their spellings. Each parser returns its value and the text after it.
 
 use jiff::civil::Date;
 use logpleat_model::DateOrder;
@@ -20,7 +20,7 @@ const MONTHS: [&str; 12] = [
     "december",
 ];
 const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
-/// In minutes east of UTC.
+/// Zone abbreviations, with their offsets in minutes east of UTC.
 const ZONES: [(&str, i64); 20] = [
     ("UTC", 0),
     ("GMT", 0),
@@ -43,16 +43,16 @@ const ZONES: [(&str, i64); 20] = [
     ("PDT", -420),
     ("PST", -480),
 ];
-/// What the last digit of a fraction is worth, by how many it has.
+/// The nanoseconds in the last digit of a fraction, indexed by its number of digits.
 const NANOS: [u32; 10] = [0, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000, 100, 10, 1];
-/// Each of these names several zones.
-const VAGUE_ZONES: [&str; 3] = ["CST", "IST", "BST"];
+/// Abbreviations that name several zones. They are skipped, and the zone stays unknown.
+const AMBIGUOUS_ZONES: [&str; 3] = ["CST", "IST", "BST"];
 
-/// What is known of a log's dates.
+/// Options for parsing a log's dates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Dates {
     pub order: DateOrder,
-    /// Bare numbers may be times too. Only a key or a whole column of them vouches for that.
+    /// Accept a bare number, such as a Unix time. Set only under a time key or for a whole column of them.
     pub bare: bool,
 }
 
@@ -72,34 +72,31 @@ impl Timestamp {
         let after_weekday = named(text, &WEEKDAYS).map(|(_, rest)| rest.trim_start_matches([',', ' ']));
         let text = after_weekday.unwrap_or(text);
         let parsed = Self::parse_dated(text, dates).or_else(|| {
-            let (stamp, rest) = Self::parse_clock(Day::Unknown, text)
-                .or_else(|| Self::parse_loose_clock(Day::Unknown, text).filter(|_| text.contains('M')))?;
-            Some(stamp.with_meridiem(rest)).filter(|(_, rest)| !rest.starts_with(':') || rest.starts_with(": "))
+            let (time, rest) = Self::parse_clock(Day::Unknown, text)
+                .or_else(|| if text.contains('M') { Self::parse_loose_clock(Day::Unknown, text) } else { None })?;
+            Some(time.with_meridiem(rest)).filter(|(_, rest)| !rest.starts_with(':') || rest.starts_with(": "))
         });
-        let Some((stamp, rest)) = parsed else { return Self::parse_epoch(text).filter(|_| dates.bare) };
-        let (mut stamp, mut rest) = stamp.with_zone(rest);
+        let Some((time, rest)) = parsed else { return if dates.bare { Self::parse_epoch(text) } else { None } };
+        let (mut time, mut rest) = time.with_zone(rest);
         // As `date` and ctime write it, the year comes last.
-        if let (Day::Yearless { month, day }, Some(_)) = (stamp.day, after_weekday)
+        if let (Day::Yearless { month, day }, Some(_)) = (time.day, after_weekday)
             && let Some((year, 4, after)) = rest.strip_prefix(' ').and_then(digits)
         {
-            (stamp.day, rest) = (dated(year, month as u32, day as u32)?, after);
+            (time.day, rest) = (dated(year, month as u32, day as u32)?, after);
         }
-        Some((stamp, rest))
+        Some((time, rest))
     }
 
     /// The whole value of a time field.
     pub fn parse_value(text: &str, dates: Dates) -> Option<Self> {
         let is_epoch = |(_, rest): &(Self, &str)| rest.is_empty();
-        Self::parse_epoch(text)
-            .filter(is_epoch)
-            .or_else(|| Self::parse(text, dates.with_bare()))
-            .map(|(stamp, _)| stamp)
+        Self::parse_epoch(text).filter(is_epoch).or_else(|| Self::parse(text, dates.with_bare())).map(|(time, _)| time)
     }
 
     /// RFC 3339 exactly, as container runtimes and CI systems write it.
     pub fn parse_rfc3339(text: &str) -> Option<(Self, &str)> {
-        let (stamp, rest) = Self::parse_clock(Day::Dated(parse_date(text)?), text[10..].strip_prefix('T')?)?;
-        Some(stamp.with_zone(rest)).filter(|(stamp, _)| stamp.zone.is_some() && !rest.starts_with(' '))
+        let (time, rest) = Self::parse_clock(Day::Dated(parse_date(text)?), text[10..].strip_prefix('T')?)?;
+        Some(time.with_zone(rest)).filter(|(time, _)| time.zone.is_some() && !rest.starts_with(' '))
     }
 
     /// `hh:mm:ss` with any fraction, on `day`.
@@ -121,15 +118,15 @@ impl Timestamp {
         let (day, order, rest) = match parse_date(text) {
             Some(date) => (Day::Dated(date), OrderUse::Unneeded, &text[10..]),
             None => numeric_date(text, dates)
-                .or_else(|| spelled_date(text).map(|(day, rest)| (day, OrderUse::Unneeded, rest)))?,
+                .or_else(|| date_with_month_name(text).map(|(day, rest)| (day, OrderUse::Unneeded, rest)))?,
         };
         let between = ["T", " - ", " @ ", " at ", ", ", " ", "_", "-", ":", "\t"];
         let clock = between.iter().find_map(|between| rest.strip_prefix(between))?.trim_ascii_start();
         let is_compact = text.as_bytes()[..text.len() - rest.len()].iter().all(u8::is_ascii_digit);
-        let (stamp, rest) = Self::parse_clock(day, clock)
+        let (time, rest) = Self::parse_clock(day, clock)
             .or_else(|| Self::parse_loose_clock(day, clock))
-            .or_else(|| Self::parse_compact_clock(day, clock).filter(|_| is_compact))?;
-        Some(Self { order, ..stamp }.with_meridiem(rest))
+            .or_else(|| if is_compact { Self::parse_compact_clock(day, clock) } else { None })?;
+        Some(Self { order, ..time }.with_meridiem(rest))
     }
 
     /// `9:05:01`, `09.05.01`, or with a full date `9:05`.
@@ -161,15 +158,15 @@ impl Timestamp {
             && let Some((mantissa, _)) = text.get(..text.len().min(26)).and_then(|head| head.split_once("e+09"))
         {
             let padded = format!("{:0<10}", mantissa.replace('.', ""));
-            let (stamp, after) = Self::parse_epoch(&format!("{}.{}0", padded.get(..10)?, &padded[10..]))
-                .map(|(stamp, after)| (stamp, after.len()))?;
-            return (after == 0).then(|| (stamp, &text[mantissa.len() + 4..]));
+            let (time, after) = Self::parse_epoch(&format!("{}.{}0", padded.get(..10)?, &padded[10..]))
+                .map(|(time, after)| (time, after.len()))?;
+            return (after == 0).then(|| (time, &text[mantissa.len() + 4..]));
         }
         if !matches!(whole, 10 | 13 | 16 | 19) || !text.starts_with(['1', '2']) {
             return None;
         }
         let (written, rest) = fraction(&text[whole..]);
-        let fraction = if whole > 10 { scaled(&text[10..whole]).0 } else { written };
+        let fraction = if whole > 10 { fraction_digits(&text[10..whole]).0 } else { written };
         Some((Self::new(Day::Dated(EPOCH), number(text, 0, 10)?.into(), fraction, true), rest))
     }
 
@@ -216,18 +213,18 @@ pub fn number(text: &str, at: usize, length: usize) -> Option<u32> {
     digits.iter().try_fold(0, |sum, digit| digit.is_ascii_digit().then(|| sum * 10 + u32::from(digit - b'0')))
 }
 
-/// After a point or a comma, or milliseconds after a colon.
+/// Parses a fraction of a second after a point or a comma, or milliseconds after a colon.
 #[inline]
 fn fraction(text: &str) -> ((u32, u8), &str) {
     let [mark @ (b'.' | b',' | b':'), b'0'..=b'9', ..] = *text.as_bytes() else { return ((0, 0), text) };
-    let ((nanos, kept), rest) = scaled(&text[1..]);
+    let ((nanos, kept), rest) = fraction_digits(&text[1..]);
     // After a colon, a few digits are a count of milliseconds.
     (if mark == b':' && kept <= 3 { (nanos / NANOS[usize::from(kept)] * 1_000_000, 3) } else { (nanos, kept) }, rest)
 }
 
 /// The digits that `text` starts with as nanoseconds, how many of them count, and what follows them.
 #[inline]
-fn scaled(text: &str) -> ((u32, u8), &str) {
+fn fraction_digits(text: &str) -> ((u32, u8), &str) {
     let (mut value, mut length) = (0, 0);
     while let Some(digit @ b'0'..=b'9') = text.as_bytes().get(length) {
         value = if length < 9 { value * 10 + u32::from(digit - b'0') } else { value };
@@ -244,7 +241,7 @@ fn zone_name(text: &str) -> Option<(Option<i64>, &str)> {
         "Z" => (word.len() == text.len()).then_some(0),
         _ => ZONES.iter().find(|zone| zone.0 == name).map(|zone| zone.1),
     };
-    ((known.is_some() || VAGUE_ZONES.contains(&name)) && !rest.starts_with(char::is_alphanumeric))
+    ((known.is_some() || AMBIGUOUS_ZONES.contains(&name)) && !rest.starts_with(char::is_alphanumeric))
         .then_some((known, rest))
 }
 
@@ -271,8 +268,8 @@ fn dated(year: u32, month: u32, day: u32) -> Option<Day> {
 
 #[inline]
 pub fn yearless(month: u32, day: u32) -> Option<Day> {
-    const MOST_DAYS: [u32; 13] = [0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
-    (1..=*MOST_DAYS.get(month as usize)?).contains(&day).then_some(Day::Yearless { month: month as i8, day: day as i8 })
+    const MAX_DAYS: [u32; 13] = [0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+    (1..=*MAX_DAYS.get(month as usize)?).contains(&day).then_some(Day::Yearless { month: month as i8, day: day as i8 })
 }
 
 fn full_year(year: u32, length: usize) -> u32 {
@@ -319,7 +316,7 @@ fn numeric_date(text: &str, dates: Dates) -> Option<(Day, OrderUse, &str)> {
 }
 
 /// `Mar 4`, `March 4th, 2024`, `4 Mar 2024`, `04/Mar/2024`, `2024-Mar-04`
-fn spelled_date(text: &str) -> Option<(Day, &str)> {
+fn date_with_month_name(text: &str) -> Option<(Day, &str)> {
     fn skip(text: &str) -> &str {
         ["st", "nd", "rd", "th"]
             .iter()
@@ -345,7 +342,7 @@ fn spelled_date(text: &str) -> Option<(Day, &str)> {
     }
 }
 
-/// From 1, the English name that `text` starts with, whole or in three letters.
+/// Matches one of `names`, whole or by its first three letters, at the start of `text`. Returns its position, from 1.
 fn named<'a>(text: &'a str, names: &[&str]) -> Option<(u32, &'a str)> {
     let start = text.as_bytes().first_chunk::<3>()?.map(|letter| letter | 0x20);
     let index = names.iter().position(|name| name.as_bytes().first_chunk() == Some(&start))?;
@@ -363,8 +360,7 @@ mod tests {
 
     #[test]
     fn times_in_each_spelling() {
-        let iso =
-            |text| Timestamp::parse_value(text, Dates::default()).and_then(|stamp| stamp.iso(&Calendar::default()));
+        let iso = |text| Timestamp::parse_value(text, Dates::default()).and_then(|time| time.iso(&Calendar::default()));
         for (text, expected) in [
             ("2024-01-01T00:30:00.25+02:00", "2023-12-31T22:30:00.25Z"),
             ("2024-05-14 11:19:20,123", "2024-05-14T11:19:20.123"),

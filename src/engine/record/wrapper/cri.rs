@@ -22,7 +22,7 @@ pub(super) const WRAPPER: Wrapper = Wrapper {
 };
 
 fn peel<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option<&'a str> {
-    // Reading a time costs more than looking past it.
+    // The stream is checked first, because that is cheaper than parsing the time.
     (line.as_bytes().first()?.is_ascii_digit() && cut(line, b' ')?.1.starts_with("std")).then_some(())?;
     let (time, rest) = Timestamp::parse_rfc3339(line)?;
     let (stream, rest) =

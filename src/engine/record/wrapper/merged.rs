@@ -26,7 +26,7 @@ fn peel<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> O
     let ((name, line), level) = (place?.rsplit_once(':')?, level?);
     record.file = number?.parse().ok()?;
     (record.time, record.level) =
-        (Timestamp::parse(time?, context.parser.dates).map(|(time, _)| time), level::named(level));
+        (Timestamp::parse(time?, context.parser.dates).map(|(time, _)| time), level::from_name(level));
     record.add_source(FILE_KEY, name);
     record.add(LINE_KEY, line);
     Some(content.strip_prefix(' ').unwrap_or(content))

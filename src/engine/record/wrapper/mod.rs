@@ -1,4 +1,5 @@
-//! What runtimes, system logs and CI systems put around a program's own lines. They nest in any order.
+//! Wrappers are the prefixes that runtimes, system logs and CI systems put before a program's own lines. They nest in
+//! any order. Each file exports a [`Wrapper`], and [`peel`] removes the outermost one from a line.
 
 mod buildkit;
 pub mod buildkite;
@@ -13,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{FormatId, Record, parser::ParseContext};
 
-/// Tried in this order, again and again.
+/// All wrappers, in the order in which they are tried on each layer of a line.
 pub(super) const WRAPPERS: [Wrapper; 8] = [
     cri::WRAPPER,
     syslog::WRAPPER,
@@ -27,9 +28,9 @@ pub(super) const WRAPPERS: [Wrapper; 8] = [
 
 pub(super) struct Wrapper {
     pub name: &'static str,
-    /// Gives what lies inside. It changes the record only if it does.
+    /// Returns the text inside the wrapper. If the line has no such wrapper, it must leave the record unchanged.
     peel: for<'a> fn(&'a str, &mut Record<'a>, &ParseContext) -> Option<&'a str>,
-    /// Lines, each with the `time | level | origin | message | fields` that it gives.
+    /// Test cases: a line, and the `time | level | origin | message | fields` that it parses to.
     #[cfg_attr(not(test), expect(dead_code))]
     pub samples: &'static [(&'static str, &'static str)],
 }
@@ -60,7 +61,7 @@ impl WrapperSet {
     }
 }
 
-/// The outermost wrapper, if there is one.
+/// Removes the outermost wrapper, if there is one. Returns the text inside and which wrapper it was.
 pub(super) fn peel<'a>(
     text: &'a str,
     record: &mut Record<'a>,

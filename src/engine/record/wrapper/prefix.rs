@@ -33,7 +33,7 @@ fn pod<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option<&
     Some(after_space(rest))
 }
 
-/// The name before a bar, and what follows the bar.
+/// Splits `NAME | TEXT` into the service's name and the text.
 pub fn service(line: &str) -> Option<(&str, &str)> {
     let (name, rest) = line.bytes().next()?.is_ascii_lowercase().then(|| word(line))?;
     let rest = rest.strip_prefix('|').filter(|rest| rest.is_empty() || rest.starts_with(' '))?;

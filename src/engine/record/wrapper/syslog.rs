@@ -41,31 +41,30 @@ fn peel<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> O
         .and_then(|rest| rest.split_once('>'))
         .filter(|(number, _)| is_number(number) && number.len() <= 3);
     let rest = priority.map_or(line, |(_, rest)| rest);
-    let inside = match rest.strip_prefix("1 ").filter(|_| priority.is_some()) {
-        Some(rest) => structured(rest, record),
-        None => traditional(rest, record, context),
+    let inside = match rest.strip_prefix("1 ") {
+        Some(rest) if priority.is_some() => peel_rfc5424(rest, record),
+        _ => peel_rfc3164(rest, record, context),
     }?;
-    record.level = priority.and_then(|(number, _)| number.parse().ok()).map(level::of_priority);
+    record.level = priority.and_then(|(number, _)| number.parse().ok()).map(level::from_priority);
     Some(inside)
 }
 
-fn traditional<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<&'a str> {
+fn peel_rfc3164<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<&'a str> {
     let (time, rest) = match line.as_bytes() {
         [b'[', ..] => Timestamp::parse_uptime(line[1..].trim_ascii_start())
             .and_then(|(time, rest)| Some((time, rest.strip_prefix(']')?)))?,
         [b'A'..=b'Z', b'a'..=b'z', b'a'..=b'z', b' ', ..] => Timestamp::parse(line, context.parser.dates)?,
-        // Reading a time costs more than looking past it for a tag.
+        // The tag is checked first, because that is cheaper than parsing the time.
         [b'0'..=b'9', ..] if word(word(word(line).1).1).0.ends_with(':') => Timestamp::parse_rfc3339(line)?,
         _ => return None,
     };
     let (host, rest) = word(rest.strip_prefix(' ')?);
     let is_host = host.starts_with(char::is_alphanumeric)
         && host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
-    let tag_end = rest
-        .bytes()
-        .take(MAX_TAG_BYTES)
-        .position(|byte| byte == b':')
-        .filter(|_| is_host && level::named(host).is_none())?;
+    if !is_host || level::from_name(host).is_some() {
+        return None;
+    }
+    let tag_end = rest.bytes().take(MAX_TAG_BYTES).position(|byte| byte == b':')?;
     let (tag, content) = (&rest[..tag_end], &rest[tag_end + 1..]);
     let (unit, pid) = tag
         .strip_suffix(']')
@@ -85,7 +84,7 @@ fn traditional<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContex
     })
 }
 
-fn structured<'a>(text: &'a str, record: &mut Record<'a>) -> Option<&'a str> {
+fn peel_rfc5424<'a>(text: &'a str, record: &mut Record<'a>) -> Option<&'a str> {
     let mut parts = text.splitn(6, ' ');
     let [time, host, unit, pid, id, rest] = [(); 6].map(|()| parts.next());
     let rest = rest?;
