@@ -25,7 +25,8 @@ jobs:
             target
           key: site-${{ hashFiles('Cargo.lock', 'run') }}
           restore-keys: site-
-      - run: ./run build
+      # This also builds dist/, so only a site that has passed its tests is deployed.
+      - run: ./run test
       - uses: actions/upload-pages-artifact@v3
         with:
           path: dist
