@@ -2,55 +2,55 @@
 const tag = document.querySelector("script[data-wasm]");
 
 const loading = document.getElementById("loading");
-const choice = Object.assign(document.createElement("button"), { textContent: "Choose a file" });
-loading?.replaceChildren("logpleat is starting. You can drop or paste a log already. ", choice);
+const chooseButton = Object.assign(document.createElement("button"), { textContent: "Choose a file" });
+loading?.replaceChildren("logpleat is starting. You can drop or paste a log already. ", chooseButton);
 
-// On a slow connection a log may come before the page that reads it.
-const early = new DataTransfer();
+// On a slow connection the user may give a log before the wasm has loaded.
+const earlyFiles = new DataTransfer();
 const started = new AbortController();
 
 /** @param {Event} event @param {DataTransfer | null} data */
-function keep(event, data) {
+function onDropOrPaste(event, data) {
   event.preventDefault();
   const text = data?.getData("text/plain");
   const files = data?.files.length || !text ? [...(data?.files ?? [])] : [new File([text], "Pasted text")];
-  take(files);
+  queueFiles(files);
 }
 
 /** @param {File[]} files */
-function take(files) {
-  early.items.clear();
-  files.forEach((file) => early.items.add(file));
+function queueFiles(files) {
+  earlyFiles.items.clear();
+  files.forEach((file) => earlyFiles.items.add(file));
   if (files.length > 0) loading?.replaceChildren(`“${files[0].name}” opens as soon as logpleat has started.`);
-  handOver();
+  passFilesToPage();
 }
 
-function handOver() {
+function passFilesToPage() {
   const picker = document.querySelector("input[type=file]");
-  if (picker instanceof HTMLInputElement && early.files.length > 0) {
-    picker.files = early.files;
+  if (picker instanceof HTMLInputElement && earlyFiles.files.length > 0) {
+    picker.files = earlyFiles.files;
     picker.dispatchEvent(new Event("change", { bubbles: true }));
   }
 }
 
 const chooser = Object.assign(document.createElement("input"), { type: "file", multiple: true });
-chooser.addEventListener("change", () => take([...(chooser.files ?? [])]));
-choice.addEventListener("click", () => chooser.click());
+chooser.addEventListener("change", () => queueFiles([...(chooser.files ?? [])]));
+chooseButton.addEventListener("click", () => chooser.click());
 addEventListener("dragover", (event) => event.preventDefault(), { signal: started.signal });
-addEventListener("drop", (event) => keep(event, event.dataTransfer), { signal: started.signal });
-addEventListener("paste", (event) => keep(event, event.clipboardData), { signal: started.signal });
+addEventListener("drop", (event) => onDropOrPaste(event, event.dataTransfer), { signal: started.signal });
+addEventListener("paste", (event) => onDropOrPaste(event, event.clipboardData), { signal: started.signal });
 
 try {
   const { default: start } = await import(new URL(tag?.getAttribute("data-js") ?? "", location.href).href);
   await start({ module_or_path: tag?.getAttribute("data-wasm") });
   started.abort();
-  handOver();
+  passFilesToPage();
 } catch (error) {
   console.error(error);
   loading?.replaceChildren("logpleat could not start. Reload the page, or try a current browser with WebAssembly on.");
 }
 
-// Without one, as in a private window, the page only loses its offline copy.
+// Without a service worker, as in a private window, the page only loses its offline copy.
 navigator.serviceWorker?.register("service-worker.js").catch(() => {});
 
 export {};

@@ -5,7 +5,7 @@
 
 const BUILD = "{{build}}";
 const FILES = "{{files}}".split(" ");
-const PATIENCE_MILLIS = 3000;
+const NETWORK_TIMEOUT_MILLIS = 3000;
 
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 const { scope } = worker.registration;
@@ -21,7 +21,7 @@ async function install() {
   await worker.skipWaiting();
 }
 
-/** The build before this one stays, for tabs that are still open on it. */
+/** Deletes old caches. The previous build's cache stays, for tabs that still run it. */
 async function activate() {
   const others = (await caches.keys()).filter((name) => name.startsWith(PREFIX) && name !== PREFIX + BUILD);
   await Promise.all(others.slice(0, -1).map((name) => caches.delete(name)));
@@ -29,17 +29,17 @@ async function activate() {
 }
 
 /** @param {string} file */
-async function copyOf(file) {
+async function fromCache(file) {
   return (await caches.match(file, { cacheName: PREFIX + BUILD })) ?? caches.match(file);
 }
 
 /** @param {Request} request */
-async function page(request) {
+async function fetchPage(request) {
   const fresh = fetch(request);
-  const late = new Promise((resolve) => setTimeout(resolve, PATIENCE_MILLIS));
-  const answer = await Promise.race([fresh.catch(() => {}), late]);
-  if (answer && answer.status < 500) return answer;
-  const copy = await copyOf("index.html");
+  const timeout = new Promise((resolve) => setTimeout(resolve, NETWORK_TIMEOUT_MILLIS));
+  const response = await Promise.race([fresh.catch(() => {}), timeout]);
+  if (response && response.status < 500) return response;
+  const copy = await fromCache("index.html");
   // Hosts redirect index.html to its folder, and a page may not be answered with a redirected response.
   return copy ? new Response(copy.body, copy) : fresh;
 }
@@ -51,8 +51,8 @@ worker.addEventListener("fetch", (event) => {
   if (request.method !== "GET" || !request.url.startsWith(scope)) return;
   const file = request.url.slice(scope.length).split(/[?#]/)[0];
   if (file === "" || file === "index.html") {
-    event.respondWith(page(request));
+    event.respondWith(fetchPage(request));
   } else if (FILES.includes(file) || /^worker-\d+\.(js|wasm)$/.test(file)) {
-    event.respondWith(copyOf(file).then((copy) => copy ?? fetch(request)));
+    event.respondWith(fromCache(file).then((copy) => copy ?? fetch(request)));
   }
 });

@@ -1,6 +1,7 @@
-// Starts the engine and hands it each message. The build puts wasm-bindgen's script for the worker above this one.
+// Starts the engine and passes it each message. The build puts wasm-bindgen's script for the worker above this one.
+// The message types are defined in src/wire/lib.rs.
 
-/** @param {WebAssembly.Module} [compiled] What a helper gets from the worker that it helps. */
+/** @param {WebAssembly.Module} [compiled] A scan worker gets this from the main worker. */
 function start(compiled) {
   const source = compiled ?? globalThis.engineWasm ?? location.href.replace(/js$/, "wasm");
   const started = wasm_bindgen({ module_or_path: source });
@@ -9,26 +10,28 @@ function start(compiled) {
   return started;
 }
 
-let ready = self.name === "helper" ? undefined : start();
+const isScanWorker = self.name === "scan";
+let ready = isScanWorker ? undefined : start();
 
-/** @type {MessagePort | undefined} A helper's line to the worker that it helps. */
+/** @type {MessagePort | undefined} A scan worker's connection to the main worker. */
 let port;
 
 onmessage = ({ data }) => {
-  if (data.port instanceof MessagePort) {
-    port = data.port;
-    data.port.onmessage = (/** @type {MessageEvent} */ event) => dispatchEvent(new MessageEvent("message", { data: event.data }));
+  const setup = data.StartScan;
+  if (setup) {
+    port = setup.port;
+    setup.port.onmessage = (/** @type {MessageEvent} */ event) => dispatchEvent(new MessageEvent("message", { data: event.data }));
   }
-  (ready ??= start(data.module)).then(() => wasm_bindgen.receive(data)).catch(reportError);
+  (ready ??= start(setup?.module)).then(() => wasm_bindgen.receive(data)).catch(reportError);
 };
 
-// A helper that fails gives up, and the log is read without it.
+// A scan worker that fails gives up, and the log is read without it.
 addEventListener("error", (event) => {
-  if (self.name !== "helper") return;
+  if (!isScanWorker) return;
   event.preventDefault();
-  port?.postMessage(false);
+  port?.postMessage("Failed");
   close();
 });
 
-// The pause lets a link's log come first.
-setTimeout(() => ready?.then(() => wasm_bindgen.rehearse(), () => {}), 200);
+// The delay lets the log of a link arrive first, which makes the warm-up unnecessary.
+setTimeout(() => ready?.then(() => wasm_bindgen.warmUp(), () => {}), 200);

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Trunk runs this on the finished site. It gives the files that Trunk does not hash a name of this build's own, so
-# that no cache can mix two builds, and lists the files for the service worker and for the one-file viewer.
+# Trunk runs this on the finished site. It adds a build id to the names of the files that Trunk does not hash, so
+# that no cache can mix two builds. It also lists the files for the service worker and for the one-file viewer.
 set -eu
 cd "$TRUNK_STAGING_DIR"
 

@@ -1,4 +1,4 @@
-//! Keeps the view in the address bar, and follows it when the reader loads a link or goes back or forward.
+//! Keeps the view in the address bar, and follows the address when the user loads a link or goes back or forward.
 
 use std::time::Duration;
 
@@ -8,39 +8,40 @@ use wasm_bindgen::JsValue;
 
 use crate::{intake, state::Session};
 
-/// Safari allows 100 changes in 30 seconds.
-const PAUSE: Duration = Duration::from_millis(350);
+/// Safari allows only 100 changes of the history in 30 seconds.
+const MIN_WRITE_INTERVAL: Duration = Duration::from_millis(350);
 
 #[derive(Clone, Copy)]
 struct AddressBar {
-    /// What is to be written when the pause is over.
+    /// The link to write when the throttle next allows it.
     pending: StoredValue<Option<Link>>,
-    is_pausing: StoredValue<bool>,
+    is_throttled: StoredValue<bool>,
 }
 
 pub fn bind(session: Session) {
-    let bar = AddressBar { pending: StoredValue::new(None), is_pausing: StoredValue::new(false) };
-    let (pane, log) = (session.pane, session.log);
-    let place = Memo::new(move |_| pane.place());
+    let bar = AddressBar { pending: StoredValue::new(None), is_throttled: StoredValue::new(false) };
+    let (pane, log) = (session.pane, session.log.current);
+    let top_key = Memo::new(move |_| pane.top_key());
     Effect::new(move |before: Option<u32>| {
-        let (jumps, view, at) = (pane.jumps.get(), pane.view.get(), place.get());
+        let (history_steps, view, at) = (pane.history_steps.get(), pane.view.get(), top_key.get());
         let link = log.get().map(|log| log.link(view, at));
-        if before.is_some_and(|before| before != jumps) {
+        if before.is_some_and(|before| before != history_steps) {
             bar.flush();
             write(link.as_ref(), true);
         } else if link.is_some() {
             bar.pending.set_value(link);
-            bar.write_unless_pausing();
+            bar.write_unless_throttled();
         }
-        jumps
+        history_steps
     });
 
     let follow = move || {
         bar.pending.set_value(None);
         let fragment = window().location().hash().unwrap_or_default();
-        // No link can set the state, so an entry that has one was written here, after the reader's consent.
-        let is_own = window().history().and_then(|history| history.state()).is_ok_and(|state| state.is_truthy());
-        intake::follow(session, fragment.strip_prefix('#').unwrap_or_default(), is_own);
+        // No link can set the history state. So this page wrote any entry that has one, after the user's consent.
+        let is_from_history =
+            window().history().and_then(|history| history.state()).is_ok_and(|state| state.is_truthy());
+        intake::follow(session, fragment.strip_prefix('#').unwrap_or_default(), is_from_history);
     };
     follow();
     let listener = window_event_listener(ev::popstate, move |_| follow());
@@ -48,23 +49,26 @@ pub fn bind(session: Session) {
 }
 
 impl AddressBar {
+    /// Writes the pending link. Returns whether there was one.
     fn flush(self) -> bool {
-        self.pending.write_value().take().inspect(|link| write(Some(link), false)).is_some()
+        let Some(link) = self.pending.write_value().take() else { return false };
+        write(Some(&link), false);
+        true
     }
 
-    fn write_unless_pausing(self) {
-        if !self.is_pausing.get_value() && self.flush() {
-            self.is_pausing.set_value(true);
+    fn write_unless_throttled(self) {
+        if !self.is_throttled.get_value() && self.flush() {
+            self.is_throttled.set_value(true);
             let resume = move || {
-                self.is_pausing.set_value(false);
-                self.write_unless_pausing();
+                self.is_throttled.set_value(false);
+                self.write_unless_throttled();
             };
-            set_timeout(resume, PAUSE);
+            set_timeout(resume, MIN_WRITE_INTERVAL);
         }
     }
 }
 
-/// A browser may refuse, for too long an address or too many changes. The view on the page is none the worse.
+/// Errors are ignored. A browser may refuse a long address or frequent changes, and the page still works.
 fn write(link: Option<&Link>, as_new_entry: bool) {
     let Ok((history, current)) = window().history().and_then(|history| Ok((history, window().location().href()?)))
     else {

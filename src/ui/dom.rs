@@ -1,10 +1,10 @@
-//! Small helpers over the browser's own interfaces.
+//! Small wrappers around browser APIs.
 
 use leptos::{html::Div, prelude::*};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, Element, Event, HtmlAnchorElement, ResizeObserver, Url};
 
-/// The inner width and height of an element, kept up to date until the calling component goes.
+/// The inner width and height of an element, kept up to date until the calling component is unmounted.
 pub fn use_size(node: NodeRef<Div>) -> Memo<(f64, f64)> {
     let size = RwSignal::new((0.0, 0.0));
     let observing = StoredValue::new_local(None::<(ResizeObserver, Closure<dyn Fn()>)>);
@@ -19,7 +19,11 @@ pub fn use_size(node: NodeRef<Div>) -> Memo<(f64, f64)> {
         }
     });
     on_cleanup(move || {
-        observing.try_with_value(|observing| observing.iter().for_each(|(observer, _)| observer.disconnect()));
+        observing.try_with_value(|observing| {
+            if let Some((observer, _)) = observing {
+                observer.disconnect();
+            }
+        });
     });
     Memo::new(move |_| size.get())
 }
@@ -34,14 +38,14 @@ pub fn is_typing(event: &Event) -> bool {
     target.is_some_and(|target| target.matches("input:not([type=file]), textarea, select").unwrap_or(false))
 }
 
-/// Scrolls no more than it takes, once the changes made so far are drawn.
-pub fn bring_into_sight(element: &Element) {
+/// Scrolls as little as possible to show `element`, once pending changes are drawn.
+pub fn scroll_into_view(element: &Element) {
     let (element, options) = (element.clone(), web_sys::ScrollIntoViewOptions::new());
     options.set_block(web_sys::ScrollLogicalPosition::Nearest);
     request_animation_frame(move || element.scroll_into_view_with_scroll_into_view_options(&options));
 }
 
-/// The same within one list, which leaves a page that scrolls where it is.
+/// Scrolls `list` to show `entry`, without scrolling the page.
 pub fn scroll_list_to(list: &Element, entry: &Element) {
     let (frame, entry) = (list.get_bounding_client_rect(), entry.get_bounding_client_rect());
     let margin = (frame.height() / 4.0).min(40.0);
@@ -57,14 +61,18 @@ pub fn is_anything_focused() -> bool {
     document().active_element().is_some_and(|focused| focused.tag_name() != "BODY")
 }
 
-/// On a small screen, the page may have been scrolled past them.
-pub fn show_rows() {
-    document().query_selector("[role=grid]").ok().flatten().inspect(bring_into_sight);
+/// On a small screen, the page may have been scrolled past the log's rows.
+pub fn scroll_rows_into_view() {
+    if let Ok(Some(rows)) = document().query_selector("[role=grid]") {
+        scroll_into_view(&rows);
+    }
 }
 
 pub fn focus_rows() {
     let rows = document().query_selector("[role=grid]").ok().flatten();
-    rows.and_then(|rows| rows.dyn_into::<web_sys::HtmlElement>().ok()).map(|rows| rows.focus());
+    if let Some(rows) = rows.and_then(|rows| rows.dyn_into::<web_sys::HtmlElement>().ok()) {
+        _ = rows.focus();
+    }
 }
 
 /// A click that ends a text selection is not meant as a click.
@@ -94,7 +102,7 @@ pub fn save(name: &str, content: &Blob) {
     set_timeout(move || drop(Url::revoke_object_url(&address)), std::time::Duration::from_secs(60));
 }
 
-/// Says whether the browser allowed it. On a page without HTTPS there is no clipboard to ask.
+/// Copies to the clipboard, and returns whether the browser allowed that. A page without HTTPS has no clipboard.
 pub async fn copy(text: &str) -> bool {
     window().is_secure_context()
         && wasm_bindgen_futures::JsFuture::from(window().navigator().clipboard().write_text(text)).await.is_ok()

@@ -1,4 +1,4 @@
-//! Where this page runs, and its own files.
+//! Tells where the page is hosted, and builds the one-file viewer from the site's own files.
 
 use js_sys::Uint8Array;
 use leptos::prelude::{document, window};
@@ -16,7 +16,7 @@ extern "C" {
     fn new(format: &str) -> Result<CompressionStream, JsValue>;
 }
 
-/// Without a query or a fragment.
+/// The page's URL, without its query and fragment.
 pub fn address() -> String {
     window().location().href().unwrap_or_default().split(['?', '#']).next().unwrap_or_default().to_owned()
 }
@@ -24,14 +24,14 @@ pub fn address() -> String {
 /// Whether only this computer can open the page.
 pub fn is_local() -> bool {
     let host = window().location().hostname().unwrap_or_default();
-    is_one_file()
+    is_standalone()
         || ["localhost", "[::1]", "0.0.0.0"].contains(&host.as_str())
         || host.starts_with("127.")
         || host.ends_with(".localhost")
 }
 
-/// Whether it is the HTML file that has a log inside. Such a page can fetch nothing.
-pub fn is_one_file() -> bool {
+/// Whether the page is the one-file viewer, an HTML file with a log inside. That page can fetch nothing.
+pub fn is_standalone() -> bool {
     document().get_element_by_id(standalone::VIEWER_ID).is_some()
 }
 
@@ -51,8 +51,8 @@ pub async fn bytes(blob: &Blob) -> Result<Vec<u8>, JsValue> {
     Ok(Uint8Array::new(&JsFuture::from(blob.array_buffer()).await?).to_vec())
 }
 
-/// The HTML file with the viewer and this link in it.
-pub async fn one_file(fragment: &str) -> Result<Blob, JsValue> {
+/// Builds the one-file viewer, with the link `fragment` inside.
+pub async fn standalone_file(fragment: &str) -> Result<Blob, JsValue> {
     let viewer = match document().get_element_by_id(standalone::VIEWER_ID).map(|viewer| viewer.children()) {
         Some(files) => (0..files.length()).filter_map(|index| Some(files.item(index)?.outer_html())).collect(),
         None => fetch_viewer().await?,

@@ -1,4 +1,5 @@
-//! Resumes work after any waiting messages. A message to itself does so at once, where a timer would be throttled.
+//! Schedules the worker's next slice of work after any waiting messages. The worker posts a message to itself, because
+//! a timer would be throttled.
 
 use std::cell::Cell;
 
@@ -6,10 +7,10 @@ use wasm_bindgen::prelude::*;
 use web_sys::MessageChannel;
 
 thread_local! {
-    static IS_DUE: Cell<bool> = const { Cell::new(false) };
+    static IS_SCHEDULED: Cell<bool> = const { Cell::new(false) };
     static CHANNEL: MessageChannel = {
         let resume = Closure::<dyn Fn()>::new(|| {
-            IS_DUE.set(false);
+            IS_SCHEDULED.set(false);
             crate::work();
         });
         let channel = MessageChannel::new().unwrap_throw();
@@ -19,7 +20,7 @@ thread_local! {
 }
 
 pub fn soon() {
-    if !IS_DUE.replace(true) {
+    if !IS_SCHEDULED.replace(true) {
         CHANNEL.with(|channel| channel.port2().post_message(&JsValue::NULL).unwrap_throw());
     }
 }

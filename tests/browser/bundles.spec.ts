@@ -148,7 +148,7 @@ test("of two files clicked in a row, the second opens under its own name", async
   await expectRead(page, "2");
   await files(page).getByRole("rowheader").getByRole("button").evaluateAll(([first, second]: HTMLElement[]) => {
     first.click();
-    // The first is ready, and its reply on the way, before the second is asked for.
+    // The reply for the first file is already on its way when the second is requested.
     for (const until = Date.now() + 300; Date.now() < until; );
     second.click();
   });

@@ -69,7 +69,7 @@ test("findings, queries, keys, marks and wrapping work in Firefox", async ({ vie
   }
 });
 
-test("Firefox reads a file that is large enough for helpers, time after time", async ({ site }, info) => {
+test("Firefox reads a file that is large enough for scan workers, time after time", async ({ site }, info) => {
   test.slow();
   writeFileSync(info.outputPath("large.log"), OVEN.repeat(Math.ceil(14_000_000 / OVEN.length)));
   const firefox = await launch({ browser: "firefox", executablePath: process.env.FIREFOX });

@@ -1,4 +1,4 @@
-// What people have stored must open in every later release. Add to tests/frozen; never change what is there.
+// Links and files that users have saved must open in every later release. Add to tests/frozen; never change what is there.
 import { readFileSync } from "node:fs";
 
 import { expect, test } from "./support/viewer";

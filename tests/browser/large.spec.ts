@@ -6,7 +6,7 @@ import type { Page, TestInfo } from "@playwright/test";
 import { lines, logfmt, OVEN, word } from "./support/logs";
 import { expect, test, Viewer } from "./support/viewer";
 
-/** 600,000 lines and 40 MB, which is enough for helpers. Its last line is an error. */
+/** 600,000 lines and 40 MB, which is enough for scan workers. Its last line is an error. */
 const LARGE = lines(3000, (n) => logfmt(n, "info", `${word(n % 499)} is on tray ${n}`)).repeat(200).replace(/info(?=.*\n$)/, "error");
 
 function save(info: TestInfo, content: string | Buffer = LARGE): string {
@@ -14,24 +14,24 @@ function save(info: TestInfo, content: string | Buffer = LARGE): string {
   return info.outputPath("large.log");
 }
 
-/** Runs `script` at the start of each helper. */
-async function inHelpers(page: Page, script: string): Promise<void> {
+/** Runs `script` at the start of each scan worker. */
+async function inScanWorkers(page: Page, script: string): Promise<void> {
   await page.evaluate((script) => {
     const Real = Worker;
     const loader = (address: string | URL) => new Blob([`importScripts("${new URL(address, location.href)}"); ${script}`], { type: "text/javascript" });
     globalThis.Worker = function (address: string | URL, options?: WorkerOptions) {
-      return new Real(options?.name === "helper" ? URL.createObjectURL(loader(address)) : address, options);
+      return new Real(options?.name === "scan" ? URL.createObjectURL(loader(address)) : address, options);
     } as unknown as typeof Worker;
   }, script);
 }
 
-/** Opens a large log whose helpers hold their first errands until the result is called. */
+/** Opens a large log whose scan workers hold their first jobs until the returned function is called. */
 async function stall(viewer: Viewer, path: string): Promise<() => Promise<void>> {
-  await inHelpers(viewer.page, `const go = new Promise((go) => (new BroadcastChannel("go").onmessage = go)), hear = onmessage;
-    onmessage = (event) => event.data.module ? hear(event) : (new BroadcastChannel("held").postMessage(0), go.then(() => hear(event)));`);
-  // Reading alone is slowed, so that it has not ended before the helpers have started.
+  await inScanWorkers(viewer.page, `const go = new Promise((go) => (new BroadcastChannel("go").onmessage = go)), handle = onmessage;
+    onmessage = (event) => event.data.StartScan ? handle(event) : (new BroadcastChannel("held").postMessage(0), go.then(() => handle(event)));`);
+  // The main worker's own reads are slowed, so that it does not finish before the scan workers have started.
   await viewer.page.workers()[0].evaluate(() => {
-    // With no timers, the worker waits for its helpers however long the test takes.
+    // With no timers, the worker waits for its scan workers however long the test takes.
     Object.assign(globalThis, { setTimeout: () => 0 });
     const { slice } = Blob.prototype;
     new BroadcastChannel("held").onmessage = () => (Blob.prototype.slice = slice);
@@ -54,7 +54,7 @@ async function expectWhole(viewer: Viewer): Promise<void> {
 
 declare const FileReaderSync: { prototype: { readAsArrayBuffer(blob: Blob): ArrayBuffer } };
 
-// The faults are put in by scripts that the strict policy would block.
+// The faults are injected by scripts that the strict policy would block.
 test.use({ fetches: true });
 test.slow();
 test.beforeEach(({ viewer }) => expect.poll(() => viewer.page.workers().length).toBe(1));
@@ -82,13 +82,13 @@ test("the overview fills in during the read, the rows stay still, and search is 
 });
 
 for (const [fault, script] of [
-  ["dies in the middle of an errand", "const post = MessagePort.prototype.postMessage; let parts = 0; MessagePort.prototype.postMessage = function (...said) { if (said[1] && parts++) throw new Error(); post.apply(this, said); };"],
-  ["hangs", "const hear = onmessage; onmessage = (event) => event.data.module && hear(event);"],
+  ["dies in the middle of a job", "const post = MessagePort.prototype.postMessage; let parts = 0; MessagePort.prototype.postMessage = function (...args) { if (args[1] && parts++) throw new Error(); post.apply(this, args); };"],
+  ["hangs", "const handle = onmessage; onmessage = (event) => event.data.StartScan && handle(event);"],
   ["cannot start", "throw new Error();"],
   ["has no streams that fill a buffer", "delete globalThis.ReadableStreamBYOBReader;"],
 ]) {
-  test(`all is read when a helper ${fault}`, async ({ viewer, page }, info) => {
-    await inHelpers(page, script);
+  test(`all is read when a scan worker ${fault}`, async ({ viewer, page }, info) => {
+    await inScanWorkers(page, script);
     await viewer.drop(save(info));
     await expectWhole(viewer);
     await expect(viewer.alert).toHaveCount(0);
@@ -120,7 +120,7 @@ for (const [fault, damage] of [
   });
 }
 
-test("Cancel stops the helpers, and what was read is analysed", async ({ viewer, page }, info) => {
+test("Cancel stops the scan workers, and what was read is analysed", async ({ viewer, page }, info) => {
   await stall(viewer, save(info));
   await page.getByRole("contentinfo").getByRole("button", { name: "Cancel" }).click();
   await viewer.analysed();
@@ -154,6 +154,7 @@ test("when storage runs out, as in a private window, what was unpacked stays", a
       if (++made > 2) blob.slice = () => (unreadable.add(blob), blob);
       return blob;
     } as unknown as typeof Blob;
+    Blob.prototype = Real.prototype;
     FileReaderSync.prototype.readAsArrayBuffer = function (blob: Blob) {
       if (unreadable.has(blob)) throw new DOMException("", "NotReadableError");
       return readAsArrayBuffer.call(this, blob);
@@ -182,7 +183,7 @@ test("twenty opens in a row do not grow the worker's memory", async ({ viewer, p
   for (let round = 0; round < 5; round++) await open(round);
   const before = await memory();
   for (let round = 5; round < 20; round++) await open(round);
-  // The columns of each take 2.4 MB.
+  // The columns of each log take 2.4 MB.
   expect(await memory()).toBeLessThan(before + 4_000_000);
 });
 

@@ -1,4 +1,4 @@
-//! The keys that work anywhere outside a text box, and the list of all keys.
+//! The keyboard shortcuts that work outside a text box, and the list of all shortcuts for the help dialog.
 
 use leptos::{ev, prelude::*};
 use logpleat_model::{FoldDefault, Section, SectionKind, Status, TimeMode};
@@ -56,20 +56,20 @@ pub const KEYS: [(&str, &[(&str, &str)]); 4] = [
 
 pub fn listen(session: Session) {
     let listener = window_event_listener(ev::keydown, move |event| {
-        let is_chord = event.ctrl_key() || event.meta_key() || event.alt_key();
-        let is_taken = is_chord || event.default_prevented() || dom::is_typing(&event) || dom::has_dialog();
-        if !is_taken && press(session, &event.key()) {
+        let has_modifier = event.ctrl_key() || event.meta_key() || event.alt_key();
+        let is_taken = has_modifier || event.default_prevented() || dom::is_typing(&event) || dom::has_dialog();
+        if !is_taken && handle_key(session, &event.key()) {
             event.prevent_default();
         }
     });
     on_cleanup(move || listener.remove());
 }
 
-/// Says whether the key means something.
-fn press(session: Session, key: &str) -> bool {
+/// Returns whether the key is a shortcut.
+fn handle_key(session: Session, key: &str) -> bool {
     let Session { pane, layout, .. } = session;
     let (forward, row, overview) =
-        (key == key.to_lowercase(), pane.cursor_row(), session.overview.get_untracked().unwrap_or_default());
+        (key == key.to_lowercase(), pane.cursor_row(), session.log.overview.get_untracked().unwrap_or_default());
     let is_stop = |section: &&Section| {
         !section.resumes && (section.kind != SectionKind::Test || section.status != Some(Status::Passed))
     };
@@ -79,10 +79,10 @@ fn press(session: Session, key: &str) -> bool {
         ("n" | "N", _) => pane.next_hit(forward),
         ("e" | "E", _) => pane.next_error(forward),
         ("s" | "S", _) => pane.next_section(overview.sections.iter().filter(is_stop), forward),
-        ("f" | "F", _) if !untrack(|| session.is_analysed()) => pane.announce("Still reading".to_owned()),
+        ("f" | "F", _) if !untrack(|| session.log.is_analysed()) => pane.announce("Still reading".to_owned()),
         ("f" | "F", _) if overview.findings.is_empty() => pane.announce("Nothing stands out".to_owned()),
         ("f" | "F", _) => {
-            let (count, at) = (overview.findings.len(), layout.finding.get_untracked());
+            let (count, at) = (overview.findings.len(), layout.open_finding.get_untracked());
             session.show_finding(if forward {
                 at.map_or(0, |at| (at + 1) % count)
             } else {
@@ -104,10 +104,18 @@ fn press(session: Session, key: &str) -> bool {
         }),
         ("O", Some(row)) => pane.filter(|filter| filter.toggle_hide_like(row.key.line)),
         ("+", Some(row)) => pane.expand(row, false),
-        ("m", _) => pane.chosen_lines().into_iter().for_each(|lines| session.toggle_mark(lines)),
+        ("m", _) => {
+            if let Some(lines) = pane.selected_lines() {
+                session.marks.toggle(lines);
+            }
+        }
         _ => {
             match key {
-                "M" => pane.chosen_lines().into_iter().for_each(|lines| session.ask_for_note(lines)),
+                "M" => {
+                    if let Some(lines) = pane.selected_lines() {
+                        session.marks.prompt_for_note(lines);
+                    }
+                }
                 "g" => layout.prompt.set(Some(Prompt::GoTo)),
                 "?" => layout.prompt.set(Some(Prompt::Help)),
                 "b" => *layout.hides_side.write() ^= true,

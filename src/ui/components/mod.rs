@@ -1,15 +1,17 @@
-//! The page, from the outside in.
+//! The page's components. [`App`] is the root: it shows the landing page, or the workspace once a log is open.
+//!
+//! Components get the `Session` from context, read its signals and call its methods.
 
 mod files;
 mod icon;
 mod keys;
-mod landing;
+mod landing_page;
 mod log;
 mod modal;
 mod notices;
+mod parse_options;
 mod prompts;
-mod reading;
-mod roving;
+mod roving_focus;
 mod search_box;
 mod share;
 mod side;
@@ -18,18 +20,19 @@ mod status_bar;
 mod text;
 mod timeline;
 mod top_bar;
-mod understudy;
+mod warmup;
 
 use leptos::{html, prelude::*};
 use web_sys::FileList;
 
 use self::{
-    files::FilesDialog, landing::Landing, log::LogPanel, notices::Notices, prompts::Prompts, share::ShareDialog,
-    side::SidePanel, splitter::Splitter, status_bar::StatusBar, timeline::TimelinePanel, top_bar::TopBar,
+    files::FilesDialog, landing_page::LandingPage, log::LogPanel, notices::Notices, prompts::Prompts,
+    share::ShareDialog, side::SidePanel, splitter::Splitter, status_bar::StatusBar, timeline::TimelinePanel,
+    top_bar::TopBar,
 };
 use crate::{
     address_bar, intake,
-    state::{Input, Session},
+    state::{LogInput, Session},
 };
 
 /// Opens the browser's file choosers.
@@ -42,20 +45,28 @@ struct FilePicker {
 
 impl FilePicker {
     fn open(input: NodeRef<html::Input>) {
-        input.get_untracked().inspect(|input| input.click());
+        if let Some(input) = input.get_untracked() {
+            input.click();
+        }
     }
 
     fn view(self, session: Session) -> impl IntoView {
         let on_pick = move |picker: NodeRef<html::Input>, take: fn(Session, &FileList) -> bool| {
             let Some(input) = picker.get_untracked() else { return };
-            input.files().map(|files| take(session, &files));
+            if let Some(files) = input.files() {
+                take(session, &files);
+            }
             // Otherwise choosing the same file again would do nothing.
             input.set_value("");
         };
         let compare = |session: Session, files: &FileList| {
-            files.get(0).map(|file| session.compare(Input::new(file.name(), file.into()))).is_some()
+            files.get(0).map(|file| session.comparison.start(LogInput::new(file.name(), file.into()))).is_some()
         };
-        Effect::new(move |_| _ = self.folder.get().inspect(|input| input.set_webkitdirectory(true)));
+        Effect::new(move |_| {
+            if let Some(input) = self.folder.get() {
+                input.set_webkitdirectory(true);
+            }
+        });
         view! {
             <input type="file" multiple hidden node_ref=self.files on:change=move |_| on_pick(self.files, intake::open_files) aria-label="Log file" />
             <input type="file" hidden node_ref=self.folder on:change=move |_| on_pick(self.folder, intake::open_files) aria-label="Folder of logs" />
@@ -72,14 +83,18 @@ pub fn App() -> impl IntoView {
     let dragging = intake::listen(session);
     address_bar::bind(session);
     Effect::new(move || {
-        let name = session.log.read().as_ref().map(|log| format!("{} · ", log.name));
+        let name = session.log.current.read().as_ref().map(|log| format!("{} · ", log.name));
         document().set_title(&format!("{}logpleat", name.unwrap_or_default()));
     });
-    Effect::new(move || _ = session.understudy.get().and_then(understudy::draw));
-    let log_id = Memo::new(move |_| session.log.read().as_ref().map(|log| log.id));
+    Effect::new(move || {
+        if let Some(warmup_session) = session.warmup.get() {
+            warmup::draw(warmup_session);
+        }
+    });
+    let log_id = Memo::new(move |_| session.log.current.read().as_ref().map(|log| log.id));
     view! {
         {picker.view(session)}
-        {move || log_id.get().map_or_else(|| view! { <Landing /> }.into_any(), |_| view! { <Workspace /> }.into_any())}
+        {move || log_id.get().map_or_else(|| view! { <LandingPage /> }.into_any(), |_| view! { <Workspace /> }.into_any())}
         <Notices />
         <Show when=move || session.sharing.is_open.get()><ShareDialog /></Show>
         <Show when=move || session.bundle.is_shown.get()><FilesDialog /></Show>
@@ -109,7 +124,7 @@ fn Panels() -> impl IntoView {
             <TopBar />
             <aside class="side-frame" aria-label="What happened">
                 <SidePanel />
-                <Splitter label="Width of the side panel" upright=true size=|settings| &mut settings.side_width />
+                <Splitter label="Width of the side panel" is_vertical=true size=|settings| &mut settings.side_width />
             </aside>
             <main>
                 <TimelinePanel />

@@ -12,9 +12,17 @@ pub fn Modal(
     children: Children,
 ) -> impl IntoView {
     let dialog = NodeRef::<Dialog>::new();
-    Effect::new(move |_| _ = dialog.get().map(|dialog| dialog.show_modal()));
-    // Closing it through the browser gives the focus back to the button that opened it.
-    let close = move |_| dialog.get_untracked().iter().for_each(|dialog| dialog.close());
+    Effect::new(move |_| {
+        if let Some(dialog) = dialog.get() {
+            _ = dialog.show_modal();
+        }
+    });
+    // Closing the dialog through the browser returns the focus to the button that opened it.
+    let close = move |_| {
+        if let Some(dialog) = dialog.get_untracked() {
+            dialog.close();
+        }
+    };
     view! {
         <dialog class=class node_ref=dialog aria-label=title on:close=move |_| on_close()>
             <header>

@@ -1,4 +1,4 @@
-//! Messages above the page: what went wrong, what needs an answer, and what is on its way.
+//! Shows messages above the page: errors, questions, and the progress of opening or downloading.
 
 use leptos::prelude::*;
 use logpleat_model::format;
@@ -6,7 +6,7 @@ use logpleat_model::format;
 use super::{icon::Icon, text};
 use crate::{
     intake,
-    state::{Action, Download, Notice, Session},
+    state::{DownloadProgress, Notice, NoticeAction, Session},
 };
 
 #[component]
@@ -15,9 +15,9 @@ pub fn Notices() -> impl IntoView {
     let notice = move |notice: Notice| {
         view! {
             <div class="notice" role="alert">
-                <p>{text::visible(&notice.text)}</p>
+                <p>{text::printable(&notice.text)}</p>
                 {notice.action.map(|action| action_view(session, action))}
-                <button class="icon-button" aria-label="Dismiss" on:click=move |_| session.dismiss()>
+                <button class="icon-button" aria-label="Dismiss" on:click=move |_| session.loader.dismiss_notice()>
                     {Icon::Close.view()}
                 </button>
             </div>
@@ -26,42 +26,42 @@ pub fn Notices() -> impl IntoView {
     let opening = move |name: String| {
         view! {
             <div class="notice opening" role="status">
-                <p>{format!("Opening “{}”…", text::visible(&name))}</p>
-                <button on:click=move |_| session.cancel_opening()>"Cancel"</button>
+                <p>{format!("Opening “{}”…", text::printable(&name))}</p>
+                <button on:click=move |_| session.loader.cancel_opening()>"Cancel"</button>
             </div>
         }
     };
-    let is_downloading = Memo::new(move |_| session.download.read().is_some());
+    let is_downloading = Memo::new(move |_| session.download.progress.read().is_some());
     view! {
         <div class="notices">
-            {move || session.notice.get().map(notice)}
-            {move || session.opening.get().map(opening)}
+            {move || session.notices.current.get().map(notice)}
+            {move || session.loader.opening_name.get().map(opening)}
             <Show when=move || is_downloading.get()>
                 <div class="notice opening" role="status">
-                    <p>{move || session.download.read().as_ref().map(download_progress)}</p>
-                    <button on:click=move |_| session.set_download(None)>"Cancel"</button>
+                    <p>{move || session.download.progress.read().as_ref().map(download_progress)}</p>
+                    <button on:click=move |_| session.download.stop()>"Cancel"</button>
                 </div>
             </Show>
         </div>
     }
 }
 
-fn download_progress(download: &Download) -> String {
+fn download_progress(download: &DownloadProgress) -> String {
     let total = download.total.map(|total| format!(" of {}", format::size(total))).unwrap_or_default();
-    format!("Fetching “{}”: {}{total}", text::visible(&download.name), format::size(download.received))
+    format!("Fetching “{}”: {}{total}", text::printable(&download.name), format::size(download.received))
 }
 
-fn action_view(session: Session, action: Action) -> AnyView {
+fn action_view(session: Session, action: NoticeAction) -> AnyView {
     match action {
-        Action::Fetch(link) => {
+        NoticeAction::Fetch(link) => {
             view! { <button class="primary" on:click=move |_| intake::fetch(session, link.clone(), true)>"Fetch"</button> }.into_any()
         }
-        Action::Visit(address) => {
+        NoticeAction::Visit(address) => {
             view! { <a class="button" href=address target="_blank" rel="noopener noreferrer">"Open the address"</a> }.into_any()
         }
-        Action::ApplyView(link) => {
+        NoticeAction::ApplyView(link) => {
             let apply = move |_| {
-                session.dismiss();
+                session.loader.dismiss_notice();
                 session.pane.restore(link.view.clone(), link.at);
             };
             view! { <button on:click=apply>"Use the view anyway"</button> }.into_any()

@@ -9,7 +9,7 @@ use crate::{
     state::{Prompt, Session},
 };
 
-const EXAMPLES: [(&str, &str); 6] = [
+const QUERY_EXAMPLES: [(&str, &str); 6] = [
     ("timeout \"connection reset\"", "Words and phrases, all of which must be there"),
     ("(disk OR volume) -healthy", "Either, and not"),
     ("/status 5\\d\\d/", "A regular expression"),
@@ -46,7 +46,7 @@ fn Help() -> impl IntoView {
                 {KEYS.map(group)}
                 <section class="wide">
                     <h3 class="heading">"Queries"</h3>
-                    <dl>{EXAMPLES.map(|(query, meaning)| view! { <dt><code>{query}</code></dt> <dd>{meaning}</dd> })}</dl>
+                    <dl>{QUERY_EXAMPLES.map(|(query, meaning)| view! { <dt><code>{query}</code></dt> <dd>{meaning}</dd> })}</dl>
                 </section>
             </div>
         </Modal>
@@ -58,14 +58,14 @@ fn GoTo() -> impl IntoView {
     let (session, typed, error) = (Session::current(), RwSignal::new(String::new()), RwSignal::new(None));
     let go = move |event: SubmitEvent| {
         event.prevent_default();
-        let (text, last) = (typed.get_untracked(), session.progress.read_untracked().last_line);
+        let (text, last) = (typed.get_untracked(), session.log.progress.read_untracked().last_line);
         match (text.trim().replace(',', "").parse::<u32>(), TimeSpec::parse(&text)) {
             (Ok(line), _) if (1..=last).contains(&line) => session.pane.reveal_line(line),
             (Ok(_), _) => return error.set(Some(format!("The lines run from 1 to {}.", format::number(last)))),
-            (_, Some(_)) if session.clock.read_untracked().timed_lines == 0 => {
+            (_, Some(_)) if session.log.time_stats.read_untracked().timed_lines == 0 => {
                 return error.set(Some("This log has no times. Give a line number.".to_owned()));
             }
-            (_, Some(moment)) => session.pane.go_to_time(moment),
+            (_, Some(time)) => session.pane.go_to_time(time),
             _ => return error.set(Some("Give a line number, or a time such as 10:05 or 2024-03-01T10:05.".to_owned())),
         }
         close(session);
@@ -90,7 +90,7 @@ fn Note(mark: Mark) -> impl IntoView {
     let label = format!("Note on {}", format::line_range(start, end));
     let save = move |event: SubmitEvent| {
         event.prevent_default();
-        session.save_mark(Mark { start, end, note: note.get_untracked().trim().to_owned() });
+        session.marks.save(Mark { start, end, note: note.get_untracked().trim().to_owned() });
         close(session);
     };
     view! {

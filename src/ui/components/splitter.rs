@@ -5,23 +5,23 @@ use logpleat_model::Settings;
 
 use crate::state::Session;
 
-const KEY_PIXELS: i32 = 24;
-const LEAST_PIXELS: i32 = 90;
+const KEY_STEP_PIXELS: i32 = 24;
+const MIN_PIXELS: i32 = 90;
 
-/// It sizes the element before it if it is `upright`, and else the one after it.
+/// A vertical splitter sizes the element before it, and a horizontal one the element after it.
 #[component]
-pub fn Splitter(label: &'static str, upright: bool, size: fn(&mut Settings) -> &mut Option<u32>) -> impl IntoView {
+pub fn Splitter(label: &'static str, is_vertical: bool, size: fn(&mut Settings) -> &mut Option<u32>) -> impl IntoView {
     let (storage, edge) = (Session::current().storage, NodeRef::<Div>::new());
     let measure = move || {
         let edge = edge.get()?;
-        Some(if upright {
+        Some(if is_vertical {
             edge.previous_element_sibling()?.client_width()
         } else {
             edge.next_element_sibling()?.client_height()
         })
     };
-    let most = move || {
-        if upright { window().inner_width() } else { window().inner_height() }
+    let max_pixels = move || {
+        if is_vertical { window().inner_width() } else { window().inner_height() }
             .ok()
             .and_then(|all| all.as_f64())
             .unwrap_or(0.0) as i32
@@ -29,40 +29,45 @@ pub fn Splitter(label: &'static str, upright: bool, size: fn(&mut Settings) -> &
             / 5
     };
     let resize = move |pixels: i32| {
-        storage.change(|settings| *size(settings) = Some(pixels.min(most()).max(LEAST_PIXELS) as u32))
+        storage.change(|settings| *size(settings) = Some(pixels.min(max_pixels()).max(MIN_PIXELS) as u32))
     };
-    let along = move |event: &ev::PointerEvent| if upright { event.client_x() } else { -event.client_y() };
-    // The size less the pointer's place, while it is dragged.
-    let grip = StoredValue::new(None);
+    let pointer_position =
+        move |event: &ev::PointerEvent| if is_vertical { event.client_x() } else { -event.client_y() };
+    // The size minus the pointer's position, during a drag.
+    let drag_offset = StoredValue::new(None);
     let on_key = move |event: ev::KeyboardEvent| {
         let step = match event.key().as_str() {
-            "ArrowRight" | "ArrowUp" => KEY_PIXELS,
-            "ArrowLeft" | "ArrowDown" => -KEY_PIXELS,
+            "ArrowRight" | "ArrowUp" => KEY_STEP_PIXELS,
+            "ArrowLeft" | "ArrowDown" => -KEY_STEP_PIXELS,
             "Escape" => return crate::dom::focus_rows(),
             _ => return,
         };
-        untrack(measure).map(|now| resize(now + step));
+        if let Some(now) = untrack(measure) {
+            resize(now + step);
+        }
     };
-    let grab = move |event: ev::PointerEvent| {
-        grip.set_value(untrack(measure).map(|now| now - along(&event)));
-        edge.get_untracked().map(|edge| edge.set_pointer_capture(event.pointer_id()));
+    let start_drag = move |event: ev::PointerEvent| {
+        drag_offset.set_value(untrack(measure).map(|now| now - pointer_position(&event)));
+        if let Some(edge) = edge.get_untracked() {
+            _ = edge.set_pointer_capture(event.pointer_id());
+        }
     };
     view! {
         <div
             class="splitter"
-            class:upright=upright
+            class:upright=is_vertical
             node_ref=edge
             role="separator"
             tabindex="0"
             aria-label=label
-            aria-orientation=if upright { "vertical" } else { "horizontal" }
-            aria-valuemin=LEAST_PIXELS
-            aria-valuemax=most()
+            aria-orientation=if is_vertical { "vertical" } else { "horizontal" }
+            aria-valuemin=MIN_PIXELS
+            aria-valuemax=max_pixels()
             aria-valuenow=move || size(&mut storage.settings.get()).map(|pixels| pixels as i32).or_else(measure).unwrap_or(0)
             on:keydown=on_key
-            on:pointerdown=grab
-            on:pointermove=move |event| _ = grip.get_value().map(|grip| resize(grip + along(&event)))
-            on:lostpointercapture=move |_| grip.set_value(None)
+            on:pointerdown=start_drag
+            on:pointermove=move |event| _ = drag_offset.get_value().map(|drag_offset| resize(drag_offset + pointer_position(&event)))
+            on:lostpointercapture=move |_| drag_offset.set_value(None)
             on:dblclick=move |_| _ = storage.change(|settings| *size(settings) = None)
         ></div>
     }

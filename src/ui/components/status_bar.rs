@@ -1,35 +1,35 @@
-//! How far the log has been read, and how it was understood.
+//! The status bar shows how far the log has been read, and which formats were detected.
 
 use leptos::prelude::*;
 use logpleat_model::{Overview, TimeStats, format};
 
-use super::reading::ReadingDialog;
+use super::parse_options::ParseOptionsDialog;
 use crate::state::{Prompt, Session};
 
 #[component]
 pub fn StatusBar() -> impl IntoView {
     let session = Session::current();
-    let is_choosing = RwSignal::new(false);
-    let is_reading = Memo::new(move |_| session.progress.read().reading);
-    let state = move || match session.overview.get().filter(|overview| !overview.is_partial) {
-        _ if is_reading.get() => view! { <Reading /> }.into_any(),
+    let shows_options = RwSignal::new(false);
+    let is_reading = Memo::new(move |_| session.log.progress.read().reading);
+    let state = move || match session.log.overview.get().filter(|overview| !overview.is_partial) {
+        _ if is_reading.get() => view! { <ReadProgress /> }.into_any(),
         Some(overview) => {
-            let facts = facts(&overview, session.clock.get());
+            let facts = facts(&overview, session.log.time_stats.get());
             view! {
                 <span class="facts" title=facts.clone()>{facts.clone()}</span>
-                <button class="text-button" on:click=move |_| is_choosing.set(true)>"Read as…"</button>
+                <button class="text-button" on:click=move |_| shows_options.set(true)>"Read as…"</button>
             }
             .into_any()
         }
         None => view! { <span class="facts">"Finding sections, phases and repeats…"</span> }.into_any(),
     };
     let stopped = move || {
-        let progress = session.progress.get();
+        let progress = session.log.progress.get();
         progress.stopped_early().then(|| {
             let (read, total) = (format::size(progress.bytes_read), format::size(progress.bytes_total));
             view! {
                 <strong class="stopped">{format!("Stopped after {read} of {total}. The rest is not shown.")}</strong>
-                <button class="pill" on:click=move |_| session.read_again()>"Read it all"</button>
+                <button class="pill" on:click=move |_| session.loader.reload()>"Read it all"</button>
             }
         })
     };
@@ -38,26 +38,26 @@ pub fn StatusBar() -> impl IntoView {
             {stopped} {state} <span class="promise">"Read in this tab. Nothing was uploaded."</span>
             <button class="text-button keys" on:click=move |_| session.layout.prompt.set(Some(Prompt::Help))>"Keys"</button>
         </footer>
-        <Show when=move || is_choosing.get()><ReadingDialog on_close=move || is_choosing.set(false) /></Show>
+        <Show when=move || shows_options.get()><ParseOptionsDialog on_close=move || shows_options.set(false) /></Show>
     }
 }
 
 #[component]
-fn Reading() -> impl IntoView {
+fn ReadProgress() -> impl IntoView {
     let session = Session::current();
-    let sizes = move || session.progress.with(|progress| (progress.bytes_read, progress.bytes_total.max(1)));
+    let sizes = move || session.log.progress.with(|progress| (progress.bytes_read, progress.bytes_total.max(1)));
     view! {
         <progress aria-label="Reading" max="1000" value=move || (sizes().0 * 1000 / sizes().1).to_string() />
         <span class="reading">{move || format!("Reading {} of {}", format::size(sizes().0), format::size(sizes().1))}</span>
-        <button class="pill" on:click=move |_| session.stop_reading()>"Cancel"</button>
+        <button class="pill" on:click=move |_| session.loader.stop_reading()>"Cancel"</button>
     }
 }
 
-fn facts(overview: &Overview, clock: TimeStats) -> String {
+fn facts(overview: &Overview, time_stats: TimeStats) -> String {
     let formats = overview.formats.iter().map(|(name, lines)| format!("{name} {}", format::number(*lines)));
-    let zone = match clock.zoned_lines {
-        _ if clock.timed_lines == 0 => "no times",
-        _ if clock.is_utc() => "times in UTC",
+    let zone = match time_stats.zoned_lines {
+        _ if time_stats.timed_lines == 0 => "no times",
+        _ if time_stats.is_utc() => "times in UTC",
         0 => "times as written",
         _ => "times in UTC, or as written where they have no zone",
     };

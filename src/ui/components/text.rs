@@ -6,19 +6,19 @@ use leptos::prelude::*;
 use logpleat_model::{LevelCounts, Section, SortOn, Style, StyledText, format};
 
 use super::icon::status_badge;
-use crate::state::Marker;
+use crate::state::Highlighter;
 
 /// More than this in one row would only slow the page down.
 const MAX_HIGHLIGHTS: usize = 50;
 
-pub fn plain(text: &str, matcher: Option<&Marker>) -> Vec<AnyView> {
-    styled(&[StyledText::new(text, Style::PLAIN)], matcher)
+pub fn plain(text: &str, highlighter: Option<&Highlighter>) -> Vec<AnyView> {
+    styled(&[StyledText::new(text, Style::PLAIN)], highlighter)
 }
 
 /// A match may run across several styles.
-pub fn styled(runs: &[StyledText], matcher: Option<&Marker>) -> Vec<AnyView> {
+pub fn styled(runs: &[StyledText], highlighter: Option<&Highlighter>) -> Vec<AnyView> {
     let whole = StyledText::plain_text(runs);
-    let matches = matcher.map(|marker| matches(marker, &whole)).unwrap_or_default();
+    let matches = highlighter.map(|highlighter| matches(highlighter, &whole)).unwrap_or_default();
     let mut start = 0;
     let run_view = |run: &StyledText| {
         let range = start..start + run.text.len();
@@ -32,17 +32,19 @@ pub fn styled(runs: &[StyledText], matcher: Option<&Marker>) -> Vec<AnyView> {
     runs.iter().map(run_view).collect()
 }
 
-/// A range of text, and the highlight that it has unless it is a search hit.
-type Match = (Range<usize>, Option<usize>);
+/// A range of text with the index of its highlight, or with `None` for a search hit.
+type TextMatch = (Range<usize>, Option<usize>);
 
-/// In order. Where two overlap, the search wins, and then the earlier highlight.
-fn matches(marker: &Marker, text: &str) -> Vec<Match> {
-    let needles = [(&marker.search, None)].into_iter().chain(marker.highlights.iter().zip((0..).map(Some)));
-    let mut matches: Vec<Match> = Vec::new();
+/// Returns the matches in text order. Where two overlap, the search wins, and then the earlier highlight.
+fn matches(highlighter: &Highlighter, text: &str) -> Vec<TextMatch> {
+    let needles = [(&highlighter.search, None)].into_iter().chain(highlighter.highlights.iter().zip((0..).map(Some)));
+    let mut matches: Vec<TextMatch> = Vec::new();
     for (needle, colour) in needles.filter_map(|(needle, colour)| Some((needle.as_ref()?, colour))) {
         for found in needle.matcher().find_iter(text).take(MAX_HIGHLIGHTS) {
             let is_free = matches.iter().all(|(taken, _)| taken.end <= found.start() || found.end() <= taken.start);
-            matches.extend(is_free.then(|| (found.range(), colour)));
+            if is_free {
+                matches.push((found.range(), colour));
+            }
         }
     }
     matches.sort_on(|(range, _)| range.start);
@@ -54,20 +56,20 @@ pub fn highlight_class(number: usize) -> String {
     format!("highlight highlight-{}", number % 4)
 }
 
-fn highlight(text: &str, range: Range<usize>, matches: &[Match]) -> Vec<AnyView> {
+fn highlight(text: &str, range: Range<usize>, matches: &[TextMatch]) -> Vec<AnyView> {
     let (mut pieces, mut done) = (Vec::new(), range.start);
     let inside = matches.iter().map(|(found, colour)| (found.start.max(range.start)..found.end.min(range.end), colour));
     for (found, colour) in inside.filter(|(found, _)| !found.is_empty()) {
-        pieces.extend((done < found.start).then(|| visible(&text[done..found.start]).into_any()));
+        pieces.extend((done < found.start).then(|| printable(&text[done..found.start]).into_any()));
         done = found.end;
-        pieces.push(view! { <mark class=colour.map(highlight_class)>{visible(&text[found])}</mark> }.into_any());
+        pieces.push(view! { <mark class=colour.map(highlight_class)>{printable(&text[found])}</mark> }.into_any());
     }
-    pieces.extend((done < range.end).then(|| visible(&text[done..range.end]).into_any()));
+    pieces.extend((done < range.end).then(|| printable(&text[done..range.end]).into_any()));
     pieces
 }
 
-/// Control characters become their pictures, and those that reverse the text a plain mark. Line breaks stay.
-pub fn visible(text: &str) -> String {
+/// Replaces control characters with their Unicode pictures, and bidi controls with `⇄`. Tabs and line breaks stay.
+pub fn printable(text: &str) -> String {
     let picture = |character: char| match character {
         '\t' | '\n' => character,
         '\0'..' ' => char::from_u32(0x2400 + character as u32).unwrap_or(character),
@@ -88,20 +90,40 @@ fn class(style: Style) -> String {
     }
 }
 
-/// With its status, and why a failure does not count.
-pub fn section_title(section: &Section, matcher: Option<&Marker>) -> impl IntoView + use<> {
-    let tags = [section.excuse.map(|excuse| excuse.name()), section.resumes.then_some("continued")];
+/// A section's title with its status badge, and a tag if its failure does not count.
+pub fn section_title(section: &Section, highlighter: Option<&Highlighter>) -> impl IntoView + use<> {
+    let tags = [section.excuse.map(|exemption| exemption.name()), section.resumes.then_some("continued")];
     let tags = tags.into_iter().flatten().map(|tag| view! { <span class="tag">{tag}</span> }).collect_view();
     let badge = section
         .status
         .map(|status| view! { <span class:excused=section.excuse.is_some()>{status_badge(status)}</span> });
-    (badge, plain(&section.title, matcher), tags)
+    (badge, plain(&section.title, highlighter), tags)
 }
 
-/// `2 errors`, `5 warnings`, each as a fact in a row of facts.
+/// For example, `2 errors` and `5 warnings`, as items for an element of class `facts`.
 pub fn problem_counts(counts: &LevelCounts) -> impl IntoView + use<> {
     let fact = |count: u32, noun: &str, class: &'static str| {
         (count > 0).then(|| view! { <b class=class>{format::count(count, noun)}</b> })
     };
     (fact(counts.errors(), "error", "error"), fact(counts.warnings(), "warning", "warn"))
+}
+
+#[cfg(test)]
+mod tests {
+    use logpleat_model::Query;
+
+    use super::*;
+
+    #[test]
+    fn the_search_wins_over_a_highlight_that_overlaps_it() {
+        let needle = |query| Query::parse(query).unwrap().highlighter();
+        let highlighter =
+            Highlighter { search: needle("bread"), highlights: vec![needle("read"), needle("rye")], error: None };
+        assert_eq!(matches(&highlighter, "rye bread ready"), [(0..3, Some(1)), (4..9, None), (10..14, Some(0))]);
+    }
+
+    #[test]
+    fn control_characters_cannot_hide_or_reverse_text() {
+        assert_eq!(printable("a\0\x1b\u{202e}b\t\n"), "a␀␛⇄b\t\n");
+    }
 }

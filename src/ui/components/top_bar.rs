@@ -3,22 +3,22 @@
 use leptos::prelude::*;
 use logpleat_model::{LevelClass, format};
 
-use super::{FilePicker, icon::Icon, roving::rove, search_box::SearchBox, text};
+use super::{FilePicker, icon::Icon, roving_focus::move_focus, search_box::SearchBox, text};
 use crate::state::Session;
 
 #[component]
 pub fn TopBar() -> impl IntoView {
     let (session, picker) = (Session::current(), expect_context::<FilePicker>());
-    let name = move || session.log.get().map(|log| text::visible(&log.name));
-    let extent = move || {
-        let times = session.overview.read().as_ref().and_then(|overview| overview.timeline.as_ref()?.times);
+    let name = move || session.log.current.get().map(|log| text::printable(&log.name));
+    let summary = move || {
+        let times = session.log.overview.read().as_ref().and_then(|overview| overview.timeline.as_ref()?.times);
         let duration = times.map(|(from, to)| to - from).filter(|&duration| duration > 1);
         let duration = duration.map(|duration| format!(" · {}", format::duration(duration)));
-        format::count(session.progress.read().lines(), "line") + &duration.unwrap_or_default()
+        format::count(session.log.progress.read().lines(), "line") + &duration.unwrap_or_default()
     };
     let close = move |_| {
-        *session.pane.jumps.write() += 1;
-        session.close();
+        session.pane.add_history_step();
+        session.loader.close();
     };
     view! {
         <header class="top-bar">
@@ -28,9 +28,9 @@ pub fn TopBar() -> impl IntoView {
             <button class="icon-button side-switch" aria-label="Side panel" title="Side panel (b)" aria-expanded=move || (!session.layout.hides_side.get()).to_string() on:click=move |_| *session.layout.hides_side.write() ^= true>
                 {Icon::Side.view()}
             </button>
-            <div class="naming"><h1 title=name>{name}</h1> <span class="extent">{extent}</span></div>
+            <div class="naming"><h1 title=name>{name}</h1> <span class="extent">{summary}</span></div>
             <SearchBox />
-            <div class="levels" role="toolbar" aria-label="Show only these levels" on:keydown=rove>
+            <div class="levels" role="toolbar" aria-label="Show only these levels" on:keydown=move_focus>
                 {LevelClass::ALL.map(|class| view! { <LevelToggle class /> })}
             </div>
             <button hidden=move || session.bundle.name.read().is_none() on:click=move |_| session.bundle.is_shown.set(true)>"Files"</button>
@@ -44,10 +44,10 @@ pub fn TopBar() -> impl IntoView {
 #[component]
 fn LevelToggle(class: LevelClass) -> impl IntoView {
     let session = Session::current();
-    let count = Memo::new(move |_| session.progress.read().counts.get(class));
+    let count = Memo::new(move |_| session.log.progress.read().counts.get(class));
     // A toggle for all the lines there are would do nothing.
     let is_useful = move || {
-        count.get() > 0 && (class <= LevelClass::Warn || count.get() < session.progress.read().counts.records())
+        count.get() > 0 && (class <= LevelClass::Warn || count.get() < session.log.progress.read().counts.records())
     };
     let noun = move || match (class, count.get()) {
         (LevelClass::Error, 1) => " error",

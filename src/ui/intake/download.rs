@@ -1,4 +1,4 @@
-//! Fetches a log from an address, without cookies or a referrer, and says what went wrong if it cannot.
+//! Fetches a log from a URL, without cookies or a referrer, and explains any failure to the user.
 
 use std::sync::Arc;
 
@@ -15,38 +15,39 @@ use web_sys::{
 
 use crate::{
     dom, site,
-    state::{Action, Download, Input, Session},
+    state::{LogInput, NoticeAction, Session},
 };
 
-/// What has arrived moves into a Blob this often, where the browser can page it out.
+/// Received bytes move into a `Blob` in parts of this size, so that the browser can page them out.
 const PART_BYTES: u64 = 4 << 20;
+/// How much of a response is checked for HTML.
 const HEAD_BYTES: i32 = 256;
 
-enum Failure {
-    /// The browser tells a page no more than this, whether the cause is CORS or the network.
+enum FetchError {
+    /// CORS or the network failed. The browser does not tell a page which.
     Blocked,
     Status(u16),
     WebPage,
-    Cut {
+    Interrupted {
         received: u64,
     },
     NoAttachment,
 }
 
-impl From<JsValue> for Failure {
+impl From<JsValue> for FetchError {
     fn from(_: JsValue) -> Self {
         Self::Blocked
     }
 }
 
-impl Failure {
+impl FetchError {
     fn explain(&self, remote: &Remote) -> String {
         let host = remote.host();
-        let is_mixed = remote.address.starts_with("http:") && site::address().starts_with("https:");
+        let is_mixed_content = remote.address.starts_with("http:") && site::address().starts_with("https:");
         match self {
-            Self::Blocked if site::is_one_file() => "This HTML file is not allowed to use the network.".to_owned(),
+            Self::Blocked if site::is_standalone() => "This HTML file is not allowed to use the network.".to_owned(),
             Self::Blocked if !window().navigator().on_line() => "You are offline.".to_owned(),
-            Self::Blocked if is_mixed => "A page on HTTPS may not fetch from an http:// address.".to_owned(),
+            Self::Blocked if is_mixed_content => "A page on HTTPS may not fetch from an http:// address.".to_owned(),
             Self::Blocked => format!("{host} does not let other pages read it (CORS), or could not be reached."),
             Self::Status(status @ (401 | 403)) => {
                 format!("{host} wants a login ({status}), and logpleat sends no cookies.")
@@ -56,90 +57,98 @@ impl Failure {
             }
             Self::Status(status) => format!("{host} answered with an error ({status})."),
             Self::WebPage => format!("{host} sent a web page, perhaps a login page, in place of the log."),
-            Self::Cut { received } => format!("The connection was cut after {}.", format::size(*received)),
+            Self::Interrupted { received } => format!("The connection was cut after {}.", format::size(*received)),
             Self::NoAttachment => format!("{host} did not include the attachment in its answer. It may be private."),
         }
     }
 }
 
-/// Without `has_consent`, it asks before it fetches from a host that it does not know.
+/// Fetches and opens the log at the link's URL. Without `has_consent`, asks the user before using an unknown host.
 pub fn fetch(session: Session, link: Arc<Link>, has_consent: bool) {
     let Origin::Url { address, .. } = &link.origin else { return };
     let is_fetchable = |url: &Url| ["https:", "http:"].contains(&url.protocol().as_str());
     let Some(url) = Url::new_with_base(address, &site::address()).ok().filter(is_fetchable) else {
         return session
-            .tell("That is not a web address. Give one that starts with https://, or drop the file here.".to_owned());
+            .notices
+            .show("That is not a web address. Give one that starts with https://, or drop the file here.".to_owned());
     };
     if !(url.username() + &url.password()).is_empty() {
-        return session.tell(
+        return session.notices.show(
             "That address has a login in it, which a page may not send. Download the log, then drop it here."
                 .to_owned(),
         );
     }
     url.set_hash("");
     let (address, remote) = (url.href(), Remote::of(&url.href()));
-    let is_own = window().location().origin().is_ok_and(|own| remote.address.starts_with(&(own + "/")));
-    if !(has_consent || is_own || remote.is_known()) {
+    let is_same_origin = window().location().origin().is_ok_and(|own| remote.address.starts_with(&(own + "/")));
+    if !(has_consent || is_same_origin || remote.is_known()) {
         let text = format!(
             "Fetch “{}” from {}? That host will see your IP address. No cookies are sent.",
             remote.name,
             remote.host()
         );
-        return session.offer(text, Action::Fetch(link));
+        return session.notices.show_with_action(text, NoticeAction::Fetch(link));
     }
     let controller = AbortController::new().unwrap_throw();
     let signal = controller.signal();
-    session.notice.set(None);
-    session.set_download(Some(controller));
-    session.download.set(Some(Download { name: remote.name.clone(), received: 0, total: None }));
+    session.notices.clear();
+    session.download.start(remote.name.clone(), controller);
     spawn_local(async move {
         let outcome = download(session, &remote, &signal).await;
         if signal.aborted() {
             return;
         }
-        session.set_download(None);
-        // Only a link has an entry in the history already.
-        let followed = window()
+        session.download.stop();
+        // A followed link already has a history entry, and a typed URL has none.
+        let is_followed_link = window()
             .location()
             .hash()
             .is_ok_and(|hash| Link::parse(hash.trim_start_matches('#')).as_ref() == Ok(&link));
         match outcome {
             Ok(blob) => {
                 let origin = Some(Origin::Url { address, fingerprint: None });
-                session.open(Input { origin, link: followed.then_some(link), ..Input::new(remote.name, blob) });
+                session.loader.open(LogInput {
+                    origin,
+                    link: is_followed_link.then_some(link),
+                    ..LogInput::new(remote.name, blob)
+                });
             }
-            Err(failure) => {
+            Err(error) => {
                 let text = format!(
                     "Could not fetch “{}”. {} Download the log, then drop it here.",
                     remote.name,
-                    failure.explain(&remote)
+                    error.explain(&remote)
                 );
-                session.offer(text, Action::Visit(address));
-                session.awaited.set(followed.then_some(link));
+                session.notices.show_with_action(text, NoticeAction::Visit(address));
+                session.loader.pending_link.set(is_followed_link.then_some(link));
             }
         }
     });
 }
 
-async fn download(session: Session, remote: &Remote, signal: &AbortSignal) -> Result<Blob, Failure> {
+async fn download(session: Session, remote: &Remote, signal: &AbortSignal) -> Result<Blob, FetchError> {
     let mut response = request(&remote.address, signal).await;
-    if let Some(fallback) =
-        remote.fallback.as_ref().filter(|_| matches!(response, Err(Failure::Blocked | Failure::Status(404))))
+    if let Some(fallback) = &remote.fallback
+        && matches!(response, Err(FetchError::Blocked | FetchError::Status(404)))
     {
         response = request(fallback, signal).await.or(response);
     }
-    let blob = receive(session, &response?).await?;
-    let head = site::bytes(&blob.slice_with_i32_and_i32(0, HEAD_BYTES)?).await?.to_ascii_lowercase();
-    if [&b"<!doctype html"[..], b"<html"].iter().any(|start| head.trim_ascii_start().starts_with(start)) {
-        return Err(Failure::WebPage);
+    let blob = read_body(session, &response?).await?;
+    if is_web_page(&site::bytes(&blob.slice_with_i32_and_i32(0, HEAD_BYTES)?).await?) {
+        return Err(FetchError::WebPage);
     }
     match &remote.attachment {
-        Some(id) => attachment(&blob, id).await.ok_or(Failure::NoAttachment),
+        Some(id) => attachment(&blob, id).await.ok_or(FetchError::NoAttachment),
         None => Ok(blob),
     }
 }
 
-async fn request(address: &str, signal: &AbortSignal) -> Result<Response, Failure> {
+fn is_web_page(head: &[u8]) -> bool {
+    let head = head.trim_ascii_start().to_ascii_lowercase();
+    head.starts_with(b"<!doctype html") || head.starts_with(b"<html")
+}
+
+async fn request(address: &str, signal: &AbortSignal) -> Result<Response, FetchError> {
     let options = RequestInit::new();
     options.set_credentials(RequestCredentials::Omit);
     options.set_referrer_policy(ReferrerPolicy::NoReferrer);
@@ -147,20 +156,22 @@ async fn request(address: &str, signal: &AbortSignal) -> Result<Response, Failur
     options.set_cache(RequestCache::NoStore);
     options.set_signal(Some(signal));
     let response: Response = JsFuture::from(window().fetch_with_str_and_init(address, &options)).await?.dyn_into()?;
-    if response.ok() { Ok(response) } else { Err(Failure::Status(response.status())) }
+    if response.ok() { Ok(response) } else { Err(FetchError::Status(response.status())) }
 }
 
-async fn receive(session: Session, response: &Response) -> Result<Blob, Failure> {
+async fn read_body(session: Session, response: &Response) -> Result<Blob, FetchError> {
     let total = response.headers().get("content-length")?.and_then(|length| length.parse().ok());
     let (mut parts, chunks, mut received) = (Vec::new(), Array::new(), 0);
     let Some(body) = response.body() else { return Ok(dom::join_blobs(&parts)) };
     let reader = ReadableStreamDefaultReader::new(&body)?;
     loop {
-        let read = JsFuture::from(reader.read()).await.map_err(|_| Failure::Cut { received })?;
+        let read = JsFuture::from(reader.read()).await.map_err(|_| FetchError::Interrupted { received })?;
         let chunk = Reflect::get(&read, &"value".into())?.dyn_into::<Uint8Array>().ok();
         let before = received;
-        received +=
-            chunk.iter().inspect(|chunk| _ = chunks.push(chunk)).map(|chunk| u64::from(chunk.length())).sum::<u64>();
+        if let Some(chunk) = &chunk {
+            chunks.push(chunk);
+            received += u64::from(chunk.length());
+        }
         if chunk.is_none() || received / PART_BYTES > before / PART_BYTES {
             parts.push(Blob::new_with_u8_array_sequence(&chunks)?);
             chunks.set_length(0);
@@ -168,13 +179,14 @@ async fn receive(session: Session, response: &Response) -> Result<Blob, Failure>
         if chunk.is_none() {
             return Ok(dom::join_blobs(&parts));
         }
-        if let Some(download) = &mut *session.download.write() {
+        if let Some(download) = &mut *session.download.progress.write() {
             // The stated length is of the compressed body, if it is compressed.
             (download.received, download.total) = (received, total.filter(|&total| total >= received));
         }
     }
 }
 
+/// Extracts the base64 attachment from an answer of Bugzilla's REST API.
 async fn attachment(answer: &Blob, id: &str) -> Option<Blob> {
     let answer = JSON::parse(&JsFuture::from(answer.text()).await.ok()?.as_string()?).ok()?;
     let data = ["attachments", id, "data"]
@@ -182,4 +194,17 @@ async fn attachment(answer: &Blob, id: &str) -> Option<Blob> {
         .try_fold(answer, |inside, key| Reflect::get(&inside, &(*key).into()).ok())?;
     let bytes = STANDARD.decode(data.as_string()?.split_ascii_whitespace().collect::<String>()).ok()?;
     Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(&bytes[..]))).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_html_at_the_start_makes_a_web_page() {
+        assert!(is_web_page(b"\n  <!DOCTYPE HTML>"));
+        assert!(is_web_page(b"<html lang=en>"));
+        assert!(!is_web_page(b"ERROR got <html> from upstream"));
+        assert!(!is_web_page(b"<?xml version='1.0'?><testsuite>"));
+    }
 }

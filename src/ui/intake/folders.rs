@@ -1,4 +1,4 @@
-//! The files in dropped folders.
+//! Walks dropped folders, and opens their files as a bundle.
 
 use js_sys::{Array, Promise};
 use leptos::prelude::*;
@@ -8,42 +8,50 @@ use web_sys::{Blob, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEnt
 
 use crate::state::Session;
 
-/// Links may lead round in a circle.
+/// Symbolic links may form a cycle.
 const MAX_ENTRIES: usize = 50_000;
 
 pub fn open(session: Session, entries: Vec<FileSystemEntry>) {
     let name = if let [only] = &entries[..] { only.name() } else { format!("{} items", entries.len()) };
-    session.cancel_opening();
-    session.opening.set(Some(name.clone()));
+    session.loader.cancel_opening();
+    session.loader.opening_name.set(Some(name.clone()));
     spawn_local(async move {
-        let (mut waiting, mut files, mut unread, mut seen) = (entries, Vec::new(), Vec::new(), 0);
-        let is_wanted = || session.opening.read_untracked().as_ref() == Some(&name);
-        while let Some(entry) = waiting.pop().filter(|_| seen < MAX_ENTRIES && is_wanted()) {
+        let (mut waiting, mut files, mut unreadable, mut seen) = (entries, Vec::new(), Vec::new(), 0);
+        let is_wanted = || session.loader.opening_name.read_untracked().as_ref() == Some(&name);
+        while seen < MAX_ENTRIES
+            && is_wanted()
+            && let Some(entry) = waiting.pop()
+        {
             let (path, is_folder) = (entry.full_path().trim_start_matches('/').to_owned(), entry.is_directory());
             let read = match is_folder {
                 true => children(entry.unchecked_into()).await.map(|children| waiting.extend(children)),
                 false => file(entry.unchecked_into()).await.map(|blob| files.push((path.clone(), blob))),
             };
-            unread.extend(read.is_none().then_some(path));
+            if read.is_none() {
+                unreadable.push(path);
+            }
             seen += 1;
         }
         if !is_wanted() {
             return;
         }
-        session.opening.set(None);
+        session.loader.opening_name.set(None);
         if files.is_empty() {
             return session
-                .refuse(&name, "It is a folder with no files that can be read. Drop another, or a log file.");
+                .notices
+                .show_open_error(&name, "It is a folder with no files that can be read. Drop another, or a log file.");
         }
-        session.open_bundle(name, files);
-        let fault = match &unread[..] {
+        session.bundle_loader.open(name, files);
+        let error = match &unreadable[..] {
             _ if seen == MAX_ENTRIES => Some("The folder is too large to list whole. Drop a part of it.".to_owned()),
             [] => None,
             [first, others @ ..] => {
                 Some(format!("The browser could not read “{first}” and {} more, so they are not listed.", others.len()))
             }
         };
-        fault.into_iter().for_each(|fault| session.bundle.fault.set(Some(fault)));
+        if error.is_some() {
+            session.bundle.error.set(error);
+        }
     });
 }
 
@@ -52,7 +60,7 @@ async fn file(entry: FileSystemFileEntry) -> Option<Blob> {
     JsFuture::from(file).await.ok()?.dyn_into().ok()
 }
 
-/// They come in batches.
+/// The browser gives a folder's entries in batches.
 async fn children(folder: FileSystemDirectoryEntry) -> Option<Vec<FileSystemEntry>> {
     let (reader, mut all) = (folder.create_reader(), Vec::new());
     loop {

@@ -1,4 +1,4 @@
-//! Follows a link: to the log inside it, to its address, or to the wait for the reader's own copy.
+//! Follows a link: opens the log inside it, fetches the log from its URL, or waits for the user's own copy.
 
 use std::sync::Arc;
 
@@ -8,42 +8,43 @@ use logpleat_model::{Link, OpenParams, Origin, Packing};
 use super::{download, handover};
 use crate::{
     dom, site,
-    state::{Input, Notice, Session},
+    state::{LogInput, Notice, Session},
 };
 
-/// `has_consent` lets it fetch from any host.
+/// Follows the link in a URL fragment. `has_consent` allows fetching from any host.
 pub fn follow(session: Session, fragment: &str, has_consent: bool) {
     let link = match fragment {
-        "" if site::is_one_file() => return open_embedded(session, None),
-        "" => return session.close(),
+        "" if site::is_standalone() => return open_embedded(session, None),
+        "" => return session.loader.close(),
         handover::FRAGMENT => return handover::await_log(session),
         _ => match Link::parse(fragment) {
             Ok(link) => Arc::new(link),
-            Err(error) => return session.tell(error.to_string()),
+            Err(error) => return session.notices.show(error.to_string()),
         },
     };
-    session.notice.set(None);
-    session.awaited.set(None);
+    session.notices.clear();
+    session.loader.pending_link.set(None);
     session.sharing.close();
-    if session.return_to(&link, has_consent) {
+    if session.loader.return_to(&link, has_consent) {
         return;
     }
     match &link.origin {
         Origin::Carried { .. } => open_carried(session, &link, false, link.clone()),
         Origin::Url { .. } => download::fetch(session, link, has_consent),
-        Origin::File(_) if site::is_one_file() && session.log.read_untracked().is_none() => {
-            open_embedded(session, Some(link))
-        }
+        Origin::File(_) if site::is_standalone() && !session.log.is_open() => open_embedded(session, Some(link)),
         Origin::File(_) => {
-            if session.log.read_untracked().is_some() {
-                session.tell(format!("This link shows a view of {}. Drop that log here.", Notice::wanted_file(&link)));
+            if session.log.is_open() {
+                session.notices.show(format!(
+                    "This link shows a view of {}. Drop that log here.",
+                    Notice::describe_linked_log(&link)
+                ));
             }
-            session.awaited.set(Some(link));
+            session.loader.pending_link.set(Some(link));
         }
     }
 }
 
-/// An address that the reader typed or pasted: of a log, or a link made on another copy of this page.
+/// Opens a URL that the user typed or pasted: that of a log, or a link made on another copy of this page.
 pub fn open_address(session: Session, address: &str, has_consent: bool) {
     match address.split_once('#').filter(|(_, fragment)| fragment.starts_with("v=") || fragment.starts_with("url=")) {
         Some((_, fragment)) => drop(window().location().set_hash(fragment)),
@@ -54,22 +55,22 @@ pub fn open_address(session: Session, address: &str, has_consent: bool) {
     }
 }
 
-/// After a reload, the address has a later view of the file's log than the file itself.
-fn open_embedded(session: Session, later: Option<Arc<Link>>) {
+/// Opens the one-file viewer's log. After a page reload, `newer_link` has a later view than the file does.
+fn open_embedded(session: Session, newer_link: Option<Arc<Link>>) {
     match Link::parse(&site::embedded_link().unwrap_or_default()).map(Arc::new) {
-        Ok(link) => open_carried(session, &link, true, later.unwrap_or(link.clone())),
-        Err(_) => session.tell("This file is damaged or was cut short. Download it again.".to_owned()),
+        Ok(link) => open_carried(session, &link, true, newer_link.unwrap_or(link.clone())),
+        Err(_) => session.notices.show("This file is damaged or was cut short. Download it again.".to_owned()),
     }
 }
 
-fn open_carried(session: Session, carrier: &Link, in_page: bool, shown: Arc<Link>) {
-    let Origin::Carried { excerpt, data } = &carrier.origin else { return };
-    let name = if carrier.name.is_empty() { "Shared log" } else { &carrier.name };
-    session.open(Input {
-        opening: OpenParams { packing: Some(Packing { excerpt: *excerpt, in_page }), ..OpenParams::default() },
-        // A file's log may be far too long for the address bar.
-        origin: (!in_page).then(|| carrier.origin.clone()),
-        link: Some(shown),
-        ..Input::new(name, dom::text_blob(data))
+fn open_carried(session: Session, link_with_log: &Link, in_page: bool, link_to_show: Arc<Link>) {
+    let Origin::Carried { excerpt, data } = &link_with_log.origin else { return };
+    let name = if link_with_log.name.is_empty() { "Shared log" } else { &link_with_log.name };
+    session.loader.open(LogInput {
+        params: OpenParams { packing: Some(Packing { excerpt: *excerpt, in_page }), ..OpenParams::default() },
+        // The one-file viewer's log may be far too long for the address bar.
+        origin: (!in_page).then(|| link_with_log.origin.clone()),
+        link: Some(link_to_show),
+        ..LogInput::new(name, dom::text_blob(data))
     });
 }

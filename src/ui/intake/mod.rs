@@ -1,4 +1,6 @@
-//! The ways in for a log: drop, paste, the file picker, the examples, links, addresses and other pages.
+//! The ways in which a log reaches the page: drop, paste, the file picker, examples, links, URLs and other pages.
+//!
+//! Each one ends by giving a `LogInput` to `LogLoader`, or a list of files to `BundleLoader`.
 
 mod download;
 mod folders;
@@ -13,32 +15,32 @@ pub use links::{follow, open_address};
 
 use crate::{
     dom, site,
-    state::{Input, Session},
+    state::{LogInput, Session},
 };
 
 /// A single pasted line up to this long is taken as something to search for, once a log is open.
 const MAX_SEARCH_BYTES: usize = 500;
 
-/// Listens on the whole window. The result is true while something that could be opened is dragged over it.
+/// Listens for drops and pastes on the whole window. The signal is true while something is dragged over it.
 pub fn listen(session: Session) -> ReadSignal<bool> {
     let (dragging, set_dragging) = signal(false);
-    // Text dragged within the page is no log.
-    let own_drag = StoredValue::new(false);
+    // Text that is dragged within the page is not a log.
+    let is_internal_drag = StoredValue::new(false);
     let listeners = [
-        window_event_listener(ev::dragstart, move |_| own_drag.set_value(true)),
-        window_event_listener(ev::dragend, move |_| own_drag.set_value(false)),
+        window_event_listener(ev::dragstart, move |_| is_internal_drag.set_value(true)),
+        window_event_listener(ev::dragend, move |_| is_internal_drag.set_value(false)),
         window_event_listener(ev::dragover, move |event| {
-            if !own_drag.get_value() {
+            if !is_internal_drag.get_value() {
                 event.prevent_default();
                 set_dragging.set(true);
             }
         }),
         window_event_listener(ev::dragleave, move |event| {
-            set_dragging.set(event.related_target().is_some() && !own_drag.get_value())
+            set_dragging.set(event.related_target().is_some() && !is_internal_drag.get_value())
         }),
         window_event_listener(ev::drop, move |event| {
             set_dragging.set(false);
-            if !own_drag.get_value() {
+            if !is_internal_drag.get_value() {
                 on_drop(session, &event);
             }
         }),
@@ -68,14 +70,14 @@ fn on_paste(session: Session, event: &ClipboardEvent) {
         return;
     }
     event.prevent_default();
-    if is_short && session.log.read_untracked().is_some() && !text.trim().is_empty() && !is_address(&text) {
+    if is_short && session.log.is_open() && !text.trim().is_empty() && !is_address(&text) {
         session.pane.search(text.trim().to_owned());
     } else {
         open_text(session, "Pasted text", &text);
     }
 }
 
-/// Says whether there were any.
+/// Returns whether there were any files to open.
 fn open_transferred_files(session: Session, data: &DataTransfer) -> bool {
     let entries: Vec<_> =
         (0..data.items().length()).filter_map(|index| data.items().get(index)?.webkit_get_as_entry().ok()?).collect();
@@ -86,7 +88,7 @@ fn open_transferred_files(session: Session, data: &DataTransfer) -> bool {
     data.files().is_some_and(|files| open_files(session, &files))
 }
 
-/// Says whether there were any.
+/// Returns whether there were any files to open.
 pub fn open_files(session: Session, files: &FileList) -> bool {
     // A file from a chosen folder knows its path there.
     let path = |file: &web_sys::File| {
@@ -98,10 +100,10 @@ pub fn open_files(session: Session, files: &FileList) -> bool {
         .collect();
     match &files[..] {
         [] => return false,
-        [(name, blob)] => session.open(Input::new(name, blob.clone())),
+        [(name, blob)] => session.loader.open(LogInput::new(name, blob.clone())),
         [(first, _), ..] => {
             let folder = first.split_once('/').map(|(folder, _)| folder.to_owned());
-            session.open_bundle(folder.unwrap_or_else(|| format!("{} files", files.len())), files)
+            session.bundle_loader.open(folder.unwrap_or_else(|| format!("{} files", files.len())), files)
         }
     }
     true
@@ -110,13 +112,14 @@ pub fn open_files(session: Session, files: &FileList) -> bool {
 fn open_text(session: Session, name: &str, text: &str) {
     if text.trim().is_empty() {
         return session
-            .tell("That holds no text. Copy the log's lines and paste again, or drop its file here.".to_owned());
+            .notices
+            .show("That holds no text. Copy the log's lines and paste again, or drop its file here.".to_owned());
     }
     if is_address(text) {
-        // With a log open, the reader may have meant to search for it.
-        return open_address(session, text.trim(), session.log.read_untracked().is_none());
+        // With a log open, the user may have meant to search for the URL, so the fetch needs consent.
+        return open_address(session, text.trim(), !session.log.is_open());
     }
-    session.open(Input::new(name, dom::text_blob(text)));
+    session.loader.open(LogInput::new(name, dom::text_blob(text)));
 }
 
 fn is_address(text: &str) -> bool {
@@ -124,10 +127,10 @@ fn is_address(text: &str) -> bool {
     (text.starts_with("https://") || text.starts_with("http://")) && !text.contains(char::is_whitespace)
 }
 
-/// `good` is a run to compare it with.
+/// Opens an example log. `good` is the file of a good run to compare it with.
 pub fn open_example(session: Session, file: &'static str, good: Option<&'static str>) {
     let fetch = async |file: &str| {
-        site::fetch(&format!("examples/{file}")).await.map(|blob| Input::new(format!("{file} (made up)"), blob))
+        site::fetch(&format!("examples/{file}")).await.map(|blob| LogInput::new(format!("{file} (made up)"), blob))
     };
     wasm_bindgen_futures::spawn_local(async move {
         let good = match good {
@@ -135,8 +138,22 @@ pub fn open_example(session: Session, file: &'static str, good: Option<&'static 
             None => Ok(None),
         };
         match (fetch(file).await, good) {
-            (Ok(input), Ok(good)) => session.open(Input { good, ..input }),
-            _ => session.refuse(file, "The example did not load. Check your connection and try again."),
+            (Ok(input), Ok(good)) => session.loader.open(LogInput { good_run: good, ..input }),
+            _ => {
+                session.notices.show_open_error(file, "The example did not load. Check your connection and try again.")
+            }
         }
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pasted_text_is_a_url_only_if_it_is_nothing_else() {
+        assert!(is_address(" https://example.com/a.log\n"));
+        assert!(!is_address("https://example.com/a.log returned 404"));
+        assert!(!is_address("example.com/a.log"));
+    }
 }

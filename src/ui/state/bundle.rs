@@ -1,143 +1,168 @@
-//! The open bundle: its files, what the reader has chosen among them, and the worker that holds them.
+//! The open bundle: its files, the user's selection among them, and the worker that holds them.
+//!
+//! A bundle is an archive, a folder or several files. Each file in it is a member, known by its index.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use leptos::prelude::*;
 use logpleat_model::{BundleRequest, BundleUpdate, Member, Millis};
+use logpleat_wire::ToWorker;
 use web_sys::Blob;
 
-use crate::worker_link::WorkerLink;
+use crate::worker_handle::WorkerConnection;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
+pub enum OpenPurpose {
     Open,
-    /// It is the good run for the open log.
+    /// Use the log as the good run for the open log.
     Compare,
 }
 
-pub(super) struct Holder {
+pub(super) struct BundleWorker {
     pub id: u32,
-    pub link: WorkerLink,
-    /// The first members, which need no unpacking.
+    pub connection: WorkerConnection,
+    /// The files that the user gave. They are the first members, and need no unpacking.
     pub files: Vec<Blob>,
-    /// The name of the log that is being composed, and what it is for.
-    pub awaited: Option<(String, Purpose)>,
-    /// How many logs have been asked for. Only the last is awaited.
-    pub orders: u32,
+    /// The name and purpose of the log that is being composed.
+    pub pending_log: Option<(String, OpenPurpose)>,
+    /// How many `Compose` requests were sent. Only the answer to the last one is used.
+    pub compose_requests: u32,
 }
 
 #[derive(Clone, Copy)]
-pub struct Bundle {
-    pub(super) holder: StoredValue<Option<Holder>, LocalStorage>,
+pub struct BundleState {
+    pub(super) worker: StoredValue<Option<BundleWorker>, LocalStorage>,
     /// A bundle, with its name, that replaces this one once it has a file to list.
-    pub(super) incoming: StoredValue<Option<(Holder, String)>, LocalStorage>,
+    pub(super) incoming: StoredValue<Option<(BundleWorker, String)>, LocalStorage>,
     /// `None` without a bundle.
     pub name: RwSignal<Option<String>>,
     pub is_shown: RwSignal<bool>,
     pub members: RwSignal<Vec<Member>>,
-    /// How many are still to be read or searched.
-    pub left: RwSignal<u32>,
+    /// How many members are still to be read or searched.
+    pub remaining: RwSignal<u32>,
     pub is_paused: RwSignal<bool>,
-    /// In percent, while a log is being made of them.
-    pub composed: RwSignal<Option<u8>>,
+    /// The progress of composing a log, while that is going on.
+    pub compose_percent: RwSignal<Option<u8>>,
     pub query: RwSignal<String>,
-    pub chosen: RwSignal<BTreeSet<u32>>,
-    /// What to add to a member's times, or the text that was written in place of that.
+    pub selected: RwSignal<BTreeSet<u32>>,
+    /// Each member's clock offset, or the user's text if that could not be parsed.
     pub offsets: RwSignal<BTreeMap<u32, Result<Millis, String>>>,
-    /// Why the last choice could not be opened.
-    pub fault: RwSignal<Option<String>>,
+    /// Why the last selection could not be opened.
+    pub error: RwSignal<Option<String>>,
 }
 
-impl Bundle {
+impl BundleState {
     pub(super) fn new() -> Self {
-        let (name, is_shown, members, left, is_paused, composed, query, chosen, offsets, fault) = Default::default();
+        let (name, is_shown, members, remaining, is_paused, compose_percent, query, selected, offsets, error) =
+            Default::default();
         Self {
-            holder: StoredValue::new_local(None),
+            worker: StoredValue::new_local(None),
             incoming: StoredValue::new_local(None),
             name,
             is_shown,
             members,
-            left,
+            remaining,
             is_paused,
-            composed,
+            compose_percent,
             query,
-            chosen,
+            selected,
             offsets,
-            fault,
+            error,
         }
     }
 
-    fn send(self, request: &BundleRequest) {
-        self.holder.read_value().iter().for_each(|holder| holder.link.send(request));
+    fn send(self, request: BundleRequest) {
+        if let Some(worker) = &*self.worker.read_value() {
+            worker.connection.post(&ToWorker::BundleRequest(request));
+        }
     }
 
-    /// Ending its worker frees all that it has unpacked.
+    pub(super) fn cancel_incoming(self) {
+        self.incoming.set_value(None);
+    }
+
+    /// Ends the bundle's worker, which frees all that it has unpacked.
     pub fn close(self) {
-        self.holder.set_value(None);
+        self.worker.set_value(None);
         self.is_shown.set(false);
         self.name.set(None);
         self.members.write().clear();
         self.is_paused.set(false);
-        self.composed.set(None);
+        self.compose_percent.set(None);
         self.query.write().clear();
-        self.chosen.write().clear();
+        self.selected.write().clear();
         self.offsets.write().clear();
-        self.fault.set(None);
+        self.error.set(None);
     }
 
     pub fn offset(self, member: u32) -> Result<Millis, String> {
         self.offsets.read().get(&member).cloned().unwrap_or(Ok(0))
     }
 
-    /// Each member with its offset. If one of those makes no sense, it tells the reader.
+    /// Pairs each member with its clock offset. If an offset is invalid, shows an error and returns `None`.
     pub fn checked_offsets(self, members: &[u32]) -> Option<Vec<(u32, Millis)>> {
-        let picks: Result<Vec<_>, String> = members.iter().map(|&at| Ok((at, self.offset(at)?))).collect();
-        let fault = |text| format!("“{text}” is no clock offset. Write one as +2h, -90s, 250ms or +05:30.");
-        self.fault.set(picks.as_ref().err().map(fault));
+        let picks: Result<Vec<_>, String> = members.iter().map(|&index| Ok((index, self.offset(index)?))).collect();
+        let error = |text| format!("“{text}” is no clock offset. Write one as +2h, -90s, 250ms or +05:30.");
+        self.error.set(picks.as_ref().err().map(error));
         picks.ok()
     }
 
     pub fn pause(self, is_paused: bool) {
         self.is_paused.set(is_paused);
-        self.send(&BundleRequest::Pause(is_paused));
+        self.send(BundleRequest::Pause(is_paused));
     }
 
     pub fn search(self, query: String) {
         self.is_paused.set(false);
-        self.send(&BundleRequest::Search(query.clone()));
+        self.send(BundleRequest::Search(query.clone()));
         self.query.set(query);
     }
 
-    /// With no picks, and nothing awaited, it stops.
-    pub(super) fn compose(self, picks: Vec<(u32, Millis)>, awaited: Option<(String, Purpose)>) {
-        self.composed.set(awaited.as_ref().map(|_| 0));
-        if let Some(holder) = &mut *self.holder.write_value() {
-            (holder.awaited, holder.orders) = (awaited, holder.orders + 1);
+    /// Asks the worker for one log made of `picks`. Empty `picks` stop the composing.
+    pub(super) fn compose(self, picks: Vec<(u32, Millis)>, pending_log: Option<(String, OpenPurpose)>) {
+        self.compose_percent.set(pending_log.as_ref().map(|_| 0));
+        if let Some(worker) = &mut *self.worker.write_value() {
+            (worker.pending_log, worker.compose_requests) = (pending_log, worker.compose_requests + 1);
         }
-        self.send(&BundleRequest::Compose(picks));
+        self.send(BundleRequest::Compose(picks));
     }
 
     pub fn stop_composing(self) {
         self.compose(Vec::new(), None);
     }
 
-    /// Brings the list back, to say that one of its files did not open.
-    pub(super) fn refuse(self, name: &str, reason: &str) {
-        self.fault.set(Some(format!("Could not open “{name}”. {reason}")));
+    /// Shows the list of files again, with the reason why one of them did not open.
+    pub(super) fn show_open_error(self, name: &str, reason: &str) {
+        self.error.set(Some(format!("Could not open “{name}”. {reason}")));
         self.is_shown.set(self.name.read_untracked().is_some());
     }
 
-    pub(super) fn update(self, BundleUpdate { changed, left, composed }: BundleUpdate) {
-        self.left.set(left);
-        if composed.is_some() && self.composed.get_untracked().is_some() {
-            self.composed.set(composed);
+    pub(super) fn update(self, BundleUpdate { changed, left: remaining, composed: compose_percent }: BundleUpdate) {
+        self.remaining.set(remaining);
+        if compose_percent.is_some() && self.compose_percent.get_untracked().is_some() {
+            self.compose_percent.set(compose_percent);
         }
-        for (at, member) in changed {
+        for (index, member) in changed {
             let mut members = self.members.write();
-            match members.get_mut(at as usize) {
+            match members.get_mut(index as usize) {
                 Some(known) => *known = member,
                 None => members.push(member),
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_invalid_offset_matters_only_for_a_selected_member() {
+        let bundle = BundleState::new();
+        bundle.offsets.write().extend([(1, Ok(500)), (2, Err("soon".to_owned()))]);
+        assert_eq!(bundle.checked_offsets(&[1, 2]), None);
+        assert!(bundle.error.get_untracked().unwrap().starts_with("“soon” is no clock offset"));
+        assert_eq!(bundle.checked_offsets(&[0, 1]), Some(vec![(0, 0), (1, 500)]));
+        assert_eq!(bundle.error.get_untracked(), None);
     }
 }

@@ -11,10 +11,10 @@ pub enum Prompt {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Layout {
+pub struct PanelLayout {
     pub hides_side: RwSignal<bool>,
     pub hides_timeline: RwSignal<bool>,
     /// The finding whose evidence is open.
-    pub finding: RwSignal<Option<usize>>,
+    pub open_finding: RwSignal<Option<usize>>,
     pub prompt: RwSignal<Option<Prompt>>,
 }

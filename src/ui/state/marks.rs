@@ -1,61 +1,89 @@
-//! The reader's marks and notes.
+//! Adds and removes the user's marks and notes. They live in the pane's view, with a copy in the browser's storage.
 
 use leptos::prelude::*;
-use logpleat_model::{LineNo, Mark};
+use logpleat_model::{Fingerprint, LineNo, Mark, View};
 
-use super::{Prompt, Session};
+use super::{BrowserStorage, LogState, NoticeState, Pane, PanelLayout, Prompt};
 
-impl Session {
-    fn edit_marks(self, edit: impl FnOnce(&mut Vec<Mark>)) {
-        self.pane.change(|view| {
-            edit(&mut view.marks);
-            view.marks.sort();
-        });
-        if let Some(log) = self.log.get_untracked() {
-            self.storage.save_marks(&log.fingerprint, &self.pane.view.read_untracked().marks);
+#[derive(Clone, Copy)]
+pub struct MarkEditor {
+    pub(super) log: LogState,
+    pub(super) pane: Pane,
+    pub(super) layout: PanelLayout,
+    pub(super) storage: BrowserStorage,
+    pub(super) notices: NoticeState,
+}
+
+impl MarkEditor {
+    /// A mark with a note opens for editing instead, so that one key press cannot delete a note.
+    pub fn toggle(self, (start, end): (LineNo, LineNo)) {
+        match self.existing(start, end) {
+            None => self.save(Mark { start, end, note: String::new() }),
+            Some(mark) if mark.note.is_empty() => self.remove(&mark),
+            Some(mark) => self.layout.prompt.set(Some(Prompt::Note(mark))),
         }
     }
 
-    /// The mark that lies on some of these lines, or else a new one on all.
-    fn mark_at(self, (start, end): (LineNo, LineNo)) -> (Mark, bool) {
-        let known = self
-            .pane
-            .view
-            .read_untracked()
-            .marks
-            .iter()
-            .find(|mark| mark.touches(start, end) && (start == end || (mark.start, mark.end) == (start, end)))
-            .cloned();
-        (known.clone().unwrap_or(Mark { start, end, note: String::new() }), known.is_some())
+    pub fn prompt_for_note(self, (start, end): (LineNo, LineNo)) {
+        let mark = self.existing(start, end).unwrap_or(Mark { start, end, note: String::new() });
+        self.layout.prompt.set(Some(Prompt::Note(mark)));
     }
 
-    /// A note is never dropped by one key.
-    pub fn toggle_mark(self, lines: (LineNo, LineNo)) {
-        match self.mark_at(lines) {
-            (mark, false) => self.save_mark(mark),
-            (mark, true) if mark.note.is_empty() => self.remove_mark(&mark),
-            (mark, true) => self.layout.prompt.set(Some(Prompt::Note(mark))),
-        }
-    }
-
-    pub fn ask_for_note(self, lines: (LineNo, LineNo)) {
-        self.layout.prompt.set(Some(Prompt::Note(self.mark_at(lines).0)));
-    }
-
-    pub fn save_mark(self, mark: Mark) {
-        self.edit_marks(|marks| {
+    /// Replaces any mark on exactly the same lines.
+    pub fn save(self, mark: Mark) {
+        self.edit(|marks| {
             marks.retain(|known| (known.start, known.end) != (mark.start, mark.end));
             marks.push(mark);
         });
     }
 
-    pub fn remove_mark(self, mark: &Mark) {
-        self.edit_marks(|marks| marks.retain(|known| known != mark));
+    pub fn remove(self, mark: &Mark) {
+        self.edit(|marks| marks.retain(|known| known != mark));
     }
 
-    pub fn forget_stored(self) {
+    /// Deletes the marks of all logs, and everything else that the browser has stored.
+    pub fn clear_storage(self) {
         self.pane.change(|view| view.marks.clear());
-        self.storage.forget();
-        self.tell("All marks, past queries and settings are gone from this browser.".to_owned());
+        self.storage.clear();
+        self.notices.show("All marks, past queries and settings are gone from this browser.".to_owned());
+    }
+
+    /// Adds the user's stored marks to a view from a link or from the history.
+    pub(super) fn add_stored(self, mut view: View, log: &Fingerprint) -> View {
+        view.marks.extend(self.storage.marks(log));
+        view.marks.sort();
+        view.marks.dedup();
+        view
+    }
+
+    fn existing(self, start: LineNo, end: LineNo) -> Option<Mark> {
+        find_mark(&self.pane.view.read_untracked().marks, start, end).cloned()
+    }
+
+    fn edit(self, edit: impl FnOnce(&mut Vec<Mark>)) {
+        self.pane.change(|view| {
+            edit(&mut view.marks);
+            view.marks.sort();
+        });
+        if let Some(log) = self.log.current.get_untracked() {
+            self.storage.save_marks(&log.fingerprint, &self.pane.view.read_untracked().marks);
+        }
+    }
+}
+
+/// A single line finds any mark that covers it. A range finds only a mark on exactly those lines.
+fn find_mark(marks: &[Mark], start: LineNo, end: LineNo) -> Option<&Mark> {
+    marks.iter().find(|mark| mark.touches(start, end) && (start == end || (mark.start, mark.end) == (start, end)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_finds_the_mark_around_it_but_a_range_must_match_exactly() {
+        let marks = [Mark { start: 5, end: 9, note: String::new() }];
+        let is_found = |(start, end)| find_mark(&marks, start, end).is_some();
+        assert_eq!([(7, 7), (5, 9), (6, 8), (4, 10), (10, 10)].map(is_found), [true, true, false, false, false]);
     }
 }

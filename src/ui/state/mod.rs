@@ -1,8 +1,16 @@
-//! The page's state, and the only code that talks to the worker. Components read its signals and call its methods.
+//! The page's state, and the only code that talks to the worker.
+//!
+//! [`Session`] holds one struct for each job. Each is a `Copy` bundle of signals: components read the signals and call
+//! the methods.
 
 mod bundle;
+mod bundle_loader;
+mod comparison;
+mod download;
 mod input;
 mod layout;
+mod loader;
+mod log;
 mod marks;
 mod notice;
 mod pane;
@@ -11,12 +19,18 @@ mod sharing;
 mod storage;
 mod timeline;
 
-pub use bundle::{Bundle, Purpose};
-pub use input::{Input, OpenLog};
-pub use layout::{Layout, Prompt};
-pub use notice::{Action, Notice};
-pub use pane::{Marker, Pane, ROW_HEIGHT};
-pub use session::{Download, Session};
-pub use sharing::{Form, Outcome, Sharing};
-pub use storage::Storage;
+pub use bundle::{BundleState, OpenPurpose};
+pub use bundle_loader::BundleLoader;
+pub use comparison::ComparisonState;
+pub use download::{DownloadProgress, DownloadState};
+pub use input::LogInput;
+pub use layout::{PanelLayout, Prompt};
+pub use loader::LogLoader;
+pub use log::{LogState, OpenLog};
+pub use marks::MarkEditor;
+pub use notice::{Notice, NoticeAction, NoticeState};
+pub use pane::{Highlighter, Pane, ROW_HEIGHT};
+pub use session::Session;
+pub use sharing::{ShareForm, ShareState, ShareStatus};
+pub use storage::BrowserStorage;
 pub use timeline::TimelineState;

@@ -1,4 +1,4 @@
-//! The Share dialog's state: what is chosen, and what the worker made of it.
+//! The Share dialog's state: the user's choices, and the output that the worker made for them.
 
 use std::sync::Arc;
 
@@ -6,98 +6,107 @@ use leptos::prelude::*;
 use logpleat_model::{Link, Masking, Origin, Request, ShareFormat, ShareOutput, ShareReply, ShareRequest, ShareScope};
 use web_sys::Blob;
 
-use super::{OpenLog, Pane, Storage};
-use crate::{dom, site, worker_link::Line};
+use super::{BrowserStorage, OpenLog, Pane};
+use crate::{dom, site, worker_handle::WorkerHandle};
 
+/// The choices down the side of the Share dialog.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Form {
-    Whole,
-    Excerpt,
-    Source,
-    ViewOnly,
-    Page,
+pub enum ShareForm {
+    WholeLogLink,
+    ExcerptLink,
+    SourceLink,
+    ViewOnlyLink,
+    HtmlFile,
     Summary,
     Markdown,
     Text,
 }
 
-impl Form {
+impl ShareForm {
     pub fn is_link(self) -> bool {
-        matches!(self, Self::Whole | Self::Excerpt | Self::Source | Self::ViewOnly)
+        matches!(self, Self::WholeLogLink | Self::ExcerptLink | Self::SourceLink | Self::ViewOnlyLink)
     }
 
     pub fn has_lines(self) -> bool {
-        !matches!(self, Self::Source | Self::ViewOnly)
+        !matches!(self, Self::SourceLink | Self::ViewOnlyLink)
     }
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Outcome {
+pub enum ShareStatus {
     Working { percent: u8 },
     Ready(Arc<ShareOutput>),
     Failed(String),
 }
 
 #[derive(Default)]
-struct Job {
+struct PendingShare {
     ticket: u32,
-    /// The reader has chosen nothing yet, so what does not fit gives way to the next best.
+    /// The user has chosen nothing yet, so an output that is too large falls back to a smaller form.
     is_automatic: bool,
     parts: Vec<Blob>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Sharing {
-    line: Line,
+pub struct ShareState {
+    worker: WorkerHandle,
     log: RwSignal<Option<Arc<OpenLog>>>,
     pane: Pane,
-    job: StoredValue<Job, LocalStorage>,
+    pending: StoredValue<PendingShare, LocalStorage>,
     pub is_open: RwSignal<bool>,
-    pub form: RwSignal<Form>,
-    pub extent: RwSignal<ShareScope>,
+    pub form: RwSignal<ShareForm>,
+    pub scope: RwSignal<ShareScope>,
     pub masking: RwSignal<Masking>,
-    storage: Storage,
-    /// The hosted address that the reader has set, if any.
+    storage: BrowserStorage,
+    /// The address of a hosted copy of the page, or empty if the user has set none.
     pub host: Memo<String>,
-    pub outcome: RwSignal<Outcome>,
-    /// The last result, which stays in sight while the next is made.
+    pub status: RwSignal<ShareStatus>,
+    /// The last output, which stays on screen while the next is made.
     pub latest: RwSignal<Option<Arc<ShareOutput>>>,
 }
 
-impl Sharing {
-    pub(super) fn new(line: Line, log: RwSignal<Option<Arc<OpenLog>>>, pane: Pane, storage: Storage) -> Self {
+impl ShareState {
+    pub(super) fn new(
+        worker: WorkerHandle,
+        log: RwSignal<Option<Arc<OpenLog>>>,
+        pane: Pane,
+        storage: BrowserStorage,
+    ) -> Self {
         Self {
-            line,
+            worker,
             log,
             pane,
-            job: StoredValue::new_local(Job::default()),
+            pending: StoredValue::new_local(PendingShare::default()),
             is_open: RwSignal::new(false),
-            form: RwSignal::new(Form::Whole),
-            extent: RwSignal::new(ShareScope::Whole),
+            form: RwSignal::new(ShareForm::WholeLogLink),
+            scope: RwSignal::new(ShareScope::Whole),
             masking: RwSignal::new(Masking::default()),
             storage,
             host: Memo::new(move |_| storage.settings.read().host.clone()),
-            outcome: RwSignal::new(Outcome::Working { percent: 0 }),
+            status: RwSignal::new(ShareStatus::Working { percent: 0 }),
             latest: RwSignal::new(None),
         }
     }
 
+    /// Whether the log was fetched from a URL.
     pub fn has_source(self) -> bool {
         self.log.read_untracked().as_ref().is_some_and(|log| matches!(log.origin, Origin::Url { .. }))
     }
 
-    /// What a form may hold of this view, the likeliest first.
-    pub fn extents(self, form: Form) -> Vec<ShareScope> {
+    /// The scopes that `form` offers for the current view, with the default first.
+    pub fn scopes(self, form: ShareForm) -> Vec<ShareScope> {
         let view = self.pane.view.read_untracked();
         let selection = view.selection.map(|_| ShareScope::Selection);
         let filtered = view.is_filtered().then_some(ShareScope::Filtered);
         let (whole, folded) = (Some(ShareScope::Whole), Some(ShareScope::Folded));
         let choices = match form {
-            Form::Whole | Form::Source | Form::ViewOnly | Form::Summary => vec![whole],
-            Form::Excerpt => vec![selection, filtered, folded, Some(ShareScope::Chat)],
-            Form::Page => vec![whole, selection, filtered, folded],
-            Form::Markdown => vec![selection, folded, filtered],
-            Form::Text => vec![filtered, selection, whole],
+            ShareForm::WholeLogLink | ShareForm::SourceLink | ShareForm::ViewOnlyLink | ShareForm::Summary => {
+                vec![whole]
+            }
+            ShareForm::ExcerptLink => vec![selection, filtered, folded, Some(ShareScope::Chat)],
+            ShareForm::HtmlFile => vec![whole, selection, filtered, folded],
+            ShareForm::Markdown => vec![selection, folded, filtered],
+            ShareForm::Text => vec![filtered, selection, whole],
         };
         choices.into_iter().flatten().collect()
     }
@@ -105,113 +114,115 @@ impl Sharing {
     pub fn open(self) {
         self.latest.set(None);
         self.is_open.set(true);
-        // A link cannot hold the good run, so what is new in this one can travel only as an excerpt.
+        // A link cannot hold the good run, so the lines that are new in this run can be shared only as an excerpt.
         let is_only_new = self.pane.view.read_untracked().filter.only_new;
         self.choose(if is_only_new {
-            Form::Excerpt
+            ShareForm::ExcerptLink
         } else if self.has_source() {
-            Form::Source
+            ShareForm::SourceLink
         } else {
-            Form::Whole
+            ShareForm::WholeLogLink
         });
-        self.job.write_value().is_automatic = true;
+        self.pending.write_value().is_automatic = true;
     }
 
     pub fn open_summary(self) {
         self.latest.set(None);
         self.is_open.set(true);
-        self.choose(Form::Summary);
+        self.choose(ShareForm::Summary);
     }
 
     pub fn close(self) {
         self.is_open.set(false);
-        self.job.update_value(|job| *job = Job { ticket: job.ticket + 1, ..Job::default() });
-        self.line.send(&Request::StopSharing);
+        self.pending
+            .update_value(|pending| *pending = PendingShare { ticket: pending.ticket + 1, ..PendingShare::default() });
+        self.worker.send(Request::StopSharing);
     }
 
-    /// A value that was fit to show in one log need not be in the next.
-    pub(super) fn forget(self) {
+    /// Closes the dialog and masks all values again. A value that was safe in one log may be secret in the next.
+    pub(super) fn reset(self) {
         self.close();
         self.masking.write().kept.clear();
     }
 
-    pub fn choose(self, form: Form) {
+    pub fn choose(self, form: ShareForm) {
         self.form.set(form);
-        self.choose_extent(self.extents(form)[0]);
+        self.choose_scope(self.scopes(form)[0]);
     }
 
-    pub fn choose_extent(self, extent: ShareScope) {
-        self.extent.set(extent);
-        self.job.write_value().is_automatic = false;
-        self.make();
+    pub fn choose_scope(self, scope: ShareScope) {
+        self.scope.set(scope);
+        self.pending.write_value().is_automatic = false;
+        self.request_output();
     }
 
-    pub fn mask(self, edit: impl FnOnce(&mut Masking)) {
+    pub fn edit_masking(self, edit: impl FnOnce(&mut Masking)) {
         self.masking.update(edit);
-        self.job.write_value().is_automatic = false;
-        self.make();
+        self.pending.write_value().is_automatic = false;
+        self.request_output();
     }
 
-    /// Says whether the browser will remember it.
+    /// Returns whether the browser stored the address.
     pub fn set_host(self, host: String) -> bool {
         let is_saved = self.storage.change(|settings| settings.host = host);
-        self.make();
+        self.request_output();
         is_saved
     }
 
-    fn make(self) {
+    fn request_output(self) {
         let Some(log) = self.log.get_untracked() else { return };
-        let (form, extent) = (self.form.get_untracked(), self.extent.get_untracked());
-        let product = match form {
-            Form::Whole | Form::Excerpt => ShareFormat::Link(extent),
-            Form::Source | Form::ViewOnly => ShareFormat::Pointer,
-            Form::Page => ShareFormat::Page(extent),
-            Form::Markdown => ShareFormat::Markdown(extent),
-            Form::Summary => ShareFormat::Summary,
-            Form::Text => ShareFormat::Text(extent),
+        let (form, scope) = (self.form.get_untracked(), self.scope.get_untracked());
+        let share_format = match form {
+            ShareForm::WholeLogLink | ShareForm::ExcerptLink => ShareFormat::Link(scope),
+            ShareForm::SourceLink | ShareForm::ViewOnlyLink => ShareFormat::Pointer,
+            ShareForm::HtmlFile => ShareFormat::Page(scope),
+            ShareForm::Markdown => ShareFormat::Markdown(scope),
+            ShareForm::Summary => ShareFormat::Summary,
+            ShareForm::Text => ShareFormat::Text(scope),
         };
-        let origin = if form == Form::Source { log.origin.clone() } else { Origin::File(log.fingerprint.clone()) };
-        let (view, at) = untrack(|| (self.pane.view.get(), self.pane.place()));
+        let origin =
+            if form == ShareForm::SourceLink { log.origin.clone() } else { Origin::File(log.fingerprint.clone()) };
+        let (view, at) = untrack(|| (self.pane.view.get(), self.pane.top_key()));
         let link = Link { origin, ..log.link(view, at) };
-        let base = Some(self.host.get_untracked()).filter(|host| site::is_local() && !host.is_empty());
+        let host = self.host.get_untracked();
         let request = ShareRequest {
             link,
-            product,
+            product: share_format,
             masking: self.masking.get_untracked(),
-            base: base.unwrap_or_else(site::address),
+            base: if site::is_local() && !host.is_empty() { host } else { site::address() },
         };
-        let mut job = self.job.write_value();
-        (job.ticket, job.parts) = (job.ticket + 1, Vec::new());
-        self.outcome.set(Outcome::Working { percent: 0 });
-        self.line.send(&Request::Share { ticket: job.ticket, request: Box::new(request) });
+        let mut pending = self.pending.write_value();
+        (pending.ticket, pending.parts) = (pending.ticket + 1, Vec::new());
+        self.status.set(ShareStatus::Working { percent: 0 });
+        self.worker.send(Request::Share { ticket: pending.ticket, request: Box::new(request) });
     }
 
-    pub(super) fn receive(self, ticket: u32, reply: ShareReply) {
-        if ticket != self.job.read_value().ticket {
+    pub(super) fn on_reply(self, ticket: u32, reply: ShareReply) {
+        if ticket != self.pending.read_value().ticket {
             return;
         }
         match reply {
-            ShareReply::Working { percent } => self.outcome.set(Outcome::Working { percent }),
-            ShareReply::Part(text) => self.job.write_value().parts.push(dom::text_blob(&text)),
-            ShareReply::Done(shared) => {
-                let shared = Arc::new(shared);
-                self.latest.set(Some(shared.clone()));
-                self.outcome.set(Outcome::Ready(shared));
+            ShareReply::Working { percent } => self.status.set(ShareStatus::Working { percent }),
+            ShareReply::Part(text) => self.pending.write_value().parts.push(dom::text_blob(&text)),
+            ShareReply::Done(output) => {
+                let output = Arc::new(output);
+                self.latest.set(Some(output.clone()));
+                self.status.set(ShareStatus::Ready(output));
             }
             ShareReply::Failed(_)
-                if self.job.read_value().is_automatic && self.extent.get_untracked() != ShareScope::Chat =>
+                if self.pending.read_value().is_automatic && self.scope.get_untracked() != ShareScope::Chat =>
             {
-                let is_first = self.form.get_untracked() != Form::Excerpt;
-                self.form.set(Form::Excerpt);
-                self.extent.set(if is_first { self.extents(Form::Excerpt)[0] } else { ShareScope::Chat });
-                self.make();
+                let is_first = self.form.get_untracked() != ShareForm::ExcerptLink;
+                self.form.set(ShareForm::ExcerptLink);
+                self.scope.set(if is_first { self.scopes(ShareForm::ExcerptLink)[0] } else { ShareScope::Chat });
+                self.request_output();
             }
-            ShareReply::Failed(reason) => self.outcome.set(Outcome::Failed(reason)),
+            ShareReply::Failed(reason) => self.status.set(ShareStatus::Failed(reason)),
         }
     }
 
-    /// All of a text that came in parts.
-    pub fn parts(self, shared: &ShareOutput) -> Vec<Blob> {
-        self.job.read_value().parts.iter().cloned().chain([dom::text_blob(&shared.text)]).collect()
+    /// The whole text of an output that arrived in parts.
+    pub fn parts(self, output: &ShareOutput) -> Vec<Blob> {
+        self.pending.read_value().parts.iter().cloned().chain([dom::text_blob(&output.text)]).collect()
     }
 }

@@ -1,53 +1,49 @@
-//! What this browser remembers between visits: settings, and each log's marks.
+//! Keeps the settings and each log's marks in `localStorage`.
 
 use leptos::prelude::*;
 use logpleat_model::{Fingerprint, Mark, Settings};
 
-use super::Notice;
+use super::NoticeState;
 
 const PREFIX: &str = "logpleat.";
 const SETTINGS: &str = "settings";
 const MAX_HISTORY: usize = 30;
-const REFUSED: &str = "This browser’s storage is full or blocked, so marks and settings last only until the tab closes. \
+const STORAGE_UNAVAILABLE: &str = "This browser’s storage is full or blocked, so marks and settings last only until the tab closes. \
                        A link or the summary keeps the marks.";
 
 #[derive(Clone, Copy)]
-pub struct Storage {
+pub struct BrowserStorage {
     pub settings: RwSignal<Settings>,
-    notice: RwSignal<Option<Notice>>,
-    has_complained: StoredValue<bool>,
+    notices: NoticeState,
+    has_warned: StoredValue<bool>,
 }
 
-fn local() -> Option<web_sys::Storage> {
+fn local_storage() -> Option<web_sys::Storage> {
     window().local_storage().ok().flatten()
 }
 
 fn read(name: &str) -> String {
-    local().and_then(|storage| storage.get_item(&format!("{PREFIX}{name}")).ok()?).unwrap_or_default()
+    local_storage().and_then(|storage| storage.get_item(&format!("{PREFIX}{name}")).ok()?).unwrap_or_default()
 }
 
-/// Says whether the browser took it. Without a value, the item goes.
+/// Stores `value`, or removes the item if it is `None`. Returns whether the browser allowed that.
 fn write(name: &str, value: Option<String>) -> bool {
     let key = format!("{PREFIX}{name}");
-    local().is_some_and(|storage| {
+    local_storage().is_some_and(|storage| {
         value.map_or_else(|| storage.remove_item(&key), |value| storage.set_item(&key, &value)).is_ok()
     })
 }
 
-fn marks_name(log: &Fingerprint) -> String {
+fn marks_key(log: &Fingerprint) -> String {
     format!("marks.{}", log.hash)
 }
 
-impl Storage {
-    pub(super) fn new(notice: RwSignal<Option<Notice>>) -> Self {
-        Self {
-            settings: RwSignal::new(Settings::parse(&read(SETTINGS))),
-            notice,
-            has_complained: StoredValue::new(false),
-        }
+impl BrowserStorage {
+    pub(super) fn new(notices: NoticeState) -> Self {
+        Self { settings: RwSignal::new(Settings::parse(&read(SETTINGS))), notices, has_warned: StoredValue::new(false) }
     }
 
-    /// Says whether the browser will remember it.
+    /// Edits the settings. Returns whether the browser stored them.
     pub fn change(self, edit: impl FnOnce(&mut Settings)) -> bool {
         self.settings.update(edit);
         write(SETTINGS, Some(self.settings.read_untracked().stored()))
@@ -64,20 +60,20 @@ impl Storage {
     }
 
     pub fn marks(self, log: &Fingerprint) -> Vec<Mark> {
-        Mark::parse_stored(&read(&marks_name(log)))
+        Mark::parse_stored(&read(&marks_key(log)))
     }
 
     pub(super) fn save_marks(self, log: &Fingerprint, marks: &[Mark]) {
-        let is_saved = write(&marks_name(log), (!marks.is_empty()).then(|| Mark::stored(marks)));
-        if !is_saved && !std::mem::replace(&mut self.has_complained.write_value(), true) {
-            self.notice.set(Some(Notice { text: REFUSED.to_owned(), action: None }));
+        let is_saved = write(&marks_key(log), (!marks.is_empty()).then(|| Mark::stored(marks)));
+        if !is_saved && !std::mem::replace(&mut self.has_warned.write_value(), true) {
+            self.notices.show(STORAGE_UNAVAILABLE.to_owned());
         }
     }
 
-    /// Other pages may share the origin, so only this one's items go.
-    pub(super) fn forget(self) {
+    /// Removes only logpleat's items, because other pages may share the origin.
+    pub(super) fn clear(self) {
         self.settings.set(Settings::default());
-        if let Some(storage) = local() {
+        if let Some(storage) = local_storage() {
             let keys: Vec<String> = (0..storage.length().unwrap_or(0)).filter_map(|at| storage.key(at).ok()?).collect();
             keys.iter().filter(|key| key.starts_with(PREFIX)).for_each(|key| _ = storage.remove_item(key));
         }

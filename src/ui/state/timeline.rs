@@ -5,24 +5,24 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use logpleat_model::{Request, Timeline, TimelineRequest};
 
-use crate::worker_link::Line;
+use crate::worker_handle::WorkerHandle;
 
-const NARROWEST_WINDOW: f64 = 1e-7;
+const MIN_WINDOW_WIDTH: f64 = 1e-7;
 
 #[derive(Clone, Copy)]
 pub struct TimelineState {
-    line: Line,
+    worker: WorkerHandle,
     pub request: RwSignal<TimelineRequest>,
-    /// What is drawn, and the request that it answers.
+    /// The timeline that is drawn, and the request that it answers.
     pub shown: RwSignal<Option<(TimelineRequest, Arc<Timeline>)>>,
 }
 
 impl TimelineState {
-    pub(super) fn new(line: Line) -> Self {
-        Self { line, request: RwSignal::default(), shown: RwSignal::new(None) }
+    pub(super) fn new(worker: WorkerHandle) -> Self {
+        Self { worker, request: RwSignal::default(), shown: RwSignal::new(None) }
     }
 
-    pub(super) fn begin(self, timeline: Option<Timeline>) {
+    pub(super) fn reset(self, timeline: Option<Timeline>) {
         self.request.set(TimelineRequest::default());
         self.shown.set(timeline.map(|timeline| (TimelineRequest::default(), Arc::new(timeline))));
     }
@@ -31,30 +31,47 @@ impl TimelineState {
         let mut request = self.request.get_untracked();
         edit(&mut request);
         if request != *self.request.read_untracked() {
-            self.line.send(&Request::Timeline(request.clone()));
+            self.worker.send(Request::Timeline(request.clone()));
             self.request.set(request);
         }
     }
 
-    /// Narrows the window by `factor`, holding still what is at `around`, from 0 to 1 of its width.
+    /// Narrows the window by `factor`. The point at `around`, from 0 to 1 of the width, stays still.
     pub fn zoom(self, factor: f64, around: f64) {
         self.change(|request| {
             let (left, right) = request.window;
-            let width = ((right - left) / factor).clamp(NARROWEST_WINDOW, 1.0);
-            request.window = within(left + (right - left - width) * around, width);
+            let width = ((right - left) / factor).clamp(MIN_WINDOW_WIDTH, 1.0);
+            request.window = clamp_window(left + (right - left - width) * around, width);
         });
     }
 
-    /// By this many of the window's widths.
+    /// Moves the window by this many of its own widths.
     pub fn pan(self, widths: f64) {
         self.change(|request| {
             let (left, right) = request.window;
-            request.window = within(left + (right - left) * widths, right - left);
+            request.window = clamp_window(left + (right - left) * widths, right - left);
         });
     }
 }
 
-fn within(left: f64, width: f64) -> (f64, f64) {
+fn clamp_window(left: f64, width: f64) -> (f64, f64) {
     let left = left.min(1.0 - width).max(0.0);
     (left, left + width)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn zooming_holds_a_point_still_and_panning_stops_at_the_ends() {
+        let timeline = TimelineState::new(WorkerHandle::new());
+        let window = || timeline.request.read_untracked().window;
+        timeline.zoom(4.0, 0.5);
+        assert_eq!(window(), (0.375, 0.625));
+        timeline.pan(9.0);
+        assert_eq!(window(), (0.75, 1.0));
+        timeline.zoom(0.0, 0.5);
+        assert_eq!(window(), (0.0, 1.0));
+    }
 }

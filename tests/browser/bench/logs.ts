@@ -7,7 +7,7 @@ import { ROOT } from "../support/server";
 
 export type Kind = "json" | "klog" | "unique" | "short" | "joined";
 
-/** A file that is there already is used as it is. */
+/** An existing file is reused. */
 const FOLDER = process.env.BENCH_LOGS ?? join(ROOT, "target/bench");
 export const LAST_WORDS = "needle-at-the-end";
 
@@ -41,7 +41,7 @@ function line(kind: Kind, index: number): string {
   return `${header} "${message}" object="${fields.object}" uid="${fields.uid}" took="${fields.took}"\n`;
 }
 
-/** `path` so many times over, or its gzip as so many members. */
+/** Writes `path` repeated `times` times, or a gzip with that many members. */
 export function repeated(path: string, times: number, isGzipped = false): string {
   const whole = `${path}.x${times}${isGzipped ? ".gz" : ""}`;
   if (!existsSync(whole)) {
@@ -53,7 +53,7 @@ export function repeated(path: string, times: number, isGzipped = false): string
   return whole;
 }
 
-/** A tar.gz of so many files, each a piece of `path`. */
+/** A tar.gz of `files` files, each a piece of `path`. */
 export function bundle(path: string, files: number, bytes: number): string {
   const [folder, text] = [`${path}.pieces`, readFileSync(path)];
   if (!existsSync(`${folder}.tgz`)) {

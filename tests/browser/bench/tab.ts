@@ -8,7 +8,7 @@ import { DIST, serveSite, SUB_PATH } from "../support/server";
 export type Brand = "Chromium" | "Firefox";
 
 export const [SEARCH, HITS, EXTENT] = ["[role=combobox]", ".search output", ".toolbar .extent"];
-/** A count of hits that is final. */
+/** Matches a final count of hits. */
 export const COUNTED = /^[\d,]+( of [\d,]+)?( lines?)?$/;
 
 type Stalls = { gap: number; task: number };
@@ -42,7 +42,7 @@ export class Tab {
       page.setDefaultTimeout(600_000);
       await page.goto(server.origin + SUB_PATH);
       await page.waitForSelector(".lede");
-      // A reader takes a moment to find the file, and the browser to settle.
+      // A user takes a moment to find the file, and the browser to settle.
       await sleep(brand === "Firefox" ? 6000 : 2500);
       await page.evaluate(() => ["change", "input", "click"].forEach((type) => addEventListener(type, () => (window.started = performance.now()), true)));
       return await use(new Tab(browser, page));
@@ -70,7 +70,7 @@ export class Tab {
     return { firstRows: await this.mark("first-rows"), analysed: await this.mark("analysed") };
   }
 
-  /** From typing `text` into `target`, or clicking it, until the text of `watched` changes to match `awaited`. */
+  /** Measures the time from typing `text` into `target`, or clicking it, until the text of `watched` changes to match `awaited`. */
   time(target: string, text: string | null, watched: string, awaited: RegExp): Promise<number> {
     return this.page.evaluate(
       async (target, text, watched, awaited) => {
@@ -108,8 +108,8 @@ export class Tab {
   }
 
     /**
-   * Scrolls the rows while `work` goes on. Gives the longest that the main thread was kept from a timer, which may be
-   * by several tasks in a row, and its longest task. Only Chromium tells of tasks, and only of those over 50 ms.
+   * Scrolls the rows while `work` goes on. Returns the longest delay of a timer on the main thread, which may be caused
+   * by several tasks in a row, and the longest task. Only Chromium reports tasks, and only those over 50 ms.
    */
   async stalls(work: () => Promise<unknown>): Promise<Stalls> {
     const timer = await this.page.evaluate(() => {
@@ -135,7 +135,7 @@ export class Tab {
     return holdPages.reduce((sum, [, , kilobytes]) => sum + (Number(kilobytes) * 1024) / 1e6, 0);
   }
 
-  /** Megabytes above what it held before. */
+  /** Returns the peak during `work`, in megabytes above the level before it. */
   async peakMemory(work: () => Promise<unknown>): Promise<number> {
     const samples = [this.memory()];
     const timer = setInterval(() => samples.push(this.memory()), 150);

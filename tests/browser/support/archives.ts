@@ -14,7 +14,7 @@ export function folder(path: string, files: Files): string {
   return path;
 }
 
-/** Made by the system's tar, from a folder at `path`. */
+/** Packs the files with the system's tar, through a folder at `path`. */
 export function tarGz(path: string, files: Files): Buffer {
   execFileSync("tar", ["czf", `${path}.tgz`, "-C", folder(path, files), "."], { env: { ...process.env, COPYFILE_DISABLE: "1" } });
   return readFileSync(`${path}.tgz`);

@@ -2,7 +2,7 @@ import { test as base, expect, type BrowserContext, type Locator, type Page } fr
 
 import { DIST, serveSite, SUB_PATH } from "./server";
 
-/** The page, as a reader handles it. */
+/** Drives the page as a user would. */
 export class Viewer {
   readonly rows: Locator;
   readonly extent: Locator;
@@ -77,15 +77,15 @@ export class Viewer {
     return now;
   }
 
-  /** Opens the Share dialog if it is closed, and chooses a form and an extent. */
-  async share(form?: string, extent?: string | RegExp): Promise<void> {
+  /** Opens the Share dialog if it is closed, and chooses a form and a scope. */
+  async share(form?: string, scope?: string | RegExp): Promise<void> {
     if (!(await this.page.getByRole("dialog").isVisible())) await this.button("Share").click();
     if (form) await this.page.getByRole("radio", { name: form }).check();
-    if (extent) await this.button(extent).click();
+    if (scope) await this.button(scope).click();
   }
 
-  async link(form?: string, extent?: string | RegExp): Promise<string> {
-    await this.share(form, extent);
+  async link(form?: string, scope?: string | RegExp): Promise<string> {
+    await this.share(form, scope);
     return this.page.getByRole("textbox", { name: "Link" }).inputValue();
   }
 

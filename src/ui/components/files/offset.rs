@@ -1,4 +1,4 @@
-//! The box that corrects one log's clock.
+//! The text box for one log's clock offset.
 
 use leptos::prelude::*;
 use logpleat_model::{offset_name, parse_offset};
@@ -7,7 +7,7 @@ use crate::state::Session;
 
 /// `members` are the log's rotated parts.
 #[component]
-pub fn Offset(label: String, members: Vec<u32>) -> impl IntoView {
+pub fn OffsetInput(label: String, members: Vec<u32>) -> impl IntoView {
     let (bundle, first) = (Session::current().bundle, members.first().copied().unwrap_or_default());
     let written = match untrack(|| bundle.offset(first)) {
         Ok(offset) => (offset != 0).then(|| offset_name(offset)),

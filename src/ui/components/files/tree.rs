@@ -1,33 +1,35 @@
-//! Which rows a bundle's files make: folders, and logs with their rotated parts.
+//! Arranges a bundle's files into rows: folders, and logs with their rotated parts.
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
 use logpleat_model::{Member, MemberState, SortOn};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Node {
+pub struct FileNode {
     pub path: String,
     pub label: String,
     pub depth: usize,
     pub is_folder: bool,
-    /// Those in a folder, or the parts of a log, oldest first.
+    /// The members in a folder, or the rotated parts of a log, oldest first.
     pub members: Vec<u32>,
 }
 
 #[derive(Clone, Default, PartialEq)]
-pub struct Narrowing {
-    /// A part of the path.
+pub struct ListFilter {
+    /// Only paths that contain this text are listed.
     pub name: String,
-    pub is_troubled_first: bool,
+    pub sorts_by_problems: bool,
+    /// The paths of the collapsed folders.
     pub closed: BTreeSet<String>,
 }
 
-pub fn nodes(members: &[Member], narrowing: &Narrowing, is_searched: bool) -> Vec<Node> {
+/// Returns the rows in display order. With `is_searched`, logs without a search hit are left out.
+pub fn nodes(members: &[Member], list_filter: &ListFilter, is_searched: bool) -> Vec<FileNode> {
     let member = |at: &u32| &members[*at as usize];
     let mut order: Vec<u32> = (0..members.len() as u32).filter(|at| member(at).state != MemberState::Archive).collect();
     order.sort_on(|at| {
         let (log, age) = member(at).rotation();
-        (natural(if member(at).may_be_log() { log } else { &member(at).path }), age)
+        (natural_sort_key(if member(at).may_be_log() { log } else { &member(at).path }), age)
     });
     let is_same_log = |one: &u32, next: &u32| {
         [one, next].iter().all(|at| member(at).may_be_log())
@@ -36,24 +38,24 @@ pub fn nodes(members: &[Member], narrowing: &Narrowing, is_searched: bool) -> Ve
     };
     let path = |parts: &[u32]| if parts.len() > 1 { member(&parts[0]).rotation().0 } else { &member(&parts[0]).path };
     let (mut logs, name): (Vec<&[u32]>, _) =
-        (order.chunk_by(is_same_log).collect(), narrowing.name.trim().to_lowercase());
-    let shared = shared_folders(logs.iter().map(|parts| path(parts)));
+        (order.chunk_by(is_same_log).collect(), list_filter.name.trim().to_lowercase());
+    let shared = shared_prefix_len(logs.iter().map(|parts| path(parts)));
     logs.retain(|parts| {
         path(parts).to_lowercase().contains(&name) && (!is_searched || parts.iter().any(|at| member(at).hits > Some(0)))
     });
-    let leaf = |parts: &[u32], from: usize, depth| Node {
+    let leaf = |parts: &[u32], from: usize, depth| FileNode {
         path: path(parts).to_owned(),
         label: path(parts)[from..].to_owned(),
         depth,
         is_folder: false,
         members: parts.to_vec(),
     };
-    if narrowing.is_troubled_first {
+    if list_filter.sorts_by_problems {
         logs.sort_on(|parts| Reverse(parts.iter().map(|at| member(at).trouble()).max()));
         return logs.into_iter().map(|parts| leaf(parts, shared, 0)).collect();
     }
     let mut nodes = Vec::new();
-    // What is left to list, last first: logs, how much of their paths is listed, and their depth.
+    // A stack of the logs still to list, each group with the length of its listed prefix and with its depth.
     let mut waiting = vec![(&logs[..], shared, 0)];
     while let Some((logs, from, depth)) = waiting.pop() {
         let Some(first) = logs.first() else { continue };
@@ -66,32 +68,67 @@ pub fn nodes(members: &[Member], narrowing: &Narrowing, is_searched: bool) -> Ve
             nodes.push(leaf(first, from, depth));
             continue;
         }
-        // Folders that hold only each other make one row.
-        let folder = &path(first)[..shared_folders(inside.iter().map(|parts| path(parts)))];
-        nodes.push(Node {
+        // A chain of folders with one child each becomes one row.
+        let folder = &path(first)[..shared_prefix_len(inside.iter().map(|parts| path(parts)))];
+        nodes.push(FileNode {
             path: folder.to_owned(),
             label: folder[from..].to_owned(),
             depth,
             is_folder: true,
             members: inside.concat(),
         });
-        waiting.extend((!narrowing.closed.contains(folder)).then_some((inside, folder.len(), depth + 1)));
+        if !list_filter.closed.contains(folder) {
+            waiting.push((inside, folder.len(), depth + 1));
+        }
     }
     nodes
 }
 
-/// The length of the folders that all the paths start with.
-fn shared_folders<'a>(mut paths: impl Iterator<Item = &'a str>) -> usize {
+/// The length in bytes of the folder prefix that all the paths share.
+fn shared_prefix_len<'a>(mut paths: impl Iterator<Item = &'a str>) -> usize {
     let first = paths.next().unwrap_or_default().as_bytes();
     let alike = paths.map(|path| path.bytes().zip(first).take_while(|(one, other)| one == *other).count()).min();
     first[..alike.unwrap_or(first.len())].iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1)
 }
 
 /// A key that puts `9_test` before `10_post`.
-fn natural(path: &str) -> Vec<u8> {
+fn natural_sort_key(path: &str) -> Vec<u8> {
     let runs = path.as_bytes().chunk_by(|one, next| one.is_ascii_digit() == next.is_ascii_digit());
     runs.flat_map(|run| {
         run[0].is_ascii_digit().then_some([b'0', run.len() as u8]).into_iter().flatten().chain(run.iter().copied())
     })
     .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::test_data::member;
+
+    const PATHS: [&str; 5] =
+        ["run/pods/a/10_post.log", "run/pods/a/9_test.log", "run/till.log", "run/till.log.1", "run/api.json"];
+
+    fn rows(list_filter: &ListFilter) -> Vec<String> {
+        let row = |node: &FileNode| format!("{}{} {:?}", "  ".repeat(node.depth), node.label, node.members);
+        nodes(&PATHS.map(member), list_filter, false).iter().map(row).collect()
+    }
+
+    #[test]
+    fn files_are_grouped_by_folder_and_rotation_in_natural_order() {
+        assert_eq!(
+            rows(&ListFilter::default()),
+            ["api.json [4]", "pods/a/ [1, 0]", "  9_test.log [1]", "  10_post.log [0]", "till.log [3, 2]"]
+        );
+    }
+
+    #[test]
+    fn a_closed_folder_hides_its_files() {
+        let list_filter = ListFilter { closed: ["run/pods/a/".to_owned()].into(), ..ListFilter::default() };
+        assert_eq!(rows(&list_filter), ["api.json [4]", "pods/a/ [1, 0]", "till.log [3, 2]"]);
+    }
+
+    #[test]
+    fn the_name_filter_ignores_case() {
+        assert_eq!(rows(&ListFilter { name: " POST".to_owned(), ..ListFilter::default() }), ["pods/a/10_post.log [0]"]);
+    }
 }

@@ -1,11 +1,11 @@
-//! What is in force, each as a chip that removes it: filters, highlights and columns.
+//! A chip for each active filter, highlight and column. A click on a chip removes it.
 
 use leptos::prelude::*;
 use logpleat_model::{Criterion, LevelClass, LineNo, Overview, StyledText, View, format};
 
 use crate::{
     components::{icon::Icon, text},
-    state::Session,
+    state::{LogState, Session},
 };
 
 fn label(criterion: Criterion, view: &View, overview: &Overview) -> String {
@@ -33,7 +33,7 @@ fn label(criterion: Criterion, view: &View, overview: &Overview) -> String {
         Criterion::Query(at) => filter.queries.get(at).cloned(),
         Criterion::Search => Some(view.search.clone()),
     };
-    text::visible(&label.unwrap_or_default())
+    text::printable(&label.unwrap_or_default())
 }
 
 fn chip(label: String, hint: &str, class: String, remove: impl Fn() + Send + 'static) -> AnyView {
@@ -47,7 +47,7 @@ fn chip(label: String, hint: &str, class: String, remove: impl Fn() + Send + 'st
 
 #[component]
 pub fn Chips() -> impl IntoView {
-    let Session { pane, overview, .. } = Session::current();
+    let Session { pane, log: LogState { overview, .. }, .. } = Session::current();
     let labels = Memo::new(move |_| {
         let (view, overview) = (pane.view.read(), overview.get().unwrap_or_default());
         let filters: Vec<_> =
@@ -60,12 +60,14 @@ pub fn Chips() -> impl IntoView {
             chip(label, "Remove this filter", String::new(), move || pane.refilter(|view| view.remove(criterion)))
         });
         let highlights = highlights.into_iter().enumerate().map(|(at, query)| {
-            chip(text::visible(&query), "Remove this highlight", text::highlight_class(at), move || {
+            chip(text::printable(&query), "Remove this highlight", text::highlight_class(at), move || {
                 pane.change(|view| view.highlights.retain(|known| *known != query))
             })
         });
         let columns = columns.into_iter().map(|key| {
-            chip(format!("Column: {}", text::visible(&key)), "Remove", String::new(), move || pane.toggle_column(&key))
+            chip(format!("Column: {}", text::printable(&key)), "Remove", String::new(), move || {
+                pane.toggle_column(&key)
+            })
         });
         let selection = selection.map(|(start, end)| {
             chip(format!("Selected: {}", format::line_range(start, end)), "Clear", String::new(), move || {
@@ -76,24 +78,24 @@ pub fn Chips() -> impl IntoView {
     }
 }
 
-/// In place of the rows, when the filters leave none.
+/// Replaces the rows when the filters hide every line.
 #[component]
 pub fn NoRows() -> impl IntoView {
-    let Session { pane, overview, .. } = Session::current();
+    let Session { pane, log: LogState { overview, .. }, .. } = Session::current();
     let state =
         Memo::new(move |_| pane.window.with(|window| window.culprit.map(|culprit| (culprit, window.is_sifting))));
     move || {
-        let (culprit, is_sifting) = state.get()?;
+        let (culprit, is_searching) = state.get()?;
         let (view, overview) = (pane.view.read(), overview.get().unwrap_or_default());
         let (name, has_others) = (label(culprit, &view, &overview), view.criteria().len() > 1);
         let remove = move |_| pane.refilter(|view| view.remove(culprit));
-        let blame = view! {
+        let explanation = view! {
             {format!("“{name}” hides {}. ", if has_others { "every line that the other filters leave" } else { "every line" })}
             <button class="pill" on:click=remove>"Remove it"</button> " "
             {has_others.then(|| view! { <button class="pill" on:click=move |_| pane.refilter(View::clear_filters)>"Clear filters"</button> })}
         };
         Some(
-            view! { <p class="no-rows" role="status">{if is_sifting { "Searching…".into_any() } else { blame.into_any() }}</p> },
+            view! { <p class="no-rows" role="status">{if is_searching { "Searching…".into_any() } else { explanation.into_any() }}</p> },
         )
     }
 }

@@ -20,16 +20,16 @@ pub fn size_columns(pane: Pane, viewport: NodeRef<Div>) {
                 .filter_map(|row| if let RowBody::Line(line) = &row.body { line.cells.get(at) } else { None });
             let width = widths.entry(key.clone()).or_default();
             *width = cells.map(|cell| cell.chars().count().min(MAX_COLUMN_CHARACTERS)).fold(*width, usize::max);
-            viewport.get().map(|viewport| {
-                web_sys::HtmlElement::style(&viewport)
-                    .set_property(&format!("--column-{at}"), &format!("{}ch", *width + 2))
-            });
+            if let Some(viewport) = viewport.get() {
+                _ = web_sys::HtmlElement::style(&viewport)
+                    .set_property(&format!("--column-{at}"), &format!("{}ch", *width + 2));
+            }
         }
         widths
     });
 }
 
-/// The same holds for the column that names the files of a merge.
+/// Sizes the file name column of a merged log. That column also only grows.
 pub fn size_file_column(pane: Pane, viewport: NodeRef<Div>) {
     let width = Memo::new(move |before: Option<&usize>| {
         let window = pane.window.read();
@@ -42,6 +42,8 @@ pub fn size_file_column(pane: Pane, viewport: NodeRef<Div>) {
     });
     Effect::new(move || {
         let width = format!("{}ch", width.get() + 3);
-        _ = viewport.get().map(|viewport| web_sys::HtmlElement::style(&viewport).set_property("--file-width", &width));
+        if let Some(viewport) = viewport.get() {
+            _ = web_sys::HtmlElement::style(&viewport).set_property("--file-width", &width);
+        }
     });
 }

@@ -1,4 +1,4 @@
-//! One line in full, wrapped: its message, its fields as a tree, and how it was written.
+//! The details panel shows one line in full: its message, its fields as a tree, and its raw text.
 
 use std::{collections::BTreeSet, sync::Arc};
 
@@ -8,7 +8,7 @@ use logpleat_model::{FieldNode, LineDetail, Query, StyledText, TimeMode, format}
 use crate::{
     components::{
         icon::{Icon, icon_button},
-        roving::rove,
+        roving_focus::move_focus,
         text,
     },
     dom,
@@ -16,10 +16,10 @@ use crate::{
 };
 
 /// In a tree with more nodes than this, only the top is open at first.
-const SMALL_TREE: usize = 40;
+const MAX_EXPANDED_NODES: usize = 40;
 
-/// With its key and its label.
-type Action = (Icon, &'static str, &'static str, Arc<dyn Fn() + Send + Sync>);
+/// A button on a field: its icon, shortcut key, label and handler.
+type FieldAction = (Icon, &'static str, &'static str, Arc<dyn Fn() + Send + Sync>);
 
 fn copy(pane: Pane, text: String) {
     wasm_bindgen_futures::spawn_local(async move {
@@ -27,19 +27,19 @@ fn copy(pane: Pane, text: String) {
     });
 }
 
-fn follow(pane: Pane, id: &str) {
+fn filter_by_id(pane: Pane, id: &str) {
     pane.filter(|filter| *filter = logpleat_model::Filter { queries: vec![Query::for_id(id)], ..Default::default() });
 }
 
 #[component]
 pub fn Detail(detail: Arc<LineDetail>) -> impl IntoView {
     let (session, line) = (Session::current(), detail.line);
-    let (pane, marker) = (session.pane, session.pane.marker.get());
+    let (pane, highlighter) = (session.pane, session.pane.highlighter.get());
     let header =
         [detail.time.as_deref(), detail.level.map(|level| level.name()), Some(&detail.origin), Some(&detail.format)];
     let header = header.into_iter().flatten().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(" · ");
     let raw = StyledText::plain_text(&detail.raw);
-    let written = (raw != StyledText::plain_text(&detail.message)).then(|| view! { <h3 class="heading">"As written"</h3> <pre class="written">{text::styled(&detail.raw, Some(&marker))}</pre> });
+    let written = (raw != StyledText::plain_text(&detail.message)).then(|| view! { <h3 class="heading">"As written"</h3> <pre class="written">{text::styled(&detail.raw, Some(&highlighter))}</pre> });
     let pattern_buttons = detail.pattern.filter(|(_, count)| *count > 1).map(|(first, count)| {
         view! {
             <button class="pill" on:click=move |_| pane.filter(|filter| filter.show_only_like(first))>{format!("Only the {} like this", format::number(count))}</button>
@@ -48,26 +48,26 @@ pub fn Detail(detail: Arc<LineDetail>) -> impl IntoView {
     });
     let from_here = detail.time.is_some().then(|| view! { <button class="pill" on:click=move |_| pane.change(|view| view.times = TimeMode::From(line))>"Time from here"</button> });
     let id_button = |id: &String| {
-        let (label, id) = (format!("Follow {}", text::visible(id)), id.clone());
-        view! { <button class="text-button" on:click=move |_| follow(pane, &id)>{label}</button> }
+        let (label, id) = (format!("Follow {}", text::printable(id)), id.clone());
+        view! { <button class="text-button" on:click=move |_| filter_by_id(pane, &id)>{label}</button> }
     };
     let close = move || {
         pane.detail.set(None);
         dom::focus_rows();
     };
-    let on_key = move |event: KeyboardEvent| if event.key() == "Escape" { close() } else { rove(event) };
+    let on_key = move |event: KeyboardEvent| if event.key() == "Escape" { close() } else { move_focus(event) };
     view! {
         <section class="detail" aria-label="Line details" on:keydown=on_key>
             <header>
                 <h2>{format!("Line {line}")}</h2>
-                <span>{text::visible(&header)}</span>
+                <span>{text::printable(&header)}</span>
                 {pattern_buttons} {from_here}
-                {icon_button(Icon::Flag, "Mark it, with a note", move || session.ask_for_note((line, line)))}
+                {icon_button(Icon::Flag, "Mark it, with a note", move || session.marks.prompt_for_note((line, line)))}
                 {icon_button(Icon::Copy, "Copy the line", move || copy(pane, raw.clone()))}
                 {icon_button(Icon::Close, "Close details", close)}
             </header>
             <div class="detail-body" tabindex=detail.fields.is_empty().then_some("0")>
-                <pre>{text::styled(&detail.message, Some(&marker))}</pre>
+                <pre>{text::styled(&detail.message, Some(&highlighter))}</pre>
                 <p class="ids">{detail.ids.iter().map(id_button).collect_view()}</p>
                 {(!detail.fields.is_empty()).then(|| view! { <FieldTree nodes=detail.fields.clone() /> })}
                 {written}
@@ -78,7 +78,7 @@ pub fn Detail(detail: Arc<LineDetail>) -> impl IntoView {
 
 #[component]
 fn FieldTree(nodes: Vec<FieldNode>) -> impl IntoView {
-    let starts_closed = |&at: &usize| nodes.len() > SMALL_TREE && nodes[at].has_children && nodes[at].depth > 0;
+    let starts_closed = |&at: &usize| nodes.len() > MAX_EXPANDED_NODES && nodes[at].has_children && nodes[at].depth > 0;
     let closed = RwSignal::new((0..nodes.len()).filter(starts_closed).collect::<BTreeSet<usize>>());
     let nodes = StoredValue::new(nodes);
     let listed = move || {
@@ -106,8 +106,8 @@ fn FieldTree(nodes: Vec<FieldNode>) -> impl IntoView {
 #[component]
 fn Field(node: FieldNode, at: usize, closed: RwSignal<BTreeSet<usize>>) -> impl IntoView {
     let (pane, FieldNode { depth, has_children, is_id, .. }) = (Pane::current(), &node);
-    let (depth, has_children, is_id, marker) = (*depth, *has_children, *is_id, pane.marker.get_untracked());
-    let (key, value) = (text::plain(&node.key, Some(&marker)), text::plain(&node.value, Some(&marker)));
+    let (depth, has_children, is_id, highlighter) = (*depth, *has_children, *is_id, pane.highlighter.get_untracked());
+    let (key, value) = (text::plain(&node.key, Some(&highlighter)), text::plain(&node.value, Some(&highlighter)));
     let (node, is_open) = (StoredValue::new(node), move || has_children && !closed.read().contains(&at));
     let set_open = move |open: bool| _ = if open { closed.write().remove(&at) } else { closed.write().insert(at) };
     let filter = move |wanted: bool| {
@@ -115,14 +115,14 @@ fn Field(node: FieldNode, at: usize, closed: RwSignal<BTreeSet<usize>>) -> impl 
             filter.toggle_query(node.with_value(|node| Query::for_field(&node.path, &node.value, wanted)))
         })
     };
-    let actions: [Action; 4] = [
+    let actions: [FieldAction; 4] = [
         (Icon::Copy, "y", "Copy", Arc::new(move || copy(pane, node.read_value().value.clone()))),
         (Icon::Funnel, "o", "Only this value", Arc::new(move || filter(true))),
         (Icon::Hide, "O", "Exclude this value", Arc::new(move || filter(false))),
         (Icon::Column, "v", "Show as a column", Arc::new(move || pane.toggle_column(&node.read_value().path))),
     ];
     let actions = &actions[..if has_children { 1 } else { 4 }];
-    let button = |(icon, key, label, act): &Action| {
+    let button = |(icon, key, label, act): &FieldAction| {
         let act = act.clone();
         view! { <button class="icon-button" tabindex="-1" aria-label=*label aria-keyshortcuts=*key title=format!("{label} ({key})") on:click=move |_| act()>{icon.view()}</button> }
     };
@@ -131,7 +131,7 @@ fn Field(node: FieldNode, at: usize, closed: RwSignal<BTreeSet<usize>>) -> impl 
         if has_children {
             set_open(!untrack(is_open))
         } else if is_id {
-            follow(pane, &node.read_value().value)
+            filter_by_id(pane, &node.read_value().value)
         }
     };
     let on_key = move |event: KeyboardEvent| {
@@ -146,10 +146,14 @@ fn Field(node: FieldNode, at: usize, closed: RwSignal<BTreeSet<usize>>) -> impl 
         }
         event.prevent_default();
     };
-    let on_click = move |_| _ = (!dom::is_selecting_text()).then(activate);
+    let on_click = move |_| {
+        if !dom::is_selecting_text() {
+            activate();
+        }
+    };
     view! {
         <div class="field" role="treeitem" tabindex="0" aria-expanded=move || has_children.then(|| is_open().to_string()) style=("--depth", depth.to_string()) on:keydown=on_key>
-            <span class="key" on:click=move |_| _ = has_children.then(activate)>{has_children.then(|| Icon::Chevron.view())} {key}</span>
+            <span class="key" on:click=move |_| if has_children { activate() }>{has_children.then(|| Icon::Chevron.view())} {key}</span>
             <span class="field-value" class:id=is_id class:branch=has_children hidden=is_open title=is_id.then_some("Follow it through the log") on:click=on_click>{value}</span>
             <span class="actions">{buttons}</span>
         </div>

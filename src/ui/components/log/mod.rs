@@ -1,21 +1,21 @@
-//! The log pane with its toolbar and the details of one line.
+//! [`LogPanel`] shows the log's rows, with the toolbar above them and the details of one line below.
 
 mod chips;
 mod column_widths;
-mod copying;
 mod detail;
+mod drag_selection;
 mod notes;
 mod row;
 mod row_content;
+mod scroll_marks;
 mod scroller;
-mod strip;
 mod times;
 mod toolbar;
 mod wrapping;
 
 use leptos::prelude::*;
 
-use self::{chips::NoRows, detail::Detail, scroller::Scroller, strip::Strip, toolbar::Toolbar};
+use self::{chips::NoRows, detail::Detail, scroll_marks::ScrollMarks, scroller::Scroller, toolbar::Toolbar};
 use super::splitter::Splitter;
 use crate::state::Pane;
 
@@ -25,9 +25,9 @@ pub fn LogPanel() -> impl IntoView {
     view! {
         <section class="log-panel" aria-label="Log">
             <Toolbar />
-            <div class="rows-frame"><Scroller /> <Strip /> <NoRows /></div>
+            <div class="rows-frame"><Scroller /> <ScrollMarks /> <NoRows /></div>
             <Show when=move || pane.detail.read().is_some()>
-                <Splitter label="Height of the details" upright=false size=|settings| &mut settings.detail_height />
+                <Splitter label="Height of the details" is_vertical=false size=|settings| &mut settings.detail_height />
                 {move || pane.detail.get().map(|detail| view! { <Detail detail /> })}
             </Show>
         </section>

@@ -15,8 +15,8 @@ use crate::{
     state::Session,
 };
 
-/// Changes whenever the row must be drawn again.
-pub fn identity(row: &Row, mode: &impl Hash) -> (RowKey, u64) {
+/// A key for `<For>` that changes whenever the row must be drawn again.
+pub fn render_key(row: &Row, mode: &impl Hash) -> (RowKey, u64) {
     let mut hasher = DefaultHasher::new();
     (mode, row.depth, row.previous_time, row.zone, row.hidden_above).hash(&mut hasher);
     match &row.body {
@@ -38,7 +38,7 @@ pub fn identity(row: &Row, mode: &impl Hash) -> (RowKey, u64) {
     (row.key, hasher.finish())
 }
 
-fn kind(row: &Row) -> String {
+fn row_class(row: &Row) -> String {
     match &row.body {
         RowBody::Line(line) => {
             let meta = [
@@ -62,20 +62,22 @@ fn kind(row: &Row) -> String {
     .to_owned()
 }
 
-/// Without an `index`, it is a header's copy that is stuck to the top of the pane.
+/// A row without an `index` is a sticky copy of a section's header, at the top of the pane.
 #[component]
 pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl IntoView {
     let session = Session::current();
     let (pane, key, open, last) = (session.pane, row.key, row.is_open(), row.end);
-    let (marker, (wraps, times, columns)) =
-        (pane.marker.get_untracked(), pane.view.with_untracked(|view| (view.wrap, view.times, view.columns.len())));
-    let marker = Some(&*marker);
+    let (highlighter, (wraps, times, columns)) = (
+        pane.highlighter.get_untracked(),
+        pane.view.with_untracked(|view| (view.wrap, view.times, view.columns.len())),
+    );
+    let highlighter = Some(&*highlighter);
     let content = match &row.body {
-        RowBody::Line(line) => line_content(line, row.level, wraps, marker),
-        RowBody::Section { section, hidden_hits, .. } => section_content(section, *hidden_hits, marker),
-        RowBody::Fold(fold) => fold_content(fold, row.times, marker),
+        RowBody::Line(line) => line_content(line, row.level, wraps, highlighter),
+        RowBody::Section { section, hidden_hits, .. } => section_content(section, *hidden_hits, highlighter),
+        RowBody::Fold(fold) => fold_content(fold, row.times, highlighter),
         RowBody::Gap { note } => {
-            view! { <span class="message">{text::visible(&format::gap(last - key.line + 1, note))}</span> }.into_any()
+            view! { <span class="message">{text::printable(&format::gap(last - key.line + 1, note))}</span> }.into_any()
         }
     };
     let cells = match &row.body {
@@ -84,12 +86,12 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl In
         _ => Vec::new(),
     };
     let cell = |(at, value): (usize, String)| {
-        view! { <span class="cell" role="gridcell" style:width=format!("var(--column-{at})") title=text::visible(&value)>{text::plain(&value, marker)}</span> }
+        view! { <span class="cell" role="gridcell" style:width=format!("var(--column-{at})") title=text::printable(&value)>{text::plain(&value, highlighter)}</span> }
     };
     let is_range = last > key.line && !matches!(row.body, RowBody::Section { .. }) && show_ranges.get_untracked();
     let number = if is_range { format!("{}–{last}", key.line) } else { key.line.to_string() };
-    let class = format!("row {} {}", kind(&row), LevelClass::of(row.level).name());
-    let time = time_view(&row, times, pane.window.read_untracked().zero_time, session.clock.get_untracked());
+    let class = format!("row {} {}", row_class(&row), LevelClass::of(row.level).name());
+    let time = time_view(&row, times, pane.window.read_untracked().zero_time, session.log.time_stats.get_untracked());
     let (level, hidden_above, own_end) = (row.level.map(Level::name), row.hidden_above, row.own_end());
     let row = StoredValue::new(row);
 
@@ -112,7 +114,7 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl In
     let note = Memo::new(move |_| {
         let view = pane.view.read();
         let mark = view.marks.iter().find(|mark| open != Some(true) && mark.touches(key.line, own_end))?;
-        Some(if mark.start >= key.line { text::visible(&mark.note) } else { String::new() })
+        Some(if mark.start >= key.line { text::printable(&mark.note) } else { String::new() })
     });
     let on_number = move |event: MouseEvent| {
         event.stop_propagation();

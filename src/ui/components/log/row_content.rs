@@ -1,34 +1,34 @@
-//! What a row says, after its number, time and level.
+//! The content of a row, after its number, time and level.
 
 use leptos::prelude::*;
 use logpleat_model::{
     FoldKind, FoldPart, FoldRow, Level, LevelClass, LineRow, Millis, Provenance, Section, Style, StyledText, format,
 };
 
-use crate::{components::text, state::Marker};
+use crate::{components::text, state::Highlighter};
 
 const TAIL_BYTES: usize = 50;
 const HUES: u16 = 6;
 
-fn fields_view(fields: &[(String, String)], matcher: Option<&Marker>) -> impl IntoView + use<> {
+fn fields_view(fields: &[(String, String)], highlighter: Option<&Highlighter>) -> impl IntoView + use<> {
     let pair = |(key, value): &(String, String)| {
         let quote = if value.contains(' ') && !value.starts_with(['{', '[']) { "\"" } else { "" };
         format!(" {key}={quote}{value}{quote}")
     };
     let pairs: String = fields.iter().map(pair).collect();
-    (!fields.is_empty()).then(|| view! { <span class="fields">{text::plain(&pairs, matcher)}</span> })
+    (!fields.is_empty()).then(|| view! { <span class="fields">{text::plain(&pairs, highlighter)}</span> })
 }
 
 fn file_view(from: &Provenance) -> AnyView {
-    let (name, line) = (text::visible(&from.name), text::visible(&from.line));
+    let (name, line) = (text::printable(&from.name), text::printable(&from.line));
     match from.file.checked_sub(1) {
         Some(hue) => view! { <span class=format!("source file hue-{}", hue % HUES) title=format!("{name}, line {line}")><span><bdi>{name.clone()}</bdi></span><span>":" {line.clone()}</span></span> }.into_any(),
         None => view! { <span class="source file">"several files"</span> }.into_any(),
     }
 }
 
-/// The head of a long line gives way to its tail, which often holds the reason.
-pub fn line_content(line: &LineRow, level: Option<Level>, wraps: bool, matcher: Option<&Marker>) -> AnyView {
+/// A long line is cut in the middle, because its end often holds the reason for an error.
+pub fn line_content(line: &LineRow, level: Option<Level>, wraps: bool, highlighter: Option<&Highlighter>) -> AnyView {
     let clipped_at = line.text.iter().position(|run| run.style == Style::Clipped && !wraps);
     let (head, tail) = match clipped_at {
         Some(at) => (line.text[..at].to_vec(), line.text[at..].to_vec()),
@@ -36,10 +36,10 @@ pub fn line_content(line: &LineRow, level: Option<Level>, wraps: bool, matcher: 
         None => (line.text.clone(), Vec::new()),
     };
     let is_ruler = !line.text.is_empty() && !line.text.iter().any(|run| run.text.contains(char::is_alphanumeric));
-    let fields = || fields_view(&line.fields, matcher);
+    let fields = || fields_view(&line.fields, highlighter);
     view! {
         {line.file.as_ref().map(file_view)}
-        {(!line.source.is_empty()).then(|| view! { <span class="source" title=text::visible(&line.source)>{text::plain(&line.source, matcher)}</span> })}
+        {(!line.source.is_empty()).then(|| view! { <span class="source" title=text::printable(&line.source)>{text::plain(&line.source, highlighter)}</span> })}
         <span
             class="message"
             class:ruler=is_ruler
@@ -47,11 +47,11 @@ pub fn line_content(line: &LineRow, level: Option<Level>, wraps: bool, matcher: 
             class:cut=clipped_at.is_some()
             class:only-fields=line.text.is_empty()
         >
-            {text::styled(&head, matcher)} {tail.is_empty().then(fields)}
+            {text::styled(&head, highlighter)} {tail.is_empty().then(fields)}
         </span>
-        {(!tail.is_empty()).then(|| view! { <span class="tail">{text::styled(&tail, matcher)} {fields()}</span> })}
-        {line.was.as_ref().map(|was| view! { <span class="was">{if was.is_empty() { "new".to_owned() } else { format!("was {}", text::visible(was)) }}</span> })}
-        {(!line.origin.is_empty()).then(|| view! { <span class="origin">{text::plain(&line.origin, matcher)}</span> })}
+        {(!tail.is_empty()).then(|| view! { <span class="tail">{text::styled(&tail, highlighter)} {fields()}</span> })}
+        {line.was.as_ref().map(|was| view! { <span class="was">{if was.is_empty() { "new".to_owned() } else { format!("was {}", text::printable(was)) }}</span> })}
+        {(!line.origin.is_empty()).then(|| view! { <span class="origin">{text::plain(&line.origin, highlighter)}</span> })}
     }
     .into_any()
 }
@@ -65,21 +65,21 @@ fn split_off_last_words(runs: &[StyledText]) -> (Vec<StyledText>, Vec<StyledText
     (head, tail.into_iter().collect())
 }
 
-fn hits_fact(hidden_hits: u32) -> impl IntoView {
+fn hit_count_view(hidden_hits: u32) -> impl IntoView {
     let noun = if hidden_hits == 1 { "match" } else { "matches" };
     (hidden_hits > 0).then(|| view! { <mark>{format!("{} {noun}", format::number(hidden_hits))}</mark> })
 }
 
-pub fn section_content(section: &Section, hidden_hits: u32, matcher: Option<&Marker>) -> AnyView {
+pub fn section_content(section: &Section, hidden_hits: u32, highlighter: Option<&Highlighter>) -> AnyView {
     let duration = section
         .duration
         .map(|duration| format::duration(duration) + if section.unfinished { ", unfinished" } else { "" });
     view! {
-        <span class="title" title=text::visible(&section.title) style=("--depth", section.depth.to_string())>
-            {text::section_title(section, matcher)}
+        <span class="title" title=text::printable(&section.title) style=("--depth", section.depth.to_string())>
+            {text::section_title(section, highlighter)}
         </span>
         <span class="facts">
-            {hits_fact(hidden_hits)}
+            {hit_count_view(hidden_hits)}
             {section.has_body().then(|| view! { <span>{format::count(section.lines(), "line")}</span> })}
             {text::problem_counts(&section.counts)}
             {duration.map(|duration| view! { <span>{duration}</span> })}
@@ -88,7 +88,7 @@ pub fn section_content(section: &Section, hidden_hits: u32, matcher: Option<&Mar
     .into_any()
 }
 
-pub fn fold_content(fold: &FoldRow, times: Option<(Millis, Millis)>, matcher: Option<&Marker>) -> AnyView {
+pub fn fold_content(fold: &FoldRow, times: Option<(Millis, Millis)>, highlighter: Option<&Highlighter>) -> AnyView {
     let is_mix =
         fold.parts.len() > 1 && (matches!(fold.kind, FoldKind::Mix | FoldKind::Rounds { .. }) || fold.rounds.is_none());
     let part = |part: &FoldPart| {
@@ -97,34 +97,34 @@ pub fn fold_content(fold: &FoldRow, times: Option<(Millis, Millis)>, matcher: Op
             + part.fields.iter().map(|field| field.0.len() + field.1.len()).sum::<usize>();
         view! {
             <span class="part" style=("--weight", weight.pow(2).to_string())>
-                {count} {text::styled(&part.text, matcher)} {fields_view(&part.fields, matcher)}
+                {count} {text::styled(&part.text, highlighter)} {fields_view(&part.fields, highlighter)}
             </span>
         }
     };
     let (lead, size) = format::fold_size(fold.kind, fold.rounds, &fold.counts, fold.parts.len());
     let lasted = times.map(|(from, to)| to - from).filter(|&duration| duration >= 1000);
-    let pace =
+    let timing =
         fold.rhythm.map(format::rhythm).or(lasted.map(|duration| format!("over {}", format::duration(duration))));
     let after = [
-        pace,
+        timing,
         fold.compared.map(|(earlier, count)| format::comparison(earlier, count)),
         fold.to_the_end.then(|| "to the end".to_owned()),
     ]
     .into_iter()
     .flatten()
     .map(|fact| format!(", {fact}"));
-    let changes = text::visible(&fold.changes.join(", "));
+    let changes = text::printable(&fold.changes.join(", "));
     let listing: String = fold
         .parts
         .iter()
-        .map(|part| format!("×{}  {}\n", part.count, text::visible(&StyledText::plain_text(&part.text))))
+        .map(|part| format!("×{}  {}\n", part.count, text::printable(&StyledText::plain_text(&part.text))))
         .collect();
     view! {
         {fold.file.as_ref().map(file_view)}
         <span class="parts" class:mix=is_mix title=listing>{fold.parts.iter().take(4).map(part).collect_view()}</span>
         {(!changes.is_empty()).then(|| view! { <span class="changes" title=changes.clone()>{changes.clone()}</span> })}
         <span class="facts">
-            {hits_fact(fold.hidden_hits)}
+            {hit_count_view(fold.hidden_hits)}
             {(fold.parts.len() > 1).then(|| text::problem_counts(&fold.counts))}
             <span>{lead} <b>{size}</b> {after.collect::<String>()}</span>
         </span>

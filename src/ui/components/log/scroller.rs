@@ -6,8 +6,8 @@ use logpleat_model::{Row, TimeMode};
 
 use super::{
     column_widths::{size_columns, size_file_column},
-    copying::Copying,
-    row::{RowView, identity},
+    drag_selection::DragSelection,
+    row::{RowView, render_key},
     wrapping::Wrapping,
 };
 use crate::{
@@ -26,17 +26,20 @@ pub fn Scroller() -> impl IntoView {
     let (session, pane) = (Session::current(), Pane::current());
     let (scroller, viewport) = (NodeRef::<Div>::new(), NodeRef::<Div>::new());
     let (size, drawn) = (dom::use_size(scroller), NodeRef::<Div>::new());
-    let (on_scroll, wrapping, copying) =
-        (bind_scrollbar(pane, scroller, size), Wrapping::new(pane, drawn, size), Copying::new(pane));
-    keep_hit_in_sight(pane, viewport);
+    let (on_scroll, wrapping, drag_selection) =
+        (bind_scrollbar(pane, scroller, size), Wrapping::new(pane, drawn, size), DragSelection::new(pane));
+    keep_hit_visible(pane, viewport);
     size_columns(pane, viewport);
     size_file_column(pane, viewport);
     scroller.on_load(|scroller| {
         request_animation_frame(move || {
-            _ = (!dom::has_dialog() && !dom::is_anything_focused()).then(|| scroller.focus())
+            if !dom::has_dialog() && !dom::is_anything_focused() {
+                _ = scroller.focus();
+            }
         })
     });
 
+    // Every row is drawn again when one of these changes.
     let mode = Memo::new(move |_| {
         let view = pane.view.read();
         (
@@ -50,9 +53,9 @@ pub fn Scroller() -> impl IntoView {
         )
     });
     let is_raw = Memo::new(move |_| mode.read().0);
-    let show_ranges = Memo::new(move |_| session.progress.read().last_line <= MAX_LINES_WITH_RANGES);
+    let show_ranges = Memo::new(move |_| session.log.progress.read().last_line <= MAX_LINES_WITH_RANGES);
     let number_width = move || {
-        let digits = session.progress.read().last_line.max(99).ilog10() + 1;
+        let digits = session.log.progress.read().last_line.max(99).ilog10() + 1;
         format!("{}ch", if show_ranges.get() && !is_raw.get() { 2 * digits + 1 } else { digits })
     };
     let rows = move || {
@@ -72,6 +75,7 @@ pub fn Scroller() -> impl IntoView {
     let sticky = Memo::new(move |_| sticky_headers(pane));
     let has_levels = move || {
         session
+            .log
             .progress
             .with(|progress| progress.counts.get(logpleat_model::LevelClass::None) < progress.counts.records())
     };
@@ -82,8 +86,8 @@ pub fn Scroller() -> impl IntoView {
             class:raw=is_raw
             class:wrapped=wrapping.is_on
             class:relative=move || matches!(mode.read().5, TimeMode::FromPrevious | TimeMode::From(_))
-            class:timed=move || { session.clock.read().timed_lines > 0 }
-            class:precise=move || session.clock.read().is_precise()
+            class:timed=move || { session.log.time_stats.read().timed_lines > 0 }
+            class:precise=move || session.log.time_stats.read().is_precise()
             class:levelled=has_levels
             style=("--row-height", format!("{ROW_HEIGHT}px"))
             style=("--number-width", number_width)
@@ -97,11 +101,11 @@ pub fn Scroller() -> impl IntoView {
             on:scroll=move |_| on_scroll()
             on:wheel=move |event| on_wheel(pane, wrapping, &event)
             on:keydown=move |event| on_key(session, wrapping, &event)
-            on:mousedown=move |event| copying.press(&event)
+            on:mousedown=move |event| drag_selection.press(&event)
         >
             <div class="viewport" tabindex=move || is_raw.get().then_some("-1") role="rowgroup" node_ref=viewport style:height=move || format!("{}px", pane.height.get() * ROW_HEIGHT)>
                 <div class="rows" node_ref=drawn style:margin-top=shift>
-                    <For each=rows key=move |(index, row)| identity(row, &(index, &*mode.read())) let:((index, row))>
+                    <For each=rows key=move |(index, row)| render_key(row, &(index, &*mode.read())) let:((index, row))>
                         <RowView row show_ranges index=Some(index) />
                     </For>
                 </div>
@@ -118,7 +122,7 @@ fn scroll_pixels(pane: Pane) -> f64 {
     (pane.last_position() * ROW_HEIGHT).min(MAX_SCROLL_PIXELS)
 }
 
-/// Keeps the scrollbar at the position, and gives the handler that moves the position with the scrollbar.
+/// Keeps the scrollbar at the pane's position. Returns the `scroll` handler, which does the reverse.
 fn bind_scrollbar(pane: Pane, scroller: NodeRef<Div>, size: Memo<(f64, f64)>) -> impl Fn() {
     Effect::new(move |top_before: Option<Option<f64>>| {
         let (height, scroller) = (Some(size.get().1).filter(|&height| height > 0.0)?, scroller.get_untracked()?);
@@ -127,38 +131,39 @@ fn bind_scrollbar(pane: Pane, scroller: NodeRef<Div>, size: Memo<(f64, f64)>) ->
         Some(top)
     });
     // The scroll offset and the position that were last known to agree.
-    let agreed = StoredValue::new((0, 0.0));
-    let extent = Memo::new(move |_| pane.last_position());
-    Effect::new(move |extent_before: Option<f64>| {
-        let (position, extent) = (pane.position.get(), extent.get());
+    let synced = StoredValue::new((0, 0.0));
+    let last_position = Memo::new(move |_| pane.last_position());
+    Effect::new(move |last_position_before: Option<f64>| {
+        let (position, last_position) = (pane.position.get(), last_position.get());
         let Some(scroller) = scroller.get() else { return f64::NAN };
-        // Setting the offset while the reader scrolls would cut the browser's animation short.
-        if extent_before != Some(extent) || position != agreed.get_value().1 {
+        // Setting the offset while the user scrolls would cut the browser's animation short.
+        if last_position_before != Some(last_position) || position != synced.get_value().1 {
             let pixels = untrack(|| scroll_pixels(pane));
             web_sys::HtmlElement::style(&scroller).set_property("--scroll-pixels", &format!("{pixels}px")).ok();
-            scroller.set_scroll_top((position / extent.max(f64::EPSILON) * pixels).round() as i32);
-            agreed.set_value((scroller.scroll_top(), position));
+            scroller.set_scroll_top((position / last_position.max(f64::EPSILON) * pixels).round() as i32);
+            synced.set_value((scroller.scroll_top(), position));
         }
-        extent
+        last_position
     });
     move || {
         let Some(scroller) = scroller.get_untracked() else { return };
         let (offset, end) = (scroller.scroll_top(), scroller.scroll_height() - scroller.client_height());
-        // When the pane grows, the browser pulls the offset back to the new end. That is not the reader's doing.
-        if agreed.get_value().0 > end && offset + 1 >= end {
-            agreed.update_value(|agreed| agreed.0 = offset);
-        } else if offset != agreed.get_value().0 {
+        // When the pane grows, the browser pulls the offset back to the new end. The user did not scroll.
+        if synced.get_value().0 > end && offset + 1 >= end {
+            synced.update_value(|synced| synced.0 = offset);
+        } else if offset != synced.get_value().0 {
             let (pixels, last) = untrack(|| (scroll_pixels(pane), pane.last_position()));
             // On a zoomed page the offset stops a fraction short of the end.
             let position =
                 if f64::from(offset) + 1.0 >= pixels { last } else { f64::from(offset.max(0)) / pixels * last };
-            agreed.set_value((offset, position));
+            synced.set_value((offset, position));
             pane.scroll_to(if position == last && pane.view.read_untracked().wrap { f64::MAX } else { position });
         }
     }
 }
 
-/// With a scaled scrollbar, the browser's own wheel steps would skip rows. With wrapped ones, they would be uneven.
+/// Takes over wheel scrolling when needed. The browser's own steps would skip rows with a scaled scrollbar, and would
+/// be uneven with wrapped rows.
 fn on_wheel(pane: Pane, wrapping: Wrapping, event: &ev::WheelEvent) {
     if (untrack(|| scroll_pixels(pane)) < MAX_SCROLL_PIXELS && !wrapping.is_on.get_untracked())
         || event.ctrl_key()
@@ -187,10 +192,9 @@ fn on_key(session: Session, wrapping: Wrapping, event: &ev::KeyboardEvent) {
         "ArrowDown" => step(pane, 1),
         "ArrowUp" => step(pane, -1),
         key @ ("ArrowRight" | "ArrowLeft") if pane.view.with_untracked(|view| view.raw) => {
-            let viewport = document().query_selector(".viewport").ok().flatten();
-            viewport.inspect(|viewport| {
-                viewport.scroll_by_with_x_and_y(if key == "ArrowRight" { page } else { -page } / 4.0, 0.0)
-            });
+            if let Ok(Some(viewport)) = document().query_selector(".viewport") {
+                viewport.scroll_by_with_x_and_y(if key == "ArrowRight" { page } else { -page } / 4.0, 0.0);
+            }
         }
         key @ ("ArrowRight" | "ArrowLeft") => pane.set_open(key == "ArrowRight"),
         "PageDown" => wrapping.scroll_by(page),
@@ -199,31 +203,36 @@ fn on_key(session: Session, wrapping: Wrapping, event: &ev::KeyboardEvent) {
         "End" => pane.scroll_to(f64::MAX),
         "Escape" => pane.back_out(),
         "a" if event.ctrl_key() || event.meta_key() => {
-            pane.view.write().selection = Some((1, session.progress.read_untracked().last_line))
+            pane.view.write().selection = Some((1, session.log.progress.read_untracked().last_line))
         }
-        "Enter" | " " => pane.cursor_row().iter().for_each(|row| pane.activate(row)),
+        "Enter" | " " => {
+            if let Some(row) = pane.cursor_row() {
+                pane.activate(&row);
+            }
+        }
         _ => return,
     }
     event.prevent_default();
 }
 
-/// At each depth, the header of the section that the row in that slot lies in.
+/// The headers to stick to the top: for each depth, that of the section around the row that it would cover.
 fn sticky_headers(pane: Pane) -> Vec<Row> {
     let (window, top) = (pane.window.read(), pane.on_screen.read().start);
     let first_whole = top + u32::from(pane.position.get() > f64::from(top));
     let mut stuck: Vec<&Row> = Vec::new();
     for slot in 0..MAX_STICKY_HEADERS {
         let headers = window.headers_of(first_whole + slot as u32);
-        match headers.get(slot).filter(|_| headers.iter().zip(&stuck).all(|(one, other)| one.key == other.key)) {
-            Some(header) => stuck.push(header),
-            None => break,
+        let is_same_branch = headers.iter().zip(&stuck).all(|(one, other)| one.key == other.key);
+        match headers.get(slot) {
+            Some(header) if is_same_branch => stuck.push(header),
+            _ => break,
         }
     }
     stuck.into_iter().cloned().collect()
 }
 
 /// Raw rows scroll sideways, so a hit may lie beyond the edge.
-fn keep_hit_in_sight(pane: Pane, viewport: NodeRef<Div>) {
+fn keep_hit_visible(pane: Pane, viewport: NodeRef<Div>) {
     Effect::new(move || {
         pane.cursor.track();
         request_animation_frame(move || {

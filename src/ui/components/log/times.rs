@@ -1,19 +1,21 @@
-//! A row's time in the form that the reader has chosen.
+//! Shows a row's time in the mode that the user has chosen.
 
 use leptos::prelude::*;
 use logpleat_model::{Millis, Row, TimeMode, TimeStats, format};
 
-use crate::state::Session;
+use crate::state::{LogState, Session};
 
 #[component]
 pub fn TimeChoice() -> impl IntoView {
-    let Session { pane, clock, .. } = Session::current();
+    let Session { pane, log: LogState { time_stats: clock, .. }, .. } = Session::current();
     let mode = Memo::new(move |_| pane.view.read().times);
     let options = move || {
         let (is_zoned, mode) = (clock.read().zoned_lines > 0, mode.get());
-        let zones = [(TimeMode::Written, "As written".to_owned()), (TimeMode::Local, "Local".to_owned())]
-            .into_iter()
-            .filter(|_| is_zoned);
+        let zones = if is_zoned {
+            vec![(TimeMode::Written, "As written".to_owned()), (TimeMode::Local, "Local".to_owned())]
+        } else {
+            Vec::new()
+        };
         let from = if let TimeMode::From(line) = mode {
             (mode, format!("From line {line}"))
         } else {
@@ -27,7 +29,7 @@ pub fn TimeChoice() -> impl IntoView {
             .collect_view()
     };
     let choose = move |value: String| {
-        let here = untrack(|| pane.cursor.get().or(pane.place())).map_or(1, |key| key.line);
+        let here = pane.current_line();
         let mode = value.parse().map(|mode| if mode == TimeMode::From(0) { TimeMode::From(here) } else { mode });
         pane.change(|view| view.times = mode.unwrap_or_default());
     };

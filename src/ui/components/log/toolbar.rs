@@ -1,4 +1,4 @@
-//! What the pane shows and why: the count of rows, what is in force, and the switches for how rows are drawn.
+//! The toolbar above the rows: the row count, the active filters, and the display switches.
 
 use leptos::prelude::*;
 use logpleat_model::{FoldDefault, View, format};
@@ -9,7 +9,7 @@ use super::{
     times::TimeChoice,
 };
 use crate::{
-    components::{roving::rove, text},
+    components::{roving_focus::move_focus, text},
     state::{Pane, Prompt, Session},
 };
 
@@ -20,10 +20,11 @@ pub fn Toolbar() -> impl IntoView {
     let (session, pane) = (Session::current(), Pane::current());
     let is_raw = Memo::new(move |_| pane.view.read().raw);
     let is_unfolded = move || pane.view.read().folds.default == FoldDefault::AllOpen;
-    let cannot_fold = move || is_raw.get() || !session.is_analysed();
-    let has_no_sections = move || session.overview.read().as_ref().is_none_or(|overview| overview.sections.is_empty());
-    let extent = Memo::new(move |_| {
-        let (window, lines) = (pane.window.read(), format::count(session.progress.read().lines(), "line"));
+    let cannot_fold = move || is_raw.get() || !session.log.is_analysed();
+    let has_no_sections =
+        move || session.log.overview.read().as_ref().is_none_or(|overview| overview.sections.is_empty());
+    let summary = Memo::new(move |_| {
+        let (window, lines) = (pane.window.read(), format::count(session.log.progress.read().lines(), "line"));
         let shown = if pane.view.read().is_filtered() {
             format!("{} of {lines}", format::number(window.shown_lines))
         } else {
@@ -34,11 +35,12 @@ pub fn Toolbar() -> impl IntoView {
         shown + &folded.unwrap_or_default() + if window.is_sifting { " so far" } else { "" }
     });
     let common = move || {
-        let overview = session.overview.get().filter(|overview| !overview.common_fields.is_empty() && !is_raw.get())?;
+        let overview =
+            session.log.overview.get().filter(|overview| !overview.common_fields.is_empty() && !is_raw.get())?;
         let pairs = overview
             .common_fields
             .iter()
-            .map(|(key, value)| text::visible(&format!("{key}={value}")))
+            .map(|(key, value)| text::printable(&format!("{key}={value}")))
             .collect::<Vec<_>>()
             .join(" ");
         Some(view! { <span title=pairs.clone()>"On most lines: " <code>{pairs.clone()}</code></span> })
@@ -50,13 +52,17 @@ pub fn Toolbar() -> impl IntoView {
         let label = if lines == 0 { "No context".to_owned() } else { format!("{lines} lines around") };
         view! { <option value=lines prop:selected=move || pane.view.read().context == lines>{label}</option> }
     };
-    let mark = move |_| pane.chosen_lines().into_iter().for_each(|lines| session.ask_for_note(lines));
+    let mark = move |_| {
+        if let Some(lines) = pane.selected_lines() {
+            session.marks.prompt_for_note(lines);
+        }
+    };
     let has_no_selection = move || pane.view.read().selection.is_none();
     view! {
         <SenderNote />
         <Warnings />
-        <div class="toolbar" role="toolbar" aria-label="Rows" on:keydown=rove>
-            <span class="extent" role="status">{extent}</span>
+        <div class="toolbar" role="toolbar" aria-label="Rows" on:keydown=move_focus>
+            <span class="extent" role="status">{summary}</span>
             <button class="pill" hidden=cannot_fold on:click=move |_| pane.toggle_all_folds()>{move || if is_unfolded() { "Fold again" } else { "Unfold all" }}</button>
             <button class="pill" hidden=move || cannot_fold() || has_no_sections() on:click=move |_| pane.fold_all(FoldDefault::AllClosed)>"Close all"</button>
             <Chips />

@@ -1,18 +1,17 @@
-//! Wrapped rows differ in height, so what the pane works out in rows is measured here once they are drawn.
+//! Wrapped rows differ in height. This module measures them once drawn, and converts between rows and pixels.
 
 use leptos::{html::Div, prelude::*};
 
 use crate::state::{Pane, ROW_HEIGHT};
 
-/// Drawn out of sight above the top row, so that their heights are known before they scroll in.
+/// This many rows are drawn above the top row, so that their heights are known before they scroll in.
 const ROWS_ABOVE: u32 = 12;
 
 /// Where the cursor's row must be.
 #[derive(Clone, Copy)]
-enum Room {
-    Screen,
-    /// At most this many pixels down.
-    Above(f64),
+enum CursorPlacement {
+    OnScreen,
+    AtMostPixelsDown(f64),
 }
 
 #[derive(Clone, Copy)]
@@ -39,17 +38,17 @@ impl Wrapping {
             pane.position.track();
             pane.window.track();
             let now = ((size.get(), pane.cursor.get()), is_on.get());
-            // As wrapping comes on, the cursor's row keeps its place on the screen.
-            let room = match before {
+            // When wrapping is turned on, the cursor's row keeps its place on the screen.
+            let placement = match before {
                 Some((_, false)) => {
                     untrack(|| Some((f64::from(pane.cursor_index()?) - pane.position.get()) * ROW_HEIGHT))
-                        .map(Room::Above)
+                        .map(CursorPlacement::AtMostPixelsDown)
                 }
-                _ => (before != Some(now)).then_some(Room::Screen),
+                _ => (before != Some(now)).then_some(CursorPlacement::OnScreen),
             };
             request_animation_frame(move || {
                 if rows.try_get_untracked().flatten().is_some() {
-                    untrack(|| wrapping.settle(room));
+                    untrack(|| wrapping.measure_and_place(placement));
                 }
             });
             now
@@ -86,7 +85,7 @@ impl Wrapping {
             .scroll_to(self.position(&heights, self.pixels(&heights, self.pane.position.get_untracked()) + pixels));
     }
 
-    fn settle(self, cursor_room: Option<Room>) {
+    fn measure_and_place(self, placement: Option<CursorPlacement>) {
         let Self { pane, .. } = self;
         if !self.is_on.get() {
             return pane.set_tail_rows(None);
@@ -96,15 +95,19 @@ impl Wrapping {
             let last_position = self.position(&heights, heights.iter().sum::<f64>() - room).max(0.0);
             pane.set_tail_rows(Some(f64::from(total) - last_position));
         }
-        if let Some((cursor, cursor_room)) = pane.cursor_index().map(f64::from).zip(cursor_room) {
-            let top = match cursor_room {
-                Room::Screen => self.pixels(&heights, cursor + 1.0) - room,
-                Room::Above(pixels) => self.pixels(&heights, cursor) - pixels,
+        if let Some((cursor, placement)) = pane.cursor_index().map(f64::from).zip(placement) {
+            let top = match placement {
+                CursorPlacement::OnScreen => self.pixels(&heights, cursor + 1.0) - room,
+                CursorPlacement::AtMostPixelsDown(pixels) => self.pixels(&heights, cursor) - pixels,
             };
-            let least = self.position(&heights, top).min(cursor);
-            (least > pane.position.get()).then(|| pane.scroll_to(least));
+            let min_position = self.position(&heights, top).min(cursor);
+            if min_position > pane.position.get() {
+                pane.scroll_to(min_position);
+            }
         }
         let shift = format!("{}px", -self.pixels(&heights, pane.position.get()).round());
-        self.rows.get().map(|rows| web_sys::HtmlElement::style(&rows).set_property("--wrapped-shift", &shift));
+        if let Some(rows) = self.rows.get() {
+            _ = web_sys::HtmlElement::style(&rows).set_property("--wrapped-shift", &shift);
+        }
     }
 }

@@ -1,52 +1,94 @@
-//! What the query being typed could become: a past query, a field's name, or one of its values.
+//! Completes the query being typed, with a past query, a field's name, or one of a field's values.
 
 use logpleat_model::{Level, Query, Slots, format};
 
-const MAX_OFFERS: usize = 8;
+const MAX_COMPLETIONS: usize = 8;
 
 #[derive(Clone, PartialEq)]
-pub struct Offer {
-    /// The whole query that taking it gives.
+pub struct Completion {
+    /// The whole query after this completion is accepted.
     pub query: String,
     pub label: String,
     pub hint: String,
 }
 
-/// `is_asked_for` when the reader has pressed the down arrow, and not merely typed.
-pub fn offers(typed: &str, fields: Option<&Slots>, history: &[String], is_asked_for: bool) -> Vec<Offer> {
+/// `is_explicit` is true if the user pressed the down arrow. Past queries are listed only then.
+pub fn completions(typed: &str, fields: Option<&Slots>, history: &[String], is_explicit: bool) -> Vec<Completion> {
     let slots = fields.map_or(&[][..], |fields| &fields.slots);
     let last = typed.rsplit([' ', '(']).next().unwrap_or_default().trim_start_matches('-');
     let is_start_of =
         |start: &str, whole: &str| whole.len() > start.len() && whole.to_lowercase().starts_with(&start.to_lowercase());
-    let offer = |replaced: &str, with: String, label: &str, hint: String| Offer {
+    let completion = |replaced: &str, with: String, label: &str, hint: String| Completion {
         query: typed[..typed.len() - replaced.len()].to_owned() + &with,
         label: label.to_owned(),
         hint,
     };
-    let mut offers: Vec<Offer> = match last.find(['=', '<', '>', '!']).map(|at| last.split_at(at)) {
+    let mut completions: Vec<Completion> = match last.find(['=', '<', '>', '!']).map(|at| last.split_at(at)) {
         Some((key, rest)) => {
             let start = rest.trim_start_matches(['=', '<', '>', '!']);
-            let levels = Level::ALL.iter().filter(|_| key == "level").map(|level| (level.name(), String::new()));
+            let levels = if key == "level" { &Level::ALL[..] } else { &[] };
+            let levels = levels.iter().map(|level| (level.name(), String::new()));
             let values = slots.iter().filter(|slot| slot.key == key).flat_map(|slot| &slot.top);
             let values =
                 levels.chain(values.map(|(value, count)| (value.as_str(), format!("×{}", format::number(*count)))));
-            let spelled = |value: &str| {
+            let quoted = |value: &str| {
                 if value.contains([' ', '"', '(', ')', '*']) { Query::for_text(value) } else { value.to_owned() }
             };
-            let fitting =
+            let matching =
                 values.filter(|(value, _)| is_start_of(start.trim_start_matches('"'), value) && !value.ends_with('…'));
-            fitting.map(|(value, hint)| offer(start, spelled(value), value, hint)).collect()
+            matching.map(|(value, hint)| completion(start, quoted(value), value, hint)).collect()
         }
-        None if last.len() >= 2 || (is_asked_for && !typed.is_empty()) => {
+        None if last.len() >= 2 || (is_explicit && !typed.is_empty()) => {
             let keys = slots.iter().map(|slot| (slot.key.as_str(), "=")).chain([("level", ">="), ("time", ">=")]);
             keys.filter(|(key, _)| is_start_of(last, &format!("{key}=")))
-                .map(|(key, sign)| offer(last, format!("{key}{sign}"), key, "field".to_owned()))
+                .map(|(key, sign)| completion(last, format!("{key}{sign}"), key, "field".to_owned()))
                 .collect()
         }
         None => Vec::new(),
     };
-    let past = history.iter().filter(|query| is_asked_for && is_start_of(typed, query));
-    offers.extend(past.map(|query| offer(typed, query.clone(), query, "earlier".to_owned())));
-    offers.truncate(MAX_OFFERS);
-    offers
+    let past = history.iter().filter(|query| is_explicit && is_start_of(typed, query));
+    completions.extend(past.map(|query| completion(typed, query.clone(), query, "earlier".to_owned())));
+    completions.truncate(MAX_COMPLETIONS);
+    completions
+}
+
+#[cfg(test)]
+mod tests {
+    use logpleat_model::Slot;
+
+    use super::*;
+
+    fn complete(typed: &str, is_explicit: bool) -> Vec<String> {
+        let top = ["web-1", "web 2", "web-with-a-long…"].map(|value| (value.to_owned(), 1)).into();
+        let pod = Slot {
+            key: "pod".to_owned(),
+            label: "pod".to_owned(),
+            lines: 3,
+            distinct: 3,
+            has_more: false,
+            top,
+            spread: None,
+        };
+        let fields = Slots { slots: vec![pod], ..Slots::default() };
+        let found = completions(typed, Some(&fields), &["power cut".to_owned()], is_explicit);
+        found.into_iter().map(|completion| completion.query).collect()
+    }
+
+    #[test]
+    fn the_last_word_completes_to_a_field_from_two_characters_on() {
+        assert_eq!(complete("oven -po", false), ["oven -pod="]);
+        assert!(complete("oven p", false).is_empty());
+    }
+
+    #[test]
+    fn values_are_quoted_when_needed_and_left_out_when_cut() {
+        assert_eq!(complete("pod=w", false), ["pod=web-1", "pod=\"web 2\""]);
+        assert_eq!(complete("level>=w", false), ["level>=warn"]);
+    }
+
+    #[test]
+    fn past_queries_are_listed_only_on_request() {
+        assert_eq!(complete("po", false), ["pod="]);
+        assert_eq!(complete("po", true), ["pod=", "power cut"]);
+    }
 }

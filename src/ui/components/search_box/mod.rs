@@ -5,7 +5,7 @@ mod completion;
 use leptos::{ev, html::Input, prelude::*};
 use logpleat_model::{Hits, View, format};
 
-use self::completion::{Offer, offers};
+use self::completion::{Completion, completions};
 use super::{
     icon::{Icon, icon_button},
     text,
@@ -17,20 +17,21 @@ pub fn SearchBox() -> impl IntoView {
     let (session, input) = (Session::current(), NodeRef::<Input>::new());
     let Session { pane, storage, .. } = session;
     let search = Memo::new(move |_| pane.view.read().search.clone());
-    let error = move || pane.marker.read().error.clone();
+    let error = move || pane.highlighter.read().error.clone();
     let has_no_hits = move || pane.hits.read().as_ref().is_none_or(|hits| hits.lines == 0);
-    // While offers may show: whether the reader asked for them, and the one that is picked.
-    let offering = RwSignal::new(None::<(bool, Option<usize>)>);
-    let offered = Memo::new(move |_| {
-        let fields = session.slots.read().get(&None).cloned().flatten();
-        let offers = |(is_asked_for, _)| {
-            offers(&search.read(), fields.as_deref(), &storage.settings.read().history, is_asked_for)
+    // While the menu is open: whether the user asked for it, and the index of the highlighted completion.
+    let menu = RwSignal::new(None::<(bool, Option<usize>)>);
+    let listed = Memo::new(move |_| {
+        let fields = session.log.slots.read().get(&None).cloned().flatten();
+        let completions = |(is_explicit, _)| {
+            completions(&search.read(), fields.as_deref(), &storage.settings.read().history, is_explicit)
         };
-        offering.get().map(offers).unwrap_or_default()
+        menu.get().map(completions).unwrap_or_default()
     });
-    let picked = move || offering.get().and_then(|offering| offering.1).filter(|&at| at < offered.read().len());
+    let highlighted = move || menu.get().and_then(|menu| menu.1).filter(|&at| at < listed.read().len());
+    let shown_error = move || if listed.read().is_empty() { error() } else { None };
     let type_in = move |query: String| {
-        offering.set(Some((false, None)));
+        menu.set(Some((false, None)));
         pane.search(query);
     };
     let keep = move |list: fn(&mut View) -> &mut Vec<String>| {
@@ -39,7 +40,9 @@ pub fn SearchBox() -> impl IntoView {
         pane.refilter(|view| {
             view.search.clear();
             let kept = list(view);
-            kept.extend(Some(query).filter(|query| !query.trim().is_empty() && !kept.contains(query)));
+            if !query.trim().is_empty() && !kept.contains(&query) {
+                kept.push(query);
+            }
         });
         pane.hits.set(None);
     };
@@ -51,7 +54,10 @@ pub fn SearchBox() -> impl IntoView {
         // The browser's own search would see only the rows on screen.
         let wants_search =
             (event.key() == "f" && is_command) || (event.key() == "/" && !is_command && !dom::is_typing(&event));
-        if let Some(input) = input.get_untracked().filter(|_| wants_search && !dom::has_dialog()) {
+        if wants_search
+            && !dom::has_dialog()
+            && let Some(input) = input.get_untracked()
+        {
             event.prevent_default();
             input.select();
             drop(input.focus());
@@ -59,32 +65,32 @@ pub fn SearchBox() -> impl IntoView {
     });
     on_cleanup(move || shortcut.remove());
     let on_key = move |event: ev::KeyboardEvent| {
-        let (count, picked) = (offered.read_untracked().len(), untrack(picked));
-        match (event.key().as_str(), picked) {
-            ("ArrowDown", _) => offering.set(Some((true, Some(picked.map_or(0, |at| (at + 1) % count))))),
-            ("ArrowUp", _) => offering.set(Some((true, picked.and_then(|at| at.checked_sub(1))))),
-            ("Enter" | "Tab", Some(at)) => type_in(offered.get_untracked()[at].query.clone()),
+        let (count, highlighted) = (listed.read_untracked().len(), untrack(highlighted));
+        match (event.key().as_str(), highlighted) {
+            ("ArrowDown", _) => menu.set(Some((true, Some(highlighted.map_or(0, |at| (at + 1) % count))))),
+            ("ArrowUp", _) => menu.set(Some((true, highlighted.and_then(|at| at.checked_sub(1))))),
+            ("Enter" | "Tab", Some(at)) => type_in(listed.get_untracked()[at].query.clone()),
             ("Enter", _) if event.ctrl_key() || event.meta_key() => keep_filter(),
             ("Enter", _) if event.alt_key() => keep_highlight(),
             ("Enter", _) => {
-                offering.set(None);
+                menu.set(None);
                 storage.remember_query(&search.read_untracked());
                 pane.next_hit(!event.shift_key());
             }
-            ("Escape", _) if count > 0 => offering.set(None),
+            ("Escape", _) if count > 0 => menu.set(None),
             ("Escape", _) => dom::focus_rows(),
             _ => return,
         }
         event.prevent_default();
     };
-    let option = move |(at, offer): (usize, Offer)| {
-        let take = move |event: ev::MouseEvent| {
+    let option = move |(at, completion): (usize, Completion)| {
+        let accept = move |event: ev::MouseEvent| {
             event.prevent_default();
-            type_in(offer.query.clone());
+            type_in(completion.query.clone());
         };
         view! {
-            <li id=format!("offer-{at}") role="option" aria-selected=move || (picked() == Some(at)).to_string() on:mousedown=take>
-                <code>{text::visible(&offer.label)}</code> <span>{offer.hint}</span>
+            <li id=format!("offer-{at}") role="option" aria-selected=move || (highlighted() == Some(at)).to_string() on:mousedown=accept>
+                <code>{text::printable(&completion.label)}</code> <span>{completion.hint}</span>
             </li>
         }
     };
@@ -101,18 +107,18 @@ pub fn SearchBox() -> impl IntoView {
                 autocomplete="off"
                 aria-autocomplete="list"
                 aria-controls="offers"
-                aria-expanded=move || (!offered.read().is_empty()).to_string()
-                aria-activedescendant=move || picked().map(|at| format!("offer-{at}"))
+                aria-expanded=move || (!listed.read().is_empty()).to_string()
+                aria-activedescendant=move || highlighted().map(|at| format!("offer-{at}"))
                 aria-invalid=move || error().is_some().to_string()
                 prop:value=search
                 on:input:target=move |event| type_in(event.target().value())
-                on:focus=move |_| session.ask_slots(None)
-                on:blur=move |_| offering.set(None)
+                on:focus=move |_| session.log.request_slots(None)
+                on:blur=move |_| menu.set(None)
                 on:keydown=on_key
             />
             <kbd aria-hidden="true">"/"</kbd>
-            <output aria-label="Matching lines">{move || pane.hits.read().as_ref().map(|hits| tally(hits, pane.hit_number.get()))}</output>
-            <span class="search-tools" role="toolbar" aria-label="Query" on:keydown=super::roving::rove>
+            <output aria-label="Matching lines">{move || pane.hits.read().as_ref().map(|hits| hit_count_label(hits, pane.hit_number.get()))}</output>
+            <span class="search-tools" role="toolbar" aria-label="Query" on:keydown=super::roving_focus::move_focus>
                 <button class="pill" aria-pressed=move || pane.view.read().is_filtering.to_string() title="Hide the lines that do not match" on:click=move |_| pane.refilter(|view| view.is_filtering ^= true)>
                     "Filter"
                 </button>
@@ -126,15 +132,15 @@ pub fn SearchBox() -> impl IntoView {
                 {icon_button(Icon::Pen, "Keep as a highlight", keep_highlight)}
                 {icon_button(Icon::Close, "Clear search", move || pane.search(String::new()))}
             </span>
-            <ul id="offers" class="offers" role="listbox" aria-label="Suggestions" hidden=move || offered.read().is_empty()>
-                {move || offered.get().into_iter().enumerate().map(option).collect_view()}
+            <ul id="offers" class="offers" role="listbox" aria-label="Suggestions" hidden=move || listed.read().is_empty()>
+                {move || listed.get().into_iter().enumerate().map(option).collect_view()}
             </ul>
-            {move || error().filter(|_| offered.read().is_empty()).map(|error| view! { <p class="search-error" role="alert">{text::visible(&error)} " It is searched for as plain text."</p> })}
+            {move || shown_error().map(|error| view! { <p class="search-error" role="alert">{text::printable(&error)} " It is searched for as plain text."</p> })}
         </div>
     }
 }
 
-fn tally(hits: &Hits, current: Option<u32>) -> String {
+fn hit_count_label(hits: &Hits, current: Option<u32>) -> String {
     let found = match (hits.lines, current) {
         (0, _) if hits.complete => "No match".to_owned(),
         (0, _) => "Searching".to_owned(),

@@ -6,5 +6,5 @@ use super::values::Values;
 
 #[component]
 pub fn Fields() -> impl IntoView {
-    view! { <div class="list"><Values line=None nothing="This log’s lines have no fields. A query can still find key=value in their text." /></div> }
+    view! { <div class="list"><Values line=None empty_text="This log’s lines have no fields. A query can still find key=value in their text." /></div> }
 }

@@ -1,4 +1,4 @@
-//! What stands out: a sentence for each finding, with its evidence under it.
+//! The list of findings: a sentence for each, with its evidence under it.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use logpleat_model::{Evidence, FIRST_FINDINGS, Finding, Overview, Severity, Sort
 
 use super::more_button;
 use crate::{
-    components::{roving::rove, text},
+    components::{roving_focus::move_focus, text},
     state::Session,
 };
 
@@ -15,22 +15,22 @@ use crate::{
 pub fn Findings(overview: Arc<Overview>) -> impl IntoView {
     let (session, shows_all, count) = (Session::current(), RwSignal::new(false), overview.findings.len());
     let shown = Memo::new(move |_| {
-        let reaches_on = session.layout.finding.get().is_some_and(|at| at >= FIRST_FINDINGS);
-        if shows_all.get() || reaches_on { count } else { count.min(FIRST_FINDINGS) }
+        let is_open_beyond_first = session.layout.open_finding.get().is_some_and(|at| at >= FIRST_FINDINGS);
+        if shows_all.get() || is_open_beyond_first { count } else { count.min(FIRST_FINDINGS) }
     });
-    let calm = if overview.is_partial {
+    let empty_text = if overview.is_partial {
         "Known once the whole log is read. The rest is of the part read so far."
     } else {
         "Nothing stands out."
     };
     view! {
-        <section class="findings" aria-label="What stands out" on:keydown=rove>
+        <section class="findings" aria-label="What stands out" on:keydown=move_focus>
             <header>
                 <h2 class="heading">"What stands out"</h2>
                 <button class="text-button" on:click=move |_| session.sharing.open_summary()>"Copy summary"</button>
             </header>
             <div class="findings-body">
-                {(count == 0).then(|| view! { <p class="calm">{calm}</p> })}
+                {(count == 0).then(|| view! { <p class="calm">{empty_text}</p> })}
                 <For each=move || 0..shown.get() key=|at| *at let:at>
                     <Card finding=overview.findings[at].clone() at />
                 </For>
@@ -43,16 +43,20 @@ pub fn Findings(overview: Arc<Overview>) -> impl IntoView {
 #[component]
 fn Card(finding: Finding, at: usize) -> impl IntoView {
     let (session, card) = (Session::current(), NodeRef::<leptos::html::Div>::new());
-    let is_open = Memo::new(move |_| session.layout.finding.get() == Some(at));
+    let is_open = Memo::new(move |_| session.layout.open_finding.get() == Some(at));
     Effect::new(move || {
-        card.get().filter(|_| is_open.get()).iter().for_each(|card| crate::dom::bring_into_sight(card))
+        if let Some(card) = card.get()
+            && is_open.get()
+        {
+            crate::dom::scroll_into_view(&card);
+        }
     });
     let toggle =
-        move |_| if is_open.get_untracked() { session.layout.finding.set(None) } else { session.show_finding(at) };
+        move |_| if is_open.get_untracked() { session.layout.open_finding.set(None) } else { session.show_finding(at) };
     let (best, mut evidence) = (finding.line(), finding.evidence);
     evidence.sort_on(|evidence| evidence.line);
     let line = move |Evidence { line, text }: Evidence| {
-        let text = text::visible(&text);
+        let text = text::printable(&text);
         view! {
             <button class:best=line == best title=text.clone() on:click=move |_| session.pane.reveal_line(line)>
                 <span class="number">{line}</span> <span class="text">{text.clone()}</span>
@@ -60,15 +64,17 @@ fn Card(finding: Finding, at: usize) -> impl IntoView {
         }
     };
     let mut detail = finding.detail;
-    detail.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    if let Some(initial) = detail.get_mut(..1) {
+        initial.make_ascii_uppercase();
+    }
     view! {
         <div class="finding" class:problem={finding.severity == Severity::Problem} node_ref=card>
             <button class="sentence" aria-expanded=move || is_open.get().to_string() on:click=toggle>
                 <strong>
                     <span class="sign" role="img" aria-label=finding.severity.name()>{if finding.severity == Severity::Problem { "◆" } else { "◇" }}</span>
-                    {text::visible(&finding.headline)}
+                    {text::printable(&finding.headline)}
                 </strong>
-                <span class="figures">{(!detail.is_empty()).then(|| text::visible(&detail) + ".")}</span>
+                <span class="figures">{(!detail.is_empty()).then(|| text::printable(&detail) + ".")}</span>
                 <span class="where">{format!("Line {best}")}</span>
             </button>
             <div class="evidence" hidden=move || !is_open.get()>{evidence.into_iter().map(line).collect_view()}</div>

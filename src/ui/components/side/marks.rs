@@ -1,4 +1,4 @@
-//! The reader's marks and notes, and the control that forgets all that is stored.
+//! The Marks tab lists the user's marks and notes, and has the button that clears the browser's storage.
 
 use leptos::prelude::*;
 use logpleat_model::{Mark, format};
@@ -20,16 +20,16 @@ pub fn Marks() -> impl IntoView {
         view! {
             <div class="entry flat">
                 <button class="go" on:click=move |_| session.pane.reveal_line(start)>
-                    <span class="title">{text::visible(&mark.note)}</span> <span class="facts">{lines.clone()}</span>
+                    <span class="title">{text::printable(&mark.note)}</span> <span class="facts">{lines.clone()}</span>
                 </button>
-                {icon_button(Icon::Pen, format!("Write a note on {lines}"), move || session.ask_for_note((start, end)))}
-                {icon_button(Icon::Close, format!("Remove the mark on {lines}"), move || session.remove_mark(&mark))}
+                {icon_button(Icon::Pen, format!("Write a note on {lines}"), move || session.marks.prompt_for_note((start, end)))}
+                {icon_button(Icon::Close, format!("Remove the mark on {lines}"), move || session.marks.remove(&mark))}
             </div>
         }
     };
     let forget = move |_| {
         if is_confirming.get_untracked() {
-            session.forget_stored();
+            session.marks.clear_storage();
         }
         *is_confirming.write() ^= true;
     };

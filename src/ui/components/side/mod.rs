@@ -1,6 +1,6 @@
-//! The panel beside the log: what stands out, and under it tabs for the outline, repeats, fields, marks and a comparison.
+//! [`SidePanel`] shows the findings, and under them tabs for the outline, repeats, fields, marks and a comparison.
 
-mod contrast;
+mod comparison;
 mod fields;
 mod findings;
 mod marks;
@@ -14,12 +14,12 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use logpleat_model::{Overview, SectionKind, format};
 
-use self::{contrast::Compare, fields::Fields, findings::Findings, marks::Marks, outline::Outline, repeats::Repeats};
-use super::roving::rove;
+use self::{comparison::Compare, fields::Fields, findings::Findings, marks::Marks, outline::Outline, repeats::Repeats};
+use super::roving_focus::move_focus;
 use crate::state::{Pane, Session};
 
 /// Long lists are drawn this many entries at a time.
-const PAGE: usize = 150;
+const PAGE_SIZE: usize = 150;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
@@ -39,9 +39,9 @@ impl Tab {
 #[component]
 pub fn SidePanel() -> impl IntoView {
     let (session, picked) = (Session::current(), RwSignal::new(None));
-    let is_comparing = Memo::new(move |_| session.good.read().is_some());
+    let is_comparing = Memo::new(move |_| session.comparison.good_run.read().is_some());
     Effect::new(move |_| picked.set(is_comparing.get().then_some(Tab::Compare)));
-    let content = move || match session.overview.get() {
+    let content = move || match session.log.overview.get() {
         Some(overview) => {
             view! { <Findings overview=overview.clone() /> <Tabs overview picked is_comparing /> }.into_any()
         }
@@ -57,8 +57,8 @@ pub fn SidePanel() -> impl IntoView {
 fn Tabs(overview: Arc<Overview>, picked: RwSignal<Option<Tab>>, is_comparing: Memo<bool>) -> impl IntoView {
     let (pane, has_outline) =
         (Pane::current(), overview.sections.iter().any(|section| section.kind != SectionKind::Surround));
-    let fitting = if has_outline || overview.patterns.is_empty() { Tab::Outline } else { Tab::Repeats };
-    let chosen = Memo::new(move |_| picked.get().unwrap_or(fitting));
+    let default_tab = if has_outline || overview.patterns.is_empty() { Tab::Outline } else { Tab::Repeats };
+    let chosen = Memo::new(move |_| picked.get().unwrap_or(default_tab));
     let counts = [overview.sections.len(), overview.repeating_patterns as usize];
     let tab = move |tab: Tab| {
         let count = move || {
@@ -83,8 +83,8 @@ fn Tabs(overview: Arc<Overview>, picked: RwSignal<Option<Tab>>, is_comparing: Me
         Tab::Compare => view! { <Compare /> }.into_any(),
     };
     view! {
-        <div class="tabs" role="tablist" on:keydown=rove>{[Tab::Outline, Tab::Repeats, Tab::Fields, Tab::Marks].map(tab)} {move || is_comparing.get().then(|| tab(Tab::Compare))}</div>
-        <div class="tab-panel" role="tabpanel" aria-label=move || chosen.get().name() on:keydown=rove>{panel}</div>
+        <div class="tabs" role="tablist" on:keydown=move_focus>{[Tab::Outline, Tab::Repeats, Tab::Fields, Tab::Marks].map(tab)} {move || is_comparing.get().then(|| tab(Tab::Compare))}</div>
+        <div class="tab-panel" role="tabpanel" aria-label=move || chosen.get().name() on:keydown=move_focus>{panel}</div>
     }
 }
 

@@ -6,41 +6,41 @@ use leptos::{html::Div, prelude::*};
 use logpleat_model::{Overview, RowBody, RowKey, Section, SectionKind, format};
 
 use super::{
-    PAGE, more_button,
-    outline_tools::{Narrowing, Tools},
+    PAGE_SIZE, more_button,
+    outline_tools::{OutlineFilter, OutlineTools},
 };
 use crate::{
     components::{icon::Icon, text},
     state::Pane,
 };
 
-/// An outline this short is shown whole.
-const SHORT_OUTLINE: usize = 24;
+/// An outline with at most this many sections starts expanded.
+const MAX_EXPANDED_SECTIONS: usize = 24;
 
 #[derive(Clone, Copy)]
-struct Tree {
+struct OutlineTree {
     overview: StoredValue<Arc<Overview>>,
     /// The sections around the row being read, outermost first.
     path: Memo<Vec<usize>>,
-    /// The reader's own choices of which entries show their children.
-    chosen: RwSignal<BTreeMap<usize, bool>>,
-    narrowing: RwSignal<Narrowing>,
+    /// The entries that the user has expanded or collapsed.
+    expanded: RwSignal<BTreeMap<usize, bool>>,
+    outline_filter: RwSignal<OutlineFilter>,
 }
 
-impl Tree {
+impl OutlineTree {
     fn is_expanded(self, id: usize) -> bool {
         let sections = &self.overview.read_value().sections;
-        let is_short = sections.len() <= SHORT_OUTLINE && sections[id].suggested_open;
+        let is_short = sections.len() <= MAX_EXPANDED_SECTIONS && sections[id].suggested_open;
         let by_default = || {
             is_short
                 || sections[id].has_failed() && sections[id].kind != SectionKind::Test
                 || self.path.read().contains(&id)
         };
-        self.chosen.read().get(&id).copied().unwrap_or_else(by_default)
+        self.expanded.read().get(&id).copied().unwrap_or_else(by_default)
     }
 
     fn entries(self) -> Vec<usize> {
-        if let Some(found) = self.narrowing.read().apply(&self.overview.read_value().sections) {
+        if let Some(found) = self.outline_filter.read().apply(&self.overview.read_value().sections) {
             return found;
         }
         let mut hidden_below = u8::MAX;
@@ -58,24 +58,26 @@ impl Tree {
 #[component]
 pub fn Outline(overview: Arc<Overview>) -> impl IntoView {
     let (pane, panel) = (Pane::current(), NodeRef::<Div>::new());
-    let narrowing = RwSignal::new(Narrowing::default());
-    let tools = view! { <Tools overview=overview.clone() narrowing /> };
+    let outline_filter = RwSignal::new(OutlineFilter::default());
+    let tools = view! { <OutlineTools overview=overview.clone() outline_filter /> };
     let is_empty = overview.sections.is_empty();
     let overview = StoredValue::new(overview);
-    let reading = Memo::new(move |_| reading_at(pane));
-    let path =
-        Memo::new(move |_| reading.get().map(|key| path_to(&overview.read_value().sections, key)).unwrap_or_default());
-    let tree = Tree { overview, path, chosen: RwSignal::new(BTreeMap::new()), narrowing };
+    let current_key = Memo::new(move |_| current_row_key(pane));
+    let path = Memo::new(move |_| {
+        current_key.get().map(|key| path_to(&overview.read_value().sections, key)).unwrap_or_default()
+    });
+    let tree = OutlineTree { overview, path, expanded: RwSignal::new(BTreeMap::new()), outline_filter };
     let entries = Memo::new(move |_| tree.entries());
 
-    // Of a long list, only the stretch around the current entry is drawn, and as much more as was asked for.
+    // A long list is drawn only around the current entry, plus the pages that the user has asked for.
     let (more_before, more_after) = (RwSignal::new(0), RwSignal::new(0));
     let drawn = Memo::new(move |_| {
         let entries = entries.read();
         let current = path.read().last().map_or(0, |id| entries.iter().position(|entry| entry >= id).unwrap_or(0))
-            / PAGE
-            * usize::from(!narrowing.read().is_active());
-        current.saturating_sub(1 + more_before.get()) * PAGE..entries.len().min((current + 2 + more_after.get()) * PAGE)
+            / PAGE_SIZE
+            * usize::from(!outline_filter.read().is_active());
+        current.saturating_sub(1 + more_before.get()) * PAGE_SIZE
+            ..entries.len().min((current + 2 + more_after.get()) * PAGE_SIZE)
     });
     Effect::new(move || {
         path.track();
@@ -104,7 +106,7 @@ pub fn Outline(overview: Arc<Overview>) -> impl IntoView {
 }
 
 #[component]
-fn Entry(tree: Tree, id: usize) -> impl IntoView {
+fn Entry(tree: OutlineTree, id: usize) -> impl IntoView {
     let pane = Pane::current();
     let overview = tree.overview.get_value();
     let section = &overview.sections[id];
@@ -124,7 +126,7 @@ fn Entry(tree: Tree, id: usize) -> impl IntoView {
                 aria-expanded=move || is_expanded.get().to_string()
                 on:click=move |_| {
                     let expand = !is_expanded.get_untracked();
-                    tree.chosen.write().insert(id, expand);
+                    tree.expanded.write().insert(id, expand);
                 }
             >
                 {Icon::Chevron.view()}
@@ -132,7 +134,7 @@ fn Entry(tree: Tree, id: usize) -> impl IntoView {
         }
     });
     let duration = section.duration.map(|duration| view! { <span>{format::duration(duration)}</span> });
-    let is_flat = move || tree.narrowing.read().is_active();
+    let is_flat = move || tree.outline_filter.read().is_active();
     let (depth, is_only) = (section.depth, move || pane.view.read().filter.section == Some(key));
     let toggle_only =
         move || pane.filter(|filter| filter.section = Some(key).filter(|&key| filter.section != Some(key)));
@@ -144,7 +146,7 @@ fn Entry(tree: Tree, id: usize) -> impl IntoView {
             key @ ("ArrowRight" | "ArrowLeft")
                 if has_children && is_expanded.get_untracked() != (key == "ArrowRight") =>
             {
-                tree.chosen.write().insert(id, key == "ArrowRight");
+                tree.expanded.write().insert(id, key == "ArrowRight");
             }
             _ => return,
         }
@@ -163,7 +165,7 @@ fn Entry(tree: Tree, id: usize) -> impl IntoView {
             on:keydown=on_key
         >
             <span class="handle">{toggle}</span>
-            <button class="go" tabindex="-1" title=text::visible(&section.title) on:click=move |_| go()>
+            <button class="go" tabindex="-1" title=text::printable(&section.title) on:click=move |_| go()>
                 <span class="title">{text::section_title(section, None)}</span>
                 <span class="facts">
                     {section.has_body().then(|| view! { <span>{format::count(section.lines(), "line")}</span> })}
@@ -179,21 +181,36 @@ fn Entry(tree: Tree, id: usize) -> impl IntoView {
     .attr("aria-level", move || if is_flat() { 1 } else { depth + 1 })
 }
 
-/// The cursor's row if it is on screen, else the first one that the sticky headers leave in sight.
-fn reading_at(pane: Pane) -> Option<RowKey> {
+/// The cursor's row if it is on screen, or else the first row that no sticky header covers.
+fn current_row_key(pane: Pane) -> Option<RowKey> {
     let (window, top) = (pane.window.read(), pane.on_screen.read().start);
-    let in_sight = || {
+    let first_uncovered = || {
         (top..).find(|&index| {
             window
                 .row(index)
                 .is_none_or(|row| u32::from(row.depth) <= index - top || matches!(row.body, RowBody::Section { .. }))
         })
     };
-    window.row(pane.cursor_index().or_else(in_sight)?).map(|row| row.key)
+    window.row(pane.cursor_index().or_else(first_uncovered)?).map(|row| row.key)
 }
 
+/// The indices of the sections around a row, outermost first.
 fn path_to(sections: &[Section], key: RowKey) -> Vec<usize> {
     let before = &sections[..sections.partition_point(|section| section.key() <= key)];
     let top = before.iter().rposition(|section| section.depth == 0).unwrap_or(0);
     (top..before.len()).filter(|&id| sections[id].contains(key.line)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::test_data::section;
+
+    #[test]
+    fn the_path_to_a_row_has_only_the_sections_around_it() {
+        let sections =
+            [section("suite", 1, 50, 0), section("a", 2, 10, 1), section("b", 11, 30, 1), section("end", 60, 70, 0)];
+        let path = |line| path_to(&sections, RowKey::line(line));
+        assert_eq!([20, 40, 55, 65].map(path), [vec![0, 2], vec![0], vec![], vec![3]]);
+    }
 }

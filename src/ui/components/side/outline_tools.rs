@@ -1,4 +1,4 @@
-//! Above the outline: how the run went, and ways to narrow a long list.
+//! The controls above the outline: the run's verdict, and filters for a long list.
 
 use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
 
@@ -11,18 +11,18 @@ use crate::components::icon::status_badge;
 const MIN_SECTIONS_TO_SEARCH: usize = 9;
 
 #[derive(Clone, Default)]
-pub struct Narrowing {
+pub struct OutlineFilter {
     search: String,
     only_failures: bool,
     slowest_first: bool,
 }
 
-impl Narrowing {
+impl OutlineFilter {
     pub fn is_active(&self) -> bool {
         !self.search.trim().is_empty() || self.only_failures || self.slowest_first
     }
 
-    /// The sections to list, flat; or `None` for the whole tree.
+    /// Returns the matching sections as a flat list, or `None` if no filter is active.
     pub fn apply(&self, sections: &[Section]) -> Option<Vec<usize>> {
         let search = self.is_active().then(|| self.search.trim().to_lowercase())?;
         let is_wanted = |section: &Section| {
@@ -41,25 +41,25 @@ impl Narrowing {
 }
 
 #[component]
-pub fn Tools(overview: Arc<Overview>, narrowing: RwSignal<Narrowing>) -> impl IntoView {
+pub fn OutlineTools(overview: Arc<Overview>, outline_filter: RwSignal<OutlineFilter>) -> impl IntoView {
     let sections = &overview.sections;
-    let toggle = move |label: &'static str, is_useful: bool, flag: fn(&mut Narrowing) -> &mut bool| {
-        let is_on = move || flag(&mut narrowing.get()).to_string();
-        is_useful.then(|| view! { <button class="pill" aria-pressed=is_on on:click=move |_| *flag(&mut narrowing.write()) ^= true>{label}</button> })
+    let toggle = move |label: &'static str, is_useful: bool, flag: fn(&mut OutlineFilter) -> &mut bool| {
+        let is_on = move || flag(&mut outline_filter.get()).to_string();
+        is_useful.then(|| view! { <button class="pill" aria-pressed=is_on on:click=move |_| *flag(&mut outline_filter.write()) ^= true>{label}</button> })
     };
     let controls = (sections.len() >= MIN_SECTIONS_TO_SEARCH).then(|| {
         view! {
             <div class="side-tools">
-                <input type="text" aria-label="Search the outline" placeholder="Find a section" on:input:target=move |event| narrowing.write().search = event.target().value() />
-                {toggle("Failures", sections.iter().any(|section| section.status == Some(Status::Failed)), |narrowing| &mut narrowing.only_failures)}
-                {toggle("Slowest", sections.iter().any(|section| section.duration.is_some()), |narrowing| &mut narrowing.slowest_first)}
+                <input type="text" aria-label="Search the outline" placeholder="Find a section" on:input:target=move |event| outline_filter.write().search = event.target().value() />
+                {toggle("Failures", sections.iter().any(|section| section.status == Some(Status::Failed)), |outline_filter| &mut outline_filter.only_failures)}
+                {toggle("Slowest", sections.iter().any(|section| section.duration.is_some()), |outline_filter| &mut outline_filter.slowest_first)}
             </div>
         }
     });
     (verdict(sections), controls)
 }
 
-/// `2 tests failed · 40 passed`, counting the finest kind of work that tells the outcome.
+/// For example, `2 tests failed · 40 passed`. Counts tests if they show the outcome, or else tasks, or else steps.
 fn verdict(sections: &[Section]) -> impl IntoView + use<> {
     let has_failed = sections.iter().any(Section::has_failed);
     let count = |kind: SectionKind, test: &dyn Fn(&Section) -> bool| {
@@ -70,18 +70,41 @@ fn verdict(sections: &[Section]) -> impl IntoView + use<> {
     let (kind, noun) = kinds
         .into_iter()
         .find(|&(kind, _)| count(kind, if has_failed { &Section::has_failed } else { &is_passed }) > 0)?;
-    let is_cut = sections.iter().any(|section| section.unfinished);
-    let (passed, excused) = (count(kind, &is_passed), count(kind, &|section| section.excuse.is_some()));
+    let is_unfinished = sections.iter().any(|section| section.unfinished);
+    let (passed, exempt) = (count(kind, &is_passed), count(kind, &|section| section.excuse.is_some()));
     // A test that fails on each attempt is one failure.
     let failed = sections.iter().filter(|section| section.kind == kind && section.has_failed());
     let (status, headline) = match failed.map(|section| &section.title).collect::<BTreeSet<_>>().len() as u32 {
-        0 if is_cut => (Status::Skipped, "Nothing failed before the log ends".to_owned()),
+        0 if is_unfinished => (Status::Skipped, "Nothing failed before the log ends".to_owned()),
         0 => (Status::Passed, "Nothing failed".to_owned()),
         failed => (Status::Failed, format!("{} failed", format::count(failed, noun))),
     };
     let passed = (passed > 0).then(|| {
         format!(" · {} passed", if has_failed { format::number(passed) } else { format::count(passed, noun) })
     });
-    let excused = (excused > 0).then(|| format!(" · {excused} retried or ignored"));
-    Some(view! { <p class="verdict">{status_badge(status)} <strong>{headline}</strong> {passed} {excused}</p> })
+    let exempt = (exempt > 0).then(|| format!(" · {exempt} retried or ignored"));
+    Some(view! { <p class="verdict">{status_badge(status)} <strong>{headline}</strong> {passed} {exempt}</p> })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::test_data::section;
+
+    #[test]
+    fn filters_combine_and_sorting_needs_a_duration() {
+        let test = |title, status, duration| Section { status: Some(status), duration, ..section(title, 1, 1, 0) };
+        let sections = [
+            test("Bakes rye", Status::Failed, Some(5)),
+            test("Bakes oat", Status::Passed, Some(9)),
+            test("Cools", Status::Failed, None),
+        ];
+        let apply = |search: &str, only_failures, slowest_first| {
+            OutlineFilter { search: search.to_owned(), only_failures, slowest_first }.apply(&sections)
+        };
+        assert_eq!(apply(" ", false, false), None);
+        assert_eq!(apply("", true, false), Some(vec![0, 2]));
+        assert_eq!(apply("bakes", true, false), Some(vec![0]));
+        assert_eq!(apply("", false, true), Some(vec![1, 0]));
+    }
 }

@@ -1,11 +1,11 @@
-//! The log's patterns. The one that is chosen shows what varies in it.
+//! The Repeats tab lists the log's patterns. The selected pattern also shows the values that vary in it.
 
 use std::{cmp::Reverse, sync::Arc};
 
 use leptos::prelude::*;
 use logpleat_model::{LevelClass, Overview, Pattern, SortOn, Style, StyledText, format};
 
-use super::{PAGE, more_button, values::Values};
+use super::{PAGE_SIZE, more_button, values::Values};
 use crate::{
     components::{icon::Icon, text},
     state::Pane,
@@ -14,7 +14,7 @@ use crate::{
 const ORDERS: [&str; 4] = ["count", "level", "rarity", "first appearance"];
 
 fn sorted(overview: &Overview, order: &str) -> Vec<Pattern> {
-    let rare = overview.rare_patterns.iter().filter(|_| order != "count");
+    let rare = if order == "count" { &[][..] } else { &overview.rare_patterns };
     let mut patterns: Vec<Pattern> = overview.patterns.iter().chain(rare).cloned().collect();
     match order {
         "level" => patterns.sort_on(|pattern| (Reverse(pattern.level), Reverse(pattern.count))),
@@ -42,10 +42,10 @@ pub fn Repeats(overview: Arc<Overview>) -> impl IntoView {
             "Sort by" <select on:change:target=move |event| order.set(event.target().value())>{ORDERS.map(|order| view! { <option>{order}</option> })}</select>
         </label>
         <div class="repeats list" style=("--count-width", format!("{widest_count}ch"))>
-            <For each=move || { patterns.read().iter().take(pages.get() * PAGE).cloned().collect::<Vec<_>>() } key=|pattern| pattern.first let:pattern>
+            <For each=move || { patterns.read().iter().take(pages.get() * PAGE_SIZE).cloned().collect::<Vec<_>>() } key=|pattern| pattern.first let:pattern>
                 <Entry pattern />
             </For>
-            {move || more_button(patterns.read().len().saturating_sub(pages.get() * PAGE), move || *pages.write() += 1)}
+            {move || more_button(patterns.read().len().saturating_sub(pages.get() * PAGE_SIZE), move || *pages.write() += 1)}
             {note.map(|note| view! { <p class="empty">{note}</p> })}
         </div>
     }
@@ -60,14 +60,14 @@ fn Entry(pattern: Pattern) -> impl IntoView {
         let was_only = is_only.get_untracked();
         pane.filter(|filter| if was_only { filter.stop_only_like() } else { filter.show_only_like(first) });
     };
-    let extent = match pattern.times {
+    let range = match pattern.times {
         Some((from, to)) => format::time_range(from, to),
         None => format::line_range(pattern.first, pattern.last),
     };
-    let facts = pattern.rhythm.map(format::rhythm).into_iter().chain([extent]).collect::<Vec<_>>().join(" · ");
+    let facts = pattern.rhythm.map(format::rhythm).into_iter().chain([range]).collect::<Vec<_>>().join(" · ");
     let hint = format!(
         "{}\n{facts}\nClick to show only these lines",
-        text::visible(&StyledText::plain_text(&pattern.example))
+        text::printable(&StyledText::plain_text(&pattern.example))
     );
     view! {
         <div class=format!("pattern {}", LevelClass::of(pattern.level).name()) class:hidden=is_hidden>
@@ -87,7 +87,7 @@ fn Entry(pattern: Pattern) -> impl IntoView {
                 {Icon::Hide.view()}
             </button>
         </div>
-        <Show when=move || is_only.get()><div class="slots"><Values line=Some(first) nothing="Nothing varies between these lines." /></div></Show>
+        <Show when=move || is_only.get()><div class="slots"><Values line=Some(first) empty_text="Nothing varies between these lines." /></div></Show>
     }
 }
 

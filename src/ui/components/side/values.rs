@@ -8,18 +8,18 @@ use crate::{
     state::{Pane, Session},
 };
 
-/// Of the pattern of `line`, or without one of the whole log.
+/// Lists the values in the pattern of `line`, or, without a line, the fields of the whole log.
 #[component]
-pub fn Values(line: Option<LineNo>, nothing: &'static str) -> impl IntoView {
+pub fn Values(line: Option<LineNo>, empty_text: &'static str) -> impl IntoView {
     let session = Session::current();
-    session.ask_slots(line);
-    let found = Memo::new(move |_| session.slots.read().get(&line).cloned().flatten());
+    session.log.request_slots(line);
+    let found = Memo::new(move |_| session.log.slots.read().get(&line).cloned().flatten());
     move || {
         let Some(found) = found.get() else { return view! { <p class="note">"Reading the values…"</p> }.into_any() };
         let Slots { slots, lines_read, lines } = &*found;
         let sampled =
             format!("Counted in {} of {}, evenly spaced.", format::number(*lines_read), format::count(*lines, "line"));
-        let note = if slots.is_empty() { Some(nothing.to_owned()) } else { (lines_read < lines).then_some(sampled) };
+        let note = if slots.is_empty() { Some(empty_text.to_owned()) } else { (lines_read < lines).then_some(sampled) };
         (
             slots.iter().map(|slot| slot_view(session.pane, slot)).collect_view(),
             note.map(|note| view! { <p class="note">{note}</p> }),
@@ -31,10 +31,10 @@ pub fn Values(line: Option<LineNo>, nothing: &'static str) -> impl IntoView {
 fn slot_view(pane: Pane, slot: &Slot) -> impl IntoView + use<> {
     let choice = |query: String, lead: &'static str, value: &str, count: Option<u32>| {
         let (shown, wanted) =
-            (if value.is_empty() { "(empty)".to_owned() } else { text::visible(value) }, query.clone());
+            (if value.is_empty() { "(empty)".to_owned() } else { text::printable(value) }, query.clone());
         let is_on = move || pane.view.read().filter.queries.contains(&wanted).to_string();
         view! {
-            <button class="value" aria-pressed=is_on title=format!("Only {}", text::visible(&query)) on:click=move |_| pane.filter(|filter| filter.toggle_query(query.clone()))>
+            <button class="value" aria-pressed=is_on title=format!("Only {}", text::printable(&query)) on:click=move |_| pane.filter(|filter| filter.toggle_query(query.clone()))>
                 <span class="aside">{lead}</span> <code>{shown}</code> <span class="aside">{count.map(|count| format!("×{}", format::number(count)))}</span>
             </button>
         }
@@ -63,9 +63,9 @@ fn slot_view(pane: Pane, slot: &Slot) -> impl IntoView + use<> {
     view! {
         <div class="slot">
             <header>
-                <b>{text::visible(&name)}</b>
+                <b>{text::printable(&name)}</b>
                 <span class="aside">{format::count(slot.distinct, "value")} {slot.has_more.then_some(" or more")}</span>
-                <button class="icon-button reveal" aria-label=format!("Column for {}", text::visible(&name)) title="Show as a column" aria-pressed=move || is_column.get().to_string() on:click=move |_| pane.toggle_column(&key)>
+                <button class="icon-button reveal" aria-label=format!("Column for {}", text::printable(&name)) title="Show as a column" aria-pressed=move || is_column.get().to_string() on:click=move |_| pane.toggle_column(&key)>
                     {Icon::Column.view()}
                 </button>
             </header>

@@ -1,9 +1,9 @@
-//! The pointer on the timeline: it shows what is under it, and a drag filters to its range when it is let go.
+//! Handles the pointer on the timeline. Hovering shows a readout, and dragging filters to a range.
 
 use leptos::{ev::PointerEvent, html::Div, prelude::*};
 use logpleat_model::{Millis, format};
 
-use super::{Shown, band, describe};
+use super::{TimelineMemo, band, describe};
 use crate::{dom::percent, state::Pane};
 
 /// A press that moves less than this is a click.
@@ -13,15 +13,15 @@ const DRAG_PIXELS: f64 = 5.0;
 pub struct Brush {
     pane: Pane,
     plot: NodeRef<Div>,
-    shown: Shown,
-    /// Places on the axis, from 0 to 1.
+    shown: TimelineMemo,
+    /// This and the next two fields are positions on the axis, from 0 to 1.
     pressed: StoredValue<Option<f64>>,
     pointer: RwSignal<Option<f64>>,
     dragged_from: RwSignal<Option<f64>>,
 }
 
 impl Brush {
-    pub fn new(plot: NodeRef<Div>, shown: Shown) -> Self {
+    pub fn new(plot: NodeRef<Div>, shown: TimelineMemo) -> Self {
         let (pointer, dragged_from) = (RwSignal::new(None), RwSignal::new(None));
         Self { pane: Pane::current(), plot, shown, pressed: StoredValue::new(None), pointer, dragged_from }
     }
@@ -33,19 +33,22 @@ impl Brush {
     }
 
     pub fn press(self, event: &PointerEvent) {
-        self.pressed.set_value(self.locate(event.client_x()).filter(|_| event.button() == 0).map(|(place, _)| place));
+        let pressed = if event.button() == 0 { self.locate(event.client_x()) } else { None };
+        self.pressed.set_value(pressed.map(|(place, _)| place));
     }
 
     pub fn track(self, event: &PointerEvent) {
         let Some((place, width)) = self.locate(event.client_x()) else { return };
         self.pointer.set(Some(place));
         let has_moved = |pressed: &f64| (place - pressed).abs() * width > DRAG_PIXELS && event.buttons() == 1;
-        if let Some(pressed) =
-            self.pressed.get_value().filter(has_moved).filter(|_| self.dragged_from.get_untracked().is_none())
+        if let Some(pressed) = self.pressed.get_value().filter(has_moved)
+            && self.dragged_from.get_untracked().is_none()
         {
             self.dragged_from.set(Some(pressed));
-            // With the pointer captured, letting go is no click on a bar.
-            self.plot.get_untracked().inspect(|plot| drop(plot.set_pointer_capture(event.pointer_id())));
+            // With the pointer captured, releasing it does not click a bar.
+            if let Some(plot) = self.plot.get_untracked() {
+                _ = plot.set_pointer_capture(event.pointer_id());
+            }
         }
     }
 
@@ -56,10 +59,10 @@ impl Brush {
                 if is_time { filter.time = Some((from, to)) } else { filter.lines = Some((from as u32, to as u32)) }
             });
         }
-        self.abandon();
+        self.cancel();
     }
 
-    pub fn abandon(self) {
+    pub fn cancel(self) {
         self.pressed.set_value(None);
         self.dragged_from.set(None);
     }

@@ -3,15 +3,15 @@
 use leptos::{ev::MouseEvent, prelude::*};
 use logpleat_model::{Chart, LevelCounts};
 
-use super::{Shown, brush::Brush};
+use super::{TimelineMemo, brush::Brush};
 use crate::state::Pane;
 
 const HEIGHT: f64 = 100.0;
 /// A single error among thousands of lines still shows.
-const LEAST_HEIGHT: f64 = 8.0;
+const MIN_HEIGHT: f64 = 8.0;
 
 #[component]
-pub fn Histogram(shown: Shown, brush: Brush) -> impl IntoView {
+pub fn Histogram(shown: TimelineMemo, brush: Brush) -> impl IntoView {
     let pane = Pane::current();
     let jump = move |event: MouseEvent| {
         let Some((place, _)) = brush.locate(event.client_x()) else { return };
@@ -20,7 +20,9 @@ pub fn Histogram(shown: Shown, brush: Brush) -> impl IntoView {
         let clicked = (place * chart.bins.len() as f64) as usize;
         let filled =
             chart.bins.iter().enumerate().filter_map(|(index, bin)| Some((index.abs_diff(clicked), bin.first?)));
-        filled.min().inspect(|&(_, line)| pane.reveal_line(line));
+        if let Some((_, line)) = filled.min() {
+            pane.reveal_line(line);
+        }
     };
     move || {
         let [errors, warnings, others] = paths(&shown.read().chart);
@@ -52,9 +54,9 @@ fn paths(chart: &Chart) -> [String; 3] {
     let mut paths = [const { String::new() }; 3];
     for (x, bin) in chart.bins.iter().enumerate() {
         let total = f64::from(bin.counts.records());
-        let (full, mut base) = ((HEIGHT - 2.0 * LEAST_HEIGHT) * (total / most).sqrt(), HEIGHT);
+        let (full, mut base) = ((HEIGHT - 2.0 * MIN_HEIGHT) * (total / most).sqrt(), HEIGHT);
         for (path, count) in paths.iter_mut().zip(layers(&bin.counts)).rev().filter(|(_, count)| *count > 0) {
-            let height = (full * f64::from(count) / total).max(LEAST_HEIGHT);
+            let height = (full * f64::from(count) / total).max(MIN_HEIGHT);
             *path += &format!("M{x}.1 {base:.1}h.8v-{height:.1}h-.8z");
             base -= height;
         }

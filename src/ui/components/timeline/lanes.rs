@@ -1,26 +1,26 @@
-//! The bars. A lane with many opens to more tracks and a table.
+//! The lanes of bars. A lane with many bars can be expanded into more tracks and a table.
 
 use leptos::prelude::*;
 use logpleat_model::{Bar, Lane, Span, Status, format};
 
-use super::Shown;
+use super::TimelineMemo;
 use crate::{
-    components::{icon::Icon, roving::rove, text},
+    components::{icon::Icon, roving_focus::move_focus, text},
     dom::percent,
     state::Session,
 };
 
-/// Roughly, at the bars' font size.
+/// The approximate width of a character at the bars' font size.
 const CHARACTER_PIXELS: f64 = 6.2;
 const MIN_SPANS_TO_OPEN: u32 = 3;
 
 #[component]
-pub fn Lanes(shown: Shown, width: Memo<f64>) -> impl IntoView {
+pub fn Lanes(shown: TimelineMemo, width: Memo<f64>) -> impl IntoView {
     let state = Session::current().timeline;
     let lane_view = move |index: usize| {
         let lane = Memo::new(move |_| shown.read().lanes.get(index).cloned());
         let Lane { name, spans, .. } = lane.get_untracked()?;
-        let (name, is_open) = (text::visible(&name), move || state.request.read().open_lane == Some(index));
+        let (name, is_open) = (text::printable(&name), move || state.request.read().open_lane == Some(index));
         let toggle = move |_| {
             state.change(|request| request.open_lane = Some(index).filter(|&index| request.open_lane != Some(index)))
         };
@@ -40,11 +40,11 @@ pub fn Lanes(shown: Shown, width: Memo<f64>) -> impl IntoView {
         Some(view! { <div class="lane">{label} <div class="bars" style=("--tracks", tracks)>{bars}</div></div> })
     };
     let is_roomy = move || matches!(&shown.read().lanes[..], [only] if only.tracks == 1);
-    view! { <div class="lanes" class:roomy=is_roomy on:keydown=rove>{(0..shown.read_untracked().lanes.len()).map(lane_view).collect_view()}</div> }
+    view! { <div class="lanes" class:roomy=is_roomy on:keydown=move_focus>{(0..shown.read_untracked().lanes.len()).map(lane_view).collect_view()}</div> }
 }
 
-pub fn go_to(session: Session, span: &Span) {
-    let overview = session.overview.read_untracked();
+pub fn go_to_span(session: Session, span: &Span) {
+    let overview = session.log.overview.read_untracked();
     let mut sections = overview.iter().flat_map(|overview| &overview.sections);
     match sections.find(|section| section.start == span.start && section.title == span.label) {
         Some(section) => session.pane.go_to_section(section),
@@ -63,7 +63,7 @@ fn bar_view(bar: &Bar, index: usize, lane: &Lane, width: f64) -> impl IntoView +
     };
     let owner = if span.lane == lane.name { String::new() } else { format!("{}: ", span.lane) };
     let more = if bar.merged > 0 { format!(" and {} more", format::number(bar.merged)) } else { String::new() };
-    let label = text::visible(&format!("{owner}{}{more}", span.label));
+    let label = text::printable(&format!("{owner}{}{more}", span.label));
     let size = span.duration.map_or_else(|| format::count(span.end - span.start + 1, "line"), format::duration);
     let state = span.status.map(Status::name).or(span.open.then_some("still going at the end"));
     let state = state.map(|state| format!(", {state}")).unwrap_or_default();
@@ -93,7 +93,7 @@ fn bar_view(bar: &Bar, index: usize, lane: &Lane, width: f64) -> impl IntoView +
             style:left=percent(bar.left)
             style:width=percent(bar.right - bar.left)
             style=("--track", bar.track.to_string())
-            on:click=move |_| go_to(session, &span)
+            on:click=move |_| go_to_span(session, &span)
         >
             {(room > 5.0 && !is_step).then(|| view! { <span class="label">{label}</span> })}
             {shows_caption.then(|| view! { <span class="duration">{caption.clone()}</span> })}

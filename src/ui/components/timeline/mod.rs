@@ -1,10 +1,10 @@
-//! The timeline: lanes of bars over a histogram of lines by level.
+//! [`TimelinePanel`] draws lanes of bars over a histogram of lines by level.
 
 mod brush;
 mod findings;
 mod histogram;
 mod lanes;
-mod longest;
+mod longest_spans;
 mod table;
 mod ticks;
 
@@ -14,10 +14,10 @@ use leptos::{ev, html::Div, prelude::*};
 use logpleat_model::{AxisKind, Chart, Millis, Row, RowBody, Timeline, format};
 
 use self::{
-    brush::Brush, findings::FindingLane, histogram::Histogram, lanes::Lanes, longest::Longest, table::Table,
+    brush::Brush, findings::FindingLane, histogram::Histogram, lanes::Lanes, longest_spans::LongestSpans, table::Table,
     ticks::Ticks,
 };
-use super::{icon::Icon, roving::rove};
+use super::{icon::Icon, roving_focus::move_focus};
 use crate::{
     dom::{self, percent},
     state::{Pane, Session, TimelineState},
@@ -28,14 +28,15 @@ const KEY_PAN: f64 = 0.25;
 /// The wheel turns this many pixels to double the scale.
 const WHEEL_PIXELS: f64 = 200.0;
 
-type Shown = Memo<Arc<Timeline>>;
+/// The timeline that is drawn.
+type TimelineMemo = Memo<Arc<Timeline>>;
 
 #[component]
 pub fn TimelinePanel() -> impl IntoView {
     let session = Session::current();
-    move || match session.overview.get() {
+    move || match session.log.overview.get() {
         Some(overview) => overview.timeline.clone().map(|first| view! { <Panel first /> }).into_any(),
-        // It holds the place, so that the rows move little when the timeline comes.
+        // The placeholder keeps the rows from moving much when the timeline arrives.
         None => view! { <div class="timeline waiting"></div> }.into_any(),
     }
 }
@@ -61,7 +62,7 @@ fn Panel(first: Timeline) -> impl IntoView {
         .map(|(index, &kind)| view! { <option value=index>{axis_label(kind, !first.lanes.is_empty())}</option> })
         .collect_view();
     let first = Arc::new(first);
-    let shown: Shown = Memo::new(move |_| state.shown.get().map_or(first.clone(), |shown| shown.1));
+    let shown: TimelineMemo = Memo::new(move |_| state.shown.get().map_or(first.clone(), |shown| shown.1));
     let pattern = Memo::new(move |_| {
         pane.view.read().filter.only_like.or(pane.detail.read().as_ref().and_then(|detail| Some(detail.pattern?.0)))
     });
@@ -75,7 +76,10 @@ fn Panel(first: Timeline) -> impl IntoView {
     let (width, brush) = (Memo::new(move |_| size.get().0), Brush::new(plot, shown));
     let on_wheel = move |event: ev::WheelEvent| {
         let is_on_scrolling_lanes = state.request.read_untracked().open_lane.is_some() && !event.ctrl_key();
-        let Some((place, width)) = brush.locate(event.client_x()).filter(|_| !is_on_scrolling_lanes) else { return };
+        if is_on_scrolling_lanes {
+            return;
+        }
+        let Some((place, width)) = brush.locate(event.client_x()) else { return };
         event.prevent_default();
         let scale = if event.delta_mode() == ev::WheelEvent::DOM_DELTA_PIXEL { 1.0 } else { 30.0 };
         state.zoom((-event.delta_y() * scale / WHEEL_PIXELS).exp2(), place);
@@ -87,7 +91,7 @@ fn Panel(first: Timeline) -> impl IntoView {
     let is_whole = move || state.request.read().window == (0.0, 1.0);
     view! {
         <section class="timeline" aria-label="Timeline" class:collapsed=is_hidden class:as-table=is_table class:tall=move || { shown.read().lanes.len() > 3 }>
-            <header on:keydown=rove>
+            <header on:keydown=move_focus>
                 <h2 class="heading">
                     <button class="toggle" title="Show or hide the timeline (T)" aria-expanded=move || (!is_hidden.get()).to_string() on:click=move |_| *is_hidden.write() ^= true>{Icon::Chevron.view()} "Timeline"</button>
                 </h2>
@@ -106,7 +110,7 @@ fn Panel(first: Timeline) -> impl IntoView {
                 on:pointerdown=move |event| brush.press(&event)
                 on:pointermove=move |event| brush.track(&event)
                 on:pointerup=move |_| brush.release()
-                on:pointercancel=move |_| brush.abandon()
+                on:pointercancel=move |_| brush.cancel()
                 on:pointerleave=move |_| brush.leave()
             >
                 <Lanes shown width />
@@ -122,7 +126,7 @@ fn Panel(first: Timeline) -> impl IntoView {
                 </div>
             </div>
             <Ticks shown width />
-            <Longest shown />
+            <LongestSpans shown />
             <Show when=move || is_table.get()><Table shown /></Show>
         </section>
     }
@@ -160,7 +164,7 @@ fn describe(kind: AxisKind, from: Millis, to: Millis) -> String {
 }
 
 #[component]
-fn Silences(shown: Shown, width: Memo<f64>) -> impl IntoView {
+fn Silences(shown: TimelineMemo, width: Memo<f64>) -> impl IntoView {
     move || {
         let Timeline { chart, silences, .. } = &**shown.read();
         let silence = |&(from, to): &(Millis, Millis)| {
@@ -173,7 +177,7 @@ fn Silences(shown: Shown, width: Memo<f64>) -> impl IntoView {
 
 /// Marks where the rows on screen are, in several pieces if their times run backwards.
 #[component]
-fn OnScreen(shown: Shown) -> impl IntoView {
+fn OnScreen(shown: TimelineMemo) -> impl IntoView {
     let pane = Pane::current();
     let ranges = Memo::new(move |_| {
         let (window, shown, mut ranges) = (pane.window.read(), shown.read(), Vec::<(Millis, Millis)>::new());

@@ -3,9 +3,9 @@
 use leptos::prelude::*;
 use logpleat_model::{Bar, LevelCounts, format};
 
-use super::{Shown, describe, lanes::go_to};
+use super::{TimelineMemo, describe, lanes::go_to_span};
 use crate::{
-    components::{roving::rove, text},
+    components::{roving_focus::move_focus, text},
     state::Session,
 };
 
@@ -13,7 +13,7 @@ const SLICES: usize = 12;
 const MAX_BARS: usize = 100;
 
 #[component]
-pub fn Table(shown: Shown) -> impl IntoView {
+pub fn Table(shown: TimelineMemo) -> impl IntoView {
     let session = Session::current();
     let slices = move || {
         let (shown, number) = (shown.read(), |count: u32| view! { <td>{format::number(count)}</td> });
@@ -39,17 +39,17 @@ pub fn Table(shown: Shown) -> impl IntoView {
         let (span, more) =
             (bar.span.clone(), (bar.merged > 0).then(|| format!(" and {} more", format::number(bar.merged))));
         let (lane, label, duration) =
-            (text::visible(&span.lane), text::visible(&span.label), span.duration.map(format::duration));
+            (text::printable(&span.lane), text::printable(&span.label), span.duration.map(format::duration));
         let state = span
             .status
             .map(|status| status.name())
             .or(span.open.then_some("still going"))
             .or(span.tone.map(|tone| tone.name()));
-        view! { <tr><th scope="row"><button class="text-button" on:click=move |_| go_to(session, &span)>{label} {more}</button></th> <td>{lane}</td> <td>{duration}</td> <td>{state}</td></tr> }
+        view! { <tr><th scope="row"><button class="text-button" on:click=move |_| go_to_span(session, &span)>{label} {more}</button></th> <td>{lane}</td> <td>{duration}</td> <td>{state}</td></tr> }
     };
     let heads = |names: &[&'static str]| names.iter().map(|&name| view! { <th scope="col">{name}</th> }).collect_view();
     view! {
-        <div class="chart-tables" on:keydown=rove>
+        <div class="chart-tables" on:keydown=move_focus>
             <table aria-label="Lines over time">
                 <thead><tr>{heads(&["When", "Lines", "Errors", "Warnings"])} {move || (!shown.read().occurrences.is_empty()).then(|| heads(&["Chosen pattern"]))}</tr></thead>
                 <tbody>{slices}</tbody>

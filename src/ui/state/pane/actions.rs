@@ -1,31 +1,32 @@
-//! What the reader can do in the log pane.
+//! The user's actions in the log pane: selecting, filtering, folding and copying.
 
 use leptos::prelude::*;
 use logpleat_model::{Filter, FoldDefault, Folds, LineNo, Request, Row, RowBody, RowKey, RowTarget, View};
 
-use super::{Pane, fetching::Landing};
+use super::{Pane, fetching::ScrollTarget};
 
 const EXPANDED_LINES: u32 = 5;
 
 impl Pane {
     /// Changes the view, holding the cursor's row still, or else the top row.
     pub fn change(self, edit: impl FnOnce(&mut View)) {
-        let held = untrack(|| self.cursor_index()).unwrap_or(self.on_screen.get_untracked().start);
-        let place = match self.window.read_untracked().row(held) {
-            Some(row) if held > 0 => RowTarget::Key(row.key),
+        let anchor = untrack(|| self.cursor_index()).unwrap_or(self.on_screen.get_untracked().start);
+        let row_target = match self.window.read_untracked().row(anchor) {
+            Some(row) if anchor > 0 => RowTarget::Key(row.key),
             _ => RowTarget::Index(0),
         };
         self.view.update(edit);
-        self.move_to(place, Landing::At(f64::from(held) - self.position.get_untracked()));
+        self.move_to(row_target, ScrollTarget::BelowTop(f64::from(anchor) - self.position.get_untracked()));
     }
 
-    pub(super) fn jump(self) {
-        *self.jumps.write() += 1;
+    /// Makes the next change of the view a step that Back undoes.
+    pub fn add_history_step(self) {
+        *self.history_steps.write() += 1;
     }
 
     /// Selects a row's lines, or those from the selection to it. Selecting the selection again clears it.
     pub fn select(self, row: &Row, extend: bool) {
-        self.jump();
+        self.add_history_step();
         self.view.update(|view| {
             let lines = (row.key.line, row.end);
             view.selection = match view.selection {
@@ -40,9 +41,9 @@ impl Pane {
         self.refilter(|view| edit(&mut view.filter));
     }
 
-    /// Changes which lines pass, as a step that Back undoes.
+    /// Changes which lines are shown, as a step that Back undoes.
     pub fn refilter(self, edit: impl FnOnce(&mut View)) {
-        self.jump();
+        self.add_history_step();
         self.hit_number.set(None);
         self.change(|view| {
             view.expanded.clear();
@@ -59,10 +60,9 @@ impl Pane {
                 line.saturating_sub(EXPANDED_LINES).max(1),
                 if is_above_only { line } else { row.end + EXPANDED_LINES },
             ));
-            view.expanded.extend(
-                (is_above_only && hidden < line - 1)
-                    .then(|| (line - hidden, line.min(line - hidden + EXPANDED_LINES - 1))),
-            );
+            if is_above_only && hidden < line - 1 {
+                view.expanded.insert((line - hidden, line.min(line - hidden + EXPANDED_LINES - 1)));
+            }
         });
     }
 
@@ -74,11 +74,11 @@ impl Pane {
     }
 
     /// The selection, or else the cursor's line.
-    pub fn chosen_lines(self) -> Option<(LineNo, LineNo)> {
+    pub fn selected_lines(self) -> Option<(LineNo, LineNo)> {
         self.view.read_untracked().selection.or(self.cursor.get_untracked().map(|key| (key.line, key.line)))
     }
 
-    /// Drops the details, or else the selection, or else the search.
+    /// Handles Escape: closes the details, or else clears the selection, or else the search.
     pub fn back_out(self) {
         match (self.detail.get_untracked(), self.view.with_untracked(|view| view.selection)) {
             (Some(_), _) => self.detail.set(None),
@@ -88,9 +88,12 @@ impl Pane {
     }
 
     pub fn copy_lines(self) {
-        self.chosen_lines().inspect(|&(start, end)| self.line.send(&Request::Text(start, end)));
+        if let Some((start, end)) = self.selected_lines() {
+            self.worker.send(Request::Text(start, end));
+        }
     }
 
+    /// Shows a short message in the toolbar for three seconds.
     pub fn announce(self, text: String) {
         self.announcement.set(Some(text.clone()));
         set_timeout(
@@ -108,14 +111,16 @@ impl Pane {
         self.fold_all(if is_unfolded { FoldDefault::Suggested } else { FoldDefault::AllOpen });
     }
 
-    /// Opens or closes the cursor's row. Closing a row that is not open closes what it lies in.
+    /// Opens or closes the cursor's row. Closing a row that is not open closes the section or fold around it.
     pub fn set_open(self, open: bool) {
         let (window, Some(at)) = (self.window.get_untracked(), untrack(|| self.cursor_index())) else { return };
-        let holds_it =
+        let is_open_around =
             |outer: &&Row| outer.is_open() == Some(true) && window.row(at).is_some_and(|row| row.key.line <= outer.end);
-        let around = window.above.iter().chain(&window.rows[..=(at - window.first) as usize]).rfind(holds_it);
+        let around = window.above.iter().chain(&window.rows[..=(at - window.first) as usize]).rfind(is_open_around);
         let row = if open { window.row(at).filter(|row| row.is_open() == Some(false)) } else { around };
-        row.inspect(|row| self.activate(row));
+        if let Some(row) = row {
+            self.activate(row);
+        }
     }
 
     pub fn fold_all(self, default: FoldDefault) {
@@ -130,22 +135,22 @@ impl Pane {
             _ => {
                 let is_shown = self.detail.read_untracked().as_ref().is_some_and(|detail| detail.line == row.key.line);
                 self.cursor.set(Some(row.key));
-                return if is_shown { self.detail.set(None) } else { self.line.send(&Request::Detail(row.key.line)) };
+                return if is_shown { self.detail.set(None) } else { self.worker.send(Request::Detail(row.key.line)) };
             }
         };
         self.set_cursor(Some(row.key));
-        // A header that was stuck to the top stays where it was drawn.
+        // A sticky header stays where it was drawn.
         let index = untrack(|| self.cursor_index()).map_or(0.0, f64::from);
         let below_top = (index - self.position.get_untracked()).max(f64::from(row.depth));
         self.view.update(|view| view.folds.set_open(row.key, !open));
-        self.move_to(RowTarget::Key(row.key), Landing::At(below_top));
+        self.move_to(RowTarget::Key(row.key), ScrollTarget::BelowTop(below_top));
     }
 
-    /// The details, if they are shown, follow it.
+    /// Moves the cursor. If the details are shown, they follow it.
     pub(super) fn set_cursor(self, key: Option<RowKey>) {
         self.cursor.set(key);
         match key.filter(|key| *key == RowKey::line(key.line) && self.detail.read_untracked().is_some()) {
-            Some(key) => self.line.send(&Request::Detail(key.line)),
+            Some(key) => self.worker.send(Request::Detail(key.line)),
             None => self.detail.set(None),
         }
     }

@@ -1,54 +1,67 @@
-//! Asks the worker for rows, and puts its answers in the right place on the screen.
+//! Requests rows from the worker, and sets the scroll position when they arrive.
 
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use logpleat_model::{Hits, LineDetail, Progress, Request, Row, RowKey, RowTarget, RowWindow, RowsRequest, View};
+use logpleat_model::{
+    Hits, LineDetail, LineNo, Progress, Request, Row, RowKey, RowTarget, RowWindow, RowsRequest, View,
+};
 
 use super::Pane;
 use crate::dom;
 
-/// Rows fetched beyond the screen on each side, and how few may be left before more are fetched.
-const SPARE_ROWS: u32 = 60;
-const LOW_ROWS: u32 = 20;
-/// The pane may not have been measured yet when a log opens, but has room for about this many.
-const FEATURED_ROWS: f64 = 20.0;
+/// How many rows are fetched beyond the screen on each side.
+const OVERSCAN_ROWS: u32 = 60;
+/// More rows are fetched when fewer than this many are left beyond the screen.
+const REFETCH_MARGIN_ROWS: u32 = 20;
+/// The pane may not have been measured when a log opens, but has room for about this many rows.
+const ASSUMED_ROWS: f64 = 20.0;
 
-/// Where the row that a request is for should end up.
+/// Where on the screen a requested row should end up.
 #[derive(Clone, Copy)]
-pub(super) enum Landing {
+pub(super) enum ScrollTarget {
     /// This many rows below the top.
-    At(f64),
-    /// Just where it is on the screen, though its index was this one and the reader may scroll meanwhile.
-    Still(f64),
-    /// Wherever it is if it is on screen, else a third of the way down.
-    InSight,
-    /// A header goes near the top. A line goes low, because what led up to it is above.
-    Featured,
+    BelowTop(f64),
+    /// Where the row is now, even if the user scrolls meanwhile. The value is its index before the request.
+    KeepInPlace(f64),
+    /// Where the row is if it is on screen, and otherwise a third of the way down.
+    Visible,
+    /// Near the top for a header. Near the bottom for a line, because the lines that led up to it are above.
+    WithContext,
 }
 
+/// A request whose reply will move the scroll position.
+#[derive(Clone, Copy)]
+struct PendingMove {
+    ticket: u32,
+    scroll_target: ScrollTarget,
+    /// The reply may take long, because it waits for a search.
+    may_wait: bool,
+}
+
+/// Tracks the requests for rows. Each has a ticket number, which comes back with its reply.
 #[derive(Default)]
-pub(super) struct Tickets {
-    last: u32,
-    /// Replies before this one are for an older view.
+pub(super) struct PendingRequests {
+    last_ticket: u32,
+    /// Replies with a lower ticket are for an older view.
     oldest_valid: u32,
-    /// A request that will move the position, and whether it may wait long for a search.
-    move_to: Option<(u32, Landing, bool)>,
-    /// The row that an unanswered request for scrolling is centred on.
-    fetching: Option<u32>,
-    seeks_error: Option<u32>,
-    /// The reader has scrolled since the last jump.
+    pending_move: Option<PendingMove>,
+    /// The row at the centre of an unanswered request that scrolling caused.
+    prefetch_row: Option<u32>,
+    /// The ticket of a request for the next or previous error.
+    error_search_ticket: Option<u32>,
+    /// The user has scrolled since the last jump.
     is_scrolled: bool,
     /// Performance marks to set when the next rows are drawn.
-    marks: Vec<&'static str>,
+    performance_marks: Vec<&'static str>,
 }
 
 impl Pane {
     /// Starts on a newly opened log.
-    pub(in crate::state) fn begin(self, view: View, at: Option<RowKey>) {
+    pub(in crate::state) fn reset(self, view: View, at: Option<RowKey>) {
         self.window.set(Arc::default());
         self.hits.set(None);
-        self.tickets.write_value().marks = vec!["logpleat:first-rows"];
+        self.requests.write_value().performance_marks = vec!["logpleat:first-rows"];
         self.restore(view, at);
     }
 
@@ -61,117 +74,134 @@ impl Pane {
         self.cursor.set(None);
         self.hit_number.set(None);
         self.detail.set(None);
-        self.move_to(at.map_or(RowTarget::Index(0), RowTarget::Key), Landing::At(0.0));
-        self.destination.set(at);
+        self.move_to(at.map_or(RowTarget::Index(0), RowTarget::Key), ScrollTarget::BelowTop(0.0));
+        self.link_row.set(at);
     }
 
-    /// The top row as a link gives it.
-    pub fn place(self) -> Option<RowKey> {
+    /// The key of the top row, for a link.
+    pub fn top_key(self) -> Option<RowKey> {
         let top = self.on_screen.read().start;
-        self.destination.get().or_else(|| self.window.read().row(top).map(|row| row.key))
+        self.link_row.get().or_else(|| self.window.read().row(top).map(|row| row.key))
     }
 
-    pub(in crate::state) fn progressed(self, progress: &Progress) {
+    /// The cursor's line, or else the top row's.
+    pub fn current_line(self) -> LineNo {
+        untrack(|| self.cursor.get().or(self.top_key())).map_or(1, |key| key.line)
+    }
+
+    pub(in crate::state) fn on_progress(self, progress: &Progress) {
         let is_there = |key: &RowKey| untrack(|| self.top_row()).is_some_and(|row| row.key.line == key.line);
-        match self.destination.get_untracked().filter(|key| key.line <= progress.last_line && !is_there(key)) {
-            Some(key) => self.ask_to_move(RowTarget::Key(key), Landing::At(0.0)),
+        match self.link_row.get_untracked().filter(|key| key.line <= progress.last_line && !is_there(key)) {
+            Some(key) => self.request_move(RowTarget::Key(key), ScrollTarget::BelowTop(0.0)),
             None => self.refresh(),
         }
     }
 
-    /// Lays the log out again now that it has sections and folds, without moving what is being read. If nothing is
-    /// yet, it goes to the failure.
-    pub(in crate::state) fn analysed(self, failure: Option<RowKey>) {
-        self.tickets.write_value().marks.push("logpleat:analysed");
-        let is_moving = self.tickets.read_value().move_to.is_some();
-        match (self.destination.get_untracked(), self.top_row().filter(|_| self.position.get_untracked() > 0.0)) {
-            (Some(key), _) => self.ask_to_move(RowTarget::Key(key), Landing::At(0.0)),
-            (_, None)
-                if failure.is_some()
-                    && self
-                        .view
-                        .with_untracked(|view| *view == View { marks: view.marks.clone(), ..View::default() }) =>
-            {
-                failure.into_iter().for_each(|key| self.ask_to_move(RowTarget::Reveal(key), Landing::Featured));
+    /// Lays the log out again now that it has sections and folds, without moving what the user is reading. If the user
+    /// has not scrolled or changed the view, goes to the failure.
+    pub(in crate::state) fn on_analysed(self, failure: Option<RowKey>) {
+        self.requests.write_value().performance_marks.push("logpleat:analysed");
+        let is_moving = self.requests.read_value().pending_move.is_some();
+        let scrolled_to = if self.position.get_untracked() > 0.0 { self.top_row() } else { None };
+        let is_default_view =
+            self.view.with_untracked(|view| *view == View { marks: view.marks.clone(), ..View::default() });
+        match (self.link_row.get_untracked(), scrolled_to, failure) {
+            (Some(key), ..) => self.request_move(RowTarget::Key(key), ScrollTarget::BelowTop(0.0)),
+            (_, None, Some(key)) if is_default_view => {
+                self.request_move(RowTarget::Reveal(key), ScrollTarget::WithContext)
             }
             _ if is_moving => {}
-            (_, Some(top)) => self
-                .ask_to_move(RowTarget::Reveal(top.key), Landing::Still(self.on_screen.get_untracked().start.into())),
-            (_, None) => self.ask_to_move(RowTarget::Index(0), Landing::At(0.0)),
+            (_, Some(top), _) => self.request_move(
+                RowTarget::Reveal(top.key),
+                ScrollTarget::KeepInPlace(self.on_screen.get_untracked().start.into()),
+            ),
+            (_, None, _) => self.request_move(RowTarget::Index(0), ScrollTarget::BelowTop(0.0)),
         }
     }
 
-    fn request(self, place: RowTarget) -> u32 {
-        self.tickets.write_value().last += 1;
-        let (ticket, reach) = (self.tickets.read_value().last, self.height.get_untracked() as u32 + SPARE_ROWS);
-        self.line.send(&Request::Rows(Box::new(RowsRequest { ticket, view: self.view.get_untracked(), place, reach })));
+    /// Returns the ticket of the request.
+    fn request_rows(self, row_target: RowTarget) -> u32 {
+        self.requests.write_value().last_ticket += 1;
+        let (ticket, reach) =
+            (self.requests.read_value().last_ticket, self.height.get_untracked() as u32 + OVERSCAN_ROWS);
+        self.worker.send(Request::Rows(Box::new(RowsRequest {
+            ticket,
+            view: self.view.get_untracked(),
+            place: row_target,
+            reach,
+        })));
         ticket
     }
 
-    pub(super) fn move_to(self, place: RowTarget, landing: Landing) {
-        self.destination.set(None);
-        self.tickets.write_value().is_scrolled = false;
-        self.ask_to_move(place, landing);
+    pub(super) fn move_to(self, row_target: RowTarget, scroll_target: ScrollTarget) {
+        self.link_row.set(None);
+        self.requests.write_value().is_scrolled = false;
+        self.request_move(row_target, scroll_target);
     }
 
-    fn ask_to_move(self, place: RowTarget, landing: Landing) {
-        let ticket = self.request(place);
-        let mut tickets = self.tickets.write_value();
-        tickets.seeks_error = matches!(place, RowTarget::ErrorFrom(_) | RowTarget::ErrorBefore(_)).then_some(ticket);
-        let may_wait = matches!(place, RowTarget::HitFrom(_) | RowTarget::HitBefore(_));
-        (tickets.oldest_valid, tickets.move_to, tickets.fetching) = (ticket, Some((ticket, landing, may_wait)), None);
+    fn request_move(self, row_target: RowTarget, scroll_target: ScrollTarget) {
+        let ticket = self.request_rows(row_target);
+        let mut requests = self.requests.write_value();
+        requests.error_search_ticket =
+            matches!(row_target, RowTarget::ErrorFrom(_) | RowTarget::ErrorBefore(_)).then_some(ticket);
+        let may_wait = matches!(row_target, RowTarget::HitFrom(_) | RowTarget::HitBefore(_));
+        requests.pending_move = Some(PendingMove { ticket, scroll_target, may_wait });
+        (requests.oldest_valid, requests.prefetch_row) = (ticket, None);
     }
 
     /// Fetches the rows at the current position again.
     fn refresh(self) {
-        if self.tickets.read_value().move_to.is_none_or(|(.., may_wait)| may_wait) {
+        if self.requests.read_value().pending_move.is_none_or(|pending| pending.may_wait) {
             let row = self.position.get_untracked() as u32;
-            self.request(RowTarget::Index(row));
-            self.tickets.write_value().fetching = Some(row);
+            self.request_rows(RowTarget::Index(row));
+            self.requests.write_value().prefetch_row = Some(row);
         }
     }
 
-    fn fetch_if_low(self) {
+    fn fetch_if_near_edge(self) {
         let (window, top) = (self.window.get_untracked(), self.position.get_untracked() as u32);
-        let wanted =
-            top.saturating_sub(LOW_ROWS)..window.total_rows.min(top + self.height.get_untracked() as u32 + LOW_ROWS);
-        let is_low = wanted.start < window.first || wanted.end > window.first + window.rows.len() as u32;
-        if is_low && self.tickets.read_value().fetching.is_none_or(|row| row.abs_diff(top) > LOW_ROWS) {
+        let wanted = top.saturating_sub(REFETCH_MARGIN_ROWS)
+            ..window.total_rows.min(top + self.height.get_untracked() as u32 + REFETCH_MARGIN_ROWS);
+        let is_near_edge = wanted.start < window.first || wanted.end > window.first + window.rows.len() as u32;
+        if is_near_edge
+            && self.requests.read_value().prefetch_row.is_none_or(|row| row.abs_diff(top) > REFETCH_MARGIN_ROWS)
+        {
             self.refresh();
         }
     }
 
-    pub(in crate::state) fn receive_rows(self, ticket: u32, window: RowWindow) {
-        let (landing, marks) = {
-            let mut tickets = self.tickets.write_value();
-            if ticket < tickets.oldest_valid {
+    pub(in crate::state) fn on_rows(self, ticket: u32, window: RowWindow) {
+        let (scroll_target, marks) = {
+            let mut requests = self.requests.write_value();
+            if ticket < requests.oldest_valid {
                 return;
             }
-            if ticket == tickets.last {
-                tickets.fetching = None;
+            if ticket == requests.last_ticket {
+                requests.prefetch_row = None;
             }
-            let landing = tickets.move_to.take_if(|(awaited, ..)| *awaited == ticket).map(|(_, landing, _)| landing);
-            if landing.is_some() {
-                (tickets.oldest_valid, tickets.fetching) = (tickets.last + 1, None);
+            let scroll_target =
+                requests.pending_move.take_if(|pending| pending.ticket == ticket).map(|pending| pending.scroll_target);
+            if scroll_target.is_some() {
+                (requests.oldest_valid, requests.prefetch_row) = (requests.last_ticket + 1, None);
             }
-            (landing, std::mem::take(&mut tickets.marks))
+            (scroll_target, std::mem::take(&mut requests.performance_marks))
         };
-        let is_seeking_error = self.tickets.read_value().seeks_error == Some(ticket);
+        let is_seeking_error = self.requests.read_value().error_search_ticket == Some(ticket);
         if !window.opened.is_empty() {
             self.view.update(|view| window.opened.iter().for_each(|&key| view.folds.set_open(key, true)));
         }
         let (target, position) = (f64::from(window.target), self.position.get_untracked());
-        match landing {
-            Some(Landing::At(below_top)) => self.wanted_position.set_value(target - below_top),
-            Some(Landing::Still(index)) => self.wanted_position.set_value(position + target - index),
-            Some(Landing::Featured) => {
-                let (row, height) = (window.row(window.target), self.height.get_untracked().min(FEATURED_ROWS));
+        match scroll_target {
+            Some(ScrollTarget::BelowTop(below_top)) => self.wanted_position.set_value(target - below_top),
+            Some(ScrollTarget::KeepInPlace(index)) => self.wanted_position.set_value(position + target - index),
+            Some(ScrollTarget::WithContext) => {
+                let (row, height) = (window.row(window.target), self.height.get_untracked().min(ASSUMED_ROWS));
                 let is_line = row.is_some_and(|row| row.key == RowKey::line(row.key.line));
                 let below_top = if is_line { height - 6.0 } else { (height / 4.0).floor() };
                 self.wanted_position.set_value(if target < height / 2.0 { 0.0 } else { target - below_top.floor() });
                 self.cursor.set(row.map(|row| row.key));
             }
-            Some(Landing::InSight) if window.arrived.is_some() => {
+            Some(ScrollTarget::Visible) if window.arrived.is_some() => {
                 let height = self.height.get_untracked();
                 let row = window.row(window.target);
                 // Sticky headers cover the first rows.
@@ -182,62 +212,65 @@ impl Pane {
                 self.set_cursor(row.map(|row| row.key));
                 self.hit_number.set(window.hit_number);
             }
-            Some(Landing::InSight) if is_seeking_error => self.announce("No more errors that way".to_owned()),
+            Some(ScrollTarget::Visible) if is_seeking_error => self.announce("No more errors that way".to_owned()),
             _ => {}
         }
         self.window.set(Arc::new(window));
-        self.settle();
+        self.clamp_position();
         marks.into_iter().for_each(dom::mark_when_drawn);
     }
 
-    pub(in crate::state) fn receive_hits(self, hits: Hits) {
+    pub(in crate::state) fn on_hits(self, hits: Hits) {
         if hits.search == self.view.read_untracked().search {
             self.hits.set(Some(hits).filter(|hits| !hits.search.trim().is_empty()));
             self.refresh();
         }
     }
 
-    pub(in crate::state) fn receive_detail(self, detail: LineDetail) {
+    pub(in crate::state) fn on_detail(self, detail: LineDetail) {
         if self.cursor.get_untracked().is_some_and(|cursor| cursor.line == detail.line) {
             self.detail.set(Some(Arc::new(detail)));
         }
     }
 
+    /// The scroll position at which the last row is at the bottom.
     pub fn last_position(self) -> f64 {
         (f64::from(self.window.read().total_rows) - self.tail_rows.get().unwrap_or(self.height.get())).max(0.0)
     }
 
     pub fn scroll_to(self, position: f64) {
-        if self.destination.read_untracked().is_some() {
-            self.destination.set(None);
+        if self.link_row.read_untracked().is_some() {
+            self.link_row.set(None);
         }
-        self.tickets.write_value().is_scrolled = true;
+        self.requests.write_value().is_scrolled = true;
         self.wanted_position.set_value(position);
-        self.settle();
+        self.clamp_position();
     }
 
-    /// The pane's top has moved down by `sunk` rows, as when the timeline gains a lane. What is being read stays still.
-    pub fn resize(self, height: f64, sunk: f64) {
-        if self.tickets.read_value().is_scrolled && self.position.get_untracked() > 0.0 {
-            self.wanted_position.set_value(self.position.get_untracked() + sunk);
+    /// Sets the pane's height in rows. `top_shift` is how many rows its top edge has moved down, as when the timeline
+    /// gains a lane. The rows being read stay still.
+    pub fn resize(self, height: f64, top_shift: f64) {
+        if self.requests.read_value().is_scrolled && self.position.get_untracked() > 0.0 {
+            self.wanted_position.set_value(self.position.get_untracked() + top_shift);
         }
-        // The details, as they open, must not cover the row that they are of.
+        // The details panel must not cover its own row when it opens.
         let least = untrack(|| self.cursor_index()).map_or(0.0, |index| f64::from(index) + 1.0 - height);
         self.wanted_position.update_value(|wanted| *wanted = wanted.max(least));
         self.height.set(height);
-        self.settle();
+        self.clamp_position();
     }
 
     pub fn set_tail_rows(self, rows: Option<f64>) {
         if self.tail_rows.get_untracked() != rows {
             self.tail_rows.set(rows);
-            self.settle();
+            self.clamp_position();
         }
     }
 
-    fn settle(self) {
+    /// Moves as near to the wanted position as the rows allow.
+    fn clamp_position(self) {
         self.position.set(self.wanted_position.get_value().clamp(0.0, untrack(|| self.last_position())));
-        self.fetch_if_low();
+        self.fetch_if_near_edge();
     }
 
     pub(super) fn top_row(self) -> Option<Row> {

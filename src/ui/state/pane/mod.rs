@@ -1,30 +1,35 @@
 //! The log pane's state: the view, the scroll position, and the one window of rows that the page holds.
+//!
+//! The methods of [`Pane`] are in three files: `actions` changes the view, `navigation` moves through the log, and
+//! `fetching` gets the rows from the worker.
 
 mod actions;
 mod fetching;
-mod moves;
+mod navigation;
+#[cfg(test)]
+mod tests;
 
 use std::{ops::Range, sync::Arc};
 
 use leptos::prelude::*;
 use logpleat_model::{Hits, LineDetail, Needle, Query, RowKey, RowWindow, View};
 
-use self::fetching::Tickets;
-use crate::worker_link::Line;
+use self::fetching::PendingRequests;
+use crate::worker_handle::WorkerHandle;
 
-/// In pixels. `--row-height` is set from it.
+/// In pixels. The CSS variable `--row-height` is set from this.
 pub const ROW_HEIGHT: f64 = 24.0;
 
-/// What to mark in text.
+/// The compiled search and highlights, for marking their matches in text.
 #[derive(Default)]
-pub struct Marker {
+pub struct Highlighter {
     pub search: Option<Needle>,
     pub highlights: Vec<Option<Needle>>,
-    /// Why the search is taken as plain text.
+    /// The syntax error that made the search fall back to plain text.
     pub error: Option<String>,
 }
 
-impl Marker {
+impl Highlighter {
     fn new(search: &str, highlights: &[String]) -> Self {
         let query = Query::parse(search);
         let highlights = highlights.iter().map(|highlight| Query::parse(highlight)?.highlighter()).collect();
@@ -38,16 +43,17 @@ impl Marker {
 
 #[derive(Clone, Copy)]
 pub struct Pane {
-    line: Line,
-    tickets: StoredValue<Tickets>,
-    /// The position that was asked for, which may be out of reach until the pane is measured or the log is read.
+    worker: WorkerHandle,
+    requests: StoredValue<PendingRequests>,
+    /// The requested scroll position. It may be out of range until the pane is measured or the log is read.
     wanted_position: StoredValue<f64>,
-    /// The row that a link puts at the top, until the log has been read that far or the reader moves.
-    destination: RwSignal<Option<RowKey>>,
+    /// The row that a link puts at the top, until the log has been read that far or the user moves.
+    link_row: RwSignal<Option<RowKey>>,
     /// Counts the moves that Back should undo.
-    pub jumps: RwSignal<u32>,
+    pub history_steps: RwSignal<u32>,
     pub view: RwSignal<View>,
-    pub marker: Memo<Arc<Marker>>,
+    pub highlighter: Memo<Arc<Highlighter>>,
+    /// The rows that the page holds: those on screen, and some on each side.
     pub window: RwSignal<Arc<RowWindow>>,
     /// The index of the top row, with the fraction of it that is scrolled away.
     pub position: RwSignal<f64>,
@@ -55,21 +61,22 @@ pub struct Pane {
     pub height: RwSignal<f64>,
     /// How many of the last rows fit, when they wrap.
     tail_rows: RwSignal<Option<f64>>,
-    /// What was just done, for the toolbar and for screen readers.
+    /// A short message about the last action, for the toolbar and for screen readers.
     pub announcement: RwSignal<Option<String>>,
     /// The indices of the rows to draw. They lie in the window even while it lags behind the position.
     pub on_screen: Memo<Range<u32>>,
     pub cursor: RwSignal<Option<RowKey>>,
     pub hits: RwSignal<Option<Hits>>,
+    /// Which search hit the cursor is on, from 1.
     pub hit_number: RwSignal<Option<u32>>,
     pub detail: RwSignal<Option<Arc<LineDetail>>>,
 }
 
 impl Pane {
-    pub(super) fn new(line: Line) -> Self {
+    pub fn new(worker: WorkerHandle) -> Self {
         let (view, window) = (RwSignal::new(View::default()), RwSignal::new(Arc::new(RowWindow::default())));
         let (position, height) = (RwSignal::new(0.0_f64), RwSignal::new(40.0_f64));
-        let sought = Memo::new(move |_| view.with(|view| (view.search.clone(), view.highlights.clone())));
+        let queries = Memo::new(move |_| view.with(|view| (view.search.clone(), view.highlights.clone())));
         let on_screen = Memo::new(move |_| {
             let (window, count) = (window.read(), height.get().ceil() as u32 + 1);
             let end = window.first + window.rows.len() as u32;
@@ -78,14 +85,14 @@ impl Pane {
             start..end.min(start + count)
         });
         Self {
-            line,
+            worker,
             wanted_position: StoredValue::new(0.0),
-            destination: RwSignal::new(None),
-            jumps: RwSignal::new(0),
-            tickets: StoredValue::new(Tickets::default()),
+            link_row: RwSignal::new(None),
+            history_steps: RwSignal::new(0),
+            requests: StoredValue::new(PendingRequests::default()),
             view,
-            marker: Memo::new_with_compare(
-                move |_| sought.with(|(search, highlights)| Arc::new(Marker::new(search, highlights))),
+            highlighter: Memo::new_with_compare(
+                move |_| queries.with(|(search, highlights)| Arc::new(Highlighter::new(search, highlights))),
                 |_, _| true,
             ),
             tail_rows: RwSignal::new(None),

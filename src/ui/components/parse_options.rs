@@ -1,4 +1,4 @@
-//! The form that overrides how the log is read, with a preview of some lines as they would then be.
+//! The “Read as…” dialog. It overrides the detected parse options, and previews some lines with the new ones.
 
 use std::collections::BTreeMap;
 
@@ -25,18 +25,23 @@ const ENCODINGS: [&str; 12] = [
 const LAYOUT_HINT: &str = r"^(?<time>\S+ \S+) (?<level>\w+) (?<message>.*)";
 
 #[component]
-pub fn ReadingDialog(on_close: impl Fn() + Copy + Send + 'static) -> impl IntoView {
+pub fn ParseOptionsDialog(on_close: impl Fn() + Copy + Send + 'static) -> impl IntoView {
     let session = Session::current();
-    let current = session.log.read_untracked().as_ref().map(|log| log.reading.clone()).unwrap_or_default();
+    let current =
+        session.log.current.read_untracked().as_ref().map(|log| log.parse_options.clone()).unwrap_or_default();
     let detected =
-        session.overview.read_untracked().as_ref().map(|overview| overview.detected.clone()).unwrap_or_default();
+        session.log.overview.read_untracked().as_ref().map(|overview| overview.detected.clone()).unwrap_or_default();
     let typed = RwSignal::new(BTreeMap::from(ParseOptions::KEYS.map(|key| (key, current.get(key)))));
-    let reading = Memo::new(move |_| {
-        let mut reading = ParseOptions::default();
-        typed.read().iter().try_for_each(|(key, value)| reading.set(key, value)).map(|()| reading)
+    let options = Memo::new(move |_| {
+        let mut options = ParseOptions::default();
+        typed.read().iter().try_for_each(|(key, value)| options.set(key, value)).map(|()| options)
     });
-    Effect::new(move |_| _ = reading.get().map(|reading| session.ask_preview(reading)));
-    let error = move || reading.get().map_err(str::to_owned).and(session.preview.get()).err();
+    Effect::new(move |_| {
+        if let Ok(options) = options.get() {
+            session.log.request_preview(options, session.pane.current_line());
+        }
+    });
+    let error = move || options.get().map_err(str::to_owned).and(session.log.preview.get()).err();
 
     let hint = move |key: &str| match detected.get(key) {
         value if value.is_empty() || !current.get(key).is_empty() => "Detect".to_owned(),
@@ -79,8 +84,8 @@ pub fn ReadingDialog(on_close: impl Fn() + Copy + Send + 'static) -> impl IntoVi
     );
     let apply = move |event: SubmitEvent| {
         event.prevent_default();
-        if let Ok(reading) = reading.get_untracked() {
-            session.read_as(reading);
+        if let Ok(options) = options.get_untracked() {
+            session.loader.reload_with(options);
             on_close();
         }
     };
@@ -89,8 +94,8 @@ pub fn ReadingDialog(on_close: impl Fn() + Copy + Send + 'static) -> impl IntoVi
             <form class="dialog-body" on:submit=apply>
                 <div class="settings">{fields}</div>
                 {move || match error() {
-                    Some(error) => view! { <p class="warning" role="alert">{text::visible(&error)}</p> }.into_any(),
-                    None => preview(&session.preview.get().unwrap_or_default()).into_any(),
+                    Some(error) => view! { <p class="warning" role="alert">{text::printable(&error)}</p> }.into_any(),
+                    None => preview(&session.log.preview.get().unwrap_or_default()).into_any(),
                 }}
                 <div class="controls">
                     <button class="primary" disabled=move || error().is_some()>"Apply"</button>
@@ -111,7 +116,7 @@ fn preview(lines: &[PreviewLine]) -> impl IntoView + use<> {
                 <td>{line.format.clone()}</td>
                 <td>{line.time.clone()}</td>
                 <td>{line.level.map(|level| level.name())}</td>
-                <td>{text::visible(&line.message)} <span class="fine">{text::visible(&fields)}</span></td>
+                <td>{text::printable(&line.message)} <span class="fine">{text::printable(&fields)}</span></td>
             </tr>
         }
     };

@@ -8,21 +8,21 @@ use wasm_bindgen::JsCast;
 use crate::{dom, state::Pane};
 
 #[derive(Clone, Copy)]
-pub struct Copying {
+pub struct DragSelection {
     pane: Pane,
     /// The lines of the row where the selection began.
     anchor: StoredValue<Option<(LineNo, LineNo)>>,
     is_dragging: StoredValue<bool>,
 }
 
-impl Copying {
+impl DragSelection {
     pub fn new(pane: Pane) -> Self {
-        let copying = Self { pane, anchor: StoredValue::new(None), is_dragging: StoredValue::new(false) };
+        let drag_selection = Self { pane, anchor: StoredValue::new(None), is_dragging: StoredValue::new(false) };
         let listeners = [
-            window_event_listener(ev::mousemove, move |event| copying.drag(&event)),
+            window_event_listener(ev::mousemove, move |event| drag_selection.drag(&event)),
             window_event_listener(ev::mouseup, move |event| {
-                copying.drag(&event);
-                copying.is_dragging.set_value(false);
+                drag_selection.drag(&event);
+                drag_selection.is_dragging.set_value(false);
             }),
             window_event_listener(ev::keydown, move |event| {
                 let is_copy = event.key() == "c" && (event.ctrl_key() || event.meta_key());
@@ -32,10 +32,10 @@ impl Copying {
             }),
         ];
         on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
-        copying
+        drag_selection
     }
 
-    /// Those of the row under the pointer, or at the edge that it has gone past.
+    /// The lines of the row under the pointer, or of the edge row if the pointer is outside the pane.
     fn lines_at(self, event: &ev::MouseEvent) -> Option<(LineNo, LineNo)> {
         let frame = document().query_selector(".viewport").ok()??.get_bounding_client_rect();
         let y = f64::from(event.client_y()).min(frame.bottom() - 2.0).max(frame.top() + 2.0);
@@ -58,16 +58,21 @@ impl Copying {
     }
 
     fn drag(self, event: &ev::MouseEvent) {
-        let Some(anchor) = self.anchor.get_value().filter(|_| self.is_dragging.get_value()) else { return };
+        if !self.is_dragging.get_value() {
+            return;
+        }
+        let Some(anchor) = self.anchor.get_value() else { return };
         let window_of_rows = self.pane.window.get_untracked();
         let is_drawn = self
             .pane
             .on_screen
             .get_untracked()
             .any(|index| window_of_rows.row(index).is_some_and(|row| row.key.line == anchor.0));
-        if let Some(here) = self.lines_at(event).filter(|_| !is_drawn) {
+        if !is_drawn && let Some(here) = self.lines_at(event) {
             self.pane.view.write().selection = Some((anchor.0.min(here.0), anchor.1.max(here.1)));
-            window().get_selection().ok().flatten().map(|selection| selection.remove_all_ranges());
+            if let Ok(Some(selection)) = window().get_selection() {
+                _ = selection.remove_all_ranges();
+            }
         }
     }
 }

@@ -1,15 +1,15 @@
-//! The ways to move about the log: by row, line, time, section, hit and error.
+//! Moves through the log by row, line, time, section, search hit and error.
 
 use leptos::prelude::*;
 use logpleat_model::{LineNo, RowKey, RowTarget, Section, TimeSpec};
 
-use super::{Pane, fetching::Landing};
+use super::{Pane, fetching::ScrollTarget};
 use crate::dom;
 
 impl Pane {
     pub fn move_cursor(self, rows: i32) {
         let (top, height) = (self.position.get_untracked(), self.height.get_untracked());
-        // It comes onto the screen from the edge that it moves away from.
+        // A cursor that is off screen enters at the top when moving down, and at the bottom when moving up.
         let last = ((top + height) as u32).min(self.on_screen.get_untracked().end).saturating_sub(1);
         let entry = if rows < 0 && top > 0.0 { last } else { top.ceil() as u32 };
         let index = untrack(|| self.cursor_index()).map_or(entry, |index| index.saturating_add_signed(rows));
@@ -19,18 +19,18 @@ impl Pane {
     }
 
     pub fn reveal_line(self, line: LineNo) {
-        self.jump();
-        dom::show_rows();
-        self.move_to(RowTarget::Reveal(RowKey::line(line)), Landing::InSight);
+        self.add_history_step();
+        dom::scroll_rows_into_view();
+        self.move_to(RowTarget::Reveal(RowKey::line(line)), ScrollTarget::Visible);
     }
 
-    /// A failed section goes to the line that says so.
+    /// Goes to a section's header, or to its failure line if that is far below the header.
     pub fn go_to_section(self, section: &Section) {
-        dom::show_rows();
+        dom::scroll_rows_into_view();
         match section.focus.filter(|&focus| focus > section.start + self.height.get_untracked() as u32 / 2) {
             Some(line) => {
-                self.jump();
-                self.move_to(RowTarget::Reveal(RowKey::line(line)), Landing::Featured);
+                self.add_history_step();
+                self.move_to(RowTarget::Reveal(RowKey::line(line)), ScrollTarget::WithContext);
             }
             None => self.reveal_section(section.key()),
         }
@@ -38,17 +38,17 @@ impl Pane {
 
     /// Opens a section and brings its header to the top.
     pub fn reveal_section(self, key: RowKey) {
-        self.jump();
+        self.add_history_step();
         self.view.update(|view| view.folds.set_open(key, true));
         self.set_cursor(Some(key));
-        self.move_to(RowTarget::Reveal(key), Landing::At(key.rank.into()));
+        self.move_to(RowTarget::Reveal(key), ScrollTarget::BelowTop(key.rank.into()));
     }
 
     /// Searches from the cursor, or else from the top of the screen.
     pub fn search(self, search: String) {
         // One search is one step back, however many keys and hits it takes.
         if self.view.read_untracked().search.is_empty() {
-            self.jump();
+            self.add_history_step();
         }
         self.hits.set(None);
         self.hit_number.set(None);
@@ -56,7 +56,7 @@ impl Pane {
             return self.change(|view| (view.search, view.expanded) = (search, Default::default()));
         }
         self.view.update(|view| view.search = search);
-        self.move_to(RowTarget::HitFrom(self.search_origin()), Landing::InSight);
+        self.move_to(RowTarget::HitFrom(self.search_origin()), ScrollTarget::Visible);
     }
 
     pub fn next_hit(self, forward: bool) {
@@ -66,7 +66,7 @@ impl Pane {
         );
         self.move_to(
             if forward { RowTarget::HitFrom(line + u32::from(is_on_hit)) } else { RowTarget::HitBefore(line) },
-            Landing::InSight,
+            ScrollTarget::Visible,
         );
     }
 
@@ -74,11 +74,11 @@ impl Pane {
         let (line, is_on_it) = (self.search_origin(), self.cursor_row().is_some());
         self.move_to(
             if forward { RowTarget::ErrorFrom(line + u32::from(is_on_it)) } else { RowTarget::ErrorBefore(line) },
-            Landing::InSight,
+            ScrollTarget::Visible,
         );
     }
 
-    /// `sections` are those to stop at.
+    /// Goes to the next or previous of `sections`.
     pub fn next_section<'a>(self, mut sections: impl DoubleEndedIterator<Item = &'a Section>, forward: bool) {
         let here = self.cursor_row().map_or(RowKey { line: self.search_origin() - 1, rank: u8::MAX }, |row| row.key);
         let next = if forward {
@@ -87,14 +87,14 @@ impl Pane {
             sections.rfind(|section| section.key() < here)
         };
         match next {
-            Some(section) => self.move_to(RowTarget::Reveal(section.key()), Landing::InSight),
+            Some(section) => self.move_to(RowTarget::Reveal(section.key()), ScrollTarget::Visible),
             None => self.announce("No more sections that way".to_owned()),
         }
     }
 
-    pub fn go_to_time(self, moment: TimeSpec) {
-        self.jump();
-        self.move_to(RowTarget::Time(moment), Landing::InSight);
+    pub fn go_to_time(self, time: TimeSpec) {
+        self.add_history_step();
+        self.move_to(RowTarget::Time(time), ScrollTarget::Visible);
     }
 
     /// Moves the cursor, and selects what it passes over.

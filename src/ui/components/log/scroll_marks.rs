@@ -5,7 +5,7 @@ use logpleat_model::ScrollMark;
 
 use crate::state::Pane;
 
-/// Each kind has its own place across the strip, so that colour is not all that tells them apart.
+/// Each kind with its CSS class, left edge and width. The kinds differ in position too, not in colour alone.
 const KINDS: [(ScrollMark, &str, u8, u8); 5] = [
     (ScrollMark::Warning, "warn", 0, 2),
     (ScrollMark::Error, "error", 0, 4),
@@ -15,10 +15,10 @@ const KINDS: [(ScrollMark, &str, u8, u8); 5] = [
 ];
 
 #[component]
-pub fn Strip() -> impl IntoView {
+pub fn ScrollMarks() -> impl IntoView {
     let pane = Pane::current();
     let ticks = Memo::new(move |_| pane.window.read().ticks.clone());
-    // Rows that do not fill the screen get ticks beside them.
+    // If the rows do not fill the screen, the strip gets extra slices, so that each mark lies beside its row.
     let slices = move || {
         f64::max(
             ticks.read().len() as f64,

@@ -19,36 +19,38 @@ const EXAMPLES: [(&str, &str, &str); 3] = [
 ];
 
 #[component]
-pub fn Landing() -> impl IntoView {
+pub fn LandingPage() -> impl IntoView {
     let (session, picker) = (Session::current(), expect_context::<FilePicker>());
     let is_apple = window().navigator().user_agent().is_ok_and(|agent| agent.contains("Mac"));
-    let example = move |(file, title, story): (&'static str, &'static str, &'static str)| {
+    let example = move |(file, title, description): (&'static str, &'static str, &'static str)| {
         view! {
             <button class="example" on:click=move |_| intake::open_example(session, file, None)>
                 <strong>{title}</strong>
-                <span>{story}</span>
+                <span>{description}</span>
             </button>
         }
     };
-    let awaited = move || session.awaited.read().as_deref().map(|link| text::visible(&Notice::wanted_file(link)));
-    let is_bare = move || site::is_one_file() || session.awaited.read().is_some();
+    let linked_log = move || {
+        session.loader.pending_link.read().as_deref().map(|link| text::printable(&Notice::describe_linked_log(link)))
+    };
+    let hides_examples = move || site::is_standalone() || session.loader.pending_link.read().is_some();
     view! {
         <main class="landing">
             <h1>{Icon::Pleats.view()} "logpleat"</h1>
-            // The rows' typefaces load now, and not while the reader waits for a log.
+            // This sample makes the rows' fonts load now, and not while the user waits for a log.
             <code class="type-sample" aria-hidden="true">"0 a…×→⏎" <b>"0 a"</b></code>
             <p class="lede">"See what happened in a log: its sections, its phases and its repeats, on one screen."</p>
             <div class="drop-target">
-                {move || awaited().map(|_| view! { <p>"This link holds a view, but not the log itself."</p> })}
-                <h2>{move || format!("Drop {} here", awaited().unwrap_or("a log".to_owned()))}</h2>
+                {move || linked_log().map(|_| view! { <p>"This link holds a view, but not the log itself."</p> })}
+                <h2>{move || format!("Drop {} here", linked_log().unwrap_or("a log".to_owned()))}</h2>
                 <p>"or paste it with " <kbd>{if is_apple { "⌘" } else { "Ctrl" }}</kbd> " " <kbd>"V"</kbd></p>
                 <button class="primary" on:click=move |_| FilePicker::open(picker.files)>"Choose a file"</button>
                 <p class="fine">"Any text log, several at once, a zip, a tar or " <button class="text-button" on:click=move |_| FilePicker::open(picker.folder)>"a folder"</button> ". It is read in this tab and never uploaded."</p>
             </div>
             {move || session.bundle.name.get().map(|name| view! {
-                <p><button class="text-button" on:click=move |_| session.bundle.is_shown.set(true)>{format!("Back to the files of “{}”", text::visible(&name))}</button></p>
+                <p><button class="text-button" on:click=move |_| session.bundle.is_shown.set(true)>{format!("Back to the files of “{}”", text::printable(&name))}</button></p>
             })}
-            <div hidden=is_bare>
+            <div hidden=hides_examples>
                 <AddressBox />
                 <h2 class="heading">"Or try a made-up example"</h2>
                 <div class="examples">{EXAMPLES.map(example)}

@@ -1,4 +1,4 @@
-//! How the log differs from a good run.
+//! The Compare tab shows how the log differs from a good run.
 
 use std::sync::Arc;
 
@@ -7,33 +7,33 @@ use logpleat_model::{
     Divergence, LevelClass, LineNo, NewValue, PatternChange, RunDiff, SectionPair, SectionRun, format,
 };
 
-use super::{PAGE, more_button};
+use super::{PAGE_SIZE, more_button};
 use crate::{
     components::text,
     state::{Pane, Session},
 };
 
-/// Each list starts this short, so that all of them show.
+/// Each list starts with this many items, so that all the lists fit on screen.
 const FIRST_ITEMS: usize = 5;
 
 #[component]
 pub fn Compare() -> impl IntoView {
     let session = Session::current();
     move || {
-        let good = session.good.get()?;
+        let good = session.comparison.good_run.get()?;
         let waiting = || view! { <p class="empty" role="status">"Reading the good run…"</p> }.into_any();
         Some(view! {
             <div class="side-tools">
-                <span class="good-run" title=text::visible(&good.input.name)>"Good run: " {text::visible(&good.input.name)}</span>
-                <button class="text-button" on:click=move |_| session.stop_comparing()>"Stop comparing"</button>
+                <span class="good-run" title=text::printable(&good.input.name)>"Good run: " {text::printable(&good.input.name)}</span>
+                <button class="text-button" on:click=move |_| session.comparison.stop()>"Stop comparing"</button>
             </div>
-            {good.contrast.map_or_else(waiting, |contrast| view! { <Differences contrast /> }.into_any())}
+            {good.diff.map_or_else(waiting, |diff| view! { <Differences diff /> }.into_any())}
         })
     }
 }
 
 #[component]
-fn Differences(contrast: Arc<RunDiff>) -> impl IntoView {
+fn Differences(diff: Arc<RunDiff>) -> impl IntoView {
     let pane = Pane::current();
     let is_only_new = move || pane.view.read().filter.only_new;
     let counted = |change: &PatternChange| format!("×{}", format::number(change.count));
@@ -46,16 +46,16 @@ fn Differences(contrast: Arc<RunDiff>) -> impl IntoView {
         entry(Some(new.first), "value", new.change(), format!("×{} in: {}", format::number(new.count), new.example))
     };
     view! {
-        <div class="list contrast">
-            {(contrast.differences() == 0).then(|| view! { <p class="empty">{RunDiff::ALIKE}</p> })}
+        <div class="list comparison">
+            {(diff.differences() == 0).then(|| view! { <p class="empty">{RunDiff::ALIKE}</p> })}
             <button class="pill" aria-pressed=move || is_only_new().to_string() on:click=move |_| pane.filter(|filter| filter.only_new ^= true)>"Fold away what the good run says too"</button>
-            {contrast.parting.clone().map(parting)}
-            {list("New", contrast.new.clone(), new)}
-            {list("New values", contrast.values.clone(), value)}
-            <Sections contrast=contrast.clone() />
-            {list("More or less often", contrast.shifted.clone(), shifted)}
-            {list("Gone", contrast.gone.clone(), gone)}
-            {contrast.remarks.iter().map(|remark| view! { <p class="note">{remark.clone()}</p> }).collect_view()}
+            {diff.parting.clone().map(divergence_view)}
+            {list("New", diff.new.clone(), new)}
+            {list("New values", diff.values.clone(), value)}
+            <Sections diff=diff.clone() />
+            {list("More or less often", diff.shifted.clone(), shifted)}
+            {list("Gone", diff.gone.clone(), gone)}
+            {diff.remarks.iter().map(|remark| view! { <p class="note">{remark.clone()}</p> }).collect_view()}
         </div>
     }
 }
@@ -64,7 +64,7 @@ fn item(line: Option<LineNo>, change: &PatternChange, facts: String) -> AnyView 
     entry(line, LevelClass::of(change.level).name(), change.example.clone(), facts)
 }
 
-/// With a line of the open log, it is a button that goes there.
+/// An entry with a `line` of the open log is a button that goes to that line.
 fn entry(line: Option<LineNo>, class: &'static str, example: String, facts: String) -> AnyView {
     let (pane, class) = (Pane::current(), format!("difference {class}"));
     let facts = line
@@ -74,7 +74,8 @@ fn entry(line: Option<LineNo>, class: &'static str, example: String, facts: Stri
         .filter(|fact| !fact.is_empty())
         .collect::<Vec<_>>()
         .join(" · ");
-    let content = view! { <code>{text::visible(&example)}</code> <span class="facts">{text::visible(&facts)}</span> };
+    let content =
+        view! { <code>{text::printable(&example)}</code> <span class="facts">{text::printable(&facts)}</span> };
     match line {
         Some(line) => {
             view! { <button class=class on:click=move |_| pane.reveal_line(line)>{content}</button> }.into_any()
@@ -83,7 +84,7 @@ fn entry(line: Option<LineNo>, class: &'static str, example: String, facts: Stri
     }
 }
 
-fn parting(Divergence { bad, good }: Divergence) -> impl IntoView {
+fn divergence_view(Divergence { bad, good }: Divergence) -> impl IntoView {
     let ended = |run: &str| entry(None, "none", "(it has ended)".to_owned(), run.to_owned());
     view! {
         <section aria-label="Where the runs part">
@@ -104,19 +105,19 @@ fn list<T: Send + Sync + 'static>(
         <section aria-label=title>
             <h3 class="heading">{title} " " <span class="count">{format::number(count as u32)}</span></h3>
             {move || items.iter().take(shown.get()).map(&draw).collect_view()}
-            {move || more_button(count.saturating_sub(shown.get()), move || *shown.write() += PAGE)}
+            {move || more_button(count.saturating_sub(shown.get()), move || *shown.write() += PAGE_SIZE)}
         </section>
     };
     Some(section.into_any())
 }
 
 #[component]
-fn Sections(contrast: Arc<RunDiff>) -> impl IntoView {
-    let (pane, all, changed) = (Pane::current(), contrast.sections.len(), contrast.changed_sections().count());
+fn Sections(diff: Arc<RunDiff>) -> impl IntoView {
+    let (pane, all, changed) = (Pane::current(), diff.sections.len(), diff.changed_sections().count());
     let (shows_all, shown) = (RwSignal::new(false), RwSignal::new(2 * FIRST_ITEMS));
     let row = move |pair: &SectionPair| {
         let (title, class) =
-            (text::visible(&pair.title), pair.bad.and_then(|run| run.status).map(|status| status.name()));
+            (text::printable(&pair.title), pair.bad.and_then(|run| run.status).map(|status| status.name()));
         let title = match pair.bad {
             Some(run) => {
                 view! { <button class="text-button" on:click=move |_| pane.reveal_line(run.start)>{title}</button> }
@@ -133,8 +134,7 @@ fn Sections(contrast: Arc<RunDiff>) -> impl IntoView {
         }
     };
     let rows = move || {
-        contrast
-            .sections
+        diff.sections
             .iter()
             .filter(|pair| shows_all.get() || pair.change.is_some())
             .take(shown.get())
@@ -149,7 +149,7 @@ fn Sections(contrast: Arc<RunDiff>) -> impl IntoView {
                 <thead><tr><td></td><th scope="col">"Good run"</th><th scope="col">"This run"</th></tr></thead>
                 <tbody>{rows}</tbody>
             </table>
-            {move || more_button(listed().saturating_sub(shown.get()), move || *shown.write() += PAGE)}
+            {move || more_button(listed().saturating_sub(shown.get()), move || *shown.write() += PAGE_SIZE)}
             <button class="pill more" aria-pressed=move || shows_all.get().to_string() on:click=move |_| *shows_all.write() ^= true>"All sections"</button>
         </section>
     })

@@ -1,0 +1,184 @@
+//! Connects the parts of the page's state, and routes each reply of the worker to its part.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use logpleat_model::{Overview, Reply, WarmupData, format};
+use logpleat_wire::FromWorker;
+
+use super::{
+    BrowserStorage, BundleLoader, BundleState, ComparisonState, DownloadState, LogLoader, LogState, MarkEditor,
+    NoticeState, Pane, PanelLayout, ShareState, TimelineState, loader::NO_WORKER,
+};
+use crate::{
+    dom,
+    worker_handle::{WorkerConnection, WorkerHandle},
+};
+
+/// All of the page's state. Components get it with [`Session::current`].
+#[derive(Clone, Copy)]
+pub struct Session {
+    pub log: LogState,
+    pub loader: LogLoader,
+    pub download: DownloadState,
+    pub bundle: BundleState,
+    pub bundle_loader: BundleLoader,
+    pub comparison: ComparisonState,
+    pub pane: Pane,
+    pub timeline: TimelineState,
+    pub marks: MarkEditor,
+    pub sharing: ShareState,
+    pub notices: NoticeState,
+    pub layout: PanelLayout,
+    pub storage: BrowserStorage,
+    /// A session with a made-up log and no worker, which is drawn off screen to warm up the page's code.
+    pub warmup: RwSignal<Option<Session>>,
+}
+
+impl Session {
+    /// Creates the state and starts the main worker.
+    pub fn start() -> Self {
+        let worker = WorkerHandle::new();
+        let session = Self::new(worker);
+        worker.connect(move || session.spawn_worker());
+        session
+    }
+
+    fn new(worker: WorkerHandle) -> Self {
+        let (log, pane, layout) = (LogState::new(worker), Pane::new(worker), PanelLayout::default());
+        let (notices, download, bundle) = (NoticeState::default(), DownloadState::new(), BundleState::new());
+        let storage = BrowserStorage::new(notices);
+        let marks = MarkEditor { log, pane, layout, storage, notices };
+        let sharing = ShareState::new(worker, log.current, pane, storage);
+        let comparison = ComparisonState::new(worker, pane, layout, notices);
+        let loader = LogLoader {
+            worker,
+            history: StoredValue::new_local(Default::default()),
+            opening_name: RwSignal::new(None),
+            pending_link: RwSignal::new(None),
+            log,
+            pane,
+            layout,
+            marks,
+            sharing,
+            comparison,
+            bundle,
+            download,
+            notices,
+        };
+        Self {
+            log,
+            loader,
+            download,
+            bundle,
+            bundle_loader: BundleLoader::new(bundle, loader, comparison, download, notices),
+            comparison,
+            pane,
+            timeline: TimelineState::new(worker),
+            marks,
+            sharing,
+            notices,
+            layout,
+            storage,
+            warmup: RwSignal::new(None),
+        }
+    }
+
+    pub fn current() -> Self {
+        expect_context()
+    }
+
+    /// Opens a finding's evidence and goes to its best line.
+    pub fn show_finding(self, index: usize) {
+        let overview = self.log.overview.get_untracked();
+        if let Some(finding) = overview.as_ref().and_then(|overview| overview.findings.get(index)) {
+            self.layout.open_finding.set(Some(index));
+            self.pane.reveal_line(finding.line());
+        }
+    }
+
+    fn spawn_worker(self) -> Option<WorkerConnection> {
+        let on_message = move |message| {
+            if let FromWorker::Reply(reply) = message {
+                self.on_reply(*reply);
+            }
+        };
+        // Recovery drops the connection that reported the crash, so it waits until that call has returned.
+        let on_crash = move || queue_microtask(move || self.loader.recover_from_crash());
+        WorkerConnection::start(on_message, on_crash).inspect_err(|_| self.notices.show(NO_WORKER.to_owned())).ok()
+    }
+
+    fn on_reply(self, reply: Reply) {
+        match reply {
+            Reply::Opened { log, fingerprint } => self.loader.on_opened(log, fingerprint),
+            Reply::Refused { log, reason } => self.loader.on_refused(log, &reason),
+            Reply::IsArchive { log } => {
+                if let Some(archive) = self.loader.on_archive(log) {
+                    self.bundle_loader.open(archive.name.clone(), vec![(archive.name, archive.blob)]);
+                }
+            }
+            Reply::Progress(progress) => {
+                self.pane.on_progress(&progress);
+                self.log.progress.set(progress);
+            }
+            Reply::Timeline(request, timeline) => self.timeline.shown.set(Some((request, Arc::new(*timeline)))),
+            Reply::Preview(preview) => self.log.preview.set(preview),
+            Reply::Share { ticket, reply } => self.sharing.on_reply(ticket, reply),
+            Reply::Glimpsed(overview) => self.show_overview(*overview),
+            Reply::Analysed(overview) => {
+                self.pane.on_analysed(overview.failure);
+                self.show_overview(*overview);
+            }
+            Reply::Comparing(id) => self.comparison.on_acknowledged(id),
+            Reply::Compare(reply) => {
+                if let Some(overview) = self.comparison.on_reply(reply) {
+                    self.replace_overview(overview);
+                }
+            }
+            Reply::Overview(overview) => self.replace_overview(*overview),
+            Reply::Rows { ticket, window } => self.pane.on_rows(ticket, window),
+            Reply::Hits(hits) => self.pane.on_hits(hits),
+            Reply::Detail(detail) => self.pane.on_detail(detail),
+            Reply::Slots(line, slots) => _ = self.log.slots.write().insert(line, Some(Arc::new(slots))),
+            Reply::Text(text) => self.copy_to_clipboard(text),
+            Reply::Rehearsed(data) => self.warm_up(*data),
+            Reply::Trouble(reason) => self.notices.show(format!("Could not read the log any further. {reason}")),
+        }
+    }
+
+    fn show_overview(self, overview: Overview) {
+        self.timeline.reset(overview.timeline.clone());
+        self.log.overview.set(Some(Arc::new(overview)));
+    }
+
+    /// Shows new findings for the same log, as when a comparison starts or ends.
+    fn replace_overview(self, overview: Overview) {
+        self.layout.open_finding.set(None);
+        self.show_overview(overview);
+        self.pane.change(|_| {});
+    }
+
+    fn warm_up(self, WarmupData { progress, overview, window }: WarmupData) {
+        if self.loader.opening_name.read_untracked().is_none() {
+            let warmup = Self::new(WorkerHandle::new());
+            warmup.log.progress.set(progress);
+            warmup.show_overview(overview);
+            warmup.pane.on_rows(0, window);
+            self.warmup.set(Some(warmup));
+        }
+    }
+
+    fn copy_to_clipboard(self, text: Result<(String, u32), String>) {
+        wasm_bindgen_futures::spawn_local(async move {
+            match text {
+                Ok((text, lines)) if dom::copy(&text).await => {
+                    self.pane.announce(format!("Copied {}", format::count(lines, "line")))
+                }
+                Ok(_) => {
+                    self.notices.show("The browser refused the clipboard. Download the lines from Share.".to_owned())
+                }
+                Err(reason) => self.notices.show(reason),
+            }
+        });
+    }
+}

@@ -1,0 +1,84 @@
+//! The main worker: it holds the open log and answers the page's requests.
+
+use js_sys::Date;
+use logpleat_engine::Service;
+use logpleat_model::{OpenParams, Reply, Request};
+use logpleat_wire::LogBlob;
+use web_sys::Blob;
+
+use crate::{blob_source::BlobSource, post_reply, throttle::ReplyThrottle, wake_up, worker_pool::WorkerPool};
+
+/// How long to work before looking for a newer message.
+const SLICE_MILLIS: f64 = 10.0;
+
+#[derive(Default)]
+pub struct MainRole {
+    service: Service,
+    throttle: ReplyThrottle,
+    pool: Option<WorkerPool>,
+    /// The newest log, from the message that opens it until it is shown.
+    opening: Option<(Blob, OpenParams)>,
+    /// The shown log, until a pool has been started for it.
+    awaiting_pool: Option<(Blob, OpenParams)>,
+}
+
+impl MainRole {
+    pub fn open(&mut self, id: u32, log: LogBlob, params: OpenParams) {
+        let blob = log.blob.clone();
+        self.service.open(id, Box::new(BlobSource::for_viewing(log)), &params);
+        self.opening = Some((blob, params));
+    }
+
+    pub fn compare(&mut self, id: u32, good_run: LogBlob) {
+        // Replies about an earlier good run must reach the page before `Comparing` does.
+        for reply in self.service.take_replies() {
+            self.post(reply);
+        }
+        self.post(Reply::Comparing(id));
+        self.service.compare(Box::new(BlobSource::for_viewing(good_run)));
+    }
+
+    pub fn handle(&mut self, request: Request) {
+        self.service.handle(request);
+    }
+
+    pub fn work(&mut self) {
+        let deadline = Date::now() + SLICE_MILLIS;
+        loop {
+            if !self.service.wants_helpers() {
+                self.pool = None;
+            }
+            if let Some(pool) = &mut self.pool {
+                pool.poll(&mut self.service);
+            }
+            let worked = self.service.step();
+            for reply in self.service.take_replies() {
+                let is_opened = matches!(reply, Reply::Opened { .. });
+                let is_partial_overview = matches!(reply, Reply::Glimpsed(_));
+                self.post(reply);
+                if is_opened {
+                    (self.pool, self.awaiting_pool) = (None, self.opening.take());
+                }
+                // Starting scan workers before the first overview would delay the first rows.
+                if is_partial_overview
+                    && self.service.wants_helpers()
+                    && let Some((blob, params)) = self.awaiting_pool.take()
+                {
+                    self.pool = Some(WorkerPool::start(&blob, &params));
+                }
+            }
+            if !worked {
+                return;
+            }
+            if Date::now() >= deadline {
+                return wake_up::soon();
+            }
+        }
+    }
+
+    fn post(&mut self, reply: Reply) {
+        if self.throttle.allows(&reply, Date::now()) {
+            post_reply(reply);
+        }
+    }
+}
