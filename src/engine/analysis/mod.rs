@@ -1,16 +1,13 @@
 //! Runs the analyses in order, a short step at a time, and gathers what they find.
 
 mod parse_notes;
-
-use std::cell::RefCell;
+mod pattern_lists;
 
 use logpleat_model::{
-    Chart, Finding, FindingKind, LineNo, Overview, Pattern, RowKey, Section, SectionKind, SortOn, Span, Timeline,
-    TimelineRequest, format,
+    Chart, Finding, FindingKind, LineNo, Overview, RowKey, Section, Span, Timeline, TimelineRequest, format,
 };
 
 use crate::{
-    dialect::DialectSections,
     finding::{
         Candidate, DetectorRun, FindingContext, LogText,
         evidence::LineModel,
@@ -19,9 +16,8 @@ use crate::{
     },
     fold::{self, Fold, FoldFinder, FoldInspector},
     index::{Index, StepStatus},
-    lexicon::Outcome,
-    outline::{self, RunVerdict},
-    pattern::{self, PatternId, Patterns},
+    outline::{self, Outline, RunVerdict},
+    pattern::Patterns,
     phase::{self, EventFinder, Operations, PhaseLane, StateFinder, Transitions},
     source::ReadError,
     timeline::{self, ChartBuilder, PatternSeries},
@@ -31,7 +27,6 @@ use crate::{
 const COLUMN_STEP_LINES: u32 = 32 << 12;
 const READING_STEP_LINES: u32 = 10_000;
 const PARTIAL_PATTERNS: usize = 15;
-const MAX_RARE_PATTERNS: usize = 500;
 const MAX_LINES_TO_REASON: u32 = 16;
 
 #[derive(Debug, Default)]
@@ -49,7 +44,7 @@ pub struct Analysis {
     pub is_outlined_by_time: bool,
     verdict: Option<RunVerdict>,
     /// The first line of each start of the program, if it started more than once.
-    starts: Vec<LineNo>,
+    program_starts: Vec<LineNo>,
     /// The facts behind the findings, ranked without a good run.
     pub candidates: Vec<Candidate>,
     lanes: Vec<PhaseLane>,
@@ -76,8 +71,11 @@ enum AnalysisStage {
     Patterns,
     States(StateFinder),
     Events(Box<EventFinder>),
-    /// With whether the outline is final.
-    Folds(FoldFinder, bool),
+    /// Without a final outline, sections by time follow, and the folds may have to be found again.
+    Folds {
+        finder: FoldFinder,
+        has_final_outline: bool,
+    },
     Closeup(FoldInspector),
     Charts(Box<ChartBuilder>),
     Findings(DetectorRun, Vec<PatternSeries>),
@@ -107,7 +105,7 @@ impl Analyser {
             AnalysisStage::Patterns => Ok(StepStatus::Ended),
             AnalysisStage::States(finder) => finder.step(index),
             AnalysisStage::Events(finder) => finder.step(index),
-            AnalysisStage::Folds(finder, _) => {
+            AnalysisStage::Folds { finder, .. } => {
                 Ok(StepStatus::ended_if(finder.step(index, &found.patterns, COLUMN_STEP_LINES)))
             }
             AnalysisStage::Closeup(inspector) => {
@@ -137,27 +135,20 @@ impl Analyser {
     }
 }
 
-/// The lines that no fold may reach from above.
-fn borders(index: &Index, sections: &[Section]) -> Vec<u32> {
-    let edges = |section: &Section| [section.start, section.start + u32::from(section.titled_by_line), section.end + 1];
-    let mut borders: Vec<u32> = sections.iter().flat_map(edges).chain(index.gaps.iter().map(|gap| gap.start)).collect();
-    borders.sort_unstable();
-    borders
-}
-
 impl Analysis {
     /// Takes in what a stage has found, and gives the next.
     #[inline(never)]
     fn conclude(&mut self, index: &Index, stage: AnalysisStage) -> Option<AnalysisStage> {
-        let find_folds = |found: &Self, is_final| {
-            AnalysisStage::Folds(FoldFinder::new(index, borders(index, found.sections())), is_final)
+        let find_folds = |found: &Self, has_final_outline| AnalysisStage::Folds {
+            finder: FoldFinder::new(index, found.sections()),
+            has_final_outline,
         };
         Some(match stage {
             AnalysisStage::Patterns if self.overview.is_partial => {
                 self.patterns = Patterns::of(&index.shapes);
-                self.outline(index);
-                if !self.has_outline() {
-                    self.outline_by_time(index);
+                self.build_outline(index);
+                if !outline::divides_log(self.sections()) {
+                    self.build_outline_by_time(index);
                 }
                 self.chart(index)
             }
@@ -174,24 +165,28 @@ impl Analysis {
                 self.overview.remarks.extend(finder.stopped_at(index).map(remark));
                 (self.operations, self.transitions) = finder.finish(index, &self.patterns);
                 self.lanes.extend(self.transitions.lanes(index));
-                self.outline(index);
-                find_folds(self, self.has_outline())
+                self.build_outline(index);
+                find_folds(self, outline::divides_log(self.sections()))
             }
-            AnalysisStage::Folds(finder, is_final) => {
+            AnalysisStage::Folds { finder, has_final_outline } => {
                 self.folds = finder.folds;
-                if !is_final && self.outline_by_time(index) {
-                    find_folds(self, true)
-                } else {
-                    AnalysisStage::Closeup(FoldInspector::default())
+                if !has_final_outline {
+                    self.build_outline_by_time(index);
+                    if fold::any_crosses_border(&self.folds, index, self.sections()) {
+                        return Some(find_folds(self, true));
+                    }
                 }
+                AnalysisStage::Closeup(FoldInspector::default())
             }
             AnalysisStage::Closeup(inspector) => {
                 self.keep(inspector.kept);
-                self.find_traces(index);
+                self.traces = fold::traces::find(index, self.sections(), &self.folds);
                 self.chart(index)
             }
             AnalysisStage::Charts(chart_builder) => {
-                self.describe(index, &chart_builder.pattern_series);
+                let pattern_series = &chart_builder.pattern_series;
+                pattern_lists::fill(&mut self.overview, index, &self.patterns, pattern_series, &self.folds);
+                parse_notes::fill(&mut self.overview, index);
                 self.charts = chart_builder.charts();
                 self.overview.timeline = self.timeline(index, &TimelineRequest::default());
                 if self.overview.is_partial {
@@ -208,10 +203,6 @@ impl Analysis {
                 return None;
             }
         })
-    }
-
-    fn has_outline(&self) -> bool {
-        self.sections().iter().any(|section| section.kind != SectionKind::Surround)
     }
 
     fn chart(&mut self, index: &Index) -> AnalysisStage {
@@ -236,7 +227,7 @@ impl Analysis {
     }
 
     pub fn finding_context<'a>(&'a self, index: &'a Index, pattern_series: &'a [PatternSeries]) -> FindingContext<'a> {
-        let Self { patterns, starts, hidden, folds, traces, lanes, operations, transitions, .. } = self;
+        let Self { patterns, program_starts, hidden, folds, traces, lanes, operations, transitions, .. } = self;
         FindingContext {
             index,
             log: LogText::new(index),
@@ -244,7 +235,7 @@ impl Analysis {
             pattern_series,
             sections: self.sections(),
             verdict: self.verdict,
-            starts,
+            program_starts,
             hidden,
             folds,
             traces,
@@ -271,102 +262,18 @@ impl Analysis {
         self.kept.dedup();
     }
 
-    /// A document inside a record is folded as a document, and the rest of the record around it.
-    fn find_traces(&mut self, index: &Index) {
-        let documents = || self.folds.iter().filter(|fold| fold.is_document());
-        let mut borders = borders(index, self.sections());
-        borders.extend(self.folds.iter().flat_map(|fold| [fold.start, fold.end + 1]));
-        borders.sort_unstable();
-        let mut documents = documents().peekable();
-        let is_outside = |trace: &Fold| {
-            while documents.next_if(|document| document.end < trace.start).is_some() {}
-            documents.peek().is_none_or(|document| document.start > trace.start)
-        };
-        self.traces = fold::traces::find(index, &borders).into_iter().filter(is_outside).collect();
+    fn build_outline(&mut self, index: &Index) {
+        let outline = Outline::of(index, &self.patterns, &self.lanes, self.overview.is_partial);
+        self.overview.sections = outline.sections;
+        self.overview.failure = outline.first_failure;
+        self.hidden = outline.hidden_markers;
+        self.program_starts = outline.program_starts;
+        self.verdict = outline.verdict;
     }
 
-    /// A tool's markers say most. Then come phases, headings and restarts.
-    fn outline(&mut self, index: &Index) {
-        let lines = RefCell::new(index.reader());
-        let DialectSections { mut drafts, mut hidden } = index.markers.sections(&lines);
-        if drafts.is_empty() {
-            drafts = phase::sections(&self.lanes, index);
-        }
-        if drafts.is_empty() {
-            let headings = index.markers.plain_sections(&lines);
-            let restarts = outline::breaks::restarts_unless_headings(&headings, index, &self.patterns);
-            self.starts = restarts.iter().map(|run| run.start).collect();
-            drafts = if restarts.is_empty() { headings } else { restarts };
-        }
-        let mut sections = outline::build(drafts, index);
-        if !self.overview.is_partial {
-            self.verdict = outline::run_verdict::decide(index, &sections);
-        }
-        if self.verdict.is_some_and(|verdict| verdict.outcome == Outcome::Passed) {
-            outline::run_verdict::excuse_failures(&mut sections);
-        }
-        // A section's own first line must stay, because its header stands for it.
-        hidden.retain(|line| sections.binary_search_by_key(line, |section| section.start).is_err());
-        hidden.sort_unstable();
-        (self.hidden, self.overview.failure, self.overview.sections) =
-            (hidden, outline::first_failure(&sections), sections);
-    }
-
-    /// Regimes begin and end with folds. Failing those, other sections may cut through some: it says whether they do.
-    fn outline_by_time(&mut self, index: &Index) -> bool {
+    fn build_outline_by_time(&mut self, index: &Index) {
         self.is_outlined_by_time = true;
         self.lanes.extend(phase::steady_periods(index, &self.patterns, &self.folds));
-        let drafts = Some(phase::sections(&self.lanes, index)).filter(|drafts| !drafts.is_empty());
-        self.overview.sections =
-            outline::build(drafts.unwrap_or_else(|| outline::breaks::by_time(index, &self.patterns)), index);
-        let is_cut = |border: &LineNo| {
-            self.folds[..self.folds.partition_point(|fold| fold.start < *border)]
-                .last()
-                .is_some_and(|fold| fold.end >= *border)
-        };
-        borders(index, self.sections()).iter().any(is_cut)
-    }
-
-    fn describe(&mut self, index: &Index, pattern_series: &[PatternSeries]) {
-        let in_documents = self.lines_in_documents(index);
-        let has_words = |&(id, pattern): &(PatternId, &pattern::PatternEntry)| {
-            pattern.count > in_documents[id as usize]
-                && self.patterns.template(id, &index.shapes, "").contains(char::is_alphanumeric)
-        };
-        let describe = |(id, pattern): (PatternId, &pattern::PatternEntry)| {
-            let (pattern::PatternEntry { level, count, first, last, .. }, series) =
-                (*pattern, pattern_series.get(id as usize));
-            Pattern {
-                example: self.patterns.example(id, &index.shapes),
-                level,
-                count,
-                first,
-                last,
-                times: series.and_then(|series| series.gaps.times()),
-                rhythm: series.and_then(|series| series.gaps.rhythm()),
-                sparkline: series.map(|series| series.sparkline.to_vec()).unwrap_or_default(),
-            }
-        };
-        let is_frequent = |&(id, pattern): &(PatternId, &pattern::PatternEntry)| {
-            pattern.count > 1 && (id as usize) < pattern_series.len()
-        };
-        let mut rare: Vec<_> = self.patterns.iter().filter(|pattern| !is_frequent(pattern)).collect();
-        rare.sort_on(|(_, pattern)| (pattern.count, std::cmp::Reverse(pattern.level)));
-        self.overview.rare_patterns =
-            rare.into_iter().filter(has_words).take(MAX_RARE_PATTERNS).map(describe).collect();
-        self.overview.patterns = self.patterns.iter().filter(is_frequent).filter(has_words).map(describe).collect();
-        self.overview.repeating_patterns =
-            self.patterns.iter().filter(|(_, pattern)| pattern.count > 1).filter(has_words).count() as u32;
-        self.overview.common_fields = pattern::common_fields(&index.shapes);
-        parse_notes::describe(index, &mut self.overview);
-    }
-
-    /// By pattern.
-    fn lines_in_documents(&self, index: &Index) -> Vec<u32> {
-        let mut counts = vec![0; self.patterns.all.len()];
-        let documents = self.folds.iter().filter(|fold| fold.is_document());
-        let lines = documents.flat_map(|fold| fold.start..=fold.end);
-        lines.filter_map(|line| self.patterns.of_line(index, line)).for_each(|id| counts[id as usize] += 1);
-        counts
+        self.overview.sections = outline::sections_by_time(index, &self.patterns, &self.lanes);
     }
 }

@@ -8,7 +8,7 @@ use crate::{
     record::{FormatId, time::date_of},
 };
 
-pub fn describe(index: &Index, overview: &mut Overview) {
+pub fn fill(overview: &mut Overview, index: &Index) {
     let counted = FormatId::all().map(|format| (format.name().to_owned(), index.stats.formats[format.index()]));
     overview.formats = counted.filter(|format| format.1 > 0).collect();
     overview.formats.sort_on(|format| std::cmp::Reverse(format.1));

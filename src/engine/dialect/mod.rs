@@ -2,19 +2,19 @@
 //! turns them into sections, if the log gives it enough evidence.
 
 mod build;
+mod builder;
 mod ci;
 mod draft;
 mod plain;
 mod test;
-mod tree;
 
 use std::sync::LazyLock;
 
 use logpleat_model::{LineNo, Millis, quantity};
 use serde::{Deserialize, Serialize};
 
+use builder::SectionBuilder;
 pub use draft::SectionDraft;
-use tree::SectionBuilder;
 
 use crate::{
     lexicon,
@@ -186,7 +186,7 @@ pub struct DialectSections {
     /// In no particular order.
     pub drafts: Vec<SectionDraft>,
     /// Markers that say nothing to a reader.
-    pub hidden: Vec<LineNo>,
+    pub hidden_markers: Vec<LineNo>,
 }
 
 /// `1h2m3.5s`, `1m 14s`, `0.25 seconds`, `40ms`

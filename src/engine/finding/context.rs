@@ -21,7 +21,7 @@ pub struct FindingContext<'a> {
     pub sections: &'a [Section],
     pub verdict: Option<RunVerdict>,
     /// The first line of each start of the program, if it started more than once.
-    pub starts: &'a [LineNo],
+    pub program_starts: &'a [LineNo],
     /// The markers that have no row, in order.
     pub hidden: &'a [LineNo],
     pub folds: &'a [Fold],

@@ -2,8 +2,10 @@
 
 use logpleat_model::LineNo;
 
+use super::Fold;
 use crate::{
     index::{Index, Shape},
+    pattern::Patterns,
     record::LineKind,
 };
 
@@ -106,4 +108,14 @@ impl DocumentFinder {
         };
         ((start..end).filter(|&line| is_bare_key(line) && is_indented(line + 1)).count() >= 2).then_some(end)
     }
+}
+
+/// Returns how many of each pattern's lines lie inside a document, indexed by pattern.
+pub fn count_document_lines(folds: &[Fold], index: &Index, patterns: &Patterns) -> Vec<u32> {
+    let mut counts = vec![0; patterns.all.len()];
+    let lines = folds.iter().filter(|fold| fold.is_document()).flat_map(|fold| fold.start..=fold.end);
+    for id in lines.filter_map(|line| patterns.of_line(index, line)) {
+        counts[id as usize] += 1;
+    }
+    counts
 }

@@ -1,46 +1,9 @@
 //! Finds the stretches that fold to one row: documents, cycles and mixes. One pass, left to right.
 
-use logpleat_model::{FoldKind, LineNo, Rhythm};
+use logpleat_model::{FoldKind, LineNo, Section};
 
-use super::{DocumentDiff, documents::DocumentFinder, sequence::PatternSequence};
-use crate::{
-    index::Index,
-    pattern::{PatternId, Patterns},
-};
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fold {
-    pub start: LineNo,
-    pub end: LineNo,
-    pub kind: FoldKind,
-    pub rounds: u32,
-    pub rhythm: Option<Rhythm>,
-    /// The pattern that best says what it is.
-    pub lead: PatternId,
-    /// In order, the lines that interrupt it and are no part of it.
-    pub interruptions: Vec<LineNo>,
-    /// For a document, how it compares with the last of its shape.
-    pub difference: Option<Box<DocumentDiff>>,
-}
-
-impl Fold {
-    pub fn new(kind: FoldKind, start: LineNo, end: LineNo) -> Self {
-        Self { start, end, kind, rounds: 1, rhythm: None, lead: 0, interruptions: Vec::new(), difference: None }
-    }
-
-    /// Its own, without the strays.
-    pub fn lines(&self) -> u32 {
-        self.end - self.start + 1 - self.interruptions.len() as u32
-    }
-
-    pub fn own_lines(&self) -> impl DoubleEndedIterator<Item = LineNo> + Clone {
-        (self.start..=self.end).filter(|line| !self.interruptions.contains(line))
-    }
-
-    pub fn is_document(&self) -> bool {
-        self.kind == FoldKind::Document
-    }
-}
+use super::{Fold, borders::borders, documents::DocumentFinder, sequence::PatternSequence};
+use crate::{index::Index, pattern::Patterns};
 
 pub struct FoldFinder {
     /// The lines that a fold may start on but not reach from above, last first.
@@ -51,8 +14,8 @@ pub struct FoldFinder {
 }
 
 impl FoldFinder {
-    /// `borders` are sorted.
-    pub fn new(index: &Index, mut borders: Vec<LineNo>) -> Self {
+    pub fn new(index: &Index, sections: &[Section]) -> Self {
+        let mut borders = borders(index, sections);
         borders.reverse();
         Self { borders, documents: DocumentFinder::new(index), next: 1, folds: Vec::new() }
     }

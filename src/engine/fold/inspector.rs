@@ -47,7 +47,7 @@ impl FoldInspector {
             }
             (self.read_lines, self.read_folds) = (self.read_lines + fold.lines(), self.read_folds + 1);
             if !fold.is_document() {
-                self.kept.extend(slots::odd_lines(&mut reader, patterns, fold)?);
+                self.kept.extend(slots::outlier_lines(&mut reader, patterns, fold.own_lines())?);
                 continue;
             }
             fold.difference = self.comparer.compare(&mut reader, fold)?.map(Box::new);

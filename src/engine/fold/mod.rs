@@ -1,5 +1,9 @@
-//! Folds: the ranges of lines that collapse to one row, such as repeats, documents and stack traces.
+//! Finds folds: the ranges of lines that collapse to one row, such as repeats, documents and stack traces.
+//!
+//! [`Fold`] is the main type. [`FoldFinder`] finds repeats and documents from the index alone. [`FoldInspector`] then
+//! reads their text for the lines that must stay visible, and [`traces`] folds the lines that continue a record.
 
+mod borders;
 mod document_diff;
 mod documents;
 mod finder;
@@ -8,6 +12,46 @@ mod repeat;
 mod sequence;
 pub mod traces;
 
+use logpleat_model::{FoldKind, LineNo, Rhythm};
+
+pub use borders::any_crosses_border;
 pub use document_diff::{DocumentChange, DocumentComparer, DocumentDiff};
-pub use finder::{Fold, FoldFinder};
+pub use documents::count_document_lines;
+pub use finder::FoldFinder;
 pub use inspector::FoldInspector;
+
+use crate::pattern::PatternId;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fold {
+    pub start: LineNo,
+    pub end: LineNo,
+    pub kind: FoldKind,
+    pub rounds: u32,
+    pub rhythm: Option<Rhythm>,
+    /// The pattern that best says what it is.
+    pub lead: PatternId,
+    /// In order, the lines that interrupt it and are no part of it.
+    pub interruptions: Vec<LineNo>,
+    /// For a document, how it compares with the last of its shape.
+    pub difference: Option<Box<DocumentDiff>>,
+}
+
+impl Fold {
+    pub fn new(kind: FoldKind, start: LineNo, end: LineNo) -> Self {
+        Self { start, end, kind, rounds: 1, rhythm: None, lead: 0, interruptions: Vec::new(), difference: None }
+    }
+
+    /// Its own, without the strays.
+    pub fn lines(&self) -> u32 {
+        self.end - self.start + 1 - self.interruptions.len() as u32
+    }
+
+    pub fn own_lines(&self) -> impl DoubleEndedIterator<Item = LineNo> + Clone {
+        (self.start..=self.end).filter(|line| !self.interruptions.contains(line))
+    }
+
+    pub fn is_document(&self) -> bool {
+        self.kind == FoldKind::Document
+    }
+}

@@ -1,8 +1,8 @@
 //! Folds the lines under a record's first, and picks those of them that tell most.
 
-use logpleat_model::{FoldKind, LineNo};
+use logpleat_model::{FoldKind, LineNo, Section};
 
-use super::Fold;
+use super::{Fold, borders::borders};
 use crate::{index::Index, record::LineKind};
 
 const MIN_TRACE_LINES: u32 = 3;
@@ -31,8 +31,23 @@ const RUNTIMES: [&str; 20] = [
     "/rustc/",
 ];
 
-/// In order. None reaches across one of the `borders`, which are sorted.
-pub fn find(index: &Index, borders: &[LineNo]) -> Vec<Fold> {
+/// Returns the folds of continuation lines, in order. None crosses the edge of a section or of one of `folds`.
+///
+/// A document inside a record stays a document, and the rest of the record is folded around it.
+pub fn find(index: &Index, sections: &[Section], folds: &[Fold]) -> Vec<Fold> {
+    let mut borders = borders(index, sections);
+    borders.extend(folds.iter().flat_map(|fold| [fold.start, fold.end + 1]));
+    borders.sort_unstable();
+    let mut documents = folds.iter().filter(|fold| fold.is_document()).peekable();
+    let is_outside_documents = |trace: &Fold| {
+        while documents.next_if(|document| document.end < trace.start).is_some() {}
+        documents.peek().is_none_or(|document| document.start > trace.start)
+    };
+    find_between(index, &borders).into_iter().filter(is_outside_documents).collect()
+}
+
+/// `borders` must be sorted.
+fn find_between(index: &Index, borders: &[LineNo]) -> Vec<Fold> {
     let (columns, mut folds) = (&index.columns, Vec::new());
     let counts = columns.total().counts;
     let mut line = if counts.records() == counts.total() { columns.len() } else { 0 };

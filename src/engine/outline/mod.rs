@@ -1,144 +1,98 @@
-//! One tree of sections, from markers, phases and the text around the log.
+//! Builds a log's outline: one tree of sections, and whether the run failed.
+//!
+//! [`Outline::of`] takes drafts from the first source that has any: a tool's markers, phases, then plain headings or
+//! restarts. A log with none of those gets [`sections_by_time`]. Either way, [`tree`] nests and measures the drafts.
 
 mod batches;
-pub mod breaks;
+mod phases;
+mod restarts;
 pub mod run_verdict;
-mod verdicts;
+mod status;
+mod time_ranges;
+mod tree;
 
-use std::cmp::Reverse;
+use std::cell::RefCell;
 
-use foldhash::HashMap;
-use logpleat_model::{LineNo, Section, SectionKind, SortOn, Status};
+use logpleat_model::{LineNo, RowKey, Section, SectionKind};
 
 pub use run_verdict::RunVerdict;
-pub use verdicts::first_failure;
+pub use tree::MAX_SECTIONS;
 
-use crate::{dialect::SectionDraft, index::Index, lexicon};
+use crate::{
+    dialect::{DialectSections, SectionDraft},
+    index::Index,
+    lexicon::Outcome,
+    pattern::Patterns,
+    phase::PhaseLane,
+};
 
-/// Past this many, sections that passed are left out first. Their lines never are.
-pub const MAX_SECTIONS: usize = 50_000;
-const MAX_DEPTH: u8 = 15;
+/// A section shorter than this is not worth splitting off at a restart or at a time.
+const MIN_PART_LINES: u32 = 15;
 
-pub fn build(mut drafts: Vec<SectionDraft>, index: &Index) -> Vec<Section> {
-    drafts.retain(|draft| draft.start <= draft.end && draft.end <= index.columns.len());
-    drafts.extend(surround(&drafts, index));
-    nest(&mut drafts);
-    verdicts::settle(&mut drafts);
-    batches::gather(&mut drafts);
-    thin_out(&mut drafts);
+pub struct Outline {
+    /// The tree in reading order. Each section comes before those inside it.
+    pub sections: Vec<Section>,
+    /// The marker lines that get no row outside raw mode, sorted.
+    pub hidden_markers: Vec<LineNo>,
+    /// The first line of each start of the program, if it started more than once.
+    pub program_starts: Vec<LineNo>,
+    pub verdict: Option<RunVerdict>,
+    /// The row to open the log at, if a section failed.
+    pub first_failure: Option<RowKey>,
+}
 
-    let (mut strands, top_level) = (HashMap::default(), drafts.iter().filter(|draft| draft.depth == 0).count());
-    // A lone section that is closed would be all there is to see.
-    let first_is_lone = top_level == 1 && drafts.len() > 1;
-    let section = |(at, draft): (usize, SectionDraft)| {
-        let interleave_id = draft.interleave_id.map(|interleave_id| *strands.entry(interleave_id).or_insert(at as u32));
-        let section = measure(draft, index);
-        Section {
-            strand: interleave_id,
-            suggested_open: section.suggested_open || (first_is_lone && at == 0),
-            ..section
+impl Outline {
+    /// With `is_partial`, the end of the log has not been read yet, so there is no verdict.
+    pub fn of(index: &Index, patterns: &Patterns, lanes: &[PhaseLane], is_partial: bool) -> Self {
+        let lines = RefCell::new(index.reader());
+        let DialectSections { mut drafts, mut hidden_markers } = index.markers.sections(&lines);
+        let mut program_starts = Vec::new();
+        if drafts.is_empty() {
+            drafts = phases::drafts(lanes, index);
         }
-    };
-    drafts.into_iter().enumerate().map(section).collect()
-}
-
-/// Drafts with the same lines nest by kind, then in the order given. Where two cross, the weaker is cut to fit.
-fn nest(drafts: &mut Vec<SectionDraft>) {
-    drafts.sort_on(|draft| {
-        (draft.start, Reverse(draft.end), draft.rank, draft.kind != SectionKind::Stage, draft.kind != SectionKind::Task)
-    });
-    let mut parents = Vec::<usize>::new();
-    for at in 0..drafts.len() {
-        let SectionDraft { start, end, rank, .. } = drafts[at];
-        let gives_way = |parent: &SectionDraft| parent.end < end && parent.rank > rank && parent.start < start;
-        while let Some(parent) = parents.pop_if(|parent| drafts[*parent].end < start || gives_way(&drafts[*parent])) {
-            drafts[parent].end = drafts[parent].end.min(start - 1);
+        if drafts.is_empty() {
+            let headings = index.markers.plain_sections(&lines);
+            let restarts = restarts::drafts(&headings, index, patterns);
+            program_starts = restarts.iter().map(|run| run.start).collect();
+            drafts = if restarts.is_empty() { headings } else { restarts };
         }
-        drafts[at].end = parents.last().map_or(end, |&parent| end.min(drafts[parent].end));
-        drafts[at].depth = parents.len() as u8;
-        parents.extend((drafts[at].depth < MAX_DEPTH).then_some(at));
+        let mut sections = tree::build(drafts, index);
+        let verdict = if is_partial { None } else { run_verdict::decide(index, &sections) };
+        if verdict.is_some_and(|verdict| verdict.outcome == Outcome::Passed) {
+            status::tolerate_failures(&mut sections);
+        }
+        // A section's first line is never hidden, because the section's header is that line's row.
+        hidden_markers.retain(|line| sections.binary_search_by_key(line, |section| section.start).is_err());
+        hidden_markers.sort_unstable();
+        Self { first_failure: status::first_failure(&sections), sections, hidden_markers, program_starts, verdict }
     }
-    drafts.retain(|draft| draft.depth < MAX_DEPTH);
 }
 
-/// Keeps what holds a failure, and of the rest the outer and earlier ones.
-fn thin_out(drafts: &mut Vec<SectionDraft>) {
-    if drafts.len() <= MAX_SECTIONS {
-        return;
-    }
-    let mut order: Vec<usize> = (0..drafts.len()).collect();
-    order.sort_on(|&at| (drafts[at].status != Some(Status::Failed) || drafts[at].excuse.is_some(), drafts[at].depth));
-    let mut is_kept = vec![false; drafts.len()];
-    order[..MAX_SECTIONS].iter().for_each(|&at| is_kept[at] = true);
-    let mut is_kept = is_kept.into_iter();
-    drafts.retain(|_| is_kept.next() == Some(true));
-    drafts.shrink_to_fit();
+/// Whether any section divides the log itself, as opposed to the text before or after it.
+pub fn divides_log(sections: &[Section]) -> bool {
+    sections.iter().any(|section| section.kind != SectionKind::Surround)
 }
 
-fn measure(draft: SectionDraft, index: &Index) -> Section {
-    let SectionDraft {
-        title,
-        kind,
-        start,
-        end,
-        status,
-        excuse,
-        focus,
-        stated,
-        times,
-        titled_by_line,
-        unfinished,
-        resumes,
-        depth,
-        ..
-    } = draft;
-    let stats = index.columns.stats(start..=end);
-    let measured = times.or(stats.times.filter(|(from, to)| from < to)).map(|(from, to)| to - from);
-    let suggested_open = match (status, kind) {
-        (Some(status), _) => status == Status::Failed && excuse.is_none(),
-        (None, SectionKind::Fixture) => stats.counts.errors() > 0 && end - start < 200,
-        (None, SectionKind::Stage | SectionKind::Group | SectionKind::Batch) => unfinished,
-        (None, SectionKind::Surround) => start > 1 && has_alarm(index, start, end),
-        _ => true,
+/// Returns sections for a log that [`Outline::of`] does not divide: the steady periods in `lanes`, or else time ranges.
+pub fn sections_by_time(index: &Index, patterns: &Patterns, lanes: &[PhaseLane]) -> Vec<Section> {
+    let mut drafts = phases::drafts(lanes, index);
+    if drafts.is_empty() {
+        drafts = time_ranges::drafts(index, patterns);
+    }
+    tree::build(drafts, index)
+}
+
+/// The first line and the title of each of a series of sections.
+type PartStarts = Vec<(LineNo, String)>;
+
+/// Returns a section from each start to the next, or none if there is only one start.
+fn split_at(starts: PartStarts, index: &Index) -> Vec<SectionDraft> {
+    if starts.len() < 2 {
+        return Vec::new();
+    }
+    let ends = starts.iter().skip(1).map(|(start, _)| start - 1).chain([index.body().1]);
+    let draft = |((start, title), end): (&(LineNo, String), LineNo)| {
+        SectionDraft::new(SectionKind::Heading, title, *start, end)
     };
-    let (time, duration, counts) = (times.or(stats.times).map(|times| times.0), stated.or(measured), stats.counts);
-    let focus = focus.map(|focus| focus.clamp(start, end));
-    Section {
-        title,
-        kind,
-        start,
-        end,
-        depth,
-        status,
-        excuse,
-        focus,
-        strand: None,
-        resumes,
-        counts,
-        time,
-        duration,
-        unfinished,
-        titled_by_line,
-        suggested_open,
-    }
-}
-
-/// Text after a log may be a crash or a verdict. It then starts open.
-fn has_alarm(index: &Index, start: LineNo, end: LineNo) -> bool {
-    let mut messages =
-        (start..=end).filter_map(|line| index.columns.shape(line)).map(|shape| &index.shapes.get(shape).example);
-    messages.any(|message| lexicon::may_mention_failure(message))
-}
-
-fn surround(drafts: &[SectionDraft], index: &Index) -> Vec<SectionDraft> {
-    let (first, last) =
-        drafts.iter().fold(index.body(), |body, draft| (body.0.min(draft.start), body.1.max(draft.end)));
-    let sides = [("Text before the log", 1, first - 1), ("Text after the log", last + 1, index.columns.len())];
-    let has_text =
-        |(_, start, end): &(&str, LineNo, LineNo)| (*start..=*end).any(|line| index.columns.shape(line).is_some());
-    sides
-        .into_iter()
-        .filter(has_text)
-        .map(|(title, start, end)| SectionDraft::new(SectionKind::Surround, title, start, end))
-        .collect()
+    starts.iter().zip(ends).map(draft).collect()
 }

@@ -1,6 +1,6 @@
 //! Decides whether a run failed, apart from where. The run's own last verdict outranks its sections.
 
-use logpleat_model::{Exemption, LineNo, Section, SectionKind, Status};
+use logpleat_model::{LineNo, Section, SectionKind, Status};
 
 use crate::{
     index::Index,
@@ -88,13 +88,6 @@ pub fn decide(index: &Index, sections: &[Section]) -> Option<RunVerdict> {
             is_stated: false,
             open_step,
         }),
-    }
-}
-
-/// A run that passed has tolerated every failure inside it.
-pub fn excuse_failures(sections: &mut [Section]) {
-    for section in sections.iter_mut().filter(|section| section.has_failed()) {
-        (section.excuse, section.suggested_open) = (Some(Exemption::Tolerated), false);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Repetition: patterns over the whole log, and the stretches of it that fold.
 
-mod common;
+mod common_fields;
 mod group;
 mod rhythm;
 pub mod slots;
@@ -11,7 +11,7 @@ use std::ops::Range;
 use logpleat_model::{Level, LineNo, Style, StyledText};
 use smallvec::SmallVec;
 
-pub use common::common_fields;
+pub use common_fields::common_fields;
 pub use rhythm::GapHistogram;
 
 use crate::{

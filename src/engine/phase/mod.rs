@@ -3,12 +3,12 @@
 mod events;
 mod pairs;
 mod passes;
+mod state_tracker;
 mod states;
 mod steady_periods;
-mod tracker;
 mod transitions;
 
-use logpleat_model::{LineNo, Millis, SectionKind, SortOn};
+use logpleat_model::{LineNo, Millis, Status};
 
 pub use events::EventFinder;
 pub use pairs::keys;
@@ -16,10 +16,25 @@ pub use states::StateFinder;
 pub use steady_periods::steady_periods;
 pub use transitions::{Transition, Transitions};
 
-use crate::{dialect::SectionDraft, index::Index};
+use crate::{index::Index, text::shorten};
 
 /// Fewer lines than this between phases are not worth a section.
 const MIN_GAP_LINES: u32 = 5;
+const MAX_TITLE_BYTES: usize = 300;
+
+/// The lines during which an object is in one state, or the log keeps repeating one message.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Phase {
+    pub title: String,
+    pub start: LineNo,
+    pub end: LineNo,
+    /// When the phase began, and when the next one did.
+    pub times: Option<(Millis, Millis)>,
+    /// `Failed` if this is the object's last state and its name says that it failed.
+    pub status: Option<Status>,
+    /// The phase is still going when the log ends.
+    pub unfinished: bool,
+}
 
 /// The phases of one object, or of the whole log, in order.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,7 +42,7 @@ pub struct PhaseLane {
     pub name: String,
     /// What moves through the phases, such as `job nightly-7`.
     pub object: Option<String>,
-    pub phases: Vec<SectionDraft>,
+    pub phases: Vec<Phase>,
     /// The log names no states: these are its steady stretches.
     pub is_inferred: bool,
 }
@@ -56,19 +71,26 @@ impl Operation {
     }
 }
 
+impl Phase {
+    fn new(title: &str, start: LineNo, end: LineNo) -> Self {
+        Self { title: shorten(title.trim(), MAX_TITLE_BYTES), start, end, times: None, status: None, unfinished: false }
+    }
+}
+
 impl PhaseLane {
-    fn extent(&self) -> (LineNo, LineNo) {
+    /// Returns the first line of the first phase and the last line of the last.
+    pub fn line_range(&self) -> (LineNo, LineNo) {
         (self.phases[0].start, self.phases[self.phases.len() - 1].end)
     }
 }
 
 /// Each phase lasts until the next one starts. The last lasts to the end of the log if it is unfinished.
-fn set_times(phases: &mut [SectionDraft], index: &Index) {
+fn set_times(phases: &mut [Phase], index: &Index) {
     let columns = &index.columns;
     if index.profile.timing.is_newest_first {
         return set_times_backwards(phases, index);
     }
-    let first_time = |phase: &SectionDraft| (phase.start..=phase.end).find_map(|line| columns.time(line));
+    let first_time = |phase: &Phase| (phase.start..=phase.end).find_map(|line| columns.time(line));
     for at in 0..phases.len() {
         let phase = &phases[at];
         let last_line = if phase.unfinished { columns.len() } else { phase.end };
@@ -80,7 +102,7 @@ fn set_times(phases: &mut [SectionDraft], index: &Index) {
 }
 
 /// The phase at the top is the latest, and the one that may be unfinished.
-fn set_times_backwards(phases: &mut [SectionDraft], index: &Index) {
+fn set_times_backwards(phases: &mut [Phase], index: &Index) {
     let mut later_start = None;
     for phase in phases {
         let times = index.columns.stats(phase.start..=phase.end).times;
@@ -89,34 +111,8 @@ fn set_times_backwards(phases: &mut [SectionDraft], index: &Index) {
     }
 }
 
-/// Sections must nest, so of objects whose lines interleave, only the one that spans most gets them.
-pub fn sections(lanes: &[PhaseLane], index: &Index) -> Vec<SectionDraft> {
-    let mut lanes: Vec<&PhaseLane> = lanes.iter().collect();
-    lanes.sort_on(|lane| std::cmp::Reverse(lane.extent().1 - lane.extent().0));
-    let mut taken = std::collections::BTreeMap::new();
-    let mut drafts = Vec::new();
-    for lane in lanes {
-        let (start, end) = lane.extent();
-        if taken.range(..=end).next_back().is_some_and(|(_, &taken_end)| taken_end >= start) {
-            continue;
-        }
-        taken.insert(start, end);
-        let unfinished = lane.phases.iter().any(|phase| phase.unfinished);
-        drafts.extend(
-            lane.object.iter().map(|object| SectionDraft {
-                unfinished,
-                ..SectionDraft::new(SectionKind::Object, object, start, end)
-            }),
-        );
-        drafts.extend(lane.phases.iter().cloned());
-    }
-    let first = taken.keys().next().copied();
-    drafts.extend(first.and_then(|first| lead_in(index, first)));
-    drafts
-}
-
 /// The lines before the first phase.
-fn lead_in(index: &Index, first_phase: LineNo) -> Option<SectionDraft> {
+pub fn lead_in(index: &Index, first_phase: LineNo) -> Option<Phase> {
     let (start, title) = (index.body().0, if index.profile.timing.is_newest_first { "Latest" } else { "Beginning" });
-    (first_phase >= start + MIN_GAP_LINES).then(|| SectionDraft::new(SectionKind::Phase, title, start, first_phase - 1))
+    (first_phase >= start + MIN_GAP_LINES).then(|| Phase::new(title, start, first_phase - 1))
 }

@@ -4,14 +4,13 @@
 
 use std::cmp::Reverse;
 
-use logpleat_model::{LineNo, SectionKind, SortOn, Status};
+use logpleat_model::{LineNo, SortOn, Status};
 
 use super::{
-    PhaseLane, set_times,
-    tracker::{StateRun, StateTracker},
+    Phase, PhaseLane, set_times,
+    state_tracker::{StateRun, StateTracker},
 };
 use crate::{
-    dialect::SectionDraft,
     index::{Index, KeyUse, Rescan, RescanBatch, StepStatus},
     lexicon::{is_failed_state, is_finished_state, key_ends_in, names_object},
     record::Record,
@@ -124,19 +123,19 @@ impl StateField {
     }
 }
 
-pub(super) fn phases(runs: &[StateRun], index: &Index) -> Vec<SectionDraft> {
+pub(super) fn phases(runs: &[StateRun], index: &Index) -> Vec<Phase> {
     let phase = |(at, run): (usize, &StateRun)| {
         let (next, value) = (runs.get(at + 1), &run.value);
         let is_latest = if index.profile.timing.is_newest_first { at == 0 } else { next.is_none() };
         let failed = is_failed_state(value);
         let title = if run.value.is_empty() { "(none)" } else { &run.value };
-        SectionDraft {
+        Phase {
             status: (failed && is_latest).then_some(Status::Failed),
             unfinished: is_latest && !failed && !is_finished_state(value),
-            ..SectionDraft::new(SectionKind::Phase, title, run.first, next.map_or(run.last, |next| next.first - 1))
+            ..Phase::new(title, run.first, next.map_or(run.last, |next| next.first - 1))
         }
     };
-    let mut phases: Vec<SectionDraft> = runs.iter().enumerate().map(phase).collect();
+    let mut phases: Vec<Phase> = runs.iter().enumerate().map(phase).collect();
     set_times(&mut phases, index);
     phases
 }

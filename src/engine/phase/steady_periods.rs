@@ -1,10 +1,9 @@
 //! Phases of a log that names none: the long stretches in which it keeps saying the same thing.
 
-use logpleat_model::{FoldKind, LineNo, SectionKind};
+use logpleat_model::{FoldKind, LineNo};
 
-use super::{MIN_GAP_LINES, PhaseLane, lead_in, set_times};
+use super::{MIN_GAP_LINES, Phase, PhaseLane, lead_in, set_times};
 use crate::{
-    dialect::SectionDraft,
     fold::Fold,
     index::Index,
     pattern::{PatternId, Patterns},
@@ -35,10 +34,10 @@ pub fn steady_periods(index: &Index, patterns: &Patterns, folds: &[Fold]) -> Opt
         let pattern = (start..=end)
             .find_map(|line| patterns.of_line(index, line))
             .filter(|_| end - start + 1 >= MIN_GAP_LINES)?;
-        Some(SectionDraft::new(SectionKind::Phase, title(pattern), start, end))
+        Some(Phase::new(&title(pattern), start, end))
     };
 
-    let mut phases: Vec<SectionDraft> = Vec::new();
+    let mut phases: Vec<Phase> = Vec::new();
     for stretch in stretches(folds).into_iter().filter(is_steady_period) {
         match phases.last() {
             Some(before) => phases.extend(between(before.end + 1, stretch.start - 1)),
@@ -48,10 +47,7 @@ pub fn steady_periods(index: &Index, patterns: &Patterns, folds: &[Fold]) -> Opt
         let unfinished =
             if index.profile.timing.is_newest_first { stretch.start < first + MIN_GAP_LINES } else { reaches_end };
         let end = if reaches_end { last.max(stretch.end) } else { stretch.end };
-        phases.push(SectionDraft {
-            unfinished,
-            ..SectionDraft::new(SectionKind::Phase, title(stretch.lead), stretch.start, end)
-        });
+        phases.push(Phase { unfinished, ..Phase::new(&title(stretch.lead), stretch.start, end) });
     }
     phases.extend(phases.last().and_then(|before| between(before.end + 1, last)));
     set_times(&mut phases, index);

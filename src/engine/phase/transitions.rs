@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use logpleat_model::LineNo;
 
-use super::{PhaseLane, pairs::keys, states::phases, tracker::StateRun};
+use super::{PhaseLane, pairs::keys, state_tracker::StateRun, states::phases};
 use crate::{
     index::{Index, ShapeId},
     lexicon,

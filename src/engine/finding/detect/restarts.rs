@@ -10,7 +10,7 @@ use crate::finding::{
 pub fn find(context: &FindingContext) -> Vec<Candidate> {
     let is_short = |run: &[LineNo]| context.log.between(run[0], run[1]).is_some_and(|lasted| lasted < SHORT_RUN);
     // Each run is its own first line and the next run's.
-    let runs: Vec<&[LineNo]> = context.starts.windows(2).collect();
+    let runs: Vec<&[LineNo]> = context.program_starts.windows(2).collect();
     let streaks = runs.split(|run| !is_short(run));
     let Some(streak) = streaks.rev().max_by_key(|streak| streak.len()).filter(|streak| streak.len() >= MIN_COUNT)
     else {

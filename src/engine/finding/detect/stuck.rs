@@ -3,25 +3,24 @@
 use logpleat_model::{LineNo, Millis, SortOn, Status};
 
 use crate::{
-    dialect::SectionDraft,
     finding::{
         Candidate, Facts, FindingContext,
         candidate::{ObjectState, UsualStay},
         weights::{Feature, stuck::*},
     },
     lexicon,
-    phase::PhaseLane,
+    phase::{Phase, PhaseLane},
 };
 
 /// States that an object is meant to stay in.
 const HEALTHY: &str = "running ready active available healthy bound idle up online started connected established steady \
                        stable serving leader leading follower following synced enabled open true ok normal";
 
-fn length(phase: &SectionDraft) -> Millis {
+fn length(phase: &Phase) -> Millis {
     phase.times.map_or(0, |(from, to)| to - from)
 }
 
-fn state(lane: &PhaseLane, phase: &SectionDraft, objects: usize) -> ObjectState {
+fn state(lane: &PhaseLane, phase: &Phase, objects: usize) -> ObjectState {
     ObjectState {
         object: lane.object.clone(),
         phase: phase.title.clone(),
@@ -37,7 +36,7 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
         let known = longest_stays.entry(&phase.title).or_default();
         *known = length(phase).max(*known);
     }
-    let is_stuck = |lane: &PhaseLane, phase: &SectionDraft| {
+    let is_stuck = |lane: &PhaseLane, phase: &Phase| {
         let others = lane.phases.iter().filter(|other| !other.unfinished).map(length).max();
         let usual = longest_stays.get(phase.title.as_str()).copied();
         // Without peers to go by, it must keep saying so: a state may simply be the last one that is logged.
@@ -46,13 +45,13 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
             .is_some_and(|usual| length(phase) > usual * FACTOR);
         phase.unfinished && length(phase) >= MIN_STAY && is_far_longer && !lexicon::key_ends_in(&phase.title, HEALTHY)
     };
-    let ending_in = |test: &dyn Fn(&PhaseLane, &SectionDraft) -> bool| -> Vec<(&PhaseLane, &SectionDraft)> {
+    let ending_in = |test: &dyn Fn(&PhaseLane, &Phase) -> bool| -> Vec<(&PhaseLane, &Phase)> {
         lanes().filter_map(|lane| Some((lane, lane.phases.iter().find(|phase| test(lane, phase))?))).collect()
     };
     let (mut stuck, failed) = (ending_in(&is_stuck), ending_in(&|_, phase| phase.status == Some(Status::Failed)));
     stuck.sort_on(|(_, phase)| -length(phase));
     let starts =
-        |all: &[(&PhaseLane, &SectionDraft)]| all.iter().map(|(_, phase)| phase.start).take(4).collect::<Vec<LineNo>>();
+        |all: &[(&PhaseLane, &Phase)]| all.iter().map(|(_, phase)| phase.start).take(4).collect::<Vec<LineNo>>();
 
     let still = stuck.first().map(|&(lane, phase)| {
         let (columns, pattern) = (&context.index.columns, context.pattern(phase.start));

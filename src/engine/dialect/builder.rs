@@ -169,7 +169,7 @@ impl<'a> SectionBuilder<'a> {
                 && self.last == self.lines.count();
         }
         if !self.drafts.is_empty() {
-            found.hidden.append(&mut self.hidden);
+            found.hidden_markers.append(&mut self.hidden);
             found.drafts.extend(self.drafts.into_iter().map(|draft| SectionDraft {
                 rank,
                 name: String::new(),

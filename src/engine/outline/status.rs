@@ -45,3 +45,10 @@ pub fn first_failure(sections: &[Section]) -> Option<RowKey> {
         telling.focus.filter(|&focus| focus >= telling.start + SHORT_SECTION_LINES).map_or(telling.key(), RowKey::line),
     )
 }
+
+/// A run that passed has tolerated every failure inside it.
+pub fn tolerate_failures(sections: &mut [Section]) {
+    for section in sections.iter_mut().filter(|section| section.has_failed()) {
+        (section.excuse, section.suggested_open) = (Some(Exemption::Tolerated), false);
+    }
+}

@@ -2,14 +2,11 @@
 
 use std::cmp::Reverse;
 
-use logpleat_model::{LineNo, Millis, SectionKind, SortOn, format};
+use logpleat_model::{LineNo, Millis, SortOn, format};
 
+use super::{MIN_PART_LINES, PartStarts, split_at};
 use crate::{dialect::SectionDraft, index::Index, pattern::Patterns};
 
-/// A restart is the log's opening lines coming again, in order.
-const OPENING_RECORDS: usize = 3;
-const MIN_RUN_LINES: u32 = 15;
-const MAX_RUNS: u32 = 500;
 const MIN_SILENCE: Millis = 60_000;
 /// A silence is this many times the usual gap between lines.
 const SILENCE_FACTOR: Millis = 100;
@@ -20,52 +17,7 @@ const SAMPLED_LINES: u32 = 2000;
 const ROUND_STEPS_IN_SECONDS: [Millis; 12] =
     [1, 10, 60, 300, 900, 1800, 3600, 21_600, 86_400, 604_800, 2_592_000, 31_536_000];
 
-/// Lines, and the titles of the parts that begin there.
-type PartStarts = Vec<(LineNo, String)>;
-
-/// From each start to the next.
-fn parts(starts: PartStarts, index: &Index) -> Vec<SectionDraft> {
-    let ends = starts.iter().skip(1).map(|(start, _)| start - 1).chain([index.body().1]);
-    let drafts = starts
-        .iter()
-        .zip(ends)
-        .map(|((start, title), end)| SectionDraft::new(SectionKind::Heading, title, *start, end));
-    drafts.filter(|_| starts.len() > 1).collect()
-}
-
-/// One part for each start of the program. There are none if the `headings` say more, by differing from each other.
-pub fn restarts_unless_headings(headings: &[SectionDraft], index: &Index, patterns: &Patterns) -> Vec<SectionDraft> {
-    let titles: foldhash::HashSet<&str> = headings.iter().map(|heading| heading.title.as_str()).collect();
-    if titles.len() * 3 <= headings.len() { restarts(index, patterns) } else { Vec::new() }
-}
-
-fn restarts(index: &Index, patterns: &Patterns) -> Vec<SectionDraft> {
-    let (first, last) = index.body();
-    let pattern = |line: LineNo| patterns.of_line(index, line).filter(|_| index.columns.has_header(line));
-    let opening = |from: LineNo| (from..=last).take(50).filter_map(pattern).take(OPENING_RECORDS).collect::<Vec<_>>();
-    let opener = opening(first);
-    // The lines of a loop, or of a log cut from the middle of one, come again too, but far more often.
-    let is_rare = |&id: &u32| (2..=MAX_RUNS.min((last - first) / MIN_RUN_LINES)).contains(&patterns.get(id).count);
-    let says_so = |&id: &u32| {
-        let template = patterns.template(id, &index.shapes, "").to_ascii_lowercase();
-        ["start", "version", "boot", "launch", "initiali", "enabled", "config"]
-            .iter()
-            .any(|word| template.contains(word))
-    };
-    if opener.len() < OPENING_RECORDS || !is_rare(&opener[0]) || !opener.iter().any(says_so) {
-        return Vec::new();
-    }
-    let starts = (first..=last).filter(|&line| {
-        pattern(line) == Some(opener[0])
-            && opening(line).iter().zip(&opener).filter(|(one, other)| one == other).count() >= OPENING_RECORDS - 1
-    });
-    let title = |(number, line): (usize, LineNo)| {
-        if number == 0 { (first, "First start".to_owned()) } else { (line, format!("Restart {number}")) }
-    };
-    parts(starts.enumerate().map(title).collect(), index)
-}
-
-pub fn by_time(index: &Index, patterns: &Patterns) -> Vec<SectionDraft> {
+pub fn drafts(index: &Index, patterns: &Patterns) -> Vec<SectionDraft> {
     let ((first, last), columns) = (index.body(), &index.columns);
     let is_one_message = patterns.all.first().is_some_and(|pattern| pattern.count > (last - first) / 10 * 9);
     if last - first < LONG_LOG_LINES || !index.gaps.is_empty() || is_one_message {
@@ -78,8 +30,8 @@ pub fn by_time(index: &Index, patterns: &Patterns) -> Vec<SectionDraft> {
     };
     let between_records = |mut starts: PartStarts| {
         starts.iter_mut().for_each(|(line, _)| *line = columns.record_start(*line));
-        starts.dedup_by(|next, before| next.0 <= before.0 + MIN_RUN_LINES || next.0 + MIN_RUN_LINES > last);
-        Some(parts(starts, index)).filter(|drafts| !drafts.is_empty())
+        starts.dedup_by(|next, before| next.0 <= before.0 + MIN_PART_LINES || next.0 + MIN_PART_LINES > last);
+        Some(split_at(starts, index)).filter(|drafts| !drafts.is_empty())
     };
     let ways: [&dyn Fn() -> Option<PartStarts>; 3] = [&|| silences(index), &|| round_times(index), &by_lines];
     let mut drafts = ways.iter().find_map(|find| between_records(find()?)).unwrap_or_default();

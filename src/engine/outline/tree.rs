@@ -1,0 +1,137 @@
+//! Nests section drafts into one tree, and measures each section's lines and time.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+use logpleat_model::{LineNo, Section, SectionKind, SortOn, Status};
+
+use super::{batches, status};
+use crate::{dialect::SectionDraft, index::Index, lexicon};
+
+/// Past this many, sections that passed are left out first. Their lines never are.
+pub const MAX_SECTIONS: usize = 50_000;
+const MAX_DEPTH: u8 = 15;
+
+pub fn build(mut drafts: Vec<SectionDraft>, index: &Index) -> Vec<Section> {
+    drafts.retain(|draft| draft.start <= draft.end && draft.end <= index.columns.len());
+    drafts.extend(surround(&drafts, index));
+    nest(&mut drafts);
+    status::settle(&mut drafts);
+    batches::gather(&mut drafts);
+    thin_out(&mut drafts);
+
+    let (mut strands, top_level) = (HashMap::default(), drafts.iter().filter(|draft| draft.depth == 0).count());
+    // A lone section that is closed would be all there is to see.
+    let first_is_lone = top_level == 1 && drafts.len() > 1;
+    let section = |(at, draft): (usize, SectionDraft)| {
+        let interleave_id = draft.interleave_id.map(|interleave_id| *strands.entry(interleave_id).or_insert(at as u32));
+        let section = measure(draft, index);
+        Section {
+            strand: interleave_id,
+            suggested_open: section.suggested_open || (first_is_lone && at == 0),
+            ..section
+        }
+    };
+    drafts.into_iter().enumerate().map(section).collect()
+}
+
+/// Drafts with the same lines nest by kind, then in the order given. Where two cross, the weaker is cut to fit.
+fn nest(drafts: &mut Vec<SectionDraft>) {
+    drafts.sort_on(|draft| {
+        (draft.start, Reverse(draft.end), draft.rank, draft.kind != SectionKind::Stage, draft.kind != SectionKind::Task)
+    });
+    let mut parents = Vec::<usize>::new();
+    for at in 0..drafts.len() {
+        let SectionDraft { start, end, rank, .. } = drafts[at];
+        let gives_way = |parent: &SectionDraft| parent.end < end && parent.rank > rank && parent.start < start;
+        while let Some(parent) = parents.pop_if(|parent| drafts[*parent].end < start || gives_way(&drafts[*parent])) {
+            drafts[parent].end = drafts[parent].end.min(start - 1);
+        }
+        drafts[at].end = parents.last().map_or(end, |&parent| end.min(drafts[parent].end));
+        drafts[at].depth = parents.len() as u8;
+        parents.extend((drafts[at].depth < MAX_DEPTH).then_some(at));
+    }
+    drafts.retain(|draft| draft.depth < MAX_DEPTH);
+}
+
+/// Keeps what holds a failure, and of the rest the outer and earlier ones.
+fn thin_out(drafts: &mut Vec<SectionDraft>) {
+    if drafts.len() <= MAX_SECTIONS {
+        return;
+    }
+    let mut order: Vec<usize> = (0..drafts.len()).collect();
+    order.sort_on(|&at| (drafts[at].status != Some(Status::Failed) || drafts[at].excuse.is_some(), drafts[at].depth));
+    let mut is_kept = vec![false; drafts.len()];
+    order[..MAX_SECTIONS].iter().for_each(|&at| is_kept[at] = true);
+    let mut is_kept = is_kept.into_iter();
+    drafts.retain(|_| is_kept.next() == Some(true));
+    drafts.shrink_to_fit();
+}
+
+fn measure(draft: SectionDraft, index: &Index) -> Section {
+    let SectionDraft {
+        title,
+        kind,
+        start,
+        end,
+        status,
+        excuse,
+        focus,
+        stated,
+        times,
+        titled_by_line,
+        unfinished,
+        resumes,
+        depth,
+        ..
+    } = draft;
+    let stats = index.columns.stats(start..=end);
+    let measured = times.or(stats.times.filter(|(from, to)| from < to)).map(|(from, to)| to - from);
+    let suggested_open = match (status, kind) {
+        (Some(status), _) => status == Status::Failed && excuse.is_none(),
+        (None, SectionKind::Fixture) => stats.counts.errors() > 0 && end - start < 200,
+        (None, SectionKind::Stage | SectionKind::Group | SectionKind::Batch) => unfinished,
+        (None, SectionKind::Surround) => start > 1 && has_alarm(index, start, end),
+        _ => true,
+    };
+    let (time, duration, counts) = (times.or(stats.times).map(|times| times.0), stated.or(measured), stats.counts);
+    let focus = focus.map(|focus| focus.clamp(start, end));
+    Section {
+        title,
+        kind,
+        start,
+        end,
+        depth,
+        status,
+        excuse,
+        focus,
+        strand: None,
+        resumes,
+        counts,
+        time,
+        duration,
+        unfinished,
+        titled_by_line,
+        suggested_open,
+    }
+}
+
+/// Text after a log may be a crash or a verdict. It then starts open.
+fn has_alarm(index: &Index, start: LineNo, end: LineNo) -> bool {
+    let mut messages =
+        (start..=end).filter_map(|line| index.columns.shape(line)).map(|shape| &index.shapes.get(shape).example);
+    messages.any(|message| lexicon::may_mention_failure(message))
+}
+
+fn surround(drafts: &[SectionDraft], index: &Index) -> Vec<SectionDraft> {
+    let (first, last) =
+        drafts.iter().fold(index.body(), |body, draft| (body.0.min(draft.start), body.1.max(draft.end)));
+    let sides = [("Text before the log", 1, first - 1), ("Text after the log", last + 1, index.columns.len())];
+    let has_text =
+        |(_, start, end): &(&str, LineNo, LineNo)| (*start..=*end).any(|line| index.columns.shape(line).is_some());
+    sides
+        .into_iter()
+        .filter(has_text)
+        .map(|(title, start, end)| SectionDraft::new(SectionKind::Surround, title, start, end))
+        .collect()
+}
