@@ -13,7 +13,7 @@ use crate::{
 pub struct CandidateLine {
     pub line: LineNo,
     pub text: String,
-    /// It states an error or names a failed test by itself.
+    /// The line states an error or names a failed test by itself.
     pub is_self_contained: bool,
     pub features: Vec<String>,
 }
@@ -22,7 +22,7 @@ fn context(log: &Log) -> Option<FindingContext<'_>> {
     log.analysis().map(|analysis| analysis.finding_context(&log.index, &[]))
 }
 
-/// Empty unless the run failed.
+/// Returns the lines that the model chooses among, or none unless the run failed.
 pub fn candidate_lines(log: &Log) -> Vec<CandidateLine> {
     let Some(output) = context(log).as_ref().and_then(detect::read_output) else { return Vec::new() };
     let mut candidates: Vec<CandidateLine> = Vec::new();

@@ -1,4 +1,7 @@
-//! Runs the analyses in order, a short step at a time, and gathers what they find.
+//! Runs the analyses of an indexed log in order, and collects their results.
+//!
+//! [`Analyser`] is a state machine that does one step at a time: patterns, phases, operations, the outline, folds,
+//! charts and findings. Its result is an [`Analysis`].
 
 mod parse_notes;
 mod pattern_lists;
@@ -18,29 +21,33 @@ use crate::{
     index::{Index, StepStatus},
     outline::{self, Outline, RunVerdict},
     pattern::Patterns,
-    phase::{self, EventFinder, Operations, PhaseLane, StateFinder, Transitions},
+    phase::{self, EventFinder, OperationLane, PhaseLane, StateFinder, Transitions},
     source::ReadError,
     timeline::{self, ChartBuilder, PatternSeries},
 };
 
-/// Each of these takes a few milliseconds.
+/// The lines in one step of a pass that uses only the index's columns. Such a step takes a few milliseconds.
 const COLUMN_STEP_LINES: u32 = 32 << 12;
+/// The lines in one step of a pass that reads their text.
 const READING_STEP_LINES: u32 = 10_000;
+/// A partial analysis lists only this many frequent patterns, and as many rare ones.
 const PARTIAL_PATTERNS: usize = 15;
+/// A failure's reason counts as just under a section's header if it is within this many lines.
 const MAX_LINES_TO_REASON: u32 = 16;
 
+/// Everything that is known about a log beyond its index.
 #[derive(Debug, Default)]
 pub struct Analysis {
     pub patterns: Patterns,
-    /// In order, never overlapping, and each wholly inside or outside any section.
+    /// Repeats and documents, sorted. They never overlap, and each is wholly inside or outside any section.
     pub folds: Vec<Fold>,
-    /// The same holds of these, which may also lie inside one of the `folds`.
+    /// Folds of continuation lines, under the same rules as `folds`. One may lie inside one of `folds`.
     pub traces: Vec<Fold>,
-    /// In order, the markers that have no row outside raw mode.
+    /// The marker lines that have no row outside raw mode, sorted.
     pub hidden: Vec<LineNo>,
-    /// In order, the lines that keep their rows when the fold around them is closed.
+    /// The lines that keep their rows when the fold around them is closed, sorted.
     pub kept: Vec<LineNo>,
-    /// Its sections are only stretches of time, which another run would not share.
+    /// The sections are only ranges of time, so they cannot be matched with those of another run.
     pub is_outlined_by_time: bool,
     verdict: Option<RunVerdict>,
     /// The first line of each start of the program, if it started more than once.
@@ -48,7 +55,7 @@ pub struct Analysis {
     /// The facts behind the findings, ranked without a good run.
     pub candidates: Vec<Candidate>,
     lanes: Vec<PhaseLane>,
-    operations: Vec<Operations>,
+    operations: Vec<OperationLane>,
     transitions: Transitions,
     pub spans: Vec<Span>,
     charts: Vec<Chart>,
@@ -57,8 +64,9 @@ pub struct Analysis {
 
 impl Analysis {
     pub fn timeline(&self, index: &Index, request: &TimelineRequest) -> Option<Timeline> {
-        // A glimpse knows nothing of the shapes that came after it.
-        let request = TimelineRequest { pattern: request.pattern.filter(|_| !self.overview.is_partial), ..*request };
+        // A partial analysis has no patterns for the shapes that were read after it.
+        let request =
+            TimelineRequest { pattern: if self.overview.is_partial { None } else { request.pattern }, ..*request };
         timeline::window(index, &self.patterns, &self.charts, &self.spans, &request)
     }
 
@@ -76,71 +84,74 @@ enum AnalysisStage {
         finder: FoldFinder,
         has_final_outline: bool,
     },
-    Closeup(FoldInspector),
+    InspectFolds(FoldInspector),
     Charts(Box<ChartBuilder>),
     Findings(DetectorRun, Vec<PatternSeries>),
 }
 
 pub struct Analyser {
     stage: AnalysisStage,
-    found: Analysis,
+    analysis: Analysis,
 }
 
 impl Analyser {
     pub fn new() -> Self {
-        Self { stage: AnalysisStage::Patterns, found: Analysis::default() }
+        Self { stage: AnalysisStage::Patterns, analysis: Analysis::default() }
     }
 
-    /// One that finds only what is quick to find: patterns, the outline that markers or times give, and charts.
+    /// Returns an analyser for a log that is still being read. It finds only what is quick: patterns, charts, and the
+    /// outline from markers or times.
     pub fn partial() -> Self {
         let mut analyser = Self::new();
-        analyser.found.overview.is_partial = true;
+        analyser.analysis.overview.is_partial = true;
         analyser
     }
 
-    /// After an error it can go on, without what it could not read.
+    /// Does one step. After an error, the next call goes on without the stage's unread lines.
     pub fn step(&mut self, index: &Index) -> Result<StepStatus, ReadError> {
-        let found = &mut self.found;
+        let analysis = &mut self.analysis;
         let status = match &mut self.stage {
             AnalysisStage::Patterns => Ok(StepStatus::Ended),
             AnalysisStage::States(finder) => finder.step(index),
             AnalysisStage::Events(finder) => finder.step(index),
             AnalysisStage::Folds { finder, .. } => {
-                Ok(StepStatus::ended_if(finder.step(index, &found.patterns, COLUMN_STEP_LINES)))
+                Ok(StepStatus::ended_if(finder.step(index, &analysis.patterns, COLUMN_STEP_LINES)))
             }
-            AnalysisStage::Closeup(inspector) => {
-                inspector.step(index, &found.patterns, &mut found.folds, READING_STEP_LINES).map(StepStatus::ended_if)
-            }
+            AnalysisStage::InspectFolds(inspector) => inspector
+                .step(index, &analysis.patterns, &mut analysis.folds, READING_STEP_LINES)
+                .map(StepStatus::ended_if),
             AnalysisStage::Charts(chart_builder) => {
-                Ok(StepStatus::ended_if(chart_builder.step(index, &found.patterns, COLUMN_STEP_LINES)))
+                Ok(StepStatus::ended_if(chart_builder.step(index, &analysis.patterns, COLUMN_STEP_LINES)))
             }
             AnalysisStage::Findings(detectors, pattern_series) => {
-                let candidates = detectors.step(&found.finding_context(index, pattern_series));
-                Ok(StepStatus::ended_if(candidates.map(|candidates| found.candidates = candidates).is_some()))
+                let candidates = detectors.step(&analysis.finding_context(index, pattern_series));
+                let has_ended = candidates.is_some();
+                analysis.candidates = candidates.unwrap_or_default();
+                Ok(StepStatus::ended_if(has_ended))
             }
         };
         if matches!(status, Ok(StepStatus::InProgress | StepStatus::Waiting)) {
             return status;
         }
-        match found.conclude(index, std::mem::replace(&mut self.stage, AnalysisStage::Patterns)) {
+        match analysis.finish_stage(index, std::mem::replace(&mut self.stage, AnalysisStage::Patterns)) {
             Some(next) => self.stage = next,
             None => return Ok(StepStatus::Ended),
         }
         status.map(|_| StepStatus::InProgress)
     }
 
-    /// Once it has ended.
+    /// Returns the result. Call it once [`Self::step`] has returned [`StepStatus::Ended`].
     pub fn take(&mut self) -> Box<Analysis> {
-        Box::new(std::mem::take(&mut self.found))
+        Box::new(std::mem::take(&mut self.analysis))
     }
 }
 
 impl Analysis {
-    /// Takes in what a stage has found, and gives the next.
+    /// Stores the results of a stage. Returns the next stage, or `None` after the last.
     #[inline(never)]
-    fn conclude(&mut self, index: &Index, stage: AnalysisStage) -> Option<AnalysisStage> {
-        let find_folds = |found: &Self, has_final_outline| AnalysisStage::Folds {
-            finder: FoldFinder::new(index, found.sections()),
+    fn finish_stage(&mut self, index: &Index, stage: AnalysisStage) -> Option<AnalysisStage> {
+        let find_folds = |analysis: &Self, has_final_outline| AnalysisStage::Folds {
+            finder: FoldFinder::new(index, analysis.sections()),
             has_final_outline,
         };
         Some(match stage {
@@ -150,7 +161,7 @@ impl Analysis {
                 if !outline::divides_log(self.sections()) {
                     self.build_outline_by_time(index);
                 }
-                self.chart(index)
+                self.start_charts(index)
             }
             AnalysisStage::Patterns => {
                 self.patterns = Patterns::of(&index.shapes);
@@ -176,12 +187,12 @@ impl Analysis {
                         return Some(find_folds(self, true));
                     }
                 }
-                AnalysisStage::Closeup(FoldInspector::default())
+                AnalysisStage::InspectFolds(FoldInspector::default())
             }
-            AnalysisStage::Closeup(inspector) => {
-                self.keep(inspector.kept);
+            AnalysisStage::InspectFolds(inspector) => {
+                self.keep_visible(inspector.kept);
                 self.traces = fold::traces::find(index, self.sections(), &self.folds);
-                self.chart(index)
+                self.start_charts(index)
             }
             AnalysisStage::Charts(chart_builder) => {
                 let pattern_series = &chart_builder.pattern_series;
@@ -190,7 +201,7 @@ impl Analysis {
                 self.charts = chart_builder.charts();
                 self.overview.timeline = self.timeline(index, &TimelineRequest::default());
                 if self.overview.is_partial {
-                    // The page draws each glimpse while the reader scrolls.
+                    // The page draws each partial overview while the user scrolls, so its lists must be short.
                     self.overview.patterns.truncate(PARTIAL_PATTERNS);
                     self.overview.rare_patterns.truncate(PARTIAL_PATTERNS);
                     return None;
@@ -205,13 +216,13 @@ impl Analysis {
         })
     }
 
-    fn chart(&mut self, index: &Index) -> AnalysisStage {
+    fn start_charts(&mut self, index: &Index) -> AnalysisStage {
         self.spans = timeline::spans(index, self.sections(), &self.lanes, &self.operations);
         AnalysisStage::Charts(Box::new(ChartBuilder::new(index, &self.patterns, &self.spans, self.sections())))
     }
 
-    /// The line that says why a run failed is a better place to open than one that says that it did. A short section's
-    /// header stays the place if the reason is just under it.
+    /// Makes the log open at the line that says why the run failed, not the one that says that it did. It still opens
+    /// at a section's header if the reason is just under that.
     fn open_at_reason(&mut self) {
         let Overview { findings, failure, .. } = &mut self.overview;
         let Some(first) = findings.first().filter(|first| first.kind == FindingKind::Failure && self.verdict.is_some())
@@ -236,7 +247,7 @@ impl Analysis {
             sections: self.sections(),
             verdict: self.verdict,
             program_starts,
-            hidden,
+            hidden_markers: hidden,
             folds,
             traces,
             lanes,
@@ -246,17 +257,18 @@ impl Analysis {
         }
     }
 
-    /// The candidates in the order shown, which a comparison with a good run changes.
+    /// Returns the candidates in the order shown, which a comparison with a good run changes.
     pub fn ranked(&self, index: &Index, good_run: Option<&GoodRunMatches>) -> Vec<Candidate> {
         good_run.map_or_else(|| self.candidates.clone(), |matches| rank_with_good_run(&self.candidates, matches, index))
     }
 
+    /// Writes the findings into the overview, and keeps the first evidence line of each visible.
     pub fn show_findings(&mut self, index: &Index, good_run: Option<&GoodRunMatches>) {
         self.overview.findings = render::findings(&self.ranked(index, good_run), &LogText::new(index));
-        self.keep(self.overview.findings.iter().map(Finding::line).collect::<Vec<_>>());
+        self.keep_visible(self.overview.findings.iter().map(Finding::line).collect::<Vec<_>>());
     }
 
-    fn keep(&mut self, lines: impl IntoIterator<Item = LineNo>) {
+    fn keep_visible(&mut self, lines: impl IntoIterator<Item = LineNo>) {
         self.kept.extend(lines);
         self.kept.sort_unstable();
         self.kept.dedup();

@@ -1,4 +1,4 @@
-//! What the reader should know about how the log was read.
+//! Fills in the overview's notes on how the log was parsed: formats, detected options, remarks and warnings.
 
 use logpleat_model::{Overview, ParseOptions, SortOn, format, zone_name};
 
@@ -16,11 +16,12 @@ pub fn fill(overview: &mut Overview, index: &Index) {
     overview.other_date_order = index.profile.timing.other_order;
     overview.remarks.splice(0..0, remarks(index, overview));
 
-    let shortfall = index.text.source.truncation_reason().map(|shortfall| shortfall + " What could be read is shown.");
+    let truncation =
+        index.text.source.truncation_reason().map(|truncation| truncation + " What could be read is shown.");
     let order = index.profile.parser.dates.order.name();
     let ambiguity =
         overview.other_date_order.map(|other| format!("Dates were read {order}, but could be {}.", other.name()));
-    overview.warnings = shortfall.into_iter().chain(ambiguity).collect();
+    overview.warnings = truncation.into_iter().chain(ambiguity).collect();
 }
 
 fn detected(index: &Index) -> ParseOptions {
@@ -32,8 +33,8 @@ fn detected(index: &Index) -> ParseOptions {
         .and_then(|(from, _)| date_of(from + i64::from(calendar.zone.unwrap_or(0)) * 60_000));
     ParseOptions {
         encoding: index.text.encoding.to_owned(),
-        year: earliest.filter(|_| calendar.year_known && stats.yearless_lines > 0).map(|date| date.year()),
-        zone: calendar.zone.filter(|_| stats.zoneless_lines > 0),
+        year: if calendar.year_known && stats.yearless_lines > 0 { earliest.map(|date| date.year()) } else { None },
+        zone: if stats.zoneless_lines > 0 { calendar.zone } else { None },
         dates: (stats.ordered_dates > 0).then_some(index.profile.parser.dates.order),
         ..ParseOptions::default()
     }

@@ -1,4 +1,4 @@
-//! The first place where one run says something that the other never does.
+//! Finds the first place where one run prints something that the other never does.
 
 use logpleat_model::{Divergence, LineNo};
 
@@ -6,29 +6,36 @@ use super::{BAD, GOOD, NewLines, RunPair, merged_patterns::MergedPatterns};
 use crate::{pattern::PatternId, source::ReadError, text};
 
 const MAX_TEXT_BYTES: usize = 200;
-pub fn find(runs: RunPair, joint: &MergedPatterns, new_lines: &NewLines) -> Result<Option<Divergence>, ReadError> {
-    let told = || (0..joint.extents.len() as PatternId).filter(|&id| joint.has_words(id));
-    let first_own = |run: usize| {
-        told().filter(|&id| joint.is_only_in(id, run)).map(|id| joint.extents[id as usize][run].first).min()
+
+pub fn find(runs: RunPair, merged: &MergedPatterns, new_lines: &NewLines) -> Result<Option<Divergence>, ReadError> {
+    let worded_patterns = || (0..merged.lines_by_run.len() as PatternId).filter(|&id| merged.has_words(id));
+    let first_unique_line = |run: usize| {
+        worded_patterns()
+            .filter(|&id| merged.is_only_in(id, run))
+            .map(|id| merged.lines_by_run[id as usize][run].first)
+            .min()
     };
-    // The other run's line after all those that both have once, in whatever order.
+    // Finds the other run's line that corresponds to `line`. It starts after the patterns that both runs have once and
+    // that come before `line`, in whatever order.
     let counterpart = |run: usize, line: LineNo| {
-        let anchors = told().map(|id| joint.extents[id as usize]).filter(|runs| runs.iter().all(|run| run.count == 1));
+        let anchors = worded_patterns()
+            .map(|id| merged.lines_by_run[id as usize])
+            .filter(|runs| runs.iter().all(|run| run.count == 1));
         let before = anchors.filter(|runs| runs[run].first < line).map(|runs| (runs[run].first, runs[1 - run].first));
         let (own_from, from) = before.fold((0, 0), |last, next| (last.0.max(next.0), last.1.max(next.1)));
         let records = |run: usize, from: LineNo| {
             let index = runs[run].index;
-            (from + 1..=index.columns.len())
-                .filter(move |&line| index.columns.record_shape(line).is_some())
-                .map(move |line| (line, joint.pattern(run, index, line).filter(|&id| !joint.has_twin[id as usize])))
+            (from + 1..=index.columns.len()).filter(move |&line| index.columns.record_shape(line).is_some()).map(
+                move |line| (line, merged.pattern(run, index, line).filter(|&id| !merged.has_equivalent[id as usize])),
+            )
         };
-        // From there both may go on alike for a while.
+        // From there, the records that match one for one are skipped.
         let mut own = records(run, own_from).take_while(|record| record.0 < line);
         records(1 - run, from).find(|other| own.next().is_none_or(|own| own.1 != other.1)).map(|other| other.0)
     };
-    let new = first_own(BAD).into_iter().chain(new_lines.lines.first().copied()).min();
+    let new = first_unique_line(BAD).into_iter().chain(new_lines.lines.first().copied()).min();
     let by_new = new.map(|line| [counterpart(BAD, line), Some(line)]);
-    let by_gone = first_own(GOOD).map(|line| [Some(line), counterpart(GOOD, line)]);
+    let by_gone = first_unique_line(GOOD).map(|line| [Some(line), counterpart(GOOD, line)]);
     let Some(lines) = by_new.into_iter().chain(by_gone).min_by_key(|lines| lines[BAD].unwrap_or(LineNo::MAX)) else {
         return Ok(None);
     };

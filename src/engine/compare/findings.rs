@@ -8,13 +8,13 @@ use super::{
 };
 use crate::finding::{Candidate, Facts, rank::GoodRunMatches};
 
-pub fn matches(runs: RunPair, joint: &MergedPatterns, contrast: &RunDiff, new_lines: &NewLines) -> GoodRunMatches {
-    let (index, own) = (runs[BAD].index, &runs[BAD].analysis.candidates);
-    let pattern = |run: usize, candidate: &Candidate| joint.pattern(run, runs[run].index, candidate.line());
+pub fn matches(runs: RunPair, merged: &MergedPatterns, diff: &RunDiff, new_lines: &NewLines) -> GoodRunMatches {
+    let (index, bad_candidates) = (runs[BAD].index, &runs[BAD].analysis.candidates);
+    let pattern = |run: usize, candidate: &Candidate| merged.pattern(run, runs[run].index, candidate.line());
     let is_new = |candidate: &&Candidate| {
         let has_grown =
             |change: &PatternChange| Some(change.id) == pattern(BAD, candidate) && change.count > change.good_count;
-        new_lines.has(index, candidate.line()) || contrast.shifted.iter().any(has_grown)
+        new_lines.has(index, candidate.line()) || diff.shifted.iter().any(has_grown)
     };
     let is_in_good_run = |candidate: &&Candidate| {
         let mut known = runs[GOOD].analysis.candidates.iter();
@@ -30,17 +30,18 @@ pub fn matches(runs: RunPair, joint: &MergedPatterns, contrast: &RunDiff, new_li
         }
     };
     let is_cited = |change: &PatternChange| {
-        own.iter()
+        bad_candidates
+            .iter()
             .flat_map(|candidate| &candidate.evidence)
-            .any(|&line| joint.pattern(BAD, index, line) == Some(change.id))
+            .any(|&line| merged.pattern(BAD, index, line) == Some(change.id))
     };
-    // After a failure, a tool's own complaints only say so again.
-    let has_failure = own.iter().any(|candidate| candidate.facts.kind() == FindingKind::Failure);
+    // After a failure, error messages with no level are a tool repeating that it failed.
+    let has_failure = bad_candidates.iter().any(|candidate| candidate.facts.kind() == FindingKind::Failure);
     let is_serious = |change: &PatternChange| severity(change) > 0 && (change.level.is_some() || !has_failure);
-    let new_messages = contrast.new.iter().filter(|change| is_serious(change) && !is_cited(change));
+    let new_messages = diff.new.iter().filter(|change| is_serious(change) && !is_cited(change));
     GoodRunMatches {
-        in_good_run: own.iter().filter(is_in_good_run).map(Candidate::line).collect(),
-        not_in_good_run: own.iter().filter(is_new).map(Candidate::line).collect(),
+        in_good_run: bad_candidates.iter().filter(is_in_good_run).map(Candidate::line).collect(),
+        not_in_good_run: bad_candidates.iter().filter(is_new).map(Candidate::line).collect(),
         new_messages: new_messages.map(|change| (change.first, change.count)).collect(),
     }
 }

@@ -1,4 +1,7 @@
-//! Sets a bad run beside a good one, ignoring times, ids and the order of lines.
+//! Compares a bad run with a good one, ignoring times, ids and the order of lines.
+//!
+//! [`RunComparer`] is the main type. It groups the shapes of both runs into one set of patterns, reads their values in
+//! steps, and then gives a [`ComparisonResult`].
 
 mod divergence;
 mod findings;
@@ -16,6 +19,7 @@ use crate::{
     source::ReadError,
 };
 
+/// The indices of the two runs in a [`RunPair`], and in every other pair in this module.
 const GOOD: usize = 0;
 const BAD: usize = 1;
 
@@ -28,12 +32,12 @@ pub struct ComparedRun<'a> {
 /// The good run, then the bad one.
 pub type RunPair<'a> = [ComparedRun<'a>; 2];
 
-/// What the bad run says that the good one does not.
+/// The lines of the bad run that have a pattern or a value which the good run lacks.
 #[derive(Default)]
 pub struct NewLines {
-    /// By shape.
+    /// Whether a shape's pattern is new, indexed by the bad run's shapes.
     pub shapes: Vec<bool>,
-    /// In order, the lines of other shapes that have a new value.
+    /// The lines that have an old pattern with a new value, sorted.
     pub lines: Vec<LineNo>,
 }
 
@@ -44,40 +48,41 @@ pub struct ComparisonResult {
 }
 
 pub struct RunComparer {
-    joint: MergedPatterns,
+    merged: MergedPatterns,
     values: ValueFinder,
 }
 
 impl RunComparer {
     pub fn new(runs: RunPair) -> Self {
-        let joint = MergedPatterns::of(runs);
-        Self { values: ValueFinder::new(&joint), joint }
+        let merged = MergedPatterns::of(runs);
+        Self { values: ValueFinder::new(&merged), merged }
     }
 
     pub fn step(&mut self, runs: RunPair) -> Result<StepStatus, ReadError> {
-        self.values.step(runs, &self.joint)
+        self.values.step(runs, &self.merged)
     }
 
-    /// Once it has ended.
+    /// Returns the result. Call it once [`Self::step`] has returned [`StepStatus::Ended`].
     pub fn outcome(&self, runs: RunPair) -> Result<ComparisonResult, ReadError> {
-        let joint = &self.joint;
-        let (values, lines) = self.values.found();
-        let new_lines = NewLines { shapes: joint.new_shapes(), lines };
-        let remarks = joint.remark().into_iter().chain(self.values.remark(joint)).collect();
-        let contrast = RunDiff {
-            new: joint.only_in(BAD),
-            gone: joint.only_in(GOOD),
-            shifted: joint.shifted(),
+        let merged = &self.merged;
+        let (values, lines) = self.values.new_values();
+        let new_lines = NewLines { shapes: merged.new_shapes(), lines };
+        let remarks = merged.remark().into_iter().chain(self.values.remark(merged)).collect();
+        let diff = RunDiff {
+            new: merged.only_in(BAD),
+            gone: merged.only_in(GOOD),
+            shifted: merged.shifted(),
             values,
             sections: sections::pair(runs),
-            parting: divergence::find(runs, joint, &new_lines)?,
+            parting: divergence::find(runs, merged, &new_lines)?,
             remarks,
         };
-        Ok(ComparisonResult { matches: findings::matches(runs, joint, &contrast, &new_lines), contrast, new_lines })
+        Ok(ComparisonResult { matches: findings::matches(runs, merged, &diff, &new_lines), contrast: diff, new_lines })
     }
 }
 
 impl NewLines {
+    /// Whether the record that holds `line` is new.
     pub fn has(&self, index: &Index, line: LineNo) -> bool {
         let line = index.columns.record_start(line);
         index.columns.shape(line).is_some_and(|shape| self.shapes[shape as usize])

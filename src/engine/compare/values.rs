@@ -1,4 +1,4 @@
-//! Values that the good run never has in their place. Ids, times and amounts always differ, and do not count.
+//! Finds values that the good run never has in the same slot. Ids, times and amounts always differ, and do not count.
 
 use foldhash::HashMap;
 use logpleat_model::{LineNo, NewValue, SortOn, format};
@@ -17,19 +17,20 @@ use crate::{
 
 /// The rarest patterns are read, up to this many lines of both runs.
 const MAX_LINES: u32 = 300_000;
-/// A place with more values than this in the good run holds names, which the next run need not share.
+/// A slot with more distinct values than this holds names, which the next run need not share.
 const MAX_KNOWN_VALUES: usize = 8;
-/// Any number is telling in a place where the good run has each of its values this often.
+/// Any new short number counts in a slot where the good run has this many lines for each of its values.
 const STEADY_LINES: u32 = 10;
 const MAX_VALUE_BYTES: usize = 120;
 const MAX_LISTED: usize = 200;
 
+/// The values of one slot of one pattern.
 #[derive(Default)]
-struct ValuePosition {
-    /// Each with whether the bad run has it too.
+struct SlotValues {
+    /// The good run's values, each with whether the bad run has it too.
     good: Vec<(String, bool)>,
     good_lines: u32,
-    /// Each with its lines, and the message of the first.
+    /// The values that only the bad run has, each with its lines and the message of the first.
     new: Vec<(String, Vec<LineNo>, String)>,
 }
 
@@ -41,29 +42,30 @@ struct ValueInContext<'a> {
 }
 
 pub struct ValueFinder {
-    /// By pattern.
+    /// Whether a pattern's lines are read, indexed by pattern.
     is_read: Vec<bool>,
+    /// The run being read. The good run comes first.
     run: usize,
     rescan: Rescan,
-    /// By pattern and slot.
-    places: HashMap<(PatternId, String), ValuePosition>,
+    /// Keyed by pattern and slot key.
+    values_by_slot: HashMap<(PatternId, String), SlotValues>,
 }
 
 impl ValueFinder {
-    pub fn new(joint: &MergedPatterns) -> Self {
-        let (mut is_read, mut lines) = (vec![false; joint.extents.len()], 0_u32);
+    pub fn new(merged: &MergedPatterns) -> Self {
+        let (mut is_read, mut lines) = (vec![false; merged.lines_by_run.len()], 0_u32);
         for (id, [good, bad]) in
-            joint.extents.iter().enumerate().rev().filter(|(_, runs)| runs.iter().all(|run| run.count > 0))
+            merged.lines_by_run.iter().enumerate().rev().filter(|(_, runs)| runs.iter().all(|run| run.count > 0))
         {
             lines = lines.saturating_add(good.count + bad.count);
-            is_read[id] = lines <= MAX_LINES && joint.has_words(id as PatternId);
+            is_read[id] = lines <= MAX_LINES && merged.has_words(id as PatternId);
         }
-        Self { is_read, run: GOOD, rescan: Rescan::new(), places: HashMap::default() }
+        Self { is_read, run: GOOD, rescan: Rescan::new(), values_by_slot: HashMap::default() }
     }
 
-    pub fn step(&mut self, runs: RunPair, joint: &MergedPatterns) -> Result<StepStatus, ReadError> {
+    pub fn step(&mut self, runs: RunPair, merged: &MergedPatterns) -> Result<StepStatus, ReadError> {
         let (run, index) = (self.run, runs[self.run].index);
-        let pattern = |shape| joint.patterns.of_shape(joint.shape(run, shape));
+        let pattern = |shape| merged.patterns.of_shape(merged.shape(run, shape));
         let is_wanted = |shape: u32| index.shapes.get(shape).count > 0 && self.is_read[pattern(shape) as usize];
         let wanted: Vec<bool> = (0..index.shapes.all.len() as u32).map(is_wanted).collect();
         let Some(RescanBatch { mut reader, lines }) = self.rescan.step(index, &wanted)? else {
@@ -72,14 +74,18 @@ impl ValueFinder {
         for (line, shape) in lines.into_iter().filter(|&(line, _)| !index.columns.continues(line)) {
             reader.with_record(line, |record| {
                 let (message, mut done) = (record.plain_message(), 0);
-                slots::each_slot(&joint.patterns, joint.shape(run, shape), record, |key, before, value| {
-                    let place = self.places.entry((pattern(shape), key.to_owned())).or_default();
+                slots::each_slot(&merged.patterns, merged.shape(run, shape), record, |key, before, value| {
+                    let slot = self.values_by_slot.entry((pattern(shape), key.to_owned())).or_default();
                     let is_field = !key.starts_with('$');
                     done += before.len() + value.len();
                     let (before, after) =
                         if is_field { (key, "") } else { (before, message.get(done..).unwrap_or_default()) };
-                    let slot = ValueInContext { before, value: text::head(value, MAX_VALUE_BYTES), after };
-                    if run == GOOD { place.learn(slot.value) } else { place.judge(&slot, line, &message) }
+                    let occurrence = ValueInContext { before, value: text::head(value, MAX_VALUE_BYTES), after };
+                    if run == GOOD {
+                        slot.add_good(occurrence.value)
+                    } else {
+                        slot.add_bad(&occurrence, line, &message)
+                    }
                 })
             })?;
         }
@@ -90,18 +96,18 @@ impl ValueFinder {
         Ok(StepStatus::ended_if(has_ended && run == BAD))
     }
 
-    /// Also gives all their lines, in order.
-    pub fn found(&self) -> (Vec<NewValue>, Vec<LineNo>) {
+    /// Returns the new values, and all the lines that have one, sorted.
+    pub fn new_values(&self) -> (Vec<NewValue>, Vec<LineNo>) {
         let (mut values, mut all_lines) = (Vec::new(), Vec::new());
-        for ((_, key), place) in self.places.iter().filter(|(_, place)| place.new.len() <= MAX_KNOWN_VALUES) {
-            for (value, lines, example) in &place.new {
+        for ((_, key), slot) in self.values_by_slot.iter().filter(|(_, slot)| slot.new.len() <= MAX_KNOWN_VALUES) {
+            for (value, lines, example) in &slot.new {
                 values.push(NewValue {
                     example: example.clone(),
                     value: value.clone(),
                     count: lines.len() as u32,
                     first: lines[0],
-                    good: place.good.iter().map(|known| known.0.clone()).collect(),
-                    replaced: place.good.iter().filter(|known| !known.1).map(|known| known.0.clone()).collect(),
+                    good: slot.good.iter().map(|known| known.0.clone()).collect(),
+                    replaced: slot.good.iter().filter(|known| !known.1).map(|known| known.0.clone()).collect(),
                     key: Some(key.clone()).filter(|key| !key.starts_with('$')),
                 });
                 all_lines.extend(lines);
@@ -113,9 +119,11 @@ impl ValueFinder {
         (values, all_lines)
     }
 
-    pub fn remark(&self, joint: &MergedPatterns) -> Option<String> {
+    pub fn remark(&self, merged: &MergedPatterns) -> Option<String> {
         let is_unread = |&id: &usize| {
-            !self.is_read[id] && joint.extents[id].iter().all(|run| run.count > 0) && joint.has_words(id as PatternId)
+            !self.is_read[id]
+                && merged.lines_by_run[id].iter().all(|run| run.count > 0)
+                && merged.has_words(id as PatternId)
         };
         let unread = (0..self.is_read.len()).filter(is_unread).count() as u32;
         (unread > 0)
@@ -123,21 +131,21 @@ impl ValueFinder {
     }
 }
 
-impl ValuePosition {
-    fn learn(&mut self, value: &str) {
+impl SlotValues {
+    fn add_good(&mut self, value: &str) {
         self.good_lines += 1;
         if self.good.len() <= MAX_KNOWN_VALUES && !self.good.iter().any(|known| known.0 == value) {
             self.good.push((value.to_owned(), false));
         }
     }
 
-    fn judge(&mut self, slot: &ValueInContext, line: LineNo, message: &str) {
-        let value = slot.value;
+    fn add_bad(&mut self, occurrence: &ValueInContext, line: LineNo, message: &str) {
+        let value = occurrence.value;
         if let Some((_, is_shared)) = self.good.iter_mut().find(|known| known.0 == value) {
             *is_shared = true;
             return;
         }
-        if !(1..=MAX_KNOWN_VALUES).contains(&self.good.len()) || !self.is_telling(slot) {
+        if !(1..=MAX_KNOWN_VALUES).contains(&self.good.len()) || !self.is_significant(occurrence) {
             return;
         }
         match self.new.iter().position(|new| new.0 == value) {
@@ -150,8 +158,8 @@ impl ValuePosition {
         }
     }
 
-    /// Whether a value that the good run lacks here is more than an id or an amount.
-    fn is_telling(&self, &ValueInContext { before, value, after }: &ValueInContext) -> bool {
+    /// Whether a value that the good run lacks in this slot is more than an id or an amount.
+    fn is_significant(&self, &ValueInContext { before, value, after }: &ValueInContext) -> bool {
         let label = lexicon::plain_words(before).last().unwrap_or(before);
         let noun = after.strip_prefix(' ').and_then(|after| lexicon::plain_words(after).next()).unwrap_or_default();
         let is_steady = self.good_lines >= STEADY_LINES * self.good.len() as u32;
@@ -161,18 +169,19 @@ impl ValuePosition {
         let finds_no_tests = value == "0" && lexicon::is_among(noun, "tests passed passing specs");
         let is_word =
             value.contains(char::is_alphabetic) && !value.contains(char::is_numeric) && !looks_generated(value);
-        let is_announced = lexicon::key_ends_in(label, "version");
-        let is_new_version = version(value, is_announced)
-            .is_some_and(|new| self.good.iter().all(|known| version(&known.0, is_announced) != Some(new)));
+        let follows_version_label = lexicon::key_ends_in(label, "version");
+        let is_new_version = version(value, follows_version_label)
+            .is_some_and(|new| self.good.iter().all(|known| version(&known.0, follows_version_label) != Some(new)));
         (value.parse::<i32>().is_ok() && (is_code || counts_failures || finds_no_tests)) || is_word || is_new_version
     }
 }
 
-/// That of `1.4.2`, `v1.4` or `oven-1.4.2-linux.zip`, but of no address. A bare `1.4` is an amount, unless it is announced.
-fn version(value: &str, is_announced: bool) -> Option<&str> {
+/// Returns the version number in `1.4.2`, `v1.4` or `oven-1.4.2-linux.zip`, but not in an IP address. A bare `1.4` is
+/// an amount, unless it `follows_version_label`.
+fn version(value: &str, follows_version_label: bool) -> Option<&str> {
     let [name, number, patch] = groups!(
         value,
         r"^([A-Za-z][\w-]*[-@]|v)?(\d{1,3}\.\d{1,3}(\.\d{1,3})?(?:-(?:alpha|beta|rc|pre)\.?\d*)?)(?:[-+][A-Za-z][\w.-]*)?$"
     )?;
-    (is_announced || !name.is_empty() || !patch.is_empty()).then_some(number)
+    (follows_version_label || !name.is_empty() || !patch.is_empty()).then_some(number)
 }

@@ -1,4 +1,4 @@
-//! A section before its lines are measured.
+//! A section as a dialect or the outline first describes it, before it is nested and its lines are measured.
 
 use logpleat_model::{Exemption, LineNo, Millis, SectionKind, Status};
 
@@ -9,39 +9,51 @@ const MAX_TITLE_BYTES: usize = 300;
 #[derive(Clone, Debug, PartialEq)]
 pub struct SectionDraft {
     pub title: String,
-    /// What its dialect knows it by, if not its title.
+    /// The name that the dialect looks the section up by. It is the title unless [`Self::named`] sets another.
     pub name: String,
     pub kind: SectionKind,
     pub start: LineNo,
     pub end: LineNo,
-    /// As the log states it. One that passed excuses any failure inside it.
+    /// The status that the log states. A section that passed exempts any failure inside it.
     pub status: Option<Status>,
-    /// It came to its end without complaint, so it passed unless something inside it failed.
-    pub is_quiet: bool,
-    pub excuse: Option<Exemption>,
-    /// The line that says that it failed.
-    pub focus: Option<LineNo>,
-    /// How long the log says that it took.
-    pub stated: Option<Millis>,
-    /// When it began and ended, if that is not just the earliest and latest times in it.
+    /// The section ended with no failure reported, so it passed unless something inside it failed.
+    pub ended_cleanly: bool,
+    pub exemption: Option<Exemption>,
+    /// The line that reports the failure.
+    pub failure_line: Option<LineNo>,
+    /// The duration that the log states.
+    pub stated_duration: Option<Millis>,
+    /// The start and end times, if they are not just the earliest and latest times in the section's lines.
     pub times: Option<(Millis, Millis)>,
+    /// The first line says no more than the title, so the header row replaces it.
     pub titled_by_line: bool,
+    /// The log ends before the section does.
     pub unfinished: bool,
-    /// The same for all the stretches of one piece of interleaved work.
+    /// Equal for all segments of one piece of interleaved work, such as a parallel test.
     pub interleave_id: Option<u64>,
-    /// It is not the first of those.
+    /// This is a segment of interleaved work other than the first.
     pub resumes: bool,
     /// Where two sections cross, the one with the lower rank stays whole.
     pub rank: usize,
-    /// How many sections lie around it, once the outline has placed it.
+    /// The number of enclosing sections. The outline sets it.
     pub depth: u8,
 }
 
 impl SectionDraft {
     pub fn new(kind: SectionKind, title: impl AsRef<str>, start: LineNo, end: LineNo) -> Self {
         let title = shorten(title.as_ref().trim(), MAX_TITLE_BYTES);
-        let (status, is_quiet, excuse, focus, stated, times, titled_by_line, unfinished, interleave_id, resumes) =
-            Default::default();
+        let (
+            status,
+            ended_cleanly,
+            exemption,
+            failure_line,
+            stated_duration,
+            times,
+            titled_by_line,
+            unfinished,
+            interleave_id,
+            resumes,
+        ) = Default::default();
         let (name, rank) = (title.clone(), usize::MAX);
         Self {
             title,
@@ -50,10 +62,10 @@ impl SectionDraft {
             start,
             end,
             status,
-            is_quiet,
-            excuse,
-            focus,
-            stated,
+            ended_cleanly,
+            exemption,
+            failure_line,
+            stated_duration,
             times,
             titled_by_line,
             unfinished,
@@ -66,11 +78,12 @@ impl SectionDraft {
 
     pub fn fail(&mut self, line: LineNo) {
         self.status = Some(Status::Failed);
-        self.focus.get_or_insert(line);
+        self.failure_line.get_or_insert(line);
     }
 
-    pub fn ended(&mut self, status: Status, took: Option<Millis>) -> &mut Self {
-        (self.status, self.stated) = (Some(status), took.or(self.stated));
+    /// Sets the status, and the stated duration if there is one.
+    pub fn set_result(&mut self, status: Status, took: Option<Millis>) -> &mut Self {
+        (self.status, self.stated_duration) = (Some(status), took.or(self.stated_duration));
         self
     }
 
@@ -79,7 +92,7 @@ impl SectionDraft {
         self
     }
 
-    /// Its first line has something to say beyond the title.
+    /// Shows the first line as a row of its own, because it says more than the title.
     pub fn keep_first_line(&mut self) -> &mut Self {
         self.titled_by_line = false;
         self

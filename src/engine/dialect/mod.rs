@@ -1,5 +1,9 @@
-//! Section markers. During the scan a dialect picks out candidate lines, knowing nothing of their neighbours. Later it
-//! turns them into sections, if the log gives it enough evidence.
+//! Recognises the section markers of CI systems, build tools and test runners. A `Dialect` describes one tool's
+//! markers.
+//!
+//! During the scan, [`Markers`] collects each dialect's candidate lines, one line at a time. Afterwards each dialect
+//! turns its candidates into [`SectionDraft`]s with a `SectionBuilder`, if the log gives it enough evidence. The
+//! `outline` module nests the drafts into one tree.
 
 mod build;
 mod builder;
@@ -22,7 +26,8 @@ use crate::{
     text,
 };
 
-/// Those that divide a job come first; the others are then run on each part by itself. The last serves when none does.
+/// The first [`CI_DIALECTS`] divide a job into steps. The others then run on each step separately. The last is used
+/// only if no other finds a section.
 static DIALECTS: [Dialect; 25] = [
     ci::github::DIALECT,
     ci::azure::DIALECT,
@@ -53,50 +58,55 @@ static DIALECTS: [Dialect; 25] = [
 const CI_DIALECTS: usize = 7;
 const PLAIN: usize = DIALECTS.len() - 1;
 
-/// Past this many of one dialect, only those that speak of failure are kept, up to twice as many.
+/// Past this many markers of one dialect, only those that may mention a failure are kept, up to twice as many in all.
 const MAX_MARKERS: usize = 100_000;
 const MAX_MARKER_BYTES: usize = 700;
 
 struct Dialect {
-    /// A candidate starts with one of these, after any indentation, or else passes `also`.
-    starts: &'static [&'static str],
-    also: Option<fn(&str) -> bool>,
-    sections: fn(&[Marker], &mut SectionBuilder),
-    /// Logs, each with the outline that it gives.
+    /// A line is a candidate marker if it starts with one of these, after any indentation.
+    prefixes: &'static [&'static str],
+    /// A test for candidate markers that have no fixed prefix.
+    is_candidate: Option<fn(&str) -> bool>,
+    /// Turns the candidates, which are in line order, into sections. It must ignore those that are not really markers.
+    build_sections: fn(&[MarkerLine], &mut SectionBuilder),
+    /// Sample logs, each with the outline that it must give. A test runs them against all dialects. An outline lists
+    /// `first-last title (status)` for each section, with a `>` for each level of depth.
     samples: &'static [(&'static str, &'static str)],
 }
 
-/// What a dialect may ask about the lines between its markers.
+/// Gives a dialect access to the lines between its markers.
 pub trait LineLookup {
     fn count(&self) -> LineNo;
-    /// True beyond either end of the log too.
+    /// Also true for a line beyond either end of the log.
     fn is_blank(&self, line: LineNo) -> bool;
-    /// What lies inside the line's wrappers, trimmed; empty beyond either end.
+    /// Returns the text inside the line's wrappers, trimmed. It is empty beyond either end of the log.
     fn text(&self, line: LineNo) -> String;
     fn is_from_buildkite(&self) -> bool;
 }
 
+/// A line that may be a section marker.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Marker {
+pub struct MarkerLine {
     pub line: LineNo,
-    /// With its indentation.
+    /// The start of the line's text, with its indentation.
     text: Box<str>,
 }
 
-/// Candidates by dialect, each in order.
+/// The candidate markers of each dialect, in line order.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Markers([Vec<Marker>; DIALECTS.len()]);
+pub struct Markers([Vec<MarkerLine>; DIALECTS.len()]);
 
-/// By first byte, a bit for each dialect that has such a start.
-static STARTERS: LazyLock<[u32; 256]> = LazyLock::new(|| {
-    let mut starters = [0; 256];
+/// For each first byte, a bit for each dialect that has a prefix starting with it.
+static DIALECTS_BY_FIRST_BYTE: LazyLock<[u32; 256]> = LazyLock::new(|| {
+    let mut dialect_bits = [0; 256];
     for (index, dialect) in DIALECTS.iter().enumerate() {
-        dialect.starts.iter().for_each(|start| starters[usize::from(start.as_bytes()[0])] |= 1 << index);
+        dialect.prefixes.iter().for_each(|prefix| dialect_bits[usize::from(prefix.as_bytes()[0])] |= 1 << index);
     }
-    starters
+    dialect_bits
 });
 
 impl Markers {
+    /// Adds the line to the candidates of each dialect that may have a use for it.
     pub fn recognise(&mut self, record: &Record, line: LineNo) {
         let event = (record.format == FormatId::JSON).then(|| test::go::event(record)).flatten();
         if event.is_none() && !record.format.may_hold_markers() {
@@ -108,25 +118,27 @@ impl Markers {
         for (dialects, whole) in [(0..CI_DIALECTS, record.body), (CI_DIALECTS..DIALECTS.len(), message)] {
             let (whole, text) = (whole.trim_ascii_end(), whole.trim_ascii());
             let Some(first) = text.bytes().next() else { continue };
-            let starters = STARTERS[usize::from(first)];
+            let dialect_bits = DIALECTS_BY_FIRST_BYTE[usize::from(first)];
             for index in dialects {
-                let Dialect { starts, also, .. } = &DIALECTS[index];
-                let is_start = |start: &&str| start.as_bytes()[0] == first && text.starts_with(start);
-                if (starters >> index & 1 == 1 && starts.iter().any(is_start)) || also.is_some_and(|also| also(text)) {
-                    self.0[index].push(Marker { line, text: text::head(whole, MAX_MARKER_BYTES).into() });
+                let Dialect { prefixes, is_candidate, .. } = &DIALECTS[index];
+                let is_prefix = |prefix: &&str| prefix.as_bytes()[0] == first && text.starts_with(prefix);
+                if (dialect_bits >> index & 1 == 1 && prefixes.iter().any(is_prefix))
+                    || is_candidate.is_some_and(|is_candidate| is_candidate(text))
+                {
+                    self.0[index].push(MarkerLine { line, text: text::head(whole, MAX_MARKER_BYTES).into() });
                 }
             }
         }
     }
 
-    /// Adds those of a chunk that starts after line `base`.
+    /// Adds the markers of a chunk that starts after line `base`.
     pub fn append(&mut self, chunk: Self, base: LineNo) {
         for (kept, found) in self.0.iter_mut().zip(chunk.0) {
             for marker in found {
                 if kept.len() < MAX_MARKERS
                     || (kept.len() < 2 * MAX_MARKERS && lexicon::may_mention_failure(&marker.text))
                 {
-                    kept.push(Marker { line: marker.line + base, ..marker });
+                    kept.push(MarkerLine { line: marker.line + base, ..marker });
                 }
             }
         }
@@ -136,18 +148,19 @@ impl Markers {
         self.0.iter().map(Vec::len).sum()
     }
 
+    /// Whether a tool's dialect has reached [`MAX_MARKERS`].
     pub fn is_full(&self) -> bool {
         self.0[..PLAIN].iter().any(|markers| markers.len() >= MAX_MARKERS)
     }
 
-    /// Every candidate, in order.
+    /// Returns the lines of the candidates of all tools' dialects, sorted.
     pub fn lines(&self) -> Vec<LineNo> {
         let mut lines: Vec<LineNo> = self.0[..PLAIN].iter().flatten().map(|marker| marker.line).collect();
         lines.sort_unstable();
         lines
     }
 
-    /// The sections of every dialect that knows a tool.
+    /// Returns the sections that the tools' dialects find.
     pub fn sections(&self, lines: &dyn LineLookup) -> DialectSections {
         let mut found = DialectSections::default();
         (0..CI_DIALECTS).for_each(|index| self.run(index, 1, lines.count(), lines, &mut found));
@@ -162,7 +175,7 @@ impl Markers {
         found
     }
 
-    /// Those of banners, file headers and shell prompts.
+    /// Returns the sections that banners, file headers and shell prompts give.
     pub fn plain_sections(&self, lines: &dyn LineLookup) -> Vec<SectionDraft> {
         let mut found = DialectSections::default();
         self.run(PLAIN, 1, lines.count(), lines, &mut found);
@@ -174,9 +187,9 @@ impl Markers {
         let markers =
             &all[all.partition_point(|marker| marker.line < first)..all.partition_point(|marker| marker.line <= last)];
         if !markers.is_empty() {
-            let mut tree = SectionBuilder::new(lines, first, last);
-            (DIALECTS[index].sections)(markers, &mut tree);
-            tree.finish(index, found);
+            let mut builder = SectionBuilder::new(lines, first, last);
+            (DIALECTS[index].build_sections)(markers, &mut builder);
+            builder.finish(index, found);
         }
     }
 }
@@ -185,11 +198,11 @@ impl Markers {
 pub struct DialectSections {
     /// In no particular order.
     pub drafts: Vec<SectionDraft>,
-    /// Markers that say nothing to a reader.
+    /// Marker lines that are of no use to a reader, such as `##[endgroup]`.
     pub hidden_markers: Vec<LineNo>,
 }
 
-/// `1h2m3.5s`, `1m 14s`, `0.25 seconds`, `40ms`
+/// Parses a duration such as `1h2m3.5s`, `1m 14s`, `0.25 seconds` or `40ms`.
 pub fn duration(text: &str) -> Option<Millis> {
     quantity(text)
         .filter(|millis| (0.0..1e12).contains(millis) && text.trim_end().ends_with(['s', 'c', 'm', 'n', 'h']))
@@ -200,6 +213,7 @@ fn seconds(text: &str) -> Option<Millis> {
     duration(&format!("{text}s"))
 }
 
+/// Returns every dialect's sample logs, each with its expected outline.
 pub fn samples() -> impl Iterator<Item = (&'static str, &'static str)> {
     DIALECTS.iter().flat_map(|dialect| {
         debug_assert!(!dialect.samples.is_empty());

@@ -1,13 +1,13 @@
-//! The headings of a log that no tool's dialect explains: file headers, shell commands, and banners.
+//! Headings for a log that no tool's dialect matches: file headers, shell commands and banners.
 
 use logpleat_model::{LineNo, SectionKind::Heading};
 
-use crate::dialect::{Dialect, Marker, SectionBuilder};
+use crate::dialect::{Dialect, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &["==> ", "==", "--", "**", "##", "~~", "$ ", "+ ", "PS "],
-    also: Some(is_prompt),
-    sections,
+    prefixes: &["==> ", "==", "--", "**", "##", "~~", "$ ", "+ ", "PS "],
+    is_candidate: Some(is_prompt),
+    build_sections,
     samples: &[
         (
             "==> a.log <==\nann@shop:~$ make rye\n1\n2\n3\nann@shop:~$ make buns\n1\n2\n3\n==> b.log <==\n1\n2",
@@ -21,8 +21,9 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-/// Headings that come more often than this are punctuation.
+/// For each rank, the fewest lines for each heading. Headings that come more often are only decoration.
 const MIN_AVERAGE_LINES: [usize; 3] = [2, 3, 8];
+/// A rank with more headings than this gives no sections.
 const MAX_HEADINGS: usize = 300;
 
 fn is_prompt(text: &str) -> bool {
@@ -30,8 +31,8 @@ fn is_prompt(text: &str) -> bool {
     crate::text::cut(head, b'@').is_some() && ["$ ", "# ", "% "].iter().any(|sign| head.contains(sign))
 }
 
-/// Its rank, from files down to banners, and its title.
-fn heading(marker: &Marker, tree: &SectionBuilder) -> Option<(usize, String)> {
+/// Returns a heading's rank and title. The rank is 0 for a file header, 1 for a command and 2 for a banner.
+fn heading(marker: &MarkerLine, builder: &SectionBuilder) -> Option<(usize, String)> {
     let text = &*marker.text;
     if let Some(names) =
         groups!(text, r"^(?:==> (.+) <==|[-=*#]{2,} (?:START|BEGIN|Begin|File:?) (?:logs for )?(.+?) [-=*#]{2,})$")
@@ -49,24 +50,25 @@ fn heading(marker: &Marker, tree: &SectionBuilder) -> Option<(usize, String)> {
     {
         return Some((2, title.to_owned()));
     }
-    let is_ruler = |text: &str| text.len() >= 8 && text.bytes().all(|byte| byte == text.as_bytes()[0]);
-    let title =
-        is_ruler(text).then(|| tree.lines.text(marker.line + 1)).filter(|title| title.contains(char::is_alphabetic))?;
-    (tree.lines.text(marker.line + 2) == text).then(|| (2, title.trim_matches(['#', '*', ' ']).to_owned()))
+    let is_separator = |text: &str| text.len() >= 8 && text.bytes().all(|byte| byte == text.as_bytes()[0]);
+    let title = is_separator(text)
+        .then(|| builder.lines.text(marker.line + 1))
+        .filter(|title| title.contains(char::is_alphabetic))?;
+    (builder.lines.text(marker.line + 2) == text).then(|| (2, title.trim_matches(['#', '*', ' ']).to_owned()))
 }
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     let headings: Vec<(LineNo, (usize, String))> = markers
         .iter()
         .take(20 * MAX_HEADINGS)
-        .filter_map(|marker| Some((marker.line, heading(marker, tree)?)))
+        .filter_map(|marker| Some((marker.line, heading(marker, builder)?)))
         .collect();
     let is_useful = [0, 1, 2].map(|rank| {
         let count = headings.iter().filter(|heading| heading.1.0 == rank).count();
-        (2..=MAX_HEADINGS).contains(&count) && count * MIN_AVERAGE_LINES[rank] <= tree.last as usize
+        (2..=MAX_HEADINGS).contains(&count) && count * MIN_AVERAGE_LINES[rank] <= builder.last as usize
     });
     for (line, (rank, title)) in headings.into_iter().filter(|heading| is_useful[heading.1.0]) {
-        let depth = tree.depth_of(|open| open.rank < rank).map_or(0, |depth| depth + 1);
-        tree.open_at(depth, Heading, &title, line).rank = rank;
+        let depth = builder.depth_of(|open| open.rank < rank).map_or(0, |depth| depth + 1);
+        builder.open_at(depth, Heading, &title, line).rank = rank;
     }
 }

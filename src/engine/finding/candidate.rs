@@ -6,7 +6,7 @@ use logpleat_model::{FindingKind, LineNo, Millis, Rhythm, Section, SectionKind, 
 
 use super::weights::{Feature, MAX_EVIDENCE};
 use crate::{
-    lexicon::{CrashKind, Outcome},
+    lexicon::{CrashKind, RunOutcome},
     pattern::PatternId,
 };
 
@@ -171,7 +171,7 @@ pub struct FailureFacts {
     /// The test, task or step. Without one, the failure is the whole run's.
     pub work: Option<Work>,
     /// `None` if the log has an error but no verdict.
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<RunOutcome>,
     /// The line that states a time limit that ran out.
     pub limit_line: Option<LineNo>,
     pub cause: Cause,

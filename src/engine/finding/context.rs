@@ -1,4 +1,4 @@
-//! All that is known of a log when the detectors run.
+//! Everything that is known about a log when the detectors run.
 
 use logpleat_model::{LineNo, Millis, Section, SectionKind};
 
@@ -8,7 +8,7 @@ use crate::{
     index::Index,
     outline::RunVerdict,
     pattern::{PatternId, Patterns},
-    phase::{Operations, PhaseLane, Transitions},
+    phase::{OperationLane, PhaseLane, Transitions},
     timeline::PatternSeries,
 };
 
@@ -23,11 +23,11 @@ pub struct FindingContext<'a> {
     /// The first line of each start of the program, if it started more than once.
     pub program_starts: &'a [LineNo],
     /// The markers that have no row, in order.
-    pub hidden: &'a [LineNo],
+    pub hidden_markers: &'a [LineNo],
     pub folds: &'a [Fold],
     pub traces: &'a [Fold],
     pub lanes: &'a [PhaseLane],
-    pub operations: &'a [Operations],
+    pub operations: &'a [OperationLane],
     pub transitions: &'a Transitions,
     pub line_model: &'a LineModel,
 }

@@ -129,7 +129,7 @@ pub mod failure {
     /// Another error is shown if the line model gives it this probability. A vaguer line needs more.
     pub const MIN_OTHER_PROBABILITY: f32 = 0.004;
     pub const MIN_VAGUE_PROBABILITY: f32 = 0.03;
-    /// A shorter wait before the end of a step is not worth telling.
+    /// A shorter silence before the end of a step is not reported.
     pub const MIN_SILENCE: Millis = 60_000;
 }
 

@@ -1,4 +1,4 @@
-//! Compares each document with the last one of the same shape.
+//! Compares each document with the previous one that has mostly the same keys.
 
 use std::collections::VecDeque;
 
@@ -7,22 +7,23 @@ use logpleat_model::{LineNo, SortOn};
 
 use super::{
     Fold,
-    documents::{DocumentRole, entry},
+    documents::{LineSyntax, parse_entry},
 };
 use crate::{index::LineReader, source::ReadError, text::shorten};
 
 const REMEMBERED_DOCUMENTS: usize = 12;
-/// Two documents have one shape if they share this many of their keys in a hundred.
-const SHARED_KEYS: usize = 70;
+/// Two documents are compared if they share this percentage of their keys.
+const MIN_SHARED_KEYS_PERCENT: usize = 70;
 const MAX_CHANGES: usize = 50;
 const MAX_VALUE_BYTES: usize = 80;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DocumentDiff {
-    /// The first line of the other document.
+    /// The first line of the earlier document.
     pub earlier: LineNo,
+    /// The number of differences.
     pub count: u32,
-    /// The first of them.
+    /// The first [`MAX_CHANGES`] differences, in line order.
     pub changes: Vec<DocumentChange>,
 }
 
@@ -30,6 +31,7 @@ pub struct DocumentDiff {
 pub struct DocumentChange {
     /// Such as `spec.size`.
     pub path: String,
+    /// The line and the value in the earlier document, or `None` if it lacks the path.
     pub before: Option<(LineNo, String)>,
     pub after: Option<(LineNo, String)>,
 }
@@ -42,58 +44,59 @@ impl std::fmt::Display for DocumentChange {
     }
 }
 
-/// Lines and values, by path and by how many times that path has come before.
+/// Maps a path, and which occurrence of that path it is, to a line and a value.
 type DocumentEntries = HashMap<(String, u32), (LineNo, String)>;
 
 #[derive(Default)]
 pub struct DocumentComparer {
-    /// The latest first.
+    /// The first line and the entries of each recent document, the latest first.
     recent: VecDeque<(LineNo, DocumentEntries)>,
 }
 
 impl DocumentComparer {
-    /// Takes the documents of a log in order.
+    /// Must be called with a log's documents in order. Returns `None` if no recent document is similar.
     pub fn compare(&mut self, reader: &mut LineReader, document: &Fold) -> Result<Option<DocumentDiff>, ReadError> {
-        let entries = entries(reader, document)?;
-        let is_alike = |(_, other): &(LineNo, DocumentEntries)| {
+        let entries = read_entries(reader, document)?;
+        let is_similar = |(_, other): &(LineNo, DocumentEntries)| {
             let shared = entries.keys().filter(|key| other.contains_key(key)).count();
-            shared > 0 && shared * 100 >= entries.len().max(other.len()) * SHARED_KEYS
+            shared > 0 && shared * 100 >= entries.len().max(other.len()) * MIN_SHARED_KEYS_PERCENT
         };
-        let earlier = self.recent.iter().position(is_alike).and_then(|at| self.recent.remove(at));
-        let difference = earlier.map(|(start, earlier)| difference(start, &earlier, &entries));
+        let earlier = self.recent.iter().position(is_similar).and_then(|at| self.recent.remove(at));
+        let diff = earlier.map(|(start, earlier)| diff(start, &earlier, &entries));
         self.recent.push_front((document.start, entries));
         self.recent.truncate(REMEMBERED_DOCUMENTS);
-        Ok(difference)
+        Ok(diff)
     }
 }
 
-fn entries(reader: &mut LineReader, document: &Fold) -> Result<DocumentEntries, ReadError> {
+fn read_entries(reader: &mut LineReader, document: &Fold) -> Result<DocumentEntries, ReadError> {
     let index = reader.index;
-    let role = |line: LineNo| index.columns.shape(line).map(|shape| DocumentRole::of(index.shapes.get(shape)));
-    let has_brackets = role(document.start).is_some_and(|role| role.depth > 0);
+    let syntax = |line: LineNo| index.columns.shape(line).map(|shape| LineSyntax::of(index.shapes.get(shape)));
+    let has_brackets = syntax(document.start).is_some_and(|syntax| syntax.depth_change > 0);
     // The keys around the current line, each with its depth.
     let (mut path, mut brackets) = (Vec::<(i32, String)>::new(), 0);
     let (mut entries, mut seen) = (DocumentEntries::default(), HashMap::<String, u32>::default());
     for line in document.start + u32::from(has_brackets)..=document.end {
-        let Some(role) = role(line) else { continue };
+        let Some(syntax) = syntax(line) else { continue };
         let text = reader.with_record(line, |record| record.plain_message().into_owned())?;
         let depth =
             if has_brackets { brackets } else { (text.len() - text.trim_start_matches([' ', '-']).len()) as i32 };
-        brackets += i32::from(role.depth);
+        brackets += i32::from(syntax.depth_change);
         path.retain(|outer| outer.0 < depth);
-        let (key, value) = entry(&text).unwrap_or(("", text.trim().trim_start_matches("- ").trim_end_matches(',')));
+        let (key, value) =
+            parse_entry(&text).unwrap_or(("", text.trim().trim_start_matches("- ").trim_end_matches(',')));
         path.push((depth, key.to_owned()));
-        if role.depth == 0 && !value.is_empty() {
+        if syntax.depth_change == 0 && !value.is_empty() {
             let keys: Vec<&str> = path.iter().map(|outer| outer.1.as_str()).filter(|key| !key.is_empty()).collect();
-            let times = seen.entry(keys.join(".")).or_default();
-            *times += 1;
-            entries.insert((keys.join("."), *times), (line, value.trim_matches('"').to_owned()));
+            let occurrences = seen.entry(keys.join(".")).or_default();
+            *occurrences += 1;
+            entries.insert((keys.join("."), *occurrences), (line, value.trim_matches('"').to_owned()));
         }
     }
     Ok(entries)
 }
 
-fn difference(earlier: LineNo, before: &DocumentEntries, after: &DocumentEntries) -> DocumentDiff {
+fn diff(earlier: LineNo, before: &DocumentEntries, after: &DocumentEntries) -> DocumentDiff {
     let keys = after.keys().chain(before.keys().filter(|key| !after.contains_key(key)));
     let value =
         |entries: &DocumentEntries, key| entries.get(key).map(|(line, value)| (*line, shorten(value, MAX_VALUE_BYTES)));

@@ -1,4 +1,4 @@
-//! Finds the stretches that fold to one row: documents, cycles and mixes. One pass, left to right.
+//! Finds documents, cycles and mixes in one pass from the first line to the last.
 
 use logpleat_model::{FoldKind, LineNo, Section};
 
@@ -6,10 +6,10 @@ use super::{Fold, borders::borders, documents::DocumentFinder, sequence::Pattern
 use crate::{index::Index, pattern::Patterns};
 
 pub struct FoldFinder {
-    /// The lines that a fold may start on but not reach from above, last first.
+    /// The borders still ahead, the nearest last.
     borders: Vec<LineNo>,
     documents: DocumentFinder,
-    next: LineNo,
+    next_line: LineNo,
     pub folds: Vec<Fold>,
 }
 
@@ -17,23 +17,24 @@ impl FoldFinder {
     pub fn new(index: &Index, sections: &[Section]) -> Self {
         let mut borders = borders(index, sections);
         borders.reverse();
-        Self { borders, documents: DocumentFinder::new(index), next: 1, folds: Vec::new() }
+        Self { borders, documents: DocumentFinder::new(index), next_line: 1, folds: Vec::new() }
     }
 
-    /// Looks at about `lines` more, and says whether that was the end.
+    /// Examines about `lines` more lines. Returns true once the whole log is done.
     #[inline(never)]
     pub fn step(&mut self, index: &Index, patterns: &Patterns, lines: u32) -> bool {
         let last = index.columns.len();
-        let stop = last.min(self.next.saturating_add(lines));
-        let sequence = PatternSequence::new(index, patterns, self.next, stop);
-        while self.next <= stop {
-            while self.borders.pop_if(|border| *border <= self.next).is_some() {}
-            let (start, limit) = (self.next, self.borders.last().map_or(last, |border| last.min(border - 1)));
-            let document = self.documents.end(index, start, limit).map(|end| Fold::new(FoldKind::Document, start, end));
-            let fold = document.or_else(|| sequence.repeat(start, limit));
-            self.next = fold.as_ref().map_or(start, |fold| fold.end) + 1;
+        let stop = last.min(self.next_line.saturating_add(lines));
+        let sequence = PatternSequence::new(index, patterns, self.next_line, stop);
+        while self.next_line <= stop {
+            while self.borders.pop_if(|border| *border <= self.next_line).is_some() {}
+            let (start, limit) = (self.next_line, self.borders.last().map_or(last, |border| last.min(border - 1)));
+            let document =
+                self.documents.find_end(index, start, limit).map(|end| Fold::new(FoldKind::Document, start, end));
+            let fold = document.or_else(|| sequence.find_repeat(start, limit));
+            self.next_line = fold.as_ref().map_or(start, |fold| fold.end) + 1;
             self.folds.extend(fold);
         }
-        self.next > last
+        self.next_line > last
     }
 }

@@ -22,31 +22,34 @@ pub use inspector::FoldInspector;
 
 use crate::pattern::PatternId;
 
+/// A range of lines that can collapse to one row. Both ends are included.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fold {
     pub start: LineNo,
     pub end: LineNo,
     pub kind: FoldKind,
+    /// How many times the repeated part occurs.
     pub rounds: u32,
     pub rhythm: Option<Rhythm>,
-    /// The pattern that best says what it is.
-    pub lead: PatternId,
-    /// In order, the lines that interrupt it and are no part of it.
+    /// The pattern that represents the fold: the most severe of its frequent patterns.
+    pub main_pattern: PatternId,
+    /// The lines between `start` and `end` that do not belong to the repetition, sorted.
     pub interruptions: Vec<LineNo>,
-    /// For a document, how it compares with the last of its shape.
+    /// For a document, the differences from the previous similar document.
     pub difference: Option<Box<DocumentDiff>>,
 }
 
 impl Fold {
     pub fn new(kind: FoldKind, start: LineNo, end: LineNo) -> Self {
-        Self { start, end, kind, rounds: 1, rhythm: None, lead: 0, interruptions: Vec::new(), difference: None }
+        Self { start, end, kind, rounds: 1, rhythm: None, main_pattern: 0, interruptions: Vec::new(), difference: None }
     }
 
-    /// Its own, without the strays.
+    /// Returns the number of lines, not counting interruptions.
     pub fn lines(&self) -> u32 {
         self.end - self.start + 1 - self.interruptions.len() as u32
     }
 
+    /// Returns the lines that are not interruptions.
     pub fn own_lines(&self) -> impl DoubleEndedIterator<Item = LineNo> + Clone {
         (self.start..=self.end).filter(|line| !self.interruptions.contains(line))
     }

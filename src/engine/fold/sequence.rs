@@ -1,4 +1,4 @@
-//! The log as a sequence of patterns, indexed so that a line which starts no repetition is ruled out at a glance.
+//! The log as a sequence of pattern ids, with tables that quickly rule out a line as the start of a repeat.
 
 use logpleat_model::LineNo;
 
@@ -8,24 +8,27 @@ use crate::{
     pattern::{PatternId, Patterns},
 };
 
+/// Stands for any distance too large for a byte.
 const FAR: u8 = u8::MAX;
 
+/// The id of a line that starts no record.
 pub(super) const BLANK: PatternId = PatternId::MAX;
-/// Lines past the cap on shapes have a pattern in name only, and never fold.
+/// The id of a line past the cap on shapes. Such lines may have nothing in common, so they never fold.
 pub(super) const UNKNOWN: PatternId = PatternId::MAX - 1;
 
-/// The part being searched is at hand.
+/// The pattern id of every line. The tables cover only the lines being searched, from `cached_from` on.
 pub struct PatternSequence<'a> {
     pub(super) index: &'a Index,
     pub(super) patterns: &'a Patterns,
     pub(super) cached_from: LineNo,
     pub(super) cached: Vec<PatternId>,
-    /// For each of those, how many lines away its pattern last came and next comes, or [`FAR`].
-    pub(super) behind: Vec<u8>,
-    pub(super) ahead: Vec<u8>,
-    /// For each of them, a bit for each of the next lines that has its pattern.
-    pub(super) again: Vec<u32>,
-    /// For each of them, whether the lines from it on pass one of [`MIX_STARTS`].
+    /// For each cached line, the distance to the previous line with its pattern, or [`FAR`].
+    pub(super) to_previous: Vec<u8>,
+    /// For each cached line, the distance to the next line with its pattern, or [`FAR`].
+    pub(super) to_next: Vec<u8>,
+    /// For each cached line, bit `n` is set if the line `n + 1` further on has the same pattern.
+    pub(super) repeat_masks: Vec<u32>,
+    /// For each cached line, whether the lines from it on meet one of [`MIX_STARTS`].
     pub(super) has_few_patterns: Vec<bool>,
 }
 
@@ -34,42 +37,51 @@ impl<'a> PatternSequence<'a> {
         let mut cached = Vec::with_capacity((to + MIX_WINDOW + 1 - from) as usize);
         let lines = from..=index.columns.len().min(to + MIX_WINDOW);
         index.columns.each(lines, |_, meta, _| cached.push(Self::pattern(patterns, meta)));
-        let (mut behind, mut ahead) = (vec![FAR; cached.len()], vec![FAR; cached.len()]);
+        let (mut to_previous, mut to_next) = (vec![FAR; cached.len()], vec![FAR; cached.len()]);
         let mut last_seen = vec![usize::MAX / 2; patterns.all.len() + 2];
         for (at, &pattern) in cached.iter().enumerate() {
             // Adding two wraps the special ids round to the start.
             let last = std::mem::replace(&mut last_seen[pattern.wrapping_add(2) as usize], at);
             let distance = at.wrapping_sub(last).min(FAR.into()) as u8;
             // A blank line is never a new pattern.
-            behind[at] = if pattern == BLANK { 0 } else { distance };
-            // Writing `FAR` over `FAR` spares a branch that no processor could predict.
-            ahead[if distance == FAR { at } else { last }] = distance;
+            to_previous[at] = if pattern == BLANK { 0 } else { distance };
+            // Writing `FAR` over `FAR` avoids an unpredictable branch.
+            to_next[if distance == FAR { at } else { last }] = distance;
         }
-        let mut again = vec![0_u32; cached.len() + usize::from(FAR) + 1];
-        for (at, &distance) in ahead.iter().enumerate().rev() {
-            again[at] = (again[at + usize::from(distance)] << 1 | 1).unbounded_shl(u32::from(distance) - 1);
+        let mut repeat_masks = vec![0_u32; cached.len() + usize::from(FAR) + 1];
+        for (at, &distance) in to_next.iter().enumerate().rev() {
+            repeat_masks[at] =
+                (repeat_masks[at + usize::from(distance)] << 1 | 1).unbounded_shl(u32::from(distance) - 1);
         }
         let has_few_patterns = vec![false; cached.len()];
-        let mut sequence = Self { index, patterns, cached_from: from, cached, behind, ahead, again, has_few_patterns };
-        MIX_STARTS.into_iter().for_each(|(most, within)| sequence.mark_few(most, within as usize));
+        let mut sequence =
+            Self { index, patterns, cached_from: from, cached, to_previous, to_next, repeat_masks, has_few_patterns };
+        for (most, within) in MIX_STARTS {
+            sequence.mark_few_patterns(most, within as usize);
+        }
         sequence
     }
 
-    /// How many patterns there are in so many of the cached lines. One is new if it last came further back than the first.
+    /// Counts the distinct patterns in `lines` cached lines, starting at position `from`.
     pub(super) fn patterns_in(&self, from: usize, lines: usize) -> usize {
-        self.behind[from..].iter().take(lines).enumerate().filter(|&(at, &behind)| usize::from(behind) > at).count()
+        self.to_previous[from..]
+            .iter()
+            .take(lines)
+            .enumerate()
+            .filter(|&(at, &to_previous)| usize::from(to_previous) > at)
+            .count()
     }
 
-    /// Slides a window along, counting the patterns that enter it and leave it.
-    fn mark_few(&mut self, most: usize, within: usize) {
+    /// Sets `has_few_patterns` where the next `within` lines have at most `most` patterns, using a sliding window.
+    fn mark_few_patterns(&mut self, most: usize, within: usize) {
         let mut count = self.patterns_in(0, within);
-        let entering = self.behind.iter().skip(within).chain([&0]);
-        for (((is_few, &id), &ahead), &behind) in
-            self.has_few_patterns.iter_mut().zip(&self.cached).zip(&self.ahead).zip(entering)
+        let entering = self.to_previous.iter().skip(within).chain([&0]);
+        for (((is_few, &id), &to_next), &to_previous) in
+            self.has_few_patterns.iter_mut().zip(&self.cached).zip(&self.to_next).zip(entering)
         {
             *is_few |= count <= most;
-            count = count + usize::from(usize::from(behind) >= within)
-                - usize::from((id != BLANK) & (usize::from(ahead) >= within));
+            count = count + usize::from(usize::from(to_previous) >= within)
+                - usize::from((id != BLANK) & (usize::from(to_next) >= within));
         }
     }
 

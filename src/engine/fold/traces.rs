@@ -1,4 +1,4 @@
-//! Folds the lines under a record's first, and picks those of them that tell most.
+//! Folds the lines that continue a record, such as a stack trace, and picks the key lines to show for them.
 
 use logpleat_model::{FoldKind, LineNo, Section};
 
@@ -7,8 +7,8 @@ use crate::{index::Index, record::LineKind};
 
 const MIN_TRACE_LINES: u32 = 3;
 const MIN_OTHER_LINES: u32 = 8;
-/// Frames in these are the language's own or the logger's, and seldom where the trouble is.
-const RUNTIMES: [&str; 20] = [
+/// A frame that contains one of these belongs to the language's runtime or to a logger, and is seldom the cause.
+const RUNTIME_FRAMES: [&str; 20] = [
     "runtime.",
     "runtime/",
     "testing.",
@@ -69,8 +69,8 @@ fn find_between(index: &Index, borders: &[LineNo]) -> Vec<Fold> {
     folds
 }
 
-/// One or two lines, in order: the exception and its root cause; or else a panic's message, or the first frame of the
-/// program's own.
+/// Returns one or two lines, sorted: the exception and its root cause. Failing those, it returns a panic's message or
+/// the first frame of the program's own code.
 pub fn key_lines(index: &Index, fold: &Fold) -> Vec<LineNo> {
     let columns = &index.columns;
     let lines = || (fold.start..=fold.end).filter(|&line| columns.shape(line).is_some());
@@ -79,19 +79,19 @@ pub fn key_lines(index: &Index, fold: &Fold) -> Vec<LineNo> {
         let is_exception = |&line: &LineNo| line > last_frame && columns.kind(line) != LineKind::Indented;
         return vec![lines().find(is_exception).unwrap_or(last_frame)];
     }
-    let is_own = |&line: &LineNo| {
+    let is_program_frame = |&line: &LineNo| {
         let text = columns.shape(line).map_or("", |shape| &index.shapes.get(shape).example);
-        !RUNTIMES.iter().any(|runtime| text.contains(runtime))
+        !RUNTIME_FRAMES.iter().any(|runtime| text.contains(runtime))
     };
     let first = lines().next().filter(|&line| {
         !columns.kind(line).is_frame() && !matches!(columns.kind(line), LineKind::Opener | LineKind::Call)
     });
     let cause = of_kind(&[LineKind::Cause]).next_back();
-    let mut telling: Vec<LineNo> = of_kind(&[LineKind::Exception]).next().or(first).into_iter().chain(cause).collect();
-    if telling.is_empty() {
-        telling.extend(of_kind(&[LineKind::Frame, LineKind::Call]).find(is_own).or(lines().next()));
+    let mut chosen: Vec<LineNo> = of_kind(&[LineKind::Exception]).next().or(first).into_iter().chain(cause).collect();
+    if chosen.is_empty() {
+        chosen.extend(of_kind(&[LineKind::Frame, LineKind::Call]).find(is_program_frame).or(lines().next()));
     }
-    telling.sort_unstable();
-    telling.dedup();
-    telling
+    chosen.sort_unstable();
+    chosen.dedup();
+    chosen
 }

@@ -11,7 +11,7 @@ pub fn is_unit(word: &str) -> bool {
     )
 }
 
-/// A day or a month, as the date in a message has them.
+/// Whether the word is a day, a month or a zone, as a date in a message spells them.
 pub fn is_calendar_word(word: &str) -> bool {
     word.starts_with(char::is_uppercase)
         && is_among(word, "mon tue wed thu fri sat sun jan feb mar apr may jun jul aug sep oct nov dec utc gmt")
@@ -21,7 +21,7 @@ pub fn is_constant(word: &str) -> bool {
     is_among(word, "true false null nil")
 }
 
-/// The word after it is usually a name.
+/// Whether the next word is usually a name, as after "user".
 pub fn introduces_name(word: &str) -> bool {
     is_among(word, "user host node pod namespace table queue topic bucket tenant")
 }
@@ -30,8 +30,8 @@ pub fn is_http_method(word: &str) -> bool {
     matches!(word, "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "HEAD" | "OPTIONS")
 }
 
-/// It says what happened, so two messages that differ in it are about different things.
-pub fn tells_outcome(word: &str) -> bool {
+/// Whether the word says what happened. Two messages that differ in such a word are about different things.
+pub fn is_outcome_word(word: &str) -> bool {
     is_participle(word)
         || is_http_method(word)
         || is_ending(word)
@@ -63,12 +63,12 @@ pub fn is_ending(word: &str) -> bool {
     is_success(word) || is_failure(word) || is_among(word, "end ends ended exit exiting leave leaving")
 }
 
-/// It carries no meaning of its own.
+/// Whether the word is an article, a preposition or the like, with no meaning of its own.
 pub fn is_filler(word: &str) -> bool {
     is_among(word, "a an the to for of in on at by with from is are was were be been has have had and after took now")
 }
 
-/// The same for `sync`, `syncs`, `syncing` and `synced`.
+/// Returns the same stem for `sync`, `syncs`, `syncing` and `synced`.
 pub fn stem(word: &str) -> String {
     let lower = word.to_lowercase();
     let bare = ["ing", "ed", "es", "s", "e"]

@@ -1,7 +1,9 @@
-//! What part a line of build output plays, judged by its text alone.
+//! Classifies a line of build output by its text alone.
+//!
+//! The names of the [`EvidenceKind`] variants are part of the feature names in the line model's `weights.tsv`.
 
 use super::{
-    Outcome, Verdict, VerdictScope, crash_kind, may_explain_failure, states_problem, verdict::counts_failures,
+    RunOutcome, Verdict, VerdictScope, crash_kind, may_explain_failure, states_problem, verdict::counts_failures,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -12,14 +14,14 @@ pub enum EvidenceKind {
     Command,
     /// A help link, or a hint on how to run again.
     Advice,
-    /// It says only that something else failed, as an exit code does.
+    /// A line that says only that something else failed, such as an exit code.
     Wrapper,
     /// A place in the code or an excerpt of it, and nothing else.
     Place,
     Crash,
     /// The name of a test that failed.
     FailedTest,
-    /// What a test runner marks as the error, such as pytest's `E`.
+    /// A line that a test runner marks as the error, such as pytest's `E`.
     Marked,
     /// An error of a compiler, a linker or a linter.
     Diagnostic,
@@ -30,7 +32,7 @@ pub enum EvidenceKind {
     Assertion,
     /// `3 failed, 40 passed`
     Tally,
-    /// It announces errors, as `FailedCriteria:` does.
+    /// A line that announces errors, such as `Failures:`.
     Heading,
     Warning,
     /// `oven.go:9: …`: a place and a message, with no word on how serious it is.
@@ -76,7 +78,7 @@ impl EvidenceKind {
             Self::Warning
         } else if counts_failures(&lower) {
             Self::Tally
-        } else if verdict.is_some_and(|verdict| verdict.outcome == Outcome::Passed) {
+        } else if verdict.is_some_and(|verdict| verdict.outcome == RunOutcome::Passed) {
             Self::Passed
         } else if is_heading(&bare.to_ascii_lowercase()) {
             Self::Heading
@@ -167,7 +169,7 @@ fn is_wrapper(lower: &str, verdict: Option<Verdict>) -> bool {
         | (?:exit|non-zero)\ \w+:?\ \d+\W*$"
     )) || is_match!(lower, r#"^error: (?:[^"`]*: ){3}"#);
     let is_failure =
-        verdict.is_some_and(|verdict| verdict.outcome != Outcome::Passed && verdict.scope != VerdictScope::Tally);
+        verdict.is_some_and(|verdict| verdict.outcome != RunOutcome::Passed && verdict.scope != VerdictScope::Tally);
     (is_failure && !gives_reason)
         || is_go_package_verdict(lower)
         || is_match!(

@@ -1,7 +1,7 @@
 //! The lines in which CI systems, build tools and test runners say how a run ended.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum RunOutcome {
     Passed,
     Failed,
     Cancelled,
@@ -23,7 +23,7 @@ pub enum VerdictScope {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Verdict {
-    pub outcome: Outcome,
+    pub outcome: RunOutcome,
     pub scope: VerdictScope,
 }
 
@@ -31,50 +31,50 @@ impl Verdict {
     pub fn of(text: &str) -> Option<Self> {
         let text = text.trim();
         let lower = text.to_ascii_lowercase();
-        let scoped = |scope: VerdictScope| move |outcome: Outcome| Self { outcome, scope };
+        let scoped = |scope: VerdictScope| move |outcome: RunOutcome| Self { outcome, scope };
         (job_outcome(text).map(scoped(VerdictScope::Job)))
             .or_else(|| command_outcome(&lower).map(scoped(VerdictScope::Command)))
             .or_else(|| tally_outcome(&lower).map(scoped(VerdictScope::Tally)))
     }
 }
 
-fn job_outcome(text: &str) -> Option<Outcome> {
+fn job_outcome(text: &str) -> Option<RunOutcome> {
     if is_match!(
         text,
         r"(?x)No\ output\ has\ been\ received\ in | Too\ long\ with\ no\ output | Job\ failed:\ execution\ took\ longer
         | (?:job|action)\b.*\ (?:exceeded\ the\ maximum|has\ timed\ out|ran\ longer\ than\ the\ maximum)
         | ^Build\ timed\ out | Job\ complete,\ result:\ TIMED_OUT"
     ) {
-        Some(Outcome::TimedOut)
+        Some(RunOutcome::TimedOut)
     } else if is_match!(
         text,
         r"(?x)^The\ [Oo]peration\ (?:was|will\ be)\ cancell?ed | ^Finished:\ ABORTED | Job\ failed:\ cancell?ed
         | ^Done:\ Job\ Cancelled | ^Build\ was\ (?:cancell?ed|aborted) | runner\ has\ received\ a\ shutdown\ signal"
     ) {
-        Some(Outcome::Cancelled)
+        Some(RunOutcome::Cancelled)
     } else if is_match!(
         text,
         r"(?x)Done\.\ Your\ build\ exited\ with\ [1-9] | Your\ build\ has\ been\ stopped | ^Finished:\ (?:FAILURE|UNSTABLE)
         | ^(?:ERROR:\ )?Job\ failed\b | Job\ complete,\ result:\ (?:POST_)?FAILURE"
     ) {
-        Some(Outcome::Failed)
+        Some(RunOutcome::Failed)
     } else {
         is_match!(
             text,
             r"Done\. Your build exited with 0|^Finished: SUCCESS|^Job succeeded|Job complete, result: SUCCESS"
         )
-        .then_some(Outcome::Passed)
+        .then_some(RunOutcome::Passed)
     }
 }
 
-fn command_outcome(lower: &str) -> Option<Outcome> {
+fn command_outcome(lower: &str) -> Option<RunOutcome> {
     let exit_code = groups!(
         lower,
         r#"(?x)(?:\bexit[\ _]?(?:code|status|value) | \bexited(?:\ with)?(?:\ (?:an?\ |non-zero\ )*(?:exit\ |error\ )?(?:code|status))?
         | non-zero\ (?:exit\ )?code | failed\ with\ (?:error\ )?(?:code|status)) (?:\ was|\ is|\ of)? [\ :=('"]+ (-?\d+)\b"#
     );
     if let Some([code]) = exit_code {
-        return Some(if code == "0" { Outcome::Passed } else { Outcome::Failed });
+        return Some(if code == "0" { RunOutcome::Passed } else { RunOutcome::Failed });
     }
     if is_match!(
         lower,
@@ -87,7 +87,7 @@ fn command_outcome(lower: &str) -> Option<Outcome> {
         | \bbuild(?:er)?\ (?:of|for)\ \S+\ failed | failed\ \(\w+\ phase\) | ^\(\d+\ failures?\)$
         | ^!\ emergency\ stop | fatal\ error\ occurred,\ no\ output | ^node\.js\ v[\d.]+$"
     ) {
-        return Some(Outcome::Failed);
+        return Some(RunOutcome::Failed);
     }
     is_match!(
         lower,
@@ -95,24 +95,24 @@ fn command_outcome(lower: &str) -> Option<Outcome> {
         | ^successfully\ (?:installed|built|tagged) | congratulations\ :\) | compiled\ successfully | ^done\ in\ [\d.]+m?s
         | ^finished\ .*target\(s\)\ in | ^\++\ exit\ 0$"
     )
-    .then_some(Outcome::Passed)
+    .then_some(RunOutcome::Passed)
 }
 
-fn tally_outcome(lower: &str) -> Option<Outcome> {
+fn tally_outcome(lower: &str) -> Option<RunOutcome> {
     if counts_failures(lower)
         || is_match!(
             lower,
             r"^(?:fail|failed|failures!|result: fail|failed tests:)$|^test result: failed|^fail\s+\S+\s+[\d.]+s$"
         )
     {
-        return Some(Outcome::Failed);
+        return Some(RunOutcome::Failed);
     }
     is_match!(
         lower,
         r"(?x)(?:^|[\ ,(])(?:\d+\ (?:tests?\ )?(?:passed|passing) | (?:0|no)\ (?:failures|failed|errors?))\b
         | all\ tests\ (?:passed|successful) | ^(?:\#\ )?fail(?:ed|ures)?:?\ +0$ | ^(?:ok|pass|result:\ pass)$ | ^ok\ \(\w | ^ok\s+\S+\s+(?:[\d.]+s|\(cached\))"
     )
-    .then_some(Outcome::Passed)
+    .then_some(RunOutcome::Passed)
 }
 
 /// Whether lower-case text counts at least one failure, as `3 failed` and `failures: 2` do.
@@ -127,7 +127,7 @@ pub(super) fn counts_failures(lower: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::{Outcome::*, VerdictScope::*, *};
+    use super::{RunOutcome::*, VerdictScope::*, *};
 
     #[test]
     fn a_verdict_has_an_outcome_and_a_scope() {

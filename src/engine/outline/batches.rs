@@ -1,4 +1,4 @@
-//! Gathers a long run of tests or tasks that did not fail under one row.
+//! Groups a long run of passed or skipped tests or tasks under one section.
 
 use logpleat_model::{SectionKind, SortOn, Status, format};
 
@@ -6,11 +6,12 @@ use crate::dialect::SectionDraft;
 
 const MIN_TESTS: usize = 6;
 const MIN_TASKS: usize = 30;
-/// More lines than this between two are worth seeing.
+/// More lines than this between two sections end a batch, so that those lines stay visible.
 const MAX_LINES_BETWEEN: u32 = 12;
 
-pub fn gather(drafts: &mut Vec<SectionDraft>) {
-    let is_calm = |draft: &SectionDraft| {
+/// `drafts` must be nested and in reading order. They still are afterwards.
+pub fn add_batches(drafts: &mut Vec<SectionDraft>) {
+    let is_passed_or_skipped = |draft: &SectionDraft| {
         matches!(draft.kind, SectionKind::Test | SectionKind::Task)
             && matches!(draft.status, Some(Status::Passed | Status::Skipped))
     };
@@ -18,7 +19,7 @@ pub fn gather(drafts: &mut Vec<SectionDraft>) {
     while let Some(first) = drafts.get(at) {
         let (mut members, mut next) = (Vec::<&SectionDraft>::new(), at);
         let joins = |draft: &&SectionDraft, last: Option<&&SectionDraft>| {
-            is_calm(draft)
+            is_passed_or_skipped(draft)
                 && (draft.depth, draft.kind) == (first.depth, first.kind)
                 && last.is_none_or(|last| draft.start <= last.end + 1 + MAX_LINES_BETWEEN)
         };

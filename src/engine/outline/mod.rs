@@ -21,7 +21,7 @@ pub use tree::MAX_SECTIONS;
 use crate::{
     dialect::{DialectSections, SectionDraft},
     index::Index,
-    lexicon::Outcome,
+    lexicon::RunOutcome,
     pattern::Patterns,
     phase::PhaseLane,
 };
@@ -58,7 +58,7 @@ impl Outline {
         }
         let mut sections = tree::build(drafts, index);
         let verdict = if is_partial { None } else { run_verdict::decide(index, &sections) };
-        if verdict.is_some_and(|verdict| verdict.outcome == Outcome::Passed) {
+        if verdict.is_some_and(|verdict| verdict.outcome == RunOutcome::Passed) {
             status::tolerate_failures(&mut sections);
         }
         // A section's first line is never hidden, because the section's header is that line's row.

@@ -1,14 +1,14 @@
-//! Decides whether a run failed, apart from where. The run's own last verdict outranks its sections.
+//! Decides whether a run passed or failed. The run's own last verdict outranks the status of its sections.
 
 use logpleat_model::{LineNo, Section, SectionKind, Status};
 
 use crate::{
     index::Index,
-    lexicon::{self, EvidenceKind, Outcome, Verdict, VerdictScope},
+    lexicon::{self, EvidenceKind, RunOutcome, Verdict, VerdictScope},
     text,
 };
 
-/// How many lines with text may follow a verdict. Tools clean up after theirs.
+/// A verdict is looked for in this many last lines with text, because tools print clean-up after it.
 const TAIL_LINES: usize = 60;
 /// A step that is open at the end has ended if one of its last lines is a verdict.
 const OPEN_STEP_TAIL_LINES: usize = 5;
@@ -18,7 +18,7 @@ const MAX_TEXT_BYTES: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RunVerdict {
-    pub outcome: Outcome,
+    pub outcome: RunOutcome,
     /// The line that states the outcome.
     pub line: Option<LineNo>,
     /// False if the outcome is only inferred from an error in the output.
@@ -48,17 +48,17 @@ pub fn decide(index: &Index, sections: &[Section]) -> Option<RunVerdict> {
     let is_step = |section: &Section| section.kind == SectionKind::Stage;
     let open_step = sections.iter().rposition(|section| is_step(section) && section.unfinished);
     let stated =
-        |outcome: Outcome, line: Option<LineNo>| Some(RunVerdict { outcome, line, is_stated: true, open_step });
+        |outcome: RunOutcome, line: Option<LineNo>| Some(RunVerdict { outcome, line, is_stated: true, open_step });
 
     if let Some((outcome, line)) = job_verdict(&tail) {
         // A job that failed by itself may have left an earlier step's marker unclosed.
-        let open_step = if outcome == Outcome::Failed { None } else { open_step };
+        let open_step = if outcome == RunOutcome::Failed { None } else { open_step };
         return Some(RunVerdict { outcome, line: Some(line), is_stated: true, open_step });
     }
     if let Some(step) = sections.iter().rfind(|section| is_step(section) && section.has_failed()) {
         let (outcome, line) = job_verdict(&read_tail(index, step.end)).unzip();
         let line = line.filter(|&line| step.contains(line));
-        let outcome = line.and(outcome).unwrap_or(Outcome::Failed);
+        let outcome = line.and(outcome).unwrap_or(RunOutcome::Failed);
         return Some(RunVerdict { outcome, line: line.or(step.focus), is_stated: true, open_step: None });
     }
     let has_failed_work = sections.iter().any(|section| {
@@ -66,10 +66,10 @@ pub fn decide(index: &Index, sections: &[Section]) -> Option<RunVerdict> {
     });
     if open_step.is_some() {
         let last = last_verdict(&tail[..tail.len().min(OPEN_STEP_TAIL_LINES)], false);
-        return last.map_or(stated(Outcome::Unfinished, None), |(outcome, line)| stated(outcome, Some(line)));
+        return last.map_or(stated(RunOutcome::Unfinished, None), |(outcome, line)| stated(outcome, Some(line)));
     }
     if is_program_log(index) && !sections.iter().any(is_step) {
-        return if has_failed_work { stated(Outcome::Failed, None) } else { None };
+        return if has_failed_work { stated(RunOutcome::Failed, None) } else { None };
     }
     let has_passed_to_the_end = sections.iter().any(|step| {
         is_step(step)
@@ -77,13 +77,13 @@ pub fn decide(index: &Index, sections: &[Section]) -> Option<RunVerdict> {
             && tail.first().is_some_and(|last| step.contains(last.line))
     });
     if has_passed_to_the_end {
-        return stated(Outcome::Passed, None);
+        return stated(RunOutcome::Passed, None);
     }
     match last_verdict(&tail, has_failed_work) {
         Some((outcome, line)) => stated(outcome, Some(line)),
-        None if has_failed_work => stated(Outcome::Failed, None),
+        None if has_failed_work => stated(RunOutcome::Failed, None),
         None => has_error(index, &tail).then_some(RunVerdict {
-            outcome: Outcome::Failed,
+            outcome: RunOutcome::Failed,
             line: None,
             is_stated: false,
             open_step,
@@ -91,7 +91,7 @@ pub fn decide(index: &Index, sections: &[Section]) -> Option<RunVerdict> {
     }
 }
 
-/// The lines with text up to `last`, the latest first.
+/// Reads the last [`TAIL_LINES`] lines with text up to `last`, the latest first.
 fn read_tail(index: &Index, last: LineNo) -> Vec<TailLine> {
     let (columns, mut reader) = (&index.columns, index.reader());
     let read = |line: LineNo| {
@@ -105,39 +105,39 @@ fn read_tail(index: &Index, last: LineNo) -> Vec<TailLine> {
     (1..=last).rev().filter(|&line| columns.shape(line).is_some()).take(TAIL_LINES).filter_map(read).collect()
 }
 
-/// A time limit or a cancellation says more than the plain failure that may follow it.
-fn job_verdict(tail: &[TailLine]) -> Option<(Outcome, LineNo)> {
+/// Returns the last verdict on the whole job. A time-out is preferred to the plain failure that may follow it.
+fn job_verdict(tail: &[TailLine]) -> Option<(RunOutcome, LineNo)> {
     let of_job = |line: &TailLine| {
         line.verdict.filter(|verdict| verdict.scope == VerdictScope::Job).map(|verdict| (verdict.outcome, line.line))
     };
     let last = tail.iter().find_map(of_job)?;
-    let stopped = |outcome: Outcome| tail.iter().filter_map(of_job).find(|verdict| verdict.0 == outcome);
-    if last.0 == Outcome::Passed { Some(last) } else { stopped(Outcome::TimedOut).or(Some(last)) }
+    let stopped = |outcome: RunOutcome| tail.iter().filter_map(of_job).find(|verdict| verdict.0 == outcome);
+    if last.0 == RunOutcome::Passed { Some(last) } else { stopped(RunOutcome::TimedOut).or(Some(last)) }
 }
 
 /// The last verdict of a command, or the last count of failures. A success does not count if an error follows it.
-fn last_verdict(tail: &[TailLine], has_failed_work: bool) -> Option<(Outcome, LineNo)> {
-    let (mut passed_tally, mut error_follows) = (None, false);
+fn last_verdict(tail: &[TailLine], has_failed_work: bool) -> Option<(RunOutcome, LineNo)> {
+    let (mut passed_count_line, mut error_follows) = (None, false);
     for line in tail {
         match line.verdict {
-            Some(Verdict { outcome: Outcome::Passed, .. }) if error_follows => return None,
+            Some(Verdict { outcome: RunOutcome::Passed, .. }) if error_follows => return None,
             // One suite that passed says nothing of the others.
-            Some(Verdict { outcome: Outcome::Passed, scope: VerdictScope::Tally }) => {
-                passed_tally = passed_tally.or(Some(line.line))
+            Some(Verdict { outcome: RunOutcome::Passed, scope: VerdictScope::Tally }) => {
+                passed_count_line = passed_count_line.or(Some(line.line))
             }
-            Some(Verdict { outcome: Outcome::Passed, .. }) => return Some((Outcome::Passed, line.line)),
+            Some(Verdict { outcome: RunOutcome::Passed, .. }) => return Some((RunOutcome::Passed, line.line)),
             Some(Verdict { outcome, .. })
                 if !matches!(line.kind, EvidenceKind::Passed | EvidenceKind::Command | EvidenceKind::Warning) =>
             {
                 let is_summary = line.verdict.is_some_and(|verdict| verdict.scope == VerdictScope::Tally);
-                if passed_tally.is_none() || is_summary {
+                if passed_count_line.is_none() || is_summary {
                     return Some((outcome, line.line));
                 }
             }
-            _ => error_follows |= passed_tally.is_none() && line.is_error(),
+            _ => error_follows |= passed_count_line.is_none() && line.is_error(),
         }
     }
-    passed_tally.filter(|_| !has_failed_work).map(|line| (Outcome::Passed, line))
+    if has_failed_work { None } else { passed_count_line.map(|line| (RunOutcome::Passed, line)) }
 }
 
 /// Whether a logger wrote much of the log, with a time on each line.

@@ -1,4 +1,5 @@
-//! Sections for a log that marks none: its restarts, its long silences, or failing those its hours.
+//! Sections for a long log with no other structure. It is split at long silences, or else at round times, or else at
+//! round line numbers.
 
 use std::cmp::Reverse;
 
@@ -8,11 +9,14 @@ use super::{MIN_PART_LINES, PartStarts, split_at};
 use crate::{dialect::SectionDraft, index::Index, pattern::Patterns};
 
 const MIN_SILENCE: Millis = 60_000;
-/// A silence is this many times the usual gap between lines.
+/// A silence is this many times the average gap between lines, or a twentieth of the log's time if that is less.
 const SILENCE_FACTOR: Millis = 100;
+/// The longest silences are chosen among this many first ones.
+const MAX_SILENCES: usize = 10_000;
 const MAX_PARTS: usize = 24;
 /// A shorter log needs no outline.
 const LONG_LOG_LINES: u32 = 1000;
+/// A section's title names its commonest message, judged from about this many of its lines.
 const SAMPLED_LINES: u32 = 2000;
 const ROUND_STEPS_IN_SECONDS: [Millis; 12] =
     [1, 10, 60, 300, 900, 1800, 3600, 21_600, 86_400, 604_800, 2_592_000, 31_536_000];
@@ -33,8 +37,8 @@ pub fn drafts(index: &Index, patterns: &Patterns) -> Vec<SectionDraft> {
         starts.dedup_by(|next, before| next.0 <= before.0 + MIN_PART_LINES || next.0 + MIN_PART_LINES > last);
         Some(split_at(starts, index)).filter(|drafts| !drafts.is_empty())
     };
-    let ways: [&dyn Fn() -> Option<PartStarts>; 3] = [&|| silences(index), &|| round_times(index), &by_lines];
-    let mut drafts = ways.iter().find_map(|find| between_records(find()?)).unwrap_or_default();
+    let strategies: [&dyn Fn() -> Option<PartStarts>; 3] = [&|| silences(index), &|| round_times(index), &by_lines];
+    let mut drafts = strategies.iter().find_map(|find| between_records(find()?)).unwrap_or_default();
     for draft in &mut drafts {
         let sample = (draft.start..=draft.end).step_by(((draft.end - draft.start) / SAMPLED_LINES + 1) as usize);
         let mut ids: Vec<u32> = sample.filter_map(|line| patterns.of_line(index, line)).collect();
@@ -50,13 +54,13 @@ pub fn drafts(index: &Index, patterns: &Patterns) -> Vec<SectionDraft> {
 
 fn silences(index: &Index) -> Option<PartStarts> {
     let (from, to) = index.columns.total().times?;
-    let least = MIN_SILENCE
+    let min_gap = MIN_SILENCE
         .max(((to - from) / Millis::from(index.stats.clock.timed_lines.max(1)) * SILENCE_FACTOR).min((to - from) / 20));
     let mut before = None;
     let mut gaps: Vec<(LineNo, Millis)> = Vec::new();
     index.columns.each(index.body().0..=index.body().1, |line, _, time| {
         let gap = time.and_then(|time| Some((time - before.replace(time)?).abs()));
-        if let Some(gap) = gap.filter(|&gap| gap >= least && gaps.len() < 10_000) {
+        if let Some(gap) = gap.filter(|&gap| gap >= min_gap && gaps.len() < MAX_SILENCES) {
             gaps.push((line, gap));
         }
     });
@@ -68,8 +72,10 @@ fn silences(index: &Index) -> Option<PartStarts> {
 }
 
 fn round_times(index: &Index) -> Option<PartStarts> {
-    let (from, to) =
-        index.columns.total().times.filter(|_| index.stats.clock.timed_lines >= index.columns.len() / 4)?;
+    if index.stats.clock.timed_lines < index.columns.len() / 4 {
+        return None;
+    }
+    let (from, to) = index.columns.total().times?;
     let step = ROUND_STEPS_IN_SECONDS
         .iter()
         .map(|seconds| seconds * 1000)

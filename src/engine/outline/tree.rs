@@ -8,23 +8,26 @@ use logpleat_model::{LineNo, Section, SectionKind, SortOn, Status};
 use super::{batches, status};
 use crate::{dialect::SectionDraft, index::Index, lexicon};
 
-/// Past this many, sections that passed are left out first. Their lines never are.
+/// Sections past this many are left out, those that did not fail first. Their lines are still shown.
 pub const MAX_SECTIONS: usize = 50_000;
+/// Sections nested deeper than this are left out.
 const MAX_DEPTH: u8 = 15;
 
+/// Returns the sections in reading order. `drafts` may be in any order, and may cross each other.
 pub fn build(mut drafts: Vec<SectionDraft>, index: &Index) -> Vec<Section> {
     drafts.retain(|draft| draft.start <= draft.end && draft.end <= index.columns.len());
-    drafts.extend(surround(&drafts, index));
+    drafts.extend(surrounding_text(&drafts, index));
     nest(&mut drafts);
-    status::settle(&mut drafts);
-    batches::gather(&mut drafts);
-    thin_out(&mut drafts);
+    status::propagate(&mut drafts);
+    batches::add_batches(&mut drafts);
+    truncate(&mut drafts);
 
-    let (mut strands, top_level) = (HashMap::default(), drafts.iter().filter(|draft| draft.depth == 0).count());
-    // A lone section that is closed would be all there is to see.
+    let (mut first_segments, top_level) = (HashMap::default(), drafts.iter().filter(|draft| draft.depth == 0).count());
+    // A single top-level section starts open, or the page would show nothing else.
     let first_is_lone = top_level == 1 && drafts.len() > 1;
     let section = |(at, draft): (usize, SectionDraft)| {
-        let interleave_id = draft.interleave_id.map(|interleave_id| *strands.entry(interleave_id).or_insert(at as u32));
+        let interleave_id =
+            draft.interleave_id.map(|interleave_id| *first_segments.entry(interleave_id).or_insert(at as u32));
         let section = measure(draft, index);
         Section {
             strand: interleave_id,
@@ -35,7 +38,8 @@ pub fn build(mut drafts: Vec<SectionDraft>, index: &Index) -> Vec<Section> {
     drafts.into_iter().enumerate().map(section).collect()
 }
 
-/// Drafts with the same lines nest by kind, then in the order given. Where two cross, the weaker is cut to fit.
+/// Sorts the drafts into reading order and sets their depths. Drafts with the same lines nest by rank, then by kind,
+/// then in the order given. Where two cross, the one with the higher rank is cut to fit.
 fn nest(drafts: &mut Vec<SectionDraft>) {
     drafts.sort_on(|draft| {
         (draft.start, Reverse(draft.end), draft.rank, draft.kind != SectionKind::Stage, draft.kind != SectionKind::Task)
@@ -43,24 +47,28 @@ fn nest(drafts: &mut Vec<SectionDraft>) {
     let mut parents = Vec::<usize>::new();
     for at in 0..drafts.len() {
         let SectionDraft { start, end, rank, .. } = drafts[at];
-        let gives_way = |parent: &SectionDraft| parent.end < end && parent.rank > rank && parent.start < start;
-        while let Some(parent) = parents.pop_if(|parent| drafts[*parent].end < start || gives_way(&drafts[*parent])) {
+        let is_outranked = |parent: &SectionDraft| parent.end < end && parent.rank > rank && parent.start < start;
+        while let Some(parent) = parents.pop_if(|parent| drafts[*parent].end < start || is_outranked(&drafts[*parent]))
+        {
             drafts[parent].end = drafts[parent].end.min(start - 1);
         }
         drafts[at].end = parents.last().map_or(end, |&parent| end.min(drafts[parent].end));
         drafts[at].depth = parents.len() as u8;
-        parents.extend((drafts[at].depth < MAX_DEPTH).then_some(at));
+        if drafts[at].depth < MAX_DEPTH {
+            parents.push(at);
+        }
     }
     drafts.retain(|draft| draft.depth < MAX_DEPTH);
 }
 
-/// Keeps what holds a failure, and of the rest the outer and earlier ones.
-fn thin_out(drafts: &mut Vec<SectionDraft>) {
+/// Cuts the drafts down to [`MAX_SECTIONS`]. Failures are kept first, then outer sections, then earlier ones.
+fn truncate(drafts: &mut Vec<SectionDraft>) {
     if drafts.len() <= MAX_SECTIONS {
         return;
     }
     let mut order: Vec<usize> = (0..drafts.len()).collect();
-    order.sort_on(|&at| (drafts[at].status != Some(Status::Failed) || drafts[at].excuse.is_some(), drafts[at].depth));
+    order
+        .sort_on(|&at| (drafts[at].status != Some(Status::Failed) || drafts[at].exemption.is_some(), drafts[at].depth));
     let mut is_kept = vec![false; drafts.len()];
     order[..MAX_SECTIONS].iter().for_each(|&at| is_kept[at] = true);
     let mut is_kept = is_kept.into_iter();
@@ -75,9 +83,9 @@ fn measure(draft: SectionDraft, index: &Index) -> Section {
         start,
         end,
         status,
-        excuse,
-        focus,
-        stated,
+        exemption,
+        failure_line,
+        stated_duration,
         times,
         titled_by_line,
         unfinished,
@@ -88,14 +96,15 @@ fn measure(draft: SectionDraft, index: &Index) -> Section {
     let stats = index.columns.stats(start..=end);
     let measured = times.or(stats.times.filter(|(from, to)| from < to)).map(|(from, to)| to - from);
     let suggested_open = match (status, kind) {
-        (Some(status), _) => status == Status::Failed && excuse.is_none(),
+        (Some(status), _) => status == Status::Failed && exemption.is_none(),
         (None, SectionKind::Fixture) => stats.counts.errors() > 0 && end - start < 200,
         (None, SectionKind::Stage | SectionKind::Group | SectionKind::Batch) => unfinished,
-        (None, SectionKind::Surround) => start > 1 && has_alarm(index, start, end),
+        (None, SectionKind::Surround) => start > 1 && may_mention_failure(index, start, end),
         _ => true,
     };
-    let (time, duration, counts) = (times.or(stats.times).map(|times| times.0), stated.or(measured), stats.counts);
-    let focus = focus.map(|focus| focus.clamp(start, end));
+    let (time, duration, counts) =
+        (times.or(stats.times).map(|times| times.0), stated_duration.or(measured), stats.counts);
+    let failure_line = failure_line.map(|line| line.clamp(start, end));
     Section {
         title,
         kind,
@@ -103,8 +112,8 @@ fn measure(draft: SectionDraft, index: &Index) -> Section {
         end,
         depth,
         status,
-        excuse,
-        focus,
+        excuse: exemption,
+        focus: failure_line,
         strand: None,
         resumes,
         counts,
@@ -116,14 +125,15 @@ fn measure(draft: SectionDraft, index: &Index) -> Section {
     }
 }
 
-/// Text after a log may be a crash or a verdict. It then starts open.
-fn has_alarm(index: &Index, start: LineNo, end: LineNo) -> bool {
+/// Whether any of the lines may mention a failure. Text after a log then starts open, as it may be a crash.
+fn may_mention_failure(index: &Index, start: LineNo, end: LineNo) -> bool {
     let mut messages =
         (start..=end).filter_map(|line| index.columns.shape(line)).map(|shape| &index.shapes.get(shape).example);
     messages.any(|message| lexicon::may_mention_failure(message))
 }
 
-fn surround(drafts: &[SectionDraft], index: &Index) -> Vec<SectionDraft> {
+/// Returns sections for any text before and after the log proper.
+fn surrounding_text(drafts: &[SectionDraft], index: &Index) -> Vec<SectionDraft> {
     let (first, last) =
         drafts.iter().fold(index.body(), |body, draft| (body.0.min(draft.start), body.1.max(draft.end)));
     let sides = [("Text before the log", 1, first - 1), ("Text after the log", last + 1, index.columns.len())];

@@ -5,6 +5,7 @@ use crate::index::{KeyUse, Shapes};
 const MIN_LINES: u32 = 20;
 const MAX_FIELDS: usize = 6;
 
+/// Returns the key and the value of each such field.
 pub fn common_fields(shapes: &Shapes) -> Vec<(String, String)> {
     let lines: u32 = shapes.all.iter().map(|shape| shape.count).sum();
     let is_common = |key: &KeyUse| key.is_constant && key.lines >= MIN_LINES.max(lines / 5 * 3);

@@ -11,25 +11,25 @@ use foldhash::{HashMap, quality::FixedState};
 use logpleat_model::SortOn;
 
 use super::{
-    PatternEntry, PatternId, Patterns, VaryingRanges,
-    terms::{Token, terms},
+    PatternEntry, PatternId, Patterns, SlotWords,
+    terms::{TermToken, terms},
 };
 use crate::{
     index::{Shape, ShapeId, Shapes, shaped_words},
     lexicon,
 };
 
-/// How many earlier groups with the same frame a shape is compared with. It keeps grouping linear.
+/// A shape is compared with at most this many earlier groups that have its signature. This keeps grouping linear.
 const MAX_COMPARISONS: usize = 64;
-/// One word is a value once this many otherwise equal messages differ in it.
+/// A plain word counts as a value once this many otherwise equal messages differ in it.
 const MIN_VARIANTS: usize = 4;
 
-struct Group<'a> {
-    /// A hash of the level, the call site and the number of terms.
-    frame: u64,
-    has_origin: bool,
-    tokens: Vec<Token<'a>>,
-    /// Each with the words of its terms.
+struct ShapeGroup<'a> {
+    /// A hash of the level, the call site and the number of terms. Only groups with equal signatures can merge.
+    signature: u64,
+    has_call_site: bool,
+    tokens: Vec<TermToken<'a>>,
+    /// Each member shape, with the range of its words that makes up each term.
     shapes: Vec<(ShapeId, Vec<Range<u8>>)>,
 }
 
@@ -37,74 +37,90 @@ fn hash(value: impl Hash) -> u64 {
     FixedState::default().hash_one(value)
 }
 
-fn tells_outcome(token: &Token) -> bool {
-    matches!(token, Token::Word(word) if lexicon::tells_outcome(word))
+fn is_outcome_word(token: &TermToken) -> bool {
+    matches!(token, TermToken::Word(word) if lexicon::is_outcome_word(word))
 }
 
-impl<'a> Group<'a> {
+impl<'a> ShapeGroup<'a> {
     fn of(id: ShapeId, shape: &'a Shape) -> Self {
-        let (tokens, words): (Vec<Token>, _) =
+        let (tokens, words): (Vec<TermToken>, _) =
             terms(&shape.example).into_iter().map(|term| (term.token, term.words)).unzip();
-        // With no words to go by, lines are alike only if their signs are; with no message, only if their keys are.
-        let is_wordless = !tokens.iter().any(|token| matches!(token, Token::Word(_)));
-        let signs: String =
-            shape.example.chars().filter(|sign| is_wordless && "{}[]()<>|=*#\"".contains(*sign)).collect();
-        let keys: Vec<&str> = shape.fields.iter().filter(|_| tokens.is_empty()).map(|field| field.0.as_str()).collect();
-        let ruler = tokens.is_empty().then(|| shape.example.trim());
-        let frame =
-            hash((shape.level, &shape.origin, shape.clipped, shape.is_overflow, tokens.len(), signs, keys, ruler));
-        Self { frame, has_origin: !shape.origin.is_empty(), tokens, shapes: vec![(id, words)] }
+        // Lines without words must have the same punctuation to match. Lines without a message must have the same keys.
+        let is_wordless = !tokens.iter().any(|token| matches!(token, TermToken::Word(_)));
+        let punctuation: String =
+            shape.example.chars().filter(|character| is_wordless && "{}[]()<>|=*#\"".contains(*character)).collect();
+        let keys: Vec<&str> =
+            if tokens.is_empty() { shape.fields.iter().map(|field| field.0.as_str()).collect() } else { Vec::new() };
+        let separator = tokens.is_empty().then(|| shape.example.trim());
+        let signature = hash((
+            shape.level,
+            &shape.origin,
+            shape.clipped,
+            shape.is_overflow,
+            tokens.len(),
+            punctuation,
+            keys,
+            separator,
+        ));
+        Self { signature, has_call_site: !shape.origin.is_empty(), tokens, shapes: vec![(id, words)] }
     }
 
     fn resembles(&self, other: &Self) -> bool {
         let (mut same, mut names, mut words) = (0, 0, 0);
         for pair in self.tokens.iter().zip(&other.tokens) {
             match pair {
-                (Token::Value, Token::Value) => {}
+                (TermToken::Value, TermToken::Value) => {}
                 (one, other) if one == other => same += 1,
                 // One call site is good evidence of one message, so there a plain word may differ too.
-                (Token::Word(_), Token::Word(_)) if !self.has_origin => return false,
-                (Token::Word(_), Token::Word(_)) => words += 1,
-                (one, other) if !self.has_origin && (tells_outcome(one) || tells_outcome(other)) => return false,
+                (TermToken::Word(_), TermToken::Word(_)) if !self.has_call_site => return false,
+                (TermToken::Word(_), TermToken::Word(_)) => words += 1,
+                (one, other) if !self.has_call_site && (is_outcome_word(one) || is_outcome_word(other)) => {
+                    return false;
+                }
                 _ => names += 1,
             }
         }
         names + words == 0 || (same > names && words * 4 <= same)
     }
 
-    fn absorb(&mut self, other: &mut Self) {
+    fn merge(&mut self, other: &mut Self) {
         for (token, other) in self.tokens.iter_mut().zip(&other.tokens) {
             if token != other {
-                *token = Token::Value;
+                *token = TermToken::Value;
             }
         }
         self.shapes.append(&mut other.shapes);
     }
 
-    /// For each of its shapes, the words that vary. A run of values that is as long in all of them is taken word by
-    /// word, and any other as a whole.
-    fn parts(&self, shapes: &Shapes) -> Vec<VaryingRanges> {
-        let spell = |shape: &Shape| shaped_words(&shape.example).map(|word| hash(&shape.example[word.range])).collect();
-        let spellings: Vec<Vec<u64>> = self.shapes.iter().map(|(id, _)| spell(shapes.get(*id))).collect();
-        let mut parts = vec![VaryingRanges::new(); self.shapes.len()];
-        for (term, model) in self.shapes[0].1.iter().enumerate() {
-            if self.shapes.iter().any(|(_, terms)| terms[term].len() != model.len()) {
-                parts.iter_mut().zip(&self.shapes).for_each(|(parts, (_, terms))| parts.push(terms[term].clone()));
+    /// Returns the words that vary, for each member shape. A run of values with the same length in all members gives a
+    /// slot for each word that varies. Any other run is one slot.
+    fn slot_words(&self, shapes: &Shapes) -> Vec<SlotWords> {
+        let hash_words =
+            |shape: &Shape| shaped_words(&shape.example).map(|word| hash(&shape.example[word.range])).collect();
+        let word_hashes: Vec<Vec<u64>> = self.shapes.iter().map(|(id, _)| hash_words(shapes.get(*id))).collect();
+        let mut slot_words = vec![SlotWords::new(); self.shapes.len()];
+        for (term, first_words) in self.shapes[0].1.iter().enumerate() {
+            if self.shapes.iter().any(|(_, terms)| terms[term].len() != first_words.len()) {
+                for (slots, (_, terms)) in slot_words.iter_mut().zip(&self.shapes) {
+                    slots.push(terms[term].clone());
+                }
                 continue;
             }
-            for offset in 0..model.len() as u8 {
+            for offset in 0..first_words.len() as u8 {
                 let word = |member: usize| self.shapes[member].1[term].start + offset;
-                let spelling = |member: usize| spellings[member][usize::from(word(member))];
+                let word_hash = |member: usize| word_hashes[member][usize::from(word(member))];
                 let varies = |member: usize| {
-                    spelling(member) != spelling(0)
+                    word_hash(member) != word_hash(0)
                         || shapes.get(self.shapes[member].0).word_varies(word(member).into())
                 };
-                if (0..parts.len()).any(varies) {
-                    parts.iter_mut().enumerate().for_each(|(member, parts)| parts.push(word(member)..word(member) + 1));
+                if (0..slot_words.len()).any(varies) {
+                    for (member, slots) in slot_words.iter_mut().enumerate() {
+                        slots.push(word(member)..word(member) + 1);
+                    }
                 }
             }
         }
-        parts
+        slot_words
     }
 
     fn pattern(&self, shapes: &Shapes) -> Option<PatternEntry> {
@@ -119,34 +135,34 @@ impl Patterns {
     pub fn of(shapes: &Shapes) -> Self {
         let mut groups = merge_resembling(shapes);
         merge_variants(&mut groups);
-        let mut patterns: Vec<(PatternEntry, &Group)> =
+        let mut patterns: Vec<(PatternEntry, &ShapeGroup)> =
             groups.iter().filter_map(|group| Some((group.pattern(shapes)?, group))).collect();
         patterns.sort_on(|(pattern, _)| (Reverse(pattern.count), pattern.first));
-        let (mut of_shape, mut parts) = (vec![0; shapes.all.len()], vec![VaryingRanges::new(); shapes.all.len()]);
+        let (mut of_shape, mut slot_words) = (vec![0; shapes.all.len()], vec![SlotWords::new(); shapes.all.len()]);
         for (id, (_, group)) in patterns.iter().enumerate() {
-            for (&(shape, _), own) in group.shapes.iter().zip(group.parts(shapes)) {
-                (of_shape[shape as usize], parts[shape as usize]) = (id as PatternId, own);
+            for (&(shape, _), own) in group.shapes.iter().zip(group.slot_words(shapes)) {
+                (of_shape[shape as usize], slot_words[shape as usize]) = (id as PatternId, own);
             }
         }
-        Self { all: patterns.into_iter().map(|(pattern, _)| pattern).collect(), of_shape, parts }
+        Self { all: patterns.into_iter().map(|(pattern, _)| pattern).collect(), of_shape, slot_words }
     }
 }
 
-fn merge_resembling(shapes: &Shapes) -> Vec<Group<'_>> {
-    let mut groups: Vec<Group> = Vec::new();
-    let mut by_frame: HashMap<u64, Vec<usize>> = HashMap::default();
+fn merge_resembling(shapes: &Shapes) -> Vec<ShapeGroup<'_>> {
+    let mut groups: Vec<ShapeGroup> = Vec::new();
+    let mut by_signature: HashMap<u64, Vec<usize>> = HashMap::default();
     let mut by_tokens: HashMap<u64, usize> = HashMap::default();
     for (id, shape) in (0..).zip(&shapes.all).filter(|(_, shape)| shape.count > 0) {
-        let mut group = Group::of(id, shape);
-        let framed = by_frame.entry(group.frame).or_default();
-        let home = *by_tokens.entry(hash((group.frame, &group.tokens))).or_insert_with(|| {
-            let mut recent = framed.iter().rev().take(MAX_COMPARISONS).copied();
+        let mut group = ShapeGroup::of(id, shape);
+        let same_signature = by_signature.entry(group.signature).or_default();
+        let target = *by_tokens.entry(hash((group.signature, &group.tokens))).or_insert_with(|| {
+            let mut recent = same_signature.iter().rev().take(MAX_COMPARISONS).copied();
             recent.find(|&known| groups[known].resembles(&group)).unwrap_or(groups.len())
         });
-        match groups.get_mut(home) {
-            Some(known) => known.absorb(&mut group),
+        match groups.get_mut(target) {
+            Some(known) => known.merge(&mut group),
             None => {
-                framed.push(home);
+                same_signature.push(target);
                 groups.push(group);
             }
         }
@@ -154,15 +170,16 @@ fn merge_resembling(shapes: &Shapes) -> Vec<Group<'_>> {
     groups
 }
 
-/// Leaves the groups that it merges away without shapes. The first word is exempt: it usually says what happened.
-fn merge_variants(groups: &mut [Group]) {
+/// Merges groups that differ in only one word, if there are enough of them. A group that is merged away is left with no
+/// shapes. The first word never counts, because it usually says what happened.
+fn merge_variants(groups: &mut [ShapeGroup]) {
     let mut variants: Vec<(usize, u64, usize)> = Vec::new();
     for (index, group) in groups.iter().enumerate() {
-        if group.tokens.iter().filter(|token| **token != Token::Value).count() < 2 {
+        if group.tokens.iter().filter(|token| **token != TermToken::Value).count() < 2 {
             continue;
         }
         let hashes: Vec<u64> = group.tokens.iter().enumerate().map(hash).collect();
-        let whole = hashes.iter().fold(group.frame, |sum, hash| sum ^ hash);
+        let whole = hashes.iter().fold(group.signature, |sum, hash| sum ^ hash);
         variants.extend(hashes.iter().enumerate().skip(1).map(|(position, hash)| (position, whole ^ hash, index)));
     }
     variants.sort_unstable();
@@ -171,11 +188,13 @@ fn merge_variants(groups: &mut [Group]) {
     {
         let members: Vec<usize> =
             alike.iter().map(|variant| variant.2).filter(|&at| !groups[at].shapes.is_empty()).collect();
-        let outcomes = members.iter().filter(|&&at| tells_outcome(&groups[at].tokens[alike[0].0])).count();
-        for &member in members.iter().skip(1).filter(|_| members.len() >= MIN_VARIANTS && outcomes * 2 < members.len())
-        {
+        let outcomes = members.iter().filter(|&&at| is_outcome_word(&groups[at].tokens[alike[0].0])).count();
+        if members.len() < MIN_VARIANTS || outcomes * 2 >= members.len() {
+            continue;
+        }
+        for &member in &members[1..] {
             let (earlier, later) = groups.split_at_mut(member);
-            earlier[members[0]].absorb(&mut later[0]);
+            earlier[members[0]].merge(&mut later[0]);
         }
     }
 }

@@ -1,4 +1,7 @@
-//! Repetition: patterns over the whole log, and the stretches of it that fold.
+//! Groups a log's lines into patterns: messages that are the same apart from their values.
+//!
+//! [`Patterns`] is the main type. It is built from the index's shapes, without reading the log again. [`slots`] reads
+//! the values that vary within a pattern, and [`GapHistogram`] finds whether lines come at a regular interval.
 
 mod common_fields;
 mod group;
@@ -22,13 +25,13 @@ use crate::{
 /// Patterns are numbered from the most frequent down.
 pub type PatternId = u32;
 
-/// The parts of a shape that vary within its pattern, as ranges of its words. All shapes of a pattern have as many.
-type VaryingRanges = SmallVec<[Range<u8>; 8]>;
+/// The slots of a shape, as ranges of its words. All shapes of one pattern have the same number of slots.
+type SlotWords = SmallVec<[Range<u8>; 8]>;
 
-/// Shapes that say the same thing.
+/// One pattern: a group of shapes that are the same message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PatternEntry {
-    /// The shape of its first line.
+    /// The shape of the pattern's first line.
     pub shape: ShapeId,
     pub level: Option<Level>,
     pub count: u32,
@@ -36,11 +39,14 @@ pub struct PatternEntry {
     pub last: LineNo,
 }
 
+/// All patterns of a log, and the pattern of each shape.
 #[derive(Debug, Default)]
 pub struct Patterns {
     pub all: Vec<PatternEntry>,
+    /// Indexed by shape.
     of_shape: Vec<PatternId>,
-    parts: Vec<VaryingRanges>,
+    /// Indexed by shape.
+    slot_words: Vec<SlotWords>,
 }
 
 impl Patterns {
@@ -56,7 +62,7 @@ impl Patterns {
         self.of_shape[shape as usize]
     }
 
-    /// `None` for a blank line, and for one that continues a record.
+    /// Returns `None` for a blank line, and for a line that continues a record.
     pub fn of_line(&self, index: &Index, line: LineNo) -> Option<PatternId> {
         self.of_meta(index.columns.meta(line))
     }
@@ -69,33 +75,35 @@ impl Patterns {
         (self.get(id).first..=self.get(id).last).filter(move |&line| self.of_line(index, line) == Some(id))
     }
 
-    /// Where the parts that vary lie in a message of this shape.
+    /// Returns the byte range of each slot in a message of this shape.
     pub fn places(&self, shape: ShapeId, message: &str) -> SmallVec<[Range<usize>; 8]> {
-        let parts = &self.parts[shape as usize];
-        let words: SmallVec<[Range<usize>; 32]> =
-            shaped_words(message).take(parts.last().map_or(0, |part| part.end.into())).map(|word| word.range).collect();
-        let place = |part: &Range<u8>| {
-            let (start, end) = (words.get(usize::from(part.start))?.start, words.get(usize::from(part.end) - 1)?.end);
+        let slot_words = &self.slot_words[shape as usize];
+        let words: SmallVec<[Range<usize>; 32]> = shaped_words(message)
+            .take(slot_words.last().map_or(0, |slot| slot.end.into()))
+            .map(|word| word.range)
+            .collect();
+        let range = |slot: &Range<u8>| {
+            let (start, end) = (words.get(usize::from(slot.start))?.start, words.get(usize::from(slot.end) - 1)?.end);
             let is_unclosed = message[start..end].contains('(') && message[end..].starts_with(')');
             Some(start..end + usize::from(is_unclosed))
         };
-        parts.iter().map_while(place).collect()
+        slot_words.iter().map_while(range).collect()
     }
 
-    /// A message of this shape, with the parts that vary marked.
+    /// Returns a message of this shape with its slots styled as variables.
     pub fn mark(&self, shape: ShapeId, message: &str) -> Vec<StyledText> {
         let (mut runs, mut done) = (Vec::new(), 0);
-        for place in self.places(shape, message) {
-            runs.push(StyledText::new(&message[done..place.start], Style::PLAIN));
-            done = place.end;
-            runs.push(StyledText::new(&message[place], Style::Variable));
+        for range in self.places(shape, message) {
+            runs.push(StyledText::new(&message[done..range.start], Style::PLAIN));
+            done = range.end;
+            runs.push(StyledText::new(&message[range], Style::Variable));
         }
         runs.push(StyledText::new(&message[done..], Style::PLAIN));
         runs.retain(|run| !run.text.is_empty());
         runs
     }
 
-    /// A pattern's first line, marked. Lines without a message are told by their fields.
+    /// Returns a pattern's first message with its slots marked. A line with no message shows its fields instead.
     pub fn example(&self, id: PatternId, shapes: &Shapes) -> Vec<StyledText> {
         let shape = shapes.get(self.get(id).shape);
         let mut runs = self.mark(self.get(id).shape, shape.example.trim());
@@ -112,13 +120,13 @@ impl Patterns {
         runs
     }
 
-    /// Its format, with `blank` for each part that varies.
+    /// Returns a pattern's text with `blank` in place of each slot.
     pub fn template(&self, id: PatternId, shapes: &Shapes, blank: &str) -> String {
         let runs = self.example(id, shapes);
         runs.iter().map(|run| if run.style == Style::Variable { blank } else { &run.text }).collect()
     }
 
-    /// Its wording in at most about `bytes`, for a title or a sentence.
+    /// Returns a pattern's template on one line of at most about `bytes`, for a title or a sentence.
     pub fn title(&self, id: PatternId, shapes: &Shapes, bytes: usize) -> String {
         shorten(&crate::text::on_one_line(&self.template(id, shapes, "…")), bytes)
     }

@@ -1,9 +1,8 @@
-//! Tells whether times come at a regular beat, in constant memory.
+//! Finds whether a series of times has a regular period, in constant memory.
 
 use logpleat_model::{Millis, Rhythm};
 
-/// Gaps are sorted into buckets that each span an eighth of a doubling. This is the eighth for the six bits after the
-/// highest.
+/// Each bucket spans an eighth of a doubling. This table gives a gap's eighth from the six bits below its highest bit.
 const EIGHTHS: [u8; 64] = {
     let (mut eighths, mut bits) = ([0; 64], 0);
     while bits < 64 {
@@ -13,24 +12,25 @@ const EIGHTHS: [u8; 64] = {
     eighths
 };
 const MIN_GAPS: u32 = 3;
-/// A few lines in quick succession are evenly spaced by chance.
-const MIN_BEATING_TIME: Millis = 1000;
+/// A shorter series may be evenly spaced by chance.
+const MIN_REGULAR_TIME: Millis = 1000;
 /// Lines stamped in whole seconds would otherwise all come "in bursts every 1 s".
 const MIN_BURST_PERIOD: Millis = 2000;
 
+/// A logarithmic histogram of the gaps between consecutive times.
 #[derive(Clone, Debug, Default)]
 pub struct GapHistogram {
-    /// The earliest and the latest.
+    /// The earliest and the latest time.
     times: Option<(Millis, Millis)>,
     gaps: u32,
-    /// A gap of no time, or to a time out of order, is in none.
-    buckets: Vec<Bucket>,
-    /// By a bucket's `index`, its place in `buckets` counted from 1.
-    places: Vec<u16>,
+    /// Only the buckets in use. A gap of zero, or a gap to a time that is out of order, is in no bucket.
+    buckets: Vec<GapBucket>,
+    /// Maps a bucket's `index` to its position in `buckets` plus one, or to 0 if it is not in use.
+    positions: Vec<u16>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Bucket {
+struct GapBucket {
     index: u32,
     gaps: u32,
     total: Millis,
@@ -48,15 +48,15 @@ impl GapHistogram {
         if gap > 0 {
             let after_highest = (gap as u64) << gap.leading_zeros() >> 57 & 63;
             let index = gap.ilog2() * 8 + u32::from(EIGHTHS[after_highest as usize]);
-            if self.places.len() <= index as usize {
-                self.places.resize(index as usize + 1, 0);
+            if self.positions.len() <= index as usize {
+                self.positions.resize(index as usize + 1, 0);
             }
-            let place = &mut self.places[index as usize];
-            if *place == 0 {
-                self.buckets.push(Bucket { index, ..Bucket::default() });
-                *place = self.buckets.len() as u16;
+            let position = &mut self.positions[index as usize];
+            if *position == 0 {
+                self.buckets.push(GapBucket { index, ..GapBucket::default() });
+                *position = self.buckets.len() as u16;
             }
-            let at = usize::from(*place) - 1;
+            let at = usize::from(*position) - 1;
             self.buckets[at].gaps += 1;
             self.buckets[at].total += gap;
         }
@@ -66,8 +66,8 @@ impl GapHistogram {
         self.times
     }
 
-    /// The gaps in the buckets that `accept` takes, and their total length.
-    fn sum(&self, accept: impl Fn(&Bucket) -> bool) -> (u32, Millis) {
+    /// Returns the number and the total length of the gaps in the buckets that `accept` takes.
+    fn sum(&self, accept: impl Fn(&GapBucket) -> bool) -> (u32, Millis) {
         self.buckets
             .iter()
             .filter(|bucket| accept(bucket))
@@ -78,20 +78,20 @@ impl GapHistogram {
         self.rounds().map(|(_, rhythm)| rhythm)
     }
 
-    /// How many beats there were, if they were regular.
+    /// Returns the number of rounds and their rhythm, or `None` if the gaps are irregular.
     pub fn rounds(&self) -> Option<(u32, Rhythm)> {
-        // The beat is the band of like gaps that fills the most time.
-        let band_from = |low: &Bucket| self.sum(|bucket| (low.index..low.index + 3).contains(&bucket.index));
-        let (beats, beat_time) =
+        // The period comes from the three adjacent buckets that hold the most time.
+        let band_from = |low: &GapBucket| self.sum(|bucket| (low.index..low.index + 3).contains(&bucket.index));
+        let (regular_gaps, regular_time) =
             self.buckets.iter().map(|low| (band_from(low), low.index)).max_by_key(|(band, low)| (band.1, *low))?.0;
-        let period = beat_time / Millis::from(beats);
+        let period = regular_time / Millis::from(regular_gaps);
         // Gaps far below the period lie inside a burst.
         let (pauses, pause_time) = self.sum(|bucket| bucket.total / Millis::from(bucket.gaps) * 10 >= period);
         let in_bursts = u64::from(self.gaps - 1) * 4 > u64::from(pauses) * 5;
-        let is_regular = beats >= MIN_GAPS
-            && beat_time >= MIN_BEATING_TIME
-            && u64::from(beats) * 5 >= u64::from(pauses) * 4
-            && beat_time * 10 >= pause_time * 7;
+        let is_regular = regular_gaps >= MIN_GAPS
+            && regular_time >= MIN_REGULAR_TIME
+            && u64::from(regular_gaps) * 5 >= u64::from(pauses) * 4
+            && regular_time * 10 >= pause_time * 7;
         (is_regular && (!in_bursts || period >= MIN_BURST_PERIOD)).then_some((pauses + 1, Rhythm { period, in_bursts }))
     }
 }
@@ -101,12 +101,12 @@ mod tests {
     use super::*;
 
     fn rhythm(gaps: &[Millis]) -> Option<(Millis, bool)> {
-        let (mut beats, mut time) = (GapHistogram::default(), 0);
+        let (mut histogram, mut time) = (GapHistogram::default(), 0);
         for gap in [0].iter().chain(gaps.iter().cycle().take(60)) {
             time += gap;
-            beats.add(Some(time));
+            histogram.add(Some(time));
         }
-        beats.rhythm().map(|rhythm| (rhythm.period, rhythm.in_bursts))
+        histogram.rhythm().map(|rhythm| (rhythm.period, rhythm.in_bursts))
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Reads a shape as a sequence of terms: plain words, and runs of values and names, which may be of any length.
+//! Splits a message into terms. A term is a plain word, or a run of values and names of any length.
 
 use std::ops::Range;
 
@@ -7,15 +7,15 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::{index::shaped_words, lexicon};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Token<'a> {
+pub enum TermToken<'a> {
     Value,
-    /// A run with something quoted, assigned or made of several parts in it. This is a hash of those names.
+    /// A run that holds names: words that are quoted, assigned or made of several parts. The number is their hash.
     Names(u64),
     Word(&'a str),
 }
 
 pub struct ShapeTerm<'a> {
-    pub token: Token<'a>,
+    pub token: TermToken<'a>,
     /// Indices of the shape's words.
     pub words: Range<u8>,
 }
@@ -29,6 +29,7 @@ enum Assigned {
 }
 
 impl Assigned {
+    /// Returns the state for the next word, given the text between the two words.
     fn after(self, gap: &str) -> Self {
         match self {
             Self::Quoted if !gap.contains('"') => self,
@@ -48,29 +49,31 @@ pub fn terms(text: &str) -> Vec<ShapeTerm<'_>> {
         let follows_number = previous.ends_with(|last: char| last.is_ascii_digit()) && gap == " ";
         let is_key = assigned != Assigned::Quoted && (rest.starts_with('=') || rest.starts_with("\":"));
         let token = match () {
-            () if word.is_value || (follows_number && lexicon::is_unit(spelling)) => Token::Value,
-            () if is_key || lexicon::is_http_method(spelling) => Token::Word(spelling),
+            () if word.is_value || (follows_number && lexicon::is_unit(spelling)) => TermToken::Value,
+            () if is_key || lexicon::is_http_method(spelling) => TermToken::Word(spelling),
             () if lexicon::is_constant(spelling) || lexicon::is_calendar_word(spelling) || is_host(spelling) => {
-                Token::Value
+                TermToken::Value
             }
-            () if assigned != Assigned::No || is_name(previous, gap, spelling) => Token::Names(0),
-            // One line, or two lines.
-            () if follows_number => Token::Word(spelling.trim_end_matches('s')),
-            () => Token::Word(spelling),
+            () if assigned != Assigned::No || is_name(previous, gap, spelling) => TermToken::Names(0),
+            // "1 line" and "2 lines" are the same message.
+            () if follows_number => TermToken::Word(spelling.trim_end_matches('s')),
+            () => TermToken::Word(spelling),
         };
-        let with_name = |names: u64| Token::Names(xxh3_64_with_seed(spelling.as_bytes(), names));
-        match terms.last_mut().filter(|last| !matches!((last.token, token), (Token::Word(_), _) | (_, Token::Word(_))))
+        let with_name = |names: u64| TermToken::Names(xxh3_64_with_seed(spelling.as_bytes(), names));
+        match terms
+            .last_mut()
+            .filter(|last| !matches!((last.token, token), (TermToken::Word(_), _) | (_, TermToken::Word(_))))
         {
             Some(run) => {
                 run.words.end = index + 1;
                 run.token = match (run.token, token) {
-                    (known, Token::Value) => known,
-                    (Token::Names(names), _) => with_name(names),
+                    (known, TermToken::Value) => known,
+                    (TermToken::Names(names), _) => with_name(names),
                     _ => with_name(0),
                 };
             }
             None => terms.push(ShapeTerm {
-                token: if token == Token::Names(0) { with_name(0) } else { token },
+                token: if token == TermToken::Names(0) { with_name(0) } else { token },
                 words: index..index + 1,
             }),
         }
@@ -84,7 +87,7 @@ fn is_name(previous: &str, gap: &str, word: &str) -> bool {
         || word.contains(['-', '/', '.', '_', '@'])
         || (gap == " "
             && lexicon::introduces_name(previous)
-            && !lexicon::tells_outcome(word)
+            && !lexicon::is_outcome_word(word)
             && !lexicon::is_filler(word))
 }
 

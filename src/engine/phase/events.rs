@@ -1,31 +1,32 @@
-//! Reads again the lines that begin or end something or change its state, and no others.
+//! Finds operations and state transitions in one pass, reading only the lines whose shapes could be either.
 
 use logpleat_model::LineNo;
 
-use super::{Operations, pairs::OperationPairer, passes::passes, transitions::Transitions};
+use super::{OperationLane, pairs::OperationPairer, passes::find_passes, transitions::Transitions};
 use crate::{
     index::{Index, Rescan, RescanBatch, StepStatus},
     pattern::Patterns,
     source::ReadError,
 };
 
-/// Past this many, the rest of the log has no such spans.
+/// The pass stops after reading this many lines. The rest of the log then has no pairs or transitions.
 const MAX_READ_LINES: u32 = 250_000;
-const REVIEWED_EVERY_LINES: u32 = 10_000;
+/// After each such number of lines, shapes that yield nothing are no longer read.
+const PRUNE_INTERVAL_LINES: u32 = 10_000;
 
 pub struct EventFinder {
     pairer: OperationPairer,
     transitions: Transitions,
-    /// By shape.
+    /// Whether to read a line, indexed by shape.
     wanted: Vec<bool>,
     rescan: Rescan,
-    read: u32,
+    lines_read: u32,
 }
 
 impl EventFinder {
     pub fn new(index: &Index) -> Self {
         let (pairer, transitions) = (OperationPairer::new(index), Transitions::new(index));
-        let mut finder = Self { pairer, transitions, wanted: Vec::new(), rescan: Rescan::new(), read: 0 };
+        let mut finder = Self { pairer, transitions, wanted: Vec::new(), rescan: Rescan::new(), lines_read: 0 };
         finder.choose_shapes(index);
         finder
     }
@@ -40,7 +41,7 @@ impl EventFinder {
             return Ok(StepStatus::Waiting);
         };
         for (line, shape) in lines.into_iter().filter(|&(line, _)| !index.columns.continues(line)) {
-            self.read += 1;
+            self.lines_read += 1;
             reader.with_record(line, |record| {
                 if self.pairer.wants(shape) {
                     self.pairer.add(shape, record, line);
@@ -49,24 +50,24 @@ impl EventFinder {
                     self.transitions.add(shape, record, line);
                 }
             })?;
-            if self.read.is_multiple_of(REVIEWED_EVERY_LINES) {
-                self.pairer.give_up_hopeless();
-                self.transitions.give_up_hopeless();
+            if self.lines_read.is_multiple_of(PRUNE_INTERVAL_LINES) {
+                self.pairer.prune_shapes();
+                self.transitions.prune_shapes();
                 self.choose_shapes(index);
             }
         }
-        Ok(StepStatus::ended_if(self.rescan.has_ended(index) || self.read >= MAX_READ_LINES))
+        Ok(StepStatus::ended_if(self.rescan.has_ended(index) || self.lines_read >= MAX_READ_LINES))
     }
 
-    /// The last line that was looked at, if that is not the log's last.
+    /// Returns the last line that was examined, if the pass stopped before the end of the log.
     pub fn stopped_at(&self, index: &Index) -> Option<LineNo> {
         (!self.rescan.has_ended(index)).then(|| self.rescan.next - 1)
     }
 
-    pub fn finish(self, index: &Index, patterns: &Patterns) -> (Vec<Operations>, Transitions) {
+    pub fn finish(self, index: &Index, patterns: &Patterns) -> (Vec<OperationLane>, Transitions) {
         let has_seen_all = self.stopped_at(index).is_none() && index.gaps.is_empty();
         let mut lanes = self.pairer.finish(has_seen_all);
-        lanes.extend(passes(index, patterns, &lanes));
+        lanes.extend(find_passes(index, patterns, &lanes));
         (lanes, self.transitions)
     }
 }

@@ -1,6 +1,11 @@
-//! Phases that no marker announces: the states of an object, operations that begin and end, and steady stretches.
+//! Finds the structure in time that no marker announces: phases and operations.
+//!
+//! A [`PhaseLane`] holds the successive states of one object. They come from a field ([`StateFinder`]), from "A -> B"
+//! messages ([`Transitions`]) or from [`steady_periods()`]. An [`Operation`] runs from a line that begins something to
+//! the line that ends it, and [`EventFinder`] finds those.
 
 mod events;
+mod object_keys;
 mod pairs;
 mod passes;
 mod state_tracker;
@@ -11,14 +16,14 @@ mod transitions;
 use logpleat_model::{LineNo, Millis, Status};
 
 pub use events::EventFinder;
-pub use pairs::keys;
+pub use object_keys::object_keys;
 pub use states::StateFinder;
 pub use steady_periods::steady_periods;
 pub use transitions::{Transition, Transitions};
 
 use crate::{index::Index, text::shorten};
 
-/// Fewer lines than this between phases are not worth a section.
+/// Fewer lines than this before or between phases get no phase of their own.
 const MIN_GAP_LINES: u32 = 5;
 const MAX_TITLE_BYTES: usize = 300;
 
@@ -40,16 +45,16 @@ pub struct Phase {
 #[derive(Clone, Debug, PartialEq)]
 pub struct PhaseLane {
     pub name: String,
-    /// What moves through the phases, such as `job nightly-7`.
+    /// The object that moves through the phases, such as `job nightly-7`.
     pub object: Option<String>,
     pub phases: Vec<Phase>,
-    /// The log names no states: these are its steady stretches.
+    /// The phases are steady periods, not states that the log names.
     pub is_inferred: bool,
 }
 
 /// Operations of one kind, in order of their beginnings. They may overlap.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Operations {
+pub struct OperationLane {
     pub name: String,
     pub all: Vec<Operation>,
 }
@@ -64,7 +69,7 @@ pub struct Operation {
 }
 
 impl Operation {
-    /// One that is open lasts to the log's `latest` time.
+    /// Returns the start and end times. An operation that never ends lasts to `latest`, the log's latest time.
     pub fn times(&self, index: &Index, latest: Option<Millis>) -> Option<(Millis, Millis)> {
         let end = self.end.map_or(latest, |end| index.columns.time(end));
         index.columns.time(self.start).zip(end).filter(|(from, to)| from <= to)
@@ -101,7 +106,7 @@ fn set_times(phases: &mut [Phase], index: &Index) {
     }
 }
 
-/// The phase at the top is the latest, and the one that may be unfinished.
+/// Sets the times in a log that runs newest first, where each phase lasts until the one above it starts.
 fn set_times_backwards(phases: &mut [Phase], index: &Index) {
     let mut later_start = None;
     for phase in phases {
@@ -111,7 +116,7 @@ fn set_times_backwards(phases: &mut [Phase], index: &Index) {
     }
 }
 
-/// The lines before the first phase.
+/// Returns a phase for the lines before line `first_phase`, if there are enough of them.
 pub fn lead_in(index: &Index, first_phase: LineNo) -> Option<Phase> {
     let (start, title) = (index.body().0, if index.profile.timing.is_newest_first { "Latest" } else { "Beginning" });
     (first_phase >= start + MIN_GAP_LINES).then(|| Phase::new(title, start, first_phase - 1))

@@ -1,38 +1,43 @@
-//! Pairs the message that begins something with the one that ends it: "Baking tray 4" and "Tray 4 baked".
+//! Pairs the message that begins an operation with the one that ends it: "Baking tray 4" and "Tray 4 baked".
 //!
-//! Shapes tell which messages could pair, by their words. Only their lines are read again, for the keys.
+//! The words of the shapes show which messages could pair. Only the lines of those shapes are read again, for their
+//! keys.
 
 use std::collections::{BTreeSet, VecDeque};
 
 use foldhash::HashMap;
-use logpleat_model::{Level, LineNo, SortOn, quantity};
+use logpleat_model::{Level, LineNo};
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Operation, Operations};
+use super::{Operation, OperationLane, object_keys};
 use crate::{
-    index::{Index, Shape, ShapeId, shaped_words},
+    index::{Index, Shape, ShapeId},
     lexicon,
     record::Record,
     text::shorten,
 };
 
-const MAX_SHAPES: usize = 1500;
-const MAX_PARTNERS: usize = 4;
-/// A message that pairs says so in its first words.
+/// Only the first this many shapes that could begin or end something are paired.
+const MAX_PAIRED_SHAPES: usize = 1500;
+const MAX_OPENERS_PER_CLOSER: usize = 4;
+/// Only this many words of a message are examined.
 const MAX_WORDS: usize = 14;
+/// A word that begins an operation must be among this many first words.
 const OPENING_WORDS: usize = 4;
+/// The subjects of an opener and its closer may differ by this many words.
 const MAX_EXTRA_WORDS: usize = 3;
-const MIN_JUDGED_OPERATIONS: usize = 100;
+const MIN_OPERATIONS_TO_PRUNE: usize = 100;
 const MAX_LABEL_BYTES: usize = 100;
 
-/// The meaning of a shape's words.
+/// The word stems of a shape's message, and whether it begins or ends something.
 struct MessageStems {
     shape: ShapeId,
-    /// Stems, less those that only say that something begins or ends.
+    /// The stems of the words that say what the message is about.
     subject: BTreeSet<String>,
-    /// The stems of all its words, and of those in the past tense.
+    /// The stems of all words.
     all: BTreeSet<String>,
+    /// The stems of the words in the past tense.
     past: BTreeSet<String>,
     opens: bool,
     has_ending: bool,
@@ -73,36 +78,38 @@ impl MessageStems {
         })
     }
 
-    /// If it can end what `opener` begins: how many words they differ in, and whether only a shared key can show it.
+    /// Returns `None` unless this message can end what `opener` begins. Otherwise it returns the number of words that
+    /// they differ in, and whether their lines must share a key to pair.
     fn closes(&self, opener: &Self) -> Option<(usize, bool)> {
         let extra = self.subject.len().abs_diff(opener.subject.len());
-        let is_fuller = self.subject.len() >= opener.subject.len();
-        let (more, fewer) = if is_fuller { (&self.subject, &opener.subject) } else { (&opener.subject, &self.subject) };
+        let is_longer = self.subject.len() >= opener.subject.len();
+        let (more, fewer) = if is_longer { (&self.subject, &opener.subject) } else { (&opener.subject, &self.subject) };
         if extra > MAX_EXTRA_WORDS || self.shape == opener.shape || !fewer.is_subset(more) {
             return None;
         }
         let is_done = |stem: &String| opener.all.contains(stem) && !opener.past.contains(stem);
         let ends = (self.has_ending && !self.opens) || self.past.iter().any(is_done);
-        ends.then_some((extra, fewer.is_empty() || (extra > 0 && fewer.len() < if is_fuller { 2 } else { 3 })))
+        ends.then_some((extra, fewer.is_empty() || (extra > 0 && fewer.len() < if is_longer { 2 } else { 3 })))
     }
 }
 
+/// The part that the lines of one shape play in pairing.
 #[derive(Clone, Default)]
 struct PairRole {
-    /// Its lane.
+    /// The lane of the operations that the shape opens.
     opens: Option<usize>,
-    /// The shapes that it may close, the likeliest first, and whether that takes a shared key.
-    closes: SmallVec<[(ShapeId, bool); MAX_PARTNERS]>,
+    /// The shapes that this one may close, the likeliest first, each with whether a shared key is required.
+    closes: SmallVec<[(ShapeId, bool); MAX_OPENERS_PER_CLOSER]>,
     has_failure: bool,
 }
 
 pub struct OperationPairer {
-    /// By shape.
+    /// Indexed by shape.
     roles: Vec<PairRole>,
-    /// By opening shape and key, oldest first: indices into `operations`.
+    /// Maps an opening shape and a key's hash to the open operations, as indices into `operations`, oldest first.
     open: HashMap<(ShapeId, u64), VecDeque<usize>>,
     last_closed: HashMap<(ShapeId, u64), LineNo>,
-    /// With their lanes.
+    /// Each operation with the index of its lane.
     operations: Vec<(usize, Operation)>,
     lanes: Vec<String>,
 }
@@ -110,30 +117,32 @@ pub struct OperationPairer {
 impl OperationPairer {
     pub fn new(index: &Index) -> Self {
         let shapes = (0..).zip(&index.shapes.all).filter(|(_, shape)| shape.count > 0);
-        let gists: Vec<MessageStems> =
-            shapes.filter_map(|(id, shape)| MessageStems::of(id, shape)).take(MAX_SHAPES).collect();
+        let messages: Vec<MessageStems> =
+            shapes.filter_map(|(id, shape)| MessageStems::of(id, shape)).take(MAX_PAIRED_SHAPES).collect();
         let (mut roles, mut lanes) = (vec![PairRole::default(); index.shapes.all.len()], Vec::<String>::new());
-        let openers: Vec<&MessageStems> = gists.iter().filter(|gist| gist.opens).collect();
-        for closer in &gists {
+        let openers: Vec<&MessageStems> = messages.iter().filter(|message| message.opens).collect();
+        for closer in &messages {
             let comes_first =
                 |opener: &&&MessageStems| index.shapes.get(opener.shape).first < index.shapes.get(closer.shape).last;
-            let mut partners: Vec<_> = openers
+            let mut matches: Vec<_> = openers
                 .iter()
                 .filter(comes_first)
                 .filter_map(|opener| Some((closer.closes(opener)?, opener.shape)))
                 .collect();
-            partners.sort_unstable();
-            partners.truncate(MAX_PARTNERS);
-            for &((_, needs_key), opener) in &partners {
+            matches.sort_unstable();
+            matches.truncate(MAX_OPENERS_PER_CLOSER);
+            for &((_, needs_key), opener) in &matches {
                 let name = lane_name(index.shapes.get(opener));
                 let lane = lanes.iter().position(|known| *known == name).unwrap_or(lanes.len());
-                lanes.extend((lane == lanes.len()).then_some(name));
+                if lane == lanes.len() {
+                    lanes.push(name);
+                }
                 roles[opener as usize].opens = Some(lane);
                 roles[closer.shape as usize].closes.push((opener, needs_key));
             }
             roles[closer.shape as usize].has_failure = closer.has_failure;
         }
-        // Of messages that start alike, one that nothing ever closes matters most.
+        // An opener with no closer still joins the lane of its name, so that an operation which never ends is shown.
         for opener in openers.into_iter().filter(|opener| {
             lexicon::plain_words(&index.shapes.get(opener.shape).example).take(1).any(lexicon::is_beginning)
         }) {
@@ -147,30 +156,31 @@ impl OperationPairer {
         self.roles[shape as usize].opens.is_some() || !self.roles[shape as usize].closes.is_empty()
     }
 
-    /// Stops following the lanes in which much has begun and next to nothing has ended.
-    pub fn give_up_hopeless(&mut self) {
-        let mut tallies = vec![(0, 0); self.lanes.len()];
+    /// Stops reading the lanes in which many operations have begun and under a tenth have ended.
+    pub fn prune_shapes(&mut self) {
+        // For each lane, how many operations began and how many ended.
+        let mut counts = vec![(0, 0); self.lanes.len()];
         for (lane, operation) in &self.operations {
-            tallies[*lane] = (tallies[*lane].0 + 1, tallies[*lane].1 + usize::from(operation.end.is_some()));
+            counts[*lane] = (counts[*lane].0 + 1, counts[*lane].1 + usize::from(operation.end.is_some()));
         }
-        let is_hopeless =
-            |lane: &mut usize| tallies[*lane].0 >= MIN_JUDGED_OPERATIONS && tallies[*lane].1 * 10 < tallies[*lane].0;
-        self.roles.iter_mut().for_each(|role| _ = role.opens.take_if(is_hopeless));
+        let is_unproductive =
+            |lane: &mut usize| counts[*lane].0 >= MIN_OPERATIONS_TO_PRUNE && counts[*lane].1 * 10 < counts[*lane].0;
+        self.roles.iter_mut().for_each(|role| _ = role.opens.take_if(is_unproductive));
         let is_followed: Vec<bool> = self.roles.iter().map(|role| role.opens.is_some()).collect();
         self.roles.iter_mut().for_each(|role| role.closes.retain(|(opener, _)| is_followed[*opener as usize]));
     }
 
     pub fn add(&mut self, shape: ShapeId, record: &Record, line: LineNo) {
         let (role, message) = (&self.roles[shape as usize], record.plain_message());
-        let keys = keys(record, &message);
-        // With no key, the process that began it must end it.
+        let keys = object_keys(record, &message);
+        // An operation with no key must be ended by the process that began it.
         let process =
             record.fields.iter().find(|field| field.key == "pid").map_or(record.source, |field| field.value.raw);
-        let writer = !xxh3_64(process.as_bytes());
+        let process_key = !xxh3_64(process.as_bytes());
         let candidates = role.closes.iter().flat_map(|&(opener, needs_key)| {
             keys.iter()
                 .map(|key| xxh3_64(key.as_bytes()))
-                .chain((!needs_key).then_some(writer))
+                .chain((!needs_key).then_some(process_key))
                 .map(move |key| (opener, key))
         });
         if let Some((key, at)) =
@@ -181,38 +191,41 @@ impl OperationPairer {
         } else if let Some(lane) = role.opens {
             let key = keys.first();
             self.open
-                .entry((shape, key.map_or(writer, |key| xxh3_64(key.as_bytes()))))
+                .entry((shape, key.map_or(process_key, |key| xxh3_64(key.as_bytes()))))
                 .or_default()
                 .push_back(self.operations.len());
-            let unsaid = key.filter(|key| !message.contains(*key)).map(|key| format!(" {key}")).unwrap_or_default();
-            let label = shorten(&format!("{}{unsaid}", message.trim().trim_end_matches('.')), MAX_LABEL_BYTES);
+            let key_suffix = key.filter(|key| !message.contains(*key)).map(|key| format!(" {key}")).unwrap_or_default();
+            let label = shorten(&format!("{}{key_suffix}", message.trim().trim_end_matches('.')), MAX_LABEL_BYTES);
             self.operations.push((lane, Operation { label, start: line, end: None, has_failed: false }));
         }
     }
 
-    /// Unless all of the log was `seen`, nothing can be said to have stayed open.
-    pub fn finish(self, seen: bool) -> Vec<Operations> {
-        // What was asked for again and again, and then came, is not still awaited.
-        let mut is_awaited = vec![false; self.operations.len()];
-        for (key, open) in self.open.iter().filter(|_| seen) {
-            let since = self.last_closed.get(key).copied().unwrap_or(0);
-            open.iter()
-                .find(|&&at| self.operations[at].1.start > since)
-                .into_iter()
-                .for_each(|&at| is_awaited[at] = true);
+    /// Returns the lanes. OperationLane that never ended are included only if `has_seen_all` of the log.
+    pub fn finish(self, has_seen_all: bool) -> Vec<OperationLane> {
+        // An opener that was logged several times before its closer is not left open.
+        let mut is_still_open = vec![false; self.operations.len()];
+        if has_seen_all {
+            for (key, open) in &self.open {
+                let since = self.last_closed.get(key).copied().unwrap_or(0);
+                if let Some(&at) = open.iter().find(|&&at| self.operations[at].1.start > since) {
+                    is_still_open[at] = true;
+                }
+            }
         }
-        let mut lanes: Vec<(Operations, usize)> =
-            self.lanes.into_iter().map(|name| (Operations { name, all: Vec::new() }, 0)).collect();
-        for ((lane, operation), is_awaited) in self.operations.into_iter().zip(is_awaited) {
+        let mut lanes: Vec<(OperationLane, usize)> =
+            self.lanes.into_iter().map(|name| (OperationLane { name, all: Vec::new() }, 0)).collect();
+        for ((lane, operation), is_still_open) in self.operations.into_iter().zip(is_still_open) {
             lanes[lane].1 += 1;
-            lanes[lane].0.all.extend((operation.end.is_some() || is_awaited).then_some(operation));
+            if operation.end.is_some() || is_still_open {
+                lanes[lane].0.all.push(operation);
+            }
         }
-        // A few matches among many beginnings are chance.
-        let is_sound = |(lane, begun): &(Operations, usize)| {
+        // If under half of a lane's operations end, the matches are chance.
+        let is_reliable = |(lane, begun): &(OperationLane, usize)| {
             lane.all.iter().filter(|operation| operation.end.is_some()).count() * 2 >= (*begun).max(1)
         };
-        lanes.retain(is_sound);
-        // Where many never end, ending is not what they do.
+        lanes.retain(is_reliable);
+        // If over a quarter of a lane's operations stay open, that is normal for the lane, and they are dropped.
         for (lane, _) in &mut lanes {
             let open = lane.all.iter().filter(|operation| operation.end.is_none()).count();
             let is_usual = open * 4 > lane.all.len();
@@ -232,24 +245,4 @@ fn lane_name(shape: &Shape) -> String {
         }
     }
     shorten(&name.join(" "), 40)
-}
-
-/// What a line may be about, the likeliest first.
-pub fn keys<'a>(record: &'a Record, message: &'a str) -> SmallVec<[&'a str; 4]> {
-    let mut fields: SmallVec<[_; 4]> = record
-        .fields
-        .iter()
-        .filter(|field| lexicon::names_object(field.key) && field.value.raw != record.source)
-        .collect();
-    fields.sort_on(|field| !lexicon::key_ends_in(field.key, "id"));
-    let is_measure = |value: &str, rest: &str| {
-        let has_unit = rest
-            .strip_prefix(' ')
-            .and_then(|rest| lexicon::plain_words(rest).next().filter(|word| rest.starts_with(word)))
-            .is_some_and(lexicon::is_unit);
-        has_unit || (quantity(value).is_some() && value.parse::<u64>().is_err())
-    };
-    let values = shaped_words(message)
-        .filter(|word| word.is_value && !is_measure(&message[word.range.clone()], &message[word.range.end..]));
-    fields.iter().map(|field| field.value.raw).chain(values.map(|word| &message[word.range])).take(6).collect()
 }

@@ -1,10 +1,12 @@
-//! Passes: one line opens each, and any of a few others closes it. They share no key, so they are known by their counts.
+//! Finds the passes of a loop: one pattern opens each pass, and any of a few others closes it.
+//!
+//! The lines share no key, so the patterns are matched by their counts: the closers' counts add up to the opener's.
 
 use std::collections::VecDeque;
 
 use logpleat_model::LineNo;
 
-use super::{Operation, Operations};
+use super::{Operation, OperationLane};
 use crate::{
     index::Index,
     lexicon,
@@ -14,51 +16,59 @@ use crate::{
 const MIN_PASSES: u32 = 5;
 const MAX_OPENERS: usize = 8;
 const MAX_CLOSERS: usize = 8;
-/// Only this many lines from the first opening one are looked through, and this many patterns.
+/// Only this many lines from the first opener are examined.
 const MAX_LINES: usize = 500_000;
+/// Only this many of the most frequent patterns are considered.
 const MAX_PATTERNS: usize = 1000;
-/// Passes between rulers may overlap, because their call sites vouch for them.
+/// This many passes between separator lines may be open at once, because their call sites confirm the match.
 const MAX_OVERLAP: usize = 8;
 
-struct Described {
+/// A pattern that may open or close passes.
+struct PassPattern {
     id: PatternId,
     count: u32,
-    /// It has no words.
-    ruler: Option<String>,
+    /// The text of a separator line, such as a row of hyphens.
+    separator: Option<String>,
     begins: bool,
     ends: bool,
+    /// The stems of the words that say what the message is about.
     subject: Vec<String>,
-    /// The file and line of its call site.
-    site: Option<(String, u32)>,
+    /// The file and the line of the pattern's call site.
+    call_site: Option<(String, u32)>,
 }
 
-impl Described {
+impl PassPattern {
     fn may_close(&self, opener: &Self) -> bool {
-        let is_further_down =
-            self.site.as_ref().zip(opener.site.as_ref()).map(|(own, other)| own.0 == other.0 && own.1 > other.1);
-        let is_its_kind = match opener.begins {
+        let is_further_down = self
+            .call_site
+            .as_ref()
+            .zip(opener.call_site.as_ref())
+            .map(|(own, other)| own.0 == other.0 && own.1 > other.1);
+        let is_related = match opener.begins {
             true => {
                 self.ends
                     && (is_further_down == Some(true) || self.subject.iter().any(|stem| opener.subject.contains(stem)))
             }
-            false => self.ruler == opener.ruler && is_further_down == Some(true),
+            false => self.separator == opener.separator && is_further_down == Some(true),
         };
-        is_its_kind && self.count <= opener.count
+        is_related && self.count <= opener.count
     }
 }
 
-/// Of the patterns that are not `taken`.
-pub fn passes(index: &Index, patterns: &Patterns, taken: &[Operations]) -> Vec<Operations> {
-    let starts = taken.iter().flat_map(|lane| &lane.all).flat_map(|operation| [Some(operation.start), operation.end]);
-    let mut taken: foldhash::HashSet<PatternId> = starts.filter_map(|line| patterns.of_line(index, line?)).collect();
+/// Returns a lane for each kind of pass. Patterns that an operation in `paired` uses cannot close a pass or open one.
+pub fn find_passes(index: &Index, patterns: &Patterns, paired: &[OperationLane]) -> Vec<OperationLane> {
+    let paired_lines =
+        paired.iter().flat_map(|lane| &lane.all).flat_map(|operation| [Some(operation.start), operation.end]);
+    let mut taken: foldhash::HashSet<PatternId> =
+        paired_lines.filter_map(|line| patterns.of_line(index, line?)).collect();
     let describe = |(id, pattern): (PatternId, &crate::pattern::PatternEntry)| {
         let text = index.shapes.get(pattern.shape).example.trim();
         let words = || lexicon::plain_words(text).take(5);
         let ends = words().any(lexicon::is_ending);
-        let ruler = (text.len() >= 8 && !text.contains(char::is_alphanumeric)).then(|| text.to_owned());
+        let separator = (text.len() >= 8 && !text.contains(char::is_alphanumeric)).then(|| text.to_owned());
         let is_subject =
             |word: &&str| !lexicon::is_filler(word) && !lexicon::is_beginning(word) && !lexicon::is_ending(word);
-        let site = index
+        let call_site = index
             .shapes
             .get(pattern.shape)
             .origin
@@ -68,17 +78,17 @@ pub fn passes(index: &Index, patterns: &Patterns, taken: &[Operations]) -> Vec<O
             !ends && words().take(3).any(lexicon::is_beginning),
             words().filter(is_subject).map(lexicon::stem).collect(),
         );
-        Described { id, count: pattern.count, ruler, begins, ends, subject, site }
+        PassPattern { id, count: pattern.count, separator, begins, ends, subject, call_site }
     };
-    let all: Vec<Described> = patterns.iter().take(MAX_PATTERNS).map(describe).collect();
+    let all: Vec<PassPattern> = patterns.iter().take(MAX_PATTERNS).map(describe).collect();
     let mut lanes = Vec::new();
     for opener in all
         .iter()
-        .filter(|opener| opener.count >= MIN_PASSES && (opener.begins || opener.ruler.is_some()))
+        .filter(|opener| opener.count >= MIN_PASSES && (opener.begins || opener.separator.is_some()))
         .take(MAX_OPENERS)
     {
-        let may_close = |closer: &&Described| closer.may_close(opener) && !taken.contains(&closer.id);
-        let closers: Vec<&Described> = all.iter().filter(may_close).take(MAX_CLOSERS).collect();
+        let may_close = |closer: &&PassPattern| closer.may_close(opener) && !taken.contains(&closer.id);
+        let closers: Vec<&PassPattern> = all.iter().filter(may_close).take(MAX_CLOSERS).collect();
         let subsets =
             (1_u32..1 << closers.len()).filter(|subset| subset.count_ones() <= 3 && !taken.contains(&opener.id));
         let chosen = subsets.map(|subset| {
@@ -89,28 +99,31 @@ pub fn passes(index: &Index, patterns: &Patterns, taken: &[Operations]) -> Vec<O
         });
         let found = balanced.take(4).find_map(|chosen| {
             let ids: Vec<PatternId> = chosen.iter().map(|closer| closer.id).collect();
-            Some((walk(index, patterns, opener.id, &ids, if opener.begins { 1 } else { MAX_OVERLAP })?, ids))
+            Some((pair_lines(index, patterns, opener.id, &ids, if opener.begins { 1 } else { MAX_OVERLAP })?, ids))
         });
         if let Some((mut all, ids)) = found {
             taken.extend(ids.into_iter().chain([opener.id]));
             let name = if opener.begins { patterns.title(opener.id, &index.shapes, 40) } else { "Passes".to_owned() };
-            all.iter_mut().filter(|_| opener.begins).for_each(|pass| pass.label.clone_from(&name));
-            lanes.push(Operations { name, all });
+            if opener.begins {
+                all.iter_mut().for_each(|pass| pass.label.clone_from(&name));
+            }
+            lanes.push(OperationLane { name, all });
         }
     }
     lanes
 }
 
-/// Pairs them first in, first out. `None` if a closer comes with nothing open, or the passes take no time to speak of.
-fn walk(
+/// Pairs openers with closers, first in, first out. Returns `None` if a closer comes with nothing open, if more than
+/// `max_open` are open at once, or if too few passes have any length.
+fn pair_lines(
     index: &Index,
     patterns: &Patterns,
     opener: PatternId,
     closers: &[PatternId],
-    most_open: usize,
+    max_open: usize,
 ) -> Option<Vec<Operation>> {
-    let (mut passes, mut open, mut complained) = (Vec::<Operation>::new(), VecDeque::new(), 0);
-    let complains = |line: LineNo| {
+    let (mut passes, mut open, mut failed) = (Vec::<Operation>::new(), VecDeque::new(), 0);
+    let mentions_failure = |line: LineNo| {
         index.columns.shape(line).is_some_and(|shape| lexicon::mentions_failure(&index.shapes.get(shape).example))
     };
     for line in (patterns.get(opener).first..=index.columns.len()).take(MAX_LINES) {
@@ -126,16 +139,16 @@ fn walk(
             }
             Some(pattern) if closers.contains(&pattern) => {
                 let pass = &mut passes[open.pop_front()?];
-                (pass.end, pass.has_failed) = (Some(line), complains(line) || complains(line - 1));
-                complained += usize::from(pass.has_failed);
+                (pass.end, pass.has_failed) = (Some(line), mentions_failure(line) || mentions_failure(line - 1));
+                failed += usize::from(pass.has_failed);
             }
             _ => {}
         }
-        if open.len() > most_open {
+        if open.len() > max_open {
             return None;
         }
     }
-    // A box drawn around a message has the same counts.
+    // A box drawn around a message has matching counts too, but spans no time and few lines.
     let times = |pass: &Operation| index.columns.time(pass.start).zip(index.columns.time(pass.end?));
     let lasting = passes
         .iter()
@@ -143,7 +156,7 @@ fn walk(
             times(pass).is_none_or(|(from, to)| to > from) && pass.end.is_some_and(|end| end > pass.start + 3)
         })
         .count();
-    let is_cut = patterns.get(opener).count as usize > passes.len();
-    passes.retain(|pass| pass.end.is_some() || !is_cut);
-    (lasting + complained > passes.len() / 5).then_some(passes)
+    let is_truncated = patterns.get(opener).count as usize > passes.len();
+    passes.retain(|pass| pass.end.is_some() || !is_truncated);
+    (lasting + failed > passes.len() / 5).then_some(passes)
 }

@@ -1,14 +1,16 @@
-//! Follows one field's values, apart for each value of another field, and judges whether they are phases.
+//! Follows one field's values separately for each object, and judges whether they are phases.
 
 use foldhash::{HashMap, HashSet};
 use logpleat_model::LineNo;
 
 /// Objects past this many get no lane.
 const MAX_OBJECTS: usize = 2000;
+/// The tracker is dropped if one object has more runs than this.
 const MAX_RUNS_PER_OBJECT: usize = 200;
-/// Enough runs to tell a field that flaps from one that has gone back once or twice.
+/// A field is ruled out for flapping only after this many runs, since a real state may go back once or twice.
 const RUNS_TO_JUDGE: u32 = 200;
 
+/// Consecutive lines of one object that have the same value.
 pub struct StateRun {
     pub value: String,
     pub first: LineNo,
@@ -20,12 +22,12 @@ pub struct StateRun {
 pub struct StateTracker {
     /// The field that names the object; `None` to follow the log as a whole.
     pub object_key: Option<String>,
-    /// In order of first appearance.
+    /// Each object with its runs, in order of first appearance.
     pub objects: Vec<(String, Vec<StateRun>)>,
     positions: HashMap<String, usize>,
     lines: u32,
     pub runs: u32,
-    /// Runs of a value that their object had left before.
+    /// The number of runs that go back to a value which their object had before.
     pub returns: u32,
 }
 
@@ -34,7 +36,7 @@ impl StateTracker {
         Self { object_key: object_key.map(str::to_owned), ..Self::default() }
     }
 
-    /// Says whether the values may still turn out to be phases.
+    /// Returns whether the values may still turn out to be phases.
     pub fn add(&mut self, object: &str, value: &str, line: LineNo) -> bool {
         let position = match self.positions.get(object) {
             Some(&position) => position,
@@ -62,26 +64,27 @@ impl StateTracker {
         self.returns * 4 > self.runs
     }
 
+    /// Whether the objects have more than one and a half runs each, on average.
     fn objects_advance(&self) -> bool {
         self.runs as usize * 2 > self.objects.len() * 3
     }
 
-    /// A field called "phase" or the like need only advance. Any other must show it in its values: long runs that
-    /// never come back, or several objects that go the same way.
+    /// A field with a name such as "phase" need only advance without flapping. Any other field must never go back, and
+    /// must have long runs or several objects that take the same path.
     pub fn shows_phases(&self, named_like_phase: bool) -> bool {
         if named_like_phase {
             return self.objects_advance() && !self.flaps();
         }
         let runs = || self.objects.iter().flat_map(|object| &object.1);
         let advances_far = self.runs as usize >= self.objects.len() * 3 && self.returns == 0;
-        let dwells =
+        let has_long_runs =
             self.lines >= self.runs * 5 && runs().filter(|run| run.lines > 1).count() * 4 >= self.runs as usize * 3;
         let values: HashSet<&str> = runs().map(|run| run.value.as_str()).collect();
         let steps =
             self.objects.iter().flat_map(|object| object.1.windows(2)).map(|pair| (&pair[0].value, &pair[1].value));
-        let goes_one_way = self.objects.len() >= 3
+        let shares_one_path = self.objects.len() >= 3
             && values.len() * 2 <= self.runs as usize
             && steps.collect::<HashSet<_>>().len() <= values.len();
-        advances_far && (dwells || goes_one_way)
+        advances_far && (has_long_runs || shares_one_path)
     }
 }

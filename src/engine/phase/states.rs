@@ -1,6 +1,7 @@
 //! Phases from a field whose values advance in runs, such as `phase=Copying`, with a lane for each object.
 //!
-//! Shapes tell which fields could be one. Only their lines are read again, and only until each field is ruled out.
+//! The shapes show which fields could hold a state. Only their lines are read again, and only until each field is ruled
+//! out.
 
 use std::cmp::Reverse;
 
@@ -23,18 +24,18 @@ const MAX_OBJECT_KEYS: usize = 4;
 const MAX_VALUE_BYTES: usize = 48;
 
 const PHASE_NAMES: &str = "phase stage state status step";
-/// These say who or what a line is about. They come in runs too, but are not states.
+/// Keys that say who or what a line is about. Their values come in runs too, but are not states.
 const SUBJECT_NAMES: &str = "unit tag stream container context session logger component controller module pkg package \
                              service thread user host node namespace ns kind type func test file err error";
-/// A field that starts with one of these trails another, which has the same states sooner.
-const FORMER: [&str; 4] = ["old", "prev", "from", "last"];
+/// A key with one of these prefixes holds the previous value of another field, which has the same states sooner.
+const FORMER_PREFIXES: [&str; 4] = ["old", "prev", "from", "last"];
 
 struct StateField {
     key: String,
     named_like_phase: bool,
-    /// By shape.
-    carried_by: Vec<bool>,
-    /// Best object key first. Empty once the field is ruled out.
+    /// Whether a line has the field, indexed by shape.
+    in_shape: Vec<bool>,
+    /// A tracker for each field that might name the object, the likeliest first. Empty once this field is ruled out.
     trackers: Vec<StateTracker>,
 }
 
@@ -48,7 +49,7 @@ impl StateFinder {
         let keys = index.shapes.keys();
         let could_be_phase = |key: &&KeyUse| {
             let is_subject = names_object(key.name) || key_ends_in(key.name, SUBJECT_NAMES);
-            let is_former = FORMER.iter().any(|start| key.name.starts_with(start));
+            let is_former = FORMER_PREFIXES.iter().any(|start| key.name.starts_with(start));
             !key.is_constant && !is_subject && !is_former && is_state(key.example, key_ends_in(key.name, PHASE_NAMES))
         };
         let mut phase_keys: Vec<&KeyUse> = keys.iter().filter(could_be_phase).collect();
@@ -58,7 +59,7 @@ impl StateFinder {
     }
 
     pub fn step(&mut self, index: &Index) -> Result<StepStatus, ReadError> {
-        let is_wanted = |shape: usize| self.candidates.iter().any(|candidate| candidate.carried_by[shape]);
+        let is_wanted = |shape: usize| self.candidates.iter().any(|candidate| candidate.in_shape[shape]);
         let wanted: Vec<bool> = (0..index.shapes.all.len()).map(is_wanted).collect();
         let Some(RescanBatch { mut reader, lines }) = self.rescan.step(index, &wanted)? else {
             return Ok(StepStatus::Waiting);
@@ -79,23 +80,23 @@ impl StateFinder {
 
 impl StateField {
     fn new(key: &KeyUse, keys: &[KeyUse], index: &Index) -> Self {
-        let mut carried_by = vec![false; index.shapes.all.len()];
-        key.shapes.iter().for_each(|&shape| carried_by[shape as usize] = true);
-        let goes_with_it = |other: &&KeyUse| {
-            let shared = other.shapes.iter().filter(|&&shape| carried_by[shape as usize]);
+        let mut in_shape = vec![false; index.shapes.all.len()];
+        key.shapes.iter().for_each(|&shape| in_shape[shape as usize] = true);
+        let occurs_with_key = |other: &&KeyUse| {
+            let shared = other.shapes.iter().filter(|&&shape| in_shape[shape as usize]);
             let lines: u32 = shared.map(|&shape| index.shapes.get(shape).count).sum();
             other.name != key.name
                 && lines >= key.lines - key.lines / 10
                 && (!other.is_constant || object_rank(other) > 0)
         };
-        let mut object_keys: Vec<&KeyUse> = keys.iter().filter(goes_with_it).collect();
+        let mut object_keys: Vec<&KeyUse> = keys.iter().filter(occurs_with_key).collect();
         object_keys.sort_on(|other| Reverse(object_rank(other)));
         let object_keys = object_keys.iter().take(MAX_OBJECT_KEYS).map(|other| Some(other.name));
         let trackers = object_keys.chain([None]).map(StateTracker::new).collect();
-        Self { key: key.name.to_owned(), named_like_phase: key_ends_in(key.name, PHASE_NAMES), carried_by, trackers }
+        Self { key: key.name.to_owned(), named_like_phase: key_ends_in(key.name, PHASE_NAMES), in_shape, trackers }
     }
 
-    /// Says whether the field may still be a phase.
+    /// Returns whether the field may still hold phases.
     fn add(&mut self, record: &Record, line: LineNo) -> bool {
         let field = |key: &str| record.fields.iter().find(|field| field.key == key).map(|field| field.value.raw);
         let Some(value) = field(&self.key) else { return true };
@@ -109,8 +110,9 @@ impl StateField {
     fn lanes(&self, index: &Index) -> Vec<PhaseLane> {
         // The right object key explains the values with the fewest steps back, and then with the fewest changes.
         let names_objects = |tracker: &StateTracker| tracker.object_key.as_ref().is_some_and(|key| names_object(key));
-        let sound = self.trackers.iter().filter(|tracker| tracker.shows_phases(self.named_like_phase));
-        let Some(tracker) = sound.min_by_key(|tracker| (tracker.returns, !names_objects(tracker), tracker.runs)) else {
+        let plausible = self.trackers.iter().filter(|tracker| tracker.shows_phases(self.named_like_phase));
+        let Some(tracker) = plausible.min_by_key(|tracker| (tracker.returns, !names_objects(tracker), tracker.runs))
+        else {
             return Vec::new();
         };
         let lane = |(object, runs): &(String, Vec<StateRun>)| PhaseLane {
@@ -123,6 +125,7 @@ impl StateField {
     }
 }
 
+/// Returns a phase for each run of one object's values.
 pub(super) fn phases(runs: &[StateRun], index: &Index) -> Vec<Phase> {
     let phase = |(at, run): (usize, &StateRun)| {
         let (next, value) = (runs.get(at + 1), &run.value);
@@ -150,7 +153,7 @@ fn is_state(value: &str, digits_allowed: bool) -> bool {
         && !["true", "false"].contains(&value)
 }
 
-/// How much a field looks like the name of an object, by its key and by its value.
+/// Scores how much a field looks like the name of an object, by its key and by its value.
 fn object_rank(key: &KeyUse) -> u8 {
     let value = key.example;
     let is_generated = value.len() >= 8 && value.contains(['-', '/']) && value.contains(char::is_numeric);

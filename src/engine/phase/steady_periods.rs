@@ -1,4 +1,4 @@
-//! Phases of a log that names none: the long stretches in which it keeps saying the same thing.
+//! Phases for a log that names none: the long periods in which it keeps repeating the same message.
 
 use logpleat_model::{FoldKind, LineNo};
 
@@ -10,12 +10,12 @@ use crate::{
 };
 
 const MIN_LINES: u32 = 20;
-/// A regime takes at least this fraction of the log's time and of its lines.
-const MIN_SHARE: u32 = 10;
+/// A steady period takes at least one part in this many of the log's time and of its lines.
+const MIN_SHARE_DIVISOR: u32 = 10;
 const MAX_TITLE_BYTES: usize = 90;
 
 struct SteadyPeriod {
-    lead: PatternId,
+    main_pattern: PatternId,
     start: LineNo,
     end: LineNo,
     folded_lines: u32,
@@ -25,51 +25,58 @@ pub fn steady_periods(index: &Index, patterns: &Patterns, folds: &[Fold]) -> Opt
     let duration = |start: LineNo, end: LineNo| index.columns.stats(start..=end).times.map(|(from, to)| to - from);
     let (first, last) = index.body();
     let log_duration = duration(first, last).filter(|&duration| duration > 0)?;
-    let is_steady_period = |stretch: &SteadyPeriod| {
-        stretch.folded_lines >= MIN_LINES.max((last - first) / MIN_SHARE)
-            && duration(stretch.start, stretch.end).is_some_and(|own| own >= log_duration / i64::from(MIN_SHARE))
+    let is_long_enough = |period: &SteadyPeriod| {
+        period.folded_lines >= MIN_LINES.max((last - first) / MIN_SHARE_DIVISOR)
+            && duration(period.start, period.end).is_some_and(|own| own >= log_duration / i64::from(MIN_SHARE_DIVISOR))
     };
     let title = |pattern: PatternId| patterns.title(pattern, &index.shapes, MAX_TITLE_BYTES);
     let between = |start: LineNo, end: LineNo| {
-        let pattern = (start..=end)
-            .find_map(|line| patterns.of_line(index, line))
-            .filter(|_| end - start + 1 >= MIN_GAP_LINES)?;
+        if end + 1 < start + MIN_GAP_LINES {
+            return None;
+        }
+        let pattern = (start..=end).find_map(|line| patterns.of_line(index, line))?;
         Some(Phase::new(&title(pattern), start, end))
     };
 
     let mut phases: Vec<Phase> = Vec::new();
-    for stretch in stretches(folds).into_iter().filter(is_steady_period) {
+    for period in join_folds(folds).into_iter().filter(is_long_enough) {
         match phases.last() {
-            Some(before) => phases.extend(between(before.end + 1, stretch.start - 1)),
-            None => phases.extend(lead_in(index, stretch.start)),
+            Some(before) => phases.extend(between(before.end + 1, period.start - 1)),
+            None => phases.extend(lead_in(index, period.start)),
         }
-        let reaches_end = stretch.end + MIN_GAP_LINES > last;
+        let reaches_end = period.end + MIN_GAP_LINES > last;
         let unfinished =
-            if index.profile.timing.is_newest_first { stretch.start < first + MIN_GAP_LINES } else { reaches_end };
-        let end = if reaches_end { last.max(stretch.end) } else { stretch.end };
-        phases.push(Phase { unfinished, ..Phase::new(&title(stretch.lead), stretch.start, end) });
+            if index.profile.timing.is_newest_first { period.start < first + MIN_GAP_LINES } else { reaches_end };
+        let end = if reaches_end { last.max(period.end) } else { period.end };
+        phases.push(Phase { unfinished, ..Phase::new(&title(period.main_pattern), period.start, end) });
     }
     phases.extend(phases.last().and_then(|before| between(before.end + 1, last)));
     set_times(&mut phases, index);
-    // One regime from end to end says nothing that its fold does not.
+    // A single period that spans the log would only repeat what its fold shows.
     (phases.len() > 1).then(|| PhaseLane { name: "Phases".to_owned(), object: None, phases, is_inferred: true })
 }
 
-/// Joins folds that have the same lead and little between them.
-fn stretches(folds: &[Fold]) -> Vec<SteadyPeriod> {
-    let mut stretches: Vec<SteadyPeriod> = Vec::new();
+/// Joins folds that have the same main pattern and few lines between them.
+fn join_folds(folds: &[Fold]) -> Vec<SteadyPeriod> {
+    let mut periods: Vec<SteadyPeriod> = Vec::new();
     for fold in folds.iter().filter(|fold| fold.kind != FoldKind::Document) {
-        let is_continued = |stretch: &SteadyPeriod| {
-            stretch.lead == fold.lead && (fold.start - stretch.end - 1) * 3 <= stretch.folded_lines + fold.lines()
+        let is_continued = |period: &SteadyPeriod| {
+            period.main_pattern == fold.main_pattern
+                && (fold.start - period.end - 1) * 3 <= period.folded_lines + fold.lines()
         };
         // Short folds of something else may lie in between.
-        match stretches.iter().rev().take(4).position(is_continued) {
-            Some(back) => stretches.truncate(stretches.len() - back),
-            None => stretches.push(SteadyPeriod { lead: fold.lead, start: fold.start, end: 0, folded_lines: 0 }),
+        match periods.iter().rev().take(4).position(is_continued) {
+            Some(back) => periods.truncate(periods.len() - back),
+            None => periods.push(SteadyPeriod {
+                main_pattern: fold.main_pattern,
+                start: fold.start,
+                end: 0,
+                folded_lines: 0,
+            }),
         }
-        if let Some(stretch) = stretches.last_mut() {
-            (stretch.end, stretch.folded_lines) = (fold.end, stretch.folded_lines + fold.lines());
+        if let Some(period) = periods.last_mut() {
+            (period.end, period.folded_lines) = (fold.end, period.folded_lines + fold.lines());
         }
     }
-    stretches
+    periods
 }

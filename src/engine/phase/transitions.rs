@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use logpleat_model::LineNo;
 
-use super::{PhaseLane, pairs::keys, state_tracker::StateRun, states::phases};
+use super::{PhaseLane, object_keys, state_tracker::StateRun, states::phases};
 use crate::{
     index::{Index, ShapeId},
     lexicon,
@@ -11,8 +11,10 @@ use crate::{
     text::shorten,
 };
 
+/// Objects past this many get no lane.
 const MAX_OBJECTS: usize = 2000;
-const MAX_STEPS: usize = 200;
+/// An object that reaches this many transitions gets no lane.
+const MAX_TRANSITIONS_PER_OBJECT: usize = 200;
 const MAX_IDLE_LINES: u32 = 2000;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -20,23 +22,24 @@ pub struct Transition {
     pub line: LineNo,
     pub from: String,
     pub to: String,
-    /// The message says that it is a state that changes.
+    /// The message has a word such as "state" or "status", so the two words are surely states.
     pub is_declared: bool,
 }
 
 /// The transitions of each object, in order.
 #[derive(Debug, Default)]
 pub struct Transitions {
-    /// By shape.
+    /// Whether a line may be a transition, indexed by shape.
     wanted: Vec<bool>,
-    /// By shape, its lines since one added a step.
+    /// For each shape, the lines read since one last added a transition.
     idle_lines: Vec<u32>,
     pub objects: Vec<(String, Vec<Transition>)>,
+    /// Maps an object to its position in `objects`.
     positions: HashMap<String, usize>,
 }
 
-/// The text before them, and the two states.
-fn states(text: &str) -> Option<[&str; 3]> {
+/// Returns the text before the states, the old state and the new state.
+fn parse_transition(text: &str) -> Option<[&str; 3]> {
     let arrow = || {
         groups!(
             text,
@@ -55,7 +58,7 @@ fn states(text: &str) -> Option<[&str; 3]> {
 
 impl Transitions {
     pub fn new(index: &Index) -> Self {
-        let wanted = index.shapes.all.iter().map(|shape| states(&shape.example).is_some()).collect();
+        let wanted = index.shapes.all.iter().map(|shape| parse_transition(&shape.example).is_some()).collect();
         Self { wanted, idle_lines: vec![0; index.shapes.all.len()], ..Self::default() }
     }
 
@@ -63,20 +66,20 @@ impl Transitions {
         self.wanted[shape as usize]
     }
 
-    /// Stops following the shapes that have come again and again with nothing to add.
-    pub fn give_up_hopeless(&mut self) {
+    /// Stops reading the shapes that have had [`MAX_IDLE_LINES`] lines without adding a transition.
+    pub fn prune_shapes(&mut self) {
         self.wanted.iter_mut().zip(&self.idle_lines).for_each(|(wanted, &idle)| *wanted &= idle < MAX_IDLE_LINES);
     }
 
     pub fn add(&mut self, shape: ShapeId, record: &Record, line: LineNo) {
         self.idle_lines[shape as usize] += 1;
         let message = record.plain_message();
-        let Some([before, from, to]) = states(crate::text::head(&message, 1024)) else { return };
+        let Some([before, from, to]) = parse_transition(crate::text::head(&message, 1024)) else { return };
         let is_declared = lexicon::plain_words(before)
             .any(|word| lexicon::is_among(word, "state status phase transition transitioned transitioning"));
-        // Whatever is quoted says which of the object's states it is.
+        // Quoted text says which of the object's states is meant, so it is part of the lane's name.
         let quoted = before.split('"').skip(1).step_by(2);
-        let mut names: Vec<&str> = keys(record, before).into_iter().take(1).chain(quoted).collect();
+        let mut names: Vec<&str> = object_keys(record, before).into_iter().take(1).chain(quoted).collect();
         names.dedup();
         let unnamed = || lexicon::plain_words(before).take(3).collect::<Vec<_>>().join(" ");
         let object = shorten(&if names.is_empty() { unnamed() } else { names.join(" ") }, 120);
@@ -84,28 +87,34 @@ impl Transitions {
             self.positions.insert(object.clone(), self.objects.len());
             self.objects.push((object.clone(), Vec::new()));
         }
-        let steps = self.positions.get(&object).map(|&at| &mut self.objects[at].1);
-        if let Some(steps) = steps.filter(|steps| steps.len() < MAX_STEPS && from != to) {
+        let transitions = self.positions.get(&object).map(|&at| &mut self.objects[at].1);
+        if let Some(transitions) =
+            transitions.filter(|transitions| transitions.len() < MAX_TRANSITIONS_PER_OBJECT && from != to)
+        {
             self.idle_lines[shape as usize] = 0;
-            steps.push(Transition { line, from: from.to_owned(), to: to.to_owned(), is_declared });
+            transitions.push(Transition { line, from: from.to_owned(), to: to.to_owned(), is_declared });
         }
     }
 
-    /// They are states if each step mostly starts where the one before ended.
+    /// Returns a lane for each object whose transitions mostly start in the state where the previous one ended.
     pub fn lanes(&self, index: &Index) -> Vec<PhaseLane> {
-        let is_chain = |(_, steps): &&(String, Vec<Transition>)| {
-            let links = steps.windows(2).filter(|pair| pair[0].to == pair[1].from).count();
-            links > 0 && links * 3 >= (steps.len() - 1) * 2 && steps.len() < MAX_STEPS
+        let is_chain = |(_, transitions): &&(String, Vec<Transition>)| {
+            let links = transitions.windows(2).filter(|pair| pair[0].to == pair[1].from).count();
+            links > 0 && links * 3 >= (transitions.len() - 1) * 2 && transitions.len() < MAX_TRANSITIONS_PER_OBJECT
         };
-        let lane = |(object, steps): &(String, Vec<Transition>)| {
-            let run =
-                |step: &Transition| StateRun { value: step.to.clone(), first: step.line, last: step.line, lines: 1 };
+        let lane = |(object, transitions): &(String, Vec<Transition>)| {
+            let run = |transition: &Transition| StateRun {
+                value: transition.to.clone(),
+                first: transition.line,
+                last: transition.line,
+                lines: 1,
+            };
             let name = if object.is_empty() { "State" } else { object };
             PhaseLane {
                 name: name.to_owned(),
                 object: Some(name.to_owned()),
                 is_inferred: false,
-                phases: phases(&steps.iter().map(run).collect::<Vec<_>>(), index),
+                phases: phases(&transitions.iter().map(run).collect::<Vec<_>>(), index),
             }
         };
         self.objects.iter().filter(is_chain).map(lane).collect()

@@ -1,12 +1,14 @@
+//! Comparing a bad run with a good one.
+
 use logpleat_model::{FindingKind, RunDiff, SectionChange, Severity};
 
 use super::read;
 
-fn contrast(good: &str, bad: &str) -> RunDiff {
+fn compare(good: &str, bad: &str) -> RunDiff {
     read(bad).compare_with(read(good)).unwrap()
 }
 
-/// `seed` changes its ids, amounts, times and order.
+/// Returns a made-up run. `seed` changes its ids, amounts, times and order.
 fn run(seed: usize, polls: usize, tail: &str) -> String {
     let line = |at: usize, text: String| format!("2024-03-0{seed}T10:{:02}:{:02}Z INFO {text}\n", at / 60, at % 60);
     let mut steps = ["Sifted the flour", "Weighed the salt", "Warmed the water"];
@@ -20,23 +22,23 @@ fn run(seed: usize, polls: usize, tail: &str) -> String {
 
 #[test]
 fn times_ids_amounts_and_order_are_no_difference() {
-    let contrast = contrast(&run(1, 20, "Closed on Monday"), &run(2, 31, "Closed on Monday"));
-    assert_eq!((contrast.differences(), contrast.parting), (0, None));
+    let diff = compare(&run(1, 20, "Closed on Monday"), &run(2, 31, "Closed on Monday"));
+    assert_eq!((diff.differences(), diff.parting), (0, None));
 }
 
 #[test]
-fn a_run_that_ends_early_parts_at_its_end() {
-    let contrast = contrast(&run(1, 5, "Sold the last loaf\nLocked up"), &run(2, 5, ""));
-    assert_eq!(contrast.gone.iter().map(|gone| gone.first).collect::<Vec<_>>(), [10, 11]);
-    let parting = contrast.parting.unwrap();
-    assert_eq!((parting.bad, parting.good.map(|good| good.0)), (None, Some(10)));
+fn a_run_that_ends_early_diverges_at_its_end() {
+    let diff = compare(&run(1, 5, "Sold the last loaf\nLocked up"), &run(2, 5, ""));
+    assert_eq!(diff.gone.iter().map(|gone| gone.first).collect::<Vec<_>>(), [10, 11]);
+    let divergence = diff.parting.unwrap();
+    assert_eq!((divergence.bad, divergence.good.map(|good| good.0)), (None, Some(10)));
 }
 
 #[test]
 fn a_longer_run_is_not_a_shift_but_one_message_taking_over_is() {
     let day = run(1, 20, "");
-    assert_eq!(contrast(&day, &day.repeat(8)).shifted, []);
-    let shifted = contrast(&day, &run(2, 200, "")).shifted;
+    assert_eq!(compare(&day, &day.repeat(8)).shifted, []);
+    let shifted = compare(&day, &run(2, 200, "")).shifted;
     assert_eq!(shifted.iter().map(|shift| (shift.good_count, shift.count)).collect::<Vec<_>>(), [(20, 200)]);
 }
 
@@ -44,9 +46,9 @@ fn a_longer_run_is_not_a_shift_but_one_message_taking_over_is() {
 fn a_version_a_word_or_a_code_is_a_new_value_and_an_address_is_not() {
     let tail =
         |version, host, mode, code| format!("Mixer {version} is at {host} with mode={mode}\nLeft with code {code}");
-    let contrast =
-        contrast(&run(1, 0, &tail("1.2.3", "10.0.0.1", "slow", 0)), &run(2, 0, &tail("1.3.0", "10.0.0.2", "fast", 9)));
-    assert_eq!(contrast.values.iter().map(|new| new.value.as_str()).collect::<Vec<_>>(), ["1.3.0", "fast", "9"]);
+    let diff =
+        compare(&run(1, 0, &tail("1.2.3", "10.0.0.1", "slow", 0)), &run(2, 0, &tail("1.3.0", "10.0.0.2", "fast", 9)));
+    assert_eq!(diff.values.iter().map(|new| new.value.as_str()).collect::<Vec<_>>(), ["1.3.0", "fast", "9"]);
 }
 
 #[test]
@@ -59,7 +61,7 @@ fn sections_are_matched_in_any_order() {
         test("TestOld", "PASS", 1),
     ];
     let bad = [test("TestCool", "PASS", 1), test("TestBake", "PASS", 9), test("TestMix", "FAIL", 1)];
-    let sections = contrast(&good.concat(), &bad.concat()).sections;
+    let sections = compare(&good.concat(), &bad.concat()).sections;
     let changes: Vec<_> = sections.iter().map(|pair| (pair.title.as_str(), pair.change)).collect();
     use SectionChange::*;
     assert_eq!(
@@ -83,9 +85,9 @@ fn what_the_good_run_has_too_goes_last_and_is_no_problem() {
 }
 
 #[test]
-fn runs_part_where_they_do_however_long_they_were_alike() {
-    let parting = contrast(&run(1, 1500, "Locked up"), &run(1, 1500, "The gas ran out")).parting.unwrap();
-    assert_eq!([parting.good, parting.bad].map(|side| side.map(|side| side.0)), [Some(1505); 2]);
+fn the_divergence_is_found_after_a_long_common_start() {
+    let divergence = compare(&run(1, 1500, "Locked up"), &run(1, 1500, "The gas ran out")).parting.unwrap();
+    assert_eq!([divergence.good, divergence.bad].map(|side| side.map(|side| side.0)), [Some(1505); 2]);
 }
 
 #[test]
@@ -96,7 +98,7 @@ fn failures_from_none_no_tests_and_versions_in_names_are_new_values() {
         );
         run(1, 0, &format!("{text}\nBuilt oven-1.0.0-{build}\nTook {took}"))
     };
-    let values = contrast(
+    let values = compare(
         &tail([12, 0, 120], ["1.26.1", "3.11", "a1f", "1.5"]),
         &tail([9, 3, 0], ["2.2.1", "3.12", "b2e", "2.5"]),
     )
@@ -110,14 +112,14 @@ fn failures_from_none_no_tests_and_versions_in_names_are_new_values() {
 #[test]
 fn a_new_value_is_set_against_what_it_replaced_and_names_its_field() {
     let log = |rye| format!("level=info msg=got name=rye v={rye}\nlevel=info msg=got name=salt v=0.7.3\n");
-    assert_eq!(contrast(&log("3.8.2"), &log("4.0.0")).values[0].change(), "v: 3.8.2 → 4.0.0");
+    assert_eq!(compare(&log("3.8.2"), &log("4.0.0")).values[0].change(), "v: 3.8.2 → 4.0.0");
 }
 
 #[test]
 fn a_run_with_no_sections_can_be_slower_but_a_longer_one_is_not() {
     let end = |polls| run(1, polls, "") + "2024-03-01T10:45:00Z INFO Locked up\n";
     let changes =
-        |bad: &str| contrast(&run(1, 5, "Locked up"), bad).sections.iter().map(|pair| pair.change).collect::<Vec<_>>();
+        |bad: &str| compare(&run(1, 5, "Locked up"), bad).sections.iter().map(|pair| pair.change).collect::<Vec<_>>();
     assert_eq!((changes(&end(5)), changes(&end(50))), (vec![Some(SectionChange::Slower)], vec![]));
 }
 
@@ -125,5 +127,5 @@ fn a_run_with_no_sections_can_be_slower_but_a_longer_one_is_not() {
 fn what_the_good_run_says_inside_a_record_is_not_new() {
     let (good, bad) =
         (run(1, 3, "Mixing") + "by hand\n" + &run(1, 3, ""), "by hand\n".to_owned() + &run(1, 3, "Mixing"));
-    assert_eq!(contrast(&good, &bad).new, []);
+    assert_eq!(compare(&good, &bad).new, []);
 }

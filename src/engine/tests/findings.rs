@@ -1,4 +1,4 @@
-//! Each kind in a bakery's logfmt and a harbour's other formats, and then a near miss.
+//! Each kind of finding is tested on two logs with different words and formats, and on a near miss that must give none.
 
 use expect_test::{Expect, expect};
 use logpleat_model::{Link, Mark, Origin, ShareFormat, ShareRequest, ShareScope};
@@ -26,8 +26,8 @@ fn info(second: u32, message: &str) -> String {
     line(second, "info", message, "")
 }
 
-/// Ordinary work at no steady beat.
-fn chores(seconds: std::ops::Range<u32>) -> String {
+/// Returns ordinary lines with no regular period.
+fn routine_lines(seconds: std::ops::Range<u32>) -> String {
     lines(seconds, |n| if n % 7 < 3 { info(n, &format!("Wiped shelf {}", n % 5)) } else { String::new() })
 }
 
@@ -264,9 +264,9 @@ fn a_step_that_happened_twice() {
 
 #[test]
 fn retries_at_info_level() {
-    let oven = chores(0..60)
+    let oven = routine_lines(0..60)
         + &lines(60..64, |n| info(n, &format!("Failed to light the oven, retry {n}/99")))
-        + &chores(64..200);
+        + &routine_lines(64..200);
     let radio = lines(0..4, |n| klog(n * n, 7, "No answer from the pilot, retrying"))
         + &lines(0..6, |n| klog(30 + n * n, 9, "Tide is low"));
     check(
@@ -309,14 +309,15 @@ fn failing_http_statuses_at_info_level() {
 
 #[test]
 fn a_burst_of_errors_and_a_rare_one() {
-    let burst =
-        chores(0..300) + &lines(0..12, |n| line(300, "error", &format!("Tray {n} is burnt"), "")) + &chores(301..600);
+    let burst = routine_lines(0..300)
+        + &lines(0..12, |n| line(300, "error", &format!("Tray {n} is burnt"), ""))
+        + &routine_lines(301..600);
     let rare = java(0, "info", "Office open")
         + &java(5, "error", "The logbook is wet")
         + &lines(0..8, |n| java(10 + n * n, "info", "Tide is low"));
     check(
         [burst, rare],
-        chores(0..300) + &line(300, "warn", "One tray is dark", "") + &chores(301..600),
+        routine_lines(0..300) + &line(300, "warn", "One tray is dark", "") + &routine_lines(301..600),
         expect![[r#"
             Problem Errors [130, 141]
               All 12 errors are one message: “Tray 0 is burnt”, in one burst, from 00:05:00.
@@ -328,7 +329,8 @@ fn a_burst_of_errors_and_a_rare_one() {
 
 #[test]
 fn a_message_that_floods_the_log() {
-    let warnings = chores(0..100) + &lines(100..400, |n| line(n, "warn", "The scale needs its battery changed", ""));
+    let warnings =
+        routine_lines(0..100) + &lines(100..400, |n| line(n, "warn", "The scale needs its battery changed", ""));
     let sudden = lines(0..40, |n| java(n * 20 + n % 7, "info", "Tide is low"))
         + &lines(0..300, |n| java(790 + n / 100, "info", &format!("Echo from buoy {n}")));
     check(
@@ -346,9 +348,9 @@ fn a_message_that_floods_the_log() {
 #[test]
 fn a_long_silence_in_a_busy_log() {
     let crates = |seconds: std::ops::Range<u32>| lines(seconds, |n| klog(n, 3, &format!("Crate {n} is aboard")));
-    let nightly = lines(0..4, |n| chores(1000 * n..1000 * n + 100));
+    let nightly = lines(0..4, |n| routine_lines(1000 * n..1000 * n + 100));
     check(
-        [chores(0..100) + &chores(700..800), crates(0..40) + &crates(100..140)],
+        [routine_lines(0..100) + &routine_lines(700..800), crates(0..40) + &crates(100..140)],
         nightly,
         expect![[r#"
         Notice Silence [44, 45]

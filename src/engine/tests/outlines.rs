@@ -1,3 +1,5 @@
+//! Sections: the samples of every dialect, how they nest, and the outlines of logs with no markers.
+
 use expect_test::expect;
 use logpleat_model::{AxisKind, RowKey, RowTarget, Section};
 use proptest::{prelude::*, sample::select};
@@ -10,7 +12,7 @@ use super::{
 };
 use crate::dialect;
 
-/// `>` for each level of depth, the lines, the title, and what else is known.
+/// Writes each section as a `>` for each level of depth, its lines, its title, and its status and duration.
 fn outline(log: &str) -> String {
     let describe = |section: &Section| {
         let marks = [
@@ -32,12 +34,12 @@ fn outline(log: &str) -> String {
 }
 
 #[test]
-fn every_dialect_outlines_its_samples_and_no_other_joins_in() {
-    let faults: String = dialect::samples()
+fn every_sample_gives_its_outline_with_all_dialects_active() {
+    let mismatches: String = dialect::samples()
         .filter(|(log, expected)| outline(log) != *expected)
         .map(|(log, _)| format!("{log:.60?}\n=> {}\n", outline(log)))
         .collect();
-    assert!(faults.is_empty(), "{faults}");
+    assert!(mismatches.is_empty(), "{mismatches}");
 }
 
 const NESTED: &str = "\
@@ -99,7 +101,7 @@ fn thousands_of_passed_tests_are_one_row() {
 }
 
 #[test]
-fn only_this_section_gathers_the_stretches_of_interleaved_work() {
+fn a_section_filter_shows_all_segments_of_interleaved_work() {
     let mut page = Page::open("=== RUN   TestA\na1\n=== RUN   TestB\nb1\n=== CONT  TestA\na2\n=== NAME  TestB\nb2\n");
     page.view.filter.section = Some(RowKey::section(5, 0));
     page.check(expect![[r#"

@@ -1,3 +1,5 @@
+//! Patterns, their slots, and folds.
+
 use expect_test::expect;
 use logpleat_model::{Query, Reply, Request};
 
@@ -131,7 +133,7 @@ fn rounds_of_varying_length_fold_and_say_what_changed() {
 }
 
 #[test]
-fn what_interrupts_a_run_or_differs_from_it_stays_in_sight() {
+fn interruptions_and_outliers_stay_visible_under_a_closed_fold() {
     let tide = |n: u32| match n {
         12 => klog(n, 9, "Gull on the radar") + &klog(n, 5, "Gauge reads low"),
         20 => klog(n, 5, "Gauge reads low, code 7"),
@@ -150,7 +152,7 @@ fn what_interrupts_a_run_or_differs_from_it_stays_in_sight() {
 }
 
 #[test]
-fn the_start_of_trouble_is_not_folded_into_what_went_before() {
+fn a_new_warning_starts_a_new_fold() {
     let log = lines(0..30, |n| line(n, "info", "Stirring", ""))
         + &lines(30..60, |n| line(n, "info", "Stirring", "") + &line(n, "warn", "Too thick", ""));
     assert_eq!(summary(log).repeats.iter().map(|fold| fold.start).collect::<Vec<_>>(), [1, 32]);

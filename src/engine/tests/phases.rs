@@ -1,3 +1,5 @@
+//! Phases, operations and their spans on the timeline.
+
 use expect_test::{Expect, expect};
 
 use super::{
@@ -41,7 +43,7 @@ fn a_field_that_flaps_is_no_phase() {
 }
 
 #[test]
-fn steady_stretches_are_phases_when_nothing_names_any() {
+fn steady_periods_are_phases_in_a_log_that_names_none() {
     check_spans(
         &logs::oven(),
         expect![[r#"
@@ -91,7 +93,7 @@ fn failed_tests_start_open_and_passed_ones_closed() {
 }
 
 #[test]
-fn a_page_around_a_quoted_log_is_folded_unless_it_is_alarming() {
+fn text_around_a_log_starts_closed_unless_it_mentions_a_failure() {
     let quoted = ["mix", "prove", "shape", "score", "bake", "cool", "slice", "wrap"];
     let quoted = lines(0..8, |n| format!("> {}", line(n, "info", quoted[n as usize], "")));
     Page::open(format!("Home\nBugs\nAttachment\n{quoted}panic: burnt\n\nmain.bake()\n")).check(expect![[r#"
@@ -159,14 +161,14 @@ fn messages_that_only_look_like_beginnings_and_ends_make_no_spans() {
 
 #[test]
 fn a_pass_may_have_any_of_several_closers() {
-    let ruler = "-".repeat(20);
+    let separator = "-".repeat(20);
     let pass = |n: u32| {
         let work =
-            klog(10 * n, 11, &ruler) + &klog(10 * n, 40, "Counting crates") + &klog(10 * n, 41, "Weighing crates");
+            klog(10 * n, 11, &separator) + &klog(10 * n, 40, "Counting crates") + &klog(10 * n, 41, "Weighing crates");
         work + &if n % 3 == 1 {
-            klog(10 * n + 4, 17, "Error: a crate is wet") + &klog(10 * n + 4, 18, &ruler)
+            klog(10 * n + 4, 17, "Error: a crate is wet") + &klog(10 * n + 4, 18, &separator)
         } else {
-            klog(10 * n + 2, 14, "All dry") + &klog(10 * n + 2, 15, &ruler)
+            klog(10 * n + 2, 14, "All dry") + &klog(10 * n + 2, 15, &separator)
         }
     };
     check_spans(

@@ -1,4 +1,4 @@
-//! In a merge, a lane for each file, with a bar for each stretch in which it writes.
+//! For a merged log, a lane for each file, with a bar for each period in which the file has lines.
 
 use std::collections::BTreeMap;
 
@@ -6,28 +6,34 @@ use logpleat_model::{LevelClass, LineNo, Millis, Span};
 
 use crate::{index::Index, text::shorten};
 
-/// A pause ends a bar if it is this part of the whole time, and this many times what its file has for each line.
-const PARTS: Millis = 60;
+/// A pause ends a bar if it is over one part in this many of the log's time, and also over [`PAUSE_FACTOR`] times the
+/// file's average gap or a quarter of the log's time.
+const PAUSE_DIVISOR: Millis = 60;
 const PAUSE_FACTOR: Millis = 4;
-const MAX_BARS: usize = 500;
+/// A file's last bar takes in all its remaining lines.
+const MAX_BARS_PER_FILE: usize = 500;
 
 pub fn spans(index: &Index) -> Vec<Span> {
-    let whole = index.columns.total().times.map_or(0, |(from, to)| to - from);
+    let log_duration = index.columns.total().times.map_or(0, |(from, to)| to - from);
     let ends = index.files.iter().skip(1).map(|next| next.0 - 1).chain([index.columns.len()]);
-    let (stretches, mut lines) = (index.files.iter().zip(ends), BTreeMap::<u16, Millis>::new());
-    for (&(start, file), end) in stretches.clone() {
+    let (runs, mut lines) = (index.files.iter().zip(ends), BTreeMap::<u16, Millis>::new());
+    for (&(start, file), end) in runs.clone() {
         *lines.entry(file).or_default() += Millis::from(end + 1 - start);
     }
     let mut lanes: BTreeMap<u16, Vec<Span>> = BTreeMap::new();
-    for (&(start, file), end) in stretches {
-        let pause = (whole / PARTS).max((whole * PAUSE_FACTOR / lines[&file].max(1)).min(whole / PAUSE_FACTOR));
+    for (&(start, file), end) in runs {
+        let pause = (log_duration / PAUSE_DIVISOR)
+            .max((log_duration * PAUSE_FACTOR / lines[&file].max(1)).min(log_duration / PAUSE_FACTOR));
         let lane = lanes.entry(file).or_default();
         index.columns.each(start..=end, |line, meta, time| {
             let is_apart = |last: &Span| last.times.zip(time).is_some_and(|(times, time)| time - times.1 > pause);
-            if lane.last().is_none_or(|last| is_apart(last) && lane.len() < MAX_BARS) {
+            if lane.last().is_none_or(|last| is_apart(last) && lane.len() < MAX_BARS_PER_FILE) {
                 lane.push(bar(lane.first().map_or_else(|| name(index, line), |first| first.lane.clone()), line));
             }
-            let Some(last) = lane.last_mut().filter(|_| !meta.is_absent()) else { return };
+            if meta.is_absent() {
+                return;
+            }
+            let Some(last) = lane.last_mut() else { return };
             last.end = line;
             last.times = time
                 .map(|time| last.times.map_or((time, time), |(from, to)| (from.min(time), to.max(time))))

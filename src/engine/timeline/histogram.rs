@@ -7,10 +7,11 @@ use logpleat_model::{Axis, AxisKind, Bin, Chart, LineNo, Millis};
 use super::BINS;
 use crate::index::Index;
 
-/// Even slices of an axis. Finding one by its edges is much quicker than by its position.
+/// Equal slices of an axis. Finding a value's slice by their edges is much quicker than computing its position.
 pub struct Slices {
-    /// The least value of each.
+    /// The least value in each slice.
     starts: Vec<Millis>,
+    /// The slice of the previous value, which is tried first.
     last: usize,
 }
 
@@ -53,7 +54,7 @@ impl Histogram {
         if self.chart.kind.is_time() { time } else { Some(line.into()) }
     }
 
-    /// The bin for a line, or for several, whose values have this extent.
+    /// Returns the bin for one or more lines that start at `line` and whose values run from `from` to `to`.
     #[inline]
     fn bin(&mut self, line: LineNo, (from, to): (Millis, Millis)) -> &mut Bin {
         let at = self.slices.of(from);

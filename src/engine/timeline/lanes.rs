@@ -4,15 +4,16 @@ use std::cmp::Reverse;
 
 use logpleat_model::{Bar, Chart, Lane, SortOn, Span, Status};
 
-/// The lanes past this many share one.
+/// With more lanes than this, the last one holds all the rest.
 const MAX_LANES: usize = 9;
+/// A track is one row of bars within a lane.
 const CLOSED_TRACKS: usize = 3;
 const OPEN_TRACKS: usize = 16;
 /// Bars narrower than this part of the width merge with their neighbours.
-const NARROW: f64 = 1.0 / 300.0;
+const MIN_BAR_WIDTH: f64 = 1.0 / 300.0;
 const LONGEST_SPANS: usize = 100;
 
-/// Also gives the open lane's longest spans.
+/// Returns the lanes, and the longest spans of the open lane.
 pub fn pack(spans: &[Span], chart: &Chart, open_lane: Option<usize>) -> (Vec<Lane>, Vec<Span>) {
     let mut groups: Vec<(String, &[Span])> =
         spans.chunk_by(|one, next| one.lane == next.lane).map(|lane| (lane[0].lane.clone(), lane)).collect();
@@ -33,8 +34,8 @@ pub fn pack(spans: &[Span], chart: &Chart, open_lane: Option<usize>) -> (Vec<Lan
     (groups.into_iter().enumerate().map(lane).collect(), longest.into_iter().take(LONGEST_SPANS).cloned().collect())
 }
 
-/// Each span goes on the first track that is free, or else on the one that comes free first.
-fn bars(spans: &[Span], chart: &Chart, most_tracks: usize) -> Vec<Bar> {
+/// Puts each span on the first free track, or else merges it into the bar on the track that becomes free first.
+fn bars(spans: &[Span], chart: &Chart, max_tracks: usize) -> Vec<Bar> {
     let axis = &chart.axis;
     let mut placed: Vec<(f64, f64, &Span)> = spans
         .iter()
@@ -44,26 +45,27 @@ fn bars(spans: &[Span], chart: &Chart, most_tracks: usize) -> Vec<Bar> {
         .collect();
     placed.sort_by(|one, other| one.0.total_cmp(&other.0));
 
-    // Stacked slivers would take room and show nothing.
-    let most_tracks = if placed.iter().all(|bar| bar.1 - bar.0 < 3.0 * NARROW) { 1 } else { most_tracks };
+    // Very narrow bars share one track, because stacking them would show nothing more.
+    let max_tracks = if placed.iter().all(|bar| bar.1 - bar.0 < 3.0 * MIN_BAR_WIDTH) { 1 } else { max_tracks };
+    // Each bar is its left and right edges, the span it shows, its track, and how many more spans it holds.
     let (mut bars, mut last_on_track) = (Vec::<(f64, f64, &Span, u32, u32)>::new(), Vec::<usize>::new());
     for (left, right, span) in placed {
         let free_at = |track: &usize| bars[last_on_track[*track]].1;
-        let free = (0..last_on_track.len()).find(|track| free_at(track) <= left + NARROW);
-        let added = (last_on_track.len() < most_tracks).then_some(last_on_track.len());
+        let free = (0..last_on_track.len()).find(|track| free_at(track) <= left + MIN_BAR_WIDTH);
+        let added = (last_on_track.len() < max_tracks).then_some(last_on_track.len());
         let track = free
             .or(added)
-            .or_else(|| (0..most_tracks).min_by(|one, other| free_at(one).total_cmp(&free_at(other))))
+            .or_else(|| (0..max_tracks).min_by(|one, other| free_at(one).total_cmp(&free_at(other))))
             .unwrap_or(0);
         let is_failed = |span: &Span| span.status == Some(Status::Failed);
         let before = last_on_track.get(track).map(|&at| &mut bars[at]);
-        match before
-            .filter(|before| free.is_none() || (right - before.0 < NARROW && is_failed(span) == is_failed(before.2)))
-        {
+        match before.filter(|before| {
+            free.is_none() || (right - before.0 < MIN_BAR_WIDTH && is_failed(span) == is_failed(before.2))
+        }) {
             Some(before) => {
-                // A crowd takes a failure's colour only where that failure fills much of it.
+                // A merged bar takes a failure's colour only if that failure fills much of it.
                 let leads = is_failed(span) && (right - left) * 2.0 >= right.max(before.1) - before.0;
-                let lead = if leads || (is_failed(before.2) && !is_failed(span) && right - before.1 > NARROW) {
+                let lead = if leads || (is_failed(before.2) && !is_failed(span) && right - before.1 > MIN_BAR_WIDTH) {
                     span
                 } else {
                     before.2

@@ -1,4 +1,7 @@
-//! The timeline's bars, axes and histograms, and each pattern's course over time.
+//! Builds the timeline: its bars, its axes and its histograms.
+//!
+//! [`spans()`] turns sections, phases and operations into bars. [`ChartBuilder`] counts lines along each axis, and
+//! records a [`PatternSeries`] for each frequent pattern. [`window()`] then returns the part that is on screen.
 
 mod axis;
 mod files;
@@ -22,25 +25,27 @@ use crate::{
 
 const BINS: usize = 180;
 const SPARKLINE_BINS: usize = 30;
-/// Only this many of the most frequent patterns are followed over time.
-pub const FOLLOWED_PATTERNS: usize = 1000;
+/// Only this many of the most frequent patterns get a [`PatternSeries`].
+pub const MAX_PATTERN_SERIES: usize = 1000;
 
+/// When one pattern's lines occur.
 #[derive(Clone, Default)]
 pub struct PatternSeries {
     pub gaps: GapHistogram,
     pub sparkline: [u32; SPARKLINE_BINS],
 }
 
-/// Two passes over the columns: the first on a linear axis, which shows where to fit another in the second.
+/// Builds a chart for each axis in two passes over the columns. The first counts lines on the plain axes. The second
+/// counts them on an axis fitted to the first's result, and builds the pattern series.
 pub struct ChartBuilder {
     spans: Vec<Span>,
-    /// In the second pass, the best first.
+    /// In the second pass, these are sorted by `ranking`.
     histograms: Vec<Histogram>,
-    /// The order of the axes' merit.
+    /// The kinds of axis, the most suitable for this log first.
     ranking: [AxisKind; 4],
     times: Option<(Millis, Millis)>,
     second_pass: bool,
-    next: LineNo,
+    next_line: LineNo,
     pub pattern_series: Vec<PatternSeries>,
 }
 
@@ -54,11 +59,11 @@ impl ChartBuilder {
                 _ if lacks_times || times.is_none() => [Durations, Lines, Fitted, Linear],
                 // A fitted axis would make the slow step look like any other.
                 true => [Linear, Fitted, Lines, Durations],
-                // The bars of a merge's files are no phases to fit to.
+                // The bars of a merged log's files are not phases, so fitting to them does not help.
                 false if !index.files.is_empty() => [Linear, Fitted, Lines, Durations],
                 false => [Fitted, Linear, Lines, Durations],
             };
-        let by_durations = axis::by_durations(spans, index.columns.len()).filter(|_| lacks_times);
+        let by_durations = if lacks_times { axis::by_durations(spans, index.columns.len()) } else { None };
         let axes = [
             (Linear, times.map(|(from, to)| Axis::linear(from, to))),
             (Lines, Some(Axis::linear(1, Millis::from(index.columns.len()) + 1))),
@@ -70,37 +75,37 @@ impl ChartBuilder {
             ranking,
             times,
             second_pass: false,
-            next: 1,
-            pattern_series: vec![PatternSeries::default(); patterns.all.len().min(FOLLOWED_PATTERNS)],
+            next_line: 1,
+            pattern_series: vec![PatternSeries::default(); patterns.all.len().min(MAX_PATTERN_SERIES)],
         }
     }
 
-    /// Looks at about `lines` more, and says whether that was the end.
+    /// Counts about `lines` more lines. Returns true once both passes are done.
     pub fn step(&mut self, index: &Index, patterns: &Patterns, lines: u32) -> bool {
-        let stop = index.columns.len().min(self.next.saturating_add(lines - 1));
+        let stop = index.columns.len().min(self.next_line.saturating_add(lines - 1));
         for histogram in &mut self.histograms {
             if (histogram.chart.kind == AxisKind::Fitted) == self.second_pass {
-                histogram.add_all(index, self.next..=stop, &(Millis::MIN..=Millis::MAX));
+                histogram.add_all(index, self.next_line..=stop, &(Millis::MIN..=Millis::MAX));
             }
         }
         if self.second_pass {
-            self.follow(index, patterns, self.next..=stop);
+            self.add_to_series(index, patterns, self.next_line..=stop);
         }
-        self.next = stop + 1;
-        let passed = stop == index.columns.len();
-        if passed && !self.second_pass {
+        self.next_line = stop + 1;
+        let is_pass_done = stop == index.columns.len();
+        if is_pass_done && !self.second_pass {
             let timed: Vec<Span> = self.spans.iter().filter(|span| span.times.is_some()).cloned().collect();
             let fitted = self.times.and_then(|_| axis::fit(&self.histograms[0], &timed));
             self.histograms.extend(fitted.map(|axis| Histogram::new(AxisKind::Fitted, axis)));
             self.histograms.sort_on(|histogram| self.ranking.iter().position(|&kind| kind == histogram.chart.kind));
-            (self.second_pass, self.next) = (true, 1);
+            (self.second_pass, self.next_line) = (true, 1);
             return false;
         }
-        passed
+        is_pass_done
     }
 
     #[inline(never)]
-    fn follow(&mut self, index: &Index, patterns: &Patterns, lines: RangeInclusive<LineNo>) {
+    fn add_to_series(&mut self, index: &Index, patterns: &Patterns, lines: RangeInclusive<LineNo>) {
         let best = &self.histograms[0];
         let mut slices = Slices::new(&best.chart.axis, SPARKLINE_BINS);
         index.columns.each(lines, |line, meta, time| {
@@ -112,9 +117,11 @@ impl ChartBuilder {
         });
     }
 
-    /// The best first. A log with neither times nor spans has none.
+    /// Returns the charts, the most suitable first. A log with neither times nor spans has none.
     pub fn charts(&self) -> Vec<Chart> {
-        let charts = self.histograms.iter().map(|histogram| histogram.chart.clone());
-        charts.filter(|_| self.times.is_some() || !self.spans.is_empty()).collect()
+        if self.times.is_none() && self.spans.is_empty() {
+            return Vec::new();
+        }
+        self.histograms.iter().map(|histogram| histogram.chart.clone()).collect()
     }
 }

@@ -1,4 +1,4 @@
-//! Bars, from phases and from sections. The slowest steps get a lane each, which makes a waterfall.
+//! Turns files, sections, phases and operations into the timeline's spans. The slowest steps get a lane each.
 
 use std::cmp::Reverse;
 
@@ -6,17 +6,17 @@ use logpleat_model::{LevelClass, LineNo, Millis, Section, SectionKind, SortOn, S
 
 use crate::{
     index::Index,
-    phase::{Operation, Operations, PhaseLane},
+    phase::{Operation, OperationLane, PhaseLane},
 };
 
 const MAX_WATERFALL_LANES: usize = 6;
-/// A step with less than this fraction of the time shares a lane with the other quick ones.
-const QUICK: Millis = 50;
+/// A step with less than one part in this many of the time shares a lane with the other quick steps.
+const QUICK_DIVISOR: Millis = 50;
 const MAX_OPERATION_LANES: usize = 2;
 const MIN_OPERATIONS_IN_LANE: usize = 3;
 const MAX_TESTS_WITH_PARTS: usize = 50;
 
-pub fn spans(index: &Index, sections: &[Section], lanes: &[PhaseLane], operations: &[Operations]) -> Vec<Span> {
+pub fn spans(index: &Index, sections: &[Section], lanes: &[PhaseLane], operations: &[OperationLane]) -> Vec<Span> {
     let mut spans = super::files::spans(index);
     spans.extend(section_spans(index, sections));
     for lane in lanes {
@@ -33,15 +33,15 @@ pub fn spans(index: &Index, sections: &[Section], lanes: &[PhaseLane], operation
             tone: (lanes.len() == 1).then(|| tone(index, phase.start, phase.end)).flatten(),
         }));
     }
-    // Beside steps and tests, what they did inside counts only if it took a fair part of the time.
-    let whole = index.columns.total().times.map_or(0, |(from, to)| to - from);
-    let least = if spans.iter().any(|span| span.status.is_some()) { whole / QUICK } else { 0 };
-    spans.extend(operation_spans(index, operations, least));
+    // If there are steps or tests, a lane of operations is shown only if it took a fair part of the time.
+    let log_duration = index.columns.total().times.map_or(0, |(from, to)| to - from);
+    let min_duration = if spans.iter().any(|span| span.status.is_some()) { log_duration / QUICK_DIVISOR } else { 0 };
+    spans.extend(operation_spans(index, operations, min_duration));
     spans
 }
 
-/// The kinds that took longest get a lane each, and the rest share one.
-fn operation_spans(index: &Index, operations: &[Operations], least: Millis) -> Vec<Span> {
+/// The kinds of operation that took longest get a lane each, and the rest share one.
+fn operation_spans(index: &Index, operations: &[OperationLane], min_duration: Millis) -> Vec<Span> {
     let latest = index.columns.total().times.map(|times| times.1);
     let span = |lane: &str, operation: &Operation| {
         let times = operation.times(index, latest);
@@ -60,7 +60,7 @@ fn operation_spans(index: &Index, operations: &[Operations], least: Millis) -> V
     let mut lanes: Vec<Vec<Span>> =
         operations.iter().map(|lane| lane.all.iter().map(|operation| span(&lane.name, operation)).collect()).collect();
     let total = |lane: &Vec<Span>| lane.iter().filter_map(|span| span.duration).sum::<Millis>();
-    lanes.retain(|lane| total(lane) > least);
+    lanes.retain(|lane| total(lane) > min_duration);
     lanes.sort_on(|lane| Reverse((lane.len() >= MIN_OPERATIONS_IN_LANE, total(lane))));
     let own = lanes.iter().take(MAX_OPERATION_LANES).take_while(|lane| lane.len() >= MIN_OPERATIONS_IN_LANE).count();
     let mut rest: Vec<Span> =
@@ -70,6 +70,7 @@ fn operation_spans(index: &Index, operations: &[Operations], least: Millis) -> V
 }
 
 fn section_spans(index: &Index, sections: &[Section]) -> Vec<Span> {
+    // The span of interleaved work runs to the end of its last segment.
     let mut ends: Vec<LineNo> = sections.iter().map(|section| section.end).collect();
     sections
         .iter()
@@ -77,7 +78,7 @@ fn section_spans(index: &Index, sections: &[Section]) -> Vec<Span> {
         .for_each(|(first, end)| ends[first as usize] = end);
     let of_kinds = |kinds: &[SectionKind], lane: &str| -> Vec<Span> {
         let chosen = (0..sections.len()).filter(|&at| kinds.contains(&sections[at].kind) && !sections[at].resumes);
-        // What holds others of its kind, as a job does its steps, would only repeat them.
+        // A section that holds others of its kind, as a job holds steps, would only repeat them.
         let holds_others = |at: usize| {
             sections[at + 1..]
                 .iter()
@@ -112,11 +113,13 @@ fn section_spans(index: &Index, sections: &[Section]) -> Vec<Span> {
 fn span(index: &Index, section: &Section, end: LineNo, lane: &str) -> Span {
     let Section { start, unfinished, excuse, .. } = *section;
     let measured = index.columns.stats(start..=end).times;
-    let duration =
-        section.duration.filter(|_| end == section.end || measured.is_none()).or(measured.map(|(from, to)| to - from));
+    let duration = match measured {
+        Some((from, to)) if end != section.end || section.duration.is_none() => Some(to - from),
+        _ => section.duration,
+    };
     // A result on one line is printed when the work ends.
     let times = measured.map(|(from, to)| (if start == end { from - duration.unwrap_or(0) } else { from }, to));
-    let (status, tone) = (section.status.filter(|_| excuse.is_none()), excuse.map(|_| LevelClass::Warn));
+    let (status, tone) = if excuse.is_some() { (None, Some(LevelClass::Warn)) } else { (section.status, None) };
     Span {
         lane: lane.to_owned(),
         label: section.title.clone(),
@@ -130,6 +133,7 @@ fn span(index: &Index, section: &Section, end: LineNo, lane: &str) -> Span {
     }
 }
 
+/// Gives each of the slowest steps a lane of its own.
 fn waterfall(steps: Vec<Span>) -> Vec<Span> {
     let is_timed = steps.iter().any(|step| step.duration.is_some());
     let size = |step: &Span| if is_timed { step.duration.unwrap_or(0) } else { (step.end - step.start).into() };
@@ -140,16 +144,16 @@ fn waterfall(steps: Vec<Span>) -> Vec<Span> {
     sizes.truncate(MAX_WATERFALL_LANES);
     let (mut slow, mut quick): (Vec<Span>, Vec<Span>) = steps
         .into_iter()
-        .partition(|step| sizes.contains(&(Reverse(size(step)), step.start)) && size(step) * QUICK > total);
+        .partition(|step| sizes.contains(&(Reverse(size(step)), step.start)) && size(step) * QUICK_DIVISOR > total);
     slow.iter_mut().for_each(|step| step.lane.clone_from(&step.label));
-    quick
-        .iter_mut()
-        .filter(|_| !slow.is_empty())
-        .for_each(|step| step.lane = format!("Other {}", step.lane.to_lowercase()));
+    if !slow.is_empty() {
+        quick.iter_mut().for_each(|step| step.lane = format!("Other {}", step.lane.to_lowercase()));
+    }
     slow.append(&mut quick);
     slow
 }
 
+/// Returns the level to colour a phase with: error or warning, if over a third of its records have that level.
 fn tone(index: &Index, start: LineNo, end: LineNo) -> Option<LevelClass> {
     let counts = index.columns.stats(start..=end).counts;
     [LevelClass::Error, LevelClass::Warn].into_iter().find(|&class| counts.get(class) > counts.records() / 3)

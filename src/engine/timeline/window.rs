@@ -1,4 +1,4 @@
-//! The part of the timeline that is on screen, worked out afresh for each zoom.
+//! Computes the part of the timeline that is on screen. It runs again for each zoom.
 
 use logpleat_model::{Chart, Millis, SortOn, Span, Timeline, TimelineRequest};
 
@@ -8,8 +8,8 @@ use crate::{
     pattern::{PatternId, Patterns},
 };
 
-/// A silence leaves this many bins empty, and is as many times longer than the usual gap between lines.
-const SILENT_BINS: usize = 12;
+/// A silence is this many times the average gap between lines, and spans over a quarter of this many bins.
+const SILENCE_FACTOR: usize = 12;
 const MIN_SILENCE: Millis = 5000;
 const MAX_SILENCES: usize = 3;
 
@@ -38,7 +38,7 @@ pub fn window(
     Some(Timeline { kinds, times, silences: silences(index, &chart), chart, lanes, longest, occurrences })
 }
 
-/// By bin.
+/// Counts a pattern's lines in each bin.
 fn occurrences(index: &Index, patterns: &Patterns, id: PatternId, chart: &Chart) -> Vec<u32> {
     let (mut counts, mut slices, pattern) = (vec![0; BINS], Slices::new(&chart.axis, BINS), patterns.get(id));
     let shown = chart.axis.start()..=chart.axis.end();
@@ -51,15 +51,18 @@ fn occurrences(index: &Index, patterns: &Patterns, id: PatternId, chart: &Chart)
     counts
 }
 
-/// From the line before each long run of empty bins to the line after it.
+/// Returns the longest silences, each from the time of the line before a run of empty bins to that of the line after.
 fn silences(index: &Index, chart: &Chart) -> Vec<(Millis, Millis)> {
+    if !chart.kind.is_time() || !index.gaps.is_empty() {
+        return Vec::new();
+    }
     let filled: Vec<(usize, u32)> =
         chart.bins.iter().enumerate().filter_map(|(at, bin)| Some((at, bin.first?))).collect();
     let usual_gap = (chart.axis.end() - chart.axis.start())
         / Millis::from(chart.bins.iter().map(|bin| bin.counts.total()).sum::<u32>().max(1));
     let silence = |pair: &[(usize, u32)]| {
-        let (to, is_wide) = (index.columns.time(pair[1].1)?, pair[1].0 - pair[0].0 > SILENT_BINS / 4);
-        // In a log that is out of order, the edge of the bin has to do.
+        let (to, is_wide) = (index.columns.time(pair[1].1)?, pair[1].0 - pair[0].0 > SILENCE_FACTOR / 4);
+        // In a log that is out of order, the edge of the bin stands in for the line before.
         let edge = chart.axis.time((pair[0].0 + 1) as f64 / BINS as f64);
         let from = (1..pair[1].1)
             .rev()
@@ -67,12 +70,11 @@ fn silences(index: &Index, chart: &Chart) -> Vec<(Millis, Millis)> {
             .find_map(|line| index.columns.time(line))
             .filter(|&from| from <= edge)
             .unwrap_or(edge);
-        let is_long = to - from >= MIN_SILENCE.max(usual_gap * SILENT_BINS as Millis)
+        let is_long = to - from >= MIN_SILENCE.max(usual_gap * SILENCE_FACTOR as Millis)
             && chart.axis.position(from) * (BINS as f64) >= pair[0].0 as f64;
         (is_wide && is_long).then_some((from, to))
     };
-    let mut silences: Vec<(Millis, Millis)> =
-        filled.windows(2).filter(|_| chart.kind.is_time() && index.gaps.is_empty()).filter_map(silence).collect();
+    let mut silences: Vec<(Millis, Millis)> = filled.windows(2).filter_map(silence).collect();
     silences.sort_on(|(from, to)| from - to);
     silences.truncate(MAX_SILENCES);
     silences

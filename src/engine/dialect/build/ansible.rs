@@ -6,10 +6,10 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, Marker, SectionBuilder};
+use crate::dialect::{Dialect, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &[
+    prefixes: &[
         "PLAY ",
         "TASK [",
         "RUNNING HANDLER [",
@@ -20,8 +20,8 @@ pub const DIALECT: Dialect = Dialect {
         "ok: [",
         "changed: [",
     ],
-    also: None,
-    sections,
+    is_candidate: None,
+    build_sections,
     samples: &[
         (
             "PLAY [shop] ****\nTASK [light] ****\nok: [a]\nTASK [probe] ****\nfatal: [a]: FAILED! => {}\n\
@@ -38,27 +38,27 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     // The failures of the open task that no "...ignoring" has followed.
     let mut failures = 0;
-    for &Marker { line, ref text } in markers {
+    for &MarkerLine { line, ref text } in markers {
         if let Some([what, name]) = groups!(text, r"^(PLAY|TASK|RUNNING HANDLER) \[(.*?)(?:\] *\**)?$") {
-            let depth = usize::from(what != "PLAY" && tree.at(0).is_some_and(|play| play.name == "PLAY"));
+            let depth = usize::from(what != "PLAY" && builder.at(0).is_some_and(|play| play.name == "PLAY"));
             let title = if what == "PLAY" { format!("Play: {name}") } else { name.to_owned() };
-            tree.open_at(depth, Task, &title, line).named(what).is_quiet = true;
+            builder.open_at(depth, Task, &title, line).named(what).ended_cleanly = true;
             failures = 0;
         } else if text.starts_with("PLAY RECAP") {
-            let end = tree.paragraph_end(line + 1, None).min(line + 500).max(line);
+            let end = builder.paragraph_end(line + 1, None).min(line + 500).max(line);
             let recap: Vec<String> =
-                (line + 1..=end).map(|line| tree.lines.text(line)).filter(|host| host.contains("failed=")).collect();
+                (line + 1..=end).map(|line| builder.lines.text(line)).filter(|host| host.contains("failed=")).collect();
             if !recap.is_empty() && recap.iter().all(|host| host.contains("failed=0") && host.contains("unreachable=0"))
             {
-                let failed = tree.drafts.iter_mut().filter(|draft| draft.status == Some(Status::Failed));
-                failed.for_each(|rescued| rescued.excuse = Some(Exemption::Ignored));
+                let failed = builder.drafts.iter_mut().filter(|draft| draft.status == Some(Status::Failed));
+                failed.for_each(|rescued| rescued.exemption = Some(Exemption::Ignored));
             }
-            tree.close_to(0, line - 1);
-            tree.add(Heading, "Play recap", line, end);
-        } else if let Some(task) = tree.innermost(Task) {
+            builder.close_to(0, line - 1);
+            builder.add(Heading, "Play recap", line, end);
+        } else if let Some(task) = builder.innermost(Task) {
             match (text.split(':').next().unwrap_or_default(), task.status) {
                 ("fatal" | "failed", _) => {
                     failures = if text.starts_with("failed") { 1 } else { failures + 1 };
@@ -69,7 +69,7 @@ fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
                 ("ok" | "changed", None | Some(Status::Skipped)) => task.status = Some(Status::Passed),
                 _ => {}
             }
-            task.excuse = (task.status == Some(Status::Failed) && failures <= 0).then_some(Exemption::Ignored);
+            task.exemption = (task.status == Some(Status::Failed) && failures <= 0).then_some(Exemption::Ignored);
         }
     }
 }

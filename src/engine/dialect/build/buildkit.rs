@@ -2,12 +2,12 @@
 
 use logpleat_model::{SectionKind::Task, Status};
 
-use crate::dialect::{Dialect, Marker, SectionBuilder, duration};
+use crate::dialect::{Dialect, MarkerLine, SectionBuilder, duration};
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &[],
-    also: Some(|text| matches!(text.as_bytes(), [b'#', b'0'..=b'9', ..])),
-    sections,
+    prefixes: &[],
+    is_candidate: Some(|text| matches!(text.as_bytes(), [b'#', b'0'..=b'9', ..])),
+    build_sections,
     samples: &[
         (
             "#1 [base 1/2] FROM flour\n#1 CACHED\n\n#2 [test 2/2] RUN pytest\n\
@@ -22,21 +22,21 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
-    if !markers.iter().any(|marker| groups!(&marker.text, r"^#\d+ (DONE \d|CACHED$|ERROR)").is_some_and(|[_]| true)) {
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
+    if !markers.iter().any(|marker| is_match!(&marker.text, r"^#\d+ (DONE \d|CACHED$|ERROR)")) {
         return;
     }
-    for &Marker { line, ref text } in markers {
+    for &MarkerLine { line, ref text } in markers {
         let Some([number, rest]) = groups!(text, r"^#(\d+) (.*)") else { continue };
         if number == "0" {
-            tree.close_to(0, line - 1);
-            tree.forget_all();
+            builder.close_to(0, line - 1);
+            builder.forget_all();
             continue;
         }
         let (word, after) = rest.split_once(' ').unwrap_or((rest, ""));
-        let title = tree.interleaved(number).map_or(rest.to_owned(), |step| step.title.clone());
-        if let Some(stretch) = tree.switch(0, Task, number, &title, line) {
-            stretch.titled_by_line = stretch.title.get(..60) == rest.get(..60) && rest.len() >= title.len();
+        let title = builder.first_segment(number).map_or(rest.to_owned(), |step| step.title.clone());
+        if let Some(segment) = builder.switch(0, Task, number, &title, line) {
+            segment.titled_by_line = segment.title.get(..60) == rest.get(..60) && rest.len() >= title.len();
         }
         let status = match word {
             "DONE" | "CACHED" => Some(Status::Passed),
@@ -45,13 +45,19 @@ fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
             "..." => None,
             _ => continue,
         };
-        let stretch = tree.close_to(0, line + u32::from(line < tree.last && tree.lines.is_blank(line + 1)));
-        if let Some(stretch) = stretch.filter(|_| status == Some(Status::Failed)) {
-            stretch.focus = Some(line);
+        let segment = builder.close_to(0, line + u32::from(line < builder.last && builder.lines.is_blank(line + 1)));
+        if let Some(segment) = segment
+            && status == Some(Status::Failed)
+        {
+            segment.failure_line = Some(line);
         }
         match status {
-            Some(status) => _ = tree.interleaved(number).map(|step| step.ended(status, duration(after))),
-            None => tree.hide(line),
+            Some(status) => {
+                if let Some(step) = builder.first_segment(number) {
+                    step.set_result(status, duration(after));
+                }
+            }
+            None => builder.hide(line),
         }
     }
 }

@@ -5,12 +5,14 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, Marker, SectionBuilder};
+use crate::dialect::{Dialect, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &["> Task :", "> Configure project :", "FAILURE: Build ", "BUILD SUCCESSFUL", "BUILD FAILED", ":"],
-    also: Some(|text| [" FAILED", " PASSED", " SKIPPED"].iter().any(|end| text.ends_with(end)) && text.contains(" > ")),
-    sections,
+    prefixes: &["> Task :", "> Configure project :", "FAILURE: Build ", "BUILD SUCCESSFUL", "BUILD FAILED", ":"],
+    is_candidate: Some(|text| {
+        [" FAILED", " PASSED", " SKIPPED"].iter().any(|end| text.ends_with(end)) && text.contains(" > ")
+    }),
+    build_sections,
     samples: &[
         (
             "> Task :mix UP-TO-DATE\n> Task :test\n\nOvenTest > bakes FAILED\n    burnt\n\n> Task :docs SKIPPED\n\
@@ -24,9 +26,9 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     let has_verdict = markers.iter().any(|marker| marker.text.starts_with("BUILD "));
-    for (index, &Marker { line, ref text }) in markers.iter().enumerate() {
+    for (index, &MarkerLine { line, ref text }) in markers.iter().enumerate() {
         if let Some([lead, path, outcome]) =
             groups!(text, r"^(> Task |> Configure project |)(:[\w:.-]*)(?: ([A-Z-]+))?$")
         {
@@ -34,28 +36,28 @@ fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
                 continue;
             }
             let title = if lead.contains("project") { &text[2..] } else { path };
-            if tree.switch(0, Task, title, title, line).is_none() {
-                tree.hide(line);
+            if builder.switch(0, Task, title, title, line).is_none() {
+                builder.hide(line);
             }
-            let Some(task) = tree.interleaved(title) else { continue };
-            task.is_quiet = true;
+            let Some(task) = builder.first_segment(title) else { continue };
+            task.ended_cleanly = true;
             task.status = task
                 .status
                 .or((outcome == "FAILED").then_some(Status::Failed))
                 .or(["SKIPPED", "NO-SOURCE"].contains(&outcome).then_some(Status::Skipped));
-        } else if let Some([name, outcome]) =
-            groups!(text, r"^(\S.* > .*) (FAILED|PASSED|SKIPPED)$").filter(|_| tree.depth() > 0)
+        } else if let Some([name, outcome]) = groups!(text, r"^(\S.* > .*) (FAILED|PASSED|SKIPPED)$")
+            && builder.depth() > 0
         {
-            let end = tree.paragraph_end(line, markers.get(index + 1).map(|next| next.line));
+            let end = builder.paragraph_end(line, markers.get(index + 1).map(|next| next.line));
             let status =
                 [Status::Failed, Status::Passed].into_iter().find(|status| status.name().eq_ignore_ascii_case(outcome));
-            tree.add(Test, name, line, end).ended(status.unwrap_or(Status::Skipped), None);
+            builder.add(Test, name, line, end).set_result(status.unwrap_or(Status::Skipped), None);
         } else if text.starts_with("FAILURE: ") {
-            tree.open_at(0, Group, text.trim_end_matches('.'), line).status = Some(Status::Failed);
+            builder.open_at(0, Group, text.trim_end_matches('.'), line).status = Some(Status::Failed);
         } else if text.starts_with("BUILD ") {
-            tree.close_to(0, line - 1);
-            tree.forget_all();
+            builder.close_to(0, line - 1);
+            builder.forget_all();
         }
     }
-    tree.excuse_retries();
+    builder.exempt_retries();
 }

@@ -2,12 +2,12 @@
 
 use logpleat_model::SectionKind::{Group, Task};
 
-use crate::dialect::{Dialect, Marker, SectionBuilder, SectionDraft};
+use crate::dialect::{Dialect, MarkerLine, SectionBuilder, SectionDraft};
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &["---", "Reactor Summary", "BUILD ", "Failed to execute goal ", "Scanning for projects"],
-    also: None,
-    sections,
+    prefixes: &["---", "Reactor Summary", "BUILD ", "Failed to execute goal ", "Scanning for projects"],
+    is_candidate: None,
+    build_sections,
     samples: &[(
         "[INFO] -------< shop:oven >-------\n[INFO] Building Oven 1.0    [1/2]\n\
              [INFO] --- compiler:3.1:compile (default) @ oven ---\n[INFO] fine\n\
@@ -20,31 +20,33 @@ pub const DIALECT: Dialect = Dialect {
     )],
 };
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
-    for &Marker { line, ref text } in markers {
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
+    for &MarkerLine { line, ref text } in markers {
         if let Some([artifact]) = groups!(text, r"^-+< (\S+:\S+) >-+$") {
-            let next = tree.lines.text(line + 1);
+            let next = builder.lines.text(line + 1);
             let [name] = groups!(&next, r"Building (.*?)(?: +\[\d+/\d+\])?$").unwrap_or([artifact]);
-            tree.open_at(0, Task, name, line).is_quiet = true;
+            builder.open_at(0, Task, name, line).ended_cleanly = true;
         } else if let Some([title]) = groups!(text, r"^--- (\S+:\S+:\S+ (?:\(.*\) )?@ \S+) ---$") {
-            let depth = usize::from(tree.at(0).is_some_and(|module| !module.title.contains(" @ ")));
-            tree.open_at(depth, Task, title, line).is_quiet = true;
+            let depth = usize::from(builder.at(0).is_some_and(|module| !module.title.contains(" @ ")));
+            builder.open_at(depth, Task, title, line).ended_cleanly = true;
         } else if let Some([goal, project]) =
             groups!(text, r"^Failed to execute goal (?:\S+(:\S+ )\(.*?\) )?on project ([^:]+)")
         {
-            let is_it = |draft: &&mut SectionDraft| {
+            let is_failed_goal = |draft: &&mut SectionDraft| {
                 draft.title.contains(goal) && draft.title.ends_with(&format!("@ {project}"))
             };
-            if let Some(goal) = tree.drafts.iter_mut().rfind(is_it).filter(|_| !goal.is_empty()) {
+            if !goal.is_empty()
+                && let Some(goal) = builder.drafts.iter_mut().rfind(is_failed_goal)
+            {
                 goal.fail(goal.end);
             }
-            let end = (line..tree.last)
+            let end = (line..builder.last)
                 .take(200)
-                .find(|&line| !tree.lines.text(line + 1).starts_with("[ERROR]"))
+                .find(|&line| !builder.lines.text(line + 1).starts_with("[ERROR]"))
                 .unwrap_or(line);
-            tree.add(Group, "Build failure", line, end).keep_first_line().fail(line);
+            builder.add(Group, "Build failure", line, end).keep_first_line().fail(line);
         } else if !text.starts_with('-') {
-            tree.close_to(0, line - 1);
+            builder.close_to(0, line - 1);
         }
     }
 }

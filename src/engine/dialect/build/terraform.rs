@@ -5,10 +5,10 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, Marker, SectionBuilder, duration};
+use crate::dialect::{Dialect, MarkerLine, SectionBuilder, duration};
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &[
+    prefixes: &[
         "Terraform will perform the following",
         "OpenTofu will perform the following",
         "# ",
@@ -18,8 +18,10 @@ pub const DIALECT: Dialect = Dialect {
         "│ Error: ",
         "╵",
     ],
-    also: Some(|text| contains!(text, ": ") && (contains!(text, "ing...") || contains!(text, " complete after "))),
-    sections,
+    is_candidate: Some(|text| {
+        contains!(text, ": ") && (contains!(text, "ing...") || contains!(text, " complete after "))
+    }),
+    build_sections,
     samples: &[(
         "Terraform will perform the following actions:\n  # oven.main will be created\n  + size = 2\n\
              Plan: 1 to add, 0 to change, 0 to destroy.\noven.main: Creating...\ntill.main: Creating...\n\
@@ -30,36 +32,38 @@ pub const DIALECT: Dialect = Dialect {
     )],
 };
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
-    for &Marker { line, ref text } in markers {
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
+    for &MarkerLine { line, ref text } in markers {
         let text = text.trim();
         if text.contains(" will perform the following") {
-            tree.open_at(0, Task, "Plan", line).keep_first_line();
-        } else if let Some([change]) =
-            groups!(text, r"^# (\S+ (?:will be|must be|is tainted|has) .*)").filter(|_| tree.depth() > 0)
+            builder.open_at(0, Task, "Plan", line).keep_first_line();
+        } else if let Some([change]) = groups!(text, r"^# (\S+ (?:will be|must be|is tainted|has) .*)")
+            && builder.depth() > 0
         {
-            tree.open_at(1, Group, change, line);
+            builder.open_at(1, Group, change, line);
         } else if text.starts_with("Plan: ") {
-            tree.close_to(1, line - 1);
-            if let Some(plan) = tree.close_named("Plan", line) {
-                plan.ended(Status::Passed, None).title = text.trim_end_matches('.').to_owned();
+            builder.close_to(1, line - 1);
+            if let Some(plan) = builder.close_named("Plan", line) {
+                plan.set_result(Status::Passed, None).title = text.trim_end_matches('.').to_owned();
             }
         } else if let Some([resource, took]) = groups!(
             text,
             r"^(\S+\.\S+): (?:(?:Creating|Modifying|Destroying)\.\.\.|(?:Creation|Modifications|Destruction) complete after (\w+))"
         ) {
-            if tree.depth_of(|draft| draft.name == "Apply").is_none() {
-                tree.open_at(0, Task, "Apply", line).keep_first_line();
+            if builder.depth_of(|draft| draft.name == "Apply").is_none() {
+                builder.open_at(0, Task, "Apply", line).keep_first_line();
             }
-            duration(took).map(|took| tree.add(Task, resource, line, line).ended(Status::Passed, Some(took)));
+            if let Some(took) = duration(took) {
+                builder.add(Task, resource, line, line).set_result(Status::Passed, Some(took));
+            }
         } else if text.starts_with("Apply complete!") || text.starts_with("Destroy complete!") {
-            if let Some(apply) = tree.close_named("Apply", line) {
+            if let Some(apply) = builder.close_named("Apply", line) {
                 apply.status = Some(Status::Passed);
             }
         } else if let Some(error) = text.strip_prefix("│ Error: ") {
-            tree.open(Group, &format!("Error: {error}"), line).named("Error").status = Some(Status::Failed);
+            builder.open(Group, &format!("Error: {error}"), line).named("Error").status = Some(Status::Failed);
         } else if text == "╵" {
-            tree.close_named("Error", line);
+            builder.close_named("Error", line);
         }
     }
 }

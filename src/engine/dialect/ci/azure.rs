@@ -2,12 +2,12 @@
 
 use logpleat_model::SectionKind::Stage;
 
-use crate::dialect::{Dialect, Marker, SectionBuilder};
+use crate::dialect::{Dialect, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &["##[section]", "##[error]"],
-    also: None,
-    sections,
+    prefixes: &["##[section]", "##[error]"],
+    is_candidate: None,
+    build_sections,
     samples: &[(
         "##[section]Starting: Job\n##[section]Starting: Mix\nok\n##[section]Finishing: Mix\n\
              ##[section]Async Command Start: x\n##[section]Démarrage : Bake\n\
@@ -16,24 +16,28 @@ pub const DIALECT: Dialect = Dialect {
     )],
 };
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
-    for &Marker { line, ref text } in markers {
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
+    for &MarkerLine { line, ref text } in markers {
         let Some([verb, name]) = groups!(text, r"^##\[section\]([^:]+): (.+)") else {
-            text.starts_with("##[error]").then(|| tree.innermost(Stage).map(|step| step.fail(line)));
+            if text.starts_with("##[error]")
+                && let Some(step) = builder.innermost(Stage)
+            {
+                step.fail(line);
+            }
             continue;
         };
-        // The two verbs differ, and the first one seen opens.
-        let opens =
-            verb == "Starting" || (verb != "Finishing" && tree.depth_of(|draft| draft.name == name.trim()).is_none());
+        // In another language, a marker opens a section unless one with its name is already open.
+        let opens = verb == "Starting"
+            || (verb != "Finishing" && builder.depth_of(|draft| draft.name == name.trim()).is_none());
         if verb.starts_with("Async") {
-            tree.hide(line);
+            builder.hide(line);
         } else if opens {
-            tree.open(Stage, name, line);
+            builder.open(Stage, name, line);
         } else {
-            if let Some(step) = tree.close_named(name.trim(), line) {
-                step.is_quiet = true;
+            if let Some(step) = builder.close_named(name.trim(), line) {
+                step.ended_cleanly = true;
             }
-            tree.hide(line);
+            builder.hide(line);
         }
     }
 }

@@ -1,14 +1,14 @@
 //! Buildkite: a group runs from `--- TITLE`, `+++ TITLE` or `~~~ TITLE` to the next. Diffs and go test start lines that
-//! way too, so it takes the agent's own marks to believe them.
+//! way too, so these count only in a log that has other signs of Buildkite's agent.
 
 use logpleat_model::SectionKind::Stage;
 
-use crate::dialect::{Dialect, Marker, SectionBuilder};
+use crate::dialect::{Dialect, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &["--- ", "+++ ", "~~~ ", "^^^ +++", "🚨 Error: "],
-    also: None,
-    sections,
+    prefixes: &["--- ", "+++ ", "~~~ ", "^^^ +++", "🚨 Error: "],
+    is_candidate: None,
+    build_sections,
     samples: &[
         (
             "~~~ Preparing\nok\n--- :bread: Bake\n--- a/recipe\n+++ b/recipe\n+++ Taste\nsour\n^^^ +++\n\
@@ -19,16 +19,16 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
-    if !tree.lines.is_from_buildkite()
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
+    if !builder.lines.is_from_buildkite()
         && !markers
             .iter()
             .any(|marker| marker.text.starts_with("~~~ ") && !marker.text.ends_with('~') || &*marker.text == "^^^ +++")
     {
         return;
     }
-    for (index, &Marker { line, ref text }) in markers.iter().enumerate() {
-        let is_pair = |old: Option<&Marker>, new: Option<&Marker>| {
+    for (index, &MarkerLine { line, ref text }) in markers.iter().enumerate() {
+        let is_pair = |old: Option<&MarkerLine>, new: Option<&MarkerLine>| {
             old.zip(new).is_some_and(|(old, new)| {
                 old.line + 1 == new.line
                     && old.text.starts_with("--- ")
@@ -44,13 +44,17 @@ fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
                     || title.ends_with("---")
                     || ["PASS: ", "FAIL: ", "SKIP: ", "BENCH: "].iter().any(|go| title.starts_with(go)) => {}
             Some([title]) => {
-                if let Some(before) = tree.close_to(0, line - 1) {
-                    before.is_quiet = true;
+                if let Some(before) = builder.close_to(0, line - 1) {
+                    before.ended_cleanly = true;
                 }
-                tree.open(Stage, if title.is_empty() { &text[4..] } else { title }, line);
+                builder.open(Stage, if title.is_empty() { &text[4..] } else { title }, line);
             }
-            None if text.starts_with("^^^") => tree.hide(line),
-            None if text.starts_with('🚨') => _ = tree.at(0).map(|group| group.fail(line)),
+            None if text.starts_with("^^^") => builder.hide(line),
+            None if text.starts_with('🚨') => {
+                if let Some(group) = builder.at(0) {
+                    group.fail(line);
+                }
+            }
             None => {}
         }
     }

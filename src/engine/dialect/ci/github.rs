@@ -8,12 +8,12 @@ use logpleat_model::{
 };
 
 use crate::{
-    dialect::{Dialect, Marker, SectionBuilder},
+    dialect::{Dialect, MarkerLine, SectionBuilder},
     lexicon::{Verdict, VerdictScope},
 };
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &[
+    prefixes: &[
         "##[",
         "::group::",
         "::endgroup::",
@@ -22,8 +22,8 @@ pub const DIALECT: Dialect = Dialect {
         "Current runner version: ",
         SHELL,
     ],
-    also: None,
-    sections,
+    is_candidate: None,
+    build_sections,
     samples: &[
         (
             "Current runner version: '2.1'\n##[group]Image\nlinux\n##[endgroup]\n##[group]Run make rye\n\
@@ -56,72 +56,81 @@ pub const DIALECT: Dialect = Dialect {
 /// The runner prints this under the script of a `run` step, and not for an action.
 const SHELL: &str = "shell: ";
 
-/// A job that goes on for this many steps and then fails again had allowed the first failure.
+/// A failed step is taken as allowed to fail if this many `Run` steps passed between it and a later failure. The log
+/// does not say which steps have `continue-on-error`.
 const STEPS_AFTER_ALLOWED_FAILURE: usize = 3;
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     let mut is_script = false;
-    for (at, &Marker { line, ref text }) in markers.iter().enumerate() {
+    for (at, &MarkerLine { line, ref text }) in markers.iter().enumerate() {
         let text = text.trim();
         is_script =
             text.starts_with(SHELL) || (is_script && !text.starts_with("##[group]Run ") && text != "Post job cleanup.");
-        let stage = |tree: &mut SectionBuilder, title: &str| {
-            if let Some(before) = tree.close_to(0, line - 1) {
+        let stage = |builder: &mut SectionBuilder, title: &str| {
+            if let Some(before) = builder.close_to(0, line - 1) {
                 // The runner reports every step that fails, so one that ends without a report has passed.
                 before.status.get_or_insert(Status::Passed);
             }
-            tree.open(Stage, title, line).titled_by_line = text.starts_with('#');
+            builder.open(Stage, title, line).titled_by_line = text.starts_with('#');
         };
         // The job's work is over, so a log that ends here is not cut short.
-        let clean_up = |tree: &mut SectionBuilder, title: &str| {
-            stage(tree, title);
-            if let Some(step) = tree.at(0) {
-                step.is_quiet = true;
+        let clean_up = |builder: &mut SectionBuilder, title: &str| {
+            stage(builder, title);
+            if let Some(step) = builder.at(0) {
+                step.ended_cleanly = true;
             }
         };
         match (text.strip_prefix("##[group]").or(text.strip_prefix("::group::")), text) {
             (Some(title), _) if title.starts_with("Run ") && text.starts_with('#') => {
-                stage(tree, title);
-                let is_echoed = line < tree.last
+                stage(builder, title);
+                let is_echoed = line < builder.last
                     && markers
                         .get(at + 1)
                         .is_none_or(|next| next.line > line + 1 || next.text.trim().starts_with(SHELL));
-                is_echoed.then(|| tree.open(Group, "Command and environment", line + 1).keep_first_line());
+                if is_echoed {
+                    builder.open(Group, "Command and environment", line + 1).keep_first_line();
+                }
             }
             (Some(title), _) => {
-                tree.close(Group, line - 1);
-                tree.open(Group, title, line);
+                builder.close(Group, line - 1);
+                builder.open(Group, title, line);
             }
             (_, "##[endgroup]" | "::endgroup::") => {
-                tree.close(Group, line);
-                tree.hide(line);
+                builder.close(Group, line);
+                builder.hide(line);
             }
-            (_, "Post job cleanup.") => clean_up(tree, "Post job cleanup"),
-            (_, "Cleaning up orphan processes") if tree.innermost(Stage).is_some() => clean_up(tree, "Complete job"),
-            _ if text.starts_with("Current runner") => stage(tree, "Set up job"),
+            (_, "Post job cleanup.") => clean_up(builder, "Post job cleanup"),
+            (_, "Cleaning up orphan processes") if builder.innermost(Stage).is_some() => {
+                clean_up(builder, "Complete job")
+            }
+            _ if text.starts_with("Current runner") => stage(builder, "Set up job"),
             _ if text.starts_with("##[error]") => {
                 // A script may print error annotations and pass. The runner's own verdict comes last.
                 let is_verdict =
                     Verdict::of(&text["##[error]".len()..]).is_some_and(|verdict| verdict.scope != VerdictScope::Tally);
-                if let Some(step) = tree.innermost(Stage) {
-                    step.focus.get_or_insert(line);
+                if let Some(step) = builder.innermost(Stage) {
+                    step.failure_line.get_or_insert(line);
                     if is_verdict || !is_script {
                         step.fail(line);
                     }
                 }
             }
-            _ if text.starts_with("##[start-action ") || text.starts_with("##[end-action ") => tree.hide(line),
-            _ if text.starts_with("##[section]") => _ = tree.close(Group, line - 1),
+            _ if text.starts_with("##[start-action ") || text.starts_with("##[end-action ") => builder.hide(line),
+            _ if text.starts_with("##[section]") => _ = builder.close(Group, line - 1),
             _ => {}
         }
     }
-    tree.drafts.iter_mut().filter(|draft| draft.status != Some(Status::Failed)).for_each(|draft| draft.focus = None);
+    builder
+        .drafts
+        .iter_mut()
+        .filter(|draft| draft.status != Some(Status::Failed))
+        .for_each(|draft| draft.failure_line = None);
     let mut steps_to_next_failure = None;
-    for step in tree.drafts.iter_mut().rev().filter(|draft| draft.kind == Stage && draft.title.starts_with("Run ")) {
+    for step in builder.drafts.iter_mut().rev().filter(|draft| draft.kind == Stage && draft.title.starts_with("Run ")) {
         if step.status != Some(Status::Failed) {
             steps_to_next_failure = steps_to_next_failure.map(|steps: usize| steps + 1);
         } else if steps_to_next_failure.is_some_and(|steps| steps >= STEPS_AFTER_ALLOWED_FAILURE) {
-            step.excuse = Some(Exemption::Tolerated);
+            step.exemption = Some(Exemption::Tolerated);
         } else {
             steps_to_next_failure = Some(0);
         }

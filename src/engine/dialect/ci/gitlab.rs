@@ -2,14 +2,14 @@
 
 use logpleat_model::{Millis, SectionKind::Stage};
 
-use crate::dialect::{Dialect, Marker, SectionBuilder, SectionDraft};
+use crate::dialect::{Dialect, MarkerLine, SectionBuilder, SectionDraft};
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &["Job succeeded", "ERROR: Job failed"],
-    also: Some(|text| {
+    prefixes: &["Job succeeded", "ERROR: Job failed"],
+    is_candidate: Some(|text| {
         contains!(text, "section_") && (text.contains("section_start:") || text.contains("section_end:"))
     }),
-    sections,
+    build_sections,
     samples: &[
         (
             "\x1b[0Ksection_start:100:get_sources\r\x1b[0KGetting source\ncloned\n\
@@ -29,10 +29,11 @@ pub const DIALECT: Dialect = Dialect {
 };
 
 /// The runner's own sections after the script, which run whether or not that failed.
-const AFTERWARDS: [&str; 5] = ["after_script", "archive_cache", "upload_artifacts", "cleanup", "resolve_secrets_after"];
+const POST_SCRIPT_SECTIONS: [&str; 5] =
+    ["after_script", "archive_cache", "upload_artifacts", "cleanup", "resolve_secrets_after"];
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
-    for &Marker { line, ref text } in markers {
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
+    for &MarkerLine { line, ref text } in markers {
         let (mut rest, mut has_text) = (&**text, false);
         while let Some([before, edge, time, name, after]) =
             groups!(rest, r"^(.*?)section_(start|end):(\d+):([\w.-]+)(?:\[[^\]]*\])?\r?(.*)$")
@@ -44,29 +45,37 @@ fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
             has_text |= edge == "start" || !before.trim().is_empty() || !header.is_empty();
             if edge == "start" {
                 let title = if header.is_empty() { name.replace('_', " ") } else { header.to_owned() };
-                tree.open(Stage, &title, line).named(name).stated = Some(-time * 1000);
-            } else if let Some(section) = tree.close_named(name, line - u32::from(!after.trim().is_empty())) {
-                section.stated = section.stated.map(|minus_start| minus_start + time * 1000);
+                // The duration holds the negated start time until the end time is added to it.
+                builder.open(Stage, &title, line).named(name).stated_duration = Some(-time * 1000);
+            } else if let Some(section) = builder.close_named(name, line - u32::from(!after.trim().is_empty())) {
+                section.stated_duration = section.stated_duration.map(|minus_start| minus_start + time * 1000);
             }
             rest = after;
         }
         if rest.trim().starts_with("Job succeeded") {
-            tree.pass_all();
+            builder.pass_all();
         } else if rest.trim().starts_with("ERROR: Job failed") {
             let is_script = |draft: &&mut SectionDraft| {
                 draft.name.ends_with("_script") && !["after_script", "prepare_script"].contains(&draft.name.as_str())
             };
-            let has_script = tree.drafts.iter_mut().any(|draft| is_script(&draft));
-            let is_culprit = |draft: &&mut SectionDraft| {
-                if has_script { is_script(draft) } else { !AFTERWARDS.iter().any(|name| draft.name.starts_with(name)) }
+            let has_script = builder.drafts.iter_mut().any(|draft| is_script(&draft));
+            let may_have_failed = |draft: &&mut SectionDraft| {
+                if has_script {
+                    is_script(draft)
+                } else {
+                    !POST_SCRIPT_SECTIONS.iter().any(|name| draft.name.starts_with(name))
+                }
             };
-            if let Some(script) = tree.drafts.iter_mut().rfind(is_culprit) {
+            if let Some(script) = builder.drafts.iter_mut().rfind(may_have_failed) {
                 script.fail(script.end.min(line));
             }
         } else if !has_text {
-            tree.hide(line);
+            builder.hide(line);
         }
     }
-    // One that never ended has only its start.
-    tree.drafts.iter_mut().for_each(|draft| _ = draft.stated.take_if(|stated| *stated < 0));
+    // A section that never ended still holds its negated start time, which is no duration.
+    builder
+        .drafts
+        .iter_mut()
+        .for_each(|draft| _ = draft.stated_duration.take_if(|stated_duration| *stated_duration < 0));
 }

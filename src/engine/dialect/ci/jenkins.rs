@@ -1,5 +1,5 @@
-//! Jenkins pipelines: blocks from `[Pipeline] { (NAME)` to `[Pipeline] }`. Parallel branches close in no known order, so
-//! there a line is a branch's if it has the branch's prefix or follows its opening.
+//! Jenkins pipelines: blocks from `[Pipeline] { (NAME)` to `[Pipeline] }`. Parallel branches close in no known order,
+//! so a line belongs to a branch if it has the branch's prefix or follows its opening.
 
 use logpleat_model::{
     LineNo,
@@ -7,12 +7,12 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, Marker, SectionBuilder, SectionDraft};
+use crate::dialect::{Dialect, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &["[", "Finished: ", "Stage \"", "Failed in branch "],
-    also: None,
-    sections,
+    prefixes: &["[", "Finished: ", "Stage \"", "Failed in branch "],
+    is_candidate: None,
+    build_sections,
     samples: &[
         (
             "[Pipeline] node\n[Pipeline] {\n[Pipeline] stage\n[Pipeline] { (Mix)\n[Pipeline] sh\n+ make dough\n\
@@ -32,67 +32,73 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     // For each open brace, whether it opened a section; and the depth of the branches, inside `parallel`.
     let (mut braces, mut branch_depth) = (Vec::new(), None);
-    for &Marker { line, ref text } in markers {
+    for &MarkerLine { line, ref text } in markers {
         let Some([step]) = groups!(text, r"^\[Pipeline\] (?:\[[^\]]+\] )?(.*)") else {
-            other_line(text, line, branch_depth, tree);
+            other_line(text, line, branch_depth, builder);
             continue;
         };
-        tree.close(Group, line - 1);
+        builder.close(Group, line - 1);
         match (groups!(step, r"^\{ \((?:Branch: )?(.*)\)$"), step, branch_depth) {
             (Some([name]), _, Some(depth)) => {
-                _ = tree.switch(depth, Task, name, name, line).is_none().then(|| tree.hide(line))
+                if builder.switch(depth, Task, name, name, line).is_none() {
+                    builder.hide(line);
+                }
             }
             (Some([name]), ..) => {
                 braces.push(true);
-                tree.open(Stage, name, line);
+                builder.open(Stage, name, line);
             }
             (_, "sh" | "bat" | "powershell" | "pwsh", _)
-                if !tree.lines.text(line + 1).starts_with("[Pipeline]") && !tree.lines.is_blank(line + 1) =>
+                if !builder.lines.text(line + 1).starts_with("[Pipeline]") && !builder.lines.is_blank(line + 1) =>
             {
-                let command = tree.lines.text(line + 1);
-                tree.open(Group, &command, line);
+                let command = builder.lines.text(line + 1);
+                builder.open(Group, &command, line);
             }
             _ => {
                 match (step, branch_depth) {
-                    ("parallel", None) => branch_depth = Some(tree.depth()),
+                    ("parallel", None) => branch_depth = Some(builder.depth()),
                     ("// parallel", Some(depth)) => {
-                        tree.close_to(depth, line - 1);
-                        tree.forget_all();
+                        builder.close_to(depth, line - 1);
+                        builder.forget_all();
                         branch_depth = None;
                     }
                     ("{", None) => braces.push(false),
                     ("}", None) if braces.pop() == Some(true) => {
-                        _ = tree.close(Stage, line).map(|stage| stage.is_quiet = true)
+                        if let Some(stage) = builder.close(Stage, line) {
+                            stage.ended_cleanly = true;
+                        }
                     }
                     _ => {}
                 }
-                tree.hide(line);
+                builder.hide(line);
             }
         }
     }
 }
 
-fn other_line(text: &str, line: LineNo, branch_depth: Option<usize>, tree: &mut SectionBuilder) {
+fn other_line(text: &str, line: LineNo, branch_depth: Option<usize>, builder: &mut SectionBuilder) {
     if let Some(([name], depth)) =
-        groups!(text, r"^\[([^\]]+)\] ").zip(branch_depth).filter(|([name], _)| tree.interleaved(name).is_some())
+        groups!(text, r"^\[([^\]]+)\] ").zip(branch_depth).filter(|([name], _)| builder.first_segment(name).is_some())
     {
-        tree.switch(depth, Task, name, name, line).map(SectionDraft::keep_first_line);
+        if let Some(segment) = builder.switch(depth, Task, name, name, line) {
+            segment.keep_first_line();
+        }
     } else if let Some(name) = text.strip_prefix("Failed in branch ") {
-        if let Some(branch) = tree.interleaved(name) {
+        if let Some(branch) = builder.first_segment(name) {
             branch.status = Some(Status::Failed);
         }
     } else if text.starts_with("Stage \"") && text.contains("\" skipped due to ") {
-        if let Some(stage) = tree.innermost(Stage) {
+        if let Some(stage) = builder.innermost(Stage) {
             stage.status = Some(Status::Skipped);
         }
     } else if text == "Finished: SUCCESS" {
-        tree.pass_all();
-    } else if text == "Finished: FAILURE" && tree.drafts.iter().all(|draft| draft.status != Some(Status::Failed)) {
+        builder.pass_all();
+    } else if text == "Finished: FAILURE" && builder.drafts.iter().all(|draft| draft.status != Some(Status::Failed)) {
         // Jenkins names no stage, but none runs after the one that failed.
-        let Some(stage) = tree
+        let Some(stage) = builder
             .drafts
             .iter_mut()
             .rfind(|draft| draft.kind == Stage && draft.status.is_none() && !draft.title.contains("Post Actions"))
@@ -101,7 +107,8 @@ fn other_line(text: &str, line: LineNo, branch_depth: Option<usize>, tree: &mut 
         };
         let lines = stage.start..=stage.end;
         stage.fail(stage.end);
-        if let Some(command) = tree.drafts.iter_mut().rfind(|draft| draft.kind == Group && lines.contains(&draft.start))
+        if let Some(command) =
+            builder.drafts.iter_mut().rfind(|draft| draft.kind == Group && lines.contains(&draft.start))
         {
             command.fail(command.end);
         }

@@ -6,12 +6,12 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, Marker, SectionBuilder, SectionDraft};
+use crate::dialect::{Dialect, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &["##teamcity["],
-    also: None,
-    sections,
+    prefixes: &["##teamcity["],
+    is_candidate: None,
+    build_sections,
     samples: &[(
         "##teamcity[blockOpened name='Bake |'em|'']\n##teamcity[testSuiteStarted name='Oven']\n\
              ##teamcity[testStarted name='rye' flowId='1']\n##teamcity[testStarted name='buns' flowId='2']\n\
@@ -34,49 +34,55 @@ fn attribute(text: &str, key: &str) -> String {
     std::iter::from_fn(next).collect()
 }
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
-    for &Marker { line, ref text } in markers {
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
+    for &MarkerLine { line, ref text } in markers {
         let Some([message]) = groups!(text, r"##teamcity\[(\w+)") else { continue };
         let title = attribute(text, "name") + &attribute(text, "compiler");
         let (test, depth) = (
             format!("{} {title}", attribute(text, "flowId")),
-            tree.depth_of(|draft| draft.kind == Test).unwrap_or(tree.depth()),
+            builder.depth_of(|draft| draft.kind == Test).unwrap_or(builder.depth()),
         );
         match message {
-            "blockOpened" => _ = tree.open_at(depth, Stage, &title, line),
-            "testSuiteStarted" | "compilationStarted" => _ = tree.open_at(depth, Task, &title, line),
+            "blockOpened" => _ = builder.open_at(depth, Stage, &title, line),
+            "testSuiteStarted" | "compilationStarted" => _ = builder.open_at(depth, Task, &title, line),
             "blockClosed" | "testSuiteFinished" | "compilationFinished" => {
-                if let Some(block) = tree.close_named(title.trim(), line) {
-                    block.is_quiet = true;
+                if let Some(block) = builder.close_named(title.trim(), line) {
+                    block.ended_cleanly = true;
                 }
-                tree.hide(line);
+                builder.hide(line);
             }
             "testStarted" => {
-                tree.forget(&test);
-                tree.switch(depth, Test, &test, &title, line);
+                builder.forget(&test);
+                builder.switch(depth, Test, &test, &title, line);
             }
             "testFailed" | "testIgnored" | "testStdOut" | "testStdErr" => {
-                tree.switch(depth, Test, &test, &title, line).map(SectionDraft::keep_first_line);
+                if let Some(segment) = builder.switch(depth, Test, &test, &title, line) {
+                    segment.keep_first_line();
+                }
                 let status = [("testFailed", Status::Failed), ("testIgnored", Status::Skipped)]
                     .into_iter()
                     .find(|known| known.0 == message);
-                if let Some((test, (_, status))) = tree.interleaved(&test).zip(status) {
+                if let Some((test, (_, status))) = builder.first_segment(&test).zip(status) {
                     test.status = Some(status);
                 }
             }
             "testFinished" => {
-                tree.interleaved(&test).map(|test| {
-                    test.ended(
-                        test.status.unwrap_or(Status::Passed),
-                        attribute(text, "duration").parse::<u32>().ok().map(Millis::from),
-                    )
-                });
-                tree.close_named(&test, line);
-                tree.hide(line);
+                if let Some(test) = builder.first_segment(&test) {
+                    let took = attribute(text, "duration").parse::<u32>().ok().map(Millis::from);
+                    test.set_result(test.status.unwrap_or(Status::Passed), took);
+                }
+                builder.close_named(&test, line);
+                builder.hide(line);
             }
-            "buildProblem" => _ = tree.innermost(Stage).map(|block| block.fail(line)),
+            "buildProblem" => {
+                if let Some(block) = builder.innermost(Stage) {
+                    block.fail(line);
+                }
+            }
             "message" if attribute(text, "status") == "ERROR" => {
-                _ = tree.at(tree.depth().wrapping_sub(1)).map(|open| open.fail(line))
+                if let Some(open) = builder.current() {
+                    open.fail(line);
+                }
             }
             _ => {}
         }

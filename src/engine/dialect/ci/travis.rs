@@ -2,12 +2,12 @@
 
 use logpleat_model::{LineNo, Millis, SectionKind::Stage, Status};
 
-use crate::dialect::{Dialect, Marker, SectionBuilder, SectionDraft};
+use crate::dialect::{Dialect, MarkerLine, SectionBuilder, SectionDraft};
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &["The command \"", "Done. Your build exited with 0"],
-    also: Some(is_marker),
-    sections,
+    prefixes: &["The command \"", "Done. Your build exited with 0"],
+    is_candidate: Some(is_marker),
+    build_sections,
     samples: &[
         (
             "travis_fold:start:install\r\x1b[0Ktravis_time:start:0a\r\x1b[0K$ get flour\nfetched\n\
@@ -33,11 +33,11 @@ fn is_marker(text: &str) -> bool {
         || (text.ends_with('.') && contains!(text, "exited with "))
 }
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
-    for &Marker { line, ref text } in markers {
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
+    for &MarkerLine { line, ref text } in markers {
         let shown = groups!(text, r"^.*travis_(?:fold|time):\w+:[^\r$]*\r*(.*)$").map(|[shown]| shown);
         if let Some(shown) = shown {
-            folds_and_timers(text, shown, line, tree);
+            folds_and_timers(text, shown, line, builder);
         }
         // A command's verdict may follow its timer on the same line.
         let text = shown.unwrap_or(text);
@@ -45,39 +45,41 @@ fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
             groups!(text, r#"^(?:The command "(.*)|.*)" (?:failed and )?exited with (\d+)(?: during .*|\.)$"#)
         {
             let title = format!("$ {}", command.get(..20).unwrap_or(command));
-            let is_it = |draft: &&mut SectionDraft| draft.title.starts_with(&title) || draft.end + 3 > line;
-            if let Some(ran) = tree.drafts.iter_mut().rev().take(3).find(is_it) {
-                ran.end = ran.end.max(line);
-                if code == "0" { ran.status = Some(Status::Passed) } else { ran.fail(line) }
+            let is_command = |draft: &&mut SectionDraft| draft.title.starts_with(&title) || draft.end + 3 > line;
+            if let Some(section) = builder.drafts.iter_mut().rev().take(3).find(is_command) {
+                section.end = section.end.max(line);
+                if code == "0" { section.status = Some(Status::Passed) } else { section.fail(line) }
             }
         } else if text.starts_with("Done. Your build exited with 0") {
-            tree.drafts.iter_mut().for_each(|draft| draft.is_quiet = true);
+            builder.drafts.iter_mut().for_each(|draft| draft.ended_cleanly = true);
         }
     }
 }
 
 /// `shown` is the text after the markers on the line.
-fn folds_and_timers(text: &str, shown: &str, line: LineNo, tree: &mut SectionBuilder) {
+fn folds_and_timers(text: &str, shown: &str, line: LineNo, builder: &mut SectionBuilder) {
     let mut rest = text;
     while let Some([what, edge, name, took, after]) =
         groups!(rest, r"travis_(fold|time):(start|end):([\w.-]+)(?::\S*?duration=(\d+))?(.*)$")
     {
         let end = line - u32::from(!shown.is_empty() || after.contains(":start:"));
         match (what, edge) {
-            ("fold", "start") => _ = tree.open(Stage, if shown.is_empty() { name } else { shown }, line).named(name),
-            (_, "start") if tree.depth() == 0 && !shown.is_empty() => _ = tree.open(Stage, shown, line).named(name),
+            ("fold", "start") => _ = builder.open(Stage, if shown.is_empty() { name } else { shown }, line).named(name),
+            (_, "start") if builder.depth() == 0 && !shown.is_empty() => {
+                _ = builder.open(Stage, shown, line).named(name)
+            }
             (_, "start") => {}
             _ => {
                 let took = took.parse::<Millis>().ok().map(|nanos| nanos / 1_000_000);
-                if let Some((open, took)) = tree.innermost(Stage).zip(took) {
-                    *open.stated.get_or_insert(0) += took;
+                if let Some((open, took)) = builder.innermost(Stage).zip(took) {
+                    *open.stated_duration.get_or_insert(0) += took;
                 }
-                tree.close_named(name, end);
+                builder.close_named(name, end);
             }
         }
         rest = after;
     }
     if shown.is_empty() {
-        tree.hide(line);
+        builder.hide(line);
     }
 }

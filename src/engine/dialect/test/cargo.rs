@@ -5,12 +5,12 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, Marker, SectionBuilder, duration};
+use crate::dialect::{Dialect, MarkerLine, SectionBuilder, duration};
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &["running ", "test ", "---- ", "failures:"],
-    also: None,
-    sections,
+    prefixes: &["running ", "test ", "---- ", "failures:"],
+    is_candidate: None,
+    build_sections,
     samples: &[
         (
             "     Running unittests src/lib.rs (target/debug/deps/oven-1a)\n\nrunning 3 tests\n\
@@ -24,32 +24,36 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
-    for &Marker { line, ref text } in markers {
-        let base = usize::from(tree.innermost(Task).is_some());
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
+    for &MarkerLine { line, ref text } in markers {
+        let base = usize::from(builder.innermost(Task).is_some());
         if let Some([count]) = groups!(text, r"^running (\d+ tests?)$") {
-            let start = line.saturating_sub(2).max(tree.first);
-            let above = tree.lines.text(start);
+            let start = line.saturating_sub(2).max(builder.first);
+            let above = builder.lines.text(start);
             let named = groups!(&above, r"^(?:Running (.*?)(?: \(.*\))?|(Doc-tests .*))$")
                 .map(|names: [&str; 2]| names.concat());
-            tree.close_to(0, start - 1);
-            tree.forget_all();
-            tree.open(Task, named.as_deref().unwrap_or(count), if named.is_some() { start } else { line });
+            builder.close_to(0, start - 1);
+            builder.forget_all();
+            builder.open(Task, named.as_deref().unwrap_or(count), if named.is_some() { start } else { line });
         } else if let Some([word, took]) = groups!(text, r"^test result: (\w+)\.(?:.* finished in (\S+))?") {
-            tree.close_to(base, line - 1);
-            tree.close(Task, line)
-                .map(|run| run.ended(if word == "ok" { Status::Passed } else { Status::Failed }, duration(took)));
+            builder.close_to(base, line - 1);
+            if let Some(run) = builder.close(Task, line) {
+                run.set_result(if word == "ok" { Status::Passed } else { Status::Failed }, duration(took));
+            }
         } else if let Some([name, word]) = groups!(text, r"^test (.+) \.\.\. (ok|FAILED|ignored)") {
-            tree.forget(name);
+            builder.forget(name);
             let status = [("ok", Status::Passed), ("FAILED", Status::Failed)].into_iter().find(|known| known.0 == word);
-            tree.switch(base, Test, name, name, line)
-                .map(|test| test.ended(status.map_or(Status::Skipped, |known| known.1), None));
-            tree.close_to(base, line);
+            if let Some(test) = builder.switch(base, Test, name, name, line) {
+                test.set_result(status.map_or(Status::Skipped, |known| known.1), None);
+            }
+            builder.close_to(base, line);
         } else if let Some([name]) = groups!(text, r"^---- (.+) stdout ----$") {
-            tree.switch(base, Test, name, name, line);
-            tree.interleaved(name).map(|test| test.status.get_or_insert(Status::Failed));
+            builder.switch(base, Test, name, name, line);
+            if let Some(test) = builder.first_segment(name) {
+                test.status.get_or_insert(Status::Failed);
+            }
         } else if &**text == "failures:" {
-            tree.close_to(base, line - 1);
+            builder.close_to(base, line - 1);
         }
     }
 }

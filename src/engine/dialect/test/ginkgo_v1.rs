@@ -6,10 +6,10 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, Marker, SectionBuilder, seconds};
+use crate::dialect::{Dialect, MarkerLine, SectionBuilder, seconds};
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &[
+    prefixes: &[
         "[It] ",
         "[BeforeEach] ",
         "[JustBeforeEach] ",
@@ -22,8 +22,8 @@ pub const DIALECT: Dialect = Dialect {
         "S [SKIPPING]",
         "P [PENDING]",
     ],
-    also: None,
-    sections,
+    is_candidate: None,
+    build_sections,
     samples: &[
         (
             "[BeforeEach] Oven\n  oven_test.go:9\nSTEP: heating\nhot\nSTEP: greasing\n[It] bakes\n\
@@ -57,44 +57,44 @@ fn verdict(text: &str) -> Option<Status> {
     }
 }
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     for spec in markers.split_inclusive(|marker| marker.text.trim() == RULE) {
-        let end = spec.last().filter(|last| last.text.trim() == RULE).map_or(tree.last, |rule| rule.line);
-        let judged = spec.iter().find_map(|marker| Some((marker, verdict(marker.text.trim())?)));
+        let end = spec.last().filter(|last| last.text.trim() == RULE).map_or(builder.last, |rule| rule.line);
+        let found_verdict = spec.iter().find_map(|marker| Some((marker, verdict(marker.text.trim())?)));
         // Steps outside any node are not evidence enough.
         let nodes = &spec[spec.iter().position(|marker| marker.text.trim().starts_with('[')).unwrap_or(spec.len())..];
         let body = nodes.iter().find_map(|marker| marker.text.trim().strip_prefix("[It] "));
         // A results page shows nodes without a verdict, under its own headings.
         if let Some((marker, status)) =
-            judged.filter(|(marker, _)| !nodes.is_empty() || marker.text.ends_with(" seconds]"))
+            found_verdict.filter(|(marker, _)| !nodes.is_empty() || marker.text.ends_with(" seconds]"))
         {
             let start = nodes.first().map_or(marker.line, |node| node.line.min(marker.line));
-            let title = body.map_or_else(|| title_under(marker.line, end, tree), str::to_owned);
+            let title = body.map_or_else(|| title_under(marker.line, end, builder), str::to_owned);
             let took = groups!(&marker.text, r"([\d.]+) seconds\]$").and_then(|[took]| seconds(took));
             let name = format!(
                 "{} {title}",
                 nodes.first().filter(|node| !node.text.contains("[It] ")).map_or("", |node| &node.text)
             );
-            let test = tree.add(Test, &title, start, end).named(&name).keep_first_line().ended(status, took);
-            test.focus = (status == Status::Failed).then_some(marker.line);
+            let test = builder.add(Test, &title, start, end).named(&name).keep_first_line().set_result(status, took);
+            test.failure_line = (status == Status::Failed).then_some(marker.line);
         }
-        for &Marker { line, ref text } in nodes {
+        for &MarkerLine { line, ref text } in nodes {
             match text.trim() {
-                step if step.starts_with("STEP: ") => _ = tree.open_at(1, Step, step, line),
+                step if step.starts_with("STEP: ") => _ = builder.open_at(1, Step, step, line),
                 node if node.starts_with('[') => {
-                    _ = tree.open_at(0, if node.starts_with("[It] ") { Body } else { Fixture }, node, line)
+                    _ = builder.open_at(0, if node.starts_with("[It] ") { Body } else { Fixture }, node, line)
                 }
-                other if other == RULE || verdict(other).is_some() => _ = tree.close_to(0, line - 1),
+                other if other == RULE || verdict(other).is_some() => _ = builder.close_to(0, line - 1),
                 _ => {}
             }
         }
     }
-    tree.excuse_retries();
+    builder.exempt_retries();
 }
 
 /// Under a verdict, each container and then the spec has a line of text and a line that says where it is.
-fn title_under(verdict: LineNo, end: LineNo, tree: &SectionBuilder) -> String {
+fn title_under(verdict: LineNo, end: LineNo, builder: &SectionBuilder) -> String {
     let names =
-        (verdict + 1..end.min(verdict + MAX_TITLE_LINES)).take_while(|&line| !tree.lines.is_blank(line)).step_by(2);
-    names.last().map_or("Spec".to_owned(), |line| tree.lines.text(line).trim_end_matches(" [It]").to_owned())
+        (verdict + 1..end.min(verdict + MAX_TITLE_LINES)).take_while(|&line| !builder.lines.is_blank(line)).step_by(2);
+    names.last().map_or("Spec".to_owned(), |line| builder.lines.text(line).trim_end_matches(" [It]").to_owned())
 }

@@ -8,10 +8,10 @@ use logpleat_model::{
 };
 
 use super::ginkgo_v1::RULE;
-use crate::dialect::{Dialect, Marker, SectionBuilder, duration, seconds};
+use crate::dialect::{Dialect, MarkerLine, SectionBuilder, duration, seconds};
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &[
+    prefixes: &[
         "------------------------------",
         "• [",
         "+ [",
@@ -25,8 +25,8 @@ pub const DIALECT: Dialect = Dialect {
         "[SynchronizedBeforeSuite] [",
         "[SynchronizedAfterSuite] [",
     ],
-    also: None,
-    sections,
+    is_candidate: None,
+    build_sections,
     samples: &[(
         "------------------------------\n• [FAILED] [1.25 seconds]\nOven [It] bakes\n/oven_test.go:7\n\
              \x20 Timeline >>\n  > Enter [It] bakes - /oven_test.go:7 @ 03/01/24 10:00:00\n\
@@ -50,7 +50,7 @@ fn verdict(text: &str) -> Option<(Status, Option<Millis>)> {
     Some((status, seconds(took)))
 }
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     let mut after_rule = None;
     for spec in markers.split_inclusive(|marker| marker.text.trim() == RULE) {
         let rule = spec.last().filter(|last| last.text.trim() == RULE).map(|rule| rule.line);
@@ -60,27 +60,27 @@ fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
         else {
             continue;
         };
-        let (start, end) = (start.unwrap_or(marker.line), rule.unwrap_or(tree.last));
-        let (_, title) = tree.text_from(start + u32::from(start == marker.line));
+        let (start, end) = (start.unwrap_or(marker.line), rule.unwrap_or(builder.last));
+        let (_, title) = builder.text_from(start + u32::from(start == marker.line));
         let title =
             title.replace("[It] ", "") + if marker.text.contains("[FLAKEY") { " (passed on retry)" } else { "" };
-        tree.add(Test, &title, start, end).ended(status, took).titled_by_line = start == marker.line;
-        for &Marker { line, ref text } in spec.iter().filter(|marker| marker.line > start) {
-            let depth = usize::from(tree.at(0).is_some_and(|open| open.kind != Step));
+        builder.add(Test, &title, start, end).set_result(status, took).titled_by_line = start == marker.line;
+        for &MarkerLine { line, ref text } in spec.iter().filter(|marker| marker.line > start) {
+            let depth = usize::from(builder.at(0).is_some_and(|open| open.kind != Step));
             match groups!(text, r"^\s*(> Enter |< Exit |STEP: )(.*?)(?: - \S+:\d+)?(?: @ .*?(?: \((\S+)\))?)?$") {
                 Some(["> Enter ", node, _]) => {
-                    _ = tree.open_at(0, if node.starts_with("[It]") { Body } else { Fixture }, node, line)
+                    _ = builder.open_at(0, if node.starts_with("[It]") { Body } else { Fixture }, node, line)
                 }
                 Some(["< Exit ", _, took]) => {
-                    if let Some(node) = tree.close_to(0, line) {
-                        node.stated = duration(took);
+                    if let Some(node) = builder.close_to(0, line) {
+                        node.stated_duration = duration(took);
                     }
-                    tree.hide(line);
+                    builder.hide(line);
                 }
-                Some([_, step, _]) => _ = tree.open_at(depth, Step, &format!("STEP: {step}"), line),
-                None => _ = tree.close_to(0, line - 1),
+                Some([_, step, _]) => _ = builder.open_at(depth, Step, &format!("STEP: {step}"), line),
+                None => _ = builder.close_to(0, line - 1),
             }
         }
-        tree.close_to(0, end);
+        builder.close_to(0, end);
     }
 }

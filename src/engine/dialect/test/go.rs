@@ -7,12 +7,12 @@ use logpleat_model::{
 };
 
 use crate::{
-    dialect::{Dialect, Marker, SectionBuilder, SectionDraft, duration, seconds},
+    dialect::{Dialect, MarkerLine, SectionBuilder, duration, seconds},
     record::Record,
 };
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &[
+    prefixes: &[
         "=== ",
         "--- PASS: ",
         "--- FAIL: ",
@@ -25,8 +25,8 @@ pub const DIALECT: Dialect = Dialect {
         "panic: ",
         "fatal error: ",
     ],
-    also: None,
-    sections,
+    is_candidate: None,
+    build_sections,
     samples: &[
         (
             "=== RUN   TestRye\n=== PAUSE TestRye\n=== RUN   TestBuns\n=== RUN   TestBuns/small\n\
@@ -61,7 +61,7 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-/// A line of `go test -json` as a marker's text.
+/// Converts a line of `go test -json` to a marker's text: `event` and four fields, separated by tabs.
 pub fn event(record: &Record) -> Option<String> {
     let field = |key: &str| record.fields.iter().find(|field| field.key == key).map(|field| field.value.raw);
     let (action, package) = (field("Action")?, field("Package")?);
@@ -73,65 +73,82 @@ fn status(word: &str) -> Option<Status> {
     known.into_iter().find(|known| known.0.eq_ignore_ascii_case(word)).map(|known| known.1)
 }
 
-/// Gives the lines from here on to a test, inside a stretch of each of its parents. `prefix` keeps packages apart.
-fn switch(tree: &mut SectionBuilder, base: usize, prefix: &str, test: &str, line: LineNo, is_titled: bool) {
+/// Assigns the lines from `line` on to a test, inside a segment of each of its parents. `prefix` keeps packages apart.
+fn switch(builder: &mut SectionBuilder, base: usize, prefix: &str, test: &str, line: LineNo, is_titled: bool) {
     let parents = test.match_indices('/').map(|(at, _)| &test[..at]).take(8);
     let path: Vec<&str> =
-        parents.filter(|parent| tree.interleaved(&format!("{prefix}{parent}")).is_some()).chain([test]).collect();
+        parents.filter(|parent| builder.first_segment(&format!("{prefix}{parent}")).is_some()).chain([test]).collect();
     for (depth, title) in path.iter().enumerate() {
-        if let Some(stretch) = tree.switch(base + depth, Test, &format!("{prefix}{title}"), title, line) {
-            stretch.titled_by_line = is_titled;
+        if let Some(segment) = builder.switch(base + depth, Test, &format!("{prefix}{title}"), title, line) {
+            segment.titled_by_line = is_titled;
         }
     }
-    tree.close_to(base + path.len(), line - 1);
+    builder.close_to(base + path.len(), line - 1);
 }
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     let mut package_from = 0;
-    for &Marker { line, ref text } in markers {
+    for &MarkerLine { line, ref text } in markers {
         let text = text.trim_start_matches([' ', '\t', '\x16']);
         if let ["event", action, package, test, took] = text.split('\t').collect::<Vec<_>>()[..] {
-            tree.switch(0, Task, package, package, line).map(SectionDraft::keep_first_line);
+            if let Some(segment) = builder.switch(0, Task, package, package, line) {
+                segment.keep_first_line();
+            }
             let name = if test == "-" { package.to_owned() } else { format!("{package} {test}") };
-            (action == "run").then(|| tree.forget(&name));
+            if action == "run" {
+                builder.forget(&name);
+            }
             if test == "-" {
-                _ = tree.close_to(1, line - 1)
+                _ = builder.close_to(1, line - 1)
             } else {
-                switch(tree, 1, &format!("{package} "), test, line, action == "run")
+                switch(builder, 1, &format!("{package} "), test, line, action == "run")
             }
-            tree.interleaved(&name).zip(status(action)).map(|(work, status)| work.ended(status, seconds(took)));
+            if let Some((work, status)) = builder.first_segment(&name).zip(status(action)) {
+                work.set_result(status, seconds(took));
+            }
         } else if let Some([verb, test]) = groups!(text, r"^=== (RUN|CONT|NAME|PAUSE|ATTR) +(\S+)") {
-            (verb == "RUN").then(|| tree.forget(test));
-            if verb != "PAUSE" {
-                switch(tree, 0, "", test, line, true)
+            if verb == "RUN" {
+                builder.forget(test);
             }
-            tree.hide(line);
+            if verb != "PAUSE" {
+                switch(builder, 0, "", test, line, true)
+            }
+            builder.hide(line);
         } else if let Some([word, test, took]) = groups!(text, r"^--- (PASS|FAIL|SKIP): (\S+) \(([\d.]+) ?s") {
             // Without -v, a second result is the only sign of a second run.
-            tree.interleaved(test).is_some_and(|test| test.status.is_some()).then(|| tree.forget(test));
-            switch(tree, 0, "", test, line, true);
-            tree.interleaved(test).zip(status(word)).map(|(test, status)| test.ended(status, seconds(took)));
+            if builder.first_segment(test).is_some_and(|test| test.status.is_some()) {
+                builder.forget(test);
+            }
+            switch(builder, 0, "", test, line, true);
+            if let Some((test, status)) = builder.first_segment(test).zip(status(word)) {
+                test.set_result(status, seconds(took));
+            }
         } else if let Some([word, package, took]) =
             groups!(text, r"^(ok|FAIL)\s+([\w.]\S*)\s+(\d\S*s\b|\(cached\)|\[.* failed\])")
         {
-            end_package(tree, package_from, package, line, status(word), took);
-            package_from = tree.drafts.len();
+            end_package(builder, package_from, package, line, status(word), took);
+            package_from = builder.drafts.len();
         } else if text.starts_with("panic: ") || text.starts_with("fatal error: ") {
-            // It is no part of a test that has already passed.
-            let current = tree.at(tree.depth().wrapping_sub(1)).map(|test| test.name.clone());
-            if current.and_then(|name| tree.interleaved(&name)?.status).is_some_and(|status| status != Status::Failed) {
-                tree.close_to(0, line - 1);
+            // A crash does not belong to a test that has already passed.
+            let current = builder.current().map(|test| test.name.clone());
+            if current
+                .and_then(|name| builder.first_segment(&name)?.status)
+                .is_some_and(|status| status != Status::Failed)
+            {
+                builder.close_to(0, line - 1);
             }
         } else if text == "PASS" || text == "FAIL" || text == "=== NAME" {
-            tree.close(Test, line - 1).is_some().then(|| tree.close_to(0, line - 1));
+            if builder.close(Test, line - 1).is_some() {
+                builder.close_to(0, line - 1);
+            }
         }
     }
-    tree.excuse_retries();
+    builder.exempt_retries();
 }
 
 /// The drafts from `from` on are the package's tests.
 fn end_package(
-    tree: &mut SectionBuilder,
+    builder: &mut SectionBuilder,
     from: usize,
     package: &str,
     line: LineNo,
@@ -139,14 +156,17 @@ fn end_package(
     took: &str,
 ) {
     // A crash or a time-out leaves the running test without a result.
-    let running =
-        tree.at(tree.depth().wrapping_sub(1)).map(|test| test.name.clone()).filter(|_| status == Some(Status::Failed));
-    running.and_then(|name| tree.interleaved(&name).map(|test| _ = test.status.get_or_insert(Status::Failed)));
-    tree.close_to(0, line - 1);
-    tree.forget_all();
-    tree.drafts[from..].iter_mut().for_each(|test| test.name = format!("{package} {}", test.name));
-    let start = tree.drafts.get(from).map_or(line, |first| first.start);
-    let section = tree.add(Task, package, start, line);
-    (section.status, section.stated, section.titled_by_line) =
+    if status == Some(Status::Failed)
+        && let Some(running) = builder.current().map(|test| test.name.clone())
+        && let Some(test) = builder.first_segment(&running)
+    {
+        test.status.get_or_insert(Status::Failed);
+    }
+    builder.close_to(0, line - 1);
+    builder.forget_all();
+    builder.drafts[from..].iter_mut().for_each(|test| test.name = format!("{package} {}", test.name));
+    let start = builder.drafts.get(from).map_or(line, |first| first.start);
+    let section = builder.add(Task, package, start, line);
+    (section.status, section.stated_duration, section.titled_by_line) =
         (status, duration(took), start == line && !took.starts_with('['));
 }

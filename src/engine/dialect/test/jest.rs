@@ -5,10 +5,10 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, Marker, SectionBuilder, duration};
+use crate::dialect::{Dialect, MarkerLine, SectionBuilder, duration};
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &[
+    prefixes: &[
         "PASS ",
         "FAIL ",
         "● ",
@@ -21,8 +21,8 @@ pub const DIALECT: Dialect = Dialect {
         "Test Files ",
         "Summary of all failing tests",
     ],
-    also: None,
-    sections,
+    is_candidate: None,
+    build_sections,
     samples: &[
         (
             "PASS src/till.test.js\nFAIL shop src/oven.test.ts (5.2 s)\n    ✓ mixes (3 ms)\n  ● Console\n\
@@ -42,34 +42,39 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     let mut is_repeating = false;
-    for &Marker { line, ref text } in markers {
+    for &MarkerLine { line, ref text } in markers {
         let text = text.trim();
         if text.starts_with("Summary of all") || text.starts_with("Test ") || text.starts_with('⎯') {
-            tree.close_to(0, line - 1);
-            is_repeating = text.starts_with("Summary") && !tree.drafts.is_empty();
+            builder.close_to(0, line - 1);
+            is_repeating = text.starts_with("Summary") && !builder.drafts.is_empty();
         } else if is_repeating {
             continue;
         } else if let Some([name]) = groups!(text, r"^FAIL +(?:\S+ +)?(\S+\.[cm]?[jt]sx? [>\[] .*)") {
-            tree.open_at(0, Test, name, line).ended(Status::Failed, None);
+            builder.open_at(0, Test, name, line).set_result(Status::Failed, None);
         } else if let Some([word, file, took]) =
             groups!(text, r"^(PASS|FAIL) +(?:\S+ +)*?(\S+\.[cm]?[jt]sx?)(?: \(([\d.]+ ?m?s).*\))?$")
         {
-            tree.open_at(0, Task, file, line)
-                .ended(if word == "PASS" { Status::Passed } else { Status::Failed }, duration(took));
+            builder
+                .open_at(0, Task, file, line)
+                .set_result(if word == "PASS" { Status::Passed } else { Status::Failed }, duration(took));
         } else if let Some([sign, file, took]) =
             groups!(text, r"^([✓❯↓]) +(?:\S+ +)?(\S+\.[cm]?[jt]sx? +\(\d+ tests?[^)]*\))(?: +(\d+ ?m?s))?")
         {
             let status = [("✓", Status::Passed), ("❯", Status::Failed)].into_iter().find(|known| known.0 == sign);
-            tree.close_to(0, line - 1);
-            tree.add(Task, file, line, line).ended(status.map_or(Status::Skipped, |known| known.1), duration(took));
-        } else if let Some(has_failed) = tree.innermost(Task).map(|file| file.status == Some(Status::Failed)) {
+            builder.close_to(0, line - 1);
+            builder
+                .add(Task, file, line, line)
+                .set_result(status.map_or(Status::Skipped, |known| known.1), duration(took));
+        } else if let Some(has_failed) = builder.innermost(Task).map(|file| file.status == Some(Status::Failed)) {
             match groups!(text, r"^([●✓√]) (.*?)(?: \((\d+ ?ms)\))?$") {
-                Some(["●", name, _]) if name == "Console" || !has_failed => _ = tree.open_at(1, Fixture, name, line),
-                Some(["●", name, _]) => _ = tree.open_at(1, Test, name, line).ended(Status::Failed, None),
-                Some([_, name, took]) if tree.depth() == 1 => {
-                    _ = tree.add(Test, name, line, line).ended(Status::Passed, duration(took))
+                Some(["●", name, _]) if name == "Console" || !has_failed => {
+                    _ = builder.open_at(1, Fixture, name, line)
+                }
+                Some(["●", name, _]) => _ = builder.open_at(1, Test, name, line).set_result(Status::Failed, None),
+                Some([_, name, took]) if builder.depth() == 1 => {
+                    _ = builder.add(Test, name, line, line).set_result(Status::Passed, duration(took))
                 }
                 _ => {}
             }

@@ -6,12 +6,12 @@ use logpleat_model::{
 };
 
 use crate::{
-    dialect::{Dialect, Marker, SectionBuilder, seconds},
+    dialect::{Dialect, MarkerLine, SectionBuilder, seconds},
     record::xml_attribute,
 };
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &[
+    prefixes: &[
         "<test",
         "</test",
         "<failure",
@@ -24,10 +24,10 @@ pub const DIALECT: Dialect = Dialect {
         "<?xml",
         "<flaky",
     ],
-    also: Some(|text| {
+    is_candidate: Some(|text| {
         text.ends_with('>') && ["</system-out>", "</system-err>", "</testcase>"].iter().any(|end| text.ends_with(end))
     }),
-    sections,
+    build_sections,
     samples: &[
         (
             "<?xml version=\"1.0\"?>\n<testsuite name=\"Oven\" time=\"3.5\">\n\
@@ -45,43 +45,53 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
-    for &Marker { line, ref text } in markers {
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
+    for &MarkerLine { line, ref text } in markers {
         let text = text.trim();
         let attribute = |key: &str| xml_attribute(text, key).map(|value| value.text()).unwrap_or_default();
         if text.starts_with("<testsuite ") {
-            tree.open(Task, &attribute("name"), line).stated = seconds(&attribute("time"));
-            text.ends_with("/>").then(|| tree.close(Task, line));
+            builder.open(Task, &attribute("name"), line).stated_duration = seconds(&attribute("time"));
+            if text.ends_with("/>") {
+                builder.close(Task, line);
+            }
         } else if text.starts_with("<testcase ") {
-            tree.close(Test, line - 1);
+            builder.close(Test, line - 1);
             let (class, name) = (attribute("classname"), attribute("name"));
-            let is_new = !class.is_empty()
+            let shows_class = !class.is_empty()
                 && !name.contains(&*class)
-                && tree.innermost(Task).is_none_or(|suite| suite.title != class);
-            let title = if is_new { format!("{class} › {name}") } else { name.into_owned() };
-            tree.open(Test, &title, line).ended(Status::Passed, seconds(&attribute("time"))).titled_by_line =
+                && builder.innermost(Task).is_none_or(|suite| suite.title != class);
+            let title = if shows_class { format!("{class} › {name}") } else { name.into_owned() };
+            builder.open(Test, &title, line).set_result(Status::Passed, seconds(&attribute("time"))).titled_by_line =
                 !text.contains("<failure") && !text.contains("<error");
         } else if text.starts_with("<system-")
-            && tree.depth() > 0
+            && builder.depth() > 0
             && !text.contains("</system-")
             && !text.ends_with("/>")
         {
-            tree.open(Fixture, if text.starts_with("<system-out") { "Output" } else { "Error output" }, line)
+            builder
+                .open(Fixture, if text.starts_with("<system-out") { "Output" } else { "Error output" }, line)
                 .keep_first_line();
-        } else if groups!(text, r"^(</[\w-]+>|<\?xml.*\?>|<testsuites[^<]*)$").is_some_and(|[_]| true) {
-            tree.hide(line);
+        } else if is_match!(text, r"^(</[\w-]+>|<\?xml.*\?>|<testsuites[^<]*)$") {
+            builder.hide(line);
         }
-        if let Some(case) = tree.innermost(Test) {
+        if let Some(case) = builder.innermost(Test) {
             match groups!(text, r"<(failure|error|skipped)[ />]") {
                 Some(["skipped"]) => case.status = Some(Status::Skipped),
                 Some(_) => case.status = Some(Status::Failed),
                 None => {}
             }
         }
-        text.contains("</system-").then(|| tree.close(Fixture, line));
-        (text.ends_with("</testcase>")
-            || (text.starts_with("<testcase ") && text.ends_with("/>") && text.matches('<').count() == 1))
-            .then(|| tree.close(Test, line));
-        text.ends_with("</testsuite>").then(|| tree.close(Task, line).map(|suite| suite.is_quiet = true));
+        if text.contains("</system-") {
+            builder.close(Fixture, line);
+        }
+        let is_empty_case = text.starts_with("<testcase ") && text.ends_with("/>") && text.matches('<').count() == 1;
+        if text.ends_with("</testcase>") || is_empty_case {
+            builder.close(Test, line);
+        }
+        if text.ends_with("</testsuite>")
+            && let Some(suite) = builder.close(Task, line)
+        {
+            suite.ended_cleanly = true;
+        }
     }
 }

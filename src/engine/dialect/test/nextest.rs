@@ -2,14 +2,14 @@
 
 use logpleat_model::{SectionKind::Test, Status};
 
-use crate::dialect::{Dialect, Marker, SectionBuilder, seconds};
+use crate::dialect::{Dialect, MarkerLine, SectionBuilder, seconds};
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &["Summary ["],
-    also: Some(|text| {
+    prefixes: &["Summary ["],
+    is_candidate: Some(|text| {
         text.starts_with(|first: char| first.is_ascii_uppercase()) && contains!(text.get(..40).unwrap_or(text), "s] ")
     }),
-    sections,
+    build_sections,
     samples: &[(
         "    PASS [   0.011s] (1/3) shop mixes\n  TRY 1 FAIL [   1.000s] shop proves\n  stderr ───\n\
              \x20   flat\n  TRY 2 PASS [   1.000s] shop proves\n    FAIL [   2.500s] (3/3) shop::oven bakes\n\
@@ -20,27 +20,27 @@ pub const DIALECT: Dialect = Dialect {
     )],
 };
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     let mut summary_line = None;
-    for &Marker { line, ref text } in markers {
+    for &MarkerLine { line, ref text } in markers {
         let Some([word, took, name]) = groups!(
             text,
             r"^\s*(?:TRY \d+ )?(Summary|PASS|LEAK|SKIP|FAIL|SIG[A-Z]+|TIMEOUT|ABORT|FLAKY \S+) \[ *([\d.]*)s?\] (?:\([^)]*\) )?(.+)"
         ) else {
             continue;
         };
-        tree.close_to(0, line - 1);
+        builder.close_to(0, line - 1);
         // The summary lists the failures again.
         if word == "Summary" || summary_line.is_some_and(|summary| summary + 1 == line) {
             summary_line = Some(line);
             continue;
         }
         match word {
-            "PASS" | "LEAK" => tree.add(Test, name, line, line).ended(Status::Passed, seconds(took)),
-            "SKIP" => tree.add(Test, name, line, line).ended(Status::Skipped, None),
+            "PASS" | "LEAK" => builder.add(Test, name, line, line).set_result(Status::Passed, seconds(took)),
+            "SKIP" => builder.add(Test, name, line, line).set_result(Status::Skipped, None),
             _ if word.starts_with("FLAKY") => continue,
-            _ => tree.open(Test, name, line).ended(Status::Failed, seconds(took)),
+            _ => builder.open(Test, name, line).set_result(Status::Failed, seconds(took)),
         };
     }
-    tree.excuse_retries();
+    builder.exempt_retries();
 }

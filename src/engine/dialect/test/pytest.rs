@@ -6,12 +6,12 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, Marker, SectionBuilder, seconds};
+use crate::dialect::{Dialect, MarkerLine, SectionBuilder, seconds};
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &["= ", "==", "_ ", "__", "- Captured ", "--", "FAILED ", "ERROR ", "[gw"],
-    also: Some(|text| contains!(text, ".py::")),
-    sections,
+    prefixes: &["= ", "==", "_ ", "__", "- Captured ", "--", "FAILED ", "ERROR ", "[gw"],
+    is_candidate: Some(|text| contains!(text, ".py::")),
+    build_sections,
     samples: &[
         (
             "=== test session starts ===\noven.py::test_mix PASSED [ 33%]\noven.py::test_rye RERUN [ 66%]\n\
@@ -34,57 +34,62 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     // The title of the session's current part, and whether failures had parts of their own.
     let (mut part, mut has_details) = ("", false);
-    for &Marker { line, ref text } in markers {
-        let (text, base) = (text.trim(), usize::from(tree.innermost(Task).is_some()));
+    for &MarkerLine { line, ref text } in markers {
+        let (text, base) = (text.trim(), usize::from(builder.innermost(Task).is_some()));
         if let Some([title]) = groups!(text, r"^=+ (.*) =+$") {
             if title == "test session starts" {
-                tree.open_at(0, Task, "pytest", line);
+                builder.open_at(0, Task, "pytest", line);
                 has_details = false;
             } else if let Some([counts, took]) = groups!(title, r"^(\d+ \w+.*|no tests ran) in ([\d.]+) ?s") {
                 let has_failed = counts.contains(" failed") || counts.contains(" error");
-                tree.close_to(base, line - 1);
-                if let Some(session) = tree.close(Task, line) {
-                    session.ended(if has_failed { Status::Failed } else { Status::Passed }, seconds(took)).title =
+                builder.close_to(base, line - 1);
+                if let Some(session) = builder.close(Task, line) {
+                    session.set_result(if has_failed { Status::Failed } else { Status::Passed }, seconds(took)).title =
                         format!("pytest: {counts}");
                 }
-            } else if base == 1 || ["FAILURES", "ERRORS"].contains(&title) || tree.depth() > 0 {
-                tree.open_at(base, if title.starts_with("short") { Heading } else { Group }, title, line);
+            } else if base == 1 || ["FAILURES", "ERRORS"].contains(&title) || builder.depth() > 0 {
+                builder.open_at(base, if title.starts_with("short") { Heading } else { Group }, title, line);
             }
             part = title;
-        } else if let Some([name]) = groups!(text, r"^_+ (.*?[^_ ].*?) _+$").filter(|_| tree.depth() > base) {
+        } else if let Some([name]) = groups!(text, r"^_+ (.*?[^_ ].*?) _+$")
+            && builder.depth() > base
+        {
             let has_passed = part.ends_with("PASSES");
             if has_passed || part.ends_with("FAILURES") || part == "ERRORS" {
-                let test = tree
+                let test = builder
                     .open_at(base + 1, Test, name, line)
-                    .ended(if has_passed { Status::Passed } else { Status::Failed }, None);
-                test.excuse = (part == "XFAILURES").then_some(Exemption::Ignored);
+                    .set_result(if has_passed { Status::Passed } else { Status::Failed }, None);
+                test.exemption = (part == "XFAILURES").then_some(Exemption::Ignored);
                 has_details |= !has_passed && part != "XFAILURES";
             }
-        } else if let Some([title]) = groups!(text, r"^-+ (.*) -+$").filter(|_| tree.innermost(Test).is_some()) {
+        } else if let Some([title]) = groups!(text, r"^-+ (.*) -+$")
+            && builder.innermost(Test).is_some()
+        {
             if title.starts_with("Captured ") {
-                _ = tree.open_at(base + 2, Fixture, title, line)
+                _ = builder.open_at(base + 2, Fixture, title, line)
             } else if title.starts_with("generated ") || title.starts_with("coverage") {
-                tree.close_to(base, line - 1);
+                builder.close_to(base, line - 1);
             }
         } else if let Some([name]) = groups!(text, r"^(?:FAILED|ERROR) (\S+\.py\S*)")
-            .filter(|_| part.starts_with("short") && !has_details && tree.depth() > 0)
+            && part.starts_with("short")
+            && !has_details
+            && builder.depth() > 0
         {
-            tree.add(Test, name, line, line).keep_first_line().ended(Status::Failed, None);
+            builder.add(Test, name, line, line).keep_first_line().set_result(Status::Failed, None);
         } else if let Some([name, word, other_word, other_name]) = groups!(
             text,
             r"^(?:(\S+::.*?) (PASSED|SKIPPED|XFAIL|RERUN)\b|\[gw\d+\] \[ *\d+%\] (PASSED|SKIPPED|XFAIL|RERUN) (.*))"
-        )
-        .filter(|_| tree.depth() == 1)
+        ) && builder.depth() == 1
         {
             let word = [word, other_word].concat();
             let status = [("PASSED", Status::Passed), ("RERUN", Status::Failed)]
                 .into_iter()
                 .find(|known| known.0 == word)
                 .map_or(Status::Skipped, |known| known.1);
-            tree.add(Test, &[name, other_name].concat(), line, line).ended(status, None).excuse =
+            builder.add(Test, &[name, other_name].concat(), line, line).set_result(status, None).exemption =
                 (word == "RERUN").then_some(Exemption::Retried);
         }
     }

@@ -3,12 +3,12 @@
 
 use logpleat_model::{Millis, SectionKind::Test, Status};
 
-use crate::dialect::{Dialect, Marker, SectionBuilder, duration};
+use crate::dialect::{Dialect, MarkerLine, SectionBuilder, duration};
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &["Test Failures", "Failures", "Failed Tests", "Passed", "Skipped"],
-    also: Some(|text| is_junit_line(text) || heading(text).is_some()),
-    sections,
+    prefixes: &["Test Failures", "Failures", "Failed Tests", "Passed", "Skipped"],
+    is_candidate: Some(|text| is_junit_line(text) || heading(text).is_some()),
+    build_sections,
     samples: &[
         (
             "Test Failures\n\nrye rises 1m5s\n\ntoo flat\n\tfrom junit_02.xml\n\nlinks\n\nrolls brown 2.5s\n\n\
@@ -21,7 +21,7 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-/// Without a JUnit line to vouch for it, a heading needs this much under it. An index of headings has nothing.
+/// A heading with no JUnit line needs this many lines of text under it. This rules out an index of headings.
 const MIN_BODY_LINES: usize = 2;
 
 fn is_junit_line(text: &str) -> bool {
@@ -43,18 +43,18 @@ fn label(text: &str) -> Option<Status> {
     }
 }
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
-    let (lines, last, mut status) = (tree.lines, tree.last, None);
-    let is_paragraph = |marker: &Marker| lines.is_blank(marker.line - 1) && lines.is_blank(marker.line + 1);
-    let is_known = |marker: &&Marker| {
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
+    let (lines, last, mut status) = (builder.lines, builder.last, None);
+    let is_paragraph = |marker: &MarkerLine| lines.is_blank(marker.line - 1) && lines.is_blank(marker.line + 1);
+    let is_known = |marker: &&MarkerLine| {
         is_junit_line(&marker.text)
             || (is_paragraph(marker) && (label(&marker.text).is_some() || heading(&marker.text).is_some()))
     };
-    let markers: Vec<&Marker> = markers.iter().filter(is_known).collect();
+    let markers: Vec<&MarkerLine> = markers.iter().filter(is_known).collect();
     for (index, marker) in markers.iter().enumerate() {
         status = label(&marker.text).or(status);
         let Some((title, took)) = heading(&marker.text) else { continue };
-        let before = |next: Option<&&Marker>| next.map_or(last, |next| next.line - 1);
+        let before = |next: Option<&&MarkerLine>| next.map_or(last, |next| next.line - 1);
         let (next, after_next) = (markers.get(index + 1), markers.get(index + 2));
         let end = match next.filter(|next| is_junit_line(&next.text)) {
             // The links between two tests belong to the first.
@@ -71,6 +71,6 @@ fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
             None => continue,
         };
         // Such a page prints the output of failed tests only, unless a label says otherwise.
-        tree.add(Test, title, marker.line, end).ended(status.unwrap_or(Status::Failed), Some(took));
+        builder.add(Test, title, marker.line, end).set_result(status.unwrap_or(Status::Failed), Some(took));
     }
 }

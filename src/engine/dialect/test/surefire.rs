@@ -5,12 +5,12 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, Marker, SectionBuilder, SectionDraft, seconds};
+use crate::dialect::{Dialect, MarkerLine, SectionBuilder, seconds};
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &["Running ", "Tests run: ", "Results"],
-    also: Some(|text| text.ends_with('!') && contains!(text, "<<< ")),
-    sections,
+    prefixes: &["Running ", "Tests run: ", "Results"],
+    is_candidate: Some(|text| text.ends_with('!') && contains!(text, "<<< ")),
+    build_sections,
     samples: &[
         (
             "[INFO] Running shop.OvenTest\nlit\n\
@@ -26,34 +26,38 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     if !markers.iter().any(|marker| marker.text.contains("Time elapsed: ")) {
         return;
     }
-    for &Marker { line, ref text } in markers {
+    for &MarkerLine { line, ref text } in markers {
         if let Some([class]) = groups!(text, r"^Running ([\w.$]+)$") {
-            tree.forget(class);
-            tree.switch(0, Task, class, class, line);
+            builder.forget(class);
+            builder.switch(0, Task, class, class, line);
         } else if let Some([took, failure, class]) =
             groups!(text, r"^Tests run: .*Time elapsed: ([\d.]+) \w+( <<< \w+!)?(?: -+ in (.+))?")
         {
             let class = Some(class.to_owned())
                 .filter(|class| !class.is_empty())
-                .or(tree.at(0).map(|open| open.name.clone()))
+                .or(builder.at(0).map(|open| open.name.clone()))
                 .unwrap_or_default();
-            tree.switch(0, Task, &class, &class, line).map(SectionDraft::keep_first_line);
-            tree.interleaved(&class).map(|class| {
-                class.ended(if failure.is_empty() { Status::Passed } else { Status::Failed }, seconds(took))
-            });
-            failure.is_empty().then(|| tree.close_to(0, line));
+            if let Some(segment) = builder.switch(0, Task, &class, &class, line) {
+                segment.keep_first_line();
+            }
+            if let Some(class) = builder.first_segment(&class) {
+                class.set_result(if failure.is_empty() { Status::Passed } else { Status::Failed }, seconds(took));
+            }
+            if failure.is_empty() {
+                builder.close_to(0, line);
+            }
         } else if let Some([name, took]) =
             groups!(text, r"^(\S.*?) +(?:-- )?Time elapsed: ([\d.]+) \w+ +<<< (?:FAILURE|ERROR)!")
         {
-            let depth = usize::from(tree.innermost(Task).is_some());
-            tree.open_at(depth, Test, name, line).ended(Status::Failed, seconds(took));
+            let depth = usize::from(builder.innermost(Task).is_some());
+            builder.open_at(depth, Test, name, line).set_result(Status::Failed, seconds(took));
         } else if text.starts_with("Results") || text.starts_with("Tests run: ") {
-            tree.close_to(0, line - 1);
+            builder.close_to(0, line - 1);
         }
     }
-    tree.excuse_retries();
+    builder.exempt_retries();
 }

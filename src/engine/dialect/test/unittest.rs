@@ -2,12 +2,12 @@
 
 use logpleat_model::{SectionKind::Test, Status};
 
-use crate::dialect::{Dialect, Marker, SectionBuilder};
+use crate::dialect::{Dialect, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
-    starts: &["======================================================================", "Ran "],
-    also: Some(|text| contains!(text, ") ...") || ["ok", "FAIL", "ERROR"].contains(&text)),
-    sections,
+    prefixes: &["======================================================================", "Ran "],
+    is_candidate: Some(|text| contains!(text, ") ...") || ["ok", "FAIL", "ERROR"].contains(&text)),
+    build_sections,
     samples: &[
         (
             "test_mix (shop.Oven) ... ok\ntest_rye (shop.Oven) ... FAIL\n\
@@ -24,28 +24,30 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
-fn sections(markers: &[Marker], tree: &mut SectionBuilder) {
+fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     // A test that prints has its verdict on a line of its own.
     let mut running = None;
-    for &Marker { line, ref text } in markers {
+    for &MarkerLine { line, ref text } in markers {
         if ["ok", "FAIL", "ERROR"].contains(&&**text) {
-            if let Some((name, start)) = running.take().filter(|_| &**text == "ok") {
-                tree.add(Test, name, start, line).ended(Status::Passed, None);
+            if let Some((name, start)) = running.take()
+                && &**text == "ok"
+            {
+                builder.add(Test, name, start, line).set_result(Status::Passed, None);
             }
         } else if text.len() == 70 && text.ends_with('=') {
-            let next = tree.lines.text(line + 1);
+            let next = builder.lines.text(line + 1);
             if let Some([name]) = groups!(&next, r"^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (.+)") {
-                tree.open_at(0, Test, name, line).ended(Status::Failed, None);
+                builder.open_at(0, Test, name, line).set_result(Status::Failed, None);
             }
         } else if text.starts_with("Ran ") && text.contains(" test") {
-            tree.close_to(0, line.saturating_sub(2));
-        } else if let Some([name, word]) =
-            groups!(text, r"^(\w+ \([\w.]+\)) \.\.\.(?: (ok|skipped|FAIL$|ERROR$))?").filter(|_| tree.depth() == 0)
+            builder.close_to(0, line.saturating_sub(2));
+        } else if let Some([name, word]) = groups!(text, r"^(\w+ \([\w.]+\)) \.\.\.(?: (ok|skipped|FAIL$|ERROR$))?")
+            && builder.depth() == 0
         {
             running = word.is_empty().then_some((name, line));
             let verdicts = [("ok", Status::Passed), ("skipped", Status::Skipped)];
             if let Some((_, status)) = verdicts.into_iter().find(|verdict| verdict.0 == word) {
-                tree.add(Test, name, line, line).ended(status, None);
+                builder.add(Test, name, line, line).set_result(status, None);
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Crashes, fatal errors and kills for want of memory.
+//! Crashes, fatal errors and out-of-memory kills.
 
 use logpleat_model::{Level, LineNo, SortOn, Status};
 
@@ -8,7 +8,7 @@ use crate::{
         weights::{Feature, crash::*},
     },
     index::{Shape, ShapeId},
-    lexicon::{CrashKind, Outcome, crash_kind},
+    lexicon::{CrashKind, RunOutcome, crash_kind},
     record::LineKind,
 };
 
@@ -16,7 +16,7 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
     let (index, is_build) = (context.index, context.is_build());
     let outcome = context.verdict.map(|verdict| verdict.outcome);
     // In a failed build, the line model weighs crashes beside every other line.
-    if is_build && outcome.is_some_and(|outcome| outcome != Outcome::Passed) {
+    if is_build && outcome.is_some_and(|outcome| outcome != RunOutcome::Passed) {
         return Vec::new();
     }
     let kind = |shape: &Shape| {
@@ -24,7 +24,7 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
         crash_kind(&shape.example).or(is_fatal.then_some(CrashKind::Fatal))
     };
     let kinds: Vec<Option<CrashKind>> = index.shapes.all.iter().map(kind).collect();
-    // A test that passed meant to have the crash inside it.
+    // A crash inside a test that has a status is left to that status: a test that passed meant to have it.
     let is_judged = |line: LineNo| {
         let before = &context.sections[..context.sections.partition_point(|section| section.start <= line)];
         is_build
@@ -34,7 +34,7 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
                 .any(|section| section.contains(line) && (section.status.is_some() || section.excuse.is_some()))
     };
     let mut crashes: Vec<(ShapeId, Vec<LineNo>, u32)> = Vec::new();
-    let has_passed = outcome == Some(Outcome::Passed)
+    let has_passed = outcome == Some(RunOutcome::Passed)
         || (is_build && context.sections.iter().any(|section| section.status == Some(Status::Passed)));
     for line in 1..=if kinds.iter().any(Option::is_some) { index.columns.len() } else { 0 } {
         let Some(shape) = index.columns.shape(line).filter(|&shape| kinds[shape as usize].is_some()) else { continue };
@@ -48,22 +48,24 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
         match crashes.iter_mut().find(|crash| same(crash.0)) {
             Some(crash) => {
                 crash.2 += 1;
-                crash.1.extend((crash.1.len() < 3).then_some(line));
+                if crash.1.len() < 3 {
+                    crash.1.push(line);
+                }
             }
             None if has_room && !is_judged(line) => crashes.push((shape, vec![line], 1)),
             None => {}
         }
     }
-    // Of a log that is full of fatal errors, the true crashes and the commonest say most.
+    // In a log full of fatal errors, true crashes come first, and then the commonest messages.
     crashes.sort_on(|crash| (crash_kind(&index.shapes.get(crash.0).example).is_none(), std::cmp::Reverse(crash.2)));
     let propose = |(shape, lines, count): &(ShapeId, Vec<LineNo>, u32)| {
         let first = lines[0];
         let facts = Facts::Crash { kind: kinds[*shape as usize].unwrap_or(CrashKind::Crash), first, count: *count };
-        let before = (1..first)
-            .rev()
-            .take(5)
-            .find(|&line| index.columns.record_shape(line).is_some())
-            .filter(|_| index.columns.kind(first) == LineKind::Crash);
+        let before = if index.columns.kind(first) == LineKind::Crash {
+            (1..first).rev().take(5).find(|&line| index.columns.record_shape(line).is_some())
+        } else {
+            None
+        };
         let is_severe = |&line: &LineNo| {
             index.columns.level(line) >= Some(Level::Error) && index.columns.time(line) == index.columns.time(first)
         };

@@ -49,7 +49,7 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
     candidates
 }
 
-/// In order of first appearance.
+/// Returns the series of each error or retry message, in order of first appearance.
 fn series(context: &FindingContext) -> Vec<ErrorSeries> {
     let describe = |(id, pattern): (PatternId, &crate::pattern::PatternEntry)| {
         let (text, is_error) = (context.log.example(pattern.first), pattern.level >= Some(Level::Error));
@@ -91,7 +91,7 @@ fn propose(context: &FindingContext, event: &[ErrorSeries], all_errors: u32) -> 
         .is_none_or(|(own, (from, to))| own * BRIEF_FRACTION < to - from);
     let persists = count >= MIN_BURST && !is_brief && !(is_bursty && bursts.len() > 1) && context.lasts_to_the_end(id);
     let rhythm = context.pattern_series.get(id as usize).and_then(|series| series.gaps.rhythm());
-    let is_news = |line: LineNo| {
+    let adds_information = |line: LineNo| {
         !matches!(context.index.columns.kind(line), LineKind::Frame | LineKind::PythonFrame | LineKind::Call)
             && !context.log.text(first).contains(&context.log.text(line))
     };
@@ -101,7 +101,7 @@ fn propose(context: &FindingContext, event: &[ErrorSeries], all_errors: u32) -> 
         is_error_level: context.patterns.get(id).level >= Some(Level::Error),
         is_every_error: count == all_errors,
         bursts: (is_bursty && !persists && rhythm.is_none()).then_some(bursts.len() as u32),
-        cause: explanation.last().copied().filter(|&line| is_news(line)),
+        cause: explanation.last().copied().filter(|&line| adds_information(line)),
     });
     let has_trace = context.index.columns.record_end(first) > first + 2;
     let ends_log = context.index.columns.record_end(event[event.len() - 1].last) + 3 >= context.index.body().1;

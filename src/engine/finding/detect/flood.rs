@@ -18,9 +18,9 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
         let share = pattern.count as f32 / records as f32;
         let is_trouble =
             pattern.level >= Some(Level::Warn) || lexicon::mentions_failure(context.log.example(pattern.first));
-        let beats = &context.pattern_series.get(id as usize)?.gaps;
-        // An ordinary message is the log's daily work, unless it comes all at once.
-        let is_sudden = beats
+        let gaps = &context.pattern_series.get(id as usize)?.gaps;
+        // A frequent message with no sign of trouble is normal, unless it comes all at once.
+        let is_sudden = gaps
             .times()
             .zip(context.log.times)
             .is_some_and(|(own, all)| (own.1 - own.0) * SUDDEN_FRACTION < all.1 - all.0);
@@ -37,7 +37,7 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
             count: pattern.count,
             first: pattern.first,
             last: pattern.last,
-            rhythm: beats.rhythm(),
+            rhythm: gaps.rhythm(),
             lasts_to_the_end: context.lasts_to_the_end(id),
         };
         let facts =

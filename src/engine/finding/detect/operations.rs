@@ -7,7 +7,7 @@ use crate::{
         Candidate, Facts, FindingContext,
         weights::{Feature, operations::*},
     },
-    phase::{Operation, Operations},
+    phase::{Operation, OperationLane},
 };
 
 pub fn find(context: &FindingContext) -> Vec<Candidate> {
@@ -18,18 +18,21 @@ fn length(context: &FindingContext, operation: &Operation) -> Option<Millis> {
     operation.times(context.index, context.log.times.map(|times| times.1)).map(|(from, to)| to - from)
 }
 
-/// The shortest first.
-fn finished<'a>(context: &FindingContext, lane: &'a Operations) -> Vec<(Millis, &'a Operation)> {
+/// Returns the finished operations with their durations, the shortest first.
+fn finished<'a>(context: &FindingContext, lane: &'a OperationLane) -> Vec<(Millis, &'a Operation)> {
     let closed = lane.all.iter().filter(|operation| operation.end.is_some());
     let mut finished: Vec<_> = closed.filter_map(|operation| Some((length(context, operation)?, operation))).collect();
     finished.sort_on(|(length, _)| *length);
     finished
 }
 
-fn unfinished(context: &FindingContext, lane: &Operations) -> Option<Candidate> {
+fn unfinished(context: &FindingContext, lane: &OperationLane) -> Option<Candidate> {
     let finished = finished(context, lane);
-    let longest = finished.last().filter(|_| finished.len() >= MIN_PEERS)?.0;
-    // One that began just before the log ends has not had its time.
+    if finished.len() < MIN_PEERS {
+        return None;
+    }
+    let longest = finished.last()?.0;
+    // An operation that began just before the log ends is not overdue yet.
     let is_overdue = |operation: &&Operation| {
         operation.end.is_none() && length(context, operation) > Some(MIN_SLOW.max(longest * FACTOR))
     };
@@ -50,13 +53,13 @@ fn unfinished(context: &FindingContext, lane: &Operations) -> Option<Candidate> 
     Some(Candidate::new(facts, feature, lines).problem_if(is_sure))
 }
 
-fn slow(context: &FindingContext, lane: &Operations) -> Option<Candidate> {
+fn slow(context: &FindingContext, lane: &OperationLane) -> Option<Candidate> {
     let finished = finished(context, lane);
     let ((longest, operation), peers) = finished.split_last()?;
     let (start, end) = (operation.start, operation.end?);
     let errors: Vec<LineNo> =
         (start..end).filter(|&line| context.index.columns.level(line) >= Some(Level::Error)).collect();
-    let median = peers.get(peers.len() / 2).filter(|_| peers.len() >= MIN_PEERS).map(|peer| peer.0);
+    let median = (peers.len() >= MIN_PEERS).then(|| peers[peers.len() / 2].0);
     let stands_out = median.is_some() && *longest >= MIN_SLOW && *longest > peers[peers.len() * 9 / 10].0 * FACTOR;
     let is_troubled =
         peers.is_empty() && *longest >= MIN_SLOW_WITH_ERRORS && errors.len() * 3 >= (end - start) as usize;

@@ -22,9 +22,10 @@ struct SteadyPattern {
 }
 
 pub fn find(context: &FindingContext) -> Vec<Candidate> {
-    let Some((start, end)) = context.log.times.filter(|_| !context.index.profile.timing.is_newest_first) else {
+    if context.index.profile.timing.is_newest_first {
         return Vec::new();
-    };
+    }
+    let Some((start, end)) = context.log.times else { return Vec::new() };
     let describe = |(id, series): (PatternId, &crate::timeline::PatternSeries)| {
         let (pattern, (from, to)) = (context.patterns.get(id), series.gaps.times()?);
         let is_trouble =

@@ -39,9 +39,9 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
     let is_stuck = |lane: &PhaseLane, phase: &Phase| {
         let others = lane.phases.iter().filter(|other| !other.unfinished).map(length).max();
         let usual = longest_stays.get(phase.title.as_str()).copied();
-        // Without peers to go by, it must keep saying so: a state may simply be the last one that is logged.
+        // With no peers to compare with, the phase must span several lines: a state may simply be the last one logged.
         let is_far_longer = usual
-            .or(others.filter(|_| phase.end > phase.start + 2))
+            .or(if phase.end > phase.start + 2 { others } else { None })
             .is_some_and(|usual| length(phase) > usual * FACTOR);
         phase.unfinished && length(phase) >= MIN_STAY && is_far_longer && !lexicon::key_ends_in(&phase.title, HEALTHY)
     };

@@ -11,17 +11,19 @@ use crate::{
     },
     lexicon,
     pattern::PatternId,
-    phase::{Transition, keys},
+    phase::{Transition, object_keys},
 };
 
-/// Verbs for what cannot be done again to no effect.
-const ONCE_ONLY: &str = "creat provision charg bill paid refund ship deliver allocat issu register insert launch";
+/// Verbs for actions that do harm when they are repeated.
+const ONCE_ONLY_VERBS: &str = "creat provision charg bill paid refund ship deliver allocat issu register insert launch";
 
 pub fn find(context: &FindingContext) -> Vec<Candidate> {
-    let by_state = context.transitions.objects.iter().find_map(|(object, steps)| same_change(context, object, steps));
+    let by_state =
+        context.transitions.objects.iter().find_map(|(object, steps)| repeated_transition(context, object, steps));
     let is_once_only = |id: PatternId| {
         let (pattern, is_verb) = (context.patterns.get(id), |word: &str| {
-            lexicon::is_participle(word) && ONCE_ONLY.split(' ').any(|verb| lexicon::stem(verb) == lexicon::stem(word))
+            lexicon::is_participle(word)
+                && ONCE_ONLY_VERBS.split(' ').any(|verb| lexicon::stem(verb) == lexicon::stem(word))
         });
         let text = context.log.example(pattern.first);
         OBJECTS.contains(&pattern.count)
@@ -30,48 +32,52 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
             && !lexicon::mentions_failure(text)
     };
     let candidates = context.patterns.iter().map(|(id, _)| id).filter(|&id| is_once_only(id)).take(MAX_PATTERNS);
-    by_state.into_iter().chain(candidates.into_iter().find_map(|id| same_key(context, id))).collect()
+    by_state.into_iter().chain(candidates.into_iter().find_map(|id| repeated_message(context, id))).collect()
 }
 
-/// From A to B, and then from A to B again.
-fn same_change(context: &FindingContext, object: &str, steps: &[Transition]) -> Option<Candidate> {
+/// Finds an object that goes from A to B, and then from A to B again.
+fn repeated_transition(context: &FindingContext, object: &str, steps: &[Transition]) -> Option<Candidate> {
     let is_again =
         |pair: &&[Transition]| (&pair[0].from, &pair[0].to) == (&pair[1].from, &pair[1].to) && pair[0].is_declared;
-    // Two messages may tell of one change, and one message that always repeats is just how it is logged.
+    // Two different messages may report one change. A message that repeats more than once is just how the program logs.
     let mut again =
         steps.windows(2).filter(is_again).filter(|pair| context.pattern(pair[0].line) == context.pattern(pair[1].line));
     let ([first, second], None) = (again.next()?, again.next()) else { return None };
-    let twin = |line: LineNo| {
+    let both_occurrences = |line: LineNo| {
         let pattern = context.patterns.get(context.pattern(line)?);
         (pattern.count == 2
             && pattern.first == line
             && (second.line.saturating_sub(LEAD_LINES)..second.line).contains(&pattern.last))
         .then_some([line, pattern.last])
     };
-    let twins: Vec<[LineNo; 2]> = (first.line.saturating_sub(LEAD_LINES).max(1)..first.line).filter_map(twin).collect();
-    let message = twins.first().map(|twin| twin[0]);
+    let repeated_lines: Vec<[LineNo; 2]> =
+        (first.line.saturating_sub(LEAD_LINES).max(1)..first.line).filter_map(both_occurrences).collect();
+    let message = repeated_lines.first().map(|lines| lines[0]);
     let step = RepeatedStep::StateChange {
         object: object.to_owned(),
         from: first.from.clone(),
         to: first.to.clone(),
         message,
     };
-    let facts = Facts::Twice { lines: twins.first().copied().unwrap_or([first.line, second.line]), step };
-    let lines = twins.into_iter().take(3).chain([[first.line, second.line]]).flatten();
+    let facts = Facts::Twice { lines: repeated_lines.first().copied().unwrap_or([first.line, second.line]), step };
+    let lines = repeated_lines.into_iter().take(3).chain([[first.line, second.line]]).flatten();
     Some(Candidate::new(facts, Feature::RepeatedStateChange, lines).problem_if(true))
 }
 
-/// A message that names each object once, but for one or two.
-fn same_key(context: &FindingContext, id: PatternId) -> Option<Candidate> {
+/// Finds a message that occurs once for each object, but twice for one or two of them.
+fn repeated_message(context: &FindingContext, id: PatternId) -> Option<Candidate> {
     let (mut first_lines, mut repeats) = (HashMap::<String, LineNo>::default(), Vec::new());
     for line in context.patterns.lines(context.index, id) {
-        let key = context.log.read(line, |record| keys(record, &record.plain_message()).join(" "))?;
+        let key = context.log.read(line, |record| object_keys(record, &record.plain_message()).join(" "))?;
         repeats.extend(first_lines.insert(key, line).map(|first| [first, line]));
         if repeats.len() > 2 {
             return None;
         }
     }
-    let &lines = repeats.first().filter(|_| repeats.len() * 8 <= first_lines.len())?;
+    if repeats.len() * 8 > first_lines.len() {
+        return None;
+    }
+    let &lines = repeats.first()?;
     let step = RepeatedStep::Message { others: (first_lines.len() - repeats.len()) as u32 };
     Some(Candidate::new(Facts::Twice { lines, step }, Feature::RepeatedMessage, repeats.into_iter().flatten()))
 }

@@ -33,7 +33,7 @@ pub struct BuildOutput {
 
 pub struct OutputLine {
     pub line: LineNo,
-    /// With its indentation.
+    /// The line's text, with its indentation.
     pub text: String,
     pub kind: EvidenceKind,
     pub level: Option<Level>,
@@ -45,10 +45,11 @@ pub struct OutputLine {
     /// How many lines in the log have its shape, and the first of them.
     pub shape_count: u32,
     pub shape_first: LineNo,
-    /// That it is the cause, by the line model. It is 0 for a line that is no candidate.
+    /// The line model's probability that this line is the cause. It is 0 for a line that is not a candidate.
     pub probability: f32,
 }
 
+/// The names of the variants are part of the feature names in `weights.tsv`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SectionOutcome {
     /// With the section's first line, and the line that says that it failed.
@@ -97,7 +98,7 @@ impl BuildOutput {
         wanted.extend(suspects(context, &steps).into_iter().flat_map(|line| around(line, SUSPECT_REACH)));
         wanted.sort_unstable();
         wanted.dedup();
-        wanted.retain(|line| *line <= columns.len() && context.hidden.binary_search(line).is_err());
+        wanted.retain(|line| *line <= columns.len() && context.hidden_markers.binary_search(line).is_err());
         let mut output =
             Self { lines: wanted.into_iter().filter_map(|line| read_line(context, line)).collect(), steps };
         output.note_sections(context.sections);

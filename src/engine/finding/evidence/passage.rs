@@ -15,7 +15,7 @@ const PLACE_REACH: u32 = 20;
 /// A line with fewer words says too little by itself.
 const MIN_MESSAGE_WORDS: usize = 3;
 
-/// Positions in an [`BuildOutput`].
+/// The lines around a likely cause, as positions in [`BuildOutput::lines`].
 pub struct Passage {
     /// The name of the failed test, or the file that a linter prints above its messages.
     pub subject: Option<usize>,
@@ -53,7 +53,8 @@ impl Passage {
         Self { subject, message, context, continuation: continuation(lines, message, within.end), place }
     }
 
-    /// What the sentence quotes. The continuation is in it if the message is no sentence without it.
+    /// Returns the lines that the sentence quotes. They include the continuation if the message is incomplete without
+    /// it.
     pub fn reason(&self, output: &BuildOutput) -> Reason {
         let lines = &output.lines;
         let repeats = |at: usize| lines[at - 1].text.replace('\\', "").contains(lines[at].text.trim());

@@ -8,10 +8,10 @@ use crate::{
         LogText,
         candidate::{Cause, FailureFacts, Reason},
     },
-    lexicon::Outcome,
+    lexicon::RunOutcome,
 };
 
-/// A shorter duration is not worth telling.
+/// A shorter duration is left out of the sentence.
 const MIN_DURATION: i64 = 1000;
 
 /// The headline and the detail.
@@ -22,7 +22,9 @@ pub fn failure(facts: &FailureFacts, log: &LogText) -> (Phrase, Phrase) {
         Some(_) => "task",
         None => "run",
     };
-    if let Some(work) = facts.work.as_ref().filter(|_| facts.count > 1) {
+    if let Some(work) = &facts.work
+        && facts.count > 1
+    {
         let at_least = if facts.is_count_partial { "At least " } else { "" };
         let all = words(format!("{at_least}{} failed", format::count(facts.count, noun)));
         let names = name(&work.title) + words(format!(" and {} more", format::number(facts.count - 1)));
@@ -36,22 +38,22 @@ pub fn failure(facts: &FailureFacts, log: &LogText) -> (Phrase, Phrase) {
     let after = duration.map(|duration| format!(" after {}", format::duration(duration))).unwrap_or_default();
     let ended = |how: &str| words(format!("The {noun}")) + title.clone() + words(format!(" {how}{after}"));
     let headline = match facts.outcome {
-        Some(Outcome::Failed | Outcome::Passed) => ended("failed"),
-        Some(Outcome::Cancelled) => ended("was cancelled"),
-        Some(Outcome::TimedOut) => ended("timed out"),
-        Some(Outcome::Unfinished) => words(format!("The log ends before the {noun}")) + title.clone() + " does",
+        Some(RunOutcome::Failed | RunOutcome::Passed) => ended("failed"),
+        Some(RunOutcome::Cancelled) => ended("was cancelled"),
+        Some(RunOutcome::TimedOut) => ended("timed out"),
+        Some(RunOutcome::Unfinished) => words(format!("The log ends before the {noun}")) + title.clone() + " does",
         None => words("The output has an error"),
     };
     let limit = facts.limit_line.map(|line| name(&log.text(line)));
     let cause = match &facts.cause {
         Cause::Stated { reason: stated, alike } => {
-            let lead = if facts.outcome == Some(Outcome::Unfinished) { "it has printed " } else { "" };
+            let lead = if facts.outcome == Some(RunOutcome::Unfinished) { "it has printed " } else { "" };
             let more = (*alike > 0).then(|| words(format!("and {} more like it", format::number(*alike))));
             Some(list(vec![Some(words(lead) + reason(stated, log)), more]))
         }
         Cause::LastOutput { line, silence } => {
             let lead =
-                if facts.outcome == Some(Outcome::Failed) { "no line stands out as the cause, and " } else { "" };
+                if facts.outcome == Some(RunOutcome::Failed) { "no line stands out as the cause, and " } else { "" };
             let silence = silence.map(|silence| words(format!("followed by {} of silence", format::duration(silence))));
             Some(list(vec![Some(words(format!("{lead}its last output is ")) + message(&log.text(*line))), silence]))
         }

@@ -68,7 +68,7 @@ impl Phrase {
 
 pub struct Sentence {
     pub headline: Phrase,
-    /// It follows the headline and a colon. It may be empty.
+    /// The text after the headline and a colon. It may be empty.
     pub detail: Phrase,
 }
 

@@ -1,4 +1,4 @@
-//! The values that vary between a pattern's lines: what they are, how they change over a fold, and which are odd.
+//! Reads and summarizes the values that vary between a pattern's lines.
 //!
 //! A *slot* is a field, or a part of the message that varies. The second such part has the key `$2`.
 
@@ -31,7 +31,7 @@ const MAX_NEAR_LINES: u32 = 30_000;
 const MAX_FAR_LINES: u32 = 600;
 const FAR_RUN_LINES: usize = 15;
 
-/// One slot over several lines.
+/// The values of one slot over several lines.
 #[derive(Default)]
 struct SlotColumn {
     key: String,
@@ -42,23 +42,21 @@ struct SlotColumn {
 /// Calls `each` with the key, the text before and the value of each slot of a line.
 pub fn each_slot(patterns: &Patterns, shape: ShapeId, record: &Record, mut each: impl FnMut(&str, &str, &str)) {
     let (message, mut done) = (record.plain_message(), 0);
-    for (number, place) in (1..).zip(patterns.places(shape, &message)) {
-        each(&format!("${number}"), &message[std::mem::replace(&mut done, place.end)..place.start], &message[place]);
+    for (number, range) in (1..).zip(patterns.places(shape, &message)) {
+        each(&format!("${number}"), &message[std::mem::replace(&mut done, range.end)..range.start], &message[range]);
     }
-    record
-        .tree()
-        .iter()
-        .filter(|node| !node.has_children && node.path != LINE_KEY)
-        .for_each(|node| each(&node.path, "", &node.value));
+    for node in record.tree().iter().filter(|node| !node.has_children && node.path != LINE_KEY) {
+        each(&node.path, "", &node.value);
+    }
 }
 
-/// All of `count` lines if they are cheap to read, or else some, evenly spaced.
+/// Returns the sampling step for `count` lines that lie in `first..=last`. It is 1 if all of them are cheap to read.
 pub fn stride(index: &Index, count: u32, first: LineNo, last: LineNo) -> usize {
     let is_near = index.columns.offset(last) - index.columns.offset(first) <= NEAR_BYTES;
     count.div_ceil(if is_near { MAX_NEAR_LINES } else { MAX_FAR_LINES }).max(1) as usize
 }
 
-/// The same as a list. Lines that lie far apart are taken in runs, because each read takes a while.
+/// Samples `lines` at the rate that [`stride`] gives. Lines that lie far apart are taken in runs, to save reads.
 pub fn sample(
     index: &Index,
     lines: impl Iterator<Item = LineNo>,
@@ -71,12 +69,14 @@ pub fn sample(
     let (mut lines, mut taken) = (lines.peekable(), Vec::new());
     while lines.peek().is_some() {
         taken.extend(lines.by_ref().take(run));
-        (stride > 1).then(|| lines.nth((stride - 1) * run - 1));
+        if stride > 1 {
+            lines.nth((stride - 1) * run - 1);
+        }
     }
     taken
 }
 
-fn columns(reader: &mut LineReader, patterns: &Patterns, lines: &[LineNo]) -> Result<Vec<SlotColumn>, ReadError> {
+fn read_columns(reader: &mut LineReader, patterns: &Patterns, lines: &[LineNo]) -> Result<Vec<SlotColumn>, ReadError> {
     let (mut columns, mut positions) = (Vec::<SlotColumn>::new(), HashMap::<String, usize>::default());
     for &line in lines {
         let Some(shape) = reader.index.columns.record_shape(line) else { continue };
@@ -85,18 +85,18 @@ fn columns(reader: &mut LineReader, patterns: &Patterns, lines: &[LineNo]) -> Re
                 positions.insert(key.to_owned(), columns.len());
                 columns.push(SlotColumn { key: key.to_owned(), label: label(key, before), values: Vec::new() });
             }
-            let column = positions
-                .get(key)
-                .map(|&at| &mut columns[at])
-                .filter(|column| column.values.last().is_none_or(|last| last.0 != line));
-            column.into_iter().for_each(|column| column.values.push((line, shorten(value, MAX_VALUE_BYTES))));
+            if let Some(&at) = positions.get(key)
+                && columns[at].values.last().is_none_or(|last| last.0 != line)
+            {
+                columns[at].values.push((line, shorten(value, MAX_VALUE_BYTES)));
+            }
         };
         reader.with_record(line, |record| each_slot(patterns, shape, record, add))?;
     }
     Ok(columns)
 }
 
-/// A part of the message is known by the last words before it.
+/// Names a slot after the last words before it, or else by its key.
 fn label(key: &str, before: &str) -> String {
     let mut words: Vec<&str> = lexicon::plain_words(before).collect();
     let is_alone = words.len() == 1;
@@ -106,23 +106,24 @@ fn label(key: &str, before: &str) -> String {
     if words.is_empty() { key.to_owned() } else { shorten(&last_two[skipped..].join(" "), 40) }
 }
 
-/// What varies between `lines`, which are taken from `of` lines in all. With `fields_only`, the fields, varying or not.
+/// Summarizes the slots that vary between `lines`, a sample of `total_lines`. With `fields_only`, it summarizes every
+/// field instead, whether it varies or not.
 pub fn summarize(
     reader: &mut LineReader,
     patterns: &Patterns,
     lines: &[LineNo],
-    of: u32,
+    total_lines: u32,
     fields_only: bool,
 ) -> Result<Slots, ReadError> {
     let is_wanted = |slot: &Slot| if fields_only { !slot.key.starts_with('$') } else { slot.distinct > 1 };
     let mut slots: Vec<Slot> =
-        columns(reader, patterns, lines)?.iter().map(SlotColumn::describe).filter(is_wanted).collect();
+        read_columns(reader, patterns, lines)?.iter().map(SlotColumn::describe).filter(is_wanted).collect();
     slots.sort_on(|slot| fields_only.then_some((slot.distinct == 1, Reverse(slot.lines))));
-    Ok(Slots { slots, lines_read: lines.len() as u32, lines: of })
+    Ok(Slots { slots, lines_read: lines.len() as u32, lines: total_lines })
 }
 
 impl SlotColumn {
-    /// The most frequent first, and then in order of appearance.
+    /// Returns each distinct value with its count: the most frequent first, and then in order of appearance.
     fn counts(&self) -> Vec<(&str, u32)> {
         let mut counts: HashMap<&str, (usize, u32)> = HashMap::default();
         for (at, (_, value)) in self.values.iter().enumerate() {
@@ -140,7 +141,7 @@ impl SlotColumn {
         let mut numbers: Vec<(f64, &str)> =
             self.values.iter().filter_map(|(_, value)| Some((quantity(value)?, value.as_str()))).collect();
         numbers.sort_by(|one, other| one.0.total_cmp(&other.0));
-        let is_measure = counts.len() > TOP_VALUES && numbers.len() * 10 >= self.values.len() * 9;
+        let is_numeric_range = counts.len() > TOP_VALUES && numbers.len() * 10 >= self.values.len() * 9;
         Slot {
             key: self.key.clone(),
             label: self.label.clone(),
@@ -148,7 +149,8 @@ impl SlotColumn {
             distinct: counts.len() as u32,
             has_more: counts.len() == MAX_DISTINCT,
             top: counts.iter().take(TOP_VALUES).map(|&(value, count)| (value.to_owned(), count)).collect(),
-            spread: is_measure.then(|| [0, numbers.len() / 2, numbers.len() - 1].map(|at| numbers[at].1.to_owned())),
+            spread: is_numeric_range
+                .then(|| [0, numbers.len() / 2, numbers.len() - 1].map(|at| numbers[at].1.to_owned())),
         }
     }
 }

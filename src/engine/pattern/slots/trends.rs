@@ -2,51 +2,54 @@
 
 use logpleat_model::{LineNo, SortOn};
 
-use super::{SlotColumn, columns};
+use super::{SlotColumn, read_columns};
 use crate::{index::LineReader, lexicon, pattern::Patterns, source::ReadError};
 
 const MAX_CHANGE_STEPS: usize = 6;
 const MAX_CHANGES: usize = 2;
 const MAX_CHANGE_BYTES: usize = 24;
-/// A value is odd if another is this many times as common, and none other comes between.
-const ODD_RATIO: usize = 9;
-const MAX_ODD_LINES: usize = 2;
+/// Other values are outliers if the commonest value has at least this many times as many lines as they have together.
+const OUTLIER_RATIO: usize = 9;
+const MAX_OUTLIER_LINES: usize = 2;
 
 impl SlotColumn {
-    /// Times and the like differ on their own, and say nothing by it.
+    /// Whether the slot holds times, measurements or long ids. Those always differ, so a change in them means nothing.
     fn is_noise(&self) -> bool {
         let is_measured = |value: &str| value.starts_with(char::is_numeric) && !value.chars().all(char::is_numeric);
         lexicon::key_ends_in(&self.label, "in took after elapsed duration time at pid thread port")
             || self.values.iter().any(|(_, value)| value.len() > MAX_CHANGE_BYTES || is_measured(value))
     }
 
-    /// `0 → 2 → 5`, if it moves through a few values without going back, or else only ever rises or falls.
+    /// Returns text such as `0 → 2 → 5` if the slot moves through a few values without going back, or only rises or
+    /// falls.
     fn change(&self) -> Option<String> {
         let mut steps: Vec<&str> = self.values.iter().map(|(_, value)| value.as_str()).collect();
         steps.dedup();
         let numbers: Option<Vec<f64>> = steps.iter().map(|step| step.parse().ok()).collect();
         let is_one_way = numbers.is_some_and(|numbers| numbers.is_sorted() || numbers.iter().rev().is_sorted());
-        let dwells = steps.len() * 2 <= self.values.len() && steps.len() == self.counts().len();
+        let has_long_runs = steps.len() * 2 <= self.values.len() && steps.len() == self.counts().len();
         let steps = match steps[..] {
             [] | [_] => return None,
-            _ if steps.len() <= MAX_CHANGE_STEPS && (dwells || is_one_way) => steps.join(" → "),
+            _ if steps.len() <= MAX_CHANGE_STEPS && (has_long_runs || is_one_way) => steps.join(" → "),
             [first, .., last] if is_one_way => format!("{first} → … → {last}"),
             _ => return None,
         };
         Some(if self.label.starts_with('$') { steps } else { format!("{}: {steps}", self.label) })
     }
 
-    fn odd_lines(&self) -> Vec<LineNo> {
+    fn outlier_lines(&self) -> Vec<LineNo> {
         let counts = self.counts();
-        let odd = self.values.iter().filter(|(_, value)| value != counts[0].0).map(|(line, _)| *line);
-        Some(odd.collect::<Vec<_>>())
-            .filter(|odd| odd.len() <= MAX_ODD_LINES && odd.len() * ODD_RATIO <= counts[0].1 as usize)
-            .unwrap_or_default()
+        let outliers: Vec<LineNo> =
+            self.values.iter().filter(|(_, value)| value != counts[0].0).map(|(line, _)| *line).collect();
+        let are_rare = outliers.len() <= MAX_OUTLIER_LINES
+            && outliers.len() * OUTLIER_RATIO <= counts.first().map_or(0, |top| top.1 as usize);
+        if are_rare { outliers } else { Vec::new() }
     }
 }
 
-/// The telling slots of each of a fold's patterns, from every `stride`th of its lines and its last.
-fn fold_columns(
+/// Reads the slots of each pattern in `lines`, from every `stride`th line of the pattern and its last. Noisy slots are
+/// left out.
+fn sample_columns(
     reader: &mut LineReader,
     patterns: &Patterns,
     lines: impl Iterator<Item = LineNo>,
@@ -66,39 +69,40 @@ fn fold_columns(
     }
     let mut all = Vec::new();
     for (.., sample) in members {
-        all.extend(columns(reader, patterns, &sample)?.into_iter().filter(|column| !column.is_noise()));
+        all.extend(read_columns(reader, patterns, &sample)?.into_iter().filter(|column| !column.is_noise()));
     }
     Ok(all)
 }
 
-/// What changed over these `count` lines of a fold, judged from about `most` of them.
+/// Describes how the values change over `lines`, of which there are `count`. About `max_samples` of them are read.
 pub fn changes(
     reader: &mut LineReader,
     patterns: &Patterns,
     lines: impl Iterator<Item = LineNo>,
     count: u32,
-    most: u32,
+    max_samples: u32,
 ) -> Result<Vec<String>, ReadError> {
-    let mut changes: Vec<String> = fold_columns(reader, patterns, lines, count.div_ceil(most).max(1) as usize)?
-        .iter()
-        .filter_map(SlotColumn::change)
-        .collect();
-    // A counter says less than a state.
+    let mut changes: Vec<String> =
+        sample_columns(reader, patterns, lines, count.div_ceil(max_samples).max(1) as usize)?
+            .iter()
+            .filter_map(SlotColumn::change)
+            .collect();
+    // Changes of state come before counters.
     changes.sort_on(|change| change.contains('…'));
     changes.dedup();
     changes.truncate(MAX_CHANGES);
     Ok(changes)
 }
 
-/// The lines of a fold that have a value which nearly all of the others do not.
+/// Returns a few of `lines` that have a value which nearly all of the others lack.
 pub fn outlier_lines(
     reader: &mut LineReader,
     patterns: &Patterns,
     lines: impl Iterator<Item = LineNo>,
 ) -> Result<Vec<LineNo>, ReadError> {
-    Ok(fold_columns(reader, patterns, lines, 1)?
+    Ok(sample_columns(reader, patterns, lines, 1)?
         .iter()
-        .flat_map(SlotColumn::odd_lines)
-        .take(2 * MAX_ODD_LINES)
+        .flat_map(SlotColumn::outlier_lines)
+        .take(2 * MAX_OUTLIER_LINES)
         .collect())
 }

@@ -15,12 +15,12 @@ use crate::{
         },
         weights::{Feature, MAX_EVIDENCE, failure::*},
     },
-    lexicon::{EvidenceKind, Outcome},
+    lexicon::{EvidenceKind, RunOutcome},
     outline::run_verdict::LAST_ERROR_LINES,
 };
 
 impl FailedRun<'_, '_> {
-    /// What a failed step says outside its failed tests. `earlier` are the candidates so far.
+    /// Returns a candidate for a failed step's output outside its failed tests. `earlier` are the candidates so far.
     pub(super) fn step_candidate(&self, step: usize, earlier: &[Candidate]) -> Option<Candidate> {
         let (lines, section) = (&self.output.steps[step], self.work.steps.get(step).copied());
         let within = self.output.positions(*lines.start(), *lines.end());
@@ -38,8 +38,8 @@ impl FailedRun<'_, '_> {
         }
         let ends_run =
             section.is_none_or(|step| step.unfinished || self.verdict.line.is_some_and(|line| step.contains(line)));
-        let outcome = if ends_run { self.verdict.outcome } else { Outcome::Failed };
-        let was_stopped = matches!(outcome, Outcome::Cancelled | Outcome::TimedOut);
+        let outcome = if ends_run { self.verdict.outcome } else { RunOutcome::Failed };
+        let was_stopped = matches!(outcome, RunOutcome::Cancelled | RunOutcome::TimedOut);
         let is_summary = !was_stopped && self.is_explained_by_tests(step, &ranked, earlier);
         let is_tally = |&at: &usize| self.line(at).kind == EvidenceKind::Tally && !self.line(at).has_passed();
         let tally = within.clone().filter(is_tally).rfind(is_free);
@@ -50,8 +50,8 @@ impl FailedRun<'_, '_> {
             ranked.insert(0, tally);
         }
         let has_reason = match outcome {
-            Outcome::Failed => ranked.iter().any(|&at| self.line(at).is_trouble()),
-            Outcome::Unfinished => ranked.first().is_some_and(|&best| self.line(best).is_trouble()),
+            RunOutcome::Failed => ranked.iter().any(|&at| self.line(at).is_trouble()),
+            RunOutcome::Unfinished => ranked.first().is_some_and(|&best| self.line(best).is_trouble()),
             _ => false,
         };
         let (cause, mut evidence) =
@@ -59,11 +59,14 @@ impl FailedRun<'_, '_> {
         if let Some(tally) = tally {
             evidence.insert(evidence.len().min(MAX_EVIDENCE - 3), self.line(tally).line);
         }
-        evidence.extend(section.map(|step| step.start).into_iter().chain(self.verdict.line.filter(|_| ends_run)));
+        evidence.extend(section.map(|step| step.start));
+        if ends_run {
+            evidence.extend(self.verdict.line);
+        }
         let facts = Facts::Failure(FailureFacts {
             work: section.map(Work::of),
             outcome: self.verdict.is_stated.then_some(outcome),
-            limit_line: self.verdict.line.filter(|_| outcome == Outcome::TimedOut),
+            limit_line: if outcome == RunOutcome::TimedOut { self.verdict.line } else { None },
             cause,
             count: 1,
             is_count_partial: false,
@@ -122,7 +125,7 @@ impl FailedRun<'_, '_> {
             return (Cause::NoOutput, step_start.into_iter().chain(latest_first().map(|line| line.line)).collect());
         };
         let silence = end.and_then(|end| self.context.log.between(line, end)).filter(|&silence| silence >= MIN_SILENCE);
-        let has_failed = matches!(self.verdict.outcome, Outcome::Failed | Outcome::Unfinished);
+        let has_failed = matches!(self.verdict.outcome, RunOutcome::Failed | RunOutcome::Unfinished);
         let likeliest = ranked.iter().take(if has_failed { 1 } else { 0 }).map(|&at| self.line(at).line);
         let evidence = [line].into_iter().chain(likeliest).chain(end).chain(last_lines.take(3));
         (Cause::LastOutput { line, silence }, evidence.collect())

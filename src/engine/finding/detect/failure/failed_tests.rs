@@ -12,7 +12,7 @@ use crate::{
         evidence::{OutputLine, passage::Passage},
         weights::{Feature, MAX_EVIDENCE, failure::*},
     },
-    lexicon::{EvidenceKind, Outcome},
+    lexicon::{EvidenceKind, RunOutcome},
 };
 
 /// A failed test with the lines that explain it.
@@ -41,7 +41,7 @@ impl<'a> FailedRun<'_, 'a> {
             let first = &group[0];
             let facts = Facts::Failure(FailureFacts {
                 work: Some(Work::of(first.test.named)),
-                outcome: Some(Outcome::Failed),
+                outcome: Some(RunOutcome::Failed),
                 limit_line: None,
                 cause: first.reason.clone().map_or(Cause::NoOutput, |reason| Cause::Stated { reason, alike: 0 }),
                 count: group.len() as u32,

@@ -15,7 +15,7 @@ use crate::{
         evidence::{BuildOutput, OutputLine, passage::Passage},
         weights::{MAX_EVIDENCE, failure::*},
     },
-    lexicon::Outcome,
+    lexicon::RunOutcome,
     outline::RunVerdict,
 };
 
@@ -49,7 +49,7 @@ struct FailedRun<'c, 'a> {
 
 impl<'c, 'a> FailedRun<'c, 'a> {
     fn read(context: &'c FindingContext<'a>) -> Option<Self> {
-        let verdict = context.verdict.filter(|verdict| verdict.outcome != Outcome::Passed)?;
+        let verdict = context.verdict.filter(|verdict| verdict.outcome != RunOutcome::Passed)?;
         let work = FailedWork::of(context);
         let mut steps: Vec<_> = work.steps.iter().map(|step| step.start..=step.end).collect();
         if steps.is_empty() {
