@@ -1,40 +1,60 @@
-//! Phases that no marker announces: the states of an object, operations that begin and end, and steady stretches.
+//! Finds the structure in time that no marker announces: phases and operations.
+//!
+//! A [`PhaseLane`] holds the successive states of one object. They come from a field ([`StateFinder`]), from "A -> B"
+//! messages ([`Transitions`]) or from [`steady_periods()`]. An [`Operation`] runs from a line that begins something to
+//! the line that ends it, and [`EventFinder`] finds those.
 
 mod events;
+mod object_keys;
 mod pairs;
 mod passes;
+mod state_tracker;
 mod states;
 mod steady_periods;
-mod tracker;
 mod transitions;
 
-use logpleat_model::{LineNo, Millis, SectionKind, SortOn};
+use logpleat_model::{LineNo, Millis, Status};
 
 pub use events::EventFinder;
-pub use pairs::keys;
+pub use object_keys::object_keys;
 pub use states::StateFinder;
 pub use steady_periods::steady_periods;
 pub use transitions::{Transition, Transitions};
 
-use crate::{dialect::SectionDraft, index::Index};
+use crate::{index::Index, text::shorten};
 
-/// Fewer lines than this between phases are not worth a section.
+/// Fewer lines than this before or between phases get no phase of their own.
 const MIN_GAP_LINES: u32 = 5;
+const MAX_TITLE_BYTES: usize = 300;
+
+/// The lines during which an object is in one state, or the log keeps repeating one message.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Phase {
+    pub title: String,
+    pub start: LineNo,
+    pub end: LineNo,
+    /// When the phase began, and when the next one did.
+    pub times: Option<(Millis, Millis)>,
+    /// `Failed` if this is the object's last state and its name says that it failed.
+    pub status: Option<Status>,
+    /// The phase is still going when the log ends.
+    pub unfinished: bool,
+}
 
 /// The phases of one object, or of the whole log, in order.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PhaseLane {
     pub name: String,
-    /// What moves through the phases, such as `job nightly-7`.
+    /// The object that moves through the phases, such as `job nightly-7`.
     pub object: Option<String>,
-    pub phases: Vec<SectionDraft>,
-    /// The log names no states: these are its steady stretches.
+    pub phases: Vec<Phase>,
+    /// The phases are steady periods, not states that the log names.
     pub is_inferred: bool,
 }
 
 /// Operations of one kind, in order of their beginnings. They may overlap.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Operations {
+pub struct OperationLane {
     pub name: String,
     pub all: Vec<Operation>,
 }
@@ -49,26 +69,33 @@ pub struct Operation {
 }
 
 impl Operation {
-    /// One that is open lasts to the log's `latest` time.
+    /// Returns the start and end times. An operation that never ends lasts to `latest`, the log's latest time.
     pub fn times(&self, index: &Index, latest: Option<Millis>) -> Option<(Millis, Millis)> {
         let end = self.end.map_or(latest, |end| index.columns.time(end));
         index.columns.time(self.start).zip(end).filter(|(from, to)| from <= to)
     }
 }
 
+impl Phase {
+    fn new(title: &str, start: LineNo, end: LineNo) -> Self {
+        Self { title: shorten(title.trim(), MAX_TITLE_BYTES), start, end, times: None, status: None, unfinished: false }
+    }
+}
+
 impl PhaseLane {
-    fn extent(&self) -> (LineNo, LineNo) {
+    /// Returns the first line of the first phase and the last line of the last.
+    pub fn line_range(&self) -> (LineNo, LineNo) {
         (self.phases[0].start, self.phases[self.phases.len() - 1].end)
     }
 }
 
 /// Each phase lasts until the next one starts. The last lasts to the end of the log if it is unfinished.
-fn set_times(phases: &mut [SectionDraft], index: &Index) {
+fn set_times(phases: &mut [Phase], index: &Index) {
     let columns = &index.columns;
     if index.profile.timing.is_newest_first {
         return set_times_backwards(phases, index);
     }
-    let first_time = |phase: &SectionDraft| (phase.start..=phase.end).find_map(|line| columns.time(line));
+    let first_time = |phase: &Phase| (phase.start..=phase.end).find_map(|line| columns.time(line));
     for at in 0..phases.len() {
         let phase = &phases[at];
         let last_line = if phase.unfinished { columns.len() } else { phase.end };
@@ -79,8 +106,8 @@ fn set_times(phases: &mut [SectionDraft], index: &Index) {
     }
 }
 
-/// The phase at the top is the latest, and the one that may be unfinished.
-fn set_times_backwards(phases: &mut [SectionDraft], index: &Index) {
+/// Sets the times in a log that runs newest first, where each phase lasts until the one above it starts.
+fn set_times_backwards(phases: &mut [Phase], index: &Index) {
     let mut later_start = None;
     for phase in phases {
         let times = index.columns.stats(phase.start..=phase.end).times;
@@ -89,34 +116,8 @@ fn set_times_backwards(phases: &mut [SectionDraft], index: &Index) {
     }
 }
 
-/// Sections must nest, so of objects whose lines interleave, only the one that spans most gets them.
-pub fn sections(lanes: &[PhaseLane], index: &Index) -> Vec<SectionDraft> {
-    let mut lanes: Vec<&PhaseLane> = lanes.iter().collect();
-    lanes.sort_on(|lane| std::cmp::Reverse(lane.extent().1 - lane.extent().0));
-    let mut taken = std::collections::BTreeMap::new();
-    let mut drafts = Vec::new();
-    for lane in lanes {
-        let (start, end) = lane.extent();
-        if taken.range(..=end).next_back().is_some_and(|(_, &taken_end)| taken_end >= start) {
-            continue;
-        }
-        taken.insert(start, end);
-        let unfinished = lane.phases.iter().any(|phase| phase.unfinished);
-        drafts.extend(
-            lane.object.iter().map(|object| SectionDraft {
-                unfinished,
-                ..SectionDraft::new(SectionKind::Object, object, start, end)
-            }),
-        );
-        drafts.extend(lane.phases.iter().cloned());
-    }
-    let first = taken.keys().next().copied();
-    drafts.extend(first.and_then(|first| lead_in(index, first)));
-    drafts
-}
-
-/// The lines before the first phase.
-fn lead_in(index: &Index, first_phase: LineNo) -> Option<SectionDraft> {
+/// Returns a phase for the lines before line `first_phase`, if there are enough of them.
+pub fn lead_in(index: &Index, first_phase: LineNo) -> Option<Phase> {
     let (start, title) = (index.body().0, if index.profile.timing.is_newest_first { "Latest" } else { "Beginning" });
-    (first_phase >= start + MIN_GAP_LINES).then(|| SectionDraft::new(SectionKind::Phase, title, start, first_phase - 1))
+    (first_phase >= start + MIN_GAP_LINES).then(|| Phase::new(title, start, first_phase - 1))
 }
