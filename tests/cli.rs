@@ -130,7 +130,7 @@ fn lines_reads_standard_input() {
 }
 
 #[test]
-fn what_cannot_be_read_gives_one_line_and_exit_1() {
+fn an_unreadable_file_gives_one_line_and_exit_1() {
     for (file, input, cause) in [
         ("no-such.log", &b""[..], "no such file"),
         ("src", b"", "folder"),
@@ -149,34 +149,34 @@ fn bad_usage_gives_exit_2() {
 }
 
 #[test]
-fn log_text_cannot_steer_the_terminal() {
+fn control_characters_in_log_text_are_escaped() {
     let (_, out, _) = run(&["summary", "-"], "{\"msg\":\"ring \\u0007 \u{9b}2J \u{202e}bell\"}\n".repeat(2).as_bytes());
     assert!(out.contains(r"ring \u{7} \u{9b}2J \u{202e}bell"), "{out}");
 }
 
 #[test]
 fn a_link_says_what_it_masked_but_not_the_value() {
-    let (code, link, said) =
+    let (code, link, stderr) =
         run(&["link", "-", "--base", "https://logs.example/#old", "--mask-ips"], b"token=rye4Life 10.0.0.7");
     assert!(code == 0 && link.starts_with("https://logs.example/#v=1&") && link.contains("&masked=2&log="), "{link}");
-    assert_eq!(said, "logpleat: masked 2 values; detection is best effort\n");
+    assert_eq!(stderr, "logpleat: masked 2 values; detection is best effort\n");
 }
 
 #[test]
 fn a_chat_link_is_a_short_excerpt() {
-    let (_, link, said) =
+    let (_, link, stderr) =
         run(&["link", "public/examples/service-turns-bad.log", "--base", "https://logs.example/", "--chat"], b"");
     assert!(link.len() < 4000 && link.contains("&name=service-turns-bad.log&excerpt="), "{link}");
-    assert!(said.contains("this is an excerpt"), "{said}");
+    assert!(stderr.contains("this is an excerpt"), "{stderr}");
 }
 
 #[test]
-fn sharing_needs_an_address_a_site_and_a_sound_pattern() {
+fn sharing_needs_an_address_a_site_and_a_valid_pattern() {
     assert_eq!(run(&["link", EXAMPLE, "--base", "logs.example"], b"").0, 2);
-    let (code, _, said) = run(&["html", EXAMPLE, "--site", "src"], b"");
-    assert!(code == 1 && said.contains("no built site in src"), "{said}");
-    let (code, link, said) = run(&["link", EXAMPLE, "--base", "https://logs.example/", "--mask", "/(/"], b"");
-    assert!(code == 1 && link.is_empty() && said.contains("cannot be used"), "{said}");
+    let (code, _, stderr) = run(&["html", EXAMPLE, "--site", "src"], b"");
+    assert!(code == 1 && stderr.contains("no built site in src"), "{stderr}");
+    let (code, link, stderr) = run(&["link", EXAMPLE, "--base", "https://logs.example/", "--mask", "/(/"], b"");
+    assert!(code == 1 && link.is_empty() && stderr.contains("cannot be used"), "{stderr}");
 }
 
 fn compare(tool: &str, other: &str) -> Value {
@@ -210,9 +210,9 @@ fn a_failing_run_of_a_real_tool_shows_what_changed() {
 }
 
 #[test]
-fn compare_says_it_in_words_and_names_the_run_that_it_cannot_read() {
+fn compare_prints_text_and_names_an_unreadable_run() {
     let (_, text, _) = run(&["compare", "tests/runs/unittest-good.log", "tests/runs/unittest-bad.log"], b"");
     assert!(text.contains("New values\n  line 2: postgres → sqlite"), "{text}");
-    let (code, _, said) = run(&["compare", "no-such.log", EXAMPLE], b"");
-    assert!(code == 1 && said.contains("cannot read no-such.log"), "{said}");
+    let (code, _, stderr) = run(&["compare", "no-such.log", EXAMPLE], b"");
+    assert!(code == 1 && stderr.contains("cannot read no-such.log"), "{stderr}");
 }

@@ -12,7 +12,7 @@ fn findings(path: &str) -> Vec<Finding> {
 
 /// The model was fitted on these logs, so this guards against regressions and measures nothing.
 #[test]
-fn captured_builds_are_calm_if_they_passed_and_cite_their_cause_if_not() {
+fn captured_builds_have_no_problem_if_they_passed_and_cite_their_cause_if_not() {
     let labels: Vec<Value> = serde_json::from_slice(&fs::read("tests/builds/labels.json").unwrap()).unwrap();
     let is_right = |label: &&Value| {
         let findings = findings(&format!("tests/builds/{}", label["file"].as_str().unwrap()));

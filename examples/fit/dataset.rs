@@ -20,7 +20,7 @@ pub struct Label {
     pub cause: Vec<(LineNo, LineNo)>,
 }
 
-pub struct Case {
+pub struct LabelledLog {
     pub label: Label,
     pub log: Log,
     pub candidates: Vec<CandidateLine>,
@@ -33,13 +33,13 @@ impl Label {
     }
 }
 
-impl Case {
+impl LabelledLog {
     pub fn project(&self) -> (&str, &str) {
         (&self.label.set, &self.label.project)
     }
 }
 
-pub fn load(folders: &[PathBuf], is_wanted: impl Fn(&Label) -> bool) -> Result<Vec<Case>, Box<dyn Error>> {
+pub fn load(folders: &[PathBuf], is_wanted: impl Fn(&Label) -> bool) -> Result<Vec<LabelledLog>, Box<dyn Error>> {
     let read = |path: PathBuf| fs::read(&path).map_err(|error| format!("{}: {error}", path.display()));
     let mut cases = Vec::new();
     for folder in folders {
@@ -51,7 +51,7 @@ pub fn load(folders: &[PathBuf], is_wanted: impl Fn(&Label) -> bool) -> Result<V
             let lines = log.lines().take(last as usize).collect::<Result<Vec<_>, _>>()?;
             let cause_texts =
                 lines.into_iter().filter(|line| label.is_cause(line.line)).map(|line| line.message).collect();
-            cases.push(Case { candidates: fitting::candidate_lines(&log), label, log, cause_texts });
+            cases.push(LabelledLog { candidates: fitting::candidate_lines(&log), label, log, cause_texts });
         }
     }
     Ok(cases)

@@ -3,12 +3,12 @@
 use logpleat_engine::fitting::{self, CandidateLine, LineModel};
 use logpleat_model::{FIRST_FINDINGS, format::printable};
 
-use crate::dataset::Case;
+use crate::dataset::LabelledLog;
 
 const BEST_LINES: usize = 3;
 const SHOWN_FEATURES: usize = 14;
 
-pub fn print(case: &Case) {
+pub fn print(case: &LabelledLog) {
     println!("{}, with the cause at {:?}\n", case.label.file, case.label.cause);
     for (finding, shares) in
         case.log.summary().findings.iter().zip(fitting::score_shares(&case.log)).take(FIRST_FINDINGS)

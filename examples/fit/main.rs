@@ -10,14 +10,14 @@ use std::{error::Error, fs, path::PathBuf};
 use clap::{Parser, Subcommand};
 use logpleat_engine::fitting::{self, LineModel};
 
-use crate::{dataset::Case, measures::Scores};
+use crate::{dataset::LabelledLog, measures::Scores};
 
 const FOLDS: usize = 5;
 
 #[derive(Parser)]
-struct Arguments {
+struct FitArguments {
     #[command(subcommand)]
-    command: Command,
+    command: FitCommand,
     /// A folder with logs and their labels.json. Give it once for each folder.
     #[arg(long = "labels", global = true)]
     folders: Vec<PathBuf>,
@@ -27,7 +27,7 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum FitCommand {
     /// Fit the weights on all logs, and write them to a file
     Weights { file: PathBuf },
     /// Measure by five-fold cross-validation, split by project
@@ -41,30 +41,31 @@ enum Command {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let Arguments { command, folders, sets } = Arguments::parse();
-    let name = if let Command::Explain { name } = &command { name.as_str() } else { "" };
+    let FitArguments { command, folders, sets } = FitArguments::parse();
+    let name = if let FitCommand::Explain { name } = &command { name.as_str() } else { "" };
     let cases =
         dataset::load(&folders, |label| label.file.contains(name) && (sets.is_empty() || sets.contains(&label.set)))?;
     if cases.is_empty() {
         return Err("No labelled log was found. Name a folder with --labels.".into());
     }
     match command {
-        Command::Weights { file } => fs::write(file, train::fit(&cases.iter().collect::<Vec<_>>()))?,
-        Command::Validate { verbose } => print!("{}", cross_validate(&cases, verbose)),
-        Command::Explain { .. } => cases.iter().for_each(explain::print),
+        FitCommand::Weights { file } => fs::write(file, train::fit(&cases.iter().collect::<Vec<_>>()))?,
+        FitCommand::Validate { verbose } => print!("{}", cross_validate(&cases, verbose)),
+        FitCommand::Explain { .. } => cases.iter().for_each(explain::print),
     }
     Ok(())
 }
 
 /// Each log is measured with weights that were fitted without its project.
-fn cross_validate(cases: &[Case], lists_misses: bool) -> Scores {
-    let mut projects: Vec<(&str, &str)> = cases.iter().map(Case::project).collect();
+fn cross_validate(cases: &[LabelledLog], lists_misses: bool) -> Scores {
+    let mut projects: Vec<(&str, &str)> = cases.iter().map(LabelledLog::project).collect();
     projects.sort_unstable();
     projects.dedup();
-    let fold_of = |case: &Case| projects.partition_point(|&project| project < case.project()) % FOLDS;
+    let fold_of = |case: &LabelledLog| projects.partition_point(|&project| project < case.project()) % FOLDS;
     let mut scores = Scores::default();
     for fold in 0..FOLDS {
-        let (held_out, training): (Vec<&Case>, Vec<&Case>) = cases.iter().partition(|case| fold_of(case) == fold);
+        let (held_out, training): (Vec<&LabelledLog>, Vec<&LabelledLog>) =
+            cases.iter().partition(|case| fold_of(case) == fold);
         let model = LineModel::parse(&train::fit(&training));
         for case in held_out {
             let findings = fitting::findings_with(&case.log, &model);

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt};
 
 use logpleat_model::{FIRST_FINDINGS, Finding, Severity};
 
-use crate::dataset::Case;
+use crate::dataset::LabelledLog;
 
 const MEASURES: [&str; 6] = ["noticed", "best", "first", "says", "screen", "calm"];
 const MAX_SENTENCE_CHARS: usize = 300;
@@ -17,7 +17,7 @@ pub struct Scores(BTreeMap<String, [(u32, u32); MEASURES.len()]>);
 
 impl Scores {
     /// Returns the measures that were missed.
-    pub fn add(&mut self, case: &Case, findings: &[Finding]) -> Vec<&'static str> {
+    pub fn add(&mut self, case: &LabelledLog, findings: &[Finding]) -> Vec<&'static str> {
         let (label, first) = (&case.label, findings.first());
         let is_problem = |finding: &Finding| finding.severity == Severity::Problem;
         let cites = |finding: &Finding, lines: usize| {
@@ -54,15 +54,17 @@ impl fmt::Display for Scores {
 
 /// Lower-case words with single spaces between.
 fn normalise(text: &str) -> String {
-    let words = text.split(|sign: char| !sign.is_alphanumeric() && sign != '_').filter(|word| !word.is_empty());
+    let words =
+        text.split(|character: char| !character.is_alphanumeric() && character != '_').filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
 fn quotes(sentence: &str, cause_texts: &[String]) -> bool {
-    let said = normalise(sentence);
-    let pieces: Vec<String> = said.chars().collect::<Vec<_>>().windows(QUOTE_CHARS).map(String::from_iter).collect();
+    let sentence_words = normalise(sentence);
+    let pieces: Vec<String> =
+        sentence_words.chars().collect::<Vec<_>>().windows(QUOTE_CHARS).map(String::from_iter).collect();
     let is_quoted = |line: String| match line.chars().count() {
-        MIN_QUOTE_CHARS..QUOTE_CHARS => said.contains(&line),
+        MIN_QUOTE_CHARS..QUOTE_CHARS => sentence_words.contains(&line),
         _ => pieces.iter().any(|piece| line.contains(piece)),
     };
     sentence.chars().count() <= MAX_SENTENCE_CHARS && cause_texts.iter().map(|text| normalise(text)).any(is_quoted)

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::dataset::Case;
+use crate::dataset::LabelledLog;
 
 /// A feature must occur in this many projects, so that no project's own words get a weight.
 const MIN_PROJECTS: usize = 8;
@@ -19,19 +19,19 @@ const HEADING: &str = "\
 ";
 
 /// One log: each candidate's features by number, and its gain if it is chosen.
-struct Example {
+struct TrainingExample {
     lines: Vec<(Vec<u32>, f64)>,
     weight: f64,
 }
 
 /// Returns the table of weights. The same cases always give the same table.
-pub fn fit(cases: &[&Case]) -> String {
-    let has_cause = |case: &&Case| case.candidates.iter().any(|candidate| case.label.is_cause(candidate.line));
-    let cases: Vec<&Case> = cases.iter().copied().filter(has_cause).collect();
+pub fn fit(cases: &[&LabelledLog]) -> String {
+    let has_cause = |case: &&LabelledLog| case.candidates.iter().any(|candidate| case.label.is_cause(candidate.line));
+    let cases: Vec<&LabelledLog> = cases.iter().copied().filter(has_cause).collect();
     let names = vocabulary(&cases);
     let examples = examples(&cases, &names);
     let penalties: Vec<f64> = names.iter().map(|name| penalty(name)).collect();
-    let rows = names.iter().zip(descend(&examples, &penalties)).filter(|(_, weight)| weight.abs() >= MIN_WEIGHT);
+    let rows = names.iter().zip(optimise(&examples, &penalties)).filter(|(_, weight)| weight.abs() >= MIN_WEIGHT);
     rows.fold(HEADING.to_owned(), |table, (name, weight)| table + &format!("{weight:+.2}\t{name}\n"))
 }
 
@@ -46,7 +46,7 @@ fn penalty(feature: &str) -> f64 {
 }
 
 /// The features that enough projects have, in order.
-fn vocabulary<'a>(cases: &[&'a Case]) -> Vec<&'a str> {
+fn vocabulary<'a>(cases: &[&'a LabelledLog]) -> Vec<&'a str> {
     let mut projects: HashMap<&str, BTreeSet<&str>> = HashMap::new();
     for case in cases {
         for feature in case.candidates.iter().flat_map(|candidate| &candidate.features) {
@@ -63,11 +63,11 @@ fn vocabulary<'a>(cases: &[&'a Case]) -> Vec<&'a str> {
 }
 
 /// Each set has the same total weight, however many logs it has.
-fn examples(cases: &[&Case], names: &[&str]) -> Vec<Example> {
+fn examples(cases: &[&LabelledLog], names: &[&str]) -> Vec<TrainingExample> {
     let numbers: HashMap<&str, u32> = names.iter().copied().zip(0..).collect();
     let mut set_sizes: BTreeMap<&str, f64> = BTreeMap::new();
     cases.iter().for_each(|case| *set_sizes.entry(&case.label.set).or_default() += 1.0);
-    let example = |case: &&Case| Example {
+    let example = |case: &&LabelledLog| TrainingExample {
         lines: (case.candidates.iter())
             .map(|candidate| {
                 let features =
@@ -82,7 +82,7 @@ fn examples(cases: &[&Case], names: &[&str]) -> Vec<Example> {
 }
 
 /// Full-batch Adam, from zero.
-fn descend(examples: &[Example], penalties: &[f64]) -> Vec<f64> {
+fn optimise(examples: &[TrainingExample], penalties: &[f64]) -> Vec<f64> {
     const DECAYS: (f64, f64) = (0.8, 0.99);
     let mut weights = vec![0.0; penalties.len()];
     let mut moments = vec![(0.0, 0.0); penalties.len()];
@@ -100,7 +100,7 @@ fn descend(examples: &[Example], penalties: &[f64]) -> Vec<f64> {
 }
 
 /// The loss is minus the logarithm of the expected gain.
-fn add_gradient(example: &Example, weights: &[f64], gradient: &mut [f64]) {
+fn add_gradient(example: &TrainingExample, weights: &[f64], gradient: &mut [f64]) {
     let score = |features: &[u32]| features.iter().map(|&feature| weights[feature as usize]).sum::<f64>();
     let scores: Vec<f64> = example.lines.iter().map(|(features, _)| score(features)).collect();
     let best = scores.iter().copied().fold(f64::MIN, f64::max);

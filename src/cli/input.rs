@@ -20,17 +20,17 @@ impl Source for FileSource {
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<(), ReadError> {
         let mut file = &self.file;
-        file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(buffer)).map_err(explain)
+        file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(buffer)).map_err(to_read_error)
     }
 
     fn spool(&self) -> Result<Box<dyn Spool>, ReadError> {
-        Ok(Box::new(Self { file: tempfile::tempfile().map_err(explain)?, size: 0 }))
+        Ok(Box::new(Self { file: tempfile::tempfile().map_err(to_read_error)?, size: 0 }))
     }
 }
 
 impl Spool for FileSource {
     fn append(&mut self, bytes: &[u8]) -> Result<(), ReadError> {
-        self.file.seek(SeekFrom::End(0)).and_then(|_| self.file.write_all(bytes)).map_err(explain)?;
+        self.file.seek(SeekFrom::End(0)).and_then(|_| self.file.write_all(bytes)).map_err(to_read_error)?;
         self.size += bytes.len() as u64;
         Ok(())
     }
@@ -41,8 +41,9 @@ pub fn name(path: &Path) -> String {
 }
 
 pub fn open(path: &Path) -> Result<Box<dyn Source>, ReadError> {
-    let file = if path == Path::new("-") { spool(io::stdin().lock()) } else { open_file(path) }.map_err(explain)?;
-    let size = file.metadata().map_err(explain)?.len();
+    let file =
+        if path == Path::new("-") { spool(io::stdin().lock()) } else { open_file(path) }.map_err(to_read_error)?;
+    let size = file.metadata().map_err(to_read_error)?.len();
     Ok(Box::new(FileSource { file, size }))
 }
 
@@ -60,7 +61,7 @@ fn spool(mut stream: impl Read) -> io::Result<File> {
     Ok(file)
 }
 
-fn explain(error: io::Error) -> ReadError {
+fn to_read_error(error: io::Error) -> ReadError {
     ReadError(match error.kind() {
         io::ErrorKind::NotFound => "There is no such file. Check the path.".to_owned(),
         io::ErrorKind::IsADirectory => "It is a folder. Name a log file inside it.".to_owned(),

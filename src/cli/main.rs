@@ -1,11 +1,12 @@
 //! The `logpleat` command: the page's engine on files and standard input.
 
-mod contrast;
+mod compare;
 mod input;
-mod reading;
+mod parse_args;
 mod sharing;
 
 use std::{
+    error::Error,
     io::{self, BufWriter, Write},
     path::{Path, PathBuf},
     process::ExitCode,
@@ -22,7 +23,7 @@ struct Arguments {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    reading: reading::Options,
+    parse_args: parse_args::ParseArgs,
 }
 
 #[derive(Subcommand)]
@@ -56,7 +57,7 @@ enum Command {
     /// Print a link that holds the log, with what looks secret masked
     Link {
         #[command(flatten)]
-        options: sharing::Options,
+        options: sharing::ShareArgs,
         /// The address where logpleat is hosted
         #[arg(long, value_name = "URL", value_parser = sharing::parse_base)]
         base: String,
@@ -67,78 +68,79 @@ enum Command {
     /// Print one HTML file that holds the viewer and the log, with what looks secret masked
     Html {
         #[command(flatten)]
-        options: sharing::Options,
+        options: sharing::ShareArgs,
         /// The built site [default: the dist folder of the checkout]
         #[arg(long, value_name = "FOLDER")]
         site: Option<PathBuf>,
     },
 }
 
-enum Failure {
+enum CliError {
     Read(PathBuf, String),
-    Share(String),
+    Share(Box<dyn Error>),
     Write(io::Error),
 }
 
-impl From<io::Error> for Failure {
+impl From<io::Error> for CliError {
     fn from(error: io::Error) -> Self {
         Self::Write(error)
     }
 }
 
 fn main() -> ExitCode {
-    let Arguments { command, reading } = Arguments::parse();
-    let reading =
-        reading.reading().unwrap_or_else(|advice| Arguments::command().error(ErrorKind::InvalidValue, advice).exit());
+    let Arguments { command, parse_args } = Arguments::parse();
+    let parse_options = parse_args
+        .into_options()
+        .unwrap_or_else(|advice| Arguments::command().error(ErrorKind::InvalidValue, advice).exit());
     let file = match &command {
         Command::Summary { file, .. } | Command::Lines { file, .. } | Command::Compare { bad: file, .. } => file,
         Command::Link { options, .. } | Command::Html { options, .. } => &options.file,
     };
-    let cause = match run(&command, file, reading) {
+    let cause = match run(&command, file, parse_options) {
         Ok(()) => return ExitCode::SUCCESS,
-        // The reader, such as `head`, has all that it wants.
-        Err(Failure::Write(error)) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
-        Err(Failure::Write(error)) => format!("cannot write the output: {error}"),
-        Err(Failure::Share(cause)) => format!("cannot share {}. {cause}", input::name(file)),
-        Err(Failure::Read(file, cause)) => format!("cannot read {}. {cause}", input::name(&file)),
+        // A closed pipe means that the consumer, such as `head`, has read all that it wants.
+        Err(CliError::Write(error)) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        Err(CliError::Write(error)) => format!("cannot write the output: {error}"),
+        Err(CliError::Share(cause)) => format!("cannot share {}. {cause}", input::name(file)),
+        Err(CliError::Read(file, cause)) => format!("cannot read {}. {cause}", input::name(&file)),
     };
     eprintln!("logpleat: {}", format::printable(&cause));
     ExitCode::FAILURE
 }
 
-fn read(file: &Path, reading: ParseOptions) -> Result<Log, Failure> {
-    let source = input::open(file).map_err(|error| Failure::Read(file.to_owned(), error.to_string()))?;
-    Log::read_as(source, reading).map_err(|error| Failure::Read(file.to_owned(), error.to_string()))
+fn read(file: &Path, parse_options: ParseOptions) -> Result<Log, CliError> {
+    let source = input::open(file).map_err(|error| CliError::Read(file.to_owned(), error.to_string()))?;
+    Log::read_with_options(source, parse_options).map_err(|error| CliError::Read(file.to_owned(), error.to_string()))
 }
 
-fn run(command: &Command, file: &Path, reading: ParseOptions) -> Result<(), Failure> {
-    let unread = |error: &dyn std::error::Error| Failure::Read(file.to_owned(), error.to_string());
-    let mut log = read(file, reading.clone())?;
+fn run(command: &Command, file: &Path, parse_options: ParseOptions) -> Result<(), CliError> {
+    let read_error = |error: &dyn Error| CliError::Read(file.to_owned(), error.to_string());
+    let mut log = read(file, parse_options.clone())?;
     log.overview().warnings.iter().for_each(|warning| eprintln!("logpleat: {warning}"));
     let mut out = BufWriter::new(io::stdout().lock());
     match command {
         Command::Summary { json: true, .. } => write_json(&mut out, &log.summary())?,
         Command::Summary { json: false, .. } => {
-            out.write_all(sharing::summary(&log, file).map_err(Failure::Share)?.as_bytes())?
+            out.write_all(sharing::summary(&log, file).map_err(CliError::Share)?.as_bytes())?
         }
         Command::Compare { json, good, .. } => {
-            let contrast = log.compare_with(read(good, reading)?).map_err(|error| unread(&error))?;
-            let report = contrast::Report { version: report::VERSION, contrast, findings: log.summary().findings };
+            let diff = log.compare_with(read(good, parse_options)?).map_err(|error| read_error(&error))?;
+            let report = compare::CompareReport { version: report::VERSION, diff, findings: log.summary().findings };
             if *json { write_json(&mut out, &report)? } else { report.write_text(&mut out)? }
         }
         Command::Link { options, base, chat } => {
-            out.write_all(sharing::link(&log, options, base, *chat).map_err(Failure::Share)?.as_bytes())?
+            out.write_all(sharing::link(&log, options, base, *chat).map_err(CliError::Share)?.as_bytes())?
         }
         Command::Html { options, site } => {
-            out.write_all(sharing::html(&log, options, site.as_deref()).map_err(Failure::Share)?.as_bytes())?
+            out.write_all(sharing::html(&log, options, site.as_deref()).map_err(CliError::Share)?.as_bytes())?
         }
         Command::Lines { query, .. } => {
             let query = query.as_deref().unwrap_or_default();
-            let error = Query::parse(query).and_then(|query| query.error);
-            error
-                .inspect(|error| eprintln!("logpleat: {} It is searched for as plain text.", format::printable(error)));
-            for line in log.find(query).map_err(|error| unread(&error))? {
-                write_json(&mut out, &line.map_err(|error| unread(&error))?)?;
+            if let Some(error) = Query::parse(query).and_then(|query| query.error) {
+                eprintln!("logpleat: {} It is searched for as plain text.", format::printable(&error));
+            }
+            for line in log.find(query).map_err(|error| read_error(&error))? {
+                write_json(&mut out, &line.map_err(|error| read_error(&error))?)?;
             }
         }
     }

@@ -1,18 +1,20 @@
 //! The page's links and HTML files, for CI jobs.
 
 use std::{
-    env, fs,
+    env,
+    error::Error,
+    fs,
     io::{self, Write},
     path::{Path, PathBuf},
 };
 
 use clap::Args;
 use flate2::{Compression, write::GzEncoder};
-use logpleat_engine::Log;
+use logpleat_engine::{Log, ShareError};
 use logpleat_model::{Link, Masking, Origin, ShareFormat, ShareOutput, ShareRequest, ShareScope, format, standalone};
 
 #[derive(Args)]
-pub struct Options {
+pub struct ShareArgs {
     /// The log, or - for standard input
     pub file: PathBuf,
     /// What the recipient's page calls the log [default: the file's name]
@@ -35,65 +37,65 @@ pub struct Options {
     keep: Vec<String>,
 }
 
-impl Options {
-    fn extent(&self) -> ShareScope {
+impl ShareArgs {
+    fn scope(&self) -> ShareScope {
         if self.folded { ShareScope::Folded } else { ShareScope::Whole }
     }
 
-    fn share(&self, log: &Log, product: ShareFormat, base: &str) -> Result<ShareOutput, String> {
+    fn share(&self, log: &Log, share_format: ShareFormat, base: &str) -> Result<ShareOutput, ShareError> {
         let mut link = link_to(log, &self.file);
         link.name = self.name.clone().unwrap_or(link.name);
         let (patterns, kept) = (self.mask.clone(), self.keep.iter().cloned().collect());
         let masking = Masking { emails: self.mask_emails, ip_addresses: self.mask_ips, patterns, kept };
-        log.share(ShareRequest { link, product, masking, base: base.to_owned() })
+        log.export(ShareRequest { link, product: share_format, masking, base: base.to_owned() })
     }
 }
 
 fn link_to(log: &Log, file: &Path) -> Link {
-    // The folders around a file are nobody else's business.
+    // Only the file name is shared, because the rest of the path may be private.
     let name = file.file_name().filter(|name| *name != "-").map_or("log".into(), |name| name.to_string_lossy());
-    Link { reading: log.reading().clone(), ..Link::new(Origin::File(log.fingerprint.clone()), name) }
+    Link { reading: log.parse_options().clone(), ..Link::new(Origin::File(log.fingerprint.clone()), name) }
 }
 
-pub fn summary(log: &Log, file: &Path) -> Result<String, String> {
+pub fn summary(log: &Log, file: &Path) -> Result<String, Box<dyn Error>> {
     let request = ShareRequest {
         link: link_to(log, file),
         product: ShareFormat::Summary,
         masking: Masking::default(),
         base: String::new(),
     };
-    log.share(request).map(|shared| shared.text)
+    Ok(log.export(request)?.text)
 }
 
 /// Falls back to less of the log, as the page does, until the link fits.
-pub fn link(log: &Log, options: &Options, base: &str, chat: bool) -> Result<String, String> {
-    let extents = [ShareScope::Whole, ShareScope::Folded, ShareScope::Chat];
-    let first = if chat { ShareScope::Chat } else { options.extent() };
-    let mut outcome = Err(String::new());
-    for extent in extents.into_iter().skip_while(|&extent| extent != first) {
-        outcome = outcome.or_else(|_| options.share(log, ShareFormat::Link(extent), base));
+pub fn link(log: &Log, options: &ShareArgs, base: &str, chat: bool) -> Result<String, Box<dyn Error>> {
+    let scopes = [ShareScope::Whole, ShareScope::Folded, ShareScope::Chat];
+    let first = if chat { ShareScope::Chat } else { options.scope() };
+    let mut outcome = options.share(log, ShareFormat::Link(first), base);
+    for scope in scopes.into_iter().skip_while(|&scope| scope != first).skip(1) {
+        outcome = outcome.or_else(|_| options.share(log, ShareFormat::Link(scope), base));
     }
-    outcome.map(|shared| report(log, shared) + "\n")
+    Ok(print_notes(log, outcome?) + "\n")
 }
 
-pub fn html(log: &Log, options: &Options, site: Option<&Path>) -> Result<String, String> {
-    let viewer = viewer(site)?;
-    Ok(standalone::page(&viewer, &report(log, options.share(log, ShareFormat::Page(options.extent()), "")?)))
+pub fn html(log: &Log, options: &ShareArgs, site: Option<&Path>) -> Result<String, Box<dyn Error>> {
+    let viewer_html = viewer_html(site)?;
+    Ok(standalone::page(&viewer_html, &print_notes(log, options.share(log, ShareFormat::Page(options.scope()), "")?)))
 }
 
 /// Says on standard error what was left out and masked, never the values themselves.
-fn report(log: &Log, shared: ShareOutput) -> String {
-    if shared.lines < log.progress().lines() {
+fn print_notes(log: &Log, output: ShareOutput) -> String {
+    if output.lines < log.progress().lines() {
         let all = format::count(log.progress().lines(), "line");
-        eprintln!("logpleat: this is an excerpt, {} of {all}", format::number(shared.lines));
+        eprintln!("logpleat: this is an excerpt, {} of {all}", format::number(output.lines));
     }
-    if shared.masked_values > 0 {
-        eprintln!("logpleat: masked {}; detection is best effort", format::count(shared.masked_values, "value"));
+    if output.masked_values > 0 {
+        eprintln!("logpleat: masked {}; detection is best effort", format::count(output.masked_values, "value"));
     }
-    shared.text
+    output.text
 }
 
-fn viewer(site: Option<&Path>) -> Result<String, String> {
+fn viewer_html(site: Option<&Path>) -> Result<String, String> {
     let beside_the_build = env::current_exe().ok().and_then(|binary| Some(binary.ancestors().nth(3)?.join("dist")));
     let site = site.map(Path::to_owned).or(beside_the_build.filter(|dist| dist.is_dir())).unwrap_or("dist".into());
     let assemble = || -> io::Result<String> {

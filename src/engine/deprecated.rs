@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::{ScanWorker, Service, Warmup};
+use logpleat_model::{ParseOptions, ShareOutput, ShareRequest};
+
+use crate::{Log, OpenError, ScanWorker, Service, Source, Warmup};
 
 /// The former name of [`ScanWorker`].
 #[deprecated(note = "renamed to `ScanWorker`")]
@@ -16,6 +18,26 @@ pub type Rehearsal = Warmup;
 #[deprecated(note = "renamed to `BundleOutput` and `ScanStep`")]
 #[doc(hidden)]
 pub use crate::{BundleOutput as Output, ScanStep as Help};
+
+impl Log {
+    /// The former name of [`Log::read_with_options`].
+    #[deprecated(note = "renamed to `read_with_options`")]
+    pub fn read_as(source: Box<dyn Source>, options: ParseOptions) -> Result<Self, OpenError> {
+        Self::read_with_options(source, options)
+    }
+
+    /// The former name of [`Log::parse_options`].
+    #[deprecated(note = "renamed to `parse_options`")]
+    pub fn reading(&self) -> &ParseOptions {
+        self.parse_options()
+    }
+
+    /// [`Log::export`] with the error as text.
+    #[deprecated(note = "use `export`, which returns a `ShareError`")]
+    pub fn share(&self, request: ShareRequest) -> Result<ShareOutput, String> {
+        self.export(request).map_err(|error| error.to_string())
+    }
+}
 
 impl Service {
     /// The former name of [`Service::next_scan_job`].

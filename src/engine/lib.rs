@@ -62,6 +62,8 @@ mod analysis;
 
 mod compare;
 
+mod query;
+
 mod view;
 
 mod share;
@@ -86,4 +88,5 @@ pub use deprecated::*;
 pub use index::OpenError;
 pub use log::{Log, ScanStep, ScanWorker};
 pub use service::{Service, Warmup};
+pub use share::ShareError;
 pub use source::{ReadError, Source, Spool};

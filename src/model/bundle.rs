@@ -41,7 +41,7 @@ pub struct FileSummary {
 
 impl Member {
     pub fn digest(&self) -> Option<&FileSummary> {
-        if let MemberState::Log(digest) = &self.state { Some(digest) } else { None }
+        if let MemberState::Log(summary) = &self.state { Some(summary) } else { None }
     }
 
     pub fn may_be_log(&self) -> bool {
@@ -59,12 +59,12 @@ impl Member {
     pub fn rotation(&self) -> (&str, (bool, i64)) {
         let path =
             [".gz", ".xz", ".zst", ".bz2"].iter().find_map(|end| self.path.strip_suffix(end)).unwrap_or(&self.path);
-        let stem = path.trim_end_matches(|sign: char| sign.is_ascii_digit() || ".-_".contains(sign));
+        let stem = path.trim_end_matches(|character: char| character.is_ascii_digit() || ".-_".contains(character));
         let (suffix, digits) = (&path[stem.len()..], path[stem.len()..].replace(['.', '-', '_'], ""));
         match digits.parse::<i64>() {
             _ if stem.is_empty() || stem.ends_with('/') => (path, (true, 0)),
             Ok(age) if digits.len() <= 3 && suffix.strip_prefix('.') == Some(&digits) => (stem, (false, -age)),
-            Ok(date) if is_moment(&digits, stem) && suffix.starts_with(['.', '-']) => (stem, (false, date)),
+            Ok(date) if is_rotation_timestamp(&digits, stem) && suffix.starts_with(['.', '-']) => (stem, (false, date)),
             _ => (path, (true, 0)),
         }
     }
@@ -77,7 +77,8 @@ pub fn parse_offset(text: &str) -> Option<Millis> {
     let millis = match amount.split_once(':') {
         _ if matches!(amount, "" | "0") => Some(0.0),
         Some((hours, minutes)) => quantity(&format!("{hours}h{minutes}m")),
-        None => quantity(amount).filter(|_| amount.ends_with(['s', 'm', 'n', 'h', 'd']) && !amount.ends_with("bytes")),
+        None if amount.ends_with(['s', 'm', 'n', 'h', 'd']) && !amount.ends_with("bytes") => quantity(amount),
+        None => None,
     };
     millis.filter(|millis| *millis < 1e12).map(|millis| (sign * millis).round() as Millis)
 }
@@ -90,9 +91,9 @@ pub fn offset_name(offset: Millis) -> String {
 }
 
 /// A date, with or without a time. A count of seconds looks like any id, so it must follow a log's name.
-fn is_moment(digits: &str, stem: &str) -> bool {
-    let lies_in = |at: usize, least: &str, most: &str| (least..=most).contains(&&digits[at..at + least.len()]);
-    let is_date = || lies_in(0, "1990", "2099") && lies_in(4, "01", "12") && lies_in(6, "01", "31");
+fn is_rotation_timestamp(digits: &str, stem: &str) -> bool {
+    let is_between = |at: usize, min: &str, max: &str| (min..=max).contains(&&digits[at..at + min.len()]);
+    let is_date = || is_between(0, "1990", "2099") && is_between(4, "01", "12") && is_between(6, "01", "31");
     (matches!(digits.len(), 8 | 10 | 14) && is_date()) || (digits.len() == 10 && stem.ends_with("log"))
 }
 

@@ -20,14 +20,15 @@ aliases! {
     Rehearsed => WarmupData,
     Run => StyledText,
     Shared => ShareOutput,
-    Tick => ScrollMark,
     Window => RowWindow,
 }
 
 // Enums are re-exported instead, because `use Place::*` cannot go through a type alias.
-#[deprecated(note = "renamed to `Exemption`, `RowTarget`, `ShareFormat` and `ShareScope`")]
+#[deprecated(note = "renamed to `Exemption`, `RowTarget`, `ScrollMark`, `ShareFormat` and `ShareScope`")]
 #[doc(hidden)]
-pub use crate::{Exemption as Excuse, RowTarget as Place, ShareFormat as Product, ShareScope as Extent};
+pub use crate::{
+    Exemption as Excuse, RowTarget as Place, ScrollMark as Tick, ShareFormat as Product, ShareScope as Extent,
+};
 
 /// The former name of [`format`](crate::format).
 #[deprecated(note = "renamed to `format`")]
@@ -40,5 +41,29 @@ impl crate::View {
     #[deprecated(note = "renamed to `filter_queries`")]
     pub fn sieves(&self) -> impl Iterator<Item = (crate::Criterion, &String)> {
         self.filter_queries()
+    }
+}
+
+impl crate::ParseOptions {
+    /// [`ParseOptions::try_set`](crate::ParseOptions::try_set) with the error as text.
+    #[deprecated(note = "use `try_set`, which returns a `ParseOptionError`")]
+    pub fn set(&mut self, key: &str, value: &str) -> Result<(), &'static str> {
+        self.try_set(key, value).map_err(crate::ParseOptionError::advice)
+    }
+}
+
+impl crate::ShareFormat {
+    /// The former name of [`ShareFormat::scope`](crate::ShareFormat::scope).
+    #[deprecated(note = "renamed to `scope`")]
+    pub fn extent(self) -> Option<crate::ShareScope> {
+        self.scope()
+    }
+}
+
+impl crate::TimeSpec {
+    /// The former name of [`TimeSpec::compare`](crate::TimeSpec::compare).
+    #[deprecated(note = "renamed to `compare`")]
+    pub fn place(self, time: crate::Millis) -> std::cmp::Ordering {
+        self.compare(time)
     }
 }

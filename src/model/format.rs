@@ -114,11 +114,15 @@ pub fn line_range(start: u32, end: u32) -> String {
 
 /// Log text must not steer a terminal, so control and direction characters are spelled out.
 pub fn printable(text: &str) -> String {
-    let steers = |character: char| {
+    let needs_escape = |character: char| {
         character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
     text.chars()
-        .map(|character| if steers(character) { character.escape_default().to_string() } else { character.to_string() })
+        .map(
+            |character| {
+                if needs_escape(character) { character.escape_default().to_string() } else { character.to_string() }
+            },
+        )
         .collect()
 }
 

@@ -10,6 +10,7 @@ mod level;
 mod link;
 mod mark;
 mod message;
+mod needle;
 mod overview;
 mod parse_options;
 mod quantity;
@@ -18,7 +19,6 @@ mod remote;
 pub mod report;
 mod rows;
 mod run_diff;
-mod search;
 mod settings;
 mod share;
 mod slots;
@@ -42,8 +42,9 @@ pub use message::{
     FieldNode, Hits, LineDetail, OpenParams, Packing, Progress, Reply, Request, RowTarget, RowsRequest, ShareReply,
     WarmupData,
 };
+pub use needle::{Needle, NeedleError, with_ascii_classes};
 pub use overview::{Exemption, Overview, Pattern, Rhythm, Section, SectionKind, Status, TimeStats};
-pub use parse_options::{DateOrder, ParseOptions, PreviewLine, zone_name};
+pub use parse_options::{DateOrder, ParseOptionError, ParseOptions, PreviewLine, zone_name};
 pub use quantity::quantity;
 pub use query::{Comparison, FieldTest, Query, Term};
 pub use remote::Remote;
@@ -53,7 +54,6 @@ pub use rows::{
 pub use run_diff::{
     CompareReply, Divergence, NewValue, PatternChange, RunDiff, SectionChange, SectionPair, SectionRun,
 };
-pub use search::{Needle, NeedleError, with_ascii_classes};
 pub use settings::Settings;
 pub use share::{Masking, Secret, ShareFormat, ShareOutput, ShareRequest, ShareScope};
 pub use slots::{Slot, Slots};

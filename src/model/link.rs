@@ -8,7 +8,7 @@ use crate::{FoldDefault, LevelClass, LineNo, Mark, Millis, ParseOptions, RowKey,
 
 const VERSION: u32 = 1;
 /// Each query costs a pass over the log, and each column room on every row.
-const MAX_REPEATS: usize = 32;
+const MAX_VALUES_PER_KEY: usize = 32;
 const HASH_DIGITS: usize = 16;
 /// Far beyond any real time, and far from overflowing.
 const MAX_MILLIS: Millis = 1 << 48;
@@ -85,7 +85,9 @@ impl Link {
         };
         match &self.origin {
             Origin::Carried { data, .. } => put("len", data.len().to_string()),
-            Origin::Url { fingerprint, .. } => put("size", list(fingerprint.iter().map(|print| print.size))),
+            Origin::Url { fingerprint, .. } => {
+                put("size", list(fingerprint.iter().map(|fingerprint| fingerprint.size)))
+            }
             Origin::File(fingerprint) => put("size", fingerprint.size.to_string()),
         }
         put("name", encode(&self.name));
@@ -97,7 +99,7 @@ impl Link {
             Origin::Carried { excerpt, data } => put(if *excerpt { "excerpt" } else { "log" }, data.clone()),
             Origin::Url { address, fingerprint } => {
                 put("url", encode(address));
-                put("fp", list(fingerprint.iter().map(|print| &print.hash)));
+                put("fp", list(fingerprint.iter().map(|fingerprint| &fingerprint.hash)));
             }
             Origin::File(fingerprint) => put("fp", fingerprint.hash.clone()),
         }
@@ -110,7 +112,7 @@ impl Link {
         if let Some(address) = fragment.strip_prefix("url=").filter(|address| address.contains('/')) {
             return Ok(Self::new(Origin::Url { address: address.to_owned(), fingerprint: None }, ""));
         }
-        let pairs = Pairs(form_urlencoded::parse(fragment.as_bytes()).into_owned().collect());
+        let pairs = FragmentPairs(form_urlencoded::parse(fragment.as_bytes()).into_owned().collect());
         match pairs.one("v", str::parse::<u32>)? {
             Some(version) if version > VERSION => return Err(LinkError::Newer(version)),
             None if pairs.get("url").is_none() && !"v=".starts_with(fragment) => return Err(LinkError::Damaged),
@@ -119,7 +121,7 @@ impl Link {
         Ok(Self {
             origin: pairs.origin()?,
             name: pairs.get("name").unwrap_or_default().to_owned(),
-            reading: pairs.reading()?,
+            reading: pairs.parse_options()?,
             view: pairs.view()?,
             at: pairs.one("at", str::parse)?,
             masked: pairs.one("masked", str::parse)?.unwrap_or(0),
@@ -186,9 +188,9 @@ pub(crate) fn line_range(range: &str) -> Result<(LineNo, LineNo), ()> {
     start.parse().ok().zip(end.parse().ok()).filter(|(start, end)| start <= end && *end < LineNo::MAX).ok_or(())
 }
 
-struct Pairs(Vec<(String, String)>);
+struct FragmentPairs(Vec<(String, String)>);
 
-impl Pairs {
+impl FragmentPairs {
     fn get(&self, key: &str) -> Option<&str> {
         self.all(key).next()
     }
@@ -232,12 +234,12 @@ impl Pairs {
         }
     }
 
-    fn reading(&self) -> Result<ParseOptions, LinkError> {
-        let mut reading = ParseOptions::default();
+    fn parse_options(&self) -> Result<ParseOptions, LinkError> {
+        let mut options = ParseOptions::default();
         for key in ParseOptions::KEYS {
-            reading.set(key, self.get(key).unwrap_or_default()).map_err(|_| LinkError::Damaged)?;
+            options.try_set(key, self.get(key).unwrap_or_default()).map_err(|_| LinkError::Damaged)?;
         }
-        Ok(reading)
+        Ok(options)
     }
 
     fn view(&self) -> Result<View, LinkError> {
@@ -249,7 +251,7 @@ impl Pairs {
             (self.one("context", str::parse)?.unwrap_or(0), self.one("times", str::parse)?.unwrap_or_default());
         view.expanded = self.many("also", line_range)?;
         [view.filter.queries, view.highlights, view.columns] =
-            ["where", "hl", "col"].map(|key| self.all(key).take(MAX_REPEATS).map(str::to_owned).collect());
+            ["where", "hl", "col"].map(|key| self.all(key).take(MAX_VALUES_PER_KEY).map(str::to_owned).collect());
         view.marks = self.all("mark").map(str::parse).collect::<Result<_, ()>>().map_err(|()| LinkError::Damaged)?;
         view.filter.section = self.one("section", str::parse)?;
         view.filter.levels =

@@ -38,6 +38,29 @@ impl DateOrder {
     }
 }
 
+/// Why [`ParseOptions::try_set`] rejected a value. Its `Display` text is advice for the user.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.advice())]
+#[non_exhaustive]
+pub enum ParseOptionError {
+    /// The year is not a number from 1970 to 2999.
+    InvalidYear,
+    /// The zone is neither UTC nor an offset of under 15 hours.
+    InvalidZone,
+    /// The value is not the [name](DateOrder::name) of a date order.
+    InvalidDateOrder,
+}
+
+impl ParseOptionError {
+    pub(crate) fn advice(self) -> &'static str {
+        match self {
+            Self::InvalidYear => "Give a year of four digits, such as 2024.",
+            Self::InvalidZone => "Give the zone as UTC or as an offset, such as +02:00.",
+            Self::InvalidDateOrder => "Dates are day-first, month-first or year-first.",
+        }
+    }
+}
+
 impl ParseOptions {
     /// Links, the command's options and the page's form all use these names.
     pub const KEYS: [&str; 8] = ["encoding", "year", "zone", "dates", "time-key", "level-key", "message-key", "layout"];
@@ -55,27 +78,21 @@ impl ParseOptions {
         }
     }
 
-    /// The error is fit to show.
-    pub fn set(&mut self, key: &str, value: &str) -> Result<(), &'static str> {
+    pub fn try_set(&mut self, key: &str, value: &str) -> Result<(), ParseOptionError> {
         let given = Some(value.trim()).filter(|value| !value.is_empty());
         let text = given.unwrap_or_default().to_owned();
         match key {
             "encoding" => self.encoding = text,
             "year" => {
                 let year = |year: &str| year.parse().ok().filter(|year| (1970..3000).contains(year));
-                self.year =
-                    given.map(|text| year(text).ok_or("Give a year of four digits, such as 2024.")).transpose()?;
+                self.year = given.map(|text| year(text).ok_or(ParseOptionError::InvalidYear)).transpose()?;
             }
             "zone" => {
-                self.zone = given
-                    .map(|text| parse_zone(text).ok_or("Give the zone as UTC or as an offset, such as +02:00."))
-                    .transpose()?
+                self.zone = given.map(|text| parse_zone(text).ok_or(ParseOptionError::InvalidZone)).transpose()?
             }
             "dates" => {
                 let order = |name: &str| DateOrder::ALL.into_iter().find(|order| order.name() == name);
-                self.dates = given
-                    .map(|text| order(text).ok_or("Dates are day-first, month-first or year-first."))
-                    .transpose()?;
+                self.dates = given.map(|text| order(text).ok_or(ParseOptionError::InvalidDateOrder)).transpose()?;
             }
             "time-key" => self.time_key = text,
             "level-key" => self.level_key = text,
@@ -96,8 +113,8 @@ fn parse_zone(text: &str) -> Option<i16> {
     let upper = text.to_ascii_uppercase();
     let offset = ["UTC", "GMT", "Z"].iter().fold(upper.as_str(), |text, name| text.trim_start_matches(name));
     let digits = offset.strip_prefix(['+', '-']).unwrap_or(if offset.is_empty() { "0" } else { offset });
-    let (hours, minutes) =
-        digits.split_once(':').or(digits.split_at_checked(2).filter(|_| digits.len() == 4)).unwrap_or((digits, "0"));
+    let without_colon = if digits.len() == 4 { digits.split_at_checked(2) } else { None };
+    let (hours, minutes) = digits.split_once(':').or(without_colon).unwrap_or((digits, "0"));
     let (hours, minutes) = (hours.parse::<u8>().ok()?, minutes.parse::<u8>().ok()?);
     (hours < 15 && minutes < 60)
         .then(|| (i16::from(hours) * 60 + i16::from(minutes)) * if offset.starts_with('-') { -1 } else { 1 })

@@ -32,11 +32,13 @@ pub fn quantity(text: &str) -> Option<f64> {
     let (sign, mut rest) = text.trim().strip_prefix('-').map_or((1.0, text.trim()), |rest| (-1.0, rest));
     let mut sum = None;
     while !rest.is_empty() {
-        let (number, after) =
-            rest.split_at(rest.find(|sign: char| !sign.is_ascii_digit() && sign != '.').unwrap_or(rest.len()));
-        let (unit, after) = after.split_at(after.find(|sign: char| sign.is_ascii_digit()).unwrap_or(after.len()));
+        let (number, after) = rest.split_at(
+            rest.find(|character: char| !character.is_ascii_digit() && character != '.').unwrap_or(rest.len()),
+        );
+        let (unit, after) =
+            after.split_at(after.find(|character: char| character.is_ascii_digit()).unwrap_or(after.len()));
         let (name, scale) = UNITS.iter().find(|known| known.0.eq_ignore_ascii_case(unit.trim()))?;
-        // Only hours and minutes have more after them, and that has a unit too. `3d4b` is an id.
+        // Only hours and minutes may be followed by another amount, which needs a unit too. `3d4b` is an id.
         if (!after.is_empty() && !matches!(*name, "h" | "m" | "min")) || (sum.is_some() && name.is_empty()) {
             return None;
         }
@@ -50,7 +52,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn units_are_comparable_and_ids_are_no_numbers() {
+    fn units_are_comparable_and_ids_are_not_numbers() {
         assert_eq!(
             ["2s", "1m30s", "250µs", "-3", "1.5 KB"].map(quantity),
             [2000.0, 90_000.0, 0.25, -3.0, 1500.0].map(Some)

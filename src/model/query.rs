@@ -12,7 +12,7 @@ pub const MAX_TERMS: usize = 64;
 #[derive(Clone, Debug)]
 pub struct Query {
     pub terms: Vec<Term>,
-    root: Node,
+    root: QueryNode,
     /// All of its text, which is highlighted as one where a line has it.
     whole: Needle,
     /// Why it could not be read, in which case it is searched for as it stands.
@@ -28,11 +28,11 @@ pub enum Term {
 }
 
 #[derive(Clone, Debug)]
-enum Node {
+enum QueryNode {
     Term(usize),
-    Not(Box<Node>),
-    All(Vec<Node>),
-    Any(Vec<Node>),
+    Not(Box<QueryNode>),
+    All(Vec<QueryNode>),
+    Any(Vec<QueryNode>),
 }
 
 /// The orders that it accepts: less, equal, greater.
@@ -64,18 +64,21 @@ impl FieldTest {
         let numbers = || Some(self.number(found)?.total_cmp(&quantity(&self.value)?));
         match self.comparison {
             Comparison::EQUAL | Comparison::UNEQUAL => {
-                // Long ids are numbers too, and too long for a float to tell apart.
+                // Only values with a unit compare as numbers, because a float cannot tell long numeric ids apart.
                 let is_same_amount = || self.value.ends_with(char::is_alphabetic) && numbers() == Some(Ordering::Equal);
-                (self.is_spelled(found) || is_same_amount()) == (self.comparison == Comparison::EQUAL)
+                (self.matches_text(found) || is_same_amount()) == (self.comparison == Comparison::EQUAL)
             }
             comparison if quantity(&self.value).is_some() => numbers().is_some_and(|order| comparison.accepts(order)),
             comparison => comparison.accepts(found.cmp(&self.value)),
         }
     }
 
-    fn is_spelled(&self, found: &str) -> bool {
+    fn matches_text(&self, found: &str) -> bool {
         let (found, wanted) = (found.to_lowercase(), self.value.to_lowercase());
-        let Some((first, rest)) = wanted.split_once('*').filter(|_| !self.is_quoted) else { return found == wanted };
+        if self.is_quoted {
+            return found == wanted;
+        }
+        let Some((first, rest)) = wanted.split_once('*') else { return found == wanted };
         let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
         let between = found.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
         between
@@ -86,8 +89,10 @@ impl FieldTest {
     /// Against a time, a bare number is in the unit that its key ends in, or else in milliseconds.
     fn number(&self, found: &str) -> Option<f64> {
         let is_bare = found.parse::<f64>().is_ok() && self.value.ends_with(char::is_alphabetic);
-        let unit =
-            self.key.rsplit(['_', '.', '-']).next().filter(|_| is_bare).and_then(|unit| quantity(&format!("1{unit}")));
+        let unit = match self.key.rsplit(['_', '.', '-']).next() {
+            Some(unit) if is_bare => quantity(&format!("1{unit}")),
+            _ => None,
+        };
         Some(quantity(found)? * unit.unwrap_or(1.0))
     }
 }
@@ -106,7 +111,9 @@ impl Query {
 
     /// It finds `order-1`, but not `order-12`.
     pub fn for_id(id: &str) -> String {
-        let edge = |sign: Option<char>| if sign.is_some_and(|sign| sign.is_ascii_alphanumeric()) { r"\b" } else { "" };
+        let edge = |character: Option<char>| {
+            if character.is_some_and(|character| character.is_ascii_alphanumeric()) { r"\b" } else { "" }
+        };
         let escaped = regex_lite::escape(id).replace(r"\-", "-").replace("/ ", r"\/ ");
         format!("/{}{escaped}{}/", edge(id.chars().next()), edge(id.chars().next_back()))
     }
@@ -115,15 +122,15 @@ impl Query {
         format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
     }
 
-    /// `holds` says whether the term with an index does. Only those that matter are asked for.
-    pub fn accepts(&self, holds: &mut impl FnMut(usize) -> bool) -> bool {
-        self.root.accepts(holds)
+    /// `term_matches` says whether the term with an index does. Only those that matter are asked for.
+    pub fn accepts(&self, term_matches: &mut impl FnMut(usize) -> bool) -> bool {
+        self.root.accepts(term_matches)
     }
 
     /// The indices of the terms that a line may be found by, as opposed to ruled out by.
     pub fn wanted_terms(&self) -> Vec<usize> {
         let mut wanted = Vec::new();
-        self.root.gather(true, &mut wanted);
+        self.root.collect_wanted(true, &mut wanted);
         wanted
     }
 
@@ -146,21 +153,21 @@ impl Query {
     }
 }
 
-impl Node {
-    fn accepts(&self, holds: &mut impl FnMut(usize) -> bool) -> bool {
+impl QueryNode {
+    fn accepts(&self, term_matches: &mut impl FnMut(usize) -> bool) -> bool {
         match self {
-            Self::Term(at) => holds(*at),
-            Self::Not(node) => !node.accepts(holds),
-            Self::All(nodes) => nodes.iter().all(|node| node.accepts(holds)),
-            Self::Any(nodes) => nodes.iter().any(|node| node.accepts(holds)),
+            Self::Term(at) => term_matches(*at),
+            Self::Not(node) => !node.accepts(term_matches),
+            Self::All(nodes) => nodes.iter().all(|node| node.accepts(term_matches)),
+            Self::Any(nodes) => nodes.iter().any(|node| node.accepts(term_matches)),
         }
     }
 
-    fn gather(&self, is_wanted: bool, wanted: &mut Vec<usize>) {
+    fn collect_wanted(&self, is_wanted: bool, wanted: &mut Vec<usize>) {
         match self {
             Self::Term(at) => wanted.extend(is_wanted.then_some(*at)),
-            Self::Not(node) => node.gather(!is_wanted, wanted),
-            Self::All(nodes) | Self::Any(nodes) => nodes.iter().for_each(|node| node.gather(is_wanted, wanted)),
+            Self::Not(node) => node.collect_wanted(!is_wanted, wanted),
+            Self::All(nodes) | Self::Any(nodes) => nodes.iter().for_each(|node| node.collect_wanted(is_wanted, wanted)),
         }
     }
 }
@@ -175,7 +182,7 @@ mod tests {
     }
 
     #[test]
-    fn fields_compare_as_amounts_where_they_are() {
+    fn fields_with_numbers_compare_as_quantities() {
         assert!(
             field_accepts("took>2s", "1m3s") && !field_accepts("took>2s", "900ms") && !field_accepts("took>2s", "soon")
         );
@@ -195,7 +202,7 @@ mod tests {
     }
 
     #[test]
-    fn what_cannot_be_read_is_explained_and_searched_as_text() {
+    fn an_invalid_query_is_explained_and_searched_as_text() {
         for (text, error) in [
             ("(a b", "never closed"),
             ("/(/", "regular expression"),
@@ -204,7 +211,7 @@ mod tests {
             ("a OR", "each side"),
         ] {
             let query = Query::parse(text).unwrap();
-            assert!(query.error.as_ref().is_some_and(|told| told.contains(error)), "{text}: {:?}", query.error);
+            assert!(query.error.as_ref().is_some_and(|message| message.contains(error)), "{text}: {:?}", query.error);
             assert!(matches!(&query.terms[..], [Term::Text(needle)] if needle.matcher().is_match(text)));
         }
         assert!(Query::parse(&"(".repeat(1500)).unwrap().error.is_some() && Query::parse(" ").is_none());

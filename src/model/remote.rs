@@ -25,9 +25,9 @@ pub struct Remote {
     pub name: String,
 }
 
-type Rule = (&'static str, fn(&[&str]) -> Remote);
+type UrlRule = (&'static str, fn(&[&str]) -> Remote);
 
-const RULES: [Rule; 7] = [
+const RULES: [UrlRule; 7] = [
     (r"^https://(?:www\.)?github\.com/([^/]+/[^/]+)/(?:blob|raw)/([^?]+)", |part| {
         plain(format!("https://raw.githubusercontent.com/{}/{}", part[0], part[1]))
     }),
@@ -35,19 +35,19 @@ const RULES: [Rule; 7] = [
         plain(format!("https://gist.githubusercontent.com/{}/raw{}", part[0], part[1]))
     }),
     (r"^(https?://[^/]+)/(.+?)/-/(?:blob|raw)/([^/]+)/([^?]+)", |part| {
-        let [project, file] = [part[1], part[3]].map(one_segment);
+        let [project, file] = [part[1], part[3]].map(encode_slashes);
         named(format!("{}/api/v4/projects/{project}/repository/files/{file}/raw?ref={}", part[0], part[2]), part[3])
     }),
     (r"^(https?://[^/]+)/(.+?)/-/jobs/(\d+)(?:/raw)?/?(?:\?|$)", |part| {
-        let address = format!("{}/api/v4/projects/{}/jobs/{}/trace", part[0], one_segment(part[1]), part[2]);
+        let address = format!("{}/api/v4/projects/{}/jobs/{}/trace", part[0], encode_slashes(part[1]), part[2]);
         named(address, &format!("job {}", part[2]))
     }),
     (r"^https://(?:[^/]+/view/gc?s|gcsweb[^/]*/gcs)/([^/]+)/([^?]+?)/?(?:\?|$)", |part| {
         let is_job = part[1].rsplit('/').next().is_some_and(|last| last.bytes().all(|byte| byte.is_ascii_digit()));
-        stored_object(part[0], &format!("{}{}", part[1], if is_job { "/build-log.txt" } else { "" }))
+        gcs_object(part[0], &format!("{}{}", part[1], if is_job { "/build-log.txt" } else { "" }))
     }),
     // A signed address works only as it is.
-    (r"^https://storage\.(?:googleapis|cloud\.google)\.com/([^/]+)/([^?]+)$", |part| stored_object(part[0], part[1])),
+    (r"^https://storage\.(?:googleapis|cloud\.google)\.com/([^/]+)/([^?]+)$", |part| gcs_object(part[0], part[1])),
     (r"^(https?://[^?]+)/attachment\.cgi\?(?:.*&)?id=(\d+)", |part| {
         let at = |rest: &str| format!("{}/{rest}/bug/attachment/{}", part[0], part[1]);
         let remote = named(at("rest"), &format!("attachment {}", part[1]));
@@ -58,7 +58,7 @@ const RULES: [Rule; 7] = [
 impl Remote {
     /// `address` is as the browser normalises it, without a fragment.
     pub fn of(address: &str) -> Self {
-        let apply = |(pattern, rule): &Rule| {
+        let apply = |(pattern, rule): &UrlRule| {
             let found = Regex::new(pattern).ok()?.captures(address)?;
             Some(rule(&found.iter().skip(1).map(|part| part.map_or("", |part| part.as_str())).collect::<Vec<_>>()))
         };
@@ -74,13 +74,13 @@ impl Remote {
     }
 }
 
-fn one_segment(path: &str) -> String {
+fn encode_slashes(path: &str) -> String {
     path.replace('/', "%2F")
 }
 
 /// The JSON API allows any origin, whatever the bucket's own setting.
-fn stored_object(bucket: &str, path: &str) -> Remote {
-    named(format!("https://storage.googleapis.com/storage/v1/b/{bucket}/o/{}?alt=media", one_segment(path)), path)
+fn gcs_object(bucket: &str, path: &str) -> Remote {
+    named(format!("https://storage.googleapis.com/storage/v1/b/{bucket}/o/{}?alt=media", encode_slashes(path)), path)
 }
 
 fn plain(address: String) -> Remote {

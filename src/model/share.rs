@@ -30,10 +30,10 @@ pub enum ShareFormat {
 }
 
 impl ShareFormat {
-    pub fn extent(self) -> Option<ShareScope> {
+    pub fn scope(self) -> Option<ShareScope> {
         match self {
             Self::Pointer | Self::Summary => None,
-            Self::Link(extent) | Self::Page(extent) | Self::Markdown(extent) | Self::Text(extent) => Some(extent),
+            Self::Link(scope) | Self::Page(scope) | Self::Markdown(scope) | Self::Text(scope) => Some(scope),
         }
     }
 }

@@ -21,7 +21,7 @@ fn swaps(length: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize
     let mut order: Vec<usize> = (0..length).collect();
     order.sort_unstable_by(|&one, &other| compare(one, other).then(one.cmp(&other)));
     for at in 0..length {
-        // What was in an earlier place has been swapped away from it.
+        // An element at an earlier index has already been swapped away, so follow it to where it is now.
         while order[at] < at {
             order[at] = order[order[at]];
         }
@@ -34,7 +34,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn it_agrees_with_the_standard_sort() {
+    fn sort_on_agrees_with_the_standard_sort() {
         for length in 0..200_u32 {
             let mut ours: Vec<(u32, u32)> = (0..length).map(|at| (at * at * length % 17, at)).collect();
             let mut standard = ours.clone();

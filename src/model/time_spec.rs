@@ -32,7 +32,7 @@ impl TimeSpec {
     }
 
     /// Whether `time` is before it, in it or after it. Without a day, it comes every day.
-    pub fn place(self, time: Millis) -> Ordering {
+    pub fn compare(self, time: Millis) -> Ordering {
         let since = if self.has_day { time } else { time.rem_euclid(DAY) } - self.start;
         since.div_euclid(self.length).cmp(&0)
     }
@@ -56,8 +56,10 @@ fn time_of_day(clock: &str) -> Option<(Millis, Millis)> {
         [hour, minute, second] => (number(hour, 24)? * 3600 + number(minute, 60)? * 60 + number(second, 60)?, 1000),
         _ => return None,
     };
-    let digits =
-        fraction.get(..fraction.len().min(3)).filter(|_| fraction.bytes().all(|digit| digit.is_ascii_digit()))?;
+    if !fraction.bytes().all(|digit| digit.is_ascii_digit()) {
+        return None;
+    }
+    let digits = &fraction[..fraction.len().min(3)];
     let length = length / 10_i64.pow(digits.len() as u32);
     Some((seconds * 1000 + digits.parse().unwrap_or(0) * length, length))
 }
@@ -67,13 +69,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_moment_lasts_as_long_as_its_last_unit() {
-        let places = |text: &str, times: [Millis; 3]| times.map(|time| TimeSpec::parse(text).unwrap().place(time));
+    fn a_time_spec_lasts_as_long_as_its_last_unit() {
+        let compare_all =
+            |text: &str, times: [Millis; 3]| times.map(|time| TimeSpec::parse(text).unwrap().compare(time));
         let all = [Ordering::Less, Ordering::Equal, Ordering::Greater];
-        assert_eq!(places("0:01", [59_999, DAY + 119_999, 120_000]), all);
-        assert_eq!(places("00:00:01.5", [1499, 1599, 1600]), all);
-        assert_eq!(places("1970-01-02", [DAY - 1, DAY, 2 * DAY]), all);
-        assert_eq!(places("1970-01-02T00:00:01Z", [1000, DAY + 1000, DAY + 2000]), all);
+        assert_eq!(compare_all("0:01", [59_999, DAY + 119_999, 120_000]), all);
+        assert_eq!(compare_all("00:00:01.5", [1499, 1599, 1600]), all);
+        assert_eq!(compare_all("1970-01-02", [DAY - 1, DAY, 2 * DAY]), all);
+        assert_eq!(compare_all("1970-01-02T00:00:01Z", [1000, DAY + 1000, DAY + 2000]), all);
         assert_eq!(["", "10", "25:00", "10:00:00+02:00", "2024-13-01", "1:2:3.é"].map(TimeSpec::parse), [None; 6]);
     }
 }

@@ -126,9 +126,9 @@ impl Axis {
     }
 
     /// Each stretch is its end time and its share of the width. Times must rise, and shares be positive.
-    pub fn weighted(from: Millis, stretches: &[(Millis, f64)]) -> Self {
-        let total: f64 = stretches.iter().map(|stretch| stretch.1).sum();
-        let ends = stretches.iter().scan(0.0, |sum, &(time, share)| {
+    pub fn weighted(from: Millis, segments: &[(Millis, f64)]) -> Self {
+        let total: f64 = segments.iter().map(|segment| segment.1).sum();
+        let ends = segments.iter().scan(0.0, |sum, &(time, share)| {
             *sum += share;
             Some((time, *sum / total))
         });
@@ -159,17 +159,17 @@ impl Axis {
     }
 
     pub fn position(&self, time: Millis) -> f64 {
-        let [(t0, x0), (t1, x1)] = self.stretch(|knot| knot.0 <= time);
+        let [(t0, x0), (t1, x1)] = self.segment(|knot| knot.0 <= time);
         (x0 + (x1 - x0) * (time - t0) as f64 / (t1 - t0) as f64).clamp(0.0, 1.0)
     }
 
     pub fn time(&self, position: f64) -> Millis {
         let position = position.clamp(0.0, 1.0);
-        let [(t0, x0), (t1, x1)] = self.stretch(|knot| knot.1 <= position);
+        let [(t0, x0), (t1, x1)] = self.segment(|knot| knot.1 <= position);
         t0 + ((t1 - t0) as f64 * (position - x0) / (x1 - x0)).round() as Millis
     }
 
-    fn stretch(&self, is_before: impl Fn(&(Millis, f64)) -> bool) -> [(Millis, f64); 2] {
+    fn segment(&self, is_before: impl Fn(&(Millis, f64)) -> bool) -> [(Millis, f64); 2] {
         let after = self.knots.partition_point(is_before).clamp(1, self.knots.len() - 1);
         [self.knots[after - 1], self.knots[after]]
     }
@@ -180,7 +180,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_short_stretch_gets_its_share_and_positions_invert() {
+    fn a_short_segment_gets_its_share_and_positions_invert() {
         let axis = Axis::weighted(0, &[(100, 1.0), (1_000_100, 3.0)]);
         assert_eq!([-5, 50, 100, 2_000_000].map(|time| axis.position(time)), [0.0, 0.125, 0.25, 1.0]);
         assert_eq!([0.125, 0.625, 7.0].map(|position| axis.time(position)), [50, 500_100, 1_000_100]);

@@ -36,8 +36,9 @@ pub struct View {
 impl View {
     /// The queries that a line must pass.
     pub fn filter_queries(&self) -> impl Iterator<Item = (Criterion, &String)> {
-        let in_box = (self.is_filtering && !self.search.trim().is_empty()).then_some((Criterion::Search, &self.search));
-        (0..).map(Criterion::Query).zip(&self.filter.queries).chain(in_box)
+        let search_box =
+            (self.is_filtering && !self.search.trim().is_empty()).then_some((Criterion::Search, &self.search));
+        (0..).map(Criterion::Query).zip(&self.filter.queries).chain(search_box)
     }
 
     pub fn is_filtered(&self) -> bool {
@@ -61,7 +62,7 @@ impl View {
             only_new.then_some(Criterion::OnlyNew),
         ];
         let hidden = hide_like.iter().copied().map(Criterion::HideLike);
-        single.into_iter().flatten().chain(hidden).chain(self.filter_queries().map(|sieve| sieve.0)).collect()
+        single.into_iter().flatten().chain(hidden).chain(self.filter_queries().map(|query| query.0)).collect()
     }
 
     pub fn remove(&mut self, criterion: Criterion) {
@@ -74,7 +75,11 @@ impl View {
             Criterion::Section => filter.section = None,
             Criterion::OnlyNew => filter.only_new = false,
             Criterion::HideLike(line) => _ = filter.hide_like.remove(&line),
-            Criterion::Query(at) => _ = (at < filter.queries.len()).then(|| filter.queries.remove(at)),
+            Criterion::Query(at) => {
+                if at < filter.queries.len() {
+                    filter.queries.remove(at);
+                }
+            }
             Criterion::Search => self.is_filtering = false,
         }
     }
@@ -281,7 +286,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_readers_last_choice_beats_any_default() {
+    fn the_users_last_choice_overrides_any_default() {
         let key = RowKey::fold(7);
         for default in [FoldDefault::Suggested, FoldDefault::AllOpen, FoldDefault::AllClosed] {
             let mut folds = Folds::all(default);

@@ -27,7 +27,9 @@ pub enum OpenedMember {
 impl MemberContent {
     pub fn file(&self) -> Result<Slice, ReadError> {
         match self {
-            Self::Stored(whole, range, shortfall) => Ok(Slice::new(whole.clone(), range.clone(), shortfall.clone())),
+            Self::Stored(source, range, truncation_reason) => {
+                Ok(Slice::new(source.clone(), range.clone(), truncation_reason.clone()))
+            }
             Self::Zipped(zipped) => zipped.unpack(),
         }
     }
@@ -37,7 +39,7 @@ impl MemberContent {
         let (stream, steps, sample) = decompress(file.clone())?;
         let inside = || if steps.is_empty() { Ok(file.clone()) } else { stream.into_bytes() };
         Ok(match content::check(&sample[0]) {
-            Err(NotText::Archive("zip")) => OpenedMember::Zip(Rc::new(whole(inside()?)?)),
+            Err(NotText::Archive("zip")) => OpenedMember::Zip(Rc::new(read_to_end(inside()?)?)),
             Err(NotText::Archive("tar")) => OpenedMember::Tar(inside()?),
             _ => OpenedMember::File(Slice::new(file.clone(), 0..file.size(), file.truncation_reason())),
         })
@@ -45,7 +47,7 @@ impl MemberContent {
 }
 
 /// Reads a source that grows to its end.
-pub fn whole(source: Rc<dyn Source>) -> Result<Slice, ReadError> {
+pub fn read_to_end(source: Rc<dyn Source>) -> Result<Slice, ReadError> {
     source.read_range(u64::MAX - 1..u64::MAX - 1, &mut Vec::new())?;
     Ok(Slice::new(source.clone(), 0..source.size(), source.truncation_reason()))
 }

@@ -25,7 +25,7 @@ pub struct MergeInput {
 struct MergeCursor {
     input: MergeInput,
     /// The lines not written yet.
-    left: RangeInclusive<LineNo>,
+    remaining: RangeInclusive<LineNo>,
     /// That of its latest record with one.
     time: Millis,
 }
@@ -33,20 +33,21 @@ struct MergeCursor {
 pub struct Merger {
     cursors: Vec<MergeCursor>,
     /// The time of each cursor's next record.
-    due: BinaryHeap<Reverse<(Millis, usize)>>,
+    heap: BinaryHeap<Reverse<(Millis, usize)>>,
     /// As much as any of their clocks says.
     clock: TimeStats,
-    lines: (u64, u64),
+    lines_written: u64,
+    total_lines: u64,
 }
 
 impl MergeCursor {
     fn time(&self, line: LineNo) -> Option<Millis> {
         let MergeInput { index, offset, .. } = &self.input;
-        index.columns.time(line).filter(|_| !index.profile.timing.is_uptime).map(|time| time + offset)
+        if index.profile.timing.is_uptime { None } else { index.columns.time(line).map(|time| time + offset) }
     }
 
     fn next_record(&self) -> Option<RangeInclusive<LineNo>> {
-        let (index, (first, last)) = (&self.input.index, self.left.clone().into_inner());
+        let (index, (first, last)) = (&self.input.index, self.remaining.clone().into_inner());
         let is_backwards = index.profile.timing.is_newest_first;
         (first <= last).then(|| {
             if is_backwards { index.columns.record_start(last)..=last } else { first..=index.columns.record_end(first) }
@@ -65,15 +66,15 @@ impl Merger {
     pub fn new(mut inputs: Vec<MergeInput>) -> Self {
         let start = |input: &MergeInput| input.index.columns.total().times.map(|times| times.0);
         let first_dated = inputs.iter().filter(|input| input.index.stats.clock.day_known).filter_map(start).min();
-        // A log with times of day alone gets the day that puts it nearest to the others.
+        // A log whose times have no date gets the day that puts it nearest to the others.
         for input in inputs.iter_mut().filter(|input| !input.index.stats.clock.day_known) {
             let apart = first_dated.zip(start(input)).map_or(0, |(theirs, own)| theirs - own);
             input.offset += (apart + DAY_MILLIS / 2).div_euclid(DAY_MILLIS) * DAY_MILLIS;
         }
         if first_dated.is_none() {
-            bring_together(inputs.iter_mut(), DAY_MILLIS);
+            align_by_period(inputs.iter_mut(), DAY_MILLIS);
         } else if inputs.iter().all(|input| !input.index.stats.clock.year_known) {
-            bring_together(inputs.iter_mut().filter(|input| input.index.stats.clock.day_known), 365 * DAY_MILLIS);
+            align_by_period(inputs.iter_mut().filter(|input| input.index.stats.clock.day_known), 365 * DAY_MILLIS);
         }
         let any = |test: fn(&TimeStats) -> bool| inputs.iter().any(|input| test(&input.index.stats.clock));
         let clock = TimeStats {
@@ -82,17 +83,18 @@ impl Merger {
             zoned_lines: any(|clock| clock.zoned_lines > 0).into(),
             ..TimeStats::default()
         };
-        let lines = (0, inputs.iter().map(|input| u64::from(input.index.columns.len())).sum());
+        let total_lines = inputs.iter().map(|input| u64::from(input.index.columns.len())).sum();
         let cursor = |input: MergeInput| {
-            let time = start(&input)
-                .filter(|_| !input.index.profile.timing.is_uptime)
-                .map_or(Millis::MIN, |time| time + input.offset);
-            MergeCursor { left: 1..=input.index.columns.len(), time, input }
+            let time = match start(&input) {
+                Some(time) if !input.index.profile.timing.is_uptime => time + input.offset,
+                _ => Millis::MIN,
+            };
+            MergeCursor { remaining: 1..=input.index.columns.len(), time, input }
         };
         let mut cursors: Vec<MergeCursor> = inputs.into_iter().map(cursor).collect();
-        let due =
+        let heap =
             cursors.iter_mut().zip(0..).filter_map(|(cursor, at)| Some(Reverse((cursor.next_time()?, at)))).collect();
-        Self { cursors, due, clock, lines }
+        Self { cursors, heap, clock, lines_written: 0, total_lines }
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = &MergeInput> {
@@ -100,19 +102,21 @@ impl Merger {
     }
 
     pub fn progress(&self) -> f64 {
-        self.lines.0 as f64 / self.lines.1.max(1) as f64
+        self.lines_written as f64 / self.total_lines.max(1) as f64
     }
 
     /// The next of the text; empty at the end.
     pub fn step(&mut self) -> Result<String, ReadError> {
         let (mut order, mut bytes, mut out) = (Vec::new(), 0, String::new());
-        while let Some(Reverse((_, at))) = (bytes < STEP_BYTES as u64).then(|| self.due.pop()).flatten() {
+        while bytes < STEP_BYTES as u64
+            && let Some(Reverse((_, at))) = self.heap.pop()
+        {
             let cursor = &mut self.cursors[at];
             let Some((start, end)) = cursor.next_record().map(RangeInclusive::into_inner) else { continue };
-            let (first, last) = cursor.left.clone().into_inner();
-            cursor.left = if start == first { end + 1..=last } else { first..=start - 1 };
+            let (first, last) = cursor.remaining.clone().into_inner();
+            cursor.remaining = if start == first { end + 1..=last } else { first..=start - 1 };
             bytes += cursor.input.index.columns.offset(end + 1) - cursor.input.index.columns.offset(start) + 60;
-            self.due.extend(cursor.next_time().map(|time| Reverse((time, at))));
+            self.heap.extend(cursor.next_time().map(|time| Reverse((time, at))));
             order.push((at, start..=end));
         }
         let mut readers: HashMap<usize, LineReader> = HashMap::default();
@@ -120,20 +124,20 @@ impl Merger {
             let (cursor, MergeInput { name, index, .. }) = (&self.cursors[at], &self.cursors[at].input);
             let written = text::decode(readers.entry(at).or_insert_with(|| index.reader()).head(line, usize::MAX)?);
             let (time, level) = (
-                cursor.time(line).map(|time| stamp(time, self.clock)),
+                cursor.time(line).map(|time| format_timestamp(time, self.clock)),
                 index.columns.level(line).map(|level| level.name()),
             );
             let (time, level, content) =
                 (time.unwrap_or_default(), level.unwrap_or_default(), index.profile.parser.unquote(&written));
             writeln!(out, "[file {}|{name}:{line}|{time}|{level}] {content}", at + 1).ok();
-            self.lines.0 += 1;
+            self.lines_written += 1;
         }
         Ok(out)
     }
 }
 
 /// Where no log gives the year, or the day, each is moved by whole ones to lie nearest to the one before.
-fn bring_together<'a>(inputs: impl Iterator<Item = &'a mut MergeInput>, period: Millis) {
+fn align_by_period<'a>(inputs: impl Iterator<Item = &'a mut MergeInput>, period: Millis) {
     let mut before = None;
     for input in inputs.filter(|input| !input.index.profile.timing.is_uptime) {
         let Some((from, to)) = input.index.columns.total().times else { continue };
@@ -144,7 +148,7 @@ fn bring_together<'a>(inputs: impl Iterator<Item = &'a mut MergeInput>, period: 
 }
 
 /// It claims no year, day or zone that none of the logs gives.
-fn stamp(time: Millis, clock: TimeStats) -> String {
+fn format_timestamp(time: Millis, clock: TimeStats) -> String {
     let day = match date_of(time) {
         Some(date) if clock.year_known => format!("{date}T"),
         _ if clock.day_known => format::date(time, false) + " ",

@@ -1,7 +1,7 @@
 //! Several files and the archives among them: lists them, reads each for a digest, searches them, and makes one log
 //! of those that are chosen. It works a step at a time, and what the reader waits for comes first.
 
-mod compose;
+mod assemble;
 mod content;
 mod merge;
 mod tar;
@@ -12,14 +12,14 @@ use std::collections::{BTreeSet, VecDeque};
 use logpleat_model::{BundleRequest, BundleUpdate, FileSummary, Member, MemberState, Millis, OpenParams, format};
 
 use self::{
-    compose::{ChosenMember, LogAssembler},
+    assemble::{ChosenMember, LogAssembler},
     content::{ArchiveEntry, MemberContent, OpenedMember},
     tar::{TarEntry, TarReader},
 };
 use crate::{
     Log, OpenError, ReadError, Source,
+    query::count_hits,
     text::{content::NotText, shorten},
-    view::count_hits,
 };
 
 const MAX_MEMBERS: usize = 50_000;
@@ -36,12 +36,12 @@ pub struct Bundle {
     /// The members to read, or to search. Those that are named like archives go first.
     queue: VecDeque<usize>,
     /// Each is of the member with this number.
-    walk: Option<(usize, TarReader)>,
-    reading: Option<(usize, Box<Log>)>,
+    tar_reader: Option<(usize, TarReader)>,
+    current_log: Option<(usize, Box<Log>)>,
     query: String,
     is_paused: bool,
-    composer: Option<Result<LogAssembler, String>>,
-    shortfall: Option<String>,
+    assembler: Option<Result<LogAssembler, String>>,
+    truncation_reason: Option<String>,
 }
 
 pub enum BundleOutput {
@@ -69,7 +69,7 @@ impl Bundle {
         match request {
             BundleRequest::Pause(is_paused) => self.is_paused = is_paused,
             BundleRequest::Search(query) => {
-                (self.query, self.is_paused, self.reading) = (query.trim().to_owned(), false, None);
+                (self.query, self.is_paused, self.current_log) = (query.trim().to_owned(), false, None);
                 let hit = (0..).zip(&mut self.members).filter_map(|(at, member)| member.hits.take().map(|_| at));
                 self.changed.extend(hit);
                 self.queue.clear();
@@ -81,28 +81,29 @@ impl Bundle {
                     Some(ChosenMember { path: self.members[at as usize].path.clone(), content, offset })
                 };
                 let chosen: Vec<ChosenMember> = picks.iter().filter_map(chosen).collect();
-                self.composer = (!chosen.is_empty()).then(|| LogAssembler::new(chosen));
+                self.assembler = (!chosen.is_empty()).then(|| LogAssembler::new(chosen));
             }
         }
     }
 
     pub fn step(&mut self) -> BundleOutput {
-        if let Some(composer) = &mut self.composer {
-            return match composer.as_mut().map_err(|error| error.clone()).and_then(LogAssembler::step) {
+        if let Some(assembler) = &mut self.assembler {
+            return match assembler.as_mut().map_err(|error| error.clone()).and_then(LogAssembler::step) {
                 Ok(Some(bytes)) => BundleOutput::Bytes(bytes),
                 ended => {
-                    self.shortfall = self.composer.take().and_then(|composer| composer.ok()?.truncation_reason());
+                    self.truncation_reason =
+                        self.assembler.take().and_then(|assembler| assembler.ok()?.truncation_reason());
                     BundleOutput::Composed(ended.map(drop))
                 }
             };
         }
-        let (at, stepped) = match (self.walk.take(), self.reading.take()) {
-            (walk, reading) if self.is_paused => {
-                (self.walk, self.reading) = (walk, reading);
+        let (at, stepped) = match (self.tar_reader.take(), self.current_log.take()) {
+            (tar_reader, current_log) if self.is_paused => {
+                (self.tar_reader, self.current_log) = (tar_reader, current_log);
                 return BundleOutput::Idle;
             }
-            (Some((at, walk)), _) => (at, self.list(at, walk).map_err(OpenError::from)),
-            (_, Some((at, log))) => (at, self.read(at, log).map_err(OpenError::from)),
+            (Some((at, tar_reader)), _) => (at, self.step_tar(at, tar_reader).map_err(OpenError::from)),
+            (_, Some((at, log))) => (at, self.step_log(at, log).map_err(OpenError::from)),
             _ => match self.queue.pop_front() {
                 Some(at) => (at, self.open(at)),
                 None => return BundleOutput::Idle,
@@ -110,16 +111,16 @@ impl Bundle {
         };
         match stepped {
             Ok(()) => {}
-            Err(OpenError::NotText(NotText::Empty)) => self.set(at, MemberState::Skipped("empty".to_owned())),
-            Err(OpenError::NotText(NotText::Binary)) => self.set(at, MemberState::Skipped("binary".to_owned())),
-            Err(error) => self.set(at, MemberState::Faulty(error.to_string())),
+            Err(OpenError::NotText(NotText::Empty)) => self.set_state(at, MemberState::Skipped("empty".to_owned())),
+            Err(OpenError::NotText(NotText::Binary)) => self.set_state(at, MemberState::Skipped("binary".to_owned())),
+            Err(error) => self.set_state(at, MemberState::Faulty(error.to_string())),
         }
         BundleOutput::Worked
     }
 
     /// Why a part is missing of the log that was last composed.
     pub fn truncation_reason(&self) -> Option<&str> {
-        self.shortfall.as_deref()
+        self.truncation_reason.as_deref()
     }
 
     /// What has changed since the last.
@@ -129,22 +130,22 @@ impl Bundle {
                 .into_iter()
                 .map(|at| (at, self.members[at as usize].clone()))
                 .collect(),
-            left: self.queue.len() as u32 + u32::from(self.walk.is_some() || self.reading.is_some()),
-            composed: self.composer.as_ref().map(|composer| composer.as_ref().map_or(0, LogAssembler::percent)),
+            left: self.queue.len() as u32 + u32::from(self.tar_reader.is_some() || self.current_log.is_some()),
+            composed: self.assembler.as_ref().map(|assembler| assembler.as_ref().map_or(0, LogAssembler::percent)),
         }
     }
 
-    fn set(&mut self, at: usize, state: MemberState) {
+    fn set_state(&mut self, at: usize, state: MemberState) {
         self.members[at].state = state;
         self.changed.insert(at as u32);
     }
 
     fn add(&mut self, archive: Option<usize>, ArchiveEntry { name, size, content }: ArchiveEntry) {
-        let around = archive.map(|at| self.members[at].path.as_str());
+        let archive_path = archive.map(|at| self.members[at].path.as_str());
         let parts: Vec<&str> =
-            around.into_iter().chain(name.split('/').filter(|part| !["", "."].contains(part))).collect();
+            archive_path.into_iter().chain(name.split('/').filter(|part| !["", "."].contains(part))).collect();
         let depth = archive.and_then(|at| self.contents[at].as_ref()).map_or(0, |(_, depth)| depth + 1);
-        let state = content.as_ref().map_or_else(|fault| MemberState::Faulty(fault.clone()), |_| MemberState::Unread);
+        let state = content.as_ref().map_or_else(|error| MemberState::Faulty(error.clone()), |_| MemberState::Unread);
         self.members.push(Member { path: shorten(&parts.join("/"), MAX_PATH_BYTES), size, state, hits: None });
         self.contents.push(content.ok().map(|content| (content, depth)));
         self.changed.insert(self.members.len() as u32 - 1);
@@ -163,7 +164,7 @@ impl Bundle {
         }
     }
 
-    fn check_room(&self) -> Result<(), ReadError> {
+    fn check_member_limit(&self) -> Result<(), ReadError> {
         let full = || {
             format!(
                 "Only the first {} are listed. Unpack it, then open a part.",
@@ -177,62 +178,62 @@ impl Bundle {
         let Some((content, depth)) = self.contents[at].clone() else { return Ok(()) };
         match content.open()? {
             OpenedMember::File(file) => {
-                self.reading = Some((at, Box::new(Log::open(Box::new(file), &OpenParams::default())?)))
+                self.current_log = Some((at, Box::new(Log::open(Box::new(file), &OpenParams::default())?)))
             }
             _ if depth >= MAX_DEPTH => Err(ReadError(format!(
                 "It is an archive inside {MAX_DEPTH} others, which is too deep. Unpack it, then open that."
             )))?,
             OpenedMember::Tar(source) => {
-                self.set(at, MemberState::Archive);
-                self.walk = Some((at, TarReader::new(source)));
+                self.set_state(at, MemberState::Archive);
+                self.tar_reader = Some((at, TarReader::new(source)));
             }
             OpenedMember::Zip(source) => {
-                self.set(at, MemberState::Archive);
-                let (entries, fault) = zip::list(source.clone(), MAX_MEMBERS.saturating_sub(self.members.len()));
+                self.set_state(at, MemberState::Archive);
+                let (entries, error) = zip::list(source.clone(), MAX_MEMBERS.saturating_sub(self.members.len()));
                 source.release_memory();
                 entries.into_iter().for_each(|entry| self.add(Some(at), entry));
-                fault.map_or_else(|| self.check_room(), |fault| Err(ReadError(fault)))?;
+                error.map_or_else(|| self.check_member_limit(), |error| Err(ReadError(error)))?;
             }
         }
         Ok(())
     }
 
-    fn list(&mut self, at: usize, mut walk: TarReader) -> Result<(), ReadError> {
-        match self.check_room().and_then(|()| walk.step()) {
+    fn step_tar(&mut self, at: usize, mut tar_reader: TarReader) -> Result<(), ReadError> {
+        match self.check_member_limit().and_then(|()| tar_reader.step()) {
             Ok(TarEntry::File(entry)) => self.add(Some(at), entry),
             Ok(TarEntry::Other) => {}
             ended => {
-                walk.release_memory();
+                tar_reader.release_memory();
                 return ended.map(drop);
             }
         }
-        self.walk = Some((at, walk));
+        self.tar_reader = Some((at, tar_reader));
         Ok(())
     }
 
-    fn read(&mut self, at: usize, mut log: Box<Log>) -> Result<(), ReadError> {
-        // One that has its digest is only being searched, for which its index is enough.
+    fn step_log(&mut self, at: usize, mut log: Box<Log>) -> Result<(), ReadError> {
+        // A member that already has a summary is only being searched, which needs the index but no analysis.
         if log.analysis().is_none() && !(self.members[at].digest().is_some() && log.is_indexed()) {
-            log.step_unseen()?;
-            self.reading = Some((at, log));
+            log.step_in_background()?;
+            self.current_log = Some((at, log));
             return Ok(());
         }
         if !self.query.is_empty() {
-            self.members[at].hits = Some(count_hits(&self.query, log.log_ref())?);
+            self.members[at].hits = Some(count_hits(&self.query, &log.index, log.analysis())?);
             self.changed.insert(at as u32);
         }
         if let Some(analysis) = log.analysis() {
             let (stats, index) = (log.index.columns.total(), &log.index);
             let finding = analysis.overview.findings.first().map(|finding| (finding.severity, finding.sentence()));
-            let times = stats.times.filter(|_| !index.profile.timing.is_uptime);
-            let digest = FileSummary {
+            let times = if index.profile.timing.is_uptime { None } else { stats.times };
+            let summary = FileSummary {
                 counts: stats.counts,
                 times,
                 clock: index.stats.clock,
                 finding,
                 shortfall: index.text.source.truncation_reason(),
             };
-            self.set(at, MemberState::Log(digest));
+            self.set_state(at, MemberState::Log(summary));
         }
         Ok(())
     }

@@ -4,20 +4,20 @@ use std::rc::Rc;
 
 use tar::{EntryType, Header, PaxExtensions};
 
-use super::content::{ArchiveEntry, MemberContent, whole};
+use super::content::{ArchiveEntry, MemberContent, read_to_end};
 use crate::source::{ReadError, Source};
 
 const BLOCK: u64 = 512;
 /// In a block of a sparse file's map, the byte that says whether another follows.
-const MAP_GOES_ON_AT: usize = 504;
-const WINDOW_BYTES: u64 = 64 << 10;
+const SPARSE_IS_EXTENDED_OFFSET: usize = 504;
+const BUFFER_BYTES: u64 = 64 << 10;
 /// Of a long name, or of extended attributes.
-const MAX_NOTE_BYTES: u64 = 32 << 10;
+const MAX_METADATA_BYTES: u64 = 32 << 10;
 
 pub struct TarReader {
     source: Rc<dyn Source>,
     offset: u64,
-    window: (u64, Vec<u8>),
+    buffer: (u64, Vec<u8>),
     /// What the headers before say of the next member.
     name: Option<Vec<u8>>,
     size: Option<u64>,
@@ -33,30 +33,31 @@ pub enum TarEntry {
 
 impl TarReader {
     pub fn new(source: Rc<dyn Source>) -> Self {
-        Self { source, offset: 0, window: Default::default(), name: None, size: None, is_sparse: false }
+        Self { source, offset: 0, buffer: Default::default(), name: None, size: None, is_sparse: false }
     }
 
     /// As many of these bytes as there are.
     fn read(&mut self, offset: u64, length: u64) -> Result<&[u8], ReadError> {
-        let (start, bytes) = &mut self.window;
+        let (start, bytes) = &mut self.buffer;
         if offset < *start || offset + length > *start + bytes.len() as u64 {
             *start = offset;
-            self.source.read_range(offset..offset + WINDOW_BYTES, bytes)?;
+            self.source.read_range(offset..offset + BUFFER_BYTES, bytes)?;
         }
         let rest = &bytes[(offset - *start) as usize..];
         Ok(&rest[..rest.len().min(length as usize)])
     }
 
-    fn fault(&self, fault: &str) -> ReadError {
-        let cause = self.source.truncation_reason().unwrap_or_else(|| format!("The tar file is {fault}."));
+    fn incomplete_error(&self, problem: &str) -> ReadError {
+        let cause = self.source.truncation_reason().unwrap_or_else(|| format!("The tar file is {problem}."));
         ReadError(format!("{cause} Any files after those listed are missing. Download it again."))
     }
 
     /// A compressed tar's checksum comes after its last file.
     fn end(&self) -> Result<TarEntry, ReadError> {
-        let shortfall = whole(self.source.clone())?.truncation_reason();
-        let doubt = |cause| ReadError(format!("{cause} Its files may not be as they were written. Download it again."));
-        shortfall.map_or(Ok(TarEntry::End), |cause| Err(doubt(cause)))
+        let truncation_reason = read_to_end(self.source.clone())?.truncation_reason();
+        let to_error =
+            |cause| ReadError(format!("{cause} Its files may not be as they were written. Download it again."));
+        truncation_reason.map_or(Ok(TarEntry::End), |cause| Err(to_error(cause)))
     }
 
     pub fn release_memory(self) {
@@ -66,46 +67,48 @@ impl TarReader {
     pub fn step(&mut self) -> Result<TarEntry, ReadError> {
         let block = self.read(self.offset, BLOCK)?.to_vec();
         if block.len() < BLOCK as usize {
-            return Err(self.fault("cut short"));
+            return Err(self.incomplete_error("cut short"));
         }
         if block.iter().all(|&byte| byte == 0) {
             return self.end();
         }
         let (header, mut summed) = (Header::from_byte_slice(&block), Header::from_byte_slice(&block).clone());
         summed.set_cksum();
-        let stated = header.entry_size().ok().filter(|_| header.cksum().ok() == summed.cksum().ok());
+        let stated = if header.cksum().ok() == summed.cksum().ok() { header.entry_size().ok() } else { None };
         let size = stated
             .map(|stated| self.size.take().unwrap_or(stated))
             .filter(|&size| size < 1 << 50)
-            .ok_or_else(|| self.fault("damaged"))?;
+            .ok_or_else(|| self.incomplete_error("damaged"))?;
         let mut start = self.offset + BLOCK;
-        let mut map_goes_on =
+        let mut is_extended_map =
             header.entry_type().is_gnu_sparse() && header.as_gnu().is_some_and(|gnu| gnu.is_extended());
-        while map_goes_on {
-            map_goes_on = self.read(start, BLOCK)?.get(MAP_GOES_ON_AT) == Some(&1);
+        while is_extended_map {
+            is_extended_map = self.read(start, BLOCK)?.get(SPARSE_IS_EXTENDED_OFFSET) == Some(&1);
             start += BLOCK;
         }
         self.offset = start + size.next_multiple_of(BLOCK);
         match header.entry_type() {
-            EntryType::GNULongName => self.name = Some(self.read(start, size.min(MAX_NOTE_BYTES))?.to_vec()),
+            EntryType::GNULongName => self.name = Some(self.read(start, size.min(MAX_METADATA_BYTES))?.to_vec()),
             EntryType::XHeader => {
-                let notes = self.read(start, size.min(MAX_NOTE_BYTES))?.to_vec();
-                let note =
-                    |key: &str| PaxExtensions::new(&notes).map_while(Result::ok).find(|note| note.key() == Ok(key));
-                self.name = note("GNU.sparse.name").or(note("path")).map(|path| path.value_bytes().to_vec());
-                self.is_sparse = note("GNU.sparse.major").or(note("GNU.sparse.size")).is_some();
-                self.size = note("size").and_then(|size| size.value().ok()?.parse().ok());
+                let attributes = self.read(start, size.min(MAX_METADATA_BYTES))?.to_vec();
+                let attribute = |key: &str| {
+                    PaxExtensions::new(&attributes).map_while(Result::ok).find(|attribute| attribute.key() == Ok(key))
+                };
+                self.name = attribute("GNU.sparse.name").or(attribute("path")).map(|path| path.value_bytes().to_vec());
+                self.is_sparse = attribute("GNU.sparse.major").or(attribute("GNU.sparse.size")).is_some();
+                self.size = attribute("size").and_then(|size| size.value().ok()?.parse().ok());
             }
             EntryType::GNULongLink => {}
             kind @ (EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse) => {
-                // A compressed tar is unpacked as far as it is read.
+                // A compressed tar is unpacked only as far as it has been read, so read past the member.
                 self.read(self.offset, BLOCK)?;
                 let (name, end) = (
                     self.name.take().unwrap_or_else(|| header.path_bytes().into_owned()),
                     self.source.size().clamp(start, start + size),
                 );
-                let shortfall = (end < start + size).then(|| "The tar file ends in the middle of it.".to_owned());
-                let stored = MemberContent::Stored(self.source.clone(), start..end, shortfall);
+                let truncation_reason =
+                    (end < start + size).then(|| "The tar file ends in the middle of it.".to_owned());
+                let stored = MemberContent::Stored(self.source.clone(), start..end, truncation_reason);
                 let content = if std::mem::take(&mut self.is_sparse) || kind == EntryType::GNUSparse {
                     Err("It is a sparse file. Unpack it yourself, then open that.".to_owned())
                 } else {

@@ -7,7 +7,7 @@ use std::{
 
 use rawzip::{CompressionMethod, RECOMMENDED_BUFFER_SIZE, ReaderAt, ZipArchive, ZipArchiveEntryWayfinder, ZipLocator};
 
-use super::content::{ArchiveEntry, MemberContent, whole};
+use super::content::{ArchiveEntry, MemberContent, read_to_end};
 use crate::source::{Compression, ReadError, Slice, Source, Stream};
 
 struct ZipSourceReader(Rc<dyn Source>);
@@ -25,13 +25,13 @@ impl ReaderAt for ZipSourceReader {
 #[derive(Clone)]
 pub struct ZipMember {
     archive: Rc<ZipArchive<ZipSourceReader>>,
-    place: ZipArchiveEntryWayfinder,
+    wayfinder: ZipArchiveEntryWayfinder,
     method: CompressionMethod,
     checksum: u32,
 }
 
 /// What could be listed, and why that is not all.
-pub fn list(source: Rc<dyn Source>, most: usize) -> (Vec<ArchiveEntry>, Option<String>) {
+pub fn list(source: Rc<dyn Source>, max_entries: usize) -> (Vec<ArchiveEntry>, Option<String>) {
     let (mut buffer, size, mut listed) = (vec![0; RECOMMENDED_BUFFER_SIZE], source.size(), Vec::new());
     let Ok(archive) = ZipLocator::new().locate_in_reader(ZipSourceReader(source), &mut buffer, size).map(Rc::new)
     else {
@@ -41,7 +41,7 @@ pub fn list(source: Rc<dyn Source>, most: usize) -> (Vec<ArchiveEntry>, Option<S
         );
     };
     let mut entries = archive.entries(&mut buffer);
-    while listed.len() <= most {
+    while listed.len() <= max_entries {
         let entry = match entries.next_entry() {
             Ok(Some(entry)) if entry.is_dir() => continue,
             Ok(Some(entry)) => entry,
@@ -55,7 +55,7 @@ pub fn list(source: Rc<dyn Source>, most: usize) -> (Vec<ArchiveEntry>, Option<S
         };
         let zipped = ZipMember {
             archive: archive.clone(),
-            place: entry.wayfinder(),
+            wayfinder: entry.wayfinder(),
             method: entry.compression_method(),
             checksum: entry.crc32(),
         };
@@ -76,7 +76,7 @@ pub fn list(source: Rc<dyn Source>, most: usize) -> (Vec<ArchiveEntry>, Option<S
 impl ZipMember {
     pub fn unpack(&self) -> Result<Slice, ReadError> {
         let source = self.archive.get_ref().0.clone();
-        let range = self.archive.get_entry(self.place).map(|entry| entry.compressed_data_range()).ok();
+        let range = self.archive.get_entry(self.wayfinder).map(|entry| entry.compressed_data_range()).ok();
         let damaged = || ReadError("Its place in the zip is damaged. Download the zip again.".to_owned());
         let (start, end) = range.filter(|&(start, end)| start <= end && end <= source.size()).ok_or_else(damaged)?;
         let decoder: fn(Box<dyn Read>) -> Box<dyn Read> = match self.method.as_u16() {
@@ -95,10 +95,12 @@ impl ZipMember {
         let checked = |packed| {
             Box::new(CrcCheckedReader(flate2::CrcReader::new(decoder(packed)), self.checksum)) as Box<dyn Read>
         };
-        let unpacked = whole(stream.through("zipped", checked).into_bytes()?)?;
-        match unpacked.truncation_reason().filter(|_| unpacked.size() == 0) {
-            Some(shortfall) => Err(ReadError(format!("{shortfall} Download the zip again."))),
-            None => Ok(unpacked),
+        let unpacked = read_to_end(stream.through("zipped", checked).into_bytes()?)?;
+        match unpacked.truncation_reason() {
+            Some(truncation_reason) if unpacked.size() == 0 => {
+                Err(ReadError(format!("{truncation_reason} Download the zip again.")))
+            }
+            _ => Ok(unpacked),
         }
     }
 }

@@ -28,7 +28,7 @@ impl Baseline {
     pub fn step(&mut self, bad: &Log) -> Result<StepStatus, ReadError> {
         match runs([&self.good, bad]) {
             Some(runs) => self.comparer.get_or_insert_with(|| RunComparer::new(runs)).step(runs),
-            None => Ok(if self.good.step_unseen()? == LogStep::Waiting {
+            None => Ok(if self.good.step_in_background()? == LogStep::Waiting {
                 StepStatus::Waiting
             } else {
                 StepStatus::InProgress
@@ -38,16 +38,14 @@ impl Baseline {
 
     /// Once it has ended.
     pub fn apply(&self, bad: &mut Log) -> Result<RunDiff, ReadError> {
-        bad.forget_baseline();
+        bad.clear_comparison();
         let Some((runs, comparer)) = runs([&self.good, bad]).zip(self.comparer.as_ref()) else {
             return Ok(RunDiff::default());
         };
-        let ComparisonResult { mut contrast, new_lines, matches } = comparer.outcome(runs)?;
-        contrast
-            .remarks
-            .extend(self.good.overview().warnings.iter().map(|warning| format!("Of the good run: {warning}")));
-        bad.take_baseline(ComparisonResult { contrast: contrast.clone(), new_lines, matches });
-        Ok(contrast)
+        let ComparisonResult { contrast: mut diff, new_lines, matches } = comparer.outcome(runs)?;
+        diff.remarks.extend(self.good.overview().warnings.iter().map(|warning| format!("Of the good run: {warning}")));
+        bad.set_comparison(ComparisonResult { contrast: diff.clone(), new_lines, matches });
+        Ok(diff)
     }
 }
 

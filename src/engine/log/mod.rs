@@ -16,7 +16,7 @@ use crate::{
     analysis::{Analyser, Analysis},
     compare::ComparisonResult,
     index::{self, Index, OpenError, Profile, RecordLinker, StepStatus},
-    share::{self, SecretScan, ShareJob},
+    share::{self, SecretScan, ShareError, ShareJob},
     source::{self, ReadError, Source},
     view::LogRef,
 };
@@ -29,7 +29,7 @@ pub(crate) const SMALL_LOG_BYTES: u64 = 4 << 20;
 /// The first chunk is short, so that rows come soon.
 const FIRST_CHUNK_BYTES: usize = 128 << 10;
 /// In a smaller log, other threads would not start in time to help.
-const HELPED_BYTES: u64 = 12 << 20;
+const MIN_PARALLEL_BYTES: u64 = 12 << 20;
 const LINK_STEP_LINES: u32 = 100_000;
 
 enum LogStage {
@@ -51,7 +51,7 @@ pub struct Log {
     /// The latest, and how many bytes it took in.
     partial: Option<(Box<Analysis>, u64)>,
     /// While it is compared with a good run: what differs.
-    compared: Option<ComparisonResult>,
+    comparison: Option<ComparisonResult>,
 }
 
 /// What came of a step.
@@ -59,17 +59,17 @@ pub struct Log {
 pub(crate) enum LogStep {
     Worked,
     Waiting,
-    Glimpsed,
+    PartiallyAnalysed,
 }
 
 impl Log {
     /// Reads and analyses all of `source`.
     pub fn read(source: Box<dyn Source>) -> Result<Self, OpenError> {
-        Self::read_as(source, ParseOptions::default())
+        Self::read_with_options(source, ParseOptions::default())
     }
 
-    pub fn read_as(source: Box<dyn Source>, reading: ParseOptions) -> Result<Self, OpenError> {
-        Self::open(source, &OpenParams { packing: None, reading })?.finish(CHUNK_BYTES)
+    pub fn read_with_options(source: Box<dyn Source>, options: ParseOptions) -> Result<Self, OpenError> {
+        Self::open(source, &OpenParams { packing: None, reading: options })?.finish(CHUNK_BYTES)
     }
 
     pub(crate) fn finish(self, chunk_bytes: usize) -> Result<Self, OpenError> {
@@ -80,16 +80,16 @@ impl Log {
         Ok(log)
     }
 
-    pub(crate) fn open(mut source: Box<dyn Source>, opening: &OpenParams) -> Result<Self, OpenError> {
+    pub(crate) fn open(mut source: Box<dyn Source>, params: &OpenParams) -> Result<Self, OpenError> {
         let mut gaps = Vec::new();
-        if let Some(packing) = opening.packing {
+        if let Some(packing) = params.packing {
             let mut bytes = Vec::new();
             source.read_range(0..source.size(), &mut bytes)?;
-            (bytes, gaps) = share::unpack(&bytes, packing).map_err(ReadError)?;
+            (bytes, gaps) = share::unpack(&bytes, packing)?;
             source = Box::new(bytes);
         }
         let fingerprint = source::fingerprint(&*source)?;
-        let (text, sample) = match opening.packing {
+        let (text, sample) = match params.packing {
             Some(_) => {
                 let sample = index::sample(&*source)?;
                 (
@@ -102,22 +102,20 @@ impl Log {
                     sample,
                 )
             }
-            None => index::unpack(source.into(), &opening.reading.encoding)?,
+            None => index::unpack(source.into(), &params.reading.encoding)?,
         };
-        let profile = Profile::sniff(&sample, &opening.reading)?;
+        let profile = Profile::sniff(&sample, &params.reading)?;
         let (index, scheduler) = (Index::new(text, profile, gaps), ScanScheduler::default());
-        Ok(Self { index, fingerprint, stage: LogStage::Reading, scheduler, partial: None, compared: None })
+        Ok(Self { index, fingerprint, stage: LogStage::Reading, scheduler, partial: None, comparison: None })
     }
 
-    /// Makes a link, or anything else that the page's Share dialog does, in one go. The error is fit to show.
-    pub fn share(&self, request: ShareRequest) -> Result<ShareOutput, String> {
-        let (mut sharing, mut secret_scan, mut parts) = (ShareJob::new(request), SecretScan::default(), String::new());
+    pub fn export(&self, request: ShareRequest) -> Result<ShareOutput, ShareError> {
+        let (mut job, mut secret_scan, mut parts) = (ShareJob::new(request), SecretScan::default(), String::new());
         loop {
-            match sharing.step(self.log_ref(), &mut secret_scan) {
-                ShareReply::Working { .. } => {}
+            match job.try_step(self.log_ref(), &mut secret_scan)? {
                 ShareReply::Part(part) => parts += &part,
-                ShareReply::Done(shared) => return Ok(ShareOutput { text: parts + &shared.text, ..shared }),
-                ShareReply::Failed(reason) => return Err(reason),
+                ShareReply::Done(output) => return Ok(ShareOutput { text: parts + &output.text, ..output }),
+                _ => {}
             }
         }
     }
@@ -131,19 +129,19 @@ impl Log {
     }
 
     /// For a log that nobody is looking at.
-    pub(crate) fn step_unseen(&mut self) -> Result<LogStep, ReadError> {
+    pub(crate) fn step_in_background(&mut self) -> Result<LogStep, ReadError> {
         self.step_by(CHUNK_BYTES)
     }
 
-    pub(crate) fn take_baseline(&mut self, outcome: ComparisonResult) {
+    pub(crate) fn set_comparison(&mut self, outcome: ComparisonResult) {
         if let LogStage::Done(analysis) = &mut self.stage {
             analysis.show_findings(&self.index, Some(&outcome.matches));
-            self.compared = Some(outcome);
+            self.comparison = Some(outcome);
         }
     }
 
-    pub(crate) fn forget_baseline(&mut self) {
-        if let (LogStage::Done(analysis), Some(_)) = (&mut self.stage, self.compared.take()) {
+    pub(crate) fn clear_comparison(&mut self) {
+        if let (LogStage::Done(analysis), Some(_)) = (&mut self.stage, self.comparison.take()) {
             analysis.show_findings(&self.index, None);
         }
     }
@@ -162,10 +160,10 @@ impl Log {
     pub(crate) fn step_by(&mut self, chunk_bytes: usize) -> Result<LogStep, ReadError> {
         match &mut self.stage {
             LogStage::Reading => {
-                let read = match self.scheduler.next(self.index.columns.end()) {
+                let read = match self.scheduler.next_chunk(self.index.columns.end()) {
                     NextChunk::Wait => return Ok(LogStep::Waiting),
-                    NextChunk::Add(part) => self.index.add(*part),
-                    NextChunk::Scan(most) => self.index.read_chunk(chunk_bytes.min(most)),
+                    NextChunk::Add(chunk) => self.index.add(*chunk),
+                    NextChunk::Scan(max_bytes) => self.index.read_chunk(chunk_bytes.min(max_bytes)),
                 };
                 if read.is_err() || self.index.is_complete() {
                     self.stop_reading();
@@ -175,7 +173,7 @@ impl Log {
             LogStage::PartialAnalysis(analyser) => {
                 if analyser.step(&self.index)? == StepStatus::Ended {
                     (self.partial, self.stage) = (Some((analyser.take(), self.index.columns.end())), LogStage::Reading);
-                    return Ok(LogStep::Glimpsed);
+                    return Ok(LogStep::PartiallyAnalysed);
                 }
             }
             LogStage::Rereading(index) => {
@@ -203,15 +201,16 @@ impl Log {
         Ok(LogStep::Worked)
     }
 
-    pub(crate) fn wants_helpers(&self) -> bool {
+    pub(crate) fn wants_scan_workers(&self) -> bool {
         let text = &self.index.text;
-        self.is_reading() && text.is_the_file && text.source.size() > HELPED_BYTES
+        self.is_reading() && text.is_the_file && text.source.size() > MIN_PARALLEL_BYTES
     }
 
     pub(crate) fn stop_reading(&mut self) {
         if self.is_reading() {
             self.scheduler = ScanScheduler::default();
-            self.stage = match self.index.corrected().filter(|_| self.index.is_complete()) {
+            let corrected = if self.index.is_complete() { self.index.corrected() } else { None };
+            self.stage = match corrected {
                 Some(corrected) => LogStage::Rereading(Box::new(corrected)),
                 None => LogStage::Linking(RecordLinker::new(&self.index)),
             };
@@ -243,13 +242,13 @@ impl Log {
         LogRef {
             index: &self.index,
             analysis: self.analysis(),
-            new_lines: self.compared.as_ref().map(|compared| &compared.new_lines),
-            contrast: self.compared.as_ref().map(|compared| &compared.contrast),
-            matches: self.compared.as_ref().map(|compared| &compared.matches),
+            new_lines: self.comparison.as_ref().map(|comparison| &comparison.new_lines),
+            run_diff: self.comparison.as_ref().map(|comparison| &comparison.contrast),
+            good_run_matches: self.comparison.as_ref().map(|comparison| &comparison.matches),
         }
     }
 
-    pub fn reading(&self) -> &ParseOptions {
+    pub fn parse_options(&self) -> &ParseOptions {
         &self.index.profile.reading
     }
 

@@ -17,10 +17,10 @@ const MAX_JOB_BYTES: u64 = 12 << 20;
 #[derive(Default)]
 pub struct ScanScheduler {
     /// What is left of each.
-    out: Vec<Range<u64>>,
-    given_to: u64,
+    running_jobs: Vec<Range<u64>>,
+    assigned_end: u64,
     /// By start.
-    delivered: BTreeMap<u64, ScannedChunk>,
+    received: BTreeMap<u64, ScannedChunk>,
 }
 
 pub enum NextChunk {
@@ -32,45 +32,43 @@ pub enum NextChunk {
 
 impl ScanScheduler {
     /// `None` at the end, and while the helpers are far ahead of the index.
-    pub fn give(&mut self, index: &Index, helpers: u64, least_bytes: u64) -> Option<Range<u64>> {
+    pub fn assign_job(&mut self, index: &Index, workers: u64, min_bytes: u64) -> Option<Range<u64>> {
         let (source, indexed) = (&*index.text.source, index.columns.end());
-        let start = self.given_to.max(indexed);
-        // Until the log has shown that its shapes repeat, parts may be larger than their text.
+        let start = self.assigned_end.max(indexed);
+        // While most lines bring a new shape, a scanned chunk may be larger than its text, so jobs stay small.
         let is_varied = index.shapes.shape_keys.is_none() && index.shapes.all.len() > index.columns.len() as usize / 20;
-        let most_bytes = if is_varied { least_bytes } else { MAX_JOB_BYTES };
-        if start >= source.size() || start > indexed + (helpers + 1) * most_bytes.max(MAX_JOB_BYTES / 8) {
+        let max_bytes = if is_varied { min_bytes } else { MAX_JOB_BYTES };
+        if start >= source.size() || start > indexed + (workers + 1) * max_bytes.max(MAX_JOB_BYTES / 8) {
             return None;
         }
-        let bytes = ((source.size() - start) / (2 * helpers)).clamp(least_bytes, most_bytes);
-        self.given_to = line_start_from(source, start + bytes, index.profile.terminator).ok()?;
-        self.out.push(start..self.given_to);
-        Some(start..self.given_to)
+        let bytes = ((source.size() - start) / (2 * workers)).clamp(min_bytes, max_bytes);
+        self.assigned_end = line_start_from(source, start + bytes, index.profile.terminator).ok()?;
+        self.running_jobs.push(start..self.assigned_end);
+        Some(start..self.assigned_end)
     }
 
-    pub fn deliver(&mut self, bytes: &[u8]) {
-        let Ok(part) = postcard::from_bytes::<ScannedChunk>(bytes) else { return };
-        self.out
-            .iter_mut()
-            .filter(|left| left.start == part.start && !left.is_empty())
-            .take(1)
-            .for_each(|left| left.start = part.end);
-        self.delivered.insert(part.start, part);
+    pub fn receive_chunk(&mut self, bytes: &[u8]) {
+        let Ok(chunk) = postcard::from_bytes::<ScannedChunk>(bytes) else { return };
+        if let Some(job) = self.running_jobs.iter_mut().find(|job| job.start == chunk.start && !job.is_empty()) {
+            job.start = chunk.end;
+        }
+        self.received.insert(chunk.start, chunk);
     }
 
     /// The errand that ends at `end` is over, done or not.
-    pub fn end(&mut self, end: u64) {
-        self.out.retain(|left| left.end != end);
+    pub fn end_job(&mut self, end: u64) {
+        self.running_jobs.retain(|job| job.end != end);
     }
 
     /// For an index that ends at `offset`.
-    pub fn next(&mut self, offset: u64) -> NextChunk {
-        self.delivered = self.delivered.split_off(&offset);
-        if let Some(part) = self.delivered.remove(&offset) {
-            return NextChunk::Add(Box::new(part));
+    pub fn next_chunk(&mut self, offset: u64) -> NextChunk {
+        self.received = self.received.split_off(&offset);
+        if let Some(chunk) = self.received.remove(&offset) {
+            return NextChunk::Add(Box::new(chunk));
         }
-        let starts = self.out.iter().map(|left| left.start).chain(self.delivered.keys().copied());
+        let starts = self.running_jobs.iter().map(|job| job.start).chain(self.received.keys().copied());
         match starts.filter(|&start| start > offset).min() {
-            _ if self.out.iter().any(|left| left.contains(&offset)) => NextChunk::Wait,
+            _ if self.running_jobs.iter().any(|job| job.contains(&offset)) => NextChunk::Wait,
             start => {
                 NextChunk::Scan(start.map_or(usize::MAX, |start| (start - offset).try_into().unwrap_or(usize::MAX)))
             }
@@ -83,7 +81,7 @@ pub struct ScanWorker {
     source: Box<dyn Source>,
     profile: Profile,
     shape_keys: Option<ShapeKeys>,
-    left: Range<u64>,
+    remaining: Range<u64>,
     pub(crate) chunk_bytes: u64,
     buffer: Vec<u8>,
 }
@@ -98,9 +96,16 @@ pub enum ScanStep {
 
 impl ScanWorker {
     /// It sniffs the same file the same way, so it needs nothing from the service but its errands.
-    pub fn new(source: Box<dyn Source>, reading: &ParseOptions) -> Result<Self, OpenError> {
-        let profile = Profile::sniff(&sample(&*source)?, reading)?;
-        Ok(Self { source, profile, shape_keys: None, left: 0..0, chunk_bytes: CHUNK_BYTES as u64, buffer: Vec::new() })
+    pub fn new(source: Box<dyn Source>, options: &ParseOptions) -> Result<Self, OpenError> {
+        let profile = Profile::sniff(&sample(&*source)?, options)?;
+        Ok(Self {
+            source,
+            profile,
+            shape_keys: None,
+            remaining: 0..0,
+            chunk_bytes: CHUNK_BYTES as u64,
+            buffer: Vec::new(),
+        })
     }
 
     /// From [`Service::shape_keys`](crate::Service::shape_keys).
@@ -109,11 +114,11 @@ impl ScanWorker {
     }
 
     pub fn begin(&mut self, scan_job: Range<u64>) {
-        self.left = scan_job;
+        self.remaining = scan_job;
     }
 
     pub fn step(&mut self) -> Result<ScanStep, ReadError> {
-        let Range { start, end } = self.left;
+        let Range { start, end } = self.remaining;
         let bytes = end.saturating_sub(start).min(self.chunk_bytes);
         if bytes == 0 {
             return Ok(ScanStep::Done);
@@ -122,8 +127,8 @@ impl ScanWorker {
             return Ok(ScanStep::Waiting);
         }
         let context = ScanContext { profile: &self.profile, shape_keys: self.shape_keys.as_ref() };
-        let part = ScannedChunk::scan(&*self.source, context, start, bytes as usize, None, &mut self.buffer)?;
-        self.left.start = part.end;
-        postcard::to_allocvec(&part).map(ScanStep::Part).map_err(|error| ReadError(error.to_string()))
+        let chunk = ScannedChunk::scan(&*self.source, context, start, bytes as usize, None, &mut self.buffer)?;
+        self.remaining.start = chunk.end;
+        postcard::to_allocvec(&chunk).map(ScanStep::Part).map_err(|error| ReadError(error.to_string()))
     }
 }

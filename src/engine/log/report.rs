@@ -23,8 +23,8 @@ impl Log {
             start: section.start,
             end: section.end,
             depth: section.depth,
-            // What a tool was told to ignore is no failure.
-            status: section.status.filter(|_| section.excuse != Some(Exemption::Ignored)),
+            // A failure that the tool was told to ignore is reported without a status.
+            status: if section.excuse == Some(Exemption::Ignored) { None } else { section.status },
             excuse: section.excuse,
             resumes: section.resumes,
             seconds: section.duration.map(seconds),
@@ -99,7 +99,7 @@ impl Log {
                 record: start,
                 format: record.format.name(),
                 message: record.message.text().into_owned(),
-                // Of two fields with one name, the line's own comes before its wrapper's.
+                // When two fields have the same name, the line's own overrides its wrapper's.
                 fields: view::fields(record).into_iter().rev().collect(),
             })
         })

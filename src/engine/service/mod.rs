@@ -37,16 +37,16 @@ struct ShownLog {
     slots: Vec<Option<LineNo>>,
     timeline: Option<TimelineRequest>,
     preview: Option<(ParseOptions, LineNo)>,
-    sharing: Option<(u32, ShareJob)>,
+    share_job: Option<(u32, ShareJob)>,
     secret_scan: SecretScan,
     baseline: Option<Baseline>,
 }
 
 impl Service {
     /// `id` comes back in [`Reply::Opened`] or [`Reply::Refused`].
-    pub fn open(&mut self, id: u32, source: Box<dyn Source>, opening: &OpenParams) {
+    pub fn open(&mut self, id: u32, source: Box<dyn Source>, params: &OpenParams) {
         self.incoming = None;
-        match Log::open(source, opening) {
+        match Log::open(source, params) {
             Ok(log) => self.incoming = Some((id, log)),
             Err(OpenError::NotText(kind)) if kind.is_bundle() => self.replies.push(Reply::IsArchive { log: id }),
             Err(error) => self.replies.push(Reply::Refused { log: id, reason: error.to_string() }),
@@ -55,9 +55,11 @@ impl Service {
 
     /// Compares the shown log with this one, once both are analysed.
     pub fn compare(&mut self, good: Box<dyn Source>) {
-        let Some(session) = &mut self.shown else { return };
-        let opened = Log::open(good, &OpenParams::default()).map(|good| session.baseline = Some(Baseline::new(good)));
-        self.replies.extend(opened.err().map(|error| Reply::Compare(CompareReply::Failed(error.to_string()))));
+        let Some(shown) = &mut self.shown else { return };
+        match Log::open(good, &OpenParams::default()) {
+            Ok(good) => shown.baseline = Some(Baseline::new(good)),
+            Err(error) => self.replies.push(Reply::Compare(CompareReply::Failed(error.to_string()))),
+        }
     }
 
     pub fn handle(&mut self, request: Request) {
@@ -65,29 +67,29 @@ impl Service {
             (Request::Close, _) => (self.shown, self.incoming) = (None, None),
             (Request::CancelOpening, _) => self.incoming = None,
             (Request::Cancel, _) if self.incoming.is_some() => self.incoming = None,
-            (Request::Cancel, Some(session)) => {
-                session.log.stop_reading();
-                self.replies.push(Reply::Progress(session.log.progress()));
-                session.report_hits(&mut self.replies);
+            (Request::Cancel, Some(shown)) => {
+                shown.log.stop_reading();
+                self.replies.push(Reply::Progress(shown.log.progress()));
+                shown.report_hits(&mut self.replies);
             }
-            (Request::Rows(request), Some(session)) => session.ask(*request, &mut self.replies),
-            (Request::Detail(line), Some(session)) => session.detail = Some(line),
-            (Request::Slots(line), Some(session)) => session.slots.push(line),
-            (Request::Text(start, end), Some(session)) => {
-                self.replies.push(Reply::Text(session.viewer.text(&session.log.index, start, end)))
+            (Request::Rows(request), Some(shown)) => shown.request_rows(*request, &mut self.replies),
+            (Request::Detail(line), Some(shown)) => shown.detail = Some(line),
+            (Request::Slots(line), Some(shown)) => shown.slots.push(line),
+            (Request::Text(start, end), Some(shown)) => {
+                self.replies.push(Reply::Text(shown.viewer.text(&shown.log.index, start, end)))
             }
-            (Request::Share { ticket, request }, Some(session)) => {
-                session.sharing = Some((ticket, ShareJob::new(*request)))
+            (Request::Share { ticket, request }, Some(shown)) => {
+                shown.share_job = Some((ticket, ShareJob::new(*request)))
             }
-            (Request::Preview(reading, line), Some(session)) => session.preview = Some((*reading, line)),
-            (Request::Timeline(request), Some(session)) => session.timeline = Some(request),
-            (Request::StopComparing, Some(session)) => {
-                session.baseline = None;
-                session.log.forget_baseline();
-                session.viewer.forget_layout();
-                self.replies.extend(session.log.analysis().map(|_| Reply::Overview(Box::new(session.log.overview()))));
+            (Request::Preview(options, line), Some(shown)) => shown.preview = Some((*options, line)),
+            (Request::Timeline(request), Some(shown)) => shown.timeline = Some(request),
+            (Request::StopComparing, Some(shown)) => {
+                shown.baseline = None;
+                shown.log.clear_comparison();
+                shown.viewer.invalidate();
+                self.replies.extend(shown.log.analysis().map(|_| Reply::Overview(Box::new(shown.log.overview()))));
             }
-            (Request::StopSharing, Some(session)) => session.sharing = None,
+            (Request::StopSharing, Some(shown)) => shown.share_job = None,
             (_, None) => {}
         }
     }
@@ -98,22 +100,22 @@ impl Service {
             self.step_incoming();
             return true;
         }
-        let Some(session) = &mut self.shown else { return false };
-        session.step(&mut self.replies).unwrap_or_else(|error| {
-            self.replies.extend([Reply::Trouble(error.to_string()), Reply::Progress(session.log.progress())]);
+        let Some(shown) = &mut self.shown else { return false };
+        shown.step(&mut self.replies).unwrap_or_else(|error| {
+            self.replies.extend([Reply::Trouble(error.to_string()), Reply::Progress(shown.log.progress())]);
             true
         })
     }
 
     /// Whether the shown log is being read from a file that [`Helper`](crate::Helper)s on other threads could share.
     pub fn wants_helpers(&self) -> bool {
-        self.shown.as_ref().is_some_and(|session| session.log.wants_helpers())
+        self.shown.as_ref().is_some_and(|shown| shown.log.wants_scan_workers())
     }
 
     /// A stretch of the shown log for an idle helper, one of so many.
-    pub fn next_scan_job(&mut self, helpers: usize) -> Option<Range<u64>> {
-        let log = self.helped_log()?;
-        log.scheduler.give(&log.index, helpers as u64, CHUNK_BYTES as u64)
+    pub fn next_scan_job(&mut self, workers: usize) -> Option<Range<u64>> {
+        let log = self.parallel_log()?;
+        log.scheduler.assign_job(&log.index, workers as u64, CHUNK_BYTES as u64)
     }
 
     /// What spares a helper much work, once the shown log has all the kinds of message that it can have.
@@ -121,17 +123,21 @@ impl Service {
         Some(self.shown.as_ref()?.log.index.shapes.shape_keys.as_ref()?.iter().copied().collect())
     }
 
-    pub fn deliver(&mut self, part: &[u8]) {
-        self.helped_log().into_iter().for_each(|log| log.scheduler.deliver(part));
+    pub fn deliver(&mut self, chunk: &[u8]) {
+        if let Some(log) = self.parallel_log() {
+            log.scheduler.receive_chunk(chunk);
+        }
     }
 
     /// Whatever the helper has not delivered of it is scanned here.
     pub fn end_scan_job(&mut self, scan_job: &Range<u64>) {
-        self.helped_log().into_iter().for_each(|log| log.scheduler.end(scan_job.end));
+        if let Some(log) = self.parallel_log() {
+            log.scheduler.end_job(scan_job.end);
+        }
     }
 
-    fn helped_log(&mut self) -> Option<&mut Log> {
-        self.shown.as_mut().map(|session| &mut session.log).filter(|log| log.wants_helpers())
+    fn parallel_log(&mut self) -> Option<&mut Log> {
+        self.shown.as_mut().map(|shown| &mut shown.log).filter(|log| log.wants_scan_workers())
     }
 
     pub fn take_replies(&mut self) -> Vec<Reply> {
@@ -150,30 +156,32 @@ impl Service {
                 Reply::Progress(log.progress()),
             ]);
             self.replies.extend(log.analysis().map(|_| Reply::Analysed(Box::new(log.overview()))));
-            let (viewer, rows, seek, detail, slots, timeline, preview, sharing, secret_scan, baseline) =
-                Default::default();
-            self.shown = Some(ShownLog {
-                log,
-                viewer,
-                rows,
-                seek,
-                detail,
-                slots,
-                timeline,
-                preview,
-                sharing,
-                secret_scan,
-                baseline,
-            });
+            self.shown = Some(ShownLog::new(log));
         }
     }
 }
 
 impl ShownLog {
-    fn ask(&mut self, request: RowsRequest, replies: &mut Vec<Reply>) {
+    fn new(log: Log) -> Self {
+        Self {
+            log,
+            viewer: Viewer::default(),
+            rows: None,
+            seek: None,
+            detail: None,
+            slots: Vec::new(),
+            timeline: None,
+            preview: None,
+            share_job: None,
+            secret_scan: SecretScan::default(),
+            baseline: None,
+        }
+    }
+
+    fn request_rows(&mut self, request: RowsRequest, replies: &mut Vec<Reply>) {
         self.seek.take_if(|seek| seek.view != request.view || !matches!(request.place, RowTarget::Index(_)));
         self.rows = None;
-        if self.viewer.show(self.log.log_ref(), &request.view) {
+        if self.viewer.set_view(self.log.log_ref(), &request.view) {
             self.report_hits(replies);
         }
         let is_seek = matches!(request.place, RowTarget::HitFrom(_) | RowTarget::HitBefore(_));
@@ -185,10 +193,10 @@ impl ShownLog {
     }
 
     fn step(&mut self, replies: &mut Vec<Reply>) -> Result<bool, ReadError> {
-        let (log_ref, reading) = (self.log.log_ref(), self.log.is_reading());
+        let (log_ref, is_reading) = (self.log.log_ref(), self.log.is_reading());
         for waiting in [&mut self.rows, &mut self.seek] {
             let Some(request) = waiting.take() else { continue };
-            match self.viewer.rows(log_ref, &request, reading) {
+            match self.viewer.rows(log_ref, &request, is_reading) {
                 Some(window) => {
                     replies.push(Reply::Rows { ticket: request.ticket, window: window? });
                     return Ok(true);
@@ -203,14 +211,14 @@ impl ShownLog {
         } else if let Some(request) = self.timeline.take() {
             let timeline = self.log.best_analysis().and_then(|analysis| analysis.timeline(log_ref.index, &request));
             replies.extend(timeline.map(|timeline| Reply::Timeline(request, Box::new(timeline))));
-        } else if let Some((reading, line)) = self.preview.take() {
-            replies.push(Reply::Preview(view::preview(log_ref.index, &reading, line)));
-        } else if let Some((ticket, mut sharing)) =
-            self.sharing.take_if(|(_, sharing)| log_ref.analysis.is_some() || !sharing.needs_log())
+        } else if let Some((options, line)) = self.preview.take() {
+            replies.push(Reply::Preview(view::preview(log_ref.index, &options, line)));
+        } else if let Some((ticket, mut share_job)) =
+            self.share_job.take_if(|(_, share_job)| log_ref.analysis.is_some() || !share_job.needs_log())
         {
-            let reply = sharing.step(log_ref, &mut self.secret_scan);
-            self.sharing =
-                matches!(reply, ShareReply::Working { .. } | ShareReply::Part(_)).then_some((ticket, sharing));
+            let reply = share_job.step(log_ref, &mut self.secret_scan);
+            self.share_job =
+                matches!(reply, ShareReply::Working { .. } | ShareReply::Part(_)).then_some((ticket, share_job));
             replies.push(Reply::Share { ticket, reply });
         } else if self.viewer.can_search(log_ref.index) {
             let searched = self.viewer.search_step(log_ref);
@@ -221,11 +229,11 @@ impl ShownLog {
         } else if log_ref.analysis.is_none() {
             match self.log.step()? {
                 LogStep::Waiting => return Ok(false),
-                LogStep::Glimpsed => replies.push(Reply::Glimpsed(Box::new(self.log.overview()))),
+                LogStep::PartiallyAnalysed => replies.push(Reply::Glimpsed(Box::new(self.log.overview()))),
                 LogStep::Worked => {}
             }
             // Linking records changes the counts.
-            replies.extend((reading || self.log.analysis().is_some()).then(|| Reply::Progress(self.log.progress())));
+            replies.extend((is_reading || self.log.analysis().is_some()).then(|| Reply::Progress(self.log.progress())));
             replies.extend(self.log.analysis().map(|_| Reply::Analysed(Box::new(self.log.overview()))));
         } else {
             return Ok(self.step_baseline(replies));
@@ -235,15 +243,15 @@ impl ShownLog {
 
     fn step_baseline(&mut self, replies: &mut Vec<Reply>) -> bool {
         let Some(baseline) = &mut self.baseline else { return false };
-        let contrast = match baseline.step(&self.log) {
+        let diff = match baseline.step(&self.log) {
             Ok(StepStatus::Ended) => baseline.apply(&mut self.log),
             Ok(status) => return status == StepStatus::InProgress,
             Err(error) => Err(error),
         };
         self.baseline = None;
-        self.viewer.forget_layout();
-        replies.push(Reply::Compare(match contrast {
-            Ok(contrast) => CompareReply::Done(Box::new(contrast), Box::new(self.log.overview())),
+        self.viewer.invalidate();
+        replies.push(Reply::Compare(match diff {
+            Ok(diff) => CompareReply::Done(Box::new(diff), Box::new(self.log.overview())),
             Err(error) => CompareReply::Failed(error.to_string()),
         }));
         true

@@ -39,24 +39,24 @@ fn build_log() -> String {
 pub struct Warmup {
     service: Service,
     round: u32,
-    seen: WarmupData,
+    data: WarmupData,
     replies: Vec<Reply>,
 }
 
 impl Warmup {
     pub fn start() -> Self {
-        let mut rehearsal = Self::default();
-        rehearsal.service.open(0, Box::new(build_log().into_bytes()), &OpenParams::default());
-        rehearsal
+        let mut warmup = Self::default();
+        warmup.service.open(0, Box::new(build_log().into_bytes()), &OpenParams::default());
+        warmup
     }
 
     /// Says whether there is more to do.
     pub fn step(&mut self) -> bool {
         let worked = self.service.step();
-        self.service.take_replies().into_iter().for_each(|reply| self.hear(reply));
+        self.service.take_replies().into_iter().for_each(|reply| self.record_reply(reply));
         if !worked {
-            // The page rehearses too, on each of the two logs.
-            self.replies.extend((self.round < 2).then(|| Reply::Rehearsed(Box::new(std::mem::take(&mut self.seen)))));
+            // The page warms up too, by drawing each of the two logs once.
+            self.replies.extend((self.round < 2).then(|| Reply::Rehearsed(Box::new(std::mem::take(&mut self.data)))));
             self.round += 1;
             self.service.open(self.round, Box::new(service_log().into_bytes()), &OpenParams::default());
         }
@@ -67,12 +67,12 @@ impl Warmup {
         std::mem::take(&mut self.replies)
     }
 
-    fn hear(&mut self, reply: Reply) {
+    fn record_reply(&mut self, reply: Reply) {
         match reply {
-            Reply::Progress(progress) => self.seen.progress = progress,
-            Reply::Rows { window, .. } => self.seen.window = window,
+            Reply::Progress(progress) => self.data.progress = progress,
+            Reply::Rows { window, .. } => self.data.window = window,
             Reply::Analysed(overview) => {
-                self.seen.overview = *overview;
+                self.data.overview = *overview;
                 let view = View { search: "tray".to_owned(), ..View::default() };
                 let request = RowsRequest { ticket: 0, view, place: RowTarget::Index(0), reach: 50 };
                 self.service.handle(Request::Rows(Box::new(request)));
@@ -87,13 +87,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn it_ends_and_gives_the_page_rows_sections_and_findings_to_draw() {
-        let mut rehearsal = Warmup::start();
-        while rehearsal.step() {}
+    fn warmup_ends_and_gives_the_page_rows_sections_and_findings() {
+        let mut warmup = Warmup::start();
+        while warmup.step() {}
         let is_full = |reply: &Reply| {
             matches!(reply, Reply::Rehearsed(log)
                 if log.window.rows.len() > 1 && !log.overview.sections.is_empty() && !log.overview.findings.is_empty())
         };
-        assert_eq!(rehearsal.take_replies().iter().map(is_full).collect::<Vec<_>>(), [true, true]);
+        assert_eq!(warmup.take_replies().iter().map(is_full).collect::<Vec<_>>(), [true, true]);
     }
 }

@@ -4,12 +4,12 @@ use logpleat_model::{LineNo, format};
 
 use crate::text::{self, escapes};
 
-pub struct Markdown {
+pub struct MarkdownWriter {
     body: String,
     number_width: usize,
 }
 
-impl Markdown {
+impl MarkdownWriter {
     pub fn new(last_line: LineNo) -> Self {
         Self { body: String::new(), number_width: last_line.to_string().len() }
     }
@@ -40,7 +40,7 @@ pub fn fenced(lines: &str) -> String {
     format!("{0}text\n{lines}{0}\n", backticks(lines, 3))
 }
 
-fn backticks(content: &str, least: usize) -> String {
+fn backticks(content: &str, min_length: usize) -> String {
     let longest = content.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-    "`".repeat(least.max(longest + 1))
+    "`".repeat(min_length.max(longest + 1))
 }

@@ -7,12 +7,13 @@ use logpleat_model::{LineNo, Masking, Needle, Secret, SortOn};
 use regex::bytes::Regex;
 
 use super::{
+    error::ShareError,
     secret_scan::SecretScan,
     secrets::{self, MASK, SecretKind},
 };
 use crate::{
+    query,
     text::{self, escapes},
-    view,
 };
 
 /// A known value that is shorter is masked only where it is a whole word.
@@ -39,13 +40,14 @@ struct MaskedSpan<'a> {
 
 impl Masker {
     /// The error is fit to show.
-    pub fn new(masking: &Masking) -> Result<Self, String> {
+    pub fn new(masking: &Masking) -> Result<Self, ShareError> {
         let compile = |pattern: &String| match Needle::parse(pattern) {
             Ok(None) => None,
-            Ok(Some(_)) => {
-                Some(view::compile(pattern).ok_or(format!("The pattern “{pattern}” is too complex. Simplify it.")))
-            }
-            Err(error) => Some(Err(format!("The pattern “{pattern}” cannot be used. {error}"))),
+            Ok(Some(_)) => Some(
+                query::compile_needle(pattern)
+                    .ok_or_else(|| ShareError::PatternTooComplex { pattern: pattern.clone() }),
+            ),
+            Err(cause) => Some(Err(ShareError::InvalidPattern { pattern: pattern.clone(), cause })),
         };
         let patterns = masking.patterns.iter().filter_map(compile).collect::<Result<_, _>>()?;
         Ok(Self {
@@ -80,7 +82,7 @@ impl Masker {
     }
 
     /// Leaves in the list and the count only the secrets that stand in `text`, masked or kept.
-    pub fn list_only(&mut self, secret_scan: &SecretScan, text: &str) {
+    pub fn retain_listed_in(&mut self, secret_scan: &SecretScan, text: &str) {
         let mut counts: HashMap<&str, u32> = HashMap::default();
         for (start, _) in text.match_indices(MASK) {
             if let Some([placeholder, number]) = groups!(&text[start..], r"^([A-Z]+-(?:[A-Z]+-)?(\d+))")
@@ -100,16 +102,16 @@ impl Masker {
     /// A search may spell a secret in another case, in part or as an expression. It is then dropped.
     pub fn mask_search(&mut self, secret_scan: &SecretScan, search: &str) -> String {
         let masked = self.mask_text(secret_scan, search);
-        let (lower, regex) = (masked.to_lowercase(), view::terms_of(&masked));
+        let (lower, regex) = (masked.to_lowercase(), query::term_regexes(&masked));
         let known = secret_scan.known.iter().map(|known| (&known.spelling, &secret_scan.known[known.owner].spelling));
         let mut values =
             known.chain(self.numbers.keys().map(|value| (value, value))).filter(|(_, owner)| !self.is_kept(owner));
-        let betrays = values.any(|(value, _)| {
+        let reveals_secret = values.any(|(value, _)| {
             let is_part =
                 regex.iter().flat_map(|regex| regex.find_iter(value)).any(|found| found.len() >= value.len().min(4));
             is_part || (value.len() >= 4 && lower.contains(&text::decode(value).to_lowercase()))
         });
-        if betrays { String::new() } else { masked }
+        if reveals_secret { String::new() } else { masked }
     }
 
     fn is_kept(&self, value: &[u8]) -> bool {
@@ -128,12 +130,12 @@ impl Masker {
             }
         }
         let mut found = Vec::new();
-        secrets::secrets(bytes, &mut found);
+        secrets::find_secrets(bytes, &mut found);
         if self.masking.emails {
-            secrets::emails(bytes, &mut found);
+            secrets::find_emails(bytes, &mut found);
         }
         if self.masking.ip_addresses {
-            secrets::ip_addresses(bytes, &mut found);
+            secrets::find_ip_addresses(bytes, &mut found);
         }
         let custom =
             self.patterns.iter().flat_map(|pattern| pattern.find_iter(bytes)).filter(|found| !found.is_empty());
@@ -158,7 +160,7 @@ impl Masker {
             }
             masked.extend_from_slice(&bytes[done..span.range.start.max(done)]);
             done = done.max(span.range.start);
-            let placeholder = self.note(secret_scan, &span, &masked, line);
+            let placeholder = self.placeholder_for(secret_scan, &span, &masked, line);
             if !self.is_kept(span.value) {
                 masked.extend_from_slice(placeholder.as_bytes());
                 done = span.range.end;
@@ -169,7 +171,13 @@ impl Masker {
     }
 
     /// The placeholder is one word with a digit, so that patterns and folds take it for the value that it replaces.
-    fn note(&mut self, secret_scan: &SecretScan, span: &MaskedSpan, before: &[u8], line: Option<LineNo>) -> String {
+    fn placeholder_for(
+        &mut self,
+        secret_scan: &SecretScan,
+        span: &MaskedSpan,
+        before: &[u8],
+        line: Option<LineNo>,
+    ) -> String {
         let next = self.numbers.len();
         let number = *self.numbers.entry(span.value.to_vec()).or_insert(next);
         self.masked_values += u32::from(number == next && !self.is_kept(span.value));

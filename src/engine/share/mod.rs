@@ -1,6 +1,7 @@
 //! Makes what leaves the tab: links, the data of HTML files, Markdown and plain lines. All of it is masked here.
 
 mod edited_source;
+mod error;
 mod markdown;
 mod mask;
 mod masked_log;
@@ -12,14 +13,11 @@ mod writer;
 
 use logpleat_model::{CHAT_LINK_LIMIT, LineNo, ShareFormat, ShareOutput, ShareReply, ShareRequest, ShareScope};
 
+pub use error::ShareError;
 pub use packed::unpack;
 pub use secret_scan::SecretScan;
 
-use self::{
-    mask::Masker,
-    masked_log::MaskedLog,
-    writer::{Refusal, ShareWriter},
-};
+use self::{mask::Masker, masked_log::MaskedLog, writer::ShareWriter};
 use crate::view::{LogRef, PickedLines};
 
 /// GitHub takes 65,536 characters in a comment.
@@ -28,7 +26,7 @@ const MARKDOWN_LIMIT: usize = 60_000;
 const MAX_FITTED_LINES: usize = 2000;
 
 enum ShareStage {
-    Surveying,
+    FindingSecrets,
     Summarising(Box<MaskedLog>),
     Writing(Box<ShareWriter>),
     Fitting(Box<LengthFitter>),
@@ -41,7 +39,7 @@ pub struct ShareJob {
 
 impl ShareJob {
     pub fn new(request: ShareRequest) -> Self {
-        Self { request, stage: ShareStage::Surveying }
+        Self { request, stage: ShareStage::FindingSecrets }
     }
 
     /// Whether it needs the whole log read. A link with no log text in it does not.
@@ -59,33 +57,33 @@ impl ShareJob {
 
     /// It has ended when it gives `Done` or `Failed`. The `secret_scan` is kept from one share of a log to the next.
     pub fn step(&mut self, log_ref: LogRef, secret_scan: &mut SecretScan) -> ShareReply {
-        self.try_step(log_ref, secret_scan).unwrap_or_else(|refusal| ShareReply::Failed(refusal.0))
+        self.try_step(log_ref, secret_scan).unwrap_or_else(|error| ShareReply::Failed(error.to_string()))
     }
 
-    fn try_step(&mut self, log_ref: LogRef, secret_scan: &mut SecretScan) -> Result<ShareReply, Refusal> {
+    pub fn try_step(&mut self, log_ref: LogRef, secret_scan: &mut SecretScan) -> Result<ShareReply, ShareError> {
         let (index, request) = (log_ref.index, &self.request);
         let working = |from: f64, share: f64| ShareReply::Working { percent: (from + share * 50.0).min(99.0) as u8 };
         if self.needs_log() && secret_scan.finder.is_none() {
             secret_scan.step(index)?;
             return Ok(working(0.0, secret_scan.progress(index)));
         }
-        self.stage = match std::mem::replace(&mut self.stage, ShareStage::Surveying) {
-            ShareStage::Surveying => {
-                let masker = Masker::new(&request.masking).map_err(Refusal)?;
+        self.stage = match std::mem::replace(&mut self.stage, ShareStage::FindingSecrets) {
+            ShareStage::FindingSecrets => {
+                let masker = Masker::new(&request.masking)?;
                 if request.product == ShareFormat::Summary {
                     self.stage = ShareStage::Summarising(Box::new(MaskedLog::new(index, masker, secret_scan)));
                     return Ok(working(50.0, 0.0));
                 }
-                let Some(extent) = request.product.extent() else {
-                    return Ok(ShareReply::Done(writer::pointer(masker, secret_scan, request)));
+                let Some(scope) = request.product.scope() else {
+                    return Ok(ShareReply::Done(writer::pointer_link(masker, secret_scan, request)));
                 };
-                let picked = PickedLines::new(log_ref, &request.link.view, extent)?;
+                let picked = PickedLines::new(log_ref, &request.link.view, scope)?;
                 match request.product {
                     ShareFormat::Link(ShareScope::Chat) => {
                         LengthFitter::start(log_ref, request, picked, masker, CHAT_LINK_LIMIT)
                     }
                     ShareFormat::Markdown(_) => LengthFitter::start(log_ref, request, picked, masker, MARKDOWN_LIMIT),
-                    product => ShareStage::Writing(ShareWriter::new(index, picked, product, masker)?.into()),
+                    share_format => ShareStage::Writing(ShareWriter::new(index, picked, share_format, masker)?.into()),
                 }
             }
             ShareStage::Summarising(mut masked) => {
@@ -101,7 +99,7 @@ impl ShareJob {
                 ShareStage::Writing(writer)
             }
             ShareStage::Fitting(mut fitter) => match fitter.step(log_ref, secret_scan, request)? {
-                Some(shared) => return Ok(ShareReply::Done(shared)),
+                Some(output) => return Ok(ShareReply::Done(output)),
                 None => ShareStage::Fitting(fitter),
             },
         };
@@ -128,9 +126,9 @@ struct LengthFitter {
 
 impl LengthFitter {
     fn start(log_ref: LogRef, request: &ShareRequest, picked: PickedLines, masker: Masker, limit: usize) -> ShareStage {
-        let place =
+        let anchor =
             request.link.at.or(log_ref.analysis.and_then(|analysis| analysis.overview.failure)).map_or(1, |at| at.line);
-        let ranked = picked.ranked(log_ref, &request.link.view, place, MAX_FITTED_LINES);
+        let ranked = picked.ranked(log_ref, &request.link.view, anchor, MAX_FITTED_LINES);
         ShareStage::Fitting(Box::new(Self { bounds: (0, ranked.len() + 1), picked, ranked, masker, limit, best: None }))
     }
 
@@ -139,23 +137,22 @@ impl LengthFitter {
         log_ref: LogRef,
         secret_scan: &SecretScan,
         request: &ShareRequest,
-    ) -> Result<Option<ShareOutput>, Refusal> {
-        // It starts low, because each try costs by its size.
+    ) -> Result<Option<ShareOutput>, ShareError> {
+        // The count grows from a small start, because the cost of a try is proportional to its size.
         let count = self.bounds.0.midpoint(self.bounds.1).min(self.bounds.0 * 2 + 64);
         let picked = self.picked.with_lines(&self.ranked[..count]);
         let mut writer = ShareWriter::new(log_ref.index, picked, request.product, self.masker.clone())?;
         while !writer.step(log_ref.index, secret_scan)? {}
-        let shared = writer.finish(log_ref.index, secret_scan, request)?;
-        if shared.text.len() <= self.limit {
-            (self.bounds.0, self.best) = (count, Some(shared));
+        let output = writer.finish(log_ref.index, secret_scan, request)?;
+        if output.text.len() <= self.limit {
+            (self.bounds.0, self.best) = (count, Some(output));
         } else {
             self.bounds.1 = count;
         }
         if self.bounds.0 + 1 < self.bounds.1 {
             return Ok(None);
         }
-        let no_room =
-            || Refusal("Not even one line fits beside the view. Clear the search, or fold all again.".to_owned());
-        self.best.take().map(Some).ok_or_else(no_room)
+
+        self.best.take().map(Some).ok_or(ShareError::NoLineFits)
     }
 }

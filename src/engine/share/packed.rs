@@ -8,6 +8,7 @@ use lzma_rust2::{CheckType, XzOptions, XzReader, XzWriter};
 
 use crate::{
     index::{Gap, MAX_LINES},
+    source::ReadError,
     text,
     view::PickedLines,
 };
@@ -25,9 +26,9 @@ const MAX_NOTE_BYTES: usize = 120;
 pub struct Packer(XzWriter<Vec<u8>>);
 
 impl Packer {
-    /// `thorough` packs like `xz -9`; otherwise it is many times faster.
-    pub fn new(bytes: u64, thorough: bool) -> io::Result<Self> {
-        let mut options = XzOptions::with_preset(if thorough { 9 } else { 2 });
+    /// `best_compression` packs like `xz -9`; otherwise it is many times faster.
+    pub fn new(bytes: u64, best_compression: bool) -> io::Result<Self> {
+        let mut options = XzOptions::with_preset(if best_compression { 9 } else { 2 });
         let lzma = &mut options.lzma_options;
         lzma.dict_size = lzma.dict_size.min(bytes.next_power_of_two().clamp(1 << 16, MAX_DICTIONARY_BYTES) as u32);
         // Text has no alignment to exploit.
@@ -67,24 +68,24 @@ pub fn excerpt_table(picked: &PickedLines, last_line: LineNo) -> String {
 }
 
 /// The text, and the gaps in it. The error is fit to show.
-pub fn unpack(data: &[u8], packing: Packing) -> Result<(Vec<u8>, Vec<Gap>), String> {
-    let damaged = || LinkError::Damaged.to_string();
+pub fn unpack(data: &[u8], packing: Packing) -> Result<(Vec<u8>, Vec<Gap>), ReadError> {
+    let damaged = || ReadError(LinkError::Damaged.to_string());
     let limit = if packing.in_page { MAX_PAGE_BYTES } else { MAX_LINK_BYTES };
     let packed = URL_SAFE_NO_PAD.decode(data).map_err(|_| damaged())?;
     let mut text = Vec::new();
     let reader = XzReader::new_mem_limit(&packed[..], false, MAX_DECODER_KB);
     reader.take(limit + 1).read_to_end(&mut text).map_err(|_| damaged())?;
     if text.len() as u64 > limit {
-        return Err(format!(
+        return Err(ReadError(format!(
             "The log in this link unpacks to over {}, the limit. Ask for the log as a file.",
             format::size(limit)
-        ));
+        )));
     }
-    let gaps = if packing.excerpt { take_table(&mut text).ok_or_else(damaged)? } else { Vec::new() };
+    let gaps = if packing.excerpt { take_excerpt_table(&mut text).ok_or_else(damaged)? } else { Vec::new() };
     Ok((text, gaps))
 }
 
-fn take_table(text: &mut Vec<u8>) -> Option<Vec<Gap>> {
+fn take_excerpt_table(text: &mut Vec<u8>) -> Option<Vec<Gap>> {
     let table_end = memchr::memmem::find(text, b"\n\n")?;
     let (table, body) = (std::str::from_utf8(&text[..table_end]).ok()?, &text[table_end + 2..]);
     let mut line_ends = memchr::memchr_iter(b'\n', body);

@@ -26,7 +26,7 @@ const KEY_LINE_BYTES: usize = 40;
 /// PEM headers and an empty line may come before the body.
 const MAX_KEY_PREAMBLE_LINES: u32 = 4;
 
-static LANDMARK: LazyLock<Regex> = LazyLock::new(|| {
+static KEY_OR_PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?-u)-----(?:BEGIN|END) [A-Z0-9 ]*PRIVATE KEY|{MASK}-(?:[A-Z]+-)?(\d{{1,9}})"))
         .expect("a fixed pattern")
 });
@@ -78,21 +78,23 @@ impl SecretScan {
 
     fn add_line(&mut self, line: &[u8]) {
         let mut found = Vec::new();
-        secrets::secrets(line, &mut found);
+        secrets::find_secrets(line, &mut found);
         for (range, kind) in found {
-            let owner = self.add(kind, &line[range.clone()], None);
+            let Some(owner) = self.add(kind, &line[range.clone()], None) else { continue };
             let written = text::decode(&line[range]);
             let unescaped = Value::backslashed(&written, true).text();
             let parts = unescaped.split(|character| kind == SecretKind::PrivateKey && matches!(character, '\n' | ' '));
-            parts.filter(|_| owner.is_some()).for_each(|part| _ = self.add(kind, part.as_bytes(), owner));
+            for part in parts {
+                self.add(kind, part.as_bytes(), Some(owner));
+            }
         }
         let mut in_key = self.key.take();
-        for landmark in LANDMARK.captures_iter(line) {
-            match landmark.get(1) {
+        for found in KEY_OR_PLACEHOLDER.captures_iter(line) {
+            match found.get(1) {
                 Some(number) => {
                     self.last_number = self.last_number.max(text::decode(number.as_bytes()).parse().unwrap_or(0))
                 }
-                None => (in_key, self.key) = (None, landmark[0].starts_with(b"-----BEGIN").then_some((0, None))),
+                None => (in_key, self.key) = (None, found[0].starts_with(b"-----BEGIN").then_some((0, None))),
             }
         }
         if let Some((age, owner)) = in_key {
@@ -111,16 +113,18 @@ impl SecretScan {
                     .iter()
                     .filter(|run| run.len().is_multiple_of(4))
                     .max_by_key(|run| (run.ends_with(b"="), run.len()));
-                last.map(|last| self.add(SecretKind::PrivateKey, last, owner));
+                if let Some(last) = last {
+                    self.add(SecretKind::PrivateKey, last, owner);
+                }
             }
         }
     }
 
     /// Gives the new entry, if it is new.
     fn add(&mut self, kind: SecretKind, spelling: &[u8], owner: Option<usize>) -> Option<usize> {
-        // Nothing but this survey finds the lines of a key, so they have room beyond the cap.
-        let room = if kind == SecretKind::PrivateKey { 8 * MAX_KNOWN_BYTES } else { MAX_KNOWN_BYTES };
-        let fits = spelling.len() >= MIN_VALUE_BYTES && self.known_bytes + spelling.len() <= room;
+        // Only this scan recognises the lines of a key's body, so they get a higher cap.
+        let cap = if kind == SecretKind::PrivateKey { 8 * MAX_KNOWN_BYTES } else { MAX_KNOWN_BYTES };
+        let fits = spelling.len() >= MIN_VALUE_BYTES && self.known_bytes + spelling.len() <= cap;
         (fits && self.spellings.insert(spelling.to_vec())).then(|| {
             self.known_bytes += spelling.len();
             self.known.push(KnownSecret {

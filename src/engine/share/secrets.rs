@@ -47,47 +47,52 @@ struct SecretRule {
     /// Its one group is the value.
     pattern: String,
     /// Only what looks generated counts, because prose has this shape too: `no token: timeout`.
-    wary: bool,
+    needs_generated_value: bool,
 }
 
-fn detectors() -> Vec<SecretRule> {
-    let sure = |kind: SecretKind, pattern: &str| SecretRule { kind, pattern: pattern.to_owned(), wary: false };
-    let wary = |kind: SecretKind, pattern: &str| SecretRule { wary: true, ..sure(kind, pattern) };
+fn rules() -> Vec<SecretRule> {
+    let always = |kind: SecretKind, pattern: &str| SecretRule {
+        kind,
+        pattern: pattern.to_owned(),
+        needs_generated_value: false,
+    };
+    let if_generated =
+        |kind: SecretKind, pattern: &str| SecretRule { needs_generated_value: true, ..always(kind, pattern) };
     let keyed = |value: &str| format!(r"{SECRET_KEY}(?:{QUOTE})?[ \t]*(?:=>|[:=])[ \t]*{value}");
     let header = |name: &str| format!(r"(?i:{name})(?:{QUOTE})?[ \t]*[:=][ \t]*(?:\[\]string\{{|\[)?(?:{QUOTE})?");
     vec![
-        sure(
+        always(
             SecretKind::PrivateKey,
             r"PRIVATE KEY(?: BLOCK)?-----(?:\\+[rn]|\s)*([A-Za-z0-9+/=\\ ]{32,}[A-Za-z0-9+/=])",
         ),
-        sure(SecretKind::Jwt, r"(eyJ[\w-]{8,}\.[\w-]{4,}\.[\w-]*)"),
-        sure(
+        always(SecretKind::Jwt, r"(eyJ[\w-]{8,}\.[\w-]{4,}\.[\w-]*)"),
+        always(
             SecretKind::Token,
             r"((?:gh[pousr]_|github_pat_|gl(?:pat|ptt|rt|dt|cbt)-|xox[abeprs]-|sha256~|pypi-AgE|dckr_pat_|[sr]k_(?:live|test)_|hvs\.)[\w-]{16,}|\b(?:npm_|hf_)[A-Za-z0-9]{30,}|\bsk-[\w-]{32,}|\bSG\.[\w-]{20,}\.[\w-]{20,})",
         ),
-        sure(SecretKind::Token, r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]{20,})"),
-        sure(
+        always(SecretKind::Token, r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]{20,})"),
+        always(
             SecretKind::CloudKey,
             r"\b((?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35}|ya29\.[\w.-]{20,}|LS0tLS1CRUdJTi[A-Za-z0-9+/]{0,16}(?:UFJJVkFURS|BSSVZBVEUg|BQUklWQVRF)[A-Za-z0-9+/=]+)",
         ),
-        sure(SecretKind::UrlPassword, r#"://[^\s/:@"']*:([^\s/"']+)@"#),
-        wary(SecretKind::UrlPassword, r"://([\w-]{20,})@"),
-        sure(
+        always(SecretKind::UrlPassword, r#"://[^\s/:@"']*:([^\s/"']+)@"#),
+        if_generated(SecretKind::UrlPassword, r"://([\w-]{20,})@"),
+        always(
             SecretKind::Authorization,
             &(header("authorization") + r#"(?i:bearer|basic|token|negotiate|apikey) +([^\s"'\\,\]]+)"#),
         ),
-        wary(SecretKind::Authorization, &(header("authorization") + r#"([^\s"'\\,\]]{8,})"#)),
-        sure(SecretKind::Authorization, &(header("cookie") + r#"([\w.-]+=[^\r"'\\\]]*[^\s"'\\\]])"#)),
-        wary(SecretKind::Authorization, r"\b(?i:bearer) +([\w.~+/-]{12,}=*)"),
-        sure(SecretKind::Password, &keyed(r#""((?:[^"\\]|\\.)+)""#)),
-        sure(SecretKind::Password, &keyed(r#"\\+"([^"\\]+)\\"#)),
-        sure(SecretKind::Password, &keyed(r"'([^']+)'")),
-        sure(SecretKind::Password, &format!(r#"{SECRET_KEY}=([^\s"'\\&;,]+)"#)),
-        sure(SecretKind::Password, r#"(?i:pass(?:word|wd|phrase))(?:: +| = )([^\s"'\\]+)\s*$"#),
-        wary(SecretKind::Password, &keyed(r#"([^\s"'\\&;,]+)"#)),
-        sure(SecretKind::Password, r#"--(?:[\w-]+-)?(?:password|token|secret|api-key) +["']?([^\s"'\\-][^\s"'\\]*)"#),
-        sure(SecretKind::Password, r#"\bcurl\b[^|;]* (?:-u|--user) +["']?[^\s:"']+:([^\s"'\\]+)"#),
-        sure(
+        if_generated(SecretKind::Authorization, &(header("authorization") + r#"([^\s"'\\,\]]{8,})"#)),
+        always(SecretKind::Authorization, &(header("cookie") + r#"([\w.-]+=[^\r"'\\\]]*[^\s"'\\\]])"#)),
+        if_generated(SecretKind::Authorization, r"\b(?i:bearer) +([\w.~+/-]{12,}=*)"),
+        always(SecretKind::Password, &keyed(r#""((?:[^"\\]|\\.)+)""#)),
+        always(SecretKind::Password, &keyed(r#"\\+"([^"\\]+)\\"#)),
+        always(SecretKind::Password, &keyed(r"'([^']+)'")),
+        always(SecretKind::Password, &format!(r#"{SECRET_KEY}=([^\s"'\\&;,]+)"#)),
+        always(SecretKind::Password, r#"(?i:pass(?:word|wd|phrase))(?:: +| = )([^\s"'\\]+)\s*$"#),
+        if_generated(SecretKind::Password, &keyed(r#"([^\s"'\\&;,]+)"#)),
+        always(SecretKind::Password, r#"--(?:[\w-]+-)?(?:password|token|secret|api-key) +["']?([^\s"'\\-][^\s"'\\]*)"#),
+        always(SecretKind::Password, r#"\bcurl\b[^|;]* (?:-u|--user) +["']?[^\s:"']+:([^\s"'\\]+)"#),
+        always(
             SecretKind::Password,
             &format!(
                 r#"(?i:pass(?:word|wd)|secret|token|_key)(?:{QUOTE})?, ?(?:{QUOTE})?[Vv]alue(?:{QUOTE})?: ?(?:{QUOTE})?([^\s"'\\,]+)"#
@@ -107,12 +112,12 @@ struct CompiledRules {
 }
 
 static SECRETS: LazyLock<CompiledRules> = LazyLock::new(|| {
-    let any = compile(&detectors().into_iter().map(|detector| detector.pattern).collect::<Vec<_>>().join("|"));
-    let with_regex = |detector: SecretRule| {
-        let regex = compile(&detector.pattern);
-        (detector, regex)
+    let any = compile(&rules().into_iter().map(|rule| rule.pattern).collect::<Vec<_>>().join("|"));
+    let with_regex = |rule: SecretRule| {
+        let regex = compile(&rule.pattern);
+        (rule, regex)
     };
-    CompiledRules { any, each: detectors().into_iter().map(with_regex).collect() }
+    CompiledRules { any, each: rules().into_iter().map(with_regex).collect() }
 });
 
 static EMAIL: LazyLock<Regex> = LazyLock::new(|| compile(r"\b[\w.+-]+@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}\b"));
@@ -121,20 +126,23 @@ static IP_LIKE: LazyLock<Regex> = LazyLock::new(|| compile(r"\b\d{1,3}(?:\.\d+){
 pub type SecretMatch = (Range<usize>, SecretKind);
 
 /// The results may overlap.
-pub fn secrets(line: &[u8], found: &mut Vec<SecretMatch>) {
-    for (detector, regex) in SECRETS.each.iter().take(if SECRETS.any.is_match(line) { usize::MAX } else { 0 }) {
+pub fn find_secrets(line: &[u8], found: &mut Vec<SecretMatch>) {
+    if !SECRETS.any.is_match(line) {
+        return;
+    }
+    for (rule, regex) in &SECRETS.each {
         for value in regex.captures_iter(line).filter_map(|groups| groups.get(1)) {
-            let is_bare = !line[..value.start()].ends_with(b"\"") && !line[..value.start()].ends_with(b"'");
-            let text = if is_bare { without_closers(value.as_bytes()) } else { value.as_bytes() };
-            if !is_harmless(text, is_bare) && (!detector.wary || looks_generated(text)) {
-                found.push((value.start()..value.start() + text.len(), detector.kind));
+            let is_unquoted = !line[..value.start()].ends_with(b"\"") && !line[..value.start()].ends_with(b"'");
+            let text = if is_unquoted { trim_closing_brackets(value.as_bytes()) } else { value.as_bytes() };
+            if !is_harmless(text, is_unquoted) && (!rule.needs_generated_value || looks_generated(text)) {
+                found.push((value.start()..value.start() + text.len(), rule.kind));
             }
         }
     }
 }
 
 /// The bracket at the end of `{Token:abc}` is not part of the value.
-fn without_closers(mut value: &[u8]) -> &[u8] {
+fn trim_closing_brackets(mut value: &[u8]) -> &[u8] {
     while let [rest @ .., last] = value
         && [b"()", b"[]", b"{}"].iter().any(|pair| *last == pair[1] && !rest.contains(&pair[0]))
     {
@@ -144,14 +152,14 @@ fn without_closers(mut value: &[u8]) -> &[u8] {
 }
 
 /// Says that there is no secret, stands for one, or names where one is kept.
-fn is_harmless(value: &[u8], is_bare: bool) -> bool {
+fn is_harmless(value: &[u8], is_unquoted: bool) -> bool {
     static ANYWHERE: LazyLock<Regex> = LazyLock::new(|| {
         let words = "(?i:|0|1|true|false|yes|no|null|nil|none|undefined|unset|via|is|the|to|for|flag|option)";
         let names = r"\$?[A-Z]+(?:_[A-Z]+)+|[a-z0-9-]+-(?:tls|certs?|creds)";
         compile(&format!(r"^(?:{words}|{names}|[*xX.]+)$|^(?:{MASK}|\$[{{(]|\{{\{{|\*\*\*)|(?i:redacted)"))
     });
-    static BARE: LazyLock<Regex> = LazyLock::new(|| compile(r"^(?:[<{\[(=:]|map\[|[A-Z][A-Za-z]+\{)"));
-    ANYWHERE.is_match(value) || (is_bare && BARE.is_match(value))
+    static UNQUOTED: LazyLock<Regex> = LazyLock::new(|| compile(r"^(?:[<{\[(=:]|map\[|[A-Z][A-Za-z]+\{)"));
+    ANYWHERE.is_match(value) || (is_unquoted && UNQUOTED.is_match(value))
 }
 
 /// Letters with digits, or a long run of both cases, and not the path or the name of where a secret is kept.
@@ -167,7 +175,7 @@ fn looks_generated(value: &[u8]) -> bool {
     value.len() >= 6 && has(u8::is_ascii_alphabetic) && is_mixed && !is_name
 }
 
-pub fn emails(line: &[u8], found: &mut Vec<SecretMatch>) {
+pub fn find_emails(line: &[u8], found: &mut Vec<SecretMatch>) {
     let is_unit = |text: &[u8]| text.ends_with(b".service") || text.starts_with(b"git@");
     found.extend(
         EMAIL
@@ -178,18 +186,21 @@ pub fn emails(line: &[u8], found: &mut Vec<SecretMatch>) {
 }
 
 /// Loopback and unspecified addresses tell nothing of anyone, and stay.
-pub fn ip_addresses(line: &[u8], found: &mut Vec<SecretMatch>) {
+pub fn find_ip_addresses(line: &[u8], found: &mut Vec<SecretMatch>) {
     let mut at = 0;
     while let Some(candidate) = IP_LIKE.find_at(line, at) {
         let text = String::from_utf8_lossy(candidate.as_bytes());
-        let address = text.parse::<std::net::IpAddr>().ok().filter(|_| text.contains(char::is_numeric));
+        let address = if text.contains(char::is_numeric) { text.parse::<std::net::IpAddr>().ok() } else { None };
         let is_whole = !line.get(candidate.end()).is_some_and(u8::is_ascii_alphanumeric);
         if address.is_some_and(|address| is_whole && !address.is_loopback() && !address.is_unspecified()) {
             found.push((candidate.range(), SecretKind::IpAddress));
         }
         // An IPv4 address may begin in the last group of what looked like IPv6.
         let ends_in_dot = line.get(candidate.end()) == Some(&b'.');
-        at = text.rfind(':').filter(|_| ends_in_dot).map_or(candidate.end(), |colon| candidate.start() + colon + 1);
+        at = match text.rfind(':') {
+            Some(colon) if ends_in_dot => candidate.start() + colon + 1,
+            _ => candidate.end(),
+        };
     }
 }
 
@@ -214,7 +225,7 @@ mod tests {
     #[test]
     fn secrets_are_found_by_shape_and_by_key() {
         check(
-            secrets,
+            find_secrets,
             &[
                 "sent «eyJ¦hbGciOiJub25lIn0.eyJzdWIiOiJiIn0.c2ln» on",
                 "using «gh¦p_0123456789abcdefghijABCDEFGHIJ012345».",
@@ -238,9 +249,9 @@ mod tests {
     }
 
     #[test]
-    fn talk_of_secrets_is_no_secret() {
+    fn mentions_of_secrets_are_not_secrets() {
         check(
-            secrets,
+            find_secrets,
             &[
                 "failed to refresh token: connection refused",
                 "secretName=db-creds tokens=512 PWD=/srv bypass=1 pass=true",
@@ -255,10 +266,10 @@ mod tests {
     }
 
     #[test]
-    fn addresses_are_told_from_what_looks_like_them() {
-        check(emails, &["to «a.b+c@shop.example», not git@host.example or oven@2.service"]);
+    fn addresses_are_distinguished_from_lookalikes() {
+        check(find_emails, &["to «a.b+c@shop.example», not git@host.example or oven@2.service"]);
         check(
-            ip_addresses,
+            find_ip_addresses,
             &[
                 "from «10.0.0.7»:80 to [«2001:db8::7»]:443 and ::ffff:«192.0.2.1».",
                 "v 1.2.3.4.5 at 10:20:30 on 127.0.0.1, 999.1.1.1, aa:bb:cc:dd:ee:01, a::b",

@@ -26,7 +26,7 @@ type Mask<'a> = &'a mut dyn FnMut(&str) -> String;
 pub fn summary(log_ref: LogRef, name: &str, marks: &[(&Mark, String)], mask: Mask) -> String {
     let Some(analysis) = log_ref.analysis else { return String::new() };
     let (index, log) = (log_ref.index, LogText::new(log_ref.index));
-    let findings = analysis.ranked(index, log_ref.matches);
+    let findings = analysis.ranked(index, log_ref.good_run_matches);
     let (overview, spans) = (&analysis.overview, &analysis.spans);
     let mut text = format!("{}: {}\n\n**What stands out**\n\n", code_span(name), totals(index));
     if findings.is_empty() {
@@ -35,7 +35,7 @@ pub fn summary(log_ref: LogRef, name: &str, marks: &[(&Mark, String)], mask: Mas
     for (number, finding) in (1..).zip(findings.iter().take(FIRST_FINDINGS)) {
         text += &format!("{number}. {}\n", finding_item(finding, &log, mask));
     }
-    text.extend(log_ref.contrast.map(|contrast| differences(contrast, &log, &overview.sections, mask)));
+    text.extend(log_ref.run_diff.map(|run_diff| differences(run_diff, &log, &overview.sections, mask)));
     let marked = marks.iter().map(|(mark, line)| {
         let (note, line) = (printable(&mask(&mark.note)), clip(&mask(line), MAX_EVIDENCE_CHARS));
         format!(
@@ -48,7 +48,7 @@ pub fn summary(log_ref: LogRef, name: &str, marks: &[(&Mark, String)], mask: Mas
     let sections = outline(&overview.sections);
     text +=
         &list("Outline", sections.iter().take(MAX_SECTIONS).map(|section| section_line(section, mask)), sections.len());
-    // The outline has these already.
+    // Spans with a status are already listed in the outline.
     let spans: Vec<&Span> = spans.iter().filter(|span| span.status.is_none()).collect();
     text += &list("Phases", spans.iter().take(MAX_SPANS).map(|span| span_line(span, mask)), spans.len());
     let patterns = overview.patterns.iter().take(MAX_PATTERNS);
@@ -60,7 +60,7 @@ pub fn summary(log_ref: LogRef, name: &str, marks: &[(&Mark, String)], mask: Mas
 }
 
 /// The contrast gives only lines and counts. Its text is not masked, and the good run's has not been searched for secrets.
-fn differences(contrast: &RunDiff, log: &LogText, outline: &[Section], mask: Mask) -> String {
+fn differences(run_diff: &RunDiff, log: &LogText, outline: &[Section], mask: Mask) -> String {
     let title = |pair: &SectionPair| {
         let start = pair.bad.map_or(1, |bad| bad.start);
         let mut starting = outline[outline.partition_point(|section| section.start < start)..]
@@ -70,8 +70,8 @@ fn differences(contrast: &RunDiff, log: &LogText, outline: &[Section], mask: Mas
             .find(|section| section.depth == pair.depth)
             .map_or_else(|| log.text(start), |section| section.title.clone())
     };
-    let RunDiff { new, gone, shifted, values, .. } = contrast;
-    let sections = contrast.changed_sections().filter(|pair| pair.bad.is_some());
+    let RunDiff { new, gone, shifted, values, .. } = run_diff;
+    let sections = run_diff.changed_sections().filter(|pair| pair.bad.is_some());
     let lists: [(&str, Vec<(String, String)>); 4] = [
         ("Not in the good run", new.iter().map(|new| (format!("line {}", new.first), log.text(new.first))).collect()),
         (
@@ -85,12 +85,12 @@ fn differences(contrast: &RunDiff, log: &LogText, outline: &[Section], mask: Mas
         ("Sections, in the good run and in this", sections.map(|pair| (pair.change_in_words(), title(pair))).collect()),
     ];
     let mut text =
-        if contrast.differences() == 0 { "It says the same as the good run.\n\n".to_owned() } else { String::new() };
+        if run_diff.differences() == 0 { "It says the same as the good run.\n\n".to_owned() } else { String::new() };
     for (title, items) in lists {
         let lines = items
             .iter()
             .take(MAX_DIFFERENCES)
-            .map(|(lead, said)| format!("{lead}  {}", clip(&mask(said), MAX_EVIDENCE_CHARS)));
+            .map(|(lead, text)| format!("{lead}  {}", clip(&mask(text), MAX_EVIDENCE_CHARS)));
         text += &list(title, lines, items.len());
     }
     if !gone.is_empty() {
@@ -112,9 +112,9 @@ fn finding_item(finding: &Candidate, log: &LogText, mask: Mask) -> String {
     format!("{sentence}\n\n{indented}")
 }
 
-fn clip(text: &str, most: usize) -> String {
+fn clip(text: &str, max_chars: usize) -> String {
     let text = text.replace('\t', " ");
-    text.char_indices().nth(most).map_or_else(|| printable(&text), |(end, _)| printable(&text[..end]) + "…")
+    text.char_indices().nth(max_chars).map_or_else(|| printable(&text), |(end, _)| printable(&text[..end]) + "…")
 }
 
 fn list(title: &str, lines: impl Iterator<Item = String>, total: usize) -> String {

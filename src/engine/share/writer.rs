@@ -7,7 +7,8 @@ use logpleat_model::{
 };
 
 use super::{
-    markdown::Markdown,
+    error::ShareError,
+    markdown::MarkdownWriter,
     mask::Masker,
     masked_log::MaskedLog,
     packed::{MAX_LINK_BYTES, MAX_PAGE_BYTES, Packer, excerpt_table},
@@ -23,94 +24,81 @@ use crate::{
 
 /// Thorough packing does about a megabyte a second.
 const STEP_BYTES: usize = 32 << 10;
-const THOROUGH_PAGE_BYTES: u64 = 2 << 20;
+const MAX_BEST_COMPRESSION_BYTES: u64 = 2 << 20;
 /// After this much, the rate so far says whether a link can fit.
-const TELLING_BYTES: u64 = 1 << 20;
+const MIN_ESTIMATE_BYTES: u64 = 1 << 20;
 const PART_BYTES: usize = 1 << 20;
 /// What a line keeps of each end where room is short.
 const CLIPPED_HEAD_BYTES: usize = 340;
 const CLIPPED_TAIL_BYTES: usize = 140;
 
-/// Why there is no product, fit to show.
-#[derive(Debug)]
-pub struct Refusal(pub String);
-
-impl From<ReadError> for Refusal {
-    fn from(error: ReadError) -> Self {
-        Self(error.0)
-    }
-}
-
-impl From<io::Error> for Refusal {
-    fn from(error: io::Error) -> Self {
-        Self(format!("The log could not be packed ({error}). Try an excerpt."))
-    }
-}
-
-fn too_long_for_a_link() -> Refusal {
-    let limit = format::number(BROWSER_LINK_LIMIT as u64);
-    Refusal(format!("That is too much for a link, which holds {limit} characters. Share less, or the HTML file."))
-}
-
-enum Sink {
+enum OutputSink {
     Packed(Box<Packer>),
-    Markdown(Markdown),
+    Markdown(MarkdownWriter),
     Text(String),
 }
 
 pub struct ShareWriter {
     picked: PickedLines,
-    product: ShareFormat,
+    share_format: ShareFormat,
     masker: Masker,
-    sink: Sink,
+    sink: OutputSink,
     is_excerpt: bool,
     /// The range being written, and the last line that was.
-    range: usize,
+    range_index: usize,
     last_written: LineNo,
     bytes: u64,
     bytes_done: u64,
 }
 
 impl ShareWriter {
-    pub fn new(index: &Index, mut picked: PickedLines, product: ShareFormat, masker: Masker) -> Result<Self, Refusal> {
+    pub fn new(
+        index: &Index,
+        mut picked: PickedLines,
+        share_format: ShareFormat,
+        masker: Masker,
+    ) -> Result<Self, ShareError> {
         let columns = &index.columns;
-        table_heading(index)?.into_iter().for_each(|line| picked.add_line(line));
+        if let Some(line) = table_heading(index)? {
+            picked.prepend_line(line);
+        }
         let bytes = picked.ranges.iter().map(|&(start, end)| columns.offset(end + 1) - columns.offset(start)).sum();
-        let is_excerpt = picked.count() < columns.len() || product == ShareFormat::Link(ShareScope::Chat);
-        let mut sink = match product {
+        let is_excerpt = picked.count() < columns.len() || share_format == ShareFormat::Link(ShareScope::Chat);
+        let mut sink = match share_format {
             _ if picked.lines().all(|line| columns.shape(line).is_none()) => {
-                return Err(Refusal("There is no text in those lines. Choose others, or clear the filter.".to_owned()));
+                return Err(ShareError::NoText);
             }
-            ShareFormat::Markdown(_) => Sink::Markdown(Markdown::new(columns.len())),
-            ShareFormat::Page(_) => Sink::Packed(Packer::new(bytes, bytes <= THOROUGH_PAGE_BYTES)?.into()),
-            ShareFormat::Link(_) => Sink::Packed(Packer::new(bytes, true)?.into()),
-            ShareFormat::Text(_) | ShareFormat::Pointer | ShareFormat::Summary => Sink::Text(String::new()),
+            ShareFormat::Markdown(_) => OutputSink::Markdown(MarkdownWriter::new(columns.len())),
+            ShareFormat::Page(_) => OutputSink::Packed(
+                Packer::new(bytes, bytes <= MAX_BEST_COMPRESSION_BYTES).map_err(ShareError::Compression)?.into(),
+            ),
+            ShareFormat::Link(_) => {
+                OutputSink::Packed(Packer::new(bytes, true).map_err(ShareError::Compression)?.into())
+            }
+            ShareFormat::Text(_) | ShareFormat::Pointer | ShareFormat::Summary => OutputSink::Text(String::new()),
         };
         let mut table = String::new();
-        if let (Sink::Packed(packer), true) = (&mut sink, is_excerpt) {
+        if let (OutputSink::Packed(packer), true) = (&mut sink, is_excerpt) {
             table = excerpt_table(&picked, columns.len());
-            packer.write(table.as_bytes())?;
+            packer.write(table.as_bytes()).map_err(ShareError::Compression)?;
         }
         let (bytes_done, bytes) = (table.len() as u64, table.len() as u64 + bytes);
-        let writer = Self { picked, product, masker, sink, is_excerpt, range: 0, last_written: 0, bytes, bytes_done };
-        writer.check_size(if writer.clips() { 0 } else { bytes }).map(|()| writer)
+        let writer =
+            Self { picked, share_format, masker, sink, is_excerpt, range_index: 0, last_written: 0, bytes, bytes_done };
+        writer.check_size(if writer.clips_lines() { 0 } else { bytes }).map(|()| writer)
     }
 
-    fn clips(&self) -> bool {
-        matches!(self.product, ShareFormat::Link(ShareScope::Chat) | ShareFormat::Markdown(_))
+    fn clips_lines(&self) -> bool {
+        matches!(self.share_format, ShareFormat::Link(ShareScope::Chat) | ShareFormat::Markdown(_))
     }
 
     /// No link may be made that the recipient's page would refuse.
-    fn check_size(&self, bytes: u64) -> Result<(), Refusal> {
-        let (limit, what) = match self.product {
-            ShareFormat::Link(_) => (MAX_LINK_BYTES, "A link"),
-            ShareFormat::Page(_) => (MAX_PAGE_BYTES, "An HTML file"),
-            _ => return Ok(()),
-        };
-        if bytes > limit {
-            return Err(Refusal(format!("{what} holds at most {} of log. Share an excerpt.", format::size(limit))));
+    fn check_size(&self, bytes: u64) -> Result<(), ShareError> {
+        match self.share_format {
+            ShareFormat::Link(_) if bytes > MAX_LINK_BYTES => Err(ShareError::TooLargeForLink),
+            ShareFormat::Page(_) if bytes > MAX_PAGE_BYTES => Err(ShareError::TooLargeForPage),
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     /// From 0 to 1.
@@ -119,24 +107,28 @@ impl ShareWriter {
     }
 
     /// Says whether all lines are written.
-    pub fn step(&mut self, index: &Index, secret_scan: &SecretScan) -> Result<bool, Refusal> {
+    pub fn step(&mut self, index: &Index, secret_scan: &SecretScan) -> Result<bool, ShareError> {
         let (mut reader, stop) = (index.reader(), self.bytes_done + STEP_BYTES as u64);
         while self.bytes_done < stop {
-            let Some(&(start, end)) = self.picked.ranges.get(self.range) else { return Ok(true) };
+            let Some(&(start, end)) = self.picked.ranges.get(self.range_index) else { return Ok(true) };
             let line = start.max(self.last_written + 1);
             let whole = reader.bytes(index.columns.bytes(line))?;
             let (bytes, line_end) = whole.split_at(text::trim_line_end(whole, index.profile.terminator).len());
             let masked = self.masker.mask(secret_scan, bytes, Some(line));
-            let masked = if self.clips() { clip(masked) } else { masked };
-            self.write(line, &masked, if self.is_excerpt { b"\n" } else { line_end })?;
+            let masked = if self.clips_lines() { clip(masked) } else { masked };
+            self.write(line, &masked, if self.is_excerpt { b"\n" } else { line_end })
+                .map_err(ShareError::Compression)?;
             self.bytes_done += (masked.len() + line_end.len()) as u64;
-            (self.last_written, self.range) = (line, self.range + usize::from(line == end));
+            (self.last_written, self.range_index) = (line, self.range_index + usize::from(line == end));
         }
         self.check_size(self.bytes_done)?;
-        if let (Sink::Packed(packer), ShareFormat::Link(_), false) = (&self.sink, self.product, self.clips()) {
-            let expected = if self.bytes_done < TELLING_BYTES { 0.0 } else { packer.length() as f64 / self.progress() };
+        if let (OutputSink::Packed(packer), ShareFormat::Link(_), false) =
+            (&self.sink, self.share_format, self.clips_lines())
+        {
+            let expected =
+                if self.bytes_done < MIN_ESTIMATE_BYTES { 0.0 } else { packer.length() as f64 / self.progress() };
             if packer.length() > BROWSER_LINK_LIMIT || expected > 2.0 * BROWSER_LINK_LIMIT as f64 {
-                return Err(too_long_for_a_link());
+                return Err(ShareError::LinkTooLong);
             }
         }
         Ok(false)
@@ -144,14 +136,14 @@ impl ShareWriter {
 
     fn write(&mut self, line: LineNo, bytes: &[u8], line_end: &[u8]) -> io::Result<()> {
         match &mut self.sink {
-            Sink::Packed(packer) => packer.write(bytes).and_then(|()| packer.write(line_end))?,
-            Sink::Markdown(markdown) => {
+            OutputSink::Packed(packer) => packer.write(bytes).and_then(|()| packer.write(line_end))?,
+            OutputSink::Markdown(markdown) => {
                 if self.last_written > 0 && self.last_written + 1 < line {
                     markdown.gap(line - self.last_written - 1, self.picked.note(self.last_written + 1, line - 1));
                 }
                 markdown.line(line, bytes);
             }
-            Sink::Text(text) => text.extend([text::decode(bytes), text::decode(line_end)]),
+            OutputSink::Text(text) => text.extend([text::decode(bytes), text::decode(line_end)]),
         }
         Ok(())
     }
@@ -159,7 +151,7 @@ impl ShareWriter {
     /// A long text is handed on in parts, so that it is never all in memory.
     pub fn take_part(&mut self) -> Option<String> {
         match &mut self.sink {
-            Sink::Text(text) if text.len() >= PART_BYTES => Some(std::mem::take(text)),
+            OutputSink::Text(text) if text.len() >= PART_BYTES => Some(std::mem::take(text)),
             _ => None,
         }
     }
@@ -169,47 +161,52 @@ impl ShareWriter {
         index: &Index,
         secret_scan: &SecretScan,
         request: &ShareRequest,
-    ) -> Result<ShareOutput, Refusal> {
+    ) -> Result<ShareOutput, ShareError> {
         let (lines, is_excerpt) = (self.picked.count(), self.is_excerpt);
         let masked = request.link.masked + self.masker.masked_values;
         let mut link = Link { masked, ..mask_link(&mut self.masker, secret_scan, &request.link) };
         let text = match self.sink {
-            Sink::Text(text) => text,
-            Sink::Markdown(markdown) => {
+            OutputSink::Text(text) => text,
+            OutputSink::Markdown(markdown) => {
                 let masked = (masked > 0).then(|| format!(", with {} masked", format::count(masked, "value")));
                 let all = format::count(index.columns.len(), "line");
                 markdown
                     .finish(&link.name, &format!("{} of {all}{}", format::number(lines), masked.unwrap_or_default()))
             }
-            Sink::Packed(packer) => {
-                link.origin = Origin::Carried { excerpt: is_excerpt, data: packer.finish()? };
-                // The text is UTF-8 by now.
+            OutputSink::Packed(packer) => {
+                link.origin =
+                    Origin::Carried { excerpt: is_excerpt, data: packer.finish().map_err(ShareError::Compression)? };
+                // The packed text is UTF-8, whatever the file was.
                 link.reading.encoding.clear();
                 if is_excerpt {
-                    keep_times(&mut link.reading, index, &self.picked);
+                    pin_time_options(&mut link.reading, index, &self.picked);
                 }
-                if self.product.extent() != Some(ShareScope::Whole) {
-                    // The filter has done its work.
+                if self.share_format.scope() != Some(ShareScope::Whole) {
+                    // The excerpt holds only lines that passed the filter.
                     link.view.clear_filters();
                 }
-                if let ShareFormat::Link(_) = self.product { address(&request.base, &link) } else { link.fragment() }
+                if let ShareFormat::Link(_) = self.share_format {
+                    link_url(&request.base, &link)
+                } else {
+                    link.fragment()
+                }
             }
         };
-        if matches!(self.product, ShareFormat::Link(_)) && text.len() > BROWSER_LINK_LIMIT {
-            return Err(too_long_for_a_link());
+        if matches!(self.share_format, ShareFormat::Link(_)) && text.len() > BROWSER_LINK_LIMIT {
+            return Err(ShareError::LinkTooLong);
         }
-        Ok(ShareOutput { text, lines, is_excerpt, ..listing(self.masker, link.name) })
+        Ok(ShareOutput { text, lines, is_excerpt, ..output_with_secrets(self.masker, link.name) })
     }
 }
 
 /// A link with no lines in it. Its name, search and address may still hold secrets.
-pub fn pointer(mut masker: Masker, secret_scan: &SecretScan, request: &ShareRequest) -> ShareOutput {
+pub fn pointer_link(mut masker: Masker, secret_scan: &SecretScan, request: &ShareRequest) -> ShareOutput {
     let mut link = mask_link(&mut masker, secret_scan, &request.link);
     if let Origin::Url { address, .. } = &mut link.origin {
         *address = masker.mask_text(secret_scan, address);
     }
     let breaks_address = link.origin != request.link.origin;
-    ShareOutput { text: address(&request.base, &link), breaks_address, ..listing(masker, link.name) }
+    ShareOutput { text: link_url(&request.base, &link), breaks_address, ..output_with_secrets(masker, link.name) }
 }
 
 pub fn summary(
@@ -217,7 +214,7 @@ pub fn summary(
     masked: MaskedLog,
     secret_scan: &SecretScan,
     request: &ShareRequest,
-) -> Result<ShareOutput, Refusal> {
+) -> Result<ShareOutput, ShareError> {
     let (mut masker, copy) = masked.finish();
     let log_ref =
         copy.as_ref().map_or(log_ref, |(index, analysis)| LogRef { index, analysis: Some(analysis), ..log_ref });
@@ -227,8 +224,8 @@ pub fn summary(
         marks.push((mark, reader.with_record(mark.start, |record| record.body.to_owned())?));
     }
     let text = super::summary::summary(log_ref, &name, &marks, &mut |text| masker.mask_text(secret_scan, text));
-    masker.list_only(secret_scan, &text);
-    Ok(ShareOutput { text, ..listing(masker, name) })
+    masker.retain_listed_in(secret_scan, &text);
+    Ok(ShareOutput { text, ..output_with_secrets(masker, name) })
 }
 
 fn table_heading(index: &Index) -> Result<Option<LineNo>, ReadError> {
@@ -242,17 +239,18 @@ fn table_heading(index: &Index) -> Result<Option<LineNo>, ReadError> {
 }
 
 /// An excerpt may lack the lines that gave the year, the zone or the order of day and month.
-fn keep_times(reading: &mut ParseOptions, index: &Index, picked: &PickedLines) {
-    let (timing, tally) = (&index.profile.timing, &index.stats);
+fn pin_time_options(options: &mut ParseOptions, index: &Index, picked: &PickedLines) {
+    let (timing, stats) = (&index.profile.timing, &index.stats);
     let earliest = picked.lines().filter_map(|line| index.columns.time(line)).min();
     let local = earliest.and_then(|time| date_of(time + i64::from(timing.calendar.zone.unwrap_or(0)) * 60_000));
-    reading.year = local.filter(|_| timing.calendar.year_known && tally.yearless_lines > 0).map(|date| date.year());
-    reading.zone = timing.calendar.zone;
-    reading.dates =
-        (tally.ordered_dates > 0 && timing.other_order.is_none()).then_some(index.profile.parser.dates.order);
+    let year_was_inferred = timing.calendar.year_known && stats.yearless_lines > 0;
+    options.year = if year_was_inferred { local.map(|date| date.year()) } else { None };
+    options.zone = timing.calendar.zone;
+    options.dates =
+        (stats.ordered_dates > 0 && timing.other_order.is_none()).then_some(index.profile.parser.dates.order);
 }
 
-fn address(base: &str, link: &Link) -> String {
+fn link_url(base: &str, link: &Link) -> String {
     format!("{base}#{}", link.fragment())
 }
 
@@ -268,7 +266,7 @@ fn mask_link(masker: &mut Masker, secret_scan: &SecretScan, link: &Link) -> Link
     masked
 }
 
-fn listing(masker: Masker, name: String) -> ShareOutput {
+fn output_with_secrets(masker: Masker, name: String) -> ShareOutput {
     ShareOutput { name, secrets: masker.listed, masked_values: masker.masked_values, ..ShareOutput::default() }
 }
 

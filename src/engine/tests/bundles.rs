@@ -55,8 +55,13 @@ fn settle(bundle: &mut Bundle) -> Vec<Member> {
 
 fn check_listing(files: &[(&str, &[u8])], expected: Expect) {
     let describe = |member: &Member| match &member.state {
-        MemberState::Log(digest) => {
-            format!("{}: {} lines {}", member.path, digest.counts.total(), digest.shortfall.clone().unwrap_or_default())
+        MemberState::Log(summary) => {
+            format!(
+                "{}: {} lines {}",
+                member.path,
+                summary.counts.total(),
+                summary.shortfall.clone().unwrap_or_default()
+            )
         }
         state => format!("{}: {state:?}", member.path),
     };
@@ -81,7 +86,7 @@ fn compose(bundle: &mut Bundle, picks: &[(u32, Millis)]) -> Result<Vec<u8>, Stri
 }
 
 #[test]
-fn archives_open_inside_each_other_and_what_is_no_log_is_skipped() {
+fn nested_archives_open_and_other_files_are_skipped() {
     let (long, binary) = (format!("{}/oven.log", "deep".repeat(30)), (0..=255).collect::<Vec<u8>>());
     let inner = gzip(&tar(&[(&long, b"lit\nhot\n"), ("old.log.gz", &gzip(b"cold\n"))]));
     check_listing(
@@ -100,8 +105,8 @@ fn archives_open_inside_each_other_and_what_is_no_log_is_skipped() {
 #[test]
 fn a_faulty_member_is_named_with_its_cause_and_the_rest_opens() {
     let mut damaged = zip(&[("secret.log", b"locked\n"), ("flipped.log", b"rye loaf\n"), ("fine.log", b"fine\n")]);
-    let place = |bytes: &[u8], part: &[u8]| memchr::memmem::find(bytes, part).unwrap();
-    let (listed, text) = (place(&damaged, b"PK\x01\x02"), place(&damaged, b"rye"));
+    let position = |bytes: &[u8], part: &[u8]| memchr::memmem::find(bytes, part).unwrap();
+    let (listed, text) = (position(&damaged, b"PK\x01\x02"), position(&damaged, b"rye"));
     (damaged[listed + 8], damaged[text]) = (damaged[listed + 8] | 1, b'd');
     let deep = (0..5).fold(b"far down\n".to_vec(), |inner, _| tar(&[("in", &inner)]));
     let cut = tar(&[("whole.log", b"whole\n"), ("half.log", "half\n".repeat(400).as_bytes())]);
@@ -144,7 +149,7 @@ fn a_merge_orders_whole_records_across_formats_zones_and_offsets() {
     let klog = b"I0301 10:00:01.500000 1 a.go:1] third\nI0301 10:00:04.000000 1 a.go:1] fifth\n";
     let mut bundle = bundle(&[("shop/a.json", json), ("shop/b|].log", java), ("shop/c/k.log", klog)]);
     let merged = compose(&mut bundle, &[(0, 0), (1, 0), (2, -3_600_000)]).unwrap();
-    // Links hold such lines, so the form is frozen.
+    // Links contain merged lines, so the form is frozen.
     assert_eq!(String::from_utf8_lossy(&merged), include_str!("../../../tests/frozen/merge-v1.log"));
     let log = read(merged);
     check_records(
@@ -179,7 +184,7 @@ fn a_merge_claims_no_year_or_zone_that_its_files_lack() {
 }
 
 #[test]
-fn logs_with_no_year_or_no_day_merge_in_order_across_the_turn_of_it() {
+fn undated_logs_merge_in_order_across_new_year_and_midnight() {
     for [older, newer] in [
         ["Dec 31 23:00:00 shop oven[7]: first\n", "Jan  1 01:00:00 shop oven[7]: second\n"],
         ["23:59:00 INFO first\n", "00:01:00 INFO second\n"],
@@ -229,15 +234,15 @@ fn the_files_after_a_sparse_one_are_listed() {
 }
 
 #[test]
-fn a_log_made_of_a_cut_file_says_so() {
+fn a_log_from_a_truncated_file_gives_the_reason() {
     let (cut, packed) = (tar(&[("half.log", "half\n".repeat(400).as_bytes())]), gzip("tray\n".repeat(400).as_bytes()));
     let mut bundle = bundle(&[("cut.tar", &cut[..1012]), ("a.gz", &packed[..packed.len() - 4]), ("b", b"whole\n")]);
     settle(&mut bundle);
-    let mut shortfall =
+    let mut reason =
         |picks: &[(u32, Millis)]| compose(&mut bundle, picks).map(|_| bundle.truncation_reason().map(str::to_owned));
-    assert_eq!(shortfall(&[(3, 0)]), Ok(Some("The tar file ends in the middle of it.".to_owned())));
-    assert_eq!(shortfall(&[(1, 0), (2, 0)]), Ok(Some("“a.gz”: The gzip file is cut short.".to_owned())));
-    assert_eq!(shortfall(&[(2, 0)]), Ok(None));
+    assert_eq!(reason(&[(3, 0)]), Ok(Some("The tar file ends in the middle of it.".to_owned())));
+    assert_eq!(reason(&[(1, 0), (2, 0)]), Ok(Some("“a.gz”: The gzip file is cut short.".to_owned())));
+    assert_eq!(reason(&[(2, 0)]), Ok(None));
 }
 
 proptest! {
@@ -247,10 +252,10 @@ proptest! {
     fn a_merge_has_each_line_of_each_file_once(one in any_log(), other in any_log()) {
         let counts = [&one, &other].map(|log| read(log).summary().lines);
         let merged = read(compose(&mut bundle(&[("0", &one), ("1", &other)]), &[(0, 0), (1, 0)]).unwrap());
-        let place = |text: &str| text.split('|').nth(1).unwrap().to_owned();
-        let mut found: Vec<String> = merged.lines().map(|line| place(&line.unwrap().text)).collect();
+        let position = |text: &str| text.split('|').nth(1).unwrap().to_owned();
+        let mut found: Vec<String> = merged.lines().map(|line| position(&line.unwrap().text)).collect();
         let mut expected: Vec<String> = (0..2).flat_map(|file| (1..=counts[file]).map(move |line| format!("{file}:{line}"))).collect();
-        [&mut found, &mut expected].into_iter().for_each(|places| places.sort());
+        [&mut found, &mut expected].into_iter().for_each(|positions| positions.sort());
         prop_assert_eq!(found, expected);
     }
 

@@ -6,13 +6,14 @@ use crate::Log;
 
 const MESSAGES: [&str; 5] = ["lit the oven", "weighed 2 loaves", "opened: the till", "swept up", "closed"];
 
-fn five(line: impl Fn(u32, &str) -> String) -> String {
+fn five_lines(line: impl Fn(u32, &str) -> String) -> String {
     lines(0..5, |n| line(n, MESSAGES[n as usize]) + "\n")
 }
 
 #[test]
 fn a_header_that_no_format_knows_is_inferred_by_column() {
-    let log = five(|n, message| format!("rack-{n} 170928720{n} SHOP {} {message}", ["INFO", "FATAL"][n as usize % 2]));
+    let log =
+        five_lines(|n, message| format!("rack-{n} 170928720{n} SHOP {} {message}", ["INFO", "FATAL"][n as usize % 2]));
     check_records(
         &read(log),
         expect![[r#"
@@ -26,17 +27,17 @@ fn a_header_that_no_format_knows_is_inferred_by_column() {
 }
 
 #[test]
-fn so_are_the_names_after_a_time() {
-    let barred = five(|n, message| format!("20240301-10:00:0{n}:250|Oven{n}|71|{message}"));
-    let dashed = five(|n, message| format!("[03.21 10:00:0{n}] till {n} - {message}"));
+fn names_after_a_time_are_inferred_by_column() {
+    let barred = five_lines(|n, message| format!("20240301-10:00:0{n}:250|Oven{n}|71|{message}"));
+    let dashed = five_lines(|n, message| format!("[03.21 10:00:0{n}] till {n} - {message}"));
     for log in [barred, dashed] {
         assert!(read(log).lines().map(|line| line.unwrap().message).eq(MESSAGES));
     }
 }
 
 #[test]
-fn a_time_at_the_end_of_prose_is_no_header() {
-    let log = read(five(|n, _| format!("baked at 2024-03-01 10:00:0{n}")));
+fn a_time_at_the_end_of_prose_is_not_a_header() {
+    let log = read(five_lines(|n, _| format!("baked at 2024-03-01 10:00:0{n}")));
     assert_eq!(log.progress().clock.timed_lines, 0);
 }
 
@@ -78,13 +79,13 @@ fn an_array_is_read_however_it_is_laid_out() {
 }
 
 #[test]
-fn services_without_numbers_need_the_whole_logs_evidence() {
-    let log = read(five(|n, message| format!("{} | {message}", ["oven", "till"][n as usize % 2])));
+fn service_prefixes_without_numbers_are_inferred_from_the_whole_log() {
+    let log = read(five_lines(|n, message| format!("{} | {message}", ["oven", "till"][n as usize % 2])));
     assert!(log.lines().map(|line| line.unwrap().message).eq(MESSAGES));
 }
 
 #[test]
-fn the_reader_may_choose_keys_or_give_a_layout() {
+fn the_user_may_choose_keys_or_give_a_layout() {
     let json =
         r#"{"time":"2020-01-01T00:00:00Z","msg":"wrong","meta":{"born":1709287200},"mood":"warn","note":"right"}"#;
     check_records(
@@ -109,9 +110,9 @@ fn a_bad_override_is_refused_with_advice() {
         ("layout", ".*", "no named group"),
         ("encoding", "morse", "no encoding called"),
     ] {
-        let mut reading = ParseOptions::default();
-        reading.set(key, value).unwrap();
-        let error = Log::read_as(Box::new(b"text".to_vec()), reading).err().unwrap().to_string();
+        let mut options = ParseOptions::default();
+        options.try_set(key, value).unwrap();
+        let error = Log::read_with_options(Box::new(b"text".to_vec()), options).err().unwrap().to_string();
         assert!(error.contains(advice), "{error}");
     }
 }

@@ -4,11 +4,12 @@ mod bad_input;
 mod builds;
 mod bundles;
 mod comparing;
+#[expect(deprecated, reason = "these tests still call `Log::share`")]
 mod findings;
-mod helpers;
 mod layouts;
 mod logs;
 mod outlines;
+mod parallel_scan;
 mod patterns;
 mod phases;
 mod properties;
@@ -36,9 +37,9 @@ fn summary(log: impl AsRef<[u8]>) -> report::Summary {
 }
 
 fn read_as(log: impl AsRef<[u8]>, overrides: &[(&str, &str)]) -> Log {
-    let mut reading = ParseOptions::default();
-    overrides.iter().for_each(|(key, value)| reading.set(key, value).unwrap());
-    Log::read_as(Box::new(log.as_ref().to_vec()), reading).unwrap()
+    let mut options = ParseOptions::default();
+    overrides.iter().for_each(|(key, value)| options.try_set(key, value).unwrap());
+    Log::read_with_options(Box::new(log.as_ref().to_vec()), options).unwrap()
 }
 
 /// The first line of each record, as `line: time | level | message | fields`.
@@ -69,9 +70,9 @@ impl Page {
         Self::open_as(log, &OpenParams::default())
     }
 
-    fn open_as(log: impl AsRef<[u8]>, opening: &OpenParams) -> Self {
+    fn open_as(log: impl AsRef<[u8]>, params: &OpenParams) -> Self {
         let mut page = Self { service: Service::default(), view: View::default(), hits: None };
-        page.service.open(1, Box::new(log.as_ref().to_vec()), opening);
+        page.service.open(1, Box::new(log.as_ref().to_vec()), params);
         assert!(matches!(page.settle()[..], [Reply::Opened { log: 1, .. }, .., Reply::Analysed(_)]));
         page
     }
@@ -81,11 +82,11 @@ impl Page {
         self.service.take_replies()
     }
 
-    fn window(&mut self, place: RowTarget) -> RowWindow {
+    fn window(&mut self, target: RowTarget) -> RowWindow {
         self.service.handle(Request::Rows(Box::new(RowsRequest {
             ticket: 1,
             view: self.view.clone(),
-            place,
+            place: target,
             reach: 500,
         })));
         let mut found = None;
@@ -97,15 +98,15 @@ impl Page {
             }
         }
         let window = found.unwrap();
-        if window.is_sifting { self.window(place) } else { window }
+        if window.is_sifting { self.window(target) } else { window }
     }
 
     fn share(&mut self, request: ShareRequest) -> ShareOutput {
         self.service.handle(Request::Share { ticket: 1, request: Box::new(request) });
-        let Some(Reply::Share { reply: ShareReply::Done(shared), .. }) = self.settle().pop() else {
+        let Some(Reply::Share { reply: ShareReply::Done(output), .. }) = self.settle().pop() else {
             panic!("not shared")
         };
-        shared
+        output
     }
 
     fn rows(&mut self) -> Vec<Row> {

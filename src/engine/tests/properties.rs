@@ -21,11 +21,11 @@ pub fn any_log() -> impl Strategy<Value = Vec<u8>> {
             .split_inclusive('\n')
             .map(str::to_owned)
             .collect();
-    let stretch = (0..pool.len(), 1..12_usize, 1..4_usize)
+    let slice = (0..pool.len(), 1..12_usize, 1..4_usize)
         .prop_map(move |(start, length, rounds)| pool[start..pool.len().min(start + length)].concat().repeat(rounds));
     let damage = prop::collection::vec((any::<prop::sample::Index>(), select(&b"\n\r\x1b\"\\{= \xff\xc3"[..])), 0..6);
-    (prop::collection::vec(stretch, 1..14), damage).prop_map(|(stretches, damage)| {
-        let mut bytes = stretches.concat().into_bytes();
+    (prop::collection::vec(slice, 1..14), damage).prop_map(|(slices, damage)| {
+        let mut bytes = slices.concat().into_bytes();
         damage.into_iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = byte);
         bytes
     })

@@ -18,7 +18,7 @@ const LEVELS: [&str; 3] = ["info", "warn", "error"];
 
 /// A record as the reference sees it.
 #[derive(Clone, Debug)]
-struct Sale {
+struct TestRecord {
     level: usize,
     words: Vec<&'static str>,
     took: Option<u32>,
@@ -27,22 +27,22 @@ struct Sale {
 }
 
 #[derive(Clone, Debug)]
-enum Reference {
+enum ReferenceQuery {
     Word(&'static str),
     Phrase(&'static str, &'static str),
     Either(&'static str, &'static str),
     AtLeast(usize),
     SlowerThan(u32),
     Between(u32, u32),
-    Not(Box<Reference>),
-    All(Vec<Reference>),
-    Any(Vec<Reference>),
+    Not(Box<ReferenceQuery>),
+    All(Vec<ReferenceQuery>),
+    Any(Vec<ReferenceQuery>),
 }
 
-impl Reference {
-    fn spelled(&self) -> String {
+impl ReferenceQuery {
+    fn to_query_text(&self) -> String {
         let group = |parts: &[Self], between: &str| {
-            format!("({})", parts.iter().map(Self::spelled).collect::<Vec<_>>().join(between))
+            format!("({})", parts.iter().map(Self::to_query_text).collect::<Vec<_>>().join(between))
         };
         match self {
             Self::Word(word) => word.to_uppercase(),
@@ -51,57 +51,57 @@ impl Reference {
             Self::AtLeast(level) => format!("level>={}", LEVELS[*level]),
             Self::SlowerThan(seconds) => format!("req.took>{seconds}s"),
             Self::Between(from, to) => format!("time=0:00:{from:02}..0:00:{to:02}"),
-            Self::Not(inner) => format!("-({})", inner.spelled()),
+            Self::Not(inner) => format!("-({})", inner.to_query_text()),
             Self::All(parts) => group(parts, " "),
             Self::Any(parts) => group(parts, " OR "),
         }
     }
 
-    fn holds(&self, sale: &Sale, second: u32) -> bool {
-        let has = |word: &&str| sale.words.contains(word) || sale.continuation == Some(word);
+    fn matches(&self, record: &TestRecord, second: u32) -> bool {
+        let has = |word: &&str| record.words.contains(word) || record.continuation == Some(word);
         match self {
             Self::Word(word) => has(word),
-            Self::Phrase(one, next) => sale.words.windows(2).any(|pair| pair == [*one, *next]),
+            Self::Phrase(one, next) => record.words.windows(2).any(|pair| pair == [*one, *next]),
             Self::Either(one, other) => has(one) || has(other),
-            Self::AtLeast(level) => sale.level >= *level,
-            Self::SlowerThan(seconds) => sale.took.is_some_and(|took| took > seconds * 1000),
+            Self::AtLeast(level) => record.level >= *level,
+            Self::SlowerThan(seconds) => record.took.is_some_and(|took| took > seconds * 1000),
             Self::Between(from, to) => (*from..=*to).contains(&second),
-            Self::Not(inner) => !inner.holds(sale, second),
-            Self::All(parts) => parts.iter().all(|part| part.holds(sale, second)),
-            Self::Any(parts) => parts.iter().any(|part| part.holds(sale, second)),
+            Self::Not(inner) => !inner.matches(record, second),
+            Self::All(parts) => parts.iter().all(|part| part.matches(record, second)),
+            Self::Any(parts) => parts.iter().any(|part| part.matches(record, second)),
         }
     }
 }
 
-fn any_query() -> impl Strategy<Value = Reference> {
+fn any_query() -> impl Strategy<Value = ReferenceQuery> {
     let word = || select(&WORDS[..]);
     let term = prop_oneof![
-        word().prop_map(Reference::Word),
-        (word(), word()).prop_map(|(one, next)| Reference::Phrase(one, next)),
-        (word(), word()).prop_map(|(one, other)| Reference::Either(one, other)),
-        (0..3_usize).prop_map(Reference::AtLeast),
-        (0..4_u32).prop_map(Reference::SlowerThan),
-        (0..40_u32, 0..20_u32).prop_map(|(from, length)| Reference::Between(from, from + length)),
+        word().prop_map(ReferenceQuery::Word),
+        (word(), word()).prop_map(|(one, next)| ReferenceQuery::Phrase(one, next)),
+        (word(), word()).prop_map(|(one, other)| ReferenceQuery::Either(one, other)),
+        (0..3_usize).prop_map(ReferenceQuery::AtLeast),
+        (0..4_u32).prop_map(ReferenceQuery::SlowerThan),
+        (0..40_u32, 0..20_u32).prop_map(|(from, length)| ReferenceQuery::Between(from, from + length)),
     ];
     term.prop_recursive(3, 12, 3, |inner| {
         let parts = || prop::collection::vec(inner.clone(), 2..4);
         prop_oneof![
-            inner.clone().prop_map(|inner| Reference::Not(Box::new(inner))),
-            parts().prop_map(Reference::All),
-            parts().prop_map(Reference::Any)
+            inner.clone().prop_map(|inner| ReferenceQuery::Not(Box::new(inner))),
+            parts().prop_map(ReferenceQuery::All),
+            parts().prop_map(ReferenceQuery::Any)
         ]
     })
 }
 
-fn any_sales() -> impl Strategy<Value = Vec<Sale>> {
-    let sale = (
+fn any_records() -> impl Strategy<Value = Vec<TestRecord>> {
+    let record = (
         0..3_usize,
         prop::collection::vec(select(&WORDS[..]), 1..4),
         prop::option::of(0..4000_u32),
         prop::option::weighted(0.2, select(&WORDS[..])),
     );
     prop::collection::vec(
-        sale.prop_map(|(level, words, took, continuation)| Sale { level, words, took, continuation }),
+        record.prop_map(|(level, words, took, continuation)| TestRecord { level, words, took, continuation }),
         5..50,
     )
 }
@@ -110,16 +110,16 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn results_equal_a_naive_reference(sales in any_sales(), query in any_query()) {
+    fn results_equal_a_naive_reference(records in any_records(), query in any_query()) {
         let (mut log, mut wanted) = (String::new(), Vec::new());
-        for (second, sale) in (0..).zip(&sales) {
-            let took = sale.took.map(|took| format!(r#","req":{{"took":"{took}ms"}}"#)).unwrap_or_default();
+        for (second, record) in (0..).zip(&records) {
+            let took = record.took.map(|took| format!(r#","req":{{"took":"{took}ms"}}"#)).unwrap_or_default();
             let first = log.lines().count() as u32 + 1;
-            log += &format!(r#"{{"time":"2024-03-01T00:00:{second:02}Z","level":"{}","msg":"{}"{took}}}"#, LEVELS[sale.level], sale.words.join(" "));
-            log += &sale.continuation.map_or("\n".to_owned(), |word| format!("\n    and {word}\n"));
-            wanted.extend((first..=log.lines().count() as u32).filter(|_| query.holds(sale, second)));
+            log += &format!(r#"{{"time":"2024-03-01T00:00:{second:02}Z","level":"{}","msg":"{}"{took}}}"#, LEVELS[record.level], record.words.join(" "));
+            log += &record.continuation.map_or("\n".to_owned(), |word| format!("\n    and {word}\n"));
+            if query.matches(record, second) { wanted.extend(first..=log.lines().count() as u32); }
         }
-        prop_assert_eq!(found(&log, &query.spelled()), wanted, "{}", query.spelled());
+        prop_assert_eq!(found(&log, &query.to_query_text()), wanted, "{}", query.to_query_text());
     }
 
     #[test]
@@ -180,15 +180,15 @@ fn an_empty_result_names_the_filter_to_blame() {
 }
 
 #[test]
-fn errors_and_times_can_be_gone_to_and_are_ticked() {
+fn errors_and_times_are_jump_targets_and_errors_get_scroll_marks() {
     let mut page = Page::open(logs::oven());
-    let places = [
+    let targets = [
         RowTarget::ErrorFrom(1),
         RowTarget::ErrorFrom(47),
         RowTarget::ErrorBefore(70),
         RowTarget::Time(TimeSpec::parse("0:01").unwrap()),
     ];
-    assert_eq!(places.map(|place| page.window(place).arrived), [Some(46), None, Some(46), Some(16)]);
+    assert_eq!(targets.map(|target| page.window(target).arrived), [Some(46), None, Some(46), Some(16)]);
     let window = page.window(RowTarget::Key(RowKey::line(46)));
     assert_eq!(window.ticks.iter().position(|bits| bits & ScrollMark::Error.bit() != 0), Some(window.target as usize));
 }

@@ -3,8 +3,8 @@ use std::io::Write;
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use expect_test::expect;
 use logpleat_model::{
-    LevelClass, Link, Masking, OpenParams, Origin, Packing, RowBody, RowKey, RowTarget, ShareFormat, ShareOutput,
-    ShareRequest, ShareScope, View,
+    BROWSER_LINK_LIMIT, CHAT_LINK_LIMIT, LevelClass, Link, Masking, OpenParams, Origin, Packing, RowBody, RowKey,
+    RowTarget, ShareFormat, ShareOutput, ShareRequest, ShareScope, View,
 };
 use proptest::{prelude::*, sample::select};
 
@@ -14,36 +14,36 @@ use super::{
     properties::{any_log, seeded},
     read,
 };
-use crate::share::unpack;
+use crate::{ShareError, share::unpack};
 
-fn request(product: ShareFormat, view: View) -> ShareRequest {
+fn request(share_format: ShareFormat, view: View) -> ShareRequest {
     let link = Link { view, ..Link::new(Origin::File(read("x").fingerprint), "oven.log") };
-    ShareRequest { link, product, masking: Masking::default(), base: "https://logs.example/".to_owned() }
+    ShareRequest { link, product: share_format, masking: Masking::default(), base: "https://logs.example/".to_owned() }
 }
 
-fn share(log: impl AsRef<[u8]>, product: ShareFormat, view: View) -> ShareOutput {
-    read(log).share(request(product, view)).unwrap()
+fn share(log: impl AsRef<[u8]>, share_format: ShareFormat, view: View) -> ShareOutput {
+    read(log).export(request(share_format, view)).unwrap()
 }
 
-fn carried(address: &str) -> (Link, String, Packing) {
+fn parse_link(address: &str) -> (Link, String, Packing) {
     let link = Link::parse(address.split_once('#').unwrap().1).unwrap();
     let Origin::Carried { excerpt, data } = link.origin.clone() else { panic!("no log in {address}") };
     (link, data, Packing { excerpt, in_page: false })
 }
 
 fn receive(address: &str) -> Page {
-    let (link, data, packing) = carried(address);
+    let (link, data, packing) = parse_link(address);
     Page { view: link.view, ..Page::open_as(data, &OpenParams { packing: Some(packing), reading: link.reading }) }
 }
 
 fn text_in(address: &str) -> Vec<u8> {
-    let (_, data, packing) = carried(address);
+    let (_, data, packing) = parse_link(address);
     unpack(data.as_bytes(), packing).unwrap().0
 }
 
 fn masked(log: &str, masking: Masking) -> String {
     read(log)
-        .share(ShareRequest { masking, ..request(ShareFormat::Text(ShareScope::Whole), View::default()) })
+        .export(ShareRequest { masking, ..request(ShareFormat::Text(ShareScope::Whole), View::default()) })
         .unwrap()
         .text
 }
@@ -103,7 +103,7 @@ fn a_selection_far_into_a_log_keeps_its_numbers_and_can_be_searched_and_shared_o
 }
 
 #[test]
-fn a_chat_link_fits_and_keeps_the_place_and_the_rare_error() {
+fn a_chat_link_fits_and_keeps_the_current_line_and_the_rare_error() {
     let noise = |n: u32| {
         line(
             n,
@@ -119,7 +119,7 @@ fn a_chat_link_fits_and_keeps_the_place_and_the_rare_error() {
     let log = lines(0..900, noise) + &line(900, "error", &format!("Burnt {} badly", "very ".repeat(400)), "");
     let mut request = request(ShareFormat::Link(ShareScope::Chat), View { raw: true, ..View::default() });
     request.link.at = Some(RowKey::line(300));
-    let address = read(log).share(request).unwrap().text;
+    let address = read(log).export(request).unwrap().text;
     assert!((3800..4000).contains(&address.len()), "{}", address.len());
     let rows: Vec<String> = receive(&address).rows().iter().map(describe).collect();
     assert!(rows.iter().any(|row| row.starts_with("300 ")));
@@ -144,11 +144,11 @@ fn markdown_keeps_log_text_inside_its_fence() {
         11  tick 8
         ````
     "#]]
-    .assert_eq(&read(log).share(request).unwrap().text);
+    .assert_eq(&read(log).export(request).unwrap().text);
 }
 
 #[test]
-fn a_value_has_one_placeholder_wherever_it_stands() {
+fn a_value_has_the_same_placeholder_everywhere() {
     let log = "bare rye4Life first\r\n\x1b[36mpassword\x1b[0m=rye4Life\nsplit rye\x1b[1m4Life\n\x1b[1mbold\x1b[0m\n\
                {\"token\":\"a\\u0026b-c\"} then a&b-c\nMASKED-2 was here before\npwd_pass=rye is not in dryer\n";
     expect![[r#"
@@ -180,23 +180,45 @@ fn addresses_and_patterns_are_masked_on_request_and_a_value_can_be_kept() {
 }
 
 #[test]
-fn a_secret_is_nowhere_in_any_product() {
+fn a_secret_is_in_no_share_format() {
     let log = "[It] logs in with rye.4Life\npassword=rye.4Life\n";
     for search in ["rye.4Life", "with RYE.4LIFE", "rye.4", r"/rye\.4Life/"] {
-        for product in [
+        for share_format in [
             ShareFormat::Pointer,
             ShareFormat::Link(ShareScope::Whole),
             ShareFormat::Link(ShareScope::Chat),
             ShareFormat::Markdown(ShareScope::Whole),
         ] {
-            let mut request = request(product, View { search: search.to_owned(), ..View::default() });
+            let mut request = request(share_format, View { search: search.to_owned(), ..View::default() });
             request.link.name = "rye.4Life.log".to_owned();
-            let shared = read(log).share(request).unwrap();
-            let inside = if let ShareFormat::Link(_) = product { text_in(&shared.text) } else { Vec::new() };
+            let shared = read(log).export(request).unwrap();
+            let inside = if let ShareFormat::Link(_) = share_format { text_in(&shared.text) } else { Vec::new() };
             let all = (shared.text + &shared.name + &String::from_utf8(inside).unwrap()).to_lowercase();
             assert!(!all.contains("rye.4") && !all.contains("4life"), "{search}: {all}");
         }
     }
+}
+
+#[test]
+fn each_failure_to_share_has_its_own_error() {
+    let log = read("one\n\n");
+    let masking = Masking { patterns: vec!["/(/".to_owned()], ..Masking::default() };
+    let error = log.export(ShareRequest { masking, ..request(ShareFormat::Summary, View::default()) }).unwrap_err();
+    assert!(matches!(&error, ShareError::InvalidPattern { pattern, .. } if pattern == "/(/"), "{error}");
+
+    let blank_line = View { selection: Some((2, 2)), ..View::default() };
+    let error = log.export(request(ShareFormat::Text(ShareScope::Selection), blank_line)).unwrap_err();
+    assert!(matches!(error, ShareError::NoText), "{error}");
+
+    let base = "x".repeat(BROWSER_LINK_LIMIT);
+    let error = log
+        .export(ShareRequest { base, ..request(ShareFormat::Link(ShareScope::Whole), View::default()) })
+        .unwrap_err();
+    assert!(matches!(error, ShareError::LinkTooLong), "{error}");
+
+    let long_search = View { search: "x".repeat(CHAT_LINK_LIMIT), ..View::default() };
+    let error = log.export(request(ShareFormat::Link(ShareScope::Chat), long_search)).unwrap_err();
+    assert!(matches!(error, ShareError::NoLineFits), "{error}");
 }
 
 fn packed(text: &[u8]) -> String {
@@ -212,7 +234,7 @@ fn damaged_data_and_a_false_table_are_refused() {
     let flipped = format!("{}A{}", &good[..40], &good[41..]);
     let tables = ["+2\n\none\n", "+1\n\none\ntwo\n", "-4000000000\n+1\n\none\n", "?1\n\none\n", "one\n"];
     for data in tables.map(|text| packed(text.as_bytes())).into_iter().chain([flipped, "not base64!".to_owned()]) {
-        let error = unpack(data.as_bytes(), Packing { excerpt: true, in_page: false }).unwrap_err();
+        let error = unpack(data.as_bytes(), Packing { excerpt: true, in_page: false }).unwrap_err().to_string();
         assert!(error.contains("damaged"), "{error}");
     }
 }
@@ -222,19 +244,19 @@ proptest! {
 
     #[test]
     fn a_whole_log_arrives_byte_for_byte(bytes in any_log()) {
-        let shared = super::read_as(&bytes, &[("encoding", "utf-8")]).share(request(ShareFormat::Link(ShareScope::Whole), View::default()));
+        let shared = super::read_as(&bytes, &[("encoding", "utf-8")]).export(request(ShareFormat::Link(ShareScope::Whole), View::default()));
         prop_assert_eq!(text_in(&shared.unwrap().text), bytes);
     }
 
     #[test]
     fn an_excerpt_accounts_for_every_line_under_its_own_number(
         bytes in any_log(),
-        extent in select(&[ShareScope::Filtered, ShareScope::Folded, ShareScope::Chat][..]),
+        scope in select(&[ShareScope::Filtered, ShareScope::Folded, ShareScope::Chat][..]),
         level in prop::option::of(select(&LevelClass::ALL[..])),
     ) {
         let mut view = View::default();
         view.filter.levels.extend(level);
-        let Ok(shared) = read(&bytes).share(request(ShareFormat::Link(extent), view)) else { return Ok(()) };
+        let Ok(shared) = read(&bytes).export(request(ShareFormat::Link(scope), view)) else { return Ok(()) };
         let (mut sender, mut recipient) = (Page::open(&bytes), receive(&shared.text));
         (sender.view.raw, recipient.view.raw) = (true, true);
         let (originals, mut next) = (sender.rows(), 1);
@@ -262,8 +284,8 @@ fn secret_line(kind: usize, secret: &str) -> String {
 }
 
 /// Puts `text` where titles, quotes, templates and labels are taken from.
-fn log_around(place: usize, text: &str) -> String {
-    match place {
+fn log_around(position: usize, text: &str) -> String {
+    match position {
         0 => lines(0..30, |n| logs::java(n * 100, if n % 9 == 0 { "error" } else { "info" }, text)),
         1 => {
             format!("##[group]Run {text}\n##[endgroup]\nerror: {text}\n##[error]Process completed with exit code 1.\n")
@@ -280,27 +302,27 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 120, ..seeded() })]
 
     #[test]
-    fn no_piece_of_a_secret_is_in_any_product(secret in "([QXZ][2-9][JKV][2-9][QXZ][JKV]){6}", kind in 0..5_usize, place in 0..5_usize, lead in 0..230_usize, is_compared: bool) {
+    fn no_piece_of_a_secret_is_in_any_share_format(secret in "([QXZ][2-9][JKV][2-9][QXZ][JKV]){6}", kind in 0..5_usize, position in 0..5_usize, lead in 0..230_usize, is_compared: bool) {
         let text = format!("cannot bake {}{}", "a rye ".repeat(lead * lead / 290), secret_line(kind, &secret));
-        let mut log = read(log_around(place, &text));
+        let mut log = read(log_around(position, &text));
         if is_compared {
-            log.compare_with(read(log_around(place, "all is well"))).unwrap();
+            log.compare_with(read(log_around(position, "all is well"))).unwrap();
         }
         let mut view = View::default();
         view.marks.push(logpleat_model::Mark { start: 1, end: 1, note: text });
-        for product in [ShareFormat::Summary, ShareFormat::Markdown(ShareScope::Folded), ShareFormat::Text(ShareScope::Whole), ShareFormat::Link(ShareScope::Folded), ShareFormat::Link(ShareScope::Chat)] {
-            let shared = log.share(request(product, view.clone())).unwrap();
-            prop_assert!(!shared.secrets.is_empty(), "{product:?} lists no secret");
-            let out = match product {
+        for share_format in [ShareFormat::Summary, ShareFormat::Markdown(ShareScope::Folded), ShareFormat::Text(ShareScope::Whole), ShareFormat::Link(ShareScope::Folded), ShareFormat::Link(ShareScope::Chat)] {
+            let shared = log.export(request(share_format, view.clone())).unwrap();
+            prop_assert!(!shared.secrets.is_empty(), "{share_format:?} lists no secret");
+            let out = match share_format {
                 ShareFormat::Link(_) => {
-                    let (link, data, packing) = carried(&shared.text);
+                    let (link, data, packing) = parse_link(&shared.text);
                     let (bytes, gaps) = unpack(data.as_bytes(), packing).unwrap();
                     format!("{} {gaps:?} {:?}", String::from_utf8(bytes).unwrap(), link.view)
                 }
                 _ => shared.text,
             };
             let piece = (0..secret.len() - 3).map(|at| &secret[at..at + 4]).find(|piece| out.contains(piece));
-            prop_assert!(piece.is_none(), "{product:?} has {piece:?}: {out}");
+            prop_assert!(piece.is_none(), "{share_format:?} has {piece:?}: {out}");
         }
     }
 }

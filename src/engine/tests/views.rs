@@ -41,7 +41,7 @@ fn a_hit_opens_its_fold_and_the_search_wraps_round() {
     assert_eq!((window.arrived, window.opened), (Some(25), vec![RowKey::fold(6)]));
     assert_eq!(page.hits.as_ref().map(|hits| (hits.lines, hits.complete)), Some((2, true)));
     let arrivals = [RowTarget::HitFrom(26), RowTarget::HitFrom(40), RowTarget::HitBefore(25)]
-        .map(|place| page.window(place).arrived);
+        .map(|target| page.window(target).arrived);
     assert_eq!(arrivals, [Some(39), Some(25), Some(39)]);
 }
 

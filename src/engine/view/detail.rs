@@ -4,7 +4,7 @@ use logpleat_model::{FieldNode, LineDetail, LineNo, ParseOptions, PreviewLine, S
 
 use super::{
     LogRef, line_row,
-    runs::{ClipLengths, Styled},
+    styled_line::{ClipLengths, StyledLine},
 };
 use crate::{
     index::{Index, Profile, shaped_words},
@@ -15,7 +15,7 @@ use crate::{
     text::shorten,
 };
 
-const KEEP: ClipLengths = ClipLengths { head: 40_000, tail: 10_000 };
+const DETAIL_CLIP: ClipLengths = ClipLengths { head: 40_000, tail: 10_000 };
 const MAX_FIELDS: usize = 500;
 const MAX_IDS: usize = 4;
 const PREVIEW_LINES: usize = 8;
@@ -28,7 +28,7 @@ pub fn detail(log_ref: LogRef, line: LineNo) -> Result<Option<LineDetail>, ReadE
     }
     let mut reader = index.reader();
     let text = reader.line(line)?.into_owned();
-    let (whole, record) = (Styled::of(index, line, &text), index.profile.parser.parse(&text));
+    let (whole, record) = (StyledLine::of(index, line, &text), index.profile.parser.parse(&text));
     let pattern =
         log_ref.analysis.and_then(|analysis| Some(analysis.patterns.get(analysis.patterns.of_line(index, line)?)));
     let node = |node: ValueNode| FieldNode {
@@ -37,7 +37,7 @@ pub fn detail(log_ref: LogRef, line: LineNo) -> Result<Option<LineDetail>, ReadE
         depth: node.depth,
         key: node.key,
         path: node.path,
-        value: shorten(&node.value, KEEP.head),
+        value: shorten(&node.value, DETAIL_CLIP.head),
         has_children: node.has_children,
     };
     let fields = record.tree().into_iter().chain(record.message_tree()).take(MAX_FIELDS).map(node);
@@ -51,18 +51,18 @@ pub fn detail(log_ref: LogRef, line: LineNo) -> Result<Option<LineDetail>, ReadE
         time: record.time.and_then(|time| time.iso(&index.profile.timing.calendar)),
         level: record.level,
         origin: shorten(record.origin, 200),
-        message: whole.message(&text, &record).clip(&mut reader, KEEP)?,
+        message: whole.message(&text, &record).clip(&mut reader, DETAIL_CLIP)?,
         fields: fields.collect(),
         ids,
-        raw: whole.clip(&mut reader, KEEP)?,
+        raw: whole.clip(&mut reader, DETAIL_CLIP)?,
         pattern: pattern.map(|pattern| (pattern.first, pattern.count)),
     }))
 }
 
 /// A name with digits in it, or an address; not a time, an amount or a URL.
 fn is_id(text: &str) -> bool {
-    let is_name = text.contains(|sign: char| sign.is_ascii_digit())
-        && text.chars().all(|sign| sign.is_alphanumeric() || "-_./".contains(sign));
+    let is_name = text.contains(|character: char| character.is_ascii_digit())
+        && text.chars().all(|character| character.is_alphanumeric() || "-_./".contains(character));
     let is_date = text.len() == 10 && text.starts_with("20") && text.matches(['-', '/']).count() == 2;
     (6..=120).contains(&text.len())
         && is_name
@@ -75,7 +75,7 @@ fn is_id(text: &str) -> bool {
 pub fn slots(log_ref: LogRef, line: Option<LineNo>) -> Result<Slots, ReadError> {
     let (index, Some(analysis)) = (log_ref.index, log_ref.analysis) else { return Ok(Slots::default()) };
     let (patterns, last) = (&analysis.patterns, index.columns.len());
-    let (lines, count): (Vec<LineNo>, u32) = match line.map(|line| log_ref.pattern_near(line)) {
+    let (lines, count): (Vec<LineNo>, u32) = match line.map(|line| log_ref.pattern_of_record(line)) {
         Some(None) => return Ok(Slots::default()),
         Some(Some(id)) => {
             let PatternEntry { count, first, last, .. } = *patterns.get(id);
@@ -87,9 +87,9 @@ pub fn slots(log_ref: LogRef, line: Option<LineNo>) -> Result<Slots, ReadError> 
 }
 
 /// The error is fit to show.
-pub fn preview(index: &Index, reading: &ParseOptions, from: LineNo) -> Result<Vec<PreviewLine>, String> {
+pub fn preview(index: &Index, options: &ParseOptions, from: LineNo) -> Result<Vec<PreviewLine>, String> {
     let sample = crate::index::sample(&*index.text.source).map_err(|error| error.0)?;
-    let profile = Profile::sniff(&sample, reading).map_err(|error| error.to_string())?;
+    let profile = Profile::sniff(&sample, options).map_err(|error| error.to_string())?;
     let mut reader = index.reader();
     let preview = |line: LineNo| {
         let text = reader.line(line).map_err(|error| error.0)?;
@@ -99,7 +99,7 @@ pub fn preview(index: &Index, reading: &ParseOptions, from: LineNo) -> Result<Ve
             format: record.format.name().to_owned(),
             time: record.time.and_then(|time| time.iso(&profile.timing.calendar)),
             level: record.level,
-            message: shorten(&record.message.text(), line_row::PARSED.head),
+            message: shorten(&record.message.text(), line_row::PARSED_CLIP.head),
             fields: line_row::shorten_fields(line_row::fields(&record)),
         })
     };

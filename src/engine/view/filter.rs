@@ -3,8 +3,12 @@
 use foldhash::HashMap;
 use logpleat_model::{Criterion, Filter, Level, LevelClass, LineNo, Millis, RowKey, View};
 
-use super::{LogRef, line_set::LineSet, search::Search};
-use crate::{index::LineMeta, source::ReadError};
+use super::LogRef;
+use crate::{
+    index::LineMeta,
+    query::{LineSet, Search},
+    source::ReadError,
+};
 
 /// By the text of their queries.
 pub type Searches = HashMap<String, Search>;
@@ -22,7 +26,7 @@ pub struct ShownLines {
     pub warnings: LineSet,
     criteria: Vec<Criterion>,
     /// By criterion: the lines that it alone hides, and whether any line passes it.
-    blame: Vec<u32>,
+    sole_failures: Vec<u32>,
     ever_passed: FailedCriteria,
     by_level: [FailedCriteria; LevelClass::ALL.len()],
     /// Last for blank lines; empty when no pattern is filtered.
@@ -35,7 +39,7 @@ pub struct ShownLines {
     context: u32,
     expanded: Vec<(LineNo, LineNo)>,
     /// What the current record's first line failed.
-    of_record: FailedCriteria,
+    record_failures: FailedCriteria,
     /// The time that a line without one goes with.
     carried_time: Option<Millis>,
 }
@@ -48,7 +52,7 @@ impl ShownLines {
         };
         let lines = filter.lines.map(|lines| (vec![lines], bit(Criterion::Lines)));
         let section =
-            filter.section.and_then(|key| stretches(key, log_ref)).map(|ranges| (ranges, bit(Criterion::Section)));
+            filter.section.and_then(|key| section_ranges(key, log_ref)).map(|ranges| (ranges, bit(Criterion::Section)));
         Self {
             by_level: LevelClass::ALL
                 .map(|class| if filter.levels.contains(&class) { 0 } else { bit(Criterion::Levels) }),
@@ -59,7 +63,7 @@ impl ShownLines {
             only_new: bit(Criterion::OnlyNew),
             context: view.context.into(),
             expanded: view.expanded.iter().copied().collect(),
-            blame: vec![0; criteria.len().min(64)],
+            sole_failures: vec![0; criteria.len().min(64)],
             criteria,
             ..Self::default()
         }
@@ -70,12 +74,12 @@ impl ShownLines {
         let mut searches: Searches =
             view.filter_queries().filter_map(|(_, query)| Some((query.clone(), Search::new(query)?))).collect();
         for search in searches.values_mut() {
-            while search.is_behind(log_ref.index) {
-                search.step(log_ref)?;
+            while search.has_lines_left(log_ref.index) {
+                search.step(log_ref.index, log_ref.analysis)?;
             }
         }
         let mut shown = Self::new(view, log_ref);
-        shown.catch_up(log_ref, &searches);
+        shown.update(log_ref, &searches);
         Ok(shown)
     }
 
@@ -85,13 +89,17 @@ impl ShownLines {
     }
 
     /// When nothing is shown: a filter that no line passes, or else the one whose removal brings most back.
-    pub fn culprit(&self) -> Option<Criterion> {
-        let worst = (0..self.blame.len()).max_by_key(|&at| (self.ever_passed >> at & 1 == 0, self.blame[at]));
-        worst.filter(|_| self.lines.count() == 0).map(|at| self.criteria[at])
+    pub fn most_restrictive_criterion(&self) -> Option<Criterion> {
+        if self.lines.count() > 0 {
+            return None;
+        }
+        let worst =
+            (0..self.sole_failures.len()).max_by_key(|&at| (self.ever_passed >> at & 1 == 0, self.sole_failures[at]));
+        worst.map(|at| self.criteria[at])
     }
 
     /// Decides the lines that were indexed and searched since the last call, and says whether there were any.
-    pub fn catch_up(&mut self, log_ref: LogRef, searches: &Searches) -> bool {
+    pub fn update(&mut self, log_ref: LogRef, searches: &Searches) -> bool {
         let (columns, first) = (&log_ref.index.columns, self.lines.len() + 1);
         if self.time.is_none()
             && self.ranges.is_empty()
@@ -99,19 +107,19 @@ impl ShownLines {
             && self.expanded.is_empty()
             && self.only_new == 0
         {
-            self.catch_up_by_meta(log_ref);
+            self.update_by_level_and_pattern(log_ref);
             return first <= columns.len();
         }
         let filter_queries: Vec<(&LineSet, FailedCriteria)> =
             self.filter_queries.iter().filter_map(|(query, bit)| Some((&searches.get(query)?.records, *bit))).collect();
         let searched =
-            filter_queries.iter().map(|sieve| sieve.0.len()).min().filter(|&searched| searched < columns.len());
+            filter_queries.iter().map(|query| query.0.len()).min().filter(|&searched| searched < columns.len());
         let last = searched.map_or(columns.len(), |searched| searched.saturating_sub(self.context));
-        let missed = |line: LineNo| {
-            filter_queries.iter().filter(|sieve| !sieve.0.contains(line)).fold(0, |all, sieve| all | sieve.1)
+        let failed_queries = |line: LineNo| {
+            filter_queries.iter().filter(|query| !query.0.contains(line)).fold(0, |all, query| all | query.1)
         };
         let mut found = (first.saturating_sub(self.context).max(1)..=last + self.context)
-            .filter(|&line| missed(line) == 0)
+            .filter(|&line| failed_queries(line) == 0)
             .peekable();
 
         let sections = log_ref.analysis.map_or(&[][..], |analysis| analysis.sections());
@@ -129,24 +137,27 @@ impl ShownLines {
             if !meta.continues() {
                 let by_time =
                     self.time.filter(|&(from, to, _)| self.carried_time.is_none_or(|time| time < from || to < time));
-                self.of_record = self.failures_of(meta) | by_time.map_or(0, |time| time.2);
+                self.record_failures = self.failures_of(meta) | by_time.map_or(0, |time| time.2);
                 if self.only_new != 0 && log_ref.new_lines.is_some_and(|new_lines| !new_lines.has(log_ref.index, line))
                 {
-                    self.of_record |= self.only_new;
+                    self.record_failures |= self.only_new;
                 }
             }
-            let outside = self.ranges.iter().filter(|(ranges, _)| !lies_in(ranges, line));
-            let mut failures = outside.fold(self.of_record, |all, range| all | range.1);
+            let outside = self.ranges.iter().filter(|(ranges, _)| !ranges_contain(ranges, line));
+            let mut failures = outside.fold(self.record_failures, |all, range| all | range.1);
             if !filter_queries.is_empty() {
                 while found.next_if(|&found| found + self.context < line).is_some() {}
-                failures |=
-                    if found.peek().is_some_and(|&found| found <= line + self.context) { 0 } else { missed(line) };
+                failures |= if found.peek().is_some_and(|&found| found <= line + self.context) {
+                    0
+                } else {
+                    failed_queries(line)
+                };
             }
-            self.blame(failures);
+            self.count_failures(failures);
             let is_expanded = || self.expanded.iter().any(|range| (range.0..=range.1).contains(&line));
             let passes = !meta.is_absent() && (failures == 0 || is_expanded());
             let is_hidden = std::iter::from_fn(|| hidden.next_if(|&&hidden| hidden <= line)).count() > 0;
-            let level = meta.level().filter(|_| passes && !meta.continues());
+            let level = if passes && !meta.continues() { meta.level() } else { None };
             self.lines.push(passes);
             self.whole_lines.push(passes && !meta.is_joined() && !is_hidden);
             self.errors.push(level >= Some(Level::Error));
@@ -163,25 +174,26 @@ impl ShownLines {
     }
 
     /// The same where only levels and patterns are filtered, a word of lines at a time.
-    fn catch_up_by_meta(&mut self, log_ref: LogRef) {
+    fn update_by_level_and_pattern(&mut self, log_ref: LogRef) {
         let columns = &log_ref.index.columns;
         let hidden = log_ref.analysis.map_or(&[][..], |analysis| &analysis.hidden);
         let mut hidden = hidden[hidden.partition_point(|&line| line <= self.lines.len())..].iter().peekable();
         while self.lines.len() < columns.len() {
-            let (first, count) = (self.lines.len() + 1, self.lines.room().min(columns.len() - self.lines.len()));
+            let (first, count) =
+                (self.lines.len() + 1, self.lines.bits_left_in_word().min(columns.len() - self.lines.len()));
             let [mut lines, mut rowless, mut errors, mut warnings] = [0_u64; 4];
             columns.each(first..=first + count - 1, |line, meta, _| {
                 if !meta.continues() {
-                    self.of_record = self.failures_of(meta);
+                    self.record_failures = self.failures_of(meta);
                 }
-                let (bit, level) = (line - first, meta.level().filter(|_| !meta.continues()));
-                lines |= u64::from(self.of_record == 0 && !meta.is_absent()) << bit;
+                let (bit, level) = (line - first, if meta.continues() { None } else { meta.level() });
+                lines |= u64::from(self.record_failures == 0 && !meta.is_absent()) << bit;
                 rowless |= u64::from(meta.is_joined()) << bit;
                 errors |= u64::from(level >= Some(Level::Error)) << bit;
                 warnings |= u64::from(level == Some(Level::Warn)) << bit;
-                // Blame matters only while nothing is shown.
+                // The counts are needed only to explain an empty view.
                 if self.lines.count() == 0 {
-                    self.blame(self.of_record);
+                    self.count_failures(self.record_failures);
                 }
             });
             while let Some(line) = hidden.next_if(|&&line| line < first + count) {
@@ -194,15 +206,15 @@ impl ShownLines {
         }
     }
 
-    fn blame(&mut self, failures: FailedCriteria) {
+    fn count_failures(&mut self, failures: FailedCriteria) {
         self.ever_passed |= !failures;
         if failures.is_power_of_two() {
-            self.blame[failures.trailing_zeros() as usize] += 1;
+            self.sole_failures[failures.trailing_zeros() as usize] += 1;
         }
     }
 }
 
-fn lies_in(ranges: &[(LineNo, LineNo)], line: LineNo) -> bool {
+fn ranges_contain(ranges: &[(LineNo, LineNo)], line: LineNo) -> bool {
     ranges.get(ranges.partition_point(|range| range.1 < line)).is_some_and(|range| range.0 <= line)
 }
 
@@ -211,28 +223,33 @@ fn by_shape(
     log_ref: LogRef,
     bit: impl Fn(Criterion) -> FailedCriteria,
 ) -> Option<Vec<FailedCriteria>> {
-    let patterns = &log_ref.analysis.filter(|_| filter.only_like.is_some() || !filter.hide_like.is_empty())?.patterns;
-    let pattern = |line: LineNo| log_ref.pattern_near(line).map(|id| id as usize);
+    if filter.only_like.is_none() && filter.hide_like.is_empty() {
+        return None;
+    }
+    let patterns = &log_ref.analysis?.patterns;
+    let pattern = |line: LineNo| log_ref.pattern_of_record(line).map(|id| id as usize);
     let only = filter.only_like.and_then(pattern);
     let others = |id: usize| if only.is_some_and(|only| only != id) { bit(Criterion::OnlyLike) } else { 0 };
     let mut failures: Vec<FailedCriteria> = (0..=patterns.all.len()).map(others).collect();
     for &line in &filter.hide_like {
-        pattern(line).into_iter().for_each(|id| failures[id] |= bit(Criterion::HideLike(line)));
+        if let Some(id) = pattern(line) {
+            failures[id] |= bit(Criterion::HideLike(line));
+        }
     }
     let shapes = 0..log_ref.index.shapes.all.len() as u32;
     Some(shapes.map(|shape| failures[patterns.of_shape(shape) as usize]).chain(failures.last().copied()).collect())
 }
 
 /// Those of a section, which has several if it is interleaved with others.
-fn stretches(key: RowKey, log_ref: LogRef) -> Option<Vec<(LineNo, LineNo)>> {
+fn section_ranges(key: RowKey, log_ref: LogRef) -> Option<Vec<(LineNo, LineNo)>> {
     let sections = log_ref.analysis?.sections();
     // In a link from another release, the section may lie at another depth.
     let chosen = sections
         .iter()
         .filter(|section| section.start == key.line)
         .min_by_key(|section| section.depth.abs_diff(key.rank))?;
-    let stretches = sections.iter().filter(|section| {
+    let section_ranges = sections.iter().filter(|section| {
         section.key() == chosen.key() || (section.strand.is_some() && section.strand == chosen.strand)
     });
-    Some(stretches.map(|section| (section.start, section.end)).collect())
+    Some(section_ranges.map(|section| (section.start, section.end)).collect())
 }

@@ -4,12 +4,13 @@ use logpleat_model::{
     FoldKind, FoldPart, FoldRow, LineNo, Provenance, Row, RowBody, RowKey, SortOn, Style, StyledText,
 };
 
-use super::{line_row, line_set::LineSet};
+use super::line_row;
 use crate::{
     analysis::Analysis,
     fold::{DocumentChange, Fold, traces},
     index::{LineReader, RangeStats},
     pattern::{PatternId, slots},
+    query::LineSet,
     record::{FILE_KEY, LINE_KEY, Record},
     source::ReadError,
     text,
@@ -18,8 +19,8 @@ use crate::{
 const DOCUMENT_PREVIEW_BYTES: usize = 200;
 const MAX_LISTED_CHANGES: usize = 2;
 /// What changed over a fold is judged from this many of its lines, by whether they are cheap to read.
-const NEAR_SAMPLES: u32 = 1000;
-const FAR_SAMPLES: u32 = 40;
+const CHEAP_SAMPLES: u32 = 1000;
+const COSTLY_SAMPLES: u32 = 40;
 
 /// What a fold holds once the filter is applied.
 #[derive(Default)]
@@ -40,27 +41,36 @@ struct FoldMember {
 }
 
 impl FoldStats {
-    pub fn take(reader: &mut LineReader, analysis: &Analysis, fold: &Fold, shown: &LineSet) -> Result<Self, ReadError> {
-        let (mut census, index) = (Self::default(), reader.index);
+    pub fn collect(
+        reader: &mut LineReader,
+        analysis: &Analysis,
+        fold: &Fold,
+        shown: &LineSet,
+    ) -> Result<Self, ReadError> {
+        let (mut fold_stats, index) = (Self::default(), reader.index);
         let lines = fold.own_lines().filter(|&line| shown.contains(line));
         for line in lines.clone() {
-            census.stats.add(index.columns.meta(line), index.columns.time(line));
-            let Some(pattern) = analysis.patterns.of_line(index, line).filter(|_| fold.kind != FoldKind::Document)
-            else {
+            fold_stats.stats.add(index.columns.meta(line), index.columns.time(line));
+            if fold.kind == FoldKind::Document {
                 continue;
-            };
-            match census.members.iter_mut().find(|member| member.pattern == pattern) {
+            }
+            let Some(pattern) = analysis.patterns.of_line(index, line) else { continue };
+            match fold_stats.members.iter_mut().find(|member| member.pattern == pattern) {
                 Some(member) => {
                     (member.last, member.count) = (line, member.count + 1);
                     member.samples.extend(member.count.is_power_of_two().then_some(line));
                 }
-                None => {
-                    census.members.push(FoldMember { pattern, first: line, last: line, count: 1, samples: Vec::new() })
-                }
+                None => fold_stats.members.push(FoldMember {
+                    pattern,
+                    first: line,
+                    last: line,
+                    count: 1,
+                    samples: Vec::new(),
+                }),
             }
         }
-        let is_near = slots::stride(index, fold.lines(), fold.start, fold.end) == 1;
-        census.changes = match &fold.difference {
+        let is_cheap_to_read = slots::stride(index, fold.lines(), fold.start, fold.end) == 1;
+        fold_stats.changes = match &fold.difference {
             Some(difference) => {
                 difference.changes.iter().take(MAX_LISTED_CHANGES).map(DocumentChange::to_string).collect()
             }
@@ -69,16 +79,16 @@ impl FoldStats {
                 reader,
                 &analysis.patterns,
                 lines,
-                census.stats.counts.total(),
-                if is_near { NEAR_SAMPLES } else { FAR_SAMPLES },
+                fold_stats.stats.counts.total(),
+                if is_cheap_to_read { CHEAP_SAMPLES } else { COSTLY_SAMPLES },
             )?,
         };
-        Ok(census)
+        Ok(fold_stats)
     }
 }
 
 /// What the document before had in place of this line's value.
-pub fn former_value(analysis: &Analysis, line: LineNo) -> Option<String> {
+pub fn previous_value(analysis: &Analysis, line: LineNo) -> Option<String> {
     let fold = analysis.folds[..analysis.folds.partition_point(|fold| fold.start <= line)].last()?;
     let change = fold
         .difference
@@ -93,18 +103,18 @@ pub fn row(
     reader: &mut LineReader,
     analysis: &Analysis,
     fold: &Fold,
-    census: &FoldStats,
+    fold_stats: &FoldStats,
     open: bool,
     hidden_hits: u32,
 ) -> Result<Row, ReadError> {
     let mut parts = match fold.kind {
         FoldKind::Document => vec![document_preview(reader, fold)?],
-        _ => census.members.iter().map(|member| part(reader, analysis, member)).collect::<Result<_, _>>()?,
+        _ => fold_stats.members.iter().map(|member| part(reader, analysis, member)).collect::<Result<_, _>>()?,
     };
     if matches!(fold.kind, FoldKind::Mix | FoldKind::Rounds { .. }) {
         parts.sort_on(|part| std::cmp::Reverse(part.count));
     }
-    let RangeStats { counts, times, .. } = census.stats;
+    let RangeStats { counts, times, .. } = fold_stats.stats;
     let is_whole = counts.total() == fold.lines();
     let level = parts.iter().rev().max_by_key(|part| (part.count, part.level)).and_then(|part| part.level);
     let body = RowBody::Fold(FoldRow {
@@ -112,9 +122,9 @@ pub fn row(
         open,
         parts,
         rounds: is_whole.then_some(fold.rounds),
-        rhythm: fold.rhythm.filter(|_| is_whole),
+        rhythm: if is_whole { fold.rhythm } else { None },
         counts,
-        changes: census.changes.clone(),
+        changes: fold_stats.changes.clone(),
         compared: fold.difference.as_ref().map(|difference| (difference.earlier, difference.count)),
         file: provenance(reader, fold)?,
         to_the_end: fold.end >= reader.index.body().1
@@ -129,7 +139,7 @@ pub fn trace_row(reader: &mut LineReader, trace: &Fold, open: bool, hidden_hits:
     let (index, counts) = (reader.index, reader.index.columns.stats(trace.start..=trace.end).counts);
     let part = |line: LineNo| {
         let text = vec![StyledText::new(
-            reader.with_record(line, |record| message(record, line_row::PARSED.head))?,
+            reader.with_record(line, |record| message(record, line_row::PARSED_CLIP.head))?,
             Style::PLAIN,
         )];
         Ok(FoldPart { text, fields: Vec::new(), level: None, count: 1 })
@@ -167,7 +177,7 @@ fn message(record: &Record, bytes: usize) -> String {
 fn part(reader: &mut LineReader, analysis: &Analysis, member: &FoldMember) -> Result<FoldPart, ReadError> {
     let pattern = analysis.patterns.get(member.pattern);
     let (message, mut fields) = reader
-        .with_record(member.first, |record| (message(record, line_row::PARSED.head), line_row::fields(record)))?;
+        .with_record(member.first, |record| (message(record, line_row::PARSED_CLIP.head), line_row::fields(record)))?;
     fields.retain(|field| !analysis.overview.common_fields.iter().any(|common| common.0 == field.0));
     fields.retain(|field| ![FILE_KEY, LINE_KEY].contains(&field.0.as_str()));
     for &line in member.samples.iter().chain([&member.last]) {
@@ -176,9 +186,9 @@ fn part(reader: &mut LineReader, analysis: &Analysis, member: &FoldMember) -> Re
             fields.retain(|field| others.contains(field));
         }
     }
-    let text = match reader.index.columns.shape(member.first).filter(|_| !message.is_empty()) {
-        Some(shape) => analysis.patterns.mark(shape, &message),
-        None => analysis.patterns.example(member.pattern, &reader.index.shapes),
+    let text = match reader.index.columns.shape(member.first) {
+        Some(shape) if !message.is_empty() => analysis.patterns.mark(shape, &message),
+        _ => analysis.patterns.example(member.pattern, &reader.index.shapes),
     };
     let fields = if message.is_empty() { Vec::new() } else { line_row::shorten_fields(fields) };
     Ok(FoldPart { text, fields, level: pattern.level, count: member.count })

@@ -2,8 +2,8 @@
 
 use logpleat_model::{FoldDefault, Folds, LineNo, RowKey, Section, View};
 
-use super::{LogRef, line_set::LineSet};
-use crate::{fold::Fold, index::Gap};
+use super::LogRef;
+use crate::{fold::Fold, index::Gap, query::LineSet};
 
 /// A fold with fewer lines than this left by the filter shows them instead.
 const MIN_FOLDED_LINES: u32 = 3;
@@ -49,8 +49,11 @@ pub struct RowLayout {
 
 /// The sections, folds and traces that a view uses.
 fn structure<'a>(log_ref: LogRef<'a>, view: &View) -> (&'a [Section], &'a [Fold], &'a [Fold]) {
-    match log_ref.analysis.filter(|_| !view.raw) {
-        // Whoever asks for one pattern wants to see its lines.
+    if view.raw {
+        return (&[], &[], &[]);
+    }
+    match log_ref.analysis {
+        // A filter for one pattern would otherwise leave little but that pattern's folds.
         Some(analysis) if view.filter.only_like.is_some() => (analysis.sections(), &[], &analysis.traces),
         Some(analysis) => (analysis.sections(), &analysis.folds, &analysis.traces),
         None => (&[], &[], &[]),
@@ -71,13 +74,13 @@ fn is_folded(fold: &Fold, shown: &LineSet) -> bool {
 }
 
 /// The closed sections and fold that keep a row from showing.
-pub fn closed_around(log_ref: LogRef, view: &View, shown: &LineSet, key: RowKey) -> Vec<RowKey> {
+pub fn closed_ancestors(log_ref: LogRef, view: &View, shown: &LineSet, key: RowKey) -> Vec<RowKey> {
     let (sections, folds, traces) = structure(log_ref, view);
     let hides = |section: &&Section| {
-        let stands_for_it = section.titled_by_line && section.start == key.line;
+        let is_title_line = section.titled_by_line && section.start == key.line;
         section.contains(key.line)
             && section.key() < key
-            && !stands_for_it
+            && !is_title_line
             && !is_section_open(section, view, view.picks_lines())
     };
     let is_kept = key == RowKey::line(key.line) && kept(log_ref).binary_search(&key.line).is_ok();
@@ -95,7 +98,7 @@ pub fn folded_rows(log_ref: LogRef) -> u32 {
     let mut view = View { folds: Folds::all(FoldDefault::AllClosed), ..View::default() };
     view.folds.opened = structure(log_ref, &view).0.iter().map(Section::key).collect();
     let mut shown = super::ShownLines::new(&view, log_ref);
-    shown.catch_up(log_ref, &Default::default());
+    shown.update(log_ref, &Default::default());
     RowLayout::new(log_ref, &view, shown.with_rows(false)).rows()
 }
 
@@ -126,30 +129,30 @@ impl LayoutBuilder<'_> {
         self.layout.rows += rows;
     }
 
-    fn lines_before(&mut self, stop: LineNo, in_fold: bool) {
+    fn push_gaps_before(&mut self, stop: LineNo, in_fold: bool) {
         let first = self.gaps.partition_point(|gap| gap.start < self.next);
         for (id, gap) in self.gaps.iter().enumerate().skip(first).take_while(|(_, gap)| gap.start < stop) {
-            self.stretch_before(gap.start, in_fold);
+            self.push_traces_before(gap.start, in_fold);
             self.push(RowItem::Gap(id), RowKey::fold(gap.start), 1);
             self.next = stop.min(gap.end + 1);
         }
-        self.stretch_before(stop, in_fold);
+        self.push_traces_before(stop, in_fold);
     }
 
-    fn stretch_before(&mut self, stop: LineNo, in_fold: bool) {
+    fn push_traces_before(&mut self, stop: LineNo, in_fold: bool) {
         let first = self.traces.partition_point(|trace| trace.start < self.next);
         for (id, trace) in self.traces.iter().enumerate().skip(first).take_while(|(_, trace)| trace.start < stop) {
             if is_folded(trace, self.shown) {
-                self.rows_before(trace.start, in_fold);
-                let open = self.fold(trace, |open| RowItem::Trace { trace: id, open });
-                self.rows_before(trace.end + 1, open);
+                self.push_lines_before(trace.start, in_fold);
+                let open = self.push_fold(trace, |open| RowItem::Trace { trace: id, open });
+                self.push_lines_before(trace.end + 1, open);
             }
         }
-        self.rows_before(stop, in_fold);
+        self.push_lines_before(stop, in_fold);
     }
 
     /// Says whether it is open.
-    fn fold(&mut self, fold: &Fold, item: impl Fn(bool) -> RowItem) -> bool {
+    fn push_fold(&mut self, fold: &Fold, item: impl Fn(bool) -> RowItem) -> bool {
         let key = RowKey::fold(fold.start);
         let open = self.view.folds.is_open(key, false);
         self.push(item(open), key, 1);
@@ -163,7 +166,7 @@ impl LayoutBuilder<'_> {
         open
     }
 
-    fn rows_before(&mut self, stop: LineNo, in_fold: bool) {
+    fn push_lines_before(&mut self, stop: LineNo, in_fold: bool) {
         let rows = self.shown.count_in(self.next, stop - 1);
         if rows > 0 {
             self.push(RowItem::Line { line: self.next, in_fold }, RowKey::line(self.next), rows);
@@ -171,31 +174,31 @@ impl LayoutBuilder<'_> {
         self.next = self.next.max(stop);
     }
 
-    fn content_before(&mut self, stop: LineNo) {
+    fn push_folds_before(&mut self, stop: LineNo) {
         let first = self.folds.partition_point(|fold| fold.start < self.next);
         for (id, fold) in self.folds.iter().enumerate().skip(first).take_while(|(_, fold)| fold.start < stop) {
             if is_folded(fold, self.shown) {
-                self.lines_before(fold.start, false);
-                self.fold(fold, |open| RowItem::Fold { fold: id, open });
-                self.lines_before(fold.end + 1, true);
+                self.push_gaps_before(fold.start, false);
+                self.push_fold(fold, |open| RowItem::Fold { fold: id, open });
+                self.push_gaps_before(fold.end + 1, true);
             }
         }
-        self.lines_before(stop, false);
+        self.push_gaps_before(stop, false);
     }
 
-    fn all_before(&mut self, stop: LineNo) {
+    fn close_sections_before(&mut self, stop: LineNo) {
         while let Some(&(end, _)) = self.parents.last().filter(|parent| parent.0 < stop) {
-            self.content_before(end + 1);
+            self.push_folds_before(end + 1);
             self.parents.pop();
         }
-        self.content_before(stop);
+        self.push_folds_before(stop);
     }
 }
 
 impl RowLayout {
     pub fn new(log_ref: LogRef, view: &View, shown: &LineSet) -> Self {
         let (sections, folds, traces) = structure(log_ref, view);
-        // A filter makes gaps of its own, which have no rows either.
+        // Lines that a filter hides get no gap row, so an excerpt's gaps get none either.
         let gaps = if view.is_filtered() { &[] } else { &log_ref.index.gaps[..] };
         let mut builder = LayoutBuilder {
             layout: Self::default(),
@@ -213,7 +216,7 @@ impl RowLayout {
             if section.start <= closed_until || shown.count_in(section.start, section.end) == 0 {
                 continue;
             }
-            builder.all_before(section.start);
+            builder.close_sections_before(section.start);
             let open = is_section_open(section, view, picks_lines);
             builder.push(RowItem::Header { section: id, open }, section.key(), 1);
             if open {
@@ -223,7 +226,7 @@ impl RowLayout {
                 (closed_until, builder.next) = (section.end, section.end + 1);
             }
         }
-        builder.all_before(shown.len() + 1);
+        builder.close_sections_before(shown.len() + 1);
         builder.layout
     }
 

@@ -4,28 +4,28 @@ use logpleat_model::{LineNo, LineRow, Provenance, SortOn, StyledText, View};
 
 use super::{
     LogRef,
-    runs::{ClipLengths, Styled},
-    search::Search,
+    styled_line::{ClipLengths, StyledLine},
 };
 use crate::{
     index::{LineReader, PARSE_LIMIT},
+    query::{Search, field_value},
     record::{FILE_KEY, LINE_KEY, LineBuffer, Record},
     source::ReadError,
     text::{self, escapes},
 };
 
-pub const PARSED: ClipLengths = ClipLengths { head: 240, tail: 56 };
-const WRAPPED: ClipLengths = ClipLengths { head: 1200, tail: 300 };
-const RAW: ClipLengths = ClipLengths { head: 9000, tail: 1000 };
+pub const PARSED_CLIP: ClipLengths = ClipLengths { head: 240, tail: 56 };
+const WRAPPED_CLIP: ClipLengths = ClipLengths { head: 1200, tail: 300 };
+const RAW_CLIP: ClipLengths = ClipLengths { head: 9000, tail: 1000 };
 /// A hit that ends beyond this byte of a message may be off the screen.
-const IN_SIGHT: usize = 100;
-const BEFORE_HIT: usize = 24;
+const VISIBLE_BYTES: usize = 100;
+const BYTES_BEFORE_HIT: usize = 24;
 const MAX_FIELDS: usize = 16;
 const MAX_VALUE_BYTES: usize = 160;
 
 pub fn raw(reader: &mut LineReader, line: LineNo, search: Option<&Search>) -> Result<LineRow, ReadError> {
-    let whole = Styled::of(reader.index, line, &LineBuffer::decode(reader.head(line, PARSE_LIMIT)?));
-    let text = clip_to_hit(&whole, reader, line, search, RAW, RAW.head)?;
+    let whole = StyledLine::of(reader.index, line, &LineBuffer::decode(reader.head(line, PARSE_LIMIT)?));
+    let text = clip_to_hit(&whole, reader, line, search, RAW_CLIP, RAW_CLIP.head)?;
     Ok(LineRow { text, ..LineRow::default() })
 }
 
@@ -37,11 +37,12 @@ pub fn parsed(
     view: &View,
 ) -> Result<LineRow, ReadError> {
     let common = log_ref.analysis.map_or(&[][..], |analysis| &analysis.overview.common_fields);
-    let (keep, in_sight) = if view.wrap { (WRAPPED, WRAPPED.head) } else { (PARSED, IN_SIGHT) };
+    let (keep, visible_bytes) =
+        if view.wrap { (WRAPPED_CLIP, WRAPPED_CLIP.head) } else { (PARSED_CLIP, VISIBLE_BYTES) };
     let (index, whole) = (reader.index, reader.line(line)?.into_owned());
     let record = index.profile.parser.parse(&whole);
-    let message = Styled::of(index, line, &whole).message(&whole, &record);
-    let mut text = clip_to_hit(&message, reader, line, search, keep, in_sight)?;
+    let message = StyledLine::of(index, line, &whole).message(&whole, &record);
+    let mut text = clip_to_hit(&message, reader, line, search, keep, visible_bytes)?;
     text.iter_mut().for_each(|run| run.text = text::on_one_line(&run.text));
 
     let is_hit =
@@ -51,16 +52,18 @@ pub fn parsed(
     fields.retain(|field| !view.columns.contains(&field.0));
     let file = provenance(&record);
     fields.retain(|field| file.is_none() || ![FILE_KEY, LINE_KEY].contains(&field.0.as_str()));
-    // A source that differs from line to line goes before the message. What the record's first line said is not repeated.
+    // A source (such as a pod) that varies between lines is shown before the message, not as a field.
     let source =
         fields.iter().rposition(|field| field.1 == record.source && !is_hit(field)).map(|at| fields.remove(at).1);
+    // A continuation line does not repeat the fields of its record's first line.
     fields.retain(|field| is_hit(field) || !index.columns.continues(line));
     if search.is_some_and(|search| search.find(&message.text).is_none()) {
         fields.sort_on(|field| !is_hit(field));
     }
     let (origin, source) = (text::shorten(record.origin, 60), text::shorten(&source.unwrap_or_default(), 60));
     let cell = |key: &String| {
-        Ok(text::on_one_line(&text::shorten(&value(log_ref, reader, line, key)?.unwrap_or_default(), MAX_VALUE_BYTES)))
+        let value = field_value(reader, log_ref.analysis, line, key)?.unwrap_or_default();
+        Ok(text::on_one_line(&text::shorten(&value, MAX_VALUE_BYTES)))
     };
     let cells = view.columns.iter().map(cell).collect::<Result<_, ReadError>>()?;
     Ok(LineRow { text, fields: shorten_fields(fields), origin, source, file, cells, ..LineRow::default() })
@@ -69,20 +72,6 @@ pub fn parsed(
 pub fn provenance(record: &Record) -> Option<Provenance> {
     let [name, line] = record.provenance()?.map(|part| text::shorten(part, MAX_VALUE_BYTES));
     Some(Provenance { file: record.file, name, line })
-}
-/// What a key stands for on a line, in a query or a column.
-pub fn value(log_ref: LogRef, reader: &mut LineReader, line: LineNo, key: &str) -> Result<Option<String>, ReadError> {
-    let whole = reader.line(line)?;
-    let record = log_ref.index.profile.parser.parse(&whole);
-    let part = |number: usize| {
-        let (message, shape) = (record.plain_message(), log_ref.index.columns.record_shape(line)?);
-        let place = log_ref.analysis?.patterns.places(shape, &message).get(number.checked_sub(1)?)?.clone();
-        Some(message[place].to_owned())
-    };
-    Ok(key
-        .strip_prefix('$')
-        .and_then(|number| number.parse().ok())
-        .map_or_else(|| record.look_up(key, whole.plain()), part))
 }
 
 pub fn fields(record: &Record) -> Vec<(String, String)> {
@@ -95,19 +84,21 @@ pub fn shorten_fields(fields: Vec<(String, String)>) -> Vec<(String, String)> {
 }
 
 fn clip_to_hit(
-    styled: &Styled,
+    styled: &StyledLine,
     reader: &mut LineReader,
     line: LineNo,
     search: Option<&Search>,
     keep: ClipLengths,
-    in_sight: usize,
+    visible_bytes: usize,
 ) -> Result<Vec<StyledText>, ReadError> {
-    let around = ClipLengths { head: in_sight / 3, tail: keep.head };
-    match search.map(|search| (search.find(&styled.text), search.far_hit(line))) {
-        Some((Some(hit), _)) if hit.end > in_sight && hit.start > around.head + BEFORE_HIT => {
-            Ok(styled.head_and(around.head, hit.start - BEFORE_HIT..hit.start + around.tail))
+    let around = ClipLengths { head: visible_bytes / 3, tail: keep.head };
+    match search.map(|search| (search.find(&styled.text), search.long_line_hit(line))) {
+        Some((Some(hit), _)) if hit.end > visible_bytes && hit.start > around.head + BYTES_BEFORE_HIT => {
+            Ok(styled.head_and_range(around.head, hit.start - BYTES_BEFORE_HIT..hit.start + around.tail))
         }
-        Some((None, Some(offset))) => styled.head_and_source(reader, around, offset.saturating_sub(BEFORE_HIT as u64)),
+        Some((None, Some(offset))) => {
+            styled.head_and_source(reader, around, offset.saturating_sub(BYTES_BEFORE_HIT as u64))
+        }
         _ => styled.clip(reader, keep),
     }
 }

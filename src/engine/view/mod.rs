@@ -5,12 +5,9 @@ mod filter;
 mod fold_row;
 mod layout;
 mod line_row;
-mod line_set;
-mod matcher;
-mod pick;
+mod picked_lines;
 mod rows;
-mod runs;
-mod search;
+mod styled_line;
 
 use foldhash::HashMap;
 use logpleat_model::{
@@ -21,22 +18,26 @@ pub use detail::{detail, preview, slots};
 pub use filter::ShownLines;
 pub use layout::folded_rows;
 pub use line_row::fields;
-pub use pick::PickedLines;
-pub use search::{compile, count_hits, terms_of};
+pub use picked_lines::PickedLines;
 
 use self::{
     filter::Searches,
     fold_row::FoldStats,
     layout::{RowItem, RowLayout},
-    line_set::LineSet,
-    search::Search,
 };
-use crate::{analysis::Analysis, compare::NewLines, index::Index, pattern::PatternId, source::ReadError};
+use crate::{
+    analysis::Analysis,
+    compare::NewLines,
+    index::Index,
+    pattern::PatternId,
+    query::{LineSet, Search},
+    source::ReadError,
+};
 
 /// A request may ask for this many rows on each side.
-const MAX_REACH: u32 = 500;
-const TICKS: u32 = 200;
-const COUNTED_EVERY_LINES: u32 = 200_000;
+const MAX_ROWS_PER_SIDE: u32 = 500;
+const SCROLL_MARK_SLICES: u32 = 200;
+const HIT_REPORT_LINES: u32 = 200_000;
 const MAX_COPIED_BYTES: usize = 50_000_000;
 
 /// A log as far as it is known. Until its analysis is done, it has no sections or folds.
@@ -46,13 +47,13 @@ pub struct LogRef<'a> {
     pub analysis: Option<&'a Analysis>,
     /// While it is compared with a good run.
     pub new_lines: Option<&'a NewLines>,
-    pub contrast: Option<&'a logpleat_model::RunDiff>,
-    pub matches: Option<&'a crate::finding::rank::GoodRunMatches>,
+    pub run_diff: Option<&'a logpleat_model::RunDiff>,
+    pub good_run_matches: Option<&'a crate::finding::rank::GoodRunMatches>,
 }
 
 impl LogRef<'_> {
     /// That of the record which holds a line, if the log has such a line.
-    fn pattern_near(self, line: LineNo) -> Option<PatternId> {
+    fn pattern_of_record(self, line: LineNo) -> Option<PatternId> {
         let line = Some(line).filter(|line| (1..=self.index.columns.len()).contains(line))?;
         self.analysis?.patterns.of_line(self.index, self.index.columns.record_start(line))
     }
@@ -67,12 +68,12 @@ pub struct Viewer {
     shown: ShownLines,
     searches: Searches,
     layout: Option<RowLayout>,
-    censuses: HashMap<usize, FoldStats>,
+    fold_stats: HashMap<usize, FoldStats>,
 }
 
 impl Viewer {
     /// Brings it up to date with `view`, and with a log that has grown. Says whether the hits may have changed.
-    pub fn show(&mut self, log_ref: LogRef, view: &View) -> bool {
+    pub fn set_view(&mut self, log_ref: LogRef, view: &View) -> bool {
         let (newly_analysed, old) = (self.analysed != log_ref.analysis.is_some(), &self.view);
         let refiltered = newly_analysed
             || std::mem::take(&mut self.is_stale)
@@ -81,7 +82,7 @@ impl Viewer {
         let has_other_hits = refiltered || (&view.search, view.raw) != (&old.search, old.raw);
         let queries = || view.filter.queries.iter().chain([&view.search]);
         self.searches.retain(|query, search| {
-            queries().any(|wanted| wanted == query) && !(newly_analysed && search.awaits_analysis(log_ref.index))
+            queries().any(|wanted| wanted == query) && !(newly_analysed && search.depends_on_analysis(log_ref.index))
         });
         for query in queries() {
             if !self.searches.contains_key(query) {
@@ -96,19 +97,19 @@ impl Viewer {
         }
         self.analysed = log_ref.analysis.is_some();
         self.view.clone_from(view);
-        self.catch_up(log_ref, refiltered);
+        self.update(log_ref, refiltered);
         has_other_hits
     }
 
     /// For when the log is the same but what is known of it is not.
-    pub fn forget_layout(&mut self) {
+    pub fn invalidate(&mut self) {
         self.is_stale = true;
     }
 
-    fn catch_up(&mut self, log_ref: LogRef, refiltered: bool) {
-        if self.shown.catch_up(log_ref, &self.searches) || refiltered {
+    fn update(&mut self, log_ref: LogRef, refiltered: bool) {
+        if self.shown.update(log_ref, &self.searches) || refiltered {
             self.layout = None;
-            self.censuses.clear();
+            self.fold_stats.clear();
         }
     }
 
@@ -122,33 +123,36 @@ impl Viewer {
     }
 
     pub fn is_searching(&self, index: &Index) -> bool {
-        self.searches.values().any(|search| search.is_behind(index))
+        self.searches.values().any(|search| search.has_lines_left(index))
     }
 
     /// Whether there is searching to do that would not have to wait for the disk.
     pub fn can_search(&self, index: &Index) -> bool {
         let last = self.searches.values().min_by_key(|search| search.hits.len());
-        last.is_some_and(|search| search.is_behind(index) && search.is_ready(index))
+        last.is_some_and(|search| search.has_lines_left(index) && search.is_ready(index))
     }
 
     /// Moves on the query that is furthest behind, and says whether its hits are worth counting again.
     pub fn search_step(&mut self, log_ref: LogRef) -> Result<bool, ReadError> {
         let Some(search) = self.searches.values_mut().min_by_key(|search| search.hits.len()) else { return Ok(false) };
-        let (had_hits, stride) = (search.hits.count() > 0, search.hits.len() / COUNTED_EVERY_LINES);
-        let stepped = search.step(log_ref);
-        let is_news = had_hits != (search.hits.count() > 0)
-            || stride != search.hits.len() / COUNTED_EVERY_LINES
-            || !search.is_behind(log_ref.index);
-        self.catch_up(log_ref, false);
-        stepped.map(|()| is_news)
+        let (had_hits, stride) = (search.hits.count() > 0, search.hits.len() / HIT_REPORT_LINES);
+        let stepped = search.step(log_ref.index, log_ref.analysis);
+        let should_report = had_hits != (search.hits.count() > 0)
+            || stride != search.hits.len() / HIT_REPORT_LINES
+            || !search.has_lines_left(log_ref.index);
+        self.update(log_ref, false);
+        stepped.map(|()| should_report)
     }
 
     /// `None` when there is no query at all.
-    pub fn hits(&self, index: &Index, reading: bool) -> Option<Hits> {
+    pub fn hits(&self, index: &Index, is_reading: bool) -> Option<Hits> {
         let (lines, all) = self.search().map_or((0, 0), |search| {
-            (search.hits.count_shared(self.with_rows(), LineNo::MAX), search.hits.rank(self.shown.lines.len() + 1))
+            (
+                search.hits.intersection_count(self.with_rows(), LineNo::MAX),
+                search.hits.rank(self.shown.lines.len() + 1),
+            )
         });
-        let complete = !reading && !self.is_searching(index);
+        let complete = !is_reading && !self.is_searching(index);
         (!self.searches.is_empty()).then(|| Hits {
             search: self.view.search.clone(),
             lines,
@@ -162,39 +166,42 @@ impl Viewer {
         &mut self,
         log_ref: LogRef,
         request: &RowsRequest,
-        reading: bool,
+        is_reading: bool,
     ) -> Option<Result<RowWindow, ReadError>> {
-        self.show(log_ref, &request.view);
+        self.set_view(log_ref, &request.view);
         let is_searching = self.is_searching(log_ref.index);
         let (mut window, shown) = (RowWindow::default(), self.with_rows());
-        let arrive = |found: Option<LineNo>, from: LineNo| {
+        let reveal_or_stay = |found: Option<LineNo>, from: LineNo| {
             found.map_or(RowTarget::Key(RowKey::line(from)), |line| RowTarget::Reveal(RowKey::line(line)))
         };
-        let place = match request.place {
+        let target = match request.place {
             RowTarget::HitFrom(line) | RowTarget::HitBefore(line) => {
                 let hit = self
                     .search()
-                    .map_or(Some(None), |search| search.seek(request.place, shown, !reading && !is_searching))?;
-                window.hit_number = hit.zip(self.search()).map(|(hit, search)| search.hits.count_shared(shown, hit));
-                arrive(hit, line)
+                    .map_or(Some(None), |search| search.seek(request.place, shown, !is_reading && !is_searching))?;
+                window.hit_number =
+                    hit.zip(self.search()).map(|(hit, search)| search.hits.intersection_count(shown, hit));
+                reveal_or_stay(hit, line)
             }
-            RowTarget::ErrorFrom(line) => arrive(self.shown.errors.first_shared(shown, line), line),
-            RowTarget::ErrorBefore(line) => arrive(self.shown.errors.last_shared(shown, line.saturating_sub(1)), line),
-            RowTarget::Time(moment) => arrive(line_at_time(log_ref.index, moment), 1),
-            place => place,
+            RowTarget::ErrorFrom(line) => reveal_or_stay(self.shown.errors.first_in_both(shown, line), line),
+            RowTarget::ErrorBefore(line) => {
+                reveal_or_stay(self.shown.errors.last_in_both(shown, line.saturating_sub(1)), line)
+            }
+            RowTarget::Time(time_spec) => reveal_or_stay(line_at_time(log_ref.index, time_spec), 1),
+            target => target,
         };
         window.is_sifting = is_searching && self.view.filter_queries().next().is_some();
-        if let RowTarget::Reveal(key) = place {
+        if let RowTarget::Reveal(key) = target {
             let is_piece = |line: &LineNo| *line > 0 && log_ref.index.columns.is_joined(*line) && !self.view.raw;
             let whole_line = (0..=key.line.min(log_ref.index.columns.len())).rfind(|line| !is_piece(line)).unwrap_or(0);
             window.arrived = shown.nearest(whole_line);
             window.opened = self.reveal(log_ref, RowKey { line: window.arrived.unwrap_or(key.line), ..key });
         }
-        Some(self.fill(window, log_ref, place, request.reach.min(MAX_REACH)))
+        Some(self.fill(window, log_ref, target, request.reach.min(MAX_ROWS_PER_SIDE)))
     }
 
     fn reveal(&mut self, log_ref: LogRef, key: RowKey) -> Vec<RowKey> {
-        let closed = layout::closed_around(log_ref, &self.view, self.with_rows(), key);
+        let closed = layout::closed_ancestors(log_ref, &self.view, self.with_rows(), key);
         for &key in &closed {
             self.view.folds.set_open(key, true);
             self.layout = None;
@@ -206,13 +213,13 @@ impl Viewer {
         &mut self,
         mut window: RowWindow,
         log_ref: LogRef,
-        place: RowTarget,
-        reach: u32,
+        target: RowTarget,
+        rows_per_side: u32,
     ) -> Result<RowWindow, ReadError> {
         let layout = self.layout.take().unwrap_or_else(|| RowLayout::new(log_ref, &self.view, self.with_rows()));
         let (shown, columns) = (self.with_rows(), &log_ref.index.columns);
         (window.total_rows, window.shown_lines) = (layout.rows(), self.shown.lines.count());
-        window.target = match place {
+        window.target = match target {
             RowTarget::Key(key) | RowTarget::Reveal(key) => {
                 layout.row_of(RowKey { line: window.arrived.unwrap_or(key.line), ..key }, shown)
             }
@@ -220,12 +227,12 @@ impl Viewer {
             _ => 0,
         }
         .min(layout.rows().saturating_sub(1));
-        window.first = window.target.saturating_sub(reach);
-        (window.culprit, window.ticks) = (self.shown.culprit(), self.ticks(log_ref, &layout));
+        window.first = window.target.saturating_sub(rows_per_side);
+        (window.culprit, window.ticks) = (self.shown.most_restrictive_criterion(), self.scroll_marks(log_ref, &layout));
         if let TimeMode::From(line) = self.view.times {
             window.zero_time = (1..=line.min(columns.len())).rev().find_map(|line| columns.time(line));
         }
-        let last = layout.rows().min(window.target.saturating_add(reach + 1));
+        let last = layout.rows().min(window.target.saturating_add(rows_per_side + 1));
         let items: Vec<(RowItem, u8)> = (window.first..last).map(|row| layout.item(row, shown)).collect();
         let above = layout.headers_above(window.first);
         self.layout = Some(layout);
@@ -237,13 +244,13 @@ impl Viewer {
         Ok(RowWindow { above: rows(above)?, rows: rows(items)?, ..window })
     }
 
-    fn ticks(&self, log_ref: LogRef, layout: &RowLayout) -> Vec<u8> {
-        let (slices, shown) = (TICKS.min(layout.rows()), self.with_rows());
+    fn scroll_marks(&self, log_ref: LogRef, layout: &RowLayout) -> Vec<u8> {
+        let (slices, shown) = (SCROLL_MARK_SLICES.min(layout.rows()), self.with_rows());
         let first_row = |slice: u32| (u64::from(slice) * u64::from(layout.rows()) / u64::from(slices)) as u32;
         let starts: Vec<LineNo> =
             (0..slices).map(|slice| layout.line_of(first_row(slice), shown)).chain([shown.len() + 1]).collect();
         let findings = log_ref.analysis.map_or(&[][..], |analysis| &analysis.overview.findings);
-        let tick = |pair: &[LineNo]| {
+        let bits_of_slice = |pair: &[LineNo]| {
             let (start, end) = (pair[0], pair[1] - 1);
             let present = [
                 (ScrollMark::Warning, self.shown.warnings.count_in(start, end) > 0),
@@ -251,7 +258,7 @@ impl Viewer {
                 (
                     ScrollMark::Hit,
                     self.search().is_some_and(|search| {
-                        search.hits.count_in(start, end) > 0 && search.hits.count_shared_in(shown, start, end) > 0
+                        search.hits.count_in(start, end) > 0 && search.hits.intersection_count_in(shown, start, end) > 0
                     }),
                 ),
                 (ScrollMark::Mark, start <= end && self.view.marks.iter().any(|mark| mark.touches(start, end))),
@@ -262,9 +269,9 @@ impl Viewer {
                         .any(|finding| (start..=end).contains(&finding.line()) && shown.contains(finding.line())),
                 ),
             ];
-            present.iter().filter(|tick| tick.1).fold(0, |bits, tick| bits | tick.0.bit())
+            present.iter().filter(|mark| mark.1).fold(0, |bits, mark| bits | mark.0.bit())
         };
-        starts.windows(2).map(tick).collect()
+        starts.windows(2).map(bits_of_slice).collect()
     }
 
     /// The shown lines in a range as they were written, and how many they are. The error is fit to show.
@@ -283,8 +290,8 @@ impl Viewer {
 }
 
 /// The earliest line from then on, or else the last that has a time.
-fn line_at_time(index: &Index, moment: TimeSpec) -> Option<LineNo> {
-    let wanted = moment.first_in(index.columns.total().times?);
+fn line_at_time(index: &Index, time_spec: TimeSpec) -> Option<LineNo> {
+    let wanted = time_spec.first_in(index.columns.total().times?);
     let timed = (1..=index.columns.len()).filter_map(|line| Some((index.columns.time(line)?, line)));
     timed.min_by_key(|&(time, _)| (time < wanted, time.abs_diff(wanted))).map(|(_, line)| line)
 }

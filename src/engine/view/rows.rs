@@ -13,19 +13,20 @@ use super::{
 use crate::{index::LineReader, source::ReadError};
 
 /// A time is looked for this many lines away at most.
-const TIME_REACH: usize = 200;
+const MAX_TIME_LOOKUP_LINES: usize = 200;
 
 impl Viewer {
     pub(super) fn row(&mut self, log_ref: LogRef, reader: &mut LineReader, item: RowItem) -> Result<Row, ReadError> {
-        let mut row = self.bare_row(log_ref, reader, item)?;
+        let mut row = self.base_row(log_ref, reader, item)?;
         let (columns, line, shown) = (&log_ref.index.columns, row.key.line, &self.shown.lines);
         match self.view.times {
             TimeMode::FromPrevious => {
-                let before = (0..shown.rank(line)).rev().take(TIME_REACH).filter_map(|rank| shown.select(rank));
+                let before =
+                    (0..shown.rank(line)).rev().take(MAX_TIME_LOOKUP_LINES).filter_map(|rank| shown.select(rank));
                 row.previous_time = before.into_iter().find_map(|line| columns.time(line));
             }
             TimeMode::Written => {
-                let timed = (line..=row.end).take(TIME_REACH).find(|&line| columns.time(line).is_some());
+                let timed = (line..=row.end).take(MAX_TIME_LOOKUP_LINES).find(|&line| columns.time(line).is_some());
                 let zone = timed
                     .map(|line| reader.with_record(line, |record| record.time.and_then(|time| time.zone)))
                     .transpose()?;
@@ -42,10 +43,11 @@ impl Viewer {
         Ok(row)
     }
 
-    fn bare_row(&mut self, log_ref: LogRef, reader: &mut LineReader, item: RowItem) -> Result<Row, ReadError> {
+    fn base_row(&mut self, log_ref: LogRef, reader: &mut LineReader, item: RowItem) -> Result<Row, ReadError> {
         let (search, shown) = (self.searches.get(&self.view.search), &self.shown.lines);
-        let hidden_hits = |open: bool, start: LineNo, end: LineNo| {
-            search.filter(|_| !open).map_or(0, |search| search.hits.count_shared_in(shown, start, end))
+        let hidden_hits = |open: bool, start: LineNo, end: LineNo| match search {
+            Some(search) if !open => search.hits.intersection_count_in(shown, start, end),
+            _ => 0,
         };
         match (item, log_ref.analysis) {
             (RowItem::Header { section, open }, Some(analysis)) => {
@@ -58,11 +60,11 @@ impl Viewer {
             }
             (RowItem::Fold { fold: id, open }, Some(analysis)) => {
                 let fold = &analysis.folds[id];
-                let census = match self.censuses.entry(id) {
+                let fold_stats = match self.fold_stats.entry(id) {
                     Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(room) => room.insert(FoldStats::take(reader, analysis, fold, shown)?),
+                    Entry::Vacant(entry) => entry.insert(FoldStats::collect(reader, analysis, fold, shown)?),
                 };
-                fold_row::row(reader, analysis, fold, census, open, hidden_hits(open, fold.start, fold.end))
+                fold_row::row(reader, analysis, fold, fold_stats, open, hidden_hits(open, fold.start, fold.end))
             }
             (RowItem::Trace { trace, open }, Some(analysis)) => {
                 let trace = &analysis.traces[trace];
@@ -94,7 +96,10 @@ impl Viewer {
         }?;
         let body = LineRow {
             in_fold,
-            was: log_ref.analysis.filter(|_| in_fold).and_then(|analysis| fold_row::former_value(analysis, line)),
+            was: match log_ref.analysis {
+                Some(analysis) if in_fold => fold_row::previous_value(analysis, line),
+                _ => None,
+            },
             continues: columns.continues(line),
             hit: search.is_some(),
             is_context: view

@@ -48,7 +48,7 @@ fn any_view() -> impl Strategy<Value = View> {
     })
 }
 
-fn any_reading() -> impl Strategy<Value = ParseOptions> {
+fn any_parse_options() -> impl Strategy<Value = ParseOptions> {
     let text = || any::<String>().prop_map(|text| text.trim().to_owned());
     let times = (option::of(1970..3000_i16), option::of(-840..840_i16), option::of(select(&DateOrder::ALL[..])));
     (times, [text(), text(), text(), text(), text()]).prop_map(|((year, zone, dates), texts)| {
@@ -63,12 +63,12 @@ fn any_link() -> impl Strategy<Value = Link> {
     let origin = prop_oneof![
         any::<(bool, u128)>().prop_map(|(excerpt, data)| Origin::Carried { excerpt, data: format!("_-{data:x}") }),
         fingerprint().prop_map(Origin::File),
-        (any::<String>(), fingerprint()).prop_map(|(path, print)| Origin::Url {
+        (any::<String>(), fingerprint()).prop_map(|(path, fingerprint)| Origin::Url {
             address: format!("https://logs.example/{path}"),
-            fingerprint: Some(print)
+            fingerprint: Some(fingerprint)
         }),
     ];
-    (origin, any::<String>(), any_view(), option::of(any_key()), 0..3_u32, any_reading())
+    (origin, any::<String>(), any_view(), option::of(any_key()), 0..3_u32, any_parse_options())
         .prop_map(|(origin, name, view, at, masked, reading)| Link { origin, name, reading, view, at, masked })
 }
 

@@ -1,10 +1,10 @@
 //! From the text of a query to its terms and their tree.
 
-use super::{Comparison, FieldTest, MAX_TERMS, Node, Query, Term};
-use crate::{Level, Needle, TimeSpec, search::MAX_LENGTH};
+use super::{Comparison, FieldTest, MAX_TERMS, Query, QueryNode, Term};
+use crate::{Level, Needle, TimeSpec, needle::MAX_LENGTH};
 
 const MAX_DEPTH: usize = 16;
-const SIGNS: [(&str, Comparison); 6] = [
+const OPERATORS: [(&str, Comparison); 6] = [
     (">=", Comparison::AT_LEAST),
     ("<=", Comparison::AT_MOST),
     ("!=", Comparison::UNEQUAL),
@@ -14,10 +14,13 @@ const SIGNS: [(&str, Comparison); 6] = [
 ];
 
 pub fn query(text: &str) -> Option<Query> {
+    if text.is_empty() {
+        return None;
+    }
     let head: String = text.chars().take(MAX_LENGTH).collect();
-    let literal = Needle::literal(&head).ok().filter(|_| !text.is_empty())?;
-    let mut parser = Parser { rest: text, terms: Vec::new(), depth: 0 };
-    let parsed = match parser.any() {
+    let literal = Needle::literal(&head).ok()?;
+    let mut parser = QueryParser { rest: text, terms: Vec::new(), depth: 0 };
+    let parsed = match parser.parse_or() {
         _ if head.len() < text.len() => Err(format!("Only its first {MAX_LENGTH} characters count.")),
         Ok(_) if parser.terms.len() >= MAX_TERMS => Err(format!("It has over {} parts.", MAX_TERMS - 1)),
         parsed => parsed,
@@ -27,7 +30,7 @@ pub fn query(text: &str) -> Option<Query> {
         Err(error) => {
             return Some(Query {
                 terms: vec![Term::Text(literal.clone())],
-                root: Node::Term(0),
+                root: QueryNode::Term(0),
                 whole: literal,
                 error: Some(error),
             });
@@ -36,41 +39,41 @@ pub fn query(text: &str) -> Option<Query> {
     // Text that was pasted from a log finds its line, whatever it would mean as a query.
     let is_plain = !text.contains(['"', '/', '(', '=', '<', '>'])
         && !text.split(' ').any(|word| word.starts_with('-') || word == "OR");
-    let spelling = literal.matcher().as_str();
+    let escaped = literal.matcher().as_str();
     let whole = match (&root, &parser.terms[0]) {
         _ if is_plain => None,
-        (Node::Term(_), Term::Text(_)) if !text.starts_with(['/', '(']) && !text.contains('\\') => None,
-        (Node::Term(_), Term::Field(_) | Term::Level(..)) if text.ends_with(char::is_alphanumeric) => {
-            Needle::regex(&format!(r"{spelling}(?:[^\w]|$)")).ok()
+        (QueryNode::Term(_), Term::Text(_)) if !text.starts_with(['/', '(']) && !text.contains('\\') => None,
+        (QueryNode::Term(_), Term::Field(_) | Term::Level(..)) if text.ends_with(char::is_alphanumeric) => {
+            Needle::regex(&format!(r"{escaped}(?:[^\w]|$)")).ok()
         }
-        (Node::Not(_), _) => Needle::regex(&format!(r"(?:^|\s){spelling}")).ok(),
+        (QueryNode::Not(_), _) => Needle::regex(&format!(r"(?:^|\s){escaped}")).ok(),
         _ => Some(literal.clone()),
     };
     let root = match whole {
-        Some(whole) => Node::Any(vec![root, parser.add(Term::Text(whole))]),
+        Some(whole) => QueryNode::Any(vec![root, parser.add(Term::Text(whole))]),
         None => root,
     };
     Some(Query { terms: parser.terms, root, whole: literal, error: None })
 }
 
 pub fn is_key(text: &str) -> bool {
-    text.starts_with(|first: char| first.is_alphabetic() || "_@$".contains(first)) && text.chars().all(is_in_key)
+    text.starts_with(|first: char| first.is_alphabetic() || "_@$".contains(first)) && text.chars().all(is_key_char)
 }
 
-fn is_in_key(sign: char) -> bool {
-    sign.is_alphanumeric() || "_@$.-/".contains(sign)
+fn is_key_char(character: char) -> bool {
+    character.is_alphanumeric() || "_@$.-/".contains(character)
 }
 
-struct Parser<'a> {
+struct QueryParser<'a> {
     rest: &'a str,
     terms: Vec<Term>,
     depth: usize,
 }
 
-impl<'a> Parser<'a> {
-    fn add(&mut self, term: Term) -> Node {
+impl<'a> QueryParser<'a> {
+    fn add(&mut self, term: Term) -> QueryNode {
         self.terms.push(term);
-        Node::Term(self.terms.len() - 1)
+        QueryNode::Term(self.terms.len() - 1)
     }
 
     /// Whether a term may end before `rest`.
@@ -78,7 +81,7 @@ impl<'a> Parser<'a> {
         rest.is_empty() || rest.starts_with(char::is_whitespace) || (self.depth > 0 && rest.starts_with(')'))
     }
 
-    fn any(&mut self) -> Result<Node, String> {
+    fn parse_or(&mut self) -> Result<QueryNode, String> {
         let mut choices = vec![Vec::new()];
         loop {
             self.rest = self.rest.trim_start();
@@ -89,8 +92,10 @@ impl<'a> Parser<'a> {
                     choices.push(Vec::new());
                 }
                 None => {
-                    let node = self.one()?;
-                    choices.last_mut().into_iter().for_each(|all| all.push(node.clone()));
+                    let node = self.parse_operand()?;
+                    if let Some(all) = choices.last_mut() {
+                        all.push(node);
+                    }
                 }
             }
         }
@@ -102,26 +107,26 @@ impl<'a> Parser<'a> {
             }
             .to_owned());
         }
-        let join = |mut nodes: Vec<Node>, as_one: fn(Vec<Node>) -> Node| {
+        let join = |mut nodes: Vec<QueryNode>, as_one: fn(Vec<QueryNode>) -> QueryNode| {
             if nodes.len() == 1 { nodes.remove(0) } else { as_one(nodes) }
         };
-        Ok(join(choices.into_iter().map(|all| join(all, Node::All)).collect(), Node::Any))
+        Ok(join(choices.into_iter().map(|all| join(all, QueryNode::All)).collect(), QueryNode::Any))
     }
 
-    fn one(&mut self) -> Result<Node, String> {
+    fn parse_operand(&mut self) -> Result<QueryNode, String> {
         let is_negation = |rest: &&str| {
             !self.is_end(rest) && !rest.starts_with(|first: char| "->=".contains(first) || first.is_ascii_digit())
         };
         if let Some(rest) = self.rest.strip_prefix('-').filter(is_negation) {
             self.rest = rest;
-            return Ok(Node::Not(Box::new(self.one()?)));
+            return Ok(QueryNode::Not(Box::new(self.parse_operand()?)));
         }
         if let Some(rest) = self.rest.strip_prefix('(') {
             if self.depth == MAX_DEPTH {
                 return Err("The parentheses are nested too deeply.".to_owned());
             }
             (self.rest, self.depth) = (rest, self.depth + 1);
-            let inner = self.any()?;
+            let inner = self.parse_or()?;
             self.rest = self.rest.strip_prefix(')').ok_or("A parenthesis is never closed.")?;
             self.depth -= 1;
             return Ok(inner);
@@ -146,9 +151,9 @@ impl<'a> Parser<'a> {
     /// A word may have parentheses of its own, as `main()` does.
     fn word(&mut self) -> &'a str {
         let mut open = 0;
-        let ends = |&(at, sign): &(usize, char)| {
-            open += i32::from(sign == '(') - i32::from(sign == ')');
-            sign.is_whitespace() || (open < 0 && self.is_end(&self.rest[at..]))
+        let ends = |&(at, character): &(usize, char)| {
+            open += i32::from(character == '(') - i32::from(character == ')');
+            character.is_whitespace() || (open < 0 && self.is_end(&self.rest[at..]))
         };
         let (word, rest) =
             self.rest.split_at(self.rest.char_indices().find(ends).map_or(self.rest.len(), |(at, _)| at));
@@ -167,13 +172,16 @@ impl<'a> Parser<'a> {
         body.match_indices('/').find(is_last).map(|(at, _)| (&body[..at], &body[at + 1..]))
     }
 
-    fn comparison(&mut self) -> Result<Option<Node>, String> {
-        let bare = || Some(self.rest.split_at(self.rest.find(|sign| !is_in_key(sign))?)).filter(|(key, _)| is_key(key));
+    fn comparison(&mut self) -> Result<Option<QueryNode>, String> {
+        let bare = || {
+            Some(self.rest.split_at(self.rest.find(|character| !is_key_char(character))?))
+                .filter(|(key, _)| is_key(key))
+        };
         let Some((key, after)) = quoted(self.rest).or_else(|| bare().map(|(key, rest)| (key.to_owned(), rest))) else {
             return Ok(None);
         };
         let Some((comparison, value)) =
-            SIGNS.iter().find_map(|(sign, comparison)| Some((*comparison, after.strip_prefix(sign)?)))
+            OPERATORS.iter().find_map(|(operator, comparison)| Some((*comparison, after.strip_prefix(operator)?)))
         else {
             return Ok(None);
         };
@@ -189,16 +197,20 @@ impl<'a> Parser<'a> {
                 level(&value).ok_or(format!("“{value}” is not a level. Try debug, info, warn or error."))?,
             ),
             "time" => {
-                let moment = |text: &str| {
+                let time_spec = |text: &str| {
                     TimeSpec::parse(text)
                         .ok_or(format!("“{text}” is not a time. Try 10:05, 10:05:30 or 2024-03-01T10:05."))
                 };
-                if let Some((from, to)) = value.split_once("..").filter(|_| comparison == Comparison::EQUAL) {
-                    let ends =
-                        [Term::Time(Comparison::AT_LEAST, moment(from)?), Term::Time(Comparison::AT_MOST, moment(to)?)];
-                    return Ok(Some(Node::All(ends.map(|end| self.add(end)).into())));
+                if comparison == Comparison::EQUAL
+                    && let Some((from, to)) = value.split_once("..")
+                {
+                    let ends = [
+                        Term::Time(Comparison::AT_LEAST, time_spec(from)?),
+                        Term::Time(Comparison::AT_MOST, time_spec(to)?),
+                    ];
+                    return Ok(Some(QueryNode::All(ends.map(|end| self.add(end)).into())));
                 }
-                Term::Time(comparison, moment(&value)?)
+                Term::Time(comparison, time_spec(&value)?)
             }
             _ => Term::Field(FieldTest { key, comparison, value, is_quoted }),
         };
@@ -212,14 +224,14 @@ fn level(name: &str) -> Option<Level> {
 }
 
 fn quoted(text: &str) -> Option<(String, &str)> {
-    let (mut phrase, mut signs) = (String::new(), text.strip_prefix('"')?.chars());
+    let (mut phrase, mut characters) = (String::new(), text.strip_prefix('"')?.chars());
     loop {
-        match signs.next()? {
-            '"' => return Some((phrase, signs.as_str())),
-            '\\' if signs.as_str().starts_with(['"', '\\', 'n']) => {
-                phrase.extend(signs.next().map(|sign| if sign == 'n' { '\n' } else { sign }))
+        match characters.next()? {
+            '"' => return Some((phrase, characters.as_str())),
+            '\\' if characters.as_str().starts_with(['"', '\\', 'n']) => {
+                phrase.extend(characters.next().map(|character| if character == 'n' { '\n' } else { character }))
             }
-            sign => phrase.push(sign),
+            character => phrase.push(character),
         }
     }
 }

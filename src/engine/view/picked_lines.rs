@@ -9,12 +9,12 @@ use super::{
     LogRef,
     filter::ShownLines,
     layout::{RowItem, RowLayout},
-    line_set::LineSet,
 };
 use crate::{
     finding::MAX_EVIDENCE,
     fold::{Fold, traces},
     index::RangeStats,
+    query::LineSet,
     source::ReadError,
 };
 
@@ -22,7 +22,7 @@ use crate::{
 const MIN_GAP_LINES: u32 = 3;
 const MAX_MARKERS: usize = 12;
 /// About half a screen.
-const LINES_AT_PLACE: usize = 12;
+const LINES_PER_GROUP: usize = 12;
 
 #[derive(Clone, Default)]
 pub struct PickedLines {
@@ -42,16 +42,19 @@ struct ClosedRange {
 
 impl PickedLines {
     /// For [`ShareScope::Chat`], the lines to choose from.
-    pub fn new(log_ref: LogRef, view: &View, extent: ShareScope) -> Result<Self, ReadError> {
+    pub fn new(log_ref: LogRef, view: &View, scope: ShareScope) -> Result<Self, ReadError> {
         let unfiltered = View::default();
-        let shown = ShownLines::complete(if extent == ShareScope::Whole { &unfiltered } else { view }, log_ref)?;
+        let shown = ShownLines::complete(if scope == ShareScope::Whole { &unfiltered } else { view }, log_ref)?;
         let (with_rows, shown) = (shown.with_rows(view.raw), &shown.lines);
-        let (first, last) = view.selection.filter(|_| extent == ShareScope::Selection).unwrap_or((1, shown.len()));
+        let (first, last) = match view.selection {
+            Some(selection) if scope == ShareScope::Selection => selection,
+            _ => (1, shown.len()),
+        };
         let notes = log_ref.index.gaps.iter().map(|gap| ((gap.start, gap.end), gap.note.clone())).collect();
         let mut picked = Self { ranges: Vec::new(), notes };
 
         let mut next = first;
-        let is_folded = matches!(extent, ShareScope::Folded | ShareScope::Chat);
+        let is_folded = matches!(scope, ShareScope::Folded | ShareScope::Chat);
         for mut closed in if is_folded { closed_rows(log_ref, view, with_rows) } else { Vec::new() } {
             let marked = view.marks.iter().map(|mark| mark.start);
             closed
@@ -71,7 +74,7 @@ impl PickedLines {
     }
 
     /// An excerpt of a table can be read only with the row that names its columns.
-    pub fn add_line(&mut self, line: LineNo) {
+    pub fn prepend_line(&mut self, line: LineNo) {
         if self.ranges.first().is_some_and(|first| line < first.0) {
             let later = std::mem::replace(&mut self.ranges, vec![(line, line)]);
             self.extend(later.into_iter().flat_map(|(start, end)| start..=end));
@@ -108,15 +111,15 @@ impl PickedLines {
         self.notes.get(&(start, end)).map_or("", String::as_str)
     }
 
-    /// Up to `most` of its lines, the most telling first: the selected ones, the evidence of findings, those at `place`, the first of each kind
-    /// of problem, those around folds, and then the rest by their distance from `place`.
-    pub fn ranked(&self, log_ref: LogRef, view: &View, place: LineNo, most: usize) -> Vec<LineNo> {
+    /// Up to `max_lines` of its lines, the most telling first: the selected ones, the evidence of findings, those at `anchor`, the first of each kind
+    /// of problem, those around folds, and then the rest by their distance from `anchor`.
+    pub fn ranked(&self, log_ref: LogRef, view: &View, anchor: LineNo, max_lines: usize) -> Vec<LineNo> {
         let (columns, mut seen) = (&log_ref.index.columns, HashSet::default());
-        let place = view.selection.map_or(place, |selection| selection.0);
+        let anchor = view.selection.map_or(anchor, |selection| selection.0);
         let selected = view.selection.into_iter().flat_map(|(start, end)| {
             self.lines().skip_while(move |&line| line < start).take_while(move |&line| line <= end)
         });
-        let from_place = || self.lines().skip_while(|&line| line < place);
+        let from_anchor = || self.lines().skip_while(|&line| line < anchor);
         let problems = |level: Level| {
             let mut patterns = HashSet::default();
             let pattern = move |line: LineNo| log_ref.analysis?.patterns.of_line(log_ref.index, line);
@@ -127,16 +130,18 @@ impl PickedLines {
         };
         let around_folds = self.notes.keys().flat_map(|&(start, end)| [start - 1, end + 1]).filter(is_picked);
         let before = self.ranges.iter().rev().flat_map(|&(start, end)| (start..=end).rev());
-        let mut near: Vec<LineNo> = before.skip_while(|&line| line >= place).take(most).collect();
-        near.extend(from_place().take(most));
-        near.sort_on(|line| line.abs_diff(place));
+        let mut near: Vec<LineNo> = before.skip_while(|&line| line >= anchor).take(max_lines).collect();
+        near.extend(from_anchor().take(max_lines));
+        near.sort_on(|line| line.abs_diff(anchor));
 
         let marked = view.marks.iter().map(|mark| mark.start);
-        let first =
-            selected.chain(evidence(log_ref).chain(marked).filter(is_picked)).chain(from_place().take(LINES_AT_PLACE));
-        let telling = problems(Level::Error).take(LINES_AT_PLACE).chain(problems(Level::Warn).take(LINES_AT_PLACE));
-        let all = first.chain(telling).chain(around_folds.take(2 * LINES_AT_PLACE)).chain(near);
-        all.filter(|&line| seen.insert(line)).take(most).collect()
+        let first = selected
+            .chain(evidence(log_ref).chain(marked).filter(is_picked))
+            .chain(from_anchor().take(LINES_PER_GROUP));
+        let first_problems =
+            problems(Level::Error).take(LINES_PER_GROUP).chain(problems(Level::Warn).take(LINES_PER_GROUP));
+        let all = first.chain(first_problems).chain(around_folds.take(2 * LINES_PER_GROUP)).chain(near);
+        all.filter(|&line| seen.insert(line)).take(max_lines).collect()
     }
 }
 
@@ -157,12 +162,12 @@ fn closed_rows(log_ref: LogRef, view: &View, shown: &LineSet) -> Vec<ClosedRange
             let (samples, note) = (traces::key_lines(log_ref.index, trace), "the rest of the record".to_owned());
             Some(ClosedRange { start: trace.start, end: trace.end, samples, note })
         }
-        // With its markers, the recipient's page finds the same section and status.
+        // Given the marker lines, the recipient's page finds the same section and status.
         RowItem::Header { section, open: false } => {
             let (start, end) = (analysis.sections()[section].start, analysis.sections()[section].end);
             let inside = markers[markers.partition_point(|&line| line < start)..].iter().copied();
             let mut samples: Vec<LineNo> = [start].into_iter().chain(inside.take_while(|&line| line <= end)).collect();
-            // Of many, the first open it and the last close it.
+            // Keep the first and last markers, which open and close the section.
             samples.drain(
                 samples.len().min(MAX_MARKERS / 2)
                     ..samples.len().saturating_sub(MAX_MARKERS / 2).max(samples.len().min(MAX_MARKERS / 2)),
@@ -186,8 +191,9 @@ fn closed_rows(log_ref: LogRef, view: &View, shown: &LineSet) -> Vec<ClosedRange
 /// The first line of each pattern, and the last line.
 fn closed_fold(log_ref: LogRef, fold: &Fold, shown: &LineSet) -> ClosedRange {
     let Fold { start, end, kind, .. } = *fold;
-    let pattern =
-        |line: LineNo| log_ref.analysis?.patterns.of_line(log_ref.index, line).filter(|_| kind != FoldKind::Document);
+    let pattern = |line: LineNo| {
+        if kind == FoldKind::Document { None } else { log_ref.analysis?.patterns.of_line(log_ref.index, line) }
+    };
     let columns = &log_ref.index.columns;
     let lines = fold
         .own_lines()
@@ -203,6 +209,9 @@ fn closed_fold(log_ref: LogRef, fold: &Fold, shown: &LineSet) -> ClosedRange {
     samples.dedup();
     let is_whole = stats.counts.total() == fold.lines();
     let (lead, size) = format::fold_size(kind, is_whole.then_some(fold.rounds), &stats.counts, patterns.len());
-    let rhythm = fold.rhythm.filter(|_| is_whole).map(|rhythm| format!(", {}", format::rhythm(rhythm)));
-    ClosedRange { start, end, samples, note: format!("part of a fold ({lead}{size}{})", rhythm.unwrap_or_default()) }
+    let rhythm = match fold.rhythm {
+        Some(rhythm) if is_whole => format!(", {}", format::rhythm(rhythm)),
+        _ => String::new(),
+    };
+    ClosedRange { start, end, samples, note: format!("part of a fold ({lead}{size}{rhythm})") }
 }

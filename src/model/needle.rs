@@ -48,7 +48,7 @@ impl Needle {
     }
 
     pub fn regex(pattern: &str) -> Result<Self, NeedleError> {
-        let matcher = RegexBuilder::new(&spell_out_cases(pattern)).case_insensitive(true).build();
+        let matcher = RegexBuilder::new(&expand_non_ascii_cases(pattern)).case_insensitive(true).build();
         matcher.map(|matcher| Self { matcher }).map_err(|error| NeedleError::Syntax(error.to_string()))
     }
 
@@ -63,8 +63,8 @@ impl Needle {
 }
 
 /// To the `regex` crate, `\w`, `\d`, `\s` and `\b` would otherwise take in all of Unicode.
-pub fn with_ascii_classes(written: &str) -> String {
-    let (mut pattern, mut chars) = (String::new(), written.chars());
+pub fn with_ascii_classes(original: &str) -> String {
+    let (mut pattern, mut chars) = (String::new(), original.chars());
     while let Some(character) = chars.next() {
         if character != '\\' {
             pattern.push(character);
@@ -85,22 +85,22 @@ pub fn with_ascii_classes(written: &str) -> String {
 }
 
 /// `regex-lite` ignores the case of ASCII letters only, so `é` becomes `[éÉ]`.
-fn spell_out_cases(pattern: &str) -> String {
-    let mut spelled = String::new();
+fn expand_non_ascii_cases(pattern: &str) -> String {
+    let mut expanded = String::new();
     let (mut in_class, mut escaped) = (false, false);
     for character in pattern.chars() {
         if character.is_ascii() || in_class || escaped || !(character.is_lowercase() || character.is_uppercase()) {
-            spelled.push(character);
+            expanded.push(character);
         } else {
             let cases = character.to_lowercase().chain(character.to_uppercase()).filter(|case| !case.is_ascii());
-            spelled.extend(['[', character].into_iter().chain(cases).chain([']']));
+            expanded.extend(['[', character].into_iter().chain(cases).chain([']']));
         }
         if !escaped && matches!(character, '[' | ']') {
             in_class = character == '[';
         }
         escaped = !escaped && character == '\\';
     }
-    spelled
+    expanded
 }
 
 #[cfg(test)]

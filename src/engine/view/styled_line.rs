@@ -16,7 +16,7 @@ const WORD_BYTES: usize = 16;
 
 /// Text without escape sequences, and the styles that they gave it.
 #[derive(Clone, Default)]
-pub struct Styled {
+pub struct StyledLine {
     pub text: String,
     styles: escapes::Styles,
     /// For an overlong line, the bytes of the source that `text` stops short of.
@@ -30,7 +30,7 @@ pub struct ClipLengths {
     pub tail: usize,
 }
 
-impl Styled {
+impl StyledLine {
     fn new(text: &str) -> Self {
         let (text, styles) = escapes::strip_keeping_styles(text);
         Self { text: text.into_owned(), styles, unread: None }
@@ -46,18 +46,17 @@ impl Styled {
     /// The message of the record that was parsed from the same line.
     pub fn message(&self, line: &LineBuffer, record: &Record) -> Self {
         let raw = record.message.raw;
-        // Out of an envelope, the message is a copy.
+        // A message that was unwrapped from an envelope is a copy, so it has no offset in the line.
         let start = raw
             .as_ptr()
             .addr()
             .checked_sub(line.plain().as_ptr().addr())
             .filter(|start| start + raw.len() <= self.text.len());
-        let unread = self
-            .unread
-            .clone()
-            .filter(|_| start.is_none_or(|start| start + raw.len() == self.text.len()) && !raw.is_empty());
-        let Some(start) = start.filter(|_| !record.message.escaped) else {
-            return Self { unread, ..Self::new(record.message.text().trim_end()) };
+        let reaches_end = start.is_none_or(|start| start + raw.len() == self.text.len()) && !raw.is_empty();
+        let unread = if reaches_end { self.unread.clone() } else { None };
+        let start = match start {
+            Some(start) if !record.message.escaped => start,
+            _ => return Self { unread, ..Self::new(record.message.text().trim_end()) },
         };
         let styles = self.styles.iter().map(|&(offset, style)| (offset.saturating_sub(start), style)).collect();
         Self { text: raw.to_owned(), styles, unread }
@@ -84,7 +83,10 @@ impl Styled {
             None if length <= keep.head + keep.tail + 20 => Ok(self.runs(0..length)),
             None => {
                 let (head, tail) = (self.space_near(keep.head - WORD_BYTES), self.space_near(length - keep.tail));
-                Ok(self.head_and(head.unwrap_or(keep.head), tail.map_or(length - keep.tail, |space| space + 1)..length))
+                Ok(self.head_and_range(
+                    head.unwrap_or(keep.head),
+                    tail.map_or(length - keep.tail, |space| space + 1)..length,
+                ))
             }
         }
     }
@@ -94,7 +96,7 @@ impl Styled {
     }
 
     /// Its head, then the part from `later` on.
-    pub fn head_and(&self, head: usize, later: Range<usize>) -> Vec<StyledText> {
+    pub fn head_and_range(&self, head: usize, later: Range<usize>) -> Vec<StyledText> {
         let more = (later.end < self.text.len()).then(|| StyledText::new("…", Style::PLAIN));
         let gap = gap((later.start - head) as u64);
         self.runs(0..head).into_iter().chain([gap]).chain(self.runs(later)).chain(more).collect()

@@ -27,15 +27,15 @@ pub enum LogAssembler {
     Merging(Merger),
 }
 
-fn blame(path: &str, error: impl std::fmt::Display) -> String {
+fn prefix_path(path: &str, error: impl std::fmt::Display) -> String {
     format!("“{path}”: {error}")
 }
 
 impl ChosenMember {
     fn open(&self, year: Option<i16>) -> Result<Log, String> {
-        let file = self.content.file().map_err(|error| blame(&self.path, error))?;
-        let opening = OpenParams { packing: None, reading: ParseOptions { year, ..ParseOptions::default() } };
-        Log::open(Box::new(file), &opening).map_err(|error| blame(&self.path, error))
+        let file = self.content.file().map_err(|error| prefix_path(&self.path, error))?;
+        let params = OpenParams { packing: None, reading: ParseOptions { year, ..ParseOptions::default() } };
+        Log::open(Box::new(file), &params).map_err(|error| prefix_path(&self.path, error))
     }
 }
 
@@ -64,8 +64,9 @@ impl LogAssembler {
             Self::Copying(file, _) => file.truncation_reason(),
             Self::Indexing(..) => None,
             Self::Merging(merger) => {
-                let fault = |input: &MergeInput| Some(blame(&input.name, input.index.text.source.truncation_reason()?));
-                merger.inputs().filter_map(fault).reduce(|all, next| all + " " + &next)
+                let reason =
+                    |input: &MergeInput| Some(prefix_path(&input.name, input.index.text.source.truncation_reason()?));
+                merger.inputs().filter_map(reason).reduce(|all, next| all + " " + &next)
             }
         }
     }
@@ -81,7 +82,7 @@ impl LogAssembler {
             Self::Merging(merger) => bytes = merger.step().map_err(|error| error.0)?.into_bytes(),
             Self::Indexing(chosen, logs) => {
                 if let Some(at) = logs.iter().position(|log| !log.is_indexed()) {
-                    logs[at].step_unseen().map_err(|error| blame(&chosen[at].path, error))?;
+                    logs[at].step_in_background().map_err(|error| prefix_path(&chosen[at].path, error))?;
                     if logs[at].is_indexed() {
                         logs[at].index.release_memory();
                     }
@@ -90,7 +91,7 @@ impl LogAssembler {
                 } else if let Some((at, year)) = missing_year(logs) {
                     logs[at] = chosen[at].open(Some(year))?;
                 } else {
-                    *self = Self::Merging(Merger::new(inputs(chosen, std::mem::take(logs))));
+                    *self = Self::Merging(Merger::new(merge_inputs(chosen, std::mem::take(logs))));
                 }
                 return Ok(Some(bytes));
             }
@@ -103,21 +104,22 @@ impl LogAssembler {
 fn missing_year(logs: &[Log]) -> Option<(usize, i16)> {
     let start = |log: &Log| log.index.columns.total().times.map(|times| times.0);
     let known = logs.iter().filter(|log| log.index.stats.clock.year_known).find_map(start)?;
-    let lacks_it = |log: &Log| {
-        log.index.stats.clock.day_known && !log.index.stats.clock.year_known && log.reading().year.is_none()
+    let lacks_year = |log: &Log| {
+        log.index.stats.clock.day_known && !log.index.stats.clock.year_known && log.parse_options().year.is_none()
     };
-    let at = logs.iter().position(lacks_it)?;
+    let at = logs.iter().position(lacks_year)?;
     let into_year = Millis::from(date_of(start(&logs[at])?)?.day_of_year()) * DAY_MILLIS;
     Some((at, date_of(known - into_year + 183 * DAY_MILLIS)?.year()))
 }
 
 /// Their names lose the folders that all share, and the signs that would end them in a merged line.
-fn inputs(chosen: &[ChosenMember], logs: Vec<Log>) -> Vec<MergeInput> {
+fn merge_inputs(chosen: &[ChosenMember], logs: Vec<Log>) -> Vec<MergeInput> {
     let mut ends = chosen[0].path.rmatch_indices('/').map(|(at, _)| at + 1);
-    let shared =
+    let common_prefix =
         ends.find(|&end| chosen.iter().all(|other| other.path.starts_with(&chosen[0].path[..end]))).unwrap_or(0);
     let input = |(chosen, log): (&ChosenMember, Log)| {
-        let name = chosen.path[shared..].replace(|sign: char| sign.is_control() || "[]|".contains(sign), "_");
+        let name = chosen.path[common_prefix..]
+            .replace(|character: char| character.is_control() || "[]|".contains(character), "_");
         MergeInput { name, index: log.index, offset: chosen.offset }
     };
     chosen.iter().zip(logs).map(input).collect()

@@ -8,17 +8,17 @@ use serde::Serialize;
 const MAX_ITEMS: usize = 15;
 
 #[derive(Serialize)]
-pub struct Report {
+pub struct CompareReport {
     pub version: u32,
     #[serde(flatten)]
-    pub contrast: RunDiff,
+    pub diff: RunDiff,
     pub findings: Vec<report::Finding>,
 }
 
-impl Report {
+impl CompareReport {
     pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
-        let RunDiff { new, gone, shifted, values, parting, remarks, .. } = &self.contrast;
-        if self.contrast.differences() == 0 {
+        let RunDiff { new, gone, shifted, values, parting: divergence, remarks, .. } = &self.diff;
+        if self.diff.differences() == 0 {
             writeln!(out, "{}", RunDiff::ALIKE)?;
         }
         let side = |(name, side): (&str, &Option<(u32, String)>)| match side {
@@ -26,20 +26,16 @@ impl Report {
             None => format!("{name}: it has ended"),
         };
         let counted = |change: &PatternChange| {
-            // Otherwise a message whose level alone has changed would be listed twice alike.
+            // A message whose level alone has changed is both new and gone, so the level tells the two apart.
             let is_twice = new.iter().chain(gone).filter(|other| other.example == change.example).count() > 1;
-            let level = change.level.filter(|_| is_twice).map(|level| format!(", {}", level.name()));
-            format!(
-                "line {}, ×{}{}: {}",
-                change.first,
-                format::number(change.count),
-                level.unwrap_or_default(),
-                change.example
-            )
+            let level = match change.level {
+                Some(level) if is_twice => format!(", {}", level.name()),
+                _ => String::new(),
+            };
+            format!("line {}, ×{}{}: {}", change.first, format::number(change.count), level, change.example)
         };
         let shift = |change: &PatternChange| format!("{}: {}", change.shift(), change.example);
-        let sections =
-            self.contrast.changed_sections().map(|pair| format!("{}: {}", pair.title, pair.change_in_words()));
+        let sections = self.diff.changed_sections().map(|pair| format!("{}: {}", pair.title, pair.change_in_words()));
         let values = values.iter().map(|new| format!("line {}: {}, in: {}", new.first, new.change(), new.example));
         let lists: [(&str, Vec<String>); 8] = [
             (
@@ -48,7 +44,7 @@ impl Report {
             ),
             (
                 "Where the runs part",
-                parting.iter().flat_map(|parting| [("good", &parting.good), ("bad", &parting.bad)]).map(side).collect(),
+                divergence.iter().flat_map(|lines| [("good", &lines.good), ("bad", &lines.bad)]).map(side).collect(),
             ),
             ("Sections", sections.collect()),
             ("New", new.iter().map(counted).collect()),

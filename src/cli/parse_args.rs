@@ -5,7 +5,7 @@ use logpleat_model::ParseOptions;
 
 #[derive(Args)]
 #[command(next_help_heading = "How to read the log (detected unless given)")]
-pub struct Options {
+pub struct ParseArgs {
     /// Such as utf-8, utf-16le or windows-1252
     #[arg(long, global = true, value_name = "NAME")]
     encoding: Option<String>,
@@ -32,15 +32,15 @@ pub struct Options {
     layout: Option<String>,
 }
 
-impl Options {
-    pub fn reading(self) -> Result<ParseOptions, String> {
+impl ParseArgs {
+    pub fn into_options(self) -> Result<ParseOptions, String> {
         let Self { encoding, year, zone, dates, time_key, level_key, message_key, layout } = self;
-        let mut reading = ParseOptions::default();
+        let mut options = ParseOptions::default();
         for (key, value) in
             ParseOptions::KEYS.iter().zip([encoding, year, zone, dates, time_key, level_key, message_key, layout])
         {
-            reading.set(key, &value.unwrap_or_default()).map_err(|advice| format!("--{key}: {advice}"))?;
+            options.try_set(key, &value.unwrap_or_default()).map_err(|advice| format!("--{key}: {advice}"))?;
         }
-        Ok(reading)
+        Ok(options)
     }
 }

@@ -11,9 +11,9 @@ use crate::{Log, ScanStep, ScanWorker, Service};
 proptest! {
     #![proptest_config(seeded())]
 
-    /// Each turn is a step of one helper, its death, or a step of the log.
+    /// Each turn is a step of one worker, its failure, or a step of the log.
     #[test]
-    fn helpers_change_nothing_whatever_their_number_pace_or_fate(
+    fn results_do_not_depend_on_worker_count_speed_or_failure(
         bytes in any_log(),
         count in 1..4_usize,
         chunk_bytes in 1..400_u64,
@@ -21,44 +21,44 @@ proptest! {
     ) {
         let mut log = Log::open(Box::new(bytes.clone()), &OpenParams::default()).unwrap();
         prop_assume!(log.index.text.is_the_file);
-        let helper = || ScanWorker::new(Box::new(bytes.clone()), &ParseOptions::default()).unwrap();
-        let mut helpers: Vec<(ScanWorker, Option<u64>)> = (0..count).map(|_| (helper(), None)).collect();
-        for (turn, dies) in turns {
-            match helpers.get_mut(turn) {
+        let worker = || ScanWorker::new(Box::new(bytes.clone()), &ParseOptions::default()).unwrap();
+        let mut workers: Vec<(ScanWorker, Option<u64>)> = (0..count).map(|_| (worker(), None)).collect();
+        for (turn, fails) in turns {
+            match workers.get_mut(turn) {
                 None => _ = log.step_by(chunk_bytes as usize).unwrap(),
-                Some((helper, end @ None)) => {
-                    let scan_job = log.scheduler.give(&log.index, count as u64, 1).unwrap_or_default();
-                    (*end, helper.chunk_bytes) = (Some(scan_job.end), chunk_bytes);
-                    helper.begin(scan_job);
+                Some((worker, end @ None)) => {
+                    let scan_job = log.scheduler.assign_job(&log.index, count as u64, 1).unwrap_or_default();
+                    (*end, worker.chunk_bytes) = (Some(scan_job.end), chunk_bytes);
+                    worker.begin(scan_job);
                 }
-                Some((helper, end)) => match helper.step().unwrap() {
-                    ScanStep::Part(part) if !dies => log.scheduler.deliver(&part),
-                    _ => log.scheduler.end(end.take().unwrap()),
+                Some((worker, end)) => match worker.step().unwrap() {
+                    ScanStep::Part(chunk) if !fails => log.scheduler.receive_chunk(&chunk),
+                    _ => log.scheduler.end_job(end.take().unwrap()),
                 },
             }
         }
-        helpers.iter().filter_map(|helper| helper.1).for_each(|end| log.scheduler.end(end));
-        let (helped, alone) = (log.finish(chunk_bytes as usize).unwrap(), read(&bytes));
-        prop_assert_eq!(helped.overview(), alone.overview());
-        prop_assert!(helped.lines().eq(alone.lines()));
+        workers.iter().filter_map(|worker| worker.1).for_each(|end| log.scheduler.end_job(end));
+        let (parallel, alone) = (log.finish(chunk_bytes as usize).unwrap(), read(&bytes));
+        prop_assert_eq!(parallel.overview(), alone.overview());
+        prop_assert!(parallel.lines().eq(alone.lines()));
     }
 }
 
 #[test]
-fn what_a_helper_delivers_is_not_scanned_again() {
-    let (real, helped) = ("level=info msg=up\n".repeat(9), "level=warn msg=up\n".repeat(9));
+fn a_chunk_from_a_worker_is_not_scanned_again() {
+    let (real, parallel) = ("level=info msg=up\n".repeat(9), "level=warn msg=up\n".repeat(9));
     let mut log = Log::open(Box::new(real.into_bytes()), &OpenParams::default()).unwrap();
-    let mut helper = ScanWorker::new(Box::new(helped.into_bytes()), &ParseOptions::default()).unwrap();
-    helper.begin(log.scheduler.give(&log.index, 1, 1).unwrap());
-    while let ScanStep::Part(part) = helper.step().unwrap() {
-        log.scheduler.deliver(&part);
+    let mut worker = ScanWorker::new(Box::new(parallel.into_bytes()), &ParseOptions::default()).unwrap();
+    worker.begin(log.scheduler.assign_job(&log.index, 1, 1).unwrap());
+    while let ScanStep::Part(chunk) = worker.step().unwrap() {
+        log.scheduler.receive_chunk(&chunk);
     }
     let counts = log.finish(100).unwrap().progress().counts;
     assert_eq!((counts.warnings(), counts.total()), (5, 9));
 }
 
 #[test]
-fn a_long_read_is_glimpsed_before_it_is_analysed() {
+fn a_long_read_gives_a_partial_overview_first() {
     let (mut service, log) = (Service::default(), logs::oven());
     service.open(1, Box::new(log.repeat(6_000_000 / log.len()).into_bytes()), &OpenParams::default());
     let partial = loop {
@@ -74,7 +74,7 @@ fn a_long_read_is_glimpsed_before_it_is_analysed() {
 }
 
 #[test]
-fn past_the_cap_on_shapes_the_roster_changes_nothing() {
+fn shape_keys_do_not_change_results_past_the_cap_on_shapes() {
     let name = |number: usize| {
         (0..4).map(|digit| char::from(b'a' + (number / 26_usize.pow(digit) % 26) as u8)).collect::<String>()
     };
@@ -89,6 +89,6 @@ fn past_the_cap_on_shapes_the_roster_changes_nothing() {
     assert_eq!(in_many.index.shapes.all.iter().filter(|shape| shape.is_overflow).count(), 2);
     assert!(in_many.index.shapes.all == in_one_chunk.index.shapes.all);
     assert!(in_many.index.columns == in_one_chunk.index.columns);
-    // Its field first differs long after the cap.
+    // The first shape's field takes a second value only long after the cap is hit.
     assert_eq!(in_many.index.shapes.get(0).constant_field(0), None);
 }

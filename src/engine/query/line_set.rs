@@ -21,18 +21,18 @@ impl LineSet {
 
     pub fn push_many(&mut self, is_member: bool, mut lines: u32) {
         while lines > 0 {
-            let some = lines.min(self.room());
-            self.push_bits(if is_member { u64::MAX >> (64 - some) } else { 0 }, some);
-            lines -= some;
+            let count = lines.min(self.bits_left_in_word());
+            self.push_bits(if is_member { u64::MAX >> (64 - count) } else { 0 }, count);
+            lines -= count;
         }
     }
 
     /// How many more lines fit in the current word.
-    pub fn room(&self) -> u32 {
+    pub fn bits_left_in_word(&self) -> u32 {
         64 - self.len % 64
     }
 
-    /// Decides as many `lines` as there is [`room`](Self::room) for at most, the first by the lowest bit.
+    /// Decides as many `lines` as there is [`bits_left_in_word`](Self::room) for at most, the first by the lowest bit.
     #[inline]
     pub fn push_bits(&mut self, bits: u64, lines: u32) {
         let index = self.len as usize;
@@ -95,7 +95,7 @@ impl LineSet {
     }
 
     /// The lines from `start` to `end` that both sets have, as words with the line before each word's first.
-    fn shared<'a>(
+    fn intersection_words<'a>(
         &'a self,
         other: &'a Self,
         start: LineNo,
@@ -110,21 +110,21 @@ impl LineSet {
         })
     }
 
-    pub fn count_shared_in(&self, other: &Self, start: LineNo, end: LineNo) -> u32 {
-        self.shared(other, start, end).map(|(_, word)| word.count_ones()).sum()
+    pub fn intersection_count_in(&self, other: &Self, start: LineNo, end: LineNo) -> u32 {
+        self.intersection_words(other, start, end).map(|(_, word)| word.count_ones()).sum()
     }
 
-    pub fn count_shared(&self, other: &Self, end: LineNo) -> u32 {
-        self.count_shared_in(other, 1, end)
+    pub fn intersection_count(&self, other: &Self, end: LineNo) -> u32 {
+        self.intersection_count_in(other, 1, end)
     }
 
-    pub fn first_shared(&self, other: &Self, start: LineNo) -> Option<LineNo> {
-        let (base, word) = self.shared(other, start, self.len).find(|(_, word)| *word != 0)?;
+    pub fn first_in_both(&self, other: &Self, start: LineNo) -> Option<LineNo> {
+        let (base, word) = self.intersection_words(other, start, self.len).find(|(_, word)| *word != 0)?;
         Some(base + word.trailing_zeros() + 1)
     }
 
-    pub fn last_shared(&self, other: &Self, end: LineNo) -> Option<LineNo> {
-        let (base, word) = self.shared(other, 1, end).rfind(|(_, word)| *word != 0)?;
+    pub fn last_in_both(&self, other: &Self, end: LineNo) -> Option<LineNo> {
+        let (base, word) = self.intersection_words(other, 1, end).rfind(|(_, word)| *word != 0)?;
         Some(base + 64 - word.leading_zeros())
     }
 }
@@ -140,17 +140,17 @@ mod tests {
     }
 
     #[test]
-    fn it_agrees_with_a_plain_list() {
+    fn line_set_agrees_with_a_sorted_list() {
         let (thirds, members) = set(5000, |line| line % 3 == 0 && !(900..3300).contains(&line));
         let (evens, _) = set(4500, |line| line % 2 == 0);
-        let shared: Vec<LineNo> = members.iter().copied().filter(|&line| evens.contains(line)).collect();
+        let in_both: Vec<LineNo> = members.iter().copied().filter(|&line| evens.contains(line)).collect();
         for line in 0..=5002 {
             assert_eq!(thirds.rank(line) as usize, members.partition_point(|&member| member < line));
             assert_eq!(thirds.select(line), members.get(line as usize).copied());
-            assert_eq!(thirds.first_shared(&evens, line), shared.iter().copied().find(|&member| member >= line));
-            assert_eq!(thirds.last_shared(&evens, line), shared.iter().copied().rfind(|&member| member <= line));
-            let within = shared.iter().filter(|member| (line..=line + 70).contains(member)).count();
-            assert_eq!(thirds.count_shared_in(&evens, line, line + 70) as usize, within);
+            assert_eq!(thirds.first_in_both(&evens, line), in_both.iter().copied().find(|&member| member >= line));
+            assert_eq!(thirds.last_in_both(&evens, line), in_both.iter().copied().rfind(|&member| member <= line));
+            let within = in_both.iter().filter(|member| (line..=line + 70).contains(member)).count();
+            assert_eq!(thirds.intersection_count_in(&evens, line, line + 70) as usize, within);
         }
     }
 }

@@ -1,0 +1,52 @@
+//! The reasons why a log cannot be shared.
+
+use std::io;
+
+use logpleat_model::{BROWSER_LINK_LIMIT, NeedleError, format};
+
+use super::packed::{MAX_LINK_BYTES, MAX_PAGE_BYTES};
+use crate::source::ReadError;
+
+/// Why [`Log::export`](crate::Log::export) failed. Its `Display` text is written for the user.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ShareError {
+    /// The log's source could not be read.
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    /// The xz encoder failed.
+    #[error("The log could not be packed ({0}). Try an excerpt.")]
+    Compression(io::Error),
+    /// A custom masking pattern is too long, or is not a valid regular expression.
+    #[error("The pattern “{pattern}” cannot be used. {cause}")]
+    InvalidPattern {
+        /// The pattern as it was given.
+        pattern: String,
+        /// What is wrong with the pattern.
+        cause: NeedleError,
+    },
+    /// A custom masking pattern exceeds the regex engine's size limit.
+    #[error("The pattern “{pattern}” is too complex. Simplify it.")]
+    PatternTooComplex {
+        /// The pattern as it was given.
+        pattern: String,
+    },
+    /// The request selects no lines, or only blank ones.
+    #[error("There is no text in those lines. Choose others, or clear the filter.")]
+    NoText,
+    /// The link would be longer than [`BROWSER_LINK_LIMIT`].
+    #[error(
+        "That is too much for a link, which holds {} characters. Share less, or the HTML file.",
+        format::number(BROWSER_LINK_LIMIT as u64)
+    )]
+    LinkTooLong,
+    /// The uncompressed lines exceed what a recipient's page accepts from a link.
+    #[error("A link holds at most {} of log. Share an excerpt.", format::size(MAX_LINK_BYTES))]
+    TooLargeForLink,
+    /// The uncompressed lines exceed what an HTML file may hold.
+    #[error("An HTML file holds at most {} of log. Share an excerpt.", format::size(MAX_PAGE_BYTES))]
+    TooLargeForPage,
+    /// A chat link or a Markdown excerpt exceeds its length limit even with a single line.
+    #[error("Not even one line fits beside the view. Clear the search, or fold all again.")]
+    NoLineFits,
+}
