@@ -216,3 +216,19 @@ fn compare_prints_text_and_names_an_unreadable_run() {
     let (code, _, stderr) = run(&["compare", "no-such.log", EXAMPLE], b"");
     assert!(code == 1 && stderr.contains("cannot read no-such.log"), "{stderr}");
 }
+
+/// In the example's output, `…` stands for any text.
+#[test]
+fn the_example_in_the_crate_doc_runs() {
+    let doc_lines = include_str!("../src/cli/main.rs").lines().filter_map(|line| line.strip_prefix("//! "));
+    let doc = doc_lines.collect::<Vec<_>>().join("\n");
+    let (example, _) = doc.split_once("```console\n").unwrap().1.split_once("```").unwrap();
+    let commands: Vec<&str> = example.split("$ logpleat ").skip(1).collect();
+    assert!(!commands.is_empty());
+    for command in commands {
+        let (arguments, expected) = command.split_once('\n').unwrap();
+        let (code, out, _) = run(&arguments.split(' ').collect::<Vec<_>>(), b"");
+        let rest = expected.trim_end().split('…').try_fold(out.as_str(), |rest, part| Some(rest.split_once(part)?.1));
+        assert!(code == 0 && rest.is_some(), "logpleat {arguments} printed:\n{out}");
+    }
+}

@@ -1,4 +1,4 @@
-//! Reads labelled logs, and has the engine describe their lines.
+//! Reads labelled logs, and gets the features of their candidate lines from the engine.
 
 use std::{error::Error, fs, path::PathBuf};
 
@@ -20,6 +20,7 @@ pub struct Label {
     pub cause: Vec<(LineNo, LineNo)>,
 }
 
+/// A log with its label, its candidate lines and the text of its cause lines.
 pub struct LabelledLog {
     pub label: Label,
     pub log: Log,

@@ -1,4 +1,4 @@
-//! Whether a log's findings say what its label does. docs/findings.md defines the measures.
+//! Scores a log's findings against its label. docs/findings.md defines the measures.
 
 use std::{collections::BTreeMap, fmt};
 
@@ -11,7 +11,7 @@ const MAX_SENTENCE_CHARS: usize = 300;
 const QUOTE_CHARS: usize = 20;
 const MIN_QUOTE_CHARS: usize = 8;
 
-/// By set and measure: how many logs met it, and how many it applied to.
+/// For each set and measure: how many logs met the measure, and how many it applied to.
 #[derive(Default)]
 pub struct Scores(BTreeMap<String, [(u32, u32); MEASURES.len()]>);
 

@@ -6,7 +6,7 @@ use crate::dataset::LabelledLog;
 
 /// A feature must occur in this many projects, so that no project's own words get a weight.
 const MIN_PROJECTS: usize = 8;
-/// A labelled range also holds lines that say little, such as source excerpts. They count this much.
+/// The gain of a cause line that says little by itself, such as a source excerpt inside a labelled range.
 const WEAK_CAUSE_GAIN: f64 = 0.2;
 const ITERATIONS: i32 = 60;
 const LEARNING_RATE: f64 = 0.05;
@@ -35,8 +35,8 @@ pub fn fit(cases: &[&LabelledLog]) -> String {
     rows.fold(HEADING.to_owned(), |table, (name, weight)| table + &format!("{weight:+.2}\t{name}\n"))
 }
 
-/// A feature's L2 penalty, against a loss that is the mean over logs. A line's own kind carries over best to other
-/// projects, and its position least.
+/// Returns a feature's L2 penalty, relative to a loss that is the mean over logs. A line's own kind generalises best to
+/// other projects, and its position worst.
 fn penalty(feature: &str) -> f64 {
     match feature.split('=').next() {
         Some("kind" | "class") => 0.002,
@@ -62,7 +62,7 @@ fn vocabulary<'a>(cases: &[&'a LabelledLog]) -> Vec<&'a str> {
     names
 }
 
-/// Each set has the same total weight, however many logs it has.
+/// Builds the training examples. Each set gets the same total weight, however many logs it has.
 fn examples(cases: &[&LabelledLog], names: &[&str]) -> Vec<TrainingExample> {
     let numbers: HashMap<&str, u32> = names.iter().copied().zip(0..).collect();
     let mut set_sizes: BTreeMap<&str, f64> = BTreeMap::new();
@@ -81,7 +81,7 @@ fn examples(cases: &[&LabelledLog], names: &[&str]) -> Vec<TrainingExample> {
     cases.iter().map(example).collect()
 }
 
-/// Full-batch Adam, from zero.
+/// Minimises the loss by full-batch Adam, starting from zero weights.
 fn optimise(examples: &[TrainingExample], penalties: &[f64]) -> Vec<f64> {
     const DECAYS: (f64, f64) = (0.8, 0.99);
     let mut weights = vec![0.0; penalties.len()];

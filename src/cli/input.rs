@@ -54,7 +54,7 @@ fn open_file(path: &Path) -> io::Result<File> {
     if metadata.is_file() && metadata.len() > 0 { Ok(file) } else { spool(file) }
 }
 
-/// Copies a stream to a nameless temporary file, because the engine reads text again on demand.
+/// Copies a stream to an unnamed temporary file, because the engine reads text again on demand.
 fn spool(mut stream: impl Read) -> io::Result<File> {
     let mut file = tempfile::tempfile()?;
     io::copy(&mut stream, &mut file)?;

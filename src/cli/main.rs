@@ -1,4 +1,21 @@
-//! The `logpleat` command: the page's engine on files and standard input.
+//! The `logpleat` command runs the engine on files and standard input.
+//!
+//! [`Command`] lists the subcommands, and [`run`] dispatches them. `input` opens a file as an engine source,
+//! `parse_args` has the flags that override detection, `compare` prints a comparison, and `sharing` makes the masked
+//! outputs. docs/command-line.md is the user's reference.
+//!
+//! # Example
+//!
+//! A test in tests/cli.rs runs this example from the root of the repository.
+//!
+//! ```console
+//! $ logpleat compare tests/runs/unittest-good.log tests/runs/unittest-bad.log
+//! …
+//! New values
+//!   line 2: postgres → sqlite…
+//! $ logpleat lines --query level=error public/examples/stuck-operator.log
+//! {"line":572,…"level":"error",…
+//! ```
 
 mod compare;
 mod input;

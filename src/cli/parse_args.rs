@@ -1,4 +1,4 @@
-//! The options that override what is detected.
+//! The flags that override how a log is parsed.
 
 use clap::Args;
 use logpleat_model::ParseOptions;

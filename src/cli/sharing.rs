@@ -1,4 +1,4 @@
-//! The page's links and HTML files, for CI jobs.
+//! The `summary`, `link` and `html` commands, whose output is masked.
 
 use std::{
     env,
@@ -67,7 +67,7 @@ pub fn summary(log: &Log, file: &Path) -> Result<String, Box<dyn Error>> {
     Ok(log.export(request)?.text)
 }
 
-/// Falls back to less of the log, as the page does, until the link fits.
+/// Makes a link. If it does not fit, this falls back to a smaller scope, as the page does.
 pub fn link(log: &Log, options: &ShareArgs, base: &str, chat: bool) -> Result<String, Box<dyn Error>> {
     let scopes = [ShareScope::Whole, ShareScope::Folded, ShareScope::Chat];
     let first = if chat { ShareScope::Chat } else { options.scope() };
@@ -83,7 +83,7 @@ pub fn html(log: &Log, options: &ShareArgs, site: Option<&Path>) -> Result<Strin
     Ok(standalone::page(&viewer_html, &print_notes(log, options.share(log, ShareFormat::Page(options.scope()), "")?)))
 }
 
-/// Says on standard error what was left out and masked, never the values themselves.
+/// Says on standard error how much was left out and masked, but never the values. Returns the output's text.
 fn print_notes(log: &Log, output: ShareOutput) -> String {
     if output.lines < log.progress().lines() {
         let all = format::count(log.progress().lines(), "line");

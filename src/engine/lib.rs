@@ -1,7 +1,53 @@
-//! logpleat's engine: bytes in, answers out. It knows no browser, no files and no clock.
+//! logpleat's engine parses a log and finds its sections, phases, repeats and problems. It uses no browser, file system
+//! or clock, so the page and the command run the same code.
 //!
-//! [`Log`] reads a whole [`Source`] at once; [`Service`] does the same a step at a time and serves rows meanwhile.
-//! Each module below imports only from those listed before it.
+//! | Type | Job |
+//! |---|---|
+//! | [`Source`] | Gives random access to a log's bytes. `Vec<u8>` implements it. |
+//! | [`Log`] | Reads a whole source in one call, and then summarises, searches, compares or exports it. |
+//! | [`Service`] | Reads a source a step at a time, and serves rows meanwhile. The page uses this. |
+//! | [`ScanWorker`] | Scans part of a large file on another thread, for a `Service`. |
+//! | [`Bundle`] | Lists, searches and merges several files and archives. |
+//!
+//! The requests and results are defined in [`logpleat_model`].
+//!
+//! # Examples
+//!
+//! Read a log and search it:
+//!
+//! ```
+//! use logpleat_engine::Log;
+//!
+//! let text = "level=info msg=\"listening\" port=8080\n\
+//!             level=error msg=\"query timed out\" took=31s\n\
+//!             level=info msg=\"query done\" took=2ms\n";
+//! let log = Log::read(Box::new(text.as_bytes().to_vec()))?;
+//! assert_eq!(log.progress().counts.errors(), 1);
+//!
+//! let slow = log.find("took>1s")?.collect::<Result<Vec<_>, _>>()?;
+//! assert_eq!((slow[0].line, slow[0].message.as_str()), (2, "query timed out"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Drive a [`Service`] as the page does:
+//!
+//! ```
+//! use logpleat_engine::Service;
+//! use logpleat_model::{OpenParams, Reply, Request, RowTarget, RowsRequest, View};
+//!
+//! let mut service = Service::default();
+//! service.open(1, Box::new(b"starting\nready\n".to_vec()), &OpenParams::default());
+//! while service.step() {}
+//!
+//! let request = RowsRequest { ticket: 1, view: View::default(), place: RowTarget::Index(0), reach: 50 };
+//! service.handle(Request::Rows(Box::new(request)));
+//! while service.step() {}
+//!
+//! let Some(Reply::Rows { window, .. }) = service.take_replies().pop() else { panic!("no rows") };
+//! assert_eq!(window.rows.len(), 2);
+//! ```
+
+#![warn(missing_docs)]
 
 /// The groups of a regular expression in a text, with an empty string for one that took no part.
 macro_rules! groups {
@@ -34,6 +80,7 @@ macro_rules! contains {
     }};
 }
 
+// Each module imports only from those listed before it.
 mod source;
 
 mod text;

@@ -1,61 +1,75 @@
-//! Several files, a folder or an archive: what is in it, and what the page asks of the worker that reads it.
+//! A bundle is several files, a folder or an archive. This module has its members, and the messages between the page
+//! and the worker that reads it.
 
 use serde::{Deserialize, Serialize};
 
 use crate::{LevelCounts, Millis, Severity, TimeStats, quantity};
 
-/// Each file of a merge keeps its index in memory.
+/// The most files that one merge takes. The limit exists because each file's index stays in memory.
 pub const MAX_MERGED_FILES: usize = 200;
 
+/// One file of a bundle, which may lie inside an archive.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Member {
-    /// With a slash after each folder or archive around it. It is only ever text.
+    /// The path, with a slash after each enclosing folder or archive. It is for display and is never opened.
     pub path: String,
+    /// The size in bytes, as the file system or the archive states it.
     pub size: u64,
+    /// What is known about the file so far.
     pub state: MemberState,
-    /// The lines that the search of the bundle found in it, once it has been searched.
+    /// How many lines the bundle's search found in this file. `None` until it has been searched.
     pub hits: Option<u32>,
 }
 
+/// What is known about a [`Member`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum MemberState {
+    /// The file is listed but has not been read yet.
     Unread,
+    /// The file was read as a log.
     Log(FileSummary),
-    /// Its members are listed in its place.
+    /// The file is an archive, whose members are listed separately.
     Archive,
-    /// What it is in place of a log.
+    /// The file is not a log. The text says what it is instead: "empty" or "binary".
     Skipped(String),
-    /// Why it cannot be read.
+    /// The file cannot be read, for the given reason.
     Faulty(String),
 }
 
+/// What the file list shows about one log of a bundle.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FileSummary {
+    /// The records by level.
     pub counts: LevelCounts,
+    /// The earliest and latest times. `None` if the log has no times, or only uptimes.
     pub times: Option<(Millis, Millis)>,
+    /// How complete the log's timestamps are.
     pub clock: TimeStats,
+    /// The severity and sentence of the top finding.
     pub finding: Option<(Severity, String)>,
-    /// Why a part of it is missing.
+    /// Why part of the file is missing, if it is truncated.
     pub shortfall: Option<String>,
 }
 
 impl Member {
+    /// Returns the summary if the member has been read as a log.
     pub fn digest(&self) -> Option<&FileSummary> {
         if let MemberState::Log(summary) = &self.state { Some(summary) } else { None }
     }
 
+    /// Returns whether the member is a log, or is unread and could be one.
     pub fn may_be_log(&self) -> bool {
         matches!(self.state, MemberState::Unread | MemberState::Log(_))
     }
 
-    /// Greater is worse: a problem, then errors, then warnings.
+    /// Returns a sort key that is greater for a worse log: whether it has a problem, then errors, then warnings.
     pub fn trouble(&self) -> (bool, u32, u32) {
         self.digest().map_or_else(Default::default, |FileSummary { counts, finding, .. }| {
             (matches!(finding, Some((Severity::Problem, _))), counts.errors(), counts.warnings())
         })
     }
 
-    /// The path of the log that it is a rotated part of, or its own, and a rank that puts older parts first.
+    /// Returns the path without any rotation suffix such as `.2.gz`, and a sort key that puts older files first.
     pub fn rotation(&self) -> (&str, (bool, i64)) {
         let path =
             [".gz", ".xz", ".zst", ".bz2"].iter().find_map(|end| self.path.strip_suffix(end)).unwrap_or(&self.path);
@@ -70,7 +84,7 @@ impl Member {
     }
 }
 
-/// What to add to a clock: `+2h`, `-250ms`, `+05:30`, or nothing.
+/// Parses a clock offset such as `+2h`, `-250ms` or `+05:30`. Empty text is zero.
 pub fn parse_offset(text: &str) -> Option<Millis> {
     let (text, sign) = (text.trim(), if text.trim().starts_with(['-', '−']) { -1.0 } else { 1.0 });
     let amount = text.trim_start_matches(['+', '-', '−']);
@@ -83,44 +97,51 @@ pub fn parse_offset(text: &str) -> Option<Millis> {
     millis.filter(|millis| *millis < 1e12).map(|millis| (sign * millis).round() as Millis)
 }
 
-/// In the largest unit that gives it exactly.
+/// Formats a clock offset in the largest unit that gives it exactly.
 pub fn offset_name(offset: Millis) -> String {
     let units = [(3_600_000, "h"), (60_000, "m"), (1000, "s")];
     let (size, unit) = units.into_iter().find(|unit| offset % unit.0 == 0).unwrap_or((1, "ms"));
     format!("{:+}{unit}", offset / size)
 }
 
-/// A date, with or without a time. A count of seconds looks like any id, so it must follow a log's name.
+/// Returns whether a file name's suffix is a date, with or without a time. Seconds since 1970 look like any id, so they
+/// count only after a name that ends in `log`.
 fn is_rotation_timestamp(digits: &str, stem: &str) -> bool {
     let is_between = |at: usize, min: &str, max: &str| (min..=max).contains(&&digits[at..at + min.len()]);
     let is_date = || is_between(0, "1990", "2099") && is_between(4, "01", "12") && is_between(6, "01", "31");
     (matches!(digits.len(), 8 | 10 | 14) && is_date()) || (digits.len() == 10 && stem.ends_with("log"))
 }
 
+/// A request from the page to the engine's `Bundle`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum BundleRequest {
-    /// Stop reading and searching, or take them up again.
+    /// Pauses (`true`) or resumes (`false`) reading and searching.
     Pause(bool),
-    /// An empty query ends the search.
+    /// Counts a query's hits in every member. An empty query ends the search.
     Search(String),
-    /// Make one log of these members, each with what to add to its times. With none, stop doing so.
+    /// Builds one log from these members, each given by its index and an offset for its times. An empty list cancels
+    /// the build.
     Compose(Vec<(u32, Millis)>),
 }
 
+/// The changes to a bundle since the previous update.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct BundleUpdate {
-    /// In order. A member that is new comes with the next number.
+    /// The new and changed members, in order of index. A new member has the next free index.
     pub changed: Vec<(u32, Member)>,
     /// How many members are still to be read or searched.
     pub left: u32,
-    /// In percent.
+    /// The progress in percent, while a log is being composed.
     pub composed: Option<u8>,
 }
 
+/// A message from the bundle's worker to the page.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum BundleReply {
+    /// Members were listed, read or searched.
     Update(BundleUpdate),
-    /// The log's text comes beside the reply, with any shortfall. The error is fit to show.
+    /// Composing has ended. The log's text and any truncation reason are sent beside this reply. The error is a message
+    /// for the user.
     Composed(Result<(), String>),
 }
 

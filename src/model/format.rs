@@ -7,7 +7,7 @@ use crate::{FoldKind, LevelCounts, Millis, Rhythm};
 const DAY: Millis = 86_400_000;
 const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
-/// `1,234,567`
+/// Formats a number with thousands separators: `1,234,567`.
 pub fn number(value: impl Into<u64>) -> String {
     let digits = value.into().to_string();
     let mut grouped = String::new();
@@ -20,12 +20,12 @@ pub fn number(value: impl Into<u64>) -> String {
     grouped
 }
 
-/// `1 line`, `2 lines`
+/// Formats a count with its noun: `1 line`, `2 lines`.
 pub fn count(value: u32, noun: &str) -> String {
     format!("{} {noun}{}", number(value), if value == 1 { "" } else { "s" })
 }
 
-/// `870 B`, `1.2 MB`, `500 MB`
+/// Formats bytes in decimal units: `870 B`, `1.2 MB`, `500 MB`.
 pub fn size(bytes: u64) -> String {
     let (unit, name) = match bytes {
         0..1000 => return format!("{bytes} B"),
@@ -36,7 +36,7 @@ pub fn size(bytes: u64) -> String {
     format!("{} {name}", short_decimal(bytes, unit))
 }
 
-/// `107 ms`, `8 s`, `1.5 s`, `19 min 56 s`, `18 h 44 min`
+/// Formats a duration in at most two units, without a sign: `107 ms`, `1.5 s`, `19 min 56 s`, `18 h 44 min`.
 pub fn duration(millis: Millis) -> String {
     let millis = millis.unsigned_abs();
     let seconds = (millis + 500) / 1000;
@@ -53,7 +53,7 @@ pub fn duration(millis: Millis) -> String {
     }
 }
 
-/// `+0.042`, `-3:07.500`, `+26:00:05`
+/// Formats a signed time difference: `+0.042`, `-3:07.500`, `+26:00:05`.
 pub fn offset(millis: Millis) -> String {
     let (sign, seconds) = (if millis < 0 { '-' } else { '+' }, millis.abs() / 1000);
     match seconds {
@@ -63,7 +63,7 @@ pub fn offset(millis: Millis) -> String {
     }
 }
 
-/// One decimal below ten, none above.
+/// Formats `value / unit`, with one decimal place if it is below ten.
 fn short_decimal(value: u64, unit: u64) -> String {
     match (value * 10 + unit / 2) / unit {
         tenths if tenths < 100 && !tenths.is_multiple_of(10) => format!("{}.{}", tenths / 10, tenths % 10),
@@ -71,13 +71,14 @@ fn short_decimal(value: u64, unit: u64) -> String {
     }
 }
 
-/// `every 8 s`, `in bursts every 15 s`
+/// Formats a rhythm: `every 8 s`, `in bursts every 15 s`.
 pub fn rhythm(rhythm: Rhythm) -> String {
     format!("{}every {}", if rhythm.in_bursts { "in bursts " } else { "" }, duration(rhythm.period))
 }
 
-/// The size of a fold, as plain words and then the figure to stress: `("2 lines ", "×150")`.
-/// Without `rounds`, a filter hides part of the fold.
+/// Describes the size of a fold, as leading words and the figure to emphasise: `("2 lines ", "×150")`.
+///
+/// `rounds` is `None` when a filter hides part of the fold.
 pub fn fold_size(kind: FoldKind, rounds: Option<u32>, counts: &LevelCounts, patterns: usize) -> (String, String) {
     let lines = counts.total();
     match (kind, rounds) {
@@ -94,7 +95,7 @@ pub fn fold_size(kind: FoldKind, rounds: Option<u32>, counts: &LevelCounts, patt
     }
 }
 
-/// `1 difference from line 40`
+/// Describes how a document differs from the one at line `earlier`: `1 difference from line 40`.
 pub fn comparison(earlier: u32, differences: u32) -> String {
     match differences {
         0 => format!("same as line {earlier}"),
@@ -102,17 +103,17 @@ pub fn comparison(earlier: u32, differences: u32) -> String {
     }
 }
 
-/// `296 lines left out: 2 lines ×150, every 8 s`
+/// Describes lines that an excerpt omits: `296 lines left out: 2 lines ×150, every 8 s`.
 pub fn gap(lines: u32, note: &str) -> String {
     format!("{} left out{}{note}", count(lines, "line"), if note.is_empty() { "" } else { ": " })
 }
 
-/// `line 7`, `lines 7 to 12`
+/// Formats an inclusive range of lines: `line 7`, `lines 7 to 12`.
 pub fn line_range(start: u32, end: u32) -> String {
     if start == end { format!("line {start}") } else { format!("lines {start} to {end}") }
 }
 
-/// Log text must not steer a terminal, so control and direction characters are spelled out.
+/// Escapes control and text-direction characters, so that log text cannot control a terminal.
 pub fn printable(text: &str) -> String {
     let needs_escape = |character: char| {
         character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -130,18 +131,18 @@ fn civil(time: Millis) -> DateTime {
     Offset::UTC.to_datetime(Timestamp::from_millisecond(time).unwrap_or(Timestamp::UNIX_EPOCH))
 }
 
-/// `18:38:59`
+/// Formats the time of day: `18:38:59`.
 pub fn clock(time: Millis) -> String {
     let time = civil(time);
     format!("{:02}:{:02}:{:02}", time.hour(), time.minute(), time.second())
 }
 
-/// `.042`
+/// Formats the milliseconds of a time: `.042`.
 pub fn fraction(time: Millis) -> String {
     format!(".{:03}", time.rem_euclid(1000))
 }
 
-/// `13 Oct`, or `13 Oct 2019` when the log gives the year.
+/// Formats a date: `13 Oct`, or `13 Oct 2019` when the log gives the year, or `day 2` when it gives no date.
 pub fn date(time: Millis, year_known: bool) -> String {
     // Times with no day are counted from the start of 1970.
     if !year_known && time < 365 * DAY {
@@ -152,11 +153,12 @@ pub fn date(time: Millis, year_known: bool) -> String {
     if year_known { format!("{day} {}", time.year()) } else { day }
 }
 
+/// Returns whether two times are on the same day in UTC.
 pub fn same_day(one: Millis, other: Millis) -> bool {
     civil(one).date() == civil(other).date()
 }
 
-/// `18:38:59 to 19:07:02`, with days when they differ.
+/// Formats a range of times: `18:38:59 to 19:07:02`, with dates when they differ.
 pub fn time_range(from: Millis, to: Millis) -> String {
     let write = |time: Millis| match to - from {
         _ if !same_day(from, to) => format!("{} {}", date(time, false), clock(time)),

@@ -1,9 +1,11 @@
-//! Severity, as a line's header declares it.
+//! Log levels, and counts of lines by level.
 
 use serde::{Deserialize, Serialize};
 
+/// The level that a line's header declares, ordered from least to most severe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[expect(missing_docs, reason = "the variants are the usual level names")]
 pub enum Level {
     Trace,
     Debug,
@@ -14,8 +16,10 @@ pub enum Level {
 }
 
 impl Level {
+    /// Every level, from least to most severe.
     pub const ALL: [Self; 6] = [Self::Trace, Self::Debug, Self::Info, Self::Warn, Self::Error, Self::Fatal];
 
+    /// Returns the lower-case name that queries and JSON use.
     pub fn name(self) -> &'static str {
         ["trace", "debug", "info", "warn", "error", "fatal"][self as usize]
     }
@@ -25,16 +29,23 @@ impl Level {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum LevelClass {
+    /// The error and fatal levels.
     Error,
+    /// The warn level.
     Warn,
+    /// The info level.
     Info,
+    /// The debug and trace levels.
     Debug,
+    /// Lines that declare no level.
     None,
 }
 
 impl LevelClass {
+    /// Every class, from most to least severe.
     pub const ALL: [Self; 5] = [Self::Error, Self::Warn, Self::Info, Self::Debug, Self::None];
 
+    /// Returns the class that a level belongs to.
     pub fn of(level: Option<Level>) -> Self {
         match level {
             Some(Level::Error | Level::Fatal) => Self::Error,
@@ -45,50 +56,59 @@ impl LevelClass {
         }
     }
 
+    /// Returns the lower-case name that links use.
     pub fn name(self) -> &'static str {
         ["error", "warn", "info", "debug", "none"][self as usize]
     }
 }
 
-/// Records by level, and then the lines that only continue one.
+/// Counts of records by [`LevelClass`], plus a count of continuation lines.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LevelCounts([u32; 6]);
 
 impl LevelCounts {
+    /// Returns the number of records in `class`.
     pub fn get(&self, class: LevelClass) -> u32 {
         self.0[class as usize]
     }
 
+    /// Returns the number of error and fatal records.
     pub fn errors(&self) -> u32 {
         self.get(LevelClass::Error)
     }
 
+    /// Returns the number of warning records.
     pub fn warnings(&self) -> u32 {
         self.get(LevelClass::Warn)
     }
 
+    /// Returns the number of lines, including continuation lines.
     pub fn total(&self) -> u32 {
         self.0.iter().sum()
     }
 
+    /// Returns the number of records, which excludes continuation lines.
     pub fn records(&self) -> u32 {
         self.total() - self.0[LevelClass::ALL.len()]
     }
 
+    /// Counts one continuation line.
     pub fn add_continuation(&mut self) {
         self.0[LevelClass::ALL.len()] += 1;
     }
 
-    /// A line that was counted as a record turns out to continue one.
+    /// Recounts one record of `level` as a continuation line.
     pub fn demote(&mut self, level: Option<Level>) {
         self.0[LevelClass::of(level) as usize] -= 1;
         self.add_continuation();
     }
 
+    /// Counts `lines` records of `level`.
     pub fn add(&mut self, level: Option<Level>, lines: u32) {
         self.0[LevelClass::of(level) as usize] += lines;
     }
 
+    /// Adds all of `other`'s counts.
     pub fn merge(&mut self, other: &Self) {
         for (sum, count) in self.0.iter_mut().zip(other.0) {
             *sum += count;

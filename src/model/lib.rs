@@ -1,6 +1,38 @@
-//! Plain data that crosses a boundary: between the engine, the worker, the page and the command line.
+//! The plain data that logpleat's engine, worker, page and command exchange. This crate does no I/O and parses no logs.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Talk to the engine's `Service` | [`Request`] and [`Reply`] |
+//! | Say what to show | [`View`] and its [`Filter`] |
+//! | Draw the log | [`RowWindow`] and [`Row`] |
+//! | Read the analysis | [`Overview`], with its [`Finding`]s, [`Section`]s, [`Pattern`]s and [`Timeline`] |
+//! | Read a comparison | [`RunDiff`] |
+//! | Parse a query | [`Query`] |
+//! | Share a log | [`ShareRequest`] and [`Link`] |
+//! | Read the command's JSON | [`report`] |
+//! | Write counts, sizes and times | [`format`](mod@format) |
 //!
 //! Line numbers start at 1, and a `start` and `end` pair includes both ends.
+//!
+//! # Example
+//!
+//! A view can be encoded as a link, and decoded again:
+//!
+//! ```
+//! use logpleat_model::{LevelClass, Link, Origin};
+//!
+//! let origin = Origin::Url { address: "https://ci.example/build.log".to_owned(), fingerprint: None };
+//! let mut link = Link::new(origin, "build.log");
+//! link.view.search = "timeout".to_owned();
+//! link.view.filter.levels.insert(LevelClass::Error);
+//!
+//! let fragment = link.fragment();
+//! assert_eq!(fragment, "v=1&name=build.log&q=timeout&level=error&url=https%3A%2F%2Fci.example%2Fbuild.log");
+//! assert_eq!(Link::parse(&fragment)?, link);
+//! # Ok::<(), logpleat_model::LinkError>(())
+//! ```
+
+#![warn(missing_docs)]
 
 mod bundle;
 mod deprecated;

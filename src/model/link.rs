@@ -7,75 +7,97 @@ use serde::{Deserialize, Serialize};
 use crate::{FoldDefault, LevelClass, LineNo, Mark, Millis, ParseOptions, RowKey, View};
 
 const VERSION: u32 = 1;
-/// Each query costs a pass over the log, and each column room on every row.
+/// The most queries, highlights or columns that a link may set. Each query costs a pass over the log, and each column
+/// takes room on every row.
 const MAX_VALUES_PER_KEY: usize = 32;
 const HASH_DIGITS: usize = 16;
-/// Far beyond any real time, and far from overflowing.
+/// A bound on times in a link, far beyond any real time and far from overflowing.
 const MAX_MILLIS: Millis = 1 << 48;
 
-/// The longest links that each place takes, shortest first.
+/// Where links get pasted, and the most characters that each place accepts, shortest first.
 pub const LINK_LIMITS: [(&str, usize); 4] =
     [("chat", CHAT_LINK_LIMIT), ("Jira", 32_000), ("GitHub", 65_000), ("browsers", BROWSER_LINK_LIMIT)];
+/// The most characters in a link that fits in a chat message.
 pub const CHAT_LINK_LIMIT: usize = 3990;
+/// The most characters in any link that logpleat makes.
 pub const BROWSER_LINK_LIMIT: usize = 1_000_000;
 
+/// Everything that a shared link says: where the log is, how to parse it, and what to show.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Link {
+    /// Where the recipient gets the log from.
     pub origin: Origin,
+    /// The log's display name.
     pub name: String,
+    /// The sender's overrides for parsing the log.
     pub reading: ParseOptions,
+    /// The filters, search, folds and marks to apply.
     pub view: View,
-    /// The row at the top of the screen. Without one, the log opens where a dropped one would.
+    /// The row at the top of the screen. With `None`, the log opens where a dropped file would.
     pub at: Option<RowKey>,
-    /// How many values were masked in the log that it carries.
+    /// How many values were masked in the embedded log.
     pub masked: u32,
 }
 
 /// Where the recipient gets the log from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Origin {
-    /// `data` is xz in base64url.
+    /// The log is embedded in the link.
     Carried {
+        /// Whether the data is an excerpt, which starts with a table of the lines that it omits.
         excerpt: bool,
+        /// The log as xz in base64url.
         data: String,
     },
+    /// The log is fetched from an address.
     Url {
+        /// The URL of the log, or of a page that shows it.
         address: String,
+        /// Identifies the log that the sender saw. A link that was typed by hand has none.
         fingerprint: Option<Fingerprint>,
     },
-    /// They have their own copy.
+    /// The recipient opens their own copy of the file.
     File(Fingerprint),
 }
 
+/// Identifies a log, so that a recipient can check that they have the same one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fingerprint {
-    /// Only to tell the reader what to look for: a copy with other line ends has the same hash.
+    /// The size in bytes. It is only a hint for the user, because a copy with other line ends has the same hash.
     pub size: u64,
+    /// A hash of the content, as 16 hexadecimal digits.
     pub hash: String,
 }
 
+/// Why [`Link::parse`] failed. Its `Display` text is written for the user.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LinkError {
     #[error(
         "This link was cut short, as chat tools do to long ones. Ask the sender for a “fit in chat” link or the HTML \
          file."
     )]
+    /// The end of the link is missing.
     CutShort,
+    /// A value in the link is not valid.
     #[error("This link is damaged: part of it was changed on the way. Ask the sender to copy it again.")]
     Damaged,
     #[error(
         "This link was made by a newer logpleat (link version {0}). Reload while online, or open it in an up-to-date \
          copy."
     )]
+    /// The link has this version, which is newer than this release reads.
     Newer(u32),
 }
 
 impl Link {
+    /// Creates a link with the default view and parse options.
     pub fn new(origin: Origin, name: impl Into<String>) -> Self {
         Self { origin, name: name.into(), reading: ParseOptions::default(), view: View::default(), at: None, masked: 0 }
     }
 
-    /// Without the `#`. The origin comes last and its size early, so that a link that is cut short can be told.
+    /// Encodes the link as a URL fragment, without the `#`.
+    ///
+    /// The origin comes last and its size comes early, so that [`Link::parse`] can detect a truncated link.
     pub fn fragment(&self) -> String {
         let mut fragment = format!("v={VERSION}");
         let mut put = |key: &str, value: String| {
@@ -106,9 +128,9 @@ impl Link {
         fragment
     }
 
-    /// `fragment` is without the `#`.
+    /// Decodes a URL fragment, given without the `#`.
     pub fn parse(fragment: &str) -> Result<Self, LinkError> {
-        // An address that someone typed after `#url=` keeps its own `&` and `%`.
+        // An address that was typed by hand after `#url=` keeps its own `&` and `%`.
         if let Some(address) = fragment.strip_prefix("url=").filter(|address| address.contains('/')) {
             return Ok(Self::new(Origin::Url { address: address.to_owned(), fingerprint: None }, ""));
         }
@@ -188,6 +210,7 @@ pub(crate) fn line_range(range: &str) -> Result<(LineNo, LineNo), ()> {
     start.parse().ok().zip(end.parse().ok()).filter(|(start, end)| start <= end && *end < LineNo::MAX).ok_or(())
 }
 
+/// The decoded `key=value` pairs of a fragment. An empty value counts as absent.
 struct FragmentPairs(Vec<(String, String)>);
 
 impl FragmentPairs {
@@ -212,7 +235,8 @@ impl FragmentPairs {
         items.map(|item| parse(item).map_err(|_| LinkError::Damaged)).collect()
     }
 
-    /// What follows the data or the hash is ignored, because it is the sentence that the link was pasted into.
+    /// Reads the origin. Text after the data or the hash is ignored, because it belongs to the sentence that the link
+    /// was pasted into.
     fn origin(&self) -> Result<Origin, LinkError> {
         let exactly = |key: &str, length: usize| {
             // Mail programs wrap long links.

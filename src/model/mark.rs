@@ -1,4 +1,4 @@
-//! The reader's marks on lines, with their notes, as links and the browser's storage hold them.
+//! Bookmarks with notes, and the form in which links and the browser's storage hold them.
 
 use std::{fmt, str::FromStr};
 
@@ -6,19 +6,24 @@ use serde::{Deserialize, Serialize};
 
 use crate::LineNo;
 
+/// The user's bookmark on a range of lines.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Mark {
+    /// The first marked line.
     pub start: LineNo,
+    /// The last marked line.
     pub end: LineNo,
+    /// The user's note, which may be empty.
     pub note: String,
 }
 
 impl Mark {
+    /// Returns whether the mark overlaps the lines from `start` to `end`.
     pub fn touches(&self, start: LineNo, end: LineNo) -> bool {
         self.start <= end && start <= self.end
     }
 
-    /// What it cannot read is left out.
+    /// Decodes the output of [`Mark::stored`], skipping invalid marks.
     pub fn parse_stored(stored: &str) -> Vec<Self> {
         form_urlencoded::parse(stored.as_bytes())
             .filter(|pair| pair.0 == "mark")
@@ -26,13 +31,14 @@ impl Mark {
             .collect()
     }
 
+    /// Encodes marks as a URL query, for the browser's storage.
     pub fn stored(marks: &[Self]) -> String {
         let pairs = marks.iter().map(|mark| ("mark", mark.to_string()));
         form_urlencoded::Serializer::new(String::new()).append_pair("v", "1").extend_pairs(pairs).finish()
     }
 }
 
-/// `12-14:the note`
+/// Writes the form that links use: `12-14:the note`.
 impl fmt::Display for Mark {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{}-{}:{}", self.start, self.end, self.note)

@@ -1,4 +1,4 @@
-//! What the page asks of the engine, and what it hears back.
+//! The requests that the page sends to the engine's `Service`, and the replies that it gets.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,158 +7,209 @@ use crate::{
     ShareOutput, ShareRequest, Slots, StyledText, TimeSpec, TimeStats, Timeline, TimelineRequest, View,
 };
 
-/// How to take the bytes that are being opened.
+/// How to interpret the bytes that are being opened.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OpenParams {
-    /// Set when they are the data of a link, not a log.
+    /// Set when the bytes are the data of a link and not a log file.
     pub packing: Option<Packing>,
+    /// The user's overrides for parsing the log.
     pub reading: ParseOptions,
 }
 
+/// Describes the log data that a link embeds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Packing {
+    /// Whether the data is an excerpt, which starts with a table of the lines that it omits.
     pub excerpt: bool,
-    /// The link is in an HTML file, which may hold more than an address.
+    /// Whether the link comes from an HTML file, which may hold a larger log than a URL.
     pub in_page: bool,
 }
 
+/// A request from the page to the engine's `Service`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
-    /// Stop reading, and analyse what was read. A log that has not been shown yet is dropped.
+    /// Stops reading and analyses what was read. A log that has not been shown yet is dropped.
     Cancel,
-    /// Forget the log.
+    /// Closes the log.
     Close,
+    /// Asks for a window of rows. The answer is [`Reply::Rows`].
     Rows(Box<RowsRequest>),
+    /// Asks for one line in full. The answer is [`Reply::Detail`].
     Detail(LineNo),
-    /// What varies in the pattern of this line; without one, the fields of the whole log.
+    /// Asks for the values that vary in this line's pattern, or with `None` for the fields of the whole log.
     Slots(Option<LineNo>),
-    /// The shown lines from one to another, as they were written, for the reader's own clipboard.
+    /// Asks for the original text of the shown lines in a range, for the user's own clipboard. It is not masked.
     Text(LineNo, LineNo),
-    /// Replaces any earlier one. The ticket comes back with each reply.
+    /// Starts making a link or another export, and cancels any earlier one.
     Share {
+        /// An id that comes back with each [`Reply::Share`].
         ticket: u32,
+        /// What to share.
         request: Box<ShareRequest>,
     },
+    /// Cancels the export in progress.
     StopSharing,
-    /// Forget the good run.
+    /// Ends the comparison and drops the good run.
     StopComparing,
+    /// Asks for part of the timeline. The answer is [`Reply::Timeline`].
     Timeline(TimelineRequest),
-    /// Tries a reading, but for its encoding, on the lines from this one on.
+    /// Parses a few lines, from this one on, with other options. The encoding option is ignored.
     Preview(Box<ParseOptions>, LineNo),
-    /// Drop a log that has not been shown yet, and leave the shown one be.
+    /// Drops a log that has not been shown yet, and keeps the shown one.
     CancelOpening,
 }
 
+/// A request for the rows around a target.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RowsRequest {
-    /// Comes back with the reply, so that an outdated one can be told.
+    /// An id that comes back with the reply, so that the page can discard an outdated one.
     pub ticket: u32,
+    /// The filters, search and folds to apply.
     pub view: View,
+    /// The row to centre the window on.
     pub place: RowTarget,
-    /// How many rows to give on each side of the place.
+    /// How many rows to return on each side of the target.
     pub reach: u32,
 }
 
+/// The row that a [`RowsRequest`] asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum RowTarget {
+    /// The row at this index, counted from 0.
     Index(u32),
-    /// This row, or the one that now stands for it.
+    /// The row with this key, or the closed fold or section that contains it.
     Key(RowKey),
-    /// This row, opening whatever hides it.
+    /// The row with this key, after opening any fold or section that hides it.
     Reveal(RowKey),
-    /// The first search hit from this line on, wrapping round.
+    /// The first search hit at or after this line, wrapping round.
     HitFrom(LineNo),
     /// The last search hit before this line, wrapping round.
     HitBefore(LineNo),
-    /// The same for errors, without wrapping round.
+    /// The first error at or after this line, without wrapping round.
     ErrorFrom(LineNo),
+    /// The last error before this line, without wrapping round.
     ErrorBefore(LineNo),
     /// The first line at or after this time.
     Time(TimeSpec),
 }
 
-/// A made-up log as the page would show it.
+/// The results for a synthetic log, which the page draws out of sight so that the browser compiles its code early.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct WarmupData {
+    /// The final progress of the synthetic log.
     pub progress: Progress,
+    /// The analysis of the synthetic log.
     pub overview: Overview,
+    /// The first rows of the synthetic log.
     pub window: RowWindow,
 }
 
+/// A message from the engine's `Service` to the page.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Reply {
-    /// The log with this id has replaced the one before it.
+    /// A new log has replaced the shown one.
     Opened {
+        /// The id that was passed to `Service::open`.
         log: u32,
+        /// Identifies the log's content, for links and stored marks.
         fingerprint: Fingerprint,
     },
-    /// The log with this id was not opened; the one before it stays.
+    /// A log could not be opened. The shown one stays.
     Refused {
+        /// The id that was passed to `Service::open`.
         log: u32,
+        /// A message for the user.
         reason: String,
     },
-    /// The same, because it is a zip or a tar.
+    /// A file was not opened because it is a zip or a tar, which should be opened as a bundle.
     IsArchive {
+        /// The id that was passed to `Service::open`.
         log: u32,
     },
+    /// More of the log has been read, or its counts have changed.
     Progress(Progress),
-    /// The outline, patterns and timeline of what has been read so far.
+    /// A partial overview: the outline, patterns and timeline of what has been read so far.
     Glimpsed(Box<Overview>),
+    /// The analysis has finished.
     Analysed(Box<Overview>),
+    /// Answers [`Request::Rows`].
     Rows {
+        /// The ticket of the request.
         ticket: u32,
+        /// The rows.
         window: RowWindow,
     },
+    /// The comparison with a good run has ended.
     Compare(CompareReply),
-    /// It replaces the one before, and no row moves.
+    /// Replaces the overview. No row moves.
     Overview(Box<Overview>),
+    /// The search's counts have changed.
     Hits(Hits),
+    /// Answers [`Request::Detail`].
     Detail(LineDetail),
+    /// Answers [`Request::Slots`], and repeats its line.
     Slots(Option<LineNo>, Slots),
-    /// The text and its number of lines, or why not.
+    /// Answers [`Request::Text`] with the text and its number of lines, or with a message for the user.
     Text(Result<(String, u32), String>),
-    /// Something went wrong with the open log.
+    /// Reading the shown log failed. The text is a message for the user.
     Trouble(String),
+    /// Answers [`Request::Timeline`], and repeats the request.
     Timeline(TimelineRequest, Box<Timeline>),
+    /// Answers [`Request::Preview`]. The error is a message for the user.
     Preview(Result<Vec<PreviewLine>, String>),
+    /// Reports on a [`Request::Share`].
     Share {
+        /// The ticket of the request.
         ticket: u32,
+        /// The progress or the result.
         reply: ShareReply,
     },
-    /// It comes only before the first log, for the page to warm itself up with.
+    /// Data for the page's warm-up. It is sent only before the first log.
     Rehearsed(Box<WarmupData>),
     /// Any [`Reply::Compare`] from here on is about the good run with this id.
     Comparing(u32),
 }
 
+/// The progress or result of an export. `Done` and `Failed` are final.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ShareReply {
+    /// The export is in progress.
     Working {
+        /// An estimate from 0 to 99.
         percent: u8,
     },
     /// The next part of a long text.
     Part(String),
+    /// The export has finished.
     Done(ShareOutput),
+    /// The export failed. The text is a message for the user.
     Failed(String),
 }
 
+/// How much of a log has been read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
+    /// The bytes of text that have been indexed.
     pub bytes_read: u64,
+    /// The size of the text. It is an estimate while a compressed file is being read.
     pub bytes_total: u64,
+    /// The lines so far, by level.
     pub counts: LevelCounts,
-    /// Above the count of lines only in an excerpt.
+    /// The number of the last line so far. It exceeds the count of lines only in an excerpt.
     pub last_line: LineNo,
+    /// How complete the timestamps so far are.
     pub clock: TimeStats,
     /// False once reading has ended, at the end of the file or before it.
     pub reading: bool,
 }
 
 impl Progress {
+    /// Returns how many lines have been read.
     pub fn lines(&self) -> u32 {
         self.counts.total()
     }
 
+    /// Returns whether reading ended before the end of the file.
     pub fn stopped_early(&self) -> bool {
         !self.reading && self.bytes_read < self.bytes_total
     }
@@ -167,40 +218,54 @@ impl Progress {
 /// How many of the shown lines match the search so far.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hits {
+    /// The query that these counts are for.
     pub search: String,
+    /// Matching lines that pass the filter.
     pub lines: u32,
     /// Matching lines that the filter hides.
     pub filtered_out: u32,
+    /// Whether the whole log has been read and searched.
     pub complete: bool,
 }
 
-/// One line in full.
+/// One line in full, for the details panel.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LineDetail {
+    /// The line's number.
     pub line: LineNo,
+    /// The name of the format that parsed the line.
     pub format: String,
+    /// The time in ISO 8601, as far as the log gives it.
     pub time: Option<String>,
+    /// The level that the line declares.
     pub level: Option<Level>,
+    /// The call site that wrote the line, or an empty string.
     pub origin: String,
+    /// The message. The middle of a very long one is clipped.
     pub message: Vec<StyledText>,
-    /// Its fields and any dump in its message, as a tree in reading order.
+    /// The fields, and any structure dumped in the message, as a tree in pre-order.
     pub fields: Vec<FieldNode>,
-    /// The values in its message that look like ids.
+    /// The values in the message that look like ids.
     pub ids: Vec<String>,
     /// The line as written.
     pub raw: Vec<StyledText>,
-    /// The first line with its pattern, and how many have it.
+    /// The first line with the same pattern, and how many lines have that pattern.
     pub pattern: Option<(LineNo, u32)>,
 }
 
+/// One node in the tree of a line's fields.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FieldNode {
+    /// The nesting depth, from 0.
     pub depth: u8,
+    /// The field's name, or the index of an array element.
     pub key: String,
-    /// What a query calls it.
+    /// The dotted path that names this field in a query.
     pub path: String,
-    /// For a node with children, all of their text.
+    /// The value. For a node with children, this is the text of all of them.
     pub value: String,
+    /// Whether the next nodes are nested in this one.
     pub has_children: bool,
+    /// Whether the value looks like an id.
     pub is_id: bool,
 }

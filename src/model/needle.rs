@@ -4,16 +4,19 @@ use regex_lite::{Regex, RegexBuilder};
 
 pub(crate) const MAX_LENGTH: usize = 2000;
 
+/// Why a [`Needle`] could not be built. Its `Display` text is written for the user.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum NeedleError {
+    /// The search has over 2,000 characters.
     #[error("The search is over {MAX_LENGTH} characters long. Search for a part of it.")]
     TooLong,
+    /// The regular expression is invalid, for the given reason.
     #[error("Not a valid regular expression: {0}. Remove the slashes to search for it as text.")]
     Syntax(String),
 }
 
 impl NeedleError {
-    /// Without the advice.
+    /// Returns the message without the advice to remove the slashes.
     pub(crate) fn cause(&self) -> String {
         match self {
             Self::Syntax(cause) => format!("Not a valid regular expression: {cause}."),
@@ -22,15 +25,17 @@ impl NeedleError {
     }
 }
 
-/// A checked search. The page highlights with `regex-lite` and the engine searches with `regex`, so a needle holds
-/// only syntax that means the same to both.
+/// A validated, case-insensitive search pattern.
+///
+/// The page highlights with `regex-lite` and the engine searches with `regex`, so a needle holds only syntax that means
+/// the same to both.
 #[derive(Clone, Debug)]
 pub struct Needle {
     matcher: Regex,
 }
 
 impl Needle {
-    /// `None` when there is nothing to search for.
+    /// Parses plain text or a `/regex/`. Returns `None` for blank text.
     pub fn parse(search: &str) -> Result<Option<Self>, NeedleError> {
         if search.trim().is_empty() {
             return Ok(None);
@@ -43,26 +48,29 @@ impl Needle {
         pattern.map_or_else(|| Self::literal(search), Self::regex).map(Some)
     }
 
+    /// Builds a needle that matches `text` literally.
     pub fn literal(text: &str) -> Result<Self, NeedleError> {
         Self::regex(&regex_lite::escape(text))
     }
 
+    /// Builds a needle from a regular expression, given without slashes.
     pub fn regex(pattern: &str) -> Result<Self, NeedleError> {
         let matcher = RegexBuilder::new(&expand_non_ascii_cases(pattern)).case_insensitive(true).build();
         matcher.map(|matcher| Self { matcher }).map_err(|error| NeedleError::Syntax(error.to_string()))
     }
 
+    /// Returns the compiled `regex-lite` expression.
     pub fn matcher(&self) -> &Regex {
         &self.matcher
     }
 
-    /// The pattern for the `regex` crate.
+    /// Returns the equivalent pattern for the `regex` crate.
     pub fn engine_pattern(&self) -> String {
         format!("(?i){}", with_ascii_classes(self.matcher.as_str()))
     }
 }
 
-/// To the `regex` crate, `\w`, `\d`, `\s` and `\b` would otherwise take in all of Unicode.
+/// Rewrites `\w`, `\d`, `\s` and `\b` to their ASCII forms, because the `regex` crate applies them to all of Unicode.
 pub fn with_ascii_classes(original: &str) -> String {
     let (mut pattern, mut chars) = (String::new(), original.chars());
     while let Some(character) = chars.next() {

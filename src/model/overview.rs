@@ -4,67 +4,75 @@ use serde::{Deserialize, Serialize};
 
 use crate::{DateOrder, Finding, Level, LevelCounts, LineNo, Millis, ParseOptions, RowKey, StyledText, Timeline};
 
+/// The results of the analysis, which the page shows beside the rows.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overview {
-    /// It is of the part that has been read so far, and has no findings.
+    /// Whether this covers only the part that has been read so far. A partial overview has no findings.
     pub is_partial: bool,
-    /// The most important first.
+    /// The findings, most important first.
     pub findings: Vec<Finding>,
     /// The outline, in reading order.
     pub sections: Vec<Section>,
-    /// Where the log opens: at its first real failure.
+    /// The row of the first real failure, where the log opens.
     pub failure: Option<RowKey>,
     /// The most frequent of the patterns that repeat.
     pub patterns: Vec<Pattern>,
-    /// The rarest of the others.
+    /// The rarest of the patterns that are not in `patterns`.
     pub rare_patterns: Vec<Pattern>,
     /// How many patterns repeat, listed or not.
     pub repeating_patterns: u32,
-    /// Absent when the log has neither times nor sections.
+    /// The whole timeline. `None` when the log has neither times nor sections.
     pub timeline: Option<Timeline>,
     /// Fields with one value on most lines, which rows leave out.
     pub common_fields: Vec<(String, String)>,
-    /// Lines by format, most frequent first.
+    /// The number of lines in each format, most frequent first.
     pub formats: Vec<(String, u32)>,
-    /// What the reader should know about how the log was read.
+    /// Notes for the user on how the log was parsed.
     pub remarks: Vec<String>,
-    /// What was lost or may be wrong, which must not go unseen.
+    /// Notes on what was lost or may be wrong, which the user must see.
     pub warnings: Vec<String>,
-    /// The order that the dates could as well be in.
+    /// Another order that fits the log's dates equally well.
     pub other_date_order: Option<DateOrder>,
-    /// What was detected, in the form of its overrides.
+    /// The options that were detected.
     pub detected: ParseOptions,
 }
 
-/// How much the log's times say.
+/// How complete a log's timestamps are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TimeStats {
+    /// Lines that have a time.
     pub timed_lines: u32,
+    /// Lines whose time has a known zone.
     pub zoned_lines: u32,
     /// Lines whose time has a fraction of a second.
     pub precise_lines: u32,
+    /// Whether the year is known.
     pub year_known: bool,
-    /// False when the times are of the day alone, or since a machine started.
+    /// Whether the times have a date. It is false for times of day alone, and for uptimes.
     pub day_known: bool,
 }
 
 impl TimeStats {
+    /// Returns whether every time has a zone, so that times can be labelled as UTC.
     pub fn is_utc(&self) -> bool {
         self.timed_lines > 0 && self.zoned_lines == self.timed_lines
     }
 
-    /// `13 Oct 2019 `, or as much of it as the log gives.
+    /// Formats as much of a date as the log gives, with a trailing space: `13 Oct 2019 `.
     pub fn date(&self, time: Millis, with_year: bool) -> String {
         if self.day_known { crate::format::date(time, self.year_known && with_year) + " " } else { String::new() }
     }
 
+    /// Returns whether most times have a fraction of a second.
     pub fn is_precise(&self) -> bool {
         self.precise_lines > self.timed_lines / 2
     }
 }
 
+/// The outcome of a test, task or step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[expect(missing_docs, reason = "the variants are plain outcomes")]
 pub enum Status {
     Failed,
     Passed,
@@ -72,31 +80,36 @@ pub enum Status {
 }
 
 impl Status {
+    /// Returns the lower-case name that JSON uses.
     pub fn name(self) -> &'static str {
         ["failed", "passed", "skipped"][self as usize]
     }
 }
 
+/// What a [`Section`] represents.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SectionKind {
     /// A step of a CI job.
     Stage,
     /// A build's task, or a suite of tests.
     Task,
-    /// Detail that its writer meant to be folded.
+    /// Detail that the log's writer marked as collapsible.
     Group,
-    /// Under a banner, a prompt or the like.
+    /// The lines under a banner, a prompt or the like.
     Heading,
     /// Many tests or tasks in a row, none of which failed.
     Batch,
+    /// One test.
     Test,
     /// The body of a test.
     Body,
     /// Set-up or tear-down.
     Fixture,
+    /// A step within a test or task.
     Step,
     /// The lines of one object that moves through phases.
     Object,
+    /// One phase of an object or of the whole log.
     Phase,
     /// Text before or after the log proper, such as the web page that it was copied from.
     Surround,
@@ -106,87 +119,111 @@ pub enum SectionKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Exemption {
-    /// The tool expected it, or was told to ignore it.
+    /// The tool expected the failure, or was told to ignore it.
     Ignored,
+    /// The failed work was tried again.
     Retried,
-    /// The job went on, or passed, in spite of it.
+    /// The job went on, or passed, in spite of the failure.
     Tolerated,
 }
 
 impl Exemption {
+    /// Returns the words that the page shows.
     pub fn name(self) -> &'static str {
         ["ignored", "retried", "allowed to fail"][self as usize]
     }
 }
 
+/// One entry of the outline: a range of lines with a title.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Section {
+    /// The text of the header row.
     pub title: String,
+    /// What the section represents.
     pub kind: SectionKind,
+    /// The first line.
     pub start: LineNo,
+    /// The last line.
     pub end: LineNo,
+    /// The nesting depth, from 0.
     pub depth: u8,
+    /// The outcome, if the log gives one.
     pub status: Option<Status>,
+    /// Why the section's failure does not count, if it does not.
     pub excuse: Option<Exemption>,
-    /// The line that says that it failed.
+    /// The line that reports the failure.
     pub focus: Option<LineNo>,
-    /// For interleaved work, the index of its first stretch in the outline.
+    /// For work that is interleaved with other work, the index in the outline of its first section.
     pub strand: Option<u32>,
-    /// It is a later stretch of such work.
+    /// Whether this section continues interleaved work that began in an earlier one.
     pub resumes: bool,
+    /// The section's lines by level.
     pub counts: LevelCounts,
-    /// The earliest time in it.
+    /// The earliest time in the section.
     pub time: Option<Millis>,
+    /// How long the section took.
     pub duration: Option<Millis>,
-    /// It had not ended when the log did.
+    /// Whether the section was still open when the log ended.
     pub unfinished: bool,
-    /// Its first line is the marker that gave the title, so the header stands for that line.
+    /// Whether the first line is the marker that gave the title. The header row then replaces that line.
     pub titled_by_line: bool,
+    /// Whether the section starts open in the default view.
     pub suggested_open: bool,
 }
 
 impl Section {
+    /// Returns the key of the section's header row.
     pub fn key(&self) -> RowKey {
         RowKey::section(self.start, self.depth)
     }
 
+    /// Returns whether the section failed with no [`Exemption`].
     pub fn has_failed(&self) -> bool {
         self.status == Some(Status::Failed) && self.excuse.is_none()
     }
 
+    /// Returns the number of lines.
     pub fn lines(&self) -> u32 {
         self.end - self.start + 1
     }
 
+    /// Returns whether `line` is in the section.
     pub fn contains(&self, line: LineNo) -> bool {
         (self.start..=self.end).contains(&line)
     }
 
-    /// Whether opening it shows anything that its header does not.
+    /// Returns whether opening the section shows anything that its header does not.
     pub fn has_body(&self) -> bool {
         self.lines() > u32::from(self.titled_by_line)
     }
 }
 
-/// A regular beat.
+/// The regular interval at which something repeats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rhythm {
+    /// The time between repeats.
     pub period: Millis,
-    /// Several lines come together on each beat.
+    /// Whether several lines come together in each period.
     pub in_bursts: bool,
 }
 
+/// A group of messages that differ only in their values.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pattern {
-    /// Its first line's message, with the parts that vary marked.
+    /// The first line's message, with the variable parts styled as [`Style::Variable`](crate::Style::Variable).
     pub example: Vec<StyledText>,
+    /// The level of the pattern's lines.
     pub level: Option<Level>,
+    /// How many records have the pattern.
     pub count: u32,
+    /// The first line with the pattern.
     pub first: LineNo,
+    /// The last line with the pattern.
     pub last: LineNo,
-    /// Its earliest and latest times.
+    /// The earliest and latest times.
     pub times: Option<(Millis, Millis)>,
+    /// The interval between occurrences, if it is regular.
     pub rhythm: Option<Rhythm>,
-    /// Its lines in equal slices of the timeline's default axis, or of the file when it has no times.
+    /// Counts of occurrences in equal slices of the timeline's default axis, or of the file when it has no times.
     pub sparkline: Vec<u32>,
 }

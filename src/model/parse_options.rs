@@ -1,38 +1,47 @@
-//! How a log is to be read, where the reader overrides what was detected.
+//! The user's overrides for how a log is parsed.
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Level, LineNo};
 
-/// Empty members leave the choice to detection.
+/// Overrides for what the engine detects. A field that is empty or `None` is detected from the log.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ParseOptions {
-    /// A label such as `utf-16le` or `windows-1252`.
+    /// An encoding label such as `utf-16le` or `windows-1252`.
     pub encoding: String,
-    /// Of the earliest line that gives none.
+    /// The year of the earliest line that gives none.
     pub year: Option<i16>,
     /// Minutes east of UTC, for lines that give no zone.
     pub zone: Option<i16>,
+    /// The order of day, month and year in ambiguous dates.
     pub dates: Option<DateOrder>,
+    /// The key of the time in JSON, logfmt or a table.
     pub time_key: String,
+    /// The key of the level.
     pub level_key: String,
+    /// The key of the message.
     pub message_key: String,
-    /// A regular expression with named groups.
+    /// A regular expression with groups named `time`, `level` and `message`. Other named groups become fields.
     pub layout: String,
 }
 
 /// How to read a date such as `03/04/05`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DateOrder {
+    /// 4 March 2005.
     #[default]
     MonthFirst,
+    /// 3 April 2005.
     DayFirst,
+    /// 5 April 2003.
     YearFirst,
 }
 
 impl DateOrder {
+    /// Every order.
     pub const ALL: [Self; 3] = [Self::MonthFirst, Self::DayFirst, Self::YearFirst];
 
+    /// Returns the name that links and the `--dates` flag use.
     pub fn name(self) -> &'static str {
         ["month-first", "day-first", "year-first"][self as usize]
     }
@@ -62,9 +71,10 @@ impl ParseOptionError {
 }
 
 impl ParseOptions {
-    /// Links, the command's options and the page's form all use these names.
+    /// The names of the options, as links, the command's flags and the page's form spell them.
     pub const KEYS: [&str; 8] = ["encoding", "year", "zone", "dates", "time-key", "level-key", "message-key", "layout"];
 
+    /// Returns the option named `key` as text, which is empty if it is not set. An unknown key means `layout`.
     pub fn get(&self, key: &str) -> String {
         match key {
             "encoding" => self.encoding.clone(),
@@ -78,6 +88,10 @@ impl ParseOptions {
         }
     }
 
+    /// Sets the option named `key` from text. Blank text clears it. An unknown key means `layout`.
+    ///
+    /// Only the year, zone and date order are checked here. The engine checks the encoding and layout when it opens a
+    /// log.
     pub fn try_set(&mut self, key: &str, value: &str) -> Result<(), ParseOptionError> {
         let given = Some(value.trim()).filter(|value| !value.is_empty());
         let text = given.unwrap_or_default().to_owned();
@@ -103,7 +117,7 @@ impl ParseOptions {
     }
 }
 
-/// `UTC`, `+05:30`
+/// Formats minutes east of UTC: `UTC`, `+05:30`.
 pub fn zone_name(minutes: i16) -> String {
     let sign = if minutes < 0 { '-' } else { '+' };
     if minutes == 0 { "UTC".to_owned() } else { format!("{sign}{:02}:{:02}", minutes.abs() / 60, minutes.abs() % 60) }
@@ -120,14 +134,20 @@ fn parse_zone(text: &str) -> Option<i16> {
         .then(|| (i16::from(hours) * 60 + i16::from(minutes)) * if offset.starts_with('-') { -1 } else { 1 })
 }
 
-/// Some lines as a [`ParseOptions`] would have them.
+/// One line as it would be parsed with other [`ParseOptions`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PreviewLine {
+    /// The line's number.
     pub line: LineNo,
+    /// The name of the format that parsed the line.
     pub format: String,
+    /// The time in ISO 8601, as far as the log gives it.
     pub time: Option<String>,
+    /// The level that the line declares.
     pub level: Option<Level>,
+    /// The message, shortened to fit a row.
     pub message: String,
+    /// The first few fields, as keys and shortened values.
     pub fields: Vec<(String, String)>,
 }
 

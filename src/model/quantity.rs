@@ -27,7 +27,8 @@ const UNITS: [(&str, f64); 24] = [
     ("gib", 1_073_741_824.0),
 ];
 
-/// Times are in milliseconds and sizes in bytes. `1m30s` is a sum.
+/// Parses a number with an optional unit. Times are returned in milliseconds and sizes in bytes. The parts of `1m30s`
+/// are added up.
 pub fn quantity(text: &str) -> Option<f64> {
     let (sign, mut rest) = text.trim().strip_prefix('-').map_or((1.0, text.trim()), |rest| (-1.0, rest));
     let mut sum = None;

@@ -6,24 +6,31 @@ use std::cmp::Ordering;
 
 use crate::{Level, Needle, TimeSpec, quantity};
 
-/// The engine keeps a bit for each.
+/// The engine keeps one bit of a `u64` for each term.
 pub const MAX_TERMS: usize = 64;
 
+/// A parsed query: a list of terms, and a Boolean expression over them.
 #[derive(Clone, Debug)]
 pub struct Query {
+    /// The leaves of the expression. Other methods refer to them by index.
     pub terms: Vec<Term>,
     root: QueryNode,
-    /// All of its text, which is highlighted as one where a line has it.
+    /// The whole query as literal text, which is highlighted as one match where a line contains it.
     whole: Needle,
-    /// Why it could not be read, in which case it is searched for as it stands.
+    /// The syntax error, if any. An invalid query is searched for as plain text.
     pub error: Option<String>,
 }
 
+/// One condition of a [`Query`].
 #[derive(Clone, Debug)]
 pub enum Term {
+    /// A word, a `"phrase"` or a `/regex/`.
     Text(Needle),
+    /// A test such as `level>=warn`.
     Level(Comparison, Level),
+    /// A test such as `time<10:05`.
     Time(Comparison, TimeSpec),
+    /// A test such as `status=503` or `took>2s`.
     Field(FieldTest),
 }
 
@@ -35,7 +42,7 @@ enum QueryNode {
     Any(Vec<QueryNode>),
 }
 
-/// The orders that it accepts: less, equal, greater.
+/// A comparison operator such as `>=`, stored as whether it accepts less, equal and greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Comparison([bool; 3]);
 
@@ -45,21 +52,26 @@ impl Comparison {
     const AT_LEAST: Self = Self([false, true, true]);
     const AT_MOST: Self = Self([true, true, false]);
 
+    /// Returns whether the operator is true when its left side has this `order` relative to its right side.
     pub fn accepts(self, order: Ordering) -> bool {
         self.0[(order as i8 + 1) as usize]
     }
 }
 
+/// A comparison of a field with a value.
 #[derive(Clone, Debug)]
 pub struct FieldTest {
+    /// The field's name or dotted path, or `$2` for the second variable part of the message.
     pub key: String,
     comparison: Comparison,
+    /// The right side of the comparison.
     pub value: String,
-    /// Stars in it stand for themselves.
+    /// In a quoted value, `*` is not a wildcard.
     is_quoted: bool,
 }
 
 impl FieldTest {
+    /// Returns whether a field with the value `found` passes the test.
     pub fn accepts(&self, found: &str) -> bool {
         let numbers = || Some(self.number(found)?.total_cmp(&quantity(&self.value)?));
         match self.comparison {
@@ -86,7 +98,8 @@ impl FieldTest {
             .is_some()
     }
 
-    /// Against a time, a bare number is in the unit that its key ends in, or else in milliseconds.
+    /// Parses a field's value. If it has no unit but the query's value does, the unit comes from the end of the key, as
+    /// in `took_s`, or else is milliseconds or bytes.
     fn number(&self, found: &str) -> Option<f64> {
         let is_bare = found.parse::<f64>().is_ok() && self.value.ends_with(char::is_alphabetic);
         let unit = match self.key.rsplit(['_', '.', '-']).next() {
@@ -98,18 +111,18 @@ impl FieldTest {
 }
 
 impl Query {
-    /// `None` when there is nothing to search for.
+    /// Parses a query. Returns `None` for blank text. A syntax error is reported in [`Query::error`].
     pub fn parse(text: &str) -> Option<Self> {
         parse::query(text.trim())
     }
 
-    /// The query for a field with just this value, or for all lines without it.
+    /// Builds the query for lines where `key` has exactly `value`, or for all other lines if `wanted` is false.
     pub fn for_field(key: &str, value: &str, wanted: bool) -> String {
         let key = if parse::is_key(key) { key.to_owned() } else { Self::for_text(key) };
         format!("{}{key}={}", if wanted { "" } else { "-" }, Self::for_text(value))
     }
 
-    /// It finds `order-1`, but not `order-12`.
+    /// Builds the query for an id as a whole word, so that `order-1` does not match `order-12`.
     pub fn for_id(id: &str) -> String {
         let edge = |character: Option<char>| {
             if character.is_some_and(|character| character.is_ascii_alphanumeric()) { r"\b" } else { "" }
@@ -118,23 +131,24 @@ impl Query {
         format!("/{}{escaped}{}/", edge(id.chars().next()), edge(id.chars().next_back()))
     }
 
+    /// Builds the query for literal text, by quoting it.
     pub fn for_text(text: &str) -> String {
         format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
     }
 
-    /// `term_matches` says whether the term with an index does. Only those that matter are asked for.
+    /// Evaluates the expression. `term_matches` is called with a term's index, and only when the result depends on it.
     pub fn accepts(&self, term_matches: &mut impl FnMut(usize) -> bool) -> bool {
         self.root.accepts(term_matches)
     }
 
-    /// The indices of the terms that a line may be found by, as opposed to ruled out by.
+    /// Returns the indices of the terms that are not negated.
     pub fn wanted_terms(&self) -> Vec<usize> {
         let mut wanted = Vec::new();
         self.root.collect_wanted(true, &mut wanted);
         wanted
     }
 
-    /// What to highlight in a line that it finds.
+    /// Returns the pattern to highlight in a matching line.
     pub fn highlighter(&self) -> Option<Needle> {
         let pattern = |at: usize| match &self.terms[at] {
             Term::Text(needle) => Some(needle.matcher().as_str().to_owned()),

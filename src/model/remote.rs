@@ -1,8 +1,8 @@
-//! From the address of a page that shows a log to one that a browser may fetch it from.
+//! Converts the address of a web page that shows a log into one that a browser can fetch the log from.
 
 use regex_lite::Regex;
 
-/// A link may fetch from these without asking.
+/// A link may fetch from these hosts without asking the user.
 const KNOWN_HOSTS: [&str; 9] = [
     "raw.githubusercontent.com",
     "gist.githubusercontent.com",
@@ -15,16 +15,20 @@ const KNOWN_HOSTS: [&str; 9] = [
     "bugzilla.kernel.org",
 ];
 
+/// Where and how to fetch a log.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Remote {
+    /// The URL to fetch.
     pub address: String,
-    /// To try if `address` is not found.
+    /// The URL to try if `address` is not found.
     pub fallback: Option<String>,
-    /// The answer is JSON, with this Bugzilla attachment in it as base64.
+    /// The id of a Bugzilla attachment. If it is set, the response is JSON that holds the log as base64.
     pub attachment: Option<String>,
+    /// A display name for the log.
     pub name: String,
 }
 
+/// A regular expression for an address, and a function of its groups.
 type UrlRule = (&'static str, fn(&[&str]) -> Remote);
 
 const RULES: [UrlRule; 7] = [
@@ -56,7 +60,9 @@ const RULES: [UrlRule; 7] = [
 ];
 
 impl Remote {
-    /// `address` is as the browser normalises it, without a fragment.
+    /// Rewrites the address of a GitHub, GitLab, Prow, Cloud Storage or Bugzilla page. Other addresses are kept.
+    ///
+    /// `address` must be normalised as a browser does it, and have no fragment.
     pub fn of(address: &str) -> Self {
         let apply = |(pattern, rule): &UrlRule| {
             let found = Regex::new(pattern).ok()?.captures(address)?;
@@ -65,10 +71,12 @@ impl Remote {
         RULES.iter().find_map(apply).unwrap_or_else(|| plain(address.to_owned()))
     }
 
+    /// Returns the authority part of the address.
     pub fn host(&self) -> &str {
         self.address.split('/').nth(2).unwrap_or_default()
     }
 
+    /// Returns whether a link may fetch this address without asking the user.
     pub fn is_known(&self) -> bool {
         self.address.starts_with("https://") && KNOWN_HOSTS.contains(&self.host())
     }
@@ -78,7 +86,7 @@ fn encode_slashes(path: &str) -> String {
     path.replace('/', "%2F")
 }
 
-/// The JSON API allows any origin, whatever the bucket's own setting.
+/// Uses the JSON API of Cloud Storage, which allows any origin whatever the bucket's CORS setting.
 fn gcs_object(bucket: &str, path: &str) -> Remote {
     named(format!("https://storage.googleapis.com/storage/v1/b/{bucket}/o/{}?alt=media", encode_slashes(path)), path)
 }

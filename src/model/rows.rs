@@ -4,14 +4,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Criterion, Level, LevelCounts, LineNo, Millis, Rhythm, RowKey, Section};
 
-/// Some consecutive rows of a view.
+/// A range of consecutive rows of a view.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RowWindow {
+    /// How many rows the whole view has.
     pub total_rows: u32,
     /// How many lines pass the filter.
     pub shown_lines: u32,
     /// The index of `rows[0]`.
     pub first: u32,
+    /// The rows around the target.
     pub rows: Vec<Row>,
     /// The headers of the sections that `rows[0]` lies in, outermost first.
     pub above: Vec<Row>,
@@ -19,37 +21,44 @@ pub struct RowWindow {
     pub target: u32,
     /// The line that a jump or a search arrived at.
     pub arrived: Option<LineNo>,
-    /// That line's place among the search hits, from 1.
+    /// The position of the `arrived` line among the search hits, from 1.
     pub hit_number: Option<u32>,
-    /// The sections and folds that had to open to show it.
+    /// The sections and folds that were opened to reveal the `arrived` line.
     pub opened: Vec<RowKey>,
-    /// When no line passes, the filter that is most to blame.
+    /// When no line passes, the filter that is most responsible.
     pub culprit: Option<Criterion>,
-    /// A query has yet to go through all of the log.
+    /// Whether a filtering query has yet to reach the end of the log, so that more rows may come.
     pub is_sifting: bool,
-    /// What lies in each of equal slices of the rows, as the bits of [`ScrollMark`]s.
+    /// For each of up to 200 equal slices of all rows, the [bits](ScrollMark::bit) of the marks that it contains.
     pub ticks: Vec<u8>,
-    /// The time of the line that times are counted from.
+    /// The time that [`TimeMode::From`](crate::TimeMode::From) counts from.
     pub zero_time: Option<Millis>,
 }
 
-/// What the strip beside the scrollbar shows.
+/// A kind of mark in the strip beside the scrollbar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ScrollMark {
+    /// A warning record.
     Warning,
+    /// An error or fatal record.
     Error,
+    /// A search hit.
     Hit,
+    /// A line that the user has marked.
     Mark,
+    /// The best evidence line of a finding.
     Finding,
 }
 
 impl ScrollMark {
+    /// Returns this mark's bit in [`RowWindow::ticks`].
     pub fn bit(self) -> u8 {
         1 << self as u8
     }
 }
 
 impl RowWindow {
+    /// Returns the row at `index` of the whole view, if it is in this window.
     pub fn row(&self, index: u32) -> Option<&Row> {
         self.rows.get(index.checked_sub(self.first)? as usize)
     }
@@ -62,27 +71,33 @@ impl RowWindow {
     }
 }
 
+/// One row of the log pane: a line, a section header, a fold or a gap.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Row {
+    /// Identifies the row, and gives its first line.
     pub key: RowKey,
-    /// The last line that it stands for.
+    /// The last line that the row covers.
     pub end: LineNo,
-    /// How many sections lie around it.
+    /// How many sections enclose the row.
     pub depth: u8,
-    /// The earliest and latest times in it.
+    /// The earliest and latest times in the row's lines.
     pub times: Option<(Millis, Millis)>,
-    /// That of the shown line before it.
+    /// The time of the previous shown line. It is set only for
+    /// [`TimeMode::FromPrevious`](crate::TimeMode::FromPrevious).
     pub previous_time: Option<Millis>,
-    /// How many minutes ahead of UTC its time was written.
+    /// The zone that the time was written in, as minutes east of UTC. It is set only for
+    /// [`TimeMode::Written`](crate::TimeMode::Written).
     pub zone: i16,
-    /// How many lines a query hides just above it.
+    /// How many lines a query hides directly above this row.
     pub hidden_above: u32,
+    /// The level of the line, or of a fold's most frequent pattern.
     pub level: Option<Level>,
+    /// The content to draw.
     pub body: RowBody,
 }
 
 impl Row {
-    /// `None` if it has nothing to open.
+    /// Returns whether the section or fold is open, or `None` if the row has nothing to open.
     pub fn is_open(&self) -> Option<bool> {
         match &self.body {
             RowBody::Section { section, open, .. } => section.has_body().then_some(*open),
@@ -91,130 +106,180 @@ impl Row {
         }
     }
 
-    /// The last line that no row under it stands for.
+    /// Returns the last line that this row alone represents: its first line if it is open, and otherwise `end`.
     pub fn own_end(&self) -> LineNo {
         if self.is_open() == Some(true) { self.key.line } else { self.end }
     }
 
+    /// Creates a row at depth 0, with no times or level.
     pub fn new(key: RowKey, end: LineNo, body: RowBody) -> Self {
         Self { key, end, depth: 0, times: None, previous_time: None, zone: 0, hidden_above: 0, level: None, body }
     }
 }
 
+/// The content of a [`Row`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum RowBody {
+    /// One line of the log.
     Line(LineRow),
+    /// The header of a section.
     Section {
+        /// The section that this row heads.
         section: Section,
+        /// Whether the section's rows follow.
         open: bool,
+        /// The search hits inside, if the section is closed.
         hidden_hits: u32,
     },
+    /// A summary of repeated lines, a document or a stack trace.
     Fold(FoldRow),
-    /// Lines that an excerpt leaves out, and what it says of them.
+    /// Lines that an excerpt omits.
     Gap {
+        /// What the sender's view said about the lines. It may be empty.
         note: String,
     },
 }
 
+/// The content of a row that shows one line.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LineRow {
+    /// The message, or the whole line in the raw view. Long text is clipped.
     pub text: Vec<StyledText>,
+    /// The first few fields, without those that are the same throughout the log.
     pub fields: Vec<(String, String)>,
-    /// The call site that wrote it.
+    /// The call site that wrote the line.
     pub origin: String,
-    /// The pod, unit or the like that it came from, in a log of several.
+    /// The pod, unit or the like that wrote the line, in a log that has several.
     pub source: String,
+    /// The file that the line came from, in a merged log.
     pub file: Option<Provenance>,
+    /// Whether the line continues the record above it.
     pub continues: bool,
+    /// Whether the line is inside a fold.
     pub in_fold: bool,
-    /// In a document, the value that the one before it had here; empty if it had none.
+    /// For a changed line of a document, the value in the previous printing. It is empty if there was none.
     pub was: Option<String>,
+    /// Whether the line matches the search.
     pub hit: bool,
-    /// It is shown only for lying near a line that passes.
+    /// Whether the line is shown only as context for a nearby match.
     pub is_context: bool,
-    /// Its values for the view's columns.
+    /// The line's values for the view's columns.
     pub cells: Vec<String>,
 }
 
+/// What a fold contains.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FoldKind {
-    /// The same `length` lines again and again; a run when `length` is 1.
-    Cycle { length: u32 },
-    /// Rounds of a few patterns, whose length in records varies.
-    Rounds { shortest: u32, longest: u32 },
+    /// The same sequence of patterns, repeated.
+    Cycle {
+        /// The length of the sequence. It is 1 for a run of one pattern.
+        length: u32,
+    },
+    /// Repeated rounds of a few patterns, whose length varies.
+    Rounds {
+        /// The number of records in the shortest round.
+        shortest: u32,
+        /// The number of records in the longest round.
+        longest: u32,
+    },
     /// A few patterns in no fixed order.
     Mix,
     /// A document printed line by line.
     Document,
-    /// The lines under a record's first.
-    Continuation { is_trace: bool },
+    /// The continuation lines of a record.
+    Continuation {
+        /// Whether the lines are a stack trace.
+        is_trace: bool,
+    },
 }
 
+/// The content of a row that summarises a fold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FoldRow {
+    /// What the fold contains.
     pub kind: FoldKind,
+    /// Whether the fold's lines follow.
     pub open: bool,
+    /// One example of each pattern, or a preview of a document or stack trace.
     pub parts: Vec<FoldPart>,
-    /// Absent when a filter hides some of its lines.
+    /// How many times the lines repeat. `None` when a filter hides some of them.
     pub rounds: Option<u32>,
+    /// The interval between repeats, if it is regular and no line is hidden.
     pub rhythm: Option<Rhythm>,
-    /// The lines in it that pass the filter.
+    /// The fold's lines that pass the filter.
     pub counts: LevelCounts,
-    /// Such as `ready: 0 → 2 → 5`.
+    /// The values that change across the fold, such as `ready: 0 → 2 → 5`.
     pub changes: Vec<String>,
-    /// For a document, the first line of the last one like it, and in how many values they differ.
+    /// For a document, the first line of its previous printing, and the number of values that differ.
     pub compared: Option<(LineNo, u32)>,
+    /// The file that the lines came from, in a merged log.
     pub file: Option<Provenance>,
+    /// Whether the repetition continues until the log ends.
     pub to_the_end: bool,
+    /// The search hits inside, if the fold is closed.
     pub hidden_hits: u32,
 }
 
-/// One pattern of a fold, shown by its first line there.
+/// One pattern of a fold, represented by its first line in the fold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FoldPart {
+    /// The message, with its variable parts styled.
     pub text: Vec<StyledText>,
-    /// The fields that a sample of its lines there share.
+    /// The fields that have the same value in a sample of the pattern's lines in the fold.
     pub fields: Vec<(String, String)>,
+    /// The pattern's level.
     pub level: Option<Level>,
+    /// How often the pattern occurs in the fold.
     pub count: u32,
 }
 
 /// A piece of text in one style.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StyledText {
+    /// The text, without escape sequences.
     pub text: String,
+    /// How to draw the text.
     pub style: Style,
 }
 
 impl StyledText {
+    /// Pairs text with a style.
     pub fn new(text: impl Into<String>, style: Style) -> Self {
         Self { text: text.into(), style }
     }
 
+    /// Concatenates pieces, dropping their styles.
     pub fn plain_text(runs: &[Self]) -> String {
         runs.iter().map(|run| run.text.as_str()).collect()
     }
 }
 
+/// How to draw a [`StyledText`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Style {
+    /// Ordinary text, styled as the log's escape sequences say.
     Text {
+        /// The foreground colour, or `None` for the default.
         colour: Option<Colour>,
+        /// Whether the text is bold.
         bold: bool,
+        /// Whether the text is underlined.
         underline: bool,
     },
     /// A value that differs from line to line.
     Variable,
-    /// Stands for text that was left out.
+    /// A marker in place of text that was clipped.
     Clipped,
 }
 
 impl Style {
+    /// Ordinary text with no colour or emphasis.
     pub const PLAIN: Self = Self::Text { colour: None, bold: false, underline: false };
 }
 
 /// A terminal colour, reduced to hues that the page keeps readable in both themes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "the variants are plain colour names")]
 pub enum Colour {
     Grey,
     Red,
@@ -226,16 +291,19 @@ pub enum Colour {
 }
 
 impl Colour {
+    /// Returns the lower-case name.
     pub fn name(self) -> &'static str {
         ["grey", "red", "green", "yellow", "blue", "magenta", "cyan"][self as usize]
     }
 }
 
-/// Where a row of a merge comes from.
+/// The file and line that a row of a merged log came from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Provenance {
-    /// From 1; or 0, with no name, for a fold of several files.
+    /// The file's number, from 1. It is 0 for a fold that spans several files.
     pub file: u16,
+    /// The file's name. It is empty when `file` is 0.
     pub name: String,
+    /// The line's number in that file, as text.
     pub line: String,
 }

@@ -1,18 +1,20 @@
 //! What a browser remembers between visits, in the form of a URL query with a version.
 
+/// The user's preferences, which the browser stores.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
     /// The address of a hosted copy, for links made on a page that teammates cannot reach.
     pub host: String,
-    /// Past queries, the latest first.
+    /// Past queries, most recent first.
     pub history: Vec<String>,
-    /// In pixels, if the reader has set them.
+    /// The width of the side panel in pixels, if the user has resized it.
     pub side_width: Option<u32>,
+    /// The height of the details panel in pixels, if the user has resized it.
     pub detail_height: Option<u32>,
 }
 
 impl Settings {
-    /// What it cannot read is left at its default.
+    /// Decodes the output of [`Settings::stored`]. A missing or invalid setting keeps its default.
     pub fn parse(stored: &str) -> Self {
         let mut settings = Self::default();
         for (key, value) in form_urlencoded::parse(stored.as_bytes()) {
@@ -27,6 +29,7 @@ impl Settings {
         settings
     }
 
+    /// Encodes the settings as a URL query.
     pub fn stored(&self) -> String {
         let sizes = [("side", self.side_width), ("detail", self.detail_height)];
         form_urlencoded::Serializer::new(String::new())

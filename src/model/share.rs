@@ -6,30 +6,38 @@ use serde::{Deserialize, Serialize};
 
 use crate::{LineNo, Link};
 
+/// A request to export a log as a link, an HTML file, Markdown or text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ShareRequest {
-    /// The view to share. Its origin is replaced when the product carries the log.
+    /// The view to share. Its origin is replaced when the output embeds the log.
     pub link: Link,
+    /// The form of the output.
     pub product: ShareFormat,
+    /// What to mask.
     pub masking: Masking,
     /// The address that a link starts with, which counts towards its length.
     pub base: String,
 }
 
+/// The form of an export.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ShareFormat {
-    /// A link with no lines in it.
+    /// A link that refers to the log and contains none of its lines.
     Pointer,
+    /// A link that embeds the lines.
     Link(ShareScope),
     /// The fragment for an HTML file, which may be far longer than a link.
     Page(ShareScope),
+    /// Numbered lines in a code block, as many as fit in a GitHub comment.
     Markdown(ShareScope),
+    /// The lines as plain text.
     Text(ShareScope),
     /// The first screen, as Markdown.
     Summary,
 }
 
 impl ShareFormat {
+    /// Returns which lines are exported, or `None` for a format that has no choice of lines.
     pub fn scope(self) -> Option<ShareScope> {
         match self {
             Self::Pointer | Self::Summary => None,
@@ -38,54 +46,67 @@ impl ShareFormat {
     }
 }
 
-/// Which lines.
+/// Which lines an export contains.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ShareScope {
+    /// Every line, whatever the filter.
     Whole,
     /// The selected lines that pass the filter.
     Selection,
+    /// The lines that pass the filter.
     Filtered,
-    /// Those that the rows show, and a sample of each closed fold.
+    /// The lines that have rows, and a sample of each closed fold or section.
     Folded,
-    /// The most telling of those, as many as a chat message takes.
+    /// The most important of the `Folded` lines, as many as fit in a chat message.
     Chat,
 }
 
-/// What looks secret is always masked, unless it is among the `kept`.
+/// Options for masking. Values that look like secrets are always masked, unless they are in `kept`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Masking {
+    /// Whether to mask e-mail addresses too.
     pub emails: bool,
+    /// Whether to mask IP addresses too.
     pub ip_addresses: bool,
-    /// Each is text or a `/regex/`, as in a search.
+    /// More things to mask. Each is text or a `/regex/`, as in a search.
     pub patterns: Vec<String>,
+    /// Values to leave unmasked.
     pub kept: BTreeSet<String>,
 }
 
+/// A finished export.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ShareOutput {
-    /// The link, fragment or Markdown; or what is left of a text after the parts that were sent ahead.
+    /// The link, fragment, Markdown or text. After [`ShareReply::Part`](crate::ShareReply::Part)s, it is only the
+    /// remainder.
     pub text: String,
     /// The log's name, masked.
     pub name: String,
+    /// How many lines were exported.
     pub lines: u32,
-    /// Some lines, or parts of lines, are left out.
+    /// Whether some lines, or parts of lines, were left out.
     pub is_excerpt: bool,
-    /// The first of the values that look secret, masked or kept.
+    /// The first 200 values that look like secrets, masked or kept, for the sender to review.
     pub secrets: Vec<Secret>,
+    /// How many distinct values were masked.
     pub masked_values: u32,
-    /// Masking changed the address of the source, so that it will not load.
+    /// Whether masking changed the log's URL, so that the recipient cannot load it.
     pub breaks_address: bool,
 }
 
+/// A value that looks like a secret. It is shown to the sender only.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Secret {
-    /// Such as "password" or "private key".
+    /// A description such as "token" or "private key".
     pub kind: String,
+    /// The unmasked value.
     pub value: String,
+    /// The text that replaces the value, such as `MASKED-1`.
     pub placeholder: String,
+    /// How often the value occurs.
     pub count: u32,
-    /// Where it first is; `None` in the name, the search or the address.
+    /// The line of the first occurrence, or `None` if that is outside the log, such as in its name or the search.
     pub line: Option<LineNo>,
-    /// The text before it there, with other values masked.
+    /// The text just before the first occurrence, with other values masked.
     pub before: String,
 }

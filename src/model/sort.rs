@@ -1,9 +1,10 @@
-//! One copy of the sorting code. The standard library's adds 10 KB of wasm for each place that calls it.
+//! A sort whose code is shared by all callers. The standard library's adds 10 KB of wasm for each call site.
 
 use std::cmp::Ordering;
 
+/// Sorts a slice by key, like `sort_by_cached_key` but with less generated code.
 pub trait SortOn<T> {
-    /// A stable sort that asks for each key once.
+    /// Sorts stably, and computes each key once.
     fn sort_on<K: Ord>(&mut self, key: impl FnMut(&T) -> K);
 }
 
@@ -15,7 +16,7 @@ impl<T> SortOn<T> for [T] {
     }
 }
 
-/// What to swap each place with, in turn.
+/// Returns, for each index in turn, the index to swap it with to sort the slice.
 #[inline(never)]
 fn swaps(length: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     let mut order: Vec<usize> = (0..length).collect();

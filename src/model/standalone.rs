@@ -1,28 +1,29 @@
-//! The one HTML file that holds the viewer, a log and a view. The page and the command line both make it here.
+//! Builds the single HTML file that holds the viewer, a log and a view. The page and the command both use it.
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 
-/// Lists the built site's files, a line each: its role, a space, and its name.
+/// The name of the file that lists the built site's files. Each line has a role, a space and a file name.
 pub const SITE_LIST: &str = "site.txt";
-/// The ids of the elements that hold the viewer's files and the link.
+/// The id of the element that holds the viewer's files.
 pub const VIEWER_ID: &str = "viewer";
+/// The id of the element that holds the link's fragment.
 pub const LINK_ID: &str = "link";
 
-/// The file can load nothing and send nothing.
+/// A Content Security Policy under which the file can load nothing and send nothing.
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' 'wasm-unsafe-eval' blob:; worker-src blob:; \
                       style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
 
-/// The roles and names of the files that the viewer needs.
+/// Parses the contents of [`SITE_LIST`] into roles and file names.
 pub fn files(site_list: &str) -> impl Iterator<Item = (&str, &str)> {
     site_list.lines().filter_map(|line| line.split_once(' '))
 }
 
-/// The loader goes in as it is, and unpacks the others, which `gzip` must pack.
+/// Returns whether a file is the loader script. The loader is embedded as it is, and the caller must gzip the others.
 pub fn is_loader(role: &str) -> bool {
     role == "loader"
 }
 
-/// One of the viewer's files as an element.
+/// Wraps one of the viewer's files in a `script` element.
 pub fn element(role: &str, content: &[u8]) -> String {
     if is_loader(role) {
         format!("<script type=\"module\">{}</script>\n", String::from_utf8_lossy(content))
@@ -31,7 +32,9 @@ pub fn element(role: &str, content: &[u8]) -> String {
     }
 }
 
-/// A fragment holds no character that means anything in HTML's script element, so nothing of the log can.
+/// Builds the HTML file from the viewer's [`element`]s and a link's fragment.
+///
+/// A fragment has no character that is special in a `script` element, so log text cannot inject markup.
 pub fn page(viewer: &str, fragment: &str) -> String {
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\

@@ -9,16 +9,17 @@ use crate::Millis;
 
 const DAY: Millis = 86_400_000;
 
-/// It lasts as long as its last unit: `10:05` is all of that minute.
+/// A typed time, which covers the whole of its last unit: `10:05` is all of that minute.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TimeSpec {
-    /// From 1970, or from midnight if it has no day.
+    /// Counted from 1970, or from midnight if there is no date.
     start: Millis,
     length: Millis,
     has_day: bool,
 }
 
 impl TimeSpec {
+    /// Parses a time of day, a date, or both. Returns `None` for anything else, including a zone offset.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim().trim_end_matches('Z');
         let (date, clock) =
@@ -31,13 +32,14 @@ impl TimeSpec {
         Some(Self { start: start + day.unwrap_or(0), length, has_day: day.is_some() })
     }
 
-    /// Whether `time` is before it, in it or after it. Without a day, it comes every day.
+    /// Returns whether `time` is before (`Less`), within (`Equal`) or after this period. Without a date, only the time
+    /// of day is compared.
     pub fn compare(self, time: Millis) -> Ordering {
         let since = if self.has_day { time } else { time.rem_euclid(DAY) } - self.start;
         since.div_euclid(self.length).cmp(&0)
     }
 
-    /// When it first comes in a log that runs between these times.
+    /// Returns the start of this period's first occurrence in a log that runs from `earliest` to `latest`.
     pub fn first_in(self, (earliest, latest): (Millis, Millis)) -> Millis {
         let that_day = if self.has_day { self.start } else { earliest - earliest.rem_euclid(DAY) + self.start };
         if !self.has_day && that_day + self.length <= earliest && that_day + DAY <= latest {

@@ -4,14 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::{LevelClass, LevelCounts, LineNo, Millis, Status};
 
-/// The part of the timeline that the reader is looking at.
+/// The part of the timeline that the user is looking at.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TimelineRequest {
     /// An index into [`Timeline::kinds`].
     pub axis: usize,
-    /// From 0 to 1 on the whole axis.
+    /// The visible range, as positions from 0 to 1 on the whole axis.
     pub window: (f64, f64),
-    /// The index of the lane that is opened up.
+    /// The index of the expanded lane.
     pub open_lane: Option<usize>,
     /// A line whose pattern's occurrences are wanted.
     pub pattern: Option<LineNo>,
@@ -23,94 +23,120 @@ impl Default for TimelineRequest {
     }
 }
 
-/// What there is to draw there. Its size does not depend on the log's.
+/// Everything to draw for a [`TimelineRequest`]. Its size does not depend on the log's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Timeline {
-    /// The axes on offer, the best first.
+    /// The available axes, best first.
     pub kinds: Vec<AxisKind>,
-    /// The earliest and the latest in the log.
+    /// The earliest and latest times in the log.
     pub times: Option<(Millis, Millis)>,
+    /// The axis and the histogram.
     pub chart: Chart,
+    /// The rows of bars.
     pub lanes: Vec<Lane>,
-    /// The open lane's longest spans.
+    /// The expanded lane's longest spans.
     pub longest: Vec<Span>,
-    /// Long stretches with no line.
+    /// The start and end of each long period with no lines.
     pub silences: Vec<(Millis, Millis)>,
-    /// The pattern's lines in each bin.
+    /// How often the requested pattern occurs in each bin.
     pub occurrences: Vec<u32>,
 }
 
+/// A row of related bars, such as the phases of one object.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lane {
+    /// The lane's label.
     pub name: String,
+    /// How many spans the lane has.
     pub spans: u32,
+    /// How many rows are needed to draw overlapping bars.
     pub tracks: u32,
+    /// The bars in the visible range.
     pub bars: Vec<Bar>,
 }
 
+/// A [`Span`] positioned for drawing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bar {
+    /// The span that the bar shows.
     pub span: Span,
-    /// From 0 to 1 in the window.
+    /// The left edge, from 0 to 1 in the visible range.
     pub left: f64,
+    /// The right edge, from 0 to 1 in the visible range.
     pub right: f64,
+    /// The bar's row within its lane, from 0.
     pub track: u32,
-    /// How many more spans it stands for, which are too narrow or too crowded to draw.
+    /// How many more spans the bar represents, which are too narrow or too crowded to draw.
     pub merged: u32,
 }
 
+/// The scale of the timeline's horizontal axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum AxisKind {
     /// Time, with short phases and bursts widened.
     Fitted,
+    /// Time, to scale.
     Linear,
-    /// Line numbers, with each section as wide as the log says that it took.
+    /// Line numbers, with each section's width proportional to the duration that the log states.
     Durations,
+    /// Line numbers, to scale.
     Lines,
 }
 
 impl AxisKind {
+    /// Returns whether the axis's unit is milliseconds and not line numbers.
     pub fn is_time(self) -> bool {
         matches!(self, Self::Fitted | Self::Linear)
     }
 }
 
+/// A phase, step or operation, with its lines and times.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Span {
+    /// The name of the lane that the span belongs to.
     pub lane: String,
+    /// The name of the phase, step or operation.
     pub label: String,
+    /// The first line.
     pub start: LineNo,
+    /// The last line.
     pub end: LineNo,
-    /// When it began and ended.
+    /// The start and end times.
     pub times: Option<(Millis, Millis)>,
-    /// As the log states it, or else as measured.
+    /// The duration that the log states, or else the measured one.
     pub duration: Option<Millis>,
-    /// It had not ended when the log did.
+    /// Whether the span was still going when the log ended.
     pub open: bool,
+    /// The outcome, if the log gives one.
     pub status: Option<Status>,
-    /// The level of most of its lines, when that is a warning or an error.
+    /// The level of most of the span's lines, if that is a warning or an error.
     pub tone: Option<LevelClass>,
 }
 
+/// A histogram of lines by level, and its axis.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Chart {
+    /// The scale of the axis.
     pub kind: AxisKind,
+    /// The mapping to positions in the visible range.
     pub axis: Axis,
     /// Equal slices of the axis.
     pub bins: Vec<Bin>,
 }
 
 impl Chart {
-    /// Where something with these lines and times lies, in the axis's own unit.
+    /// Returns the range that something with these lines and times covers, in the axis's unit.
     pub fn extent(&self, start: LineNo, end: LineNo, times: Option<(Millis, Millis)>) -> Option<(Millis, Millis)> {
         if self.kind.is_time() { times } else { Some((start.into(), Millis::from(end) + 1)) }
     }
 }
 
+/// One column of the histogram.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Bin {
+    /// The bin's lines by level.
     pub counts: LevelCounts,
-    /// Its first line in file order.
+    /// The bin's first line in file order.
     pub first: Option<LineNo>,
 }
 
@@ -121,11 +147,13 @@ pub struct Axis {
 }
 
 impl Axis {
+    /// Creates an evenly scaled axis.
     pub fn linear(from: Millis, to: Millis) -> Self {
         Self::weighted(from, &[(to.max(from + 1), 1.0)])
     }
 
-    /// Each stretch is its end time and its share of the width. Times must rise, and shares be positive.
+    /// Creates an axis from segments, each given as its end time and its share of the width. Times must increase, and
+    /// shares must be positive.
     pub fn weighted(from: Millis, segments: &[(Millis, f64)]) -> Self {
         let total: f64 = segments.iter().map(|segment| segment.1).sum();
         let ends = segments.iter().scan(0.0, |sum, &(time, share)| {
@@ -135,7 +163,7 @@ impl Axis {
         Self { knots: std::iter::once((from, 0.0)).chain(ends).collect() }
     }
 
-    /// The part between two positions, stretched to the whole width.
+    /// Returns the part between two positions, stretched to the whole width.
     pub fn zoomed(&self, (left, right): (f64, f64)) -> Self {
         let (from, to) = (self.time(left), self.time(right).max(self.time(left) + 1));
         let inner = self.knots.iter().map(|knot| knot.0).filter(|&time| from < time && time < to);
@@ -146,23 +174,28 @@ impl Axis {
         Self::weighted(from, &inner.chain([to]).map(share).collect::<Vec<_>>())
     }
 
+    /// Returns the times and positions at which the scale changes, including both ends.
     pub fn knots(&self) -> &[(Millis, f64)] {
         &self.knots
     }
 
+    /// Returns the time at position 0.
     pub fn start(&self) -> Millis {
         self.knots[0].0
     }
 
+    /// Returns the time at position 1.
     pub fn end(&self) -> Millis {
         self.knots[self.knots.len() - 1].0
     }
 
+    /// Converts a time to a position, clamped to the range from 0 to 1.
     pub fn position(&self, time: Millis) -> f64 {
         let [(t0, x0), (t1, x1)] = self.segment(|knot| knot.0 <= time);
         (x0 + (x1 - x0) * (time - t0) as f64 / (t1 - t0) as f64).clamp(0.0, 1.0)
     }
 
+    /// Converts a position to a time. This is the inverse of [`Axis::position`].
     pub fn time(&self, position: f64) -> Millis {
         let position = position.clamp(0.0, 1.0);
         let [(t0, x0), (t1, x1)] = self.segment(|knot| knot.1 <= position);

@@ -1,4 +1,4 @@
-//! What the reader has chosen to see. It names lines and text, never pattern or section ids, which change between
+//! What the user has chosen to see. A view names lines and text, never pattern or section ids, which change between
 //! releases.
 
 use std::{collections::BTreeSet, fmt, num::ParseIntError, str::FromStr};
@@ -7,50 +7,56 @@ use serde::{Deserialize, Serialize};
 
 use crate::{LevelClass, LineNo, Mark, Millis};
 
+/// The state of the log pane: filters, search, folds, marks and display options.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct View {
+    /// Which lines to show.
     pub filter: Filter,
+    /// Which sections and folds are open.
     pub folds: Folds,
-    /// Every line as it was written, with no sections or folds.
+    /// Whether to show every line as it was written, with no sections or folds.
     pub raw: bool,
-    /// The query in the box.
+    /// The query in the search box.
     pub search: String,
-    /// It hides the lines that it does not find.
+    /// Whether `search` hides the lines that it does not match.
     pub is_filtering: bool,
-    /// How many lines to show on each side of those that queries let through.
+    /// How many lines to show on each side of a line that passes the queries.
     pub context: u8,
-    /// Lines that are shown whatever the filters say.
+    /// Ranges of lines that are shown whatever the filters say.
     pub expanded: BTreeSet<(LineNo, LineNo)>,
-    /// Each is text or a `/regex/`, and has a colour.
+    /// Patterns to highlight, each in its own colour. Each is text or a `/regex/`.
     pub highlights: Vec<String>,
     /// The keys of the fields that have columns.
     pub columns: Vec<String>,
-    /// In order.
+    /// The user's bookmarks, in line order.
     pub marks: Vec<Mark>,
+    /// How rows show their times.
     pub times: TimeMode,
+    /// Whether long lines wrap.
     pub wrap: bool,
-    /// The first and last of the lines that the reader has pointed at.
+    /// The first and last selected lines.
     pub selection: Option<(LineNo, LineNo)>,
 }
 
 impl View {
-    /// The queries that a line must pass.
+    /// Returns the queries that a line must pass, including the search if it is filtering.
     pub fn filter_queries(&self) -> impl Iterator<Item = (Criterion, &String)> {
         let search_box =
             (self.is_filtering && !self.search.trim().is_empty()).then_some((Criterion::Search, &self.search));
         (0..).map(Criterion::Query).zip(&self.filter.queries).chain(search_box)
     }
 
+    /// Returns whether any filter is active.
     pub fn is_filtered(&self) -> bool {
         !self.filter.is_empty() || self.filter_queries().next().is_some()
     }
 
-    /// Whether it picks lines out, as opposed to only hiding noise.
+    /// Returns whether a filter selects lines, as opposed to only hiding patterns.
     pub fn picks_lines(&self) -> bool {
         self.criteria().iter().any(|criterion| !matches!(criterion, Criterion::HideLike(_)))
     }
 
-    /// The filters that are in force.
+    /// Lists the active filters.
     pub fn criteria(&self) -> Vec<Criterion> {
         let Filter { levels, only_like, hide_like, time, lines, section, only_new, .. } = &self.filter;
         let single = [
@@ -65,6 +71,7 @@ impl View {
         single.into_iter().flatten().chain(hidden).chain(self.filter_queries().map(|query| query.0)).collect()
     }
 
+    /// Turns one filter off.
     pub fn remove(&mut self, criterion: Criterion) {
         let filter = &mut self.filter;
         match criterion {
@@ -84,36 +91,49 @@ impl View {
         }
     }
 
+    /// Turns every filter off. The search text stays.
     pub fn clear_filters(&mut self) {
         (self.filter, self.is_filtering) = (Filter::default(), false);
         self.expanded.clear();
     }
 }
 
-/// One filter.
+/// Identifies one active filter of a [`View`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Criterion {
+    /// [`Filter::levels`].
     Levels,
+    /// [`Filter::time`].
     Time,
+    /// [`Filter::only_like`].
     OnlyLike,
+    /// [`Filter::lines`].
     Lines,
+    /// [`Filter::section`].
     Section,
+    /// [`Filter::only_new`].
     OnlyNew,
+    /// This entry of [`Filter::hide_like`].
     HideLike(LineNo),
+    /// The entry of [`Filter::queries`] at this index.
     Query(usize),
-    /// The query in the box.
+    /// [`View::search`], while it is filtering.
     Search,
 }
 
-/// How the rows give their times.
+/// How rows show their times.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum TimeMode {
-    /// As written where the zone is unknown.
+    /// In UTC, or as written where the zone is unknown.
     #[default]
     Utc,
+    /// In the zone that each line was written in.
     Written,
+    /// In the user's own zone.
     Local,
+    /// As the time since the previous shown line.
     FromPrevious,
+    /// As the time since this line.
     From(LineNo),
 }
 
@@ -142,6 +162,7 @@ impl FromStr for TimeMode {
     }
 }
 
+/// The conditions that a line must meet to be shown.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Filter {
     /// The levels to show; all of them when empty.
@@ -150,22 +171,25 @@ pub struct Filter {
     pub only_like: Option<LineNo>,
     /// Hide lines with the same pattern as any of these.
     pub hide_like: BTreeSet<LineNo>,
-    /// Show only lines between these times. A line without a time goes with the timed line above it.
+    /// Show only lines between these times. A line without a time takes that of the timed line above it.
     pub time: Option<(Millis, Millis)>,
+    /// Show only this range of lines.
     pub lines: Option<(LineNo, LineNo)>,
-    /// Show only this section, in all of its stretches if it is interleaved with others.
+    /// Show only this section, including all of its parts if it is interleaved with others.
     pub section: Option<RowKey>,
-    /// Show only what all of these find.
+    /// Show only records that match all of these queries.
     pub queries: Vec<String>,
-    /// Hide what the good run says too. No link holds this, since none holds the good run.
+    /// Hide what the good run also has. Links do not store this, because they do not hold the good run.
     pub only_new: bool,
 }
 
 impl Filter {
+    /// Returns whether no condition is set.
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }
 
+    /// Shows only the pattern of `line`, and stops hiding it.
     pub fn show_only_like(&mut self, line: LineNo) {
         if self.only_like != Some(line) {
             self.stop_only_like();
@@ -174,13 +198,13 @@ impl Filter {
         self.only_like = Some(line);
     }
 
-    /// A query for a part of the pattern's messages goes with it.
+    /// Clears `only_like`, and removes the queries such as `$2=x` that refer to that pattern's variable parts.
     pub fn stop_only_like(&mut self) {
         self.only_like = None;
         self.queries.retain(|query| !query.trim_start_matches('-').starts_with('$'));
     }
 
-    /// Adds it, or removes it if it is there.
+    /// Adds a query, or removes it if it is already there.
     pub fn toggle_query(&mut self, query: String) {
         match self.queries.iter().position(|known| *known == query) {
             Some(at) => _ = self.queries.remove(at),
@@ -188,6 +212,7 @@ impl Filter {
         }
     }
 
+    /// Hides the pattern of `line`, or shows it again.
     pub fn toggle_hide_like(&mut self, line: LineNo) {
         self.only_like.take_if(|only| *only == line);
         if !self.hide_like.remove(&line) {
@@ -196,10 +221,12 @@ impl Filter {
     }
 }
 
-/// Names a row. Rows that start on one line are ordered: sections from the outside in, a fold, then the line.
+/// Identifies a row. Rows that start on the same line sort as sections from the outside in, then a fold, then the line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct RowKey {
+    /// The row's first line.
     pub line: LineNo,
+    /// A section's depth, or 254 for a fold, or 255 for a line.
     pub rank: u8,
 }
 
@@ -207,14 +234,17 @@ impl RowKey {
     const FOLD: u8 = 254;
     const LINE: u8 = 255;
 
+    /// Returns the key of the section at `depth` that starts on `line`.
     pub fn section(line: LineNo, depth: u8) -> Self {
         Self { line, rank: depth.min(Self::FOLD - 1) }
     }
 
+    /// Returns the key of the fold that starts on `line`.
     pub fn fold(line: LineNo) -> Self {
         Self { line, rank: Self::FOLD }
     }
 
+    /// Returns the key of a line's own row.
     pub fn line(line: LineNo) -> Self {
         Self { line, rank: Self::LINE }
     }
@@ -243,28 +273,36 @@ impl FromStr for RowKey {
     }
 }
 
+/// The state of the sections and folds that the user has not toggled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FoldDefault {
     /// Each section and fold starts as the analysis suggests.
     #[default]
     Suggested,
+    /// Everything starts open.
     AllOpen,
+    /// Everything starts closed.
     AllClosed,
 }
 
-/// Which sections and folds are open: a default, and the reader's exceptions to it.
+/// Which sections and folds are open: a default, and the user's exceptions to it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Folds {
+    /// The state of everything that is in neither set.
     pub default: FoldDefault,
+    /// The rows that the user has opened.
     pub opened: BTreeSet<RowKey>,
+    /// The rows that the user has closed.
     pub closed: BTreeSet<RowKey>,
 }
 
 impl Folds {
+    /// Applies `default` to everything, with no exceptions.
     pub fn all(default: FoldDefault) -> Self {
         Self { default, ..Self::default() }
     }
 
+    /// Returns whether a section or fold is open, given what the analysis suggests for it.
     pub fn is_open(&self, key: RowKey, suggested_open: bool) -> bool {
         let by_default = match self.default {
             FoldDefault::Suggested => suggested_open,
@@ -274,6 +312,7 @@ impl Folds {
         self.opened.contains(&key) || (by_default && !self.closed.contains(&key))
     }
 
+    /// Records that the user has opened or closed a row.
     pub fn set_open(&mut self, key: RowKey, open: bool) {
         let (to, from) = if open { (&mut self.opened, &mut self.closed) } else { (&mut self.closed, &mut self.opened) };
         to.insert(key);

@@ -1,4 +1,4 @@
-//! Makes the text of one log from the chosen members: the bytes of one, or the merge of several.
+//! Builds the text of one log from the chosen members: a copy of one, or a merge of several.
 
 use logpleat_model::{MAX_MERGED_FILES, Millis, OpenParams, ParseOptions, format};
 
@@ -17,10 +17,13 @@ const COPY_BYTES: u64 = 8 << 20;
 pub struct ChosenMember {
     pub path: String,
     pub content: MemberContent,
+    /// The amount to add to the member's times.
     pub offset: Millis,
 }
 
+/// Produces the log's bytes a step at a time. Its errors are messages for the user.
 pub enum LogAssembler {
+    /// A single member is copied. The number is the bytes copied so far.
     Copying(Slice, u64),
     /// Each log is indexed before the next is opened.
     Indexing(Vec<ChosenMember>, Vec<Log>),
@@ -40,7 +43,6 @@ impl ChosenMember {
 }
 
 impl LogAssembler {
-    /// Errors here are fit to show.
     pub fn new(chosen: Vec<ChosenMember>) -> Result<Self, String> {
         match &chosen[..] {
             [only] if only.offset == 0 => Ok(Self::Copying(only.content.file().map_err(|error| error.0)?, 0)),
@@ -71,7 +73,7 @@ impl LogAssembler {
         }
     }
 
-    /// The next bytes, which may be none yet; `None` at the end.
+    /// Returns the next bytes, or `None` at the end. The bytes are empty while members are being indexed.
     pub fn step(&mut self) -> Result<Option<Vec<u8>>, String> {
         let mut bytes = Vec::new();
         match self {
@@ -100,7 +102,7 @@ impl LogAssembler {
     }
 }
 
-/// A log that gives no year, and the one that puts it nearest to a log that does.
+/// Finds a log that gives no year, and returns its index with the year that puts it nearest to a log that does.
 fn missing_year(logs: &[Log]) -> Option<(usize, i16)> {
     let start = |log: &Log| log.index.columns.total().times.map(|times| times.0);
     let known = logs.iter().filter(|log| log.index.stats.clock.year_known).find_map(start)?;
@@ -112,7 +114,8 @@ fn missing_year(logs: &[Log]) -> Option<(usize, i16)> {
     Some((at, date_of(known - into_year + 183 * DAY_MILLIS)?.year()))
 }
 
-/// Their names lose the folders that all share, and the signs that would end them in a merged line.
+/// Names each input by its path, without the folders that all have in common. Characters that would end the name in a
+/// merged line are replaced.
 fn merge_inputs(chosen: &[ChosenMember], logs: Vec<Log>) -> Vec<MergeInput> {
     let mut ends = chosen[0].path.rmatch_indices('/').map(|(at, _)| at + 1);
     let common_prefix =

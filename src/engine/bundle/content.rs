@@ -1,4 +1,4 @@
-//! Where a member's bytes lie, and what they turn out to be.
+//! Locates a member's bytes, and detects whether they are a file or another archive.
 
 use std::{ops::Range, rc::Rc};
 
@@ -11,16 +11,16 @@ use crate::{
 
 #[derive(Clone)]
 pub enum MemberContent {
-    /// With why it is shorter than it should be.
+    /// A range of a source, and the reason if it is truncated.
     Stored(Rc<dyn Source>, Range<u64>, Option<String>),
     Zipped(ZipMember),
 }
 
 pub enum OpenedMember {
-    /// It may be compressed still.
+    /// A file that is not a zip or a tar. It may still be compressed.
     File(Slice),
     Zip(Rc<dyn Source>),
-    /// It grows as it is read.
+    /// A tar. If it is compressed, the source grows as it is read.
     Tar(Rc<dyn Source>),
 }
 
@@ -46,13 +46,13 @@ impl MemberContent {
     }
 }
 
-/// Reads a source that grows to its end.
+/// Reads a growing source to its end, so that its size is final.
 pub fn read_to_end(source: Rc<dyn Source>) -> Result<Slice, ReadError> {
     source.read_range(u64::MAX - 1..u64::MAX - 1, &mut Vec::new())?;
     Ok(Slice::new(source.clone(), 0..source.size(), source.truncation_reason()))
 }
 
-/// One file of an archive. The error is why it cannot be read.
+/// One file of an archive. An error in `content` says why the file cannot be read.
 pub struct ArchiveEntry {
     pub name: String,
     pub size: u64,

@@ -1,5 +1,5 @@
-//! Writes several logs as one, record by record in order of time. Each line says which file it is from, in the form
-//! that the `merged` wrapper reads, so the result is a log like any other.
+//! Merges several logs into one, record by record in order of time. Each line is prefixed with its file in the form
+//! that the `merged` wrapper parses, so the result is an ordinary log.
 
 use std::{cmp::Reverse, collections::BinaryHeap, fmt::Write, ops::RangeInclusive};
 
@@ -18,7 +18,7 @@ const STEP_BYTES: usize = 4 << 20;
 pub struct MergeInput {
     pub name: String,
     pub index: Index,
-    /// What to add to its times.
+    /// The amount to add to the log's times.
     pub offset: Millis,
 }
 
@@ -26,15 +26,15 @@ struct MergeCursor {
     input: MergeInput,
     /// The lines not written yet.
     remaining: RangeInclusive<LineNo>,
-    /// That of its latest record with one.
+    /// The time of the latest record that had one.
     time: Millis,
 }
 
 pub struct Merger {
     cursors: Vec<MergeCursor>,
-    /// The time of each cursor's next record.
+    /// The time of each cursor's next record, and the cursor's index.
     heap: BinaryHeap<Reverse<(Millis, usize)>>,
-    /// As much as any of their clocks says.
+    /// Whether any input gives a year, a date or a zone.
     clock: TimeStats,
     lines_written: u64,
     total_lines: u64,
@@ -54,7 +54,7 @@ impl MergeCursor {
         })
     }
 
-    /// A record without a time stays with the one before it.
+    /// Returns the time to sort the next record by. A record without a time stays with the one before it.
     fn next_time(&mut self) -> Option<Millis> {
         self.time = self.time(*self.next_record()?.start()).unwrap_or(self.time);
         Some(self.time)
@@ -62,7 +62,7 @@ impl MergeCursor {
 }
 
 impl Merger {
-    /// Of records at the same time, those of an earlier input come first.
+    /// Records with equal times are merged in the order of `inputs`.
     pub fn new(mut inputs: Vec<MergeInput>) -> Self {
         let start = |input: &MergeInput| input.index.columns.total().times.map(|times| times.0);
         let first_dated = inputs.iter().filter(|input| input.index.stats.clock.day_known).filter_map(start).min();
@@ -105,7 +105,7 @@ impl Merger {
         self.lines_written as f64 / self.total_lines.max(1) as f64
     }
 
-    /// The next of the text; empty at the end.
+    /// Returns the next part of the merged text, which is empty at the end.
     pub fn step(&mut self) -> Result<String, ReadError> {
         let (mut order, mut bytes, mut out) = (Vec::new(), 0, String::new());
         while bytes < STEP_BYTES as u64
@@ -136,7 +136,8 @@ impl Merger {
     }
 }
 
-/// Where no log gives the year, or the day, each is moved by whole ones to lie nearest to the one before.
+/// Shifts each log by whole periods so that it lies nearest to the previous log. The period is a year or a day,
+/// whichever no log gives.
 fn align_by_period<'a>(inputs: impl Iterator<Item = &'a mut MergeInput>, period: Millis) {
     let mut before = None;
     for input in inputs.filter(|input| !input.index.profile.timing.is_uptime) {
@@ -147,7 +148,7 @@ fn align_by_period<'a>(inputs: impl Iterator<Item = &'a mut MergeInput>, period:
     }
 }
 
-/// It claims no year, day or zone that none of the logs gives.
+/// Formats a time with only the year, date and zone that at least one of the logs gives.
 fn format_timestamp(time: Millis, clock: TimeStats) -> String {
     let day = match date_of(time) {
         Some(date) if clock.year_known => format!("{date}T"),

@@ -1,5 +1,8 @@
-//! Several files and the archives among them: lists them, reads each for a digest, searches them, and makes one log
-//! of those that are chosen. It works a step at a time, and what the reader waits for comes first.
+//! Handles several files and the archives among them.
+//!
+//! The main type is [`Bundle`]. It lists zips and tars, reads each file for a summary, searches all files, and builds
+//! one log from the chosen ones. It works a step at a time, and building a log comes first because the user is waiting
+//! for it.
 
 mod assemble;
 mod content;
@@ -23,20 +26,24 @@ use crate::{
 };
 
 const MAX_MEMBERS: usize = 50_000;
-/// How many archives may lie around a file.
+/// How many archives may enclose a file.
 const MAX_DEPTH: u8 = 4;
 const MAX_PATH_BYTES: usize = 1000;
 
+/// A set of files and archives, which are listed, summarised and searched a step at a time.
+///
+/// Call [`Bundle::step`] until it returns [`BundleOutput::Idle`], and [`Bundle::update`] for what has changed.
 #[derive(Default)]
 pub struct Bundle {
     members: Vec<Member>,
-    /// By member, unless it is faulty: its bytes, and how many archives lie around it.
+    /// For each member, its bytes and how many archives enclose it. `None` if the archive could not supply them.
     contents: Vec<Option<(MemberContent, u8)>>,
     changed: BTreeSet<u32>,
-    /// The members to read, or to search. Those that are named like archives go first.
+    /// The members to read or search. Those that are named like archives go first.
     queue: VecDeque<usize>,
-    /// Each is of the member with this number.
+    /// The tar that is being listed, with its member index.
     tar_reader: Option<(usize, TarReader)>,
+    /// The log that is being read, with its member index.
     current_log: Option<(usize, Box<Log>)>,
     query: String,
     is_paused: bool,
@@ -44,17 +51,20 @@ pub struct Bundle {
     truncation_reason: Option<String>,
 }
 
+/// The result of [`Bundle::step`].
 pub enum BundleOutput {
+    /// There is nothing to do, or the bundle is paused.
     Idle,
+    /// Some listing, reading or searching was done.
     Worked,
-    /// The next of the log that is being composed.
+    /// The next bytes of the log that is being composed. They may be empty.
     Bytes(Vec<u8>),
-    /// The error is fit to show.
+    /// Composing has ended. The error is a message for the user.
     Composed(Result<(), String>),
 }
 
 impl Bundle {
-    /// They become the first members, in this order.
+    /// Creates a bundle from named files, which become the first members in this order.
     pub fn new(files: Vec<(String, Box<dyn Source>)>) -> Self {
         let mut bundle = Self::default();
         for (name, file) in files {
@@ -65,6 +75,7 @@ impl Bundle {
         bundle
     }
 
+    /// Accepts a request. The work happens in later calls to [`Bundle::step`].
     pub fn handle(&mut self, request: BundleRequest) {
         match request {
             BundleRequest::Pause(is_paused) => self.is_paused = is_paused,
@@ -86,6 +97,7 @@ impl Bundle {
         }
     }
 
+    /// Does the next piece of work. Unpacking or searching one member takes a single step, however large it is.
     pub fn step(&mut self) -> BundleOutput {
         if let Some(assembler) = &mut self.assembler {
             return match assembler.as_mut().map_err(|error| error.clone()).and_then(LogAssembler::step) {
@@ -118,12 +130,12 @@ impl Bundle {
         BundleOutput::Worked
     }
 
-    /// Why a part is missing of the log that was last composed.
+    /// Returns why part of the most recently composed log is missing, if it is.
     pub fn truncation_reason(&self) -> Option<&str> {
         self.truncation_reason.as_deref()
     }
 
-    /// What has changed since the last.
+    /// Returns the changes since the previous call.
     pub fn update(&mut self) -> BundleUpdate {
         BundleUpdate {
             changed: std::mem::take(&mut self.changed)

@@ -1,4 +1,4 @@
-//! The members of a tar, one header at a time.
+//! Lists the members of a tar, one header at a time.
 
 use std::rc::Rc;
 
@@ -8,17 +8,18 @@ use super::content::{ArchiveEntry, MemberContent, read_to_end};
 use crate::source::{ReadError, Source};
 
 const BLOCK: u64 = 512;
-/// In a block of a sparse file's map, the byte that says whether another follows.
+/// The offset, in a block of a sparse file's map, of the byte that says whether another block follows.
 const SPARSE_IS_EXTENDED_OFFSET: usize = 504;
 const BUFFER_BYTES: u64 = 64 << 10;
-/// Of a long name, or of extended attributes.
+/// The most bytes that are read of a long name or of PAX attributes.
 const MAX_METADATA_BYTES: u64 = 32 << 10;
 
 pub struct TarReader {
     source: Rc<dyn Source>,
     offset: u64,
+    /// The most recently read bytes, and their offset.
     buffer: (u64, Vec<u8>),
-    /// What the headers before say of the next member.
+    /// The next member's name, if an extension header gave one. `size` and `is_sparse` come from such headers too.
     name: Option<Vec<u8>>,
     size: Option<u64>,
     is_sparse: bool,
@@ -26,7 +27,7 @@ pub struct TarReader {
 
 pub enum TarEntry {
     File(ArchiveEntry),
-    /// A folder, a link, or a note on the next member.
+    /// A folder, a link, or an extension header for the next member.
     Other,
     End,
 }
@@ -36,7 +37,7 @@ impl TarReader {
         Self { source, offset: 0, buffer: Default::default(), name: None, size: None, is_sparse: false }
     }
 
-    /// As many of these bytes as there are.
+    /// Returns `length` bytes at `offset`, or fewer at the end of the file.
     fn read(&mut self, offset: u64, length: u64) -> Result<&[u8], ReadError> {
         let (start, bytes) = &mut self.buffer;
         if offset < *start || offset + length > *start + bytes.len() as u64 {
@@ -52,7 +53,7 @@ impl TarReader {
         ReadError(format!("{cause} Any files after those listed are missing. Download it again."))
     }
 
-    /// A compressed tar's checksum comes after its last file.
+    /// Reads to the end of the source, because a compressed tar's checksum comes after its last file.
     fn end(&self) -> Result<TarEntry, ReadError> {
         let truncation_reason = read_to_end(self.source.clone())?.truncation_reason();
         let to_error =

@@ -1,4 +1,4 @@
-//! The members of a zip. Each is unpacked only when it is read.
+//! Lists the members of a zip. Each is unpacked only when it is read.
 
 use std::{
     io::{self, Read},
@@ -30,7 +30,8 @@ pub struct ZipMember {
     checksum: u32,
 }
 
-/// What could be listed, and why that is not all.
+/// Returns the entries that could be listed, and an error message if the directory is damaged. It stops at one more
+/// than `max_entries`, so that the caller can tell that the limit was exceeded.
 pub fn list(source: Rc<dyn Source>, max_entries: usize) -> (Vec<ArchiveEntry>, Option<String>) {
     let (mut buffer, size, mut listed) = (vec![0; RECOMMENDED_BUFFER_SIZE], source.size(), Vec::new());
     let Ok(archive) = ZipLocator::new().locate_in_reader(ZipSourceReader(source), &mut buffer, size).map(Rc::new)
@@ -105,7 +106,7 @@ impl ZipMember {
     }
 }
 
-/// Fails at its end if the checksum is another.
+/// A reader that fails at its end if the CRC is not the expected one.
 struct CrcCheckedReader(flate2::CrcReader<Box<dyn Read>>, u32);
 
 impl Read for CrcCheckedReader {

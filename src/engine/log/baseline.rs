@@ -1,4 +1,4 @@
-//! A good run, from its first chunk until the shown log has been compared with it.
+//! Compares a log with a good run, a step at a time.
 
 use logpleat_model::RunDiff;
 
@@ -9,6 +9,7 @@ use crate::{
     source::ReadError,
 };
 
+/// A good run, which is read and analysed, and then compared with the shown log.
 pub struct Baseline {
     good: Log,
     comparer: Option<RunComparer>,
@@ -24,7 +25,7 @@ impl Baseline {
         Self { good, comparer: None }
     }
 
-    /// `bad` is analysed already.
+    /// Does the next piece of work. `bad` must already be analysed.
     pub fn step(&mut self, bad: &Log) -> Result<StepStatus, ReadError> {
         match runs([&self.good, bad]) {
             Some(runs) => self.comparer.get_or_insert_with(|| RunComparer::new(runs)).step(runs),
@@ -36,7 +37,7 @@ impl Baseline {
         }
     }
 
-    /// Once it has ended.
+    /// Ranks `bad`'s findings against the good run, and returns the differences. Call it after `step` has ended.
     pub fn apply(&self, bad: &mut Log) -> Result<RunDiff, ReadError> {
         bad.clear_comparison();
         let Some((runs, comparer)) = runs([&self.good, bad]).zip(self.comparer.as_ref()) else {
@@ -50,7 +51,9 @@ impl Baseline {
 }
 
 impl Log {
-    /// Also ranks its findings again, with `good` as their baseline.
+    /// Returns how this log differs from `good`, and ranks this log's findings again with `good` as the baseline.
+    ///
+    /// The text in the result is not masked.
     pub fn compare_with(&mut self, good: Log) -> Result<RunDiff, ReadError> {
         let mut baseline = Baseline::new(good);
         while baseline.step(self)? != StepStatus::Ended {}

@@ -1,4 +1,7 @@
-//! One log, from its first chunk to its finished analysis.
+//! Takes one log from its first chunk to its finished analysis.
+//!
+//! The main type is [`Log`], a state machine over [`LogStage`]. `parallel_scan` shares the scan with other threads,
+//! `baseline` compares the log with a good run, and `report` builds the command's JSON.
 
 mod baseline;
 mod parallel_scan;
@@ -21,53 +24,61 @@ use crate::{
     view::LogRef,
 };
 
-/// About ten milliseconds of scanning.
+/// The bytes in one step of the scan, which takes about ten milliseconds.
 pub(crate) const CHUNK_BYTES: usize = 2 << 20;
 
-/// A log up to this size is analysed before it is shown, which is quicker than the eye and spares it a jump.
+/// A log up to this size is analysed before it is shown. The delay is too short to notice, and the rows do not jump
+/// when folds appear.
 pub(crate) const SMALL_LOG_BYTES: u64 = 4 << 20;
 /// The first chunk is short, so that rows come soon.
 const FIRST_CHUNK_BYTES: usize = 128 << 10;
-/// In a smaller log, other threads would not start in time to help.
+/// For a smaller log, scan workers would not start in time to be useful.
 const MIN_PARALLEL_BYTES: u64 = 12 << 20;
 const LINK_STEP_LINES: u32 = 100_000;
 
 enum LogStage {
     Reading,
-    /// Reading pauses for a first look at what has been read.
+    /// Reading is paused while the part that has been read is analysed.
     PartialAnalysis(Box<Analyser>),
-    /// It is read again, beside the index that serves rows meanwhile.
+    /// The log is scanned again with a corrected profile. The old index serves rows meanwhile.
     Rereading(Box<Index>),
+    /// Continuation lines are attached to their records.
     Linking(RecordLinker),
     Analysing(Box<Analyser>),
     Done(Box<Analysis>),
 }
 
+/// An indexed and analysed log. Its text stays in the [`Source`], and is read again on demand.
 pub struct Log {
     pub(crate) index: Index,
+    /// Identifies the log's content, for links.
     pub fingerprint: Fingerprint,
     stage: LogStage,
     pub(crate) scheduler: ScanScheduler,
-    /// The latest, and how many bytes it took in.
+    /// The latest partial analysis, and how many bytes it covers.
     partial: Option<(Box<Analysis>, u64)>,
-    /// While it is compared with a good run: what differs.
+    /// The differences from a good run, while the log is compared with one.
     comparison: Option<ComparisonResult>,
 }
 
-/// What came of a step.
+/// The outcome of one step.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum LogStep {
     Worked,
+    /// Nothing could be done until the source or a scan worker delivers.
     Waiting,
     PartiallyAnalysed,
 }
 
 impl Log {
-    /// Reads and analyses all of `source`.
+    /// Reads and analyses all of `source`, detecting its compression, encoding and format.
+    ///
+    /// Fails if the source cannot be read, or is empty, binary or an archive.
     pub fn read(source: Box<dyn Source>) -> Result<Self, OpenError> {
         Self::read_with_options(source, ParseOptions::default())
     }
 
+    /// Like [`Log::read`], with overrides for what is detected. It also fails if the encoding or layout is invalid.
     pub fn read_with_options(source: Box<dyn Source>, options: ParseOptions) -> Result<Self, OpenError> {
         Self::open(source, &OpenParams { packing: None, reading: options })?.finish(CHUNK_BYTES)
     }
@@ -109,6 +120,7 @@ impl Log {
         Ok(Self { index, fingerprint, stage: LogStage::Reading, scheduler, partial: None, comparison: None })
     }
 
+    /// Makes a link, the data of an HTML file, Markdown or plain text, with secrets masked.
     pub fn export(&self, request: ShareRequest) -> Result<ShareOutput, ShareError> {
         let (mut job, mut secret_scan, mut parts) = (ShareJob::new(request), SecretScan::default(), String::new());
         loop {
@@ -120,7 +132,7 @@ impl Log {
         }
     }
 
-    /// After an error it can go on, with what it has read.
+    /// Does the next piece of work on the shown log. After an error, later steps go on with what has been read.
     pub(crate) fn step(&mut self) -> Result<LogStep, ReadError> {
         if matches!(self.stage, LogStage::Reading) && self.is_partial_analysis_due() {
             self.stage = LogStage::PartialAnalysis(Box::new(Analyser::partial()));
@@ -128,7 +140,7 @@ impl Log {
         self.step_by(if self.index.columns.len() == 0 { FIRST_CHUNK_BYTES } else { CHUNK_BYTES })
     }
 
-    /// For a log that nobody is looking at.
+    /// Like `step`, for a log that is not shown: there is no short first chunk and no partial analysis.
     pub(crate) fn step_in_background(&mut self) -> Result<LogStep, ReadError> {
         self.step_by(CHUNK_BYTES)
     }
@@ -146,7 +158,7 @@ impl Log {
         }
     }
 
-    /// Glimpses come ever further apart, so that together they cost little beside the reading.
+    /// Partial analyses come at growing intervals, so that their total cost stays small beside the scan.
     fn is_partial_analysis_due(&self) -> bool {
         let Index { columns, text, shapes, markers, .. } = &self.index;
         let due = self.partial.as_ref().map_or(CHUNK_BYTES as u64 / 2, |&(_, last)| {
@@ -217,7 +229,7 @@ impl Log {
         }
     }
 
-    /// Whether its lines and records are known, though it may not be analysed yet.
+    /// Returns whether all lines and records are known. The analysis may not have finished.
     pub(crate) fn is_indexed(&self) -> bool {
         matches!(self.stage, LogStage::Analysing(_) | LogStage::Done(_))
     }
@@ -233,7 +245,7 @@ impl Log {
         }
     }
 
-    /// The analysis, or until then the latest glimpse.
+    /// Returns the finished analysis, or until then the latest partial one.
     pub(crate) fn best_analysis(&self) -> Option<&Analysis> {
         self.analysis().or(self.partial.as_ref().map(|partial| &*partial.0))
     }
@@ -248,15 +260,17 @@ impl Log {
         }
     }
 
+    /// Returns the overrides that the log was opened with.
     pub fn parse_options(&self) -> &ParseOptions {
         &self.index.profile.reading
     }
 
-    /// What the page shows beside the rows.
+    /// Returns the findings, outline, patterns and timeline that the page shows beside the rows.
     pub fn overview(&self) -> Overview {
         self.best_analysis().map(|analysis| analysis.overview.clone()).unwrap_or_default()
     }
 
+    /// Returns how much has been read, with the counts of lines by level.
     pub fn progress(&self) -> Progress {
         let Index { columns, text, stats, .. } = &self.index;
         let (counts, reading) = (columns.total().counts, self.is_reading());

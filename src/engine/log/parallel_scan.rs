@@ -1,5 +1,7 @@
-//! Shares the scan of a large file with other threads. Their work is only ever a short cut: whatever they leave out, or
-//! cut in the wrong place, is scanned here.
+//! Shares the scan of a large file with workers on other threads.
+//!
+//! [`ScanScheduler`] hands out byte ranges as jobs, and a [`ScanWorker`] scans them. The workers are only a speed-up:
+//! any range that they skip, or split in the wrong place, is scanned by the log itself.
 
 use std::{collections::BTreeMap, ops::Range};
 
@@ -11,27 +13,32 @@ use crate::{
     source::{ReadError, Source},
 };
 
-/// Starting to read costs a few milliseconds, so errands are long, and shorten only near the end.
+/// Starting a read costs a few milliseconds, so jobs are long, and get shorter only near the end of the file.
 const MAX_JOB_BYTES: u64 = 12 << 20;
 
+/// Tracks the jobs of scan workers, and holds their chunks until the index reaches them.
 #[derive(Default)]
 pub struct ScanScheduler {
-    /// What is left of each.
+    /// The unscanned bytes of each running job.
     running_jobs: Vec<Range<u64>>,
+    /// The end of the last job that was assigned.
     assigned_end: u64,
-    /// By start.
+    /// Scanned chunks that are not in the index yet, by start offset.
     received: BTreeMap<u64, ScannedChunk>,
 }
 
 pub enum NextChunk {
+    /// A worker has scanned the next chunk.
     Add(Box<ScannedChunk>),
+    /// A worker is still scanning the next chunk.
     Wait,
-    /// At most this many bytes.
+    /// No worker has the next bytes, so the log must scan up to this many itself.
     Scan(usize),
 }
 
 impl ScanScheduler {
-    /// `None` at the end, and while the helpers are far ahead of the index.
+    /// Returns the next byte range to scan. Returns `None` at the end of the file, and while the workers are far ahead
+    /// of the index.
     pub fn assign_job(&mut self, index: &Index, workers: u64, min_bytes: u64) -> Option<Range<u64>> {
         let (source, indexed) = (&*index.text.source, index.columns.end());
         let start = self.assigned_end.max(indexed);
@@ -47,6 +54,7 @@ impl ScanScheduler {
         Some(start..self.assigned_end)
     }
 
+    /// Stores a chunk that a worker has encoded. Bytes that do not decode are ignored.
     pub fn receive_chunk(&mut self, bytes: &[u8]) {
         let Ok(chunk) = postcard::from_bytes::<ScannedChunk>(bytes) else { return };
         if let Some(job) = self.running_jobs.iter_mut().find(|job| job.start == chunk.start && !job.is_empty()) {
@@ -55,12 +63,12 @@ impl ScanScheduler {
         self.received.insert(chunk.start, chunk);
     }
 
-    /// The errand that ends at `end` is over, done or not.
+    /// Forgets the job that ends at `end`, whether or not it was completed.
     pub fn end_job(&mut self, end: u64) {
         self.running_jobs.retain(|job| job.end != end);
     }
 
-    /// For an index that ends at `offset`.
+    /// Decides how to extend an index that ends at `offset`.
     pub fn next_chunk(&mut self, offset: u64) -> NextChunk {
         self.received = self.received.split_off(&offset);
         if let Some(chunk) = self.received.remove(&offset) {
@@ -76,7 +84,7 @@ impl ScanScheduler {
     }
 }
 
-/// Runs errands for a [`Service`](crate::Service) on another thread.
+/// Scans parts of a large file on another thread, for a [`Service`](crate::Service).
 pub struct ScanWorker {
     source: Box<dyn Source>,
     profile: Profile,
@@ -86,16 +94,19 @@ pub struct ScanWorker {
     buffer: Vec<u8>,
 }
 
+/// The result of [`ScanWorker::step`].
 pub enum ScanStep {
-    /// For [`Service::deliver`](crate::Service::deliver).
+    /// An encoded chunk to pass to [`Service::deliver`](crate::Service::deliver).
     Part(Vec<u8>),
-    /// The source's bytes are on their way.
+    /// The source is still fetching the bytes. Step again when they have come.
     Waiting,
+    /// The job is complete. Call [`Service::end_scan_job`](crate::Service::end_scan_job).
     Done,
 }
 
 impl ScanWorker {
-    /// It sniffs the same file the same way, so it needs nothing from the service but its errands.
+    /// Creates a worker for the same file and options that the service opened. It detects the format in the same way,
+    /// so it needs nothing from the service but its jobs.
     pub fn new(source: Box<dyn Source>, options: &ParseOptions) -> Result<Self, OpenError> {
         let profile = Profile::sniff(&sample(&*source)?, options)?;
         Ok(Self {
@@ -108,15 +119,17 @@ impl ScanWorker {
         })
     }
 
-    /// From [`Service::shape_keys`](crate::Service::shape_keys).
+    /// Accepts the result of [`Service::shape_keys`](crate::Service::shape_keys). This is a speed-up only.
     pub fn set_shape_keys(&mut self, keys: Vec<u64>) {
         self.shape_keys = Some(keys.into_iter().collect());
     }
 
+    /// Starts a job from [`Service::next_scan_job`](crate::Service::next_scan_job), replacing any current one.
     pub fn begin(&mut self, scan_job: Range<u64>) {
         self.remaining = scan_job;
     }
 
+    /// Scans the next chunk of the current job.
     pub fn step(&mut self) -> Result<ScanStep, ReadError> {
         let Range { start, end } = self.remaining;
         let bytes = end.saturating_sub(start).min(self.chunk_bytes);

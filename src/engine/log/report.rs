@@ -1,4 +1,4 @@
-//! A log as the command line reports it.
+//! Builds the [`report`] types that the command prints as JSON. Their text is not masked.
 
 use logpleat_model::{Exemption, FoldKind, LineNo, Millis, View, report};
 
@@ -15,6 +15,7 @@ fn seconds(millis: Millis) -> f64 {
 }
 
 impl Log {
+    /// Returns the outline, spans, patterns, repeats and findings. The text is not masked.
     pub fn summary(&self) -> report::Summary {
         let unanalysed = Analysis::default();
         let analysis = self.analysis().unwrap_or(&unanalysed);
@@ -73,14 +74,14 @@ impl Log {
         }
     }
 
-    /// The lines of the records that a query finds.
+    /// Returns all lines of the records that match `query`. An invalid query is searched for as plain text.
     pub fn find(&self, query: &str) -> Result<impl Iterator<Item = Result<report::Line, ReadError>>, ReadError> {
         let view = View { search: query.to_owned(), is_filtering: true, ..View::default() };
         let shown = view::ShownLines::complete(&view, self.log_ref())?;
         Ok(self.lines_where(move |line| shown.lines.contains(line)))
     }
 
-    /// Every line in order, each in full.
+    /// Returns every line in order, parsed, unclipped and unmasked.
     pub fn lines(&self) -> impl Iterator<Item = Result<report::Line, ReadError>> {
         self.lines_where(|_| true)
     }

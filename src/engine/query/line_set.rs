@@ -1,9 +1,14 @@
-//! A set of lines, a bit each, that can count its members before a line and find its nth member quickly.
+//! A bit set of lines with fast rank and select.
+//!
+//! The `roaring` crate has the same operations, but is too slow for the ones that run for each line. In wasm, on sets
+//! that hold 30% or all of 3.2 million lines, its `contains` took 7 to 10 times as long, appending a line 10 to 41
+//! times, and counting a range over 20 times.
 
 use logpleat_model::LineNo;
 
 const WORDS_PER_COUNT: usize = 16;
 
+/// A set of lines that is built by appending one bit for each line, in order.
 #[derive(Clone, Debug, Default)]
 pub struct LineSet {
     words: Vec<u64>,
@@ -14,7 +19,7 @@ pub struct LineSet {
 }
 
 impl LineSet {
-    /// Decides the next line.
+    /// Appends the next line.
     pub fn push(&mut self, is_member: bool) {
         self.push_bits(is_member.into(), 1);
     }
@@ -27,12 +32,12 @@ impl LineSet {
         }
     }
 
-    /// How many more lines fit in the current word.
+    /// Returns how many more lines fit in the current word.
     pub fn bits_left_in_word(&self) -> u32 {
         64 - self.len % 64
     }
 
-    /// Decides as many `lines` as there is [`bits_left_in_word`](Self::room) for at most, the first by the lowest bit.
+    /// Appends `lines` lines, lowest bit first. They must [fit in the current word](Self::bits_left_in_word).
     #[inline]
     pub fn push_bits(&mut self, bits: u64, lines: u32) {
         let index = self.len as usize;
@@ -47,11 +52,12 @@ impl LineSet {
         self.count += bits.count_ones();
     }
 
-    /// How many lines are decided.
+    /// Returns how many lines have been appended, whether or not they are members.
     pub fn len(&self) -> LineNo {
         self.len
     }
 
+    /// Returns the number of members.
     pub fn count(&self) -> u32 {
         self.count
     }
@@ -60,7 +66,7 @@ impl LineSet {
         (1..=self.len).contains(&line) && self.words[(line as usize - 1) / 64] >> ((line - 1) % 64) & 1 == 1
     }
 
-    /// How many members come before `line`.
+    /// Returns how many members come before `line`.
     pub fn rank(&self, line: LineNo) -> u32 {
         if line > self.len {
             return self.count;
@@ -75,7 +81,7 @@ impl LineSet {
         self.rank(end + 1).saturating_sub(self.rank(start))
     }
 
-    /// The member with `rank` members before it.
+    /// Returns the member that has `rank` members before it.
     pub fn select(&self, rank: u32) -> Option<LineNo> {
         let group = self.counts.partition_point(|&count| count <= rank).checked_sub(1)?;
         let mut left = rank - self.counts[group];
@@ -89,12 +95,12 @@ impl LineSet {
         None
     }
 
-    /// The first member from `line` on, or else the last.
+    /// Returns the first member at or after `line`, or else the last member.
     pub fn nearest(&self, line: LineNo) -> Option<LineNo> {
         self.select(self.rank(line).min(self.count.checked_sub(1)?))
     }
 
-    /// The lines from `start` to `end` that both sets have, as words with the line before each word's first.
+    /// Returns the intersection from `start` to `end` as words, each with the number of the line before its first bit.
     fn intersection_words<'a>(
         &'a self,
         other: &'a Self,

@@ -1,5 +1,7 @@
-//! Finds the lines of a chunk that hold a needle. A search ignores case, which leaves `regex` only its slow ways in
-//! wasm. So where a needle starts or ends with known text, that is looked for first, in a copy of the chunk with its case blurred.
+//! Finds a needle's matches in a chunk.
+//!
+//! Searches ignore case, which leaves the `regex` crate only its slow strategies in wasm. So if every match must start
+//! or end with known text, `memmem` first looks for that text in a case-folded copy of the chunk.
 
 use logpleat_model::Needle;
 use memchr::memmem::Finder;
@@ -11,9 +13,9 @@ const MIN_PREFILTER_BYTES: usize = 3;
 
 pub struct Matcher {
     pub regex: Regex,
-    /// Every match holds one of these, once it is [blurred](blur). Empty if no such texts are known.
+    /// Every match contains one of these literals, after [`fold_case`]. The list is empty if none are known.
     prefilters: Vec<Finder<'static>>,
-    /// All of the needle, if it is plain ASCII text. Comparing with it is quicker than the regex.
+    /// The whole needle, if it is plain ASCII text. Comparing with it is faster than running the regex.
     exact_text: Option<Vec<u8>>,
 }
 
@@ -21,7 +23,8 @@ pub fn build_regex(needle: &Needle) -> Option<Regex> {
     RegexBuilder::new(&needle.engine_pattern()).multi_line(true).crlf(true).size_limit(64 << 20).build().ok()
 }
 
-/// Sets the bit that tells small letters from capitals in every byte, which is done many bytes at a time.
+/// Copies `bytes` with the ASCII lower-case bit set in every byte, eight bytes at a time. This also changes bytes that
+/// are not letters, so a match in the copy must be confirmed.
 pub fn fold_case(bytes: &[u8], folded: &mut Vec<u8>) {
     folded.resize(bytes.len(), 0);
     let ((words, rest), (folded_words, folded_rest)) = (bytes.as_chunks::<8>(), folded.as_chunks_mut::<8>());
@@ -77,8 +80,8 @@ impl Matcher {
         !self.prefilters.is_empty()
     }
 
-    /// Calls `on_candidate` with each place that may hold a match, and the end of the match if it is sure. `on_candidate` says from
-    /// where to go on.
+    /// Calls `on_candidate` with the offset of each possible match, and with its end if it is confirmed. The callback
+    /// returns the offset to resume from, or `None` to stop.
     pub fn for_each_candidate(
         &self,
         chunk: &[u8],

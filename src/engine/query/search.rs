@@ -1,5 +1,5 @@
-//! Runs a query over the whole log, a chunk at a time. It judges whole records, and text may match as it is written or
-//! as the page shows it.
+//! Runs a query over the whole log, a chunk at a time. The query is evaluated for whole records, and text may match
+//! either as it is written or as the page shows it.
 
 use std::ops::Range;
 
@@ -25,34 +25,37 @@ const STEP_LINES: LineNo = 100_000;
 /// The pieces of a line too long for one step overlap by this much.
 const OVERLAP_BYTES: u64 = 16 << 10;
 
-/// A bit for each term of the query.
+/// One bit for each term of the query.
 type TermBits = u64;
 
+/// One query's progress through a log, and its results so far.
 pub struct Search {
     query: Query,
-    /// By term: its text, or for a field the end of its key, without which a line need not be parsed.
+    /// For each term, a matcher for its text. A field test matches the last part of its key, because a line without
+    /// that need not be parsed.
     matchers: Vec<Option<Matcher>>,
-    /// The terms of text that a line is found by.
+    /// The text terms that are not negated.
     positive_terms: TermBits,
     highlighter: Option<Regex>,
-    /// By shape, the terms whose fields it has.
+    /// For each shape, the field tests whose key it has.
     field_terms_by_shape: Vec<TermBits>,
-    /// The lines that it is found on, and all the lines of their records. Both are decided for the lines searched so far.
+    /// The lines that match, among those searched so far.
     pub hits: LineSet,
+    /// All lines of the matching records.
     pub records: LineSet,
-    /// Where the hit is, for lines too long to look through again.
+    /// The source offset of the hit in each line that is too long to search again when its row is built.
     long_line_hits: HashMap<LineNo, u64>,
-    /// The current chunk, as it is and for the matchers.
+    /// The current chunk. `folded` is its case-folded copy.
     chunk: Vec<u8>,
     folded: Vec<u8>,
 }
 
-/// Text or a `/regex/`. `None` if it is empty or invalid.
+/// Compiles plain text or a `/regex/`. Returns `None` if it is empty, invalid or too complex.
 pub fn compile_needle(needle: &str) -> Option<Regex> {
     build_regex(&Needle::parse(needle).ok()??)
 }
 
-/// All the text that a query names, whether to find it or to rule it out.
+/// Returns a regex for each text and field value in a query, negated or not.
 pub fn term_regexes(query: &str) -> Vec<Regex> {
     let regex = |term: &Term| match term {
         Term::Text(needle) => build_regex(needle),
@@ -62,7 +65,7 @@ pub fn term_regexes(query: &str) -> Vec<Regex> {
     Query::parse(query).iter().flat_map(|query| &query.terms).filter_map(regex).collect()
 }
 
-/// The lines of a whole log that a query finds.
+/// Searches a whole log in one call, and returns the number of matching lines.
 pub fn count_hits(query: &str, index: &Index, analysis: Option<&Analysis>) -> Result<u32, ReadError> {
     let Some(mut search) = Search::new(query) else { return Ok(0) };
     while search.has_lines_left(index) {
@@ -76,7 +79,7 @@ fn bits(terms: impl Iterator<Item = usize>) -> TermBits {
 }
 
 impl Search {
-    /// `None` for an empty query.
+    /// Returns `None` for an empty query.
     pub fn new(query: &str) -> Option<Self> {
         let query = Query::parse(query)?;
         let matcher = |term: &Term| match term {
@@ -102,7 +105,7 @@ impl Search {
         })
     }
 
-    /// Whether what it has found so far may change once the log's records and patterns are known.
+    /// Returns whether the results so far may change once the log's records and patterns are known.
     pub fn depends_on_analysis(&self, index: &Index) -> bool {
         let counts = index.columns.total().counts;
         counts.records() < counts.total()
@@ -113,14 +116,14 @@ impl Search {
         self.hits.len() < index.columns.len()
     }
 
-    /// Whether the next step would not have to wait for the disk.
+    /// Returns whether the next step can run without waiting for the disk.
     pub fn is_ready(&self, index: &Index) -> bool {
         let (columns, first) = (&index.columns, self.hits.len() + 1);
         let bytes = columns.offset(first)..columns.offset(self.step_end(index) + 1);
         self.matchers().next().is_none() || index.text.source.poll_range(bytes, columns.end())
     }
 
-    /// The last line of the next step.
+    /// Returns the last line of the next step.
     fn step_end(&self, index: &Index) -> LineNo {
         let (columns, first) = (&index.columns, self.hits.len() + 1);
         columns.line_at(columns.offset(first) + STEP_BYTES, first..=columns.len().min(first + STEP_LINES))
@@ -130,12 +133,12 @@ impl Search {
         self.highlighter.as_ref()?.find(text.as_bytes()).map(|found| found.range())
     }
 
-    /// The offset in the source of an overlong line's hit.
+    /// Returns the source offset of the hit in a line that is longer than the parse limit.
     pub fn long_line_hit(&self, line: LineNo) -> Option<u64> {
         self.long_line_hits.get(&line).copied()
     }
 
-    /// After an error, the lines that are left count as having no hit.
+    /// Searches the next chunk. After an error, all remaining lines count as not matching.
     pub fn step(&mut self, index: &Index, analysis: Option<&Analysis>) -> Result<(), ReadError> {
         let searched = self.search_chunk(index, analysis);
         if !self.has_lines_left(index) {
@@ -206,7 +209,7 @@ impl Search {
         }
     }
 
-    /// `found` are the terms whose text is in the record that starts on `line`.
+    /// Evaluates the query for the record that starts on `line`. `found` has the terms whose text is in the record.
     fn accepts(
         &self,
         reader: &mut LineReader,
@@ -239,7 +242,7 @@ impl Search {
         self.matchers.iter().enumerate().filter_map(|(term, matcher)| Some((term, matcher.as_ref()?)))
     }
 
-    /// For each of these lines, the terms whose text it has.
+    /// Returns, for each line from `first` to `last`, the terms whose text it contains.
     fn scan(&mut self, reader: &mut LineReader, first: LineNo, last: LineNo) -> Result<Vec<TermBits>, ReadError> {
         let (index, mut found) = (reader.index, vec![0; (last - first + 1) as usize]);
         if self.matchers().next().is_none() {
@@ -314,7 +317,8 @@ impl Search {
         Ok(found)
     }
 
-    /// The shown hit that `target` asks for, if any; or `None` while the search has not got far enough to say.
+    /// Finds the shown hit that `target` asks for. Returns `Some(None)` if there is none, and `None` if the search has
+    /// not got far enough to tell.
     pub fn seek(&self, target: RowTarget, shown: &LineSet, searched_all: bool) -> Option<Option<LineNo>> {
         let first_from = |line: LineNo| self.hits.first_in_both(shown, self.hits.select(self.hits.rank(line))?);
         let found = match target {

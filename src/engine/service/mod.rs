@@ -1,4 +1,7 @@
-//! Takes requests, works a short step at a time, and gives replies. Rows come first, then a search, then reading.
+//! Serves the page's requests for one log, without blocking for long.
+//!
+//! The main type is [`Service`]. Each step does the most urgent work: opening a log, then rows, then other requests,
+//! then a search, then reading, and last a comparison.
 
 mod warmup;
 
@@ -18,6 +21,10 @@ use crate::{
     view::{self, Viewer},
 };
 
+/// Reads a log a step at a time, and answers requests about it meanwhile.
+///
+/// Pass requests to [`Service::handle`], call [`Service::step`] until it returns false, and collect the answers with
+/// [`Service::take_replies`].
 #[derive(Default)]
 pub struct Service {
     shown: Option<ShownLog>,
@@ -26,12 +33,13 @@ pub struct Service {
     replies: Vec<Reply>,
 }
 
+/// The open log, and the requests that are waiting for it.
 struct ShownLog {
     log: Log,
     viewer: Viewer,
-    /// Only the newest request of each kind is served.
+    /// The pending request for rows. A newer request replaces it, as it does for every kind but `slots`.
     rows: Option<RowsRequest>,
-    /// A request for a hit, which may have to wait for the search.
+    /// A request for a search hit, which may have to wait for the search.
     seek: Option<RowsRequest>,
     detail: Option<LineNo>,
     slots: Vec<Option<LineNo>>,
@@ -43,7 +51,9 @@ struct ShownLog {
 }
 
 impl Service {
-    /// `id` comes back in [`Reply::Opened`] or [`Reply::Refused`].
+    /// Starts opening a log. The shown log stays until the new one has rows.
+    ///
+    /// `id` comes back in [`Reply::Opened`], [`Reply::Refused`] or [`Reply::IsArchive`].
     pub fn open(&mut self, id: u32, source: Box<dyn Source>, params: &OpenParams) {
         self.incoming = None;
         match Log::open(source, params) {
@@ -53,7 +63,7 @@ impl Service {
         }
     }
 
-    /// Compares the shown log with this one, once both are analysed.
+    /// Compares the shown log with a good run, once both are analysed. The answer is [`Reply::Compare`].
     pub fn compare(&mut self, good: Box<dyn Source>) {
         let Some(shown) = &mut self.shown else { return };
         match Log::open(good, &OpenParams::default()) {
@@ -62,6 +72,8 @@ impl Service {
         }
     }
 
+    /// Accepts a request. Most are answered by a later [`Service::step`]. A request about the shown log is ignored if
+    /// there is none.
     pub fn handle(&mut self, request: Request) {
         match (request, &mut self.shown) {
             (Request::Close, _) => (self.shown, self.incoming) = (None, None),
@@ -94,7 +106,8 @@ impl Service {
         }
     }
 
-    /// Works for a few milliseconds, and says whether there was anything to do.
+    /// Does the next piece of work, usually a few milliseconds of it. Returns false if there is nothing to do until a
+    /// request, a scanned chunk or the source's bytes arrive.
     pub fn step(&mut self) -> bool {
         if self.incoming.is_some() {
             self.step_incoming();
@@ -107,29 +120,32 @@ impl Service {
         })
     }
 
-    /// Whether the shown log is being read from a file that [`Helper`](crate::Helper)s on other threads could share.
+    /// Returns whether the shown log is a large, plain file that is still being read, so that
+    /// [`ScanWorker`](crate::ScanWorker)s would speed it up.
     pub fn wants_helpers(&self) -> bool {
         self.shown.as_ref().is_some_and(|shown| shown.log.wants_scan_workers())
     }
 
-    /// A stretch of the shown log for an idle helper, one of so many.
+    /// Returns a byte range for an idle scan worker, if one is ready. `workers` is the size of the pool, at least 1.
     pub fn next_scan_job(&mut self, workers: usize) -> Option<Range<u64>> {
         let log = self.parallel_log()?;
         log.scheduler.assign_job(&log.index, workers as u64, CHUNK_BYTES as u64)
     }
 
-    /// What spares a helper much work, once the shown log has all the kinds of message that it can have.
+    /// Returns the keys of all shapes once the shown log has hit the cap on shapes, so that scan workers can skip
+    /// building new ones.
     pub fn shape_keys(&self) -> Option<Vec<u64>> {
         Some(self.shown.as_ref()?.log.index.shapes.shape_keys.as_ref()?.iter().copied().collect())
     }
 
+    /// Accepts a chunk from [`ScanStep::Part`](crate::ScanStep::Part).
     pub fn deliver(&mut self, chunk: &[u8]) {
         if let Some(log) = self.parallel_log() {
             log.scheduler.receive_chunk(chunk);
         }
     }
 
-    /// Whatever the helper has not delivered of it is scanned here.
+    /// Ends a job, whether it was completed or its worker failed. The service scans any part that was not delivered.
     pub fn end_scan_job(&mut self, scan_job: &Range<u64>) {
         if let Some(log) = self.parallel_log() {
             log.scheduler.end_job(scan_job.end);
@@ -140,6 +156,7 @@ impl Service {
         self.shown.as_mut().map(|shown| &mut shown.log).filter(|log| log.wants_scan_workers())
     }
 
+    /// Returns the replies since the previous call.
     pub fn take_replies(&mut self) -> Vec<Reply> {
         std::mem::take(&mut self.replies)
     }

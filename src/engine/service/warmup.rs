@@ -1,13 +1,14 @@
-//! Made-up logs to run through while there is nothing else to do. A browser compiles wasm as it is first called, and
-//! compiles it well only once it has run for a while, which would otherwise happen while a reader waits.
+//! Runs synthetic logs through the engine while it is idle. A browser compiles wasm when it is first called, and
+//! optimises it only after it has run for a while. Without a warm-up, both would happen while the user waits.
 
 use logpleat_model::{OpenParams, Reply, Request, RowTarget, RowsRequest, View, WarmupData};
 
 use super::Service;
 use crate::dialect;
 
+/// The size of the synthetic service log, which has two or three lines for each tray of a bakery.
 const TRAYS: u32 = 2500;
-/// How often the service's log is read.
+/// How many times the synthetic service log is read.
 const ROUNDS: u32 = 12;
 
 fn service_log() -> String {
@@ -35,6 +36,7 @@ fn build_log() -> String {
     dialect::samples().flat_map(|(log, _)| [log, "\n"]).collect()
 }
 
+/// Exercises the engine on synthetic logs, so that a browser has compiled it before the first real log.
 #[derive(Default)]
 pub struct Warmup {
     service: Service,
@@ -44,13 +46,14 @@ pub struct Warmup {
 }
 
 impl Warmup {
+    /// Creates a warm-up. The work happens in calls to [`Warmup::step`].
     pub fn start() -> Self {
         let mut warmup = Self::default();
         warmup.service.open(0, Box::new(build_log().into_bytes()), &OpenParams::default());
         warmup
     }
 
-    /// Says whether there is more to do.
+    /// Does the next piece of work, and returns whether there is more.
     pub fn step(&mut self) -> bool {
         let worked = self.service.step();
         self.service.take_replies().into_iter().for_each(|reply| self.record_reply(reply));
@@ -63,6 +66,7 @@ impl Warmup {
         self.round <= ROUNDS
     }
 
+    /// Returns any new [`Reply::Rehearsed`] messages, which the page uses for its own warm-up.
     pub fn take_replies(&mut self) -> Vec<Reply> {
         std::mem::take(&mut self.replies)
     }

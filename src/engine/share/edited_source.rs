@@ -6,12 +6,12 @@ use crate::source::{ReadError, Source};
 
 pub struct EditedSource {
     original: Rc<dyn Source>,
-    /// In order.
+    /// The edits, in order of offset.
     edits: Vec<Edit>,
 }
 
 struct Edit {
-    /// The bytes of the original that it replaces.
+    /// The range of the original that is replaced.
     original: Range<u64>,
     /// Where the replacement starts in the edited text.
     start: u64,
@@ -44,13 +44,14 @@ impl EditedSource {
         }
     }
 
-    /// Converts an offset of the original that lies inside no edit.
+    /// Converts an offset in the original, which must not be inside an edit, to one in the edited text.
     pub fn edited_offset(&self, offset: u64) -> u64 {
         let before = &self.edits[..self.edits.partition_point(|edit| edit.original.end <= offset)];
         before.last().map_or(offset, |edit| edit.end() + (offset - edit.original.end))
     }
 
-    /// An offset inside a replacement gives the end of what it replaced.
+    /// Converts an offset in the edited text to one in the original. An offset inside a replacement gives the end of
+    /// the replaced range.
     fn original_offset(&self, offset: u64) -> u64 {
         let before = &self.edits[..self.edits.partition_point(|edit| edit.start <= offset)];
         before.last().map_or(offset, |edit| edit.original.end + offset.saturating_sub(edit.end()))

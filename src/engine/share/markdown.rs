@@ -1,4 +1,5 @@
-//! Lines for a bug comment. All log text goes inside a fence or a code span that nothing in it can close.
+//! Writes lines as Markdown for a bug comment. All log text goes inside a fence or a code span that the text cannot
+//! close.
 
 use logpleat_model::{LineNo, format};
 
@@ -24,7 +25,7 @@ impl MarkdownWriter {
         self.body += &format!("{:>1$}  [{2}]\n", "…", self.number_width, format::printable(&format::gap(lines, note)));
     }
 
-    /// `caption` holds no log text.
+    /// Returns the Markdown. `caption` is not escaped, so it must hold no log text.
     pub fn finish(self, name: &str, caption: &str) -> String {
         format!("{}: {caption}\n\n{}", code_span(name), fenced(&self.body))
     }

@@ -1,4 +1,4 @@
-//! Replaces secrets with placeholders, one for each value, and keeps the list of them. Line ends are never touched.
+//! Replaces secrets with placeholders, one for each distinct value, and lists them. Line ends are never changed.
 
 use std::{borrow::Cow, cmp::Reverse, ops::Range};
 
@@ -25,7 +25,7 @@ const PREVIEW_BYTES: usize = 32;
 pub struct Masker {
     masking: Masking,
     patterns: Vec<Regex>,
-    /// By value: its place in order of first appearance.
+    /// The index of each value, in order of first appearance.
     numbers: HashMap<Vec<u8>, usize>,
     pub listed: Vec<Secret>,
     pub masked_values: u32,
@@ -34,12 +34,12 @@ pub struct Masker {
 struct MaskedSpan<'a> {
     range: Range<usize>,
     kind: SecretKind,
-    /// What tells it from other secrets.
+    /// The value that identifies the secret, which is the same for all of its spellings.
     value: &'a [u8],
 }
 
 impl Masker {
-    /// The error is fit to show.
+    /// Fails if one of the user's patterns is invalid.
     pub fn new(masking: &Masking) -> Result<Self, ShareError> {
         let compile = |pattern: &String| match Needle::parse(pattern) {
             Ok(None) => None,
@@ -59,7 +59,7 @@ impl Masker {
         })
     }
 
-    /// A line with a secret loses its colours, because their codes may lie inside the secret or hide one.
+    /// Masks one line. A line with a secret loses its escape sequences, because they may split a secret or hide one.
     pub fn mask<'a>(&mut self, secret_scan: &SecretScan, bytes: &'a [u8], line: Option<LineNo>) -> Cow<'a, [u8]> {
         let (spans, decoded) = (self.spans(secret_scan, bytes), text::decode(bytes));
         let plain = escapes::strip(&decoded);
@@ -76,12 +76,12 @@ impl Masker {
         text::decode(&self.mask(secret_scan, text.as_bytes(), None)).into_owned()
     }
 
-    /// False if no line of the log needs masking, as far as the survey shows.
+    /// Returns false if the secret scan shows that no line of the log needs masking.
     pub fn may_mask(&self, secret_scan: &SecretScan) -> bool {
         !secret_scan.known.is_empty() || !self.patterns.is_empty() || self.masking.emails || self.masking.ip_addresses
     }
 
-    /// Leaves in the list and the count only the secrets that stand in `text`, masked or kept.
+    /// Restricts the list and the count to the secrets that occur in `text`, masked or kept.
     pub fn retain_listed_in(&mut self, secret_scan: &SecretScan, text: &str) {
         let mut counts: HashMap<&str, u32> = HashMap::default();
         for (start, _) in text.match_indices(MASK) {
@@ -99,7 +99,8 @@ impl Masker {
         });
     }
 
-    /// A search may spell a secret in another case, in part or as an expression. It is then dropped.
+    /// Masks a query. Returns an empty string if the query would still reveal a secret: in another case, in part, or as
+    /// a regular expression.
     pub fn mask_search(&mut self, secret_scan: &SecretScan, search: &str) -> String {
         let masked = self.mask_text(secret_scan, search);
         let (lower, regex) = (masked.to_lowercase(), query::term_regexes(&masked));
@@ -170,7 +171,8 @@ impl Masker {
         masked
     }
 
-    /// The placeholder is one word with a digit, so that patterns and folds take it for the value that it replaces.
+    /// Records an occurrence of a secret and returns its placeholder. The placeholder is one word with a digit, so that
+    /// pattern detection treats it as a value.
     fn placeholder_for(
         &mut self,
         secret_scan: &SecretScan,

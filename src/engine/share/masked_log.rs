@@ -1,7 +1,7 @@
-//! The log with its secrets masked, indexed and analysed again.
+//! Builds a masked copy of the log, and indexes and analyses it again.
 //!
-//! Titles, templates and quotes are shortened, and a piece of a secret cannot be recognised. So the summary takes them
-//! from this copy, in which there is no secret left to cut.
+//! Titles, templates and quotes are shortened, and the masker cannot recognise part of a secret. The summary therefore
+//! takes them from this copy, which has no secrets left to cut in two.
 
 use std::{borrow::Cow, rc::Rc};
 
@@ -26,7 +26,7 @@ pub struct MaskedLog {
 }
 
 enum MaskingStage {
-    /// With the number of lines done.
+    /// The edits so far, and the number of lines that have been masked.
     Masking(EditedSource, LineNo),
     Reading(Box<Index>),
     Linking(Box<Index>, RecordLinker),
@@ -43,7 +43,7 @@ impl MaskedLog {
         Self { masker, stage }
     }
 
-    /// Returns whether it is done. `original` is the log that it was made for.
+    /// Returns whether the copy is finished. `original` must be the index that was passed to `new`.
     pub fn step(&mut self, original: &Index, secret_scan: &SecretScan) -> Result<bool, ReadError> {
         self.stage = match std::mem::replace(&mut self.stage, MaskingStage::Done(None)) {
             MaskingStage::Masking(mut source, done) if done < original.columns.len() => {
@@ -78,7 +78,7 @@ impl MaskedLog {
         Ok(matches!(self.stage, MaskingStage::Done(_)))
     }
 
-    /// From 0 to 1.
+    /// Returns the progress from 0 to 1.
     pub fn progress(&self, original: &Index) -> f64 {
         let share = |lines: LineNo| f64::from(lines) / f64::from(original.columns.len().max(1));
         match &self.stage {
@@ -88,7 +88,7 @@ impl MaskedLog {
         }
     }
 
-    /// The masker, and the copy unless the log has nothing to mask.
+    /// Returns the masker, and the copy unless the log has nothing to mask.
     pub fn finish(self) -> (Masker, Option<AnalysedCopy>) {
         (self.masker, if let MaskingStage::Done(copy) = self.stage { copy } else { None })
     }

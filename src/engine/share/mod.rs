@@ -1,4 +1,7 @@
-//! Makes what leaves the tab: links, the data of HTML files, Markdown and plain lines. All of it is masked here.
+//! Exports a log as a link, the data of an HTML file, Markdown or plain text, with secrets masked.
+//!
+//! The main type is [`ShareJob`], which makes one export a step at a time. It first runs a [`SecretScan`] over the
+//! whole log, and then passes the chosen lines through a `Masker` to a `ShareWriter`.
 
 mod edited_source;
 mod error;
@@ -29,9 +32,11 @@ enum ShareStage {
     FindingSecrets,
     Summarising(Box<MaskedLog>),
     Writing(Box<ShareWriter>),
+    /// Searching for the number of lines that fits a length limit.
     Fitting(Box<LengthFitter>),
 }
 
+/// One export in progress.
 pub struct ShareJob {
     request: ShareRequest,
     stage: ShareStage,
@@ -42,7 +47,8 @@ impl ShareJob {
         Self { request, stage: ShareStage::FindingSecrets }
     }
 
-    /// Whether it needs the whole log read. A link with no log text in it does not.
+    /// Returns whether the log must be read and scanned for secrets first. A pointer link with no search, note or other
+    /// typed text does not need that.
     pub fn needs_log(&self) -> bool {
         let link = &self.request.link;
         let view = &link.view;
@@ -55,11 +61,14 @@ impl ShareJob {
         self.request.product != ShareFormat::Pointer || texts.any(|text| !text.is_empty())
     }
 
-    /// It has ended when it gives `Done` or `Failed`. The `secret_scan` is kept from one share of a log to the next.
+    /// Does the next piece of work. The job has ended once it returns `Done` or `Failed`.
+    ///
+    /// `secret_scan` can be reused for later exports of the same log.
     pub fn step(&mut self, log_ref: LogRef, secret_scan: &mut SecretScan) -> ShareReply {
         self.try_step(log_ref, secret_scan).unwrap_or_else(|error| ShareReply::Failed(error.to_string()))
     }
 
+    /// Like `step`, but returns a failure as an error and never as `Failed`.
     pub fn try_step(&mut self, log_ref: LogRef, secret_scan: &mut SecretScan) -> Result<ShareReply, ShareError> {
         let (index, request) = (log_ref.index, &self.request);
         let working = |from: f64, share: f64| ShareReply::Working { percent: (from + share * 50.0).min(99.0) as u8 };
@@ -113,13 +122,13 @@ impl ShareJob {
     }
 }
 
-/// Searches for the most lines that keep the product within a length.
+/// Finds by binary search the most lines that keep the output within a length limit.
 struct LengthFitter {
     picked: PickedLines,
     ranked: Vec<LineNo>,
     masker: Masker,
     limit: usize,
-    /// This many lines are known to fit, and this many not to.
+    /// A number of lines that is known to fit, and one that is known not to.
     bounds: (usize, usize),
     best: Option<ShareOutput>,
 }

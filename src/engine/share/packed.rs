@@ -1,4 +1,5 @@
-//! The log inside a link: xz in base64url. An excerpt starts with a table of the lines that it has and lacks.
+//! Packs and unpacks the log inside a link, as xz in base64url. An excerpt starts with a table of the lines that it
+//! includes and omits.
 
 use std::io::{self, Read, Write};
 
@@ -13,8 +14,9 @@ use crate::{
     view::PickedLines,
 };
 
-/// How much the log in a link, and in an HTML file, may unpack to.
+/// The most bytes that the log in a link may unpack to.
 pub const MAX_LINK_BYTES: u64 = 64_000_000;
+/// The most bytes that the log in an HTML file may unpack to.
 pub const MAX_PAGE_BYTES: u64 = 256_000_000;
 
 /// The encoder needs twelve times this in memory.
@@ -26,7 +28,7 @@ const MAX_NOTE_BYTES: usize = 120;
 pub struct Packer(XzWriter<Vec<u8>>);
 
 impl Packer {
-    /// `best_compression` packs like `xz -9`; otherwise it is many times faster.
+    /// Creates a packer for about `bytes` of text. `best_compression` packs like `xz -9`, which is many times slower.
     pub fn new(bytes: u64, best_compression: bool) -> io::Result<Self> {
         let mut options = XzOptions::with_preset(if best_compression { 9 } else { 2 });
         let lzma = &mut options.lzma_options;
@@ -41,7 +43,7 @@ impl Packer {
         self.0.write_all(bytes)
     }
 
-    /// At least this many characters, so far.
+    /// Returns a lower bound on the number of characters in the output so far.
     pub fn length(&self) -> usize {
         self.0.inner().len() / 3 * 4
     }
@@ -51,7 +53,8 @@ impl Packer {
     }
 }
 
-/// A line for each stretch: `+12` for lines that follow, `-300 note` for lines left out. An empty line ends it.
+/// Builds an excerpt's table, with one line for each range: `+12` for included lines, and `-300 note` for omitted ones.
+/// An empty line ends the table.
 pub fn excerpt_table(picked: &PickedLines, last_line: LineNo) -> String {
     let (mut table, mut next) = (String::new(), 1);
     for &(start, end) in picked.ranges.iter().chain([&(last_line + 1, last_line)]) {
@@ -67,7 +70,7 @@ pub fn excerpt_table(picked: &PickedLines, last_line: LineNo) -> String {
     table + "\n"
 }
 
-/// The text, and the gaps in it. The error is fit to show.
+/// Decodes a link's data into the log's text and its gaps. Fails if the data is damaged or too large.
 pub fn unpack(data: &[u8], packing: Packing) -> Result<(Vec<u8>, Vec<Gap>), ReadError> {
     let damaged = || ReadError(LinkError::Damaged.to_string());
     let limit = if packing.in_page { MAX_PAGE_BYTES } else { MAX_LINK_BYTES };

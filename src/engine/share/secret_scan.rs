@@ -1,5 +1,5 @@
-//! Gathers a log's secrets before any of it is written out, because a value that gives itself away on one line may
-//! stand bare on another.
+//! Collects a log's secrets before any line is exported. A value that is recognisable on one line, as in `password=x`,
+//! may appear without context on another.
 
 use std::sync::LazyLock;
 
@@ -17,11 +17,11 @@ use crate::{
 };
 
 const STEP_BYTES: u64 = 1 << 20;
-/// Values past this are masked only where they give themselves away.
+/// The cap on the total size of collected values. Later values are masked only where a rule recognises them.
 const MAX_KNOWN_BYTES: usize = 2 << 20;
-/// A shorter value would match all over the place.
+/// A shorter value would match too much unrelated text.
 const MIN_VALUE_BYTES: usize = 3;
-/// The body of a key in PEM form has lines at least this long, but for the last.
+/// Every line of a PEM key's body, except the last, is at least this long.
 const KEY_LINE_BYTES: usize = 40;
 /// PEM headers and an empty line may come before the body.
 const MAX_KEY_PREAMBLE_LINES: u32 = 4;
@@ -34,27 +34,29 @@ static BASE64: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u)[A-Za-z0-9+/
 
 pub struct KnownSecret {
     pub kind: SecretKind,
+    /// The secret's bytes. An escaped and an unescaped form are separate entries.
     pub spelling: Vec<u8>,
-    /// The entry whose placeholder it shares: its own, or that of another spelling or of a key's first line.
+    /// The index of the entry whose placeholder this one uses: its own, another spelling's, or a key's first line's.
     pub owner: usize,
 }
 
+/// The secrets of one log, collected a step at a time.
 #[derive(Default)]
 pub struct SecretScan {
     lines_done: LineNo,
     pub known: Vec<KnownSecret>,
     spellings: HashSet<Vec<u8>>,
     known_bytes: usize,
-    /// Inside a private key: how many lines ago it began, and the entry of its first line.
+    /// While inside a private key: how many lines ago it began, and the entry for its first line.
     key: Option<(u32, Option<usize>)>,
-    /// The highest placeholder from an earlier masking, which new ones must not repeat.
+    /// The highest placeholder number that is already in the log. New placeholders start above it.
     pub last_number: u32,
-    /// Finds the `known`, once all lines are done.
+    /// Searches for all `known` values. It is `None` until every line has been scanned.
     pub finder: Option<AhoCorasick>,
 }
 
 impl SecretScan {
-    /// From 0 to 1.
+    /// Returns the progress from 0 to 1.
     pub fn progress(&self, index: &Index) -> f64 {
         f64::from(self.lines_done) / f64::from(index.columns.len().max(1))
     }
@@ -102,7 +104,7 @@ impl SecretScan {
         }
     }
 
-    /// A logger may have put its header before each line of the key, and its own fields after.
+    /// Collects one line of a key's body. A logger may have put its header before the line, and its own fields after.
     fn add_key_line(&mut self, line: &[u8], age: u32, owner: Option<usize>) {
         let runs: Vec<&[u8]> = BASE64.find_iter(line).map(|run| run.as_bytes()).collect();
         match runs.iter().max_by_key(|run| run.len()).filter(|run| run.len() >= KEY_LINE_BYTES) {
@@ -120,7 +122,7 @@ impl SecretScan {
         }
     }
 
-    /// Gives the new entry, if it is new.
+    /// Adds a value and returns its index. Returns `None` if it is already known, too short or over the cap.
     fn add(&mut self, kind: SecretKind, spelling: &[u8], owner: Option<usize>) -> Option<usize> {
         // Only this scan recognises the lines of a key's body, so they get a higher cap.
         let cap = if kind == SecretKind::PrivateKey { 8 * MAX_KNOWN_BYTES } else { MAX_KNOWN_BYTES };

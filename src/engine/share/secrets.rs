@@ -1,4 +1,5 @@
-//! What looks secret in one line. It is a best effort: it knows the shapes of common secrets and the names of their keys.
+//! Finds likely secrets in one line. This is best effort: it knows the formats of common secrets and the names of their
+//! keys.
 
 use std::{ops::Range, sync::LazyLock};
 
@@ -35,7 +36,7 @@ impl SecretKind {
     }
 }
 
-/// What every placeholder starts with.
+/// The prefix of every placeholder.
 pub const MASK: &str = "MASKED";
 
 const SECRET_KEY: &str = r"(?i:pass(?:word|wd|phrase)|[_.-]pass|[_.-]pwd|secret|token|credentials?|(?:api|access|account|secret|private|license|signing|encryption|master|auth)[_-]?key|key-data|\bauth|(?-i:\bpass)|\bsig|signature)";
@@ -44,9 +45,10 @@ const QUOTE: &str = r#"\\*["']"#;
 
 struct SecretRule {
     kind: SecretKind,
-    /// Its one group is the value.
+    /// A regular expression whose one capture group is the secret.
     pattern: String,
-    /// Only what looks generated counts, because prose has this shape too: `no token: timeout`.
+    /// Whether the value must look machine-generated, because the pattern also matches prose such as `no token:
+    /// timeout`.
     needs_generated_value: bool,
 }
 
@@ -106,7 +108,7 @@ fn compile(pattern: &str) -> Regex {
 }
 
 struct CompiledRules {
-    /// One pass with this clears most lines.
+    /// All rules as one expression, which rules out most lines in a single pass.
     any: Regex,
     each: Vec<(SecretRule, Regex)>,
 }
@@ -125,7 +127,7 @@ static IP_LIKE: LazyLock<Regex> = LazyLock::new(|| compile(r"\b\d{1,3}(?:\.\d+){
 
 pub type SecretMatch = (Range<usize>, SecretKind);
 
-/// The results may overlap.
+/// Appends the secrets in `line` to `found`. The ranges may overlap.
 pub fn find_secrets(line: &[u8], found: &mut Vec<SecretMatch>) {
     if !SECRETS.any.is_match(line) {
         return;
@@ -141,7 +143,7 @@ pub fn find_secrets(line: &[u8], found: &mut Vec<SecretMatch>) {
     }
 }
 
-/// The bracket at the end of `{Token:abc}` is not part of the value.
+/// Removes unmatched closing brackets, such as the one at the end of `{Token:abc}`.
 fn trim_closing_brackets(mut value: &[u8]) -> &[u8] {
     while let [rest @ .., last] = value
         && [b"()", b"[]", b"{}"].iter().any(|pair| *last == pair[1] && !rest.contains(&pair[0]))
@@ -151,7 +153,7 @@ fn trim_closing_brackets(mut value: &[u8]) -> &[u8] {
     value
 }
 
-/// Says that there is no secret, stands for one, or names where one is kept.
+/// Returns whether a value is an ordinary word such as `null`, a placeholder, or the name of where a secret is kept.
 fn is_harmless(value: &[u8], is_unquoted: bool) -> bool {
     static ANYWHERE: LazyLock<Regex> = LazyLock::new(|| {
         let words = "(?i:|0|1|true|false|yes|no|null|nil|none|undefined|unset|via|is|the|to|for|flag|option)";
@@ -162,7 +164,7 @@ fn is_harmless(value: &[u8], is_unquoted: bool) -> bool {
     ANYWHERE.is_match(value) || (is_unquoted && UNQUOTED.is_match(value))
 }
 
-/// Letters with digits, or a long run of both cases, and not the path or the name of where a secret is kept.
+/// Returns whether a value has letters with digits, or is long and has capitals, and is not a path or a name.
 fn looks_generated(value: &[u8]) -> bool {
     let has = |class: fn(&u8) -> bool| value.iter().any(class);
     let is_name = !has(u8::is_ascii_uppercase)
@@ -185,7 +187,7 @@ pub fn find_emails(line: &[u8], found: &mut Vec<SecretMatch>) {
     );
 }
 
-/// Loopback and unspecified addresses tell nothing of anyone, and stay.
+/// Appends the IP addresses in `line` to `found`. Loopback and unspecified addresses identify nobody, and are skipped.
 pub fn find_ip_addresses(line: &[u8], found: &mut Vec<SecretMatch>) {
     let mut at = 0;
     while let Some(candidate) = IP_LIKE.find_at(line, at) {

@@ -1,4 +1,5 @@
-//! The first screen as Markdown, for a bug comment or a terminal. All log text lies in fences and code spans.
+//! Writes the first screen as Markdown, for a bug comment or a terminal. All log text goes inside fences and code
+//! spans.
 
 use logpleat_model::{
     FIRST_FINDINGS, LevelCounts, LineNo, Mark, Pattern, RunDiff, Section, SectionPair, SortOn, Span, Style,
@@ -22,7 +23,7 @@ const MAX_EVIDENCE_CHARS: usize = 200;
 /// Masks a piece of text. The log's lines are masked already, but a note or a value joined from several lines is not.
 type Mask<'a> = &'a mut dyn FnMut(&str) -> String;
 
-/// Each of the `marks` comes with the text of its first line.
+/// Returns the Markdown. Each of the `marks` comes with the text of its first line.
 pub fn summary(log_ref: LogRef, name: &str, marks: &[(&Mark, String)], mask: Mask) -> String {
     let Some(analysis) = log_ref.analysis else { return String::new() };
     let (index, log) = (log_ref.index, LogText::new(log_ref.index));
@@ -59,7 +60,8 @@ pub fn summary(log_ref: LogRef, name: &str, marks: &[(&Mark, String)], mask: Mas
         + "\n"
 }
 
-/// The contrast gives only lines and counts. Its text is not masked, and the good run's has not been searched for secrets.
+/// Lists the differences from the good run. Only line numbers and counts are taken from `run_diff`, because its text is
+/// not masked and the good run has not been scanned for secrets.
 fn differences(run_diff: &RunDiff, log: &LogText, outline: &[Section], mask: Mask) -> String {
     let title = |pair: &SectionPair| {
         let start = pair.bad.map_or(1, |bad| bad.start);
@@ -138,7 +140,7 @@ fn problems(counts: &LevelCounts) -> impl Iterator<Item = String> {
     counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| format::count(count, noun))
 }
 
-/// As many levels of the outline as fit, and every failure.
+/// Chooses as many levels of the outline as fit, and every failed section.
 fn outline(sections: &[Section]) -> Vec<&Section> {
     let down_to = |depth: u8| sections.iter().filter(move |section| section.depth <= depth || section.has_failed());
     let depth = (1..4).take_while(|&depth| down_to(depth).count() <= MAX_SECTIONS).last().unwrap_or(0);

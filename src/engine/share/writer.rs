@@ -1,4 +1,4 @@
-//! Writes picked lines, masked, as one product.
+//! Masks the picked lines and writes them in one share format.
 
 use std::{borrow::Cow, io};
 
@@ -22,13 +22,13 @@ use crate::{
     view::{LogRef, PickedLines},
 };
 
-/// Thorough packing does about a megabyte a second.
+/// Steps are small because the best compression does about a megabyte a second.
 const STEP_BYTES: usize = 32 << 10;
 const MAX_BEST_COMPRESSION_BYTES: u64 = 2 << 20;
-/// After this much, the rate so far says whether a link can fit.
+/// After this many bytes, the compression ratio so far predicts whether a link can fit.
 const MIN_ESTIMATE_BYTES: u64 = 1 << 20;
 const PART_BYTES: usize = 1 << 20;
-/// What a line keeps of each end where room is short.
+/// How much of a long line's start and end is kept in a chat link or Markdown.
 const CLIPPED_HEAD_BYTES: usize = 340;
 const CLIPPED_TAIL_BYTES: usize = 140;
 
@@ -44,7 +44,7 @@ pub struct ShareWriter {
     masker: Masker,
     sink: OutputSink,
     is_excerpt: bool,
-    /// The range being written, and the last line that was.
+    /// The index of the range in `picked` that is being written.
     range_index: usize,
     last_written: LineNo,
     bytes: u64,
@@ -92,7 +92,7 @@ impl ShareWriter {
         matches!(self.share_format, ShareFormat::Link(ShareScope::Chat) | ShareFormat::Markdown(_))
     }
 
-    /// No link may be made that the recipient's page would refuse.
+    /// Refuses a log that is too large for the recipient's page to open.
     fn check_size(&self, bytes: u64) -> Result<(), ShareError> {
         match self.share_format {
             ShareFormat::Link(_) if bytes > MAX_LINK_BYTES => Err(ShareError::TooLargeForLink),
@@ -101,12 +101,12 @@ impl ShareWriter {
         }
     }
 
-    /// From 0 to 1.
+    /// Returns the progress from 0 to 1.
     pub fn progress(&self) -> f64 {
         self.bytes_done as f64 / self.bytes.max(1) as f64
     }
 
-    /// Says whether all lines are written.
+    /// Writes the next lines, and returns whether all have been written.
     pub fn step(&mut self, index: &Index, secret_scan: &SecretScan) -> Result<bool, ShareError> {
         let (mut reader, stop) = (index.reader(), self.bytes_done + STEP_BYTES as u64);
         while self.bytes_done < stop {
@@ -148,7 +148,7 @@ impl ShareWriter {
         Ok(())
     }
 
-    /// A long text is handed on in parts, so that it is never all in memory.
+    /// Returns the plain text so far once it is long, so that a large export is never all in memory.
     pub fn take_part(&mut self) -> Option<String> {
         match &mut self.sink {
             OutputSink::Text(text) if text.len() >= PART_BYTES => Some(std::mem::take(text)),
@@ -199,7 +199,7 @@ impl ShareWriter {
     }
 }
 
-/// A link with no lines in it. Its name, search and address may still hold secrets.
+/// Makes a link that contains no lines. Its name, search and address are masked, because they may hold secrets.
 pub fn pointer_link(mut masker: Masker, secret_scan: &SecretScan, request: &ShareRequest) -> ShareOutput {
     let mut link = mask_link(&mut masker, secret_scan, &request.link);
     if let Origin::Url { address, .. } = &mut link.origin {
@@ -238,7 +238,8 @@ fn table_heading(index: &Index) -> Result<Option<LineNo>, ReadError> {
     Ok(None)
 }
 
-/// An excerpt may lack the lines that gave the year, the zone or the order of day and month.
+/// Stores the year, zone and date order in `options`, because an excerpt may lack the lines that they were inferred
+/// from.
 fn pin_time_options(options: &mut ParseOptions, index: &Index, picked: &PickedLines) {
     let (timing, stats) = (&index.profile.timing, &index.stats);
     let earliest = picked.lines().filter_map(|line| index.columns.time(line)).min();
@@ -270,7 +271,7 @@ fn output_with_secrets(masker: Masker, name: String) -> ShareOutput {
     ShareOutput { name, secrets: masker.listed, masked_values: masker.masked_values, ..ShareOutput::default() }
 }
 
-/// It comes after masking, so that a cut cannot leave half a secret unrecognised.
+/// Removes the middle of a long line. It must run after masking, because the masker cannot recognise half a secret.
 fn clip(bytes: Cow<[u8]>) -> Cow<[u8]> {
     let decoded = text::decode(&bytes);
     let plain = escapes::strip(&decoded);

@@ -47,7 +47,7 @@ fn bundle(files: &[(&str, &[u8])]) -> Bundle {
     )
 }
 
-/// Those that have changed.
+/// Steps the bundle until it is idle, and returns the members that changed.
 fn settle(bundle: &mut Bundle) -> Vec<Member> {
     while !matches!(bundle.step(), BundleOutput::Idle) {}
     bundle.update().changed.into_iter().map(|(_, member)| member).collect()

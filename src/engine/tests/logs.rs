@@ -1,4 +1,4 @@
-//! Made-up logs.
+//! Synthetic logs for the tests.
 
 use logpleat_model::format;
 
@@ -8,7 +8,7 @@ pub fn line(second: u32, level: &str, message: &str, fields: &str) -> String {
     format!("time=2024-03-01T{clock}Z level={level} msg=\"{message}\" {fields}\n")
 }
 
-/// The same as a Java logger would write it, but for the fields.
+/// A line as a Java logger writes it, this many seconds after midnight on 1 March 2024.
 pub fn java(second: u32, level: &str, message: &str) -> String {
     format!(
         "2024-03-01 {},000 {} [main] harbour.Office - {message}\n",

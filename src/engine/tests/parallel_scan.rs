@@ -1,3 +1,5 @@
+//! Tests of the speed-ups for large logs: scan workers, partial overviews and shape keys.
+
 use logpleat_model::{OpenParams, ParseOptions, Reply};
 use proptest::prelude::*;
 

@@ -11,7 +11,7 @@ pub fn seeded() -> ProptestConfig {
     ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() }
 }
 
-/// Stretches of the made-up logs, shuffled, repeated and damaged.
+/// Generates a log from slices of the synthetic logs, shuffled, repeated and damaged.
 pub fn any_log() -> impl Strategy<Value = Vec<u8>> {
     let extra = "{\n\"a\": [\n1\n]\n}\n\n\r\n\x1b[31mré\x1b[0m\n> quoted\nI0102 03:04:05.6 1 a.go:1] \"up\" phase=\"A\"\n\
                  {\"ts\":1700000000,\"msg\":\"\\u00e9\",\"phase\":\"B\"}\n";

@@ -16,16 +16,17 @@ fn found(log: &str, query: &str) -> Vec<u32> {
 const WORDS: [&str; 4] = ["rye", "spelt", "burnt", "sold"];
 const LEVELS: [&str; 3] = ["info", "warn", "error"];
 
-/// A record as the reference sees it.
+/// A record as the reference implementation sees it.
 #[derive(Clone, Debug)]
 struct TestRecord {
     level: usize,
     words: Vec<&'static str>,
     took: Option<u32>,
-    /// On an indented line under it.
+    /// A word on an indented line under the record.
     continuation: Option<&'static str>,
 }
 
+/// A query with a naive evaluator, to check the engine against.
 #[derive(Clone, Debug)]
 enum ReferenceQuery {
     Word(&'static str),

@@ -271,7 +271,7 @@ proptest! {
     }
 }
 
-/// A line that gives `secret` away, of each kind that the masker knows.
+/// Returns a line in which the masker recognises `secret`. Each `kind` uses a different rule.
 fn secret_line(kind: usize, secret: &str) -> String {
     let words = secret.as_bytes().chunks(6).map(|word| str::from_utf8(word).unwrap()).collect::<Vec<_>>().join(" ");
     match kind {

@@ -1,4 +1,4 @@
-//! One line in full, the values of many, and a few lines as another reading would have them.
+//! Answers the requests for one line's details, for the values of a pattern, and for a preview of other parse options.
 
 use logpleat_model::{FieldNode, LineDetail, LineNo, ParseOptions, PreviewLine, Slots, quantity};
 
@@ -20,7 +20,7 @@ const MAX_FIELDS: usize = 500;
 const MAX_IDS: usize = 4;
 const PREVIEW_LINES: usize = 8;
 
-/// `None` when the log has no such line.
+/// Returns one line in full, or `None` if the log has no such line.
 pub fn detail(log_ref: LogRef, line: LineNo) -> Result<Option<LineDetail>, ReadError> {
     let index = log_ref.index;
     if !(1..=index.columns.len()).contains(&line) {
@@ -59,7 +59,7 @@ pub fn detail(log_ref: LogRef, line: LineNo) -> Result<Option<LineDetail>, ReadE
     }))
 }
 
-/// A name with digits in it, or an address; not a time, an amount or a URL.
+/// Returns whether text is a name with digits in it or an address, and not a date, a quantity, a path or a URL.
 fn is_id(text: &str) -> bool {
     let is_name = text.contains(|character: char| character.is_ascii_digit())
         && text.chars().all(|character| character.is_alphanumeric() || "-_./".contains(character));
@@ -71,7 +71,7 @@ fn is_id(text: &str) -> bool {
         && (quantity(text).is_none() || text.parse::<u64>().is_ok())
 }
 
-/// What varies in the pattern of a line, or without one the fields of the whole log.
+/// Summarises the values that vary in the pattern of `line`, or with `None` the fields of the whole log.
 pub fn slots(log_ref: LogRef, line: Option<LineNo>) -> Result<Slots, ReadError> {
     let (index, Some(analysis)) = (log_ref.index, log_ref.analysis) else { return Ok(Slots::default()) };
     let (patterns, last) = (&analysis.patterns, index.columns.len());
@@ -86,7 +86,7 @@ pub fn slots(log_ref: LogRef, line: Option<LineNo>) -> Result<Slots, ReadError> 
     slots::summarize(&mut index.reader(), patterns, &lines, count, line.is_none())
 }
 
-/// The error is fit to show.
+/// Parses a few lines, starting at `from`, with other options. The error is a message for the user.
 pub fn preview(index: &Index, options: &ParseOptions, from: LineNo) -> Result<Vec<PreviewLine>, String> {
     let sample = crate::index::sample(&*index.text.source).map_err(|error| error.0)?;
     let profile = Profile::sniff(&sample, options).map_err(|error| error.to_string())?;

@@ -1,4 +1,4 @@
-//! Which lines pass the filters, from the columns and from what the queries have found.
+//! Decides which lines pass a view's filters, using the index's columns and the results of queries.
 
 use foldhash::HashMap;
 use logpleat_model::{Criterion, Filter, Level, LevelClass, LineNo, Millis, RowKey, View};
@@ -10,37 +10,39 @@ use crate::{
     source::ReadError,
 };
 
-/// By the text of their queries.
+/// The running searches, by query text.
 pub type Searches = HashMap<String, Search>;
 
-/// A bit for each of the view's criteria that a line fails. Those past the last bit share it.
+/// One bit for each of the view's criteria that a line fails. Criteria past the 64th share the last bit.
 type FailedCriteria = u64;
 
+/// The lines that pass a view's filters. It is extended as the log is indexed and searched.
 #[derive(Default)]
 pub struct ShownLines {
     pub lines: LineSet,
-    /// The same, less the pieces of joined lines and the hidden markers.
+    /// `lines` without the later pieces of joined lines, and without hidden section markers.
     whole_lines: LineSet,
-    /// Those of them that start a record at these levels.
+    /// The shown lines that start an error record. `warnings` is the same for warnings.
     pub errors: LineSet,
     pub warnings: LineSet,
     criteria: Vec<Criterion>,
-    /// By criterion: the lines that it alone hides, and whether any line passes it.
+    /// For each criterion, how many lines fail it and no other.
     sole_failures: Vec<u32>,
+    /// The criteria that at least one line has passed.
     ever_passed: FailedCriteria,
     by_level: [FailedCriteria; LevelClass::ALL.len()],
-    /// Last for blank lines; empty when no pattern is filtered.
+    /// The failures of each shape, and last of blank lines. It is empty when no pattern is filtered.
     by_shape: Vec<FailedCriteria>,
     time: Option<(Millis, Millis, FailedCriteria)>,
-    /// Each is stretches in order, which a line must lie in one of.
+    /// For each range criterion, the sorted ranges that pass it.
     ranges: Vec<(Vec<(LineNo, LineNo)>, FailedCriteria)>,
     filter_queries: Vec<(String, FailedCriteria)>,
     only_new: FailedCriteria,
     context: u32,
     expanded: Vec<(LineNo, LineNo)>,
-    /// What the current record's first line failed.
+    /// The criteria that the current record's first line failed.
     record_failures: FailedCriteria,
-    /// The time that a line without one goes with.
+    /// The time that applies to a line without one.
     carried_time: Option<Millis>,
 }
 
@@ -69,7 +71,7 @@ impl ShownLines {
         }
     }
 
-    /// Runs the view's queries to the end, and decides every line.
+    /// Runs the view's queries to the end, and filters every line.
     pub fn complete(view: &View, log_ref: LogRef) -> Result<Self, ReadError> {
         let mut searches: Searches =
             view.filter_queries().filter_map(|(_, query)| Some((query.clone(), Search::new(query)?))).collect();
@@ -83,12 +85,13 @@ impl ShownLines {
         Ok(shown)
     }
 
-    /// The lines that have rows.
+    /// Returns the lines that get rows.
     pub fn with_rows(&self, raw: bool) -> &LineSet {
         if raw { &self.lines } else { &self.whole_lines }
     }
 
-    /// When nothing is shown: a filter that no line passes, or else the one whose removal brings most back.
+    /// Explains an empty view. Returns a criterion that no line passes, or else the one whose removal would show the
+    /// most lines. Returns `None` if any line is shown.
     pub fn most_restrictive_criterion(&self) -> Option<Criterion> {
         if self.lines.count() > 0 {
             return None;
@@ -98,7 +101,7 @@ impl ShownLines {
         worst.map(|at| self.criteria[at])
     }
 
-    /// Decides the lines that were indexed and searched since the last call, and says whether there were any.
+    /// Filters the lines that were indexed and searched since the last call, and returns whether there were any.
     pub fn update(&mut self, log_ref: LogRef, searches: &Searches) -> bool {
         let (columns, first) = (&log_ref.index.columns, self.lines.len() + 1);
         if self.time.is_none()
@@ -130,7 +133,7 @@ impl ShownLines {
         for line in first..=last {
             let meta = columns.meta(line);
             if self.time.is_some() {
-                // A heading goes with the lines under it, not with the section before.
+                // A heading without a time takes its own section's time, not the previous section's.
                 let heading = top_sections.next_if(|section| section.start == line);
                 self.carried_time = columns.time(line).or(heading.map_or(self.carried_time, |section| section.time));
             }
@@ -166,14 +169,14 @@ impl ShownLines {
         first <= last
     }
 
-    /// What a record fails by its level and its pattern.
+    /// Returns the criteria that a record fails by its level and its pattern.
     #[inline]
     fn failures_of(&self, meta: LineMeta) -> FailedCriteria {
         let by_shape = meta.shape().and_then(|shape| self.by_shape.get(shape as usize)).or(self.by_shape.last());
         self.by_level[LevelClass::of(meta.level()) as usize] | by_shape.copied().unwrap_or(0)
     }
 
-    /// The same where only levels and patterns are filtered, a word of lines at a time.
+    /// The fast path of `update` when only levels and patterns are filtered. It handles 64 lines at a time.
     fn update_by_level_and_pattern(&mut self, log_ref: LogRef) {
         let columns = &log_ref.index.columns;
         let hidden = log_ref.analysis.map_or(&[][..], |analysis| &analysis.hidden);
@@ -240,7 +243,7 @@ fn by_shape(
     Some(shapes.map(|shape| failures[patterns.of_shape(shape) as usize]).chain(failures.last().copied()).collect())
 }
 
-/// Those of a section, which has several if it is interleaved with others.
+/// Returns the line ranges of a section. There are several if it is interleaved with others.
 fn section_ranges(key: RowKey, log_ref: LogRef) -> Option<Vec<(LineNo, LineNo)>> {
     let sections = log_ref.analysis?.sections();
     // In a link from another release, the section may lie at another depth.

@@ -1,4 +1,4 @@
-//! The row of a fold: each of its patterns once, and how much it stands for.
+//! Builds the row of a fold: one example of each pattern, and the fold's size.
 
 use logpleat_model::{
     FoldKind, FoldPart, FoldRow, LineNo, Provenance, Row, RowBody, RowKey, SortOn, Style, StyledText,
@@ -18,14 +18,14 @@ use crate::{
 
 const DOCUMENT_PREVIEW_BYTES: usize = 200;
 const MAX_LISTED_CHANGES: usize = 2;
-/// What changed over a fold is judged from this many of its lines, by whether they are cheap to read.
+/// How many lines are sampled to find the values that change across a fold, depending on the cost of reading them.
 const CHEAP_SAMPLES: u32 = 1000;
 const COSTLY_SAMPLES: u32 = 40;
 
-/// What a fold holds once the filter is applied.
+/// The patterns and counts of a fold's lines that pass the filter.
 #[derive(Default)]
 pub struct FoldStats {
-    /// In order of first appearance.
+    /// The fold's patterns, in order of first appearance.
     members: Vec<FoldMember>,
     stats: RangeStats,
     changes: Vec<String>,
@@ -36,7 +36,7 @@ struct FoldMember {
     first: LineNo,
     last: LineNo,
     count: u32,
-    /// Its 2nd, 4th, 8th… lines. A field that differs in any of them is not shown as the fold's.
+    /// The pattern's 2nd, 4th, 8th… lines. The row omits a field that differs in any of them.
     samples: Vec<LineNo>,
 }
 
@@ -87,7 +87,7 @@ impl FoldStats {
     }
 }
 
-/// What the document before had in place of this line's value.
+/// Returns the value that the previous printing of a document had in place of this line's, if it changed.
 pub fn previous_value(analysis: &Analysis, line: LineNo) -> Option<String> {
     let fold = analysis.folds[..analysis.folds.partition_point(|fold| fold.start <= line)].last()?;
     let change = fold

@@ -1,13 +1,15 @@
-//! The order of rows in a view. It holds a piece for each header, fold and stretch of lines, never one for each line.
+//! Orders the rows of a view. A [`RowLayout`] has one piece for each header, fold and range of lines, so its size does
+//! not depend on the number of lines.
 
 use logpleat_model::{FoldDefault, Folds, LineNo, RowKey, Section, View};
 
 use super::LogRef;
 use crate::{fold::Fold, index::Gap, query::LineSet};
 
-/// A fold with fewer lines than this left by the filter shows them instead.
+/// If the filter leaves fewer lines than this in a fold, they are shown unfolded.
 const MIN_FOLDED_LINES: u32 = 3;
 
+/// What one row shows. The numbers are indices into the log's sections, folds, traces and gaps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RowItem {
     Header {
@@ -23,21 +25,22 @@ pub enum RowItem {
         open: bool,
     },
     Gap(usize),
-    /// A line that shows under the closed fold that it lies in.
+    /// A line that stays visible under the closed fold that contains it.
     Kept(LineNo),
-    /// In a piece, this is the first of a stretch.
+    /// A line. In a [`LayoutPiece`], it is the start of a range of lines.
     Line {
         line: LineNo,
         in_fold: bool,
     },
 }
 
+/// One row, or a range of consecutive line rows.
 struct LayoutPiece {
     item: RowItem,
     key: RowKey,
     first_row: u32,
     depth: u8,
-    /// The piece that is its section's header.
+    /// The index of the enclosing section's header piece.
     parent: Option<u32>,
 }
 
@@ -73,7 +76,7 @@ fn is_folded(fold: &Fold, shown: &LineSet) -> bool {
     shown.count_in(fold.start, fold.end) >= MIN_FOLDED_LINES + interruptions
 }
 
-/// The closed sections and fold that keep a row from showing.
+/// Returns the closed sections and folds that hide a row.
 pub fn closed_ancestors(log_ref: LogRef, view: &View, shown: &LineSet, key: RowKey) -> Vec<RowKey> {
     let (sections, folds, traces) = structure(log_ref, view);
     let hides = |section: &&Section| {
@@ -102,6 +105,8 @@ pub fn folded_rows(log_ref: LogRef) -> u32 {
     RowLayout::new(log_ref, &view, shown.with_rows(false)).rows()
 }
 
+/// Lays rows out in line order. Each `_before` method handles one kind of item up to a line, and passes the lines
+/// between those items to the next: sections, folds, gaps, traces, and then plain lines.
 struct LayoutBuilder<'a> {
     layout: RowLayout,
     view: &'a View,
@@ -110,9 +115,9 @@ struct LayoutBuilder<'a> {
     traces: &'a [Fold],
     kept: &'a [LineNo],
     gaps: &'a [Gap],
-    /// The first line without a place yet.
+    /// The first line that has not been laid out.
     next: LineNo,
-    /// The open sections around it: their last lines and their pieces.
+    /// The open sections that enclose `next`: the last line and the piece index of each.
     parents: Vec<(LineNo, u32)>,
 }
 
@@ -151,7 +156,7 @@ impl LayoutBuilder<'_> {
         self.push_lines_before(stop, in_fold);
     }
 
-    /// Says whether it is open.
+    /// Adds a fold's row, and returns whether the fold is open.
     fn push_fold(&mut self, fold: &Fold, item: impl Fn(bool) -> RowItem) -> bool {
         let key = RowKey::fold(fold.start);
         let open = self.view.folds.is_open(key, false);
@@ -242,7 +247,7 @@ impl RowLayout {
         self.pieces[..self.pieces.partition_point(|piece| piece.first_row <= row)].last()
     }
 
-    /// What is at a row, and inside how many sections.
+    /// Returns what a row shows, and how many sections enclose it.
     pub fn item(&self, row: u32, shown: &LineSet) -> (RowItem, u8) {
         let piece = self.piece_at(row).expect("a row of this layout");
         let RowItem::Line { line, in_fold } = piece.item else { return (piece.item, piece.depth) };
@@ -250,7 +255,7 @@ impl RowLayout {
         (RowItem::Line { line, in_fold }, piece.depth)
     }
 
-    /// The first line that a row stands for.
+    /// Returns the first line that a row covers.
     pub fn line_of(&self, row: u32, shown: &LineSet) -> LineNo {
         match self.item(row, shown).0 {
             RowItem::Line { line, .. } => line,
@@ -258,7 +263,7 @@ impl RowLayout {
         }
     }
 
-    /// Outermost first.
+    /// Returns the headers of the sections that enclose a row, outermost first.
     pub fn headers_above(&self, row: u32) -> Vec<(RowItem, u8)> {
         let parent = |piece: &LayoutPiece| piece.parent.map(|parent| &self.pieces[parent as usize]);
         let parents = std::iter::successors(self.piece_at(row).and_then(parent), |piece| parent(piece));
@@ -267,7 +272,7 @@ impl RowLayout {
         headers
     }
 
-    /// The row with this key, or else the one that stands for its line, or else a neighbour.
+    /// Returns the row with this key, or else the one that covers its line, or else a neighbour.
     pub fn row_of(&self, key: RowKey, shown: &LineSet) -> u32 {
         let after = self.pieces.partition_point(|piece| piece.key <= key);
         let Some(piece) = self.pieces[..after].last() else { return 0 };

@@ -1,4 +1,4 @@
-//! The row of one line. Where the line is too long for a row, a search hit is kept in sight.
+//! Builds the row of one line. A line that is too long for a row is clipped so that a search hit stays visible.
 
 use logpleat_model::{LineNo, LineRow, Provenance, SortOn, StyledText, View};
 

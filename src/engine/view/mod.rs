@@ -1,4 +1,7 @@
-//! Turns a view into rows: filters the lines, lays out sections and folds, searches, and fetches text on demand.
+//! Turns a [`View`] into rows.
+//!
+//! The main type is [`Viewer`]. It filters the lines (`filter`), lays out sections and folds (`layout`), and reads the
+//! text of only the requested rows (`rows`). `picked_lines` chooses the lines of an export.
 
 mod detail;
 mod filter;
@@ -34,32 +37,33 @@ use crate::{
     source::ReadError,
 };
 
-/// A request may ask for this many rows on each side.
+/// The most rows that a request may ask for on each side of its target.
 const MAX_ROWS_PER_SIDE: u32 = 500;
 const SCROLL_MARK_SLICES: u32 = 200;
+/// A running search reports its count once in this many lines.
 const HIT_REPORT_LINES: u32 = 200_000;
 const MAX_COPIED_BYTES: usize = 50_000_000;
 
-/// A log as far as it is known. Until its analysis is done, it has no sections or folds.
+/// Borrows what is known about a log so far. Until the analysis is done, it has no sections or folds.
 #[derive(Clone, Copy)]
 pub struct LogRef<'a> {
     pub index: &'a Index,
     pub analysis: Option<&'a Analysis>,
-    /// While it is compared with a good run.
+    /// This field and the next two are set while the log is compared with a good run.
     pub new_lines: Option<&'a NewLines>,
     pub run_diff: Option<&'a logpleat_model::RunDiff>,
     pub good_run_matches: Option<&'a crate::finding::rank::GoodRunMatches>,
 }
 
 impl LogRef<'_> {
-    /// That of the record which holds a line, if the log has such a line.
+    /// Returns the pattern of the record that contains `line`, if the log has such a line.
     fn pattern_of_record(self, line: LineNo) -> Option<PatternId> {
         let line = Some(line).filter(|line| (1..=self.index.columns.len()).contains(line))?;
         self.analysis?.patterns.of_line(self.index, self.index.columns.record_start(line))
     }
 }
 
-/// What has been worked out for the current view, kept so that scrolling is cheap.
+/// Caches the filter results, searches and layout of the current view, so that scrolling is cheap.
 #[derive(Default)]
 pub struct Viewer {
     view: View,
@@ -72,7 +76,7 @@ pub struct Viewer {
 }
 
 impl Viewer {
-    /// Brings it up to date with `view`, and with a log that has grown. Says whether the hits may have changed.
+    /// Updates the caches for `view`, and for a log that has grown. Returns whether the hits may have changed.
     pub fn set_view(&mut self, log_ref: LogRef, view: &View) -> bool {
         let (newly_analysed, old) = (self.analysed != log_ref.analysis.is_some(), &self.view);
         let refiltered = newly_analysed
@@ -101,7 +105,7 @@ impl Viewer {
         has_other_hits
     }
 
-    /// For when the log is the same but what is known of it is not.
+    /// Makes the next `set_view` filter again, as is needed when a comparison starts or ends.
     pub fn invalidate(&mut self) {
         self.is_stale = true;
     }
@@ -113,7 +117,7 @@ impl Viewer {
         }
     }
 
-    /// That of the query in the box.
+    /// Returns the search for the query in the search box.
     fn search(&self) -> Option<&Search> {
         self.searches.get(&self.view.search)
     }
@@ -126,13 +130,13 @@ impl Viewer {
         self.searches.values().any(|search| search.has_lines_left(index))
     }
 
-    /// Whether there is searching to do that would not have to wait for the disk.
+    /// Returns whether there is searching to do that would not have to wait for the disk.
     pub fn can_search(&self, index: &Index) -> bool {
         let last = self.searches.values().min_by_key(|search| search.hits.len());
         last.is_some_and(|search| search.has_lines_left(index) && search.is_ready(index))
     }
 
-    /// Moves on the query that is furthest behind, and says whether its hits are worth counting again.
+    /// Advances the search that is furthest behind, and returns whether its hits should be reported again.
     pub fn search_step(&mut self, log_ref: LogRef) -> Result<bool, ReadError> {
         let Some(search) = self.searches.values_mut().min_by_key(|search| search.hits.len()) else { return Ok(false) };
         let (had_hits, stride) = (search.hits.count() > 0, search.hits.len() / HIT_REPORT_LINES);
@@ -144,7 +148,7 @@ impl Viewer {
         stepped.map(|()| should_report)
     }
 
-    /// `None` when there is no query at all.
+    /// Counts the hits so far. Returns `None` when the view has no query.
     pub fn hits(&self, index: &Index, is_reading: bool) -> Option<Hits> {
         let (lines, all) = self.search().map_or((0, 0), |search| {
             (
@@ -161,7 +165,7 @@ impl Viewer {
         })
     }
 
-    /// `None` while the search has yet to find the hit that the request is for.
+    /// Builds the requested rows. Returns `None` while the search has yet to find the hit that the request asks for.
     pub fn rows(
         &mut self,
         log_ref: LogRef,
@@ -274,7 +278,7 @@ impl Viewer {
         starts.windows(2).map(bits_of_slice).collect()
     }
 
-    /// The shown lines in a range as they were written, and how many they are. The error is fit to show.
+    /// Returns the unmasked text of the shown lines in a range, and their count. The error is a message for the user.
     pub fn text(&self, index: &Index, start: LineNo, end: LineNo) -> Result<(String, u32), String> {
         let (mut reader, mut text) = (index.reader(), String::new());
         for line in (start..=end.min(index.columns.len())).filter(|&line| self.shown.lines.contains(line)) {
@@ -289,7 +293,7 @@ impl Viewer {
     }
 }
 
-/// The earliest line from then on, or else the last that has a time.
+/// Returns the earliest line at or after a time, or else the line with the latest time.
 fn line_at_time(index: &Index, time_spec: TimeSpec) -> Option<LineNo> {
     let wanted = time_spec.first_in(index.columns.total().times?);
     let timed = (1..=index.columns.len()).filter_map(|line| Some((index.columns.time(line)?, line)));

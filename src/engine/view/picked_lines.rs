@@ -1,4 +1,4 @@
-//! The lines of a view that go into an excerpt.
+//! Chooses the lines of a view that go into an export.
 
 use std::collections::BTreeMap;
 
@@ -20,19 +20,21 @@ use crate::{
 
 /// A gap row would save nothing on fewer lines than this.
 const MIN_GAP_LINES: u32 = 3;
+/// The most marker lines that are kept of a closed section.
 const MAX_MARKERS: usize = 12;
-/// About half a screen.
+/// How many lines each group contributes to the ranking. This is about half a screen.
 const LINES_PER_GROUP: usize = 12;
 
+/// The lines to export, with notes on the omitted ranges.
 #[derive(Clone, Default)]
 pub struct PickedLines {
-    /// First and last lines, in order, never touching.
+    /// Inclusive ranges, sorted and never adjacent.
     pub ranges: Vec<(LineNo, LineNo)>,
-    /// What the view said of a range that is left out.
+    /// The description of each omitted range, such as the size of the fold that it belongs to.
     notes: BTreeMap<(LineNo, LineNo), String>,
 }
 
-/// A closed section or fold, and the lines that stand for it.
+/// A closed section or fold, and the sample lines that represent it.
 struct ClosedRange {
     start: LineNo,
     end: LineNo,
@@ -41,7 +43,7 @@ struct ClosedRange {
 }
 
 impl PickedLines {
-    /// For [`ShareScope::Chat`], the lines to choose from.
+    /// Picks the lines in `scope`. For [`ShareScope::Chat`], these are the candidates to pass to `ranked`.
     pub fn new(log_ref: LogRef, view: &View, scope: ShareScope) -> Result<Self, ReadError> {
         let unfiltered = View::default();
         let shown = ShownLines::complete(if scope == ShareScope::Whole { &unfiltered } else { view }, log_ref)?;
@@ -73,7 +75,7 @@ impl PickedLines {
         Ok(picked)
     }
 
-    /// An excerpt of a table can be read only with the row that names its columns.
+    /// Adds a line if it comes before all others. An excerpt of a table needs the row that names its columns.
     pub fn prepend_line(&mut self, line: LineNo) {
         if self.ranges.first().is_some_and(|first| line < first.0) {
             let later = std::mem::replace(&mut self.ranges, vec![(line, line)]);
@@ -81,7 +83,7 @@ impl PickedLines {
         }
     }
 
-    /// These lines instead, with the same notes.
+    /// Returns a copy with these lines, and the same notes.
     pub fn with_lines(&self, lines: &[LineNo]) -> Self {
         let mut lines = lines.to_vec();
         lines.sort_unstable();
@@ -111,8 +113,9 @@ impl PickedLines {
         self.notes.get(&(start, end)).map_or("", String::as_str)
     }
 
-    /// Up to `max_lines` of its lines, the most telling first: the selected ones, the evidence of findings, those at `anchor`, the first of each kind
-    /// of problem, those around folds, and then the rest by their distance from `anchor`.
+    /// Returns up to `max_lines` lines, most important first: the selection, the evidence of findings and marked lines,
+    /// the lines from `anchor` on, the first of each error and warning pattern, the lines around folds, and then the
+    /// rest by distance from `anchor`.
     pub fn ranked(&self, log_ref: LogRef, view: &View, anchor: LineNo, max_lines: usize) -> Vec<LineNo> {
         let (columns, mut seen) = (&log_ref.index.columns, HashSet::default());
         let anchor = view.selection.map_or(anchor, |selection| selection.0);
@@ -188,7 +191,7 @@ fn closed_rows(log_ref: LogRef, view: &View, shown: &LineSet) -> Vec<ClosedRange
         .collect()
 }
 
-/// The first line of each pattern, and the last line.
+/// Represents a fold by the first line of each pattern, and its last line.
 fn closed_fold(log_ref: LogRef, fold: &Fold, shown: &LineSet) -> ClosedRange {
     let Fold { start, end, kind, .. } = *fold;
     let pattern = |line: LineNo| {

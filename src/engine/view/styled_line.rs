@@ -1,4 +1,4 @@
-//! A line's text as styled runs, and the clipping of long ones.
+//! Splits a line's text into styled pieces, and clips long lines.
 
 use std::ops::Range;
 
@@ -19,7 +19,7 @@ const WORD_BYTES: usize = 16;
 pub struct StyledLine {
     pub text: String,
     styles: escapes::Styles,
-    /// For an overlong line, the bytes of the source that `text` stops short of.
+    /// For a line that is longer than the parse limit, the range of the source that `text` does not cover.
     unread: Option<Range<u64>>,
 }
 
@@ -36,14 +36,14 @@ impl StyledLine {
         Self { text: text.into_owned(), styles, unread: None }
     }
 
-    /// `text` is the line's, as far as it is parsed.
+    /// Styles a line. `text` is the part of the line that was parsed.
     pub fn of(index: &Index, line: LineNo, text: &LineBuffer) -> Self {
         let bytes = index.columns.bytes(line);
         let unread = bytes.start + PARSE_LIMIT as u64..bytes.end;
         Self { unread: (unread.start + 2 < unread.end).then_some(unread), ..Self::new(&text.written) }
     }
 
-    /// The message of the record that was parsed from the same line.
+    /// Returns the message of `record`, which must have been parsed from the same line.
     pub fn message(&self, line: &LineBuffer, record: &Record) -> Self {
         let raw = record.message.raw;
         // A message that was unwrapped from an envelope is a copy, so it has no offset in the line.
@@ -73,7 +73,7 @@ impl StyledLine {
             .collect()
     }
 
-    /// All of it if it is short; else its head and its tail, with a mark that says how much lies between.
+    /// Returns the whole text if it is short, or else its head and tail with a marker between them.
     pub fn clip(&self, reader: &mut LineReader, keep: ClipLengths) -> Result<Vec<StyledText>, ReadError> {
         let length = self.text.len();
         match &self.unread {
@@ -95,14 +95,14 @@ impl StyledLine {
         memchr::memchr(b' ', &self.text.as_bytes()[from..from + WORD_BYTES]).map(|at| from + at)
     }
 
-    /// Its head, then the part from `later` on.
+    /// Returns the first `head` bytes, a marker, and the range `later`.
     pub fn head_and_range(&self, head: usize, later: Range<usize>) -> Vec<StyledText> {
         let more = (later.end < self.text.len()).then(|| StyledText::new("…", Style::PLAIN));
         let gap = gap((later.start - head) as u64);
         self.runs(0..head).into_iter().chain([gap]).chain(self.runs(later)).chain(more).collect()
     }
 
-    /// Its head, then `keep.tail` bytes of the source from `from` on.
+    /// Returns the head, a marker, and `keep.tail` bytes of the source at the offset `from`.
     pub fn head_and_source(
         &self,
         reader: &mut LineReader,

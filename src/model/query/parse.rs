@@ -1,4 +1,4 @@
-//! From the text of a query to its terms and their tree.
+//! A recursive-descent parser for queries.
 
 use super::{Comparison, FieldTest, MAX_TERMS, Query, QueryNode, Term};
 use crate::{Level, Needle, TimeSpec, needle::MAX_LENGTH};
@@ -148,7 +148,7 @@ impl<'a> QueryParser<'a> {
         Ok(self.add(Term::Text(needle.map_err(|error| error.cause())?)))
     }
 
-    /// A word may have parentheses of its own, as `main()` does.
+    /// Consumes a word, which may contain balanced parentheses, as `main()` does.
     fn word(&mut self) -> &'a str {
         let mut open = 0;
         let ends = |&(at, character): &(usize, char)| {
@@ -165,7 +165,8 @@ impl<'a> QueryParser<'a> {
         quoted(self.rest).filter(|(_, rest)| self.is_end(rest))
     }
 
-    /// It ends at the first slash that ends a word. A path has none.
+    /// Returns a `/regex/` and the text after it. It ends at the first slash that ends a word, so a path such as
+    /// `/var/log` is not one.
     fn regex(&self) -> Option<(&'a str, &'a str)> {
         let body = self.rest.strip_prefix('/')?;
         let is_last = |&(at, _): &(usize, &str)| at > 0 && self.is_end(&body[at + 1..]) && !body[..at].ends_with('\\');
