@@ -1,8 +1,8 @@
-//! From the address of a page that shows a log to one that a browser may fetch it from.
+//! Converts the address of a web page that shows a log into one that a browser can fetch the log from.
 
 use regex_lite::Regex;
 
-/// A link may fetch from these without asking.
+/// A link may fetch from these hosts without asking the user.
 const KNOWN_HOSTS: [&str; 9] = [
     "raw.githubusercontent.com",
     "gist.githubusercontent.com",
@@ -15,19 +15,23 @@ const KNOWN_HOSTS: [&str; 9] = [
     "bugzilla.kernel.org",
 ];
 
+/// Where and how to fetch a log.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Remote {
+    /// The URL to fetch.
     pub address: String,
-    /// To try if `address` is not found.
+    /// The URL to try if `address` is not found.
     pub fallback: Option<String>,
-    /// The answer is JSON, with this Bugzilla attachment in it as base64.
+    /// The id of a Bugzilla attachment. If it is set, the response is JSON that holds the log as base64.
     pub attachment: Option<String>,
+    /// A display name for the log.
     pub name: String,
 }
 
-type Rule = (&'static str, fn(&[&str]) -> Remote);
+/// A regular expression for an address, and a function of its groups.
+type UrlRule = (&'static str, fn(&[&str]) -> Remote);
 
-const RULES: [Rule; 7] = [
+const RULES: [UrlRule; 7] = [
     (r"^https://(?:www\.)?github\.com/([^/]+/[^/]+)/(?:blob|raw)/([^?]+)", |part| {
         plain(format!("https://raw.githubusercontent.com/{}/{}", part[0], part[1]))
     }),
@@ -35,19 +39,19 @@ const RULES: [Rule; 7] = [
         plain(format!("https://gist.githubusercontent.com/{}/raw{}", part[0], part[1]))
     }),
     (r"^(https?://[^/]+)/(.+?)/-/(?:blob|raw)/([^/]+)/([^?]+)", |part| {
-        let [project, file] = [part[1], part[3]].map(one_segment);
+        let [project, file] = [part[1], part[3]].map(encode_slashes);
         named(format!("{}/api/v4/projects/{project}/repository/files/{file}/raw?ref={}", part[0], part[2]), part[3])
     }),
     (r"^(https?://[^/]+)/(.+?)/-/jobs/(\d+)(?:/raw)?/?(?:\?|$)", |part| {
-        let address = format!("{}/api/v4/projects/{}/jobs/{}/trace", part[0], one_segment(part[1]), part[2]);
+        let address = format!("{}/api/v4/projects/{}/jobs/{}/trace", part[0], encode_slashes(part[1]), part[2]);
         named(address, &format!("job {}", part[2]))
     }),
     (r"^https://(?:[^/]+/view/gc?s|gcsweb[^/]*/gcs)/([^/]+)/([^?]+?)/?(?:\?|$)", |part| {
         let is_job = part[1].rsplit('/').next().is_some_and(|last| last.bytes().all(|byte| byte.is_ascii_digit()));
-        stored_object(part[0], &format!("{}{}", part[1], if is_job { "/build-log.txt" } else { "" }))
+        gcs_object(part[0], &format!("{}{}", part[1], if is_job { "/build-log.txt" } else { "" }))
     }),
     // A signed address works only as it is.
-    (r"^https://storage\.(?:googleapis|cloud\.google)\.com/([^/]+)/([^?]+)$", |part| stored_object(part[0], part[1])),
+    (r"^https://storage\.(?:googleapis|cloud\.google)\.com/([^/]+)/([^?]+)$", |part| gcs_object(part[0], part[1])),
     (r"^(https?://[^?]+)/attachment\.cgi\?(?:.*&)?id=(\d+)", |part| {
         let at = |rest: &str| format!("{}/{rest}/bug/attachment/{}", part[0], part[1]);
         let remote = named(at("rest"), &format!("attachment {}", part[1]));
@@ -56,31 +60,35 @@ const RULES: [Rule; 7] = [
 ];
 
 impl Remote {
-    /// `address` is as the browser normalises it, without a fragment.
+    /// Rewrites the address of a GitHub, GitLab, Prow, Cloud Storage or Bugzilla page. Other addresses are kept.
+    ///
+    /// `address` must be normalised as a browser does it, and have no fragment.
     pub fn of(address: &str) -> Self {
-        let apply = |(pattern, rule): &Rule| {
+        let apply = |(pattern, rule): &UrlRule| {
             let found = Regex::new(pattern).ok()?.captures(address)?;
             Some(rule(&found.iter().skip(1).map(|part| part.map_or("", |part| part.as_str())).collect::<Vec<_>>()))
         };
         RULES.iter().find_map(apply).unwrap_or_else(|| plain(address.to_owned()))
     }
 
+    /// Returns the authority part of the address.
     pub fn host(&self) -> &str {
         self.address.split('/').nth(2).unwrap_or_default()
     }
 
+    /// Returns whether a link may fetch this address without asking the user.
     pub fn is_known(&self) -> bool {
         self.address.starts_with("https://") && KNOWN_HOSTS.contains(&self.host())
     }
 }
 
-fn one_segment(path: &str) -> String {
+fn encode_slashes(path: &str) -> String {
     path.replace('/', "%2F")
 }
 
-/// The JSON API allows any origin, whatever the bucket's own setting.
-fn stored_object(bucket: &str, path: &str) -> Remote {
-    named(format!("https://storage.googleapis.com/storage/v1/b/{bucket}/o/{}?alt=media", one_segment(path)), path)
+/// Uses the JSON API of Cloud Storage, which allows any origin whatever the bucket's CORS setting.
+fn gcs_object(bucket: &str, path: &str) -> Remote {
+    named(format!("https://storage.googleapis.com/storage/v1/b/{bucket}/o/{}?alt=media", encode_slashes(path)), path)
 }
 
 fn plain(address: String) -> Remote {

@@ -1,9 +1,10 @@
-//! One copy of the sorting code. The standard library's adds 10 KB of wasm for each place that calls it.
+//! A sort whose code is shared by all callers. The standard library's adds 10 KB of wasm for each call site.
 
 use std::cmp::Ordering;
 
+/// Sorts a slice by key, like `sort_by_cached_key` but with less generated code.
 pub trait SortOn<T> {
-    /// A stable sort that asks for each key once.
+    /// Sorts stably, and computes each key once.
     fn sort_on<K: Ord>(&mut self, key: impl FnMut(&T) -> K);
 }
 
@@ -15,13 +16,13 @@ impl<T> SortOn<T> for [T] {
     }
 }
 
-/// What to swap each place with, in turn.
+/// Returns, for each index in turn, the index to swap it with to sort the slice.
 #[inline(never)]
 fn swaps(length: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     let mut order: Vec<usize> = (0..length).collect();
     order.sort_unstable_by(|&one, &other| compare(one, other).then(one.cmp(&other)));
     for at in 0..length {
-        // What was in an earlier place has been swapped away from it.
+        // An element at an earlier index has already been swapped away, so follow it to where it is now.
         while order[at] < at {
             order[at] = order[order[at]];
         }
@@ -34,7 +35,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn it_agrees_with_the_standard_sort() {
+    fn sort_on_agrees_with_the_standard_sort() {
         for length in 0..200_u32 {
             let mut ours: Vec<(u32, u32)> = (0..length).map(|at| (at * at * length % 17, at)).collect();
             let mut standard = ours.clone();

@@ -9,16 +9,17 @@ use crate::Millis;
 
 const DAY: Millis = 86_400_000;
 
-/// It lasts as long as its last unit: `10:05` is all of that minute.
+/// A typed time, which covers the whole of its last unit: `10:05` is all of that minute.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TimeSpec {
-    /// From 1970, or from midnight if it has no day.
+    /// Counted from 1970, or from midnight if there is no date.
     start: Millis,
     length: Millis,
     has_day: bool,
 }
 
 impl TimeSpec {
+    /// Parses a time of day, a date, or both. Returns `None` for anything else, including a zone offset.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim().trim_end_matches('Z');
         let (date, clock) =
@@ -31,13 +32,14 @@ impl TimeSpec {
         Some(Self { start: start + day.unwrap_or(0), length, has_day: day.is_some() })
     }
 
-    /// Whether `time` is before it, in it or after it. Without a day, it comes every day.
-    pub fn place(self, time: Millis) -> Ordering {
+    /// Returns whether `time` is before (`Less`), within (`Equal`) or after this period. Without a date, only the time
+    /// of day is compared.
+    pub fn compare(self, time: Millis) -> Ordering {
         let since = if self.has_day { time } else { time.rem_euclid(DAY) } - self.start;
         since.div_euclid(self.length).cmp(&0)
     }
 
-    /// When it first comes in a log that runs between these times.
+    /// Returns the start of this period's first occurrence in a log that runs from `earliest` to `latest`.
     pub fn first_in(self, (earliest, latest): (Millis, Millis)) -> Millis {
         let that_day = if self.has_day { self.start } else { earliest - earliest.rem_euclid(DAY) + self.start };
         if !self.has_day && that_day + self.length <= earliest && that_day + DAY <= latest {
@@ -56,8 +58,10 @@ fn time_of_day(clock: &str) -> Option<(Millis, Millis)> {
         [hour, minute, second] => (number(hour, 24)? * 3600 + number(minute, 60)? * 60 + number(second, 60)?, 1000),
         _ => return None,
     };
-    let digits =
-        fraction.get(..fraction.len().min(3)).filter(|_| fraction.bytes().all(|digit| digit.is_ascii_digit()))?;
+    if !fraction.bytes().all(|digit| digit.is_ascii_digit()) {
+        return None;
+    }
+    let digits = &fraction[..fraction.len().min(3)];
     let length = length / 10_i64.pow(digits.len() as u32);
     Some((seconds * 1000 + digits.parse().unwrap_or(0) * length, length))
 }
@@ -67,13 +71,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_moment_lasts_as_long_as_its_last_unit() {
-        let places = |text: &str, times: [Millis; 3]| times.map(|time| TimeSpec::parse(text).unwrap().place(time));
+    fn a_time_spec_lasts_as_long_as_its_last_unit() {
+        let compare_all =
+            |text: &str, times: [Millis; 3]| times.map(|time| TimeSpec::parse(text).unwrap().compare(time));
         let all = [Ordering::Less, Ordering::Equal, Ordering::Greater];
-        assert_eq!(places("0:01", [59_999, DAY + 119_999, 120_000]), all);
-        assert_eq!(places("00:00:01.5", [1499, 1599, 1600]), all);
-        assert_eq!(places("1970-01-02", [DAY - 1, DAY, 2 * DAY]), all);
-        assert_eq!(places("1970-01-02T00:00:01Z", [1000, DAY + 1000, DAY + 2000]), all);
+        assert_eq!(compare_all("0:01", [59_999, DAY + 119_999, 120_000]), all);
+        assert_eq!(compare_all("00:00:01.5", [1499, 1599, 1600]), all);
+        assert_eq!(compare_all("1970-01-02", [DAY - 1, DAY, 2 * DAY]), all);
+        assert_eq!(compare_all("1970-01-02T00:00:01Z", [1000, DAY + 1000, DAY + 2000]), all);
         assert_eq!(["", "10", "25:00", "10:00:00+02:00", "2024-13-01", "1:2:3.é"].map(TimeSpec::parse), [None; 6]);
     }
 }

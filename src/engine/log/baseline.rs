@@ -1,4 +1,4 @@
-//! A good run, from its first chunk until the shown log has been compared with it.
+//! Compares a log with a good run, a step at a time.
 
 use logpleat_model::RunDiff;
 
@@ -9,6 +9,7 @@ use crate::{
     source::ReadError,
 };
 
+/// A good run, which is read and analysed, and then compared with the shown log.
 pub struct Baseline {
     good: Log,
     comparer: Option<RunComparer>,
@@ -24,11 +25,11 @@ impl Baseline {
         Self { good, comparer: None }
     }
 
-    /// `bad` is analysed already.
+    /// Does the next piece of work. `bad` must already be analysed.
     pub fn step(&mut self, bad: &Log) -> Result<StepStatus, ReadError> {
         match runs([&self.good, bad]) {
             Some(runs) => self.comparer.get_or_insert_with(|| RunComparer::new(runs)).step(runs),
-            None => Ok(if self.good.step_unseen()? == LogStep::Waiting {
+            None => Ok(if self.good.step_in_background()? == LogStep::Waiting {
                 StepStatus::Waiting
             } else {
                 StepStatus::InProgress
@@ -36,23 +37,23 @@ impl Baseline {
         }
     }
 
-    /// Once it has ended.
+    /// Ranks `bad`'s findings against the good run, and returns the differences. Call it after `step` has ended.
     pub fn apply(&self, bad: &mut Log) -> Result<RunDiff, ReadError> {
-        bad.forget_baseline();
+        bad.clear_comparison();
         let Some((runs, comparer)) = runs([&self.good, bad]).zip(self.comparer.as_ref()) else {
             return Ok(RunDiff::default());
         };
-        let ComparisonResult { mut contrast, new_lines, matches } = comparer.outcome(runs)?;
-        contrast
-            .remarks
-            .extend(self.good.overview().warnings.iter().map(|warning| format!("Of the good run: {warning}")));
-        bad.take_baseline(ComparisonResult { contrast: contrast.clone(), new_lines, matches });
-        Ok(contrast)
+        let ComparisonResult { contrast: mut diff, new_lines, matches } = comparer.outcome(runs)?;
+        diff.remarks.extend(self.good.overview().warnings.iter().map(|warning| format!("Of the good run: {warning}")));
+        bad.set_comparison(ComparisonResult { contrast: diff.clone(), new_lines, matches });
+        Ok(diff)
     }
 }
 
 impl Log {
-    /// Also ranks its findings again, with `good` as their baseline.
+    /// Returns how this log differs from `good`, and ranks this log's findings again with `good` as the baseline.
+    ///
+    /// The text in the result is not masked.
     pub fn compare_with(&mut self, good: Log) -> Result<RunDiff, ReadError> {
         let mut baseline = Baseline::new(good);
         while baseline.step(self)? != StepStatus::Ended {}

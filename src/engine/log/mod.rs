@@ -1,4 +1,7 @@
-//! One log, from its first chunk to its finished analysis.
+//! Takes one log from its first chunk to its finished analysis.
+//!
+//! The main type is [`Log`], a state machine over [`LogStage`]. `parallel_scan` shares the scan with other threads,
+//! `baseline` compares the log with a good run, and `report` builds the command's JSON.
 
 mod baseline;
 mod parallel_scan;
@@ -16,60 +19,68 @@ use crate::{
     analysis::{Analyser, Analysis},
     compare::ComparisonResult,
     index::{self, Index, OpenError, Profile, RecordLinker, StepStatus},
-    share::{self, SecretScan, ShareJob},
+    share::{self, SecretScan, ShareError, ShareJob},
     source::{self, ReadError, Source},
     view::LogRef,
 };
 
-/// About ten milliseconds of scanning.
+/// The bytes in one step of the scan, which takes about ten milliseconds.
 pub(crate) const CHUNK_BYTES: usize = 2 << 20;
 
-/// A log up to this size is analysed before it is shown, which is quicker than the eye and spares it a jump.
+/// A log up to this size is analysed before it is shown. The delay is too short to notice, and the rows do not jump
+/// when folds appear.
 pub(crate) const SMALL_LOG_BYTES: u64 = 4 << 20;
 /// The first chunk is short, so that rows come soon.
 const FIRST_CHUNK_BYTES: usize = 128 << 10;
-/// In a smaller log, other threads would not start in time to help.
-const HELPED_BYTES: u64 = 12 << 20;
+/// For a smaller log, scan workers would not start in time to be useful.
+const MIN_PARALLEL_BYTES: u64 = 12 << 20;
 const LINK_STEP_LINES: u32 = 100_000;
 
 enum LogStage {
     Reading,
-    /// Reading pauses for a first look at what has been read.
+    /// Reading is paused while the part that has been read is analysed.
     PartialAnalysis(Box<Analyser>),
-    /// It is read again, beside the index that serves rows meanwhile.
+    /// The log is scanned again with a corrected profile. The old index serves rows meanwhile.
     Rereading(Box<Index>),
+    /// Continuation lines are attached to their records.
     Linking(RecordLinker),
     Analysing(Box<Analyser>),
     Done(Box<Analysis>),
 }
 
+/// An indexed and analysed log. Its text stays in the [`Source`], and is read again on demand.
 pub struct Log {
     pub(crate) index: Index,
+    /// Identifies the log's content, for links.
     pub fingerprint: Fingerprint,
     stage: LogStage,
     pub(crate) scheduler: ScanScheduler,
-    /// The latest, and how many bytes it took in.
+    /// The latest partial analysis, and how many bytes it covers.
     partial: Option<(Box<Analysis>, u64)>,
-    /// While it is compared with a good run: what differs.
-    compared: Option<ComparisonResult>,
+    /// The differences from a good run, while the log is compared with one.
+    comparison: Option<ComparisonResult>,
 }
 
-/// What came of a step.
+/// The outcome of one step.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum LogStep {
     Worked,
+    /// Nothing could be done until the source or a scan worker delivers.
     Waiting,
-    Glimpsed,
+    PartiallyAnalysed,
 }
 
 impl Log {
-    /// Reads and analyses all of `source`.
+    /// Reads and analyses all of `source`, detecting its compression, encoding and format.
+    ///
+    /// Fails if the source cannot be read, or is empty, binary or an archive.
     pub fn read(source: Box<dyn Source>) -> Result<Self, OpenError> {
-        Self::read_as(source, ParseOptions::default())
+        Self::read_with_options(source, ParseOptions::default())
     }
 
-    pub fn read_as(source: Box<dyn Source>, reading: ParseOptions) -> Result<Self, OpenError> {
-        Self::open(source, &OpenParams { packing: None, reading })?.finish(CHUNK_BYTES)
+    /// Like [`Log::read`], with overrides for what is detected. It also fails if the encoding or layout is invalid.
+    pub fn read_with_options(source: Box<dyn Source>, options: ParseOptions) -> Result<Self, OpenError> {
+        Self::open(source, &OpenParams { packing: None, reading: options })?.finish(CHUNK_BYTES)
     }
 
     pub(crate) fn finish(self, chunk_bytes: usize) -> Result<Self, OpenError> {
@@ -80,16 +91,16 @@ impl Log {
         Ok(log)
     }
 
-    pub(crate) fn open(mut source: Box<dyn Source>, opening: &OpenParams) -> Result<Self, OpenError> {
+    pub(crate) fn open(mut source: Box<dyn Source>, params: &OpenParams) -> Result<Self, OpenError> {
         let mut gaps = Vec::new();
-        if let Some(packing) = opening.packing {
+        if let Some(packing) = params.packing {
             let mut bytes = Vec::new();
             source.read_range(0..source.size(), &mut bytes)?;
-            (bytes, gaps) = share::unpack(&bytes, packing).map_err(ReadError)?;
+            (bytes, gaps) = share::unpack(&bytes, packing)?;
             source = Box::new(bytes);
         }
         let fingerprint = source::fingerprint(&*source)?;
-        let (text, sample) = match opening.packing {
+        let (text, sample) = match params.packing {
             Some(_) => {
                 let sample = index::sample(&*source)?;
                 (
@@ -102,27 +113,26 @@ impl Log {
                     sample,
                 )
             }
-            None => index::unpack(source.into(), &opening.reading.encoding)?,
+            None => index::unpack(source.into(), &params.reading.encoding)?,
         };
-        let profile = Profile::sniff(&sample, &opening.reading)?;
+        let profile = Profile::sniff(&sample, &params.reading)?;
         let (index, scheduler) = (Index::new(text, profile, gaps), ScanScheduler::default());
-        Ok(Self { index, fingerprint, stage: LogStage::Reading, scheduler, partial: None, compared: None })
+        Ok(Self { index, fingerprint, stage: LogStage::Reading, scheduler, partial: None, comparison: None })
     }
 
-    /// Makes a link, or anything else that the page's Share dialog does, in one go. The error is fit to show.
-    pub fn share(&self, request: ShareRequest) -> Result<ShareOutput, String> {
-        let (mut sharing, mut secret_scan, mut parts) = (ShareJob::new(request), SecretScan::default(), String::new());
+    /// Makes a link, the data of an HTML file, Markdown or plain text, with secrets masked.
+    pub fn export(&self, request: ShareRequest) -> Result<ShareOutput, ShareError> {
+        let (mut job, mut secret_scan, mut parts) = (ShareJob::new(request), SecretScan::default(), String::new());
         loop {
-            match sharing.step(self.log_ref(), &mut secret_scan) {
-                ShareReply::Working { .. } => {}
+            match job.try_step(self.log_ref(), &mut secret_scan)? {
                 ShareReply::Part(part) => parts += &part,
-                ShareReply::Done(shared) => return Ok(ShareOutput { text: parts + &shared.text, ..shared }),
-                ShareReply::Failed(reason) => return Err(reason),
+                ShareReply::Done(output) => return Ok(ShareOutput { text: parts + &output.text, ..output }),
+                _ => {}
             }
         }
     }
 
-    /// After an error it can go on, with what it has read.
+    /// Does the next piece of work on the shown log. After an error, later steps go on with what has been read.
     pub(crate) fn step(&mut self) -> Result<LogStep, ReadError> {
         if matches!(self.stage, LogStage::Reading) && self.is_partial_analysis_due() {
             self.stage = LogStage::PartialAnalysis(Box::new(Analyser::partial()));
@@ -130,25 +140,25 @@ impl Log {
         self.step_by(if self.index.columns.len() == 0 { FIRST_CHUNK_BYTES } else { CHUNK_BYTES })
     }
 
-    /// For a log that nobody is looking at.
-    pub(crate) fn step_unseen(&mut self) -> Result<LogStep, ReadError> {
+    /// Like `step`, for a log that is not shown: there is no short first chunk and no partial analysis.
+    pub(crate) fn step_in_background(&mut self) -> Result<LogStep, ReadError> {
         self.step_by(CHUNK_BYTES)
     }
 
-    pub(crate) fn take_baseline(&mut self, outcome: ComparisonResult) {
+    pub(crate) fn set_comparison(&mut self, outcome: ComparisonResult) {
         if let LogStage::Done(analysis) = &mut self.stage {
             analysis.show_findings(&self.index, Some(&outcome.matches));
-            self.compared = Some(outcome);
+            self.comparison = Some(outcome);
         }
     }
 
-    pub(crate) fn forget_baseline(&mut self) {
-        if let (LogStage::Done(analysis), Some(_)) = (&mut self.stage, self.compared.take()) {
+    pub(crate) fn clear_comparison(&mut self) {
+        if let (LogStage::Done(analysis), Some(_)) = (&mut self.stage, self.comparison.take()) {
             analysis.show_findings(&self.index, None);
         }
     }
 
-    /// Glimpses come ever further apart, so that together they cost little beside the reading.
+    /// Partial analyses come at growing intervals, so that their total cost stays small beside the scan.
     fn is_partial_analysis_due(&self) -> bool {
         let Index { columns, text, shapes, markers, .. } = &self.index;
         let due = self.partial.as_ref().map_or(CHUNK_BYTES as u64 / 2, |&(_, last)| {
@@ -162,10 +172,10 @@ impl Log {
     pub(crate) fn step_by(&mut self, chunk_bytes: usize) -> Result<LogStep, ReadError> {
         match &mut self.stage {
             LogStage::Reading => {
-                let read = match self.scheduler.next(self.index.columns.end()) {
+                let read = match self.scheduler.next_chunk(self.index.columns.end()) {
                     NextChunk::Wait => return Ok(LogStep::Waiting),
-                    NextChunk::Add(part) => self.index.add(*part),
-                    NextChunk::Scan(most) => self.index.read_chunk(chunk_bytes.min(most)),
+                    NextChunk::Add(chunk) => self.index.add(*chunk),
+                    NextChunk::Scan(max_bytes) => self.index.read_chunk(chunk_bytes.min(max_bytes)),
                 };
                 if read.is_err() || self.index.is_complete() {
                     self.stop_reading();
@@ -175,7 +185,7 @@ impl Log {
             LogStage::PartialAnalysis(analyser) => {
                 if analyser.step(&self.index)? == StepStatus::Ended {
                     (self.partial, self.stage) = (Some((analyser.take(), self.index.columns.end())), LogStage::Reading);
-                    return Ok(LogStep::Glimpsed);
+                    return Ok(LogStep::PartiallyAnalysed);
                 }
             }
             LogStage::Rereading(index) => {
@@ -203,22 +213,23 @@ impl Log {
         Ok(LogStep::Worked)
     }
 
-    pub(crate) fn wants_helpers(&self) -> bool {
+    pub(crate) fn wants_scan_workers(&self) -> bool {
         let text = &self.index.text;
-        self.is_reading() && text.is_the_file && text.source.size() > HELPED_BYTES
+        self.is_reading() && text.is_the_file && text.source.size() > MIN_PARALLEL_BYTES
     }
 
     pub(crate) fn stop_reading(&mut self) {
         if self.is_reading() {
             self.scheduler = ScanScheduler::default();
-            self.stage = match self.index.corrected().filter(|_| self.index.is_complete()) {
+            let corrected = if self.index.is_complete() { self.index.corrected() } else { None };
+            self.stage = match corrected {
                 Some(corrected) => LogStage::Rereading(Box::new(corrected)),
                 None => LogStage::Linking(RecordLinker::new(&self.index)),
             };
         }
     }
 
-    /// Whether its lines and records are known, though it may not be analysed yet.
+    /// Returns whether all lines and records are known. The analysis may not have finished.
     pub(crate) fn is_indexed(&self) -> bool {
         matches!(self.stage, LogStage::Analysing(_) | LogStage::Done(_))
     }
@@ -234,7 +245,7 @@ impl Log {
         }
     }
 
-    /// The analysis, or until then the latest glimpse.
+    /// Returns the finished analysis, or until then the latest partial one.
     pub(crate) fn best_analysis(&self) -> Option<&Analysis> {
         self.analysis().or(self.partial.as_ref().map(|partial| &*partial.0))
     }
@@ -243,21 +254,23 @@ impl Log {
         LogRef {
             index: &self.index,
             analysis: self.analysis(),
-            new_lines: self.compared.as_ref().map(|compared| &compared.new_lines),
-            contrast: self.compared.as_ref().map(|compared| &compared.contrast),
-            matches: self.compared.as_ref().map(|compared| &compared.matches),
+            new_lines: self.comparison.as_ref().map(|comparison| &comparison.new_lines),
+            run_diff: self.comparison.as_ref().map(|comparison| &comparison.contrast),
+            good_run_matches: self.comparison.as_ref().map(|comparison| &comparison.matches),
         }
     }
 
-    pub fn reading(&self) -> &ParseOptions {
+    /// Returns the overrides that the log was opened with.
+    pub fn parse_options(&self) -> &ParseOptions {
         &self.index.profile.reading
     }
 
-    /// What the page shows beside the rows.
+    /// Returns the findings, outline, patterns and timeline that the page shows beside the rows.
     pub fn overview(&self) -> Overview {
         self.best_analysis().map(|analysis| analysis.overview.clone()).unwrap_or_default()
     }
 
+    /// Returns how much has been read, with the counts of lines by level.
     pub fn progress(&self) -> Progress {
         let Index { columns, text, stats, .. } = &self.index;
         let (counts, reading) = (columns.total().counts, self.is_reading());

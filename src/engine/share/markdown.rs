@@ -1,15 +1,16 @@
-//! Lines for a bug comment. All log text goes inside a fence or a code span that nothing in it can close.
+//! Writes lines as Markdown for a bug comment. All log text goes inside a fence or a code span that the text cannot
+//! close.
 
 use logpleat_model::{LineNo, format};
 
 use crate::text::{self, escapes};
 
-pub struct Markdown {
+pub struct MarkdownWriter {
     body: String,
     number_width: usize,
 }
 
-impl Markdown {
+impl MarkdownWriter {
     pub fn new(last_line: LineNo) -> Self {
         Self { body: String::new(), number_width: last_line.to_string().len() }
     }
@@ -24,7 +25,7 @@ impl Markdown {
         self.body += &format!("{:>1$}  [{2}]\n", "…", self.number_width, format::printable(&format::gap(lines, note)));
     }
 
-    /// `caption` holds no log text.
+    /// Returns the Markdown. `caption` is not escaped, so it must hold no log text.
     pub fn finish(self, name: &str, caption: &str) -> String {
         format!("{}: {caption}\n\n{}", code_span(name), fenced(&self.body))
     }
@@ -40,7 +41,7 @@ pub fn fenced(lines: &str) -> String {
     format!("{0}text\n{lines}{0}\n", backticks(lines, 3))
 }
 
-fn backticks(content: &str, least: usize) -> String {
+fn backticks(content: &str, min_length: usize) -> String {
     let longest = content.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-    "`".repeat(least.max(longest + 1))
+    "`".repeat(min_length.max(longest + 1))
 }

@@ -1,13 +1,15 @@
-//! The order of rows in a view. It holds a piece for each header, fold and stretch of lines, never one for each line.
+//! Orders the rows of a view. A [`RowLayout`] has one piece for each header, fold and range of lines, so its size does
+//! not depend on the number of lines.
 
 use logpleat_model::{FoldDefault, Folds, LineNo, RowKey, Section, View};
 
-use super::{LogRef, line_set::LineSet};
-use crate::{fold::Fold, index::Gap};
+use super::LogRef;
+use crate::{fold::Fold, index::Gap, query::LineSet};
 
-/// A fold with fewer lines than this left by the filter shows them instead.
+/// If the filter leaves fewer lines than this in a fold, they are shown unfolded.
 const MIN_FOLDED_LINES: u32 = 3;
 
+/// What one row shows. The numbers are indices into the log's sections, folds, traces and gaps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RowItem {
     Header {
@@ -23,21 +25,22 @@ pub enum RowItem {
         open: bool,
     },
     Gap(usize),
-    /// A line that shows under the closed fold that it lies in.
+    /// A line that stays visible under the closed fold that contains it.
     Kept(LineNo),
-    /// In a piece, this is the first of a stretch.
+    /// A line. In a [`LayoutPiece`], it is the start of a range of lines.
     Line {
         line: LineNo,
         in_fold: bool,
     },
 }
 
+/// One row, or a range of consecutive line rows.
 struct LayoutPiece {
     item: RowItem,
     key: RowKey,
     first_row: u32,
     depth: u8,
-    /// The piece that is its section's header.
+    /// The index of the enclosing section's header piece.
     parent: Option<u32>,
 }
 
@@ -49,8 +52,11 @@ pub struct RowLayout {
 
 /// The sections, folds and traces that a view uses.
 fn structure<'a>(log_ref: LogRef<'a>, view: &View) -> (&'a [Section], &'a [Fold], &'a [Fold]) {
-    match log_ref.analysis.filter(|_| !view.raw) {
-        // Whoever asks for one pattern wants to see its lines.
+    if view.raw {
+        return (&[], &[], &[]);
+    }
+    match log_ref.analysis {
+        // A filter for one pattern would otherwise leave little but that pattern's folds.
         Some(analysis) if view.filter.only_like.is_some() => (analysis.sections(), &[], &analysis.traces),
         Some(analysis) => (analysis.sections(), &analysis.folds, &analysis.traces),
         None => (&[], &[], &[]),
@@ -70,14 +76,14 @@ fn is_folded(fold: &Fold, shown: &LineSet) -> bool {
     shown.count_in(fold.start, fold.end) >= MIN_FOLDED_LINES + interruptions
 }
 
-/// The closed sections and fold that keep a row from showing.
-pub fn closed_around(log_ref: LogRef, view: &View, shown: &LineSet, key: RowKey) -> Vec<RowKey> {
+/// Returns the closed sections and folds that hide a row.
+pub fn closed_ancestors(log_ref: LogRef, view: &View, shown: &LineSet, key: RowKey) -> Vec<RowKey> {
     let (sections, folds, traces) = structure(log_ref, view);
     let hides = |section: &&Section| {
-        let stands_for_it = section.titled_by_line && section.start == key.line;
+        let is_title_line = section.titled_by_line && section.start == key.line;
         section.contains(key.line)
             && section.key() < key
-            && !stands_for_it
+            && !is_title_line
             && !is_section_open(section, view, view.picks_lines())
     };
     let is_kept = key == RowKey::line(key.line) && kept(log_ref).binary_search(&key.line).is_ok();
@@ -95,10 +101,12 @@ pub fn folded_rows(log_ref: LogRef) -> u32 {
     let mut view = View { folds: Folds::all(FoldDefault::AllClosed), ..View::default() };
     view.folds.opened = structure(log_ref, &view).0.iter().map(Section::key).collect();
     let mut shown = super::ShownLines::new(&view, log_ref);
-    shown.catch_up(log_ref, &Default::default());
+    shown.update(log_ref, &Default::default());
     RowLayout::new(log_ref, &view, shown.with_rows(false)).rows()
 }
 
+/// Lays rows out in line order. Each `_before` method handles one kind of item up to a line, and passes the lines
+/// between those items to the next: sections, folds, gaps, traces, and then plain lines.
 struct LayoutBuilder<'a> {
     layout: RowLayout,
     view: &'a View,
@@ -107,9 +115,9 @@ struct LayoutBuilder<'a> {
     traces: &'a [Fold],
     kept: &'a [LineNo],
     gaps: &'a [Gap],
-    /// The first line without a place yet.
+    /// The first line that has not been laid out.
     next: LineNo,
-    /// The open sections around it: their last lines and their pieces.
+    /// The open sections that enclose `next`: the last line and the piece index of each.
     parents: Vec<(LineNo, u32)>,
 }
 
@@ -126,30 +134,30 @@ impl LayoutBuilder<'_> {
         self.layout.rows += rows;
     }
 
-    fn lines_before(&mut self, stop: LineNo, in_fold: bool) {
+    fn push_gaps_before(&mut self, stop: LineNo, in_fold: bool) {
         let first = self.gaps.partition_point(|gap| gap.start < self.next);
         for (id, gap) in self.gaps.iter().enumerate().skip(first).take_while(|(_, gap)| gap.start < stop) {
-            self.stretch_before(gap.start, in_fold);
+            self.push_traces_before(gap.start, in_fold);
             self.push(RowItem::Gap(id), RowKey::fold(gap.start), 1);
             self.next = stop.min(gap.end + 1);
         }
-        self.stretch_before(stop, in_fold);
+        self.push_traces_before(stop, in_fold);
     }
 
-    fn stretch_before(&mut self, stop: LineNo, in_fold: bool) {
+    fn push_traces_before(&mut self, stop: LineNo, in_fold: bool) {
         let first = self.traces.partition_point(|trace| trace.start < self.next);
         for (id, trace) in self.traces.iter().enumerate().skip(first).take_while(|(_, trace)| trace.start < stop) {
             if is_folded(trace, self.shown) {
-                self.rows_before(trace.start, in_fold);
-                let open = self.fold(trace, |open| RowItem::Trace { trace: id, open });
-                self.rows_before(trace.end + 1, open);
+                self.push_lines_before(trace.start, in_fold);
+                let open = self.push_fold(trace, |open| RowItem::Trace { trace: id, open });
+                self.push_lines_before(trace.end + 1, open);
             }
         }
-        self.rows_before(stop, in_fold);
+        self.push_lines_before(stop, in_fold);
     }
 
-    /// Says whether it is open.
-    fn fold(&mut self, fold: &Fold, item: impl Fn(bool) -> RowItem) -> bool {
+    /// Adds a fold's row, and returns whether the fold is open.
+    fn push_fold(&mut self, fold: &Fold, item: impl Fn(bool) -> RowItem) -> bool {
         let key = RowKey::fold(fold.start);
         let open = self.view.folds.is_open(key, false);
         self.push(item(open), key, 1);
@@ -163,7 +171,7 @@ impl LayoutBuilder<'_> {
         open
     }
 
-    fn rows_before(&mut self, stop: LineNo, in_fold: bool) {
+    fn push_lines_before(&mut self, stop: LineNo, in_fold: bool) {
         let rows = self.shown.count_in(self.next, stop - 1);
         if rows > 0 {
             self.push(RowItem::Line { line: self.next, in_fold }, RowKey::line(self.next), rows);
@@ -171,31 +179,31 @@ impl LayoutBuilder<'_> {
         self.next = self.next.max(stop);
     }
 
-    fn content_before(&mut self, stop: LineNo) {
+    fn push_folds_before(&mut self, stop: LineNo) {
         let first = self.folds.partition_point(|fold| fold.start < self.next);
         for (id, fold) in self.folds.iter().enumerate().skip(first).take_while(|(_, fold)| fold.start < stop) {
             if is_folded(fold, self.shown) {
-                self.lines_before(fold.start, false);
-                self.fold(fold, |open| RowItem::Fold { fold: id, open });
-                self.lines_before(fold.end + 1, true);
+                self.push_gaps_before(fold.start, false);
+                self.push_fold(fold, |open| RowItem::Fold { fold: id, open });
+                self.push_gaps_before(fold.end + 1, true);
             }
         }
-        self.lines_before(stop, false);
+        self.push_gaps_before(stop, false);
     }
 
-    fn all_before(&mut self, stop: LineNo) {
+    fn close_sections_before(&mut self, stop: LineNo) {
         while let Some(&(end, _)) = self.parents.last().filter(|parent| parent.0 < stop) {
-            self.content_before(end + 1);
+            self.push_folds_before(end + 1);
             self.parents.pop();
         }
-        self.content_before(stop);
+        self.push_folds_before(stop);
     }
 }
 
 impl RowLayout {
     pub fn new(log_ref: LogRef, view: &View, shown: &LineSet) -> Self {
         let (sections, folds, traces) = structure(log_ref, view);
-        // A filter makes gaps of its own, which have no rows either.
+        // Lines that a filter hides get no gap row, so an excerpt's gaps get none either.
         let gaps = if view.is_filtered() { &[] } else { &log_ref.index.gaps[..] };
         let mut builder = LayoutBuilder {
             layout: Self::default(),
@@ -213,7 +221,7 @@ impl RowLayout {
             if section.start <= closed_until || shown.count_in(section.start, section.end) == 0 {
                 continue;
             }
-            builder.all_before(section.start);
+            builder.close_sections_before(section.start);
             let open = is_section_open(section, view, picks_lines);
             builder.push(RowItem::Header { section: id, open }, section.key(), 1);
             if open {
@@ -223,7 +231,7 @@ impl RowLayout {
                 (closed_until, builder.next) = (section.end, section.end + 1);
             }
         }
-        builder.all_before(shown.len() + 1);
+        builder.close_sections_before(shown.len() + 1);
         builder.layout
     }
 
@@ -239,7 +247,7 @@ impl RowLayout {
         self.pieces[..self.pieces.partition_point(|piece| piece.first_row <= row)].last()
     }
 
-    /// What is at a row, and inside how many sections.
+    /// Returns what a row shows, and how many sections enclose it.
     pub fn item(&self, row: u32, shown: &LineSet) -> (RowItem, u8) {
         let piece = self.piece_at(row).expect("a row of this layout");
         let RowItem::Line { line, in_fold } = piece.item else { return (piece.item, piece.depth) };
@@ -247,7 +255,7 @@ impl RowLayout {
         (RowItem::Line { line, in_fold }, piece.depth)
     }
 
-    /// The first line that a row stands for.
+    /// Returns the first line that a row covers.
     pub fn line_of(&self, row: u32, shown: &LineSet) -> LineNo {
         match self.item(row, shown).0 {
             RowItem::Line { line, .. } => line,
@@ -255,7 +263,7 @@ impl RowLayout {
         }
     }
 
-    /// Outermost first.
+    /// Returns the headers of the sections that enclose a row, outermost first.
     pub fn headers_above(&self, row: u32) -> Vec<(RowItem, u8)> {
         let parent = |piece: &LayoutPiece| piece.parent.map(|parent| &self.pieces[parent as usize]);
         let parents = std::iter::successors(self.piece_at(row).and_then(parent), |piece| parent(piece));
@@ -264,7 +272,7 @@ impl RowLayout {
         headers
     }
 
-    /// The row with this key, or else the one that stands for its line, or else a neighbour.
+    /// Returns the row with this key, or else the one that covers its line, or else a neighbour.
     pub fn row_of(&self, key: RowKey, shown: &LineSet) -> u32 {
         let after = self.pieces.partition_point(|piece| piece.key <= key);
         let Some(piece) = self.pieces[..after].last() else { return 0 };

@@ -1,9 +1,14 @@
-//! A set of lines, a bit each, that can count its members before a line and find its nth member quickly.
+//! A bit set of lines with fast rank and select.
+//!
+//! The `roaring` crate has the same operations, but is too slow for the ones that run for each line. In wasm, on sets
+//! that hold 30% or all of 3.2 million lines, its `contains` took 7 to 10 times as long, appending a line 10 to 41
+//! times, and counting a range over 20 times.
 
 use logpleat_model::LineNo;
 
 const WORDS_PER_COUNT: usize = 16;
 
+/// A set of lines that is built by appending one bit for each line, in order.
 #[derive(Clone, Debug, Default)]
 pub struct LineSet {
     words: Vec<u64>,
@@ -14,25 +19,25 @@ pub struct LineSet {
 }
 
 impl LineSet {
-    /// Decides the next line.
+    /// Appends the next line.
     pub fn push(&mut self, is_member: bool) {
         self.push_bits(is_member.into(), 1);
     }
 
     pub fn push_many(&mut self, is_member: bool, mut lines: u32) {
         while lines > 0 {
-            let some = lines.min(self.room());
-            self.push_bits(if is_member { u64::MAX >> (64 - some) } else { 0 }, some);
-            lines -= some;
+            let count = lines.min(self.bits_left_in_word());
+            self.push_bits(if is_member { u64::MAX >> (64 - count) } else { 0 }, count);
+            lines -= count;
         }
     }
 
-    /// How many more lines fit in the current word.
-    pub fn room(&self) -> u32 {
+    /// Returns how many more lines fit in the current word.
+    pub fn bits_left_in_word(&self) -> u32 {
         64 - self.len % 64
     }
 
-    /// Decides as many `lines` as there is [`room`](Self::room) for at most, the first by the lowest bit.
+    /// Appends `lines` lines, lowest bit first. They must [fit in the current word](Self::bits_left_in_word).
     #[inline]
     pub fn push_bits(&mut self, bits: u64, lines: u32) {
         let index = self.len as usize;
@@ -47,11 +52,12 @@ impl LineSet {
         self.count += bits.count_ones();
     }
 
-    /// How many lines are decided.
+    /// Returns how many lines have been appended, whether or not they are members.
     pub fn len(&self) -> LineNo {
         self.len
     }
 
+    /// Returns the number of members.
     pub fn count(&self) -> u32 {
         self.count
     }
@@ -60,7 +66,7 @@ impl LineSet {
         (1..=self.len).contains(&line) && self.words[(line as usize - 1) / 64] >> ((line - 1) % 64) & 1 == 1
     }
 
-    /// How many members come before `line`.
+    /// Returns how many members come before `line`.
     pub fn rank(&self, line: LineNo) -> u32 {
         if line > self.len {
             return self.count;
@@ -75,7 +81,7 @@ impl LineSet {
         self.rank(end + 1).saturating_sub(self.rank(start))
     }
 
-    /// The member with `rank` members before it.
+    /// Returns the member that has `rank` members before it.
     pub fn select(&self, rank: u32) -> Option<LineNo> {
         let group = self.counts.partition_point(|&count| count <= rank).checked_sub(1)?;
         let mut left = rank - self.counts[group];
@@ -89,13 +95,13 @@ impl LineSet {
         None
     }
 
-    /// The first member from `line` on, or else the last.
+    /// Returns the first member at or after `line`, or else the last member.
     pub fn nearest(&self, line: LineNo) -> Option<LineNo> {
         self.select(self.rank(line).min(self.count.checked_sub(1)?))
     }
 
-    /// The lines from `start` to `end` that both sets have, as words with the line before each word's first.
-    fn shared<'a>(
+    /// Returns the intersection from `start` to `end` as words, each with the number of the line before its first bit.
+    fn intersection_words<'a>(
         &'a self,
         other: &'a Self,
         start: LineNo,
@@ -110,21 +116,21 @@ impl LineSet {
         })
     }
 
-    pub fn count_shared_in(&self, other: &Self, start: LineNo, end: LineNo) -> u32 {
-        self.shared(other, start, end).map(|(_, word)| word.count_ones()).sum()
+    pub fn intersection_count_in(&self, other: &Self, start: LineNo, end: LineNo) -> u32 {
+        self.intersection_words(other, start, end).map(|(_, word)| word.count_ones()).sum()
     }
 
-    pub fn count_shared(&self, other: &Self, end: LineNo) -> u32 {
-        self.count_shared_in(other, 1, end)
+    pub fn intersection_count(&self, other: &Self, end: LineNo) -> u32 {
+        self.intersection_count_in(other, 1, end)
     }
 
-    pub fn first_shared(&self, other: &Self, start: LineNo) -> Option<LineNo> {
-        let (base, word) = self.shared(other, start, self.len).find(|(_, word)| *word != 0)?;
+    pub fn first_in_both(&self, other: &Self, start: LineNo) -> Option<LineNo> {
+        let (base, word) = self.intersection_words(other, start, self.len).find(|(_, word)| *word != 0)?;
         Some(base + word.trailing_zeros() + 1)
     }
 
-    pub fn last_shared(&self, other: &Self, end: LineNo) -> Option<LineNo> {
-        let (base, word) = self.shared(other, 1, end).rfind(|(_, word)| *word != 0)?;
+    pub fn last_in_both(&self, other: &Self, end: LineNo) -> Option<LineNo> {
+        let (base, word) = self.intersection_words(other, 1, end).rfind(|(_, word)| *word != 0)?;
         Some(base + 64 - word.leading_zeros())
     }
 }
@@ -140,17 +146,17 @@ mod tests {
     }
 
     #[test]
-    fn it_agrees_with_a_plain_list() {
+    fn line_set_agrees_with_a_sorted_list() {
         let (thirds, members) = set(5000, |line| line % 3 == 0 && !(900..3300).contains(&line));
         let (evens, _) = set(4500, |line| line % 2 == 0);
-        let shared: Vec<LineNo> = members.iter().copied().filter(|&line| evens.contains(line)).collect();
+        let in_both: Vec<LineNo> = members.iter().copied().filter(|&line| evens.contains(line)).collect();
         for line in 0..=5002 {
             assert_eq!(thirds.rank(line) as usize, members.partition_point(|&member| member < line));
             assert_eq!(thirds.select(line), members.get(line as usize).copied());
-            assert_eq!(thirds.first_shared(&evens, line), shared.iter().copied().find(|&member| member >= line));
-            assert_eq!(thirds.last_shared(&evens, line), shared.iter().copied().rfind(|&member| member <= line));
-            let within = shared.iter().filter(|member| (line..=line + 70).contains(member)).count();
-            assert_eq!(thirds.count_shared_in(&evens, line, line + 70) as usize, within);
+            assert_eq!(thirds.first_in_both(&evens, line), in_both.iter().copied().find(|&member| member >= line));
+            assert_eq!(thirds.last_in_both(&evens, line), in_both.iter().copied().rfind(|&member| member <= line));
+            let within = in_both.iter().filter(|member| (line..=line + 70).contains(member)).count();
+            assert_eq!(thirds.intersection_count_in(&evens, line, line + 70) as usize, within);
         }
     }
 }
