@@ -17,6 +17,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         writer.write_all(&text[1..]).unwrap();
         data = URL_SAFE_NO_PAD.encode(writer.finish().unwrap());
     }
-    let opening = OpenParams { packing: Some(Packing { excerpt, in_page: false }), reading: link.reading };
-    logpleat_fuzz::show(data.into_bytes(), &opening, &link.view, link.at);
+    let params = OpenParams { packing: Some(Packing { excerpt, in_page: false }), reading: link.reading };
+    logpleat_fuzz::show(data.into_bytes(), &params, &link.view, link.at);
 });

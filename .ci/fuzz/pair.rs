@@ -1,6 +1,6 @@
 #![no_main]
 
-use logpleat_engine::{Bundle, Log, BundleOutput, Source};
+use logpleat_engine::{Bundle, BundleOutput, Log, Source};
 use logpleat_model::BundleRequest;
 
 // The whole is listed as an archive, and its halves are merged and compared.

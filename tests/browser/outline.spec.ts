@@ -27,7 +27,7 @@ test("a CI log opens at its failure, with what passed closed and markers hidden"
   await expect(viewer.line(2)).toContainText("##[endgroup]");
 });
 
-test("the outline is searched, limited to failures and sorted, and shows one strand", async ({ viewer, page }) => {
+test("the outline is searched, limited to failures and sorted, and shows one interleaved test", async ({ viewer, page }) => {
   await viewer.open(JOB);
   const titles = page.locator(".entry .title");
   await viewer.button("Failures").click();

@@ -42,7 +42,7 @@ fn detected(index: &Index) -> ParseOptions {
 
 fn remarks(index: &Index, overview: &Overview) -> Vec<String> {
     let (stats, timing, detected) = (&index.stats, &index.profile.timing, &overview.detected);
-    let (chosen, lines) = (&index.profile.reading, |count: u32| format::count(count, "line"));
+    let (chosen, lines) = (&index.profile.options, |count: u32| format::count(count, "line"));
     let wrappers = stats.wrappers.names().collect::<Vec<_>>().join(", ");
     let quote = index.profile.parser.quote.trim();
     let year = match (detected.year, chosen.year) {

@@ -36,7 +36,7 @@ impl<'a> PatternSequence<'a> {
     pub fn new(index: &'a Index, patterns: &'a Patterns, from: LineNo, to: LineNo) -> Self {
         let mut cached = Vec::with_capacity((to + MIX_WINDOW + 1 - from) as usize);
         let lines = from..=index.columns.len().min(to + MIX_WINDOW);
-        index.columns.each(lines, |_, meta, _| cached.push(Self::pattern(patterns, meta)));
+        index.columns.for_each_line(lines, |_, meta, _| cached.push(Self::pattern(patterns, meta)));
         let (mut to_previous, mut to_next) = (vec![FAR; cached.len()], vec![FAR; cached.len()]);
         let mut last_seen = vec![usize::MAX / 2; patterns.all.len() + 2];
         for (at, &pattern) in cached.iter().enumerate() {

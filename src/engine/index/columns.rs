@@ -240,7 +240,7 @@ impl Columns {
     }
 
     /// The last line that is joined to `line`, or `line` itself.
-    pub fn last_piece(&self, line: LineNo) -> LineNo {
+    pub fn last_joined(&self, line: LineNo) -> LineNo {
         line + (line + 1..).take_while(|&next| self.is_joined(next)).count() as LineNo
     }
 
@@ -265,7 +265,7 @@ impl Columns {
 
     /// Calls `take` with each line's number, metadata and time. This is several times faster than a lookup per line.
     #[inline]
-    pub fn each(&self, lines: RangeInclusive<LineNo>, mut take: impl FnMut(LineNo, LineMeta, Option<Millis>)) {
+    pub fn for_each_line(&self, lines: RangeInclusive<LineNo>, mut take: impl FnMut(LineNo, LineMeta, Option<Millis>)) {
         for (lines, _) in self.blocks(lines) {
             let (block, first) = self.locate(*lines.start());
             for (index, line) in (first..).zip(*lines.start()..lines.end() + 1) {
@@ -284,7 +284,7 @@ impl Columns {
                 stats.timed_lines += of_block.timed_lines;
                 stats.widen(of_block.times);
             } else {
-                self.each(lines, |_, meta, time| stats.add(meta, time));
+                self.for_each_line(lines, |_, meta, time| stats.add(meta, time));
             }
         }
         stats

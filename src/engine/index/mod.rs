@@ -157,7 +157,7 @@ impl Index {
     }
 
     /// Returns an empty index with the other order of day and month, if a date outside the sample disproved this one.
-    pub fn corrected(&self) -> Option<Self> {
+    pub fn with_other_date_order(&self) -> Option<Self> {
         if self.stats.contrary_dates == 0 {
             return None;
         }

@@ -34,11 +34,11 @@ pub struct Profile {
     pub parser: RecordParser,
     pub timing: TimeProfile,
     /// The user's overrides.
-    pub reading: ParseOptions,
+    pub options: ParseOptions,
 }
 
 impl Profile {
-    pub fn sniff(pieces: &Sample, reading: &ParseOptions) -> Result<Self, OpenError> {
+    pub fn sniff(pieces: &Sample, options: &ParseOptions) -> Result<Self, OpenError> {
         let head = pieces[0].strip_prefix(BOM).unwrap_or(&pieces[0]);
         if head.is_empty() {
             return Err(content::NotText::Empty.into());
@@ -53,10 +53,10 @@ impl Profile {
             .filter(|line| !line.plain().trim_ascii().is_empty())
             .collect();
 
-        let mut parser = RecordParser::new(reading).map_err(|error| ReadError(error.to_string()))?;
+        let mut parser = RecordParser::new(options).map_err(|error| ReadError(error.to_string()))?;
         parser.learn(&lines);
-        let timing = TimeProfile::sniff(&mut parser, &lines, reading);
-        Ok(Self { start: (pieces[0].len() - head.len()) as u64, terminator, parser, timing, reading: reading.clone() })
+        let timing = TimeProfile::sniff(&mut parser, &lines, options);
+        Ok(Self { start: (pieces[0].len() - head.len()) as u64, terminator, parser, timing, options: options.clone() })
     }
 }
 

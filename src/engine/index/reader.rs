@@ -56,7 +56,7 @@ impl<'a> LineReader<'a> {
         if !columns.is_joined(line + 1) || columns.is_joined(line) {
             return self.head(line, PARSE_LIMIT).map(LineBuffer::decode);
         }
-        let bytes = self.bytes(columns.offset(line)..columns.offset(columns.last_piece(line) + 1))?;
+        let bytes = self.bytes(columns.offset(line)..columns.offset(columns.last_joined(line) + 1))?;
         let mut pieces = text::split_lines(bytes, profile.terminator).map(|(_, piece)| piece);
         let first = LineBuffer::decode(pieces.next().unwrap_or_default());
         let joined = profile.parser.join(&first, &profile.parser.parse(&first), pieces, PARSE_LIMIT);

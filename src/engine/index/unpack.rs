@@ -20,7 +20,7 @@ pub struct DecodedText {
     /// The conversions that were applied, for the status bar.
     pub steps: Vec<&'static str>,
     /// No conversion was needed, so scan workers can read the file directly.
-    pub is_the_file: bool,
+    pub is_unconverted: bool,
 }
 
 /// Removes any layers of compression. Returns the stream inside, the layers' names, and a sample of the stream.
@@ -70,8 +70,8 @@ pub fn unpack(file: Rc<dyn Source>, label: &str) -> Result<(DecodedText, Sample)
         stream = stream.through("text", |bytes| Box::new(reshape::ReportLines::new(bytes)));
         steps.push("XML on one line, numbered by element");
     }
-    let is_the_file = steps.is_empty() && encoding == UTF_8;
-    let source = if is_the_file { file } else { stream.into_text(SAMPLE_BYTES)? };
-    let pieces = if is_the_file { pieces } else { sample(&*source)? };
-    Ok((DecodedText { source, encoding: encoding.name(), steps, is_the_file }, pieces))
+    let is_unconverted = steps.is_empty() && encoding == UTF_8;
+    let source = if is_unconverted { file } else { stream.into_text(SAMPLE_BYTES)? };
+    let pieces = if is_unconverted { pieces } else { sample(&*source)? };
+    Ok((DecodedText { source, encoding: encoding.name(), steps, is_unconverted }, pieces))
 }

@@ -108,7 +108,7 @@ impl Log {
                         source: source.into(),
                         encoding: "UTF-8",
                         steps: Vec::new(),
-                        is_the_file: false,
+                        is_unconverted: false,
                     },
                     sample,
                 )
@@ -215,13 +215,13 @@ impl Log {
 
     pub(crate) fn wants_scan_workers(&self) -> bool {
         let text = &self.index.text;
-        self.is_reading() && text.is_the_file && text.source.size() > MIN_PARALLEL_BYTES
+        self.is_reading() && text.is_unconverted && text.source.size() > MIN_PARALLEL_BYTES
     }
 
     pub(crate) fn stop_reading(&mut self) {
         if self.is_reading() {
             self.scheduler = ScanScheduler::default();
-            let corrected = if self.index.is_complete() { self.index.corrected() } else { None };
+            let corrected = if self.index.is_complete() { self.index.with_other_date_order() } else { None };
             self.stage = match corrected {
                 Some(corrected) => LogStage::Rereading(Box::new(corrected)),
                 None => LogStage::Linking(RecordLinker::new(&self.index)),
@@ -262,7 +262,7 @@ impl Log {
 
     /// Returns the overrides that the log was opened with.
     pub fn parse_options(&self) -> &ParseOptions {
-        &self.index.profile.reading
+        &self.index.profile.options
     }
 
     /// Returns the findings, outline, patterns and timeline that the page shows beside the rows.

@@ -58,7 +58,7 @@ fn silences(index: &Index) -> Option<PartStarts> {
         .max(((to - from) / Millis::from(index.stats.clock.timed_lines.max(1)) * SILENCE_FACTOR).min((to - from) / 20));
     let mut before = None;
     let mut gaps: Vec<(LineNo, Millis)> = Vec::new();
-    index.columns.each(index.body().0..=index.body().1, |line, _, time| {
+    index.columns.for_each_line(index.body().0..=index.body().1, |line, _, time| {
         let gap = time.and_then(|time| Some((time - before.replace(time)?).abs()));
         if let Some(gap) = gap.filter(|&gap| gap >= min_gap && gaps.len() < MAX_SILENCES) {
             gaps.push((line, gap));

@@ -273,7 +273,7 @@ impl Search {
         if !is_quoted && !index.stats.has_rewritten_lines {
             return Ok(found);
         }
-        columns.each(first..=columns.len().min(last + 1), |line, meta, _| {
+        columns.for_each_line(first..=columns.len().min(last + 1), |line, meta, _| {
             if is_quoted || meta.has(LineFlag::Rewritten) || meta.is_joined() {
                 rewritten.extend(
                     (line - LineNo::from(meta.is_joined())..=line).filter(|line| (first..=last).contains(line)),

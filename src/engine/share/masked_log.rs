@@ -54,7 +54,7 @@ impl MaskedLog {
             MaskingStage::Masking(source, _) => {
                 let move_gap = |gap: &Gap| Gap { offset: source.edited_offset(gap.offset), ..gap.clone() };
                 let gaps = original.gaps.iter().map(move_gap).collect();
-                let text = DecodedText { source: Rc::new(source), is_the_file: false, ..original.text.clone() };
+                let text = DecodedText { source: Rc::new(source), is_unconverted: false, ..original.text.clone() };
                 MaskingStage::Reading(Box::new(Index::new(text, original.profile.clone(), gaps)))
             }
             MaskingStage::Reading(index) if index.is_complete() => {

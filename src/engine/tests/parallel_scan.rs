@@ -22,7 +22,7 @@ proptest! {
         turns in prop::collection::vec((0..4_usize, prop::bool::weighted(0.05)), 0..300),
     ) {
         let mut log = Log::open(Box::new(bytes.clone()), &OpenParams::default()).unwrap();
-        prop_assume!(log.index.text.is_the_file);
+        prop_assume!(log.index.text.is_unconverted);
         let worker = || ScanWorker::new(Box::new(bytes.clone()), &ParseOptions::default()).unwrap();
         let mut workers: Vec<(ScanWorker, Option<u64>)> = (0..count).map(|_| (worker(), None)).collect();
         for (turn, fails) in turns {

@@ -25,7 +25,7 @@ pub fn spans(index: &Index) -> Vec<Span> {
         let pause = (log_duration / PAUSE_DIVISOR)
             .max((log_duration * PAUSE_FACTOR / lines[&file].max(1)).min(log_duration / PAUSE_FACTOR));
         let lane = lanes.entry(file).or_default();
-        index.columns.each(start..=end, |line, meta, time| {
+        index.columns.for_each_line(start..=end, |line, meta, time| {
             let is_apart = |last: &Span| last.times.zip(time).is_some_and(|(times, time)| time - times.1 > pause);
             if lane.last().is_none_or(|last| is_apart(last) && lane.len() < MAX_BARS_PER_FILE) {
                 lane.push(bar(lane.first().map_or_else(|| name(index, line), |first| first.lane.clone()), line));

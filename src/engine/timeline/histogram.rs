@@ -82,7 +82,7 @@ impl Histogram {
                 self.bin(first, (from, to)).counts.merge(&stats.counts);
                 continue;
             }
-            index.columns.each(lines, |line, meta, time| {
+            index.columns.for_each_line(lines, |line, meta, time| {
                 if let Some(value) =
                     self.value(line, time).filter(|value| meta.starts_record() && values.contains(value))
                 {

@@ -108,7 +108,7 @@ impl ChartBuilder {
     fn add_to_series(&mut self, index: &Index, patterns: &Patterns, lines: RangeInclusive<LineNo>) {
         let best = &self.histograms[0];
         let mut slices = Slices::new(&best.chart.axis, SPARKLINE_BINS);
-        index.columns.each(lines, |line, meta, time| {
+        index.columns.for_each_line(lines, |line, meta, time| {
             if let Some(series) = patterns.of_meta(meta).and_then(|id| self.pattern_series.get_mut(id as usize)) {
                 let by_line = || slice(f64::from(line - 1) / f64::from(index.columns.len()), SPARKLINE_BINS);
                 series.gaps.add(time);

@@ -42,7 +42,7 @@ pub fn window(
 fn occurrences(index: &Index, patterns: &Patterns, id: PatternId, chart: &Chart) -> Vec<u32> {
     let (mut counts, mut slices, pattern) = (vec![0; BINS], Slices::new(&chart.axis, BINS), patterns.get(id));
     let shown = chart.axis.start()..=chart.axis.end();
-    index.columns.each(pattern.first..=pattern.last, |line, meta, time| {
+    index.columns.for_each_line(pattern.first..=pattern.last, |line, meta, time| {
         let value = if chart.kind.is_time() { time } else { Some(line.into()) };
         if let Some(value) = value.filter(|value| patterns.of_meta(meta) == Some(id) && shown.contains(value)) {
             counts[slices.of(value)] += 1;

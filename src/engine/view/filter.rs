@@ -185,7 +185,7 @@ impl ShownLines {
             let (first, count) =
                 (self.lines.len() + 1, self.lines.bits_left_in_word().min(columns.len() - self.lines.len()));
             let [mut lines, mut rowless, mut errors, mut warnings] = [0_u64; 4];
-            columns.each(first..=first + count - 1, |line, meta, _| {
+            columns.for_each_line(first..=first + count - 1, |line, meta, _| {
                 if !meta.continues() {
                     self.record_failures = self.failures_of(meta);
                 }

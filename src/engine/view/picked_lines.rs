@@ -64,7 +64,7 @@ impl PickedLines {
                 .extend(evidence(log_ref).chain(marked).filter(|line| (closed.start..=closed.end).contains(line)));
             closed.samples.sort_unstable();
             closed.samples.dedup();
-            let samples = || closed.samples.iter().flat_map(|&line| line..=log_ref.index.columns.last_piece(line));
+            let samples = || closed.samples.iter().flat_map(|&line| line..=log_ref.index.columns.last_joined(line));
             picked.extend((next..closed.start).chain(samples()).filter(|&line| shown.contains(line)));
             let edges: Vec<LineNo> = [closed.start - 1].into_iter().chain(samples()).chain([closed.end + 1]).collect();
             let widest = edges.windows(2).max_by_key(|pair| pair[1] - pair[0]).map(|pair| (pair[0] + 1, pair[1] - 1));

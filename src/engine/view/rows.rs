@@ -109,7 +109,7 @@ impl Viewer {
             ..body
         };
         let (times, end) =
-            (columns.time(line).map(|time| (time, time)), if view.raw { line } else { columns.last_piece(line) });
+            (columns.time(line).map(|time| (time, time)), if view.raw { line } else { columns.last_joined(line) });
         Ok(Row { times, level: columns.level(line), ..Row::new(RowKey::line(line), end, RowBody::Line(body)) })
     }
 }

@@ -61,20 +61,23 @@ fn series(context: &FindingContext) -> Vec<ErrorSeries> {
         context.patterns.iter().filter_map(describe).take(MAX_PATTERNS).collect();
     let mut is_wanted = vec![false; context.patterns.all.len()];
     all.keys().for_each(|&id| is_wanted[id as usize] = true);
-    context.index.columns.each(1..=if all.is_empty() { 0 } else { context.index.columns.len() }, |line, meta, _| {
-        let id = context.patterns.of_meta(meta).filter(|&id| is_wanted[id as usize]);
-        let Some(series) = id.and_then(|id| all.get_mut(&id)) else { return };
-        let is_apart = || {
-            context
-                .log
-                .between(series.last, line)
-                .map_or(line - series.last > BURST_GAP_LINES, |gap| gap > BURST_GAP_TIME)
-        };
-        if series.bursts.len() <= MAX_COUNTED_BURSTS && (series.last == 0 || is_apart()) {
-            series.bursts.push(line);
-        }
-        series.last = line;
-    });
+    context.index.columns.for_each_line(
+        1..=if all.is_empty() { 0 } else { context.index.columns.len() },
+        |line, meta, _| {
+            let id = context.patterns.of_meta(meta).filter(|&id| is_wanted[id as usize]);
+            let Some(series) = id.and_then(|id| all.get_mut(&id)) else { return };
+            let is_apart = || {
+                context
+                    .log
+                    .between(series.last, line)
+                    .map_or(line - series.last > BURST_GAP_LINES, |gap| gap > BURST_GAP_TIME)
+            };
+            if series.bursts.len() <= MAX_COUNTED_BURSTS && (series.last == 0 || is_apart()) {
+                series.bursts.push(line);
+            }
+            series.last = line;
+        },
+    );
     let mut all: Vec<ErrorSeries> = all.into_values().collect();
     all.sort_on(|series| series.bursts[0]);
     all

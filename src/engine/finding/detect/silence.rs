@@ -11,7 +11,7 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
     let (mut before, mut longest, mut runner_up) = (None::<(LineNo, Millis)>, (0, 0, 0), 0);
     let mut latest = Millis::MIN;
     let (first, end) = context.index.body();
-    context.index.columns.each(first..=end, |line, _, time| {
+    context.index.columns.for_each_line(first..=end, |line, _, time| {
         let Some(time) = time else { return };
         // Lines that are merely out of order make no silence.
         let from =

@@ -59,7 +59,7 @@ pub enum SectionOutcome {
         failure_line: LineNo,
     },
     Passed(SectionKind),
-    Excused,
+    Exempt,
     /// The set-up or tear-down of a test.
     Fixture,
 }
@@ -70,7 +70,7 @@ impl OutputLine {
     }
 
     pub fn has_passed(&self) -> bool {
-        matches!(self.section, Some(SectionOutcome::Passed(_) | SectionOutcome::Excused))
+        matches!(self.section, Some(SectionOutcome::Passed(_) | SectionOutcome::Exempt))
     }
 
     pub fn is_trouble(&self) -> bool {
@@ -137,7 +137,7 @@ impl BuildOutput {
         for (at, section) in sections.iter().enumerate() {
             let is_script = at > 0 && is_echoed_script(&sections[at - 1], section);
             let outcome = match section.status {
-                _ if section.excuse.is_some() => Some(SectionOutcome::Excused),
+                _ if section.excuse.is_some() => Some(SectionOutcome::Exempt),
                 Some(Status::Passed | Status::Skipped) => Some(SectionOutcome::Passed(section.kind)),
                 Some(Status::Failed) => {
                     let failure_line = section.focus.unwrap_or(section.start);
