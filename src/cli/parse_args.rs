@@ -30,15 +30,26 @@ pub struct ParseArgs {
     /// A regular expression with groups named time, level, message, and any other for fields
     #[arg(long, global = true, value_name = "REGEX")]
     layout: Option<String>,
+    /// What numeric levels mean: syslog, zap, zerolog, slog, dotnet, windows, pino, python or opentelemetry
+    #[arg(long, global = true, value_name = "SCALE")]
+    level_scale: Option<String>,
 }
 
 impl ParseArgs {
     pub fn into_options(self) -> Result<ParseOptions, String> {
-        let Self { encoding, year, zone, dates, time_key, level_key, message_key, layout } = self;
+        let Self { encoding, year, zone, dates, time_key, level_key, message_key, layout, level_scale } = self;
         let mut options = ParseOptions::default();
-        for (key, value) in
-            ParseOptions::KEYS.iter().zip([encoding, year, zone, dates, time_key, level_key, message_key, layout])
-        {
+        for (key, value) in ParseOptions::ALL_KEYS.iter().zip([
+            encoding,
+            year,
+            zone,
+            dates,
+            time_key,
+            level_key,
+            message_key,
+            layout,
+            level_scale,
+        ]) {
             options.try_set(key, &value.unwrap_or_default()).map_err(|advice| format!("--{key}: {advice}"))?;
         }
         Ok(options)

@@ -11,10 +11,13 @@ use crate::{
 
 /// A line that the model may choose as the cause of a failed run.
 pub struct CandidateLine {
+    /// The line's number.
     pub line: LineNo,
+    /// The line's text.
     pub text: String,
     /// The line states an error or names a failed test by itself.
     pub is_self_contained: bool,
+    /// The names of the line's features.
     pub features: Vec<String>,
 }
 

@@ -39,6 +39,7 @@ mod deprecated;
 mod finding;
 pub mod format;
 mod level;
+mod level_scale;
 mod link;
 mod mark;
 mod message;
@@ -68,6 +69,7 @@ pub use bundle::{
 pub use deprecated::*;
 pub use finding::{Evidence, FIRST_FINDINGS, Finding, FindingKind, Severity};
 pub use level::{Level, LevelClass, LevelCounts};
+pub use level_scale::LevelScale;
 pub use link::{BROWSER_LINK_LIMIT, CHAT_LINK_LIMIT, Fingerprint, LINK_LIMITS, Link, LinkError, Origin};
 pub use mark::Mark;
 pub use message::{

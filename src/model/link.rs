@@ -114,7 +114,7 @@ impl Link {
         }
         put("name", encode(&self.name));
         put("masked", list(Some(self.masked).filter(|&count| count > 0)));
-        ParseOptions::KEYS.iter().for_each(|key| put(key, encode(&self.reading.get(key))));
+        ParseOptions::ALL_KEYS.iter().for_each(|key| put(key, encode(&self.reading.get(key))));
         put("at", list(self.at));
         view_pairs(&self.view).into_iter().for_each(|(key, value)| put(key, value));
         match &self.origin {
@@ -260,7 +260,7 @@ impl FragmentPairs {
 
     fn parse_options(&self) -> Result<ParseOptions, LinkError> {
         let mut options = ParseOptions::default();
-        for key in ParseOptions::KEYS {
+        for &key in ParseOptions::ALL_KEYS {
             options.try_set(key, self.get(key).unwrap_or_default()).map_err(|_| LinkError::Damaged)?;
         }
         Ok(options)

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Level, LineNo};
+use crate::{Level, LevelScale, LineNo};
 
 /// Overrides for what the engine detects. A field that is empty or `None` is detected from the log.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,7 +17,8 @@ pub struct ParseOptions {
     pub dates: Option<DateOrder>,
     /// The key of the time in JSON, logfmt or a table.
     pub time_key: String,
-    /// The key of the level.
+    /// The key of the level. It may end in a colon and a [scale](Self::level_scale), as in `lvl:syslog` or `:syslog`.
+    // A field for the scale would break programs that build this struct field by field.
     pub level_key: String,
     /// The key of the message.
     pub message_key: String,
@@ -58,6 +59,8 @@ pub enum ParseOptionError {
     InvalidZone,
     /// The value is not the [name](DateOrder::name) of a date order.
     InvalidDateOrder,
+    /// The value is not the [name](LevelScale::name) of a level scale.
+    InvalidLevelScale,
 }
 
 impl ParseOptionError {
@@ -66,13 +69,37 @@ impl ParseOptionError {
             Self::InvalidYear => "Give a year of four digits, such as 2024.",
             Self::InvalidZone => "Give the zone as UTC or as an offset, such as +02:00.",
             Self::InvalidDateOrder => "Dates are day-first, month-first or year-first.",
+            Self::InvalidLevelScale => {
+                "The scales are syslog, zap, zerolog, slog, dotnet, windows, pino, python and opentelemetry."
+            }
         }
     }
 }
 
 impl ParseOptions {
     /// The names of the options, as links, the command's flags and the page's form spell them.
+    pub const ALL_KEYS: &[&str] =
+        &["encoding", "year", "zone", "dates", "time-key", "level-key", "message-key", "layout", "level-scale"];
+
+    /// The names of the options that have a field of their own.
     pub const KEYS: [&str; 8] = ["encoding", "year", "zone", "dates", "time-key", "level-key", "message-key", "layout"];
+
+    /// Returns what levels that are written as numbers mean.
+    pub fn level_scale(&self) -> Option<LevelScale> {
+        LevelScale::from_name(self.level_key.rsplit_once(':')?.1)
+    }
+
+    /// Returns the key of the level, without any scale.
+    pub fn bare_level_key(&self) -> &str {
+        let scale_bytes = self.level_scale().map_or(0, |scale| scale.name().len() + 1);
+        &self.level_key[..self.level_key.len() - scale_bytes]
+    }
+
+    /// Sets or clears the scale, and keeps the key of the level.
+    pub fn set_level_scale(&mut self, scale: Option<LevelScale>) {
+        self.level_key.truncate(self.bare_level_key().len());
+        self.level_key.extend(scale.map(|scale| format!(":{}", scale.name())));
+    }
 
     /// Returns the option named `key` as text, which is empty if it is not set. An unknown key means `layout`.
     pub fn get(&self, key: &str) -> String {
@@ -82,16 +109,16 @@ impl ParseOptions {
             "zone" => self.zone.map(zone_name).unwrap_or_default(),
             "dates" => self.dates.map_or("", DateOrder::name).to_owned(),
             "time-key" => self.time_key.clone(),
-            "level-key" => self.level_key.clone(),
+            "level-key" => self.bare_level_key().to_owned(),
             "message-key" => self.message_key.clone(),
+            "level-scale" => self.level_scale().map_or("", LevelScale::name).to_owned(),
             _ => self.layout.clone(),
         }
     }
 
     /// Sets the option named `key` from text. Blank text clears it. An unknown key means `layout`.
     ///
-    /// Only the year, zone and date order are checked here. The engine checks the encoding and layout when it opens a
-    /// log.
+    /// The encoding and layout are not checked here. The engine checks them when it opens a log.
     pub fn try_set(&mut self, key: &str, value: &str) -> Result<(), ParseOptionError> {
         let given = Some(value.trim()).filter(|value| !value.is_empty());
         let text = given.unwrap_or_default().to_owned();
@@ -109,8 +136,12 @@ impl ParseOptions {
                 self.dates = given.map(|text| order(text).ok_or(ParseOptionError::InvalidDateOrder)).transpose()?;
             }
             "time-key" => self.time_key = text,
-            "level-key" => self.level_key = text,
+            "level-key" => self.level_key.replace_range(..self.bare_level_key().len(), &text),
             "message-key" => self.message_key = text,
+            "level-scale" => {
+                let scale = |name: &str| LevelScale::from_name(name).ok_or(ParseOptionError::InvalidLevelScale);
+                self.set_level_scale(given.map(scale).transpose()?);
+            }
             _ => self.layout = given.map_or("", |_| value).to_owned(),
         }
         Ok(())
@@ -154,6 +185,17 @@ pub struct PreviewLine {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_level_key_and_its_scale_are_set_apart() {
+        let mut options = ParseOptions::default();
+        for (key, value) in [("level-scale", "zap"), ("level-key", "log:level"), ("level-scale", "syslog")] {
+            options.try_set(key, value).unwrap();
+        }
+        assert_eq!([options.get("level-key"), options.get("level-scale")], ["log:level", "syslog"]);
+        options.try_set("level-scale", "").unwrap();
+        assert_eq!(options.level_key, "log:level");
+    }
 
     #[test]
     fn zones_in_each_spelling() {

@@ -15,6 +15,8 @@ const KNOWN_HOSTS: [&str; 9] = [
     "bugzilla.kernel.org",
 ];
 
+const MAX_SLASHES_IN_REF: usize = 4;
+
 /// Where and how to fetch a log.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Remote {
@@ -69,6 +71,49 @@ impl Remote {
             Some(rule(&found.iter().skip(1).map(|part| part.map_or("", |part| part.as_str())).collect::<Vec<_>>()))
         };
         RULES.iter().find_map(apply).unwrap_or_else(|| plain(address.to_owned()))
+    }
+
+    /// Returns the addresses to try, in order, if [`address`](Self::address) is not found.
+    ///
+    /// A GitLab page's address does not say where a ref such as `release/2.0` ends and the path begins, so each later
+    /// slash is tried.
+    pub fn alternatives(&self) -> Vec<String> {
+        let gitlab_file = Regex::new(r"^(.+/repository/files/)([^/]+)/raw\?ref=([^&]+)$").ok();
+        let Some(parts) = gitlab_file.and_then(|pattern| pattern.captures(&self.address)) else {
+            return self.fallback.iter().cloned().collect();
+        };
+        let (base, path, first) = (&parts[1], &parts[2], &parts[3]);
+        let split = |(at, slash): (usize, &str)| {
+            format!("{base}{}/raw?ref={first}{slash}{}", &path[at + slash.len()..], &path[..at])
+        };
+        path.match_indices("%2F").take(MAX_SLASHES_IN_REF).map(split).collect()
+    }
+
+    /// Returns whether this is the log of a GitLab job, which GitLab gives only to a user who is logged in.
+    pub fn is_gitlab_job(&self) -> bool {
+        self.address.contains("/api/v4/projects/") && self.address.ends_with("/trace")
+    }
+
+    /// If this is a whole gist, returns the address of the JSON that lists its files.
+    pub fn gist_listing(&self) -> Option<String> {
+        let owner_and_id = self.address.strip_prefix("https://gist.githubusercontent.com/")?.strip_suffix("/raw")?;
+        Some(format!("https://api.github.com/gists/{}", owner_and_id.split_once('/')?.1))
+    }
+
+    /// Narrows a gist to the one of its files that a fragment such as `#file-build-log-L12` points at.
+    pub fn gist_file(&self, fragment: &str, file_names: &[String]) -> Option<Self> {
+        let anchor = fragment.strip_prefix("#file-")?;
+        let anchor = anchor.split("-L").next().unwrap_or(anchor);
+        // The anchor is the name in lower case, with hyphens for punctuation.
+        let letters =
+            |text: &str| text.to_ascii_lowercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "");
+        let exact = |name: &&String| name.to_ascii_lowercase().replace(['.', ' '], "-") == anchor;
+        let name = file_names
+            .iter()
+            .find(exact)
+            .or_else(|| file_names.iter().find(|name| letters(name) == letters(anchor)))?;
+        let encoded = percent_encoding::utf8_percent_encode(name, percent_encoding::NON_ALPHANUMERIC);
+        Some(Self { address: format!("{}/{encoded}", self.address), name: name.clone(), ..self.clone() })
     }
 
     /// Returns the authority part of the address.
@@ -141,6 +186,27 @@ mod tests {
             let remote = Remote::of(page);
             assert_eq!((remote.address.as_str(), remote.name.as_str()), (fetched, name));
         }
+    }
+
+    #[test]
+    fn a_gitlab_ref_may_end_at_any_slash() {
+        let files = "https://gitlab.com/api/v4/projects/g%2Fp/repository/files";
+        assert_eq!(
+            Remote::of("https://gitlab.com/g/p/-/blob/fix/oven/logs/x.log").alternatives(),
+            [format!("{files}/logs%2Fx.log/raw?ref=fix%2Foven"), format!("{files}/x.log/raw?ref=fix%2Foven%2Flogs")]
+        );
+        assert!(Remote::of("https://logs.example/a/b.log").alternatives().is_empty());
+    }
+
+    #[test]
+    fn a_fragment_chooses_one_file_of_a_gist() {
+        let (gist, names) =
+            (Remote::of("https://gist.github.com/u/0a1b"), ["a.md", "Night_Bake 2.log"].map(String::from));
+        assert_eq!(gist.gist_listing().unwrap(), "https://api.github.com/gists/0a1b");
+        let file = gist.gist_file("#file-night_bake-2-log-L3-L9", &names).unwrap();
+        assert_eq!(file.address, "https://gist.githubusercontent.com/u/0a1b/raw/Night%5FBake%202%2Elog");
+        assert_eq!(file.name, "Night_Bake 2.log");
+        assert_eq!(gist.gist_file("#file-gone-log", &names), None);
     }
 
     #[test]

@@ -67,6 +67,10 @@ test("page addresses of known hosts are mapped and fetched without asking", asyn
   const bodies: Record<string, string> = {
     "https://raw.githubusercontent.com/o/r/main/a.log": "from a repository\n",
     "https://bugzilla.mozilla.org/rest.cgi/bug/attachment/7": attachment,
+    "https://api.github.com/gists/0a1b": JSON.stringify({ files: { "a.md": {}, "Bake.log": {} } }),
+    "https://gist.githubusercontent.com/u/0a1b/raw/Bake%2Elog": "from a gist's second file\n",
+    "https://gitlab.com/api/v4/projects/g%2Fp/repository/files/x.log/raw?ref=fix%2Foven": "from a branch\n",
+    "https://raw.githubusercontent.com/o/r/main/big.log": "version https://git-lfs.github.com/spec/v1\nsize 9\n",
   };
   await context.route(/^https:/, (route) => {
     const body = bodies[route.request().url()];
@@ -76,6 +80,16 @@ test("page addresses of known hosts are mapped and fetched without asking", asyn
   await expect(viewer.line(1)).toContainText("from a repository");
   await page.goto(`${site}#url=https://bugzilla.mozilla.org/attachment.cgi?id=7&action=edit`);
   await expect(viewer.line(1)).toContainText("from a bug");
+  await viewer.paste("https://gist.github.com/u/0a1b#file-bake-log");
+  await expect(viewer.line(1)).toContainText("from a gist's second file");
+  await page.reload();
+  await expect(viewer.line(1)).toContainText("from a gist's second file");
+  await page.goto(`${site}#url=https://gitlab.com/g/p/-/blob/fix/oven/x.log`);
+  await expect(viewer.line(1)).toContainText("from a branch");
+  await page.goto(`${site}#url=https://gitlab.com/g/p/-/jobs/12`);
+  await expect(viewer.alert).toContainText("only to those who are logged in");
+  await page.goto(`${site}#url=https://github.com/o/r/blob/main/big.log`);
+  await expect(viewer.alert).toContainText("Git LFS pointer");
 });
 
 test("each failure says what happened and offers download-then-drop", async ({ viewer, page }) => {

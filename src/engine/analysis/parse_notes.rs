@@ -21,7 +21,10 @@ pub fn fill(overview: &mut Overview, index: &Index) {
     let order = index.profile.parser.dates.order.name();
     let ambiguity =
         overview.other_date_order.map(|other| format!("Dates were read {order}, but could be {}.", other.name()));
-    overview.warnings = truncation.into_iter().chain(ambiguity).collect();
+    let unscaled = (index.stats.unscaled_levels * 2 > index.stats.headed_lines).then(|| {
+        "Levels are numbers, and loggers disagree on what they mean. Choose their scale in “Read as…”.".to_owned()
+    });
+    overview.warnings = truncation.into_iter().chain(ambiguity).chain(unscaled).collect();
 }
 
 fn detected(index: &Index) -> ParseOptions {
@@ -31,13 +34,15 @@ fn detected(index: &Index) -> ParseOptions {
         .total()
         .times
         .and_then(|(from, _)| date_of(from + i64::from(calendar.zone.unwrap_or(0)) * 60_000));
-    ParseOptions {
+    let mut options = ParseOptions {
         encoding: index.text.encoding.to_owned(),
         year: if calendar.year_known && stats.yearless_lines > 0 { earliest.map(|date| date.year()) } else { None },
         zone: if stats.zoneless_lines > 0 { calendar.zone } else { None },
         dates: (stats.ordered_dates > 0).then_some(index.profile.parser.dates.order),
         ..ParseOptions::default()
-    }
+    };
+    options.set_level_scale(index.profile.parser.level_scale);
+    options
 }
 
 fn remarks(index: &Index, overview: &Overview) -> Vec<String> {
@@ -60,6 +65,7 @@ fn remarks(index: &Index, overview: &Overview) -> Vec<String> {
         (stats.yearless_lines > 0).then_some(year),
         zone,
         detected.dates.map(|order| format!("dates {}", order.name())),
+        detected.level_scale().map(|scale| format!("numeric levels as in {}", scale.name())),
         timing.is_uptime.then(|| "times count from start-up".to_owned()),
         timing.is_newest_first.then(|| "newest first".to_owned()),
         (stats.invalid_lines > 0).then(|| format!("invalid UTF-8 in {}, shown as �", lines(stats.invalid_lines))),

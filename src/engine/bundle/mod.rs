@@ -153,6 +153,9 @@ impl Bundle {
     }
 
     fn add(&mut self, archive: Option<usize>, ArchiveEntry { name, size, content }: ArchiveEntry) {
+        if archive.is_some() && is_macos_metadata(&name) {
+            return;
+        }
         let archive_path = archive.map(|at| self.members[at].path.as_str());
         let parts: Vec<&str> =
             archive_path.into_iter().chain(name.split('/').filter(|part| !["", "."].contains(part))).collect();
@@ -249,4 +252,9 @@ impl Bundle {
         }
         Ok(())
     }
+}
+
+/// macOS stores each file's attributes as a second file named `._NAME`, which Finder's zips put under `__MACOSX`.
+fn is_macos_metadata(path: &str) -> bool {
+    path.split('/').any(|part| part == "__MACOSX") || path.rsplit('/').next().is_some_and(|name| name.starts_with("._"))
 }

@@ -5,6 +5,7 @@ use std::{
     rc::Rc,
 };
 
+use oem_cp::{code_table::DECODING_TABLE_CP437, decode_string_complete_table};
 use rawzip::{CompressionMethod, RECOMMENDED_BUFFER_SIZE, ReaderAt, ZipArchive, ZipArchiveEntryWayfinder, ZipLocator};
 
 use super::content::{ArchiveEntry, MemberContent, read_to_end};
@@ -62,7 +63,7 @@ pub fn list(source: Rc<dyn Source>, max_entries: usize) -> (Vec<ArchiveEntry>, O
         };
         let is_encrypted = entry.flags().is_encrypted();
         listed.push(ArchiveEntry {
-            name: String::from_utf8_lossy(entry.file_path().as_ref()).replace('\\', "/"),
+            name: decode_name(entry.file_path().as_ref()).replace('\\', "/"),
             size: entry.uncompressed_size_hint(),
             content: if is_encrypted {
                 Err("It is encrypted. Unpack it with its password, then open that.".to_owned())
@@ -72,6 +73,11 @@ pub fn list(source: Rc<dyn Source>, max_entries: usize) -> (Vec<ArchiveEntry>, O
         });
     }
     (listed, None)
+}
+
+/// The zip specification has CP437 for a name that is not flagged as UTF-8, but most tools write UTF-8 with no flag.
+fn decode_name(name: &[u8]) -> String {
+    str::from_utf8(name).map_or_else(|_| decode_string_complete_table(name, &DECODING_TABLE_CP437), str::to_owned)
 }
 
 impl ZipMember {

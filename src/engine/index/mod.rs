@@ -80,6 +80,8 @@ pub struct ScanStats {
     pub clock: TimeStats,
     pub wrappers: WrapperSet,
     pub yearless_lines: u32,
+    /// Lines whose level is a number that stands for no known level.
+    pub unscaled_levels: u32,
     pub zoneless_lines: u32,
     /// Dates whose meaning depends on the order of day and month.
     pub ordered_dates: u32,
@@ -107,6 +109,7 @@ impl ScanStats {
         self.clock.zoned_lines += chunk.clock.zoned_lines;
         self.clock.precise_lines += chunk.clock.precise_lines;
         self.yearless_lines += chunk.yearless_lines;
+        self.unscaled_levels += chunk.unscaled_levels;
         self.clock.day_known |= chunk.clock.day_known;
         self.wrappers = self.wrappers.union(chunk.wrappers);
         self.zoneless_lines += chunk.zoneless_lines;

@@ -143,6 +143,7 @@ impl Scanner<'_> {
             stats.headed_range = Some((stats.headed_range.map_or(number, |range| range.0), number));
         }
         stats.formats[record.format.index()] += u32::from(!is_blank);
+        stats.unscaled_levels += u32::from(record.numeric_level.is_some() && record.level.is_none());
         stats.wrappers = stats.wrappers.union(record.wrappers);
         stats.overlong_lines += u32::from(is_overlong);
         stats.bare_lines += u32::from(!is_blank && !record.has_header() && time.is_none() && kind == LineKind::Plain);

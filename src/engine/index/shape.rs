@@ -85,6 +85,11 @@ impl Shape {
         }
     }
 
+    /// Whether this shape's lines may describe an HTTP request. Only those are worth reading for a request's fields.
+    pub fn may_be_request(&self) -> bool {
+        self.is_overflow || crate::record::may_be_request(&self.example, &self.fields)
+    }
+
     fn overflow(chunk_shape: &ChunkShape, first: LineNo) -> Self {
         let example = format!("(other messages: the log has over {} kinds)", format::number(MAX_SHAPES as u64));
         Self { is_overflow: true, example, ..Self::new(chunk_shape, first) }

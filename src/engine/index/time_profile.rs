@@ -12,6 +12,8 @@ use crate::record::{
 };
 
 const MAX_DATE_LINES: usize = 2000;
+/// 1 January 2026, in days since 1970.
+const RECENT_DAY: i64 = 20_454;
 /// Zones are whole quarters of an hour apart.
 const QUARTER_HOUR: Millis = 900_000;
 /// Two neighbouring lines that lie further than this from a whole number of quarters say nothing of the zone.
@@ -55,7 +57,8 @@ impl TimeProfile {
     }
 }
 
-/// Sets the date order that the fewest dates contradict, and among those the one that makes the log shortest. Returns
+/// Sets the date order that the fewest dates contradict, and among those the one that makes the log shortest, and
+/// then most recent. Returns
 /// the runner-up, if it fits as well and would give other times.
 fn choose_order(parser: &mut RecordParser, lines: &[&LineBuffer]) -> Option<DateOrder> {
     // Locales that write dates with dots put the day first.
@@ -70,11 +73,13 @@ fn choose_order(parser: &mut RecordParser, lines: &[&LineBuffer]) -> Option<Date
         let (contradictions, days): (Vec<bool>, Vec<i64>) =
             times.map(|time| (time.order == OrderUse::Contradicted, Calendar::default().day_number(time.day))).unzip();
         let span = days.iter().max().zip(days.iter().min()).map(|(last, first)| last - first);
+        // `24/05/01` is more likely in 2024 than in 2001. The engine has no clock, so a fixed day stands for today.
+        let age = days.first().map_or(0, |&day| (RECENT_DAY - day).max(2 * (day - RECENT_DAY)) / 366);
         (
             contradictions.iter().filter(|&&is| is).count(),
             span,
             has_dots && order != DateOrder::DayFirst,
-            order as u8,
+            (age, order as u8),
             order,
             days,
         )

@@ -7,6 +7,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::profile::{OpenError, SAMPLE_BYTES, Sample, sample};
 use crate::{
+    record::batch,
     source::{Compression, ReadError, Source, Stream},
     text::{content, encoding, reshape},
 };
@@ -48,6 +49,9 @@ pub fn unpack(file: Rc<dyn Source>, label: &str) -> Result<(DecodedText, Sample)
     let mut head = pieces[0].clone();
     if encoding.is_ascii_compatible() {
         content::check(&head)?;
+        if content::is_lfs_pointer(&head) {
+            return Err(ReadError(content::LFS_POINTER.to_owned()).into());
+        }
     }
     if encoding != UTF_8 {
         let mut decoder = DecodeReaderBytesBuilder::new();
@@ -62,7 +66,10 @@ pub fn unpack(file: Rc<dyn Source>, label: &str) -> Result<(DecodedText, Sample)
         head = stream.peek(SAMPLE_BYTES)?;
         content::check(&head).map_err(|fault| if has_nul_run { content::NotText::Binary } else { fault })?;
     }
-    if reshape::is_one_line_array(&head) {
+    if batch::has_batches(&head) {
+        stream = stream.through("text", |bytes| Box::new(batch::RecordLines::new(bytes)));
+        steps.push("batches of JSON, numbered by record");
+    } else if reshape::is_one_line_array(&head) {
         stream = stream.through("text", |bytes| Box::new(reshape::ElementLines::new(bytes)));
         steps.push("one JSON array, numbered by element");
     }

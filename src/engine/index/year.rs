@@ -88,8 +88,10 @@ fn best_date(dates: impl Iterator<Item = Date>, days: &[Day]) -> Option<Date> {
 fn dates_in(line: &str) -> impl Iterator<Item = Date> {
     DATE.find_iter(line).filter_map(move |found| {
         let before = line.as_bytes()[found.start().saturating_sub(24)..found.start()].to_ascii_lowercase();
-        let is_other_date =
-            OTHER_DATE_WORDS.iter().any(|word| memchr::memmem::find(&before, word.as_bytes()).is_some());
+        // After a syslog time, `2001:db8::1` is the host.
+        let is_address = matches!(line.as_bytes()[found.end()..], [b':', next, ..] if next != b' ');
+        let is_other_date = (is_address && !found.as_str().starts_with(char::is_numeric))
+            || OTHER_DATE_WORDS.iter().any(|word| memchr::memmem::find(&before, word.as_bytes()).is_some());
         if is_other_date { None } else { parse_date(found.as_str()).or_else(|| spelled_date(found.as_str())) }
     })
 }

@@ -101,7 +101,11 @@ impl Log {
                 format: record.format.name(),
                 message: record.message.text().into_owned(),
                 // When two fields have the same name, the line's own overrides its wrapper's.
-                fields: view::fields(record).into_iter().rev().collect(),
+                fields: view::fields(record)
+                    .into_iter()
+                    .rev()
+                    .chain(record.derived_fields().into_iter().map(|(key, value)| (key.to_owned(), value)))
+                    .collect(),
             })
         })
     }

@@ -110,10 +110,9 @@ impl Patterns {
         if runs.is_empty() {
             for (index, (key, value)) in shape.fields.iter().enumerate() {
                 runs.push(StyledText::new(format!("{}{key}=", if index == 0 { "" } else { " " }), Style::PLAIN));
-                runs.push(StyledText::new(
-                    value,
-                    shape.constant_field(index).map_or(Style::Variable, |_| Style::PLAIN),
-                ));
+                // A value of several words is always a slot, or it would read as the line's message.
+                let is_fixed = shape.constant_field(index).is_some() && !value.contains(' ');
+                runs.push(StyledText::new(value, if is_fixed { Style::PLAIN } else { Style::Variable }));
             }
         }
         runs.extend(shape.clipped.then(|| StyledText::new("…", Style::Clipped)));

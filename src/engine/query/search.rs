@@ -15,7 +15,7 @@ use super::{
 use crate::{
     analysis::Analysis,
     index::{Index, LineFlag, LineReader, PARSE_LIMIT},
-    record::LineBuffer,
+    record::{LineBuffer, REQUEST_KEYS},
     source::ReadError,
     text,
 };
@@ -202,7 +202,9 @@ impl Search {
         for shape in &index.shapes.all[self.field_terms_by_shape.len().min(index.shapes.all.len())..] {
             let has_field = |term: &Term| {
                 let Term::Field(test) = term else { return false };
-                test.key.starts_with('$') || shape.fields.iter().any(|field| field.0.eq_ignore_ascii_case(&test.key))
+                test.key.starts_with('$')
+                    || shape.fields.iter().any(|field| field.0.eq_ignore_ascii_case(&test.key))
+                    || (REQUEST_KEYS.iter().any(|key| key.eq_ignore_ascii_case(&test.key)) && shape.may_be_request())
             };
             self.field_terms_by_shape
                 .push(bits((0..self.query.terms.len()).filter(|&at| has_field(&self.query.terms[at]))));

@@ -57,6 +57,7 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext<'a>)
     for (name, value) in regex.capture_names().flatten().filter_map(|name| Some((name, groups.name(name)?))) {
         record.take_pair(name, Value::plain(value.as_str()), context);
     }
+    record.finish_pairs(context);
     if record.message.raw.is_empty() {
         record.message = Value::plain(line[groups.get(0)?.end()..].trim_ascii_start());
     }

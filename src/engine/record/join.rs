@@ -16,6 +16,8 @@ pub enum OpenConstruct {
     KlogValue,
     /// A table's cell has a line break in it.
     Cell,
+    /// The line is only a header, and the next line is its message.
+    NextLine,
 }
 
 pub enum Joined {
@@ -73,7 +75,8 @@ impl RecordParser {
     fn check(&self, whole: String, open: OpenConstruct, count: u32) -> Joined {
         let is_record = |record: Record| {
             let parts = [record.time.is_some(), record.level.is_some(), !record.message.raw.is_empty()];
-            record.format == FormatId::JSON && parts.iter().filter(|&&has| has).count() >= 2
+            let is_json = record.format == FormatId::JSON || record.wrappers != Default::default();
+            is_json && parts.iter().filter(|&&has| has).count() >= 2
         };
         if open != OpenConstruct::Json || is_record(self.parse(&LineBuffer::new(&whole))) {
             Joined::Whole(whole, count)
@@ -137,6 +140,10 @@ impl<'a> Joiner<'a> {
                 (_, Some(more)) => (format!("\"{more}"), !more.ends_with("=<")),
                 _ => return JoinStep::Unrelated,
             },
+            OpenConstruct::NextLine if line.trim_ascii().is_empty() || record.open == Some(open) => {
+                return JoinStep::Unrelated;
+            }
+            OpenConstruct::NextLine => (format!(" {line}"), true),
             OpenConstruct::Cell => {
                 self.quotes += line.matches('"').count();
                 (format!("\n{line}"), self.quotes.is_multiple_of(2))

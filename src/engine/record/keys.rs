@@ -1,12 +1,15 @@
 //! Finds the time, level and message among key-value pairs: by well-known keys, or else by what the values look like.
 
-use super::{Field, Record, Value, level, parser::ParseContext, time::Timestamp};
+use super::{
+    Field, Record, Value, level, level_scale,
+    parser::ParseContext,
+    time::{Day, Timestamp},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum KeyRole {
     Time,
     Level,
-    SeverityNumber,
     Message,
     /// A message that is a whole line of another log.
     Envelope,
@@ -41,6 +44,7 @@ pub fn role(key: &str) -> Option<KeyRole> {
         "msg" => Some(KeyRole::Message),
         "caller" => Some(KeyRole::Origin),
         "MESSAGE" => Some(KeyRole::Envelope),
+        "instant" | "observedTimeUnixNano" => Some(KeyRole::Time),
         // No name in the list starts with these.
         _ if matches!(key.as_bytes(), [b'g'..=b'i' | b'k' | b'n' | b'o' | b'q' | b'u'..=b'z', ..]) => None,
         _ => role_by_letters(key),
@@ -56,15 +60,36 @@ fn role_by_letters(key: &str) -> Option<KeyRole> {
     Some(match &letters[..length] {
         b"t" | b"ts" | b"time" | b"timestamp" | b"date" | b"datetime" | b"asctime" | b"eventtime" | b"logtime"
         | b"timeunixnano" | b"timemillis" | b"timelocal" | b"timeiso" | b"realtimetimestamp" | b"timegenerated"
-        | b"timegeneratedutc" | b"timecreated" | b"dateandtime" | b"startutc" => KeyRole::Time,
-        b"l" | b"s" | b"level" | b"lvl" | b"severity" | b"severitytext" | b"severitylevel" | b"loglevel"
-        | b"levelname" | b"leveldisplayname" | b"priority" => KeyRole::Level,
-        b"severitynumber" => KeyRole::SeverityNumber,
+        | b"timegeneratedutc" | b"timecreated" | b"dateandtime" | b"startutc" | b"timestamputc" | b"timeutc"
+        | b"logdate" | b"datum" | b"zeit" | b"uhrzeit" | b"zeitstempel" | b"datumunduhrzeit" | b"heure"
+        | b"dateetheure" | b"fecha" | b"hora" | b"fechayhora" => KeyRole::Time,
+        b"l"
+        | b"s"
+        | b"level"
+        | b"lvl"
+        | b"severity"
+        | b"severitytext"
+        | b"severitylevel"
+        | b"loglevel"
+        | b"levelname"
+        | b"leveldisplayname"
+        | b"priority"
+        | b"at"
+        | b"severitynumber"
+        | b"errorseverity"
+        | b"leveltext"
+        | b"levelno"
+        | b"entrytype"
+        | b"syslogseverity"
+        | b"syslogseveritycode"
+        | b"ebene"
+        | b"niveau"
+        | b"nivel" => KeyRole::Level,
         b"m" | b"mt" | b"msg" | b"message" | b"messagetemplate" | b"renderedmessage" | b"shortmessage" | b"body"
-        | b"stringvalue" => KeyRole::Message,
+        | b"stringvalue" | b"meldung" | b"nachricht" | b"mensaje" => KeyRole::Message,
         b"log" | b"textpayload" | b"raw" => KeyRole::Envelope,
         b"caller" | b"source" | b"file" => KeyRole::Origin,
-        b"fields" | b"record" | b"jsonpayload" | b"resourcelogs" | b"scopelogs" | b"logrecords" => KeyRole::Container,
+        b"fields" | b"record" | b"jsonpayload" => KeyRole::Container,
         _ => return None,
     })
 }
@@ -78,17 +103,23 @@ impl<'a> Record<'a> {
     }
 
     /// Stores a pair as the time, level, message or call site. Returns false if it is none of them.
-    pub(super) fn take_header_pair(&mut self, key: &str, value: Value<'a>, context: &ParseContext) -> bool {
+    pub(super) fn take_header_pair(&mut self, key: &'a str, value: Value<'a>, context: &ParseContext) -> bool {
         let raw = value.raw;
         match role_in(key, context) {
             Some(KeyRole::Time) => fill(&mut self.time, || Timestamp::parse_value(raw, context.parser.dates)),
             // These keys have other common meanings, so a number under them is not a level.
-            Some(KeyRole::Level) if key == "priority" || key == "l" => fill(&mut self.level, || level::from_name(raw)),
-            Some(KeyRole::Level) if key == "s" => fill(&mut self.level, || level::from_letter(raw)),
+            Some(KeyRole::Level) if matches!(key, "priority" | "l" | "at") => {
+                fill(&mut self.level, || level::from_name(raw))
+            }
+            Some(KeyRole::Level) if key == "s" => {
+                fill(&mut self.level, || if raw.len() <= 2 { level::from_value(raw) } else { None })
+            }
+            Some(KeyRole::Level) if raw.parse::<i32>().is_ok() => {
+                fill(&mut self.numeric_level, || Some(Field { key, value }))
+            }
             Some(KeyRole::Level) => fill(&mut self.level, || level::from_value(raw)),
-            Some(KeyRole::SeverityNumber) => fill(&mut self.level, || level::from_severity_number(raw)),
             Some(role @ (KeyRole::Message | KeyRole::Envelope)) if self.message.raw.is_empty() => {
-                (self.message, self.is_envelope) = (value, role == KeyRole::Envelope);
+                (self.message, self.is_envelope, self.has_message_key) = (value, role == KeyRole::Envelope, true);
                 true
             }
             Some(KeyRole::Origin) if self.origin.is_empty() && is_call_site(raw) => {
@@ -96,6 +127,32 @@ impl<'a> Record<'a> {
                 true
             }
             _ => false,
+        }
+    }
+
+    /// Settles what depends on several pairs: a level that is a number, and a date that is apart from its time.
+    #[inline]
+    pub(super) fn finish_pairs(&mut self, context: &ParseContext) {
+        if let Some(field) = self.numeric_level
+            && self.level.is_none()
+        {
+            let scale = level_scale::of_key(field.key).or(context.parser.level_scale);
+            self.level = field.value.raw.parse().ok().and_then(|number| level_scale::level_of(number, scale));
+            if self.level.is_none() {
+                self.fields.push(field);
+            }
+        } else {
+            self.numeric_level = None;
+        }
+        if let Some(time) = self.time.filter(|time| time.day == Day::Unknown) {
+            let date = |(at, field): (usize, &Field)| {
+                let date = Timestamp::parse_date_value(field.value.raw, context.parser.dates)?;
+                (role_in(field.key, context) == Some(KeyRole::Time)).then_some((at, date))
+            };
+            if let Some((at, date)) = self.fields.iter().enumerate().find_map(date) {
+                self.fields.remove(at);
+                self.time = Some(time.on_day_of(&date));
+            }
         }
     }
 
@@ -125,7 +182,7 @@ impl<'a> Record<'a> {
                 self.level = Some(level);
             }
         }
-        if self.message.raw.is_empty() && !self.is_envelope {
+        if !self.has_message_key {
             let is_named = |field: &Field| {
                 ["event", "text", "content", "line", "Output"].iter().any(|name| field.key.eq_ignore_ascii_case(name))
             };

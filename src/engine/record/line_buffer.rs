@@ -7,7 +7,7 @@ use crate::text::{self, escapes};
 pub struct LineBuffer<'a> {
     pub written: Cow<'a, str>,
     stripped: Option<String>,
-    unescaped: [OnceCell<String>; 2],
+    unescaped: [OnceCell<String>; 3],
 }
 
 impl<'a> LineBuffer<'a> {
@@ -43,7 +43,7 @@ impl<'a> LineBuffer<'a> {
         self.stripped.is_some() || self.unescaped[0].get().is_some() || matches!(self.written, Cow::Owned(_))
     }
 
-    /// Stores `text` for as long as the line lives. Returns `None` when both cells are taken, which needs envelopes
+    /// Stores `text` for as long as the line lives. Returns `None` when all cells are taken, which needs envelopes
     /// nested deeper than any real log has.
     pub(super) fn keep<'b>(&'b self, text: Cow<'b, str>) -> Option<&'b str> {
         match text {

@@ -3,6 +3,7 @@
 //! [`RecordParser`] first removes the wrappers that runtimes and CI systems put around a line (`wrapper/`), and then
 //! tries each format in turn (`format/`). Parsing cannot fail: a line that no format accepts is plain text.
 
+pub mod batch;
 mod custom;
 mod format;
 mod infer;
@@ -10,10 +11,12 @@ mod join;
 mod keys;
 mod kind;
 mod level;
+mod level_scale;
 mod line_buffer;
 mod nested;
 mod pairs;
 mod parser;
+mod request;
 mod table;
 pub mod time;
 mod wrapper;
@@ -30,6 +33,7 @@ pub use line_buffer::LineBuffer;
 pub use nested::ValueNode;
 pub use pairs::Value;
 pub use parser::RecordParser;
+pub use request::{REQUEST_KEYS, may_be_request};
 use time::Timestamp;
 pub use wrapper::{
     WrapperSet,
@@ -67,6 +71,10 @@ pub struct Record<'a> {
     pub is_continuation: bool,
     /// The message is a whole line of another log, as in Docker's JSON files, and is parsed again.
     is_envelope: bool,
+    /// A key named the message, even if its value was empty.
+    has_message_key: bool,
+    /// A number under a level's key. It gives the level only if no other key has the level's name.
+    pub numeric_level: Option<Field<'a>>,
 }
 
 impl<'a> Record<'a> {

@@ -127,6 +127,7 @@ impl Record<'_> {
         let nested = nested.or_else(|| has_dump.then(|| self.message_tree().into_iter().find(is_it)).flatten());
         nested
             .map(|node| node.value)
+            .or_else(|| self.request_field(path))
             .or_else(|| value_after_key(path, &self.plain_message()))
             .or_else(|| value_after_key(path, line))
     }

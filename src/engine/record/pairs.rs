@@ -19,6 +19,8 @@ pub enum Escaping {
     Backslashes,
     DoubledQuotes,
     Entities,
+    /// A JSON array of byte values, as the journal writes a message that has control characters.
+    ByteArray,
 }
 
 impl<'a> Value<'a> {
@@ -38,6 +40,11 @@ impl<'a> Value<'a> {
         match self.escaping {
             _ if !self.escaped => self.raw.into(),
             Escaping::Backslashes => unescape(self.raw).into(),
+            Escaping::ByteArray => {
+                let bytes: Vec<u8> =
+                    self.raw.split(['[', ',', ']']).filter_map(|byte| byte.trim_ascii().parse().ok()).collect();
+                String::from_utf8_lossy(&bytes).into_owned().into()
+            }
             Escaping::DoubledQuotes => self.raw.replace("\"\"", "\"").into(),
             // A line that was cut inside an entity stays as written.
             Escaping::Entities => quick_xml::escape::unescape(self.raw).unwrap_or(self.raw.into()),

@@ -1,12 +1,12 @@
 //! [`RecordParser`] holds what was learnt about one log, and parses its lines with that.
 
-use logpleat_model::ParseOptions;
+use logpleat_model::{LevelScale, ParseOptions};
 
 use super::{
     LineBuffer, Record, Value, WrapperSet,
     custom::{CustomLayout, LayoutError},
     format::{self, FormatId},
-    infer::InferredLayout,
+    infer::{HeaderLayout, columns::ColumnEnd},
     keys::{ChosenKeys, KeyRole},
     table::Table,
     time::Dates,
@@ -16,6 +16,8 @@ use crate::text::escapes;
 
 /// How many wrappers and envelopes may lie around a line.
 const MAX_LAYERS: usize = 6;
+/// Web pages, mail and word processors turn spaces into these.
+pub(super) const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
 
 #[derive(Clone, Debug, Default)]
 pub struct RecordParser {
@@ -24,12 +26,20 @@ pub struct RecordParser {
     pub dates: Dates,
     pub(super) keys: ChosenKeys,
     pub(super) custom: Option<CustomLayout>,
-    pub(super) table: Option<Table>,
-    pub(super) layout: InferredLayout,
+    /// What levels that are written as numbers mean.
+    pub level_scale: Option<LevelScale>,
+    pub(super) tables: Vec<Table>,
+    pub(super) layouts: Vec<HeaderLayout>,
+    /// The columns before the message in lines that the general header reads.
+    pub(super) header_ends: Vec<ColumnEnd>,
+    /// The sample has no-break spaces, so each line is checked for them.
+    pub(super) has_no_break_spaces: bool,
     /// The log is from Docker Compose, so any name before a bar is a service.
     pub(super) has_services: bool,
     /// The log's records are JSON objects printed over several lines.
     pub(super) has_spread_json: bool,
+    /// No line has a time in its header, so a line such as `Started at TIME` gives one.
+    pub(super) has_announced_times: bool,
 }
 
 /// What a format or a wrapper may consult beside the line.
@@ -37,21 +47,24 @@ pub struct ParseContext<'a> {
     pub parser: &'a RecordParser,
     /// A bare timestamp came just before, which may have been the start of the logger's own header.
     pub after_time: bool,
+    /// The text came out of another record's message, so it is no row of the log's table.
+    pub in_envelope: bool,
 }
 
 impl RecordParser {
     /// Applies the user's options. Fails if their custom layout is invalid.
     pub fn new(options: &ParseOptions) -> Result<Self, LayoutError> {
         let keys = [
-            (&options.time_key, KeyRole::Time),
-            (&options.level_key, KeyRole::Level),
+            (options.time_key.as_str(), KeyRole::Time),
+            (options.bare_level_key(), KeyRole::Level),
             (&options.message_key, KeyRole::Message),
         ];
         Ok(Self {
             dates: Dates { order: options.dates.unwrap_or_default(), bare: false },
             keys: ChosenKeys(
-                keys.into_iter().filter(|key| !key.0.is_empty()).map(|(key, role)| (key.clone(), role)).collect(),
+                keys.into_iter().filter(|key| !key.0.is_empty()).map(|(key, role)| (key.to_owned(), role)).collect(),
             ),
+            level_scale: options.level_scale(),
             custom: (!options.layout.is_empty()).then(|| CustomLayout::new(&options.layout)).transpose()?,
             ..Self::default()
         })
@@ -80,7 +93,12 @@ impl RecordParser {
     pub fn parse_into<'a>(&'a self, line: &'a LineBuffer, record: &mut Record<'a>) {
         let mut outer = Record::default();
         wrapper::buildkite::peel(&line.written, &mut outer);
-        let (mut text, mut context) = (self.unquote(line.plain()), ParseContext { parser: self, after_time: false });
+        let mut text = line.plain();
+        if self.has_no_break_spaces && text.contains(NO_BREAK_SPACES) {
+            text = line.keep(text.replace(NO_BREAK_SPACES, " ").into()).unwrap_or(text);
+        }
+        let (mut text, mut context) =
+            (self.unquote(text), ParseContext { parser: self, after_time: false, in_envelope: false });
         for layer in 1..=MAX_LAYERS {
             let is_custom = self.custom.as_ref().is_some_and(|custom| custom.matches(text));
             if layer < MAX_LAYERS
@@ -90,12 +108,15 @@ impl RecordParser {
                 (text, context.after_time) = (inside, id == WrapperSet::TIMESTAMP);
             } else {
                 read(text, record, &context);
-                if !record.is_envelope || layer == MAX_LAYERS {
+                // A collector such as CloudWatch gives no level, and puts the program's whole line in the message.
+                let may_be_envelope =
+                    record.format == FormatId::JSON && record.level.is_none() && record.has_message_key;
+                if !(record.is_envelope || may_be_envelope) || layer == MAX_LAYERS {
                     break;
                 }
                 let Some(inside) = open_envelope(record, line) else { break };
-                let inside_header = format::has_header(inside, &context);
-                if !inside_header && record.level.is_some() {
+                context.in_envelope = true;
+                if (record.level.is_some() || !record.is_envelope) && !has_header(inside, &context) {
                     record.message = Value::plain(inside);
                     break;
                 }
@@ -128,6 +149,14 @@ fn read<'a>(text: &'a str, record: &mut Record<'a>, context: &ParseContext<'a>) 
         }
     }
     record.body = text;
+}
+
+fn has_header<'a>(text: &'a str, context: &ParseContext<'a>) -> bool {
+    let mut record = Record::default();
+    wrapper::peel(text, &mut record, context).is_some() || {
+        format::read(text, &mut record, context);
+        record.has_header()
+    }
 }
 
 fn open_envelope<'a>(envelope: &Record<'a>, line: &'a LineBuffer) -> Option<&'a str> {

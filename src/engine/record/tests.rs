@@ -46,9 +46,16 @@ fn a_sample_cut_anywhere_is_still_read() {
 
 #[test]
 fn format_id_constants_match_the_list() {
-    let names =
-        [FormatId::TABLE, FormatId::JSON, FormatId::JUNIT, FormatId::INFERRED, FormatId::HEADER, FormatId::TEXT]
-            .map(FormatId::name);
-    assert_eq!(names, ["table", "JSON", "JUnit XML", "inferred layout", "log lines", "text"]);
+    let names = [
+        FormatId::TABLE,
+        FormatId::JSON,
+        FormatId::JUNIT,
+        FormatId::INFERRED,
+        FormatId::DMESG,
+        FormatId::HEADER,
+        FormatId::TEXT,
+    ]
+    .map(FormatId::name);
+    assert_eq!(names, ["table", "JSON", "JUnit XML", "inferred layout", "dmesg", "log lines", "text"]);
     assert_eq!(WrapperSet::TIMESTAMP.names().collect::<Vec<_>>(), ["timestamps"]);
 }

@@ -180,6 +180,7 @@ impl ShareWriter {
                 link.reading.encoding.clear();
                 if is_excerpt {
                     pin_time_options(&mut link.reading, index, &self.picked);
+                    link.reading.set_level_scale(index.profile.parser.level_scale);
                 }
                 if self.share_format.scope() != Some(ShareScope::Whole) {
                     // The excerpt holds only lines that passed the filter.

@@ -55,7 +55,11 @@ impl Read for StopAtError {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let Some(reader) = &mut self.0 else { return Ok(0) };
         reader.read(buffer).or_else(|error| {
-            let fault = if error.kind() == io::ErrorKind::UnexpectedEof { "cut short" } else { "damaged" };
+            let fault = match error.kind() {
+                io::ErrorKind::UnexpectedEof => "cut short",
+                io::ErrorKind::OutOfMemory => "packed with too long a window to unpack here in full",
+                _ => "damaged",
+            };
             self.2.truncation_reason.borrow_mut().get_or_insert(format!("The {} file is {fault}.", self.1));
             self.0 = None;
             Ok(0)

@@ -103,6 +103,17 @@ fn nested_archives_open_and_other_files_are_skipped() {
 }
 
 #[test]
+fn a_zips_names_may_be_in_cp437_and_macos_metadata_is_left_out() {
+    let mut archive = zip(&[("cafX.log", b"lit\n"), ("__MACOSX/._cafX.log", b"\0\x05\x16\x07")]);
+    for at in memchr::memmem::find_iter(&archive.clone(), b"cafX") {
+        archive[at + 3] = 0x82;
+    }
+    let paths: Vec<String> =
+        settle(&mut bundle(&[("a.zip", &archive)])).into_iter().map(|member| member.path).collect();
+    assert_eq!(paths, ["a.zip", "a.zip/café.log"]);
+}
+
+#[test]
 fn a_faulty_member_is_named_with_its_cause_and_the_rest_opens() {
     let mut damaged = zip(&[("secret.log", b"locked\n"), ("flipped.log", b"rye loaf\n"), ("fine.log", b"fine\n")]);
     let position = |bytes: &[u8], part: &[u8]| memchr::memmem::find(bytes, part).unwrap();

@@ -6,6 +6,7 @@ mod bundles;
 mod comparing;
 #[expect(deprecated, reason = "these tests still call `Log::share`")]
 mod findings;
+mod headers;
 mod layouts;
 mod logs;
 mod outlines;

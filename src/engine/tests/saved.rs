@@ -121,3 +121,24 @@ fn what_is_not_text_inside_is_refused_as_that() {
         assert!(Log::read(Box::new(bytes)).err().unwrap().to_string().contains(cause));
     }
 }
+
+#[test]
+fn zeros_after_compressed_data_are_not_damage() {
+    for (name, packed) in compressions(b"lit\nbaked\n") {
+        let log = read([packed, vec![0; 512]].concat());
+        assert_eq!((log.summary().lines, log.overview().warnings), (2, vec![]), "{name}");
+    }
+}
+
+#[test]
+fn a_zstd_frame_may_declare_a_long_window() {
+    // The header declares a window of 2 GB, as `zstd --long=31` does for a pipe. One raw block follows.
+    let frame = [b"\x28\xb5\x2f\xfd\x00\xa8\x21\x00\x00".as_slice(), b"lit\n"].concat();
+    assert_eq!(read(frame).lines().next().unwrap().unwrap().text, "lit");
+}
+
+#[test]
+fn a_git_lfs_pointer_is_named() {
+    let pointer = b"version https://git-lfs.github.com/spec/v1\noid sha256:0a1b\nsize 9000\n";
+    assert!(crate::Log::read(Box::new(pointer.to_vec())).err().unwrap().to_string().contains("Git LFS pointer"));
+}

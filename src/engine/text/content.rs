@@ -12,6 +12,9 @@ pub enum NotText {
     Binary,
 }
 
+pub const LFS_POINTER: &str =
+    "It is a Git LFS pointer, not the log itself. Run `git lfs pull`, or use the Download button on the file's page.";
+
 const HEAD_BYTES: usize = 8192;
 const ARCHIVES: [(usize, &[u8], &str); 3] =
     [(0, b"PK\x03\x04", "zip"), (0, b"7z\xbc\xaf\x27\x1c", "7z"), (257, b"ustar", "tar")];
@@ -37,6 +40,11 @@ pub fn check(bytes: &[u8]) -> Result<(), NotText> {
     }
     // One random byte in ten is a control byte.
     if controls > 2 && controls * 25 > head.len() { Err(NotText::Binary) } else { Ok(()) }
+}
+
+/// Whether a file is the stub that Git LFS commits in place of a large file.
+pub fn is_lfs_pointer(bytes: &[u8]) -> bool {
+    bytes.len() < 1024 && bytes.starts_with(b"version https://git-lfs.github.com/spec/")
 }
 
 /// Counts control bytes that terminals do not use. A run of NULs, which log rotation leaves behind, counts once.

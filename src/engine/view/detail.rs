@@ -40,7 +40,14 @@ pub fn detail(log_ref: LogRef, line: LineNo) -> Result<Option<LineDetail>, ReadE
         value: shorten(&node.value, DETAIL_CLIP.head),
         has_children: node.has_children,
     };
-    let fields = record.tree().into_iter().chain(record.message_tree()).take(MAX_FIELDS).map(node);
+    let derived = record.derived_fields().into_iter().map(|(key, value)| ValueNode {
+        depth: 0,
+        key: key.to_owned(),
+        path: key.to_owned(),
+        value,
+        has_children: false,
+    });
+    let fields = record.tree().into_iter().chain(derived).chain(record.message_tree()).take(MAX_FIELDS).map(node);
     let (message, mut ids) = (record.plain_message(), Vec::<String>::new());
     for word in shaped_words(&message).map(|word| &message[word.range]).filter(|word| is_id(word)) {
         ids.extend((ids.len() < MAX_IDS && !ids.iter().any(|id| id == word)).then(|| word.to_owned()));

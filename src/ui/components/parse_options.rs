@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use leptos::{ev::SubmitEvent, prelude::*};
-use logpleat_model::{DateOrder, ParseOptions, PreviewLine};
+use logpleat_model::{DateOrder, LevelScale, ParseOptions, PreviewLine};
 
 use super::{modal::Modal, text};
 use crate::state::Session;
@@ -31,17 +31,17 @@ pub fn ParseOptionsDialog(on_close: impl Fn() + Copy + Send + 'static) -> impl I
         session.log.current.read_untracked().as_ref().map(|log| log.parse_options.clone()).unwrap_or_default();
     let detected =
         session.log.overview.read_untracked().as_ref().map(|overview| overview.detected.clone()).unwrap_or_default();
-    let typed = RwSignal::new(BTreeMap::from(ParseOptions::KEYS.map(|key| (key, current.get(key)))));
+    let typed = RwSignal::new(BTreeMap::from_iter(ParseOptions::ALL_KEYS.iter().map(|&key| (key, current.get(key)))));
     let options = Memo::new(move |_| {
         let mut options = ParseOptions::default();
-        typed.read().iter().try_for_each(|(key, value)| options.set(key, value)).map(|()| options)
+        typed.read().iter().try_for_each(|(key, value)| options.try_set(key, value)).map(|()| options)
     });
     Effect::new(move |_| {
         if let Ok(options) = options.get() {
             session.log.request_preview(options, session.pane.current_line());
         }
     });
-    let error = move || options.get().map_err(str::to_owned).and(session.log.preview.get()).err();
+    let error = move || options.get().map_err(|error| error.to_string()).and(session.log.preview.get()).err();
 
     let hint = move |key: &str| match detected.get(key) {
         value if value.is_empty() || !current.get(key).is_empty() => "Detect".to_owned(),
@@ -76,6 +76,11 @@ pub fn ParseOptionsDialog(on_close: impl Fn() + Copy + Send + 'static) -> impl I
         field("time-key", "Key of the time", hint("time-key")),
         field("level-key", "Key of the level", hint("level-key")),
         field("message-key", "Key of the message", hint("message-key")),
+        choice(
+            "level-scale",
+            "Levels written as numbers",
+            &LevelScale::ALL.iter().map(|scale| scale.name()).collect::<Vec<_>>(),
+        ),
         field(
             "layout",
             "Layout: a regular expression with named groups. Groups other than time, level and message become fields.",

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use js_sys::{Array, JSON, Reflect, Uint8Array};
+use js_sys::{Array, JSON, Object, Reflect, Uint8Array};
 use leptos::prelude::*;
 use logpleat_model::{Link, Origin, Remote, format};
 use wasm_bindgen::prelude::*;
@@ -32,6 +32,7 @@ enum FetchError {
         received: u64,
     },
     NoAttachment,
+    NoGistFile,
 }
 
 impl From<JsValue> for FetchError {
@@ -49,6 +50,9 @@ impl FetchError {
             Self::Blocked if !window().navigator().on_line() => "You are offline.".to_owned(),
             Self::Blocked if is_mixed_content => "A page on HTTPS may not fetch from an http:// address.".to_owned(),
             Self::Blocked => format!("{host} does not let other pages read it (CORS), or could not be reached."),
+            Self::Status(401 | 403 | 404) | Self::WebPage if remote.is_gitlab_job() => {
+                "GitLab gives a job's log only to those who are logged in, and logpleat sends no cookies.".to_owned()
+            }
             Self::Status(status @ (401 | 403)) => {
                 format!("{host} wants a login ({status}), and logpleat sends no cookies.")
             }
@@ -59,6 +63,7 @@ impl FetchError {
             Self::WebPage => format!("{host} sent a web page, perhaps a login page, in place of the log."),
             Self::Interrupted { received } => format!("The connection was cut after {}.", format::size(*received)),
             Self::NoAttachment => format!("{host} did not include the attachment in its answer. It may be private."),
+            Self::NoGistFile => "The gist has no file of that name.".to_owned(),
         }
     }
 }
@@ -78,8 +83,11 @@ pub fn fetch(session: Session, link: Arc<Link>, has_consent: bool) {
                 .to_owned(),
         );
     }
+    let fragment = url.hash();
     url.set_hash("");
-    let (address, remote) = (url.href(), Remote::of(&url.href()));
+    let mut remote = Remote::of(&url.href());
+    let gist_listing = if fragment.starts_with("#file-") { remote.gist_listing() } else { None };
+    let address = if gist_listing.is_some() { url.href() + &fragment } else { url.href() };
     let is_same_origin = window().location().origin().is_ok_and(|own| remote.address.starts_with(&(own + "/")));
     if !(has_consent || is_same_origin || remote.is_known()) {
         let text = format!(
@@ -94,7 +102,14 @@ pub fn fetch(session: Session, link: Arc<Link>, has_consent: bool) {
     session.notices.clear();
     session.download.start(remote.name.clone(), controller);
     spawn_local(async move {
-        let outcome = download(session, &remote, &signal).await;
+        let outcome = async {
+            if let Some(listing) = gist_listing {
+                let names = gist_file_names(&listing, &signal).await?;
+                remote = remote.gist_file(&fragment, &names).ok_or(FetchError::NoGistFile)?;
+            }
+            download(session, &remote, &signal).await
+        }
+        .await;
         if signal.aborted() {
             return;
         }
@@ -128,10 +143,10 @@ pub fn fetch(session: Session, link: Arc<Link>, has_consent: bool) {
 
 async fn download(session: Session, remote: &Remote, signal: &AbortSignal) -> Result<Blob, FetchError> {
     let mut response = request(&remote.address, signal).await;
-    if let Some(fallback) = &remote.fallback
-        && matches!(response, Err(FetchError::Blocked | FetchError::Status(404)))
-    {
-        response = request(fallback, signal).await.or(response);
+    for alternative in remote.alternatives() {
+        if matches!(response, Err(FetchError::Blocked | FetchError::Status(404))) {
+            response = request(&alternative, signal).await.or(response);
+        }
     }
     let blob = read_body(session, &response?).await?;
     if is_web_page(&site::bytes(&blob.slice_with_i32_and_i32(0, HEAD_BYTES)?).await?) {
@@ -141,6 +156,12 @@ async fn download(session: Session, remote: &Remote, signal: &AbortSignal) -> Re
         Some(id) => attachment(&blob, id).await.ok_or(FetchError::NoAttachment),
         None => Ok(blob),
     }
+}
+
+async fn gist_file_names(listing: &str, signal: &AbortSignal) -> Result<Vec<String>, FetchError> {
+    let gist = JsFuture::from(request(listing, signal).await?.json()?).await?;
+    let files: Object = Reflect::get(&gist, &"files".into())?.dyn_into()?;
+    Ok(Object::keys(&files).iter().filter_map(|name| name.as_string()).collect())
 }
 
 fn is_web_page(head: &[u8]) -> bool {

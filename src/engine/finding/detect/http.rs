@@ -16,30 +16,21 @@ use crate::{
 };
 
 fn is_status_key(key: &str) -> bool {
-    lexicon::is_among(key, "status status_code statusCode http_status http.status_code response_code resp")
+    lexicon::is_among(key, "status status_code statusCode http_status http.status_code response_code resp sc-status")
 }
 
 fn is_request(shape: &Shape) -> bool {
     shape.fields.iter().any(|(key, value)| is_status_key(key) && code(value).is_some())
-        || (lexicon::plain_words(&shape.example).take(12).any(lexicon::is_http_method)
-            && in_message(&shape.example).is_some())
+        || (!shape.is_overflow && shape.may_be_request())
 }
 
 fn code(text: &str) -> Option<u32> {
     text.split(' ').next()?.parse().ok().filter(|code| (100..600).contains(code))
 }
 
-fn in_message(message: &str) -> Option<u32> {
-    let [status] = groups!(
-        message,
-        r#"\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) \S+(?: HTTP/[\d.]+)?"?,? (?:-> |- |returned |status[:=]? ?)?(\d\d\d)\b"#
-    )?;
-    code(status)
-}
-
 fn status(record: &Record) -> Option<u32> {
     let field = record.fields.iter().find(|field| is_status_key(field.key)).and_then(|field| code(field.value.raw));
-    field.or_else(|| in_message(crate::text::head(&record.plain_message(), 2000)))
+    field.or_else(|| code(&record.request_field("status")?))
 }
 
 pub fn find(context: &FindingContext) -> Vec<Candidate> {

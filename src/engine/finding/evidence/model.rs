@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::{BuildOutput, features};
 
+/// The fitted weight of each feature. A line's score is the sum of its features' weights.
 pub struct LineModel {
     weights: HashMap<String, f32>,
 }
@@ -26,6 +27,7 @@ impl LineModel {
         Self { weights: table.lines().filter_map(entry).collect() }
     }
 
+    /// Returns the weight of a feature, or 0 for one that the model lacks.
     pub fn weight(&self, feature: &str) -> f32 {
         self.weights.get(feature).copied().unwrap_or(0.0)
     }

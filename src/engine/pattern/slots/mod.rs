@@ -76,11 +76,16 @@ pub fn sample(
     taken
 }
 
-fn read_columns(reader: &mut LineReader, patterns: &Patterns, lines: &[LineNo]) -> Result<Vec<SlotColumn>, ReadError> {
+fn read_columns(
+    reader: &mut LineReader,
+    patterns: &Patterns,
+    lines: &[LineNo],
+    with_derived_fields: bool,
+) -> Result<Vec<SlotColumn>, ReadError> {
     let (mut columns, mut positions) = (Vec::<SlotColumn>::new(), HashMap::<String, usize>::default());
     for &line in lines {
         let Some(shape) = reader.index.columns.record_shape(line) else { continue };
-        let add = |key: &str, before: &str, value: &str| {
+        let mut add = |key: &str, before: &str, value: &str| {
             if !positions.contains_key(key) && columns.len() < MAX_SLOTS {
                 positions.insert(key.to_owned(), columns.len());
                 columns.push(SlotColumn { key: key.to_owned(), label: label(key, before), values: Vec::new() });
@@ -91,7 +96,13 @@ fn read_columns(reader: &mut LineReader, patterns: &Patterns, lines: &[LineNo]) 
                 columns[at].values.push((line, shorten(value, MAX_VALUE_BYTES)));
             }
         };
-        reader.with_record(line, |record| each_slot(patterns, shape, record, add))?;
+        let is_request = with_derived_fields && reader.index.shapes.all[shape as usize].may_be_request();
+        reader.with_record(line, |record| {
+            each_slot(patterns, shape, record, &mut add);
+            if is_request {
+                record.derived_fields().iter().for_each(|(key, value)| add(key, "", value));
+            }
+        })?;
     }
     Ok(columns)
 }
@@ -116,8 +127,11 @@ pub fn summarize(
     fields_only: bool,
 ) -> Result<Slots, ReadError> {
     let is_wanted = |slot: &Slot| if fields_only { !slot.key.starts_with('$') } else { slot.distinct > 1 };
-    let mut slots: Vec<Slot> =
-        read_columns(reader, patterns, lines)?.iter().map(SlotColumn::describe).filter(is_wanted).collect();
+    let mut slots: Vec<Slot> = read_columns(reader, patterns, lines, fields_only)?
+        .iter()
+        .map(SlotColumn::describe)
+        .filter(is_wanted)
+        .collect();
     slots.sort_on(|slot| fields_only.then_some((slot.distinct == 1, Reverse(slot.lines))));
     Ok(Slots { slots, lines_read: lines.len() as u32, lines: total_lines })
 }

@@ -69,7 +69,7 @@ fn sample_columns(
     }
     let mut all = Vec::new();
     for (.., sample) in members {
-        all.extend(read_columns(reader, patterns, &sample)?.into_iter().filter(|column| !column.is_noise()));
+        all.extend(read_columns(reader, patterns, &sample, false)?.into_iter().filter(|column| !column.is_noise()));
     }
     Ok(all)
 }

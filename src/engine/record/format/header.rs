@@ -6,6 +6,7 @@ use logpleat_model::Level;
 use super::Format;
 use crate::record::{
     Record, Value,
+    infer::columns::{self, ColumnEnd},
     keys::is_call_site,
     level,
     pairs::{after_space, is_number},
@@ -84,7 +85,7 @@ fn is_separator(byte: u8) -> bool {
 fn part(text: &str) -> Option<HeaderPart<'_>> {
     let text = &text[text.bytes().position(|byte| !is_separator(byte))?..];
     let head = &text.as_bytes()[..text.len().min(MAX_PART_BYTES)];
-    if let Some([open, close]) = [*b"[]", *b"()", *b"<>"].into_iter().find(|pair| pair[0] == head[0]) {
+    if let Some([open, close]) = [*b"[]", *b"()", *b"<>", *b"{}"].into_iter().find(|pair| pair[0] == head[0]) {
         let mut depth = 0;
         let end = head.iter().position(|&byte| {
             depth += i32::from(byte == open) - i32::from(byte == close);
@@ -173,7 +174,7 @@ fn has_delimiter(rest: &str) -> bool {
 }
 
 /// A name in several parts, such as `shop.Oven` or `shop::oven`.
-fn is_logger(word: &str) -> bool {
+pub fn is_logger(word: &str) -> bool {
     word.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
         && word.ends_with(|last: char| last.is_ascii_alphanumeric() || "]_".contains(last))
         && (word.contains('.') || word.contains("::"))
@@ -202,7 +203,7 @@ impl<'a> Record<'a> {
 }
 
 /// Takes the names and ids that follow the time and the level, and then the message.
-pub fn read_names_and_message<'a>(mut rest: &'a str, record: &mut Record<'a>, context: &ParseContext) {
+pub fn read_names_and_message<'a>(mut rest: &'a str, record: &mut Record<'a>, ends: &[ColumnEnd]) {
     let (mut has_logger, mut may_have_pairs) =
         (record.fields.iter().any(|field| field.key == "logger"), record.fields.is_empty());
     while record.fields.len() < MAX_PARTS
@@ -252,7 +253,7 @@ pub fn read_names_and_message<'a>(mut rest: &'a str, record: &mut Record<'a>, co
         record.add_name(next.text, next.is_bracketed);
         rest = next.rest;
     }
-    let message = context.parser.layout.take_columns(after_separator(rest), record);
+    let message = columns::take(ends, after_separator(rest), record);
     if may_have_pairs && record.level.is_some() {
         record.take_message_and_pairs(message)
     } else {
@@ -266,7 +267,7 @@ fn after_separator(text: &str) -> &str {
     marks
         .iter()
         .find_map(|mark| trimmed.strip_prefix(mark).or((trimmed == mark.trim_end()).then_some("")))
-        .unwrap_or(after_space(text))
+        .unwrap_or_else(|| text.strip_prefix('\t').unwrap_or(after_space(text)))
 }
 
 fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<()> {
@@ -287,7 +288,7 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> 
         read_names_and_message(
             if part(rest).is_some_and(|_| record.fields.is_empty()) { rest.trim_ascii_start() } else { rest },
             record,
-            context,
+            &context.parser.header_ends,
         );
     } else {
         // Python's default is LEVEL:logger:message.

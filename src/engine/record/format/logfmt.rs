@@ -20,14 +20,14 @@ pub(super) const FORMAT: Format = Format {
         ("level=error msg=burnt to a crisp tray=2", "| error |  | burnt to a crisp | tray=2"),
         (r#"level=warn msg="too hot" retried tray=2"#, "| warn |  | too hot | retried=,tray=2"),
         ("ts=2024-03-01T10:00:00Z level=info oven is lit", "2024-03-01T10:00:00Z | info |  | oven is lit |"),
-        ("level=error\u{a0}msg=burnt tray=2 rack=1", "| error |  | burnt | tray=2,rack=1"),
+        ("at=error code=H12 status=503", "| error |  |  | code=H12,status=503"),
+        ("date=2024-03-01 time=10:00:00 level=notice tray=2", "2024-03-01T10:00:00 | info |  |  | tray=2"),
     ],
 };
 
 fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<()> {
     let pairs = read_pairs(line, |key, value| record.take_pair(key, value, context));
-    // Text that went through a web page may have no-break spaces.
-    if pairs.is_none() || (record.level.is_none() && line.contains('\u{a0}')) {
+    if pairs.is_none() {
         key(line.trim_ascii_start())?;
         let mut loose = Record::default();
         if read_loosely(line, &mut loose, context) {
@@ -36,6 +36,7 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> 
         }
     }
     record.is_envelope = false;
+    record.finish_pairs(context);
     // One or two bare assignments are more likely from a shell script.
     pairs.filter(|&pairs| pairs > 2 || (pairs == 2 && record.fields.len() < 2)).map(drop)
 }
@@ -67,6 +68,7 @@ fn read_loosely<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseConte
         record.take_pair(key, value, context);
         rest = after.trim_start();
     }
+    record.finish_pairs(context);
     // The first words are the message, if no key names one. The others are keys with no value.
     let mut loose_words = loose_words.into_iter();
     if record.message.raw.is_empty() {

@@ -6,20 +6,23 @@ mod dmesg;
 mod dotnet;
 mod e2e;
 pub mod header;
-mod json;
+pub mod json;
 pub mod junit;
 mod klog;
 mod logcat;
 mod logfmt;
 mod logrus;
+mod php;
 mod postgres;
+mod redis;
 mod server_error;
 mod zap_console;
 
+use super::time::{Dates, Timestamp};
 use super::{OpenConstruct, Record, Value, custom, infer, parser::ParseContext, table};
 
 /// All formats, in the order in which they are tried. Plain text comes last and accepts any line.
-pub(super) const FORMATS: [Format; 20] = [
+pub(super) const FORMATS: [Format; 22] = [
     custom::FORMAT,
     table::FORMAT,
     json::FORMAT,
@@ -30,14 +33,16 @@ pub(super) const FORMATS: [Format; 20] = [
     logrus::FORMAT,
     logfmt::FORMAT,
     logcat::FORMAT,
-    dmesg::FORMAT,
     dotnet::FORMAT,
     zap_console::FORMAT,
     access::FORMAT,
     server_error::NGINX,
     server_error::APACHE,
     postgres::FORMAT,
+    redis::FORMAT,
+    php::FORMAT,
     infer::FORMAT,
+    dmesg::FORMAT,
     header::FORMAT,
     TEXT,
 ];
@@ -59,18 +64,34 @@ const TEXT: Format = Format {
         let start = line.trim_ascii_start().trim_start_matches(['[', ',']);
         record.open = (context.parser.has_spread_json && start.starts_with('{')).then_some(OpenConstruct::Json);
         record.message = Value::plain(line);
+        if context.parser.has_announced_times {
+            record.time = announced_time(line, context.parser.dates);
+        }
         Some(())
     },
     samples: &[
         ("OVEN=on MODE=fan", "|  |  | OVEN=on MODE=fan |"),
         (r#"{"a": 1},"#, r#"|  |  | {"a": 1}, |"#),
         ("I1301 00:00:00.0 1 a.go:1] no such month", "|  |  | I1301 00:00:00.0 1 a.go:1] no such month |"),
+        ("I/O error: no tray", "|  |  | I/O error: no tray |"),
         ("Error rate is fine", "|  |  | Error rate is fine |"),
         ("rye | 12 loaves", "|  |  | rye | 12 loaves |"),
         ("Started: 2024-03-01 10:00:00", "|  |  | Started: 2024-03-01 10:00:00 |"),
         ("    2024-03-01 10:00:00 expected", "|  |  |     2024-03-01 10:00:00 expected |"),
     ],
 };
+
+/// The time in a line that says when the program or its log began, such as `Session started at TIME`.
+fn announced_time(line: &str, dates: Dates) -> Option<Timestamp> {
+    if !contains!(crate::text::head(line, 60), " at ") {
+        return None;
+    }
+    let [time] = groups!(
+        line,
+        r"^[-=*# ]*(?:(?:Log|Logging|Start|Starting|Started)(?: \w+){0,2}|(?:\w+ ){1,2}(?:started|opened)) at (.+)"
+    )?;
+    Timestamp::parse(time, dates).map(|(time, _)| time).filter(|time| time.date().is_some())
+}
 
 /// A position in [`FORMATS`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,7 +109,8 @@ impl FormatId {
     pub const JSON: Self = Self(2);
     const CI: Self = Self(4);
     pub const JUNIT: Self = Self(5);
-    pub(super) const INFERRED: Self = Self(Self::TEXT.0 - 2);
+    pub(super) const INFERRED: Self = Self(Self::TEXT.0 - 3);
+    pub(super) const DMESG: Self = Self(Self::TEXT.0 - 2);
     pub(super) const HEADER: Self = Self(Self::TEXT.0 - 1);
     pub const TEXT: Self = Self(Self::COUNT as u8 - 1);
 
@@ -98,7 +120,7 @@ impl FormatId {
 
     /// Whether a line in this format may be a section marker. Build tools and test runners write little or no header.
     pub fn may_hold_markers(self) -> bool {
-        [Self::TEXT, Self::HEADER, Self::CI, Self::JUNIT].contains(&self)
+        [Self::TEXT, Self::HEADER, Self::INFERRED, Self::CI, Self::JUNIT].contains(&self)
     }
 
     pub fn index(self) -> usize {
@@ -123,14 +145,10 @@ pub(super) fn read<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseCo
             || !record.fields.is_empty()
             || !record.message.raw.is_empty()
             || !record.origin.is_empty()
+            || record.numeric_level.is_some()
+            || record.open.is_some()
         {
             *record = Record::default();
         }
     }
-}
-
-pub(super) fn has_header<'a>(line: &'a str, context: &ParseContext<'a>) -> bool {
-    let mut record = Record::default();
-    read(line, &mut record, context);
-    record.has_header()
 }

@@ -1,6 +1,7 @@
 //! [`Timestamp`] is a time as a line wrote it, which may lack the year, the date or the zone. A [`Calendar`], inferred
 //! from the whole log, supplies the missing parts.
 
+mod names;
 mod parse;
 
 use jiff::{civil::Date, tz::Offset};
@@ -97,6 +98,30 @@ impl Timestamp {
     /// Marks the date as unambiguous, for a format that fixes the order of day and month.
     pub fn in_fixed_order(self) -> Self {
         Self { order: OrderUse::Unneeded, ..self }
+    }
+
+    /// Gives a bare time of day the date of `other`.
+    pub fn on_day_of(self, other: &Self) -> Self {
+        if self.day == Day::Unknown { Self { day: other.day, order: other.order, ..self } } else { self }
+    }
+
+    /// Sets the zone to UTC, for a format that always uses it and does not say so.
+    pub fn in_utc(self) -> Self {
+        Self { zone: self.zone.or(Some(0)), ..self }
+    }
+
+    /// Sets the fraction of the second, for a format that writes it apart.
+    pub fn with_nanos(self, nanos: u32) -> Self {
+        Self { nanos: nanos.min(999_999_999), digits: 9, ..self }
+    }
+
+    /// Converts a spreadsheet's serial date, which counts days from 30 December 1899.
+    pub fn from_serial_days(days: f64) -> Option<Self> {
+        const DAYS_TO_EPOCH: f64 = 25_569.0;
+        // A fraction of five or six digits is exact only to the second.
+        let seconds = ((days - DAYS_TO_EPOCH) * DAY_SECONDS as f64).round() as i64;
+        let (day, order) = (Day::Dated(date_of(seconds * 1000)?), OrderUse::Unneeded);
+        (seconds > 0).then_some(Self { day, seconds: seconds % DAY_SECONDS, nanos: 0, digits: 0, zone: None, order })
     }
 
     pub fn has_day(&self) -> bool {

@@ -3,23 +3,8 @@
 use jiff::civil::Date;
 use logpleat_model::DateOrder;
 
-use super::{Day, EPOCH, OrderUse, Timestamp};
+use super::{Day, EPOCH, OrderUse, Timestamp, names};
 
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
-const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 /// Zone abbreviations, with their offsets in minutes east of UTC.
 const ZONES: [(&str, i64); 20] = [
     ("UTC", 0),
@@ -69,9 +54,14 @@ impl Timestamp {
 
     /// The time that `text` starts with, in any spelling.
     pub fn parse(text: &str, dates: Dates) -> Option<(Self, &str)> {
-        let after_weekday = named(text, &WEEKDAYS).map(|(_, rest)| rest.trim_start_matches([',', ' ']));
+        let mut after_weekday = names::after_weekday(text);
         let text = after_weekday.unwrap_or(text);
-        let parsed = Self::parse_dated(text, dates).or_else(|| {
+        // Some weekdays are also months, such as `mar`, so these are tried second.
+        let with_translated_weekday = || {
+            after_weekday = Some(names::after_translated_weekday(text)?);
+            Self::parse_dated(after_weekday?, dates)
+        };
+        let parsed = Self::parse_dated(text, dates).or_else(with_translated_weekday).or_else(|| {
             let (time, rest) = Self::parse_clock(Day::Unknown, text)
                 .or_else(|| if text.contains('M') { Self::parse_loose_clock(Day::Unknown, text) } else { None })?;
             Some(time.with_meridiem(rest)).filter(|(_, rest)| !rest.starts_with(':') || rest.starts_with(": "))
@@ -81,6 +71,7 @@ impl Timestamp {
         // As `date` and ctime write it, the year comes last.
         if let (Day::Yearless { month, day }, Some(_)) = (time.day, after_weekday)
             && let Some((year, 4, after)) = rest.strip_prefix(' ').and_then(digits)
+            && !after.starts_with([':', '.']) | after.starts_with(": ")
         {
             (time.day, rest) = (dated(year, month as u32, day as u32)?, after);
         }
@@ -91,6 +82,12 @@ impl Timestamp {
     pub fn parse_value(text: &str, dates: Dates) -> Option<Self> {
         let is_epoch = |(_, rest): &(Self, &str)| rest.is_empty();
         Self::parse_epoch(text).filter(is_epoch).or_else(|| Self::parse(text, dates.with_bare())).map(|(time, _)| time)
+    }
+
+    /// A date with no time of day, as midnight. The whole of `text` must be the date.
+    pub fn parse_date_value(text: &str, dates: Dates) -> Option<Self> {
+        let (day, order, rest) = any_date(names::after_weekday(text).unwrap_or(text), dates)?;
+        rest.is_empty().then_some(Self { order, ..Self::new(day, 0, (0, 0), false) })
     }
 
     /// RFC 3339 exactly, as container runtimes and CI systems write it.
@@ -115,12 +112,9 @@ impl Timestamp {
     }
 
     fn parse_dated(text: &str, dates: Dates) -> Option<(Self, &str)> {
-        let (day, order, rest) = match parse_date(text) {
-            Some(date) => (Day::Dated(date), OrderUse::Unneeded, &text[10..]),
-            None => numeric_date(text, dates)
-                .or_else(|| date_with_month_name(text).map(|(day, rest)| (day, OrderUse::Unneeded, rest)))?,
-        };
-        let between = ["T", " - ", " @ ", " at ", ", ", " ", "_", "-", ":", "\t"];
+        let Some((day, order, rest)) = any_date(text, dates) else { return Self::parse_chromium(text) };
+        let between =
+            ["T", " - ", " @ ", " at ", " | ", " ", ",", "_", "--", "-", "::", ":", "\t", "|", ";", "][", "] [", "/"];
         let clock = between.iter().find_map(|between| rest.strip_prefix(between))?.trim_ascii_start();
         let is_compact = text.as_bytes()[..text.len() - rest.len()].iter().all(u8::is_ascii_digit);
         let (time, rest) = Self::parse_clock(day, clock)
@@ -129,11 +123,17 @@ impl Timestamp {
         Some(Self { order, ..time }.with_meridiem(rest))
     }
 
-    /// `9:05:01`, `09.05.01`, or with a full date `9:05`.
+    /// `0301/100000.123456`, as Chromium and Electron write it.
+    fn parse_chromium(text: &str) -> Option<(Self, &str)> {
+        let &[_, _, _, _, b'/', _, _, _, _, _, _, b'.' | b':', ..] = text.as_bytes() else { return None };
+        Self::parse_compact_clock(yearless(number(text, 0, 2)?, number(text, 2, 2)?)?, &text[5..])
+    }
+
+    /// `9:05:01`, `09.05.01`, `09-05-01`, or with a full date `9:05`.
     fn parse_loose_clock(day: Day, text: &str) -> Option<(Self, &str)> {
         let (hour, 1..=2, rest) = digits(text)? else { return None };
         let separator =
-            rest.chars().next().filter(|&next| next == ':' || (next == '.' && matches!(day, Day::Dated(_))))?;
+            rest.chars().next().filter(|&next| next == ':' || (".-".contains(next) && matches!(day, Day::Dated(_))))?;
         let (minute, 1..=2, rest) = digits(&rest[1..])? else { return None };
         let (second, rest) = match rest.strip_prefix(separator).and_then(digits) {
             Some((second, 1..=2, rest)) => (second, rest),
@@ -185,7 +185,7 @@ impl Timestamp {
     }
 
     fn with_zone(mut self, text: &str) -> (Self, &str) {
-        let (name, after_name) = zone_name(text).unwrap_or((None, text));
+        let (name, after_name) = zone_name(text).or_else(|| Some((None, after_region(text)?))).unwrap_or((None, text));
         let (east, rest) = match offset(after_name) {
             // Go adds the name after the offset.
             Some((east, rest)) => (Some(east), zone_name(rest).map_or(rest, |(_, rest)| rest)),
@@ -245,6 +245,15 @@ fn zone_name(text: &str) -> Option<(Option<i64>, &str)> {
         .then_some((known, rest))
 }
 
+/// Skips a zone such as ` Europe/Oslo`. Its offset would need the zone database, so the time stays as written.
+fn after_region(text: &str) -> Option<&str> {
+    const AREAS: [&str; 9] =
+        ["Africa/", "America/", "Asia/", "Atlantic/", "Australia/", "Europe/", "Indian/", "Pacific/", "US/"];
+    let name = text.strip_prefix(' ').filter(|name| name.starts_with(['A', 'E', 'I', 'P', 'U']))?;
+    let place = AREAS.iter().find_map(|area| name.strip_prefix(area))?;
+    Some(place.trim_start_matches(|character: char| character.is_ascii_alphabetic() || "/_-".contains(character)))
+}
+
 /// `+02:00`, `-0700` or `+02`, in minutes.
 fn offset(text: &str) -> Option<(i64, &str)> {
     let signed = text.strip_prefix(' ').unwrap_or(text);
@@ -289,6 +298,15 @@ pub fn parse_date(text: &str) -> Option<Date> {
     }
 }
 
+#[inline]
+fn any_date(text: &str, dates: Dates) -> Option<(Day, OrderUse, &str)> {
+    match parse_date(text) {
+        Some(date) => Some((Day::Dated(date), OrderUse::Unneeded, &text[10..])),
+        None => numeric_date(text, dates)
+            .or_else(|| date_with_month_name(text).map(|(day, rest)| (day, OrderUse::Unneeded, rest))),
+    }
+}
+
 fn numeric_date(text: &str, dates: Dates) -> Option<(Day, OrderUse, &str)> {
     let (first, length, rest) = digits(text)?;
     if length == 8 || (length == 6 && dates.bare) {
@@ -322,15 +340,17 @@ fn date_with_month_name(text: &str) -> Option<(Day, &str)> {
             .iter()
             .fold(text, |text, ordinal| text.strip_prefix(ordinal).unwrap_or(text))
             .trim_start_matches([' ', '-', '/', ',', '.'])
+            .trim_start_matches("de ")
     }
     let (month, day, rest) = match digits(text) {
         Some((year, 4, rest)) => {
-            let (month, rest) = named(skip(rest), &MONTHS)?;
+            let (month, rest) = names::month(skip(rest))?;
             return digits(skip(rest)).and_then(|(day, _, rest)| Some((dated(year, month, day)?, rest)));
         }
-        Some((day, _, rest)) => named(skip(rest), &MONTHS).map(|(month, rest)| (month, day, rest))?,
-        None => named(text, &MONTHS)
-            .and_then(|(month, rest)| digits(skip(rest)).map(|(day, _, rest)| (month, day, rest)))?,
+        Some((day, _, rest)) => names::month(skip(rest)).map(|(month, rest)| (month, day, rest))?,
+        None => {
+            names::month(text).and_then(|(month, rest)| digits(skip(rest)).map(|(day, _, rest)| (month, day, rest)))?
+        }
     };
     match digits(skip(rest)) {
         Some((year, length, after))
@@ -342,16 +362,8 @@ fn date_with_month_name(text: &str) -> Option<(Day, &str)> {
     }
 }
 
-/// Matches one of `names`, whole or by its first three letters, at the start of `text`. Returns its position, from 1.
-fn named<'a>(text: &'a str, names: &[&str]) -> Option<(u32, &'a str)> {
-    let start = text.as_bytes().first_chunk::<3>()?.map(|letter| letter | 0x20);
-    let index = names.iter().position(|name| name.as_bytes().first_chunk() == Some(&start))?;
-    let (word, rest) = text.split_at(text.bytes().take(10).take_while(u8::is_ascii_alphabetic).count());
-    (word.len() == 3 || word.eq_ignore_ascii_case(names[index])).then_some((index as u32 + 1, rest))
-}
-
 pub fn month_number(text: &str) -> Option<u32> {
-    named(text, &MONTHS).map(|(month, _)| month)
+    names::month(text).map(|(month, _)| month)
 }
 
 #[cfg(test)]
@@ -384,6 +396,17 @@ mod tests {
             ("14.05.2024 11:19:20", "2024-05-14T11:19:20"),
             ("May  4 11:19:20 2041", "--05-04T11:19:20"),
             ("05-14 11:19:20.123", "--05-14T11:19:20.123"),
+            ("05-14|11:19:20.123", "--05-14T11:19:20.123"),
+            ("0514/111920.123456:", "--05-14T11:19:20.123456"),
+            ("14-May-2024::11:19:20", "2024-05-14T11:19:20"),
+            ("2024-05-14_11-19-20", "2024-05-14T11:19:20"),
+            ("déc. 01 08:15:09", "--12-01T08:15:09"),
+            ("Mär  4 11:19:20", "--03-04T11:19:20"),
+            ("mar. 14 mai 2024 11:19:20", "2024-05-14T11:19:20"),
+            ("Di 2024-05-14 11:19:20 CEST", "2024-05-14T09:19:20Z"),
+            ("14 de agosto de 2024 11:19:20", "2024-08-14T11:19:20"),
+            ("4. Oktober 2024, 11:19:20", "2024-10-04T11:19:20"),
+            ("мая 14 11:19:20", "--05-14T11:19:20"),
             ("11:19:20.123", "T11:19:20.123"),
             ("1:19:20 PM", "T13:19:20"),
             ("1700000000.1234567", "2023-11-14T22:13:20.1234567Z"),

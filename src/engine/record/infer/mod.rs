@@ -1,0 +1,161 @@
+//! Infers from a sample what no single line can show: a quote prefix, a table's columns, the scale of numeric levels,
+//! and the layout of a header that no format knows.
+
+pub mod columns;
+mod layout;
+mod token;
+mod vote;
+
+use std::collections::BTreeMap;
+
+pub use layout::HeaderLayout;
+
+use super::{
+    FormatId, Joined, LineBuffer, LineKind, Record, RecordParser,
+    format::Format,
+    level_scale,
+    parser::{NO_BREAK_SPACES, ParseContext},
+    table::Table,
+    wrapper,
+};
+
+const MAX_LINES: usize = 600;
+/// Headers are learnt from more lines, because a log may mix several layouts.
+const MAX_HEADER_LINES: usize = 2000;
+const MAX_JOIN_TRIES: usize = 40;
+const MAX_JOIN_BYTES: usize = 64 << 10;
+
+pub(super) const FORMAT: Format = Format { name: "inferred layout", parse, samples: &[] };
+
+#[inline]
+fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<()> {
+    context.parser.layouts.iter().find_map(|layout| layout.parse(line, record, context.parser.dates))
+}
+
+impl RecordParser {
+    /// `lines` are runs of the log's lines, the first run from its start, without blank ones.
+    pub fn learn(&mut self, lines: &[LineBuffer]) {
+        let spread: Vec<&LineBuffer> = lines.iter().step_by(lines.len() / MAX_LINES + 1).collect();
+        self.has_no_break_spaces =
+            lines.iter().any(|line| !line.plain().is_ascii() && line.plain().contains(NO_BREAK_SPACES));
+        self.learn_quote(&spread);
+        let first: Vec<&str> = lines.iter().take(MAX_LINES).map(|line| self.unquote(line.plain())).collect();
+        let all = lines.iter().map(|line| self.unquote(line.plain()));
+        self.tables = Table::find(&first, all, &self.context());
+        self.has_services = spread.iter().filter(|line| wrapper::service(self.parse(line).body).is_some()).count() * 2
+            > spread.len().max(3);
+        self.learn_spread_json(lines);
+        if self.level_scale.is_none() {
+            self.level_scale = level_scale::infer(spread.iter().map(|line| self.parse(line)));
+        }
+        let spread: Vec<&LineBuffer> = lines.iter().step_by(lines.len() / MAX_HEADER_LINES + 1).collect();
+        self.learn_layouts(&spread);
+        self.learn_columns(&spread);
+        self.has_announced_times = spread.iter().all(|line| self.parse(line).time.is_none());
+    }
+
+    fn context(&self) -> ParseContext<'_> {
+        ParseContext { parser: self, after_time: false, in_envelope: false }
+    }
+
+    /// The row that names a table's columns, which an excerpt needs too.
+    pub fn table_heading(&self) -> Option<&str> {
+        self.tables.first().filter(|table| !table.heading.is_empty()).map(|table| table.heading.as_str())
+    }
+
+    /// Sets `quote` to the punctuation that many lines start with, if more lines parse without it.
+    fn learn_quote(&mut self, lines: &[&LineBuffer]) {
+        let mut votes: BTreeMap<&str, usize> = BTreeMap::new();
+        for line in lines.iter().map(|line| line.plain()) {
+            let lead = &line[..line.bytes().take(12).take_while(|byte| b">|#;:/ \t".contains(byte)).count()];
+            // Markdown's way to quote code is to indent it.
+            let quote = Some(lead.trim_end())
+                .filter(|marks| !marks.is_empty())
+                .or(["    ", "\t"].into_iter().find(|&indent| lead.starts_with(indent)));
+            if let Some(quote) = quote {
+                *votes.entry(quote).or_default() += 1;
+            }
+        }
+        let Some(bare) =
+            votes.iter().max_by_key(|&(quote, &count)| (count, usize::MAX - quote.len())).map(|vote| *vote.0)
+        else {
+            return;
+        };
+        let rests: Vec<&str> = lines.iter().filter_map(|line| line.plain().strip_prefix(bare)).collect();
+        let is_indent = bare.trim().is_empty();
+        if rests.len() * 50 < lines.len() * if is_indent { 49 } else { 5 } {
+            return;
+        }
+        let timed = |parser: &Self| {
+            lines
+                .iter()
+                .map(|line| parser.parse(line))
+                .filter(|record| record.has_header() || record.time.is_some())
+                .count()
+        };
+        let as_written = timed(self);
+        let is_spaced = !is_indent && rests.iter().all(|rest| rest.is_empty() || rest.starts_with(' '));
+        self.quote = format!("{bare}{}", if is_spaced { " " } else { "" });
+        let is_quoted_text = (bare.starts_with('>') || is_indent) && rests.len() * 10 >= lines.len() * 9;
+        if !is_quoted_text && timed(self) <= as_written * 2 {
+            self.quote.clear();
+        }
+    }
+
+    /// Many outputs print a JSON document, so it takes a good share of the lines for such objects to be the log.
+    fn learn_spread_json(&mut self, lines: &[LineBuffer]) {
+        self.has_spread_json = true;
+        let (mut at, mut tries, mut joined) = (0, 0, 0);
+        while tries < MAX_JOIN_TRIES
+            && let Some(line) = lines.get(at)
+        {
+            let record = self.parse(line);
+            at += 1;
+            if record.open.is_some() && !record.has_header() {
+                tries += 1;
+                let following = lines[at..].iter().map(|line| line.written.as_bytes());
+                if let Joined::Whole(_, count) = self.join(line, &record, following, MAX_JOIN_BYTES) {
+                    (at, joined) = (at + count as usize, joined + count as usize + 1);
+                }
+            }
+        }
+        self.has_spread_json = joined * 4 > at;
+    }
+
+    /// Learns where the time and the level stand in the lines that no named format reads.
+    fn learn_layouts(&mut self, lines: &[&LineBuffer]) {
+        let records: Vec<Record> = lines.iter().map(|line| self.parse(line)).collect();
+        let is_open = |record: &&Record| {
+            [FormatId::DMESG, FormatId::HEADER].contains(&record.format)
+                || (record.format == FormatId::TEXT
+                    && matches!(LineKind::of(record), LineKind::Plain | LineKind::Indented))
+        };
+        let sample: Vec<_> =
+            records.iter().filter(is_open).filter_map(|record| vote::SampleLine::new(record, self.dates)).collect();
+        let layouts = vote::layouts(&sample, lines.len(), self.dates);
+        drop(records);
+        self.layouts = layouts;
+    }
+
+    /// Learns the columns before the message, for each layout and for the general header.
+    fn learn_columns(&mut self, lines: &[&LineBuffer]) {
+        let mut messages = vec![Vec::new(); self.layouts.len() + 1];
+        for record in lines.iter().map(|line| self.parse(line)) {
+            let layout = match record.format {
+                FormatId::INFERRED => {
+                    self.layouts.iter().position(|layout| layout.find(record.body, self.dates).is_some())
+                }
+                FormatId::HEADER if record.time.is_some() => Some(self.layouts.len()),
+                _ => None,
+            };
+            if let Some(layout) = layout {
+                messages[layout].push(record.message.raw);
+            }
+        }
+        let mut ends: Vec<_> = messages.into_iter().map(columns::learn).collect();
+        self.header_ends = ends.pop().unwrap_or_default();
+        for (layout, ends) in self.layouts.iter_mut().zip(ends) {
+            layout.ends = ends;
+        }
+    }
+}
