@@ -25,6 +25,8 @@ pub(super) const FORMAT: Format = Format {
         ),
         (r#" { "level": 50, "time": "soon", "message": "late" } "#, "| error |  | late | time=soon"),
         (r#"{"level":"info","msg":"cut sh"#, "| info |  | cut sh |"),
+(r#"{"level":"info","msg":"comma",}"#, "| info |  | comma |"),
+(r#"{"ts":1.7092872002505E+12,"msg":"k8s","v":2}"#, "2024-03-01T10:00:00.25050Z | info |  | k8s | v=2"),
         (r#"[{"level":30,"time":1709287200500,"msg":"pino"},"#, "2024-03-01T10:00:00.500Z | info |  | pino |"),
         (
             r#"{"@timestamp":"2024-03-01T10:00:00Z","log":{"level":"WARN"},"message":"ECS"}"#,
@@ -121,7 +123,7 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext<'a>)
 /// The level of a logger that shows it by which keys a record has.
 fn implied_level(object: &str, record: &Record) -> Option<Level> {
     let has = |key: &str| record.fields.iter().any(|field| field.key == key);
-    let is_kubernetes = || record.has_message_key && is_match!(object, r#""ts":\s*\d"#);
+    let is_kubernetes = || record.has_message_key && is_match!(object, r#""ts":\s*"?\d[\d.]{4}"#);
     if record.numeric_level.is_some() {
         None
     } else if contains!(object, "\"@t\"") {
@@ -180,7 +182,10 @@ pub fn members<'a>(text: &'a str, mut take: impl FnMut(&'a str, Value<'a>, bool)
         take(key.raw, value, text.starts_with(['{', '[']));
         let after = after.trim_ascii_start();
         match after.as_bytes().first() {
-            Some(b',') => rest = &after[1..],
+            Some(b',') if after[1..].trim_ascii_start().starts_with('}') => {
+return Some(Some(&after[1..].trim_ascii_start()[1..]));
+}
+Some(b',') => rest = &after[1..],
             Some(b'}') => return Some(Some(&after[1..])),
             Some(_) => return None,
             None => return Some(None),

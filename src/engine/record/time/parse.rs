@@ -153,14 +153,15 @@ impl Timestamp {
     /// Time since 1970 in any unit from seconds to nanoseconds, between 2001 and 2064.
     fn parse_epoch(text: &str) -> Option<(Self, &str)> {
         let whole = text.bytes().take_while(u8::is_ascii_digit).count();
-        // Go prints a float as 1.7092872005e+09.
+        // A float may be printed as 1.7092872005e+09, or in milliseconds as 1.7092872005E12.
         if whole == 1
-            && let Some((mantissa, _)) = text.get(..text.len().min(26)).and_then(|head| head.split_once("e+09"))
+            && text.starts_with("1.")
+&& let Some([mantissa, rest]) = groups!(text, r"^(1\.\d{1,20})[eE]\+?(?:0?9|12)\b(.*)")
         {
             let padded = format!("{:0<10}", mantissa.replace('.', ""));
             let (time, after) = Self::parse_epoch(&format!("{}.{}0", padded.get(..10)?, &padded[10..]))
                 .map(|(time, after)| (time, after.len()))?;
-            return (after == 0).then(|| (time, &text[mantissa.len() + 4..]));
+            return (after == 0).then(|| (time, rest));
         }
         if !matches!(whole, 10 | 13 | 16 | 19) || !text.starts_with(['1', '2']) {
             return None;
