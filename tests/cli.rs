@@ -39,11 +39,11 @@ fn summary_is_the_first_screen_as_text() {
            1440  Reconciling
            ```
 
-        2. All 14 errors are one message: `Lost the event stream: connection reset by peer (stream 252)`, in 2 bursts, from 11:11:32, over 2 h 1 min.
+        2. `Lost the event stream: connection reset by peer (stream 252)`: 14 like it from 11:11:32, over 2 h 1 min, and not in the last 1 h 32 min.
 
            ```text
             572  Lost the event stream: connection reset by peer (stream 252)
-           1066  Lost the event stream: connection reset by peer (stream 495)
+            573  Lost the event stream: connection reset by peer (stream 254)
            1072  Lost the event stream: connection reset by peer (stream 507)
            ```
 

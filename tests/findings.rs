@@ -1,4 +1,4 @@
-//! The findings on the logs in the repository: the captured builds, and the examples in the docs.
+//! The findings on the logs in the repository: the captured builds and programs, and the examples in the docs.
 
 use std::fs;
 
@@ -10,12 +10,12 @@ fn findings(path: &str) -> Vec<Finding> {
     Log::read(Box::new(fs::read(path).unwrap())).unwrap().summary().findings
 }
 
-/// The model was fitted on these logs, so this guards against regressions and measures nothing.
-#[test]
-fn captured_builds_have_no_problem_if_they_passed_and_cite_their_cause_if_not() {
-    let labels: Vec<Value> = serde_json::from_slice(&fs::read("tests/builds/labels.json").unwrap()).unwrap();
+/// Lists the logs of a folder that are healthy and have a problem, or whose first finding does not cite their cause.
+/// The models were fitted on these logs, so this guards against regressions and measures nothing.
+fn misjudged(folder: &str) -> Vec<String> {
+    let labels: Vec<Value> = serde_json::from_slice(&fs::read(format!("{folder}/labels.json")).unwrap()).unwrap();
     let is_right = |label: &&Value| {
-        let findings = findings(&format!("tests/builds/{}", label["file"].as_str().unwrap()));
+        let findings = findings(&format!("{folder}/{}", label["file"].as_str().unwrap()));
         let cause: Vec<(u32, u32)> = serde_json::from_value(label["cause"].clone()).unwrap();
         let is_cause = |line: &u32| cause.iter().any(|range| (range.0..=range.1).contains(line));
         match findings.first().filter(|first| first.severity == Severity::Problem) {
@@ -23,9 +23,19 @@ fn captured_builds_have_no_problem_if_they_passed_and_cite_their_cause_if_not() 
             None => label["healthy"] == true,
         }
     };
-    let wrong: Vec<&Value> = labels.iter().filter(|label| !is_right(label)).map(|label| &label["file"]).collect();
+    labels.iter().filter(|label| !is_right(label)).map(|label| label["file"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn captured_programs_have_no_problem_if_healthy_and_cite_their_cause_if_not() {
+    // Two clients take turns to push each other out, in messages with no sign of trouble.
+    assert_eq!(misjudged("tests/programs"), ["mosquitto-duplicate-id.log.gz"]);
+}
+
+#[test]
+fn captured_builds_have_no_problem_if_they_passed_and_cite_their_cause_if_not() {
     // Prettier reports a failed check in warnings alone, and prints no verdict.
-    assert_eq!(wrong, ["prettier-unformatted.log"]);
+    assert_eq!(misjudged("tests/builds"), ["prettier-unformatted.log"]);
 }
 
 #[test]

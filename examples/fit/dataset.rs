@@ -4,10 +4,36 @@ use std::{error::Error, fs, path::PathBuf};
 
 use logpleat_engine::{
     Log,
-    fitting::{self, CandidateLine},
+    fitting::{self, CandidateLine, LineModel},
 };
-use logpleat_model::LineNo;
+use logpleat_model::{Finding, LineNo};
 use serde::Deserialize;
+
+/// Which of the engine's two models is fitted.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Target {
+    /// The lines of a failed build
+    Lines,
+    /// The incidents of a program's log
+    Incidents,
+}
+
+impl Target {
+    fn candidates(self, log: &Log) -> Vec<CandidateLine> {
+        if self == Self::Lines { fitting::candidate_lines(log) } else { fitting::candidate_incidents(log) }
+    }
+
+    pub fn built_in(self) -> &'static LineModel {
+        if self == Self::Lines { LineModel::fitted() } else { LineModel::fitted_for_incidents() }
+    }
+
+    /// The findings that `log` has with `model` in place of the built-in one.
+    pub fn findings(self, log: &Log, model: &LineModel) -> Vec<Finding> {
+        let [lines, incidents] =
+            [Self::Lines, Self::Incidents].map(|target| if target == self { model } else { target.built_in() });
+        fitting::findings_with(log, lines, incidents)
+    }
+}
 
 /// One object of a folder's labels.json.
 #[derive(Deserialize)]
@@ -40,7 +66,11 @@ impl LabelledLog {
     }
 }
 
-pub fn load(folders: &[PathBuf], is_wanted: impl Fn(&Label) -> bool) -> Result<Vec<LabelledLog>, Box<dyn Error>> {
+pub fn load(
+    folders: &[PathBuf],
+    target: Target,
+    is_wanted: impl Fn(&Label) -> bool,
+) -> Result<Vec<LabelledLog>, Box<dyn Error>> {
     let read = |path: PathBuf| fs::read(&path).map_err(|error| format!("{}: {error}", path.display()));
     let mut cases = Vec::new();
     for folder in folders {
@@ -52,7 +82,7 @@ pub fn load(folders: &[PathBuf], is_wanted: impl Fn(&Label) -> bool) -> Result<V
             let lines = log.lines().take(last as usize).collect::<Result<Vec<_>, _>>()?;
             let cause_texts =
                 lines.into_iter().filter(|line| label.is_cause(line.line)).map(|line| line.message).collect();
-            cases.push(LabelledLog { candidates: fitting::candidate_lines(&log), label, log, cause_texts });
+            cases.push(LabelledLog { candidates: target.candidates(&log), label, log, cause_texts });
         }
     }
     Ok(cases)

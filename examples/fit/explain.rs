@@ -8,7 +8,7 @@ use crate::dataset::LabelledLog;
 const BEST_LINES: usize = 3;
 const SHOWN_FEATURES: usize = 14;
 
-pub fn print(case: &LabelledLog) {
+pub fn print(case: &LabelledLog, model: &LineModel) {
     println!("{}, with the cause at {:?}\n", case.label.file, case.label.cause);
     for (finding, shares) in
         case.log.summary().findings.iter().zip(fitting::score_shares(&case.log)).take(FIRST_FINDINGS)
@@ -16,7 +16,7 @@ pub fn print(case: &LabelledLog) {
         println!("{} {:?}", printable(&finding.text), finding.evidence);
         print_shares(shares);
     }
-    let model = LineModel::fitted();
+
     let score = |candidate: &CandidateLine| candidate.features.iter().map(|name| model.weight(name)).sum::<f32>();
     let mut ranked: Vec<&CandidateLine> = case.candidates.iter().collect();
     ranked.sort_by(|one, other| score(other).total_cmp(&score(one)));

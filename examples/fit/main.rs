@@ -1,4 +1,4 @@
-//! Fits and measures the model that picks the line that says why a build failed. docs/findings.md has the method.
+//! Fits and measures the models of a failed build's lines and of a program's incidents. docs/findings.md has the method.
 
 mod dataset;
 mod explain;
@@ -8,9 +8,12 @@ mod train;
 use std::{error::Error, fs, path::PathBuf};
 
 use clap::{Parser, Subcommand};
-use logpleat_engine::fitting::{self, LineModel};
+use logpleat_engine::fitting::LineModel;
 
-use crate::{dataset::LabelledLog, measures::Scores};
+use crate::{
+    dataset::{LabelledLog, Target},
+    measures::Scores,
+};
 
 const FOLDS: usize = 5;
 
@@ -24,6 +27,9 @@ struct FitArguments {
     /// Use only these sets of the labels
     #[arg(long, global = true, value_delimiter = ',')]
     sets: Vec<String>,
+    /// The model to fit
+    #[arg(long, global = true, value_enum, default_value = "lines")]
+    model: Target,
 }
 
 #[derive(Subcommand)]
@@ -41,23 +47,24 @@ enum FitCommand {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let FitArguments { command, folders, sets } = FitArguments::parse();
+    let FitArguments { command, folders, sets, model: target } = FitArguments::parse();
     let name = if let FitCommand::Explain { name } = &command { name.as_str() } else { "" };
-    let cases =
-        dataset::load(&folders, |label| label.file.contains(name) && (sets.is_empty() || sets.contains(&label.set)))?;
+    let cases = dataset::load(&folders, target, |label| {
+        label.file.contains(name) && (sets.is_empty() || sets.contains(&label.set))
+    })?;
     if cases.is_empty() {
         return Err("No labelled log was found. Name a folder with --labels.".into());
     }
     match command {
-        FitCommand::Weights { file } => fs::write(file, train::fit(&cases.iter().collect::<Vec<_>>()))?,
-        FitCommand::Validate { verbose } => print!("{}", cross_validate(&cases, verbose)),
-        FitCommand::Explain { .. } => cases.iter().for_each(explain::print),
+        FitCommand::Weights { file } => fs::write(file, train::fit(&cases.iter().collect::<Vec<_>>(), target))?,
+        FitCommand::Validate { verbose } => print!("{}", cross_validate(&cases, target, verbose)),
+        FitCommand::Explain { .. } => cases.iter().for_each(|case| explain::print(case, target.built_in())),
     }
     Ok(())
 }
 
 /// Each log is measured with weights that were fitted without its project.
-fn cross_validate(cases: &[LabelledLog], lists_misses: bool) -> Scores {
+fn cross_validate(cases: &[LabelledLog], target: Target, lists_misses: bool) -> Scores {
     let mut projects: Vec<(&str, &str)> = cases.iter().map(LabelledLog::project).collect();
     projects.sort_unstable();
     projects.dedup();
@@ -66,9 +73,9 @@ fn cross_validate(cases: &[LabelledLog], lists_misses: bool) -> Scores {
     for fold in 0..FOLDS {
         let (held_out, training): (Vec<&LabelledLog>, Vec<&LabelledLog>) =
             cases.iter().partition(|case| fold_of(case) == fold);
-        let model = LineModel::parse(&train::fit(&training));
+        let model = LineModel::parse(&train::fit(&training, target));
         for case in held_out {
-            let findings = fitting::findings_with(&case.log, &model);
+            let findings = target.findings(&case.log, &model);
             let missed = scores.add(case, &findings);
             if lists_misses && !missed.is_empty() {
                 let first = findings.first().map(|first| (first.sentence(), first.line()));

@@ -1,20 +1,23 @@
 //! Fits a listwise log-linear model. For each log it raises the probability that the chosen line is a cause line.
+//!
+//! For incidents there is one more choice, "nothing is wrong". It has no features, and is the right one in a healthy log.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::dataset::LabelledLog;
+use crate::dataset::{LabelledLog, Target};
 
-/// A feature must occur in this many projects, so that no project's own words get a weight.
+/// A line's feature must occur in this many projects, so that no project's own words get a weight.
 const MIN_PROJECTS: usize = 8;
 /// The gain of a cause line that says little by itself, such as a source excerpt inside a labelled range.
 const WEAK_CAUSE_GAIN: f64 = 0.2;
+const INCIDENT_PENALTY: f64 = 0.005;
 const ITERATIONS: i32 = 60;
 const LEARNING_RATE: f64 = 0.05;
 /// Smaller weights are left out of the table.
 const MIN_WEIGHT: f64 = 0.015;
 
 const HEADING: &str = "\
-# The weights of the line model: a weight, a tab and a feature. features.rs defines the features.
+# Fitted weights: a weight, a tab and a feature. features.rs defines the features.
 # examples/fit writes this file. docs/findings.md says how, and credits the data.
 ";
 
@@ -25,12 +28,16 @@ struct TrainingExample {
 }
 
 /// Returns the table of weights. The same cases always give the same table.
-pub fn fit(cases: &[&LabelledLog]) -> String {
-    let has_cause = |case: &&LabelledLog| case.candidates.iter().any(|candidate| case.label.is_cause(candidate.line));
+pub fn fit(cases: &[&LabelledLog], target: Target) -> String {
+    let has_cause = |case: &&LabelledLog| {
+        case.candidates.iter().any(|candidate| case.label.is_cause(candidate.line))
+            || (target == Target::Incidents && case.label.healthy)
+    };
     let cases: Vec<&LabelledLog> = cases.iter().copied().filter(has_cause).collect();
-    let names = vocabulary(&cases);
-    let examples = examples(&cases, &names);
-    let penalties: Vec<f64> = names.iter().map(|name| penalty(name)).collect();
+    let names = vocabulary(&cases, if target == Target::Lines { MIN_PROJECTS } else { 1 });
+    let examples = examples(&cases, &names, target);
+    let penalties: Vec<f64> =
+        names.iter().map(|name| if target == Target::Lines { penalty(name) } else { INCIDENT_PENALTY }).collect();
     let rows = names.iter().zip(optimise(&examples, &penalties)).filter(|(_, weight)| weight.abs() >= MIN_WEIGHT);
     rows.fold(HEADING.to_owned(), |table, (name, weight)| table + &format!("{weight:+.2}\t{name}\n"))
 }
@@ -46,24 +53,24 @@ fn penalty(feature: &str) -> f64 {
 }
 
 /// The features that enough projects have, in order.
-fn vocabulary<'a>(cases: &[&'a LabelledLog]) -> Vec<&'a str> {
+fn vocabulary<'a>(cases: &[&'a LabelledLog], min_projects: usize) -> Vec<&'a str> {
     let mut projects: HashMap<&str, BTreeSet<&str>> = HashMap::new();
     for case in cases {
         for feature in case.candidates.iter().flat_map(|candidate| &candidate.features) {
             let seen = projects.entry(feature).or_default();
-            if seen.len() < MIN_PROJECTS {
+            if seen.len() < min_projects {
                 seen.insert(&case.label.project);
             }
         }
     }
     let mut names: Vec<&str> =
-        projects.into_iter().filter(|(_, seen)| seen.len() >= MIN_PROJECTS).map(|(name, _)| name).collect();
+        projects.into_iter().filter(|(_, seen)| seen.len() >= min_projects).map(|(name, _)| name).collect();
     names.sort_unstable();
     names
 }
 
 /// Builds the training examples. Each set gets the same total weight, however many logs it has.
-fn examples(cases: &[&LabelledLog], names: &[&str]) -> Vec<TrainingExample> {
+fn examples(cases: &[&LabelledLog], names: &[&str], target: Target) -> Vec<TrainingExample> {
     let numbers: HashMap<&str, u32> = names.iter().copied().zip(0..).collect();
     let mut set_sizes: BTreeMap<&str, f64> = BTreeMap::new();
     cases.iter().for_each(|case| *set_sizes.entry(&case.label.set).or_default() += 1.0);
@@ -75,6 +82,7 @@ fn examples(cases: &[&LabelledLog], names: &[&str]) -> Vec<TrainingExample> {
                 let gain = if candidate.is_self_contained { 1.0 } else { WEAK_CAUSE_GAIN };
                 (features, if case.label.is_cause(candidate.line) { gain } else { 0.0 })
             })
+            .chain((target == Target::Incidents).then(|| (Vec::new(), f64::from(case.label.healthy))))
             .collect(),
         weight: 1.0 / (set_sizes[case.label.set.as_str()] * set_sizes.len() as f64),
     };

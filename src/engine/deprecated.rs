@@ -40,6 +40,12 @@ impl Log {
 }
 
 impl Service {
+    /// The former name of [`Service::wants_scan_workers`].
+    #[deprecated(note = "renamed to `wants_scan_workers`")]
+    pub fn wants_helpers(&self) -> bool {
+        self.wants_scan_workers()
+    }
+
     /// The former name of [`Service::next_scan_job`].
     #[deprecated(note = "renamed to `next_scan_job`")]
     pub fn errand(&mut self, workers: usize) -> Option<Range<u64>> {

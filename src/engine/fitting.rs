@@ -5,7 +5,7 @@ use logpleat_model::{Finding, LineNo};
 pub use crate::finding::evidence::LineModel;
 use crate::{
     Log,
-    finding::{DetectorRun, FindingContext, LogText, detect, evidence::features, render},
+    finding::{DetectorRun, FindingContext, LogText, detect, evidence::features, incident, render},
     lexicon::EvidenceKind,
 };
 
@@ -22,7 +22,7 @@ pub struct CandidateLine {
 }
 
 fn context(log: &Log) -> Option<FindingContext<'_>> {
-    log.analysis().map(|analysis| analysis.finding_context(&log.index, &[]))
+    log.analysis().map(|analysis| analysis.finding_context(&log.index))
 }
 
 /// Returns the lines that the model chooses among, or none unless the run failed.
@@ -45,9 +45,24 @@ pub fn candidate_lines(log: &Log) -> Vec<CandidateLine> {
     candidates
 }
 
-/// The findings that `log` has with another model.
-pub fn findings_with(log: &Log, line_model: &LineModel) -> Vec<Finding> {
-    let Some(context) = context(log).map(|context| FindingContext { line_model, ..context }) else { return Vec::new() };
+/// Returns the incidents that the model chooses among, each by its best line. A build has none.
+pub fn candidate_incidents(log: &Log) -> Vec<CandidateLine> {
+    let Some(context) = context(log).filter(|context| !context.is_build()) else { return Vec::new() };
+    let all = incident::find(&context);
+    let candidate = |incident: &incident::Incident| CandidateLine {
+        line: incident.lead.cause(),
+        text: context.log.text(incident.lead.cause()),
+        is_self_contained: true,
+        features: incident::features::describe(incident, &all, &context).into_iter().map(str::to_owned).collect(),
+    };
+    all.iter().map(candidate).collect()
+}
+
+/// The findings that `log` has with other models of a build's lines and of a program's incidents.
+pub fn findings_with(log: &Log, line_model: &LineModel, incident_model: &LineModel) -> Vec<Finding> {
+    let Some(context) = context(log).map(|context| FindingContext { line_model, incident_model, ..context }) else {
+        return Vec::new();
+    };
     let mut detectors = DetectorRun::default();
     loop {
         if let Some(candidates) = detectors.step(&context) {

@@ -95,6 +95,10 @@ mod index;
 
 mod pattern;
 
+mod errors;
+
+mod run;
+
 mod fold;
 
 mod phase;

@@ -95,6 +95,17 @@ pub fn fold_size(kind: FoldKind, rounds: Option<u32>, counts: &LevelCounts, patt
     }
 }
 
+/// Like [`fold_size`], but worded to follow one example of the fold's lines: `("and 1 other message, ", "150 times")`.
+pub fn fold_summary(kind: FoldKind, rounds: Option<u32>, counts: &LevelCounts, patterns: usize) -> (String, String) {
+    let others = format!("and {}, ", count(patterns.saturating_sub(1) as u32, "other message"));
+    match (kind, rounds) {
+        (FoldKind::Document | FoldKind::Continuation { .. }, _) => fold_size(kind, rounds, counts, patterns),
+        _ if patterns == 1 => (String::new(), count(counts.records(), "time")),
+        (FoldKind::Cycle { .. } | FoldKind::Rounds { .. }, Some(rounds)) => (others, count(rounds, "time")),
+        _ => (others, count(counts.total(), "line")),
+    }
+}
+
 /// Describes how a document differs from the one at line `earlier`: `1 difference from line 40`.
 pub fn comparison(earlier: u32, differences: u32) -> String {
     match differences {

@@ -77,7 +77,9 @@ pub use message::{
     WarmupData,
 };
 pub use needle::{Needle, NeedleError, with_ascii_classes};
-pub use overview::{Exemption, Overview, Pattern, Rhythm, Section, SectionKind, Status, TimeStats};
+pub use overview::{
+    ErrorGroup, Exemption, Overview, Pattern, Rhythm, Section, SectionKind, Status, TestTally, TimeStats,
+};
 pub use parse_options::{DateOrder, ParseOptionError, ParseOptions, PreviewLine, zone_name};
 pub use quantity::quantity;
 pub use query::{Comparison, FieldTest, Query, Term};

@@ -15,6 +15,12 @@ pub struct Overview {
     pub sections: Vec<Section>,
     /// The row of the first real failure, where the log opens.
     pub failure: Option<RowKey>,
+    /// The counts of tests that the log's runners printed.
+    pub tally: Option<TestTally>,
+    /// The most frequent groups of errors.
+    pub errors: Vec<ErrorGroup>,
+    /// How many groups of errors there are, listed or not.
+    pub error_groups: u32,
     /// The most frequent of the patterns that repeat.
     pub patterns: Vec<Pattern>,
     /// The rarest of the patterns that are not in `patterns`.
@@ -35,6 +41,62 @@ pub struct Overview {
     pub other_date_order: Option<DateOrder>,
     /// The options that were detected.
     pub detected: ParseOptions,
+}
+
+/// How many tests passed, failed and were skipped, by the count of their runners.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "the fields are plain counts")]
+pub struct TestTally {
+    pub passed: u32,
+    pub failed: u32,
+    pub skipped: u32,
+}
+
+impl TestTally {
+    /// Returns the number of tests.
+    pub fn total(&self) -> u64 {
+        [self.passed, self.failed, self.skipped].map(u64::from).iter().sum()
+    }
+
+    /// Adds another runner's counts.
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            passed: self.passed.saturating_add(other.passed),
+            failed: self.failed.saturating_add(other.failed),
+            skipped: self.skipped.saturating_add(other.skipped),
+        }
+    }
+}
+
+/// The errors that have one root cause.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ErrorGroup {
+    /// The first one's innermost exception, or its message.
+    pub title: String,
+    /// The innermost stack frame that is not a library's.
+    pub frame: Option<String>,
+    /// How many records have the cause.
+    pub count: u32,
+    /// The first line of the first record.
+    pub first: LineNo,
+    /// The first line of the last record.
+    pub last: LineNo,
+    /// The earliest and latest times.
+    pub times: Option<(Millis, Millis)>,
+    /// Counts of records in equal slices of the log's lines.
+    pub sparkline: Vec<u32>,
+    /// Whether the error still occurs when the log ends.
+    pub is_ongoing: bool,
+}
+
+impl ErrorGroup {
+    /// The key that a query uses for a record's group. Its value is the group's [`first`](Self::first) line.
+    pub const QUERY_KEY: &str = "$error";
+
+    /// Returns the query that matches this group's records.
+    pub fn query(&self) -> String {
+        format!("{}={}", Self::QUERY_KEY, self.first)
+    }
 }
 
 /// How complete a log's timestamps are.

@@ -26,6 +26,10 @@ pub struct Summary {
     pub repeats: Vec<Repeat>,
     /// The findings, most important first.
     pub findings: Vec<Finding>,
+    /// Each start of the program, in order. A log with no restart has one.
+    pub runs: Vec<Run>,
+    /// The errors, grouped by root cause, most frequent first.
+    pub errors: Vec<ErrorGroup>,
     /// The number of rows with every section open and every fold closed.
     pub folded_rows: u32,
     /// The number of lines in each format.
@@ -59,6 +63,37 @@ pub struct Section {
     pub errors: u32,
     /// The number of warning records.
     pub warnings: u32,
+}
+
+/// The lines from one start of the program to the next.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+
+pub struct Run {
+    /// The first line.
+    pub start: LineNo,
+    /// The last line.
+    pub end: LineNo,
+    /// The time from its first line to its last.
+    pub seconds: Option<f64>,
+    /// The error that the run ended in.
+    pub error: Option<String>,
+}
+
+/// The errors that have one root cause.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ErrorGroup {
+    /// The first one's innermost exception, or its message.
+    pub title: String,
+    /// How many records have the cause.
+    pub count: u32,
+    /// The first line of the first record.
+    pub first: LineNo,
+    /// The first line of the last record.
+    pub last: LineNo,
+    /// The innermost stack frame that is not a library's.
+    pub frame: Option<String>,
+    /// Whether the error still occurs when the log ends.
+    pub ongoing: bool,
 }
 
 /// One bar of the timeline.

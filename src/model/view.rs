@@ -201,7 +201,8 @@ impl Filter {
     /// Clears `only_like`, and removes the queries such as `$2=x` that refer to that pattern's variable parts.
     pub fn stop_only_like(&mut self) {
         self.only_like = None;
-        self.queries.retain(|query| !query.trim_start_matches('-').starts_with('$'));
+        let slot = |query: &str| query.trim_start_matches('-').strip_prefix('$').and_then(|rest| rest.chars().next());
+        self.queries.retain(|query| !slot(query).is_some_and(|first| first.is_ascii_digit()));
     }
 
     /// Adds a query, or removes it if it is already there.

@@ -45,7 +45,7 @@ impl MainRole {
     pub fn work(&mut self) {
         let deadline = Date::now() + SLICE_MILLIS;
         loop {
-            if !self.service.wants_helpers() {
+            if !self.service.wants_scan_workers() {
                 self.pool = None;
             }
             if let Some(pool) = &mut self.pool {
@@ -61,7 +61,7 @@ impl MainRole {
                 }
                 // Starting scan workers before the first overview would delay the first rows.
                 if is_partial_overview
-                    && self.service.wants_helpers()
+                    && self.service.wants_scan_workers()
                     && let Some((blob, params)) = self.awaiting_pool.take()
                 {
                     self.pool = Some(WorkerPool::start(&blob, &params));

@@ -1,8 +1,9 @@
 //! Runs the analyses of an indexed log in order, and collects their results.
 //!
-//! [`Analyser`] is a state machine that does one step at a time: patterns, phases, operations, the outline, folds,
-//! charts and findings. Its result is an [`Analysis`].
+//! [`Analyser`] is a state machine that does one step at a time: patterns, errors, runs, states, events,
+//! folds, charts and findings. Its result is an [`Analysis`].
 
+mod error_list;
 mod parse_notes;
 mod pattern_lists;
 
@@ -11,6 +12,7 @@ use logpleat_model::{
 };
 
 use crate::{
+    errors::{ErrorFinder, ErrorGroups},
     finding::{
         Candidate, DetectorRun, FindingContext, LogText,
         evidence::LineModel,
@@ -19,11 +21,12 @@ use crate::{
     },
     fold::{self, Fold, FoldFinder, FoldInspector},
     index::{Index, StepStatus},
-    outline::{self, Outline, RunVerdict},
+    outline::{Outline, ProgramStructure},
     pattern::Patterns,
-    phase::{self, EventFinder, OperationLane, PhaseLane, StateFinder, Transitions},
+    phase::{self, EventFinder, OperationLane, Phase, PhaseLane, StateFinder, Transitions},
+    run::{self, Run},
     source::ReadError,
-    timeline::{self, ChartBuilder, PatternSeries},
+    timeline::{self, ChartBuilder, PatternSeries, SpanSources},
 };
 
 /// The lines in one step of a pass that uses only the index's columns. Such a step takes a few milliseconds.
@@ -44,14 +47,17 @@ pub struct Analysis {
     /// Folds of continuation lines, under the same rules as `folds`. One may lie inside one of `folds`.
     pub traces: Vec<Fold>,
     /// The marker lines that have no row outside raw mode, sorted.
-    pub hidden: Vec<LineNo>,
+    pub hidden_markers: Vec<LineNo>,
     /// The lines that keep their rows when the fold around them is closed, sorted.
-    pub kept: Vec<LineNo>,
-    /// The sections are only ranges of time, so they cannot be matched with those of another run.
-    pub is_outlined_by_time: bool,
-    verdict: Option<RunVerdict>,
-    /// The first line of each start of the program, if it started more than once.
-    program_starts: Vec<LineNo>,
+    pub always_visible_lines: Vec<LineNo>,
+    /// The log names its sections itself, so they can be matched with those of another log.
+    pub has_named_sections: bool,
+    /// The outline, less what has moved to `overview` and `hidden_markers`.
+    outline: Outline,
+    pub errors: ErrorGroups,
+    pub runs: Vec<Run>,
+    /// The phases of the program itself.
+    phases: Vec<Phase>,
     /// The facts behind the findings, ranked without a good run.
     pub candidates: Vec<Candidate>,
     lanes: Vec<PhaseLane>,
@@ -59,6 +65,7 @@ pub struct Analysis {
     transitions: Transitions,
     pub spans: Vec<Span>,
     charts: Vec<Chart>,
+    pattern_series: Vec<PatternSeries>,
     pub overview: Overview,
 }
 
@@ -70,6 +77,11 @@ impl Analysis {
         timeline::window(index, &self.patterns, &self.charts, &self.spans, &request)
     }
 
+    /// Whether the times say when the lines were written, and are not just dates that the log quotes.
+    pub fn has_clock(&self) -> bool {
+        self.outline.has_clock
+    }
+
     pub fn sections(&self) -> &[Section] {
         &self.overview.sections
     }
@@ -77,16 +89,17 @@ impl Analysis {
 
 enum AnalysisStage {
     Patterns,
+    Errors(Box<ErrorFinder>),
     States(StateFinder),
     Events(Box<EventFinder>),
-    /// Without a final outline, sections by time follow, and the folds may have to be found again.
+    /// A program's phases are found from its folds, which may then have to be found again.
     Folds {
         finder: FoldFinder,
         has_final_outline: bool,
     },
     InspectFolds(FoldInspector),
     Charts(Box<ChartBuilder>),
-    Findings(DetectorRun, Vec<PatternSeries>),
+    Findings(DetectorRun),
 }
 
 pub struct Analyser {
@@ -112,6 +125,9 @@ impl Analyser {
         let analysis = &mut self.analysis;
         let status = match &mut self.stage {
             AnalysisStage::Patterns => Ok(StepStatus::Ended),
+            AnalysisStage::Errors(finder) => {
+                Ok(StepStatus::ended_if(finder.step(index, &analysis.patterns, COLUMN_STEP_LINES)))
+            }
             AnalysisStage::States(finder) => finder.step(index),
             AnalysisStage::Events(finder) => finder.step(index),
             AnalysisStage::Folds { finder, .. } => {
@@ -123,8 +139,8 @@ impl Analyser {
             AnalysisStage::Charts(chart_builder) => {
                 Ok(StepStatus::ended_if(chart_builder.step(index, &analysis.patterns, COLUMN_STEP_LINES)))
             }
-            AnalysisStage::Findings(detectors, pattern_series) => {
-                let candidates = detectors.step(&analysis.finding_context(index, pattern_series));
+            AnalysisStage::Findings(detectors) => {
+                let candidates = detectors.step(&analysis.finding_context(index));
                 let has_ended = candidates.is_some();
                 analysis.candidates = candidates.unwrap_or_default();
                 Ok(StepStatus::ended_if(has_ended))
@@ -157,14 +173,20 @@ impl Analysis {
         Some(match stage {
             AnalysisStage::Patterns if self.overview.is_partial => {
                 self.patterns = Patterns::of(&index.shapes);
-                self.build_outline(index);
-                if !outline::divides_log(self.sections()) {
-                    self.build_outline_by_time(index);
-                }
+                self.start_outline(index);
+                self.finish_outline(index);
                 self.start_charts(index)
             }
             AnalysisStage::Patterns => {
                 self.patterns = Patterns::of(&index.shapes);
+                self.start_outline(index);
+                AnalysisStage::Errors(Box::new(ErrorFinder::new(index)))
+            }
+            AnalysisStage::Errors(finder) => {
+                self.errors = finder.finish();
+                if !self.outline.is_of_build() && self.outline.verdict.is_none_or(|verdict| verdict.line.is_none()) {
+                    self.runs = run::find(index, &self.patterns, &self.errors);
+                }
                 AnalysisStage::States(StateFinder::new(index))
             }
             AnalysisStage::States(finder) => {
@@ -176,13 +198,18 @@ impl Analysis {
                 self.overview.remarks.extend(finder.stopped_at(index).map(remark));
                 (self.operations, self.transitions) = finder.finish(index, &self.patterns);
                 self.lanes.extend(self.transitions.lanes(index));
-                self.build_outline(index);
-                find_folds(self, outline::divides_log(self.sections()))
+                phase::confine_to_runs(&mut self.lanes, &mut self.operations, &self.runs, index);
+                if !self.outline.is_of_build() {
+                    self.phases = phase::program_phases(index, &self.patterns, &self.runs, &[]);
+                }
+                self.finish_outline(index);
+                find_folds(self, self.outline.is_of_build())
             }
             AnalysisStage::Folds { finder, has_final_outline } => {
                 self.folds = finder.folds;
                 if !has_final_outline {
-                    self.build_outline_by_time(index);
+                    self.phases = phase::program_phases(index, &self.patterns, &self.runs, &self.folds);
+                    self.finish_outline(index);
                     if fold::any_crosses_border(&self.folds, index, self.sections()) {
                         return Some(find_folds(self, true));
                     }
@@ -192,12 +219,17 @@ impl Analysis {
             AnalysisStage::InspectFolds(inspector) => {
                 self.keep_visible(inspector.kept);
                 self.traces = fold::traces::find(index, self.sections(), &self.folds);
+                if !self.outline.is_of_build() {
+                    self.keep_visible(self.errors.own_frames(|line| fold::is_folded(&self.folds, line)));
+                }
+                self.keep_visible(fold::sample_lines(index, &self.patterns, &self.folds, &self.traces));
                 self.start_charts(index)
             }
             AnalysisStage::Charts(chart_builder) => {
                 let pattern_series = &chart_builder.pattern_series;
                 pattern_lists::fill(&mut self.overview, index, &self.patterns, pattern_series, &self.folds);
                 parse_notes::fill(&mut self.overview, index);
+                error_list::fill(&mut self.overview, index, &self.errors, self.outline.has_clock);
                 self.charts = chart_builder.charts();
                 self.overview.timeline = self.timeline(index, &TimelineRequest::default());
                 if self.overview.is_partial {
@@ -206,7 +238,8 @@ impl Analysis {
                     self.overview.rare_patterns.truncate(PARTIAL_PATTERNS);
                     return None;
                 }
-                AnalysisStage::Findings(DetectorRun::default(), chart_builder.pattern_series)
+                self.pattern_series = chart_builder.pattern_series;
+                AnalysisStage::Findings(DetectorRun::default())
             }
             AnalysisStage::Findings(..) => {
                 self.show_findings(index, None);
@@ -217,15 +250,30 @@ impl Analysis {
     }
 
     fn start_charts(&mut self, index: &Index) -> AnalysisStage {
-        self.spans = timeline::spans(index, self.sections(), &self.lanes, &self.operations);
-        AnalysisStage::Charts(Box::new(ChartBuilder::new(index, &self.patterns, &self.spans, self.sections())))
+        let Self { runs, outline, .. } = &*self;
+        let (phases, lanes, operations) = if outline.has_clock {
+            (&self.phases[..], &self.lanes[..], &self.operations[..])
+        } else {
+            Default::default()
+        };
+        let lanes = if outline.is_of_build() { lanes } else { &self.lanes };
+        self.spans =
+            timeline::spans(index, &SpanSources { sections: self.sections(), runs, phases, lanes, operations });
+        AnalysisStage::Charts(Box::new(ChartBuilder::new(
+            index,
+            &self.patterns,
+            &self.spans,
+            self.sections(),
+            self.has_clock(),
+        )))
     }
 
     /// Makes the log open at the line that says why the run failed, not the one that says that it did. It still opens
     /// at a section's header if the reason is just under that.
     fn open_at_reason(&mut self) {
         let Overview { findings, failure, .. } = &mut self.overview;
-        let Some(first) = findings.first().filter(|first| first.kind == FindingKind::Failure && self.verdict.is_some())
+        let Some(first) =
+            findings.first().filter(|first| first.kind == FindingKind::Failure && self.outline.verdict.is_some())
         else {
             return;
         };
@@ -237,23 +285,39 @@ impl Analysis {
         }
     }
 
-    pub fn finding_context<'a>(&'a self, index: &'a Index, pattern_series: &'a [PatternSeries]) -> FindingContext<'a> {
-        let Self { patterns, program_starts, hidden, folds, traces, lanes, operations, transitions, .. } = self;
+    pub fn finding_context<'a>(&'a self, index: &'a Index) -> FindingContext<'a> {
+        let Self {
+            pattern_series,
+            patterns,
+            runs,
+            errors,
+            hidden_markers,
+            folds,
+            traces,
+            lanes,
+            operations,
+            transitions,
+            ..
+        } = self;
         FindingContext {
             index,
             log: LogText::new(index),
             patterns,
             pattern_series,
             sections: self.sections(),
-            verdict: self.verdict,
-            program_starts,
-            hidden_markers: hidden,
+            verdict: self.outline.verdict,
+            runs,
+            errors,
+            hidden_markers,
             folds,
             traces,
             lanes,
             operations,
             transitions,
             line_model: LineModel::fitted(),
+            incident_model: LineModel::fitted_for_incidents(),
+            has_clock: self.has_clock(),
+            phases: &self.phases,
         }
     }
 
@@ -269,23 +333,23 @@ impl Analysis {
     }
 
     fn keep_visible(&mut self, lines: impl IntoIterator<Item = LineNo>) {
-        self.kept.extend(lines);
-        self.kept.sort_unstable();
-        self.kept.dedup();
+        self.always_visible_lines.extend(lines);
+        self.always_visible_lines.sort_unstable();
+        self.always_visible_lines.dedup();
     }
 
-    fn build_outline(&mut self, index: &Index) {
-        let outline = Outline::of(index, &self.patterns, &self.lanes, self.overview.is_partial);
-        self.overview.sections = outline.sections;
-        self.overview.failure = outline.first_failure;
-        self.hidden = outline.hidden_markers;
-        self.program_starts = outline.program_starts;
-        self.verdict = outline.verdict;
+    fn start_outline(&mut self, index: &Index) {
+        self.outline = Outline::of_markers(index, self.overview.is_partial);
+        self.hidden_markers = std::mem::take(&mut self.outline.hidden_markers);
+        self.runs = vec![Run::whole(index)];
     }
 
-    fn build_outline_by_time(&mut self, index: &Index) {
-        self.is_outlined_by_time = true;
-        self.lanes.extend(phase::steady_periods(index, &self.patterns, &self.folds));
-        self.overview.sections = outline::sections_by_time(index, &self.patterns, &self.lanes);
+    /// Moves the sections to the overview. A program's are built anew from what is known by now.
+    fn finish_outline(&mut self, index: &Index) {
+        let Self { patterns, errors, runs, lanes, phases, outline, overview, .. } = self;
+        self.has_named_sections =
+            outline.add_program_sections(index, &ProgramStructure { patterns, errors, runs, lanes, phases });
+        (overview.sections, overview.failure, overview.tally) =
+            (std::mem::take(&mut outline.sections), outline.first_failure, outline.tally);
     }
 }

@@ -4,7 +4,7 @@ use logpleat_model::{FindingKind, PatternChange, RunDiff};
 
 use super::{
     BAD, GOOD, NewLines, RunPair,
-    merged_patterns::{MergedPatterns, severity},
+    merged_patterns::{MergedPatterns, trouble_rank},
 };
 use crate::finding::{Candidate, Facts, rank::GoodRunMatches};
 
@@ -37,7 +37,7 @@ pub fn matches(runs: RunPair, merged: &MergedPatterns, diff: &RunDiff, new_lines
     };
     // After a failure, error messages with no level are a tool repeating that it failed.
     let has_failure = bad_candidates.iter().any(|candidate| candidate.facts.kind() == FindingKind::Failure);
-    let is_serious = |change: &PatternChange| severity(change) > 0 && (change.level.is_some() || !has_failure);
+    let is_serious = |change: &PatternChange| trouble_rank(change) > 0 && (change.level.is_some() || !has_failure);
     let new_messages = diff.new.iter().filter(|change| is_serious(change) && !is_cited(change));
     GoodRunMatches {
         in_good_run: bad_candidates.iter().filter(is_in_good_run).map(Candidate::line).collect(),

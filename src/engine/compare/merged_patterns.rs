@@ -125,7 +125,7 @@ impl MergedPatterns {
     pub fn only_in(&self, run: usize) -> Vec<PatternChange> {
         let mut changes = self.changes(run, |id| self.is_only_in(id, run));
         // Missing patterns stay in line order, because the first thing that did not happen explains the rest.
-        changes.sort_on(|change| (Reverse(if run == BAD { severity(change) } else { 0 }), change.first));
+        changes.sort_on(|change| (Reverse(if run == BAD { trouble_rank(change) } else { 0 }), change.first));
         changes.truncate(MAX_LISTED);
         changes
     }
@@ -145,7 +145,7 @@ impl MergedPatterns {
                 && is_far(factor(runs) / usual)
         };
         let mut changes = self.changes(BAD, has_shifted);
-        changes.sort_on(|change| Reverse((severity(change), change.count.abs_diff(change.good_count))));
+        changes.sort_on(|change| Reverse((trouble_rank(change), change.count.abs_diff(change.good_count))));
         changes.truncate(MAX_LISTED);
         changes
     }
@@ -180,7 +180,7 @@ impl MergedPatterns {
 }
 
 /// Returns 2 for an error or a message that mentions a failure, 1 for a warning, and 0 otherwise.
-pub fn severity(change: &PatternChange) -> u8 {
+pub fn trouble_rank(change: &PatternChange) -> u8 {
     let is_error = change.level >= Some(Level::Error) || lexicon::mentions_failure(&change.example);
     if is_error { 2 } else { u8::from(change.level == Some(Level::Warn)) }
 }

@@ -42,7 +42,7 @@ pub struct NewLines {
 }
 
 pub struct ComparisonResult {
-    pub contrast: RunDiff,
+    pub run_diff: RunDiff,
     pub new_lines: NewLines,
     pub matches: GoodRunMatches,
 }
@@ -77,7 +77,7 @@ impl RunComparer {
             parting: divergence::find(runs, merged, &new_lines)?,
             remarks,
         };
-        Ok(ComparisonResult { matches: findings::matches(runs, merged, &diff, &new_lines), contrast: diff, new_lines })
+        Ok(ComparisonResult { matches: findings::matches(runs, merged, &diff, &new_lines), run_diff: diff, new_lines })
     }
 }
 

@@ -17,11 +17,7 @@ const MIN_WHOLE_RUN_DELAY: Millis = 60_000;
 fn comparable(run: ComparedRun<'_>) -> Vec<&Section> {
     let is_comparable =
         |section: &&Section| !section.resumes && !matches!(section.kind, SectionKind::Surround | SectionKind::Batch);
-    run.analysis
-        .sections()
-        .iter()
-        .filter(|section| !run.analysis.is_outlined_by_time && is_comparable(section))
-        .collect()
+    run.analysis.sections().iter().filter(|section| run.analysis.has_named_sections && is_comparable(section)).collect()
 }
 
 /// Returns, for each section of the bad run, the index of the matching section of the good run. Exact titles are

@@ -4,7 +4,7 @@
 //! segment.
 
 use foldhash::{HashMap, HashSet};
-use logpleat_model::{Exemption, LineNo, SectionKind, Status};
+use logpleat_model::{Exemption, LineNo, SectionKind, Status, TestTally};
 
 use super::{DialectSections, LineLookup, SectionDraft};
 
@@ -24,12 +24,13 @@ pub struct SectionBuilder<'a> {
     /// The index of each later segment, with that of its first.
     resumed: Vec<(usize, usize)>,
     hidden: Vec<LineNo>,
+    pub tally: Option<TestTally>,
 }
 
 impl<'a> SectionBuilder<'a> {
     pub fn new(lines: &'a dyn LineLookup, first: LineNo, last: LineNo) -> Self {
         let (drafts, open, first_segments, resumed, hidden) = Default::default();
-        Self { lines, first, last, drafts, open, first_segments, resumed, hidden }
+        Self { lines, first, last, drafts, open, first_segments, resumed, hidden, tally: None }
     }
 
     /// Adds a complete section. Its header replaces its first line, unless [`SectionDraft::keep_first_line`] is called.
@@ -182,6 +183,7 @@ impl<'a> SectionBuilder<'a> {
                 && !draft.ended_cleanly
                 && self.last == self.lines.count();
         }
+        found.add_tally(self.tally);
         if !self.drafts.is_empty() {
             found.hidden_markers.append(&mut self.hidden);
             found.drafts.extend(self.drafts.into_iter().map(|draft| SectionDraft {

@@ -25,6 +25,14 @@ pub struct SectionDraft {
     pub stated_duration: Option<Millis>,
     /// The start and end times, if they are not just the earliest and latest times in the section's lines.
     pub times: Option<(Millis, Millis)>,
+    /// The work ran from the time of the first of these lines to that of the second. They may lie outside the section.
+    pub timed_by_lines: Option<(LineNo, LineNo)>,
+    /// The times of the section's own lines do not say how long it took, as in a report that is printed afterwards.
+    pub is_report: bool,
+    /// The section's only marker is a title between rows of signs, which programs also use for emphasis.
+    pub is_banner: bool,
+    /// Overrides whether the section starts open.
+    pub starts_open: Option<bool>,
     /// The first line says no more than the title, so the header row replaces it.
     pub titled_by_line: bool,
     /// The log ends before the section does.
@@ -73,6 +81,10 @@ impl SectionDraft {
             resumes,
             rank,
             depth: 0,
+            timed_by_lines: None,
+            is_report: false,
+            is_banner: false,
+            starts_open: None,
         }
     }
 

@@ -9,12 +9,14 @@ mod build;
 mod builder;
 mod ci;
 mod draft;
+mod merged;
 mod plain;
+mod tally;
 mod test;
 
 use std::sync::LazyLock;
 
-use logpleat_model::{LineNo, Millis, quantity};
+use logpleat_model::{LineNo, Millis, TestTally, quantity};
 use serde::{Deserialize, Serialize};
 
 use builder::SectionBuilder;
@@ -28,7 +30,7 @@ use crate::{
 
 /// The first [`CI_DIALECTS`] divide a job into steps. The others then run on each step separately. The last is used
 /// only if no other finds a section.
-static DIALECTS: [Dialect; 25] = [
+static DIALECTS: [Dialect; 29] = [
     ci::github::DIALECT,
     ci::azure::DIALECT,
     ci::gitlab::DIALECT,
@@ -52,6 +54,10 @@ static DIALECTS: [Dialect; 25] = [
     test::nextest::DIALECT,
     test::jest::DIALECT,
     test::surefire::DIALECT,
+    test::numbered::DIALECT,
+    test::ctest::DIALECT,
+    test::dotnet::DIALECT,
+    tally::DIALECT,
     build::goroutines::DIALECT,
     plain::DIALECT,
 ];
@@ -81,6 +87,7 @@ pub trait LineLookup {
     fn is_blank(&self, line: LineNo) -> bool;
     /// Returns the text inside the line's wrappers, trimmed. It is empty beyond either end of the log.
     fn text(&self, line: LineNo) -> String;
+    fn field(&self, line: LineNo, key: &str) -> Option<String>;
     fn is_from_buildkite(&self) -> bool;
 }
 
@@ -160,8 +167,11 @@ impl Markers {
         lines
     }
 
-    /// Returns the sections that the tools' dialects find.
-    pub fn sections(&self, lines: &dyn LineLookup) -> DialectSections {
+    /// Returns the sections that the tools' dialects find. In a merge, `files` has the lines at which the file changes.
+    pub fn sections(&self, lines: &dyn LineLookup, files: &[(LineNo, u16)]) -> DialectSections {
+        if !files.is_empty() {
+            return merged::sections(self, lines, files);
+        }
         let mut found = DialectSections::default();
         (0..CI_DIALECTS).for_each(|index| self.run(index, 1, lines.count(), lines, &mut found));
         let steps = found.drafts.iter().filter(|draft| draft.kind == logpleat_model::SectionKind::Stage);
@@ -176,9 +186,10 @@ impl Markers {
     }
 
     /// Returns the sections that banners, file headers and shell prompts give.
-    pub fn plain_sections(&self, lines: &dyn LineLookup) -> Vec<SectionDraft> {
+    pub fn plain_sections(&self, lines: &dyn LineLookup, without_banners: bool) -> Vec<SectionDraft> {
         let mut found = DialectSections::default();
         self.run(PLAIN, 1, lines.count(), lines, &mut found);
+        found.drafts.retain(|heading| !without_banners || !heading.is_banner);
         found.drafts
     }
 
@@ -200,6 +211,13 @@ pub struct DialectSections {
     pub drafts: Vec<SectionDraft>,
     /// Marker lines that are of no use to a reader, such as `##[endgroup]`.
     pub hidden_markers: Vec<LineNo>,
+    pub tally: Option<TestTally>,
+}
+
+impl DialectSections {
+    fn add_tally(&mut self, more: Option<TestTally>) {
+        self.tally = self.tally.into_iter().chain(more).reduce(TestTally::plus);
+    }
 }
 
 /// Parses a duration such as `1h2m3.5s`, `1m 14s`, `0.25 seconds` or `40ms`.

@@ -26,6 +26,8 @@ const MIN_AVERAGE_LINES: [usize; 3] = [2, 3, 8];
 /// A rank with more headings than this gives no sections.
 const MAX_HEADINGS: usize = 300;
 
+const BANNER: usize = 2;
+
 fn is_prompt(text: &str) -> bool {
     let head = crate::text::head(text, 100);
     crate::text::cut(head, b'@').is_some() && ["$ ", "# ", "% "].iter().any(|sign| head.contains(sign))
@@ -65,10 +67,14 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
         .collect();
     let is_useful = [0, 1, 2].map(|rank| {
         let count = headings.iter().filter(|heading| heading.1.0 == rank).count();
-        (2..=MAX_HEADINGS).contains(&count) && count * MIN_AVERAGE_LINES[rank] <= builder.last as usize
+        let titles = headings.iter().filter(|heading| heading.1.0 == rank).map(|heading| &heading.1.1);
+        // The same banner again and again is a message.
+        let is_varied = rank != BANNER || titles.collect::<foldhash::HashSet<_>>().len() * 3 >= count * 2;
+        is_varied && (2..=MAX_HEADINGS).contains(&count) && count * MIN_AVERAGE_LINES[rank] <= builder.last as usize
     });
     for (line, (rank, title)) in headings.into_iter().filter(|heading| is_useful[heading.1.0]) {
         let depth = builder.depth_of(|open| open.rank < rank).map_or(0, |depth| depth + 1);
-        builder.open_at(depth, Heading, &title, line).rank = rank;
+        let heading = builder.open_at(depth, Heading, &title, line);
+        (heading.rank, heading.is_banner) = (rank, rank == BANNER);
     }
 }

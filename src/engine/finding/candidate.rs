@@ -76,12 +76,11 @@ pub enum Facts {
         first: LineNo,
         count: u32,
     },
-    /// `failing` is how many of the runs had an error, and the first such error.
+    /// `first` and `last` are the first lines of the first and the last restart.
     Restarts {
         count: u32,
         first: LineNo,
         last: LineNo,
-        failing: Option<(u32, LineNo)>,
     },
     Stuck {
         state: ObjectState,
@@ -123,10 +122,9 @@ pub enum Facts {
         step: RepeatedStep,
     },
     Http(HttpFacts),
-    Errors(ErrorFacts),
+    Incident(IncidentFacts),
     Flood {
         title: String,
-        is_warning: bool,
         series: MessageSeries,
     },
     Silence {
@@ -157,8 +155,12 @@ impl Facts {
             Self::Slow { .. } => FindingKind::Slow,
             Self::Twice { .. } => FindingKind::Twice,
             Self::Http(_) => FindingKind::Http,
-            Self::Errors(ErrorFacts { is_retry: true, .. }) => FindingKind::Retries,
-            Self::Errors(_) | Self::OtherTrouble(_) => FindingKind::Errors,
+            Self::Incident(IncidentFacts { end: IncidentEnd::EndedRuns { ended: 3.., .. }, .. }) => {
+                FindingKind::Restarts
+            }
+            Self::Incident(IncidentFacts { is_crash: true, .. }) => FindingKind::Crash,
+            Self::Incident(IncidentFacts { is_retry: true, .. }) => FindingKind::Retries,
+            Self::Incident(_) | Self::OtherTrouble(_) => FindingKind::Errors,
             Self::Flood { .. } => FindingKind::Flood,
             Self::Silence { .. } => FindingKind::Silence,
             Self::New { .. } => FindingKind::New,
@@ -299,13 +301,40 @@ pub struct MessageSeries {
 }
 
 #[derive(Clone, Debug)]
-pub struct ErrorFacts {
-    pub series: MessageSeries,
+pub struct IncidentFacts {
+    pub is_crash: bool,
     pub is_retry: bool,
-    pub is_error_level: bool,
-    /// The log has no other error.
-    pub is_every_error: bool,
-    pub bursts: Option<u32>,
-    /// The line of its trace that adds something to the message.
-    pub cause: Option<LineNo>,
+    /// The line that says what went wrong, and any line that finishes it.
+    pub message: Vec<LineNo>,
+    /// The message above the stack trace.
+    pub logged_as: Option<LineNo>,
+    /// The first line of the first record.
+    pub first: LineNo,
+    pub count: u32,
+    /// The records have the same message, and not only the same pattern.
+    pub is_identical: bool,
+    pub rhythm: Option<Rhythm>,
+    /// A line shortly before the first record which says that something was changed, or shows trouble too.
+    pub change: Option<LineNo>,
+    /// Another error that came at once.
+    pub followed_by: Option<LineNo>,
+    pub end: IncidentEnd,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum IncidentEnd {
+    EndedRuns {
+        ended: u32,
+        runs: u32,
+        includes_last: bool,
+    },
+    /// The records still come when the log ends.
+    Ongoing,
+    /// They are the last words of a log of one run.
+    EndsLog,
+    /// `rest` is how long the log goes on without them, if that is long enough to mean something.
+    Stopped {
+        last: LineNo,
+        rest: Option<Millis>,
+    },
 }

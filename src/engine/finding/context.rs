@@ -4,11 +4,13 @@ use logpleat_model::{LineNo, Millis, Section, SectionKind};
 
 use super::{LogText, evidence::LineModel, log_text::MAX_TEXT_BYTES};
 use crate::{
+    errors::ErrorGroups,
     fold::{Fold, traces},
     index::Index,
     outline::RunVerdict,
     pattern::{PatternId, Patterns},
-    phase::{OperationLane, PhaseLane, Transitions},
+    phase::{OperationLane, Phase, PhaseLane, Transitions},
+    run::Run,
     timeline::PatternSeries,
 };
 
@@ -20,16 +22,21 @@ pub struct FindingContext<'a> {
     pub pattern_series: &'a [PatternSeries],
     pub sections: &'a [Section],
     pub verdict: Option<RunVerdict>,
-    /// The first line of each start of the program, if it started more than once.
-    pub program_starts: &'a [LineNo],
+    /// The log's times say when its lines were written.
+    pub has_clock: bool,
+    pub runs: &'a [Run],
+    pub errors: &'a ErrorGroups,
     /// The markers that have no row, in order.
     pub hidden_markers: &'a [LineNo],
     pub folds: &'a [Fold],
     pub traces: &'a [Fold],
+    /// The program's own phases, such as its start-up.
+    pub phases: &'a [Phase],
     pub lanes: &'a [PhaseLane],
     pub operations: &'a [OperationLane],
     pub transitions: &'a Transitions,
     pub line_model: &'a LineModel,
+    pub incident_model: &'a LineModel,
 }
 
 impl FindingContext<'_> {

@@ -6,7 +6,6 @@ use logpleat_model::{LineNo, Millis};
 
 use crate::{
     index::{Index, LineReader},
-    lexicon,
     record::Record,
     text,
 };
@@ -34,29 +33,21 @@ impl<'a> LogText<'a> {
 
     /// A line's message, with the field that holds its error, or with all fields if it has no message.
     pub fn text(&self, line: LineNo) -> String {
-        text::on_one_line(self.read(line, message_with_error).unwrap_or_default().trim())
+        text::on_one_line(self.read(line, |record| record.message_with_error()).unwrap_or_default().trim())
     }
 
     /// The start of the first message with this line's shape. It needs no read, but its values may be another line's.
     pub fn example(&self, line: LineNo) -> &'a str {
-        self.index.columns.shape(line).map_or("", |shape| &self.index.shapes.get(shape).example)
+        self.index.example(line)
     }
 
+    /// The line's time, or else that of a line shortly above it.
     pub fn time(&self, line: LineNo) -> Option<Millis> {
         (1..=line).rev().take(TIME_REACH).find_map(|line| self.index.columns.time(line))
     }
 
-    pub fn between(&self, one: LineNo, other: LineNo) -> Option<Millis> {
+    /// The time from the earlier of two lines to the later, whichever comes first in the log.
+    pub fn time_between(&self, one: LineNo, other: LineNo) -> Option<Millis> {
         self.time(one).zip(self.time(other)).map(|(one, other)| (other - one).abs())
     }
-}
-
-/// The indentation of the message is kept.
-pub fn message_with_error(record: &Record) -> String {
-    let message = record.plain_message();
-    let is_shown = |key: &str| message.is_empty() || lexicon::key_ends_in(key, "err error reason exception");
-    let fields = record.fields.iter().filter(|field| is_shown(field.key));
-    fields.fold(text::shorten(message.trim_end(), MAX_TEXT_BYTES), |text, field| {
-        format!("{text} {}={}", field.key, text::shorten(&field.value.text(), MAX_TEXT_BYTES))
-    })
 }

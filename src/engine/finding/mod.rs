@@ -2,12 +2,13 @@
 //!
 //! Each detector in [`detect`] proposes [`Candidate`]s that hold typed facts. [`rank`] orders them by the weights in
 //! [`weights`]. [`render`] writes the sentences, and nothing reads those back. [`evidence`] finds the lines that say why
-//! a build failed.
+//! a build failed, and [`incident`] what went wrong in a program's log.
 
 mod candidate;
 mod context;
 pub mod detect;
 pub mod evidence;
+pub mod incident;
 mod log_text;
 pub mod rank;
 pub mod render;

@@ -4,6 +4,7 @@ use logpleat_model::{FindingKind, LineNo, Severity, SortOn};
 
 use super::{
     Candidate, Facts, FindingContext,
+    candidate::IncidentEnd,
     weights::{
         Feature, MAX_FINDINGS,
         rank::{MAX_NEW_MESSAGES, NEAR_LINES, NEAR_TIME},
@@ -23,6 +24,9 @@ pub(super) fn rank(mut candidates: Vec<Candidate>, context: &FindingContext) -> 
         && worst.facts.kind() != FindingKind::Failure
     {
         others.iter_mut().for_each(|other| note_nearness(other, worst.line(), context));
+        if matches!(worst.facts, Facts::Stuck { .. } | Facts::Replaced { .. } | Facts::Twice { .. }) {
+            others.iter_mut().for_each(demote_background_incident);
+        }
         sort(others);
     }
     let mut chosen: Vec<Candidate> = Vec::new();
@@ -36,8 +40,10 @@ pub(super) fn rank(mut candidates: Vec<Candidate>, context: &FindingContext) -> 
 
 fn note_nearness(candidate: &mut Candidate, worst: LineNo, context: &FindingContext) {
     let line = candidate.line();
-    let Some(lead) = context.log.between(line, worst) else { return };
-    if line < worst && worst - line <= NEAR_LINES && lead <= NEAR_TIME {
+    let Some(lead) = context.log.time_between(line, worst) else { return };
+    // The incident model has already weighed an incident's place in the log.
+    if line < worst && worst - line <= NEAR_LINES && lead <= NEAR_TIME && !matches!(candidate.facts, Facts::Incident(_))
+    {
         candidate.features.push((Feature::JustBeforeWorstProblem, 1.0));
         if let Facts::Changed(change) = &mut candidate.facts {
             (change.lead, candidate.severity) = (Some((lead, worst)), Severity::Problem);
@@ -45,9 +51,19 @@ fn note_nearness(candidate: &mut Candidate, worst: LineNo, context: &FindingCont
     }
 }
 
+/// The incident model knows only errors, so it takes the noise around a stuck or repeated step for the problem.
+fn demote_background_incident(candidate: &mut Candidate) {
+    if matches!(candidate.facts.kind(), FindingKind::Errors | FindingKind::Retries)
+        && matches!(&candidate.facts, Facts::Incident(facts) if !matches!(facts.end, IncidentEnd::EndedRuns { .. } | IncidentEnd::EndsLog))
+    {
+        candidate.severity = Severity::Notice;
+    }
+}
+
 fn covers(better: &Candidate, candidate: &Candidate) -> bool {
     candidate.patterns.first().is_some_and(|pattern| better.patterns.contains(pattern))
-        || (better.evidence.contains(&candidate.line()) && candidate.facts.kind() != FindingKind::Failure)
+        || (better.evidence.contains(&candidate.line())
+            && (candidate.facts.kind() != FindingKind::Failure || candidate.has(Feature::ErrorWithoutVerdict)))
 }
 
 /// What a comparison found out about a log's candidates. Each is known by its first evidence line.

@@ -1,6 +1,7 @@
-//! Every weight and threshold of the detectors and the ranker.
+//! The weights and thresholds of the detectors and the ranker.
 //!
-//! These are set by hand. The weights of the lines in a failed build are fitted, and are in `evidence/weights.tsv`.
+//! These are set by hand. Two tables are fitted: `evidence/weights.tsv` for the lines of a failed build, and
+//! `incident/weights.tsv` for a program's errors.
 
 use logpleat_model::Millis;
 
@@ -16,7 +17,6 @@ pub enum Feature {
     StepSummary,
     /// An error in plain output that has no verdict.
     ErrorWithoutVerdict,
-    FailingRestarts,
     Crash,
     Stuck,
     Replaced,
@@ -31,7 +31,9 @@ pub enum Feature {
     Silence,
     ServerErrors,
     OverdueAmongFewPeers,
-    Errors,
+    /// An incident that is a problem.
+    Incident,
+    MinorIncident,
     Restarts,
     OtherTrouble,
     ClientErrors,
@@ -41,14 +43,12 @@ pub enum Feature {
     // Adjustments
     /// The value is the line model's probability for the best evidence line.
     CauseProbability,
+    /// The error is in output with no clock, which the line model knows better than the incident model does.
+    ToolOutput,
     /// A failure that comes after [`failure::BEFORE_STEP_SUMMARY`] likelier ones.
     LaterFailure,
-    /// The value is the count's logarithm to base 2, up to [`errors::MAX_COUNT_DOUBLINGS`].
-    CountDoublings,
-    HasTrace,
-    ReachesEndOfLog,
-    Retry,
-    FirstOfManyErrors,
+    /// The value is the incident model's probability that this is what went wrong.
+    IncidentProbability,
     /// The value is the message's share of the log, from 0 to 1.
     ShareOfLog,
     JustBeforeWorstProblem,
@@ -61,15 +61,17 @@ impl Feature {
         match self {
             Self::Failure => 120.0,
             Self::StepSummary => 115.0,
-            Self::FailingRestarts => 94.0,
+
             Self::Crash => 92.0,
-            Self::ErrorWithoutVerdict => 91.0,
+
             Self::Stuck => 90.0,
             Self::Replaced => 88.0,
             Self::FailedState => 85.0,
             Self::RepeatedStateChange => 80.0,
             Self::OverdueAmongManyPeers => 78.0,
+            Self::Incident => 68.0,
             Self::FrequentServerErrors => 72.0,
+            Self::ErrorWithoutVerdict => 66.0,
             Self::Changed => 60.0,
             Self::RepeatedMessage => 58.0,
             Self::Slow => 55.0,
@@ -77,17 +79,14 @@ impl Feature {
             Self::Silence => 48.0,
             Self::ServerErrors => 46.0,
             Self::OverdueAmongFewPeers => 45.0,
-            Self::Errors | Self::Restarts | Self::OtherTrouble => 40.0,
+            Self::MinorIncident | Self::Restarts | Self::OtherTrouble => 40.0,
             Self::ClientErrors => 36.0,
             Self::Flood | Self::Flaky => 30.0,
             Self::NewMessage => 0.0,
             Self::CauseProbability => 1.0,
             Self::LaterFailure => -10.0,
-            Self::CountDoublings => 3.0,
-            Self::HasTrace => 8.0,
-            Self::ReachesEndOfLog => 18.0,
-            Self::Retry => 4.0,
-            Self::FirstOfManyErrors | Self::JustBeforeWorstProblem => 20.0,
+            Self::IncidentProbability => 16.0,
+            Self::JustBeforeWorstProblem | Self::ToolOutput => 20.0,
             Self::ShareOfLog => 50.0,
             Self::NotInGoodRun => 200.0,
             Self::InGoodRun => -200.0,
@@ -125,6 +124,8 @@ pub mod failure {
     pub const PLAIN_LINE_FACTOR: f32 = 0.1;
     /// A runner's report of a failed test lies within this many lines after it says so.
     pub const REPORT_LINES: u32 = 30;
+    /// Trouble that a failed test prints this often is evidence, however far from its report.
+    pub const MIN_TROUBLE_REPEATS: usize = 3;
     pub const MAX_OTHER_TROUBLE: usize = 4;
     /// Another error is shown if the line model gives it this probability. A vaguer line needs more.
     pub const MIN_OTHER_PROBABILITY: f32 = 0.004;
@@ -151,35 +152,39 @@ pub mod restarts {
     pub const SHORT_RUN: Millis = 120_000;
 }
 
-pub mod errors {
+pub mod incident {
     use super::Millis;
 
-    pub const MAX_PATTERNS: usize = 200;
+    /// Only this many incidents are scored.
+    pub const MAX_INCIDENTS: usize = 400;
     pub const MAX_FINDINGS: usize = 8;
+    /// Groups of errors that start this close together, and occur about as often, are one incident.
+    pub const JOIN_LINES: u32 = 6;
+    pub const JOIN_TIME: Millis = 1000;
+    /// The best incident is a problem if "nothing is wrong" is less likely than this.
+    pub const MAX_CALM_PROBABILITY: f32 = 0.4;
+    /// Another incident is a problem too from this probability.
+    pub const MIN_OTHER_PROBABILITY: f32 = 0.15;
+    /// Trouble below error level that is no problem is shown only if it repeats this often.
+    pub const MIN_NOTABLE_COMPLAINTS: u32 = 10;
     pub const MIN_RETRIES: u32 = 3;
-    pub const MIN_BURST: u32 = 10;
-    /// Lines this close in time are one burst. Without times, lines this close in number are.
-    pub const BURST_GAP_TIME: Millis = 10_000;
-    pub const BURST_GAP_LINES: u32 = 5;
-    pub const MAX_COUNTED_BURSTS: usize = 6;
-    /// Errors that start this close together, and occur about as often, are one event.
-    pub const EVENT_LINES: u32 = 6;
-    pub const EVENT_TIME: Millis = 1000;
-    pub const MAX_COUNT_DOUBLINGS: u32 = 5;
-    /// With more events than this, the first may be what the rest follow from.
-    pub const MANY_EVENTS: usize = 3;
-    /// An error that spans less than this fraction of the log's time is brief.
-    pub const BRIEF_FRACTION: Millis = 20;
+    /// The texts of this many records of a group, among this many of the log, are compared.
+    pub const MAX_COMPARED_RECORDS: usize = 200;
+    pub const MAX_COMPARED_LINES: usize = 100_000;
+    /// A change is mentioned if it comes this soon before an incident.
+    pub const CHANGE_RECORDS: usize = 30;
+    pub const CHANGE_TIME: Millis = 60_000;
+    /// An incident is said to have stopped only if the log goes on for this long without it.
+    pub const MIN_RECORDS_AFTER_END: usize = 10;
+    pub const MIN_TIME_AFTER_END: Millis = 10_000;
 }
 
 pub mod flood {
-    use super::Millis;
-
     pub const MIN_LINES: u32 = 100;
     pub const MIN_SHARE_OF_TROUBLE: f32 = 0.15;
     pub const MIN_SHARE_OF_OTHER: f32 = 0.7;
-    /// A message that spans less than this fraction of the log's time is sudden.
-    pub const SUDDEN_FRACTION: Millis = 10;
+    /// A message that spans less than one part in this many of the log's time is sudden.
+    pub const SUDDEN_DIVISOR: i64 = 10;
 }
 
 pub mod http {
@@ -195,20 +200,19 @@ pub mod operations {
 
     pub const MIN_PEERS: usize = 3;
     pub const MANY_PEERS: usize = 10;
-    pub const FACTOR: Millis = 10;
+    /// An operation stands out if it takes this many times as long as its peers.
+    pub const MIN_TIMES_LONGER: i64 = 10;
     pub const MIN_SLOW: Millis = 5000;
     /// With no peers, an operation must take this long and have errors inside.
     pub const MIN_SLOW_WITH_ERRORS: Millis = 30_000;
 }
 
 pub mod replaced {
-    use super::Millis;
-
     pub const MIN_ROUNDS: u32 = 10;
     /// A message has stopped once it has missed this many periods. What starts within as many takes its place.
-    pub const PERIODS: Millis = 5;
-    /// A message that ran for less than this fraction of the log was never its normal state.
-    pub const MIN_FRACTION: Millis = 5;
+    pub const MISSED_PERIODS: i64 = 5;
+    /// A message that ran for less than one part in this many of the log was never its normal state.
+    pub const MIN_SHARE_DIVISOR: i64 = 5;
 }
 
 pub mod silence {
@@ -219,19 +223,22 @@ pub mod silence {
     pub const MAX_GAP: Millis = 86_400_000;
     pub const MIN_LINES_ON_EACH_SIDE: u32 = 30;
     /// The gap is this many times as long as the next longest.
-    pub const FACTOR: Millis = 10;
+    pub const MIN_TIMES_LONGER: i64 = 10;
 }
 
 pub mod stuck {
     use super::Millis;
 
     pub const MIN_STAY: Millis = 60_000;
-    pub const FACTOR: Millis = 5;
+    /// An object is stuck if it stays this many times as long as is usual.
+    pub const MIN_TIMES_LONGER: i64 = 5;
 }
 
 pub mod twice {
     /// How far before a change of state the lines that led to it are looked for.
     pub const LEAD_LINES: u32 = 8;
+    /// Two words are taken as states if this many other objects go from one to the other once.
+    pub const MIN_PEERS: usize = 3;
     pub const OBJECTS: std::ops::RangeInclusive<u32> = 8..=5000;
     pub const MAX_PATTERNS: usize = 12;
 }

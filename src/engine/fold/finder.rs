@@ -2,7 +2,7 @@
 
 use logpleat_model::{FoldKind, LineNo, Section};
 
-use super::{Fold, borders::borders, documents::DocumentFinder, sequence::PatternSequence};
+use super::{Fold, borders::borders, documents::DocumentFinder, samples::is_worth_folding, sequence::PatternSequence};
 use crate::{index::Index, pattern::Patterns};
 
 pub struct FoldFinder {
@@ -33,7 +33,7 @@ impl FoldFinder {
                 self.documents.find_end(index, start, limit).map(|end| Fold::new(FoldKind::Document, start, end));
             let fold = document.or_else(|| sequence.find_repeat(start, limit));
             self.next_line = fold.as_ref().map_or(start, |fold| fold.end) + 1;
-            self.folds.extend(fold);
+            self.folds.extend(fold.filter(|fold| is_worth_folding(fold, index)));
         }
         self.next_line > last
     }

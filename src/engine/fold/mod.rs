@@ -9,6 +9,7 @@ mod documents;
 mod finder;
 mod inspector;
 mod repeat;
+mod samples;
 mod sequence;
 pub mod traces;
 
@@ -19,6 +20,7 @@ pub use document_diff::{DocumentChange, DocumentComparer, DocumentDiff};
 pub use documents::count_document_lines;
 pub use finder::FoldFinder;
 pub use inspector::FoldInspector;
+pub use samples::sample_lines;
 
 use crate::pattern::PatternId;
 
@@ -37,6 +39,11 @@ pub struct Fold {
     pub interruptions: Vec<LineNo>,
     /// For a document, the differences from the previous similar document.
     pub difference: Option<Box<DocumentDiff>>,
+}
+
+/// Whether one of `folds`, which must be sorted, has `line`.
+pub fn is_folded(folds: &[Fold], line: LineNo) -> bool {
+    folds[..folds.partition_point(|fold| fold.start <= line)].last().is_some_and(|fold| fold.end >= line)
 }
 
 impl Fold {

@@ -7,30 +7,6 @@ use crate::{index::Index, record::LineKind};
 
 const MIN_TRACE_LINES: u32 = 3;
 const MIN_OTHER_LINES: u32 = 8;
-/// A frame that contains one of these belongs to the language's runtime or to a logger, and is seldom the cause.
-const RUNTIME_FRAMES: [&str; 20] = [
-    "runtime.",
-    "runtime/",
-    "testing.",
-    "panic(",
-    "reflect.",
-    "go.uber.org/zap",
-    "github.com/go-logr/",
-    "at java.",
-    "at jdk.",
-    "at sun.",
-    "at org.junit.",
-    "at System.",
-    "node:internal",
-    "/node_modules/",
-    " std::",
-    " core::",
-    "rust_begin_unwind",
-    "<std::",
-    "<core::",
-    "/rustc/",
-];
-
 /// Returns the folds of continuation lines, in order. None crosses the edge of a section or of one of `folds`.
 ///
 /// A document inside a record stays a document, and the rest of the record is folded around it.
@@ -81,7 +57,7 @@ pub fn key_lines(index: &Index, fold: &Fold) -> Vec<LineNo> {
     }
     let is_program_frame = |&line: &LineNo| {
         let text = columns.shape(line).map_or("", |shape| &index.shapes.get(shape).example);
-        !RUNTIME_FRAMES.iter().any(|runtime| text.contains(runtime))
+        !crate::lexicon::is_library_frame(text)
     };
     let first = lines().next().filter(|&line| {
         !columns.kind(line).is_frame() && !matches!(columns.kind(line), LineKind::Opener | LineKind::Call)

@@ -21,7 +21,7 @@ mod time_profile;
 mod unpack;
 mod year;
 
-use std::cell::RefCell;
+use std::{cell::RefCell, ops::RangeInclusive};
 
 use logpleat_model::{LineNo, Millis, TimeStats};
 use serde::{Deserialize, Serialize};
@@ -39,7 +39,7 @@ pub use unpack::{DecodedText, decompress, unpack};
 
 use crate::{
     dialect::{LineLookup, Markers},
-    record::{FormatId, WrapperSet, time::DAY_MILLIS},
+    record::{FormatId, Record, WrapperSet, time::DAY_MILLIS},
     source::ReadError,
     text,
 };
@@ -230,6 +230,16 @@ impl Index {
         earliest + (time - earliest).rem_euclid(DAY_MILLIS)
     }
 
+    /// Yields the first line of each record among `lines`.
+    pub fn records(&self, lines: RangeInclusive<LineNo>) -> impl DoubleEndedIterator<Item = LineNo> {
+        lines.filter(|&line| self.columns.record_shape(line).is_some())
+    }
+
+    /// The start of the first message with this line's shape. It needs no read, but its values may be another line's.
+    pub fn example(&self, line: LineNo) -> &str {
+        self.columns.shape(line).map_or("", |shape| &self.shapes.get(shape).example)
+    }
+
     /// Frees the buffers that only a scan needs.
     pub fn release_memory(&mut self) {
         self.buffer = Vec::new();
@@ -258,6 +268,12 @@ impl LineLookup for RefCell<LineReader<'_>> {
         self.borrow_mut()
             .with_record(line, |record| text::head(record.body.trim(), 1000).to_owned())
             .unwrap_or_default()
+    }
+
+    fn field(&self, line: LineNo, key: &str) -> Option<String> {
+        let value =
+            |record: &Record| Some(record.fields.iter().rfind(|field| field.key == key)?.value.text().into_owned());
+        self.borrow_mut().with_record(line, value).ok()?
     }
 
     fn is_from_buildkite(&self) -> bool {

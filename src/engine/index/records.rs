@@ -13,6 +13,13 @@ const MAX_BLANK_LINES: u32 = 2;
 /// How many lines an exception's message may take before its frames.
 const LOOK_AHEAD_LINES: u32 = 3;
 
+const CHAIN_LINES: u32 = 6;
+
+/// Whether a line joins two Python tracebacks.
+fn is_chain_link(index: &Index, line: LineNo) -> bool {
+    index.columns.kind(line) == LineKind::Opener && index.example(line).contains("above exception")
+}
+
 #[derive(Default)]
 struct OpenRecord {
     start: LineNo,
@@ -119,6 +126,7 @@ impl RecordLinker {
             // Some loggers put the whole header before each line of a trace.
             let is_in_trace = match kind {
                 LineKind::Frame | LineKind::PythonFrame | LineKind::Cause | LineKind::Opener => true,
+                LineKind::Exception if columns.kind(current.end) == LineKind::Crash => true,
                 LineKind::Indented | LineKind::Call if current.in_trace && has_frame_within(1) => true,
                 _ => ends_python || (current.in_trace && shape().is_some_and(|shape| shape.example.is_empty())),
             };
@@ -133,8 +141,26 @@ impl RecordLinker {
             LineKind::Cause | LineKind::Opener => current.in_trace || may_carry_trace,
             _ if ends_python => true,
             _ if self.markers.last() == Some(&line) => false,
+            // An exception's message may have several lines before Python goes on to the next of a chain.
+            _ if current.in_trace
+                && blanks == 0
+                && (line + 1..=columns.len().min(line + CHAIN_LINES))
+                    .take_while(|&next| !columns.has_header(next))
+                    .any(|next| is_chain_link(index, next)) =>
+            {
+                true
+            }
             LineKind::Call if has_frame_within(1) => current.in_trace || is_under_header,
             LineKind::Exception if has_frame_within(LOOK_AHEAD_LINES) => may_carry_trace,
+            // A header with no message introduces a report, which may have paragraphs.
+            _ if is_under_header
+                && head_level >= Some(Level::Warn)
+                && !current.in_trace
+                && line <= self.last_headed
+                && index.example(current.start).trim().is_empty() =>
+            {
+                true
+            }
             _ if blanks > 0 => false,
             LineKind::Indented => is_under_header || (current.in_trace && (is_after_crash || has_frame_within(1))),
             _ if is_after_crash && line - current.start <= LOOK_AHEAD_LINES => {

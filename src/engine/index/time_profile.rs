@@ -57,9 +57,17 @@ impl TimeProfile {
     }
 }
 
+/// How well an order of day and month fits a sample. A lesser value fits better.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct OrderFit {
+    contradictions: usize,
+    span_in_days: Option<i64>,
+    goes_against_dots: bool,
+    age_in_years: i64,
+}
+
 /// Sets the date order that the fewest dates contradict, and among those the one that makes the log shortest, and
-/// then most recent. Returns
-/// the runner-up, if it fits as well and would give other times.
+/// then most recent. Returns the runner-up, if it fits as well and would give other times.
 fn choose_order(parser: &mut RecordParser, lines: &[&LineBuffer]) -> Option<DateOrder> {
     // Locales that write dates with dots put the day first.
     let has_dots = lines[0]
@@ -75,19 +83,21 @@ fn choose_order(parser: &mut RecordParser, lines: &[&LineBuffer]) -> Option<Date
         let span = days.iter().max().zip(days.iter().min()).map(|(last, first)| last - first);
         // `24/05/01` is more likely in 2024 than in 2001. The engine has no clock, so a fixed day stands for today.
         let age = days.first().map_or(0, |&day| (RECENT_DAY - day).max(2 * (day - RECENT_DAY)) / 366);
-        (
-            contradictions.iter().filter(|&&is| is).count(),
-            span,
-            has_dots && order != DateOrder::DayFirst,
-            (age, order as u8),
-            order,
-            days,
-        )
+        let fit = OrderFit {
+            contradictions: contradictions.iter().filter(|&&is| is).count(),
+            span_in_days: span,
+            goes_against_dots: has_dots && order != DateOrder::DayFirst,
+            age_in_years: age,
+        };
+        (fit, order, days)
     });
-    candidates.sort_on(|candidate| (candidate.0, candidate.1, candidate.2, candidate.3));
-    let [best, others @ ..] = &candidates;
-    parser.dates.order = best.4;
-    others.iter().find(|other| other.0 == best.0 && other.5 != best.5).map(|other| other.4)
+    candidates.sort_on(|&(fit, order, _)| (fit, order as u8));
+    let [(best_fit, best_order, best_days), others @ ..] = &candidates;
+    parser.dates.order = *best_order;
+    others
+        .iter()
+        .find(|(fit, _, days)| fit.contradictions == best_fit.contradictions && days != best_days)
+        .map(|&(_, order, _)| order)
 }
 
 fn runs_backwards(times: &[Timestamp]) -> bool {

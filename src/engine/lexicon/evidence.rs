@@ -121,6 +121,15 @@ impl EvidenceKind {
     }
 }
 
+/// Whether a line with no level, whose kind is `kind`, would have been logged as an error.
+pub fn calls_itself_error(text: &str, kind: EvidenceKind) -> bool {
+    matches!(kind, EvidenceKind::Diagnostic | EvidenceKind::Exception | EvidenceKind::Error)
+        || is_match!(
+            text,
+            r"(?i)^\W*(?:a )?fatal\b(?: \w+)? error\b|^killed$|address already in use|^failed to start\b"
+        )
+}
+
 fn is_passed(text: &str) -> bool {
     is_match!(
         text,

@@ -1,6 +1,6 @@
 //! Words that say that something failed, crashed or is being tried again.
 
-use super::{is_among, plain_words};
+use super::{is_among, key_ends_in, plain_words};
 use crate::text::words::words;
 
 /// How runtimes start the first line of a crash.
@@ -26,7 +26,8 @@ pub fn crash_kind(text: &str) -> Option<CrashKind> {
         "heap out of memory",
         "runtime: out of memory",
         "invoked oom-killer",
-    ]) {
+    ]) || (text.contains("Killed") && is_match!(text, r"^(?:\S+: line \d+: +\d+ )?Killed(?:$|  )"))
+    {
         Some(CrashKind::OutOfMemory)
     } else if has(&[
         "Segmentation fault",
@@ -37,12 +38,23 @@ pub fn crash_kind(text: &str) -> Option<CrashKind> {
         "FATAL EXCEPTION",
         "Fatal signal ",
         " panicked at ",
+        "A fatal error has been detected",
+        "Fatal Python error:",
+        "BUG: soft lockup",
     ]) || CRASH_STARTS.iter().any(|start| text.trim_start().starts_with(start))
+        || is_ruby_crash(text)
+        || (text.contains("ignal")
+            && is_match!(text, r"(?:terminated|killed|crashed|exited) (?:by|with|on) signal:? (?:[4679]|11)\b"))
     {
         Some(CrashKind::Crash)
     } else {
         has(&["CrashLoopBackOff"]).then_some(CrashKind::CrashLoop)
     }
+}
+
+/// `oven.rb:7:in 'bake': too hot (RangeError)`
+pub fn is_ruby_crash(text: &str) -> bool {
+    text.ends_with(')') && contains!(text, ":in ") && is_match!(text, r"^\S+:\d+:in [`'][^']*': .* \([A-Z][\w:]+\)$")
 }
 
 pub fn is_success(word: &str) -> bool {
@@ -101,6 +113,73 @@ pub fn may_explain_failure(text: &str) -> bool {
             text,
             r"(?i)expect|assert|cannot|could ?n|unable|denied|refused|not found|no such|undefined|timed out|abort|killed|fault|missing|invalid|unmet|nothing provides|multiple def|\.tex:|not ok|ERR!|[✗✘✕✖×●]|^\s*\d+\) |^! |^E "
         )
+}
+
+/// A quick test that lets through every message for which [`states_trouble`] holds.
+pub fn may_show_trouble(text: &str) -> bool {
+    may_explain_failure(text)
+        || is_match!(
+            text,
+            r"(?i)timeout|in use|out of memory|lockup|hung|crash|unreachable|longer than|exit|gave up|retrying|resend|leak|authori[sz]ed|corrupt|bad |is down"
+        )
+}
+
+/// Whether a program's message says that something went wrong.
+pub fn states_trouble(text: &str) -> bool {
+    mentions_failure(text)
+        || is_match!(
+            text,
+            r"(?xi)\b(?:not\ expected|unexpected(?:ly)?|out\ of\ memory|soft\ lockup|hung\ task|crash(?:ed)?|unreachable|aborting|gave\ up|took\ longer\ than|invalid\ user|undefined\ symbol|memory\ leak|resend\ request
+        |(?:not\ |un)authori[sz]ed|corrupt(?:ed|ion)?|bad\ (?:file|password|credentials|magic)|invalid\ value|is\ down)\b | \bretrying\b | \bexit(?:ed\ with)?\ (?:status|code):?\ [1-9]"
+        )
+}
+
+/// Whether a message says that something which the program needs is missing, full or out of reach.
+pub fn says_unavailable(text: &str) -> bool {
+    is_match!(
+        text,
+        r"(?xi)refused | unreachable | denied | timed\ out | timeout | out\ of\ memory | no\ space | too\ many | in\ use | locked | no\ module | undefined\ symbol | (?:cannot|could\ not|unable\ to|failed\ to)\ (?:connect|bind|dial|allocate|open|write|import|listen) | authentication\ fail | failed\ password | invalid\ user | login\ failed
+        | (?:not\ |un)authori[sz]ed | \bis\ down\b | corrupt | no\ \w+\ available"
+    )
+}
+
+/// Whether a message says that the program, or a part of it, cannot go on.
+pub fn says_gives_up(text: &str) -> bool {
+    is_match!(
+        text,
+        r"(?xi)\bfatal | \babort | crash | fail(?:ed|s)\ to\ (?:start|boot|initiali) | (?:cannot|can't|unable\ to|not)\ (?:start|proceed|continue|expected) | giving\ up | gave\ up | unhandled | uncaught | \bterminated | \bkilled | exit\ (?:status|code):?\ [1-9]"
+    )
+}
+
+/// Whether a message is about something that programs expect: a client that leaves, a fallback, or a user's interrupt.
+pub fn says_harmless(text: &str) -> bool {
+    is_match!(
+        text,
+        r"(?xi)deprecat | optional | \bdefault | fall(?:ing)?[\ -]?back | \bignor | \bskipp | recommend | KeyboardInterrupt | cancell?ed | client.*(?:closed|disconnect) | reset\ by\ peer | broken\ pipe | disconnecting | already\ (?:exists|registered)"
+    )
+}
+
+/// Whether an object may stay in this state for good. `NotReady` and `ScalingUp` only end in such a word.
+pub fn is_steady_state(state: &str) -> bool {
+    const STEADY: &str = "running ready active available healthy bound idle up on online started connected established steady stable serving leader leading follower following synced enabled open true ok normal";
+    is_among(state, STEADY)
+        || (key_ends_in(state, STEADY)
+            && !is_match!(state, r"(?i)^(?:not|non|un)|not[ _-]?[a-z]+$|ing[ _-]?(?:up|on)$|for[ _-]?[a-z]+$"))
+}
+
+/// Whether a state's name says that the object is waiting or on its way to another.
+pub fn is_passing_state(state: &str) -> bool {
+    is_match!(state, r"(?i)[a-z]{3}ing|^(?:not|un)|progress|queued|backoff")
+}
+
+/// Removes what a runtime prints before an exception, such as `Caused by:`.
+pub fn without_trace_prefix(text: &str) -> &str {
+    let innermost = text.rsplit("---> ").next().unwrap_or(text);
+    let prefixed = groups!(
+        innermost,
+        r#"^\s*(?:Caused by:|\[cause\]:|Exception in thread "[^"]*"|Unhandled [Ee]xception[.:]|Uncaught) +(\S.*)"#
+    );
+    prefixed.map_or(innermost.trim(), |[rest]| rest.trim_end())
 }
 
 /// Whether a line is a command's complaint in the Unix form, such as `cp: cannot stat 'rye'`.

@@ -7,11 +7,15 @@
 mod english;
 mod evidence;
 mod failure;
+mod frames;
+mod lifecycle;
 mod lists;
 mod verdict;
 
 pub use english::*;
-pub use evidence::{EvidenceKind, is_diagnostic};
+pub use evidence::{EvidenceKind, calls_itself_error, is_diagnostic};
 pub use failure::*;
+pub use frames::is_library_frame;
+pub use lifecycle::*;
 pub use lists::{is_among, key_ends_in};
 pub use verdict::{RunOutcome, Verdict, VerdictScope};

@@ -43,9 +43,9 @@ impl Baseline {
         let Some((runs, comparer)) = runs([&self.good, bad]).zip(self.comparer.as_ref()) else {
             return Ok(RunDiff::default());
         };
-        let ComparisonResult { contrast: mut diff, new_lines, matches } = comparer.outcome(runs)?;
+        let ComparisonResult { run_diff: mut diff, new_lines, matches } = comparer.outcome(runs)?;
         diff.remarks.extend(self.good.overview().warnings.iter().map(|warning| format!("Of the good run: {warning}")));
-        bad.set_comparison(ComparisonResult { contrast: diff.clone(), new_lines, matches });
+        bad.set_comparison(ComparisonResult { run_diff: diff.clone(), new_lines, matches });
         Ok(diff)
     }
 }

@@ -34,7 +34,7 @@ pub(crate) const SMALL_LOG_BYTES: u64 = 4 << 20;
 const FIRST_CHUNK_BYTES: usize = 128 << 10;
 /// For a smaller log, scan workers would not start in time to be useful.
 const MIN_PARALLEL_BYTES: u64 = 12 << 20;
-const LINK_STEP_LINES: u32 = 100_000;
+const ATTACH_STEP_LINES: u32 = 100_000;
 
 enum LogStage {
     Reading,
@@ -43,7 +43,7 @@ enum LogStage {
     /// The log is scanned again with a corrected profile. The old index serves rows meanwhile.
     Rereading(Box<Index>),
     /// Continuation lines are attached to their records.
-    Linking(RecordLinker),
+    AttachingContinuations(RecordLinker),
     Analysing(Box<Analyser>),
     Done(Box<Analysis>),
 }
@@ -194,12 +194,12 @@ impl Log {
                     std::mem::swap(&mut self.index, index);
                 }
                 if read.is_err() || index.is_complete() {
-                    self.stage = LogStage::Linking(RecordLinker::new(&self.index));
+                    self.stage = LogStage::AttachingContinuations(RecordLinker::new(&self.index));
                 }
                 read?;
             }
-            LogStage::Linking(linker) => {
-                if linker.step(&mut self.index, LINK_STEP_LINES) {
+            LogStage::AttachingContinuations(linker) => {
+                if linker.step(&mut self.index, ATTACH_STEP_LINES) {
                     self.stage = LogStage::Analysing(Box::new(Analyser::new()));
                 }
             }
@@ -224,7 +224,7 @@ impl Log {
             let corrected = if self.index.is_complete() { self.index.with_other_date_order() } else { None };
             self.stage = match corrected {
                 Some(corrected) => LogStage::Rereading(Box::new(corrected)),
-                None => LogStage::Linking(RecordLinker::new(&self.index)),
+                None => LogStage::AttachingContinuations(RecordLinker::new(&self.index)),
             };
         }
     }
@@ -255,7 +255,7 @@ impl Log {
             index: &self.index,
             analysis: self.analysis(),
             new_lines: self.comparison.as_ref().map(|comparison| &comparison.new_lines),
-            run_diff: self.comparison.as_ref().map(|comparison| &comparison.contrast),
+            run_diff: self.comparison.as_ref().map(|comparison| &comparison.run_diff),
             good_run_matches: self.comparison.as_ref().map(|comparison| &comparison.matches),
         }
     }

@@ -59,6 +59,21 @@ impl Log {
             text: finding.sentence(),
             evidence: finding.evidence.iter().map(|evidence| evidence.line).collect(),
         });
+        let mut reader = self.index.reader();
+        let runs = analysis.runs.iter().map(|run| report::Run {
+            start: run.start,
+            end: run.end,
+            seconds: run.times.map(|(from, to)| seconds(to - from)),
+            error: run.last_error().map(|group| analysis.errors.all[group].title(&mut reader)),
+        });
+        let errors = analysis.overview.errors.iter().map(|group| report::ErrorGroup {
+            title: group.title.clone(),
+            count: group.count,
+            first: group.first,
+            last: group.last,
+            frame: group.frame.clone(),
+            ongoing: group.is_ongoing,
+        });
         report::Summary {
             version: report::VERSION,
             lines: self.index.columns.len(),
@@ -67,6 +82,8 @@ impl Log {
             patterns: patterns.collect(),
             repeats: repeats.collect(),
             findings: findings.collect(),
+            runs: runs.collect(),
+            errors: errors.collect(),
             formats: analysis.overview.formats.iter().cloned().collect(),
             remarks: analysis.overview.remarks.clone(),
             warnings: analysis.overview.warnings.clone(),

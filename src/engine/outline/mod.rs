@@ -1,62 +1,74 @@
 //! Builds a log's outline: one tree of sections, and whether the run failed.
 //!
-//! [`Outline::of`] takes drafts from the first source that has any: a tool's markers, phases, then plain headings or
-//! restarts. A log with none of those gets [`sections_by_time`]. Either way, [`tree`] nests and measures the drafts.
+//! A build's outline comes from its tools' markers. A program's has its runs at the top, and under them the first of
+//! these that it has: the states of its objects, its own phases, plain headings, or ranges of time. Either way, [`tree`]
+//! nests and measures the drafts.
 
 mod batches;
 mod phases;
-mod restarts;
 pub mod run_verdict;
+mod runs;
 mod status;
 mod time_ranges;
 mod tree;
 
 use std::cell::RefCell;
 
-use logpleat_model::{LineNo, RowKey, Section, SectionKind};
+use logpleat_model::{LineNo, RowKey, Section, SectionKind, TestTally};
 
 pub use run_verdict::RunVerdict;
 pub use tree::MAX_SECTIONS;
 
 use crate::{
     dialect::{DialectSections, SectionDraft},
+    errors::ErrorGroups,
     index::Index,
     lexicon::RunOutcome,
     pattern::Patterns,
-    phase::PhaseLane,
+    phase::{Phase, PhaseLane},
+    run::Run,
 };
 
-/// A section shorter than this is not worth splitting off at a restart or at a time.
-const MIN_PART_LINES: u32 = 15;
+/// The times in a log are its clock if at least one record in this many has one.
+const TIMED_DIVISOR: u32 = 20;
 
+/// What the markers of tools say about a log.
+#[derive(Debug, Default)]
 pub struct Outline {
     /// The tree in reading order. Each section comes before those inside it.
     pub sections: Vec<Section>,
     /// The marker lines that get no row outside raw mode, sorted.
     pub hidden_markers: Vec<LineNo>,
-    /// The first line of each start of the program, if it started more than once.
-    pub program_starts: Vec<LineNo>,
     pub verdict: Option<RunVerdict>,
     /// The row to open the log at, if a section failed.
     pub first_failure: Option<RowKey>,
+    /// The counts that test runners printed.
+    pub tally: Option<TestTally>,
+    /// The times say when the lines were written. If not, they are a few dates that the log quotes.
+    pub has_clock: bool,
+    /// The drafts of a log that is no build, such as the sections of a dump. A program's outline includes them.
+    other_drafts: Option<Vec<SectionDraft>>,
+}
+
+/// What is known about a program's log when its outline is built.
+pub struct ProgramStructure<'a> {
+    pub patterns: &'a Patterns,
+    pub errors: &'a ErrorGroups,
+    pub runs: &'a [Run],
+    pub lanes: &'a [PhaseLane],
+    /// The phases of the runs, and the steady periods.
+    pub phases: &'a [Phase],
 }
 
 impl Outline {
     /// With `is_partial`, the end of the log has not been read yet, so there is no verdict.
-    pub fn of(index: &Index, patterns: &Patterns, lanes: &[PhaseLane], is_partial: bool) -> Self {
+    pub fn of_markers(index: &Index, is_partial: bool) -> Self {
         let lines = RefCell::new(index.reader());
-        let DialectSections { mut drafts, mut hidden_markers } = index.markers.sections(&lines);
-        let mut program_starts = Vec::new();
-        if drafts.is_empty() {
-            drafts = phases::drafts(lanes, index);
-        }
-        if drafts.is_empty() {
-            let headings = index.markers.plain_sections(&lines);
-            let restarts = restarts::drafts(&headings, index, patterns);
-            program_starts = restarts.iter().map(|run| run.start).collect();
-            drafts = if restarts.is_empty() { headings } else { restarts };
-        }
-        let mut sections = tree::build(drafts, index);
+        let DialectSections { drafts, mut hidden_markers, tally } = index.markers.sections(&lines, &index.files);
+        let has_clock = has_clock(index, &drafts);
+        let is_build = drafts.iter().any(|draft| !matches!(draft.kind, SectionKind::Heading | SectionKind::Group));
+        let other_drafts = (!is_build).then(|| drafts.clone());
+        let mut sections = tree::build(drafts, index, has_clock);
         let verdict = if is_partial { None } else { run_verdict::decide(index, &sections) };
         if verdict.is_some_and(|verdict| verdict.outcome == RunOutcome::Passed) {
             status::tolerate_failures(&mut sections);
@@ -64,35 +76,40 @@ impl Outline {
         // A section's first line is never hidden, because the section's header is that line's row.
         hidden_markers.retain(|line| sections.binary_search_by_key(line, |section| section.start).is_err());
         hidden_markers.sort_unstable();
-        Self { first_failure: status::first_failure(&sections), sections, hidden_markers, program_starts, verdict }
+        let first_failure = status::first_failure(&sections);
+        Self { sections, hidden_markers, verdict, first_failure, tally, has_clock, other_drafts }
+    }
+
+    /// Whether the markers show steps, tasks or tests. Such a log gets no other sections.
+    pub fn is_of_build(&self) -> bool {
+        self.other_drafts.is_none()
+    }
+
+    /// Adds a program's sections. Returns whether they are named by the log, so that another log can have the same.
+    pub fn add_program_sections(&mut self, index: &Index, program: &ProgramStructure) -> bool {
+        let Some(mut drafts) = self.other_drafts.clone() else { return true };
+        let mut parts = phases::state_drafts(program.lanes, program.runs, index);
+        if parts.is_empty() && program.runs.len() == 1 && drafts.is_empty() {
+            parts = index.markers.plain_sections(&RefCell::new(index.reader()), !program.phases.is_empty());
+        }
+        let is_named_by_log = !parts.is_empty() || !drafts.is_empty();
+        if parts.is_empty() {
+            parts = program.phases.iter().map(phases::draft).collect();
+        }
+        drafts.extend(runs::drafts(program.runs, index, program.errors).into_iter().chain(parts));
+        if drafts.is_empty() && self.has_clock {
+            drafts = time_ranges::drafts(index, program.patterns);
+        }
+        self.sections = tree::build(drafts, index, self.has_clock);
+        self.first_failure = status::first_failure(&self.sections);
+        is_named_by_log
     }
 }
 
-/// Whether any section divides the log itself, as opposed to the text before or after it.
-pub fn divides_log(sections: &[Section]) -> bool {
-    sections.iter().any(|section| section.kind != SectionKind::Surround)
-}
-
-/// Returns sections for a log that [`Outline::of`] does not divide: the steady periods in `lanes`, or else time ranges.
-pub fn sections_by_time(index: &Index, patterns: &Patterns, lanes: &[PhaseLane]) -> Vec<Section> {
-    let mut drafts = phases::drafts(lanes, index);
-    if drafts.is_empty() {
-        drafts = time_ranges::drafts(index, patterns);
-    }
-    tree::build(drafts, index)
-}
-
-/// The first line and the title of each of a series of sections.
-type PartStarts = Vec<(LineNo, String)>;
-
-/// Returns a section from each start to the next, or none if there is only one start.
-fn split_at(starts: PartStarts, index: &Index) -> Vec<SectionDraft> {
-    if starts.len() < 2 {
-        return Vec::new();
-    }
-    let ends = starts.iter().skip(1).map(|(start, _)| start - 1).chain([index.body().1]);
-    let draft = |((start, title), end): (&(LineNo, String), LineNo)| {
-        SectionDraft::new(SectionKind::Heading, title, *start, end)
-    };
-    starts.iter().zip(ends).map(draft).collect()
+/// A CI job has a clock only if its own markers have times. Any other times in it were printed by its steps.
+fn has_clock(index: &Index, drafts: &[SectionDraft]) -> bool {
+    let mut steps = drafts.iter().filter(|draft| draft.kind == SectionKind::Stage).peekable();
+    let has_timed_steps = steps.peek().is_none() || steps.any(|step| index.columns.time(step.start).is_some());
+    let total = index.columns.total();
+    has_timed_steps && total.timed_lines > 0 && total.timed_lines >= total.counts.records() / TIMED_DIVISOR
 }

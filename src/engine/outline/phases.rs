@@ -8,11 +8,17 @@ use crate::{
     dialect::SectionDraft,
     index::Index,
     phase::{self, Phase, PhaseLane},
+    run::{Run, run_of},
 };
 
-/// Sections must nest, so where the lines of several lanes interleave, only the longest lane gets sections.
-pub fn drafts(lanes: &[PhaseLane], index: &Index) -> Vec<SectionDraft> {
-    let mut lanes: Vec<&PhaseLane> = lanes.iter().collect();
+/// States make the outline if they cover at least one part in this many of the log.
+const MIN_SHARE_DIVISOR: u32 = 4;
+
+/// Sections must nest, so a lane that spans several runs gets none. Where the lines of several lanes interleave, only the
+/// longest gets sections.
+pub fn state_drafts(lanes: &[PhaseLane], runs: &[Run], index: &Index) -> Vec<SectionDraft> {
+    let is_in_one_run = |lane: &&PhaseLane| run_of(runs, lane.line_range().0).contains(lane.line_range().1);
+    let mut lanes: Vec<&PhaseLane> = lanes.iter().filter(is_in_one_run).collect();
     lanes.sort_on(|lane| Reverse(lane.line_range().1 - lane.line_range().0));
     // The first and last lines of each lane that has sections.
     let mut taken = BTreeMap::new();
@@ -29,12 +35,16 @@ pub fn drafts(lanes: &[PhaseLane], index: &Index) -> Vec<SectionDraft> {
         }
         drafts.extend(lane.phases.iter().map(draft));
     }
-    let lead_in = taken.keys().next().and_then(|&first| phase::lead_in(index, first));
+    if taken.iter().map(|(start, end)| end - start + 1).sum::<u32>() < index.columns.len() / MIN_SHARE_DIVISOR {
+        return Vec::new();
+    }
+    let lead_in =
+        if runs.len() == 1 { taken.keys().next().and_then(|&first| phase::lead_in(index, first)) } else { None };
     drafts.extend(lead_in.as_ref().map(draft));
     drafts
 }
 
-fn draft(phase: &Phase) -> SectionDraft {
+pub fn draft(phase: &Phase) -> SectionDraft {
     let Phase { start, end, status, times, unfinished, .. } = *phase;
     // The title has been shortened already.
     let title = phase.title.clone();

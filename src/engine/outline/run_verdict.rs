@@ -50,7 +50,11 @@ pub fn decide(index: &Index, sections: &[Section]) -> Option<RunVerdict> {
     let stated =
         |outcome: RunOutcome, line: Option<LineNo>| Some(RunVerdict { outcome, line, is_stated: true, open_step });
 
-    if let Some((outcome, line)) = job_verdict(&tail) {
+    // Of several jobs in one log, the last one's success says nothing of the others.
+    let has_other_jobs = !index.files.is_empty() || has_failed_job(index);
+    if let Some((outcome, line)) =
+        job_verdict(&tail).filter(|verdict| verdict.0 != RunOutcome::Passed || !has_other_jobs)
+    {
         // A job that failed by itself may have left an earlier step's marker unclosed.
         let open_step = if outcome == RunOutcome::Failed { None } else { open_step };
         return Some(RunVerdict { outcome, line: Some(line), is_stated: true, open_step });
@@ -64,6 +68,9 @@ pub fn decide(index: &Index, sections: &[Section]) -> Option<RunVerdict> {
     let has_failed_work = sections.iter().any(|section| {
         section.has_failed() && section.kind != SectionKind::Phase && section.kind != SectionKind::Object
     });
+    if has_other_jobs && has_failed_work {
+        return stated(RunOutcome::Failed, None);
+    }
     if open_step.is_some() {
         let last = last_verdict(&tail[..tail.len().min(OPEN_STEP_TAIL_LINES)], false);
         return last.map_or(stated(RunOutcome::Unfinished, None), |(outcome, line)| stated(outcome, Some(line)));
@@ -89,6 +96,15 @@ pub fn decide(index: &Index, sections: &[Section]) -> Option<RunVerdict> {
             open_step,
         }),
     }
+}
+
+/// Whether any line says that a whole job failed.
+fn has_failed_job(index: &Index) -> bool {
+    let suspects =
+        index.shapes.all.iter().map(|shape| &shape.example).filter(|text| {
+            ["Job failed", "ERROR: Job failed", "Finished: F"].iter().any(|start| text.starts_with(start))
+        });
+    suspects.filter_map(|text| Verdict::of(text)).any(|verdict| verdict.scope == VerdictScope::Job)
 }
 
 /// Reads the last [`TAIL_LINES`] lines with text up to `last`, the latest first.

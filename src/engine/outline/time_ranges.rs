@@ -1,13 +1,13 @@
-//! Sections for a long log with no other structure. It is split at long silences, or else at round times, or else at
-//! round line numbers.
+//! Sections for a long log with no other structure. It is split at long silences, or else at round times.
 
 use std::cmp::Reverse;
 
-use logpleat_model::{LineNo, Millis, SortOn, format};
+use logpleat_model::{LineNo, Millis, SectionKind, SortOn, format};
 
-use super::{MIN_PART_LINES, PartStarts, split_at};
 use crate::{dialect::SectionDraft, index::Index, pattern::Patterns};
 
+/// A shorter section is not worth splitting off.
+const MIN_PART_LINES: u32 = 15;
 const MIN_SILENCE: Millis = 60_000;
 /// A silence is this many times the average gap between lines, or a twentieth of the log's time if that is less.
 const SILENCE_FACTOR: Millis = 100;
@@ -27,18 +27,13 @@ pub fn drafts(index: &Index, patterns: &Patterns) -> Vec<SectionDraft> {
     if last - first < LONG_LOG_LINES || !index.gaps.is_empty() || is_one_message {
         return Vec::new();
     }
-    let by_lines = || {
-        let step = 10_u32.pow((last - first).ilog10()).max(LONG_LOG_LINES / 2);
-        let title = |line: LineNo| (line, format!("From line {}", format::number(line)));
-        Some((first..=last).step_by(step as usize).map(title).collect())
-    };
+
     let between_records = |mut starts: PartStarts| {
         starts.iter_mut().for_each(|(line, _)| *line = columns.record_start(*line));
         starts.dedup_by(|next, before| next.0 <= before.0 + MIN_PART_LINES || next.0 + MIN_PART_LINES > last);
         Some(split_at(starts, index)).filter(|drafts| !drafts.is_empty())
     };
-    let strategies: [&dyn Fn() -> Option<PartStarts>; 3] = [&|| silences(index), &|| round_times(index), &by_lines];
-    let mut drafts = strategies.iter().find_map(|find| between_records(find()?)).unwrap_or_default();
+    let mut drafts = [silences, round_times].iter().find_map(|find| between_records(find(index)?)).unwrap_or_default();
     for draft in &mut drafts {
         let sample = (draft.start..=draft.end).step_by(((draft.end - draft.start) / SAMPLED_LINES + 1) as usize);
         let mut ids: Vec<u32> = sample.filter_map(|line| patterns.of_line(index, line)).collect();
@@ -46,10 +41,24 @@ pub fn drafts(index: &Index, patterns: &Patterns) -> Vec<SectionDraft> {
         let commonest = ids
             .chunk_by(|one, next| one == next)
             .max_by_key(|same| same.len())
-            .filter(|same| same.len() * 3 >= ids.len());
-        draft.title.extend(commonest.map(|same| format!(": {}", patterns.title(same[0], &index.shapes, 60))));
+            .filter(|same| same.len() * 2 > ids.len());
+        draft.title.extend(commonest.map(|same| format!(", mostly: {}", patterns.title(same[0], &index.shapes, 60))));
     }
     drafts
+}
+
+/// The first line and the title of each of a series of sections.
+type PartStarts = Vec<(LineNo, String)>;
+
+/// Returns a section from each start to the next, or none if there is only one start.
+fn split_at(starts: PartStarts, index: &Index) -> Vec<SectionDraft> {
+    if starts.len() < 2 {
+        return Vec::new();
+    }
+    let ends = starts.iter().skip(1).map(|(start, _)| start - 1).chain([index.body().1]);
+    let draft =
+        |((start, title), end): (&(LineNo, String), LineNo)| SectionDraft::new(SectionKind::Phase, title, *start, end);
+    starts.iter().zip(ends).map(draft).collect()
 }
 
 fn silences(index: &Index) -> Option<PartStarts> {

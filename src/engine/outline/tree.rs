@@ -14,7 +14,8 @@ pub const MAX_SECTIONS: usize = 50_000;
 const MAX_DEPTH: u8 = 15;
 
 /// Returns the sections in reading order. `drafts` may be in any order, and may cross each other.
-pub fn build(mut drafts: Vec<SectionDraft>, index: &Index) -> Vec<Section> {
+/// Without `has_clock`, a section has only the times that its draft states.
+pub fn build(mut drafts: Vec<SectionDraft>, index: &Index, has_clock: bool) -> Vec<Section> {
     drafts.retain(|draft| draft.start <= draft.end && draft.end <= index.columns.len());
     drafts.extend(surrounding_text(&drafts, index));
     nest(&mut drafts);
@@ -28,7 +29,7 @@ pub fn build(mut drafts: Vec<SectionDraft>, index: &Index) -> Vec<Section> {
     let section = |(at, draft): (usize, SectionDraft)| {
         let interleave_id =
             draft.interleave_id.map(|interleave_id| *first_segments.entry(interleave_id).or_insert(at as u32));
-        let section = measure(draft, index);
+        let section = measure(draft, index, has_clock);
         Section {
             strand: interleave_id,
             suggested_open: section.suggested_open || (first_is_lone && at == 0),
@@ -76,8 +77,11 @@ fn truncate(drafts: &mut Vec<SectionDraft>) {
     drafts.shrink_to_fit();
 }
 
-fn measure(draft: SectionDraft, index: &Index) -> Section {
+fn measure(draft: SectionDraft, index: &Index, has_clock: bool) -> Section {
     let SectionDraft {
+        timed_by_lines,
+        is_report,
+        starts_open,
         title,
         kind,
         start,
@@ -94,7 +98,10 @@ fn measure(draft: SectionDraft, index: &Index) -> Section {
         ..
     } = draft;
     let stats = index.columns.stats(start..=end);
-    let measured = times.or(stats.times.filter(|(from, to)| from < to)).map(|(from, to)| to - from);
+    let of_lines = |(first, last): (LineNo, LineNo)| index.columns.time(first).zip(index.columns.time(last));
+    let times = times.or(timed_by_lines.and_then(of_lines).filter(|(from, to)| from <= to));
+    let own_times = if has_clock { stats.times } else { None };
+    let measured = times.or(own_times.filter(|(from, to)| from < to && !is_report)).map(|(from, to)| to - from);
     let suggested_open = match (status, kind) {
         (Some(status), _) => status == Status::Failed && exemption.is_none(),
         (None, SectionKind::Fixture) => stats.counts.errors() > 0 && end - start < 200,
@@ -103,7 +110,7 @@ fn measure(draft: SectionDraft, index: &Index) -> Section {
         _ => true,
     };
     let (time, duration, counts) =
-        (times.or(stats.times).map(|times| times.0), stated_duration.or(measured), stats.counts);
+        (times.or(own_times).map(|times| times.0), stated_duration.or(measured), stats.counts);
     let failure_line = failure_line.map(|line| line.clamp(start, end));
     Section {
         title,
@@ -121,7 +128,7 @@ fn measure(draft: SectionDraft, index: &Index) -> Section {
         duration,
         unfinished,
         titled_by_line,
-        suggested_open,
+        suggested_open: starts_open.unwrap_or(suggested_open),
     }
 }
 

@@ -16,6 +16,7 @@ use smallvec::SmallVec;
 
 pub use common_fields::common_fields;
 pub use rhythm::GapHistogram;
+pub use terms::fixed_words_hash;
 
 use crate::{
     index::{Index, LineMeta, ShapeId, Shapes, shaped_words},

@@ -82,6 +82,19 @@ pub fn terms(text: &str) -> Vec<ShapeTerm<'_>> {
     terms
 }
 
+/// Returns a hash of a message that ignores its values and quoted names. The first word always counts.
+pub fn fixed_words_hash(text: &str) -> u64 {
+    let first = text
+        .split([' ', ':'])
+        .next()
+        .filter(|first| !first.contains(['/', '\\']) && !first.starts_with(char::is_numeric));
+    let add = |hash: u64, term: &ShapeTerm| match term.token {
+        TermToken::Word(word) => xxh3_64_with_seed(word.as_bytes(), hash),
+        _ => hash,
+    };
+    terms(text).iter().fold(xxh3_64_with_seed(first.unwrap_or_default().as_bytes(), 0), add)
+}
+
 fn is_name(previous: &str, gap: &str, word: &str) -> bool {
     (gap.ends_with(['"', '\'']) && (gap != "'" || previous.is_empty()))
         || word.contains(['-', '/', '.', '_', '@'])

@@ -1,10 +1,12 @@
 //! Finds the structure in time that no marker announces: phases and operations.
 //!
-//! A [`PhaseLane`] holds the successive states of one object. They come from a field ([`StateFinder`]), from "A -> B"
-//! messages ([`Transitions`]) or from [`steady_periods()`]. An [`Operation`] runs from a line that begins something to
+//! A [`PhaseLane`] holds the successive states of one object. They come from a field ([`StateFinder`]) or from "A -> B"
+//! messages ([`Transitions`]). [`program_phases`] are those of the program itself, such as its start-up. An
+//! [`Operation`] runs from a line that begins something to
 //! the line that ends it, and [`EventFinder`] finds those.
 
 mod events;
+mod lifecycle;
 mod object_keys;
 mod pairs;
 mod passes;
@@ -13,15 +15,23 @@ mod states;
 mod steady_periods;
 mod transitions;
 
-use logpleat_model::{LineNo, Millis, Status};
+use logpleat_model::{LineNo, Millis, SortOn, Status};
 
 pub use events::EventFinder;
+pub use lifecycle::START_UP;
 pub use object_keys::object_keys;
 pub use states::StateFinder;
-pub use steady_periods::steady_periods;
+
 pub use transitions::{Transition, Transitions};
 
-use crate::{index::Index, text::shorten};
+use self::{lifecycle::LifecycleFinder, steady_periods::steady_periods};
+use crate::{
+    fold::Fold,
+    index::Index,
+    pattern::Patterns,
+    run::{Run, run_of},
+    text::shorten,
+};
 
 /// Fewer lines than this before or between phases get no phase of their own.
 const MIN_GAP_LINES: u32 = 5;
@@ -48,8 +58,6 @@ pub struct PhaseLane {
     /// The object that moves through the phases, such as `job nightly-7`.
     pub object: Option<String>,
     pub phases: Vec<Phase>,
-    /// The phases are steady periods, not states that the log names.
-    pub is_inferred: bool,
 }
 
 /// Operations of one kind, in order of their beginnings. They may overlap.
@@ -86,6 +94,41 @@ impl PhaseLane {
     /// Returns the first line of the first phase and the last line of the last.
     pub fn line_range(&self) -> (LineNo, LineNo) {
         (self.phases[0].start, self.phases[self.phases.len() - 1].end)
+    }
+}
+
+/// Returns the phases of each run and its steady periods, in order. A period may lie inside a phase.
+pub fn program_phases(index: &Index, patterns: &Patterns, runs: &[Run], folds: &[Fold]) -> Vec<Phase> {
+    let mut phases = Vec::new();
+    if !index.profile.timing.is_newest_first && index.files.is_empty() && index.gaps.is_empty() {
+        let finder = LifecycleFinder::new(index, patterns);
+        phases.extend(runs.iter().flat_map(|run| finder.phases(run)));
+    }
+    let crosses = |period: &Phase, phase: &Phase| {
+        period.start <= phase.end && phase.start <= period.end && (period.start < phase.start || phase.end < period.end)
+    };
+    let mut periods = steady_periods(index, patterns, folds, runs);
+    periods.retain(|period| !phases.iter().any(|phase| crosses(period, phase)));
+    phases.extend(periods);
+    for phase in &mut phases {
+        phase.times = index.columns.stats(phase.start..=phase.end).times.filter(|(from, to)| from < to);
+    }
+    phases.sort_on(|phase| (phase.start, std::cmp::Reverse(phase.end)));
+    phases
+}
+
+/// Ends each phase with its run, and drops the operations that seem to outlast theirs.
+pub fn confine_to_runs(lanes: &mut [PhaseLane], operations: &mut [OperationLane], runs: &[Run], index: &Index) {
+    let last = index.columns.len();
+    for phase in lanes.iter_mut().flat_map(|lane| &mut lane.phases) {
+        let run = run_of(runs, phase.start);
+        if run.end < last && (phase.unfinished || phase.end >= run.end) {
+            (phase.unfinished, phase.end) = (false, phase.end.min(run.end));
+            phase.times = phase.times.zip(run.times).map(|(own, run)| (own.0, run.1)).filter(|(from, to)| from <= to);
+        }
+    }
+    for lane in operations {
+        lane.all.retain(|operation| run_of(runs, operation.start).contains(operation.end.unwrap_or(last)));
     }
 }
 

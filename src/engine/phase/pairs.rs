@@ -39,6 +39,10 @@ struct MessageStems {
     all: BTreeSet<String>,
     /// The stems of the words in the past tense.
     past: BTreeSet<String>,
+    /// The message starts with a word in -ing, so a word in -ed describes its subject and ends nothing.
+    is_ongoing: bool,
+    /// The message is about leaving or stopping, which ends only what was entered or stopped.
+    is_about_stopping: bool,
     opens: bool,
     has_ending: bool,
     has_failure: bool,
@@ -67,11 +71,14 @@ impl MessageStems {
                     || lexicon::is_unit(word))
             }),
             all: stems(|_| true),
-            past: if words.first().is_some_and(|first| lexicon::is_ongoing(first)) {
-                BTreeSet::new()
-            } else {
-                stems(lexicon::is_past)
-            },
+            past: stems(lexicon::is_past),
+            is_ongoing: words.first().is_some_and(|first| lexicon::is_ongoing(first)),
+            is_about_stopping: words.iter().any(|word| {
+                lexicon::is_among(
+                    word,
+                    "enter entering exit exiting leave leaving stop stopping stopped shutdown shutting",
+                )
+            }),
             opens,
             has_ending: ending.is_some(),
             has_failure: lexicon::mentions_failure(&shape.example) || shape.level >= Some(Level::Error),
@@ -84,11 +91,15 @@ impl MessageStems {
         let extra = self.subject.len().abs_diff(opener.subject.len());
         let is_longer = self.subject.len() >= opener.subject.len();
         let (more, fewer) = if is_longer { (&self.subject, &opener.subject) } else { (&opener.subject, &self.subject) };
-        if extra > MAX_EXTRA_WORDS || self.shape == opener.shape || !fewer.is_subset(more) {
+        if extra > MAX_EXTRA_WORDS
+            || self.shape == opener.shape
+            || !fewer.is_subset(more)
+            || (self.is_about_stopping && !opener.is_about_stopping)
+        {
             return None;
         }
         let is_done = |stem: &String| opener.all.contains(stem) && !opener.past.contains(stem);
-        let ends = (self.has_ending && !self.opens) || self.past.iter().any(is_done);
+        let ends = (self.has_ending && !self.opens) || (!self.is_ongoing && self.past.iter().any(is_done));
         ends.then_some((extra, fewer.is_empty() || (extra > 0 && fewer.len() < if is_longer { 2 } else { 3 })))
     }
 }
@@ -200,7 +211,7 @@ impl OperationPairer {
         }
     }
 
-    /// Returns the lanes. OperationLane that never ended are included only if `has_seen_all` of the log.
+    /// Returns the lanes. Operations that never ended are included only if `has_seen_all` of the log.
     pub fn finish(self, has_seen_all: bool) -> Vec<OperationLane> {
         // An opener that was logged several times before its closer is not left open.
         let mut is_still_open = vec![false; self.operations.len()];

@@ -27,6 +27,8 @@ const PHASE_NAMES: &str = "phase stage state status step";
 /// Keys that say who or what a line is about. Their values come in runs too, but are not states.
 const SUBJECT_NAMES: &str = "unit tag stream container context session logger component controller module pkg package \
                              service thread user host node namespace ns kind type func test file err error";
+/// Keys whose values do no work themselves, so that they get no lanes.
+const NOT_OBJECT_NAMES: &str = "version ver release revision pkg package arch";
 /// A key with one of these prefixes holds the previous value of another field, which has the same states sooner.
 const FORMER_PREFIXES: [&str; 4] = ["old", "prev", "from", "last"];
 
@@ -86,6 +88,7 @@ impl StateField {
             let shared = other.shapes.iter().filter(|&&shape| in_shape[shape as usize]);
             let lines: u32 = shared.map(|&shape| index.shapes.get(shape).count).sum();
             other.name != key.name
+                && !key_ends_in(other.name, NOT_OBJECT_NAMES)
                 && lines >= key.lines - key.lines / 10
                 && (!other.is_constant || object_rank(other) > 0)
         };
@@ -119,7 +122,6 @@ impl StateField {
             name: if tracker.objects.len() == 1 { self.key.clone() } else { object.clone() },
             object: tracker.object_key.as_ref().map(|key| format!("{key} {}", shorten(object, 80))),
             phases: phases(runs, index),
-            is_inferred: false,
         };
         tracker.objects.iter().map(lane).collect()
     }

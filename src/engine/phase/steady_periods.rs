@@ -1,16 +1,18 @@
-//! Phases for a log that names none: the long periods in which it keeps repeating the same message.
+//! The long periods in which a program keeps repeating one message, such as a retry loop.
 
-use logpleat_model::{FoldKind, LineNo};
+use logpleat_model::{FoldKind, Level, LineNo};
 
-use super::{MIN_GAP_LINES, Phase, PhaseLane, lead_in, set_times};
+use super::{MIN_GAP_LINES, Phase};
 use crate::{
     fold::Fold,
     index::Index,
+    lexicon,
     pattern::{PatternId, Patterns},
+    run::{Run, run_of},
 };
 
 const MIN_LINES: u32 = 20;
-/// A steady period takes at least one part in this many of the log's time and of its lines.
+/// A steady period has at least one part in this many of the log's lines.
 const MIN_SHARE_DIVISOR: u32 = 10;
 const MAX_TITLE_BYTES: usize = 90;
 
@@ -21,48 +23,43 @@ struct SteadyPeriod {
     folded_lines: u32,
 }
 
-pub fn steady_periods(index: &Index, patterns: &Patterns, folds: &[Fold]) -> Option<PhaseLane> {
-    let duration = |start: LineNo, end: LineNo| index.columns.stats(start..=end).times.map(|(from, to)| to - from);
+/// Returns the periods in order. None crosses the end of a run.
+pub fn steady_periods(index: &Index, patterns: &Patterns, folds: &[Fold], runs: &[Run]) -> Vec<Phase> {
     let (first, last) = index.body();
-    let log_duration = duration(first, last).filter(|&duration| duration > 0)?;
-    let is_long_enough = |period: &SteadyPeriod| {
-        period.folded_lines >= MIN_LINES.max((last - first) / MIN_SHARE_DIVISOR)
-            && duration(period.start, period.end).is_some_and(|own| own >= log_duration / i64::from(MIN_SHARE_DIVISOR))
+    let is_long = |period: &SteadyPeriod| period.folded_lines >= MIN_LINES.max((last - first) / MIN_SHARE_DIVISOR);
+    let phase = |period: SteadyPeriod| {
+        let pattern = patterns.get(period.main_pattern);
+        let shape = index.shapes.get(pattern.shape);
+        let mut messages = index.records(period.start..=period.end).take(50).map(|line| index.example(line));
+        let is_failure = pattern.level >= Some(Level::Warn) || lexicon::mentions_failure(&shape.example);
+        let what = match pattern.level {
+            _ if is_failure && messages.any(lexicon::mentions_retry) => "Retry loop",
+            Some(Level::Error | Level::Fatal) => "Repeated error",
+            Some(Level::Warn) => "Repeated warning",
+            _ if is_failure => "Repeated failure",
+            _ if shape.may_be_request() => return Some(Phase::new("Serving requests", period.start, period.end)),
+            // The fold already shows what routine work repeats.
+            _ => return None,
+        };
+        let title = format!("{what}: {}", patterns.title(period.main_pattern, &index.shapes, MAX_TITLE_BYTES));
+        let unfinished = if index.profile.timing.is_newest_first {
+            period.start < first + MIN_GAP_LINES
+        } else {
+            period.end + MIN_GAP_LINES > last
+        };
+        Some(Phase { unfinished, ..Phase::new(&title, period.start, period.end) })
     };
-    let title = |pattern: PatternId| patterns.title(pattern, &index.shapes, MAX_TITLE_BYTES);
-    let between = |start: LineNo, end: LineNo| {
-        if end + 1 < start + MIN_GAP_LINES {
-            return None;
-        }
-        let pattern = (start..=end).find_map(|line| patterns.of_line(index, line))?;
-        Some(Phase::new(&title(pattern), start, end))
-    };
-
-    let mut phases: Vec<Phase> = Vec::new();
-    for period in join_folds(folds).into_iter().filter(is_long_enough) {
-        match phases.last() {
-            Some(before) => phases.extend(between(before.end + 1, period.start - 1)),
-            None => phases.extend(lead_in(index, period.start)),
-        }
-        let reaches_end = period.end + MIN_GAP_LINES > last;
-        let unfinished =
-            if index.profile.timing.is_newest_first { period.start < first + MIN_GAP_LINES } else { reaches_end };
-        let end = if reaches_end { last.max(period.end) } else { period.end };
-        phases.push(Phase { unfinished, ..Phase::new(&title(period.main_pattern), period.start, end) });
-    }
-    phases.extend(phases.last().and_then(|before| between(before.end + 1, last)));
-    set_times(&mut phases, index);
-    // A single period that spans the log would only repeat what its fold shows.
-    (phases.len() > 1).then(|| PhaseLane { name: "Phases".to_owned(), object: None, phases, is_inferred: true })
+    join_folds(folds, runs).into_iter().filter(is_long).filter_map(phase).collect()
 }
 
-/// Joins folds that have the same main pattern and few lines between them.
-fn join_folds(folds: &[Fold]) -> Vec<SteadyPeriod> {
+/// Joins the folds of one run that have the same main pattern and few lines between them.
+fn join_folds(folds: &[Fold], runs: &[Run]) -> Vec<SteadyPeriod> {
     let mut periods: Vec<SteadyPeriod> = Vec::new();
     for fold in folds.iter().filter(|fold| fold.kind != FoldKind::Document) {
         let is_continued = |period: &SteadyPeriod| {
             period.main_pattern == fold.main_pattern
                 && (fold.start - period.end - 1) * 3 <= period.folded_lines + fold.lines()
+                && run_of(runs, fold.start).contains(period.start)
         };
         // Short folds of something else may lie in between.
         match periods.iter().rev().take(4).position(is_continued) {

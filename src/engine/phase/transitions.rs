@@ -79,7 +79,13 @@ impl Transitions {
             .any(|word| lexicon::is_among(word, "state status phase transition transitioned transitioning"));
         // Quoted text says which of the object's states is meant, so it is part of the lane's name.
         let quoted = before.split('"').skip(1).step_by(2);
-        let mut names: Vec<&str> = object_keys(record, before).into_iter().take(1).chain(quoted).collect();
+        // A number from the header is a thread or a process, and one with dots is a version.
+        let is_name = |key: &&str| {
+            (before.contains(key) || key.parse::<u64>().is_err())
+                && !is_match!(key, r"^v?\d+\.\d+(?:\.\d+)?(?:$|[-+~])")
+        };
+        let mut names: Vec<&str> =
+            object_keys(record, before).into_iter().filter(is_name).take(1).chain(quoted).collect();
         names.dedup();
         let unnamed = || lexicon::plain_words(before).take(3).collect::<Vec<_>>().join(" ");
         let object = shorten(&if names.is_empty() { unnamed() } else { names.join(" ") }, 120);
@@ -113,7 +119,7 @@ impl Transitions {
             PhaseLane {
                 name: name.to_owned(),
                 object: Some(name.to_owned()),
-                is_inferred: false,
+
                 phases: phases(&transitions.iter().map(run).collect::<Vec<_>>(), index),
             }
         };

@@ -1,12 +1,13 @@
 //! Looks up the value that a key has on a line, for a query's field test or a column.
 
-use logpleat_model::LineNo;
+use logpleat_model::{ErrorGroup, LineNo};
 
 use crate::{analysis::Analysis, index::LineReader, source::ReadError};
 
 /// Returns the value of `key` on `line`.
 ///
-/// A key such as `$2` names the second variable part of the message. It has no value until the log is analysed.
+/// A key such as `$2` names the second variable part of the message. `$error` is the first line of the record's
+/// group of errors. Neither has a value until the log is analysed.
 pub fn field_value(
     reader: &mut LineReader,
     analysis: Option<&Analysis>,
@@ -14,6 +15,10 @@ pub fn field_value(
     key: &str,
 ) -> Result<Option<String>, ReadError> {
     let index = reader.index;
+    if key == ErrorGroup::QUERY_KEY {
+        let group = analysis.and_then(|analysis| analysis.errors.of(index, line));
+        return Ok(group.map(|group| group.first.to_string()));
+    }
     let text = reader.line(line)?;
     let record = index.profile.parser.parse(&text);
     let variable_part = |number: usize| {

@@ -168,9 +168,15 @@ impl<'a> Record<'a> {
                 ((at < 2 && is_formatted) || (is_clock(field.key) && (is_formatted || self.level.is_some())))
                     .then_some((at, time))
             };
-            let Some((at, time)) = self.fields.iter().enumerate().find_map(time) else { return };
-            self.fields.remove(at);
-            self.time = Some(time);
+            match self.fields.iter().enumerate().find_map(time) {
+                Some((at, time)) => {
+                    self.fields.remove(at);
+                    self.time = Some(time);
+                }
+                // The build events of `go test -json` have no time.
+                None if self.fields.iter().any(|field| field.key == "Output") => {}
+                None => return,
+            }
         }
         if self.level.is_none() && !self.is_envelope {
             let found =

@@ -26,7 +26,7 @@ use std::borrow::Cow;
 use logpleat_model::Level;
 use smallvec::SmallVec;
 
-pub use format::{FormatId, junit::attribute as xml_attribute};
+pub use format::{FormatId, ci_command::teamcity_attribute, junit::attribute as xml_attribute};
 pub use join::{Joined, OpenConstruct};
 pub use kind::LineKind;
 pub use line_buffer::LineBuffer;
@@ -40,7 +40,7 @@ pub use wrapper::{
     merged::{FILE_KEY, LINE_KEY},
 };
 
-use crate::text::escapes;
+use crate::text::{escapes, shorten};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Field<'a> {
@@ -89,6 +89,19 @@ impl<'a> Record<'a> {
             Cow::Owned(text) => escapes::strip(&text).into_owned().into(),
             borrowed => borrowed,
         }
+    }
+
+    /// The message with the field that holds its error, or with all fields if there is no message. Indentation is kept.
+    pub fn message_with_error(&self) -> String {
+        const MAX_BYTES: usize = 4000;
+        let message = self.plain_message();
+        let is_shown = |key: &str| message.is_empty() || crate::lexicon::key_ends_in(key, "err error reason exception");
+        self.fields
+            .iter()
+            .filter(|field| is_shown(field.key))
+            .fold(shorten(message.trim_end(), MAX_BYTES), |text, field| {
+                format!("{text} {}={}", field.key, shorten(&field.value.text(), MAX_BYTES))
+            })
     }
 
     /// The header, if it is short enough to be quoted with the message, such as `error: `. Otherwise empty.

@@ -19,6 +19,8 @@ pub enum Escaping {
     Backslashes,
     DoubledQuotes,
     Entities,
+    /// TeamCity's `|'` and `|n`.
+    Bars,
     /// A JSON array of byte values, as the journal writes a message that has control characters.
     ByteArray,
 }
@@ -44,6 +46,22 @@ impl<'a> Value<'a> {
                 let bytes: Vec<u8> =
                     self.raw.split(['[', ',', ']']).filter_map(|byte| byte.trim_ascii().parse().ok()).collect();
                 String::from_utf8_lossy(&bytes).into_owned().into()
+            }
+            Escaping::Bars => {
+                let mut characters = self.raw.chars();
+                let next = || match characters.next()? {
+                    '|' => characters.next().map(|escaped| {
+                        if escaped == 'n' {
+                            '\n'
+                        } else if escaped == 'r' {
+                            '\r'
+                        } else {
+                            escaped
+                        }
+                    }),
+                    plain => Some(plain),
+                };
+                std::iter::from_fn(next).collect::<String>().into()
             }
             Escaping::DoubledQuotes => self.raw.replace("\"\"", "\"").into(),
             // A line that was cut inside an entity stays as written.

@@ -9,12 +9,12 @@ use super::{
     infer::{HeaderLayout, columns::ColumnEnd},
     keys::{ChosenKeys, KeyRole},
     table::Table,
-    time::Dates,
+    time::DateOptions,
     wrapper,
 };
 use crate::text::escapes;
 
-/// How many wrappers and envelopes may lie around a line.
+/// A line may have five wrappers or envelopes around it, and is itself the last layer.
 const MAX_LAYERS: usize = 6;
 /// Web pages, mail and word processors turn spaces into these.
 pub(super) const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
@@ -23,7 +23,7 @@ pub(super) const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}']
 pub struct RecordParser {
     /// The prefix that a mail or a ticket put before the lines, such as `> `.
     pub quote: String,
-    pub dates: Dates,
+    pub dates: DateOptions,
     pub(super) keys: ChosenKeys,
     pub(super) custom: Option<CustomLayout>,
     /// What levels that are written as numbers mean.
@@ -60,7 +60,7 @@ impl RecordParser {
             (&options.message_key, KeyRole::Message),
         ];
         Ok(Self {
-            dates: Dates { order: options.dates.unwrap_or_default(), bare: false },
+            dates: DateOptions { order: options.dates.unwrap_or_default(), accepts_epoch: false },
             keys: ChosenKeys(
                 keys.into_iter().filter(|key| !key.0.is_empty()).map(|(key, role)| (key.to_owned(), role)).collect(),
             ),

@@ -49,6 +49,7 @@ fn format_id_constants_match_the_list() {
     let names = [
         FormatId::TABLE,
         FormatId::JSON,
+        FormatId::CI,
         FormatId::JUNIT,
         FormatId::INFERRED,
         FormatId::DMESG,
@@ -56,6 +57,6 @@ fn format_id_constants_match_the_list() {
         FormatId::TEXT,
     ]
     .map(FormatId::name);
-    assert_eq!(names, ["table", "JSON", "JUnit XML", "inferred layout", "dmesg", "log lines", "text"]);
+    assert_eq!(names, ["table", "JSON", "CI annotation", "JUnit XML", "inferred layout", "dmesg", "log lines", "text"]);
     assert_eq!(WrapperSet::TIMESTAMP.names().collect::<Vec<_>>(), ["timestamps"]);
 }

@@ -122,7 +122,7 @@ impl Service {
 
     /// Returns whether the shown log is a large, plain file that is still being read, so that
     /// [`ScanWorker`](crate::ScanWorker)s would speed it up.
-    pub fn wants_helpers(&self) -> bool {
+    pub fn wants_scan_workers(&self) -> bool {
         self.shown.as_ref().is_some_and(|shown| shown.log.wants_scan_workers())
     }
 
@@ -249,7 +249,7 @@ impl ShownLog {
                 LogStep::PartiallyAnalysed => replies.push(Reply::Glimpsed(Box::new(self.log.overview()))),
                 LogStep::Worked => {}
             }
-            // Linking records changes the counts.
+            // AttachingContinuations records changes the counts.
             replies.extend((is_reading || self.log.analysis().is_some()).then(|| Reply::Progress(self.log.progress())));
             replies.extend(self.log.analysis().map(|_| Reply::Analysed(Box::new(self.log.overview()))));
         } else {

@@ -16,7 +16,7 @@ use crate::{
 };
 
 const STEP_BYTES: usize = 1 << 20;
-const LINK_STEP_LINES: u32 = 100_000;
+const ATTACH_STEP_LINES: u32 = 100_000;
 
 type AnalysedCopy = (Box<Index>, Box<Analysis>);
 
@@ -29,7 +29,7 @@ enum MaskingStage {
     /// The edits so far, and the number of lines that have been masked.
     Masking(EditedSource, LineNo),
     Reading(Box<Index>),
-    Linking(Box<Index>, RecordLinker),
+    AttachingContinuations(Box<Index>, RecordLinker),
     Analysing(Box<Index>, Box<Analyser>),
     /// `None` if the log has nothing to mask.
     Done(Option<AnalysedCopy>),
@@ -59,16 +59,18 @@ impl MaskedLog {
             }
             MaskingStage::Reading(index) if index.is_complete() => {
                 let linker = RecordLinker::new(&index);
-                MaskingStage::Linking(index, linker)
+                MaskingStage::AttachingContinuations(index, linker)
             }
             MaskingStage::Reading(mut index) => {
                 index.read_chunk(STEP_BYTES)?;
                 MaskingStage::Reading(index)
             }
-            MaskingStage::Linking(mut index, mut linker) => match linker.step(&mut index, LINK_STEP_LINES) {
-                true => MaskingStage::Analysing(index, Box::new(Analyser::new())),
-                false => MaskingStage::Linking(index, linker),
-            },
+            MaskingStage::AttachingContinuations(mut index, mut linker) => {
+                match linker.step(&mut index, ATTACH_STEP_LINES) {
+                    true => MaskingStage::Analysing(index, Box::new(Analyser::new())),
+                    false => MaskingStage::AttachingContinuations(index, linker),
+                }
+            }
             MaskingStage::Analysing(index, mut analyser) => match analyser.step(&index)? {
                 StepStatus::Ended => MaskingStage::Done(Some((index, analyser.take()))),
                 _ => MaskingStage::Analysing(index, analyser),

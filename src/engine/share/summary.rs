@@ -29,7 +29,7 @@ pub fn summary(log_ref: LogRef, name: &str, marks: &[(&Mark, String)], mask: Mas
     let (index, log) = (log_ref.index, LogText::new(log_ref.index));
     let findings = analysis.ranked(index, log_ref.good_run_matches);
     let (overview, spans) = (&analysis.overview, &analysis.spans);
-    let mut text = format!("{}: {}\n\n**What stands out**\n\n", code_span(name), totals(index));
+    let mut text = format!("{}: {}\n\n**What stands out**\n\n", code_span(name), totals(index, analysis.has_clock()));
     if findings.is_empty() {
         text += "Nothing stands out.\n\n";
     }
@@ -125,9 +125,9 @@ fn list(title: &str, lines: impl Iterator<Item = String>, total: usize) -> Strin
     if total == 0 { String::new() } else { format!("**{title}**\n\n{}\n", fenced(&lines.concat())) }
 }
 
-fn totals(index: &Index) -> String {
+fn totals(index: &Index, has_clock: bool) -> String {
     let all = index.columns.total();
-    let times = all.times.map(|(from, to)| {
+    let times = (if has_clock { all.times } else { None }).map(|(from, to)| {
         let zone = if index.stats.clock.is_utc() { " UTC" } else { "" };
         format!("{} ({}{zone})", format::duration(to - from), format::time_range(from, to))
     });

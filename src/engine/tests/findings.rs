@@ -91,11 +91,11 @@ fn crashes_and_kills() {
         [panic, kill],
         info(0, "No need to panic: the oven is lit") + &info(1, "Memory is fine"),
         expect![[r#"
-        Problem Crash [2, 5, 1]
-          A crash at 00:00:00: “panic: no gas”.
-        Problem Crash [2]
-          Out of memory at 00:00:05: “Container crane-2 ended: OOMKilled”.
-    "#]],
+            Problem Crash [2, 5]
+              “panic: no gas”: at 00:00:00, and the log ends there.
+            Problem Crash [2]
+              “Container crane-2 ended: OOMKilled”: at 00:00:05, and the log ends there.
+        "#]],
     );
 }
 
@@ -116,11 +116,11 @@ fn a_restart_loop() {
         logs,
         lines(0..5, |n| run(&shop, 3600 * n, bakery, false)),
         expect![[r#"
-        Problem Restarts [20, 21, 41, 61, 81]
-          The program restarted 4 times in a row: from 00:00:00, over 40 s, 4 of them after an error such as “No flour”.
-        Problem Restarts [20, 21, 41, 61, 81]
-          The program restarted 4 times in a row: from 00:00:00, over 2 min, 4 of them after an error such as “Chart is missing”.
-    "#]],
+            Problem Restarts [20, 40, 100]
+              “No flour”: ended all 5 runs, 5 times from 00:00:02, every 10 s.
+            Problem Restarts [20, 40, 100]
+              “Chart is missing”: ended all 5 runs, 5 times from 00:00:02, every 30 s.
+        "#]],
     );
 }
 
@@ -273,11 +273,11 @@ fn retries_at_info_level() {
         [oven, radio],
         lines(0..9, |n| info(n * n, "Finished without error, retries=0 errors=0")),
         expect![[r#"
-        Notice Retries [28, 31]
-          A retry is logged 4 times: “Failed to light the oven, retry 60/99”, every 1 s, from 00:01:00, over 3 s.
-        Notice Retries [1, 4]
-          A retry is logged 4 times: “No answer from the pilot, retrying”, from 00:00:00, over 9 s.
-    "#]],
+            Notice Retries [28, 29, 31]
+              “Failed to light the oven, retry 60/99”: 4 like it from 00:01:00, every 1 s, over 3 s, and not in the last 2 min 15 s.
+            Notice Retries [1, 2, 4]
+              “No answer from the pilot, retrying”: 4 times from 00:00:00, over 9 s.
+        "#]],
     );
 }
 
@@ -319,10 +319,10 @@ fn a_burst_of_errors_and_a_rare_one() {
         [burst, rare],
         routine_lines(0..300) + &line(300, "warn", "One tray is dark", "") + &routine_lines(301..600),
         expect![[r#"
-            Problem Errors [130, 141]
-              All 12 errors are one message: “Tray 0 is burnt”, in one burst, from 00:05:00.
+            Notice Errors [130, 131, 141]
+              “Tray 0 is burnt”: 12 like it from 00:05:00, and not in the last 4 min 57 s.
             Notice Errors [2]
-              One error at 00:00:05: “The logbook is wet”.
+              “The logbook is wet”: at 00:00:05.
         "#]],
     );
 }
@@ -337,11 +337,11 @@ fn a_message_that_floods_the_log() {
         [warnings, sudden],
         lines(0..400, |n| info(n, "Sold a loaf")),
         expect![[r#"
-        Notice Flood [45, 46, 344]
-          One warning is 300 of 344 lines: “The scale needs its battery changed”, every 1 s, from 00:01:40, to the end of the log.
-        Notice Flood [41, 42, 340]
-          One message is 300 of 340 lines: “Echo from buoy …”, from 00:13:10, to the end of the log.
-    "#]],
+            Problem Errors [45, 46, 344]
+              “The scale needs its battery changed”: 300 times from 00:01:40, every 1 s, to the end of the log.
+            Notice Flood [41, 42, 340]
+              “Echo from buoy …”: 300 of 340 lines, from 00:13:10, to the end of the log.
+        "#]],
     );
 }
 
@@ -388,7 +388,7 @@ fn the_summary_is_markdown_with_secrets_masked_even_where_they_were_cut() {
 
         **What stands out**
 
-        1. One error at 00:00:02: `` xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx/MASKED-1/yyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyy `fell` <b> ``.
+        1. `` xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx/MASKED-1/yyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyy `fell` <b> ``: at 00:00:02, and the log ends there.
 
            ```text
            3  xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx/MASKED-1/yyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyy `fell` <b>

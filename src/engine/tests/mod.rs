@@ -4,6 +4,7 @@ mod bad_input;
 mod builds;
 mod bundles;
 mod comparing;
+mod errors;
 #[expect(deprecated, reason = "these tests still call `Log::share`")]
 mod findings;
 mod headers;
@@ -16,6 +17,7 @@ mod phases;
 mod properties;
 mod queries;
 mod records;
+mod runs;
 mod saved;
 mod sharing;
 mod times;

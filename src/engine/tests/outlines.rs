@@ -139,12 +139,12 @@ fn the_slow_steps_get_lanes_of_their_own() {
 fn an_unmarked_log_is_divided_at_restarts_or_silences_or_round_times() {
     let chatter = |n: u32| line(n, "info", &"ab".repeat(1 + (n * n % 97) as usize % 40), "");
     let run = |from: u32| {
-        line(from, "info", "Starting", "")
+        line(from, "info", "Starting oven 2.1", "")
             + &line(from, "info", "Lit", "")
             + &line(from, "info", "Warm", "")
             + &lines(from..from + 30, chatter)
     };
-    assert_eq!(outline(&(run(0) + &run(100))), "1-33 First start (29000 ms); 34-66 Restart 1 (29000 ms)");
+    assert_eq!(outline(&(run(0) + &run(100))), "1-33 Run 1 · 00:00 (29000 ms); 34-66 Run 2 · 00:01 (29000 ms)");
     let titles = |log: String| summary(log).sections.into_iter().map(|section| section.title).collect::<Vec<_>>();
     assert_eq!(titles(lines(0..600, chatter) + &lines(7799..8400, chatter)), ["Beginning", "After 2 h of silence"]);
     assert_eq!(titles(lines(0..1100, chatter)), ["From 00:00:00", "From 00:05:00", "From 00:10:00", "From 00:15:00"]);

@@ -34,16 +34,14 @@ fn one_message_at_two_levels_is_two_patterns() {
 #[test]
 fn runs_and_cycles_fold_with_their_period() {
     Page::open(logs::oven()).check(expect![[r#"
-        - 1-5 # Beginning
-          1 Lighting
-          2 Reading recipes
-          3 Weighing flour
-          4 Greasing trays
-          5 Opening the shop
-        - 6-45 # Checking the crust
-          + 6-45 Checking the crust / Crust is 1 mm [2 lines ×20, every 10 s, Crust: 1 → … → 20]
+        1 Lighting
+        2 Reading recipes
+        3 Weighing flour
+        4 Greasing trays
+        5 Opening the shop
+        + 6-45 Checking the crust / Crust is 1 mm [2 lines ×20, every 10 s, Crust: 1 → … → 20]
         46 Gas valve closed
-        - 47-76 # Oven is cold
+        - 47-76 # Repeated warning: Oven is cold
           + 47-76 Oven is cold [×30, every 5 s]
           47 Oven is cold
     "#]]);
@@ -57,10 +55,14 @@ fn irregular_times_claim_no_period() {
 
 #[test]
 fn interleaved_patterns_fold_but_a_rare_line_among_them_does_not() {
-    let mixed = lines(0..40, |n| ["knead\n", "rest\n", "fold\n"][n.count_ones() as usize % 3].to_owned());
+    let mixed = lines(0..70, |n| ["knead\n", "rest\n", "fold\n"][n.count_ones() as usize % 3].to_owned());
     Page::open(format!("{mixed}dropped the dough\n{mixed}")).check(expect![[r#"
-        + 1-81 knead / fold / rest [3 patterns in 80 lines]
-        41 dropped the dough
+        + 1-141 knead / fold / rest [3 patterns in 140 lines]
+        1 knead
+        2 rest
+        4 fold
+        71 dropped the dough
+        141 knead
     "#]]);
 }
 
@@ -113,22 +115,28 @@ fn a_slot_gives_its_top_values_or_its_spread_and_filters_by_them() {
 fn rounds_of_varying_length_fold_and_say_what_changed() {
     let round = |n: u32| {
         lines(0..1 + n.count_ones() % 3, |tray| line(5 * n, "info", &format!("Tray {tray} is pale"), ""))
-            + &line(5 * n, "info", &format!("Loaves ready: {}", [0, 2, 5][n as usize / 7]), "")
+            + &line(5 * n, "info", &format!("Loaves ready: {}", [0, 2, 5][n as usize / 14]), "")
     };
-    Page::open(lines(0..21, round)).check(expect![[r#"
-        + 1-66 Tray 0 is pale / Loaves ready: 0 [2 to 4 lines ×21, every 5 s, Loaves ready: 0 → 2 → 5]
+    Page::open(lines(0..42, round)).check(expect![[r#"
+        + 1-126 Tray 0 is pale / Loaves ready: 0 [2 to 4 lines ×42, every 5 s, Loaves ready: 0 → 2 → 5]
+        1 Tray 0 is pale
+        2 Loaves ready: 0
+        126 Loaves ready: 5
     "#]]);
     let round = |n: u32| {
         java(30 * n, "info", "Sounding the channel")
             + &lines(0..2 + n.count_ones() % 3, |buoy| java(30 * n, "info", &format!("Buoy {buoy} answers")))
     };
     Page::open(
-        lines(0..12, round)
-            + &java(360, "info", "Sounding the channel")
-            + &lines(0..4, |buoy| java(360, "info", &format!("Buoy {buoy} answers"))),
+        lines(0..30, round)
+            + &java(900, "info", "Sounding the channel")
+            + &lines(0..4, |buoy| java(900, "info", &format!("Buoy {buoy} answers"))),
     )
     .check(expect![[r#"
-        + 1-55 Buoy 0 answers / Sounding the channel [3 to 5 lines ×13, every 30 s]
+        + 1-124 Buoy 0 answers / Sounding the channel [3 to 5 lines ×31, every 30 s]
+        1 Sounding the channel
+        2 Buoy 0 answers
+        124 Buoy 3 answers
     "#]]);
 }
 

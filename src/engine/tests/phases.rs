@@ -47,10 +47,8 @@ fn steady_periods_are_phases_in_a_log_that_names_none() {
     check_spans(
         &logs::oven(),
         expect![[r#"
-        Phases: Beginning 1-5 10 s
-        Phases: Checking the crust 6-45 200 s
-        Phases: Oven is cold 47-76 145 s open
-    "#]],
+            Phases: Repeated warning: Oven is cold 47-76 145 s open
+        "#]],
     );
 }
 

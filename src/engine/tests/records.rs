@@ -75,6 +75,10 @@ fn a_java_trace_folds_to_its_exception_and_root_cause() {
     Page::open(JAVA).check(expect![[r#"
         1 Bake failed
         + 2-8 java.lang.IllegalStateException: no heat / Caused by: java.io.IOException: valve stuck [stack trace, 7 lines]
+        4 	at shop.Oven.bake(Oven.java:12)
+        5 	at shop.Main.main(Main.java:5) ~[shop.jar:1.0]
+        6 Caused by: java.io.IOException: valve stuck
+        7 	at shop.Gas.open(Gas.java:7)
         9
         10 Recipe:
         11 two parts rye
@@ -96,6 +100,9 @@ fn a_python_traceback_folds_to_its_last_exception() {
     Page::open(PYTHON).check(expect![[r#"
         1 Bake failed
         + 2-13 socket.timeout: no answer [stack trace, 12 lines]
+        3   File "oven.py", line 3, in bake
+        11   File "oven.py", line 5, in bake
+        13 socket.timeout: no answer
         14 Closing
     "#]]);
 }
@@ -108,6 +115,9 @@ fn so_does_one_with_the_header_on_every_line() {
         expect![[r#"
             1 ERROR:shop:Bake failed
             + 2-13 socket.timeout: no answer [stack trace, 12 lines]
+            3   File "oven.py", line 3, in bake
+            11   File "oven.py", line 5, in bake
+            13 socket.timeout: no answer
             14 Another
         "#]],
     );
@@ -119,6 +129,9 @@ fn a_go_panic_is_a_record_of_its_own_and_shows_the_programs_first_frame() {
         1 opening
         2 panic: no heat
         + 3-15 main.(*Oven).Bake(0xc000010000) [stack trace, 13 lines]
+        8 main.(*Oven).Bake(0xc000010000)
+        12 main.wait()
+        14 created by main.main in goroutine 1
         16 exit status 2
     "#]]);
 }
@@ -146,10 +159,15 @@ at noon the shop closes";
         .check(expect![[r#"
             1 TypeError: tray is not a function
             + 2-4 at bake (/shop/oven.js:3:9) [stack trace, 3 lines]
+            3     at bake (/shop/oven.js:3:9)
+            4     at async Promise.all (/shop/main.js:1:1)
             5 thread 'main' panicked at src/oven.rs:2:5:
             + 6-10 no heat [stack trace, 5 lines]
+            6 no heat
+            10    1: shop::bake
             11 Shop.Oven
             + 12-15 System.InvalidOperationException: No heat / ---> System.IO.IOException: Valve stuck [stack trace, 4 lines]
+            14          at Shop.Gas.Open() in /shop/Gas.cs:line 7
             16 at noon the shop closes
         "#]]);
 }

@@ -130,18 +130,18 @@ fn a_chat_link_fits_and_keeps_the_current_line_and_the_rare_error() {
 
 #[test]
 fn markdown_keeps_log_text_inside_its_fence() {
-    let log = "```\n# no heading \x1b[1m<b>\r```\n".to_owned() + &lines(0..9, |n| format!("tick {n}\n"));
+    let log = "```\n# no heading \x1b[1m<b>\r```\n".to_owned() + &lines(0..19, |n| format!("tick {n}\n"));
     let mut request = request(ShareFormat::Markdown(ShareScope::Folded), View::default());
     request.link.name = "a`b\n.log".to_owned();
     expect![[r#"
-        `` a`b\n.log ``: 4 of 11 lines
+        `` a`b\n.log ``: 4 of 21 lines
 
         ````text
          1  ```
          2  # no heading <b>\r```
          3  tick 0
-         …  [7 lines left out: part of a fold (×9)]
-        11  tick 8
+         …  [17 lines left out: part of a fold (×19)]
+        21  tick 18
         ````
     "#]]
     .assert_eq(&read(log).export(request).unwrap().text);

@@ -14,7 +14,7 @@ use std::ops::RangeInclusive;
 
 use logpleat_model::{Axis, AxisKind, Chart, LineNo, Millis, Section, SectionKind, SortOn, Span};
 
-pub use spans::spans;
+pub use spans::{SpanSources, spans};
 pub use window::window;
 
 use self::histogram::{Histogram, Slices, slice};
@@ -29,7 +29,7 @@ const SPARKLINE_BINS: usize = 30;
 pub const MAX_PATTERN_SERIES: usize = 1000;
 
 /// When one pattern's lines occur.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct PatternSeries {
     pub gaps: GapHistogram,
     pub sparkline: [u32; SPARKLINE_BINS],
@@ -50,9 +50,10 @@ pub struct ChartBuilder {
 }
 
 impl ChartBuilder {
-    pub fn new(index: &Index, patterns: &Patterns, spans: &[Span], sections: &[Section]) -> Self {
+    /// Without `has_clock`, no axis is one of time.
+    pub fn new(index: &Index, patterns: &Patterns, spans: &[Span], sections: &[Section], has_clock: bool) -> Self {
         use AxisKind::*;
-        let times = index.columns.total().times;
+        let times = if has_clock { index.columns.total().times } else { None };
         let lacks_times = spans.iter().filter(|span| span.times.is_some()).count() * 2 < spans.len();
         let ranking =
             match sections.iter().any(|section| matches!(section.kind, SectionKind::Stage | SectionKind::Task)) {

@@ -6,7 +6,8 @@ use logpleat_model::{LevelClass, LineNo, Millis, Section, SectionKind, SortOn, S
 
 use crate::{
     index::Index,
-    phase::{Operation, OperationLane, PhaseLane},
+    phase::{Operation, OperationLane, Phase, PhaseLane},
+    run::Run,
 };
 
 const MAX_WATERFALL_LANES: usize = 6;
@@ -15,11 +16,29 @@ const QUICK_DIVISOR: Millis = 50;
 const MAX_OPERATION_LANES: usize = 2;
 const MIN_OPERATIONS_IN_LANE: usize = 3;
 const MAX_TESTS_WITH_PARTS: usize = 50;
+/// Operations that together took less than this are not worth a lane, unless the log is as short.
+const MIN_LANE_DURATION: Millis = 1000;
 
-pub fn spans(index: &Index, sections: &[Section], lanes: &[PhaseLane], operations: &[OperationLane]) -> Vec<Span> {
+/// What a log's bars are made from.
+pub struct SpanSources<'a> {
+    pub sections: &'a [Section],
+    pub runs: &'a [Run],
+    pub phases: &'a [Phase],
+    pub lanes: &'a [PhaseLane],
+    pub operations: &'a [OperationLane],
+}
+
+pub fn spans(index: &Index, &SpanSources { sections, runs, phases, lanes, operations }: &SpanSources) -> Vec<Span> {
     let mut spans = super::files::spans(index);
+    spans.extend(run_spans(runs));
     spans.extend(section_spans(index, sections));
-    for lane in lanes {
+    let own = PhaseLane {
+        name: "Phases".to_owned(),
+        object: None,
+        phases: phases.iter().filter(|phase| phase.times.is_some()).cloned().collect(),
+    };
+    // The states that a log names say more than the phases that are read from its messages.
+    for lane in lanes.iter().chain(lanes.is_empty().then_some(&own)) {
         spans.extend(lane.phases.iter().map(|phase| Span {
             lane: lane.name.clone(),
             label: phase.title.clone(),
@@ -30,14 +49,31 @@ pub fn spans(index: &Index, sections: &[Section], lanes: &[PhaseLane], operation
             open: phase.unfinished,
             status: phase.status,
             // With several lanes, the lines of a phase are other objects' too.
-            tone: (lanes.len() == 1).then(|| tone(index, phase.start, phase.end)).flatten(),
+            tone: (lanes.len() <= 1).then(|| tone(index, phase.start, phase.end)).flatten(),
         }));
     }
     // If there are steps or tests, a lane of operations is shown only if it took a fair part of the time.
     let log_duration = index.columns.total().times.map_or(0, |(from, to)| to - from);
-    let min_duration = if spans.iter().any(|span| span.status.is_some()) { log_duration / QUICK_DIVISOR } else { 0 };
+    let has_steps = sections.iter().any(|section| section.kind != SectionKind::Object && section.status.is_some());
+    let min_duration =
+        if has_steps { log_duration / QUICK_DIVISOR } else { MIN_LANE_DURATION.min(log_duration / QUICK_DIVISOR) };
     spans.extend(operation_spans(index, operations, min_duration));
     spans
+}
+
+fn run_spans(runs: &[Run]) -> Vec<Span> {
+    let span = |(number, run): (u32, &Run)| Span {
+        lane: "Runs".to_owned(),
+        label: format!("Run {number}"),
+        start: run.start,
+        end: run.end,
+        times: run.times,
+        duration: run.times.map(|(from, to)| to - from).filter(|&duration| duration > 0),
+        open: false,
+        status: run.last_error().map(|_| Status::Failed),
+        tone: None,
+    };
+    if runs.len() > 1 { (1..).zip(runs).map(span).collect() } else { Vec::new() }
 }
 
 /// The kinds of operation that took longest get a lane each, and the rest share one.
@@ -65,6 +101,8 @@ fn operation_spans(index: &Index, operations: &[OperationLane], min_duration: Mi
     let own = lanes.iter().take(MAX_OPERATION_LANES).take_while(|lane| lane.len() >= MIN_OPERATIONS_IN_LANE).count();
     let mut rest: Vec<Span> =
         lanes.drain(own..).flatten().map(|span| Span { lane: "Operations".to_owned(), ..span }).collect();
+    // A pair that has no peers to confirm it is shown only if it took a noticeable time.
+    rest.retain(|span| span.duration > Some(min_duration));
     rest.sort_on(|span| span.start);
     lanes.into_iter().flatten().chain(rest).collect()
 }
@@ -96,7 +134,7 @@ fn section_spans(index: &Index, sections: &[Section]) -> Vec<Span> {
     let mut parts = of_kinds(&[SectionKind::Body, SectionKind::Fixture], "Parts");
     parts.retain(|part| part.times.is_some() && tests.len() <= MAX_TESTS_WITH_PARTS && stages.is_empty());
     let headings = if stages.is_empty() && tasks.is_empty() && tests.is_empty() {
-        of_kinds(&[SectionKind::Heading], "Parts")
+        of_kinds(&[SectionKind::Heading], "Parts").into_iter().filter(|part| part.duration.is_some()).collect()
     } else {
         Vec::new()
     };
@@ -112,13 +150,20 @@ fn section_spans(index: &Index, sections: &[Section]) -> Vec<Span> {
 
 fn span(index: &Index, section: &Section, end: LineNo, lane: &str) -> Span {
     let Section { start, unfinished, excuse, .. } = *section;
-    let measured = index.columns.stats(start..=end).times;
-    let duration = match measured {
-        Some((from, to)) if end != section.end || section.duration.is_none() => Some(to - from),
-        _ => section.duration,
-    };
-    // A result on one line is printed when the work ends.
-    let times = measured.map(|(from, to)| (if start == end { from - duration.unwrap_or(0) } else { from }, to));
+    let (own, whole) = (index.columns.stats(start..=section.end).times, index.columns.stats(start..=end).times);
+    let length = |times: Option<(Millis, Millis)>| times.map(|(from, to)| to - from);
+    // Interleaved work that states no duration lasts to the end of its last segment.
+    let is_measured = section.time.is_some()
+        && (section.duration == length(own) || (section.duration.is_none() && section.kind != SectionKind::Test));
+    let duration = if is_measured && end != section.end { length(whole) } else { section.duration };
+    let times = section.time.zip(whole).map(|(time, (from, to))| match duration {
+        // The work ran before its lines were printed.
+        Some(duration) if time != from => (time, time + duration),
+        // A result on one line is printed when the work ends.
+        Some(duration) if start == end => (from - duration, to),
+        Some(_) => (from, to),
+        None => (from, from),
+    });
     let (status, tone) = if excuse.is_some() { (None, Some(LevelClass::Warn)) } else { (section.status, None) };
     Span {
         lane: lane.to_owned(),

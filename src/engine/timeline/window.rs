@@ -34,7 +34,8 @@ pub fn window(
     }
     let occurrences = pattern.map(|id| occurrences(index, patterns, id, &chart)).unwrap_or_default();
     let (lanes, longest) = lanes::pack(spans, &chart, request.open_lane);
-    let (kinds, times) = (charts.iter().map(|chart| chart.kind).collect(), columns.total().times);
+    let kinds = charts.iter().map(|chart| chart.kind).collect();
+    let times = if charts.iter().any(|chart| chart.kind.is_time()) { columns.total().times } else { None };
     Some(Timeline { kinds, times, silences: silences(index, &chart), chart, lanes, longest, occurrences })
 }
 

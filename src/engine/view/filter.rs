@@ -128,7 +128,7 @@ impl ShownLines {
         let sections = log_ref.analysis.map_or(&[][..], |analysis| analysis.sections());
         let mut top_sections =
             sections.iter().filter(|section| section.depth == 0 && section.start >= first).peekable();
-        let hidden = log_ref.analysis.map_or(&[][..], |analysis| &analysis.hidden);
+        let hidden = log_ref.analysis.map_or(&[][..], |analysis| &analysis.hidden_markers);
         let mut hidden = hidden[hidden.partition_point(|&line| line < first)..].iter().peekable();
         for line in first..=last {
             let meta = columns.meta(line);
@@ -179,7 +179,7 @@ impl ShownLines {
     /// The fast path of `update` when only levels and patterns are filtered. It handles 64 lines at a time.
     fn update_by_level_and_pattern(&mut self, log_ref: LogRef) {
         let columns = &log_ref.index.columns;
-        let hidden = log_ref.analysis.map_or(&[][..], |analysis| &analysis.hidden);
+        let hidden = log_ref.analysis.map_or(&[][..], |analysis| &analysis.hidden_markers);
         let mut hidden = hidden[hidden.partition_point(|&line| line <= self.lines.len())..].iter().peekable();
         while self.lines.len() < columns.len() {
             let (first, count) =

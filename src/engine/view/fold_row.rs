@@ -111,12 +111,15 @@ pub fn row(
         FoldKind::Document => vec![document_preview(reader, fold)?],
         _ => fold_stats.members.iter().map(|member| part(reader, analysis, member)).collect::<Result<_, _>>()?,
     };
-    if matches!(fold.kind, FoldKind::Mix | FoldKind::Rounds { .. }) {
-        parts.sort_on(|part| std::cmp::Reverse(part.count));
-    }
+    // The page shows the first part. Among the frequent ones it is the most severe, and has words if any has.
+    let frequent = parts.iter().map(|part| part.count).sum::<u32>() / 10;
+    parts.sort_on(|part| {
+        let has_words = part.text.iter().any(|run| run.text.contains(char::is_alphabetic));
+        std::cmp::Reverse((part.count >= frequent, has_words, part.level, part.count))
+    });
     let RangeStats { counts, times, .. } = fold_stats.stats;
     let is_whole = counts.total() == fold.lines();
-    let level = parts.iter().rev().max_by_key(|part| (part.count, part.level)).and_then(|part| part.level);
+    let level = parts.first().and_then(|part| part.level);
     let body = RowBody::Fold(FoldRow {
         kind: fold.kind,
         open,

@@ -64,7 +64,7 @@ fn structure<'a>(log_ref: LogRef<'a>, view: &View) -> (&'a [Section], &'a [Fold]
 }
 
 fn kept(log_ref: LogRef<'_>) -> &[LineNo] {
-    log_ref.analysis.map_or(&[], |analysis| &analysis.kept)
+    log_ref.analysis.map_or(&[], |analysis| &analysis.always_visible_lines)
 }
 
 fn is_section_open(section: &Section, view: &View, picks_lines: bool) -> bool {

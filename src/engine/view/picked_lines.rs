@@ -206,7 +206,11 @@ fn closed_fold(log_ref: LogRef, fold: &Fold, shown: &LineSet) -> ClosedRange {
     let mut samples: Vec<LineNo> = lines.clone().filter(|&line| patterns.insert(pattern(line))).collect();
     samples.extend(lines.clone().next_back());
     samples.extend(
-        log_ref.analysis.iter().flat_map(|analysis| &analysis.kept).filter(|&&line| (start..=end).contains(&line)),
+        log_ref
+            .analysis
+            .iter()
+            .flat_map(|analysis| &analysis.always_visible_lines)
+            .filter(|&&line| (start..=end).contains(&line)),
     );
     samples.sort_unstable();
     samples.dedup();

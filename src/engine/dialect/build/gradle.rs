@@ -51,7 +51,7 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
             let end = builder.paragraph_end(line, markers.get(index + 1).map(|next| next.line));
             let status =
                 [Status::Failed, Status::Passed].into_iter().find(|status| status.name().eq_ignore_ascii_case(outcome));
-            builder.add(Test, name, line, end).set_result(status.unwrap_or(Status::Skipped), None);
+            builder.add(Test, name, line, end).set_result(status.unwrap_or(Status::Skipped), None).is_report = true;
         } else if text.starts_with("FAILURE: ") {
             builder.open_at(0, Group, text.trim_end_matches('.'), line).status = Some(Status::Failed);
         } else if text.starts_with("BUILD ") {

@@ -2,14 +2,14 @@
 //! Other groups, which Azure writes too, end at the next one.
 
 use logpleat_model::{
-    Exemption,
+    Exemption, LineNo,
     SectionKind::{Group, Stage},
     Status,
 };
 
 use crate::{
     dialect::{Dialect, MarkerLine, SectionBuilder},
-    lexicon::{Verdict, VerdictScope},
+    lexicon::{Verdict, VerdictScope, is_preparation},
 };
 
 pub const DIALECT: Dialect = Dialect {
@@ -25,6 +25,10 @@ pub const DIALECT: Dialect = Dialect {
     is_candidate: None,
     build_sections,
     samples: &[
+        (
+            "##[group]Run set -x\nset -x\ncd shop\nmake rye \\\n  buns\nshell: bash\n##[endgroup]\nbaking",
+            "1-8 Run make rye (unfinished); >2-7 Command and environment",
+        ),
         (
             "Current runner version: '2.1'\n##[group]Image\nlinux\n##[endgroup]\n##[group]Run make rye\n\
              shell: bash\n##[endgroup]\nbaked\n##[group]Run make buns\n##[endgroup]\n::group::Dough\nsticky\n\
@@ -60,6 +64,23 @@ const SHELL: &str = "shell: ";
 /// does not say which steps have `continue-on-error`.
 const STEPS_AFTER_ALLOWED_FAILURE: usize = 3;
 
+/// Only this many lines of a script are searched for a telling command.
+const MAX_SCRIPT_LINES: LineNo = 30;
+
+/// The step's name if the log has it, or else the first command of its script that does real work.
+fn step_title(title: &str, line: LineNo, builder: &SectionBuilder) -> String {
+    if let Some(name) = builder.lines.field(line, "step").filter(|name| name != "UNKNOWN STEP") {
+        return name;
+    }
+    let script = (line + 1..=line + MAX_SCRIPT_LINES).map(|line| builder.lines.text(line));
+    let mut script = script.take_while(|text| !text.starts_with(SHELL) && !text.starts_with("##["));
+    let command =
+        is_preparation(&title["Run ".len()..]).then(|| script.find(|command| !is_preparation(command))).flatten();
+    // What follows `||` is run only on failure, and may read like one.
+    let work = command.as_ref().and_then(|command| command.split(" || ").next());
+    work.map_or(title.to_owned(), |work| format!("Run {}", work.trim_end_matches(['\\', ' '])))
+}
+
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     let mut is_script = false;
     for (at, &MarkerLine { line, ref text }) in markers.iter().enumerate() {
@@ -82,7 +103,10 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
         };
         match (text.strip_prefix("##[group]").or(text.strip_prefix("::group::")), text) {
             (Some(title), _) if title.starts_with("Run ") && text.starts_with('#') => {
-                stage(builder, title);
+                stage(builder, &step_title(title, line, builder));
+                if let Some(step) = builder.at(0) {
+                    step.named(title);
+                }
                 let is_echoed = line < builder.last
                     && markers
                         .get(at + 1)
@@ -126,8 +150,11 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
         .filter(|draft| draft.status != Some(Status::Failed))
         .for_each(|draft| draft.failure_line = None);
     let mut steps_to_next_failure = None;
-    for step in builder.drafts.iter_mut().rev().filter(|draft| draft.kind == Stage && draft.title.starts_with("Run ")) {
-        if step.status != Some(Status::Failed) {
+    for step in builder.drafts.iter_mut().rev().filter(|draft| draft.kind == Stage) {
+        if !step.name.starts_with("Run ") {
+            // One job's failure does not excuse another's.
+            steps_to_next_failure.take_if(|_| step.name == "Set up job");
+        } else if step.status != Some(Status::Failed) {
             steps_to_next_failure = steps_to_next_failure.map(|steps: usize| steps + 1);
         } else if steps_to_next_failure.is_some_and(|steps| steps >= STEPS_AFTER_ALLOWED_FAILURE) {
             step.exemption = Some(Exemption::Tolerated);

@@ -1,23 +1,31 @@
 //! GitLab: `section_start:SECONDS:NAME` and `section_end:SECONDS:NAME`, several to a line, each followed by a CR.
 
-use logpleat_model::{Millis, SectionKind::Stage};
+use logpleat_model::{
+    Exemption, Millis,
+    SectionKind::{Stage, Step},
+    Status,
+};
 
 use crate::dialect::{Dialect, MarkerLine, SectionBuilder, SectionDraft};
 
 pub const DIALECT: Dialect = Dialect {
-    prefixes: &["Job succeeded", "ERROR: Job failed"],
+    prefixes: &["Job succeeded", "ERROR: Job failed", "$ ", "WARNING: after_script failed"],
     is_candidate: Some(|text| {
         contains!(text, "section_") && (text.contains("section_start:") || text.contains("section_end:"))
     }),
     build_sections,
     samples: &[
         (
+            "section_start:1:step_script\rScript\nsection_end:2:step_script\rsection_start:2:after_script\rAfter\nWARNING: after_script failed, but job will continue\nsection_end:3:after_script\rsection_start:3:upload_artifacts_on_success\rUpload\ntoo large\nsection_end:4:upload_artifacts_on_success\rERROR: Job failed: exit code 1",
+            "1-1 Script (passed, 1000 ms); 2-3 After (failed, ignored, 1000 ms); 4-5 Upload (failed, 1000 ms)",
+        ),
+        (
             "\x1b[0Ksection_start:100:get_sources\r\x1b[0KGetting source\ncloned\n\
              section_end:103:get_sources\r\x1b[0Ksection_start:103:step_script[collapsed=true]\r\x1b[0K\n\
              $ make rye\nburnt\nsection_end:160:step_script\r\x1b[0K\nsection_end:1:never_opened\n\
              section_start:160:cleanup_file_variables\r\nsection_end:161:cleanup_file_variables\r\n\
              ERROR: Job failed: exit code 2",
-            "1-2 Getting source (3000 ms); 3-6 step script (failed, 57000 ms); 8-9 cleanup file variables (1000 \
+            "1-2 Getting source (3000 ms); 3-6 step script (failed, 57000 ms); >4-6 $ make rye (failed); 8-9 cleanup file variables (1000 \
              ms)",
         ),
         (
@@ -52,7 +60,17 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
             }
             rest = after;
         }
-        if rest.trim().starts_with("Job succeeded") {
+        if rest.starts_with("$ ") {
+            if builder.at(0).is_some_and(|script| script.name.ends_with("_script")) {
+                let depth = builder.depth() - usize::from(builder.current().is_some_and(|open| open.kind == Step));
+                builder.open_at(depth, Step, rest.trim_end_matches(" # collapsed multi-line command"), line);
+            }
+        } else if rest.trim().starts_with("WARNING: after_script failed") {
+            if let Some(script) = builder.drafts.iter_mut().rfind(|draft| draft.name == "after_script") {
+                script.fail(line);
+                script.exemption = Some(Exemption::Ignored);
+            }
+        } else if rest.trim().starts_with("Job succeeded") {
             builder.pass_all();
         } else if rest.trim().starts_with("ERROR: Job failed") {
             let is_script = |draft: &&mut SectionDraft| {
@@ -66,8 +84,20 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
                     !POST_SCRIPT_SECTIONS.iter().any(|name| draft.name.starts_with(name))
                 }
             };
-            if let Some(script) = builder.drafts.iter_mut().rfind(may_have_failed) {
-                script.fail(script.end.min(line));
+            let Some(at) = builder.drafts.iter_mut().rposition(|draft| draft.kind == Stage && may_have_failed(&draft))
+            else {
+                continue;
+            };
+            // The runner starts this upload only after a script that passed.
+            let upload = builder.drafts[at..].iter().position(|draft| draft.name == "upload_artifacts_on_success");
+            builder.drafts[at].status = Some(Status::Passed);
+            let failed = &mut builder.drafts[at + upload.unwrap_or(0)];
+            failed.fail(failed.end.min(line));
+            let lines = failed.start..=failed.end;
+            if let Some(command) =
+                builder.drafts.iter_mut().rfind(|draft| draft.kind == Step && lines.contains(&draft.start))
+            {
+                command.status = Some(Status::Failed);
             }
         } else if !has_text {
             builder.hide(line);

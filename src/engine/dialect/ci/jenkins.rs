@@ -7,7 +7,10 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, MarkerLine, SectionBuilder};
+use crate::{
+    dialect::{Dialect, MarkerLine, SectionBuilder},
+    lexicon::is_preparation,
+};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &["[", "Finished: ", "Stage \"", "Failed in branch "],
@@ -32,6 +35,9 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
+/// Only this many lines of a script's output are searched for a telling command.
+const MAX_SCRIPT_LINES: LineNo = 20;
+
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     // For each open brace, whether it opened a section; and the depth of the branches, inside `parallel`.
     let (mut braces, mut branch_depth) = (Vec::new(), None);
@@ -54,8 +60,11 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
             (_, "sh" | "bat" | "powershell" | "pwsh", _)
                 if !builder.lines.text(line + 1).starts_with("[Pipeline]") && !builder.lines.is_blank(line + 1) =>
             {
-                let command = builder.lines.text(line + 1);
-                builder.open(Group, &command, line);
+                let output = (line + 1..=line + MAX_SCRIPT_LINES).map(|line| builder.lines.text(line));
+                let mut output = output.take_while(|text| !text.starts_with("[Pipeline]"));
+                let command =
+                    output.find(|text| text.strip_prefix("+ ").is_some_and(|command| !is_preparation(command)));
+                builder.open(Group, &command.unwrap_or_else(|| builder.lines.text(line + 1)), line);
             }
             _ => {
                 match (step, branch_depth) {

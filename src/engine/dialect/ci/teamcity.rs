@@ -25,13 +25,9 @@ pub const DIALECT: Dialect = Dialect {
 };
 
 fn attribute(text: &str, key: &str) -> String {
-    let mut characters = text.split_once(&format!(" {key}='")).map_or("", |(_, rest)| rest).chars();
-    let next = || match characters.next()? {
-        '\'' => None,
-        '|' => characters.next().map(|escaped| if "nr".contains(escaped) { ' ' } else { escaped }),
-        plain => Some(plain),
-    };
-    std::iter::from_fn(next).collect()
+    crate::record::teamcity_attribute(text, key)
+        .map(|value| value.text().replace(['\n', '\r'], " "))
+        .unwrap_or_default()
 }
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {

@@ -44,11 +44,13 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
             builder.forget(name);
             let status = [("ok", Status::Passed), ("FAILED", Status::Failed)].into_iter().find(|known| known.0 == word);
             if let Some(test) = builder.switch(base, Test, name, name, line) {
-                test.set_result(status.map_or(Status::Skipped, |known| known.1), None);
+                test.set_result(status.map_or(Status::Skipped, |known| known.1), None).is_report = true;
             }
             builder.close_to(base, line);
         } else if let Some([name]) = groups!(text, r"^---- (.+) stdout ----$") {
-            builder.switch(base, Test, name, name, line);
+            if let Some(output) = builder.switch(base, Test, name, name, line) {
+                output.is_report = true;
+            }
             if let Some(test) = builder.first_segment(name) {
                 test.status.get_or_insert(Status::Failed);
             }

@@ -64,7 +64,7 @@ pub const DIALECT: Dialect = Dialect {
 /// Converts a line of `go test -json` to a marker's text: `event` and four fields, separated by tabs.
 pub fn event(record: &Record) -> Option<String> {
     let field = |key: &str| record.fields.iter().find(|field| field.key == key).map(|field| field.value.raw);
-    let (action, package) = (field("Action")?, field("Package")?);
+    let (action, package) = (field("Action")?, field("Package").or_else(|| field("ImportPath")?.split(' ').next())?);
     Some(["event", action, package, field("Test").unwrap_or("-"), field("Elapsed").unwrap_or("-")].join("\t"))
 }
 
@@ -137,10 +137,8 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
             {
                 builder.close_to(0, line - 1);
             }
-        } else if text == "PASS" || text == "FAIL" || text == "=== NAME" {
-            if builder.close(Test, line - 1).is_some() {
-                builder.close_to(0, line - 1);
-            }
+        } else if matches!(text, "PASS" | "FAIL" | "=== NAME") && builder.close(Test, line - 1).is_some() {
+            builder.close_to(0, line - 1);
         }
     }
     builder.exempt_retries();

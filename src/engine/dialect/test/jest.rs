@@ -52,13 +52,14 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
         } else if is_repeating {
             continue;
         } else if let Some([name]) = groups!(text, r"^FAIL +(?:\S+ +)?(\S+\.[cm]?[jt]sx? [>\[] .*)") {
-            builder.open_at(0, Test, name, line).set_result(Status::Failed, None);
+            builder.open_at(0, Test, name, line).set_result(Status::Failed, None).is_report = true;
         } else if let Some([word, file, took]) =
             groups!(text, r"^(PASS|FAIL) +(?:\S+ +)*?(\S+\.[cm]?[jt]sx?)(?: \(([\d.]+ ?m?s).*\))?$")
         {
             builder
                 .open_at(0, Task, file, line)
-                .set_result(if word == "PASS" { Status::Passed } else { Status::Failed }, duration(took));
+                .set_result(if word == "PASS" { Status::Passed } else { Status::Failed }, duration(took))
+                .is_report = true;
         } else if let Some([sign, file, took]) =
             groups!(text, r"^([✓❯↓]) +(?:\S+ +)?(\S+\.[cm]?[jt]sx? +\(\d+ tests?[^)]*\))(?: +(\d+ ?m?s))?")
         {
@@ -72,7 +73,9 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
                 Some(["●", name, _]) if name == "Console" || !has_failed => {
                     _ = builder.open_at(1, Fixture, name, line)
                 }
-                Some(["●", name, _]) => _ = builder.open_at(1, Test, name, line).set_result(Status::Failed, None),
+                Some(["●", name, _]) => {
+                    builder.open_at(1, Test, name, line).set_result(Status::Failed, None).is_report = true
+                }
                 Some([_, name, took]) if builder.depth() == 1 => {
                     _ = builder.add(Test, name, line, line).set_result(Status::Passed, duration(took))
                 }

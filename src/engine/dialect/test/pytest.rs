@@ -1,7 +1,8 @@
 //! pytest: titles centred in `=` for the parts of a session, in `_` for tests, and in `-` for what they captured.
 
+use foldhash::HashMap;
 use logpleat_model::{
-    Exemption,
+    Exemption, LineNo,
     SectionKind::{Fixture, Group, Heading, Task, Test},
     Status,
 };
@@ -34,9 +35,47 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
+/// A test's name as the report of its failure gives it: `Oven.test_rye` for `shop.py::Oven::test_rye`.
+fn test_name(id: &str) -> String {
+    id.split_once(".py::").map_or(id, |(_, name)| name).replace("::", ".")
+}
+
+/// Maps each test in verbose output to the lines between whose times it ran, or to `None` if several have its name.
+///
+/// pytest prints a test's name when it starts and ends the line when it has finished. Buildkite gives a line the time of
+/// its first character, and other systems that of its last.
+fn running_lines(markers: &[MarkerLine], is_timed_at_start: bool) -> HashMap<String, Option<(LineNo, LineNo)>> {
+    let is_edge = |marker: &&MarkerLine| is_match!(&marker.text, r"^\S+\.py::\S|^=+ .* =+$");
+    let edges: Vec<&MarkerLine> = markers.iter().filter(is_edge).collect();
+    let (mut running_lines, mut is_running) = (HashMap::default(), true);
+    for pair in edges.windows(2) {
+        // The later parts of a session name tests too.
+        is_running = if pair[0].text.starts_with('=') { pair[0].text.contains("session starts") } else { is_running };
+        if !is_running {
+            continue;
+        }
+        let Some([id, result]) = groups!(
+            &pair[0].text,
+            r"^(\S+\.py::[^\s\[]+(?:\[.*?\])?)(?: (PASSED|FAILED|ERROR|SKIPPED|XFAIL|RERUN)\b)?"
+        ) else {
+            continue;
+        };
+        let (line, next) = (pair[0].line, pair[1].line);
+        let lines = if is_timed_at_start {
+            (line, next)
+        } else {
+            (line.max(2) - 1, if result.is_empty() { next - 1 } else { line })
+        };
+        running_lines.entry(test_name(id)).and_modify(|known| *known = None).or_insert(Some(lines));
+    }
+    running_lines
+}
+
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     // The title of the session's current part, and whether failures had parts of their own.
     let (mut part, mut has_details) = ("", false);
+    let running_lines = running_lines(markers, builder.lines.is_from_buildkite());
+    let timed_by = |name: &str| running_lines.get(&test_name(name)).copied().flatten();
     for &MarkerLine { line, ref text } in markers {
         let (text, base) = (text.trim(), usize::from(builder.innermost(Task).is_some()));
         if let Some([title]) = groups!(text, r"^=+ (.*) =+$") {
@@ -51,7 +90,9 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
                         format!("pytest: {counts}");
                 }
             } else if base == 1 || ["FAILURES", "ERRORS"].contains(&title) || builder.depth() > 0 {
-                builder.open_at(base, if title.starts_with("short") { Heading } else { Group }, title, line);
+                builder
+                    .open_at(base, if title.starts_with("short") { Heading } else { Group }, title, line)
+                    .is_report = true;
             }
             part = title;
         } else if let Some([name]) = groups!(text, r"^_+ (.*?[^_ ].*?) _+$")
@@ -62,6 +103,7 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
                 let test = builder
                     .open_at(base + 1, Test, name, line)
                     .set_result(if has_passed { Status::Passed } else { Status::Failed }, None);
+                (test.is_report, test.timed_by_lines) = (true, timed_by(name));
                 test.exemption = (part == "XFAILURES").then_some(Exemption::Ignored);
                 has_details |= !has_passed && part != "XFAILURES";
             }
@@ -69,7 +111,7 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
             && builder.innermost(Test).is_some()
         {
             if title.starts_with("Captured ") {
-                _ = builder.open_at(base + 2, Fixture, title, line)
+                builder.open_at(base + 2, Fixture, title, line).is_report = true
             } else if title.starts_with("generated ") || title.starts_with("coverage") {
                 builder.close_to(base, line - 1);
             }
@@ -89,8 +131,8 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
                 .into_iter()
                 .find(|known| known.0 == word)
                 .map_or(Status::Skipped, |known| known.1);
-            builder.add(Test, &[name, other_name].concat(), line, line).set_result(status, None).exemption =
-                (word == "RERUN").then_some(Exemption::Retried);
+            let test = builder.add(Test, &[name, other_name].concat(), line, line).set_result(status, None);
+            (test.exemption, test.timed_by_lines) = ((word == "RERUN").then_some(Exemption::Retried), timed_by(name));
         }
     }
 }

@@ -37,7 +37,7 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
         } else if text.len() == 70 && text.ends_with('=') {
             let next = builder.lines.text(line + 1);
             if let Some([name]) = groups!(&next, r"^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (.+)") {
-                builder.open_at(0, Test, name, line).set_result(Status::Failed, None);
+                builder.open_at(0, Test, name, line).set_result(Status::Failed, None).is_report = true;
             }
         } else if text.starts_with("Ran ") && text.contains(" test") {
             builder.close_to(0, line.saturating_sub(2));

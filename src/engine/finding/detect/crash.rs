@@ -1,4 +1,4 @@
-//! Crashes, fatal errors and out-of-memory kills.
+//! Crashes, fatal errors and out-of-memory kills in a build that did not fail.
 
 use logpleat_model::{Level, LineNo, SortOn, Status};
 
@@ -13,10 +13,10 @@ use crate::{
 };
 
 pub fn find(context: &FindingContext) -> Vec<Candidate> {
-    let (index, is_build) = (context.index, context.is_build());
+    let index = context.index;
     let outcome = context.verdict.map(|verdict| verdict.outcome);
     // In a failed build, the line model weighs crashes beside every other line.
-    if is_build && outcome.is_some_and(|outcome| outcome != RunOutcome::Passed) {
+    if outcome.is_some_and(|outcome| outcome != RunOutcome::Passed) {
         return Vec::new();
     }
     let kind = |shape: &Shape| {
@@ -27,15 +27,14 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
     // A crash inside a test that has a status is left to that status: a test that passed meant to have it.
     let is_judged = |line: LineNo| {
         let before = &context.sections[..context.sections.partition_point(|section| section.start <= line)];
-        is_build
-            && before
-                .iter()
-                .rev()
-                .any(|section| section.contains(line) && (section.status.is_some() || section.excuse.is_some()))
+        before
+            .iter()
+            .rev()
+            .any(|section| section.contains(line) && (section.status.is_some() || section.excuse.is_some()))
     };
     let mut crashes: Vec<(ShapeId, Vec<LineNo>, u32)> = Vec::new();
     let has_passed = outcome == Some(RunOutcome::Passed)
-        || (is_build && context.sections.iter().any(|section| section.status == Some(Status::Passed)));
+        || context.sections.iter().any(|section| section.status == Some(Status::Passed));
     for line in 1..=if kinds.iter().any(Option::is_some) { index.columns.len() } else { 0 } {
         let Some(shape) = index.columns.shape(line).filter(|&shape| kinds[shape as usize].is_some()) else { continue };
         let same = |known: ShapeId| {

@@ -23,7 +23,7 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
         let is_sudden = gaps
             .times()
             .zip(context.log.times)
-            .is_some_and(|(own, all)| (own.1 - own.0) * SUDDEN_FRACTION < all.1 - all.0);
+            .is_some_and(|(own, all)| (own.1 - own.0) * SUDDEN_DIVISOR < all.1 - all.0);
         let is_flood =
             if is_trouble { share >= MIN_SHARE_OF_TROUBLE } else { share >= MIN_SHARE_OF_OTHER && is_sudden };
         if !is_flood
@@ -40,8 +40,7 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
             rhythm: gaps.rhythm(),
             lasts_to_the_end: context.lasts_to_the_end(id),
         };
-        let facts =
-            Facts::Flood { title: context.pattern_title(id), is_warning: pattern.level == Some(Level::Warn), series };
+        let facts = Facts::Flood { title: context.pattern_title(id), series };
         let lines = context.patterns.lines(context.index, id).take(2).chain([pattern.last]);
         Some(Candidate::new(facts, Feature::Flood, lines).with(Feature::ShareOfLog, share).covering([id]))
     };

@@ -2,11 +2,11 @@
 
 mod changed;
 mod crash;
-mod errors;
 mod failure;
 mod flaky;
 mod flood;
 mod http;
+mod incidents;
 mod operations;
 mod replaced;
 mod restarts;
@@ -21,24 +21,24 @@ use super::{Candidate, FindingContext};
 
 type Detector = fn(&FindingContext) -> Vec<Candidate>;
 
-const DETECTORS: [Detector; 13] = [
+/// A build gets few detectors, because work that passes may print anything.
+const BUILD_DETECTORS: &[Detector] = &[failure::find, flaky::find, crash::find];
+
+const PROGRAM_DETECTORS: &[Detector] = &[
+    changed::find,
     failure::find,
     flaky::find,
-    crash::find,
-    restarts::find,
-    stuck::find,
-    replaced::find,
-    changed::find,
-    operations::find,
-    twice::find,
-    http::find,
-    errors::find,
     flood::find,
+    http::find,
+    incidents::find,
+    operations::find,
+    replaced::find,
+    restarts::find,
     silence::find,
+    stuck::find,
+    twice::find,
 ];
-/// A build gets only the first few detectors, because work that passes may print anything.
-const BUILD_DETECTORS: usize = 3;
 
 pub fn detectors(context: &FindingContext) -> &'static [Detector] {
-    if context.is_build() { &DETECTORS[..BUILD_DETECTORS] } else { &DETECTORS }
+    if context.is_build() { BUILD_DETECTORS } else { PROGRAM_DETECTORS }
 }

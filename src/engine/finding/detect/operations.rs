@@ -34,7 +34,7 @@ fn unfinished(context: &FindingContext, lane: &OperationLane) -> Option<Candidat
     let longest = finished.last()?.0;
     // An operation that began just before the log ends is not overdue yet.
     let is_overdue = |operation: &&Operation| {
-        operation.end.is_none() && length(context, operation) > Some(MIN_SLOW.max(longest * FACTOR))
+        operation.end.is_none() && length(context, operation) > Some(MIN_SLOW.max(longest * MIN_TIMES_LONGER))
     };
     let overdue: Vec<&Operation> = lane.all.iter().filter(is_overdue).collect();
     let first = overdue.first()?;
@@ -60,7 +60,8 @@ fn slow(context: &FindingContext, lane: &OperationLane) -> Option<Candidate> {
     let errors: Vec<LineNo> =
         (start..end).filter(|&line| context.index.columns.level(line) >= Some(Level::Error)).collect();
     let median = (peers.len() >= MIN_PEERS).then(|| peers[peers.len() / 2].0);
-    let stands_out = median.is_some() && *longest >= MIN_SLOW && *longest > peers[peers.len() * 9 / 10].0 * FACTOR;
+    let stands_out =
+        median.is_some() && *longest >= MIN_SLOW && *longest > peers[peers.len() * 9 / 10].0 * MIN_TIMES_LONGER;
     let is_troubled =
         peers.is_empty() && *longest >= MIN_SLOW_WITH_ERRORS && errors.len() * 3 >= (end - start) as usize;
     let facts = Facts::Slow {

@@ -33,9 +33,9 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
         (pattern.count >= MIN_ROUNDS).then(|| SteadyPattern { id, from, to, rhythm: series.gaps.rhythm(), is_trouble })
     };
     let all: Vec<SteadyPattern> = (0..).zip(context.pattern_series).filter_map(describe).collect();
-    let reach = |old: &SteadyPattern| old.rhythm.map_or(0, |rhythm| rhythm.period * PERIODS);
+    let reach = |old: &SteadyPattern| old.rhythm.map_or(0, |rhythm| rhythm.period * MISSED_PERIODS);
     let has_stopped = |old: &&SteadyPattern| {
-        let is_steady = old.rhythm.is_some() && (old.to - old.from) * MIN_FRACTION >= end - start;
+        let is_steady = old.rhythm.is_some() && (old.to - old.from) * MIN_SHARE_DIVISOR >= end - start;
         is_steady && !old.is_trouble && end - old.to > reach(old).max((end - start) / 10)
     };
     let stopped: Vec<&SteadyPattern> = all.iter().filter(has_stopped).collect();

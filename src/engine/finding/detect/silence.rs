@@ -2,32 +2,48 @@
 
 use logpleat_model::{LineNo, Millis};
 
-use crate::finding::{
-    Candidate, Facts, FindingContext,
-    weights::{Feature, silence::*},
+use crate::{
+    finding::{
+        Candidate, Facts, FindingContext,
+        weights::{Feature, silence::*},
+    },
+    run::run_of,
 };
 
+#[derive(Default)]
+struct Silence {
+    length: Millis,
+    line_before: LineNo,
+    line_after: LineNo,
+}
+
 pub fn find(context: &FindingContext) -> Vec<Candidate> {
-    let (mut before, mut longest, mut runner_up) = (None::<(LineNo, Millis)>, (0, 0, 0), 0);
-    let mut latest = Millis::MIN;
-    let (first, end) = context.index.body();
-    context.index.columns.for_each_line(first..=end, |line, _, time| {
-        let Some(time) = time else { return };
-        // Lines that are merely out of order make no silence.
-        let from =
-            |known: Millis| if context.index.profile.timing.is_newest_first { known - time } else { time - latest };
-        if let Some((last, gap)) = before.replace((line, time)).map(|(last, known)| (last, from(known)))
-            && gap >= runner_up
-        {
-            runner_up = runner_up.max(gap.min(longest.0));
-            longest = longest.max((gap, last, line));
-        }
-        latest = latest.max(time);
-    });
-    let (gap, last, next) = longest;
-    let is_inside = last >= first + MIN_LINES_ON_EACH_SIDE && next + MIN_LINES_ON_EACH_SIDE <= end;
-    if !is_inside || !(MIN_GAP.max(runner_up * FACTOR)..MAX_GAP).contains(&gap) || !context.index.gaps.is_empty() {
+    let (index, (first, end)) = (context.index, context.index.body());
+    if !context.has_clock || !index.gaps.is_empty() {
         return Vec::new();
     }
-    vec![Candidate::new(Facts::Silence { gap, next_longest: runner_up, last, next }, Feature::Silence, [last, next])]
+    let (mut longest, mut next_longest) = (Silence::default(), 0);
+    // The previous line with a time, and the furthest time so far. A line that is merely out of order makes no silence.
+    let mut previous: Option<(LineNo, Millis)> = None;
+    let direction = if index.profile.timing.is_newest_first { -1 } else { 1 };
+    index.columns.for_each_line(first..=end, |line, _, time| {
+        let Some(time) = time.map(|time| time * direction) else { return };
+        let (line_before, furthest) = previous.unwrap_or((line, time));
+        previous = Some((line, furthest.max(time)));
+        let length = time - furthest;
+        // Between two runs the program is not running.
+        if length > next_longest && run_of(context.runs, line).contains(line_before) {
+            next_longest = length.min(longest.length);
+            if length > longest.length {
+                longest = Silence { length, line_before, line_after: line };
+            }
+        }
+    });
+    let Silence { length, line_before, line_after } = longest;
+    let is_inside = line_before >= first + MIN_LINES_ON_EACH_SIDE && line_after + MIN_LINES_ON_EACH_SIDE <= end;
+    if !is_inside || !(MIN_GAP.max(next_longest * MIN_TIMES_LONGER)..MAX_GAP).contains(&length) {
+        return Vec::new();
+    }
+    let facts = Facts::Silence { gap: length, next_longest, last: line_before, next: line_after };
+    vec![Candidate::new(facts, Feature::Silence, [line_before, line_after])]
 }

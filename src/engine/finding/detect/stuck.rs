@@ -12,10 +12,6 @@ use crate::{
     phase::{Phase, PhaseLane},
 };
 
-/// States that an object is meant to stay in.
-const HEALTHY: &str = "running ready active available healthy bound idle up online started connected established steady \
-                       stable serving leader leading follower following synced enabled open true ok normal";
-
 fn length(phase: &Phase) -> Millis {
     phase.times.map_or(0, |(from, to)| to - from)
 }
@@ -30,20 +26,31 @@ fn state(lane: &PhaseLane, phase: &Phase, objects: usize) -> ObjectState {
 }
 
 pub fn find(context: &FindingContext) -> Vec<Candidate> {
-    let lanes = || context.lanes.iter().filter(|lane| !lane.is_inferred);
+    let lanes = || context.lanes.iter();
     let mut longest_stays = foldhash::HashMap::<&str, Millis>::default();
     for phase in lanes().flat_map(|lane| &lane.phases).filter(|phase| !phase.unfinished) {
         let known = longest_stays.entry(&phase.title).or_default();
         *known = length(phase).max(*known);
     }
+    // A state with an ordinary name may be where the object belongs, unless the log keeps reporting it.
+    let is_unsettled = |phase: &Phase| {
+        let pattern = context.pattern(phase.start);
+        lexicon::is_passing_state(&phase.title)
+            || (context.lanes.len() > 2 && longest_stays.contains_key(phase.title.as_str()))
+            || (phase.start..=phase.end).filter(|&line| context.pattern(line) == pattern).nth(2).is_some()
+    };
     let is_stuck = |lane: &PhaseLane, phase: &Phase| {
         let others = lane.phases.iter().filter(|other| !other.unfinished).map(length).max();
         let usual = longest_stays.get(phase.title.as_str()).copied();
         // With no peers to compare with, the phase must span several lines: a state may simply be the last one logged.
         let is_far_longer = usual
             .or(if phase.end > phase.start + 2 { others } else { None })
-            .is_some_and(|usual| length(phase) > usual * FACTOR);
-        phase.unfinished && length(phase) >= MIN_STAY && is_far_longer && !lexicon::key_ends_in(&phase.title, HEALTHY)
+            .is_some_and(|usual| length(phase) > usual * MIN_TIMES_LONGER);
+        phase.unfinished
+            && length(phase) >= MIN_STAY
+            && is_far_longer
+            && !lexicon::is_steady_state(&phase.title)
+            && is_unsettled(phase)
     };
     let ending_in = |test: &dyn Fn(&PhaseLane, &Phase) -> bool| -> Vec<(&PhaseLane, &Phase)> {
         lanes().filter_map(|lane| Some((lane, lane.phases.iter().find(|phase| test(lane, phase))?))).collect()

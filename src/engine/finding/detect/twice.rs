@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Verbs for actions that do harm when they are repeated.
-const ONCE_ONLY_VERBS: &str = "creat provision charg bill paid refund ship deliver allocat issu register insert launch";
+const ONCE_ONLY_VERBS: &str = "create provision charge bill paid refund ship deliver allocate issue register insert launch mark approve confirm promote settle";
 
 pub fn find(context: &FindingContext) -> Vec<Candidate> {
     let by_state =
@@ -37,8 +37,16 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
 
 /// Finds an object that goes from A to B, and then from A to B again.
 fn repeated_transition(context: &FindingContext, object: &str, steps: &[Transition]) -> Option<Candidate> {
-    let is_again =
-        |pair: &&[Transition]| (&pair[0].from, &pair[0].to) == (&pair[1].from, &pair[1].to) && pair[0].is_declared;
+    let is_made_once_by_others = |step: &Transition| {
+        let is_same = |other: &&Transition| (&other.from, &other.to) == (&step.from, &step.to);
+        let counts = context.transitions.objects.iter().map(|(_, steps)| steps.iter().filter(is_same).count());
+        let (once, more): (Vec<usize>, Vec<usize>) = counts.filter(|&count| count > 0).partition(|&count| count == 1);
+        once.len() >= MIN_PEERS * more.len()
+    };
+    let is_again = |pair: &&[Transition]| {
+        (&pair[0].from, &pair[0].to) == (&pair[1].from, &pair[1].to)
+            && (pair[0].is_declared || (object.contains(char::is_numeric) && is_made_once_by_others(&pair[0])))
+    };
     // Two different messages may report one change. A message that repeats more than once is just how the program logs.
     let mut again =
         steps.windows(2).filter(is_again).filter(|pair| context.pattern(pair[0].line) == context.pattern(pair[1].line));

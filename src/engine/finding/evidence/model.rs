@@ -18,6 +18,13 @@ impl LineModel {
         &FITTED
     }
 
+    /// The built-in weights for the incidents of a program's log.
+    pub fn fitted_for_incidents() -> &'static Self {
+        static FITTED: LazyLock<LineModel> =
+            LazyLock::new(|| LineModel::parse(include_str!("../incident/weights.tsv")));
+        &FITTED
+    }
+
     /// Each line of `table` is a weight, a tab and a feature's name. Other lines are comments.
     pub fn parse(table: &str) -> Self {
         let entry = |line: &str| {

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use logpleat_model::{Colour, Level, LineNo, Section, SectionKind, Status, Style};
 
 use crate::{
-    finding::{FindingContext, log_text::message_with_error},
+    finding::FindingContext,
     index::ShapeId,
     lexicon::{self, EvidenceKind},
     record::LineKind,
@@ -203,7 +203,7 @@ fn read_line(context: &FindingContext, line: LineNo) -> Option<OutputLine> {
     let mut reader = context.log.reader.borrow_mut();
     let written = reader.line(line).ok()?;
     let record = index.profile.parser.parse(&written);
-    let text = record.short_header().to_owned() + text::head(&message_with_error(&record), MAX_TEXT_BYTES);
+    let text = record.short_header().to_owned() + text::head(&record.message_with_error(), MAX_TEXT_BYTES);
     if !text.contains(char::is_alphanumeric) {
         return None;
     }

@@ -1,6 +1,7 @@
 //! Writes every sentence of the findings, from a candidate's facts. Nothing reads the sentences back.
 
 mod failure;
+mod incident;
 mod quote;
 mod sentence;
 
@@ -10,9 +11,7 @@ pub use self::sentence::Sentence;
 use self::sentence::{Phrase, list, message, name, words};
 use super::{
     Candidate, Facts, LogText,
-    candidate::{
-        ChangeFacts, ErrorFacts, HttpFacts, MessageSeries, ObjectState, RepeatedStep, SteadyMessage, UsualStay,
-    },
+    candidate::{ChangeFacts, HttpFacts, MessageSeries, ObjectState, RepeatedStep, SteadyMessage, UsualStay},
     weights::Feature,
 };
 use crate::{lexicon::CrashKind, text};
@@ -43,7 +42,7 @@ pub fn sentence(candidate: &Candidate, log: &LogText) -> Sentence {
 }
 
 /// `once`, `twice`, `3 times`
-fn times(count: u32) -> String {
+fn how_often(count: u32) -> String {
     match count {
         1 => "once".to_owned(),
         2 => "twice".to_owned(),
@@ -67,7 +66,7 @@ fn subject(state: &ObjectState) -> Phrase {
 
 fn history(steady: &SteadyMessage) -> Phrase {
     let lasted = words(format!("for {}", format::duration(steady.lasted)));
-    list(vec![Some(words(times(steady.count))), rhythm(steady.rhythm), Some(lasted)])
+    list(vec![Some(words(how_often(steady.count))), rhythm(steady.rhythm), Some(lasted)])
 }
 
 struct SentenceWriter<'l, 'a> {
@@ -95,15 +94,13 @@ impl SentenceWriter<'_, '_> {
                     CrashKind::CrashLoop => "A container in a crash loop",
                     CrashKind::Fatal => "A fatal error",
                 };
-                let how_often = if count == 1 { " at".to_owned() } else { format!(", {} from", times(count)) };
-                (words(format!("{what}{how_often} {}", self.when(first))), self.quote(first))
+                let how_often = if count == 1 { " at".to_owned() } else { format!(", {} from", how_often(count)) };
+                (words(format!("{what}{how_often} {}", self.time_or_line(first))), self.quote(first))
             }
-            &Facts::Restarts { count, first, last, failing } => {
-                let error = failing
-                    .map(|(count, line)| words(format!("{count} of them after an error such as ")) + self.quote(line));
-                let headline = words(format!("The program restarted {} in a row", times(count)));
-                (headline, list(vec![self.from(first), self.over(first, last), error]))
-            }
+            &Facts::Restarts { count, first, last } => (
+                words(format!("The program restarted {} in a row", how_often(count))),
+                list(vec![self.since(first), self.over(first, last)]),
+            ),
             Facts::Stuck { state, stay, repeats, usual } => {
                 let usual = match *usual {
                     UsualStay::OfPeers(stay) => format!("when others left it within {}", duration(stay)),
@@ -111,27 +108,28 @@ impl SentenceWriter<'_, '_> {
                         format!("when its {} took {}", format::count(count, "other phase"), duration(took))
                     }
                 };
-                let stay = words(format!("{} from {}", duration(*stay), self.when(state.start)));
-                let repeats = repeats.map(|count| words(format!("logged {}", times(count))));
+                let stay = words(format!("{} from {}", duration(*stay), self.time_or_line(state.start)));
+                let repeats = repeats.map(|count| words(format!("logged {}", how_often(count))));
                 let headline = subject(state) + " is still in " + name(&state.phase) + " when the log ends";
                 (headline, list(vec![Some(stay), repeats, Some(words(usual)), and_others(state.others)]))
             }
             Facts::FailedState(state) => {
-                let since = words(format!("it is in that state from {}", self.when(state.start)));
+                let since = words(format!("it is in that state from {}", self.time_or_line(state.start)));
                 (subject(state) + " ends in " + name(&state.phase), list(vec![Some(since), and_others(state.others)]))
             }
             Facts::Replaced { new, first, lasts_to_the_end, old_title } => {
                 let until = if *lasts_to_the_end { " to the end of the log" } else { "" };
-                let headline = message(&new.title) + words(format!(" repeats{until} from {}", self.when(*first)));
+                let headline =
+                    message(&new.title) + words(format!(" repeats{until} from {}", self.time_or_line(*first)));
                 (headline, history(new) + ", in place of " + message(old_title) + ", which never returns")
             }
             Facts::Stopped { old, last, remaining } => (
-                message(&old.title) + words(format!(" stops at {}", self.when(*last))),
+                message(&old.title) + words(format!(" stops at {}", self.time_or_line(*last))),
                 words("it came ") + history(old) + words(format!(", and the log goes on for {}", duration(*remaining))),
             ),
             Facts::Changed(change) => self.changed(change),
             Facts::Unfinished { label, start, open_for, peers, longest_peer, others } => {
-                let age = words(format!("{} after it began at {}", duration(*open_for), self.when(*start)));
+                let age = words(format!("{} after it began at {}", duration(*open_for), self.time_or_line(*start)));
                 let usual =
                     words(format!("when {} like it took at most {}", format::number(*peers), duration(*longest_peer)));
                 (
@@ -148,28 +146,25 @@ impl SentenceWriter<'_, '_> {
                 });
                 (
                     message(label) + words(format!(" took {}", duration(*took))),
-                    list(vec![self.from(*start), usual, errors]),
+                    list(vec![self.since(*start), usual, errors]),
                 )
             }
             Facts::Twice { lines, step } => self.twice(*lines, step),
             Facts::Http(facts) => self.http(facts),
-            Facts::Errors(facts) => self.errors(facts),
-            Facts::Flood { title, is_warning, series } => {
-                let (noun, all) = (if *is_warning { "warning" } else { "message" }, self.log.index.columns.len());
-                let headline =
-                    format!("One {noun} is {} of {}", format::number(series.count), format::count(all, "line"));
+            Facts::Incident(facts) => self.incident(facts),
+            Facts::Flood { title, series } => {
+                let share = format!(
+                    "{} of {}",
+                    format::number(series.count),
+                    format::count(self.log.index.columns.len(), "line")
+                );
                 (
-                    words(headline),
-                    list(vec![
-                        Some(message(title)),
-                        rhythm(series.rhythm),
-                        self.from(series.first),
-                        self.until(series),
-                    ]),
+                    message(title),
+                    list(vec![Some(words(share)), rhythm(series.rhythm), self.since(series.first), self.until(series)]),
                 )
             }
             &Facts::Silence { gap, next_longest, last, next } => (
-                words(format!("Nothing is logged for {} after {}", duration(gap), self.when(last.min(next)))),
+                words(format!("Nothing is logged for {} after {}", duration(gap), self.time_or_line(last.min(next)))),
                 words(format!("the next longest gap is {}, and the last line before is ", duration(next_longest)))
                     + self.quote(last),
             ),
@@ -189,11 +184,11 @@ impl SentenceWriter<'_, '_> {
         let size = format::count(change.document_lines, "line");
         let lead = change.lead.map(|(lead, line)| words(format!("{} before line {line}", format::duration(lead))));
         let detail = list(vec![Some(words(format!("{which} between two printings of a document of {size}"))), lead]);
-        (headline + words(format!(" at {}", self.when(change.line))), detail)
+        (headline + words(format!(" at {}", self.time_or_line(change.line))), detail)
     }
 
     fn twice(&self, [one, other]: [LineNo; 2], step: &RepeatedStep) -> (Phrase, Phrase) {
-        let apart = self.log.between(one, other).map_or(format::count(other - one, "line"), format::duration);
+        let apart = self.log.time_between(one, other).map_or(format::count(other - one, "line"), format::duration);
         let detail = match step {
             RepeatedStep::StateChange { object, from, to, message } => {
                 let lead = message.map(|line| self.quote(line) + ", and each time ").unwrap_or_default();
@@ -213,48 +208,29 @@ impl SentenceWriter<'_, '_> {
         let headline = format!("{count} of {of}{} got a {side} error", format::count(facts.requests, "HTTP request"));
         let statuses = facts.statuses.iter().take(MAX_LISTED_STATUSES);
         let statuses = statuses.map(|&(status, count)| Some(words(format!("{status} ×{}", format::number(count)))));
-        (words(headline), list(statuses.chain([self.from(facts.first), self.over(facts.first, facts.last)]).collect()))
-    }
-
-    fn errors(&self, facts: &ErrorFacts) -> (Phrase, Phrase) {
-        let MessageSeries { count, first, .. } = facts.series;
-        let noun = if facts.is_error_level { "error" } else { "failure" };
-        let headline = match count {
-            _ if facts.is_retry => format!("A retry is logged {}", times(count)),
-            1 => format!("One error at {}", self.when(first)),
-            _ if facts.is_every_error => format!("All {} are one message", format::count(count, noun)),
-            _ => format!("One {noun} comes {}", times(count)),
-        };
-        let status = match facts.bursts {
-            None => rhythm(facts.series.rhythm),
-            Some(1) => Some(words("in one burst")),
-            Some(bursts) => Some(words(format!("in {bursts} bursts"))),
-        };
-        let cause = facts.cause.map(|line| words("with ") + self.quote(line));
-        let from = if count > 1 { self.from(first) } else { None };
-        (words(headline), list(vec![Some(self.quote(first)), cause, status, from, self.until(&facts.series)]))
+        (words(headline), list(statuses.chain([self.since(facts.first), self.over(facts.first, facts.last)]).collect()))
     }
 
     fn quote(&self, line: LineNo) -> Phrase {
         message(&self.log.text(line))
     }
 
-    /// `18:38:59`, with the day in a log of several days. Without a time, `line 40`.
-    fn when(&self, line: LineNo) -> String {
+    /// The line's time, such as `18:38:59`, with the day in a log of several days. Without a time, `line 40`.
+    fn time_or_line(&self, line: LineNo) -> String {
         let Some(time) = self.log.time(line) else { return format!("line {line}") };
         let is_one_day = self.log.times.is_none_or(|(from, to)| format::same_day(from, to));
         let day = if is_one_day { String::new() } else { self.log.index.stats.clock.date(time, false) };
         day + &format::clock(time)
     }
 
-    fn from(&self, line: LineNo) -> Option<Phrase> {
-        Some(words(format!("from {}", self.when(line))))
+    fn since(&self, line: LineNo) -> Option<Phrase> {
+        Some(words(format!("from {}", self.time_or_line(line))))
     }
 
     /// `over 5 min`, unless that is unknown or no time at all.
     fn over(&self, first: LineNo, last: LineNo) -> Option<Phrase> {
         self.log
-            .between(first, last)
+            .time_between(first, last)
             .filter(|&time| time > 0)
             .map(|time| words(format!("over {}", format::duration(time))))
     }

@@ -92,8 +92,8 @@ impl Sentence {
         }
         let wanted: usize = messages.iter().map(|text| length(text)).sum();
         let room_for_names = room.saturating_sub(wanted).max(MIN_NAME_CHARS / 2 * (names.len() + 1)).min(room);
-        room -= share(&mut names, room_for_names);
-        share(&mut messages, room);
+        room -= fit_quotes(&mut names, room_for_names);
+        fit_quotes(&mut messages, room);
         Self { headline, detail }
     }
 
@@ -105,7 +105,7 @@ impl Sentence {
 }
 
 /// Shortens the longest of `quotes` until all fit in `room`, and returns their length.
-fn share(quotes: &mut [&mut String], room: usize) -> usize {
+fn fit_quotes(quotes: &mut [&mut String], room: usize) -> usize {
     use logpleat_model::SortOn;
     quotes.sort_on(|text| text.chars().count());
     let (count, mut used) = (quotes.len(), 0);

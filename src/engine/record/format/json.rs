@@ -25,8 +25,8 @@ pub(super) const FORMAT: Format = Format {
         ),
         (r#" { "level": 50, "time": "soon", "message": "late" } "#, "| error |  | late | time=soon"),
         (r#"{"level":"info","msg":"cut sh"#, "| info |  | cut sh |"),
-(r#"{"level":"info","msg":"comma",}"#, "| info |  | comma |"),
-(r#"{"ts":1.7092872002505E+12,"msg":"k8s","v":2}"#, "2024-03-01T10:00:00.25050Z | info |  | k8s | v=2"),
+        (r#"{"level":"info","msg":"comma",}"#, "| info |  | comma |"),
+        (r#"{"ts":1.7092872002505E+12,"msg":"k8s","v":2}"#, "2024-03-01T10:00:00.25050Z | info |  | k8s | v=2"),
         (r#"[{"level":30,"time":1709287200500,"msg":"pino"},"#, "2024-03-01T10:00:00.500Z | info |  | pino |"),
         (
             r#"{"@timestamp":"2024-03-01T10:00:00Z","log":{"level":"WARN"},"message":"ECS"}"#,
@@ -183,9 +183,9 @@ pub fn members<'a>(text: &'a str, mut take: impl FnMut(&'a str, Value<'a>, bool)
         let after = after.trim_ascii_start();
         match after.as_bytes().first() {
             Some(b',') if after[1..].trim_ascii_start().starts_with('}') => {
-return Some(Some(&after[1..].trim_ascii_start()[1..]));
-}
-Some(b',') => rest = &after[1..],
+                return Some(Some(&after[1..].trim_ascii_start()[1..]));
+            }
+            Some(b',') => rest = &after[1..],
             Some(b'}') => return Some(Some(&after[1..])),
             Some(_) => return None,
             None => return Some(None),

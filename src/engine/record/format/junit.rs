@@ -16,8 +16,16 @@ pub(super) const FORMAT: Format = Format {
 };
 
 pub fn attribute<'a>(tag: &'a str, key: &str) -> Option<Value<'a>> {
-    let (_, rest) = tag.split_once(&format!(" {key}=\""))?;
-    Some(Value::xml(rest.split('"').next()?))
+    let mut rest = tag;
+    while let Some([name, double, single, after]) =
+        groups!(rest, r#"(?s)\s([\w:.-]+)\s*=\s*(?:"([^"]*)"?|'([^']*)'?)(.*)"#)
+    {
+        if name == key {
+            return Some(Value::xml(double.max(single)));
+        }
+        rest = after;
+    }
+    None
 }
 
 fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option<()> {
@@ -25,7 +33,11 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option
     let name = &rest[..rest.find([' ', '>', '/'])?];
     ["failure", "error", "system-out", "system-err"].contains(&name).then_some(())?;
     // A value may hold a bare `>`, so the tag ends at one that follows its last quote.
-    let after_attributes = if rest[name.len()..].starts_with(' ') { rest.split_once("\">") } else { None };
+    let after_attributes = if rest[name.len()..].starts_with(' ') {
+        rest.split_once("\">").or_else(|| rest.split_once("'>"))
+    } else {
+        None
+    };
     let (tag, content) = after_attributes.or_else(|| rest.split_once('>')).unwrap_or((rest, ""));
     let content = content.split_once(&format!("</{name}>")).map_or(content, |(content, _)| content);
     let content = content

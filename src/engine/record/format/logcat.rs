@@ -5,7 +5,7 @@ use crate::record::{
     OpenConstruct, Record, Value, level,
     pairs::{after_space, is_number, word},
     parser::ParseContext,
-    time::{Dates, Timestamp},
+    time::{DateOptions, Timestamp},
 };
 
 pub(super) const FORMAT: Format = Format {
@@ -81,7 +81,7 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option
 fn time(text: &str) -> Option<(Timestamp, &str)> {
     let text = Some(text.trim_ascii_start()).filter(|text| text.starts_with(|first: char| first.is_ascii_digit()))?;
     let (time, rest) =
-        Timestamp::parse(text, Dates::default().with_bare()).or_else(|| Timestamp::parse_uptime(text))?;
+        Timestamp::parse(text, DateOptions::default().accepting_epoch()).or_else(|| Timestamp::parse_uptime(text))?;
     Some((time, rest.trim_ascii_start()))
 }
 

@@ -1,7 +1,7 @@
 //! Line formats, one to a file. Each file exports a [`Format`], and [`read`] tries those in [`FORMATS`] in order.
 
 mod access;
-mod ci_command;
+pub mod ci_command;
 mod dmesg;
 mod dotnet;
 mod e2e;
@@ -18,10 +18,12 @@ mod redis;
 mod server_error;
 mod zap_console;
 
-use super::time::{Dates, Timestamp};
+use super::time::{DateOptions, Timestamp};
 use super::{OpenConstruct, Record, Value, custom, infer, parser::ParseContext, table};
 
 /// All formats, in the order in which they are tried. Plain text comes last and accepts any line.
+///
+/// The constants of [`FormatId`] are positions in this list, counted from its ends. Insert a new format before `dmesg`.
 pub(super) const FORMATS: [Format; 22] = [
     custom::FORMAT,
     table::FORMAT,
@@ -52,8 +54,9 @@ pub(super) struct Format {
     pub name: &'static str,
     /// Fills the record from the line, or returns `None` if the line is not in this format. It need not undo its changes.
     pub parse: for<'a> fn(&'a str, &mut Record<'a>, &ParseContext<'a>) -> Option<()>,
-    /// Test cases: a line, and the `time | level | origin | message | fields` that it parses to. A format that is
-    /// inferred from the whole log has none.
+    /// Test cases: a line, and the `time | level | origin | message | fields` that it parses to. A time with a zone is
+    /// in UTC, and the fields are `key=value` with commas between, in the order added. A format that is inferred from
+    /// the whole log has none.
     #[cfg_attr(not(test), expect(dead_code))]
     pub samples: &'static [(&'static str, &'static str)],
 }
@@ -82,7 +85,7 @@ const TEXT: Format = Format {
 };
 
 /// The time in a line that says when the program or its log began, such as `Session started at TIME`.
-fn announced_time(line: &str, dates: Dates) -> Option<Timestamp> {
+fn announced_time(line: &str, dates: DateOptions) -> Option<Timestamp> {
     if !contains!(crate::text::head(line, 60), " at ") {
         return None;
     }
@@ -107,7 +110,7 @@ impl FormatId {
     pub const COUNT: usize = FORMATS.len();
     pub const TABLE: Self = Self(1);
     pub const JSON: Self = Self(2);
-    const CI: Self = Self(4);
+    pub(super) const CI: Self = Self(4);
     pub const JUNIT: Self = Self(5);
     pub(super) const INFERRED: Self = Self(Self::TEXT.0 - 3);
     pub(super) const DMESG: Self = Self(Self::TEXT.0 - 2);

@@ -15,7 +15,7 @@ use crate::record::{
     keys::is_call_site,
     level,
     pairs::{is_number, key},
-    time::{Dates, Day, Timestamp},
+    time::{DateOptions, Day, Timestamp},
 };
 
 /// Padding may indent a header by this much. A line that is indented further is code or a continuation.
@@ -119,7 +119,7 @@ impl HeaderMatch {
 }
 
 impl HeaderLayout {
-    pub fn find(&self, line: &str, dates: Dates) -> Option<HeaderMatch> {
+    pub fn find(&self, line: &str, dates: DateOptions) -> Option<HeaderMatch> {
         if line.starts_with('\t') || line.bytes().take_while(|&byte| byte == b' ').count() > MAX_INDENT {
             return None;
         }
@@ -153,7 +153,7 @@ impl HeaderLayout {
         found.time.is_some() == self.time.is_some() && found.level.is_some() == self.level.is_some()
     }
 
-    pub fn parse<'a>(&self, line: &'a str, record: &mut Record<'a>, dates: Dates) -> Option<()> {
+    pub fn parse<'a>(&self, line: &'a str, record: &mut Record<'a>, dates: DateOptions) -> Option<()> {
         let found = self.find(line, dates)?;
         let (in_brackets, rest) = split_after_brackets(&line[found.end()..], found.depth);
         // A time that follows at once is part of another header, which the "log lines" format reads.

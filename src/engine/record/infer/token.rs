@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::record::time::{Dates, Timestamp};
+use crate::record::time::{DateOptions, Timestamp};
 
 const MAX_BYTES: usize = 300;
 /// No header has more columns than this.
@@ -52,7 +52,7 @@ fn is_in_word(byte: u8) -> bool {
 }
 
 /// Yields the tokens of `line` as far as a header could reach. Times are looked for up to `last_time_column`.
-pub fn tokens(line: &str, dates: Dates, last_time_column: u8) -> impl Iterator<Item = Token> {
+pub fn tokens(line: &str, dates: DateOptions, last_time_column: u8) -> impl Iterator<Item = Token> {
     let bytes = line.as_bytes();
     let (mut at, mut column, mut depth) = (bytes.len() - line.trim_ascii_start().len(), 0, 0_u8);
     // The column has ended, so the next token or bracket starts a new one.
@@ -86,14 +86,14 @@ pub fn tokens(line: &str, dates: Dates, last_time_column: u8) -> impl Iterator<I
     })
 }
 
-fn time_at(line: &str, at: usize, dates: Dates) -> Option<(Timestamp, &str)> {
+fn time_at(line: &str, at: usize, dates: DateOptions) -> Option<(Timestamp, &str)> {
     let (before, text) = line.split_at(at);
     if before.trim_ascii_end() == "["
         && let Some(uptime) = Timestamp::parse_uptime(text).filter(|(_, rest)| rest.starts_with(']'))
     {
         return Some(uptime);
     }
-    let (time, rest) = Timestamp::parse(text, dates.with_bare())?;
+    let (time, rest) = Timestamp::parse(text, dates.accepting_epoch())?;
     // The end of a MAC or IPv6 address looks like a time of day, and the end of a name may look like a Unix time.
     let is_formatted = !text[..text.len() - rest.len()].bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
     let is_in_name = before.ends_with([':', '.', '-']) && !(time.has_day() && is_formatted);
@@ -112,7 +112,7 @@ mod tests {
             format!("{}:{before}{}{after}", token.column, &line[token.range])
         };
         assert_eq!(
-            tokens(line, Dates::default(), MAX_COLUMN).map(describe).collect::<Vec<_>>(),
+            tokens(line, DateOptions::default(), MAX_COLUMN).map(describe).collect::<Vec<_>>(),
             ["0:[Mar 1 10:00:00]", "1:[tray ", "1: 2/", "1:/WARN]", "2: oven|", "3:|INFO ", "4: lit "]
         );
     }

@@ -12,7 +12,7 @@ use super::{
     layout::{HeaderLayout, LevelCase, LevelPosition, LevelStyle, MAX_INDENT, TimePosition},
     token::{MAX_COLUMN, Token, tokens},
 };
-use crate::record::{Record, level, time::Dates};
+use crate::record::{Record, level, time::DateOptions};
 
 const MAX_LAYOUTS: usize = 6;
 /// The most styles of level that are learnt for one position of the time.
@@ -39,7 +39,7 @@ pub struct SampleLine<'a> {
 
 impl<'a> SampleLine<'a> {
     /// Returns `None` for a line that is indented too far to have a header.
-    pub fn new(record: &Record<'a>, dates: Dates) -> Option<Self> {
+    pub fn new(record: &Record<'a>, dates: DateOptions) -> Option<Self> {
         let text = record.body;
         if text.trim_ascii().is_empty() || text.len() - text.trim_ascii_start().len() > MAX_INDENT {
             return None;
@@ -63,7 +63,7 @@ fn is_at_least(percent: usize, part: usize, whole: usize) -> bool {
 
 /// Returns the layouts that read some line differently from the general header, in the order in which to try them.
 /// `total` is the number of lines in the sample, with those that named formats read.
-pub fn layouts(sample: &[SampleLine], total: usize, dates: Dates) -> Vec<HeaderLayout> {
+pub fn layouts(sample: &[SampleLine], total: usize, dates: DateOptions) -> Vec<HeaderLayout> {
     let mut groups: Vec<Vec<&SampleLine>> = group_by(sample.iter(), |line| line.time_position);
     groups.retain(|group| group[0].time_position.is_some());
     let (mut layouts, untimed) = (Vec::new(), sample.iter().filter(|line| !line.has_time).count());
@@ -137,7 +137,7 @@ fn last_time_column(group: &[&SampleLine]) -> u8 {
 
 /// A time after the level is in the header only if most lines with such a level have it, and it follows closely.
 /// A time after several other columns is in the header only if much of the log has it.
-fn is_time_in_header(layout: &HeaderLayout, group: &[&SampleLine], sample: &[SampleLine], dates: Dates) -> bool {
+fn is_time_in_header(layout: &HeaderLayout, group: &[&SampleLine], sample: &[SampleLine], dates: DateOptions) -> bool {
     const NEAR_COLUMNS: u8 = 2;
     let (Some(time), Some(level)) = (layout.time, &layout.level) else { return true };
     if *level.columns.start() > time.column {
@@ -151,7 +151,7 @@ fn is_time_in_header(layout: &HeaderLayout, group: &[&SampleLine], sample: &[Sam
 /// Adds a level to `base` for each style that wins a vote: among all the lines, and then among those of each source,
 /// because the services in one log may each have their own layout. Lines with a wrapper's time count as a source, so
 /// that the bare lines of stack traces do not outvote them.
-fn level_layouts(base: &HeaderLayout, lines: &[&SampleLine], dates: Dates) -> Vec<HeaderLayout> {
+fn level_layouts(base: &HeaderLayout, lines: &[&SampleLine], dates: DateOptions) -> Vec<HeaderLayout> {
     let (mut layouts, mut rest) = (Vec::new(), lines.to_vec());
     while layouts.len() < MAX_STYLES {
         let by_source = || {

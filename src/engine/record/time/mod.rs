@@ -7,7 +7,7 @@ mod parse;
 use jiff::{civil::Date, tz::Offset};
 use logpleat_model::Millis;
 
-pub use parse::{Dates, month_number, number, parse_date, yearless};
+pub use parse::{DateOptions, month_number, number, parse_date, yearless};
 
 const DAY_SECONDS: i64 = 86_400;
 pub const DAY_MILLIS: Millis = DAY_SECONDS * 1000;

@@ -35,15 +35,15 @@ const AMBIGUOUS_ZONES: [&str; 3] = ["CST", "IST", "BST"];
 
 /// Options for parsing a log's dates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Dates {
+pub struct DateOptions {
     pub order: DateOrder,
     /// Accept a bare number, such as a Unix time. Set only under a time key or for a whole column of them.
-    pub bare: bool,
+    pub accepts_epoch: bool,
 }
 
-impl Dates {
-    pub fn with_bare(self) -> Self {
-        Self { bare: true, ..self }
+impl DateOptions {
+    pub fn accepting_epoch(self) -> Self {
+        Self { accepts_epoch: true, ..self }
     }
 }
 
@@ -52,8 +52,8 @@ impl Timestamp {
         Self { day, seconds, nanos, digits, zone: zoned.then_some(0), order: OrderUse::Unneeded }
     }
 
-    /// The time that `text` starts with, in any spelling.
-    pub fn parse(text: &str, dates: Dates) -> Option<(Self, &str)> {
+    /// The time that `text` starts with. A bare number is one only if `dates` accepts that, or for [`Self::parse_value`].
+    pub fn parse(text: &str, dates: DateOptions) -> Option<(Self, &str)> {
         let mut after_weekday = names::after_weekday(text);
         let text = after_weekday.unwrap_or(text);
         // Some weekdays are also months, such as `mar`, so these are tried second.
@@ -66,7 +66,9 @@ impl Timestamp {
                 .or_else(|| if text.contains('M') { Self::parse_loose_clock(Day::Unknown, text) } else { None })?;
             Some(time.with_meridiem(rest)).filter(|(_, rest)| !rest.starts_with(':') || rest.starts_with(": "))
         });
-        let Some((time, rest)) = parsed else { return if dates.bare { Self::parse_epoch(text) } else { None } };
+        let Some((time, rest)) = parsed else {
+            return if dates.accepts_epoch { Self::parse_epoch(text) } else { None };
+        };
         let (mut time, mut rest) = time.with_zone(rest);
         // As `date` and ctime write it, the year comes last.
         if let (Day::Yearless { month, day }, Some(_)) = (time.day, after_weekday)
@@ -79,13 +81,16 @@ impl Timestamp {
     }
 
     /// The whole value of a time field.
-    pub fn parse_value(text: &str, dates: Dates) -> Option<Self> {
+    pub fn parse_value(text: &str, dates: DateOptions) -> Option<Self> {
         let is_epoch = |(_, rest): &(Self, &str)| rest.is_empty();
-        Self::parse_epoch(text).filter(is_epoch).or_else(|| Self::parse(text, dates.with_bare())).map(|(time, _)| time)
+        Self::parse_epoch(text)
+            .filter(is_epoch)
+            .or_else(|| Self::parse(text, dates.accepting_epoch()))
+            .map(|(time, _)| time)
     }
 
     /// A date with no time of day, as midnight. The whole of `text` must be the date.
-    pub fn parse_date_value(text: &str, dates: Dates) -> Option<Self> {
+    pub fn parse_date_value(text: &str, dates: DateOptions) -> Option<Self> {
         let (day, order, rest) = any_date(names::after_weekday(text).unwrap_or(text), dates)?;
         rest.is_empty().then_some(Self { order, ..Self::new(day, 0, (0, 0), false) })
     }
@@ -111,7 +116,7 @@ impl Timestamp {
         (fraction.1 >= 3).then(|| (Self::new(Day::Uptime, seconds.into(), fraction, false), rest))
     }
 
-    fn parse_dated(text: &str, dates: Dates) -> Option<(Self, &str)> {
+    fn parse_dated(text: &str, dates: DateOptions) -> Option<(Self, &str)> {
         let Some((day, order, rest)) = any_date(text, dates) else { return Self::parse_chromium(text) };
         let between =
             ["T", " - ", " @ ", " at ", " | ", " ", ",", "_", "--", "-", "::", ":", "\t", "|", ";", "][", "] [", "/"];
@@ -156,12 +161,12 @@ impl Timestamp {
         // A float may be printed as 1.7092872005e+09, or in milliseconds as 1.7092872005E12.
         if whole == 1
             && text.starts_with("1.")
-&& let Some([mantissa, rest]) = groups!(text, r"^(1\.\d{1,20})[eE]\+?(?:0?9|12)\b(.*)")
+            && let Some([mantissa, rest]) = groups!(text, r"^(1\.\d{1,20})[eE]\+?(?:0?9|12)\b(.*)")
         {
             let padded = format!("{:0<10}", mantissa.replace('.', ""));
             let (time, after) = Self::parse_epoch(&format!("{}.{}0", padded.get(..10)?, &padded[10..]))
                 .map(|(time, after)| (time, after.len()))?;
-            return (after == 0).then(|| (time, rest));
+            return (after == 0).then_some((time, rest));
         }
         if !matches!(whole, 10 | 13 | 16 | 19) || !text.starts_with(['1', '2']) {
             return None;
@@ -300,7 +305,7 @@ pub fn parse_date(text: &str) -> Option<Date> {
 }
 
 #[inline]
-fn any_date(text: &str, dates: Dates) -> Option<(Day, OrderUse, &str)> {
+fn any_date(text: &str, dates: DateOptions) -> Option<(Day, OrderUse, &str)> {
     match parse_date(text) {
         Some(date) => Some((Day::Dated(date), OrderUse::Unneeded, &text[10..])),
         None => numeric_date(text, dates)
@@ -308,9 +313,9 @@ fn any_date(text: &str, dates: Dates) -> Option<(Day, OrderUse, &str)> {
     }
 }
 
-fn numeric_date(text: &str, dates: Dates) -> Option<(Day, OrderUse, &str)> {
+fn numeric_date(text: &str, dates: DateOptions) -> Option<(Day, OrderUse, &str)> {
     let (first, length, rest) = digits(text)?;
-    if length == 8 || (length == 6 && dates.bare) {
+    if length == 8 || (length == 6 && dates.accepts_epoch) {
         let day = dated(full_year(first / 10_000, length - 4), first / 100 % 100, first % 100)?;
         return Some((day, OrderUse::Unneeded, rest));
     }
@@ -373,7 +378,8 @@ mod tests {
 
     #[test]
     fn times_in_each_spelling() {
-        let iso = |text| Timestamp::parse_value(text, Dates::default()).and_then(|time| time.iso(&Calendar::default()));
+        let iso =
+            |text| Timestamp::parse_value(text, DateOptions::default()).and_then(|time| time.iso(&Calendar::default()));
         for (text, expected) in [
             ("2024-01-01T00:30:00.25+02:00", "2023-12-31T22:30:00.25Z"),
             ("2024-05-14 11:19:20,123", "2024-05-14T11:19:20.123"),

@@ -3,11 +3,12 @@
 use super::WrapperSet;
 use crate::record::{
     Record,
-    time::{Dates, Timestamp},
+    time::{DateOptions, Timestamp},
 };
 
 pub fn peel(written: &str, record: &mut Record) {
     if let Some(millis) = written.strip_prefix("\x1b_bk;t=").and_then(|rest| rest.get(..13)) {
-        (record.time, record.wrappers) = (Timestamp::parse_value(millis, Dates::default()), WrapperSet::BUILDKITE);
+        (record.time, record.wrappers) =
+            (Timestamp::parse_value(millis, DateOptions::default()), WrapperSet::BUILDKITE);
     }
 }

@@ -30,7 +30,11 @@ fn label(criterion: Criterion, view: &View, overview: &Overview) -> String {
         Criterion::Section => Some(format!("Only: {}", section())),
         Criterion::OnlyNew => Some("Not in the good run".to_owned()),
         Criterion::HideLike(line) => Some(format!("Hide: {}", like(line))),
-        Criterion::Query(at) => filter.queries.get(at).cloned(),
+        Criterion::Query(at) => filter.queries.get(at).map(|query| {
+            let (verb, bare) = query.strip_prefix('-').map_or(("Only", query.as_str()), |bare| ("Hide", bare));
+            let group = overview.errors.iter().find(|group| group.query() == bare);
+            group.map_or(query.clone(), |group| format!("{verb}: {}", group.title))
+        }),
         Criterion::Search => Some(view.search.clone()),
     };
     text::printable(&label.unwrap_or_default())

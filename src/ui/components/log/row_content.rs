@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use logpleat_model::{
-    FoldKind, FoldPart, FoldRow, Level, LevelClass, LineRow, Millis, Provenance, Section, Style, StyledText, format,
+    FoldKind, FoldPart, FoldRow, Level, LineRow, Millis, Provenance, Section, Style, StyledText, format,
 };
 
 use crate::{components::text, state::Highlighter};
@@ -89,19 +89,18 @@ pub fn section_content(section: &Section, hidden_hits: u32, highlighter: Option<
 }
 
 pub fn fold_content(fold: &FoldRow, times: Option<(Millis, Millis)>, highlighter: Option<&Highlighter>) -> AnyView {
-    let is_mix =
-        fold.parts.len() > 1 && (matches!(fold.kind, FoldKind::Mix | FoldKind::Rounds { .. }) || fold.rounds.is_none());
+    // A repeat shows one real line. A trace shows its exception and its root cause.
+    let shown_parts = if matches!(fold.kind, FoldKind::Continuation { .. }) { 2 } else { 1 };
     let part = |part: &FoldPart| {
-        let count = is_mix.then(|| view! { <b class=format!("times {}", LevelClass::of(part.level).name())>{format!("×{}", format::number(part.count))}</b> });
         let weight = StyledText::plain_text(&part.text).len()
             + part.fields.iter().map(|field| field.0.len() + field.1.len()).sum::<usize>();
         view! {
             <span class="part" style=("--weight", weight.pow(2).to_string())>
-                {count} {text::styled(&part.text, highlighter)} {fields_view(&part.fields, highlighter)}
+                {text::styled(&part.text, highlighter)} {fields_view(&part.fields, highlighter)}
             </span>
         }
     };
-    let (lead, size) = format::fold_size(fold.kind, fold.rounds, &fold.counts, fold.parts.len());
+    let (lead, size) = format::fold_summary(fold.kind, fold.rounds, &fold.counts, fold.parts.len());
     let lasted = times.map(|(from, to)| to - from).filter(|&duration| duration >= 1000);
     let timing =
         fold.rhythm.map(format::rhythm).or(lasted.map(|duration| format!("over {}", format::duration(duration))));
@@ -121,7 +120,7 @@ pub fn fold_content(fold: &FoldRow, times: Option<(Millis, Millis)>, highlighter
         .collect();
     view! {
         {fold.file.as_ref().map(file_view)}
-        <span class="parts" class:mix=is_mix title=listing>{fold.parts.iter().take(4).map(part).collect_view()}</span>
+        <span class="parts" title=listing>{fold.parts.iter().take(shown_parts).map(part).collect_view()}</span>
         {(!changes.is_empty()).then(|| view! { <span class="changes" title=changes.clone()>{changes.clone()}</span> })}
         <span class="facts">
             {hit_count_view(fold.hidden_hits)}

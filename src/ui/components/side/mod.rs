@@ -1,6 +1,7 @@
-//! [`SidePanel`] shows the findings, and under them tabs for the outline, repeats, fields, marks and a comparison.
+//! [`SidePanel`] shows the findings, and under them tabs for the outline, errors, repeats, fields, marks and a comparison.
 
 mod comparison;
+mod errors;
 mod fields;
 mod findings;
 mod marks;
@@ -14,7 +15,10 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use logpleat_model::{Overview, SectionKind, format};
 
-use self::{comparison::Compare, fields::Fields, findings::Findings, marks::Marks, outline::Outline, repeats::Repeats};
+use self::{
+    comparison::Compare, errors::Errors, fields::Fields, findings::Findings, marks::Marks, outline::Outline,
+    repeats::Repeats,
+};
 use super::roving_focus::move_focus;
 use crate::state::{Pane, Session};
 
@@ -24,6 +28,7 @@ const PAGE_SIZE: usize = 150;
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
     Outline,
+    Errors,
     Repeats,
     Fields,
     Marks,
@@ -32,7 +37,7 @@ enum Tab {
 
 impl Tab {
     fn name(self) -> &'static str {
-        ["Outline", "Repeats", "Fields", "Marks", "Compare"][self as usize]
+        ["Outline", "Errors", "Repeats", "Fields", "Marks", "Compare"][self as usize]
     }
 }
 
@@ -57,9 +62,22 @@ pub fn SidePanel() -> impl IntoView {
 fn Tabs(overview: Arc<Overview>, picked: RwSignal<Option<Tab>>, is_comparing: Memo<bool>) -> impl IntoView {
     let (pane, has_outline) =
         (Pane::current(), overview.sections.iter().any(|section| section.kind != SectionKind::Surround));
-    let default_tab = if has_outline || overview.patterns.is_empty() { Tab::Outline } else { Tab::Repeats };
+    let default_tab = match (has_outline, overview.errors.is_empty()) {
+        (true, _) => Tab::Outline,
+        (false, false) => Tab::Errors,
+        (false, true) if overview.patterns.is_empty() => Tab::Fields,
+        (false, true) => Tab::Repeats,
+    };
+    // A tab with nothing in it gives its room to the others.
+    let is_offered = |tab: &Tab| match tab {
+        Tab::Outline => !overview.sections.is_empty(),
+        Tab::Errors => !overview.errors.is_empty(),
+        _ => true,
+    };
+    let offered: Vec<Tab> =
+        [Tab::Outline, Tab::Errors, Tab::Repeats, Tab::Fields, Tab::Marks].into_iter().filter(is_offered).collect();
     let chosen = Memo::new(move |_| picked.get().unwrap_or(default_tab));
-    let counts = [overview.sections.len(), overview.repeating_patterns as usize];
+    let counts = [overview.sections.len(), overview.error_groups as usize, overview.repeating_patterns as usize];
     let tab = move |tab: Tab| {
         let count = move || {
             Some(if tab == Tab::Marks {
@@ -77,13 +95,14 @@ fn Tabs(overview: Arc<Overview>, picked: RwSignal<Option<Tab>>, is_comparing: Me
     };
     let panel = move || match chosen.get() {
         Tab::Outline => view! { <Outline overview=overview.clone() /> }.into_any(),
+        Tab::Errors => view! { <Errors overview=overview.clone() /> }.into_any(),
         Tab::Repeats => view! { <Repeats overview=overview.clone() /> }.into_any(),
         Tab::Fields => view! { <Fields /> }.into_any(),
         Tab::Marks => view! { <Marks /> }.into_any(),
         Tab::Compare => view! { <Compare /> }.into_any(),
     };
     view! {
-        <div class="tabs" role="tablist" on:keydown=move_focus>{[Tab::Outline, Tab::Repeats, Tab::Fields, Tab::Marks].map(tab)} {move || is_comparing.get().then(|| tab(Tab::Compare))}</div>
+        <div class="tabs" role="tablist" on:keydown=move_focus>{offered.into_iter().map(tab).collect_view()} {move || is_comparing.get().then(|| tab(Tab::Compare))}</div>
         <div class="tab-panel" role="tabpanel" aria-label=move || chosen.get().name() on:keydown=move_focus>{panel}</div>
     }
 }

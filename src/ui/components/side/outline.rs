@@ -33,7 +33,7 @@ impl OutlineTree {
         let is_short = sections.len() <= MAX_EXPANDED_SECTIONS && sections[id].suggested_open;
         let by_default = || {
             is_short
-                || sections[id].has_failed() && sections[id].kind != SectionKind::Test
+                || sections[id].has_failed() && !matches!(sections[id].kind, SectionKind::Test | SectionKind::Object)
                 || self.path.read().contains(&id)
         };
         self.expanded.read().get(&id).copied().unwrap_or_else(by_default)
@@ -60,7 +60,7 @@ pub fn Outline(overview: Arc<Overview>) -> impl IntoView {
     let (pane, panel) = (Pane::current(), NodeRef::<Div>::new());
     let outline_filter = RwSignal::new(OutlineFilter::default());
     let tools = view! { <OutlineTools overview=overview.clone() outline_filter /> };
-    let is_empty = overview.sections.is_empty();
+
     let overview = StoredValue::new(overview);
     let current_key = Memo::new(move |_| current_row_key(pane));
     let path = Memo::new(move |_| {
@@ -92,8 +92,8 @@ pub fn Outline(overview: Arc<Overview>) -> impl IntoView {
     view! {
         {tools}
         <div class="outline list" node_ref=panel>
-            {is_empty.then(|| view! { <p class="empty">"No tests, steps or phases were found in this log."</p> })}
-            {move || (!is_empty && entries.read().is_empty()).then(|| view! { <p class="empty">"No section matches."</p> })}
+
+            {move || entries.read().is_empty().then(|| view! { <p class="empty">"No section matches."</p> })}
             {move || more_button(drawn.read().start, move || *more_before.write() += 1)}
             <div role="tree" aria-label="Sections" hidden=move || entries.read().is_empty()>
                 <For each=move || entries.read()[drawn.get()].to_vec() key=|id| *id let:id>

@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
 
 use leptos::prelude::*;
-use logpleat_model::{Overview, Section, SectionKind, SortOn, Status, format};
+use logpleat_model::{Overview, Section, SectionKind, SortOn, Status, TestTally, format};
 
 use crate::components::icon::status_badge;
 
@@ -56,25 +56,31 @@ pub fn OutlineTools(overview: Arc<Overview>, outline_filter: RwSignal<OutlineFil
             </div>
         }
     });
-    (verdict(sections), controls)
+    (verdict(sections, overview.tally), controls)
 }
 
 /// For example, `2 tests failed · 40 passed`. Counts tests if they show the outcome, or else tasks, or else steps.
-fn verdict(sections: &[Section]) -> impl IntoView + use<> {
+/// The runners' own `tally` comes before a count of sections, because most runners list only some of their tests.
+fn verdict(sections: &[Section], tally: Option<TestTally>) -> impl IntoView + use<> {
     let has_failed = sections.iter().any(Section::has_failed);
     let count = |kind: SectionKind, test: &dyn Fn(&Section) -> bool| {
         sections.iter().filter(|section| section.kind == kind && !section.resumes && test(section)).count() as u32
     };
     let is_passed = |section: &Section| section.status == Some(Status::Passed);
     let kinds = [(SectionKind::Test, "test"), (SectionKind::Task, "task"), (SectionKind::Stage, "step")];
-    let (kind, noun) = kinds
-        .into_iter()
-        .find(|&(kind, _)| count(kind, if has_failed { &Section::has_failed } else { &is_passed }) > 0)?;
+    let tally = tally.filter(|tally| (tally.failed > 0) == has_failed && !sections.is_empty());
+    let shows_outcome = |&(kind, _): &(SectionKind, &str)| {
+        tally.is_some() || count(kind, if has_failed { &Section::has_failed } else { &is_passed }) > 0
+    };
+    let (kind, noun) = kinds.into_iter().find(shows_outcome)?;
     let is_unfinished = sections.iter().any(|section| section.unfinished);
-    let (passed, exempt) = (count(kind, &is_passed), count(kind, &|section| section.excuse.is_some()));
+    let (passed, exempt) =
+        (tally.map_or(count(kind, &is_passed), |tally| tally.passed), count(kind, &|section| section.excuse.is_some()));
     // A test that fails on each attempt is one failure.
     let failed = sections.iter().filter(|section| section.kind == kind && section.has_failed());
-    let (status, headline) = match failed.map(|section| &section.title).collect::<BTreeSet<_>>().len() as u32 {
+    let (status, headline) = match tally
+        .map_or(failed.map(|section| &section.title).collect::<BTreeSet<_>>().len() as u32, |tally| tally.failed)
+    {
         0 if is_unfinished => (Status::Skipped, "Nothing failed before the log ends".to_owned()),
         0 => (Status::Passed, "Nothing failed".to_owned()),
         failed => (Status::Failed, format!("{} failed", format::count(failed, noun))),

@@ -104,7 +104,7 @@ fn abridged(example: &[StyledText]) -> Vec<StyledText> {
     example.iter().map(run).collect()
 }
 
-fn sparkline(counts: &[u32]) -> impl IntoView + use<> {
+pub(super) fn sparkline(counts: &[u32]) -> impl IntoView + use<> {
     let most = f64::from(counts.iter().copied().max().unwrap_or(0).max(1));
     let bar = |(x, &count): (usize, &u32)| format!("M{x} 10h1v-{:.1}h-1z", 1.5 + 8.5 * f64::from(count) / most);
     let path: String = counts.iter().enumerate().filter(|(_, count)| **count > 0).map(bar).collect();

@@ -77,7 +77,9 @@ impl FailedRun<'_, '_> {
             _ => Feature::ErrorWithoutVerdict,
         };
         let probability = if was_stopped { 1.0 } else { self.best_passage_probability(&ranked) };
-        Some(Candidate::new(facts, feature, evidence).with(Feature::CauseProbability, probability).problem_if(true))
+        let is_tool_output = !self.verdict.is_stated && !self.context.has_clock && self.context.runs.len() == 1;
+        let candidate = Candidate::new(facts, feature, evidence).with(Feature::ToolOutput, is_tool_output);
+        Some(candidate.with(Feature::CauseProbability, probability).problem_if(true))
     }
 
     fn best_passage_probability(&self, ranked: &[usize]) -> f32 {
@@ -124,7 +126,8 @@ impl FailedRun<'_, '_> {
             let step_start = latest_first().next_back().map(|first| first.line);
             return (Cause::NoOutput, step_start.into_iter().chain(latest_first().map(|line| line.line)).collect());
         };
-        let silence = end.and_then(|end| self.context.log.between(line, end)).filter(|&silence| silence >= MIN_SILENCE);
+        let silence =
+            end.and_then(|end| self.context.log.time_between(line, end)).filter(|&silence| silence >= MIN_SILENCE);
         let has_failed = matches!(self.verdict.outcome, RunOutcome::Failed | RunOutcome::Unfinished);
         let likeliest = ranked.iter().take(if has_failed { 1 } else { 0 }).map(|&at| self.line(at).line);
         let evidence = [line].into_iter().chain(likeliest).chain(end).chain(last_lines.take(3));

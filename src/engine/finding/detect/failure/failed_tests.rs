@@ -9,7 +9,10 @@ use crate::{
     finding::{
         Candidate, Facts,
         candidate::{Cause, FailureFacts, Reason, Work, first_distinct},
-        evidence::{OutputLine, passage::Passage},
+        evidence::{
+            OutputLine,
+            passage::{Passage, signature},
+        },
         weights::{Feature, MAX_EVIDENCE, failure::*},
     },
     lexicon::{EvidenceKind, RunOutcome},
@@ -94,6 +97,7 @@ impl<'a> FailedRun<'_, 'a> {
             .into_iter()
             .chain(repeat)
             .chain(section.focus)
+            .chain(self.repeated_trouble(positions()))
             .chain((name == section.start + 1).then_some(section.start));
         let (lead, rest) = own.split_at(own.len().min(4));
         ExplainedTest {
@@ -103,6 +107,18 @@ impl<'a> FailedRun<'_, 'a> {
             evidence: lead.iter().copied().chain(reports).chain(rest.iter().copied()).collect(),
             probability: positions().map(|at| self.line(at).probability).sum(),
         }
+    }
+
+    /// The first line of the trouble that a test printed most often, if any repeats.
+    fn repeated_trouble(&self, positions: impl Iterator<Item = usize>) -> Option<LineNo> {
+        let mut lines: Vec<(u64, LineNo)> = positions
+            .map(|at| self.line(at))
+            .filter(|line| line.is_trouble())
+            .map(|line| (signature(line), line.line))
+            .collect();
+        lines.sort_unstable();
+        let repeats = lines.chunk_by(|one, next| one.0 == next.0).filter(|alike| alike.len() >= MIN_TROUBLE_REPEATS);
+        repeats.max_by_key(|alike| (alike.len(), std::cmp::Reverse(alike[0].1))).map(|alike| alike[0].1)
     }
 
     /// A runner's own report of a failure comes before what the test printed: the last block of lines that the runner

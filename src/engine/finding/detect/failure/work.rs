@@ -44,6 +44,8 @@ impl<'a> FailedWork<'a> {
                 leaves.push(section);
             }
         }
+        // In a merge, other files cut a step into segments.
+        steps.retain(|step| step.strand.is_none() || step.focus.is_some());
         steps.truncate(MAX_STEPS);
         let open_step = context.verdict.and_then(|verdict| verdict.open_step).map(|at| &sections[at]);
         steps.extend(open_step.filter(|open| steps.last().is_none_or(|failed| failed.end < open.start)));

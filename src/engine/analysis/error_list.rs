@@ -1,0 +1,38 @@
+//! Fills in the overview's list of errors by root cause.
+
+use std::cmp::Reverse;
+
+use logpleat_model::{Overview, SortOn};
+
+use crate::{
+    errors::{ErrorGroup, ErrorGroups},
+    index::Index,
+    text,
+};
+
+const MAX_LISTED: usize = 300;
+const MAX_TEXT_BYTES: usize = 300;
+
+pub fn fill(overview: &mut Overview, index: &Index, errors: &ErrorGroups, has_clock: bool) {
+    let mut groups: Vec<&ErrorGroup> = errors.all.iter().filter(|group| group.is_error()).collect();
+    groups.sort_on(|group| Reverse(group.count));
+    let mut reader = index.reader();
+    let describe = |group: &&ErrorGroup| {
+        let frame = group.trace.as_ref().and_then(|trace| trace.own_frames.first().copied());
+        let frame = frame.and_then(|line| {
+            reader.with_record(line, |record| text::shorten(record.plain_message().trim(), MAX_TEXT_BYTES)).ok()
+        });
+        logpleat_model::ErrorGroup {
+            title: text::shorten(&group.title(&mut reader), MAX_TEXT_BYTES),
+            frame,
+            count: group.count,
+            first: group.first,
+            last: group.last,
+            times: if has_clock { group.gaps.times() } else { None },
+            sparkline: group.sparkline.to_vec(),
+            is_ongoing: group.is_ongoing(index),
+        }
+    };
+    overview.errors = groups.iter().take(MAX_LISTED).map(describe).collect();
+    overview.error_groups = groups.len() as u32;
+}

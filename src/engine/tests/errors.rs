@@ -1,0 +1,137 @@
+//! Errors are grouped by root cause, and what a sentence says of a group can be checked against the lines.
+
+use expect_test::expect;
+use logpleat_model::{Level, format};
+use proptest::prelude::*;
+
+use super::{
+    logs::{java, line, lines},
+    properties::seeded,
+    read, summary,
+};
+
+/// Each group as `count × title | frame`.
+fn groups(log: &str) -> String {
+    let describe = |group: &logpleat_model::report::ErrorGroup| {
+        format!("{} × {} | {}\n", group.count, group.title, group.frame.as_deref().unwrap_or("no frame"))
+    };
+    summary(log).errors.iter().map(describe).collect()
+}
+
+/// A log in which `trace` comes twice from the function `bake`, with other values, and once from `slice`.
+fn three_traces(trace: &str) -> String {
+    let record = |(second, function): (u32, &str)| {
+        let trace = trace.replace("FUNCTION", function).replace("VALUE", &(second + 40).to_string());
+        java(second, "info", "Order taken") + &java(second, "error", "Order failed") + &trace
+    };
+    [(1, "bake"), (2, "slice"), (3, "bake")].map(record).concat()
+}
+
+#[test]
+fn traces_are_grouped_by_innermost_cause_and_the_programs_own_frame_in_each_language() {
+    let traces = [
+        "java.lang.RuntimeException: wrapped\n\tat shop.Main.run(Main.java:5)\nCaused by: java.lang.NullPointerException: tray VALUE\n\tat java.base/java.util.Objects.requireNonNull(Objects.java:208)\n\tat shop.Oven.FUNCTION(Oven.java:12)\n\t... 1 more\n",
+        "Traceback (most recent call last):\n  File \"/srv/oven.py\", line 3, in FUNCTION\n    get(tray)\n  File \"/venv/site-packages/trays/api.py\", line 9, in get\n    raise KeyError(tray)\nKeyError: VALUE\n",
+        "TypeError: tray VALUE is not a function\n    at get (/srv/node_modules/trays/index.js:3:9)\n    at FUNCTION (/srv/oven.js:7:1)\n",
+        "System.InvalidOperationException: No heat\n ---> System.IO.IOException: Valve VALUE is stuck\n   at System.IO.File.Open(String path)\n   at Shop.Oven.FUNCTION() in /srv/Oven.cs:line 7\n   --- End of inner exception stack trace ---\n",
+        "panic: tray VALUE is missing\n\ngoroutine 1 [running]:\nruntime.gopanic(0x1)\n\t/usr/local/go/src/runtime/panic.go:7 +0x1d\nmain.FUNCTION(0xc000010000)\n\t/srv/oven.go:12 +0x1d\n",
+        "thread 'main' panicked at src/oven.rs:2:5:\ntray VALUE is missing\nstack backtrace:\n   0: core::panicking::panic_fmt\n   1: shop::FUNCTION\n",
+        "/srv/gems/trays-1.0/lib/trays.rb:3:in `fetch': tray VALUE is missing (KeyError)\n\tfrom /srv/oven.rb:7:in `FUNCTION'\n",
+        "RuntimeException: tray VALUE is missing in /srv/vendor/trays/Rack.php:3\nStack trace:\n#0 /srv/vendor/trays/Rack.php(9): get()\n#1 /srv/Oven.php(7): FUNCTION()\n#2 {main}\n",
+    ];
+    let with_frames = |trace: &&str| {
+        groups(&three_traces(trace))
+            .split_inclusive('\n')
+            .filter(|group| !group.contains("no frame"))
+            .collect::<String>()
+    };
+    expect![[r#"
+        2 × java.lang.NullPointerException: tray 41 | at shop.Oven.bake(Oven.java:12)
+        1 × java.lang.NullPointerException: tray 42 | at shop.Oven.slice(Oven.java:12)
+        2 × KeyError: 41 | File "/srv/oven.py", line 3, in bake
+        1 × KeyError: 42 | File "/srv/oven.py", line 3, in slice
+        2 × TypeError: tray 41 is not a function | at bake (/srv/oven.js:7:1)
+        1 × TypeError: tray 42 is not a function | at slice (/srv/oven.js:7:1)
+        2 × System.IO.IOException: Valve 41 is stuck | at Shop.Oven.bake() in /srv/Oven.cs:line 7
+        1 × System.IO.IOException: Valve 42 is stuck | at Shop.Oven.slice() in /srv/Oven.cs:line 7
+        2 × panic: tray 41 is missing | main.bake(0xc000010000)
+        1 × panic: tray 42 is missing | main.slice(0xc000010000)
+        2 × tray 41 is missing | 1: shop::bake
+        1 × tray 42 is missing | 1: shop::slice
+        2 × /srv/gems/trays-1.0/lib/trays.rb:3:in `fetch': tray 41 is missing (KeyError) | from /srv/oven.rb:7:in `bake'
+        1 × /srv/gems/trays-1.0/lib/trays.rb:3:in `fetch': tray 42 is missing (KeyError) | from /srv/oven.rb:7:in `slice'
+        2 × RuntimeException: tray 41 is missing in /srv/vendor/trays/Rack.php:3 | #1 /srv/Oven.php(7): bake()
+        1 × RuntimeException: tray 42 is missing in /srv/vendor/trays/Rack.php:3 | #1 /srv/Oven.php(7): slice()
+    "#]].assert_eq(&traces.iter().map(with_frames).collect::<String>());
+}
+
+#[test]
+fn errors_with_no_trace_are_grouped_by_pattern_and_by_the_last_cause_in_their_error_field() {
+    let causes =
+        ["dial 10.0.0.1: connection refused", "load tray 2: disk is full", "dial 10.0.0.3: connection refused"];
+    let log = lines(0..3, |n| line(n, "error", "Sync failed", &format!("err=\"{}\"", causes[n as usize])))
+        + &lines(3..5, |n| line(n, "error", &format!("Tray {n} is burnt"), ""));
+    expect![[r#"
+        2 × Sync failed err=dial 10.0.0.1: connection refused | no frame
+        2 × Tray 3 is burnt | no frame
+        1 × Sync failed err=load tray 2: disk is full | no frame
+    "#]]
+    .assert_eq(&groups(&log));
+}
+
+#[test]
+fn a_report_under_a_bare_header_is_titled_by_its_telling_line() {
+    let report =
+        "\n*****\nSHOP DID NOT START\n*****\n\nThe till on port 80 failed to start, because the port is taken.\n\n";
+    let log = java(0, "info", "Opening") + &java(1, "error", "") + report + &java(1, "info", "Closing");
+    assert_eq!(groups(&log), "1 × The till on port 80 failed to start, because the port is taken. | no frame\n");
+}
+
+#[test]
+fn a_request_logged_as_an_error_and_an_order_to_stop_are_no_errors() {
+    let log = line(0, "error", "handled request", "method=GET uri=/rye status=404")
+        + &line(1, "error", "Worker 7 exited with code 143", "");
+    assert_eq!((groups(&log).as_str(), summary(&log).findings.len()), ("", 0));
+}
+
+#[test]
+fn a_query_shows_or_hides_one_group() {
+    let log = read(three_traces("java.io.IOException: tray VALUE\n\tat shop.Oven.FUNCTION(Oven.java:12)\n"));
+    let errors = |query: &str| -> Vec<u32> {
+        log.find(query)
+            .unwrap()
+            .map(Result::unwrap)
+            .filter(|line| line.level == Some(Level::Error))
+            .map(|line| line.line)
+            .collect()
+    };
+    assert_eq!((errors("$error=2"), errors("-$error=2")), (vec![2, 10], vec![6]));
+}
+
+const ERRORS: [&str; 3] = ["Gas valve failed to open", "Cannot reach the mill", "The scale is broken"];
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    /// A record is a pause in seconds and a message. Numbers past the errors are ordinary messages.
+    #[test]
+    fn what_a_sentence_says_of_an_error_is_true_of_its_lines(records in prop::collection::vec((1..40_u32, 0..12_usize), 20..150), calm_end in 0..60_usize) {
+        let mut now = 0;
+        let records: Vec<(u32, usize)> = records.into_iter().chain(vec![(9, 11); calm_end]).map(|(pause, what)| { now += pause; (now, what) }).collect();
+        let write = |&(second, what): &(u32, usize)| ERRORS.get(what).map_or_else(|| line(second, "info", &format!("Wiped shelf {what}"), ""), |error| line(second, "error", error, ""));
+        let (start, end) = (records[0].0, now);
+        let duration = |seconds: u32| format::duration(i64::from(seconds) * 1000);
+        let findings = summary(records.iter().map(write).collect::<String>()).findings;
+        for (what, error) in ERRORS.iter().enumerate() {
+            let times: Vec<u32> = records.iter().filter(|record| record.1 == what).map(|record| record.0).collect();
+            let Some(finding) = findings.iter().find(|finding| finding.text.starts_with(&format!("“{error}”:"))) else { continue };
+            let (text, first, last) = (&finding.text, times[0], times[times.len() - 1]);
+            let count = match times.len() { 1 => "at".to_owned(), 2 => "twice from".to_owned(), count => format!("{count} times from") };
+            prop_assert!(text.contains(&format!(": {count} {}", format::clock(i64::from(first) * 1000))), "{text}");
+            prop_assert!(!text.contains(", over ") || text.contains(&format!(", over {}", duration(last - first))), "{text}");
+            prop_assert!(!text.contains("not in the last") || text.contains(&format!("not in the last {}", duration(end - last))), "{text}");
+            prop_assert!(!text.contains("to the end") || (end - last) * 20 <= end - start, "{text}");
+            prop_assert!(!text.contains("ends there") || end - last <= 10, "{text}");
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Runs of a program, the phases inside them, and times that are no clock.
+
+use expect_test::expect;
+
+use super::{
+    logs::{java, line, lines},
+    read, summary,
+};
+
+fn starts(log: &str) -> Vec<u32> {
+    summary(log).runs.iter().map(|run| run.start).collect()
+}
+
+fn outline(log: &str) -> String {
+    let sections = summary(log).sections;
+    sections.iter().map(|section| format!("{}{}\n", "  ".repeat(section.depth.into()), section.title)).collect()
+}
+
+fn work(from: u32) -> String {
+    lines(from..from + 20, |n| java(n, "info", &format!("Sold loaf {n}")))
+}
+
+/// A run of 24 lines that starts with a version and ends with `last`.
+fn run(from: u32, level: &str, last: &str) -> String {
+    java(from, "info", "Starting shop 2.1 with pid 7")
+        + &java(from, "info", "Loading recipes")
+        + &java(from + 1, "info", "Ready to accept connections")
+        + &work(from + 2)
+        + &java(from + 22, level, last)
+}
+
+#[test]
+fn runs_say_how_they_ended_and_alike_runs_share_an_entry() {
+    let log = run(0, "info", "Shutting down") + &lines(1..5, |n| run(100 * n, "error", "Cannot bind port 80"));
+    assert_eq!(starts(&log), [1, 25, 49, 73, 97]);
+    expect![[r#"
+        Run 1 · 00:00 · shut down
+          Start-up
+          Running
+        Run 2 · 00:01 · ended in “Cannot bind port 80”
+          Start-up
+          Running
+        Run 3 · 00:03 · ended in “Cannot bind port 80”
+          Start-up
+          Running
+        Run 4 · 00:05 · ended in “Cannot bind port 80”
+          Start-up
+          Running
+        Run 5 · 00:06 · ended in “Cannot bind port 80”
+          Start-up
+          Running
+        “Cannot bind port 80”: ended 4 of 5 runs, 4 times from 00:02:02, every 1 min 40 s."#]]
+    .assert_eq(&(outline(&log) + &summary(&log).findings[0].text));
+}
+
+#[test]
+fn a_new_process_id_or_an_uptime_that_resets_starts_a_run() {
+    let process = |pid: u32| lines(0..40, |n| line(60 * pid + n, "info", "Sold a loaf", &format!("pid={pid}")));
+    assert_eq!(starts(&(process(1) + &process(2))), [1, 41]);
+    let boot = lines(0..30, |n| format!("[{n:5}.000000] usb 1-{n}: new device\n"));
+    assert_eq!(starts(&boot.repeat(2)), [1, 31]);
+}
+
+#[test]
+fn a_loop_a_worker_and_processes_that_interleave_start_no_run() {
+    let pass = |n: u32| java(60 * n, "info", "Starting job") + &java(60 * n, "info", "Reading orders") + &work(60 * n);
+    let workers = run(0, "info", "Started worker with pid 8") + &java(30, "info", "Started worker with pid 9");
+    let mixed = lines(0..90, |n| line(n, "info", "Sold a loaf", &format!("pid={}", n % 3)));
+    assert_eq!([lines(0..5, pass), workers, mixed].map(|log| starts(&log)), [[1], [1], [1]]);
+}
+
+#[test]
+fn a_date_that_a_log_quotes_is_not_its_clock() {
+    let log = "2021-05-01 10:00:00 built by the mill\n".to_owned()
+        + &lines(0..300, |n| format!("compiling part {n}\n"))
+        + "2024-03-01 10:00:00 tests ran\n";
+    let log = read(log);
+    assert!(log.summary().spans.iter().all(|span| span.seconds.is_none()));
+    assert!(!log.analysis().unwrap().has_clock());
+}
+
+#[test]
+fn the_tally_is_the_runners_own() {
+    let log = "===== test session starts =====\ntide.py ..F.s\n===== FAILURES =====\n_____ test_tide _____\nE   assert 3 > 4\n===== 1 failed, 3 passed, 1 skipped in 0.1s =====\n";
+    expect!["Some(TestTally { passed: 3, failed: 1, skipped: 1 })"]
+        .assert_eq(&format!("{:?}", read(log).overview().tally));
+}

@@ -1,0 +1,69 @@
+//! The Errors tab lists the log's errors by root cause.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use logpleat_model::{ErrorGroup, Overview, format};
+
+use super::{PAGE_SIZE, more_button, repeats::sparkline};
+use crate::{
+    components::{icon::Icon, text},
+    state::Pane,
+};
+
+#[component]
+pub fn Errors(overview: Arc<Overview>) -> impl IntoView {
+    let (shown, listed) = (RwSignal::new(PAGE_SIZE), overview.errors.len());
+    let widest_count = overview.errors.first().map_or(1, |group| format::number(group.count).len());
+    let note = (overview.error_groups as usize > listed)
+        .then(|| format!("These are the most frequent of {}.", format::count(overview.error_groups, "cause")));
+    view! {
+        <div class="errors list" style=("--count-width", format!("{widest_count}ch"))>
+            <For each=move || 0..listed.min(shown.get()) key=|at| *at let:at>
+                <Entry group=overview.errors[at].clone() />
+            </For>
+            {move || more_button(listed.saturating_sub(shown.get()), move || *shown.write() += PAGE_SIZE)}
+            {note.map(|note| view! { <p class="empty">{note}</p> })}
+        </div>
+    }
+}
+
+#[component]
+fn Entry(group: ErrorGroup) -> impl IntoView {
+    let pane = Pane::current();
+    let [only, hide] = [group.query(), format!("-{}", group.query())].map(StoredValue::new);
+    let is_on = move |query: StoredValue<String>| pane.view.read().filter.queries.contains(&query.read_value());
+    // A record is in one group, so two "only" filters together would show nothing.
+    let toggle_only = move |_| {
+        pane.filter(|filter| {
+            let (only, hide) = (only.get_value(), hide.get_value());
+            filter
+                .queries
+                .retain(|query| *query == only || (*query != hide && !query.starts_with(ErrorGroup::QUERY_KEY)));
+            filter.toggle_query(only);
+        });
+    };
+    let toggle_hide = move |_| {
+        pane.filter(|filter| {
+            filter.queries.retain(|query| *query != *only.read_value());
+            filter.toggle_query(hide.get_value());
+        });
+    };
+    let range =
+        group.times.map_or(format::line_range(group.first, group.last), |(from, to)| format::time_range(from, to));
+    let (title, frame) = (text::printable(&group.title), group.frame.as_deref().map(text::printable));
+    view! {
+        <div class="pattern error" class:hidden=move || is_on(hide)>
+            <button class="only" aria-pressed=move || is_on(only).to_string() title=format!("{title}\nClick to show only these errors") on:click=toggle_only>
+                <b class="count">{format::number(group.count)}</b>
+                <span class="example">{title.clone()}</span>
+                {frame.map(|frame| view! { <span class="frame" title=frame.clone()>{frame.clone()}</span> })}
+                <span class="facts" style:grid-column="2">{range} {group.is_ongoing.then(|| view! { " · " <b class="ongoing">"still going at the end"</b> })}</span>
+                {sparkline(&group.sparkline)}
+            </button>
+            <button class="icon-button reveal" aria-label="Hide these errors" title="Hide these errors" aria-pressed=move || is_on(hide).to_string() on:click=toggle_hide>
+                {Icon::Hide.view()}
+            </button>
+        </div>
+    }
+}
