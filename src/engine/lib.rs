@@ -138,6 +138,7 @@ pub use bundle::{Bundle, BundleOutput};
 pub use deprecated::*;
 pub use index::OpenError;
 pub use log::{Log, ScanStep, ScanWorker};
+pub use query::set_local_zone;
 pub use service::{Service, Warmup};
 pub use share::ShareError;
 pub use source::{ReadError, Source, Spool};

@@ -77,10 +77,29 @@ impl Member {
         let (suffix, digits) = (&path[stem.len()..], path[stem.len()..].replace(['.', '-', '_'], ""));
         match digits.parse::<i64>() {
             _ if stem.is_empty() || stem.ends_with('/') => (path, (true, 0)),
-            Ok(age) if digits.len() <= 3 && suffix.strip_prefix('.') == Some(&digits) => (stem, (false, -age)),
+            Ok(age) if digits.len() <= 3 && suffix.strip_prefix('.') == Some(&digits) && is_log_name(stem) => {
+                (stem, (false, -age))
+            }
             Ok(date) if is_rotation_timestamp(&digits, stem) && suffix.starts_with(['.', '-']) => (stem, (false, date)),
             _ => (path, (true, 0)),
         }
+    }
+
+    /// Like [`Member::rotation`], but also for a date or a number before the extension, as in `web.2024-03-01.log`.
+    pub fn unrotated(&self) -> (String, (bool, i64)) {
+        let (path, age) = self.rotation();
+        let inside = || {
+            let extension = [".log", ".txt", ".json", ".out"].into_iter().find(|end| path.ends_with(end))?;
+            let name = &path[..path.len() - extension.len()];
+            let stem = name.trim_end_matches(|character: char| character.is_ascii_digit() || ".-_".contains(character));
+            let digits = name[stem.len()..].replace(['.', '-', '_'], "");
+            // A date may have the number of that day's part after it.
+            let (date, part) =
+                digits.split_at_checked(8).filter(|(date, part)| part.len() <= 6 && is_rotation_timestamp(date, ""))?;
+            let order = date.parse::<i64>().ok()? * 1_000_000 + part.parse().unwrap_or(0);
+            (!stem.is_empty() && !stem.ends_with('/')).then(|| (format!("{stem}{extension}"), (false, order)))
+        };
+        inside().unwrap_or((path.to_owned(), age))
     }
 }
 
@@ -102,6 +121,12 @@ pub fn offset_name(offset: Millis) -> String {
     let units = [(3_600_000, "h"), (60_000, "m"), (1000, "s")];
     let (size, unit) = units.into_iter().find(|unit| offset % unit.0 == 0).unwrap_or((1, "ms"));
     format!("{:+}{unit}", offset / size)
+}
+
+/// Returns whether a number after this path would be a log's age. After `worker` it would say which worker.
+fn is_log_name(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.contains('.') || name.ends_with("log") || ["messages", "secure", "dmesg", "cron", "debug"].contains(&name)
 }
 
 /// Returns whether a file name's suffix is a date, with or without a time. Seconds since 1970 look like any id, so they
@@ -164,13 +189,25 @@ mod tests {
             ["0.log.20240301-100000.gz", "0.log.20240301-110000", "0.log"],
             ["oven.log-1709287200", "oven.log-1709373600.gz", "oven.log"],
             ["messages-20231231", "messages-2024-01-07", "messages"],
+            ["syslog.2.gz", "syslog.1", "syslog"],
+            ["web.2024-02-29.log.gz", "web-2024-03-01.0.log", "web.log"],
         ] {
             let members = paths.map(member);
-            assert!(members.iter().all(|member| member.rotation().0 == paths[2]), "{paths:?}");
-            assert!(members.is_sorted_by_key(|member| member.rotation().1), "{paths:?}");
+            assert!(members.iter().all(|member| member.unrotated().0 == paths[2]), "{paths:?}");
+            assert!(members.is_sorted_by_key(|member| member.unrotated().1), "{paths:?}");
         }
-        for path in ["etcd-0", "node2", "pods/7", "10.0.0.1", "oven-1.2.3", "node-10.20.30.40", "run-1234567890"] {
-            assert_eq!(member(path).rotation().0, path);
+        for path in [
+            "worker.0",
+            "worker-2.log",
+            "etcd-0",
+            "node2",
+            "pods/7",
+            "10.0.0.1",
+            "oven-1.2.3",
+            "node-10.20.30.40",
+            "run-1234567890",
+        ] {
+            assert_eq!(member(path).unrotated().0, path);
         }
     }
 }

@@ -48,6 +48,7 @@ mod overview;
 mod parse_options;
 mod quantity;
 mod query;
+mod recent;
 mod remote;
 pub mod report;
 mod rows;
@@ -83,6 +84,7 @@ pub use overview::{
 pub use parse_options::{DateOrder, ParseOptionError, ParseOptions, PreviewLine, zone_name};
 pub use quantity::quantity;
 pub use query::{Comparison, FieldTest, Query, Term};
+pub use recent::{RecentLog, RecentLogs};
 pub use remote::Remote;
 pub use rows::{
     Colour, FoldKind, FoldPart, FoldRow, LineRow, Provenance, Row, RowBody, RowWindow, ScrollMark, Style, StyledText,

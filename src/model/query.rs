@@ -68,6 +68,8 @@ pub struct FieldTest {
     pub value: String,
     /// In a quoted value, `*` is not a wildcard.
     is_quoted: bool,
+    /// The operator is `==`, for which case counts too.
+    is_exact: bool,
 }
 
 impl FieldTest {
@@ -86,6 +88,9 @@ impl FieldTest {
     }
 
     fn matches_text(&self, found: &str) -> bool {
+        if self.is_exact {
+            return found == self.value;
+        }
         let (found, wanted) = (found.to_lowercase(), self.value.to_lowercase());
         if self.is_quoted {
             return found == wanted;
@@ -119,7 +124,8 @@ impl Query {
     /// Builds the query for lines where `key` has exactly `value`, or for all other lines if `wanted` is false.
     pub fn for_field(key: &str, value: &str, wanted: bool) -> String {
         let key = if parse::is_key(key) { key.to_owned() } else { Self::for_text(key) };
-        format!("{}{key}={}", if wanted { "" } else { "-" }, Self::for_text(value))
+        let operator = if value.to_lowercase() == value.to_uppercase() { "=" } else { "==" };
+        format!("{}{key}{operator}{}", if wanted { "" } else { "-" }, Self::for_text(value))
     }
 
     /// Builds the query for an id as a whole word, so that `order-1` does not match `order-12`.

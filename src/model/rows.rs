@@ -214,6 +214,8 @@ pub struct FoldRow {
     pub compared: Option<(LineNo, u32)>,
     /// The file that the lines came from, in a merged log.
     pub file: Option<Provenance>,
+    /// The fold's value for each of the view's columns, or its first and last. It is empty for a stack trace.
+    pub cells: Vec<String>,
     /// Whether the repetition continues until the log ends.
     pub to_the_end: bool,
     /// The search hits inside, if the fold is closed.

@@ -99,7 +99,12 @@ pub struct SectionPair {
 impl SectionPair {
     /// Formats both sides: `passed, 2 s → failed, 9 s`.
     pub fn change_in_words(&self) -> String {
-        format!("{} → {}", SectionRun::describe(self.good), SectionRun::describe(self.bad))
+        // Most runners list only the tests that fail, so one that is not listed may well have run.
+        let describe = |own: Option<SectionRun>, other: Option<SectionRun>| match (own, other) {
+            (None, Some(SectionRun { status: Some(Status::Failed), .. })) => "no failure".to_owned(),
+            _ => SectionRun::describe(own),
+        };
+        format!("{} → {}", describe(self.good, self.bad), describe(self.bad, self.good))
     }
 }
 

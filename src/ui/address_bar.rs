@@ -13,13 +13,14 @@ const MIN_WRITE_INTERVAL: Duration = Duration::from_millis(350);
 
 #[derive(Clone, Copy)]
 struct AddressBar {
+    session: Session,
     /// The link to write when the throttle next allows it.
     pending: StoredValue<Option<Link>>,
     is_throttled: StoredValue<bool>,
 }
 
 pub fn bind(session: Session) {
-    let bar = AddressBar { pending: StoredValue::new(None), is_throttled: StoredValue::new(false) };
+    let bar = AddressBar { session, pending: StoredValue::new(None), is_throttled: StoredValue::new(false) };
     let (pane, log) = (session.pane, session.log.current);
     let top_key = Memo::new(move |_| pane.top_key());
     Effect::new(move |before: Option<u32>| {
@@ -27,7 +28,7 @@ pub fn bind(session: Session) {
         let link = log.get().map(|log| log.link(view, at));
         if before.is_some_and(|before| before != history_steps) {
             bar.flush();
-            write(link.as_ref(), true);
+            bar.write(link.as_ref(), true);
         } else if link.is_some() {
             bar.pending.set_value(link);
             bar.write_unless_throttled();
@@ -45,15 +46,25 @@ pub fn bind(session: Session) {
     };
     follow();
     let listener = window_event_listener(ev::popstate, move |_| follow());
-    on_cleanup(move || listener.remove());
+    // A reload may come while a write is still waiting for the throttle.
+    let on_leave = window_event_listener(ev::beforeunload, move |_| _ = bar.flush());
+    on_cleanup(move || [listener, on_leave].into_iter().for_each(WindowListenerHandle::remove));
 }
 
 impl AddressBar {
     /// Writes the pending link. Returns whether there was one.
     fn flush(self) -> bool {
         let Some(link) = self.pending.write_value().take() else { return false };
-        write(Some(&link), false);
+        self.write(Some(&link), false);
         true
+    }
+
+    fn write(self, link: Option<&Link>, as_new_entry: bool) {
+        write_history(link, as_new_entry);
+        let log = self.session.log.current.get_untracked();
+        if let Some((link, log)) = link.zip(log).filter(|(link, log)| link.origin == log.origin) {
+            self.session.recent.save_view(&log, link);
+        }
     }
 
     fn write_unless_throttled(self) {
@@ -69,7 +80,7 @@ impl AddressBar {
 }
 
 /// Errors are ignored. A browser may refuse a long address or frequent changes, and the page still works.
-fn write(link: Option<&Link>, as_new_entry: bool) {
+fn write_history(link: Option<&Link>, as_new_entry: bool) {
     let Ok((history, current)) = window().history().and_then(|history| Ok((history, window().location().href()?)))
     else {
         return;

@@ -34,8 +34,22 @@ pub fn mark_when_drawn(name: &'static str) {
 }
 
 pub fn is_typing(event: &Event) -> bool {
+    target_matches(event, "input:not([type=file], [type=checkbox]), textarea, select")
+}
+
+pub fn is_typing_now() -> bool {
+    document().active_element().is_some_and(|focused| focused.tag_name() == "INPUT")
+}
+
+pub fn clear_text_selection() {
+    if let Ok(Some(selection)) = window().get_selection() {
+        _ = selection.remove_all_ranges();
+    }
+}
+
+pub fn target_matches(event: &Event, selector: &str) -> bool {
     let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-    target.is_some_and(|target| target.matches("input:not([type=file]), textarea, select").unwrap_or(false))
+    target.is_some_and(|target| target.matches(selector).unwrap_or(false))
 }
 
 /// Scrolls as little as possible to show `element`, once pending changes are drawn.
@@ -51,6 +65,10 @@ pub fn scroll_list_to(list: &Element, entry: &Element) {
     let margin = (frame.height() / 4.0).min(40.0);
     let (above, below) = (entry.top() - frame.top() - margin, entry.bottom() - frame.bottom() + margin);
     list.scroll_by_with_x_and_y(0.0, below.max(0.0).min(above));
+}
+
+pub fn is_touch_screen() -> bool {
+    window().match_media("(hover: none) and (pointer: coarse)").ok().flatten().is_some_and(|query| query.matches())
 }
 
 pub fn has_dialog() -> bool {

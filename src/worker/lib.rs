@@ -54,6 +54,9 @@ thread_local! {
 
 #[wasm_bindgen(start)]
 fn start() {
+    logpleat_engine::set_local_zone(|time| {
+        -60_000 * js_sys::Date::new(&(time as f64).into()).get_timezone_offset() as i64
+    });
     // A panic traps. The page then sees the worker's error event and starts another worker.
     std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
 }

@@ -173,3 +173,39 @@ test("a wrong offset stops the merge, a right one shows in the list, and a close
   await viewer.button("Merge 2 files by time").click();
   await expect(page.getByRole("heading", { name: "2 files merged, 1 shifted in time" })).toBeVisible();
 });
+
+test("a merge is named after its files, comes back after a reload, and drops the offset of an unticked file", async ({ viewer, page }) => {
+  await merge(viewer);
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("kubelet.log + 2 more, 1 shifted in time");
+  await viewer.button("Files").click();
+  await page.getByRole("checkbox", { name: "Choose kubelet.log" }).uncheck();
+  await viewer.button("kubelet.log").click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("shop.zip/node/kubelet.log");
+  await expect(viewer.line(1)).toContainText("11:00:03");
+  await page.goBack();
+  await expect(viewer.rows).toHaveText(MERGED);
+  await page.reload();
+  await expect(viewer.rows).toHaveText(MERGED);
+});
+
+test("a table keeps its columns in a merge", async ({ viewer, page }) => {
+  await viewer.choose(zip({ "sales.csv": "Time,Level,Till,Message\n2024-03-01 10:00:40,INFO,north,Sold rye\n", "cron.log": logfmt(30, "info", "newest") }));
+  await expectRead(page, "2");
+  await page.getByRole("checkbox", { name: "Choose all that are listed" }).check();
+  await viewer.button("Merge 2 files by time").click();
+  await expect(viewer.line(3)).toContainText(/Sold rye\s+Till=north/);
+});
+
+test("a search keeps the warning of a cut archive, and the list keeps its filters", async ({ viewer, page }, info) => {
+  const archive = gunzipSync(tarGz(info.outputPath("cut"), { "a.log": OVEN, "b.log": OVEN.repeat(9) }));
+  await viewer.choose(archive.subarray(0, archive.length / 2), "cut.tar");
+  await expect(files(page)).toContainText("cut short");
+  await page.getByRole("searchbox", { name: "Search all files" }).fill("nowhere");
+  await viewer.keys("Enter");
+  await expect(files(page).getByRole("status")).toHaveText(/files?$/);
+  await expect(files(page)).toContainText("cut short");
+  await page.getByRole("searchbox", { name: "File names" }).fill("log");
+  await viewer.button("Close").click();
+  await page.getByRole("button", { name: /Back to the files/ }).click();
+  await expect(page.getByRole("searchbox", { name: "File names" })).toHaveValue("log");
+});

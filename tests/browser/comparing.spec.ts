@@ -1,8 +1,10 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
 import AxeBuilder from "@axe-core/playwright";
 import type { FileChooser } from "@playwright/test";
 
+import { zip, type Files } from "./support/archives";
 import { ROOT } from "./support/server";
 import { expect, test, type Viewer } from "./support/viewer";
 
@@ -74,4 +76,15 @@ test("what is new is shared as an excerpt, and the summary has the differences b
   const summary = page.getByLabel("Preview");
   await expect(summary).toContainText(/Not in the good run.*ledger is locked.*store=sqlite.*×2 → ×30.*passed.* → failed.*that this lacks/s);
   await expect(summary).not.toContainText("refund is settled");
+});
+
+test("a zip of one log is a good run, and an earlier refusal goes", async ({ viewer, page }) => {
+  const good = readFileSync(run("unittest-good"));
+  const archive = (files: Files) => ({ name: "good.zip", mimeType: "application/zip", buffer: zip(files) });
+  await compare(viewer, "unittest-bad", archive({ "a.log": good, "b.log": good }));
+  await expect(viewer.alert).toContainText("It is an archive of 2 files");
+  await page.getByLabel("Log of a good run").setInputFiles(archive({ "a.log": good }));
+  await expect(page.getByRole("region", { name: "Gone" })).toBeVisible();
+  await expect(viewer.alert).toHaveCount(0);
+  await expect(page.getByRole("region", { name: "Sections" })).not.toContainText("absent → failed");
 });

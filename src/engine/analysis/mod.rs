@@ -8,7 +8,7 @@ mod parse_notes;
 mod pattern_lists;
 
 use logpleat_model::{
-    Chart, Finding, FindingKind, LineNo, Overview, RowKey, Section, Span, Timeline, TimelineRequest, format,
+    Chart, Finding, LineNo, Overview, RowKey, Section, Severity, Span, Timeline, TimelineRequest, format,
 };
 
 use crate::{
@@ -36,7 +36,7 @@ const READING_STEP_LINES: u32 = 10_000;
 /// A partial analysis lists only this many frequent patterns, and as many rare ones.
 const PARTIAL_PATTERNS: usize = 15;
 /// A failure's reason counts as just under a section's header if it is within this many lines.
-const MAX_LINES_TO_REASON: u32 = 16;
+const MAX_LINES_TO_REASON: u32 = 10;
 
 /// Everything that is known about a log beyond its index.
 #[derive(Debug, Default)]
@@ -268,13 +268,11 @@ impl Analysis {
         )))
     }
 
-    /// Makes the log open at the line that says why the run failed, not the one that says that it did. It still opens
+    /// Makes the log open at the first problem's evidence, not at the line that says that the run failed. It still opens
     /// at a section's header if the reason is just under that.
     fn open_at_reason(&mut self) {
         let Overview { findings, failure, .. } = &mut self.overview;
-        let Some(first) =
-            findings.first().filter(|first| first.kind == FindingKind::Failure && self.outline.verdict.is_some())
-        else {
+        let Some(first) = findings.first().filter(|first| first.severity == Severity::Problem) else {
             return;
         };
         let is_just_under = |key: RowKey| {

@@ -52,8 +52,8 @@ fn remarks(index: &Index, overview: &Overview) -> Vec<String> {
     let quote = index.profile.parser.quote.trim();
     let year = match (detected.year, chosen.year) {
         (Some(year), None) => format!("year {year} taken from a date in the log"),
-        (Some(year), Some(_)) => format!("year set to {year}"),
-        (None, _) => "year not given".to_owned(),
+        (_, Some(year)) => format!("year set to {year} where a line gives none"),
+        (None, None) => "year not given".to_owned(),
     };
     let how = if chosen.zone.is_some() { "set to" } else { "matched to their neighbours at" };
     let zone = detected.zone.map(|zone| format!("times with no zone {how} {}", zone_name(zone)));

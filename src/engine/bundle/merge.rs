@@ -86,7 +86,10 @@ impl Merger {
         let total_lines = inputs.iter().map(|input| u64::from(input.index.columns.len())).sum();
         let cursor = |input: MergeInput| {
             let time = match start(&input) {
-                Some(time) if !input.index.profile.timing.is_uptime => time + input.offset,
+                // A table's heading goes first, where the merged log's sample finds it.
+                Some(time) if !input.index.profile.timing.is_uptime && !input.index.profile.parser.has_table() => {
+                    time + input.offset
+                }
                 _ => Millis::MIN,
             };
             MergeCursor { remaining: 1..=input.index.columns.len(), time, input }

@@ -10,7 +10,10 @@ mod merge;
 mod tar;
 mod zip;
 
-use std::collections::{BTreeSet, VecDeque};
+use std::{
+    collections::{BTreeSet, VecDeque},
+    rc::Rc,
+};
 
 use logpleat_model::{BundleRequest, BundleUpdate, FileSummary, Member, MemberState, Millis, OpenParams, format};
 
@@ -22,6 +25,7 @@ use self::{
 use crate::{
     Log, OpenError, ReadError, Source,
     query::count_hits,
+    source::Slice,
     text::{content::NotText, shorten},
 };
 
@@ -251,6 +255,28 @@ impl Bundle {
             self.set_state(at, MemberState::Log(summary));
         }
         Ok(())
+    }
+}
+
+/// Opens a log, or the one log of an archive.
+pub(crate) fn open_one_log(source: Box<dyn Source>) -> Result<Log, OpenError> {
+    let source: Rc<dyn Source> = source.into();
+    let whole = || Box::new(Slice::new(source.clone(), 0..source.size(), source.truncation_reason()));
+    match Log::open(whole(), &OpenParams::default()) {
+        Err(OpenError::NotText(kind)) if kind.is_bundle() => {}
+        opened => return opened,
+    }
+    let mut bundle = Bundle::new(vec![(String::new(), whole())]);
+    bundle.open(0)?;
+    while let Some((at, tar_reader)) = bundle.tar_reader.take() {
+        bundle.step_tar(at, tar_reader)?;
+    }
+    match &bundle.contents[..] {
+        [_, Some((only, _))] => Log::open(Box::new(only.file()?), &OpenParams::default()),
+        files => Err(ReadError(format!(
+            "It is an archive of {}. Open it, and choose one with “Use as the good run”.",
+            format::count(files.len() as u32 - 1, "file")
+        )))?,
     }
 }
 

@@ -28,7 +28,12 @@ fn partners([good, bad]: &[Vec<&Section>; 2]) -> Vec<Option<usize>> {
         lexicon::plain_words(&section.title).filter(|word| !looks_generated(word)).collect::<Vec<_>>().join(" ")
     };
     let (mut partners, mut is_taken) = (vec![None; bad.len()], vec![false; good.len()]);
-    for name in [exact, loose] as [fn(&Section) -> String; 2] {
+    // A runner may give a test's file where it passes, and leave that out where it fails.
+    let last_part = |section: &Section| match section.kind {
+        SectionKind::Test => section.title.rsplit(['.', ':']).next().unwrap_or_default().to_owned(),
+        _ => section.title.clone(),
+    };
+    for name in [exact, last_part, loose] as [fn(&Section) -> String; 3] {
         let mut free: HashMap<(u8, String), VecDeque<usize>> = HashMap::default();
         for (at, section) in good.iter().enumerate().filter(|(at, _)| !is_taken[*at]) {
             free.entry((section.kind as u8, name(section))).or_default().push_back(at);

@@ -43,7 +43,7 @@ fn heading(marker: &MarkerLine, builder: &SectionBuilder) -> Option<(usize, Stri
         return Some((0, names.concat()));
     }
     if let Some([command]) =
-        groups!(text, r"^(?:\$|\+|PS [A-Z]:[^>]*>|(?:\(\S+\) )?\[?[\w.-]+@[\w.-]+[: ][^$#%]*[$#%]) ([\w./~].*)")
+        groups!(text, r"^(?:\$|\+|PS [A-Z]:[^>]*>|(?:\(\S+\) )?\[?[\w.-]+@[\w.-]+[: ][^$#%]*[$#%]) ((?:[\w./]|~/).*)")
     {
         return Some((1, format!("$ {command}")));
     }

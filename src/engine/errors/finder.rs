@@ -1,7 +1,7 @@
 //! Assigns each record that shows trouble to its group, in one pass over the columns.
 
 use foldhash::HashMap;
-use logpleat_model::{Level, LineNo};
+use logpleat_model::{Level, LineNo, Millis};
 
 use super::{
     ErrorGroup, ErrorGroups, SPARKLINE_BINS, Trace, TroubleKind,
@@ -20,6 +20,7 @@ const MAX_TRACE_FORMS: usize = 3000;
 /// Past this many groups below error level, and this many of errors, records get no group.
 const MAX_GROUPS: [usize; 2] = [2000, 5000];
 
+const TIME_REACH_LINES: LineNo = 300;
 const MAX_CAUSE_BYTES: usize = 300;
 /// The error fields of this many records are read. The records of further shapes are grouped by pattern.
 const MAX_FIELD_READS: u32 = 20_000;
@@ -43,6 +44,7 @@ pub struct ErrorFinder {
     /// For each shape whose records are grouped by their error field, that field's key.
     error_keys: HashMap<ShapeId, String>,
     field_reads_left: u32,
+last_timed: Option<(LineNo, Millis)>,
     next_line: LineNo,
 }
 
@@ -52,7 +54,7 @@ fn trouble_in(shape: &Shape, line_kind: LineKind) -> Option<TroubleKind> {
     let is_routine = shape.level.is_some_and(|level| level < Level::Info);
     let may_complain = !is_routine && (error_field.is_some() || lexicon::may_show_trouble(text));
     if shape.is_overflow
-        || line_kind.is_frame()
+        || line_kind.is_frame() || (line_kind == LineKind::Opener && text.contains("above exception"))
         || (!text.contains(char::is_alphanumeric) && (!text.is_empty() || shape.fields.is_empty()))
     {
         None
@@ -98,7 +100,7 @@ impl ErrorFinder {
             kinds: vec![None; shapes],
             counts: [0; 2],
             error_keys: HashMap::default(),
-            field_reads_left: MAX_FIELD_READS,
+            field_reads_left: MAX_FIELD_READS, last_timed: None,
             next_line: 1,
         }
     }
@@ -110,7 +112,10 @@ impl ErrorFinder {
         let counts = columns.total().counts;
         let has_continuations = counts.records() < counts.total();
         columns.for_each_line(self.next_line..=stop, |line, meta, time| {
-            let Some(shape) = meta.record_shape() else { return };
+            self.last_timed = time.map(|time| (line, time)).or(self.last_timed);
+let Some(shape) = meta.record_shape() else { return };
+// A trace that is printed past the logger has the time of the line above it.
+let time = self.last_timed.filter(|&(timed, _)| line - timed <= TIME_REACH_LINES).map(|(_, time)| time);
             let kind = self.kinds[shape as usize].unwrap_or_else(|| self.examine(index, shape, meta.kind()));
             let hash = if has_continuations && columns.continues(line + 1) { shapes_hash(index, line) } else { None };
             let by_trace = hash.and_then(|hash| self.trace_group(&mut reader, patterns, line, hash, kind));

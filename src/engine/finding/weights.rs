@@ -122,6 +122,8 @@ pub mod failure {
     pub const MIN_EVIDENCE_RATIO: f32 = 0.1;
     /// A line with no sign of trouble is quoted as the reason only if it is far likelier than every line with one.
     pub const PLAIN_LINE_FACTOR: f32 = 0.1;
+    /// The same for a line that only has a word of failure, as a count of errors does.
+    pub const FAILURE_WORD_FACTOR: f32 = 0.3;
     /// A runner's report of a failed test lies within this many lines after it says so.
     pub const REPORT_LINES: u32 = 30;
     /// Trouble that a failed test prints this often is evidence, however far from its report.

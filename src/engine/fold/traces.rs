@@ -59,7 +59,15 @@ pub fn key_lines(index: &Index, fold: &Fold) -> Vec<LineNo> {
         let text = columns.shape(line).map_or("", |shape| &index.shapes.get(shape).example);
         !crate::lexicon::is_library_frame(text)
     };
-    let first = lines().next().filter(|&line| {
+    // A report may open with a rule or a banner.
+    let has_words = |&line: &LineNo| index.example(line).contains(char::is_alphabetic);
+    let states_trouble = |&line: &LineNo| crate::lexicon::states_trouble(index.example(line));
+    let is_report = fold.kind == FoldKind::Continuation { is_trace: false };
+    let telling = lines()
+        .take(MIN_OTHER_LINES as usize)
+        .filter(|line| is_report && states_trouble(line))
+        .max_by_key(|&line| index.example(line).len());
+    let first = telling.or(lines().find(has_words)).filter(|&line| {
         !columns.kind(line).is_frame() && !matches!(columns.kind(line), LineKind::Opener | LineKind::Call)
     });
     let cause = of_kind(&[LineKind::Cause]).next_back();

@@ -146,7 +146,7 @@ fn is_advice(lower: &str) -> bool {
           to\ see\  | for\ (?:more|further|help)\b | re-?run\  | run\ with\  | please\ (?:refer|see|report|check\ the\ log|file) | see\ (?:full|also|above|http|the\ |\S+\ for\ )
           | get\ more\  | visit\ http | learn\ more | more\ info | read\ more | if\ you\ need\ support | a\ complete\ log\ of | after\ correcting\ the
           | this\ is\ probably\ not\ a\ problem | this\ (?:error\ originates|is\ an\ issue\ with) | try:$ | \[?help\ \d\] | https?://\S+$
-          | some\ errors\ have\ detailed | \S*[/\\]_logs[/\\]\S+$ )"
+          | \w+\ <(?:goals|args)>\  | some\ errors\ have\ detailed  | \S*[/\\]_logs[/\\]\S+$ )"
     )
 }
 

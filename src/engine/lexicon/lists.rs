@@ -13,6 +13,11 @@ pub fn is_among(word: &str, list: &str) -> bool {
     })
 }
 
+/// Whether a key's numbers name things, so that their median or sum would mean nothing.
+pub fn is_identifier_key(key: &str) -> bool {
+    key_ends_in(key, "id id2 id3 pid ppid tid uid gid thread process port line code status errno version")
+}
+
 /// Whether a key's last word is in `list`, as in `pod.phase`, `job_state` or `taskID`.
 pub fn key_ends_in(key: &str, list: &str) -> bool {
     let Some(end) = key.bytes().last().map(|end| end.to_ascii_lowercase()) else { return false };

@@ -17,5 +17,5 @@ pub use evidence::{EvidenceKind, calls_itself_error, is_diagnostic};
 pub use failure::*;
 pub use frames::is_library_frame;
 pub use lifecycle::*;
-pub use lists::{is_among, key_ends_in};
+pub use lists::{is_among, is_identifier_key, key_ends_in};
 pub use verdict::{RunOutcome, Verdict, VerdictScope};

@@ -41,7 +41,8 @@ pub fn steady_periods(index: &Index, patterns: &Patterns, folds: &[Fold], runs: 
             // The fold already shows what routine work repeats.
             _ => return None,
         };
-        let title = format!("{what}: {}", patterns.title(period.main_pattern, &index.shapes, MAX_TITLE_BYTES));
+        let message = patterns.title(period.main_pattern, &index.shapes, MAX_TITLE_BYTES);
+let title = if message.contains(char::is_alphabetic) { format!("{what}: {message}") } else { format!("{what}s") };
         let unfinished = if index.profile.timing.is_newest_first {
             period.start < first + MIN_GAP_LINES
         } else {

@@ -8,7 +8,9 @@ mod field;
 mod line_set;
 mod matcher;
 mod search;
+mod zone;
 
 pub use field::field_value;
 pub use line_set::LineSet;
 pub use search::{Search, compile_needle, count_hits, term_regexes};
+pub use zone::{set_local_zone, zone_shift};

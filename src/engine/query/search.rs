@@ -4,13 +4,14 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use logpleat_model::{LineNo, Needle, Query, RowTarget, Term};
+use logpleat_model::{LineNo, Needle, Query, RowTarget, Term, TimeMode};
 use regex::bytes::Regex;
 
 use super::{
     field::field_value,
     line_set::LineSet,
     matcher::{Matcher, build_regex, fold_case},
+    zone::zone_shift,
 };
 use crate::{
     analysis::Analysis,
@@ -31,6 +32,7 @@ type TermBits = u64;
 /// One query's progress through a log, and its results so far.
 pub struct Search {
     query: Query,
+    times: TimeMode,
     /// For each term, a matcher for its text. A field test matches the last part of its key, because a line without
     /// that need not be parsed.
     matchers: Vec<Option<Matcher>>,
@@ -67,7 +69,7 @@ pub fn term_regexes(query: &str) -> Vec<Regex> {
 
 /// Searches a whole log in one call, and returns the number of matching lines.
 pub fn count_hits(query: &str, index: &Index, analysis: Option<&Analysis>) -> Result<u32, ReadError> {
-    let Some(mut search) = Search::new(query) else { return Ok(0) };
+    let Some(mut search) = Search::new(query, TimeMode::Utc) else { return Ok(0) };
     while search.has_lines_left(index) {
         search.step(index, analysis)?;
     }
@@ -79,8 +81,8 @@ fn bits(terms: impl Iterator<Item = usize>) -> TermBits {
 }
 
 impl Search {
-    /// Returns `None` for an empty query.
-    pub fn new(query: &str) -> Option<Self> {
+    /// Returns `None` for an empty query. Times in it are taken as `times` shows them.
+    pub fn new(query: &str, times: TimeMode) -> Option<Self> {
         let query = Query::parse(query)?;
         let matcher = |term: &Term| match term {
             Term::Text(needle) => Matcher::new(needle),
@@ -96,6 +98,7 @@ impl Search {
             ),
             highlighter: query.highlighter().as_ref().and_then(build_regex),
             query,
+            times,
             field_terms_by_shape: Vec::new(),
             hits: LineSet::default(),
             records: LineSet::default(),
@@ -110,6 +113,11 @@ impl Search {
         let counts = index.columns.total().counts;
         counts.records() < counts.total()
             || self.query.terms.iter().any(|term| matches!(term, Term::Field(test) if test.key.starts_with('$')))
+    }
+
+    /// Returns whether the results would differ if rows showed their times in this mode.
+    pub fn depends_on_zone(&self, times: TimeMode) -> bool {
+        times != self.times && self.query.terms.iter().any(|term| matches!(term, Term::Time(..)))
     }
 
     pub fn has_lines_left(&self, index: &Index) -> bool {
@@ -224,7 +232,11 @@ impl Search {
             Term::Text(_) => found >> at & 1 == 1,
             Term::Level(comparison, level) => columns.level(line).is_some_and(|own| comparison.accepts(own.cmp(level))),
             Term::Time(comparison, time_spec) => {
-                columns.time(line).is_some_and(|time| comparison.accepts(time_spec.compare(time)))
+                let mut shift = || zone_shift(reader, line, self.times).map_err(|error| outcome = Err(error)).ok();
+                columns
+                    .time(line)
+                    .and_then(|time| Some(time + shift()?))
+                    .is_some_and(|time| comparison.accepts(time_spec.compare(time)))
             }
             Term::Field(test) => {
                 let may_have_it =

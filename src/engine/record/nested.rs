@@ -121,7 +121,11 @@ impl Record<'_> {
         if let Some(field) = self.fields.iter().find(|field| field.key.eq_ignore_ascii_case(path)) {
             return Some(field.value.text().into_owned());
         }
-        let is_it = |node: &ValueNode| node.path.eq_ignore_ascii_case(path);
+        // Links of release 0.1 name an inferred header's values by position.
+if let Some(number) = path.strip_prefix("col").and_then(|number| number.parse::<usize>().ok()) && self.format == super::FormatId::INFERRED {
+return self.fields.get(number.checked_sub(1)?).map(|field| field.value.text().into_owned());
+}
+let is_it = |node: &ValueNode| node.path.eq_ignore_ascii_case(path);
         let has_dump = self.message.raw.contains('{');
         let nested = path.contains('.').then(|| self.tree().into_iter().find(is_it)).flatten();
         let nested = nested.or_else(|| has_dump.then(|| self.message_tree().into_iter().find(is_it)).flatten());

@@ -70,6 +70,10 @@ impl RecordParser {
         })
     }
 
+    pub fn has_table(&self) -> bool {
+        !self.tables.is_empty()
+    }
+
     pub fn unquote<'a>(&self, line: &'a str) -> &'a str {
         if self.quote.is_empty() {
             return line;

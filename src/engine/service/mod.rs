@@ -14,6 +14,7 @@ use logpleat_model::{
 pub use warmup::Warmup;
 
 use crate::{
+    bundle,
     index::{OpenError, StepStatus},
     log::{Baseline, CHUNK_BYTES, Log, LogStep, SMALL_LOG_BYTES},
     share::{SecretScan, ShareJob},
@@ -66,7 +67,7 @@ impl Service {
     /// Compares the shown log with a good run, once both are analysed. The answer is [`Reply::Compare`].
     pub fn compare(&mut self, good: Box<dyn Source>) {
         let Some(shown) = &mut self.shown else { return };
-        match Log::open(good, &OpenParams::default()) {
+        match bundle::open_one_log(good) {
             Ok(good) => shown.baseline = Some(Baseline::new(good)),
             Err(error) => self.replies.push(Reply::Compare(CompareReply::Failed(error.to_string()))),
         }
@@ -249,7 +250,7 @@ impl ShownLog {
                 LogStep::PartiallyAnalysed => replies.push(Reply::Glimpsed(Box::new(self.log.overview()))),
                 LogStep::Worked => {}
             }
-            // AttachingContinuations records changes the counts.
+            // Attaching continuation lines changes the counts.
             replies.extend((is_reading || self.log.analysis().is_some()).then(|| Reply::Progress(self.log.progress())));
             replies.extend(self.log.analysis().map(|_| Reply::Analysed(Box::new(self.log.overview()))));
         } else {

@@ -73,8 +73,10 @@ impl ShownLines {
 
     /// Runs the view's queries to the end, and filters every line.
     pub fn complete(view: &View, log_ref: LogRef) -> Result<Self, ReadError> {
-        let mut searches: Searches =
-            view.filter_queries().filter_map(|(_, query)| Some((query.clone(), Search::new(query)?))).collect();
+        let mut searches: Searches = view
+            .filter_queries()
+            .filter_map(|(_, query)| Some((query.clone(), Search::new(query, view.times)?)))
+            .collect();
         for search in searches.values_mut() {
             while search.has_lines_left(log_ref.index) {
                 search.step(log_ref.index, log_ref.analysis)?;
@@ -159,7 +161,8 @@ impl ShownLines {
             self.count_failures(failures);
             let is_expanded = || self.expanded.iter().any(|range| (range.0..=range.1).contains(&line));
             let passes = !meta.is_absent() && (failures == 0 || is_expanded());
-            let is_hidden = std::iter::from_fn(|| hidden.next_if(|&&hidden| hidden <= line)).count() > 0;
+            let is_hidden = std::iter::from_fn(|| hidden.next_if(|&&hidden| hidden <= line)).count() > 0
+                && !self.expanded.contains(&(line, line));
             let level = if passes && !meta.continues() { meta.level() } else { None };
             self.lines.push(passes);
             self.whole_lines.push(passes && !meta.is_joined() && !is_hidden);

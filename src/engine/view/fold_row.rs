@@ -10,13 +10,14 @@ use crate::{
     fold::{DocumentChange, Fold, traces},
     index::{LineReader, RangeStats},
     pattern::{PatternId, slots},
-    query::LineSet,
+    query::{LineSet, field_value},
     record::{FILE_KEY, LINE_KEY, Record},
     source::ReadError,
     text,
 };
 
 const DOCUMENT_PREVIEW_BYTES: usize = 200;
+const MAX_CELL_BYTES: usize = 24;
 const MAX_LISTED_CHANGES: usize = 2;
 /// How many lines are sampled to find the values that change across a fold, depending on the cost of reading them.
 const CHEAP_SAMPLES: u32 = 1000;
@@ -50,7 +51,8 @@ impl FoldStats {
         let (mut fold_stats, index) = (Self::default(), reader.index);
         let lines = fold.own_lines().filter(|&line| shown.contains(line));
         for line in lines.clone() {
-            fold_stats.stats.add(index.columns.meta(line), index.columns.time(line));
+            // A time inside a record is one that its message quotes.
+fold_stats.stats.add(index.columns.meta(line), index.columns.time(line).filter(|_| !index.columns.continues(line)));
             if fold.kind == FoldKind::Document {
                 continue;
             }
@@ -85,6 +87,36 @@ impl FoldStats {
         };
         Ok(fold_stats)
     }
+
+    /// For each of `keys`, the fold's one value, or else its first and last. Only a sample of the lines is read.
+    pub fn cells(
+        &self,
+        reader: &mut LineReader,
+        analysis: &Analysis,
+        keys: &[String],
+    ) -> Result<Vec<String>, ReadError> {
+        let mut lines: Vec<LineNo> = self
+            .members
+            .iter()
+            .flat_map(|member| member.samples.iter().copied().chain([member.first, member.last]))
+            .collect();
+        lines.sort_unstable();
+        let cell = |key: &String| {
+            let values = lines.iter().filter_map(|&line| field_value(reader, Some(analysis), line, key).transpose());
+            let mut values = values.collect::<Result<Vec<String>, _>>()?;
+            values.dedup();
+            let short = |value: &str, bytes| text::on_one_line(&text::shorten(value, bytes));
+            Ok(match &values[..] {
+                [] => String::new(),
+                [only] => short(only, MAX_CELL_BYTES),
+                [first, .., last] if first == last => format!("{}, …", short(first, MAX_CELL_BYTES)),
+                [first, .., last] => {
+                    format!("{} … {}", short(first, MAX_CELL_BYTES / 2), short(last, MAX_CELL_BYTES / 2))
+                }
+            })
+        };
+        keys.iter().map(cell).collect()
+    }
 }
 
 /// Returns the value that the previous printing of a document had in place of this line's, if it changed.
@@ -104,6 +136,7 @@ pub fn row(
     analysis: &Analysis,
     fold: &Fold,
     fold_stats: &FoldStats,
+    cells: Vec<String>,
     open: bool,
     hidden_hits: u32,
 ) -> Result<Row, ReadError> {
@@ -128,6 +161,7 @@ pub fn row(
         rhythm: if is_whole { fold.rhythm } else { None },
         counts,
         changes: fold_stats.changes.clone(),
+        cells,
         compared: fold.difference.as_ref().map(|difference| (difference.earlier, difference.count)),
         file: provenance(reader, fold)?,
         to_the_end: fold.end >= reader.index.body().1
@@ -138,7 +172,13 @@ pub fn row(
     Ok(Row { times, level, ..Row::new(RowKey::fold(fold.start), fold.end, body) })
 }
 
-pub fn trace_row(reader: &mut LineReader, trace: &Fold, open: bool, hidden_hits: u32) -> Result<Row, ReadError> {
+pub fn trace_row(
+    reader: &mut LineReader,
+    analysis: &Analysis,
+    trace: &Fold,
+    open: bool,
+    hidden_hits: u32,
+) -> Result<Row, ReadError> {
     let (index, counts) = (reader.index, reader.index.columns.stats(trace.start..=trace.end).counts);
     let part = |line: LineNo| {
         let text = vec![StyledText::new(
@@ -147,7 +187,12 @@ pub fn trace_row(reader: &mut LineReader, trace: &Fold, open: bool, hidden_hits:
         )];
         Ok(FoldPart { text, fields: Vec::new(), level: None, count: 1 })
     };
-    let parts = traces::key_lines(index, trace).into_iter().map(part).collect::<Result<_, _>>()?;
+    // A line that keeps its own row just below is not repeated.
+    let mut lines = traces::key_lines(index, trace);
+    let is_folded = |line: &LineNo| analysis.always_visible_lines.binary_search(line).is_err();
+lines.retain(is_folded);
+if lines.is_empty() { lines.extend((trace.start..=trace.end).find(|line| is_folded(line) && index.columns.shape(*line).is_some())); }
+    let parts = lines.into_iter().map(part).collect::<Result<_, _>>()?;
     let body = FoldRow {
         kind: trace.kind,
         open,
@@ -157,6 +202,7 @@ pub fn trace_row(reader: &mut LineReader, trace: &Fold, open: bool, hidden_hits:
         counts,
         changes: Vec::new(),
         compared: None,
+        cells: Vec::new(),
         file: provenance(reader, trace)?,
         to_the_end: false,
         hidden_hits,

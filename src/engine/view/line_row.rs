@@ -1,6 +1,6 @@
 //! Builds the row of one line. A line that is too long for a row is clipped so that a search hit stays visible.
 
-use logpleat_model::{LineNo, LineRow, Provenance, SortOn, StyledText, View};
+use logpleat_model::{LineNo, LineRow, Provenance, SortOn, Style, StyledText, View};
 
 use super::{
     LogRef,
@@ -18,7 +18,7 @@ pub const PARSED_CLIP: ClipLengths = ClipLengths { head: 240, tail: 56 };
 const WRAPPED_CLIP: ClipLengths = ClipLengths { head: 1200, tail: 300 };
 const RAW_CLIP: ClipLengths = ClipLengths { head: 9000, tail: 1000 };
 /// A hit that ends beyond this byte of a message may be off the screen.
-const VISIBLE_BYTES: usize = 100;
+const VISIBLE_BYTES: usize = 72;
 const BYTES_BEFORE_HIT: usize = 24;
 const MAX_FIELDS: usize = 16;
 const MAX_VALUE_BYTES: usize = 160;
@@ -58,6 +58,13 @@ pub fn parsed(
     // A continuation line does not repeat the fields of its record's first line.
     fields.retain(|field| is_hit(field) || !index.columns.continues(line));
     if search.is_some_and(|search| search.find(&message.text).is_none()) {
+        // A long message would push the field that matched off the screen.
+        if fields.iter().any(is_hit) && !view.wrap && message.text.len() > VISIBLE_BYTES {
+            text = vec![StyledText::new(
+                text::on_one_line(&text::shorten(&message.text, VISIBLE_BYTES / 2)),
+                Style::PLAIN,
+            )];
+        }
         fields.sort_on(|field| !is_hit(field));
     }
     let (origin, source) = (text::shorten(record.origin, 60), text::shorten(&source.unwrap_or_default(), 60));

@@ -33,7 +33,7 @@ use crate::{
     compare::NewLines,
     index::Index,
     pattern::PatternId,
-    query::{LineSet, Search},
+    query::{LineSet, Search, zone_shift},
     source::ReadError,
 };
 
@@ -79,18 +79,23 @@ impl Viewer {
     /// Updates the caches for `view`, and for a log that has grown. Returns whether the hits may have changed.
     pub fn set_view(&mut self, log_ref: LogRef, view: &View) -> bool {
         let (newly_analysed, old) = (self.analysed != log_ref.analysis.is_some(), &self.view);
+        let has_other_zone = self.searches.values().any(|search| search.depends_on_zone(view.times));
         let refiltered = newly_analysed
+            || has_other_zone
             || std::mem::take(&mut self.is_stale)
+            || view.columns != old.columns
             || (&view.filter, view.context, &view.expanded) != (&old.filter, old.context, &old.expanded)
             || !view.filter_queries().eq(old.filter_queries());
         let has_other_hits = refiltered || (&view.search, view.raw) != (&old.search, old.raw);
         let queries = || view.filter.queries.iter().chain([&view.search]);
         self.searches.retain(|query, search| {
-            queries().any(|wanted| wanted == query) && !(newly_analysed && search.depends_on_analysis(log_ref.index))
+            queries().any(|wanted| wanted == query)
+                && !search.depends_on_zone(view.times)
+                && !(newly_analysed && search.depends_on_analysis(log_ref.index))
         });
         for query in queries() {
             if !self.searches.contains_key(query) {
-                self.searches.extend(Search::new(query).map(|search| (query.clone(), search)));
+                self.searches.extend(Search::new(query, view.times).map(|search| (query.clone(), search)));
             }
         }
         if refiltered {
@@ -191,7 +196,7 @@ impl Viewer {
             RowTarget::ErrorBefore(line) => {
                 reveal_or_stay(self.shown.errors.last_in_both(shown, line.saturating_sub(1)), line)
             }
-            RowTarget::Time(time_spec) => reveal_or_stay(line_at_time(log_ref.index, time_spec), 1),
+            RowTarget::Time(time_spec) => reveal_or_stay(line_at_time(log_ref.index, time_spec, self.view.times), 1),
             target => target,
         };
         window.is_sifting = is_searching && self.view.filter_queries().next().is_some();
@@ -293,9 +298,12 @@ impl Viewer {
     }
 }
 
-/// Returns the earliest line at or after a time, or else the line with the latest time.
-fn line_at_time(index: &Index, time_spec: TimeSpec) -> Option<LineNo> {
-    let wanted = time_spec.first_in(index.columns.total().times?);
+/// Returns the earliest line at or after a time as `mode` shows it, or else the line with the latest time.
+fn line_at_time(index: &Index, time_spec: TimeSpec, mode: TimeMode) -> Option<LineNo> {
+    let first_timed = (1..=index.columns.len()).find(|&line| index.columns.time(line).is_some())?;
+    let (shift, (earliest, latest)) =
+        (zone_shift(&mut index.reader(), first_timed, mode).ok()?, index.columns.total().times?);
+    let wanted = time_spec.first_in((earliest + shift, latest + shift)) - shift;
     let timed = (1..=index.columns.len()).filter_map(|line| Some((index.columns.time(line)?, line)));
     timed.min_by_key(|&(time, _)| (time < wanted, time.abs_diff(wanted))).map(|(_, line)| line)
 }

@@ -64,11 +64,12 @@ impl Viewer {
                     Entry::Occupied(known) => known.into_mut(),
                     Entry::Vacant(entry) => entry.insert(FoldStats::collect(reader, analysis, fold, shown)?),
                 };
-                fold_row::row(reader, analysis, fold, fold_stats, open, hidden_hits(open, fold.start, fold.end))
+                let cells = fold_stats.cells(reader, analysis, &self.view.columns)?;
+                fold_row::row(reader, analysis, fold, fold_stats, cells, open, hidden_hits(open, fold.start, fold.end))
             }
             (RowItem::Trace { trace, open }, Some(analysis)) => {
                 let trace = &analysis.traces[trace];
-                fold_row::trace_row(reader, trace, open, hidden_hits(open, trace.start, trace.end))
+                fold_row::trace_row(reader, analysis, trace, open, hidden_hits(open, trace.start, trace.end))
             }
             (RowItem::Gap(id), _) => {
                 let gap = &log_ref.index.gaps[id];
@@ -88,7 +89,9 @@ impl Viewer {
         in_fold: bool,
     ) -> Result<Row, ReadError> {
         let (columns, view) = (&log_ref.index.columns, &self.view);
-        let search = self.search().filter(|search| search.hits.contains(line));
+        // A line that a filter found shows its match too.
+        let filters = view.filter.queries.iter().filter_map(|query| self.searches.get(query));
+        let search = self.search().into_iter().chain(filters).find(|search| search.hits.contains(line));
         let body = if view.raw {
             line_row::raw(reader, line, search)
         } else {

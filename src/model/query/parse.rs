@@ -4,7 +4,8 @@ use super::{Comparison, FieldTest, MAX_TERMS, Query, QueryNode, Term};
 use crate::{Level, Needle, TimeSpec, needle::MAX_LENGTH};
 
 const MAX_DEPTH: usize = 16;
-const OPERATORS: [(&str, Comparison); 6] = [
+const OPERATORS: [(&str, Comparison); 7] = [
+    ("==", Comparison::EQUAL),
     (">=", Comparison::AT_LEAST),
     ("<=", Comparison::AT_MOST),
     ("!=", Comparison::UNEQUAL),
@@ -37,7 +38,8 @@ pub fn query(text: &str) -> Option<Query> {
         }
     };
     // Text that was pasted from a log finds its line, whatever it would mean as a query.
-    let is_plain = !text.contains(['"', '/', '(', '=', '<', '>'])
+    let is_plain = parser.terms.iter().all(|term| matches!(term, Term::Text(_)))
+        && !text.contains(['"', '/', '(', '=', '<', '>'])
         && !text.split(' ').any(|word| word.starts_with('-') || word == "OR");
     let escaped = literal.matcher().as_str();
     let whole = match (&root, &parser.terms[0]) {
@@ -169,8 +171,10 @@ impl<'a> QueryParser<'a> {
     /// `/var/log` is not one.
     fn regex(&self) -> Option<(&'a str, &'a str)> {
         let body = self.rest.strip_prefix('/')?;
-        let is_last = |&(at, _): &(usize, &str)| at > 0 && self.is_end(&body[at + 1..]) && !body[..at].ends_with('\\');
-        body.match_indices('/').find(is_last).map(|(at, _)| (&body[..at], &body[at + 1..]))
+        // Case is always ignored, so the flag `i` changes nothing.
+        let after = |at: usize| body[at + 1..].strip_prefix('i').unwrap_or(&body[at + 1..]);
+        let is_last = |&(at, _): &(usize, &str)| at > 0 && self.is_end(after(at)) && !body[..at].ends_with('\\');
+        body.match_indices('/').find(is_last).map(|(at, _)| (&body[..at], after(at)))
     }
 
     fn comparison(&mut self) -> Result<Option<QueryNode>, String> {
@@ -181,8 +185,16 @@ impl<'a> QueryParser<'a> {
         let Some((key, after)) = quoted(self.rest).or_else(|| bare().map(|(key, rest)| (key.to_owned(), rest))) else {
             return Ok(None);
         };
-        let Some((comparison, value)) =
-            OPERATORS.iter().find_map(|(operator, comparison)| Some((*comparison, after.strip_prefix(operator)?)))
+        let is_level = key.eq_ignore_ascii_case("level");
+        // `level:error` is how other tools write it. For any other key a colon is text, as in `http://`.
+        let colon =
+            after.strip_prefix(':').filter(|rest| is_level && rest.split([' ', ')']).next().and_then(level).is_some());
+        let written = |&(operator, comparison): &(&'static str, Comparison)| {
+            let spaced = || after.strip_prefix(' ')?.strip_prefix(operator)?.strip_prefix(' ');
+            Some((operator, comparison, after.strip_prefix(operator).or_else(spaced)?))
+        };
+        let Some((operator, comparison, value)) =
+            OPERATORS.iter().find_map(written).or(colon.map(|rest| (":", Comparison::EQUAL, rest)))
         else {
             return Ok(None);
         };
@@ -193,11 +205,15 @@ impl<'a> QueryParser<'a> {
         let phrase = self.phrase().inspect(|(_, rest)| self.rest = rest).map(|(phrase, _)| phrase);
         let (is_quoted, value) = (phrase.is_some(), phrase.unwrap_or_else(|| self.word().to_owned()));
         let term = match key.to_ascii_lowercase().as_str() {
+            "level" if value.parse::<u32>().is_ok() => {
+                return Err(format!("Loggers disagree on what level {value} is. Name it, as in level>=warn."));
+            }
             "level" => Term::Level(
                 comparison,
                 level(&value).ok_or(format!("“{value}” is not a level. Try debug, info, warn or error."))?,
             ),
-            "time" => {
+            // A number is no time of day, so it is meant for a field of that name.
+            "time" if crate::quantity(&value).is_none() => {
                 let time_spec = |text: &str| {
                     TimeSpec::parse(text)
                         .ok_or(format!("“{text}” is not a time. Try 10:05, 10:05:30 or 2024-03-01T10:05."))
@@ -213,7 +229,7 @@ impl<'a> QueryParser<'a> {
                 }
                 Term::Time(comparison, time_spec(&value)?)
             }
-            _ => Term::Field(FieldTest { key, comparison, value, is_quoted }),
+            _ => Term::Field(FieldTest { key, comparison, value, is_quoted, is_exact: operator == "==" }),
         };
         Ok(Some(self.add(term)))
     }

@@ -16,7 +16,7 @@ pub const KEYS: [(&str, &[(&str, &str)]); 4] = [
             ("n N", "Next or previous match"),
             ("e E", "Next or previous error"),
             ("s S", "Next or previous section"),
-            ("f F", "Next or previous finding"),
+            ("f F", "Next or previous finding, then other errors"),
             ("g", "Go to a line or a time"),
         ],
     ),
@@ -28,7 +28,7 @@ pub const KEYS: [(&str, &[(&str, &str)]); 4] = [
             ("z Z", "Unfold all or fold again; close all"),
             ("w r", "Wrap; raw lines"),
             ("t", "Count times from this line"),
-            ("b T", "Side panel; timeline"),
+            ("b T", "Side panel; larger timeline"),
         ],
     ),
     (
@@ -80,15 +80,7 @@ fn handle_key(session: Session, key: &str) -> bool {
         ("e" | "E", _) => pane.next_error(forward),
         ("s" | "S", _) => pane.next_section(overview.sections.iter().filter(is_stop), forward),
         ("f" | "F", _) if !untrack(|| session.log.is_analysed()) => pane.announce("Still reading".to_owned()),
-        ("f" | "F", _) if overview.findings.is_empty() => pane.announce("Nothing stands out".to_owned()),
-        ("f" | "F", _) => {
-            let (count, at) = (overview.findings.len(), layout.open_finding.get_untracked());
-            session.show_finding(if forward {
-                at.map_or(0, |at| (at + 1) % count)
-            } else {
-                (at.unwrap_or(0) + count - 1) % count
-            });
-        }
+        ("f" | "F", _) => session.step_through_trouble(forward),
         ("h" | "l", _) => pane.set_open(key == "l"),
         ("z", _) => pane.toggle_all_folds(),
         ("Z", _) => pane.fold_all(FoldDefault::AllClosed),
@@ -119,7 +111,7 @@ fn handle_key(session: Session, key: &str) -> bool {
                 "g" => layout.prompt.set(Some(Prompt::GoTo)),
                 "?" => layout.prompt.set(Some(Prompt::Help)),
                 "b" => *layout.hides_side.write() ^= true,
-                "T" => *layout.hides_timeline.write() ^= true,
+                "T" => *layout.expands_timeline.write() ^= true,
                 _ => return false,
             }
             return true;

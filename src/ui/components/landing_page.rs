@@ -2,9 +2,14 @@
 
 use leptos::{ev::SubmitEvent, prelude::*};
 
-use super::{FilePicker, icon::Icon, text};
+use super::{
+    FilePicker,
+    icon::Icon,
+    recent_logs::{KeepSwitch, RecentList},
+    text,
+};
 use crate::{
-    intake, site,
+    dom, intake, site,
     state::{Notice, Session},
 };
 
@@ -35,33 +40,38 @@ pub fn LandingPage() -> impl IntoView {
     };
     let hides_examples = move || site::is_standalone() || session.loader.pending_link.read().is_some();
     view! {
-        <main class="landing">
-            <h1>{Icon::Pleats.view()} "logpleat"</h1>
-            // This sample makes the rows' fonts load now, and not while the user waits for a log.
-            <code class="type-sample" aria-hidden="true">"0 a…×→⏎" <b>"0 a"</b></code>
-            <p class="lede">"See what happened in a log: its sections, its phases and its repeats, on one screen."</p>
-            <div class="drop-target">
-                {move || linked_log().map(|_| view! { <p>"This link holds a view, but not the log itself."</p> })}
-                <h2>{move || format!("Drop {} here", linked_log().unwrap_or("a log".to_owned()))}</h2>
-                <p>"or paste it with " <kbd>{if is_apple { "⌘" } else { "Ctrl" }}</kbd> " " <kbd>"V"</kbd></p>
-                <button class="primary" on:click=move |_| FilePicker::open(picker.files)>"Choose a file"</button>
-                <p class="fine">"Any text log, several at once, a zip, a tar or " <button class="text-button" on:click=move |_| FilePicker::open(picker.folder)>"a folder"</button> ". It is read in this tab and never uploaded."</p>
-            </div>
-            {move || session.bundle.name.get().map(|name| view! {
-                <p><button class="text-button" on:click=move |_| session.bundle.is_shown.set(true)>{format!("Back to the files of “{}”", text::printable(&name))}</button></p>
-            })}
-            <div hidden=hides_examples>
-                <AddressBox />
-                <h2 class="heading">"Or try a made-up example"</h2>
-                <div class="examples">{EXAMPLES.map(example)}
-                    <button class="example" on:click=move |_| intake::open_example(session, "deploy-bad.log", Some("deploy-good.log"))>
-                        <strong>"A bad run beside a good one"</strong>
-                        <span>"Two deployments. One picks up another version, and stalls."</span>
-                    </button>
+            <main class="landing">
+                <h1>{Icon::Pleats.view()} "logpleat"</h1>
+                // This sample makes the rows' fonts load now, and not while the user waits for a log.
+                <code class="type-sample" aria-hidden="true">"0 a…×→⏎" <b>"0 a"</b></code>
+                <p class="lede">"See what happened in a log: its sections, its phases and its repeats, on one screen."</p>
+                <div class="drop-target">
+                    {move || linked_log().map(|_| view! { <p>"This link holds a view, but not the log itself."</p> })}
+                    <h2>{move || {
+    let log = linked_log().unwrap_or("a log".to_owned());
+    if dom::is_touch_screen() { format!("Open {log}") } else { format!("Drop {log} here") }
+    }}</h2>
+                    <p hidden=dom::is_touch_screen()>"or paste it with " <kbd>{if is_apple { "⌘" } else { "Ctrl" }}</kbd> " " <kbd>"V"</kbd></p>
+                    <button class="primary" on:click=move |_| FilePicker::open(picker.files)>"Choose a file"</button>
+                    <p class="fine">"Any text log, several at once, a zip, a tar or " <button class="text-button" on:click=move |_| FilePicker::open(picker.folder)>"a folder"</button> ". It is read in this tab and never uploaded."</p>
+                    {(!site::is_standalone()).then(|| view! { <KeepSwitch /> })}
                 </div>
-            </div>
-        </main>
-    }
+                {move || session.bundle.name.get().map(|name| view! {
+                    <p><button class="text-button" on:click=move |_| session.bundle.is_shown.set(true)>{format!("Back to the files of “{}”", text::printable(&name))}</button></p>
+                })}
+                <div hidden=hides_examples>
+                    <AddressBox />
+                    <RecentList />
+                    <h2 class="heading">"Or try a made-up example"</h2>
+                    <div class="examples">{EXAMPLES.map(example)}
+                        <button class="example" on:click=move |_| intake::open_example(session, "deploy-bad.log", Some("deploy-good.log"))>
+                            <strong>"A bad run beside a good one"</strong>
+                            <span>"Two deployments. One picks up another version, and stalls."</span>
+                        </button>
+                    </div>
+                </div>
+            </main>
+        }
 }
 
 #[component]

@@ -3,6 +3,7 @@
 //! Components get the `Session` from context, read its signals and call its methods.
 
 mod files;
+mod filter_sets;
 mod icon;
 mod keys;
 mod landing_page;
@@ -11,6 +12,7 @@ mod modal;
 mod notices;
 mod parse_options;
 mod prompts;
+mod recent_logs;
 mod roving_focus;
 mod search_box;
 mod share;
@@ -60,6 +62,7 @@ impl FilePicker {
             input.set_value("");
         };
         let compare = |session: Session, files: &FileList| {
+            session.notices.clear();
             files.get(0).map(|file| session.comparison.start(LogInput::new(file.name(), file.into()))).is_some()
         };
         Effect::new(move |_| {

@@ -59,7 +59,10 @@ fn action_view(session: Session, action: NoticeAction) -> AnyView {
         NoticeAction::Visit(address) => {
             view! { <a class="button" href=address target="_blank" rel="noopener noreferrer">"Open the address"</a> }.into_any()
         }
-        NoticeAction::ApplyView(link) => {
+        NoticeAction::Reopen(link) => {
+view! { <button class="primary" on:click=move |_| intake::open_stored(session, link.clone(), true)>"Reopen"</button> }.into_any()
+}
+NoticeAction::ApplyView(link) => {
             let apply = move |_| {
                 session.loader.dismiss_notice();
                 session.pane.restore(link.view.clone(), link.at);

@@ -3,7 +3,7 @@
 use leptos::{ev::SubmitEvent, prelude::*};
 use logpleat_model::{Mark, TimeSpec, format};
 
-use super::{keys::KEYS, modal::Modal};
+use super::{filter_sets::FilterSetsDialog, keys::KEYS, modal::Modal};
 use crate::{
     dom,
     state::{Prompt, Session},
@@ -15,7 +15,7 @@ const QUERY_EXAMPLES: [(&str, &str); 6] = [
     ("/status 5\\d\\d/", "A regular expression"),
     ("level>=warn pod=web-*", "Levels and fields"),
     ("req.status>=500 took>2s", "Nested keys, numbers and units"),
-    ("time=10:05..10:20", "Times, as the timeline gives them"),
+    ("time=10:05..10:20", "Times, as the rows show them"),
 ];
 
 #[component]
@@ -25,12 +25,13 @@ pub fn Prompts() -> impl IntoView {
         prompt.get().map(|open| match open {
             Prompt::Help => view! { <Help /> }.into_any(),
             Prompt::GoTo => view! { <GoTo /> }.into_any(),
+            Prompt::FilterSets => view! { <FilterSetsDialog /> }.into_any(),
             Prompt::Note(mark) => view! { <Note mark /> }.into_any(),
         })
     }
 }
 
-fn close(session: Session) {
+pub fn close(session: Session) {
     session.layout.prompt.set(None);
     request_animation_frame(dom::focus_rows);
 }
@@ -60,7 +61,7 @@ fn GoTo() -> impl IntoView {
         event.prevent_default();
         let (text, last) = (typed.get_untracked(), session.log.progress.read_untracked().last_line);
         match (text.trim().replace(',', "").parse::<u32>(), TimeSpec::parse(&text)) {
-            (Ok(line), _) if (1..=last).contains(&line) => session.pane.reveal_line(line),
+            (Ok(line), _) if (1..=last).contains(&line) => session.pane.show_line(line),
             (Ok(_), _) => return error.set(Some(format!("The lines run from 1 to {}.", format::number(last)))),
             (_, Some(_)) if session.log.time_stats.read_untracked().timed_lines == 0 => {
                 return error.set(Some("This log has no times. Give a line number.".to_owned()));

@@ -23,6 +23,18 @@ pub fn StatusBar() -> impl IntoView {
         }
         None => view! { <span class="facts">"Finding sections, phases and repeats…"</span> }.into_any(),
     };
+    let promise = move || {
+        let (log, recent) = (session.log.current.read(), session.recent.logs.read());
+        let is_kept = recent
+            .0
+            .iter()
+            .any(|kept| kept.stored_bytes > 0 && log.as_ref().is_some_and(|log| log.fingerprint.hash == kept.hash));
+        if is_kept {
+            "Nothing was uploaded. A copy is kept in this browser."
+        } else {
+            "Read in this tab. Nothing was uploaded."
+        }
+    };
     let stopped = move || {
         let progress = session.log.progress.get();
         progress.stopped_early().then(|| {
@@ -35,7 +47,7 @@ pub fn StatusBar() -> impl IntoView {
     };
     view! {
         <footer class="status-bar">
-            {stopped} {state} <span class="promise">"Read in this tab. Nothing was uploaded."</span>
+            {stopped} {state} <span class="promise">{promise}</span>
             <button class="text-button keys" on:click=move |_| session.layout.prompt.set(Some(Prompt::Help))>"Keys"</button>
         </footer>
         <Show when=move || shows_options.get()><ParseOptionsDialog on_close=move || shows_options.set(false) /></Show>

@@ -37,9 +37,16 @@ type TextMatch = (Range<usize>, Option<usize>);
 
 /// Returns the matches in text order. Where two overlap, the search wins, and then the earlier highlight.
 fn matches(highlighter: &Highlighter, text: &str) -> Vec<TextMatch> {
-    let needles = [(&highlighter.search, None)].into_iter().chain(highlighter.highlights.iter().zip((0..).map(Some)));
+    let highlights =
+        highlighter.highlights.iter().zip(0..).filter_map(|(needle, at)| Some((needle.as_ref()?, Some(at))));
+    let needles = highlighter
+        .search
+        .iter()
+        .map(|needle| (needle, None))
+        .chain(highlights)
+        .chain(highlighter.filters.iter().map(|needle| (needle, None)));
     let mut matches: Vec<TextMatch> = Vec::new();
-    for (needle, colour) in needles.filter_map(|(needle, colour)| Some((needle.as_ref()?, colour))) {
+    for (needle, colour) in needles {
         for found in needle.matcher().find_iter(text).take(MAX_HIGHLIGHTS) {
             let is_free = matches.iter().all(|(taken, _)| taken.end <= found.start() || found.end() <= taken.start);
             if is_free {

@@ -28,7 +28,7 @@ pub fn TopBar() -> impl IntoView {
             <button class="icon-button side-switch" aria-label="Side panel" title="Side panel (b)" aria-expanded=move || (!session.layout.hides_side.get()).to_string() on:click=move |_| *session.layout.hides_side.write() ^= true>
                 {Icon::Side.view()}
             </button>
-            <div class="naming"><h1 title=name>{name}</h1> <span class="extent">{summary}</span></div>
+            <div class="naming"><h1 title=name><bdi>{name}</bdi></h1> <span class="extent">{summary}</span></div>
             <SearchBox />
             <div class="levels" role="toolbar" aria-label="Show only these levels" on:keydown=move_focus>
                 {LevelClass::ALL.map(|class| view! { <LevelToggle class /> })}

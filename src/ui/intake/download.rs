@@ -115,17 +115,20 @@ pub fn fetch(session: Session, link: Arc<Link>, has_consent: bool) {
         }
         session.download.stop();
         // A followed link already has a history entry, and a typed URL has none.
-        let is_followed_link = window()
-            .location()
-            .hash()
-            .is_ok_and(|hash| Link::parse(hash.trim_start_matches('#')).as_ref() == Ok(&link));
+        let is_followed_link = !link.name.is_empty()
+            || window()
+                .location()
+                .hash()
+                .is_ok_and(|hash| Link::parse(hash.trim_start_matches('#')).as_ref() == Ok(&link));
         match outcome {
             Ok(blob) => {
                 let origin = Some(Origin::Url { address, fingerprint: None });
+                let name = if link.name.is_empty() { remote.name } else { link.name.clone() };
                 session.loader.open(LogInput {
                     origin,
                     link: is_followed_link.then_some(link),
-                    ..LogInput::new(remote.name, blob)
+                    is_from_history: has_consent,
+                    ..LogInput::new(name, blob)
                 });
             }
             Err(error) => {

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use logpleat_model::{Link, OpenParams, Origin, Packing};
 
-use super::{download, handover};
+use super::{download, handover, stored};
 use crate::{
     dom, site,
-    state::{LogInput, Notice, Session},
+    state::{LogInput, Session},
 };
 
-/// Follows the link in a URL fragment. `has_consent` allows fetching from any host.
-pub fn follow(session: Session, fragment: &str, has_consent: bool) {
+/// Follows the link in a URL fragment. One that `is_from_history` may fetch from any host, because the user agreed before.
+pub fn follow(session: Session, fragment: &str, is_from_history: bool) {
     let link = match fragment {
         "" if site::is_standalone() => return open_embedded(session, None),
         "" => return session.loader.close(),
@@ -25,22 +25,14 @@ pub fn follow(session: Session, fragment: &str, has_consent: bool) {
     session.notices.clear();
     session.loader.pending_link.set(None);
     session.sharing.close();
-    if session.loader.return_to(&link, has_consent) {
+    if session.loader.return_to(&link, is_from_history) {
         return;
     }
     match &link.origin {
         Origin::Carried { .. } => open_carried(session, &link, false, link.clone()),
-        Origin::Url { .. } => download::fetch(session, link, has_consent),
+        Origin::Url { .. } => download::fetch(session, link, is_from_history),
         Origin::File(_) if site::is_standalone() && !session.log.is_open() => open_embedded(session, Some(link)),
-        Origin::File(_) => {
-            if session.log.is_open() {
-                session.notices.show(format!(
-                    "This link shows a view of {}. Drop that log here.",
-                    Notice::describe_linked_log(&link)
-                ));
-            }
-            session.loader.pending_link.set(Some(link));
-        }
+        Origin::File(_) => stored::open(session, link, is_from_history),
     }
 }
 

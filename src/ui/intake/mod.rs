@@ -6,12 +6,15 @@ mod download;
 mod folders;
 mod handover;
 mod links;
+mod stored;
 
 use leptos::{ev, prelude::*};
+use logpleat_model::{Origin, Query};
 use web_sys::{Blob, ClipboardEvent, DataTransfer, DragEvent, FileList};
 
 pub use download::fetch;
 pub use links::{follow, open_address};
+pub use stored::{open as open_stored, open_recent};
 
 use crate::{
     dom, site,
@@ -19,7 +22,7 @@ use crate::{
 };
 
 /// A single pasted line up to this long is taken as something to search for, once a log is open.
-const MAX_SEARCH_BYTES: usize = 500;
+const MAX_SEARCH_BYTES: usize = 2000;
 
 /// Listens for drops and pastes on the whole window. The signal is true while something is dragged over it.
 pub fn listen(session: Session) -> ReadSignal<bool> {
@@ -61,16 +64,22 @@ fn on_drop(session: Session, event: &DragEvent) {
 fn on_paste(session: Session, event: &ClipboardEvent) {
     let Some(data) = event.clipboard_data() else { return };
     let text = data.get_data("text/plain").unwrap_or_default();
-    let is_short = text.len() <= MAX_SEARCH_BYTES && !text.trim().contains('\n');
+    let is_one_line = !text.trim().contains('\n');
     // Office programs put a picture of the text on the clipboard too.
-    if is_short && open_transferred_files(session, &data) {
+    if is_one_line && open_transferred_files(session, &data) {
         return event.prevent_default();
     }
-    if (is_short || is_address(&text)) && dom::is_typing(event) || dom::has_dialog() {
+    let is_in_search_box = dom::target_matches(event, "[role=search] input");
+    if dom::has_dialog() || (dom::is_typing(event) && (is_one_line || (session.log.is_open() && !is_in_search_box))) {
         return;
     }
     event.prevent_default();
-    if is_short && session.log.is_open() && !text.trim().is_empty() && !is_address(&text) {
+    let is_short = is_one_line && text.len() <= MAX_SEARCH_BYTES;
+    if is_in_search_box {
+        // A box holds one line, and the lines may be of different records.
+        let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+        session.pane.search(lines.map(Query::for_text).collect::<Vec<_>>().join(" OR "));
+    } else if is_short && session.log.is_open() && !text.trim().is_empty() && !is_address(&text) {
         session.pane.search(text.trim().to_owned());
     } else {
         open_text(session, "Pasted text", &text);
@@ -85,7 +94,14 @@ fn open_transferred_files(session: Session, data: &DataTransfer) -> bool {
         folders::open(session, entries);
         return true;
     }
-    data.files().is_some_and(|files| open_files(session, &files))
+    let Some(files) = data.files() else { return false };
+    let handle = data.items().get(0).filter(|_| files.length() == 1).and_then(|item| stored::request_handle(&item));
+    let Some((handle, file)) = handle.zip(files.get(0)) else { return open_files(session, &files) };
+    wasm_bindgen_futures::spawn_local(async move {
+        let handle = handle.await.ok().filter(|handle| handle.is_truthy());
+        session.loader.open(LogInput { handle, ..LogInput::new(file.name(), file.into()) });
+    });
+    true
 }
 
 /// Returns whether there were any files to open.
@@ -130,7 +146,11 @@ fn is_address(text: &str) -> bool {
 /// Opens an example log. `good` is the file of a good run to compare it with.
 pub fn open_example(session: Session, file: &'static str, good: Option<&'static str>) {
     let fetch = async |file: &str| {
-        site::fetch(&format!("examples/{file}")).await.map(|blob| LogInput::new(format!("{file} (made up)"), blob))
+        let address = format!("examples/{file}");
+        let blob = site::fetch(&address).await;
+        // With an address, a reload fetches the example again.
+        let origin = Some(Origin::Url { address, fingerprint: None });
+        blob.map(|blob| LogInput { origin, ..LogInput::new(format!("{file} (made up)"), blob) })
     };
     wasm_bindgen_futures::spawn_local(async move {
         let good = match good {

@@ -49,6 +49,16 @@ pub struct BundleState {
     pub offsets: RwSignal<BTreeMap<u32, Result<Millis, String>>>,
     /// Why the last selection could not be opened.
     pub error: RwSignal<Option<String>>,
+    pub list_filter: RwSignal<ListFilter>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct ListFilter {
+    /// Only paths that contain this text are listed.
+    pub name: String,
+    pub sorts_by_problems: bool,
+    /// The paths of the collapsed folders.
+    pub closed: BTreeSet<String>,
 }
 
 impl BundleState {
@@ -58,6 +68,7 @@ impl BundleState {
         Self {
             worker: StoredValue::new_local(None),
             incoming: StoredValue::new_local(None),
+            list_filter: RwSignal::default(),
             name,
             is_shown,
             members,
@@ -92,11 +103,14 @@ impl BundleState {
         self.query.write().clear();
         self.selected.write().clear();
         self.offsets.write().clear();
+        self.list_filter.set(ListFilter::default());
         self.error.set(None);
     }
 
+    /// An offset counts only while its member is selected, which is when its box is shown.
     pub fn offset(self, member: u32) -> Result<Millis, String> {
-        self.offsets.read().get(&member).cloned().unwrap_or(Ok(0))
+        let offset = self.offsets.read().get(&member).cloned();
+        offset.filter(|_| self.selected.read().contains(&member)).unwrap_or(Ok(0))
     }
 
     /// Pairs each member with its clock offset. If an offset is invalid, shows an error and returns `None`.

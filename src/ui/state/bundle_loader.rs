@@ -102,7 +102,10 @@ impl BundleLoader {
             OpenPurpose::Open => {
                 self.loader.open(LogInput { is_from_bundle: true, search: self.bundle.query.get_untracked(), ..input })
             }
-            OpenPurpose::Compare => self.comparison.start(input),
+            OpenPurpose::Compare => {
+                self.notices.clear();
+                self.comparison.start(input);
+            }
         }
     }
 
@@ -161,13 +164,15 @@ impl BundleLoader {
 /// The title of the log made of `picks`, which are member indices with their clock offsets.
 fn composed_name(members: &[Member], picks: &[(u32, Millis)]) -> String {
     let file_name = |path: &str| path.rsplit('/').next().unwrap_or_default().to_owned();
-    let unrotated_path = |(index, _): &(u32, Millis)| members[*index as usize].rotation().0;
-    let name = match picks {
-        [(only, _)] => file_name(&members[*only as usize].path),
-        _ if picks.iter().all(|pick| unrotated_path(pick) == unrotated_path(&picks[0])) => {
-            format!("{} (rotated)", file_name(unrotated_path(&picks[0])))
-        }
-        _ => format!("{} merged", format::count(picks.len() as u32, "file")),
+    let unrotated_path = |(index, _): &(u32, Millis)| members[*index as usize].unrotated().0;
+    let first_name = |at: usize| file_name(&unrotated_path(&picks[at]));
+    let mut logs: Vec<usize> = (0..picks.len()).collect();
+    logs.dedup_by_key(|at| unrotated_path(&picks[*at]));
+    let name = match (picks, &logs[..]) {
+        ([(only, _)], _) => members[*only as usize].path.clone(),
+        (_, [_]) => format!("{} (rotated)", unrotated_path(&picks[0])),
+        (_, &[_, other]) if first_name(other) != first_name(0) => format!("{} + {}", first_name(0), first_name(other)),
+        _ => format!("{} + {} more", first_name(0), format::number(logs.len() as u32 - 1)),
     };
     match picks.iter().filter(|(_, offset)| *offset != 0).count() {
         0 => name,
@@ -193,10 +198,10 @@ mod tests {
     fn a_composed_log_is_named_after_its_members() {
         let members = ["pods/till.log.1", "pods/till.log", "api.json"].map(member);
         let name = |picks: &[(u32, Millis)]| composed_name(&members, picks);
-        assert_eq!(name(&[(0, 0)]), "till.log.1");
-        assert_eq!(name(&[(0, 0), (1, 0)]), "till.log (rotated)");
+        assert_eq!(name(&[(0, 0)]), "pods/till.log.1");
+        assert_eq!(name(&[(0, 0), (1, 0)]), "pods/till.log (rotated)");
         assert_eq!(name(&[(2, 500)]), "api.json, shifted in time");
-        assert_eq!(name(&[(1, 500), (2, 0)]), "2 files merged, 1 shifted in time");
+        assert_eq!(name(&[(1, 500), (2, 0)]), "till.log + api.json, 1 shifted in time");
     }
 
     #[test]

@@ -22,6 +22,14 @@ pub struct LogInput {
     pub good_run: Option<Box<LogInput>>,
     /// The log is made of the open bundle's files.
     pub is_from_bundle: bool,
+    /// The link is one that this browser wrote, as on a reload or after Back.
+    pub is_from_history: bool,
+    /// The content came from the browser's storage, so it need not be stored again.
+    pub is_from_storage: bool,
+    /// The content grows, so no copy of it is kept.
+    pub is_live: bool,
+    /// The `FileSystemFileHandle` of a dropped file, in a browser that gives one.
+    pub handle: Option<wasm_bindgen::JsValue>,
     /// The search to start with: what the user had searched the bundle for.
     pub search: String,
 }
@@ -37,6 +45,10 @@ impl LogInput {
             link: None,
             good_run: None,
             is_from_bundle: false,
+            is_from_history: false,
+            is_from_storage: false,
+            is_live: false,
+            handle: None,
             search: String::new(),
         }
     }

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use logpleat_model::{Fingerprint, LineNo, Mark, View};
 
-use super::{BrowserStorage, LogState, NoticeState, Pane, PanelLayout, Prompt};
+use super::{BrowserStorage, LogState, Pane, PanelLayout, Prompt};
 
 #[derive(Clone, Copy)]
 pub struct MarkEditor {
@@ -11,7 +11,6 @@ pub struct MarkEditor {
     pub(super) pane: Pane,
     pub(super) layout: PanelLayout,
     pub(super) storage: BrowserStorage,
-    pub(super) notices: NoticeState,
 }
 
 impl MarkEditor {
@@ -41,19 +40,24 @@ impl MarkEditor {
         self.edit(|marks| marks.retain(|known| known != mark));
     }
 
-    /// Deletes the marks of all logs, and everything else that the browser has stored.
-    pub fn clear_storage(self) {
-        self.pane.change(|view| view.marks.clear());
-        self.storage.clear();
-        self.notices.show("All marks, past queries and settings are gone from this browser.".to_owned());
+    /// Returns the view with the user's stored marks. A link adds its own to them, and a step in the history does not,
+    /// because it may be older than the removal of a mark.
+    pub(super) fn add_stored(self, mut view: View, log: &Fingerprint, is_from_history: bool) -> View {
+        let (stored, linked) = (self.storage.marks(log), std::mem::take(&mut view.marks));
+        let linked = if is_from_history && stored.is_some() { Vec::new() } else { linked };
+        view.marks = combine(stored.unwrap_or_default(), &linked);
+        if !linked.is_empty() {
+            self.storage.save_marks(log, &view.marks);
+        }
+        view
     }
 
-    /// Adds the user's stored marks to a view from a link or from the history.
-    pub(super) fn add_stored(self, mut view: View, log: &Fingerprint) -> View {
-        view.marks.extend(self.storage.marks(log));
-        view.marks.sort();
-        view.marks.dedup();
-        view
+    /// Shows the marks that another tab has stored for the open log.
+    pub(super) fn load(self) {
+        let stored = self.log.current.get_untracked().and_then(|log| self.storage.marks(&log.fingerprint));
+        if let Some(stored) = stored.filter(|stored| *stored != self.pane.view.read_untracked().marks) {
+            self.pane.change(|view| view.marks = stored);
+        }
     }
 
     fn existing(self, start: LineNo, end: LineNo) -> Option<Mark> {
@@ -61,6 +65,7 @@ impl MarkEditor {
     }
 
     fn edit(self, edit: impl FnOnce(&mut Vec<Mark>)) {
+        self.load();
         self.pane.change(|view| {
             edit(&mut view.marks);
             view.marks.sort();
@@ -69,6 +74,14 @@ impl MarkEditor {
             self.storage.save_marks(&log.fingerprint, &self.pane.view.read_untracked().marks);
         }
     }
+}
+
+/// The user's own note on a range wins over a link's.
+fn combine(mut own: Vec<Mark>, linked: &[Mark]) -> Vec<Mark> {
+    let is_new = |mark: &&Mark| own.iter().all(|known| (known.start, known.end) != (mark.start, mark.end));
+    own.extend(linked.iter().filter(is_new).cloned().collect::<Vec<_>>());
+    own.sort();
+    own
 }
 
 /// A single line finds any mark that covers it. A range finds only a mark on exactly those lines.

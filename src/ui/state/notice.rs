@@ -41,6 +41,8 @@ pub enum NoticeAction {
     Fetch(Arc<Link>),
     /// Open this address in a new tab, to download the log there.
     Visit(String),
+    /// Read this link's file again by its handle, which needs a click.
+    Reopen(Arc<Link>),
     /// Show this link's view, though it was made for another log.
     ApplyView(Arc<Link>),
 }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use logpleat_model::{Overview, Reply, WarmupData, format};
+use logpleat_model::{LineNo, Overview, Reply, RowKey, WarmupData, format};
 use logpleat_wire::FromWorker;
 
 use super::{
     BrowserStorage, BundleLoader, BundleState, ComparisonState, DownloadState, LogLoader, LogState, MarkEditor,
-    NoticeState, Pane, PanelLayout, ShareState, TimelineState, loader::NO_WORKER,
+    NoticeState, Pane, PanelLayout, RecentState, ShareState, TimelineState, loader::NO_WORKER,
 };
 use crate::{
     dom,
@@ -31,6 +31,7 @@ pub struct Session {
     pub notices: NoticeState,
     pub layout: PanelLayout,
     pub storage: BrowserStorage,
+    pub recent: RecentState,
     /// A session with a made-up log and no worker, which is drawn off screen to warm up the page's code.
     pub warmup: RwSignal<Option<Session>>,
 }
@@ -41,6 +42,12 @@ impl Session {
         let worker = WorkerHandle::new();
         let session = Self::new(worker);
         worker.connect(move || session.spawn_worker());
+        session.recent.load();
+        window_event_listener(leptos::ev::storage, move |_| {
+            session.storage.load();
+            session.recent.load();
+            session.marks.load();
+        });
         session
     }
 
@@ -48,7 +55,7 @@ impl Session {
         let (log, pane, layout) = (LogState::new(worker), Pane::new(worker), PanelLayout::default());
         let (notices, download, bundle) = (NoticeState::default(), DownloadState::new(), BundleState::new());
         let storage = BrowserStorage::new(notices);
-        let marks = MarkEditor { log, pane, layout, storage, notices };
+        let (marks, recent) = (MarkEditor { log, pane, layout, storage }, RecentState::new(storage));
         let sharing = ShareState::new(worker, log.current, pane, storage);
         let comparison = ComparisonState::new(worker, pane, layout, notices);
         let loader = LogLoader {
@@ -65,6 +72,7 @@ impl Session {
             bundle,
             download,
             notices,
+            recent,
         };
         Self {
             log,
@@ -80,6 +88,7 @@ impl Session {
             notices,
             layout,
             storage,
+            recent,
             warmup: RwSignal::new(None),
         }
     }
@@ -93,7 +102,52 @@ impl Session {
         let overview = self.log.overview.get_untracked();
         if let Some(finding) = overview.as_ref().and_then(|overview| overview.findings.get(index)) {
             self.layout.open_finding.set(Some(index));
-            self.pane.reveal_line(finding.line());
+            self.layout.trouble_step.set(Some(index));
+            self.pane.show_line(finding.line());
+        }
+    }
+
+    /// Goes to the next or previous finding. After the findings come the errors that none of them cites.
+    pub fn step_through_trouble(self, forward: bool) {
+        let overview = self.log.overview.get_untracked().unwrap_or_default();
+        let is_cited =
+            |line| overview.findings.iter().flat_map(|finding| &finding.evidence).any(|evidence| evidence.line == line);
+        let mut errors: Vec<LineNo> =
+            overview.errors.iter().map(|group| group.first).filter(|&line| !is_cited(line)).collect();
+        errors.sort_unstable();
+        let (findings, count) = (overview.findings.len(), overview.findings.len() + errors.len());
+        if count == 0 {
+            return self.pane.announce("Nothing stands out".to_owned());
+        }
+        // The log may have opened at the first finding.
+        let is_at_first = overview
+            .findings
+            .first()
+            .is_some_and(|first| untrack(|| self.pane.cursor.get()) == Some(RowKey::line(first.line())));
+        let at = self.layout.trouble_step.get_untracked().or(is_at_first.then_some(0));
+        let next = if forward { at.map_or(0, |at| (at + 1) % count) } else { (at.unwrap_or(0) + count - 1) % count };
+        match next.checked_sub(findings) {
+            None => self.show_finding(next),
+            Some(error) => {
+                self.layout.open_finding.set(None);
+                self.layout.trouble_step.set(Some(next));
+                self.pane.show_line(errors[error]);
+                self.pane.announce(format!("Other error {} of {}", error + 1, errors.len()));
+            }
+        }
+    }
+
+    /// Deletes all that the browser has stored: logs, marks, filter sets, past queries and settings.
+    pub fn forget_everything(self) {
+        self.pane.change(|view| view.marks.clear());
+        self.recent.forget_all();
+        self.storage.clear();
+    }
+
+    pub fn set_keeps_nothing(self, keeps_nothing: bool) {
+        self.storage.set_keeps_nothing(keeps_nothing);
+        if keeps_nothing {
+            self.forget_everything();
         }
     }
 
@@ -154,8 +208,9 @@ impl Session {
     /// Shows new findings for the same log, as when a comparison starts or ends.
     fn replace_overview(self, overview: Overview) {
         self.layout.open_finding.set(None);
-        self.show_overview(overview);
-        self.pane.change(|_| {});
+        self.layout.trouble_step.set(None);
+        self.log.overview.set(Some(Arc::new(overview)));
+        self.pane.relayout();
     }
 
     fn warm_up(self, WarmupData { progress, overview, window }: WarmupData) {

@@ -155,7 +155,8 @@ impl SlotColumn {
         let mut numbers: Vec<(f64, &str)> =
             self.values.iter().filter_map(|(_, value)| Some((quantity(value)?, value.as_str()))).collect();
         numbers.sort_by(|one, other| one.0.total_cmp(&other.0));
-        let is_numeric_range = counts.len() > TOP_VALUES && numbers.len() * 10 >= self.values.len() * 9;
+        let is_amount = !lexicon::is_identifier_key(&self.key) && !lexicon::is_identifier_key(&self.label);
+        let is_numeric_range = is_amount && counts.len() > TOP_VALUES && numbers.len() * 10 >= self.values.len() * 9;
         Slot {
             key: self.key.clone(),
             label: self.label.clone(),

@@ -20,7 +20,7 @@ use crate::record::{
 
 /// Padding may indent a header by this much. A line that is indented further is code or a continuation.
 pub const MAX_INDENT: usize = 3;
-const COLUMN_KEYS: [&str; 8] = ["col1", "col2", "col3", "col4", "col5", "col6", "col7", "col8"];
+const NAME_KEYS: [&str; 6] = ["name", "name2", "name3", "name4", "name5", "name6"];
 const OPENERS: [char; 4] = ['[', '(', '<', '{'];
 const CLOSERS: [char; 4] = [']', ')', '>', '}'];
 
@@ -187,6 +187,19 @@ fn split_after_brackets(text: &str, depth: u8) -> (&str, &str) {
     if depth == 0 { ("", text) } else { text.split_once(is_last).unwrap_or(("", text)) }
 }
 
+/// Names a value of a header after what it looks like, because the log does not say what it is.
+fn add_by_form<'a>(value: &'a str, record: &mut Record<'a>) {
+let is_made_of = |others: &str, test: fn(&char) -> bool| value.chars().all(|character| test(&character) || others.contains(character));
+match value.split_once('-') {
+// `TID-4f2a` says what it is.
+Some((prefix, _)) if prefix.len() <= 4 && prefix.ends_with("ID") => record.add(prefix, value),
+_ if value.matches('.').count() == 3 && is_made_of(".:", char::is_ascii_digit) => record.add_under_first_free(&["address", "address2"], value),
+_ if value.len() >= 8 && is_made_of("-", char::is_ascii_hexdigit) => record.add_under_first_free(&["id", "id2", "id3"], value),
+_ if value.len() > 2 && is_made_of("_", char::is_ascii_uppercase) => record.add_under_first_free(&["category", "category2"], value),
+_ => record.add_under_first_free(&NAME_KEYS, value),
+}
+}
+
 /// Adds the words and bracketed groups of a part of a header as fields.
 fn add_names<'a>(mut text: &'a str, record: &mut Record<'a>) {
     let is_punctuation = |character: char| " \t|-:,;/.=\"*#".contains(character) || CLOSERS.contains(&character);
@@ -211,7 +224,7 @@ fn add_names<'a>(mut text: &'a str, record: &mut Record<'a>) {
             _ if is_bracketed || is_before_level || is_call_site(name) || header::is_logger(name) => {
                 record.add_name(name, is_bracketed);
             }
-            _ => record.add_under_first_free(&COLUMN_KEYS, name),
+            _ => add_by_form(name, record),
         }
         text = rest;
     }

@@ -1,5 +1,7 @@
 //! Finds a table's delimiter and the names of its columns.
 
+use logpleat_model::MAX_MERGED_FILES;
+
 use super::{Table, cells};
 use crate::record::{
     Record,
@@ -21,6 +23,12 @@ const POSTGRES_COLUMNS: &str = "log_time user database pid connection session_id
     context query query_position location application backend_type leader_pid query_id";
 const MIN_POSTGRES_COLUMNS: usize = 23;
 
+/// A merge puts each table's heading first. It has no time and no level.
+fn merged_heading(line: &str) -> Option<&str> {
+    let (place, heading) = line.strip_prefix("[file ")?.split_once("||] ")?;
+    (place.rsplit_once(':')?.1.parse::<usize>().ok()? <= MAX_LINES_ABOVE).then_some(heading)
+}
+
 impl Table {
     /// Finds the tables of a log from its `first` lines, and from `all` of its sample.
     pub fn find<'a>(first: &[&str], all: impl Iterator<Item = &'a str>, context: &ParseContext) -> Vec<Self> {
@@ -30,6 +38,12 @@ impl Table {
                 tables.push(table);
             }
         }
+        let merged_headings = first.iter().take(MAX_MERGED_FILES).filter_map(|line| merged_heading(line));
+        for heading in merged_headings {
+            tables
+                .extend(DELIMITERS.into_iter().find_map(|delimiter| Self::named_by(heading, delimiter, &[], context)));
+        }
+        tables.dedup_by(|next, table| next.columns == table.columns);
         if tables.is_empty() {
             tables.extend(Self::with_heading(first, context).or_else(|| Self::postgres(first, context)));
         }

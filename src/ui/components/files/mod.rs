@@ -7,7 +7,7 @@ mod tree;
 use leptos::prelude::*;
 use logpleat_model::{MAX_MERGED_FILES, MemberState, Query, SortOn, format};
 
-use self::{row::FileRow, tree::ListFilter};
+use self::row::FileRow;
 use super::{modal::Modal, text};
 use crate::state::{OpenPurpose, Session};
 
@@ -16,7 +16,7 @@ const PAGE_SIZE: usize = 100;
 #[component]
 pub fn FilesDialog() -> impl IntoView {
     let session = Session::current();
-    let (bundle, list_filter, pages) = (session.bundle, RwSignal::new(ListFilter::default()), RwSignal::new(1));
+    let (bundle, list_filter, pages) = (session.bundle, session.bundle.list_filter, RwSignal::new(1));
     let is_searched = Memo::new(move |_| !bundle.query.read().trim().is_empty());
     let nodes = Memo::new(move |_| tree::nodes(&bundle.members.read(), &list_filter.read(), is_searched.get()));
     let more = move || nodes.read().len().saturating_sub(pages.get() * PAGE_SIZE);
@@ -39,7 +39,7 @@ pub fn FilesDialog() -> impl IntoView {
             <div class="dialog-body">
                 <div class="controls">
                     <input type="text" role="searchbox" aria-label="Search all files" placeholder="Search all files, then press Enter" spellcheck="false" prop:value=bundle.query on:change:target=move |event| bundle.search(event.target().value()) />
-                    <input type="text" role="searchbox" aria-label="File names" placeholder="File names with…" spellcheck="false" on:input:target=move |event| list_filter.write().name = event.target().value() />
+                    <input type="text" role="searchbox" aria-label="File names" placeholder="File names with…" prop:value=move || list_filter.read().name.clone() spellcheck="false" on:input:target=move |event| list_filter.write().name = event.target().value() />
                     <button class="pill" aria-pressed=move || list_filter.read().sorts_by_problems.to_string() on:click=move |_| list_filter.write().sorts_by_problems ^= true>"Troubled first"</button>
                 </div>
                 <div class="tree">
@@ -99,7 +99,7 @@ fn Footer() -> impl IntoView {
         let mut selected: Vec<u32> = bundle.selected.get_untracked().into_iter().collect();
         bundle.members.with_untracked(|all| {
             selected.retain(|&at| all[at as usize].may_be_log());
-            selected.sort_on(|&at| all[at as usize].rotation());
+            selected.sort_on(|&at| all[at as usize].unrotated());
         });
         if !selected.is_empty() {
             session.bundle_loader.open_members(&selected, purpose);

@@ -4,10 +4,10 @@ use leptos::prelude::*;
 use logpleat_model::{FileSummary, Member, MemberState, Millis, format};
 
 use super::offset::OffsetInput;
-use super::tree::{FileNode, ListFilter};
+use super::tree::FileNode;
 use crate::{
     components::{icon::Icon, text},
-    state::{OpenPurpose, Session},
+    state::{ListFilter, OpenPurpose, Session},
 };
 
 /// The values of a row's columns, summed over its members.

@@ -1,8 +1,10 @@
 //! Arranges a bundle's files into rows: folders, and logs with their rotated parts.
 
-use std::{cmp::Reverse, collections::BTreeSet};
+use std::cmp::Reverse;
 
 use logpleat_model::{Member, MemberState, SortOn};
+
+use crate::state::ListFilter;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct FileNode {
@@ -14,34 +16,33 @@ pub struct FileNode {
     pub members: Vec<u32>,
 }
 
-#[derive(Clone, Default, PartialEq)]
-pub struct ListFilter {
-    /// Only paths that contain this text are listed.
-    pub name: String,
-    pub sorts_by_problems: bool,
-    /// The paths of the collapsed folders.
-    pub closed: BTreeSet<String>,
-}
-
 /// Returns the rows in display order. With `is_searched`, logs without a search hit are left out.
 pub fn nodes(members: &[Member], list_filter: &ListFilter, is_searched: bool) -> Vec<FileNode> {
     let member = |at: &u32| &members[*at as usize];
+    let unrotated: Vec<(String, (bool, i64))> = members.iter().map(Member::unrotated).collect();
+    let rotation = |at: &u32| (unrotated[*at as usize].0.as_str(), unrotated[*at as usize].1);
     let mut order: Vec<u32> = (0..members.len() as u32).filter(|at| member(at).state != MemberState::Archive).collect();
     order.sort_on(|at| {
-        let (log, age) = member(at).rotation();
+        let (log, age) = rotation(at);
         (natural_sort_key(if member(at).may_be_log() { log } else { &member(at).path }), age)
     });
     let is_same_log = |one: &u32, next: &u32| {
         [one, next].iter().all(|at| member(at).may_be_log())
-            && member(one).rotation().0 == member(next).rotation().0
-            && member(one).rotation().1 != member(next).rotation().1
+            && rotation(one).0 == rotation(next).0
+            && rotation(one).1 != rotation(next).1
     };
-    let path = |parts: &[u32]| if parts.len() > 1 { member(&parts[0]).rotation().0 } else { &member(&parts[0]).path };
+    let path = |parts: &[u32]| if parts.len() > 1 { rotation(&parts[0]).0 } else { &member(&parts[0]).path };
     let (mut logs, name): (Vec<&[u32]>, _) =
         (order.chunk_by(is_same_log).collect(), list_filter.name.trim().to_lowercase());
     let shared = shared_prefix_len(logs.iter().map(|parts| path(parts)));
     logs.retain(|parts| {
-        path(parts).to_lowercase().contains(&name) && (!is_searched || parts.iter().any(|at| member(at).hits > Some(0)))
+        // What could not be read may hold a match, so it stays listed.
+        let is_incomplete = |at: &u32| {
+            matches!(member(at).state, MemberState::Faulty(_))
+                || member(at).digest().is_some_and(|file| file.shortfall.is_some())
+        };
+        path(parts).to_lowercase().contains(&name)
+            && (!is_searched || parts.iter().any(|at| member(at).hits > Some(0) || is_incomplete(at)))
     });
     let leaf = |parts: &[u32], from: usize, depth| FileNode {
         path: path(parts).to_owned(),

@@ -14,12 +14,14 @@ pub fn size_columns(pane: Pane, viewport: NodeRef<Div>) {
     Effect::new(move |before: Option<BTreeMap<String, usize>>| {
         let (window, mut widths) = (pane.window.read(), before.unwrap_or_default());
         for (at, key) in pane.view.read().columns.iter().enumerate() {
-            let cells = window
-                .rows
-                .iter()
-                .filter_map(|row| if let RowBody::Line(line) = &row.body { line.cells.get(at) } else { None });
+            let cells = window.rows.iter().filter_map(|row| match &row.body {
+                RowBody::Line(line) => line.cells.get(at),
+                RowBody::Fold(fold) => fold.cells.get(at),
+                _ => None,
+            });
             let width = widths.entry(key.clone()).or_default();
-            *width = cells.map(|cell| cell.chars().count().min(MAX_COLUMN_CHARACTERS)).fold(*width, usize::max);
+            *width =
+                cells.chain([key]).map(|cell| cell.chars().count().min(MAX_COLUMN_CHARACTERS)).fold(*width, usize::max);
             if let Some(viewport) = viewport.get() {
                 _ = web_sys::HtmlElement::style(&viewport)
                     .set_property(&format!("--column-{at}"), &format!("{}ch", *width + 2));

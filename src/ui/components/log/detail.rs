@@ -27,10 +27,6 @@ fn copy(pane: Pane, text: String) {
     });
 }
 
-fn filter_by_id(pane: Pane, id: &str) {
-    pane.filter(|filter| *filter = logpleat_model::Filter { queries: vec![Query::for_id(id)], ..Default::default() });
-}
-
 #[component]
 pub fn Detail(detail: Arc<LineDetail>) -> impl IntoView {
     let (session, line) = (Session::current(), detail.line);
@@ -49,7 +45,7 @@ pub fn Detail(detail: Arc<LineDetail>) -> impl IntoView {
     let from_here = detail.time.is_some().then(|| view! { <button class="pill" on:click=move |_| pane.change(|view| view.times = TimeMode::From(line))>"Time from here"</button> });
     let id_button = |id: &String| {
         let (label, id) = (format!("Follow {}", text::printable(id)), id.clone());
-        view! { <button class="text-button" on:click=move |_| filter_by_id(pane, &id)>{label}</button> }
+        view! { <button class="text-button" on:click=move |_| pane.follow_id(&id)>{label}</button> }
     };
     let close = move || {
         pane.detail.set(None);
@@ -131,7 +127,7 @@ fn Field(node: FieldNode, at: usize, closed: RwSignal<BTreeSet<usize>>) -> impl 
         if has_children {
             set_open(!untrack(is_open))
         } else if is_id {
-            filter_by_id(pane, &node.read_value().value)
+            pane.follow_id(&node.read_value().value)
         }
     };
     let on_key = move |event: KeyboardEvent| {

@@ -1,5 +1,5 @@
-//! Selecting and copying past the edge of the screen. The browser can select only the rows that are drawn, so a
-//! selection whose start has scrolled away becomes a selection of lines, and the worker supplies their text.
+//! Turns a drag across rows into a selection of lines. The browser would copy what the rows draw, with their captions
+//! and without what is folded, so the worker supplies the text instead. A drag inside one row selects text as usual.
 
 use leptos::{ev, prelude::*};
 use logpleat_model::LineNo;
@@ -10,19 +10,19 @@ use crate::{dom, state::Pane};
 #[derive(Clone, Copy)]
 pub struct DragSelection {
     pane: Pane,
-    /// The lines of the row where the selection began.
-    anchor: StoredValue<Option<(LineNo, LineNo)>>,
-    is_dragging: StoredValue<bool>,
+    /// The lines of the row where the button went down, while it is down.
+    start: StoredValue<Option<(LineNo, LineNo)>>,
+    has_left_row: StoredValue<bool>,
 }
 
 impl DragSelection {
     pub fn new(pane: Pane) -> Self {
-        let drag_selection = Self { pane, anchor: StoredValue::new(None), is_dragging: StoredValue::new(false) };
+        let drag_selection = Self { pane, start: StoredValue::new(None), has_left_row: StoredValue::new(false) };
         let listeners = [
             window_event_listener(ev::mousemove, move |event| drag_selection.drag(&event)),
             window_event_listener(ev::mouseup, move |event| {
                 drag_selection.drag(&event);
-                drag_selection.is_dragging.set_value(false);
+                drag_selection.start.set_value(None);
             }),
             window_event_listener(ev::keydown, move |event| {
                 let is_copy = event.key() == "c" && (event.ctrl_key() || event.meta_key());
@@ -47,32 +47,25 @@ impl DragSelection {
     }
 
     pub fn press(self, event: &ev::MouseEvent) {
-        let is_on_text = event
-            .target()
-            .and_then(|target| target.dyn_into::<web_sys::Element>().ok()?.closest(".content, .time, .level").ok()?)
-            .is_some();
-        self.is_dragging.set_value(event.button() == 0 && is_on_text);
-        if !event.shift_key() {
-            self.anchor.set_value(self.lines_at(event));
+        let is_on_text =
+            dom::target_matches(event, ":is(.content, .time, .level, .cell), :is(.content, .time, .cell) *");
+        if event.shift_key() {
+            // The row's click extends the selection of lines, and the browser must not select text as well.
+            event.prevent_default();
+            dom::focus_rows();
         }
+        self.start.set_value(self.lines_at(event).filter(|_| event.button() == 0 && is_on_text && !event.shift_key()));
+        self.has_left_row.set_value(false);
     }
 
     fn drag(self, event: &ev::MouseEvent) {
-        if !self.is_dragging.get_value() {
+        let Some((start, here)) = self.start.get_value().and_then(|start| Some((start, self.lines_at(event)?))) else {
             return;
-        }
-        let Some(anchor) = self.anchor.get_value() else { return };
-        let window_of_rows = self.pane.window.get_untracked();
-        let is_drawn = self
-            .pane
-            .on_screen
-            .get_untracked()
-            .any(|index| window_of_rows.row(index).is_some_and(|row| row.key.line == anchor.0));
-        if !is_drawn && let Some(here) = self.lines_at(event) {
-            self.pane.view.write().selection = Some((anchor.0.min(here.0), anchor.1.max(here.1)));
-            if let Ok(Some(selection)) = window().get_selection() {
-                _ = selection.remove_all_ranges();
-            }
+        };
+        if here != start || self.has_left_row.get_value() {
+            self.has_left_row.set_value(true);
+            self.pane.select_between(start, here);
+            dom::clear_text_selection();
         }
     }
 }

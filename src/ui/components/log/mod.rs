@@ -1,6 +1,7 @@
 //! [`LogPanel`] shows the log's rows, with the toolbar above them and the details of one line below.
 
 mod chips;
+mod column_heads;
 mod column_widths;
 mod detail;
 mod drag_selection;

@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use leptos::{ev::MouseEvent, prelude::*};
-use logpleat_model::{FoldKind, Level, LevelClass, Row, RowBody, RowKey, SectionKind, StyledText, format};
+use logpleat_model::{FoldKind, Level, LevelClass, Row, RowBody, RowKey, SectionKind, Severity, StyledText, format};
 
 use super::{
     row_content::{fold_content, line_content, section_content},
@@ -33,7 +33,9 @@ pub fn render_key(row: &Row, mode: &impl Hash) -> (RowKey, u64) {
             .hash(&mut hasher),
         RowBody::Section { open, hidden_hits, .. } => (open, hidden_hits).hash(&mut hasher),
         RowBody::Gap { .. } => row.end.hash(&mut hasher),
-        RowBody::Fold(fold) => (fold.open, fold.hidden_hits, fold.counts.total(), row.times).hash(&mut hasher),
+        RowBody::Fold(fold) => {
+            (fold.open, fold.hidden_hits, fold.counts.total(), row.times, &fold.cells).hash(&mut hasher)
+        }
     }
     (row.key, hasher.finish())
 }
@@ -82,7 +84,7 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl In
     };
     let cells = match &row.body {
         RowBody::Line(line) => line.cells.clone(),
-        RowBody::Fold(_) => vec![String::new(); columns],
+        RowBody::Fold(fold) => (0..columns).map(|at| fold.cells.get(at).cloned().unwrap_or_default()).collect(),
         _ => Vec::new(),
     };
     let cell = |(at, value): (usize, String)| {
@@ -118,11 +120,27 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl In
     });
     let on_number = move |event: MouseEvent| {
         event.stop_propagation();
+        dom::clear_text_selection();
         pane.select(&row.get_value(), event.shift_key());
     };
+    // For a line that the current finding cites: whether it is the finding's best line.
+    let is_line = key == RowKey::line(key.line);
+    let evidence = Memo::new(move |_| {
+        let overview = session.log.overview.read();
+        let finding =
+            overview.as_ref()?.findings.get(session.layout.open_finding.get().unwrap_or(0)).filter(|_| is_line)?;
+        let is_current = finding.severity == Severity::Problem || session.layout.open_finding.read().is_some();
+        finding
+            .evidence
+            .iter()
+            .position(|evidence| is_current && (key.line..=last).contains(&evidence.line))
+            .map(|at| at == 0)
+    });
     let on_click = move |event: MouseEvent| {
-        // A second click in a line selects a word, and Shift extends a selection.
-        if !dom::is_selecting_text() && !event.shift_key() && (event.detail() < 2 || open.is_some()) {
+        // A second click in a line selects a word.
+        if event.shift_key() {
+            pane.select(&row.get_value(), true);
+        } else if !dom::is_selecting_text() && (event.detail() < 2 || open.is_some()) {
             pane.activate(&row.get_value());
         }
     };
@@ -131,6 +149,8 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl In
             class=class
             class:cursor=move || pane.cursor.get() == Some(key)
             class:selected=is_selected
+            class:cited=move || evidence.get().is_some()
+            class:best=move || evidence.get() == Some(true)
             class:marked=move || note.read().is_some()
             class:after-gap={hidden_above > 0}
             role="row"
@@ -141,7 +161,7 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl In
             on:click=on_click
         >
             <span class="number" role="rowheader" title="Select for a link; Shift-click for a range" on:click=on_number>{number}</span>
-            <span class="handle" role="gridcell">{toggle} {expander}</span>
+            <span class="handle" role="gridcell">{toggle} {expander} {move || evidence.get().filter(|_| hidden_above == 0).map(|is_best| view! { <span class="sign" role="img" aria-label="evidence" title="Evidence of the finding">{if is_best { "◆" } else { "◇" }}</span> })}</span>
             <span class="time" role="gridcell">{time}</span>
             <span class="level" role="gridcell">{level}</span>
             {cells.into_iter().enumerate().map(cell).collect_view()}

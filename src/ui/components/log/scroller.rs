@@ -5,6 +5,7 @@ use leptos::{ev, html::Div, prelude::*};
 use logpleat_model::{Row, TimeMode};
 
 use super::{
+    column_heads::ColumnHeads,
     column_widths::{size_columns, size_file_column},
     drag_selection::DragSelection,
     row::{RowView, render_key},
@@ -29,8 +30,9 @@ pub fn Scroller() -> impl IntoView {
     let (on_scroll, wrapping, drag_selection) =
         (bind_scrollbar(pane, scroller, size), Wrapping::new(pane, drawn, size), DragSelection::new(pane));
     keep_hit_visible(pane, viewport);
-    size_columns(pane, viewport);
-    size_file_column(pane, viewport);
+    let frame = NodeRef::<Div>::new();
+    size_columns(pane, frame);
+    size_file_column(pane, frame);
     scroller.on_load(|scroller| {
         request_animation_frame(move || {
             if !dom::has_dialog() && !dom::is_anything_focused() {
@@ -47,9 +49,10 @@ pub fn Scroller() -> impl IntoView {
             view.wrap,
             view.search.clone(),
             view.highlights.clone(),
-            view.columns.len(),
+            view.columns.clone(),
             view.times,
             pane.window.read().zero_time,
+            view.filter.queries.clone(),
         )
     });
     let is_raw = Memo::new(move |_| mode.read().0);
@@ -58,6 +61,13 @@ pub fn Scroller() -> impl IntoView {
         let digits = session.log.progress.read().last_line.max(99).ilog10() + 1;
         format!("{}ch", if show_ranges.get() && !is_raw.get() { 2 * digits + 1 } else { digits })
     };
+    // A copy takes the newest selection, so a selection of lines ends one of text.
+    let selection = Memo::new(move |_| pane.view.read().selection);
+    Effect::new(move || {
+        if selection.get().is_some() && !dom::is_typing_now() {
+            dom::clear_text_selection();
+        }
+    });
     let rows = move || {
         let window = pane.window.read();
         (wrapping.first_drawn.get()..pane.on_screen.read().end)
@@ -82,7 +92,8 @@ pub fn Scroller() -> impl IntoView {
 
     view! {
         <div
-            class="scroller"
+            class="rows-column"
+            node_ref=frame
             class:raw=is_raw
             class:wrapped=wrapping.is_on
             class:relative=move || matches!(mode.read().5, TimeMode::FromPrevious | TimeMode::From(_))
@@ -91,6 +102,10 @@ pub fn Scroller() -> impl IntoView {
             class:levelled=has_levels
             style=("--row-height", format!("{ROW_HEIGHT}px"))
             style=("--number-width", number_width)
+        >
+        <ColumnHeads />
+        <div
+            class="scroller"
             node_ref=scroller
             tabindex="0"
             role="grid"
@@ -114,6 +129,7 @@ pub fn Scroller() -> impl IntoView {
                 </div>
             </div>
             <div class="spacer"></div>
+        </div>
         </div>
     }
 }
@@ -197,13 +213,22 @@ fn on_key(session: Session, wrapping: Wrapping, event: &ev::KeyboardEvent) {
             }
         }
         key @ ("ArrowRight" | "ArrowLeft") => pane.set_open(key == "ArrowRight"),
+        key @ ("PageDown" | "PageUp") if event.shift_key() => {
+            pane.extend_selection((page / ROW_HEIGHT) as i32 * if key == "PageUp" { -1 } else { 1 })
+        }
+        key @ ("Home" | "End") if event.shift_key() => {
+            let line = if key == "End" { session.log.progress.read_untracked().last_line } else { 1 };
+            pane.select_to((line, line));
+            pane.reveal_line(line);
+        }
         "PageDown" => wrapping.scroll_by(page),
         "PageUp" => wrapping.scroll_by(-page),
         "Home" => pane.scroll_to(0.0),
         "End" => pane.scroll_to(f64::MAX),
         "Escape" => pane.back_out(),
         "a" if event.ctrl_key() || event.meta_key() => {
-            pane.view.write().selection = Some((1, session.log.progress.read_untracked().last_line))
+            let last = session.log.progress.read_untracked().last_line;
+            pane.select_between((1, 1), (last, last));
         }
         "Enter" | " " => {
             if let Some(row) = pane.cursor_row() {

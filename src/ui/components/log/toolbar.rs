@@ -73,6 +73,7 @@ pub fn Toolbar() -> impl IntoView {
             </select>
             <strong class="announcement" role="status">{pane.announcement}</strong>
             <span class="common">{common}</span>
+            <button class="pill sets" title="Save these filters, or apply saved ones" on:click=move |_| session.layout.prompt.set(Some(Prompt::FilterSets))>"Sets"</button>
             <button class="pill go-to" title="Go to a line or a time (g)" on:click=move |_| session.layout.prompt.set(Some(Prompt::GoTo))>"Go to"</button>
             {switch("Wrap", "Wrap long lines (w)", |view| view.wrap, |view| view.wrap ^= true)}
             {switch("Raw", "Every line as it was written (r)", |view| view.raw, |view| view.raw ^= true)}

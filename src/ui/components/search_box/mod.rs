@@ -117,7 +117,7 @@ pub fn SearchBox() -> impl IntoView {
                 on:keydown=on_key
             />
             <kbd aria-hidden="true">"/"</kbd>
-            <output aria-label="Matching lines">{move || pane.hits.read().as_ref().map(|hits| hit_count_label(hits, pane.hit_number.get()))}</output>
+            <output aria-label="Matches">{move || pane.hits.read().as_ref().map(|hits| hit_count_label(hits, pane.hit_number.get(), pane.view.read().is_filtered()))}</output>
             <span class="search-tools" role="toolbar" aria-label="Query" on:keydown=super::roving_focus::move_focus>
                 <button class="pill" aria-pressed=move || pane.view.read().is_filtering.to_string() title="Hide the lines that do not match" on:click=move |_| pane.refilter(|view| view.is_filtering ^= true)>
                     "Filter"
@@ -140,13 +140,16 @@ pub fn SearchBox() -> impl IntoView {
     }
 }
 
-fn hit_count_label(hits: &Hits, current: Option<u32>) -> String {
+fn hit_count_label(hits: &Hits, current: Option<u32>, is_filtered: bool) -> String {
     let found = match (hits.lines, current) {
         (0, _) if hits.complete => "No match".to_owned(),
         (0, _) => "Searching".to_owned(),
         (lines, Some(current)) => format!("{} of {}", format::number(current), format::number(lines)),
-        (lines, None) => format::count(lines, "line"),
+        // A record of several lines is one match, so the count is not of lines.
+        (1, None) => "1 match".to_owned(),
+        (matches, None) => format!("{} matches", format::number(matches)),
     };
-    let hidden = (hits.filtered_out > 0).then(|| format!(", {} filtered out", format::number(hits.filtered_out)));
+    let place = if is_filtered { "filtered out" } else { "in markers (see Raw)" };
+    let hidden = (hits.filtered_out > 0).then(|| format!(", {} {place}", format::number(hits.filtered_out)));
     found + &hidden.unwrap_or_default() + if hits.complete { "" } else { "…" }
 }

@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use logpleat_model::{
-    Divergence, LevelClass, LineNo, NewValue, PatternChange, RunDiff, SectionPair, SectionRun, format,
-};
+use logpleat_model::{Divergence, LevelClass, LineNo, NewValue, PatternChange, RunDiff, SectionPair, Status, format};
 
 use super::{PAGE_SIZE, more_button};
 use crate::{
@@ -78,7 +76,7 @@ fn entry(line: Option<LineNo>, class: &'static str, example: String, facts: Stri
         view! { <code>{text::printable(&example)}</code> <span class="facts">{text::printable(&facts)}</span> };
     match line {
         Some(line) => {
-            view! { <button class=class on:click=move |_| pane.reveal_line(line)>{content}</button> }.into_any()
+            view! { <button class=class on:click=move |_| pane.show_line(line)>{content}</button> }.into_any()
         }
         None => view! { <div class=class>{content}</div> }.into_any(),
     }
@@ -113,25 +111,14 @@ fn list<T: Send + Sync + 'static>(
 
 #[component]
 fn Sections(diff: Arc<RunDiff>) -> impl IntoView {
-    let (pane, all, changed) = (Pane::current(), diff.sections.len(), diff.changed_sections().count());
+    let (all, changed) = (diff.sections.len(), diff.changed_sections().count());
     let (shows_all, shown) = (RwSignal::new(false), RwSignal::new(2 * FIRST_ITEMS));
     let row = move |pair: &SectionPair| {
-        let (title, class) =
-            (text::printable(&pair.title), pair.bad.and_then(|run| run.status).map(|status| status.name()));
-        let title = match pair.bad {
-            Some(run) => {
-                view! { <button class="text-button" on:click=move |_| pane.reveal_line(run.start)>{title}</button> }
-                    .into_any()
-            }
-            None => title.into_any(),
+        let class = match pair.bad.and_then(|run| run.status) {
+            Some(Status::Failed) => "error",
+            _ => "section",
         };
-        view! {
-            <tr class:changed=pair.change.is_some()>
-                <th scope="row" style:padding-left=format!("{}px", 8 + 8 * u32::from(pair.depth))>{title}</th>
-                <td>{SectionRun::describe(pair.good)}</td>
-                <td class=class>{SectionRun::describe(pair.bad)}</td>
-            </tr>
-        }
+        entry(pair.bad.map(|run| run.start), class, pair.title.clone(), pair.change_in_words())
     };
     let rows = move || {
         diff.sections
@@ -144,11 +131,8 @@ fn Sections(diff: Arc<RunDiff>) -> impl IntoView {
     let listed = move || if shows_all.get() { all } else { changed };
     (all > 0).then(|| view! {
         <section aria-label="Sections">
-            <h3 class="heading">"Sections " <span class="count">{format!("{} of {} differ", format::number(changed as u32), format::number(all as u32))}</span></h3>
-            <table hidden=move || listed() == 0>
-                <thead><tr><td></td><th scope="col">"Good run"</th><th scope="col">"This run"</th></tr></thead>
-                <tbody>{rows}</tbody>
-            </table>
+            <h3 class="heading">"Sections " <span class="count">{format!("{} of {} differ, good → this run", format::number(changed as u32), format::number(all as u32))}</span></h3>
+            {rows}
             {move || more_button(listed().saturating_sub(shown.get()), move || *shown.write() += PAGE_SIZE)}
             <button class="pill more" aria-pressed=move || shows_all.get().to_string() on:click=move |_| *shows_all.write() ^= true>"All sections"</button>
         </section>

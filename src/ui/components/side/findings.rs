@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use logpleat_model::{Evidence, FIRST_FINDINGS, Finding, Overview, Severity, SortOn};
+use logpleat_model::{Evidence, FIRST_FINDINGS, Finding, FindingKind, Overview, Severity, SortOn};
 
 use super::more_button;
 use crate::{
@@ -48,7 +48,12 @@ fn Card(finding: Finding, at: usize) -> impl IntoView {
         if let Some(card) = card.get()
             && is_open.get()
         {
-            crate::dom::scroll_into_view(&card);
+            // Only the list scrolls. On a phone the page has just scrolled to the finding's lines.
+            request_animation_frame(move || {
+                if let Some(list) = card.parent_element() {
+                    crate::dom::scroll_list_to(&list, &card);
+                }
+            });
         }
     });
     let toggle =
@@ -58,24 +63,28 @@ fn Card(finding: Finding, at: usize) -> impl IntoView {
     let line = move |Evidence { line, text }: Evidence| {
         let text = text::printable(&text);
         view! {
-            <button class:best=line == best title=text.clone() on:click=move |_| session.pane.reveal_line(line)>
+            <button class:best=line == best title=text.clone() on:click=move |_| session.pane.show_line(line)>
                 <span class="number">{line}</span> <span class="text">{text.clone()}</span>
             </button>
         }
     };
+    // The headline of a failure names the work, and its detail quotes the reason.
+    let has_reason = finding.detail.starts_with('“') || finding.kind == FindingKind::Failure;
     let mut detail = finding.detail;
     if let Some(initial) = detail.get_mut(..1) {
         initial.make_ascii_uppercase();
     }
     view! {
-        <div class="finding" class:problem={finding.severity == Severity::Problem} node_ref=card>
+        <div class="finding" class:problem={finding.severity == Severity::Problem} class:has-reason=has_reason node_ref=card>
             <button class="sentence" aria-expanded=move || is_open.get().to_string() on:click=toggle>
                 <strong>
                     <span class="sign" role="img" aria-label=finding.severity.name()>{if finding.severity == Severity::Problem { "◆" } else { "◇" }}</span>
                     {text::printable(&finding.headline)}
                 </strong>
-                <span class="figures">{(!detail.is_empty()).then(|| text::printable(&detail) + ".")}</span>
-                <span class="where">{format!("Line {best}")}</span>
+                <span class="figures">
+                    {(!detail.is_empty()).then(|| text::printable(&detail) + ". ")}
+                    <span class="where">{format!("Line {best}")}</span>
+                </span>
             </button>
             <div class="evidence" hidden=move || !is_open.get()>{evidence.into_iter().map(line).collect_view()}</div>
         </div>

@@ -19,7 +19,7 @@ pub fn Marks() -> impl IntoView {
         let (Mark { start, end, .. }, lines) = (mark.clone(), format::line_range(mark.start, mark.end));
         view! {
             <div class="entry flat">
-                <button class="go" on:click=move |_| session.pane.reveal_line(start)>
+                <button class="go" on:click=move |_| session.pane.show_line(start)>
                     <span class="title">{text::printable(&mark.note)}</span> <span class="facts">{lines.clone()}</span>
                 </button>
                 {icon_button(Icon::Pen, format!("Write a note on {lines}"), move || session.marks.prompt_for_note((start, end)))}
@@ -29,7 +29,10 @@ pub fn Marks() -> impl IntoView {
     };
     let forget = move |_| {
         if is_confirming.get_untracked() {
-            session.marks.clear_storage();
+            session.forget_everything();
+            session
+                .notices
+                .show("All logs, marks, filter sets, past queries and settings are gone from this browser.".to_owned());
         }
         *is_confirming.write() ^= true;
     };
@@ -41,7 +44,7 @@ pub fn Marks() -> impl IntoView {
                 "Marks stay in this browser, and travel in links and the summary."
             </p>
             <button class="pill more" on:click=forget on:blur=move |_| is_confirming.set(false)>
-                {move || if is_confirming.get() { "Forget the marks of all logs too?" } else { "Forget everything stored" }}
+                {move || if is_confirming.get() { "Forget all logs and their marks too?" } else { "Forget everything stored" }}
             </button>
         </div>
     }

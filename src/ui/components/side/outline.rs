@@ -5,13 +5,10 @@ use std::{collections::BTreeMap, sync::Arc};
 use leptos::{html::Div, prelude::*};
 use logpleat_model::{Overview, RowBody, RowKey, Section, SectionKind, format};
 
-use super::{
-    PAGE_SIZE, more_button,
-    outline_tools::{OutlineFilter, OutlineTools},
-};
+use super::{PAGE_SIZE, more_button, outline_tools::OutlineTools};
 use crate::{
     components::{icon::Icon, text},
-    state::Pane,
+    state::{OutlineFilter, Pane, Session},
 };
 
 /// An outline with at most this many sections starts expanded.
@@ -23,7 +20,7 @@ struct OutlineTree {
     /// The sections around the row being read, outermost first.
     path: Memo<Vec<usize>>,
     /// The entries that the user has expanded or collapsed.
-    expanded: RwSignal<BTreeMap<usize, bool>>,
+    expanded: RwSignal<BTreeMap<RowKey, bool>>,
     outline_filter: RwSignal<OutlineFilter>,
 }
 
@@ -36,7 +33,7 @@ impl OutlineTree {
                 || sections[id].has_failed() && !matches!(sections[id].kind, SectionKind::Test | SectionKind::Object)
                 || self.path.read().contains(&id)
         };
-        self.expanded.read().get(&id).copied().unwrap_or_else(by_default)
+        self.expanded.read().get(&sections[id].key()).copied().unwrap_or_else(by_default)
     }
 
     fn entries(self) -> Vec<usize> {
@@ -58,7 +55,8 @@ impl OutlineTree {
 #[component]
 pub fn Outline(overview: Arc<Overview>) -> impl IntoView {
     let (pane, panel) = (Pane::current(), NodeRef::<Div>::new());
-    let outline_filter = RwSignal::new(OutlineFilter::default());
+    let layout = Session::current().layout;
+    let outline_filter = layout.outline_filter;
     let tools = view! { <OutlineTools overview=overview.clone() outline_filter /> };
 
     let overview = StoredValue::new(overview);
@@ -66,7 +64,7 @@ pub fn Outline(overview: Arc<Overview>) -> impl IntoView {
     let path = Memo::new(move |_| {
         current_key.get().map(|key| path_to(&overview.read_value().sections, key)).unwrap_or_default()
     });
-    let tree = OutlineTree { overview, path, expanded: RwSignal::new(BTreeMap::new()), outline_filter };
+    let tree = OutlineTree { overview, path, expanded: layout.outline_toggles, outline_filter };
     let entries = Memo::new(move |_| tree.entries());
 
     // A long list is drawn only around the current entry, plus the pages that the user has asked for.
@@ -126,7 +124,7 @@ fn Entry(tree: OutlineTree, id: usize) -> impl IntoView {
                 aria-expanded=move || is_expanded.get().to_string()
                 on:click=move |_| {
                     let expand = !is_expanded.get_untracked();
-                    tree.expanded.write().insert(id, expand);
+                    tree.expanded.write().insert(key, expand);
                 }
             >
                 {Icon::Chevron.view()}
@@ -143,10 +141,10 @@ fn Entry(tree: OutlineTree, id: usize) -> impl IntoView {
         match event.key().as_str() {
             "Enter" | " " => go(),
             "o" => toggle_only(),
-            key @ ("ArrowRight" | "ArrowLeft")
-                if has_children && is_expanded.get_untracked() != (key == "ArrowRight") =>
+            arrow @ ("ArrowRight" | "ArrowLeft")
+                if has_children && is_expanded.get_untracked() != (arrow == "ArrowRight") =>
             {
-                tree.expanded.write().insert(id, key == "ArrowRight");
+                tree.expanded.write().insert(key, arrow == "ArrowRight");
             }
             _ => return,
         }

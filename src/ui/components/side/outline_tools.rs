@@ -5,17 +5,10 @@ use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
 use leptos::prelude::*;
 use logpleat_model::{Overview, Section, SectionKind, SortOn, Status, TestTally, format};
 
-use crate::components::icon::status_badge;
+use crate::{components::icon::status_badge, state::OutlineFilter};
 
 /// A shorter outline is quicker to read than to search.
 const MIN_SECTIONS_TO_SEARCH: usize = 9;
-
-#[derive(Clone, Default)]
-pub struct OutlineFilter {
-    search: String,
-    only_failures: bool,
-    slowest_first: bool,
-}
 
 impl OutlineFilter {
     pub fn is_active(&self) -> bool {
@@ -50,7 +43,7 @@ pub fn OutlineTools(overview: Arc<Overview>, outline_filter: RwSignal<OutlineFil
     let controls = (sections.len() >= MIN_SECTIONS_TO_SEARCH).then(|| {
         view! {
             <div class="side-tools">
-                <input type="text" aria-label="Search the outline" placeholder="Find a section" on:input:target=move |event| outline_filter.write().search = event.target().value() />
+                <input type="text" aria-label="Search the outline" placeholder="Find a section" prop:value=move || outline_filter.read().search.clone() on:input:target=move |event| outline_filter.write().search = event.target().value() />
                 {toggle("Failures", sections.iter().any(|section| section.status == Some(Status::Failed)), |outline_filter| &mut outline_filter.only_failures)}
                 {toggle("Slowest", sections.iter().any(|section| section.duration.is_some()), |outline_filter| &mut outline_filter.slowest_first)}
             </div>

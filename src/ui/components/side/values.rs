@@ -43,7 +43,8 @@ fn slot_view(pane: Pane, slot: &Slot) -> impl IntoView + use<> {
         |value: &str| value.strip_suffix('…').map_or_else(|| Query::for_field(&slot.key, value, true), Query::for_text);
     let values = match &slot.spread {
         Some([least, median, most]) => {
-            let from_median = Query::for_field(&slot.key, median, true).replacen("=\"", ">=\"", 1);
+            let from_median =
+                Query::for_field(&slot.key, median, true).replacen("==\"", "=\"", 1).replacen("=\"", ">=\"", 1);
             vec![
                 choice(exactly(least), "min ", least, None),
                 choice(from_median, "median ", median, None),

@@ -1,10 +1,13 @@
 //! Handles the pointer on the timeline. Hovering shows a readout, and dragging filters to a range.
 
 use leptos::{ev::PointerEvent, html::Div, prelude::*};
-use logpleat_model::{Millis, format};
+use logpleat_model::{Chart, Millis, Progress, format};
 
 use super::{TimelineMemo, band, describe};
-use crate::{dom::percent, state::Pane};
+use crate::{
+    dom::percent,
+    state::{Pane, Session},
+};
 
 /// A press that moves less than this is a click.
 const DRAG_PIXELS: f64 = 5.0;
@@ -12,6 +15,7 @@ const DRAG_PIXELS: f64 = 5.0;
 #[derive(Clone, Copy)]
 pub struct Brush {
     pane: Pane,
+    progress: RwSignal<Progress>,
     plot: NodeRef<Div>,
     shown: TimelineMemo,
     /// This and the next two fields are positions on the axis, from 0 to 1.
@@ -23,7 +27,15 @@ pub struct Brush {
 impl Brush {
     pub fn new(plot: NodeRef<Div>, shown: TimelineMemo) -> Self {
         let (pointer, dragged_from) = (RwSignal::new(None), RwSignal::new(None));
-        Self { pane: Pane::current(), plot, shown, pressed: StoredValue::new(None), pointer, dragged_from }
+        Self {
+            pane: Pane::current(),
+            progress: Session::current().log.progress,
+            plot,
+            shown,
+            pressed: StoredValue::new(None),
+            pointer,
+            dragged_from,
+        }
     }
 
     /// Where on the axis a pointer is, and how many pixels wide the axis is.
@@ -73,7 +85,13 @@ impl Brush {
 
     fn dragged_range(self) -> Option<(Millis, Millis)> {
         let (from, to, shown) = (self.dragged_from.get()?, self.pointer.get()?, self.shown.read());
-        Some((shown.chart.axis.time(from.min(to)), shown.chart.axis.time(from.max(to))))
+        Some((self.value_at(&shown.chart, from.min(to)), self.value_at(&shown.chart, from.max(to))))
+    }
+
+    /// An axis of lines ends just after the last line.
+    fn value_at(self, chart: &Chart, place: f64) -> Millis {
+        let value = chart.axis.time(place);
+        if chart.kind.is_time() { value } else { value.min(self.progress.read_untracked().last_line.into()).max(1) }
     }
 
     pub fn view(self) -> impl IntoView {
@@ -84,9 +102,9 @@ impl Brush {
         let range = Memo::new(move |_| self.dragged_range().or_else(filtered));
         let readout = move || {
             let (place, shown) = (self.pointer.get()?, self.shown.read());
-            let (chart, value) = (&shown.chart, shown.chart.axis.time(place));
+            let (chart, value) = (&shown.chart, self.value_at(&shown.chart, place));
             let counts = chart.bins[((place * chart.bins.len() as f64) as usize).min(chart.bins.len() - 1)].counts;
-            let counts = [(counts.records(), "line"), (counts.errors(), "error"), (counts.warnings(), "warning")];
+            let counts = [(counts.total(), "line"), (counts.errors(), "error"), (counts.warnings(), "warning")];
             let counts: String = counts
                 .iter()
                 .filter(|count| count.0 > 0)

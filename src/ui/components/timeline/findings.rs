@@ -25,6 +25,6 @@ pub fn FindingLane(shown: TimelineMemo) -> impl IntoView {
         findings.findings.iter().enumerate().take(FIRST_FINDINGS).rev().filter_map(mark).collect_view()
     };
     Some(
-        view! { <div class="lane"><span class="lane-name">"Findings"</span> <div class="diamonds">{marks}</div></div> },
+        view! { <div class="lane finding-lane"><span class="lane-name">"Findings"</span> <div class="diamonds">{marks}</div></div> },
     )
 }

@@ -13,6 +13,8 @@ use crate::{
 /// The approximate width of a character at the bars' font size.
 const CHARACTER_PIXELS: f64 = 6.2;
 const MIN_SPANS_TO_OPEN: u32 = 3;
+/// Bars that share no more than this part of the axis only touch.
+const OVERLAP: f64 = 0.002;
 
 #[component]
 pub fn Lanes(shown: TimelineMemo, width: Memo<f64>) -> impl IntoView {
@@ -43,6 +45,29 @@ pub fn Lanes(shown: TimelineMemo, width: Memo<f64>) -> impl IntoView {
     view! { <div class="lanes" class:roomy=is_roomy on:keydown=move_focus>{(0..shown.read_untracked().lanes.len()).map(lane_view).collect_view()}</div> }
 }
 
+/// One lane for the compact timeline: the bars of the first lane, and those of later lanes that fit between them.
+#[component]
+pub fn CompactLane(shown: TimelineMemo, width: Memo<f64>) -> impl IntoView {
+    let bars = move || {
+        let (shown, mut taken) = (shown.read(), Vec::<(f64, f64)>::new());
+        let mut views = Vec::new();
+        for lane in &shown.lanes {
+            let (earlier, unnamed) = (taken.len(), Lane { name: String::new(), bars: Vec::new(), ..*lane });
+            for (at, bar) in lane.bars.iter().enumerate().filter(|(_, bar)| bar.track == 0) {
+                if taken[..earlier]
+                    .iter()
+                    .all(|&(left, right)| bar.right <= left + OVERLAP || right <= bar.left + OVERLAP)
+                {
+                    taken.push((bar.left, bar.right));
+                    views.push(bar_view(bar, at, &unnamed, width.get()));
+                }
+            }
+        }
+        views
+    };
+    view! { <div class="lanes" hidden=move || shown.read().lanes.is_empty()><div class="lane"><span></span> <div class="bars" style=("--tracks", "1")>{bars}</div></div></div> }
+}
+
 pub fn go_to_span(session: Session, span: &Span) {
     let overview = session.log.overview.read_untracked();
     let mut sections = overview.iter().flat_map(|overview| &overview.sections);
@@ -61,7 +86,7 @@ fn bar_view(bar: &Bar, index: usize, lane: &Lane, width: f64) -> impl IntoView +
         _ if index.is_multiple_of(2) && !span.open => "even",
         _ => "odd",
     };
-    let owner = if span.lane == lane.name { String::new() } else { format!("{}: ", span.lane) };
+    let owner = if span.lane == lane.name || lane.name.is_empty() { String::new() } else { format!("{}: ", span.lane) };
     let more = if bar.merged > 0 { format!(" and {} more", format::number(bar.merged)) } else { String::new() };
     let label = text::printable(&format!("{owner}{}{more}", span.label));
     let size = span.duration.map_or_else(|| format::count(span.end - span.start + 1, "line"), format::duration);

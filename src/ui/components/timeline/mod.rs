@@ -11,10 +11,15 @@ mod ticks;
 use std::sync::Arc;
 
 use leptos::{ev, html::Div, prelude::*};
-use logpleat_model::{AxisKind, Chart, Millis, Row, RowBody, Timeline, format};
+use logpleat_model::{AxisKind, Chart, Millis, Overview, Row, RowBody, Timeline, format};
 
 use self::{
-    brush::Brush, findings::FindingLane, histogram::Histogram, lanes::Lanes, longest_spans::LongestSpans, table::Table,
+    brush::Brush,
+    findings::FindingLane,
+    histogram::Histogram,
+    lanes::{CompactLane, Lanes},
+    longest_spans::LongestSpans,
+    table::Table,
     ticks::Ticks,
 };
 use super::{icon::Icon, roving_focus::move_focus};
@@ -35,10 +40,21 @@ type TimelineMemo = Memo<Arc<Timeline>>;
 pub fn TimelinePanel() -> impl IntoView {
     let session = Session::current();
     move || match session.log.overview.get() {
-        Some(overview) => overview.timeline.clone().map(|first| view! { <Panel first /> }).into_any(),
+        Some(overview) => overview
+            .timeline
+            .clone()
+            .filter(|timeline| says_something(timeline, &overview))
+            .map(|first| view! { <Panel first /> })
+            .into_any(),
         // The placeholder keeps the rows from moving much when the timeline arrives.
         None => view! { <div class="timeline waiting"></div> }.into_any(),
     }
+}
+
+/// With no times, bars or levels, every line would be drawn alike.
+fn says_something(timeline: &Timeline, overview: &Overview) -> bool {
+    let has_trouble = timeline.chart.bins.iter().any(|bin| bin.counts.errors() + bin.counts.warnings() > 0);
+    timeline.chart.kind.is_time() || !timeline.lanes.is_empty() || has_trouble || overview.is_partial
 }
 
 fn axis_label(kind: AxisKind, has_spans: bool) -> &'static str {
@@ -54,12 +70,12 @@ fn axis_label(kind: AxisKind, has_spans: bool) -> &'static str {
 #[component]
 fn Panel(first: Timeline) -> impl IntoView {
     let Session { timeline: state, pane, layout, .. } = Session::current();
-    let (is_hidden, is_table) = (layout.hides_timeline, RwSignal::new(false));
+    let (is_expanded, is_table) = (layout.expands_timeline, RwSignal::new(false));
     let options = first
         .kinds
         .iter()
         .enumerate()
-        .map(|(index, &kind)| view! { <option value=index>{axis_label(kind, !first.lanes.is_empty())}</option> })
+        .map(|(index, &kind)| view! { <option value=index prop:selected=move || usize::from(state.request.read().axis) == index>{axis_label(kind, !first.lanes.is_empty())}</option> })
         .collect_view();
     let first = Arc::new(first);
     let shown: TimelineMemo = Memo::new(move |_| state.shown.get().map_or(first.clone(), |shown| shown.1));
@@ -75,8 +91,8 @@ fn Panel(first: Timeline) -> impl IntoView {
     let size = dom::use_size(plot);
     let (width, brush) = (Memo::new(move |_| size.get().0), Brush::new(plot, shown));
     let on_wheel = move |event: ev::WheelEvent| {
-        let is_on_scrolling_lanes = state.request.read_untracked().open_lane.is_some() && !event.ctrl_key();
-        if is_on_scrolling_lanes {
+        // Over the lanes' names, the wheel scrolls the lanes.
+        if dom::target_matches(&event, ".lane-name, .lane-name *") {
             return;
         }
         let Some((place, width)) = brush.locate(event.client_x()) else { return };
@@ -90,13 +106,14 @@ fn Panel(first: Timeline) -> impl IntoView {
     };
     let is_whole = move || state.request.read().window == (0.0, 1.0);
     view! {
-        <section class="timeline" aria-label="Timeline" class:collapsed=is_hidden class:as-table=is_table class:tall=move || { shown.read().lanes.len() > 3 }>
+        <section class="timeline" aria-label="Timeline" class:compact=move || !is_expanded.get() class:as-table=move || is_table.get() && is_expanded.get() class:tall=move || { is_expanded.get() && shown.read().lanes.len() > 3 }>
             <header on:keydown=move_focus>
                 <h2 class="heading">
-                    <button class="toggle" title="Show or hide the timeline (T)" aria-expanded=move || (!is_hidden.get()).to_string() on:click=move |_| *is_hidden.write() ^= true>{Icon::Chevron.view()} "Timeline"</button>
+                    <button class="toggle" title="Show all lanes, or fewer (T)" aria-expanded=move || is_expanded.get().to_string() on:click=move |_| *is_expanded.write() ^= true>{Icon::Chevron.view()} "Timeline"</button>
                 </h2>
                 <label>"Axis: " <select on:change:target=move |event| choose_axis(event.target().value())>{options}</select></label>
-                <button class="text-button" hidden=is_whole on:click=move |_| state.zoom(0.0, 0.5)>"Zoom out"</button>
+                <small class="scale" hidden=move || shown.read().chart.kind != AxisKind::Fitted>"not linear"</small>
+                <button class="text-button zoom-out" hidden=is_whole on:click=move |_| state.zoom(0.0, 0.5)>"Zoom out"</button>
                 <button class="text-button" aria-pressed=move || is_table.get().to_string() on:click=move |_| *is_table.write() ^= true>"Table"</button>
                 <span class="hint">{move || if is_whole() { "Click to jump, drag to filter, scroll to zoom" } else { "Drag the times to pan" }}</span>
             </header>
@@ -113,7 +130,7 @@ fn Panel(first: Timeline) -> impl IntoView {
                 on:pointercancel=move |_| brush.cancel()
                 on:pointerleave=move |_| brush.leave()
             >
-                <Lanes shown width />
+                <Show when=move || is_expanded.get() fallback=move || view! { <CompactLane shown width /> }><Lanes shown width /></Show>
                 <FindingLane shown />
                 <div class="lane">
                     <span class="lane-name">"Lines"</span>
@@ -127,7 +144,7 @@ fn Panel(first: Timeline) -> impl IntoView {
             </div>
             <Ticks shown width />
             <LongestSpans shown />
-            <Show when=move || is_table.get()><Table shown /></Show>
+            <Show when=move || is_table.get() && is_expanded.get()><Table shown /></Show>
         </section>
     }
 }

@@ -19,7 +19,7 @@ use self::{
 };
 use super::{
     BundleState, ComparisonState, DownloadState, LogInput, LogState, MarkEditor, Notice, NoticeState, OpenLog, Pane,
-    PanelLayout, ShareState,
+    PanelLayout, RecentState, ShareState,
 };
 use crate::worker_handle::WorkerHandle;
 
@@ -71,6 +71,7 @@ pub struct LogLoader {
     pub(super) bundle: BundleState,
     pub(super) download: DownloadState,
     pub(super) notices: NoticeState,
+    pub(super) recent: RecentState,
 }
 
 impl LogLoader {
@@ -117,12 +118,15 @@ impl LogLoader {
             // Going back undoes a move, never a mark.
             let marks =
                 if is_from_history { self.pane.view.read_untracked().marks.clone() } else { link.view.marks.clone() };
-            self.pane.restore(self.marks.add_stored(View { marks, ..link.view.clone() }, &log.fingerprint), link.at);
+            self.pane.restore(
+                self.marks.add_stored(View { marks, ..link.view.clone() }, &log.fingerprint, is_from_history),
+                link.at,
+            );
             return true;
         }
         let recent = self.history.read_value().recent.iter().find(|(log, _)| is_linked(log)).cloned();
         let Some((_, input)) = recent else { return false };
-        self.open(LogInput { link: Some(link.clone()), ..input });
+        self.open(LogInput { link: Some(link.clone()), is_from_history, ..input });
         true
     }
 
@@ -192,8 +196,10 @@ impl LogLoader {
         });
         self.sharing.reset();
         self.log.start(log.clone());
-        self.layout.open_finding.set(None);
-        self.pane.reset(self.marks.add_stored(view, &log.fingerprint), at);
+        self.layout.reset();
+        let view = self.marks.add_stored(view, &log.fingerprint, input.is_from_history || is_reload);
+        self.recent.add(&log, input, log.link(view.clone(), at));
+        self.pane.reset(view, at);
         if !is_reload && !input.search.is_empty() {
             self.pane.next_hit(true);
         }

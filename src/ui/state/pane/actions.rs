@@ -1,7 +1,7 @@
-//! The user's actions in the log pane: selecting, filtering, folding and copying.
+//! The user's actions in the log pane: filtering, folding and copying.
 
 use leptos::prelude::*;
-use logpleat_model::{Filter, FoldDefault, Folds, LineNo, Request, Row, RowBody, RowKey, RowTarget, View};
+use logpleat_model::{Filter, FoldDefault, Folds, Query, Request, Row, RowBody, RowKey, RowTarget, View};
 
 use super::{Pane, fetching::ScrollTarget};
 
@@ -19,22 +19,14 @@ impl Pane {
         self.move_to(row_target, ScrollTarget::BelowTop(f64::from(anchor) - self.position.get_untracked()));
     }
 
+    /// Fetches the rows again, because something other than the view has changed them.
+    pub fn relayout(self) {
+        self.change(|_| {});
+    }
+
     /// Makes the next change of the view a step that Back undoes.
     pub fn add_history_step(self) {
         *self.history_steps.write() += 1;
-    }
-
-    /// Selects a row's lines, or those from the selection to it. Selecting the selection again clears it.
-    pub fn select(self, row: &Row, extend: bool) {
-        self.add_history_step();
-        self.view.update(|view| {
-            let lines = (row.key.line, row.end);
-            view.selection = match view.selection {
-                Some((start, _)) if extend && start <= lines.0 => Some((start, lines.1)),
-                Some((_, end)) if extend => Some((lines.0, end.max(lines.1))),
-                selected => Some(lines).filter(|&lines| selected != Some(lines)),
-            };
-        });
     }
 
     pub fn filter(self, edit: impl FnOnce(&mut Filter)) {
@@ -73,9 +65,13 @@ impl Pane {
         });
     }
 
-    /// The selection, or else the cursor's line.
-    pub fn selected_lines(self) -> Option<(LineNo, LineNo)> {
-        self.view.read_untracked().selection.or(self.cursor.get_untracked().map(|key| (key.line, key.line)))
+    /// Shows only the lines that have `id` as a whole word, whatever was filtered or searched for before.
+    pub fn follow_id(self, id: &str) {
+        self.hits.set(None);
+        self.refilter(|view| {
+            view.clear_filters();
+            (view.search, view.filter.queries) = (String::new(), vec![Query::for_id(id)]);
+        });
     }
 
     /// Handles Escape: closes the details, or else clears the selection, or else the search.

@@ -15,7 +15,7 @@ const OVERSCAN_ROWS: u32 = 60;
 /// More rows are fetched when fewer than this many are left beyond the screen.
 const REFETCH_MARGIN_ROWS: u32 = 20;
 /// The pane may not have been measured when a log opens, but has room for about this many rows.
-const ASSUMED_ROWS: f64 = 20.0;
+const ASSUMED_ROWS: f64 = 24.0;
 
 /// Where on the screen a requested row should end up.
 #[derive(Clone, Copy)]
@@ -26,7 +26,7 @@ pub(super) enum ScrollTarget {
     KeepInPlace(f64),
     /// Where the row is if it is on screen, and otherwise a third of the way down.
     Visible,
-    /// Near the top for a header. Near the bottom for a line, because the lines that led up to it are above.
+    /// Near the top for a header. Near the middle for a line, with what led up to it above and its trace below.
     WithContext,
 }
 
@@ -50,6 +50,8 @@ pub(super) struct PendingRequests {
     prefetch_row: Option<u32>,
     /// The ticket of a request for the next or previous error.
     error_search_ticket: Option<u32>,
+    /// The line that the pending move must arrive at.
+    pub exact_line: Option<LineNo>,
     /// The user has scrolled since the last jump.
     is_scrolled: bool,
     /// Performance marks to set when the next rows are drawn.
@@ -73,6 +75,7 @@ impl Pane {
         self.view.set(view);
         self.cursor.set(None);
         self.hit_number.set(None);
+        self.anchor.set_value(None);
         self.detail.set(None);
         self.move_to(at.map_or(RowTarget::Index(0), RowTarget::Key), ScrollTarget::BelowTop(0.0));
         self.link_row.set(at);
@@ -142,6 +145,7 @@ impl Pane {
     fn request_move(self, row_target: RowTarget, scroll_target: ScrollTarget) {
         let ticket = self.request_rows(row_target);
         let mut requests = self.requests.write_value();
+        requests.exact_line = None;
         requests.error_search_ticket =
             matches!(row_target, RowTarget::ErrorFrom(_) | RowTarget::ErrorBefore(_)).then_some(ticket);
         let may_wait = matches!(row_target, RowTarget::HitFrom(_) | RowTarget::HitBefore(_));
@@ -186,6 +190,9 @@ impl Pane {
             }
             (scroll_target, std::mem::take(&mut requests.performance_marks))
         };
+        if scroll_target.is_some() && self.unhide_exact_line(&window) {
+            return;
+        }
         let is_seeking_error = self.requests.read_value().error_search_ticket == Some(ticket);
         if !window.opened.is_empty() {
             self.view.update(|view| window.opened.iter().for_each(|&key| view.folds.set_open(key, true)));
@@ -197,7 +204,7 @@ impl Pane {
             Some(ScrollTarget::WithContext) => {
                 let (row, height) = (window.row(window.target), self.height.get_untracked().min(ASSUMED_ROWS));
                 let is_line = row.is_some_and(|row| row.key == RowKey::line(row.key.line));
-                let below_top = if is_line { height - 6.0 } else { (height / 4.0).floor() };
+                let below_top = if is_line { height * 0.45 } else { (height / 4.0).floor() };
                 self.wanted_position.set_value(if target < height / 2.0 { 0.0 } else { target - below_top.floor() });
                 self.cursor.set(row.map(|row| row.key));
             }
@@ -218,6 +225,20 @@ impl Pane {
         self.window.set(Arc::new(window));
         self.clamp_position();
         marks.into_iter().for_each(dom::mark_when_drawn);
+    }
+
+    /// Gives the line that the user asked for a row, if it has none. Returns whether the rows were requested again.
+    fn unhide_exact_line(self, window: &RowWindow) -> bool {
+        let Some(line) = self.requests.write_value().exact_line.take() else { return false };
+        let has_row = window.row(window.target).is_some_and(|row| (row.key.line..=row.end).contains(&line));
+        if !has_row {
+            self.view.write().expanded.insert((line, line));
+            if self.view.read_untracked().is_filtered() {
+                self.announce(format!("Line {line} is shown in spite of the filter"));
+            }
+            self.request_move(RowTarget::Reveal(RowKey::line(line)), ScrollTarget::Visible);
+        }
+        !has_row
     }
 
     pub(in crate::state) fn on_hits(self, hits: Hits) {

@@ -1,41 +1,50 @@
 //! The log pane's state: the view, the scroll position, and the one window of rows that the page holds.
 //!
-//! The methods of [`Pane`] are in three files: `actions` changes the view, `navigation` moves through the log, and
+//! The methods of [`Pane`] are in four files: `actions` changes the view, `selection` selects lines,
+//! `navigation` moves through the log, and
 //! `fetching` gets the rows from the worker.
 
 mod actions;
 mod fetching;
 mod navigation;
+mod selection;
 #[cfg(test)]
 mod tests;
 
 use std::{ops::Range, sync::Arc};
 
 use leptos::prelude::*;
-use logpleat_model::{Hits, LineDetail, Needle, Query, RowKey, RowWindow, View};
+use logpleat_model::{Hits, LineDetail, LineNo, Needle, Query, RowKey, RowWindow, View};
 
 use self::fetching::PendingRequests;
 use crate::worker_handle::WorkerHandle;
 
 /// In pixels. The CSS variable `--row-height` is set from this.
-pub const ROW_HEIGHT: f64 = 24.0;
+pub const ROW_HEIGHT: f64 = 21.0;
 
 /// The compiled search and highlights, for marking their matches in text.
 #[derive(Default)]
 pub struct Highlighter {
     pub search: Option<Needle>,
     pub highlights: Vec<Option<Needle>>,
+    /// What the kept filters match.
+    pub filters: Vec<Needle>,
     /// The syntax error that made the search fall back to plain text.
     pub error: Option<String>,
 }
 
 impl Highlighter {
-    fn new(search: &str, highlights: &[String]) -> Self {
+    fn new(search: &str, highlights: &[String], filters: &[String]) -> Self {
         let query = Query::parse(search);
         let highlights = highlights.iter().map(|highlight| Query::parse(highlight)?.highlighter()).collect();
         Self {
             search: query.as_ref().and_then(Query::highlighter),
             highlights,
+            filters: filters
+                .iter()
+                .filter(|filter| !filter.starts_with('$'))
+                .filter_map(|filter| Query::parse(filter)?.highlighter())
+                .collect(),
             error: query.and_then(|query| query.error),
         }
     }
@@ -66,6 +75,8 @@ pub struct Pane {
     /// The indices of the rows to draw. They lie in the window even while it lags behind the position.
     pub on_screen: Memo<Range<u32>>,
     pub cursor: RwSignal<Option<RowKey>>,
+    /// The lines of the row from which a selection extends.
+    anchor: StoredValue<Option<(LineNo, LineNo)>>,
     pub hits: RwSignal<Option<Hits>>,
     /// Which search hit the cursor is on, from 1.
     pub hit_number: RwSignal<Option<u32>>,
@@ -76,7 +87,9 @@ impl Pane {
     pub fn new(worker: WorkerHandle) -> Self {
         let (view, window) = (RwSignal::new(View::default()), RwSignal::new(Arc::new(RowWindow::default())));
         let (position, height) = (RwSignal::new(0.0_f64), RwSignal::new(40.0_f64));
-        let queries = Memo::new(move |_| view.with(|view| (view.search.clone(), view.highlights.clone())));
+        let queries = Memo::new(move |_| {
+            view.with(|view| (view.search.clone(), view.highlights.clone(), view.filter.queries.clone()))
+        });
         let on_screen = Memo::new(move |_| {
             let (window, count) = (window.read(), height.get().ceil() as u32 + 1);
             let end = window.first + window.rows.len() as u32;
@@ -92,7 +105,10 @@ impl Pane {
             requests: StoredValue::new(PendingRequests::default()),
             view,
             highlighter: Memo::new_with_compare(
-                move |_| queries.with(|(search, highlights)| Arc::new(Highlighter::new(search, highlights))),
+                move |_| {
+                    queries
+                        .with(|(search, highlights, filters)| Arc::new(Highlighter::new(search, highlights, filters)))
+                },
                 |_, _| true,
             ),
             tail_rows: RwSignal::new(None),
@@ -102,6 +118,7 @@ impl Pane {
             height,
             on_screen,
             cursor: RwSignal::new(None),
+            anchor: StoredValue::new(None),
             hits: RwSignal::new(None),
             hit_number: RwSignal::new(None),
             detail: RwSignal::new(None),

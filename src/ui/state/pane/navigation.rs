@@ -13,11 +13,19 @@ impl Pane {
         let last = ((top + height) as u32).min(self.on_screen.get_untracked().end).saturating_sub(1);
         let entry = if rows < 0 && top > 0.0 { last } else { top.ceil() as u32 };
         let index = untrack(|| self.cursor_index()).map_or(entry, |index| index.saturating_add_signed(rows));
+        let index = index.min(self.window.read_untracked().total_rows.saturating_sub(1));
         let Some(row) = self.window.read_untracked().row(index).cloned() else { return };
         self.set_cursor(Some(row.key));
         self.scroll_to(top.max(f64::from(index) + 1.0 - height).min(f64::from(index) - f64::from(row.depth)));
     }
 
+    /// Goes to exactly this line. If a filter hides it, or it is a marker with no row, it is given a row.
+    pub fn show_line(self, line: LineNo) {
+        self.reveal_line(line);
+        self.requests.write_value().exact_line = Some(line);
+    }
+
+    /// Goes to the nearest line that has a row.
     pub fn reveal_line(self, line: LineNo) {
         self.add_history_step();
         dom::scroll_rows_into_view();
@@ -95,19 +103,6 @@ impl Pane {
     pub fn go_to_time(self, time: TimeSpec) {
         self.add_history_step();
         self.move_to(RowTarget::Time(time), ScrollTarget::Visible);
-    }
-
-    /// Moves the cursor, and selects what it passes over.
-    pub fn extend_selection(self, rows: i32) {
-        let Some(from) = self.cursor_row() else { return self.move_cursor(rows) };
-        self.move_cursor(rows);
-        let Some(to) = self.cursor_row() else { return };
-        let anchor = match self.view.read_untracked().selection {
-            Some((start, end)) if end == from.own_end() => start,
-            Some((start, end)) if start == from.key.line => end,
-            _ => from.key.line,
-        };
-        self.view.write().selection = Some((anchor.min(to.key.line), anchor.max(to.own_end())));
     }
 
     fn search_origin(self) -> LineNo {

@@ -62,7 +62,7 @@ fn a_selection_extends_both_ways_and_a_second_click_clears_it() {
     };
     assert_eq!(select(5, false), Some((5, 5)));
     assert_eq!(select(9, true), Some((5, 9)));
-    assert_eq!(select(2, true), Some((2, 9)));
+    assert_eq!(select(2, true), Some((2, 5)));
     assert_eq!(select(7, false), Some((7, 7)));
     assert_eq!(select(7, false), None);
 }

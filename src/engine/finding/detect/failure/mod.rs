@@ -70,7 +70,12 @@ impl<'c, 'a> FailedRun<'c, 'a> {
     /// The candidates among `positions`, the likeliest first.
     fn ranked(&self, positions: impl Iterator<Item = usize>) -> Vec<usize> {
         let mut ranked: Vec<usize> = positions.filter(|&at| self.line(at).probability > 0.0).collect();
-        let merit = |line: &OutputLine| line.probability * if line.is_trouble() { 1.0 } else { PLAIN_LINE_FACTOR };
+        let factor = |line: &OutputLine| match line.is_trouble() {
+            true => 1.0,
+            false if crate::lexicon::mentions_failure(&line.text) => FAILURE_WORD_FACTOR,
+            false => PLAIN_LINE_FACTOR,
+        };
+        let merit = |line: &OutputLine| line.probability * factor(line);
         ranked.sort_on(|&at| std::cmp::Reverse(merit(self.line(at)).to_bits()));
         ranked
     }

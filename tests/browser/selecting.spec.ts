@@ -1,0 +1,39 @@
+import { distinct, lines } from "./support/logs";
+import { expect, test, type Viewer } from "./support/viewer";
+
+const LOG = distinct(3) + lines(30, (n) => `tick ${n}\n`) + distinct(200);
+const range = (first: number, last: number): string => LOG.split("\n").slice(first - 1, last).join("\n") + "\n";
+
+async function expectCopy(viewer: Viewer, text: string): Promise<void> {
+  await viewer.keys("ControlOrMeta+c");
+  await expect.poll(() => viewer.clipboard()).toBe(text);
+}
+
+test.beforeEach(async ({ viewer }) => {
+  await viewer.clipboard();
+  await viewer.open(LOG);
+});
+
+test("lines selected by their numbers are copied, not a word that was selected before", async ({ viewer }) => {
+  await viewer.line(1).locator(".message").dblclick({ position: { x: 20, y: 8 } });
+  await viewer.line(2).locator(".number").click();
+  await viewer.line(35).locator(".number").click({ modifiers: ["Shift"] });
+  await expectCopy(viewer, range(2, 35));
+});
+
+test("a drag within one screen copies the log's lines, the folded ones too", async ({ viewer, page }) => {
+  await viewer.line(2).locator(".message").hover({ position: { x: 30, y: 8 } });
+  await page.mouse.down();
+  await viewer.line(35).locator(".message").hover({ position: { x: 30, y: 8 } });
+  await page.mouse.up();
+  await expectCopy(viewer, range(2, 35));
+});
+
+test("keys and Shift-click extend from one anchor", async ({ viewer, page }) => {
+  await viewer.line(36).locator(".number").click();
+  await viewer.keys("Shift+PageDown");
+  await expect(page.locator(".chip")).toContainText(/lines 36 to \d\d/);
+  await viewer.keys("Home");
+  await viewer.line(2).locator(".message").click({ modifiers: ["Shift"] });
+  await expectCopy(viewer, range(2, 36));
+});
