@@ -232,3 +232,18 @@ fn the_example_in_the_crate_doc_runs() {
         assert!(code == 0 && rest.is_some(), "logpleat {arguments} printed:\n{out}");
     }
 }
+
+#[test]
+fn stats_prints_a_table_json_or_csv_and_explains_a_bad_query() {
+    let log = b"level=info msg=a route=/rye took=1.5s\nlevel=info msg=a route=/rye took=500ms\nlevel=warn msg=a route==x took=2ms\n";
+    let stats = |more: &[&str]| run(&[&["stats"], more, &["-"]].concat(), log);
+    assert_eq!(stats(&["-warn | count, max(took) by route"]).1, "route  count  max(took)\n/rye       2      1.5 s\n");
+    let report: Value = serde_json::from_str(&stats(&["--json", "count, sum(took) by level"]).1).unwrap();
+    assert_eq!(
+        [&report["columns"], &report["rows"]],
+        [&json!(["level", "count", "sum(took)"]), &json!([["info", 2, 2000], ["warn", 1, 2]])]
+    );
+    assert_eq!(stats(&["--csv", "| count by route"]).1, "\"route\",\"count\"\n\"/rye\",2\n\"'=x\",1\n");
+    let (code, _, error) = stats(&["| p95 by route"]);
+    assert!(code == 2 && error.contains("Name a field"), "{error}");
+}

@@ -21,6 +21,7 @@ mod compare;
 mod input;
 mod parse_args;
 mod sharing;
+mod stats;
 
 use std::{
     error::Error,
@@ -58,6 +59,20 @@ enum Command {
         /// Print only the records that this query finds, such as 'level>=warn -timeout'
         #[arg(long, short, allow_hyphen_values = true)]
         query: Option<String>,
+        /// The log, or - for standard input
+        file: PathBuf,
+    },
+    /// Print counts, sums and percentiles, such as 'status>=500 | count, p95(took) by route | top 10'
+    Stats {
+        /// Print one JSON object instead of a table
+        #[arg(long)]
+        json: bool,
+        /// Print CSV instead of a table
+        #[arg(long, conflicts_with = "json")]
+        csv: bool,
+        /// A query, a bar, and what to compute
+        #[arg(allow_hyphen_values = true, value_parser = stats::parse_query)]
+        query: stats::StatsQuery,
         /// The log, or - for standard input
         file: PathBuf,
     },
@@ -110,7 +125,10 @@ fn main() -> ExitCode {
         .into_options()
         .unwrap_or_else(|advice| Arguments::command().error(ErrorKind::InvalidValue, advice).exit());
     let file = match &command {
-        Command::Summary { file, .. } | Command::Lines { file, .. } | Command::Compare { bad: file, .. } => file,
+        Command::Summary { file, .. }
+        | Command::Stats { file, .. }
+        | Command::Lines { file, .. }
+        | Command::Compare { bad: file, .. } => file,
         Command::Link { options, .. } | Command::Html { options, .. } => &options.file,
     };
     let cause = match run(&command, file, parse_options) {
@@ -150,6 +168,18 @@ fn run(command: &Command, file: &Path, parse_options: ParseOptions) -> Result<()
         }
         Command::Html { options, site } => {
             out.write_all(sharing::html(&log, options, site.as_deref()).map_err(CliError::Share)?.as_bytes())?
+        }
+        Command::Stats { json, csv, query, .. } => {
+            let mut pipeline = query.pipeline.clone();
+            let mut table = log.stats(&query.filter, &pipeline).map_err(|error| read_error(&error))?;
+            if pipeline.is_chart {
+                stats::chart_as_table(&log, &mut table, &mut pipeline);
+            }
+            if *json {
+                write_json(&mut out, &stats::StatsReport::new(table, &pipeline))?
+            } else {
+                out.write_all(if *csv { table.csv(&pipeline) } else { stats::text(&table, &pipeline) }.as_bytes())?
+            }
         }
         Command::Lines { query, .. } => {
             let query = query.as_deref().unwrap_or_default();

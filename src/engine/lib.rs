@@ -117,6 +117,8 @@ mod query;
 
 mod view;
 
+mod stats;
+
 mod share;
 
 mod log;

@@ -179,6 +179,23 @@ pub fn time_range(from: Millis, to: Millis) -> String {
     if from == to { write(from) } else { format!("{} to {}", write(from), write(to)) }
 }
 
+/// Wraps text as Markdown code, so that nothing in it is markup.
+pub fn code_span(text: &str) -> String {
+    let ticks = backticks(text, 1);
+    let pad = if ticks.len() > 1 || text.is_empty() { " " } else { "" };
+    format!("{ticks}{pad}{}{pad}{ticks}", printable(text))
+}
+
+/// Wraps lines as a block of Markdown code.
+pub fn fenced(lines: &str) -> String {
+    format!("{0}text\n{lines}{0}\n", backticks(lines, 3))
+}
+
+fn backticks(content: &str, min_length: usize) -> String {
+    let longest = content.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(min_length.max(longest + 1))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -36,6 +36,7 @@
 
 mod bundle;
 mod deprecated;
+mod explore;
 mod finding;
 pub mod format;
 mod level;
@@ -46,6 +47,7 @@ mod message;
 mod needle;
 mod overview;
 mod parse_options;
+mod pipeline;
 mod quantity;
 mod query;
 mod recent;
@@ -58,6 +60,7 @@ mod share;
 mod slots;
 mod sort;
 pub mod standalone;
+mod stats;
 mod time_spec;
 mod timeline;
 mod view;
@@ -68,6 +71,7 @@ pub use bundle::{
 };
 #[allow(deprecated)]
 pub use deprecated::*;
+pub use explore::{Difference, ExploreReply, ExploreRequest, ExploreScope, Facets, Occurrences};
 pub use finding::{Evidence, FIRST_FINDINGS, Finding, FindingKind, Severity};
 pub use level::{Level, LevelClass, LevelCounts};
 pub use level_scale::LevelScale;
@@ -82,6 +86,7 @@ pub use overview::{
     ErrorGroup, Exemption, Overview, Pattern, Rhythm, Section, SectionKind, Status, TestTally, TimeStats,
 };
 pub use parse_options::{DateOrder, ParseOptionError, ParseOptions, PreviewLine, zone_name};
+pub use pipeline::{Aggregate, Measure, Pipeline};
 pub use quantity::quantity;
 pub use query::{Comparison, FieldTest, Query, Term};
 pub use recent::{RecentLog, RecentLogs};
@@ -96,6 +101,7 @@ pub use settings::Settings;
 pub use share::{Masking, Secret, ShareFormat, ShareOutput, ShareRequest, ShareScope};
 pub use slots::{Slot, Slots};
 pub use sort::SortOn;
+pub use stats::{StatsRow, StatsTable, Unit};
 pub use time_spec::TimeSpec;
 pub use timeline::{Axis, AxisKind, Bar, Bin, Chart, Lane, Span, Timeline, TimelineRequest};
 pub use view::{Criterion, Filter, FoldDefault, Folds, RowKey, TimeMode, View};

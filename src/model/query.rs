@@ -4,6 +4,7 @@ mod parse;
 
 use std::cmp::Ordering;
 
+pub(crate) use self::parse::quoted;
 use crate::{Level, Needle, TimeSpec, quantity};
 
 /// The engine keeps one bit of a `u64` for each term.
@@ -123,9 +124,14 @@ impl Query {
 
     /// Builds the query for lines where `key` has exactly `value`, or for all other lines if `wanted` is false.
     pub fn for_field(key: &str, value: &str, wanted: bool) -> String {
-        let key = if parse::is_key(key) { key.to_owned() } else { Self::for_text(key) };
+        let key = Self::for_key(key);
         let operator = if value.to_lowercase() == value.to_uppercase() { "=" } else { "==" };
         format!("{}{key}{operator}{}", if wanted { "" } else { "-" }, Self::for_text(value))
+    }
+
+    /// Writes a field's name as a query needs it: in quotes if it has unusual characters.
+    pub fn for_key(key: &str) -> String {
+        if parse::is_key(key) { key.to_owned() } else { Self::for_text(key) }
     }
 
     /// Builds the query for an id as a whole word, so that `order-1` does not match `order-12`.

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, fmt, num::ParseIntError, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{LevelClass, LineNo, Mark, Millis};
+use crate::{LevelClass, LineNo, Mark, Millis, Pipeline};
 
 /// The state of the log pane: filters, search, folds, marks and display options.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,10 +39,11 @@ pub struct View {
 }
 
 impl View {
-    /// Returns the queries that a line must pass, including the search if it is filtering.
+    /// Returns the queries that a line must pass, including the search if it is filtering or has a pipeline.
     pub fn filter_queries(&self) -> impl Iterator<Item = (Criterion, &String)> {
-        let search_box =
-            (self.is_filtering && !self.search.trim().is_empty()).then_some((Criterion::Search, &self.search));
+        let (query, pipeline) = Pipeline::split(&self.search);
+        let is_filter = (self.is_filtering || pipeline.is_some()) && !query.trim().is_empty();
+        let search_box = is_filter.then_some((Criterion::Search, &self.search));
         (0..).map(Criterion::Query).zip(&self.filter.queries).chain(search_box)
     }
 
@@ -87,14 +88,35 @@ impl View {
                     filter.queries.remove(at);
                 }
             }
-            Criterion::Search => self.is_filtering = false,
+            Criterion::Search => self.stop_filtering_by_search(),
         }
     }
 
     /// Turns every filter off. The search text stays.
     pub fn clear_filters(&mut self) {
-        (self.filter, self.is_filtering) = (Filter::default(), false);
+        self.filter = Filter::default();
+        self.stop_filtering_by_search();
         self.expanded.clear();
+    }
+
+    /// Returns the stages after the search's query.
+    pub fn pipeline(&self) -> Option<Pipeline> {
+        Pipeline::split(&self.search).1
+    }
+
+    /// Replaces the stages after the search's query. A query that only found lines now filters them.
+    pub fn set_pipeline(&mut self, pipeline: Option<&Pipeline>) {
+        let query = Pipeline::split(&self.search).0;
+        self.search =
+            pipeline.map_or(query.to_owned(), |pipeline| format!("{query} | {pipeline}").trim_start().to_owned());
+    }
+
+    /// A query before a pipeline always filters, so it is removed.
+    fn stop_filtering_by_search(&mut self) {
+        self.is_filtering = false;
+        if let Some(pipeline) = self.pipeline() {
+            self.search = format!("| {pipeline}");
+        }
     }
 }
 

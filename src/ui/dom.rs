@@ -98,6 +98,22 @@ pub fn is_selecting_text() -> bool {
     window().get_selection().ok().flatten().is_some_and(|selection| !selection.is_collapsed())
 }
 
+/// The word or id in which the last click put the caret.
+pub fn clicked_word() -> Option<String> {
+    let selection = window().get_selection().ok()??;
+    let text: Vec<u16> = selection
+        .anchor_node()
+        .filter(|node| node.node_type() == web_sys::Node::TEXT_NODE)?
+        .text_content()?
+        .encode_utf16()
+        .collect();
+    let (before, after) = text.split_at_checked(selection.anchor_offset() as usize)?;
+    let is_outside = |character: char| !character.is_alphanumeric() && !"-_.@".contains(character);
+    let (before, after) = (String::from_utf16_lossy(before), String::from_utf16_lossy(after));
+    let word = [before.rsplit(is_outside).next()?, after.split(is_outside).next()?].concat();
+    Some(word.trim_matches(['-', '.']).to_owned()).filter(|word| word.len() > 1)
+}
+
 pub fn percent(fraction: f64) -> String {
     format!("{:.3}%", fraction * 100.0)
 }

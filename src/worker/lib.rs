@@ -90,6 +90,7 @@ fn dispatch(role: &mut Option<WorkerRole>, message: ToWorker) -> Result<(), JsEr
         (ToWorker::Open { id, log, params }, Some(Main(main))) => main.open(id, log, params),
         (ToWorker::Compare { id, log }, Some(Main(main))) => main.compare(id, log),
         (ToWorker::Request(request), Some(Main(main))) => main.handle(request),
+        (ToWorker::Explore(request), Some(Main(main))) => main.explore(request),
         (ToWorker::ScanJob(job), Some(Scan(scan))) => scan.start_job(job),
         (ToWorker::BundleRequest(request), Some(Bundle(bundle))) => bundle.handle(request),
         (ToWorker::Open { id, log, params }, None | Some(Warmup(_))) => {

@@ -2,11 +2,13 @@
 
 use js_sys::Date;
 use logpleat_engine::Service;
-use logpleat_model::{OpenParams, Reply, Request};
-use logpleat_wire::LogBlob;
+use logpleat_model::{ExploreRequest, OpenParams, Reply, Request};
+use logpleat_wire::{FromWorker, LogBlob};
 use web_sys::Blob;
 
-use crate::{blob_source::BlobSource, post_reply, throttle::ReplyThrottle, wake_up, worker_pool::WorkerPool};
+use crate::{
+    blob_source::BlobSource, post_reply, post_to_page, throttle::ReplyThrottle, wake_up, worker_pool::WorkerPool,
+};
 
 /// How long to work before looking for a newer message.
 const SLICE_MILLIS: f64 = 10.0;
@@ -42,6 +44,10 @@ impl MainRole {
         self.service.handle(request);
     }
 
+    pub fn explore(&mut self, request: ExploreRequest) {
+        self.service.explore(request);
+    }
+
     pub fn work(&mut self) {
         let deadline = Date::now() + SLICE_MILLIS;
         loop {
@@ -67,6 +73,7 @@ impl MainRole {
                     self.pool = Some(WorkerPool::start(&blob, &params));
                 }
             }
+            self.service.take_explore_replies().into_iter().for_each(|reply| post_to_page(&FromWorker::Explore(reply)));
             if !worked {
                 return;
             }

@@ -20,6 +20,7 @@ for (const colorScheme of ["light", "dark"] as const) {
     await viewer.open(OVEN);
     await page.getByRole("tab", { name: "Repeats" }).click();
     await page.locator(".pattern .only", { hasText: "Crust is" }).click();
+    await viewer.button("Timeline").click();
     await viewer.button("Table").click();
     await expectNoViolation(page);
     await viewer.open(SHOP);
@@ -36,6 +37,7 @@ for (const colorScheme of ["light", "dark"] as const) {
 
 test("the chart has a table behind it", async ({ viewer, page }) => {
   await viewer.open(OVEN);
+  await viewer.button("Timeline").click();
   await viewer.button("Table").click();
   await expect(page.getByRole("table", { name: "Bars" }).getByRole("row").last()).toContainText("still going");
   await page.getByRole("table", { name: "Lines over time" }).getByRole("button").first().click();

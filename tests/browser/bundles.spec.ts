@@ -54,6 +54,7 @@ for (const kind of ["a zip", "a tar.gz", "a folder", "a zip with a tar.gz in it"
 test("files in three formats and two zones merge by time, each with its lane, and records stay whole", async ({ viewer, page }) => {
   await merge(viewer);
   await expect(viewer.rows).toHaveText(MERGED);
+  await viewer.button("Timeline").click();
   await expect(page.locator(".lane-name")).toContainText(["node/kubelet.log", "pods/api.json", "pods/till.log"]);
   await viewer.button("1 error").click();
   await expect(viewer.rows).toHaveText(MERGED.slice(1, 4));
@@ -171,7 +172,7 @@ test("a wrong offset stops the merge, a right one shows in the list, and a close
   await viewer.keys("Escape");
   await viewer.button("Back to the files of “shop.zip”").click();
   await viewer.button("Merge 2 files by time").click();
-  await expect(page.getByRole("heading", { name: "2 files merged, 1 shifted in time" })).toBeVisible();
+  await expect(page.getByRole("heading", { name: /^\S+ \+ \S+, 1 shifted in time/ })).toBeVisible();
 });
 
 test("a merge is named after its files, comes back after a reload, and drops the offset of an unticked file", async ({ viewer, page }) => {

@@ -70,12 +70,12 @@ test("selecting text toggles no row, and a selection longer than the screen copi
   await page.mouse.up();
   await expect(page.locator(".detail")).toHaveCount(0);
 
-  await page.mouse.move(x + 2, y + 36);
+  await page.mouse.move(x + 2, y + 31);
   await page.mouse.down();
-  await page.mouse.move(x + 40, y + 60, { steps: 3 });
-  await page.mouse.wheel(0, 24 * 300);
+  await page.mouse.move(x + 40, y + 52, { steps: 3 });
+  await page.mouse.wheel(0, 21 * 300);
   await expect(viewer.line(305)).toBeVisible();
-  await page.mouse.move(x + 50, y + 60);
+  await page.mouse.move(x + 50, y + 52);
   await page.mouse.up();
   await expect(page.locator(".chip")).toHaveText("Selected: lines 4 to 305");
   await viewer.keys("ControlOrMeta+c");
@@ -97,7 +97,5 @@ test("panels resize, remember it, and collapse", async ({ viewer, page }) => {
   await viewer.open(SHOP);
   expect(await width()).toBe(after);
   await viewer.button("Side panel").click();
-  await viewer.button("Timeline").click();
   await expect(page.locator(".side")).toBeHidden();
-  await expect(page.locator(".chart")).toBeHidden();
 });

@@ -42,7 +42,7 @@ test("a failing run shows what is new, gone and changed, and folds the rest away
 test("tests stand side by side", async ({ viewer, page }) => {
   await compare(viewer, "cargo-bad", run("cargo-good"));
   const sections = page.getByRole("region", { name: "Sections" });
-  await expect(sections.getByRole("row", { name: /prices_a_basket/ }).getByRole("cell")).toHaveText(["passed", "failed"]);
+  await expect(sections.getByRole("button", { name: /prices_a_basket/ })).toContainText("passed → failed");
   await expect(sections).not.toContainText("mixes_dough");
   await viewer.button("All sections").click();
   await expect(sections).toContainText("mixes_dough");

@@ -63,8 +63,9 @@ test("columns have headers, and values on folded rows", async ({ viewer, page })
 });
 
 test("what is pasted into the box is searched for, however long", async ({ viewer, page }) => {
-  await viewer.open(distinct(30), "kept.log");
-  const [, second, third] = distinct(3).split("\n");
+  const log = lines(30, (n) => `tray ${word(n)} is on\n`);
+  await viewer.open(log, "kept.log");
+  const [, second, third] = log.split("\n");
   await viewer.search.focus();
   await viewer.paste(`${second}\n${third}\n`);
   await expect(page.getByRole("search")).toContainText(/of 2|2 matches/);
@@ -99,7 +100,7 @@ test("a typed time is in the zone that the rows show", async ({ viewer, page }) 
 });
 
 test("a drag past the end of the timeline stops at the last line", async ({ viewer, page }) => {
-  await viewer.open(lines(80, (n) => `${n === 9 ? "WARN" : "INFO"}: ${word(n)} is on\n`));
+  await viewer.open(lines(80, (n) => (n % 40 ? `${word(n)} is on\n` : `##[group]Run make ${word(n)}\n`)));
   const box = (await page.locator(".histogram").boundingBox())!;
   await page.mouse.move(box.x + box.width / 2, box.y + 15);
   await page.mouse.down();

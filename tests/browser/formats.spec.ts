@@ -17,11 +17,11 @@ test("a large gzip that was cut short is shown to where it stops, and says so", 
   await expect(viewer.line(70_000)).toContainText("tray 70000 of rye");
 });
 
-test("a stack trace is one row that filters with its record and opens", async ({ viewer, page }) => {
+test("a stack trace folds to its cause and its own first frames, filters with its record and opens", async ({ viewer, page }) => {
   const frames = lines(9, (n) => `\tat shop.Oven.step${n}(Oven.java:${n})\n`);
   await viewer.open(`INFO lit\nERROR burnt\njava.io.IOException: no gas\n${frames}INFO closed\n`);
   await viewer.button("1 error").click();
-  await expect(viewer.rows).toHaveText([/burnt/, /java.io.IOException: no gas.*stack trace, 10 lines/]);
+  await expect(viewer.rows).toHaveText([/burnt/, /stack trace, 10 lines/, /no gas/, /step0/, /step1/, /step2/]);
   await page.locator(".fold .parts").click();
   await expect(viewer.line(12)).toContainText("step8");
 });

@@ -82,6 +82,7 @@ test("the command's link and file open as the page's do, masked alike", async ({
   expect(link).toBe((await viewer.link()).replace(/&at=\w+/, ""));
   writeFileSync(info.outputPath("log.html"), run("html"));
   const fromFile = await recipient(pathToFileURL(info.outputPath("log.html")).href);
-  await expect(fromFile.line(1)).toContainText("password=MASKED-1");
   expect(await fromFile.screen()).toEqual(await (await recipient(link)).screen());
+  await fromFile.scroller.press("Home");
+  await expect(fromFile.line(1)).toContainText("password=MASKED-1");
 });

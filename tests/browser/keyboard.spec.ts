@@ -1,10 +1,10 @@
-import { OVEN } from "./support/logs";
+import { example, OVEN } from "./support/logs";
 import { expect, test } from "./support/viewer";
 
 test.beforeEach(({ viewer }) => viewer.open(OVEN));
 
 test("keys go to rows, errors, sections, findings and hits, and fold and unfold", async ({ viewer, page }) => {
-  const steps: [string, number][] = [["e", 361], ["j", 362], ["k", 361], ["S", 61], ["S", 1], ["s", 61], ["f", 362]];
+  const steps: [string, number][] = [["E", 361], ["j", 362], ["k", 361], ["S", 61], ["s", 362], ["k", 361], ["f", 362]];
   for (const [key, line] of steps) {
     await viewer.keys(key);
     await viewer.expectCursor(line);
@@ -28,6 +28,8 @@ test("keys go to rows, errors, sections, findings and hits, and fold and unfold"
 });
 
 test("each pane is one tab stop, and the arrows move inside it", async ({ viewer, page }) => {
+  await viewer.open(example("stuck-operator.log"));
+  await viewer.button("Timeline").click();
   await viewer.button("Share").focus();
   const panes: string[] = [];
   while (panes.at(-1) !== "scroller" && panes.length < 20) {
@@ -36,6 +38,7 @@ test("each pane is one tab stop, and the arrows move inside it", async ({ viewer
     panes.push(await page.evaluate((panels) => document.activeElement?.closest(panels)?.classList[0] ?? "axis", panels));
   }
   expect(panes).toEqual(["findings", "tabs", "tab-panel", "splitter", "axis", "chart", "lanes", "toolbar", "scroller"]);
+  await viewer.open(OVEN);
   await page.getByRole("treeitem").first().focus();
   await viewer.keys("ArrowDown", "ArrowDown", "Enter");
   await viewer.expectCursor(362);

@@ -77,7 +77,7 @@ test("the overview fills in during the read, the rows stay still, and search is 
   await expect.poll(place).toBeCloseTo(before ?? NaN, -0.5);
   await expect(page.getByRole("tab", { name: /Repeats/ })).toHaveAttribute("aria-selected", "true");
   await viewer.search.fill("/TRAY 29\\d9\\b/");
-  await expect(page.getByRole("status", { name: "Matching lines" })).toHaveText(/^(\d+ of )?2,000( lines)?$/);
+  await expect(page.getByRole("status", { name: "Matches" })).toHaveText(/^(\d+ of )?2,000( matches)?$/);
   await expect.poll(() => page.workers().length).toBe(1);
 });
 
@@ -100,7 +100,7 @@ test("a search ends though the file's stream never delivers", async ({ viewer, p
   await expectWhole(viewer);
   await page.workers()[0].evaluate(() => Object.assign(ReadableStreamBYOBReader.prototype, { read: () => new Promise(() => {}) }) && 0);
   await viewer.search.fill("2999");
-  await expect(page.getByRole("status", { name: "Matching lines" })).toHaveText(/^(\d+ of )?200( lines)?$/, { timeout: 30_000 });
+  await expect(page.getByRole("status", { name: "Matches" })).toHaveText(/^(\d+ of )?200( matches)?$/, { timeout: 30_000 });
 });
 
 for (const [fault, damage] of [

@@ -35,7 +35,7 @@ test("one control forgets all that this page stored, and nothing else", async ({
   await page.evaluate(() => localStorage.setItem("another page", "1"));
   await page.getByRole("tab", { name: "Marks" }).click();
   await viewer.button("Forget everything stored").click();
-  await viewer.button("Forget the marks of all logs too?").click();
+  await viewer.button("Forget all logs and their marks too?").click();
   await expect(page.locator(".marked")).toHaveCount(0);
   expect(await page.evaluate(() => Object.keys(localStorage))).toEqual(["another page"]);
 });

@@ -22,7 +22,7 @@ test("pasted text opens, and one more pasted line is searched for", async ({ vie
 for (const [title, sign] of [
   ["An operator stuck in a phase", ".bar.open"],
   ["A failed test run", ".row .status.failed"],
-  ["A service that turns bad", ".bar.open"],
+  ["A service that turns bad", ".row.best"],
 ]) {
   test(`the example “${title}” opens, marked as made up`, async ({ viewer, page }) => {
     await viewer.button(new RegExp(title)).click();
@@ -82,8 +82,8 @@ test("a long read shows rows and progress, can be cancelled, and can be taken up
 
 test("markup in a log and in its name stays text", async ({ viewer, page }) => {
   const markup = "<img src=//elsewhere.invalid/x onerror=document.title=1><script>1</script>";
-  await viewer.open(`[It] ${markup}\n${lines(6, (n) => logfmt(n, "warn", markup))}${logfmt(7, "info", markup)}`, `${markup}.log`);
-  await viewer.line(8).locator(".message").click();
+  await viewer.open(`[It] ${markup}\n${lines(16, (n) => logfmt(n, "warn", markup))}${logfmt(17, "info", markup)}`, `${markup}.log`);
+  await viewer.line(18).locator(".message").click();
   for (const place of ["h1", ".entry", ".bar", ".row.section", ".row.fold", ".row.line", ".detail pre"]) {
     await expect(page.locator(place).first()).toContainText(markup);
   }

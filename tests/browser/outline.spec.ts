@@ -42,6 +42,7 @@ test("the outline is searched, limited to failures and sorted, and shows one int
 
 test("the slow step has a lane of its own, and a log without times says what its axis is", async ({ viewer, page }) => {
   await viewer.open(JOB);
+  await viewer.button("Timeline").click();
   await expect(page.locator(".lane", { hasText: "Run go test" }).locator(".bar")).toHaveText("9 min 30 s");
   await viewer.open("ok  \tshop/oven\t9s\nok  \tshop/till\t1s\n");
   await expect(page.getByLabel("Axis").locator("option:checked")).toHaveText("stated durations (no clock times)");

@@ -4,11 +4,11 @@ import { expect, test } from "./support/viewer";
 test.beforeEach(({ viewer }) => viewer.open(SHOP));
 
 test("one box finds or filters by words, levels, nested fields and times", async ({ viewer, page }) => {
-  const count = page.getByLabel("Matching lines");
+  const count = page.getByLabel("Matches");
   const counts = { "level>=warn": 20, "req.status>=500 -ann": 0, "req.took>2s OR (order_id=ord-9 ann)": 5, "time=10:01..10:01:09": 10, '"b was" /sol[d]/': 13 };
   for (const [query, lines] of Object.entries(counts)) {
     await viewer.search.fill(query);
-    await expect(count).toHaveText(lines ? new RegExp(`(of )?${lines}( lines)?$`) : "No match");
+    await expect(count).toHaveText(lines ? new RegExp(`(of )?${lines}( matches)?$`) : "No match");
   }
   await viewer.button("Filter").click();
   await expect(viewer.extent).toHaveText("13 of 200 lines");
@@ -78,6 +78,6 @@ test("on a small laptop, the query stays in sight beside its buttons", async ({ 
   await page.setViewportSize({ width: 1280, height: 720 });
   await viewer.open(["error", "warn", "info", "debug"].map((level) => `level=${level} msg=tray\n`.repeat(1500)).join("") + "plain\n");
   await viewer.search.fill("tray");
-  await expect(page.getByRole("status", { name: "Matching lines" })).toContainText("6,000");
+  await expect(page.getByRole("status", { name: "Matches" })).toContainText("6,000");
   expect((await viewer.search.boundingBox())?.width).toBeGreaterThan(150);
 });

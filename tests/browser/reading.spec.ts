@@ -5,7 +5,7 @@ test("a cycle is one row that opens in place", async ({ viewer, page }) => {
   await viewer.open(OVEN);
   await viewer.scroller.press("End");
   const fold = page.locator('.fold[data-line="61"]');
-  await expect(fold).toContainText("2 lines ×150, every 8 s");
+  await expect(fold).toContainText("and 1 other message, 150 times, every 8 s");
   const { y } = (await fold.boundingBox()) ?? {};
   await fold.locator(".parts").click();
   await expect(viewer.line(62)).toContainText("Crust is 0 mm");
@@ -14,10 +14,11 @@ test("a cycle is one row that opens in place", async ({ viewer, page }) => {
   await expect(viewer.line(62)).toHaveCount(0);
 });
 
-test("everything unfolds and closes at once", async ({ viewer }) => {
+test("everything unfolds and closes at once", async ({ viewer, page }) => {
   await viewer.open(OVEN);
   await viewer.button("Close all").click();
-  await expect(viewer.rows).toHaveCount(4);
+  await viewer.scroller.press("End");
+  await expect(page.locator(".rows .section .toggle[aria-expanded=false]")).toHaveCount(2);
   await viewer.button("Unfold all").click();
   await expect(viewer.extent).toHaveText("461 lines");
 });
@@ -25,6 +26,7 @@ test("everything unfolds and closes at once", async ({ viewer }) => {
 test("a section's header sticks, and the outline follows the scroll", async ({ viewer, page }) => {
   await viewer.open(OVEN);
   await viewer.button("Unfold all").click();
+  await viewer.scroller.press("Home");
   await viewer.scroller.hover();
   await page.mouse.wheel(0, 4000);
   await expect(page.locator(".stuck .row")).toContainText("Checking the crust");
@@ -43,9 +45,10 @@ test("failed tests start open and passed ones closed", async ({ viewer, page }) 
 
 test("search steps through hits inside folds, and explains a bad expression", async ({ viewer, page }) => {
   await viewer.open(OVEN);
+  await viewer.scroller.press("Home");
   await page.keyboard.press("/");
   await page.keyboard.type("/is 1[34]9 mm/");
-  await expect(page.getByLabel("Matching lines")).toHaveText("1 of 2");
+  await expect(page.getByLabel("Matches")).toHaveText("1 of 2");
   await expect(viewer.line(340)).toHaveClass(/cursor/);
   await page.keyboard.press("Enter");
   await expect(viewer.line(360)).toHaveClass(/cursor/);

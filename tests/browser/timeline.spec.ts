@@ -1,25 +1,29 @@
 import type { Locator } from "@playwright/test";
 
-import { OVEN } from "./support/logs";
+import { example, OVEN } from "./support/logs";
 import { expect, test } from "./support/viewer";
 
 async function box(locator: Locator): Promise<{ x: number; y: number; width: number }> {
   return (await locator.boundingBox()) ?? { x: NaN, y: NaN, width: NaN };
 }
 
-test.beforeEach(({ viewer }) => viewer.open(OVEN));
+test.beforeEach(async ({ viewer }) => {
+  await viewer.open(OVEN);
+  await viewer.button("Timeline").click();
+});
 
-test("a short phase stays readable on an axis that says it is not linear", async ({ page }) => {
-  const [axis, beginning] = [page.getByLabel("Axis"), page.locator(".bar").first()];
+test("a short beginning stays readable on an axis that says it is not linear", async ({ page }) => {
+  const axis = page.getByLabel("Axis");
+  const beginning = async () => (await box(page.locator(".bar").first())).x - (await box(page.locator(".histogram"))).x;
   await expect(axis.locator("option:checked")).toContainText("not linear");
-  expect((await box(beginning)).width).toBeGreaterThan(100);
+  expect(await beginning()).toBeGreaterThan(100);
   await axis.selectOption({ label: "linear" });
-  await expect.poll(async () => (await box(beginning)).width).toBeLessThan(10);
+  await expect.poll(beginning).toBeLessThan(10);
 });
 
 test("a click on a bar jumps to its phase, and the marker follows", async ({ viewer, page }) => {
   const cold = page.locator(".bar.open");
-  await expect(cold).toContainText(/Oven is cold.*still going at the end/);
+  await expect(cold).toHaveAccessibleName(/Oven is cold.*still going at the end/s);
   await viewer.button("Unfold all").click();
   await cold.click();
   await expect(viewer.line(362)).toBeVisible();
@@ -64,10 +68,14 @@ test("the wheel and the keys zoom, and the times drag to pan", async ({ viewer, 
 });
 
 test("a lane opens to a table by duration, and a chosen pattern is overlaid", async ({ viewer, page }) => {
-  await viewer.button("Phases").click();
-  await expect(page.locator(".longest tr").first()).toContainText("Checking the crust");
+  await viewer.open(example("stuck-operator.log"));
+  await page.locator("button.lane-name").click();
+  await expect(page.locator(".longest tr").first()).toContainText("AttachingVolumes");
+  await page.locator(".bar").first().hover();
+  await page.mouse.wheel(0, -200);
+  await viewer.button("Zoom out").click();
   await page.getByRole("tab", { name: /Repeats/ }).click();
-  await page.locator(".pattern .only", { hasText: "Oven is cold" }).click();
+  await page.locator(".pattern .only", { hasText: "volumes are attached" }).click();
   const cold = await box(page.locator(".bar.open"));
   await expect.poll(async () => Math.abs((await box(page.locator(".occurrences"))).x - cold.x)).toBeLessThan(8);
 });

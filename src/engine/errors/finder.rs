@@ -44,7 +44,7 @@ pub struct ErrorFinder {
     /// For each shape whose records are grouped by their error field, that field's key.
     error_keys: HashMap<ShapeId, String>,
     field_reads_left: u32,
-last_timed: Option<(LineNo, Millis)>,
+    last_timed: Option<(LineNo, Millis)>,
     next_line: LineNo,
 }
 
@@ -54,7 +54,8 @@ fn trouble_in(shape: &Shape, line_kind: LineKind) -> Option<TroubleKind> {
     let is_routine = shape.level.is_some_and(|level| level < Level::Info);
     let may_complain = !is_routine && (error_field.is_some() || lexicon::may_show_trouble(text));
     if shape.is_overflow
-        || line_kind.is_frame() || (line_kind == LineKind::Opener && text.contains("above exception"))
+        || line_kind.is_frame()
+        || (line_kind == LineKind::Opener && text.contains("above exception"))
         || (!text.contains(char::is_alphanumeric) && (!text.is_empty() || shape.fields.is_empty()))
     {
         None
@@ -100,7 +101,8 @@ impl ErrorFinder {
             kinds: vec![None; shapes],
             counts: [0; 2],
             error_keys: HashMap::default(),
-            field_reads_left: MAX_FIELD_READS, last_timed: None,
+            field_reads_left: MAX_FIELD_READS,
+            last_timed: None,
             next_line: 1,
         }
     }
@@ -113,9 +115,9 @@ impl ErrorFinder {
         let has_continuations = counts.records() < counts.total();
         columns.for_each_line(self.next_line..=stop, |line, meta, time| {
             self.last_timed = time.map(|time| (line, time)).or(self.last_timed);
-let Some(shape) = meta.record_shape() else { return };
-// A trace that is printed past the logger has the time of the line above it.
-let time = self.last_timed.filter(|&(timed, _)| line - timed <= TIME_REACH_LINES).map(|(_, time)| time);
+            let Some(shape) = meta.record_shape() else { return };
+            // A trace that is printed past the logger has the time of the line above it.
+            let time = self.last_timed.filter(|&(timed, _)| line - timed <= TIME_REACH_LINES).map(|(_, time)| time);
             let kind = self.kinds[shape as usize].unwrap_or_else(|| self.examine(index, shape, meta.kind()));
             let hash = if has_continuations && columns.continues(line + 1) { shapes_hash(index, line) } else { None };
             let by_trace = hash.and_then(|hash| self.trace_group(&mut reader, patterns, line, hash, kind));

@@ -79,7 +79,7 @@ pub fn announces_shutdown(text: &str) -> bool {
 
 /// Whether a message says that a signal or a request to shut down has come.
 pub fn is_told_to_stop(text: &str) -> bool {
-is_match!(crate::text::head(text, 200), r"(?i)\b(?:received|got|caught|handling)\b") && announces_shutdown(text)
+    is_match!(crate::text::head(text, 200), r"(?i)\b(?:received|got|caught|handling)\b") && announces_shutdown(text)
 }
 
 /// Whether an exception or a message only says that the program was told to stop.

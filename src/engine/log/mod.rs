@@ -6,6 +6,7 @@
 mod baseline;
 mod parallel_scan;
 mod report;
+mod stats;
 
 use logpleat_model::{
     Fingerprint, OpenParams, Overview, ParseOptions, Progress, ShareOutput, ShareReply, ShareRequest,

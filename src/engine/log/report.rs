@@ -93,7 +93,8 @@ impl Log {
 
     /// Returns all lines of the records that match `query`. An invalid query is searched for as plain text.
     pub fn find(&self, query: &str) -> Result<impl Iterator<Item = Result<report::Line, ReadError>>, ReadError> {
-        let view = View { search: query.to_owned(), is_filtering: true, ..View::default() };
+        let mut view = View::default();
+        view.filter.queries.push(query.to_owned());
         let shown = view::ShownLines::complete(&view, self.log_ref())?;
         Ok(self.lines_where(move |line| shown.lines.contains(line)))
     }

@@ -27,22 +27,30 @@ struct SteadyPeriod {
 pub fn steady_periods(index: &Index, patterns: &Patterns, folds: &[Fold], runs: &[Run]) -> Vec<Phase> {
     let (first, last) = index.body();
     let is_long = |period: &SteadyPeriod| period.folded_lines >= MIN_LINES.max((last - first) / MIN_SHARE_DIVISOR);
+    let periods: Vec<SteadyPeriod> = join_folds(folds, runs).into_iter().filter(is_long).collect();
+    let is_failure = |period: &SteadyPeriod| {
+        let pattern = patterns.get(period.main_pattern);
+        pattern.level >= Some(Level::Warn) || lexicon::mentions_failure(&index.shapes.get(pattern.shape).example)
+    };
+    let has_failure = periods.iter().any(is_failure);
     let phase = |period: SteadyPeriod| {
         let pattern = patterns.get(period.main_pattern);
         let shape = index.shapes.get(pattern.shape);
         let mut messages = index.records(period.start..=period.end).take(50).map(|line| index.example(line));
-        let is_failure = pattern.level >= Some(Level::Warn) || lexicon::mentions_failure(&shape.example);
+        let is_failure = is_failure(&period);
         let what = match pattern.level {
             _ if is_failure && messages.any(lexicon::mentions_retry) => "Retry loop",
             Some(Level::Error | Level::Fatal) => "Repeated error",
             Some(Level::Warn) => "Repeated warning",
             _ if is_failure => "Repeated failure",
             _ if shape.may_be_request() => return Some(Phase::new("Serving requests", period.start, period.end)),
-            // The fold already shows what routine work repeats.
+            // Routine work is worth naming only beside trouble, because its fold already shows it.
+            _ if has_failure => "Repeated message",
             _ => return None,
         };
         let message = patterns.title(period.main_pattern, &index.shapes, MAX_TITLE_BYTES);
-let title = if message.contains(char::is_alphabetic) { format!("{what}: {message}") } else { format!("{what}s") };
+        let title =
+            if message.contains(char::is_alphabetic) { format!("{what}: {message}") } else { format!("{what}s") };
         let unfinished = if index.profile.timing.is_newest_first {
             period.start < first + MIN_GAP_LINES
         } else {
@@ -50,7 +58,7 @@ let title = if message.contains(char::is_alphabetic) { format!("{what}: {message
         };
         Some(Phase { unfinished, ..Phase::new(&title, period.start, period.end) })
     };
-    join_folds(folds, runs).into_iter().filter(is_long).filter_map(phase).collect()
+    periods.into_iter().filter_map(phase).collect()
 }
 
 /// Joins the folds of one run that have the same main pattern and few lines between them.

@@ -10,7 +10,7 @@ mod matcher;
 mod search;
 mod zone;
 
-pub use field::field_value;
+pub use field::{field_value, value_in_record};
 pub use line_set::LineSet;
-pub use search::{Search, compile_needle, count_hits, term_regexes};
+pub use search::{Search, compile_needle, count_hits, filter_part, term_regexes};
 pub use zone::{set_local_zone, zone_shift};

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use logpleat_model::{LineNo, Needle, Query, RowTarget, Term, TimeMode};
+use logpleat_model::{LineNo, Needle, Pipeline, Query, RowTarget, Term, TimeMode};
 use regex::bytes::Regex;
 
 use super::{
@@ -65,6 +65,14 @@ pub fn term_regexes(query: &str) -> Vec<Regex> {
         Term::Level(..) | Term::Time(..) => None,
     };
     Query::parse(query).iter().flat_map(|query| &query.terms).filter_map(regex).collect()
+}
+
+/// Returns the search box's text without its pipeline. Text that the log itself has was pasted, and is kept whole.
+pub fn filter_part<'a>(search: &'a str, index: &Index) -> &'a str {
+    match Pipeline::split(search) {
+        (query, Some(_)) if !index.shapes.all.iter().any(|shape| shape.example.contains(search.trim())) => query,
+        _ => search,
+    }
 }
 
 /// Searches a whole log in one call, and returns the number of matching lines.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{
     Record,
-    pairs::{bracketed, quoted},
+    pairs::{Value, bracketed, quoted},
 };
 
 const MAX_DEPTH: u8 = 12;
@@ -94,7 +94,7 @@ fn add(nodes: &mut Vec<ValueNode>, depth: u8, name: &str, path: String, text: &s
     }
 }
 
-impl Record<'_> {
+impl<'a> Record<'a> {
     /// The record's fields in pre-order, each followed by the values nested in it.
     pub fn tree(&self) -> Vec<ValueNode> {
         let mut nodes = Vec::new();
@@ -117,15 +117,20 @@ impl Record<'_> {
     }
 
     /// The value of a field, of one inside it, or failing those of `key=…` or `key: …` anywhere in `line`.
-    pub fn look_up(&self, path: &str, line: &str) -> Option<String> {
+    pub fn look_up(&self, path: &str, line: &str) -> Option<Cow<'a, str>> {
         if let Some(field) = self.fields.iter().find(|field| field.key.eq_ignore_ascii_case(path)) {
-            return Some(field.value.text().into_owned());
+            return Some(field.value.text());
         }
         // Links of release 0.1 name an inferred header's values by position.
-if let Some(number) = path.strip_prefix("col").and_then(|number| number.parse::<usize>().ok()) && self.format == super::FormatId::INFERRED {
-return self.fields.get(number.checked_sub(1)?).map(|field| field.value.text().into_owned());
-}
-let is_it = |node: &ValueNode| node.path.eq_ignore_ascii_case(path);
+        if let Some(number) = path.strip_prefix("col").and_then(|number| number.parse::<usize>().ok())
+            && self.format == super::FormatId::INFERRED
+        {
+            return self.fields.get(number.checked_sub(1)?).map(|field| field.value.text());
+        }
+        if let Some(value) = self.json_member(path) {
+            return Some(value.text());
+        }
+        let is_it = |node: &ValueNode| node.path.eq_ignore_ascii_case(path);
         let has_dump = self.message.raw.contains('{');
         let nested = path.contains('.').then(|| self.tree().into_iter().find(is_it)).flatten();
         let nested = nested.or_else(|| has_dump.then(|| self.message_tree().into_iter().find(is_it)).flatten());
@@ -134,6 +139,14 @@ let is_it = |node: &ValueNode| node.path.eq_ignore_ascii_case(path);
             .or_else(|| self.request_field(path))
             .or_else(|| value_after_key(path, &self.plain_message()))
             .or_else(|| value_after_key(path, line))
+            .map(Cow::from)
+    }
+
+    /// Follows a dotted path into a field that is a JSON object. This is much quicker than building the tree.
+    fn json_member(&self, path: &str) -> Option<Value<'a>> {
+        let (top, rest) = path.split_once('.')?;
+        let object = self.fields.iter().find(|field| field.key == top && !field.value.escaped)?.value;
+        rest.split('.').try_fold(object, |object, key| super::format::json::member(object.raw, key))
     }
 }
 

@@ -115,8 +115,8 @@ fn ending(index: &Index, errors: &ErrorGroups, start: LineNo, end: LineNo) -> Op
                 shutdown = None;
             }
             // Whatever came before an order to stop, that order ended the run.
-_ if error.is_none() && lexicon::is_told_to_stop(text) => return Some(RunEnding::Shutdown(line)),
-_ if lexicon::announces_shutdown(text) => shutdown = Some(line),
+            _ if error.is_none() && lexicon::is_told_to_stop(text) => return Some(RunEnding::Shutdown(line)),
+            _ if lexicon::announces_shutdown(text) => shutdown = Some(line),
             _ if error.is_some() && is_at_once(line) => {}
             _ if error.is_some() || (lexicon::plain_words(text).any(|word| word.eq_ignore_ascii_case("finished"))) => {
                 others = RECORDS_AFTER_ERROR

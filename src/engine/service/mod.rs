@@ -3,12 +3,14 @@
 //! The main type is [`Service`]. Each step does the most urgent work: opening a log, then rows, then other requests,
 //! then a search, then reading, and last a comparison.
 
+mod explore;
 mod warmup;
 
 use std::ops::Range;
 
 use logpleat_model::{
-    CompareReply, LineNo, OpenParams, ParseOptions, Reply, Request, RowTarget, RowsRequest, ShareReply, TimelineRequest,
+    CompareReply, ExploreReply, ExploreRequest, LineNo, OpenParams, ParseOptions, Reply, Request, RowTarget,
+    RowsRequest, ShareReply, TimelineRequest,
 };
 
 pub use warmup::Warmup;
@@ -49,6 +51,7 @@ struct ShownLog {
     share_job: Option<(u32, ShareJob)>,
     secret_scan: SecretScan,
     baseline: Option<Baseline>,
+    explorer: explore::Explorer,
 }
 
 impl Service {
@@ -105,6 +108,18 @@ impl Service {
             (Request::StopSharing, Some(shown)) => shown.share_job = None,
             (_, None) => {}
         }
+    }
+
+    /// Accepts a request about the filtered lines. It is answered once the rows of its view have been asked for.
+    pub fn explore(&mut self, request: ExploreRequest) {
+        if let Some(shown) = &mut self.shown {
+            shown.explorer.handle(request);
+        }
+    }
+
+    /// Returns the answers to [`Service::explore`] since the previous call.
+    pub fn take_explore_replies(&mut self) -> Vec<ExploreReply> {
+        self.shown.as_mut().map(|shown| std::mem::take(&mut shown.explorer.replies)).unwrap_or_default()
     }
 
     /// Does the next piece of work, usually a few milliseconds of it. Returns false if there is nothing to do until a
@@ -193,6 +208,7 @@ impl ShownLog {
             share_job: None,
             secret_scan: SecretScan::default(),
             baseline: None,
+            explorer: explore::Explorer::default(),
         }
     }
 
@@ -254,7 +270,7 @@ impl ShownLog {
             replies.extend((is_reading || self.log.analysis().is_some()).then(|| Reply::Progress(self.log.progress())));
             replies.extend(self.log.analysis().map(|_| Reply::Analysed(Box::new(self.log.overview()))));
         } else {
-            return Ok(self.step_baseline(replies));
+            return Ok(self.explorer.step(log_ref, &self.viewer)? || self.step_baseline(replies));
         }
         Ok(true)
     }

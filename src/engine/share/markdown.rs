@@ -3,6 +3,8 @@
 
 use logpleat_model::{LineNo, format};
 
+pub use logpleat_model::format::{code_span, fenced};
+
 use crate::text::{self, escapes};
 
 pub struct MarkdownWriter {
@@ -29,19 +31,4 @@ impl MarkdownWriter {
     pub fn finish(self, name: &str, caption: &str) -> String {
         format!("{}: {caption}\n\n{}", code_span(name), fenced(&self.body))
     }
-}
-
-pub fn code_span(text: &str) -> String {
-    let ticks = backticks(text, 1);
-    let pad = if ticks.len() > 1 || text.is_empty() { " " } else { "" };
-    format!("{ticks}{pad}{}{pad}{ticks}", format::printable(text))
-}
-
-pub fn fenced(lines: &str) -> String {
-    format!("{0}text\n{lines}{0}\n", backticks(lines, 3))
-}
-
-fn backticks(content: &str, min_length: usize) -> String {
-    let longest = content.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-    "`".repeat(min_length.max(longest + 1))
 }

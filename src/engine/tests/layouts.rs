@@ -17,11 +17,11 @@ fn a_header_that_no_format_knows_is_inferred_by_column() {
     check_records(
         &read(log),
         expect![[r#"
-            1: 2024-03-01T10:00:00Z | info | lit the oven | col1=rack-0 col2=SHOP
-            2: 2024-03-01T10:00:01Z | fatal | weighed 2 loaves | col1=rack-1 col2=SHOP
-            3: 2024-03-01T10:00:02Z | info | opened: the till | col1=rack-2 col2=SHOP
-            4: 2024-03-01T10:00:03Z | fatal | swept up | col1=rack-3 col2=SHOP
-            5: 2024-03-01T10:00:04Z | info | closed | col1=rack-4 col2=SHOP
+            1: 2024-03-01T10:00:00Z | info | lit the oven | category=SHOP name=rack-0
+            2: 2024-03-01T10:00:01Z | fatal | weighed 2 loaves | category=SHOP name=rack-1
+            3: 2024-03-01T10:00:02Z | info | opened: the till | category=SHOP name=rack-2
+            4: 2024-03-01T10:00:03Z | fatal | swept up | category=SHOP name=rack-3
+            5: 2024-03-01T10:00:04Z | info | closed | category=SHOP name=rack-4
         "#]],
     );
 }

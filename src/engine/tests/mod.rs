@@ -20,6 +20,7 @@ mod records;
 mod runs;
 mod saved;
 mod sharing;
+mod stats;
 mod times;
 mod views;
 

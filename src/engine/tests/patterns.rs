@@ -39,7 +39,8 @@ fn runs_and_cycles_fold_with_their_period() {
         3 Weighing flour
         4 Greasing trays
         5 Opening the shop
-        + 6-45 Checking the crust / Crust is 1 mm [2 lines ×20, every 10 s, Crust: 1 → … → 20]
+        - 6-45 # Repeated message: Checking the crust
+          + 6-45 Checking the crust / Crust is 1 mm [2 lines ×20, every 10 s, Crust: 1 → … → 20]
         46 Gas valve closed
         - 47-76 # Repeated warning: Oven is cold
           + 47-76 Oven is cold [×30, every 5 s]

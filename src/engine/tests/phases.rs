@@ -47,6 +47,7 @@ fn steady_periods_are_phases_in_a_log_that_names_none() {
     check_spans(
         &logs::oven(),
         expect![[r#"
+            Phases: Repeated message: Checking the crust 6-45 190 s
             Phases: Repeated warning: Oven is cold 47-76 145 s open
         "#]],
     );

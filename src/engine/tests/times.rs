@@ -79,6 +79,6 @@ fn a_newest_first_log_keeps_its_order_and_has_the_same_phases() {
     let summary = log.summary();
     assert!(summary.remarks.contains(&"newest first".to_owned()));
     let phases: Vec<_> = summary.spans.iter().map(|span| (span.start, span.seconds.unwrap(), span.open)).collect();
-    assert_eq!(phases, [(1, 145.0, true)]);
+    assert_eq!(phases, [(1, 145.0, true), (32, 190.0, false)]);
     assert_eq!(summary.repeats[0].period_seconds, Some(5.0));
 }

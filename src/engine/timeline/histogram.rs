@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use logpleat_model::{Axis, AxisKind, Bin, Chart, LineNo, Millis};
 
 use super::BINS;
-use crate::index::Index;
+use crate::index::{Index, LineMeta};
 
 /// Equal slices of an axis. Finding a value's slice by their edges is much quicker than computing its position.
 pub struct Slices {
@@ -62,6 +62,14 @@ impl Histogram {
         *extent = (extent.0.min(from), extent.1.max(to));
         self.chart.bins[at].first.get_or_insert(line);
         &mut self.chart.bins[at]
+    }
+
+    /// Adds one record, if the axis has a place for it.
+    pub fn add(&mut self, line: LineNo, meta: LineMeta, time: Option<Millis>) {
+        let values = self.chart.axis.start()..=self.chart.axis.end();
+        if let Some(value) = self.value(line, time).filter(|value| values.contains(value)) {
+            self.bin(line, (value, value)).counts.add(meta.level(), 1);
+        }
     }
 
     /// Adds the records of `lines` that lie within `values`.

@@ -17,13 +17,14 @@ use logpleat_model::{Axis, AxisKind, Chart, LineNo, Millis, Section, SectionKind
 pub use spans::{SpanSources, spans};
 pub use window::window;
 
-use self::histogram::{Histogram, Slices, slice};
+use self::histogram::slice;
+pub use self::histogram::{Histogram, Slices};
 use crate::{
     index::Index,
     pattern::{GapHistogram, Patterns},
 };
 
-const BINS: usize = 180;
+pub const BINS: usize = logpleat_model::StatsTable::CHART_BINS;
 const SPARKLINE_BINS: usize = 30;
 /// Only this many of the most frequent patterns get a [`PatternSeries`].
 pub const MAX_PATTERN_SERIES: usize = 1000;

@@ -6,7 +6,7 @@ use logpleat_model::{Criterion, Filter, Level, LevelClass, LineNo, Millis, RowKe
 use super::LogRef;
 use crate::{
     index::LineMeta,
-    query::{LineSet, Search},
+    query::{LineSet, Search, filter_part},
     source::ReadError,
 };
 
@@ -75,7 +75,7 @@ impl ShownLines {
     pub fn complete(view: &View, log_ref: LogRef) -> Result<Self, ReadError> {
         let mut searches: Searches = view
             .filter_queries()
-            .filter_map(|(_, query)| Some((query.clone(), Search::new(query, view.times)?)))
+            .filter_map(|(_, query)| Some((query.clone(), start_search(query, view, log_ref)?)))
             .collect();
         for search in searches.values_mut() {
             while search.has_lines_left(log_ref.index) {
@@ -218,6 +218,11 @@ impl ShownLines {
             self.sole_failures[failures.trailing_zeros() as usize] += 1;
         }
     }
+}
+
+/// Starts the search for one of the view's queries. Only the search box may have a pipeline.
+pub fn start_search(query: &str, view: &View, log_ref: LogRef) -> Option<Search> {
+    Search::new(if query == view.search { filter_part(query, log_ref.index) } else { query }, view.times)
 }
 
 fn ranges_contain(ranges: &[(LineNo, LineNo)], line: LineNo) -> bool {

@@ -52,7 +52,9 @@ impl FoldStats {
         let lines = fold.own_lines().filter(|&line| shown.contains(line));
         for line in lines.clone() {
             // A time inside a record is one that its message quotes.
-fold_stats.stats.add(index.columns.meta(line), index.columns.time(line).filter(|_| !index.columns.continues(line)));
+            fold_stats
+                .stats
+                .add(index.columns.meta(line), index.columns.time(line).filter(|_| !index.columns.continues(line)));
             if fold.kind == FoldKind::Document {
                 continue;
             }
@@ -190,8 +192,10 @@ pub fn trace_row(
     // A line that keeps its own row just below is not repeated.
     let mut lines = traces::key_lines(index, trace);
     let is_folded = |line: &LineNo| analysis.always_visible_lines.binary_search(line).is_err();
-lines.retain(is_folded);
-if lines.is_empty() { lines.extend((trace.start..=trace.end).find(|line| is_folded(line) && index.columns.shape(*line).is_some())); }
+    lines.retain(is_folded);
+    if lines.is_empty() {
+        lines.extend((trace.start..=trace.end).find(|line| is_folded(line) && index.columns.shape(*line).is_some()));
+    }
     let parts = lines.into_iter().map(part).collect::<Result<_, _>>()?;
     let body = FoldRow {
         kind: trace.kind,

@@ -12,9 +12,11 @@ mod picked_lines;
 mod rows;
 mod styled_line;
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 use logpleat_model::{
-    Hits, LineNo, Row, RowKey, RowTarget, RowWindow, RowsRequest, ScrollMark, TimeMode, TimeSpec, View,
+    Hits, LineNo, Pipeline, Row, RowKey, RowTarget, RowWindow, RowsRequest, ScrollMark, TimeMode, TimeSpec, View,
 };
 
 pub use detail::{detail, preview, slots};
@@ -95,7 +97,7 @@ impl Viewer {
         });
         for query in queries() {
             if !self.searches.contains_key(query) {
-                self.searches.extend(Search::new(query, view.times).map(|search| (query.clone(), search)));
+                self.searches.extend(filter::start_search(query, view, log_ref).map(|search| (query.clone(), search)));
             }
         }
         if refiltered {
@@ -120,6 +122,26 @@ impl Viewer {
             self.layout = None;
             self.fold_stats.clear();
         }
+    }
+
+    /// Returns whether the shown lines are those that `view` filters for.
+    pub fn has_filters_of(&self, view: &View) -> bool {
+        let query = |(_, query): (_, &String)| Pipeline::split(query).0.to_owned();
+        self.analysed
+            && self.view.filter == view.filter
+            && self.view.filter_queries().map(query).eq(view.filter_queries().map(query))
+    }
+
+    /// Returns the lines that pass the filters that `remove` leaves, without any that are shown only as context.
+    pub fn lines_without(&self, log_ref: LogRef, remove: impl FnOnce(&mut View)) -> Cow<'_, LineSet> {
+        let mut view = View { context: 0, expanded: Default::default(), ..self.view.clone() };
+        remove(&mut view);
+        if view == self.view {
+            return Cow::Borrowed(&self.shown.lines);
+        }
+        let mut shown = ShownLines::new(&view, log_ref);
+        shown.update(log_ref, &self.searches);
+        Cow::Owned(shown.lines)
     }
 
     /// Returns the search for the query in the search box.

@@ -240,7 +240,8 @@ fn level(name: &str) -> Option<Level> {
     Level::ALL.into_iter().find(|level| level.name() == name.trim_end_matches("ing"))
 }
 
-fn quoted(text: &str) -> Option<(String, &str)> {
+/// The phrase in quotes that `text` starts with, and what follows it.
+pub fn quoted(text: &str) -> Option<(String, &str)> {
     let (mut phrase, mut characters) = (String::new(), text.strip_prefix('"')?.chars());
     loop {
         match characters.next()? {

@@ -20,6 +20,10 @@ pub enum Icon {
     Column,
     Flag,
     Side,
+    Bars,
+    Sum,
+    Chart,
+    Follow,
 }
 
 impl Icon {
@@ -38,6 +42,10 @@ impl Icon {
             Self::Copy => "M5.5 5.5h8v8h-8zM2.5 10.5v-8h8",
             Self::Column => "M2.5 3h11v10h-11zM6.5 3v10M9.5 3v10",
             Self::Flag => "M4.5 2.5h7v11L8 10.5l-3.5 3z",
+            Self::Bars => "M3 4h10M3 8h7M3 12h4",
+            Self::Sum => "M12 3H4l4.5 5L4 13h8",
+            Self::Chart => "M2 12l3.5-5 3 3L14 3",
+            Self::Follow => "M3 3v5h9M9 5l3 3-3 3",
             Self::Side => "M2 3h12v10H2zM6 3v10",
             Self::Pleats => "M2 2.5h12L5 6h6l-6 4h6l-9 3.5h12",
         };

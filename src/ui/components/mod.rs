@@ -2,6 +2,7 @@
 //!
 //! Components get the `Session` from context, read its signals and call its methods.
 
+mod breakdown;
 mod files;
 mod filter_sets;
 mod icon;
@@ -28,9 +29,9 @@ use leptos::{html, prelude::*};
 use web_sys::FileList;
 
 use self::{
-    files::FilesDialog, landing_page::LandingPage, log::LogPanel, notices::Notices, prompts::Prompts,
-    share::ShareDialog, side::SidePanel, splitter::Splitter, status_bar::StatusBar, timeline::TimelinePanel,
-    top_bar::TopBar,
+    breakdown::BreakdownPanel, files::FilesDialog, landing_page::LandingPage, log::LogPanel, notices::Notices,
+    prompts::Prompts, share::ShareDialog, side::SidePanel, splitter::Splitter, status_bar::StatusBar,
+    timeline::TimelinePanel, top_bar::TopBar,
 };
 use crate::{
     address_bar, intake,
@@ -109,7 +110,11 @@ pub fn App() -> impl IntoView {
 
 #[component]
 fn Workspace() -> impl IntoView {
-    keys::listen(Session::current());
+    let session = Session::current();
+    keys::listen(session);
+    // On a phone, the page may still be scrolled down from the last log.
+    window().scroll_to_with_x_and_y(0.0, 0.0);
+    session.explore.bind(session.log, session.pane, session.timeline);
     view! { <Panels /> <Prompts /> }
 }
 
@@ -131,6 +136,7 @@ fn Panels() -> impl IntoView {
             </aside>
             <main>
                 <TimelinePanel />
+                <BreakdownPanel />
                 <LogPanel />
             </main>
             <StatusBar />

@@ -9,13 +9,15 @@ use crate::{
     state::{Prompt, Session},
 };
 
-const QUERY_EXAMPLES: [(&str, &str); 6] = [
+const QUERY_EXAMPLES: [(&str, &str); 8] = [
     ("timeout \"connection reset\"", "Words and phrases, all of which must be there"),
     ("(disk OR volume) -healthy", "Either, and not"),
     ("/status 5\\d\\d/", "A regular expression"),
     ("level>=warn pod=web-*", "Levels and fields"),
     ("req.status>=500 took>2s", "Nested keys, numbers and units"),
     ("time=10:05..10:20", "Times, as the rows show them"),
+    ("status>=500 | count, p95(took) by route", "A breakdown"),
+    ("| chart took by pod", "A chart"),
 ];
 
 #[component]

@@ -14,6 +14,8 @@ use crate::worker_handle::WorkerConnection;
 #[derive(Clone, Copy, PartialEq)]
 pub enum OpenPurpose {
     Open,
+    /// Open the log, and follow the id that the bundle was searched for.
+    Follow,
     /// Use the log as the good run for the open log.
     Compare,
 }
@@ -34,6 +36,10 @@ pub struct BundleState {
     pub(super) worker: StoredValue<Option<BundleWorker>, LocalStorage>,
     /// A bundle, with its name, that replaces this one once it has a file to list.
     pub(super) incoming: StoredValue<Option<(BundleWorker, String)>, LocalStorage>,
+    /// The members that the open log is made of.
+    pub(super) opened_members: StoredValue<Vec<u32>>,
+    /// The search is for an id that the user is following.
+    pub(super) is_following: StoredValue<bool>,
     /// `None` without a bundle.
     pub name: RwSignal<Option<String>>,
     pub is_shown: RwSignal<bool>,
@@ -69,6 +75,8 @@ impl BundleState {
             worker: StoredValue::new_local(None),
             incoming: StoredValue::new_local(None),
             list_filter: RwSignal::default(),
+            opened_members: StoredValue::default(),
+            is_following: StoredValue::new(false),
             name,
             is_shown,
             members,
@@ -96,6 +104,7 @@ impl BundleState {
     pub fn close(self) {
         self.worker.set_value(None);
         self.is_shown.set(false);
+        self.is_following.set_value(false);
         self.name.set(None);
         self.members.write().clear();
         self.is_paused.set(false);
@@ -126,7 +135,14 @@ impl BundleState {
         self.send(BundleRequest::Pause(is_paused));
     }
 
+    pub(super) fn follow(self, query: String) {
+        self.members.write().iter_mut().for_each(|member| member.hits = None);
+        self.search(query);
+        self.is_following.set_value(true);
+    }
+
     pub fn search(self, query: String) {
+        self.is_following.set_value(false);
         self.is_paused.set(false);
         self.send(BundleRequest::Search(query.clone()));
         self.query.set(query);

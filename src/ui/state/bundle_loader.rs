@@ -1,7 +1,7 @@
 //! Opens a bundle in a worker of its own, and opens logs that are made of the bundle's files.
 
 use leptos::prelude::*;
-use logpleat_model::{BundleUpdate, Member, MemberState, Millis, format};
+use logpleat_model::{BundleUpdate, MAX_MERGED_FILES, Member, MemberState, Millis, SortOn, format};
 use logpleat_wire::{BundleFile, FromWorker, LogBlob, ToWorker};
 use web_sys::Blob;
 
@@ -62,6 +62,9 @@ impl BundleLoader {
         let bundle = self.bundle;
         let Some(picks) = untrack(|| bundle.checked_offsets(members)) else { return };
         let name = bundle.members.with_untracked(|all| composed_name(all, &picks));
+        if purpose != OpenPurpose::Compare {
+            bundle.opened_members.set_value(members.to_vec());
+        }
         // A single dropped file with no clock offset needs no composing.
         if let [(index, 0)] = picks[..]
             && let Some(blob) = bundle.worker.with_value(|worker| worker.as_ref()?.files.get(index as usize).cloned())
@@ -102,6 +105,10 @@ impl BundleLoader {
             OpenPurpose::Open => {
                 self.loader.open(LogInput { is_from_bundle: true, search: self.bundle.query.get_untracked(), ..input })
             }
+            OpenPurpose::Follow => {
+                let followed = Some(std::mem::take(&mut *self.bundle.query.write()));
+                self.loader.open(LogInput { is_from_bundle: true, followed, ..input });
+            }
             OpenPurpose::Compare => {
                 self.notices.clear();
                 self.comparison.start(input);
@@ -116,7 +123,7 @@ impl BundleLoader {
             FromWorker::BundleUpdate(update) => self.on_update(update),
             FromWorker::Composed { request_number, log } => self.on_composed(request_number, log),
             // Only the main worker sends these.
-            FromWorker::Reply(_) | FromWorker::ReplaceScanWorkers(_) => {}
+            FromWorker::Reply(_) | FromWorker::Explore(_) | FromWorker::ReplaceScanWorkers(_) => {}
         }
     }
 
@@ -138,9 +145,31 @@ impl BundleLoader {
         let bundle = self.bundle;
         let has_just_ended = update.left == 0 && bundle.remaining.get_untracked() > 0;
         bundle.update(update);
+        if bundle.remaining.get_untracked() == 0 && bundle.is_following.get_value() {
+            return self.merge_followed();
+        }
         let is_user_waiting = bundle.query.read_untracked().is_empty() && bundle.is_shown.get_untracked();
         if has_just_ended && is_user_waiting && bundle.members.with_untracked(|all| is_archive_of_one_log(all)) {
             self.open_members(&[1], OpenPurpose::Open);
+        }
+    }
+
+    /// Merges the files in which the followed id was found, unless the open log has them all.
+    fn merge_followed(self) {
+        let (bundle, members) = (self.bundle, self.bundle.members.get_untracked());
+        if members.iter().any(|member| member.digest().is_some() && member.hits.is_none()) {
+            return;
+        }
+        bundle.is_following.set_value(false);
+        let mut found: Vec<u32> =
+            (0..).zip(&members).filter(|(_, member)| member.hits > Some(0)).map(|(at, _)| at).collect();
+        found.sort_on(|&at| members[at as usize].unrotated());
+        if found.iter().all(|at| bundle.opened_members.read_value().contains(at)) {
+            bundle.search(String::new());
+        } else if found.len() > MAX_MERGED_FILES {
+            bundle.is_shown.set(true);
+        } else {
+            self.open_members(&found, OpenPurpose::Follow);
         }
     }
 

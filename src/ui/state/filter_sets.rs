@@ -2,7 +2,7 @@
 
 use js_sys::JSON;
 use leptos::prelude::*;
-use logpleat_model::{LevelClass, LineNo, Overview, Query, Style, View};
+use logpleat_model::{LevelClass, LineNo, Overview, Pipeline, Query, Style, View};
 use serde::{Deserialize, Serialize};
 
 use super::BrowserStorage;
@@ -46,7 +46,11 @@ impl FilterSet {
             (!phrases.is_empty()).then(|| format!("({})", phrases.join(" ")))
         };
         let is_general = |query: &&String| !query.trim_start_matches('-').starts_with('$');
-        let queries = view.filter_queries().map(|(_, query)| query).filter(is_general).cloned();
+        let queries = view
+            .filter_queries()
+            .map(|(_, query)| query)
+            .filter(is_general)
+            .map(|query| if *query == view.search { Pipeline::split(query).0 } else { query }.to_owned());
         let hidden = view.filter.hide_like.iter().filter_map(words_of).map(|words| format!("-{words}"));
         Self {
             name,

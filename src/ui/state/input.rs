@@ -32,6 +32,8 @@ pub struct LogInput {
     pub handle: Option<wasm_bindgen::JsValue>,
     /// The search to start with: what the user had searched the bundle for.
     pub search: String,
+    /// The query for an id to follow.
+    pub followed: Option<String>,
 }
 
 impl LogInput {
@@ -50,6 +52,7 @@ impl LogInput {
             is_live: false,
             handle: None,
             search: String::new(),
+            followed: None,
         }
     }
 

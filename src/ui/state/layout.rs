@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
-use logpleat_model::{Mark, RowKey};
+use logpleat_model::{LineNo, Mark, RowKey};
 
 #[derive(Clone, PartialEq)]
 pub enum Prompt {
@@ -22,6 +22,8 @@ pub struct PanelLayout {
     /// How many times the key for findings has moved on, less 1. It goes on past the findings, to the other errors.
     pub trouble_step: RwSignal<Option<usize>>,
     pub prompt: RwSignal<Option<Prompt>>,
+    /// The word that was last clicked in a row, with its line.
+    pub clicked_word: RwSignal<Option<(LineNo, String)>>,
     pub outline_filter: RwSignal<OutlineFilter>,
     /// The outline's entries that the user has expanded or collapsed.
     pub outline_toggles: RwSignal<BTreeMap<RowKey, bool>>,

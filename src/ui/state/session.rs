@@ -7,8 +7,8 @@ use logpleat_model::{LineNo, Overview, Reply, RowKey, WarmupData, format};
 use logpleat_wire::FromWorker;
 
 use super::{
-    BrowserStorage, BundleLoader, BundleState, ComparisonState, DownloadState, LogLoader, LogState, MarkEditor,
-    NoticeState, Pane, PanelLayout, RecentState, ShareState, TimelineState, loader::NO_WORKER,
+    BrowserStorage, BundleLoader, BundleState, ComparisonState, DownloadState, ExploreState, LogLoader, LogState,
+    MarkEditor, NoticeState, Pane, PanelLayout, RecentState, ShareState, TimelineState, loader::NO_WORKER,
 };
 use crate::{
     dom,
@@ -26,6 +26,7 @@ pub struct Session {
     pub comparison: ComparisonState,
     pub pane: Pane,
     pub timeline: TimelineState,
+    pub explore: ExploreState,
     pub marks: MarkEditor,
     pub sharing: ShareState,
     pub notices: NoticeState,
@@ -83,6 +84,7 @@ impl Session {
             comparison,
             pane,
             timeline: TimelineState::new(worker),
+            explore: ExploreState::new(worker),
             marks,
             sharing,
             notices,
@@ -152,10 +154,10 @@ impl Session {
     }
 
     fn spawn_worker(self) -> Option<WorkerConnection> {
-        let on_message = move |message| {
-            if let FromWorker::Reply(reply) = message {
-                self.on_reply(*reply);
-            }
+        let on_message = move |message| match message {
+            FromWorker::Reply(reply) => self.on_reply(*reply),
+            FromWorker::Explore(reply) => self.explore.on_reply(reply),
+            _ => {}
         };
         // Recovery drops the connection that reported the crash, so it waits until that call has returned.
         let on_crash = move || queue_microtask(move || self.loader.recover_from_crash());
@@ -221,6 +223,15 @@ impl Session {
             warmup.pane.on_rows(0, window);
             self.warmup.set(Some(warmup));
         }
+    }
+
+    pub fn copy_masked(self, write: impl FnOnce(&dyn Fn(&str) -> String) -> String) {
+        let text = write(&str::to_owned);
+        wasm_bindgen_futures::spawn_local(async move {
+            self.pane.announce(
+                if dom::copy(&text).await { "Copied" } else { "The browser refused the clipboard" }.to_owned(),
+            )
+        });
     }
 
     fn copy_to_clipboard(self, text: Result<(String, u32), String>) {

@@ -107,6 +107,16 @@ fn read_columns(
     Ok(columns)
 }
 
+/// Returns the key and the value of every field of `lines`.
+pub fn field_values(
+    reader: &mut LineReader,
+    patterns: &Patterns,
+    lines: &[LineNo],
+) -> Result<impl Iterator<Item = (String, String)> + use<>, ReadError> {
+    let fields = read_columns(reader, patterns, lines, true)?.into_iter().filter(|column| !column.key.starts_with('$'));
+    Ok(fields.flat_map(|SlotColumn { key, values, .. }| values.into_iter().map(move |(_, value)| (key.clone(), value))))
+}
+
 /// Names a slot after the last words before it, or else by its key.
 fn label(key: &str, before: &str) -> String {
     let mut words: Vec<&str> = lexicon::plain_words(before).collect();

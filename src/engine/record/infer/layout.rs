@@ -189,15 +189,23 @@ fn split_after_brackets(text: &str, depth: u8) -> (&str, &str) {
 
 /// Names a value of a header after what it looks like, because the log does not say what it is.
 fn add_by_form<'a>(value: &'a str, record: &mut Record<'a>) {
-let is_made_of = |others: &str, test: fn(&char) -> bool| value.chars().all(|character| test(&character) || others.contains(character));
-match value.split_once('-') {
-// `TID-4f2a` says what it is.
-Some((prefix, _)) if prefix.len() <= 4 && prefix.ends_with("ID") => record.add(prefix, value),
-_ if value.matches('.').count() == 3 && is_made_of(".:", char::is_ascii_digit) => record.add_under_first_free(&["address", "address2"], value),
-_ if value.len() >= 8 && is_made_of("-", char::is_ascii_hexdigit) => record.add_under_first_free(&["id", "id2", "id3"], value),
-_ if value.len() > 2 && is_made_of("_", char::is_ascii_uppercase) => record.add_under_first_free(&["category", "category2"], value),
-_ => record.add_under_first_free(&NAME_KEYS, value),
-}
+    let is_made_of = |others: &str, test: fn(&char) -> bool| {
+        value.chars().all(|character| test(&character) || others.contains(character))
+    };
+    match value.split_once('-') {
+        // `TID-4f2a` says what it is.
+        Some((prefix, _)) if prefix.len() <= 4 && prefix.ends_with("ID") => record.add(prefix, value),
+        _ if value.matches('.').count() == 3 && is_made_of(".:", char::is_ascii_digit) => {
+            record.add_under_first_free(&["address", "address2"], value)
+        }
+        _ if value.len() >= 8 && is_made_of("-", char::is_ascii_hexdigit) => {
+            record.add_under_first_free(&["id", "id2", "id3"], value)
+        }
+        _ if value.len() > 2 && is_made_of("_", char::is_ascii_uppercase) => {
+            record.add_under_first_free(&["category", "category2"], value)
+        }
+        _ => record.add_under_first_free(&NAME_KEYS, value),
+    }
 }
 
 /// Adds the words and bracketed groups of a part of a header as fields.

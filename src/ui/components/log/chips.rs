@@ -1,7 +1,7 @@
 //! A chip for each active filter, highlight and column. A click on a chip removes it.
 
 use leptos::prelude::*;
-use logpleat_model::{Criterion, LevelClass, LineNo, Overview, StyledText, View, format};
+use logpleat_model::{Criterion, LevelClass, LineNo, Overview, Pipeline, StyledText, View, format};
 
 use crate::{
     components::{icon::Icon, text},
@@ -35,7 +35,7 @@ fn label(criterion: Criterion, view: &View, overview: &Overview) -> String {
             let group = overview.errors.iter().find(|group| group.query() == bare);
             group.map_or(query.clone(), |group| format!("{verb}: {}", group.title))
         }),
-        Criterion::Search => Some(view.search.clone()),
+        Criterion::Search => Some(Pipeline::split(&view.search).0.to_owned()),
     };
     text::printable(&label.unwrap_or_default())
 }

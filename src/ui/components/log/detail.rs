@@ -45,8 +45,10 @@ pub fn Detail(detail: Arc<LineDetail>) -> impl IntoView {
     let from_here = detail.time.is_some().then(|| view! { <button class="pill" on:click=move |_| pane.change(|view| view.times = TimeMode::From(line))>"Time from here"</button> });
     let id_button = |id: &String| {
         let (label, id) = (format!("Follow {}", text::printable(id)), id.clone());
-        view! { <button class="text-button" on:click=move |_| pane.follow_id(&id)>{label}</button> }
+        view! { <button class="text-button" on:click=move |_| session.follow_id(&id)>{label}</button> }
     };
+    let clicked =
+        session.layout.clicked_word.get_untracked().filter(|clicked| clicked.0 == line).map(|clicked| clicked.1);
     let close = move || {
         pane.detail.set(None);
         dom::focus_rows();
@@ -64,7 +66,7 @@ pub fn Detail(detail: Arc<LineDetail>) -> impl IntoView {
             </header>
             <div class="detail-body" tabindex=detail.fields.is_empty().then_some("0")>
                 <pre>{text::styled(&detail.message, Some(&highlighter))}</pre>
-                <p class="ids">{detail.ids.iter().map(id_button).collect_view()}</p>
+                <p class="ids">{clicked.iter().chain(detail.ids.iter().filter(|id| Some(*id) != clicked.as_ref())).map(id_button).collect_view()}</p>
                 {(!detail.fields.is_empty()).then(|| view! { <FieldTree nodes=detail.fields.clone() /> })}
                 {written}
             </div>
@@ -101,7 +103,8 @@ fn FieldTree(nodes: Vec<FieldNode>) -> impl IntoView {
 
 #[component]
 fn Field(node: FieldNode, at: usize, closed: RwSignal<BTreeSet<usize>>) -> impl IntoView {
-    let (pane, FieldNode { depth, has_children, is_id, .. }) = (Pane::current(), &node);
+    let session = Session::current();
+    let (pane, FieldNode { depth, has_children, is_id, .. }) = (session.pane, &node);
     let (depth, has_children, is_id, highlighter) = (*depth, *has_children, *is_id, pane.highlighter.get_untracked());
     let (key, value) = (text::plain(&node.key, Some(&highlighter)), text::plain(&node.value, Some(&highlighter)));
     let (node, is_open) = (StoredValue::new(node), move || has_children && !closed.read().contains(&at));
@@ -111,13 +114,15 @@ fn Field(node: FieldNode, at: usize, closed: RwSignal<BTreeSet<usize>>) -> impl 
             filter.toggle_query(node.with_value(|node| Query::for_field(&node.path, &node.value, wanted)))
         })
     };
-    let actions: [FieldAction; 4] = [
+    let actions: [FieldAction; 6] = [
         (Icon::Copy, "y", "Copy", Arc::new(move || copy(pane, node.read_value().value.clone()))),
         (Icon::Funnel, "o", "Only this value", Arc::new(move || filter(true))),
         (Icon::Hide, "O", "Exclude this value", Arc::new(move || filter(false))),
         (Icon::Column, "v", "Show as a column", Arc::new(move || pane.toggle_column(&node.read_value().path))),
+        (Icon::Bars, "b", "Break down by it", Arc::new(move || pane.toggle_group(&node.read_value().path))),
+        (Icon::Follow, "i", "Follow this value", Arc::new(move || session.follow_id(&node.get_value().value))),
     ];
-    let actions = &actions[..if has_children { 1 } else { 4 }];
+    let actions = &actions[..if has_children { 1 } else { 6 }];
     let button = |(icon, key, label, act): &FieldAction| {
         let act = act.clone();
         view! { <button class="icon-button" tabindex="-1" aria-label=*label aria-keyshortcuts=*key title=format!("{label} ({key})") on:click=move |_| act()>{icon.view()}</button> }
@@ -127,7 +132,7 @@ fn Field(node: FieldNode, at: usize, closed: RwSignal<BTreeSet<usize>>) -> impl 
         if has_children {
             set_open(!untrack(is_open))
         } else if is_id {
-            pane.follow_id(&node.read_value().value)
+            session.follow_id(&node.read_value().value)
         }
     };
     let on_key = move |event: KeyboardEvent| {

@@ -138,7 +138,12 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl In
     });
     let on_click = move |event: MouseEvent| {
         // A second click in a line selects a word.
-        if event.shift_key() {
+        let word =
+            dom::clicked_word().filter(|_| dom::target_matches(&event, ".content *") && (is_line || event.alt_key()));
+        session.layout.clicked_word.set(word.clone().map(|word| (key.line, word)));
+        if let Some(word) = word.filter(|_| event.alt_key()) {
+            session.follow_id(&word);
+        } else if event.shift_key() {
             pane.select(&row.get_value(), true);
         } else if !dom::is_selecting_text() && (event.detail() < 2 || open.is_some()) {
             pane.activate(&row.get_value());

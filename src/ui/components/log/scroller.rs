@@ -2,7 +2,7 @@
 //! position is a row, never a pixel. A list too tall for the browser gets a scaled scrollbar.
 
 use leptos::{ev, html::Div, prelude::*};
-use logpleat_model::{Row, TimeMode};
+use logpleat_model::{Millis, Row, TimeMode};
 
 use super::{
     column_heads::ColumnHeads,
@@ -21,6 +21,19 @@ const MAX_SCROLL_PIXELS: f64 = 4_000_000.0;
 const MAX_STICKY_HEADERS: usize = 3;
 /// Above this many lines, a fold's row has room for its first line number only.
 const MAX_LINES_WITH_RANGES: u32 = 99_999;
+
+/// Every row is drawn again when one of these changes.
+#[derive(Debug, Hash, PartialEq)]
+struct DrawMode {
+    raw: bool,
+    wrap: bool,
+    search: String,
+    filters: Vec<String>,
+    highlights: Vec<String>,
+    columns: Vec<String>,
+    times: TimeMode,
+    zero_time: Option<Millis>,
+}
 
 #[component]
 pub fn Scroller() -> impl IntoView {
@@ -41,21 +54,20 @@ pub fn Scroller() -> impl IntoView {
         })
     });
 
-    // Every row is drawn again when one of these changes.
     let mode = Memo::new(move |_| {
         let view = pane.view.read();
-        (
-            view.raw,
-            view.wrap,
-            view.search.clone(),
-            view.highlights.clone(),
-            view.columns.clone(),
-            view.times,
-            pane.window.read().zero_time,
-            view.filter.queries.clone(),
-        )
+        DrawMode {
+            raw: view.raw,
+            wrap: view.wrap,
+            search: view.search.clone(),
+            filters: view.filter.queries.clone(),
+            highlights: view.highlights.clone(),
+            columns: view.columns.clone(),
+            times: view.times,
+            zero_time: pane.window.read().zero_time,
+        }
     });
-    let is_raw = Memo::new(move |_| mode.read().0);
+    let is_raw = Memo::new(move |_| mode.read().raw);
     let show_ranges = Memo::new(move |_| session.log.progress.read().last_line <= MAX_LINES_WITH_RANGES);
     let number_width = move || {
         let digits = session.log.progress.read().last_line.max(99).ilog10() + 1;
@@ -96,7 +108,7 @@ pub fn Scroller() -> impl IntoView {
             node_ref=frame
             class:raw=is_raw
             class:wrapped=wrapping.is_on
-            class:relative=move || matches!(mode.read().5, TimeMode::FromPrevious | TimeMode::From(_))
+            class:relative=move || matches!(mode.read().times, TimeMode::FromPrevious | TimeMode::From(_))
             class:timed=move || { session.log.time_stats.read().timed_lines > 0 }
             class:precise=move || session.log.time_stats.read().is_precise()
             class:levelled=has_levels

@@ -1,6 +1,6 @@
 //! Completes the query being typed, with a past query, a field's name, or one of a field's values.
 
-use logpleat_model::{Level, Query, Slots, format};
+use logpleat_model::{Level, Pipeline, Query, Slot, Slots, format};
 
 const MAX_COMPLETIONS: usize = 8;
 
@@ -10,6 +10,29 @@ pub struct Completion {
     pub query: String,
     pub label: String,
     pub hint: String,
+}
+
+/// The words that may come after `before` in a pipeline, each with a hint.
+fn stage_words(before: &str, slots: &[Slot]) -> Vec<(String, &'static str)> {
+    let stage = before.rsplit('|').next().unwrap_or_default().trim();
+    let fixed = |words: &[&str], hint| words.iter().map(|word| ((*word).to_owned(), hint)).collect::<Vec<_>>();
+    let keys = |after: &str| slots.iter().map(|slot| (Query::for_key(&slot.key) + after, "field")).collect::<Vec<_>>();
+    let measures =
+        fixed(&["count", "p95(", "mean(", "max(", "min(", "sum(", "distinct(", "p50(", "p99(", "share"], "measure");
+    match stage {
+        "" if Pipeline::split(before.trim_end_matches([' ', '|'])).1.is_some() => fixed(&["top 10", "sort "], "stage"),
+        "" => [fixed(&["count by ", "chart "], "stage"), measures].concat(),
+        _ if stage.ends_with('(') => keys(")"),
+        _ if stage.ends_with(" by") || (stage.contains(" by ") && stage.ends_with(',')) => {
+            [keys(""), fixed(&["level", "$pattern"], "field")].concat()
+        }
+        "chart" => [keys(""), measures].concat(),
+        _ if stage.ends_with(',') => measures,
+        _ if !stage.contains(" by ") && before.ends_with(' ') && Pipeline::parse(stage).is_ok() => {
+            fixed(&["by "], "group")
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// `is_explicit` is true if the user pressed the down arrow. Past queries are listed only then.
@@ -23,7 +46,16 @@ pub fn completions(typed: &str, fields: Option<&Slots>, history: &[String], is_e
         label: label.to_owned(),
         hint,
     };
+    let stage =
+        typed.rsplit_once('|').filter(|(query, _)| query.is_empty() || query.ends_with(' ')).map(|(_, stage)| stage);
     let mut completions: Vec<Completion> = match last.find(['=', '<', '>', '!']).map(|at| last.split_at(at)) {
+        _ if stage.is_some() => {
+            let start = typed.rsplit([' ', '(', ',', '|']).next().unwrap_or_default();
+            let words = stage_words(&typed[..typed.len() - start.len()], slots)
+                .into_iter()
+                .filter(|(word, _)| is_start_of(start, word));
+            words.map(|(word, hint)| completion(start, word.clone(), word.trim_end(), hint.to_owned())).collect()
+        }
         Some((key, rest)) => {
             let start = rest.trim_start_matches(['=', '<', '>', '!']);
             let levels = if key == "level" { &Level::ALL[..] } else { &[] };

@@ -3,7 +3,7 @@
 mod completion;
 
 use leptos::{ev, html::Input, prelude::*};
-use logpleat_model::{Hits, View, format};
+use logpleat_model::{Hits, Pipeline, View, format};
 
 use self::completion::{Completion, completions};
 use super::{
@@ -35,10 +35,13 @@ pub fn SearchBox() -> impl IntoView {
         pane.search(query);
     };
     let keep = move |list: fn(&mut View) -> &mut Vec<String>| {
-        let query = search.get_untracked();
-        storage.remember_query(&query);
+        let typed = search.get_untracked();
+        storage.remember_query(&typed);
+        let (query, pipeline) = Pipeline::split(&typed);
+        let query = query.to_owned();
         pane.refilter(|view| {
             view.search.clear();
+            view.set_pipeline(pipeline.as_ref());
             let kept = list(view);
             if !query.trim().is_empty() && !kept.contains(&query) {
                 kept.push(query);
@@ -102,7 +105,7 @@ pub fn SearchBox() -> impl IntoView {
                 role="combobox"
                 node_ref=input
                 aria-label="Search the log"
-                placeholder="Search: words, level>=warn, key=value, /regex/"
+                placeholder="Search: words, key=value, /regex/, | count by key"
                 spellcheck="false"
                 autocomplete="off"
                 aria-autocomplete="list"
@@ -117,9 +120,9 @@ pub fn SearchBox() -> impl IntoView {
                 on:keydown=on_key
             />
             <kbd aria-hidden="true">"/"</kbd>
-            <output aria-label="Matches">{move || pane.hits.read().as_ref().map(|hits| hit_count_label(hits, pane.hit_number.get(), pane.view.read().is_filtered()))}</output>
+            <output aria-label="Matches">{move || pane.hits.read().as_ref().filter(|hits| !Pipeline::split(&hits.search).0.is_empty()).map(|hits| hit_count_label(hits, pane.hit_number.get(), pane.view.read().is_filtered()))}</output>
             <span class="search-tools" role="toolbar" aria-label="Query" on:keydown=super::roving_focus::move_focus>
-                <button class="pill" aria-pressed=move || pane.view.read().is_filtering.to_string() title="Hide the lines that do not match" on:click=move |_| pane.refilter(|view| view.is_filtering ^= true)>
+                <button class="pill" aria-pressed=move || pane.view.read().is_filtering.to_string() title="Hide the lines that do not match" hidden=move || pane.view.read().pipeline().is_some() on:click=move |_| pane.refilter(|view| view.is_filtering ^= true)>
                     "Filter"
                 </button>
                 <button class="icon-button" aria-label="Previous match" title="Previous (Shift+Enter)" disabled=has_no_hits on:click=move |_| pane.next_hit(false)>

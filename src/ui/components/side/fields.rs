@@ -1,10 +1,55 @@
-//! The log's fields, each with its most frequent values.
+//! The fields of the filtered lines, each with its most frequent values, and what sets those lines apart.
 
 use leptos::prelude::*;
+use logpleat_model::{Difference, Facets, Query, Unit};
 
-use super::values::Values;
+use super::values::{Values, slots_view};
+use crate::{
+    components::text,
+    state::{Pane, Session},
+};
+
+const NO_FIELDS: &str = "These lines have no fields. A query can still find key=value in their text.";
 
 #[component]
 pub fn Fields() -> impl IntoView {
-    view! { <div class="list"><Values line=None empty_text="This log’s lines have no fields. A query can still find key=value in their text." /></div> }
+    let Session { pane, explore, .. } = Session::current();
+    let content = move || match explore.facets.get() {
+        Some(facets) => (differences_view(pane, &facets), slots_view(pane, &facets.fields, None, NO_FIELDS)).into_any(),
+        None => view! { <Values line=None empty_text=NO_FIELDS /> }.into_any(),
+    };
+    view! { <div class="list">{content}</div> }
+}
+
+fn differences_view(pane: Pane, facets: &Facets) -> impl IntoView + use<> {
+    let entry = |difference: &Difference| {
+        let Difference { key, value, first, inside, outside } = difference.clone();
+        let what = text::printable(&key.as_ref().map_or(value.clone(), |key| format!("{key}={value}")));
+        let share = |share: f64| {
+            Unit::Fraction.format(if (0.01..0.99).contains(&share) { (share * 100.0).round() / 100.0 } else { share })
+        };
+        let narrow = move |_| {
+            pane.filter(|filter| match &key {
+                Some(key) => filter.toggle_query(Query::for_field(key, &value, true)),
+                None => filter.show_only_like(first),
+            });
+        };
+        view! {
+            <button class="contrast" title="Show only these" on:click=narrow>
+                <b>{share(inside)}</b> " of these are " <code>{what}</code> ", against " {share(outside)} " elsewhere"
+            </button>
+        }
+    };
+    let note = match (facets.differences.is_empty(), facets.is_sampled) {
+        (true, _) => Some("No value or message is clearly more common here than in the rest."),
+        (_, true) => Some("Shares of values come from a sample."),
+        _ => None,
+    };
+    view! {
+        <section class="differences" aria-label="What is different here">
+            <h3 class="heading">"What is different here"</h3>
+            {facets.differences.iter().map(entry).collect_view()}
+            {note.map(|note| view! { <p class="note">{note}</p> })}
+        </section>
+    }
 }

@@ -3,26 +3,42 @@
 use std::{cmp::Reverse, sync::Arc};
 
 use leptos::prelude::*;
-use logpleat_model::{LevelClass, Overview, Pattern, SortOn, Style, StyledText, format};
+use logpleat_model::{Facets, LevelClass, Occurrences, Overview, Pattern, SortOn, Style, StyledText, format};
 
 use super::{PAGE_SIZE, more_button, values::Values};
 use crate::{
     components::{icon::Icon, text},
-    state::Pane,
+    state::{Pane, Session},
 };
 
 const ORDERS: [&str; 4] = ["count", "level", "rarity", "first appearance"];
 
-fn sorted(overview: &Overview, order: &str) -> Vec<Pattern> {
+/// A pattern, with its part of the filtered lines if there is a filter.
+type Listed = (Pattern, Option<Occurrences>);
+
+fn sorted(overview: &Overview, facets: Option<&Facets>, order: &str) -> Vec<Listed> {
     let rare = if order == "count" { &[][..] } else { &overview.rare_patterns };
-    let mut patterns: Vec<Pattern> = overview.patterns.iter().chain(rare).cloned().collect();
+    let mut patterns: Vec<Listed> = match facets {
+        Some(facets) => facets.patterns.iter().map(|(pattern, found)| (pattern.clone(), Some(found.clone()))).collect(),
+        None => overview.patterns.iter().chain(rare).map(|pattern| (pattern.clone(), None)).collect(),
+    };
+    let count = |(pattern, found): &Listed| found.as_ref().map_or(pattern.count, |found| found.count);
     match order {
-        "level" => patterns.sort_on(|pattern| (Reverse(pattern.level), Reverse(pattern.count))),
-        "rarity" => patterns.sort_on(|pattern| (pattern.count, Reverse(pattern.level), pattern.first)),
-        "first appearance" => patterns.sort_on(|pattern| pattern.first),
+        "level" => patterns.sort_on(|listed| (Reverse(listed.0.level), Reverse(count(listed)))),
+        "rarity" => patterns.sort_on(|listed| (count(listed), Reverse(listed.0.level), listed.0.first)),
+        "first appearance" => {
+            patterns.sort_on(|(pattern, found)| found.as_ref().map_or(pattern.first, |found| found.lines.0))
+        }
         _ => {}
     }
     patterns
+}
+
+/// When some records occur, with the count of the whole log if they are only a part of that.
+pub(super) fn describe(found: &Occurrences, whole: u32) -> String {
+    let range =
+        found.times.map_or(format::line_range(found.lines.0, found.lines.1), |(from, to)| format::time_range(from, to));
+    if found.count < whole { format!("of {} · {range}", format::number(whole)) } else { range }
 }
 
 #[component]
@@ -36,23 +52,29 @@ pub fn Repeats(overview: Arc<Overview>) -> impl IntoView {
         _ => None,
     };
     let widest_count = overview.patterns.first().map_or(1, |pattern| format::number(pattern.count).len());
-    let patterns = Memo::new(move |_| sorted(&overview, &order.read()));
+    let facets = Session::current().explore.facets;
+    let patterns = Memo::new(move |_| sorted(&overview, facets.read().as_deref(), &order.read()));
+    let note = move || match facets.get() {
+        Some(facets) => (facets.pattern_count as usize > facets.patterns.len())
+            .then(|| format!("These are the most frequent of {}.", format::count(facets.pattern_count, "pattern"))),
+        None => note.clone(),
+    };
     view! {
         <label class="side-tools">
             "Sort by" <select on:change:target=move |event| order.set(event.target().value())>{ORDERS.map(|order| view! { <option>{order}</option> })}</select>
         </label>
         <div class="repeats list" style=("--count-width", format!("{widest_count}ch"))>
-            <For each=move || { patterns.read().iter().take(pages.get() * PAGE_SIZE).cloned().collect::<Vec<_>>() } key=|pattern| pattern.first let:pattern>
-                <Entry pattern />
+            <For each=move || { patterns.read().iter().take(pages.get() * PAGE_SIZE).cloned().collect::<Vec<_>>() } key=|(pattern, found)| (pattern.first, found.as_ref().filter(|found| found.count < pattern.count).map(|found| (found.count, found.lines))) let:((pattern, found))>
+                <Entry pattern found />
             </For>
             {move || more_button(patterns.read().len().saturating_sub(pages.get() * PAGE_SIZE), move || *pages.write() += 1)}
-            {note.map(|note| view! { <p class="empty">{note}</p> })}
+            {move || note().map(|note| view! { <p class="empty">{note}</p> })}
         </div>
     }
 }
 
 #[component]
-fn Entry(pattern: Pattern) -> impl IntoView {
+fn Entry(pattern: Pattern, found: Option<Occurrences>) -> impl IntoView {
     let (pane, first) = (Pane::current(), pattern.first);
     let is_only = Memo::new(move |_| pane.view.read().filter.only_like == Some(first));
     let is_hidden = move || pane.view.read().filter.hide_like.contains(&first);
@@ -60,7 +82,9 @@ fn Entry(pattern: Pattern) -> impl IntoView {
         let was_only = is_only.get_untracked();
         pane.filter(|filter| if was_only { filter.stop_only_like() } else { filter.show_only_like(first) });
     };
+    let count = found.as_ref().map_or(pattern.count, |found| found.count);
     let range = match pattern.times {
+        _ if found.is_some() => found.iter().map(|found| describe(found, pattern.count)).collect(),
         Some((from, to)) => format::time_range(from, to),
         None => format::line_range(pattern.first, pattern.last),
     };
@@ -72,10 +96,10 @@ fn Entry(pattern: Pattern) -> impl IntoView {
     view! {
         <div class=format!("pattern {}", LevelClass::of(pattern.level).name()) class:hidden=is_hidden>
             <button class="only" aria-pressed=move || is_only.get().to_string() title=hint on:click=toggle_only>
-                <b class="count">{format::number(pattern.count)}</b>
+                <b class="count">{format::number(count)}</b>
                 <span class="example">{text::styled(&abridged(&pattern.example), None)}</span>
                 <span class="facts">{facts}</span>
-                {sparkline(&pattern.sparkline)}
+                {sparkline(&pattern.sparkline, found.as_ref())}
             </button>
             <button
                 class="icon-button reveal"
@@ -104,13 +128,15 @@ fn abridged(example: &[StyledText]) -> Vec<StyledText> {
     example.iter().map(run).collect()
 }
 
-pub(super) fn sparkline(counts: &[u32]) -> impl IntoView + use<> {
-    let most = f64::from(counts.iter().copied().max().unwrap_or(0).max(1));
+/// With `filtered` counts, those of the whole log are drawn faintly behind.
+pub(super) fn sparkline(whole: &[u32], filtered: Option<&Occurrences>) -> impl IntoView + use<> {
+    let most = f64::from(whole.iter().copied().max().unwrap_or(0).max(1));
     let bar = |(x, &count): (usize, &u32)| format!("M{x} 10h1v-{:.1}h-1z", 1.5 + 8.5 * f64::from(count) / most);
-    let path: String = counts.iter().enumerate().filter(|(_, count)| **count > 0).map(bar).collect();
+    let path = |counts: &[u32]| counts.iter().enumerate().filter(|(_, count)| **count > 0).map(bar).collect::<String>();
     view! {
-        <svg class="sparkline" viewBox=format!("0 0 {} 10", counts.len().max(1)) preserveAspectRatio="none" aria-hidden="true">
-            <path d=path />
+        <svg class="sparkline" viewBox=format!("0 0 {} 10", whole.len().max(1)) preserveAspectRatio="none" aria-hidden="true">
+            <path class:faint=filtered.is_some() d=path(whole) />
+            {filtered.map(|found| view! { <path d=path(&found.sparkline) /> })}
         </svg>
     }
 }

@@ -1,7 +1,7 @@
 //! The values of some fields, or of the parts of a message that vary. A click on one filters by it.
 
 use leptos::prelude::*;
-use logpleat_model::{LineNo, Query, Slot, Slots, format};
+use logpleat_model::{Aggregate, LineNo, Measure, Query, Slot, Slots, format, quantity};
 
 use crate::{
     components::{icon::Icon, text},
@@ -16,16 +16,30 @@ pub fn Values(line: Option<LineNo>, empty_text: &'static str) -> impl IntoView {
     let found = Memo::new(move |_| session.log.slots.read().get(&line).cloned().flatten());
     move || {
         let Some(found) = found.get() else { return view! { <p class="note">"Reading the values…"</p> }.into_any() };
-        let Slots { slots, lines_read, lines } = &*found;
-        let sampled =
-            format!("Counted in {} of {}, evenly spaced.", format::number(*lines_read), format::count(*lines, "line"));
-        let note = if slots.is_empty() { Some(empty_text.to_owned()) } else { (lines_read < lines).then_some(sampled) };
-        (
-            slots.iter().map(|slot| slot_view(session.pane, slot)).collect_view(),
-            note.map(|note| view! { <p class="note">{note}</p> }),
-        )
-            .into_any()
+        slots_view(session.pane, &found, line, empty_text).into_any()
     }
+}
+
+/// `pattern` is the line whose pattern the slots are of, if they are not fields of any line.
+pub fn slots_view(
+    pane: Pane,
+    found: &Slots,
+    pattern: Option<LineNo>,
+    empty_text: &'static str,
+) -> impl IntoView + use<> {
+    let Slots { slots, lines_read, lines } = found;
+    let sampled = format!(
+        "Counted in {} of {}, evenly spaced. A breakdown counts all.",
+        format::number(*lines_read),
+        format::count(*lines, "record")
+    );
+    let note = if slots.is_empty() { Some(empty_text.to_owned()) } else { (lines_read < lines).then_some(sampled) };
+    let hint = (pattern.is_none() && !slots.is_empty() && !pane.view.read_untracked().is_filtered())
+        .then_some("Filter the log to see what sets those lines apart.");
+    (
+        slots.iter().map(|slot| slot_view(pane, slot)).collect_view(),
+        note.into_iter().chain(hint.map(str::to_owned)).map(|note| view! { <p class="note">{note}</p> }).collect_view(),
+    )
 }
 
 fn slot_view(pane: Pane, slot: &Slot) -> impl IntoView + use<> {
@@ -57,6 +71,21 @@ fn slot_view(pane: Pane, slot: &Slot) -> impl IntoView + use<> {
         slot.key.clone(),
         slot.label.strip_prefix('$').map_or_else(|| slot.label.clone(), |number| format!("part {number}")),
     );
+    let action = |icon: Icon, hint: &str, act: fn(Pane, &str)| {
+        let (key, label) = (key.clone(), format!("{hint} {}", text::printable(&name)));
+        view! { <button class="icon-button" aria-label=label.clone() title=label on:click=move |_| act(pane, &key)>{icon.view()}</button> }
+    };
+    let is_numeric = slot.spread.is_some()
+        || slot.top.iter().all(|(value, _)| quantity(value).is_some() && value.parse::<u64>().is_err());
+    let group = action(Icon::Bars, "Break down by", Pane::toggle_group);
+    let number_actions = is_numeric.then(|| {
+        (
+            action(Icon::Sum, "Measure", |pane, key| {
+                pane.add_measures(key, &[Aggregate::Percentile(50), Aggregate::Percentile(95), Aggregate::Max])
+            }),
+            action(Icon::Chart, "Chart", |pane, key| pane.chart(Measure::new(Aggregate::Max, key))),
+        )
+    });
     let is_column = Memo::new({
         let key = key.clone();
         move |_| pane.view.read().columns.contains(&key)
@@ -66,7 +95,8 @@ fn slot_view(pane: Pane, slot: &Slot) -> impl IntoView + use<> {
             <header>
                 <b>{text::printable(&name)}</b>
                 <span class="aside">{format::count(slot.distinct, "value")} {slot.has_more.then_some(" or more")}</span>
-                <button class="icon-button reveal" aria-label=format!("Column for {}", text::printable(&name)) title="Show as a column" aria-pressed=move || is_column.get().to_string() on:click=move |_| pane.toggle_column(&key)>
+                {number_actions} {group}
+                <button class="icon-button" aria-label=format!("Column for {}", text::printable(&name)) title="Show as a column" aria-pressed=move || is_column.get().to_string() on:click=move |_| pane.toggle_column(&key)>
                     {Icon::Column.view()}
                 </button>
             </header>

@@ -1,10 +1,10 @@
 //! Lines over time, by level. A click goes to the first line there.
 
 use leptos::{ev::MouseEvent, prelude::*};
-use logpleat_model::{Chart, LevelCounts};
+use logpleat_model::{Bin, LevelCounts};
 
 use super::{TimelineMemo, brush::Brush};
-use crate::state::Pane;
+use crate::state::{Pane, Session};
 
 const HEIGHT: f64 = 100.0;
 /// A single error among thousands of lines still shows.
@@ -12,7 +12,7 @@ const MIN_HEIGHT: f64 = 8.0;
 
 #[component]
 pub fn Histogram(shown: TimelineMemo, brush: Brush) -> impl IntoView {
-    let pane = Pane::current();
+    let (pane, facets) = (Pane::current(), Session::current().explore.facets);
     let jump = move |event: MouseEvent| {
         let Some((place, _)) = brush.locate(event.client_x()) else { return };
         let shown = shown.get_untracked();
@@ -25,7 +25,13 @@ pub fn Histogram(shown: TimelineMemo, brush: Brush) -> impl IntoView {
         }
     };
     move || {
-        let [errors, warnings, others] = paths(&shown.read().chart);
+        let (whole, filtered) =
+            (shown.read().chart.bins.clone(), facets.get().filter(|facets| !facets.bins.is_empty()));
+        let most = whole.iter().map(|bin| bin.counts.records()).max().unwrap_or(0);
+        let layers = |bins: &[Bin], class: &'static str| {
+            let [errors, warnings, others] = paths(bins, most);
+            view! { <g class=class><path class="info" d=others /> <path class="warn" d=warnings /> <path class="error" d=errors /></g> }
+        };
         let marks = shown
             .read()
             .occurrences
@@ -36,9 +42,8 @@ pub fn Histogram(shown: TimelineMemo, brush: Brush) -> impl IntoView {
             .collect::<String>();
         view! {
             <svg class="histogram" role="img" aria-label="Lines over time, by level" viewBox=format!("0 0 {} {HEIGHT}", shown.read().chart.bins.len()) preserveAspectRatio="none" on:click=jump>
-                <path class="info" d=others />
-                <path class="warn" d=warnings />
-                <path class="error" d=errors />
+                {layers(&whole, if filtered.is_some() { "faint" } else { "" })}
+                {filtered.map(|facets| layers(&facets.bins, "filtered"))}
                 <path class="occurrences" d=marks />
             </svg>
         }
@@ -46,13 +51,13 @@ pub fn Histogram(shown: TimelineMemo, brush: Brush) -> impl IntoView {
 }
 
 /// A path each for errors, warnings and the rest. Heights grow with the square root, so that quiet stretches show.
-fn paths(chart: &Chart) -> [String; 3] {
-    let most = f64::from(chart.bins.iter().map(|bin| bin.counts.records()).max().unwrap_or(0).max(1));
+fn paths(bins: &[Bin], most: u32) -> [String; 3] {
+    let most = f64::from(most.max(1));
     let layers = |counts: &LevelCounts| {
         [counts.errors(), counts.warnings(), counts.records() - counts.errors() - counts.warnings()]
     };
     let mut paths = [const { String::new() }; 3];
-    for (x, bin) in chart.bins.iter().enumerate() {
+    for (x, bin) in bins.iter().enumerate() {
         let total = f64::from(bin.counts.records());
         let (full, mut base) = ((HEIGHT - 2.0 * MIN_HEIGHT) * (total / most).sqrt(), HEIGHT);
         for (path, count) in paths.iter_mut().zip(layers(&bin.counts)).rev().filter(|(_, count)| *count > 0) {

@@ -5,6 +5,7 @@ mod findings;
 mod histogram;
 mod lanes;
 mod longest_spans;
+mod series;
 mod table;
 mod ticks;
 
@@ -19,6 +20,7 @@ use self::{
     histogram::Histogram,
     lanes::{CompactLane, Lanes},
     longest_spans::LongestSpans,
+    series::SeriesLane,
     table::Table,
     ticks::Ticks,
 };
@@ -39,11 +41,12 @@ type TimelineMemo = Memo<Arc<Timeline>>;
 #[component]
 pub fn TimelinePanel() -> impl IntoView {
     let session = Session::current();
+    let has_chart = Memo::new(move |_| session.pane.view.read().pipeline().is_some_and(|pipeline| pipeline.is_chart));
     move || match session.log.overview.get() {
         Some(overview) => overview
             .timeline
             .clone()
-            .filter(|timeline| says_something(timeline, &overview))
+            .filter(|timeline| says_something(timeline, &overview) || has_chart.get())
             .map(|first| view! { <Panel first /> })
             .into_any(),
         // The placeholder keeps the rows from moving much when the timeline arrives.
@@ -131,6 +134,7 @@ fn Panel(first: Timeline) -> impl IntoView {
                 on:pointerleave=move |_| brush.leave()
             >
                 <Show when=move || is_expanded.get() fallback=move || view! { <CompactLane shown width /> }><Lanes shown width /></Show>
+                <SeriesLane />
                 <FindingLane shown />
                 <div class="lane">
                     <span class="lane-name">"Lines"</span>

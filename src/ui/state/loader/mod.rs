@@ -177,7 +177,11 @@ impl LogLoader {
             }
             Some(link) => (link.view.clone(), link.at),
             None if is_reload => untrack(|| (self.pane.view.get(), self.pane.top_key())),
-            None => (View { search: input.search.clone(), ..View::default() }, None),
+            None => {
+                let mut view = View { search: input.search.clone(), ..View::default() };
+                input.followed.iter().for_each(|query| super::follow_id::follow_in(&mut view, query.clone()));
+                (view, None)
+            }
         };
         if !is_reload && input.link.is_none() {
             self.pane.add_history_step();

@@ -1,7 +1,7 @@
 //! The user's actions in the log pane: filtering, folding and copying.
 
 use leptos::prelude::*;
-use logpleat_model::{Filter, FoldDefault, Folds, Query, Request, Row, RowBody, RowKey, RowTarget, View};
+use logpleat_model::{Filter, FoldDefault, Folds, Request, Row, RowBody, RowKey, RowTarget, TimeMode, View};
 
 use super::{Pane, fetching::ScrollTarget};
 
@@ -38,8 +38,13 @@ impl Pane {
         self.add_history_step();
         self.hit_number.set(None);
         self.change(|view| {
+            let had_queries = !view.filter.queries.is_empty();
             view.expanded.clear();
             edit(view);
+            // The time since the previous row is of a followed id, and ends with it.
+            if had_queries && !view.is_filtered() && view.times == TimeMode::FromPrevious {
+                view.times = TimeMode::default();
+            }
         });
     }
 
@@ -62,15 +67,6 @@ impl Pane {
         self.change(|view| match view.columns.iter().position(|known| known == key) {
             Some(at) => _ = view.columns.remove(at),
             None => view.columns.push(key.to_owned()),
-        });
-    }
-
-    /// Shows only the lines that have `id` as a whole word, whatever was filtered or searched for before.
-    pub fn follow_id(self, id: &str) {
-        self.hits.set(None);
-        self.refilter(|view| {
-            view.clear_filters();
-            (view.search, view.filter.queries) = (String::new(), vec![Query::for_id(id)]);
         });
     }
 

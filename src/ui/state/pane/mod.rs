@@ -1,12 +1,13 @@
 //! The log pane's state: the view, the scroll position, and the one window of rows that the page holds.
 //!
-//! The methods of [`Pane`] are in four files: `actions` changes the view, `selection` selects lines,
+//! The methods of [`Pane`] are in several files: `actions` and `pipeline` change the view, `selection` selects lines,
 //! `navigation` moves through the log, and
 //! `fetching` gets the rows from the worker.
 
 mod actions;
 mod fetching;
 mod navigation;
+mod pipeline;
 mod selection;
 #[cfg(test)]
 mod tests;
@@ -14,7 +15,7 @@ mod tests;
 use std::{ops::Range, sync::Arc};
 
 use leptos::prelude::*;
-use logpleat_model::{Hits, LineDetail, LineNo, Needle, Query, RowKey, RowWindow, View};
+use logpleat_model::{Hits, LineDetail, LineNo, Needle, Pipeline, Query, RowKey, RowWindow, View};
 
 use self::fetching::PendingRequests;
 use crate::worker_handle::WorkerHandle;
@@ -35,7 +36,7 @@ pub struct Highlighter {
 
 impl Highlighter {
     fn new(search: &str, highlights: &[String], filters: &[String]) -> Self {
-        let query = Query::parse(search);
+        let query = Query::parse(Pipeline::split(search).0);
         let highlights = highlights.iter().map(|highlight| Query::parse(highlight)?.highlighter()).collect();
         Self {
             search: query.as_ref().and_then(Query::highlighter),
@@ -45,7 +46,7 @@ impl Highlighter {
                 .filter(|filter| !filter.starts_with('$'))
                 .filter_map(|filter| Query::parse(filter)?.highlighter())
                 .collect(),
-            error: query.and_then(|query| query.error),
+            error: Pipeline::error_in(search).or(query.and_then(|query| query.error)),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Moves through the log by row, line, time, section, search hit and error.
 
 use leptos::prelude::*;
-use logpleat_model::{LineNo, RowKey, RowTarget, Section, TimeSpec};
+use logpleat_model::{LineNo, Pipeline, RowKey, RowTarget, Section, TimeSpec};
 
 use super::{Pane, fetching::ScrollTarget};
 use crate::dom;
@@ -60,7 +60,9 @@ impl Pane {
         }
         self.hits.set(None);
         self.hit_number.set(None);
-        if self.view.read_untracked().is_filtering {
+        if self.view.with_untracked(|view| view.is_filtering || view.pipeline().is_some())
+            || Pipeline::split(&search).1.is_some()
+        {
             return self.change(|view| (view.search, view.expanded) = (search, Default::default()));
         }
         self.view.update(|view| view.search = search);

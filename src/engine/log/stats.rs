@@ -1,0 +1,30 @@
+//! Runs a pipeline over a whole log in one call.
+
+use logpleat_model::{Axis, AxisKind, Pipeline, StatsTable, View};
+
+use super::Log;
+use crate::{index::StepStatus, source::ReadError, stats::StatsJob, view::ShownLines};
+
+impl Log {
+    /// Computes a pipeline over the records that `query` finds. The rows are sorted and limited as it says.
+    ///
+    /// A chart's rows are slices of [`Log::linear_axis`].
+    pub fn stats(&self, query: &str, pipeline: &Pipeline) -> Result<StatsTable, ReadError> {
+        let mut view = View::default();
+        view.filter.queries.push(query.to_owned());
+        let (shown, mut job) =
+            (ShownLines::complete(&view, self.log_ref())?, StatsJob::new(pipeline.clone(), Some(self.linear_axis())));
+        while job.step(self.log_ref(), &shown.lines)? != StepStatus::Ended {}
+        let mut table = job.finish();
+        table.arrange(pipeline);
+        Ok(table)
+    }
+
+    /// Returns the log's times as an even axis, or its line numbers if it has no clock.
+    pub fn linear_axis(&self) -> (AxisKind, Axis) {
+        let times =
+            self.index.columns.total().times.filter(|_| self.analysis().is_some_and(|analysis| analysis.has_clock()));
+        let lines = || (AxisKind::Lines, Axis::linear(1, i64::from(self.index.columns.len()) + 1));
+        times.map_or_else(lines, |(from, to)| (AxisKind::Linear, Axis::linear(from, to)))
+    }
+}

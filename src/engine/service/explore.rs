@@ -1,0 +1,80 @@
+//! Answers the requests about the filtered lines, once the log is analysed and the view's queries have run.
+
+use logpleat_model::{ErrorGroup, ExploreReply, ExploreRequest, ExploreScope, View};
+
+use crate::{
+    index::StepStatus,
+    query::{LineSet, filter_part},
+    source::ReadError,
+    stats::{self, FacetLines, StatsJob},
+    view::{LogRef, Viewer},
+};
+
+/// Progress is reported in steps of this many percent.
+const PROGRESS_STEP: u8 = 4;
+
+#[derive(Default)]
+pub struct Explorer {
+    facets: Option<ExploreScope>,
+    /// The job's lines are found at its first step.
+    stats: Option<(ExploreScope, StatsJob, Option<LineSet>)>,
+    pub replies: Vec<ExploreReply>,
+}
+
+impl Explorer {
+    pub fn handle(&mut self, request: ExploreRequest) {
+        match request {
+            ExploreRequest::Facets(scope) => self.facets = Some(*scope),
+            ExploreRequest::Stats(scope, pipeline) => {
+                let job = StatsJob::new(pipeline, scope.axis.clone());
+                self.stats = Some((*scope, job, None));
+            }
+            _ => self.stats = None,
+        }
+    }
+
+    /// Returns false if there is nothing to do for now.
+    pub fn step(&mut self, log_ref: LogRef, viewer: &Viewer) -> Result<bool, ReadError> {
+        let Some(analysis) = log_ref.analysis.filter(|_| !viewer.is_searching(log_ref.index)) else { return Ok(false) };
+        // A request waits for the rows of its view. If they never come, a newer request does.
+        if let Some(scope) = self.facets.take_if(|scope| viewer.has_filters_of(&scope.view)) {
+            let for_patterns = viewer.lines_without(log_ref, |view| {
+                view.filter.stop_only_like();
+                view.filter.hide_like.clear();
+            });
+            let is_of_errors = |query: &String| query.trim_start_matches('-').starts_with(ErrorGroup::QUERY_KEY);
+            let for_errors = viewer
+                .lines_without(log_ref, |view: &mut View| view.filter.queries.retain(|query| !is_of_errors(query)));
+            let lines = FacetLines {
+                shown: &viewer.lines_without(log_ref, |_| {}),
+                for_patterns: &for_patterns,
+                for_errors: &for_errors,
+            };
+            self.replies.push(ExploreReply::Facets(
+                scope.ticket,
+                Box::new(stats::facets(log_ref.index, analysis, lines, &scope)?),
+            ));
+            return Ok(true);
+        }
+        let is_ready = |(scope, _, lines): &mut (ExploreScope, _, Option<_>)| {
+            lines.is_some() || viewer.has_filters_of(&scope.view)
+        };
+        let Some((scope, mut job, lines)) = self.stats.take_if(is_ready) else { return Ok(false) };
+        if lines.is_none() && filter_part(&scope.view.search, log_ref.index) == scope.view.search {
+            self.replies.push(ExploreReply::Stats(scope.ticket, None));
+            return Ok(true);
+        }
+        let before = job.percent(log_ref) / PROGRESS_STEP;
+        let lines = lines.unwrap_or_else(|| viewer.lines_without(log_ref, |_| {}).into_owned());
+        let status = job.step(log_ref, &lines)?;
+        if status == StepStatus::Ended {
+            self.replies.push(ExploreReply::Stats(scope.ticket, Some(Box::new(job.finish()))));
+            return Ok(true);
+        }
+        if job.percent(log_ref) / PROGRESS_STEP > before {
+            self.replies.push(ExploreReply::StatsProgress(scope.ticket, job.percent(log_ref)));
+        }
+        self.stats = Some((scope, job, Some(lines)));
+        Ok(status != StepStatus::Waiting)
+    }
+}
