@@ -94,7 +94,12 @@ impl LevelCounts {
 
     /// Counts one continuation line.
     pub fn add_continuation(&mut self) {
-        self.0[LevelClass::ALL.len()] += 1;
+        self.add_continuations(1);
+    }
+
+    /// Counts several continuation lines.
+    pub fn add_continuations(&mut self, lines: u32) {
+        self.0[LevelClass::ALL.len()] += lines;
     }
 
     /// Recounts one record of `level` as a continuation line.

@@ -8,7 +8,7 @@
 //! | Read the analysis | [`Overview`], with its [`Finding`]s, [`Section`]s, [`Pattern`]s and [`Timeline`] |
 //! | Read a comparison | [`RunDiff`] |
 //! | Parse a query | [`Query`] |
-//! | Share a log | [`ShareRequest`] and [`Link`] |
+//! | Share a log | [`ExportRequest`] and [`Link`] |
 //! | Read the command's JSON | [`report`] |
 //! | Write counts, sizes and times | [`format`](mod@format) |
 //!
@@ -35,8 +35,11 @@
 #![warn(missing_docs)]
 
 mod bundle;
+mod criterion;
 mod deprecated;
+mod excerpt;
 mod explore;
+mod export;
 mod finding;
 pub mod format;
 mod level;
@@ -71,7 +74,9 @@ pub use bundle::{
 };
 #[allow(deprecated)]
 pub use deprecated::*;
+pub use excerpt::WholeLog;
 pub use explore::{Difference, ExploreReply, ExploreRequest, ExploreScope, Facets, Occurrences};
+pub use export::{Destination, ExportForm, ExportRequest};
 pub use finding::{Evidence, FIRST_FINDINGS, Finding, FindingKind, Severity};
 pub use level::{Level, LevelClass, LevelCounts};
 pub use level_scale::LevelScale;

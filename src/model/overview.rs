@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{DateOrder, Finding, Level, LevelCounts, LineNo, Millis, ParseOptions, RowKey, StyledText, Timeline};
+use crate::{
+    DateOrder, Finding, Level, LevelCounts, LineNo, Millis, ParseOptions, RowKey, StyledText, Timeline, WholeLog,
+};
 
 /// The results of the analysis, which the page shows beside the rows.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -41,6 +43,9 @@ pub struct Overview {
     pub other_date_order: Option<DateOrder>,
     /// The options that were detected.
     pub detected: ParseOptions,
+    /// For an excerpt, what its sender knew of the whole log. If lines are left out, so are the errors, patterns and
+    /// timeline.
+    pub whole_log: Option<WholeLog>,
 }
 
 /// How many tests passed, failed and were skipped, by the count of their runners.

@@ -92,6 +92,10 @@ pub struct ShareOutput {
     pub masked_values: u32,
     /// Whether masking changed the log's URL, so that the recipient cannot load it.
     pub breaks_address: bool,
+    /// What the sender should know, such as a query that was left out. A note may quote a secret.
+    pub notes: Vec<String>,
+    /// The answer to [`ExportForm::Texts`](crate::ExportForm::Texts).
+    pub texts: Vec<String>,
 }
 
 /// A value that looks like a secret. It is shown to the sender only.

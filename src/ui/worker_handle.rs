@@ -6,7 +6,7 @@ use std::cell::RefCell;
 
 use js_sys::Array;
 use leptos::prelude::*;
-use logpleat_model::{ExploreRequest, OpenParams, Request};
+use logpleat_model::{ExploreRequest, ExportRequest, OpenParams, Request};
 use logpleat_wire::{FromWorker, LogBlob, ScanSetup, ToWorker, from_js, to_js};
 use wasm_bindgen::prelude::*;
 use web_sys::{Event, MessageEvent, Worker, WorkerOptions};
@@ -59,6 +59,10 @@ impl WorkerHandle {
 
     pub fn explore(self, request: ExploreRequest) {
         self.post(&ToWorker::Explore(request));
+    }
+
+    pub fn export(self, ticket: u32, request: ExportRequest) {
+        self.post(&ToWorker::Export(ticket, request.into()));
     }
 
     pub fn compare(self, id: u32, log: LogBlob) {

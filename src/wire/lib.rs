@@ -29,7 +29,9 @@ mod postcard_bytes;
 use std::ops::Range;
 
 use js_sys::Uint8Array;
-use logpleat_model::{BundleRequest, BundleUpdate, ExploreReply, ExploreRequest, OpenParams, Reply, Request};
+use logpleat_model::{
+    BundleRequest, BundleUpdate, ExploreReply, ExploreRequest, ExportRequest, OpenParams, Reply, Request,
+};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_wasm_bindgen::preserve;
 use wasm_bindgen::prelude::*;
@@ -53,6 +55,8 @@ pub enum ToWorker {
     },
     Request(#[serde(with = "postcard_bytes")] Request),
     Explore(#[serde(with = "postcard_bytes")] ExploreRequest),
+    /// Starts an export. The number is the ticket of its replies.
+    Export(u32, #[serde(with = "postcard_bytes")] Box<ExportRequest>),
     /// Gives a bundle worker its files.
     OpenBundle(Vec<BundleFile>),
     BundleRequest(#[serde(with = "postcard_bytes")] BundleRequest),

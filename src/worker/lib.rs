@@ -91,6 +91,7 @@ fn dispatch(role: &mut Option<WorkerRole>, message: ToWorker) -> Result<(), JsEr
         (ToWorker::Compare { id, log }, Some(Main(main))) => main.compare(id, log),
         (ToWorker::Request(request), Some(Main(main))) => main.handle(request),
         (ToWorker::Explore(request), Some(Main(main))) => main.explore(request),
+        (ToWorker::Export(ticket, request), Some(Main(main))) => main.export(ticket, *request),
         (ToWorker::ScanJob(job), Some(Scan(scan))) => scan.start_job(job),
         (ToWorker::BundleRequest(request), Some(Bundle(bundle))) => bundle.handle(request),
         (ToWorker::Open { id, log, params }, None | Some(Warmup(_))) => {

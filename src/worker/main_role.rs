@@ -2,7 +2,7 @@
 
 use js_sys::Date;
 use logpleat_engine::Service;
-use logpleat_model::{ExploreRequest, OpenParams, Reply, Request};
+use logpleat_model::{ExploreRequest, ExportRequest, OpenParams, Reply, Request};
 use logpleat_wire::{FromWorker, LogBlob};
 use web_sys::Blob;
 
@@ -46,6 +46,10 @@ impl MainRole {
 
     pub fn explore(&mut self, request: ExploreRequest) {
         self.service.explore(request);
+    }
+
+    pub fn export(&mut self, ticket: u32, request: ExportRequest) {
+        self.service.export(ticket, request);
     }
 
     pub fn work(&mut self) {

@@ -4,6 +4,7 @@
 //! folds, charts and findings. Its result is an [`Analysis`].
 
 mod error_list;
+mod excerpt;
 mod parse_notes;
 mod pattern_lists;
 
@@ -244,6 +245,10 @@ impl Analysis {
             AnalysisStage::Findings(..) => {
                 self.show_findings(index, None);
                 self.open_at_reason();
+                if let Some(digest) = &index.digest {
+                    excerpt::finish(&mut self.overview, digest, index);
+                    self.spans.retain(|_| index.gaps.is_empty());
+                }
                 return None;
             }
         })
@@ -326,7 +331,10 @@ impl Analysis {
 
     /// Writes the findings into the overview, and keeps the first evidence line of each visible.
     pub fn show_findings(&mut self, index: &Index, good_run: Option<&GoodRunMatches>) {
-        self.overview.findings = render::findings(&self.ranked(index, good_run), &LogText::new(index));
+        self.overview.findings = match &index.digest {
+            Some(digest) => excerpt::findings(digest, index),
+            None => render::findings(&self.ranked(index, good_run), &LogText::new(index)),
+        };
         self.keep_visible(self.overview.findings.iter().map(Finding::line).collect::<Vec<_>>());
     }
 
@@ -338,6 +346,9 @@ impl Analysis {
 
     fn start_outline(&mut self, index: &Index) {
         self.outline = Outline::of_markers(index, self.overview.is_partial);
+        if let Some(digest) = index.digest.as_ref().filter(|_| !index.gaps.is_empty()) {
+            self.outline.adopt(excerpt::outline(digest, index), digest.tally(), digest.times.is_some());
+        }
         self.hidden_markers = std::mem::take(&mut self.outline.hidden_markers);
         self.runs = vec![Run::whole(index)];
     }

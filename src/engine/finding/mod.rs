@@ -17,7 +17,7 @@ mod weights;
 pub use candidate::{Candidate, Facts};
 pub use context::FindingContext;
 pub use log_text::LogText;
-pub use weights::MAX_EVIDENCE;
+pub use weights::{MAX_EVIDENCE, MAX_FINDINGS};
 
 /// Runs the detectors that suit a log, one at a time, so that the worker can answer the page in between.
 #[derive(Default)]

@@ -10,6 +10,7 @@ mod body;
 mod chunk;
 mod chunk_shapes;
 mod columns;
+mod digest;
 mod line_meta;
 mod profile;
 mod reader;
@@ -28,6 +29,7 @@ use serde::{Deserialize, Serialize};
 
 pub use chunk::{ScannedChunk, line_start_from};
 pub use columns::{Columns, RangeStats};
+pub use digest::{Digest, DigestFinding, DigestSection};
 pub use line_meta::{LineFlag, LineMeta};
 pub use profile::{OpenError, Profile, sample};
 pub use reader::{LineReader, PARSE_LIMIT};
@@ -136,6 +138,8 @@ pub struct Index {
     pub stats: ScanStats,
     /// The gaps of an excerpt, in line order.
     pub gaps: Vec<Gap>,
+    /// What an excerpt says of its whole log.
+    pub digest: Option<Digest>,
     /// In a merge, each line at which the file changes, and the file's number.
     pub files: Vec<(LineNo, u16)>,
     buffer: Vec<u8>,
@@ -149,8 +153,20 @@ impl Index {
     pub fn new(text: DecodedText, profile: Profile, gaps: Vec<Gap>) -> Self {
         let columns = Columns::starting_at(profile.start);
         let (shapes, markers, stats, files, buffer, last_time, last_source) = Default::default();
-        let mut index =
-            Self { text, profile, columns, shapes, markers, stats, gaps, files, buffer, last_time, last_source };
+        let mut index = Self {
+            text,
+            profile,
+            columns,
+            shapes,
+            markers,
+            stats,
+            gaps,
+            digest: None,
+            files,
+            buffer,
+            last_time,
+            last_source,
+        };
         index.skip_gaps();
         index
     }
@@ -166,7 +182,7 @@ impl Index {
         }
         let mut profile = self.profile.clone();
         profile.parser.dates.order = profile.timing.other_order.take()?;
-        Some(Self::new(self.text.clone(), profile, self.gaps.clone()))
+        Some(Self { digest: self.digest.clone(), ..Self::new(self.text.clone(), profile, self.gaps.clone()) })
     }
 
     /// Scans and indexes about `chunk_bytes` more bytes.

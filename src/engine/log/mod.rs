@@ -4,15 +4,19 @@
 //! `baseline` compares the log with a good run, and `report` builds the command's JSON.
 
 mod baseline;
+mod masking;
 mod parallel_scan;
 mod report;
 mod stats;
 
+use std::cell::RefCell;
+
 use logpleat_model::{
-    Fingerprint, OpenParams, Overview, ParseOptions, Progress, ShareOutput, ShareReply, ShareRequest,
+    ExportRequest, Fingerprint, OpenParams, Overview, ParseOptions, Progress, ShareOutput, ShareReply, ShareRequest,
 };
 
 pub use baseline::Baseline;
+pub use masking::LogMasker;
 pub use parallel_scan::{ScanStep, ScanWorker};
 
 use self::parallel_scan::{NextChunk, ScanScheduler};
@@ -20,7 +24,7 @@ use crate::{
     analysis::{Analyser, Analysis},
     compare::ComparisonResult,
     index::{self, Index, OpenError, Profile, RecordLinker, StepStatus},
-    share::{self, SecretScan, ShareError, ShareJob},
+    share::{self, ShareCache, ShareError, ShareJob, Unpacked},
     source::{self, ReadError, Source},
     view::LogRef,
 };
@@ -60,6 +64,7 @@ pub struct Log {
     partial: Option<(Box<Analysis>, u64)>,
     /// The differences from a good run, while the log is compared with one.
     comparison: Option<ComparisonResult>,
+    pub(crate) share_cache: RefCell<ShareCache>,
 }
 
 /// The outcome of one step.
@@ -93,11 +98,11 @@ impl Log {
     }
 
     pub(crate) fn open(mut source: Box<dyn Source>, params: &OpenParams) -> Result<Self, OpenError> {
-        let mut gaps = Vec::new();
+        let (mut gaps, mut digest) = (Vec::new(), None);
         if let Some(packing) = params.packing {
             let mut bytes = Vec::new();
             source.read_range(0..source.size(), &mut bytes)?;
-            (bytes, gaps) = share::unpack(&bytes, packing)?;
+            Unpacked { text: bytes, gaps, digest } = share::unpack(&bytes, packing)?;
             source = Box::new(bytes);
         }
         let fingerprint = source::fingerprint(&*source)?;
@@ -117,15 +122,31 @@ impl Log {
             None => index::unpack(source.into(), &params.reading.encoding)?,
         };
         let profile = Profile::sniff(&sample, &params.reading)?;
-        let (index, scheduler) = (Index::new(text, profile, gaps), ScanScheduler::default());
-        Ok(Self { index, fingerprint, stage: LogStage::Reading, scheduler, partial: None, comparison: None })
+        let mut index = Index::new(text, profile, gaps);
+        index.digest = digest;
+        Ok(Self::new(index, fingerprint, LogStage::Reading))
+    }
+
+    fn new(index: Index, fingerprint: Fingerprint, stage: LogStage) -> Self {
+        let (scheduler, partial, comparison, share_cache) = Default::default();
+        Self { index, fingerprint, stage, scheduler, partial, comparison, share_cache }
+    }
+
+    /// Identifies the file that the log is, or that it is an excerpt of.
+    pub(crate) fn file_fingerprint(&self) -> Fingerprint {
+        self.index.digest.as_ref().map_or_else(|| self.fingerprint.clone(), index::Digest::fingerprint)
     }
 
     /// Makes a link, the data of an HTML file, Markdown or plain text, with secrets masked.
     pub fn export(&self, request: ShareRequest) -> Result<ShareOutput, ShareError> {
-        let (mut job, mut secret_scan, mut parts) = (ShareJob::new(request), SecretScan::default(), String::new());
+        self.export_as(request.into())
+    }
+
+    /// Like [`Log::export`], and also makes bug comments and links that fit a length.
+    pub fn export_as(&self, request: ExportRequest) -> Result<ShareOutput, ShareError> {
+        let (mut job, mut parts) = (ShareJob::new(request, self.file_fingerprint()), String::new());
         loop {
-            match job.try_step(self.log_ref(), &mut secret_scan)? {
+            match job.step(self.log_ref(), &mut self.share_cache.borrow_mut())? {
                 ShareReply::Part(part) => parts += &part,
                 ShareReply::Done(output) => return Ok(ShareOutput { text: parts + &output.text, ..output }),
                 _ => {}

@@ -80,6 +80,14 @@ impl Outline {
         Self { sections, hidden_markers, verdict, first_failure, tally, has_clock, other_drafts }
     }
 
+    /// Replaces the sections with those of the log that an excerpt was taken from.
+    pub fn adopt(&mut self, sections: Vec<Section>, tally: Option<TestTally>, has_clock: bool) {
+        self.hidden_markers.retain(|line| sections.binary_search_by_key(line, |section| section.start).is_err());
+        let (first_failure, hidden_markers) =
+            (status::first_failure(&sections), std::mem::take(&mut self.hidden_markers));
+        *self = Self { sections, hidden_markers, verdict: None, first_failure, tally, has_clock, other_drafts: None };
+    }
+
     /// Whether the markers show steps, tasks or tests. Such a log gets no other sections.
     pub fn is_of_build(&self) -> bool {
         self.other_drafts.is_none()

@@ -12,5 +12,5 @@ mod zone;
 
 pub use field::{field_value, value_in_record};
 pub use line_set::LineSet;
-pub use search::{Search, compile_needle, count_hits, filter_part, term_regexes};
+pub use search::{Search, compile_needle, count_hits, filter_part};
 pub use zone::{set_local_zone, zone_shift};

@@ -57,16 +57,6 @@ pub fn compile_needle(needle: &str) -> Option<Regex> {
     build_regex(&Needle::parse(needle).ok()??)
 }
 
-/// Returns a regex for each text and field value in a query, negated or not.
-pub fn term_regexes(query: &str) -> Vec<Regex> {
-    let regex = |term: &Term| match term {
-        Term::Text(needle) => build_regex(needle),
-        Term::Field(test) => build_regex(&Needle::literal(&test.value.replace('*', "")).ok()?),
-        Term::Level(..) | Term::Time(..) => None,
-    };
-    Query::parse(query).iter().flat_map(|query| &query.terms).filter_map(regex).collect()
-}
-
 /// Returns the search box's text without its pipeline. Text that the log itself has was pasted, and is kept whole.
 pub fn filter_part<'a>(search: &'a str, index: &Index) -> &'a str {
     match Pipeline::split(search) {

@@ -9,8 +9,8 @@ mod warmup;
 use std::ops::Range;
 
 use logpleat_model::{
-    CompareReply, ExploreReply, ExploreRequest, LineNo, OpenParams, ParseOptions, Reply, Request, RowTarget,
-    RowsRequest, ShareReply, TimelineRequest,
+    CompareReply, ExploreReply, ExploreRequest, ExportRequest, LineNo, OpenParams, Origin, ParseOptions, Reply,
+    Request, RowTarget, RowsRequest, ShareReply, TimelineRequest,
 };
 
 pub use warmup::Warmup;
@@ -19,7 +19,7 @@ use crate::{
     bundle,
     index::{OpenError, StepStatus},
     log::{Baseline, CHUNK_BYTES, Log, LogStep, SMALL_LOG_BYTES},
-    share::{SecretScan, ShareJob},
+    share::ShareJob,
     source::{ReadError, Source},
     view::{self, Viewer},
 };
@@ -49,7 +49,6 @@ struct ShownLog {
     timeline: Option<TimelineRequest>,
     preview: Option<(ParseOptions, LineNo)>,
     share_job: Option<(u32, ShareJob)>,
-    secret_scan: SecretScan,
     baseline: Option<Baseline>,
     explorer: explore::Explorer,
 }
@@ -94,9 +93,7 @@ impl Service {
             (Request::Text(start, end), Some(shown)) => {
                 self.replies.push(Reply::Text(shown.viewer.text(&shown.log.index, start, end)))
             }
-            (Request::Share { ticket, request }, Some(shown)) => {
-                shown.share_job = Some((ticket, ShareJob::new(*request)))
-            }
+            (Request::Share { ticket, request }, Some(_)) => self.export(ticket, (*request).into()),
             (Request::Preview(options, line), Some(shown)) => shown.preview = Some((*options, line)),
             (Request::Timeline(request), Some(shown)) => shown.timeline = Some(request),
             (Request::StopComparing, Some(shown)) => {
@@ -105,9 +102,23 @@ impl Service {
                 shown.viewer.invalidate();
                 self.replies.extend(shown.log.analysis().map(|_| Reply::Overview(Box::new(shown.log.overview()))));
             }
-            (Request::StopSharing, Some(shown)) => shown.share_job = None,
+            (Request::StopSharing, Some(shown)) => {
+                shown.share_job = None;
+                shown.log.share_cache.get_mut().release_memory();
+            }
             (_, None) => {}
         }
+    }
+
+    /// Like [`Request::Share`], with more forms. The answers are [`Reply::Share`]s with this `ticket`.
+    pub fn export(&mut self, ticket: u32, mut request: ExportRequest) {
+        let Some(shown) = &mut self.shown else { return };
+        let file = shown.log.file_fingerprint();
+        // A link that asks for the recipient's own copy means the file, not an excerpt of it.
+        if request.link.origin == Origin::File(shown.log.fingerprint.clone()) {
+            request.link.origin = Origin::File(file.clone());
+        }
+        shown.share_job = Some((ticket, ShareJob::new(request, file)));
     }
 
     /// Accepts a request about the filtered lines. It is answered once the rows of its view have been asked for.
@@ -206,7 +217,7 @@ impl ShownLog {
             timeline: None,
             preview: None,
             share_job: None,
-            secret_scan: SecretScan::default(),
+
             baseline: None,
             explorer: explore::Explorer::default(),
         }
@@ -247,10 +258,9 @@ impl ShownLog {
             replies.extend(timeline.map(|timeline| Reply::Timeline(request, Box::new(timeline))));
         } else if let Some((options, line)) = self.preview.take() {
             replies.push(Reply::Preview(view::preview(log_ref.index, &options, line)));
-        } else if let Some((ticket, mut share_job)) =
-            self.share_job.take_if(|(_, share_job)| log_ref.analysis.is_some() || !share_job.needs_log())
-        {
-            let reply = share_job.step(log_ref, &mut self.secret_scan);
+        } else if let Some((ticket, mut share_job)) = self.share_job.take_if(|_| log_ref.analysis.is_some()) {
+            let reply = share_job.step(log_ref, &mut self.log.share_cache.borrow_mut());
+            let reply = reply.unwrap_or_else(|error| ShareReply::Failed(error.to_string()));
             self.share_job =
                 matches!(reply, ShareReply::Working { .. } | ShareReply::Part(_)).then_some((ticket, share_job));
             replies.push(Reply::Share { ticket, reply });

@@ -63,6 +63,10 @@ impl Source for EditedSource {
         self.edited_offset(self.original.size())
     }
 
+    fn truncation_reason(&self) -> Option<String> {
+        self.original.truncation_reason()
+    }
+
     fn read_at(&self, mut offset: u64, mut buffer: &mut [u8]) -> Result<(), ReadError> {
         // One read serves all the pieces between the edits, because a read of a file is slow in a browser.
         let (first, mut original) = (self.original_offset(offset), Vec::new());

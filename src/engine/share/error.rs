@@ -49,4 +49,10 @@ pub enum ShareError {
     /// A chat link or a Markdown excerpt exceeds its length limit even with a single line.
     #[error("Not even one line fits beside the view. Clear the search, or fold all again.")]
     NoLineFits,
+    /// A comment's limit is too low for its first line and a link.
+    #[error("{} characters are too few for a comment with a link. Allow at least 2,000.", format::number(*max_chars as u64))]
+    CommentTooShort {
+        /// The limit that was asked for.
+        max_chars: usize,
+    },
 }

@@ -19,6 +19,8 @@ use crate::{
 /// A known value that is shorter is masked only where it is a whole word.
 const DISTINCTIVE_BYTES: usize = 6;
 const MAX_LISTED: usize = 200;
+/// Only this many values are described in case a later export has their placeholders.
+const MAX_REMEMBERED: usize = 2000;
 const PREVIEW_BYTES: usize = 32;
 
 #[derive(Clone)]
@@ -27,6 +29,10 @@ pub struct Masker {
     patterns: Vec<Regex>,
     /// The index of each value, in order of first appearance.
     numbers: HashMap<Vec<u8>, usize>,
+    /// The first occurrence of each value, by its index.
+    first_seen: Vec<Secret>,
+    /// The position in `listed` of each index that this export has met.
+    met: HashMap<usize, usize>,
     pub listed: Vec<Secret>,
     pub masked_values: u32,
 }
@@ -54,6 +60,8 @@ impl Masker {
             masking: masking.clone(),
             patterns,
             numbers: HashMap::default(),
+            first_seen: Vec::new(),
+            met: HashMap::default(),
             listed: Vec::new(),
             masked_values: 0,
         })
@@ -81,38 +89,45 @@ impl Masker {
         !secret_scan.known.is_empty() || !self.patterns.is_empty() || self.masking.emails || self.masking.ip_addresses
     }
 
-    /// Restricts the list and the count to the secrets that occur in `text`, masked or kept.
-    pub fn retain_listed_in(&mut self, secret_scan: &SecretScan, text: &str) {
-        let mut counts: HashMap<&str, u32> = HashMap::default();
-        for (start, _) in text.match_indices(MASK) {
-            if let Some([placeholder, number]) = groups!(&text[start..], r"^([A-Z]+-(?:[A-Z]+-)?(\d+))")
-                && number.parse().is_ok_and(|number: u32| number > secret_scan.last_number)
-            {
-                *counts.entry(placeholder).or_default() += 1;
-            }
-        }
-        self.masked_values = counts.len() as u32;
-        self.listed.retain_mut(|secret| {
-            let kept = if self.masking.kept.contains(&secret.value) { text.matches(&secret.value).count() } else { 0 };
-            secret.count = counts.get(secret.placeholder.as_str()).copied().unwrap_or(kept as u32);
-            secret.count > 0
-        });
+    /// Returns a masker with the same placeholders, which has met none of its values yet.
+    pub fn for_next_export(&self) -> Self {
+        Self { met: HashMap::default(), listed: Vec::new(), masked_values: 0, ..self.clone() }
     }
 
-    /// Masks a query. Returns an empty string if the query would still reveal a secret: in another case, in part, or as
-    /// a regular expression.
-    pub fn mask_search(&mut self, secret_scan: &SecretScan, search: &str) -> String {
-        let masked = self.mask_text(secret_scan, search);
-        let (lower, regex) = (masked.to_lowercase(), query::term_regexes(&masked));
+    /// Lists the values that `text` has as placeholders, or has unmasked because the user keeps them.
+    pub fn list_placeholders_in(&mut self, text: &str) {
+        let is_whole = |&(start, found): &(usize, &str)| {
+            !text[start + found.len()..].starts_with(|next: char| next.is_ascii_digit())
+        };
+        for (number, secret) in self.first_seen.clone().into_iter().enumerate() {
+            let is_kept = self.masking.kept.contains(&secret.value);
+            let count =
+                text.match_indices(if is_kept { &secret.value } else { &secret.placeholder }).filter(is_whole).count();
+            if count > 0 && !self.met.contains_key(&number) {
+                self.meet(number, is_kept, || Secret { count: count as u32, ..secret });
+            }
+        }
+    }
+
+    /// Yields every spelling of the values that are masked.
+    pub fn masked_spellings<'a>(&'a self, secret_scan: &'a SecretScan) -> impl Iterator<Item = &'a Vec<u8>> {
         let known = secret_scan.known.iter().map(|known| (&known.spelling, &secret_scan.known[known.owner].spelling));
-        let mut values =
-            known.chain(self.numbers.keys().map(|value| (value, value))).filter(|(_, owner)| !self.is_kept(owner));
-        let reveals_secret = values.any(|(value, _)| {
-            let is_part =
-                regex.iter().flat_map(|regex| regex.find_iter(value)).any(|found| found.len() >= value.len().min(4));
-            is_part || (value.len() >= 4 && lower.contains(&text::decode(value).to_lowercase()))
-        });
-        if reveals_secret { String::new() } else { masked }
+        known
+            .chain(self.numbers.keys().map(|value| (value, value)))
+            .filter(|(_, owner)| !self.is_kept(owner))
+            .map(|pair| pair.0)
+    }
+
+    /// Counts an occurrence of the value with this number.
+    fn meet(&mut self, number: usize, is_kept: bool, describe: impl FnOnce() -> Secret) {
+        let next = self.met.len();
+        let position = *self.met.entry(number).or_insert(next);
+        if position == next {
+            self.masked_values += u32::from(!is_kept);
+            self.listed.extend((next < MAX_LISTED).then(describe));
+        } else if let Some(secret) = self.listed.get_mut(position) {
+            secret.count += 1;
+        }
     }
 
     fn is_kept(&self, value: &[u8]) -> bool {
@@ -182,22 +197,21 @@ impl Masker {
     ) -> String {
         let next = self.numbers.len();
         let number = *self.numbers.entry(span.value.to_vec()).or_insert(next);
-        self.masked_values += u32::from(number == next && !self.is_kept(span.value));
-        if let Some(secret) = self.listed.get_mut(number) {
-            secret.count += 1;
-            return secret.placeholder.clone();
-        }
         let label = match span.kind {
             SecretKind::Email => "EMAIL-",
             SecretKind::IpAddress => "IP-",
             _ => "",
         };
         let placeholder = format!("{MASK}-{label}{}", secret_scan.last_number as usize + number + 1);
-        if number < MAX_LISTED {
+        let describe = || {
             let before = text::decode(&before[before.len().saturating_sub(PREVIEW_BYTES)..]).into_owned();
             let (kind, value) = (span.kind.name().to_owned(), text::decode(span.value).into_owned());
-            self.listed.push(Secret { kind, value, placeholder: placeholder.clone(), count: 1, line, before });
+            Secret { kind, value, placeholder: placeholder.clone(), count: 1, line, before }
+        };
+        if number == next && number < MAX_REMEMBERED {
+            self.first_seen.push(describe());
         }
+        self.meet(number, self.is_kept(span.value), describe);
         placeholder
     }
 }

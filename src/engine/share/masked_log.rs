@@ -1,7 +1,7 @@
 //! Builds a masked copy of the log, and indexes and analyses it again.
 //!
-//! Titles, templates and quotes are shortened, and the masker cannot recognise part of a secret. The summary therefore
-//! takes them from this copy, which has no secrets left to cut in two.
+//! Titles, templates and quotes are shortened, and the masker cannot recognise part of a secret. Summaries and
+//! excerpts therefore take them from this copy, which has no secrets left to cut in two.
 
 use std::{borrow::Cow, rc::Rc};
 
@@ -21,7 +21,7 @@ const ATTACH_STEP_LINES: u32 = 100_000;
 type AnalysedCopy = (Box<Index>, Box<Analysis>);
 
 pub struct MaskedLog {
-    masker: Masker,
+    pub masker: Masker,
     stage: MaskingStage,
 }
 
@@ -55,7 +55,9 @@ impl MaskedLog {
                 let move_gap = |gap: &Gap| Gap { offset: source.edited_offset(gap.offset), ..gap.clone() };
                 let gaps = original.gaps.iter().map(move_gap).collect();
                 let text = DecodedText { source: Rc::new(source), is_unconverted: false, ..original.text.clone() };
-                MaskingStage::Reading(Box::new(Index::new(text, original.profile.clone(), gaps)))
+                let mut index = Index::new(text, original.profile.clone(), gaps);
+                index.digest.clone_from(&original.digest);
+                MaskingStage::Reading(index.into())
             }
             MaskingStage::Reading(index) if index.is_complete() => {
                 let linker = RecordLinker::new(&index);
@@ -88,6 +90,11 @@ impl MaskedLog {
             MaskingStage::Reading(index) => 0.4 + 0.4 * share(index.columns.len()),
             _ => 0.9,
         }
+    }
+
+    /// Returns the finished copy, unless the log has nothing to mask.
+    pub fn copy(&self) -> Option<&AnalysedCopy> {
+        if let MaskingStage::Done(copy) = &self.stage { copy.as_ref() } else { None }
     }
 
     /// Returns the masker, and the copy unless the log has nothing to mask.

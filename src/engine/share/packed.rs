@@ -8,7 +8,7 @@ use logpleat_model::{LineNo, LinkError, Packing, format};
 use lzma_rust2::{CheckType, XzOptions, XzReader, XzWriter};
 
 use crate::{
-    index::{Gap, MAX_LINES},
+    index::{Digest, Gap, MAX_LINES},
     source::ReadError,
     text,
     view::PickedLines,
@@ -32,7 +32,7 @@ impl Packer {
     pub fn new(bytes: u64, best_compression: bool) -> io::Result<Self> {
         let mut options = XzOptions::with_preset(if best_compression { 9 } else { 2 });
         let lzma = &mut options.lzma_options;
-        lzma.dict_size = lzma.dict_size.min(bytes.next_power_of_two().clamp(1 << 16, MAX_DICTIONARY_BYTES) as u32);
+        lzma.dict_size = bytes.next_power_of_two().clamp(1 << 16, MAX_DICTIONARY_BYTES) as u32;
         // Text has no alignment to exploit.
         lzma.pb = 0;
         options.set_check_sum_type(CheckType::Crc32);
@@ -54,8 +54,8 @@ impl Packer {
 }
 
 /// Builds an excerpt's table, with one line for each range: `+12` for included lines, and `-300 note` for omitted ones.
-/// An empty line ends the table.
-pub fn excerpt_table(picked: &PickedLines, last_line: LineNo) -> String {
+/// An empty line ends the table. The `digest` is the note of the first included range, where older releases ignore it.
+pub fn excerpt_table(picked: &PickedLines, last_line: LineNo, mut digest: Option<&str>) -> String {
     let (mut table, mut next) = (String::new(), 1);
     for &(start, end) in picked.ranges.iter().chain([&(last_line + 1, last_line)]) {
         if next < start {
@@ -63,15 +63,23 @@ pub fn excerpt_table(picked: &PickedLines, last_line: LineNo) -> String {
             table.push('\n');
         }
         if start <= end {
-            table += &format!("+{}\n", end - start + 1);
+            let note = digest.take().map(|digest| format!(" {digest}"));
+            table += &format!("+{}{}\n", end - start + 1, note.unwrap_or_default());
         }
         next = end + 1;
     }
     table + "\n"
 }
 
-/// Decodes a link's data into the log's text and its gaps. Fails if the data is damaged or too large.
-pub fn unpack(data: &[u8], packing: Packing) -> Result<(Vec<u8>, Vec<Gap>), ReadError> {
+#[derive(Debug, Default)]
+pub struct Unpacked {
+    pub text: Vec<u8>,
+    pub gaps: Vec<Gap>,
+    pub digest: Option<Digest>,
+}
+
+/// Decodes a link's data. Fails if the data is damaged or too large.
+pub fn unpack(data: &[u8], packing: Packing) -> Result<Unpacked, ReadError> {
     let damaged = || ReadError(LinkError::Damaged.to_string());
     let limit = if packing.in_page { MAX_PAGE_BYTES } else { MAX_LINK_BYTES };
     let packed = URL_SAFE_NO_PAD.decode(data).map_err(|_| damaged())?;
@@ -84,15 +92,23 @@ pub fn unpack(data: &[u8], packing: Packing) -> Result<(Vec<u8>, Vec<Gap>), Read
             format::size(limit)
         )));
     }
-    let gaps = if packing.excerpt { take_excerpt_table(&mut text).ok_or_else(damaged)? } else { Vec::new() };
-    Ok((text, gaps))
+    if packing.excerpt {
+        split_excerpt_table(text).ok_or_else(damaged)
+    } else {
+        Ok(Unpacked { text, ..Unpacked::default() })
+    }
 }
 
-fn take_excerpt_table(text: &mut Vec<u8>) -> Option<Vec<Gap>> {
-    let table_end = memchr::memmem::find(text, b"\n\n")?;
+fn split_excerpt_table(mut text: Vec<u8>) -> Option<Unpacked> {
+    let table_end = memchr::memmem::find(&text, b"\n\n")?;
     let (table, body) = (std::str::from_utf8(&text[..table_end]).ok()?, &text[table_end + 2..]);
     let mut line_ends = memchr::memchr_iter(b'\n', body);
     let (mut gaps, mut last_line, mut offset) = (Vec::<Gap>::new(), 0, 0);
+    let digest = table
+        .split('\n')
+        .find(|entry| entry.starts_with('+'))?
+        .split_once(' ')
+        .and_then(|(_, json)| Digest::parse(json));
     for entry in table.split('\n') {
         let (count, note) = entry.split_once(' ').unwrap_or((entry, ""));
         let lines: LineNo = count.get(1..)?.parse().ok().filter(|lines| (1..=MAX_LINES - last_line).contains(lines))?;
@@ -106,6 +122,6 @@ fn take_excerpt_table(text: &mut Vec<u8>) -> Option<Vec<Gap>> {
     }
     (offset == body.len() as u64).then(|| {
         text.drain(..table_end + 2);
-        gaps
+        Unpacked { text, gaps, digest }
     })
 }

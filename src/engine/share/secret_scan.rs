@@ -8,10 +8,13 @@ use foldhash::HashSet;
 use logpleat_model::LineNo;
 use regex::bytes::Regex;
 
-use super::secrets::{self, MASK, SecretKind};
+use super::{
+    next_line_values::NextLineValue,
+    secrets::{self, MASK, SecretKind},
+    spellings,
+};
 use crate::{
     index::Index,
-    record::Value,
     source::ReadError,
     text::{self, escapes},
 };
@@ -49,6 +52,7 @@ pub struct SecretScan {
     known_bytes: usize,
     /// While inside a private key: how many lines ago it began, and the entry for its first line.
     key: Option<(u32, Option<usize>)>,
+    next_line_value: NextLineValue,
     /// The highest placeholder number that is already in the log. New placeholders start above it.
     pub last_number: u32,
     /// Searches for all `known` values. It is `None` until every line has been scanned.
@@ -78,16 +82,19 @@ impl SecretScan {
         Ok(())
     }
 
+    /// Goes on to another log. The values of both are then masked in both.
+    pub fn restart(&mut self) {
+        (self.lines_done, self.key, self.next_line_value, self.finder) = Default::default();
+    }
+
     fn add_line(&mut self, line: &[u8]) {
         let mut found = Vec::new();
         secrets::find_secrets(line, &mut found);
-        for (range, kind) in found {
-            let Some(owner) = self.add(kind, &line[range.clone()], None) else { continue };
-            let written = text::decode(&line[range]);
-            let unescaped = Value::backslashed(&written, true).text();
-            let parts = unescaped.split(|character| kind == SecretKind::PrivateKey && matches!(character, '\n' | ' '));
-            for part in parts {
-                self.add(kind, part.as_bytes(), Some(owner));
+        let announced = self.next_line_value.take(line).map(|value| (value, SecretKind::Password));
+        for (value, kind) in found.into_iter().map(|(range, kind)| (&line[range], kind)).chain(announced) {
+            let Some(owner) = self.add(kind, value, None) else { continue };
+            for spelling in spellings::of(kind, &text::decode(value)) {
+                self.add(kind, spelling.as_bytes(), Some(owner));
             }
         }
         let mut in_key = self.key.take();

@@ -3,7 +3,9 @@
 
 use std::{ops::Range, sync::LazyLock};
 
-use regex::bytes::Regex;
+use regex::bytes::{Regex, RegexBuilder};
+
+use super::secret_rules::{self, SecretRule};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SecretKind {
@@ -39,89 +41,23 @@ impl SecretKind {
 /// The prefix of every placeholder.
 pub const MASK: &str = "MASKED";
 
-const SECRET_KEY: &str = r"(?i:pass(?:word|wd|phrase)|[_.-]pass|[_.-]pwd|secret|token|credentials?|(?:api|access|account|secret|private|license|signing|encryption|master|auth)[_-]?key|key-data|\bauth|(?-i:\bpass)|\bsig|signature)";
-/// A quote, perhaps inside a string that is itself quoted.
-const QUOTE: &str = r#"\\*["']"#;
+/// The lazy DFA of all rules together is slow if it has to clear its cache.
+const DFA_CACHE_BYTES: usize = 16 << 20;
 
-struct SecretRule {
-    kind: SecretKind,
-    /// A regular expression whose one capture group is the secret.
-    pattern: String,
-    /// Whether the value must look machine-generated, because the pattern also matches prose such as `no token:
-    /// timeout`.
-    needs_generated_value: bool,
+pub(super) fn compile(pattern: &str) -> Regex {
+    RegexBuilder::new(pattern)
+        .unicode(false)
+        .multi_line(true)
+        .dfa_size_limit(DFA_CACHE_BYTES)
+        .build()
+        .expect("a fixed pattern")
 }
 
-fn rules() -> Vec<SecretRule> {
-    let always = |kind: SecretKind, pattern: &str| SecretRule {
-        kind,
-        pattern: pattern.to_owned(),
-        needs_generated_value: false,
-    };
-    let if_generated =
-        |kind: SecretKind, pattern: &str| SecretRule { needs_generated_value: true, ..always(kind, pattern) };
-    let keyed = |value: &str| format!(r"{SECRET_KEY}(?:{QUOTE})?[ \t]*(?:=>|[:=])[ \t]*{value}");
-    let header = |name: &str| format!(r"(?i:{name})(?:{QUOTE})?[ \t]*[:=][ \t]*(?:\[\]string\{{|\[)?(?:{QUOTE})?");
-    vec![
-        always(
-            SecretKind::PrivateKey,
-            r"PRIVATE KEY(?: BLOCK)?-----(?:\\+[rn]|\s)*([A-Za-z0-9+/=\\ ]{32,}[A-Za-z0-9+/=])",
-        ),
-        always(SecretKind::Jwt, r"(eyJ[\w-]{8,}\.[\w-]{4,}\.[\w-]*)"),
-        always(
-            SecretKind::Token,
-            r"((?:gh[pousr]_|github_pat_|gl(?:pat|ptt|rt|dt|cbt)-|xox[abeprs]-|sha256~|pypi-AgE|dckr_pat_|[sr]k_(?:live|test)_|hvs\.)[\w-]{16,}|\b(?:npm_|hf_)[A-Za-z0-9]{30,}|\bsk-[\w-]{32,}|\bSG\.[\w-]{20,}\.[\w-]{20,})",
-        ),
-        always(SecretKind::Token, r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]{20,})"),
-        always(
-            SecretKind::CloudKey,
-            r"\b((?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35}|ya29\.[\w.-]{20,}|LS0tLS1CRUdJTi[A-Za-z0-9+/]{0,16}(?:UFJJVkFURS|BSSVZBVEUg|BQUklWQVRF)[A-Za-z0-9+/=]+)",
-        ),
-        always(SecretKind::UrlPassword, r#"://[^\s/:@"']*:([^\s/"']+)@"#),
-        if_generated(SecretKind::UrlPassword, r"://([\w-]{20,})@"),
-        always(
-            SecretKind::Authorization,
-            &(header("authorization") + r#"(?i:bearer|basic|token|negotiate|apikey) +([^\s"'\\,\]]+)"#),
-        ),
-        if_generated(SecretKind::Authorization, &(header("authorization") + r#"([^\s"'\\,\]]{8,})"#)),
-        always(SecretKind::Authorization, &(header("cookie") + r#"([\w.-]+=[^\r"'\\\]]*[^\s"'\\\]])"#)),
-        if_generated(SecretKind::Authorization, r"\b(?i:bearer) +([\w.~+/-]{12,}=*)"),
-        always(SecretKind::Password, &keyed(r#""((?:[^"\\]|\\.)+)""#)),
-        always(SecretKind::Password, &keyed(r#"\\+"([^"\\]+)\\"#)),
-        always(SecretKind::Password, &keyed(r"'([^']+)'")),
-        always(SecretKind::Password, &format!(r#"{SECRET_KEY}=([^\s"'\\&;,]+)"#)),
-        always(SecretKind::Password, r#"(?i:pass(?:word|wd|phrase))(?:: +| = )([^\s"'\\]+)\s*$"#),
-        if_generated(SecretKind::Password, &keyed(r#"([^\s"'\\&;,]+)"#)),
-        always(SecretKind::Password, r#"--(?:[\w-]+-)?(?:password|token|secret|api-key) +["']?([^\s"'\\-][^\s"'\\]*)"#),
-        always(SecretKind::Password, r#"\bcurl\b[^|;]* (?:-u|--user) +["']?[^\s:"']+:([^\s"'\\]+)"#),
-        always(
-            SecretKind::Password,
-            &format!(
-                r#"(?i:pass(?:word|wd)|secret|token|_key)(?:{QUOTE})?, ?(?:{QUOTE})?[Vv]alue(?:{QUOTE})?: ?(?:{QUOTE})?([^\s"'\\,]+)"#
-            ),
-        ),
-    ]
-}
-
-fn compile(pattern: &str) -> Regex {
-    Regex::new(&format!("(?-u){pattern}")).expect("a fixed pattern")
-}
-
-struct CompiledRules {
-    /// All rules as one expression, which rules out most lines in a single pass.
-    any: Regex,
-    each: Vec<(SecretRule, Regex)>,
-}
-
-static SECRETS: LazyLock<CompiledRules> = LazyLock::new(|| {
-    let any = compile(&rules().into_iter().map(|rule| rule.pattern).collect::<Vec<_>>().join("|"));
-    let with_regex = |rule: SecretRule| {
-        let regex = compile(&rule.pattern);
-        (rule, regex)
-    };
-    CompiledRules { any, each: rules().into_iter().map(with_regex).collect() }
-});
-
+/// All rules as one expression, which rules out most lines in a single pass.
+static ANY_RULE: LazyLock<Regex> =
+    LazyLock::new(|| compile(&secret_rules::all().into_iter().map(|rule| rule.pattern).collect::<Vec<_>>().join("|")));
+static RULES: LazyLock<Vec<(Regex, SecretRule)>> =
+    LazyLock::new(|| secret_rules::all().into_iter().map(|rule| (compile(&rule.pattern), rule)).collect());
 static EMAIL: LazyLock<Regex> = LazyLock::new(|| compile(r"\b[\w.+-]+@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}\b"));
 static IP_LIKE: LazyLock<Regex> = LazyLock::new(|| compile(r"\b\d{1,3}(?:\.\d+){3,}|\b\w{1,4}(?::\w{0,4}){2,}\w"));
 
@@ -129,10 +65,10 @@ pub type SecretMatch = (Range<usize>, SecretKind);
 
 /// Appends the secrets in `line` to `found`. The ranges may overlap.
 pub fn find_secrets(line: &[u8], found: &mut Vec<SecretMatch>) {
-    if !SECRETS.any.is_match(line) {
+    if !ANY_RULE.is_match(line) {
         return;
     }
-    for (rule, regex) in &SECRETS.each {
+    for (regex, rule) in RULES.iter().filter(|(regex, _)| regex.is_match(line)) {
         for value in regex.captures_iter(line).filter_map(|groups| groups.get(1)) {
             let is_unquoted = !line[..value.start()].ends_with(b"\"") && !line[..value.start()].ends_with(b"'");
             let text = if is_unquoted { trim_closing_brackets(value.as_bytes()) } else { value.as_bytes() };
@@ -154,10 +90,10 @@ fn trim_closing_brackets(mut value: &[u8]) -> &[u8] {
 }
 
 /// Returns whether a value is an ordinary word such as `null`, a placeholder, or the name of where a secret is kept.
-fn is_harmless(value: &[u8], is_unquoted: bool) -> bool {
+pub(super) fn is_harmless(value: &[u8], is_unquoted: bool) -> bool {
     static ANYWHERE: LazyLock<Regex> = LazyLock::new(|| {
-        let words = "(?i:|0|1|true|false|yes|no|null|nil|none|undefined|unset|via|is|the|to|for|flag|option)";
-        let names = r"\$?[A-Z]+(?:_[A-Z]+)+|[a-z0-9-]+-(?:tls|certs?|creds)";
+        let words = "(?i:|0|1|true|false|yes|no|null|nil|none|undefined|unset|via|is|the|to|for|flag|option|required|missing|empty|and|or|if|not)";
+        let names = r"\$?[A-Z]+(?:_[A-Z]+)+|[a-z0-9-]+-(?:tls|certs?|creds)|(?:[~.]?/[a-z0-9._-]+){2,}|id=.*|[|>][+-]?|x-oauth-basic";
         compile(&format!(r"^(?:{words}|{names}|[*xX.]+)$|^(?:{MASK}|\$[{{(]|\{{\{{|\*\*\*)|(?i:redacted)"))
     });
     static UNQUOTED: LazyLock<Regex> = LazyLock::new(|| compile(r"^(?:[<{\[(=:]|map\[|[A-Z][A-Za-z]+\{)"));
@@ -165,7 +101,7 @@ fn is_harmless(value: &[u8], is_unquoted: bool) -> bool {
 }
 
 /// Returns whether a value has letters with digits, or is long and has capitals, and is not a path or a name.
-fn looks_generated(value: &[u8]) -> bool {
+pub(super) fn looks_generated(value: &[u8]) -> bool {
     let has = |class: fn(&u8) -> bool| value.iter().any(class);
     let is_name = !has(u8::is_ascii_uppercase)
         && value
@@ -215,6 +151,8 @@ mod tests {
         for marked in lines {
             let (line, mut found) = (marked.replace(['«', '»', '¦'], ""), Vec::new());
             find(line.as_bytes(), &mut found);
+            found.sort_by_key(|found| (found.0.start, std::cmp::Reverse(found.0.end)));
+            found.dedup_by_key(|found| found.0.start);
             let mut values: Vec<&str> = found.iter().map(|found| &line[found.0.clone()]).collect();
             values.dedup();
             let expected: Vec<String> =
@@ -245,6 +183,22 @@ mod tests {
                 "login --password «sourdough» --quiet",
                 "curl -s -u baker:«sourdough» shop.example",
                 "{Name:DB_PASSWORD,Value:«sourdough»,}",
+                r#"{"X-Api-Key":["«rye-loaf»"]} secret_key=b'«crumb»' token: Some("«crust»")"#,
+                r#"{"body":"{\"password\":\"«a\\\"b»\"}"}"#,
+                "<db><password>«two words»</password><user>baker</user></db>",
+                r#"<add key="ShopSecret" value="«crumb»" /> <key>Token</key><string>«crust»</string>"#,
+                "next=%2Fa%3Ftoken%3D«abc123»%26b user[password]=«crumb»",
+                "Uid=baker;Pwd=«cr!umb»;Encrypt=yes",
+                "SECRET_KEY_BASE=«crumb» OVEN_KEY=«a1b2c3d4e5f6a7b8c9»",
+                "open baker:«crumb»@tcp(db:3306)/shop and jdbc:oracle:thin:baker/«crust»@db",
+                "mysql -u baker -p«crumb» shop",
+                "docker login -u baker -p «crumb» shop.example",
+                "sshpass -p '«crumb»' ssh -p 2222 oven",
+                "echo «crumb» | docker login --password-stdin",
+                r#"run ["bake", "--api-key", "«crumb»", "--now"]"#,
+                "CREATE USER baker IDENTIFIED BY '«crumb»'",
+                "machine shop.example login baker password «rye4Life9»",
+                "POST /bot12345¦6789:«AA0123456789abcdefghijABCDEFGHIJ012»/send",
                 r"-----BEGIN PRIVATE¦ KEY-----\n«AAAAB3NzaC1yc2EAAAADAQABAAABAQC7\nvb8x==\n»-----END",
             ],
         );
@@ -261,6 +215,8 @@ mod tests {
                 r#"token: *** password="" api_key=${KEY} secret=<nil> "token":null Secret:&Source{"#,
                 "password=MASKED-1 token=[REDACTED]",
                 r#"CI_TOKEN=$JOB_TOKEN token=Token{7f3a "peerSecret": "oven-peer-tls" lex::token::Kind2 --password via"#,
+                "docker run -p 8080:80 --secret id=npmrc,src=.npmrc --password-file /run/phrase mkdir -p out",
+                "token_type=Bearer max_tokens=9 private_key=/etc/oven/key.pem password authentication failed",
                 "  server-password: DEPLOY_PASSWORD",
                 "https://shop.example:8443/a@b --- PASS: TestOven2 (0.01s)",
             ],

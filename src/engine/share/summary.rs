@@ -2,13 +2,15 @@
 //! spans.
 
 use logpleat_model::{
-    FIRST_FINDINGS, LevelCounts, LineNo, Mark, Pattern, RunDiff, Section, SectionPair, SortOn, Span, Style,
+    FIRST_FINDINGS, Finding, LevelCounts, LineNo, Link, Mark, Pattern, RunDiff, Section, SectionPair, SortOn, Span,
+    Style,
     format::{self, printable},
 };
 
 use super::markdown::{code_span, fenced};
 use crate::{
-    finding::{Candidate, LogText, render},
+    analysis::Analysis,
+    finding::{LogText, MAX_EVIDENCE, render},
     index::Index,
     view::LogRef,
 };
@@ -23,46 +25,128 @@ const MAX_EVIDENCE_CHARS: usize = 200;
 /// Masks a piece of text. The log's lines are masked already, but a note or a value joined from several lines is not.
 type Mask<'a> = &'a mut dyn FnMut(&str) -> String;
 
-/// Returns the Markdown. Each of the `marks` comes with the text of its first line.
-pub fn summary(log_ref: LogRef, name: &str, marks: &[(&Mark, String)], mask: Mask) -> String {
-    let Some(analysis) = log_ref.analysis else { return String::new() };
-    let (index, log) = (log_ref.index, LogText::new(log_ref.index));
-    let findings = analysis.ranked(index, log_ref.good_run_matches);
-    let (overview, spans) = (&analysis.overview, &analysis.spans);
-    let mut text = format!("{}: {}\n\n**What stands out**\n\n", code_span(name), totals(index, analysis.has_clock()));
-    if findings.is_empty() {
-        text += "Nothing stands out.\n\n";
+/// How much a summary says.
+#[derive(Clone, Copy)]
+pub struct Detail {
+    pub findings: usize,
+    /// Lines for each finding.
+    pub evidence: usize,
+    /// Entries in each list of marks or differences.
+    pub listed: usize,
+}
+
+pub struct SummaryWriter<'a> {
+    /// The masked log.
+    log_ref: LogRef<'a>,
+    log: LogText<'a>,
+    /// The masked name and marks.
+    link: &'a Link,
+    mask: Mask<'a>,
+}
+
+impl<'a> SummaryWriter<'a> {
+    pub fn new(log_ref: LogRef<'a>, link: &'a Link, mask: Mask<'a>) -> Self {
+        Self { log_ref, log: LogText::new(log_ref.index), link, mask }
     }
-    for (number, finding) in (1..).zip(findings.iter().take(FIRST_FINDINGS)) {
-        text += &format!("{number}. {}\n", finding_item(finding, &log, mask));
+
+    /// The totals, any warnings, the findings, what is new and the marks.
+    pub fn brief(&mut self, detail: Detail) -> String {
+        let Some(analysis) = self.log_ref.analysis else { return String::new() };
+        let (index, overview) = (self.log_ref.index, &analysis.overview);
+        let mut text = format!("{}: {}\n\n", code_span(&self.link.name), totals(index, analysis));
+        if !index.gaps.is_empty() {
+            let facts = if index.digest.is_some() {
+                "The figures and findings are the whole log's"
+            } else {
+                "The figures and findings cover only these"
+            };
+            let (present, all) = (index.columns.total().counts.total(), format::count(index.columns.len(), "line"));
+            text +=
+                &format!("This summary was made from an excerpt, {} of {all}. {facts}.\n\n", format::number(present));
+        }
+        text.extend(
+            overview.warnings.iter().map(|warning| format!("**Warning:** {}\n\n", code_span(&(self.mask)(warning)))),
+        );
+        text += &self.findings(analysis, detail);
+        let (log, mask) = (&self.log, &mut *self.mask);
+        if let Some(run_diff) = self.log_ref.run_diff {
+            text += &differences(run_diff, log, &overview.sections, detail.listed.min(MAX_DIFFERENCES), mask);
+        } else if let Some(new_lines) = overview.whole_log.as_ref().and_then(|whole| whole.new_lines.as_ref()) {
+            let lines =
+                new_lines.iter().map(|(new, _)| format!("line {}  {}", new.line, clip(&new.text, MAX_EVIDENCE_CHARS)));
+            text += &list("Not in the good run", lines.take(detail.listed), new_lines.len());
+        }
+        let marks: Vec<&Mark> =
+            self.link.view.marks.iter().filter(|mark| (1..=index.columns.len()).contains(&mark.start)).collect();
+        let marked = marks.iter().take(detail.listed).map(|mark| {
+            let line = log.read(mark.start, |record| clip(&mask(record.body), MAX_EVIDENCE_CHARS)).unwrap_or_default();
+            let (lines, note) = (format::line_range(mark.start, mark.end), printable(&mark.note));
+            format!("{lines}{}{note}\n    {line}", if note.is_empty() { "" } else { ": " })
+        });
+        text + &list("Marks", marked, marks.len())
     }
-    text.extend(log_ref.run_diff.map(|run_diff| differences(run_diff, &log, &overview.sections, mask)));
-    let marked = marks.iter().map(|(mark, line)| {
-        let (note, line) = (printable(&mask(&mark.note)), clip(&mask(line), MAX_EVIDENCE_CHARS));
-        format!(
-            "{}{}{note}\n    {line}",
-            format::line_range(mark.start, mark.end),
-            if note.is_empty() { "" } else { ": " }
-        )
-    });
-    text += &list("Marks", marked, marks.len());
-    let sections = outline(&overview.sections);
-    text +=
-        &list("Outline", sections.iter().take(MAX_SECTIONS).map(|section| section_line(section, mask)), sections.len());
-    // Spans with a status are already listed in the outline.
-    let spans: Vec<&Span> = spans.iter().filter(|span| span.status.is_none()).collect();
-    text += &list("Phases", spans.iter().take(MAX_SPANS).map(|span| span_line(span, mask)), spans.len());
-    let patterns = overview.patterns.iter().take(MAX_PATTERNS);
-    text += &list("Repeats", patterns.map(|pattern| pattern_line(pattern, mask)), overview.repeating_patterns as usize);
-    let formats = overview.formats.iter().map(|(name, lines)| format!("{name} {}", format::number(*lines)));
-    text + "Read as "
-        + &code_span(&formats.chain(overview.remarks.iter().cloned()).collect::<Vec<_>>().join(" · "))
-        + "\n"
+
+    /// The brief summary, and then the outline, the phases, the repeats and how the log was read.
+    pub fn full(&mut self) -> String {
+        let Some(Analysis { overview, spans, .. }) = self.log_ref.analysis else { return String::new() };
+        let mut text = self.brief(Detail { findings: FIRST_FINDINGS, evidence: MAX_EVIDENCE, listed: usize::MAX });
+        let (sections, mask) = (outline(&overview.sections), &mut *self.mask);
+        text += &list(
+            "Outline",
+            sections.iter().take(MAX_SECTIONS).map(|section| section_line(section, mask)),
+            sections.len(),
+        );
+        // Spans with a status are already listed in the outline.
+        let spans: Vec<&Span> = spans.iter().filter(|span| span.status.is_none()).collect();
+        text += &list("Phases", spans.iter().take(MAX_SPANS).map(|span| span_line(span, mask)), spans.len());
+        let patterns = overview.patterns.iter().take(MAX_PATTERNS);
+        text +=
+            &list("Repeats", patterns.map(|pattern| pattern_line(pattern, mask)), overview.repeating_patterns as usize);
+        let formats = overview.formats.iter().map(|(name, lines)| format!("{name} {}", format::number(*lines)));
+        let remarks: Vec<String> = formats.chain(overview.remarks.iter().cloned()).collect();
+        if remarks.is_empty() { text } else { format!("{text}Read as {}\n", code_span(&remarks.join(" · "))) }
+    }
+
+    fn findings(&mut self, analysis: &Analysis, detail: Detail) -> String {
+        let (index, log, mask) = (self.log_ref.index, &self.log, &mut *self.mask);
+        // A link's sentences may have been written by anyone, so all of one is quoted.
+        let findings: Vec<(String, Vec<LineNo>)> = if index.digest.is_some() {
+            let lines = |finding: &Finding| finding.evidence.iter().map(|evidence| evidence.line).collect();
+            analysis
+                .overview
+                .findings
+                .iter()
+                .map(|finding| (code_span(&mask(&finding.sentence())), lines(finding)))
+                .collect()
+        } else {
+            let ranked = analysis.ranked(index, self.log_ref.good_run_matches).into_iter().take(FIRST_FINDINGS);
+            ranked
+                .map(|finding| {
+                    (render::sentence(&finding, log).write(&mut |quote| code_span(&mask(quote))), finding.evidence)
+                })
+                .collect()
+        };
+        let is_complete = analysis.overview.whole_log.as_ref().is_none_or(|whole| whole.omitted_findings == 0);
+        let mut text = match detail.findings {
+            _ if findings.is_empty() && is_complete => {
+                return "**What stands out**\n\nNothing stands out.\n\n".to_owned();
+            }
+            0 => return String::new(),
+            _ => "**What stands out**\n\n".to_owned(),
+        };
+        for (number, (sentence, evidence)) in (1..).zip(findings.iter().take(detail.findings)) {
+            text += &format!(
+                "{number}. {sentence}\n\n{}",
+                evidence_block(&evidence[..evidence.len().min(detail.evidence)], log, mask)
+            );
+        }
+        text
+    }
 }
 
 /// Lists the differences from the good run. Only line numbers and counts are taken from `run_diff`, because its text is
 /// not masked and the good run has not been scanned for secrets.
-fn differences(run_diff: &RunDiff, log: &LogText, outline: &[Section], mask: Mask) -> String {
+fn differences(run_diff: &RunDiff, log: &LogText, outline: &[Section], listed: usize, mask: Mask) -> String {
     let title = |pair: &SectionPair| {
         let start = pair.bad.map_or(1, |bad| bad.start);
         let mut starting = outline[outline.partition_point(|section| section.start < start)..]
@@ -89,10 +173,8 @@ fn differences(run_diff: &RunDiff, log: &LogText, outline: &[Section], mask: Mas
     let mut text =
         if run_diff.differences() == 0 { "It says the same as the good run.\n\n".to_owned() } else { String::new() };
     for (title, items) in lists {
-        let lines = items
-            .iter()
-            .take(MAX_DIFFERENCES)
-            .map(|(lead, text)| format!("{lead}  {}", clip(&mask(text), MAX_EVIDENCE_CHARS)));
+        let lines =
+            items.iter().take(listed).map(|(lead, text)| format!("{lead}  {}", clip(&mask(text), MAX_EVIDENCE_CHARS)));
         text += &list(title, lines, items.len());
     }
     if !gone.is_empty() {
@@ -101,9 +183,11 @@ fn differences(run_diff: &RunDiff, log: &LogText, outline: &[Section], mask: Mas
     text
 }
 
-fn finding_item(finding: &Candidate, log: &LogText, mask: Mask) -> String {
-    let sentence = render::sentence(finding, log).write(&mut |quote| code_span(&mask(quote)));
-    let mut evidence: Vec<LineNo> = finding.evidence.clone();
+fn evidence_block(evidence: &[LineNo], log: &LogText, mask: Mask) -> String {
+    if evidence.is_empty() {
+        return String::new();
+    }
+    let mut evidence = evidence.to_vec();
     evidence.sort_unstable();
     let width = evidence.last().map_or(1, |last| last.to_string().len());
     let lines: String = evidence
@@ -111,7 +195,7 @@ fn finding_item(finding: &Candidate, log: &LogText, mask: Mask) -> String {
         .map(|&line| format!("{line:>width$}  {}\n", clip(&mask(&log.text(line)), MAX_EVIDENCE_CHARS)))
         .collect();
     let indented: String = fenced(&lines).lines().map(|line| format!("   {line}\n")).collect();
-    format!("{sentence}\n\n{indented}")
+    indented + "\n"
 }
 
 fn clip(text: &str, max_chars: usize) -> String {
@@ -125,13 +209,17 @@ fn list(title: &str, lines: impl Iterator<Item = String>, total: usize) -> Strin
     if total == 0 { String::new() } else { format!("**{title}**\n\n{}\n", fenced(&lines.concat())) }
 }
 
-fn totals(index: &Index, has_clock: bool) -> String {
-    let all = index.columns.total();
-    let times = (if has_clock { all.times } else { None }).map(|(from, to)| {
+fn totals(index: &Index, analysis: &Analysis) -> String {
+    let own = index.columns.total();
+    let (counts, times) = match &analysis.overview.whole_log {
+        Some(whole) => (whole.counts, whole.times),
+        None => (own.counts, own.times.filter(|_| analysis.has_clock())),
+    };
+    let times = times.map(|(from, to)| {
         let zone = if index.stats.clock.is_utc() { " UTC" } else { "" };
         format!("{} ({}{zone})", format::duration(to - from), format::time_range(from, to))
     });
-    let facts = [format::count(all.counts.total(), "line")].into_iter().chain(times).chain(problems(&all.counts));
+    let facts = [format::count(counts.total(), "line")].into_iter().chain(times).chain(problems(&counts));
     facts.collect::<Vec<_>>().join(" · ")
 }
 

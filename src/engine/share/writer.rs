@@ -1,30 +1,32 @@
 //! Masks the picked lines and writes them in one share format.
 
-use std::{borrow::Cow, io};
+use std::{borrow::Cow, io, rc::Rc};
 
 use logpleat_model::{
-    BROWSER_LINK_LIMIT, LineNo, Link, Origin, ParseOptions, ShareFormat, ShareOutput, ShareRequest, ShareScope, format,
+    BROWSER_LINK_LIMIT, LineNo, Link, Origin, ParseOptions, ShareFormat, ShareOutput, ShareScope, format,
 };
 
 use super::{
+    digest,
     error::ShareError,
     markdown::MarkdownWriter,
     mask::Masker,
-    masked_log::MaskedLog,
+    masked_view::MaskedLink,
     packed::{MAX_LINK_BYTES, MAX_PAGE_BYTES, Packer, excerpt_table},
     secret_scan::SecretScan,
 };
 use crate::{
-    index::Index,
+    index::{Digest, Index},
     record::time::date_of,
     source::ReadError,
     text::{self, boundary_before, escapes},
-    view::{LogRef, PickedLines},
+    view::PickedLines,
 };
 
 /// Steps are small because the best compression does about a megabyte a second.
 const STEP_BYTES: usize = 32 << 10;
-const MAX_BEST_COMPRESSION_BYTES: u64 = 2 << 20;
+/// A larger log seldom fits in a comment, however well it is packed.
+const MAX_BEST_COMPRESSION_BYTES: u64 = 1 << 20;
 /// After this many bytes, the compression ratio so far predicts whether a link can fit.
 const MIN_ESTIMATE_BYTES: u64 = 1 << 20;
 const PART_BYTES: usize = 1 << 20;
@@ -38,12 +40,28 @@ enum OutputSink {
     Text(String),
 }
 
+/// All that a writer needs apart from its lines.
+#[derive(Clone)]
+pub struct WriterSetup {
+    pub format: ShareFormat,
+    pub masked: MaskedLink,
+    pub digest: Option<Rc<Digest>>,
+    pub base: String,
+    /// A link's limit, if it is below the browser's.
+    pub max_chars: Option<usize>,
+}
+
 pub struct ShareWriter {
     picked: PickedLines,
     share_format: ShareFormat,
-    masker: Masker,
+    masked: MaskedLink,
+    base: String,
+    max_chars: usize,
     sink: OutputSink,
-    is_excerpt: bool,
+    /// The JSON that the table carries.
+    digest: Option<String>,
+    has_table: bool,
+    has_clipped: bool,
     /// The index of the range in `picked` that is being written.
     range_index: usize,
     last_written: LineNo,
@@ -52,39 +70,47 @@ pub struct ShareWriter {
 }
 
 impl ShareWriter {
-    pub fn new(
-        index: &Index,
-        mut picked: PickedLines,
-        share_format: ShareFormat,
-        masker: Masker,
-    ) -> Result<Self, ShareError> {
+    pub fn new(index: &Index, mut picked: PickedLines, setup: WriterSetup) -> Result<Self, ShareError> {
+        let WriterSetup { format: share_format, masked, digest, base, max_chars } = setup;
         let columns = &index.columns;
         if let Some(line) = table_heading(index)? {
             picked.prepend_line(line);
         }
         let bytes = picked.ranges.iter().map(|&(start, end)| columns.offset(end + 1) - columns.offset(start)).sum();
-        let is_excerpt = picked.count() < columns.len() || share_format == ShareFormat::Link(ShareScope::Chat);
+        let digest = digest.map(|whole| digest::restricted(&whole, &picked).json());
+        let has_table = picked.count() < columns.len() || digest.is_some();
         let mut sink = match share_format {
             _ if picked.lines().all(|line| columns.shape(line).is_none()) => {
                 return Err(ShareError::NoText);
             }
             ShareFormat::Markdown(_) => OutputSink::Markdown(MarkdownWriter::new(columns.len())),
-            ShareFormat::Page(_) => OutputSink::Packed(
+            ShareFormat::Page(_) | ShareFormat::Link(_) => OutputSink::Packed(
                 Packer::new(bytes, bytes <= MAX_BEST_COMPRESSION_BYTES).map_err(ShareError::Compression)?.into(),
             ),
-            ShareFormat::Link(_) => {
-                OutputSink::Packed(Packer::new(bytes, true).map_err(ShareError::Compression)?.into())
-            }
+
             ShareFormat::Text(_) | ShareFormat::Pointer | ShareFormat::Summary => OutputSink::Text(String::new()),
         };
         let mut table = String::new();
-        if let (OutputSink::Packed(packer), true) = (&mut sink, is_excerpt) {
-            table = excerpt_table(&picked, columns.len());
+        if let (OutputSink::Packed(packer), true) = (&mut sink, has_table) {
+            table = excerpt_table(&picked, columns.len(), digest.as_deref());
             packer.write(table.as_bytes()).map_err(ShareError::Compression)?;
         }
         let (bytes_done, bytes) = (table.len() as u64, table.len() as u64 + bytes);
-        let writer =
-            Self { picked, share_format, masker, sink, is_excerpt, range_index: 0, last_written: 0, bytes, bytes_done };
+        let writer = Self {
+            picked,
+            share_format,
+            masked,
+            base,
+            max_chars: max_chars.unwrap_or(BROWSER_LINK_LIMIT),
+            sink,
+            digest,
+            has_table,
+            has_clipped: false,
+            range_index: 0,
+            last_written: 0,
+            bytes,
+            bytes_done,
+        };
         writer.check_size(if writer.clips_lines() { 0 } else { bytes }).map(|()| writer)
     }
 
@@ -114,9 +140,11 @@ impl ShareWriter {
             let line = start.max(self.last_written + 1);
             let whole = reader.bytes(index.columns.bytes(line))?;
             let (bytes, line_end) = whole.split_at(text::trim_line_end(whole, index.profile.terminator).len());
-            let masked = self.masker.mask(secret_scan, bytes, Some(line));
-            let masked = if self.clips_lines() { clip(masked) } else { masked };
-            self.write(line, &masked, if self.is_excerpt { b"\n" } else { line_end })
+            let masked = self.masked.masker.mask(secret_scan, bytes, Some(line));
+            let clipped = if self.clips_lines() { clip(&masked) } else { None };
+            self.has_clipped |= clipped.is_some();
+            let masked = clipped.map_or(masked, Cow::Owned);
+            self.write(line, &masked, if self.has_table { b"\n" } else { line_end })
                 .map_err(ShareError::Compression)?;
             self.bytes_done += (masked.len() + line_end.len()) as u64;
             (self.last_written, self.range_index) = (line, self.range_index + usize::from(line == end));
@@ -127,7 +155,7 @@ impl ShareWriter {
         {
             let expected =
                 if self.bytes_done < MIN_ESTIMATE_BYTES { 0.0 } else { packer.length() as f64 / self.progress() };
-            if packer.length() > BROWSER_LINK_LIMIT || expected > 2.0 * BROWSER_LINK_LIMIT as f64 {
+            if packer.length() > self.max_chars || expected > 2.0 * self.max_chars as f64 {
                 return Err(ShareError::LinkTooLong);
             }
         }
@@ -156,15 +184,15 @@ impl ShareWriter {
         }
     }
 
-    pub fn finish(
-        mut self,
-        index: &Index,
-        secret_scan: &SecretScan,
-        request: &ShareRequest,
-    ) -> Result<ShareOutput, ShareError> {
-        let (lines, is_excerpt) = (self.picked.count(), self.is_excerpt);
-        let masked = request.link.masked + self.masker.masked_values;
-        let mut link = Link { masked, ..mask_link(&mut self.masker, secret_scan, &request.link) };
+    pub fn finish(mut self, index: &Index) -> Result<ShareOutput, ShareError> {
+        let (lines, has_table) = (self.picked.count(), self.has_table);
+        let is_excerpt = lines < index.columns.len() || self.has_clipped;
+        if let Some(digest) = &self.digest {
+            self.masked.masker.list_placeholders_in(digest);
+        }
+        let MaskedLink { mut link, masker, notes } = self.masked;
+        link.masked = link.masked.saturating_add(masker.masked_values);
+        let masked = link.masked;
         let text = match self.sink {
             OutputSink::Text(text) => text,
             OutputSink::Markdown(markdown) => {
@@ -175,58 +203,25 @@ impl ShareWriter {
             }
             OutputSink::Packed(packer) => {
                 link.origin =
-                    Origin::Carried { excerpt: is_excerpt, data: packer.finish().map_err(ShareError::Compression)? };
+                    Origin::Carried { excerpt: has_table, data: packer.finish().map_err(ShareError::Compression)? };
                 // The packed text is UTF-8, whatever the file was.
                 link.reading.encoding.clear();
-                if is_excerpt {
+                if has_table {
                     pin_time_options(&mut link.reading, index, &self.picked);
                     link.reading.set_level_scale(index.profile.parser.level_scale);
                 }
                 if self.share_format.scope() != Some(ShareScope::Whole) {
-                    // The excerpt holds only lines that passed the filter.
+                    // The filter has chosen the lines already, and would hide the evidence and the marks among them.
                     link.view.clear_filters();
                 }
-                if let ShareFormat::Link(_) = self.share_format {
-                    link_url(&request.base, &link)
-                } else {
-                    link.fragment()
-                }
+                if let ShareFormat::Link(_) = self.share_format { link_url(&self.base, &link) } else { link.fragment() }
             }
         };
-        if matches!(self.share_format, ShareFormat::Link(_)) && text.len() > BROWSER_LINK_LIMIT {
+        if matches!(self.share_format, ShareFormat::Link(_)) && text.len() > self.max_chars {
             return Err(ShareError::LinkTooLong);
         }
-        Ok(ShareOutput { text, lines, is_excerpt, ..output_with_secrets(self.masker, link.name) })
+        Ok(ShareOutput { text, lines, is_excerpt, notes, ..output_with_secrets(masker, link.name) })
     }
-}
-
-/// Makes a link that contains no lines. Its name, search and address are masked, because they may hold secrets.
-pub fn pointer_link(mut masker: Masker, secret_scan: &SecretScan, request: &ShareRequest) -> ShareOutput {
-    let mut link = mask_link(&mut masker, secret_scan, &request.link);
-    if let Origin::Url { address, .. } = &mut link.origin {
-        *address = masker.mask_text(secret_scan, address);
-    }
-    let breaks_address = link.origin != request.link.origin;
-    ShareOutput { text: link_url(&request.base, &link), breaks_address, ..output_with_secrets(masker, link.name) }
-}
-
-pub fn summary(
-    log_ref: LogRef,
-    masked: MaskedLog,
-    secret_scan: &SecretScan,
-    request: &ShareRequest,
-) -> Result<ShareOutput, ShareError> {
-    let (mut masker, copy) = masked.finish();
-    let log_ref =
-        copy.as_ref().map_or(log_ref, |(index, analysis)| LogRef { index, analysis: Some(analysis), ..log_ref });
-    let (name, mut reader) = (masker.mask_text(secret_scan, &request.link.name), log_ref.index.reader());
-    let mut marks = Vec::new();
-    for mark in request.link.view.marks.iter().filter(|mark| (1..=log_ref.index.columns.len()).contains(&mark.start)) {
-        marks.push((mark, reader.with_record(mark.start, |record| record.body.to_owned())?));
-    }
-    let text = super::summary::summary(log_ref, &name, &marks, &mut |text| masker.mask_text(secret_scan, text));
-    masker.retain_listed_in(secret_scan, &text);
-    Ok(ShareOutput { text, ..output_with_secrets(masker, name) })
 }
 
 fn table_heading(index: &Index) -> Result<Option<LineNo>, ReadError> {
@@ -252,35 +247,23 @@ fn pin_time_options(options: &mut ParseOptions, index: &Index, picked: &PickedLi
         (stats.ordered_dates > 0 && timing.other_order.is_none()).then_some(index.profile.parser.dates.order);
 }
 
-fn link_url(base: &str, link: &Link) -> String {
+pub fn link_url(base: &str, link: &Link) -> String {
     format!("{base}#{}", link.fragment())
 }
 
-fn mask_link(masker: &mut Masker, secret_scan: &SecretScan, link: &Link) -> Link {
-    let mut masked = Link { name: masker.mask_text(secret_scan, &link.name), ..link.clone() };
-    masked.reading.layout = masker.mask_text(secret_scan, &link.reading.layout);
-    masked.view.search = masker.mask_search(secret_scan, &link.view.search);
-    for texts in [&mut masked.view.filter.queries, &mut masked.view.highlights] {
-        texts.iter_mut().for_each(|text| *text = masker.mask_search(secret_scan, text));
-        texts.retain(|text| !text.is_empty());
-    }
-    masked.view.marks.iter_mut().for_each(|mark| mark.note = masker.mask_text(secret_scan, &mark.note));
-    masked
-}
-
-fn output_with_secrets(masker: Masker, name: String) -> ShareOutput {
+pub fn output_with_secrets(masker: Masker, name: String) -> ShareOutput {
     ShareOutput { name, secrets: masker.listed, masked_values: masker.masked_values, ..ShareOutput::default() }
 }
 
 /// Removes the middle of a long line. It must run after masking, because the masker cannot recognise half a secret.
-fn clip(bytes: Cow<[u8]>) -> Cow<[u8]> {
-    let decoded = text::decode(&bytes);
+fn clip(bytes: &[u8]) -> Option<Vec<u8>> {
+    let decoded = text::decode(bytes);
     let plain = escapes::strip(&decoded);
     if plain.len() <= CLIPPED_HEAD_BYTES + CLIPPED_TAIL_BYTES + 40 {
-        return bytes;
+        return None;
     }
     let (head, tail) =
         (text::head(&plain, CLIPPED_HEAD_BYTES), &plain[boundary_before(&plain, plain.len() - CLIPPED_TAIL_BYTES)..]);
     let left_out = format::size((plain.len() - head.len() - tail.len()) as u64);
-    format!("{head} […{left_out} left out…] {tail}").into_bytes().into()
+    Some(format!("{head} […{left_out} left out…] {tail}").into_bytes())
 }

@@ -424,7 +424,7 @@ fn a_link_that_fits_in_chat_keeps_the_evidence() {
     let Origin::Carried { data, .. } = Link::parse(shared.text.split_once('#').unwrap().1).unwrap().origin else {
         panic!("no log in it")
     };
-    let (lines, _) =
+    let crate::share::Unpacked { text: lines, .. } =
         crate::share::unpack(data.as_bytes(), logpleat_model::Packing { excerpt: true, in_page: false }).unwrap();
     assert!(shared.lines < 900 && String::from_utf8(lines).unwrap().contains("OOMKilled"));
 }

@@ -5,11 +5,13 @@ mod builds;
 mod bundles;
 mod comparing;
 mod errors;
+mod excerpts;
 #[expect(deprecated, reason = "these tests still call `Log::share`")]
 mod findings;
 mod headers;
 mod layouts;
 mod logs;
+mod masking;
 mod outlines;
 mod parallel_scan;
 mod patterns;

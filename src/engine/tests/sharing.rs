@@ -14,34 +14,37 @@ use super::{
     properties::{any_log, seeded},
     read,
 };
-use crate::{ShareError, share::unpack};
+use crate::{
+    ShareError,
+    share::{Unpacked, unpack},
+};
 
-fn request(share_format: ShareFormat, view: View) -> ShareRequest {
+pub fn request(share_format: ShareFormat, view: View) -> ShareRequest {
     let link = Link { view, ..Link::new(Origin::File(read("x").fingerprint), "oven.log") };
     ShareRequest { link, product: share_format, masking: Masking::default(), base: "https://logs.example/".to_owned() }
 }
 
-fn share(log: impl AsRef<[u8]>, share_format: ShareFormat, view: View) -> ShareOutput {
+pub fn share(log: impl AsRef<[u8]>, share_format: ShareFormat, view: View) -> ShareOutput {
     read(log).export(request(share_format, view)).unwrap()
 }
 
-fn parse_link(address: &str) -> (Link, String, Packing) {
+pub fn parse_link(address: &str) -> (Link, String, Packing) {
     let link = Link::parse(address.split_once('#').unwrap().1).unwrap();
     let Origin::Carried { excerpt, data } = link.origin.clone() else { panic!("no log in {address}") };
     (link, data, Packing { excerpt, in_page: false })
 }
 
-fn receive(address: &str) -> Page {
+pub fn receive(address: &str) -> Page {
     let (link, data, packing) = parse_link(address);
     Page { view: link.view, ..Page::open_as(data, &OpenParams { packing: Some(packing), reading: link.reading }) }
 }
 
 fn text_in(address: &str) -> Vec<u8> {
     let (_, data, packing) = parse_link(address);
-    unpack(data.as_bytes(), packing).unwrap().0
+    unpack(data.as_bytes(), packing).unwrap().text
 }
 
-fn masked(log: &str, masking: Masking) -> String {
+pub fn masked(log: &str, masking: Masking) -> String {
     read(log)
         .export(ShareRequest { masking, ..request(ShareFormat::Text(ShareScope::Whole), View::default()) })
         .unwrap()
@@ -221,7 +224,7 @@ fn each_failure_to_share_has_its_own_error() {
     assert!(matches!(error, ShareError::NoLineFits), "{error}");
 }
 
-fn packed(text: &[u8]) -> String {
+pub fn packed(text: &[u8]) -> String {
     let mut writer = lzma_rust2::XzWriter::new(Vec::new(), lzma_rust2::XzOptions::with_preset(0)).unwrap();
     writer.write_all(text).unwrap();
     URL_SAFE_NO_PAD.encode(writer.finish().unwrap())
@@ -316,8 +319,8 @@ proptest! {
             let out = match share_format {
                 ShareFormat::Link(_) => {
                     let (link, data, packing) = parse_link(&shared.text);
-                    let (bytes, gaps) = unpack(data.as_bytes(), packing).unwrap();
-                    format!("{} {gaps:?} {:?}", String::from_utf8(bytes).unwrap(), link.view)
+                    let Unpacked { text, gaps, digest } = unpack(data.as_bytes(), packing).unwrap();
+                    format!("{} {gaps:?} {digest:?} {:?}", String::from_utf8(text).unwrap(), link.view)
                 }
                 _ => shared.text,
             };

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     finding::MAX_EVIDENCE,
     fold::{Fold, traces},
-    index::RangeStats,
+    index::{Index, RangeStats},
     query::LineSet,
     source::ReadError,
 };
@@ -83,6 +83,29 @@ impl PickedLines {
         }
     }
 
+    /// Adds those of `lines` that the log has, each with the lines that are joined to it.
+    pub fn include(&mut self, index: &Index, lines: impl Iterator<Item = LineNo>) {
+        let columns = &index.columns;
+        let present = lines.filter(|&line| (1..=columns.len()).contains(&line) && !columns.is_absent(line));
+        let mut ranges = std::mem::take(&mut self.ranges);
+        ranges.extend(present.map(|line| (line, columns.last_joined(line))));
+        ranges.sort_unstable();
+        for (start, end) in ranges {
+            match self.ranges.last_mut().filter(|last| last.1 + 1 >= start) {
+                Some(last) => last.1 = last.1.max(end),
+                None => self.ranges.push((start, end)),
+            }
+        }
+    }
+
+    pub fn overlaps(&self, start: LineNo, end: LineNo) -> bool {
+        self.ranges.get(self.ranges.partition_point(|range| range.1 < start)).is_some_and(|range| range.0 <= end)
+    }
+
+    pub fn contains(&self, line: LineNo) -> bool {
+        self.overlaps(line, line)
+    }
+
     /// Returns a copy with these lines, and the same notes.
     pub fn with_lines(&self, lines: &[LineNo]) -> Self {
         let mut lines = lines.to_vec();
@@ -110,13 +133,23 @@ impl PickedLines {
     }
 
     pub fn note(&self, start: LineNo, end: LineNo) -> &str {
-        self.notes.get(&(start, end)).map_or("", String::as_str)
+        // Lines that were added from a fold make its gap shorter.
+        let around = self.notes.range(..=(start, LineNo::MAX)).next_back().filter(|(gap, _)| end <= gap.1);
+        around.map_or("", |(_, note)| note)
     }
 
-    /// Returns up to `max_lines` lines, most important first: the selection, the evidence of findings and marked lines,
-    /// the lines from `anchor` on, the first of each error and warning pattern, the lines around folds, and then the
+    /// Returns up to `max_lines` lines, most important first: the `essential` lines, the selection, the
+    /// evidence, the lines from `anchor` on, the `supporting` lines,
+    /// the first of each error and warning pattern, the lines around folds, and then the
     /// rest by distance from `anchor`.
-    pub fn ranked(&self, log_ref: LogRef, view: &View, anchor: LineNo, max_lines: usize) -> Vec<LineNo> {
+    pub fn ranked(
+        &self,
+        log_ref: LogRef,
+        view: &View,
+        anchor: LineNo,
+        [essential, supporting]: [&[LineNo]; 2],
+        max_lines: usize,
+    ) -> Vec<LineNo> {
         let (columns, mut seen) = (&log_ref.index.columns, HashSet::default());
         let anchor = view.selection.map_or(anchor, |selection| selection.0);
         let selected = view.selection.into_iter().flat_map(|(start, end)| {
@@ -128,19 +161,17 @@ impl PickedLines {
             let pattern = move |line: LineNo| log_ref.analysis?.patterns.of_line(log_ref.index, line);
             self.lines().filter(move |&line| columns.level(line) >= Some(level) && patterns.insert(pattern(line)))
         };
-        let is_picked = |line: &LineNo| {
-            self.ranges.get(self.ranges.partition_point(|range| range.1 < *line)).is_some_and(|range| range.0 <= *line)
-        };
+        let is_picked = |line: &LineNo| self.contains(*line);
         let around_folds = self.notes.keys().flat_map(|&(start, end)| [start - 1, end + 1]).filter(is_picked);
         let before = self.ranges.iter().rev().flat_map(|&(start, end)| (start..=end).rev());
         let mut near: Vec<LineNo> = before.skip_while(|&line| line >= anchor).take(max_lines).collect();
         near.extend(from_anchor().take(max_lines));
         near.sort_on(|line| line.abs_diff(anchor));
 
-        let marked = view.marks.iter().map(|mark| mark.start);
-        let first = selected
-            .chain(evidence(log_ref).chain(marked).filter(is_picked))
-            .chain(from_anchor().take(LINES_PER_GROUP));
+        let first = (essential.iter().copied().filter(is_picked).chain(selected))
+            .chain(evidence(log_ref).filter(is_picked))
+            .chain(from_anchor().take(LINES_PER_GROUP))
+            .chain(supporting.iter().copied().filter(is_picked));
         let first_problems =
             problems(Level::Error).take(LINES_PER_GROUP).chain(problems(Level::Warn).take(LINES_PER_GROUP));
         let all = first.chain(first_problems).chain(around_folds.take(2 * LINES_PER_GROUP)).chain(near);

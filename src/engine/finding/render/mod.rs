@@ -22,17 +22,21 @@ const MAX_LISTED_STATUSES: usize = 4;
 pub fn findings(candidates: &[Candidate], log: &LogText) -> Vec<Finding> {
     let finding = |candidate: &Candidate| {
         let (Sentence { headline, detail }, quoted) = (sentence(candidate, log), &mut |text: &str| format!("“{text}”"));
-        let evidence = |&line: &LineNo| Evidence { line, text: text::shorten(&log.text(line), MAX_EVIDENCE_BYTES) };
+
         Finding {
             kind: candidate.facts.kind(),
             severity: candidate.severity,
             headline: headline.write(quoted),
             detail: detail.write(quoted),
-            evidence: candidate.evidence.iter().map(evidence).collect(),
+            evidence: candidate.evidence.iter().map(|&line| evidence(line, log)).collect(),
             time: candidate.time,
         }
     };
     candidates.iter().map(finding).collect()
+}
+
+pub fn evidence(line: LineNo, log: &LogText) -> Evidence {
+    Evidence { line, text: text::shorten(&log.text(line), MAX_EVIDENCE_BYTES) }
 }
 
 pub fn sentence(candidate: &Candidate, log: &LogText) -> Sentence {

@@ -1,7 +1,7 @@
 //! A chip for each active filter, highlight and column. A click on a chip removes it.
 
 use leptos::prelude::*;
-use logpleat_model::{Criterion, LevelClass, LineNo, Overview, Pipeline, StyledText, View, format};
+use logpleat_model::{Criterion, Overview, View, format};
 
 use crate::{
     components::{icon::Icon, text},
@@ -9,35 +9,7 @@ use crate::{
 };
 
 fn label(criterion: Criterion, view: &View, overview: &Overview) -> String {
-    let filter = &view.filter;
-    let like = |line: LineNo| {
-        let pattern = overview.patterns.iter().chain(&overview.rare_patterns).find(|pattern| pattern.first == line);
-        pattern.map_or(format!("lines like {line}"), |pattern| StyledText::plain_text(&pattern.example))
-    };
-    let level = |&class: &LevelClass| if class == LevelClass::None { "no level" } else { class.name() };
-    let section = || {
-        overview
-            .sections
-            .iter()
-            .find(|section| Some(section.key()) == filter.section)
-            .map_or("one section", |section| &section.title)
-    };
-    let label = match criterion {
-        Criterion::Levels => Some(format!("Level: {}", filter.levels.iter().map(level).collect::<Vec<_>>().join(", "))),
-        Criterion::Time => filter.time.map(|(from, to)| format::time_range(from, to)),
-        Criterion::OnlyLike => filter.only_like.map(|line| format!("Only: {}", like(line))),
-        Criterion::Lines => filter.lines.map(|(start, end)| format!("Only {}", format::line_range(start, end))),
-        Criterion::Section => Some(format!("Only: {}", section())),
-        Criterion::OnlyNew => Some("Not in the good run".to_owned()),
-        Criterion::HideLike(line) => Some(format!("Hide: {}", like(line))),
-        Criterion::Query(at) => filter.queries.get(at).map(|query| {
-            let (verb, bare) = query.strip_prefix('-').map_or(("Only", query.as_str()), |bare| ("Hide", bare));
-            let group = overview.errors.iter().find(|group| group.query() == bare);
-            group.map_or(query.clone(), |group| format!("{verb}: {}", group.title))
-        }),
-        Criterion::Search => Some(Pipeline::split(&view.search).0.to_owned()),
-    };
-    text::printable(&label.unwrap_or_default())
+    text::printable(&view.describe(criterion, overview))
 }
 
 fn chip(label: String, hint: &str, class: String, remove: impl Fn() + Send + 'static) -> AnyView {

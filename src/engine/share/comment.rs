@@ -1,0 +1,43 @@
+//! Writes a bug comment: the findings, the marks, and a link to an excerpt, within one length limit.
+
+use logpleat_model::{Destination, FIRST_FINDINGS, Fingerprint};
+
+use super::summary::{Detail, SummaryWriter};
+use crate::finding::MAX_EVIDENCE;
+
+/// The link gets at least this many characters, or else half of the comment.
+const MIN_LINK_CHARS: usize = 4000;
+const INVITATION: &str = "Open these lines in logpleat";
+
+/// From the fullest text to the briefest.
+const DETAILS: [Detail; 6] = [
+    Detail { findings: FIRST_FINDINGS, evidence: MAX_EVIDENCE, listed: 30 },
+    Detail { findings: FIRST_FINDINGS, evidence: 3, listed: 8 },
+    Detail { findings: 3, evidence: 2, listed: 4 },
+    Detail { findings: 1, evidence: 2, listed: 2 },
+    Detail { findings: 1, evidence: 0, listed: 1 },
+    Detail { findings: 0, evidence: 0, listed: 0 },
+];
+
+/// Returns all of the comment that comes before its link, and how many characters the link may have.
+pub fn text(
+    writer: &mut SummaryWriter,
+    destination: Destination,
+    max_chars: usize,
+    log: &Fingerprint,
+) -> (String, usize) {
+    // On GitHub a reference hides the long address. Its label differs by log, so that two comments can be joined.
+    let invitation = match destination {
+        Destination::GitHub => format!("[{INVITATION}][log-{0}]\n\n[log-{0}]: ", log.hash.get(..6).unwrap_or_default()),
+        _ => format!("{INVITATION}: "),
+    };
+    let (room, mut text) = (max_chars - MIN_LINK_CHARS.min(max_chars / 2), String::new());
+    for detail in DETAILS {
+        text = writer.brief(detail) + &invitation;
+        if text.len() <= room {
+            break;
+        }
+    }
+    let link_chars = max_chars.saturating_sub(text.len() + "\n".len());
+    (text, if destination == Destination::Slack { link_chars.min(destination.link_limit()) } else { link_chars })
+}

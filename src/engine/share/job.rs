@@ -1,0 +1,205 @@
+//! [`ShareJob`] makes one export, a step at a time.
+
+use std::rc::Rc;
+
+use logpleat_model::{
+    CHAT_LINK_LIMIT, ExportForm, ExportRequest, Fingerprint, LineNo, ShareFormat, ShareOutput, ShareReply, ShareScope,
+};
+
+use super::{
+    cache::ShareCache,
+    comment,
+    digest::{self, KeyLines},
+    error::ShareError,
+    fitter::{LengthFitter, MAX_FITTED_LINES},
+    mask::Masker,
+    masked_view::MaskedLink,
+    summary::SummaryWriter,
+    writer::{ShareWriter, WriterSetup, link_url, output_with_secrets},
+};
+use crate::view::{LogRef, PickedLines};
+
+/// GitHub takes 65,536 characters in a comment.
+const MARKDOWN_LIMIT: usize = 60_000;
+/// An excerpt that is fitted to a length has this many lines on each side of the evidence and the marks.
+const CONTEXT_LINES: LineNo = 3;
+/// Few logs compress better than this, so a larger one is not tried whole for a fitted link.
+const MAX_COMPRESSION_RATIO: u64 = 50;
+const NO_ROOM_FOR_MARKS: &str = "The link has no room for every mark and finding. Send a longer link, or the page.";
+
+enum ShareStage {
+    Starting,
+    Writing(Box<ShareWriter>),
+    /// The essential lines are checked at the end. The text goes before the link.
+    Fitting {
+        fitter: Box<LengthFitter>,
+        essential: Vec<LineNo>,
+        text: String,
+    },
+}
+
+pub struct ShareJob {
+    request: ExportRequest,
+    /// Identifies the log for the recipient of an excerpt.
+    fingerprint: Fingerprint,
+    stage: ShareStage,
+    /// The whole log has proved too long for a fitted link.
+    needs_excerpt: bool,
+}
+
+fn working(from: f64, to: f64, share: f64) -> ShareReply {
+    ShareReply::Working { percent: (from + share * (to - from)).min(99.0) as u8 }
+}
+
+impl ShareJob {
+    pub fn new(request: ExportRequest, fingerprint: Fingerprint) -> Self {
+        Self { request, fingerprint, stage: ShareStage::Starting, needs_excerpt: false }
+    }
+
+    /// Does the next piece of work on an analysed log. The job has ended once it returns `Done` or an error.
+    pub fn step(&mut self, log_ref: LogRef, cache: &mut ShareCache) -> Result<ShareReply, ShareError> {
+        match (self.advance(log_ref, cache), &self.request.form) {
+            (Err(ShareError::LinkTooLong), ExportForm::FittedLink(_)) if !self.needs_excerpt => {
+                (self.stage, self.needs_excerpt) = (ShareStage::Starting, true);
+                Ok(working(70.0, 99.0, 0.0))
+            }
+            (Err(ShareError::NoLineFits), &ExportForm::Comment(_, max_chars)) => {
+                Err(ShareError::CommentTooShort { max_chars })
+            }
+            (outcome, _) => outcome,
+        }
+    }
+
+    fn advance(&mut self, log_ref: LogRef, cache: &mut ShareCache) -> Result<ShareReply, ShareError> {
+        let (index, secret_scan) = (log_ref.index, &cache.secret_scan);
+        match std::mem::replace(&mut self.stage, ShareStage::Starting) {
+            ShareStage::Starting => self.start(log_ref, cache),
+            ShareStage::Writing(mut writer) => {
+                if writer.step(index, secret_scan)? {
+                    return writer.finish(index).map(ShareReply::Done);
+                }
+                let reply = writer.take_part().map_or(working(70.0, 99.0, writer.progress()), ShareReply::Part);
+                self.stage = ShareStage::Writing(writer);
+                Ok(reply)
+            }
+            ShareStage::Fitting { mut fitter, essential, text } => {
+                let Some(mut output) = fitter.step(index, secret_scan)? else {
+                    self.stage = ShareStage::Fitting { fitter, essential, text };
+                    return Ok(working(70.0, 99.0, 0.5));
+                };
+                output.notes.extend((!fitter.has_all(&essential)).then(|| NO_ROOM_FOR_MARKS.to_owned()));
+                if !text.is_empty() {
+                    output.text = text + &output.text + "\n";
+                }
+                Ok(ShareReply::Done(output))
+            }
+        }
+    }
+
+    /// The format of the lines, and the most characters that the output may have if it is fitted to a length.
+    fn format(&self, log_ref: LogRef) -> (ShareFormat, Option<usize>) {
+        let chat = ShareFormat::Link(ShareScope::Chat);
+        match self.request.form {
+            ExportForm::Format(format) if format == chat => (chat, Some(CHAT_LINK_LIMIT)),
+            ExportForm::Format(format @ ShareFormat::Markdown(_)) => (format, Some(MARKDOWN_LIMIT)),
+            ExportForm::Format(format) => (format, None),
+            ExportForm::Comment(_, max_chars) => (chat, Some(max_chars)),
+            ExportForm::FittedLink(destination) => {
+                let limit = destination.link_limit();
+                let may_fit =
+                    !self.needs_excerpt && log_ref.index.columns.end() <= limit as u64 * MAX_COMPRESSION_RATIO;
+                if may_fit { (ShareFormat::Link(ShareScope::Whole), None) } else { (chat, Some(limit)) }
+            }
+            _ => (ShareFormat::Pointer, None),
+        }
+    }
+
+    fn start(&mut self, log_ref: LogRef, cache: &mut ShareCache) -> Result<ShareReply, ShareError> {
+        let (request, index, (format, limit)) = (&self.request, log_ref.index, self.format(log_ref));
+        if let Some(progress) = cache.scan_step(log_ref)? {
+            return Ok(working(0.0, 40.0, progress));
+        }
+        let has_digest = needs_digest(log_ref, format);
+        let needs_copy = has_digest || format == ShareFormat::Summary;
+        if needs_copy && let Some(progress) = cache.mask_step(log_ref, &request.masking)? {
+            return Ok(working(40.0, 70.0, progress));
+        }
+        let (secret_scan, masked_log) = (&cache.secret_scan, cache.masked(log_ref));
+        let mut masker = cache.masker().filter(|_| needs_copy).map_or_else(|| Masker::new(&request.masking), Ok)?;
+        if let ExportForm::Texts(texts) = &request.form {
+            let texts = texts.iter().map(|text| masker.mask_text(secret_scan, text)).collect();
+            return Ok(ShareReply::Done(ShareOutput { texts, ..output_with_secrets(masker, String::new()) }));
+        }
+        let mut masked = MaskedLink::new(&request.link, masker, secret_scan, index)?;
+        let Some(scope) = format.scope() else {
+            return Ok(ShareReply::Done(match format {
+                ShareFormat::Summary => summary(masked, masked_log, cache),
+                _ => pointer(masked, &request.base, cache),
+            }));
+        };
+        let (mut text, mut limit) = (String::new(), limit);
+        let mask = &mut |text: &str| masked.masker.mask_text(secret_scan, text);
+        if let ExportForm::Comment(destination, max_chars) = request.form {
+            let mut writer = SummaryWriter::new(masked_log, &masked.link, mask);
+            let (before_link, link_chars) = comment::text(&mut writer, destination, max_chars, &self.fingerprint);
+            (text, limit) = (before_link, Some(link_chars));
+        }
+        let view = &request.link.view;
+        let filtered = if scope == ShareScope::Whole { &Default::default() } else { &masked.link.view };
+        let digest = has_digest.then(|| Rc::new(digest::of_log(masked_log, &self.fingerprint, filtered, mask)));
+        let mut picked = PickedLines::new(log_ref, view, scope)?;
+        let KeyLines { essential, mut supporting } =
+            digest::key_lines(digest.as_deref().unwrap_or(&Default::default()), view);
+        if has_digest {
+            let context = if limit.is_some() && !view.is_filtered() { CONTEXT_LINES } else { 0 };
+            let around = |&line: &LineNo| line.saturating_sub(context)..=line.saturating_add(context);
+            let marked = view.marks.iter().flat_map(|mark| mark.start..=mark.end.min(index.columns.len()));
+            let more: Vec<LineNo> = marked.chain(essential.iter().chain(&supporting).flat_map(around)).collect();
+            supporting.extend(more);
+            picked.include(index, essential.iter().chain(&supporting).copied());
+        }
+        let max_chars =
+            if let ExportForm::FittedLink(destination) = request.form { Some(destination.link_limit()) } else { None };
+        let setup = WriterSetup {
+            format,
+            masked,
+            digest,
+            base: request.base.clone(),
+            max_chars: max_chars.filter(|_| limit.is_none()),
+        };
+        self.stage = match limit {
+            None => ShareStage::Writing(ShareWriter::new(index, picked, setup)?.into()),
+            Some(limit) => {
+                let failure = log_ref.analysis.and_then(|analysis| analysis.overview.failure);
+                let anchor = request.link.at.or(failure).map_or(1, |at| at.line);
+                let ranked = picked.ranked(log_ref, view, anchor, [&essential, &supporting], MAX_FITTED_LINES);
+                ShareStage::Fitting { fitter: LengthFitter::new(setup, picked, ranked, limit).into(), essential, text }
+            }
+        };
+        Ok(working(70.0, 99.0, 0.0))
+    }
+}
+
+/// Whether the recipient's page could not work out from the lines alone what the sender's shows.
+fn needs_digest(log_ref: LogRef, format: ShareFormat) -> bool {
+    let (ShareFormat::Link(scope) | ShareFormat::Page(scope)) = format else { return false };
+    let index = log_ref.index;
+    // An excerpt from a release that wrote no digest knows nothing of its whole log.
+    (index.gaps.is_empty() || index.digest.is_some())
+        && (scope != ShareScope::Whole
+            || index.digest.is_some()
+            || log_ref.run_diff.is_some()
+            || index.text.source.truncation_reason().is_some())
+}
+
+fn pointer(mut masked: MaskedLink, base: &str, cache: &ShareCache) -> ShareOutput {
+    let breaks_address = masked.mask_address(&cache.secret_scan);
+    let MaskedLink { link, masker, notes } = masked;
+    ShareOutput { text: link_url(base, &link), breaks_address, notes, ..output_with_secrets(masker, link.name) }
+}
+
+fn summary(MaskedLink { link, mut masker, .. }: MaskedLink, masked_log: LogRef, cache: &ShareCache) -> ShareOutput {
+    let text = SummaryWriter::new(masked_log, &link, &mut |text| masker.mask_text(&cache.secret_scan, text)).full();
+    masker.list_placeholders_in(&text);
+    ShareOutput { text, ..output_with_secrets(masker, link.name) }
+}

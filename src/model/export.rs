@@ -1,0 +1,74 @@
+//! A request for any export, including those that must fit a length.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{CHAT_LINK_LIMIT, Link, Masking, ShareFormat, ShareRequest};
+
+/// A request to export a log. It is a [`ShareRequest`] with more forms.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ExportRequest {
+    /// The view to share. Its origin is replaced when the output embeds the log.
+    pub link: Link,
+    /// The form of the output.
+    pub form: ExportForm,
+    /// What to mask.
+    pub masking: Masking,
+    /// The address that a link starts with, which counts towards its length.
+    pub base: String,
+}
+
+/// The form of an export.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ExportForm {
+    /// A form that has no length to fit, or a fixed one.
+    Format(ShareFormat),
+    /// The findings, the marks and a link to an excerpt around them, in at most this many characters.
+    Comment(Destination, usize),
+    /// The fullest link that the destination takes: to the whole log, or else to an excerpt.
+    FittedLink(Destination),
+    /// These texts, masked as the log is. The result is [`ShareOutput::texts`](crate::ShareOutput::texts).
+    Texts(Vec<String>),
+}
+
+impl From<ShareRequest> for ExportRequest {
+    fn from(ShareRequest { link, product, masking, base }: ShareRequest) -> Self {
+        Self { link, form: ExportForm::Format(product), masking, base }
+    }
+}
+
+/// Where a comment or a link will be pasted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the variants are the services' names")]
+pub enum Destination {
+    #[default]
+    GitHub,
+    Jira,
+    Slack,
+}
+
+impl Destination {
+    /// Every destination.
+    pub const ALL: &[Self] = &[Self::GitHub, Self::Jira, Self::Slack];
+
+    /// Returns the service's name.
+    pub fn name(self) -> &'static str {
+        ["GitHub", "Jira", "Slack"][self as usize]
+    }
+
+    /// Finds a destination by its name, in any case.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|known| known.name().eq_ignore_ascii_case(name))
+    }
+
+    /// Returns the most characters in a comment. It is below the service's limit, to leave room for the sender's words.
+    pub fn comment_limit(self) -> usize {
+        [63_000, 30_000, 10_000][self as usize]
+    }
+
+    /// Returns the most characters in a link.
+    pub fn link_limit(self) -> usize {
+        if self == Self::Slack { CHAT_LINK_LIMIT } else { self.comment_limit() }
+    }
+}
