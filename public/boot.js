@@ -41,16 +41,21 @@ addEventListener("drop", (event) => onDropOrPaste(event, event.dataTransfer), { 
 addEventListener("paste", (event) => onDropOrPaste(event, event.clipboardData), { signal: started.signal });
 
 try {
+  // The styles need this, and every browser that has it has all else that the page uses.
+  if (!CSS.supports("color", "light-dark(red, red)")) throw new Error("the browser is too old");
   const { default: start } = await import(new URL(tag?.getAttribute("data-js") ?? "", location.href).href);
   await start({ module_or_path: tag?.getAttribute("data-wasm") });
   started.abort();
   passFilesToPage();
 } catch (error) {
   console.error(error);
-  loading?.replaceChildren("logpleat could not start. Reload the page, or try a current browser with WebAssembly on.");
+  loading?.replaceChildren(
+    "logpleat could not start. It needs Chrome or Edge 123, Firefox 128, Safari 17.5 or later, with WebAssembly on. If you have that, reload the page.",
+  );
 }
 
 // Without a service worker, as in a private window, the page only loses its offline copy.
-navigator.serviceWorker?.register("service-worker.js").catch(() => {});
+// The address that the command serves is never used again, so it needs none.
+if (!("served" in document.documentElement.dataset)) navigator.serviceWorker?.register("service-worker.js").catch(() => {});
 
 export {};

@@ -13,6 +13,7 @@ const packed = (role) => [...document.querySelectorAll(`[data-role=${role}]`)].m
 const script = (...parts) => URL.createObjectURL(new Blob(parts, { type: "text/javascript" }));
 
 try {
+  if (!CSS.supports("color", "light-dark(red, red)")) throw new Error("the browser is too old");
   const style = document.createElement("style");
   style.textContent = await new Blob(await Promise.all(packed("style").map(unpack))).text();
   document.head.append(style);
@@ -26,7 +27,7 @@ try {
   console.error(error);
   document
     .getElementById("loading")
-    ?.replaceChildren("logpleat could not start. Download this file again, and open it from disk in a current browser.");
+    ?.replaceChildren("logpleat could not start. Download this file again, and open it from disk in Chrome or Edge 123, Firefox 128, Safari 17.5 or later.");
 }
 
 export {};

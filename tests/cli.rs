@@ -133,7 +133,7 @@ fn lines_reads_standard_input() {
 fn an_unreadable_file_gives_one_line_and_exit_1() {
     for (file, input, cause) in [
         ("no-such.log", &b""[..], "no such file"),
-        ("src", b"", "folder"),
+        ("src/*.none", b"", "matches none"),
         ("-", b"", "empty"),
         ("-", b"\0\x01\x02\x03", "binary"),
     ] {

@@ -1,22 +1,52 @@
 //! `logpleat compare`, as text and as JSON.
 
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+};
 
-use logpleat_model::{FIRST_FINDINGS, PatternChange, RunDiff, format, report};
+use clap::Args;
+use logpleat_model::{FIRST_FINDINGS, ParseOptions, PatternChange, RunDiff, format, report};
 use serde::Serialize;
+
+use crate::{error::CliError, input::NamedLog, mask_args::MaskArgs, output, terminal};
 
 const MAX_ITEMS: usize = 15;
 
+#[derive(Args)]
+pub struct CompareArgs {
+    /// Print one JSON object instead of text
+    #[arg(long)]
+    json: bool,
+    /// The log of a run that went well. The logs in a folder, a glob or an archive are merged.
+    good: PathBuf,
+    /// The log of the run in question
+    bad: PathBuf,
+    /// Accepted as in the other commands. Several logs are always merged here.
+    #[arg(long, hide = true)]
+    merge: bool,
+    #[command(flatten)]
+    masking: MaskArgs,
+}
+
+pub fn run(arguments: &CompareArgs, options: &ParseOptions, out: &mut impl Write) -> Result<(), CliError> {
+    let read = |path: &PathBuf| NamedLog::read(std::slice::from_ref(path), options);
+    let [mut bad, good] = arguments.masking.mask_if_asked([read(&arguments.bad)?, read(&arguments.good)?])?;
+    let diff = bad.log.compare_with(good.log).map_err(CliError::reading(&bad.name))?;
+    let report = CompareReport { version: report::VERSION, diff, findings: bad.log.summary().findings };
+    Ok(if arguments.json { output::write_json(out, &report) } else { report.write_text(out) }?)
+}
+
 #[derive(Serialize)]
-pub struct CompareReport {
-    pub version: u32,
+struct CompareReport {
+    version: u32,
     #[serde(flatten)]
-    pub diff: RunDiff,
-    pub findings: Vec<report::Finding>,
+    diff: RunDiff,
+    findings: Vec<report::Finding>,
 }
 
 impl CompareReport {
-    pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
+    fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
         let RunDiff { new, gone, shifted, values, parting: divergence, remarks, .. } = &self.diff;
         if self.diff.differences() == 0 {
             writeln!(out, "{}", RunDiff::ALIKE)?;
@@ -54,8 +84,11 @@ impl CompareReport {
             ("Left out", remarks.clone()),
         ];
         for (title, items) in lists.iter().filter(|list| !list.1.is_empty()) {
-            writeln!(out, "{title}")?;
-            items.iter().take(MAX_ITEMS).try_for_each(|item| writeln!(out, "  {}", format::printable(item)))?;
+            writeln!(out, "{}", terminal::heading(title))?;
+            items
+                .iter()
+                .take(MAX_ITEMS)
+                .try_for_each(|item| writeln!(out, "{}", terminal::fit(&format!("  {}", format::printable(item)))))?;
             if items.len() > MAX_ITEMS {
                 writeln!(out, "  and {} more", format::number((items.len() - MAX_ITEMS) as u32))?;
             }

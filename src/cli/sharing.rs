@@ -1,40 +1,54 @@
-//! The `summary`, `link` and `html` commands, whose output is masked.
+//! The `link` and `html` commands, whose output is masked.
 
-use std::{
-    env,
-    error::Error,
-    fs,
-    io::{self, Write},
-    path::{Path, PathBuf},
-};
+use std::{io::Write, path::PathBuf};
 
 use clap::Args;
-use flate2::{Compression, write::GzEncoder};
-use logpleat_engine::{Log, ShareError};
-use logpleat_model::{Link, Masking, Origin, ShareFormat, ShareOutput, ShareRequest, ShareScope, format, standalone};
+use logpleat_engine::ShareError;
+use logpleat_model::{
+    ExportForm, ExportRequest, Link, Origin, ParseOptions, ShareFormat, ShareOutput, ShareScope, format, standalone,
+};
+
+use crate::{
+    error::CliError,
+    input::{InputArgs, NamedLog},
+    mask_args::MaskArgs,
+    output,
+    site::Site,
+};
 
 #[derive(Args)]
-pub struct ShareArgs {
-    /// The log, or - for standard input
-    pub file: PathBuf,
+pub struct LinkArgs {
+    /// The address where logpleat is hosted
+    #[arg(long, value_name = "URL", value_parser = parse_base)]
+    base: String,
+    /// Keep the link under 4,000 characters, with the most telling lines
+    #[arg(long, conflicts_with = "folded")]
+    chat: bool,
+    #[command(flatten)]
+    share: ShareArgs,
+}
+
+#[derive(Args)]
+pub struct HtmlArgs {
+    /// The built site [default: the one inside a release binary, or else the checkout's dist folder]
+    #[arg(long, value_name = "FOLDER")]
+    site: Option<PathBuf>,
+    #[command(flatten)]
+    share: ShareArgs,
+}
+
+#[derive(Args)]
+struct ShareArgs {
+    #[command(flatten)]
+    input: InputArgs,
     /// What the recipient's page calls the log [default: the file's name]
     #[arg(long)]
     name: Option<String>,
     /// Share the folded view, not the whole log
     #[arg(long)]
     folded: bool,
-    /// Mask e-mail addresses too
-    #[arg(long)]
-    mask_emails: bool,
-    /// Mask IP addresses too
-    #[arg(long)]
-    mask_ips: bool,
-    /// Mask this text, or this /regex/, too; may be repeated
-    #[arg(long, value_name = "PATTERN")]
-    mask: Vec<String>,
-    /// Leave this value as it is, though it looks secret; may be repeated
-    #[arg(long, value_name = "VALUE")]
-    keep: Vec<String>,
+    #[command(flatten)]
+    masking: MaskArgs,
 }
 
 impl ShareArgs {
@@ -42,82 +56,64 @@ impl ShareArgs {
         if self.folded { ShareScope::Folded } else { ShareScope::Whole }
     }
 
-    fn share(&self, log: &Log, share_format: ShareFormat, base: &str) -> Result<ShareOutput, ShareError> {
-        let mut link = link_to(log, &self.file);
-        link.name = self.name.clone().unwrap_or(link.name);
-        let (patterns, kept) = (self.mask.clone(), self.keep.iter().cloned().collect());
-        let masking = Masking { emails: self.mask_emails, ip_addresses: self.mask_ips, patterns, kept };
-        log.export(ShareRequest { link, product: share_format, masking, base: base.to_owned() })
+    fn read(&self, options: &ParseOptions) -> Result<NamedLog, CliError> {
+        let named = NamedLog::read(&self.input.files, options)?;
+        Ok(NamedLog { title: self.name.clone().unwrap_or(named.title), ..named })
     }
 }
 
-fn link_to(log: &Log, file: &Path) -> Link {
-    // Only the file name is shared, because the rest of the path may be private.
-    let name = file.file_name().filter(|name| *name != "-").map_or("log".into(), |name| name.to_string_lossy());
-    Link { reading: log.parse_options().clone(), ..Link::new(Origin::File(log.fingerprint.clone()), name) }
+pub fn export(
+    NamedLog { log, title, .. }: &NamedLog,
+    form: ExportForm,
+    masking: &MaskArgs,
+    base: &str,
+) -> Result<ShareOutput, ShareError> {
+    let link = Link { reading: log.parse_options().clone(), ..Link::new(Origin::File(log.fingerprint.clone()), title) };
+    log.export_as(ExportRequest { link, form, masking: masking.masking(), base: base.to_owned() })
 }
 
-pub fn summary(log: &Log, file: &Path) -> Result<String, Box<dyn Error>> {
-    let request = ShareRequest {
-        link: link_to(log, file),
-        product: ShareFormat::Summary,
-        masking: Masking::default(),
-        base: String::new(),
-    };
-    Ok(log.export(request)?.text)
+/// Prints a link. If it does not fit, this falls back to a smaller scope, as the page does.
+pub fn link(
+    LinkArgs { base, chat, share }: &LinkArgs,
+    options: &ParseOptions,
+    out: &mut impl Write,
+) -> Result<(), CliError> {
+    let (named, first) = (share.read(options)?, if *chat { ShareScope::Chat } else { share.scope() });
+    let with_scope = |scope| export(&named, ExportForm::Format(ShareFormat::Link(scope)), &share.masking, base);
+    let smaller = [ShareScope::Whole, ShareScope::Folded, ShareScope::Chat]
+        .into_iter()
+        .skip_while(|&scope| scope != first)
+        .skip(1);
+    let shared = smaller.fold(with_scope(first), |outcome, scope| outcome.or_else(|_| with_scope(scope)));
+    Ok(writeln!(out, "{}", report_excerpt(&named, shared.map_err(CliError::sharing(&named.name))?))?)
 }
 
-/// Makes a link. If it does not fit, this falls back to a smaller scope, as the page does.
-pub fn link(log: &Log, options: &ShareArgs, base: &str, chat: bool) -> Result<String, Box<dyn Error>> {
-    let scopes = [ShareScope::Whole, ShareScope::Folded, ShareScope::Chat];
-    let first = if chat { ShareScope::Chat } else { options.scope() };
-    let mut outcome = options.share(log, ShareFormat::Link(first), base);
-    for scope in scopes.into_iter().skip_while(|&scope| scope != first).skip(1) {
-        outcome = outcome.or_else(|_| options.share(log, ShareFormat::Link(scope), base));
+pub fn html(HtmlArgs { site, share }: &HtmlArgs, options: &ParseOptions, out: &mut impl Write) -> Result<(), CliError> {
+    let (viewer, named) = (Site::find(site.as_deref())?.standalone_viewer()?, share.read(options)?);
+    let shared = export(&named, ExportForm::Format(ShareFormat::Page(share.scope())), &share.masking, "");
+    let fragment = report_excerpt(&named, shared.map_err(CliError::sharing(&named.name))?);
+    Ok(out.write_all(standalone::page(&viewer, &fragment).as_bytes())?)
+}
+
+/// Like `report_masking`, and also says how many lines were left out.
+fn report_excerpt(named: &NamedLog, shared: ShareOutput) -> String {
+    let all = named.log.progress().lines();
+    if shared.lines < all {
+        output::note(&format!(
+            "this is an excerpt, {} of {}",
+            format::number(shared.lines),
+            format::count(all, "line")
+        ));
     }
-    Ok(print_notes(log, outcome?) + "\n")
+    report_masking(shared)
 }
 
-pub fn html(log: &Log, options: &ShareArgs, site: Option<&Path>) -> Result<String, Box<dyn Error>> {
-    let viewer_html = viewer_html(site)?;
-    Ok(standalone::page(&viewer_html, &print_notes(log, options.share(log, ShareFormat::Page(options.scope()), "")?)))
-}
-
-/// Says on standard error how much was left out and masked, but never the values. Returns the output's text.
-fn print_notes(log: &Log, output: ShareOutput) -> String {
-    if output.lines < log.progress().lines() {
-        let all = format::count(log.progress().lines(), "line");
-        eprintln!("logpleat: this is an excerpt, {} of {all}", format::number(output.lines));
+/// Says on standard error how many values were masked, but never which. Returns the output's text.
+pub fn report_masking(shared: ShareOutput) -> String {
+    if shared.masked_values > 0 {
+        output::note(&format!("masked {}; detection is best effort", format::count(shared.masked_values, "value")));
     }
-    if output.masked_values > 0 {
-        eprintln!("logpleat: masked {}; detection is best effort", format::count(output.masked_values, "value"));
-    }
-    output.text
-}
-
-fn viewer_html(site: Option<&Path>) -> Result<String, String> {
-    let beside_the_build = env::current_exe().ok().and_then(|binary| Some(binary.ancestors().nth(3)?.join("dist")));
-    let site = site.map(Path::to_owned).or(beside_the_build.filter(|dist| dist.is_dir())).unwrap_or("dist".into());
-    let assemble = || -> io::Result<String> {
-        let list = fs::read_to_string(site.join(standalone::SITE_LIST))?;
-        let element = |(role, name): (&str, &str)| {
-            let content = fs::read(site.join(name))?;
-            Ok(standalone::element(role, &if standalone::is_loader(role) { content } else { gzip(&content)? }))
-        };
-        standalone::files(&list).map(element).collect()
-    };
-    assemble().map_err(|_| {
-        format!(
-            "There is no built site in {}. Build it with ./run build, and name its dist folder with --site.",
-            site.display()
-        )
-    })
-}
-
-fn gzip(bytes: &[u8]) -> io::Result<Vec<u8>> {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
-    encoder.write_all(bytes)?;
-    encoder.finish()
+    shared.text
 }
 
 pub fn parse_base(address: &str) -> Result<String, String> {

@@ -6,6 +6,7 @@
 //! | [`Source`] | Gives random access to a log's bytes. `Vec<u8>` implements it. |
 //! | [`Log`] | Reads a whole source in one call, and then summarises, searches, compares or exports it. |
 //! | [`Service`] | Reads a source a step at a time, and serves rows meanwhile. The page uses this. |
+//! | [`LineStream`] | Gives a log's lines while it is still being written. |
 //! | [`LogMasker`] | Gives copies of logs with their secrets masked. |
 //! | [`ScanWorker`] | Scans part of a large file on another thread, for a `Service`. |
 //! | [`Bundle`] | Lists, searches and merges several files and archives. |
@@ -140,7 +141,7 @@ pub use bundle::{Bundle, BundleOutput};
 #[allow(deprecated)]
 pub use deprecated::*;
 pub use index::OpenError;
-pub use log::{Log, LogMasker, ScanStep, ScanWorker};
+pub use log::{LineStream, Log, LogMasker, ScanStep, ScanWorker};
 pub use query::set_local_zone;
 pub use service::{Service, Warmup};
 pub use share::ShareError;

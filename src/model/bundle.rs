@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{LevelCounts, Millis, Severity, TimeStats, quantity};
+use crate::{FileFinding, LevelCounts, Millis, Severity, TimeStats, quantity};
 
 /// The most files that one merge takes. The limit exists because each file's index stays in memory.
 pub const MAX_MERGED_FILES: usize = 200;
@@ -37,7 +37,7 @@ pub enum MemberState {
 }
 
 /// What the file list shows about one log of a bundle.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FileSummary {
     /// The records by level.
     pub counts: LevelCounts,
@@ -49,12 +49,21 @@ pub struct FileSummary {
     pub finding: Option<(Severity, String)>,
     /// Why part of the file is missing, if it is truncated.
     pub shortfall: Option<String>,
+    /// The top findings.
+    pub findings: Vec<FileFinding>,
+    /// Whether the file is configuration or a manifest, and no log.
+    pub is_configuration: bool,
 }
 
 impl Member {
     /// Returns the summary if the member has been read as a log.
     pub fn digest(&self) -> Option<&FileSummary> {
         if let MemberState::Log(summary) = &self.state { Some(summary) } else { None }
+    }
+
+    /// Returns whether the member has been read, and is configuration or a manifest.
+    pub fn is_configuration(&self) -> bool {
+        self.digest().is_some_and(|summary| summary.is_configuration)
     }
 
     /// Returns whether the member is a log, or is unread and could be one.

@@ -124,11 +124,13 @@ pub fn line_range(start: u32, end: u32) -> String {
     if start == end { format!("line {start}") } else { format!("lines {start} to {end}") }
 }
 
+/// Returns whether a character could control a terminal, or change the direction of the text after it.
+pub fn needs_escape(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// Escapes control and text-direction characters, so that log text cannot control a terminal.
 pub fn printable(text: &str) -> String {
-    let needs_escape = |character: char| {
-        character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
     text.chars()
         .map(
             |character| {

@@ -35,6 +35,7 @@
 #![warn(missing_docs)]
 
 mod bundle;
+mod bundle_verdict;
 mod criterion;
 mod deprecated;
 mod excerpt;
@@ -58,6 +59,8 @@ mod remote;
 pub mod report;
 mod rows;
 mod run_diff;
+#[doc(hidden)]
+pub mod served;
 mod settings;
 mod share;
 mod slots;
@@ -72,6 +75,7 @@ pub use bundle::{
     BundleReply, BundleRequest, BundleUpdate, FileSummary, MAX_MERGED_FILES, Member, MemberState, offset_name,
     parse_offset,
 };
+pub use bundle_verdict::{BundleFinding, FileFinding, bundle_verdict};
 #[allow(deprecated)]
 pub use deprecated::*;
 pub use excerpt::WholeLog;

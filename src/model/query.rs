@@ -153,6 +153,11 @@ impl Query {
         self.root.accepts(term_matches)
     }
 
+    /// Returns whether a term has a key such as `$2`, which has no value until the log is analysed.
+    pub fn needs_analysis(&self) -> bool {
+        self.terms.iter().any(|term| matches!(term, Term::Field(test) if test.key.starts_with('$')))
+    }
+
     /// Returns the indices of the terms that are not negated.
     pub fn wanted_terms(&self) -> Vec<usize> {
         let mut wanted = Vec::new();

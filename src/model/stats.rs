@@ -114,13 +114,6 @@ impl StatsTable {
     /// A chart divides its axis into this many slices.
     pub const CHART_BINS: usize = 180;
 
-    /// Returns the table with the log's text in it changed, as by masking.
-    pub fn map_text(&self, change: &dyn Fn(&str) -> String) -> Self {
-        let mut table = self.clone();
-        table.rows.iter_mut().flat_map(|row| row.keys.iter_mut().flatten()).for_each(|key| *key = change(key));
-        table
-    }
-
     /// Sorts the rows and keeps as many as the pipeline says. The row for other groups stays last.
     pub fn arrange(&mut self, pipeline: &Pipeline) {
         let named = |(name, is_descending): &(String, bool)| {

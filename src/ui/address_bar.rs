@@ -87,7 +87,11 @@ fn write_history(link: Option<&Link>, as_new_entry: bool) {
     };
     let page = current.split('#').next().unwrap_or_default();
     let address = link.map_or(page.to_owned(), |link| format!("{page}#{}", link.fragment()));
-    let change =
-        if as_new_entry { web_sys::History::push_state_with_url } else { web_sys::History::replace_state_with_url };
+    // A frame's entries would join the history of the page around it.
+    let change = if as_new_entry && !crate::site::is_embedded() {
+        web_sys::History::push_state_with_url
+    } else {
+        web_sys::History::replace_state_with_url
+    };
     change(&history, &JsValue::TRUE, "", Some(&address)).ok();
 }

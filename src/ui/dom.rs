@@ -54,6 +54,12 @@ pub fn target_matches(event: &Event, selector: &str) -> bool {
 
 /// Scrolls as little as possible to show `element`, once pending changes are drawn.
 pub fn scroll_into_view(element: &Element) {
+    // In a frame, the browser would scroll the page around it too.
+    if crate::site::is_embedded() {
+        let (element, list) =
+            (element.clone(), element.closest(".tab-panel, .findings-body, [role=listbox]").ok().flatten());
+        return request_animation_frame(move || list.iter().for_each(|list| scroll_list_to(list, &element)));
+    }
     let (element, options) = (element.clone(), web_sys::ScrollIntoViewOptions::new());
     options.set_block(web_sys::ScrollLogicalPosition::Nearest);
     request_animation_frame(move || element.scroll_into_view_with_scroll_into_view_options(&options));
@@ -71,8 +77,12 @@ pub fn is_touch_screen() -> bool {
     window().match_media("(hover: none) and (pointer: coarse)").ok().flatten().is_some_and(|query| query.matches())
 }
 
+pub fn has_match(selector: &str) -> bool {
+    document().query_selector(selector).is_ok_and(|found| found.is_some())
+}
+
 pub fn has_dialog() -> bool {
-    document().query_selector("dialog[open]").is_ok_and(|open| open.is_some())
+    has_match("dialog[open]")
 }
 
 pub fn is_anything_focused() -> bool {
@@ -136,8 +146,20 @@ pub fn save(name: &str, content: &Blob) {
     set_timeout(move || drop(Url::revoke_object_url(&address)), std::time::Duration::from_secs(60));
 }
 
-/// Copies to the clipboard, and returns whether the browser allowed that. A page without HTTPS has no clipboard.
-pub async fn copy(text: &str) -> bool {
-    window().is_secure_context()
-        && wasm_bindgen_futures::JsFuture::from(window().navigator().clipboard().write_text(text)).await.is_ok()
+pub async fn sleep(duration: std::time::Duration) {
+    let timer =
+        js_sys::Promise::new(&mut |resolve, _| set_timeout(move || drop(resolve.call0(&JsValue::NULL)), duration));
+    _ = wasm_bindgen_futures::JsFuture::from(timer).await;
+}
+
+/// Scrolls the elements that match `selector` back to where they are now, once they have been drawn anew.
+pub fn keep_scroll_offsets(selector: &'static str) {
+    let elements = move || {
+        let all = document().query_selector_all(selector).ok();
+        all.into_iter().flat_map(|all| (0..all.length()).filter_map(move |at| all.item(at)?.dyn_into::<Element>().ok()))
+    };
+    let offsets: Vec<i32> = elements().map(|element| element.scroll_top()).collect();
+    request_animation_frame(move || {
+        elements().zip(offsets).for_each(|(element, offset)| element.set_scroll_top(offset))
+    });
 }

@@ -17,6 +17,8 @@
 //! ```
 
 mod address_bar;
+mod blob_builder;
+mod clipboard;
 mod components;
 #[cfg(test)]
 mod doc_example;

@@ -2,7 +2,7 @@
 
 use js_sys::Uint8Array;
 use leptos::prelude::{document, window};
-use logpleat_model::standalone;
+use logpleat_model::{served, standalone};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, ReadableWritablePair, Response};
@@ -35,16 +35,27 @@ pub fn is_standalone() -> bool {
     document().get_element_by_id(standalone::VIEWER_ID).is_some()
 }
 
+/// Whether the page is in another page's frame.
+pub fn is_embedded() -> bool {
+    window().parent().ok().flatten().is_some_and(|parent| parent != window())
+}
+
+/// Whether `logpleat open` serves the page.
+pub fn is_served() -> bool {
+    document().document_element().is_some_and(|root| root.has_attribute(served::ATTRIBUTE))
+}
+
 pub fn embedded_link() -> Option<String> {
     document().get_element_by_id(standalone::LINK_ID)?.text_content()
 }
 
-pub async fn fetch(file: &str) -> Result<Blob, JsValue> {
+pub async fn response(file: &str) -> Result<Response, JsValue> {
     let response: Response = JsFuture::from(window().fetch_with_str(file)).await?.dyn_into()?;
-    if !response.ok() {
-        return Err(response.status().into());
-    }
-    JsFuture::from(response.blob()?).await?.dyn_into()
+    if response.ok() { Ok(response) } else { Err(response.status().into()) }
+}
+
+pub async fn fetch(file: &str) -> Result<Blob, JsValue> {
+    JsFuture::from(response(file).await?.blob()?).await?.dyn_into()
 }
 
 pub async fn bytes(blob: &Blob) -> Result<Vec<u8>, JsValue> {

@@ -4,7 +4,7 @@
 
 use std::cell::RefCell;
 
-use js_sys::Array;
+use js_sys::{Array, Uint8Array};
 use leptos::prelude::*;
 use logpleat_model::{ExploreRequest, ExportRequest, OpenParams, Request};
 use logpleat_wire::{FromWorker, LogBlob, ScanSetup, ToWorker, from_js, to_js};
@@ -65,6 +65,14 @@ impl WorkerHandle {
         self.post(&ToWorker::Export(ticket, request.into()));
     }
 
+    pub fn append(self, bytes: Uint8Array) {
+        self.post(&ToWorker::Append(bytes));
+    }
+
+    pub fn end_input(self) {
+        self.post(&ToWorker::EndInput);
+    }
+
     pub fn compare(self, id: u32, log: LogBlob) {
         self.post(&ToWorker::Compare { id, log });
     }
@@ -78,7 +86,7 @@ impl WorkerHandle {
     /// Sends a log to be opened. Returns false if no worker could be started.
     ///
     /// With `needs_new_worker`, the log goes to a second worker, and the current one serves the shown log meanwhile.
-    pub fn open(self, id: u32, log: LogBlob, params: OpenParams, needs_new_worker: bool) -> bool {
+    pub fn open(self, id: u32, log: LogBlob, params: OpenParams, is_live: bool, needs_new_worker: bool) -> bool {
         if self.0.read_value().current.is_none() {
             self.restart();
         }
@@ -89,7 +97,7 @@ impl WorkerHandle {
         let Some(worker) = workers.next.as_ref().map(|(next, _)| next).or(workers.current.as_ref()) else {
             return false;
         };
-        worker.post(&ToWorker::Open { id, log, params });
+        worker.post(&ToWorker::Open { id, log, params, is_live });
         true
     }
 

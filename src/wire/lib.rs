@@ -47,7 +47,11 @@ pub enum ToWorker {
         log: LogBlob,
         #[serde(with = "postcard_bytes")]
         params: OpenParams,
+        /// The log is still being written, and `Append` brings the rest.
+        is_live: bool,
     },
+    Append(#[serde(with = "preserve")] Uint8Array),
+    EndInput,
     /// Compares the open log with a good run. `id` comes back in [`Reply::Comparing`].
     Compare {
         id: u32,

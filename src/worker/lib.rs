@@ -25,6 +25,7 @@ mod deadline;
 mod doc_example;
 mod main_role;
 mod read_ahead;
+mod refresh_timer;
 mod scan_role;
 mod throttle;
 mod wake_up;
@@ -87,16 +88,18 @@ pub fn receive(data: JsValue) -> Result<(), JsError> {
 fn dispatch(role: &mut Option<WorkerRole>, message: ToWorker) -> Result<(), JsError> {
     use WorkerRole::{Bundle, Main, Scan, Warmup};
     match (message, &mut *role) {
-        (ToWorker::Open { id, log, params }, Some(Main(main))) => main.open(id, log, params),
+        (ToWorker::Open { id, log, params, is_live }, Some(Main(main))) => main.open(id, log, params, is_live),
+        (ToWorker::Append(bytes), Some(Main(main))) => main.service.append(&bytes.to_vec()),
+        (ToWorker::EndInput, Some(Main(main))) => main.service.end_input(),
         (ToWorker::Compare { id, log }, Some(Main(main))) => main.compare(id, log),
-        (ToWorker::Request(request), Some(Main(main))) => main.handle(request),
-        (ToWorker::Explore(request), Some(Main(main))) => main.explore(request),
-        (ToWorker::Export(ticket, request), Some(Main(main))) => main.export(ticket, *request),
+        (ToWorker::Request(request), Some(Main(main))) => main.service.handle(request),
+        (ToWorker::Explore(request), Some(Main(main))) => main.service.explore(request),
+        (ToWorker::Export(ticket, request), Some(Main(main))) => main.service.export(ticket, *request),
         (ToWorker::ScanJob(job), Some(Scan(scan))) => scan.start_job(job),
         (ToWorker::BundleRequest(request), Some(Bundle(bundle))) => bundle.handle(request),
-        (ToWorker::Open { id, log, params }, None | Some(Warmup(_))) => {
+        (ToWorker::Open { id, log, params, is_live }, None | Some(Warmup(_))) => {
             let mut main = Box::<MainRole>::default();
-            main.open(id, log, params);
+            main.open(id, log, params, is_live);
             *role = Some(Main(main));
         }
         (ToWorker::StartScan(setup), None | Some(Warmup(_))) => *role = Some(Scan(Box::new(ScanRole::new(setup)))),

@@ -2,12 +2,13 @@
 
 use js_sys::Date;
 use logpleat_engine::Service;
-use logpleat_model::{ExploreRequest, ExportRequest, OpenParams, Reply, Request};
+use logpleat_model::{OpenParams, Reply};
 use logpleat_wire::{FromWorker, LogBlob};
 use web_sys::Blob;
 
 use crate::{
-    blob_source::BlobSource, post_reply, post_to_page, throttle::ReplyThrottle, wake_up, worker_pool::WorkerPool,
+    blob_source::BlobSource, post_reply, post_to_page, refresh_timer::RefreshTimer, throttle::ReplyThrottle, wake_up,
+    worker_pool::WorkerPool,
 };
 
 /// How long to work before looking for a newer message.
@@ -15,7 +16,8 @@ const SLICE_MILLIS: f64 = 10.0;
 
 #[derive(Default)]
 pub struct MainRole {
-    service: Service,
+    pub service: Service,
+    refresh_timer: RefreshTimer,
     throttle: ReplyThrottle,
     pool: Option<WorkerPool>,
     /// The newest log, from the message that opens it until it is shown.
@@ -25,7 +27,11 @@ pub struct MainRole {
 }
 
 impl MainRole {
-    pub fn open(&mut self, id: u32, log: LogBlob, params: OpenParams) {
+    pub fn open(&mut self, id: u32, log: LogBlob, params: OpenParams, is_live: bool) {
+        if is_live {
+            self.opening = None;
+            return self.service.open_live(id, Box::new(BlobSource::for_viewing(log)), &params.reading);
+        }
         let blob = log.blob.clone();
         self.service.open(id, Box::new(BlobSource::for_viewing(log)), &params);
         self.opening = Some((blob, params));
@@ -40,20 +46,16 @@ impl MainRole {
         self.service.compare(Box::new(BlobSource::for_viewing(good_run)));
     }
 
-    pub fn handle(&mut self, request: Request) {
-        self.service.handle(request);
-    }
-
-    pub fn explore(&mut self, request: ExploreRequest) {
-        self.service.explore(request);
-    }
-
-    pub fn export(&mut self, ticket: u32, request: ExportRequest) {
-        self.service.export(ticket, request);
-    }
-
     pub fn work(&mut self) {
-        let deadline = Date::now() + SLICE_MILLIS;
+        let start = Date::now();
+        if self.refresh_timer.take_if_due() {
+            self.service.refresh_live();
+        }
+        self.work_until(start + SLICE_MILLIS);
+        self.refresh_timer.add_work(Date::now() - start);
+    }
+
+    fn work_until(&mut self, deadline: f64) {
         loop {
             if !self.service.wants_scan_workers() {
                 self.pool = None;
@@ -65,6 +67,9 @@ impl MainRole {
             for reply in self.service.take_replies() {
                 let is_opened = matches!(reply, Reply::Opened { .. });
                 let is_partial_overview = matches!(reply, Reply::Glimpsed(_));
+                if matches!(reply, Reply::Analysed(_)) {
+                    self.refresh_timer.restart();
+                }
                 self.post(reply);
                 if is_opened {
                     (self.pool, self.awaiting_pool) = (None, self.opening.take());

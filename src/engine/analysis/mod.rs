@@ -42,6 +42,8 @@ const MAX_LINES_TO_REASON: u32 = 10;
 /// Everything that is known about a log beyond its index.
 #[derive(Debug, Default)]
 pub struct Analysis {
+    /// How many lines were analysed. A growing log may have more by now.
+    pub lines: LineNo,
     pub patterns: Patterns,
     /// Repeats and documents, sorted. They never overlap, and each is wholly inside or outside any section.
     pub folds: Vec<Fold>,
@@ -345,6 +347,7 @@ impl Analysis {
     }
 
     fn start_outline(&mut self, index: &Index) {
+        self.lines = index.columns.len();
         self.outline = Outline::of_markers(index, self.overview.is_partial);
         if let Some(digest) = index.digest.as_ref().filter(|_| !index.gaps.is_empty()) {
             self.outline.adopt(excerpt::outline(digest, index), digest.tally(), digest.times.is_some());

@@ -19,6 +19,7 @@ pub struct ChosenMember {
     pub content: MemberContent,
     /// The amount to add to the member's times.
     pub offset: Millis,
+    pub options: ParseOptions,
 }
 
 /// Produces the log's bytes a step at a time. Its errors are messages for the user.
@@ -37,7 +38,10 @@ fn prefix_path(path: &str, error: impl std::fmt::Display) -> String {
 impl ChosenMember {
     fn open(&self, year: Option<i16>) -> Result<Log, String> {
         let file = self.content.file().map_err(|error| prefix_path(&self.path, error))?;
-        let params = OpenParams { packing: None, reading: ParseOptions { year, ..ParseOptions::default() } };
+        let params = OpenParams {
+            packing: None,
+            reading: ParseOptions { year: year.or(self.options.year), ..self.options.clone() },
+        };
         Log::open(Box::new(file), &params).map_err(|error| prefix_path(&self.path, error))
     }
 }

@@ -7,6 +7,7 @@
 mod assemble;
 mod content;
 mod merge;
+mod summary;
 mod tar;
 mod zip;
 
@@ -15,7 +16,7 @@ use std::{
     rc::Rc,
 };
 
-use logpleat_model::{BundleRequest, BundleUpdate, FileSummary, Member, MemberState, Millis, OpenParams, format};
+use logpleat_model::{BundleRequest, BundleUpdate, Member, MemberState, Millis, OpenParams, ParseOptions, format};
 
 use self::{
     assemble::{ChosenMember, LogAssembler},
@@ -51,6 +52,7 @@ pub struct Bundle {
     current_log: Option<(usize, Box<Log>)>,
     query: String,
     is_paused: bool,
+    options: ParseOptions,
     assembler: Option<Result<LogAssembler, String>>,
     truncation_reason: Option<String>,
 }
@@ -93,7 +95,12 @@ impl Bundle {
             BundleRequest::Compose(picks) => {
                 let chosen = |&(at, offset): &(u32, Millis)| {
                     let (content, _) = self.contents.get(at as usize)?.clone()?;
-                    Some(ChosenMember { path: self.members[at as usize].path.clone(), content, offset })
+                    Some(ChosenMember {
+                        path: self.members[at as usize].path.clone(),
+                        content,
+                        offset,
+                        options: self.options.clone(),
+                    })
                 };
                 let chosen: Vec<ChosenMember> = picks.iter().filter_map(chosen).collect();
                 self.assembler = (!chosen.is_empty()).then(|| LogAssembler::new(chosen));
@@ -132,6 +139,32 @@ impl Bundle {
             Err(error) => self.set_state(at, MemberState::Faulty(error.to_string())),
         }
         BundleOutput::Worked
+    }
+
+    /// Overrides what is detected in each member. Call it before the first step.
+    pub fn set_parse_options(&mut self, options: ParseOptions) {
+        self.options = options;
+    }
+
+    /// Returns all members that are known so far.
+    pub fn members(&self) -> &[Member] {
+        &self.members
+    }
+
+    /// Lists and reads all members in one call. `on_log` gets each analysed log, and how many members are left.
+    pub fn read_all(&mut self, on_log: &mut dyn FnMut(&Log, usize)) {
+        while !matches!(self.step(), BundleOutput::Idle) {
+            if let Some((_, log)) = self.current_log.as_ref().filter(|(_, log)| log.analysis().is_some()) {
+                on_log(log, self.queue.len());
+            }
+        }
+    }
+
+    /// Reads and analyses the member with this index again.
+    pub fn read_member(&self, member: u32) -> Result<Log, OpenError> {
+        let missing = || ReadError("The bundle has no such file.".to_owned());
+        let (content, _) = self.contents.get(member as usize).and_then(Option::as_ref).ok_or_else(missing)?;
+        Log::read_with_options(Box::new(content.file()?), self.options.clone())
     }
 
     /// Returns why part of the most recently composed log is missing, if it is.
@@ -197,7 +230,10 @@ impl Bundle {
         let Some((content, depth)) = self.contents[at].clone() else { return Ok(()) };
         match content.open()? {
             OpenedMember::File(file) => {
-                self.current_log = Some((at, Box::new(Log::open(Box::new(file), &OpenParams::default())?)))
+                self.current_log = Some((
+                    at,
+                    Box::new(Log::open(Box::new(file), &OpenParams { packing: None, reading: self.options.clone() })?),
+                ))
             }
             _ if depth >= MAX_DEPTH => Err(ReadError(format!(
                 "It is an archive inside {MAX_DEPTH} others, which is too deep. Unpack it, then open that."
@@ -242,16 +278,7 @@ impl Bundle {
             self.changed.insert(at as u32);
         }
         if let Some(analysis) = log.analysis() {
-            let (stats, index) = (log.index.columns.total(), &log.index);
-            let finding = analysis.overview.findings.first().map(|finding| (finding.severity, finding.sentence()));
-            let times = if index.profile.timing.is_uptime { None } else { stats.times };
-            let summary = FileSummary {
-                counts: stats.counts,
-                times,
-                clock: index.stats.clock,
-                finding,
-                shortfall: index.text.source.truncation_reason(),
-            };
+            let summary = summary::of(&self.members[at].path, &log.index, analysis);
             self.set_state(at, MemberState::Log(summary));
         }
         Ok(())

@@ -11,11 +11,14 @@ const MAX_SEGMENTS: usize = 2000;
 pub fn sections(markers: &Markers, lines: &dyn LineLookup, files: &[(LineNo, u16)]) -> DialectSections {
     let position = |line: LineNo| files.partition_point(|change| change.0 <= line).saturating_sub(1);
     let numbers: std::collections::BTreeSet<u16> =
-        markers.lines().into_iter().map(|line| files[position(line)].1).collect();
+        markers.lines_from(1).into_iter().map(|line| files[position(line)].1).collect();
     let mut all = DialectSections::default();
     for file in numbers {
         let is_own = |marker: &&MarkerLine| files[position(marker.line)].1 == file;
-        let own = Markers(markers.0.each_ref().map(|markers| markers.iter().filter(is_own).cloned().collect()));
+        let own = Markers(
+            markers.0.each_ref().map(|markers| markers.iter().filter(is_own).cloned().collect()),
+            Default::default(),
+        );
         let found = own.sections(lines, &[]);
         all.hidden_markers.extend(found.hidden_markers);
         all.add_tally(found.tally);

@@ -64,8 +64,11 @@ static DIALECTS: [Dialect; 29] = [
 const CI_DIALECTS: usize = 7;
 const PLAIN: usize = DIALECTS.len() - 1;
 
-/// Past this many markers of one dialect, only those that may mention a failure are kept, up to twice as many in all.
+/// Past this many markers of one dialect, only the last ones and those around a possible failure are kept.
 const MAX_MARKERS: usize = 100_000;
+const MAX_MARKERS_WITH_FAILURES: usize = 4 * MAX_MARKERS;
+/// How many markers are kept on each side of a failure, so that its section has a start and an end.
+const CONTEXT_MARKERS: usize = 12;
 const MAX_MARKER_BYTES: usize = 700;
 
 struct Dialect {
@@ -99,9 +102,9 @@ pub struct MarkerLine {
     text: Box<str>,
 }
 
-/// The candidate markers of each dialect, in line order.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Markers([Vec<MarkerLine>; DIALECTS.len()]);
+/// The candidate markers of each dialect, in line order, and for each dialect how many of them must stay.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Markers([Vec<MarkerLine>; DIALECTS.len()], #[serde(skip)] [usize; DIALECTS.len()]);
 
 /// For each first byte, a bit for each dialect that has a prefix starting with it.
 static DIALECTS_BY_FIRST_BYTE: LazyLock<[u32; 256]> = LazyLock::new(|| {
@@ -140,12 +143,17 @@ impl Markers {
 
     /// Adds the markers of a chunk that starts after line `base`.
     pub fn append(&mut self, chunk: Self, base: LineNo) {
-        for (kept, found) in self.0.iter_mut().zip(chunk.0) {
+        for ((kept, protected), found) in self.0.iter_mut().zip(&mut self.1).zip(chunk.0) {
             for marker in found {
-                if kept.len() < MAX_MARKERS
-                    || (kept.len() < 2 * MAX_MARKERS && lexicon::may_mention_failure(&marker.text))
-                {
-                    kept.push(MarkerLine { line: marker.line + base, ..marker });
+                let is_near_cap = kept.len() + CONTEXT_MARKERS >= MAX_MARKERS;
+                if is_near_cap && kept.len() < MAX_MARKERS_WITH_FAILURES && lexicon::may_mention_failure(&marker.text) {
+                    *protected = kept.len() + 1 + CONTEXT_MARKERS;
+                }
+                kept.push(MarkerLine { line: marker.line + base, ..marker });
+                // The newest markers wait at the end, because a failure may yet follow them.
+                let first_waiting = MAX_MARKERS.max(*protected);
+                if kept.len() > first_waiting + CONTEXT_MARKERS {
+                    kept.remove(first_waiting);
                 }
             }
         }
@@ -160,9 +168,10 @@ impl Markers {
         self.0[..PLAIN].iter().any(|markers| markers.len() >= MAX_MARKERS)
     }
 
-    /// Returns the lines of the candidates of all tools' dialects, sorted.
-    pub fn lines(&self) -> Vec<LineNo> {
-        let mut lines: Vec<LineNo> = self.0[..PLAIN].iter().flatten().map(|marker| marker.line).collect();
+    /// Returns the lines of the candidates of all tools' dialects from line `first` on, sorted.
+    pub fn lines_from(&self, first: LineNo) -> Vec<LineNo> {
+        let later = self.0[..PLAIN].iter().flat_map(|all| &all[all.partition_point(|marker| marker.line < first)..]);
+        let mut lines: Vec<LineNo> = later.map(|marker| marker.line).collect();
         lines.sort_unstable();
         lines
     }

@@ -11,6 +11,7 @@ mod chunk;
 mod chunk_shapes;
 mod columns;
 mod digest;
+mod line_limit;
 mod line_meta;
 mod profile;
 mod reader;
@@ -30,8 +31,9 @@ use serde::{Deserialize, Serialize};
 pub use chunk::{ScannedChunk, line_start_from};
 pub use columns::{Columns, RangeStats};
 pub use digest::{Digest, DigestFinding, DigestSection};
+pub use line_limit::MAX_LINES;
 pub use line_meta::{LineFlag, LineMeta};
-pub use profile::{OpenError, Profile, sample};
+pub use profile::{OpenError, Profile, SAMPLE_BYTES, sample};
 pub use reader::{LineReader, PARSE_LIMIT};
 pub use records::RecordLinker;
 pub use rescan::{Rescan, RescanBatch};
@@ -45,9 +47,6 @@ use crate::{
     source::ReadError,
     text,
 };
-
-/// The most lines that a log may have. At 12 bytes a line, the columns still fit in wasm's 4 GB.
-pub const MAX_LINES: LineNo = 200_000_000;
 
 /// Lines that an excerpt leaves out. They keep their numbers, so that the lines after them do too.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -129,6 +128,7 @@ impl ScanStats {
     }
 }
 
+#[derive(Clone)]
 pub struct Index {
     pub text: DecodedText,
     pub profile: Profile,
@@ -142,6 +142,9 @@ pub struct Index {
     pub digest: Option<Digest>,
     /// In a merge, each line at which the file changes, and the file's number.
     pub files: Vec<(LineNo, u16)>,
+    /// The log is still being written, so its last line is not its end.
+    pub is_growing: bool,
+    has_counted_lines: bool,
     buffer: Vec<u8>,
     /// The time of the latest line that has one.
     last_time: Option<Millis>,
@@ -162,6 +165,8 @@ impl Index {
             stats,
             gaps,
             digest: None,
+            is_growing: false,
+            has_counted_lines: false,
             files,
             buffer,
             last_time,
@@ -182,7 +187,11 @@ impl Index {
         }
         let mut profile = self.profile.clone();
         profile.parser.dates.order = profile.timing.other_order.take()?;
-        Some(Self { digest: self.digest.clone(), ..Self::new(self.text.clone(), profile, self.gaps.clone()) })
+        Some(Self {
+            digest: self.digest.clone(),
+            is_growing: self.is_growing,
+            ..Self::new(self.text.clone(), profile, self.gaps.clone())
+        })
     }
 
     /// Scans and indexes about `chunk_bytes` more bytes.
@@ -196,12 +205,9 @@ impl Index {
 
     /// Appends a chunk, which must start where the index ends. Fails past [`MAX_LINES`].
     pub fn add(&mut self, part: ScannedChunk) -> Result<(), ReadError> {
-        if self.columns.len() >= MAX_LINES {
-            return Err(ReadError(format!("It has over {} million lines. Split it up.", MAX_LINES / 1_000_000)));
-        }
         self.append_chunk(part.scanned, part.end);
         self.skip_gaps();
-        Ok(())
+        self.check_line_limit()
     }
 
     fn next_gap(&self) -> Option<&Gap> {

@@ -13,6 +13,8 @@ const MAX_BLANK_LINES: u32 = 2;
 /// How many lines an exception's message may take before its frames.
 const LOOK_AHEAD_LINES: u32 = 3;
 
+/// When lines are appended, at most this many of the last record are gone over again.
+const MAX_REPLAYED_LINES: u32 = 500;
 const CHAIN_LINES: u32 = 6;
 
 /// Whether a line joins two Python tracebacks.
@@ -46,14 +48,40 @@ pub struct RecordLinker {
 
 impl RecordLinker {
     pub fn new(index: &Index) -> Self {
+        Self {
+            last_headed: index.body().1,
+            shape_ranges: vec![(0, 0, 0); index.shapes.all.len()],
+            ..Self::starting_at(index, 1)
+        }
+    }
+
+    /// Links the lines from `first` on, which were appended after the others had been linked.
+    pub fn link_tail(index: &mut Index, first: LineNo) {
+        let mut earlier = first.saturating_sub(MAX_REPLAYED_LINES).max(1)..first;
+        let start = earlier
+            .clone()
+            .rfind(|&line| index.columns.record_shape(line).is_some())
+            .or(earlier.next())
+            .unwrap_or(first);
+        let mut linker = Self::starting_at(index, start);
+        for line in start..=index.columns.len() {
+            let shape = index.columns.record_shape(line);
+            linker.add(index, line);
+            if let Some(shape) = shape.filter(|_| index.columns.continues(line)) {
+                index.shapes.all[shape as usize].count -= 1;
+            }
+        }
+    }
+
+    fn starting_at(index: &Index, next: LineNo) -> Self {
         let stats = &index.stats;
         Self {
-            next: 1,
+            next,
             current: OpenRecord::default(),
             is_mostly_headed: stats.clock.timed_lines >= stats.bare_lines / 2 && stats.clock.timed_lines > 0,
-            last_headed: index.body().1,
-            markers: index.markers.lines().into_iter().rev().collect(),
-            shape_ranges: vec![(0, 0, 0); index.shapes.all.len()],
+            last_headed: LineNo::MAX,
+            markers: index.markers.lines_from(next).into_iter().rev().collect(),
+            shape_ranges: Vec::new(),
         }
     }
 
@@ -90,8 +118,9 @@ impl RecordLinker {
             (self.current.end + 1..=line).for_each(|line| index.columns.set_continues(line));
         } else {
             self.current = OpenRecord { start: line, ..OpenRecord::default() };
-            let range = &mut self.shape_ranges[shape as usize];
-            *range = (range.0 + 1, if range.0 == 0 { line } else { range.1 }, line);
+            if let Some(range) = self.shape_ranges.get_mut(shape as usize) {
+                *range = (range.0 + 1, if range.0 == 0 { line } else { range.1 }, line);
+            }
         }
         let current = &mut self.current;
         (current.end, current.time) = (line, index.columns.time(line).or(current.time));

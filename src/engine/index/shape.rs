@@ -112,7 +112,7 @@ pub struct KeyUse<'a> {
 }
 
 /// The shapes of a log, in order of first appearance.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Shapes {
     pub all: Vec<Shape>,
     ids: HashMap<u64, ShapeId>,
@@ -142,6 +142,10 @@ impl Shapes {
             self.all.len() as ShapeId - 1
         });
         let known = &mut self.all[id as usize];
+        // In a growing log, the shape's earlier lines may all have turned out to continue other records.
+        if known.count == 0 {
+            known.first = base + chunk_shape.first;
+        }
         (known.count, known.last) = (known.count + chunk_shape.count, known.last.max(base + chunk_shape.last));
         if !overflows {
             let differing = known.slots.iter().zip(chunk_shapes.slots(chunk_shape)).filter(|(one, other)| one != other);

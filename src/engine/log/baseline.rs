@@ -25,6 +25,11 @@ impl Baseline {
         Self { good, comparer: None }
     }
 
+    /// Starts the comparison again, because the other log has changed.
+    pub fn restart(&mut self) {
+        self.comparer = None;
+    }
+
     /// Does the next piece of work. `bad` must already be analysed.
     pub fn step(&mut self, bad: &Log) -> Result<StepStatus, ReadError> {
         match runs([&self.good, bad]) {

@@ -22,7 +22,7 @@ impl LogMasker {
     /// Collects the secrets of a log.
     pub fn scan(&mut self, log: &Log) -> Result<(), ShareError> {
         self.secret_scan.restart();
-        while self.secret_scan.finder.is_none() {
+        while !self.secret_scan.is_complete {
             self.secret_scan.step(&log.index)?;
         }
         Ok(())

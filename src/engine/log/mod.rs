@@ -4,10 +4,13 @@
 //! `baseline` compares the log with a good run, and `report` builds the command's JSON.
 
 mod baseline;
+mod growth;
+mod line_stream;
 mod masking;
 mod parallel_scan;
 mod report;
 mod stats;
+mod threads;
 
 use std::cell::RefCell;
 
@@ -16,6 +19,7 @@ use logpleat_model::{
 };
 
 pub use baseline::Baseline;
+pub use line_stream::LineStream;
 pub use masking::LogMasker;
 pub use parallel_scan::{ScanStep, ScanWorker};
 
@@ -296,7 +300,10 @@ impl Log {
     pub fn progress(&self) -> Progress {
         let Index { columns, text, stats, .. } = &self.index;
         let (counts, reading) = (columns.total().counts, self.is_reading());
-        let (bytes_read, bytes_total) = (columns.end(), text.source.expected_size());
+        let (bytes_read, bytes_total) = (
+            columns.end(),
+            if self.index.is_growing && !reading { columns.end() } else { text.source.expected_size() },
+        );
         Progress { bytes_read, bytes_total, counts, last_line: columns.len(), clock: stats.clock, reading }
     }
 }

@@ -56,7 +56,10 @@ impl ScanScheduler {
 
     /// Stores a chunk that a worker has encoded. Bytes that do not decode are ignored.
     pub fn receive_chunk(&mut self, bytes: &[u8]) {
-        let Ok(chunk) = postcard::from_bytes::<ScannedChunk>(bytes) else { return };
+        postcard::from_bytes(bytes).into_iter().for_each(|chunk| self.add_chunk(chunk));
+    }
+
+    pub fn add_chunk(&mut self, chunk: ScannedChunk) {
         if let Some(job) = self.running_jobs.iter_mut().find(|job| job.start == chunk.start && !job.is_empty()) {
             job.start = chunk.end;
         }
@@ -132,16 +135,23 @@ impl ScanWorker {
     /// Scans the next chunk of the current job.
     pub fn step(&mut self) -> Result<ScanStep, ReadError> {
         let Range { start, end } = self.remaining;
+        if start < end && !self.source.poll_range(start..end.min(start + self.chunk_bytes), end) {
+            return Ok(ScanStep::Waiting);
+        }
+        let Some(chunk) = self.scan_next()? else { return Ok(ScanStep::Done) };
+        postcard::to_allocvec(&chunk).map(ScanStep::Part).map_err(|error| ReadError(error.to_string()))
+    }
+
+    /// Returns `None` at the end of the job.
+    pub(super) fn scan_next(&mut self) -> Result<Option<ScannedChunk>, ReadError> {
+        let Range { start, end } = self.remaining;
         let bytes = end.saturating_sub(start).min(self.chunk_bytes);
         if bytes == 0 {
-            return Ok(ScanStep::Done);
-        }
-        if !self.source.poll_range(start..start + bytes, end) {
-            return Ok(ScanStep::Waiting);
+            return Ok(None);
         }
         let context = ScanContext { profile: &self.profile, shape_keys: self.shape_keys.as_ref() };
         let chunk = ScannedChunk::scan(&*self.source, context, start, bytes as usize, None, &mut self.buffer)?;
         self.remaining.start = chunk.end;
-        postcard::to_allocvec(&chunk).map(ScanStep::Part).map_err(|error| ReadError(error.to_string()))
+        Ok(Some(chunk))
     }
 }

@@ -5,6 +5,7 @@ use logpleat_model::{Exemption, FoldKind, LineNo, Millis, View, report};
 use super::Log;
 use crate::{
     analysis::Analysis,
+    index::LineReader,
     source::ReadError,
     text::{self, escapes},
     view,
@@ -107,24 +108,34 @@ impl Log {
     fn lines_where(&self, is_wanted: impl Fn(LineNo) -> bool) -> impl Iterator<Item = Result<report::Line, ReadError>> {
         let (index, mut reader, mut start) = (&self.index, self.index.reader(), 1);
         (1..=index.columns.len()).filter(move |&line| is_wanted(line)).map(move |line| {
-            let text = escapes::strip(&text::decode(reader.head(line, usize::MAX)?)).into_owned();
             start = if index.columns.continues(line) { start } else { line };
-            reader.with_record(line, |record| report::Line {
-                line,
-                text,
-                time: record.time.and_then(|time| time.iso(&index.profile.timing.calendar)),
-                level: index.columns.level(line),
-                pattern: self.analysis().and_then(|analysis| analysis.patterns.of_line(index, line)),
-                record: start,
-                format: record.format.name(),
-                message: record.message.text().into_owned(),
-                // When two fields have the same name, the line's own overrides its wrapper's.
-                fields: view::fields(record)
-                    .into_iter()
-                    .rev()
-                    .chain(record.derived_fields().into_iter().map(|(key, value)| (key.to_owned(), value)))
-                    .collect(),
-            })
+            self.line_report(&mut reader, line, start)
+        })
+    }
+
+    /// `start` is the first line of the line's record.
+    pub(super) fn line_report(
+        &self,
+        reader: &mut LineReader,
+        line: LineNo,
+        start: LineNo,
+    ) -> Result<report::Line, ReadError> {
+        let (index, text) = (&self.index, escapes::strip(&text::decode(reader.head(line, usize::MAX)?)).into_owned());
+        reader.with_record(line, |record| report::Line {
+            line,
+            text,
+            time: record.time.and_then(|time| time.iso(&index.profile.timing.calendar)),
+            level: index.columns.level(line),
+            pattern: self.analysis().and_then(|analysis| analysis.patterns.of_line(index, line)),
+            record: start,
+            format: record.format.name(),
+            message: record.message.text().into_owned(),
+            // When two fields have the same name, the line's own overrides its wrapper's.
+            fields: view::fields(record)
+                .into_iter()
+                .rev()
+                .chain(record.derived_fields().into_iter().map(|(key, value)| (key.to_owned(), value)))
+                .collect(),
         })
     }
 }

@@ -70,6 +70,9 @@ impl Outline {
         let other_drafts = (!is_build).then(|| drafts.clone());
         let mut sections = tree::build(drafts, index, has_clock);
         let verdict = if is_partial { None } else { run_verdict::decide(index, &sections) };
+        // A step of a growing log that has not ended is still running.
+        let verdict =
+            verdict.filter(|verdict| !index.is_growing || verdict.line.is_some() || verdict.open_step.is_none());
         if verdict.is_some_and(|verdict| verdict.outcome == RunOutcome::Passed) {
             status::tolerate_failures(&mut sections);
         }

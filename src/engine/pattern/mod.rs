@@ -59,6 +59,21 @@ impl Patterns {
         (0..).zip(&self.all)
     }
 
+    /// Gives each shape that has appeared since the grouping a pattern of its own.
+    pub fn add_new_shapes(&mut self, shapes: &Shapes) {
+        for (id, shape) in (0..).zip(&shapes.all).skip(self.of_shape.len()) {
+            self.of_shape.push(self.all.len() as PatternId);
+            self.slot_words.push(SlotWords::new());
+            self.all.push(PatternEntry {
+                shape: id,
+                level: shape.level,
+                count: shape.count,
+                first: shape.first,
+                last: shape.last,
+            });
+        }
+    }
+
     pub fn of_shape(&self, shape: ShapeId) -> PatternId {
         self.of_shape[shape as usize]
     }

@@ -109,8 +109,7 @@ impl Search {
     /// Returns whether the results so far may change once the log's records and patterns are known.
     pub fn depends_on_analysis(&self, index: &Index) -> bool {
         let counts = index.columns.total().counts;
-        counts.records() < counts.total()
-            || self.query.terms.iter().any(|term| matches!(term, Term::Field(test) if test.key.starts_with('$')))
+        counts.records() < counts.total() || self.query.needs_analysis()
     }
 
     /// Returns whether the results would differ if rows showed their times in this mode.

@@ -33,6 +33,11 @@ impl Explorer {
         }
     }
 
+    /// Drops a table whose lines are those of a log that has been replaced.
+    pub fn cancel_started_stats(&mut self) {
+        self.stats.take_if(|(_, _, lines)| lines.is_some());
+    }
+
     /// Returns false if there is nothing to do for now.
     pub fn step(&mut self, log_ref: LogRef, viewer: &Viewer) -> Result<bool, ReadError> {
         let Some(analysis) = log_ref.analysis.filter(|_| !viewer.is_searching(log_ref.index)) else { return Ok(false) };

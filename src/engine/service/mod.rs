@@ -4,24 +4,25 @@
 //! then a search, then reading, and last a comparison.
 
 mod explore;
+mod live;
+mod shown_log;
 mod warmup;
 
-use std::ops::Range;
+use std::{ops::Range, rc::Rc};
 
 use logpleat_model::{
-    CompareReply, ExploreReply, ExploreRequest, ExportRequest, LineNo, OpenParams, Origin, ParseOptions, Reply,
-    Request, RowTarget, RowsRequest, ShareReply, TimelineRequest,
+    CompareReply, ExploreReply, ExploreRequest, ExportRequest, OpenParams, ParseOptions, Reply, Request,
 };
 
 pub use warmup::Warmup;
 
+use self::{live::LiveInput, shown_log::ShownLog};
 use crate::{
     bundle,
-    index::{OpenError, StepStatus},
-    log::{Baseline, CHUNK_BYTES, Log, LogStep, SMALL_LOG_BYTES},
+    index::OpenError,
+    log::{Baseline, CHUNK_BYTES, Log, SMALL_LOG_BYTES},
     share::ShareJob,
-    source::{ReadError, Source},
-    view::{self, Viewer},
+    source::{GrowingSource, Source},
 };
 
 /// Reads a log a step at a time, and answers requests about it meanwhile.
@@ -32,25 +33,8 @@ use crate::{
 pub struct Service {
     shown: Option<ShownLog>,
     /// A log that will replace the shown one once it has something to show.
-    incoming: Option<(u32, Log)>,
+    incoming: Option<(u32, Log, Option<LiveInput>)>,
     replies: Vec<Reply>,
-}
-
-/// The open log, and the requests that are waiting for it.
-struct ShownLog {
-    log: Log,
-    viewer: Viewer,
-    /// The pending request for rows. A newer request replaces it, as it does for every kind but `slots`.
-    rows: Option<RowsRequest>,
-    /// A request for a search hit, which may have to wait for the search.
-    seek: Option<RowsRequest>,
-    detail: Option<LineNo>,
-    slots: Vec<Option<LineNo>>,
-    timeline: Option<TimelineRequest>,
-    preview: Option<(ParseOptions, LineNo)>,
-    share_job: Option<(u32, ShareJob)>,
-    baseline: Option<Baseline>,
-    explorer: explore::Explorer,
 }
 
 impl Service {
@@ -59,8 +43,44 @@ impl Service {
     /// `id` comes back in [`Reply::Opened`], [`Reply::Refused`] or [`Reply::IsArchive`].
     pub fn open(&mut self, id: u32, source: Box<dyn Source>, params: &OpenParams) {
         self.incoming = None;
-        match Log::open(source, params) {
-            Ok(log) => self.incoming = Some((id, log)),
+        self.receive(id, Log::open(source, params).map(|log| (log, None)));
+    }
+
+    /// Like [`Service::open`], for a log that is still being written. `first` must hold at least one whole line.
+    pub fn open_live(&mut self, id: u32, first: Box<dyn Source>, options: &ParseOptions) {
+        self.incoming = None;
+        let open = || {
+            let source = Rc::new(GrowingSource::new(first)?);
+            Ok((Log::open_snapshot(&source, options, true)?, Some(LiveInput::new(source))))
+        };
+        self.receive(id, open());
+    }
+
+    /// Adds bytes to the shown log, if it is live. Each whole line shows at once, and a [`Reply::Progress`] says so.
+    pub fn append(&mut self, bytes: &[u8]) {
+        let error = self.live_input().and_then(|live| live.source.append(bytes).err());
+        self.replies.extend(error.map(|error| Reply::Trouble(error.0)));
+    }
+
+    /// Allows one more analysis of a live log, as soon as it has new lines. The answer is [`Reply::Analysed`].
+    ///
+    /// An analysis takes longer as the log grows, so the host decides how often to allow one.
+    pub fn refresh_live(&mut self) {
+        self.live_input().into_iter().for_each(|live| live.may_refresh = true);
+    }
+
+    /// Ends a live log. After one more [`Reply::Analysed`], all is as if the whole file had been opened.
+    pub fn end_input(&mut self) {
+        self.live_input().into_iter().for_each(LiveInput::end);
+    }
+
+    fn live_input(&mut self) -> Option<&mut LiveInput> {
+        self.shown.as_mut()?.live.as_mut()
+    }
+
+    fn receive(&mut self, id: u32, opened: Result<(Log, Option<LiveInput>), OpenError>) {
+        match opened {
+            Ok((log, live)) => self.incoming = Some((id, log, live)),
             Err(OpenError::NotText(kind)) if kind.is_bundle() => self.replies.push(Reply::IsArchive { log: id }),
             Err(error) => self.replies.push(Reply::Refused { log: id, reason: error.to_string() }),
         }
@@ -111,14 +131,10 @@ impl Service {
     }
 
     /// Like [`Request::Share`], with more forms. The answers are [`Reply::Share`]s with this `ticket`.
-    pub fn export(&mut self, ticket: u32, mut request: ExportRequest) {
-        let Some(shown) = &mut self.shown else { return };
-        let file = shown.log.file_fingerprint();
-        // A link that asks for the recipient's own copy means the file, not an excerpt of it.
-        if request.link.origin == Origin::File(shown.log.fingerprint.clone()) {
-            request.link.origin = Origin::File(file.clone());
+    pub fn export(&mut self, ticket: u32, request: ExportRequest) {
+        if let Some(shown) = &mut self.shown {
+            shown.share_job = Some((ticket, ShareJob::new(request, shown.log.file_fingerprint())));
         }
-        shown.share_job = Some((ticket, ShareJob::new(request, file)));
     }
 
     /// Accepts a request about the filtered lines. It is answered once the rows of its view have been asked for.
@@ -150,7 +166,7 @@ impl Service {
     /// Returns whether the shown log is a large, plain file that is still being read, so that
     /// [`ScanWorker`](crate::ScanWorker)s would speed it up.
     pub fn wants_scan_workers(&self) -> bool {
-        self.shown.as_ref().is_some_and(|shown| shown.log.wants_scan_workers())
+        self.shown.as_ref().is_some_and(|shown| shown.live.is_none() && shown.log.wants_scan_workers())
     }
 
     /// Returns a byte range for an idle scan worker, if one is ready. `workers` is the size of the pool, at least 1.
@@ -189,115 +205,18 @@ impl Service {
     }
 
     fn step_incoming(&mut self) {
-        let Some((id, mut log)) = self.incoming.take() else { return };
+        let Some((id, mut log, live)) = self.incoming.take() else { return };
         if let Err(error) = log.step() {
             self.replies.push(Reply::Refused { log: id, reason: error.to_string() });
         } else if log.analysis().is_none() && log.index.text.source.expected_size() <= SMALL_LOG_BYTES {
-            self.incoming = Some((id, log));
+            self.incoming = Some((id, log, live));
         } else {
             self.replies.extend([
                 Reply::Opened { log: id, fingerprint: log.fingerprint.clone() },
                 Reply::Progress(log.progress()),
             ]);
             self.replies.extend(log.analysis().map(|_| Reply::Analysed(Box::new(log.overview()))));
-            self.shown = Some(ShownLog::new(log));
+            self.shown = Some(ShownLog::new(log, live));
         }
-    }
-}
-
-impl ShownLog {
-    fn new(log: Log) -> Self {
-        Self {
-            log,
-            viewer: Viewer::default(),
-            rows: None,
-            seek: None,
-            detail: None,
-            slots: Vec::new(),
-            timeline: None,
-            preview: None,
-            share_job: None,
-
-            baseline: None,
-            explorer: explore::Explorer::default(),
-        }
-    }
-
-    fn request_rows(&mut self, request: RowsRequest, replies: &mut Vec<Reply>) {
-        self.seek.take_if(|seek| seek.view != request.view || !matches!(request.place, RowTarget::Index(_)));
-        self.rows = None;
-        if self.viewer.set_view(self.log.log_ref(), &request.view) {
-            self.report_hits(replies);
-        }
-        let is_seek = matches!(request.place, RowTarget::HitFrom(_) | RowTarget::HitBefore(_));
-        *if is_seek { &mut self.seek } else { &mut self.rows } = Some(request);
-    }
-
-    fn report_hits(&self, replies: &mut Vec<Reply>) {
-        replies.extend(self.viewer.hits(&self.log.index, self.log.is_reading()).map(Reply::Hits));
-    }
-
-    fn step(&mut self, replies: &mut Vec<Reply>) -> Result<bool, ReadError> {
-        let (log_ref, is_reading) = (self.log.log_ref(), self.log.is_reading());
-        for waiting in [&mut self.rows, &mut self.seek] {
-            let Some(request) = waiting.take() else { continue };
-            match self.viewer.rows(log_ref, &request, is_reading) {
-                Some(window) => {
-                    replies.push(Reply::Rows { ticket: request.ticket, window: window? });
-                    return Ok(true);
-                }
-                None => *waiting = Some(request),
-            }
-        }
-        if let Some(line) = self.detail.take() {
-            replies.extend(view::detail(log_ref, line)?.map(Reply::Detail));
-        } else if let Some(line) = self.slots.pop_if(|_| log_ref.analysis.is_some()) {
-            replies.push(Reply::Slots(line, view::slots(log_ref, line)?));
-        } else if let Some(request) = self.timeline.take() {
-            let timeline = self.log.best_analysis().and_then(|analysis| analysis.timeline(log_ref.index, &request));
-            replies.extend(timeline.map(|timeline| Reply::Timeline(request, Box::new(timeline))));
-        } else if let Some((options, line)) = self.preview.take() {
-            replies.push(Reply::Preview(view::preview(log_ref.index, &options, line)));
-        } else if let Some((ticket, mut share_job)) = self.share_job.take_if(|_| log_ref.analysis.is_some()) {
-            let reply = share_job.step(log_ref, &mut self.log.share_cache.borrow_mut());
-            let reply = reply.unwrap_or_else(|error| ShareReply::Failed(error.to_string()));
-            self.share_job =
-                matches!(reply, ShareReply::Working { .. } | ShareReply::Part(_)).then_some((ticket, share_job));
-            replies.push(Reply::Share { ticket, reply });
-        } else if self.viewer.can_search(log_ref.index) {
-            let searched = self.viewer.search_step(log_ref);
-            if searched != Ok(false) {
-                self.report_hits(replies);
-            }
-            searched?;
-        } else if log_ref.analysis.is_none() {
-            match self.log.step()? {
-                LogStep::Waiting => return Ok(false),
-                LogStep::PartiallyAnalysed => replies.push(Reply::Glimpsed(Box::new(self.log.overview()))),
-                LogStep::Worked => {}
-            }
-            // Attaching continuation lines changes the counts.
-            replies.extend((is_reading || self.log.analysis().is_some()).then(|| Reply::Progress(self.log.progress())));
-            replies.extend(self.log.analysis().map(|_| Reply::Analysed(Box::new(self.log.overview()))));
-        } else {
-            return Ok(self.explorer.step(log_ref, &self.viewer)? || self.step_baseline(replies));
-        }
-        Ok(true)
-    }
-
-    fn step_baseline(&mut self, replies: &mut Vec<Reply>) -> bool {
-        let Some(baseline) = &mut self.baseline else { return false };
-        let diff = match baseline.step(&self.log) {
-            Ok(StepStatus::Ended) => baseline.apply(&mut self.log),
-            Ok(status) => return status == StepStatus::InProgress,
-            Err(error) => Err(error),
-        };
-        self.baseline = None;
-        self.viewer.invalidate();
-        replies.push(Reply::Compare(match diff {
-            Ok(diff) => CompareReply::Done(Box::new(diff), Box::new(self.log.overview())),
-            Err(error) => CompareReply::Failed(error.to_string()),
-        }));
-        true
     }
 }

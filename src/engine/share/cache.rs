@@ -14,7 +14,7 @@ pub struct ShareCache {
 impl ShareCache {
     /// Scans the next part of the log for secrets. Returns the progress from 0 to 1, or `None` once all are known.
     pub fn scan_step(&mut self, log_ref: LogRef) -> Result<Option<f64>, ShareError> {
-        if self.secret_scan.finder.is_some() {
+        if self.secret_scan.is_complete {
             return Ok(None);
         }
         self.secret_scan.step(log_ref.index)?;

@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use logpleat_model::{
-    CHAT_LINK_LIMIT, ExportForm, ExportRequest, Fingerprint, LineNo, ShareFormat, ShareOutput, ShareReply, ShareScope,
+    CHAT_LINK_LIMIT, ExportForm, ExportRequest, Fingerprint, LineNo, Origin, ShareFormat, ShareOutput, ShareReply,
+    ShareScope,
 };
 
 use super::{
@@ -45,6 +46,7 @@ pub struct ShareJob {
     stage: ShareStage,
     /// The whole log has proved too long for a fitted link.
     needs_excerpt: bool,
+    pub has_started: bool,
 }
 
 fn working(from: f64, to: f64, share: f64) -> ShareReply {
@@ -53,11 +55,20 @@ fn working(from: f64, to: f64, share: f64) -> ShareReply {
 
 impl ShareJob {
     pub fn new(request: ExportRequest, fingerprint: Fingerprint) -> Self {
-        Self { request, fingerprint, stage: ShareStage::Starting, needs_excerpt: false }
+        Self { request, fingerprint, stage: ShareStage::Starting, needs_excerpt: false, has_started: false }
+    }
+
+    /// Makes a link that asks for the recipient's own copy ask for this file.
+    pub fn identify_file(&mut self, fingerprint: Fingerprint) {
+        if let Origin::File(wanted) = &mut self.request.link.origin {
+            wanted.clone_from(&fingerprint);
+        }
+        self.fingerprint = fingerprint;
     }
 
     /// Does the next piece of work on an analysed log. The job has ended once it returns `Done` or an error.
     pub fn step(&mut self, log_ref: LogRef, cache: &mut ShareCache) -> Result<ShareReply, ShareError> {
+        self.has_started = true;
         match (self.advance(log_ref, cache), &self.request.form) {
             (Err(ShareError::LinkTooLong), ExportForm::FittedLink(_)) if !self.needs_excerpt => {
                 (self.stage, self.needs_excerpt) = (ShareStage::Starting, true);

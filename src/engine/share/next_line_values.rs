@@ -9,11 +9,13 @@ use super::{
     secrets::{compile, is_harmless, looks_generated},
 };
 
-/// Its groups match after a `name:` entry, and after a key whose value is a YAML block.
-static OPENER: LazyLock<Regex> = LazyLock::new(|| {
+/// Matches a line that announces a value. Its groups match after a `name:` entry, and after a key whose value is a YAML block.
+pub fn opener() -> String {
     let name = secret_name();
-    compile(&format!(r#"(?:((?i:name|key)"?: ["']?[\w.-]*{name}["']?,?)|{name}(?:(: [|>][+-]?)|"?:|>))[ \t\r]*$"#))
-});
+    format!(r#"(?:((?i:name|key)"?: ["']?[\w.-]*{name}["']?,?)|{name}(?:(: [|>][+-]?)|"?:|>))[ \t\r]*$"#)
+}
+
+static OPENER: LazyLock<Regex> = LazyLock::new(|| compile(&opener()));
 static NAMED_VALUE: LazyLock<Regex> = LazyLock::new(|| compile(r#"\b(?i:value)"?: +["']?([^\r]*?)["']?,?[ \t\r]*$"#));
 static LAST_WORD: LazyLock<Regex> =
     LazyLock::new(|| compile(r#"(?:^|\s)["']?([^\s"'<>]*[^\s"'<>:,])["']?,?[ \t\r]*$"#));

@@ -41,6 +41,11 @@ pub fn all() -> Vec<SecretRule> {
     [shapes(), addresses(), headers(), keys(), commands()].into_iter().flatten().collect()
 }
 
+/// All rules as one expression.
+pub fn any() -> String {
+    all().into_iter().map(|rule| rule.pattern).collect::<Vec<_>>().join("|")
+}
+
 fn shapes() -> Vec<SecretRule> {
     let prefixes = r"gh[pousr]_|github_pat_|gl(?:pat|ptt|rt|dt|cbt|oas|agent|ft|soat)-|xox[abcdeprs]-|xapp-\d|sha256~|pypi-Ag|dckr_pat_|[sr]k_(?:live|test)_|whsec_|hv[sbr]\.|shp(?:at|ca|pa|ss)_|do[opr]_v1_|sq0(?:atp|csp)-|lin_api_|ATATT3|sntry[su]_|gl(?:sa|c)_|NRAK-|tskey-|AGE-SECRET-KEY-1|GOCSPX-|PMAK-|figd_|bkua_|CCIPAT_|dp\.[sp]t\.|\.atlasv1\.";
     vec![

@@ -9,7 +9,8 @@ use logpleat_model::LineNo;
 use regex::bytes::Regex;
 
 use super::{
-    next_line_values::NextLineValue,
+    next_line_values::{self, NextLineValue},
+    secret_rules,
     secrets::{self, MASK, SecretKind},
     spellings,
 };
@@ -19,6 +20,8 @@ use crate::{
     text::{self, escapes},
 };
 
+/// An escape sequence, or a colour code that has lost its ESC.
+const ESCAPE: &str = r"[\x00\x1b]|\[[\d;]*[mK]";
 const STEP_BYTES: u64 = 1 << 20;
 /// The cap on the total size of collected values. Later values are masked only where a rule recognises them.
 const MAX_KNOWN_BYTES: usize = 2 << 20;
@@ -29,9 +32,16 @@ const KEY_LINE_BYTES: usize = 40;
 /// PEM headers and an empty line may come before the body.
 const MAX_KEY_PREAMBLE_LINES: u32 = 4;
 
-static KEY_OR_PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(&format!(r"(?-u)-----(?:BEGIN|END) [A-Z0-9 ]*PRIVATE KEY|{MASK}-(?:[A-Z]+-)?(\d{{1,9}})"))
-        .expect("a fixed pattern")
+fn key_or_placeholder() -> String {
+    format!(r"-----(?:BEGIN|END) [A-Z0-9 ]*PRIVATE KEY|{MASK}-(?:[A-Z]+-)?(\d{{1,9}})")
+}
+
+static KEY_OR_PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| secrets::compile(&key_or_placeholder()));
+/// Finds the next line that is worth looking at, in many lines at once. An escape sequence may hide a match.
+static OF_INTEREST: LazyLock<Regex> = LazyLock::new(|| {
+    secrets::compile(
+        &[secret_rules::any(), next_line_values::opener(), key_or_placeholder(), ESCAPE.to_owned()].join("|"),
+    )
 });
 static BASE64: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u)[A-Za-z0-9+/]+={0,2}").expect("a fixed pattern"));
 
@@ -55,7 +65,8 @@ pub struct SecretScan {
     next_line_value: NextLineValue,
     /// The highest placeholder number that is already in the log. New placeholders start above it.
     pub last_number: u32,
-    /// Searches for all `known` values. It is `None` until every line has been scanned.
+    pub is_complete: bool,
+    /// Searches for all `known` values, if there are any, once the scan is complete.
     pub finder: Option<AhoCorasick>,
 }
 
@@ -66,17 +77,23 @@ impl SecretScan {
     }
 
     pub fn step(&mut self, index: &Index) -> Result<(), ReadError> {
-        let (columns, mut reader) = (&index.columns, index.reader());
-        let stop = columns.offset(self.lines_done + 1) + STEP_BYTES;
-        while self.lines_done < columns.len() && columns.offset(self.lines_done + 1) < stop {
-            let line = self.lines_done + 1;
-            if !columns.is_absent(line) {
-                self.add_line(escapes::strip(&text::decode(reader.head(line, usize::MAX)?)).as_bytes());
+        let (columns, mut reader, first) = (&index.columns, index.reader(), self.lines_done + 1);
+        let (start, terminator) = (columns.offset(first), index.profile.terminator);
+        let last = columns.line_at(start + STEP_BYTES, first..=columns.len().max(first)).min(columns.len());
+        let mut rest = reader.bytes(start..columns.offset(last + 1))?;
+        while !rest.is_empty() {
+            if self.key.is_none() && matches!(self.next_line_value, NextLineValue::Nothing) && terminator == b'\n' {
+                let Some(end) = OF_INTEREST.shortest_match(rest) else { break };
+                rest = &rest[memchr::memrchr(b'\n', &rest[..end - 1]).map_or(0, |at| at + 1)..];
             }
-            self.lines_done = line;
+            let line;
+            (line, rest) = rest.split_at(memchr::memchr(terminator, rest).map_or(rest.len(), |at| at + 1));
+            self.add_line(escapes::strip(&text::decode(text::trim_line_end(line, terminator))).as_bytes());
         }
-        if self.lines_done == columns.len() {
+        (self.lines_done, self.is_complete) = (last, last == columns.len());
+        if self.is_complete && self.finder.as_ref().map_or(0, AhoCorasick::patterns_len) < self.known.len() {
             let finder = AhoCorasick::new(self.known.iter().map(|known| &known.spelling));
+            self.is_complete = finder.is_ok();
             self.finder = Some(finder.map_err(|_| ReadError("It holds too many secrets to mask.".to_owned()))?);
         }
         Ok(())
@@ -84,7 +101,7 @@ impl SecretScan {
 
     /// Goes on to another log. The values of both are then masked in both.
     pub fn restart(&mut self) {
-        (self.lines_done, self.key, self.next_line_value, self.finder) = Default::default();
+        (self.lines_done, self.key, self.next_line_value, self.is_complete) = Default::default();
     }
 
     fn add_line(&mut self, line: &[u8]) {

@@ -54,8 +54,7 @@ pub(super) fn compile(pattern: &str) -> Regex {
 }
 
 /// All rules as one expression, which rules out most lines in a single pass.
-static ANY_RULE: LazyLock<Regex> =
-    LazyLock::new(|| compile(&secret_rules::all().into_iter().map(|rule| rule.pattern).collect::<Vec<_>>().join("|")));
+static ANY_RULE: LazyLock<Regex> = LazyLock::new(|| compile(&secret_rules::any()));
 static RULES: LazyLock<Vec<(Regex, SecretRule)>> =
     LazyLock::new(|| secret_rules::all().into_iter().map(|rule| (compile(&rule.pattern), rule)).collect());
 static EMAIL: LazyLock<Regex> = LazyLock::new(|| compile(r"\b[\w.+-]+@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}\b"));
@@ -92,7 +91,7 @@ fn trim_closing_brackets(mut value: &[u8]) -> &[u8] {
 /// Returns whether a value is an ordinary word such as `null`, a placeholder, or the name of where a secret is kept.
 pub(super) fn is_harmless(value: &[u8], is_unquoted: bool) -> bool {
     static ANYWHERE: LazyLock<Regex> = LazyLock::new(|| {
-        let words = "(?i:|0|1|true|false|yes|no|null|nil|none|undefined|unset|via|is|the|to|for|flag|option|required|missing|empty|and|or|if|not)";
+        let words = "(?i:|0|1|b|u|r|true|false|yes|no|null|nil|none|undefined|unset|via|is|the|to|for|flag|option|required|missing|empty|and|or|if|not)";
         let names = r"\$?[A-Z]+(?:_[A-Z]+)+|[a-z0-9-]+-(?:tls|certs?|creds)|(?:[~.]?/[a-z0-9._-]+){2,}|id=.*|[|>][+-]?|x-oauth-basic";
         compile(&format!(r"^(?:{words}|{names}|[*xX.]+)$|^(?:{MASK}|\$[{{(]|\{{\{{|\*\*\*)|(?i:redacted)"))
     });

@@ -57,7 +57,7 @@ impl Compression {
                 end: BzDecoder::into_inner,
             }),
             Self::Xz => {
-                Box::new(Xz { compressed, stream: XzStream::new_mem_limit(true, MAX_XZ_MEMORY_KB), has_ended: false })
+                Box::new(Members { decoder: Some(Xz::new(compressed)), start: Xz::new, end: |xz| xz.compressed })
             }
             Self::Zstd => Box::new(Zstd { compressed, frame: FrameDecoder::new(), held_bytes: 0, error: None }),
         }
@@ -98,10 +98,17 @@ impl<R: BufRead, D: Read> Read for Members<R, D> {
     }
 }
 
+/// Decodes one xz stream. A decoder for several would drop its last output if other data came after them.
 struct Xz<R> {
     compressed: R,
     stream: XzStream,
     has_ended: bool,
+}
+
+impl<R> Xz<R> {
+    fn new(compressed: R) -> Self {
+        Self { compressed, stream: XzStream::new_mem_limit(false, MAX_XZ_MEMORY_KB), has_ended: false }
+    }
 }
 
 impl<R: BufRead> Read for Xz<R> {
@@ -110,7 +117,7 @@ impl<R: BufRead> Read for Xz<R> {
             let input = self.compressed.fill_buf()?;
             let is_last = input.is_empty();
             let mut result = self.stream.process(input, buffer, Action::Run)?;
-            if is_last && result.bytes_produced == 0 {
+            if is_last && result.bytes_produced == 0 && result.status != Status::StreamEnd {
                 result = self.stream.process(input, buffer, Action::Finish)?;
             }
             self.compressed.consume(result.bytes_consumed);

@@ -5,6 +5,7 @@
 
 mod decompress;
 mod fingerprint;
+mod growing;
 mod slice;
 mod stream;
 
@@ -12,6 +13,7 @@ use std::ops::Range;
 
 pub use decompress::Compression;
 pub use fingerprint::fingerprint;
+pub use growing::GrowingSource;
 pub use slice::Slice;
 pub use stream::Stream;
 

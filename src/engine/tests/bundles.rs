@@ -1,7 +1,7 @@
 use std::io::Write;
 
 use expect_test::{Expect, expect};
-use logpleat_model::{BundleRequest, Member, MemberState, Millis};
+use logpleat_model::{BundleFinding, BundleRequest, Member, MemberState, Millis, bundle_verdict};
 use proptest::prelude::*;
 
 use super::{
@@ -278,4 +278,54 @@ proptest! {
         let members = settle(&mut bundle(&[("all", &archive)]));
         prop_assert!(!members.is_empty() && members.iter().all(|member| member.state != MemberState::Unread));
     }
+}
+
+fn crashing(second: u32, zone: &str, message: &str) -> Vec<u8> {
+    format!("2024-03-01T10:00:00{zone} INFO up\n2024-03-01T10:00:{second:02}{zone} FATAL {message}\n").into_bytes()
+}
+
+#[test]
+fn the_verdict_joins_one_failure_across_files_and_leaves_manifests_out() {
+    let members = settle(&mut bundle(&[
+        ("web-1.log", &crashing(9, "Z", "cannot reach 10.0.0.1: connection refused")),
+        ("web-2.log", &crashing(7, "Z", "cannot reach 10.0.0.2: connection refused")),
+        ("db.log", &crashing(5, "Z", "no space left on device")),
+        ("pod.yaml", b"kind: Pod\nstatus:\n  message: |\n    panic: out of memory\n    make: *** [all] Error 2\n"),
+    ]));
+    let describe =
+        |finding: &BundleFinding| format!("{}: {}", members[finding.files[0].0 as usize].path, finding.circumstances());
+    let mut verdict: Vec<String> = bundle_verdict(&members).iter().map(describe).collect();
+    verdict.sort();
+    let expected = [
+        "db.log: 1 Mar 2024 10:00:05 UTC · the earliest of these problems",
+        "web-2.log: 1 Mar 2024 10:00:07 UTC · later in 1 other file",
+    ];
+    assert_eq!(verdict, expected);
+    assert!(members[3].is_configuration() && !members[0].is_configuration());
+}
+
+#[test]
+fn the_verdict_claims_no_order_between_clocks_with_and_without_a_zone() {
+    let files: [(&str, &[u8]); 3] = [
+        ("a", &crashing(9, "Z", "oven burst")),
+        ("b", &crashing(7, "", "oven burst")),
+        ("c", &crashing(5, "Z", "no space left")),
+    ];
+    let verdict = bundle_verdict(&settle(&mut bundle(&files)));
+    assert!(
+        verdict.len() == 2
+            && verdict.iter().all(|finding| !finding.came_first && !finding.circumstances().contains("later"))
+    );
+}
+
+#[test]
+fn one_error_does_not_colour_a_files_bar() {
+    let log = |errors: u32| {
+        (0..30).map(|n| super::logs::line(n, if n < errors { "error" } else { "info" }, "tray", "")).collect::<String>()
+    };
+    let merged =
+        compose(&mut bundle(&[("a", log(1).as_bytes()), ("b", log(20).as_bytes())]), &[(0, 0), (1, 0)]).unwrap();
+    let merged = read(merged);
+    let tones: Vec<bool> = merged.analysis().unwrap().spans.iter().take(2).map(|span| span.tone.is_some()).collect();
+    assert_eq!(tones, [false, true]);
 }

@@ -10,6 +10,8 @@ mod excerpts;
 mod findings;
 mod headers;
 mod layouts;
+mod limits;
+mod live;
 mod logs;
 mod masking;
 mod outlines;

@@ -13,6 +13,9 @@ const PAUSE_FACTOR: Millis = 4;
 /// A file's last bar takes in all its remaining lines.
 const MAX_BARS_PER_FILE: usize = 500;
 
+/// A bar is red if over one of this many of its records are errors.
+const ERROR_DIVISOR: u32 = 3;
+
 pub fn spans(index: &Index) -> Vec<Span> {
     let log_duration = index.columns.total().times.map_or(0, |(from, to)| to - from);
     let ends = index.files.iter().skip(1).map(|next| next.0 - 1).chain([index.columns.len()]);
@@ -21,14 +24,17 @@ pub fn spans(index: &Index) -> Vec<Span> {
         *lines.entry(file).or_default() += Millis::from(end + 1 - start);
     }
     let mut lanes: BTreeMap<u16, Vec<Span>> = BTreeMap::new();
+    let mut last_bar_counts: BTreeMap<u16, (u32, u32)> = BTreeMap::new();
     for (&(start, file), end) in runs {
         let pause = (log_duration / PAUSE_DIVISOR)
             .max((log_duration * PAUSE_FACTOR / lines[&file].max(1)).min(log_duration / PAUSE_FACTOR));
         let lane = lanes.entry(file).or_default();
+        let (mut records, mut errors) = last_bar_counts.get(&file).copied().unwrap_or((0, 0));
         index.columns.for_each_line(start..=end, |line, meta, time| {
             let is_apart = |last: &Span| last.times.zip(time).is_some_and(|(times, time)| time - times.1 > pause);
             if lane.last().is_none_or(|last| is_apart(last) && lane.len() < MAX_BARS_PER_FILE) {
                 lane.push(bar(lane.first().map_or_else(|| name(index, line), |first| first.lane.clone()), line));
+                (records, errors) = (0, 0);
             }
             if meta.is_absent() {
                 return;
@@ -39,8 +45,11 @@ pub fn spans(index: &Index) -> Vec<Span> {
                 .map(|time| last.times.map_or((time, time), |(from, to)| (from.min(time), to.max(time))))
                 .or(last.times);
             last.duration = last.times.map(|(from, to)| to - from);
-            last.tone = last.tone.or(Some(LevelClass::of(meta.level())).filter(|&class| class == LevelClass::Error));
+            records += u32::from(!meta.continues());
+            errors += u32::from(!meta.continues() && LevelClass::of(meta.level()) == LevelClass::Error);
+            last.tone = (errors * ERROR_DIVISOR > records).then_some(LevelClass::Error);
         });
+        last_bar_counts.insert(file, (records, errors));
     }
     lanes.into_values().flatten().collect()
 }

@@ -62,7 +62,10 @@ pub fn detail(log_ref: LogRef, line: LineNo) -> Result<Option<LineDetail>, ReadE
         fields: fields.collect(),
         ids,
         raw: whole.clip(&mut reader, DETAIL_CLIP)?,
-        pattern: pattern.map(|pattern| (pattern.first, pattern.count)),
+        // An excerpt does not know how many lines of its log have the pattern.
+        pattern: pattern
+            .filter(|_| index.digest.is_none() || index.gaps.is_empty())
+            .map(|pattern| (pattern.first, pattern.count)),
     }))
 }
 

@@ -235,6 +235,24 @@ impl RowLayout {
         builder.layout
     }
 
+    /// Adds a row for each shown line from `line` on.
+    pub fn append_lines(&mut self, line: LineNo, shown: &LineSet) {
+        let rows = shown.count_in(line, shown.len());
+        let is_open_ended =
+            |last: &LayoutPiece| last.depth == 0 && matches!(last.item, RowItem::Line { in_fold: false, .. });
+        if rows > 0 && !self.pieces.last().is_some_and(is_open_ended) {
+            let item = RowItem::Line { line, in_fold: false };
+            self.pieces.push(LayoutPiece {
+                item,
+                key: RowKey::line(line),
+                first_row: self.rows,
+                depth: 0,
+                parent: None,
+            });
+        }
+        self.rows += rows;
+    }
+
     pub fn rows(&self) -> u32 {
         self.rows
     }

@@ -117,10 +117,24 @@ impl Viewer {
         self.is_stale = true;
     }
 
+    pub fn view(&self) -> &View {
+        &self.view
+    }
+
+    pub fn take_in_new_lines(&mut self, log_ref: LogRef) {
+        self.update(log_ref, false);
+    }
+
     fn update(&mut self, log_ref: LogRef, refiltered: bool) {
-        if self.shown.update(log_ref, &self.searches) || refiltered {
+        let known = self.shown.lines.len();
+        let has_grown = self.shown.update(log_ref, &self.searches);
+        // Lines after the analysed ones are in no section or fold, so the rows before them stay.
+        let is_appended = self.analysed && log_ref.analysis.is_some_and(|analysis| analysis.lines <= known);
+        if refiltered || (has_grown && !is_appended) {
             self.layout = None;
             self.fold_stats.clear();
+        } else if let Some(layout) = &mut self.layout {
+            layout.append_lines(known + 1, self.shown.with_rows(self.view.raw));
         }
     }
 

@@ -188,7 +188,7 @@ fn evidence(log_ref: LogRef<'_>) -> impl Iterator<Item = LineNo> {
 
 fn closed_rows(log_ref: LogRef, view: &View, shown: &LineSet) -> Vec<ClosedRange> {
     let Some(analysis) = log_ref.analysis else { return Vec::new() };
-    let markers = log_ref.index.markers.lines();
+    let markers = log_ref.index.markers.lines_from(1);
     let closed = |item: RowItem| match item {
         RowItem::Fold { fold, open: false } => Some(closed_fold(log_ref, &analysis.folds[fold], shown)),
         RowItem::Trace { trace, open: false } => {

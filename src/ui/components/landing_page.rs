@@ -4,6 +4,7 @@ use leptos::{ev::SubmitEvent, prelude::*};
 
 use super::{
     FilePicker,
+    bookmarklet::Bookmarklet,
     icon::Icon,
     recent_logs::{KeepSwitch, RecentList},
     text,
@@ -61,6 +62,7 @@ pub fn LandingPage() -> impl IntoView {
                 })}
                 <div hidden=hides_examples>
                     <AddressBox />
+                    <Bookmarklet />
                     <RecentList />
                     <h2 class="heading">"Or try a made-up example"</h2>
                     <div class="examples">{EXAMPLES.map(example)}
@@ -79,9 +81,12 @@ fn AddressBox() -> impl IntoView {
     let (session, address) = (Session::current(), RwSignal::new(String::new()));
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        let address = address.get_untracked().trim().to_owned();
-        let scheme = if address.contains("://") { "" } else { "https://" };
-        intake::open_address(session, &format!("{scheme}{address}"), true);
+        let typed = address.get_untracked().trim().to_owned();
+        let guessed = (!typed.contains("://")).then(|| format!("https://{typed}"));
+        let normalised = guessed.as_ref().and_then(|guessed| web_sys::Url::new(guessed).ok()).map(|url| url.href());
+        session.download.guessed_address.set_value(normalised.unwrap_or_default());
+        address.set(guessed.unwrap_or(typed));
+        intake::open_address(session, &address.get_untracked(), true);
     };
     view! {
         <form class="address-box" on:submit=submit>

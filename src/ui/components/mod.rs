@@ -2,6 +2,7 @@
 //!
 //! Components get the `Session` from context, read its signals and call its methods.
 
+mod bookmarklet;
 mod breakdown;
 mod files;
 mod filter_sets;
@@ -125,6 +126,7 @@ fn Panels() -> impl IntoView {
     view! {
         <div
             class="workspace"
+            class:embedded=crate::site::is_embedded()
             class:no-side=session.layout.hides_side
             style=("--side-width", move || size(session.storage.settings.read().side_width))
             style=("--detail-height", move || size(session.storage.settings.read().detail_height))

@@ -47,6 +47,9 @@ pub fn Notices() -> impl IntoView {
 }
 
 fn download_progress(download: &DownloadProgress) -> String {
+    if download.received == 0 && crate::site::is_served() && download.total.is_none() {
+        return format!("Waiting for the first line of “{}”…", text::printable(&download.name));
+    }
     let total = download.total.map(|total| format!(" of {}", format::size(total))).unwrap_or_default();
     format!("Fetching “{}”: {}{total}", text::printable(&download.name), format::size(download.received))
 }

@@ -4,7 +4,10 @@ use leptos::prelude::*;
 use logpleat_model::{Overview, TimeStats, format};
 
 use super::parse_options::ParseOptionsDialog;
-use crate::state::{Prompt, Session};
+use crate::{
+    intake,
+    state::{Prompt, Session},
+};
 
 #[component]
 pub fn StatusBar() -> impl IntoView {
@@ -47,7 +50,9 @@ pub fn StatusBar() -> impl IntoView {
     };
     view! {
         <footer class="status-bar">
-            {stopped} {state} <span class="promise">{promise}</span>
+            {stopped} {state}
+            {session.loader.shown_handle().map(|_| view! { <button class="pill" title="Keep reading the file as it grows" on:click=move |_| intake::follow_shown(session)>"Follow"</button> })}
+            <span class="promise">{promise}</span>
             <button class="text-button keys" on:click=move |_| session.layout.prompt.set(Some(Prompt::Help))>"Keys"</button>
         </footer>
         <Show when=move || shows_options.get()><ParseOptionsDialog on_close=move || shows_options.set(false) /></Show>

@@ -11,10 +11,13 @@ pub fn TopBar() -> impl IntoView {
     let (session, picker) = (Session::current(), expect_context::<FilePicker>());
     let name = move || session.log.current.get().map(|log| text::printable(&log.name));
     let summary = move || {
-        let times = session.log.overview.read().as_ref().and_then(|overview| overview.timeline.as_ref()?.times);
+        let overview = session.log.overview.get().unwrap_or_default();
+        let whole = overview.whole_log.as_ref();
+        let times = whole.map_or_else(|| overview.timeline.as_ref()?.times, |whole| whole.times);
         let duration = times.map(|(from, to)| to - from).filter(|&duration| duration > 1);
         let duration = duration.map(|duration| format!(" · {}", format::duration(duration)));
-        format::count(session.log.progress.read().lines(), "line") + &duration.unwrap_or_default()
+        format::count(whole.map_or(session.log.progress.read().lines(), |whole| whole.counts.total()), "line")
+            + &duration.unwrap_or_default()
     };
     let close = move |_| {
         session.pane.add_history_step();
@@ -34,8 +37,8 @@ pub fn TopBar() -> impl IntoView {
                 {LevelClass::ALL.map(|class| view! { <LevelToggle class /> })}
             </div>
             <button hidden=move || session.bundle.name.read().is_none() on:click=move |_| session.bundle.is_shown.set(true)>"Files"</button>
-            <button on:click=move |_| FilePicker::open(picker.files)>"Open"</button>
-            <button aria-label="Compare with a good run" title="Compare with a good run" on:click=move |_| FilePicker::open(picker.good_run)>"Compare"</button>
+            <button class="chooser" on:click=move |_| FilePicker::open(picker.files)>"Open"</button>
+            <button class="chooser" aria-label="Compare with a good run" title="Compare with a good run" on:click=move |_| FilePicker::open(picker.good_run)>"Compare"</button>
             <button class="primary" on:click=move |_| session.sharing.open()>"Share"</button>
         </header>
     }
@@ -45,11 +48,23 @@ pub fn TopBar() -> impl IntoView {
 fn LevelToggle(class: LevelClass) -> impl IntoView {
     let session = Session::current();
     let count = Memo::new(move |_| session.log.progress.read().counts.get(class));
+    // An excerpt has only some of the whole log's records.
+    let whole_count = move || {
+        session
+            .log
+            .overview
+            .read()
+            .as_ref()?
+            .whole_log
+            .as_ref()
+            .map(|whole| whole.counts.get(class))
+            .filter(|&whole| whole > count.get())
+    };
     // A toggle for all the lines there are would do nothing.
     let is_useful = move || {
         count.get() > 0 && (class <= LevelClass::Warn || count.get() < session.log.progress.read().counts.records())
     };
-    let noun = move || match (class, count.get()) {
+    let noun = move || match (class, whole_count().unwrap_or(count.get())) {
         (LevelClass::Error, 1) => " error",
         (LevelClass::Error, _) => " errors",
         (LevelClass::Warn, 1) => " warning",
@@ -74,6 +89,7 @@ fn LevelToggle(class: LevelClass) -> impl IntoView {
             on:click=toggle
         >
             <b>{move || format::number(count.get())}</b>
+            {move || whole_count().map(|whole| format!(" of {}", format::number(whole)))}
             {noun}
         </button>
     }

@@ -13,15 +13,12 @@ use web_sys::{
     RequestInit, Response, Url,
 };
 
+use super::web_page::{self, is_web_page};
 use crate::{
-    dom, site,
+    blob_builder::BlobBuilder,
+    site,
     state::{LogInput, NoticeAction, Session},
 };
-
-/// Received bytes move into a `Blob` in parts of this size, so that the browser can page them out.
-const PART_BYTES: u64 = 4 << 20;
-/// How much of a response is checked for HTML.
-const HEAD_BYTES: i32 = 256;
 
 enum FetchError {
     /// CORS or the network failed. The browser does not tell a page which.
@@ -132,8 +129,15 @@ pub fn fetch(session: Session, link: Arc<Link>, has_consent: bool) {
                 });
             }
             Err(error) => {
+                let is_guessed =
+                    session.download.guessed_address.get_value() == address && matches!(error, FetchError::Blocked);
+                let guess = if is_guessed {
+                    " It had no scheme, so https:// was tried: write http:// if the host needs that."
+                } else {
+                    ""
+                };
                 let text = format!(
-                    "Could not fetch “{}”. {} Download the log, then drop it here.",
+                    "Could not fetch “{}”. {}{guess} Download the log, then drop it here.",
                     remote.name,
                     error.explain(&remote)
                 );
@@ -151,8 +155,10 @@ async fn download(session: Session, remote: &Remote, signal: &AbortSignal) -> Re
             response = request(&alternative, signal).await.or(response);
         }
     }
-    let blob = read_body(session, &response?).await?;
-    if is_web_page(&site::bytes(&blob.slice_with_i32_and_i32(0, HEAD_BYTES)?).await?) {
+    let response = response?;
+    let is_html = response.headers().get("content-type")?.is_some_and(|stated| stated.contains("html"));
+    let blob = read_body(session, &response).await?;
+    if is_web_page(&site::bytes(&blob.slice_with_i32_and_i32(0, web_page::HEAD_BYTES)?).await?, is_html) {
         return Err(FetchError::WebPage);
     }
     match &remote.attachment {
@@ -165,11 +171,6 @@ async fn gist_file_names(listing: &str, signal: &AbortSignal) -> Result<Vec<Stri
     let gist = JsFuture::from(request(listing, signal).await?.json()?).await?;
     let files: Object = Reflect::get(&gist, &"files".into())?.dyn_into()?;
     Ok(Object::keys(&files).iter().filter_map(|name| name.as_string()).collect())
-}
-
-fn is_web_page(head: &[u8]) -> bool {
-    let head = head.trim_ascii_start().to_ascii_lowercase();
-    head.starts_with(b"<!doctype html") || head.starts_with(b"<html")
 }
 
 async fn request(address: &str, signal: &AbortSignal) -> Result<Response, FetchError> {
@@ -185,28 +186,18 @@ async fn request(address: &str, signal: &AbortSignal) -> Result<Response, FetchE
 
 async fn read_body(session: Session, response: &Response) -> Result<Blob, FetchError> {
     let total = response.headers().get("content-length")?.and_then(|length| length.parse().ok());
-    let (mut parts, chunks, mut received) = (Vec::new(), Array::new(), 0);
-    let Some(body) = response.body() else { return Ok(dom::join_blobs(&parts)) };
+    let mut received = BlobBuilder::default();
+    let Some(body) = response.body() else { return Ok(received.blob()) };
     let reader = ReadableStreamDefaultReader::new(&body)?;
     loop {
-        let read = JsFuture::from(reader.read()).await.map_err(|_| FetchError::Interrupted { received })?;
-        let chunk = Reflect::get(&read, &"value".into())?.dyn_into::<Uint8Array>().ok();
-        let before = received;
-        if let Some(chunk) = &chunk {
-            chunks.push(chunk);
-            received += u64::from(chunk.length());
-        }
-        if chunk.is_none() || received / PART_BYTES > before / PART_BYTES {
-            parts.push(Blob::new_with_u8_array_sequence(&chunks)?);
-            chunks.set_length(0);
-        }
-        if chunk.is_none() {
-            return Ok(dom::join_blobs(&parts));
-        }
-        if let Some(download) = &mut *session.download.progress.write() {
-            // The stated length is of the compressed body, if it is compressed.
-            (download.received, download.total) = (received, total.filter(|&total| total >= received));
-        }
+        let read =
+            JsFuture::from(reader.read()).await.map_err(|_| FetchError::Interrupted { received: received.size })?;
+        let Ok(chunk) = Reflect::get(&read, &"value".into())?.dyn_into::<Uint8Array>() else {
+            return Ok(received.blob());
+        };
+        received.push(chunk);
+        // The stated length is of the compressed body, if it is compressed.
+        session.download.report(received.size, total.filter(|&total| total >= received.size));
     }
 }
 
@@ -218,17 +209,4 @@ async fn attachment(answer: &Blob, id: &str) -> Option<Blob> {
         .try_fold(answer, |inside, key| Reflect::get(&inside, &(*key).into()).ok())?;
     let bytes = STANDARD.decode(data.as_string()?.split_ascii_whitespace().collect::<String>()).ok()?;
     Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(&bytes[..]))).ok()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_html_at_the_start_makes_a_web_page() {
-        assert!(is_web_page(b"\n  <!DOCTYPE HTML>"));
-        assert!(is_web_page(b"<html lang=en>"));
-        assert!(!is_web_page(b"ERROR got <html> from upstream"));
-        assert!(!is_web_page(b"<?xml version='1.0'?><testsuite>"));
-    }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use logpleat_model::{Link, OpenParams, Origin, Packing};
 
-use super::{download, handover, stored};
+use super::{download, handover, served, stored};
 use crate::{
     dom, site,
     state::{LogInput, Session},
@@ -15,6 +15,7 @@ use crate::{
 pub fn follow(session: Session, fragment: &str, is_from_history: bool) {
     let link = match fragment {
         "" if site::is_standalone() => return open_embedded(session, None),
+        "" if site::is_served() && !is_from_history => return served::open(session, None),
         "" => return session.loader.close(),
         handover::FRAGMENT => return handover::await_log(session),
         _ => match Link::parse(fragment) {
@@ -32,6 +33,7 @@ pub fn follow(session: Session, fragment: &str, is_from_history: bool) {
         Origin::Carried { .. } => open_carried(session, &link, false, link.clone()),
         Origin::Url { .. } => download::fetch(session, link, is_from_history),
         Origin::File(_) if site::is_standalone() && !session.log.is_open() => open_embedded(session, Some(link)),
+        Origin::File(_) if site::is_served() => served::open(session, Some(link)),
         Origin::File(_) => stored::open(session, link, is_from_history),
     }
 }

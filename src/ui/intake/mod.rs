@@ -1,18 +1,24 @@
-//! The ways in which a log reaches the page: drop, paste, the file picker, examples, links, URLs and other pages.
+//! The ways in which a log reaches the page: drop, paste, the file picker, examples, links, URLs, other pages and the
+//! command.
 //!
 //! Each one ends by giving a `LogInput` to `LogLoader`, or a list of files to `BundleLoader`.
 
 mod download;
 mod folders;
+mod growing_file;
 mod handover;
 mod links;
+mod live;
+mod served;
 mod stored;
+mod web_page;
 
 use leptos::{ev, prelude::*};
 use logpleat_model::{Origin, Query};
 use web_sys::{Blob, ClipboardEvent, DataTransfer, DragEvent, FileList};
 
 pub use download::fetch;
+pub use growing_file::follow_shown;
 pub use links::{follow, open_address};
 pub use stored::{open as open_stored, open_recent};
 

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use leptos::prelude::*;
-use logpleat_model::{BundleRequest, BundleUpdate, Member, Millis};
+use logpleat_model::{BundleRequest, BundleUpdate, LineNo, Member, Millis};
 use logpleat_wire::ToWorker;
 use web_sys::Blob;
 
@@ -18,6 +18,8 @@ pub enum OpenPurpose {
     Follow,
     /// Use the log as the good run for the open log.
     Compare,
+    /// Open the log at this line.
+    ShowLine(LineNo),
 }
 
 pub(super) struct BundleWorker {
@@ -58,13 +60,24 @@ pub struct BundleState {
     pub list_filter: RwSignal<ListFilter>,
 }
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct ListFilter {
     /// Only paths that contain this text are listed.
     pub name: String,
     pub sorts_by_problems: bool,
     /// The paths of the collapsed folders.
     pub closed: BTreeSet<String>,
+}
+
+impl ListFilter {
+    /// The path and the label of the group of files that are no logs. A folder's path ends in a slash.
+    pub const CONFIGURATION: &str = "Configuration and manifests";
+}
+
+impl Default for ListFilter {
+    fn default() -> Self {
+        Self { name: String::new(), sorts_by_problems: true, closed: [Self::CONFIGURATION.to_owned()].into() }
+    }
 }
 
 impl BundleState {

@@ -1,7 +1,7 @@
 //! Opens a bundle in a worker of its own, and opens logs that are made of the bundle's files.
 
 use leptos::prelude::*;
-use logpleat_model::{BundleUpdate, MAX_MERGED_FILES, Member, MemberState, Millis, SortOn, format};
+use logpleat_model::{BundleUpdate, LineNo, MAX_MERGED_FILES, Member, MemberState, Millis, SortOn, format};
 use logpleat_wire::{BundleFile, FromWorker, LogBlob, ToWorker};
 use web_sys::Blob;
 
@@ -75,6 +75,10 @@ impl BundleLoader {
         bundle.compose(picks, Some((name, purpose)));
     }
 
+    pub fn open_at(self, member: u32, line: LineNo) {
+        self.open_members(&[member], OpenPurpose::ShowLine(line));
+    }
+
     /// Replaces the open bundle with the incoming one.
     fn show_incoming(self) {
         let bundle = self.bundle;
@@ -104,6 +108,9 @@ impl BundleLoader {
         match purpose {
             OpenPurpose::Open => {
                 self.loader.open(LogInput { is_from_bundle: true, search: self.bundle.query.get_untracked(), ..input })
+            }
+            OpenPurpose::ShowLine(line) => {
+                self.loader.open(LogInput { is_from_bundle: true, line: Some(line), ..input })
             }
             OpenPurpose::Follow => {
                 let followed = Some(std::mem::take(&mut *self.bundle.query.write()));
@@ -237,8 +244,7 @@ mod tests {
     fn only_an_archive_of_one_complete_log_opens_by_itself() {
         let archive = || Member { state: MemberState::Archive, ..member("a.zip") };
         let log = |shortfall| {
-            let (counts, clock) = Default::default();
-            let summary = FileSummary { counts, times: None, clock, finding: None, shortfall };
+            let summary = FileSummary { shortfall, ..FileSummary::default() };
             Member { state: MemberState::Log(summary), ..member("a.zip/a.log") }
         };
         assert!(is_archive_of_one_log(&[archive(), log(None)]));

@@ -14,11 +14,17 @@ pub struct DownloadProgress {
 pub struct DownloadState {
     controller: StoredValue<Option<AbortController>, LocalStorage>,
     pub progress: RwSignal<Option<DownloadProgress>>,
+    /// The last address that the user typed without a scheme, as it was completed.
+    pub guessed_address: StoredValue<String>,
 }
 
 impl DownloadState {
     pub(super) fn new() -> Self {
-        Self { controller: StoredValue::new_local(None), progress: RwSignal::new(None) }
+        Self {
+            controller: StoredValue::new_local(None),
+            progress: RwSignal::new(None),
+            guessed_address: StoredValue::default(),
+        }
     }
 
     /// Stops any earlier download.
@@ -26,6 +32,12 @@ impl DownloadState {
         self.stop();
         self.controller.set_value(Some(controller));
         self.progress.set(Some(DownloadProgress { name, received: 0, total: None }));
+    }
+
+    pub fn report(self, received: u64, total: Option<u64>) {
+        if let Some(download) = &mut *self.progress.write() {
+            (download.received, download.total) = (received, total);
+        }
     }
 
     /// Hides the progress, and aborts the request if it is still running.

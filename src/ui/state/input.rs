@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use logpleat_model::{Fingerprint, Link, OpenParams, Origin};
+use logpleat_model::{Fingerprint, LineNo, Link, OpenParams, Origin};
 use logpleat_wire::LogBlob;
 use web_sys::Blob;
 
@@ -26,7 +26,7 @@ pub struct LogInput {
     pub is_from_history: bool,
     /// The content came from the browser's storage, so it need not be stored again.
     pub is_from_storage: bool,
-    /// The content grows, so no copy of it is kept.
+    /// The content is what `LiveState` has received, and more may come.
     pub is_live: bool,
     /// The `FileSystemFileHandle` of a dropped file, in a browser that gives one.
     pub handle: Option<wasm_bindgen::JsValue>,
@@ -34,6 +34,8 @@ pub struct LogInput {
     pub search: String,
     /// The query for an id to follow.
     pub followed: Option<String>,
+    /// The line to open at.
+    pub line: Option<LineNo>,
 }
 
 impl LogInput {
@@ -53,6 +55,7 @@ impl LogInput {
             handle: None,
             search: String::new(),
             followed: None,
+            line: None,
         }
     }
 

@@ -45,6 +45,8 @@ pub struct LogState {
     pub progress: RwSignal<Progress>,
     pub time_stats: Memo<TimeStats>,
     pub overview: RwSignal<Option<Arc<Overview>>>,
+    /// A live log's overview that is waiting to be shown.
+    pub(super) newer_overview: StoredValue<Option<Overview>>,
     /// The answer to the last [`Self::request_preview`].
     pub preview: RwSignal<Result<Vec<PreviewLine>, String>>,
     /// The answers to [`Self::request_slots`]. A value is `None` until its answer arrives.
@@ -60,6 +62,7 @@ impl LogState {
             progress,
             time_stats: Memo::new(move |_| progress.read().clock),
             overview: RwSignal::new(None),
+            newer_overview: StoredValue::new(None),
             preview: RwSignal::new(Ok(Vec::new())),
             slots: RwSignal::default(),
         }
@@ -68,6 +71,7 @@ impl LogState {
     /// Replaces the current log with one that is still being read.
     pub(super) fn start(self, log: Arc<OpenLog>) {
         self.overview.set(None);
+        self.newer_overview.set_value(None);
         self.progress.set(Progress { reading: true, ..Progress::default() });
         self.current.set(Some(log));
         self.slots.write().clear();

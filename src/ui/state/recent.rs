@@ -37,7 +37,7 @@ impl RecentState {
 
     /// Adds a log that has just opened. One that came inside a link or a page is kept by that link or page.
     pub(super) fn add(self, log: &OpenLog, input: &LogInput, link: Link) {
-        let is_carried = matches!(log.origin, Origin::Carried { .. }) || site::is_standalone();
+        let is_carried = matches!(log.origin, Origin::Carried { .. }) || site::is_standalone() || site::is_served();
         if is_carried || input.is_live || self.storage.keeps_nothing.get_untracked() {
             return;
         }

@@ -7,13 +7,10 @@ use logpleat_model::{LineNo, Overview, Reply, RowKey, WarmupData, format};
 use logpleat_wire::FromWorker;
 
 use super::{
-    BrowserStorage, BundleLoader, BundleState, ComparisonState, DownloadState, ExploreState, LogLoader, LogState,
-    MarkEditor, NoticeState, Pane, PanelLayout, RecentState, ShareState, TimelineState, loader::NO_WORKER,
+    BrowserStorage, BundleLoader, BundleState, ComparisonState, DownloadState, ExploreState, LiveState, LogLoader,
+    LogState, MarkEditor, NoticeState, Pane, PanelLayout, RecentState, ShareState, TimelineState, loader::NO_WORKER,
 };
-use crate::{
-    dom,
-    worker_handle::{WorkerConnection, WorkerHandle},
-};
+use crate::worker_handle::{WorkerConnection, WorkerHandle};
 
 /// All of the page's state. Components get it with [`Session::current`].
 #[derive(Clone, Copy)]
@@ -21,6 +18,7 @@ pub struct Session {
     pub log: LogState,
     pub loader: LogLoader,
     pub download: DownloadState,
+    pub live: LiveState,
     pub bundle: BundleState,
     pub bundle_loader: BundleLoader,
     pub comparison: ComparisonState,
@@ -59,7 +57,9 @@ impl Session {
         let (marks, recent) = (MarkEditor { log, pane, layout, storage }, RecentState::new(storage));
         let sharing = ShareState::new(worker, log.current, pane, storage);
         let comparison = ComparisonState::new(worker, pane, layout, notices);
+        let live = LiveState::new(worker);
         let loader = LogLoader {
+            live,
             worker,
             history: StoredValue::new_local(Default::default()),
             opening_name: RwSignal::new(None),
@@ -78,6 +78,7 @@ impl Session {
         Self {
             log,
             loader,
+            live,
             download,
             bundle,
             bundle_loader: BundleLoader::new(bundle, loader, comparison, download, notices),
@@ -181,6 +182,9 @@ impl Session {
             Reply::Preview(preview) => self.log.preview.set(preview),
             Reply::Share { ticket, reply } => self.sharing.on_reply(ticket, reply),
             Reply::Glimpsed(overview) => self.show_overview(*overview),
+            Reply::Analysed(overview) if untrack(|| self.live.is_shown.get() && self.log.is_analysed()) => {
+                self.on_refreshed(*overview)
+            }
             Reply::Analysed(overview) => {
                 self.pane.on_analysed(overview.failure);
                 self.show_overview(*overview);
@@ -225,26 +229,16 @@ impl Session {
         }
     }
 
-    pub fn copy_masked(self, write: impl FnOnce(&dyn Fn(&str) -> String) -> String) {
-        let text = write(&str::to_owned);
-        wasm_bindgen_futures::spawn_local(async move {
-            self.pane.announce(
-                if dom::copy(&text).await { "Copied" } else { "The browser refused the clipboard" }.to_owned(),
-            )
-        });
-    }
-
     fn copy_to_clipboard(self, text: Result<(String, u32), String>) {
-        wasm_bindgen_futures::spawn_local(async move {
-            match text {
-                Ok((text, lines)) if dom::copy(&text).await => {
-                    self.pane.announce(format!("Copied {}", format::count(lines, "line")))
-                }
-                Ok(_) => {
+        match (self.pane.pending_copy.write_value().take(), text) {
+            (Some(copy), Ok((text, lines))) => copy.finish(&text, move |is_copied| match is_copied {
+                true => self.pane.announce(format!("Copied {}", format::count(lines, "line"))),
+                false => {
                     self.notices.show("The browser refused the clipboard. Download the lines from Share.".to_owned())
                 }
-                Err(reason) => self.notices.show(reason),
-            }
-        });
+            }),
+            (_, Err(reason)) => self.notices.show(reason),
+            (None, Ok(_)) => {}
+        }
     }
 }

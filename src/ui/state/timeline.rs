@@ -27,6 +27,18 @@ impl TimelineState {
         self.shown.set(timeline.map(|timeline| (TimelineRequest::default(), Arc::new(timeline))));
     }
 
+    /// Takes up a newer analysis of the same log, keeping the zoom.
+    pub(super) fn refresh(self, timeline: Option<Timeline>) {
+        let request = self.request.get_untracked();
+        if request != TimelineRequest::default()
+            && timeline.as_ref().is_some_and(|timeline| request.axis < timeline.kinds.len())
+        {
+            self.worker.send(Request::Timeline(request));
+        } else {
+            self.reset(timeline);
+        }
+    }
+
     pub fn change(self, edit: impl FnOnce(&mut TimelineRequest)) {
         let mut request = self.request.get_untracked();
         edit(&mut request);

@@ -44,7 +44,17 @@ pub fn BreakdownPanel() -> impl IntoView {
     let copy_button = move |label: &'static str, write: fn(&StatsTable, &Pipeline) -> String| {
         let copy = move |_| {
             if let Some((pipeline, table)) = arranged.get_untracked() {
-                session.copy_masked(move |mask| write(&table.map_text(mask), &pipeline));
+                let keys = table.rows.iter().flat_map(|row| row.keys.iter().flatten().cloned()).collect();
+                session.sharing.copy_masked(keys, move |masked| {
+                    let mut table = table;
+                    table
+                        .rows
+                        .iter_mut()
+                        .flat_map(|row| row.keys.iter_mut().flatten())
+                        .zip(masked)
+                        .for_each(|(key, masked)| *key = masked);
+                    write(&table, &pipeline)
+                });
             }
         };
         view! { <button class="text-button" hidden=is_chart disabled=move || explore.stats_percent.read().is_some() on:click=copy>{label}</button> }

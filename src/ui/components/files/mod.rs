@@ -1,13 +1,14 @@
-//! The Files dialog lists a bundle's files. The user can open one, search them all, or merge some.
+//! The Files dialog gives a bundle's verdict, and lists its files. The user can open one, search them all, or merge some.
 
 mod offset;
 mod row;
 mod tree;
+mod verdict;
 
 use leptos::prelude::*;
 use logpleat_model::{MAX_MERGED_FILES, MemberState, Query, SortOn, format};
 
-use self::row::FileRow;
+use self::{row::FileRow, verdict::Verdict};
 use super::{modal::Modal, text};
 use crate::state::{OpenPurpose, Session};
 
@@ -26,7 +27,12 @@ pub fn FilesDialog() -> impl IntoView {
         bundle.selected.set(
             listed
                 .into_iter()
-                .filter(|&at| is_on && bundle.members.read_untracked()[at as usize].may_be_log())
+                .filter(|&at| {
+                    is_on
+                        && bundle
+                            .members
+                            .with_untracked(|all| all[at as usize].may_be_log() && !all[at as usize].is_configuration())
+                })
                 .collect(),
         );
     };
@@ -37,6 +43,7 @@ pub fn FilesDialog() -> impl IntoView {
     view! {
         <Modal class="files" title="Files" on_close=close>
             <div class="dialog-body">
+                <Verdict />
                 <div class="controls">
                     <input type="text" role="searchbox" aria-label="Search all files" placeholder="Search all files, then press Enter" spellcheck="false" prop:value=bundle.query on:change:target=move |event| bundle.search(event.target().value()) />
                     <input type="text" role="searchbox" aria-label="File names" placeholder="File names with…" prop:value=move || list_filter.read().name.clone() spellcheck="false" on:input:target=move |event| list_filter.write().name = event.target().value() />

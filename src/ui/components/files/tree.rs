@@ -51,9 +51,24 @@ pub fn nodes(members: &[Member], list_filter: &ListFilter, is_searched: bool) ->
         is_folder: false,
         members: parts.to_vec(),
     };
+    let is_configuration = |parts: &mut &[u32]| parts.iter().all(|at| member(at).is_configuration());
+    let configuration: Vec<&[u32]> = logs.extract_if(.., is_configuration).collect();
+    let is_open =
+        is_searched || !name.is_empty() || logs.is_empty() || !list_filter.closed.contains(ListFilter::CONFIGURATION);
+    let heading = FileNode {
+        path: ListFilter::CONFIGURATION.to_owned(),
+        label: ListFilter::CONFIGURATION.to_owned(),
+        depth: 0,
+        is_folder: true,
+        members: configuration.concat(),
+    };
+    let set_apart = (!configuration.is_empty())
+        .then_some(heading)
+        .into_iter()
+        .chain(configuration.iter().filter(|_| is_open).map(|parts| leaf(parts, shared, 1)));
     if list_filter.sorts_by_problems {
         logs.sort_on(|parts| Reverse(parts.iter().map(|at| member(at).trouble()).max()));
-        return logs.into_iter().map(|parts| leaf(parts, shared, 0)).collect();
+        return logs.into_iter().map(|parts| leaf(parts, shared, 0)).chain(set_apart).collect();
     }
     let mut nodes = Vec::new();
     // A stack of the logs still to list, each group with the length of its listed prefix and with its depth.
@@ -82,6 +97,7 @@ pub fn nodes(members: &[Member], list_filter: &ListFilter, is_searched: bool) ->
             waiting.push((inside, folder.len(), depth + 1));
         }
     }
+    nodes.extend(set_apart);
     nodes
 }
 
@@ -111,7 +127,10 @@ mod tests {
 
     fn rows(list_filter: &ListFilter) -> Vec<String> {
         let row = |node: &FileNode| format!("{}{} {:?}", "  ".repeat(node.depth), node.label, node.members);
-        nodes(&PATHS.map(member), list_filter, false).iter().map(row).collect()
+        nodes(&PATHS.map(member), &ListFilter { sorts_by_problems: false, ..list_filter.clone() }, false)
+            .iter()
+            .map(row)
+            .collect()
     }
 
     #[test]

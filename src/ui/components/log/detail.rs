@@ -22,9 +22,7 @@ const MAX_EXPANDED_NODES: usize = 40;
 type FieldAction = (Icon, &'static str, &'static str, Arc<dyn Fn() + Send + Sync>);
 
 fn copy(pane: Pane, text: String) {
-    wasm_bindgen_futures::spawn_local(async move {
-        pane.announce(if dom::copy(&text).await { "Copied" } else { "The browser refused the clipboard" }.to_owned());
-    });
+    crate::clipboard::PendingCopy::start().finish(&text, move |is_copied| pane.announce_copy(is_copied));
 }
 
 #[component]

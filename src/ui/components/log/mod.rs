@@ -5,6 +5,7 @@ mod column_heads;
 mod column_widths;
 mod detail;
 mod drag_selection;
+mod live_bar;
 mod notes;
 mod row;
 mod row_content;
@@ -16,7 +17,14 @@ mod wrapping;
 
 use leptos::prelude::*;
 
-use self::{chips::NoRows, detail::Detail, scroll_marks::ScrollMarks, scroller::Scroller, toolbar::Toolbar};
+use self::{
+    chips::NoRows,
+    detail::Detail,
+    live_bar::{LiveBar, NewLines},
+    scroll_marks::ScrollMarks,
+    scroller::Scroller,
+    toolbar::Toolbar,
+};
 use super::splitter::Splitter;
 use crate::state::Pane;
 
@@ -25,8 +33,9 @@ pub fn LogPanel() -> impl IntoView {
     let pane = Pane::current();
     view! {
         <section class="log-panel" aria-label="Log">
+            <LiveBar />
             <Toolbar />
-            <div class="rows-frame"><Scroller /> <ScrollMarks /> <NoRows /></div>
+            <div class="rows-frame"><Scroller /> <ScrollMarks /> <NoRows /> <NewLines /></div>
             <Show when=move || pane.detail.read().is_some()>
                 <Splitter label="Height of the details" is_vertical=false size=|settings| &mut settings.detail_height />
                 {move || pane.detail.get().map(|detail| view! { <Detail detail /> })}

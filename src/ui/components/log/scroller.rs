@@ -48,7 +48,7 @@ pub fn Scroller() -> impl IntoView {
     size_file_column(pane, frame);
     scroller.on_load(|scroller| {
         request_animation_frame(move || {
-            if !dom::has_dialog() && !dom::is_anything_focused() {
+            if !dom::has_dialog() && !dom::is_anything_focused() && !crate::site::is_embedded() {
                 _ = scroller.focus();
             }
         })
@@ -128,7 +128,7 @@ pub fn Scroller() -> impl IntoView {
             on:scroll=move |_| on_scroll()
             on:wheel=move |event| on_wheel(pane, wrapping, &event)
             on:keydown=move |event| on_key(session, wrapping, &event)
-            on:mousedown=move |event| drag_selection.press(&event)
+            on:mousedown=move |event| { pane.leave_end(); drag_selection.press(&event) }
         >
             <div class="viewport" tabindex=move || is_raw.get().then_some("-1") role="rowgroup" node_ref=viewport style:height=move || format!("{}px", pane.height.get() * ROW_HEIGHT)>
                 <div class="rows" node_ref=drawn style:margin-top=shift>

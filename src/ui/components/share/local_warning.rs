@@ -24,7 +24,7 @@ pub fn LocalWarning() -> impl IntoView {
     let is_unset = move || sharing.host.read().is_empty();
     let place = if site::is_standalone() { "from a file" } else { "on localhost" };
     view! {
-        <div class="local" class:warning=is_unset hidden=move || !(site::is_local() && sharing.form.get().is_link())>
+        <div class="local" class:warning=is_unset hidden=move || !(site::is_local() && (sharing.form.get().is_link() || sharing.form.get() == ShareForm::Comment))>
             <p hidden=move || !is_unset()>
                 {format!("This page runs {place}, so teammates cannot open a link to it. ")}
                 <button class="text-button" on:click=move |_| sharing.choose(ShareForm::HtmlFile)>"Send the HTML file"</button>

@@ -1,5 +1,6 @@
-//! The Share dialog: a list of forms, and beside it the output of the chosen form.
+//! The Share dialog: three main actions, or under More a list of all forms, and the output of the chosen one.
 
+mod actions;
 mod local_warning;
 mod masking;
 mod result;
@@ -7,7 +8,7 @@ mod result;
 use leptos::prelude::*;
 use logpleat_model::{ShareScope, format};
 
-use self::{local_warning::LocalWarning, masking::MaskingPanel, result::ResultPanel};
+use self::{actions::MainActions, local_warning::LocalWarning, masking::MaskingPanel, result::ResultPanel};
 use super::modal::Modal;
 use crate::state::{Session, ShareForm};
 
@@ -34,12 +35,27 @@ pub fn ShareDialog() -> impl IntoView {
             </label>
         }
     };
-    let forms = FORMS.iter().filter(move |choice| choice.0 != ShareForm::SourceLink || sharing.has_source());
+    // An excerpt from an older release does not say which file it is from.
+    let log = Session::current().log;
+    let knows_file = untrack(|| {
+        !log.current.read().as_ref().is_some_and(|log| log.is_excerpt)
+            || log.overview.read().as_ref().is_some_and(|overview| overview.whole_log.is_some())
+    });
+    let is_offered = move |choice: &&(ShareForm, &str, &str)| match choice.0 {
+        ShareForm::SourceLink => sharing.has_source(),
+        ShareForm::ViewOnlyLink => knows_file,
+        _ => true,
+    };
     view! {
         <Modal class="share" title="Send this view to a teammate" on_close=move || sharing.close()>
-            <div class="forms" role="radiogroup" aria-label="Form">{forms.map(choice).collect_view()}</div>
+            <Show when=move || sharing.shows_more.get()>
+                <div class="forms">
+                    <div role="radiogroup" aria-label="Form">{FORMS.iter().filter(is_offered).map(choice).collect_view()}</div>
+                    <button class="text-button" on:click=move |_| sharing.show_more(false)>"Back to the bug comment"</button>
+                </div>
+            </Show>
             <div class="dialog-body">
-                <ScopeChoices />
+                <Show when=move || sharing.shows_more.get() fallback=MainActions><ScopeChoices /></Show>
                 <ResultPanel />
                 <ComparisonNote />
                 <LocalWarning />
@@ -52,13 +68,10 @@ pub fn ShareDialog() -> impl IntoView {
 #[component]
 fn ComparisonNote() -> impl IntoView {
     let Session { sharing, comparison, .. } = Session::current();
-    let loses_comparison = move || {
-        comparison.good_run.read().is_some()
-            && (sharing.form.get().is_link() || sharing.form.get() == ShareForm::HtmlFile)
-    };
+    let loses_comparison = move || comparison.good_run.read().is_some() && !sharing.form.get().has_lines();
     view! {
         <p class="fine" role="note" hidden=move || !loses_comparison()>
-            "The good run stays here, so they see no comparison. To send what is new, fold the rest away and send that excerpt, or the summary."
+            "The good run stays here, so they see no comparison. A link with the log or an excerpt inside lists what is new."
         </p>
     }
 }

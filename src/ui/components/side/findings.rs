@@ -18,8 +18,14 @@ pub fn Findings(overview: Arc<Overview>) -> impl IntoView {
         let is_open_beyond_first = session.layout.open_finding.get().is_some_and(|at| at >= FIRST_FINDINGS);
         if shows_all.get() || is_open_beyond_first { count } else { count.min(FIRST_FINDINGS) }
     });
+    let copy = move |_| {
+        session.sharing.open();
+        session.sharing.deliver();
+    };
     let empty_text = if overview.is_partial {
         "Known once the whole log is read. The rest is of the part read so far."
+    } else if overview.whole_log.as_ref().is_some_and(|whole| whole.omitted_findings > 0) {
+        "The excerpt had no room for the findings."
     } else {
         "Nothing stands out."
     };
@@ -27,7 +33,7 @@ pub fn Findings(overview: Arc<Overview>) -> impl IntoView {
         <section class="findings" aria-label="What stands out" on:keydown=move_focus>
             <header>
                 <h2 class="heading">"What stands out"</h2>
-                <button class="text-button" on:click=move |_| session.sharing.open_summary()>"Copy summary"</button>
+                <button class="text-button" title="Copy the findings, your marks and a link" on:click=copy>"Copy for a bug"</button>
             </header>
             <div class="findings-body">
                 {(count == 0).then(|| view! { <p class="calm">{empty_text}</p> })}

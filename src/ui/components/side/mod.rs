@@ -5,6 +5,7 @@ mod errors;
 mod fields;
 mod findings;
 mod marks;
+mod new_lines;
 mod outline;
 mod outline_tools;
 mod repeats;
@@ -16,8 +17,8 @@ use leptos::prelude::*;
 use logpleat_model::{Overview, SectionKind, format};
 
 use self::{
-    comparison::Compare, errors::Errors, fields::Fields, findings::Findings, marks::Marks, outline::Outline,
-    repeats::Repeats,
+    comparison::Compare, errors::Errors, fields::Fields, findings::Findings, marks::Marks, new_lines::NewInThisRun,
+    outline::Outline, repeats::Repeats,
 };
 use super::roving_focus::move_focus;
 use crate::state::{Pane, Session};
@@ -33,11 +34,12 @@ enum Tab {
     Fields,
     Marks,
     Compare,
+    New,
 }
 
 impl Tab {
     fn name(self) -> &'static str {
-        ["Outline", "Errors", "Repeats", "Fields", "Marks", "Compare"][self as usize]
+        ["Outline", "Errors", "Repeats", "Fields", "Marks", "Compare", "New"][self as usize]
     }
 }
 
@@ -62,7 +64,12 @@ pub fn SidePanel() -> impl IntoView {
 fn Tabs(overview: Arc<Overview>, picked: RwSignal<Option<Tab>>, is_comparing: Memo<bool>) -> impl IntoView {
     let (pane, has_outline) =
         (Pane::current(), overview.sections.iter().any(|section| section.kind != SectionKind::Surround));
+    let new_lines = overview.whole_log.as_ref().and_then(|whole| whole.new_lines.clone());
+    // The repeats and the fields of an excerpt would not be those of its log.
+    let is_excerpt = overview.whole_log.is_some() && overview.formats.is_empty();
     let default_tab = match (has_outline, overview.errors.is_empty()) {
+        _ if new_lines.is_some() => Tab::New,
+        (false, _) if is_excerpt => Tab::Marks,
         (true, _) => Tab::Outline,
         (false, false) => Tab::Errors,
         (false, true) if overview.patterns.is_empty() => Tab::Fields,
@@ -72,10 +79,14 @@ fn Tabs(overview: Arc<Overview>, picked: RwSignal<Option<Tab>>, is_comparing: Me
     let is_offered = |tab: &Tab| match tab {
         Tab::Outline => !overview.sections.is_empty(),
         Tab::Errors => !overview.errors.is_empty(),
+        Tab::Repeats | Tab::Fields => !is_excerpt,
+        Tab::New => new_lines.is_some(),
         _ => true,
     };
-    let offered: Vec<Tab> =
-        [Tab::Outline, Tab::Errors, Tab::Repeats, Tab::Fields, Tab::Marks].into_iter().filter(is_offered).collect();
+    let offered: Vec<Tab> = [Tab::Outline, Tab::Errors, Tab::Repeats, Tab::Fields, Tab::Marks, Tab::New]
+        .into_iter()
+        .filter(is_offered)
+        .collect();
     let chosen = Memo::new(move |_| picked.get().unwrap_or(default_tab));
     let counts = [overview.sections.len(), overview.error_groups as usize, overview.repeating_patterns as usize];
     let tab = move |tab: Tab| {
@@ -100,6 +111,7 @@ fn Tabs(overview: Arc<Overview>, picked: RwSignal<Option<Tab>>, is_comparing: Me
         Tab::Fields => view! { <Fields /> }.into_any(),
         Tab::Marks => view! { <Marks /> }.into_any(),
         Tab::Compare => view! { <Compare /> }.into_any(),
+        Tab::New => view! { <NewInThisRun lines=new_lines.clone().unwrap_or_default() /> }.into_any(),
     };
     view! {
         <div class="tabs" role="tablist" on:keydown=move_focus>{offered.into_iter().map(tab).collect_view()} {move || is_comparing.get().then(|| tab(Tab::Compare))}</div>

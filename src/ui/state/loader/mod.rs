@@ -10,7 +10,7 @@ mod recovery;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use logpleat_model::{Fingerprint, Link, Origin, ParseOptions, Request, View};
+use logpleat_model::{Fingerprint, Link, Origin, ParseOptions, Request, RowKey, View};
 
 use self::{
     link_match::LinkMatch,
@@ -18,8 +18,8 @@ use self::{
     recovery::{AffectedLog, Recovery},
 };
 use super::{
-    BundleState, ComparisonState, DownloadState, LogInput, LogState, MarkEditor, Notice, NoticeState, OpenLog, Pane,
-    PanelLayout, RecentState, ShareState,
+    BundleState, ComparisonState, DownloadState, LiveState, LogInput, LogState, MarkEditor, Notice, NoticeState,
+    OpenLog, Pane, PanelLayout, RecentState, ShareState,
 };
 use crate::worker_handle::WorkerHandle;
 
@@ -27,6 +27,9 @@ use crate::worker_handle::WorkerHandle;
 const MAX_REUSED_WORKER_BYTES: u64 = 32 << 20;
 /// Back and Forward can return to this many of the logs that were open in this tab.
 const MAX_RECENT_LOGS: usize = 8;
+
+/// A log that opens at a line shows this many lines above it.
+const LINES_ABOVE_TARGET: u32 = 5;
 
 pub(super) const NO_WORKER: &str = "The log reader could not be started. Reload the page, or try a current browser.";
 
@@ -72,6 +75,7 @@ pub struct LogLoader {
     pub(super) download: DownloadState,
     pub(super) notices: NoticeState,
     pub(super) recent: RecentState,
+    pub(super) live: LiveState,
 }
 
 impl LogLoader {
@@ -180,7 +184,7 @@ impl LogLoader {
             None => {
                 let mut view = View { search: input.search.clone(), ..View::default() };
                 input.followed.iter().for_each(|query| super::follow_id::follow_in(&mut view, query.clone()));
-                (view, None)
+                (view, input.line.map(|line| RowKey::line(line.saturating_sub(LINES_ABOVE_TARGET).max(1))))
             }
         };
         if !is_reload && input.link.is_none() {
@@ -203,7 +207,20 @@ impl LogLoader {
         self.layout.reset();
         let view = self.marks.add_stored(view, &log.fingerprint, input.is_from_history || is_reload);
         self.recent.add(&log, input, log.link(view.clone(), at));
+        if input.is_live {
+            self.live.is_shown.set(true)
+        } else {
+            self.live.stop()
+        }
+        let sticks_to_end = input.is_live && (!is_reload || self.pane.sticks_to_end.get_untracked());
+        self.pane.is_live.set_value(input.is_live);
         self.pane.reset(view, at);
+        if sticks_to_end {
+            self.pane.stick_to_end();
+        }
+        if let Some(line) = input.line.filter(|_| !is_reload && input.link.is_none()) {
+            self.pane.cursor.set(Some(RowKey::line(line)));
+        }
         if !is_reload && !input.search.is_empty() {
             self.pane.next_hit(true);
         }
@@ -211,7 +228,9 @@ impl LogLoader {
 
         let mut history = self.history.write_value();
         history.recent.retain(|(recent, _)| recent.origin != log.origin);
-        history.recent.insert(0, (log, input.clone()));
+        if !input.is_live {
+            history.recent.insert(0, (log, input.clone()));
+        }
         history.recent.truncate(MAX_RECENT_LOGS);
         history.shown = Some(request);
     }
@@ -273,10 +292,18 @@ impl LogLoader {
         if reloads { self.reload() } else { self.clear_log() }
     }
 
-    fn submit(self, input: LogInput, is_reload: bool) {
-        let (name, log, params) = (input.name.clone(), input.log_blob(), input.params.clone());
+    /// The handle of the shown file, if the browser gave one. With it, the file can be followed.
+    pub fn shown_handle(self) -> Option<wasm_bindgen::JsValue> {
+        self.shown_input()?.handle
+    }
+
+    fn submit(self, mut input: LogInput, is_reload: bool) {
+        if input.is_live {
+            (input.blob, input.is_live) = (self.live.blob(), !untrack(|| self.live.has_ended()));
+        }
+        let (name, log, params, is_live) = (input.name.clone(), input.log_blob(), input.params.clone(), input.is_live);
         let id = self.history.write_value().queue.push(OpenRequest { input, is_reload });
-        if self.worker.open(id, log, params, self.is_worker_too_large()) {
+        if self.worker.open(id, log, params, is_live, self.is_worker_too_large()) {
             self.opening_name.set(Some(name));
         }
     }
@@ -307,6 +334,7 @@ impl LogLoader {
             history.queue.clear();
         });
         self.opening_name.set(None);
+        self.live.stop();
         self.sharing.close();
         self.log.current.set(None);
     }

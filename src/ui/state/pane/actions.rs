@@ -5,6 +5,8 @@ use logpleat_model::{Filter, FoldDefault, Folds, Request, Row, RowBody, RowKey, 
 
 use super::{Pane, fetching::ScrollTarget};
 
+use crate::clipboard::PendingCopy;
+
 const EXPANDED_LINES: u32 = 5;
 
 impl Pane {
@@ -81,8 +83,13 @@ impl Pane {
 
     pub fn copy_lines(self) {
         if let Some((start, end)) = self.selected_lines() {
+            self.pending_copy.set_value(Some(PendingCopy::start()));
             self.worker.send(Request::Text(start, end));
         }
+    }
+
+    pub fn announce_copy(self, is_copied: bool) {
+        self.announce(if is_copied { "Copied" } else { "The browser refused the clipboard" }.to_owned());
     }
 
     /// Shows a short message in the toolbar for three seconds.

@@ -17,6 +17,8 @@ const REFETCH_MARGIN_ROWS: u32 = 20;
 /// The pane may not have been measured when a log opens, but has room for about this many rows.
 const ASSUMED_ROWS: f64 = 24.0;
 
+const END: RowTarget = RowTarget::Index(u32::MAX);
+
 /// Where on the screen a requested row should end up.
 #[derive(Clone, Copy)]
 pub(super) enum ScrollTarget {
@@ -73,6 +75,7 @@ impl Pane {
             self.hits.set(None);
         }
         self.view.set(view);
+        self.leave_end();
         self.cursor.set(None);
         self.hit_number.set(None);
         self.anchor.set_value(None);
@@ -104,6 +107,9 @@ impl Pane {
     /// has not scrolled or changed the view, goes to the failure.
     pub(in crate::state) fn on_analysed(self, failure: Option<RowKey>) {
         self.requests.write_value().performance_marks.push("logpleat:analysed");
+        if self.sticks_to_end.get_untracked() {
+            return self.stick_to_end();
+        }
         let is_moving = self.requests.read_value().pending_move.is_some();
         let scrolled_to = if self.position.get_untracked() > 0.0 { self.top_row() } else { None };
         let is_default_view =
@@ -122,8 +128,36 @@ impl Pane {
         }
     }
 
+    /// Fetches the rows of a live log that has been analysed again, holding the top row still.
+    pub(in crate::state) fn keep_place(self) {
+        let (is_moving, start) =
+            (self.requests.read_value().pending_move.is_some(), self.on_screen.get_untracked().start);
+        match self.top_row() {
+            Some(top) if !is_moving && !self.sticks_to_end.get_untracked() => {
+                self.request_move(RowTarget::Reveal(top.key), ScrollTarget::KeepInPlace(start.into()))
+            }
+            _ => self.refresh(),
+        }
+    }
+
+    pub fn stick_to_end(self) {
+        self.sticks_to_end.set(true);
+        self.move_to(END, ScrollTarget::BelowTop(0.0));
+    }
+
+    pub fn leave_end(self) {
+        self.set_sticks_to_end(false);
+    }
+
+    fn set_sticks_to_end(self, sticks_to_end: bool) {
+        if self.sticks_to_end.get_untracked() != sticks_to_end {
+            self.sticks_to_end.set(sticks_to_end);
+        }
+    }
+
     /// Returns the ticket of the request.
     fn request_rows(self, row_target: RowTarget) -> u32 {
+        let row_target = if self.sticks_to_end.get_untracked() { END } else { row_target };
         self.requests.write_value().last_ticket += 1;
         let (ticket, reach) =
             (self.requests.read_value().last_ticket, self.height.get_untracked() as u32 + OVERSCAN_ROWS);
@@ -137,6 +171,10 @@ impl Pane {
     }
 
     pub(super) fn move_to(self, row_target: RowTarget, scroll_target: ScrollTarget) {
+        // A change of filter keeps to the end, but a jump leaves it.
+        if !matches!(row_target, RowTarget::Index(_) | RowTarget::Key(_)) {
+            self.leave_end();
+        }
         self.link_row.set(None);
         self.requests.write_value().is_scrolled = false;
         self.request_move(row_target, scroll_target);
@@ -264,6 +302,7 @@ impl Pane {
             self.link_row.set(None);
         }
         self.requests.write_value().is_scrolled = true;
+        self.set_sticks_to_end(self.is_live.get_value() && position >= untrack(|| self.last_position()));
         self.wanted_position.set_value(position);
         self.clamp_position();
     }
@@ -290,6 +329,9 @@ impl Pane {
 
     /// Moves as near to the wanted position as the rows allow.
     fn clamp_position(self) {
+        if self.sticks_to_end.get_untracked() {
+            self.wanted_position.set_value(untrack(|| self.last_position()));
+        }
         self.position.set(self.wanted_position.get_value().clamp(0.0, untrack(|| self.last_position())));
         self.fetch_if_near_edge();
     }

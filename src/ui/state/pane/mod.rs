@@ -18,7 +18,7 @@ use leptos::prelude::*;
 use logpleat_model::{Hits, LineDetail, LineNo, Needle, Pipeline, Query, RowKey, RowWindow, View};
 
 use self::fetching::PendingRequests;
-use crate::worker_handle::WorkerHandle;
+use crate::{clipboard::PendingCopy, worker_handle::WorkerHandle};
 
 /// In pixels. The CSS variable `--row-height` is set from this.
 pub const ROW_HEIGHT: f64 = 21.0;
@@ -82,6 +82,11 @@ pub struct Pane {
     /// Which search hit the cursor is on, from 1.
     pub hit_number: RwSignal<Option<u32>>,
     pub detail: RwSignal<Option<Arc<LineDetail>>>,
+    /// The copy that is waiting for the worker's text.
+    pub(super) pending_copy: StoredValue<Option<PendingCopy>, LocalStorage>,
+    pub(super) is_live: StoredValue<bool>,
+    /// The last row stays on screen as a live log grows.
+    pub sticks_to_end: RwSignal<bool>,
 }
 
 impl Pane {
@@ -123,6 +128,9 @@ impl Pane {
             hits: RwSignal::new(None),
             hit_number: RwSignal::new(None),
             detail: RwSignal::new(None),
+            pending_copy: StoredValue::new_local(None),
+            is_live: StoredValue::new(false),
+            sticks_to_end: RwSignal::new(false),
         }
     }
 

@@ -1,17 +1,28 @@
 //! The Share dialog's state: the user's choices, and the output that the worker made for them.
 
+mod delivery;
+
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use logpleat_model::{Link, Masking, Origin, Request, ShareFormat, ShareOutput, ShareReply, ShareRequest, ShareScope};
+use logpleat_model::{
+    Destination, ExportForm, ExportRequest, Link, Masking, Origin, Request, ShareFormat, ShareOutput, ShareReply,
+    ShareScope,
+};
 use web_sys::Blob;
 
+use self::delivery::Delivery;
 use super::{BrowserStorage, OpenLog, Pane};
 use crate::{dom, site, worker_handle::WorkerHandle};
 
-/// The choices down the side of the Share dialog.
+const DESTINATION_ITEM: &str = "destination";
+const DESTINATION_PREFIX: &str = "v=1&for=";
+
+/// What the Share dialog can make. The first two are main actions only.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ShareForm {
+    Comment,
+    FittedLink,
     WholeLogLink,
     ExcerptLink,
     SourceLink,
@@ -24,7 +35,26 @@ pub enum ShareForm {
 
 impl ShareForm {
     pub fn is_link(self) -> bool {
-        matches!(self, Self::WholeLogLink | Self::ExcerptLink | Self::SourceLink | Self::ViewOnlyLink)
+        matches!(
+            self,
+            Self::FittedLink | Self::WholeLogLink | Self::ExcerptLink | Self::SourceLink | Self::ViewOnlyLink
+        )
+    }
+
+    /// The label of the form's button among the main actions.
+    pub fn main_action(self) -> &'static str {
+        if self == Self::HtmlFile { "Save page" } else { self.action() }
+    }
+
+    pub fn action(self) -> &'static str {
+        match self {
+            Self::Comment => "Copy bug comment",
+            Self::HtmlFile => "Download the HTML file",
+            Self::Text => "Download the lines",
+            Self::Markdown => "Copy as Markdown",
+            Self::Summary => "Copy summary",
+            _ => "Copy link",
+        }
     }
 
     pub fn has_lines(self) -> bool {
@@ -45,6 +75,8 @@ struct PendingShare {
     /// The user has chosen nothing yet, so an output that is too large falls back to a smaller form.
     is_automatic: bool,
     parts: Vec<Blob>,
+    /// What to do with the output once it is ready.
+    delivery: Option<Delivery>,
 }
 
 #[derive(Clone, Copy)]
@@ -54,6 +86,10 @@ pub struct ShareState {
     pane: Pane,
     pending: StoredValue<PendingShare, LocalStorage>,
     pub is_open: RwSignal<bool>,
+    pub shows_more: RwSignal<bool>,
+    pub destination: RwSignal<Destination>,
+    /// Says that the output was copied or saved, or why not.
+    pub outcome: RwSignal<&'static str>,
     pub form: RwSignal<ShareForm>,
     pub scope: RwSignal<ShareScope>,
     pub masking: RwSignal<Masking>,
@@ -78,7 +114,16 @@ impl ShareState {
             pane,
             pending: StoredValue::new_local(PendingShare::default()),
             is_open: RwSignal::new(false),
-            form: RwSignal::new(ShareForm::WholeLogLink),
+            shows_more: RwSignal::new(false),
+            destination: RwSignal::new(
+                storage
+                    .read(DESTINATION_ITEM)
+                    .strip_prefix(DESTINATION_PREFIX)
+                    .and_then(Destination::named)
+                    .unwrap_or_default(),
+            ),
+            outcome: RwSignal::new(""),
+            form: RwSignal::new(ShareForm::Comment),
             scope: RwSignal::new(ShareScope::Whole),
             masking: RwSignal::new(Masking::default()),
             storage,
@@ -100,36 +145,49 @@ impl ShareState {
         let filtered = view.is_filtered().then_some(ShareScope::Filtered);
         let (whole, folded) = (Some(ShareScope::Whole), Some(ShareScope::Folded));
         let choices = match form {
-            ShareForm::WholeLogLink | ShareForm::SourceLink | ShareForm::ViewOnlyLink | ShareForm::Summary => {
-                vec![whole]
-            }
             ShareForm::ExcerptLink => vec![selection, filtered, folded, Some(ShareScope::Chat)],
             ShareForm::HtmlFile => vec![whole, selection, filtered, folded],
             ShareForm::Markdown => vec![selection, folded, filtered],
             ShareForm::Text => vec![filtered, selection, whole],
+            _ => vec![whole],
         };
         choices.into_iter().flatten().collect()
     }
 
+    /// Opens the dialog on the bug comment.
     pub fn open(self) {
         self.latest.set(None);
         self.is_open.set(true);
-        // A link cannot hold the good run, so the lines that are new in this run can be shared only as an excerpt.
-        let is_only_new = self.pane.view.read_untracked().filter.only_new;
-        self.choose(if is_only_new {
-            ShareForm::ExcerptLink
-        } else if self.has_source() {
-            ShareForm::SourceLink
-        } else {
-            ShareForm::WholeLogLink
-        });
-        self.pending.write_value().is_automatic = true;
+        self.show_more(false);
     }
 
-    pub fn open_summary(self) {
-        self.latest.set(None);
-        self.is_open.set(true);
-        self.choose(ShareForm::Summary);
+    /// Switches between the three main actions and the list of all forms.
+    pub fn show_more(self, shows_more: bool) {
+        self.shows_more.set(shows_more);
+        let is_only_new = self.pane.view.read_untracked().filter.only_new;
+        self.choose(match (shows_more, is_only_new) {
+            (false, _) => ShareForm::Comment,
+            // A link cannot hold the good run, so the lines that are new in this run can be shared only as an excerpt.
+            (true, true) => ShareForm::ExcerptLink,
+            _ if self.has_source() => ShareForm::SourceLink,
+            _ => ShareForm::WholeLogLink,
+        });
+        self.pending.write_value().is_automatic = shows_more;
+    }
+
+    /// Carries out one of the three main actions. It must be called during the user's click.
+    pub fn send(self, form: ShareForm) {
+        if self.form.get_untracked() != form {
+            self.choose(form);
+        }
+        self.pending.write_value().is_automatic = form == ShareForm::HtmlFile;
+        self.deliver();
+    }
+
+    pub fn set_destination(self, destination: Destination) {
+        self.storage.write(DESTINATION_ITEM, Some(format!("{DESTINATION_PREFIX}{}", destination.name())));
+        self.destination.set(destination);
+        self.request_output();
     }
 
     pub fn close(self) {
@@ -151,6 +209,7 @@ impl ShareState {
     }
 
     pub fn choose_scope(self, scope: ShareScope) {
+        self.pending.write_value().delivery = None;
         self.scope.set(scope);
         self.pending.write_value().is_automatic = false;
         self.request_output();
@@ -170,31 +229,36 @@ impl ShareState {
     }
 
     fn request_output(self) {
-        let Some(log) = self.log.get_untracked() else { return };
-        let (form, scope) = (self.form.get_untracked(), self.scope.get_untracked());
-        let share_format = match form {
+        let (scope, destination) = (self.scope.get_untracked(), self.destination.get_untracked());
+        self.request(ExportForm::Format(match self.form.get_untracked() {
+            ShareForm::Comment => return self.request(ExportForm::Comment(destination, destination.comment_limit())),
+            ShareForm::FittedLink => return self.request(ExportForm::FittedLink(destination)),
             ShareForm::WholeLogLink | ShareForm::ExcerptLink => ShareFormat::Link(scope),
             ShareForm::SourceLink | ShareForm::ViewOnlyLink => ShareFormat::Pointer,
             ShareForm::HtmlFile => ShareFormat::Page(scope),
             ShareForm::Markdown => ShareFormat::Markdown(scope),
             ShareForm::Summary => ShareFormat::Summary,
             ShareForm::Text => ShareFormat::Text(scope),
-        };
-        let origin =
-            if form == ShareForm::SourceLink { log.origin.clone() } else { Origin::File(log.fingerprint.clone()) };
-        let (view, at) = untrack(|| (self.pane.view.get(), self.pane.top_key()));
-        let link = Link { origin, ..log.link(view, at) };
-        let host = self.host.get_untracked();
-        let request = ShareRequest {
-            link,
-            product: share_format,
+        }));
+    }
+
+    fn request(self, form: ExportForm) {
+        let Some(log) = self.log.get_untracked() else { return };
+        let is_to_source = self.form.get_untracked() == ShareForm::SourceLink;
+        let origin = if is_to_source { log.origin.clone() } else { Origin::File(log.fingerprint.clone()) };
+        let (view, at, host) = untrack(|| (self.pane.view.get(), self.pane.top_key(), self.host.get()));
+        let base = if site::is_local() && !host.is_empty() { host } else { site::address() };
+        let request = ExportRequest {
+            link: Link { origin, ..log.link(view, at) },
+            form,
             masking: self.masking.get_untracked(),
-            base: if site::is_local() && !host.is_empty() { host } else { site::address() },
+            base,
         };
         let mut pending = self.pending.write_value();
         (pending.ticket, pending.parts) = (pending.ticket + 1, Vec::new());
         self.status.set(ShareStatus::Working { percent: 0 });
-        self.worker.send(Request::Share { ticket: pending.ticket, request: Box::new(request) });
+        self.outcome.set("");
+        self.worker.export(pending.ticket, request);
     }
 
     pub(super) fn on_reply(self, ticket: u32, reply: ShareReply) {
@@ -207,22 +271,36 @@ impl ShareState {
             ShareReply::Done(output) => {
                 let output = Arc::new(output);
                 self.latest.set(Some(output.clone()));
-                self.status.set(ShareStatus::Ready(output));
+                self.status.set(ShareStatus::Ready(output.clone()));
+                self.complete_delivery(&output);
             }
-            ShareReply::Failed(_)
-                if self.pending.read_value().is_automatic && self.scope.get_untracked() != ShareScope::Chat =>
-            {
-                let is_first = self.form.get_untracked() != ShareForm::ExcerptLink;
-                self.form.set(ShareForm::ExcerptLink);
-                self.scope.set(if is_first { self.scopes(ShareForm::ExcerptLink)[0] } else { ShareScope::Chat });
-                self.request_output();
+            ShareReply::Failed(reason) => {
+                match self.smaller_choice().filter(|_| self.pending.read_value().is_automatic) {
+                    Some((form, scope)) => {
+                        self.form.set(form);
+                        self.scope.set(scope);
+                        self.request_output();
+                    }
+                    None if self.is_open.get_untracked() => {
+                        self.pending.write_value().delivery = None;
+                        self.status.set(ShareStatus::Failed(reason));
+                    }
+                    None => {
+                        self.close();
+                        self.pane.announce(reason);
+                    }
+                }
             }
-            ShareReply::Failed(reason) => self.status.set(ShareStatus::Failed(reason)),
         }
     }
 
-    /// The whole text of an output that arrived in parts.
-    pub fn parts(self, output: &ShareOutput) -> Vec<Blob> {
-        self.pending.read_value().parts.iter().cloned().chain([dom::text_blob(&output.text)]).collect()
+    /// What to try when the output is too large.
+    fn smaller_choice(self) -> Option<(ShareForm, ShareScope)> {
+        match (self.form.get_untracked(), self.scope.get_untracked()) {
+            (ShareForm::HtmlFile, ShareScope::Whole) => Some((ShareForm::HtmlFile, ShareScope::Folded)),
+            (ShareForm::HtmlFile, _) | (_, ShareScope::Chat) => None,
+            (ShareForm::ExcerptLink, _) => Some((ShareForm::ExcerptLink, ShareScope::Chat)),
+            _ => Some((ShareForm::ExcerptLink, self.scopes(ShareForm::ExcerptLink)[0])),
+        }
     }
 }

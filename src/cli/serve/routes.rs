@@ -1,0 +1,83 @@
+//! Answers the page's requests. `logpleat_model::served` describes them.
+
+use std::sync::Arc;
+
+use logpleat_engine::Source;
+use logpleat_model::{
+    Link, Origin, ParseOptions,
+    served::{self, Listing, ServedKind},
+};
+
+use super::{feed::Feed, http::Response};
+use crate::{input::file::FileSource, site::Site};
+
+const BYTES: &str = "application/octet-stream";
+
+pub enum ServedLogs {
+    Files(Vec<(String, FileSource)>),
+    Live { feed: Arc<Feed>, is_pipe: bool },
+}
+
+pub struct Served {
+    pub site: Site,
+    pub name: String,
+    pub logs: ServedLogs,
+    pub options: ParseOptions,
+}
+
+impl Served {
+    pub fn answer(&self, path: &str) -> Response {
+        self.route(path.split('?').next().unwrap_or_default())
+            .unwrap_or_else(|| Response::error("404 Not Found", "There is nothing here."))
+    }
+
+    fn route(&self, path: &str) -> Option<Response> {
+        match (&path.split('/').collect::<Vec<_>>()[..], &self.logs) {
+            ([""], _) => {
+                let page = String::from_utf8(self.site.file("index.html")?).ok()?;
+                Some(Response::new(
+                    "text/html",
+                    page.replacen("<html", &format!("<html {}", served::ATTRIBUTE), 1).into_bytes(),
+                ))
+            }
+            ([served::LISTING], _) => {
+                Some(Response::new("application/json", serde_json::to_vec(&self.listing()).ok()?))
+            }
+            ([served::FILE, number], ServedLogs::Files(files)) => {
+                Some(Response::new(BYTES, files.get(number.parse::<usize>().ok()?)?.1.clone()))
+            }
+            ([served::FEED, offset, events], ServedLogs::Live { feed, .. }) => {
+                let (bytes, status) = feed.read(offset.parse().ok()?, events.parse().ok()?).ok()?;
+                Some(
+                    Response::new(BYTES, bytes)
+                        .with_header(served::STATUS_HEADER, &serde_json::to_string(&status).ok()?),
+                )
+            }
+            _ => Some(Response::new(content_type(path), self.site.file(path)?)),
+        }
+    }
+
+    fn listing(&self) -> Listing {
+        let kind = match &self.logs {
+            ServedLogs::Files(files) => {
+                ServedKind::Files(files.iter().map(|(path, source)| (path.clone(), source.size())).collect())
+            }
+            ServedLogs::Live { is_pipe: true, .. } => ServedKind::Pipe,
+            ServedLogs::Live { .. } => ServedKind::FollowedFile,
+        };
+        let origin = Origin::Url { address: served::LISTING.to_owned(), fingerprint: None };
+        Listing { link: Link { reading: self.options.clone(), ..Link::new(origin, &self.name) }.fragment(), kind }
+    }
+}
+
+/// The types that a browser insists on.
+fn content_type(path: &str) -> &'static str {
+    let types = [
+        (".js", "text/javascript"),
+        (".css", "text/css"),
+        (".wasm", "application/wasm"),
+        (".svg", "image/svg+xml"),
+        (".png", "image/png"),
+    ];
+    types.into_iter().find(|(end, _)| path.ends_with(end)).map_or(BYTES, |(_, name)| name)
+}

@@ -1,0 +1,47 @@
+//! Sums up one analysed file of a bundle.
+
+use logpleat_model::{FileFinding, FileSummary, Finding};
+
+use crate::{analysis::Analysis, finding::Candidate, index::Index, pattern::fixed_words_hash};
+
+const MAX_FINDINGS: usize = 3;
+/// A file is a log if at least one line in this many has a logger's header.
+const HEADED_DIVISOR: u32 = 2;
+
+pub fn of(path: &str, index: &Index, analysis: &Analysis) -> FileSummary {
+    let (stats, is_configuration) = (index.columns.total(), is_configuration(path, index, analysis));
+    let has_clock = !index.profile.timing.is_uptime && !is_configuration;
+    let describe = |(finding, candidate): (&Finding, &Candidate)| {
+        let mut brief = FileFinding::new(finding, fixed_words_hash(&finding.evidence[0].text), candidate.score());
+        brief.time = brief.time.filter(|_| has_clock && analysis.has_clock());
+        brief
+    };
+    // A manifest that mentions an error has not had one.
+    let findings = analysis.overview.findings.iter().zip(&analysis.candidates).filter(|_| !is_configuration);
+    let findings: Vec<FileFinding> = findings.take(MAX_FINDINGS).map(describe).collect();
+    FileSummary {
+        counts: stats.counts,
+        times: stats.times.filter(|_| has_clock),
+        clock: index.stats.clock,
+        finding: findings.first().map(|first| (first.severity, first.sentence.clone())),
+        shortfall: index.text.source.truncation_reason(),
+        findings,
+        is_configuration,
+    }
+}
+
+/// Whether a file describes a system and does not record what it did. Its name alone is not enough, because tools write
+/// logs and test reports as JSON and XML too.
+fn is_configuration(path: &str, index: &Index, analysis: &Analysis) -> bool {
+    let name = path.trim_end_matches(".gz");
+    let has_settings_name = is_match!(
+        name,
+        r"(?i)\.(ya?ml|toml|ini|conf|cfg|cnf|properties|env|tf|service|timer|socket|repo|rules|pem|crt|md|css|js|py|sh)$|(^|/)(etc|proc|sys)/"
+    );
+    let is_document = is_match!(name, r"(?i)\.(json|xml|html?)$")
+        && analysis.sections().iter().all(|section| section.status.is_none());
+    let is_manifest = !is_match!(name, r"(?i)\.(log|out|txt)$")
+        && (1..=index.columns.len().min(3)).any(|line| index.example(line).starts_with("apiVersion: "));
+    let is_logged = index.stats.headed_lines * HEADED_DIVISOR >= index.columns.len();
+    (has_settings_name || is_document || is_manifest) && !is_logged
+}
