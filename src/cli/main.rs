@@ -6,7 +6,7 @@
 //!
 //! # Example
 //!
-//! A test in tests/cli.rs runs this example from the root of the repository.
+//! A test in tests/cli runs this example from the root of the repository.
 //!
 //! ```console
 //! $ logpleat compare tests/runs/unittest-good.log tests/runs/unittest-bad.log

@@ -19,6 +19,8 @@ pub struct Overview {
     pub failure: Option<RowKey>,
     /// The counts of tests that the log's runners printed.
     pub tally: Option<TestTally>,
+    /// The outline met a limit, so `tally` and any count of sections are lower bounds.
+    pub are_counts_partial: bool,
     /// The most frequent groups of errors.
     pub errors: Vec<ErrorGroup>,
     /// How many groups of errors there are, listed or not.

@@ -19,12 +19,13 @@ test.beforeEach(async () => {
       "/oven.log": () => response.writeHead(200, CORS).end(content),
       "/no-cors": () => response.writeHead(200).end(content),
       "/login": () => response.writeHead(200, CORS).end("\n<!DOCTYPE html><title>Sign in</title>"),
+      "/sso": () => response.writeHead(200, { ...CORS, "content-type": "text/html" }).end("\ufeff<!-- (c) -->\n<form>Sign in</form>"),
       "/private": () => response.writeHead(403, CORS).end(),
       "/cut": () => partly().write(OVEN, () => setTimeout(() => response.destroy(), 200)),
       "/slow": () => partly().write(OVEN),
       "/giver": () => response.writeHead(200, { "content-type": "text/html" }).end("<title>CI</title>"),
     };
-    (answers[request.url ?? ""] ?? (() => response.writeHead(404, CORS).end()))();
+    (answers[request.url?.split("?")[0] ?? ""] ?? (() => response.writeHead(404, CORS).end()))();
   });
 });
 
@@ -53,6 +54,14 @@ test("a link to the source asks first, shows the same rows, and warns of a chang
   content += "one more line\n";
   await teammate.page.reload();
   await expect(teammate.alert).toContainText("has changed since the link was made");
+});
+
+test("a link to the source masks a value in the address that is masked in the log", async ({ viewer, page }) => {
+  content = `password=rye4Life2024\n${OVEN}`;
+  await type(viewer, `${host.origin}/oven.log?k=rye4Life2024`);
+  await viewer.analysed();
+  expect(await viewer.link("Link to the source")).not.toContain("rye4Life2024");
+  await expect(page.getByRole("dialog")).toContainText("The address holds a secret");
 });
 
 test("a pasted address opens, and so does #url= on the page's own host", async ({ viewer, page, site }) => {
@@ -97,6 +106,7 @@ test("each failure says what happened and offers download-then-drop", async ({ v
     ["/no-cors", "does not let other pages read it (CORS)"],
     ["/gone", "has nothing at that address (404)"],
     ["/login", "perhaps a login page"],
+    ["/sso", "perhaps a login page"],
     ["/private", "wants a login (403)"],
     ["/cut", "The connection was cut after"],
   ]) {
@@ -105,6 +115,8 @@ test("each failure says what happened and offers download-then-drop", async ({ v
     await expect(viewer.alert).toContainText("Download the log, then drop it here.");
     await expect(page.getByRole("link", { name: "Open the address" })).toHaveAttribute("href", host.origin + path);
   }
+  await type(viewer, `${new URL(host.origin).host}/oven.log`);
+  await expect(viewer.alert).toContainText("It had no scheme, so https:// was tried");
   await page.evaluate(() => (location.hash = "url=javascript:alert(1)//"));
   await expect(viewer.alert).toContainText("not a web address");
 });

@@ -69,11 +69,10 @@ test("a merge is shared as a link and as a file, masked", async ({ viewer, recip
   }
 });
 
-test("a search runs across several dropped files, and the troubled come first on request", async ({ viewer, page }, info) => {
+test("a search runs across several dropped files, and the troubled come first", async ({ viewer, page }, info) => {
   const path = folder(info.outputPath("shop"), SHOP);
   await page.locator("input[type=file]").first().setInputFiles(["cron.log", "node/oven.log.gz", "pods/till.log"].map((name) => `${path}/${name}`));
   await expectRead(page, "3");
-  await viewer.button("Troubled first").click();
   await expect(files(page).getByRole("rowheader")).toHaveText(["oven.log.gz", "till.log", "cron.log"]);
   await page.getByRole("searchbox", { name: "Search all files" }).fill("valve OR newest");
   await viewer.keys("Enter");

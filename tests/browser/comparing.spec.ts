@@ -72,7 +72,7 @@ test("what is new is shared as an excerpt, and the summary has the differences b
   await expect(other.line(38)).toContainText("ledger");
   await expect(other.page.getByRole("note")).toContainText("This is an excerpt");
   await viewer.keys("Escape");
-  await viewer.button("Copy summary").click();
+  await viewer.share("Summary");
   const summary = page.getByLabel("Preview");
   await expect(summary).toContainText(/Not in the good run.*ledger is locked.*store=sqlite.*×2 → ×30.*passed.* → failed.*that this lacks/s);
   await expect(summary).not.toContainText("refund is settled");

@@ -24,8 +24,8 @@ test("five findings show before more, and a healthy log has none", async ({ view
 test("the summary is copied as Markdown, with secrets masked", async ({ viewer, page }) => {
   await viewer.clipboard();
   await viewer.open(OVEN.replace("Gas valve closed", "Gas valve closed, password=hunter2222"));
+  await viewer.share("Summary");
   await viewer.button("Copy summary").click();
-  await page.getByRole("dialog").getByRole("button", { name: "Copy summary" }).click();
   await expect.poll(() => viewer.clipboard()).toContain("1. `Oven is cold` repeats to the end of the log");
   expect(await viewer.clipboard()).toContain("361  Gas valve closed, password=MASKED-1");
 });

@@ -59,5 +59,6 @@ test("an excerpt keeps the year and the column names that its own lines lack", a
   await viewer.button("1 error").click();
   const teammate = await recipient(await viewer.link("Link with an excerpt"));
   await expect(teammate.line(4).locator(".message")).toHaveText("burnt");
-  await expect(teammate.page.locator(".ticks")).toContainText("1 Mar 2019");
+  await teammate.line(4).locator(".message").click();
+  await expect(teammate.page.locator(".detail")).toContainText(/1 Mar 2019|2019-03-01/);
 });

@@ -5,8 +5,9 @@ import { pathToFileURL } from "node:url";
 
 import type { Page } from "@playwright/test";
 
+import { COMMAND } from "./support/command";
 import { OVEN } from "./support/logs";
-import { DIST, ROOT, serveSite, SUB_PATH } from "./support/server";
+import { DIST, serveSite, SUB_PATH } from "./support/server";
 import { expect, test, Viewer } from "./support/viewer";
 
 const BUILD = /worker-(\d+)\.js/.exec(readFileSync(join(DIST, "index.html"), "utf8"))?.[1] ?? "";
@@ -71,7 +72,7 @@ test("it is installable", async ({ playwright, launchOptions, site }, info) => {
 test("the command's link and file open as the page's do, masked alike", async ({ viewer, recipient, site }, info) => {
   const log = `password=rye4Life\n${OVEN}`;
   const run = (...more: string[]) =>
-    execFileSync(join(ROOT, "target/release/logpleat"), [...more, "--name", "oven.log", "-"], {
+    execFileSync(COMMAND, [...more, "--name", "oven.log", "-"], {
       input: log,
       encoding: "utf8",
       stdio: "pipe",

@@ -361,6 +361,7 @@ impl Analysis {
         let Self { patterns, errors, runs, lanes, phases, outline, overview, .. } = self;
         self.has_named_sections =
             outline.add_program_sections(index, &ProgramStructure { patterns, errors, runs, lanes, phases });
+        overview.are_counts_partial = outline.are_counts_partial;
         (overview.sections, overview.failure, overview.tally) =
             (std::mem::take(&mut outline.sections), outline.first_failure, outline.tally);
     }

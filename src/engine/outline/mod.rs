@@ -14,7 +14,7 @@ mod tree;
 
 use std::cell::RefCell;
 
-use logpleat_model::{LineNo, RowKey, Section, SectionKind, TestTally};
+use logpleat_model::{LineNo, RowKey, Section, SectionKind, Status, TestTally};
 
 pub use run_verdict::RunVerdict;
 pub use tree::MAX_SECTIONS;
@@ -44,6 +44,8 @@ pub struct Outline {
     pub first_failure: Option<RowKey>,
     /// The counts that test runners printed.
     pub tally: Option<TestTally>,
+    /// Markers or sections were left out at a limit, and no runner printed its counts.
+    pub are_counts_partial: bool,
     /// The times say when the lines were written. If not, they are a few dates that the log quotes.
     pub has_clock: bool,
     /// The drafts of a log that is no build, such as the sections of a dump. A program's outline includes them.
@@ -66,6 +68,10 @@ impl Outline {
         let lines = RefCell::new(index.reader());
         let DialectSections { drafts, mut hidden_markers, tally } = index.markers.sections(&lines, &index.files);
         let has_clock = has_clock(index, &drafts);
+        let are_counts_partial = tally.is_none() && (index.markers.is_full() || drafts.len() > MAX_SECTIONS);
+        let tally = tally
+            .or_else(|| (drafts.len() > MAX_SECTIONS).then(|| count_tests(&drafts)))
+            .filter(|tally| tally.total() > 0);
         let is_build = drafts.iter().any(|draft| !matches!(draft.kind, SectionKind::Heading | SectionKind::Group));
         let other_drafts = (!is_build).then(|| drafts.clone());
         let mut sections = tree::build(drafts, index, has_clock);
@@ -80,7 +86,7 @@ impl Outline {
         hidden_markers.retain(|line| sections.binary_search_by_key(line, |section| section.start).is_err());
         hidden_markers.sort_unstable();
         let first_failure = status::first_failure(&sections);
-        Self { sections, hidden_markers, verdict, first_failure, tally, has_clock, other_drafts }
+        Self { sections, hidden_markers, verdict, first_failure, tally, are_counts_partial, has_clock, other_drafts }
     }
 
     /// Replaces the sections with those of the log that an excerpt was taken from.
@@ -88,7 +94,7 @@ impl Outline {
         self.hidden_markers.retain(|line| sections.binary_search_by_key(line, |section| section.start).is_err());
         let (first_failure, hidden_markers) =
             (status::first_failure(&sections), std::mem::take(&mut self.hidden_markers));
-        *self = Self { sections, hidden_markers, verdict: None, first_failure, tally, has_clock, other_drafts: None };
+        *self = Self { sections, hidden_markers, first_failure, tally, has_clock, ..Self::default() };
     }
 
     /// Whether the markers show steps, tasks or tests. Such a log gets no other sections.
@@ -115,6 +121,17 @@ impl Outline {
         self.first_failure = status::first_failure(&self.sections);
         is_named_by_log
     }
+}
+
+/// Counts the tests before the outline is cut to its limit. A test that fails on each attempt is one failure.
+fn count_tests(drafts: &[SectionDraft]) -> TestTally {
+    let count = |status| {
+        let is_counted = |draft: &&SectionDraft| {
+            draft.kind == SectionKind::Test && draft.status == Some(status) && draft.exemption.is_none()
+        };
+        drafts.iter().filter(is_counted).map(|draft| &draft.title).collect::<foldhash::HashSet<_>>().len() as u32
+    };
+    TestTally { passed: count(Status::Passed), failed: count(Status::Failed), skipped: count(Status::Skipped) }
 }
 
 /// A CI job has a clock only if its own markers have times. Any other times in it were printed by its steps.

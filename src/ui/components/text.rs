@@ -124,8 +124,12 @@ mod tests {
     #[test]
     fn the_search_wins_over_a_highlight_that_overlaps_it() {
         let needle = |query| Query::parse(query).unwrap().highlighter();
-        let highlighter =
-            Highlighter { search: needle("bread"), highlights: vec![needle("read"), needle("rye")], error: None };
+        let highlighter = Highlighter {
+            search: needle("bread"),
+            highlights: vec![needle("read"), needle("rye")],
+            filters: Vec::new(),
+            error: None,
+        };
         assert_eq!(matches(&highlighter, "rye bread ready"), [(0..3, Some(1)), (4..9, None), (10..14, Some(0))]);
     }
 

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use js_sys::{JSON, Uint8Array};
-use leptos::prelude::*;
 use logpleat_model::{
     Link,
     served::{self, FeedEvent, FeedStatus, Listing, ServedKind},

@@ -77,9 +77,11 @@ export class Viewer {
     return now;
   }
 
-  /** Opens the Share dialog if it is closed, and chooses a form and a scope. */
+  /** Opens the Share dialog's list of all forms, and chooses a form and a scope. */
   async share(form?: string, scope?: string | RegExp): Promise<void> {
     if (!(await this.page.getByRole("dialog").isVisible())) await this.button("Share").click();
+    await expect(this.page.getByRole("dialog")).toBeVisible();
+    if (await this.button("More").isVisible()) await this.button("More").click();
     if (form) await this.page.getByRole("radio", { name: form }).check();
     if (scope) await this.button(scope).click();
   }

@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
 
 use leptos::prelude::*;
-use logpleat_model::{Overview, Section, SectionKind, SortOn, Status, TestTally, format};
+use logpleat_model::{Overview, Section, SectionKind, SortOn, Status, format};
 
 use crate::{components::icon::status_badge, state::OutlineFilter};
 
@@ -49,12 +49,13 @@ pub fn OutlineTools(overview: Arc<Overview>, outline_filter: RwSignal<OutlineFil
             </div>
         }
     });
-    (verdict(sections, overview.tally), controls)
+    (verdict(&overview), controls)
 }
 
 /// For example, `2 tests failed · 40 passed`. Counts tests if they show the outcome, or else tasks, or else steps.
 /// The runners' own `tally` comes before a count of sections, because most runners list only some of their tests.
-fn verdict(sections: &[Section], tally: Option<TestTally>) -> impl IntoView + use<> {
+fn verdict(overview: &Overview) -> impl IntoView + use<> {
+    let Overview { sections, tally, are_counts_partial, .. } = overview;
     let has_failed = sections.iter().any(Section::has_failed);
     let count = |kind: SectionKind, test: &dyn Fn(&Section) -> bool| {
         sections.iter().filter(|section| section.kind == kind && !section.resumes && test(section)).count() as u32
@@ -76,9 +77,10 @@ fn verdict(sections: &[Section], tally: Option<TestTally>) -> impl IntoView + us
     {
         0 if is_unfinished => (Status::Skipped, "Nothing failed before the log ends".to_owned()),
         0 => (Status::Passed, "Nothing failed".to_owned()),
+        failed if *are_counts_partial => (Status::Failed, format!("At least {} failed", format::count(failed, noun))),
         failed => (Status::Failed, format!("{} failed", format::count(failed, noun))),
     };
-    let passed = (passed > 0).then(|| {
+    let passed = (passed > 0 && !are_counts_partial).then(|| {
         format!(" · {} passed", if has_failed { format::number(passed) } else { format::count(passed, noun) })
     });
     let exempt = (exempt > 0).then(|| format!(" · {exempt} retried or ignored"));

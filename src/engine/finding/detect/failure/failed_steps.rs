@@ -54,6 +54,10 @@ impl FailedRun<'_, '_> {
             RunOutcome::Unfinished => ranked.first().is_some_and(|&best| self.line(best).is_trouble()),
             _ => false,
         };
+        if !has_reason && section.is_none() && outcome == RunOutcome::Failed && !earlier.is_empty() {
+            // The failed tests already say that the run failed.
+            return None;
+        }
         let (cause, mut evidence) =
             if has_reason { self.stated_cause(&ranked, within) } else { self.last_output(within, &ranked) };
         if let Some(tally) = tally {
@@ -94,8 +98,11 @@ impl FailedRun<'_, '_> {
         let Some(&best) = ranked.first() else { return tests.iter().any(|test| lines.contains(&test.line())) };
         let in_tests = self.output.lines.iter().filter(|line| lines.contains(&line.line) && self.is_in_test(line.line));
         let repeats_tests = matches!(self.line(best).kind, EvidenceKind::Tally | EvidenceKind::FailedTest);
+        // Past the tests that were examined, the step's lines belong to other failed tests.
         tests.iter().any(|test| has_reason(test) && lines.contains(&test.line()))
-            && (repeats_tests || self.best_passage_probability(ranked) <= in_tests.map(|line| line.probability).sum())
+            && (repeats_tests
+                || self.work.is_partial
+                || self.best_passage_probability(ranked) <= in_tests.map(|line| line.probability).sum())
     }
 
     fn stated_cause(&self, ranked: &[usize], within: Range<usize>) -> (Cause, Vec<LineNo>) {

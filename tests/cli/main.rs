@@ -1,5 +1,12 @@
 //! The `logpleat` command, run as a user runs it.
 
+#[cfg(unix)]
+mod action;
+mod bundles;
+mod pipes;
+mod serving;
+mod sharing;
+
 use std::{
     io::Write,
     process::{Command, Stdio},
@@ -22,6 +29,17 @@ fn run(arguments: &[&str], input: &[u8]) -> (i32, String, String) {
         String::from_utf8(output.stdout).unwrap(),
         String::from_utf8(output.stderr).unwrap(),
     )
+}
+
+/// A new folder with these files in it.
+fn folder(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+    folder
 }
 
 #[test]
@@ -140,6 +158,14 @@ fn an_unreadable_file_gives_one_line_and_exit_1() {
         let (code, out, error) = run(&["summary", file], input);
         assert_eq!((code, out.as_str(), error.lines().count()), (1, "", 1));
         assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn completions_and_the_man_page_know_the_commands() {
+    for arguments in [&["completions", "bash"][..], &["completions", "fish"], &["man"]] {
+        let (code, out, _) = run(arguments, b"");
+        assert!(code == 0 && out.contains("annotations") && out.contains("summary"), "{arguments:?}");
     }
 }
 

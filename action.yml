@@ -1,0 +1,49 @@
+name: logpleat
+description: Say why a job failed, annotate the cause in the source, and attach the log as a page that opens offline.
+branding:
+  icon: align-left
+  color: blue
+
+inputs:
+  log:
+    description: The log to read. Several files, folders, globs or archives go on separate lines, and are merged by time.
+    required: true
+  base:
+    description: The address of a hosted logpleat. With it, the job's page links to the lines around each finding.
+    default: ""
+  fail-on:
+    description: Fail this step if a finding is at least this serious. Either problem or notice.
+    default: ""
+  artifact:
+    description: The name of the attached page. Give each job of a matrix its own, or leave it empty to attach nothing.
+    default: logpleat
+  version:
+    description: The release to download, such as v0.2.0, unless logpleat is on the PATH. By default, that of this action.
+    default: ""
+
+outputs:
+  page:
+    description: The path of the HTML page, if one could be made.
+    value: ${{ steps.report.outputs.page }}
+
+runs:
+  using: composite
+  # Inputs reach the scripts as variables, so that none is ever read as shell code.
+  steps:
+    - shell: bash
+      run: bash "$GITHUB_ACTION_PATH/.github/action/install.sh"
+      env:
+        LOGPLEAT_REPOSITORY: ${{ github.action_repository || github.repository }}
+        LOGPLEAT_VERSION: ${{ inputs.version || github.action_ref }}
+    - id: report
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/.github/action/report.sh"
+      env:
+        INPUT_LOG: ${{ inputs.log }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+    - if: ${{ !cancelled() && inputs.artifact != '' && steps.report.outputs.page != '' }}
+      uses: actions/upload-artifact@v4
+      with:
+        name: ${{ inputs.artifact }}
+        path: ${{ steps.report.outputs.page }}

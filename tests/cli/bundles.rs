@@ -1,0 +1,47 @@
+//! Several files, folders and globs.
+
+use serde_json::Value;
+
+use super::{folder, run};
+
+fn service(second: u32, error: &str) -> String {
+    let line = |at: u32, level: &str, text: &str| format!("2024-03-01T10:00:{at:02}Z {level} {text}\n");
+    line(second, "INFO", "Serving") + &line(second + 4, "FATAL", error)
+}
+
+fn cluster() -> tempfile::TempDir {
+    let refused = "cannot connect to the database: connection refused";
+    folder(&[
+        ("web/1.log", &service(10, refused)),
+        ("web/2.log", &service(11, refused)),
+        ("db.log", &service(1, "No space left on device, password=rye4Life")),
+        ("calm.log", "2024-03-01T10:00:00Z INFO Serving\n"),
+        ("pod.yaml", "kind: Pod\nstatus:\n  error: none\n"),
+    ])
+}
+
+#[test]
+fn the_summary_of_a_folder_joins_alike_failures_and_says_which_came_first() {
+    let cluster = cluster();
+    let (code, out, _) = run(&["summary", "--fail-on", "problem", cluster.path().to_str().unwrap()], b"");
+    assert_eq!(code, 3);
+    assert_eq!(out.matches("cannot connect to the database").count(), 1, "{out}");
+    assert!(["web/1.log", "web/2.log", "earliest", "MASKED-1"].iter().all(|part| out.contains(part)), "{out}");
+    assert!(!out.contains("rye4Life") && !out.contains(cluster.path().parent().unwrap().to_str().unwrap()), "{out}");
+}
+
+#[test]
+fn other_commands_read_the_merge_by_time() {
+    let cluster = cluster();
+    let files = |arguments: &[&str]| -> Vec<String> {
+        let out = run(&[&["lines", "--query", "level>=error"], arguments].concat(), b"").1;
+        let file = |line: &str| {
+            serde_json::from_str::<Value>(line).unwrap()["fields"]["log_file"].as_str().unwrap().to_owned()
+        };
+        out.lines().map(file).collect()
+    };
+    let path = |name: &str| cluster.path().join(name).to_str().unwrap().to_owned();
+    assert_eq!(files(&[&path("")]), ["db.log", "web/1.log", "web/2.log"]);
+    assert_eq!(files(&["--merge", &path("web/*.log")]), ["1.log", "2.log"]);
+    assert_eq!(files(&[&path("web/2.log"), &path("db.log")]), ["db.log", "web/2.log"]);
+}
