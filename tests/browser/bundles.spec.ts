@@ -26,6 +26,7 @@ async function merge(viewer: Viewer): Promise<void> {
   const { page } = viewer;
   await viewer.choose(zip(SHOP), "shop.zip");
   await expectRead(page, "8");
+  await viewer.button("Troubled first").click();
   await page.getByRole("checkbox", { name: "Choose pods/" }).check();
   await page.getByRole("checkbox", { name: "Choose kubelet.log" }).check();
   await page.getByRole("textbox", { name: "Clock offset of kubelet.log" }).fill("-1h");
@@ -41,6 +42,7 @@ for (const kind of ["a zip", "a tar.gz", "a folder", "a zip with a tar.gz in it"
     if (kind === "a folder") await viewer.drop(folder(path, SHOP));
     else await viewer.choose(kind === "a zip" ? zip(SHOP) : kind === "a tar.gz" ? tarGz(path, SHOP) : zip({ "in.tgz": tarGz(path, SHOP) }));
     await expectRead(page, "8");
+    await viewer.button("Troubled first").click();
     await expect(row(page, "core")).toContainText("Skipped: binary");
     await expect(row(page, "oven.log.gz")).toContainText(/\d\.\d KB\s*1\s*1 Mar 2024 10:00:00 · 36 min.*Oven is cold/s);
     await viewer.button("oven.log.gz").click();
@@ -159,6 +161,7 @@ test("of two files clicked in a row, the second opens under its own name", async
 test("a wrong offset stops the merge, a right one shows in the list, and a closed list comes back", async ({ viewer, page }) => {
   await viewer.choose(zip(SHOP), "shop.zip");
   await expectRead(page, "8");
+  await viewer.button("Troubled first").click();
   await page.getByRole("checkbox", { name: "Choose pods/" }).check();
   const offset = page.getByRole("textbox", { name: "Clock offset of till.log" });
   await offset.fill("two hours");

@@ -6,7 +6,7 @@ test.use({ fetches: true });
 
 test("in a 900 by 480 frame the cause is on screen, and the page around it stays where it is", async ({ viewer, page }) => {
   await viewer.open(OVEN);
-  const link = (await viewer.link()).replaceAll("&", "&amp;");
+  const link = (await viewer.link()).replace(/&at=\w+/, "").replaceAll("&", "&amp;");
   const html = `<body style="height: 4000px"><p style="height: 600px">Job 7</p><iframe width="900" height="480" src="${link}"></iframe>`;
   const host = await listen((_, response) => response.writeHead(200, { "content-type": "text/html" }).end(html));
   await page.goto(host.origin);

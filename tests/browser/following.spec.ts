@@ -77,7 +77,7 @@ test("a filter and a breakdown keep up, and the end of the pipe gives what the f
   const whole = await recipient(site);
   await expect(whole.page.getByRole("heading", { name: "Drop a log here" })).toBeVisible();
   await whole.open(OVEN);
-  await expect(page.locator(".finding .sentence")).toHaveText(await whole.page.locator(".finding .sentence").allInnerTexts());
+  await expect(page.locator(".finding .sentence")).toHaveText(await whole.page.locator(".finding .sentence").allTextContents());
 });
 
 test("a command that is stopped is said to have broken off", async ({ served, page }) => {

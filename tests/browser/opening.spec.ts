@@ -3,6 +3,14 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { lines, logfmt, OVEN } from "./support/logs";
 import { expect, test } from "./support/viewer";
 
+test("a browser that is too old is told which will do", async ({ browser, site }) => {
+  const page = await browser.newPage();
+  await page.addInitScript(() => (CSS.supports = () => false));
+  await page.goto(site);
+  await expect(page.locator("body")).toContainText("It needs Chrome or Edge 123, Firefox 128, Safari 17.5 or later");
+  await page.close();
+});
+
 test("a dropped file opens, whatever its name", async ({ viewer, page }, info) => {
   writeFileSync(info.outputPath("attachment.cgi"), OVEN);
   await viewer.drop(info.outputPath("attachment.cgi"));

@@ -14,7 +14,7 @@ fn cluster() -> tempfile::TempDir {
     folder(&[
         ("web/1.log", &service(10, refused)),
         ("web/2.log", &service(11, refused)),
-        ("db.log", &service(1, "No space left on device, password=rye4Life")),
+        ("db.log", &service(1, "No space left on ftp://ann:rye4Life@disk")),
         ("calm.log", "2024-03-01T10:00:00Z INFO Serving\n"),
         ("pod.yaml", "kind: Pod\nstatus:\n  error: none\n"),
     ])

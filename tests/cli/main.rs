@@ -246,7 +246,7 @@ fn compare_prints_text_and_names_an_unreadable_run() {
 /// In the example's output, `…` stands for any text.
 #[test]
 fn the_example_in_the_crate_doc_runs() {
-    let doc_lines = include_str!("../src/cli/main.rs").lines().filter_map(|line| line.strip_prefix("//! "));
+    let doc_lines = include_str!("../../src/cli/main.rs").lines().filter_map(|line| line.strip_prefix("//! "));
     let doc = doc_lines.collect::<Vec<_>>().join("\n");
     let (example, _) = doc.split_once("```console\n").unwrap().1.split_once("```").unwrap();
     let commands: Vec<&str> = example.split("$ logpleat ").skip(1).collect();

@@ -14,7 +14,11 @@ fn a_bug_comment_has_the_findings_and_a_link_within_its_limit() {
     }
     let (code, out, message) = run(&["summary", EXAMPLE, "--base", BASE, "--max-chars", "40"], b"");
     assert_eq!((code, out.as_str(), message.lines().count()), (1, "", 1));
-    assert!(run(&["summary", EXAMPLE, "--base", BASE, "--for", "jira"], b"").1.contains("{noformat}"));
+    assert!(
+        run(&["summary", EXAMPLE, "--base", BASE, "--for", "jira"], b"")
+            .1
+            .contains("in logpleat: https://logs.example/#v=1&")
+    );
 }
 
 #[test]

@@ -203,9 +203,11 @@ mod tests {
     fn an_invalid_offset_matters_only_for_a_selected_member() {
         let bundle = BundleState::new();
         bundle.offsets.write().extend([(1, Ok(500)), (2, Err("soon".to_owned()))]);
+        bundle.selected.write().extend([1, 2]);
         assert_eq!(bundle.checked_offsets(&[1, 2]), None);
         assert!(bundle.error.get_untracked().unwrap().starts_with("“soon” is no clock offset"));
-        assert_eq!(bundle.checked_offsets(&[0, 1]), Some(vec![(0, 0), (1, 500)]));
+        bundle.selected.write().remove(&2);
+        assert_eq!(bundle.checked_offsets(&[1, 2]), Some(vec![(1, 500), (2, 0)]));
         assert_eq!(bundle.error.get_untracked(), None);
     }
 }

@@ -1,29 +1,12 @@
-import { execFileSync } from "node:child_process";
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { gzipSync } from "node:zlib";
 
 import { test } from "@playwright/test";
 
-import { DIST, ROOT } from "../support/server";
+import { ROOT } from "../support/server";
 import { filesIn, LAST_WORDS, log, type Kind } from "./logs";
-import { COUNTED, EXTENT, HITS, SEARCH, Tab, warm, type Brand } from "./tab";
-
-type Figures = Record<string, number>;
-
-/** Prints the median of three runs of each figure. */
-async function report(title: string, measure: () => Promise<Figures>): Promise<void> {
-  const runs = [await measure(), await measure(), await measure()];
-  const median = (name: string) => runs.map((run) => run[name]).sort((one, other) => one - other)[1];
-  console.log(`${title}: ${Object.keys(runs[0]).map((name) => `${name} ${Math.round(median(name))}`).join(", ")}`);
-}
-
-function lnav(path: string): number {
-  warm(path);
-  const start = performance.now();
-  execFileSync("lnav", ["-n", "-c", ";select count(*) from all_logs", path], { env: { ...process.env, HOME: join(ROOT, "target") } });
-  return performance.now() - start;
-}
+import { lnav, report, type Figures } from "./measure";
+import { COUNTED, EXTENT, HITS, SEARCH, Tab, type Brand } from "./tab";
 
 const SIZES: [Kind, number][] = [["json", 500], ["klog", 500], ["unique", 500], ["json", 50], ["klog", 50], ["unique", 50]];
 if (process.env.BENCH_CI) SIZES.push(["joined", 200]);
@@ -77,7 +60,7 @@ for (const brand of ["Chromium", "Firefox"] as Brand[]) {
 
   test(`${brand} scrolls klog 500`, async () => {
     const path = log("klog", 500);
-        await report(test.info().title, () =>
+    await report(test.info().title, () =>
       Tab.with(brand, async (tab) => {
         await tab.choose(path);
         await tab.mark("first-rows");
@@ -86,11 +69,5 @@ for (const brand of ["Chromium", "Firefox"] as Brand[]) {
         return { "reading: stall ms": reading.gap, "long task ms": reading.task, "searching: stall ms": searching.gap, "its long task ms": searching.task };
       }),
     );
-});
+  });
 }
-
-test("code and style", () => {
-  const files = readFileSync(join(DIST, "site.txt"), "utf8").trim().split("\n").map((row) => row.split(" "));
-  const kilobytes = (chosen: string[][]) => Math.round(chosen.reduce((sum, [, name]) => sum + gzipSync(readFileSync(join(DIST, name))).length, 0) / 1000);
-  console.log(`gzipped: all KB ${kilobytes(files)}, page alone KB ${kilobytes(files.filter(([role]) => !role.startsWith("worker")))}`);
-});

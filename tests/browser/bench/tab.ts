@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { launch, type Browser, type Page } from "puppeteer-core";
 
 import { DIST, serveSite, SUB_PATH } from "../support/server";
+import { warm } from "./measure";
 
 export type Brand = "Chromium" | "Firefox";
 
@@ -20,11 +21,6 @@ declare global {
   }
 }
 
-/** Puts a file in the system's cache, so that no run measures the disk. */
-export function warm(path: string): void {
-  execFileSync("cat", [path], { stdio: "ignore" });
-}
-
 /** The release page in a browser of its own. All times are the page's, in milliseconds. */
 export class Tab {
   private constructor(
@@ -32,24 +28,35 @@ export class Tab {
     readonly page: Page,
   ) {}
 
-  static async with<T>(brand: Brand, use: (tab: Tab) => Promise<T>): Promise<T> {
-    const server = await serveSite({ folder: DIST, strict: false });
+  /** A blank tab. */
+  static async blank<T>(brand: Brand, use: (tab: Tab) => Promise<T>): Promise<T> {
     const args = ["--disable-background-networking", ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])];
     const chosen = brand === "Firefox" ? { browser: "firefox" as const, executablePath: process.env.FIREFOX } : { args, executablePath: process.env.CHROMIUM };
     const browser = await launch({ ...chosen, protocolTimeout: 3_600_000, defaultViewport: { width: 1440, height: 860 } });
     try {
       const page = await browser.newPage();
       page.setDefaultTimeout(600_000);
-      await page.goto(server.origin + SUB_PATH);
-      await page.waitForSelector(".lede");
-      // A user takes a moment to find the file, and the browser to settle.
-      await sleep(brand === "Firefox" ? 6000 : 2500);
-      await page.evaluate(() => ["change", "input", "click"].forEach((type) => addEventListener(type, () => (window.started = performance.now()), true)));
+      await page.evaluateOnNewDocument(() => {
+        window.started = 0;
+        ["change", "input", "click"].forEach((type) => addEventListener(type, () => (window.started = performance.now()), true));
+      });
+      // The browser's own start must not be measured.
+      await sleep(brand === "Firefox" ? 4000 : 1500);
       return await use(new Tab(browser, page));
     } finally {
       await browser.close();
-      server.close();
     }
+  }
+
+  /** The landing page, after the `pause` in which a user finds the file. */
+  static async with<T>(brand: Brand, use: (tab: Tab) => Promise<T>, pause = 2500): Promise<T> {
+    const server = await serveSite({ folder: DIST, strict: false });
+    return Tab.blank(brand, async (tab) => {
+      await tab.page.goto(server.origin + SUB_PATH);
+      await tab.page.waitForSelector(".lede");
+      await sleep(pause);
+      return use(tab);
+    }).finally(() => server.close());
   }
 
   async choose(path: string): Promise<void> {
@@ -107,7 +114,7 @@ export class Tab {
     });
   }
 
-    /**
+  /**
    * Scrolls the rows while `work` goes on. Returns the longest delay of a timer on the main thread, which may be caused
    * by several tasks in a row, and the longest task. Only Chromium reports tasks, and only those over 50 ms.
    */
@@ -126,7 +133,7 @@ export class Tab {
     return this.page.evaluate((timer) => (clearInterval(timer), window.stalls), timer);
   }
 
-/** Resident megabytes of the processes that hold pages and their workers. */
+  /** Resident megabytes of the processes that hold pages and their workers. */
   memory(): number {
     const table = execFileSync("ps", ["-A", "-ww", "-o", "pid=,ppid=,rss=,args="], { encoding: "utf8" });
     const processes = table.split("\n").map((row) => row.trim().split(/\s+/));

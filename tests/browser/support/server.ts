@@ -18,7 +18,7 @@ const POLICY = [
   "base-uri 'none'",
 ].join("; ");
 
-const TYPES: Record<string, string> = {
+export const TYPES: Record<string, string> = {
   ".html": "text/html",
   ".js": "text/javascript",
   ".css": "text/css",

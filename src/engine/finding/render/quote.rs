@@ -8,7 +8,8 @@ const LONG_PATH_CHARS: usize = 48;
 /// At most `most` characters, with `…` wherever something is left out.
 pub fn shorten(text: &str, most: usize) -> String {
     let fits = |text: &str| text.chars().count() <= most;
-    let text = text.replace(['“', '”'], "\"");
+    // A comma is left at the end of a message that fields followed.
+    let text = text.trim_end().trim_end_matches(',').replace(['“', '”'], "\"");
     let words: Vec<&str> = text.split_whitespace().filter(|word| !is_rule(word)).collect();
     let with_paths = |longest: usize, kept: usize| {
         let shorten =
