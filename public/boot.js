@@ -1,6 +1,9 @@
 // Loads the page's wasm, from the addresses that Trunk wrote on this script's tag.
 const tag = document.querySelector("script[data-wasm]");
 
+/** The offline copy holds files that the first log seldom needs, so fetching them waits until that has been read. */
+const OFFLINE_COPY_DELAY_MILLIS = 3000;
+
 const loading = document.getElementById("loading");
 const chooseButton = Object.assign(document.createElement("button"), { textContent: "Choose a file" });
 loading?.replaceChildren("logpleat is starting. You can drop or paste a log already. ", chooseButton);
@@ -33,6 +36,14 @@ function passFilesToPage() {
   }
 }
 
+/** A link's log needs the worker at once, so it loads beside the page. src/ui/worker_handle.rs takes it over. */
+function startWorkerEarly() {
+  const earlyWorker = new Worker(document.documentElement.dataset.worker ?? "");
+  // The page then starts another, and reports the failure of that one.
+  earlyWorker.onerror = () => Reflect.deleteProperty(globalThis, "earlyWorker");
+  Object.assign(globalThis, { earlyWorker });
+}
+
 const chooser = Object.assign(document.createElement("input"), { type: "file", multiple: true });
 chooser.addEventListener("change", () => queueFiles([...(chooser.files ?? [])]));
 chooseButton.addEventListener("click", () => chooser.click());
@@ -43,6 +54,7 @@ addEventListener("paste", (event) => onDropOrPaste(event, event.clipboardData), 
 try {
   // The styles need this, and every browser that has it has all else that the page uses.
   if (!CSS.supports("color", "light-dark(red, red)")) throw new Error("the browser is too old");
+  if (location.hash.length > 1) startWorkerEarly();
   const { default: start } = await import(new URL(tag?.getAttribute("data-js") ?? "", location.href).href);
   await start({ module_or_path: tag?.getAttribute("data-wasm") });
   started.abort();
@@ -56,6 +68,8 @@ try {
 
 // Without a service worker, as in a private window, the page only loses its offline copy.
 // The address that the command serves is never used again, so it needs none.
-if (!("served" in document.documentElement.dataset)) navigator.serviceWorker?.register("service-worker.js").catch(() => {});
+if (!("served" in document.documentElement.dataset)) {
+  setTimeout(() => navigator.serviceWorker?.register("service-worker.js").catch(() => {}), OFFLINE_COPY_DELAY_MILLIS);
+}
 
 export {};

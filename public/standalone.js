@@ -19,7 +19,7 @@ try {
   document.head.append(style);
 
   const workerWasm = `globalThis.engineWasm = (${unpack})("${packed("worker-wasm")[0]}");\n`;
-  document.documentElement.dataset.worker = script(workerWasm, await unpack(packed("worker-script")[0]));
+  document.documentElement.dataset.worker = script(workerWasm, ...(await Promise.all([...packed("detector"), ...packed("worker-script")].map(unpack))));
 
   const { default: start } = await import(script(await unpack(packed("page-script")[0])));
   await start({ module_or_path: await unpack(packed("page-wasm")[0]) });

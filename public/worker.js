@@ -10,6 +10,15 @@ function start(compiled) {
   return started;
 }
 
+/** @type {Detector | undefined} */
+let detector;
+
+// Few logs need the encoding detector, so it is fetched when one does. The one-file viewer has it already.
+globalThis.guessEncoding = (text) => {
+  if (!("loadDetector" in globalThis)) importScripts(location.href.replace(/worker(-\d+\.js)$/, "detector$1"));
+  return (detector ??= globalThis.loadDetector()).guess(text);
+};
+
 const isScanWorker = self.name === "scan";
 let ready = isScanWorker ? undefined : start();
 

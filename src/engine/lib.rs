@@ -146,3 +146,5 @@ pub use query::set_local_zone;
 pub use service::{Service, Warmup};
 pub use share::ShareError;
 pub use source::{ReadError, Source, Spool};
+#[cfg(feature = "host-encodings")]
+pub use text::encoding_tables::{HostEncodings, set_host_encodings};

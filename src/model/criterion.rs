@@ -1,6 +1,6 @@
 //! Puts a view's filters into words.
 
-use crate::{Criterion, LevelClass, LineNo, Overview, Pipeline, StyledText, View, format};
+use crate::{Criterion, LevelClass, LineNo, Overview, Pipeline, Query, StyledText, View, format};
 
 impl View {
     /// Describes one filter. The text may quote the log.
@@ -31,7 +31,8 @@ impl View {
             Criterion::Query(at) => filter.queries.get(at).map(|query| {
                 let (verb, bare) = query.strip_prefix('-').map_or(("Only", query.as_str()), |bare| ("Hide", bare));
                 let group = overview.errors.iter().find(|group| group.query() == bare);
-                group.map_or(query.clone(), |group| format!("{verb}: {}", group.title))
+                let title = group.map(|group| group.title.clone()).or_else(|| Query::id_in(bare));
+                title.map_or(query.clone(), |title| format!("{verb}: {title}"))
             }),
             Criterion::Search => Some(Pipeline::split(&self.search).0.to_owned()),
         };

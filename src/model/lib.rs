@@ -109,7 +109,7 @@ pub use run_diff::{
 pub use settings::Settings;
 pub use share::{Masking, Secret, ShareFormat, ShareOutput, ShareRequest, ShareScope};
 pub use slots::{Slot, Slots};
-pub use sort::SortOn;
+pub use sort::{SortOn, sort_with};
 pub use stats::{StatsRow, StatsTable, Unit};
 pub use time_spec::TimeSpec;
 pub use timeline::{Axis, AxisKind, Bar, Bin, Chart, Lane, Span, Timeline, TimelineRequest};

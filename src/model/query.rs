@@ -143,6 +143,12 @@ impl Query {
         format!("/{}{escaped}{}/", edge(id.chars().next()), edge(id.chars().next_back()))
     }
 
+    /// The id that [`Self::for_id`] made this query from, if it did.
+    pub(crate) fn id_in(query: &str) -> Option<String> {
+        let id = query.strip_prefix('/')?.strip_suffix('/')?.replace(r"\b", "").replace('\\', "");
+        (Self::for_id(&id) == query).then_some(id)
+    }
+
     /// Builds the query for literal text, by quoting it.
     pub fn for_text(text: &str) -> String {
         format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))

@@ -16,6 +16,12 @@ impl<T> SortOn<T> for [T] {
     }
 }
 
+/// Sorts stably, like `sort_by` but with less generated code.
+pub fn sort_with<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
+    let swaps = swaps(items.len(), &|one, other| compare(&items[one], &items[other]));
+    swaps.into_iter().enumerate().for_each(|(at, with)| items.swap(at, with));
+}
+
 /// Returns, for each index in turn, the index to swap it with to sort the slice.
 #[inline(never)]
 fn swaps(length: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {

@@ -132,7 +132,7 @@ impl StatsTable {
             });
             if is_descending { order.reverse() } else { order }
         };
-        self.rows.sort_by(|one, other| {
+        crate::sort_with(&mut self.rows, |one, other| {
             (one.bin, one.is_other)
                 .cmp(&(other.bin, other.is_other))
                 .then_with(|| by_column(one, other))

@@ -13,6 +13,15 @@ rewrite() {
 cat logpleat-worker.js worker.js >"worker-$build.js"
 rm logpleat-worker.js worker.js
 mv logpleat-worker_bg.wasm "worker-$build.wasm"
+# The worker loads the detector in the middle of a call, which only a script allows. So the wasm goes inside one.
+{
+  echo 'globalThis.loadDetector = () => {'
+  cat logpleat-detector.js
+  echo "const base64 = '$(base64 <logpleat-detector_bg.wasm | tr -d '\n')';"
+  echo 'wasm_bindgen.initSync({ module: Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)) });'
+  echo 'return wasm_bindgen; };'
+} >"detector-$build.js"
+rm logpleat-detector.js logpleat-detector_bg.wasm
 mv boot.js "boot-$build.js"
 mv standalone.js "standalone-$build.js"
 rewrite index.html "s/\"boot\.js\"/\"boot-$build.js\"/; s/\"worker\.js\"/\"worker-$build.js\"/"
@@ -23,6 +32,7 @@ rewrite index.html "s/\"boot\.js\"/\"boot-$build.js\"/; s/\"worker\.js\"/\"worke
   echo page-wasm logpleat-ui*.wasm
   echo "worker-script worker-$build.js"
   echo "worker-wasm worker-$build.wasm"
+  echo "detector detector-$build.js"
   echo "loader standalone-$build.js"
 } >site.txt
 

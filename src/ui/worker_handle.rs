@@ -4,7 +4,7 @@
 
 use std::cell::RefCell;
 
-use js_sys::{Array, Uint8Array};
+use js_sys::{Array, Reflect, Uint8Array};
 use leptos::prelude::*;
 use logpleat_model::{ExploreRequest, ExportRequest, OpenParams, Request};
 use logpleat_wire::{FromWorker, LogBlob, ScanSetup, ToWorker, from_js, to_js};
@@ -127,7 +127,7 @@ impl WorkerConnection {
         on_message: impl Fn(FromWorker) + 'static,
         on_crash: impl Fn() + Clone + 'static,
     ) -> Result<Self, JsValue> {
-        let worker = Worker::new(&worker_script_url())?;
+        let worker = take_early_worker().map_or_else(|| Worker::new(&worker_script_url()), Ok)?;
         let on_malformed = on_crash.clone();
         let scan_workers = RefCell::new(Vec::new());
         let on_message =
@@ -179,6 +179,13 @@ impl Drop for ScanWorkerGuard {
     fn drop(&mut self) {
         self.0.terminate();
     }
+}
+
+/// Takes the worker that `public/boot.js` starts for a link.
+fn take_early_worker() -> Option<Worker> {
+    let name = "earlyWorker".into();
+    let worker = Reflect::get(&window(), &name).ok()?.dyn_into().ok()?;
+    Reflect::delete_property(&window(), &name).ok().map(|_| worker)
 }
 
 /// The build, or the one-file viewer's loader, writes the URL on the root element.

@@ -77,5 +77,5 @@ test("a word in plain text is followed through all files, with elapsed times", a
   await expect(viewer.rows).toHaveText([/till.log:3.*kestrel/s, /\+3.*oven.log:3.*kestrel/s]);
   await page.locator(".chip").click();
   await viewer.line(1).locator(".message").click({ position: { x: 50, y: 8 }, modifiers: ["Alt"] });
-  await expect(page.locator(".chip")).toContainText("the");
+  await expect(page.locator(".chip")).toHaveText("Only: the");
 });

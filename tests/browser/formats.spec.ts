@@ -1,7 +1,38 @@
+import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 
 import { lines, OVEN } from "./support/logs";
 import { expect, test } from "./support/viewer";
+
+test("the encoding detector is fetched only for a log that needs it, and the HTML file has its own", async ({ viewer, page, recipient }, info) => {
+  const fetched = () => page.workers()[0].evaluate(() => "loadDetector" in globalThis);
+  await viewer.open(OVEN);
+  expect(await fetched()).toBe(false);
+  const offline = await recipient(pathToFileURL(await viewer.download("HTML file", info.outputPath("log.html"))).href);
+  await offline.analysed();
+  await viewer.keys("Escape");
+  // Shift_JIS. The log is long enough for a character to lie across two reads.
+  const sentence = Buffer.from("836583588367838d834f82cc8f9182ab8d9e82dd82c98eb8947382b582dc82b582bd0a", "hex");
+  for (const each of [viewer, offline]) {
+    await each.open(Buffer.concat(Array(20_000).fill(sentence)));
+    await expect(each.page.getByRole("contentinfo")).toContainText("Shift_JIS");
+    await each.search.fill("テストログの書き込みに失敗しました");
+    await expect(each.page.locator(".search-tools")).toContainText("20,000");
+  }
+  expect(await fetched()).toBe(true);
+});
+
+test.describe(() => {
+  test.use({ fetches: true, serviceWorkers: "block" });
+
+  test("a detector that cannot be fetched is reported, and the open log stays", async ({ viewer, context }) => {
+    await viewer.open(OVEN);
+    await context.route(/detector-/, (route) => route.abort());
+    await viewer.choose(Buffer.from("caf\xe9 ferm\xe9\n", "latin1"));
+    await expect(viewer.alert).toContainText("not UTF-8");
+    await expect(viewer.extent).toContainText("461 lines");
+  });
+});
 
 test("a gzipped UTF-16 log opens, and the status bar says what it was", async ({ viewer, page }) => {
   await viewer.open(gzipSync(Buffer.from(OVEN, "utf16le")));

@@ -47,6 +47,8 @@ test("after one visit it works with the host gone, and an update mixes nothing",
   await tab.reload();
   await new Viewer(tab).open(OVEN);
   expect(tab.workers().map((worker) => worker.url())).toEqual([expect.stringContaining("worker-42.js")]);
+  await new Viewer(tab).open(Buffer.from("le caf\xe9 est ferm\xe9\n", "latin1"));
+  await expect(new Viewer(tab).line(1)).toContainText("le café est fermé");
   await new Viewer(tab).download("HTML file", info.outputPath("offline.html"));
 
   // The old tab replaces a crashed worker with one of its own build.

@@ -67,9 +67,9 @@ test("the overview fills in during the read, the rows stay still, and search is 
   await expect(page.locator(".pattern").first()).toContainText("is on tray");
   await viewer.scroller.hover();
   await page.mouse.wheel(0, 2400);
-  await expect(viewer.line(110)).toBeVisible();
+  await expect(viewer.line(125)).toBeVisible();
   await viewer.screen();
-  const place = async () => (await viewer.line(110).boundingBox())?.y;
+  const place = async () => (await viewer.line(125).boundingBox())?.y;
   const before = await place();
 
   await release();

@@ -7,7 +7,7 @@ use crate::{
     index::{Digest, DigestFinding, Index},
 };
 
-fn is_present(index: &Index, line: LineNo) -> bool {
+pub fn is_present(index: &Index, line: LineNo) -> bool {
     (1..=index.columns.len()).contains(&line) && !index.columns.is_absent(line)
 }
 

@@ -249,6 +249,7 @@ impl Analysis {
                 self.open_at_reason();
                 if let Some(digest) = &index.digest {
                     excerpt::finish(&mut self.overview, digest, index);
+                    self.keep_visible(digest.marked.iter().copied().filter(|&line| excerpt::is_present(index, line)));
                     self.spans.retain(|_| index.gaps.is_empty());
                 }
                 return None;

@@ -106,10 +106,11 @@ pub struct MarkerLine {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Markers([Vec<MarkerLine>; DIALECTS.len()], #[serde(skip)] [usize; DIALECTS.len()]);
 
-/// For each first byte, a bit for each dialect that has a prefix starting with it.
+/// For each first byte of a line, a bit for each dialect that may want the line.
 static DIALECTS_BY_FIRST_BYTE: LazyLock<[u32; 256]> = LazyLock::new(|| {
     let mut dialect_bits = [0; 256];
     for (index, dialect) in DIALECTS.iter().enumerate() {
+        dialect_bits.iter_mut().for_each(|bits| *bits |= u32::from(dialect.is_candidate.is_some()) << index);
         dialect.prefixes.iter().for_each(|prefix| dialect_bits[usize::from(prefix.as_bytes()[0])] |= 1 << index);
     }
     dialect_bits
@@ -125,14 +126,17 @@ impl Markers {
         // A CI system's markers may share a line, with carriage returns between them.
         let message =
             event.as_deref().unwrap_or(if record.format == FormatId::JUNIT { record.body } else { record.message.raw });
-        for (dialects, whole) in [(0..CI_DIALECTS, record.body), (CI_DIALECTS..DIALECTS.len(), message)] {
+        let ci_bits: u32 = (1 << CI_DIALECTS) - 1;
+        for (dialects, whole) in [(ci_bits, record.body), (!ci_bits, message)] {
             let (whole, text) = (whole.trim_ascii_end(), whole.trim_ascii());
             let Some(first) = text.bytes().next() else { continue };
-            let dialect_bits = DIALECTS_BY_FIRST_BYTE[usize::from(first)];
-            for index in dialects {
+            let mut dialect_bits = dialects & DIALECTS_BY_FIRST_BYTE[usize::from(first)];
+            while dialect_bits != 0 {
+                let index = dialect_bits.trailing_zeros() as usize;
+                dialect_bits &= dialect_bits - 1;
                 let Dialect { prefixes, is_candidate, .. } = &DIALECTS[index];
                 let is_prefix = |prefix: &&str| prefix.as_bytes()[0] == first && text.starts_with(prefix);
-                if (dialect_bits >> index & 1 == 1 && prefixes.iter().any(is_prefix))
+                if prefixes.iter().any(is_prefix)
                     || is_candidate.is_some_and(|is_candidate| is_candidate(text))
                 {
                     self.0[index].push(MarkerLine { line, text: text::head(whole, MAX_MARKER_BYTES).into() });
@@ -189,7 +193,13 @@ impl Markers {
         cuts.sort_unstable();
         cuts.dedup();
         for index in CI_DIALECTS..PLAIN {
-            cuts.windows(2).for_each(|part| self.run(index, part[0], part[1] - 1, lines, &mut found));
+            let mut rest = &self.0[index][..];
+            while let Some(marker) = rest.first()
+                && let Some(&[first, next]) = cuts.windows(2).nth(cuts.partition_point(|&cut| cut <= marker.line) - 1)
+            {
+                self.run(index, first, next - 1, lines, &mut found);
+                rest = &rest[rest.partition_point(|marker| marker.line < next)..];
+            }
         }
         found
     }

@@ -36,6 +36,9 @@ pub struct Digest {
     /// The first line and the count of each thing that the good run lacks.
     #[serde(rename = "new", skip_serializing_if = "is_default")]
     pub new_lines: Option<Vec<(LineNo, u32)>>,
+    /// The first line of each mark. An excerpt's folds are not the sender's, and must not hide these.
+    #[serde(skip_serializing_if = "is_default")]
+    pub marked: Vec<LineNo>,
     #[serde(rename = "omitted", skip_serializing_if = "is_default")]
     pub omitted_findings: u32,
     pub findings: Vec<DigestFinding>,

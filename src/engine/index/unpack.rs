@@ -3,16 +3,16 @@
 use std::rc::Rc;
 
 use encoding_rs::{Encoding, UTF_8};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::profile::{OpenError, SAMPLE_BYTES, Sample, sample};
 use crate::{
     record::batch,
     source::{Compression, ReadError, Source, Stream},
-    text::{content, encoding, reshape},
+    text::{content, encoding, encoding_tables, reshape},
 };
 
 const MAX_COMPRESSIONS: usize = 3;
+const NO_DETECTOR: &str = "This file is not UTF-8, and the part of logpleat that detects other encodings could not be loaded. Check the connection, reload the page and try again.";
 
 #[derive(Clone)]
 pub struct DecodedText {
@@ -42,7 +42,7 @@ pub fn unpack(file: Rc<dyn Source>, label: &str) -> Result<(DecodedText, Sample)
     let (mut stream, mut steps, pieces) = decompress(file.clone())?;
     let unknown = || ReadError(format!("There is no encoding called “{label}”. Try utf-8, utf-16le or windows-1252."));
     let encoding = match label {
-        "" => encoding::detect(&pieces),
+        "" => encoding::detect(&pieces).ok_or_else(|| ReadError(NO_DETECTOR.to_owned()))?,
         label => Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)?,
     };
     let has_nul_run = pieces.iter().any(|piece| reshape::has_long_nul_run(piece));
@@ -54,9 +54,7 @@ pub fn unpack(file: Rc<dyn Source>, label: &str) -> Result<(DecodedText, Sample)
         }
     }
     if encoding != UTF_8 {
-        let mut decoder = DecodeReaderBytesBuilder::new();
-        decoder.encoding(Some(encoding)).bom_override(label.is_empty()).strip_bom(true);
-        stream = stream.through("text", |bytes| Box::new(decoder.build(bytes)));
+        stream = stream.through("text", |bytes| encoding_tables::decoder(encoding, bytes));
     }
     if has_nul_run {
         stream = stream.through("text", |bytes| Box::new(reshape::WithoutNuls(bytes)));

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use logpleat_model::{LineNo, Millis, SectionKind, SortOn, format};
+use logpleat_model::{LineNo, Millis, SectionKind, SortOn, format, sort_with};
 
 use crate::{dialect::SectionDraft, index::Index, pattern::Patterns};
 
@@ -75,7 +75,7 @@ fn silences(index: &Index) -> Option<PartStarts> {
     });
     gaps.sort_on(|gap| Reverse(gap.1));
     gaps.truncate(MAX_PARTS - 1);
-    gaps.sort_unstable();
+    sort_with(&mut gaps, Ord::cmp);
     let after = gaps.iter().map(|&(line, gap)| (line, format!("After {} of silence", format::duration(gap))));
     (!gaps.is_empty()).then(|| [(index.body().0, "Beginning".to_owned())].into_iter().chain(after).collect())
 }

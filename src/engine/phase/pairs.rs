@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use foldhash::HashMap;
-use logpleat_model::{Level, LineNo};
+use logpleat_model::{Level, LineNo, sort_with};
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -140,7 +140,7 @@ impl OperationPairer {
                 .filter(comes_first)
                 .filter_map(|opener| Some((closer.closes(opener)?, opener.shape)))
                 .collect();
-            matches.sort_unstable();
+            sort_with(&mut matches, Ord::cmp);
             matches.truncate(MAX_OPENERS_PER_CLOSER);
             for &((_, needs_key), opener) in &matches {
                 let name = lane_name(index.shapes.get(opener));

@@ -26,6 +26,7 @@ pub fn of_log(log_ref: LogRef, fingerprint: &Fingerprint, view: &View, mask: &mu
     digest.findings = findings.iter().map(DigestFinding::from).collect();
     digest.sections = overview.sections.iter().map(|section: &Section| section.into()).collect();
     digest.filters.extend(view.criteria().into_iter().map(|criterion| view.describe(criterion, overview)));
+    digest.marked = view.marks.iter().map(|mark| mark.start).collect();
     digest.warnings.extend(index.text.source.truncation_reason());
     if let Some(diff) = log_ref.run_diff {
         let messages = diff.new.iter().map(|new| (new.first, new.count));
@@ -79,6 +80,7 @@ pub fn restricted(whole: &Digest, picked: &PickedLines) -> Digest {
         findings,
         sections: sections.into_iter().take(MAX_SECTIONS).cloned().collect(),
         new_lines: whole.new_lines.as_ref().map(|lines| lines.iter().copied().filter(is_picked).collect()),
+        marked: whole.marked.iter().copied().filter(|&line| picked.contains(line)).collect(),
         filters: whole.filters.clone(),
         warnings: whole.warnings.clone(),
         file: whole.file.clone(),

@@ -67,8 +67,12 @@ impl Masker {
         })
     }
 
-    /// Masks one line. A line with a secret loses its escape sequences, because they may split a secret or hide one.
+    /// Masks a text, which is a whole line of a scanned log if `line` is given. A text with a secret loses its escape
+    /// sequences, because they may split a secret or hide one.
     pub fn mask<'a>(&mut self, secret_scan: &SecretScan, bytes: &'a [u8], line: Option<LineNo>) -> Cow<'a, [u8]> {
+        if line.is_some() && !self.masks_more_than_secrets() && !secret_scan.may_have_secret(bytes) {
+            return bytes.into();
+        }
         let (spans, decoded) = (self.spans(secret_scan, bytes), text::decode(bytes));
         let plain = escapes::strip(&decoded);
         if plain.as_bytes() != bytes {
@@ -86,7 +90,11 @@ impl Masker {
 
     /// Returns false if the secret scan shows that no line of the log needs masking.
     pub fn may_mask(&self, secret_scan: &SecretScan) -> bool {
-        !secret_scan.known.is_empty() || !self.patterns.is_empty() || self.masking.emails || self.masking.ip_addresses
+        !secret_scan.known.is_empty() || self.masks_more_than_secrets()
+    }
+
+    fn masks_more_than_secrets(&self) -> bool {
+        !self.patterns.is_empty() || self.masking.emails || self.masking.ip_addresses
     }
 
     /// Returns a masker with the same placeholders, which has met none of its values yet.

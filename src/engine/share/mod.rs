@@ -11,6 +11,7 @@ mod edited_source;
 mod error;
 mod fitter;
 mod job;
+mod line_filter;
 mod markdown;
 mod mask;
 mod masked_log;

@@ -1,14 +1,15 @@
 //! Collects a log's secrets before any line is exported. A value that is recognisable on one line, as in `password=x`,
 //! may appear without context on another.
 
-use std::sync::LazyLock;
+use std::{borrow::Cow, sync::LazyLock};
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use foldhash::HashSet;
 use logpleat_model::LineNo;
 use regex::bytes::Regex;
 
 use super::{
+    line_filter::LineFilter,
     next_line_values::{self, NextLineValue},
     secret_rules,
     secrets::{self, MASK, SecretKind},
@@ -25,6 +26,8 @@ const ESCAPE: &str = r"[\x00\x1b]|\[[\d;]*[mK]";
 const STEP_BYTES: u64 = 1 << 20;
 /// The cap on the total size of collected values. Later values are masked only where a rule recognises them.
 const MAX_KNOWN_BYTES: usize = 2 << 20;
+/// Up to this many bytes of values are searched for with a DFA, which takes about 500 times their size.
+const MAX_DFA_BYTES: usize = 32 << 10;
 /// A shorter value would match too much unrelated text.
 const MIN_VALUE_BYTES: usize = 3;
 /// Every line of a PEM key's body, except the last, is at least this long.
@@ -37,13 +40,13 @@ fn key_or_placeholder() -> String {
 }
 
 static KEY_OR_PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| secrets::compile(&key_or_placeholder()));
-/// Finds the next line that is worth looking at, in many lines at once. An escape sequence may hide a match.
-static OF_INTEREST: LazyLock<Regex> = LazyLock::new(|| {
-    secrets::compile(
-        &[secret_rules::any(), next_line_values::opener(), key_or_placeholder(), ESCAPE.to_owned()].join("|"),
-    )
-});
 static BASE64: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u)[A-Za-z0-9+/]+={0,2}").expect("a fixed pattern"));
+
+/// Finds the lines that are worth looking at. An escape sequence may hide a match, so it counts as one.
+fn line_filter() -> LineFilter {
+    let patterns = [secret_rules::any(), next_line_values::opener(), key_or_placeholder(), ESCAPE.to_owned()];
+    LineFilter::new(&patterns.join("|"), secrets::DFA_CACHE_BYTES)
+}
 
 pub struct KnownSecret {
     pub kind: SecretKind,
@@ -60,6 +63,9 @@ pub struct SecretScan {
     pub known: Vec<KnownSecret>,
     spellings: HashSet<Vec<u8>>,
     known_bytes: usize,
+    /// The hashes of the lines in which a rule finds a value that is not among the `known`.
+    lines_with_other_values: HashSet<u64>,
+    line_filter: Option<LineFilter>,
     /// While inside a private key: how many lines ago it began, and the entry for its first line.
     key: Option<(u32, Option<usize>)>,
     next_line_value: NextLineValue,
@@ -80,19 +86,23 @@ impl SecretScan {
         let (columns, mut reader, first) = (&index.columns, index.reader(), self.lines_done + 1);
         let (start, terminator) = (columns.offset(first), index.profile.terminator);
         let last = columns.line_at(start + STEP_BYTES, first..=columns.len().max(first)).min(columns.len());
-        let mut rest = reader.bytes(start..columns.offset(last + 1))?;
-        while !rest.is_empty() {
+        let bytes = reader.bytes(start..columns.offset(last + 1))?;
+        let candidates = self.line_filter.get_or_insert_with(line_filter).line_starts(bytes);
+        let (mut candidates, mut at) = (candidates.into_iter(), 0);
+        while at < bytes.len() {
             if self.key.is_none() && matches!(self.next_line_value, NextLineValue::Nothing) && terminator == b'\n' {
-                let Some(end) = OF_INTEREST.shortest_match(rest) else { break };
-                rest = &rest[memchr::memrchr(b'\n', &rest[..end - 1]).map_or(0, |at| at + 1)..];
+                let Some(next) = candidates.find(|&start| start >= at) else { break };
+                at = next;
             }
-            let line;
-            (line, rest) = rest.split_at(memchr::memchr(terminator, rest).map_or(rest.len(), |at| at + 1));
-            self.add_line(escapes::strip(&text::decode(text::trim_line_end(line, terminator))).as_bytes());
+            let end = memchr::memchr(terminator, &bytes[at..]).map_or(bytes.len(), |length| at + length + 1);
+            self.add_line(text::trim_line_end(&bytes[at..end], terminator));
+            at = end;
         }
         (self.lines_done, self.is_complete) = (last, last == columns.len());
+        self.line_filter.take_if(|_| self.is_complete);
         if self.is_complete && self.finder.as_ref().map_or(0, AhoCorasick::patterns_len) < self.known.len() {
-            let finder = AhoCorasick::new(self.known.iter().map(|known| &known.spelling));
+            let kind = (self.known_bytes <= MAX_DFA_BYTES).then_some(AhoCorasickKind::DFA);
+            let finder = AhoCorasick::builder().kind(kind).build(self.known.iter().map(|known| &known.spelling));
             self.is_complete = finder.is_ok();
             self.finder = Some(finder.map_err(|_| ReadError("It holds too many secrets to mask.".to_owned()))?);
         }
@@ -104,16 +114,36 @@ impl SecretScan {
         (self.lines_done, self.key, self.next_line_value, self.is_complete) = Default::default();
     }
 
-    fn add_line(&mut self, line: &[u8]) {
-        let mut found = Vec::new();
+    /// Returns false if neither a rule nor a known value matches in a line that has been scanned.
+    pub fn may_have_secret(&self, written: &[u8]) -> bool {
+        let Ok(decoded) = simdutf8::basic::from_utf8(written) else { return true };
+        let has_known_value = |line: &str| self.finder.as_ref().is_some_and(|finder| finder.is_match(line));
+        has_known_value(decoded)
+            || self.lines_with_other_values.contains(&text::hash(0, written))
+            || matches!(escapes::strip(decoded), Cow::Owned(plain) if has_known_value(&plain))
+    }
+
+    fn add_line(&mut self, written: &[u8]) {
+        let (decoded, mut found) = (text::decode(written), Vec::new());
+        let plain = escapes::strip(&decoded);
+        let line = plain.as_bytes();
+        // A secret may be inside an escape sequence, as in the address of a terminal's link.
+        if line != written {
+            secrets::find_secrets(written, &mut found);
+        }
+        let mut has_other_value = !std::mem::take(&mut found).is_empty();
         secrets::find_secrets(line, &mut found);
         let announced = self.next_line_value.take(line).map(|value| (value, SecretKind::Password));
         for (value, kind) in found.into_iter().map(|(range, kind)| (&line[range], kind)).chain(announced) {
-            let Some(owner) = self.add(kind, value, None) else { continue };
+            let Some(owner) = self.add(kind, value, None) else {
+                has_other_value |= !self.spellings.contains(value);
+                continue;
+            };
             for spelling in spellings::of(kind, &text::decode(value)) {
                 self.add(kind, spelling.as_bytes(), Some(owner));
             }
         }
+        self.lines_with_other_values.extend(has_other_value.then(|| text::hash(0, written)));
         let mut in_key = self.key.take();
         for found in KEY_OR_PLACEHOLDER.captures_iter(line) {
             match found.get(1) {

@@ -42,7 +42,7 @@ impl SecretKind {
 pub const MASK: &str = "MASKED";
 
 /// The lazy DFA of all rules together is slow if it has to clear its cache.
-const DFA_CACHE_BYTES: usize = 16 << 20;
+pub(super) const DFA_CACHE_BYTES: usize = 16 << 20;
 
 pub(super) fn compile(pattern: &str) -> Regex {
     RegexBuilder::new(pattern)

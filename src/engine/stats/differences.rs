@@ -1,7 +1,7 @@
 //! Finds the field values and patterns that are more common among the filtered records than among the rest.
 
 use foldhash::HashMap;
-use logpleat_model::{Difference, LineNo, Query, Term, View};
+use logpleat_model::{Difference, LineNo, Query, Term, View, sort_with};
 
 use crate::{
     index::LineReader,
@@ -76,7 +76,7 @@ pub fn find(
     };
     let mut ranked: Vec<(f64, Difference)> =
         counts.into_iter().filter_map(of_field).chain(patterns.iter().filter_map(of_pattern)).collect();
-    ranked.sort_by(|(one_strength, one), (strength, other)| {
+    sort_with(&mut ranked, |(one_strength, one), (strength, other)| {
         strength.total_cmp(one_strength).then_with(|| (&other.key, &one.value).cmp(&(&one.key, &other.value)))
     });
     let mut differences: Vec<Difference> = Vec::new();

@@ -11,7 +11,7 @@ mod keys;
 use std::borrow::Cow;
 
 use foldhash::HashMap;
-use logpleat_model::{Aggregate, Axis, AxisKind, LineNo, Pipeline, StatsRow, StatsTable, Unit, format};
+use logpleat_model::{Aggregate, Axis, AxisKind, LineNo, Pipeline, StatsRow, StatsTable, Unit, format, sort_with};
 
 pub use facets::{FacetLines, facets};
 
@@ -81,7 +81,7 @@ impl StatsJob {
     pub fn new(pipeline: Pipeline, axis: Option<(AxisKind, Axis)>) -> Self {
         let mut names: Vec<&String> =
             pipeline.measures.iter().map(|measure| &measure.key).filter(|key| !key.is_empty()).collect();
-        names.sort();
+        sort_with(&mut names, Ord::cmp);
         names.dedup();
         let field = |key: &String| {
             let wants = |test: fn(Aggregate) -> bool| {

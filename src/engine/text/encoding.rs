@@ -1,23 +1,24 @@
 //! Chooses a log's encoding from a sample of its bytes.
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use super::encoding_tables;
 
 /// In this many bytes, one byte that is not UTF-8 is taken as damage and not as another encoding.
 const BYTES_PER_STRAY_BYTE: usize = 256 << 10;
 const MAX_DETECTOR_BYTES: usize = 64 << 10;
 
-/// `pieces[0]` is the start of the log.
-pub fn detect(pieces: &[Vec<u8>]) -> &'static Encoding {
+/// `pieces[0]` is the start of the log. Returns `None` if the log needs the detector, and that is not available.
+pub fn detect(pieces: &[Vec<u8>]) -> Option<&'static Encoding> {
     if let Some(encoding) = Encoding::for_bom(&pieces[0]).map(|(encoding, _)| encoding).or_else(|| utf16(&pieces[0])) {
-        return encoding;
+        return Some(encoding);
     }
     // chardetng rules UTF-8 out for a single bad byte, so it is asked only if bad bytes outnumber good characters.
     let chunks = || pieces.iter().flat_map(|piece| piece.utf8_chunks());
     let good = chunks().flat_map(|chunk| chunk.valid().chars()).filter(|character| !character.is_ascii()).count();
     let bad = chunks().filter(|chunk| chunk.invalid().len() == 1).count();
     if bad <= good + pieces.iter().map(Vec::len).sum::<usize>() / BYTES_PER_STRAY_BYTE {
-        return UTF_8;
+        return Some(UTF_8);
     }
     // A piece may start or end inside a character, so the detector gets only whole lines.
     let lines = pieces.iter().enumerate().flat_map(|(index, piece)| {
@@ -27,9 +28,7 @@ pub fn detect(pieces: &[Vec<u8>]) -> &'static Encoding {
             .filter(|line| pieces.len() == 1 || line.ends_with(b"\n"))
     });
     let text: Vec<u8> = lines.filter(|line| !line.is_ascii()).flatten().copied().take(MAX_DETECTOR_BYTES).collect();
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&text, false);
-    detector.guess(None, Utf8Detection::Deny)
+    encoding_tables::guess(&text)
 }
 
 /// chardetng does not detect UTF-16. Without a byte order mark, it shows in the NUL beside each ASCII character.

@@ -2,8 +2,8 @@
 
 pub mod content;
 pub mod encoding;
+pub mod encoding_tables;
 pub mod escapes;
-
 pub mod reshape;
 pub mod words;
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use logpleat_model::{Bar, Chart, Lane, SortOn, Span, Status};
+use logpleat_model::{Bar, Chart, Lane, SortOn, Span, Status, sort_with};
 
 /// With more lanes than this, the last one holds all the rest.
 const MAX_LANES: usize = 9;
@@ -43,7 +43,7 @@ fn bars(spans: &[Span], chart: &Chart, max_tracks: usize) -> Vec<Bar> {
         .filter(|((from, to), _)| *to >= axis.start() && *from <= axis.end())
         .map(|((from, to), span)| (axis.position(from), axis.position(to), span))
         .collect();
-    placed.sort_by(|one, other| one.0.total_cmp(&other.0));
+    sort_with(&mut placed, |one, other| one.0.total_cmp(&other.0));
 
     // Very narrow bars share one track, because stacking them would show nothing more.
     let max_tracks = if placed.iter().all(|bar| bar.1 - bar.0 < 3.0 * MIN_BAR_WIDTH) { 1 } else { max_tracks };

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use logpleat_model::{LevelClass, LineNo, Millis, Section, SectionKind, SortOn, Span, Status};
+use logpleat_model::{LevelClass, LineNo, Millis, Section, SectionKind, SortOn, Span, Status, sort_with};
 
 use crate::{
     index::Index,
@@ -150,7 +150,8 @@ fn section_spans(index: &Index, sections: &[Section]) -> Vec<Span> {
 
 fn span(index: &Index, section: &Section, end: LineNo, lane: &str) -> Span {
     let Section { start, unfinished, excuse, .. } = *section;
-    let (own, whole) = (index.columns.stats(start..=section.end).times, index.columns.stats(start..=end).times);
+    let own = index.columns.stats(start..=section.end).times;
+    let whole = if end == section.end { own } else { index.columns.stats(start..=end).times };
     let length = |times: Option<(Millis, Millis)>| times.map(|(from, to)| to - from);
     // Interleaved work that states no duration lasts to the end of its last segment.
     let is_measured = section.time.is_some()
@@ -185,7 +186,7 @@ fn waterfall(steps: Vec<Span>) -> Vec<Span> {
     let mut sizes: Vec<(Reverse<Millis>, LineNo)> =
         steps.iter().map(|step| (Reverse(size(step)), step.start)).collect();
     let total: Millis = steps.iter().map(size).sum();
-    sizes.sort_unstable();
+    sort_with(&mut sizes, Ord::cmp);
     sizes.truncate(MAX_WATERFALL_LANES);
     let (mut slow, mut quick): (Vec<Span>, Vec<Span>) = steps
         .into_iter()

@@ -1,7 +1,7 @@
 //! Adds and removes the user's marks and notes. They live in the pane's view, with a copy in the browser's storage.
 
 use leptos::prelude::*;
-use logpleat_model::{Fingerprint, LineNo, Mark, View};
+use logpleat_model::{Fingerprint, LineNo, Mark, View, sort_with};
 
 use super::{BrowserStorage, LogState, Pane, PanelLayout, Prompt};
 
@@ -68,7 +68,7 @@ impl MarkEditor {
         self.load();
         self.pane.change(|view| {
             edit(&mut view.marks);
-            view.marks.sort();
+            sort_with(&mut view.marks, Ord::cmp);
         });
         if let Some(log) = self.log.current.get_untracked() {
             self.storage.save_marks(&log.fingerprint, &self.pane.view.read_untracked().marks);
@@ -80,7 +80,7 @@ impl MarkEditor {
 fn combine(mut own: Vec<Mark>, linked: &[Mark]) -> Vec<Mark> {
     let is_new = |mark: &&Mark| own.iter().all(|known| (known.start, known.end) != (mark.start, mark.end));
     own.extend(linked.iter().filter(is_new).cloned().collect::<Vec<_>>());
-    own.sort();
+    sort_with(&mut own, Ord::cmp);
     own
 }
 

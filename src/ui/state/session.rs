@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use logpleat_model::{LineNo, Overview, Reply, RowKey, WarmupData, format};
+use logpleat_model::{LineNo, Overview, Reply, RowKey, WarmupData, format, sort_with};
 use logpleat_wire::FromWorker;
 
 use super::{
@@ -117,7 +117,7 @@ impl Session {
             |line| overview.findings.iter().flat_map(|finding| &finding.evidence).any(|evidence| evidence.line == line);
         let mut errors: Vec<LineNo> =
             overview.errors.iter().map(|group| group.first).filter(|&line| !is_cited(line)).collect();
-        errors.sort_unstable();
+        sort_with(&mut errors, Ord::cmp);
         let (findings, count) = (overview.findings.len(), overview.findings.len() + errors.len());
         if count == 0 {
             return self.pane.announce("Nothing stands out".to_owned());

@@ -5,6 +5,15 @@ declare const wasm_bindgen: {
   receive(message: unknown): void;
 };
 
+/** The bindings of the detector's crate. */
+interface Detector {
+  guess(text: Uint8Array): string;
+}
+
+/* eslint-disable no-var -- only a var is a member of globalThis */
 /** Set by the one-file viewer, which has no URL to load the wasm from. */
-// eslint-disable-next-line no-var -- only a var is a member of globalThis
 declare var engineWasm: Promise<ArrayBuffer> | undefined;
+/** Set by the detector's script. */
+declare var loadDetector: () => Detector;
+/** Called by the worker's crate. */
+declare var guessEncoding: (text: Uint8Array) => string;

@@ -24,6 +24,16 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
+/// Parses `test NAME ... ok`. Most markers are such lines, and a regular expression's groups are slow to find.
+fn test_result(text: &str) -> Option<(&str, Status)> {
+    let text = text.strip_prefix("test ")?;
+    let words = [("ok", Status::Passed), ("FAILED", Status::Failed), ("ignored", Status::Skipped)];
+    text.rmatch_indices(" ... ").filter(|&(at, _)| at > 0).find_map(|(at, dots)| {
+        let (_, status) = words.into_iter().find(|(word, _)| text[at + dots.len()..].starts_with(word))?;
+        Some((&text[..at], status))
+    })
+}
+
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     for &MarkerLine { line, ref text } in markers {
         let base = usize::from(builder.innermost(Task).is_some());
@@ -40,11 +50,10 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
             if let Some(run) = builder.close(Task, line) {
                 run.set_result(if word == "ok" { Status::Passed } else { Status::Failed }, duration(took));
             }
-        } else if let Some([name, word]) = groups!(text, r"^test (.+) \.\.\. (ok|FAILED|ignored)") {
+        } else if let Some((name, status)) = test_result(text) {
             builder.forget(name);
-            let status = [("ok", Status::Passed), ("FAILED", Status::Failed)].into_iter().find(|known| known.0 == word);
             if let Some(test) = builder.switch(base, Test, name, name, line) {
-                test.set_result(status.map_or(Status::Skipped, |known| known.1), None).is_report = true;
+                test.set_result(status, None).is_report = true;
             }
             builder.close_to(base, line);
         } else if let Some([name]) = groups!(text, r"^---- (.+) stdout ----$") {

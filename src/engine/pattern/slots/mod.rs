@@ -7,7 +7,7 @@ mod trends;
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
-use logpleat_model::{LineNo, Slot, Slots, SortOn, quantity};
+use logpleat_model::{LineNo, Slot, Slots, SortOn, quantity, sort_with};
 
 pub use trends::{changes, outlier_lines};
 
@@ -164,7 +164,7 @@ impl SlotColumn {
         let counts = self.counts();
         let mut numbers: Vec<(f64, &str)> =
             self.values.iter().filter_map(|(_, value)| Some((quantity(value)?, value.as_str()))).collect();
-        numbers.sort_by(|one, other| one.0.total_cmp(&other.0));
+        sort_with(&mut numbers, |one, other| one.0.total_cmp(&other.0));
         let is_amount = !lexicon::is_identifier_key(&self.key) && !lexicon::is_identifier_key(&self.label);
         let is_numeric_range = is_amount && counts.len() > TOP_VALUES && numbers.len() * 10 >= self.values.len() * 9;
         Slot {

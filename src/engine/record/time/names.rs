@@ -1,5 +1,9 @@
 //! The names of months and weekdays, in English and the other main European languages.
 
+use std::sync::LazyLock;
+
+use foldhash::{HashMap, HashSet};
+
 const MONTHS: [&str; 12] = [
     "january",
     "february",
@@ -34,6 +38,22 @@ const TRANSLATED_MONTHS: [&str; 12] = [
 const TRANSLATED_WEEKDAYS: &str =
     "mo di mi do fr sa so ma wo vr za zo lun mar mer jeu ven sam dim mié jue vie sáb dom gio sab seg ter qua qui sex";
 
+/// The month of each abbreviation. It is `None` for one such as French `jui`, which could be June or July.
+static MONTH_ABBREVIATIONS: LazyLock<HashMap<&str, Option<u32>>> = LazyLock::new(|| {
+    let mut months = HashMap::default();
+    for (month, name) in
+        (1..).zip(TRANSLATED_MONTHS).flat_map(|(month, all)| all.split(' ').map(move |name| (month, name)))
+    {
+        for (at, last) in name.char_indices().skip(2) {
+            let known = months.entry(&name[..at + last.len_utf8()]).or_insert(Some(month));
+            *known = known.filter(|&known| known == month);
+        }
+    }
+    months
+});
+static WEEKDAY_ABBREVIATIONS: LazyLock<HashSet<&[u8]>> =
+    LazyLock::new(|| TRANSLATED_WEEKDAYS.split(' ').map(str::as_bytes).collect());
+
 /// Matches one of `names`, whole or by its first three letters, at the start of `text`. Returns its position, from 1.
 #[inline]
 fn english<'a>(text: &'a str, names: &[&str]) -> Option<(u32, &'a str)> {
@@ -55,13 +75,8 @@ fn word_before_number(text: &str) -> Option<(&str, &str)> {
 /// The month that `text` starts with, from 1, and the text after it.
 pub fn month(text: &str) -> Option<(u32, &str)> {
     english(text, &MONTHS).or_else(|| {
-        let (word, rest) = word_before_number(text).filter(|(word, _)| word.chars().count() >= 3)?;
-        let word = word.to_lowercase();
-        let mut months =
-            (1..).zip(TRANSLATED_MONTHS).filter(|(_, names)| names.split(' ').any(|name| name.starts_with(&word)));
-        // French `jui` could be June or July.
-        let (month, _) = months.next()?;
-        months.next().is_none().then_some((month, rest))
+        let (word, rest) = word_before_number(text).filter(|(word, _)| word.len() >= 3)?;
+        Some(((*MONTH_ABBREVIATIONS.get(word.to_lowercase().as_str())?)?, rest))
     })
 }
 
@@ -73,6 +88,7 @@ pub fn after_weekday(text: &str) -> Option<&str> {
 /// The text after the abbreviated weekday of another language that `text` starts with.
 pub fn after_translated_weekday(text: &str) -> Option<&str> {
     let (word, rest) = text.split_at(text.bytes().take(5).position(|byte| b"., ".contains(&byte))?);
-    let is_weekday = word.len() >= 2 && TRANSLATED_WEEKDAYS.split(' ').any(|name| name.eq_ignore_ascii_case(word));
-    is_weekday.then(|| rest.trim_start_matches([',', '.', ' ']))
+    let mut lower = [0; 4];
+    lower.iter_mut().zip(word.bytes()).for_each(|(to, from)| *to = from.to_ascii_lowercase());
+    WEEKDAY_ABBREVIATIONS.contains(&lower[..word.len()]).then(|| rest.trim_start_matches([',', '.', ' ']))
 }

@@ -30,6 +30,8 @@ const ZONES: [(&str, i64); 20] = [
 ];
 /// The nanoseconds in the last digit of a fraction, indexed by its number of digits.
 const NANOS: [u32; 10] = [0, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000, 100, 10, 1];
+/// Room for a weekday and a month before the first digit, as in `Wednesday, September 4`.
+const MAX_NAME_BYTES: usize = 28;
 /// Abbreviations that name several zones. They are skipped, and the zone stays unknown.
 const AMBIGUOUS_ZONES: [&str; 3] = ["CST", "IST", "BST"];
 
@@ -54,6 +56,9 @@ impl Timestamp {
 
     /// The time that `text` starts with. A bare number is one only if `dates` accepts that, or for [`Self::parse_value`].
     pub fn parse(text: &str, dates: DateOptions) -> Option<(Self, &str)> {
+        // Only names and their separators come before a time's first digit. This rules out most lines at once.
+        let is_in_name = |byte: &u8| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b' ' | b','..=b'/' | 0x80..);
+        text.bytes().take(MAX_NAME_BYTES).find(|byte| !is_in_name(byte)).filter(u8::is_ascii_digit)?;
         let mut after_weekday = names::after_weekday(text);
         let text = after_weekday.unwrap_or(text);
         // Some weekdays are also months, such as `mar`, so these are tried second.
@@ -63,7 +68,7 @@ impl Timestamp {
         };
         let parsed = Self::parse_dated(text, dates).or_else(with_translated_weekday).or_else(|| {
             let (time, rest) = Self::parse_clock(Day::Unknown, text)
-                .or_else(|| if text.contains('M') { Self::parse_loose_clock(Day::Unknown, text) } else { None })?;
+                .or_else(|| Self::parse_loose_clock(Day::Unknown, text).filter(|_| text.contains('M')))?;
             Some(time.with_meridiem(rest)).filter(|(_, rest)| !rest.starts_with(':') || rest.starts_with(": "))
         });
         let Some((time, rest)) = parsed else {
