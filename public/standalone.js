@@ -2,8 +2,9 @@
 
 /** @param {string} base64 */
 function unpack(base64) {
-  const packed = new Blob([Uint8Array.from(atob(base64), (character) => character.charCodeAt(0))]);
-  return new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+  // The worker runs this too, and in WebKit it could not read a Blob.
+  const packed = new Response(Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)));
+  return new Response(packed.body?.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
 }
 
 /** @param {string} role */

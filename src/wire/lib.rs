@@ -102,6 +102,8 @@ pub enum ScanReport {
 pub struct LogBlob {
     #[serde(with = "preserve")]
     pub blob: Blob,
+    /// The same content, for the log inside the one-file viewer. In WebKit, a worker of a local file can read no `Blob`.
+    pub text: Option<String>,
     /// Why part of the log is missing, if it came from a damaged archive.
     pub truncation_reason: Option<String>,
 }

@@ -35,9 +35,9 @@ impl BlobSource {
     }
 
     /// For a log that will be read many times. Each read takes a millisecond, so a small log is kept in memory.
-    pub fn for_viewing(LogBlob { blob, truncation_reason }: LogBlob) -> Self {
-        let mut source = Self { truncation_reason, ..Self::new(blob) };
-        if source.size <= MAX_CACHED_BYTES {
+    pub fn for_viewing(LogBlob { blob, text, truncation_reason }: LogBlob) -> Self {
+        let mut source = Self { truncation_reason, cache: text.map(String::into_bytes), ..Self::new(blob) };
+        if source.cache.is_none() && source.size <= MAX_CACHED_BYTES {
             source.cache = source.read_slice(0, source.size as usize).ok().map(|bytes| bytes.to_vec());
         }
         source

@@ -54,6 +54,7 @@ impl BundleRole {
                 BundleOutput::Composed(outcome) => {
                     let parts = std::mem::replace(&mut self.parts, Array::new());
                     let log = outcome.map(|()| LogBlob {
+                        text: None,
                         blob: Blob::new_with_blob_sequence(&parts).unwrap_throw(),
                         truncation_reason: self.bundle.truncation_reason().map(str::to_owned),
                     });

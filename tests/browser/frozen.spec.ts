@@ -22,6 +22,12 @@ test("a version 1 link with an excerpt", async ({ recipient, site }) => {
   await expect(viewer.page.locator('.gap[data-line="63"]')).toContainText("297 lines left out: part of a fold");
 });
 
+test("a version 1 excerpt with the whole log's facts", async ({ recipient, site }) => {
+  const viewer = await recipient(`${site}#${frozen("v1-digest.link").trim()}`);
+  await expect(viewer.page.getByRole("note")).toContainText("of 461 lines");
+  await expect(viewer.page.locator(".finding").first()).toContainText(/“Oven is cold” repeats[^]*100 times, every 10 s, for 16 min 30 s/);
+});
+
 test("a version 1 view-only link", async ({ recipient, site }) => {
   const viewer = await recipient(`${site}#${frozen("v1-view.link").trim()}`);
   await viewer.open(frozen("v1-view.log"));

@@ -60,9 +60,9 @@ test("after one visit it works with the host gone, and an update mixes nothing",
   expect(page.workers().at(-1)?.url()).toContain(`worker-${BUILD}.js`);
 });
 
-test("it is installable", async ({ playwright, launchOptions, site }, info) => {
-  // A private window never offers to install.
-  const profile = await playwright.chromium.launchPersistentContext(info.outputPath("profile"), launchOptions);
+test("it is installable", async ({ playwright, site }, info) => {
+  // A private window never offers to install, and nor does the headless shell.
+  const profile = await playwright.chromium.launchPersistentContext(info.outputPath("profile"), { executablePath: process.env.CHROMIUM || undefined });
   const [page] = profile.pages();
   await page.goto(site);
   const devtools = await profile.newCDPSession(page);

@@ -10,6 +10,7 @@ export default defineConfig({
   reporter: "list",
   use: {
     viewport: { width: 1440, height: 860 },
-    launchOptions: process.env.CHROMIUM ? { executablePath: process.env.CHROMIUM } : {},
+    // The headless shell starts a page in half the time, and a test ends before optimising its wasm would pay.
+    launchOptions: { executablePath: process.env.CHROMIUM_SHELL || process.env.CHROMIUM || undefined, args: ["--js-flags=--liftoff --no-wasm-tier-up --no-wasm-dynamic-tiering"] },
   },
 });

@@ -124,8 +124,9 @@ impl Markers {
             return;
         }
         // A CI system's markers may share a line, with carriage returns between them.
+        let message = event.as_deref().or_else(|| build::ansible::failure(record));
         let message =
-            event.as_deref().unwrap_or(if record.format == FormatId::JUNIT { record.body } else { record.message.raw });
+            message.unwrap_or(if record.format == FormatId::JUNIT { record.body } else { record.message.raw });
         let ci_bits: u32 = (1 << CI_DIALECTS) - 1;
         for (dialects, whole) in [(ci_bits, record.body), (!ci_bits, message)] {
             let (whole, text) = (whole.trim_ascii_end(), whole.trim_ascii());
@@ -136,9 +137,7 @@ impl Markers {
                 dialect_bits &= dialect_bits - 1;
                 let Dialect { prefixes, is_candidate, .. } = &DIALECTS[index];
                 let is_prefix = |prefix: &&str| prefix.as_bytes()[0] == first && text.starts_with(prefix);
-                if prefixes.iter().any(is_prefix)
-                    || is_candidate.is_some_and(|is_candidate| is_candidate(text))
-                {
+                if prefixes.iter().any(is_prefix) || is_candidate.is_some_and(|is_candidate| is_candidate(text)) {
                     self.0[index].push(MarkerLine { line, text: text::head(whole, MAX_MARKER_BYTES).into() });
                 }
             }

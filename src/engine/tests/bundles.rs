@@ -329,3 +329,11 @@ fn one_error_does_not_colour_a_files_bar() {
     let tones: Vec<bool> = merged.analysis().unwrap().spans.iter().take(2).map(|span| span.tone.is_some()).collect();
     assert_eq!(tones, [false, true]);
 }
+
+#[test]
+fn dates_that_a_file_only_quotes_are_not_its_duration() {
+    let log = format!("2021-01-01 10:00:00 built\n{}2024-03-01 10:00:00 checked\n", "mixing the dough\n".repeat(100));
+    let members = settle(&mut bundle(&[("build.log", log.as_bytes()), ("db.log", &crashing(5, "Z", "no space"))]));
+    let has_times = |member: &Member| matches!(&member.state, MemberState::Log(summary) if summary.times.is_some());
+    assert_eq!(members.iter().map(has_times).collect::<Vec<_>>(), [false, true]);
+}

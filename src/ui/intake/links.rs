@@ -65,6 +65,7 @@ fn open_carried(session: Session, link_with_log: &Link, in_page: bool, link_to_s
         // The one-file viewer's log may be far too long for the address bar.
         origin: (!in_page).then(|| link_with_log.origin.clone()),
         link: Some(link_to_show),
+        text: in_page.then(|| data.as_str().into()),
         ..LogInput::new(name, dom::text_blob(data))
     });
 }

@@ -189,7 +189,7 @@ impl BundleLoader {
         let Some((name, purpose)) = pending_log else { return };
         bundle.compose_percent.set(None);
         match log {
-            Ok(LogBlob { blob, truncation_reason }) => {
+            Ok(LogBlob { blob, truncation_reason, .. }) => {
                 self.open_composed(LogInput { truncation_reason, ..LogInput::new(name, blob) }, purpose)
             }
             Err(reason) => bundle.error.set(Some(format!("Could not open that. {reason}"))),

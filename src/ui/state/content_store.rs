@@ -1,7 +1,10 @@
 //! Keeps the content of recent logs in IndexedDB: a `Blob`, or the handle of a file that is too large to copy.
 
 use idb::{Database, DatabaseEvent, Error, Factory, ObjectStore, ObjectStoreParams, TransactionMode};
-use wasm_bindgen::JsValue;
+use js_sys::{Array, ArrayBuffer};
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::Blob;
 
 const DATABASE: &str = "logpleat";
 const VERSION: u32 = 1;
@@ -23,12 +26,27 @@ async fn store(mode: TransactionMode) -> Result<ObjectStore, Error> {
     store
 }
 
-pub async fn put(key: &str, content: &JsValue) -> Result<(), Error> {
+/// Returns whether the browser took the content.
+pub async fn put(key: &str, content: &JsValue) -> bool {
+    if put_value(key, content).await.is_ok() {
+        return true;
+    }
+    // Safari's private windows store no `Blob`, but they do store its bytes.
+    let Some(blob) = content.dyn_ref::<Blob>() else { return false };
+    let Ok(bytes) = JsFuture::from(blob.array_buffer()).await else { return false };
+    put_value(key, &bytes).await.is_ok()
+}
+
+async fn put_value(key: &str, content: &JsValue) -> Result<(), Error> {
     store(TransactionMode::ReadWrite).await?.put(content, Some(&key.into()))?.await.map(drop)
 }
 
 pub async fn get(key: &str) -> Result<Option<JsValue>, Error> {
-    store(TransactionMode::ReadOnly).await?.get(JsValue::from(key))?.await
+    let content = store(TransactionMode::ReadOnly).await?.get(JsValue::from(key))?.await?;
+    Ok(content.and_then(|content| match content.is_instance_of::<ArrayBuffer>() {
+        true => Blob::new_with_buffer_source_sequence(&Array::of1(&content)).ok().map(JsValue::from),
+        false => Some(content),
+    }))
 }
 
 /// Deletes every entry whose key `is_kept` rejects.

@@ -11,6 +11,8 @@ use web_sys::Blob;
 pub struct LogInput {
     pub name: String,
     pub blob: Blob,
+    /// See [`LogBlob::text`].
+    pub text: Option<Arc<str>>,
     /// Why part of the log is missing, if it came from a damaged archive.
     pub truncation_reason: Option<String>,
     pub params: OpenParams,
@@ -43,6 +45,7 @@ impl LogInput {
         Self {
             name: name.into(),
             blob,
+            text: None,
             truncation_reason: None,
             params: OpenParams::default(),
             origin: None,
@@ -60,7 +63,11 @@ impl LogInput {
     }
 
     pub(super) fn log_blob(&self) -> LogBlob {
-        LogBlob { blob: self.blob.clone(), truncation_reason: self.truncation_reason.clone() }
+        LogBlob {
+            blob: self.blob.clone(),
+            text: self.text.as_deref().map(str::to_owned),
+            truncation_reason: self.truncation_reason.clone(),
+        }
     }
 
     /// How the address bar refers to the log, once its fingerprint is known.

@@ -58,8 +58,10 @@ impl RecentState {
         let is_stored = input.is_from_storage;
         spawn_local(async move {
             // If the browser refuses the content, the log is later asked for by name.
-            if let Some(content) = content.filter(|_| !is_stored) {
-                _ = content_store::put(&hash, &content).await;
+            if let Some(content) = content.filter(|_| !is_stored)
+                && !content_store::put(&hash, &content).await
+            {
+                self.edit(|logs| logs.0.iter_mut().filter(|log| log.hash == hash).for_each(|log| log.stored_bytes = 0));
             }
             self.drop_unlisted_content().await;
         });

@@ -1,12 +1,15 @@
 //! Ansible: plays and tasks under banners of asterisks, each running to the next.
 
 use logpleat_model::{
-    Exemption,
+    Exemption, Level,
     SectionKind::{Heading, Task},
     Status,
 };
 
-use crate::dialect::{Dialect, MarkerLine, SectionBuilder};
+use crate::{
+    dialect::{Dialect, MarkerLine, SectionBuilder},
+    record::Record,
+};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &[
@@ -35,8 +38,25 @@ pub const DIALECT: Dialect = Dialect {
              a : ok=1 unreachable=0 failed=0 rescued=1",
             "1-2 try (failed, ignored); 3-4 rescue (passed); 5-6 Play recap",
         ),
+        (
+            "2024-03-01 10:00:00.0 | TASK [mix] ***\n2024-03-01 10:00:00.0 | ok: [a]\n\
+             2024-03-01 10:00:00.0 | TASK [bake] ***\n2024-03-01 10:00:00.0 | fatal: [a]: FAILED! => {}",
+            "1-2 mix (passed); 3-4 bake (failed)",
+        ),
+        (
+            "2024-03-01T10:00:00Z TASK [mix] ***\n2024-03-01T10:00:00Z ok: [a]\n\
+             2024-03-01T10:00:00Z TASK [bake] ***\n2024-03-01T10:00:00Z fatal: [a]: FAILED! => {}",
+            "1-2 mix (passed); 3-4 bake (failed)",
+        ),
     ],
 };
+
+/// The whole text of a `fatal:` line. After a time, its first words are read as a level and a thread.
+pub fn failure<'a>(record: &Record<'a>) -> Option<&'a str> {
+    (record.level == Some(Level::Fatal)).then_some(())?;
+    let header = record.body.get(..record.body.len().checked_sub(record.message.raw.len())?)?;
+    Some(&record.body[header.find("fatal: [")?..])
+}
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     // The failures of the open task that no "...ignoring" has followed.

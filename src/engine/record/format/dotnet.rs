@@ -21,6 +21,8 @@ pub(super) const FORMAT: Format = Format {
 fn parse<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option<()> {
     let (category, message) = word(line.get(4..)?.strip_prefix(": ")?);
     let (logger, event) = category.strip_suffix(']')?.split_once('[').filter(|(_, event)| is_number(event))?;
+    // Java's logger prints `INFO: Server[80] started`. .NET's levels are in lower case.
+    line.starts_with(|first: char| first.is_ascii_lowercase()).then_some(())?;
     record.level = Some(if line.starts_with("fail") { Level::Error } else { level::from_name(&line[..4])? });
     record.message = Value::plain(if message.is_empty() { logger } else { message });
     record.add("logger", if message.is_empty() { "" } else { logger });

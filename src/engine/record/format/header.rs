@@ -67,6 +67,7 @@ pub(super) const FORMAT: Format = Format {
         ("2024-03-01 10:00:00 the oven says ERROR again", "2024-03-01T10:00:00 |  |  | the oven says ERROR again |"),
         ("[INFO]   --- bake:1.0 ---", "| info |  |   --- bake:1.0 --- |"),
         ("INFO: a.b.c - nothing", "| info |  | a.b.c - nothing |"),
+        ("INFO: Oven[80] lit", "| info |  | Oven[80] lit |"),
     ],
 };
 
