@@ -34,13 +34,13 @@ test("one click copies a comment whose link shows the whole log's facts and the 
   const teammate = await recipient(linkIn(comment));
   await expect(teammate.page.getByRole("note").first()).toContainText(/excerpt: [\d,]+ of 3,601 lines/);
   await expect(teammate.page.locator(".finding .sentence").first()).toHaveText(String(finding).replace("rye4Life", "MASKED-1"));
-  await expect(teammate.page.locator(".rows .marked")).toContainText("tray 1234 ");
+  await expect(teammate.page.locator(".line.marked")).toContainText("tray 1234 ");
   await teammate.share("Summary");
   await expect(teammate.page.getByLabel("Preview")).toContainText(/3,601 lines · 1 h[^]*excerpt/);
 
   const owner = await recipient(await teammate.link("View only"));
   await owner.open(LARGE);
-  await expect(owner.page.locator(".rows .marked")).toContainText("tray 1234 ");
+  await expect(owner.page.locator(".line.marked")).toContainText("tray 1234 ");
   await expect(owner.alert).toHaveCount(0);
 });
 

@@ -17,7 +17,7 @@ test("the encoding detector is fetched only for a log that needs it, and the HTM
     await each.open(Buffer.concat(Array(20_000).fill(sentence)));
     await expect(each.page.getByRole("contentinfo")).toContainText("Shift_JIS");
     await each.search.fill("テストログの書き込みに失敗しました");
-    await expect(each.page.locator(".search-tools")).toContainText("20,000");
+    await expect(each.page.getByRole("status", { name: "Matches" })).toContainText("20,000");
   }
   expect(await fetched()).toBe(true);
 });

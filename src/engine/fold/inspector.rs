@@ -51,6 +51,8 @@ impl FoldInspector {
                 continue;
             }
             (self.lines_read, self.folds_read) = (self.lines_read + fold.lines(), self.folds_read + 1);
+            // The lines are gone over once for each pattern, and each read in a browser takes a millisecond.
+            reader.preload(fold.start..=fold.end)?;
             if !fold.is_document() {
                 self.kept.extend(slots::outlier_lines(&mut reader, patterns, fold.own_lines())?);
                 continue;

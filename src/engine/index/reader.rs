@@ -1,6 +1,6 @@
 //! Reads indexed lines from the source again. A buffered window lets neighbouring lines share one read.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use logpleat_model::LineNo;
 
@@ -40,6 +40,12 @@ impl<'a> LineReader<'a> {
             read.inspect_err(|_| self.window.clear())?;
         }
         Ok(&self.window[(range.start - self.window_start) as usize..(range.end - self.window_start) as usize])
+    }
+
+    /// Brings all of `lines` into the window with one read, if they fit.
+    pub fn preload(&mut self, lines: RangeInclusive<LineNo>) -> Result<(), ReadError> {
+        let range = self.index.columns.offset(*lines.start())..self.index.columns.offset(lines.end() + 1);
+        if range.end - range.start <= MAX_WINDOW { self.bytes(range).map(drop) } else { Ok(()) }
     }
 
     /// Up to `limit` bytes of a line, without its line end.

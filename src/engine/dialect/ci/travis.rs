@@ -33,9 +33,16 @@ fn is_marker(text: &str) -> bool {
         || (text.ends_with('.') && contains!(text, "exited with "))
 }
 
+/// The text after the last fold or timer on a line, if it has one.
+fn after_markers(text: &str) -> Option<&str> {
+    let mut tails = memchr::memmem::rfind_iter(text.as_bytes(), "travis_").map(|at| &text[at..]);
+    let last = tails.find(|tail| is_match!(tail, r"^travis_(?:fold|time):\w+:"))?;
+    Some(last[memchr::memchr2(b'\r', b'$', last.as_bytes()).unwrap_or(last.len())..].trim_start_matches('\r'))
+}
+
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     for &MarkerLine { line, ref text } in markers {
-        let shown = groups!(text, r"^.*travis_(?:fold|time):\w+:[^\r$]*\r*(.*)$").map(|[shown]| shown);
+        let shown = after_markers(text);
         if let Some(shown) = shown {
             folds_and_timers(text, shown, line, builder);
         }
