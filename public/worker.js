@@ -14,7 +14,7 @@ function start(compiled) {
 let detector;
 
 // Few logs need the encoding detector, so it is fetched when one does. The one-file viewer has it already.
-globalThis.guessEncoding = (text) => {
+globalThis.guessEncoding = (/** @type {Uint8Array} */ text) => {
   if (!("loadDetector" in globalThis)) importScripts(location.href.replace(/worker(-\d+\.js)$/, "detector$1"));
   return (detector ??= globalThis.loadDetector()).guess(text);
 };

@@ -47,7 +47,7 @@ test("a click on a chart's spike goes to its line", async ({ viewer, page }) => 
   await viewer.search.fill("| chart took by pod");
   await expect(page.locator(".legend span")).toHaveCount(3);
   await expect(page.locator(".scale-ends")).toContainText("9 s");
-  const { width } = (await page.locator(".plot").boundingBox())!;
+  const width = await page.locator(".plot").evaluate((plot) => plot.getBoundingClientRect().width);
   const paths = await page.locator(".plot .dots").evaluateAll((all) => all.map((dots) => dots.getAttribute("d")));
   const peak = /M([\d.]+) 0\.0h/.exec(paths.join(""))?.[1];
   await page.locator(".plot").click({ position: { x: (width * Number(peak)) / 100, y: 2 } });

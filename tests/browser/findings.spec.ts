@@ -21,7 +21,7 @@ test("five findings show before more, and a healthy log has none", async ({ view
   await expect(page.getByText("Nothing stands out.")).toBeVisible();
 });
 
-test("the summary is copied as Markdown, with secrets masked", async ({ viewer, page }) => {
+test("the summary is copied as Markdown, with secrets masked", async ({ viewer }) => {
   await viewer.clipboard();
   await viewer.open(OVEN.replace("Gas valve closed", "Gas valve closed, password=hunter2222"));
   await viewer.share("Summary");

@@ -101,7 +101,7 @@ test("a typed time is in the zone that the rows show", async ({ viewer, page }) 
 
 test("a drag past the end of the timeline stops at the last line", async ({ viewer, page }) => {
   await viewer.open(lines(80, (n) => (n % 40 ? `${word(n)} is on\n` : `##[group]Run make ${word(n)}\n`)));
-  const box = (await page.locator(".histogram").boundingBox())!;
+  const box = await page.locator(".histogram").evaluate((histogram) => histogram.getBoundingClientRect().toJSON() as DOMRect);
   await page.mouse.move(box.x + box.width / 2, box.y + 15);
   await page.mouse.down();
   await page.mouse.move(box.x + box.width + 10, box.y + 15, { steps: 4 });
@@ -121,7 +121,7 @@ test.describe("on a phone", () => {
     await expect(page.getByRole("button", { name: "Go to" })).toBeVisible();
     for (const [at, text] of (await page.locator(".finding strong").allInnerTexts()).entries()) {
       await page.locator(".finding .sentence").nth(at).tap();
-      await expect(page.locator(".row.best")).toContainText(/“(.{8})/.exec(text)![1]);
+      await expect(page.locator(".row.best")).toContainText(/“(.{8})/.exec(text)?.[1] ?? "a quote");
       await expect(page.locator(".row.best")).toBeInViewport();
     }
   });

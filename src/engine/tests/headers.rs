@@ -50,7 +50,8 @@ fn a_level_is_found_whatever_surrounds_it() {
         ("[ 03-01 10:00:{s}.120    71:   72 {l}/Oven ]\n{m}\n", LETTERS),
     ] {
         let found = records(&read(log(template, names)));
-        let agrees = |(found, wanted): (&(Option<Level>, String), (Option<Level>, String))| {
+        type LevelAndMessage = (Option<Level>, String);
+        let agrees = |(found, wanted): (&LevelAndMessage, LevelAndMessage)| {
             // Some loggers have no name for debug.
             (found.0 == wanted.0 || (found.0 <= Some(Info) && wanted.0 == Some(Debug))) && found.1.ends_with(&wanted.1)
         };

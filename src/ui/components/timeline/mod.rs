@@ -78,7 +78,7 @@ fn Panel(first: Timeline) -> impl IntoView {
         .kinds
         .iter()
         .enumerate()
-        .map(|(index, &kind)| view! { <option value=index prop:selected=move || usize::from(state.request.read().axis) == index>{axis_label(kind, !first.lanes.is_empty())}</option> })
+        .map(|(index, &kind)| view! { <option value=index prop:selected=move || state.request.read().axis == index>{axis_label(kind, !first.lanes.is_empty())}</option> })
         .collect_view();
     let first = Arc::new(first);
     let shown: TimelineMemo = Memo::new(move |_| state.shown.get().map_or(first.clone(), |shown| shown.1));

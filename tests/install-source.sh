@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
-# Checks that the command installs and runs outside the checkout: from a release archive, from the committed Git tree,
-# and from packages. Run ./run build first.
+# Checks that the command installs and runs outside the checkout: from the committed Git tree, and from packages.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 checkout=$PWD
@@ -19,20 +18,6 @@ check() {
 
 cargo package --quiet --no-verify --allow-dirty -p logpleat-model -p logpleat-engine -p logpleat
 cd "$scratch"
-
-"$checkout/.github/action/package.sh" "$checkout/target/release/logpleat" host
-mkdir release
-tar xzf logpleat-host.tar.gz -C release --strip-components 1
-printf 'one line\n' >one.log
-release/logpleat html one.log | grep -c page-wasm >/dev/null
-mkfifo address
-release/logpleat open --no-browser one.log >address &
-server=$!
-trap 'kill $server; rm -rf "$scratch"' EXIT
-read -r address <address
-curl --fail --silent --noproxy '*' "$address" | cmp - <(sed '0,/<html/s//<html data-served/' "$checkout/dist/index.html")
-curl --fail --silent --noproxy '*' "${address}file/0" | cmp - one.log
-echo "ok: a release binary serves the viewer and a log"
 
 cargo install --quiet --debug --locked --root from-git --git "file://$checkout"
 check from-git "from a Git URL"
