@@ -76,7 +76,7 @@ impl LineFilter {
         self.dfa.start_state(&mut self.cache, &after_line).expect("the start state is the first in the cache")
     }
 
-    /// Reads all parts until one of them ends or has a match. Returns `None` if the cache has filled up.
+    /// Reads all parts until one of them ends or leaves the known states. Returns `None` if the cache has filled up.
     fn advance(
         &mut self,
         text: &[u8],
@@ -85,19 +85,21 @@ impl LineFilter {
     ) -> Option<()> {
         let length = parts.iter().map(Range::len).min()?;
         let bytes = parts.each_ref().map(|part| &text[part.start..][..length]);
-        let (mut current, mut read, mut has_room) = (*states, 0, true);
-        while read < length && has_room && !current.iter().any(LazyStateID::is_tagged) {
-            for (state, bytes) in current.iter_mut().zip(bytes) {
-                match self.dfa.next_state(&mut self.cache, *state, bytes[read]) {
-                    Ok(next) => *state = next,
-                    Err(_) => has_room = false,
-                }
+        let (mut current, mut last) = (*states, 0);
+        while last + 1 < length {
+            let next: [LazyStateID; PARTS] =
+                std::array::from_fn(|part| self.dfa.next_state_untagged(&self.cache, current[part], bytes[part][last]));
+            if next.iter().any(LazyStateID::is_tagged) {
+                break;
             }
-            read += 1;
+            (current, last) = (next, last + 1);
         }
-        parts.iter_mut().for_each(|part| part.start += read);
-        *states = current;
-        has_room.then_some(())
+        parts.iter_mut().for_each(|part| part.start += last + 1);
+        // The last step may have to compute a state.
+        for part in 0..PARTS {
+            states[part] = self.dfa.next_state(&mut self.cache, current[part], bytes[part][last]).ok()?;
+        }
+        Some(())
     }
 }
 
