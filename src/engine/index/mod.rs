@@ -48,6 +48,9 @@ use crate::{
     text,
 };
 
+/// The times in a log can be its clock if at least one record in this many has one.
+const TIMED_DIVISOR: u32 = 20;
+
 /// Lines that an excerpt leaves out. They keep their numbers, so that the lines after them do too.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Gap {
@@ -178,6 +181,12 @@ impl Index {
 
     pub fn is_complete(&self) -> bool {
         self.columns.end() == self.text.source.size()
+    }
+
+    /// Whether enough records have a time to tell when the others were written.
+    pub fn has_frequent_times(&self) -> bool {
+        let total = self.columns.total();
+        total.timed_lines > 0 && total.timed_lines >= total.counts.records() / TIMED_DIVISOR
     }
 
     /// Returns an empty index with the other order of day and month, if a date outside the sample disproved this one.

@@ -29,9 +29,6 @@ use crate::{
     run::Run,
 };
 
-/// The times in a log are its clock if at least one record in this many has one.
-const TIMED_DIVISOR: u32 = 20;
-
 /// What the markers of tools say about a log.
 #[derive(Debug, Default)]
 pub struct Outline {
@@ -138,6 +135,5 @@ fn count_tests(drafts: &[SectionDraft]) -> TestTally {
 fn has_clock(index: &Index, drafts: &[SectionDraft]) -> bool {
     let mut steps = drafts.iter().filter(|draft| draft.kind == SectionKind::Stage).peekable();
     let has_timed_steps = steps.peek().is_none() || steps.any(|step| index.columns.time(step.start).is_some());
-    let total = index.columns.total();
-    has_timed_steps && total.timed_lines > 0 && total.timed_lines >= total.counts.records() / TIMED_DIVISOR
+    has_timed_steps && index.has_frequent_times()
 }

@@ -123,3 +123,15 @@ fn a_failure_that_took_longer_is_still_the_same_failure() {
         [Severity::Notice, Severity::Problem]
     );
 }
+
+#[test]
+fn a_count_of_errors_comes_before_the_plain_output_after_it() {
+    check(
+        &[&failed_step(
+            "rack 1 weighed: 0 errors\nrack 2 weighed: 4 errors\nrack 3 weighed: 0 errors\nscales zeroed\n",
+        )],
+        expect![[r#"
+            6: The step “Run ./bake” failed: “rack 2 weighed: 4 errors”.
+        "#]],
+    );
+}

@@ -135,3 +135,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_few_times_do_not_make_an_error_last_to_the_end() {
+    let run = |hour: u32| {
+        let (errors, rest) = ("error: no gas\n".repeat(3), "wiping a shelf\n".repeat(300));
+        format!("Start oven at 2024-03-01 {hour}:00:00\n{errors}{rest}")
+    };
+    let log = read(run(10) + &run(11) + &run(12));
+    let group = &log.overview().errors[0];
+    assert_eq!((log.index.columns.total().timed_lines, group.count, group.is_ongoing), (3, 9, false));
+}

@@ -49,6 +49,13 @@ impl FailedRun<'_, '_> {
             ranked.retain(|&at| self.line(at).is_trouble() && self.is_same_passage(at, tally));
             ranked.insert(0, tally);
         }
+        // Plain output after a count of errors is not what was counted.
+        if let Some(tally) = tally
+            && ranked.first().is_some_and(|&best| best > tally)
+            && ranked.iter().all(|&at| at == tally || !self.line(at).is_trouble())
+        {
+            ranked.sort_on(|&at| at != tally);
+        }
         let has_reason = match outcome {
             RunOutcome::Failed => ranked.iter().any(|&at| self.line(at).is_trouble()),
             RunOutcome::Unfinished => ranked.first().is_some_and(|&best| self.line(best).is_trouble()),
