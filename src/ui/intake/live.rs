@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use js_sys::Uint8Array;
 use leptos::prelude::*;
-use logpleat_model::{Link, served::FeedEvent};
+use logpleat_model::{Link, format, served::FeedEvent};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::AbortController;
@@ -18,6 +18,8 @@ use crate::{
 /// The time between updates, which leaves the page time to draw.
 const UPDATE_INTERVAL: Duration = Duration::from_millis(80);
 const SNIFFED_BYTES: u32 = 512;
+/// Chromium fails to read the `Blob`s if about 500 MB of them are made at once.
+const MAX_BACKLOG_BYTES: u64 = 400_000_000;
 
 /// One answer of a feed.
 pub struct FeedPart {
@@ -53,6 +55,14 @@ pub fn follow(session: Session, mut feed: impl Feed, link: Arc<Link>) {
             let FeedPart { bytes, backlog, event } = feed.next().await;
             if signal.aborted() {
                 return;
+            }
+            if received.size + u64::from(bytes.length()) + backlog > MAX_BACKLOG_BYTES {
+                session.download.stop();
+                return session.notices.show(format!(
+                    "“{}” already has over {}, which is too much to follow. Open it as a file, or follow its end with: tail -f FILE | logpleat open",
+                    link.name,
+                    format::size(MAX_BACKLOG_BYTES)
+                ));
             }
             is_packed |= received.size == 0
                 && feed.is_pipe()

@@ -12,7 +12,7 @@ import { Tab } from "./tab";
 
 const [LINES_PER_WRITE, WRITE_MILLIS, WRITES] = [200, 20, 1000];
 
-for (const megabytes of [0, 50, 500]) {
+for (const megabytes of [0, 50]) {
   test(`following 10,000 lines a second, after ${megabytes} MB`, async () => {
     const path = test.info().outputPath("live.log");
     if (megabytes) copyFileSync(log("klog", megabytes), path);
