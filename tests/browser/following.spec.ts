@@ -1,4 +1,4 @@
-import { appendFileSync, renameSync, writeFileSync } from "node:fs";
+import { appendFileSync, renameSync, truncateSync, writeFileSync } from "node:fs";
 
 import { folder } from "./support/archives";
 import { test } from "./support/command";
@@ -35,6 +35,14 @@ test("a file is followed through a half line, a rotation and a truncation", asyn
   await expect(viewer.line(212)).toContainText(word(211));
   await page.reload();
   await expect(viewer.extent).toContainText("212 lines");
+});
+
+test("a file that is too large to follow is refused, with what to do instead", async ({ served }, info) => {
+  const path = info.outputPath("oven.log");
+  writeFileSync(path, OVEN);
+  truncateSync(path, 410_000_000);
+  const { viewer } = await served("-f", path);
+  await expect(viewer.alert).toContainText(/too much to follow.*tail -f/);
 });
 
 test("scrolling up holds the place and counts what is new, and Pause holds the log", async ({ served, page }) => {
