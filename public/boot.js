@@ -1,7 +1,7 @@
 // Loads the page's wasm, from the addresses that Trunk wrote on this script's tag.
 const tag = document.querySelector("script[data-wasm]");
 
-/** The offline copy holds files that the first log seldom needs, so fetching them waits until that has been read. */
+/** The offline copy holds files that the first log seldom needs, so fetching them is put off. */
 const OFFLINE_COPY_DELAY_MILLIS = 3000;
 
 const loading = document.getElementById("loading");
