@@ -55,6 +55,7 @@ fn trouble_in(shape: &Shape, line_kind: LineKind) -> Option<TroubleKind> {
     let may_complain = !is_routine && (error_field.is_some() || lexicon::may_show_trouble(text));
     if shape.is_overflow
         || line_kind.is_frame()
+        || (shape.level.is_none() && lexicon::is_format_expression(text))
         || (line_kind == LineKind::Opener && text.contains("above exception"))
         || (!text.contains(char::is_alphanumeric) && (!text.is_empty() || shape.fields.is_empty()))
     {

@@ -24,6 +24,8 @@ pub const SPARKLINE_BINS: usize = 30;
 const GAPS_TO_STOP: i64 = 5;
 /// It has also stopped if the rest is over one part in this many of the log.
 const REST_DIVISOR: i64 = 20;
+/// A group does not go on to the end if over one part in this many of the lines follow it.
+const LINE_REST_DIVISOR: LineNo = 10;
 const MIN_ONGOING_RECORDS: u32 = 3;
 const MAX_SHORT_NAME_BYTES: usize = 70;
 
@@ -91,8 +93,20 @@ impl ErrorGroup {
         }
     }
 
-    /// Whether the records still come when the log ends, to judge by their usual gap.
+    /// Whether it may be said that the records go on to the end of the log.
+    ///
+    /// Being due again is not enough, because a log of days may have a third of its lines in its last hour.
     pub fn is_ongoing(&self, index: &Index) -> bool {
+        let (start, end) = index.body();
+        let rest = match index.profile.timing.is_newest_first {
+            true => self.first.saturating_sub(start),
+            false => end.saturating_sub(index.columns.record_end(self.last)),
+        };
+        self.is_due_again(index) && rest <= end.saturating_sub(start) / LINE_REST_DIVISOR
+    }
+
+    /// Whether more records could be expected when the log ends, to judge by their usual gap.
+    pub fn is_due_again(&self, index: &Index) -> bool {
         let is_recent = |own: (Millis, Millis), all: (Millis, Millis)| {
             let usual_gap = (own.1 - own.0) / Millis::from(self.count - 1);
             all.1 - own.1 <= (usual_gap * GAPS_TO_STOP).min((all.1 - all.0) / REST_DIVISOR)

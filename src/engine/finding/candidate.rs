@@ -327,14 +327,13 @@ pub enum IncidentEnd {
         ended: u32,
         runs: u32,
         includes_last: bool,
+        /// The records are a crash, or most of them came at the end of a run. Otherwise the place may be chance.
+        is_likely_cause: bool,
     },
     /// The records still come when the log ends.
     Ongoing,
-    /// They are the last words of a log of one run.
-    EndsLog,
+    /// They are the last errors of a log of one run. With `is_last`, at most a few records follow them.
+    EndsLog { is_last: bool },
     /// `rest` is how long the log goes on without them, if that is long enough to mean something.
-    Stopped {
-        last: LineNo,
-        rest: Option<Millis>,
-    },
+    Stopped { last: LineNo, rest: Option<Millis> },
 }

@@ -54,7 +54,7 @@ fn note_nearness(candidate: &mut Candidate, worst: LineNo, context: &FindingCont
 /// The incident model knows only errors, so it takes the noise around a stuck or repeated step for the problem.
 fn demote_background_incident(candidate: &mut Candidate) {
     if matches!(candidate.facts.kind(), FindingKind::Errors | FindingKind::Retries)
-        && matches!(&candidate.facts, Facts::Incident(facts) if !matches!(facts.end, IncidentEnd::EndedRuns { .. } | IncidentEnd::EndsLog))
+        && matches!(&candidate.facts, Facts::Incident(facts) if !matches!(facts.end, IncidentEnd::EndedRuns { .. } | IncidentEnd::EndsLog { .. }))
     {
         candidate.severity = Severity::Notice;
     }

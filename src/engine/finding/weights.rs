@@ -178,6 +178,8 @@ pub mod incident {
     pub const CHANGE_TIME: Millis = 60_000;
     /// An incident is said to have stopped only if the log goes on for this long without it.
     pub const MIN_RECORDS_AFTER_END: usize = 10;
+    /// The log ends "there" if at most this many records follow.
+    pub const MAX_LAST_RECORDS: usize = 3;
     pub const MIN_TIME_AFTER_END: Millis = 10_000;
 }
 

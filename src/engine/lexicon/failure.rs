@@ -18,38 +18,28 @@ pub enum CrashKind {
 
 /// Recognises the messages of kernels, runtimes and schedulers.
 pub fn crash_kind(text: &str) -> Option<CrashKind> {
-    let has = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
-    if has(&[
-        "OOMKilled",
-        "Out of memory: Kill",
-        "OutOfMemoryError:",
-        "heap out of memory",
-        "runtime: out of memory",
-        "invoked oom-killer",
-    ]) || (text.contains("Killed") && is_match!(text, r"^(?:\S+: line \d+: +\d+ )?Killed(?:$|  )"))
-    {
+    if is_match!(
+        text,
+        r"OOMKilled|Out of memory: Kill|OutOfMemoryError:|heap out of memory|runtime: out of memory|invoked oom-killer|^(?:\S+: line \d+: +\d+ )?Killed(?:$|  )"
+    ) {
         Some(CrashKind::OutOfMemory)
-    } else if has(&[
-        "Segmentation fault",
-        "segfault at",
-        "SIGSEGV:",
-        "(core dumped)",
-        "Kernel panic",
-        "FATAL EXCEPTION",
-        "Fatal signal ",
-        " panicked at ",
-        "A fatal error has been detected",
-        "Fatal Python error:",
-        "BUG: soft lockup",
-    ]) || CRASH_STARTS.iter().any(|start| text.trim_start().starts_with(start))
+    } else if is_match!(
+        text,
+        r"(?x)Segmentation\ fault | segfault\ at | SIGSEGV: | \(core\ dumped\) | Kernel\ panic | FATAL\ EXCEPTION | Fatal\ signal[\ ]
+        | \ panicked\ at[\ ] | A\ fatal\ error\ has\ been\ detected | Fatal\ Python\ error: | BUG:\ soft\ lockup
+        | (?:terminated|killed|crashed|exited)\ (?:by|with|on)\ signal:?\ (?:[4679]|11)\b"
+    ) || CRASH_STARTS.iter().any(|start| text.trim_start().starts_with(start))
         || is_ruby_crash(text)
-        || (text.contains("ignal")
-            && is_match!(text, r"(?:terminated|killed|crashed|exited) (?:by|with|on) signal:? (?:[4679]|11)\b"))
     {
         Some(CrashKind::Crash)
     } else {
-        has(&["CrashLoopBackOff"]).then_some(CrashKind::CrashLoop)
+        contains!(text, "CrashLoopBackOff").then_some(CrashKind::CrashLoop)
     }
+}
+
+/// Whether a line is code that would print a message, as in a listing or a dump of the configuration.
+pub fn is_format_expression(text: &str) -> bool {
+    contains!(text, " % ") && is_match!(text, r#"%[sd]\b.*["'] % [\w(]"#)
 }
 
 /// `oven.rb:7:in 'bake': too hot (RangeError)`

@@ -95,6 +95,12 @@ fn a_request_logged_as_an_error_and_an_order_to_stop_are_no_errors() {
 }
 
 #[test]
+fn code_that_would_print_an_error_is_no_error() {
+    assert_eq!(groups("Error: tray 7 is burnt\n"), "1 × Error: tray 7 is burnt | no frame\n");
+    assert_eq!(groups("Error: \"tray %d is burnt\" % tray\n"), "");
+}
+
+#[test]
 fn a_query_shows_or_hides_one_group() {
     let log = read(three_traces("java.io.IOException: tray VALUE\n\tat shop.Oven.FUNCTION(Oven.java:12)\n"));
     let errors = |query: &str| -> Vec<u32> {
@@ -115,9 +121,9 @@ proptest! {
 
     /// A record is a pause in seconds and a message. Numbers past the errors are ordinary messages.
     #[test]
-    fn what_a_sentence_says_of_an_error_is_true_of_its_lines(records in prop::collection::vec((1..40_u32, 0..12_usize), 20..150), calm_end in 0..60_usize) {
+    fn what_a_sentence_says_of_an_error_is_true_of_its_lines(records in prop::collection::vec((1..40_u32, 0..12_usize), 20..150), calm_end in 0..60_usize, calm_pause in prop::sample::select(vec![0_u32, 9])) {
         let mut now = 0;
-        let records: Vec<(u32, usize)> = records.into_iter().chain(vec![(9, 11); calm_end]).map(|(pause, what)| { now += pause; (now, what) }).collect();
+        let records: Vec<(u32, usize)> = records.into_iter().chain(vec![(calm_pause, 11); calm_end]).map(|(pause, what)| { now += pause; (now, what) }).collect();
         let write = |&(second, what): &(u32, usize)| ERRORS.get(what).map_or_else(|| line(second, "info", &format!("Wiped shelf {what}"), ""), |error| line(second, "error", error, ""));
         let (start, end) = (records[0].0, now);
         let duration = |seconds: u32| format::duration(i64::from(seconds) * 1000);
@@ -130,10 +136,24 @@ proptest! {
             prop_assert!(text.contains(&format!(": {count} {}", format::clock(i64::from(first) * 1000))), "{text}");
             prop_assert!(!text.contains(", over ") || text.contains(&format!(", over {}", duration(last - first))), "{text}");
             prop_assert!(!text.contains("not in the last") || text.contains(&format!("not in the last {}", duration(end - last))), "{text}");
-            prop_assert!(!text.contains("to the end") || (end - last) * 20 <= end - start, "{text}");
+            let lines_after = records.iter().rev().take_while(|record| record.1 != what).count();
+            let is_late = (end - last) * 20 <= end - start && lines_after * 10 <= records.len();
+            prop_assert!(!text.contains("to the end") || is_late, "{text}");
             prop_assert!(!text.contains("ends there") || end - last <= 10, "{text}");
+            let others_after = records.iter().rev().take_while(|record| record.1 >= ERRORS.len()).count();
+            prop_assert!(!text.contains("ends there") || others_after <= 3, "{text}");
         }
     }
+}
+
+#[test]
+fn an_error_that_a_third_of_the_lines_follow_does_not_last_to_the_end() {
+    let hourly = lines(0..20, |n| line(n * 3600, "error", "Cannot reach the mill", ""));
+    let is_ongoing = |calm_lines: u32| {
+        let calm = lines(0..calm_lines, |n| line(19 * 3600 + n, "info", &format!("Wiped shelf {n}"), ""));
+        read(hourly.clone() + &calm).overview().errors[0].is_ongoing
+    };
+    assert_eq!((is_ongoing(1), is_ongoing(10)), (true, false));
 }
 
 #[test]

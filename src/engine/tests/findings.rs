@@ -205,9 +205,9 @@ fn an_operation_that_never_finished() {
         lines(0..12, bake) + &info(112, "Baking tray t-99"),
         expect![[r#"
             Problem Unfinished [1, 14, 15]
-              “Baking tray t-99” is still going when the log ends: 1 min 51 s after it began at 00:00:00, when 12 like it took at most 1 s.
+              “Baking tray t-99” has no end in the log: it began at 00:00:00, 1 min 51 s before the last line, when 12 like it took at most 1 s.
             Problem Unfinished [5, 12, 13]
-              “Waiting for ship s-2 to moor” is still going when the log ends: 58 s after it began at 00:00:02, when 11 like it took at most 1 s.
+              “Waiting for ship s-2 to moor” has no end in the log: it began at 00:00:02, 58 s before the last line, when 11 like it took at most 1 s.
         "#]],
     );
 }

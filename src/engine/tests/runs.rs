@@ -30,6 +30,16 @@ fn run(from: u32, level: &str, last: &str) -> String {
 }
 
 #[test]
+fn an_error_that_may_come_last_by_chance_is_not_said_to_have_ended_a_run() {
+    let sentence = |level: &str| {
+        let log = lines(0..2, |n| run(100 * n, "info", "Shutting down")) + &run(200, level, "Cannot reach the mill");
+        summary(log).findings[0].text.clone()
+    };
+    assert_eq!(sentence("error"), "“Cannot reach the mill”: at the end of the last of 3 runs, at 00:03:42.");
+    assert_eq!(sentence("fatal"), "“Cannot reach the mill”: ended the last of 3 runs, at 00:03:42.");
+}
+
+#[test]
 fn runs_say_how_they_ended_and_alike_runs_share_an_entry() {
     let log = run(0, "info", "Shutting down") + &lines(1..5, |n| run(100 * n, "error", "Cannot bind port 80"));
     assert_eq!(starts(&log), [1, 25, 49, 73, 97]);

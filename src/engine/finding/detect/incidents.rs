@@ -66,8 +66,7 @@ fn candidate(context: &FindingContext, incident: &Incident, feature: Feature) ->
         if index.columns.has_header(lead.first) { (Some(lead.first), earlier) } else { (earlier, None) };
     let change = change_before(context, incident.first()).or(earlier);
     let facts = IncidentFacts {
-        is_crash: lead.level == Some(Level::Fatal)
-            || incident.groups.iter().any(|(_, group)| group.kind == TroubleKind::Crash),
+        is_crash: is_crash(incident),
         is_retry: is_retry(context, incident),
         message: [lead.cause()].into_iter().chain(rest).collect(),
         logged_as: heading.filter(|&line| line != lead.cause() && has_words(line)),
@@ -92,6 +91,11 @@ fn candidate(context: &FindingContext, incident: &Incident, feature: Feature) ->
     Candidate::new(Facts::Incident(facts), feature, lines).covering(patterns)
 }
 
+fn is_crash(incident: &Incident) -> bool {
+    incident.lead.level == Some(Level::Fatal)
+        || incident.groups.iter().any(|(_, group)| group.kind == TroubleKind::Crash)
+}
+
 /// Whether all records of a group say the same. A large group is judged by its first records and its last.
 fn is_identical(context: &FindingContext, group: &ErrorGroup) -> bool {
     let (index, id) = (context.index, context.errors.id_of(context.index, group.first));
@@ -109,11 +113,14 @@ fn end(context: &FindingContext, incident: &Incident) -> IncidentEnd {
     let (index, lead, runs) = (context.index, incident.lead, context.runs.len() as u32);
     let goes_on = index.records(lead.last..=index.columns.len()).nth(MIN_RECORDS_AFTER_END).is_some();
     if incident.runs_ended > 0 && runs > 1 {
-        IncidentEnd::EndedRuns { ended: incident.runs_ended, runs, includes_last: incident.ends_last_run }
+        let ended = incident.runs_ended;
+        let is_likely_cause = is_crash(incident) || (ended > 1 && ended * 2 > lead.count);
+        IncidentEnd::EndedRuns { ended, runs, includes_last: incident.ends_last_run, is_likely_cause }
     } else if lead.is_ongoing(index) {
         IncidentEnd::Ongoing
     } else if incident.ends_last_run {
-        IncidentEnd::EndsLog
+        let last = incident.groups.iter().map(|(_, group)| group.last).max().unwrap_or(lead.last);
+        IncidentEnd::EndsLog { is_last: index.records(last + 1..=index.columns.len()).nth(MAX_LAST_RECORDS).is_none() }
     } else {
         let latest = if index.profile.timing.is_newest_first { lead.first } else { lead.last };
         let rest = context

@@ -35,7 +35,7 @@ pub fn describe(incident: &Incident, all: &[Incident], context: &FindingContext)
     let lasted = lead.gaps.times().map(|(from, to)| to - from);
     let is_only_in_start_ups =
         incident.runs_ended == 0 && is_in_start_up(context, lead.first) && is_in_start_up(context, lead.last);
-    let is_ongoing = lead.is_ongoing(index) && !is_only_in_start_ups;
+    let is_ongoing = lead.is_due_again(index) && !is_only_in_start_ups;
     let texts: Vec<String> = [lead.first, lead.cause()]
         .into_iter()
         .chain(incident.groups.iter().take(4).map(|group| group.1.first))

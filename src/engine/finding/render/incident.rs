@@ -24,18 +24,18 @@ impl SentenceWriter<'_, '_> {
         let first = self.time_or_line(facts.first);
         let when = words(if facts.count == 1 { format!("at {first}") } else { format!("{count} from {first}") });
         let (before, after) = match facts.end {
-            IncidentEnd::EndedRuns { ended: 1, runs, includes_last: true } => {
-                (Some(format!("ended the last of {runs} runs")), None)
+            IncidentEnd::EndedRuns { ended, runs, includes_last, is_likely_cause } => {
+                let which = match (ended, includes_last) {
+                    (1, true) => format!("the last of {runs} runs"),
+                    _ if ended == runs => format!("all {runs} runs"),
+                    (_, true) => format!("{ended} of {runs} runs"),
+                    (_, false) => format!("{ended} of {runs} runs, but not the last"),
+                };
+                (Some(format!("{} {which}", if is_likely_cause { "ended" } else { "at the end of" })), None)
             }
-            IncidentEnd::EndedRuns { ended, runs, .. } if ended == runs => {
-                (Some(format!("ended all {runs} runs")), None)
-            }
-            IncidentEnd::EndedRuns { ended, runs, includes_last } => (
-                Some(format!("ended {ended} of {runs} runs{}", if includes_last { "" } else { ", but not the last" })),
-                None,
-            ),
             IncidentEnd::Ongoing => (None, Some("to the end of the log".to_owned())),
-            IncidentEnd::EndsLog => (None, Some("and the log ends there".to_owned())),
+            IncidentEnd::EndsLog { is_last: true } => (None, Some("and the log ends there".to_owned())),
+            IncidentEnd::EndsLog { .. } => (None, Some("and the log ends soon after".to_owned())),
             IncidentEnd::Stopped { last, rest } => {
                 let over = self
                     .log
@@ -50,12 +50,14 @@ impl SentenceWriter<'_, '_> {
             let other = text(line);
             !other.contains(&headline) && !headline.contains(&other)
         };
-        let change = facts.change.map(|line| words("starting after ") + name(&text(&line)));
+        let change = facts
+            .change
+            .map(|line| words(if facts.count == 1 { "after " } else { "starting after " }) + name(&text(&line)));
         // There is room for one more quote.
         let context = change
             .or(facts.logged_as.filter(is_new).map(|line| words("logged as ") + name(&text(&line))))
             .or(facts.followed_by.filter(is_new).map(|line| words("followed by ") + name(&text(&line))));
-        let parts = if facts.end == IncidentEnd::EndsLog {
+        let parts = if matches!(facts.end, IncidentEnd::EndsLog { .. }) {
             vec![Some(when), context, after.map(words)]
         } else {
             vec![before.map(words), Some(when), rhythm(facts.rhythm), after.map(words), context]

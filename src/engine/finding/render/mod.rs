@@ -133,13 +133,19 @@ impl SentenceWriter<'_, '_> {
             ),
             Facts::Changed(change) => self.changed(change),
             Facts::Unfinished { label, start, open_for, peers, longest_peer, others } => {
-                let age = words(format!("{} after it began at {}", duration(*open_for), self.time_or_line(*start)));
-                let usual =
-                    words(format!("when {} like it took at most {}", format::number(*peers), duration(*longest_peer)));
-                (
-                    message(label) + " is still going when the log ends",
-                    list(vec![Some(age), Some(usual), and_others(*others)]),
-                )
+                let age = words(format!(
+                    "it began at {}, {} before the last line",
+                    self.time_or_line(*start),
+                    duration(*open_for)
+                ));
+                // The times may be in whole seconds.
+                let longest = if *longest_peer == 0 {
+                    "under 1 s".to_owned()
+                } else {
+                    format!("at most {}", duration(*longest_peer))
+                };
+                let usual = words(format!("when {} like it took {longest}", format::number(*peers)));
+                (message(label) + " has no end in the log", list(vec![Some(age), Some(usual), and_others(*others)]))
             }
             Facts::Slow { label, start, took, peers, errors } => {
                 let usual = peers.map(|(count, median)| {
