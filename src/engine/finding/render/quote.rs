@@ -1,4 +1,4 @@
-//! Shortens the log's text for a sentence. Paths go first, and a message never loses words from its middle.
+//! Shortens the log's text for a sentence. Paths and packages go first, and a message never loses words from its middle.
 
 use crate::lexicon;
 
@@ -11,16 +11,13 @@ pub fn shorten(text: &str, most: usize) -> String {
     // A comma is left at the end of a message that fields followed.
     let text = text.trim_end().trim_end_matches(',').replace(['“', '”'], "\"");
     let words: Vec<&str> = text.split_whitespace().filter(|word| !is_rule(word)).collect();
-    let with_paths = |longest: usize, kept: usize| {
-        let shorten =
-            |word: &&str| if word.chars().count() > longest { shorten_path(word, kept) } else { (*word).to_owned() };
-        words.iter().map(shorten).collect::<Vec<_>>().join(" ")
-    };
-    let mild = with_paths(LONG_PATH_CHARS, 2);
+    let with_each = |shorten: fn(&str) -> String| words.iter().copied().map(shorten).collect::<Vec<_>>().join(" ");
+    let mild =
+        with_each(|word| if word.chars().count() > LONG_PATH_CHARS { shorten_path(word, 2) } else { word.to_owned() });
     if fits(&mild) {
         return mild;
     }
-    let text = with_paths(0, 1);
+    let text = with_each(|word| shorten_path(&without_query(&without_package(word)), 1));
     if fits(&text) { text } else { without_inner_causes(&text, most).unwrap_or_else(|| head(&text, most)) }
 }
 
@@ -30,9 +27,29 @@ fn is_rule(word: &str) -> bool {
         && ["=", "_", "-", "━", "⎯"].iter().any(|sign| word.trim_matches(|found| sign.contains(found)).is_empty())
 }
 
-/// Keeps the last `kept` parts of a path, and the host of an address.
+/// Keeps a class's own name, from a word such as `org.bakery.oven.ColdException:`.
+fn without_package(word: &str) -> String {
+    match groups!(word, r"^(\W*)(?:[a-z][a-z\d_]*\.){3,}([A-Z][a-z][^/\\]*)$") {
+        Some([opening, class]) => format!("{opening}…{class}"),
+        None => word.to_owned(),
+    }
+}
+
+/// Drops the parameters of an address, if it has several.
+fn without_query(word: &str) -> String {
+    match groups!(word, r#"^([^?]*/[^?]*\?)[^&]+=[^&]*&.*?(["'`)\]>,:;.]*)$"#) {
+        Some([address, closing]) => format!("{address}…{closing}"),
+        None => word.to_owned(),
+    }
+}
+
+/// Keeps the last `kept` parts of a path, the host of an address, and a call or key that the path is given to.
 fn shorten_path(word: &str, kept: usize) -> String {
-    let opening = word.len() - word.trim_start_matches(['"', '\'', '`', '(', '[', '<', '‘']).len();
+    let first_part = word.split(['/', '\\']).next().unwrap_or(word);
+    let opening = first_part
+        .rmatch_indices(['"', '\'', '`', '(', '[', '<', '‘', '='])
+        .next()
+        .map_or(0, |(at, sign)| at + sign.len());
     let host_end = word.find("://").and_then(|scheme| Some(scheme + 4 + word[scheme + 3..].find('/')?));
     let start = host_end.unwrap_or(opening);
     let path = word[start..].trim_end_matches(['/', '\\']);
@@ -79,6 +96,19 @@ mod tests {
             shorten("GET https://mill.example/sacks/rye/fine.tgz refused", 48),
             "GET https://mill.example/…/fine.tgz refused"
         );
+    }
+
+    #[test]
+    fn a_path_keeps_the_call_or_key_before_it() {
+        assert_eq!(shorten("no Oven.heat(Lbakery/oven/gas/Flame;I)V", 30), "no Oven.heat(…/Flame;I)V");
+        assert_eq!(shorten("bad recipe=/srv/bakery/rye/loaf.toml", 30), "bad recipe=…/loaf.toml");
+    }
+
+    #[test]
+    fn packages_and_parameters_are_dropped_only_to_make_room() {
+        let error = "org.bakery.oven.gas.ColdException: GET \"/heat?oven=4&gas=on&probe=top\": timed out";
+        assert_eq!(shorten(error, 90), error);
+        assert_eq!(shorten(error, 60), "…ColdException: GET \"/heat?…\": timed out");
     }
 
     #[test]
