@@ -61,10 +61,10 @@ impl Unit {
         if let Ok(number) = text.parse::<f64>() {
             return number.is_finite().then_some((number, Self::None));
         }
-        let unit = match text.trim_end().to_ascii_lowercase() {
-            text if text.ends_with('%') => Self::Percent,
-            text if text.ends_with('b') || text.ends_with("bytes") => Self::Bytes,
-            text if text.ends_with(|last: char| last.is_ascii_digit()) => Self::None,
+        let unit = match text.trim_end().as_bytes() {
+            [.., b'%'] => Self::Percent,
+            [.., b'b' | b'B'] | [.., b't' | b'T', b'e' | b'E', b's' | b'S'] => Self::Bytes,
+            [.., b'0'..=b'9' | b'.'] => Self::None,
             _ => Self::Milliseconds,
         };
         Some((quantity(text)?, unit))

@@ -38,6 +38,8 @@ test("a pipeline is typed with completion, and a wrong one is explained", async 
   await expect(viewer.search).toHaveValue("status>=500 | count by pod");
   await expect(page.locator(".breakdown tbody tr")).toHaveText([/web-2\s*50/]);
   await expect(viewer.extent).toContainText("50 of 300 lines");
+  await expect(viewer.line(153)).toBeVisible();
+  await expect(page.getByRole("grid")).not.toContainText("matches");
   await viewer.search.fill("| p95 by pod ");
   await expect(viewer.alert).toContainText("Name a field");
   await expect(page.locator(".breakdown")).toHaveCount(0);

@@ -7,8 +7,8 @@ mod accumulator;
 mod differences;
 mod facets;
 mod keys;
-
-use std::borrow::Cow;
+mod locator;
+mod number_parser;
 
 use foldhash::HashMap;
 use logpleat_model::{Aggregate, Axis, AxisKind, LineNo, Pipeline, StatsRow, StatsTable, Unit, format, sort_with};
@@ -17,7 +17,8 @@ pub use facets::{FacetLines, facets};
 
 use self::{
     accumulator::{Accumulator, Budget},
-    keys::KeySource,
+    keys::{KeyReader, KeyValues},
+    number_parser::NumberParser,
 };
 use crate::{
     index::StepStatus,
@@ -55,7 +56,7 @@ struct Cell {
 /// A field that measures are computed of.
 struct MeasuredField {
     key: String,
-    source: KeySource,
+    parser: NumberParser,
     wants_numbers: bool,
     wants_distinct: bool,
     wants_percentiles: bool,
@@ -65,15 +66,21 @@ struct MeasuredField {
 }
 
 pub struct StatsJob {
+    /// Reads the keys of the groups, and then the measured fields.
+    key_reader: KeyReader,
+    totals: Totals,
+    next_line: LineNo,
+}
+
+/// The figures of the records so far.
+struct Totals {
     pipeline: Pipeline,
-    keys: Vec<KeySource>,
     fields: Vec<MeasuredField>,
     chart_axis: Option<(AxisKind, Axis, Slices)>,
     groups: Vec<Group>,
     ids: HashMap<Vec<u8>, usize>,
     budget: Budget,
     records: u32,
-    next_line: LineNo,
 }
 
 impl StatsJob {
@@ -89,7 +96,7 @@ impl StatsJob {
             };
             MeasuredField {
                 key: key.clone(),
-                source: KeySource::of(key),
+                parser: NumberParser::default(),
                 wants_numbers: wants(Aggregate::is_of_numbers),
                 wants_distinct: wants(|function| function == Aggregate::Distinct),
                 wants_percentiles: wants(|function| matches!(function, Aggregate::Percentile(_))),
@@ -99,8 +106,8 @@ impl StatsJob {
             }
         };
         let with_slices = |(kind, axis): (AxisKind, Axis)| (kind, axis.clone(), Slices::new(&axis, BINS));
-        Self {
-            keys: pipeline.keys.iter().map(|key| KeySource::of(key)).collect(),
+        let key_reader = KeyReader::new(pipeline.keys.iter().chain(names.iter().copied()));
+        let totals = Totals {
             fields: names.into_iter().map(field).collect(),
             chart_axis: axis.filter(|_| pipeline.is_chart).map(with_slices),
             pipeline,
@@ -108,8 +115,8 @@ impl StatsJob {
             ids: HashMap::default(),
             budget: Budget::default(),
             records: 0,
-            next_line: 1,
-        }
+        };
+        Self { key_reader, totals, next_line: 1 }
     }
 
     pub fn percent(&self, log_ref: LogRef) -> u8 {
@@ -121,8 +128,7 @@ impl StatsJob {
         let (index, columns) = (log_ref.index, &log_ref.index.columns);
         let Some(first) = shown.select(shown.rank(self.next_line)) else { return Ok(StepStatus::Ended) };
         let last = columns.line_at(columns.offset(first) + STEP_BYTES, first..=columns.len().min(first + STEP_LINES));
-        let sources = || self.keys.iter().chain(self.fields.iter().map(|field| &field.source));
-        let needs_text = sources().any(KeySource::needs_text);
+        let needs_text = self.key_reader.needs_text();
         // A few scattered lines are read where they lie.
         let is_dense = shown.count_in(first, last) * 50 > last - first;
         if needs_text
@@ -133,18 +139,23 @@ impl StatsJob {
         }
         let (mut reader, mut id) = (index.reader(), Vec::new());
         if needs_text && is_dense {
-            reader.bytes(columns.offset(first)..columns.offset(last))?;
+            reader
+                .bytes(columns.offset(first)..columns.offset(last + 1).min(columns.offset(first) + 2 * STEP_BYTES))?;
         }
         for line in index.records(first..=last).filter(|&line| shown.contains(line)) {
-            let Some(bin) = self.bin(log_ref, line) else { continue };
-            let text = needs_text.then(|| reader.line(line)).transpose()?;
-            let record = text.as_ref().map(|text| (index.profile.parser.parse(text), text.plain()));
-            self.add(line, bin, &mut id, |source| source.value(log_ref, line, record.as_ref()));
+            let Some(bin) = self.totals.bin(log_ref, line) else { continue };
+            self.key_reader.read(log_ref, &mut reader, line, |values| self.totals.add(line, bin, &mut id, values))?;
         }
         self.next_line = last + 1;
         Ok(StepStatus::InProgress)
     }
 
+    pub fn finish(self) -> StatsTable {
+        self.totals.into_table()
+    }
+}
+
+impl Totals {
     /// Returns `None` for a record that a chart's axis has no place for.
     fn bin(&mut self, log_ref: LogRef, line: LineNo) -> Option<usize> {
         let Some((kind, axis, slices)) = &mut self.chart_axis else { return Some(0) };
@@ -153,16 +164,10 @@ impl StatsJob {
     }
 
     /// `id` is a buffer that is kept between records.
-    fn add<'a>(
-        &mut self,
-        line: LineNo,
-        bin: usize,
-        id: &mut Vec<u8>,
-        value: impl Fn(&KeySource) -> Option<Cow<'a, str>>,
-    ) {
+    fn add(&mut self, line: LineNo, bin: usize, id: &mut Vec<u8>, values: &KeyValues) {
+        let (keys, measured) = values.split_at(self.pipeline.keys.len());
         id.clear();
-        for key in &self.keys {
-            let value = value(key);
+        for value in keys {
             id.push(if value.is_some() { PRESENT } else { MISSING });
             id.extend(value.as_deref().map_or("", |value| text::head(value, MAX_KEY_BYTES)).as_bytes());
         }
@@ -172,8 +177,8 @@ impl StatsJob {
                 self.ids.insert(id.clone(), self.groups.len());
             }
             if self.groups.len() <= most {
-                let keys = self.keys.iter().map(|key| {
-                    value(key).filter(|_| self.groups.len() < most).map(|value| text::shorten(&value, MAX_KEY_BYTES))
+                let keys = keys.iter().map(|value| {
+                    value.as_ref().filter(|_| self.groups.len() < most).map(|value| text::shorten(value, MAX_KEY_BYTES))
                 });
                 self.groups.push(Group { keys: keys.collect(), cells: (0..bins).map(|_| None).collect() });
             }
@@ -183,10 +188,10 @@ impl StatsJob {
             || Cell { records: 0, first: line, fields: self.fields.iter().map(|_| Accumulator::default()).collect() };
         let cell = self.groups[group].cells[bin].get_or_insert_with(new_cell);
         (cell.records, self.records) = (cell.records + 1, self.records + 1);
-        for (field, accumulator) in self.fields.iter_mut().zip(&mut cell.fields) {
-            let Some(value) = value(&field.source) else { continue };
-            accumulator.add_value(field.wants_distinct.then_some(&value), &mut self.budget);
-            match field.wants_numbers.then(|| Unit::parse(&value)) {
+        for ((field, accumulator), value) in self.fields.iter_mut().zip(&mut cell.fields).zip(measured) {
+            let Some(value) = value else { continue };
+            accumulator.add_value(field.wants_distinct.then_some(value), &mut self.budget);
+            match field.wants_numbers.then(|| field.parser.parse(value)) {
                 Some(Some((number, unit))) => {
                     field.has_mixed_units |= unit != field.unit && ![unit, field.unit].contains(&Unit::None);
                     field.unit = if field.unit == Unit::None { unit } else { field.unit };
@@ -198,7 +203,7 @@ impl StatsJob {
         }
     }
 
-    pub fn finish(mut self) -> StatsTable {
+    fn into_table(mut self) -> StatsTable {
         let field_of = |key: &str| self.fields.iter().position(|field| field.key == key);
         let measures: Vec<(Aggregate, Option<usize>)> =
             self.pipeline.measures.iter().map(|measure| (measure.function, field_of(&measure.key))).collect();
@@ -211,7 +216,7 @@ impl StatsJob {
         };
         table.units = measures.iter().map(unit).collect();
         // A count of nothing is still a count.
-        if self.groups.is_empty() && self.keys.is_empty() && self.chart_axis.is_none() {
+        if self.groups.is_empty() && self.pipeline.keys.is_empty() && self.chart_axis.is_none() {
             let fields = self.fields.iter().map(|_| Accumulator::default()).collect();
             self.groups.push(Group { keys: Vec::new(), cells: vec![Some(Cell { records: 0, first: 1, fields })] });
         }

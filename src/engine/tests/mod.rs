@@ -18,7 +18,7 @@ mod outlines;
 mod parallel_scan;
 mod patterns;
 mod phases;
-mod properties;
+pub mod properties;
 mod queries;
 mod records;
 mod runs;

@@ -115,8 +115,27 @@ fn a_search_with_a_pipeline_filters_the_rows_unless_the_log_has_that_text() {
     assert_eq!([ask("pod=web-1 | count"), ask("name | count")], [(Some(100), 100), (None, 1)]);
 }
 
+const VALUES: [&str; 10] =
+    ["7", "12.5", "null", r#""p1""#, r#""p 2""#, r#""""#, r#""a\"b""#, r#""pod=p3""#, r#"{"pod":"p4"}"#, "[1,2]"];
+
 proptest! {
     #![proptest_config(seeded())]
+
+    /// The first line of a shape is parsed, and the others mostly are not. A line on its own is always parsed.
+    #[test]
+    fn a_value_does_not_depend_on_the_lines_around_it(is_json: bool, records in prop::collection::vec((0..3_usize, 0..VALUES.len(), 0..VALUES.len()), 1..14)) {
+        let write = |&(message, pod, note): &(usize, usize, usize)| {
+            let (message, pod, note) = (["Sold", "Sold pod=p9", "caller: rye"][message], VALUES[pod], VALUES[note]);
+            match is_json {
+                true => format!(r#"{{"level":"info","caller":"till.go:{}","msg":"{message}","note":{note},"pod":{pod}}}"#, pod.len() % 2),
+                false => format!(r#"level=info caller=till.go:{} msg="{message}" note={note} pod={pod}"#, pod.len() % 2),
+            }
+        };
+        let counts = |log: &str| stats(log, "| count by pod, caller").0.rows.into_iter().map(|row| (row.keys, row.values[0].unwrap()));
+        let mut expected = BTreeMap::new();
+        records.iter().flat_map(|record| counts(&write(record))).for_each(|(keys, count)| *expected.entry(keys).or_default() += count);
+        prop_assert_eq!(counts(&records.iter().map(|record| write(record) + "\n").collect::<String>()).collect::<BTreeMap<_, _>>(), expected);
+    }
 
     #[test]
     fn a_breakdown_agrees_with_a_naive_computation(records in prop::collection::vec((prop::option::of(0..4_u8), 0..3_u8, prop::option::of(-50..900_i32)), 1..120), least in -60..500_i32) {

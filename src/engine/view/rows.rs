@@ -49,6 +49,9 @@ impl Viewer {
             Some(search) if !open => search.hits.intersection_count_in(shown, start, end),
             _ => 0,
         };
+        // When only matching lines are shown, a fold's own count says how many it hides.
+        let shows_only_hits =
+            self.view.context == 0 && self.view.filter_queries().any(|(_, query)| *query == self.view.search);
         match (item, log_ref.analysis) {
             (RowItem::Header { section, open }, Some(analysis)) => {
                 let section = analysis.sections()[section].clone();
@@ -65,7 +68,8 @@ impl Viewer {
                     Entry::Vacant(entry) => entry.insert(FoldStats::collect(reader, analysis, fold, shown)?),
                 };
                 let cells = fold_stats.cells(reader, analysis, &self.view.columns)?;
-                fold_row::row(reader, analysis, fold, fold_stats, cells, open, hidden_hits(open, fold.start, fold.end))
+                let hits = hidden_hits(open || shows_only_hits, fold.start, fold.end);
+                fold_row::row(reader, analysis, fold, fold_stats, cells, open, hits)
             }
             (RowItem::Trace { trace, open }, Some(analysis)) => {
                 let trace = &analysis.traces[trace];
