@@ -13,7 +13,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::{
     error::CliError,
-    input::{InputArgs, NamedLog},
+    input::{InputArgs, NamedLog, Purpose},
     mask_args::MaskArgs,
 };
 
@@ -37,7 +37,8 @@ pub struct AnnotationsArgs {
 }
 
 pub fn run(arguments: &AnnotationsArgs, options: &ParseOptions, out: &mut impl Write) -> Result<(), CliError> {
-    let [NamedLog { log, .. }] = arguments.masking.mask([NamedLog::read(&arguments.input.files, options)?])?;
+    let [NamedLog { log, .. }] =
+        arguments.masking.mask([NamedLog::read(&arguments.input.files, options, Purpose::Masked)?])?;
     let (findings, files) = (log.overview().findings, project_files(&arguments.root));
     for finding in findings.iter().filter(|finding| finding.severity == Severity::Problem).take(FIRST_FINDINGS) {
         let root = arguments.root.canonicalize().unwrap_or_default();

@@ -30,7 +30,7 @@ pub struct CompareArgs {
 }
 
 pub fn run(arguments: &CompareArgs, options: &ParseOptions, out: &mut impl Write) -> Result<(), CliError> {
-    let read = |path: &PathBuf| NamedLog::read(std::slice::from_ref(path), options);
+    let read = |path: &PathBuf| NamedLog::read(std::slice::from_ref(path), options, arguments.masking.purpose());
     let [mut bad, good] = arguments.masking.mask_if_asked([read(&arguments.bad)?, read(&arguments.good)?])?;
     let diff = bad.log.compare_with(good.log).map_err(CliError::reading(&bad.name))?;
     let report = CompareReport { version: report::VERSION, diff, findings: bad.log.summary().findings };

@@ -53,8 +53,11 @@ pub fn run(arguments: &LinesArgs, options: &ParseOptions, out: &mut impl Write) 
     if let Some(pipe) = open_pipe(&arguments.input.files).filter(|_| !needs_end) {
         return stream(pipe, &file::name(&arguments.input.files[0]), query, options, out);
     }
-    let [NamedLog { log, name, .. }] =
-        arguments.masking.mask_if_asked([NamedLog::read(&arguments.input.files, options)?])?;
+    let [NamedLog { log, name, .. }] = arguments.masking.mask_if_asked([NamedLog::read(
+        &arguments.input.files,
+        options,
+        arguments.masking.purpose(),
+    )?])?;
     print_all(&log, &name, query, out)
 }
 
@@ -102,7 +105,9 @@ fn stream(
     }
     if matches!(next, Err(RecvTimeoutError::Disconnected)) {
         return print_all(
-            &input::Input::of_source(first, name.to_owned(), "log".to_owned(), options)?.into_log()?.log,
+            &input::Input::of_source(first, name.to_owned(), "log".to_owned(), options, input::Purpose::Raw)?
+                .into_log()?
+                .log,
             name,
             query,
             out,

@@ -4,7 +4,10 @@ use clap::Args;
 use logpleat_engine::LogMasker;
 use logpleat_model::Masking;
 
-use crate::{error::CliError, input::NamedLog};
+use crate::{
+    error::CliError,
+    input::{NamedLog, Purpose},
+};
 
 #[derive(Args)]
 #[command(next_help_heading = "Masking")]
@@ -35,6 +38,11 @@ impl MaskArgs {
     /// Whether an output that is raw by design is to be masked.
     pub fn is_asked_for(&self) -> bool {
         self.mask_secrets || self.masking() != Masking::default()
+    }
+
+    /// For an output that is raw unless masking is asked for.
+    pub fn purpose(&self) -> Purpose {
+        if self.is_asked_for() { Purpose::Masked } else { Purpose::Raw }
     }
 
     pub fn mask<const COUNT: usize>(&self, logs: [NamedLog; COUNT]) -> Result<[NamedLog; COUNT], CliError> {

@@ -10,7 +10,7 @@ use logpleat_model::{
 
 use crate::{
     error::CliError,
-    input::{InputArgs, NamedLog},
+    input::{InputArgs, NamedLog, Purpose},
     mask_args::MaskArgs,
     output,
     site::Site,
@@ -57,7 +57,7 @@ impl ShareArgs {
     }
 
     fn read(&self, options: &ParseOptions) -> Result<NamedLog, CliError> {
-        let named = NamedLog::read(&self.input.files, options)?;
+        let named = NamedLog::read(&self.input.files, options, Purpose::Masked)?;
         Ok(NamedLog { title: self.name.clone().unwrap_or(named.title), ..named })
     }
 }

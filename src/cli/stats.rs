@@ -38,8 +38,11 @@ pub struct StatsArgs {
 }
 
 pub fn run(arguments: &StatsArgs, options: &ParseOptions, out: &mut impl Write) -> Result<(), CliError> {
-    let [NamedLog { log, name, .. }] =
-        arguments.masking.mask_if_asked([NamedLog::read(&arguments.input.files, options)?])?;
+    let [NamedLog { log, name, .. }] = arguments.masking.mask_if_asked([NamedLog::read(
+        &arguments.input.files,
+        options,
+        arguments.masking.purpose(),
+    )?])?;
     let StatsQuery { filter, mut pipeline } = arguments.query.clone();
     let mut table = log.stats(&filter, &pipeline).map_err(CliError::reading(&name))?;
     if pipeline.is_chart {

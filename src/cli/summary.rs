@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::{
     error::CliError,
-    input::{self, Content, Input, InputArgs, NamedLog},
+    input::{self, Content, Input, InputArgs, NamedLog, Purpose},
     mask_args::MaskArgs,
     output, sharing, terminal,
     verdict::Verdict,
@@ -75,10 +75,10 @@ pub fn run(
             (Some(Threshold::Notice), _) | (Some(Threshold::Problem), Severity::Problem)
         )
     };
-    let (mut input, mut verdict) = (Input::open(&arguments.input.files, options)?, None);
+    let purpose = if arguments.json { arguments.masking.purpose() } else { Purpose::Masked };
+    let (mut input, mut verdict) = (Input::open(&arguments.input.files, options, purpose)?, None);
     if let Content::Bundle(bundle) = &mut input.content {
-        let is_masked = !arguments.json || arguments.masking.is_asked_for();
-        let masker = is_masked.then(|| LogMasker::new(&arguments.masking.masking())).transpose();
+        let masker = (purpose == Purpose::Masked).then(|| LogMasker::new(&arguments.masking.masking())).transpose();
         let (mut masker, mut scanned) = (masker.map_err(CliError::sharing(&input.name))?, Ok(()));
         input::read_bundle(bundle, &input.name, &mut |log| {
             if let (Some(masker), Ok(())) = (&mut masker, &scanned) {

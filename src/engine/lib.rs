@@ -141,7 +141,7 @@ pub use bundle::{Bundle, BundleOutput};
 #[allow(deprecated)]
 pub use deprecated::*;
 pub use index::OpenError;
-pub use log::{LineStream, Log, LogMasker, ScanStep, ScanWorker};
+pub use log::{LineStream, Log, LogMasker, ScanStep, ScanWorker, ThreadOptions};
 pub use query::set_local_zone;
 pub use service::{Service, Warmup};
 pub use share::ShareError;

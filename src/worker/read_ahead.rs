@@ -3,7 +3,7 @@
 
 use std::{cell::RefCell, collections::VecDeque, ops::Range, rc::Rc};
 
-use js_sys::{ArrayBuffer, Uint8Array};
+use js_sys::{ArrayBuffer, Object, Promise, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{Blob, ReadableStreamByobReader, ReadableStreamReadResult};
@@ -16,6 +16,15 @@ const MAX_BLOCKS: usize = 3;
 pub const MAX_RANGE_BYTES: u64 = BLOCK_BYTES * (MAX_BLOCKS as u64 - 1);
 /// When a block takes longer than this, blocking reads take over until the stream delivers.
 const STALL_TIMEOUT_MILLIS: i32 = 500;
+
+#[wasm_bindgen]
+extern "C" {
+    /// A `ReadableStreamByobReader`, whose binding in web-sys takes no options.
+    type BlockReader;
+
+    #[wasm_bindgen(method)]
+    fn read(this: &BlockReader, view: &Uint8Array, options: &Object) -> Promise;
+}
 
 pub struct ReadAhead(Rc<RefCell<StreamState>>);
 
@@ -144,8 +153,11 @@ async fn read_block(reader: &ReadableStreamByobReader, length: u32) -> Option<Ui
     let mut filled = 0;
     while filled < length {
         let unfilled = Uint8Array::new_with_byte_offset_and_length(&buffer, filled, length - filled);
-        let read: ReadableStreamReadResult =
-            JsFuture::from(reader.read_with_array_buffer_view(&unfilled)).await.ok()?.unchecked_into();
+        // A browser that knows `min` wakes the worker once for the block, and not for every 64 KB.
+        let options = Object::new();
+        Reflect::set(&options, &"min".into(), &unfilled.length().into()).ok()?;
+        let read = reader.unchecked_ref::<BlockReader>().read(&unfilled, &options);
+        let read: ReadableStreamReadResult = JsFuture::from(read).await.ok()?.unchecked_into();
         let piece = read.get_value().dyn_into::<Uint8Array>().ok().filter(|piece| piece.length() > 0)?;
         (buffer, filled) = (piece.buffer(), filled + piece.length());
     }

@@ -6,7 +6,7 @@ pub mod paths;
 use std::{num::NonZero, path::PathBuf, thread};
 
 use clap::Args;
-use logpleat_engine::{Bundle, BundleOutput, Log, OpenError, Source, Spool};
+use logpleat_engine::{Bundle, BundleOutput, Log, OpenError, Source, Spool, ThreadOptions};
 use logpleat_model::{BundleRequest, Member, MemberState, ParseOptions, SortOn, format};
 
 use self::file::FileSource;
@@ -20,6 +20,13 @@ pub struct InputArgs {
     /// Merge several logs into one by time. Only summary and open do otherwise.
     #[arg(long)]
     pub merge: bool,
+}
+
+/// How a log will be printed. This affects only the speed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Raw,
+    Masked,
 }
 
 /// What the paths hold. `name` is for messages, and `title` for other people.
@@ -45,7 +52,7 @@ impl Content {
 }
 
 impl Input {
-    pub fn open(arguments: &[PathBuf], options: &ParseOptions) -> Result<Self, CliError> {
+    pub fn open(arguments: &[PathBuf], options: &ParseOptions, purpose: Purpose) -> Result<Self, CliError> {
         let files = paths::expand(arguments)?;
         let (name, title) = match arguments {
             [only] => {
@@ -56,7 +63,13 @@ impl Input {
             _ => (format::count(files.len() as u32, "file"), format::count(files.len() as u32, "file")),
         };
         match &files[..] {
-            [only] => Self::of_source(FileSource::open(only).map_err(CliError::reading(&name))?, name, title, options),
+            [only] => Self::of_source(
+                FileSource::open(only).map_err(CliError::reading(&name))?,
+                name,
+                title,
+                options,
+                purpose,
+            ),
             _ => Ok(Self { name, title, content: Content::bundle(paths::open_all(&files)?, options) }),
         }
     }
@@ -66,8 +79,9 @@ impl Input {
         name: String,
         title: String,
         options: &ParseOptions,
+        purpose: Purpose,
     ) -> Result<Self, CliError> {
-        let content = match read(&source, options) {
+        let content = match read(&source, options, purpose) {
             Err(OpenError::NotText(kind)) if kind.is_bundle() => {
                 Content::bundle(vec![(title.clone(), source)], options)
             }
@@ -97,14 +111,15 @@ pub struct NamedLog {
 }
 
 impl NamedLog {
-    pub fn read(arguments: &[PathBuf], options: &ParseOptions) -> Result<Self, CliError> {
-        Input::open(arguments, options)?.into_log()
+    pub fn read(arguments: &[PathBuf], options: &ParseOptions, purpose: Purpose) -> Result<Self, CliError> {
+        Input::open(arguments, options, purpose)?.into_log()
     }
 }
 
 /// Reads one log on every core.
-pub fn read(source: &FileSource, options: &ParseOptions) -> Result<Log, OpenError> {
+fn read(source: &FileSource, options: &ParseOptions, purpose: Purpose) -> Result<Log, OpenError> {
     let (threads, mut bar) = (thread::available_parallelism().map_or(1, NonZero::get), Progress::start());
+    let threads = ThreadOptions { threads, will_mask: purpose == Purpose::Masked };
     Log::read_on_threads(&|| Box::new(source.clone()), options.clone(), threads, &mut |progress| {
         bar.show(if progress.reading { "Reading" } else { "Analysing" }, progress.bytes_read, progress.bytes_total)
     })
@@ -162,7 +177,7 @@ pub fn merged_log(bundle: &mut Bundle, name: &str) -> Result<Log, CliError> {
     match logs_of(bundle)[..] {
         [only] => bundle.read_member(only),
         // Each line of a merge states its own time and level, so the user's options have been applied.
-        _ => read(&merge(bundle, name)?, &ParseOptions::default()),
+        _ => read(&merge(bundle, name)?, &ParseOptions::default(), Purpose::Raw),
     }
     .map_err(CliError::reading(name))
 }

@@ -85,7 +85,7 @@ fn open_logs(arguments: &OpenArgs, options: &ParseOptions) -> Result<(String, Se
         return start_feed("standard input".to_owned(), true, |feed| follow::read_pipe(io::stdin().lock(), feed));
     }
     if arguments.merge {
-        let Input { name, title, content } = Input::open(&arguments.files, options)?;
+        let Input { name, title, content } = Input::open(&arguments.files, options, input::Purpose::Raw)?;
         if let Content::Bundle(mut bundle) = content {
             input::read_bundle(&mut bundle, &name, &mut |_| {})?;
             return Ok((title.clone(), ServedLogs::Files(vec![(title, input::merge(&mut bundle, &name)?)])));

@@ -2,7 +2,7 @@
 
 use logpleat_model::{LineNo, Status};
 
-use super::{DialectSections, LineLookup, MarkerLine, Markers, SectionDraft};
+use super::{DialectSections, LineLookup, Markers, SectionDraft};
 
 /// Past this many segments, a section that other files interrupt keeps only its first and the one with its failure.
 const MAX_SEGMENTS: usize = 2000;
@@ -14,11 +14,10 @@ pub fn sections(markers: &Markers, lines: &dyn LineLookup, files: &[(LineNo, u16
         markers.lines_from(1).into_iter().map(|line| files[position(line)].1).collect();
     let mut all = DialectSections::default();
     for file in numbers {
-        let is_own = |marker: &&MarkerLine| files[position(marker.line)].1 == file;
-        let own = Markers(
-            markers.0.each_ref().map(|markers| markers.iter().filter(is_own).cloned().collect()),
-            Default::default(),
-        );
+        let mut own = Markers::default();
+        for (own, all) in own.0.iter_mut().zip(&markers.0) {
+            all.iter().filter(|marker| files[position(marker.line)].1 == file).for_each(|marker| own.push(marker));
+        }
         let found = own.sections(lines, &[]);
         all.hidden_markers.extend(found.hidden_markers);
         all.add_tally(found.tally);

@@ -7,23 +7,24 @@
 
 mod build;
 mod builder;
+mod candidates;
 mod ci;
 mod draft;
+mod marker_list;
 mod merged;
 mod plain;
 mod tally;
 mod test;
 
-use std::sync::LazyLock;
-
 use logpleat_model::{LineNo, Millis, TestTally, quantity};
 use serde::{Deserialize, Serialize};
 
 use builder::SectionBuilder;
+use candidates::{CandidateTest, DialectSet, Hint};
 pub use draft::SectionDraft;
+use marker_list::{MAX_MARKERS, MarkerLine, MarkerList};
 
 use crate::{
-    lexicon,
     record::{FormatId, Record},
     text,
 };
@@ -62,20 +63,15 @@ static DIALECTS: [Dialect; 29] = [
     plain::DIALECT,
 ];
 const CI_DIALECTS: usize = 7;
+const JENKINS: usize = 5;
 const PLAIN: usize = DIALECTS.len() - 1;
 
-/// Past this many markers of one dialect, only the last ones and those around a possible failure are kept.
-const MAX_MARKERS: usize = 100_000;
-const MAX_MARKERS_WITH_FAILURES: usize = 4 * MAX_MARKERS;
-/// How many markers are kept on each side of a failure, so that its section has a start and an end.
-const CONTEXT_MARKERS: usize = 12;
 const MAX_MARKER_BYTES: usize = 700;
 
 struct Dialect {
     /// A line is a candidate marker if it starts with one of these, after any indentation.
     prefixes: &'static [&'static str],
-    /// A test for candidate markers that have no fixed prefix.
-    is_candidate: Option<fn(&str) -> bool>,
+    candidate_test: Option<CandidateTest>,
     /// Turns the candidates, which are in line order, into sections. It must ignore those that are not really markers.
     build_sections: fn(&[MarkerLine], &mut SectionBuilder),
     /// Sample logs, each with the outline that it must give. A test runs them against all dialects. An outline lists
@@ -94,27 +90,9 @@ pub trait LineLookup {
     fn is_from_buildkite(&self) -> bool;
 }
 
-/// A line that may be a section marker.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct MarkerLine {
-    pub line: LineNo,
-    /// The start of the line's text, with its indentation.
-    text: Box<str>,
-}
-
-/// The candidate markers of each dialect, in line order, and for each dialect how many of them must stay.
+/// The candidate markers of each dialect.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Markers([Vec<MarkerLine>; DIALECTS.len()], #[serde(skip)] [usize; DIALECTS.len()]);
-
-/// For each first byte of a line, a bit for each dialect that may want the line.
-static DIALECTS_BY_FIRST_BYTE: LazyLock<[u32; 256]> = LazyLock::new(|| {
-    let mut dialect_bits = [0; 256];
-    for (index, dialect) in DIALECTS.iter().enumerate() {
-        dialect_bits.iter_mut().for_each(|bits| *bits |= u32::from(dialect.is_candidate.is_some()) << index);
-        dialect.prefixes.iter().for_each(|prefix| dialect_bits[usize::from(prefix.as_bytes()[0])] |= 1 << index);
-    }
-    dialect_bits
-});
+pub struct Markers([MarkerList; DIALECTS.len()]);
 
 impl Markers {
     /// Adds the line to the candidates of each dialect that may have a use for it.
@@ -127,43 +105,27 @@ impl Markers {
         let message = event.as_deref().or_else(|| build::ansible::failure(record));
         let message =
             message.unwrap_or(if record.format == FormatId::JUNIT { record.body } else { record.message.raw });
-        let ci_bits: u32 = (1 << CI_DIALECTS) - 1;
-        for (dialects, whole) in [(ci_bits, record.body), (!ci_bits, message)] {
-            let (whole, text) = (whole.trim_ascii_end(), whole.trim_ascii());
-            let Some(first) = text.bytes().next() else { continue };
-            let mut dialect_bits = dialects & DIALECTS_BY_FIRST_BYTE[usize::from(first)];
-            while dialect_bits != 0 {
-                let index = dialect_bits.trailing_zeros() as usize;
-                dialect_bits &= dialect_bits - 1;
-                let Dialect { prefixes, is_candidate, .. } = &DIALECTS[index];
-                let is_prefix = |prefix: &&str| prefix.as_bytes()[0] == first && text.starts_with(prefix);
-                if prefixes.iter().any(is_prefix) || is_candidate.is_some_and(|is_candidate| is_candidate(text)) {
-                    self.0[index].push(MarkerLine { line, text: text::head(whole, MAX_MARKER_BYTES).into() });
-                }
-            }
+        let (body, message) = (record.body.trim_ascii_end(), message.trim_ascii_end());
+        let of_ci: DialectSet = (1 << CI_DIALECTS) - 1;
+        let accepting = |text: &str, dialects| candidates::accepting(text.trim_ascii_start(), dialects);
+        let dialects = match std::ptr::eq(body, message) {
+            true => accepting(body, DialectSet::MAX),
+            false => accepting(body, of_ci) | accepting(message, !of_ci),
+        };
+        for index in candidates::positions(dialects) {
+            let text = text::head(if index < CI_DIALECTS { body } else { message }, MAX_MARKER_BYTES);
+            self.0[index]
+                .push(MarkerLine { line, text: if index == JENKINS { ci::jenkins::needed_part(text) } else { text } });
         }
     }
 
     /// Adds the markers of a chunk that starts after line `base`.
     pub fn append(&mut self, chunk: Self, base: LineNo) {
-        for ((kept, protected), found) in self.0.iter_mut().zip(&mut self.1).zip(chunk.0) {
-            for marker in found {
-                let is_near_cap = kept.len() + CONTEXT_MARKERS >= MAX_MARKERS;
-                if is_near_cap && kept.len() < MAX_MARKERS_WITH_FAILURES && lexicon::may_mention_failure(&marker.text) {
-                    *protected = kept.len() + 1 + CONTEXT_MARKERS;
-                }
-                kept.push(MarkerLine { line: marker.line + base, ..marker });
-                // The newest markers wait at the end, because a failure may yet follow them.
-                let first_waiting = MAX_MARKERS.max(*protected);
-                if kept.len() > first_waiting + CONTEXT_MARKERS {
-                    kept.remove(first_waiting);
-                }
-            }
-        }
+        self.0.iter_mut().zip(&chunk.0).for_each(|(kept, found)| kept.append(found, base));
     }
 
     pub fn count(&self) -> usize {
-        self.0.iter().map(Vec::len).sum()
+        self.0.iter().map(MarkerList::len).sum()
     }
 
     /// Whether a tool's dialect has reached [`MAX_MARKERS`].
@@ -173,7 +135,7 @@ impl Markers {
 
     /// Returns the lines of the candidates of all tools' dialects from line `first` on, sorted.
     pub fn lines_from(&self, first: LineNo) -> Vec<LineNo> {
-        let later = self.0[..PLAIN].iter().flat_map(|all| &all[all.partition_point(|marker| marker.line < first)..]);
+        let later = self.0[..PLAIN].iter().flat_map(|markers| markers.within(first..=LineNo::MAX));
         let mut lines: Vec<LineNo> = later.map(|marker| marker.line).collect();
         lines.sort_unstable();
         lines
@@ -192,12 +154,12 @@ impl Markers {
         cuts.sort_unstable();
         cuts.dedup();
         for index in CI_DIALECTS..PLAIN {
-            let mut rest = &self.0[index][..];
-            while let Some(marker) = rest.first()
+            let mut from = 1;
+            while let Some(marker) = self.0[index].within(from..=LineNo::MAX).next()
                 && let Some(&[first, next]) = cuts.windows(2).nth(cuts.partition_point(|&cut| cut <= marker.line) - 1)
             {
                 self.run(index, first, next - 1, lines, &mut found);
-                rest = &rest[rest.partition_point(|marker| marker.line < next)..];
+                from = next;
             }
         }
         found
@@ -212,12 +174,10 @@ impl Markers {
     }
 
     fn run(&self, index: usize, first: LineNo, last: LineNo, lines: &dyn LineLookup, found: &mut DialectSections) {
-        let all = &self.0[index];
-        let markers =
-            &all[all.partition_point(|marker| marker.line < first)..all.partition_point(|marker| marker.line <= last)];
+        let markers: Vec<MarkerLine> = self.0[index].within(first..=last).collect();
         if !markers.is_empty() {
             let mut builder = SectionBuilder::new(lines, first, last);
-            (DIALECTS[index].build_sections)(markers, &mut builder);
+            (DIALECTS[index].build_sections)(&markers, &mut builder);
             builder.finish(index, found);
         }
     }

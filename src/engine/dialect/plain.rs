@@ -2,11 +2,11 @@
 
 use logpleat_model::{LineNo, SectionKind::Heading};
 
-use crate::dialect::{Dialect, MarkerLine, SectionBuilder};
+use crate::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &["==> ", "==", "--", "**", "##", "~~", "$ ", "+ ", "PS "],
-    is_candidate: Some(is_prompt),
+    candidate_test: Some(CandidateTest { hints: &[Hint::Byte(b'@')], accepts: is_prompt }),
     build_sections,
     samples: &[
         (
@@ -35,7 +35,7 @@ fn is_prompt(text: &str) -> bool {
 
 /// Returns a heading's rank and title. The rank is 0 for a file header, 1 for a command and 2 for a banner.
 fn heading(marker: &MarkerLine, builder: &SectionBuilder) -> Option<(usize, String)> {
-    let text = &*marker.text;
+    let text = marker.text;
     if let Some(names) =
         groups!(text, r"^(?:==> (.+) <==|[-=*#]{2,} (?:START|BEGIN|Begin|File:?) (?:logs for )?(.+?) [-=*#]{2,})$")
     {

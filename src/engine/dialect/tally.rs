@@ -3,7 +3,7 @@
 
 use logpleat_model::TestTally;
 
-use super::{Dialect, MarkerLine, SectionBuilder};
+use super::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &[
@@ -19,12 +19,15 @@ pub const DIALECT: Dialect = Dialect {
         "Failed! ",
         "Passed! ",
     ],
-    is_candidate: Some(|text| {
-        text.starts_with(|first: char| first.is_ascii_digit())
-            && text.len() < 100
-            && text.split(' ').nth(1).is_some_and(|word| {
-                ["pass", "fail", "pend", "exam", "test", "skip", "flak"].iter().any(|start| word.starts_with(start))
-            })
+    candidate_test: Some(CandidateTest {
+        hints: &[Hint::DIGIT_FIRST],
+        accepts: |text| {
+            text.starts_with(|first: char| first.is_ascii_digit())
+                && text.len() < 100
+                && text.split(' ').nth(1).is_some_and(|word| {
+                    ["pass", "fail", "pend", "exam", "test", "skip", "flak"].iter().any(|start| word.starts_with(start))
+                })
+        },
     }),
     build_sections,
     samples: &[("Tests: 1 failed, 2 passed, 3 total", "")],

@@ -48,6 +48,7 @@ impl ChunkShape {
 pub struct ChunkShapes {
     pub all: Vec<ChunkShape>,
     slots: Vec<(u8, u64)>,
+    #[serde(with = "serde_bytes")]
     texts: Vec<u8>,
 }
 

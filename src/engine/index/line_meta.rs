@@ -1,14 +1,13 @@
 //! A line's shape, level, kind and flags, packed into 32 bits.
 
 use logpleat_model::Level;
-use serde::{Deserialize, Serialize};
 
 use super::ShapeId;
 use crate::record::LineKind;
 
 /// A line's shape in the low bits, then its level, its kind and flags.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LineMeta(u32);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LineMeta(pub(super) u32);
 
 #[derive(Clone, Copy)]
 pub enum LineFlag {

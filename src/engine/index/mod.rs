@@ -18,6 +18,7 @@ mod reader;
 mod records;
 mod rescan;
 mod scan;
+mod scanned_line;
 mod shape;
 mod time_profile;
 mod unpack;

@@ -16,6 +16,8 @@ pub const PARSE_LIMIT: usize = 256 << 10;
 
 const MIN_WINDOW: u64 = 32 << 10;
 const MAX_WINDOW: u64 = 2 << 20;
+/// In a browser, starting a read takes as long as reading this many bytes more.
+const NEAR_BYTES: u64 = 128 << 10;
 
 pub struct LineReader<'a> {
     pub index: &'a Index,
@@ -32,7 +34,8 @@ impl<'a> LineReader<'a> {
         let held = self.window.len() as u64;
         if range.start < self.window_start || range.end > self.window_start + held {
             // The window doubles while reads stay close together, and starts a little early for callers that look back.
-            let is_near = (self.window_start.saturating_sub(held)..self.window_start + 2 * held).contains(&range.start);
+            let near = self.window_start.saturating_sub(NEAR_BYTES)..self.window_start + held + NEAR_BYTES;
+            let is_near = held > 0 && near.contains(&range.start);
             let size = if is_near { (2 * held).clamp(MIN_WINDOW, MAX_WINDOW) } else { MIN_WINDOW };
             self.window_start = range.start.saturating_sub(if is_near { size / 8 } else { 0 });
             let wanted = self.window_start..range.end.max(self.window_start + size);

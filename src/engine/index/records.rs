@@ -132,6 +132,10 @@ impl RecordLinker {
     fn continues(&self, index: &Index, line: LineNo, kind: LineKind) -> bool {
         let (columns, current) = (&index.columns, &self.current);
         let blanks = line - current.end - 1;
+        // Nearly every line of a logger's ends here.
+        if kind == LineKind::Plain && !current.in_trace && !current.awaits_exception && columns.has_header(line) {
+            return false;
+        }
         if current.start == 0
             || blanks > MAX_BLANK_LINES
             || kind == LineKind::Crash

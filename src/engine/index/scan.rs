@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
-use logpleat_model::{LineNo, Millis};
+use logpleat_model::LineNo;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    LineFlag, LineMeta, PARSE_LIMIT, Profile, ScanStats, ShapeId, ShapeKeys,
+    LineFlag, LineMeta, PARSE_LIMIT, Profile, ScanStats, ShapeKeys,
     chunk_shapes::{ChunkShapes, ChunkShapesBuilder},
+    scanned_line::ScannedLine,
 };
 use crate::{
     dialect::Markers,
@@ -21,6 +22,7 @@ use crate::{
 /// Line numbers, offsets and shape ids here count from the start of the chunk.
 #[derive(Default, Serialize, Deserialize)]
 pub struct ScanOutput {
+    #[serde(with = "super::scanned_line")]
     pub lines: Vec<ScannedLine>,
     pub shapes: ChunkShapes,
     pub markers: Markers,
@@ -29,17 +31,6 @@ pub struct ScanOutput {
     pub stats: ScanStats,
     /// The offset of a record that may go on past the chunk. The next chunk starts there.
     pub unfinished_from: Option<u32>,
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct ScannedLine {
-    pub offset: u32,
-    pub time: Option<Millis>,
-    /// `None` for a blank line.
-    pub shape: Option<ShapeId>,
-    pub meta: LineMeta,
-    /// A hash of the line's pod, unit or other source, or 0.
-    pub source: u32,
 }
 
 /// What follows a chunk. It decides whether an unfinished record is left for the next chunk.

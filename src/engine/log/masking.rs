@@ -23,7 +23,7 @@ impl LogMasker {
     pub fn scan(&mut self, log: &Log) -> Result<(), ShareError> {
         self.secret_scan.restart();
         while !self.secret_scan.is_complete {
-            self.secret_scan.step(&log.index)?;
+            self.secret_scan.step(&log.index, &log.share_cache.borrow().filtered_chunks)?;
         }
         Ok(())
     }

@@ -22,6 +22,7 @@ pub use baseline::Baseline;
 pub use line_stream::LineStream;
 pub use masking::LogMasker;
 pub use parallel_scan::{ScanStep, ScanWorker};
+pub use threads::ThreadOptions;
 
 use self::parallel_scan::{NextChunk, ScanScheduler};
 use crate::{

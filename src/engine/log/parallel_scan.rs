@@ -142,6 +142,11 @@ impl ScanWorker {
         postcard::to_allocvec(&chunk).map(ScanStep::Part).map_err(|error| ReadError(error.to_string()))
     }
 
+    /// Returns the text of the chunk that was scanned last, unless it has a line too long to be held.
+    pub(super) fn text_of(&self, chunk: &ScannedChunk) -> Option<&[u8]> {
+        self.buffer.get(..usize::try_from(chunk.end - chunk.start).ok()?)
+    }
+
     /// Returns `None` at the end of the job.
     pub(super) fn scan_next(&mut self) -> Result<Option<ScannedChunk>, ReadError> {
         let Range { start, end } = self.remaining;

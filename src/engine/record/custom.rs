@@ -3,11 +3,11 @@
 use logpleat_model::{Needle, NeedleError};
 use regex::{Regex, RegexBuilder};
 
-use super::{Record, Value, format::Format, parser::ParseContext};
+use super::{LineStart, Record, Value, format::Format, parser::ParseContext};
 
 const MAX_BYTES: usize = 2000;
 
-pub(super) const FORMAT: Format = Format { name: "your layout", parse, samples: &[] };
+pub(super) const FORMAT: Format = Format { name: "your layout", starts: LineStart::ALL, parse, samples: &[] };
 
 /// Why a layout was refused. `Display` gives a message for the user.
 #[derive(Debug, thiserror::Error)]

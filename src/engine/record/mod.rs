@@ -13,6 +13,7 @@ mod kind;
 mod level;
 mod level_scale;
 mod line_buffer;
+mod line_start;
 mod nested;
 mod pairs;
 mod parser;
@@ -30,6 +31,7 @@ pub use format::{FormatId, ci_command::teamcity_attribute, junit::attribute as x
 pub use join::{Joined, OpenConstruct};
 pub use kind::LineKind;
 pub use line_buffer::LineBuffer;
+use line_start::LineStart;
 pub use nested::ValueNode;
 pub use pairs::Value;
 pub use parser::RecordParser;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Field, Record};
+use crate::text::after_byte;
 
 /// A value as the log wrote it, without its quotes. It is unescaped only on demand.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -103,7 +104,7 @@ fn escaped_character(after: &str) -> Option<(char, usize)> {
 /// The string that `text` starts with, and what follows it. An unclosed one runs to the end, as in a line cut short.
 #[inline(always)]
 pub fn quoted(text: &str) -> Option<(Value<'_>, &str)> {
-    let body = text.strip_prefix('"')?;
+    let body = after_byte(text, b'"')?;
     let (mut at, mut escaped) = (0, false);
     while let Some(found) = body.as_bytes().get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
         at += found;
@@ -118,7 +119,7 @@ pub fn quoted(text: &str) -> Option<(Value<'_>, &str)> {
 
 /// The `{…}` or `[…]` that `text` starts with, and what follows it. An unclosed one runs to the end.
 pub fn bracketed(text: &str) -> Option<(Value<'_>, &str)> {
-    if !text.starts_with(['{', '[']) {
+    if !matches!(text.as_bytes(), [b'{' | b'[', ..]) {
         return None;
     }
     let (mut rest, mut depth) = (text, 0_usize);
@@ -148,7 +149,7 @@ pub fn key(text: &str) -> Option<(&str, &str)> {
     };
     let is_key = |byte: &u8| IN_KEY[usize::from(*byte)];
     let (key, rest) = text.split_at(text.bytes().take_while(is_key).count());
-    let rest = rest.strip_prefix('=')?;
+    let rest = after_byte(rest, b'=')?;
     matches!(key.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'@', ..]).then_some((key, rest))
 }
 
@@ -196,7 +197,7 @@ pub fn is_number(text: &str) -> bool {
 
 /// Removes the one space between a header and its message, so that the message keeps its indentation.
 pub fn after_space(text: &str) -> &str {
-    text.strip_prefix(' ').unwrap_or(text)
+    after_byte(text, b' ').unwrap_or(text)
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use logpleat_model::{LevelScale, ParseOptions};
 
 use super::{
-    LineBuffer, Record, Value, WrapperSet,
+    LineBuffer, LineStart, Record, Value, WrapperSet,
     custom::{CustomLayout, LayoutError},
     format::{self, FormatId},
     infer::{HeaderLayout, columns::ColumnEnd},
@@ -104,14 +104,15 @@ impl RecordParser {
         let (mut text, mut context) =
             (self.unquote(text), ParseContext { parser: self, after_time: false, in_envelope: false });
         for layer in 1..=MAX_LAYERS {
+            let start = LineStart::of(text);
             let is_custom = self.custom.as_ref().is_some_and(|custom| custom.matches(text));
             if layer < MAX_LAYERS
                 && !is_custom
-                && let Some((inside, id)) = wrapper::peel(text, record, &context)
+                && let Some((inside, id)) = wrapper::peel(text, start, record, &context)
             {
                 (text, context.after_time) = (inside, id == WrapperSet::TIMESTAMP);
             } else {
-                read(text, record, &context);
+                read(text, start, record, &context);
                 // A collector such as CloudWatch gives no level, and puts the program's whole line in the message.
                 let may_be_envelope =
                     record.format == FormatId::JSON && record.level.is_none() && record.has_message_key;
@@ -137,18 +138,18 @@ impl RecordParser {
 
 /// Parses the text inside the wrappers. If carriage returns redrew it, the message is the last state, and the header
 /// may come from the first.
-fn read<'a>(text: &'a str, record: &mut Record<'a>, context: &ParseContext<'a>) {
+fn read<'a>(text: &'a str, start: LineStart, record: &mut Record<'a>, context: &ParseContext<'a>) {
     if memchr::memchr(b'\r', text.as_bytes()).is_none() {
-        format::read(text, record, context);
+        format::read(text, start, record, context);
     } else {
         let mut states = text.split('\r').filter(|state| !state.trim_ascii().is_empty());
         let (last, first) = (states.next_back().unwrap_or_default(), states.next());
-        format::read(last, record, context);
+        format::read(last, LineStart::of(last), record, context);
         if let Some(first) = first
             && record.format == FormatId::TEXT
         {
             *record = Record::default();
-            format::read(first, record, context);
+            format::read(first, LineStart::of(first), record, context);
             record.message = Value::plain(last);
         }
     }
@@ -156,9 +157,9 @@ fn read<'a>(text: &'a str, record: &mut Record<'a>, context: &ParseContext<'a>) 
 }
 
 fn has_header<'a>(text: &'a str, context: &ParseContext<'a>) -> bool {
-    let mut record = Record::default();
-    wrapper::peel(text, &mut record, context).is_some() || {
-        format::read(text, &mut record, context);
+    let (mut record, start) = (Record::default(), LineStart::of(text));
+    wrapper::peel(text, start, &mut record, context).is_some() || {
+        format::read(text, start, &mut record, context);
         record.has_header()
     }
 }

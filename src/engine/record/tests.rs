@@ -10,9 +10,9 @@ fn describe(record: &Record) -> String {
 /// Each sample, with the name of the format or wrapper that carries it.
 fn samples() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
     let carriers = FORMATS
+        .iter()
         .map(|format| (format.name, format.samples))
-        .into_iter()
-        .chain(WRAPPERS.map(|wrapper| (wrapper.name, wrapper.samples)));
+        .chain(WRAPPERS.iter().map(|wrapper| (wrapper.name, wrapper.samples)));
     carriers.flat_map(|(name, samples)| samples.iter().map(move |(line, expected)| (name, *line, *expected)))
 }
 
@@ -39,6 +39,25 @@ fn a_sample_cut_anywhere_is_still_read() {
             {
                 let piece = LineBuffer::new(piece);
                 assert!(parser.parse(&piece).message.raw.len() <= piece.written.len());
+            }
+        }
+    }
+}
+
+#[test]
+fn a_format_or_wrapper_takes_no_line_that_it_is_not_offered() {
+    let parser = RecordParser { has_services: true, ..RecordParser::default() };
+    let context = parser::ParseContext { parser: &parser, after_time: true, in_envelope: false };
+    let beginnings = ["", " ", "rye ", "Mar ", "lun. ", "März ", "INFO ", "7 ", "[", "- ", "_"];
+    for (_, sample, _) in samples() {
+        let ends = sample.char_indices().map(|(cut, _)| &sample[cut..]);
+        for line in ends.flat_map(|end| beginnings.map(|beginning| format!("{beginning}{end}"))) {
+            let start = LineStart::of(&line);
+            for format in FORMATS.iter().filter(|format| !format.starts.contains(&start)) {
+                assert_eq!((format.parse)(&line, &mut Record::default(), &context), None, "{}: {line}", format.name);
+            }
+            for wrapper in WRAPPERS.iter().filter(|wrapper| !wrapper.starts.contains(&start)) {
+                assert_eq!((wrapper.peel)(&line, &mut Record::default(), &context), None, "{}: {line}", wrapper.name);
             }
         }
     }

@@ -2,12 +2,18 @@
 
 use logpleat_model::Masking;
 
-use super::{error::ShareError, mask::Masker, masked_log::MaskedLog, secret_scan::SecretScan};
+use super::{
+    error::ShareError,
+    mask::Masker,
+    masked_log::MaskedLog,
+    secret_scan::{FilteredChunks, SecretScan},
+};
 use crate::view::LogRef;
 
 #[derive(Default)]
 pub struct ShareCache {
     pub secret_scan: SecretScan,
+    pub filtered_chunks: FilteredChunks,
     masked_log: Option<(Masking, MaskedLog)>,
 }
 
@@ -17,7 +23,7 @@ impl ShareCache {
         if self.secret_scan.is_complete {
             return Ok(None);
         }
-        self.secret_scan.step(log_ref.index)?;
+        self.secret_scan.step(log_ref.index, &self.filtered_chunks)?;
         Ok(Some(self.secret_scan.progress(log_ref.index)))
     }
 

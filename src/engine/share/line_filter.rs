@@ -105,9 +105,10 @@ impl LineFilter {
 
 #[cfg(test)]
 mod tests {
-    use proptest::{prelude::*, test_runner::RngSeed};
+    use proptest::prelude::*;
 
     use super::{super::secrets::compile, *};
+    use crate::tests::properties::seeded;
 
     const PATTERN: &str = r"^ab|\bcc$|a[abc]{5}c\b";
 
@@ -118,7 +119,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig { cases: 256, ..seeded() })]
 
         #[test]
         fn the_lines_are_those_that_match(text in "([abc ]{0,12}\n){0,40}") {

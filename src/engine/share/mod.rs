@@ -32,4 +32,4 @@ pub use job::ShareJob;
 pub use mask::Masker;
 pub use masked_log::MaskedLog;
 pub use packed::{Unpacked, unpack};
-pub use secret_scan::SecretScan;
+pub use secret_scan::{ChunkFilter, FilteredChunk, SecretScan};

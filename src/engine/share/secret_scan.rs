@@ -1,7 +1,7 @@
 //! Collects a log's secrets before any line is exported. A value that is recognisable on one line, as in `password=x`,
 //! may appear without context on another.
 
-use std::{borrow::Cow, sync::LazyLock};
+use std::{borrow::Cow, collections::BTreeMap, sync::LazyLock};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use foldhash::HashSet;
@@ -48,6 +48,29 @@ fn line_filter() -> LineFilter {
     LineFilter::new(&patterns.join("|"), secrets::DFA_CACHE_BYTES)
 }
 
+/// Runs the first part of the scan on chunks in any order, and so on any thread.
+pub struct ChunkFilter(LineFilter);
+
+/// The lines of a chunk that are worth looking at.
+pub struct FilteredChunk {
+    length: u64,
+    line_starts: Vec<usize>,
+}
+
+/// The chunks that were filtered while the log was read, by start offset. They are a speed-up only.
+pub type FilteredChunks = BTreeMap<u64, FilteredChunk>;
+
+impl ChunkFilter {
+    pub fn new() -> Self {
+        Self(line_filter())
+    }
+
+    /// `chunk` must have whole lines.
+    pub fn filter(&mut self, chunk: &[u8]) -> FilteredChunk {
+        FilteredChunk { length: chunk.len() as u64, line_starts: self.0.line_starts(chunk) }
+    }
+}
+
 pub struct KnownSecret {
     pub kind: SecretKind,
     /// The secret's bytes. An escaped and an unescaped form are separate entries.
@@ -82,21 +105,17 @@ impl SecretScan {
         f64::from(self.lines_done) / f64::from(index.columns.len().max(1))
     }
 
-    pub fn step(&mut self, index: &Index) -> Result<(), ReadError> {
-        let (columns, mut reader, first) = (&index.columns, index.reader(), self.lines_done + 1);
-        let (start, terminator) = (columns.offset(first), index.profile.terminator);
-        let last = columns.line_at(start + STEP_BYTES, first..=columns.len().max(first)).min(columns.len());
-        let bytes = reader.bytes(start..columns.offset(last + 1))?;
-        let candidates = self.line_filter.get_or_insert_with(line_filter).line_starts(bytes);
-        let (mut candidates, mut at) = (candidates.into_iter(), 0);
-        while at < bytes.len() {
-            if self.key.is_none() && matches!(self.next_line_value, NextLineValue::Nothing) && terminator == b'\n' {
-                let Some(next) = candidates.find(|&start| start >= at) else { break };
-                at = next;
-            }
-            let end = memchr::memchr(terminator, &bytes[at..]).map_or(bytes.len(), |length| at + length + 1);
-            self.add_line(text::trim_line_end(&bytes[at..end], terminator));
-            at = end;
+    pub fn step(&mut self, index: &Index, filtered: &FilteredChunks) -> Result<(), ReadError> {
+        let (columns, first) = (&index.columns, self.lines_done + 1);
+        let start = columns.offset(first);
+        let (known, next_known) = (filtered.get(&start), filtered.range(start + 1..).next());
+        let end = match (known, next_known) {
+            (Some(chunk), _) => start + chunk.length,
+            (None, next) => (start + STEP_BYTES).min(next.map_or(u64::MAX, |(&next, _)| next)),
+        };
+        let last = columns.line_at(end - 1, first..=columns.len().max(first)).min(columns.len());
+        if !(self.can_skip_lines(index) && known.is_some_and(|chunk| chunk.line_starts.is_empty())) {
+            self.add_lines(index.reader().bytes(start..columns.offset(last + 1))?, index, known);
         }
         (self.lines_done, self.is_complete) = (last, last == columns.len());
         self.line_filter.take_if(|_| self.is_complete);
@@ -107,6 +126,32 @@ impl SecretScan {
             self.finder = Some(finder.map_err(|_| ReadError("It holds too many secrets to mask.".to_owned()))?);
         }
         Ok(())
+    }
+
+    /// The filter knows only lines that end in LF, and judges each on its own.
+    fn can_skip_lines(&self, index: &Index) -> bool {
+        index.profile.terminator == b'\n'
+            && self.key.is_none()
+            && matches!(self.next_line_value, NextLineValue::Nothing)
+    }
+
+    fn add_lines(&mut self, bytes: &[u8], index: &Index, filtered: Option<&FilteredChunk>) {
+        let terminator = index.profile.terminator;
+        let candidates = match filtered {
+            _ if terminator != b'\n' => Vec::new(),
+            Some(chunk) => chunk.line_starts.clone(),
+            None => self.line_filter.get_or_insert_with(line_filter).line_starts(bytes),
+        };
+        let (mut candidates, mut at) = (candidates.into_iter(), 0);
+        while at < bytes.len() {
+            if self.can_skip_lines(index) {
+                let Some(next) = candidates.find(|&start| start >= at) else { break };
+                at = next;
+            }
+            let end = memchr::memchr(terminator, &bytes[at..]).map_or(bytes.len(), |length| at + length + 1);
+            self.add_line(text::trim_line_end(&bytes[at..end], terminator));
+            at = end;
+        }
     }
 
     /// Goes on to another log. The values of both are then masked in both.

@@ -8,7 +8,7 @@ use super::{
     read,
     sharing::request,
 };
-use crate::{LineStream, Log, Service};
+use crate::{LineStream, Service};
 
 fn follow(first: &[u8]) -> Page {
     let mut page = Page { service: Service::default(), view: View::default(), hits: None };
@@ -93,17 +93,6 @@ fn a_stream_gives_each_line_as_it_comes_and_keeps_a_found_record_whole() {
         give(&(" shop.Main.run(Main.java:2)\n".to_owned() + &logs::java(10, "error", "tray 2 burnt"))),
         [(12, 10, None), (13, 13, Some(0))]
     );
-}
-
-#[test]
-fn threads_change_nothing() {
-    let bytes =
-        lines(0..14_000, |n| line(n, ["info", "warn"][n as usize % 2], &format!("tray {n} {}", "x".repeat(900)), ""))
-            .into_bytes();
-    let mut calls = 0;
-    let log =
-        Log::read_on_threads(&|| Box::new(bytes.clone()), ParseOptions::default(), 3, &mut |_| calls += 1).unwrap();
-    assert!(calls > 1 && log.summary() == read(&bytes).summary());
 }
 
 proptest! {

@@ -26,6 +26,13 @@ fn other_spellings_and_parts_of_a_value_are_masked() {
 }
 
 #[test]
+fn a_value_inside_or_across_an_escape_sequence_is_masked() {
+    let log = "\x1b]8;;https://baker:rye4Life@shop.example/\x07shop\x1b]8;;\x07\ntoken=crumb9Crust\nwith crumb9\x1b[1mCrust\n";
+    let text = masked(log, Masking::default());
+    assert!(text.lines().count() == 3 && !text.contains("rye4Life") && !text.contains("crumb9"), "{text:?}");
+}
+
+#[test]
 fn a_link_to_the_source_masks_what_the_log_does() {
     let mut request = request(ShareFormat::Pointer, View::default());
     request.link.origin = Origin::Url { address: "https://ci.example/a.log?k=rye4Life".to_owned(), fingerprint: None };

@@ -8,7 +8,7 @@ use super::{
     properties::{any_log, seeded},
     read,
 };
-use crate::{Log, ScanStep, ScanWorker, Service};
+use crate::{Log, LogMasker, ScanStep, ScanWorker, Service, Source, ThreadOptions};
 
 proptest! {
     #![proptest_config(seeded())]
@@ -57,6 +57,27 @@ fn a_chunk_from_a_worker_is_not_scanned_again() {
     }
     let counts = log.finish(100).unwrap().progress().counts;
     assert_eq!((counts.warnings(), counts.total()), (5, 9));
+}
+
+#[test]
+fn threads_change_neither_the_analysis_nor_what_is_masked() {
+    // Each secret is quoted again with no context.
+    let message = |n: u32| match n % 1500 {
+        700 => format!("password=rye{n}Life"),
+        701 => format!("using rye{}Life", n - 1),
+        _ => format!("tray {n} {}", "x".repeat(900)),
+    };
+    let bytes =
+        logs::lines(0..14_000, |n| logs::line(n, ["info", "warn"][n as usize % 2], &message(n), "")).into_bytes();
+    let (mut calls, threads) = (0, ThreadOptions { threads: 3, will_mask: true });
+    let open = || Box::new(bytes.clone()) as Box<dyn Source>;
+    let log = Log::read_on_threads(&open, ParseOptions::default(), threads, &mut |_| calls += 1).unwrap();
+    assert!(calls > 1 && log.summary() == read(&bytes).summary());
+    assert!(log.share_cache.borrow().filtered_chunks.len() > 3);
+    let mut masker = LogMasker::new(&Default::default()).unwrap();
+    masker.scan(&log).unwrap();
+    let secrets: Vec<String> = (700..14_000).step_by(1500).map(|n| masker.mask_text(&message(n + 1))).collect();
+    assert!(secrets.len() == 9 && secrets.iter().all(|text| !text.contains("rye")), "{secrets:?}");
 }
 
 #[test]

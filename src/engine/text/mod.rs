@@ -34,11 +34,17 @@ pub fn cut(text: &str, byte: u8) -> Option<(&str, &str)> {
     Some((&text[..at], &text[at + 1..]))
 }
 
+/// `strip_prefix` for an ASCII byte. A build for size does not inline that one.
+#[inline(always)]
+pub fn after_byte(text: &str, byte: u8) -> Option<&str> {
+    if text.as_bytes().first() == Some(&byte) { text.get(1..) } else { None }
+}
+
 /// Removes a final `terminator`, and the CR of a CRLF.
 pub fn trim_line_end(line: &[u8], terminator: u8) -> &[u8] {
-    match line.strip_suffix(&[terminator]) {
-        Some(line) => line.strip_suffix(b"\r").unwrap_or(line),
-        None => line,
+    match line {
+        [line @ .., b'\r', last] | [line @ .., last] if *last == terminator => line,
+        _ => line,
     }
 }
 

@@ -150,8 +150,9 @@ fn section_spans(index: &Index, sections: &[Section]) -> Vec<Span> {
 
 fn span(index: &Index, section: &Section, end: LineNo, lane: &str) -> Span {
     let Section { start, unfinished, excuse, .. } = *section;
-    let own = index.columns.stats(start..=section.end).times;
-    let whole = if end == section.end { own } else { index.columns.stats(start..=end).times };
+    let times_to = |end: LineNo| section.time.and_then(|_| index.columns.stats(start..=end).times);
+    let own = times_to(section.end);
+    let whole = if end == section.end { own } else { times_to(end) };
     let length = |times: Option<(Millis, Millis)>| times.map(|(from, to)| to - from);
     // Interleaved work that states no duration lasts to the end of its last segment.
     let is_measured = section.time.is_some()

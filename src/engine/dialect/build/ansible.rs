@@ -23,7 +23,7 @@ pub const DIALECT: Dialect = Dialect {
         "ok: [",
         "changed: [",
     ],
-    is_candidate: None,
+    candidate_test: None,
     build_sections,
     samples: &[
         (
@@ -61,7 +61,7 @@ pub fn failure<'a>(record: &Record<'a>) -> Option<&'a str> {
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     // The failures of the open task that no "...ignoring" has followed.
     let mut failures = 0;
-    for &MarkerLine { line, ref text } in markers {
+    for &MarkerLine { line, text } in markers {
         if let Some([what, name]) = groups!(text, r"^(PLAY|TASK|RUNNING HANDLER) \[(.*?)(?:\] *\**)?$") {
             let depth = usize::from(what != "PLAY" && builder.at(0).is_some_and(|play| play.name == "PLAY"));
             let title = if what == "PLAY" { format!("Play: {name}") } else { name.to_owned() };

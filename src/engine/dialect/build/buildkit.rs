@@ -2,11 +2,14 @@
 
 use logpleat_model::{SectionKind::Task, Status};
 
-use crate::dialect::{Dialect, MarkerLine, SectionBuilder, duration};
+use crate::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder, duration};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &[],
-    is_candidate: Some(|text| matches!(text.as_bytes(), [b'#', b'0'..=b'9', ..])),
+    candidate_test: Some(CandidateTest {
+        hints: &[Hint::First("#")],
+        accepts: |text| matches!(text.as_bytes(), [b'#', b'0'..=b'9', ..]),
+    }),
     build_sections,
     samples: &[
         (
@@ -26,7 +29,7 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     if !markers.iter().any(|marker| is_match!(&marker.text, r"^#\d+ (DONE \d|CACHED$|ERROR)")) {
         return;
     }
-    for &MarkerLine { line, ref text } in markers {
+    for &MarkerLine { line, text } in markers {
         let Some([number, rest]) = groups!(text, r"^#(\d+) (.*)") else { continue };
         if number == "0" {
             builder.close_to(0, line - 1);

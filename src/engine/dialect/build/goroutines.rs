@@ -9,7 +9,7 @@ use crate::dialect::{Dialect, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &["goroutine "],
-    is_candidate: None,
+    candidate_test: None,
     build_sections,
     samples: &[(
         "panic: no heat\n\ngoroutine 1 [running]:\nmain.bake()\n\t/a.go:1 +0x1\n\n\

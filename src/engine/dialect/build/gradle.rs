@@ -5,12 +5,15 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, MarkerLine, SectionBuilder};
+use crate::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &["> Task :", "> Configure project :", "FAILURE: Build ", "BUILD SUCCESSFUL", "BUILD FAILED", ":"],
-    is_candidate: Some(|text| {
-        [" FAILED", " PASSED", " SKIPPED"].iter().any(|end| text.ends_with(end)) && text.contains(" > ")
+    candidate_test: Some(CandidateTest {
+        hints: &[Hint::Last("D")],
+        accepts: |text| {
+            [" FAILED", " PASSED", " SKIPPED"].iter().any(|end| text.ends_with(end)) && text.contains(" > ")
+        },
     }),
     build_sections,
     samples: &[
@@ -28,7 +31,7 @@ pub const DIALECT: Dialect = Dialect {
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     let has_verdict = markers.iter().any(|marker| marker.text.starts_with("BUILD "));
-    for (index, &MarkerLine { line, ref text }) in markers.iter().enumerate() {
+    for (index, &MarkerLine { line, text }) in markers.iter().enumerate() {
         if let Some([lead, path, outcome]) =
             groups!(text, r"^(> Task |> Configure project |)(:[\w:.-]*)(?: ([A-Z-]+))?$")
         {

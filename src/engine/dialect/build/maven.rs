@@ -6,7 +6,7 @@ use crate::dialect::{Dialect, MarkerLine, SectionBuilder, SectionDraft};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &["---", "Reactor Summary", "BUILD ", "Failed to execute goal ", "Scanning for projects"],
-    is_candidate: None,
+    candidate_test: None,
     build_sections,
     samples: &[(
         "[INFO] -------< shop:oven >-------\n[INFO] Building Oven 1.0    [1/2]\n\
@@ -21,7 +21,7 @@ pub const DIALECT: Dialect = Dialect {
 };
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
-    for &MarkerLine { line, ref text } in markers {
+    for &MarkerLine { line, text } in markers {
         if let Some([artifact]) = groups!(text, r"^-+< (\S+:\S+) >-+$") {
             let next = builder.lines.text(line + 1);
             let [name] = groups!(&next, r"Building (.*?)(?: +\[\d+/\d+\])?$").unwrap_or([artifact]);

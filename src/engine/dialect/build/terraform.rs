@@ -5,7 +5,7 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, MarkerLine, SectionBuilder, duration};
+use crate::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder, duration};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &[
@@ -18,8 +18,9 @@ pub const DIALECT: Dialect = Dialect {
         "│ Error: ",
         "╵",
     ],
-    is_candidate: Some(|text| {
-        contains!(text, ": ") && (contains!(text, "ing...") || contains!(text, " complete after "))
+    candidate_test: Some(CandidateTest {
+        hints: &[Hint::Pair(b".."), Hint::Pair(b"ft")],
+        accepts: |text| contains!(text, ": ") && (contains!(text, "ing...") || contains!(text, " complete after ")),
     }),
     build_sections,
     samples: &[(
@@ -33,7 +34,7 @@ pub const DIALECT: Dialect = Dialect {
 };
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
-    for &MarkerLine { line, ref text } in markers {
+    for &MarkerLine { line, text } in markers {
         let text = text.trim();
         if text.contains(" will perform the following") {
             builder.open_at(0, Task, "Plan", line).keep_first_line();

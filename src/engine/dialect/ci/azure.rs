@@ -6,7 +6,7 @@ use crate::dialect::{Dialect, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &["##[section]", "##[error]"],
-    is_candidate: None,
+    candidate_test: None,
     build_sections,
     samples: &[(
         "##[section]Starting: Job\n##[section]Starting: Mix\nok\n##[section]Finishing: Mix\n\
@@ -17,7 +17,7 @@ pub const DIALECT: Dialect = Dialect {
 };
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
-    for &MarkerLine { line, ref text } in markers {
+    for &MarkerLine { line, text } in markers {
         let Some([verb, name]) = groups!(text, r"^##\[section\]([^:]+): (.+)") else {
             if text.starts_with("##[error]")
                 && let Some(step) = builder.innermost(Stage)

@@ -7,7 +7,7 @@ use crate::dialect::{Dialect, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &["--- ", "+++ ", "~~~ ", "^^^ +++", "🚨 Error: "],
-    is_candidate: None,
+    candidate_test: None,
     build_sections,
     samples: &[
         (
@@ -23,11 +23,11 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     if !builder.lines.is_from_buildkite()
         && !markers
             .iter()
-            .any(|marker| marker.text.starts_with("~~~ ") && !marker.text.ends_with('~') || &*marker.text == "^^^ +++")
+            .any(|marker| marker.text.starts_with("~~~ ") && !marker.text.ends_with('~') || marker.text == "^^^ +++")
     {
         return;
     }
-    for (index, &MarkerLine { line, ref text }) in markers.iter().enumerate() {
+    for (index, &MarkerLine { line, text }) in markers.iter().enumerate() {
         let is_pair = |old: Option<&MarkerLine>, new: Option<&MarkerLine>| {
             old.zip(new).is_some_and(|(old, new)| {
                 old.line + 1 == new.line

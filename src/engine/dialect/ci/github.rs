@@ -22,7 +22,7 @@ pub const DIALECT: Dialect = Dialect {
         "Current runner version: ",
         SHELL,
     ],
-    is_candidate: None,
+    candidate_test: None,
     build_sections,
     samples: &[
         (
@@ -83,7 +83,7 @@ fn step_title(title: &str, line: LineNo, builder: &SectionBuilder) -> String {
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     let mut is_script = false;
-    for (at, &MarkerLine { line, ref text }) in markers.iter().enumerate() {
+    for (at, &MarkerLine { line, text }) in markers.iter().enumerate() {
         let text = text.trim();
         is_script =
             text.starts_with(SHELL) || (is_script && !text.starts_with("##[group]Run ") && text != "Post job cleanup.");

@@ -6,12 +6,15 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, MarkerLine, SectionBuilder, SectionDraft};
+use crate::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder, SectionDraft};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &["Job succeeded", "ERROR: Job failed", "$ ", "WARNING: after_script failed"],
-    is_candidate: Some(|text| {
-        contains!(text, "section_") && (text.contains("section_start:") || text.contains("section_end:"))
+    candidate_test: Some(CandidateTest {
+        hints: &[Hint::Pair(b"n_")],
+        accepts: |text| {
+            contains!(text, "section_") && (text.contains("section_start:") || text.contains("section_end:"))
+        },
     }),
     build_sections,
     samples: &[
@@ -41,8 +44,8 @@ const POST_SCRIPT_SECTIONS: [&str; 5] =
     ["after_script", "archive_cache", "upload_artifacts", "cleanup", "resolve_secrets_after"];
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
-    for &MarkerLine { line, ref text } in markers {
-        let (mut rest, mut has_text) = (&**text, false);
+    for &MarkerLine { line, text } in markers {
+        let (mut rest, mut has_text) = (text, false);
         while let Some([before, edge, time, name, after]) =
             groups!(rest, r"^(.*?)section_(start|end):(\d+):([\w.-]+)(?:\[[^\]]*\])?\r?(.*)$")
         {

@@ -10,11 +10,12 @@ use logpleat_model::{
 use crate::{
     dialect::{Dialect, MarkerLine, SectionBuilder},
     lexicon::is_preparation,
+    text::cut,
 };
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &["[", "Finished: ", "Stage \"", "Failed in branch "],
-    is_candidate: None,
+    candidate_test: None,
     build_sections,
     samples: &[
         (
@@ -38,10 +39,20 @@ pub const DIALECT: Dialect = Dialect {
 /// Only this many lines of a script's output are searched for a telling command.
 const MAX_SCRIPT_LINES: LineNo = 20;
 
+/// Shortens a line that can only be a branch's output to its prefix. Many other tools start each line with a bracket.
+pub fn needed_part(text: &str) -> &str {
+    match cut(text, b']') {
+        Some((name, rest)) if name.starts_with('[') && name != "[Pipeline" && rest.starts_with(' ') => {
+            &text[..name.len() + 2]
+        }
+        _ => text,
+    }
+}
+
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     // For each open brace, whether it opened a section; and the depth of the branches, inside `parallel`.
     let (mut braces, mut branch_depth) = (Vec::new(), None);
-    for &MarkerLine { line, ref text } in markers {
+    for &MarkerLine { line, text } in markers {
         let Some([step]) = groups!(text, r"^\[Pipeline\] (?:\[[^\]]+\] )?(.*)") else {
             other_line(text, line, branch_depth, builder);
             continue;

@@ -10,7 +10,7 @@ use crate::dialect::{Dialect, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &["##teamcity["],
-    is_candidate: None,
+    candidate_test: None,
     build_sections,
     samples: &[(
         "##teamcity[blockOpened name='Bake |'em|'']\n##teamcity[testSuiteStarted name='Oven']\n\
@@ -31,7 +31,7 @@ fn attribute(text: &str, key: &str) -> String {
 }
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
-    for &MarkerLine { line, ref text } in markers {
+    for &MarkerLine { line, text } in markers {
         let Some([message]) = groups!(text, r"##teamcity\[(\w+)") else { continue };
         let title = attribute(text, "name") + &attribute(text, "compiler");
         let (test, depth) = (

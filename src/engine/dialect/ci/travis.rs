@@ -2,11 +2,11 @@
 
 use logpleat_model::{LineNo, Millis, SectionKind::Stage, Status};
 
-use crate::dialect::{Dialect, MarkerLine, SectionBuilder, SectionDraft};
+use crate::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder, SectionDraft};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &["The command \"", "Done. Your build exited with 0"],
-    is_candidate: Some(is_marker),
+    candidate_test: Some(CandidateTest { hints: &[Hint::Pair(b"s_"), Hint::Last(".")], accepts: is_marker }),
     build_sections,
     samples: &[
         (
@@ -41,7 +41,7 @@ fn after_markers(text: &str) -> Option<&str> {
 }
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
-    for &MarkerLine { line, ref text } in markers {
+    for &MarkerLine { line, text } in markers {
         let shown = after_markers(text);
         if let Some(shown) = shown {
             folds_and_timers(text, shown, line, builder);

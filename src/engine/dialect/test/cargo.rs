@@ -9,7 +9,7 @@ use crate::dialect::{Dialect, MarkerLine, SectionBuilder, duration};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &["running ", "test ", "---- ", "failures:"],
-    is_candidate: None,
+    candidate_test: None,
     build_sections,
     samples: &[
         (
@@ -35,7 +35,7 @@ fn test_result(text: &str) -> Option<(&str, Status)> {
 }
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
-    for &MarkerLine { line, ref text } in markers {
+    for &MarkerLine { line, text } in markers {
         let base = usize::from(builder.innermost(Task).is_some());
         if let Some([count]) = groups!(text, r"^running (\d+ tests?)$") {
             let start = line.saturating_sub(2).max(builder.first);
@@ -63,7 +63,7 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
             if let Some(test) = builder.first_segment(name) {
                 test.status.get_or_insert(Status::Failed);
             }
-        } else if &**text == "failures:" {
+        } else if text == "failures:" {
             builder.close_to(base, line - 1);
         }
     }

@@ -2,13 +2,16 @@
 
 use logpleat_model::{SectionKind::Test, Status};
 
-use crate::dialect::{Dialect, MarkerLine, SectionBuilder, seconds};
+use crate::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder, seconds};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &["Start "],
-    is_candidate: Some(|text| {
-        text.starts_with(|first: char| first.is_ascii_digit())
-            && (text.ends_with(" sec") || contains!(text, "% tests passed"))
+    candidate_test: Some(CandidateTest {
+        hints: &[Hint::DIGIT_FIRST],
+        accepts: |text| {
+            text.starts_with(|first: char| first.is_ascii_digit())
+                && (text.ends_with(" sec") || contains!(text, "% tests passed"))
+        },
     }),
     build_sections,
     samples: &[(
@@ -20,7 +23,7 @@ pub const DIALECT: Dialect = Dialect {
 };
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
-    for &MarkerLine { line, ref text } in markers {
+    for &MarkerLine { line, text } in markers {
         match groups!(text, r"^\s*\d+/\d+ Test +#\d+: (.+?) \.*(?: +|\*\*\*)([A-Z].*?) +([\d.]+) sec$") {
             Some([name, result, took]) => {
                 let status = match result {

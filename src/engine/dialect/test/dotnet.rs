@@ -6,7 +6,7 @@ use crate::dialect::{Dialect, MarkerLine, SectionBuilder, duration};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &["Passed", "Failed", "Skipped ", "Test Run ", "Total tests: ", "Results File: "],
-    is_candidate: None,
+    candidate_test: None,
     build_sections,
     samples: &[
         (
@@ -19,7 +19,7 @@ pub const DIALECT: Dialect = Dialect {
 };
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
-    for &MarkerLine { line, ref text } in markers {
+    for &MarkerLine { line, text } in markers {
         match groups!(text, r"^ +(Passed|Failed|Skipped) (.+) \[(?:< )?(\d[\d ms]*)\]$") {
             Some(["Failed", name, took]) => {
                 _ = builder.open_at(0, Test, name, line).set_result(Status::Failed, duration(took))

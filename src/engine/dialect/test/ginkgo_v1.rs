@@ -22,7 +22,7 @@ pub const DIALECT: Dialect = Dialect {
         "S [SKIPPING]",
         "P [PENDING]",
     ],
-    is_candidate: None,
+    candidate_test: None,
     build_sections,
     samples: &[
         (
@@ -70,15 +70,15 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
         {
             let start = nodes.first().map_or(marker.line, |node| node.line.min(marker.line));
             let title = body.map_or_else(|| title_under(marker.line, end, builder), str::to_owned);
-            let took = groups!(&marker.text, r"([\d.]+) seconds\]$").and_then(|[took]| seconds(took));
+            let took = groups!(marker.text, r"([\d.]+) seconds\]$").and_then(|[took]| seconds(took));
             let name = format!(
                 "{} {title}",
-                nodes.first().filter(|node| !node.text.contains("[It] ")).map_or("", |node| &node.text)
+                nodes.first().filter(|node| !node.text.contains("[It] ")).map_or("", |node| node.text)
             );
             let test = builder.add(Test, &title, start, end).named(&name).keep_first_line().set_result(status, took);
             test.failure_line = (status == Status::Failed).then_some(marker.line);
         }
-        for &MarkerLine { line, ref text } in nodes {
+        for &MarkerLine { line, text } in nodes {
             match text.trim() {
                 step if step.starts_with("STEP: ") => _ = builder.open_at(1, Step, step, line),
                 node if node.starts_with('[') => {

@@ -25,7 +25,7 @@ pub const DIALECT: Dialect = Dialect {
         "[SynchronizedBeforeSuite] [",
         "[SynchronizedAfterSuite] [",
     ],
-    is_candidate: None,
+    candidate_test: None,
     build_sections,
     samples: &[(
         "------------------------------\n• [FAILED] [1.25 seconds]\nOven [It] bakes\n/oven_test.go:7\n\
@@ -65,7 +65,7 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
         let title =
             title.replace("[It] ", "") + if marker.text.contains("[FLAKEY") { " (passed on retry)" } else { "" };
         builder.add(Test, &title, start, end).set_result(status, took).titled_by_line = start == marker.line;
-        for &MarkerLine { line, ref text } in spec.iter().filter(|marker| marker.line > start) {
+        for &MarkerLine { line, text } in spec.iter().filter(|marker| marker.line > start) {
             let depth = usize::from(builder.at(0).is_some_and(|open| open.kind != Step));
             match groups!(text, r"^\s*(> Enter |< Exit |STEP: )(.*?)(?: - \S+:\d+)?(?: @ .*?(?: \((\S+)\))?)?$") {
                 Some(["> Enter ", node, _]) => {

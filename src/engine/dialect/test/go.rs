@@ -25,7 +25,7 @@ pub const DIALECT: Dialect = Dialect {
         "panic: ",
         "fatal error: ",
     ],
-    is_candidate: None,
+    candidate_test: None,
     build_sections,
     samples: &[
         (
@@ -88,9 +88,11 @@ fn switch(builder: &mut SectionBuilder, base: usize, prefix: &str, test: &str, l
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     let mut package_from = 0;
-    for &MarkerLine { line, ref text } in markers {
+    for &MarkerLine { line, text } in markers {
         let text = text.trim_start_matches([' ', '\t', '\x16']);
-        if let ["event", action, package, test, took] = text.split('\t').collect::<Vec<_>>()[..] {
+        if let Some(event) = text.strip_prefix("event\t")
+            && let [action, package, test, took] = event.split('\t').collect::<Vec<_>>()[..]
+        {
             if let Some(segment) = builder.switch(0, Task, package, package, line) {
                 segment.keep_first_line();
             }

@@ -21,7 +21,7 @@ pub const DIALECT: Dialect = Dialect {
         "Test Files ",
         "Summary of all failing tests",
     ],
-    is_candidate: None,
+    candidate_test: None,
     build_sections,
     samples: &[
         (
@@ -44,7 +44,7 @@ pub const DIALECT: Dialect = Dialect {
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     let mut is_repeating = false;
-    for &MarkerLine { line, ref text } in markers {
+    for &MarkerLine { line, text } in markers {
         let text = text.trim();
         if text.starts_with("Summary of all") || text.starts_with("Test ") || text.starts_with('⎯') {
             builder.close_to(0, line - 1);

@@ -7,7 +7,7 @@ use logpleat_model::{
 };
 
 use crate::{
-    dialect::{Dialect, MAX_MARKER_BYTES, MarkerLine, SectionBuilder, seconds},
+    dialect::{CandidateTest, Dialect, Hint, MAX_MARKER_BYTES, MarkerLine, SectionBuilder, seconds},
     record::xml_attribute,
 };
 
@@ -25,13 +25,16 @@ pub const DIALECT: Dialect = Dialect {
         "<?xml",
         "<flaky",
     ],
-    is_candidate: Some(|text| {
-        (text.ends_with('>')
-            && ["</system-out>", "</system-err>", "</testcase>", "</failure>", "</error>"]
-                .iter()
-                .any(|end| text.ends_with(end)))
-            || contains!(text, "]]>")
-            || text.starts_with("<![CDATA[")
+    candidate_test: Some(CandidateTest {
+        hints: &[Hint::Last(">"), Hint::Pair(b"]]"), Hint::First("<")],
+        accepts: |text| {
+            (text.ends_with('>')
+                && ["</system-out>", "</system-err>", "</testcase>", "</failure>", "</error>"]
+                    .iter()
+                    .any(|end| text.ends_with(end)))
+                || contains!(text, "]]>")
+                || text.starts_with("<![CDATA[")
+        },
     }),
     build_sections,
     samples: &[
@@ -86,7 +89,7 @@ fn markup(text: &str, line: LineNo, is_in_cdata: &mut bool, builder: &SectionBui
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     let mut is_in_cdata = false;
-    for &MarkerLine { line, ref text } in markers {
+    for &MarkerLine { line, text } in markers {
         let (markup, last_line) = markup(text, line, &mut is_in_cdata, builder);
         let text = markup.trim();
         let attribute = |key: &str| xml_attribute(text, key).map(|value| value.text()).unwrap_or_default();

@@ -2,12 +2,16 @@
 
 use logpleat_model::{SectionKind::Test, Status};
 
-use crate::dialect::{Dialect, MarkerLine, SectionBuilder, seconds};
+use crate::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder, seconds};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &["Summary ["],
-    is_candidate: Some(|text| {
-        text.starts_with(|first: char| first.is_ascii_uppercase()) && contains!(text.get(..40).unwrap_or(text), "s] ")
+    candidate_test: Some(CandidateTest {
+        hints: &[Hint::Pair(b"s]")],
+        accepts: |text| {
+            text.starts_with(|first: char| first.is_ascii_uppercase())
+                && contains!(text.get(..40).unwrap_or(text), "s] ")
+        },
     }),
     build_sections,
     samples: &[(
@@ -22,7 +26,7 @@ pub const DIALECT: Dialect = Dialect {
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     let mut summary_line = None;
-    for &MarkerLine { line, ref text } in markers {
+    for &MarkerLine { line, text } in markers {
         let Some([word, took, name]) = groups!(
             text,
             r"^\s*(?:TRY \d+ )?(Summary|PASS|LEAK|SKIP|FAIL|SIG[A-Z]+|TIMEOUT|ABORT|FLAKY \S+) \[ *([\d.]*)s?\] (?:\([^)]*\) )?(.+)"

@@ -2,7 +2,7 @@
 
 use logpleat_model::{Exemption, LineNo, SectionKind::Test, Status};
 
-use crate::dialect::{Dialect, MarkerLine, SectionBuilder};
+use crate::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &[
@@ -16,12 +16,15 @@ pub const DIALECT: Dialect = Dialect {
         "OK, but ",
         "(Results)",
     ],
-    is_candidate: Some(|text| {
-        let rest = text.trim_start_matches(|digit: char| digit.is_ascii_digit());
-        rest.len() < text.len()
-            && [") ", " failing", " passing", " failed", " flaky", " passed"]
-                .iter()
-                .any(|start| rest.starts_with(start))
+    candidate_test: Some(CandidateTest {
+        hints: &[Hint::DIGIT_FIRST],
+        accepts: |text| {
+            let rest = text.trim_start_matches(|digit: char| digit.is_ascii_digit());
+            rest.len() < text.len()
+                && [") ", " failing", " passing", " failed", " flaky", " passed"]
+                    .iter()
+                    .any(|start| rest.starts_with(start))
+        },
     }),
     build_sections,
     samples: &[
@@ -62,7 +65,7 @@ struct FailureList {
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     let mut list: Option<FailureList> = None;
-    for &MarkerLine { line, ref text } in markers {
+    for &MarkerLine { line, text } in markers {
         let text = text.trim();
         let Some((number, name)) =
             groups!(text, r"^(\d+)\) +(.*)").and_then(|[number, name]| Some((number.parse().ok()?, name)))

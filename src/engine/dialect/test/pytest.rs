@@ -7,11 +7,11 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, MarkerLine, SectionBuilder, seconds};
+use crate::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder, seconds};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &["= ", "==", "_ ", "__", "- Captured ", "--", "FAILED ", "ERROR ", "[gw"],
-    is_candidate: Some(|text| contains!(text, ".py::")),
+    candidate_test: Some(CandidateTest { hints: &[Hint::Pair(b"::")], accepts: |text| contains!(text, ".py::") }),
     build_sections,
     samples: &[
         (
@@ -76,7 +76,7 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     let (mut part, mut has_details) = ("", false);
     let running_lines = running_lines(markers, builder.lines.is_from_buildkite());
     let timed_by = |name: &str| running_lines.get(&test_name(name)).copied().flatten();
-    for &MarkerLine { line, ref text } in markers {
+    for &MarkerLine { line, text } in markers {
         let (text, base) = (text.trim(), usize::from(builder.innermost(Task).is_some()));
         if let Some([title]) = groups!(text, r"^=+ (.*) =+$") {
             if title == "test session starts" {

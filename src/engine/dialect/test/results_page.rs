@@ -3,11 +3,14 @@
 
 use logpleat_model::{Millis, SectionKind::Test, Status};
 
-use crate::dialect::{Dialect, MarkerLine, SectionBuilder, duration};
+use crate::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder, duration};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &["Test Failures", "Failures", "Failed Tests", "Passed", "Skipped"],
-    is_candidate: Some(|text| is_junit_line(text) || heading(text).is_some()),
+    candidate_test: Some(CandidateTest {
+        hints: &[Hint::Last("ls")],
+        accepts: |text| is_junit_line(text) || heading(text).is_some(),
+    }),
     build_sections,
     samples: &[
         (
@@ -47,18 +50,18 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     let (lines, last, mut status) = (builder.lines, builder.last, None);
     let is_paragraph = |marker: &MarkerLine| lines.is_blank(marker.line - 1) && lines.is_blank(marker.line + 1);
     let is_known = |marker: &&MarkerLine| {
-        is_junit_line(&marker.text)
-            || (is_paragraph(marker) && (label(&marker.text).is_some() || heading(&marker.text).is_some()))
+        is_junit_line(marker.text)
+            || (is_paragraph(marker) && (label(marker.text).is_some() || heading(marker.text).is_some()))
     };
     let markers: Vec<&MarkerLine> = markers.iter().filter(is_known).collect();
     for (index, marker) in markers.iter().enumerate() {
-        status = label(&marker.text).or(status);
-        let Some((title, took)) = heading(&marker.text) else { continue };
+        status = label(marker.text).or(status);
+        let Some((title, took)) = heading(marker.text) else { continue };
         let before = |next: Option<&&MarkerLine>| next.map_or(last, |next| next.line - 1);
         let (next, after_next) = (markers.get(index + 1), markers.get(index + 2));
-        let end = match next.filter(|next| is_junit_line(&next.text)) {
+        let end = match next.filter(|next| is_junit_line(next.text)) {
             // The links between two tests belong to the first.
-            Some(_) if after_next.is_some_and(|marker| heading(&marker.text).is_some()) => before(after_next),
+            Some(_) if after_next.is_some_and(|marker| heading(marker.text).is_some()) => before(after_next),
             Some(junit) => junit.line,
             None if status.is_some()
                 && (marker.line + 1..=before(next))

@@ -5,11 +5,14 @@ use logpleat_model::{
     Status,
 };
 
-use crate::dialect::{Dialect, MarkerLine, SectionBuilder, seconds};
+use crate::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder, seconds};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &["Running ", "Tests run: ", "Results"],
-    is_candidate: Some(|text| text.ends_with('!') && contains!(text, "<<< ")),
+    candidate_test: Some(CandidateTest {
+        hints: &[Hint::Last("!")],
+        accepts: |text| text.ends_with('!') && contains!(text, "<<< "),
+    }),
     build_sections,
     samples: &[
         (
@@ -30,7 +33,7 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     if !markers.iter().any(|marker| marker.text.contains("Time elapsed: ")) {
         return;
     }
-    for &MarkerLine { line, ref text } in markers {
+    for &MarkerLine { line, text } in markers {
         if let Some([class]) = groups!(text, r"^Running ([\w.$]+)$") {
             builder.forget(class);
             builder.switch(0, Task, class, class, line);

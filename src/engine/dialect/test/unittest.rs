@@ -2,11 +2,14 @@
 
 use logpleat_model::{SectionKind::Test, Status};
 
-use crate::dialect::{Dialect, MarkerLine, SectionBuilder};
+use crate::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &["======================================================================", "Ran "],
-    is_candidate: Some(|text| contains!(text, ") ...") || ["ok", "FAIL", "ERROR"].contains(&text)),
+    candidate_test: Some(CandidateTest {
+        hints: &[Hint::Pair(b".."), Hint::Last("kLR")],
+        accepts: |text| contains!(text, ") ...") || ["ok", "FAIL", "ERROR"].contains(&text),
+    }),
     build_sections,
     samples: &[
         (
@@ -27,10 +30,10 @@ pub const DIALECT: Dialect = Dialect {
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     // A test that prints has its verdict on a line of its own.
     let mut running = None;
-    for &MarkerLine { line, ref text } in markers {
-        if ["ok", "FAIL", "ERROR"].contains(&&**text) {
+    for &MarkerLine { line, text } in markers {
+        if ["ok", "FAIL", "ERROR"].contains(&text) {
             if let Some((name, start)) = running.take()
-                && &**text == "ok"
+                && text == "ok"
             {
                 builder.add(Test, name, start, line).set_result(Status::Passed, None);
             }

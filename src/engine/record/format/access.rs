@@ -2,7 +2,7 @@
 
 use super::Format;
 use crate::record::{
-    Record,
+    LineStart, Record,
     pairs::{is_number, quoted, read_pairs, word},
     parser::ParseContext,
     time::Timestamp,
@@ -10,6 +10,7 @@ use crate::record::{
 
 pub(super) const FORMAT: Format = Format {
     name: "access log",
+    starts: LineStart::ALL,
     parse,
     samples: &[
         (

@@ -3,10 +3,11 @@
 use logpleat_model::Level;
 
 use super::Format;
-use crate::record::{Field, Record, Value, level, pairs::Escaping, parser::ParseContext};
+use crate::record::{Field, LineStart, Record, Value, level, pairs::Escaping, parser::ParseContext};
 
 pub(super) const FORMAT: Format = Format {
     name: "CI annotation",
+    starts: &[LineStart::Sign],
     parse,
     samples: &[
         ("##[warning]Low on flour", "| warn |  | Low on flour |"),

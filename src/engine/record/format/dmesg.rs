@@ -1,10 +1,11 @@
 //! The kernel's ring buffer: `[SECONDS] MESSAGE`, with `<PRIORITY>` before it in raw form.
 
 use super::Format;
-use crate::record::{Record, Value, level, pairs::after_space, parser::ParseContext, time::Timestamp};
+use crate::record::{LineStart, Record, Value, level, pairs::after_space, parser::ParseContext, time::Timestamp};
 
 pub(super) const FORMAT: Format = Format {
     name: "dmesg",
+    starts: &[LineStart::Bracket, LineStart::Sign],
     parse,
     samples: &[
         ("[    1.250000] oven0: link up", "|  |  | oven0: link up |"),

@@ -4,13 +4,14 @@ use logpleat_model::Level;
 
 use super::Format;
 use crate::record::{
-    Record, Value, level,
+    LineStart, Record, Value, level,
     pairs::{is_number, word},
     parser::ParseContext,
 };
 
 pub(super) const FORMAT: Format = Format {
     name: ".NET",
+    starts: &[LineStart::Word, LineStart::Name],
     parse,
     samples: &[
         ("fail: Shop.Oven[13]", "| error |  | Shop.Oven | event=13"),

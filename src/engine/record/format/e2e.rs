@@ -4,7 +4,7 @@ use logpleat_model::Level;
 
 use super::Format;
 use crate::record::{
-    Record, level,
+    LineStart, Record, level,
     pairs::Value,
     parser::ParseContext,
     time::{Timestamp, month_number, yearless},
@@ -12,6 +12,7 @@ use crate::record::{
 
 pub(super) const FORMAT: Format = Format {
     name: "e2e",
+    starts: &[LineStart::Name],
     parse,
     samples: &[
         ("Jul  4 09:00:01.250: INFO: waiting: 3 left", "--07-04T09:00:01.250 | info |  | waiting: 3 left |"),

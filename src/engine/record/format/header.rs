@@ -5,7 +5,7 @@ use logpleat_model::Level;
 
 use super::Format;
 use crate::record::{
-    Record, Value,
+    LineStart, Record, Value,
     infer::columns::{self, ColumnEnd},
     keys::is_call_site,
     level,
@@ -21,6 +21,7 @@ const MAX_PART_BYTES: usize = 200;
 
 pub(super) const FORMAT: Format = Format {
     name: "log lines",
+    starts: &[LineStart::Name, LineStart::Digit, LineStart::Bracket, LineStart::Sign],
     parse,
     samples: &[
         ("2024/03/01 10:00:00 oven.go:7: lit", "2024-03-01T10:00:00 |  | oven.go:7 | lit |"),

@@ -4,7 +4,7 @@ use logpleat_model::Level;
 
 use super::Format;
 use crate::record::{
-    Field, OpenConstruct, Record,
+    Field, LineStart, OpenConstruct, Record,
     keys::{KeyRole, role_in},
     level,
     pairs::{Escaping, Value, bracketed, quoted},
@@ -12,11 +12,14 @@ use crate::record::{
     time::Timestamp,
 };
 
+use crate::text::after_byte;
+
 /// How deep the time, level and message are looked for.
 const MAX_DEPTH: usize = 8;
 
 pub(super) const FORMAT: Format = Format {
     name: "JSON",
+    starts: &[LineStart::Bracket, LineStart::Sign],
     parse,
     samples: &[
         (
@@ -168,18 +171,18 @@ pub fn elements(array: &str) -> impl Iterator<Item = &str> {
 /// Calls `take` with each member's key, value and whether it is nested. Returns the text after the object,
 /// `Some(None)` if the object is cut short, or `None` if it is not JSON.
 pub fn members<'a>(text: &'a str, mut take: impl FnMut(&'a str, Value<'a>, bool)) -> Option<Option<&'a str>> {
-    let mut rest = text.strip_prefix('{')?;
+    let mut rest = after_byte(text, b'{')?;
     loop {
         let Some((key, after)) = quoted(rest.trim_ascii_start()) else {
             return rest.trim_ascii().is_empty().then_some(None);
         };
-        let Some(after) = after.trim_ascii_start().strip_prefix(':') else { return after.is_empty().then_some(None) };
+        let Some(after) = after_byte(after.trim_ascii_start(), b':') else { return after.is_empty().then_some(None) };
         let text = after.trim_ascii_start();
         let (value, after) = quoted(text).or_else(|| bracketed(text)).unwrap_or_else(|| {
             let (scalar, after) = text.split_at(memchr::memchr2(b',', b'}', text.as_bytes()).unwrap_or(text.len()));
             (Value::plain(scalar.trim_ascii_end()), after)
         });
-        take(key.raw, value, text.starts_with(['{', '[']));
+        take(key.raw, value, matches!(text.as_bytes(), [b'{' | b'[', ..]));
         let after = after.trim_ascii_start();
         match after.as_bytes().first() {
             Some(b',') if after[1..].trim_ascii_start().starts_with('}') => {

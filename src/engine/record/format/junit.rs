@@ -3,10 +3,11 @@
 use logpleat_model::Level;
 
 use super::Format;
-use crate::record::{Field, Record, Value, parser::ParseContext};
+use crate::record::{Field, LineStart, Record, Value, parser::ParseContext};
 
 pub(super) const FORMAT: Format = Format {
     name: "JUnit XML",
+    starts: &[LineStart::Sign],
     parse,
     samples: &[
         (r#"  <failure type="x" message="1 &lt; 2">at a.py&#58;3</failure>"#, "| error |  | at a.py:3 | message=1 < 2"),

@@ -4,15 +4,16 @@ use logpleat_model::Level;
 
 use super::Format;
 use crate::record::{
-    Field, OpenConstruct, Record,
-    pairs::{Value, quoted, read_pairs},
+    Field, LineStart, OpenConstruct, Record,
+    pairs::{Value, after_space, quoted, read_pairs},
     parser::ParseContext,
     time::{Timestamp, number, yearless},
 };
-use crate::text::cut;
+use crate::text::{after_byte, cut};
 
 pub(super) const FORMAT: Format = Format {
     name: "klog",
+    starts: &[LineStart::Name],
     parse,
     samples: &[
         (
@@ -38,7 +39,7 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> 
         _ => return None,
     });
     let (month, day) = (number(line, 1, 2)?, number(line, 3, 2)?);
-    let (time, rest) = match line[5..].strip_prefix(' ') {
+    let (time, rest) = match after_byte(&line[5..], b' ') {
         Some(clock) => Timestamp::parse_clock(yearless(month, day)?, clock)?,
         None => Timestamp::parse(&line[1..], context.parser.dates)?,
     };
@@ -47,7 +48,7 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> 
     if !process.bytes().all(|byte| byte.is_ascii_digit()) {
         return None;
     }
-    let message = message.strip_prefix(' ').unwrap_or(message);
+    let message = after_space(message);
     record.time = Some(time);
     record.origin = origin;
     record.open = message.ends_with("=<").then_some(OpenConstruct::KlogValue);

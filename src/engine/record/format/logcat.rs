@@ -2,7 +2,7 @@
 
 use super::Format;
 use crate::record::{
-    OpenConstruct, Record, Value, level,
+    LineStart, OpenConstruct, Record, Value, level,
     pairs::{after_space, is_number, word},
     parser::ParseContext,
     time::{DateOptions, Timestamp},
@@ -10,6 +10,7 @@ use crate::record::{
 
 pub(super) const FORMAT: Format = Format {
     name: "logcat",
+    starts: &[LineStart::Name, LineStart::Digit, LineStart::Bracket],
     parse,
     samples: &[
         (

@@ -2,7 +2,7 @@
 
 use super::Format;
 use crate::record::{
-    Field, Record, Value,
+    Field, LineStart, Record, Value,
     keys::{KeyRole, role_in},
     pairs::{key, quoted, read_pairs},
     parser::ParseContext,
@@ -10,6 +10,7 @@ use crate::record::{
 
 pub(super) const FORMAT: Format = Format {
     name: "logfmt",
+    starts: &[LineStart::Word, LineStart::Name, LineStart::Sign],
     parse,
     samples: &[
         (

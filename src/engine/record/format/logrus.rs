@@ -1,10 +1,11 @@
 //! What logrus writes to a terminal: `LEVL[TIME] MESSAGE  key=value`, where `TIME` may be seconds since the start.
 
 use super::Format;
-use crate::record::{Record, level, parser::ParseContext, time::Timestamp};
+use crate::record::{LineStart, Record, level, parser::ParseContext, time::Timestamp};
 
 pub(super) const FORMAT: Format = Format {
     name: "logrus",
+    starts: &[LineStart::Name],
     parse,
     samples: &[
         (r#"ERRO[0012] set n=1 failed      tray=2 why="too wet""#, "| error |  | set n=1 failed | tray=2,why=too wet"),

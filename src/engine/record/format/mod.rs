@@ -18,13 +18,20 @@ mod redis;
 mod server_error;
 mod zap_console;
 
-use super::time::{DateOptions, Timestamp};
-use super::{OpenConstruct, Record, Value, custom, infer, parser::ParseContext, table};
+use std::sync::LazyLock;
+
+use super::{
+    LineStart, OpenConstruct, Record, Value, custom, infer,
+    line_start::ByLineStart,
+    parser::ParseContext,
+    table,
+    time::{DateOptions, Timestamp},
+};
 
 /// All formats, in the order in which they are tried. Plain text comes last and accepts any line.
 ///
 /// The constants of [`FormatId`] are positions in this list, counted from its ends. Insert a new format before `dmesg`.
-pub(super) const FORMATS: [Format; 22] = [
+pub(super) static FORMATS: [Format; 22] = [
     custom::FORMAT,
     table::FORMAT,
     json::FORMAT,
@@ -49,9 +56,14 @@ pub(super) const FORMATS: [Format; 22] = [
     TEXT,
 ];
 
+static BY_LINE_START: LazyLock<ByLineStart> =
+    LazyLock::new(|| ByLineStart::new(FORMATS.iter().map(|format| format.starts)));
+
 pub(super) struct Format {
     /// The name that the status bar shows.
     pub name: &'static str,
+    /// The format is offered only lines that start in one of these ways.
+    pub starts: &'static [LineStart],
     /// Fills the record from the line, or returns `None` if the line is not in this format. It need not undo its changes.
     pub parse: for<'a> fn(&'a str, &mut Record<'a>, &ParseContext<'a>) -> Option<()>,
     /// Test cases: a line, and the `time | level | origin | message | fields` that it parses to. A time with a zone is
@@ -63,6 +75,7 @@ pub(super) struct Format {
 
 const TEXT: Format = Format {
     name: "text",
+    starts: LineStart::ALL,
     parse: |line, record, context| {
         let start = line.trim_ascii_start().trim_start_matches(['[', ',']);
         record.open = (context.parser.has_spread_json && start.starts_with('{')).then_some(OpenConstruct::Json);
@@ -108,6 +121,7 @@ impl Default for FormatId {
 
 impl FormatId {
     pub const COUNT: usize = FORMATS.len();
+    const CUSTOM: Self = Self(0);
     pub const TABLE: Self = Self(1);
     pub const JSON: Self = Self(2);
     pub(super) const CI: Self = Self(4);
@@ -136,10 +150,14 @@ impl FormatId {
 }
 
 /// Parses `line` with the first format that accepts it. `record` must be empty.
-pub(super) fn read<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext<'a>) {
-    for (format, id) in FORMATS.iter().zip(FormatId::all()) {
-        if (format.parse)(line, record, context).is_some() {
-            record.format = id;
+pub(super) fn read<'a>(line: &'a str, start: LineStart, record: &mut Record<'a>, context: &ParseContext<'a>) {
+    let parser = context.parser;
+    let unused = u32::from(parser.custom.is_none()) << FormatId::CUSTOM.0
+        | u32::from(parser.tables.is_empty()) << FormatId::TABLE.0
+        | u32::from(parser.layouts.is_empty()) << FormatId::INFERRED.0;
+    for position in BY_LINE_START.positions(start, unused) {
+        if (FORMATS[position].parse)(line, record, context).is_some() {
+            record.format = FormatId(position as u8);
             return;
         }
         // Most formats reject a line before they write to the record, so it seldom needs a reset.

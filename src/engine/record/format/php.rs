@@ -3,10 +3,11 @@
 use logpleat_model::Level;
 
 use super::Format;
-use crate::record::{Record, Value, parser::ParseContext, time::Timestamp};
+use crate::record::{LineStart, Record, Value, parser::ParseContext, time::Timestamp};
 
 pub(super) const FORMAT: Format = Format {
     name: "PHP",
+    starts: &[LineStart::Word, LineStart::Bracket],
     parse,
     samples: &[
         ("[01-Mar-2024 10:00:00 UTC] PHP Fatal error:  No oven", "2024-03-01T10:00:00Z | fatal |  | No oven |"),

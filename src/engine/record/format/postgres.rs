@@ -1,7 +1,7 @@
 //! PostgreSQL: a time, whatever else `log_line_prefix` adds, and then `LABEL:  MESSAGE` with two spaces.
 
 use super::Format;
-use crate::record::{Record, Value, level, pairs::is_number, parser::ParseContext, time::Timestamp};
+use crate::record::{LineStart, Record, Value, level, pairs::is_number, parser::ParseContext, time::Timestamp};
 
 /// The labels of lines that continue the previous record.
 const CONTINUATIONS: &str = "DETAIL HINT STATEMENT CONTEXT QUERY LOCATION TIPP ANWEISUNG ZUSAMMENHANG ANFRAGE DÉTAIL ASTUCE \
@@ -9,6 +9,7 @@ const CONTINUATIONS: &str = "DETAIL HINT STATEMENT CONTEXT QUERY LOCATION TIPP A
 
 pub(super) const FORMAT: Format = Format {
     name: "PostgreSQL",
+    starts: &[LineStart::Name, LineStart::Digit],
     parse,
     samples: &[
         (

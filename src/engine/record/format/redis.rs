@@ -4,7 +4,7 @@ use logpleat_model::Level;
 
 use super::Format;
 use crate::record::{
-    Record, Value,
+    LineStart, Record, Value,
     pairs::{after_space, is_number, word},
     parser::ParseContext,
     time::Timestamp,
@@ -12,6 +12,7 @@ use crate::record::{
 
 pub(super) const FORMAT: Format = Format {
     name: "Redis",
+    starts: &[LineStart::Digit, LineStart::Bracket],
     parse,
     samples: &[
         (

@@ -2,7 +2,7 @@
 
 use super::Format;
 use crate::record::{
-    Record, Value, level,
+    LineStart, Record, Value, level,
     pairs::{is_number, quoted, word},
     parser::ParseContext,
     time::Timestamp,
@@ -10,6 +10,7 @@ use crate::record::{
 
 pub(super) const NGINX: Format = Format {
     name: "nginx error",
+    starts: &[LineStart::Name, LineStart::Digit],
     parse: nginx,
     samples: &[(
         r#"2024/03/01 10:00:00 [crit] 7#8: *9 no rye (2: gone), client: 192.0.2.7, server: , request: "GET /a, b HTTP/1.1""#,
@@ -19,6 +20,7 @@ pub(super) const NGINX: Format = Format {
 
 pub(super) const APACHE: Format = Format {
     name: "Apache error",
+    starts: &[LineStart::Bracket],
     parse: apache,
     samples: &[
         (

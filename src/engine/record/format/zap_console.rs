@@ -1,10 +1,11 @@
 //! zap's console encoder: time, level, logger, call site, message and a JSON object, with tabs between them.
 
 use super::{Format, json};
-use crate::record::{Record, Value, keys::is_call_site, level, parser::ParseContext, time::Timestamp};
+use crate::record::{LineStart, Record, Value, keys::is_call_site, level, parser::ParseContext, time::Timestamp};
 
 pub(super) const FORMAT: Format = Format {
     name: "zap console",
+    starts: &[LineStart::Name, LineStart::Digit],
     parse,
     samples: &[
         (

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 pub use layout::HeaderLayout;
 
 use super::{
-    FormatId, Joined, LineBuffer, LineKind, Record, RecordParser,
+    FormatId, Joined, LineBuffer, LineKind, LineStart, Record, RecordParser,
     format::Format,
     level_scale,
     parser::{NO_BREAK_SPACES, ParseContext},
@@ -25,7 +25,7 @@ const MAX_HEADER_LINES: usize = 2000;
 const MAX_JOIN_TRIES: usize = 40;
 const MAX_JOIN_BYTES: usize = 64 << 10;
 
-pub(super) const FORMAT: Format = Format { name: "inferred layout", parse, samples: &[] };
+pub(super) const FORMAT: Format = Format { name: "inferred layout", starts: LineStart::ALL, parse, samples: &[] };
 
 #[inline]
 fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<()> {

@@ -6,14 +6,14 @@ mod heading;
 use cells::cells;
 
 use super::{
-    OpenConstruct, Record, Value,
+    LineStart, OpenConstruct, Record, Value,
     format::Format,
     keys::{KeyRole, role_in},
     parser::ParseContext,
     time::Timestamp,
 };
 
-pub(super) const FORMAT: Format = Format { name: "table", parse, samples: &[] };
+pub(super) const FORMAT: Format = Format { name: "table", starts: LineStart::ALL, parse, samples: &[] };
 
 #[derive(Clone, Debug)]
 pub struct Table {

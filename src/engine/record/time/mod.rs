@@ -7,6 +7,7 @@ mod parse;
 use jiff::{civil::Date, tz::Offset};
 use logpleat_model::Millis;
 
+pub use names::starts_with_other_word;
 pub use parse::{DateOptions, month_number, number, parse_date, yearless};
 
 const DAY_SECONDS: i64 = 86_400;

@@ -54,6 +54,30 @@ static MONTH_ABBREVIATIONS: LazyLock<HashMap<&str, Option<u32>>> = LazyLock::new
 static WEEKDAY_ABBREVIATIONS: LazyLock<HashSet<&[u8]>> =
     LazyLock::new(|| TRANSLATED_WEEKDAYS.split(' ').map(str::as_bytes).collect());
 
+/// For each first two letters of a month or a weekday, a bit for each third letter.
+static THIRD_LETTERS: LazyLock<[[u32; 26]; 26]> = LazyLock::new(|| {
+    let lists = MONTHS.iter().chain(&WEEKDAYS).chain(&TRANSLATED_MONTHS).chain([&TRANSLATED_WEEKDAYS]);
+    let mut bits = [[0; 26]; 26];
+    for [first, second, third] in lists.flat_map(|list| list.split(' ')).filter_map(first_letters) {
+        bits[first][second] |= 1 << third;
+    }
+    bits
+});
+
+/// The positions in the alphabet of the first three characters, if they are ASCII letters.
+#[inline]
+fn first_letters(text: &str) -> Option<[usize; 3]> {
+    let &[first, second, third] = text.as_bytes().first_chunk()?;
+    let position = |letter: u8| usize::from((letter | 0x20).wrapping_sub(b'a'));
+    Some([position(first), position(second), position(third)]).filter(|letters| letters.iter().all(|&at| at < 26))
+}
+
+/// Whether `text` starts with three letters that begin no month or weekday, and so with no time.
+#[inline]
+pub fn starts_with_other_word(text: &str) -> bool {
+    first_letters(text).is_some_and(|[first, second, third]| THIRD_LETTERS[first][second] >> third & 1 == 0)
+}
+
 /// Matches one of `names`, whole or by its first three letters, at the start of `text`. Returns its position, from 1.
 #[inline]
 fn english<'a>(text: &'a str, names: &[&str]) -> Option<(u32, &'a str)> {

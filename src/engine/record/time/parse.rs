@@ -56,7 +56,10 @@ impl Timestamp {
 
     /// The time that `text` starts with. A bare number is one only if `dates` accepts that, or for [`Self::parse_value`].
     pub fn parse(text: &str, dates: DateOptions) -> Option<(Self, &str)> {
-        // Only names and their separators come before a time's first digit. This rules out most lines at once.
+        if names::starts_with_other_word(text) {
+            return None;
+        }
+        // Only names and their separators come before a time's first digit.
         let is_in_name = |byte: &u8| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b' ' | b','..=b'/' | 0x80..);
         text.bytes().take(MAX_NAME_BYTES).find(|byte| !is_in_name(byte)).filter(u8::is_ascii_digit)?;
         let mut after_weekday = names::after_weekday(text);

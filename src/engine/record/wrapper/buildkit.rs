@@ -1,10 +1,14 @@
 //! What Docker BuildKit puts before a step's output: `#STEP SECONDS `.
 
 use super::Wrapper;
-use crate::record::{Record, pairs::is_number, parser::ParseContext};
+use crate::record::{LineStart, Record, pairs::is_number, parser::ParseContext};
 
-pub(super) const WRAPPER: Wrapper =
-    Wrapper { name: "BuildKit steps", peel, samples: &[("#12 3.456 [WARN] low", "| warn |  | low | step=#12")] };
+pub(super) const WRAPPER: Wrapper = Wrapper {
+    name: "BuildKit steps",
+    starts: &[LineStart::Sign],
+    peel,
+    samples: &[("#12 3.456 [WARN] low", "| warn |  | low | step=#12")],
+};
 
 #[inline]
 fn peel<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option<&'a str> {

@@ -2,12 +2,13 @@
 
 use super::Wrapper;
 use crate::{
-    record::{OpenConstruct, Record, parser::ParseContext, time::Timestamp},
+    record::{LineStart, OpenConstruct, Record, parser::ParseContext, time::Timestamp},
     text::cut,
 };
 
 pub(super) const WRAPPER: Wrapper = Wrapper {
     name: "CRI",
+    starts: &[LineStart::Digit],
     peel,
     samples: &[
         (

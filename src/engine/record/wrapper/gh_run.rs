@@ -2,12 +2,13 @@
 
 use super::Wrapper;
 use crate::{
-    record::{Record, parser::ParseContext, time::Timestamp},
+    record::{LineStart, Record, parser::ParseContext, time::Timestamp},
     text::cut,
 };
 
 pub(super) const WRAPPER: Wrapper = Wrapper {
     name: "GitHub CLI prefixes",
+    starts: LineStart::ALL,
     peel,
     samples: &[(
         "bake (rye)\tLight the oven\t\u{feff}2024-03-01T10:00:00.5000000Z lit",

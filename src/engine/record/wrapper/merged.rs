@@ -2,13 +2,14 @@
 //! those that the line had in its own file, and may be empty. Links hold such lines, so the form must never change.
 
 use super::Wrapper;
-use crate::record::{Record, level, parser::ParseContext, time::Timestamp};
+use crate::record::{LineStart, Record, level, parser::ParseContext, time::Timestamp};
 
 pub const FILE_KEY: &str = "log_file";
 pub const LINE_KEY: &str = "log_line";
 
 pub(super) const WRAPPER: Wrapper = Wrapper {
     name: "merged files",
+    starts: &[LineStart::Bracket],
     peel,
     samples: &[
         (

@@ -10,12 +10,14 @@ mod prefix;
 mod syslog;
 mod timestamp;
 
+use std::sync::LazyLock;
+
 use serde::{Deserialize, Serialize};
 
-use super::{FormatId, Record, parser::ParseContext};
+use super::{FormatId, LineStart, Record, line_start::ByLineStart, parser::ParseContext};
 
 /// All wrappers, in the order in which they are tried on each layer of a line.
-pub(super) const WRAPPERS: [Wrapper; 8] = [
+pub(super) static WRAPPERS: [Wrapper; 8] = [
     cri::WRAPPER,
     syslog::WRAPPER,
     timestamp::WRAPPER,
@@ -26,10 +28,15 @@ pub(super) const WRAPPERS: [Wrapper; 8] = [
     gh_run::WRAPPER,
 ];
 
+static BY_LINE_START: LazyLock<ByLineStart> =
+    LazyLock::new(|| ByLineStart::new(WRAPPERS.iter().map(|wrapper| wrapper.starts)));
+
 pub(super) struct Wrapper {
     pub name: &'static str,
+    /// The wrapper is offered only lines that start in one of these ways.
+    pub starts: &'static [LineStart],
     /// Returns the text inside the wrapper. If the line has no such wrapper, it must leave the record unchanged.
-    peel: for<'a> fn(&'a str, &mut Record<'a>, &ParseContext) -> Option<&'a str>,
+    pub peel: for<'a> fn(&'a str, &mut Record<'a>, &ParseContext) -> Option<&'a str>,
     /// Test cases: a line, and the `time | level | origin | message | fields` that it parses to.
     #[cfg_attr(not(test), expect(dead_code))]
     pub samples: &'static [(&'static str, &'static str)],
@@ -56,7 +63,7 @@ impl WrapperSet {
     }
 
     pub fn names(self) -> impl Iterator<Item = &'static str> {
-        let names = WRAPPERS.map(|wrapper| wrapper.name).into_iter().chain(Self::OTHERS);
+        let names = WRAPPERS.iter().map(|wrapper| wrapper.name).chain(Self::OTHERS);
         names.enumerate().filter(move |(bit, _)| self.0 >> bit & 1 == 1).map(|(_, name)| name)
     }
 }
@@ -64,6 +71,7 @@ impl WrapperSet {
 /// Removes the outermost wrapper, if there is one. Returns the text inside and which wrapper it was.
 pub(super) fn peel<'a>(
     text: &'a str,
+    start: LineStart,
     record: &mut Record<'a>,
     context: &ParseContext,
 ) -> Option<(&'a str, WrapperSet)> {
@@ -72,7 +80,7 @@ pub(super) fn peel<'a>(
         return None;
     }
     let (inside, bit) =
-        WRAPPERS.iter().zip(0..).find_map(|(wrapper, bit)| Some(((wrapper.peel)(text, record, context)?, bit)))?;
+        BY_LINE_START.positions(start, 0).find_map(|bit| Some(((WRAPPERS[bit].peel)(text, record, context)?, bit)))?;
     record.wrappers = WrapperSet(1 << bit);
     Some((inside, record.wrappers))
 }

@@ -2,13 +2,14 @@
 
 use super::Wrapper;
 use crate::record::{
-    Record,
+    LineStart, Record,
     pairs::{after_space, is_number, word},
     parser::ParseContext,
 };
 
 pub(super) const KUBECTL: Wrapper = Wrapper {
     name: "kubectl prefixes",
+    starts: &[LineStart::Bracket],
     peel: pod,
     samples: &[(
         r#"[pod/oven-0/app] 2024-03-01T10:00:00Z {"level":"warn","msg":"hot"}"#,
@@ -18,6 +19,7 @@ pub(super) const KUBECTL: Wrapper = Wrapper {
 
 pub(super) const COMPOSE: Wrapper = Wrapper {
     name: "Compose prefixes",
+    starts: &[LineStart::Word, LineStart::Name],
     peel: compose,
     samples: &[
         ("oven-1   | 2024-03-01 10:00:00 ERROR burnt", "2024-03-01T10:00:00 | error |  | burnt | service=oven-1"),

@@ -4,7 +4,7 @@ use logpleat_model::Level;
 
 use super::Wrapper;
 use crate::record::{
-    Record, level,
+    LineStart, Record, level,
     pairs::{after_space, bracketed, is_number, word},
     parser::ParseContext,
     time::{Day, Timestamp},
@@ -17,6 +17,7 @@ const MAX_PRIORITY: u32 = 191;
 
 pub(super) const WRAPPER: Wrapper = Wrapper {
     name: "syslog",
+    starts: &[LineStart::Name, LineStart::Digit, LineStart::Bracket, LineStart::Sign],
     peel,
     samples: &[
         (

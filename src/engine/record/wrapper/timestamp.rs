@@ -1,10 +1,11 @@
 //! An RFC 3339 time before each line, as from GitHub Actions, Azure, GitLab, Jenkins and `kubectl logs --timestamps`.
 
 use super::Wrapper;
-use crate::record::{Record, parser::ParseContext, time::Timestamp};
+use crate::record::{LineStart, Record, parser::ParseContext, time::Timestamp};
 
 pub(super) const WRAPPER: Wrapper = Wrapper {
     name: "timestamps",
+    starts: &[LineStart::Digit, LineStart::Bracket],
     peel,
     samples: &[
         ("2024-03-01T10:00:00.5000000Z   rolled out", "2024-03-01T10:00:00.5000000Z |  |  |   rolled out |"),
