@@ -19,7 +19,8 @@ try {
   style.textContent = await new Blob(await Promise.all(packed("style").map(unpack))).text();
   document.head.append(style);
 
-  const workerWasm = `globalThis.engineWasm = (${unpack})("${packed("worker-wasm")[0]}");\n`;
+  const unpacking = (/** @type {string} */ role) => `${JSON.stringify(packed(role))}.map(${unpack})[0]`;
+  const workerWasm = `globalThis.engineWasm = ${unpacking("worker-wasm")};\nglobalThis.extrasWasm = ${unpacking("extras-wasm")};\n`;
   document.documentElement.dataset.worker = script(workerWasm, ...(await Promise.all([...packed("detector"), ...packed("worker-script")].map(unpack))));
 
   const { default: start } = await import(script(await unpack(packed("page-script")[0])));

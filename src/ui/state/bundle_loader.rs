@@ -8,7 +8,7 @@ use web_sys::Blob;
 use super::{
     BundleState, ComparisonState, DownloadState, LogInput, LogLoader, NoticeState, OpenPurpose, bundle::BundleWorker,
 };
-use crate::worker_handle::WorkerConnection;
+use crate::worker_handle::{Crash, WorkerConnection};
 
 const CRASHED: &str = "Its reader crashed. It may be too large for this browser's memory: unpack it, and open a part.";
 const NO_FILES: &str = "It is an archive with no files in it. Check that it was made in full.";
@@ -41,7 +41,10 @@ impl BundleLoader {
         self.notices.clear();
         let id = self.last_worker_id.get_value() + 1;
         self.last_worker_id.set_value(id);
-        let on_crash = move || queue_microtask(move || self.fail(id, CRASHED));
+        let on_crash = move |crash| {
+            let reason = if crash == Crash::MissingExtras { Crash::MISSING_EXTRAS } else { CRASHED };
+            queue_microtask(move || self.fail(id, reason));
+        };
         let Ok(connection) = WorkerConnection::start(move |message| self.on_message(id, message), on_crash) else {
             return self.notices.show_open_error(&name, CRASHED);
         };

@@ -161,7 +161,7 @@ impl Session {
             _ => {}
         };
         // Recovery drops the connection that reported the crash, so it waits until that call has returned.
-        let on_crash = move || queue_microtask(move || self.loader.recover_from_crash());
+        let on_crash = move |crash| queue_microtask(move || self.loader.recover_from_crash(crash));
         WorkerConnection::start(on_message, on_crash).inspect_err(|_| self.notices.show(NO_WORKER.to_owned())).ok()
     }
 

@@ -1,6 +1,6 @@
 /** The bindings that wasm-bindgen generates for the worker's crate. */
 declare const wasm_bindgen: {
-  (options: { module_or_path: string | Promise<ArrayBuffer> | WebAssembly.Module }): Promise<unknown>;
+  (options: { module_or_path: string | Promise<ArrayBuffer> | WebAssembly.Module }): Promise<WebAssembly.Exports>;
   warmUp(): void;
   receive(message: unknown): void;
 };
@@ -13,6 +13,9 @@ interface Detector {
 /* eslint-disable no-var -- only a var is a member of globalThis */
 /** Set by the one-file viewer, which has no URL to load the wasm from. */
 declare var engineWasm: Promise<ArrayBuffer> | undefined;
+declare var extrasWasm: Promise<ArrayBuffer> | undefined;
+/** Imported by the worker's module. */
+declare var placeholders: object;
 /** Set by the detector's script. */
 declare var loadDetector: () => Detector;
 /** Called by the worker's crate. */

@@ -21,7 +21,7 @@ use super::{
     BundleState, ComparisonState, DownloadState, LiveState, LogInput, LogState, MarkEditor, Notice, NoticeState,
     OpenLog, Pane, PanelLayout, RecentState, ShareState,
 };
-use crate::worker_handle::WorkerHandle;
+use crate::worker_handle::{Crash, WorkerHandle};
 
 /// A worker never returns wasm memory, and is slow to free what it has unpacked. One that holds more is not reused.
 const MAX_REUSED_WORKER_BYTES: u64 = 32 << 20;
@@ -261,7 +261,7 @@ impl LogLoader {
     }
 
     /// Ends the crashed worker, tells the user, and reloads the shown log if [`Recovery`] allows that.
-    pub(super) fn recover_from_crash(self) {
+    pub(super) fn recover_from_crash(self, crash: Crash) {
         self.worker.terminate();
         let shown = self.history.read_value().shown.clone();
         let is_opening = self.opening_name.read_untracked().is_some();
@@ -269,21 +269,26 @@ impl LogLoader {
         let recovery = Recovery::choose(
             shown.as_ref().map(OpenRequest::as_affected),
             opening.as_ref().map(OpenRequest::as_affected),
-            untrack(|| self.log.is_analysed()),
+            // A view that needs the extras would ask for them after each reload.
+            untrack(|| self.log.is_analysed()) && crash != Crash::MissingExtras,
         );
         let advice = "It may be too large for this browser's memory: try a part of it, or reload the page.";
+        let explain =
+            |text: String| if crash == Crash::MissingExtras { Crash::MISSING_EXTRAS.to_owned() } else { text };
         let reloads = match recovery {
             Recovery::WorkerUnavailable => return self.notices.show(NO_WORKER.to_owned()),
             Recovery::OpenFailed { name, reloads_shown } => {
-                self.notices.show_open_error(name, &format!("The log reader crashed and was replaced. {advice}"));
+                self.notices
+                    .show_open_error(name, &explain(format!("The log reader crashed and was replaced. {advice}")));
                 reloads_shown
             }
             Recovery::CrashedTwice { name } => {
-                self.notices.show_open_error(name, &format!("The log reader crashed twice. {advice}"));
+                self.notices.show_open_error(name, &explain(format!("The log reader crashed twice. {advice}")));
                 false
             }
             Recovery::Reload => {
-                self.notices.show("The log reader crashed and was replaced. The log was read again.".to_owned());
+                self.notices
+                    .show(explain("The log reader crashed and was replaced. The log was read again.".to_owned()));
                 true
             }
         };
