@@ -83,6 +83,8 @@ macro_rules! contains {
 }
 
 // Each module imports only from those listed before it.
+mod bits;
+
 mod source;
 
 mod text;

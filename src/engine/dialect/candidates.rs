@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::DIALECTS;
+use crate::bits;
 
 /// A set of dialects, with a bit for each position in [`DIALECTS`].
 pub type DialectSet = u32;
@@ -85,17 +86,9 @@ pub fn accepting(text: &str, dialects: DialectSet) -> DialectSet {
     }
     let passes =
         |&position: &usize| DIALECTS[position].candidate_test.as_ref().is_some_and(|test| (test.accepts)(text));
-    positions(hinted & dialects & !accepted)
+    bits::positions(hinted & dialects & !accepted)
         .filter(passes)
         .fold(accepted & dialects, |all, position| all | 1 << position)
-}
-
-pub fn positions(mut dialects: DialectSet) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let position = (dialects != 0).then(|| dialects.trailing_zeros() as usize)?;
-        dialects &= dialects - 1;
-        Some(position)
-    })
 }
 
 #[cfg(test)]

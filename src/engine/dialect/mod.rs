@@ -25,6 +25,7 @@ pub use draft::SectionDraft;
 use marker_list::{MAX_MARKERS, MarkerLine, MarkerList};
 
 use crate::{
+    bits,
     record::{FormatId, Record},
     text,
 };
@@ -112,7 +113,7 @@ impl Markers {
             true => accepting(body, DialectSet::MAX),
             false => accepting(body, of_ci) | accepting(message, !of_ci),
         };
-        for index in candidates::positions(dialects) {
+        for index in bits::positions(dialects) {
             let text = text::head(if index < CI_DIALECTS { body } else { message }, MAX_MARKER_BYTES);
             self.0[index]
                 .push(MarkerLine { line, text: if index == JENKINS { ci::jenkins::needed_part(text) } else { text } });

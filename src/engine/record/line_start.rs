@@ -1,6 +1,7 @@
 //! Sorts lines by how they start, so that each is offered only to the few formats and wrappers that could take it.
 
 use super::{level, time};
+use crate::bits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LineStart {
@@ -53,11 +54,6 @@ impl ByLineStart {
     /// Yields the positions of the entries that accept `start`, apart from those with a bit in `skipped`.
     #[inline]
     pub fn positions(&self, start: LineStart, skipped: u32) -> impl Iterator<Item = usize> + use<> {
-        let mut bits = self.0[start as usize] & !skipped;
-        std::iter::from_fn(move || {
-            let position = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
-            bits &= bits - 1;
-            Some(position)
-        })
+        bits::positions(self.0[start as usize] & !skipped)
     }
 }

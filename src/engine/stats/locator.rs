@@ -38,7 +38,7 @@ impl FieldLocator {
         Self { key: key.to_owned(), member_name, pair_start, locations: Vec::new() }
     }
 
-    /// Returns `None` if the line has to be parsed. It must have no escapes.
+    /// Returns `None` if the line has to be parsed. It must have no terminal escape sequences.
     pub fn locate<'a>(&self, shapes: &'a Shapes, shape: ShapeId, line: &'a [u8]) -> Option<&'a str> {
         match *self.locations.get(shape as usize)? {
             Location::Unknown => None,
