@@ -11,7 +11,6 @@ async function expectNoViolation(page: Page): Promise<void> {
 
 for (const colorScheme of ["light", "dark"] as const) {
   test(`axe finds nothing on the landing page, in open logs and in the dialogs, in ${colorScheme}`, async ({ viewer, page }) => {
-    test.slow();
     await page.emulateMedia({ colorScheme });
     await expectNoViolation(page);
     await viewer.open(example("failed-tests.log"));

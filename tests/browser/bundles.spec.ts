@@ -20,7 +20,7 @@ const SHOP: Files = {
 
 const files = (page: Page): Locator => page.getByRole("dialog", { name: "Files" });
 const row = (page: Page, name: string): Locator => files(page).getByRole("row").filter({ has: page.getByRole("button", { name, exact: true }) });
-const expectRead = (page: Page, count: string) => expect(files(page).getByRole("status")).toHaveText(`${count} files`, { timeout: 120_000 });
+const expectRead = (page: Page, count: string) => expect(files(page).getByRole("status")).toHaveText(`${count} files`);
 
 async function merge(viewer: Viewer): Promise<void> {
   const { page } = viewer;
@@ -106,7 +106,6 @@ test("an archive of one log opens as that log", async ({ viewer }) => {
 });
 
 test("5,000 members can be cancelled, opened meanwhile, and taken up again", async ({ viewer, page }) => {
-  test.slow();
   // Reading may be over before a click from outside the page arrives.
   await page.evaluate(() => {
     const watcher = new MutationObserver(() => {

@@ -11,7 +11,6 @@ function lineNumbers(page: Page): Promise<(string | null)[]> {
 }
 
 test("a link, a paste and the HTML file work in Firefox", async ({ viewer, site }, info) => {
-  test.slow();
   await viewer.open(OVEN);
   await viewer.button("100 warnings").click();
   const [link, file] = [await viewer.link(), await viewer.download("HTML file", info.outputPath("log.html"))];
@@ -46,7 +45,6 @@ test("a link, a paste and the HTML file work in Firefox", async ({ viewer, site 
 });
 
 test("findings, queries, keys, marks and wrapping work in Firefox", async ({ viewer }) => {
-  test.slow();
   await viewer.open(OVEN);
   const firefox = await launch({ browser: "firefox", executablePath: process.env.FIREFOX });
   try {
@@ -71,7 +69,6 @@ test("findings, queries, keys, marks and wrapping work in Firefox", async ({ vie
 });
 
 test("Firefox reads a file that is large enough for scan workers, time after time", async ({ site }, info) => {
-  test.slow();
   writeFileSync(info.outputPath("large.log"), OVEN.repeat(Math.ceil(14_000_000 / OVEN.length)));
   const firefox = await launch({ browser: "firefox", executablePath: process.env.FIREFOX });
   try {
@@ -80,7 +77,7 @@ test("Firefox reads a file that is large enough for scan workers, time after tim
     const picker = await page.waitForSelector("input[type=file]");
     for (let round = 1; round <= 12; round++) {
       await picker?.uploadFile(info.outputPath("large.log"));
-      await expect.poll(() => page.evaluate(() => performance.getEntriesByName("logpleat:analysed").length), { timeout: 60_000 }).toBe(round);
+      await expect.poll(() => page.evaluate(() => performance.getEntriesByName("logpleat:analysed").length)).toBe(round);
     }
   } finally {
     await firefox.close();

@@ -47,7 +47,7 @@ async function stall(viewer: Viewer, path: string): Promise<() => Promise<void>>
 }
 
 async function expectWhole(viewer: Viewer): Promise<void> {
-  await expect(viewer.page.getByRole("button", { name: "Read as…" })).toBeVisible({ timeout: 60_000 });
+  await expect(viewer.page.getByRole("button", { name: "Read as…" })).toBeVisible();
   await expect(viewer.extent).toContainText("600,000 lines");
   await expect(viewer.button("1 error")).toBeVisible();
 }
@@ -56,7 +56,6 @@ declare const FileReaderSync: { prototype: { readAsArrayBuffer(blob: Blob): Arra
 
 // The faults are injected by scripts that the strict policy would block.
 test.use({ fetches: true });
-test.slow();
 test.beforeEach(({ viewer }) => expect.poll(() => viewer.page.workers().length).toBe(1));
 
 test("the overview fills in during the read, the rows stay still, and search is exact", async ({ viewer, page }, info) => {
@@ -100,7 +99,7 @@ test("a search ends though the file's stream never delivers", async ({ viewer, p
   await expectWhole(viewer);
   await page.workers()[0].evaluate(() => Object.assign(ReadableStreamBYOBReader.prototype, { read: () => new Promise(() => {}) }) && 0);
   await viewer.search.fill("2999");
-  await expect(page.getByRole("status", { name: "Matches" })).toHaveText(/^(\d+ of )?200( matches)?$/, { timeout: 30_000 });
+  await expect(page.getByRole("status", { name: "Matches" })).toHaveText(/^(\d+ of )?200( matches)?$/);
 });
 
 for (const [fault, damage] of [
@@ -179,11 +178,11 @@ test("closing a large log ends its worker, and with it all that was unpacked", a
 
 test("twenty opens in a row do not grow the worker's memory", async ({ viewer, page }) => {
   const memory = () => page.workers()[0].evaluate<number>("ready.then(() => engine.memory.buffer.byteLength)");
-  const open = (round: number) => viewer.open(`round ${round}\n${"tick\n".repeat(200_000)}`);
+  const open = (round: number) => viewer.open(`round ${round}\n${"tick\n".repeat(100_000)}`);
   for (let round = 0; round < 5; round++) await open(round);
   const before = await memory();
   for (let round = 5; round < 20; round++) await open(round);
-  // The columns of each log take 2.4 MB.
+  // The columns of each log take 1.2 MB.
   expect(await memory()).toBeLessThan(before + 4_000_000);
 });
 

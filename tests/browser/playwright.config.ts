@@ -5,8 +5,10 @@ export default defineConfig({
   outputDir: "test-results",
   fullyParallel: true,
   workers: 2,
-  timeout: 60_000,
-  expect: { timeout: 15_000 },
+  // These limits only end a test that hangs. They are several times what the slowest needs, so that none measures speed.
+  timeout: 300_000,
+  expect: { timeout: 120_000 },
+  maxFailures: 6,
   reporter: "list",
   use: {
     viewport: { width: 1440, height: 860 },

@@ -41,7 +41,6 @@ export const test = base.extend<{ webkit: WebKitViewer }>({
   webkit: async ({ site }, use, info) => {
     const command = process.env.WEBKIT_DRIVER;
     info.skip(!command, "WebKitWebDriver is not installed");
-    info.slow();
     const free = await listen(() => {});
     free.close();
     // The driver, the browser and their display are one process group, which ends together.
