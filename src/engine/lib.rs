@@ -51,26 +51,33 @@
 
 #![warn(missing_docs)]
 
+/// A regular expression that is compiled once.
+macro_rules! regex {
+    ($pattern:expr) => {{
+        static REGEX: std::sync::OnceLock<regex::Regex> = std::sync::OnceLock::new();
+        crate::text::fixed_regex::compiled(&REGEX, $pattern)
+    }};
+}
+
 /// The groups of a regular expression in a text, with an empty string for one that took no part.
 macro_rules! groups {
-    ($text:expr, $pattern:expr) => {{
-        static REGEX: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-            regex::Regex::new(&logpleat_model::with_ascii_classes($pattern)).expect("a fixed pattern")
-        });
-        REGEX
-            .captures($text)
-            .map(|found| std::array::from_fn(|at| found.get(at + 1).map_or("", |group| group.as_str())))
-    }};
+    ($text:expr, $pattern:expr) => {
+        crate::text::fixed_regex::groups(regex!($pattern), $text)
+    };
+}
+
+/// The byte range of a regular expression's first match. Finding it is several times faster than finding groups.
+macro_rules! find {
+    ($text:expr, $pattern:expr) => {
+        regex!($pattern).find($text).map(|found| found.range())
+    };
 }
 
 /// Whether a regular expression matches anywhere in a text.
 macro_rules! is_match {
-    ($text:expr, $pattern:expr) => {{
-        static REGEX: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-            regex::Regex::new(&logpleat_model::with_ascii_classes($pattern)).expect("a fixed pattern")
-        });
-        REGEX.is_match($text)
-    }};
+    ($text:expr, $pattern:expr) => {
+        crate::text::fixed_regex::is_match(regex!($pattern), $text)
+    };
 }
 
 /// `str::contains`, with the searcher built once and not for each line.

@@ -16,6 +16,10 @@ const MAX_TEXT_BYTES: usize = 300;
 pub fn fill(overview: &mut Overview, index: &Index, errors: &ErrorGroups, has_clock: bool) {
     let mut groups: Vec<&ErrorGroup> = errors.all.iter().filter(|group| group.is_error()).collect();
     groups.sort_on(|group| Reverse(group.count));
+    overview.error_groups = groups.len() as u32;
+    groups.truncate(MAX_LISTED);
+    // Lines that are read in order share their reads.
+    groups.sort_on(|group| group.first);
     let mut reader = index.reader();
     let describe = |group: &&ErrorGroup| {
         let frame = group.trace.as_ref().and_then(|trace| trace.own_frames.first().copied());
@@ -33,6 +37,6 @@ pub fn fill(overview: &mut Overview, index: &Index, errors: &ErrorGroups, has_cl
             is_ongoing: group.is_ongoing(index),
         }
     };
-    overview.errors = groups.iter().take(MAX_LISTED).map(describe).collect();
-    overview.error_groups = groups.len() as u32;
+    overview.errors = groups.iter().map(describe).collect();
+    overview.errors.sort_on(|group| Reverse(group.count));
 }

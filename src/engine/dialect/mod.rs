@@ -87,7 +87,8 @@ pub trait LineLookup {
     fn is_blank(&self, line: LineNo) -> bool;
     /// Returns the text inside the line's wrappers, trimmed. It is empty beyond either end of the log.
     fn text(&self, line: LineNo) -> String;
-    fn field(&self, line: LineNo, key: &str) -> Option<String>;
+    /// The name of the step that `gh run view --log` put before the line.
+    fn step_name(&self, line: LineNo) -> Option<String>;
     fn is_from_buildkite(&self) -> bool;
 }
 

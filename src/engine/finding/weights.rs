@@ -170,9 +170,7 @@ pub mod incident {
     /// Trouble below error level that is no problem is shown only if it repeats this often.
     pub const MIN_NOTABLE_COMPLAINTS: u32 = 10;
     pub const MIN_RETRIES: u32 = 3;
-    /// The texts of this many records of a group, among this many of the log, are compared.
-    pub const MAX_COMPARED_RECORDS: usize = 200;
-    pub const MAX_COMPARED_LINES: usize = 100_000;
+
     /// A change is mentioned if it comes this soon before an incident.
     pub const CHANGE_RECORDS: usize = 30;
     pub const CHANGE_TIME: Millis = 60_000;

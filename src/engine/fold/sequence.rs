@@ -36,7 +36,9 @@ impl<'a> PatternSequence<'a> {
     pub fn new(index: &'a Index, patterns: &'a Patterns, from: LineNo, to: LineNo) -> Self {
         let mut cached = Vec::with_capacity((to + MIX_WINDOW + 1 - from) as usize);
         let lines = from..=index.columns.len().min(to + MIX_WINDOW);
-        index.columns.for_each_line(lines, |_, meta, _| cached.push(Self::pattern(patterns, meta)));
+        for metas in index.columns.metas(lines) {
+            cached.extend(metas.iter().map(|&meta| Self::pattern(patterns, meta)));
+        }
         let (mut to_previous, mut to_next) = (vec![FAR; cached.len()], vec![FAR; cached.len()]);
         let mut last_seen = vec![usize::MAX / 2; patterns.all.len() + 2];
         for (at, &pattern) in cached.iter().enumerate() {
@@ -85,6 +87,7 @@ impl<'a> PatternSequence<'a> {
         }
     }
 
+    #[inline]
     fn pattern(patterns: &Patterns, meta: LineMeta) -> PatternId {
         match meta.record_shape() {
             Some(shape) if shape as usize >= MAX_SHAPES => UNKNOWN,

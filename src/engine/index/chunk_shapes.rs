@@ -202,6 +202,11 @@ impl<'r> ChunkShapesBuilder<'r> {
 }
 
 /// Leaves white space out, so that indentation and the padding of tables do not count.
+#[inline(always)]
 fn push_punctuation(masked: &mut Vec<u8>, between_words: &[u8]) {
-    masked.extend(between_words.iter().filter(|byte| !byte.is_ascii_whitespace()));
+    for &byte in between_words {
+        if !byte.is_ascii_whitespace() {
+            masked.push(byte);
+        }
+    }
 }

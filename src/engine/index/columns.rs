@@ -1,6 +1,9 @@
 //! Twelve bytes a line: where it starts, its time, and its shape and level. Text stays in the source.
 
-use std::ops::{Range, RangeInclusive};
+use std::{
+    ops::{Range, RangeInclusive},
+    sync::LazyLock,
+};
 
 use logpleat_model::{Level, LevelCounts, LineNo, Millis};
 
@@ -275,6 +278,16 @@ impl Columns {
         }
     }
 
+    /// The metadata of `lines`, one block at a time. A pass that needs no times is several times faster with these.
+    pub fn metas(&self, lines: RangeInclusive<LineNo>) -> impl Iterator<Item = &[LineMeta]> {
+        static ABSENT: LazyLock<Vec<LineMeta>> = LazyLock::new(|| vec![LineMeta::ABSENT; BLOCK_LINES]);
+        self.blocks(lines).map(|(lines, _)| {
+            let (block, first) = self.locate(*lines.start());
+            let metas = if block.meta.is_empty() { &ABSENT } else { &block.meta };
+            &metas[first..=first + (lines.end() - lines.start()) as usize]
+        })
+    }
+
     pub fn stats(&self, lines: RangeInclusive<LineNo>) -> RangeStats {
         let mut stats = RangeStats::default();
         for (lines, of_block) in self.blocks(lines) {
@@ -316,5 +329,17 @@ mod tests {
         }
         let stats = columns.stats(3..=8999);
         assert_eq!((stats.counts.warnings(), stats.times), (4499, Some((-120_000_000_000, 120_000_000_000))));
+    }
+
+    #[test]
+    fn the_metadata_of_a_range_is_that_of_its_lines_though_whole_blocks_are_absent() {
+        let mut columns = Columns::default();
+        columns.push(0, None, LineMeta::new(Some(Level::Warn), LineKind::Plain));
+        columns.push_absent_through(13_000);
+        columns.push(10, None, LineMeta::new(Some(Level::Error), LineKind::Plain));
+        for lines in [1..=13_001, 4096..=4097, 5000..=5000] {
+            let levels: Vec<_> = columns.metas(lines.clone()).flatten().map(|meta| meta.level()).collect();
+            assert_eq!(levels, lines.map(|line| columns.meta(line).level()).collect::<Vec<_>>());
+        }
     }
 }

@@ -302,9 +302,12 @@ impl LineLookup for RefCell<LineReader<'_>> {
             .unwrap_or_default()
     }
 
-    fn field(&self, line: LineNo, key: &str) -> Option<String> {
+    fn step_name(&self, line: LineNo) -> Option<String> {
+        if !self.borrow().index.stats.wrappers.has_gh_run() {
+            return None;
+        }
         let value =
-            |record: &Record| Some(record.fields.iter().rfind(|field| field.key == key)?.value.text().into_owned());
+            |record: &Record| Some(record.fields.iter().rfind(|field| field.key == "step")?.value.text().into_owned());
         self.borrow_mut().with_record(line, value).ok()?
     }
 

@@ -2,7 +2,7 @@
 
 use logpleat_model::{Level, LineNo, Millis};
 
-use super::Index;
+use super::{Index, LineFlag};
 use crate::record::LineKind;
 
 /// The most time that may pass between two lines of one record.
@@ -104,17 +104,23 @@ impl RecordLinker {
     }
 
     fn add(&mut self, index: &mut Index, line: LineNo) {
-        let Some(shape) = index.columns.shape(line) else {
-            if index.columns.is_absent(line) {
+        let meta = index.columns.meta(line);
+        let Some(shape) = meta.shape() else {
+            if meta.is_absent() {
                 self.current = OpenRecord::default();
-            } else if index.columns.is_joined(line) {
+            } else if meta.is_joined() {
                 self.current.end = line;
             }
             return;
         };
-        let kind = index.columns.kind(line);
+        let kind = meta.kind();
         while self.markers.pop_if(|marker| *marker < line).is_some() {}
-        if self.continues(index, line, kind) {
+        // Nearly every line of a logger's is settled by this test.
+        let is_plain_record = kind == LineKind::Plain
+            && meta.has(LineFlag::HasHeader)
+            && !self.current.in_trace
+            && !self.current.awaits_exception;
+        if !is_plain_record && self.continues(index, line, kind) {
             (self.current.end + 1..=line).for_each(|line| index.columns.set_continues(line));
         } else {
             self.current = OpenRecord { start: line, ..OpenRecord::default() };
@@ -129,13 +135,10 @@ impl RecordLinker {
             kind == LineKind::PythonFrame || (current.awaits_exception && kind == LineKind::Indented);
     }
 
+    #[inline(never)]
     fn continues(&self, index: &Index, line: LineNo, kind: LineKind) -> bool {
         let (columns, current) = (&index.columns, &self.current);
         let blanks = line - current.end - 1;
-        // Nearly every line of a logger's ends here.
-        if kind == LineKind::Plain && !current.in_trace && !current.awaits_exception && columns.has_header(line) {
-            return false;
-        }
         if current.start == 0
             || blanks > MAX_BLANK_LINES
             || kind == LineKind::Crash

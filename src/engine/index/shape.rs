@@ -48,6 +48,18 @@ impl Shape {
         self.varied_slots >> word & 1 == 1
     }
 
+    /// Whether [`Record::message_with_error`](crate::record::Record::message_with_error) is the same for all lines,
+    /// apart from white space.
+    pub fn has_constant_text(&self) -> bool {
+        let is_constant = |(at, (key, _)): (usize, &(String, String))| {
+            !crate::record::is_quoted_with(&self.example, key) || self.constant_field(at).is_some()
+        };
+        !self.is_overflow
+            && !self.clipped
+            && !(0..MAX_WORDS).any(|word| self.word_varies(word))
+            && self.fields.iter().enumerate().all(is_constant)
+    }
+
     /// A hash of the field's value if all lines have the same one.
     pub fn constant_field(&self, field: usize) -> Option<u64> {
         let slot = self.slots[self.slots.len() - self.fields.len() + field];

@@ -65,14 +65,21 @@ fn silences(index: &Index) -> Option<PartStarts> {
     let (from, to) = index.columns.total().times?;
     let min_gap = MIN_SILENCE
         .max(((to - from) / Millis::from(index.stats.clock.timed_lines.max(1)) * SILENCE_FACTOR).min((to - from) / 20));
-    let mut before = None;
+    let mut before: Option<Millis> = None;
     let mut gaps: Vec<(LineNo, Millis)> = Vec::new();
-    index.columns.for_each_line(index.body().0..=index.body().1, |line, _, time| {
-        let gap = time.and_then(|time| Some((time - before.replace(time)?).abs()));
-        if let Some(gap) = gap.filter(|&gap| gap >= min_gap && gaps.len() < MAX_SILENCES) {
-            gaps.push((line, gap));
+    for (lines, stats) in index.columns.blocks(index.body().0..=index.body().1) {
+        let Some((earliest, latest)) = stats.times else { continue };
+        if before.is_some_and(|before| latest.max(before) - earliest.min(before) < min_gap) {
+            before = lines.rev().find_map(|line| index.columns.time(line)).or(before);
+            continue;
         }
-    });
+        index.columns.for_each_line(lines, |line, _, time| {
+            let gap = time.and_then(|time| Some((time - before.replace(time)?).abs()));
+            if let Some(gap) = gap.filter(|&gap| gap >= min_gap && gaps.len() < MAX_SILENCES) {
+                gaps.push((line, gap));
+            }
+        });
+    }
     gaps.sort_on(|gap| Reverse(gap.1));
     gaps.truncate(MAX_PARTS - 1);
     sort_with(&mut gaps, Ord::cmp);

@@ -74,13 +74,15 @@ impl<'a> ShapeGroup<'a> {
                 // One call site is good evidence of one message, so there a plain word may differ too.
                 (TermToken::Word(_), TermToken::Word(_)) if !self.has_call_site => return false,
                 (TermToken::Word(_), TermToken::Word(_)) => words += 1,
-                (one, other) if !self.has_call_site && (is_outcome_word(one) || is_outcome_word(other)) => {
-                    return false;
-                }
+
                 _ => names += 1,
             }
         }
-        names + words == 0 || (same > names && words * 4 <= same)
+        let differs_in_outcome = || {
+            let mut pairs = self.tokens.iter().zip(&other.tokens);
+            pairs.any(|(one, other)| one != other && (is_outcome_word(one) || is_outcome_word(other)))
+        };
+        names + words == 0 || (same > names && words * 4 <= same && (self.has_call_site || !differs_in_outcome()))
     }
 
     fn merge(&mut self, other: &mut Self) {

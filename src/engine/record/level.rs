@@ -116,7 +116,11 @@ pub fn from_translation(word: &str) -> Option<Level> {
         (Level::Error, &["fehler", "schwerwiegend", "erreur", "grave", "errore", "fout", "fel", "błąd", "ошибка"]),
         (Level::Fatal, &["kritisch", "critique", "crítico", "critico", "kritiek", "panik", "важно"]),
     ];
-    let is_word = |name: &&str| name.len() == word.len() && word.chars().flat_map(char::to_lowercase).eq(name.chars());
+    let is_word = |name: &&str| {
+        name.len() == word.len()
+            && (name.eq_ignore_ascii_case(word)
+                || (!word.is_ascii() && word.chars().flat_map(char::to_lowercase).eq(name.chars())))
+    };
     NAMES.iter().find(|(_, names)| names.iter().any(is_word)).map(|(level, _)| *level)
 }
 

@@ -97,10 +97,9 @@ impl<'a> Record<'a> {
     pub fn message_with_error(&self) -> String {
         const MAX_BYTES: usize = 4000;
         let message = self.plain_message();
-        let is_shown = |key: &str| message.is_empty() || crate::lexicon::key_ends_in(key, "err error reason exception");
         self.fields
             .iter()
-            .filter(|field| is_shown(field.key))
+            .filter(|field| is_quoted_with(&message, field.key))
             .fold(shorten(message.trim_end(), MAX_BYTES), |text, field| {
                 format!("{text} {}={}", field.key, shorten(&field.value.text(), MAX_BYTES))
             })
@@ -166,6 +165,11 @@ impl<'a> Record<'a> {
         }
         *self = Self::default();
     }
+}
+
+/// Whether [`Record::message_with_error`] includes the field with this key.
+pub fn is_quoted_with(message: &str, key: &str) -> bool {
+    message.is_empty() || crate::lexicon::key_ends_in(key, "err error reason exception")
 }
 
 #[cfg(test)]

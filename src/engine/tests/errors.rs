@@ -147,6 +147,25 @@ proptest! {
 }
 
 #[test]
+fn an_error_comes_so_many_times_only_if_all_its_records_say_the_same() {
+    let sentence = |count: u32, other_tray_at: Option<u32>| {
+        let tray = |n: u32| if other_tray_at == Some(n) { 8 } else { 7 };
+        let calm = lines(0..20, |n| line(n, "info", &format!("Wiped shelf {n}"), ""));
+        let errors = lines(0..count, |n| line(20 + n, "error", &format!("Cannot load tray {}", tray(n)), ""));
+        summary(calm + &errors).findings.remove(0).text
+    };
+    // The larger group is too large to be read again.
+    for (count, written) in [(500, "500"), (31_000, "31,000")] {
+        let says = |other_tray_at: Option<u32>, words: &str| {
+            let text = sentence(count, other_tray_at);
+            assert!(text.contains(&format!(": {written} {words} from")), "{text}");
+        };
+        says(None, "times");
+        says(Some(count - 100), "like it");
+    }
+}
+
+#[test]
 fn an_error_that_a_third_of_the_lines_follow_does_not_last_to_the_end() {
     let hourly = lines(0..20, |n| line(n * 3600, "error", "Cannot reach the mill", ""));
     let is_ongoing = |calm_lines: u32| {

@@ -147,6 +147,9 @@ fn an_unmarked_log_is_divided_at_restarts_or_silences_or_round_times() {
     assert_eq!(outline(&(run(0) + &run(100))), "1-33 Run 1 · 00:00 (29000 ms); 34-66 Run 2 · 00:01 (29000 ms)");
     let titles = |log: String| summary(log).sections.into_iter().map(|section| section.title).collect::<Vec<_>>();
     assert_eq!(titles(lines(0..600, chatter) + &lines(7799..8400, chatter)), ["Beginning", "After 2 h of silence"]);
+    // The columns keep 4,096 lines in a block, and a silence may lie between two blocks.
+    let busy = |from: u32, count: u32| lines(0..count, |n| chatter(from + n / 10));
+    assert_eq!(titles(busy(0, 8192) + &busy(819 + 7200, 5000)), ["Beginning", "After 2 h of silence"]);
     assert_eq!(titles(lines(0..1100, chatter)), ["From 00:00:00", "From 00:05:00", "From 00:10:00", "From 00:15:00"]);
     assert_eq!(titles(lines(0..100, chatter)), [""; 0]);
 }

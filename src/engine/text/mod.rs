@@ -4,6 +4,7 @@ pub mod content;
 pub mod encoding;
 pub mod encoding_tables;
 pub mod escapes;
+pub mod fixed_regex;
 pub mod reshape;
 pub mod words;
 

@@ -47,9 +47,18 @@ pub fn words(text: &str) -> impl Iterator<Item = Word> {
         let start = at;
         let mut seen = if bytes[at] == b'/' { DIGIT } else { 0 };
         loop {
-            while class(at) != 0 {
-                seen |= class(at);
-                at += 1;
+            let mut length = 0;
+            for &byte in &bytes[at..] {
+                let class = CLASSES[usize::from(byte)];
+                if class == 0 {
+                    break;
+                }
+                (seen, length) = (seen | class, length + 1);
+            }
+            at += length;
+            // Most words are letters alone.
+            if seen == LETTER && bytes.get(at) != Some(&b':') {
+                return Some(Word { range: start..at, is_value: false });
             }
             // A colon lies inside times, addresses and URLs, but ends a label.
             match &bytes[at..] {
@@ -69,7 +78,8 @@ pub fn words(text: &str) -> impl Iterator<Item = Word> {
             }
             at += 1;
         }
-        let end = start + bytes[start..at].iter().rposition(|byte| !b"-.+~@".contains(byte))? + 1;
+        let end =
+            start + bytes[start..at].iter().rposition(|byte| !matches!(byte, b'-' | b'.' | b'+' | b'~' | b'@'))? + 1;
         let word = &bytes[start..end];
         let is_value = (seen & DIGIT != 0 && !is_acronym(word)) || (seen & JOINER != 0 && has_generated_suffix(word));
         Some(Word { range: start..end, is_value })
@@ -84,7 +94,8 @@ fn is_acronym(word: &[u8]) -> bool {
 
 /// Whether `word` ends in random consonants, as the names that Kubernetes generates do.
 fn has_generated_suffix(word: &[u8]) -> bool {
-    let is_consonant = |byte: &&u8| byte.is_ascii_lowercase() && !b"aeiouy".contains(byte);
+    let is_consonant =
+        |byte: &&u8| byte.is_ascii_lowercase() && !matches!(byte, b'a' | b'e' | b'i' | b'o' | b'u' | b'y');
     let suffix = word.iter().rev().take_while(is_consonant).count();
     suffix >= 5 && word[..word.len() - suffix].ends_with(b"-")
 }

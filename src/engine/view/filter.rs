@@ -188,20 +188,26 @@ impl ShownLines {
             let (first, count) =
                 (self.lines.len() + 1, self.lines.bits_left_in_word().min(columns.len() - self.lines.len()));
             let [mut lines, mut rowless, mut errors, mut warnings] = [0_u64; 4];
-            columns.for_each_line(first..=first + count - 1, |line, meta, _| {
+            // The counts of failures are needed only to explain an empty view.
+            let (is_filtered, is_empty) = (!self.criteria.is_empty(), self.lines.count() == 0);
+            let (mut bit, mut failures) = (1, self.record_failures);
+            for &meta in columns.metas(first..=first + count - 1).next().unwrap_or_default() {
                 if !meta.continues() {
-                    self.record_failures = self.failures_of(meta);
+                    failures = if is_filtered { self.failures_of(meta) } else { 0 };
+                    match meta.level() {
+                        Some(Level::Warn) => warnings |= bit,
+                        Some(Level::Error | Level::Fatal) => errors |= bit,
+                        _ => {}
+                    }
                 }
-                let (bit, level) = (line - first, if meta.continues() { None } else { meta.level() });
-                lines |= u64::from(self.record_failures == 0 && !meta.is_absent()) << bit;
-                rowless |= u64::from(meta.is_joined()) << bit;
-                errors |= u64::from(level >= Some(Level::Error)) << bit;
-                warnings |= u64::from(level == Some(Level::Warn)) << bit;
-                // The counts are needed only to explain an empty view.
-                if self.lines.count() == 0 {
-                    self.count_failures(self.record_failures);
+                lines |= if failures == 0 && !meta.is_absent() { bit } else { 0 };
+                rowless |= if meta.is_joined() { bit } else { 0 };
+                if is_empty {
+                    self.count_failures(failures);
                 }
-            });
+                bit <<= 1;
+            }
+            self.record_failures = failures;
             while let Some(line) = hidden.next_if(|&&line| line < first + count) {
                 rowless |= 1 << (line - first);
             }

@@ -22,11 +22,13 @@ pub const DIALECT: Dialect = Dialect {
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     for &MarkerLine { line, text } in markers {
-        if let Some([artifact]) = groups!(text, r"^-+< (\S+:\S+) >-+$") {
+        if is_match!(text, r"^-+< \S+:\S+ >-+$") {
+            let artifact = text.split(' ').nth(1).unwrap_or_default();
             let next = builder.lines.text(line + 1);
             let [name] = groups!(&next, r"Building (.*?)(?: +\[\d+/\d+\])?$").unwrap_or([artifact]);
             builder.open_at(0, Task, name, line).ended_cleanly = true;
-        } else if let Some([title]) = groups!(text, r"^--- (\S+:\S+:\S+ (?:\(.*\) )?@ \S+) ---$") {
+        } else if is_match!(text, r"^--- \S+:\S+:\S+ (?:\(.*\) )?@ \S+ ---$") {
+            let title = &text["--- ".len()..text.len() - " ---".len()];
             let depth = usize::from(builder.at(0).is_some_and(|module| !module.title.contains(" @ ")));
             builder.open_at(depth, Task, title, line).ended_cleanly = true;
         } else if let Some([goal, project]) =

@@ -69,7 +69,7 @@ const MAX_SCRIPT_LINES: LineNo = 30;
 
 /// The step's name if the log has it, or else the first command of its script that does real work.
 fn step_title(title: &str, line: LineNo, builder: &SectionBuilder) -> String {
-    if let Some(name) = builder.lines.field(line, "step").filter(|name| name != "UNKNOWN STEP") {
+    if let Some(name) = builder.lines.step_name(line).filter(|name| name != "UNKNOWN STEP") {
         return name;
     }
     let script = (line + 1..=line + MAX_SCRIPT_LINES).map(|line| builder.lines.text(line));

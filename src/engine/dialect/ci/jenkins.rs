@@ -100,8 +100,8 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
 }
 
 fn other_line(text: &str, line: LineNo, branch_depth: Option<usize>, builder: &mut SectionBuilder) {
-    if let Some(([name], depth)) =
-        groups!(text, r"^\[([^\]]+)\] ").zip(branch_depth).filter(|([name], _)| builder.first_segment(name).is_some())
+    if let Some(depth) = branch_depth
+        && let Some([name]) = groups!(text, r"^\[([^\]]+)\] ").filter(|[name]| builder.first_segment(name).is_some())
     {
         if let Some(segment) = builder.switch(depth, Task, name, name, line) {
             segment.keep_first_line();

@@ -63,12 +63,18 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     }
 }
 
+/// The duration among the details that follow a timer's name.
+fn timer_duration(details: &str) -> Option<Millis> {
+    let (_, nanos) = details[find!(details, r"^:\S*?duration=\d+")?].rsplit_once('=')?;
+    nanos.parse::<Millis>().ok().map(|nanos| nanos / 1_000_000)
+}
+
 /// `shown` is the text after the markers on the line.
 fn folds_and_timers(text: &str, shown: &str, line: LineNo, builder: &mut SectionBuilder) {
     let mut rest = text;
-    while let Some([what, edge, name, took, after]) =
-        groups!(rest, r"travis_(fold|time):(start|end):([\w.-]+)(?::\S*?duration=(\d+))?(.*)$")
-    {
+    while let Some(marker) = find!(rest, r"travis_(?:fold|time):(?:start|end):[\w.-]+") {
+        let mut parts = rest[marker.start + "travis_".len()..marker.end].split(':');
+        let ([what, edge, name], after) = ([(); 3].map(|()| parts.next().unwrap_or_default()), &rest[marker.end..]);
         let end = line - u32::from(!shown.is_empty() || after.contains(":start:"));
         match (what, edge) {
             ("fold", "start") => _ = builder.open(Stage, if shown.is_empty() { name } else { shown }, line).named(name),
@@ -77,8 +83,7 @@ fn folds_and_timers(text: &str, shown: &str, line: LineNo, builder: &mut Section
             }
             (_, "start") => {}
             _ => {
-                let took = took.parse::<Millis>().ok().map(|nanos| nanos / 1_000_000);
-                if let Some((open, took)) = builder.innermost(Stage).zip(took) {
+                if let Some((open, took)) = builder.innermost(Stage).zip(timer_duration(after)) {
                     *open.stated_duration.get_or_insert(0) += took;
                 }
                 builder.close_named(name, end);

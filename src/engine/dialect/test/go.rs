@@ -73,13 +73,20 @@ fn status(word: &str) -> Option<Status> {
     known.into_iter().find(|known| known.0.eq_ignore_ascii_case(word)).map(|known| known.1)
 }
 
+/// A pattern's groups would be several times slower, and a log may have a million of these markers.
+fn first_words<const N: usize>(text: &str) -> [&str; N] {
+    let mut words = text.split_ascii_whitespace();
+    [(); N].map(|()| words.next().unwrap_or_default())
+}
+
 /// Assigns the lines from `line` on to a test, inside a segment of each of its parents. `prefix` keeps packages apart.
 fn switch(builder: &mut SectionBuilder, base: usize, prefix: &str, test: &str, line: LineNo, is_titled: bool) {
+    let name = |title: &str| [prefix, title].concat();
     let parents = test.match_indices('/').map(|(at, _)| &test[..at]).take(8);
     let path: Vec<&str> =
-        parents.filter(|parent| builder.first_segment(&format!("{prefix}{parent}")).is_some()).chain([test]).collect();
+        parents.filter(|parent| builder.first_segment(&name(parent)).is_some()).chain([test]).collect();
     for (depth, title) in path.iter().enumerate() {
-        if let Some(segment) = builder.switch(base + depth, Test, &format!("{prefix}{title}"), title, line) {
+        if let Some(segment) = builder.switch(base + depth, Test, &name(title), title, line) {
             segment.titled_by_line = is_titled;
         }
     }
@@ -108,7 +115,8 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
             if let Some((work, status)) = builder.first_segment(&name).zip(status(action)) {
                 work.set_result(status, seconds(took));
             }
-        } else if let Some([verb, test]) = groups!(text, r"^=== (RUN|CONT|NAME|PAUSE|ATTR) +(\S+)") {
+        } else if is_match!(text, r"^=== (?:RUN|CONT|NAME|PAUSE|ATTR) +\S") {
+            let [_, verb, test] = first_words(text);
             if verb == "RUN" {
                 builder.forget(test);
             }
@@ -116,7 +124,9 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
                 switch(builder, 0, "", test, line, true)
             }
             builder.hide(line);
-        } else if let Some([word, test, took]) = groups!(text, r"^--- (PASS|FAIL|SKIP): (\S+) \(([\d.]+) ?s") {
+        } else if is_match!(text, r"^--- (?:PASS|FAIL|SKIP): \S+ \([\d.]+ ?s") {
+            let [_, word, test, took] = first_words(text);
+            let (word, took) = (word.trim_end_matches(':'), took[1..].split('s').next().unwrap_or_default());
             // Without -v, a second result is the only sign of a second run.
             if builder.first_segment(test).is_some_and(|test| test.status.is_some()) {
                 builder.forget(test);

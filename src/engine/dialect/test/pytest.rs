@@ -40,12 +40,38 @@ fn test_name(id: &str) -> String {
     id.split_once(".py::").map_or(id, |(_, name)| name).replace("::", ".")
 }
 
+/// The title in a line such as `=== title ===`.
+fn centred(text: &str, sign: char) -> Option<&str> {
+    text.strip_prefix(sign)?.strip_suffix(sign)?.trim_matches(sign).strip_prefix(' ')?.strip_suffix(' ')
+}
+
+/// The test that a line of verbose output starts with, and whether its result follows. Its parameters may have spaces.
+fn test_id(text: &str) -> Option<(&str, bool)> {
+    let name_start = text.split_ascii_whitespace().next()?.find(".py::")? + ".py::".len();
+    let name_end = text[name_start..].find([' ', '\t', '[']).map_or(text.len(), |length| name_start + length);
+    let parameters = text[name_end..].strip_prefix('[').and_then(|rest| rest.find(']'));
+    let (id, rest) = text.split_at(parameters.map_or(name_end, |length| name_end + length + 2));
+    Some((id, is_match!(rest, r"^ (?:PASSED|FAILED|ERROR|SKIPPED|XFAIL|RERUN)\b")))
+}
+
+/// The name and the result of a test that needs no report, from its line in verbose output.
+fn result_line(text: &str) -> Option<(&str, &str)> {
+    if text.starts_with("[gw") {
+        return groups!(text, r"^\[gw\d+\] \[ *\d+%\] (PASSED|SKIPPED|XFAIL|RERUN) (.*)")
+            .map(|[word, name]| (name, word));
+    }
+    let word = find!(text, r" (?:PASSED|SKIPPED|XFAIL|RERUN)\b")?;
+    let name = &text[..word.start];
+    name.split(' ').next()?.contains("::").then(|| (name, &text[word.start + 1..word.end]))
+}
+
 /// Maps each test in verbose output to the lines between whose times it ran, or to `None` if several have its name.
 ///
 /// pytest prints a test's name when it starts and ends the line when it has finished. Buildkite gives a line the time of
 /// its first character, and other systems that of its last.
 fn running_lines(markers: &[MarkerLine], is_timed_at_start: bool) -> HashMap<String, Option<(LineNo, LineNo)>> {
-    let is_edge = |marker: &&MarkerLine| is_match!(&marker.text, r"^\S+\.py::\S|^=+ .* =+$");
+    let is_edge =
+        |marker: &&MarkerLine| is_match!(&marker.text, r"^\S+\.py::\S") || centred(marker.text, '=').is_some();
     let edges: Vec<&MarkerLine> = markers.iter().filter(is_edge).collect();
     let (mut running_lines, mut is_running) = (HashMap::default(), true);
     for pair in edges.windows(2) {
@@ -54,18 +80,10 @@ fn running_lines(markers: &[MarkerLine], is_timed_at_start: bool) -> HashMap<Str
         if !is_running {
             continue;
         }
-        let Some([id, result]) = groups!(
-            &pair[0].text,
-            r"^(\S+\.py::[^\s\[]+(?:\[.*?\])?)(?: (PASSED|FAILED|ERROR|SKIPPED|XFAIL|RERUN)\b)?"
-        ) else {
-            continue;
-        };
+        let Some((id, has_result)) = test_id(pair[0].text) else { continue };
         let (line, next) = (pair[0].line, pair[1].line);
-        let lines = if is_timed_at_start {
-            (line, next)
-        } else {
-            (line.max(2) - 1, if result.is_empty() { next - 1 } else { line })
-        };
+        let lines =
+            if is_timed_at_start { (line, next) } else { (line.max(2) - 1, if has_result { line } else { next - 1 }) };
         running_lines.entry(test_name(id)).and_modify(|known| *known = None).or_insert(Some(lines));
     }
     running_lines
@@ -78,7 +96,7 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     let timed_by = |name: &str| running_lines.get(&test_name(name)).copied().flatten();
     for &MarkerLine { line, text } in markers {
         let (text, base) = (text.trim(), usize::from(builder.innermost(Task).is_some()));
-        if let Some([title]) = groups!(text, r"^=+ (.*) =+$") {
+        if let Some(title) = centred(text, '=') {
             if title == "test session starts" {
                 builder.open_at(0, Task, "pytest", line);
                 has_details = false;
@@ -95,7 +113,7 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
                     .is_report = true;
             }
             part = title;
-        } else if let Some([name]) = groups!(text, r"^_+ (.*?[^_ ].*?) _+$")
+        } else if let Some(name) = centred(text, '_').filter(|name| !name.trim_matches(['_', ' ']).is_empty())
             && builder.depth() > base
         {
             let has_passed = part.ends_with("PASSES");
@@ -107,7 +125,7 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
                 test.exemption = (part == "XFAILURES").then_some(Exemption::Ignored);
                 has_details |= !has_passed && part != "XFAILURES";
             }
-        } else if let Some([title]) = groups!(text, r"^-+ (.*) -+$")
+        } else if let Some(title) = centred(text, '-')
             && builder.innermost(Test).is_some()
         {
             if title.starts_with("Captured ") {
@@ -121,18 +139,17 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
             && builder.depth() > 0
         {
             builder.add(Test, name, line, line).keep_first_line().set_result(Status::Failed, None);
-        } else if let Some([name, word, other_word, other_name]) = groups!(
-            text,
-            r"^(?:(\S+::.*?) (PASSED|SKIPPED|XFAIL|RERUN)\b|\[gw\d+\] \[ *\d+%\] (PASSED|SKIPPED|XFAIL|RERUN) (.*))"
-        ) && builder.depth() == 1
+        } else if builder.depth() == 1
+            && let Some((name, word)) = result_line(text)
         {
-            let word = [word, other_word].concat();
             let status = [("PASSED", Status::Passed), ("RERUN", Status::Failed)]
                 .into_iter()
                 .find(|known| known.0 == word)
                 .map_or(Status::Skipped, |known| known.1);
-            let test = builder.add(Test, &[name, other_name].concat(), line, line).set_result(status, None);
-            (test.exemption, test.timed_by_lines) = ((word == "RERUN").then_some(Exemption::Retried), timed_by(name));
+            let test = builder.add(Test, name, line, line).set_result(status, None);
+            test.exemption = (word == "RERUN").then_some(Exemption::Retried);
+            // The times around a parallel worker's line are those of other tests.
+            test.timed_by_lines = if text.starts_with("[gw") { None } else { timed_by(name) };
         }
     }
 }

@@ -29,17 +29,22 @@ pub const DIALECT: Dialect = Dialect {
     ],
 };
 
+/// The time, the mark of failure and the class's name in a line with a class's counts. The last two may be empty.
+fn class_result(text: &str) -> Option<(&str, &str, &str)> {
+    let (_, time) = text.strip_prefix("Tests run: ")?.rsplit_once("Time elapsed: ")?;
+    let (result, class) = time.split_once("- in ").unwrap_or((time, ""));
+    groups!(result, r"^([\d.]+) \w+( <<< \w+!)?").map(|[took, failure]| (took, failure, class))
+}
+
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     if !markers.iter().any(|marker| marker.text.contains("Time elapsed: ")) {
         return;
     }
     for &MarkerLine { line, text } in markers {
-        if let Some([class]) = groups!(text, r"^Running ([\w.$]+)$") {
+        if let Some(class) = text.strip_prefix("Running ").filter(|class| is_match!(class, r"^[\w.$]+$")) {
             builder.forget(class);
             builder.switch(0, Task, class, class, line);
-        } else if let Some([took, failure, class]) =
-            groups!(text, r"^Tests run: .*Time elapsed: ([\d.]+) \w+( <<< \w+!)?(?: -+ in (.+))?")
-        {
+        } else if let Some((took, failure, class)) = class_result(text) {
             let class = Some(class.to_owned())
                 .filter(|class| !class.is_empty())
                 .or(builder.at(0).map(|open| open.name.clone()))

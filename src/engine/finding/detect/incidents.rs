@@ -11,6 +11,7 @@ use crate::{
         weights::{Feature, incident::*},
     },
     lexicon,
+    pattern::slots,
     run::run_of,
 };
 
@@ -96,17 +97,25 @@ fn is_crash(incident: &Incident) -> bool {
         || incident.groups.iter().any(|(_, group)| group.kind == TroubleKind::Crash)
 }
 
-/// Whether all records of a group say the same. A large group is judged by its first records and its last.
+/// Whether all records of a group are known to say the same.
 fn is_identical(context: &FindingContext, group: &ErrorGroup) -> bool {
     let (index, id) = (context.index, context.errors.id_of(context.index, group.first));
-    let records = index
-        .records(group.first..=group.last)
-        .take(MAX_COMPARED_LINES)
-        .filter(|&line| context.errors.id_of(index, line) == id);
-    let offset = group.cause() - group.first;
-    let text = |line: LineNo| context.log.text((line + offset).min(index.columns.record_end(line)));
-    let first = text(group.first);
-    [group.last].into_iter().chain(records.take(MAX_COMPARED_RECORDS)).all(|line| text(line) == first)
+    let (columns, offset) = (&index.columns, group.cause() - group.first);
+    let is_member = |&line: &LineNo| context.errors.id_of(index, line) == id;
+    let have_one_constant_shape = || {
+        let shape = columns.shape(group.cause());
+        let causes = columns.metas(group.cause()..=columns.len().min(group.last + offset)).flatten();
+        let alike = (group.first..).zip(causes).filter(|(_, cause)| cause.shape() == shape).map(|(line, _)| line);
+        shape.is_some_and(|shape| index.shapes.get(shape).has_constant_text())
+            && alike.filter(is_member).count() == group.count as usize
+    };
+    let read_the_same = || {
+        let text = |line: LineNo| context.log.text((line + offset).min(columns.record_end(line)));
+        let (first, members) = (text(group.first), index.records(group.first..=group.last).filter(is_member));
+        [group.last].into_iter().chain(members).all(|line| text(line) == first)
+    };
+    let are_cheap_to_read = slots::stride(index, group.count, group.first, group.last) == 1;
+    have_one_constant_shape() || (are_cheap_to_read && read_the_same())
 }
 
 fn end(context: &FindingContext, incident: &Incident) -> IncidentEnd {

@@ -3,7 +3,12 @@
 use logpleat_model::{LineNo, SortOn};
 
 use super::{SlotColumn, read_columns};
-use crate::{index::LineReader, lexicon, pattern::Patterns, source::ReadError};
+use crate::{
+    index::{Index, LineReader},
+    lexicon,
+    pattern::Patterns,
+    source::ReadError,
+};
 
 const MAX_CHANGE_STEPS: usize = 6;
 const MAX_CHANGES: usize = 2;
@@ -11,6 +16,8 @@ const MAX_CHANGE_BYTES: usize = 24;
 /// Other values are outliers if the commonest value has at least this many times as many lines as they have together.
 const OUTLIER_RATIO: usize = 9;
 const MAX_OUTLIER_LINES: usize = 2;
+/// A pattern is read no further if none of its slots could have an outlier after this many lines.
+const PROBED_LINES: usize = 8;
 
 impl SlotColumn {
     /// Whether the slot holds times, measurements or long ids. Those always differ, so a change in them means nothing.
@@ -37,6 +44,11 @@ impl SlotColumn {
         Some(if self.label.starts_with('$') { steps } else { format!("{}: {steps}", self.label) })
     }
 
+    /// Whether more values could leave the slot with only a few that differ from the commonest.
+    fn may_have_outliers(&self) -> bool {
+        !self.is_noise() && self.values.len() - self.counts()[0].1 as usize <= MAX_OUTLIER_LINES
+    }
+
     fn outlier_lines(&self) -> Vec<LineNo> {
         let counts = self.counts();
         let outliers: Vec<LineNo> =
@@ -47,17 +59,16 @@ impl SlotColumn {
     }
 }
 
-/// Reads the slots of each pattern in `lines`, from every `stride`th line of the pattern and its last. Noisy slots are
-/// left out.
-fn sample_columns(
-    reader: &mut LineReader,
+/// Returns every `stride`th line of each pattern in `lines`, and its last.
+fn sample_patterns(
+    index: &Index,
     patterns: &Patterns,
     lines: impl Iterator<Item = LineNo>,
     stride: usize,
-) -> Result<Vec<SlotColumn>, ReadError> {
+) -> Vec<Vec<LineNo>> {
     let mut members = Vec::<(u32, usize, Vec<LineNo>)>::new();
     for line in lines {
-        let Some(pattern) = patterns.of_line(reader.index, line) else { continue };
+        let Some(pattern) = patterns.of_line(index, line) else { continue };
         let at = members.iter().position(|member| member.0 == pattern).unwrap_or_else(|| {
             members.push((pattern, 0, Vec::new()));
             members.len() - 1
@@ -67,11 +78,14 @@ fn sample_columns(
         sample.push(line);
         *count += 1;
     }
-    let mut all = Vec::new();
-    for (.., sample) in members {
-        all.extend(read_columns(reader, patterns, &sample, false)?.into_iter().filter(|column| !column.is_noise()));
-    }
-    Ok(all)
+    members.into_iter().map(|(.., sample)| sample).collect()
+}
+
+/// Reads the slots of one pattern's lines, apart from the noisy ones.
+fn quiet_columns(reader: &mut LineReader, patterns: &Patterns, lines: &[LineNo]) -> Result<Vec<SlotColumn>, ReadError> {
+    let mut columns = read_columns(reader, patterns, lines, false)?;
+    columns.retain(|column| !column.is_noise());
+    Ok(columns)
 }
 
 /// Describes how the values change over `lines`, of which there are `count`. About `max_samples` of them are read.
@@ -82,11 +96,10 @@ pub fn changes(
     count: u32,
     max_samples: u32,
 ) -> Result<Vec<String>, ReadError> {
-    let mut changes: Vec<String> =
-        sample_columns(reader, patterns, lines, count.div_ceil(max_samples).max(1) as usize)?
-            .iter()
-            .filter_map(SlotColumn::change)
-            .collect();
+    let mut changes = Vec::new();
+    for sample in sample_patterns(reader.index, patterns, lines, count.div_ceil(max_samples).max(1) as usize) {
+        changes.extend(quiet_columns(reader, patterns, &sample)?.iter().filter_map(SlotColumn::change));
+    }
     // Changes of state come before counters.
     changes.sort_on(|change| change.contains('…'));
     changes.dedup();
@@ -100,9 +113,14 @@ pub fn outlier_lines(
     patterns: &Patterns,
     lines: impl Iterator<Item = LineNo>,
 ) -> Result<Vec<LineNo>, ReadError> {
-    Ok(sample_columns(reader, patterns, lines, 1)?
-        .iter()
-        .flat_map(SlotColumn::outlier_lines)
-        .take(2 * MAX_OUTLIER_LINES)
-        .collect())
+    let mut outliers = Vec::new();
+    for lines in sample_patterns(reader.index, patterns, lines, 1) {
+        if lines.len() > OUTLIER_RATIO
+            && read_columns(reader, patterns, &lines[..PROBED_LINES], false)?.iter().any(SlotColumn::may_have_outliers)
+        {
+            outliers.extend(quiet_columns(reader, patterns, &lines)?.iter().flat_map(SlotColumn::outlier_lines));
+        }
+    }
+    outliers.truncate(2 * MAX_OUTLIER_LINES);
+    Ok(outliers)
 }

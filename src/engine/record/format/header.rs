@@ -95,8 +95,10 @@ fn part(text: &str) -> Option<HeaderPart<'_>> {
         })?;
         return Some(HeaderPart { text: text[1..end].trim_ascii(), is_bracketed: true, rest: &text[end + 1..] });
     }
-    let end =
-        head.iter().position(|byte| b" \t|".contains(byte)).or((head.len() == text.len()).then_some(head.len()))?;
+    let end = head
+        .iter()
+        .position(|byte| matches!(byte, b' ' | b'\t' | b'|'))
+        .or((head.len() == text.len()).then_some(head.len()))?;
     let word = text[..end].trim_end_matches([':', ',']);
     Some(HeaderPart { text: word, is_bracketed: false, rest: &text[word.len()..] })
 }
@@ -104,17 +106,14 @@ fn part(text: &str) -> Option<HeaderPart<'_>> {
 /// Parses a level name in capitals or in brackets. In lower case it also needs a time before it and a delimiter after.
 fn level_at(text: &str, is_bracketed: bool, is_timed: bool) -> Option<(Level, &str)> {
     let (name, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_alphabetic).count());
+    let level = level::from_name(name)?;
     let is_delimited = [": ", "\t", "  ", " - ", " |", "|", " [", " :"].iter().any(|mark| rest.starts_with(mark));
     let is_capitals = name.bytes().all(|byte| byte.is_ascii_uppercase())
         && rest.bytes().next().is_none_or(|next| b" \t|:/[,".contains(&next));
     // Programs also print these in capitals as ordinary words.
     let is_capitals =
         is_capitals && (is_timed || is_delimited || !["ALERT", "FINE", "NOTICE", "PANIC"].contains(&name));
-    if is_capitals || (is_bracketed && rest.is_empty()) || (is_timed && is_delimited) {
-        Some((level::from_name(name)?, rest))
-    } else {
-        None
-    }
+    (is_capitals || (is_bracketed && rest.is_empty()) || (is_timed && is_delimited)).then_some((level, rest))
 }
 
 /// Reads header parts until the record has a time and a level. Returns the text after the last of the two, if any.

@@ -93,11 +93,18 @@ fn word_before_number(text: &str) -> Option<(&str, &str)> {
     let length = text.bytes().take(24).position(|byte| byte.is_ascii() && !byte.is_ascii_alphabetic())?;
     let (word, rest) = text.split_at(length);
     let number = rest.trim_start_matches(['.', ',', ' ', '-', '/']);
-    number.trim_start_matches("de ").starts_with(|first: char| first.is_ascii_digit()).then_some((word, rest))
+    number
+        .strip_prefix("de ")
+        .unwrap_or(number)
+        .starts_with(|first: char| first.is_ascii_digit())
+        .then_some((word, rest))
 }
 
 /// The month that `text` starts with, from 1, and the text after it.
 pub fn month(text: &str) -> Option<(u32, &str)> {
+    if starts_with_other_word(text) || text.bytes().next()? < b'A' {
+        return None;
+    }
     english(text, &MONTHS).or_else(|| {
         let (word, rest) = word_before_number(text).filter(|(word, _)| word.len() >= 3)?;
         Some(((*MONTH_ABBREVIATIONS.get(word.to_lowercase().as_str())?)?, rest))
@@ -106,11 +113,13 @@ pub fn month(text: &str) -> Option<(u32, &str)> {
 
 /// The text after the English weekday that `text` starts with.
 pub fn after_weekday(text: &str) -> Option<&str> {
+    text.bytes().next().filter(u8::is_ascii_alphabetic)?;
     english(text, &WEEKDAYS).map(|(_, rest)| rest.trim_start_matches([',', '.', ' ']))
 }
 
 /// The text after the abbreviated weekday of another language that `text` starts with.
 pub fn after_translated_weekday(text: &str) -> Option<&str> {
+    text.bytes().next().filter(u8::is_ascii_alphabetic)?;
     let (word, rest) = text.split_at(text.bytes().take(5).position(|byte| b"., ".contains(&byte))?);
     let mut lower = [0; 4];
     lower.iter_mut().zip(word.bytes()).for_each(|(to, from)| *to = from.to_ascii_lowercase());

@@ -350,11 +350,9 @@ fn numeric_date(text: &str, dates: DateOptions) -> Option<(Day, OrderUse, &str)>
 /// `Mar 4`, `March 4th, 2024`, `4 Mar 2024`, `04/Mar/2024`, `2024-Mar-04`
 fn date_with_month_name(text: &str) -> Option<(Day, &str)> {
     fn skip(text: &str) -> &str {
-        ["st", "nd", "rd", "th"]
-            .iter()
-            .fold(text, |text, ordinal| text.strip_prefix(ordinal).unwrap_or(text))
-            .trim_start_matches([' ', '-', '/', ',', '.'])
-            .trim_start_matches("de ")
+        let has_ordinal = matches!(text.as_bytes().first_chunk(), Some(b"st" | b"nd" | b"rd" | b"th"));
+        let text = text[if has_ordinal { 2 } else { 0 }..].trim_start_matches([' ', '-', '/', ',', '.']);
+        text.strip_prefix("de ").unwrap_or(text)
     }
     let (month, day, rest) = match digits(text) {
         Some((year, 4, rest)) => {

@@ -48,6 +48,7 @@ pub struct WrapperSet(u16);
 impl WrapperSet {
     const OTHERS: [&str; 3] = ["Buildkite times", "JSON envelopes", "table"];
     pub(super) const TIMESTAMP: Self = Self(1 << 2);
+    const GH_RUN: Self = Self(1 << 7);
     const BUILDKITE: Self = Self(1 << WRAPPERS.len());
 
     pub(super) fn envelope(format: FormatId) -> Self {
@@ -56,6 +57,10 @@ impl WrapperSet {
 
     pub fn has_buildkite(self) -> bool {
         self.0 & Self::BUILDKITE.0 != 0
+    }
+
+    pub fn has_gh_run(self) -> bool {
+        self.0 & Self::GH_RUN.0 != 0
     }
 
     pub fn union(self, other: Self) -> Self {

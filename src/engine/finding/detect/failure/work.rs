@@ -1,11 +1,15 @@
 //! Which steps, tests and tasks of the outline failed.
 
+use foldhash::HashMap;
 use logpleat_model::{LineNo, Section, SectionKind, SortOn};
 
 use crate::finding::{
     FindingContext,
     weights::failure::{BRIEF_LINES, MAX_EXAMINED, MAX_STEPS},
 };
+
+/// A task's output names a failed test within this many lines, if at all.
+const HEAD_LINES: usize = 10;
 
 pub struct FailedWork<'a> {
     /// The innermost failed steps, in order, and then the step that was stopped.
@@ -63,11 +67,14 @@ fn merge_reports<'a>(context: &FindingContext, leaves: &[&'a Section]) -> Vec<Fa
     let is_brief = |section: &Section| section.lines() <= BRIEF_LINES;
     let (brief, full): (Vec<&Section>, Vec<&Section>) = leaves.iter().partition(|leaf| is_brief(leaf));
     let mut tests: Vec<FailedTest> = Vec::new();
+    // Each section's first lines are read once, however many announcements are looked for in them.
+    let mut heads: HashMap<LineNo, Vec<String>> = HashMap::default();
     for section in full.into_iter().chain(brief) {
         let is_same_test = |known: &&mut FailedTest| {
             let other = known.fullest;
-            let is_mentioned =
-                || (other.start..=other.end).take(10).any(|line| context.log.text(line).contains(&section.title));
+            let read_head = || (other.start..=other.end).take(HEAD_LINES).map(|line| context.log.text(line)).collect();
+            let mut is_mentioned =
+                || heads.entry(other.start).or_insert_with(read_head).iter().any(|text| text.contains(&section.title));
             let is_announcement = is_brief(section)
                 && !is_brief(other)
                 && (section.title.replace("::", ".").ends_with(&other.title)
