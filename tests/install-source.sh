@@ -19,7 +19,8 @@ check() {
 cargo package --quiet --no-verify --allow-dirty -p logpleat-model -p logpleat-engine -p logpleat
 cd "$scratch"
 
-cargo install --quiet --debug --locked --root from-git --git "file://$checkout"
+cargo install --quiet --debug --locked --root from-git --git "file://$checkout" \
+  --config profile.dev.package.logpleat-engine.opt-level=0
 check from-git "from a Git URL"
 
 for package in logpleat-model logpleat-engine logpleat; do
