@@ -171,10 +171,10 @@ pub fn same_day(one: Millis, other: Millis) -> bool {
     civil(one).date() == civil(other).date()
 }
 
-/// Formats a range of times: `18:38:59 to 19:07:02`, with dates when they differ.
+/// Formats a range of times: `18:38:59 to 19:07:02`, with dates when they differ, and years if it is longer than one.
 pub fn time_range(from: Millis, to: Millis) -> String {
     let write = |time: Millis| match to - from {
-        _ if !same_day(from, to) => format!("{} {}", date(time, false), clock(time)),
+        _ if !same_day(from, to) => format!("{} {}", date(time, to - from > 366 * DAY), clock(time)),
         1..2000 => clock(time) + &fraction(time),
         _ => clock(time),
     };
@@ -229,5 +229,6 @@ mod tests {
         assert_eq!(time_range(noon, noon + 42), "12:00:00.000 to 12:00:00.042");
         assert_eq!(time_range(noon, noon * 3), "day 1 12:00:00 to day 2 12:00:00");
         assert_eq!(time_range(noon * 731, noon * 733), "1 Jan 12:00:00 to 2 Jan 12:00:00");
+        assert_eq!(time_range(noon * 731, noon * 1465), "1 Jan 1971 12:00:00 to 3 Jan 1972 12:00:00");
     }
 }

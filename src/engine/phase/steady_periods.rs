@@ -8,6 +8,7 @@ use crate::{
     index::Index,
     lexicon,
     pattern::{PatternId, Patterns},
+    record::Record,
     run::{Run, run_of},
 };
 
@@ -38,12 +39,19 @@ pub fn steady_periods(index: &Index, patterns: &Patterns, folds: &[Fold], runs: 
         let shape = index.shapes.get(pattern.shape);
         let mut messages = index.records(period.start..=period.end).take(50).map(|line| index.example(line));
         let is_failure = is_failure(&period);
+        let is_request = || {
+            let has_request = |record: &Record| !record.request_fields().is_empty();
+            !shape.is_overflow
+                && shape.may_be_request()
+                && index.reader().with_record(shape.first, has_request) == Ok(true)
+        };
         let what = match pattern.level {
             _ if is_failure && messages.any(lexicon::mentions_retry) => "Retry loop",
             Some(Level::Error | Level::Fatal) => "Repeated error",
             Some(Level::Warn) => "Repeated warning",
             _ if is_failure => "Repeated failure",
-            _ if shape.may_be_request() => return Some(Phase::new("Serving requests", period.start, period.end)),
+            // A line seldom shows whether the program made a request or answered it.
+            _ if is_request() => return Some(Phase::new("HTTP requests", period.start, period.end)),
             // Routine work is worth naming only beside trouble, because its fold already shows it.
             _ if has_failure => "Repeated message",
             _ => return None,

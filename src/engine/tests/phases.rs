@@ -54,6 +54,19 @@ fn steady_periods_are_phases_in_a_log_that_names_none() {
 }
 
 #[test]
+fn a_period_is_named_after_requests_only_if_its_lines_are_requests() {
+    let titles = |message: &str| -> Vec<String> {
+        let start = ["Lighting", "Reading recipes", "Weighing flour"];
+        let log = lines(0..3, |n| line(n, "info", start[n as usize], ""))
+            + &lines(3..90, |n| line(n, "info", &message.replace('#', &n.to_string()), ""))
+            + &line(90, "info", "Wiping the shelves", "");
+        summary(log).sections.into_iter().map(|section| section.title).collect()
+    };
+    assert_eq!(titles("GET /trays/# 200"), ["HTTP requests"]);
+    assert_eq!(titles("DELETE FROM trays WHERE id = #"), [""; 0]);
+}
+
+#[test]
 fn a_short_phase_keeps_a_readable_width_beside_a_long_one() {
     let log = order(0, "a", "Mixing") + &order(1, "a", "Proving") + &order(64_800, "a", "Proving");
     let timeline = read(log).overview().timeline.unwrap();
