@@ -39,6 +39,50 @@ fn captured_builds_have_no_problem_if_they_passed_and_cite_their_cause_if_not() 
 }
 
 #[test]
+fn a_build_has_the_same_verdict_and_cause_behind_any_prefix() {
+    // The first evidence of the first problem, and each section that has a status.
+    let outcome = |log: String| {
+        let summary = Log::read(Box::new(log.into_bytes())).unwrap().summary();
+        let problem = summary.findings.first().filter(|first| first.severity == Severity::Problem);
+        let sections = summary.sections.iter().filter(|section| section.status.is_some());
+        let sections: Vec<_> = sections.map(|section| (section.title.clone(), section.start, section.status)).collect();
+        (problem.map(|problem| problem.evidence[0]), sections)
+    };
+    let prefixes = [
+        "10:00:00  ",
+        "[2024-03-01 10:00:00] ",
+        "Mar 01 10:00:00 ",
+        "2024-03-01 10:00:00.000001 | ",
+        "2024-03-01T10:00:00Z ",
+        "2024-03-01T10:00:00.000000001Z stdout F ",
+        "10:00:00 web.1  | ",
+        "[10:00:00] :\t [Step 1/1] ",
+        "build\t01-Mar-2024 10:00:00\t",
+        "@shop/web:build: ",
+        "[api] ",
+        "Step #1 - \"bake\": ",
+    ];
+    let names = [
+        "cargo-test-assertion",
+        "cargo-test-pass",
+        "make-check-pass",
+        "make-compile-error",
+        "maven-compile-error",
+        "mocha-timeout",
+        "pytest-fixture-error",
+        "unittest-key-error",
+    ];
+    for name in names {
+        let log = fs::read_to_string(format!("tests/builds/{name}.log")).unwrap();
+        let expected = outcome(log.clone());
+        for prefix in prefixes {
+            let prefixed = log.lines().map(|line| format!("{prefix}{line}\n")).collect();
+            assert_eq!(outcome(prefixed), expected, "{name} after {prefix:?}");
+        }
+    }
+}
+
+#[test]
 fn each_example_in_the_docs_gives_the_sentence_under_it() {
     let page = fs::read_to_string("docs/findings.md").unwrap();
     let examples: Vec<&str> = page.split("](examples/").skip(1).collect();

@@ -184,6 +184,14 @@ impl Index {
         self.columns.end() == self.text.source.size()
     }
 
+    /// Whether the log is a command's plain output, with a time put before each line.
+    pub fn is_stamped_output(&self) -> bool {
+        let (formats, wrappers) = (self.stats.formats.map(u64::from), self.stats.wrappers);
+        (self.profile.parser.stamps.is_some() || wrappers.has_only_collectors_times())
+            && !wrappers.has_syslog()
+            && formats[FormatId::TEXT.index()] * 3 >= formats.iter().sum::<u64>() * 2
+    }
+
     /// Whether enough records have a time to tell when the others were written.
     pub fn has_frequent_times(&self) -> bool {
         let total = self.columns.total();

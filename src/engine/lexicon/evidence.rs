@@ -3,7 +3,8 @@
 //! The names of the [`EvidenceKind`] variants are part of the feature names in the line model's `weights.tsv`.
 
 use super::{
-    RunOutcome, Verdict, VerdictScope, crash_kind, may_explain_failure, states_problem, verdict::counts_failures,
+    RunOutcome, Verdict, VerdictScope, crash_kind, failure::is_harmless_value, may_explain_failure, mentions_failure,
+    states_problem, verdict::counts_failures,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -90,11 +91,14 @@ impl EvidenceKind {
         } else if is_match!(
             bare,
             r#"(?:^|[ "'\t(:])(?:[Ff]atal|FATAL|[Ee]rror|ERROR)(?: \w+\d+)?:(?:\s|$)|^(?:E:|\*\* \(\w)|make\S*: \*\*\* "#
-        ) {
+        ) && !lower
+            .split_once("error")
+            .is_some_and(|(_, after)| is_harmless_value(after) && !mentions_failure(text))
+        {
             Self::Error
         } else if is_assertion(&lower) {
             Self::Assertion
-        } else if is_match!(bare, r"^\S*[\w)]\.\w{1,6}(?:: ?\d+(?::\d+)?| ?\(\d+(?:, ?\d+)?\)) ?:? +\S.*\w") {
+        } else if is_match!(bare, r"^\S*[\w)]\.[A-Za-z]\w{0,5}(?:: ?\d+(?::\d+)?| ?\(\d+(?:, ?\d+)?\)) ?:? +\S.*\w") {
             Self::Located
         } else if states_problem(text) {
             Self::Complaint
@@ -119,6 +123,13 @@ impl EvidenceKind {
     pub fn is_trouble(self) -> bool {
         self.is_error() || matches!(self, Self::FailedTest | Self::Tally | Self::Complaint | Self::Located | Self::Diff)
     }
+}
+
+/// Whether a line that starts with a file and a line number reports a problem there. Loggers write their call site in
+/// the same way, but with no column.
+pub fn is_located_problem(text: &str) -> bool {
+    let is_note = is_match!(text, r"^\s*\S+ (?:note|info|hint|remark):");
+    !is_note && (is_match!(text, r"^\s*\S+(?::\d+:\d+|\(\d+, ?\d+\))") || states_problem(text))
 }
 
 /// Whether a line with no level, whose kind is `kind`, would have been logged as an error.
@@ -251,6 +262,11 @@ mod tests {
             ("Failures:", Heading),
             ("warning: 2 trays failed a soft check", Warning),
             ("recipes.txt:9: unknown word pinch", Located),
+            ("10.0.0.1:8080 asked for rye", Plain),
+            ("round 3 test error: 0.12, loss: 0.4", Plain),
+            ("Error: none", Plain),
+            ("Error: 1.5 is no whole number", Error),
+            ("error: none of the ovens is lit", Error),
             ("make: *** No rule to make target 'rye.c'.  Stop.", Error),
             ("sh: 1: knead: not found", Complaint),
             ("@@ -1,3 +1,4 @@", Diff),

@@ -67,7 +67,8 @@ pub fn mentions_failure(text: &str) -> bool {
             || (after.starts_with([':', '=', '"']) && is_among(word(at + 1), "0 false nil null none"))
             || (after.starts_with('=')
                 && !after[1..].starts_with(|first: char| first.is_alphanumeric() || first == '"'))
-            || after.starts_with("=\"\"");
+            || after.starts_with("=\"\"")
+            || (is_among(word(at), "error") && is_harmless_value(after));
         let is_mention =
             before.ends_with(['"', '\'', '`', '-']) && (after.starts_with(['"', '\'', '`']) || before.ends_with('-'));
         let is_phrase = matches!(
@@ -76,6 +77,14 @@ pub fn mentions_failure(text: &str) -> bool {
         );
         (is_failure(word(at)) || is_phrase || is_among(word(at), "refused denied")) && !is_denied && !is_mention
     })
+}
+
+/// Whether the text after the word "error" gives it as empty or as a measurement, as in `error: none` and `error: 0.12`.
+pub(super) fn is_harmless_value(after: &str) -> bool {
+    is_match!(
+        after,
+        r"(?i)^ ?[:=] *(?:none|null|<?nil>?|false|0|-?\d*\.\d+(?:e[-+]?\d+)?%?)(?:\s*$|[,;)]| +[-|] | +[\w ]{1,20}[:=] ?[-\d])"
+    )
 }
 
 /// Whether a text says that something is wrong, in the wider vocabulary of build tools.

@@ -87,7 +87,8 @@ pub fn is_interrupt(text: &str) -> bool {
     is_match!(
         text,
         r"(?x)^(?:KeyboardInterrupt|Interrupt|SignalException:\ SIG(?:TERM|INT))\W*$
-        | (?:terminated|killed|stopped)\ (?:by|with)\ (?:SIG(?:TERM|INT)|signal\ (?:2|15))\b | exited\ with\ (?:code|status)\ (?:130|143)\b"
+        | (?:terminated|killed|stopped)\ (?:by|with)\ (?:SIG(?:TERM|INT)|signal\ (?:2|15))\b | exited\ with\ (?:code|status)\ (?:130|143)\b
+        | exit\ code\ 130\b"
     )
 }
 

@@ -13,7 +13,7 @@ mod lists;
 mod verdict;
 
 pub use english::*;
-pub use evidence::{EvidenceKind, calls_itself_error, is_diagnostic};
+pub use evidence::{EvidenceKind, calls_itself_error, is_diagnostic, is_located_problem};
 pub use failure::*;
 pub use frames::is_library_frame;
 pub use lifecycle::*;

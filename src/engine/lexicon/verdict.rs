@@ -71,7 +71,7 @@ fn command_outcome(lower: &str) -> Option<RunOutcome> {
     let exit_code = groups!(
         lower,
         r#"(?x)(?:\bexit[\ _]?(?:code|status|value) | \bexited(?:\ with)?(?:\ (?:an?\ |non-zero\ )*(?:exit\ |error\ )?(?:code|status))?
-        | non-zero\ (?:exit\ )?code | failed\ with\ (?:error\ )?(?:code|status)) (?:\ was|\ is|\ of)? [\ :=('"]+ (-?\d+)\b"#
+        | return\ code\ of\ \[.*\] | non-zero\ (?:exit\ )?code | failed\ with\ (?:error\ )?(?:code|status)) (?:\ was|\ is|\ of)? [\ :=('"]+ (-?\d+)\b"#
     );
     if let Some([code]) = exit_code {
         return Some(if code == "0" { RunOutcome::Passed } else { RunOutcome::Failed });

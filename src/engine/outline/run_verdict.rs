@@ -37,7 +37,8 @@ struct TailLine {
 impl TailLine {
     fn is_error(&self) -> bool {
         self.kind.is_error()
-            || matches!(self.kind, EvidenceKind::FailedTest | EvidenceKind::Located)
+            || self.kind == EvidenceKind::FailedTest
+            || (self.kind == EvidenceKind::Located && lexicon::is_located_problem(&self.text))
             || (self.kind == EvidenceKind::Complaint && lexicon::is_tool_complaint(&self.text))
     }
 }
@@ -137,6 +138,8 @@ fn last_verdict(tail: &[TailLine], has_failed_work: bool) -> Option<(RunOutcome,
     for line in tail {
         match line.verdict {
             Some(Verdict { outcome: RunOutcome::Passed, .. }) if error_follows => return None,
+            // A program that was told to stop has not failed.
+            Some(_) if lexicon::is_interrupt(&line.text) => {}
             // One suite that passed says nothing of the others.
             Some(Verdict { outcome: RunOutcome::Passed, scope: VerdictScope::Tally }) => {
                 passed_count_line = passed_count_line.or(Some(line.line))
@@ -159,7 +162,7 @@ fn last_verdict(tail: &[TailLine], has_failed_work: bool) -> Option<(RunOutcome,
 /// Whether a logger wrote much of the log, with a time on each line.
 fn is_program_log(index: &Index) -> bool {
     let lines = index.columns.len();
-    index.stats.headed_lines.min(index.stats.clock.timed_lines) > lines / 5
+    !index.is_stamped_output() && index.stats.headed_lines.min(index.stats.clock.timed_lines) > lines / 5
 }
 
 /// Whether a compiler reported an error, or the output ends with one.

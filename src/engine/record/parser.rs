@@ -8,9 +8,10 @@ use super::{
     format::{self, FormatId},
     infer::{HeaderLayout, columns::ColumnEnd},
     keys::{ChosenKeys, KeyRole},
+    level,
     table::Table,
     time::DateOptions,
-    wrapper,
+    wrapper::{self, stamp::LineStamps, task::TaskPrefixes},
 };
 use crate::text::escapes;
 
@@ -23,6 +24,8 @@ pub(super) const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}']
 pub struct RecordParser {
     /// The prefix that a mail or a ticket put before the lines, such as `> `.
     pub quote: String,
+    /// The times were put before the lines of a command's output, and are no logger's headers.
+    pub stamps: Option<LineStamps>,
     pub dates: DateOptions,
     pub(super) keys: ChosenKeys,
     pub(super) custom: Option<CustomLayout>,
@@ -36,6 +39,7 @@ pub struct RecordParser {
     pub(super) has_no_break_spaces: bool,
     /// The log is from Docker Compose, so any name before a bar is a service.
     pub(super) has_services: bool,
+    pub(super) task_prefixes: TaskPrefixes,
     /// The log's records are JSON objects printed over several lines.
     pub(super) has_spread_json: bool,
     /// No line has a time in its header, so a line such as `Started at TIME` gives one.
@@ -103,6 +107,10 @@ impl RecordParser {
         }
         let (mut text, mut context) =
             (self.unquote(text), ParseContext { parser: self, after_time: false, in_envelope: false });
+        if let Some((time, inside)) = self.stamps.and_then(|stamps| stamps.peel(text, self.dates)) {
+            (outer.time, outer.wrappers, text) = (Some(time), outer.wrappers.union(WrapperSet::TIMESTAMP), inside);
+            context.after_time = true;
+        }
         for layer in 1..=MAX_LAYERS {
             let start = LineStart::of(text);
             let is_custom = self.custom.as_ref().is_some_and(|custom| custom.matches(text));
@@ -162,6 +170,13 @@ fn has_header<'a>(text: &'a str, context: &ParseContext<'a>) -> bool {
         format::read(text, start, &mut record, context);
         record.has_header()
     }
+}
+
+/// Whether the text has a time in its header, or is a service's line.
+pub(super) fn is_logged_line<'a>(text: &'a str, context: &ParseContext<'a>) -> bool {
+    let mut record = Record::default();
+    format::read(text, LineStart::of(text), &mut record, context);
+    record.time.is_some() || wrapper::service(text).is_some_and(|(name, _)| level::from_name(name).is_none())
 }
 
 fn open_envelope<'a>(envelope: &Record<'a>, line: &'a LineBuffer) -> Option<&'a str> {

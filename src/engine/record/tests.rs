@@ -77,5 +77,4 @@ fn format_id_constants_match_the_list() {
     ]
     .map(FormatId::name);
     assert_eq!(names, ["table", "JSON", "CI annotation", "JUnit XML", "inferred layout", "dmesg", "log lines", "text"]);
-    assert_eq!(WrapperSet::TIMESTAMP.names().collect::<Vec<_>>(), ["timestamps"]);
 }

@@ -21,6 +21,32 @@ fn failed_step(output: &str) -> String {
 }
 
 #[test]
+fn plain_output_has_an_error_only_if_a_line_states_one() {
+    check(
+        &[
+            "oven.go:12: lighting\noven.go:14: listening on :80\n",
+            "lighting\n10.0.0.1:5000 - asked for rye\n",
+            "lighting\noven.c:3:9: note: built with gas\n",
+            "round 1 error: 0.5\nround 2 error: 0.2\n",
+            "serving\n^C\nProcess finished with exit code 130\n",
+            "lighting\noven.py:3:1: E302 two blank lines go here\n",
+            "lighting\nrecipes.txt:9: cannot weigh a pinch\n",
+            "simple\t01-Mar-2024 10:00:00\tFailing task since return code of [bake] was 2 while expected 0\n",
+        ],
+        expect![[r#"
+            nothing
+            nothing
+            nothing
+            nothing
+            nothing
+            2: The output has an error: “oven.py:3:1: E302 two blank lines go here”.
+            2: The output has an error: “recipes.txt:9: cannot weigh a pinch”.
+            1: The run failed.
+        "#]],
+    );
+}
+
+#[test]
 fn the_last_verdict_decides_whether_a_run_failed() {
     let failed_test = "--- FAIL: TestRye (0.00s)\n    rye_test.go:9: got 3, want 4\nFAIL\tshop\t1s\n";
     check(

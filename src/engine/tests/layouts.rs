@@ -116,3 +116,44 @@ fn a_bad_override_is_refused_with_advice() {
         assert!(error.contains(advice), "{error}");
     }
 }
+
+#[test]
+fn the_prefixes_of_tasks_that_take_turns_become_a_field() {
+    let log = "Running 2 tasks\nweb:bake: mixing\nweb:bake: \napi:bake: mixing\napi:bake: warning: sticky\n\
+               web:bake: proving\nweb:bake:   for 2 h\napi:bake: proving\napi:bake:\n";
+    check_records(&read(log), expect![[r#"
+        1:  |  | Running 2 tasks |
+        2:  |  | mixing | task=web:bake
+        4:  |  | mixing | task=api:bake
+        5:  |  | warning: sticky | task=api:bake
+        6:  |  | proving | task=web:bake
+        7:  |  |   for 2 h | task=web:bake
+        8:  |  | proving | task=api:bake
+    "#]]);
+}
+
+#[test]
+fn a_word_that_starts_many_messages_is_no_task() {
+    let logs = [
+        "Progress:   5%\nProgress:  50%\nProgress:  90%\nProgress: 100%\n".to_owned(),
+        "Name: rye\nNotes:\nName: spelt\nNotes: dark\n".repeat(4),
+        "[Pipeline] sh\n".to_owned() + &"[rye] mixing\n[rye]   slowly\n".repeat(3),
+    ];
+    for log in logs {
+        assert!(read(&log).lines().all(|line| line.unwrap().fields.is_empty()), "{log}");
+    }
+}
+
+#[test]
+fn a_time_is_a_stamp_only_before_a_blank_line_an_indented_one_or_a_second_header() {
+    let is_stamped = |last: &str| {
+        let log = format!("10:00:00 mixing\n10:00:01 proving\n10:00:02 baking\n{last}\n");
+        read(log).index.profile.parser.stamps.is_some()
+    };
+    let stamped = ["10:00:03 ", "10:00:03   slowly", r#"10:00:03 {"time":"2024-03-01T10:00:03Z","msg":"hot"}"#];
+    assert_eq!(stamped.map(is_stamped), [true; 3]);
+    assert_eq!(
+        ["10:00:03 cooling", "  slowly", "10:00:03  WARN hot", "10:00:03 warn | hot"].map(is_stamped),
+        [false; 4]
+    );
+}

@@ -14,7 +14,7 @@ pub const DIALECT: Dialect = Dialect {
              [INFO] <<< source:1:jar < generate @ oven <<<\n[INFO] --- taste:1.0:check (default) @ oven ---\n\
              [ERROR] sour\n[INFO] BUILD FAILURE\n\
              [ERROR] Failed to execute goal shop:taste-maven-plugin:1.0:check (default) on project oven: sour\n\
-             [ERROR] Re-run\nafter",
+             [ERROR] Re-run",
         "1-7 Oven 1.0 (failed); >3-5 compiler:3.1:compile (default) @ oven (passed); >6-7 taste:1.0:check \
              (default) @ oven (failed); 9-10 Build failure (failed)",
     )],
@@ -42,10 +42,8 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
             {
                 goal.fail(goal.end);
             }
-            let end = (line..builder.last)
-                .take(200)
-                .find(|&line| !builder.lines.text(line + 1).starts_with("[ERROR]"))
-                .unwrap_or(line);
+            let below = (line + 1..=builder.last).take(200);
+            let end = below.take_while(|&line| builder.lines.text(line).starts_with("[ERROR]")).last().unwrap_or(line);
             builder.add(Group, "Build failure", line, end).keep_first_line().fail(line);
         } else if !text.starts_with('-') {
             builder.close_to(0, line - 1);

@@ -16,12 +16,14 @@ use super::{
     level_scale,
     parser::{NO_BREAK_SPACES, ParseContext},
     table::Table,
-    wrapper,
+    wrapper::{self, stamp::LineStamps, task::TaskPrefixes},
 };
 
 const MAX_LINES: usize = 600;
 /// Headers are learnt from more lines, because a log may mix several layouts.
 const MAX_HEADER_LINES: usize = 2000;
+/// Task prefixes are learnt from runs of this many neighbouring lines.
+const RUN_LINES: usize = 20;
 const MAX_JOIN_TRIES: usize = 40;
 const MAX_JOIN_BYTES: usize = 64 << 10;
 
@@ -39,11 +41,13 @@ impl RecordParser {
         self.has_no_break_spaces =
             lines.iter().any(|line| !line.plain().is_ascii() && line.plain().contains(NO_BREAK_SPACES));
         self.learn_quote(&spread);
+        self.learn_stamps(&spread);
         let first: Vec<&str> = lines.iter().take(MAX_LINES).map(|line| self.unquote(line.plain())).collect();
         let all = lines.iter().map(|line| self.unquote(line.plain()));
         self.tables = Table::find(&first, all, &self.context());
         self.has_services = spread.iter().filter(|line| wrapper::service(self.parse(line).body).is_some()).count() * 2
             > spread.len().max(3);
+        self.learn_task_prefixes(lines);
         self.learn_spread_json(lines);
         if self.level_scale.is_none() {
             self.level_scale = level_scale::infer(spread.iter().map(|line| self.parse(line)));
@@ -100,6 +104,19 @@ impl RecordParser {
         if !is_quoted_text && timed(self) <= as_written * 2 {
             self.quote.clear();
         }
+    }
+
+    fn learn_stamps(&mut self, lines: &[&LineBuffer]) {
+        let lines: Vec<_> = lines.iter().map(|line| (self.unquote(line.plain()), self.parse(line))).collect();
+        let stamps = LineStamps::learn(&lines, &self.context()).filter(|_| self.custom.is_none());
+        drop(lines);
+        self.stamps = stamps;
+    }
+
+    fn learn_task_prefixes(&mut self, lines: &[LineBuffer]) {
+        let runs = lines.chunks(RUN_LINES).step_by(lines.len() / MAX_HEADER_LINES + 1).flatten();
+        let prefixes = TaskPrefixes::learn(&runs.map(|line| self.parse(line)).collect::<Vec<_>>(), &self.context());
+        self.task_prefixes = prefixes;
     }
 
     /// Many outputs print a JSON document, so it takes a good share of the lines for such objects to be the log.

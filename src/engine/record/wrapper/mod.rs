@@ -1,13 +1,16 @@
 //! Wrappers are the prefixes that runtimes, system logs and CI systems put before a program's own lines. They nest in
 //! any order. Each file exports a [`Wrapper`], and [`peel`] removes the outermost one from a line.
 
+mod build_server;
 mod buildkit;
 pub mod buildkite;
 mod cri;
 mod gh_run;
 pub mod merged;
 mod prefix;
+pub mod stamp;
 mod syslog;
+pub mod task;
 mod timestamp;
 
 use std::sync::LazyLock;
@@ -17,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use super::{FormatId, LineStart, Record, line_start::ByLineStart, parser::ParseContext};
 
 /// All wrappers, in the order in which they are tried on each layer of a line.
-pub(super) static WRAPPERS: [Wrapper; 8] = [
+pub(super) static WRAPPERS: [Wrapper; 11] = [
     cri::WRAPPER,
     syslog::WRAPPER,
     timestamp::WRAPPER,
@@ -26,6 +29,9 @@ pub(super) static WRAPPERS: [Wrapper; 8] = [
     buildkit::WRAPPER,
     merged::WRAPPER,
     gh_run::WRAPPER,
+    build_server::TEAMCITY,
+    build_server::BAMBOO,
+    task::WRAPPER,
 ];
 
 static BY_LINE_START: LazyLock<ByLineStart> =
@@ -47,8 +53,11 @@ pub struct WrapperSet(u16);
 
 impl WrapperSet {
     const OTHERS: [&str; 3] = ["Buildkite times", "JSON envelopes", "table"];
+    const CRI: Self = Self(1);
+    const SYSLOG: Self = Self(1 << 1);
     pub(super) const TIMESTAMP: Self = Self(1 << 2);
     const GH_RUN: Self = Self(1 << 7);
+    const BUILD_SERVERS: Self = Self(0b11 << 8);
     const BUILDKITE: Self = Self(1 << WRAPPERS.len());
 
     pub(super) fn envelope(format: FormatId) -> Self {
@@ -56,11 +65,25 @@ impl WrapperSet {
     }
 
     pub fn has_buildkite(self) -> bool {
-        self.0 & Self::BUILDKITE.0 != 0
+        self.intersects(Self::BUILDKITE)
+    }
+
+    /// Whether a container runtime or a build server gave the lines their times, and the program did not.
+    pub fn has_only_collectors_times(self) -> bool {
+        let collectors = Self::CRI.union(Self::envelope(FormatId::JSON)).union(Self::BUILD_SERVERS);
+        self.intersects(collectors) && !self.intersects(Self::TIMESTAMP)
+    }
+
+    pub fn has_syslog(self) -> bool {
+        self.intersects(Self::SYSLOG)
     }
 
     pub fn has_gh_run(self) -> bool {
-        self.0 & Self::GH_RUN.0 != 0
+        self.intersects(Self::GH_RUN)
+    }
+
+    fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
     }
 
     pub fn union(self, other: Self) -> Self {
@@ -91,3 +114,11 @@ pub(super) fn peel<'a>(
 }
 
 pub(super) use prefix::service;
+
+#[test]
+fn wrapper_set_constants_match_the_list() {
+    let sets =
+        [WrapperSet::CRI, WrapperSet::SYSLOG, WrapperSet::TIMESTAMP, WrapperSet::GH_RUN, WrapperSet::BUILD_SERVERS];
+    let names = sets.map(|set| set.names().collect::<Vec<_>>().join(", "));
+    assert_eq!(names, ["CRI", "syslog", "timestamps", gh_run::WRAPPER.name, "TeamCity columns, Bamboo columns"]);
+}

@@ -88,7 +88,8 @@ impl FailedRun<'_, '_> {
             _ => Feature::ErrorWithoutVerdict,
         };
         let probability = if was_stopped { 1.0 } else { self.best_passage_probability(&ranked) };
-        let is_tool_output = !self.verdict.is_stated && !self.context.has_clock && self.context.runs.len() == 1;
+        let has_own_times = self.context.has_clock && !self.context.index.is_stamped_output();
+        let is_tool_output = !self.verdict.is_stated && !has_own_times && self.context.runs.len() == 1;
         let candidate = Candidate::new(facts, feature, evidence).with(Feature::ToolOutput, is_tool_output);
         Some(candidate.with(Feature::CauseProbability, probability).problem_if(true))
     }
