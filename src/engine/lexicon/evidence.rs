@@ -208,14 +208,15 @@ fn is_place(text: &str) -> bool {
     )
 }
 
-/// Whether a line, without its indentation, is an error of a compiler, a linker or a linter.
+/// Whether a line, without its indentation, is an error of a compiler, a linker, a linter or a memory checker.
 pub fn is_diagnostic(text: &str) -> bool {
     is_match!(
         text,
-        r"(?x)^\S.*(?::\d+|\(\d+(?:,\ ?\d+)?\))\ ?[:-]\ ?(?:fatal\ |parse\ |syntax\ )?(?:error|Error|ERROR|LaTeX\ Error)\b | ^error(?:\[\w+\]|\ [A-Z]+\d+):
+        r"(?x)^\S.*(?::\d+|\(\d+(?:,\ ?\d+)?\))\ ?[:-]\ ?(?:fatal\ |parse\ |runtime\ |syntax\ )?(?:error|Error|ERROR|LaTeX\ Error)\b | ^error(?:\[\w+\]|\ [A-Z]+\d+):
         | ^e:\  | ^\d+:\d+\s+error\s | ^!\ (?:LaTeX\ Error|Package\ \S+\ Error|Undefined\ |Missing\ |Font\ |Fatal\ |I\ can't|Extra\ |Misplaced\ |File\ ended)
         | ^CMake\ Error | undefined\ reference\ to | ^\S+\.\w+:\[\d+,\d+\]\  | ^ERROR\ in\ \S | \ :\ error\ [A-Z]+\d+
-        | multiple\ definition\ of | ^\S+\.tex:\d+:\ [A-Z] | nothing\ provides\ | have\ unmet\ dependencies"
+        | multiple\ definition\ of | ^\S+\.tex:\d+:\ [A-Z] | nothing\ provides\ | have\ unmet\ dependencies
+        | ^(?:==\d+==\ ?)?(?:ERROR|WARNING):\ \w+Sanitizer: | ^==\d+==\ (?:Invalid\ (?:read|write|free)|.*\ uninitialised\ value)"
     )
 }
 
@@ -265,6 +266,11 @@ mod tests {
             ("10.0.0.1:8080 asked for rye", Plain),
             ("round 3 test error: 0.12, loss: 0.4", Plain),
             ("Error: none", Plain),
+            ("==71==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x18", Diagnostic),
+            ("WARNING: ThreadSanitizer: data race (pid=71)", Diagnostic),
+            ("==71== Invalid write of size 4", Diagnostic),
+            ("==71== Conditional jump or move depends on uninitialised value(s)", Diagnostic),
+            ("oven.c:3:5: runtime error: signed integer overflow", Diagnostic),
             ("Error: 1.5 is no whole number", Error),
             ("error: none of the ovens is lit", Error),
             ("make: *** No rule to make target 'rye.c'.  Stop.", Error),

@@ -110,7 +110,7 @@ pub fn may_explain_failure(text: &str) -> bool {
     may_mention_failure(text)
         || is_match!(
             text,
-            r"(?i)expect|assert|cannot|could ?n|unable|denied|refused|not found|no such|undefined|timed out|abort|killed|fault|missing|invalid|unmet|nothing provides|multiple def|\.tex:|not ok|ERR!|[✗✘✕✖×●]|^\s*\d+\) |^! |^E "
+            r"(?i)expect|assert|cannot|could ?n|unable|denied|refused|not found|no such|undefined|timed out|abort|killed|fault|missing|invalid|unmet|nothing provides|multiple def|sanitizer|uninitialised|\.tex:|not ok|ERR!|[✗✘✕✖×●]|^\s*\d+\) |^! |^E "
         )
 }
 

@@ -121,7 +121,9 @@ fn a_bad_override_is_refused_with_advice() {
 fn the_prefixes_of_tasks_that_take_turns_become_a_field() {
     let log = "Running 2 tasks\nweb:bake: mixing\nweb:bake: \napi:bake: mixing\napi:bake: warning: sticky\n\
                web:bake: proving\nweb:bake:   for 2 h\napi:bake: proving\napi:bake:\n";
-    check_records(&read(log), expect![[r#"
+    check_records(
+        &read(log),
+        expect![[r#"
         1:  |  | Running 2 tasks |
         2:  |  | mixing | task=web:bake
         4:  |  | mixing | task=api:bake
@@ -129,7 +131,8 @@ fn the_prefixes_of_tasks_that_take_turns_become_a_field() {
         6:  |  | proving | task=web:bake
         7:  |  |   for 2 h | task=web:bake
         8:  |  | proving | task=api:bake
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod e2e;
 pub mod header;
 pub mod json;
 pub mod junit;
+mod jvm;
 mod klog;
 mod logcat;
 mod logfmt;
@@ -30,8 +31,8 @@ use super::{
 
 /// All formats, in the order in which they are tried. Plain text comes last and accepts any line.
 ///
-/// The constants of [`FormatId`] are positions in this list, counted from its ends. Insert a new format before `dmesg`.
-pub(super) static FORMATS: [Format; 22] = [
+/// The constants of [`FormatId`] are positions in this list, counted from its ends. Insert a new format before `infer`.
+pub(super) static FORMATS: [Format; 23] = [
     custom::FORMAT,
     table::FORMAT,
     json::FORMAT,
@@ -50,6 +51,7 @@ pub(super) static FORMATS: [Format; 22] = [
     postgres::FORMAT,
     redis::FORMAT,
     php::FORMAT,
+    jvm::FORMAT,
     infer::FORMAT,
     dmesg::FORMAT,
     header::FORMAT,
