@@ -39,6 +39,12 @@ fn captured_builds_have_no_problem_if_they_passed_and_cite_their_cause_if_not() 
 }
 
 #[test]
+fn no_notice_repeats_a_failed_test_or_quotes_the_code_under_a_warning() {
+    let findings = findings("tests/builds/pytest-assertion.log");
+    assert_eq!(findings.iter().map(|finding| finding.evidence[0]).collect::<Vec<_>>(), [37, 47]);
+}
+
+#[test]
 fn a_build_has_the_same_verdict_and_cause_behind_any_prefix() {
     // The first evidence of the first problem, and each section that has a status.
     let outcome = |log: String| {

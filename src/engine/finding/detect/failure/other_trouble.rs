@@ -28,7 +28,8 @@ impl FailedRun<'_, '_> {
         let all = self.ranked(
             self.output
                 .positions(1, last)
-                .filter(|&at| !self.is_in_test(self.line(at).line) && !self.line(at).has_passed()),
+                .filter(|&at| !self.is_in_test(self.line(at).line) && !self.line(at).has_passed())
+                .filter(|&at| !self.is_under_warning(at)),
         );
         let is_in_step = |line: &OutputLine| self.output.steps.iter().any(|step| step.contains(&line.line));
         let is_likely = |line: &OutputLine| {
@@ -40,7 +41,9 @@ impl FailedRun<'_, '_> {
             let is_new = !cited.contains(&line.line)
                 && !signatures.contains(&signature(line))
                 && !self.follows_cited_diagnostic(best, &cited);
-            let names_test = || self.work.tests.iter().any(|test| line.text.contains(&test.named.title));
+            // A runner's summary may join a class and its test in another way than its report does.
+            let text = line.text.replace("::", ".");
+            let names_test = || self.work.tests.iter().any(|test| text.contains(&test.named.title.replace("::", ".")));
             let is_clear = line.kind.is_error()
                 || line.kind == EvidenceKind::FailedTest
                 || line.probability >= MIN_VAGUE_PROBABILITY;
@@ -66,6 +69,16 @@ impl FailedRun<'_, '_> {
             }
         }
         candidates
+    }
+
+    /// Whether the line at `at` is indented under a warning, as the code that a warning quotes is.
+    fn is_under_warning(&self, at: usize) -> bool {
+        let indentation = |line: &OutputLine| line.text.len() - line.text.trim_start().len();
+        at.checked_sub(1).map(|above| self.line(above)).is_some_and(|above| {
+            above.kind == EvidenceKind::Warning
+                && above.line + 1 == self.line(at).line
+                && indentation(above) < indentation(self.line(at))
+        })
     }
 
     /// Whether the line at `at` is one more error of a compiler's run, which a finding cites already.
