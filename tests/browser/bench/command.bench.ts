@@ -24,7 +24,7 @@ test("the command links joined 20", () => {
 test("a breakdown of json 500", () => {
   const [path, query] = [log("json", 500), "| count, p95(took) by caller"];
   const sql = "select jget(log_raw_text, '/caller'), count(*), percentile(cast(jget(log_raw_text, '/took') as real), 95) from all_logs group by 1";
-  const inPage = async (tab: Tab) => (await tab.open(path)).analysed + (await tab.time(SEARCH, query, ".breakdown tbody", /station/));
+  const inPage = async (tab: Tab) => (await tab.open(path)).analysed + (await tab.time(SEARCH, query, ".breakdown tbody", /\.go:/));
   return report(test.info().title, async () => ({
     "page ms": await Tab.with("Chromium", inPage),
     "command ms": timeCommand(COMMAND, ["stats", query], path),
