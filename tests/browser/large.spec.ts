@@ -179,11 +179,10 @@ test("closing a large log ends its worker, and with it all that was unpacked", a
 test("twenty opens in a row do not grow the worker's memory", async ({ viewer, page }) => {
   const memory = () => page.workers()[0].evaluate<number>("ready.then(() => engine.memory.buffer.byteLength)");
   const open = (round: number) => viewer.open(`round ${round}\n${"tick\n".repeat(100_000)}`);
-  for (let round = 0; round < 5; round++) await open(round);
-  const before = await memory();
-  for (let round = 5; round < 20; round++) await open(round);
-  // The columns of each log take 1.2 MB.
-  expect(await memory()).toBeLessThan(before + 4_000_000);
+  const sizes = new Set<number>();
+  for (let round = 0; round < 20; round++) sizes.add(await open(round).then(memory));
+  // Work in the background takes memory once, at no fixed time. A leak of a log's columns would take 1.2 MB at each open.
+  expect(sizes.size).toBeLessThanOrEqual(5);
 });
 
 for (const way of ["dropped", "chosen"]) {
