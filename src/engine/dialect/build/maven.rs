@@ -8,16 +8,19 @@ pub const DIALECT: Dialect = Dialect {
     prefixes: &["---", "Reactor Summary", "BUILD ", "Failed to execute goal ", "Scanning for projects"],
     candidate_test: None,
     build_sections,
-    samples: &[(
-        "[INFO] -------< shop:oven >-------\n[INFO] Building Oven 1.0    [1/2]\n\
+    samples: &[
+        (
+            "[INFO] -------< shop:oven >-------\n[INFO] Building Oven 1.0    [1/2]\n\
              [INFO] --- compiler:3.1:compile (default) @ oven ---\n[INFO] fine\n\
              [INFO] <<< source:1:jar < generate @ oven <<<\n[INFO] --- taste:1.0:check (default) @ oven ---\n\
              [ERROR] sour\n[INFO] BUILD FAILURE\n\
              [ERROR] Failed to execute goal shop:taste-maven-plugin:1.0:check (default) on project oven: sour\n\
              [ERROR] Re-run",
-        "1-7 Oven 1.0 (failed); >3-5 compiler:3.1:compile (default) @ oven (passed); >6-7 taste:1.0:check \
+            "1-7 Oven 1.0 (failed); >3-5 compiler:3.1:compile (default) @ oven (passed); >6-7 taste:1.0:check \
              (default) @ oven (failed); 9-10 Build failure (failed)",
-    )],
+        ),
+        ("[ERROR] Failed to execute goal on project oven: sour\n[ERROR] Re-run\nafter", "1-2 Build failure (failed)"),
+    ],
 };
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
