@@ -42,6 +42,9 @@ pub struct Label {
     pub set: String,
     pub project: String,
     pub healthy: bool,
+    /// A sealed log is only ever scored, so this tool does not read it.
+    #[serde(default)]
+    sealed: bool,
     /// Inclusive ranges of the lines that say what went wrong.
     pub cause: Vec<(LineNo, LineNo)>,
 }
@@ -75,7 +78,7 @@ pub fn load(
     let mut cases = Vec::new();
     for folder in folders {
         let labels: Vec<Label> = serde_json::from_slice(&read(folder.join("labels.json"))?)?;
-        for label in labels.into_iter().filter(&is_wanted) {
+        for label in labels.into_iter().filter(|label| !label.sealed && is_wanted(label)) {
             let log = Log::read(Box::new(read(folder.join(&label.file))?))
                 .map_err(|error| format!("{}: {error}", label.file))?;
             let last = label.cause.iter().map(|range| range.1).max().unwrap_or(0);

@@ -4,6 +4,7 @@ mod dataset;
 mod explain;
 mod measures;
 mod train;
+mod words;
 
 use std::{error::Error, fs, path::PathBuf};
 
@@ -36,6 +37,8 @@ struct FitArguments {
 enum FitCommand {
     /// Fit the weights on all logs, and write them to a file
     Weights { file: PathBuf },
+    /// Write the words that the logs of several projects have to a file
+    Words { file: PathBuf },
     /// Measure by five-fold cross-validation, split by project
     Validate {
         /// List each miss
@@ -57,6 +60,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     match command {
         FitCommand::Weights { file } => fs::write(file, train::fit(&cases.iter().collect::<Vec<_>>(), target))?,
+        FitCommand::Words { file } => fs::write(file, words::common(&cases)?)?,
         FitCommand::Validate { verbose } => print!("{}", cross_validate(&cases, target, verbose)),
         FitCommand::Explain { .. } => cases.iter().for_each(|case| explain::print(case, target.built_in())),
     }

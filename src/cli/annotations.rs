@@ -40,6 +40,9 @@ pub fn run(arguments: &AnnotationsArgs, options: &ParseOptions, out: &mut impl W
     let [NamedLog { log, .. }] =
         arguments.masking.mask([NamedLog::read(&arguments.input.files, options, Purpose::Masked)?])?;
     let (findings, files) = (log.overview().findings, project_files(&arguments.root));
+    for warning in log.overview().warnings {
+        writeln!(out, "::warning title=logpleat::{}", escape(&warning))?;
+    }
     for finding in findings.iter().filter(|finding| finding.severity == Severity::Problem).take(FIRST_FINDINGS) {
         let root = arguments.root.canonicalize().unwrap_or_default();
         let place = source_place(finding, &files, &root)

@@ -63,13 +63,13 @@ impl ShareArgs {
 }
 
 pub fn export(
-    NamedLog { log, title, .. }: &NamedLog,
+    NamedLog { log, title, secrets, .. }: &NamedLog,
     form: ExportForm,
     masking: &MaskArgs,
     base: &str,
 ) -> Result<ShareOutput, ShareError> {
     let link = Link { reading: log.parse_options().clone(), ..Link::new(Origin::File(log.fingerprint.clone()), title) };
-    log.export_as(ExportRequest { link, form, masking: masking.masking(), base: base.to_owned() })
+    log.export_as(ExportRequest { link, form, masking: masking.masking(secrets), base: base.to_owned() })
 }
 
 /// Prints a link. If it does not fit, this falls back to a smaller scope, as the page does.
@@ -111,7 +111,7 @@ fn report_excerpt(named: &NamedLog, shared: ShareOutput) -> String {
 /// Says on standard error how many values were masked, but never which. Returns the output's text.
 pub fn report_masking(shared: ShareOutput) -> String {
     if shared.masked_values > 0 {
-        output::note(&format!("masked {}; detection is best effort", format::count(shared.masked_values, "value")));
+        output::note(&format!("masked {}", format::count(shared.masked_values, "value")));
     }
     shared.text
 }

@@ -78,14 +78,10 @@ pub fn run(
     let purpose = if arguments.json { arguments.masking.purpose() } else { Purpose::Masked };
     let (mut input, mut verdict) = (Input::open(&arguments.input.files, options, purpose)?, None);
     if let Content::Bundle(bundle) = &mut input.content {
-        let masker = (purpose == Purpose::Masked).then(|| LogMasker::new(&arguments.masking.masking())).transpose();
-        let (mut masker, mut scanned) = (masker.map_err(CliError::sharing(&input.name))?, Ok(()));
-        input::read_bundle(bundle, &input.name, &mut |log| {
-            if let (Some(masker), Ok(())) = (&mut masker, &scanned) {
-                scanned = masker.scan(log);
-            }
-        })?;
-        scanned.map_err(CliError::sharing(&input.name))?;
+        input::read_bundle(bundle, &input.name)?;
+        let masker =
+            (purpose == Purpose::Masked).then(|| LogMasker::new(&arguments.masking.masking(&bundle.secrets())));
+        let mut masker = masker.transpose().map_err(CliError::sharing(&input.name))?;
         // A comment's link holds one log, so it needs the merge.
         let has_several = input::logs_of(bundle).len() > 1 && arguments.base.is_none();
         verdict = has_several.then(|| Verdict::of(bundle, &input.title, masker.as_mut())).transpose()?;
@@ -96,7 +92,6 @@ pub fn run(
                 false => out.write_all(terminal::render(verdict.markdown()).as_bytes()),
             }?);
         }
-        input.content = Content::Log(input::merged_log(bundle, &input.name)?.into());
     }
     let named = input.into_log()?;
     *has_failed |= named.log.overview().findings.iter().any(|finding| fails(finding.severity));

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use logpleat_engine::{Bundle, LogMasker};
 use logpleat_model::{
-    BundleFinding, FindingKind, LineNo, Member, MemberState, Severity, SortOn, bundle_verdict,
+    BundleFinding, Finding, FindingKind, LineNo, Member, MemberState, Severity, SortOn, bundle_verdict,
     format::{self, code_span, fenced, printable},
 };
 use serde::Serialize;
@@ -64,7 +64,7 @@ enum FileKind {
 }
 
 impl Verdict {
-    /// The bundle must have been read. A `masker` must have scanned all of its logs.
+    /// The bundle must have been read. A `masker` must know its secrets.
     pub fn of(bundle: &Bundle, title: &str, mut masker: Option<&mut LogMasker>) -> Result<Self, CliError> {
         let (members, mut verdict) = (bundle.members(), Vec::new());
         let findings = bundle_verdict(members);
@@ -125,7 +125,7 @@ impl Verdict {
             .collect();
         let mut text = format!("{}: {}\n\n**What stands out**\n\n", code_span(&self.title), counts.join(" · "));
         if self.verdict.is_empty() {
-            text += "Nothing stands out.\n\n";
+            text += &format!("{}\n\n", format::nothing_stands_out(self.files.iter().any(|file| file.fault.is_some())));
         }
         for (number, finding) in (1..).zip(&self.verdict) {
             let place = |place: &Place| format!("{} line {}", code_span(&place.path), place.line);
@@ -178,11 +178,5 @@ fn masked_sentence(bundle: &Bundle, finding: &BundleFinding, masker: &mut LogMas
     let log =
         masker.mask(bundle.read_member(member).map_err(CliError::reading(path))?).map_err(CliError::sharing(path))?;
     let findings = log.overview().findings;
-    let same = findings.iter().find(|masked| masked.line() == line);
-    match same.or_else(|| findings.iter().find(|masked| masked.evidence.iter().any(|evidence| evidence.line == line))) {
-        Some(masked) => Ok(masked.sentence()),
-        None => {
-            Ok(log.lines().nth(line as usize - 1).and_then(Result::ok).map(|line| line.message).unwrap_or_default())
-        }
-    }
+    Ok(findings.iter().find(|masked| masked.line() == line).map(Finding::sentence).unwrap_or_default())
 }

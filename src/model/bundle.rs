@@ -161,6 +161,8 @@ pub enum BundleRequest {
 /// The changes to a bundle since the previous update.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct BundleUpdate {
+    /// The secrets that have been found since, for [`Masking::values`](crate::Masking::values).
+    pub secrets: Vec<String>,
     /// The new and changed members, in order of index. A new member has the next free index.
     pub changed: Vec<(u32, Member)>,
     /// How many members are still to be read or searched.

@@ -198,6 +198,11 @@ fn backticks(content: &str, min_length: usize) -> String {
     "`".repeat(min_length.max(longest + 1))
 }
 
+/// What is said of a log with no findings. `is_part` is true if some of it was not read.
+pub fn nothing_stands_out(is_part: bool) -> &'static str {
+    if is_part { "Nothing stands out in the part that was read." } else { "Nothing stands out." }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -11,6 +11,8 @@ use crate::{
 pub struct Overview {
     /// Whether this covers only the part that has been read so far. A partial overview has no findings.
     pub is_partial: bool,
+    /// Some of the file is missing, because it is damaged or reading it was cancelled.
+    pub is_truncated: bool,
     /// The findings, most important first.
     pub findings: Vec<Finding>,
     /// The outline, in reading order.

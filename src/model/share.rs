@@ -70,6 +70,8 @@ pub struct Masking {
     pub ip_addresses: bool,
     /// More things to mask. Each is text or a `/regex/`, as in a search.
     pub patterns: Vec<String>,
+    /// Values that are known to be secret from elsewhere, such as another file of the bundle.
+    pub values: Vec<String>,
     /// Values to leave unmasked.
     pub kept: BTreeSet<String>,
 }

@@ -30,7 +30,8 @@ pub struct BundleRole {
 impl BundleRole {
     pub fn new(files: Vec<BundleFile>) -> Self {
         let source = |file: BundleFile| (file.path, Box::new(BlobSource::new(file.blob)) as Box<dyn Source>);
-        let bundle = Bundle::new(files.into_iter().map(source).collect());
+        let mut bundle = Bundle::new(files.into_iter().map(source).collect());
+        bundle.collect_secrets();
         Self { bundle, parts: Array::new(), compose_requests: 0, last_update: 0.0 }
     }
 

@@ -45,3 +45,26 @@ fn other_commands_read_the_merge_by_time() {
     assert_eq!(files(&["--merge", &path("web/*.log")]), ["1.log", "2.log"]);
     assert_eq!(files(&[&path("web/2.log"), &path("db.log")]), ["db.log", "web/2.log"]);
 }
+
+#[test]
+fn a_secret_that_one_file_gives_away_is_masked_in_every_output() {
+    let files = folder(&[
+        ("app.yaml", "db:\n  password: rye4Life\n"),
+        ("a.log", &service(1, "login refused for rye4Life")),
+        ("b.log", &service(2, "disk is full")),
+    ]);
+    let (path, base) = (files.path().to_str().unwrap(), "https://logs.example/");
+    let outputs: [&[&str]; 6] = [
+        &["summary"],
+        &["summary", "--merge"],
+        &["summary", "--json", "--merge", "--mask-secrets"],
+        &["summary", "--base", base],
+        &["lines", "--mask-secrets"],
+        &["annotations"],
+    ];
+    for arguments in outputs {
+        let out = run(&[arguments, &[path]].concat(), b"").1;
+        assert!(out.contains("refused for MASKED-1") && !out.contains("rye4Life"), "{arguments:?}: {out}");
+    }
+    assert!(run(&["link", "--base", base, path], b"").1.contains("masked=1"));
+}

@@ -22,7 +22,7 @@ pub struct InputArgs {
     pub merge: bool,
 }
 
-/// How a log will be printed. This affects only the speed.
+/// How a log will be printed.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Raw,
@@ -38,15 +38,17 @@ pub struct Input {
 
 pub enum Content {
     Log(Box<Log>),
-    /// None of it has been read yet.
     Bundle(Box<Bundle>),
 }
 
 impl Content {
-    fn bundle(files: Vec<(String, FileSource)>, options: &ParseOptions) -> Self {
+    fn bundle(files: Vec<(String, FileSource)>, options: &ParseOptions, purpose: Purpose) -> Self {
         let mut bundle =
             Bundle::new(files.into_iter().map(|(path, source)| (path, Box::new(source) as Box<dyn Source>)).collect());
         bundle.set_parse_options(options.clone());
+        if purpose == Purpose::Masked {
+            bundle.collect_secrets();
+        }
         Self::Bundle(bundle.into())
     }
 }
@@ -70,7 +72,7 @@ impl Input {
                 options,
                 purpose,
             ),
-            _ => Ok(Self { name, title, content: Content::bundle(paths::open_all(&files)?, options) }),
+            _ => Ok(Self { name, title, content: Content::bundle(paths::open_all(&files)?, options, purpose) }),
         }
     }
 
@@ -83,7 +85,7 @@ impl Input {
     ) -> Result<Self, CliError> {
         let content = match read(&source, options, purpose) {
             Err(OpenError::NotText(kind)) if kind.is_bundle() => {
-                Content::bundle(vec![(title.clone(), source)], options)
+                Content::bundle(vec![(title.clone(), source)], options, purpose)
             }
             log => Content::Log(log.map_err(CliError::reading(&name))?.into()),
         };
@@ -92,15 +94,15 @@ impl Input {
 
     /// Returns the one log, or else the merge of all.
     pub fn into_log(self) -> Result<NamedLog, CliError> {
-        let log = match self.content {
-            Content::Log(log) => *log,
+        let (log, secrets) = match self.content {
+            Content::Log(log) => (*log, Vec::new()),
             Content::Bundle(mut bundle) => {
-                read_bundle(&mut bundle, &self.name, &mut |_| {})?;
-                merged_log(&mut bundle, &self.name)?
+                read_bundle(&mut bundle, &self.name)?;
+                (merged_log(&mut bundle, &self.name)?, bundle.secrets())
             }
         };
         log.overview().warnings.iter().for_each(|warning| output::note(warning));
-        Ok(NamedLog { log, name: self.name, title: self.title })
+        Ok(NamedLog { log, name: self.name, title: self.title, secrets })
     }
 }
 
@@ -108,6 +110,8 @@ pub struct NamedLog {
     pub log: Log,
     pub name: String,
     pub title: String,
+    /// What the other files of its bundle show to be secret.
+    pub secrets: Vec<String>,
 }
 
 impl NamedLog {
@@ -126,10 +130,12 @@ fn read(source: &FileSource, options: &ParseOptions, purpose: Purpose) -> Result
 }
 
 /// Reads every member, and reports those that could not be read in full. Fails if none is text.
-pub fn read_bundle(bundle: &mut Bundle, name: &str, on_log: &mut dyn FnMut(&Log)) -> Result<(), CliError> {
+pub fn read_bundle(bundle: &mut Bundle, name: &str) -> Result<(), CliError> {
+    if bundle.members().iter().all(|member| member.state != MemberState::Unread) {
+        return Ok(());
+    }
     let (mut bar, mut done) = (Progress::start(), 0);
-    bundle.read_all(&mut |log, left| {
-        on_log(log);
+    bundle.read_all(&mut |left| {
         done += 1;
         bar.show("Reading files", done, done + left as u64);
     });

@@ -87,7 +87,7 @@ fn open_logs(arguments: &OpenArgs, options: &ParseOptions) -> Result<(String, Se
     if arguments.merge {
         let Input { name, title, content } = Input::open(&arguments.files, options, input::Purpose::Raw)?;
         if let Content::Bundle(mut bundle) = content {
-            input::read_bundle(&mut bundle, &name, &mut |_| {})?;
+            input::read_bundle(&mut bundle, &name)?;
             return Ok((title.clone(), ServedLogs::Files(vec![(title, input::merge(&mut bundle, &name)?)])));
         }
     }

@@ -12,6 +12,7 @@ pub fn fill(overview: &mut Overview, index: &Index) {
     let counted = FormatId::all().map(|format| (format.name().to_owned(), index.stats.formats[format.index()]));
     overview.formats = counted.filter(|format| format.1 > 0).collect();
     overview.formats.sort_on(|format| std::cmp::Reverse(format.1));
+    overview.is_truncated = index.truncation_reason().is_some();
     overview.detected = detected(index);
     overview.other_date_order = index.profile.timing.other_order;
     overview.remarks.splice(0..0, remarks(index, overview));

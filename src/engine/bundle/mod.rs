@@ -26,6 +26,7 @@ use self::{
 use crate::{
     Log, OpenError, ReadError, Source,
     query::count_hits,
+    share::SecretScan,
     source::Slice,
     text::{content::NotText, shorten},
 };
@@ -55,6 +56,10 @@ pub struct Bundle {
     options: ParseOptions,
     assembler: Option<Result<LogAssembler, String>>,
     truncation_reason: Option<String>,
+    /// The secrets of the members that have been read, unless nothing of the bundle will be masked.
+    secret_scan: Option<SecretScan>,
+    /// How many of them [`Bundle::update`] has reported.
+    reported_secrets: u32,
 }
 
 /// The result of [`Bundle::step`].
@@ -146,16 +151,26 @@ impl Bundle {
         self.options = options;
     }
 
+    /// Makes the bundle look for the secrets of each member that it reads. Call it before the first step.
+    pub fn collect_secrets(&mut self) {
+        self.secret_scan = Some(SecretScan::default());
+    }
+
+    /// Returns the values that must be masked in every member, because one of them shows that they are secret.
+    pub fn secrets(&self) -> Vec<String> {
+        self.secret_scan.iter().flat_map(|scan| scan.searched_values(0)).collect()
+    }
+
     /// Returns all members that are known so far.
     pub fn members(&self) -> &[Member] {
         &self.members
     }
 
-    /// Lists and reads all members in one call. `on_log` gets each analysed log, and how many members are left.
-    pub fn read_all(&mut self, on_log: &mut dyn FnMut(&Log, usize)) {
+    /// Lists and reads all members in one call. After each log, `on_log` gets how many members are left.
+    pub fn read_all(&mut self, on_log: &mut dyn FnMut(usize)) {
         while !matches!(self.step(), BundleOutput::Idle) {
-            if let Some((_, log)) = self.current_log.as_ref().filter(|(_, log)| log.analysis().is_some()) {
-                on_log(log, self.queue.len());
+            if self.current_log.as_ref().is_some_and(|(_, log)| log.analysis().is_some()) {
+                on_log(self.queue.len());
             }
         }
     }
@@ -174,7 +189,10 @@ impl Bundle {
 
     /// Returns the changes since the previous call.
     pub fn update(&mut self) -> BundleUpdate {
+        let known = self.secret_scan.as_ref().map_or(0, |scan| scan.known.ids().end);
+        let reported = std::mem::replace(&mut self.reported_secrets, known);
         BundleUpdate {
+            secrets: self.secret_scan.iter().flat_map(|scan| scan.searched_values(reported)).collect(),
             changed: std::mem::take(&mut self.changed)
                 .into_iter()
                 .map(|at| (at, self.members[at as usize].clone()))
@@ -278,6 +296,9 @@ impl Bundle {
             self.changed.insert(at as u32);
         }
         if let Some(analysis) = log.analysis() {
+            if let Some(scan) = &mut self.secret_scan {
+                scan.scan_log(&log.index, &Default::default())?;
+            }
             let summary = summary::of(&self.members[at].path, &log.index, analysis);
             self.set_state(at, MemberState::Log(summary));
         }

@@ -141,6 +141,32 @@ pub enum Facts {
 }
 
 impl Facts {
+    /// All of the log's text that the facts hold.
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Failure(facts) => Vec::from_iter(facts.work.as_mut().map(|work| &mut work.title)),
+            Self::Stuck { state, .. } | Self::FailedState(state) => {
+                state.object.iter_mut().chain([&mut state.phase]).collect()
+            }
+            Self::Replaced { new, old_title, .. } => vec![&mut new.title, old_title],
+            Self::Changed(change) => vec![&mut change.path, &mut change.before, &mut change.after],
+            Self::Twice { step: RepeatedStep::StateChange { object, from, to, .. }, .. } => vec![object, from, to],
+            Self::Flaky { first_test: text, .. }
+            | Self::Stopped { old: SteadyMessage { title: text, .. }, .. }
+            | Self::Unfinished { label: text, .. }
+            | Self::Slow { label: text, .. }
+            | Self::Flood { title: text, .. } => vec![text],
+            Self::OtherTrouble(_)
+            | Self::Crash { .. }
+            | Self::Restarts { .. }
+            | Self::Twice { .. }
+            | Self::Http(_)
+            | Self::Incident(_)
+            | Self::Silence { .. }
+            | Self::New { .. } => Vec::new(),
+        }
+    }
+
     pub fn kind(&self) -> FindingKind {
         match self {
             Self::Failure(_) | Self::FailedState(_) => FindingKind::Failure,

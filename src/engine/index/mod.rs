@@ -184,6 +184,12 @@ impl Index {
         self.columns.end() == self.text.source.size()
     }
 
+    /// Why the log lacks a part of its file. For an excerpt, that is what its sender's log lacked.
+    pub fn truncation_reason(&self) -> Option<String> {
+        let of_sender = self.digest.as_ref().map(|digest| digest.warnings.join(" ")).filter(|text| !text.is_empty());
+        self.text.source.truncation_reason().or(of_sender)
+    }
+
     /// Whether the log is a command's plain output, with a time put before each line.
     pub fn is_stamped_output(&self) -> bool {
         let (formats, wrappers) = (self.stats.formats.map(u64::from), self.stats.wrappers);

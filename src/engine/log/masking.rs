@@ -7,7 +7,7 @@ use crate::share::{MaskedLog, Masker, SecretScan, ShareError};
 
 /// Masks several logs alike. A value that is recognised in one is masked in all, under one placeholder.
 ///
-/// Pass every log to [`LogMasker::scan`] before masking any.
+/// Pass every log to [`LogMasker::scan`] before masking any. A single log needs no such call.
 pub struct LogMasker {
     masker: Masker,
     secret_scan: SecretScan,
@@ -16,22 +16,22 @@ pub struct LogMasker {
 impl LogMasker {
     /// Fails if one of the patterns is invalid.
     pub fn new(masking: &Masking) -> Result<Self, ShareError> {
-        Ok(Self { masker: Masker::new(masking)?, secret_scan: SecretScan::default() })
+        let mut secret_scan = SecretScan::default();
+        secret_scan.add_given(&masking.values);
+        Ok(Self { masker: Masker::new(masking)?, secret_scan })
     }
 
     /// Collects the secrets of a log.
     pub fn scan(&mut self, log: &Log) -> Result<(), ShareError> {
-        self.secret_scan.restart();
-        while !self.secret_scan.is_complete {
-            self.secret_scan.step(&log.index, &log.share_cache.borrow().filtered_chunks)?;
-        }
-        Ok(())
+        Ok(self.secret_scan.scan_log(&log.index, &log.share_cache.borrow().filtered_chunks)?)
     }
 
-    /// Returns the log with placeholders for its secrets, analysed anew. Line numbers hold.
+    /// Returns the log with placeholders for its secrets. Line numbers and findings hold.
     pub fn mask(&mut self, log: Log) -> Result<Log, ShareError> {
+        // Another log's secret may be cut in two in this one, which only a scan that knows it can see.
+        self.scan(&log)?;
         let mut masked = MaskedLog::new(&log.index, self.masker.clone(), &self.secret_scan);
-        while !masked.step(&log.index, &self.secret_scan)? {}
+        while !masked.step(log.log_ref(), &self.secret_scan)? {}
         let copy;
         (self.masker, copy) = masked.finish();
         Ok(match copy {

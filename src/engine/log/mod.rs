@@ -12,10 +12,11 @@ mod report;
 mod stats;
 mod threads;
 
-use std::cell::RefCell;
+use std::{cell::RefCell, rc::Rc};
 
 use logpleat_model::{
     ExportRequest, Fingerprint, OpenParams, Overview, ParseOptions, Progress, ShareOutput, ShareReply, ShareRequest,
+    format,
 };
 
 pub use baseline::Baseline;
@@ -30,7 +31,7 @@ use crate::{
     compare::ComparisonResult,
     index::{self, Index, OpenError, Profile, RecordLinker, StepStatus},
     share::{self, ShareCache, ShareError, ShareJob, Unpacked},
-    source::{self, ReadError, Source},
+    source::{self, ReadError, Slice, Source},
     view::LogRef,
 };
 
@@ -70,6 +71,8 @@ pub struct Log {
     /// The differences from a good run, while the log is compared with one.
     comparison: Option<ComparisonResult>,
     pub(crate) share_cache: RefCell<ShareCache>,
+    /// What was left of the source when reading was cancelled or failed.
+    unread_bytes: u64,
 }
 
 /// The outcome of one step.
@@ -134,7 +137,7 @@ impl Log {
 
     fn new(index: Index, fingerprint: Fingerprint, stage: LogStage) -> Self {
         let (scheduler, partial, comparison, share_cache) = Default::default();
-        Self { index, fingerprint, stage, scheduler, partial, comparison, share_cache }
+        Self { index, fingerprint, stage, scheduler, partial, comparison, share_cache, unread_bytes: 0 }
     }
 
     /// Identifies the file that the log is, or that it is an excerpt of.
@@ -248,12 +251,25 @@ impl Log {
     pub(crate) fn stop_reading(&mut self) {
         if self.is_reading() {
             self.scheduler = ScanScheduler::default();
+            if !self.index.is_complete() && !self.index.is_growing {
+                return self.cut_off();
+            }
             let corrected = if self.index.is_complete() { self.index.with_other_date_order() } else { None };
             self.stage = match corrected {
                 Some(corrected) => LogStage::Rereading(Box::new(corrected)),
                 None => LogStage::AttachingContinuations(RecordLinker::new(&self.index)),
             };
         }
+    }
+
+    /// Makes the part that has been read the whole source, so that all that is made from the log says that it is a part.
+    fn cut_off(&mut self) {
+        let (source, end) = (&mut self.index.text.source, self.index.columns.end());
+        let (read, size) = (format::size(end), source.expected_size());
+        let reason = format!("Reading stopped after {read} of {}.", format::size(size));
+        *source = Rc::new(Slice::new(source.clone(), 0..end, Some(reason)));
+        (self.unread_bytes, self.stage) =
+            (size.saturating_sub(end), LogStage::AttachingContinuations(RecordLinker::new(&self.index)));
     }
 
     /// Returns whether all lines and records are known. The analysis may not have finished.
@@ -303,7 +319,11 @@ impl Log {
         let (counts, reading) = (columns.total().counts, self.is_reading());
         let (bytes_read, bytes_total) = (
             columns.end(),
-            if self.index.is_growing && !reading { columns.end() } else { text.source.expected_size() },
+            if self.index.is_growing && !reading {
+                columns.end()
+            } else {
+                text.source.expected_size() + self.unread_bytes
+            },
         );
         Progress { bytes_read, bytes_total, counts, last_line: columns.len(), clock: stats.clock, reading }
     }

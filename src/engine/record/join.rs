@@ -97,11 +97,20 @@ struct Joiner<'a> {
 /// Splits Docker's `{"log":"CONTENT",…}` into the text before the content, the content, and the text after it. Any
 /// other line is all content.
 fn split_docker_line(line: &str) -> (&str, &str, &str) {
-    let is_object = line.trim_start_matches(|quote| " \t>|#;:/".contains(quote)).starts_with('{');
+    let after_merge = line.strip_prefix("[file ").and_then(|rest| rest.split_once("] ")).map_or(line, |parts| parts.1);
+    let is_object = after_merge.trim_start_matches(|quote| " \t>|#;:/".contains(quote)).starts_with('{');
     let start = if is_object { line.find("\"log\":\"").map(|key| key + 6) } else { None };
     match start.and_then(|start| Some((start + 1, super::pairs::quoted(&line[start..])?.0.raw))) {
         Some((start, content)) => (&line[..start], content, &line[start + content.len()..]),
         None => ("", line, ""),
+    }
+}
+
+/// What a line of a container runtime adds to the record that it is a part of, as written.
+pub fn partial_content(line: &str) -> &str {
+    match split_docker_line(line) {
+        ("", _, _) => line.split_once(" std").and_then(|(_, rest)| rest.splitn(3, ' ').nth(2)).unwrap_or_default(),
+        (_, content, _) => content,
     }
 }
 
@@ -119,12 +128,7 @@ impl<'a> Joiner<'a> {
             OpenConstruct::Partial if stream(record).is_none() || stream(record) != stream(first) => {
                 return JoinStep::Unrelated;
             }
-            OpenConstruct::Partial => {
-                let after_tag =
-                    || line.split_once(" std").map_or("", |(_, rest)| rest.splitn(3, ' ').nth(2).unwrap_or_default());
-                let content = if self.closing.is_empty() { after_tag() } else { split_docker_line(line).1 };
-                (content.to_owned(), record.open != Some(OpenConstruct::Partial))
-            }
+            OpenConstruct::Partial => (partial_content(line).to_owned(), record.open != Some(OpenConstruct::Partial)),
             OpenConstruct::Json if record.has_header() && record.time.is_some() && record.level.is_some() => {
                 return JoinStep::Unrelated;
             }

@@ -28,7 +28,7 @@ use logpleat_model::Level;
 use smallvec::SmallVec;
 
 pub use format::{FormatId, ci_command::teamcity_attribute, junit::attribute as xml_attribute};
-pub use join::{Joined, OpenConstruct};
+pub use join::{Joined, OpenConstruct, partial_content};
 pub use kind::LineKind;
 pub use line_buffer::LineBuffer;
 use line_start::LineStart;
@@ -36,6 +36,7 @@ pub use nested::ValueNode;
 pub use pairs::Value;
 pub use parser::RecordParser;
 pub use request::{REQUEST_KEYS, may_be_request};
+pub use table::cells;
 use time::Timestamp;
 pub use wrapper::{
     WrapperSet,

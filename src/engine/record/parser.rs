@@ -78,6 +78,10 @@ impl RecordParser {
         !self.tables.is_empty()
     }
 
+    pub fn table_columns(&self) -> impl Iterator<Item = &str> {
+        self.tables.iter().flat_map(|table| &table.columns).map(String::as_str)
+    }
+
     pub fn unquote<'a>(&self, line: &'a str) -> &'a str {
         if self.quote.is_empty() {
             return line;

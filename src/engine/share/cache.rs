@@ -6,7 +6,7 @@ use super::{
     error::ShareError,
     mask::Masker,
     masked_log::MaskedLog,
-    secret_scan::{FilteredChunks, SecretScan},
+    secret::{FilteredChunks, SecretScan},
 };
 use crate::view::LogRef;
 
@@ -18,9 +18,17 @@ pub struct ShareCache {
 }
 
 impl ShareCache {
+    /// Adds values that are secret on someone's word.
+    pub fn add_given(&mut self, values: &[String]) {
+        if self.secret_scan.add_given(values) {
+            self.secret_scan.restart();
+            self.masked_log = None;
+        }
+    }
+
     /// Scans the next part of the log for secrets. Returns the progress from 0 to 1, or `None` once all are known.
     pub fn scan_step(&mut self, log_ref: LogRef) -> Result<Option<f64>, ShareError> {
-        if self.secret_scan.is_complete {
+        if self.secret_scan.is_complete() {
             return Ok(None);
         }
         self.secret_scan.step(log_ref.index, &self.filtered_chunks)?;
@@ -36,7 +44,7 @@ impl ShareCache {
                 self.masked_log.insert((masking.clone(), started))
             }
         };
-        match masked_log.step(log_ref.index, &self.secret_scan) {
+        match masked_log.step(log_ref, &self.secret_scan) {
             Ok(is_done) => Ok((!is_done).then(|| masked_log.progress(log_ref.index))),
             Err(error) => {
                 self.masked_log = None;

@@ -4,7 +4,7 @@ use logpleat_model::{LineNo, ShareOutput};
 
 use super::{
     error::ShareError,
-    secret_scan::SecretScan,
+    secret::SecretScan,
     writer::{ShareWriter, WriterSetup},
 };
 use crate::{index::Index, view::PickedLines};
@@ -38,7 +38,7 @@ impl LengthFitter {
             if too_many > self.ranked.len() { self.ranked.len().min(fits * 4 + 64) } else { fits.midpoint(too_many) };
         let mut writer = ShareWriter::new(index, self.picked.with_lines(&self.ranked[..count]), self.setup.clone())?;
         while !writer.step(index, secret_scan)? {}
-        let output = writer.finish(index)?;
+        let output = writer.finish(index, secret_scan)?;
         if output.text.len() <= self.limit {
             (self.bounds.0, self.best) = (count, Some(output));
         } else {

@@ -68,7 +68,9 @@ impl ShareJob {
 
     /// Does the next piece of work on an analysed log. The job has ended once it returns `Done` or an error.
     pub fn step(&mut self, log_ref: LogRef, cache: &mut ShareCache) -> Result<ShareReply, ShareError> {
-        self.has_started = true;
+        if !std::mem::replace(&mut self.has_started, true) {
+            cache.add_given(&std::mem::take(&mut self.request.masking.values));
+        }
         match (self.advance(log_ref, cache), &self.request.form) {
             (Err(ShareError::LinkTooLong), ExportForm::FittedLink(_)) if !self.needs_excerpt => {
                 (self.stage, self.needs_excerpt) = (ShareStage::Starting, true);
@@ -87,7 +89,7 @@ impl ShareJob {
             ShareStage::Starting => self.start(log_ref, cache),
             ShareStage::Writing(mut writer) => {
                 if writer.step(index, secret_scan)? {
-                    return writer.finish(index).map(ShareReply::Done);
+                    return writer.finish(index, secret_scan).map(ShareReply::Done);
                 }
                 let reply = writer.take_part().map_or(working(70.0, 99.0, writer.progress()), ShareReply::Part);
                 self.stage = ShareStage::Writing(writer);

@@ -1,6 +1,6 @@
 //! Replaces secrets with placeholders, one for each distinct value, and lists them. Line ends are never changed.
 
-use std::{borrow::Cow, cmp::Reverse, ops::Range};
+use std::{borrow::Cow, cmp::Reverse, ops::Range, rc::Rc};
 
 use foldhash::HashMap;
 use logpleat_model::{LineNo, Masking, Needle, Secret, SortOn};
@@ -8,16 +8,12 @@ use regex::bytes::Regex;
 
 use super::{
     error::ShareError,
-    secret_scan::SecretScan,
-    secrets::{self, MASK, SecretKind},
+    secret::{self, KnownSecrets, MASK, SecretKind, SecretScan},
 };
-use crate::{
-    query,
-    text::{self, escapes},
-};
+use crate::{query, record::LineBuffer, text};
 
-/// A known value that is shorter is masked only where it is a whole word.
-const DISTINCTIVE_BYTES: usize = 6;
+/// A shorter part of a secret says nothing about it.
+const MIN_PART_BYTES: usize = 3;
 const MAX_LISTED: usize = 200;
 /// Only this many values are described in case a later export has their placeholders.
 const MAX_REMEMBERED: usize = 2000;
@@ -27,8 +23,8 @@ const PREVIEW_BYTES: usize = 32;
 pub struct Masker {
     masking: Masking,
     patterns: Vec<Regex>,
-    /// The index of each value, in order of first appearance.
-    numbers: HashMap<Vec<u8>, usize>,
+    /// The values that have a placeholder, in order of first appearance. Copies of the masker share them until one adds any.
+    numbered: Rc<KnownSecrets>,
     /// The first occurrence of each value, by its index.
     first_seen: Vec<Secret>,
     /// The position in `listed` of each index that this export has met.
@@ -57,9 +53,9 @@ impl Masker {
         };
         let patterns = masking.patterns.iter().filter_map(compile).collect::<Result<_, _>>()?;
         Ok(Self {
-            masking: masking.clone(),
+            masking: Masking { values: Vec::new(), ..masking.clone() },
             patterns,
-            numbers: HashMap::default(),
+            numbered: Rc::default(),
             first_seen: Vec::new(),
             met: HashMap::default(),
             listed: Vec::new(),
@@ -70,18 +66,32 @@ impl Masker {
     /// Masks a text, which is a whole line of a scanned log if `line` is given. A text with a secret loses its escape
     /// sequences, because they may split a secret or hide one.
     pub fn mask<'a>(&mut self, secret_scan: &SecretScan, bytes: &'a [u8], line: Option<LineNo>) -> Cow<'a, [u8]> {
-        if line.is_some() && !self.masks_more_than_secrets() && !secret_scan.may_have_secret(bytes) {
+        let (places, buffer) = (line.and_then(|_| secret_scan.places(bytes)), LineBuffer::decode(bytes));
+        let (plain, is_scanned) = (buffer.plain().as_bytes(), line.is_some());
+        let spans = self.spans(secret_scan, plain, places.unwrap_or_default(), is_scanned);
+        let has_hidden_secret =
+            || plain != bytes && (places.is_some() || !self.spans(secret_scan, bytes, &[], is_scanned).is_empty());
+        if spans.is_empty() && !has_hidden_secret() {
             return bytes.into();
         }
-        let (spans, decoded) = (self.spans(secret_scan, bytes), text::decode(bytes));
-        let plain = escapes::strip(&decoded);
-        if plain.as_bytes() != bytes {
-            let plain_spans = self.spans(secret_scan, plain.as_bytes());
-            if !spans.is_empty() || !plain_spans.is_empty() {
-                return self.replace(secret_scan, plain.as_bytes(), plain_spans, line).into();
-            }
-        }
-        if spans.is_empty() { bytes.into() } else { self.replace(secret_scan, bytes, spans, line).into() }
+        self.replace(secret_scan, plain, spans, line).into()
+    }
+
+    /// Masks a text that was taken from the log and may end or begin in the middle of a secret. A word that is part of a
+    /// secret stays only if `shown`, a masked text, has it too.
+    pub fn mask_extract(&mut self, secret_scan: &SecretScan, extract: &str, shown: &str) -> String {
+        let (extract, numbered) = (self.mask_text(secret_scan, extract), self.numbered.clone());
+        let part_of_secret = |word: &str| {
+            let stores = [&secret_scan.known, &*numbered]
+                .into_iter()
+                .filter(|_| word.len() >= MIN_PART_BYTES && !shown.contains(word));
+            let (kind, value) =
+                stores.filter_map(|known| Some(known.owner(known.containing(word.as_bytes())?))).next()?;
+            let start = word.as_ptr().addr() - extract.as_ptr().addr();
+            Some(MaskedSpan { range: start..start + word.len(), kind, value })
+        };
+        let spans = extract.split(|character: char| !character.is_alphanumeric()).filter_map(part_of_secret).collect();
+        text::decode(&self.replace(secret_scan, extract.as_bytes(), spans, None)).into_owned()
     }
 
     pub fn mask_text(&mut self, secret_scan: &SecretScan, text: &str) -> String {
@@ -90,7 +100,7 @@ impl Masker {
 
     /// Returns false if the secret scan shows that no line of the log needs masking.
     pub fn may_mask(&self, secret_scan: &SecretScan) -> bool {
-        !secret_scan.known.is_empty() || self.masks_more_than_secrets()
+        !secret_scan.is_empty() || self.masks_more_than_secrets()
     }
 
     fn masks_more_than_secrets(&self) -> bool {
@@ -118,12 +128,11 @@ impl Masker {
     }
 
     /// Yields every spelling of the values that are masked.
-    pub fn masked_spellings<'a>(&'a self, secret_scan: &'a SecretScan) -> impl Iterator<Item = &'a Vec<u8>> {
-        let known = secret_scan.known.iter().map(|known| (&known.spelling, &secret_scan.known[known.owner].spelling));
-        known
-            .chain(self.numbers.keys().map(|value| (value, value)))
-            .filter(|(_, owner)| !self.is_kept(owner))
-            .map(|pair| pair.0)
+    pub fn masked_spellings<'a>(&'a self, secret_scan: &'a SecretScan) -> impl Iterator<Item = &'a [u8]> {
+        let masked = |known: &'a KnownSecrets| {
+            known.ids().filter(|&id| !self.is_kept(known.owner(id).1)).map(|id| known.value(id))
+        };
+        masked(&secret_scan.known).chain(masked(&self.numbered))
     }
 
     /// Counts an occurrence of the value with this number.
@@ -139,32 +148,38 @@ impl Masker {
     }
 
     fn is_kept(&self, value: &[u8]) -> bool {
-        self.masking.kept.contains(text::decode(value).as_ref())
+        !self.masking.kept.is_empty() && self.masking.kept.contains(text::decode(value).as_ref())
     }
 
-    fn spans<'a>(&self, secret_scan: &'a SecretScan, bytes: &'a [u8]) -> Vec<MaskedSpan<'a>> {
-        let mut spans = Vec::new();
-        for found in secret_scan.finder.iter().flat_map(|finder| finder.find_overlapping_iter(bytes)) {
-            let is_word = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_alphanumeric);
-            if found.len() >= DISTINCTIVE_BYTES
-                || !(is_word(bytes[..found.start()].last()) || is_word(bytes.get(found.end())))
-            {
-                let owner = &secret_scan.known[secret_scan.known[found.pattern()].owner];
-                spans.push(MaskedSpan { range: found.range(), kind: owner.kind, value: &owner.spelling });
-            }
+    /// `places` are those of a scanned line, whose secrets the scan has found already.
+    fn spans<'a>(
+        &self,
+        secret_scan: &'a SecretScan,
+        bytes: &'a [u8],
+        places: &[(Range<usize>, u32)],
+        is_scanned: bool,
+    ) -> Vec<MaskedSpan<'a>> {
+        let (mut spans, mut found) = (Vec::new(), Vec::new());
+        let mut add_known = |range: Range<usize>, id: u32| {
+            let (kind, value) = secret_scan.known.owner(id);
+            spans.push(MaskedSpan { range, kind, value });
+        };
+        places.iter().filter(|place| place.0.end <= bytes.len()).for_each(|(range, id)| add_known(range.clone(), *id));
+        secret_scan.known.find(bytes, add_known);
+        if !is_scanned {
+            secret::find_secrets(bytes, &mut found);
         }
-        let mut found = Vec::new();
-        secrets::find_secrets(bytes, &mut found);
         if self.masking.emails {
-            secrets::find_emails(bytes, &mut found);
+            secret::find_emails(bytes, &mut found);
         }
         if self.masking.ip_addresses {
-            secrets::find_ip_addresses(bytes, &mut found);
+            secret::find_ip_addresses(bytes, &mut found);
         }
         let custom =
             self.patterns.iter().flat_map(|pattern| pattern.find_iter(bytes)).filter(|found| !found.is_empty());
         found.extend(custom.map(|found| (found.range(), SecretKind::Custom)));
         spans.extend(found.into_iter().map(|(range, kind)| MaskedSpan { value: &bytes[range.clone()], range, kind }));
+        spans.retain(|span| !span.range.is_empty());
         spans.sort_on(|span| (span.range.start, Reverse(span.range.end)));
         spans.dedup_by_key(|span| span.range.clone());
         spans
@@ -186,7 +201,8 @@ impl Masker {
             done = done.max(span.range.start);
             let placeholder = self.placeholder_for(secret_scan, &span, &masked, line);
             if !self.is_kept(span.value) {
-                masked.extend_from_slice(placeholder.as_bytes());
+                let quote = json_quote(&masked, &bytes[span.range.end..]).to_vec();
+                masked.extend([&quote, placeholder.as_bytes(), &quote].concat());
                 done = span.range.end;
             }
         }
@@ -203,8 +219,10 @@ impl Masker {
         before: &[u8],
         line: Option<LineNo>,
     ) -> String {
-        let next = self.numbers.len();
-        let number = *self.numbers.entry(span.value.to_vec()).or_insert(next);
+        let next = self.numbered.ids().len();
+        let known = self.numbered.id_of(span.value);
+        let number =
+            known.unwrap_or_else(|| Rc::make_mut(&mut self.numbered).add(span.value, span.kind, None, false)) as usize;
         let label = match span.kind {
             SecretKind::Email => "EMAIL-",
             SecretKind::IpAddress => "IP-",
@@ -222,4 +240,11 @@ impl Masker {
         self.meet(number, self.is_kept(span.value), describe);
         placeholder
     }
+}
+
+/// A placeholder for a number in JSON needs the quotes that its key has, so that the line stays JSON.
+fn json_quote<'a>(before: &'a [u8], after: &[u8]) -> &'a [u8] {
+    let key =
+        before.strip_suffix(b" ").unwrap_or(before).strip_suffix(b"\":").filter(|_| matches!(after, [b',' | b'}', ..]));
+    key.map_or(&[], |key| &before[key.len() - key.iter().rev().take_while(|&&byte| byte == b'\\').count()..=key.len()])
 }

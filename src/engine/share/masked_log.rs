@@ -1,18 +1,21 @@
 //! Builds a masked copy of the log, and indexes and analyses it again.
 //!
 //! Titles, templates and quotes are shortened, and the masker cannot recognise part of a secret. Summaries and
-//! excerpts therefore take them from this copy, which has no secrets left to cut in two.
+//! excerpts therefore take them from this copy, which has no secrets left to cut in two. Its findings are the
+//! original's, because placeholders may group differently from the values that they stand for.
 
 use std::{borrow::Cow, rc::Rc};
 
 use logpleat_model::LineNo;
 
-use super::{edited_source::EditedSource, mask::Masker, secret_scan::SecretScan};
+use super::{edited_source::EditedSource, mask::Masker, secret::SecretScan};
 use crate::{
     analysis::{Analyser, Analysis},
+    finding::{Candidate, LogText},
     index::{DecodedText, Gap, Index, RecordLinker, StepStatus},
     source::ReadError,
     text,
+    view::LogRef,
 };
 
 const STEP_BYTES: usize = 1 << 20;
@@ -43,8 +46,9 @@ impl MaskedLog {
         Self { masker, stage }
     }
 
-    /// Returns whether the copy is finished. `original` must be the index that was passed to `new`.
-    pub fn step(&mut self, original: &Index, secret_scan: &SecretScan) -> Result<bool, ReadError> {
+    /// Returns whether the copy is finished. `log_ref` must have the index that was passed to `new`.
+    pub fn step(&mut self, log_ref: LogRef, secret_scan: &SecretScan) -> Result<bool, ReadError> {
+        let original = log_ref.index;
         self.stage = match std::mem::replace(&mut self.stage, MaskingStage::Done(None)) {
             MaskingStage::Masking(mut source, done) if done < original.columns.len() => {
                 let done = mask_lines(&mut source, original, done, &mut self.masker, secret_scan)?;
@@ -74,7 +78,11 @@ impl MaskedLog {
                 }
             }
             MaskingStage::Analysing(index, mut analyser) => match analyser.step(&index)? {
-                StepStatus::Ended => MaskingStage::Done(Some((index, analyser.take()))),
+                StepStatus::Ended => {
+                    let mut copy = (index, analyser.take());
+                    adopt_findings(&mut copy, log_ref, &mut self.masker, secret_scan);
+                    MaskingStage::Done(Some(copy))
+                }
                 _ => MaskingStage::Analysing(index, analyser),
             },
             done @ MaskingStage::Done(_) => done,
@@ -101,6 +109,29 @@ impl MaskedLog {
     pub fn finish(self) -> (Masker, Option<AnalysedCopy>) {
         (self.masker, if let MaskingStage::Done(copy) = self.stage { copy } else { None })
     }
+}
+
+/// Gives the copy the findings of the original. They quote lines by number, and so quote the copy's.
+fn adopt_findings(
+    (index, analysis): &mut AnalysedCopy,
+    original: LogRef,
+    masker: &mut Masker,
+    secret_scan: &SecretScan,
+) {
+    let Some(Analysis { candidates, patterns, .. }) = original.analysis else { return };
+    let log = LogText::new(index);
+    let adopt = |candidate: &Candidate| {
+        let lines = candidate.evidence.iter().filter_map(|&line| log.read(line, |record| record.body.to_owned()));
+        let around =
+            analysis.sections().iter().filter(|section| candidate.evidence.iter().any(|&line| section.contains(line)));
+        let shown = lines.chain(around.map(|section| section.title.clone())).collect::<Vec<_>>().join("\n");
+        let mut adopted = candidate.clone();
+        adopted.facts.texts_mut().into_iter().for_each(|text| *text = masker.mask_extract(secret_scan, text, &shown));
+        let own_pattern = |&id| analysis.patterns.of_line(index, patterns.get(id).first);
+        adopted.covering(candidate.patterns.iter().filter_map(own_pattern))
+    };
+    analysis.candidates = candidates.iter().map(adopt).collect();
+    analysis.show_findings(index, None);
 }
 
 /// Masks some lines after line `done`, and returns the last of them.

@@ -2,8 +2,8 @@
 
 use logpleat_model::{LineNo, SortOn};
 
-use super::{mask::Masker, secret_scan::SecretScan};
-use crate::{index::Index, source::ReadError, text};
+use super::{mask::Masker, secret::SecretScan};
+use crate::{index::Index, source::ReadError};
 
 /// A query that shares fewer bytes in a row with a secret says nothing about it.
 const MIN_PIECE_BYTES: usize = 4;
@@ -17,6 +17,9 @@ pub fn reveals_secret(
     index: &Index,
 ) -> Result<bool, ReadError> {
     let query = query.replace(['\\', '[', ']'], "").to_ascii_lowercase();
+    if query.len() < MIN_PIECE_BYTES {
+        return Ok(false);
+    }
     let mut pieces: Vec<&[u8]> = Vec::new();
     for value in masker.masked_spellings(secret_scan) {
         pieces.extend(shared_pieces(query.as_bytes(), &value.to_ascii_lowercase()));
@@ -30,8 +33,8 @@ pub fn reveals_secret(
         let bytes = reader.head(line, usize::MAX)?;
         let lower = bytes.to_ascii_lowercase();
         if pieces.iter().any(|piece| holds(&lower, piece)) {
-            let masked = masker.mask_text(secret_scan, &text::decode(bytes)).to_ascii_lowercase();
-            pieces.retain(|piece| !holds(masked.as_bytes(), piece));
+            let masked = masker.mask(secret_scan, bytes, Some(line)).to_ascii_lowercase();
+            pieces.retain(|piece| !holds(&masked, piece));
         }
     }
     Ok(!pieces.is_empty())

@@ -55,10 +55,10 @@ impl<'a> SummaryWriter<'a> {
         let (index, overview) = (self.log_ref.index, &analysis.overview);
         let mut text = format!("{}: {}\n\n", code_span(&self.link.name), totals(index, analysis));
         if !index.gaps.is_empty() {
-            let facts = if index.digest.is_some() {
-                "The figures and findings are the whole log's"
-            } else {
-                "The figures and findings cover only these"
+            let facts = match (&index.digest, index.truncation_reason()) {
+                (Some(_), None) => "The figures and findings are the whole log's",
+                (Some(_), Some(_)) => "The figures and findings are those of the part that its sender had",
+                (None, _) => "The figures and findings cover only these",
             };
             let (present, all) = (index.columns.total().counts.total(), format::count(index.columns.len(), "line"));
             text +=
@@ -129,7 +129,10 @@ impl<'a> SummaryWriter<'a> {
         let is_complete = analysis.overview.whole_log.as_ref().is_none_or(|whole| whole.omitted_findings == 0);
         let mut text = match detail.findings {
             _ if findings.is_empty() && is_complete => {
-                return "**What stands out**\n\nNothing stands out.\n\n".to_owned();
+                return format!(
+                    "**What stands out**\n\n{}\n\n",
+                    format::nothing_stands_out(index.truncation_reason().is_some())
+                );
             }
             0 => return String::new(),
             _ => "**What stands out**\n\n".to_owned(),
@@ -200,7 +203,9 @@ fn evidence_block(evidence: &[LineNo], log: &LogText, mask: Mask) -> String {
 
 fn clip(text: &str, max_chars: usize) -> String {
     let text = text.replace('\t', " ");
-    text.char_indices().nth(max_chars).map_or_else(|| printable(&text), |(end, _)| printable(&text[..end]) + "…")
+    let Some((end, _)) = text.char_indices().nth(max_chars) else { return printable(&text) };
+    // A CI service masks its own secrets in a summary only if they are whole.
+    printable(&text[..text[..end].rfind([' ', ',', '"']).map_or(end, |before| before + 1)]) + "…"
 }
 
 fn list(title: &str, lines: impl Iterator<Item = String>, total: usize) -> String {

@@ -9,11 +9,11 @@ use logpleat_model::{
 use super::{
     digest,
     error::ShareError,
-    markdown::MarkdownWriter,
+    markdown::{MarkdownWriter, code_span},
     mask::Masker,
     masked_view::MaskedLink,
     packed::{MAX_LINK_BYTES, MAX_PAGE_BYTES, Packer, excerpt_table},
-    secret_scan::SecretScan,
+    secret::SecretScan,
 };
 use crate::{
     index::{Digest, Index},
@@ -184,7 +184,7 @@ impl ShareWriter {
         }
     }
 
-    pub fn finish(mut self, index: &Index) -> Result<ShareOutput, ShareError> {
+    pub fn finish(mut self, index: &Index, secret_scan: &SecretScan) -> Result<ShareOutput, ShareError> {
         let (lines, has_table) = (self.picked.count(), self.has_table);
         let is_excerpt = lines < index.columns.len() || self.has_clipped;
         if let Some(digest) = &self.digest {
@@ -193,13 +193,24 @@ impl ShareWriter {
         let MaskedLink { mut link, masker, notes } = self.masked;
         link.masked = link.masked.saturating_add(masker.masked_values);
         let masked = link.masked;
+        let cut = index.truncation_reason().map(|reason| {
+            format!("This is only a part of the log. {}", masker.clone().mask_text(secret_scan, &reason))
+        });
         let text = match self.sink {
-            OutputSink::Text(text) => text,
+            OutputSink::Text(text) => match cut {
+                Some(cut) => format!(
+                    "{text}{}[{}]\n",
+                    if text.ends_with('\n') || text.is_empty() { "" } else { "\n" },
+                    format::printable(&cut)
+                ),
+                None => text,
+            },
             OutputSink::Markdown(markdown) => {
                 let masked = (masked > 0).then(|| format!(", with {} masked", format::count(masked, "value")));
                 let all = format::count(index.columns.len(), "line");
                 markdown
                     .finish(&link.name, &format!("{} of {all}{}", format::number(lines), masked.unwrap_or_default()))
+                    + &cut.map(|cut| format!("\n**Warning:** {}\n", code_span(&cut))).unwrap_or_default()
             }
             OutputSink::Packed(packer) => {
                 link.origin =

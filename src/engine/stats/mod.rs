@@ -70,6 +70,7 @@ pub struct StatsJob {
     key_reader: KeyReader,
     totals: Totals,
     next_line: LineNo,
+    truncation_reason: Option<String>,
 }
 
 /// The figures of the records so far.
@@ -116,7 +117,7 @@ impl StatsJob {
             budget: Budget::default(),
             records: 0,
         };
-        Self { key_reader, totals, next_line: 1 }
+        Self { key_reader, totals, next_line: 1, truncation_reason: None }
     }
 
     pub fn percent(&self, log_ref: LogRef) -> u8 {
@@ -126,7 +127,10 @@ impl StatsJob {
     /// Adds the next few megabytes of the records among `shown`.
     pub fn step(&mut self, log_ref: LogRef, shown: &LineSet) -> Result<StepStatus, ReadError> {
         let (index, columns) = (log_ref.index, &log_ref.index.columns);
-        let Some(first) = shown.select(shown.rank(self.next_line)) else { return Ok(StepStatus::Ended) };
+        let Some(first) = shown.select(shown.rank(self.next_line)) else {
+            self.truncation_reason = index.truncation_reason();
+            return Ok(StepStatus::Ended);
+        };
         let last = columns.line_at(columns.offset(first) + STEP_BYTES, first..=columns.len().min(first + STEP_LINES));
         let needs_text = self.key_reader.needs_text();
         // A few scattered lines are read where they lie.
@@ -151,7 +155,11 @@ impl StatsJob {
     }
 
     pub fn finish(self) -> StatsTable {
-        self.totals.into_table()
+        let mut table = self.totals.into_table();
+        table
+            .notes
+            .extend(self.truncation_reason.map(|reason| format!("These figures are of a part of the log. {reason}")));
+        table
     }
 }
 

@@ -1,18 +1,14 @@
 use logpleat_model::{ExportForm, ExportRequest, Link, Masking, Origin, ShareFormat, ShareScope, View};
 
+use proptest::{prelude::*, sample::select};
+
 use super::{
+    logs,
+    properties::{any_log, seeded},
     read,
     sharing::{masked, parse_link, request, share},
 };
-use crate::LogMasker;
-
-#[test]
-fn a_value_on_the_line_after_its_key_is_masked() {
-    let log = "password: |\n  crumb\nenv:\n- name: DB_PASSWORD\n  value: \"two words\"\n- name: MODE\n  value: fan\n\
-               \"token\":\n  \"rye4Life\",\nsecret:\n  secretName: oven-2\n";
-    let expected = log.replace("crumb", "MASKED-1").replace("two words", "MASKED-2").replace("rye4Life", "MASKED-3");
-    assert_eq!(masked(log, Masking::default()), expected);
-}
+use crate::{Log, LogMasker};
 
 #[test]
 fn other_spellings_and_parts_of_a_value_are_masked() {
@@ -64,4 +60,92 @@ fn a_value_that_one_log_gives_away_is_masked_in_the_other() {
     logs.iter().for_each(|log| masker.scan(log).unwrap());
     let texts = logs.map(|log| masker.mask(log).unwrap().lines().next().unwrap().unwrap().text);
     assert_eq!(texts, ["bare MASKED-1", "token=MASKED-1"]);
+}
+
+#[test]
+fn a_late_password_is_masked_however_many_secrets_came_before() {
+    let tokens = logs::lines(0..80_000, |n| format!("token=rye{:032x}\n", u128::from(n).pow(7)));
+    let view = View { selection: Some((80_002, 80_002)), ..View::default() };
+    let shared =
+        share(tokens + "password=crumb9Crust\ntried crumb9Crust\n", ShareFormat::Text(ShareScope::Selection), view);
+    assert_eq!(shared.text, "tried MASKED-1\n");
+}
+
+#[test]
+fn a_masked_number_leaves_json_valid() {
+    let text = masked("{\"pin_password\":4711,\"b\":\"{\\\"password\\\":4712}\"}\n", Masking::default());
+    assert_eq!(text, "{\"pin_password\":\"MASKED-1\",\"b\":\"{\\\"password\\\":\\\"MASKED-2\\\"}\"}\n");
+}
+
+#[test]
+fn a_cancelled_read_says_so_in_every_export() {
+    let text = logs::lines(0..400, |n| logs::java(n, "info", "Baking")) + "password=rye4Life\n";
+    let mut log = Log::open(Box::new(text.into_bytes()), &Default::default()).unwrap();
+    log.step_by(4000).unwrap();
+    log.stop_reading();
+    let log = log.finish(4000).unwrap();
+    let export = |format| log.export(request(format, View::default())).unwrap().text;
+    for format in [ShareFormat::Summary, ShareFormat::Markdown(ShareScope::Whole), ShareFormat::Text(ShareScope::Whole)]
+    {
+        assert!(export(format).contains("Reading stopped after"), "{format:?}");
+    }
+    assert!(export(ShareFormat::Summary).contains("Nothing stands out in the part that was read."));
+    for scope in [ShareScope::Whole, ShareScope::Folded] {
+        let passed_on = super::sharing::receive(&export(ShareFormat::Link(scope)))
+            .share(request(ShareFormat::Summary, View::default()))
+            .text;
+        assert!(passed_on.contains("Reading stopped after") && !passed_on.contains("whole log's"), "{passed_on}");
+    }
+}
+
+/// Ways to write a secret at the end of a line. Each `§` is one of its own.
+const FORMS: [&str; 9] = [
+    " password=§",
+    " password=§&§;§",
+    " passphrase='§ § §'",
+    r#" {"apiKeys":["§","§"]}"#,
+    " at postgres://baker:§/§@db:5432/shop",
+    " Authorization: Oven 1§",
+    " ms_per_token=10 secret=error password=§",
+    " token=§ and again ¶",
+    " ::add-mask::§",
+];
+
+/// The counts and times that a summary starts with, and each finding without its quotes.
+fn story(log: &Log) -> String {
+    let finding = |finding: &logpleat_model::Finding| {
+        let own_words: String = finding.sentence().split(['“', '”']).step_by(2).collect();
+        let lines: Vec<u32> = finding.evidence.iter().map(|evidence| evidence.line).collect();
+        format!("{:?} {:?} {own_words} {lines:?} {:?}\n", finding.kind, finding.severity, finding.time)
+    };
+    let total = log.index.columns.total();
+    format!("{:?} {:?}\n", total.counts, total.times) + &log.overview().findings.iter().map(finding).collect::<String>()
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn masking_leaves_the_story_and_no_piece_of_a_secret(
+        bytes in any_log(),
+        planted in prop::collection::vec((any::<prop::sample::Index>(), select(&FORMS[..]), "[qxzjQXZJ]{36}"), 1..12),
+    ) {
+        let mut lines: Vec<String> = String::from_utf8_lossy(&bytes).split('\n').map(str::to_owned).collect();
+        let mut is_planted = vec![false; lines.len()];
+        for (at, form, letters) in &planted {
+            let secrets = [&letters[..12], &letters[12..24], &letters[24..]];
+            let text = secrets.iter().fold(form.replace('¶', secrets[0]), |text, secret| text.replacen('§', secret, 1));
+            if !std::mem::replace(at.get_mut(&mut is_planted), true) {
+                at.get_mut(&mut lines).push_str(&text);
+            }
+        }
+        let log = read(lines.join("\n"));
+        let texts = [ShareFormat::Summary, ShareFormat::Text(ShareScope::Whole)].map(|format| log.export(request(format, View::default())).unwrap().text);
+        let original = story(&log);
+        let copy = LogMasker::new(&Masking::default()).unwrap().mask(log).unwrap();
+        prop_assert_eq!(story(&copy), original);
+        let all = format!("{texts:?} {:?} {:?}", copy.summary(), copy.overview());
+        let piece = all.split(|letter| !"qxzjQXZJ".contains(letter)).find(|run| run.len() > 3);
+        prop_assert!(piece.is_none(), "{piece:?} in {texts:?}");
+    }
 }

@@ -23,7 +23,7 @@ mod queries;
 mod records;
 mod runs;
 mod saved;
-mod sharing;
+pub mod sharing;
 mod stats;
 mod times;
 mod views;
@@ -67,7 +67,7 @@ fn check_records(log: &Log, expected: Expect) {
 }
 
 /// A service with a log open, driven as the page drives it.
-struct Page {
+pub struct Page {
     service: Service,
     view: View,
     hits: Option<Hits>,

@@ -155,9 +155,9 @@ fn markdown_keeps_log_text_inside_its_fence() {
 #[test]
 fn a_value_has_the_same_placeholder_everywhere() {
     let log = "bare rye4Life first\r\n\x1b[36mpassword\x1b[0m=rye4Life\nsplit rye\x1b[1m4Life\n\x1b[1mbold\x1b[0m\n\
-               {\"token\":\"a\\u0026b-c\"} then a&b-c\nMASKED-2 was here before\npwd_pass=rye is not in dryer\n";
+               {\"token\":\"a\\u0026b-c\"} then a&b-c\nMASKED-2 was here before\nwith pwd_pass=rye is not in dryer\n";
     expect![[r#"
-        "bare MASKED-3 first\r\npassword=MASKED-3\nsplit MASKED-3\n\u{1b}[1mbold\u{1b}[0m\n{\"token\":\"MASKED-4\"} then MASKED-4\nMASKED-2 was here before\npwd_pass=MASKED-5 is not in dryer\n"
+        "bare MASKED-3 first\r\npassword=MASKED-3\nsplit MASKED-3\n\u{1b}[1mbold\u{1b}[0m\n{\"token\":\"MASKED-4\"} then MASKED-4\nMASKED-2 was here before\nwith pwd_pass=MASKED-5 is not in dryer\n"
     "#]].assert_debug_eq(&masked(log, Masking::default()));
 }
 
@@ -173,15 +173,16 @@ fn a_private_key_is_masked_line_by_line_even_in_an_excerpt_without_its_header() 
 
 #[test]
 fn addresses_and_patterns_are_masked_on_request_and_a_value_can_be_kept() {
-    let log = "a@shop.example on 10.0.0.7 in Acme-7 token=public";
-    assert_eq!(masked(log, Masking::default()), "a@shop.example on 10.0.0.7 in Acme-7 token=MASKED-1");
+    let log = "a@shop.example on 10.0.0.7 in Acme-7 secret=public";
+    assert_eq!(masked(log, Masking::default()), "a@shop.example on 10.0.0.7 in Acme-7 secret=MASKED-1");
     let masking = Masking {
         emails: true,
         ip_addresses: true,
         patterns: vec![r"/acme-\d/".into()],
         kept: ["public".into()].into(),
+        values: Vec::new(),
     };
-    assert_eq!(masked(log, masking), "MASKED-EMAIL-1 on MASKED-IP-2 in MASKED-3 token=public");
+    assert_eq!(masked(log, masking), "MASKED-EMAIL-1 on MASKED-IP-2 in MASKED-3 secret=public");
 }
 
 #[test]

@@ -180,7 +180,7 @@ impl BundleState {
         self.is_shown.set(self.name.read_untracked().is_some());
     }
 
-    pub(super) fn update(self, BundleUpdate { changed, left: remaining, composed: compose_percent }: BundleUpdate) {
+    pub(super) fn update(self, BundleUpdate { changed, left: remaining, composed: compose_percent, .. }: BundleUpdate) {
         self.remaining.set(remaining);
         if compose_percent.is_some() && self.compose_percent.get_untracked().is_some() {
             self.compose_percent.set(compose_percent);

@@ -3,7 +3,7 @@
 mod cells;
 mod heading;
 
-use cells::cells;
+pub use cells::cells;
 
 use super::{
     LineStart, OpenConstruct, Record, Value,
@@ -18,7 +18,7 @@ pub(super) const FORMAT: Format = Format { name: "table", starts: LineStart::ALL
 #[derive(Clone, Debug)]
 pub struct Table {
     delimiter: char,
-    columns: Vec<String>,
+    pub columns: Vec<String>,
     /// How many cells a row has at least. Spreadsheets leave out empty cells at the end.
     min_cells: usize,
     /// A W3C log, in which `-` is an empty cell, times are in UTC, and rows have exactly one cell for each column.

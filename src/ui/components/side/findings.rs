@@ -27,7 +27,7 @@ pub fn Findings(overview: Arc<Overview>) -> impl IntoView {
     } else if overview.whole_log.as_ref().is_some_and(|whole| whole.omitted_findings > 0) {
         "The excerpt had no room for the findings."
     } else {
-        "Nothing stands out."
+        logpleat_model::format::nothing_stands_out(overview.is_truncated)
     };
     view! {
         <section class="findings" aria-label="What stands out" on:keydown=move_focus>

@@ -22,7 +22,7 @@ pub struct LineFilter {
 }
 
 impl LineFilter {
-    /// `pattern` has the syntax of [`compile`](super::secrets::compile), and must not match an empty text.
+    /// `pattern` has the syntax of [`compile`](super::compile), and must not match an empty text.
     pub fn new(pattern: &str, cache_bytes: usize) -> Self {
         // A cache that cleared itself would invalidate the other parts' states, so it must report that it is full.
         let config = DFA::config().cache_capacity(cache_bytes).minimum_cache_clear_count(Some(0));
@@ -107,7 +107,7 @@ impl LineFilter {
 mod tests {
     use proptest::prelude::*;
 
-    use super::{super::secrets::compile, *};
+    use super::{super::compile, *};
     use crate::tests::properties::seeded;
 
     const PATTERN: &str = r"^ab|\bcc$|a[abc]{5}c\b";
