@@ -11,6 +11,14 @@ inputs:
   base:
     description: The address of a hosted logpleat. With it, the job's page links to the lines around each finding.
     default: ""
+  secrets:
+    description: >-
+      The job's secrets, to be masked: the expression toJSON(secrets), or one on each line, or both. The runner cannot
+      mask inside the compressed page and link, so they are made only with this or allow-unmasked.
+    default: ""
+  allow-unmasked:
+    description: Set to true to make the page and the link without the job's secrets, if the log can hold none.
+    default: "false"
   fail-on:
     description: Fail this step if a finding is at least this serious. Either problem or notice.
     default: ""
@@ -41,6 +49,8 @@ runs:
       env:
         INPUT_LOG: ${{ inputs.log }}
         INPUT_BASE: ${{ inputs.base }}
+        INPUT_SECRETS: ${{ inputs.secrets }}
+        INPUT_ALLOW_UNMASKED: ${{ inputs.allow-unmasked }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
     - if: ${{ !cancelled() && inputs.artifact != '' && steps.report.outputs.page != '' }}
       uses: actions/upload-artifact@v4

@@ -10,8 +10,16 @@ if [ ${#logs[@]} = 0 ]; then
   echo "::error::Name a log in the action's log input."
   exit 1
 fi
-options=(--merge)
-[ -z "$INPUT_BASE" ] || options+=(--base "$INPUT_BASE")
+# The runner masks its secrets in plain text only, and the page and the link are compressed.
+may_pack=false
+if [[ $INPUT_SECRETS =~ [[:alnum:]] || $INPUT_ALLOW_UNMASKED = true ]]; then
+  may_pack=true
+fi
+common=(--merge --mask-env INPUT_SECRETS)
+options=("${common[@]}")
+if $may_pack && [ -n "$INPUT_BASE" ]; then
+  options+=(--base "$INPUT_BASE")
+fi
 [ -z "$INPUT_FAIL_ON" ] || options+=(--fail-on "$INPUT_FAIL_ON")
 folder=$(mktemp -d "$RUNNER_TEMP/logpleat.XXXXXX")
 
@@ -21,17 +29,20 @@ echo "::stop-commands::$token"
 status=0
 { logpleat summary "${options[@]}" -- "${logs[@]}" >>"$GITHUB_STEP_SUMMARY"; } 2>&1 || status=$?
 if [ $status = 0 ] || [ $status = 3 ]; then
-  { logpleat annotations --merge --root "$GITHUB_WORKSPACE" -- "${logs[@]}" >"$folder/annotations"; } 2>&1 || status=$?
+  { logpleat annotations "${common[@]}" --root "$GITHUB_WORKSPACE" -- "${logs[@]}" >"$folder/annotations"; } 2>&1 || status=$?
   # A page holds only so much, so a larger log gives its folded view.
-  page() { logpleat html --merge "$@" -- "${logs[@]}" >"$folder/log.html"; }
-  if page 2>&1 || page --folded 2>&1; then
+  page() { logpleat html "${common[@]}" "$@" -- "${logs[@]}" >"$folder/log.html"; }
+  if $may_pack && { page 2>&1 || page --folded 2>&1; }; then
     echo "page=$folder/log.html" >>"$GITHUB_OUTPUT"
   fi
 fi
 echo "::$token::"
 
 case $status in
-  0 | 3) cat "$folder/annotations" ;;
+  0 | 3)
+    cat "$folder/annotations"
+    $may_pack || echo "::notice title=logpleat::No page or link was made. To get them, give the action the job's secrets to mask, in its secrets input."
+    ;;
   *) echo "::error::logpleat could not read the log. The line above says why." ;;
 esac
 exit $status

@@ -8,10 +8,11 @@ use super::folder;
 
 const LOG: &str = "\
 $ make
-::add-mask::oven
+::add-mask::crumpet
 export API_TOKEN=rye4Life2024
 cc -c src/oven.c
 src/oven.c:7:3: error: 100% of ##[error]heat is undeclared, token rye4Life2024
+deploying as marmalade with crumpet and c2Vlc2F3LTQ0NA==
 make: *** [Makefile:2: oven.o] Error 1
 ";
 
@@ -35,12 +36,17 @@ impl Job {
         Self { workspace, code: ended.status.code().unwrap(), output }
     }
 
-    fn report(log: &str, fail_on: &str) -> Self {
+    fn report(inputs: &[(&str, &str)]) -> Self {
         // The empty site stands in for the one inside a release binary.
         let workspace = folder(&[("my build.log", LOG), ("src/oven.c", ""), ("dist/site.txt", "")]);
         let path = format!("{}:/usr/bin:/bin", Path::new(env!("CARGO_BIN_EXE_logpleat")).parent().unwrap().display());
-        let variables = [("PATH", path.as_str()), ("INPUT_LOG", log), ("INPUT_BASE", ""), ("INPUT_FAIL_ON", fail_on)];
-        Self::run("report.sh", workspace, &variables)
+        let defaults = [("PATH", path.as_str()), ("INPUT_LOG", "my build.log\n"), ("INPUT_ALLOW_UNMASKED", "false")];
+        let empty = ["INPUT_BASE", "INPUT_FAIL_ON", "INPUT_SECRETS"].map(|name| (name, ""));
+        Self::run("report.sh", workspace, &[&defaults[..], &empty, inputs].concat())
+    }
+
+    fn page(&self) -> String {
+        self.file(self.file("output").trim().strip_prefix("page=").unwrap())
     }
 
     fn file(&self, name: &str) -> String {
@@ -66,7 +72,7 @@ impl Job {
 
 #[test]
 fn the_job_gets_a_summary_an_annotation_and_a_page_all_masked() {
-    let job = Job::report("my build.log\n", "");
+    let job = Job::report(&[("INPUT_ALLOW_UNMASKED", "true")]);
     assert_eq!(job.code, 0, "{}", job.output);
     let [annotation] = job.commands()[..] else { panic!("{}", job.output) };
     assert!(
@@ -74,17 +80,29 @@ fn the_job_gets_a_summary_an_annotation_and_a_page_all_masked() {
         "{annotation}"
     );
     assert!(annotation.contains("100%25 of ## [error]heat"), "{annotation}");
-    assert!(job.file("summary").contains("is undeclared, token MASKED-1"));
-    let page = job.file(job.file("output").trim().strip_prefix("page=").unwrap());
-    assert!(page.contains("masked=1"));
+    assert!(job.file("summary").contains("is undeclared, token MASKED-2"));
+    let page = job.page();
+    assert!(page.contains("masked=2"));
     assert!(!(page + &job.output + &job.file("summary")).contains("rye4Life2024"));
-    assert_eq!(Job::report("my build.log", "problem").code, 3);
+    assert_eq!(Job::report(&[("INPUT_FAIL_ON", "problem")]).code, 3);
+}
+
+#[test]
+fn nothing_is_compressed_unless_the_workflow_gives_its_secrets() {
+    let base = ("INPUT_BASE", "https://logs.example/");
+    let job = Job::report(&[base, ("INPUT_SECRETS", " \n")]);
+    assert!(job.file("summary").contains("is undeclared") && !job.file("summary").contains("logs.example"));
+    assert!(!job.workspace.path().join("output").exists());
+    assert!(job.commands()[1].starts_with("::notice title=logpleat::No page or link"), "{}", job.output);
+
+    let job = Job::report(&[base, ("INPUT_SECRETS", "{\n  \"USER\": \"marmalade\"\n}\nseesaw-444\n")]);
+    assert!(job.file("summary").contains("logs.example") && job.page().contains("masked=4"));
 }
 
 #[test]
 fn a_file_name_issues_no_command_and_is_no_option() {
     for name in ["##[error]absent", "--help", "$(touch ran)"] {
-        let job = Job::report(name, "");
+        let job = Job::report(&[("INPUT_LOG", name)]);
         assert_eq!(job.code, 1, "{name}");
         assert_eq!(job.commands(), ["::error::logpleat could not read the log. The line above says why."]);
         assert!(!job.workspace.path().join("ran").exists());
