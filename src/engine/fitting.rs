@@ -2,11 +2,13 @@
 
 use logpleat_model::{Finding, LineNo};
 
-pub use crate::finding::evidence::LineModel;
+pub use crate::analysis::finding::evidence::LineModel;
 use crate::{
     Log,
-    finding::{DetectorRun, FindingContext, LogText, detect, evidence::features, incident, render},
-    lexicon::EvidenceKind,
+    analysis::{
+        finding::{DetectorRun, FindingContext, LogText, detect, evidence::features, incident, render},
+        message::EvidenceKind,
+    },
 };
 
 /// A line that the model may choose as the cause of a failed run.

@@ -55,14 +55,14 @@
 macro_rules! regex {
     ($pattern:expr) => {{
         static REGEX: std::sync::OnceLock<regex::Regex> = std::sync::OnceLock::new();
-        crate::text::fixed_regex::compiled(&REGEX, $pattern)
+        crate::read::text::fixed_regex::compiled(&REGEX, $pattern)
     }};
 }
 
 /// The groups of a regular expression in a text, with an empty string for one that took no part.
 macro_rules! groups {
     ($text:expr, $pattern:expr) => {
-        crate::text::fixed_regex::groups(regex!($pattern), $text)
+        crate::read::text::fixed_regex::groups(regex!($pattern), $text)
     };
 }
 
@@ -76,7 +76,7 @@ macro_rules! find {
 /// Whether a regular expression matches anywhere in a text.
 macro_rules! is_match {
     ($text:expr, $pattern:expr) => {
-        crate::text::fixed_regex::is_match(regex!($pattern), $text)
+        crate::read::text::fixed_regex::is_match(regex!($pattern), $text)
     };
 }
 
@@ -90,45 +90,11 @@ macro_rules! contains {
 }
 
 // Each module imports only from those listed before it.
-mod bits;
-
-mod source;
-
-mod text;
-
-mod lexicon;
-
-mod record;
-
-mod dialect;
-
-mod index;
-
-mod pattern;
-
-mod errors;
-
-mod run;
-
-mod fold;
-
-mod phase;
-
-mod outline;
-
-mod timeline;
-
-mod finding;
+mod read;
 
 mod analysis;
 
-mod compare;
-
-mod query;
-
-mod view;
-
-mod stats;
+mod explore;
 
 mod share;
 
@@ -149,11 +115,11 @@ mod tests;
 pub use bundle::{Bundle, BundleOutput};
 #[allow(deprecated)]
 pub use deprecated::*;
-pub use index::OpenError;
+pub use explore::query::set_local_zone;
 pub use log::{LineStream, Log, LogMasker, ScanStep, ScanWorker, ThreadOptions};
-pub use query::set_local_zone;
+pub use read::index::OpenError;
+pub use read::source::{ReadError, Source, Spool};
+#[cfg(feature = "host-encodings")]
+pub use read::text::encoding_tables::{HostEncodings, set_host_encodings};
 pub use service::{Service, Warmup};
 pub use share::ShareError;
-pub use source::{ReadError, Source, Spool};
-#[cfg(feature = "host-encodings")]
-pub use text::encoding_tables::{HostEncodings, set_host_encodings};

@@ -8,8 +8,10 @@ use super::{
 };
 use crate::{
     Log,
-    record::time::{DAY_MILLIS, date_of},
-    source::{Slice, Source},
+    read::{
+        record::time::{DAY_MILLIS, date_of},
+        source::{Slice, Source},
+    },
 };
 
 const COPY_BYTES: u64 = 8 << 20;

@@ -3,7 +3,7 @@
 use std::{ops::Range, rc::Rc};
 
 use super::zip::ZipMember;
-use crate::{
+use crate::read::{
     index::decompress,
     source::{ReadError, Slice, Source},
     text::content::{self, NotText},

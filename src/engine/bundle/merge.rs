@@ -6,7 +6,7 @@ use std::{cmp::Reverse, collections::BinaryHeap, fmt::Write, ops::RangeInclusive
 use foldhash::HashMap;
 use logpleat_model::{LineNo, Millis, TimeStats, format};
 
-use crate::{
+use crate::read::{
     index::{Index, LineReader},
     record::time::{DAY_MILLIS, date_of},
     source::ReadError,

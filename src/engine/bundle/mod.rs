@@ -25,10 +25,12 @@ use self::{
 };
 use crate::{
     Log, OpenError, ReadError, Source,
-    query::count_hits,
+    explore::query::count_hits,
+    read::{
+        source::Slice,
+        text::{content::NotText, shorten},
+    },
     share::SecretScan,
-    source::Slice,
-    text::{content::NotText, shorten},
 };
 
 const MAX_MEMBERS: usize = 50_000;

@@ -2,7 +2,10 @@
 
 use logpleat_model::{FileFinding, FileSummary, Finding};
 
-use crate::{analysis::Analysis, finding::Candidate, index::Index, pattern::fixed_words_hash};
+use crate::{
+    analysis::{Analysis, finding::Candidate, pattern::fixed_words_hash},
+    read::index::Index,
+};
 
 const MAX_FINDINGS: usize = 3;
 /// A file is a log if at least one line in this many has a logger's header.

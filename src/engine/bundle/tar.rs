@@ -5,7 +5,7 @@ use std::rc::Rc;
 use tar::{EntryType, Header, PaxExtensions};
 
 use super::content::{ArchiveEntry, MemberContent, read_to_end};
-use crate::source::{ReadError, Source};
+use crate::read::source::{ReadError, Source};
 
 const BLOCK: u64 = 512;
 /// The offset, in a block of a sparse file's map, of the byte that says whether another block follows.

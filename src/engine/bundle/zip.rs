@@ -9,7 +9,7 @@ use oem_cp::{code_table::DECODING_TABLE_CP437, decode_string_complete_table};
 use rawzip::{CompressionMethod, RECOMMENDED_BUFFER_SIZE, ReaderAt, ZipArchive, ZipArchiveEntryWayfinder, ZipLocator};
 
 use super::content::{ArchiveEntry, MemberContent, read_to_end};
-use crate::source::{Compression, ReadError, Slice, Source, Stream};
+use crate::read::source::{Compression, ReadError, Slice, Source, Stream};
 
 struct ZipSourceReader(Rc<dyn Source>);
 

@@ -4,9 +4,8 @@ use logpleat_model::RunDiff;
 
 use super::{Log, LogStep};
 use crate::{
-    compare::{ComparedRun, ComparisonResult, RunComparer, RunPair},
-    index::StepStatus,
-    source::ReadError,
+    analysis::compare::{ComparedRun, ComparisonResult, RunComparer, RunPair},
+    read::{index::StepStatus, source::ReadError},
 };
 
 /// A good run, which is read and analysed, and then compared with the shown log.

@@ -7,8 +7,10 @@ use logpleat_model::{OpenParams, ParseOptions};
 use super::{CHUNK_BYTES, Log, LogStage};
 use crate::{
     analysis::Analyser,
-    index::{OpenError, RecordLinker},
-    source::{self, GrowingSource, ReadError, Slice, Source},
+    read::{
+        index::{OpenError, RecordLinker},
+        source::{self, GrowingSource, ReadError, Slice, Source},
+    },
 };
 
 /// What the source holds now.

@@ -7,11 +7,13 @@ use logpleat_model::{LineNo, ParseOptions, TimeMode, report};
 
 use super::Log;
 use crate::{
-    index::{OpenError, SAMPLE_BYTES, Shape},
-    pattern::fixed_words_hash,
-    query::Search,
-    source::{GrowingSource, ReadError, Source},
-    text,
+    analysis::pattern::fixed_words_hash,
+    explore::query::Search,
+    read::{
+        index::{OpenError, SAMPLE_BYTES, Shape},
+        source::{GrowingSource, ReadError, Source},
+        text,
+    },
 };
 
 const BATCH_LINES: LineNo = 10_000;

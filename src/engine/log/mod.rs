@@ -27,12 +27,13 @@ pub use threads::ThreadOptions;
 
 use self::parallel_scan::{NextChunk, ScanScheduler};
 use crate::{
-    analysis::{Analyser, Analysis},
-    compare::ComparisonResult,
-    index::{self, Index, OpenError, Profile, RecordLinker, StepStatus},
+    analysis::{Analyser, Analysis, compare::ComparisonResult},
+    explore::view::LogRef,
+    read::{
+        index::{self, Index, OpenError, Profile, RecordLinker, StepStatus},
+        source::{self, ReadError, Slice, Source},
+    },
     share::{self, ShareCache, ShareError, ShareJob, Unpacked},
-    source::{self, ReadError, Slice, Source},
-    view::LogRef,
 };
 
 /// The bytes in one step of the scan, which takes about ten milliseconds.

@@ -8,7 +8,7 @@ use std::{collections::BTreeMap, ops::Range};
 use logpleat_model::ParseOptions;
 
 use super::CHUNK_BYTES;
-use crate::{
+use crate::read::{
     index::{Index, OpenError, Profile, ScanContext, ScannedChunk, ShapeKeys, line_start_from, sample},
     source::{ReadError, Source},
 };

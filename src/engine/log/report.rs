@@ -5,10 +5,12 @@ use logpleat_model::{Exemption, FoldKind, LineNo, Millis, View, report};
 use super::Log;
 use crate::{
     analysis::Analysis,
-    index::LineReader,
-    source::ReadError,
-    text::{self, escapes},
-    view,
+    explore::view,
+    read::{
+        index::LineReader,
+        source::ReadError,
+        text::{self, escapes},
+    },
 };
 
 fn seconds(millis: Millis) -> f64 {

@@ -3,7 +3,10 @@
 use logpleat_model::{Axis, AxisKind, Pipeline, StatsTable, View};
 
 use super::Log;
-use crate::{index::StepStatus, source::ReadError, stats::StatsJob, view::ShownLines};
+use crate::{
+    explore::{stats::StatsJob, view::ShownLines},
+    read::{index::StepStatus, source::ReadError},
+};
 
 impl Log {
     /// Computes a pipeline over the records that `query` finds. The rows are sorted and limited as it says.

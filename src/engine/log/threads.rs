@@ -10,9 +10,11 @@ use logpleat_model::{OpenParams, ParseOptions, Progress};
 
 use super::{CHUNK_BYTES, Log, LogStep, ScanWorker};
 use crate::{
-    index::{OpenError, ScannedChunk},
+    read::{
+        index::{OpenError, ScannedChunk},
+        source::{ReadError, Source},
+    },
     share::{ChunkFilter, FilteredChunk},
-    source::{ReadError, Source},
 };
 
 /// Opens the same bytes anew for each thread, because a [`Source`] stays on one.

@@ -3,11 +3,12 @@
 use logpleat_model::{ErrorGroup, ExploreReply, ExploreRequest, ExploreScope, View};
 
 use crate::{
-    index::StepStatus,
-    query::{LineSet, filter_part},
-    source::ReadError,
-    stats::{self, FacetLines, StatsJob},
-    view::{LogRef, Viewer},
+    explore::{
+        query::{LineSet, filter_part},
+        stats::{self, FacetLines, StatsJob},
+        view::{LogRef, Viewer},
+    },
+    read::{index::StepStatus, source::ReadError},
 };
 
 /// Progress is reported in steps of this many percent.

@@ -8,9 +8,9 @@ use std::rc::Rc;
 use logpleat_model::Reply;
 
 use crate::{
+    explore::view::Viewer,
     log::{Log, SMALL_LOG_BYTES},
-    source::{GrowingSource, ReadError, Source},
-    view::Viewer,
+    read::source::{GrowingSource, ReadError, Source},
 };
 
 /// A large log is read anew, and its format detected again, when it has grown by one part in this many.

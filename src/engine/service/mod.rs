@@ -19,10 +19,12 @@ pub use warmup::Warmup;
 use self::{live::LiveInput, shown_log::ShownLog};
 use crate::{
     bundle,
-    index::OpenError,
     log::{Baseline, CHUNK_BYTES, Log, SMALL_LOG_BYTES},
+    read::{
+        index::OpenError,
+        source::{GrowingSource, Source},
+    },
     share::ShareJob,
-    source::{GrowingSource, Source},
 };
 
 /// Reads a log a step at a time, and answers requests about it meanwhile.

@@ -7,11 +7,10 @@ use super::{
     live::{LiveInput, LiveStep},
 };
 use crate::{
-    index::StepStatus,
+    explore::view::{self, Viewer},
     log::{Baseline, Log, LogStep},
+    read::{index::StepStatus, source::ReadError},
     share::ShareJob,
-    source::ReadError,
-    view::{self, Viewer},
 };
 
 /// The open log, and the requests that are waiting for it.

@@ -4,7 +4,7 @@
 use logpleat_model::{OpenParams, Reply, Request, RowTarget, RowsRequest, View, WarmupData};
 
 use super::Service;
-use crate::dialect;
+use crate::read::dialect;
 
 /// The size of the synthetic service log, which has two or three lines for each tray of a bakery.
 const TRAYS: u32 = 2500;

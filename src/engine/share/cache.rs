@@ -8,7 +8,7 @@ use super::{
     masked_log::MaskedLog,
     secret::{FilteredChunks, SecretScan},
 };
-use crate::view::LogRef;
+use crate::explore::view::LogRef;
 
 #[derive(Default)]
 pub struct ShareCache {

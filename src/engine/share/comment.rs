@@ -3,7 +3,7 @@
 use logpleat_model::{Destination, FIRST_FINDINGS, Fingerprint};
 
 use super::summary::{Detail, SummaryWriter};
-use crate::finding::MAX_EVIDENCE;
+use crate::analysis::finding::MAX_EVIDENCE;
 
 /// The link gets at least this many characters, or else half of the comment.
 const MIN_LINK_CHARS: usize = 4000;

@@ -3,9 +3,9 @@
 use logpleat_model::{FIRST_FINDINGS, Finding, Fingerprint, LineNo, Section, View};
 
 use crate::{
-    finding::{LogText, render},
-    index::{Digest, DigestFinding, DigestSection},
-    view::{LogRef, PickedLines},
+    analysis::finding::{LogText, render},
+    explore::view::{LogRef, PickedLines},
+    read::index::{Digest, DigestFinding, DigestSection},
 };
 
 /// Past this many, an excerpt keeps only the outer sections and the failed ones.

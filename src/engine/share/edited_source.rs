@@ -2,7 +2,7 @@
 
 use std::{ops::Range, rc::Rc};
 
-use crate::source::{ReadError, Source};
+use crate::read::source::{ReadError, Source};
 
 pub struct EditedSource {
     original: Rc<dyn Source>,

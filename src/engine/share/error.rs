@@ -5,7 +5,7 @@ use std::io;
 use logpleat_model::{BROWSER_LINK_LIMIT, NeedleError, format};
 
 use super::packed::{MAX_LINK_BYTES, MAX_PAGE_BYTES};
-use crate::source::ReadError;
+use crate::read::source::ReadError;
 
 /// Why [`Log::export`](crate::Log::export) failed. Its `Display` text is written for the user.
 #[derive(Debug, thiserror::Error)]

@@ -7,7 +7,7 @@ use super::{
     secret::SecretScan,
     writer::{ShareWriter, WriterSetup},
 };
-use crate::{index::Index, view::PickedLines};
+use crate::{explore::view::PickedLines, read::index::Index};
 
 /// No more lines than this are tried.
 pub const MAX_FITTED_LINES: usize = 2000;

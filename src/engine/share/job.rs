@@ -18,7 +18,7 @@ use super::{
     summary::SummaryWriter,
     writer::{ShareWriter, WriterSetup, link_url, output_with_secrets},
 };
-use crate::view::{LogRef, PickedLines};
+use crate::explore::view::{LogRef, PickedLines};
 
 /// GitHub takes 65,536 characters in a comment.
 const MARKDOWN_LIMIT: usize = 60_000;

@@ -5,7 +5,7 @@ use logpleat_model::{LineNo, format};
 
 pub use logpleat_model::format::{code_span, fenced};
 
-use crate::text::{self, escapes};
+use crate::read::text::{self, escapes};
 
 pub struct MarkdownWriter {
     body: String,

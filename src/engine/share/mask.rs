@@ -10,7 +10,10 @@ use super::{
     error::ShareError,
     secret::{self, KnownSecrets, MASK, SecretKind, SecretScan},
 };
-use crate::{query, record::LineBuffer, text};
+use crate::{
+    explore::query,
+    read::{record::LineBuffer, text},
+};
 
 /// A shorter part of a secret says nothing about it.
 const MIN_PART_BYTES: usize = 3;

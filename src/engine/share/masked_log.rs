@@ -10,12 +10,16 @@ use logpleat_model::LineNo;
 
 use super::{edited_source::EditedSource, mask::Masker, secret::SecretScan};
 use crate::{
-    analysis::{Analyser, Analysis},
-    finding::{Candidate, LogText},
-    index::{DecodedText, Gap, Index, RecordLinker, StepStatus},
-    source::ReadError,
-    text,
-    view::LogRef,
+    analysis::{
+        Analyser, Analysis,
+        finding::{Candidate, LogText},
+    },
+    explore::view::LogRef,
+    read::{
+        index::{DecodedText, Gap, Index, RecordLinker, StepStatus},
+        source::ReadError,
+        text,
+    },
 };
 
 const STEP_BYTES: usize = 1 << 20;

@@ -3,7 +3,7 @@
 use logpleat_model::{Link, Origin};
 
 use super::{mask::Masker, queries, secret::SecretScan};
-use crate::{index::Index, source::ReadError};
+use crate::read::{index::Index, source::ReadError};
 
 /// A link that is safe to send. It keeps the masker, whose placeholders the lines must share.
 #[derive(Clone)]

@@ -8,10 +8,12 @@ use logpleat_model::{LineNo, LinkError, Packing, format};
 use lzma_rust2::{CheckType, XzOptions, XzReader, XzWriter};
 
 use crate::{
-    index::{Digest, Gap, MAX_LINES},
-    source::ReadError,
-    text,
-    view::PickedLines,
+    explore::view::PickedLines,
+    read::{
+        index::{Digest, Gap, MAX_LINES},
+        source::ReadError,
+        text,
+    },
 };
 
 /// The most bytes that the log in a link may unpack to.

@@ -3,7 +3,7 @@
 use logpleat_model::{LineNo, SortOn};
 
 use super::{mask::Masker, secret::SecretScan};
-use crate::{index::Index, source::ReadError};
+use crate::read::{index::Index, source::ReadError};
 
 /// A query that shares fewer bytes in a row with a secret says nothing about it.
 const MIN_PIECE_BYTES: usize = 4;

@@ -9,10 +9,12 @@ use logpleat_model::{
 
 use super::markdown::{code_span, fenced};
 use crate::{
-    analysis::Analysis,
-    finding::{LogText, MAX_EVIDENCE, render},
-    index::Index,
-    view::LogRef,
+    analysis::{
+        Analysis,
+        finding::{LogText, MAX_EVIDENCE, render},
+    },
+    explore::view::LogRef,
+    read::index::Index,
 };
 
 const MAX_SECTIONS: usize = 25;

@@ -16,11 +16,13 @@ use super::{
     secret::SecretScan,
 };
 use crate::{
-    index::{Digest, Index},
-    record::time::date_of,
-    source::ReadError,
-    text::{self, boundary_before, escapes},
-    view::PickedLines,
+    explore::view::PickedLines,
+    read::{
+        index::{Digest, Index},
+        record::time::date_of,
+        source::ReadError,
+        text::{self, boundary_before, escapes},
+    },
 };
 
 /// Steps are small because the best compression does about a megabyte a second.

@@ -10,7 +10,7 @@ use super::{
     properties::seeded,
     read, summary,
 };
-use crate::dialect;
+use crate::read::dialect;
 
 /// Writes each section as a `>` for each level of depth, its lines, its title, and its status and duration.
 fn outline(log: &str) -> String {

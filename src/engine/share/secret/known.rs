@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::SecretKind;
-use crate::text;
+use crate::read::text;
 
 /// A value of at least this length is looked up by its first bytes, and a shorter one by its first byte.
 const START_BYTES: usize = 8;

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use logpleat_model::LineNo;
 
 use super::line::Line;
-use crate::{
+use crate::read::{
     index::{Index, LineReader},
     record::{LineBuffer, OpenConstruct, Record, partial_content},
     source::ReadError,

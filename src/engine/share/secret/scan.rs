@@ -19,7 +19,7 @@ use super::{
     tables::{self, PrintedTableReader},
     vocabulary::is_ordinary,
 };
-use crate::{
+use crate::read::{
     index::{Index, LineReader, PARSE_LIMIT},
     record::{LineBuffer, Record},
     source::ReadError,

@@ -7,7 +7,7 @@ use base64::{
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use super::{SecretKind, vocabulary::looks_generated};
-use crate::record::Value;
+use crate::read::record::Value;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 const MIN_COOKIE_BYTES: usize = 12;

@@ -6,7 +6,7 @@ use super::{
     line::{Line, Placed},
     vocabulary::Requirement,
 };
-use crate::record::{Record, RecordParser, cells};
+use crate::read::record::{Record, RecordParser, cells};
 
 const MAX_HEADING_BYTES: usize = 40;
 /// The last stands for two or more spaces.

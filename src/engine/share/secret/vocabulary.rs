@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use foldhash::HashSet;
 
 use super::{MASK, keys};
-use crate::{
+use crate::read::{
     record::time::{DateOptions, Timestamp},
     text,
 };

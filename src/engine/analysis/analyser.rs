@@ -1,0 +1,371 @@
+//! Runs the analyses of an indexed log in order, and collects their results.
+//!
+//! [`Analyser`] is a state machine that does one step at a time: patterns, errors, runs, states, events,
+//! folds, charts and findings. Its result is an [`Analysis`].
+
+use logpleat_model::{
+    Chart, Finding, LineNo, Overview, RowKey, Section, Severity, Span, Timeline, TimelineRequest, format,
+};
+
+use super::overview::{error_list, excerpt, parse_notes, pattern_lists};
+use crate::{
+    analysis::{
+        chapter::{
+            outline::{Outline, ProgramStructure},
+            phase::{self, EventFinder, OperationLane, Phase, PhaseLane, StateFinder, Transitions},
+            run::{self, Run},
+        },
+        errors::{ErrorFinder, ErrorGroups},
+        finding::{
+            Candidate, DetectorRun, FindingContext, LogText,
+            evidence::LineModel,
+            rank::{GoodRunMatches, rank_with_good_run},
+            render,
+        },
+        fold::{self, Fold, FoldFinder, FoldInspector},
+        pattern::Patterns,
+        timeline::{self, ChartBuilder, PatternSeries, SpanSources},
+    },
+    read::{
+        index::{Index, StepStatus},
+        source::ReadError,
+    },
+};
+
+/// The lines in one step of a pass that uses only the index's columns. Such a step takes a few milliseconds.
+const COLUMN_STEP_LINES: u32 = 32 << 12;
+/// The lines in one step of a pass that reads their text.
+const READING_STEP_LINES: u32 = 10_000;
+/// A partial analysis lists only this many frequent patterns, and as many rare ones.
+const PARTIAL_PATTERNS: usize = 15;
+/// A failure's reason counts as just under a section's header if it is within this many lines.
+const MAX_LINES_TO_REASON: u32 = 10;
+
+/// Everything that is known about a log beyond its index.
+#[derive(Debug, Default)]
+pub struct Analysis {
+    /// How many lines were analysed. A growing log may have more by now.
+    pub lines: LineNo,
+    pub patterns: Patterns,
+    /// Repeats and documents, sorted. They never overlap, and each is wholly inside or outside any section.
+    pub folds: Vec<Fold>,
+    /// Folds of continuation lines, under the same rules as `folds`. One may lie inside one of `folds`.
+    pub traces: Vec<Fold>,
+    /// The marker lines that have no row outside raw mode, sorted.
+    pub hidden_markers: Vec<LineNo>,
+    /// The lines that keep their rows when the fold around them is closed, sorted.
+    pub always_visible_lines: Vec<LineNo>,
+    /// The log names its sections itself, so they can be matched with those of another log.
+    pub has_named_sections: bool,
+    /// The outline, less what has moved to `overview` and `hidden_markers`.
+    outline: Outline,
+    pub errors: ErrorGroups,
+    pub runs: Vec<Run>,
+    /// The phases of the program itself.
+    phases: Vec<Phase>,
+    /// The facts behind the findings, ranked without a good run.
+    pub candidates: Vec<Candidate>,
+    lanes: Vec<PhaseLane>,
+    operations: Vec<OperationLane>,
+    transitions: Transitions,
+    pub spans: Vec<Span>,
+    charts: Vec<Chart>,
+    pattern_series: Vec<PatternSeries>,
+    pub overview: Overview,
+}
+
+impl Analysis {
+    pub fn timeline(&self, index: &Index, request: &TimelineRequest) -> Option<Timeline> {
+        // A partial analysis has no patterns for the shapes that were read after it.
+        let request =
+            TimelineRequest { pattern: if self.overview.is_partial { None } else { request.pattern }, ..*request };
+        timeline::window(index, &self.patterns, &self.charts, &self.spans, &request)
+    }
+
+    /// Whether the times say when the lines were written, and are not just dates that the log quotes.
+    pub fn has_clock(&self) -> bool {
+        self.outline.has_clock
+    }
+
+    pub fn sections(&self) -> &[Section] {
+        &self.overview.sections
+    }
+}
+
+enum AnalysisStage {
+    Patterns,
+    Errors(Box<ErrorFinder>),
+    States(StateFinder),
+    Events(Box<EventFinder>),
+    /// A program's phases are found from its folds, which may then have to be found again.
+    Folds {
+        finder: FoldFinder,
+        has_final_outline: bool,
+    },
+    InspectFolds(FoldInspector),
+    Charts(Box<ChartBuilder>),
+    Findings(DetectorRun),
+}
+
+pub struct Analyser {
+    stage: AnalysisStage,
+    analysis: Analysis,
+}
+
+impl Analyser {
+    pub fn new() -> Self {
+        Self { stage: AnalysisStage::Patterns, analysis: Analysis::default() }
+    }
+
+    /// Returns an analyser for a log that is still being read. It finds only what is quick: patterns, charts, and the
+    /// outline from markers or times.
+    pub fn partial() -> Self {
+        let mut analyser = Self::new();
+        analyser.analysis.overview.is_partial = true;
+        analyser
+    }
+
+    /// Does one step. After an error, the next call goes on without the stage's unread lines.
+    pub fn step(&mut self, index: &Index) -> Result<StepStatus, ReadError> {
+        let analysis = &mut self.analysis;
+        let status = match &mut self.stage {
+            AnalysisStage::Patterns => Ok(StepStatus::Ended),
+            AnalysisStage::Errors(finder) => {
+                Ok(StepStatus::ended_if(finder.step(index, &analysis.patterns, COLUMN_STEP_LINES)))
+            }
+            AnalysisStage::States(finder) => finder.step(index),
+            AnalysisStage::Events(finder) => finder.step(index),
+            AnalysisStage::Folds { finder, .. } => {
+                Ok(StepStatus::ended_if(finder.step(index, &analysis.patterns, COLUMN_STEP_LINES)))
+            }
+            AnalysisStage::InspectFolds(inspector) => inspector
+                .step(index, &analysis.patterns, &mut analysis.folds, READING_STEP_LINES)
+                .map(StepStatus::ended_if),
+            AnalysisStage::Charts(chart_builder) => {
+                Ok(StepStatus::ended_if(chart_builder.step(index, &analysis.patterns, COLUMN_STEP_LINES)))
+            }
+            AnalysisStage::Findings(detectors) => {
+                let candidates = detectors.step(&analysis.finding_context(index));
+                let has_ended = candidates.is_some();
+                analysis.candidates = candidates.unwrap_or_default();
+                Ok(StepStatus::ended_if(has_ended))
+            }
+        };
+        if matches!(status, Ok(StepStatus::InProgress | StepStatus::Waiting)) {
+            return status;
+        }
+        match analysis.finish_stage(index, std::mem::replace(&mut self.stage, AnalysisStage::Patterns)) {
+            Some(next) => self.stage = next,
+            None => return Ok(StepStatus::Ended),
+        }
+        status.map(|_| StepStatus::InProgress)
+    }
+
+    /// Returns the result. Call it once [`Self::step`] has returned [`StepStatus::Ended`].
+    pub fn take(&mut self) -> Box<Analysis> {
+        Box::new(std::mem::take(&mut self.analysis))
+    }
+}
+
+impl Analysis {
+    /// Stores the results of a stage. Returns the next stage, or `None` after the last.
+    #[inline(never)]
+    fn finish_stage(&mut self, index: &Index, stage: AnalysisStage) -> Option<AnalysisStage> {
+        let find_folds = |analysis: &Self, has_final_outline| AnalysisStage::Folds {
+            finder: FoldFinder::new(index, analysis.sections()),
+            has_final_outline,
+        };
+        Some(match stage {
+            AnalysisStage::Patterns if self.overview.is_partial => {
+                self.patterns = Patterns::of(&index.shapes);
+                self.start_outline(index);
+                self.finish_outline(index);
+                self.start_charts(index)
+            }
+            AnalysisStage::Patterns => {
+                self.patterns = Patterns::of(&index.shapes);
+                self.start_outline(index);
+                AnalysisStage::Errors(Box::new(ErrorFinder::new(index)))
+            }
+            AnalysisStage::Errors(finder) => {
+                self.errors = finder.finish();
+                if !self.outline.is_of_build() && self.outline.verdict.is_none_or(|verdict| verdict.line.is_none()) {
+                    self.runs = run::find(index, &self.patterns, &self.errors);
+                }
+                AnalysisStage::States(StateFinder::new(index))
+            }
+            AnalysisStage::States(finder) => {
+                self.lanes = finder.lanes(index);
+                AnalysisStage::Events(Box::new(EventFinder::new(index)))
+            }
+            AnalysisStage::Events(finder) => {
+                let remark = |line| format!("beginnings and ends paired up to line {}", format::number(line));
+                self.overview.remarks.extend(finder.stopped_at(index).map(remark));
+                (self.operations, self.transitions) = finder.finish(index, &self.patterns);
+                self.lanes.extend(self.transitions.lanes(index));
+                phase::confine_to_runs(&mut self.lanes, &mut self.operations, &self.runs, index);
+                if !self.outline.is_of_build() {
+                    self.phases = phase::program_phases(index, &self.patterns, &self.runs, &[]);
+                }
+                self.finish_outline(index);
+                find_folds(self, self.outline.is_of_build())
+            }
+            AnalysisStage::Folds { finder, has_final_outline } => {
+                self.folds = finder.folds;
+                if !has_final_outline {
+                    self.phases = phase::program_phases(index, &self.patterns, &self.runs, &self.folds);
+                    self.finish_outline(index);
+                    if fold::any_crosses_border(&self.folds, index, self.sections()) {
+                        return Some(find_folds(self, true));
+                    }
+                }
+                AnalysisStage::InspectFolds(FoldInspector::default())
+            }
+            AnalysisStage::InspectFolds(inspector) => {
+                self.keep_visible(inspector.kept);
+                self.traces = fold::traces::find(index, self.sections(), &self.folds);
+                if !self.outline.is_of_build() {
+                    self.keep_visible(self.errors.own_frames(|line| fold::is_folded(&self.folds, line)));
+                }
+                self.keep_visible(fold::sample_lines(index, &self.patterns, &self.folds, &self.traces));
+                self.start_charts(index)
+            }
+            AnalysisStage::Charts(chart_builder) => {
+                let pattern_series = &chart_builder.pattern_series;
+                pattern_lists::fill(&mut self.overview, index, &self.patterns, pattern_series, &self.folds);
+                parse_notes::fill(&mut self.overview, index);
+                error_list::fill(&mut self.overview, index, &self.errors, self.outline.has_clock);
+                self.charts = chart_builder.charts();
+                self.overview.timeline = self.timeline(index, &TimelineRequest::default());
+                if self.overview.is_partial {
+                    // The page draws each partial overview while the user scrolls, so its lists must be short.
+                    self.overview.patterns.truncate(PARTIAL_PATTERNS);
+                    self.overview.rare_patterns.truncate(PARTIAL_PATTERNS);
+                    return None;
+                }
+                self.pattern_series = chart_builder.pattern_series;
+                AnalysisStage::Findings(DetectorRun::default())
+            }
+            AnalysisStage::Findings(..) => {
+                self.show_findings(index, None);
+                self.open_at_reason();
+                if let Some(digest) = &index.digest {
+                    excerpt::finish(&mut self.overview, digest, index);
+                    self.keep_visible(digest.marked.iter().copied().filter(|&line| excerpt::is_present(index, line)));
+                    self.spans.retain(|_| index.gaps.is_empty());
+                }
+                return None;
+            }
+        })
+    }
+
+    fn start_charts(&mut self, index: &Index) -> AnalysisStage {
+        let Self { runs, outline, .. } = &*self;
+        let (phases, lanes, operations) = if outline.has_clock {
+            (&self.phases[..], &self.lanes[..], &self.operations[..])
+        } else {
+            Default::default()
+        };
+        let lanes = if outline.is_of_build() { lanes } else { &self.lanes };
+        self.spans =
+            timeline::spans(index, &SpanSources { sections: self.sections(), runs, phases, lanes, operations });
+        AnalysisStage::Charts(Box::new(ChartBuilder::new(
+            index,
+            &self.patterns,
+            &self.spans,
+            self.sections(),
+            self.has_clock(),
+        )))
+    }
+
+    /// Makes the log open at the first problem's evidence, not at the line that says that the run failed. It still opens
+    /// at a section's header if the reason is just under that.
+    fn open_at_reason(&mut self) {
+        let Overview { findings, failure, .. } = &mut self.overview;
+        let Some(first) = findings.first().filter(|first| first.severity == Severity::Problem) else {
+            return;
+        };
+        let is_just_under = |key: RowKey| {
+            key != RowKey::line(key.line) && (key.line..key.line + MAX_LINES_TO_REASON).contains(&first.line())
+        };
+        if !failure.is_some_and(is_just_under) {
+            *failure = Some(RowKey::line(first.line()));
+        }
+    }
+
+    pub fn finding_context<'a>(&'a self, index: &'a Index) -> FindingContext<'a> {
+        let Self {
+            pattern_series,
+            patterns,
+            runs,
+            errors,
+            hidden_markers,
+            folds,
+            traces,
+            lanes,
+            operations,
+            transitions,
+            ..
+        } = self;
+        FindingContext {
+            index,
+            log: LogText::new(index),
+            patterns,
+            pattern_series,
+            sections: self.sections(),
+            verdict: self.outline.verdict,
+            runs,
+            errors,
+            hidden_markers,
+            folds,
+            traces,
+            lanes,
+            operations,
+            transitions,
+            line_model: LineModel::fitted(),
+            incident_model: LineModel::fitted_for_incidents(),
+            has_clock: self.has_clock(),
+            phases: &self.phases,
+        }
+    }
+
+    /// Returns the candidates in the order shown, which a comparison with a good run changes.
+    pub fn ranked(&self, index: &Index, good_run: Option<&GoodRunMatches>) -> Vec<Candidate> {
+        good_run.map_or_else(|| self.candidates.clone(), |matches| rank_with_good_run(&self.candidates, matches, index))
+    }
+
+    /// Writes the findings into the overview, and keeps the first evidence line of each visible.
+    pub fn show_findings(&mut self, index: &Index, good_run: Option<&GoodRunMatches>) {
+        self.overview.findings = match &index.digest {
+            Some(digest) => excerpt::findings(digest, index),
+            None => render::findings(&self.ranked(index, good_run), &LogText::new(index)),
+        };
+        self.keep_visible(self.overview.findings.iter().map(Finding::line).collect::<Vec<_>>());
+    }
+
+    fn keep_visible(&mut self, lines: impl IntoIterator<Item = LineNo>) {
+        self.always_visible_lines.extend(lines);
+        self.always_visible_lines.sort_unstable();
+        self.always_visible_lines.dedup();
+    }
+
+    fn start_outline(&mut self, index: &Index) {
+        self.lines = index.columns.len();
+        self.outline = Outline::of_markers(index, self.overview.is_partial);
+        if let Some(digest) = index.digest.as_ref().filter(|_| !index.gaps.is_empty()) {
+            self.outline.adopt(excerpt::outline(digest, index), digest.tally(), digest.times.is_some());
+        }
+        self.hidden_markers = std::mem::take(&mut self.outline.hidden_markers);
+        self.runs = vec![Run::whole(index)];
+    }
+
+    /// Moves the sections to the overview. A program's are built anew from what is known by now.
+    fn finish_outline(&mut self, index: &Index) {
+        let Self { patterns, errors, runs, lanes, phases, outline, overview, .. } = self;
+        self.has_named_sections =
+            outline.add_program_sections(index, &ProgramStructure { patterns, errors, runs, lanes, phases });
+        overview.are_counts_partial = outline.are_counts_partial;
+        (overview.sections, overview.failure, overview.tally) =
+            (std::mem::take(&mut outline.sections), outline.first_failure, outline.tally);
+    }
+}

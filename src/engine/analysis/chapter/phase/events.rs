@@ -1,0 +1,75 @@
+//! Finds operations and state transitions in one pass, reading only the lines whose shapes could be either.
+
+use logpleat_model::LineNo;
+
+use super::{OperationLane, pairs::OperationPairer, passes::find_passes, transitions::Transitions};
+use crate::{
+    analysis::pattern::Patterns,
+    read::{
+        index::{Index, Rescan, RescanBatch, StepStatus},
+        source::ReadError,
+    },
+};
+
+/// The pass stops after reading this many lines. The rest of the log then has no pairs or transitions.
+const MAX_READ_LINES: u32 = 250_000;
+/// After each such number of lines, shapes that yield nothing are no longer read.
+const PRUNE_INTERVAL_LINES: u32 = 10_000;
+
+pub struct EventFinder {
+    pairer: OperationPairer,
+    transitions: Transitions,
+    /// Whether to read a line, indexed by shape.
+    wanted: Vec<bool>,
+    rescan: Rescan,
+    lines_read: u32,
+}
+
+impl EventFinder {
+    pub fn new(index: &Index) -> Self {
+        let (pairer, transitions) = (OperationPairer::new(index), Transitions::new(index));
+        let mut finder = Self { pairer, transitions, wanted: Vec::new(), rescan: Rescan::new(), lines_read: 0 };
+        finder.choose_shapes(index);
+        finder
+    }
+
+    fn choose_shapes(&mut self, index: &Index) {
+        let shapes = 0..index.shapes.all.len() as u32;
+        self.wanted = shapes.map(|shape| self.pairer.wants(shape) || self.transitions.wants(shape)).collect();
+    }
+
+    pub fn step(&mut self, index: &Index) -> Result<StepStatus, ReadError> {
+        let Some(RescanBatch { mut reader, lines }) = self.rescan.step(index, &self.wanted)? else {
+            return Ok(StepStatus::Waiting);
+        };
+        for (line, shape) in lines.into_iter().filter(|&(line, _)| !index.columns.continues(line)) {
+            self.lines_read += 1;
+            reader.with_record(line, |record| {
+                if self.pairer.wants(shape) {
+                    self.pairer.add(shape, record, line);
+                }
+                if self.transitions.wants(shape) {
+                    self.transitions.add(shape, record, line);
+                }
+            })?;
+            if self.lines_read.is_multiple_of(PRUNE_INTERVAL_LINES) {
+                self.pairer.prune_shapes();
+                self.transitions.prune_shapes();
+                self.choose_shapes(index);
+            }
+        }
+        Ok(StepStatus::ended_if(self.rescan.has_ended(index) || self.lines_read >= MAX_READ_LINES))
+    }
+
+    /// Returns the last line that was examined, if the pass stopped before the end of the log.
+    pub fn stopped_at(&self, index: &Index) -> Option<LineNo> {
+        (!self.rescan.has_ended(index)).then(|| self.rescan.next - 1)
+    }
+
+    pub fn finish(self, index: &Index, patterns: &Patterns) -> (Vec<OperationLane>, Transitions) {
+        let has_seen_all = self.stopped_at(index).is_none() && index.gaps.is_empty();
+        let mut lanes = self.pairer.finish(has_seen_all);
+        lanes.extend(find_passes(index, patterns, &lanes));
+        (lanes, self.transitions)
+    }
+}

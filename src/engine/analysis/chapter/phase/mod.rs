@@ -1,0 +1,167 @@
+//! Finds the structure in time that no marker announces: phases and operations.
+//!
+//! A [`PhaseLane`] holds the successive states of one object. They come from a field ([`StateFinder`]) or from "A -> B"
+//! messages ([`Transitions`]). [`program_phases`] are those of the program itself, such as its start-up. An
+//! [`Operation`] runs from a line that begins something to
+//! the line that ends it, and [`EventFinder`] finds those.
+
+mod events;
+mod lifecycle;
+mod object_keys;
+mod pairs;
+mod passes;
+mod state_tracker;
+mod states;
+mod steady_periods;
+mod transitions;
+
+use logpleat_model::{LineNo, Millis, SortOn, Status};
+
+pub use events::EventFinder;
+pub use lifecycle::START_UP;
+pub use object_keys::object_keys;
+pub use states::StateFinder;
+
+pub use transitions::{Transition, Transitions};
+
+use self::{lifecycle::LifecycleFinder, steady_periods::steady_periods};
+use crate::{
+    analysis::{
+        chapter::run::{Run, run_of},
+        fold::Fold,
+        pattern::Patterns,
+    },
+    read::{index::Index, text::shorten},
+};
+
+/// Fewer lines than this before or between phases get no phase of their own.
+const MIN_GAP_LINES: u32 = 5;
+const MAX_TITLE_BYTES: usize = 300;
+
+/// The lines during which an object is in one state, or the log keeps repeating one message.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Phase {
+    pub title: String,
+    pub start: LineNo,
+    pub end: LineNo,
+    /// When the phase began, and when the next one did.
+    pub times: Option<(Millis, Millis)>,
+    /// `Failed` if this is the object's last state and its name says that it failed.
+    pub status: Option<Status>,
+    /// The phase is still going when the log ends.
+    pub unfinished: bool,
+}
+
+/// The phases of one object, or of the whole log, in order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PhaseLane {
+    pub name: String,
+    /// The object that moves through the phases, such as `job nightly-7`.
+    pub object: Option<String>,
+    pub phases: Vec<Phase>,
+}
+
+/// Operations of one kind, in order of their beginnings. They may overlap.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OperationLane {
+    pub name: String,
+    pub all: Vec<Operation>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Operation {
+    pub label: String,
+    pub start: LineNo,
+    /// `None` if the log ends first.
+    pub end: Option<LineNo>,
+    pub has_failed: bool,
+}
+
+impl Operation {
+    /// Returns the start and end times. An operation that never ends lasts to `latest`, the log's latest time.
+    pub fn times(&self, index: &Index, latest: Option<Millis>) -> Option<(Millis, Millis)> {
+        let end = self.end.map_or(latest, |end| index.columns.time(end));
+        index.columns.time(self.start).zip(end).filter(|(from, to)| from <= to)
+    }
+}
+
+impl Phase {
+    fn new(title: &str, start: LineNo, end: LineNo) -> Self {
+        Self { title: shorten(title.trim(), MAX_TITLE_BYTES), start, end, times: None, status: None, unfinished: false }
+    }
+}
+
+impl PhaseLane {
+    /// Returns the first line of the first phase and the last line of the last.
+    pub fn line_range(&self) -> (LineNo, LineNo) {
+        (self.phases[0].start, self.phases[self.phases.len() - 1].end)
+    }
+}
+
+/// Returns the phases of each run and its steady periods, in order. A period may lie inside a phase.
+pub fn program_phases(index: &Index, patterns: &Patterns, runs: &[Run], folds: &[Fold]) -> Vec<Phase> {
+    let mut phases = Vec::new();
+    if !index.profile.timing.is_newest_first && index.files.is_empty() && index.gaps.is_empty() {
+        let finder = LifecycleFinder::new(index, patterns);
+        phases.extend(runs.iter().flat_map(|run| finder.phases(run)));
+    }
+    let crosses = |period: &Phase, phase: &Phase| {
+        period.start <= phase.end && phase.start <= period.end && (period.start < phase.start || phase.end < period.end)
+    };
+    let mut periods = steady_periods(index, patterns, folds, runs);
+    periods.retain(|period| !phases.iter().any(|phase| crosses(period, phase)));
+    phases.extend(periods);
+    for phase in &mut phases {
+        phase.times = index.columns.stats(phase.start..=phase.end).times.filter(|(from, to)| from < to);
+    }
+    phases.sort_on(|phase| (phase.start, std::cmp::Reverse(phase.end)));
+    phases
+}
+
+/// Ends each phase with its run, and drops the operations that seem to outlast theirs.
+pub fn confine_to_runs(lanes: &mut [PhaseLane], operations: &mut [OperationLane], runs: &[Run], index: &Index) {
+    let last = index.columns.len();
+    for phase in lanes.iter_mut().flat_map(|lane| &mut lane.phases) {
+        let run = run_of(runs, phase.start);
+        if run.end < last && (phase.unfinished || phase.end >= run.end) {
+            (phase.unfinished, phase.end) = (false, phase.end.min(run.end));
+            phase.times = phase.times.zip(run.times).map(|(own, run)| (own.0, run.1)).filter(|(from, to)| from <= to);
+        }
+    }
+    for lane in operations {
+        lane.all.retain(|operation| run_of(runs, operation.start).contains(operation.end.unwrap_or(last)));
+    }
+}
+
+/// Each phase lasts until the next one starts. The last lasts to the end of the log if it is unfinished.
+fn set_times(phases: &mut [Phase], index: &Index) {
+    let columns = &index.columns;
+    if index.profile.timing.is_newest_first {
+        return set_times_backwards(phases, index);
+    }
+    let first_time = |phase: &Phase| (phase.start..=phase.end).find_map(|line| columns.time(line));
+    for at in 0..phases.len() {
+        let phase = &phases[at];
+        let last_line = if phase.unfinished { columns.len() } else { phase.end };
+        let last_time = || (phase.start..=last_line).rev().find_map(|line| columns.time(line));
+        let end = phases.get(at + 1).and_then(first_time).or_else(last_time);
+        // Times that run backwards give no duration.
+        phases[at].times = first_time(phase).zip(end).filter(|(from, to)| from <= to);
+    }
+}
+
+/// Sets the times in a log that runs newest first, where each phase lasts until the one above it starts.
+fn set_times_backwards(phases: &mut [Phase], index: &Index) {
+    let mut later_start = None;
+    for phase in phases {
+        let times = index.columns.stats(phase.start..=phase.end).times;
+        phase.times = times.map(|(from, to)| (from, later_start.unwrap_or(to).max(from)));
+        later_start = times.map(|times| times.0);
+    }
+}
+
+/// Returns a phase for the lines before line `first_phase`, if there are enough of them.
+pub fn lead_in(index: &Index, first_phase: LineNo) -> Option<Phase> {
+    let (start, title) = (index.body().0, if index.profile.timing.is_newest_first { "Latest" } else { "Beginning" });
+    (first_phase >= start + MIN_GAP_LINES).then(|| Phase::new(title, start, first_phase - 1))
+}

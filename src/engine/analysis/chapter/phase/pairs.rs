@@ -1,0 +1,261 @@
+//! Pairs the message that begins an operation with the one that ends it: "Baking tray 4" and "Tray 4 baked".
+//!
+//! The words of the shapes show which messages could pair. Only the lines of those shapes are read again, for their
+//! keys.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use foldhash::HashMap;
+use logpleat_model::{Level, LineNo, sort_with};
+use smallvec::SmallVec;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Operation, OperationLane, object_keys};
+use crate::{
+    analysis::message,
+    read::{
+        index::{Index, Shape, ShapeId},
+        record::Record,
+        text::shorten,
+    },
+};
+
+/// Only the first this many shapes that could begin or end something are paired.
+const MAX_PAIRED_SHAPES: usize = 1500;
+const MAX_OPENERS_PER_CLOSER: usize = 4;
+/// Only this many words of a message are examined.
+const MAX_WORDS: usize = 14;
+/// A word that begins an operation must be among this many first words.
+const OPENING_WORDS: usize = 4;
+/// The subjects of an opener and its closer may differ by this many words.
+const MAX_EXTRA_WORDS: usize = 3;
+const MIN_OPERATIONS_TO_PRUNE: usize = 100;
+const MAX_LABEL_BYTES: usize = 100;
+
+/// The word stems of a shape's message, and whether it begins or ends something.
+struct MessageStems {
+    shape: ShapeId,
+    /// The stems of the words that say what the message is about.
+    subject: BTreeSet<String>,
+    /// The stems of all words.
+    all: BTreeSet<String>,
+    /// The stems of the words in the past tense.
+    past: BTreeSet<String>,
+    /// The message starts with a word in -ing, so a word in -ed describes its subject and ends nothing.
+    is_ongoing: bool,
+    /// The message is about leaving or stopping, which ends only what was entered or stopped.
+    is_about_stopping: bool,
+    opens: bool,
+    has_ending: bool,
+    has_failure: bool,
+}
+
+impl MessageStems {
+    fn of(id: ShapeId, shape: &Shape) -> Option<Self> {
+        let words: SmallVec<[&str; MAX_WORDS]> = message::plain_words(&shape.example).take(MAX_WORDS).collect();
+        let ending = words.iter().position(|word| message::is_ending(word));
+        let begins = |(at, word): (usize, &&str)| message::is_beginning(word) || (at == 0 && message::is_ongoing(word));
+        let before_ending = words.iter().take(OPENING_WORDS.min(ending.unwrap_or(usize::MAX)));
+        let is_over = words.contains(&"took")
+            || (ending == words.len().checked_sub(1) && !words.iter().any(|word| message::is_filler(word)));
+        let opens = before_ending.enumerate().any(begins) && shape.level < Some(Level::Warn) && !is_over;
+        if !opens && ending.is_none() && !words.iter().any(|word| message::is_past(word)) {
+            return None;
+        }
+        let stems =
+            |test: fn(&str) -> bool| words.iter().filter(|word| test(word)).map(|word| message::stem(word)).collect();
+        Some(Self {
+            shape: id,
+            subject: stems(|word| {
+                !(message::is_beginning(word)
+                    || message::is_ending(word)
+                    || message::is_filler(word)
+                    || message::is_unit(word))
+            }),
+            all: stems(|_| true),
+            past: stems(message::is_past),
+            is_ongoing: words.first().is_some_and(|first| message::is_ongoing(first)),
+            is_about_stopping: words.iter().any(|word| {
+                message::is_among(
+                    word,
+                    "enter entering exit exiting leave leaving stop stopping stopped shutdown shutting",
+                )
+            }),
+            opens,
+            has_ending: ending.is_some(),
+            has_failure: message::mentions_failure(&shape.example) || shape.level >= Some(Level::Error),
+        })
+    }
+
+    /// Returns `None` unless this message can end what `opener` begins. Otherwise it returns the number of words that
+    /// they differ in, and whether their lines must share a key to pair.
+    fn closes(&self, opener: &Self) -> Option<(usize, bool)> {
+        let extra = self.subject.len().abs_diff(opener.subject.len());
+        let is_longer = self.subject.len() >= opener.subject.len();
+        let (more, fewer) = if is_longer { (&self.subject, &opener.subject) } else { (&opener.subject, &self.subject) };
+        if extra > MAX_EXTRA_WORDS
+            || self.shape == opener.shape
+            || !fewer.is_subset(more)
+            || (self.is_about_stopping && !opener.is_about_stopping)
+        {
+            return None;
+        }
+        let is_done = |stem: &String| opener.all.contains(stem) && !opener.past.contains(stem);
+        let ends = (self.has_ending && !self.opens) || (!self.is_ongoing && self.past.iter().any(is_done));
+        ends.then_some((extra, fewer.is_empty() || (extra > 0 && fewer.len() < if is_longer { 2 } else { 3 })))
+    }
+}
+
+/// The part that the lines of one shape play in pairing.
+#[derive(Clone, Default)]
+struct PairRole {
+    /// The lane of the operations that the shape opens.
+    opens: Option<usize>,
+    /// The shapes that this one may close, the likeliest first, each with whether a shared key is required.
+    closes: SmallVec<[(ShapeId, bool); MAX_OPENERS_PER_CLOSER]>,
+    has_failure: bool,
+}
+
+pub struct OperationPairer {
+    /// Indexed by shape.
+    roles: Vec<PairRole>,
+    /// Maps an opening shape and a key's hash to the open operations, as indices into `operations`, oldest first.
+    open: HashMap<(ShapeId, u64), VecDeque<usize>>,
+    last_closed: HashMap<(ShapeId, u64), LineNo>,
+    /// Each operation with the index of its lane.
+    operations: Vec<(usize, Operation)>,
+    lanes: Vec<String>,
+}
+
+impl OperationPairer {
+    pub fn new(index: &Index) -> Self {
+        let shapes = (0..).zip(&index.shapes.all).filter(|(_, shape)| shape.count > 0);
+        let messages: Vec<MessageStems> =
+            shapes.filter_map(|(id, shape)| MessageStems::of(id, shape)).take(MAX_PAIRED_SHAPES).collect();
+        let (mut roles, mut lanes) = (vec![PairRole::default(); index.shapes.all.len()], Vec::<String>::new());
+        let openers: Vec<&MessageStems> = messages.iter().filter(|message| message.opens).collect();
+        for closer in &messages {
+            let comes_first =
+                |opener: &&&MessageStems| index.shapes.get(opener.shape).first < index.shapes.get(closer.shape).last;
+            let mut matches: Vec<_> = openers
+                .iter()
+                .filter(comes_first)
+                .filter_map(|opener| Some((closer.closes(opener)?, opener.shape)))
+                .collect();
+            sort_with(&mut matches, Ord::cmp);
+            matches.truncate(MAX_OPENERS_PER_CLOSER);
+            for &((_, needs_key), opener) in &matches {
+                let name = lane_name(index.shapes.get(opener));
+                let lane = lanes.iter().position(|known| *known == name).unwrap_or(lanes.len());
+                if lane == lanes.len() {
+                    lanes.push(name);
+                }
+                roles[opener as usize].opens = Some(lane);
+                roles[closer.shape as usize].closes.push((opener, needs_key));
+            }
+            roles[closer.shape as usize].has_failure = closer.has_failure;
+        }
+        // An opener with no closer still joins the lane of its name, so that an operation which never ends is shown.
+        for opener in openers.into_iter().filter(|opener| {
+            message::plain_words(&index.shapes.get(opener.shape).example).take(1).any(message::is_beginning)
+        }) {
+            let name = lane_name(index.shapes.get(opener.shape));
+            roles[opener.shape as usize].opens = lanes.iter().position(|known| *known == name);
+        }
+        Self { roles, open: HashMap::default(), last_closed: HashMap::default(), operations: Vec::new(), lanes }
+    }
+
+    pub fn wants(&self, shape: ShapeId) -> bool {
+        self.roles[shape as usize].opens.is_some() || !self.roles[shape as usize].closes.is_empty()
+    }
+
+    /// Stops reading the lanes in which many operations have begun and under a tenth have ended.
+    pub fn prune_shapes(&mut self) {
+        // For each lane, how many operations began and how many ended.
+        let mut counts = vec![(0, 0); self.lanes.len()];
+        for (lane, operation) in &self.operations {
+            counts[*lane] = (counts[*lane].0 + 1, counts[*lane].1 + usize::from(operation.end.is_some()));
+        }
+        let is_unproductive =
+            |lane: &mut usize| counts[*lane].0 >= MIN_OPERATIONS_TO_PRUNE && counts[*lane].1 * 10 < counts[*lane].0;
+        self.roles.iter_mut().for_each(|role| _ = role.opens.take_if(is_unproductive));
+        let is_followed: Vec<bool> = self.roles.iter().map(|role| role.opens.is_some()).collect();
+        self.roles.iter_mut().for_each(|role| role.closes.retain(|(opener, _)| is_followed[*opener as usize]));
+    }
+
+    pub fn add(&mut self, shape: ShapeId, record: &Record, line: LineNo) {
+        let (role, message) = (&self.roles[shape as usize], record.plain_message());
+        let keys = object_keys(record, &message);
+        // An operation with no key must be ended by the process that began it.
+        let process =
+            record.fields.iter().find(|field| field.key == "pid").map_or(record.source, |field| field.value.raw);
+        let process_key = !xxh3_64(process.as_bytes());
+        let candidates = role.closes.iter().flat_map(|&(opener, needs_key)| {
+            keys.iter()
+                .map(|key| xxh3_64(key.as_bytes()))
+                .chain((!needs_key).then_some(process_key))
+                .map(move |key| (opener, key))
+        });
+        if let Some((key, at)) =
+            candidates.into_iter().find_map(|key| Some((key, self.open.get_mut(&key)?.pop_front()?)))
+        {
+            (self.operations[at].1.end, self.operations[at].1.has_failed) = (Some(line), role.has_failure);
+            self.last_closed.insert(key, line);
+        } else if let Some(lane) = role.opens {
+            let key = keys.first();
+            self.open
+                .entry((shape, key.map_or(process_key, |key| xxh3_64(key.as_bytes()))))
+                .or_default()
+                .push_back(self.operations.len());
+            let key_suffix = key.filter(|key| !message.contains(*key)).map(|key| format!(" {key}")).unwrap_or_default();
+            let label = shorten(&format!("{}{key_suffix}", message.trim().trim_end_matches('.')), MAX_LABEL_BYTES);
+            self.operations.push((lane, Operation { label, start: line, end: None, has_failed: false }));
+        }
+    }
+
+    /// Returns the lanes. Operations that never ended are included only if `has_seen_all` of the log.
+    pub fn finish(self, has_seen_all: bool) -> Vec<OperationLane> {
+        // An opener that was logged several times before its closer is not left open.
+        let mut is_still_open = vec![false; self.operations.len()];
+        if has_seen_all {
+            for (key, open) in &self.open {
+                let since = self.last_closed.get(key).copied().unwrap_or(0);
+                if let Some(&at) = open.iter().find(|&&at| self.operations[at].1.start > since) {
+                    is_still_open[at] = true;
+                }
+            }
+        }
+        let mut lanes: Vec<(OperationLane, usize)> =
+            self.lanes.into_iter().map(|name| (OperationLane { name, all: Vec::new() }, 0)).collect();
+        for ((lane, operation), is_still_open) in self.operations.into_iter().zip(is_still_open) {
+            lanes[lane].1 += 1;
+            if operation.end.is_some() || is_still_open {
+                lanes[lane].0.all.push(operation);
+            }
+        }
+        // If under half of a lane's operations end, the matches are chance.
+        let is_reliable = |(lane, begun): &(OperationLane, usize)| {
+            lane.all.iter().filter(|operation| operation.end.is_some()).count() * 2 >= (*begun).max(1)
+        };
+        lanes.retain(is_reliable);
+        // If over a quarter of a lane's operations stay open, that is normal for the lane, and they are dropped.
+        for (lane, _) in &mut lanes {
+            let open = lane.all.iter().filter(|operation| operation.end.is_none()).count();
+            let is_usual = open * 4 > lane.all.len();
+            lane.all.retain(|operation| operation.end.is_some() || !is_usual);
+        }
+        lanes.into_iter().map(|(lane, _)| lane).collect()
+    }
+}
+
+fn lane_name(shape: &Shape) -> String {
+    let (mut name, mut meaningful) = (Vec::new(), 0);
+    for word in message::plain_words(&shape.example).filter(|word| word.chars().all(char::is_alphabetic)) {
+        name.push(word);
+        meaningful += usize::from(!message::is_filler(word));
+        if meaningful == 2 || name == ["Waiting", "for"] || name == ["waiting", "for"] {
+            break;
+        }
+    }
+    shorten(&name.join(" "), 40)
+}

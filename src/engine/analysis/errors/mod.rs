@@ -1,0 +1,161 @@
+//! Groups a log's errors by their root cause.
+//!
+//! Records with a stack trace are grouped by their innermost exception and their first frame outside a library. Others
+//! are grouped by pattern, and by the last cause in their error field. [`ErrorFinder`] makes one pass over the columns, and reads only the first trace of each form.
+
+mod finder;
+mod trace;
+
+use foldhash::HashMap;
+use logpleat_model::{Level, LineNo, Millis};
+
+pub use finder::ErrorFinder;
+pub use trace::Trace;
+
+use crate::{
+    analysis::{
+        message,
+        pattern::{GapHistogram, PatternId},
+    },
+    read::{
+        index::{Index, LineReader},
+        text,
+    },
+};
+
+pub const SPARKLINE_BINS: usize = 30;
+/// A group has stopped once the rest of the log is this many times its average gap.
+const GAPS_TO_STOP: i64 = 5;
+/// It has also stopped if the rest is over one part in this many of the log.
+const REST_DIVISOR: i64 = 20;
+/// A group does not go on to the end if over one part in this many of the lines follow it.
+const LINE_REST_DIVISOR: LineNo = 10;
+const MIN_ONGOING_RECORDS: u32 = 3;
+const MAX_SHORT_NAME_BYTES: usize = 70;
+
+/// Why a record counts as trouble. A later variant is the stronger sign.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TroubleKind {
+    /// A record at warning level or above that only reports a request, a missing icon, or that the program was told to stop.
+    Routine,
+    /// A warning with no word of failure.
+    Warning,
+    /// A message below error level that says that something failed.
+    Complaint,
+    /// A record at error level, or one with no level that calls itself an error.
+    Error,
+    /// An exception with its stack trace.
+    Exception,
+    /// A panic, a signal or a kill.
+    Crash,
+}
+
+/// The records that have one root cause.
+#[derive(Clone, Debug)]
+pub struct ErrorGroup {
+    pub kind: TroubleKind,
+    pub level: Option<Level>,
+    /// The pattern of the first record's first line.
+    pub pattern: PatternId,
+    /// The group is not one of several root causes that the pattern has.
+    pub is_whole_pattern: bool,
+    pub count: u32,
+    /// The first lines of the first, the second and the last record.
+    pub first: LineNo,
+    pub second: Option<LineNo>,
+    pub last: LineNo,
+    /// The first record's trace.
+    pub trace: Option<Trace>,
+    pub gaps: GapHistogram,
+    /// Counts in equal slices of the log's lines.
+    pub sparkline: [u32; SPARKLINE_BINS],
+}
+
+impl ErrorGroup {
+    /// Whether the group is an error, and not only a sign of trouble.
+    pub fn is_error(&self) -> bool {
+        self.kind >= TroubleKind::Error
+    }
+
+    /// The line that says what went wrong in the first record.
+    pub fn cause(&self) -> LineNo {
+        self.trace.as_ref().map_or(self.first, |trace| trace.cause)
+    }
+
+    /// The innermost exception or the message of the first record, on one line.
+    pub fn title(&self, reader: &mut LineReader) -> String {
+        let text = reader.with_record(self.cause(), |record| record.message_with_error()).unwrap_or_default();
+        text::on_one_line(message::without_trace_prefix(&text))
+    }
+
+    /// The exception's class, such as `BindException`, or else the start of the message in quotes.
+    pub fn short_name(&self, reader: &mut LineReader) -> String {
+        let title = self.title(reader);
+        match groups!(&title, r"^(?:[\w$]+(?:\.|::|\\))*([A-Z]\w+(?:Error|Exception))\b") {
+            Some([class]) => class.to_owned(),
+            None => format!("“{}”", text::shorten(&title, MAX_SHORT_NAME_BYTES)),
+        }
+    }
+
+    /// Whether it may be said that the records go on to the end of the log.
+    ///
+    /// Being due again is not enough, because a log of days may have a third of its lines in its last hour.
+    pub fn is_ongoing(&self, index: &Index) -> bool {
+        let (start, end) = index.body();
+        let rest = match index.profile.timing.is_newest_first {
+            true => self.first.saturating_sub(start),
+            false => end.saturating_sub(index.columns.record_end(self.last)),
+        };
+        self.is_due_again(index) && rest <= end.saturating_sub(start) / LINE_REST_DIVISOR
+    }
+
+    /// Whether more records could be expected when the log ends, to judge by their usual gap.
+    pub fn is_due_again(&self, index: &Index) -> bool {
+        let is_recent = |own: (Millis, Millis), all: (Millis, Millis)| {
+            let usual_gap = (own.1 - own.0) / Millis::from(self.count - 1);
+            all.1 - own.1 <= (usual_gap * GAPS_TO_STOP).min((all.1 - all.0) / REST_DIVISOR)
+        };
+        let (start, end) = index.body();
+        let lines = (self.first.into(), index.columns.record_end(self.last).into());
+        self.count >= MIN_ONGOING_RECORDS
+            && match self.gaps.times().zip(index.columns.total().times).filter(|_| index.has_frequent_times()) {
+                Some((own, all)) => own.0 < own.1 && is_recent(own, all),
+                None => is_recent(lines, (start.into(), end.into())),
+            }
+    }
+}
+
+/// All groups of a log, in order of first appearance.
+#[derive(Debug, Default)]
+pub struct ErrorGroups {
+    pub all: Vec<ErrorGroup>,
+    /// For each shape, the group of a record that starts with it and has no trace.
+    of_shape: Vec<Option<u32>>,
+    /// Maps the hash of a trace's shapes to its group.
+    of_trace: HashMap<u64, Option<u32>>,
+    /// The groups of the records that are grouped by their error field.
+    of_line: HashMap<LineNo, u32>,
+}
+
+impl ErrorGroups {
+    /// Returns the program's own frames in the first trace of each group. They stay visible while the rest is folded.
+    pub fn own_frames(&self, is_hidden: impl Fn(LineNo) -> bool) -> Vec<LineNo> {
+        let traces = self
+            .all
+            .iter()
+            .filter(|group| group.is_error() && !is_hidden(group.first))
+            .filter_map(|group| group.trace.as_ref());
+        traces.flat_map(|trace| &trace.own_frames).copied().collect()
+    }
+
+    /// Returns the group of the record that starts on `line`, as an index into [`Self::all`].
+    pub fn id_of(&self, index: &Index, line: LineNo) -> Option<usize> {
+        let shape = index.columns.record_shape(line)?;
+        let by_trace = trace::shapes_hash(index, line).and_then(|hash| *self.of_trace.get(&hash)?);
+        by_trace.or(self.of_line.get(&line).copied()).or(*self.of_shape.get(shape as usize)?).map(|id| id as usize)
+    }
+
+    pub fn of(&self, index: &Index, line: LineNo) -> Option<&ErrorGroup> {
+        self.id_of(index, line).map(|id| &self.all[id])
+    }
+}

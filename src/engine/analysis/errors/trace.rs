@@ -1,0 +1,107 @@
+//! Finds the innermost cause of a stack trace, and the first frame of the program's own code.
+
+use logpleat_model::LineNo;
+
+use crate::{
+    analysis::message,
+    read::{
+        index::{Index, LineReader},
+        record::LineKind,
+        text,
+    },
+};
+
+/// Only this many frames are read in search of the program's own.
+const MAX_READ_FRAMES: usize = 60;
+const MAX_MESSAGE_LINES: usize = 8;
+const MAX_OWN_FRAMES: usize = 3;
+const MAX_TEXT_BYTES: usize = 600;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trace {
+    /// The line of the innermost exception. If none is printed, it is the record's first line.
+    pub cause: LineNo,
+    /// The first few frames that are not a library's, from the innermost out.
+    pub own_frames: Vec<LineNo>,
+}
+
+/// Returns a hash of the shapes of the record that starts on `start`, or `None` if it has no stack frames and
+/// its first line has a message.
+pub fn shapes_hash(index: &Index, start: LineNo) -> Option<u64> {
+    let (mut hash, mut has_frames) = (0_u64, false);
+    for meta in (start..=index.columns.record_end(start)).map(|line| index.columns.meta(line)) {
+        has_frames |= meta.kind().is_frame() && meta.continues();
+        hash = text::hash(hash, &meta.shape().unwrap_or(u32::MAX).to_le_bytes());
+    }
+    (has_frames || (is_bare_header(index, start) && index.columns.record_end(start) > start)).then_some(hash)
+}
+
+/// Whether a record's message is all on the lines under its header.
+fn is_bare_header(index: &Index, start: LineNo) -> bool {
+    index.example(start).trim().is_empty()
+}
+
+/// Returns the start of a line's message, or nothing if it cannot be read. Its row reports the error.
+pub fn line_text(reader: &mut LineReader, line: LineNo) -> String {
+    let text = reader.with_record(line, |record| text::head(&record.plain_message(), MAX_TEXT_BYTES).to_owned());
+    text.unwrap_or_default()
+}
+
+/// The line of a message that says most: the longest that states trouble, or else the first with words.
+fn telling_line<'a>(lines: &[LineNo], text: impl Fn(LineNo) -> &'a str) -> Option<LineNo> {
+    let lines = || lines.iter().copied().take(MAX_MESSAGE_LINES);
+    let troubled =
+        lines().rev().filter(|&line| message::states_trouble(text(line))).max_by_key(|&line| text(line).len());
+    troubled.or_else(|| lines().find(|&line| message::plain_words(text(line)).nth(2).is_some()))
+}
+
+impl Trace {
+    /// Reads the trace of the record that starts on `start`.
+    pub fn read(reader: &mut LineReader, start: LineNo) -> Self {
+        let (index, columns) = (reader.index, &reader.index.columns);
+        let lines: Vec<LineNo> = (start..=columns.record_end(start))
+            .filter(|&line| line == start || columns.shape(line).is_some())
+            .collect();
+        let example = |line: LineNo| columns.shape(line).map_or("", |shape| &index.shapes.get(shape).example);
+        let of_kind = |kind: LineKind| lines.iter().copied().filter(move |&line| columns.kind(line) == kind);
+        let (cause, frames): (LineNo, Vec<LineNo>) = if of_kind(LineKind::PythonFrame).next().is_some() {
+            // An exception that was being handled when another was raised is seldom the cause of that one.
+            let from =
+                of_kind(LineKind::Opener).rfind(|&line| example(line).contains("During handling")).unwrap_or(start);
+            let first_frame = of_kind(LineKind::PythonFrame).find(|&line| line > from).unwrap_or(start);
+            let is_exception = |line: &LineNo| {
+                *line > first_frame && !matches!(columns.kind(*line), LineKind::Indented | LineKind::PythonFrame)
+            };
+            let cause = lines.iter().copied().find(is_exception);
+            let frames = of_kind(LineKind::PythonFrame).rev().filter(|&line| cause.is_none_or(|cause| line < cause));
+            (cause.unwrap_or(start), frames.collect())
+        } else {
+            let first_frame = of_kind(LineKind::Frame).next().unwrap_or(start);
+            // Rust prints a panic's message under the line that says where it was.
+            let panic_message = lines
+                .get(1)
+                .filter(|_| example(start).trim_end().ends_with(':') && columns.kind(start) == LineKind::Crash);
+            let cause = of_kind(LineKind::Cause)
+                .rfind(|&line| !example(line).contains("Suppressed:") && !example(line).starts_with("\t\t"))
+                .or(panic_message.copied().filter(|&line| line < first_frame))
+                .or_else(|| of_kind(LineKind::Exception).find(|&line| line < first_frame))
+                .or_else(|| is_bare_header(index, start).then(|| telling_line(&lines[1..], example)).flatten())
+                .unwrap_or(start);
+            // Go prints each frame as a call and then a file.
+            let is_frame = |line: LineNo| match columns.kind(line) {
+                LineKind::Call => line > start && line < columns.len() && columns.kind(line + 1) == LineKind::Frame,
+                kind => kind == LineKind::Frame && line > start && columns.kind(line - 1) != LineKind::Call,
+            };
+            let (outer, inner) = lines.split_at(lines.partition_point(|&line| line <= cause));
+            (cause, inner.iter().chain(outer).copied().filter(|&line| is_frame(line)).collect())
+        };
+        let is_own = |&line: &LineNo| {
+            let last = line + LineNo::from(columns.kind(line) == LineKind::Call);
+            (line..=last).all(|line| !message::is_library_frame(&line_text(reader, line)))
+        };
+        Self {
+            cause,
+            own_frames: frames.into_iter().take(MAX_READ_FRAMES).filter(is_own).take(MAX_OWN_FRAMES).collect(),
+        }
+    }
+}

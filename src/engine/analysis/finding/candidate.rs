@@ -1,0 +1,365 @@
+//! What a detector proposes: typed facts, features and evidence lines. A candidate holds no sentence and no weight.
+//!
+//! Every `String` in the facts is the log's own text.
+
+use logpleat_model::{FindingKind, LineNo, Millis, Rhythm, Section, SectionKind, Severity};
+
+use super::weights::{Feature, MAX_EVIDENCE};
+use crate::analysis::{
+    message::{CrashKind, RunOutcome},
+    pattern::PatternId,
+};
+
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    pub facts: Facts,
+    pub severity: Severity,
+    /// The score is the sum of each value times its feature's weight.
+    pub features: Vec<(Feature, f32)>,
+    /// Best first.
+    pub evidence: Vec<LineNo>,
+    /// Patterns covered. A lower candidate is dropped if its first pattern is here.
+    pub patterns: Vec<PatternId>,
+    /// The time of the first evidence line. The ranker sets it.
+    pub time: Option<Millis>,
+}
+
+impl Candidate {
+    /// A notice with one feature, and with the first distinct `lines` as its evidence.
+    pub fn new(facts: Facts, feature: Feature, lines: impl IntoIterator<Item = LineNo>) -> Self {
+        let (features, evidence) = (vec![(feature, 1.0)], first_distinct(lines, MAX_EVIDENCE));
+        Self { facts, severity: Severity::Notice, features, evidence, patterns: Vec::new(), time: None }
+    }
+
+    pub fn with(mut self, feature: Feature, value: impl Into<f32>) -> Self {
+        self.features.push((feature, value.into()));
+        self
+    }
+
+    pub fn problem_if(self, is_problem: bool) -> Self {
+        Self { severity: if is_problem { Severity::Problem } else { Severity::Notice }, ..self }
+    }
+
+    pub fn covering(self, patterns: impl IntoIterator<Item = PatternId>) -> Self {
+        Self { patterns: patterns.into_iter().collect(), ..self }
+    }
+
+    pub fn has(&self, feature: Feature) -> bool {
+        self.features.iter().any(|&(known, value)| known == feature && value != 0.0)
+    }
+
+    pub fn score(&self) -> f32 {
+        self.features.iter().map(|(feature, value)| feature.weight() * value).sum()
+    }
+
+    pub fn line(&self) -> LineNo {
+        self.evidence[0]
+    }
+}
+
+pub fn first_distinct(lines: impl IntoIterator<Item = LineNo>, most: usize) -> Vec<LineNo> {
+    let mut seen = foldhash::HashSet::default();
+    lines.into_iter().filter(|&line| seen.insert(line)).take(most).collect()
+}
+
+#[derive(Clone, Debug)]
+pub enum Facts {
+    Failure(FailureFacts),
+    /// Trouble in a failed run, apart from the likeliest reason.
+    OtherTrouble(Reason),
+    Flaky {
+        first_test: String,
+        count: u32,
+    },
+    Crash {
+        kind: CrashKind,
+        first: LineNo,
+        count: u32,
+    },
+    /// `first` and `last` are the first lines of the first and the last restart.
+    Restarts {
+        count: u32,
+        first: LineNo,
+        last: LineNo,
+    },
+    Stuck {
+        state: ObjectState,
+        stay: Millis,
+        repeats: Option<u32>,
+        usual: UsualStay,
+    },
+    FailedState(ObjectState),
+    Replaced {
+        new: SteadyMessage,
+        first: LineNo,
+        lasts_to_the_end: bool,
+        old_title: String,
+    },
+    Stopped {
+        old: SteadyMessage,
+        last: LineNo,
+        remaining: Millis,
+    },
+    Changed(ChangeFacts),
+    Unfinished {
+        label: String,
+        start: LineNo,
+        open_for: Millis,
+        peers: u32,
+        longest_peer: Millis,
+        others: u32,
+    },
+    /// `peers` is their number and median length. `errors` is their number and the first.
+    Slow {
+        label: String,
+        start: LineNo,
+        took: Millis,
+        peers: Option<(u32, Millis)>,
+        errors: Option<(u32, LineNo)>,
+    },
+    Twice {
+        lines: [LineNo; 2],
+        step: RepeatedStep,
+    },
+    Http(HttpFacts),
+    Incident(IncidentFacts),
+    Flood {
+        title: String,
+        series: MessageSeries,
+    },
+    Silence {
+        gap: Millis,
+        next_longest: Millis,
+        last: LineNo,
+        next: LineNo,
+    },
+    /// The good run has no such message.
+    New {
+        first: LineNo,
+        count: u32,
+    },
+}
+
+impl Facts {
+    /// All of the log's text that the facts hold.
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Failure(facts) => Vec::from_iter(facts.work.as_mut().map(|work| &mut work.title)),
+            Self::Stuck { state, .. } | Self::FailedState(state) => {
+                state.object.iter_mut().chain([&mut state.phase]).collect()
+            }
+            Self::Replaced { new, old_title, .. } => vec![&mut new.title, old_title],
+            Self::Changed(change) => vec![&mut change.path, &mut change.before, &mut change.after],
+            Self::Twice { step: RepeatedStep::StateChange { object, from, to, .. }, .. } => vec![object, from, to],
+            Self::Flaky { first_test: text, .. }
+            | Self::Stopped { old: SteadyMessage { title: text, .. }, .. }
+            | Self::Unfinished { label: text, .. }
+            | Self::Slow { label: text, .. }
+            | Self::Flood { title: text, .. } => vec![text],
+            Self::OtherTrouble(_)
+            | Self::Crash { .. }
+            | Self::Restarts { .. }
+            | Self::Twice { .. }
+            | Self::Http(_)
+            | Self::Incident(_)
+            | Self::Silence { .. }
+            | Self::New { .. } => Vec::new(),
+        }
+    }
+
+    pub fn kind(&self) -> FindingKind {
+        match self {
+            Self::Failure(_) | Self::FailedState(_) => FindingKind::Failure,
+            Self::Flaky { .. } => FindingKind::Flaky,
+            Self::Crash { .. } => FindingKind::Crash,
+            Self::Restarts { .. } => FindingKind::Restarts,
+            Self::Stuck { .. } => FindingKind::Stuck,
+            Self::Replaced { .. } => FindingKind::Replaced,
+            Self::Stopped { .. } => FindingKind::Stopped,
+            Self::Changed(_) => FindingKind::Changed,
+            Self::Unfinished { .. } => FindingKind::Unfinished,
+            Self::Slow { .. } => FindingKind::Slow,
+            Self::Twice { .. } => FindingKind::Twice,
+            Self::Http(_) => FindingKind::Http,
+            Self::Incident(IncidentFacts { end: IncidentEnd::EndedRuns { ended: 3.., .. }, .. }) => {
+                FindingKind::Restarts
+            }
+            Self::Incident(IncidentFacts { is_crash: true, .. }) => FindingKind::Crash,
+            Self::Incident(IncidentFacts { is_retry: true, .. }) => FindingKind::Retries,
+            Self::Incident(_) | Self::OtherTrouble(_) => FindingKind::Errors,
+            Self::Flood { .. } => FindingKind::Flood,
+            Self::Silence { .. } => FindingKind::Silence,
+            Self::New { .. } => FindingKind::New,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct FailureFacts {
+    /// The test, task or step. Without one, the failure is the whole run's.
+    pub work: Option<Work>,
+    /// `None` if the log has an error but no verdict.
+    pub outcome: Option<RunOutcome>,
+    /// The line that states a time limit that ran out.
+    pub limit_line: Option<LineNo>,
+    pub cause: Cause,
+    /// How many tests or tasks failed for this reason.
+    pub count: u32,
+    /// More failed than were examined.
+    pub is_count_partial: bool,
+}
+
+impl FailureFacts {
+    /// Whether two runs failed in the same work and for the same reason, however long that took.
+    pub fn matches(&self, other: &Self) -> bool {
+        let key = |facts: &Self| {
+            let signature = if let Cause::Stated { reason, .. } = &facts.cause { Some(reason.signature) } else { None };
+            (facts.work.as_ref().map(|work| work.title.clone()), facts.outcome, signature)
+        };
+        key(self) == key(other)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Work {
+    pub kind: SectionKind,
+    pub title: String,
+    pub duration: Option<Millis>,
+}
+
+impl Work {
+    pub fn of(section: &Section) -> Self {
+        Self { kind: section.kind, title: section.title.clone(), duration: section.duration }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Cause {
+    /// `alike` counts the other lines of the step that give the same reason.
+    Stated {
+        reason: Reason,
+        alike: u32,
+    },
+    /// No line gives a reason. `silence` is the time from the last output to the end.
+    LastOutput {
+        line: LineNo,
+        silence: Option<Millis>,
+    },
+    NoOutput,
+}
+
+/// The lines that a sentence quotes.
+#[derive(Clone, Debug)]
+pub struct Reason {
+    /// The line that names the failed test or the file, if the message does not.
+    pub subject: Option<LineNo>,
+    /// The message, and the lines that finish it.
+    pub message: Vec<LineNo>,
+    /// Equal for messages that differ only in their values.
+    pub signature: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct ObjectState {
+    /// Without one, the state is the program's.
+    pub object: Option<String>,
+    pub phase: String,
+    pub start: LineNo,
+    /// How many other objects are in such a state.
+    pub others: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum UsualStay {
+    /// The longest that another object stayed in the phase.
+    OfPeers(Millis),
+    /// How many other phases the object had, and their total time.
+    OfOtherPhases(u32, Millis),
+}
+
+#[derive(Clone, Debug)]
+pub struct SteadyMessage {
+    pub title: String,
+    pub count: u32,
+    pub rhythm: Option<Rhythm>,
+    pub lasted: Millis,
+}
+
+#[derive(Clone, Debug)]
+pub struct ChangeFacts {
+    pub path: String,
+    pub before: String,
+    pub after: String,
+    pub line: LineNo,
+    pub differences: u32,
+    pub document_lines: u32,
+    /// How long before the worst problem it came, and that problem's line. The ranker sets it.
+    pub lead: Option<(Millis, LineNo)>,
+}
+
+#[derive(Clone, Debug)]
+pub enum RepeatedStep {
+    /// `message` led to the change both times.
+    StateChange { object: String, from: String, to: String, message: Option<LineNo> },
+    /// `others` objects had the message once.
+    Message { others: u32 },
+}
+
+#[derive(Clone, Debug)]
+pub struct HttpFacts {
+    pub is_server_error: bool,
+    /// Each status with its count, the commonest first.
+    pub statuses: Vec<(u32, u32)>,
+    pub requests: u32,
+    /// The log has more requests than were read.
+    pub is_sample: bool,
+    pub first: LineNo,
+    pub last: LineNo,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct MessageSeries {
+    pub count: u32,
+    pub first: LineNo,
+    pub last: LineNo,
+    pub rhythm: Option<Rhythm>,
+    pub lasts_to_the_end: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct IncidentFacts {
+    pub is_crash: bool,
+    pub is_retry: bool,
+    /// The line that says what went wrong, and any line that finishes it.
+    pub message: Vec<LineNo>,
+    /// The message above the stack trace.
+    pub logged_as: Option<LineNo>,
+    /// The first line of the first record.
+    pub first: LineNo,
+    pub count: u32,
+    /// The records have the same message, and not only the same pattern.
+    pub is_identical: bool,
+    pub rhythm: Option<Rhythm>,
+    /// A line shortly before the first record which says that something was changed, or shows trouble too.
+    pub change: Option<LineNo>,
+    /// Another error that came at once.
+    pub followed_by: Option<LineNo>,
+    pub end: IncidentEnd,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum IncidentEnd {
+    EndedRuns {
+        ended: u32,
+        runs: u32,
+        includes_last: bool,
+        /// The records are a crash, or most of them came at the end of a run. Otherwise the place may be chance.
+        is_likely_cause: bool,
+    },
+    /// The records still come when the log ends.
+    Ongoing,
+    /// They are the last errors of a log of one run. With `is_last`, at most a few records follow them.
+    EndsLog { is_last: bool },
+    /// `rest` is how long the log goes on without them, if that is long enough to mean something.
+    Stopped { last: LineNo, rest: Option<Millis> },
+}

@@ -1,0 +1,57 @@
+//! A value that changed between two printings of a document.
+
+use crate::analysis::{
+    finding::{
+        Candidate, Facts, FindingContext,
+        candidate::ChangeFacts,
+        weights::{
+            Feature,
+            changed::{MAX_DIFFERENCES, MAX_FINDINGS},
+        },
+    },
+    fold::{DocumentChange, Fold},
+    message,
+};
+
+/// Keys whose values differ between any two printings.
+const VOLATILE: &str = "time timestamp date at generation resourceVersion revision elapsed duration age uptime count";
+
+pub fn find(context: &FindingContext) -> Vec<Candidate> {
+    let propose = |fold: &Fold| {
+        let difference =
+            fold.difference.as_ref().filter(|difference| difference.count as usize == difference.changes.len())?;
+        let changes: Vec<&DocumentChange> =
+            difference.changes.iter().filter(|change| !message::key_ends_in(&change.path, VOLATILE)).collect();
+        // With another name, it is another object of the same kind.
+        if changes.len() > MAX_DIFFERENCES
+            || changes
+                .iter()
+                .any(|change| message::names_object(&change.path) || message::key_ends_in(&change.path, "uid uuid"))
+        {
+            return None;
+        }
+        let (path, before, after) =
+            changes.iter().find_map(|change| Some((&change.path, change.before.as_ref()?, change.after.as_ref()?)))?;
+        let facts = Facts::Changed(ChangeFacts {
+            path: path.clone(),
+            before: before.1.clone(),
+            after: after.1.clone(),
+            line: after.0,
+            differences: difference.count,
+            document_lines: fold.lines(),
+            lead: None,
+        });
+        let lines = changes.iter().flat_map(|change| [&change.after, &change.before]).flatten().map(|side| side.0);
+        Some((path.clone(), Candidate::new(facts, Feature::Changed, lines)))
+    };
+    let all: Vec<(String, Candidate)> = context.folds.iter().filter_map(propose).collect();
+    // A value that changes all the time is a reading, not a setting.
+    let is_rare: Vec<bool> =
+        all.iter().map(|(path, _)| all.iter().filter(|other| other.0 == *path).nth(2).is_none()).collect();
+    all.into_iter()
+        .zip(is_rare)
+        .filter(|(_, is_rare)| *is_rare)
+        .map(|((_, candidate), _)| candidate)
+        .take(MAX_FINDINGS)
+        .collect()
+}

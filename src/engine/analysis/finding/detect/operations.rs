@@ -1,0 +1,76 @@
+//! An operation that never finished, or took far longer than its peers.
+
+use logpleat_model::{Level, LineNo, Millis, SortOn};
+
+use crate::analysis::{
+    chapter::phase::{Operation, OperationLane},
+    finding::{
+        Candidate, Facts, FindingContext,
+        weights::{Feature, operations::*},
+    },
+};
+
+pub fn find(context: &FindingContext) -> Vec<Candidate> {
+    context.operations.iter().flat_map(|lane| [unfinished(context, lane), slow(context, lane)]).flatten().collect()
+}
+
+fn length(context: &FindingContext, operation: &Operation) -> Option<Millis> {
+    operation.times(context.index, context.log.times.map(|times| times.1)).map(|(from, to)| to - from)
+}
+
+/// Returns the finished operations with their durations, the shortest first.
+fn finished<'a>(context: &FindingContext, lane: &'a OperationLane) -> Vec<(Millis, &'a Operation)> {
+    let closed = lane.all.iter().filter(|operation| operation.end.is_some());
+    let mut finished: Vec<_> = closed.filter_map(|operation| Some((length(context, operation)?, operation))).collect();
+    finished.sort_on(|(length, _)| *length);
+    finished
+}
+
+fn unfinished(context: &FindingContext, lane: &OperationLane) -> Option<Candidate> {
+    let finished = finished(context, lane);
+    if finished.len() < MIN_PEERS {
+        return None;
+    }
+    let longest = finished.last()?.0;
+    // An operation that began just before the log ends is not overdue yet.
+    let is_overdue = |operation: &&Operation| {
+        operation.end.is_none() && length(context, operation) > Some(MIN_SLOW.max(longest * MIN_TIMES_LONGER))
+    };
+    let overdue: Vec<&Operation> = lane.all.iter().filter(is_overdue).collect();
+    let first = overdue.first()?;
+    let facts = Facts::Unfinished {
+        label: first.label.clone(),
+        start: first.start,
+        open_for: length(context, first)?,
+        peers: finished.len() as u32,
+        longest_peer: longest,
+        others: overdue.len() as u32 - 1,
+    };
+    let peer = finished[finished.len() / 2].1;
+    let lines = overdue.iter().take(6).map(|operation| operation.start).chain([peer.start]).chain(peer.end);
+    let is_sure = finished.len() >= MANY_PEERS * overdue.len();
+    let feature = if is_sure { Feature::OverdueAmongManyPeers } else { Feature::OverdueAmongFewPeers };
+    Some(Candidate::new(facts, feature, lines).problem_if(is_sure))
+}
+
+fn slow(context: &FindingContext, lane: &OperationLane) -> Option<Candidate> {
+    let finished = finished(context, lane);
+    let ((longest, operation), peers) = finished.split_last()?;
+    let (start, end) = (operation.start, operation.end?);
+    let errors: Vec<LineNo> =
+        (start..end).filter(|&line| context.index.columns.level(line) >= Some(Level::Error)).collect();
+    let median = (peers.len() >= MIN_PEERS).then(|| peers[peers.len() / 2].0);
+    let stands_out =
+        median.is_some() && *longest >= MIN_SLOW && *longest > peers[peers.len() * 9 / 10].0 * MIN_TIMES_LONGER;
+    let is_troubled =
+        peers.is_empty() && *longest >= MIN_SLOW_WITH_ERRORS && errors.len() * 3 >= (end - start) as usize;
+    let facts = Facts::Slow {
+        label: operation.label.clone(),
+        start,
+        took: *longest,
+        peers: median.map(|median| (peers.len() as u32, median)),
+        errors: if is_troubled { errors.first().map(|&first| (errors.len() as u32, first)) } else { None },
+    };
+    let lines = [start, end].into_iter().chain(if is_troubled { errors } else { Vec::new() });
+    (stands_out || is_troubled).then(|| Candidate::new(facts, Feature::Slow, lines))
+}

@@ -1,0 +1,103 @@
+//! Everyday English: units, verb forms, and the words that name things.
+
+use super::{is_among, is_failure, is_success, key_ends_in};
+use crate::read::text::words::words;
+
+pub fn is_unit(word: &str) -> bool {
+    is_among(
+        word,
+        "b kb mb gb tb kib mib gib tib byte bytes ns us ms s sec secs second seconds millis millisecond milliseconds \
+         min mins minute minutes hour hours",
+    )
+}
+
+/// Whether the word is a day, a month or a zone, as a date in a message spells them.
+pub fn is_calendar_word(word: &str) -> bool {
+    word.starts_with(char::is_uppercase)
+        && is_among(word, "mon tue wed thu fri sat sun jan feb mar apr may jun jul aug sep oct nov dec utc gmt")
+}
+
+pub fn is_constant(word: &str) -> bool {
+    is_among(word, "true false null nil")
+}
+
+/// Whether the next word is usually a name, as after "user".
+pub fn introduces_name(word: &str) -> bool {
+    is_among(word, "user host node pod namespace table queue topic bucket tenant")
+}
+
+pub fn is_http_method(word: &str) -> bool {
+    matches!(word, "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "HEAD" | "OPTIONS")
+}
+
+/// Whether the word says what happened. Two messages that differ in such a word are about different things.
+pub fn is_outcome_word(word: &str) -> bool {
+    is_participle(word)
+        || is_http_method(word)
+        || is_ending(word)
+        || is_among(word, "up down on off online offline not no unknown unreachable unavailable healthy unhealthy")
+}
+
+pub fn is_participle(word: &str) -> bool {
+    is_past(word) || is_ongoing(word)
+}
+
+pub fn is_past(word: &str) -> bool {
+    has_suffix(word, "ed") && !has_suffix(word, "eed")
+}
+
+pub fn is_ongoing(word: &str) -> bool {
+    has_suffix(word, "ing") && !is_among(word, "string nothing something during warning missing")
+}
+
+fn has_suffix(word: &str, suffix: &str) -> bool {
+    word.len() > suffix.len() + 2
+        && word.as_bytes()[word.len() - suffix.len()..].eq_ignore_ascii_case(suffix.as_bytes())
+}
+
+pub fn is_beginning(word: &str) -> bool {
+    is_among(word, "start starts starting started begin begins beginning wait waiting attempting trying enter entering")
+}
+
+pub fn is_ending(word: &str) -> bool {
+    is_success(word) || is_failure(word) || is_among(word, "end ends ended exit exiting leave leaving")
+}
+
+/// Whether the word is an article, a preposition or the like, with no meaning of its own.
+pub fn is_filler(word: &str) -> bool {
+    is_among(word, "a an the to for of in on at by with from is are was were be been has have had and after took now")
+}
+
+/// Returns the same stem for `sync`, `syncs`, `syncing` and `synced`.
+pub fn stem(word: &str) -> String {
+    let lower = word.to_lowercase();
+    let bare = ["ing", "ed", "es", "s", "e"]
+        .iter()
+        .find_map(|suffix| lower.strip_suffix(suffix).filter(|bare| bare.len() > 2));
+    let mut letters: Vec<char> = bare.unwrap_or(&lower).chars().collect();
+    letters.dedup();
+    letters.into_iter().collect()
+}
+
+/// The words of a text that are not values.
+pub fn plain_words(text: &str) -> impl Iterator<Item = &str> {
+    words(text).filter(|word| !word.is_value).map(|word| &text[word.range])
+}
+
+/// Whether a field with this key names the thing that its line is about.
+pub fn names_object(key: &str) -> bool {
+    key_ends_in(key, "name id object key pod job task instance resource")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_forms_of_a_verb_share_a_stem() {
+        for forms in [["bake", "Baking", "baked"], ["stop", "stopping", "Stopped"], ["sync", "syncs", "synced"]] {
+            assert!(forms.iter().all(|form| stem(form) == stem(forms[0])), "{forms:?}");
+        }
+        assert_ne!(stem("baking"), stem("making"));
+    }
+}

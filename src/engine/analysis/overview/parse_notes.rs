@@ -1,0 +1,83 @@
+//! Fills in the overview's notes on how the log was parsed: formats, detected options, remarks and warnings.
+
+use logpleat_model::{Overview, ParseOptions, SortOn, format, zone_name};
+
+use crate::{
+    analysis::chapter::outline::MAX_SECTIONS,
+    read::{
+        index::{Index, PARSE_LIMIT},
+        record::{FormatId, time::date_of},
+    },
+};
+
+pub fn fill(overview: &mut Overview, index: &Index) {
+    let counted = FormatId::all().map(|format| (format.name().to_owned(), index.stats.formats[format.index()]));
+    overview.formats = counted.filter(|format| format.1 > 0).collect();
+    overview.formats.sort_on(|format| std::cmp::Reverse(format.1));
+    overview.is_truncated = index.truncation_reason().is_some();
+    overview.detected = detected(index);
+    overview.other_date_order = index.profile.timing.other_order;
+    overview.remarks.splice(0..0, remarks(index, overview));
+
+    let truncation =
+        index.text.source.truncation_reason().map(|truncation| truncation + " What could be read is shown.");
+    let order = index.profile.parser.dates.order.name();
+    let ambiguity =
+        overview.other_date_order.map(|other| format!("Dates were read {order}, but could be {}.", other.name()));
+    let unscaled = (index.stats.unscaled_levels * 2 > index.stats.headed_lines).then(|| {
+        "Levels are numbers, and loggers disagree on what they mean. Choose their scale in “Read as…”.".to_owned()
+    });
+    overview.warnings = truncation.into_iter().chain(ambiguity).chain(unscaled).collect();
+}
+
+fn detected(index: &Index) -> ParseOptions {
+    let (stats, calendar) = (&index.stats, index.profile.timing.calendar);
+    let earliest = index
+        .columns
+        .total()
+        .times
+        .and_then(|(from, _)| date_of(from + i64::from(calendar.zone.unwrap_or(0)) * 60_000));
+    let mut options = ParseOptions {
+        encoding: index.text.encoding.to_owned(),
+        year: if calendar.year_known && stats.yearless_lines > 0 { earliest.map(|date| date.year()) } else { None },
+        zone: if stats.zoneless_lines > 0 { calendar.zone } else { None },
+        dates: (stats.ordered_dates > 0).then_some(index.profile.parser.dates.order),
+        ..ParseOptions::default()
+    };
+    options.set_level_scale(index.profile.parser.level_scale);
+    options
+}
+
+fn remarks(index: &Index, overview: &Overview) -> Vec<String> {
+    let (stats, timing, detected) = (&index.stats, &index.profile.timing, &overview.detected);
+    let (chosen, lines) = (&index.profile.options, |count: u32| format::count(count, "line"));
+    let wrappers = stats.wrappers.names().collect::<Vec<_>>().join(", ");
+    let quote = index.profile.parser.quote.trim();
+    let year = match (detected.year, chosen.year) {
+        (Some(year), None) => format!("year {year} taken from a date in the log"),
+        (_, Some(year)) => format!("year set to {year} where a line gives none"),
+        (None, None) => "year not given".to_owned(),
+    };
+    let how = if chosen.zone.is_some() { "set to" } else { "matched to their neighbours at" };
+    let zone = detected.zone.map(|zone| format!("times with no zone {how} {}", zone_name(zone)));
+    let remarks = [
+        (!wrappers.is_empty()).then(|| format!("inside {wrappers}")),
+        (!quote.is_empty()).then(|| format!("quoted with “{quote}”")),
+        (detected.encoding != "UTF-8").then(|| detected.encoding.clone()),
+        (!index.text.steps.is_empty()).then(|| index.text.steps.join(", ")),
+        (stats.yearless_lines > 0).then_some(year),
+        zone,
+        detected.dates.map(|order| format!("dates {}", order.name())),
+        detected.level_scale().map(|scale| format!("numeric levels as in {}", scale.name())),
+        timing.is_uptime.then(|| "times count from start-up".to_owned()),
+        timing.is_newest_first.then(|| "newest first".to_owned()),
+        (stats.invalid_lines > 0).then(|| format!("invalid UTF-8 in {}, shown as �", lines(stats.invalid_lines))),
+        (stats.overlong_lines > 0).then(|| {
+            format!("{} over {}, shown by head and tail", lines(stats.overlong_lines), format::size(PARSE_LIMIT as u64))
+        }),
+        index.shapes.has_overflowed().then(|| "too many kinds of message to group them all".to_owned()),
+        (index.markers.is_full() || overview.sections.len() >= MAX_SECTIONS)
+            .then(|| "too many sections to outline them all".to_owned()),
+    ];
+    remarks.into_iter().flatten().collect()
+}

@@ -1,0 +1,220 @@
+//! Recognises the section markers of CI systems, build tools and test runners. A `Dialect` describes one tool's
+//! markers.
+//!
+//! During the scan, [`Markers`] collects each dialect's candidate lines, one line at a time. Afterwards each dialect
+//! turns its candidates into [`SectionDraft`]s with a `SectionBuilder`, if the log gives it enough evidence. The
+//! `outline` module nests the drafts into one tree.
+
+mod build;
+mod builder;
+mod candidates;
+mod ci;
+mod draft;
+mod marker_list;
+mod merged;
+mod plain;
+mod tally;
+mod test;
+
+use logpleat_model::{LineNo, Millis, TestTally, quantity};
+use serde::{Deserialize, Serialize};
+
+use builder::SectionBuilder;
+use candidates::{CandidateTest, DialectSet, Hint};
+pub use draft::SectionDraft;
+use marker_list::{MAX_MARKERS, MarkerLine, MarkerList};
+
+use crate::read::{
+    bits,
+    record::{FormatId, Record},
+    text,
+};
+
+/// The first [`CI_DIALECTS`] divide a job into steps. The others then run on each step separately. The last is used
+/// only if no other finds a section.
+static DIALECTS: [Dialect; 29] = [
+    ci::github::DIALECT,
+    ci::azure::DIALECT,
+    ci::gitlab::DIALECT,
+    ci::travis::DIALECT,
+    ci::buildkite::DIALECT,
+    ci::jenkins::DIALECT,
+    ci::teamcity::DIALECT,
+    build::buildkit::DIALECT,
+    build::maven::DIALECT,
+    build::gradle::DIALECT,
+    build::ansible::DIALECT,
+    build::terraform::DIALECT,
+    test::results_page::DIALECT,
+    test::junit::DIALECT,
+    test::go::DIALECT,
+    test::ginkgo_v1::DIALECT,
+    test::ginkgo_v2::DIALECT,
+    test::pytest::DIALECT,
+    test::unittest::DIALECT,
+    test::cargo::DIALECT,
+    test::nextest::DIALECT,
+    test::jest::DIALECT,
+    test::surefire::DIALECT,
+    test::numbered::DIALECT,
+    test::ctest::DIALECT,
+    test::dotnet::DIALECT,
+    tally::DIALECT,
+    build::goroutines::DIALECT,
+    plain::DIALECT,
+];
+const CI_DIALECTS: usize = 7;
+const JENKINS: usize = 5;
+const PLAIN: usize = DIALECTS.len() - 1;
+
+const MAX_MARKER_BYTES: usize = 700;
+
+struct Dialect {
+    /// A line is a candidate marker if it starts with one of these, after any indentation.
+    prefixes: &'static [&'static str],
+    candidate_test: Option<CandidateTest>,
+    /// Turns the candidates, which are in line order, into sections. It must ignore those that are not really markers.
+    build_sections: fn(&[MarkerLine], &mut SectionBuilder),
+    /// Sample logs, each with the outline that it must give. A test runs them against all dialects. An outline lists
+    /// `first-last title (status)` for each section, with a `>` for each level of depth.
+    samples: &'static [(&'static str, &'static str)],
+}
+
+/// Gives a dialect access to the lines between its markers.
+pub trait LineLookup {
+    fn count(&self) -> LineNo;
+    /// Also true for a line beyond either end of the log.
+    fn is_blank(&self, line: LineNo) -> bool;
+    /// Returns the text inside the line's wrappers, trimmed. It is empty beyond either end of the log.
+    fn text(&self, line: LineNo) -> String;
+    /// The name of the step that `gh run view --log` put before the line.
+    fn step_name(&self, line: LineNo) -> Option<String>;
+    fn is_from_buildkite(&self) -> bool;
+}
+
+/// The candidate markers of each dialect.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Markers([MarkerList; DIALECTS.len()]);
+
+impl Markers {
+    /// Adds the line to the candidates of each dialect that may have a use for it.
+    pub fn recognise(&mut self, record: &Record, line: LineNo) {
+        let event = (record.format == FormatId::JSON).then(|| test::go::event(record)).flatten();
+        if event.is_none() && !record.format.may_hold_markers() {
+            return;
+        }
+        // A CI system's markers may share a line, with carriage returns between them.
+        let message = event.as_deref().or_else(|| build::ansible::failure(record));
+        let message =
+            message.unwrap_or(if record.format == FormatId::JUNIT { record.body } else { record.message.raw });
+        let (body, message) = (record.body.trim_ascii_end(), message.trim_ascii_end());
+        let of_ci: DialectSet = (1 << CI_DIALECTS) - 1;
+        let accepting = |text: &str, dialects| candidates::accepting(text.trim_ascii_start(), dialects);
+        let dialects = match std::ptr::eq(body, message) {
+            true => accepting(body, DialectSet::MAX),
+            false => accepting(body, of_ci) | accepting(message, !of_ci),
+        };
+        for index in bits::positions(dialects) {
+            let text = text::head(if index < CI_DIALECTS { body } else { message }, MAX_MARKER_BYTES);
+            self.0[index]
+                .push(MarkerLine { line, text: if index == JENKINS { ci::jenkins::needed_part(text) } else { text } });
+        }
+    }
+
+    /// Adds the markers of a chunk that starts after line `base`.
+    pub fn append(&mut self, chunk: Self, base: LineNo) {
+        self.0.iter_mut().zip(&chunk.0).for_each(|(kept, found)| kept.append(found, base));
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.iter().map(MarkerList::len).sum()
+    }
+
+    /// Whether a tool's dialect has reached [`MAX_MARKERS`].
+    pub fn is_full(&self) -> bool {
+        self.0[..PLAIN].iter().any(|markers| markers.len() >= MAX_MARKERS)
+    }
+
+    /// Returns the lines of the candidates of all tools' dialects from line `first` on, sorted.
+    pub fn lines_from(&self, first: LineNo) -> Vec<LineNo> {
+        let later = self.0[..PLAIN].iter().flat_map(|markers| markers.within(first..=LineNo::MAX));
+        let mut lines: Vec<LineNo> = later.map(|marker| marker.line).collect();
+        lines.sort_unstable();
+        lines
+    }
+
+    /// Returns the sections that the tools' dialects find. In a merge, `files` has the lines at which the file changes.
+    pub fn sections(&self, lines: &dyn LineLookup, files: &[(LineNo, u16)]) -> DialectSections {
+        if !files.is_empty() {
+            return merged::sections(self, lines, files);
+        }
+        let mut found = DialectSections::default();
+        (0..CI_DIALECTS).for_each(|index| self.run(index, 1, lines.count(), lines, &mut found));
+        let steps = found.drafts.iter().filter(|draft| draft.kind == logpleat_model::SectionKind::Stage);
+        let mut cuts: Vec<LineNo> =
+            steps.flat_map(|step| [step.start, step.end + 1]).chain([1, lines.count() + 1]).collect();
+        cuts.sort_unstable();
+        cuts.dedup();
+        for index in CI_DIALECTS..PLAIN {
+            let mut from = 1;
+            while let Some(marker) = self.0[index].within(from..=LineNo::MAX).next()
+                && let Some(&[first, next]) = cuts.windows(2).nth(cuts.partition_point(|&cut| cut <= marker.line) - 1)
+            {
+                self.run(index, first, next - 1, lines, &mut found);
+                from = next;
+            }
+        }
+        found
+    }
+
+    /// Returns the sections that banners, file headers and shell prompts give.
+    pub fn plain_sections(&self, lines: &dyn LineLookup, without_banners: bool) -> Vec<SectionDraft> {
+        let mut found = DialectSections::default();
+        self.run(PLAIN, 1, lines.count(), lines, &mut found);
+        found.drafts.retain(|heading| !without_banners || !heading.is_banner);
+        found.drafts
+    }
+
+    fn run(&self, index: usize, first: LineNo, last: LineNo, lines: &dyn LineLookup, found: &mut DialectSections) {
+        let markers: Vec<MarkerLine> = self.0[index].within(first..=last).collect();
+        if !markers.is_empty() {
+            let mut builder = SectionBuilder::new(lines, first, last);
+            (DIALECTS[index].build_sections)(&markers, &mut builder);
+            builder.finish(index, found);
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct DialectSections {
+    /// In no particular order.
+    pub drafts: Vec<SectionDraft>,
+    /// Marker lines that are of no use to a reader, such as `##[endgroup]`.
+    pub hidden_markers: Vec<LineNo>,
+    pub tally: Option<TestTally>,
+}
+
+impl DialectSections {
+    fn add_tally(&mut self, more: Option<TestTally>) {
+        self.tally = self.tally.into_iter().chain(more).reduce(TestTally::plus);
+    }
+}
+
+/// Parses a duration such as `1h2m3.5s`, `1m 14s`, `0.25 seconds` or `40ms`.
+pub fn duration(text: &str) -> Option<Millis> {
+    quantity(text)
+        .filter(|millis| (0.0..1e12).contains(millis) && text.trim_end().ends_with(['s', 'c', 'm', 'n', 'h']))
+        .map(|millis| millis.round() as Millis)
+}
+
+fn seconds(text: &str) -> Option<Millis> {
+    duration(&format!("{text}s"))
+}
+
+/// Returns every dialect's sample logs, each with its expected outline.
+pub fn samples() -> impl Iterator<Item = (&'static str, &'static str)> {
+    DIALECTS.iter().flat_map(|dialect| {
+        debug_assert!(!dialect.samples.is_empty());
+        dialect.samples.iter().copied()
+    })
+}
