@@ -13,7 +13,7 @@ use crate::{
     },
     read::{
         index::{Index, Shape, ShapeId, Shapes},
-        text,
+        text::{self, english},
     },
 };
 
@@ -81,7 +81,7 @@ impl MergedPatterns {
         let mut alike: HashMap<(Option<Level>, Vec<&str>), Vec<usize>> = HashMap::default();
         for id in in_one_run {
             let shape = self.shapes.get(self.patterns.get(id as PatternId).shape);
-            let words: Vec<&str> = message::plain_words(&shape.example).filter(|word| !looks_generated(word)).collect();
+            let words: Vec<&str> = english::plain_words(&shape.example).filter(|word| !looks_generated(word)).collect();
             alike.entry((shape.level, words)).or_default().push(id);
         }
         let mut has_equivalent = vec![false; self.lines_by_run.len()];
@@ -115,7 +115,7 @@ impl MergedPatterns {
     /// False for separator lines and progress bars, which are left out of the comparison.
     pub fn has_words(&self, id: PatternId) -> bool {
         let shape = self.shapes.get(self.patterns.get(id).shape);
-        !shape.is_overflow && (message::plain_words(&shape.example).next().is_some() || !shape.fields.is_empty())
+        !shape.is_overflow && (english::plain_words(&shape.example).next().is_some() || !shape.fields.is_empty())
     }
 
     /// Returns whether each shape of the bad run is new. Lines past the cap on shapes count as new.
@@ -196,7 +196,7 @@ pub fn looks_generated(word: &str) -> bool {
     let case_changes =
         letters.windows(2).filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()).count();
     word.contains("tmp")
-        || message::is_calendar_word(word)
+        || english::is_calendar_word(word)
         || case_changes * 4 > letters.len()
         || letters.split(is_vowel).any(|run| run.len() >= 6)
 }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use logpleat_model::{Millis, Section, SectionChange, SectionKind, SectionPair, SectionRun, SortOn};
 
 use super::{BAD, ComparedRun, GOOD, RunPair, merged_patterns::looks_generated};
-use crate::analysis::message;
+use crate::read::text::english;
 
 /// A duration has changed if it doubles or halves, by at least this much and one part in [`RUN_DIVISOR`] of the good
 /// run.
@@ -25,7 +25,7 @@ fn comparable(run: ComparedRun<'_>) -> Vec<&Section> {
 fn partners([good, bad]: &[Vec<&Section>; 2]) -> Vec<Option<usize>> {
     let exact = |section: &Section| section.title.clone();
     let loose = |section: &Section| {
-        message::plain_words(&section.title).filter(|word| !looks_generated(word)).collect::<Vec<_>>().join(" ")
+        english::plain_words(&section.title).filter(|word| !looks_generated(word)).collect::<Vec<_>>().join(" ")
     };
     let (mut partners, mut is_taken) = (vec![None; bad.len()], vec![false; good.len()]);
     // A runner may give a test's file where it passes, and leave that out where it fails.

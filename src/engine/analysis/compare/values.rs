@@ -15,7 +15,7 @@ use crate::{
     read::{
         index::{Rescan, RescanBatch, StepStatus},
         source::ReadError,
-        text,
+        text::{self, english},
     },
 };
 
@@ -164,16 +164,16 @@ impl SlotValues {
 
     /// Whether a value that the good run lacks in this slot is more than an id or an amount.
     fn is_significant(&self, &ValueInContext { before, value, after }: &ValueInContext) -> bool {
-        let label = message::plain_words(before).last().unwrap_or(before);
-        let noun = after.strip_prefix(' ').and_then(|after| message::plain_words(after).next()).unwrap_or_default();
+        let label = english::plain_words(before).last().unwrap_or(before);
+        let noun = after.strip_prefix(' ').and_then(|after| english::plain_words(after).next()).unwrap_or_default();
         let is_steady = self.good_lines >= STEADY_LINES * self.good.len() as u32;
-        let is_code = value.len() <= 4 && (is_steady || message::key_ends_in(label, "code status signal"));
+        let is_code = value.len() <= 4 && (is_steady || english::key_ends_in(label, "code status signal"));
         let counts_failures = self.good.iter().all(|known| known.0 == "0")
             && [label, noun].iter().any(|word| message::is_failure_count_noun(word));
-        let finds_no_tests = value == "0" && message::is_among(noun, "tests passed passing specs");
+        let finds_no_tests = value == "0" && english::is_among(noun, "tests passed passing specs");
         let is_word =
             value.contains(char::is_alphabetic) && !value.contains(char::is_numeric) && !looks_generated(value);
-        let follows_version_label = message::key_ends_in(label, "version");
+        let follows_version_label = english::key_ends_in(label, "version");
         let is_new_version = version(value, follows_version_label)
             .is_some_and(|new| self.good.iter().all(|known| version(&known.0, follows_version_label) != Some(new)));
         (value.parse::<i32>().is_ok() && (is_code || counts_failures || finds_no_tests)) || is_word || is_new_version

@@ -15,7 +15,7 @@ use crate::{
     read::{
         index::{Index, LineReader, Shape, ShapeId},
         record::{self, LineKind},
-        text,
+        text::{self, english},
     },
 };
 
@@ -83,15 +83,15 @@ fn trouble_in(shape: &Shape, line_kind: LineKind) -> Option<TroubleKind> {
 fn is_access_record(shape: &Shape) -> bool {
     let text = shape.example.as_str();
     record::may_be_request(text, &shape.fields)
-        && message::plain_words(text).take(3).any(|word| word.eq_ignore_ascii_case("request"))
-        && message::plain_words(text).nth(2).is_none()
+        && english::plain_words(text).take(3).any(|word| word.eq_ignore_ascii_case("request"))
+        && english::plain_words(text).nth(2).is_none()
         && !message::mentions_failure(text)
         && error_field(shape).is_none()
 }
 
 fn error_field(shape: &Shape) -> Option<&str> {
     let is_error = |(key, value): &&(String, String)| {
-        message::key_ends_in(key, "err error exception") && value.contains(' ') && !value.starts_with(['{', '['])
+        english::key_ends_in(key, "err error exception") && value.contains(' ') && !value.starts_with(['{', '['])
     };
     shape.fields.iter().find(is_error).map(|(key, _)| key.as_str())
 }

@@ -7,7 +7,7 @@ use crate::{
     read::{
         index::{Index, LineReader},
         record::LineKind,
-        text,
+        text::{self, english},
     },
 };
 
@@ -52,7 +52,7 @@ fn telling_line<'a>(lines: &[LineNo], text: impl Fn(LineNo) -> &'a str) -> Optio
     let lines = || lines.iter().copied().take(MAX_MESSAGE_LINES);
     let troubled =
         lines().rev().filter(|&line| message::states_trouble(text(line))).max_by_key(|&line| text(line).len());
-    troubled.or_else(|| lines().find(|&line| message::plain_words(text(line)).nth(2).is_some()))
+    troubled.or_else(|| lines().find(|&line| english::plain_words(text(line)).nth(2).is_some()))
 }
 
 impl Trace {

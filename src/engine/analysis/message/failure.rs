@@ -1,11 +1,12 @@
 //! Words that say that something failed, crashed or is being tried again.
 
-use super::{is_among, key_ends_in, plain_words};
-use crate::read::text::words::words;
-
-/// How runtimes start the first line of a crash.
-pub const CRASH_STARTS: [&str; 5] =
-    ["panic: ", "fatal error: ", "Exception in thread ", "Unhandled exception", "Unhandled Exception"];
+use crate::read::{
+    record::starts_crash,
+    text::{
+        english::{is_among, is_http_method, is_participle, key_ends_in, plain_words},
+        words::words,
+    },
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CrashKind {
@@ -28,8 +29,7 @@ pub fn crash_kind(text: &str) -> Option<CrashKind> {
         r"(?x)Segmentation\ fault | segfault\ at | SIGSEGV: | \(core\ dumped\) | Kernel\ panic | FATAL\ EXCEPTION | Fatal\ signal[\ ]
         | \ panicked\ at[\ ] | A\ fatal\ error\ has\ been\ detected | Fatal\ Python\ error: | BUG:\ soft\ lockup
         | (?:terminated|killed|crashed|exited)\ (?:by|with|on)\ signal:?\ (?:[4679]|11)\b"
-    ) || CRASH_STARTS.iter().any(|start| text.trim_start().starts_with(start))
-        || is_ruby_crash(text)
+    ) || starts_crash(text.trim_start())
     {
         Some(CrashKind::Crash)
     } else {
@@ -40,11 +40,6 @@ pub fn crash_kind(text: &str) -> Option<CrashKind> {
 /// Whether a line is code that would print a message, as in a listing or a dump of the configuration.
 pub fn is_format_expression(text: &str) -> bool {
     contains!(text, " % ") && is_match!(text, r#"%[sd]\b.*["'] % [\w(]"#)
-}
-
-/// `oven.rb:7:in 'bake': too hot (RangeError)`
-pub fn is_ruby_crash(text: &str) -> bool {
-    text.ends_with(')') && contains!(text, ":in ") && is_match!(text, r"^\S+:\d+:in [`'][^']*': .* \([A-Z][\w:]+\)$")
 }
 
 pub fn is_success(word: &str) -> bool {
@@ -222,6 +217,22 @@ pub fn mentions_retry(text: &str) -> bool {
     let counts_attempts = text.contains("ttempt") && is_match!(text, r"(?i)\b(next attempt|attempt[ :=#]+\d)");
     (plain_words(text).any(retries) || counts_attempts)
         && (mentions_failure(text) || plain_words(text).any(|word| is_among(word, "retrying")))
+}
+
+/// Whether the word says what happened. Two messages that differ in such a word are about different things.
+pub fn is_outcome_word(word: &str) -> bool {
+    is_participle(word)
+        || is_http_method(word)
+        || is_ending(word)
+        || is_among(word, "up down on off online offline not no unknown unreachable unavailable healthy unhealthy")
+}
+
+pub fn is_beginning(word: &str) -> bool {
+    is_among(word, "start starts starting started begin begins beginning wait waiting attempting trying enter entering")
+}
+
+pub fn is_ending(word: &str) -> bool {
+    is_success(word) || is_failure(word) || is_among(word, "end ends ended exit exiting leave leaving")
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! The words in which programs say that they start, are ready and shut down.
 
-use super::{is_among, mentions_failure, plain_words};
+use super::mentions_failure;
+use crate::read::text::english::{is_among, plain_words};
 
 /// Whether a message is the first that a machine logs after it boots.
 pub fn announces_boot(text: &str) -> bool {
@@ -127,13 +128,5 @@ pub fn round_number(text: &str) -> Option<[&str; 2]> {
     groups!(
         crate::read::text::head(text, 60),
         r"(?i)^\W*(?:(?:train|training|starting) )?(epoch|fold|trial|round)[ :=\[#]+(\d+)\b"
-    )
-}
-
-/// Whether a shell command only prepares for the real work, so that it makes a poor title.
-pub fn is_preparation(command: &str) -> bool {
-    is_match!(
-        command.trim(),
-        r"^(?:$|[#{}()\[]|\w+=(?:\S*$|\$\(|[\x22'])|(?:set|export|cd|echo|printf|source|\.|mkdir|if|then|else|fi|for|do|done|trap|shopt|pushd|popd|unset|sudo mkdir)(?:[ ;]|$))"
     )
 }

@@ -4,18 +4,14 @@
 //! [`EvidenceKind`] classifies build output. The words are those of English and of widely used tools. None belongs to
 //! one project.
 
-mod english;
 mod evidence;
 mod failure;
 mod frames;
 mod lifecycle;
-mod lists;
 mod verdict;
 
-pub use english::*;
 pub use evidence::{EvidenceKind, calls_itself_error, is_diagnostic, is_located_problem};
 pub use failure::*;
 pub use frames::is_library_frame;
 pub use lifecycle::*;
-pub use lists::{is_among, is_identifier_key, key_ends_in};
 pub use verdict::{RunOutcome, Verdict, VerdictScope};

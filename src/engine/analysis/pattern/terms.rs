@@ -4,7 +4,10 @@ use std::ops::Range;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::{analysis::message, read::index::shaped_words};
+use crate::{
+    analysis::message,
+    read::{index::shaped_words, text::english},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TermToken<'a> {
@@ -49,9 +52,9 @@ pub fn terms(text: &str) -> Vec<ShapeTerm<'_>> {
         let follows_number = previous.ends_with(|last: char| last.is_ascii_digit()) && gap == " ";
         let is_key = assigned != Assigned::Quoted && (rest.starts_with('=') || rest.starts_with("\":"));
         let token = match () {
-            () if word.is_value || (follows_number && message::is_unit(spelling)) => TermToken::Value,
-            () if is_key || message::is_http_method(spelling) => TermToken::Word(spelling),
-            () if message::is_constant(spelling) || message::is_calendar_word(spelling) || is_host(spelling) => {
+            () if word.is_value || (follows_number && english::is_unit(spelling)) => TermToken::Value,
+            () if is_key || english::is_http_method(spelling) => TermToken::Word(spelling),
+            () if english::is_constant(spelling) || english::is_calendar_word(spelling) || is_host(spelling) => {
                 TermToken::Value
             }
             () if assigned != Assigned::No || is_name(previous, gap, spelling) => TermToken::Names(0),
@@ -99,9 +102,9 @@ fn is_name(previous: &str, gap: &str, word: &str) -> bool {
     (gap.ends_with(['"', '\'']) && (gap != "'" || previous.is_empty()))
         || word.contains(['-', '/', '.', '_', '@'])
         || (gap == " "
-            && message::introduces_name(previous)
+            && english::introduces_name(previous)
             && !message::is_outcome_word(word)
-            && !message::is_filler(word))
+            && !english::is_filler(word))
 }
 
 fn is_host(word: &str) -> bool {

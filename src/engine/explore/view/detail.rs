@@ -7,15 +7,12 @@ use super::{
     styled_line::{ClipLengths, StyledLine},
 };
 use crate::{
-    analysis::{
-        message,
-        pattern::{PatternEntry, slots},
-    },
+    analysis::pattern::{PatternEntry, slots},
     read::{
         index::{Index, Profile, shaped_words},
         record::ValueNode,
         source::ReadError,
-        text::shorten,
+        text::{english, shorten},
     },
 };
 
@@ -37,7 +34,7 @@ pub fn detail(log_ref: LogRef, line: LineNo) -> Result<Option<LineDetail>, ReadE
         log_ref.analysis.and_then(|analysis| Some(analysis.patterns.get(analysis.patterns.of_line(index, line)?)));
     let node = |node: ValueNode| FieldNode {
         is_id: !node.has_children
-            && (is_id(&node.value) || (message::key_ends_in(&node.key, "id") && (3..=80).contains(&node.value.len()))),
+            && (is_id(&node.value) || (english::key_ends_in(&node.key, "id") && (3..=80).contains(&node.value.len()))),
         depth: node.depth,
         key: node.key,
         path: node.path,

@@ -7,8 +7,6 @@ use std::ops::RangeInclusive;
 use logpleat_model::LineNo;
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::message;
-
 /// Past this many markers, only the last ones and those around a possible failure are kept.
 pub const MAX_MARKERS: usize = 100_000;
 const MAX_MARKERS_WITH_FAILURES: usize = 4 * MAX_MARKERS;
@@ -77,7 +75,7 @@ impl MarkerList {
     pub fn append(&mut self, chunk: &Self, base: LineNo) {
         for marker in chunk.iter() {
             let is_near_cap = self.len() + CONTEXT_MARKERS >= MAX_MARKERS;
-            if is_near_cap && self.len() < MAX_MARKERS_WITH_FAILURES && message::may_mention_failure(marker.text) {
+            if is_near_cap && self.len() < MAX_MARKERS_WITH_FAILURES && is_match!(marker.text, "(?i)error|fail") {
                 self.protected = self.len() + 1 + CONTEXT_MARKERS;
             }
             self.push(MarkerLine { line: marker.line + base, ..marker });

@@ -43,7 +43,7 @@ fn count(text: &str, words: &str) -> u32 {
     let is_number_first = !is_match!(text, r"(?i)(?:failures|failed|tests|run|errors|skipped)(?:: +|=)\d+(?:[,.)]|$)");
     let number = |pair: &[&str]| {
         let (number, word) = if is_number_first { (pair[0], pair[1]) } else { (pair[1], pair[0]) };
-        if crate::analysis::message::is_among(word, words) { number.parse::<u32>().ok() } else { None }
+        if crate::read::text::english::is_among(word, words) { number.parse::<u32>().ok() } else { None }
     };
     tokens.windows(2).filter_map(number).fold(0, u32::saturating_add)
 }

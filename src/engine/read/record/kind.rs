@@ -1,10 +1,7 @@
 //! Classifies a line by the part that it could play in a stack trace, from its message alone.
 
 use super::{Record, pairs::is_number};
-use crate::{
-    analysis::message::{CRASH_STARTS, is_ruby_crash},
-    read::text::cut,
-};
+use crate::read::text::cut;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum LineKind {
@@ -39,6 +36,10 @@ const OPENERS: [&str; 8] = [
     "[signal SIG",
     "note: run with `RUST_BACKTRACE",
 ];
+
+/// How runtimes start the first line of a crash.
+const CRASH_STARTS: [&str; 5] =
+    ["panic: ", "fatal error: ", "Exception in thread ", "Unhandled exception", "Unhandled Exception"];
 
 /// A program prints these past its logger, so they have no header and yet belong to no earlier record.
 const LAST_WORDS: [&str; 2] = ["failed to start ", "Failed to start "];
@@ -88,7 +89,7 @@ impl LineKind {
             _ if first.starts_with('#') && is_php_frame(first, rest) => Self::Frame,
             _ if first.len() < 5 && !is_indented => Self::Plain,
             _ if starts(&OPENERS) => Self::Opener,
-            _ if !is_indented && (starts(&CRASH_STARTS) || starts(&LAST_WORDS) || is_ruby_crash(text)) => Self::Crash,
+            _ if !is_indented && (starts_crash(text) || starts(&LAST_WORDS)) => Self::Crash,
             _ if is_go_frame(first, rest, message) || (is_indented && is_rust_frame(first, rest)) => Self::Frame,
             _ if is_ruby_frame(text) || is_php_frame(first, rest) => Self::Frame,
             _ if is_exception(first, rest) => Self::Exception,
@@ -102,6 +103,17 @@ impl LineKind {
             _ => Self::Plain,
         }
     }
+}
+
+/// Whether a line, without its indentation, is the first that a runtime prints when the program crashes.
+pub fn starts_crash(text: &str) -> bool {
+    CRASH_STARTS.iter().any(|start| text.as_bytes().first() == start.as_bytes().first() && text.starts_with(start))
+        || is_ruby_crash(text)
+}
+
+/// `oven.rb:7:in 'bake': too hot (RangeError)`
+fn is_ruby_crash(text: &str) -> bool {
+    text.ends_with(')') && contains!(text, ":in ") && is_match!(text, r"^\S+:\d+:in [`'][^']*': .* \([A-Z][\w:]+\)$")
 }
 
 /// Whether `text` is a code location, as follows `at` in Java, Node, .NET and Rust.

@@ -29,7 +29,7 @@ use smallvec::SmallVec;
 
 pub use format::{FormatId, ci_command::teamcity_attribute, junit::attribute as xml_attribute};
 pub use join::{Joined, OpenConstruct, partial_content};
-pub use kind::LineKind;
+pub use kind::{LineKind, starts_crash};
 pub use line_buffer::LineBuffer;
 use line_start::LineStart;
 pub use nested::ValueNode;
@@ -170,7 +170,7 @@ impl<'a> Record<'a> {
 
 /// Whether [`Record::message_with_error`] includes the field with this key.
 pub fn is_quoted_with(message: &str, key: &str) -> bool {
-    message.is_empty() || crate::analysis::message::key_ends_in(key, "err error reason exception")
+    message.is_empty() || crate::read::text::english::key_ends_in(key, "err error reason exception")
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@
 use logpleat_model::quantity;
 
 use super::Record;
-use crate::analysis::message::is_http_method;
+use crate::read::text::english::is_http_method;
 
 pub const REQUEST_KEYS: [&str; 6] = ["method", "path", "route", "status", "bytes", "took"];
 

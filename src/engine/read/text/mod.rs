@@ -3,9 +3,11 @@
 pub mod content;
 pub mod encoding;
 pub mod encoding_tables;
+pub mod english;
 pub mod escapes;
 pub mod fixed_regex;
 pub mod reshape;
+mod word_lists;
 pub mod words;
 
 use std::{

@@ -3,10 +3,7 @@
 use logpleat_model::{SortOn, quantity};
 use smallvec::SmallVec;
 
-use crate::{
-    analysis::message,
-    read::{index::shaped_words, record::Record},
-};
+use crate::read::{index::shaped_words, record::Record, text::english};
 
 /// Returns the values that may identify what a line is about, the likeliest first: naming fields, then values in the
 /// message.
@@ -14,14 +11,14 @@ pub fn object_keys<'a>(record: &'a Record, message: &'a str) -> SmallVec<[&'a st
     let mut fields: SmallVec<[_; 4]> = record
         .fields
         .iter()
-        .filter(|field| message::names_object(field.key) && field.value.raw != record.source)
+        .filter(|field| english::names_object(field.key) && field.value.raw != record.source)
         .collect();
-    fields.sort_on(|field| !message::key_ends_in(field.key, "id"));
+    fields.sort_on(|field| !english::key_ends_in(field.key, "id"));
     let is_measure = |value: &str, rest: &str| {
         let has_unit = rest
             .strip_prefix(' ')
-            .and_then(|rest| message::plain_words(rest).next().filter(|word| rest.starts_with(word)))
-            .is_some_and(message::is_unit);
+            .and_then(|rest| english::plain_words(rest).next().filter(|word| rest.starts_with(word)))
+            .is_some_and(english::is_unit);
         has_unit || (quantity(value).is_some() && value.parse::<u64>().is_err())
     };
     let values = shaped_words(message)

@@ -16,7 +16,7 @@ use crate::{
     read::{
         index::{Index, Shape, ShapeId},
         record::Record,
-        text::shorten,
+        text::{english, shorten},
     },
 };
 
@@ -52,31 +52,31 @@ struct MessageStems {
 
 impl MessageStems {
     fn of(id: ShapeId, shape: &Shape) -> Option<Self> {
-        let words: SmallVec<[&str; MAX_WORDS]> = message::plain_words(&shape.example).take(MAX_WORDS).collect();
+        let words: SmallVec<[&str; MAX_WORDS]> = english::plain_words(&shape.example).take(MAX_WORDS).collect();
         let ending = words.iter().position(|word| message::is_ending(word));
-        let begins = |(at, word): (usize, &&str)| message::is_beginning(word) || (at == 0 && message::is_ongoing(word));
+        let begins = |(at, word): (usize, &&str)| message::is_beginning(word) || (at == 0 && english::is_ongoing(word));
         let before_ending = words.iter().take(OPENING_WORDS.min(ending.unwrap_or(usize::MAX)));
         let is_over = words.contains(&"took")
-            || (ending == words.len().checked_sub(1) && !words.iter().any(|word| message::is_filler(word)));
+            || (ending == words.len().checked_sub(1) && !words.iter().any(|word| english::is_filler(word)));
         let opens = before_ending.enumerate().any(begins) && shape.level < Some(Level::Warn) && !is_over;
-        if !opens && ending.is_none() && !words.iter().any(|word| message::is_past(word)) {
+        if !opens && ending.is_none() && !words.iter().any(|word| english::is_past(word)) {
             return None;
         }
         let stems =
-            |test: fn(&str) -> bool| words.iter().filter(|word| test(word)).map(|word| message::stem(word)).collect();
+            |test: fn(&str) -> bool| words.iter().filter(|word| test(word)).map(|word| english::stem(word)).collect();
         Some(Self {
             shape: id,
             subject: stems(|word| {
                 !(message::is_beginning(word)
                     || message::is_ending(word)
-                    || message::is_filler(word)
-                    || message::is_unit(word))
+                    || english::is_filler(word)
+                    || english::is_unit(word))
             }),
             all: stems(|_| true),
-            past: stems(message::is_past),
-            is_ongoing: words.first().is_some_and(|first| message::is_ongoing(first)),
+            past: stems(english::is_past),
+            is_ongoing: words.first().is_some_and(|first| english::is_ongoing(first)),
             is_about_stopping: words.iter().any(|word| {
-                message::is_among(
+                english::is_among(
                     word,
                     "enter entering exit exiting leave leaving stop stopping stopped shutdown shutting",
                 )
@@ -157,7 +157,7 @@ impl OperationPairer {
         }
         // An opener with no closer still joins the lane of its name, so that an operation which never ends is shown.
         for opener in openers.into_iter().filter(|opener| {
-            message::plain_words(&index.shapes.get(opener.shape).example).take(1).any(message::is_beginning)
+            english::plain_words(&index.shapes.get(opener.shape).example).take(1).any(message::is_beginning)
         }) {
             let name = lane_name(index.shapes.get(opener.shape));
             roles[opener.shape as usize].opens = lanes.iter().position(|known| *known == name);
@@ -250,9 +250,9 @@ impl OperationPairer {
 
 fn lane_name(shape: &Shape) -> String {
     let (mut name, mut meaningful) = (Vec::new(), 0);
-    for word in message::plain_words(&shape.example).filter(|word| word.chars().all(char::is_alphabetic)) {
+    for word in english::plain_words(&shape.example).filter(|word| word.chars().all(char::is_alphabetic)) {
         name.push(word);
-        meaningful += usize::from(!message::is_filler(word));
+        meaningful += usize::from(!english::is_filler(word));
         if meaningful == 2 || name == ["Waiting", "for"] || name == ["waiting", "for"] {
             break;
         }

@@ -12,7 +12,7 @@ use crate::{
         message,
         pattern::{PatternId, Patterns},
     },
-    read::index::Index,
+    read::{index::Index, text::english},
 };
 
 const MIN_PASSES: u32 = 5;
@@ -65,11 +65,11 @@ pub fn find_passes(index: &Index, patterns: &Patterns, paired: &[OperationLane])
         paired_lines.filter_map(|line| patterns.of_line(index, line?)).collect();
     let describe = |(id, pattern): (PatternId, &crate::analysis::pattern::PatternEntry)| {
         let text = index.shapes.get(pattern.shape).example.trim();
-        let words = || message::plain_words(text).take(5);
+        let words = || english::plain_words(text).take(5);
         let ends = words().any(message::is_ending);
         let separator = (text.len() >= 8 && !text.contains(char::is_alphanumeric)).then(|| text.to_owned());
         let is_subject =
-            |word: &&str| !message::is_filler(word) && !message::is_beginning(word) && !message::is_ending(word);
+            |word: &&str| !english::is_filler(word) && !message::is_beginning(word) && !message::is_ending(word);
         let call_site = index
             .shapes
             .get(pattern.shape)
@@ -78,7 +78,7 @@ pub fn find_passes(index: &Index, patterns: &Patterns, paired: &[OperationLane])
             .and_then(|(file, line)| Some((file.to_owned(), line.parse().ok()?)));
         let (begins, subject) = (
             !ends && words().take(3).any(message::is_beginning),
-            words().filter(is_subject).map(message::stem).collect(),
+            words().filter(is_subject).map(english::stem).collect(),
         );
         PassPattern { id, count: pattern.count, separator, begins, ends, subject, call_site }
     };

@@ -12,12 +12,15 @@ use super::{
     state_tracker::{StateRun, StateTracker},
 };
 use crate::{
-    analysis::message::{is_failed_state, is_finished_state, key_ends_in, names_object},
+    analysis::message::{is_failed_state, is_finished_state},
     read::{
         index::{Index, KeyUse, Rescan, RescanBatch, StepStatus},
         record::Record,
         source::ReadError,
-        text::shorten,
+        text::{
+            english::{key_ends_in, names_object},
+            shorten,
+        },
     },
 };
 

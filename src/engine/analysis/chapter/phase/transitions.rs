@@ -4,13 +4,10 @@ use foldhash::HashMap;
 use logpleat_model::LineNo;
 
 use super::{PhaseLane, object_keys, state_tracker::StateRun, states::phases};
-use crate::{
-    analysis::message,
-    read::{
-        index::{Index, ShapeId},
-        record::Record,
-        text::shorten,
-    },
+use crate::read::{
+    index::{Index, ShapeId},
+    record::Record,
+    text::{english, shorten},
 };
 
 /// Objects past this many get no lane.
@@ -77,8 +74,8 @@ impl Transitions {
         self.idle_lines[shape as usize] += 1;
         let message = record.plain_message();
         let Some([before, from, to]) = parse_transition(crate::read::text::head(&message, 1024)) else { return };
-        let is_declared = message::plain_words(before)
-            .any(|word| message::is_among(word, "state status phase transition transitioned transitioning"));
+        let is_declared = english::plain_words(before)
+            .any(|word| english::is_among(word, "state status phase transition transitioned transitioning"));
         // Quoted text says which of the object's states is meant, so it is part of the lane's name.
         let quoted = before.split('"').skip(1).step_by(2);
         // A number from the header is a thread or a process, and one with dots is a version.
@@ -89,7 +86,7 @@ impl Transitions {
         let mut names: Vec<&str> =
             object_keys(record, before).into_iter().filter(is_name).take(1).chain(quoted).collect();
         names.dedup();
-        let unnamed = || message::plain_words(before).take(3).collect::<Vec<_>>().join(" ");
+        let unnamed = || english::plain_words(before).take(3).collect::<Vec<_>>().join(" ");
         let object = shorten(&if names.is_empty() { unnamed() } else { names.join(" ") }, 120);
         if !self.positions.contains_key(&object) && self.objects.len() < MAX_OBJECTS {
             self.positions.insert(object.clone(), self.objects.len());

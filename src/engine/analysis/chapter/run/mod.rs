@@ -11,7 +11,7 @@ use crate::{
         message,
         pattern::Patterns,
     },
-    read::index::Index,
+    read::{index::Index, text::english},
 };
 
 /// A run's last time is its end if at least one line in this many has a time.
@@ -120,7 +120,7 @@ fn ending(index: &Index, errors: &ErrorGroups, start: LineNo, end: LineNo) -> Op
             _ if error.is_none() && message::is_told_to_stop(text) => return Some(RunEnding::Shutdown(line)),
             _ if message::announces_shutdown(text) => shutdown = Some(line),
             _ if error.is_some() && is_at_once(line) => {}
-            _ if error.is_some() || (message::plain_words(text).any(|word| word.eq_ignore_ascii_case("finished"))) => {
+            _ if error.is_some() || (english::plain_words(text).any(|word| word.eq_ignore_ascii_case("finished"))) => {
                 others = RECORDS_AFTER_ERROR
             }
             _ => others += usize::from(text.contains(char::is_alphabetic) && !message::mentions_exit(text)),

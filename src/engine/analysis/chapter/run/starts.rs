@@ -12,7 +12,7 @@ use crate::{
         message,
         pattern::{PatternId, Patterns},
     },
-    read::{index::Index, record::LineKind},
+    read::{index::Index, record::LineKind, text::english},
 };
 
 /// A message that comes more often than this is part of a loop.
@@ -156,7 +156,7 @@ impl StartFinder<'_> {
         let mut lines = self.lines_of(&[first]);
         // A later version, or a renamed program, may word its announcement differently. Such a message never follows the first one closely.
         let words = |id: PatternId| -> HashSet<&str> {
-            message::plain_words(self.index.example(self.patterns.get(id).first)).take(8).collect()
+            english::plain_words(self.index.example(self.patterns.get(id).first)).take(8).collect()
         };
         let is_alike = |id: PatternId| words(id).intersection(&words(first)).count() * 3 >= words(first).len() * 2;
         for id in ids.into_iter().filter(|&id| id != first && is_alike(id)) {

@@ -1,16 +1,18 @@
 //! A value that changed between two printings of a document.
 
-use crate::analysis::{
-    finding::{
-        Candidate, Facts, FindingContext,
-        candidate::ChangeFacts,
-        weights::{
-            Feature,
-            changed::{MAX_DIFFERENCES, MAX_FINDINGS},
+use crate::{
+    analysis::{
+        finding::{
+            Candidate, Facts, FindingContext,
+            candidate::ChangeFacts,
+            weights::{
+                Feature,
+                changed::{MAX_DIFFERENCES, MAX_FINDINGS},
+            },
         },
+        fold::{DocumentChange, Fold},
     },
-    fold::{DocumentChange, Fold},
-    message,
+    read::text::english,
 };
 
 /// Keys whose values differ between any two printings.
@@ -21,12 +23,12 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
         let difference =
             fold.difference.as_ref().filter(|difference| difference.count as usize == difference.changes.len())?;
         let changes: Vec<&DocumentChange> =
-            difference.changes.iter().filter(|change| !message::key_ends_in(&change.path, VOLATILE)).collect();
+            difference.changes.iter().filter(|change| !english::key_ends_in(&change.path, VOLATILE)).collect();
         // With another name, it is another object of the same kind.
         if changes.len() > MAX_DIFFERENCES
             || changes
                 .iter()
-                .any(|change| message::names_object(&change.path) || message::key_ends_in(&change.path, "uid uuid"))
+                .any(|change| english::names_object(&change.path) || english::key_ends_in(&change.path, "uid uuid"))
         {
             return None;
         }

@@ -5,19 +5,16 @@ use std::collections::BTreeMap;
 use logpleat_model::{LineNo, SortOn};
 
 use crate::{
-    analysis::{
-        finding::{
-            Candidate, Facts, FindingContext,
-            candidate::HttpFacts,
-            weights::{Feature, http::*},
-        },
-        message,
+    analysis::finding::{
+        Candidate, Facts, FindingContext,
+        candidate::HttpFacts,
+        weights::{Feature, http::*},
     },
-    read::{index::Shape, record::Record},
+    read::{index::Shape, record::Record, text::english},
 };
 
 fn is_status_key(key: &str) -> bool {
-    message::is_among(key, "status status_code statusCode http_status http.status_code response_code resp sc-status")
+    english::is_among(key, "status status_code statusCode http_status http.status_code response_code resp sc-status")
 }
 
 fn is_request(shape: &Shape) -> bool {

@@ -2,17 +2,20 @@
 
 use logpleat_model::{Level, LineNo, SortOn};
 
-use crate::analysis::{
-    chapter::run::run_of,
-    errors::{ErrorGroup, TroubleKind},
-    finding::{
-        Candidate, Facts, FindingContext,
-        candidate::{IncidentEnd, IncidentFacts},
-        incident::{self, Incident},
-        weights::{Feature, incident::*},
+use crate::{
+    analysis::{
+        chapter::run::run_of,
+        errors::{ErrorGroup, TroubleKind},
+        finding::{
+            Candidate, Facts, FindingContext,
+            candidate::{IncidentEnd, IncidentFacts},
+            incident::{self, Incident},
+            weights::{Feature, incident::*},
+        },
+        message,
+        pattern::slots,
     },
-    message,
-    pattern::slots,
+    read::text::english,
 };
 
 pub fn find(context: &FindingContext) -> Vec<Candidate> {
@@ -45,7 +48,7 @@ fn is_retry(context: &FindingContext, incident: &Incident) -> bool {
 
 fn candidate(context: &FindingContext, incident: &Incident, feature: Feature) -> Candidate {
     let (index, lead) = (context.index, incident.lead);
-    let has_words = |line: LineNo| message::plain_words(index.example(line)).nth(2).is_some();
+    let has_words = |line: LineNo| english::plain_words(index.example(line)).nth(2).is_some();
     // A message that only announces what follows is finished by the next line.
     let ends_in_colon = index.example(lead.cause()).trim_end().ends_with(':');
     let is_open = !has_words(lead.cause()) || ends_in_colon;

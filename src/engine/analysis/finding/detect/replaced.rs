@@ -2,14 +2,17 @@
 
 use logpleat_model::{Level, LineNo, Millis, Rhythm};
 
-use crate::analysis::{
-    finding::{
-        Candidate, Facts, FindingContext,
-        candidate::SteadyMessage,
-        weights::{Feature, replaced::*},
+use crate::{
+    analysis::{
+        finding::{
+            Candidate, Facts, FindingContext,
+            candidate::SteadyMessage,
+            weights::{Feature, replaced::*},
+        },
+        message,
+        pattern::PatternId,
     },
-    message,
-    pattern::PatternId,
+    read::text::english,
 };
 
 #[derive(Clone, Copy)]
@@ -58,7 +61,7 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
         (last + 1..until)
             .take(5000)
             .filter(is_new)
-            .filter(|&line| message::plain_words(context.log.example(line)).count() > 2)
+            .filter(|&line| english::plain_words(context.log.example(line)).count() > 2)
             .take(4)
     };
     let candidate = match successor {

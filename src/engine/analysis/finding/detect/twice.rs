@@ -3,15 +3,18 @@
 use foldhash::HashMap;
 use logpleat_model::{Level, LineNo};
 
-use crate::analysis::{
-    chapter::phase::{Transition, object_keys},
-    finding::{
-        Candidate, Facts, FindingContext,
-        candidate::RepeatedStep,
-        weights::{Feature, twice::*},
+use crate::{
+    analysis::{
+        chapter::phase::{Transition, object_keys},
+        finding::{
+            Candidate, Facts, FindingContext,
+            candidate::RepeatedStep,
+            weights::{Feature, twice::*},
+        },
+        message,
+        pattern::PatternId,
     },
-    message,
-    pattern::PatternId,
+    read::text::english,
 };
 
 /// Verbs for actions that do harm when they are repeated.
@@ -22,13 +25,13 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
         context.transitions.objects.iter().find_map(|(object, steps)| repeated_transition(context, object, steps));
     let is_once_only = |id: PatternId| {
         let (pattern, is_verb) = (context.patterns.get(id), |word: &str| {
-            message::is_participle(word)
-                && ONCE_ONLY_VERBS.split(' ').any(|verb| message::stem(verb) == message::stem(word))
+            english::is_participle(word)
+                && ONCE_ONLY_VERBS.split(' ').any(|verb| english::stem(verb) == english::stem(word))
         });
         let text = context.log.example(pattern.first);
         OBJECTS.contains(&pattern.count)
             && pattern.level < Some(Level::Warn)
-            && message::plain_words(text).take(6).any(is_verb)
+            && english::plain_words(text).take(6).any(is_verb)
             && !message::mentions_failure(text)
     };
     let candidates = context.patterns.iter().map(|(id, _)| id).filter(|&id| is_once_only(id)).take(MAX_PATTERNS);

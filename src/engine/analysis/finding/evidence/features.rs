@@ -10,7 +10,7 @@ use logpleat_model::LineNo;
 use super::{BuildOutput, OutputLine, output::SectionOutcome};
 use crate::{
     analysis::message::{self, EvidenceKind},
-    read::text,
+    read::text::{self, english},
 };
 
 /// A plain line is a candidate if it is this close to a line with a sign of trouble, or to the end of a failed step.
@@ -71,7 +71,7 @@ fn rough(count: usize) -> &'static str {
 
 fn lower_words(text: &str) -> Vec<String> {
     let is_word = |word: &&str| (2..=16).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_alphabetic());
-    message::plain_words(text).filter(is_word).take(MAX_WORDS).map(str::to_ascii_lowercase).collect()
+    english::plain_words(text).filter(is_word).take(MAX_WORDS).map(str::to_ascii_lowercase).collect()
 }
 
 /// The first tokens of a line, with `a`, `A`, `9` or `/` for a word, a capitalised word, a number or a path.

@@ -3,9 +3,12 @@
 use std::ops::Range;
 
 use super::{BuildOutput, OutputLine};
-use crate::analysis::{
-    finding::candidate::Reason,
-    message::{self, EvidenceKind},
+use crate::{
+    analysis::{
+        finding::candidate::Reason,
+        message::{self, EvidenceKind},
+    },
+    read::text::english,
 };
 
 /// How many lines may lie between the name of a failed test and its message.
@@ -73,7 +76,7 @@ impl Passage {
 
 /// Equal for lines that differ only in numbers, paths and other values.
 pub fn signature(line: &OutputLine) -> u64 {
-    let words: Vec<&str> = message::plain_words(&line.text).collect();
+    let words: Vec<&str> = english::plain_words(&line.text).collect();
     xxhash_rust::xxh3::xxh3_64(words.join(" ").as_bytes())
 }
 
@@ -81,7 +84,7 @@ pub fn signature(line: &OutputLine) -> u64 {
 fn is_open(line: &OutputLine) -> bool {
     line.text.trim_end().ends_with([':', '{'])
         || message::announces_reason(&line.text)
-        || message::plain_words(&line.text).count() < MIN_MESSAGE_WORDS
+        || english::plain_words(&line.text).count() < MIN_MESSAGE_WORDS
 }
 
 fn ends_passage(line: &OutputLine) -> bool {

@@ -5,11 +5,14 @@
 use logpleat_model::{Level, LineNo};
 
 use super::Incident;
-use crate::analysis::{
-    chapter::run::{RunEnding, run_of},
-    errors::{ErrorGroup, TroubleKind},
-    finding::FindingContext,
-    message,
+use crate::{
+    analysis::{
+        chapter::run::{RunEnding, run_of},
+        errors::{ErrorGroup, TroubleKind},
+        finding::FindingContext,
+        message,
+    },
+    read::text::english,
 };
 
 /// A shutdown is announced within this many records before the errors that it brings.
@@ -119,7 +122,7 @@ fn shape_text(context: &FindingContext, line: LineNo) -> String {
     let Some(shape) = context.index.columns.shape(line).map(|shape| context.index.shapes.get(shape)) else {
         return String::new();
     };
-    let errors = shape.fields.iter().filter(|field| message::key_ends_in(&field.0, "err error reason exception"));
+    let errors = shape.fields.iter().filter(|field| english::key_ends_in(&field.0, "err error reason exception"));
     errors.fold(shape.example.clone(), |text, field| text + " " + &field.1)
 }
 

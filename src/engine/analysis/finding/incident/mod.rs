@@ -63,7 +63,7 @@ pub fn find<'a>(context: &FindingContext<'a>) -> Vec<Incident<'a>> {
     let last_groups: Vec<usize> = context.runs.iter().filter_map(last_group).collect();
     let incident = |groups: Vec<(usize, &'a ErrorGroup)>| {
         let says_something = |group: &ErrorGroup| {
-            crate::analysis::message::plain_words(context.index.example(group.cause())).nth(1).is_some()
+            crate::read::text::english::plain_words(context.index.example(group.cause())).nth(1).is_some()
         };
         // A line such as `Exception in thread "main"` only announces the exception under it.
         let strength = |group: &ErrorGroup| {

@@ -12,14 +12,11 @@ use logpleat_model::{LineNo, Slot, Slots, SortOn, quantity, sort_with};
 pub use trends::{changes, outlier_lines};
 
 use super::Patterns;
-use crate::{
-    analysis::message,
-    read::{
-        index::{Index, LineReader, ShapeId},
-        record::{LINE_KEY, Record},
-        source::ReadError,
-        text::shorten,
-    },
+use crate::read::{
+    index::{Index, LineReader, ShapeId},
+    record::{LINE_KEY, Record},
+    source::ReadError,
+    text::{english, shorten},
 };
 
 const MAX_SLOTS: usize = 200;
@@ -121,11 +118,11 @@ pub fn field_values(
 
 /// Names a slot after the last words before it, or else by its key.
 fn label(key: &str, before: &str) -> String {
-    let mut words: Vec<&str> = message::plain_words(before).collect();
+    let mut words: Vec<&str> = english::plain_words(before).collect();
     let is_alone = words.len() == 1;
-    words.pop_if(|last| message::is_among(last, "is are was") && !is_alone);
+    words.pop_if(|last| english::is_among(last, "is are was") && !is_alone);
     let last_two = &words[words.len().saturating_sub(2)..];
-    let skipped = usize::from(last_two.len() == 2 && (message::is_filler(last_two[0]) || before.ends_with('=')));
+    let skipped = usize::from(last_two.len() == 2 && (english::is_filler(last_two[0]) || before.ends_with('=')));
     if words.is_empty() { key.to_owned() } else { shorten(&last_two[skipped..].join(" "), 40) }
 }
 
@@ -167,7 +164,7 @@ impl SlotColumn {
         let mut numbers: Vec<(f64, &str)> =
             self.values.iter().filter_map(|(_, value)| Some((quantity(value)?, value.as_str()))).collect();
         sort_with(&mut numbers, |one, other| one.0.total_cmp(&other.0));
-        let is_amount = !message::is_identifier_key(&self.key) && !message::is_identifier_key(&self.label);
+        let is_amount = !english::is_identifier_key(&self.key) && !english::is_identifier_key(&self.label);
         let is_numeric_range = is_amount && counts.len() > TOP_VALUES && numbers.len() * 10 >= self.values.len() * 9;
         Slot {
             key: self.key.clone(),

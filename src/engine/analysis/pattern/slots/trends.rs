@@ -4,10 +4,11 @@ use logpleat_model::{LineNo, SortOn};
 
 use super::{SlotColumn, read_columns};
 use crate::{
-    analysis::{message, pattern::Patterns},
+    analysis::pattern::Patterns,
     read::{
         index::{Index, LineReader},
         source::ReadError,
+        text::english,
     },
 };
 
@@ -24,7 +25,7 @@ impl SlotColumn {
     /// Whether the slot holds times, measurements or long ids. Those always differ, so a change in them means nothing.
     fn is_noise(&self) -> bool {
         let is_measured = |value: &str| value.starts_with(char::is_numeric) && !value.chars().all(char::is_numeric);
-        message::key_ends_in(&self.label, "in took after elapsed duration time at pid thread port")
+        english::key_ends_in(&self.label, "in took after elapsed duration time at pid thread port")
             || self.values.iter().any(|(_, value)| value.len() > MAX_CHANGE_BYTES || is_measured(value))
     }
 

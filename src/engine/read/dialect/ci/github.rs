@@ -7,10 +7,8 @@ use logpleat_model::{
     Status,
 };
 
-use crate::{
-    analysis::message::{Verdict, VerdictScope, is_preparation},
-    read::dialect::{Dialect, MarkerLine, SectionBuilder},
-};
+use super::is_preparation;
+use crate::read::dialect::{Dialect, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
     prefixes: &[
@@ -131,7 +129,7 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
             _ if text.starts_with("##[error]") => {
                 // A script may print error annotations and pass. The runner's own verdict comes last.
                 let is_verdict =
-                    Verdict::of(&text["##[error]".len()..]).is_some_and(|verdict| verdict.scope != VerdictScope::Tally);
+                    is_match!(text, r"(?i)exit code|\bcancell?ed\b|has timed out|exceeded the maximum|shutdown signal");
                 if let Some(step) = builder.innermost(Stage) {
                     step.failure_line.get_or_insert(line);
                     if is_verdict || !is_script {

@@ -7,12 +7,10 @@ use logpleat_model::{
     Status,
 };
 
-use crate::{
-    analysis::message::is_preparation,
-    read::{
-        dialect::{Dialect, MarkerLine, SectionBuilder},
-        text::cut,
-    },
+use super::is_preparation;
+use crate::read::{
+    dialect::{Dialect, MarkerLine, SectionBuilder},
+    text::cut,
 };
 
 pub const DIALECT: Dialect = Dialect {

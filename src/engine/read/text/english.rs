@@ -1,7 +1,7 @@
 //! Everyday English: units, verb forms, and the words that name things.
 
-use super::{is_among, is_failure, is_success, key_ends_in};
-use crate::read::text::words::words;
+pub use super::word_lists::{is_among, is_identifier_key, key_ends_in};
+use super::words::words;
 
 pub fn is_unit(word: &str) -> bool {
     is_among(
@@ -30,14 +30,6 @@ pub fn is_http_method(word: &str) -> bool {
     matches!(word, "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "HEAD" | "OPTIONS")
 }
 
-/// Whether the word says what happened. Two messages that differ in such a word are about different things.
-pub fn is_outcome_word(word: &str) -> bool {
-    is_participle(word)
-        || is_http_method(word)
-        || is_ending(word)
-        || is_among(word, "up down on off online offline not no unknown unreachable unavailable healthy unhealthy")
-}
-
 pub fn is_participle(word: &str) -> bool {
     is_past(word) || is_ongoing(word)
 }
@@ -53,14 +45,6 @@ pub fn is_ongoing(word: &str) -> bool {
 fn has_suffix(word: &str, suffix: &str) -> bool {
     word.len() > suffix.len() + 2
         && word.as_bytes()[word.len() - suffix.len()..].eq_ignore_ascii_case(suffix.as_bytes())
-}
-
-pub fn is_beginning(word: &str) -> bool {
-    is_among(word, "start starts starting started begin begins beginning wait waiting attempting trying enter entering")
-}
-
-pub fn is_ending(word: &str) -> bool {
-    is_success(word) || is_failure(word) || is_among(word, "end ends ended exit exiting leave leaving")
 }
 
 /// Whether the word is an article, a preposition or the like, with no meaning of its own.
