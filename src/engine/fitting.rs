@@ -6,8 +6,9 @@ pub use crate::analysis::finding::evidence::LineModel;
 use crate::{
     Log,
     analysis::{
+        chapter::outline::LogKind,
         finding::{DetectorRun, FindingContext, LogText, detect, evidence::features, incident, render},
-        message::EvidenceKind,
+        message::Role,
     },
 };
 
@@ -38,8 +39,7 @@ pub fn candidate_lines(log: &Log) -> Vec<CandidateLine> {
             None => candidates.push(CandidateLine {
                 line: line.line,
                 text: line.text.clone(),
-                is_self_contained: line.kind.is_error()
-                    || matches!(line.kind, EvidenceKind::FailedTest | EvidenceKind::Located),
+                is_self_contained: line.kind.is_error() || matches!(line.kind, Role::FailedTest | Role::Located),
                 features: vec![feature.to_owned()],
             }),
         }
@@ -49,7 +49,7 @@ pub fn candidate_lines(log: &Log) -> Vec<CandidateLine> {
 
 /// Returns the incidents that the model chooses among, each by its best line. A build has none.
 pub fn candidate_incidents(log: &Log) -> Vec<CandidateLine> {
-    let Some(context) = context(log).filter(|context| !context.is_build()) else { return Vec::new() };
+    let Some(context) = context(log).filter(|context| context.kind == LogKind::Program) else { return Vec::new() };
     let all = incident::find(&context);
     let candidate = |incident: &incident::Incident| CandidateLine {
         line: incident.lead.cause(),

@@ -43,6 +43,8 @@ pub struct Overview {
     pub remarks: Vec<String>,
     /// Notes on what was lost or may be wrong, which the user must see.
     pub warnings: Vec<String>,
+    /// The warning that a limit has made the description coarse, if there is one.
+    pub coarseness: Option<String>,
     /// Another order that fits the log's dates equally well.
     pub other_date_order: Option<DateOrder>,
     /// The options that were detected.

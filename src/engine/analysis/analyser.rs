@@ -3,15 +3,16 @@
 //! [`Analyser`] is a state machine that does one step at a time: patterns, errors, runs, states, events,
 //! folds, charts and findings. Its result is an [`Analysis`].
 
-use logpleat_model::{
-    Chart, Finding, LineNo, Overview, RowKey, Section, Severity, Span, Timeline, TimelineRequest, format,
-};
+use logpleat_model::{Chart, Finding, LineNo, Overview, RowKey, Section, Severity, Span, Timeline, TimelineRequest};
 
-use super::overview::{error_list, excerpt, parse_notes, pattern_lists};
+use super::overview::{
+    coarseness::{self, Coarse},
+    error_list, excerpt, parse_notes, pattern_lists,
+};
 use crate::{
     analysis::{
         chapter::{
-            outline::{Outline, ProgramStructure},
+            outline::{LogKind, MAX_SECTIONS, Outline, ProgramStructure},
             phase::{self, EventFinder, OperationLane, Phase, PhaseLane, StateFinder, Transitions},
             run::{self, Run},
         },
@@ -71,6 +72,7 @@ pub struct Analysis {
     pub spans: Vec<Span>,
     charts: Vec<Chart>,
     pattern_series: Vec<PatternSeries>,
+    coarse: Vec<Coarse>,
     pub overview: Overview,
 }
 
@@ -85,6 +87,10 @@ impl Analysis {
     /// Whether the times say when the lines were written, and are not just dates that the log quotes.
     pub fn has_clock(&self) -> bool {
         self.outline.has_clock
+    }
+
+    fn is_of_program(&self) -> bool {
+        self.outline.kind == LogKind::Program
     }
 
     pub fn sections(&self) -> &[Section] {
@@ -189,26 +195,27 @@ impl Analysis {
             }
             AnalysisStage::Errors(finder) => {
                 self.errors = finder.finish();
-                if !self.outline.is_of_build() && self.outline.verdict.is_none_or(|verdict| verdict.line.is_none()) {
+                self.note_coarse(Coarse::Traces, self.errors.is_coarse);
+                if self.is_of_program() {
                     self.runs = run::find(index, &self.patterns, &self.errors);
                 }
                 AnalysisStage::States(StateFinder::new(index))
             }
             AnalysisStage::States(finder) => {
                 self.lanes = finder.lanes(index);
+                self.note_coarse(Coarse::Objects, finder.is_coarse());
                 AnalysisStage::Events(Box::new(EventFinder::new(index)))
             }
             AnalysisStage::Events(finder) => {
-                let remark = |line| format!("beginnings and ends paired up to line {}", format::number(line));
-                self.overview.remarks.extend(finder.stopped_at(index).map(remark));
+                self.note_coarse(Coarse::Objects, finder.is_coarse());
                 (self.operations, self.transitions) = finder.finish(index, &self.patterns);
                 self.lanes.extend(self.transitions.lanes(index));
                 phase::confine_to_runs(&mut self.lanes, &mut self.operations, &self.runs, index);
-                if !self.outline.is_of_build() {
+                if self.is_of_program() {
                     self.phases = phase::program_phases(index, &self.patterns, &self.runs, &[]);
                 }
                 self.finish_outline(index);
-                find_folds(self, self.outline.is_of_build())
+                find_folds(self, !self.is_of_program())
             }
             AnalysisStage::Folds { finder, has_final_outline } => {
                 self.folds = finder.folds;
@@ -222,9 +229,10 @@ impl Analysis {
                 AnalysisStage::InspectFolds(FoldInspector::default())
             }
             AnalysisStage::InspectFolds(inspector) => {
+                self.note_coarse(Coarse::Outliers, inspector.is_coarse);
                 self.keep_visible(inspector.kept);
                 self.traces = fold::traces::find(index, self.sections(), &self.folds);
-                if !self.outline.is_of_build() {
+                if self.is_of_program() {
                     self.keep_visible(self.errors.own_frames(|line| fold::is_folded(&self.folds, line)));
                 }
                 self.keep_visible(fold::sample_lines(index, &self.patterns, &self.folds, &self.traces));
@@ -234,6 +242,9 @@ impl Analysis {
                 let pattern_series = &chart_builder.pattern_series;
                 pattern_lists::fill(&mut self.overview, index, &self.patterns, pattern_series, &self.folds);
                 parse_notes::fill(&mut self.overview, index);
+                self.note_coarse(Coarse::Messages, index.shapes.has_overflowed());
+                self.note_coarse(Coarse::Sections, index.markers.is_full() || self.sections().len() >= MAX_SECTIONS);
+                coarseness::fill(&mut self.overview, &self.coarse);
                 error_list::fill(&mut self.overview, index, &self.errors, self.outline.has_clock);
                 self.charts = chart_builder.charts();
                 self.overview.timeline = self.timeline(index, &TimelineRequest::default());
@@ -266,7 +277,7 @@ impl Analysis {
         } else {
             Default::default()
         };
-        let lanes = if outline.is_of_build() { lanes } else { &self.lanes };
+        let lanes = if self.is_of_program() { &self.lanes } else { lanes };
         self.spans =
             timeline::spans(index, &SpanSources { sections: self.sections(), runs, phases, lanes, operations });
         AnalysisStage::Charts(Box::new(ChartBuilder::new(
@@ -313,6 +324,7 @@ impl Analysis {
             patterns,
             pattern_series,
             sections: self.sections(),
+            kind: self.outline.kind,
             verdict: self.outline.verdict,
             runs,
             errors,
@@ -341,6 +353,12 @@ impl Analysis {
             None => render::findings(&self.ranked(index, good_run), &LogText::new(index)),
         };
         self.keep_visible(self.overview.findings.iter().map(Finding::line).collect::<Vec<_>>());
+    }
+
+    fn note_coarse(&mut self, part: Coarse, is_coarse: bool) {
+        if is_coarse && !self.coarse.contains(&part) {
+            self.coarse.push(part);
+        }
     }
 
     fn keep_visible(&mut self, lines: impl IntoIterator<Item = LineNo>) {

@@ -49,7 +49,7 @@ impl Baseline {
         };
         let ComparisonResult { run_diff: mut diff, new_lines, matches } = comparer.outcome(runs)?;
         diff.remarks.extend(self.good.overview().warnings.iter().map(|warning| format!("Of the good run: {warning}")));
-        diff.remarks.extend(bad.index.truncation_reason().map(|reason| format!("Of this run: {reason}")));
+        diff.remarks.extend(bad.overview().warnings.iter().map(|warning| format!("Of this run: {warning}")));
         bad.set_comparison(ComparisonResult { run_diff: diff.clone(), new_lines, matches });
         Ok(diff)
     }

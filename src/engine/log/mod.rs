@@ -27,10 +27,10 @@ pub use threads::ThreadOptions;
 
 use self::parallel_scan::{NextChunk, ScanScheduler};
 use crate::{
-    analysis::{Analyser, Analysis, compare::ComparisonResult},
+    analysis::{Analyser, Analysis, compare::ComparisonResult, message},
     explore::view::LogRef,
     read::{
-        index::{self, Index, OpenError, Profile, RecordLinker, StepStatus},
+        index::{self, Index, IndexFinisher, OpenError, Profile, StepStatus},
         source::{self, ReadError, Slice, Source},
     },
     share::{self, ShareCache, ShareError, ShareJob, Unpacked},
@@ -46,7 +46,6 @@ pub(crate) const SMALL_LOG_BYTES: u64 = 4 << 20;
 const FIRST_CHUNK_BYTES: usize = 128 << 10;
 /// For a smaller log, scan workers would not start in time to be useful.
 const MIN_PARALLEL_BYTES: u64 = 12 << 20;
-const ATTACH_STEP_LINES: u32 = 100_000;
 
 enum LogStage {
     Reading,
@@ -54,10 +53,15 @@ enum LogStage {
     PartialAnalysis(Box<Analyser>),
     /// The log is scanned again with a corrected profile. The old index serves rows meanwhile.
     Rereading(Box<Index>),
-    /// Continuation lines are attached to their records.
-    AttachingContinuations(RecordLinker),
+    Finishing(IndexFinisher),
     Analysing(Box<Analyser>),
     Done(Box<Analysis>),
+}
+
+impl LogStage {
+    fn finishing() -> Self {
+        Self::Finishing(IndexFinisher::new(message::gravity))
+    }
 }
 
 /// An indexed and analysed log. Its text stays in the [`Source`], and is read again on demand.
@@ -225,15 +229,15 @@ impl Log {
                     std::mem::swap(&mut self.index, index);
                 }
                 if read.is_err() || index.is_complete() {
-                    self.stage = LogStage::AttachingContinuations(RecordLinker::new(&self.index));
+                    self.stage = LogStage::finishing();
                 }
                 read?;
             }
-            LogStage::AttachingContinuations(linker) => {
-                if linker.step(&mut self.index, ATTACH_STEP_LINES) {
-                    self.stage = LogStage::Analysing(Box::new(Analyser::new()));
-                }
-            }
+            LogStage::Finishing(finisher) => match finisher.step(&mut self.index)? {
+                StepStatus::InProgress => {}
+                StepStatus::Waiting => return Ok(LogStep::Waiting),
+                StepStatus::Ended => self.stage = LogStage::Analysing(Box::new(Analyser::new())),
+            },
             LogStage::Analysing(analyser) => match analyser.step(&self.index)? {
                 StepStatus::InProgress => {}
                 StepStatus::Waiting => return Ok(LogStep::Waiting),
@@ -258,7 +262,7 @@ impl Log {
             let corrected = if self.index.is_complete() { self.index.with_other_date_order() } else { None };
             self.stage = match corrected {
                 Some(corrected) => LogStage::Rereading(Box::new(corrected)),
-                None => LogStage::AttachingContinuations(RecordLinker::new(&self.index)),
+                None => LogStage::finishing(),
             };
         }
     }
@@ -269,8 +273,7 @@ impl Log {
         let (read, size) = (format::size(end), source.expected_size());
         let reason = format!("Reading stopped after {read} of {}.", format::size(size));
         *source = Rc::new(Slice::new(source.clone(), 0..end, Some(reason)));
-        (self.unread_bytes, self.stage) =
-            (size.saturating_sub(end), LogStage::AttachingContinuations(RecordLinker::new(&self.index)));
+        (self.unread_bytes, self.stage) = (size.saturating_sub(end), LogStage::finishing());
     }
 
     /// Returns whether all lines and records are known. The analysis may not have finished.

@@ -5,6 +5,8 @@
 // Each module imports only from those listed before it.
 pub mod bits;
 
+pub mod capacity;
+
 pub mod source;
 
 pub mod text;

@@ -28,6 +28,7 @@ pub fn of_log(log_ref: LogRef, fingerprint: &Fingerprint, view: &View, mask: &mu
     digest.filters.extend(view.criteria().into_iter().map(|criterion| view.describe(criterion, overview)));
     digest.marked = view.marks.iter().map(|mark| mark.start).collect();
     digest.warnings.extend(index.text.source.truncation_reason());
+    digest.coarse = digest.coarse.or(overview.coarseness.clone());
     if let Some(diff) = log_ref.run_diff {
         let messages = diff.new.iter().map(|new| (new.first, new.count));
         digest.new_lines = Some(
@@ -36,7 +37,12 @@ pub fn of_log(log_ref: LogRef, fingerprint: &Fingerprint, view: &View, mask: &mu
     }
     let sentences = digest.findings.iter_mut().flat_map(|finding| [&mut finding.headline, &mut finding.detail]);
     let titles = digest.sections.iter_mut().map(|section| &mut section.title);
-    sentences.chain(titles).chain(&mut digest.filters).chain(&mut digest.warnings).for_each(|text| *text = mask(text));
+    sentences
+        .chain(titles)
+        .chain(&mut digest.filters)
+        .chain(&mut digest.warnings)
+        .chain(&mut digest.coarse)
+        .for_each(|text| *text = mask(text));
     digest
 }
 
@@ -83,6 +89,7 @@ pub fn restricted(whole: &Digest, picked: &PickedLines) -> Digest {
         marked: whole.marked.iter().copied().filter(|&line| picked.contains(line)).collect(),
         filters: whole.filters.clone(),
         warnings: whole.warnings.clone(),
+        coarse: whole.coarse.clone(),
         file: whole.file.clone(),
         ..*whole
     }

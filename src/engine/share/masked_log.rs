@@ -13,17 +13,17 @@ use crate::{
     analysis::{
         Analyser, Analysis,
         finding::{Candidate, LogText},
+        message,
     },
     explore::view::LogRef,
     read::{
-        index::{DecodedText, Gap, Index, RecordLinker, StepStatus},
+        index::{DecodedText, Gap, Index, IndexFinisher, StepStatus},
         source::ReadError,
         text,
     },
 };
 
 const STEP_BYTES: usize = 1 << 20;
-const ATTACH_STEP_LINES: u32 = 100_000;
 
 type AnalysedCopy = (Box<Index>, Box<Analysis>);
 
@@ -36,7 +36,7 @@ enum MaskingStage {
     /// The edits so far, and the number of lines that have been masked.
     Masking(EditedSource, LineNo),
     Reading(Box<Index>),
-    AttachingContinuations(Box<Index>, RecordLinker),
+    Finishing(Box<Index>, IndexFinisher),
     Analysing(Box<Index>, Box<Analyser>),
     /// `None` if the log has nothing to mask.
     Done(Option<AnalysedCopy>),
@@ -68,19 +68,16 @@ impl MaskedLog {
                 MaskingStage::Reading(index.into())
             }
             MaskingStage::Reading(index) if index.is_complete() => {
-                let linker = RecordLinker::new(&index);
-                MaskingStage::AttachingContinuations(index, linker)
+                MaskingStage::Finishing(index, IndexFinisher::new(message::gravity))
             }
             MaskingStage::Reading(mut index) => {
                 index.read_chunk(STEP_BYTES)?;
                 MaskingStage::Reading(index)
             }
-            MaskingStage::AttachingContinuations(mut index, mut linker) => {
-                match linker.step(&mut index, ATTACH_STEP_LINES) {
-                    true => MaskingStage::Analysing(index, Box::new(Analyser::new())),
-                    false => MaskingStage::AttachingContinuations(index, linker),
-                }
-            }
+            MaskingStage::Finishing(mut index, mut finisher) => match finisher.step(&mut index)? {
+                StepStatus::Ended => MaskingStage::Analysing(index, Box::new(Analyser::new())),
+                _ => MaskingStage::Finishing(index, finisher),
+            },
             MaskingStage::Analysing(index, mut analyser) => match analyser.step(&index)? {
                 StepStatus::Ended => {
                     let mut copy = (index, analyser.take());

@@ -8,7 +8,7 @@ use logpleat_model::{Level, LineNo, PatternChange, SortOn};
 use super::{BAD, GOOD, RunPair};
 use crate::{
     analysis::{
-        message,
+        message::Message,
         pattern::{PatternId, Patterns},
     },
     read::{
@@ -185,7 +185,7 @@ impl MergedPatterns {
 
 /// Returns 2 for an error or a message that mentions a failure, 1 for a warning, and 0 otherwise.
 pub fn trouble_rank(change: &PatternChange) -> u8 {
-    let is_error = change.level >= Some(Level::Error) || message::mentions_failure(&change.example);
+    let is_error = Message::of_text(&change.example).with_level(change.level).is_failure();
     if is_error { 2 } else { u8::from(change.level == Some(Level::Warn)) }
 }
 

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     analysis::{
-        message,
+        message::word,
         pattern::{PatternId, slots},
     },
     read::{
@@ -169,7 +169,7 @@ impl SlotValues {
         let is_steady = self.good_lines >= STEADY_LINES * self.good.len() as u32;
         let is_code = value.len() <= 4 && (is_steady || english::key_ends_in(label, "code status signal"));
         let counts_failures = self.good.iter().all(|known| known.0 == "0")
-            && [label, noun].iter().any(|word| message::is_failure_count_noun(word));
+            && [label, noun].iter().any(|word| word::counts_failures(word));
         let finds_no_tests = value == "0" && english::is_among(noun, "tests passed passing specs");
         let is_word =
             value.contains(char::is_alphabetic) && !value.contains(char::is_numeric) && !looks_generated(value);

@@ -1,7 +1,8 @@
 //! Groups a log's errors by their root cause.
 //!
 //! Records with a stack trace are grouped by their innermost exception and their first frame outside a library. Others
-//! are grouped by pattern, and by the last cause in their error field. [`ErrorFinder`] makes one pass over the columns, and reads only the first trace of each form.
+//! are grouped by pattern, and by the last cause in their error field. [`ErrorFinder`] makes one pass over the columns,
+//! and reads only the first record of each shape or form of trace.
 
 mod finder;
 mod trace;
@@ -14,10 +15,11 @@ pub use trace::Trace;
 
 use crate::{
     analysis::{
-        message,
+        message::{self, Trouble},
         pattern::{GapHistogram, PatternId},
     },
     read::{
+        capacity::Claim,
         index::{Index, LineReader},
         text,
     },
@@ -33,27 +35,10 @@ const LINE_REST_DIVISOR: LineNo = 10;
 const MIN_ONGOING_RECORDS: u32 = 3;
 const MAX_SHORT_NAME_BYTES: usize = 70;
 
-/// Why a record counts as trouble. A later variant is the stronger sign.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum TroubleKind {
-    /// A record at warning level or above that only reports a request, a missing icon, or that the program was told to stop.
-    Routine,
-    /// A warning with no word of failure.
-    Warning,
-    /// A message below error level that says that something failed.
-    Complaint,
-    /// A record at error level, or one with no level that calls itself an error.
-    Error,
-    /// An exception with its stack trace.
-    Exception,
-    /// A panic, a signal or a kill.
-    Crash,
-}
-
 /// The records that have one root cause.
 #[derive(Clone, Debug)]
 pub struct ErrorGroup {
-    pub kind: TroubleKind,
+    pub kind: Trouble,
     pub level: Option<Level>,
     /// The pattern of the first record's first line.
     pub pattern: PatternId,
@@ -74,7 +59,12 @@ pub struct ErrorGroup {
 impl ErrorGroup {
     /// Whether the group is an error, and not only a sign of trouble.
     pub fn is_error(&self) -> bool {
-        self.kind >= TroubleKind::Error
+        self.kind >= Trouble::Error
+    }
+
+    pub fn claim(&self) -> Claim {
+        let gravity = if self.level == Some(Level::Fatal) { Trouble::Crash } else { self.kind };
+        Claim { gravity: gravity as u8, weight: self.count.into(), last: self.last }
     }
 
     /// The line that says what went wrong in the first record.
@@ -133,8 +123,8 @@ pub struct ErrorGroups {
     of_shape: Vec<Option<u32>>,
     /// Maps the hash of a trace's shapes to its group.
     of_trace: HashMap<u64, Option<u32>>,
-    /// The groups of the records that are grouped by their error field.
-    of_line: HashMap<LineNo, u32>,
+    /// Some traces are grouped by their exception alone, because there are too many forms of them.
+    pub is_coarse: bool,
 }
 
 impl ErrorGroups {
@@ -151,8 +141,10 @@ impl ErrorGroups {
     /// Returns the group of the record that starts on `line`, as an index into [`Self::all`].
     pub fn id_of(&self, index: &Index, line: LineNo) -> Option<usize> {
         let shape = index.columns.record_shape(line)?;
-        let by_trace = trace::shapes_hash(index, line).and_then(|hash| *self.of_trace.get(&hash)?);
-        by_trace.or(self.of_line.get(&line).copied()).or(*self.of_shape.get(shape as usize)?).map(|id| id as usize)
+        let of_form = |hash: u64| {
+            self.of_trace.get(&hash).or_else(|| self.of_trace.get(&trace::coarse_hash(index, line))).copied()?
+        };
+        trace::shapes_hash(index, line).and_then(of_form).or(*self.of_shape.get(shape as usize)?).map(|id| id as usize)
     }
 
     pub fn of(&self, index: &Index, line: LineNo) -> Option<&ErrorGroup> {

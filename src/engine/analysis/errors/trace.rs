@@ -3,7 +3,7 @@
 use logpleat_model::LineNo;
 
 use crate::{
-    analysis::message,
+    analysis::message::{Message, Says},
     read::{
         index::{Index, LineReader},
         record::LineKind,
@@ -36,6 +36,14 @@ pub fn shapes_hash(index: &Index, start: LineNo) -> Option<u64> {
     (has_frames || (is_bare_header(index, start) && index.columns.record_end(start) > start)).then_some(hash)
 }
 
+/// Like [`shapes_hash`], of only the level and the line that most likely names the exception.
+pub fn coarse_hash(index: &Index, start: LineNo) -> u64 {
+    let names_exception = |&line: &LineNo| matches!(index.columns.kind(line), LineKind::Cause | LineKind::Exception);
+    let cause = (start..=index.columns.record_end(start)).rfind(names_exception).unwrap_or(start);
+    let level = index.columns.level(start).map_or(u64::MAX, |level| level as u64);
+    !text::hash(level, &index.columns.shape(cause).unwrap_or(u32::MAX).to_le_bytes())
+}
+
 /// Whether a record's message is all on the lines under its header.
 fn is_bare_header(index: &Index, start: LineNo) -> bool {
     index.example(start).trim().is_empty()
@@ -48,10 +56,11 @@ pub fn line_text(reader: &mut LineReader, line: LineNo) -> String {
 }
 
 /// The line of a message that says most: the longest that states trouble, or else the first with words.
-fn telling_line<'a>(lines: &[LineNo], text: impl Fn(LineNo) -> &'a str) -> Option<LineNo> {
+fn telling_line(index: &Index, lines: &[LineNo]) -> Option<LineNo> {
+    let text = |line: LineNo| index.example(line);
     let lines = || lines.iter().copied().take(MAX_MESSAGE_LINES);
     let troubled =
-        lines().rev().filter(|&line| message::states_trouble(text(line))).max_by_key(|&line| text(line).len());
+        lines().rev().filter(|&line| Message::at(index, line).says(Says::Failure)).max_by_key(|&line| text(line).len());
     troubled.or_else(|| lines().find(|&line| english::plain_words(text(line)).nth(2).is_some()))
 }
 
@@ -85,7 +94,7 @@ impl Trace {
                 .rfind(|&line| !example(line).contains("Suppressed:") && !example(line).starts_with("\t\t"))
                 .or(panic_message.copied().filter(|&line| line < first_frame))
                 .or_else(|| of_kind(LineKind::Exception).find(|&line| line < first_frame))
-                .or_else(|| is_bare_header(index, start).then(|| telling_line(&lines[1..], example)).flatten())
+                .or_else(|| is_bare_header(index, start).then(|| telling_line(index, &lines[1..])).flatten())
                 .unwrap_or(start);
             // Go prints each frame as a call and then a file.
             let is_frame = |line: LineNo| match columns.kind(line) {
@@ -97,7 +106,7 @@ impl Trace {
         };
         let is_own = |&line: &LineNo| {
             let last = line + LineNo::from(columns.kind(line) == LineKind::Call);
-            (line..=last).all(|line| !message::is_library_frame(&line_text(reader, line)))
+            (line..=last).all(|line| !Message::of_text(&line_text(reader, line)).says(Says::LibraryFrame))
         };
         Self {
             cause,

@@ -311,8 +311,6 @@ pub struct HttpFacts {
     /// Each status with its count, the commonest first.
     pub statuses: Vec<(u32, u32)>,
     pub requests: u32,
-    /// The log has more requests than were read.
-    pub is_sample: bool,
     pub first: LineNo,
     pub last: LineNo,
 }

@@ -6,7 +6,7 @@ use super::{LogText, evidence::LineModel, log_text::MAX_TEXT_BYTES};
 use crate::{
     analysis::{
         chapter::{
-            outline::RunVerdict,
+            outline::{LogKind, RunVerdict},
             phase::{OperationLane, Phase, PhaseLane, Transitions},
             run::Run,
         },
@@ -25,6 +25,7 @@ pub struct FindingContext<'a> {
     /// The series of the most frequent patterns.
     pub pattern_series: &'a [PatternSeries],
     pub sections: &'a [Section],
+    pub kind: LogKind,
     pub verdict: Option<RunVerdict>,
     /// The log's times say when its lines were written.
     pub has_clock: bool,
@@ -44,17 +45,6 @@ pub struct FindingContext<'a> {
 }
 
 impl FindingContext<'_> {
-    /// Whether the log is the output of CI, a build or tests, where work that passes may print anything.
-    pub fn is_build(&self) -> bool {
-        let is_work = |section: &&Section| {
-            matches!(section.kind, SectionKind::Stage | SectionKind::Task | SectionKind::Test | SectionKind::Batch)
-        };
-        let work = || self.sections.iter().filter(is_work);
-        let work_lines: u32 = work().filter(|section| section.depth == 0).map(Section::lines).sum();
-        self.verdict.is_some_and(|verdict| verdict.line.is_some())
-            || (work_lines >= self.index.columns.len() / 3 && work().next().is_some())
-    }
-
     pub fn pattern(&self, line: LineNo) -> Option<PatternId> {
         self.patterns.of_line(self.index, line)
     }

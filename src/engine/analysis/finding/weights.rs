@@ -143,7 +143,6 @@ pub mod changed {
 
 pub mod crash {
     pub const MAX_FINDINGS: usize = 3;
-    pub const MAX_MESSAGES: usize = 50;
 }
 
 pub mod restarts {
@@ -190,11 +189,10 @@ pub mod flood {
 }
 
 pub mod http {
-    /// Only this many requests are read.
-    pub const MAX_REQUESTS: usize = 200_000;
+    pub const LINES_OF_STATUS: usize = 3;
     pub const MIN_ERRORS: u32 = 3;
     /// Server errors are a problem from one request in this many.
-    pub const SERVER_ERROR_RATE: u32 = 50;
+    pub const SERVER_ERROR_RATE: u64 = 50;
 }
 
 pub mod operations {

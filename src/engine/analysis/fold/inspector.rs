@@ -1,18 +1,17 @@
-//! Reads the text of the folds, within a budget. It compares documents, and finds the lines that stay visible under a
-//! closed fold.
+//! Reads the text of the folds. It compares documents, and finds the lines that stay visible under a closed fold.
 
 use logpleat_model::LineNo;
 
 use super::{DocumentComparer, Fold};
 use crate::{
     analysis::{
-        message,
+        message::{Message, Says},
         pattern::{Patterns, slots},
     },
     read::{index::Index, source::ReadError},
 };
 
-/// Folds are no longer read once either of these limits is passed.
+/// Repeats are no longer searched for outliers once either of these limits is passed. No finding depends on that.
 const MAX_LINES: u32 = 200_000;
 const MAX_FOLDS: usize = 5000;
 /// Outliers are looked for in folds of this size. A shorter fold cannot have one, and a longer fold costs too much.
@@ -26,6 +25,8 @@ pub struct FoldInspector {
     next_fold: usize,
     lines_read: u32,
     folds_read: usize,
+    /// Some repeats were not searched.
+    pub is_coarse: bool,
     /// The lines that keep their rows when their fold is closed, in no particular order.
     pub kept: Vec<LineNo>,
 }
@@ -45,10 +46,9 @@ impl FoldInspector {
         {
             self.next_fold += 1;
             self.kept.extend(&fold.interruptions);
-            if self.lines_read > MAX_LINES
-                || self.folds_read > MAX_FOLDS
-                || !(fold.is_document() || FOLD_LINES.contains(&fold.lines()))
-            {
+            let is_spent = self.lines_read > MAX_LINES || self.folds_read > MAX_FOLDS;
+            if !fold.is_document() && (is_spent || !FOLD_LINES.contains(&fold.lines())) {
+                self.is_coarse |= FOLD_LINES.contains(&fold.lines());
                 continue;
             }
             (self.lines_read, self.folds_read) = (self.lines_read + fold.lines(), self.folds_read + 1);
@@ -78,5 +78,6 @@ impl FoldInspector {
 
 /// Whether the text is a `key: value` entry whose value describes a failure in several words.
 fn is_failure_entry(text: &str) -> bool {
-    text.split_once(':').is_some_and(|(_, value)| value.trim().contains(' ') && message::mentions_failure(value))
+    text.split_once(':')
+        .is_some_and(|(_, value)| value.trim().contains(' ') && Message::of_text(value).says(Says::Failure))
 }

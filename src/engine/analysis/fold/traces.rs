@@ -3,7 +3,10 @@
 use logpleat_model::{FoldKind, LineNo, Section};
 
 use super::{Fold, borders::borders};
-use crate::read::{index::Index, record::LineKind};
+use crate::{
+    analysis::message::{Message, Says},
+    read::{index::Index, record::LineKind},
+};
 
 const MIN_TRACE_LINES: u32 = 3;
 const MIN_OTHER_LINES: u32 = 8;
@@ -55,13 +58,10 @@ pub fn key_lines(index: &Index, fold: &Fold) -> Vec<LineNo> {
         let is_exception = |&line: &LineNo| line > last_frame && columns.kind(line) != LineKind::Indented;
         return vec![lines().find(is_exception).unwrap_or(last_frame)];
     }
-    let is_program_frame = |&line: &LineNo| {
-        let text = columns.shape(line).map_or("", |shape| &index.shapes.get(shape).example);
-        !crate::analysis::message::is_library_frame(text)
-    };
+    let is_program_frame = |&line: &LineNo| !Message::at(index, line).says(Says::LibraryFrame);
     // A report may open with a rule or a banner.
     let has_words = |&line: &LineNo| index.example(line).contains(char::is_alphabetic);
-    let states_trouble = |&line: &LineNo| crate::analysis::message::states_trouble(index.example(line));
+    let states_trouble = |&line: &LineNo| Message::at(index, line).says(Says::Failure);
     let is_report = fold.kind == FoldKind::Continuation { is_trace: false };
     let telling = lines()
         .take(MIN_OTHER_LINES as usize)

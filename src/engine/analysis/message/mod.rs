@@ -1,17 +1,203 @@
-//! The meaning of the common words of logs. Every word list about success and failure is in this module.
+//! What a message means. Only this module reads the lexicon, and all others ask a [`Message`].
 //!
-//! Most items are tests on a word or a line. [`Verdict`] recognises the lines that say how a run ended, and
-//! [`EvidenceKind`] classifies build output. The words are those of English and of widely used tools. None belongs to
-//! one project.
+//! The answers about a shape are kept with it, so each is worked out once, and only if something asks.
 
-mod evidence;
-mod failure;
-mod frames;
+mod lexicon;
 mod lifecycle;
+mod role;
+mod trouble;
 mod verdict;
+pub mod word;
 
-pub use evidence::{EvidenceKind, calls_itself_error, is_diagnostic, is_located_problem};
-pub use failure::*;
-pub use frames::is_library_frame;
-pub use lifecycle::*;
+use logpleat_model::{Level, LineNo};
+
+pub use lifecycle::StartUpSign;
+pub use role::Role;
+pub use trouble::{CrashKind, Trouble};
 pub use verdict::{RunOutcome, Verdict, VerdictScope};
+
+use self::lexicon::Tag;
+use crate::read::{
+    index::{Answers, Index, Shape},
+    record::Record,
+    text::{self, english::key_ends_in},
+};
+
+const MAX_GRAVITY_BYTES: usize = 300;
+
+/// What a message may say.
+#[derive(Clone, Copy)]
+pub enum Says {
+    /// Something failed.
+    Failure,
+    /// Something is wrong, in the wider vocabulary of build tools.
+    BuildProblem,
+    /// It has a word that could be part of the reason why a build failed.
+    Suspect,
+    Crash,
+    /// It is an error of a compiler, a linker, a linter or a memory checker.
+    Diagnostic,
+    /// Something that the program needs is missing, full or out of reach.
+    Unavailable,
+    /// The program, or a part of it, cannot go on.
+    GivesUp,
+    /// Something happened that programs expect: a client left, or a fallback was taken.
+    Harmless,
+    /// Something that failed is tried again.
+    Retry,
+    /// An exception or an exit only means that the program was told to stop.
+    Interrupt,
+    /// A machine has booted.
+    Boot,
+    Start,
+    Listening,
+    /// Start-up is over.
+    Ready,
+    /// The program is shutting down, or has.
+    Shutdown,
+    /// A signal or a request to shut down has come.
+    ToldToStop,
+    /// Something is stopped or closed, as in a program's last lines whatever ended it.
+    CleanUp,
+    /// A running program's code, settings or role changed.
+    Change,
+    /// A database's schema is being changed.
+    Migration,
+    /// It is a stack frame outside the program's own code.
+    LibraryFrame,
+    /// A tool failed because of warnings.
+    FailedOnWarnings,
+    /// It says what failed, and leaves the reason to the next line.
+    ReasonFollows,
+}
+
+/// The message of a shape, or any other text.
+#[derive(Clone, Copy)]
+pub struct Message<'a> {
+    pub text: &'a str,
+    level: Option<Level>,
+    fields: &'a [(String, String)],
+    answers: Option<&'a Answers>,
+}
+
+impl<'a> Message<'a> {
+    pub fn of(shape: &'a Shape) -> Self {
+        Self { text: &shape.example, level: shape.level, fields: &shape.fields, answers: Some(&shape.answers) }
+    }
+
+    /// The message of a line's shape. It needs no read.
+    pub fn at(index: &'a Index, line: LineNo) -> Self {
+        index.columns.shape(line).map_or(Self::of_text(""), |shape| Self::of(index.shapes.get(shape)))
+    }
+
+    pub fn of_text(text: &'a str) -> Self {
+        Self { text, level: None, fields: &[], answers: None }
+    }
+
+    pub fn with_level(self, level: Option<Level>) -> Self {
+        Self { level, ..self }
+    }
+
+    pub fn says(&self, what: Says) -> bool {
+        self.answers
+            .map_or_else(|| self.work_out(what), |answers| answers.get_or_insert(what as u32, || self.work_out(what)))
+    }
+
+    /// Like `says`, also of the fields that hold an error.
+    pub fn says_with_errors(&self, what: Says) -> bool {
+        let mut errors = self.fields.iter().filter(|(key, _)| key_ends_in(key, "err error reason exception"));
+        self.says(what) || errors.any(|(_, error)| Self::of_text(error).says(what))
+    }
+
+    fn work_out(&self, what: Says) -> bool {
+        let text = self.text;
+        match what {
+            Says::Failure => trouble::says_failure(text),
+            Says::BuildProblem => role::states_problem(text),
+            Says::Suspect => Tag::Suspect.is_in(text),
+            Says::Crash => trouble::crash_kind(text.trim()).is_some(),
+            Says::Diagnostic => self.says(Says::Suspect) && Tag::Diagnostic.is_in(text.trim()),
+            Says::Unavailable => Tag::Unavailable.is_in(text),
+            Says::GivesUp => Tag::GivesUp.is_in(text),
+            Says::Harmless => Tag::Harmless.is_in(text),
+            Says::Retry => Tag::Retrying.is_in(text) || (Tag::Retry.is_in(text) && self.says(Says::Failure)),
+            Says::Interrupt => Tag::Interrupt.is_in(text.trim()),
+            Says::Boot => Tag::Boot.is_in(text),
+            Says::Start => lifecycle::announces_start(text),
+            Says::Listening => lifecycle::is_listening(text),
+            Says::Ready => lifecycle::begins_with(Tag::Ready, text),
+            Says::Shutdown => lifecycle::announces_shutdown(text),
+            Says::ToldToStop => self.says(Says::Shutdown) && lifecycle::begins_with(Tag::Received, text),
+            Says::CleanUp => lifecycle::begins_with(Tag::CleanUp, text),
+            Says::Change => lifecycle::begins_with(Tag::Change, text),
+            Says::Migration => Tag::Migration.is_in(text),
+            Says::LibraryFrame => Tag::LibraryFrame.is_in(text),
+            Says::FailedOnWarnings => Tag::FailedOnWarnings.is_in(text),
+            Says::ReasonFollows => Tag::ReasonFollows.is_in(text),
+        }
+    }
+
+    /// How grave the message is as the first line of a record.
+    pub fn trouble(&self) -> Option<Trouble> {
+        trouble::of(self)
+    }
+
+    /// Whether the level or the words say that something failed.
+    pub fn is_failure(&self) -> bool {
+        self.level >= Some(Level::Error) || self.says(Says::Failure)
+    }
+
+    pub fn is_warning_or_failure(&self) -> bool {
+        self.level == Some(Level::Warn) || self.is_failure()
+    }
+
+    /// Whether the message is worth reading as the reason why a build failed.
+    pub fn is_suspect(&self) -> bool {
+        self.level >= Some(Level::Error) || self.says(Says::Suspect)
+    }
+
+    /// How strongly the message claims a place in a table that is full.
+    pub fn gravity(&self) -> u8 {
+        let is_fatal = self.level == Some(Level::Fatal) || self.says(Says::Crash);
+        u8::from(self.is_warning_or_failure())
+            + u8::from(self.is_failure() || self.says(Says::Suspect))
+            + 2 * u8::from(is_fatal)
+    }
+
+    pub fn crash(&self) -> Option<CrashKind> {
+        trouble::crash_kind(self.text).or((self.level == Some(Level::Fatal)).then_some(CrashKind::Fatal))
+    }
+
+    pub fn role(&self) -> Role {
+        Role::of(self.text)
+    }
+
+    /// Whether the line would explain, with no verdict after it, that a command failed. `role` must be its own.
+    pub fn ends_in_error(&self, role: Role) -> bool {
+        role::ends_in_error(role, self.text)
+    }
+
+    pub fn verdict(&self) -> Option<Verdict> {
+        Verdict::of(self.text)
+    }
+
+    /// The word and the number of a message that belongs to a numbered round, as in `Epoch 3/10`.
+    pub fn round(&self) -> Option<[&'a str; 2]> {
+        lifecycle::round(self.text)
+    }
+
+    pub fn start_up_words(&self) -> impl Iterator<Item = (StartUpSign, String)> + use<'a> {
+        lifecycle::start_up_words(self.text)
+    }
+}
+
+/// Removes what a runtime prints before an exception, such as `Caused by:`.
+pub fn without_trace_prefix(text: &str) -> &str {
+    let innermost = text.rsplit("---> ").next().unwrap_or(text);
+    Tag::TracePrefix.groups(innermost).map_or(innermost.trim(), |[rest]| rest.trim_end())
+}
+
+/// How strongly a record's message claims a place in a table that is full.
+pub fn gravity(record: &Record) -> u8 {
+    Message::of_text(text::head(record.message.raw, MAX_GRAVITY_BYTES)).with_level(record.level).gravity()
+}

@@ -6,7 +6,7 @@ use logpleat_model::{Overview, SortOn};
 
 use crate::{
     analysis::errors::{ErrorGroup, ErrorGroups},
-    read::{index::Index, text},
+    read::{capacity, index::Index, text},
 };
 
 const MAX_LISTED: usize = 300;
@@ -14,9 +14,8 @@ const MAX_TEXT_BYTES: usize = 300;
 
 pub fn fill(overview: &mut Overview, index: &Index, errors: &ErrorGroups, has_clock: bool) {
     let mut groups: Vec<&ErrorGroup> = errors.all.iter().filter(|group| group.is_error()).collect();
-    groups.sort_on(|group| Reverse(group.count));
     overview.error_groups = groups.len() as u32;
-    groups.truncate(MAX_LISTED);
+    capacity::retain(&mut groups, MAX_LISTED, |group| group.claim());
     // Lines that are read in order share their reads.
     groups.sort_on(|group| group.first);
     let mut reader = index.reader();

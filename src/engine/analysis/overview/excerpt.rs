@@ -39,7 +39,9 @@ pub fn finish(overview: &mut Overview, digest: &Digest, index: &Index) {
         present.map(|&(line, count)| (render::evidence(line, &log), count)).collect()
     });
     overview.whole_log = Some(whole);
-    overview.warnings.extend(digest.warnings.iter().cloned());
+    overview
+        .warnings
+        .extend(digest.warnings.iter().chain(digest.coarse.iter().filter(|_| overview.coarseness.is_none())).cloned());
     if !index.gaps.is_empty() {
         (overview.errors, overview.error_groups, overview.timeline) = Default::default();
         (overview.patterns, overview.rare_patterns, overview.repeating_patterns) = Default::default();

@@ -1,5 +1,6 @@
 //! Fills in the lists and notes of the overview, which is all that the page shows of a log apart from its rows.
 
+pub mod coarseness;
 pub mod error_list;
 pub mod excerpt;
 pub mod parse_notes;

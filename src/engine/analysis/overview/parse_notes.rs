@@ -2,12 +2,9 @@
 
 use logpleat_model::{Overview, ParseOptions, SortOn, format, zone_name};
 
-use crate::{
-    analysis::chapter::outline::MAX_SECTIONS,
-    read::{
-        index::{Index, PARSE_LIMIT},
-        record::{FormatId, time::date_of},
-    },
+use crate::read::{
+    index::{Index, PARSE_LIMIT},
+    record::{FormatId, time::date_of},
 };
 
 pub fn fill(overview: &mut Overview, index: &Index) {
@@ -17,7 +14,7 @@ pub fn fill(overview: &mut Overview, index: &Index) {
     overview.is_truncated = index.truncation_reason().is_some();
     overview.detected = detected(index);
     overview.other_date_order = index.profile.timing.other_order;
-    overview.remarks.splice(0..0, remarks(index, overview));
+    overview.remarks = remarks(index, overview);
 
     let truncation =
         index.text.source.truncation_reason().map(|truncation| truncation + " What could be read is shown.");
@@ -75,9 +72,6 @@ fn remarks(index: &Index, overview: &Overview) -> Vec<String> {
         (stats.overlong_lines > 0).then(|| {
             format!("{} over {}, shown by head and tail", lines(stats.overlong_lines), format::size(PARSE_LIMIT as u64))
         }),
-        index.shapes.has_overflowed().then(|| "too many kinds of message to group them all".to_owned()),
-        (index.markers.is_full() || overview.sections.len() >= MAX_SECTIONS)
-            .then(|| "too many sections to outline them all".to_owned()),
     ];
     remarks.into_iter().flatten().collect()
 }

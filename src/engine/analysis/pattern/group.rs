@@ -15,7 +15,7 @@ use super::{
     terms::{TermToken, terms},
 };
 use crate::{
-    analysis::message,
+    analysis::message::word,
     read::index::{Shape, ShapeId, Shapes, shaped_words},
 };
 
@@ -38,7 +38,7 @@ fn hash(value: impl Hash) -> u64 {
 }
 
 fn is_outcome_word(token: &TermToken) -> bool {
-    matches!(token, TermToken::Word(word) if message::is_outcome_word(word))
+    matches!(token, TermToken::Word(word) if word::is_outcome(word))
 }
 
 impl<'a> ShapeGroup<'a> {

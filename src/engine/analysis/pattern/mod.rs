@@ -124,10 +124,12 @@ impl Patterns {
         let shape = shapes.get(self.get(id).shape);
         let mut runs = self.mark(self.get(id).shape, shape.example.trim());
         if runs.is_empty() {
+            // Shapes with the same keys differ in a value that decides their meaning.
+            let is_only_shape = shape.count == self.get(id).count;
             for (index, (key, value)) in shape.fields.iter().enumerate() {
                 runs.push(StyledText::new(format!("{}{key}=", if index == 0 { "" } else { " " }), Style::PLAIN));
                 // A value of several words is always a slot, or it would read as the line's message.
-                let is_fixed = shape.constant_field(index).is_some() && !value.contains(' ');
+                let is_fixed = is_only_shape && shape.constant_field(index).is_some() && !value.contains(' ');
                 runs.push(StyledText::new(value, if is_fixed { Style::PLAIN } else { Style::Variable }));
             }
         }

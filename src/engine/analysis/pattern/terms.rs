@@ -5,7 +5,7 @@ use std::ops::Range;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{
-    analysis::message,
+    analysis::message::word,
     read::{index::shaped_words, text::english},
 };
 
@@ -101,10 +101,7 @@ pub fn fixed_words_hash(text: &str) -> u64 {
 fn is_name(previous: &str, gap: &str, word: &str) -> bool {
     (gap.ends_with(['"', '\'']) && (gap != "'" || previous.is_empty()))
         || word.contains(['-', '/', '.', '_', '@'])
-        || (gap == " "
-            && english::introduces_name(previous)
-            && !message::is_outcome_word(word)
-            && !english::is_filler(word))
+        || (gap == " " && english::introduces_name(previous) && !word::is_outcome(word) && !english::is_filler(word))
 }
 
 fn is_host(word: &str) -> bool {

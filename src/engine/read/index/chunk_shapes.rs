@@ -9,7 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use super::shape::{MAX_MESSAGE_BYTES, MAX_WORDS, ShapeId, ShapeKeys, overflow_key, shaped_words};
 use crate::read::{
-    record::{Field, LineKind, Record},
+    record::{
+        Field, LineKind, Record,
+        deciding::{self, DecidingNumbers},
+    },
     text::{self, hash},
 };
 
@@ -112,8 +115,7 @@ impl<'r> ChunkShapesBuilder<'r> {
     pub fn add(&mut self, record: &Record, line: LineNo) -> (ShapeId, LineKind) {
         let fields = &record.fields[..record.fields.len().min(MAX_FIELDS)];
         let level = record.level.map_or(u8::MAX, |level| level as u8);
-        let keys = fields.iter().map(|field| field.key.as_bytes());
-        let header_hash = keys.fold(hash(level.into(), record.origin.as_bytes()), hash);
+        let header_hash = header_hash(record, fields, level);
         let flags = u64::from(record.message.escaped)
             | u64::from(record.has_header()) << 1
             | u64::from(record.is_continuation) << 2;
@@ -130,7 +132,15 @@ impl<'r> ChunkShapesBuilder<'r> {
         (id, kind)
     }
 
-    /// Finds or creates the record's shape. `header_hash` covers the level, the call site and the field keys.
+    /// Returns the key of the shape that the record would have in a table with room for it.
+    pub fn key_of(&mut self, record: &Record) -> u64 {
+        let (fields, level) =
+            (&record.fields[..record.fields.len().min(MAX_FIELDS)], record.level.map_or(u8::MAX, |level| level as u8));
+        self.mask(&record.plain_message());
+        hash(header_hash(record, fields, level), &self.masked)
+    }
+
+    /// Finds or creates the record's shape.
     #[inline(never)]
     fn find(&mut self, record: &Record, fields: &[Field], (header_hash, level): (u64, u8), line: LineNo) -> ShapeId {
         let message = record.plain_message();
@@ -177,10 +187,14 @@ impl<'r> ChunkShapesBuilder<'r> {
         masked.clear();
         self.values.clear();
         let mut end = 0;
-        let mut count = 0;
+        let (mut count, mut deciding) = (0, DecidingNumbers::default());
         for word in shaped_words(message) {
             push_punctuation(masked, &bytes[end..word.range.start]);
             end = word.range.end;
+            let number = deciding.add(&message[word.range.clone()], &message[end..]);
+            if !number.is_empty() {
+                masked.extend_from_slice(number.as_bytes());
+            }
             if word.is_value {
                 masked.push(0xff);
                 self.values.push((count, word.range));
@@ -199,6 +213,13 @@ impl<'r> ChunkShapesBuilder<'r> {
         masked.push(u8::from(end < message.len()));
         end
     }
+}
+
+/// Covers the level, the call site, the field keys, and the fields' values that decide the meaning.
+#[inline(always)]
+fn header_hash(record: &Record, fields: &[Field], level: u8) -> u64 {
+    let add = |sum: u64, field: &Field| deciding::hash_field(hash(sum, field.key.as_bytes()), field);
+    fields.iter().fold(hash(level.into(), record.origin.as_bytes()), add)
 }
 
 /// Leaves white space out, so that indentation and the padding of tables do not count.

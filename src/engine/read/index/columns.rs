@@ -113,6 +113,12 @@ impl Columns {
         self.append(offset, time, meta).stats.add(meta, time);
     }
 
+    pub(super) fn set_shape(&mut self, line: LineNo, shape: ShapeId) {
+        let index = line as usize - 1;
+        let meta = &mut self.blocks[index / BLOCK_LINES].meta[index % BLOCK_LINES];
+        *meta = meta.with_shape(Some(shape));
+    }
+
     pub(super) fn set_continues(&mut self, line: LineNo) {
         if !self.continues(line) {
             let (level, index) = (self.level(line), line as usize - 1);

@@ -33,6 +33,9 @@ pub struct Digest {
     pub filters: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub warnings: Vec<String>,
+    /// What the analysis of the whole log described coarsely.
+    #[serde(skip_serializing_if = "is_default")]
+    pub coarse: Option<String>,
     /// The first line and the count of each thing that the good run lacks.
     #[serde(rename = "new", skip_serializing_if = "is_default")]
     pub new_lines: Option<Vec<(LineNo, u32)>>,

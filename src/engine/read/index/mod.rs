@@ -1,7 +1,7 @@
 //! Builds the [`Index`] of a log: each line's offset, time, level and shape, and the section markers.
 //!
 //! [`unpack`] turns the file into UTF-8, and [`Profile::sniff`] learns its formats from a sample. The text is then
-//! scanned in chunks, and last [`RecordLinker`] joins continuation lines to their records.
+//! scanned in chunks, and last [`IndexFinisher`] joins continuation lines to their records.
 //!
 //! [`scan`](scan::scan) is a pure function of a chunk and the [`ScanContext`]. Whatever depends on earlier
 //! lines is in [`Index::append_chunk`], which takes chunks in order, so the result does not depend on chunk size.
@@ -11,9 +11,11 @@ mod chunk;
 mod chunk_shapes;
 mod columns;
 mod digest;
+mod finish;
 mod line_limit;
 mod line_meta;
 mod profile;
+mod promotion;
 mod reader;
 mod records;
 mod rescan;
@@ -32,6 +34,7 @@ use serde::{Deserialize, Serialize};
 pub use chunk::{ScannedChunk, line_start_from};
 pub use columns::{Columns, RangeStats};
 pub use digest::{Digest, DigestFinding, DigestSection};
+pub use finish::IndexFinisher;
 pub use line_limit::MAX_LINES;
 pub use line_meta::{LineFlag, LineMeta};
 pub use profile::{OpenError, Profile, SAMPLE_BYTES, sample};
@@ -39,7 +42,7 @@ pub use reader::{LineReader, PARSE_LIMIT};
 pub use records::RecordLinker;
 pub use rescan::{Rescan, RescanBatch};
 pub use scan::ScanContext;
-pub use shape::{KeyUse, MAX_SHAPES, Shape, ShapeId, ShapeKeys, Shapes, shaped_words};
+pub use shape::{Answers, KeyUse, MAX_SHAPES, Shape, ShapeId, ShapeKeys, Shapes, shaped_words};
 pub use unpack::{DecodedText, decompress, unpack};
 
 use crate::read::{

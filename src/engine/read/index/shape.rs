@@ -1,6 +1,8 @@
 //! A shape is a line with its values masked: its level, call site, fixed words and field keys.
 //!
-//! `took 3 ms` and `took 15 ms` have one shape. A shape also records which of its values differ between its lines.
+//! `took 3 ms` and `took 15 ms` have one shape, but `exit code 0` and `exit code 137` do not. A shape also records which of its values differ between its lines.
+
+use std::cell::Cell;
 
 use foldhash::{HashMap, HashSet};
 use logpleat_model::{Level, LineNo, format};
@@ -17,7 +19,8 @@ pub type ShapeId = u32;
 /// shapes.
 pub type ShapeKeys = HashSet<u64>;
 
-/// The most shapes that a log keeps. After that, new shapes go into one overflow shape for each level.
+/// The most shapes that the scan keeps. After that, new shapes go into one overflow shape for each level, from which
+/// the telling ones are later [promoted](super::promotion).
 pub const MAX_SHAPES: usize = 50_000;
 /// Only the head of a message is shaped, so that long dumps of one kind go together.
 pub(super) const MAX_WORDS: usize = 40;
@@ -41,6 +44,32 @@ pub struct Shape {
     /// Each slot with a hash of its value in the first line. A slot is a word's index, or `MAX_WORDS` plus a field's.
     slots: Vec<(u8, u64)>,
     varied_slots: u128,
+    pub answers: Answers,
+}
+
+/// Room for up to 32 yes-or-no answers about a shape, so that the analysis works each out only once.
+#[derive(Clone, Debug, Default, Eq)]
+pub struct Answers {
+    known: Cell<u32>,
+    yes: Cell<u32>,
+}
+
+impl Answers {
+    pub fn get_or_insert(&self, question: u32, work_out: impl FnOnce() -> bool) -> bool {
+        if self.known.get() >> question & 1 == 0 {
+            let answer = u32::from(work_out());
+            self.yes.set(self.yes.get() | answer << question);
+            self.known.set(self.known.get() | 1 << question);
+        }
+        self.yes.get() >> question & 1 == 1
+    }
+}
+
+/// What has been asked so far says nothing about a shape.
+impl PartialEq for Answers {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Shape {
@@ -82,6 +111,7 @@ impl Shape {
             last: first,
             slots,
             varied_slots,
+            answers: Answers::default(),
         }
     }
 
@@ -166,6 +196,23 @@ impl Shapes {
         id
     }
 
+    /// Adds a shape whose lines were in an overflow shape. Its values are taken to vary, unless it has only one line.
+    pub(super) fn promote(
+        &mut self,
+        chunk_shape: &ChunkShape,
+        chunk_shapes: &ChunkShapes,
+        lines: &[LineNo],
+    ) -> ShapeId {
+        let (id, mut shape) = (self.all.len() as ShapeId, Shape::with_texts(chunk_shape, chunk_shapes, lines[0]));
+        (shape.count, shape.last) = (lines.len() as u32, lines[lines.len() - 1]);
+        shape.varied_slots =
+            shape.slots.iter().filter(|_| lines.len() > 1).fold(0, |varied, slot| varied | 1 << slot.0);
+        self.all.push(shape);
+        self.ids.insert(chunk_shape.key, id);
+        self.shape_keys.iter_mut().for_each(|keys| _ = keys.insert(chunk_shape.key));
+        id
+    }
+
     /// Wraps shapes from several logs so that they can be grouped together. No chunk can be merged into the result.
     pub fn of(all: Vec<Shape>) -> Self {
         Self { all, ..Self::default() }
@@ -181,7 +228,7 @@ impl Shapes {
     }
 
     pub fn has_overflowed(&self) -> bool {
-        self.all.iter().any(|shape| shape.is_overflow)
+        self.all.iter().any(|shape| shape.is_overflow && shape.count > 0)
     }
 
     /// The log's field keys, in order of first appearance.

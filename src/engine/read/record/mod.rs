@@ -5,6 +5,7 @@
 
 pub mod batch;
 mod custom;
+pub mod deciding;
 mod format;
 mod infer;
 mod join;
@@ -27,6 +28,7 @@ use std::borrow::Cow;
 use logpleat_model::Level;
 use smallvec::SmallVec;
 
+pub use deciding::error_field;
 pub use format::{FormatId, ci_command::teamcity_attribute, junit::attribute as xml_attribute};
 pub use join::{Joined, OpenConstruct, partial_content};
 pub use kind::{LineKind, starts_crash};

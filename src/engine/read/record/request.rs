@@ -27,7 +27,7 @@ const TOOK_KEYS: [(&str, &str); 4] = [
     ("took duration latencyhuman latency elapsed service httprequestlatency", ""),
 ];
 /// The objects in which JSON logs keep a request and its response.
-const CONTAINERS: [&str; 7] = ["request", "req", "res", "response", "http", "httpRequest", "url"];
+pub(super) const CONTAINERS: [&str; 7] = ["request", "req", "res", "response", "http", "httpRequest", "url"];
 const MAX_MESSAGE_BYTES: usize = 4000;
 
 #[derive(Default)]

@@ -5,6 +5,7 @@
 //! nests and measures the drafts.
 
 mod batches;
+mod log_kind;
 mod phases;
 pub mod run_verdict;
 mod runs;
@@ -16,6 +17,7 @@ use std::cell::RefCell;
 
 use logpleat_model::{LineNo, RowKey, Section, SectionKind, Status, TestTally};
 
+pub use log_kind::LogKind;
 pub use run_verdict::RunVerdict;
 pub use tree::MAX_SECTIONS;
 
@@ -42,6 +44,7 @@ pub struct Outline {
     pub sections: Vec<Section>,
     /// The marker lines that get no row outside raw mode, sorted.
     pub hidden_markers: Vec<LineNo>,
+    pub kind: LogKind,
     pub verdict: Option<RunVerdict>,
     /// The row to open the log at, if a section failed.
     pub first_failure: Option<RowKey>,
@@ -51,7 +54,7 @@ pub struct Outline {
     pub are_counts_partial: bool,
     /// The times say when the lines were written. If not, they are a few dates that the log quotes.
     pub has_clock: bool,
-    /// The drafts of a log that is no build, such as the sections of a dump. A program's outline includes them.
+    /// The markers' drafts, if the outline is not complete with them alone.
     other_drafts: Option<Vec<SectionDraft>>,
 }
 
@@ -75,9 +78,8 @@ impl Outline {
         let tally = tally
             .or_else(|| (drafts.len() > MAX_SECTIONS).then(|| count_tests(&drafts)))
             .filter(|tally| tally.total() > 0);
-        let is_build = drafts.iter().any(|draft| !matches!(draft.kind, SectionKind::Heading | SectionKind::Group));
-        let other_drafts = (!is_build).then(|| drafts.clone());
-        let mut sections = tree::build(drafts, index, has_clock);
+        let has_work = drafts.iter().any(|draft| !matches!(draft.kind, SectionKind::Heading | SectionKind::Group));
+        let mut sections = tree::build(drafts.clone(), index, has_clock);
         let verdict = if is_partial { None } else { run_verdict::decide(index, &sections) };
         // A step of a growing log that has not ended is still running.
         let verdict =
@@ -85,11 +87,23 @@ impl Outline {
         if verdict.is_some_and(|verdict| verdict.outcome == RunOutcome::Passed) {
             status::tolerate_failures(&mut sections);
         }
+        let kind = LogKind::of(index, &sections, verdict);
+        let other_drafts = (kind == LogKind::Program || !has_work).then_some(drafts);
         // A section's first line is never hidden, because the section's header is that line's row.
         hidden_markers.retain(|line| sections.binary_search_by_key(line, |section| section.start).is_err());
         hidden_markers.sort_unstable();
         let first_failure = status::first_failure(&sections);
-        Self { sections, hidden_markers, verdict, first_failure, tally, are_counts_partial, has_clock, other_drafts }
+        Self {
+            sections,
+            hidden_markers,
+            kind,
+            verdict,
+            first_failure,
+            tally,
+            are_counts_partial,
+            has_clock,
+            other_drafts,
+        }
     }
 
     /// Replaces the sections with those of the log that an excerpt was taken from.
@@ -97,12 +111,7 @@ impl Outline {
         self.hidden_markers.retain(|line| sections.binary_search_by_key(line, |section| section.start).is_err());
         let (first_failure, hidden_markers) =
             (status::first_failure(&sections), std::mem::take(&mut self.hidden_markers));
-        *self = Self { sections, hidden_markers, first_failure, tally, has_clock, ..Self::default() };
-    }
-
-    /// Whether the markers show steps, tasks or tests. Such a log gets no other sections.
-    pub fn is_of_build(&self) -> bool {
-        self.other_drafts.is_none()
+        *self = Self { sections, hidden_markers, kind: self.kind, first_failure, tally, has_clock, ..Self::default() };
     }
 
     /// Adds a program's sections. Returns whether they are named by the log, so that another log can have the same.

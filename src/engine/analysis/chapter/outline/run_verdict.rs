@@ -3,7 +3,7 @@
 use logpleat_model::{LineNo, Section, SectionKind, Status};
 
 use crate::{
-    analysis::message::{self, EvidenceKind, RunOutcome, Verdict, VerdictScope},
+    analysis::message::{Message, Role, RunOutcome, Says, Verdict, VerdictScope},
     read::{index::Index, text},
 };
 
@@ -30,15 +30,12 @@ struct TailLine {
     line: LineNo,
     text: String,
     verdict: Option<Verdict>,
-    kind: EvidenceKind,
+    kind: Role,
 }
 
 impl TailLine {
     fn is_error(&self) -> bool {
-        self.kind.is_error()
-            || self.kind == EvidenceKind::FailedTest
-            || (self.kind == EvidenceKind::Located && message::is_located_problem(&self.text))
-            || (self.kind == EvidenceKind::Complaint && message::is_tool_complaint(&self.text))
+        Message::of_text(&self.text).ends_in_error(self.kind)
     }
 }
 
@@ -75,7 +72,7 @@ pub fn decide(index: &Index, sections: &[Section]) -> Option<RunVerdict> {
         let last = last_verdict(&tail[..tail.len().min(OPEN_STEP_TAIL_LINES)], false);
         return last.map_or(stated(RunOutcome::Unfinished, None), |(outcome, line)| stated(outcome, Some(line)));
     }
-    if is_program_log(index) && !sections.iter().any(is_step) {
+    if is_from_logger(index) && !sections.iter().any(is_step) {
         return if has_failed_work { stated(RunOutcome::Failed, None) } else { None };
     }
     let has_passed_to_the_end = sections.iter().any(|step| {
@@ -104,19 +101,30 @@ fn has_failed_job(index: &Index) -> bool {
         index.shapes.all.iter().map(|shape| &shape.example).filter(|text| {
             ["Job failed", "ERROR: Job failed", "Finished: F"].iter().any(|start| text.starts_with(start))
         });
-    suspects.filter_map(|text| Verdict::of(text)).any(|verdict| verdict.scope == VerdictScope::Job)
+    suspects.filter_map(|text| Message::of_text(text).verdict()).any(|verdict| verdict.scope == VerdictScope::Job)
 }
 
 /// Reads the last [`TAIL_LINES`] lines with text up to `last`, the latest first.
 fn read_tail(index: &Index, last: LineNo) -> Vec<TailLine> {
-    let (columns, mut reader) = (&index.columns, index.reader());
+    let (columns, mut reader, is_from_logger) = (&index.columns, index.reader(), is_from_logger(index));
     let read = |line: LineNo| {
         let text = reader
             .with_record(line, |record| {
                 record.short_header().to_owned() + text::head(&record.plain_message(), MAX_TEXT_BYTES)
             })
             .ok()?;
-        Some(TailLine { line, verdict: Verdict::of(&text), kind: EvidenceKind::of(&text), text })
+        let message = Message::of_text(&text);
+        // What a logger says of a job is about one of the program's own jobs.
+        let is_logged = is_from_logger
+            && columns.level(line).is_some()
+            && columns.time(line).is_some()
+            && !text.starts_with("ERROR: ");
+        Some(TailLine {
+            line,
+            verdict: message.verdict().filter(|verdict| !is_logged || verdict.scope != VerdictScope::Job),
+            kind: message.role(),
+            text,
+        })
     };
     (1..=last).rev().filter(|&line| columns.shape(line).is_some()).take(TAIL_LINES).filter_map(read).collect()
 }
@@ -138,15 +146,13 @@ fn last_verdict(tail: &[TailLine], has_failed_work: bool) -> Option<(RunOutcome,
         match line.verdict {
             Some(Verdict { outcome: RunOutcome::Passed, .. }) if error_follows => return None,
             // A program that was told to stop has not failed.
-            Some(_) if message::is_interrupt(&line.text) => {}
+            Some(_) if Message::of_text(&line.text).says(Says::Interrupt) => {}
             // One suite that passed says nothing of the others.
             Some(Verdict { outcome: RunOutcome::Passed, scope: VerdictScope::Tally }) => {
                 passed_count_line = passed_count_line.or(Some(line.line))
             }
             Some(Verdict { outcome: RunOutcome::Passed, .. }) => return Some((RunOutcome::Passed, line.line)),
-            Some(Verdict { outcome, .. })
-                if !matches!(line.kind, EvidenceKind::Passed | EvidenceKind::Command | EvidenceKind::Warning) =>
-            {
+            Some(Verdict { outcome, .. }) if !matches!(line.kind, Role::Passed | Role::Command | Role::Warning) => {
                 let is_summary = line.verdict.is_some_and(|verdict| verdict.scope == VerdictScope::Tally);
                 if passed_count_line.is_none() || is_summary {
                     return Some((outcome, line.line));
@@ -159,7 +165,7 @@ fn last_verdict(tail: &[TailLine], has_failed_work: bool) -> Option<(RunOutcome,
 }
 
 /// Whether a logger wrote much of the log, with a time on each line.
-fn is_program_log(index: &Index) -> bool {
+fn is_from_logger(index: &Index) -> bool {
     let lines = index.columns.len();
     !index.is_stamped_output() && index.stats.headed_lines.min(index.stats.clock.timed_lines) > lines / 5
 }
@@ -167,10 +173,9 @@ fn is_program_log(index: &Index) -> bool {
 /// Whether a compiler reported an error, or the output ends with one.
 fn has_error(index: &Index, tail: &[TailLine]) -> bool {
     // A crash or an exception with no build around it is a program's, and other detectors report it.
-    let is_error = |line: &TailLine| {
-        line.is_error() && !matches!(line.kind, EvidenceKind::Crash | EvidenceKind::Exception | EvidenceKind::Assertion)
-    };
-    let is_diagnostic = |text: &str| message::may_explain_failure(text) && message::is_diagnostic(text.trim());
+    let is_error =
+        |line: &TailLine| line.is_error() && !matches!(line.kind, Role::Crash | Role::Exception | Role::Assertion);
+
     tail.iter().take(LAST_ERROR_LINES).any(is_error)
-        || index.shapes.all.iter().any(|shape| is_diagnostic(&shape.example))
+        || index.shapes.all.iter().any(|shape| Message::of(shape).says(Says::Diagnostic))
 }

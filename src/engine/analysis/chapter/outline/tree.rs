@@ -7,7 +7,7 @@ use logpleat_model::{LineNo, Section, SectionKind, SortOn, Status};
 
 use super::{batches, status};
 use crate::{
-    analysis::message,
+    analysis::message::{Message, Says},
     read::{dialect::SectionDraft, index::Index},
 };
 
@@ -137,9 +137,7 @@ fn measure(draft: SectionDraft, index: &Index, has_clock: bool) -> Section {
 
 /// Whether any of the lines may mention a failure. Text after a log then starts open, as it may be a crash.
 fn may_mention_failure(index: &Index, start: LineNo, end: LineNo) -> bool {
-    let mut messages =
-        (start..=end).filter_map(|line| index.columns.shape(line)).map(|shape| &index.shapes.get(shape).example);
-    messages.any(|message| message::may_mention_failure(message))
+    (start..=end).any(|line| Message::at(index, line).says(Says::Suspect))
 }
 
 /// Returns sections for any text before and after the log proper.

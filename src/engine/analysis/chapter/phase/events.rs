@@ -1,7 +1,5 @@
 //! Finds operations and state transitions in one pass, reading only the lines whose shapes could be either.
 
-use logpleat_model::LineNo;
-
 use super::{OperationLane, pairs::OperationPairer, passes::find_passes, transitions::Transitions};
 use crate::{
     analysis::pattern::Patterns,
@@ -11,8 +9,6 @@ use crate::{
     },
 };
 
-/// The pass stops after reading this many lines. The rest of the log then has no pairs or transitions.
-const MAX_READ_LINES: u32 = 250_000;
 /// After each such number of lines, shapes that yield nothing are no longer read.
 const PRUNE_INTERVAL_LINES: u32 = 10_000;
 
@@ -49,25 +45,26 @@ impl EventFinder {
                     self.pairer.add(shape, record, line);
                 }
                 if self.transitions.wants(shape) {
-                    self.transitions.add(shape, record, line);
+                    self.transitions.add(shape, record, line, index);
                 }
             })?;
             if self.lines_read.is_multiple_of(PRUNE_INTERVAL_LINES) {
                 self.pairer.prune_shapes();
+                self.pairer.make_room(index);
                 self.transitions.prune_shapes();
                 self.choose_shapes(index);
             }
         }
-        Ok(StepStatus::ended_if(self.rescan.has_ended(index) || self.lines_read >= MAX_READ_LINES))
+        Ok(StepStatus::ended_if(self.rescan.has_ended(index)))
     }
 
-    /// Returns the last line that was examined, if the pass stopped before the end of the log.
-    pub fn stopped_at(&self, index: &Index) -> Option<LineNo> {
-        (!self.rescan.has_ended(index)).then(|| self.rescan.next - 1)
+    /// Whether operations or objects were left out, because there are too many.
+    pub fn is_coarse(&self) -> bool {
+        self.pairer.is_coarse || self.transitions.objects.dropped > 0
     }
 
     pub fn finish(self, index: &Index, patterns: &Patterns) -> (Vec<OperationLane>, Transitions) {
-        let has_seen_all = self.stopped_at(index).is_none() && index.gaps.is_empty();
+        let has_seen_all = self.rescan.has_ended(index) && index.gaps.is_empty();
         let mut lanes = self.pairer.finish(has_seen_all);
         lanes.extend(find_passes(index, patterns, &lanes));
         (lanes, self.transitions)

@@ -6,7 +6,7 @@ use super::{MIN_GAP_LINES, Phase};
 use crate::{
     analysis::{
         chapter::run::Run,
-        message::{self, Readiness},
+        message::{Message, Says},
         pattern::Patterns,
     },
     read::index::Index,
@@ -22,16 +22,28 @@ const MAX_START_UP: Millis = 900_000;
 const MAX_SHUTDOWN: Millis = 60_000;
 const MAX_SHUTDOWN_RECORDS: usize = 150;
 const MAX_ROUNDS: usize = 200;
-/// Only this many lines are read for the numbers of rounds.
-const MAX_ROUND_LINES: usize = 20_000;
 
 /// What the lines of one pattern say about the program's life.
 #[derive(Clone, Copy, PartialEq)]
 enum Milestone {
-    Ready(Readiness),
+    Ready,
+    Listening,
     Shutdown,
     Migration,
     Round,
+}
+
+impl Milestone {
+    fn of(message: Message) -> Option<Self> {
+        let said = [
+            (Says::Ready, Self::Ready),
+            (Says::Listening, Self::Listening),
+            (Says::Shutdown, Self::Shutdown),
+            (Says::Migration, Self::Migration),
+        ];
+        let said = said.into_iter().find_map(|(what, milestone)| message.says(what).then_some(milestone));
+        said.or_else(|| message.round().map(|_| Self::Round))
+    }
 }
 
 pub struct LifecycleFinder<'a> {
@@ -42,27 +54,15 @@ pub struct LifecycleFinder<'a> {
 
 impl<'a> LifecycleFinder<'a> {
     pub fn new(index: &'a Index, patterns: &Patterns) -> Self {
-        let milestone = |text: &str| match message::readiness(text) {
-            Some(readiness) => Some(Milestone::Ready(readiness)),
-            None if message::announces_shutdown(text) => Some(Milestone::Shutdown),
-            None if message::mentions_migration(text) => Some(Milestone::Migration),
-            None => message::round_number(text).map(|_| Milestone::Round),
-        };
         let of_pattern: Vec<Option<Milestone>> =
-            patterns.all.iter().map(|pattern| milestone(index.example(pattern.first))).collect();
+            patterns.all.iter().map(|pattern| Milestone::of(Message::at(index, pattern.first))).collect();
         let (mut milestones, last) =
             (Vec::new(), if of_pattern.iter().any(Option::is_some) { index.columns.len() } else { 0 });
         index.columns.for_each_line(1..=last, |line, meta, _| {
-            if let Some(milestone) = patterns.of_meta(meta).and_then(|id| of_pattern[id as usize])
-                && milestones.len() <= MAX_ROUND_LINES
-            {
-                milestones.push((line, milestone));
-            }
+            milestones.extend(
+                patterns.of_meta(meta).and_then(|id| of_pattern[id as usize]).map(|milestone| (line, milestone)),
+            );
         });
-        // The later milestones are unknown, so any phase could be cut short.
-        if milestones.len() > MAX_ROUND_LINES {
-            milestones.clear();
-        }
         Self { index, milestones }
     }
 
@@ -80,9 +80,8 @@ impl<'a> LifecycleFinder<'a> {
         let is_in_start_up = |line: &LineNo| {
             run.has_start && *line <= end && self.is_within(run.start, *line, MAX_PHASE_RECORDS, MAX_START_UP)
         };
-        let ready = [Readiness::Ready, Readiness::Listening]
-            .into_iter()
-            .find_map(|kind| lines_of(Milestone::Ready(kind)).find(is_in_start_up));
+        let ready =
+            [Milestone::Ready, Milestone::Listening].into_iter().find_map(|kind| lines_of(kind).find(is_in_start_up));
         let start = ready.map_or(run.start, |ready| self.index.columns.record_end(ready) + 1);
 
         let mut phases: Vec<Phase> =
@@ -122,10 +121,13 @@ impl<'a> LifecycleFinder<'a> {
         for line in lines {
             let read = reader.with_record(line, |record| {
                 let message = record.plain_message();
-                let [word, number] = message::round_number(&message)?;
+                let [word, number] = Message::of_text(&message).round()?;
                 Some((number.parse::<u32>().ok()?, word[..1].to_uppercase() + &word[1..].to_lowercase()))
             });
             let Ok(Some((number, word))) = read else { continue };
+            if rounds.len() > MAX_ROUNDS {
+                return Vec::new();
+            }
             match rounds.last_mut() {
                 Some((known, _)) if number < *known => return Vec::new(),
                 Some((known, round)) if number == *known => round.end = line,

@@ -8,6 +8,7 @@
 mod events;
 mod lifecycle;
 mod object_keys;
+mod objects;
 mod pairs;
 mod passes;
 mod state_tracker;

@@ -12,15 +12,18 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Operation, OperationLane, object_keys};
 use crate::{
-    analysis::message,
+    analysis::message::{Message, word},
     read::{
+        capacity::{self, Claim},
         index::{Index, Shape, ShapeId},
         record::Record,
         text::{english, shorten},
     },
 };
 
-/// Only the first this many shapes that could begin or end something are paired.
+/// The operations are cut down to half of this number whenever they reach it.
+const MAX_OPERATIONS: usize = 100_000;
+/// At most this many shapes that could begin or end something are paired.
 const MAX_PAIRED_SHAPES: usize = 1500;
 const MAX_OPENERS_PER_CLOSER: usize = 4;
 /// Only this many words of a message are examined.
@@ -53,8 +56,8 @@ struct MessageStems {
 impl MessageStems {
     fn of(id: ShapeId, shape: &Shape) -> Option<Self> {
         let words: SmallVec<[&str; MAX_WORDS]> = english::plain_words(&shape.example).take(MAX_WORDS).collect();
-        let ending = words.iter().position(|word| message::is_ending(word));
-        let begins = |(at, word): (usize, &&str)| message::is_beginning(word) || (at == 0 && english::is_ongoing(word));
+        let ending = words.iter().position(|word| word::is_ending(word));
+        let begins = |(at, word): (usize, &&str)| word::is_beginning(word) || (at == 0 && english::is_ongoing(word));
         let before_ending = words.iter().take(OPENING_WORDS.min(ending.unwrap_or(usize::MAX)));
         let is_over = words.contains(&"took")
             || (ending == words.len().checked_sub(1) && !words.iter().any(|word| english::is_filler(word)));
@@ -67,8 +70,8 @@ impl MessageStems {
         Some(Self {
             shape: id,
             subject: stems(|word| {
-                !(message::is_beginning(word)
-                    || message::is_ending(word)
+                !(word::is_beginning(word)
+                    || word::is_ending(word)
                     || english::is_filler(word)
                     || english::is_unit(word))
             }),
@@ -83,7 +86,7 @@ impl MessageStems {
             }),
             opens,
             has_ending: ending.is_some(),
-            has_failure: message::mentions_failure(&shape.example) || shape.level >= Some(Level::Error),
+            has_failure: Message::of(shape).is_failure(),
         })
     }
 
@@ -125,13 +128,26 @@ pub struct OperationPairer {
     /// Each operation with the index of its lane.
     operations: Vec<(usize, Operation)>,
     lanes: Vec<String>,
+    /// Indexed by lane. They count the operations that were dropped too.
+    counts: Vec<OperationCounts>,
+    /// Operations were dropped to make room.
+    pub is_coarse: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct OperationCounts {
+    begun: usize,
+    ended: usize,
 }
 
 impl OperationPairer {
     pub fn new(index: &Index) -> Self {
         let shapes = (0..).zip(&index.shapes.all).filter(|(_, shape)| shape.count > 0);
-        let messages: Vec<MessageStems> =
-            shapes.filter_map(|(id, shape)| MessageStems::of(id, shape)).take(MAX_PAIRED_SHAPES).collect();
+        let mut messages: Vec<MessageStems> = shapes.filter_map(|(id, shape)| MessageStems::of(id, shape)).collect();
+        capacity::retain(&mut messages, MAX_PAIRED_SHAPES, |message| {
+            let shape = index.shapes.get(message.shape);
+            Claim { gravity: message.has_failure.into(), weight: shape.count.into(), last: shape.last }
+        });
         let (mut roles, mut lanes) = (vec![PairRole::default(); index.shapes.all.len()], Vec::<String>::new());
         let openers: Vec<&MessageStems> = messages.iter().filter(|message| message.opens).collect();
         for closer in &messages {
@@ -157,12 +173,21 @@ impl OperationPairer {
         }
         // An opener with no closer still joins the lane of its name, so that an operation which never ends is shown.
         for opener in openers.into_iter().filter(|opener| {
-            english::plain_words(&index.shapes.get(opener.shape).example).take(1).any(message::is_beginning)
+            english::plain_words(&index.shapes.get(opener.shape).example).take(1).any(word::is_beginning)
         }) {
             let name = lane_name(index.shapes.get(opener.shape));
             roles[opener.shape as usize].opens = lanes.iter().position(|known| *known == name);
         }
-        Self { roles, open: HashMap::default(), last_closed: HashMap::default(), operations: Vec::new(), lanes }
+        let counts = vec![OperationCounts::default(); lanes.len()];
+        Self {
+            roles,
+            open: HashMap::default(),
+            last_closed: HashMap::default(),
+            operations: Vec::new(),
+            lanes,
+            counts,
+            is_coarse: false,
+        }
     }
 
     pub fn wants(&self, shape: ShapeId) -> bool {
@@ -171,16 +196,35 @@ impl OperationPairer {
 
     /// Stops reading the lanes in which many operations have begun and under a tenth have ended.
     pub fn prune_shapes(&mut self) {
-        // For each lane, how many operations began and how many ended.
-        let mut counts = vec![(0, 0); self.lanes.len()];
-        for (lane, operation) in &self.operations {
-            counts[*lane] = (counts[*lane].0 + 1, counts[*lane].1 + usize::from(operation.end.is_some()));
-        }
-        let is_unproductive =
-            |lane: &mut usize| counts[*lane].0 >= MIN_OPERATIONS_TO_PRUNE && counts[*lane].1 * 10 < counts[*lane].0;
+        let is_unproductive = |lane: &mut usize| {
+            let OperationCounts { begun, ended } = self.counts[*lane];
+            begun >= MIN_OPERATIONS_TO_PRUNE && ended * 10 < begun
+        };
         self.roles.iter_mut().for_each(|role| _ = role.opens.take_if(is_unproductive));
         let is_followed: Vec<bool> = self.roles.iter().map(|role| role.opens.is_some()).collect();
         self.roles.iter_mut().for_each(|role| role.closes.retain(|(opener, _)| is_followed[*opener as usize]));
+    }
+
+    /// Keeps the open, the failed, the slow and the late operations.
+    pub fn make_room(&mut self, index: &Index) {
+        if self.operations.len() < MAX_OPERATIONS {
+            return;
+        }
+        let claim = |(_, operation): &(usize, Operation)| Claim {
+            gravity: u8::from(operation.has_failed) + 2 * u8::from(operation.end.is_none()),
+            weight: operation.times(index, None).map_or(0, |(from, to)| to.abs_diff(from)),
+            last: operation.start,
+        };
+        let stays = capacity::choose(&self.operations.iter().map(claim).collect::<Vec<_>>(), MAX_OPERATIONS / 2);
+        let kept: Vec<usize> = (0..stays.len()).filter(|&at| stays[at]).collect();
+        self.open.retain(|_, open| {
+            *open = open.iter().filter_map(|at| kept.binary_search(at).ok()).collect();
+            !open.is_empty()
+        });
+        self.last_closed.retain(|key, _| self.open.contains_key(key));
+        let mut stays = stays.into_iter();
+        self.operations.retain(|_| stays.next().unwrap_or_default());
+        self.is_coarse = true;
     }
 
     pub fn add(&mut self, shape: ShapeId, record: &Record, line: LineNo) {
@@ -201,7 +245,9 @@ impl OperationPairer {
         {
             (self.operations[at].1.end, self.operations[at].1.has_failed) = (Some(line), role.has_failure);
             self.last_closed.insert(key, line);
+            self.counts[self.operations[at].0].ended += 1;
         } else if let Some(lane) = role.opens {
+            self.counts[lane].begun += 1;
             let key = keys.first();
             self.open
                 .entry((shape, key.map_or(process_key, |key| xxh3_64(key.as_bytes()))))
@@ -225,26 +271,22 @@ impl OperationPairer {
                 }
             }
         }
-        let mut lanes: Vec<(OperationLane, usize)> =
-            self.lanes.into_iter().map(|name| (OperationLane { name, all: Vec::new() }, 0)).collect();
+        let mut lanes: Vec<OperationLane> =
+            self.lanes.into_iter().map(|name| OperationLane { name, all: Vec::new() }).collect();
         for ((lane, operation), is_still_open) in self.operations.into_iter().zip(is_still_open) {
-            lanes[lane].1 += 1;
             if operation.end.is_some() || is_still_open {
-                lanes[lane].0.all.push(operation);
+                lanes[lane].all.push(operation);
             }
         }
         // If under half of a lane's operations end, the matches are chance.
-        let is_reliable = |(lane, begun): &(OperationLane, usize)| {
-            lane.all.iter().filter(|operation| operation.end.is_some()).count() * 2 >= (*begun).max(1)
-        };
-        lanes.retain(is_reliable);
+        let reliable = lanes.into_iter().zip(self.counts).filter(|(_, counts)| counts.ended * 2 >= counts.begun.max(1));
         // If over a quarter of a lane's operations stay open, that is normal for the lane, and they are dropped.
-        for (lane, _) in &mut lanes {
+        let without_usual = |(mut lane, counts): (OperationLane, OperationCounts)| {
             let open = lane.all.iter().filter(|operation| operation.end.is_none()).count();
-            let is_usual = open * 4 > lane.all.len();
-            lane.all.retain(|operation| operation.end.is_some() || !is_usual);
-        }
-        lanes.into_iter().map(|(lane, _)| lane).collect()
+            lane.all.retain(|operation| operation.end.is_some() || open * 3 <= counts.ended);
+            lane
+        };
+        reliable.map(without_usual).collect()
     }
 }
 

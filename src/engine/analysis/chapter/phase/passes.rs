@@ -9,7 +9,7 @@ use logpleat_model::LineNo;
 use super::{Operation, OperationLane};
 use crate::{
     analysis::{
-        message,
+        message::{Message, Says, word},
         pattern::{PatternId, Patterns},
     },
     read::{index::Index, text::english},
@@ -18,8 +18,6 @@ use crate::{
 const MIN_PASSES: u32 = 5;
 const MAX_OPENERS: usize = 8;
 const MAX_CLOSERS: usize = 8;
-/// Only this many lines from the first opener are examined.
-const MAX_LINES: usize = 500_000;
 /// Only this many of the most frequent patterns are considered.
 const MAX_PATTERNS: usize = 1000;
 /// This many passes between separator lines may be open at once, because their call sites confirm the match.
@@ -66,20 +64,17 @@ pub fn find_passes(index: &Index, patterns: &Patterns, paired: &[OperationLane])
     let describe = |(id, pattern): (PatternId, &crate::analysis::pattern::PatternEntry)| {
         let text = index.shapes.get(pattern.shape).example.trim();
         let words = || english::plain_words(text).take(5);
-        let ends = words().any(message::is_ending);
+        let ends = words().any(word::is_ending);
         let separator = (text.len() >= 8 && !text.contains(char::is_alphanumeric)).then(|| text.to_owned());
-        let is_subject =
-            |word: &&str| !english::is_filler(word) && !message::is_beginning(word) && !message::is_ending(word);
+        let is_subject = |word: &&str| !english::is_filler(word) && !word::is_beginning(word) && !word::is_ending(word);
         let call_site = index
             .shapes
             .get(pattern.shape)
             .origin
             .rsplit_once(':')
             .and_then(|(file, line)| Some((file.to_owned(), line.parse().ok()?)));
-        let (begins, subject) = (
-            !ends && words().take(3).any(message::is_beginning),
-            words().filter(is_subject).map(english::stem).collect(),
-        );
+        let (begins, subject) =
+            (!ends && words().take(3).any(word::is_beginning), words().filter(is_subject).map(english::stem).collect());
         PassPattern { id, count: pattern.count, separator, begins, ends, subject, call_site }
     };
     let all: Vec<PassPattern> = patterns.iter().take(MAX_PATTERNS).map(describe).collect();
@@ -125,10 +120,8 @@ fn pair_lines(
     max_open: usize,
 ) -> Option<Vec<Operation>> {
     let (mut passes, mut open, mut failed) = (Vec::<Operation>::new(), VecDeque::new(), 0);
-    let mentions_failure = |line: LineNo| {
-        index.columns.shape(line).is_some_and(|shape| message::mentions_failure(&index.shapes.get(shape).example))
-    };
-    for line in (patterns.get(opener).first..=index.columns.len()).take(MAX_LINES) {
+    let mentions_failure = |line: LineNo| Message::at(index, line).says(Says::Failure);
+    for line in patterns.get(opener).first..=index.columns.len() {
         match patterns.of_line(index, line) {
             Some(pattern) if pattern == opener => {
                 open.push_back(passes.len());
@@ -158,7 +151,5 @@ fn pair_lines(
             times(pass).is_none_or(|(from, to)| to > from) && pass.end.is_some_and(|end| end > pass.start + 3)
         })
         .count();
-    let is_truncated = patterns.get(opener).count as usize > passes.len();
-    passes.retain(|pass| pass.end.is_some() || !is_truncated);
     (lasting + failed > passes.len() / 5).then_some(passes)
 }

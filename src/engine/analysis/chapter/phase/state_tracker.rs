@@ -1,10 +1,11 @@
 //! Follows one field's values separately for each object, and judges whether they are phases.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use logpleat_model::LineNo;
 
-/// Objects past this many get no lane.
-const MAX_OBJECTS: usize = 2000;
+use super::objects::{Objects, StateEntry};
+use crate::read::index::Index;
+
 /// The tracker is dropped if one object has more runs than this.
 const MAX_RUNS_PER_OBJECT: usize = 200;
 /// A field is ruled out for flapping only after this many runs, since a real state may go back once or twice.
@@ -18,13 +19,21 @@ pub struct StateRun {
     pub lines: u32,
 }
 
+impl StateEntry for StateRun {
+    fn state(&self) -> &str {
+        &self.value
+    }
+
+    fn line(&self) -> LineNo {
+        self.first
+    }
+}
+
 #[derive(Default)]
 pub struct StateTracker {
     /// The field that names the object; `None` to follow the log as a whole.
     pub object_key: Option<String>,
-    /// Each object with its runs, in order of first appearance.
-    pub objects: Vec<(String, Vec<StateRun>)>,
-    positions: HashMap<String, usize>,
+    pub objects: Objects<StateRun>,
     lines: u32,
     pub runs: u32,
     /// The number of runs that go back to a value which their object had before.
@@ -37,17 +46,12 @@ impl StateTracker {
     }
 
     /// Returns whether the values may still turn out to be phases.
-    pub fn add(&mut self, object: &str, value: &str, line: LineNo) -> bool {
-        let position = match self.positions.get(object) {
-            Some(&position) => position,
-            None if self.objects.len() == MAX_OBJECTS => return self.objects_advance(),
-            None => {
-                self.positions.insert(object.to_owned(), self.objects.len());
-                self.objects.push((object.to_owned(), Vec::new()));
-                self.objects.len() - 1
-            }
-        };
-        let runs = &mut self.objects[position].1;
+    pub fn add(&mut self, object: &str, value: &str, line: LineNo, index: &Index) -> bool {
+        // Objects that do not advance are not worth following past the table's limit.
+        if self.objects.dropped > 0 && !self.objects_advance() {
+            return false;
+        }
+        let runs = self.objects.history(object, index);
         self.lines += 1;
         match runs.last_mut().filter(|run| run.value == value) {
             Some(run) => (run.last, run.lines) = (line, run.lines + 1),
@@ -66,7 +70,11 @@ impl StateTracker {
 
     /// Whether the objects have more than one and a half runs each, on average.
     fn objects_advance(&self) -> bool {
-        self.runs as usize * 2 > self.objects.len() * 3
+        self.runs as usize * 2 > self.object_count() * 3
+    }
+
+    fn object_count(&self) -> usize {
+        self.objects.all.len() + self.objects.dropped
     }
 
     /// A field with a name such as "phase" need only advance without flapping. Any other field must never go back, and
@@ -75,14 +83,14 @@ impl StateTracker {
         if named_like_phase {
             return self.objects_advance() && !self.flaps();
         }
-        let runs = || self.objects.iter().flat_map(|object| &object.1);
-        let advances_far = self.runs as usize >= self.objects.len() * 3 && self.returns == 0;
+        let runs = || self.objects.all.iter().flat_map(|object| &object.1);
+        let advances_far = self.runs as usize >= self.object_count() * 3 && self.returns == 0;
         let has_long_runs =
-            self.lines >= self.runs * 5 && runs().filter(|run| run.lines > 1).count() * 4 >= self.runs as usize * 3;
+            self.lines >= self.runs * 5 && runs().filter(|run| run.lines > 1).count() * 4 >= runs().count() * 3;
         let values: HashSet<&str> = runs().map(|run| run.value.as_str()).collect();
         let steps =
-            self.objects.iter().flat_map(|object| object.1.windows(2)).map(|pair| (&pair[0].value, &pair[1].value));
-        let shares_one_path = self.objects.len() >= 3
+            self.objects.all.iter().flat_map(|object| object.1.windows(2)).map(|pair| (&pair[0].value, &pair[1].value));
+        let shares_one_path = self.object_count() >= 3
             && values.len() * 2 <= self.runs as usize
             && steps.collect::<HashSet<_>>().len() <= values.len();
         advances_far && (has_long_runs || shares_one_path)

@@ -12,7 +12,7 @@ use super::{
     state_tracker::{StateRun, StateTracker},
 };
 use crate::{
-    analysis::message::{is_failed_state, is_finished_state},
+    analysis::message::word::StateKind,
     read::{
         index::{Index, KeyUse, Rescan, RescanBatch, StepStatus},
         record::Record,
@@ -72,12 +72,19 @@ impl StateFinder {
             return Ok(StepStatus::Waiting);
         };
         for (line, _) in lines {
-            reader.with_record(line, |record| self.candidates.retain_mut(|candidate| candidate.add(record, line)))?;
+            reader.with_record(line, |record| {
+                self.candidates.retain_mut(|candidate| candidate.add(record, line, index))
+            })?;
             if self.candidates.is_empty() {
                 break;
             }
         }
         Ok(StepStatus::ended_if(self.rescan.has_ended(index) || self.candidates.is_empty()))
+    }
+
+    /// Whether some objects with phases have no lane, because there are too many.
+    pub fn is_coarse(&self) -> bool {
+        self.candidates.iter().filter_map(StateField::best_tracker).any(|tracker| tracker.objects.dropped > 0)
     }
 
     pub fn lanes(&self, index: &Index) -> Vec<PhaseLane> {
@@ -105,30 +112,31 @@ impl StateField {
     }
 
     /// Returns whether the field may still hold phases.
-    fn add(&mut self, record: &Record, line: LineNo) -> bool {
+    fn add(&mut self, record: &Record, line: LineNo, index: &Index) -> bool {
         let field = |key: &str| record.fields.iter().find(|field| field.key == key).map(|field| field.value.raw);
         let Some(value) = field(&self.key) else { return true };
         self.trackers.retain_mut(|tracker| {
             let object = tracker.object_key.as_deref().map_or(Some(""), field);
-            object.is_none_or(|object| tracker.add(crate::read::text::head(object, 200), value, line))
+            object.is_none_or(|object| tracker.add(crate::read::text::head(object, 200), value, line, index))
         });
         !self.trackers.is_empty() && is_state(value, self.named_like_phase)
     }
 
-    fn lanes(&self, index: &Index) -> Vec<PhaseLane> {
-        // The right object key explains the values with the fewest steps back, and then with the fewest changes.
+    /// The right object key explains the values with the fewest steps back, and then with the fewest changes.
+    fn best_tracker(&self) -> Option<&StateTracker> {
         let names_objects = |tracker: &StateTracker| tracker.object_key.as_ref().is_some_and(|key| names_object(key));
         let plausible = self.trackers.iter().filter(|tracker| tracker.shows_phases(self.named_like_phase));
-        let Some(tracker) = plausible.min_by_key(|tracker| (tracker.returns, !names_objects(tracker), tracker.runs))
-        else {
-            return Vec::new();
-        };
+        plausible.min_by_key(|tracker| (tracker.returns, !names_objects(tracker), tracker.runs))
+    }
+
+    fn lanes(&self, index: &Index) -> Vec<PhaseLane> {
+        let Some(tracker) = self.best_tracker() else { return Vec::new() };
         let lane = |(object, runs): &(String, Vec<StateRun>)| PhaseLane {
-            name: if tracker.objects.len() == 1 { self.key.clone() } else { object.clone() },
+            name: if tracker.objects.all.len() == 1 { self.key.clone() } else { object.clone() },
             object: tracker.object_key.as_ref().map(|key| format!("{key} {}", shorten(object, 80))),
             phases: phases(runs, index),
         };
-        tracker.objects.iter().map(lane).collect()
+        tracker.objects.all.iter().map(lane).collect()
     }
 }
 
@@ -137,11 +145,12 @@ pub(super) fn phases(runs: &[StateRun], index: &Index) -> Vec<Phase> {
     let phase = |(at, run): (usize, &StateRun)| {
         let (next, value) = (runs.get(at + 1), &run.value);
         let is_latest = if index.profile.timing.is_newest_first { at == 0 } else { next.is_none() };
-        let failed = is_failed_state(value);
+        let kind = StateKind::of(value);
+        let failed = kind == StateKind::Failed;
         let title = if run.value.is_empty() { "(none)" } else { &run.value };
         Phase {
             status: (failed && is_latest).then_some(Status::Failed),
-            unfinished: is_latest && !failed && !is_finished_state(value),
+            unfinished: is_latest && !failed && kind != StateKind::Finished,
             ..Phase::new(title, run.first, next.map_or(run.last, |next| next.first - 1))
         }
     };

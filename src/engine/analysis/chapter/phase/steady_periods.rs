@@ -7,7 +7,7 @@ use crate::{
     analysis::{
         chapter::run::{Run, run_of},
         fold::Fold,
-        message,
+        message::{Message, Says},
         pattern::{PatternId, Patterns},
     },
     read::{index::Index, record::Record},
@@ -30,15 +30,13 @@ pub fn steady_periods(index: &Index, patterns: &Patterns, folds: &[Fold], runs: 
     let (first, last) = index.body();
     let is_long = |period: &SteadyPeriod| period.folded_lines >= MIN_LINES.max((last - first) / MIN_SHARE_DIVISOR);
     let periods: Vec<SteadyPeriod> = join_folds(folds, runs).into_iter().filter(is_long).collect();
-    let is_failure = |period: &SteadyPeriod| {
-        let pattern = patterns.get(period.main_pattern);
-        pattern.level >= Some(Level::Warn) || message::mentions_failure(&index.shapes.get(pattern.shape).example)
-    };
+    let is_failure =
+        |period: &SteadyPeriod| Message::at(index, patterns.get(period.main_pattern).first).is_warning_or_failure();
     let has_failure = periods.iter().any(is_failure);
     let phase = |period: SteadyPeriod| {
         let pattern = patterns.get(period.main_pattern);
         let shape = index.shapes.get(pattern.shape);
-        let mut messages = index.records(period.start..=period.end).take(50).map(|line| index.example(line));
+        let mut messages = index.records(period.start..=period.end).take(50).map(|line| Message::at(index, line));
         let is_failure = is_failure(&period);
         let is_request = || {
             let has_request = |record: &Record| !record.request_fields().is_empty();
@@ -47,7 +45,7 @@ pub fn steady_periods(index: &Index, patterns: &Patterns, folds: &[Fold], runs: 
                 && index.reader().with_record(shape.first, has_request) == Ok(true)
         };
         let what = match pattern.level {
-            _ if is_failure && messages.any(message::mentions_retry) => "Retry loop",
+            _ if is_failure && messages.any(|message| message.says(Says::Retry)) => "Retry loop",
             Some(Level::Error | Level::Fatal) => "Repeated error",
             Some(Level::Warn) => "Repeated warning",
             _ if is_failure => "Repeated failure",

@@ -1,17 +1,19 @@
 //! Phases from messages that say "from A to B" or "A -> B", with a lane for each object.
 
-use foldhash::HashMap;
 use logpleat_model::LineNo;
 
-use super::{PhaseLane, object_keys, state_tracker::StateRun, states::phases};
+use super::{
+    PhaseLane, object_keys,
+    objects::{Objects, StateEntry},
+    state_tracker::StateRun,
+    states::phases,
+};
 use crate::read::{
     index::{Index, ShapeId},
     record::Record,
     text::{english, shorten},
 };
 
-/// Objects past this many get no lane.
-const MAX_OBJECTS: usize = 2000;
 /// An object that reaches this many transitions gets no lane.
 const MAX_TRANSITIONS_PER_OBJECT: usize = 200;
 const MAX_IDLE_LINES: u32 = 2000;
@@ -25,6 +27,16 @@ pub struct Transition {
     pub is_declared: bool,
 }
 
+impl StateEntry for Transition {
+    fn state(&self) -> &str {
+        &self.to
+    }
+
+    fn line(&self) -> LineNo {
+        self.line
+    }
+}
+
 /// The transitions of each object, in order.
 #[derive(Debug, Default)]
 pub struct Transitions {
@@ -32,9 +44,7 @@ pub struct Transitions {
     wanted: Vec<bool>,
     /// For each shape, the lines read since one last added a transition.
     idle_lines: Vec<u32>,
-    pub objects: Vec<(String, Vec<Transition>)>,
-    /// Maps an object to its position in `objects`.
-    positions: HashMap<String, usize>,
+    pub objects: Objects<Transition>,
 }
 
 /// Returns the text before the states, the old state and the new state.
@@ -70,7 +80,7 @@ impl Transitions {
         self.wanted.iter_mut().zip(&self.idle_lines).for_each(|(wanted, &idle)| *wanted &= idle < MAX_IDLE_LINES);
     }
 
-    pub fn add(&mut self, shape: ShapeId, record: &Record, line: LineNo) {
+    pub fn add(&mut self, shape: ShapeId, record: &Record, line: LineNo, index: &Index) {
         self.idle_lines[shape as usize] += 1;
         let message = record.plain_message();
         let Some([before, from, to]) = parse_transition(crate::read::text::head(&message, 1024)) else { return };
@@ -88,14 +98,8 @@ impl Transitions {
         names.dedup();
         let unnamed = || english::plain_words(before).take(3).collect::<Vec<_>>().join(" ");
         let object = shorten(&if names.is_empty() { unnamed() } else { names.join(" ") }, 120);
-        if !self.positions.contains_key(&object) && self.objects.len() < MAX_OBJECTS {
-            self.positions.insert(object.clone(), self.objects.len());
-            self.objects.push((object.clone(), Vec::new()));
-        }
-        let transitions = self.positions.get(&object).map(|&at| &mut self.objects[at].1);
-        if let Some(transitions) =
-            transitions.filter(|transitions| transitions.len() < MAX_TRANSITIONS_PER_OBJECT && from != to)
-        {
+        let transitions = (from != to).then(|| self.objects.history(&object, index));
+        if let Some(transitions) = transitions.filter(|transitions| transitions.len() < MAX_TRANSITIONS_PER_OBJECT) {
             self.idle_lines[shape as usize] = 0;
             transitions.push(Transition { line, from: from.to_owned(), to: to.to_owned(), is_declared });
         }
@@ -122,6 +126,6 @@ impl Transitions {
                 phases: phases(&transitions.iter().map(run).collect::<Vec<_>>(), index),
             }
         };
-        self.objects.iter().filter(is_chain).map(lane).collect()
+        self.objects.all.iter().filter(is_chain).map(lane).collect()
     }
 }

@@ -8,7 +8,7 @@ use logpleat_model::{LineNo, Millis};
 use crate::{
     analysis::{
         errors::{ErrorGroup, ErrorGroups},
-        message,
+        message::{Message, Says},
         pattern::Patterns,
     },
     read::{index::Index, text::english},
@@ -102,13 +102,13 @@ fn ending(index: &Index, errors: &ErrorGroups, start: LineNo, end: LineNo) -> Op
     let gives_up = |start: LineNo| {
         (start..=index.columns.record_end(start))
             .take(TAIL_RECORDS)
-            .any(|line| message::says_gives_up(index.example(line)))
+            .any(|line| Message::at(index, line).says(Says::GivesUp))
     };
     let last_error_gives_up = tail.iter().find(|&&line| is_error(line)).is_some_and(|&line| gives_up(line));
     for line in tail.into_iter().take_while(|&line| is_recent(line)) {
-        let text = index.example(line);
+        let (message, text) = (Message::at(index, line), index.example(line));
         match errors.id_of(index, line) {
-            Some(id) if message::is_interrupt(index.example(errors.all[id].cause())) => shutdown = Some(line),
+            Some(id) if Message::at(index, errors.all[id].cause()).says(Says::Interrupt) => shutdown = Some(line),
             // Of the errors at the end, the earliest of the strongest kind usually led to the others.
             Some(id) if errors.all[id].is_error() && others < RECORDS_AFTER_ERROR => {
                 if error.is_none_or(|(_, later)| errors.all[id].kind >= errors.all[later].kind) {
@@ -117,13 +117,13 @@ fn ending(index: &Index, errors: &ErrorGroups, start: LineNo, end: LineNo) -> Op
                 shutdown = None;
             }
             // Whatever came before an order to stop, that order ended the run.
-            _ if error.is_none() && message::is_told_to_stop(text) => return Some(RunEnding::Shutdown(line)),
-            _ if message::announces_shutdown(text) => shutdown = Some(line),
+            _ if error.is_none() && message.says(Says::ToldToStop) => return Some(RunEnding::Shutdown(line)),
+            _ if message.says(Says::Shutdown) => shutdown = Some(line),
             _ if error.is_some() && is_at_once(line) => {}
             _ if error.is_some() || (english::plain_words(text).any(|word| word.eq_ignore_ascii_case("finished"))) => {
                 others = RECORDS_AFTER_ERROR
             }
-            _ => others += usize::from(text.contains(char::is_alphabetic) && !message::mentions_exit(text)),
+            _ => others += usize::from(text.contains(char::is_alphabetic) && !message.says(Says::CleanUp)),
         }
     }
     // An error after the program began to shut down did not end it, unless it says so.

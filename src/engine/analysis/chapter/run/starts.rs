@@ -9,14 +9,14 @@ use logpleat_model::{Level, LineNo, Millis};
 use super::process_ids;
 use crate::{
     analysis::{
-        message,
+        message::{Message, Says, StartUpSign},
         pattern::{PatternId, Patterns},
     },
     read::{index::Index, record::LineKind, text::english},
 };
 
-/// A message that comes more often than this is part of a loop.
-const MAX_STARTS: u32 = 5000;
+/// Up to this many runs may consist of little but their announcement.
+const FEW_STARTS: u32 = 5000;
 /// A program announces its start within this many records.
 const PREAMBLE_RECORDS: usize = 40;
 /// The log's opening is this many records.
@@ -41,7 +41,7 @@ struct StartFinder<'a> {
 pub fn find(index: &Index, patterns: &Patterns) -> (Vec<LineNo>, bool) {
     let preamble = index.records(1..=index.columns.len()).take(PREAMBLE_RECORDS).collect();
     let finder = StartFinder { index, patterns, preamble };
-    let boots = finder.lines_of(&finder.patterns_where(message::announces_boot));
+    let boots = finder.lines_of(&finder.patterns_where(Says::Boot));
     let (mut starts, begins_with_start) = if index.profile.timing.is_uptime {
         (finder.uptime_resets(), false)
     } else if !boots.is_empty() || source_count(index) > MAX_SOURCES {
@@ -70,9 +70,18 @@ impl StartFinder<'_> {
         self.patterns.of_line(self.index, line)
     }
 
-    fn patterns_where(&self, test: impl Fn(&str) -> bool) -> Vec<PatternId> {
-        let rare = self.patterns.iter().filter(|(_, pattern)| pattern.count <= MAX_STARTS);
-        rare.filter(|(_, pattern)| test(self.index.example(pattern.first))).map(|(id, _)| id).collect()
+    fn message(&self, line: LineNo) -> Message<'_> {
+        Message::at(self.index, line)
+    }
+
+    /// A message that makes up most of a long log is part of a loop.
+    fn may_start_runs(&self, count: u32) -> bool {
+        count <= FEW_STARTS || count <= self.index.columns.total().counts.records() / 2
+    }
+
+    fn patterns_where(&self, what: Says) -> Vec<PatternId> {
+        let rare = self.patterns.iter().filter(|(_, pattern)| self.may_start_runs(pattern.count));
+        rare.filter(|(_, pattern)| self.message(pattern.first).says(what)).map(|(id, _)| id).collect()
     }
 
     fn lines_of(&self, ids: &[PatternId]) -> Vec<LineNo> {
@@ -99,11 +108,7 @@ impl StartFinder<'_> {
         let time = |line: LineNo| self.index.columns.time(line);
         let is_at_once = time(start).zip(time(next)).is_none_or(|(from, to)| (to - from).abs() < 1000);
         let between = || self.index.records(start + 1..=next.saturating_sub(1));
-        let is_failure = |line: LineNo| {
-            self.is_stop(line)
-                || self.index.columns.level(line) >= Some(Level::Error)
-                || message::mentions_failure(self.index.example(line))
-        };
+        let is_failure = |line: LineNo| self.is_stop(line) || self.message(line).is_failure();
         let most = if time(start).is_some() { OPENING_RECORDS / 2 } else { 0 };
         next <= start || (is_at_once && between().nth(most).is_none() && !between().any(is_failure))
     }
@@ -112,7 +117,7 @@ impl StartFinder<'_> {
         let (mut resets, mut before) = (Vec::new(), 0);
         self.index.columns.for_each_line(1..=self.index.columns.len(), |line, _, time| {
             let Some(time) = time else { return };
-            if time < 1000 && before > MIN_PAUSE && resets.len() < MAX_STARTS as usize {
+            if time < 1000 && before > MIN_PAUSE {
                 resets.push(line);
             }
             before = time;
@@ -124,8 +129,7 @@ impl StartFinder<'_> {
         let announcements = self.announcements();
         let is_announced = announcements.first().is_some_and(|first| self.preamble.contains(first));
         let opening = &self.preamble[..self.preamble.len().min(OPENING_RECORDS)];
-        let words: HashSet<usize> =
-            opening.iter().flat_map(|&line| message::start_up_words(self.index.example(line))).collect();
+        let words: HashSet<_> = opening.iter().flat_map(|&line| self.message(line).start_up_words()).collect();
         let is_start_up = is_announced || words.len() >= MIN_START_UP_WORDS;
         let mut starts = if is_announced {
             let first = announcements[0];
@@ -148,7 +152,7 @@ impl StartFinder<'_> {
             let unit = self.index.columns.shape(line).and_then(|shape| self.index.shapes.get(shape).fields.first());
             unit.is_some_and(|unit| unit.1 == "systemd") && self.index.example(line).starts_with("Start")
         };
-        let mut ids = self.patterns_where(message::announces_start);
+        let mut ids = self.patterns_where(Says::Start);
         if ids.is_empty() {
             ids.extend(self.patterns.iter().filter(|(_, pattern)| is_of_systemd(pattern.first)).map(|(id, _)| id));
         }
@@ -188,12 +192,13 @@ impl StartFinder<'_> {
     /// The lines from which the log's opening messages come again.
     fn reopenings(&self, opening: &[LineNo], is_start_up: bool) -> Vec<LineNo> {
         let expected: Vec<PatternId> = opening.iter().filter_map(|&line| self.pattern(line)).collect();
-        let is_fit = |&&id: &&PatternId| (2..=MAX_STARTS).contains(&self.patterns.get(id).count);
+        let is_fit =
+            |&&id: &&PatternId| self.patterns.get(id).count > 1 && self.may_start_runs(self.patterns.get(id).count);
         let Some(skipped) = expected.iter().take(3).position(|id| is_fit(&id)) else { return Vec::new() };
         // If the program said only once that it starts, what comes again is a part of it.
         if opening[..skipped]
             .iter()
-            .any(|&line| message::start_up_words(self.index.example(line)).any(|word| word == 0))
+            .any(|&line| self.message(line).start_up_words().any(|(sign, _)| sign == StartUpSign::Start))
         {
             return Vec::new();
         }
@@ -222,7 +227,7 @@ impl StartFinder<'_> {
                 .is_some_and(|before| self.index.columns.level(before) >= Some(Level::Error))
         };
         let is_crash_loop = starts.iter().filter(is_after_error).count() * 2 > starts.len()
-            && message::start_up_words(self.index.example(lines[0])).any(|word| word <= 3);
+            && self.message(lines[0]).start_up_words().any(|(sign, _)| sign <= StartUpSign::Launch);
         if is_crash_loop
             || (has_version && is_start_up)
             || (stops * 2 > starts.len() && (is_start_up || first_run.len() >= OPENING_RECORDS * 2 / 3))
@@ -248,10 +253,10 @@ impl StartFinder<'_> {
     }
 
     fn is_stop(&self, line: LineNo) -> bool {
-        let text = self.index.example(line);
-        message::announces_shutdown(text)
-            || message::crash_kind(text).is_some()
-            || is_match!(text, r"^(?:Fatal|FATAL)\b")
+        let message = self.message(line);
+        message.says(Says::Shutdown)
+            || message.says(Says::Crash)
+            || is_match!(message.text, r"^(?:Fatal|FATAL)\b")
             || (self.index.columns.kind(line) == LineKind::Opener && self.index.columns.level(line).is_none())
     }
 

@@ -8,7 +8,7 @@ use crate::analysis::{
         candidate::MessageSeries,
         weights::{Feature, flood::*},
     },
-    message,
+    message::Message,
     pattern::PatternId,
 };
 
@@ -16,8 +16,7 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
     let records: u32 = context.patterns.all.iter().map(|pattern| pattern.count).sum();
     let propose = |(id, pattern): (PatternId, &crate::analysis::pattern::PatternEntry)| {
         let share = pattern.count as f32 / records as f32;
-        let is_trouble =
-            pattern.level >= Some(Level::Warn) || message::mentions_failure(context.log.example(pattern.first));
+        let is_trouble = Message::at(context.index, pattern.first).is_warning_or_failure();
         let gaps = &context.pattern_series.get(id as usize)?.gaps;
         // A frequent message with no sign of trouble is normal, unless it comes all at once.
         let is_sudden = gaps

@@ -6,11 +6,15 @@ use logpleat_model::{LineNo, SortOn};
 
 use crate::{
     analysis::finding::{
-        Candidate, Facts, FindingContext,
+        Candidate, Facts, FindingContext, MAX_EVIDENCE,
         candidate::HttpFacts,
         weights::{Feature, http::*},
     },
-    read::{index::Shape, record::Record, text::english},
+    read::{
+        index::{Shape, ShapeId},
+        record::Record,
+        text::english,
+    },
 };
 
 fn is_status_key(key: &str) -> bool {
@@ -31,37 +35,52 @@ fn status(record: &Record) -> Option<u32> {
     field.or_else(|| code(&record.request_field("status")?))
 }
 
-pub fn find(context: &FindingContext) -> Vec<Candidate> {
-    let index = context.index;
-    let wanted: Vec<bool> = index.shapes.all.iter().map(is_request).collect();
-    let last = if wanted.contains(&true) { index.columns.len() } else { 0 };
-    let lines = (1..=last).filter(|&line| index.columns.record_shape(line).is_some_and(|shape| wanted[shape as usize]));
-    let (mut by_status, mut requests, mut read) = (BTreeMap::<u32, Vec<LineNo>>::new(), 0, 0);
-    for line in lines.take(MAX_REQUESTS) {
-        read += 1;
-        let Some(status) = context.log.read(line, status).flatten() else { continue };
-        requests += 1;
-        if status >= 400 {
-            by_status.entry(status).or_default().push(line);
-        }
+/// The requests that got one status.
+#[derive(Default)]
+struct StatusCount {
+    count: u32,
+    shapes: Vec<ShapeId>,
+    first: LineNo,
+    last: LineNo,
+}
+
+/// All lines of a shape have the same status, so only its first is read.
+fn count_statuses(context: &FindingContext) -> BTreeMap<u32, StatusCount> {
+    let mut counts = BTreeMap::<u32, StatusCount>::new();
+    for (id, shape) in (0..).zip(&context.index.shapes.all).filter(|(_, shape)| shape.count > 0 && is_request(shape)) {
+        let Some(status) = context.log.read(shape.first, status).flatten() else { continue };
+        let known = counts.entry(status).or_insert(StatusCount { first: shape.first, ..StatusCount::default() });
+        (known.count, known.first, known.last) =
+            (known.count + shape.count, known.first.min(shape.first), known.last.max(shape.last));
+        known.shapes.push(id);
     }
+    counts
+}
+
+pub fn find(context: &FindingContext) -> Vec<Candidate> {
+    let (columns, counts) = (&context.index.columns, count_statuses(context));
+    let requests: u32 = counts.values().map(|status| status.count).sum();
+    let first_lines = |status: &StatusCount| -> Vec<LineNo> {
+        let has_status = |&line: &LineNo| {
+            columns.record_shape(line).is_some_and(|shape| status.shapes.binary_search(&shape).is_ok())
+        };
+        (status.first..=status.last).filter(has_status).take(LINES_OF_STATUS).collect()
+    };
     let propose = |statuses: std::ops::Range<u32>| {
-        let mut kinds: Vec<(&u32, &Vec<LineNo>)> = by_status.range(statuses.clone()).collect();
-        kinds.sort_on(|(_, lines)| std::cmp::Reverse(lines.len()));
-        let (count, is_server) = (kinds.iter().map(|kind| kind.1.len() as u32).sum::<u32>(), statuses.start == 500);
-        let (first, last) =
-            (kinds.iter().map(|kind| kind.1[0]).min()?, *kinds.iter().filter_map(|kind| kind.1.last()).max()?);
-        let statuses = kinds.iter().map(|(status, lines)| (**status, lines.len() as u32)).collect();
+        let mut kinds: Vec<(&u32, &StatusCount)> = counts.range(statuses.clone()).collect();
+        kinds.sort_on(|(_, kind)| std::cmp::Reverse(kind.count));
+        let (count, is_server) = (kinds.iter().map(|kind| kind.1.count).sum::<u32>(), statuses.start == 500);
         let facts = Facts::Http(HttpFacts {
             is_server_error: is_server,
-            statuses,
+            statuses: kinds.iter().map(|(status, kind)| (**status, kind.count)).collect(),
             requests,
-            is_sample: read == MAX_REQUESTS,
-            first,
-            last,
+            first: kinds.iter().map(|kind| kind.1.first).min()?,
+            last: kinds.iter().map(|kind| kind.1.last).max()?,
         });
-        let lines = (0..3).flat_map(|nth| kinds.iter().filter_map(move |kind| kind.1.get(nth).copied()));
-        let is_problem = is_server && count >= MIN_ERRORS && count * SERVER_ERROR_RATE >= requests;
+        let examples: Vec<Vec<LineNo>> = kinds.iter().take(MAX_EVIDENCE).map(|kind| first_lines(kind.1)).collect();
+        let lines =
+            (0..LINES_OF_STATUS).flat_map(|nth| examples.iter().filter_map(move |lines| lines.get(nth).copied()));
+        let is_problem = is_server && count >= MIN_ERRORS && u64::from(count) * SERVER_ERROR_RATE >= requests.into();
         let feature = match (is_problem, is_server) {
             (true, _) => Feature::FrequentServerErrors,
             (_, true) => Feature::ServerErrors,

@@ -5,14 +5,14 @@ use logpleat_model::{Level, LineNo, SortOn};
 use crate::{
     analysis::{
         chapter::run::run_of,
-        errors::{ErrorGroup, TroubleKind},
+        errors::ErrorGroup,
         finding::{
             Candidate, Facts, FindingContext,
             candidate::{IncidentEnd, IncidentFacts},
             incident::{self, Incident},
             weights::{Feature, incident::*},
         },
-        message,
+        message::{Message, Says, Trouble},
         pattern::slots,
     },
     read::text::english,
@@ -27,11 +27,11 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
     let total_odds = 1.0 + scored.iter().map(|(score, _)| score.exp()).sum::<f32>();
     let is_wrong = 1.0 / total_odds < MAX_CALM_PROBABILITY;
     let propose = |(rank, &(score, incident)): (usize, &(f32, &Incident))| {
-        let is_fatal_exception = incident.ends_last_run && incident.lead.kind >= TroubleKind::Exception;
+        let is_fatal_exception = incident.ends_last_run && incident.lead.kind >= Trouble::Exception;
         let is_problem =
             is_fatal_exception || (is_wrong && (rank == 0 || score.exp() / total_odds >= MIN_OTHER_PROBABILITY));
         let is_notable = incident.lead.is_error()
-            || (incident.lead.kind == TroubleKind::Complaint && incident.lead.count >= MIN_NOTABLE_COMPLAINTS)
+            || (incident.lead.kind == Trouble::Complaint && incident.lead.count >= MIN_NOTABLE_COMPLAINTS)
             || is_retry(context, incident);
         (is_problem || is_notable).then(|| {
             let candidate =
@@ -43,7 +43,7 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
 }
 
 fn is_retry(context: &FindingContext, incident: &Incident) -> bool {
-    incident.lead.count >= MIN_RETRIES && message::mentions_retry(context.index.example(incident.lead.first))
+    incident.lead.count >= MIN_RETRIES && Message::at(context.index, incident.lead.first).says(Says::Retry)
 }
 
 fn candidate(context: &FindingContext, incident: &Incident, feature: Feature) -> Candidate {
@@ -96,8 +96,7 @@ fn candidate(context: &FindingContext, incident: &Incident, feature: Feature) ->
 }
 
 fn is_crash(incident: &Incident) -> bool {
-    incident.lead.level == Some(Level::Fatal)
-        || incident.groups.iter().any(|(_, group)| group.kind == TroubleKind::Crash)
+    incident.lead.level == Some(Level::Fatal) || incident.groups.iter().any(|(_, group)| group.kind == Trouble::Crash)
 }
 
 /// Whether all records of a group are known to say the same.
@@ -157,6 +156,6 @@ fn change_before(context: &FindingContext, first: LineNo) -> Option<LineNo> {
         before.take_while(|&line| context.log.time_between(line, first).is_some_and(|time| time <= CHANGE_TIME));
     let is_rare = |line: LineNo| context.pattern(line).is_some_and(|id| context.patterns.get(id).count <= 3);
     recent.find(|&line| {
-        message::announces_change(index.example(line)) && is_rare(line) && context.errors.of(index, line).is_none()
+        Message::at(index, line).says(Says::Change) && is_rare(line) && context.errors.of(index, line).is_none()
     })
 }

@@ -18,6 +18,7 @@ mod twice;
 pub use failure::read_output;
 
 use super::{Candidate, FindingContext};
+use crate::analysis::chapter::outline::LogKind;
 
 type Detector = fn(&FindingContext) -> Vec<Candidate>;
 
@@ -40,5 +41,5 @@ const PROGRAM_DETECTORS: &[Detector] = &[
 ];
 
 pub fn detectors(context: &FindingContext) -> &'static [Detector] {
-    if context.is_build() { BUILD_DETECTORS } else { PROGRAM_DETECTORS }
+    if context.kind == LogKind::Build { BUILD_DETECTORS } else { PROGRAM_DETECTORS }
 }

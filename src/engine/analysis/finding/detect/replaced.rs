@@ -1,6 +1,6 @@
 //! A steady message that stops while the log goes on, and the one that takes its place.
 
-use logpleat_model::{Level, LineNo, Millis, Rhythm};
+use logpleat_model::{LineNo, Millis, Rhythm};
 
 use crate::{
     analysis::{
@@ -9,7 +9,7 @@ use crate::{
             candidate::SteadyMessage,
             weights::{Feature, replaced::*},
         },
-        message,
+        message::Message,
         pattern::PatternId,
     },
     read::text::english,
@@ -31,8 +31,7 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
     let Some((start, end)) = context.log.times else { return Vec::new() };
     let describe = |(id, series): (PatternId, &crate::analysis::timeline::PatternSeries)| {
         let (pattern, (from, to)) = (context.patterns.get(id), series.gaps.times()?);
-        let is_trouble =
-            pattern.level >= Some(Level::Warn) || message::mentions_failure(context.log.example(pattern.first));
+        let is_trouble = Message::at(context.index, pattern.first).is_warning_or_failure();
         (pattern.count >= MIN_ROUNDS).then(|| SteadyPattern { id, from, to, rhythm: series.gaps.rhythm(), is_trouble })
     };
     let all: Vec<SteadyPattern> = (0..).zip(context.pattern_series).filter_map(describe).collect();

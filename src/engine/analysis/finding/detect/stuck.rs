@@ -9,7 +9,7 @@ use crate::analysis::{
         candidate::{ObjectState, UsualStay},
         weights::{Feature, stuck::*},
     },
-    message,
+    message::word::StateKind,
 };
 
 fn length(phase: &Phase) -> Millis {
@@ -35,7 +35,7 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
     // A state with an ordinary name may be where the object belongs, unless the log keeps reporting it.
     let is_unsettled = |phase: &Phase| {
         let pattern = context.pattern(phase.start);
-        message::is_passing_state(&phase.title)
+        StateKind::of(&phase.title) == StateKind::Passing
             || (context.lanes.len() > 2 && longest_stays.contains_key(phase.title.as_str()))
             || (phase.start..=phase.end).filter(|&line| context.pattern(line) == pattern).nth(2).is_some()
     };
@@ -49,7 +49,7 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
         phase.unfinished
             && length(phase) >= MIN_STAY
             && is_far_longer
-            && !message::is_steady_state(&phase.title)
+            && StateKind::of(&phase.title) != StateKind::Steady
             && is_unsettled(phase)
     };
     let ending_in = |test: &dyn Fn(&PhaseLane, &Phase) -> bool| -> Vec<(&PhaseLane, &Phase)> {

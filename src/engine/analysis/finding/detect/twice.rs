@@ -11,7 +11,7 @@ use crate::{
             candidate::RepeatedStep,
             weights::{Feature, twice::*},
         },
-        message,
+        message::{Message, Says},
         pattern::PatternId,
     },
     read::text::english,
@@ -22,7 +22,7 @@ const ONCE_ONLY_VERBS: &str = "create provision charge bill paid refund ship del
 
 pub fn find(context: &FindingContext) -> Vec<Candidate> {
     let by_state =
-        context.transitions.objects.iter().find_map(|(object, steps)| repeated_transition(context, object, steps));
+        context.transitions.objects.all.iter().find_map(|(object, steps)| repeated_transition(context, object, steps));
     let is_once_only = |id: PatternId| {
         let (pattern, is_verb) = (context.patterns.get(id), |word: &str| {
             english::is_participle(word)
@@ -32,7 +32,7 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
         OBJECTS.contains(&pattern.count)
             && pattern.level < Some(Level::Warn)
             && english::plain_words(text).take(6).any(is_verb)
-            && !message::mentions_failure(text)
+            && !Message::at(context.index, pattern.first).says(Says::Failure)
     };
     let candidates = context.patterns.iter().map(|(id, _)| id).filter(|&id| is_once_only(id)).take(MAX_PATTERNS);
     by_state.into_iter().chain(candidates.into_iter().find_map(|id| repeated_message(context, id))).collect()
@@ -42,7 +42,7 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
 fn repeated_transition(context: &FindingContext, object: &str, steps: &[Transition]) -> Option<Candidate> {
     let is_made_once_by_others = |step: &Transition| {
         let is_same = |other: &&Transition| (&other.from, &other.to) == (&step.from, &step.to);
-        let counts = context.transitions.objects.iter().map(|(_, steps)| steps.iter().filter(is_same).count());
+        let counts = context.transitions.objects.all.iter().map(|(_, steps)| steps.iter().filter(is_same).count());
         let (once, more): (Vec<usize>, Vec<usize>) = counts.filter(|&count| count > 0).partition(|&count| count == 1);
         once.len() >= MIN_PEERS * more.len()
     };

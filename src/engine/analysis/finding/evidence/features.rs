@@ -9,7 +9,7 @@ use logpleat_model::LineNo;
 
 use super::{BuildOutput, OutputLine, output::SectionOutcome};
 use crate::{
-    analysis::message::{self, EvidenceKind},
+    analysis::message::{Message, Role, Says},
     read::text::{self, english},
 };
 
@@ -44,8 +44,7 @@ macro_rules! add {
 fn is_candidate(output: &BuildOutput, at: usize) -> bool {
     let line = &output.lines[at];
     let nearby = &output.lines[at.saturating_sub(PLAIN_REACH)..output.lines.len().min(at + PLAIN_REACH + 1)];
-    let is_sign =
-        |other: &OutputLine| other.is_trouble() || matches!(other.kind, EvidenceKind::Wrapper | EvidenceKind::Heading);
+    let is_sign = |other: &OutputLine| other.is_trouble() || matches!(other.kind, Role::Consequence | Role::Heading);
     let ends_step =
         output.steps.iter().any(|step| step.contains(&line.line) && step.end() - line.line <= STEP_END_REACH);
     let is_in_failed_test =
@@ -97,7 +96,7 @@ fn token_outline(text: &str) -> String {
 fn class(line: &OutputLine) -> &'static str {
     match line.kind {
         kind if kind.is_error() => "error",
-        EvidenceKind::FailedTest => "test",
+        Role::FailedTest => "test",
         _ if line.is_trouble() => "trouble",
         _ => "other",
     }
@@ -135,7 +134,7 @@ fn own_text(line: &OutputLine, add: AddFeature) {
     if text.contains("://") {
         add!(add, "has=address");
     }
-    if message::states_problem(text) {
+    if Message::of_text(text).says(Says::BuildProblem) {
         add!(add, "has=failure");
     }
     let mut words = lower_words(text);
@@ -174,7 +173,7 @@ fn neighbours(lines: &[OutputLine], at: usize, add: AddFeature) {
         if let Some(word) = lower_words(text::head(&next.text, 80)).first() {
             add!(add, "{side}-word={word}");
         }
-        let mut kinds: Vec<EvidenceKind> = Vec::new();
+        let mut kinds: Vec<Role> = Vec::new();
         for other in &others {
             if !kinds.contains(&other.kind) {
                 kinds.push(other.kind);
@@ -188,7 +187,7 @@ fn neighbours(lines: &[OutputLine], at: usize, add: AddFeature) {
 /// Counts over all lines, from which a line's position among its like is read.
 struct OutputStats {
     /// By step, the positions of the lines of each kind. Lines outside the failed steps have no step.
-    by_kind: HashMap<(Option<usize>, EvidenceKind), Vec<usize>>,
+    by_kind: HashMap<(Option<usize>, Role), Vec<usize>>,
     /// By step, the positions of the lines that state an error or name a failed test.
     errors: HashMap<Option<usize>, Vec<usize>>,
     /// The positions of the lines with the same text.
@@ -210,7 +209,7 @@ impl OutputStats {
             let step = step_of(output, line.line);
             stats.by_kind.entry((step, line.kind)).or_default().push(at);
             stats.by_text.entry(text_key(line)).or_default().push(at);
-            if (line.kind.is_error() || line.kind == EvidenceKind::FailedTest) && !line.is_logged {
+            if (line.kind.is_error() || line.kind == Role::FailedTest) && !line.is_logged {
                 stats.errors.entry(step).or_default().push(at);
             }
         }
@@ -218,7 +217,7 @@ impl OutputStats {
     }
 
     /// The positions of the step's lines of this kind that lie before `at`, and after it.
-    fn split(&self, step: Option<usize>, kind: EvidenceKind, at: usize) -> (&[usize], &[usize]) {
+    fn split(&self, step: Option<usize>, kind: Role, at: usize) -> (&[usize], &[usize]) {
         split(self.by_kind.get(&(step, kind)), at)
     }
 }
@@ -269,16 +268,16 @@ fn position(output: &BuildOutput, stats: &OutputStats, at: usize, add: AddFeatur
     add!(add, "kind&errors-before={kind:?}&{}", rough(errors_before.len()));
     add!(add, "kind&errors-after={kind:?}&{}", rough(errors_after.len()));
 
-    use EvidenceKind::{Command, Diagnostic, FailedTest, Heading, Passed, Tally, Wrapper};
+    use Role::{Command, Consequence, Diagnostic, FailedTest, Heading, Passed, Tally};
     let distance = |other: Option<&usize>| {
         other.map_or("none", |&other| rough(output.lines[other].line.abs_diff(line.line) as usize))
     };
-    for landmark in [Wrapper, Tally, Heading, FailedTest, Diagnostic, Passed, Command] {
+    for landmark in [Consequence, Tally, Heading, FailedTest, Diagnostic, Passed, Command] {
         let (before, after) = stats.split(step, landmark, at);
         add!(add, "since={landmark:?}&{}", distance(before.last()));
         add!(add, "until={landmark:?}&{}", distance(after.first()));
     }
-    add!(add, "kind&until-wrapper={kind:?}&{}", distance(stats.split(step, Wrapper, at).1.first()));
+    add!(add, "kind&until-consequence={kind:?}&{}", distance(stats.split(step, Consequence, at).1.first()));
     add!(add, "kind&since-failed-test={kind:?}&{}", distance(stats.split(step, FailedTest, at).0.last()));
     add!(add, "class&passed-after={}&{}", class(line), rough(stats.split(step, Passed, at).1.len()));
     add!(add, "class&errors-before={}&{}", class(line), rough(errors_before.len()));

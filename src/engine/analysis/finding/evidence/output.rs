@@ -7,7 +7,7 @@ use logpleat_model::{Colour, Level, LineNo, Section, SectionKind, Status, Style}
 use crate::{
     analysis::{
         finding::FindingContext,
-        message::{self, EvidenceKind},
+        message::{Message, Role, Says},
     },
     read::{
         index::ShapeId,
@@ -39,7 +39,7 @@ pub struct OutputLine {
     pub line: LineNo,
     /// The line's text, with its indentation.
     pub text: String,
-    pub kind: EvidenceKind,
+    pub kind: Role,
     pub level: Option<Level>,
     /// The line has a logger's header, which is not in the text.
     pub is_logged: bool,
@@ -78,7 +78,7 @@ impl OutputLine {
     }
 
     pub fn is_trouble(&self) -> bool {
-        self.kind.is_trouble() || (self.kind == EvidenceKind::Plain && self.level >= Some(Level::Error))
+        self.kind.is_trouble() || (self.kind == Role::Plain && self.level >= Some(Level::Error))
     }
 }
 
@@ -123,16 +123,20 @@ impl BuildOutput {
                 && self.lines[at].line == self.lines[at - 1].line + 1;
             let above = &mut self.lines[at - 1];
             if is_arrow && is_match!(&above.text, r"^\s*(?:error|[A-Z]+\d+ )") {
-                above.kind = EvidenceKind::Diagnostic;
+                above.kind = Role::Diagnostic;
             }
         }
     }
 
     /// A tool that fails on warnings says so at its end.
     fn note_fatal_warnings(&mut self) {
-        if self.lines.iter().any(|line| line.kind == EvidenceKind::Wrapper && message::fails_on_warnings(&line.text)) {
-            for line in self.lines.iter_mut().filter(|line| line.kind == EvidenceKind::Warning) {
-                line.kind = EvidenceKind::Error;
+        if self
+            .lines
+            .iter()
+            .any(|line| line.kind == Role::Consequence && Message::of_text(&line.text).says(Says::FailedOnWarnings))
+        {
+            for line in self.lines.iter_mut().filter(|line| line.kind == Role::Warning) {
+                line.kind = Role::Error;
             }
         }
     }
@@ -155,7 +159,7 @@ impl BuildOutput {
                 let is_title =
                     section.kind == SectionKind::Stage && section.titled_by_line && line.line == section.start;
                 if is_script || is_title {
-                    line.kind = EvidenceKind::Command;
+                    line.kind = Role::Command;
                 }
             }
         }
@@ -176,11 +180,7 @@ fn around(line: LineNo, reach: u32) -> RangeInclusive<LineNo> {
 /// Lines with alarming words. Those in the failed steps come first, from both ends.
 fn suspects(context: &FindingContext, steps: &[RangeInclusive<LineNo>]) -> Vec<LineNo> {
     let (columns, shapes) = (&context.index.columns, &context.index.shapes);
-    let is_alarming: Vec<bool> = shapes
-        .all
-        .iter()
-        .map(|shape| shape.level >= Some(Level::Error) || message::may_explain_failure(&shape.example))
-        .collect();
+    let is_alarming: Vec<bool> = shapes.all.iter().map(|shape| Message::of(shape).is_suspect()).collect();
     let pick = |lines: &mut dyn Iterator<Item = LineNo>, most: usize| -> Vec<LineNo> {
         let mut seen = foldhash::HashMap::<ShapeId, u32>::default();
         let is_suspect = |&line: &LineNo| {
@@ -211,16 +211,10 @@ fn read_line(context: &FindingContext, line: LineNo) -> Option<OutputLine> {
     if !text.contains(char::is_alphanumeric) {
         return None;
     }
-    let kind = match (EvidenceKind::of(&text), index.columns.kind(line)) {
-        (EvidenceKind::Plain | EvidenceKind::Complaint, LineKind::Frame | LineKind::PythonFrame | LineKind::Call) => {
-            EvidenceKind::Place
-        }
-        (EvidenceKind::Plain | EvidenceKind::Complaint, LineKind::Exception | LineKind::Cause) => {
-            EvidenceKind::Exception
-        }
-        (EvidenceKind::Plain | EvidenceKind::Complaint, _) if record.level == Some(Level::Warn) => {
-            EvidenceKind::Warning
-        }
+    let kind = match (Message::of_text(&text).role(), index.columns.kind(line)) {
+        (Role::Plain | Role::Complaint, LineKind::Frame | LineKind::PythonFrame | LineKind::Call) => Role::Place,
+        (Role::Plain | Role::Complaint, LineKind::Exception | LineKind::Cause) => Role::Exception,
+        (Role::Plain | Role::Complaint, _) if record.level == Some(Level::Warn) => Role::Warning,
         (kind, _) => kind,
     };
     Some(OutputLine {

@@ -6,7 +6,7 @@ use super::{BuildOutput, OutputLine};
 use crate::{
     analysis::{
         finding::candidate::Reason,
-        message::{self, EvidenceKind},
+        message::{Message, Role, Says},
     },
     read::text::english,
 };
@@ -35,16 +35,15 @@ impl Passage {
     pub fn around(output: &BuildOutput, best: usize, within: Range<usize>) -> Self {
         let lines = &output.lines;
         let (subject, message) = match lines[best].kind {
-            EvidenceKind::FailedTest => {
+            Role::FailedTest => {
                 message_below(lines, best, within.end).map_or((None, best), |message| (Some(best), message))
             }
-            EvidenceKind::Heading => (None, message_below(lines, best, within.end).unwrap_or(best)),
-            EvidenceKind::Tally => (None, best),
+            Role::Heading => (None, message_below(lines, best, within.end).unwrap_or(best)),
+            Role::Tally => (None, best),
             _ => (subject_above(lines, best, within.start), best),
         };
-        let is_place = |&at: &usize| {
-            lines[at].kind == EvidenceKind::Place && lines[at].line.abs_diff(lines[message].line) <= PLACE_REACH
-        };
+        let is_place =
+            |&at: &usize| lines[at].kind == Role::Place && lines[at].line.abs_diff(lines[message].line) <= PLACE_REACH;
         let place = (message..within.end)
             .take(5)
             .chain((within.start..message).rev().take(5))
@@ -52,7 +51,7 @@ impl Passage {
             .find(is_place);
         let context = (within.start..message)
             .next_back()
-            .filter(|&at| lines[at].line + 2 >= lines[message].line && lines[at].kind != EvidenceKind::Passed);
+            .filter(|&at| lines[at].line + 2 >= lines[message].line && lines[at].kind != Role::Passed);
         Self { subject, message, context, continuation: continuation(lines, message, within.end), place }
     }
 
@@ -62,7 +61,7 @@ impl Passage {
         let lines = &output.lines;
         let repeats = |at: usize| lines[at - 1].text.replace('\\', "").contains(lines[at].text.trim());
         let needs_rest = is_open(&lines[self.message]);
-        let rest = self.continuation.iter().take_while(|&&at| needs_rest && lines[at].kind != EvidenceKind::Place);
+        let rest = self.continuation.iter().take_while(|&&at| needs_rest && lines[at].kind != Role::Place);
         // A dump of a value may open with its type, and repeat its text.
         let rest = rest.filter(|&&at| !lines[at].text.trim_end().ends_with('{') && !repeats(at));
         let quoted: Vec<&OutputLine> = [&self.message].into_iter().chain(rest).map(|&at| &lines[at]).collect();
@@ -83,13 +82,13 @@ pub fn signature(line: &OutputLine) -> u64 {
 /// Whether a line only announces what follows, as `Expected error:` does.
 fn is_open(line: &OutputLine) -> bool {
     line.text.trim_end().ends_with([':', '{'])
-        || message::announces_reason(&line.text)
+        || Message::of_text(&line.text).says(Says::ReasonFollows)
         || english::plain_words(&line.text).count() < MIN_MESSAGE_WORDS
 }
 
 fn ends_passage(line: &OutputLine) -> bool {
-    use EvidenceKind::{Command, FailedTest, Passed, Tally, Wrapper};
-    matches!(line.kind, FailedTest | Passed | Command | Wrapper | Tally)
+    use Role::{Command, Consequence, FailedTest, Passed, Tally};
+    matches!(line.kind, FailedTest | Passed | Command | Consequence | Tally)
 }
 
 fn message_below(lines: &[OutputLine], heading: usize, end: usize) -> Option<usize> {
@@ -110,7 +109,7 @@ fn subject_above(lines: &[OutputLine], message: usize, start: usize) -> Option<u
     if is_match!(&lines[message].text, r"^\s+\d+:\d+\s") {
         return above.find(|&at| lines[at].indent() == 0);
     }
-    above.find(|&at| ends_passage(&lines[at])).filter(|&at| lines[at].kind == EvidenceKind::FailedTest)
+    above.find(|&at| ends_passage(&lines[at])).filter(|&at| lines[at].kind == Role::FailedTest)
 }
 
 /// The lines after a message that finish it: what a colon announces, what is indented under it, and its place.
@@ -118,19 +117,18 @@ fn continuation(lines: &[OutputLine], message: usize, end: usize) -> Vec<usize> 
     let mut continuation = Vec::new();
     for at in (message + 1..end).take(MAX_CONTINUATION_LINES) {
         let (before, line) = (&lines[at - 1], &lines[at]);
-        let is_other_half =
-            before.kind == line.kind && matches!(line.kind, EvidenceKind::Assertion | EvidenceKind::Marked);
+        let is_other_half = before.kind == line.kind && matches!(line.kind, Role::Assertion | Role::Marked);
         let goes_on = before.text.trim_end().ends_with([':', '{'])
             || line.indent() > lines[message].indent()
             || (line.text.starts_with("> ") && !lines[message].text.starts_with('>'))
             || is_other_half
-            || (lines[message].kind == EvidenceKind::Assertion && is_match!(&line.text, r"^\s*(?:not )?to "))
-            || (at == message + 1 && line.kind == EvidenceKind::Place);
-        if line.line > before.line + 2 || !goes_on || ends_passage(line) || line.kind == EvidenceKind::Advice {
+            || (lines[message].kind == Role::Assertion && is_match!(&line.text, r"^\s*(?:not )?to "))
+            || (at == message + 1 && line.kind == Role::Place);
+        if line.line > before.line + 2 || !goes_on || ends_passage(line) || line.kind == Role::Advice {
             break;
         }
         continuation.push(at);
-        if line.kind == EvidenceKind::Place {
+        if line.kind == Role::Place {
             break;
         }
     }

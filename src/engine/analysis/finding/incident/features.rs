@@ -5,14 +5,11 @@
 use logpleat_model::{Level, LineNo};
 
 use super::Incident;
-use crate::{
-    analysis::{
-        chapter::run::{RunEnding, run_of},
-        errors::{ErrorGroup, TroubleKind},
-        finding::FindingContext,
-        message,
-    },
-    read::text::english,
+use crate::analysis::{
+    chapter::run::{RunEnding, run_of},
+    errors::ErrorGroup,
+    finding::FindingContext,
+    message::{Message, Says, Trouble},
 };
 
 /// A shutdown is announced within this many records before the errors that it brings.
@@ -39,27 +36,23 @@ pub fn describe(incident: &Incident, all: &[Incident], context: &FindingContext)
     let is_only_in_start_ups =
         incident.runs_ended == 0 && is_in_start_up(context, lead.first) && is_in_start_up(context, lead.last);
     let is_ongoing = lead.is_due_again(index) && !is_only_in_start_ups;
-    let texts: Vec<String> = [lead.first, lead.cause()]
-        .into_iter()
-        .chain(incident.groups.iter().take(4).map(|group| group.1.first))
-        .map(|line| shape_text(context, line))
-        .collect();
-    let says = |test: fn(&str) -> bool| texts.iter().any(|text| test(text));
+    let telling_lines =
+        || [lead.first, lead.cause()].into_iter().chain(incident.groups.iter().take(4).map(|group| group.1.first));
+    let says = |what: Says| telling_lines().any(|line| Message::at(index, line).says_with_errors(what));
     let peers = || all.iter().filter(|other| other.lead.is_error() == lead.is_error());
 
-    let is_crash = |other: &&Incident| {
-        other.groups.iter().any(|(_, group)| group.kind == TroubleKind::Crash) || other.ends_last_run
-    };
+    let is_crash =
+        |other: &&Incident| other.groups.iter().any(|(_, group)| group.kind == Trouble::Crash) || other.ends_last_run;
     let runs = context.runs.len() as u32;
     let rest = context.log.times.zip(lead.gaps.times()).map(|(all, own)| all.1 - own.1);
     let has_stopped =
         rest.zip(lasted).is_some_and(|(rest, lasted)| rest >= 60_000 && rest > lasted * 10) && incident.runs_ended == 0;
     let features = [
         ("incident", true),
-        ("complaint", lead.kind >= TroubleKind::Complaint),
+        ("complaint", lead.kind >= Trouble::Complaint),
         ("error", lead.is_error()),
-        ("exception", lead.kind >= TroubleKind::Exception),
-        ("crash", incident.groups.iter().any(|(_, group)| group.kind == TroubleKind::Crash)),
+        ("exception", lead.kind >= Trouble::Exception),
+        ("crash", incident.groups.iter().any(|(_, group)| group.kind == Trouble::Crash)),
         ("fatal-level", lead.level == Some(Level::Fatal)),
         ("below-error-level", lead.level.is_some_and(|level| level < Level::Error)),
         ("below-warning-level", lead.level.is_some_and(|level| level < Level::Warn)),
@@ -93,17 +86,14 @@ pub fn describe(incident: &Incident, all: &[Incident], context: &FindingContext)
         ("commonest", lead.count > 1 && peers().all(|other| other.lead.count <= lead.count)),
         ("beside-stronger", all.iter().any(|other| other.lead.kind > lead.kind && other.lead.is_error())),
         ("among-many", peers().nth(10).is_some()),
-        ("says-unavailable", says(message::says_unavailable)),
-        ("says-gives-up", says(message::says_gives_up)),
-        ("says-harmless", says(message::says_harmless)),
-        ("says-retry", says(message::mentions_retry)),
+        ("says-unavailable", says(Says::Unavailable)),
+        ("says-gives-up", says(Says::GivesUp)),
+        ("says-harmless", says(Says::Harmless)),
+        ("says-retry", says(Says::Retry)),
         ("once-a-run", runs > 2 && lead.count <= runs && lead.count * 2 > runs && incident.runs_ended == 0),
         ("stopped-long-ago", has_stopped),
         ("log-ends-in-shutdown", matches!(context.runs[runs as usize - 1].ending, Some(RunEnding::Shutdown(_)))),
-        (
-            "harmless-and-handled",
-            says(message::says_harmless) && !incident.ends_last_run && lead.kind < TroubleKind::Crash,
-        ),
+        ("harmless-and-handled", says(Says::Harmless) && !incident.ends_last_run && lead.kind < Trouble::Crash),
         ("lone", lead.count == 1 && incident.groups.len() == 1 && incident.runs_ended == 0),
         (
             "brief",
@@ -111,19 +101,10 @@ pub fn describe(incident: &Incident, all: &[Incident], context: &FindingContext)
                 && rest.is_some_and(|rest| rest >= 60_000)
                 && incident.runs_ended == 0,
         ),
-        ("mild", !lead.is_error() && !says(message::says_unavailable) && !says(message::says_gives_up)),
+        ("mild", !lead.is_error() && !says(Says::Unavailable) && !says(Says::GivesUp)),
         ("unlevelled-complaint", lead.level.is_none() && !lead.is_error()),
     ];
     features.into_iter().filter_map(|(name, holds)| holds.then_some(name)).collect()
-}
-
-/// The message and the fields of a line's shape. It needs no read.
-fn shape_text(context: &FindingContext, line: LineNo) -> String {
-    let Some(shape) = context.index.columns.shape(line).map(|shape| context.index.shapes.get(shape)) else {
-        return String::new();
-    };
-    let errors = shape.fields.iter().filter(|field| english::key_ends_in(&field.0, "err error reason exception"));
-    errors.fold(shape.example.clone(), |text, field| text + " " + &field.1)
 }
 
 fn is_in_start_up(context: &FindingContext, line: LineNo) -> bool {
@@ -150,5 +131,5 @@ pub(super) fn follows_shutdown(context: &FindingContext, group: &ErrorGroup) -> 
             .records(run.start..=group.first)
             .rev()
             .take(if is_near_end { SHUTDOWN_RECORDS } else { JUST_AFTER_RECORDS })
-            .any(|line| message::announces_shutdown(context.index.example(line)))
+            .any(|line| Message::at(context.index, line).says(Says::Shutdown))
 }

@@ -12,7 +12,10 @@ use super::{
     evidence::LineModel,
     weights::incident::{JOIN_LINES, JOIN_TIME, MAX_INCIDENTS},
 };
-use crate::analysis::errors::{ErrorGroup, TroubleKind};
+use crate::{
+    analysis::{chapter::run::Run, errors::ErrorGroup, message::Trouble},
+    read::capacity::{self, Claim},
+};
 
 pub struct Incident<'a> {
     /// The group that the sentence is about: the earliest of the strongest kind.
@@ -31,21 +34,26 @@ impl Incident<'_> {
         self.groups[0].1.first
     }
 
+    fn claim(&self) -> Claim {
+        let claim = self.lead.claim();
+        Claim { gravity: claim.gravity + u8::from(self.runs_ended > 0), ..claim }
+    }
+
     pub fn score(&self, all: &[Self], context: &FindingContext, model: &LineModel) -> f32 {
         features::describe(self, all, context).iter().map(|feature| model.weight(feature)).sum()
     }
 }
 
-/// Returns the incidents in order of first appearance. Past [`MAX_INCIDENTS`], the mildest and rarest are left out.
+/// Returns the incidents in order of first appearance. Past [`MAX_INCIDENTS`], the grave, the frequent and the late stay.
 pub fn find<'a>(context: &FindingContext<'a>) -> Vec<Incident<'a>> {
     let columns = &context.index.columns;
     let mut joined: Vec<Vec<(usize, &ErrorGroup)>> = Vec::new();
-    for (id, group) in context.errors.all.iter().enumerate().filter(|(_, group)| group.kind > TroubleKind::Routine) {
+    for (id, group) in context.errors.all.iter().enumerate().filter(|(_, group)| group.kind > Trouble::Routine) {
         let begins_with = |known: &&mut Vec<(usize, &ErrorGroup)>| {
             let (first, before) = (known[0].1, known[known.len() - 1].1);
             group.first <= columns.record_end(before.first) + JOIN_LINES
                 && (group.is_error() == first.is_error()
-                    || (first.kind == TroubleKind::Complaint
+                    || (first.kind == Trouble::Complaint
                         && group.is_error()
                         && group.count == first.count
                         && group.first == columns.record_end(before.first) + 1))
@@ -57,10 +65,12 @@ pub fn find<'a>(context: &FindingContext<'a>) -> Vec<Incident<'a>> {
             None => joined.push(vec![(id, group)]),
         }
     }
-    let last_group = |run: &crate::analysis::chapter::run::Run| {
-        context.errors.id_of(context.index, context.index.records(run.start..=run.end).next_back()?)
-    };
-    let last_groups: Vec<usize> = context.runs.iter().filter_map(last_group).collect();
+    let last_group =
+        |run: &Run| context.errors.id_of(context.index, context.index.records(run.start..=run.end).next_back()?);
+    // For each group, how many runs ended in it, and in how many it is the very last record.
+    let (mut runs_ended, mut last_words) = (vec![0; context.errors.all.len()], vec![0; context.errors.all.len()]);
+    context.runs.iter().filter_map(Run::last_error).for_each(|group| runs_ended[group] += 1);
+    context.runs.iter().filter_map(last_group).for_each(|group| last_words[group] += 1);
     let incident = |groups: Vec<(usize, &'a ErrorGroup)>| {
         let says_something = |group: &ErrorGroup| {
             crate::read::text::english::plain_words(context.index.example(group.cause())).nth(1).is_some()
@@ -71,24 +81,15 @@ pub fn find<'a>(context: &FindingContext<'a>) -> Vec<Incident<'a>> {
             (!is_exit, group.trace.is_some() && group.is_error(), says_something(group), group.kind)
         };
         let &(_, lead) = groups.iter().rev().max_by_key(|(_, group)| strength(group))?;
-        let is_own = |run: &&crate::analysis::chapter::run::Run| {
-            run.last_error().is_some_and(|last| groups.iter().any(|group| group.0 == last))
-        };
-        let (runs_ended, ends_last_run) =
-            (context.runs.iter().filter(is_own).count() as u32, context.runs.last().as_ref().is_some_and(is_own));
-        let last_words = last_groups.iter().filter(|&&last| groups.iter().any(|group| group.0 == last)).count() as u32;
+        let total = |counts: &[u32]| groups.iter().map(|group| counts[group.0]).sum();
+        let last_error = context.runs.last().and_then(Run::last_error);
+        let (runs_ended, last_words) = (total(&runs_ended), total(&last_words));
+        let ends_last_run = groups.iter().any(|group| Some(group.0) == last_error);
         Some(Incident { lead, groups, runs_ended, ends_last_run, last_words })
     };
     let mut incidents: Vec<Incident> = joined.into_iter().filter_map(incident).collect();
     // A program that was told to stop reports the work that it cuts short.
     incidents.retain(|incident| incident.lead.is_error() || !features::follows_shutdown(context, incident.lead));
-    if incidents.len() > MAX_INCIDENTS {
-        use logpleat_model::SortOn;
-        incidents.sort_on(|incident| {
-            std::cmp::Reverse((incident.runs_ended, incident.lead.count > 20, incident.lead.kind, incident.lead.count))
-        });
-        incidents.truncate(MAX_INCIDENTS);
-        incidents.sort_on(Incident::first);
-    }
+    capacity::retain(&mut incidents, MAX_INCIDENTS, Incident::claim);
     incidents
 }

@@ -213,9 +213,8 @@ impl SentenceWriter<'_, '_> {
 
     fn http(&self, facts: &HttpFacts) -> (Phrase, Phrase) {
         let count = format::number(facts.statuses.iter().map(|status| status.1).sum::<u32>());
-        let (of, side) =
-            (if facts.is_sample { "the first " } else { "" }, if facts.is_server_error { "server" } else { "client" });
-        let headline = format!("{count} of {of}{} got a {side} error", format::count(facts.requests, "HTTP request"));
+        let side = if facts.is_server_error { "server" } else { "client" };
+        let headline = format!("{count} of {} got a {side} error", format::count(facts.requests, "HTTP request"));
         let statuses = facts.statuses.iter().take(MAX_LISTED_STATUSES);
         let statuses = statuses.map(|&(status, count)| Some(words(format!("{status} ×{}", format::number(count)))));
         (words(headline), list(statuses.chain([self.since(facts.first), self.over(facts.first, facts.last)]).collect()))

@@ -1,6 +1,6 @@
 //! Shortens the log's text for a sentence. Paths and packages go first, and a message never loses words from its middle.
 
-use crate::analysis::message;
+use crate::analysis::message::{Message, Says};
 
 /// A longer path is shortened even where there is room.
 const LONG_PATH_CHARS: usize = 48;
@@ -66,7 +66,7 @@ fn shorten_path(word: &str, kept: usize) -> String {
 /// A chain of wrapped errors ends in the root cause. Keeps the first error and as many of the last as fit, each whole.
 fn without_inner_causes(text: &str, most: usize) -> Option<String> {
     let errors: Vec<&str> = text.split(": ").collect();
-    if !message::may_explain_failure(errors.last()?) && !message::mentions_failure(errors[0]) {
+    if !Message::of_text(errors.last()?).says(Says::Suspect) && !Message::of_text(errors[0]).says(Says::Failure) {
         return None;
     }
     (2..errors.len())

@@ -16,7 +16,7 @@ use crate::analysis::{
         },
         weights::{Feature, MAX_EVIDENCE, failure::*},
     },
-    message::{EvidenceKind, RunOutcome},
+    message::{Role, RunOutcome},
 };
 
 impl FailedRun<'_, '_> {
@@ -33,7 +33,7 @@ impl FailedRun<'_, '_> {
             // The errors that the failure was inferred from come first.
             let tail = self.output.lines.len().saturating_sub(LAST_ERROR_LINES);
             ranked.retain(|&at| self.line(at).is_trouble());
-            ranked.sort_on(|&at| at < tail && self.line(at).kind != EvidenceKind::Diagnostic);
+            ranked.sort_on(|&at| at < tail && self.line(at).kind != Role::Diagnostic);
             ranked.first()?;
         }
         let ends_run =
@@ -41,7 +41,7 @@ impl FailedRun<'_, '_> {
         let outcome = if ends_run { self.verdict.outcome } else { RunOutcome::Failed };
         let was_stopped = matches!(outcome, RunOutcome::Cancelled | RunOutcome::TimedOut);
         let is_summary = !was_stopped && self.is_explained_by_tests(step, &ranked, earlier);
-        let is_tally = |&at: &usize| self.line(at).kind == EvidenceKind::Tally && !self.line(at).has_passed();
+        let is_tally = |&at: &usize| self.line(at).kind == Role::Tally && !self.line(at).has_passed();
         let tally = within.clone().filter(is_tally).rfind(is_free);
         if is_summary {
             // Beside its failed tests, only a step's count of them speaks for it.
@@ -105,7 +105,7 @@ impl FailedRun<'_, '_> {
             |test: &Candidate| matches!(test.facts, Facts::Failure(FailureFacts { cause: Cause::Stated { .. }, .. }));
         let Some(&best) = ranked.first() else { return tests.iter().any(|test| lines.contains(&test.line())) };
         let in_tests = self.output.lines.iter().filter(|line| lines.contains(&line.line) && self.is_in_test(line.line));
-        let repeats_tests = matches!(self.line(best).kind, EvidenceKind::Tally | EvidenceKind::FailedTest);
+        let repeats_tests = matches!(self.line(best).kind, Role::Tally | Role::FailedTest);
         // Past the tests that were examined, the step's lines belong to other failed tests.
         tests.iter().any(|test| has_reason(test) && lines.contains(&test.line()))
             && (repeats_tests
@@ -118,9 +118,7 @@ impl FailedRun<'_, '_> {
         let (message, reason) = (self.line(passage.message), passage.reason(&self.output));
         let is_alike = |&at: &usize| {
             let other = self.line(at);
-            other.kind == EvidenceKind::Diagnostic
-                && other.text != message.text
-                && signature(other) == signature(message)
+            other.kind == Role::Diagnostic && other.text != message.text && signature(other) == signature(message)
         };
         let mut alike: Vec<&str> = within.filter(is_alike).map(|at| self.line(at).text.as_str()).collect();
         alike.sort_on(|text| *text);
@@ -131,7 +129,7 @@ impl FailedRun<'_, '_> {
     fn last_output(&self, within: Range<usize>, ranked: &[usize]) -> (Cause, Vec<LineNo>) {
         let end = self.verdict.line.filter(|end| within.clone().any(|at| self.line(at).line == *end));
         let is_output = |line: &&OutputLine| {
-            !matches!(line.kind, EvidenceKind::Wrapper | EvidenceKind::Advice | EvidenceKind::Command)
+            !matches!(line.kind, Role::Consequence | Role::Advice | Role::Command)
                 && end.is_none_or(|end| line.line < end)
         };
         let latest_first = || self.output.lines[within.clone()].iter().rev();
@@ -154,7 +152,7 @@ impl FailedRun<'_, '_> {
         for (step, lines) in self.output.steps.iter().enumerate() {
             let within = self.output.positions(*lines.start(), *lines.end());
             let exit =
-                self.output.lines[within].iter().rfind(|line| line.kind == EvidenceKind::Wrapper).map(|line| line.line);
+                self.output.lines[within].iter().rfind(|line| line.kind == Role::Consequence).map(|line| line.line);
             let ending: Vec<LineNo> =
                 self.work.steps.get(step).map(|step| step.start).into_iter().chain(exit).collect();
             let mut shown = candidates.iter_mut().take(logpleat_model::FIRST_FINDINGS);

@@ -15,7 +15,7 @@ use crate::analysis::{
         },
         weights::{Feature, MAX_EVIDENCE, failure::*},
     },
-    message::{EvidenceKind, RunOutcome},
+    message::{Role, RunOutcome},
 };
 
 /// A failed test with the lines that explain it.
@@ -73,7 +73,7 @@ impl<'a> FailedRun<'_, 'a> {
         let is_name = |at: usize| {
             let line = self.line(at);
             (section.titled_by_line && line.line == section.start)
-                || (line.text.contains(short_title) && (line.kind == EvidenceKind::FailedTest || !line.is_trouble()))
+                || (line.text.contains(short_title) && (line.kind == Role::FailedTest || !line.is_trouble()))
         };
         let mut ranked = self.ranked(positions().filter(|&at| !is_name(at)));
         self.put_report_first(section, &mut ranked);
@@ -124,13 +124,12 @@ impl<'a> FailedRun<'_, 'a> {
     /// A runner's own report of a failure comes before what the test printed: the last block of lines that the runner
     /// marks, or the errors just after the line that says that the test failed.
     fn put_report_first(&self, test: &Section, ranked: &mut [usize]) {
-        let mut marked: Vec<usize> =
-            ranked.iter().copied().filter(|&at| self.line(at).kind == EvidenceKind::Marked).collect();
+        let mut marked: Vec<usize> = ranked.iter().copied().filter(|&at| self.line(at).kind == Role::Marked).collect();
         marked.sort_unstable();
         let last_marked = marked.chunk_by(|one, next| one + 2 >= *next).next_back().map(|block| block[0]);
         let failure_line = test.focus.unwrap_or(test.start);
         let is_reported = |line: &OutputLine| {
-            line.kind == EvidenceKind::Crash
+            line.kind == Role::Crash
                 || (line.is_trouble() && (failure_line..failure_line + REPORT_LINES).contains(&line.line))
         };
         ranked.sort_on(|&at| (Some(at) != last_marked, !is_reported(self.line(at))));

@@ -16,7 +16,7 @@ use crate::analysis::{
         evidence::{BuildOutput, OutputLine, passage::Passage},
         weights::{MAX_EVIDENCE, failure::*},
     },
-    message::RunOutcome,
+    message::{Message, RunOutcome, Says},
 };
 
 /// The lines that the line model chooses among. Returns `None` unless the run failed.
@@ -72,7 +72,7 @@ impl<'c, 'a> FailedRun<'c, 'a> {
         let mut ranked: Vec<usize> = positions.filter(|&at| self.line(at).probability > 0.0).collect();
         let factor = |line: &OutputLine| match line.is_trouble() {
             true => 1.0,
-            false if crate::analysis::message::mentions_failure(&line.text) => FAILURE_WORD_FACTOR,
+            false if Message::of_text(&line.text).says(Says::Failure) => FAILURE_WORD_FACTOR,
             false => PLAIN_LINE_FACTOR,
         };
         let merit = |line: &OutputLine| line.probability * factor(line);

@@ -12,7 +12,7 @@ use crate::analysis::{
         },
         weights::{Feature, failure::*},
     },
-    message::EvidenceKind,
+    message::Role,
 };
 
 impl FailedRun<'_, '_> {
@@ -33,7 +33,7 @@ impl FailedRun<'_, '_> {
         );
         let is_in_step = |line: &OutputLine| self.output.steps.iter().any(|step| step.contains(&line.line));
         let is_likely = |line: &OutputLine| {
-            line.probability >= MIN_OTHER_PROBABILITY || (line.kind == EvidenceKind::Diagnostic && is_in_step(line))
+            line.probability >= MIN_OTHER_PROBABILITY || (line.kind == Role::Diagnostic && is_in_step(line))
         };
         let mut candidates = Vec::new();
         for &best in all.iter().filter(|&&at| is_likely(self.line(at))) {
@@ -44,9 +44,8 @@ impl FailedRun<'_, '_> {
             // A runner's summary may join a class and its test in another way than its report does.
             let text = line.text.replace("::", ".");
             let names_test = || self.work.tests.iter().any(|test| text.contains(&test.named.title.replace("::", ".")));
-            let is_clear = line.kind.is_error()
-                || line.kind == EvidenceKind::FailedTest
-                || line.probability >= MIN_VAGUE_PROBABILITY;
+            let is_clear =
+                line.kind.is_error() || line.kind == Role::FailedTest || line.probability >= MIN_VAGUE_PROBABILITY;
             if candidates.len() == MAX_OTHER_TROUBLE || !is_new || !line.is_trouble() || !is_clear || names_test() {
                 continue;
             }
@@ -75,7 +74,7 @@ impl FailedRun<'_, '_> {
     fn is_under_warning(&self, at: usize) -> bool {
         let indentation = |line: &OutputLine| line.text.len() - line.text.trim_start().len();
         at.checked_sub(1).map(|above| self.line(above)).is_some_and(|above| {
-            above.kind == EvidenceKind::Warning
+            above.kind == Role::Warning
                 && above.line + 1 == self.line(at).line
                 && indentation(above) < indentation(self.line(at))
         })
@@ -83,12 +82,10 @@ impl FailedRun<'_, '_> {
 
     /// Whether the line at `at` is one more error of a compiler's run, which a finding cites already.
     fn follows_cited_diagnostic(&self, at: usize, cited: &[LineNo]) -> bool {
-        let is_same_run = |line: &&OutputLine| {
-            !matches!(line.kind, EvidenceKind::Wrapper | EvidenceKind::Tally | EvidenceKind::Command)
-        };
+        let is_same_run = |line: &&OutputLine| !matches!(line.kind, Role::Consequence | Role::Tally | Role::Command);
         let (before, after) = self.output.lines.split_at(at);
         let mut run = before.iter().rev().take_while(is_same_run).chain(after.iter().take_while(is_same_run));
-        self.line(at).kind == EvidenceKind::Diagnostic
-            && run.any(|line| line.kind == EvidenceKind::Diagnostic && cited.contains(&line.line))
+        self.line(at).kind == Role::Diagnostic
+            && run.any(|line| line.kind == Role::Diagnostic && cited.contains(&line.line))
     }
 }
