@@ -43,6 +43,8 @@ mod explore;
 mod export;
 mod finding;
 pub mod format;
+#[doc(hidden)]
+pub mod framing;
 mod level;
 mod level_scale;
 mod link;
@@ -67,6 +69,8 @@ mod slots;
 mod sort;
 pub mod standalone;
 mod stats;
+#[doc(hidden)]
+pub mod tail;
 mod time_spec;
 mod timeline;
 mod view;
@@ -87,8 +91,8 @@ pub use level_scale::LevelScale;
 pub use link::{BROWSER_LINK_LIMIT, CHAT_LINK_LIMIT, Fingerprint, LINK_LIMITS, Link, LinkError, Origin};
 pub use mark::Mark;
 pub use message::{
-    FieldNode, Hits, LineDetail, OpenParams, Packing, Progress, Reply, Request, RowTarget, RowsRequest, ShareReply,
-    WarmupData,
+    FieldAddress, FieldNode, Hits, LineDetail, OpenParams, Packing, Progress, Reply, Request, RowTarget, RowsRequest,
+    ShareReply, WarmupData,
 };
 pub use needle::{Needle, NeedleError, with_ascii_classes};
 pub use overview::{

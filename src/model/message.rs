@@ -57,6 +57,18 @@ pub enum Request {
     Preview(Box<ParseOptions>, LineNo),
     /// Drops a log that has not been shown yet, and keeps the shown one.
     CancelOpening,
+    /// Asks for all of a line, or of one of its values, for the user's own clipboard. The answer is
+    /// [`Reply::WholeText`]. It is not masked.
+    WholeText(LineNo, Option<FieldAddress>),
+}
+
+/// Names one of a line's [`FieldNode`]s.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FieldAddress {
+    /// The node's path.
+    pub path: String,
+    /// How many earlier nodes have the same path.
+    pub occurrence: u32,
 }
 
 /// A request for the rows around a target.
@@ -168,6 +180,8 @@ pub enum Reply {
     Rehearsed(Box<WarmupData>),
     /// Any [`Reply::Compare`] from here on is about the good run with this id.
     Comparing(u32),
+    /// Answers [`Request::WholeText`]. The error is a message for the user.
+    WholeText(Result<String, String>),
 }
 
 /// The progress or result of an export. `Done` and `Failed` are final.
@@ -247,7 +261,7 @@ pub struct LineDetail {
     pub fields: Vec<FieldNode>,
     /// The values in the message that look like ids.
     pub ids: Vec<String>,
-    /// The line as written.
+    /// The line as written. The middle of a very long one is clipped.
     pub raw: Vec<StyledText>,
     /// The first line with the same pattern, and how many lines have that pattern.
     pub pattern: Option<(LineNo, u32)>,
@@ -262,7 +276,7 @@ pub struct FieldNode {
     pub key: String,
     /// The dotted path that names this field in a query.
     pub path: String,
-    /// The value. For a node with children, this is the text of all of them.
+    /// The value, or the start of a very long one. For a node with children, this is the text of all of them.
     pub value: String,
     /// Whether the next nodes are nested in this one.
     pub has_children: bool,

@@ -73,6 +73,10 @@ impl WorkerHandle {
         self.post(&ToWorker::EndInput);
     }
 
+    pub fn set_truncation_reason(self, reason: Option<String>) {
+        self.post(&ToWorker::SetTruncationReason(reason));
+    }
+
     pub fn compare(self, id: u32, log: LogBlob) {
         self.post(&ToWorker::Compare { id, log });
     }

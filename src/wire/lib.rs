@@ -52,6 +52,8 @@ pub enum ToWorker {
     },
     Append(#[serde(with = "preserve")] Uint8Array),
     EndInput,
+    /// Says why a live log's later lines are missing, or with `None` that they are coming again.
+    SetTruncationReason(Option<String>),
     /// Compares the open log with a good run. `id` comes back in [`Reply::Comparing`].
     Compare {
         id: u32,
@@ -104,7 +106,7 @@ pub struct LogBlob {
     pub blob: Blob,
     /// The same content, for the log inside the one-file viewer. In WebKit, a worker of a local file can read no `Blob`.
     pub text: Option<String>,
-    /// Why part of the log is missing, if it came from a damaged archive.
+    /// Why part of the log is missing, as when it came from a damaged archive.
     pub truncation_reason: Option<String>,
 }
 

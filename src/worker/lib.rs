@@ -95,6 +95,7 @@ fn dispatch(role: &mut Option<WorkerRole>, message: ToWorker) -> Result<(), JsEr
         (ToWorker::Open { id, log, params, is_live }, Some(Main(main))) => main.open(id, log, params, is_live),
         (ToWorker::Append(bytes), Some(Main(main))) => main.service.append(&bytes.to_vec()),
         (ToWorker::EndInput, Some(Main(main))) => main.service.end_input(),
+        (ToWorker::SetTruncationReason(reason), Some(Main(main))) => main.service.set_truncation_reason(reason),
         (ToWorker::Compare { id, log }, Some(Main(main))) => main.compare(id, log),
         (ToWorker::Request(request), Some(Main(main))) => main.service.handle(request),
         (ToWorker::Explore(request), Some(Main(main))) => main.service.explore(request),

@@ -1,8 +1,10 @@
-import { appendFileSync, renameSync, truncateSync, writeFileSync } from "node:fs";
+import { appendFileSync, openSync, renameSync, truncateSync, writeFileSync, writeSync } from "node:fs";
+
+import type { Page } from "@playwright/test";
 
 import { folder } from "./support/archives";
 import { test } from "./support/command";
-import { distinct, lines, logfmt, OVEN, word } from "./support/logs";
+import { lines, logfmt, OVEN, word } from "./support/logs";
 import { listen } from "./support/server";
 import { expect } from "./support/viewer";
 
@@ -26,23 +28,23 @@ test("a file is followed through a half line, a rotation and a truncation", asyn
   await expect(page.locator(".finding").first()).toContainText("Gas valve closed");
 
   renameSync(path, `${path}.1`);
+  await expect(bar).toContainText("moved or removed");
+  renameSync(`${path}.1`, path);
+  await expect(bar).not.toContainText("moved or removed");
+
+  await viewer.button("Pause").click();
+  renameSync(path, `${path}.1`);
   appendFileSync(`${path}.1`, span(201, 205));
-  writeFileSync(path, span(205, 210));
-  await expect(bar).toContainText("rotated");
+  writeFileSync(path, span(205, 209));
+  await viewer.button("Resume").click();
+  await expect(bar).toContainText("rotated after line 205.");
+  appendFileSync(`${path}.1`, span(209, 210));
   await expect(viewer.line(210)).toContainText(word(209));
   writeFileSync(path, span(210, 212));
-  await expect(bar).toContainText("truncated");
   await expect(viewer.line(212)).toContainText(word(211));
   await page.reload();
   await expect(viewer.extent).toContainText("212 lines");
-});
-
-test("a file that is too large to follow is refused, with what to do instead", async ({ served }, info) => {
-  const path = info.outputPath("oven.log");
-  writeFileSync(path, OVEN);
-  truncateSync(path, 410_000_000);
-  const { viewer } = await served("-f", path);
-  await expect(viewer.alert).toContainText(/too much to follow.*tail -f/);
+  await expect(bar).toContainText("truncated or replaced after line 210.");
 });
 
 test("scrolling up holds the place and counts what is new, and Pause holds the log", async ({ served, page }) => {
@@ -88,13 +90,23 @@ test("a filter and a breakdown keep up, and the end of the pipe gives what the f
   await expect(page.locator(".finding .sentence")).toHaveText(await whole.page.locator(".finding .sentence").allTextContents());
 });
 
-test("a command that is stopped is said to have broken off", async ({ served, page }) => {
+test("failed requests lose and repeat no line, and a command that is stopped is said to have broken off", async ({ served, page }) => {
   const { viewer, command } = await served();
-  command.stdin.write(distinct(5));
+  const [bar, warning] = [page.locator(".live-bar"), page.getByText("What could be read is shown")];
+  command.stdin.write(span(0, 5));
   await expect(viewer.line(5)).toBeVisible();
+  await page.route(/feed/, (route) => route.abort());
+  command.stdin.write(span(5, 6));
+  await expect(bar).toContainText("Reconnecting");
+  command.stdin.write(span(6, 10));
+  await page.unroute(/feed/);
+  await expect(viewer.line(10)).toContainText(word(9));
+  await expect(bar).toContainText("Following");
+
   command.kill();
-  await expect(page.locator(".live-bar")).toContainText("broke off");
-  await expect(viewer.line(5)).toBeVisible();
+  await expect(bar).toContainText(/broke off.*command has stopped/);
+  await expect(warning).toContainText("broke off");
+  await expect(viewer.extent).toContainText("10 lines");
 });
 
 test("a folder opens at its verdict, and another origin can read nothing", async ({ served, page }, info) => {
@@ -119,15 +131,36 @@ test("a folder opens at its verdict, and another origin can read nothing", async
   other.close();
 });
 
-test("the hosted page follows a dropped file", async ({ viewer }, info) => {
+test("the hosted page follows a dropped file, through a truncation during Pause", async ({ viewer, page }, info) => {
   const path = info.outputPath("oven.log");
-  writeFileSync(path, span(0, 50));
+  const writer = openSync(path, "w");
+  writeSync(writer, span(0, 50));
   await viewer.drop(path);
   await viewer.button("Follow").click();
-  await expect(viewer.page.locator(".live-bar")).toContainText("Following");
-  appendFileSync(path, span(50, 120));
-  await expect(viewer.line(120)).toBeInViewport();
-  writeFileSync(path, span(120, 125));
-  await expect(viewer.page.locator(".live-bar")).toContainText("truncated");
+  await expect(page.locator(".live-bar")).toContainText("Following");
+  writeSync(writer, span(50, 100));
+  await expect(viewer.line(100)).toBeInViewport();
+
+  await viewer.button("Pause").click();
+  writeSync(writer, span(100, 120));
+  await threeLooksAtTheFile(page);
+  truncateSync(path);
+  // The writer does not append, so it leaves a hole.
+  writeSync(writer, span(120, 125));
+  await viewer.button("Resume").click();
+  await expect(page.locator(".live-bar")).toContainText("truncated or replaced after line 120.");
   await expect(viewer.line(125)).toContainText(word(124));
+  await expect(page.locator(".status-bar")).not.toContainText("NUL");
 });
+
+async function threeLooksAtTheFile(page: Page): Promise<void> {
+  await page.evaluate(() => new Promise<void>((resolve) => {
+    // eslint-disable-next-line @typescript-eslint/unbound-method -- it is called with its `this` below
+    const getFile = FileSystemFileHandle.prototype.getFile;
+    let looks = 0;
+    FileSystemFileHandle.prototype.getFile = function () {
+      if (++looks === 3) resolve();
+      return getFile.call(this);
+    };
+  }));
+}

@@ -37,3 +37,18 @@ test("keys and Shift-click extend from one anchor", async ({ viewer, page }) => 
   await viewer.line(2).locator(".message").click({ modifiers: ["Shift"] });
   await expectCopy(viewer, range(2, 36));
 });
+
+test("a long line, its value and a selection across its hidden middle are copied whole", async ({ viewer, page }) => {
+  const value = lines(40_000, (n) => `tray${n},`);
+  const line = `level=info msg=baked trays=${value}`;
+  await viewer.open(`${line}\n`);
+  const expectLength = (text: string) => expect.poll(async () => (await viewer.clipboard()).length).toBe(text.length);
+  await viewer.line(1).locator(".message").click();
+  await viewer.button("Copy the line").click();
+  await expectLength(line);
+  await page.getByRole("treeitem").press("y");
+  await expectLength(value);
+  await page.locator(".detail .written").selectText();
+  await viewer.keys("ControlOrMeta+c");
+  await expectLength(line);
+});

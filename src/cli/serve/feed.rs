@@ -1,4 +1,4 @@
-//! Holds all that a pipe or a followed file has given, so that the page can pause, and reload from the start.
+//! Holds all that a pipe or a followed file has given, so that the page can repeat a request, and reload from the start.
 
 use std::{
     io,
@@ -6,14 +6,19 @@ use std::{
     time::Duration,
 };
 
-use logpleat_engine::{ReadError, Source, Spool};
-use logpleat_model::served::{FeedEvent, FeedStatus};
+use logpleat_engine::{Log, OpenError, ReadError, Source, Spool};
+use logpleat_model::{
+    framing::{Framing, HEAD_BYTES},
+    served::{FeedEnd, FeedStatus},
+};
 
 use crate::input::file::FileSource;
 
 const MAX_REPLY_BYTES: u64 = 4 << 20;
 /// A request with nothing to report is answered after this long, before a tunnel or a browser gives it up.
 const MAX_WAIT: Duration = Duration::from_secs(15);
+/// A compressed stream that gives no text from this many bytes is damaged, and not just unfinished.
+const MAX_FIRST_BLOCK_BYTES: u64 = 2 << 20;
 
 pub struct Feed {
     state: Mutex<FeedState>,
@@ -22,13 +27,29 @@ pub struct Feed {
 
 struct FeedState {
     bytes: FileSource,
-    is_mid_line: bool,
     status: FeedStatus,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    /// The page could not open the bytes yet.
+    Starting,
+    /// An archive can be opened only when it has ended.
+    Archive,
+    Served,
+}
+
+impl FeedState {
+    fn served_size(&self) -> u64 {
+        if self.stage == Stage::Served { self.bytes.size() } else { 0 }
+    }
 }
 
 impl Feed {
     pub fn new() -> Result<Self, ReadError> {
-        let state = FeedState { bytes: FileSource::temporary()?, is_mid_line: false, status: FeedStatus::default() };
+        let state =
+            FeedState { bytes: FileSource::temporary()?, status: FeedStatus::default(), stage: Stage::Starting };
         Ok(Self { state: state.into(), changed: Condvar::new() })
     }
 
@@ -36,41 +57,91 @@ impl Feed {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn append(&self, bytes: &[u8]) -> io::Result<()> {
+    /// Adds bytes, which may be none, and sets the status that holds after them.
+    pub fn append(&self, bytes: &[u8], status: FeedStatus) -> io::Result<()> {
         let mut state = self.lock();
-        state.bytes.append(bytes).map_err(io::Error::other)?;
-        (state.status.size, state.is_mid_line) =
-            (state.bytes.size(), bytes.last().map_or(state.is_mid_line, |&last| last != b'\n'));
-        self.changed.notify_all();
-        Ok(())
-    }
-
-    /// Records that the file starts anew. Its first line must not be joined to half of the old file's last.
-    pub fn restart(&self, event: FeedEvent) -> io::Result<()> {
-        if self.lock().is_mid_line {
-            self.append(b"\n")?;
+        let status = FeedStatus { changes: state.status.changes, ..status };
+        if !bytes.is_empty() || status != state.status {
+            state.bytes.append(bytes).map_err(io::Error::other)?;
+            state.status = FeedStatus { changes: status.changes.wrapping_add(1), ..status };
+            self.changed.notify_all();
         }
-        self.report(event);
         Ok(())
     }
 
-    pub fn report(&self, event: FeedEvent) {
-        let status = &mut self.lock().status;
-        (status.events, status.last_event) = (status.events + 1, Some(event));
-        self.changed.notify_all();
+    /// Starts to give the bytes to the page, unless it needs more of them to open the log.
+    pub fn serve_if_readable(&self) {
+        let mut state = self.lock();
+        if state.stage == Stage::Starting && state.bytes.size() > 0 {
+            state.stage = match Log::check(Box::new(state.bytes.clone())) {
+                Err(OpenError::NotText(kind)) if kind.is_bundle() => Stage::Archive,
+                Err(OpenError::Read(_)) if may_be_in_first_block(&state.bytes) => Stage::Starting,
+                _ => Stage::Served,
+            };
+            self.changed.notify_all();
+        }
     }
 
     pub fn end(&self, is_complete: bool) {
-        self.report(if is_complete { FeedEvent::Ended } else { FeedEvent::Failed });
+        let mut state = self.lock();
+        state.stage = Stage::Served;
+        state.status.end = Some(if is_complete { FeedEnd::Complete } else { FeedEnd::Failed });
+        state.status.changes = state.status.changes.wrapping_add(1);
+        self.changed.notify_all();
     }
 
-    /// Returns the bytes from `offset` on. It waits for some, unless there have been more than `known_events` events.
-    pub fn read(&self, offset: u64, known_events: u32) -> Result<(Vec<u8>, FeedStatus), ReadError> {
-        let has_no_news = |state: &mut FeedState| state.status.size <= offset && state.status.events <= known_events;
+    /// Returns the bytes from `offset` on. It waits for some, unless the status has changed.
+    pub fn read(&self, offset: u64, known_changes: u32) -> Result<(Vec<u8>, FeedStatus), ReadError> {
+        let has_no_news =
+            |state: &mut FeedState| state.served_size() <= offset && state.status.changes == known_changes;
         let (state, _) =
             self.changed.wait_timeout_while(self.lock(), MAX_WAIT, has_no_news).unwrap_or_else(PoisonError::into_inner);
-        let mut bytes = Vec::new();
-        state.bytes.read_range(offset..offset.saturating_add(MAX_REPLY_BYTES), &mut bytes)?;
-        Ok((bytes, state.status))
+        let (end, mut bytes) = (offset.saturating_add(MAX_REPLY_BYTES).min(state.served_size()), Vec::new());
+        state.bytes.read_range(offset..end, &mut bytes)?;
+        Ok((bytes, FeedStatus { backlog: state.served_size() - end, ..state.status }))
+    }
+}
+
+fn may_be_in_first_block(bytes: &FileSource) -> bool {
+    let mut head = Vec::new();
+    bytes.size() < MAX_FIRST_BLOCK_BYTES
+        && bytes.read_range(0..HEAD_BYTES as u64, &mut head).is_ok()
+        && Framing::of(&head) == Framing::Compressed
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use flate2::{Compression, write::GzEncoder};
+
+    use super::*;
+
+    fn gzip(bytes: &[u8]) -> Vec<u8> {
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+        encoder.write_all(bytes).unwrap();
+        encoder.finish().unwrap()
+    }
+
+    fn served_after(feed: &Feed, bytes: &[u8]) -> Vec<u8> {
+        feed.append(bytes, FeedStatus::default()).unwrap();
+        feed.serve_if_readable();
+        feed.read(0, 0).unwrap().0
+    }
+
+    #[test]
+    fn a_compressed_log_is_served_as_soon_as_some_of_it_unpacks() {
+        let (feed, packed) = (Feed::new().unwrap(), gzip(b"one\n"));
+        assert_eq!(served_after(&feed, &packed[..10]), b"");
+        assert_eq!(served_after(&feed, &packed[10..]), packed);
+    }
+
+    #[test]
+    fn an_archive_is_served_once_it_has_ended() {
+        let (feed, packed) = (Feed::new().unwrap(), gzip(&[&[0; 257][..], b"ustar\0"].concat()));
+        assert_eq!(served_after(&feed, &packed), b"");
+        feed.end(true);
+        let (bytes, status) = feed.read(0, 0).unwrap();
+        assert_eq!((bytes, status.reached_end()), (packed, Some(FeedEnd::Complete)));
     }
 }

@@ -82,7 +82,7 @@ fn open_logs(arguments: &OpenArgs, options: &ParseOptions) -> Result<(String, Se
         files => matches!(files, [only] if file::is_stdin(only)),
     };
     if is_stdin {
-        return start_feed("standard input".to_owned(), true, |feed| follow::read_pipe(io::stdin().lock(), feed));
+        return start_feed("standard input".to_owned(), |feed| follow::read_pipe(io::stdin().lock(), feed));
     }
     if arguments.merge {
         let Input { name, title, content } = Input::open(&arguments.files, options, input::Purpose::Raw)?;
@@ -97,7 +97,7 @@ fn open_logs(arguments: &OpenArgs, options: &ParseOptions) -> Result<(String, Se
         ([only], _) if arguments.follow => {
             let followed =
                 FollowedFile::open(only).map_err(file::describe_error).map_err(CliError::reading(&file::name(only)))?;
-            start_feed(title(only), false, |feed| followed.follow(feed))
+            start_feed(title(only), |feed| followed.follow(feed))
         }
         _ if arguments.follow => {
             Err(CliError::Usage("--follow takes one file; for several, use tail -F FILE… | logpleat open".to_owned()))
@@ -109,7 +109,6 @@ fn open_logs(arguments: &OpenArgs, options: &ParseOptions) -> Result<(String, Se
 
 fn start_feed(
     name: String,
-    is_pipe: bool,
     read: impl FnOnce(&Feed) -> io::Result<()> + Send + 'static,
 ) -> Result<(String, ServedLogs), CliError> {
     let feed = Arc::new(Feed::new().map_err(CliError::reading(&name))?);
@@ -121,5 +120,5 @@ fn start_feed(
         }
         written.end(outcome.is_ok());
     });
-    Ok((name, ServedLogs::Live { feed, is_pipe }))
+    Ok((name, ServedLogs::Live(feed)))
 }

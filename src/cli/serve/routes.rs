@@ -15,7 +15,7 @@ const BYTES: &str = "application/octet-stream";
 
 pub enum ServedLogs {
     Files(Vec<(String, FileSource)>),
-    Live { feed: Arc<Feed>, is_pipe: bool },
+    Live(Arc<Feed>),
 }
 
 pub struct Served {
@@ -46,8 +46,8 @@ impl Served {
             ([served::FILE, number], ServedLogs::Files(files)) => {
                 Some(Response::new(BYTES, files.get(number.parse::<usize>().ok()?)?.1.clone()))
             }
-            ([served::FEED, offset, events], ServedLogs::Live { feed, .. }) => {
-                let (bytes, status) = feed.read(offset.parse().ok()?, events.parse().ok()?).ok()?;
+            ([served::FEED, offset, changes], ServedLogs::Live(feed)) => {
+                let (bytes, status) = feed.read(offset.parse().ok()?, changes.parse().ok()?).ok()?;
                 Some(
                     Response::new(BYTES, bytes)
                         .with_header(served::STATUS_HEADER, &serde_json::to_string(&status).ok()?),
@@ -62,8 +62,7 @@ impl Served {
             ServedLogs::Files(files) => {
                 ServedKind::Files(files.iter().map(|(path, source)| (path.clone(), source.size())).collect())
             }
-            ServedLogs::Live { is_pipe: true, .. } => ServedKind::Pipe,
-            ServedLogs::Live { .. } => ServedKind::FollowedFile,
+            ServedLogs::Live(_) => ServedKind::Live,
         };
         let origin = Origin::Url { address: served::LISTING.to_owned(), fingerprint: None };
         Listing { link: Link { reading: self.options.clone(), ..Link::new(origin, &self.name) }.fragment(), kind }

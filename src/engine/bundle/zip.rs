@@ -9,7 +9,7 @@ use oem_cp::{code_table::DECODING_TABLE_CP437, decode_string_complete_table};
 use rawzip::{CompressionMethod, RECOMMENDED_BUFFER_SIZE, ReaderAt, ZipArchive, ZipArchiveEntryWayfinder, ZipLocator};
 
 use super::content::{ArchiveEntry, MemberContent, read_to_end};
-use crate::source::{Compression, ReadError, Slice, Source, Stream};
+use crate::source::{Compression, ReadError, Slice, Source, Stream, decompressor};
 
 struct ZipSourceReader(Rc<dyn Source>);
 
@@ -89,9 +89,9 @@ impl ZipMember {
         let decoder: fn(Box<dyn Read>) -> Box<dyn Read> = match self.method.as_u16() {
             0 => |packed| packed,
             8 => |packed| Box::new(flate2::read::DeflateDecoder::new(packed)),
-            12 => |packed| Compression::Bzip2.reader(packed),
-            93 => |packed| Compression::Zstd.reader(packed),
-            95 => |packed| Compression::Xz.reader(packed),
+            12 => |packed| decompressor(Compression::Bzip2, packed),
+            93 => |packed| decompressor(Compression::Zstd, packed),
+            95 => |packed| decompressor(Compression::Xz, packed),
             other => {
                 return Err(ReadError(format!(
                     "It is packed by the zip's method {other}. Unpack it yourself, then open that."

@@ -7,7 +7,7 @@ use encoding_rs::{Encoding, UTF_8};
 use super::profile::{OpenError, SAMPLE_BYTES, Sample, sample};
 use crate::{
     record::batch,
-    source::{Compression, ReadError, Source, Stream},
+    source::{Compression, ReadError, Source, Stream, decompressor},
     text::{content, encoding, encoding_tables, reshape},
 };
 
@@ -30,7 +30,7 @@ pub fn decompress(file: Rc<dyn Source>) -> Result<(Stream, Vec<&'static str>, Sa
     while steps.len() < MAX_COMPRESSIONS
         && let Some(compression) = Compression::detect(&pieces[0])
     {
-        stream = stream.through(compression.name(), |packed| compression.reader(packed));
+        stream = stream.through(compression.name(), |packed| decompressor(compression, packed));
         pieces = vec![stream.peek(SAMPLE_BYTES)?];
         steps.push(compression.name());
     }

@@ -13,10 +13,15 @@ use crate::{
 
 /// What the source holds now.
 fn snapshot(source: &Rc<GrowingSource>) -> Slice {
-    Slice::new(source.clone(), 0..source.size(), None)
+    Slice::new(source.clone(), 0..source.size(), source.truncation_reason())
 }
 
 impl Log {
+    /// Returns the error that opening `source` would give, at the cost of reading only a sample.
+    pub fn check(source: Box<dyn Source>) -> Result<(), OpenError> {
+        Self::open(source, &OpenParams::default()).map(drop)
+    }
+
     /// Starts to read what the source holds now. Without `is_growing`, this equals opening a file with those bytes.
     pub(crate) fn open_snapshot(
         source: &Rc<GrowingSource>,
@@ -30,7 +35,15 @@ impl Log {
 
     /// Whether the source has lines that `extend` can add. Text that needs converting can only be read anew.
     pub(crate) fn can_extend(&self, source: &GrowingSource) -> bool {
-        self.index.text.is_unconverted && self.index.columns.end() < source.size()
+        let end = self.index.columns.end();
+        self.index.text.is_unconverted && end < source.size() && source.can_go_on_from(end)
+    }
+
+    /// Makes the log say why it has only a part of its input.
+    pub(crate) fn set_truncation_reason(&mut self, reason: String) {
+        let text = &mut self.index.text;
+        text.source = Rc::new(Slice::new(text.source.clone(), 0..text.source.size(), Some(reason)));
+        self.share_cache.take();
     }
 
     /// Indexes the next new lines, at a cost that does not depend on the earlier ones. They are in no section or fold.

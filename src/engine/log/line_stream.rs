@@ -97,7 +97,7 @@ impl LineStream {
     /// Indexes the log again whenever it has doubled, until the sample is complete.
     fn detect_format(&mut self) -> Result<(), OpenError> {
         let size = self.source.size();
-        if size <= 2 * self.sampled_bytes || self.sampled_bytes >= SAMPLE_BYTES {
+        if !self.source.has_line_end() || size <= 2 * self.sampled_bytes || self.sampled_bytes >= SAMPLE_BYTES {
             return Ok(());
         }
         self.sampled_bytes = size;

@@ -15,6 +15,7 @@ use crate::{
 
 /// A large log is read anew, and its format detected again, when it has grown by one part in this many.
 const REREAD_DIVISOR: u64 = 2;
+const UNREADABLE: &str = "The log could not be followed any further, so later lines are missing.";
 
 pub struct LiveInput {
     pub source: Rc<GrowingSource>,
@@ -26,7 +27,8 @@ pub struct LiveInput {
     /// The host allows the next analysis to start.
     pub may_refresh: bool,
     has_ended: bool,
-    has_final_snapshot: bool,
+    /// The input has ended, broken off or come back since the newest snapshot.
+    has_changed_state: bool,
     has_failed: bool,
 }
 
@@ -41,7 +43,7 @@ pub enum LiveStep {
 impl LiveInput {
     /// The shown log must be a snapshot of all that the source holds.
     pub fn new(source: Rc<GrowingSource>) -> Self {
-        let (next, may_refresh, has_ended, has_final_snapshot, has_failed) = Default::default();
+        let (next, may_refresh, has_ended, has_changed_state, has_failed) = Default::default();
         Self {
             analysed_bytes: source.size(),
             read_bytes: source.size(),
@@ -49,18 +51,31 @@ impl LiveInput {
             next,
             may_refresh,
             has_ended,
-            has_final_snapshot,
+            has_changed_state,
             has_failed,
         }
     }
 
     pub fn end(&mut self) {
         self.source.end();
-        (self.has_ended, self.has_final_snapshot, self.next) = (true, false, None);
+        (self.has_ended, self.has_changed_state, self.next) = (true, true, None);
+    }
+
+    pub fn set_truncation_reason(&mut self, reason: Option<String>) {
+        if reason != self.source.truncation_reason() {
+            self.source.set_truncation_reason(reason);
+            (self.has_changed_state, self.next) = (true, None);
+        }
+    }
+
+    /// Gives up on the input. The shown log stays, as a part.
+    fn fail(&mut self, log: &mut Log) {
+        self.has_failed = true;
+        log.set_truncation_reason(UNREADABLE.to_owned());
     }
 
     fn needs_snapshot(&self) -> bool {
-        self.analysed_bytes < self.source.size() || self.has_ended != self.has_final_snapshot
+        self.analysed_bytes < self.source.size() || self.has_changed_state
     }
 
     /// Whether the shown log's analysis covers all that has come.
@@ -73,7 +88,7 @@ impl LiveInput {
         if self.has_failed || !log.can_extend(&self.source) {
             return Ok(false);
         }
-        log.extend(&self.source).inspect_err(|_| self.has_failed = true)?;
+        log.extend(&self.source).inspect_err(|_| self.fail(log))?;
         viewer.take_in_new_lines(log.log_ref());
         replies.extend((!log.can_extend(&self.source)).then(|| Reply::Progress(log.progress())));
         Ok(true)
@@ -84,12 +99,12 @@ impl LiveInput {
         if self.has_failed {
             return Ok(LiveStep::Idle);
         }
-        self.try_refresh(log, viewer, is_urgent).inspect_err(|_| self.has_failed = true)
+        self.try_refresh(log, viewer, is_urgent).inspect_err(|_| self.fail(log))
     }
 
     fn try_refresh(&mut self, log: &mut Log, viewer: &mut Viewer, is_urgent: bool) -> Result<LiveStep, ReadError> {
         let Some(mut next) = self.next.take() else {
-            if !(self.needs_snapshot() && (is_urgent || self.may_refresh || self.has_ended)) {
+            if !(self.needs_snapshot() && (is_urgent || self.may_refresh || self.has_changed_state)) {
                 return Ok(LiveStep::Idle);
             }
             self.next = Some(Box::new((self.start_snapshot(log)?, Viewer::default())));
@@ -114,9 +129,10 @@ impl LiveInput {
 
     fn start_snapshot(&mut self, shown: &Log) -> Result<Log, ReadError> {
         let size = self.source.size();
-        (self.analysed_bytes, self.may_refresh, self.has_final_snapshot) = (size, false, self.has_ended);
+        (self.analysed_bytes, self.may_refresh, self.has_changed_state) = (size, false, false);
         let has_grown_little = size > SMALL_LOG_BYTES && size - self.read_bytes < self.read_bytes / REREAD_DIVISOR;
-        if has_grown_little && !self.has_ended && shown.index.text.is_unconverted {
+        let has_all_lines = shown.index.text.is_unconverted && shown.index.columns.end() == size;
+        if has_grown_little && !self.has_ended && has_all_lines {
             return shown.reanalyse(&self.source);
         }
         self.read_bytes = size;

@@ -23,6 +23,7 @@ use crate::{
     log::{Baseline, CHUNK_BYTES, Log, SMALL_LOG_BYTES},
     share::ShareJob,
     source::{GrowingSource, Source},
+    view,
 };
 
 /// Reads a log a step at a time, and answers requests about it meanwhile.
@@ -46,7 +47,7 @@ impl Service {
         self.receive(id, Log::open(source, params).map(|log| (log, None)));
     }
 
-    /// Like [`Service::open`], for a log that is still being written. `first` must hold at least one whole line.
+    /// Like [`Service::open`], for a log that is still being written. `first` must not be empty.
     pub fn open_live(&mut self, id: u32, first: Box<dyn Source>, options: &ParseOptions) {
         self.incoming = None;
         let open = || {
@@ -72,6 +73,14 @@ impl Service {
     /// Ends a live log. After one more [`Reply::Analysed`], all is as if the whole file had been opened.
     pub fn end_input(&mut self) {
         self.live_input().into_iter().for_each(LiveInput::end);
+    }
+
+    /// Says why a live log's later lines are missing, or with `None` that they are coming again. The next
+    /// [`Reply::Analysed`] and all later exports know of it.
+    pub fn set_truncation_reason(&mut self, reason: Option<String>) {
+        if let Some(live) = self.live_input() {
+            live.set_truncation_reason(reason);
+        }
     }
 
     fn live_input(&mut self) -> Option<&mut LiveInput> {
@@ -112,6 +121,9 @@ impl Service {
             (Request::Slots(line), Some(shown)) => shown.slots.push(line),
             (Request::Text(start, end), Some(shown)) => {
                 self.replies.push(Reply::Text(shown.viewer.text(&shown.log.index, start, end)))
+            }
+            (Request::WholeText(line, field), Some(shown)) => {
+                self.replies.push(Reply::WholeText(view::whole_text(&shown.log.index, line, field.as_ref())))
             }
             (Request::Share { ticket, request }, Some(_)) => self.export(ticket, (*request).into()),
             (Request::Preview(options, line), Some(shown)) => shown.preview = Some((*options, line)),

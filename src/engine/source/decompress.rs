@@ -1,9 +1,10 @@
-//! Recognises compression formats by their magic numbers, and gives a reader for each.
+//! Gives a reader for each compression format.
 
 use std::io::{self, BufRead, BufReader, Read};
 
 use bzip2::bufread::BzDecoder;
 use flate2::bufread::GzDecoder;
+use logpleat_model::framing::Compression;
 use lzma_rust2::{Action, Status, XzStream};
 use ruzstd::decoding::{
     BlockDecodingStrategy, FrameDecoder,
@@ -19,48 +20,24 @@ const ZSTD_STEP_BYTES: usize = 128 << 10;
 /// The zstd decoder holds a whole window of output back. Reading stops when that would take more memory than this.
 const MAX_ZSTD_HELD_BYTES: usize = 255 << 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Compression {
-    Gzip,
-    Zstd,
-    Xz,
-    Bzip2,
-}
-
-impl Compression {
-    pub fn detect(head: &[u8]) -> Option<Self> {
-        match head {
-            [0x1f, 0x8b, ..] => Some(Self::Gzip),
-            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Self::Zstd),
-            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some(Self::Xz),
-            [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', b'&', b'S', b'Y', ..] => Some(Self::Bzip2),
-            _ => None,
+/// The reader accepts concatenated streams, and returns every byte before the damage in a damaged file.
+pub fn decompressor(compression: Compression, compressed: Box<dyn Read>) -> Box<dyn Read> {
+    let compressed = BufReader::with_capacity(64 << 10, compressed);
+    match compression {
+        Compression::Gzip => Box::new(Members {
+            decoder: Some(GzDecoder::new(compressed)),
+            start: GzDecoder::new,
+            end: GzDecoder::into_inner,
+        }),
+        Compression::Bzip2 => Box::new(Members {
+            decoder: Some(BzDecoder::new(compressed)),
+            start: BzDecoder::new,
+            end: BzDecoder::into_inner,
+        }),
+        Compression::Xz => {
+            Box::new(Members { decoder: Some(Xz::new(compressed)), start: Xz::new, end: |xz| xz.compressed })
         }
-    }
-
-    pub fn name(self) -> &'static str {
-        ["gzip", "zstd", "xz", "bzip2"][self as usize]
-    }
-
-    /// The reader accepts concatenated streams, and returns every byte before the damage in a damaged file.
-    pub fn reader(self, compressed: Box<dyn Read>) -> Box<dyn Read> {
-        let compressed = BufReader::with_capacity(64 << 10, compressed);
-        match self {
-            Self::Gzip => Box::new(Members {
-                decoder: Some(GzDecoder::new(compressed)),
-                start: GzDecoder::new,
-                end: GzDecoder::into_inner,
-            }),
-            Self::Bzip2 => Box::new(Members {
-                decoder: Some(BzDecoder::new(compressed)),
-                start: BzDecoder::new,
-                end: BzDecoder::into_inner,
-            }),
-            Self::Xz => {
-                Box::new(Members { decoder: Some(Xz::new(compressed)), start: Xz::new, end: |xz| xz.compressed })
-            }
-            Self::Zstd => Box::new(Zstd { compressed, frame: FrameDecoder::new(), held_bytes: 0, error: None }),
-        }
+        Compression::Zstd => Box::new(Zstd { compressed, frame: FrameDecoder::new(), held_bytes: 0, error: None }),
     }
 }
 

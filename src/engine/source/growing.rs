@@ -1,6 +1,11 @@
 //! A source that is still being written. It shows only whole lines until it has ended.
+//!
+//! Two kinds of input are shown whole, because their lines appear only when they are converted: compressed bytes, and
+//! text that has no line feed yet.
 
 use std::cell::RefCell;
+
+use logpleat_model::framing::{HEAD_BYTES, Head};
 
 use super::{ReadError, Source, Spool};
 
@@ -11,8 +16,7 @@ const SEARCH_BYTES: u64 = 64 << 10;
 pub struct GrowingSource {
     first: Box<dyn Source>,
     appended: RefCell<AppendedBytes>,
-    /// In UTF-16LE a zero byte follows each line feed.
-    is_utf_16le: bool,
+    truncation_reason: RefCell<Option<String>>,
 }
 
 #[derive(Default)]
@@ -20,8 +24,12 @@ struct AppendedBytes {
     spool: Option<Box<dyn Spool>>,
     /// The bytes after those in the spool.
     recent: Vec<u8>,
-    /// The offset after the last line feed, or the whole size once the input has ended.
-    lines_end: u64,
+    head: Head,
+    /// The offset after the last line feed.
+    lines_end: Option<u64>,
+    /// The most bytes that were shown while there was no line feed.
+    first_line_bytes: u64,
+    has_ended: bool,
 }
 
 impl AppendedBytes {
@@ -33,16 +41,43 @@ impl AppendedBytes {
 impl GrowingSource {
     /// `first` is what has been written so far. It also provides the storage for the rest.
     pub fn new(first: Box<dyn Source>) -> Result<Self, ReadError> {
-        let (mut start, mut piece, mut lines_end) = (first.size(), Vec::new(), None);
-        while start > 0 && lines_end.is_none() {
-            let end = start;
-            start = start.saturating_sub(SEARCH_BYTES);
-            first.read_range(start..end, &mut piece)?;
-            lines_end = memchr::memrchr(b'\n', &piece).map(|at| start + at as u64 + 1);
+        let (mut appended, mut piece) = (AppendedBytes::default(), Vec::new());
+        first.read_range(0..HEAD_BYTES as u64, &mut piece)?;
+        appended.head.extend(&piece);
+        let source = Self { truncation_reason: first.truncation_reason().into(), first, appended: appended.into() };
+        source.find_lines_end(0)?;
+        Ok(source)
+    }
+
+    /// Looks for the last line feed, going back no further than the code unit at `from`.
+    fn find_lines_end(&self, from: u64) -> Result<(), ReadError> {
+        let (framing, written) = (self.appended.borrow().head.framing(), self.written());
+        let (mut end, mut piece) = (written, Vec::new());
+        while end > from {
+            let start = end.saturating_sub(SEARCH_BYTES).max(from);
+            let start = start - start % framing.line_feed().len() as u64;
+            piece.resize((end - start) as usize, 0);
+            self.read_at(start, &mut piece)?;
+            if let Some(length) = framing.lines_end(&piece) {
+                self.appended.borrow_mut().lines_end = Some(start + length as u64);
+                return Ok(());
+            }
+            end = start;
         }
-        first.read_range(0..2, &mut piece)?;
-        let appended = AppendedBytes { lines_end: lines_end.unwrap_or(0), ..AppendedBytes::default() };
-        Ok(Self { first, appended: appended.into(), is_utf_16le: piece == b"\xff\xfe" })
+        if !self.has_line_end() {
+            self.appended.borrow_mut().first_line_bytes = written;
+        }
+        Ok(())
+    }
+
+    pub fn has_line_end(&self) -> bool {
+        self.appended.borrow().lines_end.is_some()
+    }
+
+    /// Whether an index that ends at `offset` has only whole lines, so that later lines can be added to it.
+    pub fn can_go_on_from(&self, offset: u64) -> bool {
+        let first_line_bytes = self.appended.borrow().first_line_bytes;
+        first_line_bytes == 0 || offset > first_line_bytes
     }
 
     fn written(&self) -> u64 {
@@ -52,9 +87,11 @@ impl GrowingSource {
 
     /// Fails if the host has no room. The bytes then stay in memory.
     pub fn append(&self, bytes: &[u8]) -> Result<(), ReadError> {
-        let (start, appended) = (self.written(), &mut *self.appended.borrow_mut());
-        appended.lines_end = memchr::memrchr(b'\n', bytes).map_or(appended.lines_end, |at| start + at as u64 + 1);
-        appended.recent.extend_from_slice(bytes);
+        let start = self.written();
+        self.appended.borrow_mut().head.extend(bytes);
+        self.appended.borrow_mut().recent.extend_from_slice(bytes);
+        self.find_lines_end(start)?;
+        let appended = &mut *self.appended.borrow_mut();
         while appended.recent.len() >= 2 * PART_BYTES {
             let spool = match &mut appended.spool {
                 Some(spool) => spool,
@@ -68,15 +105,23 @@ impl GrowingSource {
 
     /// Shows the last line, although it has no line end.
     pub fn end(&self) {
-        let written = self.written();
-        self.appended.borrow_mut().lines_end = written;
+        self.appended.borrow_mut().has_ended = true;
+    }
+
+    /// Says why later lines are missing, or with `None` that they are coming again.
+    pub fn set_truncation_reason(&self, reason: Option<String>) {
+        self.truncation_reason.replace(reason);
     }
 }
 
 impl Source for GrowingSource {
     fn size(&self) -> u64 {
-        let end = self.appended.borrow().lines_end;
-        if self.is_utf_16le { end.next_multiple_of(2).min(self.written()) } else { end }
+        let appended = self.appended.borrow();
+        appended.lines_end.filter(|_| !appended.has_ended).unwrap_or_else(|| self.written())
+    }
+
+    fn truncation_reason(&self) -> Option<String> {
+        self.truncation_reason.borrow().clone()
     }
 
     fn read_at(&self, mut offset: u64, mut buffer: &mut [u8]) -> Result<(), ReadError> {

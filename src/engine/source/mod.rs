@@ -11,9 +11,10 @@ mod stream;
 
 use std::ops::Range;
 
-pub use decompress::Compression;
+pub use decompress::decompressor;
 pub use fingerprint::fingerprint;
 pub use growing::GrowingSource;
+pub use logpleat_model::framing::Compression;
 pub use slice::Slice;
 pub use stream::Stream;
 

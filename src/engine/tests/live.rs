@@ -1,4 +1,6 @@
-use logpleat_model::{LevelClass, Overview, ParseOptions, Reply, RowTarget, ShareFormat, ShareScope, View, report};
+use logpleat_model::{
+    LevelClass, Overview, ParseOptions, Reply, Request, RowTarget, ShareFormat, ShareScope, View, report,
+};
 use proptest::prelude::*;
 
 use super::{
@@ -6,7 +8,8 @@ use super::{
     logs::{self, line, lines},
     properties::{any_log, seeded},
     read,
-    sharing::request,
+    saved::compressions,
+    sharing::{receive, request},
 };
 use crate::{LineStream, Service};
 
@@ -76,6 +79,65 @@ fn an_export_masks_by_the_newest_lines_too() {
     );
 }
 
+fn last_line(page: &mut Page) -> u32 {
+    page.service.refresh_live();
+    page.settle();
+    page.window(RowTarget::Index(u32::MAX)).rows.last().unwrap().end
+}
+
+#[test]
+fn a_compressed_log_shows_all_of_its_lines_while_it_is_followed() {
+    let packed = |range| compressions(lines(range, |n| line(n, "info", &format!("tray {n}"), "")).as_bytes());
+    for ((name, first), (_, more)) in packed(0..5010).into_iter().zip(packed(5010..5013)) {
+        let mut page = follow(&first);
+        assert_eq!(last_line(&mut page), 5010, "{name}");
+        page.service.append(&more);
+        assert_eq!(last_line(&mut page), 5013, "{name}");
+    }
+}
+
+#[test]
+fn utf_16_is_followed_by_whole_lines_wherever_its_bytes_are_cut() {
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        for mark in ["", "\u{feff}"] {
+            let bytes: Vec<u8> = format!("{mark}oven lit\ntray in\n上 hot").encode_utf16().flat_map(unit).collect();
+            let mut page = follow(&bytes[..21]);
+            bytes[21..].iter().for_each(|&byte| page.service.append(&[byte]));
+            assert_eq!(last_line(&mut page), 2);
+        }
+    }
+}
+
+#[test]
+fn a_log_without_a_line_feed_is_shown_and_its_first_line_is_not_split() {
+    assert_eq!(last_line(&mut follow(br#"[{"msg":"lit"},{"msg":"hot"},{"msg":"out"}]"#)), 3);
+    assert_eq!(last_line(&mut follow(b"lit\rhot\r")), 2);
+    let mut page = follow(b"oven l");
+    page.service.append(b"it\ntray in\n");
+    page.settle();
+    assert_eq!(page.rows().len(), 1);
+    assert_eq!(last_line(&mut page), 2);
+}
+
+#[test]
+fn a_log_that_broke_off_says_so_in_what_is_made_from_it_until_it_goes_on() {
+    let warnings_of_link = |page: &mut Page| {
+        let link = page.share(request(ShareFormat::Link(ShareScope::Whole), View::default())).text;
+        let mut recipient = receive(&link);
+        recipient.service.handle(Request::StopComparing);
+        let Some(Reply::Overview(overview)) = recipient.settle().pop() else { panic!("no overview") };
+        overview.warnings.concat()
+    };
+    let mut page = follow(b"oven lit\n");
+    page.service.set_truncation_reason(Some("It broke off.".to_owned()));
+    assert!(warnings_of_link(&mut page).contains("It broke off."));
+    page.service.set_truncation_reason(None);
+    assert_eq!(warnings_of_link(&mut page), "");
+    page.service.set_truncation_reason(Some("It broke off.".to_owned()));
+    page.service.end_input();
+    assert!(last_overview(page.settle()).unwrap().warnings[0].contains("It broke off."));
+}
+
 #[test]
 fn a_stream_gives_each_line_as_it_comes_and_keeps_a_found_record_whole() {
     let mut stream = LineStream::new(Box::new(Vec::new()), ParseOptions::default(), "level=error").unwrap();
@@ -93,6 +155,14 @@ fn a_stream_gives_each_line_as_it_comes_and_keeps_a_found_record_whole() {
         give(&(" shop.Main.run(Main.java:2)\n".to_owned() + &logs::java(10, "error", "tray 2 burnt"))),
         [(12, 10, None), (13, 13, Some(0))]
     );
+}
+
+#[test]
+fn a_stream_waits_for_the_end_of_its_first_line() {
+    let mut stream = LineStream::new(Box::new(b"oven l".to_vec()), ParseOptions::default(), "").unwrap();
+    assert!(stream.next_lines().unwrap().is_none());
+    stream.append(b"it\n").unwrap();
+    assert_eq!(stream.next_lines().unwrap().unwrap()[0].text, "oven lit");
 }
 
 proptest! {
@@ -125,7 +195,7 @@ proptest! {
         prop_assert_eq!(last_overview(page.settle()).unwrap(), read(&bytes).overview());
         let mut whole = Page { view: page.view.clone(), ..Page::open(&bytes) };
         // The first rows come before the search has marked its hits.
-whole.rows();
-prop_assert_eq!(page.rows(), whole.rows());
+        whole.rows();
+        prop_assert_eq!(page.rows(), whole.rows());
     }
 }

@@ -4,6 +4,7 @@ mod bad_input;
 mod builds;
 mod bundles;
 mod comparing;
+mod copying;
 mod errors;
 mod excerpts;
 #[expect(deprecated, reason = "these tests still call `Log::share`")]

@@ -14,7 +14,7 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
-fn compressions(bytes: &[u8]) -> [(&'static str, Vec<u8>); 4] {
+pub fn compressions(bytes: &[u8]) -> [(&'static str, Vec<u8>); 4] {
     let mut xz = lzma_rust2::XzWriter::new(Vec::new(), lzma_rust2::XzOptions::with_preset(0)).unwrap();
     let mut bzip2 = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
     xz.write_all(bytes).and(bzip2.write_all(bytes)).unwrap();

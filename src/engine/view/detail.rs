@@ -10,7 +10,7 @@ use crate::{
     index::{Index, Profile, shaped_words},
     lexicon,
     pattern::{PatternEntry, slots},
-    record::ValueNode,
+    record::{Record, ValueNode},
     source::ReadError,
     text::shorten,
 };
@@ -20,7 +20,7 @@ const MAX_FIELDS: usize = 500;
 const MAX_IDS: usize = 4;
 const PREVIEW_LINES: usize = 8;
 
-/// Returns one line in full, or `None` if the log has no such line.
+/// Returns one line for the details panel, or `None` if the log has no such line.
 pub fn detail(log_ref: LogRef, line: LineNo) -> Result<Option<LineDetail>, ReadError> {
     let index = log_ref.index;
     if !(1..=index.columns.len()).contains(&line) {
@@ -40,14 +40,7 @@ pub fn detail(log_ref: LogRef, line: LineNo) -> Result<Option<LineDetail>, ReadE
         value: shorten(&node.value, DETAIL_CLIP.head),
         has_children: node.has_children,
     };
-    let derived = record.derived_fields().into_iter().map(|(key, value)| ValueNode {
-        depth: 0,
-        key: key.to_owned(),
-        path: key.to_owned(),
-        value,
-        has_children: false,
-    });
-    let fields = record.tree().into_iter().chain(derived).chain(record.message_tree()).take(MAX_FIELDS).map(node);
+    let fields = value_nodes(&record).take(MAX_FIELDS).map(node);
     let (message, mut ids) = (record.plain_message(), Vec::<String>::new());
     for word in shaped_words(&message).map(|word| &message[word.range]).filter(|word| is_id(word)) {
         ids.extend((ids.len() < MAX_IDS && !ids.iter().any(|id| id == word)).then(|| word.to_owned()));
@@ -67,6 +60,18 @@ pub fn detail(log_ref: LogRef, line: LineNo) -> Result<Option<LineDetail>, ReadE
             .filter(|_| index.digest.is_none() || index.gaps.is_empty())
             .map(|pattern| (pattern.first, pattern.count)),
     }))
+}
+
+/// The record's fields, and any structure dumped in its message, as a tree in pre-order.
+pub(super) fn value_nodes(record: &Record) -> impl Iterator<Item = ValueNode> {
+    let derived = record.derived_fields().into_iter().map(|(key, value)| ValueNode {
+        depth: 0,
+        key: key.to_owned(),
+        path: key.to_owned(),
+        value,
+        has_children: false,
+    });
+    record.tree().into_iter().chain(derived).chain(record.message_tree())
 }
 
 /// Returns whether text is a name with digits in it or an address, and not a date, a quantity, a path or a URL.

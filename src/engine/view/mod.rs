@@ -3,6 +3,7 @@
 //! The main type is [`Viewer`]. It filters the lines (`filter`), lays out sections and folds (`layout`), and reads the
 //! text of only the requested rows (`rows`). `picked_lines` chooses the lines of an export.
 
+mod copied_text;
 mod detail;
 mod filter;
 mod fold_row;
@@ -19,6 +20,7 @@ use logpleat_model::{
     Hits, LineNo, Pipeline, Row, RowKey, RowTarget, RowWindow, RowsRequest, ScrollMark, TimeMode, TimeSpec, View,
 };
 
+pub use copied_text::whole_text;
 pub use detail::{detail, preview, slots};
 pub use filter::ShownLines;
 pub use layout::folded_rows;
@@ -44,7 +46,6 @@ const MAX_ROWS_PER_SIDE: u32 = 500;
 const SCROLL_MARK_SLICES: u32 = 200;
 /// A running search reports its count once in this many lines.
 const HIT_REPORT_LINES: u32 = 200_000;
-const MAX_COPIED_BYTES: usize = 50_000_000;
 
 /// Borrows what is known about a log so far. Until the analysis is done, it has no sections or folds.
 #[derive(Clone, Copy)]
@@ -317,20 +318,6 @@ impl Viewer {
             present.iter().filter(|mark| mark.1).fold(0, |bits, mark| bits | mark.0.bit())
         };
         starts.windows(2).map(bits_of_slice).collect()
-    }
-
-    /// Returns the unmasked text of the shown lines in a range, and their count. The error is a message for the user.
-    pub fn text(&self, index: &Index, start: LineNo, end: LineNo) -> Result<(String, u32), String> {
-        let (mut reader, mut text) = (index.reader(), String::new());
-        for line in (start..=end.min(index.columns.len())).filter(|&line| self.shown.lines.contains(line)) {
-            let bytes = reader.head(line, MAX_COPIED_BYTES).map_err(|error| error.0)?;
-            text += &crate::text::escapes::strip(&crate::text::decode(bytes));
-            text.push('\n');
-            if text.len() > MAX_COPIED_BYTES {
-                return Err("That is over 50 MB, too much for the clipboard. Download the lines from Share.".to_owned());
-            }
-        }
-        Ok((text, self.shown.lines.count_in(start, end)))
     }
 }
 

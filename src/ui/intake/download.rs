@@ -28,6 +28,7 @@ enum FetchError {
     Interrupted {
         received: u64,
     },
+    NoRoom,
     NoAttachment,
     NoGistFile,
 }
@@ -59,6 +60,7 @@ impl FetchError {
             Self::Status(status) => format!("{host} answered with an error ({status})."),
             Self::WebPage => format!("{host} sent a web page, perhaps a login page, in place of the log."),
             Self::Interrupted { received } => format!("The connection was cut after {}.", format::size(*received)),
+            Self::NoRoom => "The browser has no room for it.".to_owned(),
             Self::NoAttachment => format!("{host} did not include the attachment in its answer. It may be private."),
             Self::NoGistFile => "The gist has no file of that name.".to_owned(),
         }
@@ -186,18 +188,18 @@ async fn request(address: &str, signal: &AbortSignal) -> Result<Response, FetchE
 
 async fn read_body(session: Session, response: &Response) -> Result<Blob, FetchError> {
     let total = response.headers().get("content-length")?.and_then(|length| length.parse().ok());
-    let mut received = BlobBuilder::default();
+    let received = BlobBuilder::default();
     let Some(body) = response.body() else { return Ok(received.blob()) };
     let reader = ReadableStreamDefaultReader::new(&body)?;
     loop {
         let read =
-            JsFuture::from(reader.read()).await.map_err(|_| FetchError::Interrupted { received: received.size })?;
+            JsFuture::from(reader.read()).await.map_err(|_| FetchError::Interrupted { received: received.size() })?;
         let Ok(chunk) = Reflect::get(&read, &"value".into())?.dyn_into::<Uint8Array>() else {
             return Ok(received.blob());
         };
-        received.push(chunk);
+        received.push(chunk).await.map_err(|_| FetchError::NoRoom)?;
         // The stated length is of the compressed body, if it is compressed.
-        session.download.report(received.size, total.filter(|&total| total >= received.size));
+        session.download.report(received.size(), total.filter(|&total| total >= received.size()));
     }
 }
 

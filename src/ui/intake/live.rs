@@ -1,47 +1,33 @@
 //! Follows a feed: opens what has come so far, and then passes on each new part.
+//!
+//! The feed is read even while the log is held, because a file may be truncated meanwhile.
 
-use std::{sync::Arc, time::Duration};
+use std::{cell::Cell, rc::Rc, sync::Arc, time::Duration};
 
 use js_sys::Uint8Array;
 use leptos::prelude::*;
-use logpleat_model::{Link, format, served::FeedEvent};
+use logpleat_model::{
+    Link,
+    served::{FeedEnd, FeedStatus},
+};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::spawn_local;
-use web_sys::AbortController;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use web_sys::{AbortController, AbortSignal};
 
+use super::retry::{Failures, STOPPED};
 use crate::{
     blob_builder::BlobBuilder,
     dom,
-    state::{LogInput, Session},
+    state::{Connection, LogInput, Session},
 };
 
 /// The time between updates, which leaves the page time to draw.
 const UPDATE_INTERVAL: Duration = Duration::from_millis(80);
-const SNIFFED_BYTES: u32 = 512;
-/// Chromium fails to read the `Blob`s if about 500 MB of them are made at once.
-const MAX_BACKLOG_BYTES: u64 = 400_000_000;
-
-/// One answer of a feed.
-pub struct FeedPart {
-    pub bytes: Uint8Array,
-    /// How many more bytes are ready now.
-    pub backlog: u64,
-    /// What has happened since the last part. It is reported once all bytes before it have been given.
-    pub event: Option<FeedEvent>,
-}
-
-impl FeedPart {
-    pub fn only(event: Option<FeedEvent>) -> Self {
-        Self { bytes: Uint8Array::new_with_length(0), backlog: 0, event }
-    }
-}
+const MAX_APPENDED_BYTES: u64 = 4 << 20;
 
 pub trait Feed: 'static {
-    /// Returns the next bytes. It may wait for some, or return none.
-    async fn next(&mut self) -> FeedPart;
-
-    /// Whether the input has an end that is worth waiting for if it is no text.
-    fn is_pipe(&self) -> bool;
+    /// Returns the next bytes. It may wait for some, or return none. After `None`, a failure, it can be asked again.
+    async fn next(&mut self) -> Option<(Uint8Array, FeedStatus)>;
 }
 
 /// `link` has the log's name, and the view and the options to open it with.
@@ -50,73 +36,141 @@ pub fn follow(session: Session, mut feed: impl Feed, link: Arc<Link>) {
     let signal = controller.signal();
     session.download.start(link.name.clone(), controller);
     spawn_local(async move {
-        let (mut received, mut wanted, mut has_line, mut is_packed) = (BlobBuilder::default(), None, false, false);
-        let (event, is_mid_line) = loop {
-            let FeedPart { bytes, backlog, event } = feed.next().await;
-            if signal.aborted() {
-                return;
-            }
-            if received.size + u64::from(bytes.length()) + backlog > MAX_BACKLOG_BYTES {
-                session.download.stop();
-                return session.notices.show(format!(
-                    "“{}” already has over {}, which is too much to follow. Open it as a file, or follow its end with: tail -f FILE | logpleat open",
-                    link.name,
-                    format::size(MAX_BACKLOG_BYTES)
-                ));
-            }
-            is_packed |= received.size == 0
-                && feed.is_pipe()
-                && is_archive_or_compressed(&bytes.slice(0, SNIFFED_BYTES).to_vec());
-            has_line = has_line || bytes.to_vec().contains(&b'\n');
-            let (is_mid_line, is_empty) = (bytes.at(-1).is_some_and(|last| last != b'\n'), bytes.length() == 0);
-            received.push(bytes);
-            let wanted = *wanted.get_or_insert(received.size + backlog);
-            session.download.report(received.size, Some(wanted).filter(|&wanted| wanted > received.size));
-            if event.is_some_and(FeedEvent::is_final) || (has_line && !is_packed && received.size >= wanted) {
-                break (event, is_mid_line);
-            } else if is_empty {
-                dom::sleep(UPDATE_INTERVAL).await;
-            }
-        };
-        let (input, live) =
-            (LogInput { link: Some(link.clone()), ..LogInput::new(&link.name, received.blob()) }, session.live);
-        if event.is_some_and(FeedEvent::is_final) {
-            let truncation_reason = (event == Some(FeedEvent::Failed)).then(|| "The input broke off.".to_owned());
-            return session.loader.open(LogInput { truncation_reason, ..input });
+        let inbox = Rc::new(Inbox::default());
+        read_backlog(session, &mut feed, &inbox, &signal).await;
+        if signal.aborted() {
+            return;
         }
-        let feed_id = live.start(received);
-        live.is_mid_line.set(is_mid_line);
-        session.loader.open(LogInput { is_live: true, ..input });
-        pass_on(session, feed, feed_id).await;
+        if inbox.received.size() == 0 && inbox.connection() == Connection::Lost {
+            session.download.stop();
+            return session.notices.show(STOPPED.to_owned());
+        }
+        let feed_id = session.live.start(inbox.received.clone(), inbox.status.get(), inbox.connection());
+        let input = LogInput::new(&link.name, inbox.received.blob());
+        session.loader.open(LogInput { link: Some(link), is_live: true, ..input });
+        Rc::new(Follower { session, feed_id, inbox, is_passing_on: Cell::new(false) }).run(feed).await;
     });
 }
 
-/// Text has no zero bytes, unless it is UTF-16.
-fn is_archive_or_compressed(head: &[u8]) -> bool {
-    head.contains(&0) && !head.starts_with(b"\xff\xfe") && !head.starts_with(b"\xfe\xff")
+/// All that a feed has given.
+#[derive(Default)]
+struct Inbox {
+    received: Rc<BlobBuilder>,
+    status: Cell<FeedStatus>,
+    failures: Cell<Failures>,
 }
 
-async fn pass_on(session: Session, mut feed: impl Feed, feed_id: u32) {
-    let (live, mut waiting) = (session.live, None);
-    while live.is_current(feed_id) && !untrack(|| live.has_ended()) {
-        let is_opening = session.loader.opening_name.read_untracked().is_some();
-        if !is_opening && !live.is_shown.get_untracked() {
+impl Inbox {
+    async fn receive(&self, feed: &mut impl Feed) {
+        let (part, mut failures) = (feed.next().await, self.failures.get());
+        failures.record(part.is_some());
+        self.failures.set(failures);
+        if let Some((bytes, status)) = part {
+            match self.received.push(bytes).await {
+                Ok(()) => self.status.set(status),
+                Err(_) => self.give_up(),
+            }
+        }
+    }
+
+    fn give_up(&self) {
+        self.status.set(FeedStatus { end: Some(FeedEnd::NoRoom), backlog: 0, ..self.status.get() });
+    }
+
+    async fn wait_for_next_part(&self) {
+        if self.connection() != Connection::Open {
+            self.failures.get().back_off().await;
+        } else if self.status.get().backlog == 0 {
+            dom::sleep(UPDATE_INTERVAL).await;
+        }
+    }
+
+    fn connection(&self) -> Connection {
+        self.failures.get().connection()
+    }
+
+    fn has_ended(&self) -> bool {
+        self.status.get().reached_end().is_some()
+    }
+}
+
+/// Waits for the first bytes, and reads as many as were ready with them.
+async fn read_backlog(session: Session, feed: &mut impl Feed, inbox: &Inbox, signal: &AbortSignal) {
+    let mut wanted = None;
+    loop {
+        inbox.receive(feed).await;
+        if signal.aborted() || inbox.has_ended() || inbox.connection() == Connection::Lost {
             return;
         }
-        if is_opening || untrack(|| session.live_hold()).is_some() {
-            dom::sleep(UPDATE_INTERVAL).await;
-            continue;
+        let (size, backlog) = (inbox.received.size(), inbox.status.get().backlog);
+        if size > 0 {
+            let wanted = *wanted.get_or_insert(size + backlog);
+            if size >= wanted || backlog == 0 {
+                return;
+            }
+            session.download.report(size, Some(wanted));
         }
-        // The user may have paused, or opened another log, while a part was on its way.
-        let Some(FeedPart { bytes, backlog, event }) = waiting.take() else {
-            waiting = Some(feed.next().await);
-            continue;
-        };
-        let lines = session.log.progress.read_untracked().last_line;
-        live.append(bytes);
-        event.into_iter().for_each(|event| live.report(event, lines));
-        if backlog == 0 {
-            dom::sleep(UPDATE_INTERVAL).await;
+        inbox.wait_for_next_part().await;
+    }
+}
+
+/// Brings a feed's bytes to the shown log.
+struct Follower {
+    session: Session,
+    feed_id: u32,
+    inbox: Rc<Inbox>,
+    is_passing_on: Cell<bool>,
+}
+
+impl Follower {
+    async fn run(self: Rc<Self>, mut feed: impl Feed) {
+        while self.is_wanted() && !self.inbox.has_ended() {
+            self.inbox.receive(&mut feed).await;
+            if self.is_wanted() && !self.is_passing_on.replace(true) {
+                spawn_local(self.clone().pass_on());
+            }
+            self.inbox.wait_for_next_part().await;
         }
+    }
+
+    /// Runs until the worker has all that has been received.
+    async fn pass_on(self: Rc<Self>) {
+        let live = self.session.live;
+        while self.is_wanted() {
+            live.connection.set(self.inbox.connection());
+            if !self.is_opening() {
+                live.report_missing_lines();
+            }
+            if self.is_held() {
+                dom::sleep(UPDATE_INTERVAL).await;
+            } else if live.shown_bytes() >= self.inbox.received.size() || self.append_next_part().await.is_err() {
+                live.set_status(self.inbox.status.get());
+                break;
+            }
+        }
+        self.is_passing_on.set(false);
+    }
+
+    async fn append_next_part(&self) -> Result<(), JsValue> {
+        let start = self.session.live.shown_bytes();
+        let read = JsFuture::from(self.inbox.received.slice(start..start + MAX_APPENDED_BYTES).array_buffer()).await;
+        // The user may have paused, or opened another log, during the read.
+        if self.is_wanted() && !self.is_held() {
+            self.session.live.append(Uint8Array::new(&read.inspect_err(|_| self.inbox.give_up())?));
+        }
+        Ok(())
+    }
+
+    fn is_wanted(&self) -> bool {
+        let live = self.session.live;
+        live.is_current(self.feed_id) && (self.is_opening() || live.is_shown.get_untracked())
+    }
+
+    fn is_opening(&self) -> bool {
+        self.session.loader.opening_name.read_untracked().is_some()
+    }
+
+    fn is_held(&self) -> bool {
+        self.is_opening() || untrack(|| self.session.live_hold()).is_some()
     }
 }

@@ -9,6 +9,7 @@ mod growing_file;
 mod handover;
 mod links;
 mod live;
+mod retry;
 mod served;
 mod stored;
 mod web_page;

@@ -13,7 +13,7 @@ pub struct LogInput {
     pub blob: Blob,
     /// See [`LogBlob::text`].
     pub text: Option<Arc<str>>,
-    /// Why part of the log is missing, if it came from a damaged archive.
+    /// Why part of the log is missing, as when it came from a damaged archive.
     pub truncation_reason: Option<String>,
     pub params: OpenParams,
     /// The URL or link that the log came from. `None` for the user's own file.

@@ -201,6 +201,7 @@ impl Session {
             Reply::Detail(detail) => self.pane.on_detail(detail),
             Reply::Slots(line, slots) => _ = self.log.slots.write().insert(line, Some(Arc::new(slots))),
             Reply::Text(text) => self.copy_to_clipboard(text),
+            Reply::WholeText(text) => self.on_whole_text(text),
             Reply::Rehearsed(data) => self.warm_up(*data),
             Reply::Trouble(reason) => self.notices.show(format!("Could not read the log any further. {reason}")),
         }

@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use leptos::{ev::KeyboardEvent, prelude::*};
-use logpleat_model::{FieldNode, LineDetail, Query, StyledText, TimeMode, format};
+use logpleat_model::{FieldAddress, FieldNode, LineDetail, LineNo, Query, StyledText, TimeMode, format};
 
 use crate::{
     components::{
@@ -12,7 +12,7 @@ use crate::{
         text,
     },
     dom,
-    state::{Pane, Session},
+    state::Session,
 };
 
 /// In a tree with more nodes than this, only the top is open at first.
@@ -20,10 +20,6 @@ const MAX_EXPANDED_NODES: usize = 40;
 
 /// A button on a field: its icon, shortcut key, label and handler.
 type FieldAction = (Icon, &'static str, &'static str, Arc<dyn Fn() + Send + Sync>);
-
-fn copy(pane: Pane, text: String) {
-    crate::clipboard::PendingCopy::start().finish(&text, move |is_copied| pane.announce_copy(is_copied));
-}
 
 #[component]
 pub fn Detail(detail: Arc<LineDetail>) -> impl IntoView {
@@ -59,13 +55,13 @@ pub fn Detail(detail: Arc<LineDetail>) -> impl IntoView {
                 <span>{text::printable(&header)}</span>
                 {pattern_buttons} {from_here}
                 {icon_button(Icon::Flag, "Mark it, with a note", move || session.marks.prompt_for_note((line, line)))}
-                {icon_button(Icon::Copy, "Copy the line", move || copy(pane, raw.clone()))}
+                {icon_button(Icon::Copy, "Copy the line", move || pane.copy_whole(line, None))}
                 {icon_button(Icon::Close, "Close details", close)}
             </header>
             <div class="detail-body" tabindex=detail.fields.is_empty().then_some("0")>
                 <pre>{text::styled(&detail.message, Some(&highlighter))}</pre>
                 <p class="ids">{clicked.iter().chain(detail.ids.iter().filter(|id| Some(*id) != clicked.as_ref())).map(id_button).collect_view()}</p>
-                {(!detail.fields.is_empty()).then(|| view! { <FieldTree nodes=detail.fields.clone() /> })}
+                {(!detail.fields.is_empty()).then(|| view! { <FieldTree line nodes=detail.fields.clone() /> })}
                 {written}
             </div>
         </section>
@@ -73,7 +69,7 @@ pub fn Detail(detail: Arc<LineDetail>) -> impl IntoView {
 }
 
 #[component]
-fn FieldTree(nodes: Vec<FieldNode>) -> impl IntoView {
+fn FieldTree(line: LineNo, nodes: Vec<FieldNode>) -> impl IntoView {
     let starts_closed = |&at: &usize| nodes.len() > MAX_EXPANDED_NODES && nodes[at].has_children && nodes[at].depth > 0;
     let closed = RwSignal::new((0..nodes.len()).filter(starts_closed).collect::<BTreeSet<usize>>());
     let nodes = StoredValue::new(nodes);
@@ -94,13 +90,24 @@ fn FieldTree(nodes: Vec<FieldNode>) -> impl IntoView {
     };
     view! {
         <div role="tree" aria-label="Fields">
-            <For each=listed key=|at| *at let:at><Field node=nodes.read_value()[at].clone() at closed /></For>
+            <For each=listed key=|at| *at let:at><Field line node=nodes.read_value()[at].clone() address=address(&nodes.read_value(), at) at closed /></For>
         </div>
     }
 }
 
+fn address(nodes: &[FieldNode], at: usize) -> FieldAddress {
+    let path = nodes[at].path.clone();
+    FieldAddress { occurrence: nodes[..at].iter().filter(|node| node.path == path).count() as u32, path }
+}
+
 #[component]
-fn Field(node: FieldNode, at: usize, closed: RwSignal<BTreeSet<usize>>) -> impl IntoView {
+fn Field(
+    line: LineNo,
+    node: FieldNode,
+    address: FieldAddress,
+    at: usize,
+    closed: RwSignal<BTreeSet<usize>>,
+) -> impl IntoView {
     let session = Session::current();
     let (pane, FieldNode { depth, has_children, is_id, .. }) = (session.pane, &node);
     let (depth, has_children, is_id, highlighter) = (*depth, *has_children, *is_id, pane.highlighter.get_untracked());
@@ -113,7 +120,7 @@ fn Field(node: FieldNode, at: usize, closed: RwSignal<BTreeSet<usize>>) -> impl 
         })
     };
     let actions: [FieldAction; 6] = [
-        (Icon::Copy, "y", "Copy", Arc::new(move || copy(pane, node.read_value().value.clone()))),
+        (Icon::Copy, "y", "Copy", Arc::new(move || pane.copy_whole(line, Some(address.clone())))),
         (Icon::Funnel, "o", "Only this value", Arc::new(move || filter(true))),
         (Icon::Hide, "O", "Exclude this value", Arc::new(move || filter(false))),
         (Icon::Column, "v", "Show as a column", Arc::new(move || pane.toggle_column(&node.read_value().path))),

@@ -15,6 +15,19 @@ pub struct DragSelection {
     has_left_row: StoredValue<bool>,
 }
 
+/// Selected text may span the marker for a long line's missing middle, which the browser would copy in its place.
+fn line_with_selected_gap(pane: Pane) -> Option<LineNo> {
+    let selection = window().get_selection().ok()?.filter(|selection| !selection.is_collapsed())?;
+    let gaps = document().query_selector_all(":is(.rows .line, .detail pre) .clipped").ok()?;
+    let is_selected =
+        |gap: &web_sys::Node| selection.contains_node_with_allow_partial_containment(gap, true) == Ok(true);
+    let gap: web_sys::Element = (0..gaps.length()).filter_map(|at| gaps.item(at)).find(is_selected)?.unchecked_into();
+    match gap.closest("[data-line]").ok()? {
+        Some(row) => row.get_attribute("data-line")?.parse().ok(),
+        None => pane.detail.read_untracked().as_ref().map(|detail| detail.line),
+    }
+}
+
 impl DragSelection {
     pub fn new(pane: Pane) -> Self {
         let drag_selection = Self { pane, start: StoredValue::new(None), has_left_row: StoredValue::new(false) };
@@ -28,6 +41,12 @@ impl DragSelection {
                 let is_copy = event.key() == "c" && (event.ctrl_key() || event.meta_key());
                 if is_copy && !dom::is_selecting_text() && !dom::is_typing(&event) && !dom::has_dialog() {
                     pane.copy_lines();
+                }
+            }),
+            window_event_listener(ev::copy, move |event| {
+                if let Some(line) = line_with_selected_gap(pane) {
+                    event.prevent_default();
+                    pane.copy_whole(line, None);
                 }
             }),
         ];

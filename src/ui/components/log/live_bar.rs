@@ -1,31 +1,39 @@
 //! Says what a live log is doing, and has its controls.
 
 use leptos::prelude::*;
-use logpleat_model::{format, served::FeedEvent};
+use logpleat_model::{
+    LineNo, format,
+    served::{FeedStatus, Restart},
+};
 
-use crate::state::Session;
+use crate::state::{Connection, Session};
 
 #[component]
 pub fn LiveBar() -> impl IntoView {
     let session = Session::current();
     let live = session.live;
-    let state = move || match live.event.get() {
-        Some((FeedEvent::Ended, _)) => "The input has ended",
-        Some((FeedEvent::Failed, _)) => "The input broke off, so later lines are missing",
+    let state = move || match (live.missing_lines(), live.connection.get()) {
+        (Some(reason), _) => reason,
+        _ if live.has_ended() => "The input has ended",
+        (_, Connection::Retrying) => "Reconnecting…",
         _ => session.live_hold().unwrap_or("Following"),
     };
-    let event = move || match live.event.get()? {
-        (FeedEvent::Truncated, lines) => Some(restart_note("truncated or replaced", lines)),
-        (FeedEvent::Rotated, lines) => Some(restart_note("rotated", lines)),
-        (FeedEvent::Removed, _) => Some("The file was moved or removed. Waiting for a new one.".to_owned()),
-        _ => None,
+    let note = move || match live.connection.get() {
+        Connection::Lost => Some("The logpleat command has stopped, or cannot be reached.".to_owned()),
+        _ => file_note(&live.status.read(), session.log.progress.read().last_line),
     };
+    let is_connected = move || live.is_growing() && live.connection.get() == Connection::Open;
+    let can_pause = move || !live.has_ended() && (live.missing_lines().is_none() || live.is_paused.get());
     view! {
         <Show when=move || live.is_shown.get()>
-            <div class="live-bar" class:following=move || live.is_growing() && session.live_hold().is_none()>
-                <p role="status"><strong>{state}</strong> " " {event}</p>
-                <span hidden=move || !(live.is_mid_line.get() && live.is_growing())>"A line is half written."</span>
-                <button class="pill" hidden=move || live.has_ended() on:click=move |_| *live.is_paused.write() ^= true>
+            <div
+                class="live-bar"
+                class:following=move || is_connected() && session.live_hold().is_none()
+                class:broken=move || live.missing_lines().is_some()
+            >
+                <p role="status"><strong>{state}</strong> " " {note}</p>
+                <span hidden=move || !(live.status.read().is_mid_line && is_connected())>"A line is half written."</span>
+                <button class="pill" hidden=move || !can_pause() on:click=move |_| *live.is_paused.write() ^= true>
                     {move || if live.is_paused.get() { "Resume" } else { "Pause" }}
                 </button>
             </div>
@@ -33,12 +41,19 @@ pub fn LiveBar() -> impl IntoView {
     }
 }
 
-/// Lines may have come between the last update and the event, so `lines` is a lower bound.
-fn restart_note(what: &str, lines: u32) -> String {
-    format!(
-        "The file was {what} after line {} had been read. Earlier lines are kept, and the numbering goes on.",
-        format::number(lines)
-    )
+fn file_note(status: &FeedStatus, last_line: LineNo) -> Option<String> {
+    if status.is_missing {
+        return Some("The file was moved or removed. Waiting for a new one.".to_owned());
+    }
+    let (restart, line) = status.restart?;
+    let what = match restart {
+        Restart::Truncated => "truncated or replaced",
+        Restart::Rotated => "rotated",
+    };
+    // The feed counts line feeds, which do not number a log that is compressed or is split into its records.
+    let is_numbered_alike = line > 0 && last_line <= status.lines;
+    let place = if is_numbered_alike { format!(" after line {}", format::number(line)) } else { String::new() };
+    Some(format!("The file was {what}{place}. Earlier lines are kept, and the numbering goes on."))
 }
 
 /// Counts the lines that have come since the user left the end, and goes back there.

@@ -304,7 +304,7 @@ impl LogLoader {
 
     fn submit(self, mut input: LogInput, is_reload: bool) {
         if input.is_live {
-            (input.blob, input.is_live) = (self.live.blob(), !untrack(|| self.live.has_ended()));
+            self.live.fill(&mut input);
         }
         let (name, log, params, is_live) = (input.name.clone(), input.log_blob(), input.params.clone(), input.is_live);
         let id = self.history.write_value().queue.push(OpenRequest { input, is_reload });

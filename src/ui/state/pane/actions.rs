@@ -82,10 +82,17 @@ impl Pane {
     }
 
     pub fn copy_lines(self) {
-        if let Some((start, end)) = self.selected_lines() {
-            self.pending_copy.set_value(Some(PendingCopy::start()));
-            self.worker.send(Request::Text(start, end));
+        let selection = self.view.read_untracked().selection;
+        let cursor_lines = self.cursor_row().map(|row| (row.key.line, row.own_end()));
+        if let Some((start, end)) = selection.or(cursor_lines).or(self.selected_lines()) {
+            self.start_copy(Request::Text(start, end));
         }
+    }
+
+    /// Copies the text that the worker gives for `request`.
+    pub(in crate::state) fn start_copy(self, request: Request) {
+        self.pending_copy.set_value(Some(PendingCopy::start()));
+        self.worker.send(request);
     }
 
     pub fn announce_copy(self, is_copied: bool) {
