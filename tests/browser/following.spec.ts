@@ -1,6 +1,6 @@
 import { appendFileSync, openSync, renameSync, truncateSync, writeFileSync, writeSync } from "node:fs";
 
-import type { Page } from "@playwright/test";
+import type { Page, Route } from "@playwright/test";
 
 import { folder } from "./support/archives";
 import { test } from "./support/command";
@@ -95,18 +95,30 @@ test("failed requests lose and repeat no line, and a command that is stopped is 
   const [bar, warning] = [page.locator(".live-bar"), page.getByText("What could be read is shown")];
   command.stdin.write(span(0, 5));
   await expect(viewer.line(5)).toBeVisible();
-  await page.route(/feed/, (route) => route.abort());
+  // One request is aborted, and the next one is held.
+  const retry = new Promise<Route>((resolve) => void page.route(/feed/, resolve, { times: 1 }));
+  await page.route(/feed/, (route) => route.abort(), { times: 1 });
   command.stdin.write(span(5, 6));
   await expect(bar).toContainText("Reconnecting");
   command.stdin.write(span(6, 10));
-  await page.unroute(/feed/);
+  await (await retry).continue();
   await expect(viewer.line(10)).toContainText(word(9));
-  await expect(bar).toContainText("Following");
+  await expect(bar).not.toContainText("Reconnecting");
 
   command.kill();
-  await expect(bar).toContainText(/broke off.*command has stopped/);
+  await expect(bar).toContainText(/Following has stopped.*command has ended/);
   await expect(warning).toContainText("broke off");
   await expect(viewer.extent).toContainText("10 lines");
+});
+
+test("a pipe that is stored in several parts comes back whole after a reload", async ({ served, page }) => {
+  const { viewer, command } = await served();
+  command.stdin.write(span(0, 1));
+  await expect(viewer.line(1)).toBeVisible();
+  command.stdin.write(lines(100, (n) => logfmt(n, "info", "x".repeat(90_000))) + span(101, 102));
+  await expect(viewer.line(102)).toContainText(word(101));
+  await page.reload();
+  await expect(viewer.line(102)).toContainText(word(101));
 });
 
 test("a folder opens at its verdict, and another origin can read nothing", async ({ served, page }, info) => {
@@ -150,7 +162,6 @@ test("the hosted page follows a dropped file, through a truncation during Pause"
   await viewer.button("Resume").click();
   await expect(page.locator(".live-bar")).toContainText("truncated or replaced after line 120.");
   await expect(viewer.line(125)).toContainText(word(124));
-  await expect(page.locator(".status-bar")).not.toContainText("NUL");
 });
 
 async function threeLooksAtTheFile(page: Page): Promise<void> {

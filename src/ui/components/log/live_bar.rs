@@ -12,14 +12,15 @@ use crate::state::{Connection, Session};
 pub fn LiveBar() -> impl IntoView {
     let session = Session::current();
     let live = session.live;
-    let state = move || match (live.missing_lines(), live.connection.get()) {
-        (Some(reason), _) => reason,
+    // The log's own warning says that lines are missing, and why.
+    let state = move || match live.connection.get() {
+        _ if live.missing_lines().is_some() => "Following has stopped",
         _ if live.has_ended() => "The input has ended",
-        (_, Connection::Retrying) => "Reconnecting…",
+        Connection::Retrying => "Reconnecting…",
         _ => session.live_hold().unwrap_or("Following"),
     };
     let note = move || match live.connection.get() {
-        Connection::Lost => Some("The logpleat command has stopped, or cannot be reached.".to_owned()),
+        Connection::Lost => Some("The logpleat command has ended, or cannot be reached.".to_owned()),
         _ => file_note(&live.status.read(), session.log.progress.read().last_line),
     };
     let is_connected = move || live.is_growing() && live.connection.get() == Connection::Open;
