@@ -166,7 +166,6 @@ test("the hosted page follows a dropped file, through a truncation during Pause"
 
 async function threeLooksAtTheFile(page: Page): Promise<void> {
   await page.evaluate(() => new Promise<void>((resolve) => {
-    // eslint-disable-next-line @typescript-eslint/unbound-method -- it is called with its `this` below
     const getFile = FileSystemFileHandle.prototype.getFile;
     let looks = 0;
     FileSystemFileHandle.prototype.getFile = function () {
