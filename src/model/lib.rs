@@ -61,6 +61,8 @@ mod rows;
 mod run_diff;
 #[doc(hidden)]
 pub mod served;
+#[doc(hidden)]
+pub mod served_items;
 mod settings;
 mod share;
 mod slots;

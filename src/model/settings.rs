@@ -21,8 +21,8 @@ impl Settings {
             match &*key {
                 "host" => settings.host = value.into_owned(),
                 "query" => settings.history.push(value.into_owned()),
-                "side" => settings.side_width = value.parse().ok(),
-                "detail" => settings.detail_height = value.parse().ok(),
+                "side" => settings.side_width = value.parse().ok().or(settings.side_width),
+                "detail" => settings.detail_height = value.parse().ok().or(settings.detail_height),
                 _ => {}
             }
         }

@@ -6,16 +6,25 @@ use leptos::{ev, prelude::*};
 use logpleat_model::Link;
 use wasm_bindgen::JsValue;
 
-use crate::{intake, state::Session};
+use crate::{
+    intake,
+    state::{HistoryEntry, Session},
+};
 
 /// Safari allows only 100 changes of the history in 30 seconds.
 const MIN_WRITE_INTERVAL: Duration = Duration::from_millis(350);
 
+/// What one step in the history holds.
+struct Step {
+    link: Option<Link>,
+    entry: HistoryEntry,
+}
+
 #[derive(Clone, Copy)]
 struct AddressBar {
     session: Session,
-    /// The link to write when the throttle next allows it.
-    pending: StoredValue<Option<Link>>,
+    /// The step to write when the throttle next allows it.
+    pending: StoredValue<Option<Step>>,
     is_throttled: StoredValue<bool>,
 }
 
@@ -23,14 +32,15 @@ pub fn bind(session: Session) {
     let bar = AddressBar { session, pending: StoredValue::new(None), is_throttled: StoredValue::new(false) };
     let (pane, log) = (session.pane, session.log.current);
     let top_key = Memo::new(move |_| pane.top_key());
+    let entry = Memo::new(move |_| session.history_entry());
     Effect::new(move |before: Option<u32>| {
         let (history_steps, view, at) = (pane.history_steps.get(), pane.view.get(), top_key.get());
-        let link = log.get().map(|log| log.link(view, at));
+        let step = Step { link: log.get().map(|log| log.link(view, at)), entry: entry.get() };
         if before.is_some_and(|before| before != history_steps) {
             bar.flush();
-            bar.write(link.as_ref(), true);
-        } else if link.is_some() {
-            bar.pending.set_value(link);
+            bar.write(&step, true);
+        } else if step.link.is_some() || (step.entry.bundle.is_some() && fragment().is_empty()) {
+            bar.pending.set_value(Some(step));
             bar.write_unless_throttled();
         }
         history_steps
@@ -38,11 +48,10 @@ pub fn bind(session: Session) {
 
     let follow = move || {
         bar.pending.set_value(None);
-        let fragment = window().location().hash().unwrap_or_default();
         // No link can set the history state. So this page wrote any entry that has one, after the user's consent.
-        let is_from_history =
-            window().history().and_then(|history| history.state()).is_ok_and(|state| state.is_truthy());
-        intake::follow(session, fragment.strip_prefix('#').unwrap_or_default(), is_from_history);
+        let state = window().history().and_then(|history| history.state()).ok().filter(JsValue::is_truthy);
+        let entry = state.map(|state| HistoryEntry::decode(&state.as_string().unwrap_or_default()));
+        intake::follow(session, &fragment(), entry);
     };
     follow();
     let listener = window_event_listener(ev::popstate, move |_| follow());
@@ -51,18 +60,22 @@ pub fn bind(session: Session) {
     on_cleanup(move || [listener, on_leave].into_iter().for_each(WindowListenerHandle::remove));
 }
 
+fn fragment() -> String {
+    window().location().hash().unwrap_or_default().strip_prefix('#').unwrap_or_default().to_owned()
+}
+
 impl AddressBar {
-    /// Writes the pending link. Returns whether there was one.
+    /// Writes the pending step. Returns whether there was one.
     fn flush(self) -> bool {
-        let Some(link) = self.pending.write_value().take() else { return false };
-        self.write(Some(&link), false);
+        let Some(step) = self.pending.write_value().take() else { return false };
+        self.write(&step, false);
         true
     }
 
-    fn write(self, link: Option<&Link>, as_new_entry: bool) {
-        write_history(link, as_new_entry);
+    fn write(self, step: &Step, as_new_entry: bool) {
+        write_history(step, as_new_entry);
         let log = self.session.log.current.get_untracked();
-        if let Some((link, log)) = link.zip(log).filter(|(link, log)| link.origin == log.origin) {
+        if let Some((link, log)) = step.link.as_ref().zip(log).filter(|(link, log)| link.origin == log.origin) {
             self.session.recent.save_view(&log, link);
         }
     }
@@ -80,18 +93,18 @@ impl AddressBar {
 }
 
 /// Errors are ignored. A browser may refuse a long address or frequent changes, and the page still works.
-fn write_history(link: Option<&Link>, as_new_entry: bool) {
+fn write_history(Step { link, entry }: &Step, as_new_entry: bool) {
     let Ok((history, current)) = window().history().and_then(|history| Ok((history, window().location().href()?)))
     else {
         return;
     };
     let page = current.split('#').next().unwrap_or_default();
-    let address = link.map_or(page.to_owned(), |link| format!("{page}#{}", link.fragment()));
+    let address = link.as_ref().map_or(page.to_owned(), |link| format!("{page}#{}", link.fragment()));
     // A frame's entries would join the history of the page around it.
     let change = if as_new_entry && !crate::site::is_embedded() {
         web_sys::History::push_state_with_url
     } else {
         web_sys::History::replace_state_with_url
     };
-    change(&history, &JsValue::TRUE, "", Some(&address)).ok();
+    change(&history, &entry.encode().into(), "", Some(&address)).ok();
 }

@@ -136,6 +136,10 @@ pub fn join_blobs(parts: &[Blob]) -> Blob {
     Blob::new_with_blob_sequence(&parts.iter().collect::<js_sys::Array>()).unwrap_throw()
 }
 
+pub fn slice(blob: &Blob, bytes: std::ops::Range<u64>) -> Option<Blob> {
+    blob.slice_with_f64_and_f64(bytes.start as f64, bytes.end as f64).ok()
+}
+
 /// Offers a file for download.
 pub fn save(name: &str, content: &Blob) {
     let address = Url::create_object_url_with_blob(content).unwrap_throw();

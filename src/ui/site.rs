@@ -35,6 +35,11 @@ pub fn is_standalone() -> bool {
     document().get_element_by_id(standalone::VIEWER_ID).is_some()
 }
 
+/// Whether other sites may share the page's origin, and so read what it stores: it is not at the root of its host.
+pub fn shares_origin() -> bool {
+    !is_served() && !matches!(window().location().pathname().as_deref(), Ok("/" | "/index.html"))
+}
+
 /// Whether the page is in another page's frame.
 pub fn is_embedded() -> bool {
     window().parent().ok().flatten().is_some_and(|parent| parent != window())

@@ -1,6 +1,7 @@
 // Links and files that users have saved must open in every later release. Add to tests/frozen; never change what is there.
 import { readFileSync } from "node:fs";
 
+import { stored, type Stored } from "./support/stored";
 import { expect, test } from "./support/viewer";
 
 function frozen(name: string): string {
@@ -40,4 +41,33 @@ test("version 1 settings", async ({ viewer, page }) => {
   await page.reload();
   await viewer.open("one line");
   expect(await viewer.link()).toMatch(/^https:\/\/logs\.example\/#/);
+});
+
+for (const sitePath of ["/", "/tools/logs/"]) {
+  test.describe(`at ${sitePath}`, () => {
+    test.use({ sitePath });
+
+    test("version 1 of the recent list, a kept copy, marks and filter sets", async ({ viewer, page }) => {
+      await stored(page, JSON.parse(frozen("v1-stored.json")) as Stored);
+      await page.reload();
+      await page.getByRole("button", { name: /^oven.log/ }).click();
+      await expect(viewer.extent).toContainText("2 of 3 lines");
+      await expect(viewer.line(2)).toContainText(/Oven is cold.*since noon & still: cold/s);
+      await page.reload();
+      await expect(viewer.line(3)).toHaveClass(/marked/);
+      await viewer.button("Sets").click();
+      await expect(page.getByRole("button", { name: /^Warnings/ })).toContainText("level warn · highlight Oven");
+    });
+  });
+}
+
+test("version 1 of a sealed copy, sealed marks and masks, and their history entry", async ({ viewer, page }) => {
+  const { state, fragment, made, ...sealed } = JSON.parse(frozen("v1-sealed.json")) as Stored & { state: string; fragment: string; made: number };
+  await page.clock.setFixedTime(made);
+  await stored(page, sealed);
+  await page.evaluate(([state, fragment]) => history.replaceState(state, "", fragment), [state, fragment]);
+  await page.reload();
+  await expect(viewer.line(2)).toContainText(/Oven is cold.*since noon & still: cold/s);
+  await viewer.button("Share").click();
+  await expect(viewer.button("valve")).toBeVisible();
 });

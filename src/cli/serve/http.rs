@@ -11,6 +11,7 @@ use logpleat_engine::Source;
 use subtle::ConstantTimeEq;
 
 const MAX_HEAD_BYTES: usize = 64 << 10;
+const MAX_BODY_BYTES: u64 = 16 << 20;
 const MAX_HEADERS: usize = 64;
 const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
 const WRITE_BYTES: u64 = 1 << 20;
@@ -19,6 +20,13 @@ const LOOPBACK_NAMES: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
 const COMMON_HEADERS: &str = "connection: close\r\ncache-control: no-store\r\nreferrer-policy: no-referrer\r\n\
                               x-content-type-options: nosniff\r\nx-frame-options: DENY\r\n\
                               cross-origin-resource-policy: same-origin\r\n";
+
+pub struct Request<'a> {
+    /// What follows `/TOKEN/`.
+    pub path: &'a str,
+    /// The body of a `PUT`. A `GET` has none.
+    pub body: Option<Vec<u8>>,
+}
 
 pub struct Response {
     status: &'static str,
@@ -57,8 +65,8 @@ pub fn new_token() -> Result<String, getrandom::Error> {
     Ok(format!("{:016x}{:016x}", getrandom::u64()?, getrandom::u64()?))
 }
 
-/// Never returns. `answer` gets what follows `/TOKEN/` in a request's path.
-pub fn serve(listener: &TcpListener, token: &str, answer: &(dyn Fn(&str) -> Response + Sync)) {
+/// Never returns.
+pub fn serve(listener: &TcpListener, token: &str, answer: &(dyn Fn(Request) -> Response + Sync)) {
     thread::scope(|scope| {
         for connection in listener.incoming().flatten() {
             // A connection that fails, or that gets no thread, is only closed.
@@ -67,7 +75,7 @@ pub fn serve(listener: &TcpListener, token: &str, answer: &(dyn Fn(&str) -> Resp
     });
 }
 
-fn handle(mut connection: &TcpStream, token: &str, answer: &dyn Fn(&str) -> Response) -> io::Result<()> {
+fn handle(mut connection: &TcpStream, token: &str, answer: &dyn Fn(Request) -> Response) -> io::Result<()> {
     connection.set_read_timeout(Some(HEAD_TIMEOUT))?;
     connection.set_nodelay(true)?;
     let (mut head, mut length) = (vec![0; MAX_HEAD_BYTES], 0);
@@ -78,8 +86,12 @@ fn handle(mut connection: &TcpStream, token: &str, answer: &dyn Fn(&str) -> Resp
         let mut request = httparse::Request::new(&mut headers);
         let response = match request.parse(&head[..length]) {
             Ok(httparse::Status::Partial) if read > 0 => continue,
-            Ok(httparse::Status::Complete(_)) => match permitted_path(&request, token) {
-                Some(path) => answer(path),
+            Ok(httparse::Status::Complete(head_bytes)) => match permitted_path(&request, token) {
+                Some(path) if request.method == Some("GET") => answer(Request { path, body: None }),
+                Some(path) => match read_body(&request, head[head_bytes..length].chain(connection)) {
+                    Some(body) => answer(Request { path, body: Some(body) }),
+                    None => Response::error("400 Bad Request", "The request is too large, or was cut short."),
+                },
                 None => Response::error("403 Forbidden", "Open the whole address that logpleat printed."),
             },
             _ => Response::error("400 Bad Request", "This is not a request that logpleat can read."),
@@ -88,14 +100,22 @@ fn handle(mut connection: &TcpStream, token: &str, answer: &dyn Fn(&str) -> Resp
     }
 }
 
+fn header<'a>(request: &httparse::Request<'_, 'a>, name: &str) -> Option<&'a [u8]> {
+    request.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name)).map(|header| header.value)
+}
+
+fn read_body(request: &httparse::Request, rest: impl Read) -> Option<Vec<u8>> {
+    let stated = str::from_utf8(header(request, "content-length")?).ok()?;
+    let (length, mut body) = (stated.parse().ok().filter(|&length| length <= MAX_BODY_BYTES)?, Vec::new());
+    (rest.take(length).read_to_end(&mut body).ok()? as u64 == length).then_some(body)
+}
+
 fn permitted_path<'a>(request: &httparse::Request<'_, 'a>, token: &str) -> Option<&'a str> {
-    let header = |name: &str| {
-        request.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name)).map(|header| header.value)
-    };
-    let host = str::from_utf8(header("host")?).ok()?;
+    let host = str::from_utf8(header(request, "host")?).ok()?;
     let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(host, |(name, _)| name);
-    let is_own_origin = header("origin").is_none_or(|origin| origin == format!("http://{host}").as_bytes());
+    let is_own_origin = header(request, "origin").is_none_or(|origin| origin == format!("http://{host}").as_bytes());
     let (given, path) = request.path?.strip_prefix('/')?.split_once('/')?;
     let has_token: bool = given.as_bytes().ct_eq(token.as_bytes()).into();
-    (request.method? == "GET" && LOOPBACK_NAMES.contains(&name) && is_own_origin && has_token).then_some(path)
+    (matches!(request.method?, "GET" | "PUT") && LOOPBACK_NAMES.contains(&name) && is_own_origin && has_token)
+        .then_some(path)
 }

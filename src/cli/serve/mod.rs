@@ -1,11 +1,13 @@
 //! `logpleat open` serves the viewer and the logs to a browser on this computer. The analysis runs in the tab.
 //!
 //! `http` accepts connections and checks who asks, `routes` answers them, `feed` holds a growing log, and `follow`
-//! reads one.
+//! reads one. `browser` opens the page, and `items` keeps what the page stores.
 
+mod browser;
 mod feed;
 mod follow;
 mod http;
+mod items;
 mod routes;
 
 use std::{
@@ -20,8 +22,10 @@ use clap::Args;
 use logpleat_model::{ParseOptions, format};
 
 use self::{
+    browser::RedirectFile,
     feed::Feed,
     follow::FollowedFile,
+    items::ItemFolder,
     routes::{Served, ServedLogs},
 };
 use crate::{
@@ -65,13 +69,17 @@ pub fn run(arguments: &OpenArgs, options: &ParseOptions, out: &mut impl Write) -
     let address = format!("http://{}/{token}/", listener.local_addr().map_err(cannot_listen)?);
     writeln!(out, "{address}")?;
     out.flush()?;
-    if !arguments.no_browser && open::that_detached(&address).is_err() {
+    let redirect = if arguments.no_browser { Ok(RedirectFile::default()) } else { RedirectFile::open(&address) };
+    if redirect.is_err() {
         output::note("no browser could be started; open the address above");
     }
     output::note("serving until you press Ctrl+C");
     let options = if arguments.merge { ParseOptions::default() } else { options.clone() };
-    let served = Served { site, name, logs, options };
-    http::serve(&listener, &token, &|path| served.answer(path));
+    let served = Served { site, name, logs, options, items: ItemFolder::find() };
+    http::serve(&listener, &token, &|request| {
+        redirect.iter().for_each(RedirectFile::remove);
+        served.answer(request)
+    });
     Ok(())
 }
 

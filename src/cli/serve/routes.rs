@@ -1,4 +1,4 @@
-//! Answers the page's requests. `logpleat_model::served` describes them.
+//! Answers the page's requests. `logpleat_model::served` and `served_items` describe them.
 
 use std::sync::Arc;
 
@@ -6,10 +6,15 @@ use logpleat_engine::Source;
 use logpleat_model::{
     Link, Origin, ParseOptions,
     served::{self, Listing, ServedKind},
+    served_items::{self, ItemChange},
 };
 
-use super::{feed::Feed, http::Response};
-use crate::{input::file::FileSource, site::Site};
+use super::{
+    feed::Feed,
+    http::{Request, Response},
+    items::ItemFolder,
+};
+use crate::{input::file::FileSource, output, site::Site};
 
 const BYTES: &str = "application/octet-stream";
 
@@ -23,22 +28,37 @@ pub struct Served {
     pub name: String,
     pub logs: ServedLogs,
     pub options: ParseOptions,
+    pub items: ItemFolder,
 }
 
 impl Served {
-    pub fn answer(&self, path: &str) -> Response {
-        self.route(path.split('?').next().unwrap_or_default())
-            .unwrap_or_else(|| Response::error("404 Not Found", "There is nothing here."))
+    pub fn answer(&self, Request { path, body }: Request) -> Response {
+        let response = match body {
+            None => self.route(path.split('?').next().unwrap_or_default()),
+            Some(body) if path == served_items::PATH => ItemChange::decode(&body).map(|changes| self.change(&changes)),
+            Some(_) => None,
+        };
+        response.unwrap_or_else(|| Response::error("404 Not Found", "There is nothing here."))
+    }
+
+    fn change(&self, changes: &[ItemChange]) -> Response {
+        match self.items.change(changes) {
+            Ok(true) => Response::new("text/plain", served_items::encode(&self.items.all()).into_bytes()),
+            Ok(false) => Response::error("409 Conflict", &served_items::encode(&self.items.all())),
+            Err(error) => {
+                output::note(&format!("cannot keep marks and settings: {error}"));
+                Response::error("500 Internal Server Error", "The items could not be stored.")
+            }
+        }
     }
 
     fn route(&self, path: &str) -> Option<Response> {
         match (&path.split('/').collect::<Vec<_>>()[..], &self.logs) {
             ([""], _) => {
                 let page = String::from_utf8(self.site.file("index.html")?).ok()?;
-                Some(Response::new(
-                    "text/html",
-                    page.replacen("<html", &format!("<html {}", served::ATTRIBUTE), 1).into_bytes(),
-                ))
+                let items = served_items::encode(&self.items.all()).replace('&', "&amp;");
+                let root = format!("<html {} {}=\"{items}\"", served::ATTRIBUTE, served_items::ATTRIBUTE);
+                Some(Response::new("text/html", page.replacen("<html", &root, 1).into_bytes()))
             }
             ([served::LISTING], _) => {
                 Some(Response::new("application/json", serde_json::to_vec(&self.listing()).ok()?))

@@ -29,10 +29,27 @@ pub fn FilterSetsDialog() -> impl IntoView {
     };
     let contents = |set: &FilterSet| text::printable(&set.contents().join(" · "));
     let now = contents(&current());
+    // The name that is taken, while the user is asked whether to replace its set.
+    let taken_name = RwSignal::new(None::<String>);
+    let finish = move |outcome: Result<(), &'static str>| {
+        error.set(outcome.err());
+        name.set(String::new());
+        taken_name.set(None);
+    };
     let save = move |event: SubmitEvent| {
         event.prevent_default();
-        error.set(sets.save(current()).err());
-        name.set(String::new());
+        let set = current();
+        if sets.would_replace(&set) { taken_name.set(Some(set.name)) } else { finish(sets.add(set)) }
+    };
+    let question = move || {
+        let taken = taken_name.get().filter(|taken| taken == name.read().trim())?;
+        Some(view! {
+            <div class="controls warning question" role="alert">
+                <p>{format!("There is a set named “{}” already.", text::printable(&taken))}</p>
+                <button on:click=move |_| finish(sets.replace(current()))>"Replace it"</button>
+                <button on:click=move |_| finish(sets.add(current()))>"Keep both"</button>
+            </div>
+        })
     };
     let import = move |input: web_sys::HtmlInputElement| {
         let file = input.files().and_then(|files| files.get(0)?.slice_with_i32_and_i32(0, MAX_IMPORT_BYTES).ok());
@@ -44,7 +61,7 @@ pub fn FilterSetsDialog() -> impl IntoView {
         });
     };
     let entry = move |set: FilterSet| {
-        let (title, listed, name) = (text::printable(&set.name), contents(&set), set.name.clone());
+        let (title, listed, removed) = (text::printable(&set.name), contents(&set), set.clone());
         let apply = move |_| {
             session.pane.refilter(|view| set.apply(view));
             close(session);
@@ -52,7 +69,7 @@ pub fn FilterSetsDialog() -> impl IntoView {
         view! {
             <li>
                 <button class="recent" title="Apply to this log" on:click=apply><strong>{title.clone()}</strong> <span>{listed}</span></button>
-                {icon_button(Icon::Close, format!("Delete {title}"), move || error.set(sets.remove(&name).err()))}
+                {icon_button(Icon::Close, format!("Delete {title}"), move || error.set(sets.remove(removed.clone()).err()))}
             </li>
         }
     };
@@ -75,7 +92,9 @@ pub fn FilterSetsDialog() -> impl IntoView {
         <Modal class="prompt" title="Filter sets" on_close=move || close(session)>
             <div class="dialog-body">
                 <div class="recent-logs" hidden=move || sets.all.read().is_empty()><ul>{move || sets.all.get().into_iter().map(entry).collect_view()}</ul></div>
+                {move || sets.has_unreadable().then(|| view! { <p class="fine">"Some stored sets are damaged or from a newer logpleat, and are left as they are."</p> })}
                 {form}
+                {question}
                 {move || error.get().map(|error| view! { <p class="warning" role="alert">{error}</p> })}
                 <div class="controls">
                     <button disabled=move || sets.all.read().is_empty() on:click=move |_| dom::save("logpleat-filters.json", &dom::text_blob(&sets.json()))>"Export"</button>

@@ -6,7 +6,7 @@ use super::{
     FilePicker,
     bookmarklet::Bookmarklet,
     icon::Icon,
-    recent_logs::{KeepSwitch, RecentList},
+    recent_logs::{KeepSwitches, RecentList},
     text,
 };
 use crate::{
@@ -55,7 +55,7 @@ pub fn LandingPage() -> impl IntoView {
                     <p hidden=dom::is_touch_screen()>"or paste it with " <kbd>{if is_apple { "⌘" } else { "Ctrl" }}</kbd> " " <kbd>"V"</kbd></p>
                     <button class="primary" on:click=move |_| FilePicker::open(picker.files)>"Choose a file"</button>
                     <p class="fine">"Any text log, several at once, a zip, a tar or " <button class="text-button" on:click=move |_| FilePicker::open(picker.folder)>"a folder"</button> ". It is read in this tab and never uploaded."</p>
-                    {(!site::is_standalone()).then(|| view! { <KeepSwitch /> })}
+                    {(!site::is_standalone()).then(|| view! { <KeepSwitches /> })}
                 </div>
                 {move || session.bundle.name.get().map(|name| view! {
                     <p><button class="text-button" on:click=move |_| session.bundle.is_shown.set(true)>{format!("Back to the files of “{}”", text::printable(&name))}</button></p>

@@ -63,12 +63,12 @@ fn action_view(session: Session, action: NoticeAction) -> AnyView {
             view! { <a class="button" href=address target="_blank" rel="noopener noreferrer">"Open the address"</a> }.into_any()
         }
         NoticeAction::Reopen(link) => {
-view! { <button class="primary" on:click=move |_| intake::open_stored(session, link.clone(), true)>"Reopen"</button> }.into_any()
-}
-NoticeAction::ApplyView(link) => {
+            view! { <button class="primary" on:click=move |_| intake::open_stored(session, link.clone())>"Reopen"</button> }.into_any()
+        }
+        NoticeAction::ApplyView(link) => {
             let apply = move |_| {
                 session.loader.dismiss_notice();
-                session.pane.restore(link.view.clone(), link.at);
+                session.pane.restore(session.marks.add_linked(link.view.clone()), link.at);
             };
             view! { <button on:click=apply>"Use the view anyway"</button> }.into_any()
         }

@@ -89,18 +89,17 @@ fn GoTo() -> impl IntoView {
 #[component]
 fn Note(mark: Mark) -> impl IntoView {
     let (session, note) = (Session::current(), RwSignal::new(mark.note.clone()));
-    let Mark { start, end, .. } = mark;
-    let label = format!("Note on {}", format::line_range(start, end));
+    let label = format!("Note on {}", format::line_range(mark.start, mark.end));
     let save = move |event: SubmitEvent| {
         event.prevent_default();
-        session.marks.save(Mark { start, end, note: note.get_untracked().trim().to_owned() });
+        session.marks.save(mark.clone(), note.get_untracked().trim().to_owned());
         close(session);
     };
     view! {
         <Modal class="prompt" title="Write a note" on_close=move || close(session)>
             <form class="dialog-body" on:submit=save>
                 <div class="controls">
-                    <input type="text" autofocus maxlength="500" aria-label=label.clone() placeholder=label prop:value=note on:input:target=move |event| note.set(event.target().value()) />
+                    <input type="text" autofocus aria-label=label.clone() placeholder=label prop:value=note on:input:target=move |event| note.set(event.target().value()) />
                     <button class="primary">"Save"</button>
                 </div>
             </form>

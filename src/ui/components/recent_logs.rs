@@ -7,19 +7,19 @@ use super::{
     icon::{Icon, icon_button},
     text,
 };
-use crate::{intake, state::Session};
+use crate::{intake, site, state::Session};
 
 #[component]
 pub fn RecentList() -> impl IntoView {
     let session = Session::current();
     let entry = move |log: RecentLog| {
-        let (name, hash, facts) = (text::printable(&log.link.name), log.hash.clone(), describe(&log));
+        let (name, forgotten, facts) = (text::printable(&log.link.name), log.clone(), describe(&log));
         view! {
             <li>
                 <button class="recent" title=name.clone() on:click=move |_| intake::open_recent(session, &log)>
                     <strong>{name.clone()}</strong> <span>{facts}</span>
                 </button>
-                {icon_button(Icon::Close, format!("Forget {name}"), move || session.recent.forget(&hash))}
+                {icon_button(Icon::Close, format!("Forget {name}"), move || session.forget(&forgotten))}
             </li>
         }
     };
@@ -27,7 +27,7 @@ pub fn RecentList() -> impl IntoView {
         <section class="recent-logs" aria-label="Recent logs" hidden=move || session.recent.logs.read().0.is_empty()>
             <header>
                 <h2 class="heading">"Recent logs"</h2>
-                <button class="text-button" on:click=move |_| session.recent.forget_all()>"Forget all"</button>
+                <ForgetAll />
             </header>
             <ul>{move || session.recent.logs.get().0.into_iter().map(entry).collect_view()}</ul>
         </section>
@@ -35,18 +35,39 @@ pub fn RecentList() -> impl IntoView {
 }
 
 #[component]
-pub fn KeepSwitch() -> impl IntoView {
+fn ForgetAll() -> impl IntoView {
     let session = Session::current();
-    let limits = format!(
-        "This browser keeps your last {} logs, up to {} each, with their marks. ",
-        RecentLogs::MAX_LOGS,
-        format::size(RecentLogs::MAX_LOG_BYTES)
-    );
+    view! { <button class="text-button" title="Delete all logs, marks, masks, filter sets, past queries and settings" on:click=move |_| session.forget_everything()>"Forget all"</button> }
+}
+
+#[component]
+pub fn KeepSwitches() -> impl IntoView {
+    let session = Session::current();
+    let storage = session.storage;
+    let what_is_kept = move || match storage.keeps_recent() {
+        _ if storage.keeps_nothing() => String::new(),
+        _ if site::is_served() => "The logpleat command keeps your marks, filter sets and settings. ".to_owned(),
+        true => format!(
+            "This browser keeps your last {} logs, up to {} each, with their marks. ",
+            RecentLogs::MAX_LOGS,
+            format::size(RecentLogs::MAX_LOG_BYTES)
+        ),
+        false => "This browser keeps your marks, and this tab’s logs for a reload, encrypted. ".to_owned(),
+    };
     view! {
         <p class="fine">
-            {move || (!session.storage.keeps_nothing.get()).then(|| limits.clone())}
+            {what_is_kept}
+            <Show when=move || !storage.keeps_nothing() && session.recent.logs.read().0.is_empty()><ForgetAll /></Show>
+        </p>
+        <p class="fine switches">
+            <Show when=move || site::shares_origin() && !storage.keeps_nothing()>
+                <label>
+                    <input type="checkbox" prop:checked=move || storage.keeps_recent() on:change:target=move |event| session.set_keeps_recent(event.target().checked()) />
+                    " Keep recent logs, which other pages on this host can read"
+                </label>
+            </Show>
             <label>
-                <input type="checkbox" prop:checked=session.storage.keeps_nothing on:change:target=move |event| session.set_keeps_nothing(event.target().checked()) />
+                <input type="checkbox" prop:checked=move || storage.keeps_nothing() on:change:target=move |event| session.set_keeps_nothing(event.target().checked()) />
                 " Keep nothing in this browser"
             </label>
         </p>

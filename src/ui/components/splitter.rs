@@ -29,7 +29,8 @@ pub fn Splitter(label: &'static str, is_vertical: bool, size: fn(&mut Settings) 
             / 5
     };
     let resize = move |pixels: i32| {
-        storage.change(|settings| *size(settings) = Some(pixels.min(max_pixels()).max(MIN_PIXELS) as u32))
+        let pixels = pixels.min(max_pixels()).max(MIN_PIXELS) as u32;
+        storage.change(move |settings| *size(settings) = Some(pixels))
     };
     let pointer_position =
         move |event: &ev::PointerEvent| if is_vertical { event.client_x() } else { -event.client_y() };
@@ -68,7 +69,7 @@ pub fn Splitter(label: &'static str, is_vertical: bool, size: fn(&mut Settings) 
             on:pointerdown=start_drag
             on:pointermove=move |event| _ = drag_offset.get_value().map(|drag_offset| resize(drag_offset + pointer_position(&event)))
             on:lostpointercapture=move |_| drag_offset.set_value(None)
-            on:dblclick=move |_| _ = storage.change(|settings| *size(settings) = None)
+            on:dblclick=move |_| _ = storage.change(move |settings| *size(settings) = None)
         ></div>
     }
 }

@@ -124,7 +124,6 @@ pub fn fetch(session: Session, link: Arc<Link>, has_consent: bool) {
                 session.loader.open(LogInput {
                     origin,
                     link: is_followed_link.then_some(link),
-                    is_from_history: has_consent,
                     ..LogInput::new(name, blob)
                 });
             }

@@ -8,33 +8,51 @@ use logpleat_model::{Link, OpenParams, Origin, Packing};
 use super::{download, handover, served, stored};
 use crate::{
     dom, site,
-    state::{LogInput, Session},
+    state::{HistoryEntry, LogInput, Session},
 };
 
-/// Follows the link in a URL fragment. One that `is_from_history` may fetch from any host, because the user agreed before.
-pub fn follow(session: Session, fragment: &str, is_from_history: bool) {
-    let link = match fragment {
+/// Follows the link in a URL fragment. `entry` is there if this page wrote the link, as on a reload or after Back.
+pub fn follow(session: Session, fragment: &str, entry: Option<HistoryEntry>) {
+    session.loader.returned_to.set_value(entry.clone());
+    let mut link = match fragment {
         "" if site::is_standalone() => return open_embedded(session, None),
-        "" if site::is_served() && !is_from_history => return served::open(session, None),
+        "" if site::is_served() && entry.is_none() => return served::open(session, None),
+        "" if entry.as_ref().is_some_and(|entry| entry.bundle.is_some()) => {
+            session.loader.close_log();
+            return session.restore_file_list();
+        }
         "" => return session.loader.close(),
         handover::FRAGMENT => return handover::await_log(session),
         _ => match Link::parse(fragment) {
-            Ok(link) => Arc::new(link),
+            Ok(link) => link,
             Err(error) => return session.notices.show(error.to_string()),
         },
     };
+    if entry.as_ref().is_some_and(|entry| entry.key.is_some()) {
+        link.view.marks.clear();
+    }
+    open_link(session, Arc::new(link), entry.is_some());
+}
+
+/// With `has_consent`, the link may fetch from any host, because the user agreed before.
+pub fn open_link(session: Session, link: Arc<Link>, has_consent: bool) {
     session.notices.clear();
     session.loader.pending_link.set(None);
     session.sharing.close();
-    if session.loader.return_to(&link, is_from_history) {
+    if session.loader.return_to(&link) {
         return;
     }
     match &link.origin {
         Origin::Carried { .. } => open_carried(session, &link, false, link.clone()),
-        Origin::Url { .. } => download::fetch(session, link, is_from_history),
+        Origin::Url { .. } => download::fetch(session, link, has_consent),
         Origin::File(_) if site::is_standalone() && !session.log.is_open() => open_embedded(session, Some(link)),
-        Origin::File(_) if site::is_served() => served::open(session, Some(link)),
-        Origin::File(_) => stored::open(session, link, is_from_history),
+        Origin::File(_) if site::is_served() => {
+            // The command sends a bundle's files, and the link waits until its log is made of them again.
+            let is_of_bundle = session.loader.returned_to.get_value().is_some_and(|entry| !entry.picks.is_empty());
+            session.loader.pending_link.set(is_of_bundle.then(|| link.clone()));
+            served::open(session, Some(link));
+        }
+        Origin::File(_) => stored::open(session, link),
     }
 }
 

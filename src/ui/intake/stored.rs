@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use js_sys::Promise;
+use js_sys::{Promise, Reflect};
 use leptos::prelude::*;
-use logpleat_model::{Link, Origin, RecentLog};
+use logpleat_model::{Link, Origin, RecentLog, View};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{Blob, DataTransferItem};
@@ -35,33 +35,37 @@ pub fn request_handle(item: &DataTransferItem) -> Option<JsFuture> {
 /// Opens a log from the landing page's list, in the view in which it was left.
 pub fn open_recent(session: Session, log: &RecentLog) {
     session.pane.add_history_step();
-    super::follow(session, &log.link.fragment(), true);
+    session.loader.returned_to.set_value(None);
+    // The stored marks count, and an older release listed a log with a copy of them.
+    let view = View { marks: Vec::new(), ..log.link.view.clone() };
+    super::links::open_link(session, Arc::new(Link { view, ..log.link.clone() }), true);
 }
 
 /// Opens the link's file if the browser has kept it. Otherwise asks the user for it.
-pub fn open(session: Session, link: Arc<Link>, is_from_history: bool) {
+pub fn open(session: Session, link: Arc<Link>) {
     let Origin::File(fingerprint) = &link.origin else { return };
-    let Some(recent) = session.recent.find(&fingerprint.hash) else { return ask_for_file(session, link) };
+    let Some(recent) = session.recent.find(&fingerprint.hash) else {
+        return spawn_local(open_reload_copy(session, link));
+    };
     spawn_local(async move {
         let input = |blob: Blob, handle: Option<JsValue>| LogInput {
             link: Some(link.clone()),
             truncation_reason: recent.truncation_reason.clone(),
             handle,
-            is_from_history,
             is_from_storage: true,
             ..LogInput::new(&recent.link.name, blob)
         };
         let handle: FileHandle = match session.recent.content(&recent.hash).await.map(JsCast::dyn_into::<Blob>) {
             Some(Ok(blob)) => return session.loader.open(input(blob, None)),
-            Some(Err(handle)) => handle.unchecked_into(),
-            None if recent.is_composed => {
+            Some(Err(handle)) if Reflect::has(&handle, &"getFile".into()) == Ok(true) => handle.unchecked_into(),
+            _ if recent.is_composed => {
                 session.loader.pending_link.set(Some(link));
-                return session.notices.show(format!(
-                    "“{}” was too large to keep. Drop the files that it came from, and open it again.",
-                    recent.link.name
-                ));
+                session
+                    .notices
+                    .show(format!("“{}” was too large to keep. Open it again from its files.", recent.link.name));
+                return session.restore_file_list();
             }
-            None => return ask_for_file(session, link),
+            _ => return open_reload_copy(session, link).await,
         };
         // Outside a click, the browser refuses to ask for permission.
         let may_ask = handle.request_permission().await.is_ok();
@@ -76,6 +80,28 @@ pub fn open(session: Session, link: Arc<Link>, is_from_history: bool) {
             }
         }
     });
+}
+
+/// Opens the copy that the history entry names. Without one, asks the user for the file.
+async fn open_reload_copy(session: Session, link: Arc<Link>) {
+    let entry = session.loader.returned_to.get_value();
+    let copy = entry.as_ref().and_then(|entry| entry.log.as_ref());
+    if let Some(copy) = copy {
+        let shown = session.log.current.get_untracked();
+        let input = copy.log().await;
+        // The user may have gone on to another log meanwhile.
+        if session.loader.returned_to.get_value() != entry || session.log.current.get_untracked() != shown {
+            return;
+        }
+        if let Some(input) = input {
+            return session.loader.open(LogInput { link: Some(link), ..input });
+        }
+    }
+    ask_for_file(session, link);
+    if let Some(copy) = copy.filter(|copy| copy.is_too_large()) {
+        session.notices.add(format!("{}.", copy.why_missing()));
+    }
+    session.restore_file_list();
 }
 
 fn ask_for_file(session: Session, link: Arc<Link>) {

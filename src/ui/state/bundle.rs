@@ -9,6 +9,7 @@ use logpleat_model::{BundleRequest, BundleUpdate, LineNo, Member, Millis};
 use logpleat_wire::ToWorker;
 use web_sys::Blob;
 
+use super::ReloadCopy;
 use crate::worker_handle::WorkerConnection;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -31,6 +32,9 @@ pub(super) struct BundleWorker {
     pub pending_log: Option<(String, OpenPurpose)>,
     /// How many `Compose` requests were sent. Only the answer to the last one is used.
     pub compose_requests: u32,
+    pub reload_copy: Option<ReloadCopy>,
+    /// Whether to show the list of files once there is one.
+    pub shows_files: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -38,10 +42,11 @@ pub struct BundleState {
     pub(super) worker: StoredValue<Option<BundleWorker>, LocalStorage>,
     /// A bundle, with its name, that replaces this one once it has a file to list.
     pub(super) incoming: StoredValue<Option<(BundleWorker, String)>, LocalStorage>,
-    /// The members that the open log is made of.
-    pub(super) opened_members: StoredValue<Vec<u32>>,
+    /// The members that the open log is made of, with their clock offsets.
+    pub(super) opened_picks: RwSignal<Vec<(u32, Millis)>>,
     /// The search is for an id that the user is following.
     pub(super) is_following: StoredValue<bool>,
+    pub(super) reload_copy: RwSignal<Option<ReloadCopy>>,
     /// `None` without a bundle.
     pub name: RwSignal<Option<String>>,
     pub is_shown: RwSignal<bool>,
@@ -88,7 +93,8 @@ impl BundleState {
             worker: StoredValue::new_local(None),
             incoming: StoredValue::new_local(None),
             list_filter: RwSignal::default(),
-            opened_members: StoredValue::default(),
+            reload_copy: RwSignal::new(None),
+            opened_picks: RwSignal::default(),
             is_following: StoredValue::new(false),
             name,
             is_shown,
@@ -119,6 +125,8 @@ impl BundleState {
         self.is_shown.set(false);
         self.is_following.set_value(false);
         self.name.set(None);
+        self.reload_copy.set(None);
+        self.opened_picks.write().clear();
         self.members.write().clear();
         self.is_paused.set(false);
         self.compose_percent.set(None);

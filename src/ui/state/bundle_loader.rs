@@ -3,12 +3,17 @@
 use leptos::prelude::*;
 use logpleat_model::{BundleUpdate, LineNo, MAX_MERGED_FILES, Member, MemberState, Millis, SortOn, format};
 use logpleat_wire::{BundleFile, FromWorker, LogBlob, ToWorker};
+use wasm_bindgen_futures::spawn_local;
 use web_sys::Blob;
 
 use super::{
-    BundleState, ComparisonState, DownloadState, LogInput, LogLoader, NoticeState, OpenPurpose, bundle::BundleWorker,
+    BundleState, ComparisonState, DownloadState, HistoryEntry, LogInput, LogLoader, NoticeState, OpenPurpose,
+    ReloadCopy, bundle::BundleWorker,
 };
-use crate::worker_handle::{Crash, WorkerConnection};
+use crate::{
+    site,
+    worker_handle::{Crash, WorkerConnection},
+};
 
 const CRASHED: &str = "Its reader crashed. It may be too large for this browser's memory: unpack it, and open a part.";
 const NO_FILES: &str = "It is an archive with no files in it. Check that it was made in full.";
@@ -39,6 +44,33 @@ impl BundleLoader {
         self.download.stop();
         self.loader.cancel_opening();
         self.notices.clear();
+        // After a reload, the command sends its files again.
+        let reload_copy = if site::is_served() { None } else { self.loader.copies.keep(&name, &files) };
+        self.start(name, files, reload_copy, true);
+    }
+
+    /// Opens the bundle from before a reload or Back, unless it is still open.
+    pub(super) fn restore(self, copy: ReloadCopy, shows_files: bool) {
+        let bundle = self.bundle;
+        let is_current = move |copy: &ReloadCopy| bundle.reload_copy.read_untracked().as_ref() == Some(copy);
+        if is_current(&copy) {
+            return bundle.is_shown.set(shows_files && bundle.name.read_untracked().is_some());
+        }
+        bundle.close();
+        bundle.reload_copy.set(Some(copy.clone()));
+        spawn_local(async move {
+            match copy.files().await {
+                _ if !is_current(&copy) || self.loader.opening_name.read_untracked().is_some() => {}
+                Some(files) => self.start(copy.name.clone(), files, Some(copy), shows_files),
+                None => {
+                    bundle.close();
+                    self.notices.add(format!("{}. Drop it again to see its files.", copy.why_missing()));
+                }
+            }
+        });
+    }
+
+    fn start(self, name: String, files: Vec<(String, Blob)>, reload_copy: Option<ReloadCopy>, shows_files: bool) {
         let id = self.last_worker_id.get_value() + 1;
         self.last_worker_id.set_value(id);
         let on_crash = move |crash| {
@@ -52,7 +84,15 @@ impl BundleLoader {
         connection
             .post(&ToWorker::OpenBundle(files.into_iter().map(|(path, blob)| BundleFile { path, blob }).collect()));
         let has_several_files = blobs.len() > 1;
-        let worker = BundleWorker { id, connection, files: blobs, pending_log: None, compose_requests: 0 };
+        let worker = BundleWorker {
+            id,
+            connection,
+            files: blobs,
+            pending_log: None,
+            compose_requests: 0,
+            reload_copy,
+            shows_files,
+        };
         self.loader.opening_name.set(Some(name.clone()));
         self.bundle.incoming.set_value(Some((worker, name)));
         if has_several_files {
@@ -62,11 +102,16 @@ impl BundleLoader {
 
     /// Opens one member, or merges several by time. Lines with equal times keep the order of `members`.
     pub fn open_members(self, members: &[u32], purpose: OpenPurpose) {
+        if let Some(picks) = untrack(|| self.bundle.checked_offsets(members)) {
+            self.open_picks(picks, purpose);
+        }
+    }
+
+    fn open_picks(self, picks: Vec<(u32, Millis)>, purpose: OpenPurpose) {
         let bundle = self.bundle;
-        let Some(picks) = untrack(|| bundle.checked_offsets(members)) else { return };
         let name = bundle.members.with_untracked(|all| composed_name(all, &picks));
         if purpose != OpenPurpose::Compare {
-            bundle.opened_members.set_value(members.to_vec());
+            bundle.opened_picks.set(picks.clone());
         }
         // A single dropped file with no clock offset needs no composing.
         if let [(index, 0)] = picks[..]
@@ -86,12 +131,16 @@ impl BundleLoader {
     fn show_incoming(self) {
         let bundle = self.bundle;
         let Some((worker, name)) = bundle.incoming.write_value().take() else { return };
-        bundle.close();
+        // A bundle that is being restored is still the open log's.
+        if worker.reload_copy.is_none() || worker.reload_copy != bundle.reload_copy.get_untracked() {
+            bundle.close();
+        }
         self.loader.opening_name.set(None);
         bundle.remaining.set(worker.files.len() as u32);
+        bundle.reload_copy.set(worker.reload_copy.clone());
+        bundle.is_shown.set(worker.shows_files);
         bundle.worker.set_value(Some(worker));
         bundle.name.set(Some(name));
-        bundle.is_shown.set(true);
     }
 
     /// Drops the incoming or open bundle whose worker has this id, and tells the user why.
@@ -159,9 +208,22 @@ impl BundleLoader {
             return self.merge_followed();
         }
         let is_user_waiting = bundle.query.read_untracked().is_empty() && bundle.is_shown.get_untracked();
-        if has_just_ended && is_user_waiting && bundle.members.with_untracked(|all| is_archive_of_one_log(all)) {
+        if !has_just_ended || !is_user_waiting {
+            return;
+        }
+        if let Some(picks) = self.awaited_picks() {
+            self.open_picks(picks, OpenPurpose::Open);
+        } else if bundle.members.with_untracked(|all| is_archive_of_one_log(all)) {
             self.open_members(&[1], OpenPurpose::Open);
         }
+    }
+
+    /// The members of the log that was shown before a reload, if it has no copy and this bundle has them.
+    fn awaited_picks(self) -> Option<Vec<(u32, Millis)>> {
+        let HistoryEntry { name, picks, .. } = self.loader.returned_to.get_value()?;
+        let members = self.bundle.members.read_untracked();
+        let are_listed = !picks.is_empty() && picks.iter().all(|&(at, _)| (at as usize) < members.len());
+        (are_listed && composed_name(&members, &picks) == name).then_some(picks)
     }
 
     /// Merges the files in which the followed id was found, unless the open log has them all.
@@ -174,7 +236,7 @@ impl BundleLoader {
         let mut found: Vec<u32> =
             (0..).zip(&members).filter(|(_, member)| member.hits > Some(0)).map(|(at, _)| at).collect();
         found.sort_on(|&at| members[at as usize].unrotated());
-        if found.iter().all(|at| bundle.opened_members.read_value().contains(at)) {
+        if found.iter().all(|at| bundle.opened_picks.read_untracked().iter().any(|(opened, _)| opened == at)) {
             bundle.search(String::new());
         } else if found.len() > MAX_MERGED_FILES {
             bundle.is_shown.set(true);

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use logpleat_model::{CompareReply, Overview, Request, RunDiff};
+use wasm_bindgen_futures::spawn_local;
 
-use super::{LogInput, NoticeState, Pane, PanelLayout};
+use super::{LogInput, NoticeState, Pane, PanelLayout, ReloadCopies, ReloadCopy};
 use crate::worker_handle::WorkerHandle;
 
 #[derive(Clone)]
@@ -23,17 +24,49 @@ pub struct ComparisonState {
     pane: Pane,
     layout: PanelLayout,
     notices: NoticeState,
+    copies: ReloadCopies,
     last_id: StoredValue<u32>,
+    pub(super) reload_copy: RwSignal<Option<ReloadCopy>>,
     pub good_run: RwSignal<Option<GoodRun>, LocalStorage>,
 }
 
 impl ComparisonState {
-    pub(super) fn new(worker: WorkerHandle, pane: Pane, layout: PanelLayout, notices: NoticeState) -> Self {
-        Self { worker, pane, layout, notices, last_id: StoredValue::new(0), good_run: RwSignal::new_local(None) }
+    pub(super) fn new(
+        worker: WorkerHandle,
+        pane: Pane,
+        layout: PanelLayout,
+        notices: NoticeState,
+        copies: ReloadCopies,
+    ) -> Self {
+        let (last_id, reload_copy, good_run) = (StoredValue::new(0), RwSignal::new(None), RwSignal::new_local(None));
+        Self { worker, pane, layout, notices, copies, last_id, reload_copy, good_run }
     }
 
     pub fn start(self, input: LogInput) {
         self.stop();
+        self.reload_copy.set(self.copies.keep_log(&input));
+        self.send(input);
+    }
+
+    /// Compares with the good run from before a reload or Back.
+    pub(super) fn restore(self, copy: ReloadCopy) {
+        self.reload_copy.set(Some(copy.clone()));
+        spawn_local(async move {
+            let input = copy.log().await;
+            if self.reload_copy.get_untracked().as_ref() != Some(&copy) {
+                return;
+            }
+            match input {
+                Some(input) => self.send(input),
+                None => {
+                    self.stop();
+                    self.notices.add(format!("The good run {}. Choose it again with Compare.", copy.why_missing()));
+                }
+            }
+        });
+    }
+
+    fn send(self, input: LogInput) {
         let id = self.last_id.get_value() + 1;
         self.last_id.set_value(id);
         self.worker.compare(id, input.log_blob());
@@ -42,18 +75,23 @@ impl ComparisonState {
     }
 
     pub fn stop(self) {
+        self.reload_copy.set(None);
         if self.good_run.write().take().is_some() {
             self.worker.send(Request::StopComparing);
             self.pane.change(|view| view.filter.only_new = false);
         }
     }
 
-    /// A reloaded log keeps its good run. Any other log is compared with its own `good_run`, if it has one.
-    pub(super) fn on_log_opened(self, opened: &LogInput, is_reload: bool) {
-        let previous = self.good_run.write().take().map(|good_run| good_run.input);
-        if let Some(input) = if is_reload { previous } else { opened.good_run.as_deref().cloned() } {
-            self.start(input);
-        }
+    /// Compares a log that has been read again with the same good run.
+    pub(super) fn on_log_reloaded(self) {
+        let previous = self.good_run.write().take();
+        previous.into_iter().for_each(|good_run| self.send(good_run.input));
+    }
+
+    pub(super) fn on_log_opened(self, good_run: Option<LogInput>) {
+        self.good_run.set(None);
+        self.reload_copy.set(None);
+        good_run.into_iter().for_each(|input| self.start(input));
     }
 
     pub(super) fn on_acknowledged(self, id: u32) {

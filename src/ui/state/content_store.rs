@@ -1,4 +1,4 @@
-//! Keeps the content of recent logs in IndexedDB: a `Blob`, or the handle of a file that is too large to copy.
+//! Keeps the content of logs in IndexedDB: a `Blob`, or the handle of a file that is too large to copy.
 
 use idb::{Database, DatabaseEvent, Error, Factory, ObjectStore, ObjectStoreParams, TransactionMode};
 use js_sys::{Array, ArrayBuffer};
@@ -49,13 +49,16 @@ pub async fn get(key: &str) -> Result<Option<JsValue>, Error> {
     }))
 }
 
-/// Deletes every entry whose key `is_kept` rejects.
-pub async fn retain(is_kept: impl Fn(&str) -> bool) -> Result<(), Error> {
+pub async fn keys() -> Result<Vec<String>, Error> {
+    let keys = store(TransactionMode::ReadOnly).await?.get_all_keys(None, None)?.await?;
+    Ok(keys.iter().filter_map(JsValue::as_string).collect())
+}
+
+pub async fn delete(keys: &[String]) -> Result<(), Error> {
     let store = store(TransactionMode::ReadWrite).await?;
-    for key in store.get_all_keys(None, None)?.await? {
-        if !key.as_string().is_some_and(|key| is_kept(&key)) {
-            store.delete(key)?;
-        }
-    }
-    Ok(())
+    keys.iter().try_for_each(|key| store.delete(JsValue::from(key)).map(drop))
+}
+
+pub async fn clear() -> Result<(), Error> {
+    store(TransactionMode::ReadWrite).await?.clear()?.await
 }

@@ -24,8 +24,8 @@ pub struct LogInput {
     pub good_run: Option<Box<LogInput>>,
     /// The log is made of the open bundle's files.
     pub is_from_bundle: bool,
-    /// The link is one that this browser wrote, as on a reload or after Back.
-    pub is_from_history: bool,
+    /// See [`super::OpenLog::key`]. `None` until it is known.
+    pub key: Option<String>,
     /// The content came from the browser's storage, so it need not be stored again.
     pub is_from_storage: bool,
     /// The content is what `LiveState` has received, and more may come.
@@ -52,7 +52,7 @@ impl LogInput {
             link: None,
             good_run: None,
             is_from_bundle: false,
-            is_from_history: false,
+            key: None,
             is_from_storage: false,
             is_live: false,
             handle: None,

@@ -18,6 +18,8 @@ pub struct OpenLog {
     /// How the address bar refers to the log.
     pub origin: Origin,
     pub fingerprint: Fingerprint,
+    /// What its marks and masks are stored under: the hash of its fingerprint, unless it has grown or is growing.
+    pub key: String,
     pub parse_options: ParseOptions,
     pub is_excerpt: bool,
     /// How many values the sender of the link masked.

@@ -1,9 +1,13 @@
-//! Adds and removes the user's marks and notes. They live in the pane's view, with a copy in the browser's storage.
+//! Adds and removes the user's marks and notes. The storage holds them, and the pane's view shows them.
 
 use leptos::prelude::*;
-use logpleat_model::{Fingerprint, LineNo, Mark, View, sort_with};
+use logpleat_model::{LineNo, Mark, View};
 
-use super::{BrowserStorage, LogState, Pane, PanelLayout, Prompt};
+use super::{BrowserStorage, LogState, Pane, PanelLayout, Prompt, notes::Notes, storage::Item};
+
+pub(super) fn item(key: &str) -> Item {
+    BrowserStorage::item_of_log("marks", key)
+}
 
 #[derive(Clone, Copy)]
 pub struct MarkEditor {
@@ -17,71 +21,70 @@ impl MarkEditor {
     /// A mark with a note opens for editing instead, so that one key press cannot delete a note.
     pub fn toggle(self, (start, end): (LineNo, LineNo)) {
         match self.existing(start, end) {
-            None => self.save(Mark { start, end, note: String::new() }),
-            Some(mark) if mark.note.is_empty() => self.remove(&mark),
-            Some(mark) => self.layout.prompt.set(Some(Prompt::Note(mark))),
+            None => self.edit(move |notes| notes.add(&Mark { start, end, note: String::new() })),
+            Some(mark) if mark.note.is_empty() => self.remove(mark),
+            Some(mark) => self.edit_note(mark),
         }
     }
 
     pub fn prompt_for_note(self, (start, end): (LineNo, LineNo)) {
-        let mark = self.existing(start, end).unwrap_or(Mark { start, end, note: String::new() });
+        self.edit_note(self.existing(start, end).unwrap_or(Mark { start, end, note: String::new() }));
+    }
+
+    pub fn edit_note(self, mark: Mark) {
         self.layout.prompt.set(Some(Prompt::Note(mark)));
     }
 
-    /// Replaces any mark on exactly the same lines.
-    pub fn save(self, mark: Mark) {
-        self.edit(|marks| {
-            marks.retain(|known| (known.start, known.end) != (mark.start, mark.end));
-            marks.push(mark);
+    /// Gives `mark` this note, and leaves other notes on the same lines alone.
+    pub fn save(self, mark: Mark, note: String) {
+        self.edit(move |notes| {
+            if note != mark.note {
+                notes.remove(&mark);
+            }
+            notes.add(&Mark { note: note.clone(), ..mark });
         });
     }
 
-    pub fn remove(self, mark: &Mark) {
-        self.edit(|marks| marks.retain(|known| known != mark));
+    pub fn remove(self, mark: Mark) {
+        self.edit(move |notes| notes.remove(&mark));
     }
 
-    /// Returns the view with the user's stored marks. A link adds its own to them, and a step in the history does not,
-    /// because it may be older than the removal of a mark.
-    pub(super) fn add_stored(self, mut view: View, log: &Fingerprint, is_from_history: bool) -> View {
-        let (stored, linked) = (self.storage.marks(log), std::mem::take(&mut view.marks));
-        let linked = if is_from_history && stored.is_some() { Vec::new() } else { linked };
-        view.marks = combine(stored.unwrap_or_default(), &linked);
-        if !linked.is_empty() {
-            self.storage.save_marks(log, &view.marks);
-        }
-        view
+    /// Adds the marks of a link's view to those of the open log. Returns the view with them all.
+    pub fn add_linked(self, mut view: View) -> View {
+        let Some(item) = untrack(|| self.item()) else { return view };
+        let linked = std::mem::take(&mut view.marks);
+        self.storage.edit(item.clone(), move |notes: &mut Notes| notes.add_linked(&linked));
+        View { marks: untrack(|| self.storage.read::<Notes>(&item)).marks, ..view }
     }
 
-    /// Shows the marks that another tab has stored for the open log.
+    /// Shows the open log's stored marks. In an effect, it follows what other tabs store and forget.
     pub(super) fn load(self) {
-        let stored = self.log.current.get_untracked().and_then(|log| self.storage.marks(&log.fingerprint));
-        if let Some(stored) = stored.filter(|stored| *stored != self.pane.view.read_untracked().marks) {
-            self.pane.change(|view| view.marks = stored);
+        let Some(item) = self.item() else { return };
+        let stored = self.storage.read::<Notes>(&item).marks;
+        if stored != self.pane.view.read_untracked().marks {
+            untrack(|| self.pane.change(|view| view.marks = stored));
         }
+    }
+
+    /// Whether the open log has stored marks that are damaged or from a later release.
+    pub fn has_unreadable(self) -> bool {
+        self.item().is_some_and(|item| self.storage.has_unreadable::<Notes>(&item))
+    }
+
+    fn item(self) -> Option<Item> {
+        self.log.current.read().as_ref().map(|log| item(&log.key))
     }
 
     fn existing(self, start: LineNo, end: LineNo) -> Option<Mark> {
         find_mark(&self.pane.view.read_untracked().marks, start, end).cloned()
     }
 
-    fn edit(self, edit: impl FnOnce(&mut Vec<Mark>)) {
-        self.load();
-        self.pane.change(|view| {
-            edit(&mut view.marks);
-            sort_with(&mut view.marks, Ord::cmp);
-        });
-        if let Some(log) = self.log.current.get_untracked() {
-            self.storage.save_marks(&log.fingerprint, &self.pane.view.read_untracked().marks);
+    fn edit(self, edit: impl Fn(&mut Notes) + 'static) {
+        if let Some(item) = untrack(|| self.item()) {
+            self.storage.edit_or_warn(item, edit);
+            untrack(|| self.load());
         }
     }
-}
-
-/// The user's own note on a range wins over a link's.
-fn combine(mut own: Vec<Mark>, linked: &[Mark]) -> Vec<Mark> {
-    let is_new = |mark: &&Mark| own.iter().all(|known| (known.start, known.end) != (mark.start, mark.end));
-    own.extend(linked.iter().filter(is_new).cloned().collect::<Vec<_>>());
-    sort_with(&mut own, Ord::cmp);
-    own
 }
 
 /// A single line finds any mark that covers it. A range finds only a mark on exactly those lines.

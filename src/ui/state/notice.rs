@@ -16,6 +16,14 @@ impl NoticeState {
         self.current.set(Some(Notice { text, action: None }));
     }
 
+    /// Adds to the notice that is shown, as when a reload has lost several things.
+    pub fn add(self, text: String) {
+        self.current.update(|current| match current {
+            Some(notice) => notice.text = format!("{} {text}", notice.text),
+            None => *current = Some(Notice { text, action: None }),
+        });
+    }
+
     pub fn show_with_action(self, text: String, action: NoticeAction) {
         self.current.set(Some(Notice { text, action: Some(action) }));
     }

@@ -8,7 +8,8 @@ use logpleat_wire::FromWorker;
 
 use super::{
     BrowserStorage, BundleLoader, BundleState, ComparisonState, DownloadState, ExploreState, LiveState, LogLoader,
-    LogState, MarkEditor, NoticeState, Pane, PanelLayout, RecentState, ShareState, TimelineState, loader::NO_WORKER,
+    LogState, MarkEditor, NoticeState, Pane, PanelLayout, PastQueries, RecentState, ReloadCopies, ShareState,
+    TimelineState, loader::NO_WORKER,
 };
 use crate::worker_handle::{WorkerConnection, WorkerHandle};
 
@@ -31,6 +32,8 @@ pub struct Session {
     pub layout: PanelLayout,
     pub storage: BrowserStorage,
     pub recent: RecentState,
+    pub(super) copies: ReloadCopies,
+    pub past_queries: PastQueries,
     /// A session with a made-up log and no worker, which is drawn off screen to warm up the page's code.
     pub warmup: RwSignal<Option<Session>>,
 }
@@ -41,13 +44,27 @@ impl Session {
         let worker = WorkerHandle::new();
         let session = Self::new(worker);
         worker.connect(move || session.spawn_worker());
-        session.recent.load();
-        window_event_listener(leptos::ev::storage, move |_| {
-            session.storage.load();
-            session.recent.load();
-            session.marks.load();
-        });
+        session.follow_storage();
+        session.copies.delete_surplus();
         session
+    }
+
+    /// Keeps the open log's marks and masks as they are stored, whichever tab changes them.
+    fn follow_storage(self) {
+        self.storage.watch_other_pages();
+        Effect::new(move || {
+            self.marks.load();
+            self.sharing.load_masks();
+        });
+        let work = Memo::new(move |_| {
+            let log = self.log.current.read().as_ref().map(|log| log.id);
+            (log, self.pane.view.read().marks.clone(), self.sharing.own_masks())
+        });
+        Effect::new(move || {
+            if work.with(|(_, marks, masks)| !marks.is_empty() || !masks.is_empty()) {
+                self.loader.remember_version();
+            }
+        });
     }
 
     fn new(worker: WorkerHandle) -> Self {
@@ -56,7 +73,8 @@ impl Session {
         let storage = BrowserStorage::new(notices);
         let (marks, recent) = (MarkEditor { log, pane, layout, storage }, RecentState::new(storage));
         let sharing = ShareState::new(worker, log.current, pane, storage);
-        let comparison = ComparisonState::new(worker, pane, layout, notices);
+        let copies = ReloadCopies::new(storage);
+        let comparison = ComparisonState::new(worker, pane, layout, notices, copies);
         let live = LiveState::new(worker);
         let loader = LogLoader {
             live,
@@ -64,6 +82,8 @@ impl Session {
             history: StoredValue::new_local(Default::default()),
             opening_name: RwSignal::new(None),
             pending_link: RwSignal::new(None),
+            returned_to: StoredValue::new(None),
+            reload_copy: RwSignal::new(None),
             log,
             pane,
             layout,
@@ -74,6 +94,8 @@ impl Session {
             download,
             notices,
             recent,
+            storage,
+            copies,
         };
         Self {
             log,
@@ -92,6 +114,8 @@ impl Session {
             layout,
             storage,
             recent,
+            copies,
+            past_queries: PastQueries { log, storage },
             warmup: RwSignal::new(None),
         }
     }
@@ -140,20 +164,6 @@ impl Session {
         }
     }
 
-    /// Deletes all that the browser has stored: logs, marks, filter sets, past queries and settings.
-    pub fn forget_everything(self) {
-        self.pane.change(|view| view.marks.clear());
-        self.recent.forget_all();
-        self.storage.clear();
-    }
-
-    pub fn set_keeps_nothing(self, keeps_nothing: bool) {
-        self.storage.set_keeps_nothing(keeps_nothing);
-        if keeps_nothing {
-            self.forget_everything();
-        }
-    }
-
     fn spawn_worker(self) -> Option<WorkerConnection> {
         let on_message = move |message| match message {
             FromWorker::Reply(reply) => self.on_reply(*reply),
@@ -167,7 +177,11 @@ impl Session {
 
     fn on_reply(self, reply: Reply) {
         match reply {
-            Reply::Opened { log, fingerprint } => self.loader.on_opened(log, fingerprint),
+            Reply::Opened { log, fingerprint } => {
+                if let Some(entry) = self.loader.on_opened(log, fingerprint) {
+                    self.restore_beside_log(entry);
+                }
+            }
             Reply::Refused { log, reason } => self.loader.on_refused(log, &reason),
             Reply::IsArchive { log } => {
                 if let Some(archive) = self.loader.on_archive(log) {

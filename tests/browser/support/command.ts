@@ -16,11 +16,11 @@ interface Served {
 
 /** `served` runs `logpleat open` with the arguments, and goes to the address that it prints. */
 export const test = base.extend<{ served: (...more: string[]) => Promise<Served> }>({
-  served: async ({ page }, use) => {
+  served: async ({ page }, use, info) => {
     const [commands, faults] = [[] as ChildProcessWithoutNullStreams[], [] as string[]];
     page.on("pageerror", (error) => faults.push(error.message));
     await use(async (...more) => {
-      const command = spawn(COMMAND, ["open", "--no-browser", ...more]);
+      const command = spawn(COMMAND, ["open", "--no-browser", ...more], { env: { ...process.env, LOGPLEAT_DATA: info.outputPath("data") } });
       commands.push(command);
       const [address] = (await once(createInterface(command.stdout), "line")) as [string];
       await page.goto(address);

@@ -45,6 +45,8 @@ export interface Host {
   folder: string;
   /** Whether to send the strict Content Security Policy, which also forbids fetching logs from elsewhere. */
   strict: boolean;
+  /** Where to serve it, if not under the sub-path. */
+  path?: string;
 }
 
 export const DIST = join(ROOT, "dist");
@@ -53,8 +55,9 @@ export const DIST = join(ROOT, "dist");
 export function serveSite(host: Host): Promise<Server> {
   return listen(async (request, response) => {
     const path = new URL(request.url ?? "", "http://site").pathname.replace(/\/$/, "/index.html");
-    const file = join(host.folder, path.slice(SUB_PATH.length));
-    const body = path.startsWith(SUB_PATH) ? await readFile(file).catch(() => undefined) : undefined;
+    const base = host.path ?? SUB_PATH;
+    const file = join(host.folder, path.slice(base.length));
+    const body = path.startsWith(base) ? await readFile(file).catch(() => undefined) : undefined;
     const policy = host.strict ? { "content-security-policy": POLICY } : {};
     response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(path)] ?? "text/plain", ...policy });
     response.end(body);

@@ -56,6 +56,14 @@ export class Viewer {
     await expect.poll(marks).toEqual(expect.arrayContaining(["logpleat:first-rows", "logpleat:analysed"]));
   }
 
+  async note(line: number, text: string): Promise<void> {
+    await this.line(line).locator(".number").click();
+    await this.keys("M");
+    await this.page.getByLabel(`Note on line ${line}`, { exact: true }).fill(text);
+    await this.keys("Enter", "Escape");
+    await expect(this.line(line)).toContainText(text);
+  }
+
   /** Drags a real file or folder in, as the operating system does. */
   async drop(path: string): Promise<void> {
     const devtools = await this.page.context().newCDPSession(this.page);
@@ -108,6 +116,8 @@ export class Viewer {
 interface Fixtures {
   /** The site has no Content Security Policy, and the test itself checks what is fetched. */
   fetches: boolean;
+  /** Under a sub-path, the page shares its origin with other sites. */
+  sitePath: string;
   site: string;
   viewer: Viewer;
   /** Opens an address in a fresh browser context. */
@@ -118,9 +128,10 @@ interface Fixtures {
 
 export const test = base.extend<Fixtures>({
   fetches: [false, { option: true }],
-  site: async ({ fetches }, use) => {
-    const server = await serveSite({ folder: DIST, strict: !fetches });
-    await use(server.origin + SUB_PATH);
+  sitePath: [SUB_PATH, { option: true }],
+  site: async ({ fetches, sitePath }, use) => {
+    const server = await serveSite({ folder: DIST, strict: !fetches, path: sitePath });
+    await use(server.origin + sitePath);
     server.close();
   },
   watch: async ({ site, fetches }, use) => {

@@ -113,10 +113,13 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl In
             if open == Some(true) { start <= key.line && last <= end } else { start <= last && key.line <= end }
         })
     });
-    let note = Memo::new(move |_| {
+    // A mark's note is on its first row. Its other rows have only the flag.
+    let notes = Memo::new(move |_| {
         let view = pane.view.read();
-        let mark = view.marks.iter().find(|mark| open != Some(true) && mark.touches(key.line, own_end))?;
-        Some(if mark.start >= key.line { text::printable(&mark.note) } else { String::new() })
+        let marks = || view.marks.iter().filter(|mark| open != Some(true) && mark.touches(key.line, own_end));
+        let written = marks().filter(|mark| mark.start >= key.line && !mark.note.is_empty());
+        let notes: Vec<String> = written.map(|mark| text::printable(&mark.note)).collect();
+        if notes.is_empty() && marks().next().is_some() { vec![String::new()] } else { notes }
     });
     let on_number = move |event: MouseEvent| {
         event.stop_propagation();
@@ -156,7 +159,7 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl In
             class:selected=is_selected
             class:cited=move || evidence.get().is_some()
             class:best=move || evidence.get() == Some(true)
-            class:marked=move || note.read().is_some()
+            class:marked=move || !notes.read().is_empty()
             class:after-gap={hidden_above > 0}
             role="row"
             id=index.map(|_| format!("row-{key}"))
@@ -172,7 +175,7 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl In
             {cells.into_iter().enumerate().map(cell).collect_view()}
             <span class="content" role="gridcell">
                 {content}
-                {move || note.get().map(|note| view! { <span class="note" title=note.clone()><span role="img" aria-label="marked">{Icon::Flag.view()}</span> {note.clone()}</span> })}
+                {move || notes.get().into_iter().map(|note| view! { <span class="note" title=note.clone()><span role="img" aria-label="marked">{Icon::Flag.view()}</span> {note.clone()}</span> }).collect_view()}
             </span>
         </div>
     }

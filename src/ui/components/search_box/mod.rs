@@ -15,7 +15,7 @@ use crate::{dom, state::Session};
 #[component]
 pub fn SearchBox() -> impl IntoView {
     let (session, input) = (Session::current(), NodeRef::<Input>::new());
-    let Session { pane, storage, .. } = session;
+    let Session { pane, past_queries, .. } = session;
     let search = Memo::new(move |_| pane.view.read().search.clone());
     let error = move || pane.highlighter.read().error.clone();
     let has_no_hits = move || pane.hits.read().as_ref().is_none_or(|hits| hits.lines == 0);
@@ -23,9 +23,8 @@ pub fn SearchBox() -> impl IntoView {
     let menu = RwSignal::new(None::<(bool, Option<usize>)>);
     let listed = Memo::new(move |_| {
         let fields = session.log.slots.read().get(&None).cloned().flatten();
-        let completions = |(is_explicit, _)| {
-            completions(&search.read(), fields.as_deref(), &storage.settings.read().history, is_explicit)
-        };
+        let completions =
+            |(is_explicit, _)| completions(&search.read(), fields.as_deref(), &past_queries.all(), is_explicit);
         menu.get().map(completions).unwrap_or_default()
     });
     let highlighted = move || menu.get().and_then(|menu| menu.1).filter(|&at| at < listed.read().len());
@@ -36,7 +35,7 @@ pub fn SearchBox() -> impl IntoView {
     };
     let keep = move |list: fn(&mut View) -> &mut Vec<String>| {
         let typed = search.get_untracked();
-        storage.remember_query(&typed);
+        past_queries.add(&typed);
         let (query, pipeline) = Pipeline::split(&typed);
         let query = query.to_owned();
         pane.refilter(|view| {
@@ -77,7 +76,7 @@ pub fn SearchBox() -> impl IntoView {
             ("Enter", _) if event.alt_key() => keep_highlight(),
             ("Enter", _) => {
                 menu.set(None);
-                storage.remember_query(&search.read_untracked());
+                past_queries.add(&search.read_untracked());
                 pane.next_hit(!event.shift_key());
             }
             ("Escape", _) if count > 0 => menu.set(None),

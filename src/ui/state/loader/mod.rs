@@ -3,6 +3,7 @@
 //! [`LogLoader`] sends a log to the main worker. The shown log stays until the worker reports that the new one has
 //! opened, and the loader then resets the other parts of the state.
 
+mod keeping;
 mod link_match;
 mod queue;
 mod recovery;
@@ -18,8 +19,8 @@ use self::{
     recovery::{AffectedLog, Recovery},
 };
 use super::{
-    BundleState, ComparisonState, DownloadState, LiveState, LogInput, LogState, MarkEditor, Notice, NoticeState,
-    OpenLog, Pane, PanelLayout, RecentState, ShareState,
+    BrowserStorage, BundleState, ComparisonState, DownloadState, HistoryEntry, LiveState, LogInput, LogState,
+    MarkEditor, Notice, NoticeState, OpenLog, Pane, PanelLayout, RecentState, ReloadCopies, ReloadCopy, ShareState,
 };
 use crate::worker_handle::{Crash, WorkerHandle};
 
@@ -63,6 +64,10 @@ pub struct LogLoader {
     pub opening_name: RwSignal<Option<String>>,
     /// A link that is waiting for the user to drop its log.
     pub pending_link: RwSignal<Option<Arc<Link>>>,
+    /// The history entry that a reload, Back or Forward has led to, until its log has opened.
+    pub returned_to: StoredValue<Option<HistoryEntry>>,
+    /// The shown log's copy, if it has one outside the list of recent logs.
+    pub(super) reload_copy: RwSignal<Option<ReloadCopy>>,
 
     // The parts of the state that a change of log affects.
     pub(super) log: LogState,
@@ -76,6 +81,8 @@ pub struct LogLoader {
     pub(super) notices: NoticeState,
     pub(super) recent: RecentState,
     pub(super) live: LiveState,
+    pub(super) storage: BrowserStorage,
+    pub(super) copies: ReloadCopies,
 }
 
 impl LogLoader {
@@ -86,7 +93,7 @@ impl LogLoader {
         self.notices.clear();
         self.download.stop();
         self.bundle.cancel_incoming();
-        self.submit(input, false);
+        self.submit_with_key(input);
     }
 
     /// Reads the open log again from its start, keeping the view.
@@ -108,9 +115,7 @@ impl LogLoader {
     }
 
     /// Shows a link's view if its log is open or was open recently. Returns whether it was.
-    ///
-    /// `is_from_history` is true for Back and Forward.
-    pub fn return_to(self, link: &Arc<Link>, is_from_history: bool) -> bool {
+    pub fn return_to(self, link: &Arc<Link>) -> bool {
         let is_linked = |log: &OpenLog| match &link.origin {
             Origin::File(wanted) => wanted.hash == log.fingerprint.hash,
             wanted => *wanted == log.origin,
@@ -119,18 +124,13 @@ impl LogLoader {
             && is_linked(&log)
             && log.parse_options == link.reading
         {
-            // Going back undoes a move, never a mark.
-            let marks =
-                if is_from_history { self.pane.view.read_untracked().marks.clone() } else { link.view.marks.clone() };
-            self.pane.restore(
-                self.marks.add_stored(View { marks, ..link.view.clone() }, &log.fingerprint, is_from_history),
-                link.at,
-            );
+            self.returned_to.set_value(None);
+            self.pane.restore(self.marks.add_linked(link.view.clone()), link.at);
             return true;
         }
         let recent = self.history.read_value().recent.iter().find(|(log, _)| is_linked(log)).cloned();
         let Some((_, input)) = recent else { return false };
-        self.open(LogInput { link: Some(link.clone()), is_from_history, ..input });
+        self.open(LogInput { link: Some(link.clone()), ..input });
         true
     }
 
@@ -148,6 +148,12 @@ impl LogLoader {
     }
 
     pub fn close(self) {
+        self.bundle.close();
+        self.close_log();
+    }
+
+    /// Closes the log, and leaves its bundle open.
+    pub fn close_log(self) {
         if self.is_worker_too_large() {
             self.worker.restart();
         } else {
@@ -155,7 +161,6 @@ impl LogLoader {
         }
         self.download.stop();
         self.bundle.cancel_incoming();
-        self.bundle.close();
         self.clear_log();
         self.pending_link.set(None);
         self.notices.clear();
@@ -169,15 +174,17 @@ impl LogLoader {
         }
     }
 
-    pub(super) fn on_opened(self, id: u32, fingerprint: Fingerprint) {
-        let Some(request) = self.take_request(id) else { return };
+    /// Returns the history entry that the log belongs to, if the user has returned to one.
+    pub(super) fn on_opened(self, id: u32, fingerprint: Fingerprint) -> Option<HistoryEntry> {
+        let mut request = self.take_request(id)?;
         self.worker.on_opened(id);
         let (input, is_reload) = (&request.input, request.is_reload);
         let link = if is_reload { None } else { self.link_to_apply(input, &fingerprint) };
         let (view, at) = match &link {
             // The user's own copy matches a pending link, but that link has other parse options.
             Some(link) if link.reading != input.params.reading => {
-                return self.open(LogInput { link: Some(link.clone()), ..input.clone() });
+                self.open(LogInput { link: Some(link.clone()), ..input.clone() });
+                return None;
             }
             Some(link) => (link.view.clone(), link.at),
             None if is_reload => untrack(|| (self.pane.view.get(), self.pane.top_key())),
@@ -187,26 +194,38 @@ impl LogLoader {
                 (view, input.line.map(|line| RowKey::line(line.saturating_sub(LINES_ABOVE_TARGET).max(1))))
             }
         };
-        if !is_reload && input.link.is_none() {
+        let entry = if is_reload { None } else { self.take_entry(link.as_deref()) };
+        if !is_reload && input.link.is_none() && entry.is_none() {
             self.pane.add_history_step();
         }
-        if !is_reload && !input.is_from_bundle {
+        let has_bundle = input.is_from_bundle || entry.as_ref().is_some_and(|entry| entry.bundle.is_some());
+        if !is_reload && !has_bundle {
             self.bundle.close();
         }
         let log = Arc::new(OpenLog {
             id,
             name: input.name.clone(),
             origin: input.origin(&fingerprint),
+            key: keeping::key(input, &fingerprint, entry.as_ref()),
             fingerprint,
             parse_options: input.params.reading.clone(),
             is_excerpt: input.params.packing.is_some_and(|packing| packing.excerpt),
             masked: input.link.as_ref().map_or(0, |link| link.masked),
         });
         self.sharing.reset();
+        // What was secret in the last log is likely to be in the next.
+        let last_masks = untrack(|| self.sharing.own_masks());
         self.log.start(log.clone());
         self.layout.reset();
-        let view = self.marks.add_stored(view, &log.fingerprint, input.is_from_history || is_reload);
-        self.recent.add(&log, input, log.link(view.clone(), at));
+        self.sharing.add_masks(last_masks);
+        entry.iter().for_each(|entry| self.sharing.add_masks(entry.masks.clone()));
+        let view = self.marks.add_linked(view);
+        // A step in the history stores nothing, because the log may have been forgotten since.
+        match &entry {
+            _ if is_reload => {}
+            Some(entry) if input.link.is_some() => self.reload_copy.set(entry.log.clone()),
+            _ => self.keep(&log, input, log.link(view.clone(), at)),
+        }
         if input.is_live {
             self.live.is_shown.set(true)
         } else {
@@ -224,15 +243,20 @@ impl LogLoader {
         if !is_reload && !input.search.is_empty() {
             self.pane.next_hit(true);
         }
-        self.comparison.on_log_opened(input, is_reload);
+        match is_reload {
+            true => self.comparison.on_log_reloaded(),
+            false => self.comparison.on_log_opened(input.good_run.as_deref().filter(|_| entry.is_none()).cloned()),
+        }
+        request.input.key = Some(log.key.clone());
 
         let mut history = self.history.write_value();
         history.recent.retain(|(recent, _)| recent.origin != log.origin);
-        if !input.is_live {
-            history.recent.insert(0, (log, input.clone()));
+        if !request.input.is_live {
+            history.recent.insert(0, (log, request.input.clone()));
         }
         history.recent.truncate(MAX_RECENT_LOGS);
         history.shown = Some(request);
+        entry
     }
 
     pub(super) fn on_refused(self, id: u32, reason: &str) {
@@ -341,6 +365,8 @@ impl LogLoader {
         self.opening_name.set(None);
         self.live.stop();
         self.sharing.close();
+        self.reload_copy.set(None);
+        self.comparison.on_log_opened(None);
         self.log.current.set(None);
     }
 

@@ -1,6 +1,7 @@
 //! The Share dialog's state: the user's choices, and the output that the worker made for them.
 
 mod delivery;
+mod own_masks;
 
 use std::sync::Arc;
 
@@ -12,11 +13,27 @@ use logpleat_model::{
 use web_sys::Blob;
 
 use self::delivery::Delivery;
-use super::{BrowserStorage, OpenLog, Pane};
+pub(super) use self::own_masks::OwnMasks;
+use super::{
+    BrowserStorage, OpenLog, Pane,
+    storage::{Item, PairFormat, encode_pairs, values},
+};
 use crate::{dom, site, worker_handle::WorkerHandle};
 
 const DESTINATION_ITEM: &str = "destination";
-const DESTINATION_PREFIX: &str = "v=1&for=";
+
+#[derive(Clone, Default, PartialEq)]
+struct ChosenDestination(Option<Destination>);
+
+impl PairFormat for ChosenDestination {
+    fn parse(text: &str) -> Self {
+        Self(values(text, "for").find_map(|name| Destination::named(&name)))
+    }
+
+    fn stored(&self) -> String {
+        encode_pairs(self.0.map(|destination| ("for", destination.name().to_owned())))
+    }
+}
 
 /// What the Share dialog can make. The first two are main actions only.
 #[derive(Clone, Copy, PartialEq)]
@@ -87,7 +104,7 @@ pub struct ShareState {
     pending: StoredValue<PendingShare, LocalStorage>,
     pub is_open: RwSignal<bool>,
     pub shows_more: RwSignal<bool>,
-    pub destination: RwSignal<Destination>,
+    pub destination: Memo<Destination>,
     /// Says that the output was copied or saved, or why not.
     pub outcome: RwSignal<&'static str>,
     pub form: RwSignal<ShareForm>,
@@ -115,13 +132,9 @@ impl ShareState {
             pending: StoredValue::new_local(PendingShare::default()),
             is_open: RwSignal::new(false),
             shows_more: RwSignal::new(false),
-            destination: RwSignal::new(
-                storage
-                    .read(DESTINATION_ITEM)
-                    .strip_prefix(DESTINATION_PREFIX)
-                    .and_then(Destination::named)
-                    .unwrap_or_default(),
-            ),
+            destination: Memo::new(move |_| {
+                storage.read::<ChosenDestination>(&Item::named(DESTINATION_ITEM)).0.unwrap_or_default()
+            }),
             outcome: RwSignal::new(""),
             form: RwSignal::new(ShareForm::Comment),
             scope: RwSignal::new(ShareScope::Whole),
@@ -185,8 +198,7 @@ impl ShareState {
     }
 
     pub fn set_destination(self, destination: Destination) {
-        self.storage.write(DESTINATION_ITEM, Some(format!("{DESTINATION_PREFIX}{}", destination.name())));
-        self.destination.set(destination);
+        self.storage.edit(Item::named(DESTINATION_ITEM), move |chosen| *chosen = ChosenDestination(Some(destination)));
         self.request_output();
     }
 
@@ -216,14 +228,16 @@ impl ShareState {
     }
 
     pub fn edit_masking(self, edit: impl FnOnce(&mut Masking)) {
+        let before = untrack(|| self.own_masks());
         self.masking.update(edit);
+        self.store_masks(before, untrack(|| self.own_masks()));
         self.pending.write_value().is_automatic = false;
         self.request_output();
     }
 
     /// Returns whether the browser stored the address.
     pub fn set_host(self, host: String) -> bool {
-        let is_saved = self.storage.change(|settings| settings.host = host);
+        let is_saved = self.storage.change(move |settings| settings.host.clone_from(&host));
         self.request_output();
         is_saved
     }
