@@ -2,6 +2,8 @@
 
 use crate::{Link, Millis};
 
+const KNOWN_KEYS: [&str; 6] = ["hash", "link", "opened", "bytes", "composed", "cut"];
+
 /// One log that the browser keeps.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RecentLog {
@@ -17,6 +19,8 @@ pub struct RecentLog {
     pub is_composed: bool,
     /// Why part of it is missing, if it came from a damaged archive.
     pub truncation_reason: Option<String>,
+    /// The keys and values that another release has stored with it.
+    pub unknown: Vec<(String, String)>,
 }
 
 /// The logs that the browser keeps, newest first.
@@ -44,6 +48,10 @@ impl RecentLogs {
                 stored_bytes: get("bytes")?.parse().ok()?,
                 is_composed: get("composed").is_some(),
                 truncation_reason: get("cut"),
+                unknown: form_urlencoded::parse(text.as_bytes())
+                    .into_owned()
+                    .filter(|pair| !KNOWN_KEYS.contains(&&*pair.0))
+                    .collect(),
             })
         };
         Self(
@@ -63,6 +71,7 @@ impl RecentLogs {
                 .extend_pairs([("opened", log.opened.to_string()), ("bytes", log.stored_bytes.to_string())])
                 .extend_pairs(log.is_composed.then_some(("composed", "1")))
                 .extend_pairs(log.truncation_reason.iter().map(|reason| ("cut", reason)))
+                .extend_pairs(&log.unknown)
                 .finish()
         };
         query().append_pair("v", "1").extend_pairs(self.0.iter().map(|log| ("log", entry(log)))).finish()
@@ -70,7 +79,10 @@ impl RecentLogs {
 
     /// Puts a log first, and drops the oldest that no longer fit.
     pub fn add(&mut self, mut log: RecentLog) {
-        log.is_composed |= self.0.iter().any(|known| known.hash == log.hash && known.is_composed);
+        if let Some(known) = self.0.iter().find(|known| known.hash == log.hash) {
+            log.is_composed |= known.is_composed;
+            log.unknown.clone_from(&known.unknown);
+        }
         self.0.retain(|known| known.hash != log.hash);
         self.0.insert(0, log);
         let mut total = 0;
@@ -102,6 +114,7 @@ mod tests {
             stored_bytes,
             is_composed: true,
             truncation_reason: Some("It is cut.".to_owned()),
+            unknown: Vec::new(),
         }
     }
 
@@ -110,6 +123,14 @@ mod tests {
         let stored = "v=1&log=hash%3D0000000000000001%26link%3Dv%253D1%2526size%253D9%2526name%253Da%252526b.log%2526fp%253D0000000000000001%26opened%3D5%26bytes%3D9%26composed%3D1%26cut%3DIt%2Bis%2Bcut.";
         let logs = RecentLogs(vec![log(1, 9)]);
         assert_eq!((RecentLogs::parse(stored), RecentLogs::parse(&logs.stored())), (logs.clone(), logs));
+    }
+
+    #[test]
+    fn a_log_that_is_opened_again_keeps_its_unknown_members() {
+        let stored = RecentLogs(vec![log(1, 9)]).stored() + "%26pinned%3D1";
+        let mut logs = RecentLogs::parse(&stored);
+        logs.add(log(1, 9));
+        assert_eq!(logs.stored(), stored);
     }
 
     #[test]

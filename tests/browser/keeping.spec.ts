@@ -86,7 +86,7 @@ test.describe("at the root of its host", () => {
     await expect.poll(async () => (await stored(page)).items["logpleat.settings"]).toBe("v=1&host=&query=second&query=first");
     await other.note(2, "theirs");
     await viewer.note(2, "mine");
-    await viewer.button("180 info").click();
+    await viewer.button("20 warnings").click();
     await saveSet(viewer, "Calm");
     await viewer.keys("Escape");
     await viewer.button("logpleat: close this log").click();
@@ -109,9 +109,9 @@ test.describe("at the root of its host", () => {
     await stored(page, { items, copies: { later: "a later release's log" } });
     await viewer.open(OVEN);
     await viewer.open(SHOP);
-    await viewer.note(2, "mine");
+    await viewer.note(10, "mine");
     await search(viewer, "sold");
-    await viewer.button("180 info").click();
+    await viewer.button("20 warnings").click();
     await saveSet(viewer, "Calm");
     await viewer.keys("Escape");
     await viewer.button("Share").click();

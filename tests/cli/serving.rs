@@ -19,7 +19,10 @@ struct Server {
 impl Server {
     fn command(folder: &Path) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_logpleat"));
-        command.args(["open", "--site", "site", "oven.log"]).current_dir(folder).env("LOGPLEAT_DATA", folder.join("data"));
+        command
+            .args(["open", "--site", "site", "oven.log"])
+            .current_dir(folder)
+            .env("LOGPLEAT_DATA", folder.join("data"));
         command
     }
 
@@ -91,7 +94,8 @@ fn the_browser_gets_a_private_file_and_never_the_token() {
     let (opener, opened) = (files.path().join("xdg-open"), files.path().join("opened"));
     fs::write(&opener, "#!/bin/sh\necho \"$@\" >opened\n").unwrap();
     fs::set_permissions(&opener, fs::Permissions::from_mode(0o700)).unwrap();
-    let server = Server::start(Server::command(files.path()).envs(["PATH", "HOME", "TMPDIR"].map(|name| (name, files.path()))));
+    let server =
+        Server::start(Server::command(files.path()).envs(["PATH", "HOME", "TMPDIR"].map(|name| (name, files.path()))));
     let argument = (0..6000).find_map(|_| {
         std::thread::sleep(std::time::Duration::from_millis(10));
         Some(fs::read_to_string(&opened).ok()?.strip_suffix('\n')?.to_owned())
@@ -99,7 +103,9 @@ fn the_browser_gets_a_private_file_and_never_the_token() {
     let argument = argument.expect("no browser was started");
     assert!(!argument.contains(&server.token));
     assert_eq!(mode(&argument), 0o600);
-    assert!(fs::read_to_string(&argument).unwrap().contains(&format!("0;url=http://{}/{}/", server.host, server.token)));
+    assert!(
+        fs::read_to_string(&argument).unwrap().contains(&format!("0;url=http://{}/{}/", server.host, server.token))
+    );
     server.page();
     assert!(!Path::new(&argument).exists());
 }

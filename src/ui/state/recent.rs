@@ -42,7 +42,9 @@ impl RecentState {
 
     /// Whether logs are added to the list, and their views kept up to date.
     pub(super) fn is_on(self) -> bool {
-        untrack(|| self.storage.keeps_recent()) && !site::is_standalone() && !site::is_served()
+        untrack(|| self.storage.keeps_recent() && self.storage.is_saving())
+            && !site::is_standalone()
+            && !site::is_served()
     }
 
     /// Adds a log that has just opened. One that came inside a link is kept by that link.
@@ -62,11 +64,12 @@ impl RecentState {
             stored_bytes: if is_copied { size } else { 0 },
             is_composed: input.is_from_bundle,
             truncation_reason: input.truncation_reason.clone(),
+            unknown: Vec::new(),
         };
         let is_stored = input.is_from_storage && self.find(&hash).is_some();
         self.edit(move |logs| logs.add(entry.clone()));
         // Content that no stored list names would never be deleted.
-        if let Some(content) = content.filter(|_| !is_stored && untrack(|| self.storage.is_saving())) {
+        if let Some(content) = content.filter(|_| !is_stored && self.is_on()) {
             spawn_local(self.store_content(hash, content));
         }
     }

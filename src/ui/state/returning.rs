@@ -7,11 +7,11 @@ use super::{HistoryEntry, Session};
 impl Session {
     /// The entry for what is shown now.
     pub fn history_entry(self) -> HistoryEntry {
-        let (log, is_saving) = (self.log.current.get(), self.storage.is_saving());
+        let (log, is_saved) = (self.log.current.get(), self.storage.is_all_saved());
         HistoryEntry {
             name: log.as_ref().map(|log| log.name.clone()).unwrap_or_default(),
-            key: log.filter(|_| is_saving).map(|log| log.key.clone()),
-            masks: if is_saving { Default::default() } else { self.sharing.own_masks() },
+            key: log.filter(|_| is_saved).map(|log| log.key.clone()),
+            masks: if is_saved { Default::default() } else { self.sharing.own_masks() },
             log: self.loader.reload_copy.get(),
             good_run: self.comparison.reload_copy.get(),
             bundle: self.bundle.reload_copy.get(),

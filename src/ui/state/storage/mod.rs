@@ -184,6 +184,11 @@ impl BrowserStorage {
         !self.has_failed.get() && !self.keeps_nothing()
     }
 
+    /// Whether a reload at this moment would find every edit.
+    pub(super) fn is_all_saved(self) -> bool {
+        self.is_saving() && self.store.read_value().served.as_ref().is_none_or(|served| served.unconfirmed_edits() == 0)
+    }
+
     /// Whether the user has chosen to store nothing but that choice.
     pub fn keeps_nothing(self) -> bool {
         self.with_items(|items| items.text(KEEP_NOTHING).is_some())
