@@ -52,7 +52,7 @@ worker.addEventListener("fetch", (event) => {
   const file = request.url.slice(scope.length).split(/[?#]/)[0];
   if (file === "" || file === "index.html") {
     event.respondWith(fetchPage(request));
-  } else if (FILES.includes(file) || /^(worker|extras|detector)-\d+\.(js|wasm)$/.test(file)) {
+  } else if (FILES.includes(file) || /^(worker|detector)-\d+\.(js|wasm)$/.test(file)) {
     event.respondWith(fromCache(file).then((copy) => copy ?? fetch(request)));
   }
 });

@@ -20,7 +20,7 @@ try {
   document.head.append(style);
 
   const unpacking = (/** @type {string} */ role) => `${JSON.stringify(packed(role))}.map(${unpack})[0]`;
-  const workerWasm = `globalThis.engineWasm = ${unpacking("worker-wasm")};\nglobalThis.extrasWasm = ${unpacking("extras-wasm")};\n`;
+  const workerWasm = `globalThis.engineWasm = ${unpacking("worker-wasm")};\n`;
   document.documentElement.dataset.worker = script(workerWasm, ...(await Promise.all([...packed("detector"), ...packed("worker-script")].map(unpack))));
 
   const { default: start } = await import(script(await unpack(packed("page-script")[0])));

@@ -17,6 +17,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         writer.write_all(&text[1..]).unwrap();
         data = URL_SAFE_NO_PAD.encode(writer.finish().unwrap());
     }
-    let params = OpenParams { packing: Some(Packing { excerpt, in_page: false }), reading: link.reading };
+    let params = OpenParams { packing: Some(Packing { excerpt, in_page: false }), parse_options: link.parse_options };
     logpleat_fuzz::show(data.into_bytes(), &params, &link.view, link.at);
 });

@@ -17,6 +17,7 @@ jobs:
       - run: rustup target add wasm32-unknown-unknown
       # This also builds dist/, so only a site that has passed its tests is released.
       - run: ./run test
+      - run: tests/install-source.sh
       - uses: actions/upload-artifact@v4
         with:
           name: site

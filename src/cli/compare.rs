@@ -47,7 +47,7 @@ struct CompareReport {
 
 impl CompareReport {
     fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
-        let RunDiff { new, gone, shifted, values, parting: divergence, remarks, .. } = &self.diff;
+        let RunDiff { new, gone, shifted, values, divergence, remarks, .. } = &self.diff;
         if self.diff.differences() == 0 {
             writeln!(out, "{}", RunDiff::ALIKE)?;
         }

@@ -39,7 +39,7 @@ impl ParseArgs {
     pub fn into_options(self) -> Result<ParseOptions, String> {
         let Self { encoding, year, zone, dates, time_key, level_key, message_key, layout, level_scale } = self;
         let mut options = ParseOptions::default();
-        for (key, value) in ParseOptions::ALL_KEYS.iter().zip([
+        for (key, value) in ParseOptions::KEYS.iter().zip([
             encoding,
             year,
             zone,

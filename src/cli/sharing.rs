@@ -68,8 +68,9 @@ pub fn export(
     masking: &MaskArgs,
     base: &str,
 ) -> Result<ShareOutput, ShareError> {
-    let link = Link { reading: log.parse_options().clone(), ..Link::new(Origin::File(log.fingerprint.clone()), title) };
-    log.export_as(ExportRequest { link, form, masking: masking.masking(secrets), base: base.to_owned() })
+    let link =
+        Link { parse_options: log.parse_options().clone(), ..Link::new(Origin::File(log.fingerprint.clone()), title) };
+    log.export(ExportRequest { link, form, masking: masking.masking(secrets), base: base.to_owned() })
 }
 
 /// Prints a link. If it does not fit, this falls back to a smaller scope, as the page does.

@@ -90,7 +90,7 @@ impl Verdict {
         let mut listed: Vec<&Member> = members.iter().filter(|member| member.state != MemberState::Archive).collect();
         listed.sort_on(|member| (file_kind(member), Reverse(member.trouble())));
         let describe = |member: &Member| {
-            let summary = member.digest().cloned().unwrap_or_default();
+            let summary = member.summary().cloned().unwrap_or_default();
             FileReport {
                 path: mask(&member.path),
                 size: member.size,

@@ -41,7 +41,7 @@
 //! service.open(1, Box::new(b"starting\nready\n".to_vec()), &OpenParams::default());
 //! while service.step() {}
 //!
-//! let request = RowsRequest { ticket: 1, view: View::default(), place: RowTarget::Index(0), reach: 50 };
+//! let request = RowsRequest { ticket: 1, view: View::default(), target: RowTarget::Index(0), rows_per_side: 50 };
 //! service.handle(Request::Rows(Box::new(request)));
 //! while service.step() {}
 //!
@@ -104,8 +104,6 @@ mod service;
 
 mod bundle;
 
-mod deprecated;
-
 #[cfg(feature = "fitting")]
 pub mod fitting;
 
@@ -113,8 +111,6 @@ pub mod fitting;
 mod tests;
 
 pub use bundle::{Bundle, BundleOutput};
-#[allow(deprecated)]
-pub use deprecated::*;
 pub use explore::query::set_local_zone;
 pub use log::{LineStream, Log, LogMasker, ScanStep, ScanWorker, ThreadOptions};
 pub use read::index::OpenError;

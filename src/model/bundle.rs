@@ -48,7 +48,7 @@ pub struct FileSummary {
     /// The severity and sentence of the top finding.
     pub finding: Option<(Severity, String)>,
     /// Why part of the file is missing, if it is truncated.
-    pub shortfall: Option<String>,
+    pub truncation_reason: Option<String>,
     /// The top findings.
     pub findings: Vec<FileFinding>,
     /// Whether the file is configuration or a manifest, and no log.
@@ -57,13 +57,13 @@ pub struct FileSummary {
 
 impl Member {
     /// Returns the summary if the member has been read as a log.
-    pub fn digest(&self) -> Option<&FileSummary> {
+    pub fn summary(&self) -> Option<&FileSummary> {
         if let MemberState::Log(summary) = &self.state { Some(summary) } else { None }
     }
 
     /// Returns whether the member has been read, and is configuration or a manifest.
     pub fn is_configuration(&self) -> bool {
-        self.digest().is_some_and(|summary| summary.is_configuration)
+        self.summary().is_some_and(|summary| summary.is_configuration)
     }
 
     /// Returns whether the member is a log, or is unread and could be one.
@@ -73,7 +73,7 @@ impl Member {
 
     /// Returns a sort key that is greater for a worse log: whether it has a problem, then errors, then warnings.
     pub fn trouble(&self) -> (bool, u32, u32) {
-        self.digest().map_or_else(Default::default, |FileSummary { counts, finding, .. }| {
+        self.summary().map_or_else(Default::default, |FileSummary { counts, finding, .. }| {
             (matches!(finding, Some((Severity::Problem, _))), counts.errors(), counts.warnings())
         })
     }

@@ -11,7 +11,6 @@ const SCORE_PER_DOUBLING: f32 = 0.25;
 
 /// One of a file's top findings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct FileFinding {
     /// What was detected.
     pub kind: FindingKind,
@@ -39,7 +38,6 @@ impl FileFinding {
 
 /// A finding, and every file that has one like it.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct BundleFinding {
     /// Each member's index with its own finding. It is never empty.
     pub files: Vec<(u32, FileFinding)>,
@@ -85,9 +83,9 @@ fn are_comparable(mut clocks: impl Iterator<Item = (Option<Millis>, TimeStats)>)
 
 /// Returns the top findings of the members that have been read, most important first.
 pub fn bundle_verdict(members: &[Member]) -> Vec<BundleFinding> {
-    let clock = |at: u32| members[at as usize].digest().map(|summary| summary.clock).unwrap_or_default();
+    let clock = |at: u32| members[at as usize].summary().map(|summary| summary.clock).unwrap_or_default();
     let mut groups = BTreeMap::<(Severity, u64), Vec<(u32, &FileFinding)>>::new();
-    for (at, summary) in (0..).zip(members).filter_map(|(at, member)| Some((at, member.digest()?))) {
+    for (at, summary) in (0..).zip(members).filter_map(|(at, member)| Some((at, member.summary()?))) {
         for finding in &summary.findings {
             let files = groups.entry((finding.severity, finding.signature)).or_default();
             files.extend(files.last().is_none_or(|last| last.0 != at).then_some((at, finding)));

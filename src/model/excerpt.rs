@@ -6,7 +6,6 @@ use crate::{Evidence, Fingerprint, LevelCounts, Millis};
 
 /// Facts about the log that an excerpt was taken from. The excerpt's findings and outline are that log's too.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct WholeLog {
     /// Identifies the sender's file.
     pub fingerprint: Fingerprint,

@@ -6,7 +6,6 @@ use crate::{Axis, AxisKind, Bin, LineNo, Millis, Pattern, Pipeline, Slots, Stats
 
 /// A request about the filtered lines. A newer request replaces an older one of its kind.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum ExploreRequest {
     /// Asks for [`Facets`].
     Facets(Box<ExploreScope>),
@@ -29,7 +28,6 @@ pub struct ExploreScope {
 
 /// An answer to an [`ExploreRequest`]. Each variant has the request's ticket.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum ExploreReply {
     /// The facets of the filtered lines.
     Facets(u32, Box<Facets>),

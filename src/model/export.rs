@@ -1,10 +1,10 @@
-//! A request for any export, including those that must fit a length.
+//! The request for an export.
 
 use serde::{Deserialize, Serialize};
 
-use crate::{CHAT_LINK_LIMIT, Link, Masking, ShareFormat, ShareRequest};
+use crate::{CHAT_LINK_LIMIT, Link, Masking, ShareFormat};
 
-/// A request to export a log. It is a [`ShareRequest`] with more forms.
+/// A request to export a log.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ExportRequest {
     /// The view to share. Its origin is replaced when the output embeds the log.
@@ -19,7 +19,6 @@ pub struct ExportRequest {
 
 /// The form of an export.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum ExportForm {
     /// A form that has no length to fit, or a fixed one.
     Format(ShareFormat),
@@ -31,15 +30,8 @@ pub enum ExportForm {
     Texts(Vec<String>),
 }
 
-impl From<ShareRequest> for ExportRequest {
-    fn from(ShareRequest { link, product, masking, base }: ShareRequest) -> Self {
-        Self { link, form: ExportForm::Format(product), masking, base }
-    }
-}
-
 /// Where a comment or a link will be pasted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 #[expect(missing_docs, reason = "the variants are the services' names")]
 pub enum Destination {
     #[default]

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 /// What the numbers in a log's level field mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum LevelScale {
     /// 0 is an emergency, 3 an error and 7 debug. GELF and the journal use it too.
     Syslog,

@@ -37,7 +37,6 @@
 mod bundle;
 mod bundle_verdict;
 mod criterion;
-mod deprecated;
 mod excerpt;
 mod explore;
 mod export;
@@ -82,8 +81,6 @@ pub use bundle::{
     parse_offset,
 };
 pub use bundle_verdict::{BundleFinding, FileFinding, bundle_verdict};
-#[allow(deprecated)]
-pub use deprecated::*;
 pub use excerpt::WholeLog;
 pub use explore::{Difference, ExploreReply, ExploreRequest, ExploreScope, Facets, Occurrences};
 pub use export::{Destination, ExportForm, ExportRequest};
@@ -113,7 +110,7 @@ pub use run_diff::{
     CompareReply, Divergence, NewValue, PatternChange, RunDiff, SectionChange, SectionPair, SectionRun,
 };
 pub use settings::Settings;
-pub use share::{Masking, Secret, ShareFormat, ShareOutput, ShareRequest, ShareScope};
+pub use share::{Masking, Secret, ShareFormat, ShareOutput, ShareScope};
 pub use slots::{Slot, Slots};
 pub use sort::{SortOn, sort_with};
 pub use stats::{StatsRow, StatsTable, Unit};

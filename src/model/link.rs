@@ -30,7 +30,7 @@ pub struct Link {
     /// The log's display name.
     pub name: String,
     /// The sender's overrides for parsing the log.
-    pub reading: ParseOptions,
+    pub parse_options: ParseOptions,
     /// The filters, search, folds and marks to apply.
     pub view: View,
     /// The row at the top of the screen. With `None`, the log opens where a dropped file would.
@@ -92,7 +92,14 @@ pub enum LinkError {
 impl Link {
     /// Creates a link with the default view and parse options.
     pub fn new(origin: Origin, name: impl Into<String>) -> Self {
-        Self { origin, name: name.into(), reading: ParseOptions::default(), view: View::default(), at: None, masked: 0 }
+        Self {
+            origin,
+            name: name.into(),
+            parse_options: ParseOptions::default(),
+            view: View::default(),
+            at: None,
+            masked: 0,
+        }
     }
 
     /// Encodes the link as a URL fragment, without the `#`.
@@ -114,7 +121,7 @@ impl Link {
         }
         put("name", encode(&self.name));
         put("masked", list(Some(self.masked).filter(|&count| count > 0)));
-        ParseOptions::ALL_KEYS.iter().for_each(|key| put(key, encode(&self.reading.get(key))));
+        ParseOptions::KEYS.iter().for_each(|key| put(key, encode(&self.parse_options.get(key))));
         put("at", list(self.at));
         view_pairs(&self.view).into_iter().for_each(|(key, value)| put(key, value));
         match &self.origin {
@@ -143,7 +150,7 @@ impl Link {
         Ok(Self {
             origin: pairs.origin()?,
             name: pairs.get("name").unwrap_or_default().to_owned(),
-            reading: pairs.parse_options()?,
+            parse_options: pairs.parse_options()?,
             view: pairs.view()?,
             at: pairs.one("at", str::parse)?,
             masked: pairs.one("masked", str::parse)?.unwrap_or(0),
@@ -260,7 +267,7 @@ impl FragmentPairs {
 
     fn parse_options(&self) -> Result<ParseOptions, LinkError> {
         let mut options = ParseOptions::default();
-        for &key in ParseOptions::ALL_KEYS {
+        for &key in ParseOptions::KEYS {
             options.try_set(key, self.get(key).unwrap_or_default()).map_err(|_| LinkError::Damaged)?;
         }
         Ok(options)

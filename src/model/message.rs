@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    CompareReply, Fingerprint, Level, LevelCounts, LineNo, Overview, ParseOptions, PreviewLine, RowKey, RowWindow,
-    ShareOutput, ShareRequest, Slots, StyledText, TimeSpec, TimeStats, Timeline, TimelineRequest, View,
+    CompareReply, ExploreReply, ExploreRequest, ExportRequest, Fingerprint, Level, LevelCounts, LineNo, Overview,
+    ParseOptions, PreviewLine, RowKey, RowWindow, ShareOutput, Slots, StyledText, TimeSpec, TimeStats, Timeline,
+    TimelineRequest, View,
 };
 
 /// How to interpret the bytes that are being opened.
@@ -13,7 +14,7 @@ pub struct OpenParams {
     /// Set when the bytes are the data of a link and not a log file.
     pub packing: Option<Packing>,
     /// The user's overrides for parsing the log.
-    pub reading: ParseOptions,
+    pub parse_options: ParseOptions,
 }
 
 /// Describes the log data that a link embeds.
@@ -45,7 +46,7 @@ pub enum Request {
         /// An id that comes back with each [`Reply::Share`].
         ticket: u32,
         /// What to share.
-        request: Box<ShareRequest>,
+        request: Box<ExportRequest>,
     },
     /// Cancels the export in progress.
     StopSharing,
@@ -60,6 +61,8 @@ pub enum Request {
     /// Asks for all of a line, or of one of its values, for the user's own clipboard. The answer is
     /// [`Reply::WholeText`]. It is not masked.
     WholeText(LineNo, Option<FieldAddress>),
+    /// Asks about the filtered lines. It is answered once the rows of its view have been asked for.
+    Explore(ExploreRequest),
 }
 
 /// Names one of a line's [`FieldNode`]s.
@@ -79,9 +82,9 @@ pub struct RowsRequest {
     /// The filters, search and folds to apply.
     pub view: View,
     /// The row to centre the window on.
-    pub place: RowTarget,
+    pub target: RowTarget,
     /// How many rows to return on each side of the target.
-    pub reach: u32,
+    pub rows_per_side: u32,
 }
 
 /// The row that a [`RowsRequest`] asks for.
@@ -141,7 +144,7 @@ pub enum Reply {
     /// More of the log has been read, or its counts have changed.
     Progress(Progress),
     /// A partial overview: the outline, patterns and timeline of what has been read so far.
-    Glimpsed(Box<Overview>),
+    PartlyAnalysed(Box<Overview>),
     /// The analysis has finished.
     Analysed(Box<Overview>),
     /// Answers [`Request::Rows`].
@@ -164,7 +167,7 @@ pub enum Reply {
     /// Answers [`Request::Text`] with the text and its number of lines, or with a message for the user.
     Text(Result<(String, u32), String>),
     /// Reading the shown log failed. The text is a message for the user.
-    Trouble(String),
+    ReadFailed(String),
     /// Answers [`Request::Timeline`], and repeats the request.
     Timeline(TimelineRequest, Box<Timeline>),
     /// Answers [`Request::Preview`]. The error is a message for the user.
@@ -177,11 +180,13 @@ pub enum Reply {
         reply: ShareReply,
     },
     /// Data for the page's warm-up. It is sent only before the first log.
-    Rehearsed(Box<WarmupData>),
+    WarmedUp(Box<WarmupData>),
     /// Any [`Reply::Compare`] from here on is about the good run with this id.
     Comparing(u32),
     /// Answers [`Request::WholeText`]. The error is a message for the user.
     WholeText(Result<String, String>),
+    /// Answers [`Request::Explore`].
+    Explore(ExploreReply),
 }
 
 /// The progress or result of an export. `Done` and `Failed` are final.

@@ -223,11 +223,11 @@ pub struct Section {
     /// The outcome, if the log gives one.
     pub status: Option<Status>,
     /// Why the section's failure does not count, if it does not.
-    pub excuse: Option<Exemption>,
+    pub exemption: Option<Exemption>,
     /// The line that reports the failure.
-    pub focus: Option<LineNo>,
+    pub failure_line: Option<LineNo>,
     /// For work that is interleaved with other work, the index in the outline of its first section.
-    pub strand: Option<u32>,
+    pub interleave_id: Option<u32>,
     /// Whether this section continues interleaved work that began in an earlier one.
     pub resumes: bool,
     /// The section's lines by level.
@@ -252,7 +252,7 @@ impl Section {
 
     /// Returns whether the section failed with no [`Exemption`].
     pub fn has_failed(&self) -> bool {
-        self.status == Some(Status::Failed) && self.excuse.is_none()
+        self.status == Some(Status::Failed) && self.exemption.is_none()
     }
 
     /// Returns the number of lines.

@@ -17,9 +17,10 @@ pub struct ParseOptions {
     pub dates: Option<DateOrder>,
     /// The key of the time in JSON, logfmt or a table.
     pub time_key: String,
-    /// The key of the level. It may end in a colon and a [scale](Self::level_scale), as in `lvl:syslog` or `:syslog`.
-    // A field for the scale would break programs that build this struct field by field.
+    /// The key of the level.
     pub level_key: String,
+    /// What levels that are written as numbers mean.
+    pub level_scale: Option<LevelScale>,
     /// The key of the message.
     pub message_key: String,
     /// A regular expression with groups named `time`, `level` and `message`. Other named groups become fields.
@@ -51,7 +52,6 @@ impl DateOrder {
 /// Why [`ParseOptions::try_set`] rejected a value. Its `Display` text is advice for the user.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}", self.advice())]
-#[non_exhaustive]
 pub enum ParseOptionError {
     /// The year is not a number from 1970 to 2999.
     InvalidYear,
@@ -78,28 +78,8 @@ impl ParseOptionError {
 
 impl ParseOptions {
     /// The names of the options, as links, the command's flags and the page's form spell them.
-    pub const ALL_KEYS: &[&str] =
+    pub const KEYS: &[&str] =
         &["encoding", "year", "zone", "dates", "time-key", "level-key", "message-key", "layout", "level-scale"];
-
-    /// The names of the options that have a field of their own.
-    pub const KEYS: [&str; 8] = ["encoding", "year", "zone", "dates", "time-key", "level-key", "message-key", "layout"];
-
-    /// Returns what levels that are written as numbers mean.
-    pub fn level_scale(&self) -> Option<LevelScale> {
-        LevelScale::from_name(self.level_key.rsplit_once(':')?.1)
-    }
-
-    /// Returns the key of the level, without any scale.
-    pub fn bare_level_key(&self) -> &str {
-        let scale_bytes = self.level_scale().map_or(0, |scale| scale.name().len() + 1);
-        &self.level_key[..self.level_key.len() - scale_bytes]
-    }
-
-    /// Sets or clears the scale, and keeps the key of the level.
-    pub fn set_level_scale(&mut self, scale: Option<LevelScale>) {
-        self.level_key.truncate(self.bare_level_key().len());
-        self.level_key.extend(scale.map(|scale| format!(":{}", scale.name())));
-    }
 
     /// Returns the option named `key` as text, which is empty if it is not set. An unknown key means `layout`.
     pub fn get(&self, key: &str) -> String {
@@ -109,9 +89,9 @@ impl ParseOptions {
             "zone" => self.zone.map(zone_name).unwrap_or_default(),
             "dates" => self.dates.map_or("", DateOrder::name).to_owned(),
             "time-key" => self.time_key.clone(),
-            "level-key" => self.bare_level_key().to_owned(),
+            "level-key" => self.level_key.clone(),
             "message-key" => self.message_key.clone(),
-            "level-scale" => self.level_scale().map_or("", LevelScale::name).to_owned(),
+            "level-scale" => self.level_scale.map_or("", LevelScale::name).to_owned(),
             _ => self.layout.clone(),
         }
     }
@@ -136,11 +116,11 @@ impl ParseOptions {
                 self.dates = given.map(|text| order(text).ok_or(ParseOptionError::InvalidDateOrder)).transpose()?;
             }
             "time-key" => self.time_key = text,
-            "level-key" => self.level_key.replace_range(..self.bare_level_key().len(), &text),
+            "level-key" => self.level_key = text,
             "message-key" => self.message_key = text,
             "level-scale" => {
                 let scale = |name: &str| LevelScale::from_name(name).ok_or(ParseOptionError::InvalidLevelScale);
-                self.set_level_scale(given.map(scale).transpose()?);
+                self.level_scale = given.map(scale).transpose()?;
             }
             _ => self.layout = given.map_or("", |_| value).to_owned(),
         }
@@ -185,17 +165,6 @@ pub struct PreviewLine {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn the_level_key_and_its_scale_are_set_apart() {
-        let mut options = ParseOptions::default();
-        for (key, value) in [("level-scale", "zap"), ("level-key", "log:level"), ("level-scale", "syslog")] {
-            options.try_set(key, value).unwrap();
-        }
-        assert_eq!([options.get("level-key"), options.get("level-scale")], ["log:level", "syslog"]);
-        options.try_set("level-scale", "").unwrap();
-        assert_eq!(options.level_key, "log:level");
-    }
 
     #[test]
     fn zones_in_each_spelling() {

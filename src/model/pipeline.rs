@@ -32,7 +32,6 @@ pub struct Measure {
 
 /// A function of a group's values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Aggregate {
     /// The number of records, or of those that have the field.
     Count,

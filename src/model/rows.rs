@@ -26,9 +26,9 @@ pub struct RowWindow {
     /// The sections and folds that were opened to reveal the `arrived` line.
     pub opened: Vec<RowKey>,
     /// When no line passes, the filter that is most responsible.
-    pub culprit: Option<Criterion>,
+    pub strictest_filter: Option<Criterion>,
     /// Whether a filtering query has yet to reach the end of the log, so that more rows may come.
-    pub is_sifting: bool,
+    pub is_filtering: bool,
     /// For each of up to 200 equal slices of all rows, the [bits](ScrollMark::bit) of the marks that it contains.
     pub ticks: Vec<u8>,
     /// The time that [`TimeMode::From`](crate::TimeMode::From) counts from.

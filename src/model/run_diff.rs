@@ -18,7 +18,8 @@ pub struct RunDiff {
     /// The sections of both runs, paired up and in order.
     pub sections: Vec<SectionPair>,
     /// The first point at which the runs diverge.
-    pub parting: Option<Divergence>,
+    #[serde(rename = "parting")]
+    pub divergence: Option<Divergence>,
     /// Notes on what the comparison left out.
     pub remarks: Vec<String>,
 }

@@ -4,20 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{LineNo, Link};
-
-/// A request to export a log as a link, an HTML file, Markdown or text.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ShareRequest {
-    /// The view to share. Its origin is replaced when the output embeds the log.
-    pub link: Link,
-    /// The form of the output.
-    pub product: ShareFormat,
-    /// What to mask.
-    pub masking: Masking,
-    /// The address that a link starts with, which counts towards its length.
-    pub base: String,
-}
+use crate::LineNo;
 
 /// The form of an export.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

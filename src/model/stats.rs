@@ -8,7 +8,6 @@ use crate::{LineNo, Pipeline, format, quantity};
 
 /// The groups of a [`Pipeline`], with their numbers.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct StatsTable {
     /// The unit of each measure.
     pub units: Vec<Unit>,
@@ -40,7 +39,6 @@ pub struct StatsRow {
 /// What a measure's numbers are amounts of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Unit {
     /// The log wrote no unit.
     #[default]

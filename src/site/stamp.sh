@@ -10,12 +10,9 @@ rewrite() {
   sed "$2" "$1" >rewritten && mv rewritten "$1"
 }
 
-# The worker's module imports a placeholder for each function that shrink.sh has moved out.
-rewrite logpleat-worker.js 's/imports = __wbg_get_imports();/imports = { ...__wbg_get_imports(), placeholder: placeholders };/'
 cat logpleat-worker.js worker.js >"worker-$build.js"
 rm logpleat-worker.js worker.js
 mv logpleat-worker_bg.wasm "worker-$build.wasm"
-[ ! -e logpleat-extras.wasm ] || mv logpleat-extras.wasm "extras-$build.wasm"
 # The worker loads the detector in the middle of a call, which only a script allows. So the wasm goes inside one.
 {
   echo 'globalThis.loadDetector = () => {'
@@ -35,7 +32,6 @@ rewrite index.html "s/\"boot\.js\"/\"boot-$build.js\"/; s/\"worker\.js\"/\"worke
   echo page-wasm logpleat-ui*.wasm
   echo "worker-script worker-$build.js"
   echo "worker-wasm worker-$build.wasm"
-  [ ! -e "extras-$build.wasm" ] || echo "extras-wasm extras-$build.wasm"
   echo "detector detector-$build.js"
   echo "loader standalone-$build.js"
 } >site.txt

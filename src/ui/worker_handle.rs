@@ -6,10 +6,10 @@ use std::cell::RefCell;
 
 use js_sys::{Array, Reflect, Uint8Array};
 use leptos::prelude::*;
-use logpleat_model::{ExploreRequest, ExportRequest, OpenParams, Request};
+use logpleat_model::{OpenParams, Request};
 use logpleat_wire::{FromWorker, LogBlob, ScanSetup, ToWorker, from_js, to_js};
 use wasm_bindgen::prelude::*;
-use web_sys::{ErrorEvent, Event, MessageEvent, Worker, WorkerOptions};
+use web_sys::{Event, MessageEvent, Worker, WorkerOptions};
 
 /// A copyable handle to the main worker. It stays valid when the worker is replaced.
 #[derive(Clone, Copy)]
@@ -55,14 +55,6 @@ impl WorkerHandle {
 
     pub fn send(self, request: Request) {
         self.post(&ToWorker::Request(request));
-    }
-
-    pub fn explore(self, request: ExploreRequest) {
-        self.post(&ToWorker::Explore(request));
-    }
-
-    pub fn export(self, ticket: u32, request: ExportRequest) {
-        self.post(&ToWorker::Export(ticket, request.into()));
     }
 
     pub fn append(self, bytes: Uint8Array) {
@@ -119,19 +111,6 @@ impl WorkerHandle {
     }
 }
 
-/// Why a worker has stopped.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Crash {
-    Unexplained,
-    /// The code that loads on demand could not be fetched.
-    MissingExtras,
-}
-
-impl Crash {
-    pub const MISSING_EXTRAS: &str =
-        "The part of logpleat that this needs could not be loaded. Check the connection, and reload the page.";
-}
-
 /// A running worker. Dropping the connection ends the worker and its scan workers.
 pub struct WorkerConnection {
     worker: Worker,
@@ -142,7 +121,7 @@ impl WorkerConnection {
     /// `on_crash` is called if the worker fails to load, throws, or sends a malformed message.
     pub fn start(
         on_message: impl Fn(FromWorker) + 'static,
-        on_crash: impl Fn(Crash) + Clone + 'static,
+        on_crash: impl Fn() + Clone + 'static,
     ) -> Result<Self, JsValue> {
         let worker = take_early_worker().map_or_else(|| Worker::new(&worker_script_url()), Ok)?;
         let on_malformed = on_crash.clone();
@@ -153,14 +132,11 @@ impl WorkerConnection {
                     scan_workers.replace(setups.into_iter().filter_map(ScanWorkerGuard::start).collect());
                 }
                 Some(message) => on_message(message),
-                None => on_malformed(Crash::Unexplained),
+                None => on_malformed(),
             });
         let on_error = Closure::new(move |event: Event| {
             event.prevent_default();
-            // `public/worker.js` throws these words.
-            let lacks_extras =
-                event.dyn_ref::<ErrorEvent>().is_some_and(|error| error.message().contains("the extras"));
-            on_crash(if lacks_extras { Crash::MissingExtras } else { Crash::Unexplained });
+            on_crash();
         });
         worker.set_onmessage(Some(on_message.as_ref().unchecked_ref()));
         worker.set_onerror(Some(on_error.as_ref().unchecked_ref()));

@@ -29,9 +29,7 @@ mod postcard_bytes;
 use std::ops::Range;
 
 use js_sys::Uint8Array;
-use logpleat_model::{
-    BundleRequest, BundleUpdate, ExploreReply, ExploreRequest, ExportRequest, OpenParams, Reply, Request,
-};
+use logpleat_model::{BundleRequest, BundleUpdate, OpenParams, Reply, Request};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_wasm_bindgen::preserve;
 use wasm_bindgen::prelude::*;
@@ -60,9 +58,6 @@ pub enum ToWorker {
         log: LogBlob,
     },
     Request(#[serde(with = "postcard_bytes")] Request),
-    Explore(#[serde(with = "postcard_bytes")] ExploreRequest),
-    /// Starts an export. The number is the ticket of its replies.
-    Export(u32, #[serde(with = "postcard_bytes")] Box<ExportRequest>),
     /// Gives a bundle worker its files.
     OpenBundle(Vec<BundleFile>),
     BundleRequest(#[serde(with = "postcard_bytes")] BundleRequest),
@@ -76,7 +71,6 @@ pub enum ToWorker {
 #[derive(Serialize, Deserialize)]
 pub enum FromWorker {
     Reply(#[serde(with = "postcard_bytes")] Box<Reply>),
-    Explore(#[serde(with = "postcard_bytes")] ExploreReply),
     /// Asks the page to end this worker's scan workers, and to start a new one for each entry.
     ReplaceScanWorkers(Vec<ScanSetup>),
     BundleUpdate(#[serde(with = "postcard_bytes")] BundleUpdate),

@@ -98,8 +98,6 @@ fn dispatch(role: &mut Option<WorkerRole>, message: ToWorker) -> Result<(), JsEr
         (ToWorker::SetTruncationReason(reason), Some(Main(main))) => main.service.set_truncation_reason(reason),
         (ToWorker::Compare { id, log }, Some(Main(main))) => main.compare(id, log),
         (ToWorker::Request(request), Some(Main(main))) => main.service.handle(request),
-        (ToWorker::Explore(request), Some(Main(main))) => main.service.explore(request),
-        (ToWorker::Export(ticket, request), Some(Main(main))) => main.service.export(ticket, *request),
         (ToWorker::ScanJob(job), Some(Scan(scan))) => scan.start_job(job),
         (ToWorker::BundleRequest(request), Some(Bundle(bundle))) => bundle.handle(request),
         (ToWorker::Open { id, log, params, is_live }, None | Some(Warmup(_))) => {

@@ -30,7 +30,7 @@ impl MainRole {
     pub fn open(&mut self, id: u32, log: LogBlob, params: OpenParams, is_live: bool) {
         if is_live {
             self.opening = None;
-            return self.service.open_live(id, Box::new(BlobSource::for_viewing(log)), &params.reading);
+            return self.service.open_live(id, Box::new(BlobSource::for_viewing(log)), &params.parse_options);
         }
         let blob = log.blob.clone();
         self.service.open(id, Box::new(BlobSource::for_viewing(log)), &params);
@@ -66,7 +66,7 @@ impl MainRole {
             let worked = self.service.step();
             for reply in self.service.take_replies() {
                 let is_opened = matches!(reply, Reply::Opened { .. });
-                let is_partial_overview = matches!(reply, Reply::Glimpsed(_));
+                let is_partial_overview = matches!(reply, Reply::PartlyAnalysed(_));
                 if matches!(reply, Reply::Analysed(_)) {
                     self.refresh_timer.restart();
                 }
@@ -82,7 +82,6 @@ impl MainRole {
                     self.pool = Some(WorkerPool::start(&blob, &params));
                 }
             }
-            self.service.take_explore_replies().into_iter().for_each(|reply| post_to_page(&FromWorker::Explore(reply)));
             if !worked {
                 return;
             }

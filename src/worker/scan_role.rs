@@ -19,7 +19,11 @@ pub struct ScanRole {
 
 impl ScanRole {
     pub fn new(ScanSetup { blob, params, port, .. }: ScanSetup) -> Self {
-        Self { scanner: ScanWorker::new(Box::new(BlobSource::new(blob)), &params.reading).ok(), is_busy: true, port }
+        Self {
+            scanner: ScanWorker::new(Box::new(BlobSource::new(blob)), &params.parse_options).ok(),
+            is_busy: true,
+            port,
+        }
     }
 
     pub fn start_job(&mut self, job: ScanJob) {

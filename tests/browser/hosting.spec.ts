@@ -1,17 +1,19 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { gzipSync } from "node:zlib";
 
 import type { Page } from "@playwright/test";
 
-import { zip } from "./support/archives";
 import { COMMAND } from "./support/command";
 import { OVEN } from "./support/logs";
-import { DIST, serveSite, SUB_PATH, type Server } from "./support/server";
+import { DIST, serveSite, SUB_PATH } from "./support/server";
 import { expect, test, Viewer } from "./support/viewer";
 
 const BUILD = /worker-(\d+)\.js/.exec(readFileSync(join(DIST, "index.html"), "utf8"))?.[1] ?? "";
+/** The budget for the gzipped code and style of a release build. */
+const FIRST_VISIT_BYTES = 2_500_000;
 
 async function stored(page: Page, build: string): Promise<void> {
   const isStored = async (build: string) => {
@@ -61,40 +63,11 @@ test("after one visit it works with the host gone, and an update mixes nothing",
   expect(page.workers().at(-1)?.url()).toContain(`worker-${BUILD}.js`);
 });
 
-test.describe("the code that loads on demand", () => {
-  test.skip(!readdirSync(DIST).includes(`extras-${BUILD}.wasm`), "the site was built without Binaryen");
-  test.use({ serviceWorkers: "block" });
-
-  /** Serves the site without that code. */
-  function serveWithoutExtras(folder: string): Promise<Server> {
-    rmSync(join(laterBuild(folder, BUILD), `extras-${BUILD}.wasm`));
-    return serveSite({ folder, strict: true });
-  }
-
-  test("is not needed to read, filter or search a log, or to open a link", async ({ page }, info) => {
-    const [server, viewer] = [await serveWithoutExtras(info.outputPath("site")), new Viewer(page)];
-    await page.goto(execFileSync(COMMAND, ["link", "--base", server.origin + SUB_PATH, "-"], { input: OVEN, encoding: "utf8" }).trim());
-    await viewer.analysed();
-    await viewer.button("1 error").click();
-    await expect(viewer.extent).toHaveText("1 of 461 lines");
-    for (const example of readdirSync(join(DIST, "examples"))) {
-      await viewer.open(readFileSync(join(DIST, "examples", example)), example);
-      await viewer.search.fill("/e.r/");
-      await expect(page.locator(".search output")).toHaveText(/\d/);
-      await expect(viewer.alert).toBeHidden();
-    }
-    server.close();
-  });
-
-  test("is named as the cause if it cannot be fetched, and the log stays", async ({ page }, info) => {
-    const [server, viewer] = [await serveWithoutExtras(info.outputPath("site")), new Viewer(page)];
-    await page.goto(server.origin + SUB_PATH);
-    await viewer.open(OVEN);
-    await viewer.choose(zip({ "a.log": OVEN, "b.log": OVEN }), "logs.zip");
-    await expect(viewer.alert).toContainText("The part of logpleat that this needs could not be loaded");
-    await expect(viewer.extent).toContainText("461 lines");
-    server.close();
-  });
+test("a first visit downloads no more than its budget", () => {
+  const firstVisit = readFileSync(join(DIST, "site.txt"), "utf8").match(/(?<=^(style|page-\w+|worker-\w+) ).+/gm) ?? [];
+  expect(firstVisit).toHaveLength(5);
+  const gzipped = firstVisit.reduce((sum, file) => sum + gzipSync(readFileSync(join(DIST, file))).length, 0);
+  expect(gzipped).toBeLessThan(FIRST_VISIT_BYTES);
 });
 
 test("it is installable", async ({ playwright, site }, info) => {

@@ -186,7 +186,7 @@ fn a_link_says_what_it_masked_but_not_the_value() {
     let (code, link, stderr) =
         run(&["link", "-", "--base", "https://logs.example/#old", "--mask-ips"], b"token=rye4Life 10.0.0.7");
     assert!(code == 0 && link.starts_with("https://logs.example/#v=1&") && link.contains("&masked=2&log="), "{link}");
-    assert_eq!(stderr, "logpleat: masked 2 values; detection is best effort\n");
+    assert_eq!(stderr, "logpleat: masked 2 values\n");
 }
 
 #[test]

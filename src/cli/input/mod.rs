@@ -151,13 +151,17 @@ pub fn read_bundle(bundle: &mut Bundle, name: &str) -> Result<(), CliError> {
 
 /// Why a member is missing, in whole or in part.
 pub fn fault(member: &Member) -> Option<&str> {
-    if let MemberState::Faulty(cause) = &member.state { Some(cause) } else { member.digest()?.shortfall.as_deref() }
+    if let MemberState::Faulty(cause) = &member.state {
+        Some(cause)
+    } else {
+        member.summary()?.truncation_reason.as_deref()
+    }
 }
 
 /// The members to merge, rotated parts oldest first. Configuration is left out, unless there is nothing else.
 pub fn logs_of(bundle: &Bundle) -> Vec<u32> {
     let member = |at: &u32| &bundle.members()[*at as usize];
-    let mut logs: Vec<u32> = (0..bundle.members().len() as u32).filter(|at| member(at).digest().is_some()).collect();
+    let mut logs: Vec<u32> = (0..bundle.members().len() as u32).filter(|at| member(at).summary().is_some()).collect();
     if !logs.iter().all(|at| member(at).is_configuration()) {
         logs.retain(|at| !member(at).is_configuration());
     }

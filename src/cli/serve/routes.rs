@@ -73,7 +73,7 @@ impl Served {
                         .with_header(served::STATUS_HEADER, &serde_json::to_string(&status).ok()?),
                 )
             }
-            _ => Some(Response::new(content_type(path), self.site.file(path)?)),
+            _ => Some(Response::new(mime_guess::from_path(path).first_raw().unwrap_or(BYTES), self.site.file(path)?)),
         }
     }
 
@@ -85,18 +85,6 @@ impl Served {
             ServedLogs::Live(_) => ServedKind::Live,
         };
         let origin = Origin::Url { address: served::LISTING.to_owned(), fingerprint: None };
-        Listing { link: Link { reading: self.options.clone(), ..Link::new(origin, &self.name) }.fragment(), kind }
+        Listing { link: Link { parse_options: self.options.clone(), ..Link::new(origin, &self.name) }.fragment(), kind }
     }
-}
-
-/// The types that a browser insists on.
-fn content_type(path: &str) -> &'static str {
-    let types = [
-        (".js", "text/javascript"),
-        (".css", "text/css"),
-        (".wasm", "application/wasm"),
-        (".svg", "image/svg+xml"),
-        (".png", "image/png"),
-    ];
-    types.into_iter().find(|(end, _)| path.ends_with(end)).map_or(BYTES, |(_, name)| name)
 }

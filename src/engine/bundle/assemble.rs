@@ -42,7 +42,7 @@ impl ChosenMember {
         let file = self.content.file().map_err(|error| prefix_path(&self.path, error))?;
         let params = OpenParams {
             packing: None,
-            reading: ParseOptions { year: year.or(self.options.year), ..self.options.clone() },
+            parse_options: ParseOptions { year: year.or(self.options.year), ..self.options.clone() },
         };
         Log::open(Box::new(file), &params).map_err(|error| prefix_path(&self.path, error))
     }

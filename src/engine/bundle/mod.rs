@@ -252,7 +252,10 @@ impl Bundle {
             OpenedMember::File(file) => {
                 self.current_log = Some((
                     at,
-                    Box::new(Log::open(Box::new(file), &OpenParams { packing: None, reading: self.options.clone() })?),
+                    Box::new(Log::open(
+                        Box::new(file),
+                        &OpenParams { packing: None, parse_options: self.options.clone() },
+                    )?),
                 ))
             }
             _ if depth >= MAX_DEPTH => Err(ReadError(format!(
@@ -288,7 +291,7 @@ impl Bundle {
 
     fn step_log(&mut self, at: usize, mut log: Box<Log>) -> Result<(), ReadError> {
         // A member that already has a summary is only being searched, which needs the index but no analysis.
-        if log.analysis().is_none() && !(self.members[at].digest().is_some() && log.is_indexed()) {
+        if log.analysis().is_none() && !(self.members[at].summary().is_some() && log.is_indexed()) {
             log.step_in_background()?;
             self.current_log = Some((at, log));
             return Ok(());

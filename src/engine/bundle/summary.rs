@@ -27,7 +27,7 @@ pub fn of(path: &str, index: &Index, analysis: &Analysis) -> FileSummary {
         times: stats.times.filter(|_| has_clock),
         clock: index.stats.clock,
         finding: findings.first().map(|first| (first.severity, first.sentence.clone())),
-        shortfall: index.text.source.truncation_reason(),
+        truncation_reason: index.text.source.truncation_reason(),
         findings,
         is_configuration,
     }

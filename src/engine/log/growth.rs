@@ -30,7 +30,8 @@ impl Log {
         options: &ParseOptions,
         is_growing: bool,
     ) -> Result<Self, OpenError> {
-        let mut log = Self::open(Box::new(snapshot(source)), &OpenParams { packing: None, reading: options.clone() })?;
+        let mut log =
+            Self::open(Box::new(snapshot(source)), &OpenParams { packing: None, parse_options: options.clone() })?;
         log.index.is_growing = is_growing;
         Ok(log)
     }

@@ -15,8 +15,7 @@ mod threads;
 use std::{cell::RefCell, rc::Rc};
 
 use logpleat_model::{
-    ExportRequest, Fingerprint, OpenParams, Overview, ParseOptions, Progress, ShareOutput, ShareReply, ShareRequest,
-    format,
+    ExportRequest, Fingerprint, OpenParams, Overview, ParseOptions, Progress, ShareOutput, ShareReply, format,
 };
 
 pub use baseline::Baseline;
@@ -99,7 +98,7 @@ impl Log {
 
     /// Like [`Log::read`], with overrides for what is detected. It also fails if the encoding or layout is invalid.
     pub fn read_with_options(source: Box<dyn Source>, options: ParseOptions) -> Result<Self, OpenError> {
-        Self::open(source, &OpenParams { packing: None, reading: options })?.finish(CHUNK_BYTES)
+        Self::open(source, &OpenParams { packing: None, parse_options: options })?.finish(CHUNK_BYTES)
     }
 
     pub(crate) fn finish(self, chunk_bytes: usize) -> Result<Self, OpenError> {
@@ -132,9 +131,9 @@ impl Log {
                     sample,
                 )
             }
-            None => index::unpack(source.into(), &params.reading.encoding)?,
+            None => index::unpack(source.into(), &params.parse_options.encoding)?,
         };
-        let profile = Profile::sniff(&sample, &params.reading)?;
+        let profile = Profile::sniff(&sample, &params.parse_options)?;
         let mut index = Index::new(text, profile, gaps);
         index.digest = digest;
         Ok(Self::new(index, fingerprint, LogStage::Reading))
@@ -150,13 +149,8 @@ impl Log {
         self.index.digest.as_ref().map_or_else(|| self.fingerprint.clone(), index::Digest::fingerprint)
     }
 
-    /// Makes a link, the data of an HTML file, Markdown or plain text, with secrets masked.
-    pub fn export(&self, request: ShareRequest) -> Result<ShareOutput, ShareError> {
-        self.export_as(request.into())
-    }
-
-    /// Like [`Log::export`], and also makes bug comments and links that fit a length.
-    pub fn export_as(&self, request: ExportRequest) -> Result<ShareOutput, ShareError> {
+    /// Makes a link, the data of an HTML file, a bug comment, Markdown or plain text, with secrets masked.
+    pub fn export(&self, request: ExportRequest) -> Result<ShareOutput, ShareError> {
         let (mut job, mut parts) = (ShareJob::new(request, self.file_fingerprint()), String::new());
         loop {
             match job.step(self.log_ref(), &mut self.share_cache.borrow_mut())? {

@@ -28,8 +28,8 @@ impl Log {
             end: section.end,
             depth: section.depth,
             // A failure that the tool was told to ignore is reported without a status.
-            status: if section.excuse == Some(Exemption::Ignored) { None } else { section.status },
-            excuse: section.excuse,
+            status: if section.exemption == Some(Exemption::Ignored) { None } else { section.status },
+            excuse: section.exemption,
             resumes: section.resumes,
             seconds: section.duration.map(seconds),
             errors: section.counts.errors(),

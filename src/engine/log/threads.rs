@@ -47,7 +47,7 @@ impl Log {
         threads: ThreadOptions,
         on_progress: &mut dyn FnMut(Progress),
     ) -> Result<Self, OpenError> {
-        let mut log = Self::open(open(), &OpenParams { packing: None, reading: options })?;
+        let mut log = Self::open(open(), &OpenParams { packing: None, parse_options: options })?;
         if threads.threads > 1 && log.wants_scan_workers() {
             log.scan_on_threads(open, threads, on_progress)?;
         }

@@ -1,6 +1,6 @@
 //! Answers the requests about the filtered lines, once the log is analysed and the view's queries have run.
 
-use logpleat_model::{ErrorGroup, ExploreReply, ExploreRequest, ExploreScope, View};
+use logpleat_model::{ErrorGroup, ExploreReply, ExploreRequest, ExploreScope, Reply, View};
 
 use crate::{
     explore::{
@@ -19,7 +19,6 @@ pub struct Explorer {
     facets: Option<ExploreScope>,
     /// The job's lines are found at its first step.
     stats: Option<(ExploreScope, StatsJob, Option<LineSet>)>,
-    pub replies: Vec<ExploreReply>,
 }
 
 impl Explorer {
@@ -30,7 +29,7 @@ impl Explorer {
                 let job = StatsJob::new(pipeline, scope.axis.clone());
                 self.stats = Some((*scope, job, None));
             }
-            _ => self.stats = None,
+            ExploreRequest::StopStats => self.stats = None,
         }
     }
 
@@ -40,7 +39,8 @@ impl Explorer {
     }
 
     /// Returns false if there is nothing to do for now.
-    pub fn step(&mut self, log_ref: LogRef, viewer: &Viewer) -> Result<bool, ReadError> {
+    pub fn step(&mut self, log_ref: LogRef, viewer: &Viewer, replies: &mut Vec<Reply>) -> Result<bool, ReadError> {
+        let mut send = |reply: ExploreReply| replies.push(Reply::Explore(reply));
         let Some(analysis) = log_ref.analysis.filter(|_| !viewer.is_searching(log_ref.index)) else { return Ok(false) };
         // A request waits for the rows of its view. If they never come, a newer request does.
         if let Some(scope) = self.facets.take_if(|scope| viewer.has_filters_of(&scope.view)) {
@@ -56,10 +56,7 @@ impl Explorer {
                 for_patterns: &for_patterns,
                 for_errors: &for_errors,
             };
-            self.replies.push(ExploreReply::Facets(
-                scope.ticket,
-                Box::new(stats::facets(log_ref.index, analysis, lines, &scope)?),
-            ));
+            send(ExploreReply::Facets(scope.ticket, Box::new(stats::facets(log_ref.index, analysis, lines, &scope)?)));
             return Ok(true);
         }
         let is_ready = |(scope, _, lines): &mut (ExploreScope, _, Option<_>)| {
@@ -67,18 +64,18 @@ impl Explorer {
         };
         let Some((scope, mut job, lines)) = self.stats.take_if(is_ready) else { return Ok(false) };
         if lines.is_none() && filter_part(&scope.view.search, log_ref.index) == scope.view.search {
-            self.replies.push(ExploreReply::Stats(scope.ticket, None));
+            send(ExploreReply::Stats(scope.ticket, None));
             return Ok(true);
         }
         let before = job.percent(log_ref) / PROGRESS_STEP;
         let lines = lines.unwrap_or_else(|| viewer.lines_without(log_ref, |_| {}).into_owned());
         let status = job.step(log_ref, &lines)?;
         if status == StepStatus::Ended {
-            self.replies.push(ExploreReply::Stats(scope.ticket, Some(Box::new(job.finish()))));
+            send(ExploreReply::Stats(scope.ticket, Some(Box::new(job.finish()))));
             return Ok(true);
         }
         if job.percent(log_ref) / PROGRESS_STEP > before {
-            self.replies.push(ExploreReply::StatsProgress(scope.ticket, job.percent(log_ref)));
+            send(ExploreReply::StatsProgress(scope.ticket, job.percent(log_ref)));
         }
         self.stats = Some((scope, job, Some(lines)));
         Ok(status != StepStatus::Waiting)

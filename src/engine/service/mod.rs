@@ -10,9 +10,7 @@ mod warmup;
 
 use std::{ops::Range, rc::Rc};
 
-use logpleat_model::{
-    CompareReply, ExploreReply, ExploreRequest, ExportRequest, OpenParams, ParseOptions, Reply, Request,
-};
+use logpleat_model::{CompareReply, OpenParams, ParseOptions, Reply, Request};
 
 pub use warmup::Warmup;
 
@@ -62,7 +60,7 @@ impl Service {
     /// Adds bytes to the shown log, if it is live. Each whole line shows at once, and a [`Reply::Progress`] says so.
     pub fn append(&mut self, bytes: &[u8]) {
         let error = self.live_input().and_then(|live| live.source.append(bytes).err());
-        self.replies.extend(error.map(|error| Reply::Trouble(error.0)));
+        self.replies.extend(error.map(|error| Reply::ReadFailed(error.0)));
     }
 
     /// Allows one more analysis of a live log, as soon as it has new lines. The answer is [`Reply::Analysed`].
@@ -127,7 +125,10 @@ impl Service {
             (Request::WholeText(line, field), Some(shown)) => {
                 self.replies.push(Reply::WholeText(view::whole_text(&shown.log.index, line, field.as_ref())))
             }
-            (Request::Share { ticket, request }, Some(_)) => self.export(ticket, (*request).into()),
+            (Request::Share { ticket, request }, Some(shown)) => {
+                shown.share_job = Some((ticket, ShareJob::new(*request, shown.log.file_fingerprint())))
+            }
+            (Request::Explore(request), Some(shown)) => shown.explorer.handle(request),
             (Request::Preview(options, line), Some(shown)) => shown.preview = Some((*options, line)),
             (Request::Timeline(request), Some(shown)) => shown.timeline = Some(request),
             (Request::StopComparing, Some(shown)) => {
@@ -144,25 +145,6 @@ impl Service {
         }
     }
 
-    /// Like [`Request::Share`], with more forms. The answers are [`Reply::Share`]s with this `ticket`.
-    pub fn export(&mut self, ticket: u32, request: ExportRequest) {
-        if let Some(shown) = &mut self.shown {
-            shown.share_job = Some((ticket, ShareJob::new(request, shown.log.file_fingerprint())));
-        }
-    }
-
-    /// Accepts a request about the filtered lines. It is answered once the rows of its view have been asked for.
-    pub fn explore(&mut self, request: ExploreRequest) {
-        if let Some(shown) = &mut self.shown {
-            shown.explorer.handle(request);
-        }
-    }
-
-    /// Returns the answers to [`Service::explore`] since the previous call.
-    pub fn take_explore_replies(&mut self) -> Vec<ExploreReply> {
-        self.shown.as_mut().map(|shown| std::mem::take(&mut shown.explorer.replies)).unwrap_or_default()
-    }
-
     /// Does the next piece of work, usually a few milliseconds of it. Returns false if there is nothing to do until a
     /// request, a scanned chunk or the source's bytes arrive.
     pub fn step(&mut self) -> bool {
@@ -172,7 +154,7 @@ impl Service {
         }
         let Some(shown) = &mut self.shown else { return false };
         shown.step(&mut self.replies).unwrap_or_else(|error| {
-            self.replies.extend([Reply::Trouble(error.to_string()), Reply::Progress(shown.log.progress())]);
+            self.replies.extend([Reply::ReadFailed(error.to_string()), Reply::Progress(shown.log.progress())]);
             true
         })
     }

@@ -52,12 +52,12 @@ impl ShownLog {
     }
 
     pub fn request_rows(&mut self, request: RowsRequest, replies: &mut Vec<Reply>) {
-        self.seek.take_if(|seek| seek.view != request.view || !matches!(request.place, RowTarget::Index(_)));
+        self.seek.take_if(|seek| seek.view != request.view || !matches!(request.target, RowTarget::Index(_)));
         self.rows = None;
         if self.viewer.set_view(self.log.log_ref(), &request.view) {
             self.report_hits(replies);
         }
-        let is_seek = matches!(request.place, RowTarget::HitFrom(_) | RowTarget::HitBefore(_));
+        let is_seek = matches!(request.target, RowTarget::HitFrom(_) | RowTarget::HitBefore(_));
         *if is_seek { &mut self.seek } else { &mut self.rows } = Some(request);
     }
 
@@ -108,7 +108,7 @@ impl ShownLog {
         } else if log_ref.analysis.is_none() {
             match self.log.step()? {
                 LogStep::Waiting => return Ok(false),
-                LogStep::PartiallyAnalysed => replies.push(Reply::Glimpsed(Box::new(self.log.overview()))),
+                LogStep::PartiallyAnalysed => replies.push(Reply::PartlyAnalysed(Box::new(self.log.overview()))),
                 LogStep::Worked => {}
             }
             // Attaching continuation lines changes the counts.
@@ -116,7 +116,7 @@ impl ShownLog {
             replies.extend(self.log.analysis().map(|_| Reply::Analysed(Box::new(self.log.overview()))));
         } else {
             return Ok(self.extend_live(replies)?
-                || self.explorer.step(self.log.log_ref(), &self.viewer)?
+                || self.explorer.step(self.log.log_ref(), &self.viewer, replies)?
                 || self.refresh_live(replies)?
                 || self.step_baseline(replies));
         }

@@ -59,14 +59,14 @@ impl Warmup {
         self.service.take_replies().into_iter().for_each(|reply| self.record_reply(reply));
         if !worked {
             // The page warms up too, by drawing each of the two logs once.
-            self.replies.extend((self.round < 2).then(|| Reply::Rehearsed(Box::new(std::mem::take(&mut self.data)))));
+            self.replies.extend((self.round < 2).then(|| Reply::WarmedUp(Box::new(std::mem::take(&mut self.data)))));
             self.round += 1;
             self.service.open(self.round, Box::new(service_log().into_bytes()), &OpenParams::default());
         }
         self.round <= ROUNDS
     }
 
-    /// Returns any new [`Reply::Rehearsed`] messages, which the page uses for its own warm-up.
+    /// Returns any new [`Reply::WarmedUp`] messages, which the page uses for its own warm-up.
     pub fn take_replies(&mut self) -> Vec<Reply> {
         std::mem::take(&mut self.replies)
     }
@@ -78,7 +78,7 @@ impl Warmup {
             Reply::Analysed(overview) => {
                 self.data.overview = *overview;
                 let view = View { search: "tray".to_owned(), ..View::default() };
-                let request = RowsRequest { ticket: 0, view, place: RowTarget::Index(0), reach: 50 };
+                let request = RowsRequest { ticket: 0, view, target: RowTarget::Index(0), rows_per_side: 50 };
                 self.service.handle(Request::Rows(Box::new(request)));
             }
             _ => {}
@@ -95,7 +95,7 @@ mod tests {
         let mut warmup = Warmup::start();
         while warmup.step() {}
         let is_full = |reply: &Reply| {
-            matches!(reply, Reply::Rehearsed(log)
+            matches!(reply, Reply::WarmedUp(log)
                 if log.window.rows.len() > 1 && !log.overview.sections.is_empty() && !log.overview.findings.is_empty())
         };
         assert_eq!(warmup.take_replies().iter().map(is_full).collect::<Vec<_>>(), [true, true]);

@@ -9,7 +9,6 @@ use crate::read::source::ReadError;
 
 /// Why [`Log::export`](crate::Log::export) failed. Its `Display` text is written for the user.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum ShareError {
     /// The log's source could not be read.
     #[error(transparent)]

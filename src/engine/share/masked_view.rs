@@ -25,7 +25,7 @@ impl MaskedLink {
         let view = &mut link.view;
         let notes_of_marks = view.marks.iter_mut().map(|mark| &mut mark.note);
         for text in
-            [&mut link.name, &mut link.reading.layout].into_iter().chain(notes_of_marks).chain(&mut view.columns)
+            [&mut link.name, &mut link.parse_options.layout].into_iter().chain(notes_of_marks).chain(&mut view.columns)
         {
             *text = masker.mask_text(secret_scan, text);
         }

@@ -247,8 +247,11 @@ fn outline(sections: &[Section]) -> Vec<&Section> {
 }
 
 fn section_line(section: &Section, mask: Mask) -> String {
-    let status =
-        section.status.map(|status| status.name()).into_iter().chain(section.excuse.map(|excuse| excuse.name()));
+    let status = section
+        .status
+        .map(|status| status.name())
+        .into_iter()
+        .chain(section.exemption.map(|exemption| exemption.name()));
     let facts =
         status.map(str::to_owned).chain([format::count(section.lines(), "line")]).chain(problems(&section.counts));
     let facts: Vec<String> = facts.chain(section.duration.map(format::duration)).collect();

@@ -218,10 +218,10 @@ impl ShareWriter {
                 link.origin =
                     Origin::Carried { excerpt: has_table, data: packer.finish().map_err(ShareError::Compression)? };
                 // The packed text is UTF-8, whatever the file was.
-                link.reading.encoding.clear();
+                link.parse_options.encoding.clear();
                 if has_table {
-                    pin_time_options(&mut link.reading, index, &self.picked);
-                    link.reading.set_level_scale(index.profile.parser.level_scale);
+                    pin_time_options(&mut link.parse_options, index, &self.picked);
+                    link.parse_options.level_scale = index.profile.parser.level_scale;
                 }
                 if self.share_format.scope() != Some(ShareScope::Whole) {
                     // The filter has chosen the lines already, and would hide the evidence and the marks among them.

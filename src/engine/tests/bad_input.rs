@@ -72,6 +72,6 @@ fn a_read_that_fails_midway_says_so_and_keeps_the_lines_before() {
     let mut page = Page::open(logs::SPECS);
     page.service.open(2, Box::new(Scratched(large_log())), &OpenParams::default());
     let replies = page.settle();
-    assert!(replies.contains(&Reply::Trouble("The disk is scratched.".to_owned())));
+    assert!(replies.contains(&Reply::ReadFailed("The disk is scratched.".to_owned())));
     assert!(last_progress(&replies).is_some_and(|progress| progress.stopped_early() && progress.lines() > 1000));
 }

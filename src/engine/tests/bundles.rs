@@ -60,7 +60,7 @@ fn check_listing(files: &[(&str, &[u8])], expected: Expect) {
                 "{}: {} lines {}",
                 member.path,
                 summary.counts.total(),
-                summary.shortfall.clone().unwrap_or_default()
+                summary.truncation_reason.clone().unwrap_or_default()
             )
         }
         state => format!("{}: {state:?}", member.path),

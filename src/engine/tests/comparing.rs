@@ -23,14 +23,14 @@ fn run(seed: usize, polls: usize, tail: &str) -> String {
 #[test]
 fn times_ids_amounts_and_order_are_no_difference() {
     let diff = compare(&run(1, 20, "Closed on Monday"), &run(2, 31, "Closed on Monday"));
-    assert_eq!((diff.differences(), diff.parting), (0, None));
+    assert_eq!((diff.differences(), diff.divergence), (0, None));
 }
 
 #[test]
 fn a_run_that_ends_early_diverges_at_its_end() {
     let diff = compare(&run(1, 5, "Sold the last loaf\nLocked up"), &run(2, 5, ""));
     assert_eq!(diff.gone.iter().map(|gone| gone.first).collect::<Vec<_>>(), [10, 11]);
-    let divergence = diff.parting.unwrap();
+    let divergence = diff.divergence.unwrap();
     assert_eq!((divergence.bad, divergence.good.map(|good| good.0)), (None, Some(10)));
 }
 
@@ -86,7 +86,7 @@ fn what_the_good_run_has_too_goes_last_and_is_no_problem() {
 
 #[test]
 fn the_divergence_is_found_after_a_long_common_start() {
-    let divergence = compare(&run(1, 1500, "Locked up"), &run(1, 1500, "The gas ran out")).parting.unwrap();
+    let divergence = compare(&run(1, 1500, "Locked up"), &run(1, 1500, "The gas ran out")).divergence.unwrap();
     assert_eq!([divergence.good, divergence.bad].map(|side| side.map(|side| side.0)), [Some(1505); 2]);
 }
 

@@ -53,7 +53,7 @@ fn a_line_that_is_too_long_is_refused_although_its_colour_codes_are_removed() {
 fn a_selection_is_not_copied_from_a_half_applied_filter() {
     let mut page = Page::open("rye\noat\nrye\n");
     (page.view.search, page.view.is_filtering) = ("rye".to_owned(), true);
-    let request = RowsRequest { ticket: 1, view: page.view.clone(), place: RowTarget::Index(0), reach: 9 };
+    let request = RowsRequest { ticket: 1, view: page.view.clone(), target: RowTarget::Index(0), rows_per_side: 9 };
     page.service.handle(Request::Rows(Box::new(request)));
     assert!(selected_text(&mut page, 1, 3).is_err());
     page.settle();

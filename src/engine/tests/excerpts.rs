@@ -15,7 +15,7 @@ use crate::{Log, ShareError};
 
 fn open(address: &str) -> Log {
     let (link, data, packing) = parse_link(address);
-    let params = OpenParams { packing: Some(packing), reading: link.reading };
+    let params = OpenParams { packing: Some(packing), parse_options: link.parse_options };
     Log::open(Box::new(data.into_bytes()), &params).and_then(|log| log.finish(1 << 20)).unwrap()
 }
 
@@ -24,7 +24,7 @@ fn sentences(overview: &Overview) -> Vec<String> {
 }
 
 fn export(log: &Log, form: ExportForm, view: View) -> Result<String, ShareError> {
-    Ok(log.export_as(ExportRequest { form, ..request(ShareFormat::Summary, view).into() })?.text)
+    Ok(log.export(ExportRequest { form, ..request(ShareFormat::Summary, view) })?.text)
 }
 
 /// A log that compresses badly, with an error in its middle.

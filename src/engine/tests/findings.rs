@@ -1,7 +1,7 @@
 //! Each kind of finding is tested on two logs with different words and formats, and on a near miss that must give none.
 
 use expect_test::{Expect, expect};
-use logpleat_model::{Link, Mark, Origin, ShareFormat, ShareRequest, ShareScope};
+use logpleat_model::{ExportForm, ExportRequest, Link, Mark, Origin, ShareFormat, ShareScope};
 
 use super::{
     Page,
@@ -369,10 +369,15 @@ fn first_evidence_is_not_buried_in_a_fold() {
     assert_eq!(page.rows().iter().map(|row| (row.key.line, row.end)).collect::<Vec<_>>(), [(1, 40), (4, 4)]);
 }
 
-fn request(product: ShareFormat) -> ShareRequest {
+fn request(format: ShareFormat) -> ExportRequest {
     let mut link = Link::new(Origin::File(Default::default()), "oven.log");
     link.view.marks.push(Mark { start: 1, end: 2, note: "hunter2222 is ``` old".to_owned() });
-    ShareRequest { link, product, masking: Default::default(), base: "https://logs.example/".to_owned() }
+    ExportRequest {
+        link,
+        form: ExportForm::Format(format),
+        masking: Default::default(),
+        base: "https://logs.example/".to_owned(),
+    }
 }
 
 #[test]
@@ -381,7 +386,7 @@ fn the_summary_is_markdown_with_secrets_masked_even_where_they_were_cut() {
     let log = info(0, "Unlocking with password=hunter2222")
         + &info(1, "Open")
         + &line(2, "error", &format!("{long} `fell` <b>"), "");
-    let text = read(log).share(request(ShareFormat::Summary)).unwrap().text;
+    let text = read(log).export(request(ShareFormat::Summary)).unwrap().text;
     assert!(!text.contains("hunt"));
     expect![[r#"
         `oven.log`: 3 lines · 2 s (00:00:00 to 00:00:02 UTC) · 1 error
@@ -420,7 +425,7 @@ fn a_link_that_fits_in_chat_keeps_the_evidence() {
         })
     };
     let log = noise(0..900) + &line(900, "info", "Container oven-2 ended: OOMKilled", "") + &noise(901..1800);
-    let shared = read(log).share(request(ShareFormat::Link(ShareScope::Chat))).unwrap();
+    let shared = read(log).export(request(ShareFormat::Link(ShareScope::Chat))).unwrap();
     let Origin::Carried { data, .. } = Link::parse(shared.text.split_once('#').unwrap().1).unwrap().origin else {
         panic!("no log in it")
     };

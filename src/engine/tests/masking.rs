@@ -50,7 +50,7 @@ fn other_texts_are_masked_as_the_log_is() {
     let form = ExportForm::Texts(vec!["by rye4Life".to_owned(), "plain".to_owned()]);
     let link = Link::new(Origin::File(Default::default()), "");
     let request = ExportRequest { link, form, masking: Masking::default(), base: String::new() };
-    assert_eq!(read("token=rye4Life\n").export_as(request).unwrap().texts, ["by MASKED-1", "plain"]);
+    assert_eq!(read("token=rye4Life\n").export(request).unwrap().texts, ["by MASKED-1", "plain"]);
 }
 
 #[test]

@@ -7,7 +7,6 @@ mod comparing;
 mod copying;
 mod errors;
 mod excerpts;
-#[expect(deprecated, reason = "these tests still call `Log::share`")]
 mod findings;
 mod headers;
 mod layouts;
@@ -31,8 +30,8 @@ mod views;
 
 use expect_test::Expect;
 use logpleat_model::{
-    Hits, OpenParams, ParseOptions, Reply, Request, Row, RowBody, RowTarget, RowWindow, RowsRequest, ShareOutput,
-    ShareReply, ShareRequest, StyledText, View, format, report,
+    ExportRequest, Hits, OpenParams, ParseOptions, Reply, Request, Row, RowBody, RowTarget, RowWindow, RowsRequest,
+    ShareOutput, ShareReply, StyledText, View, format, report,
 };
 
 use crate::{Log, Service};
@@ -95,8 +94,8 @@ impl Page {
         self.service.handle(Request::Rows(Box::new(RowsRequest {
             ticket: 1,
             view: self.view.clone(),
-            place: target,
-            reach: 500,
+            target,
+            rows_per_side: 500,
         })));
         let mut found = None;
         for reply in self.settle() {
@@ -107,10 +106,10 @@ impl Page {
             }
         }
         let window = found.unwrap();
-        if window.is_sifting { self.window(target) } else { window }
+        if window.is_filtering { self.window(target) } else { window }
     }
 
-    fn share(&mut self, request: ShareRequest) -> ShareOutput {
+    fn share(&mut self, request: ExportRequest) -> ShareOutput {
         self.service.handle(Request::Share { ticket: 1, request: Box::new(request) });
         let Some(Reply::Share { reply: ShareReply::Done(output), .. }) = self.settle().pop() else {
             panic!("not shared")

@@ -17,7 +17,7 @@ fn outline(log: &str) -> String {
     let describe = |section: &Section| {
         let marks = [
             section.status.map(|status| status.name()),
-            section.excuse.map(|excuse| excuse.name()),
+            section.exemption.map(|exemption| exemption.name()),
             section.resumes.then_some("resumed"),
             section.unfinished.then_some("unfinished"),
         ];

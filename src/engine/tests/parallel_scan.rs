@@ -86,9 +86,12 @@ fn a_long_read_gives_a_partial_overview_first() {
     service.open(1, Box::new(log.repeat(6_000_000 / log.len()).into_bytes()), &OpenParams::default());
     let partial = loop {
         assert!(service.step());
-        match service.take_replies().into_iter().find(|reply| matches!(reply, Reply::Glimpsed(_) | Reply::Analysed(_)))
+        match service
+            .take_replies()
+            .into_iter()
+            .find(|reply| matches!(reply, Reply::PartlyAnalysed(_) | Reply::Analysed(_)))
         {
-            Some(Reply::Glimpsed(partial)) => break partial,
+            Some(Reply::PartlyAnalysed(partial)) => break partial,
             other => assert_eq!(other, None),
         }
     };

@@ -171,13 +171,13 @@ fn filtering_shows_context_that_expands() {
 #[test]
 fn an_empty_result_names_the_filter_to_blame() {
     let mut page = Page::open(logs::oven());
-    let mut culprit = |level: LevelClass, queries: [&str; 2]| {
+    let mut strictest_filter = |level: LevelClass, queries: [&str; 2]| {
         (page.view.filter.levels, page.view.filter.queries) = ([level].into(), queries.map(str::to_owned).into());
-        page.window(RowTarget::Index(0)).culprit
+        page.window(RowTarget::Index(0)).strictest_filter
     };
-    assert_eq!(culprit(LevelClass::Warn, ["oven", "sourdough"]), Some(Criterion::Query(1)));
-    assert_eq!(culprit(LevelClass::Error, ["oven", "cold"]), Some(Criterion::Levels));
-    assert_eq!(culprit(LevelClass::Warn, ["oven", "cold"]), None);
+    assert_eq!(strictest_filter(LevelClass::Warn, ["oven", "sourdough"]), Some(Criterion::Query(1)));
+    assert_eq!(strictest_filter(LevelClass::Error, ["oven", "cold"]), Some(Criterion::Levels));
+    assert_eq!(strictest_filter(LevelClass::Warn, ["oven", "cold"]), None);
 }
 
 #[test]

@@ -3,8 +3,8 @@ use std::io::Write;
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use expect_test::expect;
 use logpleat_model::{
-    BROWSER_LINK_LIMIT, CHAT_LINK_LIMIT, LevelClass, Link, Masking, OpenParams, Origin, Packing, RowBody, RowKey,
-    RowTarget, ShareFormat, ShareOutput, ShareRequest, ShareScope, View,
+    BROWSER_LINK_LIMIT, CHAT_LINK_LIMIT, ExportForm, ExportRequest, LevelClass, Link, Masking, OpenParams, Origin,
+    Packing, RowBody, RowKey, RowTarget, ShareFormat, ShareOutput, ShareScope, View,
 };
 use proptest::{prelude::*, sample::select};
 
@@ -19,9 +19,14 @@ use crate::{
     share::{Unpacked, unpack},
 };
 
-pub fn request(share_format: ShareFormat, view: View) -> ShareRequest {
+pub fn request(share_format: ShareFormat, view: View) -> ExportRequest {
     let link = Link { view, ..Link::new(Origin::File(read("x").fingerprint), "oven.log") };
-    ShareRequest { link, product: share_format, masking: Masking::default(), base: "https://logs.example/".to_owned() }
+    ExportRequest {
+        link,
+        form: ExportForm::Format(share_format),
+        masking: Masking::default(),
+        base: "https://logs.example/".to_owned(),
+    }
 }
 
 pub fn share(log: impl AsRef<[u8]>, share_format: ShareFormat, view: View) -> ShareOutput {
@@ -36,7 +41,10 @@ pub fn parse_link(address: &str) -> (Link, String, Packing) {
 
 pub fn receive(address: &str) -> Page {
     let (link, data, packing) = parse_link(address);
-    Page { view: link.view, ..Page::open_as(data, &OpenParams { packing: Some(packing), reading: link.reading }) }
+    Page {
+        view: link.view,
+        ..Page::open_as(data, &OpenParams { packing: Some(packing), parse_options: link.parse_options })
+    }
 }
 
 fn text_in(address: &str) -> Vec<u8> {
@@ -46,7 +54,7 @@ fn text_in(address: &str) -> Vec<u8> {
 
 pub fn masked(log: &str, masking: Masking) -> String {
     read(log)
-        .export(ShareRequest { masking, ..request(ShareFormat::Text(ShareScope::Whole), View::default()) })
+        .export(ExportRequest { masking, ..request(ShareFormat::Text(ShareScope::Whole), View::default()) })
         .unwrap()
         .text
 }
@@ -209,7 +217,7 @@ fn a_secret_is_in_no_share_format() {
 fn each_failure_to_share_has_its_own_error() {
     let log = read("one\n\n");
     let masking = Masking { patterns: vec!["/(/".to_owned()], ..Masking::default() };
-    let error = log.export(ShareRequest { masking, ..request(ShareFormat::Summary, View::default()) }).unwrap_err();
+    let error = log.export(ExportRequest { masking, ..request(ShareFormat::Summary, View::default()) }).unwrap_err();
     assert!(matches!(&error, ShareError::InvalidPattern { pattern, .. } if pattern == "/(/"), "{error}");
 
     let blank_line = View { selection: Some((2, 2)), ..View::default() };
@@ -218,7 +226,7 @@ fn each_failure_to_share_has_its_own_error() {
 
     let base = "x".repeat(BROWSER_LINK_LIMIT);
     let error = log
-        .export(ShareRequest { base, ..request(ShareFormat::Link(ShareScope::Whole), View::default()) })
+        .export(ExportRequest { base, ..request(ShareFormat::Link(ShareScope::Whole), View::default()) })
         .unwrap_err();
     assert!(matches!(error, ShareError::LinkTooLong), "{error}");
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use expect_test::expect;
-use logpleat_model::{ExploreReply, ExploreRequest, ExploreScope, Facets, Pipeline, StatsTable};
+use logpleat_model::{ExploreReply, ExploreRequest, ExploreScope, Facets, Pipeline, Reply, Request, StatsTable};
 use proptest::prelude::*;
 
 use super::{
@@ -35,13 +35,13 @@ fn shop() -> String {
 
 fn explore(page: &mut Page, request: impl FnOnce(Box<ExploreScope>) -> ExploreRequest) -> ExploreReply {
     page.rows();
-    page.service.explore(request(Box::new(ExploreScope {
+    page.service.handle(Request::Explore(request(Box::new(ExploreScope {
         ticket: 1,
         view: page.view.clone(),
         axis: Some(read(shop()).linear_axis()),
-    })));
-    page.settle();
-    page.service.take_explore_replies().pop().unwrap()
+    }))));
+    let Some(Reply::Explore(reply)) = page.settle().pop() else { panic!("no answer") };
+    reply
 }
 
 fn facets(page: &mut Page) -> Facets {

@@ -53,7 +53,7 @@ fn any_parse_options() -> impl Strategy<Value = ParseOptions> {
     let times = (option::of(1970..3000_i16), option::of(-840..840_i16), option::of(select(&DateOrder::ALL[..])));
     (times, [text(), text(), text(), text(), text()]).prop_map(|((year, zone, dates), texts)| {
         let [encoding, time_key, level_key, message_key, layout] = texts;
-        ParseOptions { encoding, year, zone, dates, time_key, level_key, message_key, layout }
+        ParseOptions { encoding, year, zone, dates, time_key, level_key, level_scale: None, message_key, layout }
     })
 }
 
@@ -68,8 +68,9 @@ fn any_link() -> impl Strategy<Value = Link> {
             fingerprint: Some(fingerprint)
         }),
     ];
-    (origin, any::<String>(), any_view(), option::of(any_key()), 0..3_u32, any_parse_options())
-        .prop_map(|(origin, name, view, at, masked, reading)| Link { origin, name, reading, view, at, masked })
+    (origin, any::<String>(), any_view(), option::of(any_key()), 0..3_u32, any_parse_options()).prop_map(
+        |(origin, name, view, at, masked, parse_options)| Link { origin, name, parse_options, view, at, masked },
+    )
 }
 
 proptest! {

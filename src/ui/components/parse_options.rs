@@ -31,7 +31,7 @@ pub fn ParseOptionsDialog(on_close: impl Fn() + Copy + Send + 'static) -> impl I
         session.log.current.read_untracked().as_ref().map(|log| log.parse_options.clone()).unwrap_or_default();
     let detected =
         session.log.overview.read_untracked().as_ref().map(|overview| overview.detected.clone()).unwrap_or_default();
-    let typed = RwSignal::new(BTreeMap::from_iter(ParseOptions::ALL_KEYS.iter().map(|&key| (key, current.get(key)))));
+    let typed = RwSignal::new(BTreeMap::from_iter(ParseOptions::KEYS.iter().map(|&key| (key, current.get(key)))));
     let options = Memo::new(move |_| {
         let mut options = ParseOptions::default();
         typed.read().iter().try_for_each(|(key, value)| options.try_set(key, value)).map(|()| options)

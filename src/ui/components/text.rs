@@ -99,11 +99,11 @@ fn class(style: Style) -> String {
 
 /// A section's title with its status badge, and a tag if its failure does not count.
 pub fn section_title(section: &Section, highlighter: Option<&Highlighter>) -> impl IntoView + use<> {
-    let tags = [section.excuse.map(|exemption| exemption.name()), section.resumes.then_some("continued")];
+    let tags = [section.exemption.map(|exemption| exemption.name()), section.resumes.then_some("continued")];
     let tags = tags.into_iter().flatten().map(|tag| view! { <span class="tag">{tag}</span> }).collect_view();
     let badge = section
         .status
-        .map(|status| view! { <span class:excused=section.excuse.is_some()>{status_badge(status)}</span> });
+        .map(|status| view! { <span class:excused=section.exemption.is_some()>{status_badge(status)}</span> });
     (badge, plain(&section.title, highlighter), tags)
 }
 

@@ -47,6 +47,10 @@ pub struct BundleState {
     /// The search is for an id that the user is following.
     pub(super) is_following: StoredValue<bool>,
     pub(super) reload_copy: RwSignal<Option<ReloadCopy>>,
+    /// The bundle from before a reload is being fetched.
+    pub(super) is_restoring: RwSignal<bool>,
+    /// The secrets that the members have shown. They outlast the bundle, because one of its logs may stay open.
+    pub(super) secrets: StoredValue<BTreeSet<String>>,
     /// `None` without a bundle.
     pub name: RwSignal<Option<String>>,
     pub is_shown: RwSignal<bool>,
@@ -96,6 +100,8 @@ impl BundleState {
             reload_copy: RwSignal::new(None),
             opened_picks: RwSignal::default(),
             is_following: StoredValue::new(false),
+            is_restoring: RwSignal::new(false),
+            secrets: StoredValue::default(),
             name,
             is_shown,
             members,
@@ -117,11 +123,20 @@ impl BundleState {
 
     pub(super) fn cancel_incoming(self) {
         self.incoming.set_value(None);
+        self.is_restoring.set(false);
+    }
+
+    /// How much of the bundle has been read, in percent, or `None` if all of its secrets are known.
+    pub(super) fn percent_read(self) -> Option<u8> {
+        let (members, remaining) = (self.members.read().len(), self.remaining.get() as usize);
+        let is_reading = self.is_restoring.get() || self.name.read().is_some() && remaining > 0;
+        is_reading.then(|| (100 * members.saturating_sub(remaining) / members.max(1)) as u8)
     }
 
     /// Ends the bundle's worker, which frees all that it has unpacked.
     pub fn close(self) {
         self.worker.set_value(None);
+        self.is_restoring.set(false);
         self.is_shown.set(false);
         self.is_following.set_value(false);
         self.name.set(None);
@@ -188,7 +203,11 @@ impl BundleState {
         self.is_shown.set(self.name.read_untracked().is_some());
     }
 
-    pub(super) fn update(self, BundleUpdate { changed, left: remaining, composed: compose_percent, .. }: BundleUpdate) {
+    pub(super) fn update(
+        self,
+        BundleUpdate { changed, left: remaining, composed: compose_percent, secrets }: BundleUpdate,
+    ) {
+        self.secrets.write_value().extend(secrets);
         self.remaining.set(remaining);
         if compose_percent.is_some() && self.compose_percent.get_untracked().is_some() {
             self.compose_percent.set(compose_percent);

@@ -10,10 +10,7 @@ use super::{
     BundleState, ComparisonState, DownloadState, HistoryEntry, LogInput, LogLoader, NoticeState, OpenPurpose,
     ReloadCopy, bundle::BundleWorker,
 };
-use crate::{
-    site,
-    worker_handle::{Crash, WorkerConnection},
-};
+use crate::{site, worker_handle::WorkerConnection};
 
 const CRASHED: &str = "Its reader crashed. It may be too large for this browser's memory: unpack it, and open a part.";
 const NO_FILES: &str = "It is an archive with no files in it. Check that it was made in full.";
@@ -58,9 +55,11 @@ impl BundleLoader {
         }
         bundle.close();
         bundle.reload_copy.set(Some(copy.clone()));
+        bundle.is_restoring.set(true);
         spawn_local(async move {
             match copy.files().await {
-                _ if !is_current(&copy) || self.loader.opening_name.read_untracked().is_some() => {}
+                _ if !is_current(&copy) => {}
+                _ if self.loader.opening_name.read_untracked().is_some() => bundle.is_restoring.set(false),
                 Some(files) => self.start(copy.name.clone(), files, Some(copy), shows_files),
                 None => {
                     bundle.close();
@@ -73,11 +72,9 @@ impl BundleLoader {
     fn start(self, name: String, files: Vec<(String, Blob)>, reload_copy: Option<ReloadCopy>, shows_files: bool) {
         let id = self.last_worker_id.get_value() + 1;
         self.last_worker_id.set_value(id);
-        let on_crash = move |crash| {
-            let reason = if crash == Crash::MissingExtras { Crash::MISSING_EXTRAS } else { CRASHED };
-            queue_microtask(move || self.fail(id, reason));
-        };
+        let on_crash = move || queue_microtask(move || self.fail(id, CRASHED));
         let Ok(connection) = WorkerConnection::start(move |message| self.on_message(id, message), on_crash) else {
+            self.bundle.is_restoring.set(false);
             return self.notices.show_open_error(&name, CRASHED);
         };
         let blobs: Vec<Blob> = files.iter().map(|(_, blob)| blob.clone()).collect();
@@ -141,6 +138,7 @@ impl BundleLoader {
         bundle.is_shown.set(worker.shows_files);
         bundle.worker.set_value(Some(worker));
         bundle.name.set(Some(name));
+        bundle.is_restoring.set(false);
     }
 
     /// Drops the incoming or open bundle whose worker has this id, and tells the user why.
@@ -148,6 +146,7 @@ impl BundleLoader {
         let bundle = self.bundle;
         if let Some((_, name)) = bundle.incoming.write_value().take_if(|(worker, _)| worker.id == id) {
             self.loader.opening_name.set(None);
+            bundle.is_restoring.set(false);
             self.notices.show_open_error(&name, reason);
         } else if bundle.worker.read_value().as_ref().is_some_and(|worker| worker.id == id) {
             self.notices.show_open_error(&bundle.name.get_untracked().unwrap_or_default(), reason);
@@ -182,7 +181,7 @@ impl BundleLoader {
             FromWorker::BundleUpdate(update) => self.on_update(update),
             FromWorker::Composed { request_number, log } => self.on_composed(request_number, log),
             // Only the main worker sends these.
-            FromWorker::Reply(_) | FromWorker::Explore(_) | FromWorker::ReplaceScanWorkers(_) => {}
+            FromWorker::Reply(_) | FromWorker::ReplaceScanWorkers(_) => {}
         }
     }
 
@@ -229,7 +228,7 @@ impl BundleLoader {
     /// Merges the files in which the followed id was found, unless the open log has them all.
     fn merge_followed(self) {
         let (bundle, members) = (self.bundle, self.bundle.members.get_untracked());
-        if members.iter().any(|member| member.digest().is_some() && member.hits.is_none()) {
+        if members.iter().any(|member| member.summary().is_some() && member.hits.is_none()) {
             return;
         }
         bundle.is_following.set_value(false);
@@ -285,7 +284,7 @@ fn composed_name(members: &[Member], picks: &[(u32, Millis)]) -> String {
 /// An archive of one complete log opens as that log, without the list of files.
 fn is_archive_of_one_log(members: &[Member]) -> bool {
     let [archive, only] = members else { return false };
-    archive.state == MemberState::Archive && only.digest().is_some_and(|summary| summary.shortfall.is_none())
+    archive.state == MemberState::Archive && only.summary().is_some_and(|summary| summary.truncation_reason.is_none())
 }
 
 #[cfg(test)]
@@ -308,8 +307,8 @@ mod tests {
     #[test]
     fn only_an_archive_of_one_complete_log_opens_by_itself() {
         let archive = || Member { state: MemberState::Archive, ..member("a.zip") };
-        let log = |shortfall| {
-            let summary = FileSummary { shortfall, ..FileSummary::default() };
+        let log = |truncation_reason| {
+            let summary = FileSummary { truncation_reason, ..FileSummary::default() };
             Member { state: MemberState::Log(summary), ..member("a.zip/a.log") }
         };
         assert!(is_archive_of_one_log(&[archive(), log(None)]));

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use logpleat_model::{Axis, AxisKind, ExploreReply, ExploreRequest, ExploreScope, Facets, Pipeline, StatsTable, View};
+use logpleat_model::{
+    Axis, AxisKind, ExploreReply, ExploreRequest, ExploreScope, Facets, Pipeline, Request, StatsTable, View,
+};
 
 use super::{LogState, Pane, TimelineState};
 use crate::worker_handle::WorkerHandle;
@@ -69,7 +71,7 @@ impl ExploreState {
             let scope = scope(axis.get());
             self.facets_ticket.set_value(scope.ticket);
             if filters.read().is_filtered() && log.is_analysed() {
-                self.worker.explore(ExploreRequest::Facets(scope));
+                self.worker.send(Request::Explore(ExploreRequest::Facets(scope)));
             } else {
                 self.facets.set(None);
             }
@@ -84,7 +86,7 @@ impl ExploreState {
             if log.is_analysed() {
                 let scope = scope(pipeline.is_chart.then(|| axis.get()).flatten());
                 self.stats_request.set_value(Some((scope.ticket, pipeline.clone())));
-                self.worker.explore(ExploreRequest::Stats(scope, pipeline));
+                self.worker.send(Request::Explore(ExploreRequest::Stats(scope, pipeline)));
             }
         });
     }
@@ -92,7 +94,7 @@ impl ExploreState {
     fn stop_stats(self) {
         self.stats_percent.set(None);
         if self.stats_request.write_value().take().is_some() {
-            self.worker.explore(ExploreRequest::StopStats);
+            self.worker.send(Request::Explore(ExploreRequest::StopStats));
         }
     }
 

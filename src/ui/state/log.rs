@@ -32,7 +32,7 @@ impl OpenLog {
         Link {
             origin: self.origin.clone(),
             name: self.name.clone(),
-            reading: self.parse_options.clone(),
+            parse_options: self.parse_options.clone(),
             view,
             at,
             masked: self.masked,

@@ -65,6 +65,7 @@ impl Session {
                 self.loader.remember_version();
             }
         });
+        self.sharing.follow_bundle();
     }
 
     fn new(worker: WorkerHandle) -> Self {
@@ -72,7 +73,7 @@ impl Session {
         let (notices, download, bundle) = (NoticeState::default(), DownloadState::new(), BundleState::new());
         let storage = BrowserStorage::new(notices);
         let (marks, recent) = (MarkEditor { log, pane, layout, storage }, RecentState::new(storage));
-        let sharing = ShareState::new(worker, log.current, pane, storage);
+        let sharing = ShareState::new(worker, log.current, pane, bundle, storage);
         let copies = ReloadCopies::new(storage);
         let comparison = ComparisonState::new(worker, pane, layout, notices, copies);
         let live = LiveState::new(worker);
@@ -165,13 +166,13 @@ impl Session {
     }
 
     fn spawn_worker(self) -> Option<WorkerConnection> {
-        let on_message = move |message| match message {
-            FromWorker::Reply(reply) => self.on_reply(*reply),
-            FromWorker::Explore(reply) => self.explore.on_reply(reply),
-            _ => {}
+        let on_message = move |message| {
+            if let FromWorker::Reply(reply) = message {
+                self.on_reply(*reply)
+            }
         };
         // Recovery drops the connection that reported the crash, so it waits until that call has returned.
-        let on_crash = move |crash| queue_microtask(move || self.loader.recover_from_crash(crash));
+        let on_crash = move || queue_microtask(move || self.loader.recover_from_crash());
         WorkerConnection::start(on_message, on_crash).inspect_err(|_| self.notices.show(NO_WORKER.to_owned())).ok()
     }
 
@@ -195,7 +196,7 @@ impl Session {
             Reply::Timeline(request, timeline) => self.timeline.shown.set(Some((request, Arc::new(*timeline)))),
             Reply::Preview(preview) => self.log.preview.set(preview),
             Reply::Share { ticket, reply } => self.sharing.on_reply(ticket, reply),
-            Reply::Glimpsed(overview) => self.show_overview(*overview),
+            Reply::PartlyAnalysed(overview) => self.show_overview(*overview),
             Reply::Analysed(overview) if untrack(|| self.live.is_shown.get() && self.log.is_analysed()) => {
                 self.on_refreshed(*overview)
             }
@@ -211,13 +212,14 @@ impl Session {
             }
             Reply::Overview(overview) => self.replace_overview(*overview),
             Reply::Rows { ticket, window } => self.pane.on_rows(ticket, window),
+            Reply::Explore(reply) => self.explore.on_reply(reply),
             Reply::Hits(hits) => self.pane.on_hits(hits),
             Reply::Detail(detail) => self.pane.on_detail(detail),
             Reply::Slots(line, slots) => _ = self.log.slots.write().insert(line, Some(Arc::new(slots))),
             Reply::Text(text) => self.copy_to_clipboard(text),
             Reply::WholeText(text) => self.on_whole_text(text),
-            Reply::Rehearsed(data) => self.warm_up(*data),
-            Reply::Trouble(reason) => self.notices.show(format!("Could not read the log any further. {reason}")),
+            Reply::WarmedUp(data) => self.warm_up(*data),
+            Reply::ReadFailed(reason) => self.notices.show(format!("Could not read the log any further. {reason}")),
         }
     }
 

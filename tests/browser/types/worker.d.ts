@@ -13,9 +13,6 @@ interface Detector {
 /* eslint-disable no-var -- only a var is a member of globalThis */
 /** Set by the one-file viewer, which has no URL to load the wasm from. */
 declare var engineWasm: Promise<ArrayBuffer> | undefined;
-declare var extrasWasm: Promise<ArrayBuffer> | undefined;
-/** Imported by the worker's module. */
-declare var placeholders: object;
 /** Set by the detector's script. */
 declare var loadDetector: () => Detector;
 /** Called by the worker's crate. */

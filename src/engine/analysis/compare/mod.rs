@@ -75,7 +75,7 @@ impl RunComparer {
             shifted: merged.shifted(),
             values,
             sections: sections::pair(runs),
-            parting: divergence::find(runs, merged, &new_lines)?,
+            divergence: divergence::find(runs, merged, &new_lines)?,
             remarks,
         };
         Ok(ComparisonResult { matches: findings::matches(runs, merged, &diff, &new_lines), run_diff: diff, new_lines })

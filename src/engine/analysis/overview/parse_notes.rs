@@ -41,7 +41,7 @@ fn detected(index: &Index) -> ParseOptions {
         dates: (stats.ordered_dates > 0).then_some(index.profile.parser.dates.order),
         ..ParseOptions::default()
     };
-    options.set_level_scale(index.profile.parser.level_scale);
+    options.level_scale = index.profile.parser.level_scale;
     options
 }
 
@@ -65,7 +65,7 @@ fn remarks(index: &Index, overview: &Overview) -> Vec<String> {
         (stats.yearless_lines > 0).then_some(year),
         zone,
         detected.dates.map(|order| format!("dates {}", order.name())),
-        detected.level_scale().map(|scale| format!("numeric levels as in {}", scale.name())),
+        detected.level_scale.map(|scale| format!("numeric levels as in {}", scale.name())),
         timing.is_uptime.then(|| "times count from start-up".to_owned()),
         timing.is_newest_first.then(|| "newest first".to_owned()),
         (stats.invalid_lines > 0).then(|| format!("invalid UTF-8 in {}, shown as �", lines(stats.invalid_lines))),

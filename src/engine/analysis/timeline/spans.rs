@@ -114,7 +114,7 @@ fn section_spans(index: &Index, sections: &[Section]) -> Vec<Span> {
     let mut ends: Vec<LineNo> = sections.iter().map(|section| section.end).collect();
     sections
         .iter()
-        .filter_map(|section| Some((section.strand?, section.end)))
+        .filter_map(|section| Some((section.interleave_id?, section.end)))
         .for_each(|(first, end)| ends[first as usize] = end);
     let of_kinds = |kinds: &[SectionKind], lane: &str| -> Vec<Span> {
         let chosen = (0..sections.len()).filter(|&at| kinds.contains(&sections[at].kind) && !sections[at].resumes);
@@ -151,7 +151,7 @@ fn section_spans(index: &Index, sections: &[Section]) -> Vec<Span> {
 }
 
 fn span(index: &Index, section: &Section, end: LineNo, lane: &str) -> Span {
-    let Section { start, unfinished, excuse, .. } = *section;
+    let Section { start, unfinished, exemption, .. } = *section;
     let times_to = |end: LineNo| section.time.and_then(|_| index.columns.stats(start..=end).times);
     let own = times_to(section.end);
     let whole = if end == section.end { own } else { times_to(end) };
@@ -168,7 +168,7 @@ fn span(index: &Index, section: &Section, end: LineNo, lane: &str) -> Span {
         Some(_) => (from, to),
         None => (from, from),
     });
-    let (status, tone) = if excuse.is_some() { (None, Some(LevelClass::Warn)) } else { (section.status, None) };
+    let (status, tone) = if exemption.is_some() { (None, Some(LevelClass::Warn)) } else { (section.status, None) };
     Span {
         lane: lane.to_owned(),
         label: section.title.clone(),

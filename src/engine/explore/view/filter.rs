@@ -265,7 +265,8 @@ fn section_ranges(key: RowKey, log_ref: LogRef) -> Option<Vec<(LineNo, LineNo)>>
         .filter(|section| section.start == key.line)
         .min_by_key(|section| section.depth.abs_diff(key.rank))?;
     let section_ranges = sections.iter().filter(|section| {
-        section.key() == chosen.key() || (section.strand.is_some() && section.strand == chosen.strand)
+        section.key() == chosen.key()
+            || (section.interleave_id.is_some() && section.interleave_id == chosen.interleave_id)
     });
     Some(section_ranges.map(|section| (section.start, section.end)).collect())
 }

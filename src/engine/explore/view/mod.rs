@@ -217,11 +217,11 @@ impl Viewer {
         let reveal_or_stay = |found: Option<LineNo>, from: LineNo| {
             found.map_or(RowTarget::Key(RowKey::line(from)), |line| RowTarget::Reveal(RowKey::line(line)))
         };
-        let target = match request.place {
+        let target = match request.target {
             RowTarget::HitFrom(line) | RowTarget::HitBefore(line) => {
                 let hit = self
                     .search()
-                    .map_or(Some(None), |search| search.seek(request.place, shown, !is_reading && !is_searching))?;
+                    .map_or(Some(None), |search| search.seek(request.target, shown, !is_reading && !is_searching))?;
                 window.hit_number =
                     hit.zip(self.search()).map(|(hit, search)| search.hits.intersection_count(shown, hit));
                 reveal_or_stay(hit, line)
@@ -233,14 +233,14 @@ impl Viewer {
             RowTarget::Time(time_spec) => reveal_or_stay(line_at_time(log_ref.index, time_spec, self.view.times), 1),
             target => target,
         };
-        window.is_sifting = is_searching && self.view.filter_queries().next().is_some();
+        window.is_filtering = is_searching && self.view.filter_queries().next().is_some();
         if let RowTarget::Reveal(key) = target {
             let is_piece = |line: &LineNo| *line > 0 && log_ref.index.columns.is_joined(*line) && !self.view.raw;
             let whole_line = (0..=key.line.min(log_ref.index.columns.len())).rfind(|line| !is_piece(line)).unwrap_or(0);
             window.arrived = shown.nearest(whole_line);
             window.opened = self.reveal(log_ref, RowKey { line: window.arrived.unwrap_or(key.line), ..key });
         }
-        Some(self.fill(window, log_ref, target, request.reach.min(MAX_ROWS_PER_SIDE)))
+        Some(self.fill(window, log_ref, target, request.rows_per_side.min(MAX_ROWS_PER_SIDE)))
     }
 
     fn reveal(&mut self, log_ref: LogRef, key: RowKey) -> Vec<RowKey> {
@@ -271,7 +271,8 @@ impl Viewer {
         }
         .min(layout.rows().saturating_sub(1));
         window.first = window.target.saturating_sub(rows_per_side);
-        (window.culprit, window.ticks) = (self.shown.most_restrictive_criterion(), self.scroll_marks(log_ref, &layout));
+        (window.strictest_filter, window.ticks) =
+            (self.shown.most_restrictive_criterion(), self.scroll_marks(log_ref, &layout));
         if let TimeMode::From(line) = self.view.times {
             window.zero_time = (1..=line.min(columns.len())).rev().find_map(|line| columns.time(line));
         }

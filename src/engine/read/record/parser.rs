@@ -60,7 +60,7 @@ impl RecordParser {
     pub fn new(options: &ParseOptions) -> Result<Self, LayoutError> {
         let keys = [
             (options.time_key.as_str(), KeyRole::Time),
-            (options.bare_level_key(), KeyRole::Level),
+            (&options.level_key, KeyRole::Level),
             (&options.message_key, KeyRole::Message),
         ];
         Ok(Self {
@@ -68,7 +68,7 @@ impl RecordParser {
             keys: ChosenKeys(
                 keys.into_iter().filter(|key| !key.0.is_empty()).map(|(key, role)| (key.to_owned(), role)).collect(),
             ),
-            level_scale: options.level_scale(),
+            level_scale: options.level_scale,
             custom: (!options.layout.is_empty()).then(|| CustomLayout::new(&options.layout)).transpose()?,
             ..Self::default()
         })

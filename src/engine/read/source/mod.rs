@@ -45,9 +45,8 @@ pub trait Source {
     /// Returns whether `range` can be read without waiting for the disk, in a sequential read that goes on to `until`.
     ///
     /// After `false`, the source starts to fetch the bytes, and the host steps the engine again when they have come.
-    fn poll_range(&self, range: Range<u64>, until: u64) -> bool {
-        #[expect(deprecated, reason = "a source may implement only the old name")]
-        self.is_at_hand(range, until)
+    fn poll_range(&self, _range: Range<u64>, _until: u64) -> bool {
+        true
     }
 
     /// Estimates the final size of a source that grows as it is read, such as one that is being decompressed.
@@ -57,31 +56,11 @@ pub trait Source {
 
     /// Says why the source holds less than the file did, such as a gzip that was cut short.
     fn truncation_reason(&self) -> Option<String> {
-        #[expect(deprecated, reason = "a source may implement only the old name")]
-        self.shortfall()
-    }
-
-    /// Frees any cache, because the source will not be read for a while.
-    fn release_memory(&self) {
-        #[expect(deprecated, reason = "a source may implement only the old name")]
-        self.set_aside();
-    }
-
-    /// The former name of [`Source::poll_range`].
-    #[deprecated(note = "renamed to `poll_range`")]
-    fn is_at_hand(&self, _range: Range<u64>, _until: u64) -> bool {
-        true
-    }
-
-    /// The former name of [`Source::truncation_reason`].
-    #[deprecated(note = "renamed to `truncation_reason`")]
-    fn shortfall(&self) -> Option<String> {
         None
     }
 
-    /// The former name of [`Source::release_memory`].
-    #[deprecated(note = "renamed to `release_memory`")]
-    fn set_aside(&self) {}
+    /// Frees any cache, because the source will not be read for a while.
+    fn release_memory(&self) {}
 
     /// Creates empty storage for this source's decompressed or decoded bytes. The default is in memory.
     fn spool(&self) -> Result<Box<dyn Spool>, ReadError> {

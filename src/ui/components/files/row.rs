@@ -26,7 +26,7 @@ struct RowSummary {
 impl RowSummary {
     fn of(node: &FileNode, all: &[Member], offset: Millis) -> Self {
         let members = || node.members.iter().map(|&at| &all[at as usize]);
-        let summaries = || members().filter_map(Member::digest);
+        let summaries = || members().filter_map(Member::summary);
         let times =
             summaries().filter_map(|file| file.times).reduce(|one, other| (one.0.min(other.0), one.1.max(other.1)));
         let clock =
@@ -40,11 +40,12 @@ impl RowSummary {
                 if clock.is_utc() { "" } else { " · no zone" }
             )
         });
-        let worst = members()
-            .max_by_key(|member| (member.digest().is_some_and(|file| file.shortfall.is_some()), member.trouble()));
+        let worst = members().max_by_key(|member| {
+            (member.summary().is_some_and(|file| file.truncation_reason.is_some()), member.trouble())
+        });
         let note = match worst.map(|member| &member.state) {
             _ if node.is_folder => ("aside", format::count(node.members.len() as u32, "file")),
-            Some(MemberState::Log(FileSummary { shortfall: Some(reason), .. })) => {
+            Some(MemberState::Log(FileSummary { truncation_reason: Some(reason), .. })) => {
                 ("problem", format!("{reason} What could be read opens."))
             }
             Some(MemberState::Log(FileSummary { finding: Some((severity, sentence)), .. })) => {

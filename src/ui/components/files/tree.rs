@@ -39,7 +39,7 @@ pub fn nodes(members: &[Member], list_filter: &ListFilter, is_searched: bool) ->
         // What could not be read may hold a match, so it stays listed.
         let is_incomplete = |at: &u32| {
             matches!(member(at).state, MemberState::Faulty(_))
-                || member(at).digest().is_some_and(|file| file.shortfall.is_some())
+                || member(at).summary().is_some_and(|file| file.truncation_reason.is_some())
         };
         path(parts).to_lowercase().contains(&name)
             && (!is_searched || parts.iter().any(|at| member(at).hits > Some(0) || is_incomplete(at)))

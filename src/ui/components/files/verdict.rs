@@ -12,7 +12,7 @@ pub fn Verdict() -> impl IntoView {
     let bundle = Session::current().bundle;
     let verdict = Memo::new(move |_| bundle_verdict(&bundle.members.read()));
     let is_complete = Memo::new(move |_| {
-        bundle.members.read().iter().all(|member| member.digest().is_some() || !member.may_be_log())
+        bundle.members.read().iter().all(|member| member.summary().is_some() || !member.may_be_log())
             && bundle.remaining.get() == 0
     });
     view! {

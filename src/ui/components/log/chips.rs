@@ -58,13 +58,15 @@ pub fn Chips() -> impl IntoView {
 #[component]
 pub fn NoRows() -> impl IntoView {
     let Session { pane, log: LogState { overview, .. }, .. } = Session::current();
-    let state =
-        Memo::new(move |_| pane.window.with(|window| window.culprit.map(|culprit| (culprit, window.is_sifting))));
+    let state = Memo::new(move |_| {
+        pane.window
+            .with(|window| window.strictest_filter.map(|strictest_filter| (strictest_filter, window.is_filtering)))
+    });
     move || {
-        let (culprit, is_searching) = state.get()?;
+        let (strictest_filter, is_searching) = state.get()?;
         let (view, overview) = (pane.view.read(), overview.get().unwrap_or_default());
-        let (name, has_others) = (label(culprit, &view, &overview), view.criteria().len() > 1);
-        let remove = move |_| pane.refilter(|view| view.remove(culprit));
+        let (name, has_others) = (label(strictest_filter, &view, &overview), view.criteria().len() > 1);
+        let remove = move |_| pane.refilter(|view| view.remove(strictest_filter));
         let explanation = view! {
             {format!("“{name}” hides {}. ", if has_others { "every line that the other filters leave" } else { "every line" })}
             <button class="pill" on:click=remove>"Remove it"</button> " "

@@ -32,7 +32,7 @@ pub fn Toolbar() -> impl IntoView {
         };
         let folded = (window.total_rows < window.shown_lines)
             .then(|| format!(" folded to {}", format::count(window.total_rows, "row")));
-        shown + &folded.unwrap_or_default() + if window.is_sifting { " so far" } else { "" }
+        shown + &folded.unwrap_or_default() + if window.is_filtering { " so far" } else { "" }
     });
     let common = move || {
         let overview =

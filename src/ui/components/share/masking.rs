@@ -22,7 +22,7 @@ pub fn MaskingPanel() -> impl IntoView {
     view! {
         <section class="masking" aria-label="Masking">
             <h3>{move || sharing.latest.read().as_deref().map_or("Masking".to_owned(), |output| heading(output, sharing))}</h3>
-            <p class="fine">"Detection is best effort: look over what you send."</p>
+            <p class="fine">"A secret with no name or known shape is not found. Add it below."</p>
             <ul>
                 <For each=secrets key=|secret| (secret.value.clone(), secret.placeholder.clone(), secret.count, secret.before.clone()) let:secret>
                     {entry(sharing, secret)}

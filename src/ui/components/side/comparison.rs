@@ -47,7 +47,7 @@ fn Differences(diff: Arc<RunDiff>) -> impl IntoView {
         <div class="list comparison">
             {(diff.differences() == 0).then(|| view! { <p class="empty">{RunDiff::ALIKE}</p> })}
             <button class="pill" aria-pressed=move || is_only_new().to_string() on:click=move |_| pane.filter(|filter| filter.only_new ^= true)>"Fold away what the good run says too"</button>
-            {diff.parting.clone().map(divergence_view)}
+            {diff.divergence.clone().map(divergence_view)}
             {list("New", diff.new.clone(), new)}
             {list("New values", diff.values.clone(), value)}
             <Sections diff=diff.clone() />

@@ -68,8 +68,10 @@ fn verdict(overview: &Overview) -> impl IntoView + use<> {
     };
     let (kind, noun) = kinds.into_iter().find(shows_outcome)?;
     let is_unfinished = sections.iter().any(|section| section.unfinished);
-    let (passed, exempt) =
-        (tally.map_or(count(kind, &is_passed), |tally| tally.passed), count(kind, &|section| section.excuse.is_some()));
+    let (passed, exempt) = (
+        tally.map_or(count(kind, &is_passed), |tally| tally.passed),
+        count(kind, &|section| section.exemption.is_some()),
+    );
     // A test that fails on each attempt is one failure.
     let failed = sections.iter().filter(|section| section.kind == kind && section.has_failed());
     let (status, headline) = match tally

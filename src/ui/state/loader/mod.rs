@@ -22,7 +22,7 @@ use super::{
     BrowserStorage, BundleState, ComparisonState, DownloadState, HistoryEntry, LiveState, LogInput, LogState,
     MarkEditor, Notice, NoticeState, OpenLog, Pane, PanelLayout, RecentState, ReloadCopies, ReloadCopy, ShareState,
 };
-use crate::worker_handle::{Crash, WorkerHandle};
+use crate::worker_handle::WorkerHandle;
 
 /// A worker never returns wasm memory, and is slow to free what it has unpacked. One that holds more is not reused.
 const MAX_REUSED_WORKER_BYTES: u64 = 32 << 20;
@@ -88,7 +88,7 @@ pub struct LogLoader {
 impl LogLoader {
     pub fn open(self, mut input: LogInput) {
         if let Some(link) = &input.link {
-            input.params.reading.clone_from(&link.reading);
+            input.params.parse_options.clone_from(&link.parse_options);
         }
         self.notices.clear();
         self.download.stop();
@@ -108,7 +108,7 @@ impl LogLoader {
         if let Some(mut input) = self.shown_input() {
             // The new options may change the log's times, which would make the time filter wrong.
             self.pane.filter(|filter| filter.time = None);
-            input.params.reading = options;
+            input.params.parse_options = options;
             self.notices.clear();
             self.submit(input, true);
         }
@@ -122,7 +122,7 @@ impl LogLoader {
         };
         if let Some(log) = self.log.current.get_untracked()
             && is_linked(&log)
-            && log.parse_options == link.reading
+            && log.parse_options == link.parse_options
         {
             self.returned_to.set_value(None);
             self.pane.restore(self.marks.add_linked(link.view.clone()), link.at);
@@ -182,7 +182,7 @@ impl LogLoader {
         let link = if is_reload { None } else { self.link_to_apply(input, &fingerprint) };
         let (view, at) = match &link {
             // The user's own copy matches a pending link, but that link has other parse options.
-            Some(link) if link.reading != input.params.reading => {
+            Some(link) if link.parse_options != input.params.parse_options => {
                 self.open(LogInput { link: Some(link.clone()), ..input.clone() });
                 return None;
             }
@@ -208,7 +208,7 @@ impl LogLoader {
             origin: input.origin(&fingerprint),
             key: keeping::key(input, &fingerprint, entry.as_ref()),
             fingerprint,
-            parse_options: input.params.reading.clone(),
+            parse_options: input.params.parse_options.clone(),
             is_excerpt: input.params.packing.is_some_and(|packing| packing.excerpt),
             masked: input.link.as_ref().map_or(0, |link| link.masked),
         });
@@ -267,7 +267,9 @@ impl LogLoader {
         }
         self.notices.show_open_error(&input.name, reason);
         // A failed reload with unchanged options means that the file itself can no longer be read.
-        if is_reload && self.log.current.get_untracked().is_some_and(|log| log.parse_options == input.params.reading) {
+        if is_reload
+            && self.log.current.get_untracked().is_some_and(|log| log.parse_options == input.params.parse_options)
+        {
             self.worker.send(Request::Close);
             self.clear_log();
         }
@@ -285,7 +287,7 @@ impl LogLoader {
     }
 
     /// Ends the crashed worker, tells the user, and reloads the shown log if [`Recovery`] allows that.
-    pub(super) fn recover_from_crash(self, crash: Crash) {
+    pub(super) fn recover_from_crash(self) {
         self.worker.terminate();
         let shown = self.history.read_value().shown.clone();
         let is_opening = self.opening_name.read_untracked().is_some();
@@ -293,26 +295,21 @@ impl LogLoader {
         let recovery = Recovery::choose(
             shown.as_ref().map(OpenRequest::as_affected),
             opening.as_ref().map(OpenRequest::as_affected),
-            // A view that needs the extras would ask for them after each reload.
-            untrack(|| self.log.is_analysed()) && crash != Crash::MissingExtras,
+            untrack(|| self.log.is_analysed()),
         );
         let advice = "It may be too large for this browser's memory: try a part of it, or reload the page.";
-        let explain =
-            |text: String| if crash == Crash::MissingExtras { Crash::MISSING_EXTRAS.to_owned() } else { text };
         let reloads = match recovery {
             Recovery::WorkerUnavailable => return self.notices.show(NO_WORKER.to_owned()),
             Recovery::OpenFailed { name, reloads_shown } => {
-                self.notices
-                    .show_open_error(name, &explain(format!("The log reader crashed and was replaced. {advice}")));
+                self.notices.show_open_error(name, &format!("The log reader crashed and was replaced. {advice}"));
                 reloads_shown
             }
             Recovery::CrashedTwice { name } => {
-                self.notices.show_open_error(name, &explain(format!("The log reader crashed twice. {advice}")));
+                self.notices.show_open_error(name, &format!("The log reader crashed twice. {advice}"));
                 false
             }
             Recovery::Reload => {
-                self.notices
-                    .show(explain("The log reader crashed and was replaced. The log was read again.".to_owned()));
+                self.notices.show("The log reader crashed and was replaced. The log was read again.".to_owned());
                 true
             }
         };

@@ -159,13 +159,13 @@ impl Pane {
     fn request_rows(self, row_target: RowTarget) -> u32 {
         let row_target = if self.sticks_to_end.get_untracked() { END } else { row_target };
         self.requests.write_value().last_ticket += 1;
-        let (ticket, reach) =
+        let (ticket, rows_per_side) =
             (self.requests.read_value().last_ticket, self.height.get_untracked() as u32 + OVERSCAN_ROWS);
         self.worker.send(Request::Rows(Box::new(RowsRequest {
             ticket,
             view: self.view.get_untracked(),
-            place: row_target,
-            reach,
+            target: row_target,
+            rows_per_side,
         })));
         ticket
     }

@@ -35,7 +35,7 @@ impl Pane {
     /// Goes to a section's header, or to its failure line if that is far below the header.
     pub fn go_to_section(self, section: &Section) {
         dom::scroll_rows_into_view();
-        match section.focus.filter(|&focus| focus > section.start + self.height.get_untracked() as u32 / 2) {
+        match section.failure_line.filter(|&line| line > section.start + self.height.get_untracked() as u32 / 2) {
             Some(line) => {
                 self.add_history_step();
                 self.move_to(RowTarget::Reveal(RowKey::line(line)), ScrollTarget::WithContext);

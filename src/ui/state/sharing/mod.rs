@@ -15,7 +15,7 @@ use web_sys::Blob;
 use self::delivery::Delivery;
 pub(super) use self::own_masks::OwnMasks;
 use super::{
-    BrowserStorage, OpenLog, Pane,
+    BrowserStorage, BundleState, OpenLog, Pane,
     storage::{Item, PairFormat, encode_pairs, values},
 };
 use crate::{dom, site, worker_handle::WorkerHandle};
@@ -94,6 +94,8 @@ struct PendingShare {
     parts: Vec<Blob>,
     /// What to do with the output once it is ready.
     delivery: Option<Delivery>,
+    /// What to ask for once the bundle has been read, because any of its files may show that a value is secret.
+    after_bundle: Option<ExportForm>,
 }
 
 #[derive(Clone, Copy)]
@@ -101,6 +103,7 @@ pub struct ShareState {
     worker: WorkerHandle,
     log: RwSignal<Option<Arc<OpenLog>>>,
     pane: Pane,
+    bundle: BundleState,
     pending: StoredValue<PendingShare, LocalStorage>,
     pub is_open: RwSignal<bool>,
     pub shows_more: RwSignal<bool>,
@@ -123,12 +126,14 @@ impl ShareState {
         worker: WorkerHandle,
         log: RwSignal<Option<Arc<OpenLog>>>,
         pane: Pane,
+        bundle: BundleState,
         storage: BrowserStorage,
     ) -> Self {
         Self {
             worker,
             log,
             pane,
+            bundle,
             pending: StoredValue::new_local(PendingShare::default()),
             is_open: RwSignal::new(false),
             shows_more: RwSignal::new(false),
@@ -265,14 +270,32 @@ impl ShareState {
         let request = ExportRequest {
             link: Link { origin, ..log.link(view, at) },
             form,
-            masking: self.masking.get_untracked(),
+            masking: Masking {
+                values: self.bundle.secrets.read_value().iter().cloned().collect(),
+                ..self.masking.get_untracked()
+            },
             base,
         };
         let mut pending = self.pending.write_value();
         (pending.ticket, pending.parts) = (pending.ticket + 1, Vec::new());
-        self.status.set(ShareStatus::Working { percent: 0 });
+        let bundle_percent = untrack(|| self.bundle.percent_read());
+        self.status.set(ShareStatus::Working { percent: bundle_percent.unwrap_or(0) });
         self.outcome.set("");
-        self.worker.export(pending.ticket, request);
+        pending.after_bundle = bundle_percent.map(|_| request.form.clone());
+        match bundle_percent {
+            Some(_) => self.bundle.pause(false),
+            None => self.worker.send(Request::Share { ticket: pending.ticket, request: request.into() }),
+        }
+    }
+
+    /// Goes on with an export that waits for the bundle, whenever more of that has been read.
+    pub(super) fn follow_bundle(self) {
+        let percent = Memo::new(move |_| self.bundle.percent_read());
+        Effect::new(move || {
+            percent.track();
+            let waiting = self.pending.write_value().after_bundle.take();
+            waiting.into_iter().for_each(|form| self.request(form));
+        });
     }
 
     pub(super) fn on_reply(self, ticket: u32, reply: ShareReply) {

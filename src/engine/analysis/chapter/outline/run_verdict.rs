@@ -60,7 +60,7 @@ pub fn decide(index: &Index, sections: &[Section]) -> Option<RunVerdict> {
         let (outcome, line) = job_verdict(&read_tail(index, step.end)).unzip();
         let line = line.filter(|&line| step.contains(line));
         let outcome = line.and(outcome).unwrap_or(RunOutcome::Failed);
-        return Some(RunVerdict { outcome, line: line.or(step.focus), is_stated: true, open_step: None });
+        return Some(RunVerdict { outcome, line: line.or(step.failure_line), is_stated: true, open_step: None });
     }
     let has_failed_work = sections.iter().any(|section| {
         section.has_failed() && section.kind != SectionKind::Phase && section.kind != SectionKind::Object

@@ -42,12 +42,17 @@ pub fn first_failure(sections: &[Section]) -> Option<RowKey> {
     let stage = sections.iter().rfind(|stage| stage.kind == SectionKind::Stage && stage.contains(first.start));
     let nearby = failures.take_while(|failure| stage.is_none_or(|stage| stage.contains(failure.start))).take(200);
     let chosen = nearby.clone().find(|failure| failure.lines() > 2).unwrap_or(first);
-    Some(chosen.focus.filter(|&focus| focus >= chosen.start + SHORT_SECTION_LINES).map_or(chosen.key(), RowKey::line))
+    Some(
+        chosen
+            .failure_line
+            .filter(|&line| line >= chosen.start + SHORT_SECTION_LINES)
+            .map_or(chosen.key(), RowKey::line),
+    )
 }
 
 /// Marks every failure as tolerated, for a run that passed.
 pub fn tolerate_failures(sections: &mut [Section]) {
     for section in sections.iter_mut().filter(|section| section.has_failed()) {
-        (section.excuse, section.suggested_open) = (Some(Exemption::Tolerated), false);
+        (section.exemption, section.suggested_open) = (Some(Exemption::Tolerated), false);
     }
 }

@@ -33,11 +33,7 @@ pub fn build(mut drafts: Vec<SectionDraft>, index: &Index, has_clock: bool) -> V
         let interleave_id =
             draft.interleave_id.map(|interleave_id| *first_segments.entry(interleave_id).or_insert(at as u32));
         let section = measure(draft, index, has_clock);
-        Section {
-            strand: interleave_id,
-            suggested_open: section.suggested_open || (first_is_lone && at == 0),
-            ..section
-        }
+        Section { interleave_id, suggested_open: section.suggested_open || (first_is_lone && at == 0), ..section }
     };
     drafts.into_iter().enumerate().map(section).collect()
 }
@@ -122,9 +118,9 @@ fn measure(draft: SectionDraft, index: &Index, has_clock: bool) -> Section {
         end,
         depth,
         status,
-        excuse: exemption,
-        focus: failure_line,
-        strand: None,
+        exemption,
+        failure_line,
+        interleave_id: None,
         resumes,
         counts,
         time,

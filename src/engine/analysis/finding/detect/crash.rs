@@ -27,7 +27,7 @@ pub fn find<'a>(context: &FindingContext<'a>) -> Vec<Candidate> {
         before
             .iter()
             .rev()
-            .any(|section| section.contains(line) && (section.status.is_some() || section.excuse.is_some()))
+            .any(|section| section.contains(line) && (section.status.is_some() || section.exemption.is_some()))
     };
     let has_passed = outcome == Some(RunOutcome::Passed)
         || context.sections.iter().any(|section| section.status == Some(Status::Passed));

@@ -94,7 +94,7 @@ impl BuildOutput {
         }
         let reach = (TEST_LINES / 4 / (tests.len() as u32).max(1)).clamp(*TEST_REACH.start(), *TEST_REACH.end());
         for test in tests {
-            let centres = [test.start + reach / 2, test.focus.unwrap_or(test.start), test.end];
+            let centres = [test.start + reach / 2, test.failure_line.unwrap_or(test.start), test.end];
             wanted.extend(
                 centres.into_iter().flat_map(|centre| around(centre, reach)).filter(|&line| test.contains(line)),
             );
@@ -145,10 +145,10 @@ impl BuildOutput {
         for (at, section) in sections.iter().enumerate() {
             let is_script = at > 0 && is_echoed_script(&sections[at - 1], section);
             let outcome = match section.status {
-                _ if section.excuse.is_some() => Some(SectionOutcome::Exempt),
+                _ if section.exemption.is_some() => Some(SectionOutcome::Exempt),
                 Some(Status::Passed | Status::Skipped) => Some(SectionOutcome::Passed(section.kind)),
                 Some(Status::Failed) => {
-                    let failure_line = section.focus.unwrap_or(section.start);
+                    let failure_line = section.failure_line.unwrap_or(section.start);
                     Some(SectionOutcome::Failed { kind: section.kind, start: section.start, failure_line })
                 }
                 _ => (section.kind == SectionKind::Fixture).then_some(SectionOutcome::Fixture),

@@ -67,9 +67,9 @@ impl<'a> FailedRun<'_, 'a> {
         let positions = || ranges.iter().flat_map(Clone::clone);
         let short_title = section.title.split(' ').next_back().unwrap_or_default();
         let near_failure =
-            section.focus.into_iter().flat_map(|focus| self.output.positions(focus, section.end.min(focus + 4)));
+            section.failure_line.into_iter().flat_map(|focus| self.output.positions(focus, section.end.min(focus + 4)));
         let named = positions().take(4).chain(near_failure).find(|&at| self.line(at).text.contains(short_title));
-        let name = named.map(|at| self.line(at).line).or(section.focus).unwrap_or(section.start);
+        let name = named.map(|at| self.line(at).line).or(section.failure_line).unwrap_or(section.start);
         let is_name = |at: usize| {
             let line = self.line(at);
             (section.titled_by_line && line.line == section.start)
@@ -96,7 +96,7 @@ impl<'a> FailedRun<'_, 'a> {
             .copied()
             .into_iter()
             .chain(repeat)
-            .chain(section.focus)
+            .chain(section.failure_line)
             .chain(self.repeated_trouble(positions()))
             .chain((name == section.start + 1).then_some(section.start));
         let (lead, rest) = own.split_at(own.len().min(4));
@@ -127,7 +127,7 @@ impl<'a> FailedRun<'_, 'a> {
         let mut marked: Vec<usize> = ranked.iter().copied().filter(|&at| self.line(at).kind == Role::Marked).collect();
         marked.sort_unstable();
         let last_marked = marked.chunk_by(|one, next| one + 2 >= *next).next_back().map(|block| block[0]);
-        let failure_line = test.focus.unwrap_or(test.start);
+        let failure_line = test.failure_line.unwrap_or(test.start);
         let is_reported = |line: &OutputLine| {
             line.kind == Role::Crash
                 || (line.is_trouble() && (failure_line..failure_line + REPORT_LINES).contains(&line.line))
@@ -138,11 +138,15 @@ impl<'a> FailedRun<'_, 'a> {
     /// The positions of a test's lines, in all the sections of its interleaved output.
     fn positions_of(&self, test: &Section) -> Vec<Range<usize>> {
         let positions = |section: &Section| self.output.positions(section.start, section.end);
-        match test.strand {
+        match test.interleave_id {
             None => vec![positions(test)],
-            interleave_id => {
-                self.context.sections.iter().filter(|section| section.strand == interleave_id).map(positions).collect()
-            }
+            interleave_id => self
+                .context
+                .sections
+                .iter()
+                .filter(|section| section.interleave_id == interleave_id)
+                .map(positions)
+                .collect(),
         }
     }
 }

@@ -49,7 +49,7 @@ impl<'a> FailedWork<'a> {
             }
         }
         // In a merge, other files cut a step into segments.
-        steps.retain(|step| step.strand.is_none() || step.focus.is_some());
+        steps.retain(|step| step.interleave_id.is_none() || step.failure_line.is_some());
         steps.truncate(MAX_STEPS);
         let open_step = context.verdict.and_then(|verdict| verdict.open_step).map(|at| &sections[at]);
         steps.extend(open_step.filter(|open| steps.last().is_none_or(|failed| failed.end < open.start)));
@@ -88,7 +88,9 @@ fn merge_reports<'a>(context: &FindingContext, leaves: &[&'a Section]) -> Vec<Fa
                 }
                 known.announcements.push(section.start);
             }
-            Some(known) if section.resumes && section.focus.is_some() && section.lines() > known.fullest.lines() => {
+            Some(known)
+                if section.resumes && section.failure_line.is_some() && section.lines() > known.fullest.lines() =>
+            {
                 known.fullest = section
             }
             Some(_) => {}
