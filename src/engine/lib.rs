@@ -51,9 +51,11 @@
 
 #![warn(missing_docs)]
 
-/// A regular expression that is compiled once.
+/// A regular expression that is compiled once. The pattern must be a constant, so that a test can compile them all.
 macro_rules! regex {
     ($pattern:expr) => {{
+        #[cfg(test)]
+        inventory::submit!(crate::read::text::fixed_regex::FixedPattern($pattern));
         static REGEX: std::sync::OnceLock<regex::Regex> = std::sync::OnceLock::new();
         crate::read::text::fixed_regex::compiled(&REGEX, $pattern)
     }};
@@ -87,6 +89,36 @@ macro_rules! contains {
             std::sync::LazyLock::new(|| memchr::memmem::Finder::new($part));
         FINDER.find($text.as_bytes()).is_some()
     }};
+}
+
+/// Declares an enum whose variants each stand for a constant, which `entry` returns. A set of them is an `EnumSet`,
+/// which iterates in the order of declaration.
+macro_rules! registry {
+    (
+        $(#[$attribute:meta])*
+        $visibility:vis enum $name:ident: $entry_type:ty {
+            $($(#[$variant_attribute:meta])* $variant:ident => $entry:expr,)+
+        }
+    ) => {
+        $(#[$attribute])*
+        #[derive(Debug, enumset::EnumSetType)]
+        $visibility enum $name {
+            $($(#[$variant_attribute])* $variant,)+
+        }
+
+        impl $name {
+            pub fn all() -> impl Iterator<Item = Self> {
+                enumset::EnumSet::all().iter()
+            }
+
+            #[inline]
+            pub(super) fn entry(self) -> &'static $entry_type {
+                match self {
+                    $(Self::$variant => const { &$entry },)+
+                }
+            }
+        }
+    };
 }
 
 // Each module imports only from those listed before it.

@@ -1,6 +1,7 @@
 //! A request for any export, including those that must fit a length.
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::{CHAT_LINK_LIMIT, Link, Masking, ShareFormat, ShareRequest};
 
@@ -38,7 +39,7 @@ impl From<ShareRequest> for ExportRequest {
 }
 
 /// Where a comment or a link will be pasted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr, VariantArray)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the variants are the services' names")]
 pub enum Destination {
@@ -50,11 +51,11 @@ pub enum Destination {
 
 impl Destination {
     /// Every destination.
-    pub const ALL: &[Self] = &[Self::GitHub, Self::Jira, Self::Slack];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// Returns the service's name.
     pub fn name(self) -> &'static str {
-        ["GitHub", "Jira", "Slack"][self as usize]
+        self.into()
     }
 
     /// Finds a destination by its name, in any case.
@@ -64,7 +65,11 @@ impl Destination {
 
     /// Returns the most characters in a comment. It is below the service's limit, to leave room for the sender's words.
     pub fn comment_limit(self) -> usize {
-        [63_000, 30_000, 10_000][self as usize]
+        match self {
+            Self::GitHub => 63_000,
+            Self::Jira => 30_000,
+            Self::Slack => 10_000,
+        }
     }
 
     /// Returns the most characters in a link.

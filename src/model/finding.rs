@@ -1,6 +1,7 @@
 //! Findings: the things that stand out in a log, such as a failed test or a long silence.
 
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
 use crate::{LineNo, Millis};
 
@@ -48,7 +49,8 @@ pub struct Evidence {
 }
 
 /// How serious a [`Finding`] is. Problems sort first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// Something went wrong.
@@ -60,7 +62,7 @@ pub enum Severity {
 impl Severity {
     /// Returns the lower-case name that JSON uses.
     pub fn name(self) -> &'static str {
-        ["problem", "notice"][self as usize]
+        self.into()
     }
 }
 

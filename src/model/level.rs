@@ -1,9 +1,13 @@
 //! Log levels, and counts of lines by level.
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 /// The level that a line's header declares, ordered from least to most severe.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 #[expect(missing_docs, reason = "the variants are the usual level names")]
 pub enum Level {
@@ -17,16 +21,17 @@ pub enum Level {
 
 impl Level {
     /// Every level, from least to most severe.
-    pub const ALL: [Self; 6] = [Self::Trace, Self::Debug, Self::Info, Self::Warn, Self::Error, Self::Fatal];
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.first_chunk().unwrap();
 
     /// Returns the lower-case name that queries and JSON use.
     pub fn name(self) -> &'static str {
-        ["trace", "debug", "info", "warn", "error", "fatal"][self as usize]
+        self.into()
     }
 }
 
 /// The groups that lines are counted and filtered by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum LevelClass {
     /// The error and fatal levels.
@@ -43,7 +48,7 @@ pub enum LevelClass {
 
 impl LevelClass {
     /// Every class, from most to least severe.
-    pub const ALL: [Self; 5] = [Self::Error, Self::Warn, Self::Info, Self::Debug, Self::None];
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.first_chunk().unwrap();
 
     /// Returns the class that a level belongs to.
     pub fn of(level: Option<Level>) -> Self {
@@ -58,13 +63,13 @@ impl LevelClass {
 
     /// Returns the lower-case name that links use.
     pub fn name(self) -> &'static str {
-        ["error", "warn", "info", "debug", "none"][self as usize]
+        self.into()
     }
 }
 
 /// Counts of records by [`LevelClass`], plus a count of continuation lines.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LevelCounts([u32; 6]);
+pub struct LevelCounts([u32; LevelClass::ALL.len() + 1]);
 
 impl LevelCounts {
     /// Returns the number of records in `class`.

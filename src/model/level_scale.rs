@@ -1,9 +1,11 @@
 //! The scales of levels that loggers write as numbers.
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 /// What the numbers in a log's level field mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum LevelScale {
     /// 0 is an emergency, 3 an error and 7 debug. GELF and the journal use it too.
@@ -28,17 +30,7 @@ pub enum LevelScale {
 
 impl LevelScale {
     /// Every scale, in the order of the page's menu.
-    pub const ALL: &[Self] = &[
-        Self::Syslog,
-        Self::Zap,
-        Self::Zerolog,
-        Self::Slog,
-        Self::Dotnet,
-        Self::Windows,
-        Self::Pino,
-        Self::Python,
-        Self::OpenTelemetry,
-    ];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// Returns the scale with this [name](Self::name).
     pub fn from_name(name: &str) -> Option<Self> {
@@ -47,6 +39,6 @@ impl LevelScale {
 
     /// The scale's name in links and in the command's options.
     pub fn name(self) -> &'static str {
-        ["syslog", "zap", "zerolog", "slog", "dotnet", "windows", "pino", "python", "opentelemetry"][self as usize]
+        self.into()
     }
 }

@@ -120,3 +120,30 @@ pub type LineNo = u32;
 
 /// Milliseconds since 1970. A time without a zone counts as if it were UTC.
 pub type Millis = i64;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The names come from the variants, so a rename would change what links, flags and JSON spell.
+    #[test]
+    fn names_keep_their_spelling() {
+        assert_eq!(Level::ALL.map(Level::name), ["trace", "debug", "info", "warn", "error", "fatal"]);
+        assert_eq!(LevelClass::ALL.map(LevelClass::name), ["error", "warn", "info", "debug", "none"]);
+        assert_eq!(DateOrder::ALL.map(DateOrder::name), ["month-first", "day-first", "year-first"]);
+        assert_eq!(
+            Vec::from_iter(LevelScale::ALL.iter().map(|scale| scale.name())),
+            ["syslog", "zap", "zerolog", "slog", "dotnet", "windows", "pino", "python", "opentelemetry"]
+        );
+        assert_eq!(Vec::from_iter(Destination::ALL.iter().map(|place| place.name())), ["GitHub", "Jira", "Slack"]);
+        assert_eq!(
+            [Status::Failed, Status::Passed, Status::Skipped].map(Status::name),
+            ["failed", "passed", "skipped"]
+        );
+        assert_eq!([Severity::Problem, Severity::Notice].map(Severity::name), ["problem", "notice"]);
+        assert_eq!(
+            [Exemption::Ignored, Exemption::Retried, Exemption::Tolerated].map(Exemption::name),
+            ["ignored", "retried", "allowed to fail"]
+        );
+    }
+}

@@ -1,6 +1,7 @@
 //! What the analysis found in a whole log.
 
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
 use crate::{
     DateOrder, Finding, Level, LevelCounts, LineNo, Millis, ParseOptions, RowKey, StyledText, Timeline, WholeLog,
@@ -141,7 +142,8 @@ impl TimeStats {
 }
 
 /// The outcome of a test, task or step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 #[expect(missing_docs, reason = "the variants are plain outcomes")]
 pub enum Status {
@@ -153,7 +155,7 @@ pub enum Status {
 impl Status {
     /// Returns the lower-case name that JSON uses.
     pub fn name(self) -> &'static str {
-        ["failed", "passed", "skipped"][self as usize]
+        self.into()
     }
 }
 
@@ -187,7 +189,8 @@ pub enum SectionKind {
 }
 
 /// Why a failure does not count against the sections around it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum Exemption {
     /// The tool expected the failure, or was told to ignore it.
@@ -195,13 +198,14 @@ pub enum Exemption {
     /// The failed work was tried again.
     Retried,
     /// The job went on, or passed, in spite of the failure.
+    #[strum(serialize = "allowed to fail")]
     Tolerated,
 }
 
 impl Exemption {
     /// Returns the words that the page shows.
     pub fn name(self) -> &'static str {
-        ["ignored", "retried", "allowed to fail"][self as usize]
+        self.into()
     }
 }
 

@@ -1,6 +1,7 @@
 //! The user's overrides for how a log is parsed.
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::{Level, LevelScale, LineNo};
 
@@ -27,7 +28,8 @@ pub struct ParseOptions {
 }
 
 /// How to read a date such as `03/04/05`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum DateOrder {
     /// 4 March 2005.
     #[default]
@@ -40,11 +42,11 @@ pub enum DateOrder {
 
 impl DateOrder {
     /// Every order.
-    pub const ALL: [Self; 3] = [Self::MonthFirst, Self::DayFirst, Self::YearFirst];
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.first_chunk().unwrap();
 
     /// Returns the name that links and the `--dates` flag use.
     pub fn name(self) -> &'static str {
-        ["month-first", "day-first", "year-first"][self as usize]
+        self.into()
     }
 }
 

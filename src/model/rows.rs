@@ -1,6 +1,7 @@
 //! The rows of the log pane, ready to draw.
 
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
 use crate::{Criterion, Level, LevelCounts, LineNo, Millis, Rhythm, RowKey, Section};
 
@@ -280,7 +281,8 @@ impl Style {
 }
 
 /// A terminal colour, reduced to hues that the page keeps readable in both themes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[expect(missing_docs, reason = "the variants are plain colour names")]
 pub enum Colour {
     Grey,
@@ -295,7 +297,7 @@ pub enum Colour {
 impl Colour {
     /// Returns the lower-case name.
     pub fn name(self) -> &'static str {
-        ["grey", "red", "green", "yellow", "blue", "magenta", "cyan"][self as usize]
+        self.into()
     }
 }
 

@@ -3,7 +3,6 @@
 //! This layer knows the syntax of formats and tools. It does not judge what a message means.
 
 // Each module imports only from those listed before it.
-pub mod bits;
 
 pub mod source;
 

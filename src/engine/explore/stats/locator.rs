@@ -68,7 +68,7 @@ impl FieldLocator {
             None if self.key == "caller" && !value.is_empty() && !shape.clipped => Location::CallSite,
             Some(field) if field >= shape.fields.len() => return,
             Some(field) if shape.constant_field(field).is_some() => Location::Constant(field as u8),
-            Some(field) if is_written(record.fields[field].key) && record.format == FormatId::JSON => {
+            Some(field) if is_written(record.fields[field].key) && record.format == FormatId::Json => {
                 Location::JsonMember
             }
             Some(field) if is_written(record.fields[field].key) => Location::Pair,

@@ -2,11 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::DIALECTS;
-use crate::read::bits;
-
-/// A set of dialects, with a bit for each position in [`DIALECTS`].
-pub type DialectSet = u32;
+use super::{DialectId, DialectSet};
 
 /// A test for candidate markers that have no fixed prefix. It runs only on lines with one of the hints, because a call
 /// for each dialect and line would take a sixth of the scan.
@@ -33,7 +29,7 @@ impl Hint {
 #[derive(Default)]
 struct ByteEntry {
     /// The prefixes that start with the byte, each with its dialect.
-    prefixes: Vec<(&'static str, DialectSet)>,
+    prefixes: Vec<(&'static str, DialectId)>,
     as_first: DialectSet,
     as_last: DialectSet,
 }
@@ -46,21 +42,21 @@ struct Tables {
 
 static TABLES: LazyLock<Tables> = LazyLock::new(|| {
     let (mut by_byte, mut pairs): ([ByteEntry; 256], _) =
-        (std::array::from_fn(|_| ByteEntry::default()), [[0; 2]; 256]);
-    for (position, dialect) in DIALECTS.iter().enumerate() {
-        let bit = 1 << position;
+        (std::array::from_fn(|_| ByteEntry::default()), [[DialectSet::empty(); 2]; 256]);
+    for id in DialectId::all() {
+        let dialect = id.entry();
         dialect
             .prefixes
             .iter()
-            .for_each(|&prefix| by_byte[usize::from(prefix.as_bytes()[0])].prefixes.push((prefix, bit)));
+            .for_each(|&prefix| by_byte[usize::from(prefix.as_bytes()[0])].prefixes.push((prefix, id)));
         for hint in dialect.candidate_test.iter().flat_map(|test| test.hints) {
             match *hint {
-                Hint::First(bytes) => bytes.bytes().for_each(|byte| by_byte[usize::from(byte)].as_first |= bit),
-                Hint::Last(bytes) => bytes.bytes().for_each(|byte| by_byte[usize::from(byte)].as_last |= bit),
-                Hint::Pair(pair) => (0..2).for_each(|at| pairs[usize::from(pair[at])][at] |= bit),
+                Hint::First(bytes) => bytes.bytes().for_each(|byte| by_byte[usize::from(byte)].as_first |= id),
+                Hint::Last(bytes) => bytes.bytes().for_each(|byte| by_byte[usize::from(byte)].as_last |= id),
+                Hint::Pair(pair) => (0..2).for_each(|at| pairs[usize::from(pair[at])][at] |= id),
                 Hint::Byte(byte) => {
-                    pairs.iter_mut().for_each(|entry| entry[0] |= bit);
-                    pairs[usize::from(byte)][1] |= bit;
+                    pairs.iter_mut().for_each(|entry| entry[0] |= id);
+                    pairs[usize::from(byte)][1] |= id;
                 }
             }
         }
@@ -71,8 +67,8 @@ static TABLES: LazyLock<Tables> = LazyLock::new(|| {
 /// Returns those of `dialects` for which the trimmed `text` is a candidate marker.
 pub fn accepting(text: &str, dialects: DialectSet) -> DialectSet {
     let (bytes, Tables { by_byte, pairs }) = (text.as_bytes(), &*TABLES);
-    let Some((&first, &last)) = bytes.first().zip(bytes.last()) else { return 0 };
-    let (mut accepted, first) = (0, &by_byte[usize::from(first)]);
+    let Some((&first, &last)) = bytes.first().zip(bytes.last()) else { return DialectSet::empty() };
+    let (mut accepted, first) = (DialectSet::empty(), &by_byte[usize::from(first)]);
     for &(prefix, dialect) in &first.prefixes {
         // Comparing the last byte first saves most calls to compare the rest.
         if bytes.get(prefix.len() - 1) == prefix.as_bytes().last() && text.starts_with(prefix) {
@@ -84,11 +80,16 @@ pub fn accepting(text: &str, dialects: DialectSet) -> DialectSet {
         let [begins, ends] = pairs[usize::from(byte)];
         (hinted, begun) = (hinted | begun & ends, begins);
     }
-    let passes =
-        |&position: &usize| DIALECTS[position].candidate_test.as_ref().is_some_and(|test| (test.accepts)(text));
-    bits::positions(hinted & dialects & !accepted)
-        .filter(passes)
-        .fold(accepted & dialects, |all, position| all | 1 << position)
+    for dialect in (hinted & dialects) - accepted {
+        if passes_test(dialect, text) {
+            accepted |= dialect;
+        }
+    }
+    accepted & dialects
+}
+
+fn passes_test(dialect: DialectId, text: &str) -> bool {
+    dialect.entry().candidate_test.as_ref().is_some_and(|test| (test.accepts)(text))
 }
 
 #[cfg(test)]
@@ -100,9 +101,8 @@ mod tests {
         let lines = samples().flat_map(|(log, _)| log.lines());
         let ends = |line: &'static str| line.char_indices().flat_map(|(cut, _)| [&line[..cut], &line[cut..]]);
         for text in lines.flat_map(ends).map(str::trim_ascii) {
-            for (position, dialect) in DIALECTS.iter().enumerate() {
-                let passes = dialect.candidate_test.as_ref().is_some_and(|test| (test.accepts)(text));
-                assert!(!passes || accepting(text, 1 << position) != 0, "{position}: {text}");
+            for dialect in DialectId::all().filter(|&dialect| passes_test(dialect, text)) {
+                assert!(accepting(text, DialectSet::all()).contains(dialect), "{dialect:?}: {text}");
             }
         }
     }

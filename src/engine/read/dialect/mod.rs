@@ -16,60 +16,94 @@ mod plain;
 mod tally;
 mod test;
 
+use std::sync::LazyLock;
+
+use enumset::EnumSet;
 use logpleat_model::{LineNo, Millis, TestTally, quantity};
 use serde::{Deserialize, Serialize};
 
 use builder::SectionBuilder;
-use candidates::{CandidateTest, DialectSet, Hint};
+use candidates::{CandidateTest, Hint};
 pub use draft::SectionDraft;
 use marker_list::{MAX_MARKERS, MarkerLine, MarkerList};
 
 use crate::read::{
-    bits,
     record::{FormatId, Record},
     text,
 };
 
-/// The first [`CI_DIALECTS`] divide a job into steps. The others then run on each step separately. The last is used
-/// only if no other finds a section.
-static DIALECTS: [Dialect; 29] = [
-    ci::github::DIALECT,
-    ci::azure::DIALECT,
-    ci::gitlab::DIALECT,
-    ci::travis::DIALECT,
-    ci::buildkite::DIALECT,
-    ci::jenkins::DIALECT,
-    ci::teamcity::DIALECT,
-    build::buildkit::DIALECT,
-    build::maven::DIALECT,
-    build::gradle::DIALECT,
-    build::ansible::DIALECT,
-    build::terraform::DIALECT,
-    test::results_page::DIALECT,
-    test::junit::DIALECT,
-    test::go::DIALECT,
-    test::ginkgo_v1::DIALECT,
-    test::ginkgo_v2::DIALECT,
-    test::pytest::DIALECT,
-    test::unittest::DIALECT,
-    test::cargo::DIALECT,
-    test::nextest::DIALECT,
-    test::jest::DIALECT,
-    test::surefire::DIALECT,
-    test::numbered::DIALECT,
-    test::ctest::DIALECT,
-    test::dotnet::DIALECT,
-    tally::DIALECT,
-    build::goroutines::DIALECT,
-    plain::DIALECT,
-];
-const CI_DIALECTS: usize = 7;
-const JENKINS: usize = 5;
-const PLAIN: usize = DIALECTS.len() - 1;
+registry! {
+    /// All dialects. Where the sections of two dialects of one kind cross, those of the earlier stay whole.
+    #[derive(PartialOrd, Ord)]
+    enum DialectId: Dialect {
+        GitHub => ci::github::DIALECT,
+        Azure => ci::azure::DIALECT,
+        GitLab => ci::gitlab::DIALECT,
+        Travis => ci::travis::DIALECT,
+        Buildkite => ci::buildkite::DIALECT,
+        Jenkins => ci::jenkins::DIALECT,
+        TeamCity => ci::teamcity::DIALECT,
+        BuildKit => build::buildkit::DIALECT,
+        Maven => build::maven::DIALECT,
+        Gradle => build::gradle::DIALECT,
+        Ansible => build::ansible::DIALECT,
+        Terraform => build::terraform::DIALECT,
+        ResultsPage => test::results_page::DIALECT,
+        Junit => test::junit::DIALECT,
+        GoTest => test::go::DIALECT,
+        GinkgoV1 => test::ginkgo_v1::DIALECT,
+        GinkgoV2 => test::ginkgo_v2::DIALECT,
+        Pytest => test::pytest::DIALECT,
+        Unittest => test::unittest::DIALECT,
+        CargoTest => test::cargo::DIALECT,
+        Nextest => test::nextest::DIALECT,
+        Jest => test::jest::DIALECT,
+        Surefire => test::surefire::DIALECT,
+        Numbered => test::numbered::DIALECT,
+        Ctest => test::ctest::DIALECT,
+        DotnetTest => test::dotnet::DIALECT,
+        Tally => tally::DIALECT,
+        Goroutines => build::goroutines::DIALECT,
+        Plain => plain::DIALECT,
+    }
+}
+
+type DialectSet = EnumSet<DialectId>;
+
+static CI_DIALECTS: LazyLock<DialectSet> = LazyLock::new(|| DialectKind::Ci.dialects().collect());
 
 const MAX_MARKER_BYTES: usize = 700;
 
+/// Decides when a dialect runs. Where the sections of two kinds cross, those of the earlier stay whole.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum DialectKind {
+    /// A CI system, which divides a job into steps. It sees each line with its header.
+    Ci,
+    /// A build tool or a test runner. It runs on each step separately.
+    Tool,
+    /// It is used only if no other kind finds a section.
+    Fallback,
+}
+
+impl DialectKind {
+    fn dialects(self) -> impl Iterator<Item = DialectId> {
+        DialectId::all().filter(move |dialect| dialect.kind() == self)
+    }
+}
+
+impl DialectId {
+    fn kind(self) -> DialectKind {
+        self.entry().kind
+    }
+
+    /// The [`SectionDraft::rank`] of the dialect's sections.
+    fn rank(self) -> usize {
+        Self::all().filter(|&other| (other.kind(), other) < (self.kind(), self)).count()
+    }
+}
+
 struct Dialect {
+    kind: DialectKind,
     /// A line is a candidate marker if it starts with one of these, after any indentation.
     prefixes: &'static [&'static str],
     candidate_test: Option<CandidateTest>,
@@ -93,32 +127,45 @@ pub trait LineLookup {
 }
 
 /// The candidate markers of each dialect.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Markers([MarkerList; DIALECTS.len()]);
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Markers(Vec<MarkerList>);
+
+impl Default for Markers {
+    fn default() -> Self {
+        Self(DialectId::all().map(|_| MarkerList::default()).collect())
+    }
+}
 
 impl Markers {
     /// Adds the line to the candidates of each dialect that may have a use for it.
     pub fn recognise(&mut self, record: &Record, line: LineNo) {
-        let event = (record.format == FormatId::JSON).then(|| test::go::event(record)).flatten();
+        let event = (record.format == FormatId::Json).then(|| test::go::event(record)).flatten();
         if event.is_none() && !record.format.may_hold_markers() {
             return;
         }
         // A CI system's markers may share a line, with carriage returns between them.
         let message = event.as_deref().or_else(|| build::ansible::failure(record));
         let message =
-            message.unwrap_or(if record.format == FormatId::JUNIT { record.body } else { record.message.raw });
+            message.unwrap_or(if record.format == FormatId::Junit { record.body } else { record.message.raw });
         let (body, message) = (record.body.trim_ascii_end(), message.trim_ascii_end());
-        let of_ci: DialectSet = (1 << CI_DIALECTS) - 1;
         let accepting = |text: &str, dialects| candidates::accepting(text.trim_ascii_start(), dialects);
         let dialects = match std::ptr::eq(body, message) {
-            true => accepting(body, DialectSet::MAX),
-            false => accepting(body, of_ci) | accepting(message, !of_ci),
+            true => accepting(body, DialectSet::all()),
+            false => accepting(body, *CI_DIALECTS) | accepting(message, !*CI_DIALECTS),
         };
-        for index in bits::positions(dialects) {
-            let text = text::head(if index < CI_DIALECTS { body } else { message }, MAX_MARKER_BYTES);
-            self.0[index]
-                .push(MarkerLine { line, text: if index == JENKINS { ci::jenkins::needed_part(text) } else { text } });
+        for dialect in dialects {
+            let text = text::head(if dialect.kind() == DialectKind::Ci { body } else { message }, MAX_MARKER_BYTES);
+            let text = if dialect == DialectId::Jenkins { ci::jenkins::needed_part(text) } else { text };
+            self.0[dialect as usize].push(MarkerLine { line, text });
         }
+    }
+
+    fn of(&self, dialect: DialectId) -> &MarkerList {
+        &self.0[dialect as usize]
+    }
+
+    fn without_fallback(&self) -> impl Iterator<Item = &MarkerList> {
+        DialectId::all().filter(|dialect| dialect.kind() != DialectKind::Fallback).map(|dialect| self.of(dialect))
     }
 
     /// Adds the markers of a chunk that starts after line `base`.
@@ -132,12 +179,12 @@ impl Markers {
 
     /// Whether a tool's dialect has reached [`MAX_MARKERS`].
     pub fn is_full(&self) -> bool {
-        self.0[..PLAIN].iter().any(|markers| markers.len() >= MAX_MARKERS)
+        self.without_fallback().any(|markers| markers.len() >= MAX_MARKERS)
     }
 
     /// Returns the lines of the candidates of all tools' dialects from line `first` on, sorted.
     pub fn lines_from(&self, first: LineNo) -> Vec<LineNo> {
-        let later = self.0[..PLAIN].iter().flat_map(|markers| markers.within(first..=LineNo::MAX));
+        let later = self.without_fallback().flat_map(|markers| markers.within(first..=LineNo::MAX));
         let mut lines: Vec<LineNo> = later.map(|marker| marker.line).collect();
         lines.sort_unstable();
         lines
@@ -149,18 +196,18 @@ impl Markers {
             return merged::sections(self, lines, files);
         }
         let mut found = DialectSections::default();
-        (0..CI_DIALECTS).for_each(|index| self.run(index, 1, lines.count(), lines, &mut found));
+        DialectKind::Ci.dialects().for_each(|dialect| self.run(dialect, 1, lines.count(), lines, &mut found));
         let steps = found.drafts.iter().filter(|draft| draft.kind == logpleat_model::SectionKind::Stage);
         let mut cuts: Vec<LineNo> =
             steps.flat_map(|step| [step.start, step.end + 1]).chain([1, lines.count() + 1]).collect();
         cuts.sort_unstable();
         cuts.dedup();
-        for index in CI_DIALECTS..PLAIN {
+        for dialect in DialectKind::Tool.dialects() {
             let mut from = 1;
-            while let Some(marker) = self.0[index].within(from..=LineNo::MAX).next()
+            while let Some(marker) = self.of(dialect).within(from..=LineNo::MAX).next()
                 && let Some(&[first, next]) = cuts.windows(2).nth(cuts.partition_point(|&cut| cut <= marker.line) - 1)
             {
-                self.run(index, first, next - 1, lines, &mut found);
+                self.run(dialect, first, next - 1, lines, &mut found);
                 from = next;
             }
         }
@@ -170,17 +217,24 @@ impl Markers {
     /// Returns the sections that banners, file headers and shell prompts give.
     pub fn plain_sections(&self, lines: &dyn LineLookup, without_banners: bool) -> Vec<SectionDraft> {
         let mut found = DialectSections::default();
-        self.run(PLAIN, 1, lines.count(), lines, &mut found);
+        DialectKind::Fallback.dialects().for_each(|dialect| self.run(dialect, 1, lines.count(), lines, &mut found));
         found.drafts.retain(|heading| !without_banners || !heading.is_banner);
         found.drafts
     }
 
-    fn run(&self, index: usize, first: LineNo, last: LineNo, lines: &dyn LineLookup, found: &mut DialectSections) {
-        let markers: Vec<MarkerLine> = self.0[index].within(first..=last).collect();
+    fn run(
+        &self,
+        dialect: DialectId,
+        first: LineNo,
+        last: LineNo,
+        lines: &dyn LineLookup,
+        found: &mut DialectSections,
+    ) {
+        let markers: Vec<MarkerLine> = self.of(dialect).within(first..=last).collect();
         if !markers.is_empty() {
             let mut builder = SectionBuilder::new(lines, first, last);
-            (DIALECTS[index].build_sections)(&markers, &mut builder);
-            builder.finish(index, found);
+            (dialect.entry().build_sections)(&markers, &mut builder);
+            builder.finish(dialect.rank(), found);
         }
     }
 }
@@ -213,8 +267,10 @@ fn seconds(text: &str) -> Option<Millis> {
 
 /// Returns every dialect's sample logs, each with its expected outline.
 pub fn samples() -> impl Iterator<Item = (&'static str, &'static str)> {
-    DIALECTS.iter().flat_map(|dialect| {
-        debug_assert!(!dialect.samples.is_empty());
-        dialect.samples.iter().copied()
-    })
+    DialectId::all().flat_map(|dialect| dialect.entry().samples.iter().copied())
+}
+
+#[test]
+fn every_dialect_has_samples() {
+    assert_eq!(DialectId::all().find(|dialect| dialect.entry().samples.is_empty()), None);
 }

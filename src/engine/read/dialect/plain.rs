@@ -2,9 +2,10 @@
 
 use logpleat_model::{LineNo, SectionKind::Heading};
 
-use crate::read::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder};
+use crate::read::dialect::{CandidateTest, Dialect, DialectKind, Hint, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Fallback,
     prefixes: &["==> ", "==", "--", "**", "##", "~~", "$ ", "+ ", "PS "],
     candidate_test: Some(CandidateTest { hints: &[Hint::Byte(b'@')], accepts: is_prompt }),
     build_sections,

@@ -3,9 +3,10 @@
 
 use logpleat_model::TestTally;
 
-use super::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder};
+use super::{CandidateTest, Dialect, DialectKind, Hint, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Tool,
     prefixes: &[
         "Test",
         "test result: ",

@@ -195,7 +195,7 @@ impl Index {
         let (formats, wrappers) = (self.stats.formats.map(u64::from), self.stats.wrappers);
         (self.profile.parser.stamps.is_some() || wrappers.has_only_collectors_times())
             && !wrappers.has_syslog()
-            && formats[FormatId::TEXT.index()] * 3 >= formats.iter().sum::<u64>() * 2
+            && formats[FormatId::Text.index()] * 3 >= formats.iter().sum::<u64>() * 2
     }
 
     /// Whether enough records have a time to tell when the others were written.

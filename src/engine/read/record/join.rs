@@ -75,7 +75,7 @@ impl RecordParser {
     fn check(&self, whole: String, open: OpenConstruct, count: u32) -> Joined {
         let is_record = |record: Record| {
             let parts = [record.time.is_some(), record.level.is_some(), !record.message.raw.is_empty()];
-            let is_json = record.format == FormatId::JSON || record.wrappers != Default::default();
+            let is_json = record.format == FormatId::Json || record.wrappers != Default::default();
             is_json && parts.iter().filter(|&&has| has).count() >= 2
         };
         if open != OpenConstruct::Json || is_record(self.parse(&LineBuffer::new(&whole))) {

@@ -1,9 +1,11 @@
 //! Classifies a line by the part that it could play in a stack trace, from its message alone.
 
+use strum::VariantArray;
+
 use super::{Record, pairs::is_number};
 use crate::read::text::cut;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, VariantArray)]
 pub enum LineKind {
     #[default]
     Plain,
@@ -45,18 +47,7 @@ const CRASH_STARTS: [&str; 5] =
 const LAST_WORDS: [&str; 2] = ["failed to start ", "Failed to start "];
 
 impl LineKind {
-    pub const ALL: [Self; 10] = [
-        Self::Plain,
-        Self::Indented,
-        Self::Frame,
-        Self::PythonFrame,
-        Self::Call,
-        Self::Opener,
-        Self::Cause,
-        Self::Exception,
-        Self::Crash,
-        Self::Continuation,
-    ];
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.first_chunk().unwrap();
 
     pub fn is_frame(self) -> bool {
         matches!(self, Self::Frame | Self::PythonFrame)

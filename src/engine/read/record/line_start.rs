@@ -1,9 +1,11 @@
 //! Sorts lines by how they start, so that each is offered only to the few formats and wrappers that could take it.
 
-use super::{level, time};
-use crate::read::bits;
+use enumset::{EnumSet, EnumSetType};
+use strum::VariantArray;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use super::{level, time};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
 pub enum LineStart {
     /// Three or more letters that begin neither a date nor a level. Most lines with no header start so.
     Word,
@@ -17,7 +19,7 @@ pub enum LineStart {
 }
 
 impl LineStart {
-    pub const ALL: &[Self] = &[Self::Word, Self::Name, Self::Digit, Self::Bracket, Self::Sign];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// Indentation does not count.
     #[inline]
@@ -39,21 +41,20 @@ impl LineStart {
     }
 }
 
-/// For each kind of start, the entries of a list that accept it, in order.
-pub struct ByLineStart([u32; LineStart::ALL.len()]);
+/// For each kind of start, the formats or wrappers that accept it.
+pub struct ByLineStart<T: EnumSetType>([EnumSet<T>; LineStart::ALL.len()]);
 
-impl ByLineStart {
-    pub fn new(accepted_starts: impl Iterator<Item = &'static [LineStart]>) -> Self {
-        let mut bits = [0; LineStart::ALL.len()];
-        for (position, starts) in accepted_starts.enumerate() {
-            starts.iter().for_each(|&start| bits[start as usize] |= 1 << position);
+impl<T: EnumSetType> ByLineStart<T> {
+    pub fn new(starts_of: fn(T) -> &'static [LineStart]) -> Self {
+        let mut sets = [EnumSet::empty(); LineStart::ALL.len()];
+        for id in EnumSet::all() {
+            starts_of(id).iter().for_each(|&start| sets[start as usize] |= id);
         }
-        Self(bits)
+        Self(sets)
     }
 
-    /// Yields the positions of the entries that accept `start`, apart from those with a bit in `skipped`.
     #[inline]
-    pub fn positions(&self, start: LineStart, skipped: u32) -> impl Iterator<Item = usize> + use<> {
-        bits::positions(self.0[start as usize] & !skipped)
+    pub fn accepting(&self, start: LineStart) -> EnumSet<T> {
+        self.0[start as usize]
     }
 }

@@ -83,7 +83,7 @@ pub struct Record<'a> {
 impl<'a> Record<'a> {
     /// Whether the text inside the wrappers has a logger's header.
     pub fn has_header(&self) -> bool {
-        self.format != FormatId::TEXT
+        self.format != FormatId::Text
     }
 
     /// The message, unescaped and without colour codes.

@@ -129,7 +129,7 @@ impl<'a> Record<'a> {
         }
         // Links of release 0.1 name an inferred header's values by position.
         if let Some(number) = path.strip_prefix("col").and_then(|number| number.parse::<usize>().ok())
-            && self.format == super::FormatId::INFERRED
+            && self.format == super::FormatId::Inferred
         {
             return self.fields.get(number.checked_sub(1)?).map(|field| field.value.text());
         }

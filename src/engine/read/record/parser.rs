@@ -11,7 +11,7 @@ use super::{
     level,
     table::Table,
     time::DateOptions,
-    wrapper::{self, stamp::LineStamps, task::TaskPrefixes},
+    wrapper::{self, WrapperId, stamp::LineStamps, task::TaskPrefixes},
 };
 use crate::read::text::escapes;
 
@@ -112,7 +112,8 @@ impl RecordParser {
         let (mut text, mut context) =
             (self.unquote(text), ParseContext { parser: self, after_time: false, in_envelope: false });
         if let Some((time, inside)) = self.stamps.and_then(|stamps| stamps.peel(text, self.dates)) {
-            (outer.time, outer.wrappers, text) = (Some(time), outer.wrappers.union(WrapperSet::TIMESTAMP), inside);
+            (outer.time, text) = (Some(time), inside);
+            outer.wrappers = outer.wrappers.union(WrapperSet::only(WrapperId::Timestamp));
             context.after_time = true;
         }
         for layer in 1..=MAX_LAYERS {
@@ -122,12 +123,12 @@ impl RecordParser {
                 && !is_custom
                 && let Some((inside, id)) = wrapper::peel(text, start, record, &context)
             {
-                (text, context.after_time) = (inside, id == WrapperSet::TIMESTAMP);
+                (text, context.after_time) = (inside, id == WrapperId::Timestamp);
             } else {
                 read(text, start, record, &context);
                 // A collector such as CloudWatch gives no level, and puts the program's whole line in the message.
                 let may_be_envelope =
-                    record.format == FormatId::JSON && record.level.is_none() && record.has_message_key;
+                    record.format == FormatId::Json && record.level.is_none() && record.has_message_key;
                 if !(record.is_envelope || may_be_envelope) || layer == MAX_LAYERS {
                     break;
                 }
@@ -137,7 +138,7 @@ impl RecordParser {
                     record.message = Value::plain(inside);
                     break;
                 }
-                record.wrappers = WrapperSet::envelope(record.format);
+                record.wrappers = WrapperSet::only(WrapperId::envelope(record.format));
                 (text, context.after_time) = (inside, false);
             }
             record.move_out(&mut outer);
@@ -158,7 +159,7 @@ fn read<'a>(text: &'a str, start: LineStart, record: &mut Record<'a>, context: &
         let (last, first) = (states.next_back().unwrap_or_default(), states.next());
         format::read(last, LineStart::of(last), record, context);
         if let Some(first) = first
-            && record.format == FormatId::TEXT
+            && record.format == FormatId::Text
         {
             *record = Record::default();
             format::read(first, LineStart::of(first), record, context);

@@ -1,4 +1,4 @@
-use super::{format::FORMATS, time::Calendar, wrapper::WRAPPERS, *};
+use super::{time::Calendar, wrapper::WrapperId, *};
 
 fn describe(record: &Record) -> String {
     let fields: Vec<_> = record.fields.iter().map(|field| format!("{}={}", field.key, field.value.text())).collect();
@@ -7,23 +7,54 @@ fn describe(record: &Record) -> String {
     [&time, level, record.origin, &record.message.text(), &fields.join(",")].join(" | ").trim().to_owned()
 }
 
-/// Each sample, with the name of the format or wrapper that carries it.
-fn samples() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
-    let carriers = FORMATS
-        .iter()
-        .map(|format| (format.name, format.samples))
-        .chain(WRAPPERS.iter().map(|wrapper| (wrapper.name, wrapper.samples)));
-    carriers.flat_map(|(name, samples)| samples.iter().map(move |(line, expected)| (name, *line, *expected)))
+/// The format or wrapper that carries a sample.
+#[derive(Clone, Copy, Debug)]
+enum Carrier {
+    Format(FormatId),
+    Wrapper(WrapperId),
+}
+
+impl Carrier {
+    fn all() -> impl Iterator<Item = Self> {
+        FormatId::all().map(Self::Format).chain(WrapperId::all().map(Self::Wrapper))
+    }
+
+    fn samples(self) -> &'static [(&'static str, &'static str)] {
+        match self {
+            Self::Format(format) => format.entry().samples,
+            Self::Wrapper(wrapper) => wrapper.entry().samples,
+        }
+    }
+
+    fn has_read(self, record: &Record) -> bool {
+        match self {
+            Self::Format(format) => record.format == format,
+            Self::Wrapper(wrapper) => record.wrappers.contains(wrapper),
+        }
+    }
+}
+
+fn samples() -> impl Iterator<Item = (Carrier, &'static str, &'static str)> {
+    Carrier::all().flat_map(|carrier| carrier.samples().iter().map(move |&(line, expected)| (carrier, line, expected)))
+}
+
+#[test]
+fn every_format_and_wrapper_has_samples_unless_it_is_learnt_or_removed_by_the_parser() {
+    let lacking = Carrier::all().filter(|carrier| carrier.samples().is_empty());
+    assert_eq!(
+        lacking.map(|carrier| format!("{carrier:?}")).collect::<Vec<_>>().join(" "),
+        "Format(Custom) Format(Table) Format(Inferred) \
+         Wrapper(Task) Wrapper(Buildkite) Wrapper(JsonEnvelope) Wrapper(TableEnvelope)"
+    );
 }
 
 #[test]
 fn every_format_and_wrapper_reads_its_samples_and_no_other_takes_them() {
     let parser = RecordParser::default();
-    let faults = samples().filter_map(|(name, line, expected)| {
+    let faults = samples().filter_map(|(carrier, line, expected)| {
         let line = LineBuffer::new(line);
         let record = parser.parse(&line);
-        let is_own = record.format.name() == name || record.wrappers.names().any(|wrapper| wrapper == name);
-        (!is_own || describe(&record) != expected)
+        (!carrier.has_read(&record) || describe(&record) != expected)
             .then(|| format!("{}\n  as {}: {}\n", line.written, record.format.name(), describe(&record)))
     });
     let faults: String = faults.collect();
@@ -53,28 +84,12 @@ fn a_format_or_wrapper_takes_no_line_that_it_is_not_offered() {
         let ends = sample.char_indices().map(|(cut, _)| &sample[cut..]);
         for line in ends.flat_map(|end| beginnings.map(|beginning| format!("{beginning}{end}"))) {
             let start = LineStart::of(&line);
-            for format in FORMATS.iter().filter(|format| !format.starts.contains(&start)) {
+            for format in FormatId::all().map(FormatId::entry).filter(|format| !format.starts.contains(&start)) {
                 assert_eq!((format.parse)(&line, &mut Record::default(), &context), None, "{}: {line}", format.name);
             }
-            for wrapper in WRAPPERS.iter().filter(|wrapper| !wrapper.starts.contains(&start)) {
+            for wrapper in WrapperId::all().map(WrapperId::entry).filter(|wrapper| !wrapper.starts.contains(&start)) {
                 assert_eq!((wrapper.peel)(&line, &mut Record::default(), &context), None, "{}: {line}", wrapper.name);
             }
         }
     }
-}
-
-#[test]
-fn format_id_constants_match_the_list() {
-    let names = [
-        FormatId::TABLE,
-        FormatId::JSON,
-        FormatId::CI,
-        FormatId::JUNIT,
-        FormatId::INFERRED,
-        FormatId::DMESG,
-        FormatId::HEADER,
-        FormatId::TEXT,
-    ]
-    .map(FormatId::name);
-    assert_eq!(names, ["table", "JSON", "CI annotation", "JUnit XML", "inferred layout", "dmesg", "log lines", "text"]);
 }

@@ -1,5 +1,7 @@
 //! Everyday English: units, verb forms, and the words that name things.
 
+use rust_stemmers::{Algorithm, Stemmer};
+
 pub use super::word_lists::{is_among, is_identifier_key, key_ends_in};
 use super::words::words;
 
@@ -54,13 +56,8 @@ pub fn is_filler(word: &str) -> bool {
 
 /// Returns the same stem for `sync`, `syncs`, `syncing` and `synced`.
 pub fn stem(word: &str) -> String {
-    let lower = word.to_lowercase();
-    let bare = ["ing", "ed", "es", "s", "e"]
-        .iter()
-        .find_map(|suffix| lower.strip_suffix(suffix).filter(|bare| bare.len() > 2));
-    let mut letters: Vec<char> = bare.unwrap_or(&lower).chars().collect();
-    letters.dedup();
-    letters.into_iter().collect()
+    // The language is a constant here, so a release build links no other.
+    Stemmer::create(Algorithm::English).stem(&word.to_lowercase()).into_owned()
 }
 
 /// The words of a text that are not values.
@@ -79,7 +76,13 @@ mod tests {
 
     #[test]
     fn the_forms_of_a_verb_share_a_stem() {
-        for forms in [["bake", "Baking", "baked"], ["stop", "stopping", "Stopped"], ["sync", "syncs", "synced"]] {
+        for forms in [
+            ["bake", "Baking", "baked"],
+            ["stop", "stopping", "Stopped"],
+            ["sync", "syncs", "synced"],
+            ["retry", "retrying", "retried"],
+            ["deploying", "deployed", "Deployment"],
+        ] {
             assert!(forms.iter().all(|form| stem(form) == stem(forms[0])), "{forms:?}");
         }
         assert_ne!(stem("baking"), stem("making"));

@@ -6,7 +6,11 @@ use regex::Regex;
 
 #[inline(never)]
 pub fn compiled(cell: &'static OnceLock<Regex>, pattern: &str) -> &'static Regex {
-    cell.get_or_init(|| Regex::new(&logpleat_model::with_ascii_classes(pattern)).expect("a fixed pattern"))
+    cell.get_or_init(|| compile(pattern).expect("a fixed pattern"))
+}
+
+fn compile(pattern: &str) -> Result<Regex, regex::Error> {
+    Regex::new(&logpleat_model::with_ascii_classes(pattern))
 }
 
 #[inline(never)]
@@ -19,4 +23,41 @@ pub fn groups<'a, const N: usize>(regex: &Regex, text: &'a str) -> Option<[&'a s
     // Most texts do not match, and this test needs no allocation.
     let found = regex.is_match(text).then(|| regex.captures(text)).flatten()?;
     Some(std::array::from_fn(|at| found.get(at + 1).map_or("", |group| group.as_str())))
+}
+
+/// The pattern of one use of the macros. A test build collects them all, whether or not their code runs.
+#[cfg(test)]
+pub struct FixedPattern(pub &'static str);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    inventory::collect!(FixedPattern);
+
+    fn fault(pattern: &str) -> Option<String> {
+        // The tests' dependencies turn on Unicode tables that the product lacks, so `\p` would compile only here.
+        if is_match!(&pattern.replace(r"\\", ""), r"\\[pP]") {
+            return Some(format!("{pattern} needs a Unicode table"));
+        }
+        compile(pattern).err().map(|error| error.to_string())
+    }
+
+    #[test]
+    fn every_fixed_pattern_compiles() {
+        let faults: Vec<_> = inventory::iter::<FixedPattern>().filter_map(|pattern| fault(pattern.0)).collect();
+        assert!(faults.is_empty(), "{}", faults.join("\n"));
+    }
+
+    #[test]
+    fn a_pattern_is_collected_even_if_it_never_runs() {
+        let _never_called = || regex!("^never run$");
+        assert!(inventory::iter::<FixedPattern>().any(|pattern| pattern.0 == "^never run$"));
+    }
+
+    #[test]
+    fn bad_syntax_and_unicode_classes_are_faults() {
+        assert!([r"(\d", r"\p{L}", r"[\PN]"].into_iter().all(|pattern| fault(pattern).is_some()));
+        assert_eq!(fault(r"(?i)C:\\path\b"), None);
+    }
 }

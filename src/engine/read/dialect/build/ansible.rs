@@ -7,11 +7,12 @@ use logpleat_model::{
 };
 
 use crate::read::{
-    dialect::{Dialect, MarkerLine, SectionBuilder},
+    dialect::{Dialect, DialectKind, MarkerLine, SectionBuilder},
     record::Record,
 };
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Tool,
     prefixes: &[
         "PLAY ",
         "TASK [",

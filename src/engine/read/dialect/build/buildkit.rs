@@ -2,9 +2,10 @@
 
 use logpleat_model::{SectionKind::Task, Status};
 
-use crate::read::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder, duration};
+use crate::read::dialect::{CandidateTest, Dialect, DialectKind, Hint, MarkerLine, SectionBuilder, duration};
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Tool,
     prefixes: &[],
     candidate_test: Some(CandidateTest {
         hints: &[Hint::First("#")],

@@ -5,9 +5,10 @@ use logpleat_model::{
     SectionKind::{Group, Heading},
 };
 
-use crate::read::dialect::{Dialect, MarkerLine, SectionBuilder};
+use crate::read::dialect::{Dialect, DialectKind, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Tool,
     prefixes: &["goroutine "],
     candidate_test: None,
     build_sections,

@@ -5,9 +5,10 @@ use logpleat_model::{
     Status,
 };
 
-use crate::read::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder};
+use crate::read::dialect::{CandidateTest, Dialect, DialectKind, Hint, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Tool,
     prefixes: &["> Task :", "> Configure project :", "FAILURE: Build ", "BUILD SUCCESSFUL", "BUILD FAILED", ":"],
     candidate_test: Some(CandidateTest {
         hints: &[Hint::Last("D")],

@@ -2,9 +2,10 @@
 
 use logpleat_model::SectionKind::{Group, Task};
 
-use crate::read::dialect::{Dialect, MarkerLine, SectionBuilder, SectionDraft};
+use crate::read::dialect::{Dialect, DialectKind, MarkerLine, SectionBuilder, SectionDraft};
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Tool,
     prefixes: &["---", "Reactor Summary", "BUILD ", "Failed to execute goal ", "Scanning for projects"],
     candidate_test: None,
     build_sections,

@@ -5,9 +5,10 @@ use logpleat_model::{
     Status,
 };
 
-use crate::read::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder, duration};
+use crate::read::dialect::{CandidateTest, Dialect, DialectKind, Hint, MarkerLine, SectionBuilder, duration};
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Tool,
     prefixes: &[
         "Terraform will perform the following",
         "OpenTofu will perform the following",

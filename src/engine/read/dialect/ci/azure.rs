@@ -2,9 +2,10 @@
 
 use logpleat_model::SectionKind::Stage;
 
-use crate::read::dialect::{Dialect, MarkerLine, SectionBuilder};
+use crate::read::dialect::{Dialect, DialectKind, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Ci,
     prefixes: &["##[section]", "##[error]"],
     candidate_test: None,
     build_sections,

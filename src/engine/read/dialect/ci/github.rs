@@ -8,9 +8,10 @@ use logpleat_model::{
 };
 
 use super::is_preparation;
-use crate::read::dialect::{Dialect, MarkerLine, SectionBuilder};
+use crate::read::dialect::{Dialect, DialectKind, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Ci,
     prefixes: &[
         "##[",
         "::group::",

@@ -6,9 +6,10 @@ use logpleat_model::{
     Status,
 };
 
-use crate::read::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder, SectionDraft};
+use crate::read::dialect::{CandidateTest, Dialect, DialectKind, Hint, MarkerLine, SectionBuilder, SectionDraft};
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Ci,
     prefixes: &["Job succeeded", "ERROR: Job failed", "$ ", "WARNING: after_script failed"],
     candidate_test: Some(CandidateTest {
         hints: &[Hint::Pair(b"n_")],

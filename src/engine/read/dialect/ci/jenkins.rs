@@ -9,11 +9,12 @@ use logpleat_model::{
 
 use super::is_preparation;
 use crate::read::{
-    dialect::{Dialect, MarkerLine, SectionBuilder},
+    dialect::{Dialect, DialectKind, MarkerLine, SectionBuilder},
     text::cut,
 };
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Ci,
     prefixes: &["[", "Finished: ", "Stage \"", "Failed in branch "],
     candidate_test: None,
     build_sections,

@@ -6,9 +6,10 @@ use logpleat_model::{
     Status,
 };
 
-use crate::read::dialect::{Dialect, MarkerLine, SectionBuilder};
+use crate::read::dialect::{Dialect, DialectKind, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Ci,
     prefixes: &["##teamcity["],
     candidate_test: None,
     build_sections,

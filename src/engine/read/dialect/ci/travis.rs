@@ -2,9 +2,10 @@
 
 use logpleat_model::{LineNo, Millis, SectionKind::Stage, Status};
 
-use crate::read::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder, SectionDraft};
+use crate::read::dialect::{CandidateTest, Dialect, DialectKind, Hint, MarkerLine, SectionBuilder, SectionDraft};
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Ci,
     prefixes: &["The command \"", "Done. Your build exited with 0"],
     candidate_test: Some(CandidateTest { hints: &[Hint::Pair(b"s_"), Hint::Last(".")], accepts: is_marker }),
     build_sections,

@@ -2,9 +2,10 @@
 
 use logpleat_model::{SectionKind::Test, Status};
 
-use crate::read::dialect::{Dialect, MarkerLine, SectionBuilder, duration};
+use crate::read::dialect::{Dialect, DialectKind, MarkerLine, SectionBuilder, duration};
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Tool,
     prefixes: &["Passed", "Failed", "Skipped ", "Test Run ", "Total tests: ", "Results File: "],
     candidate_test: None,
     build_sections,

@@ -6,9 +6,10 @@ use logpleat_model::{
     Status,
 };
 
-use crate::read::dialect::{Dialect, MarkerLine, SectionBuilder, seconds};
+use crate::read::dialect::{Dialect, DialectKind, MarkerLine, SectionBuilder, seconds};
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Tool,
     prefixes: &[
         "[It] ",
         "[BeforeEach] ",

@@ -8,9 +8,10 @@ use logpleat_model::{
 };
 
 use super::ginkgo_v1::RULE;
-use crate::read::dialect::{Dialect, MarkerLine, SectionBuilder, duration, seconds};
+use crate::read::dialect::{Dialect, DialectKind, MarkerLine, SectionBuilder, duration, seconds};
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Tool,
     prefixes: &[
         "------------------------------",
         "• [",

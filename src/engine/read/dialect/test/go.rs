@@ -7,11 +7,12 @@ use logpleat_model::{
 };
 
 use crate::read::{
-    dialect::{Dialect, MarkerLine, SectionBuilder, duration, seconds},
+    dialect::{Dialect, DialectKind, MarkerLine, SectionBuilder, duration, seconds},
     record::Record,
 };
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Tool,
     prefixes: &[
         "=== ",
         "--- PASS: ",

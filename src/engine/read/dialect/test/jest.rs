@@ -5,9 +5,10 @@ use logpleat_model::{
     Status,
 };
 
-use crate::read::dialect::{Dialect, MarkerLine, SectionBuilder, duration};
+use crate::read::dialect::{Dialect, DialectKind, MarkerLine, SectionBuilder, duration};
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Tool,
     prefixes: &[
         "PASS ",
         "FAIL ",

@@ -7,11 +7,12 @@ use logpleat_model::{
 };
 
 use crate::read::{
-    dialect::{CandidateTest, Dialect, Hint, MAX_MARKER_BYTES, MarkerLine, SectionBuilder, seconds},
+    dialect::{CandidateTest, Dialect, DialectKind, Hint, MAX_MARKER_BYTES, MarkerLine, SectionBuilder, seconds},
     record::xml_attribute,
 };
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Tool,
     prefixes: &[
         "<test",
         "</test",

@@ -2,9 +2,10 @@
 
 use logpleat_model::{Exemption, LineNo, SectionKind::Test, Status};
 
-use crate::read::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder};
+use crate::read::dialect::{CandidateTest, Dialect, DialectKind, Hint, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Tool,
     prefixes: &[
         "Failures:",
         "Pending:",

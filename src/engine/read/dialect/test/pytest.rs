@@ -7,9 +7,10 @@ use logpleat_model::{
     Status,
 };
 
-use crate::read::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder, seconds};
+use crate::read::dialect::{CandidateTest, Dialect, DialectKind, Hint, MarkerLine, SectionBuilder, seconds};
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Tool,
     prefixes: &["= ", "==", "_ ", "__", "- Captured ", "--", "FAILED ", "ERROR ", "[gw"],
     candidate_test: Some(CandidateTest { hints: &[Hint::Pair(b"::")], accepts: |text| contains!(text, ".py::") }),
     build_sections,

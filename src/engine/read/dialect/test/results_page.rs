@@ -3,9 +3,10 @@
 
 use logpleat_model::{Millis, SectionKind::Test, Status};
 
-use crate::read::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder, duration};
+use crate::read::dialect::{CandidateTest, Dialect, DialectKind, Hint, MarkerLine, SectionBuilder, duration};
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Tool,
     prefixes: &["Test Failures", "Failures", "Failed Tests", "Passed", "Skipped"],
     candidate_test: Some(CandidateTest {
         hints: &[Hint::Last("ls")],

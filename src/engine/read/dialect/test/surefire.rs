@@ -5,9 +5,10 @@ use logpleat_model::{
     Status,
 };
 
-use crate::read::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder, seconds};
+use crate::read::dialect::{CandidateTest, Dialect, DialectKind, Hint, MarkerLine, SectionBuilder, seconds};
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Tool,
     prefixes: &["Running ", "Tests run: ", "Results"],
     candidate_test: Some(CandidateTest {
         hints: &[Hint::Last("!")],

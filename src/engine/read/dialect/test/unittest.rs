@@ -2,9 +2,10 @@
 
 use logpleat_model::{SectionKind::Test, Status};
 
-use crate::read::dialect::{CandidateTest, Dialect, Hint, MarkerLine, SectionBuilder};
+use crate::read::dialect::{CandidateTest, Dialect, DialectKind, Hint, MarkerLine, SectionBuilder};
 
 pub const DIALECT: Dialect = Dialect {
+    kind: DialectKind::Tool,
     prefixes: &["======================================================================", "Ran "],
     candidate_test: Some(CandidateTest {
         hints: &[Hint::Pair(b".."), Hint::Last("kLR")],

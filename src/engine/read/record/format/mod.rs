@@ -1,4 +1,4 @@
-//! Line formats, one to a file. Each file exports a [`Format`], and [`read`] tries those in [`FORMATS`] in order.
+//! Line formats, one to a file. Each file exports a [`Format`], and [`read`] tries them in the order of [`FormatId`].
 
 mod access;
 pub mod ci_command;
@@ -21,45 +21,50 @@ mod zap_console;
 
 use std::sync::LazyLock;
 
+use enumset::EnumSet;
+
 use super::{
-    LineStart, OpenConstruct, Record, Value, custom, infer,
+    LineStart, OpenConstruct, Record, RecordParser, Value, custom, infer,
     line_start::ByLineStart,
     parser::ParseContext,
     table,
     time::{DateOptions, Timestamp},
 };
 
-/// All formats, in the order in which they are tried. Plain text comes last and accepts any line.
-///
-/// The constants of [`FormatId`] are positions in this list, counted from its ends. Insert a new format before `infer`.
-pub(super) static FORMATS: [Format; 23] = [
-    custom::FORMAT,
-    table::FORMAT,
-    json::FORMAT,
-    klog::FORMAT,
-    ci_command::FORMAT,
-    junit::FORMAT,
-    e2e::FORMAT,
-    logrus::FORMAT,
-    logfmt::FORMAT,
-    logcat::FORMAT,
-    dotnet::FORMAT,
-    zap_console::FORMAT,
-    access::FORMAT,
-    server_error::NGINX,
-    server_error::APACHE,
-    postgres::FORMAT,
-    redis::FORMAT,
-    php::FORMAT,
-    jvm::FORMAT,
-    infer::FORMAT,
-    dmesg::FORMAT,
-    header::FORMAT,
-    TEXT,
-];
+registry! {
+    /// All formats, in the order in which they are tried.
+    #[derive(Default)]
+    pub enum FormatId: Format {
+        Custom => custom::FORMAT,
+        Table => table::FORMAT,
+        Json => json::FORMAT,
+        Klog => klog::FORMAT,
+        CiCommand => ci_command::FORMAT,
+        Junit => junit::FORMAT,
+        E2e => e2e::FORMAT,
+        Logrus => logrus::FORMAT,
+        Logfmt => logfmt::FORMAT,
+        Logcat => logcat::FORMAT,
+        Dotnet => dotnet::FORMAT,
+        ZapConsole => zap_console::FORMAT,
+        Access => access::FORMAT,
+        NginxError => server_error::NGINX,
+        ApacheError => server_error::APACHE,
+        Postgres => postgres::FORMAT,
+        Redis => redis::FORMAT,
+        Php => php::FORMAT,
+        Jvm => jvm::FORMAT,
+        // The formats from here on are general, and would take the lines of a more exact one.
+        Inferred => infer::FORMAT,
+        Dmesg => dmesg::FORMAT,
+        Header => header::FORMAT,
+        #[default]
+        Text => TEXT,
+    }
+}
 
-static BY_LINE_START: LazyLock<ByLineStart> =
-    LazyLock::new(|| ByLineStart::new(FORMATS.iter().map(|format| format.starts)));
+static BY_LINE_START: LazyLock<ByLineStart<FormatId>> =
+    LazyLock::new(|| ByLineStart::new(|format: FormatId| format.entry().starts));
 
 pub(super) struct Format {
     /// The name that the status bar shows.
@@ -111,55 +116,38 @@ fn announced_time(line: &str, dates: DateOptions) -> Option<Timestamp> {
     Timestamp::parse(time, dates).map(|(time, _)| time).filter(|time| time.date().is_some())
 }
 
-/// A position in [`FORMATS`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct FormatId(u8);
-
-impl Default for FormatId {
-    fn default() -> Self {
-        Self::TEXT
-    }
-}
-
 impl FormatId {
-    pub const COUNT: usize = FORMATS.len();
-    const CUSTOM: Self = Self(0);
-    pub const TABLE: Self = Self(1);
-    pub const JSON: Self = Self(2);
-    pub(super) const CI: Self = Self(4);
-    pub const JUNIT: Self = Self(5);
-    pub(super) const INFERRED: Self = Self(Self::TEXT.0 - 3);
-    pub(super) const DMESG: Self = Self(Self::TEXT.0 - 2);
-    pub(super) const HEADER: Self = Self(Self::TEXT.0 - 1);
-    pub const TEXT: Self = Self(Self::COUNT as u8 - 1);
-
-    pub fn all() -> impl Iterator<Item = Self> {
-        (0..Self::COUNT as u8).map(Self)
-    }
+    pub const COUNT: usize = EnumSet::<Self>::variant_count() as usize;
 
     /// Whether a line in this format may be a section marker. Build tools and test runners write little or no header.
     pub fn may_hold_markers(self) -> bool {
-        [Self::TEXT, Self::HEADER, Self::INFERRED, Self::CI, Self::JUNIT].contains(&self)
+        matches!(self, Self::Text | Self::Header | Self::Inferred | Self::CiCommand | Self::Junit)
     }
 
+    /// The format's place in an array of [`Self::COUNT`] counters.
     pub fn index(self) -> usize {
-        self.0.into()
+        self as usize
     }
 
     pub fn name(self) -> &'static str {
-        FORMATS[self.index()].name
+        self.entry().name
     }
+}
+
+/// The formats that are given or learnt for each log, and that this log does not have.
+#[inline]
+fn unused(parser: &RecordParser) -> EnumSet<FormatId> {
+    let only_if = |is_unused: bool, format| if is_unused { EnumSet::only(format) } else { EnumSet::empty() };
+    only_if(parser.custom.is_none(), FormatId::Custom)
+        | only_if(parser.tables.is_empty(), FormatId::Table)
+        | only_if(parser.layouts.is_empty(), FormatId::Inferred)
 }
 
 /// Parses `line` with the first format that accepts it. `record` must be empty.
 pub(super) fn read<'a>(line: &'a str, start: LineStart, record: &mut Record<'a>, context: &ParseContext<'a>) {
-    let parser = context.parser;
-    let unused = u32::from(parser.custom.is_none()) << FormatId::CUSTOM.0
-        | u32::from(parser.tables.is_empty()) << FormatId::TABLE.0
-        | u32::from(parser.layouts.is_empty()) << FormatId::INFERRED.0;
-    for position in BY_LINE_START.positions(start, unused) {
-        if (FORMATS[position].parse)(line, record, context).is_some() {
-            record.format = FormatId(position as u8);
+    for format in BY_LINE_START.accepting(start) - unused(context.parser) {
+        if (format.entry().parse)(line, record, context).is_some() {
+            record.format = format;
             return;
         }
         // Most formats reject a line before they write to the record, so it seldom needs a reset.

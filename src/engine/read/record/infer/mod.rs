@@ -143,8 +143,8 @@ impl RecordParser {
     fn learn_layouts(&mut self, lines: &[&LineBuffer]) {
         let records: Vec<Record> = lines.iter().map(|line| self.parse(line)).collect();
         let is_open = |record: &&Record| {
-            [FormatId::DMESG, FormatId::HEADER].contains(&record.format)
-                || (record.format == FormatId::TEXT
+            [FormatId::Dmesg, FormatId::Header].contains(&record.format)
+                || (record.format == FormatId::Text
                     && matches!(LineKind::of(record), LineKind::Plain | LineKind::Indented))
         };
         let sample: Vec<_> =
@@ -159,10 +159,10 @@ impl RecordParser {
         let mut messages = vec![Vec::new(); self.layouts.len() + 1];
         for record in lines.iter().map(|line| self.parse(line)) {
             let layout = match record.format {
-                FormatId::INFERRED => {
+                FormatId::Inferred => {
                     self.layouts.iter().position(|layout| layout.find(record.body, self.dates).is_some())
                 }
-                FormatId::HEADER if record.time.is_some() => Some(self.layouts.len()),
+                FormatId::Header if record.time.is_some() => Some(self.layouts.len()),
                 _ => None,
             };
             if let Some(layout) = layout {

@@ -15,27 +15,33 @@ mod timestamp;
 
 use std::sync::LazyLock;
 
+use enumset::EnumSet;
 use serde::{Deserialize, Serialize};
 
 use super::{FormatId, LineStart, Record, line_start::ByLineStart, parser::ParseContext};
 
-/// All wrappers, in the order in which they are tried on each layer of a line.
-pub(super) static WRAPPERS: [Wrapper; 11] = [
-    cri::WRAPPER,
-    syslog::WRAPPER,
-    timestamp::WRAPPER,
-    prefix::KUBECTL,
-    prefix::COMPOSE,
-    buildkit::WRAPPER,
-    merged::WRAPPER,
-    gh_run::WRAPPER,
-    build_server::TEAMCITY,
-    build_server::BAMBOO,
-    task::WRAPPER,
-];
+registry! {
+    /// All wrappers, in the order in which they are tried on each layer of a line.
+    pub(super) enum WrapperId: Wrapper {
+        Cri => cri::WRAPPER,
+        Syslog => syslog::WRAPPER,
+        Timestamp => timestamp::WRAPPER,
+        Kubectl => prefix::KUBECTL,
+        Compose => prefix::COMPOSE,
+        BuildKit => buildkit::WRAPPER,
+        Merged => merged::WRAPPER,
+        GhRun => gh_run::WRAPPER,
+        TeamCity => build_server::TEAMCITY,
+        Bamboo => build_server::BAMBOO,
+        Task => task::WRAPPER,
+        Buildkite => Wrapper::removed_by_parser("Buildkite times"),
+        JsonEnvelope => Wrapper::removed_by_parser("JSON envelopes"),
+        TableEnvelope => Wrapper::removed_by_parser("table"),
+    }
+}
 
-static BY_LINE_START: LazyLock<ByLineStart> =
-    LazyLock::new(|| ByLineStart::new(WRAPPERS.iter().map(|wrapper| wrapper.starts)));
+static BY_LINE_START: LazyLock<ByLineStart<WrapperId>> =
+    LazyLock::new(|| ByLineStart::new(|wrapper: WrapperId| wrapper.entry().starts));
 
 pub(super) struct Wrapper {
     pub name: &'static str,
@@ -48,42 +54,48 @@ pub(super) struct Wrapper {
     pub samples: &'static [(&'static str, &'static str)],
 }
 
+impl Wrapper {
+    /// A wrapper that is no prefix of the plain text, so [`peel`] offers it no line.
+    const fn removed_by_parser(name: &'static str) -> Self {
+        Self { name, starts: &[], peel: |_, _, _| None, samples: &[] }
+    }
+}
+
+impl WrapperId {
+    /// The wrapper that a record in this format is, if its message is a line of another log.
+    pub(super) fn envelope(format: FormatId) -> Self {
+        if format == FormatId::Table { Self::TableEnvelope } else { Self::JsonEnvelope }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct WrapperSet(u16);
+pub struct WrapperSet(EnumSet<WrapperId>);
 
 impl WrapperSet {
-    const OTHERS: [&str; 3] = ["Buildkite times", "JSON envelopes", "table"];
-    const CRI: Self = Self(1);
-    const SYSLOG: Self = Self(1 << 1);
-    pub(super) const TIMESTAMP: Self = Self(1 << 2);
-    const GH_RUN: Self = Self(1 << 7);
-    const BUILD_SERVERS: Self = Self(0b11 << 8);
-    const BUILDKITE: Self = Self(1 << WRAPPERS.len());
+    pub(super) fn only(wrapper: WrapperId) -> Self {
+        Self(EnumSet::only(wrapper))
+    }
 
-    pub(super) fn envelope(format: FormatId) -> Self {
-        Self(Self::BUILDKITE.0 << if format == FormatId::TABLE { 2 } else { 1 })
+    pub(super) fn contains(self, wrapper: WrapperId) -> bool {
+        self.0.contains(wrapper)
     }
 
     pub fn has_buildkite(self) -> bool {
-        self.intersects(Self::BUILDKITE)
+        self.contains(WrapperId::Buildkite)
     }
 
     /// Whether a container runtime or a build server gave the lines their times, and the program did not.
     pub fn has_only_collectors_times(self) -> bool {
-        let collectors = Self::CRI.union(Self::envelope(FormatId::JSON)).union(Self::BUILD_SERVERS);
-        self.intersects(collectors) && !self.intersects(Self::TIMESTAMP)
+        let collectors = WrapperId::Cri | WrapperId::JsonEnvelope | WrapperId::TeamCity | WrapperId::Bamboo;
+        !self.0.is_disjoint(collectors) && !self.contains(WrapperId::Timestamp)
     }
 
     pub fn has_syslog(self) -> bool {
-        self.intersects(Self::SYSLOG)
+        self.contains(WrapperId::Syslog)
     }
 
     pub fn has_gh_run(self) -> bool {
-        self.intersects(Self::GH_RUN)
-    }
-
-    fn intersects(self, other: Self) -> bool {
-        self.0 & other.0 != 0
+        self.contains(WrapperId::GhRun)
     }
 
     pub fn union(self, other: Self) -> Self {
@@ -91,8 +103,7 @@ impl WrapperSet {
     }
 
     pub fn names(self) -> impl Iterator<Item = &'static str> {
-        let names = WRAPPERS.iter().map(|wrapper| wrapper.name).chain(Self::OTHERS);
-        names.enumerate().filter(move |(bit, _)| self.0 >> bit & 1 == 1).map(|(_, name)| name)
+        WrapperId::all().filter(move |&wrapper| self.contains(wrapper)).map(|wrapper| wrapper.entry().name)
     }
 }
 
@@ -102,23 +113,18 @@ pub(super) fn peel<'a>(
     start: LineStart,
     record: &mut Record<'a>,
     context: &ParseContext,
-) -> Option<(&'a str, WrapperSet)> {
+) -> Option<(&'a str, WrapperId)> {
     // No wrapper starts as JSON, klog or an indented line does.
     if matches!(text.as_bytes(), [b'{' | b' ' | b'\t', ..] | [b'A'..=b'Z', b'0'..=b'9', ..]) {
         return None;
     }
-    let (inside, bit) =
-        BY_LINE_START.positions(start, 0).find_map(|bit| Some(((WRAPPERS[bit].peel)(text, record, context)?, bit)))?;
-    record.wrappers = WrapperSet(1 << bit);
-    Some((inside, record.wrappers))
+    for wrapper in BY_LINE_START.accepting(start) {
+        if let Some(inside) = (wrapper.entry().peel)(text, record, context) {
+            record.wrappers = WrapperSet::only(wrapper);
+            return Some((inside, wrapper));
+        }
+    }
+    None
 }
 
 pub(super) use prefix::service;
-
-#[test]
-fn wrapper_set_constants_match_the_list() {
-    let sets =
-        [WrapperSet::CRI, WrapperSet::SYSLOG, WrapperSet::TIMESTAMP, WrapperSet::GH_RUN, WrapperSet::BUILD_SERVERS];
-    let names = sets.map(|set| set.names().collect::<Vec<_>>().join(", "));
-    assert_eq!(names, ["CRI", "syslog", "timestamps", gh_run::WRAPPER.name, "TeamCity columns, Bamboo columns"]);
-}
