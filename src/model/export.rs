@@ -1,6 +1,7 @@
 //! The request for an export.
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::{CHAT_LINK_LIMIT, Link, Masking, ShareFormat};
 
@@ -31,7 +32,7 @@ pub enum ExportForm {
 }
 
 /// Where a comment or a link will be pasted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr, VariantArray)]
 #[expect(missing_docs, reason = "the variants are the services' names")]
 pub enum Destination {
     #[default]
@@ -42,11 +43,11 @@ pub enum Destination {
 
 impl Destination {
     /// Every destination.
-    pub const ALL: &[Self] = &[Self::GitHub, Self::Jira, Self::Slack];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// Returns the service's name.
     pub fn name(self) -> &'static str {
-        ["GitHub", "Jira", "Slack"][self as usize]
+        self.into()
     }
 
     /// Finds a destination by its name, in any case.
@@ -56,7 +57,11 @@ impl Destination {
 
     /// Returns the most characters in a comment. It is below the service's limit, to leave room for the sender's words.
     pub fn comment_limit(self) -> usize {
-        [63_000, 30_000, 10_000][self as usize]
+        match self {
+            Self::GitHub => 63_000,
+            Self::Jira => 30_000,
+            Self::Slack => 10_000,
+        }
     }
 
     /// Returns the most characters in a link.

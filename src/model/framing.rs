@@ -4,7 +4,8 @@
 pub const HEAD_BYTES: usize = 512;
 
 /// A compression format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Compression {
     Gzip,
     Zstd,
@@ -25,7 +26,7 @@ impl Compression {
     }
 
     pub fn name(self) -> &'static str {
-        ["gzip", "zstd", "xz", "bzip2"][self as usize]
+        self.into()
     }
 }
 

@@ -26,7 +26,7 @@ use crate::state::{Pane, Session};
 /// Long lists are drawn this many entries at a time.
 const PAGE_SIZE: usize = 150;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, strum::IntoStaticStr)]
 enum Tab {
     Outline,
     Errors,
@@ -39,7 +39,7 @@ enum Tab {
 
 impl Tab {
     fn name(self) -> &'static str {
-        ["Outline", "Errors", "Repeats", "Fields", "Marks", "Compare", "New"][self as usize]
+        self.into()
     }
 }
 
