@@ -58,7 +58,7 @@ pub struct Analysis {
     pub always_visible_lines: Vec<LineNo>,
     /// The log names its sections itself, so they can be matched with those of another log.
     pub has_named_sections: bool,
-    /// The outline, less what has moved to `overview` and `hidden_markers`.
+    /// The outline, less what has moved to `hidden_markers`.
     outline: Outline,
     pub errors: ErrorGroups,
     pub runs: Vec<Run>,
@@ -377,13 +377,13 @@ impl Analysis {
         self.runs = vec![Run::whole(index)];
     }
 
-    /// Moves the sections to the overview. A program's are built anew from what is known by now.
+    /// Copies the sections to the overview. A program's are built anew from what is known by now.
     fn finish_outline(&mut self, index: &Index) {
         let Self { patterns, errors, runs, lanes, phases, outline, overview, .. } = self;
         self.has_named_sections =
             outline.add_program_sections(index, &ProgramStructure { patterns, errors, runs, lanes, phases });
         overview.are_counts_partial = outline.are_counts_partial;
         (overview.sections, overview.failure, overview.tally) =
-            (std::mem::take(&mut outline.sections), outline.first_failure, outline.tally);
+            (outline.sections.clone(), outline.first_failure, outline.tally);
     }
 }

@@ -9,6 +9,7 @@ mod errors;
 mod excerpts;
 mod findings;
 mod headers;
+mod late_incidents;
 mod layouts;
 mod limits;
 mod live;

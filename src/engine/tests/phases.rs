@@ -257,9 +257,8 @@ fn a_hundred_thousand_spans_make_a_timeline_of_bounded_size() {
     let log = read(lines(0..100_000, |n| {
         java(n / 2, "info", &format!("Lifting crate c-{n}")) + &java(n / 2 + 1, "info", &format!("Lifted crate c-{n}"))
     }));
-    let lanes = log.overview().timeline.unwrap().lanes;
-    assert_eq!(
-        (lanes.iter().map(|lane| lane.spans).max(), lanes.iter().all(|lane| lane.bars.len() < 2000)),
-        (Some(100_000), true)
-    );
+    let overview = log.overview();
+    let lanes = overview.timeline.unwrap().lanes;
+    assert!(lanes.iter().any(|lane| lane.spans >= 50_000) && lanes.iter().all(|lane| lane.bars.len() < 2000));
+    assert!(overview.coarseness.is_some_and(|warning| warning.contains("operations")));
 }

@@ -128,10 +128,7 @@ fn a_go_panic_is_a_record_of_its_own_and_shows_the_programs_first_frame() {
     Page::open(GO).check(expect![[r#"
         1 opening
         2 panic: no heat
-        + 3-15 [signal SIGSEGV: segmentation violation] [stack trace, 13 lines]
-        8 main.(*Oven).Bake(0xc000010000)
-        12 main.wait()
-        14 created by main.main in goroutine 1
+        + 3-15 main.(*Oven).Bake(0xc000010000) [stack trace, 13 lines]
         16 exit status 2
     "#]]);
 }

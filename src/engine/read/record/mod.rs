@@ -47,6 +47,8 @@ pub use wrapper::{
 
 use crate::read::text::{escapes, shorten};
 
+const SHORT_HEADER_BYTES: usize = 12;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Field<'a> {
     pub key: &'a str,
@@ -110,9 +112,13 @@ impl<'a> Record<'a> {
 
     /// The header, if it is short enough to be quoted with the message, such as `error: `. Otherwise empty.
     pub fn short_header(&self) -> &'a str {
-        const MAX_BYTES: usize = 12;
         let header = self.body.trim_end().strip_suffix(self.message.raw.trim_end());
-        header.filter(|header| header.len() <= MAX_BYTES && !header.contains(['#', '\r'])).unwrap_or_default()
+        header.filter(|header| header.len() <= SHORT_HEADER_BYTES && !header.contains(['#', '\r'])).unwrap_or_default()
+    }
+
+    /// Whether the line has more beside its message than a level.
+    pub fn has_long_header(&self) -> bool {
+        self.body.trim_end().len() > self.message.raw.len() + SHORT_HEADER_BYTES
     }
 
     /// In a merged log, the name of the line's file and its line number there.

@@ -108,17 +108,17 @@ fn has_failed_job(index: &Index) -> bool {
 fn read_tail(index: &Index, last: LineNo) -> Vec<TailLine> {
     let (columns, mut reader, is_from_logger) = (&index.columns, index.reader(), is_from_logger(index));
     let read = |line: LineNo| {
-        let text = reader
+        let (text, has_long_header) = reader
             .with_record(line, |record| {
-                record.short_header().to_owned() + text::head(&record.plain_message(), MAX_TEXT_BYTES)
+                (
+                    record.short_header().to_owned() + text::head(&record.plain_message(), MAX_TEXT_BYTES),
+                    record.has_long_header(),
+                )
             })
             .ok()?;
         let message = Message::of_text(&text);
         // What a logger says of a job is about one of the program's own jobs.
-        let is_logged = is_from_logger
-            && columns.level(line).is_some()
-            && columns.time(line).is_some()
-            && !text.starts_with("ERROR: ");
+        let is_logged = is_from_logger && has_long_header && columns.level(line).is_some();
         Some(TailLine {
             line,
             verdict: message.verdict().filter(|verdict| !is_logged || verdict.scope != VerdictScope::Job),
