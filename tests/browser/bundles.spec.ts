@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { gunzipSync, gzipSync } from "node:zlib";
 
 import AxeBuilder from "@axe-core/playwright";
@@ -210,4 +211,14 @@ test("a search keeps the warning of a cut archive, and the list keeps its filter
   await viewer.button("Close").click();
   await page.getByRole("button", { name: /Back to the files/ }).click();
   await expect(page.getByRole("searchbox", { name: "File names" })).toHaveValue("log");
+});
+
+test("a secret that one file gives away is masked in the others, also after a reload", async ({ viewer, page }, info) => {
+  await viewer.choose(zip({ "oven.log": logfmt(1, "error", "The mill refused rye4Life"), "oven.yaml": "mill:\n  password: rye4Life\n" }), "shop.zip");
+  await viewer.button("oven.log").click();
+  for (const visit of ["first", "second"]) {
+    await viewer.analysed();
+    expect(readFileSync(await viewer.download("Shown lines", info.outputPath(visit)), "utf8")).toContain("refused MASKED-1");
+    await page.reload();
+  }
 });
