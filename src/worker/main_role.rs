@@ -3,11 +3,11 @@
 use js_sys::Date;
 use logpleat_engine::Service;
 use logpleat_model::{OpenParams, Reply};
-use logpleat_wire::{FromWorker, LogBlob};
+use logpleat_wire::LogBlob;
 use web_sys::Blob;
 
 use crate::{
-    blob_source::BlobSource, post_reply, post_to_page, refresh_timer::RefreshTimer, throttle::ReplyThrottle, wake_up,
+    blob_source::BlobSource, post_reply, refresh_timer::RefreshTimer, throttle::ReplyThrottle, wake_up,
     worker_pool::WorkerPool,
 };
 

@@ -14,6 +14,8 @@ pub struct Claim {
     pub last: LineNo,
 }
 
+type OrderKey = fn(&Claim) -> (u64, u64);
+
 /// Says for each entry whether it is among the `room` that stay.
 ///
 /// Four orders take turns, so that no kind of entry crowds out the others: the gravest from the end of the log, the
@@ -22,7 +24,7 @@ pub fn choose(claims: &[Claim], room: usize) -> Vec<bool> {
     if claims.len() <= room {
         return vec![true; claims.len()];
     }
-    let keys: [fn(&Claim) -> (u64, u64); 4] = [
+    let keys: [OrderKey; 4] = [
         |claim| (claim.gravity.into(), claim.last.into()),
         |claim| (claim.gravity.into(), (!claim.last).into()),
         |claim| (claim.weight, claim.last.into()),

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use js_sys::Uint8Array;
 use leptos::prelude::*;
 use logpleat_model::served::{FeedEnd, FeedStatus};
+use web_sys::Blob;
 
 use super::LogInput;
 use crate::{blob_builder::BlobBuilder, worker_handle::WorkerHandle};
@@ -89,9 +90,14 @@ impl LiveState {
 
     /// Gives `input` all that has been shown so far.
     pub(super) fn fill(self, input: &mut LogInput) {
-        input.blob = self.received.read_value().slice(0..self.shown_bytes());
+        input.blob = self.blob();
         input.is_live = !untrack(|| self.has_ended());
         input.truncation_reason = self.truncation_reason.get_value().map(str::to_owned);
+    }
+
+    /// All that has been shown so far.
+    pub(super) fn blob(self) -> Blob {
+        self.received.read_value().slice(0..self.shown_bytes())
     }
 
     pub fn shown_bytes(self) -> u64 {

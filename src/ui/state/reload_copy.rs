@@ -166,10 +166,10 @@ async fn delete(choose: impl FnOnce(Vec<String>) -> Vec<String>) {
 
 /// Converts `blob` piece by piece.
 async fn convert(blob: &Blob, piece_bytes: usize, convert: impl Fn(u64, &[u8]) -> Option<Vec<u8>>) -> Option<Blob> {
-    let mut converted = BlobBuilder::default();
+    let converted = BlobBuilder::default();
     for (number, start) in (0..).zip((0..blob.size() as u64).step_by(piece_bytes)) {
         let piece = site::bytes(&dom::slice(blob, start..start + piece_bytes as u64)?).await.ok()?;
-        converted.push(Uint8Array::from(&convert(number, &piece)?[..]));
+        converted.push(Uint8Array::from(&convert(number, &piece)?[..])).await.ok()?;
     }
     Some(converted.blob())
 }

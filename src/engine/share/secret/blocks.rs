@@ -98,9 +98,10 @@ impl Block {
                     return (reach > 1 && !text.trim_ascii().starts_with(b"- ") && !text.contains(&b'}'))
                         .then(|| Self::Named(kind, reach - 1));
                 };
-                Some(value_at(text, at))
-                    .filter(|value| kind.accepts(kind.requirement(), value))
-                    .map(|value| add(value, false));
+                let value = value_at(text, at);
+                if kind.accepts(kind.requirement(), value) {
+                    add(value, false);
+                }
                 Self::under(kind, &text[at..], line.indentation())
             }
             // A line with a space is taken for the next record, after one that was cut short.

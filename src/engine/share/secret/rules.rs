@@ -83,7 +83,7 @@ fn url_password(line: &[u8], groups: &Captures) -> Option<Range<usize>> {
         bytes_regex!(r"[^/]@(?:[\w-]+(?:\.[\w-]+)*(?:\.[a-z]{2,}|\.\d+|:\d+)(?:\z|[/?,;)\]]|\\/))").find(text);
     let end = before_host.map(|found| found.start() + 1).or_else(|| memchr::memrchr(b'@', text))?;
     let is_path = text[..end].contains(&b'/') && (text[..end].ends_with(b"/") || text[end..].starts_with(b"@sha256:"));
-    (!(has_port && is_host) && !is_path).then(|| rest.start()..rest.start() + end)
+    (!(is_path || has_port && is_host)).then(|| rest.start()..rest.start() + end)
 }
 
 /// Credentials in URLs and connection strings, and addresses that are secret as a whole.

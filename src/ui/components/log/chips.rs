@@ -59,8 +59,7 @@ pub fn Chips() -> impl IntoView {
 pub fn NoRows() -> impl IntoView {
     let Session { pane, log: LogState { overview, .. }, .. } = Session::current();
     let state = Memo::new(move |_| {
-        pane.window
-            .with(|window| window.strictest_filter.map(|strictest_filter| (strictest_filter, window.is_filtering)))
+        pane.window.with(|window| window.strictest_filter.map(|filter| (filter, window.is_filtering)))
     });
     move || {
         let (strictest_filter, is_searching) = state.get()?;
