@@ -62,6 +62,7 @@ pub fn run(arguments: &LinesArgs, options: &ParseOptions, out: &mut impl Write) 
 }
 
 fn print_all(log: &Log, name: &str, query: &str, out: &mut impl Write) -> Result<(), CliError> {
+    log.unit_note(query).iter().for_each(|note| output::note(note));
     for line in log.find(query).map_err(CliError::reading(name))? {
         output::write_json(out, &line.map_err(CliError::reading(name))?)?;
     }

@@ -12,7 +12,7 @@ pub struct ParseArgs {
     /// The year of the earliest line that gives none
     #[arg(long, global = true)]
     year: Option<String>,
-    /// The zone of times that give none: UTC, or an offset such as +02:00
+    /// The zone of times that give none: UTC, an offset such as +02:00, or a name such as Europe/Berlin
     #[arg(long, global = true, allow_hyphen_values = true, value_name = "OFFSET")]
     zone: Option<String>,
     /// day-first, month-first or year-first
@@ -33,11 +33,15 @@ pub struct ParseArgs {
     /// What numeric levels mean: syslog, zap, zerolog, slog, dotnet, windows, pino, python or opentelemetry
     #[arg(long, global = true, value_name = "SCALE")]
     level_scale: Option<String>,
+    /// How the time is written, as for strptime, such as '%d.%m.%Y %H:%M'
+    #[arg(long, global = true, value_name = "FORMAT")]
+    time_format: Option<String>,
 }
 
 impl ParseArgs {
     pub fn into_options(self) -> Result<ParseOptions, String> {
-        let Self { encoding, year, zone, dates, time_key, level_key, message_key, layout, level_scale } = self;
+        let Self { encoding, year, zone, dates, time_key, level_key, message_key, layout, level_scale, time_format } =
+            self;
         let mut options = ParseOptions::default();
         for (key, value) in ParseOptions::KEYS.iter().zip([
             encoding,
@@ -49,6 +53,7 @@ impl ParseArgs {
             message_key,
             layout,
             level_scale,
+            time_format,
         ]) {
             options.try_set(key, &value.unwrap_or_default()).map_err(|advice| format!("--{key}: {advice}"))?;
         }

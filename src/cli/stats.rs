@@ -44,6 +44,7 @@ pub fn run(arguments: &StatsArgs, options: &ParseOptions, out: &mut impl Write) 
         arguments.masking.purpose(),
     )?])?;
     let StatsQuery { filter, mut pipeline } = arguments.query.clone();
+    log.unit_note(&filter).iter().for_each(|note| crate::output::note(note));
     let mut table = log.stats(&filter, &pipeline).map_err(CliError::reading(&name))?;
     if pipeline.is_chart {
         chart_as_table(&log, &mut table, &mut pipeline);

@@ -97,7 +97,7 @@ pub use needle::{Needle, NeedleError, with_ascii_classes};
 pub use overview::{
     ErrorGroup, Exemption, Overview, Pattern, Rhythm, Section, SectionKind, Status, TestTally, TimeStats,
 };
-pub use parse_options::{DateOrder, ParseOptionError, ParseOptions, PreviewLine, zone_name};
+pub use parse_options::{DateOrder, ParseOptionError, ParseOptions, Preview, PreviewLine, zone_name};
 pub use pipeline::{Aggregate, Measure, Pipeline};
 pub use quantity::quantity;
 pub use query::{Comparison, FieldTest, Query, Term};

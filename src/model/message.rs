@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     CompareReply, ExploreReply, ExploreRequest, ExportRequest, Fingerprint, Level, LevelCounts, LineNo, Overview,
-    ParseOptions, PreviewLine, RowKey, RowWindow, ShareOutput, Slots, StyledText, TimeSpec, TimeStats, Timeline,
+    ParseOptions, Preview, RowKey, RowWindow, ShareOutput, Slots, StyledText, TimeSpec, TimeStats, Timeline,
     TimelineRequest, View,
 };
 
@@ -171,7 +171,7 @@ pub enum Reply {
     /// Answers [`Request::Timeline`], and repeats the request.
     Timeline(TimelineRequest, Box<Timeline>),
     /// Answers [`Request::Preview`]. The error is a message for the user.
-    Preview(Result<Vec<PreviewLine>, String>),
+    Preview(Result<Preview, String>),
     /// Reports on a [`Request::Share`].
     Share {
         /// The ticket of the request.
@@ -245,6 +245,8 @@ pub struct Hits {
     pub filtered_out: u32,
     /// Whether the whole log has been read and searched.
     pub complete: bool,
+    /// Says so if the search or a filter compares a duration with numbers whose unit the log does not give.
+    pub unit_note: Option<String>,
 }
 
 /// One line in full, for the details panel.

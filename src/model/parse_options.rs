@@ -14,6 +14,10 @@ pub struct ParseOptions {
     pub year: Option<i16>,
     /// Minutes east of UTC, for lines that give no zone.
     pub zone: Option<i16>,
+    /// The name of a zone such as `Europe/Berlin`, for lines that give none. It takes the place of `zone`.
+    pub region: String,
+    /// How the time is written, as for `strptime`.
+    pub time_format: String,
     /// The order of day, month and year in ambiguous dates.
     pub dates: Option<DateOrder>,
     /// The key of the time in JSON, logfmt or a table.
@@ -69,7 +73,7 @@ impl ParseOptionError {
     pub(crate) fn advice(self) -> &'static str {
         match self {
             Self::InvalidYear => "Give a year of four digits, such as 2024.",
-            Self::InvalidZone => "Give the zone as UTC or as an offset, such as +02:00.",
+            Self::InvalidZone => "Give the zone as UTC, as an offset such as +02:00, or as a name such as Europe/Berlin.",
             Self::InvalidDateOrder => "Dates are day-first, month-first or year-first.",
             Self::InvalidLevelScale => {
                 "The scales are syslog, zap, zerolog, slog, dotnet, windows, pino, python and opentelemetry."
@@ -80,14 +84,26 @@ impl ParseOptionError {
 
 impl ParseOptions {
     /// The names of the options, as links, the command's flags and the page's form spell them.
-    pub const KEYS: &[&str] =
-        &["encoding", "year", "zone", "dates", "time-key", "level-key", "message-key", "layout", "level-scale"];
+    pub const KEYS: &[&str] = &[
+        "encoding",
+        "year",
+        "zone",
+        "dates",
+        "time-key",
+        "level-key",
+        "message-key",
+        "layout",
+        "level-scale",
+        "time-format",
+    ];
 
     /// Returns the option named `key` as text, which is empty if it is not set. An unknown key means `layout`.
     pub fn get(&self, key: &str) -> String {
         match key {
             "encoding" => self.encoding.clone(),
             "year" => self.year.map(|year| year.to_string()).unwrap_or_default(),
+            "zone" if !self.region.is_empty() => self.region.clone(),
+            "time-format" => self.time_format.clone(),
             "zone" => self.zone.map(zone_name).unwrap_or_default(),
             "dates" => self.dates.map_or("", DateOrder::name).to_owned(),
             "time-key" => self.time_key.clone(),
@@ -100,7 +116,7 @@ impl ParseOptions {
 
     /// Sets the option named `key` from text. Blank text clears it. An unknown key means `layout`.
     ///
-    /// The encoding and layout are not checked here. The engine checks them when it opens a log.
+    /// The encoding, the layout, the time format and a zone's name are not checked here. The engine checks them when it opens a log.
     pub fn try_set(&mut self, key: &str, value: &str) -> Result<(), ParseOptionError> {
         let given = Some(value.trim()).filter(|value| !value.is_empty());
         let text = given.unwrap_or_default().to_owned();
@@ -110,9 +126,12 @@ impl ParseOptions {
                 let year = |year: &str| year.parse().ok().filter(|year| (1970..3000).contains(year));
                 self.year = given.map(|text| year(text).ok_or(ParseOptionError::InvalidYear)).transpose()?;
             }
+            "zone" if text.contains('/') => (self.zone, self.region) = (None, text),
             "zone" => {
-                self.zone = given.map(|text| parse_zone(text).ok_or(ParseOptionError::InvalidZone)).transpose()?
+                self.zone = given.map(|text| parse_zone(text).ok_or(ParseOptionError::InvalidZone)).transpose()?;
+                self.region.clear();
             }
+            "time-format" => self.time_format = text,
             "dates" => {
                 let order = |name: &str| DateOrder::ALL.into_iter().find(|order| order.name() == name);
                 self.dates = given.map(|text| order(text).ok_or(ParseOptionError::InvalidDateOrder)).transpose()?;
@@ -145,6 +164,15 @@ fn parse_zone(text: &str) -> Option<i16> {
     let (hours, minutes) = (hours.parse::<u8>().ok()?, minutes.parse::<u8>().ok()?);
     (hours < 15 && minutes < 60)
         .then(|| (i16::from(hours) * 60 + i16::from(minutes)) * if offset.starts_with('-') { -1 } else { 1 })
+}
+
+/// What other [`ParseOptions`] would make of a log.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Preview {
+    /// A few lines.
+    pub lines: Vec<PreviewLine>,
+    /// Says for a layout, a key or a time format how many lines it matches.
+    pub matches: Vec<String>,
 }
 
 /// One line as it would be parsed with other [`ParseOptions`].

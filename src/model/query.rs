@@ -88,6 +88,22 @@ impl FieldTest {
         }
     }
 
+    /// Returns whether the test compares with a duration.
+    pub fn is_of_duration(&self) -> bool {
+        quantity(&self.value).is_some()
+            && self.value.ends_with(['s', 'c', 'm', 'n', 'h', 'd'])
+            && !self.value.ends_with("bytes")
+    }
+
+    /// Returns whether `found` would be taken as milliseconds only because nothing gives its unit.
+    pub fn assumes_unit(&self, found: &str) -> bool {
+        self.is_of_duration() && found.parse::<f64>().is_ok() && self.unit_of_key().is_none()
+    }
+
+    fn unit_of_key(&self) -> Option<f64> {
+        quantity(&format!("1{}", self.key.rsplit(['_', '.', '-']).next()?))
+    }
+
     fn matches_text(&self, found: &str) -> bool {
         if self.is_exact {
             return found == self.value;
@@ -108,10 +124,7 @@ impl FieldTest {
     /// in `took_s`, or else is milliseconds or bytes.
     fn number(&self, found: &str) -> Option<f64> {
         let is_bare = found.parse::<f64>().is_ok() && self.value.ends_with(char::is_alphabetic);
-        let unit = match self.key.rsplit(['_', '.', '-']).next() {
-            Some(unit) if is_bare => quantity(&format!("1{unit}")),
-            _ => None,
-        };
+        let unit = if is_bare { self.unit_of_key() } else { None };
         Some(quantity(found)? * unit.unwrap_or(1.0))
     }
 }

@@ -24,7 +24,7 @@ pub fn of(path: &str, index: &Index, analysis: &Analysis) -> FileSummary {
     let findings: Vec<FileFinding> = findings.take(MAX_FINDINGS).map(describe).collect();
     FileSummary {
         counts: stats.counts,
-        times: stats.times.filter(|_| has_clock),
+        times: index.times().filter(|_| has_clock),
         clock: index.stats.clock,
         finding: findings.first().map(|first| (first.severity, first.sentence.clone())),
         truncation_reason: index.text.source.truncation_reason(),

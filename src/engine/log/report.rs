@@ -102,6 +102,11 @@ impl Log {
         Ok(self.lines_where(move |line| shown.lines.contains(line)))
     }
 
+    /// Says so if the query compares a duration with numbers whose unit the log does not give.
+    pub fn unit_note(&self, query: &str) -> Option<String> {
+        crate::explore::query::Search::new(query, Default::default())?.unit_note(&self.index)
+    }
+
     /// Returns every line in order, parsed, unclipped and unmasked.
     pub fn lines(&self) -> impl Iterator<Item = Result<report::Line, ReadError>> {
         self.lines_where(|_| true)

@@ -17,7 +17,7 @@ pub fn of_log(log_ref: LogRef, fingerprint: &Fingerprint, view: &View, mask: &mu
     let overview = &analysis.overview;
     let mut digest = index.digest.clone().unwrap_or_else(|| {
         let total = index.columns.total();
-        Digest::new(fingerprint, &total.counts, total.times.filter(|_| analysis.has_clock()), overview.tally)
+        Digest::new(fingerprint, &total.counts, index.times().filter(|_| analysis.has_clock()), overview.tally)
     });
     let findings: Vec<Finding> = match index.digest {
         Some(_) => overview.findings.clone(),

@@ -24,8 +24,10 @@ impl MaskedLink {
         let (mut link, mut notes) = (original.clone(), Vec::new());
         let view = &mut link.view;
         let notes_of_marks = view.marks.iter_mut().map(|mark| &mut mark.note);
-        for text in
-            [&mut link.name, &mut link.parse_options.layout].into_iter().chain(notes_of_marks).chain(&mut view.columns)
+        for text in [&mut link.name, &mut link.parse_options.layout, &mut link.parse_options.time_format]
+            .into_iter()
+            .chain(notes_of_marks)
+            .chain(&mut view.columns)
         {
             *text = masker.mask_text(secret_scan, text);
         }

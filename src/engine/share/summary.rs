@@ -220,9 +220,9 @@ fn totals(index: &Index, analysis: &Analysis) -> String {
     let own = index.columns.total();
     let (counts, times) = match &analysis.overview.whole_log {
         Some(whole) => (whole.counts, whole.times),
-        None => (own.counts, own.times.filter(|_| analysis.has_clock())),
+        None => (own.counts, index.times().filter(|_| analysis.has_clock())),
     };
-    let times = times.map(|(from, to)| {
+    let times = times.filter(|(from, to)| from < to).map(|(from, to)| {
         let zone = if index.stats.clock.is_utc() { " UTC" } else { "" };
         format!("{} ({}{zone})", format::duration(to - from), format::time_range(from, to))
     });

@@ -53,7 +53,17 @@ fn any_parse_options() -> impl Strategy<Value = ParseOptions> {
     let times = (option::of(1970..3000_i16), option::of(-840..840_i16), option::of(select(&DateOrder::ALL[..])));
     (times, [text(), text(), text(), text(), text()]).prop_map(|((year, zone, dates), texts)| {
         let [encoding, time_key, level_key, message_key, layout] = texts;
-        ParseOptions { encoding, year, zone, dates, time_key, level_key, level_scale: None, message_key, layout }
+        ParseOptions {
+            encoding,
+            year,
+            zone,
+            dates,
+            time_key,
+            level_key,
+            message_key,
+            layout,
+            ..ParseOptions::default()
+        }
     })
 }
 

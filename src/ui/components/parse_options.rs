@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use leptos::{ev::SubmitEvent, prelude::*};
-use logpleat_model::{DateOrder, LevelScale, ParseOptions, PreviewLine};
+use logpleat_model::{DateOrder, LevelScale, ParseOptions, Preview, PreviewLine};
 
 use super::{modal::Modal, text};
 use crate::state::Session;
@@ -72,7 +72,8 @@ pub fn ParseOptionsDialog(on_close: impl Fn() + Copy + Send + 'static) -> impl I
         choice("encoding", "Encoding", &ENCODINGS),
         choice("dates", "Dates", &DateOrder::ALL.map(DateOrder::name)),
         field("year", "Year, where none is given", hint("year")),
-        field("zone", "Zone, such as +02:00", hint("zone")),
+        field("zone", "Zone, such as Europe/Berlin or +02:00", hint("zone")),
+        field("time-format", "Time format, such as %d.%m.%Y %H:%M", hint("time-format")),
         field("time-key", "Key of the time", hint("time-key")),
         field("level-key", "Key of the level", hint("level-key")),
         field("message-key", "Key of the message", hint("message-key")),
@@ -112,7 +113,7 @@ pub fn ParseOptionsDialog(on_close: impl Fn() + Copy + Send + 'static) -> impl I
     }
 }
 
-fn preview(lines: &[PreviewLine]) -> impl IntoView + use<> {
+fn preview(Preview { lines, matches }: &Preview) -> impl IntoView + use<> {
     let row = |line: &PreviewLine| {
         let fields: String = line.fields.iter().map(|(key, value)| format!(" {key}={value}")).collect();
         view! {
@@ -126,6 +127,7 @@ fn preview(lines: &[PreviewLine]) -> impl IntoView + use<> {
         }
     };
     view! {
+        {(!matches.is_empty()).then(|| view! { <p class="matches" role="status">{matches.join(" ")}</p> })}
         <div class="preview" tabindex="0">
             <table aria-label="Preview">
                 <thead><tr>{["Line", "Format", "Time", "Level", "Message and fields"].map(|name| view! { <th>{name}</th> })}</tr></thead>

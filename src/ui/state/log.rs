@@ -4,8 +4,8 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use leptos::prelude::*;
 use logpleat_model::{
-    Fingerprint, LineNo, Link, Origin, Overview, ParseOptions, PreviewLine, Progress, Request, RowKey, Slots,
-    TimeStats, View,
+    Fingerprint, LineNo, Link, Origin, Overview, ParseOptions, Preview, Progress, Request, RowKey, Slots, TimeStats,
+    View,
 };
 
 use crate::worker_handle::WorkerHandle;
@@ -50,7 +50,7 @@ pub struct LogState {
     /// A live log's overview that is waiting to be shown.
     pub(super) newer_overview: StoredValue<Option<Overview>>,
     /// The answer to the last [`Self::request_preview`].
-    pub preview: RwSignal<Result<Vec<PreviewLine>, String>>,
+    pub preview: RwSignal<Result<Preview, String>>,
     /// The answers to [`Self::request_slots`]. A value is `None` until its answer arrives.
     pub slots: RwSignal<BTreeMap<Option<LineNo>, Option<Arc<Slots>>>>,
 }
@@ -65,7 +65,7 @@ impl LogState {
             time_stats: Memo::new(move |_| progress.read().clock),
             overview: RwSignal::new(None),
             newer_overview: StoredValue::new(None),
-            preview: RwSignal::new(Ok(Vec::new())),
+            preview: RwSignal::new(Ok(Preview::default())),
             slots: RwSignal::default(),
         }
     }

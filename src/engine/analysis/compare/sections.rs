@@ -50,7 +50,7 @@ fn partners([good, bad]: &[Vec<&Section>; 2]) -> Vec<Option<usize>> {
 
 pub fn pair(runs: RunPair) -> Vec<SectionPair> {
     let sections = runs.map(comparable);
-    let good_duration = runs[GOOD].index.columns.total().times.map_or(0, |(from, to)| to - from);
+    let good_duration = runs[GOOD].index.times().map_or(0, |(from, to)| to - from);
     let pair = |good: Option<&Section>, bad: Option<&Section>| {
         let run = |section: &Section| SectionRun {
             start: section.start,
@@ -86,7 +86,7 @@ pub fn pair(runs: RunPair) -> Vec<SectionPair> {
 
 /// Returns an entry for the whole run if it is much slower. A log with twice the lines has only run for longer.
 fn slower_whole_run(runs: RunPair) -> Option<SectionPair> {
-    let [good_time, bad_time] = runs.map(|run| run.index.columns.total().times.map(|(from, to)| to - from));
+    let [good_time, bad_time] = runs.map(|run| run.index.times().map(|(from, to)| to - from));
     let (good_time, bad_time) = good_time.zip(bad_time)?;
     let lines = runs.map(|run| Millis::from(run.index.columns.len()));
     let is_slower =

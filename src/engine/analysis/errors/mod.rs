@@ -108,7 +108,7 @@ impl ErrorGroup {
         let (start, end) = index.body();
         let lines = (self.first.into(), index.columns.record_end(self.last).into());
         self.count >= MIN_ONGOING_RECORDS
-            && match self.gaps.times().zip(index.columns.total().times).filter(|_| index.has_frequent_times()) {
+            && match self.gaps.times().zip(index.times()).filter(|_| index.has_frequent_times()) {
                 Some((own, all)) => own.0 < own.1 && is_recent(own, all),
                 None => is_recent(lines, (start.into(), end.into())),
             }

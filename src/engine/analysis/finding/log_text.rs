@@ -17,13 +17,13 @@ const TIME_REACH: usize = 300;
 pub struct LogText<'a> {
     pub index: &'a Index,
     pub reader: RefCell<LineReader<'a>>,
-    /// The earliest and the latest time in the log.
+    /// The earliest and the latest time in the log, if one clock wrote it all.
     pub times: Option<(Millis, Millis)>,
 }
 
 impl<'a> LogText<'a> {
     pub fn new(index: &'a Index) -> Self {
-        Self { index, reader: RefCell::new(index.reader()), times: index.columns.total().times }
+        Self { index, reader: RefCell::new(index.reader()), times: index.times() }
     }
 
     /// Returns `None` for a line that cannot be read. Its row reports the error.
@@ -48,6 +48,7 @@ impl<'a> LogText<'a> {
 
     /// The time from the earlier of two lines to the later, whichever comes first in the log.
     pub fn time_between(&self, one: LineNo, other: LineNo) -> Option<Millis> {
-        self.time(one).zip(self.time(other)).map(|(one, other)| (other - one).abs())
+        let has_break = self.index.clock.has_break_in(one.min(other)..=one.max(other));
+        self.time(one).zip(self.time(other)).filter(|_| !has_break).map(|(one, other)| (other - one).abs())
     }
 }

@@ -3,7 +3,7 @@
 use logpleat_model::{Overview, ParseOptions, SortOn, format, zone_name};
 
 use crate::read::{
-    index::{Index, PARSE_LIMIT},
+    index::{Index, OptionMatch, PARSE_LIMIT},
     record::{FormatId, time::date_of},
 };
 
@@ -24,7 +24,8 @@ pub fn fill(overview: &mut Overview, index: &Index) {
     let unscaled = (index.stats.unscaled_levels * 2 > index.stats.headed_lines).then(|| {
         "Levels are numbers, and loggers disagree on what they mean. Choose their scale in “Read as…”.".to_owned()
     });
-    overview.warnings = truncation.into_iter().chain(ambiguity).chain(unscaled).collect();
+    let unmatched = index.profile.matches.iter().filter(|found| found.lines == 0).map(OptionMatch::sentence);
+    overview.warnings = truncation.into_iter().chain(ambiguity).chain(unscaled).chain(unmatched).collect();
 }
 
 fn detected(index: &Index) -> ParseOptions {
@@ -49,7 +50,8 @@ fn remarks(index: &Index, overview: &Overview) -> Vec<String> {
     let (stats, timing, detected) = (&index.stats, &index.profile.timing, &overview.detected);
     let (chosen, lines) = (&index.profile.options, |count: u32| format::count(count, "line"));
     let wrappers = stats.wrappers.names().collect::<Vec<_>>().join(", ");
-    let quote = index.profile.parser.quote.trim();
+    let parser = &index.profile.parser;
+    let quote = parser.quote.trim();
     let year = match (detected.year, chosen.year) {
         (Some(year), None) => format!("year {year} taken from a date in the log"),
         (_, Some(year)) => format!("year set to {year} where a line gives none"),
@@ -57,6 +59,10 @@ fn remarks(index: &Index, overview: &Overview) -> Vec<String> {
     };
     let how = if chosen.zone.is_some() { "set to" } else { "matched to their neighbours at" };
     let zone = detected.zone.map(|zone| format!("times with no zone {how} {}", zone_name(zone)));
+    let zone =
+        if chosen.region.is_empty() { zone } else { Some(format!("times with no zone set to {}", chosen.region)) };
+    let matches = index.profile.matches.iter().filter(|found| found.lines > 0);
+    let matches = matches.map(|found| found.sentence().replacen("The ", "", 1).trim_end_matches('.').to_owned());
     let remarks = [
         (!wrappers.is_empty()).then(|| format!("inside {wrappers}")),
         (!quote.is_empty()).then(|| format!("quoted with “{quote}”")),
@@ -67,11 +73,18 @@ fn remarks(index: &Index, overview: &Overview) -> Vec<String> {
         detected.dates.map(|order| format!("dates {}", order.name())),
         detected.level_scale.map(|scale| format!("numeric levels as in {}", scale.name())),
         timing.is_uptime.then(|| "times count from start-up".to_owned()),
+        parser.dates.elapsed.filter(|elapsed| elapsed.is_ticks).map(|_| "ticks taken as milliseconds".to_owned()),
+        (index.clock.stray_count() > 0).then(|| format!("stray times on {}", lines(index.clock.stray_count()))),
+        index.clock.breaks.first().map(|&line| {
+            let more = (index.clock.breaks.len() > 1).then(|| format!(" and {} more", index.clock.breaks.len() - 1));
+            format!("the clock jumps at line {}{}", format::number(line), more.unwrap_or_default())
+        }),
+        parser.wrap_width.map(|width| format!("lines wrapped at {} characters are joined", width.0)),
         timing.is_newest_first.then(|| "newest first".to_owned()),
         (stats.invalid_lines > 0).then(|| format!("invalid UTF-8 in {}, shown as �", lines(stats.invalid_lines))),
         (stats.overlong_lines > 0).then(|| {
             format!("{} over {}, shown by head and tail", lines(stats.overlong_lines), format::size(PARSE_LIMIT as u64))
         }),
     ];
-    remarks.into_iter().flatten().collect()
+    remarks.into_iter().flatten().chain(matches).collect()
 }

@@ -54,7 +54,7 @@ impl ChartBuilder {
     /// Without `has_clock`, no axis is one of time.
     pub fn new(index: &Index, patterns: &Patterns, spans: &[Span], sections: &[Section], has_clock: bool) -> Self {
         use AxisKind::*;
-        let times = if has_clock { index.columns.total().times } else { None };
+        let times = if has_clock { index.times() } else { None };
         let lacks_times = spans.iter().filter(|span| span.times.is_some()).count() * 2 < spans.len();
         let ranking =
             match sections.iter().any(|section| matches!(section.kind, SectionKind::Stage | SectionKind::Task)) {

@@ -80,7 +80,7 @@ fn run_spans(runs: &[Run]) -> Vec<Span> {
 
 /// The kinds of operation that took longest get a lane each, and the rest share one.
 fn operation_spans(index: &Index, operations: &[OperationLane], min_duration: Millis) -> Vec<Span> {
-    let latest = index.columns.total().times.map(|times| times.1);
+    let latest = index.times().map(|times| times.1);
     let span = |lane: &str, operation: &Operation| {
         let times = operation.times(index, latest);
         Span {
@@ -152,7 +152,7 @@ fn section_spans(index: &Index, sections: &[Section]) -> Vec<Span> {
 
 fn span(index: &Index, section: &Section, end: LineNo, lane: &str) -> Span {
     let Section { start, unfinished, exemption, .. } = *section;
-    let times_to = |end: LineNo| section.time.and_then(|_| index.columns.stats(start..=end).times);
+    let times_to = |end: LineNo| section.time.and_then(|_| index.times_of(start..=end));
     let own = times_to(section.end);
     let whole = if end == section.end { own } else { times_to(end) };
     let length = |times: Option<(Millis, Millis)>| times.map(|(from, to)| to - from);

@@ -2,16 +2,19 @@
 
 use std::borrow::Cow;
 
-use logpleat_model::{ErrorGroup, LineNo};
+use logpleat_model::{ErrorGroup, FieldTest, LineNo, Query, Term};
 
 use crate::{
     analysis::Analysis,
     read::{
-        index::{Index, LineReader},
+        index::{Index, LineReader, Shape},
         record::Record,
         source::ReadError,
     },
 };
+
+/// A key's values are looked at for this many shapes, to see whether they have a unit.
+const MAX_UNIT_SAMPLES: usize = 10;
 
 /// Returns the value of `key` on `line`.
 ///
@@ -30,6 +33,37 @@ pub fn field_value(
     let text = reader.line(line)?;
     Ok(value_in_record(index, analysis, line, &index.profile.parser.parse(&text), text.plain(), key)
         .map(Cow::into_owned))
+}
+
+/// Returns the value that a test compares. For a duration, it has the unit that the log's format defines.
+pub fn tested_value(
+    reader: &mut LineReader,
+    analysis: Option<&Analysis>,
+    line: LineNo,
+    test: &FieldTest,
+) -> Result<Option<String>, ReadError> {
+    match field_value(reader, analysis, line, &test.key)? {
+        Some(value) if test.assumes_unit(&value) => {
+            reader.with_record(line, |record| Some(record.with_unit(&test.key, value)))
+        }
+        value => Ok(value),
+    }
+}
+
+/// Says so if the query compares a duration with numbers whose unit the log does not give.
+pub fn unit_note(query: &Query, index: &Index) -> Option<String> {
+    let mut reader = index.reader();
+    query.terms.iter().find_map(|term| {
+        let Term::Field(test) = term else { return None };
+        let has_key = |shape: &&Shape| {
+            shape.fields.iter().any(|(key, _)| key.eq_ignore_ascii_case(&test.key)) || (test.key == "took" && shape.may_be_request())
+        };
+        let shapes = index.shapes.all.iter().filter(|shape| test.is_of_duration() && shape.count > 0).filter(has_key);
+        let mut values = shapes.take(MAX_UNIT_SAMPLES).filter_map(|shape| tested_value(&mut reader, None, shape.first, test).ok()?);
+        values.any(|value| test.assumes_unit(&value)).then(|| {
+            format!("The log gives no unit for “{}”, so its numbers were taken as milliseconds. If they are not, compare with a bare number.", test.key)
+        })
+    })
 }
 
 fn error_group(index: &Index, analysis: Option<&Analysis>, line: LineNo) -> Option<String> {

@@ -8,7 +8,7 @@ use logpleat_model::{LineNo, Needle, Pipeline, Query, RowTarget, Term, TimeMode}
 use regex::bytes::Regex;
 
 use super::{
-    field::field_value,
+    field::{tested_value, unit_note},
     line_set::LineSet,
     matcher::{Matcher, build_regex, fold_case},
     zone::zone_shift,
@@ -117,6 +117,10 @@ impl Search {
     /// Returns whether the results would differ if rows showed their times in this mode.
     pub fn depends_on_zone(&self, times: TimeMode) -> bool {
         times != self.times && self.query.terms.iter().any(|term| matches!(term, Term::Time(..)))
+    }
+
+    pub fn unit_note(&self, index: &Index) -> Option<String> {
+        unit_note(&self.query, index)
     }
 
     pub fn has_lines_left(&self, index: &Index) -> bool {
@@ -242,9 +246,8 @@ impl Search {
                     (found | columns.shape(line).map_or(0, |shape| self.field_terms_by_shape[shape as usize])) >> at
                         & 1
                         == 1;
-                let value = may_have_it.then(|| {
-                    field_value(reader, analysis, line, &test.key).map_err(|error| outcome = Err(error)).ok()?
-                });
+                let value = may_have_it
+                    .then(|| tested_value(reader, analysis, line, test).map_err(|error| outcome = Err(error)).ok()?);
                 value.flatten().is_some_and(|value| test.accepts(&value))
             }
         });
@@ -297,7 +300,9 @@ impl Search {
         for line in rewritten {
             found[(line - first) as usize] = match line {
                 _ if columns.is_joined(line) => 0,
-                _ if columns.is_joined(line + 1) => self.found_as_shown(index, &reader.line(line)?),
+                _ if columns.is_joined(line + 1) || index.stats.has_partial_lines => {
+                    self.found_as_shown(index, &reader.line(line)?)
+                }
                 _ => self.found_as_shown(index, &LineBuffer::decode(bytes(line))),
             };
         }

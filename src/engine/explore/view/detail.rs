@@ -1,6 +1,6 @@
 //! Answers the requests for one line's details, for the values of a pattern, and for a preview of other parse options.
 
-use logpleat_model::{FieldNode, LineDetail, LineNo, ParseOptions, PreviewLine, Slots, quantity};
+use logpleat_model::{FieldNode, LineDetail, LineNo, ParseOptions, Preview, PreviewLine, Slots, quantity};
 
 use super::{
     LogRef, line_row,
@@ -9,7 +9,7 @@ use super::{
 use crate::{
     analysis::pattern::{PatternEntry, slots},
     read::{
-        index::{Index, Profile, shaped_words},
+        index::{Index, OptionMatch, Profile, shaped_words},
         record::{Record, ValueNode},
         source::ReadError,
         text::{english, shorten},
@@ -103,7 +103,7 @@ pub fn slots(log_ref: LogRef, line: Option<LineNo>) -> Result<Slots, ReadError> 
 }
 
 /// Parses a few lines, starting at `from`, with other options. The error is a message for the user.
-pub fn preview(index: &Index, options: &ParseOptions, from: LineNo) -> Result<Vec<PreviewLine>, String> {
+pub fn preview(index: &Index, options: &ParseOptions, from: LineNo) -> Result<Preview, String> {
     let sample = crate::read::index::sample(&*index.text.source).map_err(|error| error.0)?;
     let profile = Profile::sniff(&sample, options).map_err(|error| error.to_string())?;
     let mut reader = index.reader();
@@ -119,9 +119,12 @@ pub fn preview(index: &Index, options: &ParseOptions, from: LineNo) -> Result<Ve
             fields: line_row::shorten_fields(line_row::fields(&record)),
         })
     };
-    (from.max(1)..=index.columns.len())
+    let lines = (from.max(1)..=index.columns.len())
         .filter(|&line| index.columns.shape(line).is_some())
         .take(PREVIEW_LINES)
-        .map(preview)
-        .collect()
+        .map(preview);
+    Ok(Preview {
+        lines: lines.collect::<Result<_, String>>()?,
+        matches: profile.matches.iter().map(OptionMatch::sentence).collect(),
+    })
 }

@@ -156,7 +156,10 @@ pub fn row(
         let has_words = part.text.iter().any(|run| run.text.contains(char::is_alphabetic));
         std::cmp::Reverse((part.count >= frequent, has_words, part.level, part.count))
     });
-    let RangeStats { counts, times, .. } = fold_stats.stats;
+    let RangeStats { counts, mut times, .. } = fold_stats.stats;
+    if reader.index.clock.has_break_in(fold.start..=fold.end) {
+        times = reader.index.columns.time(fold.start).map(|time| (time, time));
+    }
     let is_whole = counts.total() == fold.lines();
     let level = parts.first().and_then(|part| part.level);
     let body = RowBody::Fold(FoldRow {

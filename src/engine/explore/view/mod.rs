@@ -201,6 +201,7 @@ impl Viewer {
             lines,
             filtered_out: all - lines,
             complete,
+            unit_note: self.searches.values().filter(|_| complete).find_map(|search| search.unit_note(index)),
         })
     }
 

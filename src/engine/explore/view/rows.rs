@@ -115,8 +115,10 @@ impl Viewer {
                 .any(|search| !search.records.contains(line)),
             ..body
         };
-        let (times, end) =
-            (columns.time(line).map(|time| (time, time)), if view.raw { line } else { columns.last_joined(line) });
+        let (times, end) = (
+            log_ref.index.written_time(line).map(|time| (time, time)),
+            if view.raw { line } else { columns.last_joined(line) },
+        );
         Ok(Row { times, level: columns.level(line), ..Row::new(RowKey::line(line), end, RowBody::Line(body)) })
     }
 }

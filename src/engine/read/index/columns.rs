@@ -1,6 +1,7 @@
 //! Twelve bytes a line: where it starts, its time, and its shape and level. Text stays in the source.
 
 use std::{
+    collections::{BTreeMap, BTreeSet},
     ops::{Range, RangeInclusive},
     sync::LazyLock,
 };
@@ -117,6 +118,22 @@ impl Columns {
         let index = line as usize - 1;
         let meta = &mut self.blocks[index / BLOCK_LINES].meta[index % BLOCK_LINES];
         *meta = meta.with_shape(Some(shape));
+    }
+
+    /// Gives other times to lines that have one.
+    pub(super) fn replace_times(&mut self, times: &BTreeMap<LineNo, Millis>) {
+        let blocks: BTreeSet<usize> = times.keys().map(|&line| (line as usize - 1) / BLOCK_LINES).collect();
+        for number in blocks {
+            let (first, count) = ((number * BLOCK_LINES) as LineNo + 1, self.blocks[number].meta.len() as LineNo);
+            let new: Vec<_> =
+                (first..first + count).map(|line| times.get(&line).copied().or(self.time(line))).collect();
+            let block = &mut self.blocks[number];
+            (block.base_time, block.times, block.stats.times) = (None, Deltas::Narrow(Vec::new()), None);
+            for time in new {
+                block.times.push(time.map(|time| time - *block.base_time.get_or_insert(time)));
+                block.stats.widen(time.map(|time| (time, time)));
+            }
+        }
     }
 
     pub(super) fn set_continues(&mut self, line: LineNo) {

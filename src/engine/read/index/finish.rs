@@ -24,6 +24,7 @@ impl IndexFinisher {
             Self::PromotingShapes(promoter) => match promoter.step(index) {
                 Ok(status @ (StepStatus::InProgress | StepStatus::Waiting)) => Ok(status),
                 ended => {
+                    index.clock.settle(&mut index.columns);
                     *self = Self::LinkingRecords(RecordLinker::new(index));
                     ended.map(|_| StepStatus::InProgress)
                 }

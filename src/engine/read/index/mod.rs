@@ -9,6 +9,7 @@
 mod body;
 mod chunk;
 mod chunk_shapes;
+mod clock;
 mod columns;
 mod digest;
 mod finish;
@@ -37,7 +38,7 @@ pub use digest::{Digest, DigestFinding, DigestSection};
 pub use finish::IndexFinisher;
 pub use line_limit::MAX_LINES;
 pub use line_meta::{LineFlag, LineMeta};
-pub use profile::{OpenError, Profile, SAMPLE_BYTES, sample};
+pub use profile::{OpenError, OptionMatch, Profile, SAMPLE_BYTES, sample};
 pub use reader::{LineReader, PARSE_LIMIT};
 pub use records::RecordLinker;
 pub use rescan::{Rescan, RescanBatch};
@@ -101,6 +102,8 @@ pub struct ScanStats {
     may_continue: bool,
     /// Some line is [`LineFlag::Rewritten`] or [`LineFlag::Joined`].
     pub has_rewritten_lines: bool,
+    /// Some record was cut into parts, which need not be neighbours.
+    pub has_partial_lines: bool,
     pub invalid_lines: u32,
     pub overlong_lines: u32,
     /// How many lines have a logger's header.
@@ -126,6 +129,7 @@ impl ScanStats {
         self.bare_lines += chunk.bare_lines;
         self.may_continue |= chunk.may_continue;
         self.has_rewritten_lines |= chunk.has_rewritten_lines;
+        self.has_partial_lines |= chunk.has_partial_lines;
         self.invalid_lines += chunk.invalid_lines;
         self.overlong_lines += chunk.overlong_lines;
         self.headed_lines += chunk.headed_lines;
@@ -143,6 +147,7 @@ pub struct Index {
     pub shapes: Shapes,
     pub markers: Markers,
     pub stats: ScanStats,
+    pub clock: clock::Clock,
     /// The gaps of an excerpt, in line order.
     pub gaps: Vec<Gap>,
     /// What an excerpt says of its whole log.
@@ -171,6 +176,7 @@ impl Index {
             markers,
             stats,
             gaps,
+            clock: Default::default(),
             digest: None,
             is_growing: false,
             has_counted_lines: false,
@@ -253,6 +259,9 @@ impl Index {
         let shape_ids: Vec<ShapeId> = chunk.shapes.all.iter().map(merge).collect();
         for line in &chunk.lines {
             let time = line.time.map(|time| if line.meta.has(LineFlag::LacksDay) { self.with_day(time) } else { time });
+            if let Some((from, to)) = self.last_time.zip(time) {
+                self.clock.add(self.columns.len() + 1, from, to, self.profile.timing.is_newest_first);
+            }
             self.last_time = time.or(self.last_time);
             // A line with no source of its own, such as the rest of a journal entry, keeps the one before.
             let has_new_source =

@@ -1,10 +1,10 @@
 //! Samples a log for the facts that every chunk's scan needs: its line ends, formats and dates.
 
-use logpleat_model::ParseOptions;
+use logpleat_model::{ParseOptions, format};
 
 use super::{PARSE_LIMIT, time_profile::TimeProfile};
 use crate::read::{
-    record::{LineBuffer, RecordParser},
+    record::{LineBuffer, RecordParser, UserOption},
     source::{ReadError, Source},
     text::{self, content},
 };
@@ -35,6 +35,25 @@ pub struct Profile {
     pub timing: TimeProfile,
     /// The user's overrides.
     pub options: ParseOptions,
+    pub matches: Vec<OptionMatch>,
+}
+
+/// How many lines of the sample one of the user's options matches.
+#[derive(Clone, Debug)]
+pub struct OptionMatch {
+    option: UserOption,
+    pub lines: u32,
+    sampled: u32,
+}
+
+impl OptionMatch {
+    pub fn sentence(&self) -> String {
+        let (name, sampled) = (self.option.name(), format::count(self.sampled, "line"));
+        match self.lines {
+            0 => format!("The {name} matches none of the {sampled} tried, so it has no effect."),
+            lines => format!("The {name} matches {} of the {sampled} tried.", format::number(lines)),
+        }
+    }
 }
 
 impl Profile {
@@ -56,7 +75,13 @@ impl Profile {
         let mut parser = RecordParser::new(options).map_err(|error| ReadError(error.to_string()))?;
         parser.learn(&lines);
         let timing = TimeProfile::sniff(&mut parser, &lines, options);
-        Ok(Self { start: (pieces[0].len() - head.len()) as u64, terminator, parser, timing, options: options.clone() })
+        let count = |option| {
+            let matching = lines.iter().filter(|line| parser.parse(line).used_options.contains(option));
+            OptionMatch { option, lines: matching.count() as u32, sampled: lines.len() as u32 }
+        };
+        let (start, matches) =
+            ((pieces[0].len() - head.len()) as u64, parser.given_options().iter().map(count).collect());
+        Ok(Self { start, terminator, parser, timing, options: options.clone(), matches })
     }
 }
 

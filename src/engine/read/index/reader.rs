@@ -4,15 +4,18 @@ use std::ops::{Range, RangeInclusive};
 
 use logpleat_model::LineNo;
 
-use super::Index;
+use super::{Index, LineFlag};
 use crate::read::{
-    record::{Joined, LineBuffer, Record},
+    record::{LineBuffer, OpenConstruct, Record},
     source::ReadError,
     text,
 };
 
 /// Only this much of a line is parsed. The rest can still be searched, and its end is shown.
 pub const PARSE_LIMIT: usize = 256 << 10;
+
+/// The later parts of a record are looked for in this many lines.
+const MAX_PART_LINES: LineNo = 200;
 
 const MIN_WINDOW: u64 = 32 << 10;
 const MAX_WINDOW: u64 = 2 << 20;
@@ -62,14 +65,25 @@ impl<'a> LineReader<'a> {
     /// Reads up to [`PARSE_LIMIT`] bytes of a line, together with the lines that are joined to it.
     pub fn line(&mut self, line: LineNo) -> Result<LineBuffer<'_>, ReadError> {
         let (columns, profile) = (&self.index.columns, &self.index.profile);
-        if !columns.is_joined(line + 1) || columns.is_joined(line) {
+        let may_be_part = self.index.stats.has_partial_lines && columns.meta(line).has(LineFlag::Rewritten);
+        let is_part = may_be_part
+            && profile.parser.parse(&LineBuffer::decode(self.head(line, PARSE_LIMIT)?)).open
+                == Some(OpenConstruct::Partial);
+        if !(is_part || columns.is_joined(line + 1)) || columns.is_joined(line) {
             return self.head(line, PARSE_LIMIT).map(LineBuffer::decode);
         }
-        let bytes = self.bytes(columns.offset(line)..columns.offset(columns.last_joined(line) + 1))?;
+        // The parts of a record may have another stream's lines between them.
+        let furthest = || {
+            columns
+                .line_at(columns.offset(line) + 2 * PARSE_LIMIT as u64, line..=columns.len().min(line + MAX_PART_LINES))
+        };
+        let last = columns.last_joined(line).max(if is_part { furthest() } else { line });
+        let bytes = self
+            .bytes(columns.offset(line)..columns.offset(last + 1).min(columns.offset(line) + 3 * PARSE_LIMIT as u64))?;
         let mut pieces = text::split_lines(bytes, profile.terminator).map(|(_, piece)| piece);
         let first = LineBuffer::decode(pieces.next().unwrap_or_default());
         let joined = profile.parser.join(&first, &profile.parser.parse(&first), pieces, PARSE_LIMIT);
-        Ok(if let Joined::Whole(whole, _) = joined { LineBuffer::new(whole) } else { first })
+        Ok(joined.at_end().map_or(first, |(whole, _)| LineBuffer::new(whole)))
     }
 
     /// Parses a line again, just as the scan did.

@@ -198,6 +198,8 @@ impl RecordLinker {
                 true
             }
             _ if blanks > 0 => false,
+            // A trace that stands inside JSON ends with the signs that close that.
+            _ if current.in_trace && is_match!(index.example(line), r#"^"[\]}]"#) => true,
             LineKind::Indented => is_under_header || (current.in_trace && (is_after_crash || has_frame_within(1))),
             _ if is_after_crash && line - current.start <= LOOK_AHEAD_LINES => {
                 ahead(LOOK_AHEAD_LINES).any(|kind| kind == LineKind::Opener)

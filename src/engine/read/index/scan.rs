@@ -13,7 +13,7 @@ use super::{
 use crate::read::{
     dialect::Markers,
     record::{
-        Joined, LineBuffer, LineKind, Record,
+        Joined, LineBuffer, LineKind, OpenConstruct, Record,
         time::{Day, OrderUse},
     },
     text::{self, escapes},
@@ -74,14 +74,24 @@ pub fn scan(chunk: &[u8], ScanContext { profile, shape_keys }: ScanContext, chun
         } else {
             Joined::No
         };
-        match joined {
-            Joined::Undecided if chunk_end == ChunkEnd::Near || (chunk_end == ChunkEnd::Far && offset > 0) => {
-                scanner.scanned.unfinished_from = Some(offset as u32);
-                break;
-            }
-            Joined::Whole(whole, count) => {
+        let may_go_on = chunk_end == ChunkEnd::Near || (chunk_end == ChunkEnd::Far && offset > 0);
+        if may_go_on && matches!(joined, Joined::Undecided(_)) {
+            scanner.scanned.unfinished_from = Some(offset as u32);
+            break;
+        }
+        match joined.at_end() {
+            Some((whole, count)) => {
                 let whole = LineBuffer::new(whole);
                 scanner.add(offset, &whole, &profile.parser.parse(&whole), false);
+                if record.open == Some(OpenConstruct::Partial) {
+                    scanner.scanned.stats.has_partial_lines = true;
+                    scanner
+                        .scanned
+                        .lines
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|line| line.meta = line.meta.with(LineFlag::Rewritten, true));
+                }
                 let piece = |(offset, _)| ScannedLine {
                     offset: offset as u32,
                     time: None,
@@ -91,7 +101,7 @@ pub fn scan(chunk: &[u8], ScanContext { profile, shape_keys }: ScanContext, chun
                 };
                 scanner.scanned.lines.extend(lines.by_ref().take(count as usize).map(piece));
             }
-            _ => scanner.add(offset, &line, &record, is_overlong),
+            None => scanner.add(offset, &line, &record, is_overlong),
         }
         scanner.scanned.stats.invalid_lines += u32::from(matches!(line.written, Cow::Owned(_)) && !is_overlong);
     }

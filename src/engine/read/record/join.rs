@@ -1,9 +1,11 @@
 //! Joins a record that was broken over several lines into one line, which is then parsed like any other.
 
-use super::{FormatId, LineBuffer, Record, RecordParser};
+use super::{FormatId, LineBuffer, Record, RecordParser, pairs::word, wrapper};
 use crate::read::text::reshape::JsonNesting;
 
 const MAX_LINES: u32 = 2000;
+/// This many lines of another stream may stand between the parts of a record.
+const MAX_SKIPPED_LINES: u32 = 100;
 
 /// Why a line is unfinished.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,20 +20,39 @@ pub enum OpenConstruct {
     Cell,
     /// The line is only a header, and the next line is its message.
     NextLine,
+    /// The record goes on to the line that has this text.
+    Until(&'static str),
+    /// The line fills the width at which a terminal broke the log's lines.
+    Wrapped,
+    /// The next line may say that it is the rest of this one, as GitLab's do.
+    Appended,
 }
 
 pub enum Joined {
-    /// The joined text, and how many following lines it took.
+    /// The joined text, and how many of the lines that follow at once it took.
     Whole(String, u32),
     No,
-    /// The lines ran out before the record ended.
-    Undecided,
+    /// The lines ran out before the record ended. If the log ends there too, the record may be whole all the same.
+    Undecided(Option<(String, u32)>),
+}
+
+impl Joined {
+    /// The joined text and the count of lines, given that no more lines follow.
+    pub fn at_end(self) -> Option<(String, u32)> {
+        match self {
+            Self::Whole(whole, count) => Some((whole, count)),
+            Self::Undecided(so_far) => so_far,
+            Self::No => None,
+        }
+    }
 }
 
 /// The result of adding one following line.
 enum JoinStep {
     More,
     Done,
+    /// The line is between two parts of the record.
+    OtherStream,
     Unrelated,
 }
 
@@ -45,6 +66,9 @@ impl RecordParser {
         limit: usize,
     ) -> Joined {
         let (Some(open), plain) = (record.open, first.plain()) else { return Joined::No };
+        if matches!(open, OpenConstruct::Wrapped | OpenConstruct::Appended) {
+            return self.join_broken(first, open, following, limit);
+        }
         let mut joiner = Joiner { parts: Vec::new(), nesting: JsonNesting::default(), quotes: 1, closing: "" };
         match (open, record.body.as_bytes().as_ptr_range().end == plain.as_bytes().as_ptr_range().end) {
             (OpenConstruct::Partial, _) => joiner.start_partial(plain),
@@ -55,7 +79,7 @@ impl RecordParser {
         if open == OpenConstruct::Json && joiner.nesting.add_all(record.body) {
             return Joined::No;
         }
-        let mut size = plain.len();
+        let (mut size, mut skipped, mut adjacent) = (plain.len(), 0, None);
         for (count, bytes) in (1..).zip(following) {
             size += bytes.len();
             if bytes.len() > limit || count > MAX_LINES || (size > limit && open != OpenConstruct::Partial) {
@@ -63,12 +87,60 @@ impl RecordParser {
             }
             let line = LineBuffer::decode(bytes);
             match joiner.add(open, self.unquote(line.plain()), &self.parse(&line), record) {
-                JoinStep::Unrelated => return Joined::No,
+                JoinStep::OtherStream if skipped < MAX_SKIPPED_LINES && size <= limit => {
+                    (skipped, adjacent) = (skipped + 1, adjacent.or(Some(count - 1)));
+                }
+                JoinStep::Unrelated | JoinStep::OtherStream => return Joined::No,
                 JoinStep::More if size <= limit => {}
-                JoinStep::More | JoinStep::Done => return self.check(joiner.finish(open), open, count),
+                JoinStep::More | JoinStep::Done => {
+                    return self.check(joiner.finish(open), open, adjacent.unwrap_or(count));
+                }
             }
         }
-        Joined::Undecided
+        Joined::Undecided(None)
+    }
+
+    /// Joins lines that were broken at any place, even inside a colour code. The first that does not fit ends the record.
+    fn join_broken<'a>(
+        &self,
+        first: &LineBuffer,
+        open: OpenConstruct,
+        following: impl Iterator<Item = &'a [u8]>,
+        limit: usize,
+    ) -> Joined {
+        let (mut whole, mut count) = (first.written.to_string(), 0);
+        let so_far = |whole: String, count: u32| (count > 0).then_some((whole, count));
+        let ended =
+            |whole, count| so_far(whole, count).map_or(Joined::No, |(whole, count)| Joined::Whole(whole, count));
+        for bytes in following {
+            if whole.len() + bytes.len() > limit || count == MAX_LINES {
+                return ended(whole, count);
+            }
+            let line = LineBuffer::decode(bytes);
+            let part = match open {
+                OpenConstruct::Appended => wrapper::appended_text(&first.written, &line.written),
+                _ => Some(&*line.written).filter(|_| !self.starts_anew(first, &line)),
+            };
+            let Some(part) = part else { return ended(whole, count) };
+            // The runner breaks a line after the carriage return that ends a marker, which was then read as a line end.
+            whole.extend(
+                (open == OpenConstruct::Appended && is_match!(&whole, r"section_(?:start|end):\S+$")).then_some('\r'),
+            );
+            whole += part;
+            count += 1;
+            if self.wrap_width.is_some_and(|width| open == OpenConstruct::Wrapped && !width.is_filled_by(&line)) {
+                return ended(whole, count);
+            }
+        }
+        Joined::Undecided(so_far(whole, count))
+    }
+
+    /// Whether `line` begins by itself, so that `first` filled the width by chance.
+    fn starts_anew(&self, first: &LineBuffer, line: &LineBuffer) -> bool {
+        let (start, record) = (word(line.plain()).0, self.parse(line));
+        line.plain().is_empty()
+            || (record.time.is_some() && (record.level.is_some() || self.parse(first).time.is_some()))
+            || (start.len() > 3 && start == word(first.plain()).0)
     }
 
     /// Rejects a joined JSON object that is not a log record, so that its lines stay apart.
@@ -125,9 +197,13 @@ impl<'a> Joiner<'a> {
             record.fields.iter().rfind(|field| field.key == "stream").map(|field| field.value.raw.to_owned())
         };
         let (part, is_done) = match open {
-            OpenConstruct::Partial if stream(record).is_none() || stream(record) != stream(first) => {
-                return JoinStep::Unrelated;
+            OpenConstruct::Partial if stream(record).is_none() => return JoinStep::Unrelated,
+            OpenConstruct::Partial if (stream(record), record.file) != (stream(first), first.file) => {
+                return JoinStep::OtherStream;
             }
+            OpenConstruct::Wrapped | OpenConstruct::Appended => return JoinStep::Unrelated,
+            OpenConstruct::Until(_) if record.format == first.format => return JoinStep::Unrelated,
+            OpenConstruct::Until(end) => (format!("\n{line}"), line.contains(end)),
             OpenConstruct::Partial => (partial_content(line).to_owned(), record.open != Some(OpenConstruct::Partial)),
             OpenConstruct::Json if record.has_header() && record.time.is_some() && record.level.is_some() => {
                 return JoinStep::Unrelated;

@@ -1,7 +1,7 @@
 //! Finds the time, level and message among key-value pairs: by well-known keys, or else by what the values look like.
 
 use super::{
-    Field, Record, Value, level, level_scale,
+    Field, Record, UserOption, Value, level, level_scale,
     parser::ParseContext,
     time::{Day, Timestamp},
 };
@@ -16,6 +16,18 @@ pub enum KeyRole {
     Origin,
     /// An object that may hold the time, level or message.
     Container,
+}
+
+impl KeyRole {
+    /// The option with which the user names the key of this role.
+    pub fn option(self) -> Option<UserOption> {
+        match self {
+            Self::Time => Some(UserOption::TimeKey),
+            Self::Level => Some(UserOption::LevelKey),
+            Self::Message => Some(UserOption::MessageKey),
+            Self::Envelope | Self::Origin | Self::Container => None,
+        }
+    }
 }
 
 /// The keys that the user chose. A nested key is written `outer.inner`.
@@ -104,8 +116,8 @@ impl<'a> Record<'a> {
 
     /// Stores a pair as the time, level, message or call site. Returns false if it is none of them.
     pub(super) fn take_header_pair(&mut self, key: &'a str, value: Value<'a>, context: &ParseContext) -> bool {
-        let raw = value.raw;
-        match role_in(key, context) {
+        let (raw, role) = (value.raw, role_in(key, context));
+        let is_taken = match role {
             Some(KeyRole::Time) => fill(&mut self.time, || Timestamp::parse_value(raw, context.parser.dates)),
             // These keys have other common meanings, so a number under them is not a level.
             Some(KeyRole::Level) if matches!(key, "priority" | "l" | "at") => {
@@ -127,7 +139,11 @@ impl<'a> Record<'a> {
                 true
             }
             _ => false,
+        };
+        if is_taken && context.parser.keys.0.iter().any(|chosen| Some(chosen.1) == role) {
+            self.used_options.extend(role.and_then(KeyRole::option));
         }
+        is_taken
     }
 
     /// Settles what depends on several pairs: a level that is a number, and a date that is apart from its time.
@@ -159,13 +175,10 @@ impl<'a> Record<'a> {
     /// Fills a missing time, level or message from a field whose value looks like one, whatever its key.
     pub(super) fn take_by_value(&mut self, context: &ParseContext) {
         if self.time.is_none() {
-            let is_clock = |key: &str| {
-                ["time", "stamp", "when", "logged"].iter().any(|word| key.to_ascii_lowercase().contains(word))
-            };
             let time = |(at, field): (usize, &Field)| {
                 let time = Timestamp::parse_value(field.value.raw, context.parser.dates).filter(Timestamp::has_day)?;
                 let is_formatted = field.value.raw.contains(':');
-                ((at < 2 && is_formatted) || (is_clock(field.key) && (is_formatted || self.level.is_some())))
+                ((at < 2 && is_formatted) || (names_time(field.key) && (is_formatted || self.level.is_some())))
                     .then_some((at, time))
             };
             match self.fields.iter().enumerate().find_map(time) {
@@ -201,6 +214,11 @@ impl<'a> Record<'a> {
             }
         }
     }
+}
+
+/// Whether a key has a word that is typical of a record's time.
+pub fn names_time(key: &str) -> bool {
+    ["time", "stamp", "when", "logged"].iter().any(|word| key.to_ascii_lowercase().contains(word))
 }
 
 #[inline(always)]

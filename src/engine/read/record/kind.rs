@@ -28,7 +28,8 @@ pub enum LineKind {
     Continuation,
 }
 
-const OPENERS: [&str; 8] = [
+const OPENERS: [&str; 9] = [
+    "[stacktrace]",
     "Stack trace:",
     "Traceback (most recent call last)",
     "stack backtrace:",

@@ -3,6 +3,7 @@
 use logpleat_model::Level;
 
 const MAX_NAME_BYTES: usize = 14;
+const LONG_NAMES: [&str; 5] = ["information", "warning", "critical", "emergency", "verbose"];
 
 /// Calls `look_up` with `name` in lower case, without allocating.
 #[inline]
@@ -69,10 +70,16 @@ fn from_rare_name(word: &str) -> Option<Level> {
             b"deb" | b"detail" | b"config" => Level::Debug,
             b"success" | b"note" | b"noti" | b"ntc" | b"display" | b"log" | b"system" | b"http" | b"normal"
             | b"message" | b"lifecycle" | b"nfo" => Level::Info,
-            b"war" | b"warni" | b"deprecated" => Level::Warn,
+            b"war" | b"deprecated" | b"fixme" => Level::Warn,
             b"exception" | b"fail" => Level::Error,
-            b"assert" | b"crt" | b"cri" | b"criti" | b"fat" | b"wtf" => Level::Fatal,
-            _ => return None,
+            b"assert" | b"crt" | b"cri" | b"fat" | b"wtf" => Level::Fatal,
+            // A column of fixed width cuts the long names short.
+            _ => {
+                return LONG_NAMES
+                    .iter()
+                    .find(|long| name.len() > 4 && long.as_bytes().starts_with(name))
+                    .and_then(|long| from_name(long));
+            }
         })
     });
     level.or_else(|| from_translation(word))

@@ -1,7 +1,7 @@
 //! Parses one line into a [`Record`]: its time, level, message and fields.
 //!
-//! [`RecordParser`] first removes the wrappers that runtimes and CI systems put around a line (`wrapper/`), and then
-//! tries each format in turn (`format/`). Parsing cannot fail: a line that no format accepts is plain text.
+//! [`RecordParser`] first removes the layers that runtimes, collectors and CI systems put around a line (`layers`), and
+//! then tries each format in turn (`format/`). Parsing cannot fail: a line that no format accepts is plain text.
 
 pub mod batch;
 mod custom;
@@ -11,6 +11,7 @@ mod infer;
 mod join;
 mod keys;
 mod kind;
+mod layers;
 mod level;
 mod level_scale;
 mod line_buffer;
@@ -25,9 +26,11 @@ mod wrapper;
 
 use std::borrow::Cow;
 
+use enumset::EnumSet;
 use logpleat_model::Level;
 use smallvec::SmallVec;
 
+pub use custom::UserOption;
 pub use deciding::error_field;
 pub use format::{FormatId, ci_command::teamcity_attribute, junit::attribute as xml_attribute};
 pub use join::{Joined, OpenConstruct, partial_content};
@@ -82,6 +85,8 @@ pub struct Record<'a> {
     has_message_key: bool,
     /// A number under a level's key. It gives the level only if no other key has the level's name.
     pub numeric_level: Option<Field<'a>>,
+    /// The user's options that gave a part of this record.
+    pub used_options: EnumSet<UserOption>,
 }
 
 impl<'a> Record<'a> {
@@ -155,7 +160,7 @@ impl<'a> Record<'a> {
         self.time = self.time.filter(|own| outer.time.is_none_or(|outer| is_better(own, &outer))).or(outer.time);
         (self.level, self.file) = (self.level.or(outer.level), if is_merged { outer.file } else { self.file });
         self.wrappers = self.wrappers.union(outer.wrappers);
-        self.open = outer.open.or(self.open);
+        (self.open, self.used_options) = (outer.open.or(self.open), self.used_options | outer.used_options);
         if !outer.source.is_empty() {
             self.source = outer.source;
         }
@@ -168,7 +173,8 @@ impl<'a> Record<'a> {
     fn move_out(&mut self, outer: &mut Self) {
         self.wrap_in(outer);
         (outer.time, outer.level, outer.wrappers) = (self.time, self.level, self.wrappers);
-        (outer.open, outer.source, outer.file) = (self.open, self.source, self.file);
+        (outer.open, outer.source, outer.file, outer.used_options) =
+            (self.open, self.source, self.file, self.used_options);
         if !self.fields.is_empty() {
             outer.fields.extend(self.fields.drain(..));
         }

@@ -21,9 +21,9 @@ const BYTES_KEYS: &str = "bytes size bodybytessent bytessent bytesout scbytes re
     downstreamcontentsize httpresponsebodybytes httprequestresponsesize";
 /// Each with the unit of a bare number. An empty unit means that loggers disagree, so the number is left as it is.
 const TOOK_KEYS: [(&str, &str); 4] = [
-    ("requesttime rt durationseconds latencyseconds", "s"),
+    ("requesttime rt reqtime durationseconds latencyseconds upstreamresponsetime", "s"),
     ("timetaken responsetime durationms latencyms elapsedms tookms timems responsetimems elapsedmilliseconds", "ms"),
-    ("durationus latencyus", "us"),
+    ("durationus latencyus reqtimemicrosec", "us"),
     ("took duration latencyhuman latency elapsed service httprequestlatency", ""),
 ];
 /// The objects in which JSON logs keep a request and its response.
@@ -82,9 +82,25 @@ impl Record<'_> {
         self.request_fields().into_iter().find(|field| field.0 == key).map(|field| field.1)
     }
 
+    /// Adds the unit to a bare number under a key whose unit a format defines.
+    pub fn with_unit(&self, key: &str, value: String) -> String {
+        let (key, has) = (normalise(key), |key: &str| self.fields.iter().any(|field| field.key == key));
+        let unit = match key.as_str() {
+            _ if value.parse::<f64>().is_err() => "",
+            // Only IIS counts `time-taken` in whole milliseconds. Other servers write seconds with a fraction.
+            "timetaken" if value.contains('.') && has("time-taken") => "s",
+            // These are the access logs of Caddy and of Traefik.
+            "duration" if has("resp_headers") => "s",
+            "duration" if has("DownstreamStatus") => "ns",
+            _ => TOOK_KEYS
+                .iter()
+                .find(|(keys, _)| keys.split(' ').any(|known| known == key))
+                .map_or("", |(_, unit)| unit),
+        };
+        value + unit
+    }
+
     fn request_from_keys(&self) -> HttpRequest {
-        let normalise =
-            |key: &str| key.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_ascii_lowercase();
         let is_nested =
             self.fields.iter().any(|field| CONTAINERS.contains(&field.key) && field.value.raw.starts_with('{'));
         let pairs: Vec<(String, String)> = if is_nested {
@@ -100,11 +116,9 @@ impl Record<'_> {
             let value_of = |key: &str| pairs.iter().find(|pair| pair.0 == key && is_valid(&pair.1));
             keys.split(' ').find_map(value_of).map(|pair| pair.1.clone())
         };
-        let took = TOOK_KEYS.iter().find_map(|(keys, unit)| {
-            let value = find(keys, |value| quantity(value).is_some())?;
-            // Only IIS counts `time-taken` in whole milliseconds. Other servers write seconds with a fraction.
-            let is_seconds = value.contains('.') && self.fields.iter().any(|field| field.key == "time-taken");
-            Some(if value.parse::<f64>().is_ok() { value + if is_seconds { "s" } else { unit } } else { value })
+        let took = TOOK_KEYS.iter().flat_map(|(keys, _)| keys.split(' ')).find_map(|key| {
+            let value = find(key, |value| quantity(value).is_some())?;
+            Some(self.with_unit(key, value))
         });
         HttpRequest {
             method: find(METHOD_KEYS, is_http_method),
@@ -114,6 +128,10 @@ impl Record<'_> {
             took,
         }
     }
+}
+
+fn normalise(key: &str) -> String {
+    key.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_ascii_lowercase()
 }
 
 /// Reads `METHOD TARGET` anywhere in a message, with the status, size and duration that stand around it.

@@ -44,7 +44,7 @@ fn every_format_and_wrapper_has_samples_unless_it_is_learnt_or_removed_by_the_pa
     assert_eq!(
         lacking.map(|carrier| format!("{carrier:?}")).collect::<Vec<_>>().join(" "),
         "Format(Custom) Format(Table) Format(Inferred) \
-         Wrapper(Task) Wrapper(Buildkite) Wrapper(JsonEnvelope) Wrapper(TableEnvelope)"
+         Wrapper(Task) Wrapper(Columns) Wrapper(Buildkite) Wrapper(JsonEnvelope) Wrapper(TableEnvelope)"
     );
 }
 
@@ -78,7 +78,7 @@ fn a_sample_cut_anywhere_is_still_read() {
 #[test]
 fn a_format_or_wrapper_takes_no_line_that_it_is_not_offered() {
     let parser = RecordParser { has_services: true, ..RecordParser::default() };
-    let context = parser::ParseContext { parser: &parser, after_time: true, in_envelope: false };
+    let context = parser::ParseContext { parser: &parser, after_time: true, outer: WrapperSet::default() };
     let beginnings = ["", " ", "rye ", "Mar ", "lun. ", "März ", "INFO ", "7 ", "[", "- ", "_"];
     for (_, sample, _) in samples() {
         let ends = sample.char_indices().map(|(cut, _)| &sample[cut..]);

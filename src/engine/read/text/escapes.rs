@@ -7,6 +7,8 @@ use std::{borrow::Cow, ops::Range};
 
 use logpleat_model::{Colour, Style};
 
+use super::screen_line::{BACKSPACE, ScreenLine};
+
 const ESC: char = '\x1b';
 /// What ESC turns into in reports, pastes, syslog and quoted strings.
 const SPELLINGS: [&str; 10] = ["\u{fffd}", "^[", "\\x1b", "\\033", "\\u001b", "\\e", "#033", "␛", "←", "ESC"];
@@ -18,7 +20,8 @@ pub type Styles = Vec<(usize, Style)>;
 
 /// Finds the first byte that could belong to an escape sequence. Text with none has nothing to strip.
 pub fn first_candidate(bytes: &[u8]) -> Option<usize> {
-    memchr::memchr3(ESC as u8, b'[', 0, bytes)
+    let first = memchr::memchr3(ESC as u8, b'[', 0, bytes);
+    memchr::memchr(BACKSPACE, &bytes[..first.unwrap_or(bytes.len())]).or(first)
 }
 
 /// Removes escape sequences. The result is borrowed if there are none.
@@ -32,13 +35,19 @@ pub fn strip_keeping_styles(text: &str) -> (Cow<'_, str>, Styles) {
         let before = styles.last().map_or(Style::PLAIN, |last| last.1);
         styles.push((offset, apply_sgr(before, parameters)));
     });
+    // The cursor may have gone back over the place where a style began.
+    let mut end = plain.len();
+    for (offset, _) in styles.iter_mut().rev() {
+        end = super::boundary_before(&plain, end.min(*offset));
+        *offset = end;
+    }
     (plain, styles)
 }
 
 /// Removes escape sequences and NULs. Calls `on_colour` with each colour code's offset in the result and its
 /// parameters.
 fn strip_with(text: &str, mut on_colour: impl FnMut(usize, &str)) -> Cow<'_, str> {
-    let (mut plain, mut copied, mut has_reset) = (String::new(), 0, None);
+    let (mut screen, mut copied, mut has_reset) = (ScreenLine::default(), 0, None);
     for at in memchr::memchr3_iter(ESC as u8, b'[', 0, text.as_bytes()) {
         let found = match text.as_bytes()[at] {
             _ if at < copied => None,
@@ -47,13 +56,18 @@ fn strip_with(text: &str, mut on_colour: impl FnMut(usize, &str)) -> Cow<'_, str
             _ => Some(sequence(text, at)),
         };
         let Some((range, colour)) = found else { continue };
-        plain.push_str(&text[copied..range.start]);
-        if let Some(parameters) = colour {
-            on_colour(plain.len(), &text[parameters]);
+        screen.write(&text[copied..range.start]);
+        match colour {
+            Some(parameters) => on_colour(screen.cursor(), &text[parameters]),
+            None => screen.control(&text[range.clone()]),
         }
         copied = range.end;
     }
-    if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(plain + &text[copied..]) }
+    if copied == 0 && memchr::memchr(BACKSPACE, text.as_bytes()).is_none() {
+        return Cow::Borrowed(text);
+    }
+    screen.write(&text[copied..]);
+    Cow::Owned(screen.finish())
 }
 
 /// The byte range of a sequence, and of its parameters if it is a colour code.
@@ -189,6 +203,13 @@ mod tests {
             ("rate[5m] took [0ms] of [0K]", "rate[5m] took [0ms] of [0K]"),
             ("\0\0\0after rotation", "after rotation"),
             ("\x1bé", "é"),
+            ("rising  10%\x08\x08\x08\x08 55%\x08\x08\x08\x08100%", "rising 100%"),
+            ("rising 10%\x1b[3D5", "rising 50%"),
+            ("rising très\x1b[4D\x1b[Kok", "rising ok"),
+            ("N\x08NO _\x08w", "NO w"),
+            ("one\x08\x08\x08\rtwo", "one\rtwo"),
+            ("-\x1b[1G\x1b[0Kdone", "-\rdone"),
+            ("2024-03-01T10:00:00Z \x08\x08\x08 50%", "2024-03-01T10:00:00Z  50%"),
         ] {
             assert_eq!(strip(text), plain);
         }

@@ -7,6 +7,7 @@ pub mod english;
 pub mod escapes;
 pub mod fixed_regex;
 pub mod reshape;
+mod screen_line;
 mod word_lists;
 pub mod words;
 

@@ -34,16 +34,22 @@ impl PieceCollector {
     pub fn read(&mut self, number: LineNo, line: &Line, record: &Record, index: &Index) {
         let stream = record.fields.iter().rfind(|field| field.key == "stream").map(|field| field.value.raw);
         let key = text::hash(record.file.into(), stream.unwrap_or_default().as_bytes());
-        let is_wrapped = record.open == Some(OpenConstruct::Json) || self.open.contains_key(&0);
-        let (key, content, goes_on) =
-            if stream.is_some() && (record.open == Some(OpenConstruct::Partial) || self.open.contains_key(&key)) {
-                (key, partial_content(line.plain), record.open == Some(OpenConstruct::Partial))
-            } else if is_wrapped {
-                let content = if record.wrappers == Default::default() { line.plain } else { record.body };
-                (0, content.strip_suffix(' ').unwrap_or(content), index.columns.is_joined(number + 1))
-            } else {
-                return;
-            };
+        let is_wrapped =
+            matches!(record.open, Some(OpenConstruct::Json | OpenConstruct::Wrapped | OpenConstruct::Appended))
+                || self.open.contains_key(&0);
+        let (key, content, goes_on) = if stream.is_some()
+            && (record.open == Some(OpenConstruct::Partial) || self.open.contains_key(&key))
+        {
+            (key, partial_content(line.plain), record.open == Some(OpenConstruct::Partial))
+        } else if is_wrapped {
+            let is_cut_at_width = index.profile.parser.wrap_width.is_some();
+            let content =
+                if is_cut_at_width || record.wrappers == Default::default() { line.plain } else { record.body };
+            let is_padded = !is_cut_at_width && record.open != Some(OpenConstruct::Appended);
+            (0, content.strip_suffix(' ').filter(|_| is_padded).unwrap_or(content), index.columns.is_joined(number + 1))
+        } else {
+            return;
+        };
         let mut pieces = self.open.remove(&key).unwrap_or_default();
         pieces.extend(line.range_of(content.as_bytes()).map(|range| (number, range)));
         if goes_on {

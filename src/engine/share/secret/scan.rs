@@ -27,7 +27,7 @@ use crate::read::{
 };
 
 /// An escape sequence, or a colour code that has lost its ESC.
-const ESCAPE: &str = r"[\x00\x1b]|\[[\d;]*[mK]";
+const ESCAPE: &str = r"[\x00\x08\x1b]|\[[\d;]*[mK]";
 const STEP_BYTES: u64 = 1 << 20;
 const STEP_RECORDS: usize = 1000;
 /// A shorter value would match too much unrelated text.

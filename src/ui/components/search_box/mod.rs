@@ -138,12 +138,14 @@ pub fn SearchBox() -> impl IntoView {
                 {move || listed.get().into_iter().enumerate().map(option).collect_view()}
             </ul>
             {move || shown_error().map(|error| view! { <p class="search-error" role="alert">{text::printable(&error)} " It is searched for as plain text."</p> })}
+            {move || pane.hits.read().as_ref().and_then(|hits| hits.unit_note.as_deref()).map(|note| view! { <p class="search-note" role="status">{text::printable(note)}</p> })}
         </div>
     }
 }
 
 fn hit_count_label(hits: &Hits, current: Option<u32>, is_filtered: bool) -> String {
     let found = match (hits.lines, current) {
+        (0, _) if hits.unit_note.is_some() => "Unit unknown".to_owned(),
         (0, _) if hits.complete => "No match".to_owned(),
         (0, _) => "Searching".to_owned(),
         (lines, Some(current)) => format!("{} of {}", format::number(current), format::number(lines)),

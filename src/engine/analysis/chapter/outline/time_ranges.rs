@@ -27,7 +27,7 @@ const ROUND_STEPS_IN_SECONDS: [Millis; 12] =
 pub fn drafts(index: &Index, patterns: &Patterns) -> Vec<SectionDraft> {
     let ((first, last), columns) = (index.body(), &index.columns);
     let is_one_message = patterns.all.first().is_some_and(|pattern| pattern.count > (last - first) / 10 * 9);
-    if last - first < LONG_LOG_LINES || !index.gaps.is_empty() || is_one_message {
+    if last - first < LONG_LOG_LINES || !index.gaps.is_empty() || is_one_message || !index.clock.breaks.is_empty() {
         return Vec::new();
     }
 

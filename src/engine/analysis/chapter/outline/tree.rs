@@ -101,6 +101,7 @@ fn measure(draft: SectionDraft, index: &Index, has_clock: bool) -> Section {
     let times = times.or(timed_by_lines.and_then(of_lines).filter(|(from, to)| from <= to));
     let own_times = if has_clock { stats.times } else { None };
     let measured = times.or(own_times.filter(|(from, to)| from < to && !is_report)).map(|(from, to)| to - from);
+    let measured = measured.filter(|_| !index.clock.has_break_in(start..=end));
     let suggested_open = match (status, kind) {
         (Some(status), _) => status == Status::Failed && exemption.is_none(),
         (None, SectionKind::Fixture) => stats.counts.errors() > 0 && end - start < 200,

@@ -82,7 +82,8 @@ impl Operation {
     /// Returns the start and end times. An operation that never ends lasts to `latest`, the log's latest time.
     pub fn times(&self, index: &Index, latest: Option<Millis>) -> Option<(Millis, Millis)> {
         let end = self.end.map_or(latest, |end| index.columns.time(end));
-        index.columns.time(self.start).zip(end).filter(|(from, to)| from <= to)
+        let has_break = index.clock.has_break_in(self.start..=self.end.unwrap_or(index.columns.len()));
+        index.columns.time(self.start).zip(end).filter(|(from, to)| from <= to && !has_break)
     }
 }
 
@@ -113,7 +114,7 @@ pub fn program_phases(index: &Index, patterns: &Patterns, runs: &[Run], folds: &
     periods.retain(|period| !phases.iter().any(|phase| crosses(period, phase)));
     phases.extend(periods);
     for phase in &mut phases {
-        phase.times = index.columns.stats(phase.start..=phase.end).times.filter(|(from, to)| from < to);
+        phase.times = index.times_of(phase.start..=phase.end).filter(|(from, to)| from < to);
     }
     phases.sort_on(|phase| (phase.start, std::cmp::Reverse(phase.end)));
     phases
@@ -146,8 +147,9 @@ fn set_times(phases: &mut [Phase], index: &Index) {
         let last_line = if phase.unfinished { columns.len() } else { phase.end };
         let last_time = || (phase.start..=last_line).rev().find_map(|line| columns.time(line));
         let end = phases.get(at + 1).and_then(first_time).or_else(last_time);
+        let has_break = index.clock.has_break_in(phase.start..=phases.get(at + 1).map_or(last_line, |next| next.start));
         // Times that run backwards give no duration.
-        phases[at].times = first_time(phase).zip(end).filter(|(from, to)| from <= to);
+        phases[at].times = first_time(phase).zip(end).filter(|(from, to)| from <= to && !has_break);
     }
 }
 
@@ -155,7 +157,7 @@ fn set_times(phases: &mut [Phase], index: &Index) {
 fn set_times_backwards(phases: &mut [Phase], index: &Index) {
     let mut later_start = None;
     for phase in phases {
-        let times = index.columns.stats(phase.start..=phase.end).times;
+        let times = index.times_of(phase.start..=phase.end);
         phase.times = times.map(|(from, to)| (from, later_start.unwrap_or(to).max(from)));
         later_start = times.map(|times| times.0);
     }

@@ -76,7 +76,7 @@ pub fn find(index: &Index, patterns: &Patterns, errors: &ErrorGroups) -> Vec<Run
         let times = times
             .next()
             .map(|from| (from, if is_timed { times.next_back().unwrap_or(from) } else { from }))
-            .filter(|(from, to)| from <= to);
+            .filter(|(from, to)| from <= to && !index.clock.has_break_in(start..=end));
         Run { start, end, has_start: start > 1 || begins_with_start, times, ending: ending(index, errors, start, end) }
     };
     starts.iter().zip(ends).map(run).collect()

@@ -28,7 +28,8 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
     let direction = if index.profile.timing.is_newest_first { -1 } else { 1 };
     index.columns.for_each_line(first..=end, |line, _, time| {
         let Some(time) = time.map(|time| time * direction) else { return };
-        let (line_before, furthest) = previous.unwrap_or((line, time));
+        let is_set = index.clock.breaks.binary_search(&line).is_ok();
+        let (line_before, furthest) = previous.filter(|_| !is_set).unwrap_or((line, time));
         previous = Some((line, furthest.max(time)));
         let length = time - furthest;
         // Between two runs the program is not running.

@@ -227,7 +227,7 @@ impl SentenceWriter<'_, '_> {
     /// The line's time, such as `18:38:59`, with the day in a log of several days. Without a time, `line 40`.
     fn time_or_line(&self, line: LineNo) -> String {
         let Some(time) = self.log.time(line) else { return format!("line {line}") };
-        let is_one_day = self.log.times.is_none_or(|(from, to)| format::same_day(from, to));
+        let is_one_day = self.log.index.columns.total().times.is_none_or(|(from, to)| format::same_day(from, to));
         let day = if is_one_day { String::new() } else { self.log.index.stats.clock.date(time, false) };
         day + &format::clock(time)
     }

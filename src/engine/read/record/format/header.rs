@@ -61,6 +61,8 @@ pub(super) const FORMAT: Format = Format {
         ),
         ("2024-03-01 10:00:00 [shop.oven] DEBUG: warm", "2024-03-01T10:00:00 | debug |  | warm | logger=shop.oven"),
         ("INFO 03-01 10:00:00 [oven.py:7] lit", "--03-01T10:00:00 | info | oven.py:7 | lit |"),
+        ("2024-03-01 10:00:00 INFO   ||  lit", "2024-03-01T10:00:00 | info |  | lit |"),
+        ("2024-03-01 10:00:00 0 [Note] lit", "2024-03-01T10:00:00 | info |  | lit | pid=0"),
         ("[10:00:00 WRN] slow", "T10:00:00 | warn |  | slow |"),
         ("Mar 01, 2024 1:00:00 PM SEVERE: burnt", "2024-03-01T13:00:00 | error |  | burnt |"),
         ("E, [2024-03-01T10:00:00.5 #71] ERROR -- : burnt", "2024-03-01T10:00:00.5 | error |  | burnt | logger=#71"),
@@ -106,7 +108,8 @@ fn part(text: &str) -> Option<HeaderPart<'_>> {
 /// Parses a level name in capitals or in brackets. In lower case it also needs a time before it and a delimiter after.
 fn level_at(text: &str, is_bracketed: bool, is_timed: bool) -> Option<(Level, &str)> {
     let (name, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_alphabetic).count());
-    let level = level::from_name(name)?;
+    // MySQL's usual level is an ordinary word anywhere else.
+    let level = level::from_name(name).or((name == "Note" && is_bracketed && is_timed).then_some(Level::Info))?;
     let is_delimited = [": ", "\t", "  ", " - ", " |", "|", " [", " :"].iter().any(|mark| rest.starts_with(mark));
     let is_capitals = name.bytes().all(|byte| byte.is_ascii_uppercase())
         && rest.bytes().next().is_none_or(|next| b" \t|:/[,".contains(&next));
@@ -264,6 +267,9 @@ pub fn read_names_and_message<'a>(mut rest: &'a str, record: &mut Record<'a>, en
 
 fn after_separator(text: &str) -> &str {
     let trimmed = text.trim_ascii_start();
+    if trimmed.starts_with("||") {
+        return trimmed.trim_start_matches('|').trim_ascii_start();
+    }
     let marks = ["-- : ", "- ", "-- ", ": ", "| ", "|", ", "];
     marks
         .iter()

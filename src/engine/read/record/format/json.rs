@@ -100,6 +100,7 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext<'a>)
             let Field { key, value } = record.fields[at];
             descend(key, value.raw, record, context, 1);
         }
+        context.parser.members.fill(object, record, context);
         // An OTLP body has nothing but the message.
         if record.has_message_key {
             record.fields.retain(|field| field.key != "body" || !field.value.raw.contains("\"stringValue\""));

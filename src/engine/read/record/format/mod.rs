@@ -1,10 +1,14 @@
 //! Line formats, one to a file. Each file exports a [`Format`], and [`read`] tries them in the order of [`FormatId`].
 
 mod access;
+mod audit;
 pub mod ci_command;
+mod cisco;
+mod cmtrace;
 mod dmesg;
 mod dotnet;
 mod e2e;
+mod eclipse;
 pub mod header;
 pub mod json;
 pub mod junit;
@@ -13,6 +17,7 @@ mod klog;
 mod logcat;
 mod logfmt;
 mod logrus;
+mod ltsv;
 mod php;
 mod postgres;
 mod redis;
@@ -43,6 +48,8 @@ registry! {
         Junit => junit::FORMAT,
         E2e => e2e::FORMAT,
         Logrus => logrus::FORMAT,
+        Audit => audit::FORMAT,
+        Ltsv => ltsv::FORMAT,
         Logfmt => logfmt::FORMAT,
         Logcat => logcat::FORMAT,
         Dotnet => dotnet::FORMAT,
@@ -54,6 +61,9 @@ registry! {
         Redis => redis::FORMAT,
         Php => php::FORMAT,
         Jvm => jvm::FORMAT,
+        Cisco => cisco::FORMAT,
+        CmTrace => cmtrace::FORMAT,
+        Eclipse => eclipse::FORMAT,
         // The formats from here on are general, and would take the lines of a more exact one.
         Inferred => infer::FORMAT,
         Dmesg => dmesg::FORMAT,
@@ -88,7 +98,8 @@ const TEXT: Format = Format {
         record.open = (context.parser.has_spread_json && start.starts_with('{')).then_some(OpenConstruct::Json);
         record.message = Value::plain(line);
         if context.parser.has_announced_times {
-            record.time = announced_time(line, context.parser.dates);
+            let learnt = context.parser.text_clock.as_ref().and_then(|clock| clock.time(line, context.parser.dates));
+            record.time = learnt.or_else(|| announced_time(line, context.parser.dates));
         }
         Some(())
     },
@@ -104,14 +115,15 @@ const TEXT: Format = Format {
     ],
 };
 
-/// The time in a line that says when the program or its log began, such as `Session started at TIME`.
+/// The time in a line that says when it was written, such as `Session started at TIME` or `Date: TIME`.
 fn announced_time(line: &str, dates: DateOptions) -> Option<Timestamp> {
-    if !contains!(crate::read::text::head(line, 60), " at ") {
+    let head = crate::read::text::head(line, 60);
+    if !contains!(head, " at ") && !contains!(head, "e: ") {
         return None;
     }
     let [time] = groups!(
         line,
-        r"^[-=*# ]*(?:(?:Log|Logging|Start|Starting|Started)(?: \w+){0,2}|(?:\w+ ){1,2}(?:started|opened)) at (.+)"
+        r"^[-=*# ]*(?:(?:(?:Log|Logging|Start|Starting|Started)(?: \w+){0,2}|(?:\w+ ){1,2}(?:started|opened)) at|(?:Current |Start |Local )?(?:[Tt]ime|[Dd]ate):) +(.+)"
     )?;
     Timestamp::parse(time, dates).map(|(time, _)| time).filter(|time| time.date().is_some())
 }

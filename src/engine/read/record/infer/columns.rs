@@ -89,5 +89,7 @@ pub fn learn(mut messages: Vec<&str>) -> Vec<ColumnEnd> {
         ends.push(end);
         messages = rests;
     }
+    // Unless the brackets are a column too, the word before them begins the message.
+    ends.pop_if(|last| *last == ColumnEnd::BeforeBracket);
     ends
 }

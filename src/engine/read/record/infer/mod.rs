@@ -1,14 +1,21 @@
-//! Infers from a sample what no single line can show: a quote prefix, a table's columns, the scale of numeric levels,
-//! and the layout of a header that no format knows.
+//! Infers from a sample what no single line can show: the layers around the lines, a table's columns, the members of
+//! JSON records, the scale of numeric levels, and the layout of a header that no format knows.
 
+mod clocks;
 pub mod columns;
 mod layout;
+mod members;
 mod token;
 mod vote;
+mod wrap_width;
 
 use std::collections::BTreeMap;
 
+pub use clocks::TextClock;
 pub use layout::HeaderLayout;
+pub use members::LearntMembers;
+pub use token::first_time;
+pub use wrap_width::WrapWidth;
 
 use super::{
     FormatId, Joined, LineBuffer, LineKind, LineStart, Record, RecordParser,
@@ -16,14 +23,18 @@ use super::{
     level_scale,
     parser::{NO_BREAK_SPACES, ParseContext},
     table::Table,
-    wrapper::{self, stamp::LineStamps, task::TaskPrefixes},
+    wrapper::{self, names::PrefixColumns, stamp::LineStamps, task::TaskPrefixes},
 };
+use crate::read::text::reshape::JsonNesting;
 
 const MAX_LINES: usize = 600;
 /// Headers are learnt from more lines, because a log may mix several layouts.
 const MAX_HEADER_LINES: usize = 2000;
 /// Task prefixes are learnt from runs of this many neighbouring lines.
 const RUN_LINES: usize = 20;
+/// A short paste is repeated this many times, so that it is read as a longer one would be.
+const PASTE_REPEATS: usize = 8;
+const SHORT_PASTE_LINES: usize = 2;
 const MAX_JOIN_TRIES: usize = 40;
 const MAX_JOIN_BYTES: usize = 64 << 10;
 
@@ -32,6 +43,12 @@ pub(super) const FORMAT: Format = Format { name: "inferred layout", starts: Line
 #[inline]
 fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<()> {
     context.parser.layouts.iter().find_map(|layout| layout.parse(line, record, context.parser.dates))
+}
+
+/// Whether no named format has read the line, and it is no part of a stack trace.
+fn is_open(record: &Record) -> bool {
+    [FormatId::Dmesg, FormatId::Header].contains(&record.format)
+        || (record.format == FormatId::Text && matches!(LineKind::of(record), LineKind::Plain | LineKind::Indented))
 }
 
 impl RecordParser {
@@ -48,18 +65,65 @@ impl RecordParser {
         self.has_services = spread.iter().filter(|line| wrapper::service(self.parse(line).body).is_some()).count() * 2
             > spread.len().max(3);
         self.learn_task_prefixes(lines);
+        let records: Vec<Record> = spread.iter().map(|line| self.parse(line)).collect();
+        let prefix_columns = PrefixColumns::learn(&records, &self.context()).filter(|_| self.tables.is_empty());
+        drop(records);
+        self.prefix_columns = prefix_columns;
+        self.learn_members(lines);
         self.learn_spread_json(lines);
         if self.level_scale.is_none() {
             self.level_scale = level_scale::infer(spread.iter().map(|line| self.parse(line)));
         }
         let spread: Vec<&LineBuffer> = lines.iter().step_by(lines.len() / MAX_HEADER_LINES + 1).collect();
+        if spread.iter().all(|line| self.parse(line).time.is_none()) {
+            self.dates.elapsed = clocks::elapsed_column(&self.open_texts(&spread), self.dates);
+        }
         self.learn_layouts(&spread);
         self.learn_columns(&spread);
         self.has_announced_times = spread.iter().all(|line| self.parse(line).time.is_none());
+        if self.has_announced_times {
+            self.dates.elapsed = None;
+            self.text_clock = TextClock::learn(&self.open_texts(&spread), self.dates);
+        }
+        self.wrap_width = WrapWidth::learn(lines);
     }
 
-    fn context(&self) -> ParseContext<'_> {
-        ParseContext { parser: self, after_time: false, in_envelope: false }
+    /// The texts of the lines that no named format reads.
+    fn open_texts<'a>(&'a self, lines: &[&'a LineBuffer]) -> Vec<&'a str> {
+        lines.iter().map(|line| self.parse(line)).filter(is_open).map(|record| record.body).collect()
+    }
+
+    /// Learns from the JSON objects that begin a line, if they make up a good share of the log.
+    fn learn_members(&mut self, lines: &[LineBuffer]) {
+        let records: Vec<Record> = lines.iter().take(MAX_HEADER_LINES).map(|line| self.parse(line)).collect();
+        let (mut objects, mut is_covered, mut spread) = (Vec::new(), vec![false; records.len()], 0);
+        for (at, record) in records.iter().enumerate() {
+            let first = record.body.trim_ascii_start().trim_start_matches(['[', ',']);
+            if !first.starts_with('{')
+                || objects.len() == MAX_LINES
+                || (first.trim_ascii() == "{" && spread == MAX_JOIN_TRIES)
+            {
+                continue;
+            }
+            let mut nesting = JsonNesting::default();
+            let rest = records[at + 1..].iter().map(|record| record.body).take_while(|_| first.trim_ascii() == "{");
+            let parts: Vec<&str> = std::iter::once(first).chain(rest).collect();
+            if let Some(last) = parts.iter().position(|part| nesting.add_all(part)) {
+                objects.push(parts[..=last].concat().trim_end_matches([',', ']', ' ']).to_owned());
+                is_covered[at..=at + last].fill(true);
+                spread += usize::from(last > 0);
+            }
+        }
+        let covered = is_covered.iter().filter(|&&is_covered| is_covered).count();
+        let read = is_covered
+            .iter()
+            .rposition(|&is_covered| is_covered)
+            .filter(|_| spread == MAX_JOIN_TRIES || objects.len() == MAX_LINES);
+        let is_log = covered * 3 >= read.unwrap_or(records.len());
+        let objects: Vec<&str> = objects.iter().map(String::as_str).filter(|_| is_log).collect();
+        let members = LearntMembers::learn(&objects, &self.context());
+        drop(records);
+        self.members = members;
     }
 
     /// The row that names a table's columns, which an excerpt needs too.
@@ -142,14 +206,15 @@ impl RecordParser {
     /// Learns where the time and the level stand in the lines that no named format reads.
     fn learn_layouts(&mut self, lines: &[&LineBuffer]) {
         let records: Vec<Record> = lines.iter().map(|line| self.parse(line)).collect();
-        let is_open = |record: &&Record| {
-            [FormatId::Dmesg, FormatId::Header].contains(&record.format)
-                || (record.format == FormatId::Text
-                    && matches!(LineKind::of(record), LineKind::Plain | LineKind::Indented))
-        };
+        let open: Vec<&Record> = records.iter().filter(|record| is_open(record)).collect();
+        let is_short = open.iter().filter(|record| LineKind::of(record) == LineKind::Plain).count()
+            <= SHORT_PASTE_LINES
+            && records.iter().filter(|record| record.has_header()).count() <= SHORT_PASTE_LINES;
+        let (count, total) =
+            if is_short { (open.len() * PASTE_REPEATS, open.len() * PASTE_REPEATS) } else { (open.len(), lines.len()) };
         let sample: Vec<_> =
-            records.iter().filter(is_open).filter_map(|record| vote::SampleLine::new(record, self.dates)).collect();
-        let layouts = vote::layouts(&sample, lines.len(), self.dates);
+            open.iter().cycle().take(count).filter_map(|record| vote::SampleLine::new(record, self.dates)).collect();
+        let layouts = vote::layouts(&sample, total, self.dates);
         drop(records);
         self.layouts = layouts;
     }

@@ -67,7 +67,7 @@ pub fn tokens(line: &str, dates: DateOptions, last_time_column: u8) -> impl Iter
                 return None;
             }
             if is_in_word(byte) {
-                let time = if column <= last_time_column { time_at(line, start, dates) } else { None };
+                let time = if column <= last_time_column { time_at(line, start, column, dates) } else { None };
                 at = time.map_or_else(
                     || start + bytes[start..].iter().take_while(|&&byte| is_in_word(byte)).count(),
                     |(_, rest)| line.len() - rest.len(),
@@ -86,18 +86,39 @@ pub fn tokens(line: &str, dates: DateOptions, last_time_column: u8) -> impl Iter
     })
 }
 
-fn time_at(line: &str, at: usize, dates: DateOptions) -> Option<(Timestamp, &str)> {
+fn time_at(line: &str, at: usize, column: u8, dates: DateOptions) -> Option<(Timestamp, &str)> {
     let (before, text) = line.split_at(at);
     if before.trim_ascii_end() == "["
         && let Some(uptime) = Timestamp::parse_uptime(text).filter(|(_, rest)| rest.starts_with(']'))
     {
         return Some(uptime);
     }
+    if let Some(elapsed) = dates.elapsed.filter(|elapsed| elapsed.column == column) {
+        return elapsed_at(line, at)
+            .filter(|&(_, _, is_ticks)| is_ticks == elapsed.is_ticks)
+            .map(|(time, rest, _)| (time, rest));
+    }
     let (time, rest) = Timestamp::parse(text, dates.accepting_epoch())?;
     // The end of a MAC or IPv6 address looks like a time of day, and the end of a name may look like a Unix time.
     let is_formatted = !text[..text.len() - rest.len()].bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
     let is_in_name = before.ends_with([':', '.', '-']) && !(time.has_day() && is_formatted);
     (!is_in_name && !rest.starts_with(char::is_alphanumeric)).then_some((time, rest))
+}
+
+/// Reads a number that stands by itself as an elapsed time. Also returns whether it is whole.
+pub fn elapsed_at(line: &str, at: usize) -> Option<(Timestamp, &str, bool)> {
+    let (before, text) = line.split_at(at);
+    let (time, rest) = Timestamp::parse_elapsed(text)?;
+    let is_whole = !text[..text.len() - rest.len()].contains('.');
+    let rest = rest.strip_prefix(if is_whole { "ms" } else { "s" }).unwrap_or(rest);
+    let is_alone = (before.is_empty() || before.ends_with([' ', '\t', '[', '(', '<', '|', '+']))
+        && (rest.starts_with([' ', '\t', ']', ')', '>', '|']) || rest.starts_with(": "));
+    is_alone.then_some((time, rest, is_whole))
+}
+
+/// The first time among the columns that `text` starts with, and its place.
+pub fn first_time(text: &str, dates: DateOptions) -> Option<(Timestamp, Range<usize>)> {
+    tokens(text, dates, MAX_COLUMN).find_map(|token| Some((token.time?, token.range)))
 }
 
 #[cfg(test)]

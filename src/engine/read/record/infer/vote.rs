@@ -12,7 +12,10 @@ use super::{
     layout::{HeaderLayout, LevelCase, LevelPosition, LevelStyle, MAX_INDENT, TimePosition},
     token::{MAX_COLUMN, Token, tokens},
 };
-use crate::read::record::{Record, level, time::DateOptions};
+use crate::read::{
+    record::{Record, level, time::DateOptions},
+    text::english,
+};
 
 const MAX_LAYOUTS: usize = 6;
 /// The most styles of level that are learnt for one position of the time.
@@ -92,6 +95,8 @@ pub fn layouts(sample: &[SampleLine], total: usize, dates: DateOptions) -> Vec<H
         layouts.extend(level_layouts(&HeaderLayout::default(), &rest, dates));
     }
 
+    layouts.retain(|layout| !is_in_prose(layout, sample, dates));
+
     let mut is_useful = vec![false; layouts.len()];
     for line in sample {
         let mut matches =
@@ -107,6 +112,24 @@ pub fn layouts(sample: &[SampleLine], total: usize, dates: DateOptions) -> Vec<H
         .filter_map(|(layout, is_useful)| is_useful.then_some(layout))
         .take(MAX_LAYOUTS)
         .collect()
+}
+
+/// Whether what would be the header is mostly a sentence, as in `Waiting for the mill since 10:00:00`.
+fn is_in_prose(layout: &HeaderLayout, sample: &[SampleLine], dates: DateOptions) -> bool {
+    let is_prose = |line: &SampleLine| {
+        let end = layout.find(line.text, dates)?.end();
+        let mut words = line.tokens.iter().filter(|token| token.range.end <= end && token.depth == 0);
+        Some(words.any(|token| {
+            let (word, rest) = (&line.text[token.range.clone()], &line.text[token.range.end..]);
+            word.len() > 1
+                && token.column > 0
+                && rest.starts_with(' ')
+                && word.bytes().all(|byte| byte.is_ascii_lowercase())
+                && english::is_filler(word)
+        }))
+    };
+    let verdicts: Vec<bool> = sample.iter().filter_map(is_prose).collect();
+    verdicts.iter().filter(|&&is_prose| is_prose).count() * 2 > verdicts.len()
 }
 
 /// Groups lines by a key, largest group first.
@@ -180,6 +203,7 @@ struct Vote {
     level: Level,
     /// The word is a level's name wherever it stands, unlike `Display` or `Success`.
     is_usual_name: bool,
+    is_after_space: bool,
 }
 
 /// Returns the position of the level with the most votes, of those that are plausible.
@@ -191,7 +215,12 @@ fn vote(lines: &[&SampleLine], base: &HeaderLayout) -> Option<LevelPosition> {
             if let Some((level, style)) = LevelStyle::of(line.text, token).filter(|(_, style)| !seen.contains(style)) {
                 let is_usual_name =
                     style.case == LevelCase::Letter || level::from_name(&line.text[token.range.clone()]).is_some();
-                votes.entry(style).or_default().push(Vote { column: token.column, level, is_usual_name });
+                votes.entry(style).or_default().push(Vote {
+                    column: token.column,
+                    level,
+                    is_usual_name,
+                    is_after_space: line.text[..token.range.start].ends_with(' '),
+                });
                 seen.push(style);
             }
         }
@@ -215,7 +244,7 @@ fn candidate(style: LevelStyle, votes: &[Vote], lines: usize, is_timed: bool) ->
     let is_plausible = match style.case {
         _ if levels.is_empty() => false,
         // A compiler's `file:line: error:` is left whole, because the place is part of the message.
-        _ if is_lower && style.before == b':' && !is_timed => false,
+        _ if is_lower && style.before == b':' && !is_timed && votes[0].is_after_space => false,
         // The end of a path or of a logger's name may be the same word on every line.
         _ if is_lower && b"/.-".contains(&style.before) => levels.len() >= 2,
         LevelCase::Letter => has_routine_level && (levels.len() >= 2 || levels.contains(&Level::Info)),

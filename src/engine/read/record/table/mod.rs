@@ -29,7 +29,7 @@ pub struct Table {
 
 #[inline]
 fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext<'a>) -> Option<()> {
-    if context.in_envelope {
+    if context.in_envelope() {
         return None;
     }
     context.parser.tables.iter().find_map(|table| {

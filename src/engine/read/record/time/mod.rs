@@ -1,14 +1,19 @@
 //! [`Timestamp`] is a time as a line wrote it, which may lack the year, the date or the zone. A [`Calendar`], inferred
 //! from the whole log, supplies the missing parts.
 
+mod custom;
 mod names;
 mod parse;
 
-use jiff::{civil::Date, tz::Offset};
+use jiff::{
+    civil::Date,
+    tz::{Offset, TimeZone},
+};
 use logpleat_model::Millis;
 
+pub use custom::TimeFormat;
 pub use names::starts_with_other_word;
-pub use parse::{DateOptions, month_number, number, parse_date, yearless};
+pub use parse::{DateOptions, ElapsedColumn, month_number, number, parse_date, yearless};
 
 const DAY_SECONDS: i64 = 86_400;
 pub const DAY_MILLIS: Millis = DAY_SECONDS * 1000;
@@ -91,6 +96,12 @@ pub fn date_of(time: Millis) -> Option<Date> {
     Some(Offset::UTC.to_datetime(jiff::Timestamp::from_millisecond(time).ok()?).date())
 }
 
+/// The minutes east of UTC that `region` has when its clocks show `local`.
+pub fn offset_in(region: &TimeZone, local: Millis) -> Option<i16> {
+    let civil = Offset::UTC.to_datetime(jiff::Timestamp::from_millisecond(local).ok()?);
+    Some((region.to_offset(region.to_timestamp(civil).ok()?).seconds() / 60) as i16)
+}
+
 impl Timestamp {
     pub fn is_precise(&self) -> bool {
         self.digits > 0
@@ -109,6 +120,15 @@ impl Timestamp {
     /// Sets the zone to UTC, for a format that always uses it and does not say so.
     pub fn in_utc(self) -> Self {
         Self { zone: self.zone.or(Some(0)), ..self }
+    }
+
+    /// Gives a date and time with no zone the offset that `region` had then.
+    pub fn in_region(self, region: &TimeZone) -> Self {
+        let east = self
+            .date()
+            .filter(|_| self.zone.is_none())
+            .and_then(|_| offset_in(region, self.millis(&Calendar::default())));
+        east.map_or(self, |east| Self { seconds: self.seconds - i64::from(east) * 60, zone: Some(east), ..self })
     }
 
     /// Sets the fraction of the second, for a format that writes it apart.

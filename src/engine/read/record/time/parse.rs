@@ -41,6 +41,15 @@ pub struct DateOptions {
     pub order: DateOrder,
     /// Accept a bare number, such as a Unix time. Set only under a time key or for a whole column of them.
     pub accepts_epoch: bool,
+    pub elapsed: Option<ElapsedColumn>,
+}
+
+/// The column of a header that counts the time since the program started.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ElapsedColumn {
+    pub column: u8,
+    /// The numbers are whole, and are taken as milliseconds.
+    pub is_ticks: bool,
 }
 
 impl DateOptions {
@@ -58,6 +67,9 @@ impl Timestamp {
     pub fn parse(text: &str, dates: DateOptions) -> Option<(Self, &str)> {
         if names::starts_with_other_word(text) {
             return None;
+        }
+        if let Some(label) = text.strip_prefix('@') {
+            return Self::parse_tai64n(label);
         }
         // Only names and their separators come before a time's first digit.
         let is_in_name = |byte: &u8| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b' ' | b','..=b'/' | 0x80..);
@@ -124,8 +136,30 @@ impl Timestamp {
         (fraction.1 >= 3).then(|| (Self::new(Day::Uptime, seconds.into(), fraction, false), rest))
     }
 
+    /// Seconds with a fraction, or whole milliseconds, since a program started.
+    pub fn parse_elapsed(text: &str) -> Option<(Self, &str)> {
+        let (whole, _, rest) = digits(text)?;
+        Some(match rest.strip_prefix('.').map(fraction_digits) {
+            Some((fraction @ (_, 1..), rest)) => (Self::new(Day::Uptime, whole.into(), fraction, false), rest),
+            _ => (Self::new(Day::Uptime, (whole / 1000).into(), (whole % 1000 * 1_000_000, 3), false), rest),
+        })
+    }
+
+    /// The label of daemontools, runit and s6, without its `@`. Most writers count ten seconds more than Unix does.
+    fn parse_tai64n(text: &str) -> Option<(Self, &str)> {
+        let hex = |range| u32::from_str_radix(text.strip_prefix("40000000")?.get(range)?, 16).ok();
+        let (seconds, nanos) = (hex(0..8)?.checked_sub(10)?, hex(8..16).filter(|&nanos| nanos < 1_000_000_000)?);
+        Some((Self::new(Day::Dated(EPOCH), seconds.into(), (nanos, 9), true), &text[24..]))
+    }
+
     fn parse_dated(text: &str, dates: DateOptions) -> Option<(Self, &str)> {
-        let Some((day, order, rest)) = any_date(text, dates) else { return Self::parse_chromium(text) };
+        let Some((day, order, rest)) = any_date(text, dates) else {
+            return Self::parse_chromium(text).or_else(|| Self::parse_unbroken(text, dates));
+        };
+        if let Some(clock) = rest.strip_prefix(" [") {
+            let (time, rest) = Self::parse_clock(day, clock)?;
+            return Some((Self { order, ..time }, rest.strip_prefix(']')?));
+        }
         let between =
             ["T", " - ", " @ ", " at ", " | ", " ", ",", "_", "--", "-", "::", ":", "\t", "|", ";", "][", "] [", "/"];
         let clock = between.iter().find_map(|between| rest.strip_prefix(between))?.trim_ascii_start();
@@ -140,6 +174,12 @@ impl Timestamp {
     fn parse_chromium(text: &str) -> Option<(Self, &str)> {
         let &[_, _, _, _, b'/', _, _, _, _, _, _, b'.' | b':', ..] = text.as_bytes() else { return None };
         Self::parse_compact_clock(yearless(number(text, 0, 2)?, number(text, 2, 2)?)?, &text[5..])
+    }
+
+    /// `20240301100000`, where a bare number is accepted.
+    fn parse_unbroken(text: &str, dates: DateOptions) -> Option<(Self, &str)> {
+        let year = number(text, 0, 4).filter(|year| dates.accepts_epoch && (1990..2100).contains(year))?;
+        Self::parse_compact_clock(dated(year, number(text, 4, 2)?, number(text, 6, 2)?)?, &text[8..])
     }
 
     /// `9:05:01`, `09.05.01`, `09-05-01`, or with a full date `9:05`.
@@ -303,9 +343,9 @@ fn full_year(year: u32, length: usize) -> u32 {
     }
 }
 
-/// The `2024-05-14`, `2024/05/14` or `2024.05.14` that `text` starts with.
+/// The `2024-05-14` that `text` starts with, which may be divided by slashes, dots or colons.
 pub fn parse_date(text: &str) -> Option<Date> {
-    let &[_, _, _, _, first @ (b'-' | b'/' | b'.'), _, _, second, ..] = text.as_bytes() else { return None };
+    let &[_, _, _, _, first @ (b'-' | b'/' | b'.' | b':'), _, _, second, ..] = text.as_bytes() else { return None };
     match dated(number(text, 0, 4)?, number(text, 5, 2)?, number(text, 8, 2)?)? {
         Day::Dated(date) if first == second => Some(date),
         _ => None,
@@ -398,6 +438,10 @@ mod tests {
             ("2024-05-14-11.19.20.500000", "2024-05-14T11:19:20.500000"),
             ("20240514T111920Z", "2024-05-14T11:19:20Z"),
             ("20240514-11:19:20:7", "2024-05-14T11:19:20.007"),
+            ("20240514111920", "2024-05-14T11:19:20"),
+            ("2024:05:14-11:19:20", "2024-05-14T11:19:20"),
+            ("2024-05-14 [11:19:20]", "2024-05-14T11:19:20"),
+            ("@400000006553f10a1dcd6500", "2023-11-14T22:13:20.500000000Z"),
             ("240514 111920", "2024-05-14T11:19:20"),
             ("14/May/2024:11:19:20 +0330", "2024-05-14T07:49:20Z"),
             ("14-May-2024 11:19:20.123", "2024-05-14T11:19:20.123"),

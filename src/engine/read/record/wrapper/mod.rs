@@ -7,6 +7,7 @@ pub mod buildkite;
 mod cri;
 mod gh_run;
 pub mod merged;
+pub mod names;
 mod prefix;
 pub mod stamp;
 mod syslog;
@@ -26,6 +27,7 @@ registry! {
         Cri => cri::WRAPPER,
         Syslog => syslog::WRAPPER,
         Timestamp => timestamp::WRAPPER,
+        GitLab => timestamp::GITLAB,
         Kubectl => prefix::KUBECTL,
         Compose => prefix::COMPOSE,
         BuildKit => buildkit::WRAPPER,
@@ -34,11 +36,24 @@ registry! {
         TeamCity => build_server::TEAMCITY,
         Bamboo => build_server::BAMBOO,
         Task => task::WRAPPER,
+        Columns => names::WRAPPER,
         Buildkite => Wrapper::removed_by_parser("Buildkite times"),
         JsonEnvelope => Wrapper::removed_by_parser("JSON envelopes"),
         TableEnvelope => Wrapper::removed_by_parser("table"),
+        Relay => Wrapper { samples: RELAYED, ..Wrapper::removed_by_parser("another logger's records") },
     }
 }
+
+const RELAYED: &[(&str, &str)] = &[
+    (
+        "[2024-03-01 10:00:00,120] {shop.py:7} INFO - [2024-03-01 10:00:00,118] {oven.py:9} ERROR - burnt",
+        "2024-03-01T10:00:00.120 | error | oven.py:9 | burnt |",
+    ),
+    (
+        r#"{"time":"2024-03-01T10:00:00Z","level":"info","msg":"{\"level\":\"warn\",\"msg\":\"hot\"}"}"#,
+        "2024-03-01T10:00:00Z | warn |  | hot |",
+    ),
+];
 
 static BY_LINE_START: LazyLock<ByLineStart<WrapperId>> =
     LazyLock::new(|| ByLineStart::new(|wrapper: WrapperId| wrapper.entry().starts));
@@ -48,7 +63,7 @@ pub(super) struct Wrapper {
     /// The wrapper is offered only lines that start in one of these ways.
     pub starts: &'static [LineStart],
     /// Returns the text inside the wrapper. If the line has no such wrapper, it must leave the record unchanged.
-    pub peel: for<'a> fn(&'a str, &mut Record<'a>, &ParseContext) -> Option<&'a str>,
+    pub peel: for<'a> fn(&'a str, &mut Record<'a>, &ParseContext<'a>) -> Option<&'a str>,
     /// Test cases: a line, and the `time | level | origin | message | fields` that it parses to.
     #[cfg_attr(not(test), expect(dead_code))]
     pub samples: &'static [(&'static str, &'static str)],
@@ -112,7 +127,7 @@ pub(super) fn peel<'a>(
     text: &'a str,
     start: LineStart,
     record: &mut Record<'a>,
-    context: &ParseContext,
+    context: &ParseContext<'a>,
 ) -> Option<(&'a str, WrapperId)> {
     // No wrapper starts as JSON, klog or an indented line does.
     if matches!(text.as_bytes(), [b'{' | b' ' | b'\t', ..] | [b'A'..=b'Z', b'0'..=b'9', ..]) {
@@ -120,7 +135,6 @@ pub(super) fn peel<'a>(
     }
     for wrapper in BY_LINE_START.accepting(start) {
         if let Some(inside) = (wrapper.entry().peel)(text, record, context) {
-            record.wrappers = WrapperSet::only(wrapper);
             return Some((inside, wrapper));
         }
     }
@@ -128,3 +142,4 @@ pub(super) fn peel<'a>(
 }
 
 pub(super) use prefix::service;
+pub(super) use timestamp::appended_text;

@@ -39,7 +39,7 @@ fn pod<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option<&
 pub fn service(line: &str) -> Option<(&str, &str)> {
     let (name, rest) = line.bytes().next()?.is_ascii_lowercase().then(|| word(line))?;
     let rest = rest.strip_prefix('|').filter(|rest| rest.is_empty() || rest.starts_with(' '))?;
-    let is_name = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
+    let is_name = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.@".contains(&byte));
     is_name.then(|| (name, after_space(rest)))
 }
 

@@ -5,7 +5,8 @@
 
 use crate::read::record::{
     Record,
-    parser::{ParseContext, is_logged_line},
+    layers::is_logged_line,
+    parser::ParseContext,
     time::{DateOptions, Timestamp},
 };
 

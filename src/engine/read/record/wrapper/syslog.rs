@@ -7,7 +7,7 @@ use crate::read::record::{
     LineStart, Record, level,
     pairs::{after_space, bracketed, is_number, word},
     parser::ParseContext,
-    time::{Day, Timestamp},
+    time::{DateOptions, Day, Timestamp},
 };
 
 /// A unit's name may have a space or two in it.
@@ -35,6 +35,7 @@ pub(super) const WRAPPER: Wrapper = Wrapper {
             r#"<164>1 2024-03-01T10:00:00Z shop oven 7 HOT [tray@1 n="2"][x y="]"] too hot"#,
             r#"2024-03-01T10:00:00Z | warn |  | too hot | unit=oven,pid=7,host=shop,id=HOT,data=[tray@1 n="2"][x y="]"]"#,
         ),
+        ("<14>1 2024-03-01T10:00:00 - oven - - - lit", "2024-03-01T10:00:00 | info |  | lit | unit=oven"),
         ("<14>1 - - oven - - - lit", "| info |  | lit | unit=oven"),
         ("Mar  1 10:00:00 2001:db8::7 oven[7]: lit", "--03-01T10:00:00 |  |  | lit | unit=oven,pid=7,host=2001:db8::7"),
         ("mars 01 10:00:00 shop oven[7]: lit", "--03-01T10:00:00 |  |  | lit | unit=oven,pid=7,host=shop"),
@@ -137,7 +138,8 @@ fn tag(text: &str) -> Option<(&str, &str, &str)> {
     let with_pid = tag.strip_suffix(']').and_then(|tag| tag.rsplit_once('[')).filter(|(_, pid)| is_number(pid));
     let (unit, pid) = with_pid.unwrap_or((tag, ""));
     let is_level = level::from_name(unit.split('[').next().unwrap_or(unit)).is_some();
-    (!unit.is_empty() && !unit.starts_with('[') && !is_level).then_some((unit, pid, content))
+    (!unit.is_empty() && !unit.starts_with(['[', '%']) && !unit.contains(" %") && !is_level)
+        .then_some((unit, pid, content))
 }
 
 fn peel_rfc5424<'a>(text: &'a str, record: &mut Record<'a>) -> Option<&'a str> {
@@ -148,7 +150,7 @@ fn peel_rfc5424<'a>(text: &'a str, record: &mut Record<'a>) -> Option<&'a str> {
     while let Some((_, after)) = bracketed(content) {
         content = after;
     }
-    fill(record, Timestamp::parse_rfc3339(time?).map(|(time, _)| time), [unit?, pid?, host?]);
+    fill(record, Timestamp::parse_value(time?, DateOptions::default()), [unit?, pid?, host?]);
     record.add("id", id?);
     record.add("data", &rest[..rest.len() - content.len()]);
     Some(after_space(content).trim_start_matches('\u{feff}'))

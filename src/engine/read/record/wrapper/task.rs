@@ -6,11 +6,7 @@ use std::collections::BTreeMap;
 
 use super::Wrapper;
 use crate::read::{
-    record::{
-        LineStart, Record,
-        pairs::after_space,
-        parser::{ParseContext, is_logged_line},
-    },
+    record::{LineStart, Record, layers::is_logged_line, pairs::after_space, parser::ParseContext},
     text,
 };
 

@@ -1,17 +1,19 @@
-//! An RFC 3339 time before each line, as from GitHub Actions, Azure, GitLab, Jenkins and `kubectl logs --timestamps`.
+//! A time before each line. One in RFC 3339, as from a CI service or `kubectl logs --timestamps`, is known on any line.
+//! Any other must be learnt from the log, or be given by the user.
 
-use super::Wrapper;
-use crate::read::record::{LineStart, Record, parser::ParseContext, time::Timestamp};
+use super::{Wrapper, WrapperId, WrapperSet};
+use crate::read::{
+    record::{LineStart, Record, parser::ParseContext, time::Timestamp},
+    text::cut,
+};
 
 pub(super) const WRAPPER: Wrapper = Wrapper {
     name: "timestamps",
-    starts: &[LineStart::Digit, LineStart::Bracket],
+    starts: &[LineStart::Name, LineStart::Digit, LineStart::Bracket],
     peel,
     samples: &[
         ("2024-03-01T10:00:00.5000000Z   rolled out", "2024-03-01T10:00:00.5000000Z |  |  |   rolled out |"),
         ("[2024-03-01T10:00:00.500Z] + make rye", "2024-03-01T10:00:00.500Z |  |  | + make rye |"),
-        ("2024-03-01T10:00:00.500000Z 01E [WARN] low", "2024-03-01T10:00:00.500000Z | warn |  | low |"),
-        ("2024-03-01T10:00:00.500000Z 00O+more", "2024-03-01T10:00:00.500000Z |  |  | more |"),
         ("2024-03-01T10:00:00Z 10%\r60%\r100% baked\r", "2024-03-01T10:00:00Z |  |  | 100% baked |"),
         (
             "2024-03-01T10:00:00Z Mar 01 09:00:00 shop oven[7]: E0301 09:00:00.1 7 a.go:1] burnt",
@@ -25,20 +27,49 @@ pub(super) const WRAPPER: Wrapper = Wrapper {
     ],
 };
 
-fn peel<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option<&'a str> {
+/// GitLab's runner puts a stream's number after the time, and whether that is output or error.
+pub(super) const GITLAB: Wrapper = Wrapper {
+    name: "GitLab streams",
+    starts: &[LineStart::Digit],
+    peel: |line, _, context| {
+        after_stream(line).filter(|_| context.after_time && !context.outer.contains(WrapperId::GitLab))
+    },
+    samples: &[
+        ("2024-03-01T10:00:00.500000Z 01E [WARN] low", "2024-03-01T10:00:00.500000Z | warn |  | low |"),
+        ("2024-03-01T10:00:00.500000Z 00O+more", "2024-03-01T10:00:00.500000Z |  |  | more |"),
+    ],
+};
+
+fn after_stream(text: &str) -> Option<&str> {
+    match text.as_bytes() {
+        [b'0'..=b'9', b'0'..=b'9' | b'a'..=b'f', b'O' | b'E', b' ' | b'+', ..] => Some(&text[4..]),
+        [b'0', b'0'..=b'9', b'O' | b'E'] => Some(""),
+        _ => None,
+    }
+}
+
+/// Returns the text of a line that GitLab's runner has marked with `+` as the rest of `first`.
+pub fn appended_text<'a>(first: &str, line: &'a str) -> Option<&'a str> {
+    let ((_, first), (_, line)) = (cut(first, b' ')?, cut(line, b' ')?);
+    line.strip_prefix(first.get(..3)?)?.strip_prefix('+')
+}
+
+fn peel<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<&'a str> {
+    let ParseContext { parser, outer, .. } = context;
+    let is_outermost = *outer == WrapperSet::default();
+    let (time, rest) = (parser.time_format.as_ref().filter(|_| is_outermost).and_then(|format| format.peel(line)))
+        .or_else(|| parser.stamps.filter(|_| is_outermost)?.peel(line, parser.dates))
+        .or_else(|| after_rfc3339(line))?;
+    record.time = Some(time);
+    Some(rest)
+}
+
+fn after_rfc3339(line: &str) -> Option<(Timestamp, &str)> {
     let (time, rest) = match line.strip_prefix('[') {
         Some(inside) => {
             Timestamp::parse_rfc3339(inside).and_then(|(time, rest)| Some((time, rest.strip_prefix(']')?)))?
         }
         None => Timestamp::parse_rfc3339(line)?,
     };
-    let rest = if rest.is_empty() { rest } else { rest.strip_prefix(' ')? };
-    record.time = Some(time);
-    // GitLab adds a stream's number, and whether it is output or error.
-    Some(match rest.as_bytes() {
-        [b'0'..=b'9', b'0'..=b'9' | b'a'..=b'f', b'O' | b'E', b' ' | b'+', ..] | [b'0', b'0'..=b'9', b'O' | b'E'] => {
-            &rest[rest.len().min(4)..]
-        }
-        _ => rest,
-    })
+    Some((time, if rest.is_empty() { rest } else { rest.strip_prefix(' ')? }))
 }
