@@ -51,12 +51,12 @@ pub fn bind(session: Session) {
         // No link can set the history state. So this page wrote any entry that has one, after the user's consent.
         let state = window().history().and_then(|history| history.state()).ok().filter(JsValue::is_truthy);
         let entry = state.map(|state| HistoryEntry::decode(&state.as_string().unwrap_or_default()));
-        intake::follow(session, &fragment(), entry);
+        let fragment = entry.as_ref().and_then(|entry| entry.fragment.clone()).unwrap_or_else(fragment);
+        intake::follow(session, &fragment, entry);
     };
     follow();
     let listener = window_event_listener(ev::popstate, move |_| follow());
-    // A reload may come while a write is still waiting for the throttle.
-    let on_leave = window_event_listener(ev::beforeunload, move |_| _ = bar.flush());
+    let on_leave = window_event_listener(ev::beforeunload, move |_| bar.save_pending());
     on_cleanup(move || [listener, on_leave].into_iter().for_each(WindowListenerHandle::remove));
 }
 
@@ -74,6 +74,19 @@ impl AddressBar {
 
     fn write(self, step: &Step, as_new_entry: bool) {
         write_history(step, as_new_entry);
+        self.save_view(step);
+    }
+
+    /// A reload may come while a step waits for the throttle. WebKit would drop the state if the address changed now.
+    fn save_pending(self) {
+        if let Some(step) = &*self.pending.read_value() {
+            let entry = HistoryEntry { fragment: step.link.as_ref().map(Link::fragment), ..step.entry.clone() };
+            _ = window().history().and_then(|history| history.replace_state(&entry.encode().into(), ""));
+            self.save_view(step);
+        }
+    }
+
+    fn save_view(self, step: &Step) {
         let log = self.session.log.current.get_untracked();
         if let Some((link, log)) = step.link.as_ref().zip(log).filter(|(link, log)| link.origin == log.origin) {
             self.session.recent.save_view(&log, link);

@@ -13,7 +13,7 @@ import { expect, test, Viewer } from "./support/viewer";
 
 const BUILD = /worker-(\d+)\.js/.exec(readFileSync(join(DIST, "index.html"), "utf8"))?.[1] ?? "";
 /** The budget for the gzipped code and style of a release build. */
-const FIRST_VISIT_BYTES = 2_500_000;
+const FIRST_VISIT_BYTES = 2_400_000;
 
 async function stored(page: Page, build: string): Promise<void> {
   const isStored = async (build: string) => {
@@ -65,7 +65,7 @@ test("after one visit it works with the host gone, and an update mixes nothing",
 
 test("a first visit downloads no more than its budget", () => {
   const firstVisit = readFileSync(join(DIST, "site.txt"), "utf8").match(/(?<=^(style|page-\w+|worker-\w+) ).+/gm) ?? [];
-  expect(firstVisit).toHaveLength(5);
+  expect(firstVisit.filter((file) => file.endsWith(".wasm"))).toHaveLength(2);
   const gzipped = firstVisit.reduce((sum, file) => sum + gzipSync(readFileSync(join(DIST, file))).length, 0);
   expect(gzipped).toBeLessThan(FIRST_VISIT_BYTES);
 });

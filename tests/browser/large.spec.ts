@@ -177,7 +177,7 @@ test("closing a large log ends its worker, and with it all that was unpacked", a
 });
 
 test("twenty opens in a row do not grow the worker's memory", async ({ viewer, page }) => {
-  const memory = () => page.workers()[0].evaluate<number>("ready.then(() => engine.memory.buffer.byteLength)");
+  const memory = () => page.workers()[0].evaluate<number>("ready.then((engine) => engine.memory.buffer.byteLength)");
   const open = (round: number) => viewer.open(`round ${round}\n${"tick\n".repeat(100_000)}`);
   const sizes = new Set<number>();
   for (let round = 0; round < 20; round++) sizes.add(await open(round).then(memory));

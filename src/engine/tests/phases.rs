@@ -254,7 +254,7 @@ fn from_a_to_b_messages_give_each_object_a_lane() {
 
 #[test]
 fn a_hundred_thousand_spans_make_a_timeline_of_bounded_size() {
-    let log = read(lines(0..100_000, |n| {
+    let log = read(lines(0..110_000, |n| {
         java(n / 2, "info", &format!("Lifting crate c-{n}")) + &java(n / 2 + 1, "info", &format!("Lifted crate c-{n}"))
     }));
     let overview = log.overview();

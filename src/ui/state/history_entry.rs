@@ -23,6 +23,8 @@ pub struct HistoryEntry {
     pub shows_files: bool,
     /// The bundle's members that the log is made of, with their clock offsets.
     pub picks: Vec<(u32, Millis)>,
+    /// The link's fragment, if the page was left before the address had it.
+    pub fragment: Option<String>,
 }
 
 impl HistoryEntry {
@@ -31,6 +33,7 @@ impl HistoryEntry {
         let pairs = [
             ("name", Some(self.name.clone())),
             ("key", self.key.clone()),
+            ("fragment", self.fragment.clone()),
             ("masks", Some(self.masks.stored())),
             ("log", copy(&self.log)),
             ("good", copy(&self.good_run)),
@@ -51,6 +54,7 @@ impl HistoryEntry {
         Self {
             name: get("name").unwrap_or_default(),
             key: get("key"),
+            fragment: get("fragment"),
             masks: OwnMasks::parse(&get("masks").unwrap_or_default()),
             log: copy("log"),
             good_run: copy("good"),

@@ -9,6 +9,7 @@ impl Session {
     pub fn history_entry(self) -> HistoryEntry {
         let (log, is_saved) = (self.log.current.get(), self.storage.is_all_saved());
         HistoryEntry {
+            fragment: None,
             name: log.as_ref().map(|log| log.name.clone()).unwrap_or_default(),
             key: log.filter(|_| is_saved).map(|log| log.key.clone()),
             masks: if is_saved { Default::default() } else { self.sharing.own_masks() },

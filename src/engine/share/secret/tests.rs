@@ -26,6 +26,7 @@ fn secrets_are_found_by_shape_and_by_key() {
         &[
             "sent «eyJ¦hbGciOiJub25lIn0.eyJzdWIiOiJiIn0.c2ln» on",
             "using «gh¦p_0123456789abcdefghijABCDEFGHIJ012345».",
+            "“the mill refused password=«rye4Life»”: twice",
             "id «AK¦IAABCDEFGHIJKLMNOP» in use",
             "dial postgres://baker:«p@ss:1»@db:5432/shop failed",
             "> Authorization: Basic «YmFrZXI6cnll»",
@@ -117,10 +118,11 @@ fn other_lines_say_what_is_secret() {
         "a -----BEGIN PRIVATE¦ KEY-----\n\na «QUJDQUJDQUJDQUJDQUJDQUJDQUJDQUJDQUJDQUJDQUJD»\nb GET /health 200\n\
          a «QUJD»\na -----END PRIVATE KEY-----\n",
     ];
+    let placeholder = regex::Regex::new("MASKED-[0-9]+").unwrap();
     for marked in logs {
         let expected: Vec<&str> = marked.split(['«', '»']).step_by(2).collect();
         let text = masked(&marked.replace(['«', '»', '¦'], ""), Default::default());
-        let text = regex::Regex::new("MASKED-[0-9]+").unwrap().replace_all(&text, "§");
+        let text = placeholder.replace_all(&text, "§");
         assert_eq!(text, expected.join("§").replace('¦', ""));
     }
 }

@@ -126,10 +126,11 @@ pub fn bare(line: &[u8], at: usize, extent: Extent) -> Option<Range<usize>> {
 /// Where the text that `at` is in ends: at the end of the line, or of the string or the escaped line around it.
 pub fn end_of_text(line: &[u8], at: usize) -> usize {
     let is_inside = |quote: u8| memchr::memrchr(quote, &line[..at]).is_some();
-    let ends = bytes_regex!(r#"\\+[nr]|\\*["'`](?:$|[\s,;:})\]>"'\\]|/>|\.(?:\s|$))|&quot;|</\w|\r"#);
+    let ends = bytes_regex!(r#"\\+[nr]|\\*["'`](?:$|[\s,;:})\]>"'\\]|/>|\.(?:\s|$))|&quot;|</\w|\r|\xe2\x80\x9d"#);
     let is_end = |found: &regex::bytes::Match| match found.as_bytes().iter().find(|&&byte| byte != b'\\') {
         Some(b'n' | b'r') => is_inside(b'"') || is_inside(b'\''),
         Some(&quote @ (b'"' | b'\'' | b'`')) => is_inside(quote),
+        Some(0xe2) => memchr::memmem::find(&line[..at], "“".as_bytes()).is_some(),
         _ => true,
     };
     let text = &line[at..line.len().min(at + super::keys::MAX_VALUE_BYTES)];

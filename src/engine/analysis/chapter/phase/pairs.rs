@@ -21,7 +21,7 @@ use crate::{
     },
 };
 
-/// The operations are cut down to half of this number whenever they reach it.
+/// The operations are cut down to half of this number whenever they pass it.
 const MAX_OPERATIONS: usize = 100_000;
 /// At most this many shapes that could begin or end something are paired.
 const MAX_PAIRED_SHAPES: usize = 1500;
@@ -207,7 +207,7 @@ impl OperationPairer {
 
     /// Keeps the open, the failed, the slow and the late operations.
     pub fn make_room(&mut self, index: &Index) {
-        if self.operations.len() < MAX_OPERATIONS {
+        if self.operations.len() <= MAX_OPERATIONS {
             return;
         }
         let claim = |(_, operation): &(usize, Operation)| Claim {
