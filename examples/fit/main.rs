@@ -1,4 +1,4 @@
-//! Fits and measures the models of a failed build's lines and of a program's incidents. docs/findings.md has the method.
+//! Fits and measures the models of a failed build's lines and of a program's incidents. docs/models.md has the method.
 
 mod dataset;
 mod explain;

@@ -18,7 +18,7 @@ const MIN_WEIGHT: f64 = 0.015;
 
 const HEADING: &str = "\
 # Fitted weights: a weight, a tab and a feature. features.rs defines the features.
-# examples/fit writes this file. docs/findings.md says how, and credits the data.
+# examples/fit writes this file. docs/models.md says how, and credits the data.
 ";
 
 /// One log: each candidate's features by number, and its gain if it is chosen.

@@ -73,7 +73,9 @@ impl ParseOptionError {
     pub(crate) fn advice(self) -> &'static str {
         match self {
             Self::InvalidYear => "Give a year of four digits, such as 2024.",
-            Self::InvalidZone => "Give the zone as UTC, as an offset such as +02:00, or as a name such as Europe/Berlin.",
+            Self::InvalidZone => {
+                "Give the zone as UTC, as an offset such as +02:00, or as a name such as Europe/Berlin."
+            }
             Self::InvalidDateOrder => "Dates are day-first, month-first or year-first.",
             Self::InvalidLevelScale => {
                 "The scales are syslog, zap, zerolog, slog, dotnet, windows, pino, python and opentelemetry."

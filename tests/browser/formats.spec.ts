@@ -93,3 +93,23 @@ test("an excerpt keeps the year and the column names that its own lines lack", a
   await teammate.line(4).locator(".message").click();
   await expect(teammate.page.locator(".detail")).toContainText(/1 Mar 2019|2019-03-01/);
 });
+
+test("Read as takes a zone's name and a time format, and says how many lines match", async ({ viewer, page }) => {
+  await viewer.open("12h05 01/07/2024 ERROR burnt\nthe end\n");
+  await viewer.button("Read as…").click();
+  await page.getByLabel("Zone").fill("Europe/Atlantis");
+  await expect(viewer.alert).toContainText("no zone called “Europe/Atlantis”");
+  await page.getByLabel("Zone").fill("Europe/Berlin");
+  await page.getByLabel("Time format").fill("%Hh%M %d/%m/%Y");
+  await expect(page.getByText("The time format matches 1 of the 2 lines tried.")).toBeVisible();
+  await expect(page.getByRole("cell", { name: "2024-07-01T10:05:00Z" })).toBeVisible();
+  await viewer.button("Apply").click();
+  await expect(viewer.line(1)).toContainText(/12:05:00.*error.*burnt/);
+});
+
+test("a duration that is compared with numbers of no known unit says so", async ({ viewer, page }) => {
+  await viewer.open("level=info msg=served duration=2.5\n");
+  await viewer.search.fill("duration>1s");
+  await expect(page.getByText("The log gives no unit for “duration”")).toBeVisible();
+  await expect(page.locator(".search output")).toHaveText("Unit unknown");
+});

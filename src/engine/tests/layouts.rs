@@ -38,7 +38,7 @@ fn names_after_a_time_are_inferred_by_column() {
 #[test]
 fn a_time_at_the_end_of_prose_is_not_a_header() {
     let log = read(five_lines(|n, _| format!("baked at 2024-03-01 10:00:0{n}")));
-    assert_eq!(log.progress().clock.timed_lines, 0);
+    assert!(log.lines().map(Result::unwrap).all(|line| line.message == line.text && line.fields.is_empty()));
 }
 
 #[test]

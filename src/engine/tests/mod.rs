@@ -3,6 +3,7 @@
 mod bad_input;
 mod builds;
 mod bundles;
+mod clocks;
 mod comparing;
 mod copying;
 mod errors;
@@ -10,6 +11,7 @@ mod excerpts;
 mod findings;
 mod headers;
 mod late_incidents;
+mod layers;
 mod layouts;
 mod limits;
 mod live;

@@ -22,7 +22,7 @@ fn one_date_anywhere_decides_the_order_for_all() {
 fn even_one_that_the_sample_missed() {
     let filler = format!("03/04/2024 10:00:00 {}\n", "crumb ".repeat(100));
     let log = read(filler.repeat(150) + "13/04/2024 10:00:00 b\n" + &filler.repeat(2000));
-    assert_eq!((seconds(&log), log.overview().other_date_order), (10 * 86_400, None));
+    assert_eq!((times(&log)[0].as_str(), log.overview().other_date_order), ("2024-04-03T10:00:00", None));
 }
 
 #[test]

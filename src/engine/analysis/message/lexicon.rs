@@ -207,6 +207,7 @@ lexicon! {
     ProgramStart "(?i)" {
         r"^\W*log(?:ging| file)? (?:started|opened)\b" => "Log file opened",
         r"^\W*\w+ is starting\b|^\W*(?:\w+ )?starting up\W*$" => "Oven is starting",
+        r"^!SESSION\b" => "!SESSION",
     }
     /// With a version or a process id, this announces a start.
     StartVerb "(?i)" {

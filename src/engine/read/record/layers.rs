@@ -139,7 +139,10 @@ pub fn whole_record<'a>(text: &'a str, context: &ParseContext<'a>) -> Option<For
     let (has_level, has_message) = (record.level.is_some() || record.numeric_level.is_some(), record.has_message_key);
     let is_whole = match record.format {
         FormatId::Text | FormatId::CiCommand | FormatId::Junit | FormatId::Dmesg | FormatId::Table => false,
-        FormatId::Json => (has_level || record.time.is_some()) && has_message || has_level && record.time.is_some(),
+        FormatId::Json => {
+            record.is_envelope
+                || [has_level, has_message, record.time.is_some()].into_iter().filter(|&has| has).count() >= 2
+        }
         FormatId::Logfmt => has_level && (has_message || record.time.is_some()),
         FormatId::Header | FormatId::Inferred => {
             has_level && (record.time.is_some() || context.after_time && outer.time.is_some())

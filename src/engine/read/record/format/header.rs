@@ -11,7 +11,7 @@ use crate::read::record::{
     level,
     pairs::{after_space, is_number},
     parser::ParseContext,
-    time::Timestamp,
+    time::{Timestamp, parse_date},
 };
 
 /// How many parts may come before both the time and the level have.
@@ -219,6 +219,8 @@ pub fn read_names_and_message<'a>(mut rest: &'a str, record: &mut Record<'a>, en
             [": ", " - ", " : ", " -- ", " |", "  "].iter().any(|mark| next.rest.starts_with(mark)) || next.rest == ":";
         let is_name = match next.text {
             _ if ends_header || (has_logger && skipped.len() > 1 && !next.is_bracketed) => false,
+            // A date begins the message, which may be another logger's record.
+            name if next.is_bracketed && parse_date(name).is_some() => false,
             _ if next.is_bracketed => {
                 record.level.is_some() && rest[skipped.len()..].starts_with('[') && !next.rest.trim_ascii().is_empty()
             }

@@ -81,10 +81,10 @@ impl TextClock {
     }
 }
 
-/// A bare time of day inside a text is as likely a duration, so it takes a date.
+/// Inside a text, a bare time of day is as likely a duration, and a Unix time as likely an id.
 fn first_time(line: &str, dates: DateOptions, last_column: u8) -> Option<(TimePosition, Timestamp)> {
     let token = tokens(line, dates, last_column)
         .take_while(|token| token.column <= last_column)
         .find(|token| token.time.is_some())?;
-    TimePosition::of(&token).zip(token.time.filter(Timestamp::has_day))
+    TimePosition::of(&token).zip(token.time.filter(|time| time.has_day() && line[token.range.clone()].contains(':')))
 }

@@ -76,7 +76,8 @@ fn has_role(key: &str, roles: &[KeyRole]) -> bool {
 fn rank_time(key: &str, values: &[Value], context: &ParseContext) -> Option<(bool, bool, usize)> {
     let is_named = has_role(key, &[KeyRole::Time]);
     let time = |value: &Value| {
-        let may_be_time = is_named || names_time(key) || value.raw.contains(':');
+        let may_be_time =
+            is_named || names_time(key) || is_match!(key, "(?i)created|date|_at$") || value.raw.contains(':');
         let time =
             Timestamp::parse_value(value.raw, context.parser.dates).filter(|time| may_be_time && time.has_day())?;
         (value.raw.len() <= 40).then(|| time.millis(&Calendar::default()))

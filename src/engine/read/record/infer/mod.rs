@@ -76,11 +76,13 @@ impl RecordParser {
         }
         let spread: Vec<&LineBuffer> = lines.iter().step_by(lines.len() / MAX_HEADER_LINES + 1).collect();
         if spread.iter().all(|line| self.parse(line).time.is_none()) {
-            self.dates.elapsed = clocks::elapsed_column(&self.open_texts(&spread), self.dates);
+            // Only neighbouring lines tell a clock from a count.
+            let first: Vec<&LineBuffer> = lines.iter().take(MAX_HEADER_LINES).collect();
+            self.dates.elapsed = clocks::elapsed_column(&self.open_texts(&first), self.dates);
         }
         self.learn_layouts(&spread);
         self.learn_columns(&spread);
-        self.has_announced_times = spread.iter().all(|line| self.parse(line).time.is_none());
+        self.has_announced_times = !self.has_spread_json && spread.iter().all(|line| self.parse(line).time.is_none());
         if self.has_announced_times {
             self.dates.elapsed = None;
             self.text_clock = TextClock::learn(&self.open_texts(&spread), self.dates);

@@ -63,7 +63,8 @@ pub fn tokens(line: &str, dates: DateOptions, last_time_column: u8) -> impl Iter
             if is_in_word(byte) || b"[(<{".contains(&byte) {
                 column += u8::from(std::mem::take(&mut has_ended));
             }
-            if column > MAX_COLUMN {
+            // No header reaches into a JSON object.
+            if column > MAX_COLUMN || bytes[at..].starts_with(b"{\"") {
                 return None;
             }
             if is_in_word(byte) {

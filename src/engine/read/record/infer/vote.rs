@@ -213,8 +213,10 @@ fn vote(lines: &[&SampleLine], base: &HeaderLayout) -> Option<LevelPosition> {
         let mut seen = Vec::new();
         for token in line.tokens.iter().take_while(|token| base.time.is_some() || token.time.is_none()) {
             if let Some((level, style)) = LevelStyle::of(line.text, token).filter(|(_, style)| !seen.contains(style)) {
-                let is_usual_name =
-                    style.case == LevelCase::Letter || level::from_name(&line.text[token.range.clone()]).is_some();
+                let word = &line.text[token.range.clone()];
+                let is_usual_name = style.case == LevelCase::Letter
+                    || level::from_name(word).is_some()
+                    || (style.case == LevelCase::Any && word == "Note");
                 votes.entry(style).or_default().push(Vote {
                     column: token.column,
                     level,

@@ -12,9 +12,9 @@ const MIN_WORD_BYTES: usize = 4;
 #[derive(Clone, Copy, Debug)]
 pub struct WrapWidth(pub usize);
 
-/// PowerShell counts the characters of a colour code after its ESC, and a terminal counts none of them.
+/// PowerShell counts the characters of a colour code, and a terminal counts none of them.
 fn widths(line: &LineBuffer) -> [usize; 2] {
-    [line.plain().chars().count(), line.written.chars().filter(|&character| character != '\x1b').count()]
+    [line.plain().chars().count(), line.written.chars().count()]
 }
 
 fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
@@ -26,17 +26,11 @@ impl WrapWidth {
     pub fn learn(lines: &[LineBuffer]) -> Option<Self> {
         let mut lengths: Vec<usize> = lines.iter().map(|line| widths(line)[0]).collect();
         lengths.sort_unstable();
-        // A few lines may be longer, such as the command that was typed or a note that was added.
-        let longest = &lengths[lengths.len().saturating_sub(lengths.len() / 50 + 2)..];
-        let count = |width: &&usize| {
-            lengths.partition_point(|length| length <= width) - lengths.partition_point(|length| length < width)
-        };
-        let width = Self(
-            *longest
-                .iter()
-                .max_by_key(count)
-                .filter(|width| WIDTHS.contains(width) && count(width) >= MIN_CUT_WORDS)?,
-        );
+        let up_to = |width: usize| lengths.partition_point(|&length| length <= width);
+        let count = |width: usize| up_to(width) - up_to(width - 1);
+        // Some lines may be longer, such as the command that was typed, or those that were edited.
+        let is_limit = |&width: &usize| count(width) >= MIN_CUT_WORDS.max(2 * (lengths.len() - up_to(width)));
+        let width = Self(WIDTHS.filter(is_limit).max_by_key(|&width| count(width))?);
 
         let is_cut = |pair: &&[LineBuffer]| width.is_filled_by(&pair[0]);
         let halves = |pair: &[LineBuffer]| {

@@ -182,7 +182,7 @@ impl Timestamp {
         Self::parse_compact_clock(dated(year, number(text, 4, 2)?, number(text, 6, 2)?)?, &text[8..])
     }
 
-    /// `9:05:01`, `09.05.01`, `09-05-01`, or with a full date `9:05`.
+    /// `9:05:01`, `09.05.01`, `09-05-01`, `9:05PM`, or with a full date `9:05`.
     fn parse_loose_clock(day: Day, text: &str) -> Option<(Self, &str)> {
         let (hour, 1..=2, rest) = digits(text)? else { return None };
         let separator =
@@ -190,7 +190,11 @@ impl Timestamp {
         let (minute, 1..=2, rest) = digits(&rest[1..])? else { return None };
         let (second, rest) = match rest.strip_prefix(separator).and_then(digits) {
             Some((second, 1..=2, rest)) => (second, rest),
-            None if separator == ':' && matches!(day, Day::Dated(_)) => (0, rest),
+            None if separator == ':'
+                && (matches!(day, Day::Dated(_)) || rest.starts_with("AM") || rest.starts_with("PM")) =>
+            {
+                (0, rest)
+            }
             _ => return None,
         };
         let (fraction, rest) = fraction(rest);
@@ -465,6 +469,7 @@ mod tests {
             ("4. Oktober 2024, 11:19:20", "2024-10-04T11:19:20"),
             ("мая 14 11:19:20", "--05-14T11:19:20"),
             ("11:19:20.123", "T11:19:20.123"),
+            ("1:19PM", "T13:19:00"),
             ("1:19:20 PM", "T13:19:20"),
             ("1700000000.1234567", "2023-11-14T22:13:20.1234567Z"),
             ("1700000000123", "2023-11-14T22:13:20.123Z"),

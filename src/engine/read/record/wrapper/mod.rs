@@ -129,9 +129,16 @@ pub(super) fn peel<'a>(
     record: &mut Record<'a>,
     context: &ParseContext<'a>,
 ) -> Option<(&'a str, WrapperId)> {
-    // No wrapper starts as JSON, klog or an indented line does.
+    if context.outer == WrapperSet::default()
+        && let Some((time, inside)) = timestamp::after_known_time(text, context.parser)
+    {
+        record.time = Some(time);
+        return Some((inside, WrapperId::Timestamp));
+    }
+    // No known wrapper starts as JSON, klog or an indented line does.
     if matches!(text.as_bytes(), [b'{' | b' ' | b'\t', ..] | [b'A'..=b'Z', b'0'..=b'9', ..]) {
-        return None;
+        let may_have_columns = context.parser.prefix_columns.is_some() && !text.starts_with("{\"");
+        return may_have_columns.then(|| (names::WRAPPER.peel)(text, record, context))?.zip(Some(WrapperId::Columns));
     }
     for wrapper in BY_LINE_START.accepting(start) {
         if let Some(inside) = (wrapper.entry().peel)(text, record, context) {

@@ -7,22 +7,27 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Wrapper, WrapperId};
 use crate::read::record::{
     FormatId, LineStart, Record,
+    infer::first_time,
     layers::whole_record,
     level,
-    pairs::word,
+    pairs::{bracketed, word},
     parser::ParseContext,
     time::{DateOptions, Timestamp},
 };
+use crate::read::text::{english, head};
 
 const SOURCE_KEYS: [&str; 5] = ["source", "source2", "source3", "source4", "source5"];
 const MAX_NAME_BYTES: usize = 200;
+const MAX_PREFIX_BYTES: usize = 300;
 const MARKS: [&str; 6] = ["|", "-", ":", ">", "›", "→"];
 
 pub(super) const WRAPPER: Wrapper = Wrapper { name: "prefix columns", starts: LineStart::ALL, peel, samples: &[] };
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct PrefixColumns {
     forms: Vec<ColumnForm>,
+    /// Many lines end in a JSON record. All that stands before one is a prefix, whatever its columns.
+    has_json: bool,
     /// The first names in the sample.
     known: BTreeSet<String>,
     /// Some of those are like a pod's name, so more such names may come.
@@ -46,8 +51,10 @@ struct Column<'a> {
 impl<'a> Column<'a> {
     fn of(text: &'a str, dates: DateOptions) -> Option<Self> {
         let text = text.trim_ascii_start();
+        let is_labels = is_match!(text, r#"^\{\w+=""#);
         let (written, rest) = match text.strip_prefix('[') {
             Some(inside) => inside.split_once(']')?,
+            None if is_labels => bracketed(text).map(|(labels, rest)| (labels.raw, rest))?,
             None => match Timestamp::parse(text, dates.accepting_epoch()) {
                 Some((_, rest)) => text.split_at(text.len() - rest.len()),
                 None => text.split_at(word(text).0.trim_end_matches(':').len()),
@@ -56,7 +63,8 @@ impl<'a> Column<'a> {
         let time = Timestamp::parse(written, dates.accepting_epoch()).filter(|(_, rest)| rest.is_empty());
         let is_name = (1..MAX_NAME_BYTES).contains(&written.len())
             && written.contains(char::is_alphanumeric)
-            && !written.contains(['=', '"', '{', ','])
+            && (is_labels || !written.contains(['=', '"', '{', ',']))
+            && !english::is_filler(written)
             && level::from_name(written.trim_ascii()).is_none();
         let rest = rest.strip_prefix(':').unwrap_or(rest);
         let is_closed = rest.is_empty() || rest.starts_with([' ', '\t']);
@@ -83,14 +91,33 @@ fn is_generated(name: &str) -> bool {
     name.contains(char::is_alphabetic) && name.contains(['-', '_', '/', '@']) && name.contains(char::is_numeric)
 }
 
+/// Whether no logger's header has been found in the line, or only a time.
+fn is_open(record: &&Record) -> bool {
+    record.format == FormatId::Text || (record.format == FormatId::Header && record.level.is_none())
+}
+
+/// Splits a line before the JSON record that it ends in, unless a sentence introduces that.
+fn split_at_json<'a>(line: &'a str, context: &ParseContext<'a>) -> Option<(&'a str, &'a str)> {
+    let (prefix, json) = line.split_at(head(line, MAX_PREFIX_BYTES).find("{\"").filter(|&at| at > 0)?);
+    let is_prose = prefix.split(' ').any(|word| word.len() > 1 && english::is_filler(word));
+    let is_quoted = prefix.contains(['"', '{']) || prefix.ends_with('=') || !prefix.contains(char::is_alphanumeric);
+    (!is_prose && !is_quoted && whole_record(json, context) == Some(FormatId::Json)).then_some((prefix, json))
+}
+
 impl PrefixColumns {
     /// `records` is a sample of the log, read without this wrapper.
     pub fn learn<'a>(records: &[Record<'a>], context: &ParseContext<'a>) -> Option<Self> {
-        let mut votes: BTreeMap<Vec<ColumnForm>, Vec<(&str, FormatId)>> = BTreeMap::new();
-        let is_open = |record: &&Record| match record.format {
-            FormatId::Header => record.level.is_none(),
-            format => format == FormatId::Text,
+        let is_before_json = |record: &&Record<'a>| {
+            let is_own = |(_, json): (&str, &str)| is_open(record) || record.message.raw == json;
+            split_at_json(record.body, context).is_some_and(is_own)
         };
+        let has_json = records.iter().filter(is_before_json).count() * 3 > records.len();
+        let columns = Self::learn_columns(records, context).or(has_json.then(Self::default))?;
+        Some(Self { has_json, ..columns })
+    }
+
+    fn learn_columns<'a>(records: &[Record<'a>], context: &ParseContext<'a>) -> Option<Self> {
+        let mut votes: BTreeMap<Vec<ColumnForm>, Vec<(&str, FormatId)>> = BTreeMap::new();
         for (forms, name, format) in
             records.iter().filter(is_open).filter_map(|record| before_record(record.body, context))
         {
@@ -98,7 +125,8 @@ impl PrefixColumns {
         }
         let (forms, votes) = votes.into_iter().max_by_key(|(_, votes)| votes.len())?;
         let known: BTreeSet<String> = votes.iter().map(|(name, _)| (*name).to_owned()).collect();
-        let prefix = Self { forms, has_generated_names: known.iter().any(|name| is_generated(name)), known };
+        let prefix =
+            Self { forms, has_generated_names: known.iter().any(|name| is_generated(name)), known, has_json: false };
         let fitting = records.iter().filter_map(|record| prefix.split(record.body, &mut Record::default(), context));
         let (mut lines, mut whole) = (0, 0);
         for inside in fitting {
@@ -148,7 +176,18 @@ fn before_record<'a>(mut text: &'a str, context: &ParseContext<'a>) -> Option<(V
 fn peel<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext<'a>) -> Option<&'a str> {
     let prefix = context.parser.prefix_columns.as_ref().filter(|_| !context.outer.contains(WrapperId::Columns))?;
     let mut columns = Record::default();
-    let inside = prefix.split(line, &mut columns, context)?;
-    *record = columns;
-    Some(inside)
+    if let Some(inside) = prefix.split(line, &mut columns, context).filter(|_| !prefix.forms.is_empty()) {
+        *record = columns;
+        return Some(inside);
+    }
+    let (names, json) = prefix.has_json.then(|| split_at_json(line, context))??;
+    let (time, range) = first_time(names, context.parser.dates).unzip();
+    let range = range.unwrap_or(0..0);
+    let words = [&names[..range.start], &names[range.end..]].into_iter().flat_map(str::split_ascii_whitespace);
+    let names = words.map(|name| name.trim_end_matches([':', '|'])).filter(|name| name.contains(char::is_alphanumeric));
+    for (at, name) in names.enumerate() {
+        record.add(SOURCE_KEYS.get(at).unwrap_or(&"more"), name);
+    }
+    record.time = time;
+    Some(json)
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use super::Wrapper;
 use crate::read::{
-    record::{LineStart, Record, layers::is_logged_line, pairs::after_space, parser::ParseContext},
+    record::{LineStart, Record, layers::is_logged_line, level, pairs::after_space, parser::ParseContext},
     text,
 };
 
@@ -57,8 +57,9 @@ impl TaskPrefixes {
             previous = found.map(|(prefix, _)| prefix);
         }
         let is_pipeline = uses.contains_key(PIPELINE);
-        uses.retain(|_, known| {
+        uses.retain(|prefix, known| {
             known.lines >= MIN_LINES
+                && level::from_name(prefix.trim_end_matches(':')).is_none()
                 && known.repeats * 3 >= known.lines
                 && known.has_unindented_line
                 && known.has_whole_line

@@ -1,15 +1,15 @@
 //! A time before each line. One in RFC 3339, as from a CI service or `kubectl logs --timestamps`, is known on any line.
 //! Any other must be learnt from the log, or be given by the user.
 
-use super::{Wrapper, WrapperId, WrapperSet};
+use super::{Wrapper, WrapperId};
 use crate::read::{
-    record::{LineStart, Record, parser::ParseContext, time::Timestamp},
+    record::{LineStart, Record, RecordParser, parser::ParseContext, time::Timestamp},
     text::cut,
 };
 
 pub(super) const WRAPPER: Wrapper = Wrapper {
     name: "timestamps",
-    starts: &[LineStart::Name, LineStart::Digit, LineStart::Bracket],
+    starts: &[LineStart::Digit, LineStart::Bracket],
     peel,
     samples: &[
         ("2024-03-01T10:00:00.5000000Z   rolled out", "2024-03-01T10:00:00.5000000Z |  |  |   rolled out |"),
@@ -54,22 +54,21 @@ pub fn appended_text<'a>(first: &str, line: &'a str) -> Option<&'a str> {
     line.strip_prefix(first.get(..3)?)?.strip_prefix('+')
 }
 
-fn peel<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> Option<&'a str> {
-    let ParseContext { parser, outer, .. } = context;
-    let is_outermost = *outer == WrapperSet::default();
-    let (time, rest) = (parser.time_format.as_ref().filter(|_| is_outermost).and_then(|format| format.peel(line)))
-        .or_else(|| parser.stamps.filter(|_| is_outermost)?.peel(line, parser.dates))
-        .or_else(|| after_rfc3339(line))?;
-    record.time = Some(time);
-    Some(rest)
+/// Splits a line after a time that the user has described, or that the log has before each line.
+#[inline]
+pub(super) fn after_known_time<'a>(line: &'a str, parser: &RecordParser) -> Option<(Timestamp, &'a str)> {
+    let given = parser.time_format.as_ref().and_then(|format| format.peel(line));
+    given.or_else(|| parser.stamps?.peel(line, parser.dates))
 }
 
-fn after_rfc3339(line: &str) -> Option<(Timestamp, &str)> {
+fn peel<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option<&'a str> {
     let (time, rest) = match line.strip_prefix('[') {
         Some(inside) => {
             Timestamp::parse_rfc3339(inside).and_then(|(time, rest)| Some((time, rest.strip_prefix(']')?)))?
         }
         None => Timestamp::parse_rfc3339(line)?,
     };
-    Some((time, if rest.is_empty() { rest } else { rest.strip_prefix(' ')? }))
+    let rest = if rest.is_empty() { rest } else { rest.strip_prefix(' ')? };
+    record.time = Some(time);
+    Some(rest)
 }
