@@ -11,6 +11,9 @@ const MESSAGES: [(&str, &str); 4] = [
     ("error", "could not seal the door"),
 ];
 
+/// Writes a line from its number, time, level and message.
+type LineWriter = fn(u32, &str, &str, &str) -> String;
+
 fn parsed(log: &str) -> Vec<report::Line> {
     read(log).lines().map(Result::unwrap).collect()
 }
@@ -88,7 +91,7 @@ fn a_prefix_gives_fields_and_comes_off_a_trace_but_not_off_a_sentence() {
 
 #[test]
 fn the_members_of_an_export_are_found_at_any_depth() {
-    let exports: [fn(u32, &str, &str, &str) -> String; 5] = [
+    let exports: [LineWriter; 5] = [
         |n, time, level, message| {
             format!(r#"{{"id":{n},"hit":{{"doc":{{"@timestamp":"{time}","severity":"{level}","msg":"{message}"}}}}}}"#)
         },
@@ -133,7 +136,7 @@ fn splitting_a_batch_drops_no_member_and_no_record() {
 
 #[test]
 fn one_or_two_lines_read_as_eight_do() {
-    let layouts: [fn(u32, &str, &str, &str) -> String; 3] = [
+    let layouts: [LineWriter; 3] = [
         |_, time, level, message| format!("[{}] [main/{}]: {message}", &time[11..19], level.to_uppercase()),
         |_, time, _, message| format!("L 03/01/2024 - {}: {message}", &time[11..19]),
         |_, time, level, message| format!("[{time}] shop.{}: {message}", level.to_uppercase()),
