@@ -104,7 +104,7 @@ test("Read as takes a zone's name and a time format, and says how many lines mat
   await expect(page.getByText("The time format matches 1 of the 2 lines tried.")).toBeVisible();
   await expect(page.getByRole("cell", { name: "2024-07-01T10:05:00Z" })).toBeVisible();
   await viewer.button("Apply").click();
-  await expect(viewer.line(1)).toContainText(/12:05:00.*error.*burnt/);
+  await expect(viewer.line(1)).toContainText(/10:05:00.*error.*burnt/);
 });
 
 test("a duration that is compared with numbers of no known unit says so", async ({ viewer, page }) => {

@@ -155,6 +155,7 @@ test("under a sub-path, a reload brings all back, and other pages can read none 
 
 test("a reload brings back a bundle's files and a comparison, or says what is gone", async ({ viewer, page }) => {
   await viewer.choose(BUNDLE, "all.zip");
+  await expect(viewer.button("oven.log")).toBeVisible();
   await expect.poll(() => storedCopies(page)).toBe(1);
   await page.reload();
   await viewer.button("oven.log").click();

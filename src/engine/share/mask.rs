@@ -1,6 +1,6 @@
 //! Replaces secrets with placeholders, one for each distinct value, and lists them. Line ends are never changed.
 
-use std::{borrow::Cow, cmp::Reverse, ops::Range, rc::Rc};
+use std::{borrow::Cow, cmp::Reverse, collections::BTreeSet, ops::Range, rc::Rc};
 
 use foldhash::HashMap;
 use logpleat_model::{LineNo, Masking, Needle, Secret, SortOn};
@@ -173,7 +173,17 @@ impl Masker {
             secret::find_secrets(bytes, &mut found);
         }
         if self.masking.emails {
-            secret::find_emails(bytes, &mut found);
+            let mut emails = Vec::new();
+            secret::find_emails(bytes, &mut emails);
+            // In a URL, a password and the host after it look like an address.
+            let ends: BTreeSet<usize> =
+                spans.iter().map(|span| span.range.end).chain(found.iter().map(|found| found.0.end)).collect();
+            let is_password = |range: &Range<usize>| {
+                let word = bytes[..range.start].rsplit(u8::is_ascii_whitespace).next().unwrap_or_default();
+                memchr::memchr(b'@', &bytes[range.clone()]).is_some_and(|at| ends.contains(&(range.start + at)))
+                    && memchr::memmem::find(word, b"://").is_some()
+            };
+            found.extend(emails.into_iter().filter(|(range, _)| !is_password(range)));
         }
         if self.masking.ip_addresses {
             secret::find_ip_addresses(bytes, &mut found);

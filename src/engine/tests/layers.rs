@@ -90,6 +90,13 @@ fn a_prefix_gives_fields_and_comes_off_a_trace_but_not_off_a_sentence() {
 }
 
 #[test]
+fn a_collectors_own_lines_are_no_sections() {
+    let records =
+        log(|n, time, level, message| format!(r#"oven-{} app time={time} level={level} msg="{message}""#, n % 2));
+    assert!(summary("+ oven-0 › app\n+ oven-1 › app\n".to_owned() + &records).sections.is_empty());
+}
+
+#[test]
 fn the_members_of_an_export_are_found_at_any_depth() {
     let exports: [LineWriter; 5] = [
         |n, time, level, message| {

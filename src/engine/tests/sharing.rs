@@ -194,6 +194,13 @@ fn addresses_and_patterns_are_masked_on_request_and_a_value_can_be_kept() {
 }
 
 #[test]
+fn a_password_in_a_url_is_no_email_address() {
+    let masking = Masking { emails: true, ..Masking::default() };
+    let log = "dial postgres://baker:rye4Life@db.shop.example/trays for ann@shop.example";
+    assert_eq!(masked(log, masking), "dial postgres://baker:MASKED-1@db.shop.example/trays for MASKED-EMAIL-2");
+}
+
+#[test]
 fn a_secret_is_in_no_share_format() {
     let log = "[It] logs in with rye.4Life\npassword=rye.4Life\n";
     for search in ["rye.4Life", "with RYE.4LIFE", "rye.4", r"/rye\.4Life/"] {

@@ -72,8 +72,8 @@ pub fn ParseOptionsDialog(on_close: impl Fn() + Copy + Send + 'static) -> impl I
         choice("encoding", "Encoding", &ENCODINGS),
         choice("dates", "Dates", &DateOrder::ALL.map(DateOrder::name)),
         field("year", "Year, where none is given", hint("year")),
-        field("zone", "Zone, such as Europe/Berlin or +02:00", hint("zone")),
-        field("time-format", "Time format, such as %d.%m.%Y %H:%M", hint("time-format")),
+        field("zone", "Zone, by name or offset", hint("zone")),
+        field("time-format", "Time format", "%d.%m.%Y %H:%M".to_owned()),
         field("time-key", "Key of the time", hint("time-key")),
         field("level-key", "Key of the level", hint("level-key")),
         field("message-key", "Key of the message", hint("message-key")),
@@ -127,7 +127,7 @@ fn preview(Preview { lines, matches }: &Preview) -> impl IntoView + use<> {
         }
     };
     view! {
-        {(!matches.is_empty()).then(|| view! { <p class="matches" role="status">{matches.join(" ")}</p> })}
+        {(!matches.is_empty()).then(|| view! { <p class="fine" role="status">{matches.join(" ")}</p> })}
         <div class="preview" tabindex="0">
             <table aria-label="Preview">
                 <thead><tr>{["Line", "Format", "Time", "Level", "Message and fields"].map(|name| view! { <th>{name}</th> })}</tr></thead>

@@ -61,7 +61,7 @@ pub fn unit_note(query: &Query, index: &Index) -> Option<String> {
         let shapes = index.shapes.all.iter().filter(|shape| test.is_of_duration() && shape.count > 0).filter(has_key);
         let mut values = shapes.take(MAX_UNIT_SAMPLES).filter_map(|shape| tested_value(&mut reader, None, shape.first, test).ok()?);
         values.any(|value| test.assumes_unit(&value)).then(|| {
-            format!("The log gives no unit for “{}”, so its numbers were taken as milliseconds. If they are not, compare with a bare number.", test.key)
+            format!("The log gives no unit for “{}”, so it was taken as milliseconds. If that is wrong, compare with a bare number.", test.key)
         })
     })
 }

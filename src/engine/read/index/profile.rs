@@ -50,7 +50,7 @@ impl OptionMatch {
     pub fn sentence(&self) -> String {
         let (name, sampled) = (self.option.name(), format::count(self.sampled, "line"));
         match self.lines {
-            0 => format!("The {name} matches none of the {sampled} tried, so it has no effect."),
+            0 => format!("The {name} matches none of the {sampled} tried. Check it."),
             lines => format!("The {name} matches {} of the {sampled} tried.", format::number(lines)),
         }
     }

@@ -68,6 +68,7 @@ pub fn NoRows() -> impl IntoView {
         let remove = move |_| pane.refilter(|view| view.remove(strictest_filter));
         let explanation = view! {
             {format!("“{name}” hides {}. ", if has_others { "every line that the other filters leave" } else { "every line" })}
+            {pane.hits.read().as_ref().and_then(|hits| hits.unit_note.as_deref()).map(|note| text::printable(note) + " ")}
             <button class="pill" on:click=remove>"Remove it"</button> " "
             {has_others.then(|| view! { <button class="pill" on:click=move |_| pane.refilter(View::clear_filters)>"Clear filters"</button> })}
         };

@@ -118,7 +118,12 @@ impl Outline {
     pub fn add_program_sections(&mut self, index: &Index, program: &ProgramStructure) -> bool {
         let Some(mut drafts) = self.other_drafts.clone() else { return true };
         let mut parts = phases::state_drafts(program.lanes, program.runs, index);
-        if parts.is_empty() && program.runs.len() == 1 && drafts.is_empty() {
+        // Where a collector has mixed the lines of several sources, a banner or a command heads none of them.
+        if parts.is_empty()
+            && program.runs.len() == 1
+            && drafts.is_empty()
+            && !index.stats.wrappers.has_prefix_columns()
+        {
             parts = index.markers.plain_sections(&RefCell::new(index.reader()), !program.phases.is_empty());
         }
         let is_named_by_log = !parts.is_empty() || !drafts.is_empty();

@@ -105,6 +105,10 @@ impl WrapperSet {
         !self.0.is_disjoint(collectors) && !self.contains(WrapperId::Timestamp)
     }
 
+    pub fn has_prefix_columns(self) -> bool {
+        self.contains(WrapperId::Columns)
+    }
+
     pub fn has_syslog(self) -> bool {
         self.contains(WrapperId::Syslog)
     }
