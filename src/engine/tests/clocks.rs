@@ -94,6 +94,15 @@ fn dates_inside_lines_are_a_clock_only_if_they_advance() {
 }
 
 #[test]
+fn a_time_inside_a_sentence_or_a_payload_is_used_and_the_text_stays_whole() {
+    for form in ["Oven came to life at 10:00:0N and is warm", r#"sent {"at":"2024-03-01T10:00:0N","trays":2} ok"#] {
+        let log = read(lines(0..8, |n| form.replace('N', &n.to_string()) + "\n"));
+        assert_eq!(log.index.times().map(|(from, to)| to - from), Some(7000));
+        assert!(log.lines().map(Result::unwrap).all(|line| line.message == line.text));
+    }
+}
+
+#[test]
 fn a_named_zone_follows_summer_time() {
     let log = read_as("2024-03-30 12:00:00 INFO lit\n2024-03-31 12:00:00 INFO out\n", &[("zone", "Europe/Berlin")]);
     assert_eq!(times(&log), ["2024-03-30T11:00:00Z", "2024-03-31T10:00:00Z"]);

@@ -44,8 +44,11 @@ fn a_new_exception_after_many_different_traces_is_found() {
         |exception: &str| format!("{exception}\n\tat shop.Till.open(Till.java:1)\n\tat shop.Main.run(Main.java:2)\n");
     let failure =
         |n: u32| java(n, "warn", "Order failed") + &trace(&format!("java.lang.IllegalStateException: {}", phrase(n)));
-    let last = java(5000, "error", "Order failed") + &trace("java.lang.OutOfMemoryError: Java heap space");
-    assert_leads_with(&(lines(0..5000, |n| failure(n) + &java(n, "info", "Sold a loaf")) + &last), "OutOfMemoryError");
+    let last = java(62_000, "error", "Order failed") + &trace("java.lang.OutOfMemoryError: Java heap space");
+    assert_leads_with(
+        &(lines(0..62_000, |n| failure(n) + &java(n, "info", "Sold a loaf")) + &last),
+        "OutOfMemoryError",
+    );
 }
 
 #[test]

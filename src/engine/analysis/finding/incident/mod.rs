@@ -48,7 +48,13 @@ impl Incident<'_> {
 pub fn find<'a>(context: &FindingContext<'a>) -> Vec<Incident<'a>> {
     let columns = &context.index.columns;
     let mut joined: Vec<Vec<(usize, &ErrorGroup)>> = Vec::new();
-    for (id, group) in context.errors.all.iter().enumerate().filter(|(_, group)| group.kind > Trouble::Routine) {
+    // The rare messages that a full table has left over are many different things, and no incident.
+    let is_left_over = |group: &ErrorGroup| {
+        columns.shape(group.cause()).is_some_and(|shape| context.index.shapes.get(shape).is_overflow)
+    };
+    for (id, group) in
+        context.errors.all.iter().enumerate().filter(|(_, group)| group.kind > Trouble::Routine && !is_left_over(group))
+    {
         let begins_with = |known: &&mut Vec<(usize, &ErrorGroup)>| {
             let (first, before) = (known[0].1, known[known.len() - 1].1);
             group.first <= columns.record_end(before.first) + JOIN_LINES

@@ -7,10 +7,10 @@ use smallvec::SmallVec;
 
 use super::{
     columns::ColumnEnd,
-    token::{SPACE, Token, tokens},
+    token::{SPACE, Token, header_part, tokens},
 };
 use crate::read::record::{
-    Record,
+    Record, Value,
     format::header,
     keys::is_call_site,
     level,
@@ -33,6 +33,8 @@ pub struct HeaderLayout {
     pub level: Option<LevelPosition>,
     /// The columns between the time or level and the message.
     pub ends: Vec<ColumnEnd>,
+    /// The time stands in a sentence, which stays whole as the message.
+    pub is_prose: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -125,7 +127,9 @@ impl HeaderLayout {
         }
         let last_column = self.last_time_column.max(self.level.as_ref().map_or(0, |level| *level.columns.end()));
         let mut found = HeaderMatch::default();
-        for token in tokens(line, dates, self.last_time_column).take_while(|token| token.column <= last_column) {
+        for token in
+            tokens(header_part(line), dates, self.last_time_column).take_while(|token| token.column <= last_column)
+        {
             match (token.time, &self.level) {
                 (Some(_), _) if found.time.is_none() && TimePosition::of(&token) != self.time => return None,
                 // Of several times, the first with a fraction of a second is the best.
@@ -155,6 +159,10 @@ impl HeaderLayout {
 
     pub fn parse<'a>(&self, line: &'a str, record: &mut Record<'a>, dates: DateOptions) -> Option<()> {
         let found = self.find(line, dates)?;
+        if self.is_prose {
+            (record.time, record.message) = (found.time, Value::plain(line));
+            return Some(());
+        }
         let (in_brackets, rest) = split_after_brackets(&line[found.end()..], found.depth);
         // A time that follows at once is part of another header, which the "log lines" format reads.
         if found.time.is_none() && Timestamp::parse(rest.trim_start_matches([' ', '\t', '[', ':']), dates).is_some() {

@@ -63,8 +63,7 @@ pub fn tokens(line: &str, dates: DateOptions, last_time_column: u8) -> impl Iter
             if is_in_word(byte) || b"[(<{".contains(&byte) {
                 column += u8::from(std::mem::take(&mut has_ended));
             }
-            // No header reaches into a JSON object.
-            if column > MAX_COLUMN || bytes[at..].starts_with(b"{\"") {
+            if column > MAX_COLUMN {
                 return None;
             }
             if is_in_word(byte) {
@@ -104,6 +103,12 @@ fn time_at(line: &str, at: usize, column: u8, dates: DateOptions) -> Option<(Tim
     let is_formatted = !text[..text.len() - rest.len()].bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
     let is_in_name = before.ends_with([':', '.', '-']) && !(time.has_day() && is_formatted);
     (!is_in_name && !rest.starts_with(char::is_alphanumeric)).then_some((time, rest))
+}
+
+/// The part of a line in which a header could be. None reaches into a JSON object.
+pub fn header_part(line: &str) -> &str {
+    let head = &line.as_bytes()[..line.len().min(MAX_BYTES)];
+    memchr::memchr_iter(b'{', head).find(|&at| line[at + 1..].starts_with('"')).map_or(line, |at| &line[..at])
 }
 
 /// Reads a number that stands by itself as an elapsed time. Also returns whether it is whole.

@@ -10,7 +10,7 @@ use logpleat_model::{Level, SortOn};
 
 use super::{
     layout::{HeaderLayout, LevelCase, LevelPosition, LevelStyle, MAX_INDENT, TimePosition},
-    token::{MAX_COLUMN, Token, tokens},
+    token::{MAX_COLUMN, Token, header_part, tokens},
 };
 use crate::read::{
     record::{Record, level, time::DateOptions},
@@ -47,7 +47,7 @@ impl<'a> SampleLine<'a> {
         if text.trim_ascii().is_empty() || text.len() - text.trim_ascii_start().len() > MAX_INDENT {
             return None;
         }
-        let tokens: Vec<Token> = tokens(text, dates, MAX_COLUMN).collect();
+        let tokens: Vec<Token> = tokens(header_part(text), dates, MAX_COLUMN).collect();
         let time_position = tokens.iter().find_map(TimePosition::of);
         Some(Self {
             text,
@@ -95,7 +95,8 @@ pub fn layouts(sample: &[SampleLine], total: usize, dates: DateOptions) -> Vec<H
         layouts.extend(level_layouts(&HeaderLayout::default(), &rest, dates));
     }
 
-    layouts.retain(|layout| !is_in_prose(layout, sample, dates));
+    layouts.iter_mut().for_each(|layout| layout.is_prose = is_in_prose(layout, sample, dates));
+    layouts.retain(|layout| !layout.is_prose || layout.time.is_some());
 
     let mut is_useful = vec![false; layouts.len()];
     for line in sample {
