@@ -292,7 +292,8 @@ impl ShareState {
     pub(super) fn follow_bundle(self) {
         let percent = Memo::new(move |_| self.bundle.percent_read());
         Effect::new(move || {
-            percent.track();
+            // A memo that is only tracked is never computed, and so never changes.
+            percent.with(|_| {});
             let waiting = self.pending.write_value().after_bundle.take();
             waiting.into_iter().for_each(|form| self.request(form));
         });
