@@ -13,10 +13,11 @@ tar xzf logpleat-host.tar.gz -C release --strip-components 1
 printf 'one line\n' >one.log
 release/logpleat html one.log | grep -c page-wasm >/dev/null
 mkfifo output
-release/logpleat open --no-browser one.log >output &
+LOGPLEAT_DATA=$scratch/data release/logpleat open --no-browser one.log >output &
 server=$!
 trap 'kill $server; rm -rf "$scratch"' EXIT
 read -r address <output
-curl --fail --silent --noproxy '*' "$address" | cmp - <(sed '0,/<html/s//<html data-served/' "$checkout/dist/index.html")
+curl --fail --silent --noproxy '*' "$address" | sed 's/<html data-served [a-z-]*="[^"]*"/<html/' |
+  cmp - "$checkout/dist/index.html"
 curl --fail --silent --noproxy '*' "${address}file/0" | cmp - one.log
 echo "ok: a release binary serves the viewer and a log"
