@@ -6,7 +6,7 @@ pub fn show(bytes: Vec<u8>, params: &OpenParams, view: &View, at: Option<RowKey>
     let mut service = Service::default();
     service.open(1, Box::new(bytes), params);
     let rows =
-        |target: RowTarget| Request::Rows(Box::new(RowsRequest { ticket: 1, view: view.clone(), place, reach: 40 }));
+        |target: RowTarget| Request::Rows(Box::new(RowsRequest { ticket: 1, view: view.clone(), target, rows_per_side: 40 }));
     for request in [
         Request::StopSharing,
         rows(at.map_or(RowTarget::Index(0), RowTarget::Key)),

@@ -35,15 +35,14 @@ fn detected(index: &Index) -> ParseOptions {
         .total()
         .times
         .and_then(|(from, _)| date_of(from + i64::from(calendar.zone.unwrap_or(0)) * 60_000));
-    let mut options = ParseOptions {
+    ParseOptions {
         encoding: index.text.encoding.to_owned(),
         year: if calendar.year_known && stats.yearless_lines > 0 { earliest.map(|date| date.year()) } else { None },
         zone: if stats.zoneless_lines > 0 { calendar.zone } else { None },
         dates: (stats.ordered_dates > 0).then_some(index.profile.parser.dates.order),
+        level_scale: index.profile.parser.level_scale,
         ..ParseOptions::default()
-    };
-    options.level_scale = index.profile.parser.level_scale;
-    options
+    }
 }
 
 fn remarks(index: &Index, overview: &Overview) -> Vec<String> {

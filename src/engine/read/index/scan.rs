@@ -85,12 +85,9 @@ pub fn scan(chunk: &[u8], ScanContext { profile, shape_keys }: ScanContext, chun
                 scanner.add(offset, &whole, &profile.parser.parse(&whole), false);
                 if record.open == Some(OpenConstruct::Partial) {
                     scanner.scanned.stats.has_partial_lines = true;
-                    scanner
-                        .scanned
-                        .lines
-                        .last_mut()
-                        .into_iter()
-                        .for_each(|line| line.meta = line.meta.with(LineFlag::Rewritten, true));
+                    if let Some(line) = scanner.scanned.lines.last_mut() {
+                        line.meta = line.meta.with(LineFlag::Rewritten, true);
+                    }
                 }
                 let piece = |(offset, _)| ScannedLine {
                     offset: offset as u32,

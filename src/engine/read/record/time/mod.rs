@@ -2,6 +2,7 @@
 //! from the whole log, supplies the missing parts.
 
 mod custom;
+mod date;
 mod names;
 mod parse;
 
@@ -12,8 +13,9 @@ use jiff::{
 use logpleat_model::Millis;
 
 pub use custom::TimeFormat;
+pub use date::{month_number, parse_date, yearless};
 pub use names::starts_with_other_word;
-pub use parse::{DateOptions, ElapsedColumn, month_number, number, parse_date, yearless};
+pub use parse::{DateOptions, ElapsedColumn, number};
 
 const DAY_SECONDS: i64 = 86_400;
 pub const DAY_MILLIS: Millis = DAY_SECONDS * 1000;

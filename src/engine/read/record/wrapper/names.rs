@@ -92,7 +92,7 @@ fn is_generated(name: &str) -> bool {
 }
 
 /// Whether no logger's header has been found in the line, or only a time.
-fn is_open(record: &&Record) -> bool {
+fn lacks_header(record: &&Record) -> bool {
     record.format == FormatId::Text || (record.format == FormatId::Header && record.level.is_none())
 }
 
@@ -108,7 +108,7 @@ impl PrefixColumns {
     /// `records` is a sample of the log, read without this wrapper.
     pub fn learn<'a>(records: &[Record<'a>], context: &ParseContext<'a>) -> Option<Self> {
         let is_before_json = |record: &&Record<'a>| {
-            let is_own = |(_, json): (&str, &str)| is_open(record) || record.message.raw == json;
+            let is_own = |(_, json): (&str, &str)| lacks_header(record) || record.message.raw == json;
             split_at_json(record.body, context).is_some_and(is_own)
         };
         let has_json = records.iter().filter(is_before_json).count() * 3 > records.len();
@@ -119,7 +119,7 @@ impl PrefixColumns {
     fn learn_columns<'a>(records: &[Record<'a>], context: &ParseContext<'a>) -> Option<Self> {
         let mut votes: BTreeMap<Vec<ColumnForm>, Vec<(&str, FormatId)>> = BTreeMap::new();
         for (forms, name, format) in
-            records.iter().filter(is_open).filter_map(|record| before_record(record.body, context))
+            records.iter().filter(lacks_header).filter_map(|record| before_record(record.body, context))
         {
             votes.entry(forms).or_default().push((name, format));
         }
