@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 use clap_complete::Shell;
 
-use crate::{annotations, compare, lines, parse_args::ParseArgs, serve, sharing, stats, summary};
+use crate::{annotations, compare, lines, parse_args::ParseArgs, serve, sharing, stats, summary, text};
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -20,6 +20,8 @@ pub struct Arguments {
 pub enum Command {
     /// Print what stands out, the outline, phases and repeats, as Markdown with what looks secret masked
     Summary(summary::SummaryArgs),
+    /// Print the findings, the outline and the folded log as text of a given length, with what looks secret masked
+    Text(text::TextArgs),
     /// Show logs in the browser, and keep following a pipe or a file
     Open(serve::OpenArgs),
     /// Print each line with its time, level and pattern, as JSON Lines

@@ -32,6 +32,7 @@ mod site;
 mod stats;
 mod summary;
 mod terminal;
+mod text;
 mod verdict;
 
 use std::{
@@ -73,6 +74,7 @@ fn main() -> ExitCode {
 fn run(command: Command, options: &ParseOptions, out: &mut impl Write, has_failed: &mut bool) -> Result<(), CliError> {
     match command {
         Command::Summary(arguments) => summary::run(&arguments, options, out, has_failed),
+        Command::Text(arguments) => text::run(&arguments, options, out),
         Command::Lines(arguments) => lines::run(&arguments, options, out),
         Command::Stats(arguments) => stats::run(&arguments, options, out),
         Command::Compare(arguments) => compare::run(&arguments, options, out),

@@ -15,7 +15,7 @@ use crate::{
 #[derive(Args)]
 #[command(next_help_heading = "Masking")]
 pub struct MaskArgs {
-    /// Mask what looks secret. Links, pages and the Markdown summary always do, and the other flags here imply it.
+    /// Mask what looks secret. Links, pages, the text and the Markdown summary always do, and the other flags here imply it.
     #[arg(long)]
     mask_secrets: bool,
     /// Mask e-mail addresses too

@@ -5,7 +5,8 @@ use std::{io::Write, path::PathBuf};
 use clap::Args;
 use logpleat_engine::ShareError;
 use logpleat_model::{
-    ExportForm, ExportRequest, Link, Origin, ParseOptions, ShareFormat, ShareOutput, ShareScope, format, standalone,
+    ExportForm, ExportRequest, Link, Origin, ParseOptions, ShareFormat, ShareOutput, ShareScope, View, format,
+    standalone,
 };
 
 use crate::{
@@ -62,14 +63,22 @@ impl ShareArgs {
     }
 }
 
-pub fn export(
+pub fn export(named: &NamedLog, form: ExportForm, masking: &MaskArgs, base: &str) -> Result<ShareOutput, ShareError> {
+    export_view(named, View::default(), form, masking, base)
+}
+
+pub fn export_view(
     NamedLog { log, title, secrets, .. }: &NamedLog,
+    view: View,
     form: ExportForm,
     masking: &MaskArgs,
     base: &str,
 ) -> Result<ShareOutput, ShareError> {
-    let link =
-        Link { parse_options: log.parse_options().clone(), ..Link::new(Origin::File(log.fingerprint.clone()), title) };
+    let link = Link {
+        view,
+        parse_options: log.parse_options().clone(),
+        ..Link::new(Origin::File(log.fingerprint.clone()), title)
+    };
     log.export(ExportRequest { link, form, masking: masking.masking(secrets), base: base.to_owned() })
 }
 

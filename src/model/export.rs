@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
-use crate::{CHAT_LINK_LIMIT, Link, Masking, ShareFormat};
+use crate::{CHAT_LINK_LIMIT, Link, Masking, ShareFormat, ShareScope};
+
+/// The length of [`ExportForm::Text`], unless the user gives another.
+pub const TEXT_CHARS: usize = 20_000;
 
 /// A request to export a log.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,6 +30,9 @@ pub enum ExportForm {
     Comment(Destination, usize),
     /// The fullest link that the destination takes: to the whole log, or else to an excerpt.
     FittedLink(Destination),
+    /// Numbered lines with each gap named, in at most this many characters. The folded log has the findings and the
+    /// outline before it.
+    Text(ShareScope, usize),
     /// These texts, masked as the log is. The result is [`ShareOutput::texts`](crate::ShareOutput::texts).
     Texts(Vec<String>),
 }

@@ -2,7 +2,7 @@
 
 use jiff::{Timestamp, civil::DateTime, tz::Offset};
 
-use crate::{FoldKind, LevelCounts, Millis, Rhythm};
+use crate::{CauseNote, FoldKind, FoldRow, Millis, Rhythm, SectionKind};
 
 const DAY: Millis = 86_400_000;
 const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
@@ -76,45 +76,54 @@ pub fn rhythm(rhythm: Rhythm) -> String {
     format!("{}every {}", if rhythm.in_bursts { "in bursts " } else { "" }, duration(rhythm.period))
 }
 
-/// Describes the size of a fold, as leading words and the figure to emphasise: `("2 lines ", "×150")`.
-///
-/// `rounds` is `None` when a filter hides part of the fold.
-pub fn fold_size(kind: FoldKind, rounds: Option<u32>, counts: &LevelCounts, patterns: usize) -> (String, String) {
-    let lines = counts.total();
-    match (kind, rounds) {
-        (FoldKind::Document, _) => ("document, ".to_owned(), count(lines, "line")),
-        (FoldKind::Continuation { is_trace: true }, _) => ("stack trace, ".to_owned(), count(lines, "line")),
-        (FoldKind::Continuation { .. }, _) => ("continued, ".to_owned(), count(lines, "line")),
-        _ if patterns == 1 => (String::new(), format!("×{}", number(counts.records()))),
-        (FoldKind::Cycle { length }, Some(rounds)) => (format!("{length} lines "), format!("×{}", number(rounds))),
-        (FoldKind::Rounds { shortest, longest }, Some(rounds)) => {
-            let least = if shortest < longest { format!("{shortest} to ") } else { String::new() };
-            (format!("{least}{longest} lines "), format!("×{}", number(rounds)))
-        }
-        _ => (format!("{patterns} patterns in "), count(lines, "line")),
-    }
+/// Says what a fold holds besides its messages: `stack trace, 40 lines`, `300 lines, every 8 s, over 20 min`.
+pub fn fold_facts(fold: &FoldRow, times: Option<(Millis, Millis)>) -> String {
+    let what = match fold.kind {
+        FoldKind::Document => Some("document"),
+        FoldKind::Continuation { is_trace: true } => Some("stack trace"),
+        FoldKind::Continuation { .. } => Some("continued"),
+        FoldKind::Stretch => None,
+    };
+    // A period is said only if it is that of every message.
+    let mut rhythms = fold.parts.iter().map(|part| part.rhythm.map(rhythm));
+    let period = rhythms
+        .next()
+        .flatten()
+        .filter(|first| fold.other_patterns == 0 && rhythms.all(|own| own.as_ref() == Some(first)));
+    let lines = fold.counts.total();
+    let lasted = times.map(|(from, to)| to - from).filter(|&millis| millis >= 1000);
+    let facts = [
+        what.map(str::to_owned),
+        // A lone message has its count before it.
+        (fold.parts.len() != 1 || fold.parts[0].count != lines || fold.sections.is_some())
+            .then(|| count(lines, "line")),
+        period,
+        lasted.map(|millis| format!("over {}", duration(millis))),
+        fold.compared.map(|(earlier, differences)| comparison(earlier, differences)),
+    ];
+    facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-/// Like [`fold_size`], but worded to follow one example of the fold's lines: `("and 1 other message, ", "150 times")`.
-pub fn fold_summary(kind: FoldKind, rounds: Option<u32>, counts: &LevelCounts, patterns: usize) -> (String, String) {
-    let others = format!("and {}, ", count(patterns.saturating_sub(1) as u32, "other message"));
-    match (kind, rounds) {
-        (FoldKind::Document | FoldKind::Continuation { .. }, _) => fold_size(kind, rounds, counts, patterns),
-        _ if patterns == 1 => (String::new(), count(counts.records(), "time")),
-        (FoldKind::Cycle { .. } | FoldKind::Rounds { .. }, Some(rounds)) => (others, count(rounds, "time")),
-        _ => (others, count(counts.total(), "line")),
-    }
+/// Counts the runs or tests of a fold: `200 more runs like those above`.
+pub fn more_sections(kind: SectionKind, sections: u32) -> String {
+    count(sections, if kind == SectionKind::Run { "more run" } else { "more test" }) + " like those above"
+}
+
+/// Describes an exception of a stack trace: `root cause, 31 library frames`. It may be empty.
+pub fn cause(note: CauseNote) -> String {
+    let frames = (note.library_frames > 0).then(|| count(note.library_frames, "library frame"));
+    note.is_innermost.then(|| "root cause".to_owned()).into_iter().chain(frames).collect::<Vec<_>>().join(", ")
 }
 
 /// Describes how a document differs from the one at line `earlier`: `1 difference from line 40`.
-pub fn comparison(earlier: u32, differences: u32) -> String {
+fn comparison(earlier: u32, differences: u32) -> String {
     match differences {
         0 => format!("same as line {earlier}"),
         _ => format!("{} from line {earlier}", count(differences, "difference")),
     }
 }
 
-/// Describes lines that an excerpt omits: `296 lines left out: 2 lines ×150, every 8 s`.
+/// Describes lines that an excerpt omits: `296 lines left out: in a closed section`.
 pub fn gap(lines: u32, note: &str) -> String {
     format!("{} left out{}{note}", count(lines, "line"), if note.is_empty() { "" } else { ": " })
 }

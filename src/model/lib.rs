@@ -83,7 +83,7 @@ pub use bundle::{
 pub use bundle_verdict::{BundleFinding, FileFinding, bundle_verdict};
 pub use excerpt::WholeLog;
 pub use explore::{Difference, ExploreReply, ExploreRequest, ExploreScope, Facets, Occurrences};
-pub use export::{Destination, ExportForm, ExportRequest};
+pub use export::{Destination, ExportForm, ExportRequest, TEXT_CHARS};
 pub use finding::{Evidence, FIRST_FINDINGS, Finding, FindingKind, Severity};
 pub use level::{Level, LevelClass, LevelCounts};
 pub use level_scale::LevelScale;
@@ -104,7 +104,8 @@ pub use query::{Comparison, FieldTest, Query, Term};
 pub use recent::{RecentLog, RecentLogs};
 pub use remote::Remote;
 pub use rows::{
-    Colour, FoldKind, FoldPart, FoldRow, LineRow, Provenance, Row, RowBody, RowWindow, ScrollMark, Style, StyledText,
+    CauseNote, Colour, FoldKind, FoldPart, FoldRow, LineRow, Provenance, Row, RowBody, RowWindow, ScrollMark, Style,
+    StyledText,
 };
 pub use run_diff::{
     CompareReply, Divergence, NewValue, PatternChange, RunDiff, SectionChange, SectionPair, SectionRun,

@@ -94,6 +94,8 @@ pub enum RowTarget {
     Index(u32),
     /// The row with this key, or the closed fold or section that contains it.
     Key(RowKey),
+    /// Like `Key`, for a link's top row. It opens the folds of repeated lines that the sender's page did not have.
+    Linked(RowKey),
     /// The row with this key, after opening any fold or section that hides it.
     Reveal(RowKey),
     /// The first search hit at or after this line, wrapping round.

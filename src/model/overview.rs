@@ -188,6 +188,8 @@ pub enum SectionKind {
     Phase,
     /// Text before or after the log proper, such as the web page that it was copied from.
     Surround,
+    /// One run of a program, or several alike.
+    Run,
 }
 
 /// Why a failure does not count against the sections around it.

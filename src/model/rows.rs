@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
-use crate::{Criterion, Level, LevelCounts, LineNo, Millis, Rhythm, RowKey, Section};
+use crate::{Criterion, Level, LevelCounts, LineNo, Millis, Rhythm, RowKey, Section, SectionKind};
 
 /// A range of consecutive rows of a view.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -103,7 +103,7 @@ impl Row {
         match &self.body {
             RowBody::Section { section, open, .. } => section.has_body().then_some(*open),
             RowBody::Fold(fold) => Some(fold.open),
-            RowBody::Line(_) | RowBody::Gap { .. } => None,
+            RowBody::Line(_) | RowBody::Pattern(_) | RowBody::Gap { .. } => None,
         }
     }
 
@@ -132,8 +132,10 @@ pub enum RowBody {
         /// The search hits inside, if the section is closed.
         hidden_hits: u32,
     },
-    /// A summary of repeated lines, a document or a stack trace.
+    /// A summary of lines that bring nothing new, a document or a stack trace.
     Fold(FoldRow),
+    /// One pattern of the open fold above.
+    Pattern(FoldPart),
     /// Lines that an excerpt omits.
     Gap {
         /// What the sender's view said about the lines. It may be empty.
@@ -160,6 +162,8 @@ pub struct LineRow {
     pub in_fold: bool,
     /// For a changed line of a document, the value in the previous printing. It is empty if there was none.
     pub was: Option<String>,
+    /// What the line is to its stack trace, if it is an exception.
+    pub cause: Option<CauseNote>,
     /// Whether the line matches the search.
     pub hit: bool,
     /// Whether the line is shown only as context for a nearby match.
@@ -168,23 +172,20 @@ pub struct LineRow {
     pub cells: Vec<String>,
 }
 
+/// What is said beside an exception of a stack trace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CauseNote {
+    /// Whether the exception is the root cause of others.
+    pub is_innermost: bool,
+    /// How many of its frames are a library's.
+    pub library_frames: u32,
+}
+
 /// What a fold contains.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FoldKind {
-    /// The same sequence of patterns, repeated.
-    Cycle {
-        /// The length of the sequence. It is 1 for a run of one pattern.
-        length: u32,
-    },
-    /// Repeated rounds of a few patterns, whose length varies.
-    Rounds {
-        /// The number of records in the shortest round.
-        shortest: u32,
-        /// The number of records in the longest round.
-        longest: u32,
-    },
-    /// A few patterns in no fixed order.
-    Mix,
+    /// Lines that bring nothing new.
+    Stretch,
     /// A document printed line by line.
     Document,
     /// The continuation lines of a record.
@@ -201,39 +202,41 @@ pub struct FoldRow {
     pub kind: FoldKind,
     /// Whether the fold's lines follow.
     pub open: bool,
-    /// One example of each pattern, or a preview of a document or stack trace.
+    /// The leading messages of a stretch, or a preview of a document or stack trace.
     pub parts: Vec<FoldPart>,
-    /// How many times the lines repeat. `None` when a filter hides some of them.
-    pub rounds: Option<u32>,
-    /// The interval between repeats, if it is regular and no line is hidden.
-    pub rhythm: Option<Rhythm>,
+    /// How many more patterns a stretch has.
+    pub other_patterns: u32,
+    /// The kind and the number of the sections that make up a stretch, if they are runs or tests.
+    pub sections: Option<(SectionKind, u32)>,
     /// The fold's lines that pass the filter.
     pub counts: LevelCounts,
-    /// The values that change across the fold, such as `ready: 0 → 2 → 5`.
-    pub changes: Vec<String>,
     /// For a document, the first line of its previous printing, and the number of values that differ.
     pub compared: Option<(LineNo, u32)>,
     /// The file that the lines came from, in a merged log.
     pub file: Option<Provenance>,
     /// The fold's value for each of the view's columns, or its first and last. It is empty for a stack trace.
     pub cells: Vec<String>,
-    /// Whether the repetition continues until the log ends.
-    pub to_the_end: bool,
     /// The search hits inside, if the fold is closed.
     pub hidden_hits: u32,
 }
 
 /// One pattern of a fold, represented by its first line in the fold.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FoldPart {
+    /// That line.
+    pub line: LineNo,
     /// The message, with its variable parts styled.
     pub text: Vec<StyledText>,
     /// The fields that have the same value in a sample of the pattern's lines in the fold.
     pub fields: Vec<(String, String)>,
     /// The pattern's level.
     pub level: Option<Level>,
-    /// How often the pattern occurs in the fold.
+    /// How often the pattern occurs in the fold. It is 0 for a preview.
     pub count: u32,
+    /// The interval between its records, if that is regular.
+    pub rhythm: Option<Rhythm>,
+    /// What its values do, such as `ready: 0 → 2 → 5`, or the names that it has. It may be empty.
+    pub values: String,
 }
 
 /// A piece of text in one style.

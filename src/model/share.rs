@@ -15,10 +15,8 @@ pub enum ShareFormat {
     Link(ShareScope),
     /// The fragment for an HTML file, which may be far longer than a link.
     Page(ShareScope),
-    /// Numbered lines in a code block, as many as fit in a GitHub comment.
-    Markdown(ShareScope),
-    /// The lines as plain text.
-    Text(ShareScope),
+    /// The lines as they were written.
+    Lines(ShareScope),
     /// The first screen, as Markdown.
     Summary,
 }
@@ -28,7 +26,7 @@ impl ShareFormat {
     pub fn scope(self) -> Option<ShareScope> {
         match self {
             Self::Pointer | Self::Summary => None,
-            Self::Link(scope) | Self::Page(scope) | Self::Markdown(scope) | Self::Text(scope) => Some(scope),
+            Self::Link(scope) | Self::Page(scope) | Self::Lines(scope) => Some(scope),
         }
     }
 }

@@ -249,22 +249,28 @@ impl Filter {
 pub struct RowKey {
     /// The row's first line.
     pub line: LineNo,
-    /// A section's depth, or 254 for a fold, or 255 for a line.
+    /// A section's depth, or 200 and up for a fold's patterns, or 254 for a fold, or 255 for a line.
     pub rank: u8,
 }
 
 impl RowKey {
     const FOLD: u8 = 254;
     const LINE: u8 = 255;
+    const FIRST_PATTERN: u8 = 200;
 
     /// Returns the key of the section at `depth` that starts on `line`.
     pub fn section(line: LineNo, depth: u8) -> Self {
-        Self { line, rank: depth.min(Self::FOLD - 1) }
+        Self { line, rank: depth.min(Self::FIRST_PATTERN - 1) }
     }
 
     /// Returns the key of the fold that starts on `line`.
     pub fn fold(line: LineNo) -> Self {
         Self { line, rank: Self::FOLD }
+    }
+
+    /// Returns the key of the `nth` pattern that is listed under the open fold that starts on `line`.
+    pub fn pattern(line: LineNo, nth: u8) -> Self {
+        Self { line, rank: Self::FIRST_PATTERN + nth }
     }
 
     /// Returns the key of a line's own row.

@@ -109,7 +109,7 @@ for (const [fault, damage] of [
   test(`a file that is ${fault} during the read is reported, and what was found stays`, async ({ viewer, page }, info) => {
     const path = save(info);
     const release = await stall(viewer, path);
-    await expect(viewer.line(1)).toContainText("tray 0");
+    await expect(page.getByRole("region", { name: "Timeline" })).toBeVisible();
     damage(path);
     await release();
     await expect(viewer.alert).toContainText("The file was changed, moved or removed");

@@ -22,12 +22,16 @@ test("patterns sort by count, level, rarity and first appearance", async ({ view
   }
 });
 
-test("a fold says what changed, and keeps a rare line and a document's difference in sight", async ({ viewer, page }) => {
+test("a fold lists its patterns when it opens, and a rare line and a document's difference stay in sight", async ({ viewer, page }) => {
   const document = (heat: number) => JSON.stringify({ heat, trays: 4, steam: true, fan: 2 }, null, 2) + "\n";
-  await viewer.open(lines(30, (n) => `ready: ${[0, 2, 5][Math.floor(n / 10)]}\n${n === 14 ? "a gull came in\n" : ""}`) + document(200) + "now\n" + document(20));
-  await expect(page.locator(".fold .changes")).toHaveText(["ready: 0 → 2 → 5", "heat: 200 → 20"]);
-  await expect(viewer.line(16)).toContainText("a gull came in");
-  await expect(viewer.line(40)).toContainText("was 200");
+  await viewer.open(lines(30, (n) => `ready: ${n}\n${n % 3 ? "" : "stirring\n"}`) + "a gull came in\n" + document(200) + "now\n" + document(20));
+  await expect(page.locator(".fold .values")).toHaveText(["ready: 1 → … → 29", "heat: 200 → 20"]);
+  await expect(viewer.line(41)).toContainText("a gull came in");
+  await expect(viewer.line(50)).toContainText("was 200");
+  await page.locator(".fold").first().click();
+  await expect(page.locator(".listed .count")).toHaveText(["29×", "9×"]);
+  await page.locator(".listed").last().click();
+  await expect(page.locator(".row.cursor")).toHaveAttribute("data-line", "6");
 });
 
 test("a hundred thousand spans are drawn as a few bars that zoom", async ({ viewer, page }) => {

@@ -93,15 +93,15 @@ test("a hosted address replaces localhost in links, and is remembered", async ({
   expect(await viewer.link()).toMatch(/^https:\/\/logs\.example\/view\/#v=1&/);
 });
 
-test("Markdown is copied and the shown lines are downloaded", async ({ viewer, page, context }, info) => {
+test("the text is copied and the shown lines are downloaded", async ({ viewer, page, context }, info) => {
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   await viewer.open(OVEN);
   await viewer.button("1 error").click();
-  await viewer.share("Markdown");
-  await viewer.button("Copy as Markdown").click();
+  await viewer.share("Text");
+  await viewer.button("Copy as text").click();
   await expect(page.getByText("Copied")).toBeVisible();
   const error = logfmt(1205, "error", "Gas valve closed");
-  expect(await page.evaluate(() => navigator.clipboard.readText())).toContain("```text\n361  " + error + "```");
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toContain(`\n361: ${error}`);
   expect(readFileSync(await viewer.download("Shown lines", info.outputPath("lines")), "utf8")).toBe(error);
 });
 

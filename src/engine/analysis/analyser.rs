@@ -1,9 +1,12 @@
 //! Runs the analyses of an indexed log in order, and collects their results.
 //!
 //! [`Analyser`] is a state machine that does one step at a time: patterns, errors, runs, states, events,
-//! folds, charts and findings. Its result is an [`Analysis`].
+//! documents, habits, charts and findings. Its result is an [`Analysis`].
 
-use logpleat_model::{Chart, Finding, LineNo, Overview, RowKey, Section, Severity, Span, Timeline, TimelineRequest};
+use logpleat_model::{
+    CauseNote, Chart, FIRST_FINDINGS, FoldKind, LineNo, Overview, RowKey, Section, Severity, SortOn, Span, Timeline,
+    TimelineRequest,
+};
 
 use super::overview::{
     coarseness::{self, Coarse},
@@ -16,14 +19,14 @@ use crate::{
             phase::{self, EventFinder, OperationLane, Phase, PhaseLane, StateFinder, Transitions},
             run::{self, Run},
         },
-        errors::{ErrorFinder, ErrorGroups},
+        errors::{self, Cause, ErrorFinder, ErrorGroups},
         finding::{
             Candidate, DetectorRun, FindingContext, LogText,
             evidence::LineModel,
             rank::{GoodRunMatches, rank_with_good_run},
             render,
         },
-        fold::{self, Fold, FoldFinder, FoldInspector},
+        fold::{self, Block, DocumentFinder, HabitFinder, novelty},
         pattern::Patterns,
         timeline::{self, ChartBuilder, PatternSeries, SpanSources},
     },
@@ -35,8 +38,8 @@ use crate::{
 
 /// The lines in one step of a pass that uses only the index's columns. Such a step takes a few milliseconds.
 const COLUMN_STEP_LINES: u32 = 32 << 12;
-/// The lines in one step of a pass that reads their text.
-const READING_STEP_LINES: u32 = 10_000;
+/// The causes of this many stack traces are read, the last ones. The row of any other names its root cause.
+const MAX_CHAINS: usize = 300;
 /// A partial analysis lists only this many frequent patterns, and as many rare ones.
 const PARTIAL_PATTERNS: usize = 15;
 /// A failure's reason counts as just under a section's header if it is within this many lines.
@@ -48,14 +51,16 @@ pub struct Analysis {
     /// How many lines were analysed. A growing log may have more by now.
     pub lines: LineNo,
     pub patterns: Patterns,
-    /// Repeats and documents, sorted. They never overlap, and each is wholly inside or outside any section.
-    pub folds: Vec<Fold>,
-    /// Folds of continuation lines, under the same rules as `folds`. One may lie inside one of `folds`.
-    pub traces: Vec<Fold>,
+    /// Sorted. They never overlap, and each is wholly inside or outside any section.
+    pub blocks: Vec<Block>,
+    /// The exceptions of the traces that are in sight, sorted.
+    pub causes: Vec<(LineNo, CauseNote)>,
     /// The marker lines that have no row outside raw mode, sorted.
     pub hidden_markers: Vec<LineNo>,
-    /// The lines that keep their rows when the fold around them is closed, sorted.
-    pub always_visible_lines: Vec<LineNo>,
+    /// The lines that keep their rows whatever is folded around them, sorted.
+    pub kept_lines: Vec<LineNo>,
+    /// A line of each record or document that is new, besides the first of each pattern.
+    pub new_lines: Vec<LineNo>,
     /// The log names its sections itself, so they can be matched with those of another log.
     pub has_named_sections: bool,
     /// The outline, less what has moved to `hidden_markers`.
@@ -103,12 +108,8 @@ enum AnalysisStage {
     Errors(Box<ErrorFinder>),
     States(StateFinder),
     Events(Box<EventFinder>),
-    /// A program's phases are found from its folds, which may then have to be found again.
-    Folds {
-        finder: FoldFinder,
-        has_final_outline: bool,
-    },
-    InspectFolds(FoldInspector),
+    Documents(Box<DocumentFinder>),
+    Habits(HabitFinder),
     Charts(Box<ChartBuilder>),
     Findings(DetectorRun),
 }
@@ -141,12 +142,10 @@ impl Analyser {
             }
             AnalysisStage::States(finder) => finder.step(index),
             AnalysisStage::Events(finder) => finder.step(index),
-            AnalysisStage::Folds { finder, .. } => {
-                Ok(StepStatus::ended_if(finder.step(index, &analysis.patterns, COLUMN_STEP_LINES)))
+            AnalysisStage::Documents(finder) => finder.step(index, COLUMN_STEP_LINES).map(StepStatus::ended_if),
+            AnalysisStage::Habits(finder) => {
+                finder.step(index, &analysis.patterns, COLUMN_STEP_LINES).map(StepStatus::ended_if)
             }
-            AnalysisStage::InspectFolds(inspector) => inspector
-                .step(index, &analysis.patterns, &mut analysis.folds, READING_STEP_LINES)
-                .map(StepStatus::ended_if),
             AnalysisStage::Charts(chart_builder) => {
                 Ok(StepStatus::ended_if(chart_builder.step(index, &analysis.patterns, COLUMN_STEP_LINES)))
             }
@@ -177,10 +176,6 @@ impl Analysis {
     /// Stores the results of a stage. Returns the next stage, or `None` after the last.
     #[inline(never)]
     fn finish_stage(&mut self, index: &Index, stage: AnalysisStage) -> Option<AnalysisStage> {
-        let find_folds = |analysis: &Self, has_final_outline| AnalysisStage::Folds {
-            finder: FoldFinder::new(index, analysis.sections()),
-            has_final_outline,
-        };
         Some(match stage {
             AnalysisStage::Patterns if self.overview.is_partial => {
                 self.patterns = Patterns::of(&index.shapes);
@@ -212,35 +207,29 @@ impl Analysis {
                 self.lanes.extend(self.transitions.lanes(index));
                 phase::confine_to_runs(&mut self.lanes, &mut self.operations, &self.runs, index);
                 if self.is_of_program() {
-                    self.phases = phase::program_phases(index, &self.patterns, &self.runs, &[]);
+                    self.phases = phase::program_phases(index, &self.patterns, &self.runs);
                 }
                 self.finish_outline(index);
-                find_folds(self, !self.is_of_program())
+                AnalysisStage::Documents(Box::new(DocumentFinder::new(index, self.sections())))
             }
-            AnalysisStage::Folds { finder, has_final_outline } => {
-                self.folds = finder.folds;
-                if !has_final_outline {
-                    self.phases = phase::program_phases(index, &self.patterns, &self.runs, &self.folds);
-                    self.finish_outline(index);
-                    if fold::any_crosses_border(&self.folds, index, self.sections()) {
-                        return Some(find_folds(self, true));
-                    }
-                }
-                AnalysisStage::InspectFolds(FoldInspector::default())
+            AnalysisStage::Documents(finder) => {
+                let new: Vec<&Block> = novelty::documents(&finder.documents).collect();
+                self.new_lines = new.iter().map(|document| document.start).collect();
+                self.keep_visible(new.iter().flat_map(|document| novelty::document_lines(index, document)));
+                self.blocks = fold::traces::find(index, self.sections(), &finder.documents);
+                self.blocks.extend(finder.documents);
+                self.blocks.sort_on(|block| block.start);
+                self.read_chains(index);
+                AnalysisStage::Habits(HabitFinder::new(index, &self.patterns))
             }
-            AnalysisStage::InspectFolds(inspector) => {
-                self.note_coarse(Coarse::Outliers, inspector.is_coarse);
-                self.keep_visible(inspector.kept);
-                self.traces = fold::traces::find(index, self.sections(), &self.folds);
-                if self.is_of_program() {
-                    self.keep_visible(self.errors.own_frames(|line| fold::is_folded(&self.folds, line)));
-                }
-                self.keep_visible(fold::sample_lines(index, &self.patterns, &self.folds, &self.traces));
+            AnalysisStage::Habits(finder) => {
+                self.note_coarse(Coarse::Outliers, finder.is_coarse());
+                self.new_lines.extend(finder.finish().chain(novelty::troubles(index, &self.patterns, &self.errors)));
                 self.start_charts(index)
             }
             AnalysisStage::Charts(chart_builder) => {
                 let pattern_series = &chart_builder.pattern_series;
-                pattern_lists::fill(&mut self.overview, index, &self.patterns, pattern_series, &self.folds);
+                pattern_lists::fill(&mut self.overview, index, &self.patterns, pattern_series, &self.blocks);
                 parse_notes::fill(&mut self.overview, index);
                 self.note_coarse(Coarse::Messages, index.shapes.has_overflowed());
                 self.note_coarse(Coarse::Sections, index.markers.is_full() || self.sections().len() >= MAX_SECTIONS);
@@ -306,17 +295,7 @@ impl Analysis {
 
     pub fn finding_context<'a>(&'a self, index: &'a Index) -> FindingContext<'a> {
         let Self {
-            pattern_series,
-            patterns,
-            runs,
-            errors,
-            hidden_markers,
-            folds,
-            traces,
-            lanes,
-            operations,
-            transitions,
-            ..
+            pattern_series, patterns, runs, errors, hidden_markers, blocks, lanes, operations, transitions, ..
         } = self;
         FindingContext {
             index,
@@ -329,8 +308,7 @@ impl Analysis {
             runs,
             errors,
             hidden_markers,
-            folds,
-            traces,
+            blocks,
             lanes,
             operations,
             transitions,
@@ -346,13 +324,28 @@ impl Analysis {
         good_run.map_or_else(|| self.candidates.clone(), |matches| rank_with_good_run(&self.candidates, matches, index))
     }
 
-    /// Writes the findings into the overview, and keeps the first evidence line of each visible.
+    /// Writes the findings into the overview, and keeps their evidence in sight.
     pub fn show_findings(&mut self, index: &Index, good_run: Option<&GoodRunMatches>) {
         self.overview.findings = match &index.digest {
             Some(digest) => excerpt::findings(digest, index),
             None => render::findings(&self.ranked(index, good_run), &LogText::new(index)),
         };
-        self.keep_visible(self.overview.findings.iter().map(Finding::line).collect::<Vec<_>>());
+        let findings = self.overview.findings.iter().take(FIRST_FINDINGS);
+        self.keep_visible(findings.flat_map(|finding| novelty::evidence(index, finding)).collect::<Vec<_>>());
+    }
+
+    /// Keeps in sight the causes in the first stack trace of each group of errors, with the program's own frames.
+    fn read_chains(&mut self, index: &Index) {
+        let is_folded = |line: LineNo| {
+            let trace = fold::block_at(&self.blocks, index.columns.record_end(line));
+            trace.is_some_and(|trace| trace.kind == FoldKind::Continuation { is_trace: true })
+        };
+        let firsts = self.errors.all.iter().rev().map(|group| group.first).filter(|&line| is_folded(line));
+        let mut reader = index.reader();
+        let causes: Vec<Cause> = firsts.take(MAX_CHAINS).flat_map(|line| errors::chain(&mut reader, line)).collect();
+        self.keep_visible(causes.iter().flat_map(|cause| cause.own_frames.iter().copied().chain([cause.line])));
+        self.causes = causes.iter().map(|cause| (cause.line, cause.note)).collect();
+        self.causes.sort_on(|cause| cause.0);
     }
 
     fn note_coarse(&mut self, part: Coarse, is_coarse: bool) {
@@ -362,9 +355,9 @@ impl Analysis {
     }
 
     fn keep_visible(&mut self, lines: impl IntoIterator<Item = LineNo>) {
-        self.always_visible_lines.extend(lines);
-        self.always_visible_lines.sort_unstable();
-        self.always_visible_lines.dedup();
+        self.kept_lines.extend(lines);
+        self.kept_lines.sort_unstable();
+        self.kept_lines.dedup();
     }
 
     fn start_outline(&mut self, index: &Index) {

@@ -1,10 +1,13 @@
 //! Builds the [`report`] types that the command prints as JSON. Their text is not masked.
 
-use logpleat_model::{Exemption, FoldKind, LineNo, Millis, View, report};
+use logpleat_model::{Exemption, LineNo, Millis, View, report};
 
 use super::Log;
 use crate::{
-    analysis::Analysis,
+    analysis::{
+        Analysis,
+        fold::{self, Block, Tally},
+    },
     explore::view,
     read::{
         index::LineReader,
@@ -50,12 +53,16 @@ impl Log {
             first: pattern.first,
             last: pattern.last,
         });
-        let repeats = analysis.folds.iter().filter(|fold| fold.kind != FoldKind::Document).map(|fold| report::Repeat {
-            start: fold.start,
-            end: fold.end,
-            rounds: fold.rounds,
-            period_seconds: fold.rhythm.map(|rhythm| seconds(rhythm.period)),
-        });
+        let borders = fold::borders(&self.index, analysis.sections());
+        let repeats = fold::repeats(&self.index, &analysis.patterns, &borders).into_iter();
+        let repeats = repeats
+            .filter(|repeat| !fold::block_at(&analysis.blocks, repeat.start).is_some_and(Block::is_document))
+            .map(|repeat| {
+                let (rounds, rhythm) =
+                    Tally::of(&self.index, &analysis.patterns, repeat.start..=repeat.end, |_| true).rounds();
+                let period_seconds = rhythm.map(|rhythm| seconds(rhythm.period));
+                report::Repeat { start: repeat.start, end: repeat.end, rounds, period_seconds }
+            });
         let findings = analysis.overview.findings.iter().map(|finding| report::Finding {
             kind: finding.kind,
             severity: finding.severity,

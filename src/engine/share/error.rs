@@ -45,9 +45,15 @@ pub enum ShareError {
     /// The uncompressed lines exceed what an HTML file may hold.
     #[error("An HTML file holds at most {} of log. Share an excerpt.", format::size(MAX_PAGE_BYTES))]
     TooLargeForPage,
-    /// A chat link or a Markdown excerpt exceeds its length limit even with a single line.
+    /// A chat link exceeds its length limit even with a single line.
     #[error("Not even one line fits beside the view. Clear the search, or fold all again.")]
     NoLineFits,
+    /// A text's limit is too low for its heading and one line.
+    #[error("{} characters are too few for the text. Allow at least 1,000.", format::number(*max_chars as u64))]
+    TextTooShort {
+        /// The limit that was asked for.
+        max_chars: usize,
+    },
     /// A comment's limit is too low for its first line and a link.
     #[error("{} characters are too few for a comment with a link. Allow at least 2,000.", format::number(*max_chars as u64))]
     CommentTooShort {

@@ -16,12 +16,11 @@ use super::{
     mask::Masker,
     masked_view::MaskedLink,
     summary::SummaryWriter,
+    text,
     writer::{ShareWriter, WriterSetup, link_url, output_with_secrets},
 };
 use crate::explore::view::{LogRef, PickedLines};
 
-/// GitHub takes 65,536 characters in a comment.
-const MARKDOWN_LIMIT: usize = 60_000;
 /// An excerpt that is fitted to a length has this many lines on each side of the evidence and the marks.
 const CONTEXT_LINES: LineNo = 3;
 /// Few logs compress better than this, so a larger one is not tried whole for a fitted link.
@@ -114,7 +113,7 @@ impl ShareJob {
         let chat = ShareFormat::Link(ShareScope::Chat);
         match self.request.form {
             ExportForm::Format(format) if format == chat => (chat, Some(CHAT_LINK_LIMIT)),
-            ExportForm::Format(format @ ShareFormat::Markdown(_)) => (format, Some(MARKDOWN_LIMIT)),
+            ExportForm::Text(..) => (ShareFormat::Summary, None),
             ExportForm::Format(format) => (format, None),
             ExportForm::Comment(_, max_chars) => (chat, Some(max_chars)),
             ExportForm::FittedLink(destination) => {
@@ -144,6 +143,21 @@ impl ShareJob {
             return Ok(ShareReply::Done(ShareOutput { texts, ..output_with_secrets(masker, String::new()) }));
         }
         let mut masked = MaskedLink::new(&request.link, masker, secret_scan, index)?;
+        if let ExportForm::Text(scope, max_chars) = request.form {
+            let MaskedLink { link, mut masker, notes } = masked;
+            let mask = &mut |text: &str| masker.mask_text(secret_scan, text);
+            // The lines are chosen in the original, because the view's queries may name a secret.
+            let (text, lines) = text::write([log_ref, masked_log], &request.link.view, &link, scope, max_chars, mask)?;
+            masker.list_placeholders_in(&text);
+            let is_excerpt = lines < index.columns.len();
+            return Ok(ShareReply::Done(ShareOutput {
+                text,
+                lines,
+                is_excerpt,
+                notes,
+                ..output_with_secrets(masker, link.name)
+            }));
+        }
         let Some(scope) = format.scope() else {
             return Ok(ShareReply::Done(match format {
                 ShareFormat::Summary => summary(masked, masked_log, cache),

@@ -1,4 +1,4 @@
-//! Exports a log as a link, the data of an HTML file, Markdown or plain text, with secrets masked.
+//! Exports a log as a link, the data of an HTML file, a summary or text, with secrets masked.
 //!
 //! The main type is [`ShareJob`], which makes one export a step at a time. It first runs a `SecretScan` over the whole
 //! log, and then passes the chosen lines through a `Masker` to a `ShareWriter`. Findings and titles come from a
@@ -11,7 +11,6 @@ mod edited_source;
 mod error;
 mod fitter;
 mod job;
-mod markdown;
 mod mask;
 mod masked_log;
 mod masked_view;
@@ -19,6 +18,7 @@ mod packed;
 mod queries;
 mod secret;
 mod summary;
+mod text;
 mod writer;
 
 pub use cache::ShareCache;

@@ -4,10 +4,9 @@
 use logpleat_model::{
     FIRST_FINDINGS, Finding, LevelCounts, LineNo, Link, Mark, Pattern, RunDiff, Section, SectionPair, SortOn, Span,
     Style,
-    format::{self, printable},
+    format::{self, code_span, fenced, printable},
 };
 
-use super::markdown::{code_span, fenced};
 use crate::{
     analysis::{
         Analysis,
@@ -25,7 +24,7 @@ const MAX_TEXT_CHARS: usize = 100;
 const MAX_EVIDENCE_CHARS: usize = 200;
 
 /// Masks a piece of text. The log's lines are masked already, but a note or a value joined from several lines is not.
-type Mask<'a> = &'a mut dyn FnMut(&str) -> String;
+pub type Mask<'a> = &'a mut dyn FnMut(&str) -> String;
 
 /// How much a summary says.
 #[derive(Clone, Copy)]
@@ -203,7 +202,7 @@ fn evidence_block(evidence: &[LineNo], log: &LogText, mask: Mask) -> String {
     indented + "\n"
 }
 
-fn clip(text: &str, max_chars: usize) -> String {
+pub fn clip(text: &str, max_chars: usize) -> String {
     let text = text.replace('\t', " ");
     let Some((end, _)) = text.char_indices().nth(max_chars) else { return printable(&text) };
     // A CI service masks its own secrets in a summary only if they are whole.
@@ -216,7 +215,7 @@ fn list(title: &str, lines: impl Iterator<Item = String>, total: usize) -> Strin
     if total == 0 { String::new() } else { format!("**{title}**\n\n{}\n", fenced(&lines.concat())) }
 }
 
-fn totals(index: &Index, analysis: &Analysis) -> String {
+pub fn totals(index: &Index, analysis: &Analysis) -> String {
     let own = index.columns.total();
     let (counts, times) = match &analysis.overview.whole_log {
         Some(whole) => (whole.counts, whole.times),
@@ -230,13 +229,13 @@ fn totals(index: &Index, analysis: &Analysis) -> String {
     facts.collect::<Vec<_>>().join(" · ")
 }
 
-fn problems(counts: &LevelCounts) -> impl Iterator<Item = String> {
+pub fn problems(counts: &LevelCounts) -> impl Iterator<Item = String> {
     let counts = [(counts.errors(), "error"), (counts.warnings(), "warning")];
     counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| format::count(count, noun))
 }
 
 /// Chooses as many levels of the outline as fit, and every failed section.
-fn outline(sections: &[Section]) -> Vec<&Section> {
+pub fn outline(sections: &[Section]) -> Vec<&Section> {
     let down_to = |depth: u8| sections.iter().filter(move |section| section.depth <= depth || section.has_failed());
     let depth = (1..4).take_while(|&depth| down_to(depth).count() <= MAX_SECTIONS).last().unwrap_or(0);
     let mut chosen: Vec<&Section> = down_to(depth).collect();
@@ -246,7 +245,8 @@ fn outline(sections: &[Section]) -> Vec<&Section> {
     chosen
 }
 
-fn section_line(section: &Section, mask: Mask) -> String {
+/// The title, and in brackets the outcome and the size.
+pub fn describe_section(section: &Section, mask: Mask) -> String {
     let status = section
         .status
         .map(|status| status.name())
@@ -255,8 +255,11 @@ fn section_line(section: &Section, mask: Mask) -> String {
     let facts =
         status.map(str::to_owned).chain([format::count(section.lines(), "line")]).chain(problems(&section.counts));
     let facts: Vec<String> = facts.chain(section.duration.map(format::duration)).collect();
-    let indent = "  ".repeat(section.depth.into());
-    format!("{:>7}  {indent}{}  ({})", section.start, clip(&mask(&section.title), MAX_TEXT_CHARS), facts.join(", "))
+    format!("{}  ({})", clip(&mask(&section.title), MAX_TEXT_CHARS), facts.join(", "))
+}
+
+fn section_line(section: &Section, mask: Mask) -> String {
+    format!("{:>7}  {}{}", section.start, "  ".repeat(section.depth.into()), describe_section(section, mask))
 }
 
 fn span_line(span: &Span, mask: Mask) -> String {

@@ -9,7 +9,6 @@ use logpleat_model::{
 use super::{
     digest,
     error::ShareError,
-    markdown::{MarkdownWriter, code_span},
     mask::Masker,
     masked_view::MaskedLink,
     packed::{MAX_LINK_BYTES, MAX_PAGE_BYTES, Packer, excerpt_table},
@@ -32,13 +31,12 @@ const MAX_BEST_COMPRESSION_BYTES: u64 = 1 << 20;
 /// After this many bytes, the compression ratio so far predicts whether a link can fit.
 const MIN_ESTIMATE_BYTES: u64 = 1 << 20;
 const PART_BYTES: usize = 1 << 20;
-/// How much of a long line's start and end is kept in a chat link or Markdown.
+/// How much of a long line's start and end is kept in a chat link.
 const CLIPPED_HEAD_BYTES: usize = 340;
 const CLIPPED_TAIL_BYTES: usize = 140;
 
 enum OutputSink {
     Packed(Box<Packer>),
-    Markdown(MarkdownWriter),
     Text(String),
 }
 
@@ -85,12 +83,10 @@ impl ShareWriter {
             _ if picked.lines().all(|line| columns.shape(line).is_none()) => {
                 return Err(ShareError::NoText);
             }
-            ShareFormat::Markdown(_) => OutputSink::Markdown(MarkdownWriter::new(columns.len())),
             ShareFormat::Page(_) | ShareFormat::Link(_) => OutputSink::Packed(
                 Packer::new(bytes, bytes <= MAX_BEST_COMPRESSION_BYTES).map_err(ShareError::Compression)?.into(),
             ),
-
-            ShareFormat::Text(_) | ShareFormat::Pointer | ShareFormat::Summary => OutputSink::Text(String::new()),
+            ShareFormat::Lines(_) | ShareFormat::Pointer | ShareFormat::Summary => OutputSink::Text(String::new()),
         };
         let mut table = String::new();
         if let (OutputSink::Packed(packer), true) = (&mut sink, has_table) {
@@ -117,7 +113,7 @@ impl ShareWriter {
     }
 
     fn clips_lines(&self) -> bool {
-        matches!(self.share_format, ShareFormat::Link(ShareScope::Chat) | ShareFormat::Markdown(_))
+        self.share_format == ShareFormat::Link(ShareScope::Chat)
     }
 
     /// Refuses a log that is too large for the recipient's page to open.
@@ -146,8 +142,7 @@ impl ShareWriter {
             let clipped = if self.clips_lines() { clip(&masked) } else { None };
             self.has_clipped |= clipped.is_some();
             let masked = clipped.map_or(masked, Cow::Owned);
-            self.write(line, &masked, if self.has_table { b"\n" } else { line_end })
-                .map_err(ShareError::Compression)?;
+            self.write(&masked, if self.has_table { b"\n" } else { line_end }).map_err(ShareError::Compression)?;
             self.bytes_done += (masked.len() + line_end.len()) as u64;
             (self.last_written, self.range_index) = (line, self.range_index + usize::from(line == end));
         }
@@ -164,15 +159,9 @@ impl ShareWriter {
         Ok(false)
     }
 
-    fn write(&mut self, line: LineNo, bytes: &[u8], line_end: &[u8]) -> io::Result<()> {
+    fn write(&mut self, bytes: &[u8], line_end: &[u8]) -> io::Result<()> {
         match &mut self.sink {
             OutputSink::Packed(packer) => packer.write(bytes).and_then(|()| packer.write(line_end))?,
-            OutputSink::Markdown(markdown) => {
-                if self.last_written > 0 && self.last_written + 1 < line {
-                    markdown.gap(line - self.last_written - 1, self.picked.note(self.last_written + 1, line - 1));
-                }
-                markdown.line(line, bytes);
-            }
             OutputSink::Text(text) => text.extend([text::decode(bytes), text::decode(line_end)]),
         }
         Ok(())
@@ -194,7 +183,6 @@ impl ShareWriter {
         }
         let MaskedLink { mut link, masker, notes } = self.masked;
         link.masked = link.masked.saturating_add(masker.masked_values);
-        let masked = link.masked;
         let cut = index.truncation_reason().map(|reason| {
             format!("This is only a part of the log. {}", masker.clone().mask_text(secret_scan, &reason))
         });
@@ -207,13 +195,6 @@ impl ShareWriter {
                 ),
                 None => text,
             },
-            OutputSink::Markdown(markdown) => {
-                let masked = (masked > 0).then(|| format!(", with {} masked", format::count(masked, "value")));
-                let all = format::count(index.columns.len(), "line");
-                markdown
-                    .finish(&link.name, &format!("{} of {all}{}", format::number(lines), masked.unwrap_or_default()))
-                    + &cut.map(|cut| format!("\n**Warning:** {}\n", code_span(&cut))).unwrap_or_default()
-            }
             OutputSink::Packed(packer) => {
                 link.origin =
                     Origin::Carried { excerpt: has_table, data: packer.finish().map_err(ShareError::Compression)? };

@@ -366,7 +366,10 @@ fn first_evidence_is_not_buried_in_a_fold() {
     let mut page = Page::open(lines(0..40, |n| {
         line(n, "info", "Served", &format!("status={}", if n % 8 == 3 { 503 } else { 200 }))
     }));
-    assert_eq!(page.rows().iter().map(|row| (row.key.line, row.end)).collect::<Vec<_>>(), [(1, 40), (4, 4)]);
+    assert_eq!(
+        page.rows().iter().map(|row| (row.key.line, row.end)).collect::<Vec<_>>(),
+        [(1, 1), (2, 2), (3, 3), (4, 4), (5, 39), (40, 40)]
+    );
 }
 
 fn request(format: ShareFormat) -> ExportRequest {

@@ -74,7 +74,7 @@ fn an_export_masks_by_the_newest_lines_too() {
     page.share(request(ShareFormat::Summary, View::default()));
     page.service.append(b"token=rye4Life\n");
     assert_eq!(
-        page.share(request(ShareFormat::Text(ShareScope::Whole), View::default())).text,
+        page.share(request(ShareFormat::Lines(ShareScope::Whole), View::default())).text,
         "bare MASKED-1\ntoken=MASKED-1\n"
     );
 }

@@ -6,7 +6,7 @@ use super::{
     logs,
     properties::{any_log, seeded},
     read,
-    sharing::{masked, parse_link, request, share},
+    sharing::{TEXT, masked, parse_link, request, request_form, share},
 };
 use crate::{Log, LogMasker};
 
@@ -67,7 +67,7 @@ fn a_late_password_is_masked_however_many_secrets_came_before() {
     let tokens = logs::lines(0..80_000, |n| format!("token=rye{:032x}\n", u128::from(n).pow(7)));
     let view = View { selection: Some((80_002, 80_002)), ..View::default() };
     let shared =
-        share(tokens + "password=crumb9Crust\ntried crumb9Crust\n", ShareFormat::Text(ShareScope::Selection), view);
+        share(tokens + "password=crumb9Crust\ntried crumb9Crust\n", ShareFormat::Lines(ShareScope::Selection), view);
     assert_eq!(shared.text, "tried MASKED-1\n");
 }
 
@@ -85,10 +85,10 @@ fn a_cancelled_read_says_so_in_every_export() {
     log.stop_reading();
     let log = log.finish(4000).unwrap();
     let export = |format| log.export(request(format, View::default())).unwrap().text;
-    for format in [ShareFormat::Summary, ShareFormat::Markdown(ShareScope::Whole), ShareFormat::Text(ShareScope::Whole)]
-    {
+    for format in [ShareFormat::Summary, ShareFormat::Lines(ShareScope::Whole)] {
         assert!(export(format).contains("Reading stopped after"), "{format:?}");
     }
+    assert!(log.export(request_form(TEXT, View::default())).unwrap().text.contains("Reading stopped after"));
     assert!(export(ShareFormat::Summary).contains("Nothing stands out in the part that was read."));
     for scope in [ShareScope::Whole, ShareScope::Folded] {
         let passed_on = super::sharing::receive(&export(ShareFormat::Link(scope)))
@@ -140,7 +140,7 @@ proptest! {
             }
         }
         let log = read(lines.join("\n"));
-        let texts = [ShareFormat::Summary, ShareFormat::Text(ShareScope::Whole)].map(|format| log.export(request(format, View::default())).unwrap().text);
+        let texts = [ShareFormat::Summary, ShareFormat::Lines(ShareScope::Whole)].map(|format| log.export(request(format, View::default())).unwrap().text);
         let original = story(&log);
         let copy = LogMasker::new(&Masking::default()).unwrap().mask(log).unwrap();
         prop_assert_eq!(story(&copy), original);

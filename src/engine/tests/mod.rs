@@ -9,6 +9,7 @@ mod copying;
 mod errors;
 mod excerpts;
 mod findings;
+mod folds;
 mod headers;
 mod late_incidents;
 mod layers;
@@ -28,13 +29,14 @@ mod runs;
 mod saved;
 pub mod sharing;
 mod stats;
+mod text;
 mod times;
 mod views;
 
 use expect_test::Expect;
 use logpleat_model::{
-    ExportRequest, Hits, OpenParams, ParseOptions, Reply, Request, Row, RowBody, RowTarget, RowWindow, RowsRequest,
-    ShareOutput, ShareReply, StyledText, View, format, report,
+    ExportRequest, FoldPart, Hits, OpenParams, ParseOptions, Reply, Request, Row, RowBody, RowTarget, RowWindow,
+    RowsRequest, ShareOutput, ShareReply, StyledText, View, format, report,
 };
 
 use crate::{Log, Service};
@@ -133,23 +135,32 @@ fn describe(row: &Row) -> String {
     let (start, end, indent) = (row.key.line, row.end, "  ".repeat(row.depth.into()));
     let sign = |open: bool| if open { '-' } else { '+' };
     match &row.body {
-        RowBody::Line(line) => format!("{indent}{start} {}", StyledText::plain_text(&line.text)).trim_end().to_owned(),
+        RowBody::Line(line) => {
+            let cause = line.cause.map(format::cause).filter(|cause| !cause.is_empty());
+            let cause = cause.map(|cause| format!(" [{cause}]")).unwrap_or_default();
+            format!("{indent}{start} {}{cause}", StyledText::plain_text(&line.text)).trim_end().to_owned()
+        }
         RowBody::Section { section, open, .. } => {
             let status = section.status.map(|status| format!(" ({})", status.name())).unwrap_or_default();
             format!("{indent}{} {start}-{end} # {}{status}", sign(*open), section.title)
         }
         RowBody::Gap { note } => format!("{indent}… {start}-{end} {note}").trim_end().to_owned(),
+        RowBody::Pattern(part) => format!("{indent}  {}", describe_part(part)),
         RowBody::Fold(fold) => {
-            let parts: Vec<String> = fold.parts.iter().map(|part| StyledText::plain_text(&part.text)).collect();
-            let (lead, size) = format::fold_size(fold.kind, fold.rounds, &fold.counts, parts.len());
-            let rhythm = fold.rhythm.map(|rhythm| format!(", {}", format::rhythm(rhythm))).unwrap_or_default();
-            let compared = fold.compared.map(|(earlier, count)| format::comparison(earlier, count));
-            let notes: String = compared.iter().chain(&fold.changes).map(|note| format!(", {note}")).collect();
-            format!(
-                "{indent}{} {start}-{end} {} [{lead}{size}{rhythm}{notes}]",
-                sign(fold.open),
-                parts.join(" / ").trim()
-            )
+            let parts = fold.parts.iter().map(describe_part);
+            let others = (fold.other_patterns > 0).then(|| format!("{} more", fold.other_patterns));
+            let content = match fold.sections {
+                Some((kind, count)) => format::more_sections(kind, count),
+                None => parts.chain(others).collect::<Vec<_>>().join(" / "),
+            };
+            let facts = format!("{content} [{}]", format::fold_facts(fold, row.times));
+            format!("{indent}{} {start}-{end} {}", sign(fold.open), facts.trim_start())
         }
     }
+}
+
+fn describe_part(part: &FoldPart) -> String {
+    let count = if part.count > 0 { format!("{}× ", part.count) } else { String::new() };
+    let values = if part.values.is_empty() { String::new() } else { format!(" ({})", part.values) };
+    format!("{count}{}{values}", StyledText::plain_text(&part.text).trim())
 }

@@ -69,7 +69,7 @@ proptest! {
         let lines = page.rows().into_iter().filter(|row| match &row.body {
             RowBody::Line(_) => true,
             RowBody::Section { section, .. } => section.titled_by_line,
-            RowBody::Fold(_) | RowBody::Gap { .. } => false,
+            RowBody::Fold(_) | RowBody::Pattern(_) | RowBody::Gap { .. } => false,
         });
         let lines = lines.flat_map(|row| row.key.line..=if matches!(row.body, RowBody::Line(_)) { row.end } else { row.key.line });
         prop_assert!(lines.eq(1..=read(&bytes).summary().lines));

@@ -74,10 +74,10 @@ I0301 10:00:03.0 1 a.go:2] \"Recipe\" text=<
 fn a_java_trace_folds_to_its_exception_and_root_cause() {
     Page::open(JAVA).check(expect![[r#"
         1 Bake failed
-        + 2-8 java.lang.IllegalStateException: no heat [stack trace, 7 lines]
+        + 2-8 [stack trace, 7 lines]
+        3 java.lang.IllegalStateException: no heat
         4 	at shop.Oven.bake(Oven.java:12)
-        5 	at shop.Main.main(Main.java:5) ~[shop.jar:1.0]
-        6 Caused by: java.io.IOException: valve stuck
+        6 Caused by: java.io.IOException: valve stuck [root cause]
         7 	at shop.Gas.open(Gas.java:7)
         9
         10 Recipe:
@@ -99,10 +99,11 @@ fn a_record_filters_and_counts_as_one() {
 fn a_python_traceback_folds_to_its_last_exception() {
     Page::open(PYTHON).check(expect![[r#"
         1 Bake failed
-        + 2-13 Traceback (most recent call last): [stack trace, 12 lines]
+        + 2-13 [stack trace, 12 lines]
         3   File "oven.py", line 3, in bake
+        6 KeyError: 'gas'
         11   File "oven.py", line 5, in bake
-        13 socket.timeout: no answer
+        13 socket.timeout: no answer [root cause]
         14 Closing
     "#]]);
 }
@@ -114,10 +115,11 @@ fn so_does_one_with_the_header_on_every_line() {
     Page::open(prefixed.collect::<String>() + "2024-03-01 10:00:00.121 7 ERROR shop.oven.gas Another\n").check(
         expect![[r#"
             1 ERROR:shop:Bake failed
-            + 2-13 Traceback (most recent call last): [stack trace, 12 lines]
+            + 2-13 [stack trace, 12 lines]
             3   File "oven.py", line 3, in bake
+            6 KeyError: 'gas'
             11   File "oven.py", line 5, in bake
-            13 socket.timeout: no answer
+            13 socket.timeout: no answer [root cause]
             14 Another
         "#]],
     );
@@ -127,8 +129,10 @@ fn so_does_one_with_the_header_on_every_line() {
 fn a_go_panic_is_a_record_of_its_own_and_shows_the_programs_first_frame() {
     Page::open(GO).check(expect![[r#"
         1 opening
-        2 panic: no heat
-        + 3-15 main.(*Oven).Bake(0xc000010000) [stack trace, 13 lines]
+        2 panic: no heat [1 library frame]
+        + 3-15 [stack trace, 13 lines]
+        3 [signal SIGSEGV: segmentation violation]
+        8 main.(*Oven).Bake(0xc000010000)
         16 exit status 2
     "#]]);
 }
@@ -152,21 +156,24 @@ fail: Shop.Oven[0]
          at Shop.Gas.Open() in /shop/Gas.cs:line 7
          --- End of inner exception stack trace ---
 at noon the shop closes";
-    Page::open(log.lines().map(|line| format!("2024-03-01T10:00:00Z {line}\n")).collect::<String>())
-        .check(expect![[r#"
-            1 TypeError: tray is not a function
-            + 2-4 at node:internal/main:7:1 [stack trace, 3 lines]
+    Page::open(log.lines().map(|line| format!("2024-03-01T10:00:00Z {line}\n")).collect::<String>()).check(expect![[
+        r#"
+            1 TypeError: tray is not a function [1 library frame]
+            + 2-4 [stack trace, 3 lines]
             3     at bake (/shop/oven.js:3:9)
             4     at async Promise.all (/shop/main.js:1:1)
             5 thread 'main' panicked at src/oven.rs:2:5:
-            + 6-10 stack backtrace: [stack trace, 5 lines]
-            6 no heat
+            + 6-10 [stack trace, 5 lines]
+            6 no heat [2 library frames]
             10    1: shop::bake
             11 Shop.Oven
-            + 12-15 System.InvalidOperationException: No heat / ---> System.IO.IOException: Valve stuck [stack trace, 4 lines]
+            + 12-15 [stack trace, 4 lines]
+            12       System.InvalidOperationException: No heat
+            13        ---> System.IO.IOException: Valve stuck [root cause]
             14          at Shop.Gas.Open() in /shop/Gas.cs:line 7
             16 at noon the shop closes
-        "#]]);
+        "#
+    ]]);
 }
 
 #[test]

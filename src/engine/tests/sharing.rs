@@ -19,14 +19,15 @@ use crate::{
     share::{Unpacked, unpack},
 };
 
+pub const TEXT: ExportForm = ExportForm::Text(ShareScope::Folded, 4000);
+
 pub fn request(share_format: ShareFormat, view: View) -> ExportRequest {
+    request_form(ExportForm::Format(share_format), view)
+}
+
+pub fn request_form(form: ExportForm, view: View) -> ExportRequest {
     let link = Link { view, ..Link::new(Origin::File(read("x").fingerprint), "oven.log") };
-    ExportRequest {
-        link,
-        form: ExportForm::Format(share_format),
-        masking: Masking::default(),
-        base: "https://logs.example/".to_owned(),
-    }
+    ExportRequest { link, form, masking: Masking::default(), base: "https://logs.example/".to_owned() }
 }
 
 pub fn share(log: impl AsRef<[u8]>, share_format: ShareFormat, view: View) -> ShareOutput {
@@ -54,7 +55,7 @@ fn text_in(address: &str) -> Vec<u8> {
 
 pub fn masked(log: &str, masking: Masking) -> String {
     read(log)
-        .export(ExportRequest { masking, ..request(ShareFormat::Text(ShareScope::Whole), View::default()) })
+        .export(ExportRequest { masking, ..request(ShareFormat::Lines(ShareScope::Whole), View::default()) })
         .unwrap()
         .text
 }
@@ -70,12 +71,12 @@ fn the_folded_view_keeps_line_numbers_and_says_what_it_left_out() {
         - 6-45 # Repeated message: Checking the crust
           6 Checking the crust
           7 Crust is 1 mm
-          … 8-44 part of a fold (2 lines ×20, every 10 s)
+          … 8-44 part of a fold (19 like line 6 every 10 s, 18 like line 7 every 10 s)
           45 Crust is 20 mm
         46 Gas valve closed
         - 47-76 # Repeated warning: Oven is cold
           47 Oven is cold
-          … 48-75 part of a fold (×30, every 5 s)
+          … 48-75 part of a fold (28 like line 47 every 5 s)
           76 Oven is cold
     "#]]);
 }
@@ -142,25 +143,6 @@ fn a_chat_link_fits_and_keeps_the_current_line_and_the_rare_error() {
 }
 
 #[test]
-fn markdown_keeps_log_text_inside_its_fence() {
-    let log = "```\n# no heading \x1b[1m<b>\r```\n".to_owned() + &lines(0..19, |n| format!("tick {n}\n"));
-    let mut request = request(ShareFormat::Markdown(ShareScope::Folded), View::default());
-    request.link.name = "a`b\n.log".to_owned();
-    expect![[r#"
-        `` a`b\n.log ``: 4 of 21 lines
-
-        ````text
-         1  ```
-         2  # no heading <b>\r```
-         3  tick 0
-         …  [17 lines left out: part of a fold (×19)]
-        21  tick 18
-        ````
-    "#]]
-    .assert_eq(&read(log).export(request).unwrap().text);
-}
-
-#[test]
 fn a_value_has_the_same_placeholder_everywhere() {
     let log = "bare rye4Life first\r\n\x1b[36mpassword\x1b[0m=rye4Life\nsplit rye\x1b[1m4Life\n\x1b[1mbold\x1b[0m\n\
                {\"token\":\"a\\u0026b-c\"} then a&b-c\nMASKED-2 was here before\nwith pwd_pass=rye is not in dryer\n";
@@ -175,7 +157,7 @@ fn a_private_key_is_masked_line_by_line_even_in_an_excerpt_without_its_header() 
     let log =
         format!("db | -----BEGIN {marker}\ndb | {body}\ndb | x{body}\ndb | Zm8=\ndb | -----END {marker}\ndb | ready\n");
     let shared =
-        share(log, ShareFormat::Text(ShareScope::Selection), View { selection: Some((3, 6)), ..View::default() });
+        share(log, ShareFormat::Lines(ShareScope::Selection), View { selection: Some((3, 6)), ..View::default() });
     assert_eq!(shared.text, format!("db | MASKED-1\ndb | MASKED-1\ndb | -----END {marker}\ndb | ready\n"));
 }
 
@@ -204,16 +186,13 @@ fn a_password_in_a_url_is_no_email_address() {
 fn a_secret_is_in_no_share_format() {
     let log = "[It] logs in with rye.4Life\npassword=rye.4Life\n";
     for search in ["rye.4Life", "with RYE.4LIFE", "rye.4", r"/rye\.4Life/"] {
-        for share_format in [
-            ShareFormat::Pointer,
-            ShareFormat::Link(ShareScope::Whole),
-            ShareFormat::Link(ShareScope::Chat),
-            ShareFormat::Markdown(ShareScope::Whole),
-        ] {
-            let mut request = request(share_format, View { search: search.to_owned(), ..View::default() });
+        let formats = [ShareFormat::Pointer, ShareFormat::Link(ShareScope::Whole), ShareFormat::Link(ShareScope::Chat)];
+        for form in formats.map(ExportForm::Format).into_iter().chain([TEXT]) {
+            let mut request = request_form(form.clone(), View { search: search.to_owned(), ..View::default() });
             request.link.name = "rye.4Life.log".to_owned();
             let shared = read(log).export(request).unwrap();
-            let inside = if let ShareFormat::Link(_) = share_format { text_in(&shared.text) } else { Vec::new() };
+            let inside =
+                if let ExportForm::Format(ShareFormat::Link(_)) = form { text_in(&shared.text) } else { Vec::new() };
             let all = (shared.text + &shared.name + &String::from_utf8(inside).unwrap()).to_lowercase();
             assert!(!all.contains("rye.4") && !all.contains("4life"), "{search}: {all}");
         }
@@ -228,7 +207,7 @@ fn each_failure_to_share_has_its_own_error() {
     assert!(matches!(&error, ShareError::InvalidPattern { pattern, .. } if pattern == "/(/"), "{error}");
 
     let blank_line = View { selection: Some((2, 2)), ..View::default() };
-    let error = log.export(request(ShareFormat::Text(ShareScope::Selection), blank_line)).unwrap_err();
+    let error = log.export(request(ShareFormat::Lines(ShareScope::Selection), blank_line)).unwrap_err();
     assert!(matches!(error, ShareError::NoText), "{error}");
 
     let base = "x".repeat(BROWSER_LINK_LIMIT);
@@ -331,11 +310,12 @@ proptest! {
         }
         let mut view = View::default();
         view.marks.push(logpleat_model::Mark { start: 1, end: 1, note: text });
-        for share_format in [ShareFormat::Summary, ShareFormat::Markdown(ShareScope::Folded), ShareFormat::Text(ShareScope::Whole), ShareFormat::Link(ShareScope::Folded), ShareFormat::Link(ShareScope::Chat)] {
-            let shared = log.export(request(share_format, view.clone())).unwrap();
-            prop_assert!(!shared.secrets.is_empty(), "{share_format:?} lists no secret");
-            let out = match share_format {
-                ShareFormat::Link(_) => {
+        let formats = [ShareFormat::Summary, ShareFormat::Lines(ShareScope::Whole), ShareFormat::Link(ShareScope::Folded), ShareFormat::Link(ShareScope::Chat)];
+        for form in formats.map(ExportForm::Format).into_iter().chain([TEXT]) {
+            let shared = log.export(request_form(form.clone(), view.clone())).unwrap();
+            prop_assert!(!shared.secrets.is_empty(), "{form:?} lists no secret");
+            let out = match form {
+                ExportForm::Format(ShareFormat::Link(_)) => {
                     let (link, data, packing) = parse_link(&shared.text);
                     let Unpacked { text, gaps, digest } = unpack(data.as_bytes(), packing).unwrap();
                     format!("{} {gaps:?} {digest:?} {:?}", String::from_utf8(text).unwrap(), link.view)
@@ -343,7 +323,7 @@ proptest! {
                 _ => shared.text,
             };
             let piece = (0..secret.len() - 3).map(|at| &secret[at..at + 4]).find(|piece| out.contains(piece));
-            prop_assert!(piece.is_none(), "{share_format:?} has {piece:?}: {out}");
+            prop_assert!(piece.is_none(), "{form:?} has {piece:?}: {out}");
         }
     }
 }

@@ -38,7 +38,7 @@ fn a_hit_opens_its_fold_and_the_search_wraps_round() {
     let mut page = Page::open(logs::oven());
     page.view.search = "/crust is 1[07] /".to_owned();
     let window = page.window(RowTarget::HitFrom(1));
-    assert_eq!((window.arrived, window.opened), (Some(25), vec![RowKey::fold(6)]));
+    assert_eq!((window.arrived, window.opened), (Some(25), vec![RowKey::fold(8)]));
     assert_eq!(page.hits.as_ref().map(|hits| (hits.lines, hits.complete)), Some((2, true)));
     let arrivals = [RowTarget::HitFrom(26), RowTarget::HitFrom(40), RowTarget::HitBefore(25)]
         .map(|target| page.window(target).arrived);

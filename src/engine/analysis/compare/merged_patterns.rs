@@ -47,10 +47,11 @@ pub struct MergedPatterns {
 
 impl MergedPatterns {
     pub fn of(runs: RunPair) -> Self {
-        // A call site moves from one version of a program to the next.
+        // A call site moves from one version of a program to the next, and each log learns its own routes.
         let without_call_site = |shape: &Shape| {
             let mut shape = shape.clone();
             shape.origin.clear();
+            shape.request.clear();
             shape
         };
         let shapes = Shapes::of(runs.iter().flat_map(|run| &run.index.shapes.all).map(without_call_site).collect());

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use logpleat_model::{Level, LineNo, Millis};
 
 pub use finder::ErrorFinder;
-pub use trace::Trace;
+pub use trace::{Cause, Trace, chain};
 
 use crate::{
     analysis::{
@@ -128,16 +128,6 @@ pub struct ErrorGroups {
 }
 
 impl ErrorGroups {
-    /// Returns the program's own frames in the first trace of each group. They stay visible while the rest is folded.
-    pub fn own_frames(&self, is_hidden: impl Fn(LineNo) -> bool) -> Vec<LineNo> {
-        let traces = self
-            .all
-            .iter()
-            .filter(|group| group.is_error() && !is_hidden(group.first))
-            .filter_map(|group| group.trace.as_ref());
-        traces.flat_map(|trace| &trace.own_frames).copied().collect()
-    }
-
     /// Returns the group of the record that starts on `line`, as an index into [`Self::all`].
     pub fn id_of(&self, index: &Index, line: LineNo) -> Option<usize> {
         let shape = index.columns.record_shape(line)?;

@@ -1,6 +1,6 @@
-//! Finds the innermost cause of a stack trace, and the first frame of the program's own code.
+//! Finds a stack trace's chain of causes, the innermost of them, and the frames of the program's own code.
 
-use logpleat_model::LineNo;
+use logpleat_model::{CauseNote, LineNo};
 
 use crate::{
     analysis::message::{Message, Says},
@@ -15,6 +15,9 @@ use crate::{
 const MAX_READ_FRAMES: usize = 60;
 const MAX_MESSAGE_LINES: usize = 8;
 const MAX_OWN_FRAMES: usize = 3;
+const MAX_CAUSES: usize = 5;
+/// The frames of a longer exception, such as a stack overflow, are not told apart.
+const MAX_COUNTED_FRAMES: usize = 500;
 const MAX_TEXT_BYTES: usize = 600;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -64,6 +67,66 @@ fn telling_line(index: &Index, lines: &[LineNo]) -> Option<LineNo> {
     troubled.or_else(|| lines().find(|&line| english::plain_words(text(line)).nth(2).is_some()))
 }
 
+/// Go prints each frame as a call and then a file.
+fn starts_frame(index: &Index, line: LineNo) -> bool {
+    let columns = &index.columns;
+    match columns.kind(line) {
+        LineKind::Call => line < columns.len() && columns.kind(line + 1) == LineKind::Frame,
+        kind => kind.is_frame() && columns.kind(line - 1) != LineKind::Call,
+    }
+}
+
+fn is_library_frame(reader: &mut LineReader, line: LineNo) -> bool {
+    let last = line + LineNo::from(reader.index.columns.kind(line) == LineKind::Call);
+    (line..=last).any(|line| Message::of_text(&line_text(reader, line)).says(Says::LibraryFrame))
+}
+
+/// One exception of a trace.
+#[derive(Debug)]
+pub struct Cause {
+    pub line: LineNo,
+    /// The frames of the program's own code that are nearest to where it was raised.
+    pub own_frames: Vec<LineNo>,
+    pub note: CauseNote,
+}
+
+/// Reads the exceptions of the record that starts on `start`. Of a long chain it returns the first and the last few.
+pub fn chain(reader: &mut LineReader, start: LineNo) -> Vec<Cause> {
+    let (index, columns, end) = (reader.index, &reader.index.columns, reader.index.columns.record_end(start));
+    let innermost = Trace::read(reader, start).cause;
+    // Python prints an exception after its frames, and other runtimes before them.
+    let is_python = (start..=end).any(|line| columns.kind(line) == LineKind::PythonFrame);
+    let (mut exceptions, mut frames) = (vec![(start, Vec::new())], Vec::new());
+    for line in (start + 1..=end).filter(|&line| columns.shape(line).is_some()) {
+        let (kind, count) = (columns.kind(line), exceptions.len());
+        if !is_python && kind == LineKind::Opener && !exceptions[count - 1].1.is_empty() {
+            // The frames from here on are another thread's.
+            break;
+        } else if starts_frame(index, line) {
+            let is_elision = is_match!(index.example(line).trim_start(), r"^(?:\.\.\.|---) ");
+            if is_python { &mut frames } else { &mut exceptions[count - 1].1 }.extend((!is_elision).then_some(line));
+        } else if is_python && !frames.is_empty() && kind != LineKind::Indented {
+            exceptions.push((line, frames.drain(..).rev().collect()));
+        } else if !is_python && (line == innermost || matches!(kind, LineKind::Cause | LineKind::Exception)) {
+            exceptions.push((line, Vec::new()));
+        }
+    }
+    exceptions.retain(|(line, frames)| *line > start || *line == innermost || !frames.is_empty());
+    let (count, mut causes) = (exceptions.len(), Vec::new());
+    for (at, (line, mut frames)) in exceptions.into_iter().enumerate() {
+        if at > 0 && at + MAX_CAUSES <= count && line != innermost {
+            continue;
+        }
+        let all = frames.len();
+        frames.retain(|&frame| all > MAX_COUNTED_FRAMES || !is_library_frame(reader, frame));
+        let note =
+            CauseNote { is_innermost: line == innermost && count > 1, library_frames: (all - frames.len()) as u32 };
+        frames.truncate(if line == innermost { MAX_OWN_FRAMES } else { 1 });
+        causes.push(Cause { line, own_frames: frames, note });
+    }
+    causes
+}
+
 impl Trace {
     /// Reads the trace of the record that starts on `start`.
     pub fn read(reader: &mut LineReader, start: LineNo) -> Self {
@@ -96,18 +159,13 @@ impl Trace {
                 .or_else(|| of_kind(LineKind::Exception).find(|&line| line < first_frame))
                 .or_else(|| is_bare_header(index, start).then(|| telling_line(index, &lines[1..])).flatten())
                 .unwrap_or(start);
-            // Go prints each frame as a call and then a file.
-            let is_frame = |line: LineNo| match columns.kind(line) {
-                LineKind::Call => line > start && line < columns.len() && columns.kind(line + 1) == LineKind::Frame,
-                kind => kind == LineKind::Frame && line > start && columns.kind(line - 1) != LineKind::Call,
-            };
             let (outer, inner) = lines.split_at(lines.partition_point(|&line| line <= cause));
-            (cause, inner.iter().chain(outer).copied().filter(|&line| is_frame(line)).collect())
+            (
+                cause,
+                inner.iter().chain(outer).copied().filter(|&line| line > start && starts_frame(index, line)).collect(),
+            )
         };
-        let is_own = |&line: &LineNo| {
-            let last = line + LineNo::from(columns.kind(line) == LineKind::Call);
-            (line..=last).all(|line| !Message::of_text(&line_text(reader, line)).says(Says::LibraryFrame))
-        };
+        let is_own = |&line: &LineNo| !is_library_frame(reader, line);
         Self {
             cause,
             own_frames: frames.into_iter().take(MAX_READ_FRAMES).filter(is_own).take(MAX_OWN_FRAMES).collect(),

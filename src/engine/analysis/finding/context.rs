@@ -11,7 +11,7 @@ use crate::{
             run::Run,
         },
         errors::ErrorGroups,
-        fold::{Fold, traces},
+        fold::{Block, traces},
         pattern::{PatternId, Patterns},
         timeline::PatternSeries,
     },
@@ -33,8 +33,7 @@ pub struct FindingContext<'a> {
     pub errors: &'a ErrorGroups,
     /// The markers that have no row, in order.
     pub hidden_markers: &'a [LineNo],
-    pub folds: &'a [Fold],
-    pub traces: &'a [Fold],
+    pub blocks: &'a [Block],
     /// The program's own phases, such as its start-up.
     pub phases: &'a [Phase],
     pub lanes: &'a [PhaseLane],
@@ -74,9 +73,10 @@ impl FindingContext<'_> {
     /// The key lines of the trace under a line, or else the first line under it.
     pub fn explanation(&self, line: LineNo) -> Vec<LineNo> {
         let end = self.index.columns.record_end(line);
-        let trace = self.traces[self.traces.partition_point(|trace| trace.start <= line)..]
-            .first()
-            .filter(|trace| trace.start <= end);
+        let trace = self.blocks[self.blocks.partition_point(|block| block.start <= line)..]
+            .iter()
+            .take_while(|block| block.start <= end)
+            .find(|block| !block.is_document());
         let first = || (line + 1..=end).filter(|&line| self.index.columns.shape(line).is_some()).take(1).collect();
         trace.map_or_else(first, |trace| traces::key_lines(self.index, trace))
     }

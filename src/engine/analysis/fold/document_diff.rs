@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use logpleat_model::{LineNo, SortOn};
 
 use super::{
-    Fold,
+    Block,
     documents::{LineSyntax, parse_entry},
 };
 use crate::read::{index::LineReader, source::ReadError, text::shorten};
@@ -55,7 +55,7 @@ pub struct DocumentComparer {
 
 impl DocumentComparer {
     /// Must be called with a log's documents in order. Returns `None` if no recent document is similar.
-    pub fn compare(&mut self, reader: &mut LineReader, document: &Fold) -> Result<Option<DocumentDiff>, ReadError> {
+    pub fn compare(&mut self, reader: &mut LineReader, document: &Block) -> Result<Option<DocumentDiff>, ReadError> {
         let entries = read_entries(reader, document)?;
         let is_similar = |(_, other): &(LineNo, DocumentEntries)| {
             let shared = entries.keys().filter(|key| other.contains_key(key)).count();
@@ -69,7 +69,7 @@ impl DocumentComparer {
     }
 }
 
-fn read_entries(reader: &mut LineReader, document: &Fold) -> Result<DocumentEntries, ReadError> {
+fn read_entries(reader: &mut LineReader, document: &Block) -> Result<DocumentEntries, ReadError> {
     let index = reader.index;
     let syntax = |line: LineNo| index.columns.shape(line).map(|shape| LineSyntax::of(index.shapes.get(shape)));
     let has_brackets = syntax(document.start).is_some_and(|syntax| syntax.depth_change > 0);

@@ -1,13 +1,14 @@
 //! Finds documents that were printed line by line: JSON, YAML and dumps of structs.
 
-use logpleat_model::LineNo;
+use logpleat_model::{FoldKind, LineNo, Section};
 
-use super::Fold;
+use super::{Block, DocumentComparer, borders};
 use crate::{
     analysis::pattern::Patterns,
     read::{
         index::{Index, Shape},
         record::LineKind,
+        source::ReadError,
     },
 };
 
@@ -15,6 +16,8 @@ const MIN_LINES: u32 = 6;
 /// A document that does not start with a lone bracket must be longer. A short one may be prose that should stay open.
 const MIN_LINES_WITHOUT_LONE_BRACKET: u32 = 10;
 const MAX_LINES: u32 = 2000;
+/// Reading a line takes about as long as passing over this many.
+const READING_COST: u32 = 12;
 
 /// The syntax of a line, as far as it matters for finding documents.
 #[derive(Clone, Copy, Default)]
@@ -56,11 +59,43 @@ pub struct DocumentFinder {
     syntax_by_shape: Vec<LineSyntax>,
     /// No document starts before this line. Without it, a bracket that never closes would be scanned again and again.
     earliest_start: LineNo,
+    /// The borders still ahead, the nearest last.
+    borders: Vec<LineNo>,
+    next_line: LineNo,
+    comparer: DocumentComparer,
+    pub documents: Vec<Block>,
 }
 
 impl DocumentFinder {
-    pub fn new(index: &Index) -> Self {
-        Self { syntax_by_shape: index.shapes.all.iter().map(LineSyntax::of).collect(), earliest_start: 1 }
+    pub fn new(index: &Index, sections: &[Section]) -> Self {
+        Self {
+            syntax_by_shape: index.shapes.all.iter().map(LineSyntax::of).collect(),
+            earliest_start: 1,
+            borders: borders(index, sections).into_iter().rev().collect(),
+            next_line: 1,
+            comparer: DocumentComparer::default(),
+            documents: Vec::new(),
+        }
+    }
+
+    /// Examines about `lines` more lines, and compares each document with the one before. Returns true at the end.
+    pub fn step(&mut self, index: &Index, lines: u32) -> Result<bool, ReadError> {
+        let (last, mut reader) = (index.columns.len(), index.reader());
+        let mut stop = last.min(self.next_line.saturating_add(lines));
+        while self.next_line <= stop {
+            while self.borders.pop_if(|border| *border <= self.next_line).is_some() {}
+            let (start, limit) = (self.next_line, self.borders.last().map_or(last, |border| last.min(border - 1)));
+            let end = self.find_end(index, start, limit);
+            self.next_line = end.unwrap_or(start) + 1;
+            if let Some(end) = end {
+                let document = Block::new(FoldKind::Document, start, end);
+                reader.preload(start..=end)?;
+                let difference = self.comparer.compare(&mut reader, &document)?.map(Box::new);
+                stop = stop.saturating_sub(READING_COST * document.lines());
+                self.documents.push(Block { difference, ..document });
+            }
+        }
+        Ok(self.next_line > last)
     }
 
     fn syntax(&self, index: &Index, line: LineNo) -> LineSyntax {
@@ -69,7 +104,7 @@ impl DocumentFinder {
 
     /// Returns the last line of the document that begins on `start`, if one does. It is at most `limit`.
     #[inline]
-    pub fn find_end(&mut self, index: &Index, start: LineNo, limit: LineNo) -> Option<LineNo> {
+    fn find_end(&mut self, index: &Index, start: LineNo, limit: LineNo) -> Option<LineNo> {
         let (syntax, columns) = (self.syntax(index, start), &index.columns);
         if start < self.earliest_start || !(syntax.depth_change > 0 || syntax.is_entry) {
             return None;
@@ -121,9 +156,9 @@ impl DocumentFinder {
 }
 
 /// Returns how many of each pattern's lines lie inside a document, indexed by pattern.
-pub fn count_document_lines(folds: &[Fold], index: &Index, patterns: &Patterns) -> Vec<u32> {
+pub fn count_document_lines(blocks: &[Block], index: &Index, patterns: &Patterns) -> Vec<u32> {
     let mut counts = vec![0; patterns.all.len()];
-    let lines = folds.iter().filter(|fold| fold.is_document()).flat_map(|fold| fold.start..=fold.end);
+    let lines = blocks.iter().filter(|block| block.is_document()).flat_map(|block| block.start..=block.end);
     for id in lines.filter_map(|line| patterns.of_line(index, line)) {
         counts[id as usize] += 1;
     }

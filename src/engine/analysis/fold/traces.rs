@@ -2,7 +2,7 @@
 
 use logpleat_model::{FoldKind, LineNo, Section};
 
-use super::{Fold, borders::borders};
+use super::{Block, block_at, borders};
 use crate::{
     analysis::message::{Message, Says},
     read::{index::Index, record::LineKind},
@@ -10,24 +10,20 @@ use crate::{
 
 const MIN_TRACE_LINES: u32 = 3;
 const MIN_OTHER_LINES: u32 = 8;
-/// Returns the folds of continuation lines, in order. None crosses the edge of a section or of one of `folds`.
+
+/// Returns the blocks of continuation lines, in order. None crosses the edge of a section.
 ///
 /// A document inside a record stays a document, and the rest of the record is folded around it.
-pub fn find(index: &Index, sections: &[Section], folds: &[Fold]) -> Vec<Fold> {
+pub fn find(index: &Index, sections: &[Section], documents: &[Block]) -> Vec<Block> {
     let mut borders = borders(index, sections);
-    borders.extend(folds.iter().flat_map(|fold| [fold.start, fold.end + 1]));
+    borders.extend(documents.iter().flat_map(|document| [document.start, document.end + 1]));
     borders.sort_unstable();
-    let mut documents = folds.iter().filter(|fold| fold.is_document()).peekable();
-    let is_outside_documents = |trace: &Fold| {
-        while documents.next_if(|document| document.end < trace.start).is_some() {}
-        documents.peek().is_none_or(|document| document.start > trace.start)
-    };
-    find_between(index, &borders).into_iter().filter(is_outside_documents).collect()
+    find_between(index, &borders).into_iter().filter(|trace| block_at(documents, trace.start).is_none()).collect()
 }
 
 /// `borders` must be sorted.
-fn find_between(index: &Index, borders: &[LineNo]) -> Vec<Fold> {
-    let (columns, mut folds) = (&index.columns, Vec::new());
+fn find_between(index: &Index, borders: &[LineNo]) -> Vec<Block> {
+    let (columns, mut blocks) = (&index.columns, Vec::new());
     let counts = columns.total().counts;
     let mut line = if counts.records() == counts.total() { columns.len() } else { 0 };
     while line < columns.len() {
@@ -41,18 +37,18 @@ fn find_between(index: &Index, borders: &[LineNo]) -> Vec<Fold> {
             (line, line + (line + 1..=limit).take_while(|&next| columns.continues(next)).count() as LineNo);
         let is_trace = (start..=end).any(|line| columns.kind(line).is_frame());
         if end - start + 1 >= if is_trace { MIN_TRACE_LINES } else { MIN_OTHER_LINES } {
-            folds.push(Fold::new(FoldKind::Continuation { is_trace }, start, end));
+            blocks.push(Block::new(FoldKind::Continuation { is_trace }, start, end));
         }
         line = end;
     }
-    folds
+    blocks
 }
 
 /// Returns one or two lines, sorted: the exception and its root cause. Failing those, it returns a panic's message or
 /// the first frame of the program's own code.
-pub fn key_lines(index: &Index, fold: &Fold) -> Vec<LineNo> {
+pub fn key_lines(index: &Index, block: &Block) -> Vec<LineNo> {
     let columns = &index.columns;
-    let lines = || (fold.start..=fold.end).filter(|&line| columns.shape(line).is_some());
+    let lines = || (block.start..=block.end).filter(|&line| columns.shape(line).is_some());
     let of_kind = |kinds: &'static [LineKind]| lines().filter(move |&line| kinds.contains(&columns.kind(line)));
     if let Some(last_frame) = of_kind(&[LineKind::PythonFrame]).next_back() {
         let is_exception = |&line: &LineNo| line > last_frame && columns.kind(line) != LineKind::Indented;
@@ -62,7 +58,7 @@ pub fn key_lines(index: &Index, fold: &Fold) -> Vec<LineNo> {
     // A report may open with a rule or a banner.
     let has_words = |&line: &LineNo| index.example(line).contains(char::is_alphabetic);
     let states_trouble = |&line: &LineNo| Message::at(index, line).says(Says::Failure);
-    let is_report = fold.kind == FoldKind::Continuation { is_trace: false };
+    let is_report = block.kind == FoldKind::Continuation { is_trace: false };
     let telling = lines()
         .take(MIN_OTHER_LINES as usize)
         .filter(|line| is_report && states_trouble(line))

@@ -6,7 +6,7 @@ use logpleat_model::{Overview, Pattern, SortOn};
 
 use crate::{
     analysis::{
-        fold::{self, Fold},
+        fold::{self, Block},
         pattern::{self, PatternEntry, PatternId, Patterns},
         timeline::PatternSeries,
     },
@@ -20,9 +20,9 @@ pub fn fill(
     index: &Index,
     patterns: &Patterns,
     pattern_series: &[PatternSeries],
-    folds: &[Fold],
+    blocks: &[Block],
 ) {
-    let document_lines = fold::count_document_lines(folds, index, patterns);
+    let document_lines = fold::count_document_lines(blocks, index, patterns);
     // Separator lines, and lines that occur only inside documents, are not messages.
     let is_message = |&(id, pattern): &(PatternId, &PatternEntry)| {
         pattern.count > document_lines[id as usize]

@@ -12,6 +12,7 @@ use logpleat_model::SortOn;
 
 use super::{
     PatternEntry, PatternId, Patterns, SlotWords,
+    phrases::phrases,
     terms::{TermToken, terms},
 };
 use crate::{
@@ -23,6 +24,8 @@ use crate::{
 const MAX_COMPARISONS: usize = 64;
 /// A plain word counts as a value once this many otherwise equal messages differ in it.
 const MIN_VARIANTS: usize = 4;
+/// Messages that differ in phrases are one statement only if they share this many other words.
+const MIN_FIXED_WORDS: usize = 3;
 
 struct ShapeGroup<'a> {
     /// A hash of the level, the call site and the number of terms. Only groups with equal signatures can merge.
@@ -54,7 +57,7 @@ impl<'a> ShapeGroup<'a> {
         let separator = tokens.is_empty().then(|| shape.example.trim());
         let signature = hash((
             shape.level,
-            &shape.origin,
+            (&shape.origin, &shape.request),
             shape.clipped,
             shape.is_overflow,
             tokens.len(),
@@ -92,6 +95,17 @@ impl<'a> ShapeGroup<'a> {
             }
         }
         self.shapes.append(&mut other.shapes);
+    }
+
+    /// Makes one term of each range of terms. The ranges must be sorted.
+    fn join_terms(&mut self, phrases: &[Range<usize>]) {
+        for phrase in phrases.iter().rev() {
+            self.tokens.splice(phrase.clone(), [TermToken::Value]);
+            for (_, terms) in &mut self.shapes {
+                let words = terms[phrase.start].start..terms[phrase.end - 1].end;
+                terms.splice(phrase.clone(), [words]);
+            }
+        }
     }
 
     /// Returns the words that vary, for each member shape. A run of values with the same length in all members gives a
@@ -137,6 +151,7 @@ impl Patterns {
     pub fn of(shapes: &Shapes) -> Self {
         let mut groups = merge_resembling(shapes);
         merge_variants(&mut groups);
+        merge_phrases(&mut groups, shapes);
         let mut patterns: Vec<(PatternEntry, &ShapeGroup)> =
             groups.iter().filter_map(|group| Some((group.pattern(shapes)?, group))).collect();
         patterns.sort_on(|(pattern, _)| (Reverse(pattern.count), pattern.first));
@@ -197,6 +212,30 @@ fn merge_variants(groups: &mut [ShapeGroup]) {
         for &member in &members[1..] {
             let (earlier, later) = groups.split_at_mut(member);
             earlier[members[0]].merge(&mut later[0]);
+        }
+    }
+}
+
+/// Merges groups that differ only in phrases of any length, if there are enough of them.
+fn merge_phrases(groups: &mut [ShapeGroup], shapes: &Shapes) {
+    let mut variants: Vec<(u64, usize, Vec<Range<usize>>)> = Vec::new();
+    for (index, group) in groups.iter().enumerate() {
+        let Some((id, words)) = group.shapes.first() else { continue };
+        let shape = shapes.get(*id);
+        let phrases = phrases(&shape.example, &group.tokens, words);
+        let is_fixed = |at: &usize| !phrases.iter().any(|phrase| phrase.contains(at));
+        let fixed: Vec<(bool, TermToken)> =
+            (0..words.len()).filter(is_fixed).map(|at| (is_fixed(&(at + 1)), group.tokens[at])).collect();
+        if fixed.len() >= MIN_FIXED_WORDS && !phrases.is_empty() {
+            variants.push((hash((shape.level, &shape.origin, &shape.request, is_fixed(&0), fixed)), index, phrases));
+        }
+    }
+    variants.sort_on(|variant| (variant.0, variant.1));
+    for alike in variants.chunk_by(|one, next| one.0 == next.0).filter(|alike| alike.len() >= MIN_VARIANTS) {
+        alike.iter().for_each(|(_, member, phrases)| groups[*member].join_terms(phrases));
+        for (_, member, _) in &alike[1..] {
+            let (earlier, later) = groups.split_at_mut(*member);
+            earlier[alike[0].1].merge(&mut later[0]);
         }
     }
 }

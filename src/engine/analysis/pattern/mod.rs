@@ -5,6 +5,7 @@
 
 mod common_fields;
 mod group;
+mod phrases;
 mod rhythm;
 pub mod slots;
 mod terms;
@@ -19,7 +20,7 @@ pub use rhythm::GapHistogram;
 pub use terms::fixed_words_hash;
 
 use crate::read::{
-    index::{Index, LineMeta, ShapeId, Shapes, shaped_words},
+    index::{Index, LineMeta, OTHER_ROUTE, ShapeId, Shapes, shaped_words},
     text::shorten,
 };
 
@@ -91,6 +92,16 @@ impl Patterns {
         (self.get(id).first..=self.get(id).last).filter(move |&line| self.of_line(index, line) == Some(id))
     }
 
+    /// Whether the pattern says anything, unlike a ruler or a lone bracket.
+    pub fn has_words(&self, id: PatternId, shapes: &Shapes) -> bool {
+        let shape = shapes.get(self.get(id).shape);
+        shape.example.contains(char::is_alphanumeric) || (shape.example.trim().is_empty() && !shape.fields.is_empty())
+    }
+
+    pub fn slot_count(&self, shape: ShapeId) -> usize {
+        self.slot_words[shape as usize].len()
+    }
+
     /// Returns the byte range of each slot in a message of this shape.
     pub fn places(&self, shape: ShapeId, message: &str) -> SmallVec<[Range<usize>; 8]> {
         let slot_words = &self.slot_words[shape as usize];
@@ -106,8 +117,8 @@ impl Patterns {
         slot_words.iter().map_while(range).collect()
     }
 
-    /// Returns a message of this shape with its slots styled as variables.
-    pub fn mark(&self, shape: ShapeId, message: &str) -> Vec<StyledText> {
+    /// Returns a message of this shape with its slots styled as variables. A request has its method, route and status.
+    pub fn mark(&self, shape: ShapeId, shapes: &Shapes, message: &str) -> Vec<StyledText> {
         let (mut runs, mut done) = (Vec::new(), 0);
         for range in self.places(shape, message) {
             runs.push(StyledText::new(&message[done..range.start], Style::PLAIN));
@@ -116,14 +127,19 @@ impl Patterns {
         }
         runs.push(StyledText::new(&message[done..], Style::PLAIN));
         runs.retain(|run| !run.text.is_empty());
+        if !runs.is_empty() {
+            add_request(&mut runs, &shapes.get(shape).request);
+        }
         runs
     }
 
     /// Returns a pattern's first message with its slots marked. A line with no message shows its fields instead.
     pub fn example(&self, id: PatternId, shapes: &Shapes) -> Vec<StyledText> {
         let shape = shapes.get(self.get(id).shape);
-        let mut runs = self.mark(self.get(id).shape, shape.example.trim());
-        if runs.is_empty() {
+        let mut runs = self.mark(self.get(id).shape, shapes, shape.example.trim());
+        if runs.is_empty() && !shape.request.is_empty() {
+            add_request(&mut runs, &shape.request);
+        } else if runs.is_empty() {
             // Shapes with the same keys differ in a value that decides their meaning.
             let is_only_shape = shape.count == self.get(id).count;
             for (index, (key, value)) in shape.fields.iter().enumerate() {
@@ -147,4 +163,27 @@ impl Patterns {
     pub fn title(&self, id: PatternId, shapes: &Shapes, bytes: usize) -> String {
         shorten(&crate::read::text::on_one_line(&self.template(id, shapes, "…")), bytes)
     }
+}
+
+/// Puts the route in place of the message's path, and adds those of the request's words that the message lacks.
+fn add_request(runs: &mut Vec<StyledText>, request: &str) {
+    let mut words = request.split(' ');
+    let (Some(method), Some(route), status) = (words.next(), words.next(), words.next()) else { return };
+    let (message, is_other) = (StyledText::plain_text(runs), route == OTHER_ROUTE);
+    let route = if is_other { StyledText::new("…", Style::Variable) } else { StyledText::new(route, Style::PLAIN) };
+    let is_path =
+        |run: &&mut StyledText| run.style == Style::Variable && (run.text.starts_with('/') || run.text.contains("://"));
+    if !message.contains(method) {
+        runs.extend([
+            StyledText::new(format!("{}{method} ", if message.is_empty() { "" } else { " " }), Style::PLAIN),
+            route,
+        ]);
+    } else if let Some(path) =
+        runs.iter_mut().skip_while(|run| !run.text.contains(method)).take(2).find(is_path).filter(|_| !is_other)
+    {
+        *path = route;
+    }
+    let text = StyledText::plain_text(runs);
+    let status = status.filter(|status| !text.split(|sign: char| !sign.is_alphanumeric()).any(|word| word == *status));
+    runs.extend(status.map(|status| StyledText::new(format!(" {status}"), Style::PLAIN)));
 }

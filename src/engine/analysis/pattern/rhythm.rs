@@ -92,6 +92,8 @@ impl GapHistogram {
             && regular_time >= MIN_REGULAR_TIME
             && u64::from(regular_gaps) * 5 >= u64::from(pauses) * 4
             && regular_time * 10 >= pause_time * 7;
+        // A period runs from one burst's start to the next, so it has the length of a burst in it.
+        let period = period + (self.sum(|_| true).1 - pause_time) / Millis::from(pauses.max(1));
         (is_regular && (!in_bursts || period >= MIN_BURST_PERIOD)).then_some((pauses + 1, Rhythm { period, in_bursts }))
     }
 }
@@ -112,7 +114,7 @@ mod tests {
     #[test]
     fn a_period_is_claimed_only_for_tight_gaps() {
         assert_eq!(rhythm(&[4900, 5100]), Some((5000, false)));
-        assert_eq!(rhythm(&[0, 1, 30_000]), Some((30_000, true)));
+        assert_eq!(rhythm(&[1000, 1000, 28_000]), Some((30_000, true)));
         assert_eq!(rhythm(&[200, 3000, 9000, 14_000, 40_000]), None);
         assert_eq!(rhythm(&[0, 0, 0, 1000]), None);
         assert_eq!(rhythm(&[0]), None);

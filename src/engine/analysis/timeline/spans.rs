@@ -56,7 +56,9 @@ pub fn spans(index: &Index, &SpanSources { sections, runs, phases, lanes, operat
     }
     // If there are steps or tests, a lane of operations is shown only if it took a fair part of the time.
     let log_duration = index.columns.total().times.map_or(0, |(from, to)| to - from);
-    let has_steps = sections.iter().any(|section| section.kind != SectionKind::Object && section.status.is_some());
+    let has_steps = sections
+        .iter()
+        .any(|section| !matches!(section.kind, SectionKind::Object | SectionKind::Run) && section.status.is_some());
     let min_duration =
         if has_steps { log_duration / QUICK_DIVISOR } else { MIN_LANE_DURATION.min(log_duration / QUICK_DIVISOR) };
     spans.extend(operation_spans(index, operations, min_duration));

@@ -3,29 +3,44 @@
 
 use logpleat_model::{FoldDefault, Folds, LineNo, RowKey, Section, View};
 
-use super::LogRef;
-use crate::{analysis::fold::Fold, explore::query::LineSet, read::index::Gap};
+use super::{
+    LogRef,
+    stretches::{self, Stretch, stretch_at},
+};
+use crate::{
+    analysis::fold::{Block, block_at},
+    explore::query::LineSet,
+    read::index::Gap,
+};
 
-/// If the filter leaves fewer lines than this in a fold, they are shown unfolded.
+/// If the filter leaves fewer lines than this in a block, they are shown unfolded.
 const MIN_FOLDED_LINES: u32 = 3;
+/// An open stretch of fewer lines is read at a glance, and needs no list of its patterns.
+const MIN_LINES_WITH_LIST: u32 = 20;
+const MAX_LISTED_PATTERNS: usize = 12;
 
-/// What one row shows. The numbers are indices into the log's sections, folds, traces and gaps.
+/// What one row shows. The numbers are indices into the view's stretches, and the log's sections, blocks and gaps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RowItem {
     Header {
         section: usize,
         open: bool,
     },
-    Fold {
-        fold: usize,
+    Stretch {
+        stretch: usize,
         open: bool,
     },
-    Trace {
-        trace: usize,
+    /// One of the patterns that are listed under an open stretch.
+    Pattern {
+        stretch: usize,
+        nth: u8,
+    },
+    Block {
+        block: usize,
         open: bool,
     },
     Gap(usize),
-    /// A line that stays visible under the closed fold that contains it.
+    /// A line that stays visible under the closed block that contains it.
     Kept(LineNo),
     /// A line. In a [`LayoutPiece`], it is the start of a range of lines.
     Line {
@@ -50,78 +65,100 @@ pub struct RowLayout {
     rows: u32,
 }
 
-/// The sections, folds and traces that a view uses.
-fn structure<'a>(log_ref: LogRef<'a>, view: &View) -> (&'a [Section], &'a [Fold], &'a [Fold]) {
-    if view.raw {
-        return (&[], &[], &[]);
-    }
-    match log_ref.analysis {
-        // A filter for one pattern would otherwise leave little but that pattern's folds.
-        Some(analysis) if view.filter.only_like.is_some() => (analysis.sections(), &[], &analysis.traces),
-        Some(analysis) => (analysis.sections(), &analysis.folds, &analysis.traces),
-        None => (&[], &[], &[]),
-    }
+/// The sections and blocks that a view uses.
+fn structure<'a>(log_ref: LogRef<'a>, view: &View) -> (&'a [Section], &'a [Block]) {
+    log_ref.analysis.filter(|_| !view.raw).map_or((&[], &[]), |analysis| (analysis.sections(), &analysis.blocks))
 }
 
 fn kept(log_ref: LogRef<'_>) -> &[LineNo] {
-    log_ref.analysis.map_or(&[], |analysis| &analysis.always_visible_lines)
+    log_ref.analysis.map_or(&[], |analysis| &analysis.kept_lines)
 }
 
 fn is_section_open(section: &Section, view: &View, picks_lines: bool) -> bool {
     view.folds.is_open(section.key(), section.suggested_open || picks_lines)
 }
 
-fn is_folded(fold: &Fold, shown: &LineSet) -> bool {
-    let interruptions = fold.interruptions.iter().filter(|&&line| shown.contains(line)).count() as u32;
-    shown.count_in(fold.start, fold.end) >= MIN_FOLDED_LINES + interruptions
+/// A block that starts a stretch would have the stretch's key, so it does not fold.
+fn is_folded(block: &Block, stretches: &[Stretch], shown: &LineSet) -> bool {
+    shown.count_in(block.start, block.end) >= MIN_FOLDED_LINES
+        && stretch_at(stretches, block.start).is_none_or(|stretch| stretch.start < block.start)
+}
+
+/// Returns the closed stretch that hides a row.
+pub fn closed_stretch<'a>(log_ref: LogRef, view: &View, stretches: &'a [Stretch], key: RowKey) -> Option<&'a Stretch> {
+    let (sections, blocks) = structure(log_ref, view);
+    let section =
+        sections.get(sections.partition_point(|section| section.key() < key)).filter(|section| section.key() == key);
+    stretch_at(stretches, key.line).filter(|stretch| {
+        stretch.key() != key
+            && section.is_none_or(|section| stretch.contains(section))
+            && !stretch.is_open(&view.folds, blocks)
+    })
 }
 
 /// Returns the closed sections and folds that hide a row.
-pub fn closed_ancestors(log_ref: LogRef, view: &View, shown: &LineSet, key: RowKey) -> Vec<RowKey> {
-    let (sections, folds, traces) = structure(log_ref, view);
+pub fn closed_ancestors(
+    log_ref: LogRef,
+    view: &View,
+    stretches: &[Stretch],
+    shown: &LineSet,
+    key: RowKey,
+) -> Vec<RowKey> {
+    let (sections, blocks) = structure(log_ref, view);
+    let own_stretch = stretch_at(stretches, key.line).filter(|stretch| stretch.key() == key);
     let hides = |section: &&Section| {
         let is_title_line = section.titled_by_line && section.start == key.line;
         section.contains(key.line)
             && section.key() < key
             && !is_title_line
+            && !own_stretch.is_some_and(|stretch| stretch.contains(section))
             && !is_section_open(section, view, view.picks_lines())
     };
     let is_kept = key == RowKey::line(key.line) && kept(log_ref).binary_search(&key.line).is_ok();
-    let closed = |folds: &[Fold]| {
-        let fold = folds[..folds.partition_point(|fold| RowKey::fold(fold.start) < key)].last()?;
-        Some(RowKey::fold(fold.start)).filter(|&own| {
-            !is_kept && fold.end >= key.line && is_folded(fold, shown) && !view.folds.is_open(own, false)
-        })
-    };
-    sections.iter().filter(hides).map(Section::key).chain(closed(folds)).chain(closed(traces)).collect()
+    let block = block_at(blocks, key.line).filter(|block| !is_kept && is_folded(block, stretches, shown));
+    let block =
+        block.map(|block| RowKey::fold(block.start)).filter(|&own| own < key && !view.folds.is_open(own, false));
+    let stretch = closed_stretch(log_ref, view, stretches, key).map(Stretch::key);
+    sections.iter().filter(hides).map(Section::key).chain(stretch).chain(block).collect()
+}
+
+/// Returns the view's folds with every section open.
+pub fn with_open_sections(log_ref: LogRef, view: &View) -> Folds {
+    let mut folds = view.folds.clone();
+    structure(log_ref, view).0.iter().for_each(|section| folds.set_open(section.key(), true));
+    folds
 }
 
 /// How many rows there are with every section open and every fold closed.
 pub fn folded_rows(log_ref: LogRef) -> u32 {
-    let mut view = View { folds: Folds::all(FoldDefault::AllClosed), ..View::default() };
-    view.folds.opened = structure(log_ref, &view).0.iter().map(Section::key).collect();
+    let view = View { folds: with_open_sections(log_ref, &View::default()), ..View::default() };
     let mut shown = super::ShownLines::new(&view, log_ref);
     shown.update(log_ref, &Default::default());
-    RowLayout::new(log_ref, &view, shown.with_rows(false)).rows()
+    let shown = shown.with_rows(false);
+    RowLayout::new(log_ref, &view, &stretches::find(log_ref, &view, shown), shown).rows()
 }
 
 /// Lays rows out in line order. Each `_before` method handles one kind of item up to a line, and passes the lines
-/// between those items to the next: sections, folds, gaps, traces, and then plain lines.
+/// between those items to the next: sections, stretches, gaps, blocks, and then plain lines.
 struct LayoutBuilder<'a> {
     layout: RowLayout,
+    log_ref: LogRef<'a>,
     view: &'a View,
     shown: &'a LineSet,
-    folds: &'a [Fold],
-    traces: &'a [Fold],
-    kept: &'a [LineNo],
+    stretches: &'a [Stretch],
+    blocks: &'a [Block],
     gaps: &'a [Gap],
     /// The first line that has not been laid out.
     next: LineNo,
+    /// The last line of the latest closed section or stretch.
+    hidden_until: LineNo,
+    /// The last line of the open stretch that `next` lies in.
+    open_until: Option<LineNo>,
     /// The open sections that enclose `next`: the last line and the piece index of each.
     parents: Vec<(LineNo, u32)>,
 }
 
-impl LayoutBuilder<'_> {
+impl<'a> LayoutBuilder<'a> {
     fn push(&mut self, item: RowItem, key: RowKey, rows: u32) {
         let (first_row, depth) = (self.layout.rows, self.parents.len() as u8);
         self.layout.pieces.push(LayoutPiece {
@@ -134,101 +171,137 @@ impl LayoutBuilder<'_> {
         self.layout.rows += rows;
     }
 
-    fn push_gaps_before(&mut self, stop: LineNo, in_fold: bool) {
-        let first = self.gaps.partition_point(|gap| gap.start < self.next);
-        for (id, gap) in self.gaps.iter().enumerate().skip(first).take_while(|(_, gap)| gap.start < stop) {
-            self.push_traces_before(gap.start, in_fold);
-            self.push(RowItem::Gap(id), RowKey::fold(gap.start), 1);
-            self.next = stop.min(gap.end + 1);
-        }
-        self.push_traces_before(stop, in_fold);
-    }
-
-    fn push_traces_before(&mut self, stop: LineNo, in_fold: bool) {
-        let first = self.traces.partition_point(|trace| trace.start < self.next);
-        for (id, trace) in self.traces.iter().enumerate().skip(first).take_while(|(_, trace)| trace.start < stop) {
-            if is_folded(trace, self.shown) {
-                self.push_lines_before(trace.start, in_fold);
-                let open = self.push_fold(trace, |open| RowItem::Trace { trace: id, open });
-                self.push_lines_before(trace.end + 1, open);
-            }
-        }
-        self.push_lines_before(stop, in_fold);
-    }
-
-    /// Adds a fold's row, and returns whether the fold is open.
-    fn push_fold(&mut self, fold: &Fold, item: impl Fn(bool) -> RowItem) -> bool {
-        let key = RowKey::fold(fold.start);
-        let open = self.view.folds.is_open(key, false);
-        self.push(item(open), key, 1);
-        if !open {
-            let kept = self.kept[self.kept.partition_point(|&line| line < fold.start)..].iter();
-            for &line in kept.take_while(|&&line| line <= fold.end).filter(|&&line| self.shown.contains(line)) {
-                self.push(RowItem::Kept(line), RowKey::line(line), 1);
-            }
-            self.next = fold.end + 1;
-        }
-        open
-    }
-
-    fn push_lines_before(&mut self, stop: LineNo, in_fold: bool) {
-        let rows = self.shown.count_in(self.next, stop - 1);
+    fn push_lines_before(&mut self, stop: LineNo, in_block: bool) {
+        let rows = if self.next < stop { self.shown.count_in(self.next, stop - 1) } else { 0 };
         if rows > 0 {
+            let in_fold = in_block || self.open_until.is_some();
             self.push(RowItem::Line { line: self.next, in_fold }, RowKey::line(self.next), rows);
         }
         self.next = self.next.max(stop);
     }
 
-    fn push_folds_before(&mut self, stop: LineNo) {
-        let first = self.folds.partition_point(|fold| fold.start < self.next);
-        for (id, fold) in self.folds.iter().enumerate().skip(first).take_while(|(_, fold)| fold.start < stop) {
-            if is_folded(fold, self.shown) {
-                self.push_gaps_before(fold.start, false);
-                self.push_fold(fold, |open| RowItem::Fold { fold: id, open });
-                self.push_gaps_before(fold.end + 1, true);
+    fn push_blocks_before(&mut self, stop: LineNo) {
+        let first = self.blocks.partition_point(|block| block.start < self.next);
+        for (id, block) in self.blocks.iter().enumerate().skip(first).take_while(|(_, block)| block.start < stop) {
+            if is_folded(block, self.stretches, self.shown) {
+                self.push_lines_before(block.start, false);
+                self.push_block(id, block);
             }
         }
-        self.push_gaps_before(stop, false);
+        self.push_lines_before(stop, false);
+    }
+
+    fn push_block(&mut self, id: usize, block: &Block) {
+        let (key, kept) = (RowKey::fold(block.start), kept(self.log_ref));
+        let open = self.view.folds.is_open(key, false);
+        self.push(RowItem::Block { block: id, open }, key, 1);
+        if open {
+            return self.push_lines_before(block.end + 1, true);
+        }
+        let kept = kept[kept.partition_point(|&line| line < block.start)..].iter();
+        for &line in kept.take_while(|&&line| line <= block.end).filter(|&&line| self.shown.contains(line)) {
+            self.push(RowItem::Kept(line), RowKey::line(line), 1);
+        }
+        self.next = block.end + 1;
+    }
+
+    fn push_gaps_before(&mut self, stop: LineNo) {
+        let first = self.gaps.partition_point(|gap| gap.start < self.next);
+        for (id, gap) in self.gaps.iter().enumerate().skip(first).take_while(|(_, gap)| gap.start < stop) {
+            self.push_blocks_before(gap.start);
+            self.push(RowItem::Gap(id), RowKey::fold(gap.start), 1);
+            self.next = stop.min(gap.end + 1);
+        }
+        self.push_blocks_before(stop);
+    }
+
+    fn next_stretch(&self) -> Option<(usize, &'a Stretch)> {
+        let from = self.open_until.map_or(self.next, |end| end + 1);
+        let id = self.stretches.partition_point(|stretch| stretch.start < from);
+        Some((id, self.stretches.get(id)?))
+    }
+
+    fn push_stretches_before(&mut self, stop: LineNo) {
+        loop {
+            if let Some(end) = self.open_until.filter(|&end| end < stop) {
+                self.push_gaps_before(end + 1);
+                self.open_until = None;
+            }
+            let Some((id, stretch)) = self.next_stretch().filter(|(_, stretch)| stretch.start < stop) else { break };
+            self.push_gaps_before(stretch.start);
+            self.push_stretch(id, stretch);
+        }
+        self.push_gaps_before(stop);
+    }
+
+    fn push_stretch(&mut self, id: usize, stretch: &Stretch) {
+        let open = stretch.is_open(&self.view.folds, self.blocks);
+        self.push(RowItem::Stretch { stretch: id, open }, stretch.key(), 1);
+        if !open {
+            (self.hidden_until, self.next) = (stretch.end, stretch.end + 1);
+            return;
+        }
+        self.open_until = Some(stretch.end);
+        // A reader who unfolds everything wants the lines alone.
+        let has_list = self.view.folds.default != FoldDefault::AllOpen
+            && self.shown.count_in(stretch.start, stretch.end) >= MIN_LINES_WITH_LIST;
+        let analysis = self.log_ref.analysis.filter(|_| has_list);
+        let patterns =
+            analysis.map_or(0, |analysis| stretch.tally(self.log_ref.index, analysis, self.shown).members.len());
+        for nth in (0..patterns.min(MAX_LISTED_PATTERNS) as u8).filter(|_| patterns > 1) {
+            self.push(RowItem::Pattern { stretch: id, nth }, RowKey::pattern(stretch.start, nth), 1);
+        }
     }
 
     fn close_sections_before(&mut self, stop: LineNo) {
         while let Some(&(end, _)) = self.parents.last().filter(|parent| parent.0 < stop) {
-            self.push_folds_before(end + 1);
+            self.push_stretches_before(end + 1);
             self.parents.pop();
         }
-        self.push_folds_before(stop);
+        self.push_stretches_before(stop);
+    }
+
+    fn push_section(&mut self, id: usize, section: &Section, open: bool) {
+        self.close_sections_before(section.start);
+        if let Some((id, stretch)) = self.next_stretch().filter(|(_, stretch)| stretch.contains(section)) {
+            self.push_stretch(id, stretch);
+        }
+        if section.start <= self.hidden_until {
+            return;
+        }
+        self.push(RowItem::Header { section: id, open }, section.key(), 1);
+        if open {
+            self.parents.push((section.end, self.layout.pieces.len() as u32 - 1));
+            self.next = self.next.max(section.start + u32::from(section.titled_by_line));
+        } else {
+            (self.hidden_until, self.next) = (section.end, section.end + 1);
+        }
     }
 }
 
 impl RowLayout {
-    pub fn new(log_ref: LogRef, view: &View, shown: &LineSet) -> Self {
-        let (sections, folds, traces) = structure(log_ref, view);
+    /// `stretches` must be those of the view and its `shown` lines.
+    pub fn new(log_ref: LogRef, view: &View, stretches: &[Stretch], shown: &LineSet) -> Self {
+        let ((sections, blocks), picks_lines) = (structure(log_ref, view), view.picks_lines());
         // Lines that a filter hides get no gap row, so an excerpt's gaps get none either.
         let gaps = if view.is_filtered() { &[] } else { &log_ref.index.gaps[..] };
+        let (layout, hidden_until, open_until, parents) = Default::default();
         let mut builder = LayoutBuilder {
-            layout: Self::default(),
+            layout,
+            log_ref,
             view,
             shown,
-            folds,
-            traces,
-            kept: kept(log_ref),
+            stretches,
+            blocks,
             gaps,
             next: 1,
-            parents: Vec::new(),
+            hidden_until,
+            open_until,
+            parents,
         };
-        let (mut closed_until, picks_lines) = (0, view.picks_lines());
         for (id, section) in sections.iter().enumerate() {
-            if section.start <= closed_until || shown.count_in(section.start, section.end) == 0 {
-                continue;
-            }
-            builder.close_sections_before(section.start);
-            let open = is_section_open(section, view, picks_lines);
-            builder.push(RowItem::Header { section: id, open }, section.key(), 1);
-            if open {
-                builder.parents.push((section.end, builder.layout.pieces.len() as u32 - 1));
-                builder.next = builder.next.max(section.start + u32::from(section.titled_by_line));
-            } else {
-                (closed_until, builder.next) = (section.end, section.end + 1);
+            if section.start > builder.hidden_until && shown.count_in(section.start, section.end) > 0 {
+                builder.push_section(id, section, is_section_open(section, view, picks_lines));
             }
         }
         builder.close_sections_before(shown.len() + 1);
@@ -292,19 +365,19 @@ impl RowLayout {
 
     /// Returns the row with this key, or else the one that covers its line, or else a neighbour.
     pub fn row_of(&self, key: RowKey, shown: &LineSet) -> u32 {
-        let after = self.pieces.partition_point(|piece| piece.key <= key);
-        let Some(piece) = self.pieces[..after].last() else { return 0 };
-        match (piece.item, self.pieces.get(after)) {
-            (_, Some(next)) if next.key.line == key.line && piece.key.line != key.line => next.first_row,
-            (RowItem::Line { line, .. }, _) => piece.first_row + shown.rank(key.line) - shown.rank(line),
-            (RowItem::Kept(line), _) if line != key.line => {
-                self.pieces[..after]
-                    .iter()
-                    .rfind(|piece| !matches!(piece.item, RowItem::Kept(_)))
-                    .unwrap_or(piece)
-                    .first_row
+        let before = self.pieces.partition_point(|piece| piece.key.line < key.line);
+        let mut on_line = self.pieces[before..].iter().take_while(|piece| piece.key.line == key.line);
+        let exact = on_line.clone().find(|piece| piece.key == key);
+        if let Some(piece) =
+            exact.or_else(|| if key == RowKey::line(key.line) { on_line.last() } else { on_line.next() })
+        {
+            return piece.first_row;
+        }
+        match self.pieces[..before].iter().rfind(|piece| !matches!(piece.item, RowItem::Kept(_))) {
+            Some(LayoutPiece { item: RowItem::Line { line, .. }, first_row, .. }) => {
+                first_row + shown.rank(key.line) - shown.rank(*line)
             }
-            _ => piece.first_row,
+            piece => piece.map_or(0, |piece| piece.first_row),
         }
     }
 }

@@ -83,6 +83,11 @@ pub fn provenance(record: &Record) -> Option<Provenance> {
     Some(Provenance { file: record.file, name, line })
 }
 
+/// The record's message on one line of at most about `bytes`.
+pub fn message(record: &Record, bytes: usize) -> String {
+    text::on_one_line(&text::shorten(record.plain_message().trim(), bytes))
+}
+
 pub fn fields(record: &Record) -> Vec<(String, String)> {
     record.fields.iter().map(|field| (field.key.to_owned(), escapes::strip(&field.value.text()).into_owned())).collect()
 }

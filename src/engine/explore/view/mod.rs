@@ -1,16 +1,19 @@
 //! Turns a [`View`] into rows.
 //!
-//! The main type is [`Viewer`]. It filters the lines (`filter`), lays out sections and folds (`layout`), and reads the
-//! text of only the requested rows (`rows`). `picked_lines` chooses the lines of an export.
+//! The main type is [`Viewer`]. It filters the lines (`filter`), finds those that bring nothing new (`stretches`), lays
+//! out sections and folds (`layout`), and reads the text of only the requested rows (`rows`).
+//! `picked_lines` chooses the lines of an export.
 
+mod block_row;
 mod copied_text;
 mod detail;
 mod filter;
-mod fold_row;
 mod layout;
 mod line_row;
 mod picked_lines;
 mod rows;
+mod stretch_row;
+mod stretches;
 mod styled_line;
 
 use std::borrow::Cow;
@@ -23,14 +26,14 @@ use logpleat_model::{
 pub use copied_text::whole_text;
 pub use detail::{detail, preview, slots};
 pub use filter::ShownLines;
-pub use layout::folded_rows;
+pub use layout::{folded_rows, with_open_sections};
 pub use line_row::fields;
-pub use picked_lines::PickedLines;
+pub use picked_lines::{PickedLines, like_lines};
 
 use self::{
     filter::Searches,
-    fold_row::FoldStats,
     layout::{RowItem, RowLayout},
+    stretches::Stretch,
 };
 use crate::{
     analysis::{Analysis, compare::NewLines, pattern::PatternId},
@@ -72,7 +75,9 @@ pub struct Viewer {
     shown: ShownLines,
     searches: Searches,
     layout: Option<RowLayout>,
-    fold_stats: HashMap<usize, FoldStats>,
+    stretches: Option<Vec<Stretch>>,
+    /// The rows of the stretches and of their patterns, each of which takes a pass over the stretch.
+    stretch_rows: HashMap<RowKey, Row>,
 }
 
 impl Viewer {
@@ -101,12 +106,13 @@ impl Viewer {
         if refiltered {
             self.shown = ShownLines::new(view, log_ref);
         }
-        if refiltered || (&view.folds, view.raw) != (&old.folds, old.raw) {
+        if view.folds != old.folds {
             self.layout = None;
         }
+        let needs_new_rows = refiltered || view.raw != old.raw;
         self.analysed = log_ref.analysis.is_some();
         self.view.clone_from(view);
-        self.update(log_ref, refiltered);
+        self.update(log_ref, needs_new_rows);
         has_other_hits
     }
 
@@ -123,14 +129,14 @@ impl Viewer {
         self.update(log_ref, false);
     }
 
-    fn update(&mut self, log_ref: LogRef, refiltered: bool) {
+    fn update(&mut self, log_ref: LogRef, needs_new_rows: bool) {
         let known = self.shown.lines.len();
         let has_grown = self.shown.update(log_ref, &self.searches);
         // Lines after the analysed ones are in no section or fold, so the rows before them stay.
         let is_appended = self.analysed && log_ref.analysis.is_some_and(|analysis| analysis.lines <= known);
-        if refiltered || (has_grown && !is_appended) {
-            self.layout = None;
-            self.fold_stats.clear();
+        if needs_new_rows || (has_grown && !is_appended) {
+            (self.layout, self.stretches) = (None, None);
+            self.stretch_rows.clear();
         } else if let Some(layout) = &mut self.layout {
             layout.append_lines(known + 1, self.shown.with_rows(self.view.raw));
         }
@@ -213,6 +219,9 @@ impl Viewer {
         is_reading: bool,
     ) -> Option<Result<RowWindow, ReadError>> {
         self.set_view(log_ref, &request.view);
+        if self.stretches.is_none() {
+            self.stretches = Some(stretches::find(log_ref, &self.view, self.with_rows()));
+        }
         let is_searching = self.is_searching(log_ref.index);
         let (mut window, shown) = (RowWindow::default(), self.with_rows());
         let reveal_or_stay = |found: Option<LineNo>, from: LineNo| {
@@ -239,18 +248,30 @@ impl Viewer {
             let is_piece = |line: &LineNo| *line > 0 && log_ref.index.columns.is_joined(*line) && !self.view.raw;
             let whole_line = (0..=key.line.min(log_ref.index.columns.len())).rfind(|line| !is_piece(line)).unwrap_or(0);
             window.arrived = shown.nearest(whole_line);
-            window.opened = self.reveal(log_ref, RowKey { line: window.arrived.unwrap_or(key.line), ..key });
+            let key = RowKey { line: window.arrived.unwrap_or(key.line), ..key };
+            window.opened = layout::closed_ancestors(log_ref, &self.view, self.stretches(), shown, key);
+        } else if let RowTarget::Linked(key) = target {
+            window.opened = self.stretches_hiding_link(log_ref, key);
+        }
+        for &key in &window.opened {
+            self.view.folds.set_open(key, true);
+            self.layout = None;
         }
         Some(self.fill(window, log_ref, target, request.rows_per_side.min(MAX_ROWS_PER_SIDE)))
     }
 
-    fn reveal(&mut self, log_ref: LogRef, key: RowKey) -> Vec<RowKey> {
-        let closed = layout::closed_ancestors(log_ref, &self.view, self.with_rows(), key);
-        for &key in &closed {
-            self.view.folds.set_open(key, true);
-            self.layout = None;
-        }
-        closed
+    fn stretches(&self) -> &[Stretch] {
+        self.stretches.as_deref().unwrap_or_default()
+    }
+
+    /// The sender of a link saw its top row and its selected lines, which another release may fold.
+    fn stretches_hiding_link(&self, log_ref: LogRef, top: RowKey) -> Vec<RowKey> {
+        let hiding = |key: RowKey| layout::closed_stretch(log_ref, &self.view, self.stretches(), key);
+        let selected = self.view.selection.and_then(|(start, end)| {
+            hiding(RowKey::line(start)).filter(|stretch| stretch.start < start || end < stretch.end)
+        });
+        let keys = hiding(top).into_iter().chain(selected).map(Stretch::key);
+        keys.filter(|key| !self.view.folds.closed.contains(key)).collect()
     }
 
     fn fill(
@@ -260,11 +281,14 @@ impl Viewer {
         target: RowTarget,
         rows_per_side: u32,
     ) -> Result<RowWindow, ReadError> {
-        let layout = self.layout.take().unwrap_or_else(|| RowLayout::new(log_ref, &self.view, self.with_rows()));
+        let layout = self
+            .layout
+            .take()
+            .unwrap_or_else(|| RowLayout::new(log_ref, &self.view, self.stretches(), self.with_rows()));
         let (shown, columns) = (self.with_rows(), &log_ref.index.columns);
         (window.total_rows, window.shown_lines) = (layout.rows(), self.shown.lines.count());
         window.target = match target {
-            RowTarget::Key(key) | RowTarget::Reveal(key) => {
+            RowTarget::Key(key) | RowTarget::Linked(key) | RowTarget::Reveal(key) => {
                 layout.row_of(RowKey { line: window.arrived.unwrap_or(key.line), ..key }, shown)
             }
             RowTarget::Index(row) => row,

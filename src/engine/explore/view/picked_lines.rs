@@ -1,25 +1,25 @@
 //! Chooses the lines of a view that go into an export.
 
-use std::collections::BTreeMap;
+use std::{cmp::Reverse, collections::BTreeMap};
 
 use foldhash::HashSet;
-use logpleat_model::{FIRST_FINDINGS, FoldKind, Level, LineNo, ShareScope, SortOn, View, format};
+use logpleat_model::{FIRST_FINDINGS, LineNo, ShareScope, SortOn, View, format};
 
 use super::{
     LogRef,
     filter::ShownLines,
     layout::{RowItem, RowLayout},
+    stretches,
 };
 use crate::{
     analysis::{
         finding::MAX_EVIDENCE,
-        fold::{Fold, traces},
+        fold::{Tally, traces},
+        message::Message,
+        pattern::Patterns,
     },
     explore::query::LineSet,
-    read::{
-        index::{Index, RangeStats},
-        source::ReadError,
-    },
+    read::{index::Index, source::ReadError},
 };
 
 /// A gap row would save nothing on fewer lines than this.
@@ -28,6 +28,8 @@ const MIN_GAP_LINES: u32 = 3;
 const MAX_MARKERS: usize = 12;
 /// How many lines each group contributes to the ranking. This is about half a screen.
 const LINES_PER_GROUP: usize = 12;
+const LAST_LINES: usize = 4;
+const NAMED_PATTERNS: usize = 3;
 
 /// The lines to export, with notes on the omitted ranges.
 #[derive(Clone, Default)]
@@ -136,6 +138,11 @@ impl PickedLines {
         self.ranges.iter().map(|(start, end)| end - start + 1).sum()
     }
 
+    pub fn count_in(&self, start: LineNo, end: LineNo) -> u32 {
+        let later = self.ranges[self.ranges.partition_point(|range| range.1 < start)..].iter();
+        later.take_while(|range| range.0 <= end).map(|range| range.1.min(end) - range.0.max(start) + 1).sum()
+    }
+
     pub fn note(&self, start: LineNo, end: LineNo) -> &str {
         // Lines that were added from a fold make its gap shorter.
         let around = self.notes.range(..=(start, LineNo::MAX)).next_back().filter(|(gap, _)| end <= gap.1);
@@ -143,9 +150,8 @@ impl PickedLines {
     }
 
     /// Returns up to `max_lines` lines, most important first: the `essential` lines, the selection, the
-    /// evidence, the lines from `anchor` on, the `supporting` lines,
-    /// the first of each error and warning pattern, the lines around folds, and then the
-    /// rest by distance from `anchor`.
+    /// evidence, the lines from `anchor` on, the `supporting` lines, the last lines, the first of each kind of
+    /// trouble from the gravest down, and then the rest by distance from `anchor`.
     pub fn ranked(
         &self,
         log_ref: LogRef,
@@ -160,15 +166,14 @@ impl PickedLines {
             self.lines().skip_while(move |&line| line < start).take_while(move |&line| line <= end)
         });
         let from_anchor = || self.lines().skip_while(|&line| line < anchor);
-        let problems = |level: Level| {
-            let mut patterns = HashSet::default();
-            let pattern = move |line: LineNo| log_ref.analysis?.patterns.of_line(log_ref.index, line);
-            self.lines().filter(move |&line| columns.level(line) >= Some(level) && patterns.insert(pattern(line)))
-        };
+        let mut shapes = HashSet::default();
+        let gravity = |line: LineNo| Message::at(log_ref.index, line).gravity();
+        let mut grave: Vec<LineNo> =
+            self.lines().filter(|&line| shapes.insert(columns.shape(line)) && gravity(line) > 0).collect();
+        grave.sort_on(|&line| (Reverse(gravity(line)), line.abs_diff(anchor)));
         let is_picked = |line: &LineNo| self.contains(*line);
-        let around_folds = self.notes.keys().flat_map(|&(start, end)| [start - 1, end + 1]).filter(is_picked);
-        let before = self.ranges.iter().rev().flat_map(|&(start, end)| (start..=end).rev());
-        let mut near: Vec<LineNo> = before.skip_while(|&line| line >= anchor).take(max_lines).collect();
+        let backwards = || self.ranges.iter().rev().flat_map(|&(start, end)| (start..=end).rev());
+        let mut near: Vec<LineNo> = backwards().skip_while(|&line| line >= anchor).take(max_lines).collect();
         near.extend(from_anchor().take(max_lines));
         near.sort_on(|line| line.abs_diff(anchor));
 
@@ -176,9 +181,7 @@ impl PickedLines {
             .chain(evidence(log_ref).filter(is_picked))
             .chain(from_anchor().take(LINES_PER_GROUP))
             .chain(supporting.iter().copied().filter(is_picked));
-        let first_problems =
-            problems(Level::Error).take(LINES_PER_GROUP).chain(problems(Level::Warn).take(LINES_PER_GROUP));
-        let all = first.chain(first_problems).chain(around_folds.take(2 * LINES_PER_GROUP)).chain(near);
+        let all = first.chain(backwards().take(LAST_LINES)).chain(grave).chain(near);
         all.filter(|&line| seen.insert(line)).take(max_lines).collect()
     }
 }
@@ -193,12 +196,25 @@ fn evidence(log_ref: LogRef<'_>) -> impl Iterator<Item = LineNo> {
 fn closed_rows(log_ref: LogRef, view: &View, shown: &LineSet) -> Vec<ClosedRange> {
     let Some(analysis) = log_ref.analysis else { return Vec::new() };
     let markers = log_ref.index.markers.lines_from(1);
+    let (stretches, kept) = (stretches::find(log_ref, view, shown), &analysis.kept_lines);
     let closed = |item: RowItem| match item {
-        RowItem::Fold { fold, open: false } => Some(closed_fold(log_ref, &analysis.folds[fold], shown)),
-        RowItem::Trace { trace, open: false } => {
-            let trace = &analysis.traces[trace];
-            let (samples, note) = (traces::key_lines(log_ref.index, trace), "the rest of the record".to_owned());
-            Some(ClosedRange { start: trace.start, end: trace.end, samples, note })
+        RowItem::Stretch { stretch, open: false } => {
+            let stretch = &stretches[stretch];
+            let note = format!(
+                "part of a fold ({})",
+                like_lines(stretch.tally(log_ref.index, analysis, shown), log_ref.index, &analysis.patterns)
+            );
+            Some(ClosedRange { start: stretch.start, end: stretch.end, samples: Vec::new(), note })
+        }
+        RowItem::Block { block, open: false } => {
+            let (block, index) = (&analysis.blocks[block], log_ref.index);
+            let mut samples =
+                if block.is_document() { vec![block.start, block.end] } else { traces::key_lines(index, block) };
+            samples.extend(
+                kept[kept.partition_point(|&line| line < block.start)..].iter().take_while(|&&line| line <= block.end),
+            );
+            let note = if block.is_document() { "part of a document" } else { "the rest of the record" }.to_owned();
+            Some(ClosedRange { start: block.start, end: block.end, samples, note })
         }
         // Given the marker lines, the recipient's page finds the same section and status.
         RowItem::Header { section, open: false } => {
@@ -219,41 +235,22 @@ fn closed_rows(log_ref: LogRef, view: &View, shown: &LineSet) -> Vec<ClosedRange
         |closed: &ClosedRange| view.selection.is_some_and(|(start, end)| start > closed.start && end < closed.end);
     let saves_rows =
         |closed: &ClosedRange| shown.count_in(closed.start, closed.end) >= closed.samples.len() as u32 + MIN_GAP_LINES;
-    RowLayout::new(log_ref, view, shown)
+    RowLayout::new(log_ref, view, &stretches, shown)
         .items()
         .filter_map(closed)
         .filter(|closed| saves_rows(closed) && !is_selected(closed))
         .collect()
 }
 
-/// Represents a fold by the first line of each pattern, and its last line.
-fn closed_fold(log_ref: LogRef, fold: &Fold, shown: &LineSet) -> ClosedRange {
-    let Fold { start, end, kind, .. } = *fold;
-    let pattern = |line: LineNo| {
-        if kind == FoldKind::Document { None } else { log_ref.analysis?.patterns.of_line(log_ref.index, line) }
-    };
-    let columns = &log_ref.index.columns;
-    let lines = fold
-        .own_lines()
-        .filter(|&line| shown.contains(line) && !columns.continues(line) && columns.shape(line).is_some());
-    let (mut patterns, mut stats) = (HashSet::default(), RangeStats::default());
-    lines.clone().for_each(|line| stats.add(columns.meta(line), columns.time(line)));
-    let mut samples: Vec<LineNo> = lines.clone().filter(|&line| patterns.insert(pattern(line))).collect();
-    samples.extend(lines.clone().next_back());
-    samples.extend(
-        log_ref
-            .analysis
-            .iter()
-            .flat_map(|analysis| &analysis.always_visible_lines)
-            .filter(|&&line| (start..=end).contains(&line)),
-    );
-    samples.sort_unstable();
-    samples.dedup();
-    let is_whole = stats.counts.total() == fold.lines();
-    let (lead, size) = format::fold_size(kind, is_whole.then_some(fold.rounds), &stats.counts, patterns.len());
-    let rhythm = match fold.rhythm {
-        Some(rhythm) if is_whole => format!(", {}", format::rhythm(rhythm)),
-        _ => String::new(),
-    };
-    ClosedRange { start, end, samples, note: format!("part of a fold ({lead}{size}{rhythm})") }
+/// Counts the leading patterns, and names each by its first line: `150 like line 7 every 8 s, 3 others`. The words hold
+/// no log text, so they need no masking.
+pub fn like_lines(tally: &Tally, index: &Index, patterns: &Patterns) -> String {
+    let leading = tally.leading(index, patterns);
+    let (named, others) = leading.split_at(leading.len().min(NAMED_PATTERNS));
+    let named = named.iter().map(|member| {
+        let rhythm = member.gaps.rhythm().map(|rhythm| format!(" {}", format::rhythm(rhythm))).unwrap_or_default();
+        format!("{} like line {}{rhythm}", format::number(member.count), patterns.get(member.pattern).first)
+    });
+    let others = (!others.is_empty()).then(|| format::count(others.iter().map(|member| member.count).sum(), "other"));
+    if leading.is_empty() { "no message".to_owned() } else { named.chain(others).collect::<Vec<_>>().join(", ") }
 }

@@ -4,13 +4,11 @@ use std::collections::hash_map::Entry;
 
 use logpleat_model::{LineNo, LineRow, Row, RowBody, RowKey, TimeMode};
 
-use super::{
-    LogRef, Viewer,
-    fold_row::{self, FoldStats},
-    layout::RowItem,
-    line_row,
+use super::{LogRef, Viewer, block_row, layout::RowItem, line_row, stretch_row::StretchReader};
+use crate::{
+    analysis::Analysis,
+    read::{index::LineReader, source::ReadError},
 };
-use crate::read::{index::LineReader, source::ReadError};
 
 /// A time is looked for this many lines away at most.
 const MAX_TIME_LOOKUP_LINES: usize = 200;
@@ -61,19 +59,32 @@ impl Viewer {
                     (section.key(), section.end, hidden_hits(open, section.start, section.end));
                 Ok(Row { times, ..Row::new(key, end, RowBody::Section { section, open, hidden_hits }) })
             }
-            (RowItem::Fold { fold: id, open }, Some(analysis)) => {
-                let fold = &analysis.folds[id];
-                let fold_stats = match self.fold_stats.entry(id) {
-                    Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(entry) => entry.insert(FoldStats::collect(reader, analysis, fold, shown)?),
+            (RowItem::Stretch { stretch, open }, Some(analysis)) => {
+                let stretch = &self.stretches.as_deref().unwrap_or_default()[stretch];
+                let mut row = match self.stretch_rows.entry(stretch.key()) {
+                    Entry::Occupied(known) => known.get().clone(),
+                    Entry::Vacant(entry) => entry
+                        .insert(StretchReader { reader, analysis, stretch, shown }.row(&self.view.columns)?)
+                        .clone(),
                 };
-                let cells = fold_stats.cells(reader, analysis, &self.view.columns)?;
-                let hits = hidden_hits(open || shows_only_hits, fold.start, fold.end);
-                fold_row::row(reader, analysis, fold, fold_stats, cells, open, hits)
+                if let RowBody::Fold(fold) = &mut row.body {
+                    (fold.open, fold.hidden_hits) =
+                        (open, hidden_hits(open || shows_only_hits, stretch.start, stretch.end));
+                }
+                Ok(row)
             }
-            (RowItem::Trace { trace, open }, Some(analysis)) => {
-                let trace = &analysis.traces[trace];
-                fold_row::trace_row(reader, analysis, trace, open, hidden_hits(open, trace.start, trace.end))
+            (RowItem::Pattern { stretch, nth }, Some(analysis)) => {
+                let stretch = &self.stretches.as_deref().unwrap_or_default()[stretch];
+                match self.stretch_rows.entry(RowKey::pattern(stretch.start, nth)) {
+                    Entry::Occupied(known) => Ok(known.get().clone()),
+                    Entry::Vacant(entry) => {
+                        Ok(entry.insert(StretchReader { reader, analysis, stretch, shown }.pattern_row(nth)?).clone())
+                    }
+                }
+            }
+            (RowItem::Block { block, open }, Some(analysis)) => {
+                let block = &analysis.blocks[block];
+                block_row::row(reader, analysis, block, open, hidden_hits(open, block.start, block.end))
             }
             (RowItem::Gap(id), _) => {
                 let gap = &log_ref.index.gaps[id];
@@ -104,9 +115,12 @@ impl Viewer {
         let body = LineRow {
             in_fold,
             was: match log_ref.analysis {
-                Some(analysis) if in_fold => fold_row::previous_value(analysis, line),
+                Some(analysis) if in_fold => block_row::previous_value(analysis, line),
                 _ => None,
             },
+            cause: log_ref.analysis.filter(|_| !view.raw).and_then(|Analysis { causes, .. }| {
+                Some(causes[causes.binary_search_by_key(&line, |cause| cause.0).ok()?].1)
+            }),
             continues: columns.continues(line),
             hit: search.is_some(),
             is_context: view

@@ -7,7 +7,10 @@ use foldhash::HashMap;
 use logpleat_model::{Level, LineNo};
 use serde::{Deserialize, Serialize};
 
-use super::shape::{MAX_MESSAGE_BYTES, MAX_WORDS, ShapeId, ShapeKeys, overflow_key, shaped_words};
+use super::{
+    routes::Routes,
+    shape::{MAX_MESSAGE_BYTES, MAX_WORDS, ShapeId, ShapeKeys, overflow_key, shaped_words},
+};
 use crate::read::{
     record::{
         Field, LineKind, Record,
@@ -60,7 +63,7 @@ impl ChunkShapes {
         &self.slots[chunk_shape.slots.0 as usize..chunk_shape.slots.1 as usize]
     }
 
-    /// Yields the shape's call site, its example message, and then each field's key and value.
+    /// Yields the shape's call site, its request, its example message, and then each field's key and value.
     pub fn texts(&self, chunk_shape: &ChunkShape) -> impl Iterator<Item = String> {
         let texts = &self.texts[chunk_shape.texts.0 as usize..chunk_shape.texts.1 as usize - 1];
         texts.split(|&byte| byte == END).map(|text| text::decode(text).into_owned())
@@ -95,6 +98,7 @@ impl ChunkShapes {
 }
 
 pub struct ChunkShapesBuilder<'r> {
+    routes: &'r Routes,
     shape_keys: Option<&'r ShapeKeys>,
     pub chunk_shapes: ChunkShapes,
     ids: HashMap<u64, ShapeId>,
@@ -106,16 +110,24 @@ pub struct ChunkShapesBuilder<'r> {
 }
 
 impl<'r> ChunkShapesBuilder<'r> {
-    pub fn new(shape_keys: Option<&'r ShapeKeys>) -> Self {
+    pub fn new(routes: &'r Routes, shape_keys: Option<&'r ShapeKeys>) -> Self {
         let (chunk_shapes, ids, masked, values) = Default::default();
-        Self { shape_keys, chunk_shapes, ids, cache: vec![(0, 0, LineKind::Plain); CACHE_ENTRIES], masked, values }
+        Self {
+            routes,
+            shape_keys,
+            chunk_shapes,
+            ids,
+            cache: vec![(0, 0, LineKind::Plain); CACHE_ENTRIES],
+            masked,
+            values,
+        }
     }
 
     #[inline]
     pub fn add(&mut self, record: &Record, line: LineNo) -> (ShapeId, LineKind) {
         let fields = &record.fields[..record.fields.len().min(MAX_FIELDS)];
         let level = record.level.map_or(u8::MAX, |level| level as u8);
-        let header_hash = header_hash(record, fields, level);
+        let header_hash = self.routes.hash(header_hash(record, fields, level), record);
         let flags = u64::from(record.message.escaped)
             | u64::from(record.has_header()) << 1
             | u64::from(record.is_continuation) << 2;
@@ -137,7 +149,7 @@ impl<'r> ChunkShapesBuilder<'r> {
         let (fields, level) =
             (&record.fields[..record.fields.len().min(MAX_FIELDS)], record.level.map_or(u8::MAX, |level| level as u8));
         self.mask(&record.plain_message());
-        hash(header_hash(record, fields, level), &self.masked)
+        hash(self.routes.hash(header_hash(record, fields, level), record), &self.masked)
     }
 
     /// Finds or creates the record's shape.
@@ -161,6 +173,7 @@ impl<'r> ChunkShapesBuilder<'r> {
         }
         if self.shape_keys.is_none() {
             chunk_shapes.push_text(record.origin, MAX_FIELD_BYTES);
+            chunk_shapes.push_text(&self.routes.label(record), MAX_MESSAGE_BYTES);
             chunk_shapes.push_text(&message[..shaped], MAX_MESSAGE_BYTES);
             for field in fields {
                 chunk_shapes.push_text(field.key, MAX_FIELD_BYTES);

@@ -2,7 +2,7 @@
 
 use logpleat_model::{ParseOptions, format};
 
-use super::{PARSE_LIMIT, time_profile::TimeProfile};
+use super::{PARSE_LIMIT, routes::Routes, time_profile::TimeProfile};
 use crate::read::{
     record::{LineBuffer, RecordParser, UserOption},
     source::{ReadError, Source},
@@ -33,6 +33,7 @@ pub struct Profile {
     pub terminator: u8,
     pub parser: RecordParser,
     pub timing: TimeProfile,
+    pub routes: Routes,
     /// The user's overrides.
     pub options: ParseOptions,
     pub matches: Vec<OptionMatch>,
@@ -75,13 +76,14 @@ impl Profile {
         let mut parser = RecordParser::new(options).map_err(|error| ReadError(error.to_string()))?;
         parser.learn(&lines);
         let timing = TimeProfile::sniff(&mut parser, &lines, options);
+        let routes = Routes::learn(&lines, &parser);
         let count = |option| {
             let matching = lines.iter().filter(|line| parser.parse(line).used_options.contains(option));
             OptionMatch { option, lines: matching.count() as u32, sampled: lines.len() as u32 }
         };
         let (start, matches) =
             ((pieces[0].len() - head.len()) as u64, parser.given_options().iter().map(count).collect());
-        Ok(Self { start, terminator, parser, timing, options: options.clone(), matches })
+        Ok(Self { start, terminator, parser, timing, routes, options: options.clone(), matches })
     }
 }
 

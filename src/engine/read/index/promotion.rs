@@ -48,7 +48,7 @@ impl ShapePromoter {
         let Some(RescanBatch { mut reader, lines }) = self.rescan.step(index, &wanted)? else {
             return Ok(StepStatus::Waiting);
         };
-        let mut shapes = ChunkShapesBuilder::new(None);
+        let mut shapes = ChunkShapesBuilder::new(&index.profile.routes, None);
         for (line, _) in lines {
             reader.with_record(line, |record| self.add(shapes.key_of(record), record, line))?;
         }
@@ -77,7 +77,8 @@ impl ShapePromoter {
 
     fn promote(&mut self, index: &mut Index) -> Result<(), ReadError> {
         self.make_room();
-        let (mut builder, mut reader) = (ChunkShapesBuilder::new(None), index.reader());
+        let routes = index.profile.routes.clone();
+        let (mut builder, mut reader) = (ChunkShapesBuilder::new(&routes, None), index.reader());
         let example = |applicant: &Applicant| reader.with_record(applicant.lines[0], |record| builder.add(record, 1).0);
         let examples: Vec<u32> = self.applicants.iter().map(example).collect::<Result<_, _>>()?;
         for (Applicant { lines, .. }, example) in self.applicants.drain(..).zip(examples) {

@@ -53,7 +53,11 @@ pub struct ScanContext<'a> {
 }
 
 pub fn scan(chunk: &[u8], ScanContext { profile, shape_keys }: ScanContext, chunk_end: ChunkEnd) -> ScanOutput {
-    let mut scanner = Scanner { profile, scanned: ScanOutput::default(), shapes: ChunkShapesBuilder::new(shape_keys) };
+    let mut scanner = Scanner {
+        profile,
+        scanned: ScanOutput::default(),
+        shapes: ChunkShapesBuilder::new(&profile.routes, shape_keys),
+    };
     // Whole chunks are checked for invalid bytes and escape sequences much faster than their lines are.
     let (valid, mut next_escape) = (simdutf8::basic::from_utf8(chunk).ok(), 0);
     let mut lines = text::split_lines(chunk, profile.terminator);

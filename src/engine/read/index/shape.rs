@@ -32,6 +32,8 @@ pub struct Shape {
     pub is_overflow: bool,
     pub level: Option<Level>,
     pub origin: String,
+    /// In a request log, the method, the route and the status, with a space between them. It is otherwise empty.
+    pub request: String,
     /// The start of the first line's message.
     pub example: String,
     /// The message is longer than `example`.
@@ -98,11 +100,12 @@ impl Shape {
     /// Creates a shape with no text and a count of 0.
     fn new(chunk_shape: &ChunkShape, first: LineNo) -> Self {
         let (level, clipped) = (chunk_shape.level(), false);
-        let (origin, example, fields, slots, count, varied_slots) = Default::default();
+        let (origin, request, example, fields, slots, count, varied_slots) = Default::default();
         Self {
             is_overflow: false,
             level,
             origin,
+            request,
             example,
             clipped,
             fields,
@@ -119,6 +122,7 @@ impl Shape {
         let mut texts = chunk_shapes.texts(chunk_shape);
         Self {
             origin: texts.next().unwrap_or_default(),
+            request: texts.next().unwrap_or_default(),
             example: texts.next().unwrap_or_default(),
             fields: std::iter::from_fn(|| texts.next().zip(texts.next())).collect(),
             clipped: chunk_shape.clipped,

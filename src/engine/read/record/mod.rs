@@ -40,7 +40,7 @@ use line_start::LineStart;
 pub use nested::ValueNode;
 pub use pairs::Value;
 pub use parser::RecordParser;
-pub use request::{REQUEST_KEYS, may_be_request};
+pub use request::{REQUEST_KEYS, may_be_request, route_segments};
 pub use table::cells;
 use time::Timestamp;
 pub use wrapper::{

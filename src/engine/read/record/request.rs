@@ -182,11 +182,18 @@ fn path_of(target: &str) -> &str {
     }
 }
 
-/// The path with `{id}` for each segment that is a number, a UUID, a hash or a date. A file's extension is kept.
 fn route_of(path: &str) -> String {
-    let route = |segment: &str| {
-        let (name, extension) = segment
-            .split_at(groups!(segment, r"(\.[A-Za-z]{2,5})$").map_or(segment.len(), |[end]| segment.len() - end.len()));
+    route_segments(path).map(|parts| parts.concat()).collect::<Vec<_>>().join("/")
+}
+
+/// Yields the name and the file extension of each segment. A name that is a number, a UUID, a hash or a date is `{id}`.
+pub fn route_segments(path: &str) -> impl Iterator<Item = [&str; 2]> {
+    path.split('/').map(|segment| {
+        let is_extension = |&dot: &usize| {
+            (3..=6).contains(&(segment.len() - dot))
+                && segment[dot + 1..].bytes().all(|byte| byte.is_ascii_alphabetic())
+        };
+        let (name, extension) = segment.split_at(segment.rfind('.').filter(is_extension).unwrap_or(segment.len()));
         let digits = name.bytes().filter(u8::is_ascii_digit).count();
         let is_number = digits > 0 && !name.contains(char::is_alphabetic);
         let is_hex = name.len() >= 8 && digits > 0 && name.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
@@ -195,9 +202,8 @@ fn route_of(path: &str) -> String {
             || is_hex
             || digits >= 4
             || (name.len() >= 16 && digits >= 2 && name.contains(char::is_uppercase));
-        if is_id { format!("{{id}}{extension}") } else { segment.to_owned() }
-    };
-    path.split('/').map(route).collect::<Vec<_>>().join("/")
+        [if is_id { "{id}" } else { name }, extension]
+    })
 }
 
 #[cfg(test)]

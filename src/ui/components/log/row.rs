@@ -6,7 +6,7 @@ use leptos::{ev::MouseEvent, prelude::*};
 use logpleat_model::{FoldKind, Level, LevelClass, Row, RowBody, RowKey, SectionKind, Severity, StyledText, format};
 
 use super::{
-    row_content::{fold_content, line_content, section_content},
+    row_content::{fold_content, line_content, pattern_content, section_content},
     times::time_view,
 };
 use crate::{
@@ -27,14 +27,15 @@ pub fn render_key(row: &Row, mode: &impl Hash) -> (RowKey, u64) {
             line.is_context,
             &line.fields,
             &line.cells,
-            &line.was,
+            (&line.was, line.cause),
             StyledText::plain_text(&line.text),
         )
             .hash(&mut hasher),
         RowBody::Section { open, hidden_hits, .. } => (open, hidden_hits).hash(&mut hasher),
+        RowBody::Pattern(part) => (part.line, part.count).hash(&mut hasher),
         RowBody::Gap { .. } => row.end.hash(&mut hasher),
         RowBody::Fold(fold) => {
-            (fold.open, fold.hidden_hits, fold.counts.total(), row.times, &fold.cells).hash(&mut hasher)
+            (fold.open, fold.hidden_hits, row.end, fold.counts.total(), row.times, &fold.cells).hash(&mut hasher)
         }
     }
     (row.key, hasher.finish())
@@ -49,6 +50,7 @@ fn row_class(row: &Row) -> String {
                 (line.continues, "continues"),
                 (line.is_context, "context"),
                 (line.was.is_some(), "changed"),
+                (line.cause.is_some(), "cause"),
             ];
             return meta.iter().filter(|(has, _)| *has).map(|(_, name)| *name).collect::<Vec<_>>().join(" ");
         }
@@ -59,6 +61,7 @@ fn row_class(row: &Row) -> String {
         RowBody::Section { .. } => "section",
         RowBody::Fold(fold) if matches!(fold.kind, FoldKind::Continuation { .. }) => "fold trace",
         RowBody::Fold(_) => "fold",
+        RowBody::Pattern(_) => "listed in-fold",
         RowBody::Gap { .. } => "gap",
     }
     .to_owned()
@@ -78,6 +81,7 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl In
         RowBody::Line(line) => line_content(line, row.level, wraps, highlighter),
         RowBody::Section { section, hidden_hits, .. } => section_content(section, *hidden_hits, highlighter),
         RowBody::Fold(fold) => fold_content(fold, row.times, highlighter),
+        RowBody::Pattern(part) => pattern_content(part, highlighter),
         RowBody::Gap { note } => {
             view! { <span class="message">{text::printable(&format::gap(last - key.line + 1, note))}</span> }.into_any()
         }
@@ -85,13 +89,19 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl In
     let cells = match &row.body {
         RowBody::Line(line) => line.cells.clone(),
         RowBody::Fold(fold) => (0..columns).map(|at| fold.cells.get(at).cloned().unwrap_or_default()).collect(),
+        RowBody::Pattern(_) => vec![String::new(); columns],
         _ => Vec::new(),
     };
     let cell = |(at, value): (usize, String)| {
         view! { <span class="cell" role="gridcell" style:width=format!("var(--column-{at})") title=text::printable(&value)>{text::plain(&value, highlighter)}</span> }
     };
     let is_range = last > key.line && !matches!(row.body, RowBody::Section { .. }) && show_ranges.get_untracked();
-    let number = if is_range { format!("{}–{last}", key.line) } else { key.line.to_string() };
+    // A listed pattern stands for no line of its own.
+    let has_lines = !matches!(row.body, RowBody::Pattern(_));
+    // Under an open section's header, its first line has a row with that number.
+    let repeats_number = matches!(&row.body, RowBody::Section { section, open: true, .. } if !section.titled_by_line);
+    let number = (has_lines && !repeats_number)
+        .then(|| if is_range { format!("{}–{last}", key.line) } else { key.line.to_string() });
     let class = format!("row {} {}", row_class(&row), LevelClass::of(row.level).name());
     let time = time_view(&row, times, pane.window.read_untracked().zero_time, session.log.time_stats.get_untracked());
     let (level, hidden_above, own_end) = (row.level.map(Level::name), row.hidden_above, row.own_end());
@@ -109,14 +119,15 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl In
     let expander = (hidden_above > 0).then(|| view! { <button class="toggle expand" tabindex="-1" aria-label=hint.clone() title=hint on:mousedown=keep_focus on:click=expand>"⋮"</button> });
     // An open section or fold is selected only as a whole; its lines have rows of their own.
     let is_selected = Memo::new(move |_| {
-        pane.view.read().selection.is_some_and(|(start, end)| {
+        pane.view.read().selection.filter(|_| has_lines).is_some_and(|(start, end)| {
             if open == Some(true) { start <= key.line && last <= end } else { start <= last && key.line <= end }
         })
     });
     // A mark's note is on its first row. Its other rows have only the flag.
     let notes = Memo::new(move |_| {
         let view = pane.view.read();
-        let marks = || view.marks.iter().filter(|mark| open != Some(true) && mark.touches(key.line, own_end));
+        let marks =
+            || view.marks.iter().filter(|mark| has_lines && open != Some(true) && mark.touches(key.line, own_end));
         let written = marks().filter(|mark| mark.start >= key.line && !mark.note.is_empty());
         let notes: Vec<String> = written.map(|mark| text::printable(&mark.note)).collect();
         if notes.is_empty() && marks().next().is_some() { vec![String::new()] } else { notes }

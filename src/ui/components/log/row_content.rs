@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use logpleat_model::{
-    FoldKind, FoldPart, FoldRow, Level, LineRow, Millis, Provenance, Section, Style, StyledText, format,
+    FoldPart, FoldRow, Level, LevelClass, LineRow, Millis, Provenance, Section, Style, StyledText, format,
 };
 
 use crate::{components::text, state::Highlighter};
@@ -51,6 +51,7 @@ pub fn line_content(line: &LineRow, level: Option<Level>, wraps: bool, highlight
         </span>
         {(!tail.is_empty()).then(|| view! { <span class="tail">{text::styled(&tail, highlighter)} {fields()}</span> })}
         {line.was.as_ref().map(|was| view! { <span class="was">{if was.is_empty() { "new".to_owned() } else { format!("was {}", text::printable(was)) }}</span> })}
+        {line.cause.map(|note| view! { <span class="facts" class:root-cause=note.is_innermost>{format::cause(note)}</span> })}
         {(!line.origin.is_empty()).then(|| view! { <span class="origin">{text::plain(&line.origin, highlighter)}</span> })}
     }
     .into_any()
@@ -88,45 +89,38 @@ pub fn section_content(section: &Section, hidden_hits: u32, highlighter: Option<
     .into_any()
 }
 
+fn part_view(part: &FoldPart, highlighter: Option<&Highlighter>) -> impl IntoView + use<> {
+    let (class, values) = (format!("count {}", LevelClass::of(part.level).name()), text::printable(&part.values));
+    let (message, fields) =
+        (text::printable(&StyledText::plain_text(&part.text)), fields_view(&part.fields, highlighter));
+    view! {
+        {(part.count > 0).then(|| view! { <b class=class>{format::number(part.count)} "×"</b> })}
+        <span class="part" title=message>{text::styled(&part.text, highlighter)} {fields}</span>
+        {(!values.is_empty()).then(|| view! { <span class="values" title=values.clone()>{values.clone()}</span> })}
+    }
+}
+
+pub fn pattern_content(part: &FoldPart, highlighter: Option<&Highlighter>) -> AnyView {
+    view! {
+        <span class="parts">{part_view(part, highlighter)}</span>
+        {part.rhythm.map(|rhythm| view! { <span class="facts">{format::rhythm(rhythm)}</span> })}
+    }
+    .into_any()
+}
+
 pub fn fold_content(fold: &FoldRow, times: Option<(Millis, Millis)>, highlighter: Option<&Highlighter>) -> AnyView {
-    // A repeat shows one real line. A trace shows its exception and its root cause.
-    let shown_parts = if matches!(fold.kind, FoldKind::Continuation { .. }) { 2 } else { 1 };
-    let part = |part: &FoldPart| {
-        let weight = StyledText::plain_text(&part.text).len()
-            + part.fields.iter().map(|field| field.0.len() + field.1.len()).sum::<usize>();
-        view! {
-            <span class="part" style=("--weight", weight.pow(2).to_string())>
-                {text::styled(&part.text, highlighter)} {fields_view(&part.fields, highlighter)}
-            </span>
+    let content = match fold.sections {
+        Some((kind, count)) => view! { <span class="alike">{format::more_sections(kind, count)}</span> }.into_any(),
+        None => view! {
+            {fold.parts.iter().map(|part| part_view(part, highlighter)).collect_view()}
+            {(fold.other_patterns > 0).then(|| view! { <span class="others">{format!("+{} more", format::number(fold.other_patterns))}</span> })}
         }
+        .into_any(),
     };
-    let (lead, size) = format::fold_summary(fold.kind, fold.rounds, &fold.counts, fold.parts.len());
-    let lasted = times.map(|(from, to)| to - from).filter(|&duration| duration >= 1000);
-    let timing =
-        fold.rhythm.map(format::rhythm).or(lasted.map(|duration| format!("over {}", format::duration(duration))));
-    let after = [
-        timing,
-        fold.compared.map(|(earlier, count)| format::comparison(earlier, count)),
-        fold.to_the_end.then(|| "to the end".to_owned()),
-    ]
-    .into_iter()
-    .flatten()
-    .map(|fact| format!(", {fact}"));
-    let changes = text::printable(&fold.changes.join(", "));
-    let listing: String = fold
-        .parts
-        .iter()
-        .map(|part| format!("×{}  {}\n", part.count, text::printable(&StyledText::plain_text(&part.text))))
-        .collect();
     view! {
         {fold.file.as_ref().map(file_view)}
-        <span class="parts" title=listing>{fold.parts.iter().take(shown_parts).map(part).collect_view()}</span>
-        {(!changes.is_empty()).then(|| view! { <span class="changes" title=changes.clone()>{changes.clone()}</span> })}
-        <span class="facts">
-            {hit_count_view(fold.hidden_hits)}
-            {(fold.parts.len() > 1).then(|| text::problem_counts(&fold.counts))}
-            <span>{lead} <b>{size}</b> {after.collect::<String>()}</span>
-        </span>
+        <span class="parts">{content}</span>
+        <span class="facts">{hit_count_view(fold.hidden_hits)} <span>{format::fold_facts(fold, times)}</span></span>
     }
     .into_any()
 }

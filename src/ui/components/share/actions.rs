@@ -1,4 +1,4 @@
-//! The Share dialog's three main actions, and the choice of where their output goes.
+//! The Share dialog's main actions, and the choice of where their output goes.
 
 use leptos::prelude::*;
 use logpleat_model::Destination;
@@ -20,7 +20,7 @@ pub fn MainActions() -> impl IntoView {
     };
     view! {
         <div class="controls main-actions">
-            {[ShareForm::Comment, ShareForm::FittedLink, ShareForm::HtmlFile].map(action)}
+            {[ShareForm::Comment, ShareForm::FittedLink, ShareForm::Text, ShareForm::HtmlFile].map(action)}
             <label>"Sized for" <select class="pill" on:change:target=move |event| choose(event.target().value())>{Destination::ALL.iter().map(option).collect_view()}</select></label>
             <button class="more" on:click=move |_| sharing.show_more(true)>"More"</button>
         </div>

@@ -1,4 +1,4 @@
-//! The Share dialog: three main actions, or under More a list of all forms, and the output of the chosen one.
+//! The Share dialog: the main actions, or under More a list of all forms, and the output of the chosen one.
 
 mod actions;
 mod local_warning;
@@ -19,8 +19,8 @@ const FORMS: [(ShareForm, &str, &str); 8] = [
     (ShareForm::ViewOnlyLink, "View only", "They drop their own copy"),
     (ShareForm::HtmlFile, "HTML file", "To attach; works offline"),
     (ShareForm::Summary, "Summary", "What stands out, for a bug"),
-    (ShareForm::Markdown, "Markdown", "To paste in a comment"),
-    (ShareForm::Text, "Shown lines", "As a text file"),
+    (ShareForm::Text, "Text", "For a chat or a language model"),
+    (ShareForm::Lines, "Shown lines", "As a text file"),
 ];
 
 #[component]

@@ -8,7 +8,6 @@ use crate::{
     state::{Session, ShareForm, ShareStatus},
 };
 
-const PREVIEW_CHARACTERS: usize = 4000;
 const BROKEN_ADDRESS: &str = "The address holds a secret. While that is masked, the link will not load: untick it below, or choose another form.";
 
 /// The button stays in its place while the output is made again, so that a click on it is never lost.
@@ -65,20 +64,18 @@ fn description(form: ShareForm, output: &ShareOutput, last_line: u32) -> String 
         ShareForm::SourceLink => "The link does not contain the log: their browser fetches it, unmasked, from its address and shows your view.".to_owned(),
         ShareForm::ViewOnlyLink => "The link does not contain the log: they drop their own copy of the same file and land on your view.".to_owned(),
         ShareForm::HtmlFile => format!("One file contains the viewer, your view and {lines} of the log, and opens from disk with no network."),
-        ShareForm::Markdown => format!("A code block with {lines}, under their own numbers."),
+        ShareForm::Text => format!("Plain text with {lines}, under their own numbers. Each gap is named."),
         ShareForm::Summary => "The findings with their evidence, your marks, the phases and the top repeats, as Markdown.".to_owned(),
-        ShareForm::Text => format!("A text file with {lines}, as they were written."),
+        ShareForm::Lines => format!("A text file with {lines}, as they were written."),
     }
 }
 
 fn output_view(session: Session, form: ShareForm, output: &ShareOutput) -> impl IntoView + use<> {
     let description = description(form, output, session.log.progress.read_untracked().last_line);
-    let is_markdown = matches!(form, ShareForm::Comment | ShareForm::Markdown | ShareForm::Summary);
-    let preview = is_markdown.then(|| {
-        // If the browser refuses the clipboard, the user must be able to select all of it.
-        let limit = if form == ShareForm::Markdown { PREVIEW_CHARACTERS } else { usize::MAX };
-        view! { <pre class="preview" tabindex="0" aria-label="Preview">{output.text.chars().take(limit).collect::<String>()}</pre> }
-    });
+    let has_preview = matches!(form, ShareForm::Comment | ShareForm::Text | ShareForm::Summary);
+    // If the browser refuses the clipboard, the user must be able to select all of it.
+    let preview = has_preview
+        .then(|| view! { <pre class="preview" tabindex="0" aria-label="Preview">{output.text.clone()}</pre> });
     let length_note = match form {
         ShareForm::Comment => Some(
             format!(
@@ -88,7 +85,7 @@ fn output_view(session: Session, form: ShareForm, output: &ShareOutput) -> impl 
             )
             .into_any(),
         ),
-        _ => (form.is_link() || is_markdown).then(|| length_note(output.text.len(), form.is_link()).into_any()),
+        _ => (form.is_link() || has_preview).then(|| length_note(output.text.len(), form.is_link()).into_any()),
     };
     let notes =
         output.breaks_address.then_some(BROKEN_ADDRESS).into_iter().chain(output.notes.iter().map(String::as_str));

@@ -28,11 +28,11 @@ impl OutlineTree {
     fn is_expanded(self, id: usize) -> bool {
         let sections = &self.overview.read_value().sections;
         let is_short = sections.len() <= MAX_EXPANDED_SECTIONS && sections[id].suggested_open;
-        let by_default = || {
-            is_short
-                || sections[id].has_failed() && !matches!(sections[id].kind, SectionKind::Test | SectionKind::Object)
-                || self.path.read().contains(&id)
-        };
+        let groups_runs =
+            sections.get(id + 1).is_some_and(|next| next.kind == SectionKind::Run && next.depth > sections[id].depth);
+        let shows_failure = sections[id].has_failed()
+            && !matches!(sections[id].kind, SectionKind::Test | SectionKind::Object | SectionKind::Run);
+        let by_default = || is_short || shows_failure || (!groups_runs && self.path.read().contains(&id));
         self.expanded.read().get(&sections[id].key()).copied().unwrap_or_else(by_default)
     }
 

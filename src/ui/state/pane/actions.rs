@@ -138,6 +138,7 @@ impl Pane {
         let open = match (row.is_open(), &row.body) {
             (Some(open), _) => open,
             (_, RowBody::Gap { .. }) => return,
+            (_, RowBody::Pattern(part)) => return self.reveal_line(part.line),
             _ => {
                 let is_shown = self.detail.read_untracked().as_ref().is_some_and(|detail| detail.line == row.key.line);
                 self.cursor.set(Some(row.key));

@@ -80,7 +80,7 @@ impl Pane {
         self.hit_number.set(None);
         self.anchor.set_value(None);
         self.detail.set(None);
-        self.move_to(at.map_or(RowTarget::Index(0), RowTarget::Key), ScrollTarget::BelowTop(0.0));
+        self.move_to(at.map_or(RowTarget::Index(0), RowTarget::Linked), ScrollTarget::BelowTop(0.0));
         self.link_row.set(at);
     }
 
@@ -98,7 +98,7 @@ impl Pane {
     pub(in crate::state) fn on_progress(self, progress: &Progress) {
         let is_there = |key: &RowKey| untrack(|| self.top_row()).is_some_and(|row| row.key.line == key.line);
         match self.link_row.get_untracked().filter(|key| key.line <= progress.last_line && !is_there(key)) {
-            Some(key) => self.request_move(RowTarget::Key(key), ScrollTarget::BelowTop(0.0)),
+            Some(key) => self.request_move(RowTarget::Linked(key), ScrollTarget::BelowTop(0.0)),
             None => self.refresh(),
         }
     }
@@ -115,7 +115,7 @@ impl Pane {
         let is_default_view =
             self.view.with_untracked(|view| *view == View { marks: view.marks.clone(), ..View::default() });
         match (self.link_row.get_untracked(), scrolled_to, failure) {
-            (Some(key), ..) => self.request_move(RowTarget::Key(key), ScrollTarget::BelowTop(0.0)),
+            (Some(key), ..) => self.request_move(RowTarget::Linked(key), ScrollTarget::BelowTop(0.0)),
             (_, None, Some(key)) if is_default_view => {
                 self.request_move(RowTarget::Reveal(key), ScrollTarget::WithContext)
             }

@@ -19,7 +19,7 @@ pub(super) enum Delivery {
 impl ShareState {
     /// Copies or saves the current form's output. It must be called during the user's click.
     pub fn deliver(self) {
-        let is_file = matches!(self.form.get_untracked(), ShareForm::HtmlFile | ShareForm::Text);
+        let is_file = matches!(self.form.get_untracked(), ShareForm::HtmlFile | ShareForm::Lines);
         self.outcome.set("");
         match self.status.get_untracked() {
             ShareStatus::Failed(_) => {}
@@ -50,7 +50,7 @@ impl ShareState {
             Some(Delivery::CopyTexts(copy, write)) => {
                 copy.finish(&write(output.texts.clone()), move |is_copied| self.pane.announce_copy(is_copied))
             }
-            Some(Delivery::Save) if self.form.get_untracked() == ShareForm::Text => {
+            Some(Delivery::Save) if self.form.get_untracked() == ShareForm::Lines => {
                 let parts: Vec<_> =
                     self.pending.read_value().parts.iter().cloned().chain([dom::text_blob(&output.text)]).collect();
                 self.save(&format!("{stem} (lines).log"), &dom::join_blobs(&parts));

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use logpleat_model::{
     Destination, ExportForm, ExportRequest, Link, Masking, Origin, Request, ShareFormat, ShareOutput, ShareReply,
-    ShareScope,
+    ShareScope, TEXT_CHARS,
 };
 use web_sys::Blob;
 
@@ -46,8 +46,8 @@ pub enum ShareForm {
     ViewOnlyLink,
     HtmlFile,
     Summary,
-    Markdown,
     Text,
+    Lines,
 }
 
 impl ShareForm {
@@ -67,8 +67,8 @@ impl ShareForm {
         match self {
             Self::Comment => "Copy bug comment",
             Self::HtmlFile => "Download the HTML file",
-            Self::Text => "Download the lines",
-            Self::Markdown => "Copy as Markdown",
+            Self::Lines => "Download the lines",
+            Self::Text => "Copy as text",
             Self::Summary => "Copy summary",
             _ => "Copy link",
         }
@@ -165,8 +165,8 @@ impl ShareState {
         let choices = match form {
             ShareForm::ExcerptLink => vec![selection, filtered, folded, Some(ShareScope::Chat)],
             ShareForm::HtmlFile => vec![whole, selection, filtered, folded],
-            ShareForm::Markdown => vec![selection, folded, filtered],
-            ShareForm::Text => vec![filtered, selection, whole],
+            ShareForm::Text => vec![folded, selection, filtered],
+            ShareForm::Lines => vec![filtered, selection, whole],
             _ => vec![whole],
         };
         choices.into_iter().flatten().collect()
@@ -179,7 +179,7 @@ impl ShareState {
         self.show_more(false);
     }
 
-    /// Switches between the three main actions and the list of all forms.
+    /// Switches between the main actions and the list of all forms.
     pub fn show_more(self, shows_more: bool) {
         self.shows_more.set(shows_more);
         let is_only_new = self.pane.view.read_untracked().filter.only_new;
@@ -193,7 +193,7 @@ impl ShareState {
         self.pending.write_value().is_automatic = shows_more;
     }
 
-    /// Carries out one of the three main actions. It must be called during the user's click.
+    /// Carries out one of the main actions. It must be called during the user's click.
     pub fn send(self, form: ShareForm) {
         if self.form.get_untracked() != form {
             self.choose(form);
@@ -255,9 +255,9 @@ impl ShareState {
             ShareForm::WholeLogLink | ShareForm::ExcerptLink => ShareFormat::Link(scope),
             ShareForm::SourceLink | ShareForm::ViewOnlyLink => ShareFormat::Pointer,
             ShareForm::HtmlFile => ShareFormat::Page(scope),
-            ShareForm::Markdown => ShareFormat::Markdown(scope),
+            ShareForm::Text => return self.request(ExportForm::Text(scope, TEXT_CHARS)),
             ShareForm::Summary => ShareFormat::Summary,
-            ShareForm::Text => ShareFormat::Text(scope),
+            ShareForm::Lines => ShareFormat::Lines(scope),
         }));
     }
 

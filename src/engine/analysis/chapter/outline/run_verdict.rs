@@ -63,7 +63,7 @@ pub fn decide(index: &Index, sections: &[Section]) -> Option<RunVerdict> {
         return Some(RunVerdict { outcome, line: line.or(step.failure_line), is_stated: true, open_step: None });
     }
     let has_failed_work = sections.iter().any(|section| {
-        section.has_failed() && section.kind != SectionKind::Phase && section.kind != SectionKind::Object
+        section.has_failed() && !matches!(section.kind, SectionKind::Phase | SectionKind::Object | SectionKind::Run)
     });
     if has_other_jobs && has_failed_work {
         return stated(RunOutcome::Failed, None);

@@ -48,7 +48,7 @@ pub fn drafts(runs: &[Run], index: &Index, errors: &ErrorGroups) -> Vec<SectionD
         ),
         rank: 0,
         ..SectionDraft::new(
-            SectionKind::Object,
+            SectionKind::Run,
             parts.into_iter().flatten().collect::<Vec<_>>().join(" · "),
             runs[first].start,
             runs[last].end,

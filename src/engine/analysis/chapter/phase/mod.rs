@@ -29,7 +29,6 @@ use self::{lifecycle::LifecycleFinder, steady_periods::steady_periods};
 use crate::{
     analysis::{
         chapter::run::{Run, run_of},
-        fold::Fold,
         pattern::Patterns,
     },
     read::{index::Index, text::shorten},
@@ -101,7 +100,7 @@ impl PhaseLane {
 }
 
 /// Returns the phases of each run and its steady periods, in order. A period may lie inside a phase.
-pub fn program_phases(index: &Index, patterns: &Patterns, runs: &[Run], folds: &[Fold]) -> Vec<Phase> {
+pub fn program_phases(index: &Index, patterns: &Patterns, runs: &[Run]) -> Vec<Phase> {
     let mut phases = Vec::new();
     if !index.profile.timing.is_newest_first && index.files.is_empty() && index.gaps.is_empty() {
         let finder = LifecycleFinder::new(index, patterns);
@@ -110,7 +109,7 @@ pub fn program_phases(index: &Index, patterns: &Patterns, runs: &[Run], folds: &
     let crosses = |period: &Phase, phase: &Phase| {
         period.start <= phase.end && phase.start <= period.end && (period.start < phase.start || phase.end < period.end)
     };
-    let mut periods = steady_periods(index, patterns, folds, runs);
+    let mut periods = steady_periods(index, patterns, runs);
     periods.retain(|period| !phases.iter().any(|phase| crosses(period, phase)));
     phases.extend(periods);
     for phase in &mut phases {

@@ -1,14 +1,14 @@
 //! The long periods in which a program keeps repeating one message, such as a retry loop.
 
-use logpleat_model::{FoldKind, Level, LineNo};
+use logpleat_model::Level;
 
 use super::{MIN_GAP_LINES, Phase};
 use crate::{
     analysis::{
-        chapter::run::{Run, run_of},
-        fold::Fold,
+        chapter::run::Run,
+        fold::{self, Repeat},
         message::{Message, Says},
-        pattern::{PatternId, Patterns},
+        pattern::Patterns,
     },
     read::{index::Index, record::Record},
 };
@@ -18,22 +18,16 @@ const MIN_LINES: u32 = 20;
 const MIN_SHARE_DIVISOR: u32 = 10;
 const MAX_TITLE_BYTES: usize = 90;
 
-struct SteadyPeriod {
-    main_pattern: PatternId,
-    start: LineNo,
-    end: LineNo,
-    folded_lines: u32,
-}
-
 /// Returns the periods in order. None crosses the end of a run.
-pub fn steady_periods(index: &Index, patterns: &Patterns, folds: &[Fold], runs: &[Run]) -> Vec<Phase> {
+pub fn steady_periods(index: &Index, patterns: &Patterns, runs: &[Run]) -> Vec<Phase> {
     let (first, last) = index.body();
-    let is_long = |period: &SteadyPeriod| period.folded_lines >= MIN_LINES.max((last - first) / MIN_SHARE_DIVISOR);
-    let periods: Vec<SteadyPeriod> = join_folds(folds, runs).into_iter().filter(is_long).collect();
+    let is_long = |period: &Repeat| period.own_lines >= MIN_LINES.max((last - first) / MIN_SHARE_DIVISOR);
+    let run_starts: Vec<_> = runs.iter().map(|run| run.start).collect();
+    let periods: Vec<Repeat> = fold::repeats(index, patterns, &run_starts).into_iter().filter(is_long).collect();
     let is_failure =
-        |period: &SteadyPeriod| Message::at(index, patterns.get(period.main_pattern).first).is_warning_or_failure();
+        |period: &Repeat| Message::at(index, patterns.get(period.main_pattern).first).is_warning_or_failure();
     let has_failure = periods.iter().any(is_failure);
-    let phase = |period: SteadyPeriod| {
+    let phase = |period: Repeat| {
         let pattern = patterns.get(period.main_pattern);
         let shape = index.shapes.get(pattern.shape);
         let mut messages = index.records(period.start..=period.end).take(50).map(|line| Message::at(index, line));
@@ -66,30 +60,4 @@ pub fn steady_periods(index: &Index, patterns: &Patterns, folds: &[Fold], runs: 
         Some(Phase { unfinished, ..Phase::new(&title, period.start, period.end) })
     };
     periods.into_iter().filter_map(phase).collect()
-}
-
-/// Joins the folds of one run that have the same main pattern and few lines between them.
-fn join_folds(folds: &[Fold], runs: &[Run]) -> Vec<SteadyPeriod> {
-    let mut periods: Vec<SteadyPeriod> = Vec::new();
-    for fold in folds.iter().filter(|fold| fold.kind != FoldKind::Document) {
-        let is_continued = |period: &SteadyPeriod| {
-            period.main_pattern == fold.main_pattern
-                && (fold.start - period.end - 1) * 3 <= period.folded_lines + fold.lines()
-                && run_of(runs, fold.start).contains(period.start)
-        };
-        // Short folds of something else may lie in between.
-        match periods.iter().rev().take(4).position(is_continued) {
-            Some(back) => periods.truncate(periods.len() - back),
-            None => periods.push(SteadyPeriod {
-                main_pattern: fold.main_pattern,
-                start: fold.start,
-                end: 0,
-                folded_lines: 0,
-            }),
-        }
-        if let Some(period) = periods.last_mut() {
-            (period.end, period.folded_lines) = (fold.end, period.folded_lines + fold.lines());
-        }
-    }
-    periods
 }

@@ -10,7 +10,7 @@ use crate::{
                 changed::{MAX_DIFFERENCES, MAX_FINDINGS},
             },
         },
-        fold::{DocumentChange, Fold},
+        fold::{Block, DocumentChange},
     },
     read::text::english,
 };
@@ -19,9 +19,9 @@ use crate::{
 const VOLATILE: &str = "time timestamp date at generation resourceVersion revision elapsed duration age uptime count";
 
 pub fn find(context: &FindingContext) -> Vec<Candidate> {
-    let propose = |fold: &Fold| {
+    let propose = |document: &Block| {
         let difference =
-            fold.difference.as_ref().filter(|difference| difference.count as usize == difference.changes.len())?;
+            document.difference.as_ref().filter(|difference| difference.count as usize == difference.changes.len())?;
         let changes: Vec<&DocumentChange> =
             difference.changes.iter().filter(|change| !english::key_ends_in(&change.path, VOLATILE)).collect();
         // With another name, it is another object of the same kind.
@@ -40,13 +40,13 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
             after: after.1.clone(),
             line: after.0,
             differences: difference.count,
-            document_lines: fold.lines(),
+            document_lines: document.lines(),
             lead: None,
         });
         let lines = changes.iter().flat_map(|change| [&change.after, &change.before]).flatten().map(|side| side.0);
         Some((path.clone(), Candidate::new(facts, Feature::Changed, lines)))
     };
-    let all: Vec<(String, Candidate)> = context.folds.iter().filter_map(propose).collect();
+    let all: Vec<(String, Candidate)> = context.blocks.iter().filter_map(propose).collect();
     // A value that changes all the time is a reading, not a setting.
     let is_rare: Vec<bool> =
         all.iter().map(|(path, _)| all.iter().filter(|other| other.0 == *path).nth(2).is_none()).collect();

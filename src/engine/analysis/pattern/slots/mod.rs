@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 use logpleat_model::{LineNo, Slot, Slots, SortOn, quantity, sort_with};
 
-pub use trends::{changes, outlier_lines};
+pub use trends::describe_values;
 
 use super::Patterns;
 use crate::read::{
@@ -23,6 +23,7 @@ const MAX_SLOTS: usize = 200;
 const MAX_DISTINCT: usize = 5000;
 const TOP_VALUES: usize = 6;
 const MAX_VALUE_BYTES: usize = 200;
+const MAX_STATE_BYTES: usize = 24;
 
 /// Lines that lie within this many bytes are cheap to read, however many they are.
 const NEAR_BYTES: u64 = 16 << 20;
@@ -117,13 +118,21 @@ pub fn field_values(
 }
 
 /// Names a slot after the last words before it, or else by its key.
-fn label(key: &str, before: &str) -> String {
+pub fn label(key: &str, before: &str) -> String {
     let mut words: Vec<&str> = english::plain_words(before).collect();
     let is_alone = words.len() == 1;
     words.pop_if(|last| english::is_among(last, "is are was") && !is_alone);
     let last_two = &words[words.len().saturating_sub(2)..];
     let skipped = usize::from(last_two.len() == 2 && (english::is_filler(last_two[0]) || before.ends_with('=')));
     if words.is_empty() { key.to_owned() } else { shorten(&last_two[skipped..].join(" "), 40) }
+}
+
+/// Whether a value is a time, a measurement or a long id. Those always differ, so a change in them means nothing.
+pub fn is_noise(label: &str, value: &str) -> bool {
+    let is_measured = value.starts_with(char::is_numeric) && !value.chars().all(char::is_numeric);
+    is_measured
+        || (value.len() > MAX_STATE_BYTES && value.contains(char::is_numeric))
+        || english::key_ends_in(label, "in took after elapsed duration time at pid thread port")
 }
 
 /// Summarizes the slots that vary between `lines`, a sample of `total_lines`. With `fields_only`, it summarizes every

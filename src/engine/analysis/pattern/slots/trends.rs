@@ -1,34 +1,18 @@
-//! Finds how the slot values of a series of lines change, and which lines have an outlying value.
+//! Says in a few words what the slot values of a pattern's lines do: how they change, or which names they take.
 
-use logpleat_model::{LineNo, SortOn};
+use logpleat_model::{LineNo, SortOn, format};
 
-use super::{SlotColumn, read_columns};
+use super::{SlotColumn, is_noise, read_columns};
 use crate::{
     analysis::pattern::Patterns,
-    read::{
-        index::{Index, LineReader},
-        source::ReadError,
-        text::english,
-    },
+    read::{index::LineReader, source::ReadError, text},
 };
 
 const MAX_CHANGE_STEPS: usize = 6;
-const MAX_CHANGES: usize = 2;
-const MAX_CHANGE_BYTES: usize = 24;
-/// Other values are outliers if the commonest value has at least this many times as many lines as they have together.
-const OUTLIER_RATIO: usize = 9;
-const MAX_OUTLIER_LINES: usize = 2;
-/// A pattern is read no further if none of its slots could have an outlier after this many lines.
-const PROBED_LINES: usize = 8;
+const MAX_LISTED_NAMES: usize = 8;
+const MAX_NAME_BYTES: usize = 40;
 
 impl SlotColumn {
-    /// Whether the slot holds times, measurements or long ids. Those always differ, so a change in them means nothing.
-    fn is_noise(&self) -> bool {
-        let is_measured = |value: &str| value.starts_with(char::is_numeric) && !value.chars().all(char::is_numeric);
-        english::key_ends_in(&self.label, "in took after elapsed duration time at pid thread port")
-            || self.values.iter().any(|(_, value)| value.len() > MAX_CHANGE_BYTES || is_measured(value))
-    }
-
     /// Returns text such as `0 → 2 → 5` if the slot moves through a few values without going back, or only rises or
     /// falls.
     fn change(&self) -> Option<String> {
@@ -39,90 +23,58 @@ impl SlotColumn {
         let has_long_runs = steps.len() * 2 <= self.values.len() && steps.len() == self.counts().len();
         let steps = match steps[..] {
             [] | [_] => return None,
+            _ if steps.iter().any(|step| is_noise(&self.label, step)) => return None,
             _ if steps.len() <= MAX_CHANGE_STEPS && (has_long_runs || is_one_way) => steps.join(" → "),
-            [first, .., last] if is_one_way => format!("{first} → … → {last}"),
+            [first, .., last] if is_one_way && !self.label.starts_with('$') => format!("{first} → … → {last}"),
             _ => return None,
         };
         Some(if self.label.starts_with('$') { steps } else { format!("{}: {steps}", self.label) })
     }
 
-    /// Whether more values could leave the slot with only a few that differ from the commonest.
-    fn may_have_outliers(&self) -> bool {
-        !self.is_noise() && self.values.len() - self.counts()[0].1 as usize <= MAX_OUTLIER_LINES
-    }
-
-    fn outlier_lines(&self) -> Vec<LineNo> {
-        let counts = self.counts();
-        let outliers: Vec<LineNo> =
-            self.values.iter().filter(|(_, value)| value != counts[0].0).map(|(line, _)| *line).collect();
-        let are_rare = outliers.len() <= MAX_OUTLIER_LINES
-            && outliers.len() * OUTLIER_RATIO <= counts.first().map_or(0, |top| top.1 as usize);
-        if are_rare { outliers } else { Vec::new() }
-    }
-}
-
-/// Returns every `stride`th line of each pattern in `lines`, and its last.
-fn sample_patterns(
-    index: &Index,
-    patterns: &Patterns,
-    lines: impl Iterator<Item = LineNo>,
-    stride: usize,
-) -> Vec<Vec<LineNo>> {
-    let mut members = Vec::<(u32, usize, Vec<LineNo>)>::new();
-    for line in lines {
-        let Some(pattern) = patterns.of_line(index, line) else { continue };
-        let at = members.iter().position(|member| member.0 == pattern).unwrap_or_else(|| {
-            members.push((pattern, 0, Vec::new()));
-            members.len() - 1
-        });
-        let (_, count, sample) = &mut members[at];
-        sample.truncate(count.div_ceil(stride));
-        sample.push(line);
-        *count += 1;
-    }
-    members.into_iter().map(|(.., sample)| sample).collect()
-}
-
-/// Reads the slots of one pattern's lines, apart from the noisy ones.
-fn quiet_columns(reader: &mut LineReader, patterns: &Patterns, lines: &[LineNo]) -> Result<Vec<SlotColumn>, ReadError> {
-    let mut columns = read_columns(reader, patterns, lines, false)?;
-    columns.retain(|column| !column.is_noise());
-    Ok(columns)
-}
-
-/// Describes how the values change over `lines`, of which there are `count`. About `max_samples` of them are read.
-pub fn changes(
-    reader: &mut LineReader,
-    patterns: &Patterns,
-    lines: impl Iterator<Item = LineNo>,
-    count: u32,
-    max_samples: u32,
-) -> Result<Vec<String>, ReadError> {
-    let mut changes = Vec::new();
-    for sample in sample_patterns(reader.index, patterns, lines, count.div_ceil(max_samples).max(1) as usize) {
-        changes.extend(quiet_columns(reader, patterns, &sample)?.iter().filter_map(SlotColumn::change));
-    }
-    // Changes of state come before counters.
-    changes.sort_on(|change| change.contains('…'));
-    changes.dedup();
-    changes.truncate(MAX_CHANGES);
-    Ok(changes)
-}
-
-/// Returns a few of `lines` that have a value which nearly all of the others lack.
-pub fn outlier_lines(
-    reader: &mut LineReader,
-    patterns: &Patterns,
-    lines: impl Iterator<Item = LineNo>,
-) -> Result<Vec<LineNo>, ReadError> {
-    let mut outliers = Vec::new();
-    for lines in sample_patterns(reader.index, patterns, lines, 1) {
-        if lines.len() > OUTLIER_RATIO
-            && read_columns(reader, patterns, &lines[..PROBED_LINES], false)?.iter().any(SlotColumn::may_have_outliers)
-        {
-            outliers.extend(quiet_columns(reader, patterns, &lines)?.iter().flat_map(SlotColumn::outlier_lines));
+    /// Lists the slot's values if they are several names. `is_whole` says whether every line was read.
+    fn names(&self, is_whole: bool) -> Option<String> {
+        let values: Vec<&str> = self.counts().into_iter().map(|(value, _)| value).collect();
+        let names = differing_parts(&values);
+        if names.len() < 2 || !names.iter().all(|name| is_name(name)) {
+            return None;
         }
+        let listed = names.iter().take(MAX_LISTED_NAMES).map(|name| text::shorten(name, MAX_NAME_BYTES));
+        let rest = match names.len().saturating_sub(MAX_LISTED_NAMES) {
+            _ if !is_whole => ", …".to_owned(),
+            0 => String::new(),
+            more => format!(" and {} more", format::number(more as u64)),
+        };
+        Some(text::on_one_line(&listed.collect::<Vec<_>>().join(", ")) + &rest)
     }
-    outliers.truncate(2 * MAX_OUTLIER_LINES);
-    Ok(outliers)
+}
+
+/// Returns the values without the segments that all of them start or end with, as paths do.
+fn differing_parts<'a>(values: &[&'a str]) -> Vec<&'a str> {
+    let Some(first) = values.first() else { return Vec::new() };
+    let cuts = || first.match_indices(['/', '\\']).map(|(at, _)| at);
+    let start = cuts().rfind(|&at| values.iter().all(|value| value.starts_with(&first[..=at]))).map_or(0, |at| at + 1);
+    let is_shared_end = |&at: &usize| at > start && values.iter().all(|value| value[start..].ends_with(&first[at..]));
+    let end = cuts().find(is_shared_end).map_or(0, |at| first.len() - at);
+    values.iter().map(|value| &value[start..value.len() - end]).collect()
+}
+
+/// A name is mostly letters, unlike a number, an address or a hash.
+fn is_name(value: &str) -> bool {
+    value.matches(char::is_numeric).count() * 5 < value.matches(char::is_alphabetic).count()
+}
+
+/// Describes the values of `lines`, which have one pattern. With `lists_names`, the names in a slot of the message
+/// come first. Changes of state come before counters.
+pub fn describe_values(
+    reader: &mut LineReader,
+    patterns: &Patterns,
+    lines: &[LineNo],
+    is_whole: bool,
+    lists_names: bool,
+) -> Result<Option<String>, ReadError> {
+    let mut columns = read_columns(reader, patterns, lines, false)?;
+    columns.sort_on(|column| !column.key.starts_with('$'));
+    let names = columns.iter().filter(|_| lists_names).find_map(|column| column.names(is_whole));
+    let change = columns.iter().filter_map(SlotColumn::change).min_by_key(|change| change.contains('…'));
+    Ok(names.or(change))
 }
