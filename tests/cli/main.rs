@@ -44,6 +44,24 @@ fn folder(files: &[(&str, &str)]) -> tempfile::TempDir {
 }
 
 #[test]
+fn text_fits_its_length_and_goes_on_from_any_line() {
+    let (code, text, _) = run(&["text", EXAMPLE, "--max-chars", "3000"], b"");
+    assert!(code == 0 && text.chars().count() <= 3000 && text.contains("What stands out"), "{text}");
+    let numbered = |arguments: &[&str]| {
+        let text = run(&[&["text", "-"], arguments].concat(), b"one\ntwo\nthree password=rye4Life\nfour\nfive\n").1;
+        text.lines().skip(2).collect::<Vec<_>>().join("|")
+    };
+    assert_eq!(numbered(&["--lines", "4-"]), "[lines 1 to 3: left out]|4: four|5: five");
+    assert_eq!(
+        numbered(&["--query", "three", "--context", "1"]),
+        "[line 1: left out]|2: two|3: three password=MASKED-1|4: four|[line 5: left out]"
+    );
+    for lines in ["9-12", "3-1", "x"] {
+        assert_eq!(run(&["text", "-", "--lines", lines], b"one\n").0, 2);
+    }
+}
+
+#[test]
 fn summary_is_the_first_screen_as_text() {
     expect![[r#"
         `stuck-operator.log`: 1,441 lines · 5 h 31 min (09:14:02 to 14:45:11 UTC) · 14 errors · 2 warnings

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     analysis::{
         finding::MAX_EVIDENCE,
-        fold::{Tally, traces},
+        fold::{Member, Tally, traces},
         message::Message,
         pattern::Patterns,
     },
@@ -246,7 +246,8 @@ fn closed_rows(log_ref: LogRef, view: &View, shown: &LineSet) -> Vec<ClosedRange
 /// no log text, so they need no masking.
 pub fn like_lines(tally: &Tally, index: &Index, patterns: &Patterns) -> String {
     let leading = tally.leading(index, patterns);
-    let (named, others) = leading.split_at(leading.len().min(NAMED_PATTERNS));
+    let are_alike = |member: &&&Member| !index.shapes.get(patterns.get(member.pattern).shape).is_overflow;
+    let (named, others) = leading.split_at(leading.iter().take(NAMED_PATTERNS).take_while(are_alike).count());
     let named = named.iter().map(|member| {
         let rhythm = member.gaps.rhythm().map(|rhythm| format!(" {}", format::rhythm(rhythm))).unwrap_or_default();
         format!("{} like line {}{rhythm}", format::number(member.count), patterns.get(member.pattern).first)
