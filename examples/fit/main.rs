@@ -1,12 +1,13 @@
-//! Fits and measures the models of a failed build's lines and of a program's incidents. docs/models.md has the method.
+//! Fits and measures the models of a failed build's lines, a program's incidents, and chapters. docs/models.md has the method.
 
+mod chapters;
 mod dataset;
 mod explain;
 mod measures;
 mod train;
 mod words;
 
-use std::{error::Error, fs, path::PathBuf};
+use std::{error::Error, fs, io::Write, path::PathBuf};
 
 use clap::{Parser, Subcommand};
 use logpleat_engine::fitting::LineModel;
@@ -45,12 +46,26 @@ enum FitCommand {
         #[arg(short, long)]
         verbose: bool,
     },
+    /// Fit the models of chapters and write them to a folder, or without one measure them by cross-validation
+    Chapters {
+        folder: Option<PathBuf>,
+        /// List each miss
+        #[arg(short, long)]
+        verbose: bool,
+    },
     /// Print each feature's share of the score, for the logs whose file name contains NAME
     Explain { name: String },
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let FitArguments { command, folders, sets, model: target } = FitArguments::parse();
+    if let FitCommand::Chapters { folder, verbose } = &command {
+        let cases = chapters::load(&folders)?;
+        return match folder {
+            Some(folder) => chapters::write(&cases, folder),
+            None => Ok(write!(std::io::stdout(), "{}", chapters::cross_validate(&cases, *verbose))?),
+        };
+    }
     let name = if let FitCommand::Explain { name } = &command { name.as_str() } else { "" };
     let cases = dataset::load(&folders, target, |label| {
         label.file.contains(name) && (sets.is_empty() || sets.contains(&label.set))
@@ -62,6 +77,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         FitCommand::Weights { file } => fs::write(file, train::fit(&cases.iter().collect::<Vec<_>>(), target))?,
         FitCommand::Words { file } => fs::write(file, words::common(&cases)?)?,
         FitCommand::Validate { verbose } => print!("{}", cross_validate(&cases, target, verbose)),
+        FitCommand::Chapters { .. } => {}
         FitCommand::Explain { .. } => cases.iter().for_each(|case| explain::print(case, target.built_in())),
     }
     Ok(())

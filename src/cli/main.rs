@@ -29,6 +29,7 @@ mod parse_args;
 mod serve;
 mod sharing;
 mod site;
+mod split_args;
 mod stats;
 mod summary;
 mod terminal;

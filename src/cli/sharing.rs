@@ -15,6 +15,7 @@ use crate::{
     mask_args::MaskArgs,
     output,
     site::Site,
+    split_args::SplitArgs,
 };
 
 #[derive(Args)]
@@ -49,6 +50,8 @@ struct ShareArgs {
     #[arg(long)]
     folded: bool,
     #[command(flatten)]
+    split: SplitArgs,
+    #[command(flatten)]
     masking: MaskArgs,
 }
 
@@ -58,7 +61,7 @@ impl ShareArgs {
     }
 
     fn read(&self, options: &ParseOptions) -> Result<NamedLog, CliError> {
-        let named = NamedLog::read(&self.input.files, options, Purpose::Masked)?;
+        let named = self.split.apply(NamedLog::read(&self.input.files, options, Purpose::Masked)?);
         Ok(NamedLog { title: self.name.clone().unwrap_or(named.title), ..named })
     }
 }
@@ -69,11 +72,12 @@ pub fn export(named: &NamedLog, form: ExportForm, masking: &MaskArgs, base: &str
 
 pub fn export_view(
     NamedLog { log, title, secrets, .. }: &NamedLog,
-    view: View,
+    mut view: View,
     form: ExportForm,
     masking: &MaskArgs,
     base: &str,
 ) -> Result<ShareOutput, ShareError> {
+    view.split = log.split().to_owned();
     let link = Link {
         view,
         parse_options: log.parse_options().clone(),

@@ -11,7 +11,9 @@ use crate::{
     error::CliError,
     input::{self, Content, Input, InputArgs, NamedLog, Purpose},
     mask_args::MaskArgs,
-    output, sharing, terminal,
+    output, sharing,
+    split_args::SplitArgs,
+    terminal,
     verdict::Verdict,
 };
 
@@ -34,6 +36,8 @@ pub struct SummaryArgs {
     /// Exit with 3 if a finding is at least this serious
     #[arg(long, value_name = "SEVERITY")]
     fail_on: Option<Threshold>,
+    #[command(flatten)]
+    split: SplitArgs,
     #[command(flatten)]
     masking: MaskArgs,
 }
@@ -93,7 +97,7 @@ pub fn run(
             }?);
         }
     }
-    let named = input.into_log()?;
+    let named = arguments.split.apply(input.into_log()?);
     *has_failed |= named.log.overview().findings.iter().any(|finding| fails(finding.severity));
     if arguments.json {
         let [NamedLog { log, .. }] = arguments.masking.mask_if_asked([named])?;

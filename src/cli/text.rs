@@ -10,6 +10,7 @@ use crate::{
     input::{InputArgs, NamedLog, Purpose},
     mask_args::MaskArgs,
     output, sharing,
+    split_args::SplitArgs,
 };
 
 #[derive(Args)]
@@ -29,6 +30,8 @@ pub struct TextArgs {
     #[arg(long, short = 'C', value_name = "N", requires = "query", default_value_t = 0)]
     context: u8,
     #[command(flatten)]
+    split: SplitArgs,
+    #[command(flatten)]
     masking: MaskArgs,
 }
 
@@ -45,7 +48,7 @@ pub fn run(arguments: &TextArgs, options: &ParseOptions, out: &mut impl Write) -
     if let Some(error) = arguments.query.as_deref().and_then(Query::parse).and_then(|query| query.error) {
         output::note(&format!("{error} It is searched for as plain text."));
     }
-    let named = NamedLog::read(&arguments.input.files, options, Purpose::Masked)?;
+    let named = arguments.split.apply(NamedLog::read(&arguments.input.files, options, Purpose::Masked)?);
     let last = named.log.progress().last_line;
     if arguments.lines.is_some_and(|(start, _)| start > last) {
         return Err(CliError::Usage(format!(

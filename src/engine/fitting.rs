@@ -1,12 +1,20 @@
-//! What the tool that fits the line model needs from the engine. It is not a stable interface.
+//! What the tool that fits the models needs from the engine. It is not a stable interface.
 
-use logpleat_model::{Finding, LineNo};
+use logpleat_model::{Finding, LineNo, Section, SectionKind};
 
-pub use crate::analysis::finding::evidence::LineModel;
+pub use crate::analysis::{
+    chapter::boundary::{ChapterKind, ChapterModels, Trees},
+    finding::evidence::LineModel,
+};
 use crate::{
     Log,
     analysis::{
-        chapter::outline::LogKind,
+        chapter::{
+            boundary::{Describer, Features, Survey},
+            outline::LogKind,
+            part::PartFinder,
+            run,
+        },
         finding::{DetectorRun, FindingContext, LogText, detect, evidence::features, incident, render},
         message::Role,
     },
@@ -85,4 +93,48 @@ pub fn score_shares(log: &Log) -> Vec<Vec<(String, f32)>> {
                 .collect()
         })
         .collect()
+}
+
+/// The features of the places where a chapter may begin.
+#[derive(Default)]
+pub struct BoundaryTable {
+    /// The features' names.
+    pub names: Vec<String>,
+    /// Each candidate's line and values.
+    pub rows: Vec<(LineNo, Vec<f32>)>,
+}
+
+impl BoundaryTable {
+    fn add(&mut self, line: LineNo, features: &mut Features) {
+        self.names.extend(features.names.take().into_iter().flatten());
+        self.rows.push((line, features.values.clone()));
+    }
+}
+
+/// Returns the candidates as the model of runs sees them, and as the model of parts does if runs begin on `run_starts`.
+pub fn boundaries(log: &Log, run_starts: &[LineNo]) -> [BoundaryTable; 2] {
+    let [mut runs, mut parts] = <[BoundaryTable; 2]>::default();
+    let has_steps =
+        |context: &FindingContext| context.sections.iter().any(|section| section.kind == SectionKind::Stage);
+    if let Some(context) = context(log).filter(|context| !has_steps(context) && run::is_continuous(context.index)) {
+        let FindingContext { index, patterns, errors, kind, .. } = context;
+        let (survey, is_build) = (&Survey::of(index, patterns), kind == LogKind::Build);
+        let named = || Features { names: Some(Vec::new()), ..Features::default() };
+        let (mut describer, mut features) = (Describer::new(index, patterns, survey, false), named());
+        for candidate in survey.candidates.iter().filter(|_| !is_build) {
+            describer.describe(candidate, &mut features);
+            runs.add(candidate.line, &mut features);
+        }
+        let (finder, all_runs) =
+            (PartFinder { index, patterns, survey, is_build }, run::from_starts(index, errors, run_starts));
+        finder.describe(&all_runs, &mut named(), |candidate, features| parts.add(candidate.line, features));
+    }
+    [runs, parts]
+}
+
+/// The first lines of the runs, and the outline, that `log` has with other models of chapters.
+pub fn chapters_with(log: &Log, models: &ChapterModels) -> (Vec<LineNo>, Vec<Section>) {
+    let (runs, sections) =
+        log.analysis().map(|analysis| analysis.chapters_with(&log.index, models)).unwrap_or_default();
+    (runs.iter().map(|run| run.start).collect(), sections)
 }

@@ -117,7 +117,7 @@ pub use sort::{SortOn, sort_with};
 pub use stats::{StatsRow, StatsTable, Unit};
 pub use time_spec::TimeSpec;
 pub use timeline::{Axis, AxisKind, Bar, Bin, Chart, Lane, Span, Timeline, TimelineRequest};
-pub use view::{Criterion, Filter, FoldDefault, Folds, RowKey, TimeMode, View};
+pub use view::{Criterion, Filter, FoldDefault, Folds, RowKey, SPLIT_WILDCARD, TimeMode, View, split_like};
 
 /// A line's number, as an editor counts it.
 pub type LineNo = u32;

@@ -179,6 +179,7 @@ fn view_pairs(view: &View) -> Vec<(&'static str, String)> {
         context,
         expanded,
         highlights,
+        split,
         columns,
         marks,
         times,
@@ -191,6 +192,7 @@ fn view_pairs(view: &View) -> Vec<(&'static str, String)> {
     let texts = [("where", &filter.queries), ("hl", highlights), ("col", columns), ("mark", &marks)];
     let texts = texts.into_iter().flat_map(|(key, texts)| texts.iter().map(move |text| (key, encode(text))));
     let single = [
+        ("split", encode(split)),
         ("sel", list(selection.map(range))),
         ("q", encode(search)),
         ("level", list(filter.levels.iter().map(|class| class.name()))),
@@ -280,6 +282,7 @@ impl FragmentPairs {
         (view.is_filtering, view.wrap) = (self.get("mode") == Some("filter"), self.get("wrap") == Some("1"));
         (view.context, view.times) =
             (self.one("context", str::parse)?.unwrap_or(0), self.one("times", str::parse)?.unwrap_or_default());
+        view.split = self.all("split").next().unwrap_or_default().to_owned();
         view.expanded = self.many("also", line_range)?;
         [view.filter.queries, view.highlights, view.columns] =
             ["where", "hl", "col"].map(|key| self.all(key).take(MAX_VALUES_PER_KEY).map(str::to_owned).collect());

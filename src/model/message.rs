@@ -274,6 +274,8 @@ pub struct LineDetail {
     pub raw: Vec<StyledText>,
     /// The first line with the same pattern, and how many lines have that pattern.
     pub pattern: Option<(LineNo, u32)>,
+    /// The [`View::split`] for the lines like this one. It is empty if the log cannot be split there.
+    pub split: String,
 }
 
 /// One node in the tree of a line's fields.

@@ -22,6 +22,8 @@ pub struct Overview {
     pub failure: Option<RowKey>,
     /// The counts of tests that the log's runners printed.
     pub tally: Option<TestTally>,
+    /// Whether the log says that its whole run passed.
+    pub has_passed: bool,
     /// The outline met a limit, so `tally` and any count of sections are lower bounds.
     pub are_counts_partial: bool,
     /// The most frequent groups of errors.

@@ -1,4 +1,4 @@
-//! The timeline: bars in lanes over a histogram, on an axis that need not be linear.
+//! The timeline: bars in lanes over a histogram, on an axis that may have breaks.
 
 use serde::{Deserialize, Serialize};
 
@@ -73,8 +73,8 @@ pub struct Bar {
 /// The scale of the timeline's horizontal axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum AxisKind {
-    /// Time, with short phases and bursts widened.
-    Fitted,
+    /// Time to scale, apart from a few long stretches that are cut short.
+    Broken,
     /// Time, to scale.
     Linear,
     /// Line numbers, with each section's width proportional to the duration that the log states.
@@ -86,7 +86,7 @@ pub enum AxisKind {
 impl AxisKind {
     /// Returns whether the axis's unit is milliseconds and not line numbers.
     pub fn is_time(self) -> bool {
-        matches!(self, Self::Fitted | Self::Linear)
+        matches!(self, Self::Broken | Self::Linear)
     }
 }
 
@@ -109,7 +109,7 @@ pub struct Span {
     pub open: bool,
     /// The outcome, if the log gives one.
     pub status: Option<Status>,
-    /// The level of most of the span's lines, if that is a warning or an error.
+    /// An outcome that is no status: an error for an operation that failed, and a warning for a failure that was excused.
     pub tone: Option<LevelClass>,
 }
 
@@ -144,6 +144,8 @@ pub struct Bin {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Axis {
     knots: Vec<(Millis, f64)>,
+    /// The stretches that are drawn shorter than their time.
+    pub breaks: Vec<(Millis, Millis)>,
 }
 
 impl Axis {
@@ -160,7 +162,7 @@ impl Axis {
             *sum += share;
             Some((time, *sum / total))
         });
-        Self { knots: std::iter::once((from, 0.0)).chain(ends).collect() }
+        Self { knots: std::iter::once((from, 0.0)).chain(ends).collect(), breaks: Vec::new() }
     }
 
     /// Returns the part between two positions, stretched to the whole width.
@@ -171,7 +173,10 @@ impl Axis {
         let share = |time: Millis| {
             (time, (self.position(time) - std::mem::replace(&mut before, self.position(time))).max(f64::EPSILON))
         };
-        Self::weighted(from, &inner.chain([to]).map(share).collect::<Vec<_>>())
+        let zoomed = Self::weighted(from, &inner.chain([to]).map(share).collect::<Vec<_>>());
+        // Inside a break, the scale is even again.
+        let is_seen = |cut: &(Millis, Millis)| zoomed.knots.len() > 2 && cut.0 < to && from < cut.1;
+        Self { breaks: self.breaks.iter().copied().filter(is_seen).collect(), ..zoomed }
     }
 
     /// Returns the times and positions at which the scale changes, including both ends.

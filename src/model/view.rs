@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, fmt, num::ParseIntError, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{LevelClass, LineNo, Mark, Millis, Pipeline};
+use crate::{LevelClass, LineNo, Mark, Millis, Pipeline, Style, StyledText};
 
 /// The state of the log pane: filters, search, folds, marks and display options.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +26,8 @@ pub struct View {
     pub expanded: BTreeSet<(LineNo, LineNo)>,
     /// Patterns to highlight, each in its own colour. Each is text or a `/regex/`.
     pub highlights: Vec<String>,
+    /// A chapter begins at each line that has these words. [`SPLIT_WILDCARD`] stands for any others. It may be empty.
+    pub split: String,
     /// The keys of the fields that have columns.
     pub columns: Vec<String>,
     /// The user's bookmarks, in line order.
@@ -242,6 +244,20 @@ impl Filter {
             self.hide_like.insert(line);
         }
     }
+}
+
+/// Stands for any words in [`View::split`].
+pub const SPLIT_WILDCARD: &str = "<*>";
+
+/// Returns the [`View::split`] for the lines like a pattern's `example`. A message that comes only once is like those
+/// that begin with its first two words.
+pub fn split_like(example: &[StyledText], count: u32) -> String {
+    let piece = |run: &StyledText| match run.style {
+        Style::Variable | Style::Clipped => SPLIT_WILDCARD.to_owned(),
+        Style::Text { .. } => run.text.clone(),
+    };
+    let words: String = example.iter().map(piece).collect();
+    if count > 1 { words } else { words.split_inclusive(' ').take(2).collect() }.trim().to_owned()
 }
 
 /// Identifies a row. Rows that start on the same line sort as sections from the outside in, then a fold, then the line.

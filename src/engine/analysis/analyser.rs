@@ -15,9 +15,12 @@ use super::overview::{
 use crate::{
     analysis::{
         chapter::{
+            boundary::{ChapterModels, Survey},
             outline::{LogKind, MAX_SECTIONS, Outline, ProgramStructure},
-            phase::{self, EventFinder, OperationLane, Phase, PhaseLane, StateFinder, Transitions},
+            part::PartFinder,
+            phase::{self, EventFinder, OperationLane, PhaseLane, StateFinder, Transitions},
             run::{self, Run},
+            split,
         },
         errors::{self, Cause, ErrorFinder, ErrorGroups},
         finding::{
@@ -27,10 +30,12 @@ use crate::{
             render,
         },
         fold::{self, Block, DocumentFinder, HabitFinder, novelty},
+        message::RunOutcome,
         pattern::Patterns,
         timeline::{self, ChartBuilder, PatternSeries, SpanSources},
     },
     read::{
+        dialect::SectionDraft,
         index::{Index, StepStatus},
         source::ReadError,
     },
@@ -67,8 +72,10 @@ pub struct Analysis {
     outline: Outline,
     pub errors: ErrorGroups,
     pub runs: Vec<Run>,
-    /// The phases of the program itself.
-    phases: Vec<Phase>,
+    /// The parts of the runs.
+    parts: Vec<SectionDraft>,
+    /// The words of the lines at which the reader has split the log, or nothing.
+    pub split: String,
     /// The facts behind the findings, ranked without a good run.
     pub candidates: Vec<Candidate>,
     lanes: Vec<PhaseLane>,
@@ -181,7 +188,7 @@ impl Analysis {
                 self.patterns = Patterns::of(&index.shapes);
                 self.start_outline(index);
                 self.finish_outline(index);
-                self.start_charts(index)
+                AnalysisStage::Charts(self.chart_builder(index))
             }
             AnalysisStage::Patterns => {
                 self.patterns = Patterns::of(&index.shapes);
@@ -191,9 +198,7 @@ impl Analysis {
             AnalysisStage::Errors(finder) => {
                 self.errors = finder.finish();
                 self.note_coarse(Coarse::Traces, self.errors.is_coarse);
-                if self.is_of_program() {
-                    self.runs = run::find(index, &self.patterns, &self.errors);
-                }
+                self.find_chapters(index, ChapterModels::fitted());
                 AnalysisStage::States(StateFinder::new(index))
             }
             AnalysisStage::States(finder) => {
@@ -206,9 +211,6 @@ impl Analysis {
                 (self.operations, self.transitions) = finder.finish(index, &self.patterns);
                 self.lanes.extend(self.transitions.lanes(index));
                 phase::confine_to_runs(&mut self.lanes, &mut self.operations, &self.runs, index);
-                if self.is_of_program() {
-                    self.phases = phase::program_phases(index, &self.patterns, &self.runs);
-                }
                 self.finish_outline(index);
                 AnalysisStage::Documents(Box::new(DocumentFinder::new(index, self.sections())))
             }
@@ -225,7 +227,7 @@ impl Analysis {
             AnalysisStage::Habits(finder) => {
                 self.note_coarse(Coarse::Outliers, finder.is_coarse());
                 self.new_lines.extend(finder.finish().chain(novelty::troubles(index, &self.patterns, &self.errors)));
-                self.start_charts(index)
+                AnalysisStage::Charts(self.chart_builder(index))
             }
             AnalysisStage::Charts(chart_builder) => {
                 let pattern_series = &chart_builder.pattern_series;
@@ -259,23 +261,49 @@ impl Analysis {
         })
     }
 
-    fn start_charts(&mut self, index: &Index) -> AnalysisStage {
-        let Self { runs, outline, .. } = &*self;
-        let (phases, lanes, operations) = if outline.has_clock {
-            (&self.phases[..], &self.lanes[..], &self.operations[..])
-        } else {
-            Default::default()
-        };
+    /// Finds the runs and their parts, unless a CI service has marked the steps.
+    fn find_chapters(&mut self, index: &Index, models: &ChapterModels) {
+        let Some(marked) = self.outline.marked_lines().filter(|_| run::is_continuous(index)) else { return };
+        let (patterns, survey, is_build) = (&self.patterns, &Survey::of(index, &self.patterns), !self.is_of_program());
+        if !is_build {
+            self.runs = run::from_starts(index, &self.errors, &run::starts(index, patterns, survey, models));
+        }
+        self.parts = PartFinder { index, patterns, survey, is_build }.find(&self.runs, &marked, models);
+    }
+
+    /// Begins a chapter at each line that has the words of `split`, in place of the chapters that were found.
+    pub fn set_split(&mut self, index: &Index, split: &str) {
+        let failure = self.overview.failure;
+        split.clone_into(&mut self.split);
+        // An excerpt's outline is its sender's.
+        if !index.gaps.is_empty() {
+            return;
+        }
+        self.finish_outline(index);
+        self.overview.failure = failure.map(|key| RowKey::line(key.line));
+        let mut charts = self.chart_builder(index);
+        while !charts.step(index, &self.patterns, COLUMN_STEP_LINES) {}
+        self.charts = charts.charts();
+        self.overview.timeline = self.timeline(index, &TimelineRequest::default());
+    }
+
+    /// Returns the runs and the outline that other models give.
+    pub fn chapters_with(&self, index: &Index, models: &ChapterModels) -> (Vec<Run>, Vec<Section>) {
+        let (patterns, errors, lanes) = (Patterns::of(&index.shapes), self.errors.clone(), self.lanes.clone());
+        let mut analysis = Self { patterns, errors, lanes, ..Self::default() };
+        analysis.start_outline(index);
+        analysis.find_chapters(index, models);
+        analysis.finish_outline(index);
+        (analysis.runs, analysis.overview.sections)
+    }
+
+    fn chart_builder(&mut self, index: &Index) -> Box<ChartBuilder> {
+        let outline = &self.outline;
+        let (lanes, operations) =
+            if outline.has_clock { (&self.lanes[..], &self.operations[..]) } else { Default::default() };
         let lanes = if self.is_of_program() { &self.lanes } else { lanes };
-        self.spans =
-            timeline::spans(index, &SpanSources { sections: self.sections(), runs, phases, lanes, operations });
-        AnalysisStage::Charts(Box::new(ChartBuilder::new(
-            index,
-            &self.patterns,
-            &self.spans,
-            self.sections(),
-            self.has_clock(),
-        )))
+        self.spans = timeline::spans(index, &SpanSources { sections: self.sections(), lanes, operations });
+        Box::new(ChartBuilder::new(index, &self.patterns, &self.spans, self.sections(), self.has_clock()))
     }
 
     /// Makes the log open at the first problem's evidence, not at the line that says that the run failed. It still opens
@@ -315,7 +343,6 @@ impl Analysis {
             line_model: LineModel::fitted(),
             incident_model: LineModel::fitted_for_incidents(),
             has_clock: self.has_clock(),
-            phases: &self.phases,
         }
     }
 
@@ -372,9 +399,10 @@ impl Analysis {
 
     /// Copies the sections to the overview. A program's are built anew from what is known by now.
     fn finish_outline(&mut self, index: &Index) {
-        let Self { patterns, errors, runs, lanes, phases, outline, overview, .. } = self;
-        self.has_named_sections =
-            outline.add_program_sections(index, &ProgramStructure { patterns, errors, runs, lanes, phases });
+        let split = split::drafts(index, &self.patterns, &self.split, &self.runs, &self.blocks);
+        let Self { errors, runs, lanes, parts, outline, overview, .. } = self;
+        self.has_named_sections = outline.add_chapters(index, &ProgramStructure { errors, runs, lanes, parts, split });
+        overview.has_passed = outline.verdict.is_some_and(|verdict| verdict.outcome == RunOutcome::Passed);
         overview.are_counts_partial = outline.are_counts_partial;
         (overview.sections, overview.failure, overview.tally) =
             (outline.sections.clone(), outline.first_failure, outline.tally);

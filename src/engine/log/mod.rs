@@ -174,6 +174,23 @@ impl Log {
         self.step_by(CHUNK_BYTES)
     }
 
+    /// Returns what was last given to [`Log::set_split`].
+    pub fn split(&self) -> &str {
+        self.analysis().map_or("", |analysis| &analysis.split)
+    }
+
+    /// Begins a chapter at each line that has the words of [`View::split`](logpleat_model::View::split). Returns whether
+    /// that has changed the analysis.
+    pub fn set_split(&mut self, split: &str) -> bool {
+        let LogStage::Done(analysis) = &mut self.stage else { return false };
+        let is_other = analysis.split != split;
+        if is_other {
+            analysis.set_split(&self.index, split);
+            self.share_cache.get_mut().release_memory();
+        }
+        is_other
+    }
+
     pub(crate) fn set_comparison(&mut self, outcome: ComparisonResult) {
         if let LogStage::Done(analysis) = &mut self.stage {
             analysis.show_findings(&self.index, Some(&outcome.matches));

@@ -44,7 +44,6 @@ impl ShownLog {
             timeline: None,
             preview: None,
             share_job: None,
-
             baseline: None,
             explorer: Explorer::default(),
             live,
@@ -66,6 +65,10 @@ impl ShownLog {
     }
 
     pub fn step(&mut self, replies: &mut Vec<Reply>) -> Result<bool, ReadError> {
+        if self.log.set_split(&self.viewer.view().split) {
+            self.viewer.invalidate();
+            replies.push(Reply::Overview(Box::new(self.log.overview())));
+        }
         let (log_ref, is_reading) = (self.log.log_ref(), self.log.is_reading());
         let is_analysis_current = log_ref.analysis.is_some() && self.live.as_ref().is_none_or(LiveInput::is_current);
         for waiting in [&mut self.rows, &mut self.seek] {

@@ -119,7 +119,7 @@ fn adopt_findings(
     masker: &mut Masker,
     secret_scan: &SecretScan,
 ) {
-    let Some(Analysis { candidates, patterns, .. }) = original.analysis else { return };
+    let Some(Analysis { candidates, patterns, split, .. }) = original.analysis else { return };
     let log = LogText::new(index);
     let adopt = |candidate: &Candidate| {
         let lines = candidate.evidence.iter().filter_map(|&line| log.read(line, |record| record.body.to_owned()));
@@ -133,6 +133,9 @@ fn adopt_findings(
     };
     analysis.candidates = candidates.iter().map(adopt).collect();
     analysis.show_findings(index, None);
+    if !split.is_empty() {
+        analysis.set_split(index, &masker.mask_text(secret_scan, split));
+    }
 }
 
 /// Masks some lines after line `done`, and returns the last of them.

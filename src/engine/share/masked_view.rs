@@ -31,7 +31,9 @@ impl MaskedLink {
         {
             *text = masker.mask_text(secret_scan, text);
         }
-        for query in [&mut view.search].into_iter().chain(&mut view.filter.queries).chain(&mut view.highlights) {
+        for query in
+            [&mut view.search, &mut view.split].into_iter().chain(&mut view.filter.queries).chain(&mut view.highlights)
+        {
             let masked = masker.mask_text(secret_scan, query);
             if queries::reveals_secret(&masked, &masker, secret_scan, index)? {
                 notes.push(format!("The query “{query}” is left out, because it holds part of a masked value."));

@@ -266,7 +266,8 @@ fn span_line(span: &Span, mask: Mask) -> String {
     let start = span.times.map(|times| format::clock(times.0)).unwrap_or_default();
     let duration = span.duration.map(format::duration).unwrap_or_default();
     let open = if span.open { ", still going at the end" } else { "" };
-    let lane = if span.lane == span.label { String::new() } else { clip(&mask(&span.lane), MAX_TEXT_CHARS) + ": " };
+    let lane =
+        if span.label.starts_with(&span.lane) { String::new() } else { clip(&mask(&span.lane), MAX_TEXT_CHARS) + ": " };
     format!("{start:8}  {duration:>12}  {lane}{}{open}", clip(&mask(&span.label), MAX_TEXT_CHARS))
 }
 

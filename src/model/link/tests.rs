@@ -38,6 +38,7 @@ fn any_view() -> impl Strategy<Value = View> {
             context: search.len() as u8,
             expanded: selection.into_iter().collect(),
             highlights: vec![format!("{search}!"), "/a,b/".to_owned()],
+            split: search.clone(),
             columns: vec!["a.b".to_owned()],
             marks: selection.iter().map(|&(start, end)| Mark { start, end, note: search.clone() }).collect(),
             times: selection.map_or(crate::TimeMode::Local, |selection| crate::TimeMode::From(selection.0)),

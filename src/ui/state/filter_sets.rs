@@ -1,4 +1,4 @@
-//! Named sets of filters, highlights and columns. They are stored, exported and imported as the same JSON.
+//! Named sets of filters, highlights, columns and split. They are stored, exported and imported as the same JSON.
 
 use js_sys::{Array, JSON, Object, Reflect};
 use leptos::prelude::*;
@@ -27,6 +27,7 @@ pub struct FilterSet {
     pub levels: Vec<String>,
     pub highlights: Vec<String>,
     pub columns: Vec<String>,
+    pub split: String,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -63,6 +64,7 @@ impl FilterSet {
             levels: view.filter.levels.iter().map(|class| class.name().to_owned()).collect(),
             highlights: view.highlights.clone(),
             columns: view.columns.iter().filter(is_general).cloned().collect(),
+            split: view.split.clone(),
         }
     }
 
@@ -75,14 +77,16 @@ impl FilterSet {
             labelled("", &self.filters),
             labelled("highlight ", &self.highlights),
             labelled("column ", &self.columns),
+            Vec::from_iter((!self.split.is_empty()).then(|| format!("split at {}", self.split))),
         ]
         .concat()
     }
 
-    /// Replaces the view's filters, highlights and columns.
+    /// Replaces the view's filters, highlights, columns and split.
     pub fn apply(&self, view: &mut View) {
         let first = |items: &[String]| items.iter().take(MAX_ENTRIES).cloned().collect();
         view.clear_filters();
+        view.split.clone_from(&self.split);
         view.filter.levels =
             LevelClass::ALL.into_iter().filter(|class| self.levels.iter().any(|name| name == class.name())).collect();
         (view.filter.queries, view.highlights, view.columns) =

@@ -232,6 +232,7 @@ impl Session {
     fn replace_overview(self, overview: Overview) {
         self.layout.open_finding.set(None);
         self.layout.trouble_step.set(None);
+        self.timeline.reset(overview.timeline.clone());
         self.log.overview.set(Some(Arc::new(overview)));
         self.pane.relayout();
     }

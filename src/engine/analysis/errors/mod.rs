@@ -116,7 +116,7 @@ impl ErrorGroup {
 }
 
 /// All groups of a log, in order of first appearance.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct ErrorGroups {
     pub all: Vec<ErrorGroup>,
     /// For each shape, the group of a record that starts with it and has no trace.

@@ -7,7 +7,7 @@ use crate::{
     analysis::{
         chapter::{
             outline::{LogKind, RunVerdict},
-            phase::{OperationLane, Phase, PhaseLane, Transitions},
+            phase::{OperationLane, PhaseLane, Transitions},
             run::Run,
         },
         errors::ErrorGroups,
@@ -34,8 +34,6 @@ pub struct FindingContext<'a> {
     /// The markers that have no row, in order.
     pub hidden_markers: &'a [LineNo],
     pub blocks: &'a [Block],
-    /// The program's own phases, such as its start-up.
-    pub phases: &'a [Phase],
     pub lanes: &'a [PhaseLane],
     pub operations: &'a [OperationLane],
     pub transitions: &'a Transitions,

@@ -17,5 +17,5 @@ pub use blocks::{Block, block_at, borders};
 pub use document_diff::{DocumentChange, DocumentComparer, DocumentDiff};
 pub use documents::{DocumentFinder, count_document_lines};
 pub use habits::HabitFinder;
-pub use repeats::{Repeat, repeats};
+pub use repeats::repeats;
 pub use tally::{Member, Tally};

@@ -226,22 +226,22 @@ lexicon! {
     Part "(?i)" {
         r"\b(?:worker|child|thread|background|job|task|plugin|container|session|request|download|upgrade|module|engine|bundle)\b" => "Starting worker",
     }
-    /// The groups are the start of a word that is typical of start-up: of a start itself, of launching, or of setting up.
-    StartUpWord "(?i)" {
-        r"^(?:(start)|(version|boot|launch)|(initiali|config|load|listen|enabled|pid|built|using))" => "Loading",
-    }
     Ready "(?i)" {
         r"\bready (?:to (?:accept|handle|receive|serve)|for connections|in \d)" => "Ready to serve",
         r"\bstart-?up (?:complete|finished|in \W?\d)|^started \S+ in \d|\) started in \d|^done \([\d.]+s\)" => "Started Oven in 3.2 seconds",
+        r"^\W*(?:initiali[sz]ation|boot) (?:\w+ )?(?:complete|finished|done)" => "Initialization complete",
+        r"\b(?:server|service|application|app|node|daemon) (?:has |is )?(?:successfully )?(?:started|ready|running|up)\b" => "Server has started",
+        r"^(?:\S+ )?(?:has )?started(?: successfully)?\W*$|\bis (?:now )?(?:up and running|ready)\W*$" => "Oven started!",
     }
     Listening "(?i)" {
-        r"\b(?:listening (?:on|at)|(?:running|serving) on http)\b" => "Listening on :8080",
+        r"\b(?:listening (?:on|at)|(?:running|serving|up)(?: \w+)? (?:on|at):? (?:http|socket|port|\S*:\d))" => "Listening on :8080",
     }
     Shutdown "(?i)" {
         r"\bshutting down\b|\bshut ?down (?:initiated|request|complete|signal)|\bis shut down\b|\bgraceful(?:ly)? (?:shut|stop)" => "Shutting down",
         r"\b(?:received|got|caught|handling)\b.{0,20}\b(?:sig(?:term|int|quit)|signal:? (?:2|15|term|int)|interrupt|ctrl\W?c)\b" => "Received SIGTERM",
         r"\bexiting gracefully|^(?:now )?exiting\W*$|^\W*(?:good)?bye\b|\bterminated successfully\b" => "Exiting.",
         r"^stopping (?:the )?(?:server|service|application)\b" => "Stopping the server",
+        r"\b(?:initiat|start|beginn)ing shut ?down\b" => "Initiating shutdown",
     }
     /// Among a message's first words, this makes it no announcement of a shutdown.
     NoShutdownWord "(?i)" {
@@ -259,12 +259,33 @@ lexicon! {
         r"\b(?:reload(?:ing|ed)?|sighup|reconfigur\w+|deploy(?:ing|ed)|upgrad(?:ing|ed)|rotat(?:ing|ed)|failover)\b" => "Reloading recipes",
         r"\b(?:config\w*|settings?|leader|flag) (?:\w+ )?(?:changed|updated)\b" => "Settings were changed",
     }
-    Migration "(?i)" {
-        r"^\W*(?:migrating\b|running (?:upgrade|migrations?)\b|applying (?:migration|\S+\.\d{4}_))|: migrating =" => "Running migrations",
+
+    // Hints at a chapter, which the fitted models weigh.
+    StartWord "(?i)" {
+        r"\b(?:start(?:s|ing|up|-up)?|restart\w*|launch\w*|boot(?:ing)?|begin(?:s|ning)?|entering)\b" => "Starting",
     }
-    /// The groups are the round's word and its number.
-    Round "(?i)" {
-        r"^\W*(?:(?:train|training|starting) )?(epoch|fold|trial|round)[ :=\[#]+(\d+)\b" => "Epoch 3/10",
+    VersionWord "(?i)" {
+        r"\bversion\W{1,4}v?\d+\.\d|\b(?:copyright|welcome)\b" => "Version 2.1",
+    }
+    SetUpWord "(?i)" {
+        r"\b(?:initiali|config|load|enabled|using|regist|setting|default|plugin|module)" => "Loading",
+    }
+    ReadyWord "(?i)" {
+        r"\b(?:ready|started|listen(?:s|ing)?|serving|accepting|(?:is|now) (?:running|up)|up and running|established|initiali[sz]ed|initiali[sz]ation took)\b" => "Oven started",
+    }
+    StopWord "(?i)" {
+        r"\b(?:exit|stop|shut|clos(?:ing|ed)|terminat|destroy|unregister|kill|abort|quit|bye|signal|sigterm)" => "Stopping",
+    }
+    WorkWord "(?i)" {
+        r"\b(?:install|build|compil|clon|fetch|deploy|push|upload|test|migrat|upgrad|generat|prepar|train|backup|restor|appl[yi]|plan|packag|publish|check|run)" => "Installing",
+    }
+    StepWord "(?i)" {
+        r"^\W*(?:[\w.-]+\W+){0,2}(?:phase|stage|step|epoch|round|fold|trial|iteration)\b" => "Entering phase BUILD",
+        r"^\W*executing\W*%|^\W*\[\d+/\d+\]" => "[2/4] Baking",
+    }
+    /// The group is the name of the step.
+    StepLeadIn "(?i)" {
+        r"^(?:(?:starting|entering|running|beginning) )?(?:phase|stage|step)(?: is)?[\s#\d/:.-]+(\W?[a-z].*)" => "Entering phase BUILD",
     }
 
     // How a run ended.

@@ -2,6 +2,7 @@
 //!
 //! The answers about a shape are kept with it, so each is worked out once, and only if something asks.
 
+mod cue;
 mod lexicon;
 mod lifecycle;
 mod role;
@@ -11,7 +12,7 @@ pub mod word;
 
 use logpleat_model::{Level, LineNo};
 
-pub use lifecycle::StartUpSign;
+pub use cue::{Cue, Cues};
 pub use role::Role;
 pub use trouble::{CrashKind, Trouble};
 pub use verdict::{RunOutcome, Verdict, VerdictScope};
@@ -50,8 +51,7 @@ pub enum Says {
     /// A machine has booted.
     Boot,
     Start,
-    Listening,
-    /// Start-up is over.
+    /// Start-up is over, or the program listens.
     Ready,
     /// The program is shutting down, or has.
     Shutdown,
@@ -61,8 +61,6 @@ pub enum Says {
     CleanUp,
     /// A running program's code, settings or role changed.
     Change,
-    /// A database's schema is being changed.
-    Migration,
     /// It is a stack frame outside the program's own code.
     LibraryFrame,
     /// A tool failed because of warnings.
@@ -124,13 +122,11 @@ impl<'a> Message<'a> {
             Says::Interrupt => Tag::Interrupt.is_in(text.trim()),
             Says::Boot => Tag::Boot.is_in(text),
             Says::Start => lifecycle::announces_start(text),
-            Says::Listening => lifecycle::is_listening(text),
-            Says::Ready => lifecycle::begins_with(Tag::Ready, text),
+            Says::Ready => lifecycle::is_ready(text),
             Says::Shutdown => lifecycle::announces_shutdown(text),
             Says::ToldToStop => self.says(Says::Shutdown) && lifecycle::begins_with(Tag::Received, text),
             Says::CleanUp => lifecycle::begins_with(Tag::CleanUp, text),
             Says::Change => lifecycle::begins_with(Tag::Change, text),
-            Says::Migration => Tag::Migration.is_in(text),
             Says::LibraryFrame => Tag::LibraryFrame.is_in(text),
             Says::FailedOnWarnings => Tag::FailedOnWarnings.is_in(text),
             Says::ReasonFollows => Tag::ReasonFollows.is_in(text),
@@ -181,13 +177,9 @@ impl<'a> Message<'a> {
         Verdict::of(self.text)
     }
 
-    /// The word and the number of a message that belongs to a numbered round, as in `Epoch 3/10`.
-    pub fn round(&self) -> Option<[&'a str; 2]> {
-        lifecycle::round(self.text)
-    }
-
-    pub fn start_up_words(&self) -> impl Iterator<Item = (StartUpSign, String)> + use<'a> {
-        lifecycle::start_up_words(self.text)
+    /// The name in a message such as `Entering phase BUILD`, or else all of it.
+    pub fn step_name(&self) -> &'a str {
+        Tag::StepLeadIn.groups(self.text).map_or(self.text, |[name]| name)
     }
 }
 

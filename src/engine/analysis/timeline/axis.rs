@@ -1,44 +1,62 @@
-//! Non-linear axes, on which short phases, bursts and long silences all get a readable width.
+//! Axes other than plain time: time with its longest stretches cut short, and lines weighted by stated durations.
+
+use std::cmp::Reverse;
 
 use logpleat_model::{Axis, LineNo, Millis, SortOn, Span};
 
 use super::{BINS, Histogram};
 
-/// With more phase boundaries than this, none would be wide enough to read anyway.
-const MAX_BOUNDARIES: usize = 28;
-/// A phase with less than one part in this many of a linear axis is hard to see.
-const NARROW_DIVISOR: Millis = 25;
+const MAX_BREAKS: usize = 3;
+/// A stretch is cut if it is this many times as long as all that is left.
+const CRUSH_FACTOR: Millis = 3;
+/// The share of the width that a break gets, with no line in it and with some.
+const SILENT_BREAK_WIDTH: f64 = 0.1;
+const BUSY_BREAKS_WIDTH: f64 = 0.3;
 /// A bin with one part in this many of all lines is a burst.
 const BURST_DIVISOR: u32 = 16;
 const MIN_BURST_LINES: u32 = 20;
 
-/// Returns a time axis fitted to the phases, bursts and silences, or `None` if the linear axis is good enough.
-pub fn fit(linear: &Histogram, spans: &[Span]) -> Option<Axis> {
+/// Returns an axis of time with breaks, or `None` if no stretch crushes the rest. A stretch has no edge of a bar, a
+/// burst or a silence in it.
+pub fn with_breaks(linear: &Histogram, spans: &[Span]) -> Option<Axis> {
     let (start, end) = (linear.chart.axis.start(), linear.chart.axis.end());
-    let silences = silences(linear);
-    let mut cuts = phase_boundaries(spans).unwrap_or_else(|| burst_boundaries(linear));
-    cuts.extend(silences.iter().flat_map(|&(from, to)| [from, to]).chain([start, end]));
-    cuts.sort_unstable();
-    cuts.dedup();
+    let mut edges: Vec<Millis> = spans.iter().filter_map(|span| span.times).flat_map(<[Millis; 2]>::from).collect();
+    edges.extend(burst_edges(linear).chain(silence_edges(linear)).chain([start, end]));
+    edges.retain(|edge| (start..=end).contains(edge));
+    edges.sort_unstable();
+    let mut breaks: Vec<(Millis, Millis)> = edges.windows(2).map(|pair| (pair[0], pair[1])).collect();
+    breaks.sort_on(|(from, to)| from - to);
+    let rest = |count: usize| end - start - breaks[..count].iter().map(|(from, to)| to - from).sum::<Millis>();
+    // A rest of under a second has nothing to show.
+    let crushes =
+        |&count: &usize| rest(count) >= 1000 && breaks[count - 1].1 - breaks[count - 1].0 >= rest(count) * CRUSH_FACTOR;
+    let count = (1..=MAX_BREAKS.min(breaks.len())).rfind(crushes)?;
+    let rest = rest(count) as f64;
+    breaks.truncate(count);
+    breaks.sort_unstable();
 
-    let is_silent = |from: Millis, to: Millis| {
-        let in_span = spans.iter().filter_map(|span| span.times).any(|span| span.0 < to && span.1 > from);
-        !in_span && !linear.extents.iter().flatten().any(|extent| extent.0 < to && extent.1 > from)
+    let is_busy =
+        |&(from, to): &(Millis, Millis)| linear.extents.iter().flatten().any(|extent| from < extent.0 && extent.1 < to);
+    let busy = breaks.iter().filter(|cut| is_busy(cut)).count() as f64;
+    let width = |cut: &(Millis, Millis)| {
+        if is_busy(cut) { (BUSY_BREAKS_WIDTH / busy).max(SILENT_BREAK_WIDTH) } else { SILENT_BREAK_WIDTH }
     };
-    let share = |from: Millis, to: Millis| match (to - from) as f64 / (end - start) as f64 {
-        _ if is_silent(from, to) => 0.08,
-        linear_share => 0.3 + 0.7 * linear_share.powf(0.3),
-    };
-    let segments: Vec<(Millis, f64)> = cuts.windows(2).map(|pair| (pair[1], share(pair[0], pair[1]))).collect();
-    let has_narrow =
-        cuts.windows(2).any(|pair| (pair[1] - pair[0]) * NARROW_DIVISOR < end - start && !is_silent(pair[0], pair[1]));
-    (segments.len() > 1 && (has_narrow || !silences.is_empty())).then(|| Axis::weighted(start, &segments))
+    let scale = (1.0 - breaks.iter().map(width).sum::<f64>()) / rest;
+    let (mut segments, mut next) = (Vec::new(), start);
+    for cut in breaks.iter().chain([&(end, end)]) {
+        segments.extend((next < cut.0).then(|| (cut.0, (cut.0 - next) as f64 * scale)));
+        segments.extend((cut.0 < cut.1).then(|| (cut.1, width(cut))));
+        next = cut.1;
+    }
+    let mut axis = Axis::weighted(start, &segments);
+    axis.breaks = breaks;
+    Some(axis)
 }
 
 /// Returns an axis of line numbers on which each outermost span is as wide as its stated duration.
 pub fn by_durations(spans: &[Span], last_line: LineNo) -> Option<Axis> {
     let mut stated: Vec<(&Span, Millis)> = spans.iter().filter_map(|span| Some((span, span.duration?))).collect();
-    stated.sort_on(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
+    stated.sort_on(|(span, _)| (span.start, Reverse(span.end)));
     // One span around all the others does not show where the time went.
     while stated.len() > 2 && stated[1..].iter().all(|(span, _)| span.end <= stated[0].0.end) {
         stated.remove(0);
@@ -67,33 +85,18 @@ pub fn by_durations(spans: &[Span], last_line: LineNo) -> Option<Axis> {
     (total > 0 && stated.len() > 1).then(|| Axis::weighted(1, &segments))
 }
 
-/// Returns the start and end times of the spans in all lanes if there are few enough, or else in the first lane.
-fn phase_boundaries(spans: &[Span]) -> Option<Vec<Millis>> {
-    let first_lane = spans.chunk_by(|one, next| one.lane == next.lane).next()?;
-    // The parts of tests would cut the axis too finely.
-    let choices = if first_lane[0].status.is_some() { [first_lane, first_lane] } else { [spans, first_lane] };
-    choices.into_iter().find_map(|spans| {
-        let mut times: Vec<Millis> = spans.iter().filter_map(|span| span.times).flat_map(<[Millis; 2]>::from).collect();
-        times.sort_unstable();
-        times.dedup();
-        (times.len() <= MAX_BOUNDARIES).then_some(times)
-    })
+fn burst_edges(linear: &Histogram) -> impl Iterator<Item = Millis> {
+    let count = |bin: usize| linear.chart.bins[bin].counts.total();
+    let threshold = ((0..BINS).map(count).sum::<u32>() / BURST_DIVISOR).max(MIN_BURST_LINES);
+    (0..BINS)
+        .filter(move |&bin| count(bin) >= threshold)
+        .filter_map(|bin| linear.extents[bin])
+        .flat_map(<[Millis; 2]>::from)
 }
 
-fn burst_boundaries(linear: &Histogram) -> Vec<Millis> {
-    let counts: Vec<u32> = linear.chart.bins.iter().map(|bin| bin.counts.total()).collect();
-    let threshold = (counts.iter().sum::<u32>() / BURST_DIVISOR).max(MIN_BURST_LINES);
-    let bursts: Vec<usize> = (0..BINS).filter(|&bin| counts[bin] >= threshold).collect();
-    let extent = |bins: &[usize]| Some([linear.extents[bins[0]]?.0, linear.extents[bins[bins.len() - 1]]?.1 + 1]);
-    let within = |time: Millis| time.min(linear.chart.axis.end());
-    bursts.chunk_by(|one, next| one + 1 == *next).filter_map(extent).flatten().map(within).collect()
-}
-
-/// Returns the periods with no line that take over a third of the log's time.
-fn silences(linear: &Histogram) -> Vec<(Millis, Millis)> {
-    let extents: Vec<(Millis, Millis)> = linear.extents.iter().flatten().copied().collect();
-    let lines: u32 = linear.chart.bins.iter().map(|bin| bin.counts.total()).sum();
-    let threshold = (linear.chart.axis.end() - linear.chart.axis.start()) / 3;
-    let gaps = extents.windows(2).map(|pair| (pair[0].1, pair[1].0));
-    gaps.filter(|(from, to)| to - from > threshold && lines >= MIN_BURST_LINES).collect()
+/// The edges of the periods with no line that take over a tenth of the log's time.
+fn silence_edges(linear: &Histogram) -> impl Iterator<Item = Millis> {
+    let (extents, axis) = (linear.extents.iter().flatten(), &linear.chart.axis);
+    let gaps = extents.clone().zip(extents.skip(1)).map(|(before, after)| [before.1, after.0]);
+    gaps.filter(|[from, to]| to - from > (axis.end() - axis.start()) / 10).flatten()
 }

@@ -37,7 +37,7 @@ pub struct PatternSeries {
 }
 
 /// Builds a chart for each axis in two passes over the columns. The first counts lines on the plain axes. The second
-/// counts them on an axis fitted to the first's result, and builds the pattern series.
+/// counts them on an axis with the breaks that the first has shown, and builds the pattern series.
 pub struct ChartBuilder {
     spans: Vec<Span>,
     /// In the second pass, these are sorted by `ranking`.
@@ -56,15 +56,15 @@ impl ChartBuilder {
         use AxisKind::*;
         let times = if has_clock { index.times() } else { None };
         let lacks_times = spans.iter().filter(|span| span.times.is_some()).count() * 2 < spans.len();
-        let ranking =
-            match sections.iter().any(|section| matches!(section.kind, SectionKind::Stage | SectionKind::Task)) {
-                _ if lacks_times || times.is_none() => [Durations, Lines, Fitted, Linear],
-                // A fitted axis would make the slow step look like any other.
-                true => [Linear, Fitted, Lines, Durations],
-                // The bars of a merged log's files are not phases, so fitting to them does not help.
-                false if !index.files.is_empty() => [Linear, Fitted, Lines, Durations],
-                false => [Fitted, Linear, Lines, Durations],
-            };
+        let ranking = match sections.iter().any(|section| {
+            matches!(section.kind, SectionKind::Stage | SectionKind::Task)
+                || (section.kind == SectionKind::Heading && section.depth == 0)
+        }) {
+            _ if lacks_times || times.is_none() => [Durations, Lines, Broken, Linear],
+            // A break would make the slow step look like any other.
+            true => [Linear, Broken, Lines, Durations],
+            false => [Broken, Linear, Lines, Durations],
+        };
         let by_durations = if lacks_times { axis::by_durations(spans, index.columns.len()) } else { None };
         let axes = [
             (Linear, times.map(|(from, to)| Axis::linear(from, to))),
@@ -86,7 +86,7 @@ impl ChartBuilder {
     pub fn step(&mut self, index: &Index, patterns: &Patterns, lines: u32) -> bool {
         let stop = index.columns.len().min(self.next_line.saturating_add(lines - 1));
         for histogram in &mut self.histograms {
-            if (histogram.chart.kind == AxisKind::Fitted) == self.second_pass {
+            if (histogram.chart.kind == AxisKind::Broken) == self.second_pass {
                 histogram.add_all(index, self.next_line..=stop, &(Millis::MIN..=Millis::MAX));
             }
         }
@@ -96,9 +96,8 @@ impl ChartBuilder {
         self.next_line = stop + 1;
         let is_pass_done = stop == index.columns.len();
         if is_pass_done && !self.second_pass {
-            let timed: Vec<Span> = self.spans.iter().filter(|span| span.times.is_some()).cloned().collect();
-            let fitted = self.times.and_then(|_| axis::fit(&self.histograms[0], &timed));
-            self.histograms.extend(fitted.map(|axis| Histogram::new(AxisKind::Fitted, axis)));
+            let broken = self.times.and_then(|_| axis::with_breaks(&self.histograms[0], &self.spans));
+            self.histograms.extend(broken.map(|axis| Histogram::new(AxisKind::Broken, axis)));
             self.histograms.sort_on(|histogram| self.ranking.iter().position(|&kind| kind == histogram.chart.kind));
             (self.second_pass, self.next_line) = (true, 1);
             return false;

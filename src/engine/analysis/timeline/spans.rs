@@ -2,13 +2,11 @@
 
 use std::cmp::Reverse;
 
+use foldhash::HashSet;
 use logpleat_model::{LevelClass, LineNo, Millis, Section, SectionKind, SortOn, Span, Status, sort_with};
 
 use crate::{
-    analysis::chapter::{
-        phase::{Operation, OperationLane, Phase, PhaseLane},
-        run::Run,
-    },
+    analysis::chapter::phase::{Operation, OperationLane, Phase, PhaseLane},
     read::index::Index,
 };
 
@@ -24,36 +22,22 @@ const MIN_LANE_DURATION: Millis = 1000;
 /// What a log's bars are made from.
 pub struct SpanSources<'a> {
     pub sections: &'a [Section],
-    pub runs: &'a [Run],
-    pub phases: &'a [Phase],
     pub lanes: &'a [PhaseLane],
     pub operations: &'a [OperationLane],
 }
 
-pub fn spans(index: &Index, &SpanSources { sections, runs, phases, lanes, operations }: &SpanSources) -> Vec<Span> {
+pub fn spans(index: &Index, &SpanSources { sections, lanes, operations }: &SpanSources) -> Vec<Span> {
     let mut spans = super::files::spans(index);
-    spans.extend(run_spans(runs));
-    spans.extend(section_spans(index, sections));
-    let own = PhaseLane {
-        name: "Phases".to_owned(),
-        object: None,
-        phases: phases.iter().filter(|phase| phase.times.is_some()).cloned().collect(),
-    };
-    // The states that a log names say more than the phases that are read from its messages.
-    for lane in lanes.iter().chain(lanes.is_empty().then_some(&own)) {
-        spans.extend(lane.phases.iter().map(|phase| Span {
-            lane: lane.name.clone(),
-            label: phase.title.clone(),
-            start: phase.start,
-            end: phase.end,
-            times: phase.times,
-            duration: phase.times.map(|(from, to)| to - from),
-            open: phase.unfinished,
-            status: phase.status,
-            // With several lanes, the lines of a phase are other objects' too.
-            tone: (lanes.len() <= 1).then(|| tone(index, phase.start, phase.end)).flatten(),
-        }));
-    }
+    let runs = sections.iter().filter(|section| section.kind == SectionKind::Run && section.depth == 0);
+    spans.extend(runs.map(|run| Span { label: run_label(&run.title), ..chapter_span(run, "Runs") }));
+    // The states of all objects have bars, though the outline has room only for those that do not interleave.
+    spans.extend(lanes.iter().flat_map(|lane| lane.phases.iter().map(|phase| state_span(phase, &lane.name))));
+    let states: HashSet<LineNo> = lanes.iter().flat_map(|lane| &lane.phases).map(|phase| phase.start).collect();
+    let has_states =
+        sections.iter().any(|section| section.kind == SectionKind::Phase && states.contains(&section.start));
+    let phases = sections.iter().filter(|section| section.kind == SectionKind::Phase && !has_states);
+    spans.extend(phases.filter(|phase| has_length(phase)).map(|phase| chapter_span(phase, "Phases")));
+    spans.extend(step_spans(index, sections));
     // If there are steps or tests, a lane of operations is shown only if it took a fair part of the time.
     let log_duration = index.columns.total().times.map_or(0, |(from, to)| to - from);
     let has_steps = sections
@@ -65,19 +49,46 @@ pub fn spans(index: &Index, &SpanSources { sections, runs, phases, lanes, operat
     spans
 }
 
-fn run_spans(runs: &[Run]) -> Vec<Span> {
-    let span = |(number, run): (u32, &Run)| Span {
-        lane: "Runs".to_owned(),
-        label: format!("Run {number}"),
-        start: run.start,
-        end: run.end,
-        times: run.times,
-        duration: run.times.map(|(from, to)| to - from).filter(|&duration| duration > 0),
-        open: false,
-        status: run.last_error().map(|_| Status::Failed),
+/// A title without its time, which the axis gives.
+fn run_label(title: &str) -> String {
+    title.split(" · ").filter(|part| !is_match!(part, r"^[\w ]*\d\d:\d\d$")).collect::<Vec<_>>().join(" · ")
+}
+
+fn has_length(section: &Section) -> bool {
+    section.time.is_none() || section.duration > Some(0)
+}
+
+/// A bar with exactly the section's lines and time.
+fn chapter_span(section: &Section, lane: &str) -> Span {
+    let Section { start, end, duration, status, .. } = *section;
+    let times = section.time.map(|time| (time, time + duration.unwrap_or(0)));
+    Span {
+        lane: lane.to_owned(),
+        label: section.title.clone(),
+        start,
+        end,
+        times,
+        duration,
+        open: section.unfinished,
+        status,
         tone: None,
-    };
-    if runs.len() > 1 { (1..).zip(runs).map(span).collect() } else { Vec::new() }
+    }
+}
+
+fn state_span(phase: &Phase, lane: &str) -> Span {
+    let Phase { start, end, times, status, .. } = *phase;
+    let duration = times.map(|(from, to)| to - from);
+    Span {
+        lane: lane.to_owned(),
+        label: phase.title.clone(),
+        start,
+        end,
+        times,
+        duration,
+        open: phase.unfinished,
+        status,
+        tone: None,
+    }
 }
 
 /// The kinds of operation that took longest get a lane each, and the rest share one.
@@ -103,15 +114,20 @@ fn operation_spans(index: &Index, operations: &[OperationLane], min_duration: Mi
     lanes.retain(|lane| total(lane) > min_duration);
     lanes.sort_on(|lane| Reverse((lane.len() >= MIN_OPERATIONS_IN_LANE, total(lane))));
     let own = lanes.iter().take(MAX_OPERATION_LANES).take_while(|lane| lane.len() >= MIN_OPERATIONS_IN_LANE).count();
-    let mut rest: Vec<Span> =
-        lanes.drain(own..).flatten().map(|span| Span { lane: "Operations".to_owned(), ..span }).collect();
+    let mut rest: Vec<Span> = lanes.drain(own..).flatten().collect();
     // A pair that has no peers to confirm it is shown only if it took a noticeable time.
     rest.retain(|span| span.duration > Some(min_duration));
+    if let Some(longest) =
+        rest.iter().max_by_key(|span| span.duration).filter(|longest| rest.iter().any(|span| span.lane != longest.lane))
+    {
+        let name = format!("{} and others", longest.lane);
+        rest.iter_mut().for_each(|span| span.lane.clone_from(&name));
+    }
     rest.sort_on(|span| span.start);
     lanes.into_iter().flatten().chain(rest).collect()
 }
 
-fn section_spans(index: &Index, sections: &[Section]) -> Vec<Span> {
+fn step_spans(index: &Index, sections: &[Section]) -> Vec<Span> {
     // The span of interleaved work runs to the end of its last segment.
     let mut ends: Vec<LineNo> = sections.iter().map(|section| section.end).collect();
     sections
@@ -120,12 +136,11 @@ fn section_spans(index: &Index, sections: &[Section]) -> Vec<Span> {
         .for_each(|(first, end)| ends[first as usize] = end);
     let of_kinds = |kinds: &[SectionKind], lane: &str| -> Vec<Span> {
         let chosen = (0..sections.len()).filter(|&at| kinds.contains(&sections[at].kind) && !sections[at].resumes);
-        // A section that holds others of its kind, as a job holds steps, would only repeat them.
+        // A section that holds others of its kind would only repeat them, unless most of its time is its own.
         let holds_others = |at: usize| {
-            sections[at + 1..]
-                .iter()
-                .take_while(|inner| inner.depth > sections[at].depth)
-                .any(|inner| inner.kind == sections[at].kind)
+            let own: Vec<&Section> = inside(sections, at).filter(|inner| inner.kind == sections[at].kind).collect();
+            let their_time: Millis = own.iter().filter_map(|inner| inner.duration).sum();
+            !own.is_empty() && sections[at].duration.is_none_or(|duration| duration <= 2 * their_time)
         };
         let chosen = chosen.filter(|&at| sections[at].kind == SectionKind::Test || !holds_others(at));
         chosen
@@ -137,19 +152,42 @@ fn section_spans(index: &Index, sections: &[Section]) -> Vec<Span> {
     let mut tests = of_kinds(&[SectionKind::Test], "Tests");
     let mut parts = of_kinds(&[SectionKind::Body, SectionKind::Fixture], "Parts");
     parts.retain(|part| part.times.is_some() && tests.len() <= MAX_TESTS_WITH_PARTS && stages.is_empty());
-    let headings = if stages.is_empty() && tasks.is_empty() && tests.is_empty() {
-        of_kinds(&[SectionKind::Heading], "Parts").into_iter().filter(|part| part.duration.is_some()).collect()
-    } else {
-        Vec::new()
+    let headings = sections.iter().filter(|section| section.kind == SectionKind::Heading && has_length(section));
+    let headings: Vec<Span> = headings.map(|heading| chapter_span(heading, "Steps")).collect();
+    let (steps, tasks) = match () {
+        () if !stages.is_empty() => {
+            let parts = headings.into_iter().map(|heading| Span { lane: "Parts".to_owned(), ..heading });
+            (by_job(stages, sections).into_iter().chain(parts).collect(), tasks)
+        }
+        () if !headings.is_empty() => (headings, tasks),
+        () => (waterfall(tasks), Vec::new()),
     };
-    let (steps, tasks) = if stages.is_empty() { (tasks, Vec::new()) } else { (stages, tasks) };
     let is_crowded = tests.len() > MAX_TESTS_WITH_PARTS;
     let mut failed: Vec<Span> =
         tests.extract_if(.., |test| is_crowded && test.status == Some(Status::Failed)).collect();
     failed.iter_mut().for_each(|test| "Failed tests".clone_into(&mut test.lane));
-    let mut lanes = [tasks, failed, tests, parts, headings];
+    let mut lanes = [tasks, failed, tests, parts];
     lanes.iter_mut().for_each(|lane| lane.sort_on(|span| span.times));
-    waterfall(steps).into_iter().chain(lanes.into_iter().flatten()).collect()
+    steps.into_iter().chain(lanes.into_iter().flatten()).collect()
+}
+
+fn inside(sections: &[Section], at: usize) -> impl Iterator<Item = &Section> {
+    sections[at + 1..].iter().take_while(move |inner| inner.depth > sections[at].depth)
+}
+
+/// Gives each job a lane for its steps if there are several jobs, and otherwise each slow step one.
+fn by_job(mut steps: Vec<Span>, sections: &[Section]) -> Vec<Span> {
+    let is_stage = |section: &Section| section.kind == SectionKind::Stage;
+    let outermost: Vec<usize> =
+        (0..sections.len()).filter(|&at| sections[at].depth == 0 && is_stage(&sections[at])).collect();
+    if outermost.len() < 2 || !outermost.iter().all(|&at| inside(sections, at).any(is_stage)) {
+        return waterfall(steps);
+    }
+    for step in &mut steps {
+        let job = outermost[..outermost.partition_point(|&at| sections[at].start <= step.start)].last();
+        job.into_iter().for_each(|&at| step.lane.clone_from(&sections[at].title));
+    }
+    steps
 }
 
 fn span(index: &Index, section: &Section, end: LineNo, lane: &str) -> Span {
@@ -202,10 +240,4 @@ fn waterfall(steps: Vec<Span>) -> Vec<Span> {
     }
     slow.append(&mut quick);
     slow
-}
-
-/// Returns the level to colour a phase with: error or warning, if over a third of its records have that level.
-fn tone(index: &Index, start: LineNo, end: LineNo) -> Option<LevelClass> {
-    let counts = index.columns.stats(start..=end).counts;
-    [LevelClass::Error, LevelClass::Warn].into_iter().find(|&class| counts.get(class) > counts.records() / 3)
 }

@@ -76,6 +76,8 @@ fn silences(index: &Index, chart: &Chart) -> Vec<(Millis, Millis)> {
         (is_wide && is_long).then_some((from, to))
     };
     let mut silences: Vec<(Millis, Millis)> = filled.windows(2).filter_map(silence).collect();
+    // A break says its own length.
+    silences.retain(|&(from, to)| !chart.axis.breaks.iter().any(|cut| cut.0 < to && from < cut.1));
     silences.sort_on(|(from, to)| from - to);
     silences.truncate(MAX_SILENCES);
     silences

@@ -56,6 +56,15 @@ pub fn detail(log_ref: LogRef, line: LineNo) -> Result<Option<LineDetail>, ReadE
         fields: fields.collect(),
         ids,
         raw: whole.clip(&mut reader, DETAIL_CLIP)?,
+        split: log_ref.analysis.zip(pattern).filter(|_| index.gaps.is_empty()).map_or_else(
+            String::new,
+            |(analysis, pattern)| {
+                logpleat_model::split_like(
+                    &analysis.patterns.example(analysis.patterns.of_shape(pattern.shape), &index.shapes),
+                    pattern.count,
+                )
+            },
+        ),
         // An excerpt does not know how many lines of its log have the pattern.
         pattern: pattern
             .filter(|_| index.digest.is_none() || index.gaps.is_empty())

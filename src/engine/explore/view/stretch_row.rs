@@ -100,7 +100,9 @@ impl StretchReader<'_, '_> {
             }
         }
         let text = match index.columns.shape(member.first) {
-            Some(shape) if !message.is_empty() && !index.shapes.get(shape).is_overflow => analysis.patterns.mark(shape, &index.shapes, &message),
+            Some(shape) if !message.is_empty() && !index.shapes.get(shape).is_overflow => {
+                analysis.patterns.mark(shape, &index.shapes, &message)
+            }
             _ => analysis.patterns.example(member.pattern, &index.shapes),
         };
         let is_list =

@@ -81,7 +81,7 @@ pub fn find(log_ref: LogRef, view: &View, shown: &LineSet) -> Vec<Stretch> {
     let (mut stretches, mut next) = (Vec::<Stretch>::new(), 1);
     let mut stops: Vec<Range<LineNo>> = borders.into_iter().map(|border| border..border).chain(visible).collect();
     stops.sort_unstable_by_key(|stop| stop.start);
-    for stop in stops.into_iter().chain([last + 1..last + 1]) {
+    for stop in stops.into_iter().chain(std::iter::once(last + 1..last + 1)) {
         let end = stop.start.min(last + 1) - 1;
         if next <= end && shown.count_in(next, end) >= min_lines {
             let earliest_key = stretches.last().map_or(1, |before| before.end + 1);

@@ -29,8 +29,6 @@ pub struct SectionDraft {
     pub timed_by_lines: Option<(LineNo, LineNo)>,
     /// The times of the section's own lines do not say how long it took, as in a report that is printed afterwards.
     pub is_report: bool,
-    /// The section's only marker is a title between rows of signs, which programs also use for emphasis.
-    pub is_banner: bool,
     /// Overrides whether the section starts open.
     pub starts_open: Option<bool>,
     /// The first line says no more than the title, so the header row replaces it.
@@ -70,7 +68,6 @@ impl SectionDraft {
             depth: 0,
             timed_by_lines: None,
             is_report: false,
-            is_banner: false,
             starts_open: None,
         }
     }

@@ -121,8 +121,8 @@ pub trait LineLookup {
     fn is_blank(&self, line: LineNo) -> bool;
     /// Returns the text inside the line's wrappers, trimmed. It is empty beyond either end of the log.
     fn text(&self, line: LineNo) -> String;
-    /// The name of the step that `gh run view --log` put before the line.
-    fn step_name(&self, line: LineNo) -> Option<String>;
+    /// The `job` or the `step` that `gh run view --log` put before the line.
+    fn gh_run_field(&self, line: LineNo, key: &str) -> Option<String>;
     fn is_from_buildkite(&self) -> bool;
 }
 
@@ -214,11 +214,10 @@ impl Markers {
         found
     }
 
-    /// Returns the sections that banners, file headers and shell prompts give.
-    pub fn plain_sections(&self, lines: &dyn LineLookup, without_banners: bool) -> Vec<SectionDraft> {
+    /// Returns the sections that file headers and shell prompts give.
+    pub fn plain_sections(&self, lines: &dyn LineLookup) -> Vec<SectionDraft> {
         let mut found = DialectSections::default();
         DialectKind::Fallback.dialects().for_each(|dialect| self.run(dialect, 1, lines.count(), lines, &mut found));
-        found.drafts.retain(|heading| !without_banners || !heading.is_banner);
         found.drafts
     }
 

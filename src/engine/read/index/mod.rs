@@ -330,12 +330,12 @@ impl LineLookup for RefCell<LineReader<'_>> {
             .unwrap_or_default()
     }
 
-    fn step_name(&self, line: LineNo) -> Option<String> {
+    fn gh_run_field(&self, line: LineNo, key: &str) -> Option<String> {
         if !self.borrow().index.stats.wrappers.has_gh_run() {
             return None;
         }
         let value =
-            |record: &Record| Some(record.fields.iter().rfind(|field| field.key == "step")?.value.text().into_owned());
+            |record: &Record| Some(record.fields.iter().rfind(|field| field.key == key)?.value.text().into_owned());
         self.borrow_mut().with_record(line, value).ok()?
     }
 

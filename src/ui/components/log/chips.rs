@@ -1,4 +1,4 @@
-//! A chip for each active filter, highlight and column. A click on a chip removes it.
+//! A chip for each active filter, highlight, column and split. A click on a chip removes it.
 
 use leptos::prelude::*;
 use logpleat_model::{Criterion, Overview, View, format};
@@ -28,10 +28,10 @@ pub fn Chips() -> impl IntoView {
         let (view, overview) = (pane.view.read(), overview.get().unwrap_or_default());
         let filters: Vec<_> =
             view.criteria().into_iter().map(|criterion| (criterion, label(criterion, &view, &overview))).collect();
-        (filters, view.highlights.clone(), view.columns.clone(), view.selection)
+        (filters, view.highlights.clone(), view.columns.clone(), view.split.clone(), view.selection)
     });
     move || {
-        let (filters, highlights, columns, selection) = labels.get();
+        let (filters, highlights, columns, split, selection) = labels.get();
         let filters = filters.into_iter().map(|(criterion, label)| {
             chip(label, "Remove this filter", String::new(), move || pane.refilter(|view| view.remove(criterion)))
         });
@@ -45,12 +45,17 @@ pub fn Chips() -> impl IntoView {
                 pane.toggle_column(&key)
             })
         });
+        let split = (!split.is_empty()).then(|| {
+            chip(format!("Split at: {}", text::printable(&split)), "Undo", String::new(), move || {
+                pane.change(|view| view.split.clear())
+            })
+        });
         let selection = selection.map(|(start, end)| {
             chip(format!("Selected: {}", format::line_range(start, end)), "Clear", String::new(), move || {
                 pane.view.write().selection = None
             })
         });
-        filters.chain(highlights).chain(columns).chain(selection).collect_view()
+        filters.chain(highlights).chain(columns).chain(split).chain(selection).collect_view()
     }
 }
 

@@ -36,6 +36,8 @@ pub fn Detail(detail: Arc<LineDetail>) -> impl IntoView {
             <button class="pill" on:click=move |_| pane.filter(|filter| filter.toggle_hide_like(first))>"Hide them"</button>
         }
     });
+    let words = detail.split.clone();
+    let split = words.contains(char::is_alphanumeric).then(|| view! { <button class="pill" on:click=move |_| pane.change(|view| view.split.clone_from(&words))>"Split at lines like this"</button> });
     let from_here = detail.time.is_some().then(|| view! { <button class="pill" on:click=move |_| pane.change(|view| view.times = TimeMode::From(line))>"Time from here"</button> });
     let id_button = |id: &String| {
         let (label, id) = (format!("Follow {}", text::printable(id)), id.clone());
@@ -53,7 +55,7 @@ pub fn Detail(detail: Arc<LineDetail>) -> impl IntoView {
             <header>
                 <h2>{format!("Line {line}")}</h2>
                 <span>{text::printable(&header)}</span>
-                {pattern_buttons} {from_here}
+                {pattern_buttons} {split} {from_here}
                 {icon_button(Icon::Flag, "Mark it, with a note", move || session.marks.prompt_for_note((line, line)))}
                 {icon_button(Icon::Copy, "Copy the line", move || pane.copy_whole(line, None))}
                 {icon_button(Icon::Close, "Close details", close)}

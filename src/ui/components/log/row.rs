@@ -100,8 +100,7 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl In
     let has_lines = !matches!(row.body, RowBody::Pattern(_));
     // Under an open section's header, its first line has a row with that number.
     let repeats_number = matches!(&row.body, RowBody::Section { section, open: true, .. } if !section.titled_by_line);
-    let number = (has_lines && !repeats_number)
-        .then(|| if is_range { format!("{}–{last}", key.line) } else { key.line.to_string() });
+    let number = if is_range { format!("{}–{last}", key.line) } else { key.line.to_string() };
     let class = format!("row {} {}", row_class(&row), LevelClass::of(row.level).name());
     let time = time_view(&row, times, pane.window.read_untracked().zero_time, session.log.time_stats.get_untracked());
     let (level, hidden_above, own_end) = (row.level.map(Level::name), row.hidden_above, row.own_end());
@@ -179,7 +178,7 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl In
             data-line=index.map(|_| key.line)
             on:click=on_click
         >
-            <span class="number" role="rowheader" title="Select for a link; Shift-click for a range" on:click=on_number>{number}</span>
+            <span class="number" class:unseen=repeats_number || !has_lines role="rowheader" title="Select for a link; Shift-click for a range" on:click=on_number>{number}</span>
             <span class="handle" role="gridcell">{toggle} {expander} {move || evidence.get().filter(|_| hidden_above == 0).map(|is_best| view! { <span class="sign" role="img" aria-label="evidence" title="Evidence of the finding">{if is_best { "◆" } else { "◇" }}</span> })}</span>
             <span class="time" role="gridcell">{time}</span>
             <span class="level" role="gridcell">{level}</span>

@@ -55,7 +55,7 @@ pub fn OutlineTools(overview: Arc<Overview>, outline_filter: RwSignal<OutlineFil
 /// For example, `2 tests failed · 40 passed`. Counts tests if they show the outcome, or else tasks, or else steps.
 /// The runners' own `tally` comes before a count of sections, because most runners list only some of their tests.
 fn verdict(overview: &Overview) -> impl IntoView + use<> {
-    let Overview { sections, tally, are_counts_partial, .. } = overview;
+    let Overview { sections, tally, are_counts_partial, has_passed, .. } = overview;
     let has_failed = sections.iter().any(Section::has_failed);
     let count = |kind: SectionKind, test: &dyn Fn(&Section) -> bool| {
         sections.iter().filter(|section| section.kind == kind && !section.resumes && test(section)).count() as u32
@@ -67,7 +67,6 @@ fn verdict(overview: &Overview) -> impl IntoView + use<> {
         tally.is_some() || count(kind, if has_failed { &Section::has_failed } else { &is_passed }) > 0
     };
     let (kind, noun) = kinds.into_iter().find(shows_outcome)?;
-    let is_unfinished = sections.iter().any(|section| section.unfinished);
     let (passed, exempt) = (
         tally.map_or(count(kind, &is_passed), |tally| tally.passed),
         count(kind, &|section| section.exemption.is_some()),
@@ -77,7 +76,8 @@ fn verdict(overview: &Overview) -> impl IntoView + use<> {
     let (status, headline) = match tally
         .map_or(failed.map(|section| &section.title).collect::<BTreeSet<_>>().len() as u32, |tally| tally.failed)
     {
-        0 if is_unfinished => (Status::Skipped, "Nothing failed before the log ends".to_owned()),
+        // Work that passed says nothing of what came after it.
+        0 if !has_passed => return None,
         0 => (Status::Passed, "Nothing failed".to_owned()),
         failed if *are_counts_partial => (Status::Failed, format!("At least {} failed", format::count(failed, noun))),
         failed => (Status::Failed, format!("{} failed", format::count(failed, noun))),

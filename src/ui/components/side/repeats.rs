@@ -82,6 +82,13 @@ fn Entry(pattern: Pattern, found: Option<Occurrences>) -> impl IntoView {
         let was_only = is_only.get_untracked();
         pane.filter(|filter| if was_only { filter.stop_only_like() } else { filter.show_only_like(first) });
     };
+    let words = StoredValue::new(logpleat_model::split_like(&pattern.example, pattern.count));
+    let split = move |_| {
+        pane.refilter(|view| {
+            view.filter.stop_only_like();
+            view.split = words.get_value();
+        })
+    };
     let count = found.as_ref().map_or(pattern.count, |found| found.count);
     let range = match pattern.times {
         _ if found.is_some() => found.iter().map(|found| describe(found, pattern.count)).collect(),
@@ -111,7 +118,7 @@ fn Entry(pattern: Pattern, found: Option<Occurrences>) -> impl IntoView {
                 {Icon::Hide.view()}
             </button>
         </div>
-        <Show when=move || is_only.get()><div class="slots"><Values line=Some(first) empty_text="Nothing varies between these lines." /></div></Show>
+        <Show when=move || is_only.get()><div class="slots"><Values line=Some(first) empty_text="Nothing varies between these lines." /> <button class="pill" on:click=split>"Split at lines like this"</button></div></Show>
     }
 }
 

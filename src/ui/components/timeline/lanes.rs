@@ -35,7 +35,7 @@ pub fn Lanes(shown: TimelineMemo, width: Memo<f64>) -> impl IntoView {
         let bars = move || {
             lane.read()
                 .iter()
-                .flat_map(|lane| lane.bars.iter().enumerate().map(|(at, bar)| bar_view(bar, at, lane, width.get())))
+                .flat_map(|lane| lane.bars.iter().map(|bar| bar_view(bar, lane, width.get())))
                 .collect_view()
         };
         let tracks = move || lane.read().as_ref().map_or(1, |lane| lane.tracks).to_string();
@@ -53,13 +53,13 @@ pub fn CompactLane(shown: TimelineMemo, width: Memo<f64>) -> impl IntoView {
         let mut views = Vec::new();
         for lane in &shown.lanes {
             let (earlier, unnamed) = (taken.len(), Lane { name: String::new(), bars: Vec::new(), ..*lane });
-            for (at, bar) in lane.bars.iter().enumerate().filter(|(_, bar)| bar.track == 0) {
+            for bar in lane.bars.iter().filter(|bar| bar.track == 0) {
                 if taken[..earlier]
                     .iter()
                     .all(|&(left, right)| bar.right <= left + OVERLAP || right <= bar.left + OVERLAP)
                 {
                     taken.push((bar.left, bar.right));
-                    views.push(bar_view(bar, at, &unnamed, width.get()));
+                    views.push(bar_view(bar, &unnamed, width.get()));
                 }
             }
         }
@@ -77,16 +77,16 @@ pub fn go_to_span(session: Session, span: &Span) {
     }
 }
 
-fn bar_view(bar: &Bar, index: usize, lane: &Lane, width: f64) -> impl IntoView + use<> {
+fn bar_view(bar: &Bar, lane: &Lane, width: f64) -> impl IntoView + use<> {
     let (session, span) = (Session::current(), bar.span.clone());
     let tone = match (span.status, span.tone) {
         (Some(Status::Failed), _) => "error",
         (Some(status), _) => status.name(),
         (_, Some(tone)) => tone.name(),
-        _ if index.is_multiple_of(2) && !span.open => "even",
-        _ => "odd",
+        _ => "plain",
     };
-    let owner = if span.lane == lane.name || lane.name.is_empty() { String::new() } else { format!("{}: ", span.lane) };
+    let names_lane = span.lane == lane.name || lane.name.is_empty() || span.label.starts_with(&span.lane);
+    let owner = if names_lane { String::new() } else { format!("{}: ", span.lane) };
     let more = if bar.merged > 0 { format!(" and {} more", format::number(bar.merged)) } else { String::new() };
     let label = text::printable(&format!("{owner}{}{more}", span.label));
     let size = span.duration.map_or_else(|| format::count(span.end - span.start + 1, "line"), format::duration);

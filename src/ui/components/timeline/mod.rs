@@ -60,11 +60,10 @@ fn says_something(timeline: &Timeline, overview: &Overview) -> bool {
     timeline.chart.kind.is_time() || !timeline.lanes.is_empty() || has_trouble || overview.is_partial
 }
 
-fn axis_label(kind: AxisKind, has_spans: bool) -> &'static str {
+fn axis_label(kind: AxisKind) -> &'static str {
     match kind {
-        AxisKind::Fitted if has_spans => "fit to phases (not linear)",
-        AxisKind::Fitted => "fit to activity (not linear)",
-        AxisKind::Linear => "linear",
+        AxisKind::Broken => "time, with long stretches cut",
+        AxisKind::Linear => "time",
         AxisKind::Durations => "stated durations (no clock times)",
         AxisKind::Lines => "line numbers",
     }
@@ -78,7 +77,7 @@ fn Panel(first: Timeline) -> impl IntoView {
         .kinds
         .iter()
         .enumerate()
-        .map(|(index, &kind)| view! { <option value=index prop:selected=move || state.request.read().axis == index>{axis_label(kind, !first.lanes.is_empty())}</option> })
+        .map(|(index, &kind)| view! { <option value=index prop:selected=move || state.request.read().axis == index>{axis_label(kind)}</option> })
         .collect_view();
     let first = Arc::new(first);
     let shown: TimelineMemo = Memo::new(move |_| state.shown.get().map_or(first.clone(), |shown| shown.1));
@@ -115,7 +114,6 @@ fn Panel(first: Timeline) -> impl IntoView {
                     <button class="toggle" title="Show all lanes, or fewer (T)" aria-expanded=move || is_expanded.get().to_string() on:click=move |_| *is_expanded.write() ^= true>{Icon::Chevron.view()} "Timeline"</button>
                 </h2>
                 <label>"Axis: " <select on:change:target=move |event| choose_axis(event.target().value())>{options}</select></label>
-                <small class="scale" hidden=move || shown.read().chart.kind != AxisKind::Fitted>"not linear"</small>
                 <button class="text-button zoom-out" hidden=is_whole on:click=move |_| state.zoom(0.0, 0.5)>"Zoom out"</button>
                 <button class="text-button" aria-pressed=move || is_table.get().to_string() on:click=move |_| *is_table.write() ^= true>"Table"</button>
                 <span class="hint">{move || if is_whole() { "Click to jump, drag to filter, scroll to zoom" } else { "Drag the times to pan" }}</span>
@@ -176,7 +174,7 @@ fn band(
     let (left, right) = (chart.axis.position(from), chart.axis.position(to));
     let is_inside = to >= chart.axis.start() && from <= chart.axis.end();
     is_inside
-        .then(|| view! { <div class=class style:left=percent(left) style:width=percent(right - left)>{label}</div> })
+        .then(|| view! { <div class=class style:left=percent(left) style:width=percent(right - left)>{label.map(|label| view! { <span>{label}</span> })}</div> })
 }
 
 /// A range of the axis in words.
@@ -184,6 +182,7 @@ fn describe(kind: AxisKind, from: Millis, to: Millis) -> String {
     if kind.is_time() { format::time_range(from, to) } else { format::line_range(from as u32, to as u32) }
 }
 
+/// Marks the silences, and the breaks in the axis.
 #[component]
 fn Silences(shown: TimelineMemo, width: Memo<f64>) -> impl IntoView {
     move || {
@@ -192,7 +191,10 @@ fn Silences(shown: TimelineMemo, width: Memo<f64>) -> impl IntoView {
             let has_room = (chart.axis.position(to) - chart.axis.position(from)) * width.get() > 110.0;
             band("silence", chart, (from, to), has_room.then(|| format!("silent {}", format::duration(to - from))))
         };
-        silences.iter().map(silence).collect_view()
+        let cut = |&(from, to): &(Millis, Millis)| {
+            band("break", chart, (from, to), Some(format!("// {}", format::duration(to - from))))
+        };
+        (silences.iter().map(silence).collect_view(), chart.axis.breaks.iter().map(cut).collect_view())
     }
 }
 

@@ -69,7 +69,7 @@ pub fn Ticks(shown: TimelineMemo, width: Memo<f64>) -> impl IntoView {
 
 fn tick_candidates(axis: &Axis, width: f64, is_time: bool) -> Vec<Millis> {
     if axis.knots().len() > 2 {
-        // A narrow segment is a compressed silence. The tick goes at its end, where activity resumes.
+        // Before a narrow segment there is no room, so the tick goes at its end.
         let has_room =
             |pair: &&[(Millis, f64)]| pair[0].1 == 0.0 || (pair[1].1 - pair[0].1) * width >= MIN_SEGMENT_PIXELS;
         return axis.knots().windows(2).filter(has_room).map(|pair| pair[0].0).collect();

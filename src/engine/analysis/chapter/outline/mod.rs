@@ -1,8 +1,7 @@
 //! Builds a log's outline: one tree of sections, and whether the run failed.
 //!
-//! A build's outline comes from its tools' markers. A program's has its runs at the top, and under them the first of
-//! these that it has: the states of its objects, its own phases, plain headings, or ranges of time. Either way, [`tree`]
-//! nests and measures the drafts.
+//! A tool's markers come first. Around and between them are a program's runs, and in those the states of its objects,
+//! or else its parts. [`tree`] nests and measures the drafts.
 
 mod batches;
 mod log_kind;
@@ -10,7 +9,6 @@ mod phases;
 pub mod run_verdict;
 mod runs;
 mod status;
-mod time_ranges;
 mod tree;
 
 use std::cell::RefCell;
@@ -23,13 +21,9 @@ pub use tree::MAX_SECTIONS;
 
 use crate::{
     analysis::{
-        chapter::{
-            phase::{Phase, PhaseLane},
-            run::Run,
-        },
+        chapter::{phase::PhaseLane, run::Run},
         errors::ErrorGroups,
         message::RunOutcome,
-        pattern::Patterns,
     },
     read::{
         dialect::{DialectSections, SectionDraft},
@@ -54,18 +48,20 @@ pub struct Outline {
     pub are_counts_partial: bool,
     /// The times say when the lines were written. If not, they are a few dates that the log quotes.
     pub has_clock: bool,
-    /// The markers' drafts, if the outline is not complete with them alone.
-    other_drafts: Option<Vec<SectionDraft>>,
+    /// The markers' drafts. An excerpt has none, because its outline is its sender's.
+    drafts: Option<Vec<SectionDraft>>,
+    /// A CI service has marked the steps, so no others are looked for.
+    has_steps: bool,
 }
 
 /// What is known about a program's log when its outline is built.
 pub struct ProgramStructure<'a> {
-    pub patterns: &'a Patterns,
     pub errors: &'a ErrorGroups,
     pub runs: &'a [Run],
     pub lanes: &'a [PhaseLane],
-    /// The phases of the runs, and the steady periods.
-    pub phases: &'a [Phase],
+    pub parts: &'a [SectionDraft],
+    /// The reader's chapters, which replace the states and the parts.
+    pub split: Vec<SectionDraft>,
 }
 
 impl Outline {
@@ -78,7 +74,7 @@ impl Outline {
         let tally = tally
             .or_else(|| (drafts.len() > MAX_SECTIONS).then(|| count_tests(&drafts)))
             .filter(|tally| tally.total() > 0);
-        let has_work = drafts.iter().any(|draft| !matches!(draft.kind, SectionKind::Heading | SectionKind::Group));
+        let has_steps = drafts.iter().any(|draft| draft.kind == SectionKind::Stage);
         let mut sections = tree::build(drafts.clone(), index, has_clock);
         let verdict = if is_partial { None } else { run_verdict::decide(index, &sections) };
         // A step of a growing log that has not ended is still running.
@@ -88,7 +84,6 @@ impl Outline {
             status::tolerate_failures(&mut sections);
         }
         let kind = LogKind::of(index, &sections, verdict);
-        let other_drafts = (kind == LogKind::Program || !has_work).then_some(drafts);
         // A section's first line is never hidden, because the section's header is that line's row.
         hidden_markers.retain(|line| sections.binary_search_by_key(line, |section| section.start).is_err());
         hidden_markers.sort_unstable();
@@ -102,7 +97,8 @@ impl Outline {
             tally,
             are_counts_partial,
             has_clock,
-            other_drafts,
+            drafts: Some(drafts),
+            has_steps: has_steps && kind == LogKind::Build,
         }
     }
 
@@ -114,27 +110,36 @@ impl Outline {
         *self = Self { sections, hidden_markers, kind: self.kind, first_failure, tally, has_clock, ..Self::default() };
     }
 
-    /// Adds a program's sections. Returns whether they are named by the log, so that another log can have the same.
-    pub fn add_program_sections(&mut self, index: &Index, program: &ProgramStructure) -> bool {
-        let Some(mut drafts) = self.other_drafts.clone() else { return true };
-        let mut parts = phases::state_drafts(program.lanes, program.runs, index);
-        // Where a collector has mixed the lines of several sources, a banner or a command heads none of them.
-        if parts.is_empty()
-            && program.runs.len() == 1
-            && drafts.is_empty()
-            && !index.stats.wrappers.has_prefix_columns()
-        {
-            parts = index.markers.plain_sections(&RefCell::new(index.reader()), !program.phases.is_empty());
+    /// Returns the ranges that the markers' sections take up, or `None` if those are the whole outline.
+    pub fn marked_lines(&self) -> Option<Vec<(LineNo, LineNo)>> {
+        let outermost =
+            self.sections.iter().filter(|section| section.depth == 0 && section.kind != SectionKind::Surround);
+        self.drafts
+            .as_ref()
+            .filter(|_| !self.has_steps)
+            .map(|_| outermost.map(|section| (section.start, section.end)).collect())
+    }
+
+    /// Adds the sections that no tool marks. Returns whether the log names them, so that another log can have the same.
+    pub fn add_chapters(&mut self, index: &Index, program: &ProgramStructure) -> bool {
+        let Some(mut drafts) = self.drafts.clone() else { return true };
+        let (is_unmarked, mut parts) = (drafts.is_empty(), program.split.clone());
+        if parts.is_empty() && (is_unmarked || self.kind == LogKind::Program) {
+            parts = phases::state_drafts(program.lanes, program.runs, index);
         }
-        let is_named_by_log = !parts.is_empty() || !drafts.is_empty();
-        if parts.is_empty() {
-            parts = program.phases.iter().map(phases::draft).collect();
+        // Where a collector has mixed the lines of several sources, a command heads none of them.
+        if parts.is_empty() && is_unmarked && program.runs.len() == 1 && !index.stats.wrappers.has_prefix_columns() {
+            drafts = index.markers.plain_sections(&RefCell::new(index.reader()));
         }
-        drafts.extend(runs::drafts(program.runs, index, program.errors).into_iter().chain(parts));
-        if drafts.is_empty() && self.has_clock {
-            drafts = time_ranges::drafts(index, program.patterns);
-        }
+        let is_named_by_log = !drafts.is_empty()
+            || !parts.is_empty()
+            || program.parts.iter().any(|part| part.kind == SectionKind::Heading);
+        drafts.extend(if parts.is_empty() { program.parts.to_vec() } else { parts });
+        drafts.extend(runs::drafts(program.runs, index, program.errors));
         self.sections = tree::build(drafts, index, self.has_clock);
+        if self.verdict.is_some_and(|verdict| verdict.outcome == RunOutcome::Passed) {
+            status::tolerate_failures(&mut self.sections);
+        }
         self.first_failure = status::first_failure(&self.sections);
         is_named_by_log
     }

@@ -63,6 +63,11 @@ pub fn drafts(runs: &[Run], index: &Index, errors: &ErrorGroups) -> Vec<SectionD
             let name = format!("Runs {} to {}", first + 1, first + count);
             let alike = ending(&runs[first]).map_or(format!("{count} alike"), |ending| format!("all {count} {ending}"));
             drafts.push(SectionDraft {
+                times: runs[first]
+                    .times
+                    .zip(runs[first + count - 1].times)
+                    .map(|(first, last)| (first.0, last.1))
+                    .filter(|(from, to)| from < to),
                 is_report: true,
                 ..draft([Some(name), when(&runs[first]), Some(alike)], first, first + count - 1)
             });

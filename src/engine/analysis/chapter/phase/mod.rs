@@ -1,36 +1,28 @@
-//! Finds the structure in time that no marker announces: phases and operations.
+//! Finds the states that objects move through, and the operations that a log begins and ends.
 //!
 //! A [`PhaseLane`] holds the successive states of one object. They come from a field ([`StateFinder`]) or from "A -> B"
-//! messages ([`Transitions`]). [`program_phases`] are those of the program itself, such as its start-up. An
-//! [`Operation`] runs from a line that begins something to
-//! the line that ends it, and [`EventFinder`] finds those.
+//! messages ([`Transitions`]). An [`Operation`] runs from a line that begins something to the line that ends it,
+//! and [`EventFinder`] finds those.
 
 mod events;
-mod lifecycle;
 mod object_keys;
 mod objects;
 mod pairs;
 mod passes;
 mod state_tracker;
 mod states;
-mod steady_periods;
 mod transitions;
 
-use logpleat_model::{LineNo, Millis, SortOn, Status};
+use logpleat_model::{LineNo, Millis, Status};
 
 pub use events::EventFinder;
-pub use lifecycle::START_UP;
 pub use object_keys::object_keys;
 pub use states::StateFinder;
 
 pub use transitions::{Transition, Transitions};
 
-use self::{lifecycle::LifecycleFinder, steady_periods::steady_periods};
 use crate::{
-    analysis::{
-        chapter::run::{Run, run_of},
-        pattern::Patterns,
-    },
+    analysis::chapter::run::{Run, run_of},
     read::{index::Index, text::shorten},
 };
 
@@ -38,7 +30,7 @@ use crate::{
 const MIN_GAP_LINES: u32 = 5;
 const MAX_TITLE_BYTES: usize = 300;
 
-/// The lines during which an object is in one state, or the log keeps repeating one message.
+/// The lines during which an object is in one state.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Phase {
     pub title: String,
@@ -75,6 +67,8 @@ pub struct Operation {
     /// `None` if the log ends first.
     pub end: Option<LineNo>,
     pub has_failed: bool,
+    /// The duration that its last line states.
+    pub stated_duration: Option<Millis>,
 }
 
 impl Operation {
@@ -82,7 +76,9 @@ impl Operation {
     pub fn times(&self, index: &Index, latest: Option<Millis>) -> Option<(Millis, Millis)> {
         let end = self.end.map_or(latest, |end| index.columns.time(end));
         let has_break = index.clock.has_break_in(self.start..=self.end.unwrap_or(index.columns.len()));
-        index.columns.time(self.start).zip(end).filter(|(from, to)| from <= to && !has_break)
+        let start =
+            end.zip(self.stated_duration).map(|(end, duration)| end - duration).or(index.columns.time(self.start));
+        start.zip(end).filter(|(from, to)| from <= to && !has_break)
     }
 }
 
@@ -97,26 +93,6 @@ impl PhaseLane {
     pub fn line_range(&self) -> (LineNo, LineNo) {
         (self.phases[0].start, self.phases[self.phases.len() - 1].end)
     }
-}
-
-/// Returns the phases of each run and its steady periods, in order. A period may lie inside a phase.
-pub fn program_phases(index: &Index, patterns: &Patterns, runs: &[Run]) -> Vec<Phase> {
-    let mut phases = Vec::new();
-    if !index.profile.timing.is_newest_first && index.files.is_empty() && index.gaps.is_empty() {
-        let finder = LifecycleFinder::new(index, patterns);
-        phases.extend(runs.iter().flat_map(|run| finder.phases(run)));
-    }
-    let crosses = |period: &Phase, phase: &Phase| {
-        period.start <= phase.end && phase.start <= period.end && (period.start < phase.start || phase.end < period.end)
-    };
-    let mut periods = steady_periods(index, patterns, runs);
-    periods.retain(|period| !phases.iter().any(|phase| crosses(period, phase)));
-    phases.extend(periods);
-    for phase in &mut phases {
-        phase.times = index.times_of(phase.start..=phase.end).filter(|(from, to)| from < to);
-    }
-    phases.sort_on(|phase| (phase.start, std::cmp::Reverse(phase.end)));
-    phases
 }
 
 /// Ends each phase with its run, and drops the operations that seem to outlast theirs.

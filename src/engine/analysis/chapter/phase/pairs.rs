@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use foldhash::HashMap;
-use logpleat_model::{Level, LineNo, sort_with};
+use logpleat_model::{Level, LineNo, Millis, sort_with};
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -240,9 +240,13 @@ impl OperationPairer {
                 .chain((!needs_key).then_some(process_key))
                 .map(move |key| (opener, key))
         });
-        if let Some((key, at)) =
-            candidates.into_iter().find_map(|key| Some((key, self.open.get_mut(&key)?.pop_front()?)))
-        {
+        // Only a key tells which of several beginnings an end belongs to. Without one, the earlier were cut off.
+        let mut take = |key: (ShapeId, u64)| {
+            let open = self.open.get_mut(&key)?;
+            if key.1 == process_key { open.drain(..).next_back() } else { open.pop_front() }
+        };
+        if let Some((key, at)) = candidates.into_iter().find_map(|key| Some((key, take(key)?))) {
+            self.operations[at].1.stated_duration = stated_duration(&message);
             (self.operations[at].1.end, self.operations[at].1.has_failed) = (Some(line), role.has_failure);
             self.last_closed.insert(key, line);
             self.counts[self.operations[at].0].ended += 1;
@@ -255,7 +259,8 @@ impl OperationPairer {
                 .push_back(self.operations.len());
             let key_suffix = key.filter(|key| !message.contains(*key)).map(|key| format!(" {key}")).unwrap_or_default();
             let label = shorten(&format!("{}{key_suffix}", message.trim().trim_end_matches('.')), MAX_LABEL_BYTES);
-            self.operations.push((lane, Operation { label, start: line, end: None, has_failed: false }));
+            self.operations
+                .push((lane, Operation { label, start: line, end: None, has_failed: false, stated_duration: None }));
         }
     }
 
@@ -290,6 +295,13 @@ impl OperationPairer {
     }
 }
 
+/// The duration in a message such as `Baked in 3.5 s`.
+fn stated_duration(message: &str) -> Option<Millis> {
+    let [number, unit] =
+        groups!(message, r"(?:\b(?:took|in|after|elapsed):?|:|\() ?(\d+(?:\.\d+)?) ?(ms|s|secs?|seconds)\b")?;
+    Some((number.parse::<f64>().ok()? * if unit == "ms" { 1.0 } else { 1000.0 }).round() as Millis)
+}
+
 fn lane_name(shape: &Shape) -> String {
     let (mut name, mut meaningful) = (Vec::new(), 0);
     for word in english::plain_words(&shape.example).filter(|word| word.chars().all(char::is_alphabetic)) {
@@ -299,5 +311,7 @@ fn lane_name(shape: &Shape) -> String {
             break;
         }
     }
-    shorten(&name.join(" "), 40)
+    // One word, such as "start", does not say what the lane holds.
+    let name = if meaningful < 2 && name.len() < 2 { shape.example.trim().to_owned() } else { name.join(" ") };
+    shorten(&name, 40)
 }

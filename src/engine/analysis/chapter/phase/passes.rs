@@ -130,6 +130,7 @@ fn pair_lines(
                     start: line,
                     end: None,
                     has_failed: false,
+                    stated_duration: None,
                 });
             }
             Some(pattern) if closers.contains(&pattern) => {

@@ -147,15 +147,16 @@ pub(super) fn phases(runs: &[StateRun], index: &Index) -> Vec<Phase> {
         let is_latest = if index.profile.timing.is_newest_first { at == 0 } else { next.is_none() };
         let kind = StateKind::of(value);
         let failed = kind == StateKind::Failed;
-        let title = if run.value.is_empty() { "(none)" } else { &run.value };
         Phase {
             status: (failed && is_latest).then_some(Status::Failed),
             unfinished: is_latest && !failed && kind != StateKind::Finished,
-            ..Phase::new(title, run.first, next.map_or(run.last, |next| next.first - 1))
+            ..Phase::new(value, run.first, next.map_or(run.last, |next| next.first - 1))
         }
     };
     let mut phases: Vec<Phase> = runs.iter().enumerate().map(phase).collect();
     set_times(&mut phases, index);
+    // An empty value says that the object has no state yet.
+    phases.retain(|phase| !phase.title.is_empty());
     phases
 }
 

@@ -6,7 +6,10 @@ use logpleat_model::{Level, LineNo};
 
 use super::Incident;
 use crate::analysis::{
-    chapter::run::{RunEnding, run_of},
+    chapter::{
+        part::START_UP,
+        run::{RunEnding, run_of},
+    },
     errors::ErrorGroup,
     finding::FindingContext,
     message::{Message, Says, Trouble},
@@ -109,9 +112,8 @@ pub fn describe(incident: &Incident, all: &[Incident], context: &FindingContext)
 
 fn is_in_start_up(context: &FindingContext, line: LineNo) -> bool {
     let run = run_of(context.runs, line);
-    let start_up = context.phases[context.phases.partition_point(|phase| phase.start < run.start)..].first();
-    match start_up.filter(|phase| phase.title == crate::analysis::chapter::phase::START_UP && run.contains(phase.start))
-    {
+    let later = &context.sections[context.sections.partition_point(|section| section.start < run.start)..];
+    match later.iter().take_while(|section| run.contains(section.start)).find(|section| section.title == START_UP) {
         Some(phase) => line <= phase.end,
         None => {
             run.has_start

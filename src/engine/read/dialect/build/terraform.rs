@@ -17,6 +17,7 @@ pub const DIALECT: Dialect = Dialect {
         "Apply complete!",
         "Destroy complete!",
         "│ Error: ",
+        "Error: ",
         "╵",
     ],
     candidate_test: Some(CandidateTest {
@@ -24,14 +25,20 @@ pub const DIALECT: Dialect = Dialect {
         accepts: |text| contains!(text, ": ") && (contains!(text, "ing...") || contains!(text, " complete after ")),
     }),
     build_sections,
-    samples: &[(
-        "Terraform will perform the following actions:\n  # oven.main will be created\n  + size = 2\n\
+    samples: &[
+        (
+            "Terraform will perform the following actions:\n  # oven.main will be created\n  + size = 2\n\
              Plan: 1 to add, 0 to change, 0 to destroy.\noven.main: Creating...\ntill.main: Creating...\n\
              oven.main: Still creating... [10s elapsed]\noven.main: Creation complete after 1m2s [id=7]\n\
              │ Error: no power\n│   with till.main\n╵",
-        "1-4 Plan: 1 to add, 0 to change, 0 to destroy (passed); >2-3 oven.main will be created; 5-11 Apply \
+            "1-4 Plan: 1 to add, 0 to change, 0 to destroy (passed); >2-3 oven.main will be created; 5-11 Apply \
              (failed); >8-8 oven.main (passed, 62000 ms); >9-11 Error: no power (failed)",
-    )],
+        ),
+        (
+            "oven.main: Creating...\nError: no power\n  with oven.main",
+            "1-3 Apply (failed); >2-3 Error: no power (failed)",
+        ),
+    ],
 };
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
@@ -64,6 +71,9 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
             }
         } else if let Some(error) = text.strip_prefix("│ Error: ") {
             builder.open(Group, &format!("Error: {error}"), line).named("Error").status = Some(Status::Failed);
+        } else if let Some(error) = text.strip_prefix("Error: ").filter(|_| builder.depth() > 0) {
+            // Without colour an error has no frame, so it lasts until the next one.
+            builder.open_at(1, Group, &format!("Error: {error}"), line).status = Some(Status::Failed);
         } else if text == "╵" {
             builder.close_named("Error", line);
         }

@@ -8,7 +8,7 @@ use logpleat_model::{
 };
 
 use super::is_preparation;
-use crate::read::dialect::{Dialect, DialectKind, MarkerLine, SectionBuilder};
+use crate::read::dialect::{Dialect, DialectKind, MarkerLine, SectionBuilder, SectionDraft};
 
 pub const DIALECT: Dialect = Dialect {
     kind: DialectKind::Ci,
@@ -68,7 +68,7 @@ const MAX_SCRIPT_LINES: LineNo = 30;
 
 /// The step's name if the log has it, or else the first command of its script that does real work.
 fn step_title(title: &str, line: LineNo, builder: &SectionBuilder) -> String {
-    if let Some(name) = builder.lines.step_name(line).filter(|name| name != "UNKNOWN STEP") {
+    if let Some(name) = builder.lines.gh_run_field(line, "step").filter(|name| name != "UNKNOWN STEP") {
         return name;
     }
     let script = (line + 1..=line + MAX_SCRIPT_LINES).map(|line| builder.lines.text(line));
@@ -160,5 +160,19 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
         } else {
             steps_to_next_failure = Some(0);
         }
+    }
+    add_jobs(builder);
+}
+
+/// Puts the steps under their jobs, in a log that has several.
+fn add_jobs(builder: &mut SectionBuilder) {
+    let firsts = builder.drafts.iter().filter(|step| step.kind == Stage && step.name == "Set up job");
+    let jobs: Vec<(LineNo, String)> =
+        firsts.filter_map(|step| Some((step.start, builder.lines.gh_run_field(step.start, "job")?))).collect();
+    let ends = jobs.iter().skip(1).map(|next| next.0 - 1).chain([builder.last]);
+    for ((start, name), end) in jobs.iter().zip(ends).filter(|_| jobs.len() > 1) {
+        let ended_cleanly =
+            builder.drafts.iter().any(|step| step.name == "Complete job" && (*start..=end).contains(&step.start));
+        builder.drafts.push(SectionDraft { ended_cleanly, ..SectionDraft::new(Stage, name, *start, end) });
     }
 }

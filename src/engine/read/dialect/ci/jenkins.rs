@@ -34,6 +34,12 @@ pub const DIALECT: Dialect = Dialect {
             "1-12 Bake (failed); >3-3 rye; >4-4 buns (failed); >5-5 rye (resumed); >6-6 buns (failed, resumed); \
              >7-10 rye (resumed)",
         ),
+        (
+            "[Pipeline] { (Mix)\nsticky\n[Pipeline] }\n[Pipeline] { (Bake)\nStage \"Bake\" skipped due to earlier failure(s)\n\
+             [Pipeline] parallel\n[Pipeline] { (Branch: rye)\n[Pipeline] }\nFailed in branch rye\n[Pipeline] // parallel\n\
+             [Pipeline] }\nFinished: ABORTED",
+            "1-3 Mix (failed); 4-11 Bake (skipped); >7-9 rye (skipped)",
+        ),
     ],
 };
 
@@ -108,8 +114,10 @@ fn other_line(text: &str, line: LineNo, branch_depth: Option<usize>, builder: &m
             segment.keep_first_line();
         }
     } else if let Some(name) = text.strip_prefix("Failed in branch ") {
+        // Jenkins says this of each branch of a stage that it has skipped, too.
+        let is_skipped = builder.innermost(Stage).is_some_and(|stage| stage.status == Some(Status::Skipped));
         if let Some(branch) = builder.first_segment(name) {
-            branch.status = Some(Status::Failed);
+            branch.status = Some(if is_skipped { Status::Skipped } else { Status::Failed });
         }
     } else if text.starts_with("Stage \"") && text.contains("\" skipped due to ") {
         if let Some(stage) = builder.innermost(Stage) {
@@ -117,7 +125,9 @@ fn other_line(text: &str, line: LineNo, branch_depth: Option<usize>, builder: &m
         }
     } else if text == "Finished: SUCCESS" {
         builder.pass_all();
-    } else if text == "Finished: FAILURE" && builder.drafts.iter().all(|draft| draft.status != Some(Status::Failed)) {
+    } else if ["Finished: FAILURE", "Finished: ABORTED"].contains(&text)
+        && builder.drafts.iter().all(|draft| draft.status != Some(Status::Failed))
+    {
         // Jenkins names no stage, but none runs after the one that failed.
         let Some(stage) = builder
             .drafts

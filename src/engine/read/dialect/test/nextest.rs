@@ -15,14 +15,20 @@ pub const DIALECT: Dialect = Dialect {
         },
     }),
     build_sections,
-    samples: &[(
-        "    PASS [   0.011s] (1/3) shop mixes\n  TRY 1 FAIL [   1.000s] shop proves\n  stderr ───\n\
+    samples: &[
+        (
+            "    PASS [   0.011s] (1/3) shop mixes\n  TRY 1 FAIL [   1.000s] shop proves\n  stderr ───\n\
              \x20   flat\n  TRY 2 PASS [   1.000s] shop proves\n    FAIL [   2.500s] (3/3) shop::oven bakes\n\
              \x20   running 1 test\n    test bakes ... FAILED\n\
              \x20Summary [   4.5s] 3 tests run: 2 passed, 1 failed\n    FAIL [   2.500s] (3/3) shop::oven bakes",
-        "1-1 shop mixes (passed, 11 ms); 2-4 shop proves (failed, retried, 1000 ms); \
+            "1-1 shop mixes (passed, 11 ms); 2-4 shop proves (failed, retried, 1000 ms); \
          5-5 shop proves (passed, 1000 ms); 6-8 shop::oven bakes (failed, 2500 ms)",
-    )],
+        ),
+        (
+            " FAIL + LEAK [   0.300s] shop mixes\n   LEAK-FAIL [   0.200s] shop proves\n   TRY 2 TMT [   9.000s] shop bakes",
+            "1-1 shop mixes (failed, 300 ms); 2-2 shop proves (failed, 200 ms); 3-3 shop bakes (failed, 9000 ms)",
+        ),
+    ],
 };
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
@@ -30,7 +36,7 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     for &MarkerLine { line, text } in markers {
         let Some([word, took, name]) = groups!(
             text,
-            r"^\s*(?:TRY \d+ )?(Summary|PASS|LEAK|SKIP|FAIL|SIG[A-Z]+|TIMEOUT|ABORT|FLAKY \S+) \[ *([\d.]*)s?\] (?:\([^)]*\) )?(.+)"
+            r"^\s*(?:TRY \d+ )?(Summary|PASS|LEAK|SKIP|FAIL(?: \+ LEAK)?|LEAK-FAIL|SIG[A-Z]+|TIMEOUT|TMT|ABORT|FLAKY \S+) \[ *([\d.]*)s?\] (?:\([^)]*\) )?(.+)"
         ) else {
             continue;
         };

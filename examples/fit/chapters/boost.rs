@@ -1,0 +1,130 @@
+//! Fits boosted decision trees to the logistic loss. The same examples always give the same trees.
+
+const TREES: usize = 200;
+const DEPTH: u32 = 3;
+const LEARNING_RATE: f32 = 0.07;
+/// The L2 penalty on a leaf's score, and the least curvature that a leaf may have.
+const PENALTY: f32 = 8.0;
+const MIN_CURVATURE: f32 = 2.0;
+/// Each tree sees one feature in this many, so that none is relied on alone.
+const FEATURE_DIVISOR: u64 = 4;
+const BINS: usize = 32;
+
+pub struct Example {
+    pub values: Vec<f32>,
+    pub is_right: bool,
+    pub weight: f32,
+}
+
+/// One feature: its thresholds, and for each example how many of them its value has reached.
+struct Column<'a> {
+    name: &'a str,
+    thresholds: Vec<f32>,
+    bins: Vec<u8>,
+    /// Whether the right examples have the higher values. No split may say the opposite, which would fit chance.
+    rises: bool,
+}
+
+/// The slope and the curvature of the loss.
+#[derive(Clone, Copy, Default)]
+struct Slope(f32, f32);
+
+impl Slope {
+    fn plus(self, other: Self) -> Self {
+        Self(self.0 + other.0, self.1 + other.1)
+    }
+
+    fn gain(self) -> f32 {
+        self.0 * self.0 / (self.1 + PENALTY)
+    }
+}
+
+impl<'a> Column<'a> {
+    /// Half of the thresholds are quantiles of the right examples, which are too few to show among all.
+    fn of(examples: &[&Example], feature: usize, name: &'a str) -> Self {
+        let quantiles = |is_right: bool| {
+            let own = examples.iter().filter(|example| example.is_right == is_right);
+            let mut values: Vec<f32> = own.map(|example| example.values[feature]).collect();
+            values.sort_by(f32::total_cmp);
+            let rounded = |value: &f32| format!("{value:.1e}").parse().unwrap_or(*value);
+            (1..BINS / 2).filter_map(|at| values.get(at * values.len() * 2 / BINS).map(rounded)).collect::<Vec<f32>>()
+        };
+        // A flag that is seldom set has no quantile of its own.
+        let mut thresholds = [quantiles(true), quantiles(false), vec![1.0]].concat();
+        thresholds.sort_by(f32::total_cmp);
+        thresholds.dedup();
+        let bin =
+            |example: &&Example| thresholds.partition_point(|&threshold| threshold <= example.values[feature]) as u8;
+        let bins: Vec<u8> = examples.iter().map(bin).collect();
+        let mean = |is_right: bool| {
+            let own = examples.iter().zip(&bins).filter(|(example, _)| example.is_right == is_right);
+            own.clone().map(|(example, &bin)| example.weight * f32::from(bin)).sum::<f32>()
+                / own.map(|(example, _)| example.weight).sum::<f32>()
+        };
+        Self { name, rises: mean(true) > mean(false), bins, thresholds }
+    }
+
+    /// Returns the gain of the best split of `rows`, and the index of its threshold.
+    fn best_split(&self, rows: &[u32], slopes: &[Slope], total: Slope) -> Option<(f32, usize)> {
+        let mut sums = [Slope::default(); BINS];
+        for &row in rows {
+            let sum = &mut sums[usize::from(self.bins[row as usize])];
+            *sum = sum.plus(slopes[row as usize]);
+        }
+        let mut below = Slope::default();
+        let gain = |at: usize| {
+            below = below.plus(sums[at]);
+            let above = Slope(total.0 - below.0, total.1 - below.1);
+            let agrees = (above.0 / (above.1 + PENALTY) < below.0 / (below.1 + PENALTY)) == self.rises;
+            (agrees && below.1.min(above.1) >= MIN_CURVATURE).then(|| (below.gain() + above.gain() - total.gain(), at))
+        };
+        (0..self.thresholds.len()).filter_map(gain).max_by(|one, other| one.0.total_cmp(&other.0))
+    }
+}
+
+/// Grows a tree for `rows`, adds its leaves to their scores, and returns it as text.
+fn grow(columns: &[&Column], rows: &[u32], slopes: &[Slope], scores: &mut [f32], depth: u32) -> String {
+    let total = rows.iter().fold(Slope::default(), |sum, &row| sum.plus(slopes[row as usize]));
+    let splits = columns
+        .iter()
+        .filter(|_| depth > 0)
+        .filter_map(|column| Some((column.best_split(rows, slopes, total)?, column)));
+    let Some(((_, at), column)) =
+        splits.filter(|((gain, _), _)| *gain > 0.5).max_by(|one, other| one.0.0.total_cmp(&other.0.0))
+    else {
+        let score = (-LEARNING_RATE * total.0 / (total.1 + PENALTY) * 1000.0).round() / 1000.0;
+        rows.iter().for_each(|&row| scores[row as usize] += score);
+        return score.to_string();
+    };
+    let (below, above): (Vec<u32>, Vec<u32>) =
+        rows.iter().partition(|&&row| usize::from(column.bins[row as usize]) <= at);
+    let [below, above] = [below, above].map(|rows| grow(columns, &rows, slopes, scores, depth - 1));
+    format!("{}<{} {below} {above}", column.name, column.thresholds[at])
+}
+
+/// Returns the text that the engine's `Trees` reads.
+pub fn fit(examples: &[&Example], names: &[String]) -> String {
+    let columns: Vec<Column> = names.iter().enumerate().map(|(at, name)| Column::of(examples, at, name)).collect();
+    let weight = |is_right| {
+        examples.iter().filter(|example| example.is_right == is_right).map(|example| example.weight).sum::<f32>()
+    };
+    let prior = (weight(true) / weight(false)).ln().round();
+    let (mut scores, rows) = (vec![prior; examples.len()], (0..examples.len() as u32).collect::<Vec<_>>());
+    let (mut text, mut random) = (format!("{}\n{prior}\n", names.join(" ")), 1_u64);
+    for _ in 0..TREES {
+        let slope = |(example, score): (&&Example, &f32)| {
+            let probability = 1.0 / (1.0 + (-score).exp());
+            Slope(
+                example.weight * (probability - f32::from(example.is_right)),
+                example.weight * probability * (1.0 - probability),
+            )
+        };
+        let slopes: Vec<Slope> = examples.iter().zip(&scores).map(slope).collect();
+        let is_seen = |_: &&Column| {
+            random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            (random >> 33).is_multiple_of(FEATURE_DIVISOR)
+        };
+        text += &(grow(&columns.iter().filter(is_seen).collect::<Vec<_>>(), &rows, &slopes, &mut scores, DEPTH) + "\n");
+    }
+    text
+}

@@ -1,0 +1,54 @@
+//! Proposes the places where a chapter may begin, describes them, and scores them.
+
+mod features;
+mod survey;
+mod trees;
+
+use std::sync::LazyLock;
+
+use strum::{IntoStaticStr, VariantArray};
+
+pub use features::{Describer, Features};
+pub use survey::{Candidate, Survey};
+pub use trees::Trees;
+
+/// What may begin at a boundary.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum ChapterKind {
+    /// The program starts again.
+    Run,
+    /// It begins its real work.
+    Running,
+    /// It begins to stop.
+    Shutdown,
+    /// Trouble begins, or work resumes after it.
+    Episode,
+    /// A named piece of work begins.
+    Step,
+}
+
+/// A model for each kind of chapter, in their order. docs/models.md says how to fit them again.
+pub struct ChapterModels(pub [Trees; ChapterKind::VARIANTS.len()]);
+
+impl ChapterModels {
+    /// The models that are built in.
+    pub fn fitted() -> &'static Self {
+        static FITTED: LazyLock<ChapterModels> = LazyLock::new(|| {
+            let texts = [
+                include_str!("models/run.trees"),
+                include_str!("models/running.trees"),
+                include_str!("models/shutdown.trees"),
+                include_str!("models/episode.trees"),
+                include_str!("models/step.trees"),
+            ];
+            ChapterModels(texts.map(Trees::parse))
+        });
+        &FITTED
+    }
+
+    /// The probability that a chapter of this kind begins at the candidate with these features.
+    pub fn probability(&self, kind: ChapterKind, features: &[f32]) -> f32 {
+        self.0[kind as usize].probability(features)
+    }
+}

@@ -1,0 +1,225 @@
+//! One pass over the records, which proposes candidates generously and counts how each pattern tends to occur.
+
+use foldhash::HashMap;
+use logpleat_model::{LineNo, Millis};
+use strum::VariantArray;
+
+use crate::{
+    analysis::{
+        message::{Cue, Cues, Message},
+        pattern::{PatternId, Patterns},
+    },
+    read::{
+        capacity::{self, Claim},
+        index::Index,
+        text::{self, english},
+    },
+};
+
+const TOTALS_STEP: u32 = 8;
+const MAX_CANDIDATES: usize = 12_000;
+/// A pattern returns if this many records have passed without it.
+const ABSENCE_RECORDS: u32 = 25;
+/// A pause is at least this long, and this many times the usual gap.
+const MIN_PAUSE: Millis = 1000;
+const PAUSE_FACTOR: Millis = 5;
+/// A pattern that is among this many first records is always proposed, because a program's next start may repeat it.
+const OPENING_RECORDS: u32 = 3;
+/// A record follows a stop if one is this many records before it at most.
+const STOP_REACH: u32 = 4;
+
+/// A record at which a chapter may begin.
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    pub line: LineNo,
+    pub pattern: PatternId,
+    /// How many records come before it.
+    pub record: u32,
+    /// The time since the record before. It is negative if the clock went back.
+    pub pause: Option<Millis>,
+    /// How many records ago its pattern last came, or 0 if this is the first time.
+    pub absence: u32,
+    /// How many records ago its family last came, or 0.
+    pub family_absence: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct PatternHabits {
+    pub cues: Cues,
+    pub gravity: u8,
+    /// An index into [`Survey::families`].
+    pub family: u32,
+    pub first_record: u32,
+    pub last_record: u32,
+    /// How many of its records follow a pause, follow a stop, and return after an absence.
+    pub after_pause: u32,
+    pub after_stop: u32,
+    pub returns: u32,
+}
+
+/// The messages that begin alike, as the steps of one series do.
+#[derive(Clone, Copy, Default)]
+pub struct Family {
+    pub records: u32,
+    pub shapes: u32,
+    pub last_record: u32,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Age {
+    #[default]
+    Usual,
+    Returning,
+    New,
+}
+
+#[derive(Default)]
+pub struct Survey {
+    pub candidates: Vec<Candidate>,
+    /// Indexed by pattern.
+    pub habits: Vec<PatternHabits>,
+    pub families: Vec<Family>,
+    /// Indexed by line.
+    pub ages: Vec<Age>,
+    pub records: u32,
+    /// For each [`TOTALS_STEP`] records, the totals of those before.
+    totals: Vec<Totals>,
+    /// How many records have each cue.
+    pub cue_records: [u32; Cue::VARIANTS.len()],
+    /// The records of the candidates that read like headings, sorted.
+    pub headings: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Totals {
+    pub grave: u32,
+    pub fresh: u32,
+    pub patterns: u32,
+}
+
+/// What the pass remembers of the records so far.
+#[derive(Default)]
+struct Recent {
+    time: Option<Millis>,
+    /// A running mean in which one long pause counts for little.
+    usual_gap: Millis,
+    last_stop: Option<u32>,
+    totals: Totals,
+}
+
+impl Survey {
+    pub fn of(index: &Index, patterns: &Patterns) -> Self {
+        let mut survey = Self::of_patterns(index, patterns);
+        survey.ages = vec![Age::Usual; index.columns.len() as usize + 1];
+        let mut recent = Recent::default();
+        index.columns.for_each_line(1..=index.columns.len(), |line, meta, time| {
+            if let Some(pattern) = patterns.of_meta(meta) {
+                survey.add(line, pattern, time, patterns.get(pattern).first == line, &mut recent);
+            }
+        });
+        survey.totals.push(recent.totals);
+        survey.make_room(MAX_CANDIDATES);
+        let headings =
+            survey.candidates.iter().filter(|candidate| survey.habits_of(candidate.pattern).cues.is_heading());
+        survey.headings = headings.map(|candidate| candidate.record).collect();
+        survey
+    }
+
+    fn of_patterns(index: &Index, patterns: &Patterns) -> Self {
+        let (mut survey, mut families) = (Self::default(), HashMap::default());
+        for pattern in &patterns.all {
+            let message = Message::of(index.shapes.get(pattern.shape));
+            let count = families.len() as u32;
+            let family = *families.entry(family_key(message.text)).or_insert(count);
+            let cues = message.cues();
+            Cue::VARIANTS
+                .iter()
+                .filter(|&&cue| cues.has(cue))
+                .for_each(|&cue| survey.cue_records[cue as usize] += pattern.count);
+            survey.habits.push(PatternHabits { cues, gravity: message.gravity(), family, ..Default::default() });
+        }
+        survey.families = vec![Family::default(); families.len()];
+        for (id, shape) in (0..).zip(&index.shapes.all).filter(|(_, shape)| shape.count > 0) {
+            let family = &mut survey.families[survey.habits[patterns.of_shape(id) as usize].family as usize];
+            (family.records, family.shapes) = (family.records + shape.count, family.shapes + 1);
+        }
+        survey
+    }
+
+    #[inline]
+    fn add(&mut self, line: LineNo, pattern: PatternId, time: Option<Millis>, is_first: bool, recent: &mut Recent) {
+        let (record, habits) = (self.records, &mut self.habits[pattern as usize]);
+        let family = &mut self.families[habits.family as usize];
+        let absence = if is_first { 0 } else { record - habits.last_record };
+        let family_absence = if family.last_record == 0 { 0 } else { record + 1 - family.last_record };
+        let pause = time.zip(recent.time).map(|(time, before)| time - before);
+        let is_pause = pause.is_some_and(|pause| pause.abs() >= MIN_PAUSE.max(recent.usual_gap * PAUSE_FACTOR));
+        let follows_stop = recent.last_stop.is_some_and(|stop| record - stop <= STOP_REACH);
+        recent.usual_gap +=
+            pause.map_or(0, |pause| (pause.abs().min(2 * recent.usual_gap + 16) - recent.usual_gap) / 8);
+        recent.time = time.or(recent.time);
+        recent.last_stop =
+            if habits.cues.has(Cue::Shutdown) || habits.cues.has(Cue::Crash) { Some(record) } else { recent.last_stop };
+
+        let age = if is_first {
+            Age::New
+        } else if absence >= ABSENCE_RECORDS {
+            Age::Returning
+        } else {
+            Age::Usual
+        };
+        habits.first_record = if is_first { record } else { habits.first_record };
+        (habits.last_record, family.last_record, self.records) = (record, record + 1, record + 1);
+        habits.after_pause += u32::from(is_pause);
+        habits.after_stop += u32::from(follows_stop);
+        habits.returns += u32::from(age == Age::Returning);
+        self.totals.extend(record.is_multiple_of(TOTALS_STEP).then_some(recent.totals));
+        recent.totals.grave += u32::from(habits.gravity > 0);
+        recent.totals.fresh += u32::from(age != Age::Usual);
+        recent.totals.patterns += u32::from(is_first);
+        let has_sign = absence > 1 && (habits.cues.may_begin() || habits.first_record < OPENING_RECORDS);
+        if age != Age::Usual || is_pause || has_sign {
+            self.ages[line as usize] = age;
+            self.candidates.push(Candidate { line, pattern, record, pause, absence, family_absence });
+            if self.candidates.len() >= 16 * MAX_CANDIDATES {
+                self.make_room(MAX_CANDIDATES);
+            }
+        }
+    }
+
+    fn make_room(&mut self, room: usize) {
+        capacity::retain(&mut self.candidates, room, |candidate| {
+            let habits = &self.habits[candidate.pattern as usize];
+            let signs = [
+                candidate.absence == 0,
+                habits.cues.has(Cue::Start),
+                habits.cues.may_begin(),
+                habits.first_record < OPENING_RECORDS,
+            ];
+            let gravity = signs.into_iter().map(u8::from).sum();
+            Claim { gravity, weight: candidate.pause.map_or(0, Millis::unsigned_abs), last: candidate.line }
+        });
+    }
+
+    /// The totals of about the first `records` records.
+    pub fn totals_of(&self, records: u32) -> Totals {
+        self.totals[((records / TOTALS_STEP) as usize).min(self.totals.len() - 1)]
+    }
+
+    pub fn habits_of(&self, pattern: PatternId) -> &PatternHabits {
+        &self.habits[pattern as usize]
+    }
+}
+
+/// Messages are one family if they have the same decoration, such as `==>`, or else the same first two words.
+fn family_key(message: &str) -> u64 {
+    let message = message.trim_start();
+    let decoration = &message[..message.find(char::is_alphanumeric).unwrap_or(message.len())];
+    match decoration.trim_end() {
+        signs if !signs.is_ascii() => 0,
+        signs if decoration.len() > 1 && !signs.ends_with(['[', '"', '(', '\'']) => {
+            text::hash(1, text::head(signs, 3).as_bytes())
+        }
+        _ => english::plain_words(message).take(2).fold(2, |hash, word| text::hash(hash, word.as_bytes())),
+    }
+}
