@@ -288,6 +288,7 @@ impl Analysis {
     }
 
     /// Returns the runs and the outline that other models give.
+    #[cfg(feature = "fitting")]
     pub fn chapters_with(&self, index: &Index, models: &ChapterModels) -> (Vec<Run>, Vec<Section>) {
         let (patterns, errors, lanes) = (Patterns::of(&index.shapes), self.errors.clone(), self.lanes.clone());
         let mut analysis = Self { patterns, errors, lanes, ..Self::default() };

@@ -20,13 +20,13 @@ fn runs_and_cycles_fold_with_their_period() {
         3 Weighing flour
         4 Greasing trays
         5 Opening the shop
-        - 6-45 # Repeated message: Checking the crust
+        - 6-45 # Checking the crust
           6 Checking the crust
           7 Crust is 1 mm
           + 8-44 19× Checking the crust / 18× Crust is 2 mm (Crust: 2 → … → 19) [37 lines, every 10 s, over 3 min]
           45 Crust is 20 mm
-        46 Gas valve closed
-        - 47-76 # Repeated warning: Oven is cold
+        - 46-76 # Oven is cold
+          46 Gas valve closed
           47 Oven is cold
           + 48-75 28× Oven is cold [every 5 s, over 2 min 15 s]
           76 Oven is cold
@@ -185,10 +185,9 @@ fn a_fold_is_led_by_its_commonest_message_and_then_its_gravest() {
         2 Tasting
         3 Tasting
         4 Tasting
-        - 5-100 # Repeated error: Lid jammed
-          5 Stirring
-          + 6-99 58× Stirring / 9× Lid jammed / 1 more [94 lines, over 1 min 33 s]
-          100 Stirring
+        5 Stirring
+        + 6-99 58× Stirring / 9× Lid jammed / 1 more [94 lines, over 1 min 33 s]
+        100 Stirring
     "#]]);
     let fold = page
         .rows()
@@ -216,10 +215,11 @@ fn the_names_in_a_repeated_failure_are_listed() {
     Page::open(routine(0..300) + &missing + &line(301, "info", "Closing", "")).check(expect![[r#"
         1 Stirring
         + 2-300 299× Stirring [every 1 s, over 4 min 58 s]
-        301 Key /keys/oven/latest was not found
-        + 302-306 5× Key /keys/till/latest was not found (till, shop, van, mill, yard) []
-        307 Key /keys/well/latest was not found
-        308 Closing
+        - 301-308 # Key /keys/oven/latest was not found
+          301 Key /keys/oven/latest was not found
+          + 302-306 5× Key /keys/till/latest was not found (till, shop, van, mill, yard) []
+          307 Key /keys/well/latest was not found
+          308 Closing
     "#]]);
 }
 

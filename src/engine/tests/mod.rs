@@ -3,6 +3,7 @@
 mod bad_input;
 mod builds;
 mod bundles;
+mod chapters;
 mod clocks;
 mod comparing;
 mod copying;

@@ -136,7 +136,7 @@ fn the_slow_steps_get_lanes_of_their_own() {
 }
 
 #[test]
-fn an_unmarked_log_is_divided_at_restarts_or_silences_or_round_times() {
+fn an_unmarked_log_is_divided_at_restarts_and_not_by_the_clock() {
     let chatter = |n: u32| line(n, "info", &"ab".repeat(1 + (n * n % 97) as usize % 40), "");
     let run = |from: u32| {
         line(from, "info", "Starting oven 2.1", "")
@@ -146,12 +146,30 @@ fn an_unmarked_log_is_divided_at_restarts_or_silences_or_round_times() {
     };
     assert_eq!(outline(&(run(0) + &run(100))), "1-33 Run 1 · 00:00 (29000 ms); 34-66 Run 2 · 00:01 (29000 ms)");
     let titles = |log: String| summary(log).sections.into_iter().map(|section| section.title).collect::<Vec<_>>();
-    assert_eq!(titles(lines(0..600, chatter) + &lines(7799..8400, chatter)), ["Beginning", "After 2 h of silence"]);
-    // The columns keep 4,096 lines in a block, and a silence may lie between two blocks.
-    let busy = |from: u32, count: u32| lines(0..count, |n| chatter(from + n / 10));
-    assert_eq!(titles(busy(0, 8192) + &busy(819 + 7200, 5000)), ["Beginning", "After 2 h of silence"]);
-    assert_eq!(titles(lines(0..1100, chatter)), ["From 00:00:00", "From 00:05:00", "From 00:10:00", "From 00:15:00"]);
-    assert_eq!(titles(lines(0..100, chatter)), [""; 0]);
+    assert_eq!(titles(lines(0..600, chatter) + &lines(7799..8400, chatter)), [""; 0]);
+    assert_eq!(titles(lines(0..1100, chatter)), [""; 0]);
+}
+
+#[test]
+fn the_steps_of_several_jobs_are_under_their_jobs() {
+    let job = |name: &str, code: &str| {
+        let lines = [
+            ("Set up job", "Current runner version: '2.320.0'"),
+            ("Make", "##[group]Run make"),
+            ("Make", "##[endgroup]"),
+            ("Make", code),
+            ("Complete job", "Cleaning up orphan processes"),
+        ];
+        let write = |(at, (step, text))| format!("{name}\t{step}\t2024-03-01T00:00:0{at}.0000000Z {text}\n");
+        lines.into_iter().enumerate().map(write).collect::<String>()
+    };
+    let log = job("rye", "done") + &job("buns", "##[error]Process completed with exit code 2.");
+    let sections = summary(log).sections;
+    let jobs = sections.iter().filter(|section| section.depth == 0);
+    assert_eq!(
+        jobs.map(|job| (job.title.as_str(), job.start, job.status)).collect::<Vec<_>>(),
+        [("rye", 1, Some(logpleat_model::Status::Passed)), ("buns", 6, Some(logpleat_model::Status::Failed))]
+    );
 }
 
 /// Pieces of every dialect's samples, in any order.

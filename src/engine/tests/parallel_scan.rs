@@ -96,7 +96,7 @@ fn a_long_read_gives_a_partial_overview_first() {
         }
     };
     assert!(partial.is_partial && partial.findings.is_empty());
-    assert!(partial.timeline.is_some() && !partial.patterns.is_empty() && !partial.sections.is_empty());
+    assert!(partial.timeline.is_some() && !partial.patterns.is_empty());
 }
 
 #[test]

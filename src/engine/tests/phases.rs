@@ -43,35 +43,25 @@ fn a_field_that_flaps_is_no_phase() {
 }
 
 #[test]
-fn steady_periods_are_phases_in_a_log_that_names_none() {
-    check_spans(
-        &logs::oven(),
-        expect![[r#"
-            Phases: Repeated message: Checking the crust 6-45 190 s
-            Phases: Repeated warning: Oven is cold 47-76 145 s open
-        "#]],
-    );
-}
-
-#[test]
-fn a_period_is_named_after_requests_only_if_its_lines_are_requests() {
-    let titles = |message: &str| -> Vec<String> {
-        let start = ["Lighting", "Reading recipes", "Weighing flour"];
-        let log = lines(0..3, |n| line(n, "info", start[n as usize], ""))
-            + &lines(3..90, |n| line(n, "info", &message.replace('#', &n.to_string()), ""))
-            + &line(90, "info", "Wiping the shelves", "");
-        summary(log).sections.into_iter().map(|section| section.title).collect()
+fn a_stretch_that_would_crush_the_rest_is_cut_by_a_break() {
+    let timeline = |last: u32| {
+        let log = order(0, "a", "Mixing") + &order(1, "a", "Proving") + &order(last, "a", "Proving");
+        read(log).overview().timeline.unwrap()
     };
-    assert_eq!(titles("GET /trays/# 200"), ["HTTP requests"]);
-    assert_eq!(titles("DELETE FROM trays WHERE id = #"), [""; 0]);
+    let long = timeline(64_800);
+    let (mixing, breaks) = (&long.lanes[0].bars[0], &long.chart.axis.breaks);
+    assert!(mixing.right - mixing.left > 0.1);
+    assert_eq!(breaks.iter().map(|(from, to)| to - from).collect::<Vec<_>>(), [64_799_000]);
+    assert_eq!(timeline(3).chart.axis.breaks, []);
 }
 
 #[test]
-fn a_short_phase_keeps_a_readable_width_beside_a_long_one() {
-    let log = order(0, "a", "Mixing") + &order(1, "a", "Proving") + &order(64_800, "a", "Proving");
-    let timeline = read(log).overview().timeline.unwrap();
-    let mixing = &timeline.lanes[0].bars[0];
-    assert!(timeline.chart.kind == logpleat_model::AxisKind::Fitted && mixing.right - mixing.left > 0.1);
+fn an_operation_takes_the_time_that_its_end_states() {
+    let tray = |n: u32| {
+        line(20 * n, "info", &format!("Baking tray t-{n}"), "")
+            + &line(20 * n + 9, "info", &format!("Baked tray t-{n} in 2.5 s"), "")
+    };
+    assert_eq!(summary(lines(0..3, tray)).spans.iter().map(|span| span.seconds).collect::<Vec<_>>(), [Some(2.5); 3]);
 }
 
 #[test]

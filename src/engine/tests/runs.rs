@@ -40,32 +40,25 @@ fn an_error_that_may_come_last_by_chance_is_not_said_to_have_ended_a_run() {
 }
 
 #[test]
-fn runs_say_how_they_ended_and_alike_runs_share_an_entry() {
+fn runs_say_how_they_ended() {
     let log = run(0, "info", "Shutting down") + &lines(1..5, |n| run(100 * n, "error", "Cannot bind port 80"));
     assert_eq!(starts(&log), [1, 25, 49, 73, 97]);
     expect![[r#"
         Run 1 · 00:00 · shut down
-          Start-up
-          Running
         Run 2 · 00:01 · ended in “Cannot bind port 80”
-          Start-up
-          Running
         Run 3 · 00:03 · ended in “Cannot bind port 80”
-          Start-up
-          Running
         Run 4 · 00:05 · ended in “Cannot bind port 80”
-          Start-up
-          Running
         Run 5 · 00:06 · ended in “Cannot bind port 80”
-          Start-up
-          Running
         “Cannot bind port 80”: ended 4 of 5 runs, 4 times from 00:02:02, every 1 min 40 s."#]]
     .assert_eq(&(outline(&log) + &summary(&log).findings[0].text));
 }
 
 #[test]
-fn a_new_process_id_or_an_uptime_that_resets_starts_a_run() {
-    let process = |pid: u32| lines(0..40, |n| line(60 * pid + n, "info", "Sold a loaf", &format!("pid={pid}")));
+fn a_new_process_or_an_uptime_that_resets_starts_a_run() {
+    let process = |pid: u32| {
+        let say = |n: u32, message: &str| line(600 * pid + n, "info", message, &format!("pid={pid}"));
+        say(0, "Reading recipes") + &say(0, "Counting the till") + &lines(2..40, |n| say(n, "Sold a loaf"))
+    };
     assert_eq!(starts(&(process(1) + &process(2))), [1, 41]);
     let boot = lines(0..30, |n| format!("[{n:5}.000000] usb 1-{n}: new device\n"));
     assert_eq!(starts(&boot.repeat(2)), [1, 31]);
@@ -74,9 +67,10 @@ fn a_new_process_id_or_an_uptime_that_resets_starts_a_run() {
 #[test]
 fn a_loop_a_worker_and_processes_that_interleave_start_no_run() {
     let pass = |n: u32| java(60 * n, "info", "Starting job") + &java(60 * n, "info", "Reading orders") + &work(60 * n);
+    let looping = java(0, "info", "Loading recipes") + &java(0, "info", "Counting the till") + &lines(0..5, pass);
     let workers = run(0, "info", "Started worker with pid 8") + &java(30, "info", "Started worker with pid 9");
     let mixed = lines(0..90, |n| line(n, "info", "Sold a loaf", &format!("pid={}", n % 3)));
-    assert_eq!([lines(0..5, pass), workers, mixed].map(|log| starts(&log)), [[1], [1], [1]]);
+    assert_eq!([looping, workers, mixed].map(|log| starts(&log)), [[1], [1], [1]]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use logpleat_model::{LineNo, Millis, SortOn};
 
 use super::boundary::{Candidate, ChapterKind, ChapterModels, Describer, Features, Survey};
@@ -18,6 +19,8 @@ use crate::{
 const MIN_PROBABILITY: f32 = 0.35;
 /// Candidates within this many records of a likelier one are the same start, unless they repeat it.
 const SAME_START_RECORDS: u32 = 40;
+/// Two starts are alike if this many first messages are.
+const HEAD_RECORDS: usize = 4;
 /// A log may begin with the last few lines of a run.
 const MIN_FIRST_RUN_RECORDS: u32 = 10;
 /// A start moves back by at most this many records, to a pause that is this long and this many times any after it.
@@ -94,7 +97,8 @@ pub fn starts(index: &Index, patterns: &Patterns, survey: &Survey, models: &Chap
     }
     for (candidate, probability) in &mut scored {
         let (sum, count) = sums[candidate.pattern as usize];
-        *probability = if candidate.record == 0 { 1.0 } else { f32::midpoint(*probability, sum / count) };
+        let is_boot = candidate.record == 0 || (index.profile.timing.is_uptime && candidate.resets_clock());
+        *probability = if is_boot { 1.0 } else { f32::midpoint(*probability, sum / count) };
     }
     let signs = StartSigns::new(index, patterns, survey);
     scored.retain(|(candidate, probability)| {
@@ -111,6 +115,11 @@ pub fn starts(index: &Index, patterns: &Patterns, survey: &Survey, models: &Chap
             chosen.insert(candidate.record, candidate);
         }
     }
+    // What began two runs begins one wherever it comes, so that no restart of a crash loop is left out.
+    let mut heads = HashMap::<_, u32>::default();
+    chosen.values().filter_map(|candidate| signs.head(candidate)).for_each(|head| *heads.entry(head).or_default() += 1);
+    let is_like_starts = |candidate: &&Candidate| signs.head(candidate).is_some_and(|head| heads.get(&head) > Some(&1));
+    chosen.extend(survey.candidates.iter().filter(is_like_starts).map(|candidate| (candidate.record, candidate)));
     let is_last_words = |candidate: &Candidate| {
         survey.records - candidate.record <= LEAD_IN_RECORDS as u32
             && survey.habits_of(candidate.pattern).first_record >= MIN_FIRST_RUN_RECORDS
@@ -143,6 +152,16 @@ impl<'a> StartSigns<'a> {
         }
     }
 
+    /// The first messages from a candidate on, if one of them announces a start.
+    fn head(&self, candidate: &Candidate) -> Option<[PatternId; HEAD_RECORDS]> {
+        let mut records = self.index.records(candidate.line..=self.index.columns.len());
+        let mut head = [0; HEAD_RECORDS];
+        for id in &mut head {
+            *id = self.patterns.of_line(self.index, records.next()?)?;
+        }
+        head.iter().any(|&id| self.survey.habits_of(id).cues.announces_start()).then_some(head)
+    }
+
     /// A program that announces its start does so each time. Any other repeats its first message, or has just stopped.
     fn are_at(&self, candidate: &Candidate) -> bool {
         let pattern = |line: LineNo| self.patterns.of_line(self.index, line);
@@ -153,11 +172,14 @@ impl<'a> StartSigns<'a> {
         let stops = |id: PatternId| {
             [Cue::Shutdown, Cue::StopWord, Cue::Crash].iter().any(|&cue| self.survey.habits_of(id).cues.has(cue))
         };
-        let reopens = || {
-            after()
-                .take(LEAD_IN_RECORDS)
-                .any(|id| self.opening.iter().take(LEAD_IN_RECORDS / 2).any(|&first| first == id))
+        // A first message that comes all the time, or is an error, is only where the log was cut.
+        let is_occasional = |id: PatternId| {
+            let habits = self.survey.habits_of(id);
+            habits.gravity < 2 && 2 * habits.after_pause.max(habits.returns) + 1 >= self.patterns.get(id).count
         };
+        let is_first = |id: PatternId| self.opening.iter().take(LEAD_IN_RECORDS / 2).any(|&first| first == id);
+        let reopens =
+            || after().take(LEAD_IN_RECORDS).any(|id| is_first(id) && (candidate.resets_clock() || is_occasional(id)));
         before().chain(after()).any(announces)
             || (!self.opening.iter().copied().any(announces) && (reopens() || before().any(stops)))
     }

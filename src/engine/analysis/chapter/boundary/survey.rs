@@ -23,6 +23,8 @@ const ABSENCE_RECORDS: u32 = 25;
 /// A pause is at least this long, and this many times the usual gap.
 const MIN_PAUSE: Millis = 1000;
 const PAUSE_FACTOR: Millis = 5;
+/// A clock that goes back by less was read by threads that wrote out of order.
+const MIN_RESET: Millis = 5000;
 /// A pattern that is among this many first records is always proposed, because a program's next start may repeat it.
 const OPENING_RECORDS: u32 = 3;
 /// A record follows a stop if one is this many records before it at most.
@@ -41,6 +43,12 @@ pub struct Candidate {
     pub absence: u32,
     /// How many records ago its family last came, or 0.
     pub family_absence: u32,
+}
+
+impl Candidate {
+    pub fn resets_clock(&self) -> bool {
+        self.pause.is_some_and(|pause| pause <= -MIN_RESET)
+    }
 }
 
 #[derive(Clone, Copy, Default)]

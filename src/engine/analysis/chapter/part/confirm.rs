@@ -22,8 +22,9 @@ const MIN_TROUBLE_RECORDS: u32 = 4;
 const MIN_ROUTINE_RECORDS: u32 = 10;
 /// Trouble sets in at a boundary if it comes within this many records.
 const ONSET_RECORDS: usize = 8;
-/// An episode goes on if its message is absent for fewer records than this.
+/// An episode goes on if its message is absent for fewer records than this, or than one part in so many of the log.
 const MAX_LULL_RECORDS: usize = 50;
+const LULL_DIVISOR: usize = 10;
 /// The least probability of a part that has only a word for a sign, and of one that needs none.
 const MIN_WITH_WORD: f32 = 0.08;
 const MIN_SURE: f32 = 0.5;
@@ -149,7 +150,8 @@ impl<'a> PartFinder<'a> {
 
     fn goes_on(&self, earlier: PartKind, later: PartKind) -> bool {
         let (PartKind::Episode(first), PartKind::Episode(line)) = (earlier, later) else { return false };
-        let mut lull = self.index.records(first..=line - 1).rev().take(MAX_LULL_RECORDS);
+        let longest = MAX_LULL_RECORDS.max(self.survey.records as usize / LULL_DIVISOR);
+        let mut lull = self.index.records(first..=line - 1).rev().take(longest);
         self.pattern(first) == self.pattern(line) && lull.any(|before| self.pattern(before) == self.pattern(line))
     }
 }

@@ -118,7 +118,10 @@ impl<'a> PartFinder<'a> {
         let in_run = |run: &Run| {
             let [first, end] =
                 [run.start, run.end + 1].map(|line| chosen.partition_point(|boundary| boundary.candidate.line < line));
-            self.drafts(run, &self.confirm(run, &chosen[first..end], &strays))
+            let drafts = self.drafts(run, &self.confirm(run, &chosen[first..end], &strays));
+            // A program that does one thing has no outline.
+            let is_all = |only: &SectionDraft| (only.end - only.start) >= (run.end - run.start) / 10 * 9;
+            if matches!(&drafts[..], [only] if !self.is_build && is_all(only)) { Vec::new() } else { drafts }
         };
         runs.iter().flat_map(in_run).collect()
     }

@@ -1,0 +1,117 @@
+//! Chapters in logs that mark none: those that the models find, and those that the reader asks for.
+
+use expect_test::expect;
+
+use super::{
+    Page,
+    logs::{self, java, lines},
+    read,
+};
+use crate::analysis::chapter::boundary::{ChapterModels, Describer, Features, Survey};
+
+/// Each section's lines and title. The timeline must have a bar for each.
+fn chapters(log: &str) -> String {
+    let summary = read(log).summary();
+    for section in &summary.sections {
+        assert!(summary.spans.iter().any(|span| (span.start, span.end) == (section.start, section.end)), "{section:?}");
+    }
+    let describe = |section: &logpleat_model::report::Section| {
+        format!("{}{}-{} {}\n", "  ".repeat(section.depth.into()), section.start, section.end, section.title)
+    };
+    summary.sections.iter().map(describe).collect()
+}
+
+fn say(second: u32, messages: &[&str]) -> String {
+    messages.iter().map(|message| java(second, "info", message)).collect()
+}
+
+fn sales(from: u32, count: u32) -> String {
+    lines(from..from + count, |n| java(n, "info", &format!("Sold loaf {n}")))
+}
+
+const SET_UP: [&str; 5] = ["Starting shop 2.1", "Loading recipes", "Opened the till", "Found 3 ovens", "Using gas"];
+
+#[test]
+fn the_models_were_fitted_to_the_features_that_the_engine_gives() {
+    let log = read(logs::oven());
+    let context = log.analysis().unwrap().finding_context(&log.index);
+    let survey = Survey::of(context.index, context.patterns);
+    let mut describer = Describer::new(context.index, context.patterns, &survey, false);
+    let (mut features, candidate) =
+        (Features { names: Some(Vec::new()), ..Features::default() }, &survey.candidates[0]);
+    let [run, parts @ ..] = &ChapterModels::fitted().0;
+    describer.describe(candidate, &mut features);
+    assert_eq!(features.names.as_ref(), Some(&run.names));
+    describer.describe_in_run(candidate, 0..survey.records, Default::default(), &mut features);
+    assert!(parts.iter().all(|part| features.names.as_ref() == Some(&part.names)));
+}
+
+#[test]
+fn a_server_starts_runs_and_shuts_down() {
+    let log = say(0, &SET_UP)
+        + &say(2, &["Ready to accept connections"])
+        + &sales(3, 60)
+        + &say(70, &["Received SIGTERM", "Closing the till"])
+        + &say(71, &["Stopped"]);
+    expect![[r#"
+        1-5 Start-up
+        6-66 Running
+        67-69 Shutdown
+    "#]]
+    .assert_eq(&chapters(&log));
+}
+
+#[test]
+fn a_program_that_never_got_ready_is_not_running() {
+    let log = say(0, &SET_UP) + &lines(1..60, |n| java(5 * n, "warn", "Cannot reach the mill, retrying"));
+    assert!(!chapters(&log).contains("Running"));
+}
+
+#[test]
+fn a_message_that_returns_with_a_new_name_begins_a_step() {
+    let step = |(n, name): (u32, &str)| {
+        say(30 * n, &[&format!("Entering phase {name}")])
+            + &lines(1..20, |at| java(30 * n + at, "info", &format!("Weighed {} sack {at}", name.to_lowercase())))
+    };
+    expect![[r#"
+        1-20 MIX
+        21-40 PROVE
+        41-60 BAKE
+    "#]]
+    .assert_eq(&chapters(&(0..).zip(["MIX", "PROVE", "BAKE"]).map(step).collect::<String>()));
+}
+
+#[test]
+fn trouble_that_sets_in_is_an_episode() {
+    expect![[r#"
+        6-45 Checking the crust
+        46-76 Oven is cold
+    "#]]
+    .assert_eq(&chapters(&logs::oven()));
+}
+
+#[test]
+fn a_program_that_does_one_thing_has_no_outline() {
+    assert_eq!(chapters(&sales(0, 300)), "");
+    assert_eq!(chapters(&(say(0, &["Lighting", "Reading recipes", "Weighing flour"]) + &sales(3, 90))), "");
+}
+
+#[test]
+fn the_reader_splits_a_log_at_lines_with_the_same_words() {
+    let batch = |n: u32| say(10 * n, &[&format!("Tray {n} of rye goes in"), "Door shut"]);
+    let mut page = Page::open(lines(1..4, batch));
+    page.view.split = "Tray <*> goes in".to_owned();
+    page.check(expect![[r#"
+        - 1-2 # Tray 1 of rye goes in
+          1 Tray 1 of rye goes in
+          2 Door shut
+        - 3-4 # Tray 2 of rye goes in
+          3 Tray 2 of rye goes in
+          4 Door shut
+        - 5-6 # Tray 3 of rye goes in
+          5 Tray 3 of rye goes in
+          6 Door shut
+    "#]]);
+    page.view.split.clear();
+    assert!(page.rows().iter().all(|row| !super::describe(row).contains('#')));
+}
