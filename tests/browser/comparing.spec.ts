@@ -29,13 +29,14 @@ test("a failing run shows what is new, gone and changed, and folds the rest away
 
   await viewer.button("Fold away what the good run says too").click();
   await expect(viewer.line(38)).toContainText("ledger");
-  await expect(viewer.scroller).not.toContainText("Asking for the refund");
+  const shared = page.locator(".line", { hasText: "Asking for the refund" });
+  await expect(shared).toHaveCount(0);
   for (const colorScheme of ["light", "dark"] as const) {
     await page.emulateMedia({ colorScheme });
     expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
   }
   await viewer.button("Stop comparing").click();
-  await expect(viewer.scroller).toContainText("Asking for the refund");
+  await expect(shared.first()).toBeVisible();
   await expect(region("What stands out")).not.toContainText("good run");
 });
 

@@ -14,7 +14,7 @@ test("in a 900 by 480 frame the cause is on screen, and the page around it stays
   await expect(frame.locator(".finding").first()).toContainText("Oven is cold");
   expect(await page.evaluate(() => scrollY)).toBe(0);
   await page.evaluate(() => scrollTo(0, 400));
-  await expect(frame.locator('[data-line="361"]')).toBeInViewport();
+  await expect(frame.locator('.line[data-line="361"]')).toBeInViewport();
   expect(await frame.locator("html").evaluate((root) => [root.scrollWidth, root.scrollHeight])).toEqual([900, 480]);
   expect((await frame.getByRole("grid").boundingBox())?.height).toBeGreaterThan(260);
   await frame.locator(".finding .sentence").first().click();

@@ -20,7 +20,7 @@ test("a link, a paste and the HTML file work in Firefox", async ({ viewer, site 
     for (const address of [link, pathToFileURL(file).href]) {
       const page = await firefox.newPage();
       await page.goto(address);
-      await expect.poll(() => lineNumbers(page)).toEqual(["362", "362", "362"]);
+      await expect.poll(() => lineNumbers(page)).toEqual(["361", "362", "363", "461"]);
       expect(await page.$eval(".fold", (row) => row.textContent)).toContain("Oven is cold");
     }
 

@@ -59,7 +59,7 @@ test("columns have headers, and values on folded rows", async ({ viewer, page })
   await expect(page.locator(".slot").filter({ hasText: "pid" })).not.toContainText("median");
   for (const key of ["till", "loaves"]) await viewer.button(`Column for ${key}`).click();
   await expect(page.locator(".column-heads .cell")).toHaveText(["till", "loaves"]);
-  await expect(page.locator(".row.fold .cell")).toHaveText(["north", "0 … 29"]);
+  await expect(page.locator(".row.fold .cell")).toHaveText(["north", "1 … 28"]);
 });
 
 test("what is pasted into the box is searched for, however long", async ({ viewer, page }) => {

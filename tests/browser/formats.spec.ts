@@ -53,7 +53,7 @@ test("a stack trace folds to its cause and its own first frames, filters with it
   await viewer.open(`INFO lit\nERROR burnt\njava.io.IOException: no gas\n${frames}INFO closed\n`);
   await viewer.button("1 error").click();
   await expect(viewer.rows).toHaveText([/burnt/, /stack trace, 10 lines/, /no gas/, /step0/, /step1/, /step2/]);
-  await page.locator(".fold .parts").click();
+  await page.getByText("stack trace, 10 lines").click();
   await expect(viewer.line(12)).toContainText("step8");
 });
 

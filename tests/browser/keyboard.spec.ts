@@ -4,7 +4,7 @@ import { expect, test } from "./support/viewer";
 test.beforeEach(({ viewer }) => viewer.open(OVEN));
 
 test("keys go to rows, errors, sections, findings and hits, and fold and unfold", async ({ viewer, page }) => {
-  const steps: [string, number][] = [["E", 361], ["j", 362], ["k", 361], ["S", 61], ["s", 362], ["k", 361], ["f", 362]];
+  const steps: [string, number][] = [["E", 361], ["j", 362], ["k", 361], ["S", 361], ["S", 61], ["s", 361], ["k", 360], ["f", 362]];
   for (const [key, line] of steps) {
     await viewer.keys(key);
     await viewer.expectCursor(line);
@@ -20,7 +20,7 @@ test("keys go to rows, errors, sections, findings and hits, and fold and unfold"
   await viewer.keys("h");
   await expect(viewer.line(76)).toHaveCount(0);
   await viewer.keys("l");
-  await expect(viewer.line(62)).toBeVisible();
+  await expect(viewer.line(64)).toBeVisible();
   await viewer.keys("?");
   await expect(page.getByRole("dialog")).toContainText("Next or previous finding");
   await viewer.keys("Escape");
@@ -41,5 +41,5 @@ test("each pane is one tab stop, and the arrows move inside it", async ({ viewer
   await viewer.open(OVEN);
   await page.getByRole("treeitem").first().focus();
   await viewer.keys("ArrowDown", "ArrowDown", "Enter");
-  await viewer.expectCursor(362);
+  await viewer.expectCursor(361);
 });

@@ -83,6 +83,8 @@ test.describe("a log from a URL", () => {
     };
     await openAgain(LOG);
     await viewer.note(2, "so far");
+    // The log is read once more to be recognised later, which ends a moment after the note shows.
+    await expect.poll(() => page.evaluate(() => Object.keys(localStorage).join())).toContain("versions");
     await openAgain(distinct(25));
     await expect(viewer.line(2)).toContainText("so far");
     await openAgain(`another run\n${LOG}`);

@@ -49,6 +49,21 @@ test("the slow step has a lane of its own, and a log without times says what its
   await expect(page.locator(".verdict")).toHaveText("Nothing failed · 2 tasks passed");
 });
 
+test("a split makes chapters with bars at once, and a reload keeps it", async ({ viewer, page }) => {
+  const batch = (n: number) => stamped(10 * n, `INFO Tray ${n} goes in`) + stamped(10 * n + 1, "INFO Door shut");
+  await viewer.open(lines(3, batch));
+  await viewer.line(1).click();
+  await viewer.button("Split at lines like this").click();
+  const bars = page.locator(".bar");
+  await expect(bars).toHaveCount(3);
+  await expect(bars.nth(1)).toHaveAccessibleName(/Tray 1 goes in.*10 s/s);
+  await expect(page).toHaveURL(/split=/);
+  await page.reload();
+  await expect(bars).toHaveCount(3);
+  await page.getByRole("button", { name: /Split at: Tray/ }).click();
+  await expect(bars).toHaveCount(0);
+});
+
 test("on a phone, the outline follows the rows without scrolling the page", async ({ viewer, page }) => {
   await page.setViewportSize({ width: 390, height: 700 });
   await viewer.open(Array.from({ length: 60 }, (_, n) => `=== RUN   TestTray${n}\nbaking\n--- FAIL: TestTray${n} (1.00s)\n`).join(""));

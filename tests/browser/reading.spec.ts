@@ -4,14 +4,14 @@ import { expect, test } from "./support/viewer";
 test("a cycle is one row that opens in place", async ({ viewer, page }) => {
   await viewer.open(OVEN);
   await viewer.scroller.press("End");
-  const fold = page.locator('.fold[data-line="61"]');
-  await expect(fold).toContainText("and 1 other message, 150 times, every 8 s");
+  const fold = page.locator('.fold[data-line="63"]');
+  await expect(fold).toContainText(/149×.*Checking the crust.*148×.*297 lines, every 8 s/s);
   const { y } = (await fold.boundingBox()) ?? {};
   await fold.locator(".parts").click();
-  await expect(viewer.line(62)).toContainText("Crust is 0 mm");
+  await expect(viewer.line(64)).toContainText("Crust is 1 mm");
   expect((await fold.boundingBox())?.y).toBeCloseTo(y ?? NaN, -1);
   await fold.locator(".parts").click();
-  await expect(viewer.line(62)).toHaveCount(0);
+  await expect(viewer.line(64)).toHaveCount(0);
 });
 
 test("everything unfolds and closes at once", async ({ viewer, page }) => {

@@ -49,7 +49,7 @@ test("a log too long for a link gives way to an excerpt, and one can fit in chat
   await expect(page.getByRole("radio", { name: "Link with an excerpt" })).toBeChecked();
   const link = await viewer.link(undefined, "Fit in chat");
   expect(link.length).toBeLessThan(4000);
-  await expect((await recipient(link)).page.locator(".gap").first()).toContainText("part of a fold (×9,000)");
+  await expect((await recipient(link)).page.locator(".gap").first()).toContainText("part of a fold (8,999 like line 1)");
 });
 
 test("a view-only link waits for the same file, and points out another", async ({ viewer, recipient }) => {
@@ -97,7 +97,7 @@ test("the text is copied and the shown lines are downloaded", async ({ viewer, p
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   await viewer.open(OVEN);
   await viewer.button("1 error").click();
-  await viewer.share("Text");
+  await viewer.share("Text For a chat");
   await viewer.button("Copy as text").click();
   await expect(page.getByText("Copied")).toBeVisible();
   const error = logfmt(1205, "error", "Gas valve closed");
@@ -134,7 +134,7 @@ test("the address bar holds the view but not the log, and Back undoes jumps", as
   await viewer.open(OVEN);
   const top = await viewer.screen();
   await page.locator(".entry", { hasText: "Oven is cold" }).click();
-  await expect(page).toHaveURL(/#v=1&size=\d+&name=attachment&at=\w+&open=362s0&fp=\w{16}$/);
+  await expect(page).toHaveURL(/#v=1&size=\d+&name=attachment&at=\w+&open=361s0&fp=\w{16}$/);
   const end = await viewer.screen();
   await viewer.line(361).locator(".number").click();
   await expect(page).toHaveURL(/sel=361&/);

@@ -12,13 +12,15 @@ test.beforeEach(async ({ viewer }) => {
   await viewer.button("Timeline").click();
 });
 
-test("a short beginning stays readable on an axis that says it is not linear", async ({ page }) => {
-  const axis = page.getByLabel("Axis");
-  const beginning = async () => (await box(page.locator(".bar").first())).x - (await box(page.locator(".histogram"))).x;
-  await expect(axis.locator("option:checked")).toContainText("not linear");
-  expect(await beginning()).toBeGreaterThan(100);
-  await axis.selectOption({ label: "linear" });
-  await expect.poll(beginning).toBeLessThan(10);
+test("a stretch that would crush the rest is cut by a break that states its length", async ({ viewer, page }) => {
+  const state = (time: string, phase: string) => `time=2024-03-01T${time}Z level=info msg=Working phase=${phase}\n`;
+  await viewer.open(state("00:00:00", "Mixing") + state("00:00:02", "Proving") + state("18:00:02", "Proving"));
+  const mixing = async () => (await box(page.locator(".bar").first())).width;
+  await expect(page.locator(".break")).toHaveText("// 18 h");
+  expect(await mixing()).toBeGreaterThan(100);
+  await page.getByLabel("Axis").selectOption({ label: "time" });
+  await expect.poll(mixing).toBeLessThan(10);
+  await expect(page.locator(".break")).toHaveCount(0);
 });
 
 test("a click on a bar jumps to its phase, and the marker follows", async ({ viewer, page }) => {

@@ -62,6 +62,16 @@ fn text_fits_its_length_and_goes_on_from_any_line() {
 }
 
 #[test]
+fn split_makes_chapters_or_says_that_it_made_none() {
+    let log = b"Tray rye goes in\nhot\nTray spelt goes in\nhotter\n";
+    let summary: Value =
+        serde_json::from_str(&run(&["summary", "--json", "-", "--split", "Tray <*> in"], log).1).unwrap();
+    let titles: Vec<&Value> = summary["sections"].as_array().unwrap().iter().map(|section| &section["title"]).collect();
+    assert_eq!(titles, ["Tray rye goes in", "Tray spelt goes in"]);
+    assert!(run(&["summary", "-", "--split", "Oven"], log).2.contains("--split changes nothing"));
+}
+
+#[test]
 fn summary_is_the_first_screen_as_text() {
     expect![[r#"
         `stuck-operator.log`: 1,441 lines · 5 h 31 min (09:14:02 to 14:45:11 UTC) · 14 errors · 2 warnings

@@ -53,6 +53,10 @@ fn a_stretch_that_would_crush_the_rest_is_cut_by_a_break() {
     assert!(mixing.right - mixing.left > 0.1);
     assert_eq!(breaks.iter().map(|(from, to)| to - from).collect::<Vec<_>>(), [64_799_000]);
     assert_eq!(timeline(3).chart.axis.breaks, []);
+    // A short start with no bar is no reason to cut the work.
+    let busy =
+        lines(0..30, |_| line(0, "info", "Lighting", "")) + &lines(1..400, |n| line(8 * n, "info", "Stirring", ""));
+    assert_eq!(read(busy).overview().timeline.unwrap().chart.axis.breaks, []);
 }
 
 #[test]

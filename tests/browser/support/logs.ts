@@ -22,7 +22,7 @@ export function word(number: number): string {
 
 /** Lines 1-60 start up, 61-360 are a healthy loop of two lines, 361 is an error, and 362-461 a steady warning. */
 export const OVEN: string =
-  lines(60, (n) => logfmt(0, "info", `${word(n)} is ready`)) +
+  lines(60, (n) => logfmt(0, "info", `${word(n)} is clean`)) +
   lines(150, (n) => logfmt(8 + 8 * n, "info", "Checking the crust") + logfmt(8 + 8 * n, "info", `Crust is ${n} mm`)) +
   logfmt(1205, "error", "Gas valve closed") +
   lines(100, (n) => logfmt(1210 + 10 * n, "warn", "Oven is cold"));

@@ -27,16 +27,24 @@ pub fn with_breaks(linear: &Histogram, spans: &[Span]) -> Option<Axis> {
     let mut breaks: Vec<(Millis, Millis)> = edges.windows(2).map(|pair| (pair[0], pair[1])).collect();
     breaks.sort_on(|(from, to)| from - to);
     let rest = |count: usize| end - start - breaks[..count].iter().map(|(from, to)| to - from).sum::<Millis>();
-    // A rest of under a second has nothing to show.
-    let crushes =
-        |&count: &usize| rest(count) >= 1000 && breaks[count - 1].1 - breaks[count - 1].0 >= rest(count) * CRUSH_FACTOR;
+    let is_busy =
+        |&(from, to): &(Millis, Millis)| linear.extents.iter().flatten().any(|extent| from < extent.0 && extent.1 < to);
+    // Time with lines in it is cut only to make room for a bar, and a rest of under a second has nothing to show.
+    let frees_a_bar = |cuts: &[(Millis, Millis)]| {
+        let mut bars = spans.iter().filter_map(|span| span.times).filter(|(from, to)| from < to);
+        bars.any(|(from, to)| cuts.iter().all(|cut| to <= cut.0 || cut.1 <= from))
+    };
+    let crushes = |&count: &usize| {
+        let (cuts, rest) = (&breaks[..count], rest(count));
+        rest >= 1000
+            && cuts[count - 1].1 - cuts[count - 1].0 >= rest * CRUSH_FACTOR
+            && (!cuts.iter().any(is_busy) || frees_a_bar(cuts))
+    };
     let count = (1..=MAX_BREAKS.min(breaks.len())).rfind(crushes)?;
     let rest = rest(count) as f64;
     breaks.truncate(count);
     breaks.sort_unstable();
 
-    let is_busy =
-        |&(from, to): &(Millis, Millis)| linear.extents.iter().flatten().any(|extent| from < extent.0 && extent.1 < to);
     let busy = breaks.iter().filter(|cut| is_busy(cut)).count() as f64;
     let width = |cut: &(Millis, Millis)| {
         if is_busy(cut) { (BUSY_BREAKS_WIDTH / busy).max(SILENT_BREAK_WIDTH) } else { SILENT_BREAK_WIDTH }

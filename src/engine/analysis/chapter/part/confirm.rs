@@ -121,7 +121,10 @@ impl<'a> PartFinder<'a> {
             _ if self.is_build => habits.cues.is_heading() || has(&BUILD_STEP_CUES) || probability >= MIN_SURE,
             // A run's own header says that it starts.
             _ if candidate.line <= run.start + 1 && !has(&[Cue::Step]) => false,
-            ChapterKind::Running => probability >= MIN_WITH_WORD && has(&[Cue::ReadyWord, Cue::StartWord]),
+            ChapterKind::Running => {
+                let is_running = earlier.iter().any(|part| part.kind == PartKind::Running);
+                !is_running && probability >= MIN_WITH_WORD && has(&[Cue::ReadyWord, Cue::StartWord])
+            }
             ChapterKind::Shutdown => probability >= MIN_WITH_WORD && has(&[Cue::StopWord]),
             ChapterKind::Episode => probability >= MIN_WITH_WORD && (habits.gravity > 1 || follows_episode),
             _ => habits.cues.is_heading() || has(&[Cue::StartWord]) || probability >= MIN_SURE,

@@ -14,15 +14,17 @@ pub const START_UP: &str = "Start-up";
 const TAIL_RECORDS: usize = 30;
 
 impl PartFinder<'_> {
-    pub(super) fn drafts(&self, run: &Run, parts: &[Part]) -> Vec<SectionDraft> {
+    pub(super) fn drafts(&self, run: &Run, parts: &[Part], marked: &[(LineNo, LineNo)]) -> Vec<SectionDraft> {
         let first = run.start.max(self.index.body().0);
         let ready = parts.iter().find(|part| part.kind == PartKind::Running).map(|part| part.candidate.line);
         let start_up = ready
             .filter(|&ready| run.has_start && first < ready)
             .map(|ready| SectionDraft::new(SectionKind::Phase, START_UP, first, ready - 1));
         let named = parts.iter().enumerate().filter(|(_, part)| part.kind != PartKind::Unnamed);
-        let mut drafts: Vec<SectionDraft> =
-            start_up.into_iter().chain(named.map(|(at, part)| self.draft(run, part, &parts[at + 1..]))).collect();
+        let mut drafts: Vec<SectionDraft> = start_up
+            .into_iter()
+            .chain(named.map(|(at, part)| self.draft(run, part, &parts[at + 1..], marked)))
+            .collect();
         for draft in &mut drafts {
             let has_next = parts.binary_search_by_key(&(draft.end + 1), |next| next.candidate.line).is_ok();
             draft.timed_by_lines = has_next.then(|| timed_until(self.index, draft.start, draft.end + 1)).flatten();
@@ -31,7 +33,7 @@ impl PartFinder<'_> {
     }
 
     /// A phase holds all up to the next phase, and a step all up to the next of its series.
-    fn draft(&self, run: &Run, part: &Part, later: &[Part]) -> SectionDraft {
+    fn draft(&self, run: &Run, part: &Part, later: &[Part], marked: &[(LineNo, LineNo)]) -> SectionDraft {
         let is_phase = |part: &&Part| matches!(part.kind, PartKind::Running | PartKind::Shutdown);
         let in_series =
             |next: &&Part| next.kind == PartKind::Step && self.family(next.candidate) == self.family(part.candidate);
@@ -43,12 +45,21 @@ impl PartFinder<'_> {
         let (start, last) = (part.candidate.line, self.index.body().1);
         let end = next.map_or(if start <= last { run.end.min(last) } else { run.end }, |next| next.candidate.line - 1);
         let (kind, end) = match part.kind {
-            PartKind::Step => (SectionKind::Heading, self.closing_twin(part, end).unwrap_or(end)),
+            PartKind::Step => {
+                (SectionKind::Heading, self.closing_twin(part, end).unwrap_or(end.min(self.reach(start, marked))))
+            }
             PartKind::Episode(line) => (SectionKind::Phase, self.last_like(line, end)),
             _ => (SectionKind::Phase, end),
         };
         let unfinished = matches!(part.kind, PartKind::Episode(_)) && end >= last;
         SectionDraft { unfinished, ..SectionDraft::new(kind, &part.title, start, end) }
+    }
+
+    /// A command or a heading may hold a tool's sections. Any other step ends before them, and so shares no failure.
+    fn reach(&self, start: LineNo, marked: &[(LineNo, LineNo)]) -> LineNo {
+        let holds = [Cue::Banner, Cue::Step, Cue::Command].iter().any(|&cue| self.cues(start).has(cue));
+        let next = marked.get(marked.partition_point(|range| range.0 <= start));
+        next.filter(|_| self.is_build && !holds).map_or(LineNo::MAX, |range| range.0 - 1)
     }
 
     /// The end of the last record up to `end` that says that the step is over.

@@ -118,10 +118,11 @@ impl<'a> PartFinder<'a> {
         let in_run = |run: &Run| {
             let [first, end] =
                 [run.start, run.end + 1].map(|line| chosen.partition_point(|boundary| boundary.candidate.line < line));
-            let drafts = self.drafts(run, &self.confirm(run, &chosen[first..end], &strays));
-            // A program that does one thing has no outline.
-            let is_all = |only: &SectionDraft| (only.end - only.start) >= (run.end - run.start) / 10 * 9;
-            if matches!(&drafts[..], [only] if !self.is_build && is_all(only)) { Vec::new() } else { drafts }
+            let drafts = self.drafts(run, &self.confirm(run, &chosen[first..end], &strays), marked);
+            // A log that does one thing has no outline. A build's one step still parts it from the set-up.
+            let lead_in = if self.is_build { 0 } else { (run.end - run.start) / 10 };
+            let is_all = |only: &SectionDraft| (only.start - run.start) + run.end.saturating_sub(only.end) <= lead_in;
+            if matches!(&drafts[..], [only] if is_all(only)) { Vec::new() } else { drafts }
         };
         runs.iter().flat_map(in_run).collect()
     }
