@@ -66,6 +66,13 @@ fn a_document_printed_line_by_line_folds() {
 }
 
 #[test]
+fn a_document_that_comes_again_is_still_a_document() {
+    let document = format!("{{\n{}  \"size\": 1\n}}\n", lines(0..12, |n| format!("  \"tray{n}\": {n},\n")));
+    let rows = Page::open(format!("order is\n{document}once more\n{document}done\n")).rows();
+    assert_eq!(rows.iter().filter(|row| super::describe(row).contains("[document, 15 lines")).count(), 2);
+}
+
+#[test]
 fn rounds_of_varying_length_fold_up_to_each_new_state() {
     let round = |n: u32| {
         lines(0..1 + n.count_ones() % 3, |tray| line(5 * n, "info", &format!("Tray {tray} is pale"), ""))

@@ -9,6 +9,8 @@ use super::{BINS, Histogram};
 const MAX_BREAKS: usize = 3;
 /// A stretch is cut if it is this many times as long as all that is left.
 const CRUSH_FACTOR: Millis = 3;
+/// A bar can be read if it has one part in this many of the time that is left.
+const BAR_DIVISOR: Millis = 50;
 /// The share of the width that a break gets, with no line in it and with some.
 const SILENT_BREAK_WIDTH: f64 = 0.1;
 const BUSY_BREAKS_WIDTH: f64 = 0.3;
@@ -30,15 +32,16 @@ pub fn with_breaks(linear: &Histogram, spans: &[Span]) -> Option<Axis> {
     let is_busy =
         |&(from, to): &(Millis, Millis)| linear.extents.iter().flatten().any(|extent| from < extent.0 && extent.1 < to);
     // Time with lines in it is cut only to make room for a bar, and a rest of under a second has nothing to show.
-    let frees_a_bar = |cuts: &[(Millis, Millis)]| {
-        let mut bars = spans.iter().filter_map(|span| span.times).filter(|(from, to)| from < to);
+    let frees_a_bar = |cuts: &[(Millis, Millis)], rest: Millis| {
+        let mut bars =
+            spans.iter().filter_map(|span| span.times).filter(|(from, to)| (to - from) * BAR_DIVISOR >= rest);
         bars.any(|(from, to)| cuts.iter().all(|cut| to <= cut.0 || cut.1 <= from))
     };
     let crushes = |&count: &usize| {
         let (cuts, rest) = (&breaks[..count], rest(count));
         rest >= 1000
             && cuts[count - 1].1 - cuts[count - 1].0 >= rest * CRUSH_FACTOR
-            && (!cuts.iter().any(is_busy) || frees_a_bar(cuts))
+            && (!cuts.iter().any(is_busy) || frees_a_bar(cuts, rest))
     };
     let count = (1..=MAX_BREAKS.min(breaks.len())).rfind(crushes)?;
     let rest = rest(count) as f64;

@@ -83,7 +83,9 @@ pub fn find(log_ref: LogRef, view: &View, shown: &LineSet) -> Vec<Stretch> {
     stops.sort_unstable_by_key(|stop| stop.start);
     for stop in stops.into_iter().chain(std::iter::once(last + 1..last + 1)) {
         let end = stop.start.min(last + 1) - 1;
-        if next <= end && shown.count_in(next, end) >= min_lines {
+        // A document's own row says more than a count of its lines would.
+        let is_block = block_at(&analysis.blocks, next).is_some_and(|block| (block.start, block.end) == (next, end));
+        if next <= end && !is_block && shown.count_in(next, end) >= min_lines {
             let earliest_key = stretches.last().map_or(1, |before| before.end + 1);
             stretches.push(Stretch { start: next, end, earliest_key, tally: OnceCell::new() });
         }

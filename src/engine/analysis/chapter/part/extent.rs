@@ -25,8 +25,11 @@ impl PartFinder<'_> {
             .into_iter()
             .chain(named.map(|(at, part)| self.draft(run, part, &parts[at + 1..], marked)))
             .collect();
+        let part_at = |line: LineNo| parts.binary_search_by_key(&line, |part| part.candidate.line).ok();
         for draft in &mut drafts {
-            let has_next = parts.binary_search_by_key(&(draft.end + 1), |next| next.candidate.line).is_ok();
+            // An episode ends with its message, however long it is quiet after that.
+            let is_episode = part_at(draft.start).is_some_and(|at| matches!(parts[at].kind, PartKind::Episode(_)));
+            let has_next = !is_episode && part_at(draft.end + 1).is_some();
             draft.timed_by_lines = has_next.then(|| timed_until(self.index, draft.start, draft.end + 1)).flatten();
         }
         drafts
