@@ -114,6 +114,13 @@ fn a_query_shows_or_hides_one_group() {
     assert_eq!((errors("$error=2"), errors("-$error=2")), (vec![2, 10], vec![6]));
 }
 
+#[test]
+fn one_error_on_many_routes_is_one_finding() {
+    let findings = summary(include_str!("../../../public/examples/service-turns-bad.log")).findings;
+    let timeouts: Vec<_> = findings.iter().filter(|finding| finding.text.contains("timed out")).collect();
+    assert!(timeouts.len() == 1 && timeouts[0].text.contains("151 like it"), "{findings:?}");
+}
+
 const ERRORS: [&str; 3] = ["Gas valve failed to open", "Cannot reach the mill", "The scale is broken"];
 
 proptest! {

@@ -31,6 +31,8 @@ enum GroupKey {
     Trace(u64),
     /// The record's pattern, and a hash of the words of the last cause in its error field.
     Field(PatternId, u64),
+    /// A hash of a request's words and status, and the cause as above. One fault fails requests on many routes.
+    Request(u64, Option<u64>),
 }
 
 pub struct ErrorFinder {
@@ -111,7 +113,11 @@ impl ErrorFinder {
             };
             reader.with_record(line, hash).ok()?
         });
-        let key = cause.map_or(GroupKey::Pattern(pattern), |cause| GroupKey::Field(pattern, cause));
+        let Shape { request, example, .. } = index.shapes.get(shape);
+        let key = match request.split(' ').nth(2) {
+            Some(status) => GroupKey::Request(text::hash(pattern::fixed_words_hash(example), status.as_bytes()), cause),
+            None => cause.map_or(GroupKey::Pattern(pattern), |cause| GroupKey::Field(pattern, cause)),
+        };
         self.groups.of_shape[shape as usize] = self.group(key, kind, index, patterns, line, None);
         self.groups.of_shape[shape as usize]
     }
