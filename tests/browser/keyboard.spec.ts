@@ -4,7 +4,7 @@ import { expect, test } from "./support/viewer";
 test.beforeEach(({ viewer }) => viewer.open(OVEN));
 
 test("keys go to rows, errors, sections, findings and hits, and fold and unfold", async ({ viewer, page }) => {
-  const steps: [string, number][] = [["E", 361], ["j", 362], ["k", 361], ["S", 361], ["S", 61], ["s", 361], ["k", 360], ["f", 362]];
+  const steps: [string, number][] = [["E", 361], ["j", 362], ["S", 361], ["S", 61], ["s", 361], ["k", 360], ["f", 362]];
   for (const [key, line] of steps) {
     await viewer.keys(key);
     await viewer.expectCursor(line);

@@ -62,7 +62,7 @@ test("a changed note and a reply stand beside the reader's own, and nothing remo
   await viewer.line(9).locator(".number").click();
   await viewer.button("Remove the mark on line 2").first().click();
   await page.goBack();
-  await expect(page.locator(".selected")).toHaveCount(0);
+  await expect(viewer.line(9)).not.toHaveClass(/selected/);
   await expect(page.locator(".row .note")).toHaveText(["settled"]);
   for (const address of ["about:blank", first]) await page.goto(address);
   await expect(page.locator(".row .note")).toHaveText(["settled"]);

@@ -60,8 +60,9 @@ export class Viewer {
     await this.line(line).locator(".number").click();
     await this.keys("M");
     await this.page.getByLabel(`Note on line ${line}`, { exact: true }).fill(text);
-    await this.keys("Enter", "Escape");
+    await this.keys("Enter");
     await expect(this.line(line)).toContainText(text);
+    await this.keys("Escape");
   }
 
   /** Drags a real file or folder in, as the operating system does. */
