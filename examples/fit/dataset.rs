@@ -9,6 +9,15 @@ use logpleat_engine::{
 use logpleat_model::{Finding, LineNo};
 use serde::Deserialize;
 
+use crate::{chapters::ChapterLabels, gravity::HeldOut};
+
+pub const FOLDS: usize = 5;
+
+/// All of a project's logs and messages are in one fold, because they are much alike.
+pub fn fold_of(project: &str) -> usize {
+    project.bytes().fold(0, |hash, byte| (hash * 31 + usize::from(byte)) % 1_000_003) % FOLDS
+}
+
 /// Which of the engine's two models is fitted.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Target {
@@ -47,6 +56,12 @@ pub struct Label {
     sealed: bool,
     /// Inclusive ranges of the lines that say what went wrong.
     pub cause: Vec<(LineNo, LineNo)>,
+    /// The first line of each run.
+    pub runs: Option<Vec<LineNo>>,
+    #[serde(flatten)]
+    pub chapters: Option<ChapterLabels>,
+    #[serde(skip)]
+    path: PathBuf,
 }
 
 /// A log with its label, its candidate lines and the text of its cause lines.
@@ -58,35 +73,34 @@ pub struct LabelledLog {
 }
 
 impl Label {
+    pub fn read(&self) -> Result<Log, String> {
+        let bytes = fs::read(&self.path).map_err(|error| format!("{}: {error}", self.path.display()))?;
+        Log::read(Box::new(bytes)).map_err(|error| format!("{}: {error}", self.file))
+    }
+
     pub fn is_cause(&self, line: LineNo) -> bool {
         self.cause.iter().any(|&(first, last)| (first..=last).contains(&line))
     }
 }
 
-impl LabelledLog {
-    pub fn project(&self) -> (&str, &str) {
-        (&self.label.set, &self.label.project)
+/// Returns the labels of the logs that are not sealed.
+pub fn labels(folders: &[PathBuf]) -> Result<Vec<Label>, Box<dyn Error>> {
+    let mut all = Vec::new();
+    for folder in folders {
+        let file = folder.join("labels.json");
+        let bytes = fs::read(&file).map_err(|error| format!("{}: {error}", file.display()))?;
+        let open = serde_json::from_slice::<Vec<Label>>(&bytes)?.into_iter().filter(|label| !label.sealed);
+        all.extend(open.map(|label| Label { path: folder.join(&label.file), ..label }));
     }
+    Ok(all)
 }
 
-pub fn load(
-    folders: &[PathBuf],
-    target: Target,
-    is_wanted: impl Fn(&Label) -> bool,
-) -> Result<Vec<LabelledLog>, Box<dyn Error>> {
-    let read = |path: PathBuf| fs::read(&path).map_err(|error| format!("{}: {error}", path.display()));
-    let mut cases = Vec::new();
-    for folder in folders {
-        let labels: Vec<Label> = serde_json::from_slice(&read(folder.join("labels.json"))?)?;
-        for label in labels.into_iter().filter(|label| !label.sealed && is_wanted(label)) {
-            let log = Log::read(Box::new(read(folder.join(&label.file))?))
-                .map_err(|error| format!("{}: {error}", label.file))?;
-            let last = label.cause.iter().map(|range| range.1).max().unwrap_or(0);
-            let lines = log.lines().take(last as usize).collect::<Result<Vec<_>, _>>()?;
-            let cause_texts =
-                lines.into_iter().filter(|line| label.is_cause(line.line)).map(|line| line.message).collect();
-            cases.push(LabelledLog { candidates: target.candidates(&log), label, log, cause_texts });
-        }
+impl LabelledLog {
+    pub fn read(label: Label, target: Target, gravity: &HeldOut) -> Result<Self, Box<dyn Error>> {
+        gravity.hold_out(&label.project);
+        let (log, last) = (label.read()?, label.cause.iter().map(|range| range.1).max().unwrap_or(0));
+        let lines = log.lines().take(last as usize).collect::<Result<Vec<_>, _>>()?;
+        let cause_texts = lines.into_iter().filter(|line| label.is_cause(line.line)).map(|line| line.message).collect();
+        Ok(Self { candidates: target.candidates(&log), label, log, cause_texts })
     }
-    Ok(cases)
 }

@@ -1,8 +1,10 @@
 //! Fits and measures the models of a failed build's lines, a program's incidents, and chapters. docs/models.md has the method.
 
+mod boost;
 mod chapters;
 mod dataset;
 mod explain;
+mod gravity;
 mod measures;
 mod train;
 mod words;
@@ -13,11 +15,10 @@ use clap::{Parser, Subcommand};
 use logpleat_engine::fitting::LineModel;
 
 use crate::{
-    dataset::{LabelledLog, Target},
+    dataset::{FOLDS, LabelledLog, Target},
+    gravity::HeldOut,
     measures::Scores,
 };
-
-const FOLDS: usize = 5;
 
 #[derive(Parser)]
 struct FitArguments {
@@ -53,48 +54,57 @@ enum FitCommand {
         #[arg(short, long)]
         verbose: bool,
     },
+    /// Fit the model of gravity and write it to a file, or without one measure it by cross-validation
+    Gravity { file: Option<PathBuf> },
     /// Print each feature's share of the score, for the logs whose file name contains NAME
     Explain { name: String },
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let FitArguments { command, folders, sets, model: target } = FitArguments::parse();
-    if let FitCommand::Chapters { folder, verbose } = &command {
-        let cases = chapters::load(&folders)?;
-        return match folder {
-            Some(folder) => chapters::write(&cases, folder),
-            None => Ok(write!(std::io::stdout(), "{}", chapters::cross_validate(&cases, *verbose))?),
-        };
+    let messages = gravity::load(&folders)?;
+    if let FitCommand::Gravity { file: Some(file) } = &command {
+        return Ok(fs::write(file, gravity::fit(messages.iter()))?);
     }
-    let name = if let FitCommand::Explain { name } = &command { name.as_str() } else { "" };
-    let cases = dataset::load(&folders, target, |label| {
-        label.file.contains(name) && (sets.is_empty() || sets.contains(&label.set))
-    })?;
+    let (gravity, mut labels) = (HeldOut::fit(&messages), dataset::labels(&folders)?);
+    let name = match &command {
+        FitCommand::Gravity { .. } => return Ok(writeln!(std::io::stdout(), "{}", gravity.measure(&messages))?),
+        FitCommand::Chapters { folder, verbose } => {
+            let cases = chapters::load(labels, &gravity)?;
+            return match folder {
+                Some(folder) => chapters::write(&cases, &gravity, folder),
+                None => Ok(write!(std::io::stdout(), "{}", chapters::cross_validate(&cases, &gravity, *verbose))?),
+            };
+        }
+        FitCommand::Explain { name } => name.as_str(),
+        _ => "",
+    };
+    labels.retain(|label| label.file.contains(name) && (sets.is_empty() || sets.contains(&label.set)));
+    let cases =
+        labels.into_iter().map(|label| LabelledLog::read(label, target, &gravity)).collect::<Result<Vec<_>, _>>()?;
     if cases.is_empty() {
         return Err("No labelled log was found. Name a folder with --labels.".into());
     }
     match command {
         FitCommand::Weights { file } => fs::write(file, train::fit(&cases.iter().collect::<Vec<_>>(), target))?,
         FitCommand::Words { file } => fs::write(file, words::common(&cases)?)?,
-        FitCommand::Validate { verbose } => print!("{}", cross_validate(&cases, target, verbose)),
-        FitCommand::Chapters { .. } => {}
+        FitCommand::Validate { verbose } => print!("{}", cross_validate(&cases, target, &gravity, verbose)),
+        FitCommand::Chapters { .. } | FitCommand::Gravity { .. } => {}
         FitCommand::Explain { .. } => cases.iter().for_each(|case| explain::print(case, target.built_in())),
     }
     Ok(())
 }
 
 /// Each log is measured with weights that were fitted without its project.
-fn cross_validate(cases: &[LabelledLog], target: Target, lists_misses: bool) -> Scores {
-    let mut projects: Vec<(&str, &str)> = cases.iter().map(LabelledLog::project).collect();
-    projects.sort_unstable();
-    projects.dedup();
-    let fold_of = |case: &LabelledLog| projects.partition_point(|&project| project < case.project()) % FOLDS;
+fn cross_validate(cases: &[LabelledLog], target: Target, gravity: &HeldOut, lists_misses: bool) -> Scores {
+    let fold_of = |case: &LabelledLog| dataset::fold_of(&case.label.project);
     let mut scores = Scores::default();
     for fold in 0..FOLDS {
         let (held_out, training): (Vec<&LabelledLog>, Vec<&LabelledLog>) =
             cases.iter().partition(|case| fold_of(case) == fold);
         let model = LineModel::parse(&train::fit(&training, target));
         for case in held_out {
+            gravity.hold_out(&case.label.project);
             let findings = target.findings(&case.log, &model);
             let missed = scores.add(case, &findings);
             if lists_misses && !missed.is_empty() {
@@ -104,4 +114,13 @@ fn cross_validate(cases: &[LabelledLog], target: Target, lists_misses: bool) -> 
         }
     }
     scores
+}
+
+/// Does each job on a thread of its own, and returns the results in order.
+fn in_parallel<T: Send>(jobs: std::ops::Range<usize>, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    std::thread::scope(|scope| {
+        let (job, mut threads) = (&job, Vec::new());
+        threads.extend(jobs.map(|at| scope.spawn(move || job(at))));
+        threads.into_iter().map(|thread| thread.join().expect("a fit does not panic")).collect()
+    })
 }

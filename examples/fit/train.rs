@@ -11,8 +11,7 @@ const MIN_PROJECTS: usize = 8;
 /// The gain of a cause line that says little by itself, such as a source excerpt inside a labelled range.
 const WEAK_CAUSE_GAIN: f64 = 0.2;
 const INCIDENT_PENALTY: f64 = 0.005;
-const ITERATIONS: i32 = 60;
-const LEARNING_RATE: f64 = 0.05;
+const SCHEDULE: Schedule = Schedule { iterations: 60, learning_rate: 0.05 };
 /// Smaller weights are left out of the table.
 const MIN_WEIGHT: f64 = 0.015;
 
@@ -38,7 +37,10 @@ pub fn fit(cases: &[&LabelledLog], target: Target) -> String {
     let examples = examples(&cases, &names, target);
     let penalties: Vec<f64> =
         names.iter().map(|name| if target == Target::Lines { penalty(name) } else { INCIDENT_PENALTY }).collect();
-    let rows = names.iter().zip(optimise(&examples, &penalties)).filter(|(_, weight)| weight.abs() >= MIN_WEIGHT);
+    let add_gradients = |weights: &[f64], gradient: &mut [f64]| {
+        examples.iter().for_each(|example| add_gradient(example, weights, gradient))
+    };
+    let rows = names.iter().zip(optimise(&penalties, SCHEDULE, add_gradients)).filter(|(_, weight)| weight.abs() >= MIN_WEIGHT);
     rows.fold(HEADING.to_owned(), |table, (name, weight)| table + &format!("{weight:+.2}\t{name}\n"))
 }
 
@@ -46,7 +48,7 @@ pub fn fit(cases: &[&LabelledLog], target: Target) -> String {
 /// other projects, and its position worst.
 fn penalty(feature: &str) -> f64 {
     match feature.split('=').next() {
-        Some("kind" | "class") => 0.002,
+        Some("kind" | "class" | "gravity") => 0.002,
         Some(group) if group.ends_with("word") => 0.01,
         _ => 0.03,
     }
@@ -89,19 +91,24 @@ fn examples(cases: &[&LabelledLog], names: &[&str], target: Target) -> Vec<Train
     cases.iter().map(example).collect()
 }
 
-/// Minimises the loss by full-batch Adam, starting from zero weights.
-fn optimise(examples: &[TrainingExample], penalties: &[f64]) -> Vec<f64> {
+pub struct Schedule {
+    pub iterations: i32,
+    pub learning_rate: f64,
+}
+
+/// Minimises a loss by full-batch Adam, starting from zero weights. Each weight has its L2 penalty.
+pub fn optimise(penalties: &[f64], schedule: Schedule, add_gradient: impl Fn(&[f64], &mut [f64])) -> Vec<f64> {
     const DECAYS: (f64, f64) = (0.8, 0.99);
     let mut weights = vec![0.0; penalties.len()];
     let mut moments = vec![(0.0, 0.0); penalties.len()];
-    for iteration in 1..=ITERATIONS {
+    for iteration in 1..=schedule.iterations {
         let mut gradient: Vec<f64> = weights.iter().zip(penalties).map(|(weight, penalty)| weight * penalty).collect();
-        examples.iter().for_each(|example| add_gradient(example, &weights, &mut gradient));
+        add_gradient(&weights, &mut gradient);
         for ((weight, (mean, square)), slope) in weights.iter_mut().zip(&mut moments).zip(gradient) {
             *mean = DECAYS.0 * *mean + (1.0 - DECAYS.0) * slope;
             *square = DECAYS.1 * *square + (1.0 - DECAYS.1) * slope * slope;
             let scale = (*square / (1.0 - DECAYS.1.powi(iteration))).sqrt() + 1e-4;
-            *weight -= LEARNING_RATE * *mean / (1.0 - DECAYS.0.powi(iteration)) / scale;
+            *weight -= schedule.learning_rate * *mean / (1.0 - DECAYS.0.powi(iteration)) / scale;
         }
     }
     weights

@@ -1,10 +1,12 @@
 //! What the tool that fits the models needs from the engine. It is not a stable interface.
 
 use logpleat_model::{Finding, LineNo, Section, SectionKind};
+use strum::VariantArray;
 
 pub use crate::analysis::{
     chapter::boundary::{ChapterKind, ChapterModels, Trees},
     finding::evidence::LineModel,
+    message::gravity::{GRADES, Grade, GravityModel, HELD_OUT_MODEL, Terms, WEIGHT_SCALE},
 };
 use crate::{
     Log,
@@ -95,25 +97,25 @@ pub fn score_shares(log: &Log) -> Vec<Vec<(String, f32)>> {
         .collect()
 }
 
-/// The features of the places where a chapter may begin.
+/// The places where a chapter of one kind may begin.
 #[derive(Default)]
 pub struct BoundaryTable {
     /// The features' names.
     pub names: Vec<String>,
-    /// Each candidate's line and values.
-    pub rows: Vec<(LineNo, Vec<f32>)>,
+    /// Each place's run, line and values.
+    pub rows: Vec<(usize, LineNo, Vec<f32>)>,
 }
 
-impl BoundaryTable {
-    fn add(&mut self, line: LineNo, features: &mut Features) {
-        self.names.extend(features.names.take().into_iter().flatten());
-        self.rows.push((line, features.values.clone()));
-    }
-}
-
-/// Returns the candidates as the model of runs sees them, and as the model of parts does if runs begin on `run_starts`.
-pub fn boundaries(log: &Log, run_starts: &[LineNo]) -> [BoundaryTable; 2] {
-    let [mut runs, mut parts] = <[BoundaryTable; 2]>::default();
+/// Returns a table for each kind of chapter. The parts are those of runs that begin on `run_starts`.
+pub fn boundaries(log: &Log, run_starts: &[LineNo]) -> [BoundaryTable; ChapterKind::VARIANTS.len()] {
+    let mut tables: [BoundaryTable; ChapterKind::VARIANTS.len()] = Default::default();
+    let mut add = |kind: ChapterKind, run: usize, line: LineNo, features: &Features| {
+        let table = &mut tables[kind as usize];
+        if let Some(names) = features.names.as_ref().filter(|_| table.names.is_empty()) {
+            table.names = names.clone();
+        }
+        table.rows.push((run, line, features.values.clone()));
+    };
     let has_steps =
         |context: &FindingContext| context.sections.iter().any(|section| section.kind == SectionKind::Stage);
     if let Some(context) = context(log).filter(|context| !has_steps(context) && run::is_continuous(context.index)) {
@@ -121,15 +123,16 @@ pub fn boundaries(log: &Log, run_starts: &[LineNo]) -> [BoundaryTable; 2] {
         let (survey, is_build) = (&Survey::of(index, patterns), kind == LogKind::Build);
         let named = || Features { names: Some(Vec::new()), ..Features::default() };
         let (mut describer, mut features) = (Describer::new(index, patterns, survey, false), named());
-        for candidate in survey.candidates.iter().filter(|_| !is_build) {
+        for candidate in survey.candidates.iter().filter(|_| !is_build && !index.profile.timing.is_newest_first) {
             describer.describe(candidate, &mut features);
-            runs.add(candidate.line, &mut features);
+            add(ChapterKind::Run, 0, candidate.line, &features);
         }
-        let (finder, all_runs) =
-            (PartFinder { index, patterns, survey, is_build }, run::from_starts(index, errors, run_starts));
-        finder.describe(&all_runs, &mut named(), |candidate, features| parts.add(candidate.line, features));
+        let finder = PartFinder { index, patterns, errors, survey, marked: &[], is_build };
+        finder.propose(&run::from_starts(index, errors, run_starts), &mut named(), |proposal, features| {
+            proposal.kinds.iter().for_each(|&kind| add(kind, proposal.run, proposal.candidate.line, features));
+        });
     }
-    [runs, parts]
+    tables
 }
 
 /// The first lines of the runs, and the outline, that `log` has with other models of chapters.

@@ -1,10 +1,12 @@
 //! Reads the logs whose runs or chapters are labelled.
 
-use std::{collections::BTreeMap, error::Error, fs, path::PathBuf};
+use std::{collections::BTreeMap, error::Error};
 
 use logpleat_engine::Log;
 use logpleat_model::LineNo;
 use serde::Deserialize;
+
+use crate::{dataset::Label, gravity::HeldOut};
 
 /// A boundary is right if it lies within this many lines of a labelled one.
 pub const NEAR_LINES: LineNo = 5;
@@ -34,18 +36,6 @@ pub struct ChapterLabels {
     pub other_cuts: Vec<LineNo>,
 }
 
-#[derive(Deserialize)]
-struct Label {
-    file: String,
-    set: String,
-    project: String,
-    #[serde(default)]
-    sealed: bool,
-    runs: Option<Vec<LineNo>>,
-    #[serde(flatten)]
-    labels: Option<ChapterLabels>,
-}
-
 pub struct ChapterCase {
     pub file: String,
     pub set: String,
@@ -67,17 +57,14 @@ impl ChapterCase {
     }
 }
 
-pub fn load(folders: &[PathBuf]) -> Result<Vec<ChapterCase>, Box<dyn Error>> {
-    let read = |path: PathBuf| fs::read(&path).map_err(|error| format!("{}: {error}", path.display()));
+pub fn load(all: Vec<Label>, gravity: &HeldOut) -> Result<Vec<ChapterCase>, Box<dyn Error>> {
     let (mut more, mut cases): (BTreeMap<String, ChapterLabels>, _) = (serde_json::from_str(MORE_LABELS)?, Vec::new());
-    for folder in folders {
-        let labels: Vec<Label> = serde_json::from_slice(&read(folder.join("labels.json"))?)?;
-        for Label { file, set, project, runs, labels, .. } in labels.into_iter().filter(|label| !label.sealed) {
-            let (is_added, labels) = (labels.is_none(), labels.or(more.remove(&file)));
-            if runs.is_some() || labels.is_some() {
-                let log = Log::read(Box::new(read(folder.join(&file))?)).map_err(|error| format!("{file}: {error}"))?;
-                cases.push(ChapterCase { file, set, project, log, runs, labels, is_added });
-            }
+    for mut label in all {
+        let (is_added, labels) = (label.chapters.is_none(), label.chapters.take().or(more.remove(&label.file)));
+        if label.runs.is_some() || labels.is_some() {
+            gravity.hold_out(&label.project);
+            let (log, Label { file, set, project, runs, .. }) = (label.read()?, label);
+            cases.push(ChapterCase { file, set, project, log, runs, labels, is_added });
         }
     }
     cases.extend(super::made_up::cases());

@@ -1,6 +1,5 @@
 //! Fits and measures the models of runs and of their parts.
 
-mod boost;
 mod labels;
 mod made_up;
 mod measures;
@@ -11,13 +10,12 @@ use logpleat_engine::fitting::{self, BoundaryTable, ChapterKind, ChapterModels, 
 use logpleat_model::LineNo;
 use strum::VariantArray;
 
-pub use self::labels::load;
+pub use self::labels::{ChapterLabels, load};
 use self::{
-    boost::Example,
-    labels::{ChapterCase, ChapterLabels, NEAR_LINES},
+    labels::{Chapter, ChapterCase, NEAR_LINES},
     measures::Scores,
 };
-use crate::FOLDS;
+use crate::{boost::{self, Choice}, dataset::{self, FOLDS}, gravity::HeldOut};
 
 /// A log gives at most this many of the candidates at which nothing begins.
 const MAX_NEGATIVES: usize = 300;
@@ -25,6 +23,8 @@ const MAX_NEGATIVES: usize = 300;
 const MAX_LABELLED_RUNS: usize = 3;
 /// All that is right in a log with one chapter weighs as much as this many wrong candidates.
 const POSITIVE_WEIGHT: f32 = 6.0;
+/// A run that has a phase weighs more than one that has none, where the labels may have left it out.
+const PHASE_WEIGHT: f32 = 3.0;
 /// A candidate that is nearly right weighs this much of a wrong one.
 const LENIENCY: f32 = 0.1;
 
@@ -36,96 +36,116 @@ const HEADING: &str = "\
 const KINDS: usize = ChapterKind::VARIANTS.len();
 
 /// The names of the features and the examples of one log, for each kind of chapter.
-struct Examples([(Vec<String>, Vec<Example>); KINDS]);
+struct Examples([(Vec<String>, Vec<Choice>); KINDS]);
 
 impl Examples {
-    fn of(case: &ChapterCase) -> Self {
+    fn of(case: &ChapterCase, gravity: &HeldOut) -> Self {
+        gravity.hold_out(&case.project);
         let starts = case.run_starts();
-        let [runs, parts] = fitting::boundaries(&case.log, starts.as_deref().unwrap_or(&[1]));
+        let tables = fitting::boundaries(&case.log, starts.as_deref().unwrap_or(&[1]));
         let labels =
             case.labels.as_ref().filter(|_| starts.as_ref().is_none_or(|starts| starts.len() <= MAX_LABELLED_RUNS));
-        let of_parts = |labels: &ChapterLabels, kind: &str| {
-            let lines = |is_own: bool| {
-                labels
-                    .chapters
-                    .iter()
-                    .filter(move |chapter| (chapter.kind == kind) == is_own)
-                    .map(|chapter| chapter.line)
-            };
-            label(
-                &parts,
-                &lines(true).collect::<Vec<_>>(),
-                &lines(false).chain(labels.other_cuts.clone()).collect::<Vec<_>>(),
-            )
-        };
-        Self(std::array::from_fn(|at| match ChapterKind::VARIANTS[at] {
-            ChapterKind::Run => {
-                (runs.names.clone(), starts.iter().flat_map(|starts| label(&runs, &starts[1..], &[1])).collect())
+        let choices = |kind: ChapterKind, table: &BoundaryTable| {
+            if kind == ChapterKind::Run {
+                return starts.as_ref().map(|starts| each_apart(table, &starts[1..], &[1]));
             }
-            kind => (parts.names.clone(), labels.iter().flat_map(|labels| of_parts(labels, kind.into())).collect()),
+            // An episode's title is true of its lines, whatever kind of chapter begins there.
+            let is_wanted = |chapter: &&Chapter| {
+                chapter.kind == <&str>::from(kind) || (kind == ChapterKind::Episode && chapter.kind != "run")
+            };
+            let (ChapterLabels { chapters, other_cuts }, line) = (labels?, |chapter: &Chapter| chapter.line);
+            let wanted: Vec<LineNo> = chapters.iter().filter(is_wanted).map(line).collect();
+            let fair: Vec<LineNo> = chapters.iter().map(line).chain(other_cuts.clone()).collect();
+            Some(match kind {
+                ChapterKind::Running | ChapterKind::Shutdown => one_in_each_run(table, &wanted),
+                _ => each_apart(table, &wanted, &fair),
+            })
+        };
+        Self(std::array::from_fn(|at| {
+            (tables[at].names.clone(), choices(ChapterKind::VARIANTS[at], &tables[at]).unwrap_or_default())
         }))
     }
 }
 
-/// The candidate nearest to each `wanted` line is right. One on a `fair` line, or near a wanted one, counts for little.
-fn label(table: &BoundaryTable, wanted: &[LineNo], fair: &[LineNo]) -> Vec<Example> {
+fn is_near(line: LineNo, others: &[LineNo]) -> bool {
+    others.iter().any(|other| other.abs_diff(line) <= NEAR_LINES)
+}
+
+/// The places of a run compete, and any near a `wanted` line is right.
+fn one_in_each_run(table: &BoundaryTable, wanted: &[LineNo]) -> Vec<Choice> {
+    let choice = |rows: &[(usize, LineNo, Vec<f32>)]| Choice {
+        rows: rows.iter().map(|(_, line, values)| (values.clone(), is_near(*line, wanted))).collect(),
+        weight: if rows.iter().any(|row| is_near(row.1, wanted)) { PHASE_WEIGHT } else { 1.0 },
+    };
+    table.rows.chunk_by(|one, other| one.0 == other.0).map(choice).collect()
+}
+
+/// The place nearest to each `wanted` line is right. One on a `fair` line, or near a wanted one, counts for little.
+fn each_apart(table: &BoundaryTable, wanted: &[LineNo], fair: &[LineNo]) -> Vec<Choice> {
     let nearest = |&line: &LineNo| {
-        let distance = |at: &usize| table.rows[*at].0.abs_diff(line);
+        let distance = |at: &usize| table.rows[*at].1.abs_diff(line);
         (0..table.rows.len()).min_by_key(distance).filter(|at| distance(at) <= NEAR_LINES)
     };
     let right: Vec<usize> = wanted.iter().filter_map(nearest).collect();
     let step = table.rows.len().div_ceil(MAX_NEGATIVES);
-    let example = |(at, (line, values)): (usize, &(LineNo, Vec<f32>))| {
+    let choice = |(at, (_, line, values)): (usize, &(usize, LineNo, Vec<f32>))| {
         let right_weight = POSITIVE_WEIGHT / (right.len().max(1) as f32).powf(0.6);
         let weight = match right.contains(&at) {
             true => right_weight,
-            false if wanted.iter().any(|wanted| wanted.abs_diff(*line) <= NEAR_LINES) => right_weight * LENIENCY,
+            false if is_near(*line, wanted) => right_weight * LENIENCY,
             false if at % step != 0 => return None,
             false => (step as f32).sqrt() * right_weight.min(1.0) * if fair.contains(line) { LENIENCY } else { 1.0 },
         };
-        Some(Example { values: values.clone(), is_right: right.contains(&at), weight })
+        Some(Choice { rows: vec![(values.clone(), right.contains(&at))], weight })
     };
-    table.rows.iter().enumerate().filter_map(example).collect()
+    table.rows.iter().enumerate().filter_map(choice).collect()
 }
 
 /// Returns the file of each model.
-fn fit<'a>(logs: impl Iterator<Item = &'a Examples> + Clone + Send) -> [String; KINDS] {
-    std::thread::scope(|scope| {
-        let start = |kind: usize| {
-            let logs = logs.clone().map(move |log| &log.0[kind]);
-            scope.spawn(move || {
-                let names = logs.clone().map(|(names, _)| names).max_by_key(|names| names.len());
-                let examples: Vec<&Example> = logs.flat_map(|(_, examples)| examples).collect();
-                HEADING.to_owned() + &boost::fit(&examples, names.map_or(&[], Vec::as_slice))
-            })
-        };
-        std::array::from_fn(start).map(|thread| thread.join().expect("the fit does not panic"))
-    })
+fn fit<'a>(logs: impl Iterator<Item = &'a Examples> + Clone + Sync, fold: usize) -> [String; KINDS] {
+    let knobs = logpleat_engine::KNOBS.with_borrow(Clone::clone);
+    let fit_kind = |kind: usize| {
+        logpleat_engine::KNOBS.set(knobs.clone());
+        let path = format!("/tmp/cache/{fold}.{kind}");
+        if fold < 9 && logpleat_engine::knob("FIT", 30.0) as usize >> kind & 1 == 0 && let Ok(text) = fs::read_to_string(&path) { return text; }
+        let logs = logs.clone().map(|log| &log.0[kind]);
+        let names = logs.clone().map(|(names, _)| names).max_by_key(|names| names.len());
+        let choices: Vec<&Choice> = logs.flat_map(|(_, choices)| choices).collect();
+        let text = HEADING.to_owned() + &boost::fit(&choices, names.map_or(&[], Vec::as_slice));
+        fs::write(path, &text).unwrap();
+        text
+    };
+    crate::in_parallel(0..KINDS, fit_kind).try_into().expect("each kind has a model")
 }
 
-pub fn write(cases: &[ChapterCase], folder: &Path) -> Result<(), Box<dyn Error>> {
-    let texts = fit(cases.iter().map(Examples::of).collect::<Vec<_>>().iter());
+pub fn write(cases: &[ChapterCase], gravity: &HeldOut, folder: &Path) -> Result<(), Box<dyn Error>> {
+    let texts = fit(cases.iter().map(|case| Examples::of(case, gravity)).collect::<Vec<_>>().iter(), 9);
     let mut files = ChapterKind::VARIANTS.iter().zip(texts);
     Ok(files.try_for_each(|(kind, text)| fs::write(folder.join(format!("{}.trees", <&str>::from(kind))), text))?)
 }
 
 /// Each log is measured with models that were fitted without its project.
-pub fn cross_validate(cases: &[ChapterCase], lists_misses: bool) -> Scores {
-    let mut projects: Vec<&str> = cases.iter().map(|case| case.project.as_str()).collect();
-    projects.sort_unstable();
-    projects.dedup();
-    let fold_of = |case: &ChapterCase| projects.partition_point(|&project| project < case.project.as_str()) % FOLDS;
-    let examples: Vec<(usize, Examples)> = cases.iter().map(|case| (fold_of(case), Examples::of(case))).collect();
+pub fn cross_validate(cases: &[ChapterCase], gravity: &HeldOut, lists_misses: bool) -> Scores {
+    let fold_of = |case: &ChapterCase| dataset::fold_of(&case.project);
+    let examples: Vec<(usize, Examples)> = cases.iter().map(|case| (fold_of(case), Examples::of(case, gravity))).collect();
     let mut scores = Scores::default();
+    let base = std::env::var("K").unwrap_or_default();
+    for (n, sweep) in std::env::var("SWEEP").unwrap_or_default().split(';').enumerate() {
+    logpleat_engine::KNOBS.set(format!("{sweep},{},{base}", if n > 0 { "FIT=0" } else { "" }));
+    scores = Scores::default();
     for fold in 0..FOLDS {
         let training = examples.iter().filter(|(own, _)| *own != fold).map(|(_, examples)| examples);
-        let models = ChapterModels(fit(training).map(|text| Trees::parse(&text)));
+        let models = ChapterModels(fit(training, fold).map(|text| Trees::parse(&text)));
         for case in cases.iter().filter(|case| fold_of(case) == fold) {
+            gravity.hold_out(&case.project);
+            if n == 0 { eprintln!("@@ {}", case.file); }
             let (starts, sections) = fitting::chapters_with(&case.log, &models);
-            for miss in scores.add(case, &starts, &sections).iter().filter(|_| lists_misses) {
+            for miss in scores.add(case, &starts, &sections).iter().filter(|_| lists_misses && n == 0) {
                 println!("{}: {miss}", case.file);
             }
         }
+    }
+    println!("{sweep:12} {}", scores.to_string().lines().filter(|l| !l.starts_with("made")).map(|l| l.split(' ').filter(|w| w.starts_with(['0', '1'])).collect::<Vec<_>>().join(" ")).collect::<Vec<_>>().join(" | "));
     }
     scores
 }

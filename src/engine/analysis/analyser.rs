@@ -265,10 +265,10 @@ impl Analysis {
     fn find_chapters(&mut self, index: &Index, models: &ChapterModels) {
         let Some(marked) = self.outline.marked_lines().filter(|_| run::is_continuous(index)) else { return };
         let (patterns, survey, is_build) = (&self.patterns, &Survey::of(index, &self.patterns), !self.is_of_program());
-        if !is_build {
+        if !is_build && !index.profile.timing.is_newest_first {
             self.runs = run::from_starts(index, &self.errors, &run::starts(index, patterns, survey, models));
         }
-        self.parts = PartFinder { index, patterns, survey, is_build }.find(&self.runs, &marked, models);
+        self.parts = PartFinder { index, patterns, errors: &self.errors, survey, marked: &marked, is_build }.find(&self.runs, models);
     }
 
     /// Begins a chapter at each line that has the words of `split`, in place of the chapters that were found.

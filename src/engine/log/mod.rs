@@ -59,7 +59,7 @@ enum LogStage {
 
 impl LogStage {
     fn finishing() -> Self {
-        Self::Finishing(IndexFinisher::new(message::gravity))
+        Self::Finishing(IndexFinisher::new(message::urgency))
     }
 }
 

@@ -68,7 +68,7 @@ impl MaskedLog {
                 MaskingStage::Reading(index.into())
             }
             MaskingStage::Reading(index) if index.is_complete() => {
-                MaskingStage::Finishing(index, IndexFinisher::new(message::gravity))
+                MaskingStage::Finishing(index, IndexFinisher::new(message::urgency))
             }
             MaskingStage::Reading(mut index) => {
                 index.read_chunk(STEP_BYTES)?;

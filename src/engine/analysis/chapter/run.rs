@@ -78,7 +78,7 @@ impl Run {
 
 /// Whether the log is one program's from first line to last, so that it can have runs and parts.
 pub fn is_continuous(index: &Index) -> bool {
-    !index.profile.timing.is_newest_first && index.files.is_empty() && index.gaps.is_empty()
+    index.files.is_empty() && index.gaps.is_empty()
 }
 
 /// Returns the first line of each run.
@@ -86,7 +86,8 @@ pub fn starts(index: &Index, patterns: &Patterns, survey: &Survey, models: &Chap
     let (mut describer, mut features) = (Describer::new(index, patterns, survey, false), Features::default());
     let score = |candidate| {
         describer.describe(candidate, &mut features);
-        (candidate, models.probability(ChapterKind::Run, &features.values))
+        let odds = models.odds(ChapterKind::Run, &features.values);
+        (candidate, odds / (1.0 + odds))
     };
     let mut scored: Vec<(&Candidate, f32)> = survey.candidates.iter().map(score).collect();
     // A program starts in the same way each time, so a candidate is judged with the others of its pattern.
@@ -175,7 +176,7 @@ impl<'a> StartSigns<'a> {
         // A first message that comes all the time, or is an error, is only where the log was cut.
         let is_occasional = |id: PatternId| {
             let habits = self.survey.habits_of(id);
-            habits.gravity < 2 && 2 * habits.after_pause.max(habits.returns) + 1 >= self.patterns.get(id).count
+            habits.urgency < 2 && 2 * habits.after_pause.max(habits.returns) + 1 >= self.patterns.get(id).count
         };
         let is_first = |id: PatternId| self.opening.iter().take(LEAD_IN_RECORDS / 2).any(|&first| first == id);
         let reopens =

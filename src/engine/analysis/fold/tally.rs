@@ -79,7 +79,7 @@ impl Tally {
         let shape = |member: &Member| index.shapes.get(patterns.get(member.pattern).shape);
         let mut members: Vec<&Member> = self.members.iter().collect();
         members.sort_on(|member| !patterns.has_words(member.pattern, &index.shapes));
-        let gravity = |at: &usize| Message::of(shape(members[*at])).gravity();
+        let gravity = |at: &usize| Message::of(shape(members[*at])).urgency();
         if let Some(gravest) = (0..members.len()).rev().max_by_key(gravity).filter(|&at| at > 0) {
             members[1..=gravest].rotate_right(1);
         }

@@ -90,7 +90,7 @@ impl Message<'_> {
             Cue::Shutdown => self.says(Says::Shutdown),
             Cue::StopWord => Tag::StopWord.is_in(text),
             Cue::Crash => self.crash().is_some() || self.says(Says::GivesUp),
-            Cue::Retry => self.says(Says::Retry) || self.says(Says::Unavailable),
+            Cue::Retry => self.says(Says::Retry),
             Cue::Done => english::plain_words(text).take(8).any(word::is_ending),
             Cue::Doing => english::plain_words(text).next().is_some_and(english::is_ongoing),
             Cue::Work => Tag::WorkWord.is_in(head(text, HEAD_BYTES / 3)),

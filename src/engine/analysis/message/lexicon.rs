@@ -67,13 +67,6 @@ lexicon! {
     FailureCountWord "(?i)" {
         r"^(?:fail(?:ed|ing|ures?)|errors?)$" => "failing",
     }
-    /// It cancels a word of failure that follows within two words.
-    DenialWord "(?i)" {
-        r"^(?:no|without|ignoring|ignore|expected|on|if)$" => "without",
-    }
-    EmptyWord "(?i)" {
-        r"^(?:0|false|nil|null|none)$" => "nil",
-    }
 
     // The states of objects.
     FailedState "(?i)" {
@@ -97,37 +90,6 @@ lexicon! {
     }
 
     // Trouble.
-    /// A word or a pair of words that says that something failed, unless it is denied or only named.
-    FailurePhrase "(?i)" {
-        r"\b(?:fail(?:s|ed|ures?)?|errors?|fatal|panic|exception|aborted|unable|cannot|refused|denied)\b" => "mix failed",
-        r"\b(?:(?:could|can)\W+not|(?:couldn|can)\W+t|timed\W+out|not\W+found|no\W+such)\b" => "tray 4 timed out",
-    }
-    /// What follows the word "error" where that is empty or a measurement.
-    HarmlessValue "(?i)" {
-        r"^ ?[:=] *(?:none|null|<?nil>?|false|0|-?\d*\.\d+(?:e[-+]?\d+)?%?)(?:\s*$|[,;)]| +[-|] | +[\w ]{1,20}[:=] ?[-\d])" => ": 0.12, loss: 0.4",
-    }
-    /// Programs say this of a failure without calling it one.
-    ProgramFailure "(?i)" {
-        r"\b(?:unexpected(?:ly)?|crash(?:ed)?|unreachable|aborting|g(?:ave|iving) up|retrying|is down)\b" => "the mill is down",
-        r"\b(?:out of memory|soft lockup|hung task|undefined symbol|memory leak|corrupt(?:ed|ion)?)\b" => "recipe is corrupt",
-        r"\b(?:(?:not |un)authori[sz]ed|invalid user|bad (?:password|credentials|magic))\b" => "baker is not authorised",
-        r"\bexit(?:ed with)? (?:status|code):? [1-9]" => "exit status 2",
-    }
-    /// Build tools say this of a failure. Programs say it of routine matters too.
-    BuildFailure "(?i)" {
-        r"(?:^|[ (\[])(?:violations?|missing|differs?|killed|conflicts?|undefined|undeclared|unknown|unresolved|unrecogni[sz]ed)(?:$|[ .,:;!)\]])" => "gas undeclared",
-        r"(?:^|[ (\[])(?:unsupported|unexpected|unmet|invalid|illegal|unauthori[sz]ed|forbidden|exceeded|rejected|broken|incorrect|problem:|aborting)(?:$|[ .,:;!)\]])" => "illegal heat",
-        r"(?:^|[ (\[])(?:multiple definition|too (?:many|long|large|few)|no (?:rule|space|match\w*)|no \S+ found|nothing provides)(?:$|[ .,:;!)\]])" => "too few trays",
-        r"(?:^|[ (\[])(?:(?:does|did) ?n[o']t \w+|(?:is|are|was) not \w+|not (?:accessible|defined|allowed|supported|permitted|installed))(?:$|[ .,:;!)\]])" => "rye does not rise",
-        r"(?:^|[ (\[])(?:http [45]\d\d|vulnerabilit\w+|issues? found|would reformat)(?:$|[ .,:;!)\]])" => "3 issues found",
-    }
-    /// A line without any of these is not worth reading as the cause of a failed build.
-    Suspect "(?i)" {
-        r"error|fail|fatal|panic|exception|traceback|abort|killed|fault" => "Segmentation fault",
-        r"expect|assert|cannot|could ?n|unable|denied|refused|not found|no such|undefined|timed out|missing|invalid" => "expected 3",
-        r"unmet|nothing provides|multiple def|sanitizer|uninitialised|\.tex:" => "nothing provides yeast",
-        r"not ok|ERR!|[✗✘✕✖×●]|^\s*\d+\) |^! |^E " => "not ok 4",
-    }
     OutOfMemory "" {
         r"OOMKilled|Out of memory: Kill|invoked oom-killer" => "oven invoked oom-killer",
         r"OutOfMemoryError:|heap out of memory|runtime: out of memory" => "java.lang.OutOfMemoryError: Java heap space",
@@ -141,31 +103,6 @@ lexicon! {
     CrashLoop "" {
         r"CrashLoopBackOff" => "oven-0 is in CrashLoopBackOff",
     }
-    /// A line with no level that would have been logged as an error.
-    UnlevelledError "(?i)" {
-        r"^\W*(?:a )?fatal\b(?: \w+)? error\b|^killed$|address already in use|^failed to start\b" => "A fatal oven error came",
-    }
-    /// Code that would print a message, as in a listing or a dump of the configuration.
-    FormatExpression "" {
-        r#"%[sd]\b.*["'] % [\w(]"# => r#""cannot bake %s" % (loaf)"#,
-    }
-    /// Something that the program needs is missing, full or out of reach.
-    Unavailable "(?i)" {
-        r"refused|unreachable|denied|timed out|timeout|\bis down\b|no \w+ available" => "connection refused",
-        r"out of memory|no space|too many|in use|locked|corrupt|no module|undefined symbol" => "no space left",
-        r"(?:cannot|could not|unable to|failed to) (?:connect|bind|dial|allocate|open|write|import|listen)" => "cannot open recipes",
-        r"authentication fail|failed password|invalid user|login failed|(?:not |un)authori[sz]ed" => "login failed",
-    }
-    /// The program, or a part of it, cannot go on.
-    GivesUp "(?i)" {
-        r"\bfatal|\babort|crash|unhandled|uncaught|\bterminated|\bkilled|exit (?:status|code):? [1-9]" => "oven crashed",
-        r"fail(?:ed|s) to (?:start|boot|initiali)|(?:cannot|can't|unable to|not) (?:start|proceed|continue)|g(?:iving|ave) up" => "cannot continue",
-    }
-    /// Something that programs expect: a client that leaves, a fallback, or a user's interrupt.
-    Harmless "(?i)" {
-        r"deprecat|optional|\bdefault|fall(?:ing)?[ -]?back|\bignor|\bskipp|recommend|already (?:exists|registered)" => "falling back to gas",
-        r"KeyboardInterrupt|cancell?ed|client.*(?:closed|disconnect)|reset by peer|broken pipe|disconnecting" => "client disconnected",
-    }
     /// The program was only told to stop.
     Interrupt "" {
         r"^(?:KeyboardInterrupt|Interrupt|SignalException: SIG(?:TERM|INT))\W*$" => "KeyboardInterrupt",
@@ -177,11 +114,8 @@ lexicon! {
         r"/favicon\.ico" => "no such file /srv/favicon.ico",
     }
     Retry "(?i)" {
-        r"\b(?:retry|retries|requeu(?:e|ing)|back-?off)\b" => "will retry",
+        r"\b(?:retry(?:ing)?|retries|requeu(?:e|ing)|back-?off)\b" => "will retry",
         r"\b(?:next attempt|attempt[ :=#]+\d)" => "attempt 3",
-    }
-    Retrying "(?i)" {
-        r"\bretrying\b" => "Retrying in 5 s",
     }
     /// The group is the exception, without what a runtime prints before it.
     TracePrefix "" {
@@ -227,11 +161,12 @@ lexicon! {
         r"\b(?:worker|child|thread|background|job|task|plugin|container|session|request|download|upgrade|module|engine|bundle)\b" => "Starting worker",
     }
     Ready "(?i)" {
-        r"\bready (?:to (?:accept|handle|receive|serve)|for connections|in \d)" => "Ready to serve",
+        r"\bready (?:to (?:accept|handle|receive|serve)|in \d)|\b(?:ready|waiting) for (?:connections|requests)" => "Ready to serve",
         r"\bstart-?up (?:complete|finished|in \W?\d)|^started \S+ in \d|\) started in \d|^done \([\d.]+s\)" => "Started Oven in 3.2 seconds",
-        r"^\W*(?:initiali[sz]ation|boot) (?:\w+ )?(?:complete|finished|done)" => "Initialization complete",
+        r"^\W*(?:\w+ )?(?:initiali[sz]ation|boot|start-?up) (?:\w+ )?(?:complete|finished|done|took)" => "Initialization complete",
         r"\b(?:server|service|application|app|node|daemon) (?:has |is )?(?:successfully )?(?:started|ready|running|up)\b" => "Server has started",
-        r"^(?:\S+ )?(?:has )?started(?: successfully)?\W*$|\bis (?:now )?(?:up and running|ready)\W*$" => "Oven started!",
+        r"^(?:\S+ ){0,2}(?:has )?started(?: successfully)?(?:\W*$|[.!] | \([\w.:]+\)$)" => "Oven started!",
+        r"\bis (?:now )?(?:up and running|ready)\W*$" => "Oven is ready",
     }
     Listening "(?i)" {
         r"\b(?:listening (?:on|at)|(?:running|serving|up)(?: \w+)? (?:on|at):? (?:http|socket|port|\S*:\d))" => "Listening on :8080",
@@ -271,7 +206,7 @@ lexicon! {
         r"\b(?:initiali|config|load|enabled|using|regist|setting|default|plugin|module)" => "Loading",
     }
     ReadyWord "(?i)" {
-        r"\b(?:ready|started|listen(?:s|ing)?|serving|accepting|(?:is|now) (?:running|up)|up and running|established|initiali[sz]ed|initiali[sz]ation took)\b" => "Oven started",
+        r"\b(?:ready|started|listen(?:s|ing)?|serving|accepting|(?:is|now) (?:running|up)|up and running|established|initiali[sz]ed|connected|logged in|successfully registered|loaded in|sync(?:ed| done| complete))\b" => "Oven started",
     }
     StopWord "(?i)" {
         r"\b(?:exit|stop|shut|clos(?:ing|ed)|terminat|destroy|unregister|kill|abort|quit|bye|signal|sigterm)" => "Stopping",

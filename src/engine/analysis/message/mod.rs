@@ -1,8 +1,9 @@
-//! What a message means. Only this module reads the lexicon, and all others ask a [`Message`].
+//! What a message means. Only this module reads the lexicon and the model of gravity, and all others ask a [`Message`].
 //!
 //! The answers about a shape are kept with it, so each is worked out once, and only if something asks.
 
 mod cue;
+pub mod gravity;
 mod lexicon;
 mod lifecycle;
 mod role;
@@ -13,6 +14,7 @@ pub mod word;
 use logpleat_model::{Level, LineNo};
 
 pub use cue::{Cue, Cues};
+pub use gravity::{Grade, Gravity};
 pub use role::Role;
 pub use trouble::{CrashKind, Trouble};
 pub use verdict::{RunOutcome, Verdict, VerdictScope};
@@ -20,30 +22,28 @@ pub use verdict::{RunOutcome, Verdict, VerdictScope};
 use self::lexicon::Tag;
 use crate::read::{
     index::{Answers, Index, Shape},
-    record::Record,
-    text::{self, english::key_ends_in},
+    record::{Record, error_field},
+    text::head,
 };
 
-const MAX_GRAVITY_BYTES: usize = 300;
+const MAX_URGENCY_BYTES: usize = 300;
+/// The least probability of each grade at which a message is taken to say it.
+const MIN_SUSPECT: f32 = 0.35;
+const MIN_FAILURE: f32 = 0.22;
+const MIN_GIVING_UP: f32 = 0.2;
 
 /// What a message may say.
 #[derive(Clone, Copy)]
 pub enum Says {
     /// Something failed.
     Failure,
-    /// Something is wrong, in the wider vocabulary of build tools.
-    BuildProblem,
-    /// It has a word that could be part of the reason why a build failed.
+    /// Something may be amiss.
     Suspect,
     Crash,
     /// It is an error of a compiler, a linker, a linter or a memory checker.
     Diagnostic,
-    /// Something that the program needs is missing, full or out of reach.
-    Unavailable,
     /// The program, or a part of it, cannot go on.
     GivesUp,
-    /// Something happened that programs expect: a client left, or a fallback was taken.
-    Harmless,
     /// Something that failed is tried again.
     Retry,
     /// An exception or an exit only means that the program was told to stop.
@@ -75,12 +75,15 @@ pub struct Message<'a> {
     pub text: &'a str,
     level: Option<Level>,
     fields: &'a [(String, String)],
+    /// It reports a request that got a server error.
+    is_failed_request: bool,
     answers: Option<&'a Answers>,
 }
 
 impl<'a> Message<'a> {
     pub fn of(shape: &'a Shape) -> Self {
-        Self { text: &shape.example, level: shape.level, fields: &shape.fields, answers: Some(&shape.answers) }
+        let is_failed_request = shape.request.split(' ').nth(2).is_some_and(|status| status.starts_with('5'));
+        Self { text: &shape.example, level: shape.level, fields: &shape.fields, is_failed_request, answers: Some(&shape.answers) }
     }
 
     /// The message of a line's shape. It needs no read.
@@ -89,7 +92,7 @@ impl<'a> Message<'a> {
     }
 
     pub fn of_text(text: &'a str) -> Self {
-        Self { text, level: None, fields: &[], answers: None }
+        Self { text, level: None, fields: &[], is_failed_request: false, answers: None }
     }
 
     pub fn with_level(self, level: Option<Level>) -> Self {
@@ -101,24 +104,24 @@ impl<'a> Message<'a> {
             .map_or_else(|| self.work_out(what), |answers| answers.get_or_insert(what as u32, || self.work_out(what)))
     }
 
-    /// Like `says`, also of the fields that hold an error.
-    pub fn says_with_errors(&self, what: Says) -> bool {
-        let mut errors = self.fields.iter().filter(|(key, _)| key_ends_in(key, "err error reason exception"));
-        self.says(what) || errors.any(|(_, error)| Self::of_text(error).says(what))
+    /// How grave the words are, with those of a field that holds an error.
+    pub fn gravity(&self) -> Gravity {
+        let weigh = || match self.fields.iter().find(|(key, value)| error_field(key, value)) {
+            Some((_, error)) => Gravity::of(&format!("{}: {error}", self.text)),
+            None => Gravity::of(self.text),
+        };
+        self.answers.map_or_else(weigh, |answers| Gravity(*answers.figures.get_or_init(|| weigh().0)))
     }
 
     fn work_out(&self, what: Says) -> bool {
         let text = self.text;
         match what {
-            Says::Failure => trouble::says_failure(text),
-            Says::BuildProblem => role::states_problem(text),
-            Says::Suspect => Tag::Suspect.is_in(text),
+            Says::Failure => self.gravity().at_least(Grade::Symptom) >= MIN_FAILURE,
+            Says::Suspect => self.gravity().at_least(Grade::Amiss) >= MIN_SUSPECT,
             Says::Crash => trouble::crash_kind(text.trim()).is_some(),
-            Says::Diagnostic => self.says(Says::Suspect) && Tag::Diagnostic.is_in(text.trim()),
-            Says::Unavailable => Tag::Unavailable.is_in(text),
-            Says::GivesUp => Tag::GivesUp.is_in(text),
-            Says::Harmless => Tag::Harmless.is_in(text),
-            Says::Retry => Tag::Retrying.is_in(text) || (Tag::Retry.is_in(text) && self.says(Says::Failure)),
+            Says::Diagnostic => Tag::Diagnostic.is_in(text.trim()),
+            Says::GivesUp => self.gravity().at_least(Grade::Fatal) >= MIN_GIVING_UP,
+            Says::Retry => self.says(Says::Suspect) && Tag::Retry.is_in(text),
             Says::Interrupt => Tag::Interrupt.is_in(text.trim()),
             Says::Boot => Tag::Boot.is_in(text),
             Says::Start => lifecycle::announces_start(text),
@@ -138,9 +141,9 @@ impl<'a> Message<'a> {
         trouble::of(self)
     }
 
-    /// Whether the level or the words say that something failed.
+    /// Whether the level, the status or the words say that something failed.
     pub fn is_failure(&self) -> bool {
-        self.level >= Some(Level::Error) || self.says(Says::Failure)
+        self.level >= Some(Level::Error) || self.is_failed_request || self.says(Says::Failure)
     }
 
     pub fn is_warning_or_failure(&self) -> bool {
@@ -153,10 +156,10 @@ impl<'a> Message<'a> {
     }
 
     /// How strongly the message claims a place in a table that is full.
-    pub fn gravity(&self) -> u8 {
+    pub fn urgency(&self) -> u8 {
         let is_fatal = self.level == Some(Level::Fatal) || self.says(Says::Crash);
-        u8::from(self.is_warning_or_failure())
-            + u8::from(self.is_failure() || self.says(Says::Suspect))
+        u8::from(self.is_warning_or_failure() || self.says(Says::Suspect))
+            + u8::from(self.is_failure())
             + 2 * u8::from(is_fatal)
     }
 
@@ -165,12 +168,12 @@ impl<'a> Message<'a> {
     }
 
     pub fn role(&self) -> Role {
-        Role::of(self.text)
+        Role::of(self)
     }
 
     /// Whether the line would explain, with no verdict after it, that a command failed. `role` must be its own.
     pub fn ends_in_error(&self, role: Role) -> bool {
-        role::ends_in_error(role, self.text)
+        role::ends_in_error(role, self)
     }
 
     pub fn verdict(&self) -> Option<Verdict> {
@@ -190,6 +193,6 @@ pub fn without_trace_prefix(text: &str) -> &str {
 }
 
 /// How strongly a record's message claims a place in a table that is full.
-pub fn gravity(record: &Record) -> u8 {
-    Message::of_text(text::head(record.message.raw, MAX_GRAVITY_BYTES)).with_level(record.level).gravity()
+pub fn urgency(record: &Record) -> u8 {
+    Message::of_text(head(record.message.raw, MAX_URGENCY_BYTES)).with_level(record.level).urgency()
 }

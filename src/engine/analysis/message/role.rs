@@ -2,10 +2,10 @@
 //!
 //! The names of the [`Role`] variants are part of the feature names in the line model's `weights.tsv`.
 
-use super::{
+use super::{Message, Says,
     RunOutcome, Verdict, VerdictScope,
     lexicon::Tag,
-    trouble::{crash_kind, has_failure_phrase},
+    trouble::crash_kind,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,7 +52,7 @@ struct OutputText<'a> {
     trimmed: &'a str,
     /// Without a tool's prefix.
     bare: &'a str,
-    is_suspect: bool,
+    message: &'a Message<'a>,
     verdict: Option<Verdict>,
 }
 
@@ -69,28 +69,28 @@ const RULES: [RoleRule; 20] = [
     (Role::Consequence, is_consequence),
     (Role::Place, |line| Tag::Place.is_in(line.bare)),
     (Role::Marked, |line| line.trimmed.starts_with("E  ")),
-    (Role::Diagnostic, |line| line.is_suspect && Tag::Diagnostic.is_in(line.bare)),
+    (Role::Diagnostic, |line| Tag::Diagnostic.is_in(line.bare)),
     (Role::Warning, |line| Tag::Warning.is_in(line.trimmed)),
     (Role::Tally, |line| Tag::FailureCount.is_in(line.trimmed)),
     (Role::Passed, |line| line.verdict.is_some_and(|verdict| verdict.outcome == RunOutcome::Passed)),
     (Role::Heading, |line| Tag::Heading.is_in(line.bare)),
     (Role::Exception, |line| Tag::Exception.is_in(line.bare)),
-    (Role::Error, calls_itself_error),
+    (Role::Error, |line| Tag::Error.is_in(line.bare) && line.message.says(Says::Suspect)),
     (Role::Assertion, |line| Tag::Assertion.is_in(line.trimmed)),
     (Role::Located, |line| Tag::Located.is_in(line.bare)),
-    (Role::Complaint, |line| states_problem(line.written)),
+    (Role::Complaint, |line| line.message.says(Says::Failure)),
     (Role::Diff, |line| Tag::Diff.is_in(line.written)),
 ];
 
 impl Role {
-    pub(super) fn of(written: &str) -> Self {
-        let trimmed = written.trim();
+    pub(super) fn of(message: &Message) -> Self {
+        let (written, trimmed) = (message.text, message.text.trim());
         let bare = Tag::ToolPrefix.groups(trimmed).map_or(trimmed, |[rest]| rest);
         let line = OutputText {
             written,
             trimmed,
             bare,
-            is_suspect: Tag::Suspect.is_in(written),
+            message,
             verdict: Verdict::of(written),
         };
         RULES.iter().find(|(_, holds)| holds(&line)).map_or(Self::Plain, |(role, _)| *role)
@@ -112,17 +112,12 @@ impl Role {
     }
 }
 
-/// Whether a text says that something is wrong, in the wider vocabulary of build tools.
-pub(super) fn states_problem(text: &str) -> bool {
-    has_failure_phrase(text) || Tag::BuildFailure.is_in(text)
-}
-
 /// Whether a line with this role would explain, with no verdict after it, that a command failed.
-pub(super) fn ends_in_error(role: Role, text: &str) -> bool {
-    let trimmed = text.trim_start();
+pub(super) fn ends_in_error(role: Role, message: &Message) -> bool {
+    let (text, trimmed) = (message.text, message.text.trim_start());
     match role {
         Role::Located => {
-            !Tag::LocatedNote.is_in(trimmed) && (Tag::LocatedWithColumn.is_in(trimmed) || states_problem(text))
+            !Tag::LocatedNote.is_in(trimmed) && (Tag::LocatedWithColumn.is_in(trimmed) || message.says(Says::Failure))
         }
         Role::Complaint => Tag::ToolName.is_in(text) && !Tag::ToolRemark.is_in(text),
         role => role.is_error() || role == Role::FailedTest,
@@ -130,8 +125,7 @@ pub(super) fn ends_in_error(role: Role, text: &str) -> bool {
 }
 
 fn is_failed_test(line: &OutputText) -> bool {
-    line.is_suspect
-        && Tag::FailedTest.is_in(line.bare)
+    Tag::FailedTest.is_in(line.bare)
         && !Tag::NoTest.is_in(line.bare)
         && !Tag::FailedPackage.is_in(line.trimmed)
 }
@@ -143,15 +137,6 @@ fn is_consequence(&OutputText { trimmed, verdict, .. }: &OutputText) -> bool {
     let is_failure =
         verdict.is_some_and(|verdict| verdict.outcome != RunOutcome::Passed && verdict.scope != VerdictScope::Tally);
     (is_failure && !gives_reason()) || Tag::FailedPackage.is_in(trimmed) || Tag::Consequence.is_in(trimmed)
-}
-
-fn calls_itself_error(line: &OutputText) -> bool {
-    let is_measurement = || {
-        let lower = line.trimmed.to_ascii_lowercase();
-        lower.split_once("error").is_some_and(|(_, after)| Tag::HarmlessValue.is_in(after))
-            && !has_failure_phrase(line.written)
-    };
-    Tag::Error.is_in(line.bare) && !is_measurement()
 }
 
 #[cfg(test)]
@@ -195,7 +180,7 @@ mod tests {
             ("sh: 1: knead: not found", Complaint),
             ("@@ -1,3 +1,4 @@", Diff),
         ] {
-            assert_eq!(Role::of(text), role, "{text}");
+            assert_eq!(super::Message::of_text(text).role(), role, "{text}");
         }
     }
 }

@@ -167,7 +167,7 @@ impl PickedLines {
         });
         let from_anchor = || self.lines().skip_while(|&line| line < anchor);
         let mut shapes = HashSet::default();
-        let gravity = |line: LineNo| Message::at(log_ref.index, line).gravity();
+        let gravity = |line: LineNo| Message::at(log_ref.index, line).urgency();
         let mut grave: Vec<LineNo> =
             self.lines().filter(|&line| shapes.insert(columns.shape(line)) && gravity(line) > 0).collect();
         grave.sort_on(|&line| (Reverse(gravity(line)), line.abs_diff(anchor)));

@@ -2,7 +2,7 @@
 //!
 //! `took 3 ms` and `took 15 ms` have one shape, but `exit code 0` and `exit code 137` do not. A shape also records which of its values differ between its lines.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use foldhash::{HashMap, HashSet};
 use logpleat_model::{Level, LineNo, format};
@@ -49,11 +49,12 @@ pub struct Shape {
     pub answers: Answers,
 }
 
-/// Room for up to 32 yes-or-no answers about a shape, so that the analysis works each out only once.
+/// Room for up to 32 yes-or-no answers and four figures about a shape, so that the analysis works each out only once.
 #[derive(Clone, Debug, Default, Eq)]
 pub struct Answers {
     known: Cell<u32>,
     yes: Cell<u32>,
+    pub figures: OnceCell<[u8; 4]>,
 }
 
 impl Answers {

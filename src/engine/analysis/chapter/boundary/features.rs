@@ -1,14 +1,12 @@
 //! Describes a candidate in numbers. The engine and the fitting tool share this code.
 
-use std::ops::Range;
-
 use logpleat_model::{LineNo, Millis};
 use strum::VariantArray;
 
 use super::survey::{Age, Candidate, PatternHabits, Survey, Totals};
 use crate::{
     analysis::{
-        message::{Cue, Cues},
+        message::Cue,
         pattern::{PatternId, Patterns},
     },
     read::{
@@ -39,12 +37,14 @@ pub struct Features {
 }
 
 impl Features {
-    fn put(&mut self, group: &str, name: &str, value: impl Into<f64>) {
+    pub fn put(&mut self, group: &str, name: &str, value: impl Into<f64>) {
         self.values.push(value.into() as f32);
-        self.names.iter_mut().for_each(|names| names.push(format!("{group}.{name}")));
+        if let Some(names) = self.names.as_mut().filter(|names| names.len() < self.values.len()) {
+            names.push(format!("{group}.{name}"));
+        }
     }
 
-    fn flag(&mut self, group: &str, name: &str, holds: bool) {
+    pub fn flag(&mut self, group: &str, name: &str, holds: bool) {
         self.put(group, name, u8::from(holds));
     }
 }
@@ -90,7 +90,7 @@ impl<'a> Side<'a> {
     }
 }
 
-fn ratio(part: usize, whole: usize) -> f32 {
+pub fn ratio(part: usize, whole: usize) -> f32 {
     part as f32 / whole.max(1) as f32
 }
 
@@ -155,34 +155,6 @@ impl<'a> Describer<'a> {
         features.put("line", "process", process);
     }
 
-    /// Adds what only the parts of a run are judged by. Some depends on the run, which is given as a range of records. `seen` has the cues that the run has had.
-    pub fn describe_in_run(&self, candidate: &Candidate, run: Range<u32>, seen: Cues, features: &mut Features) {
-        let (since, cues) = (candidate.record - run.start, self.survey.habits_of(candidate.pattern).cues);
-        features.put("run", "since", since);
-        features.put("run", "until", run.end - candidate.record);
-        features.put("run", "share", ratio(since as usize, run.len()));
-        features.flag("run", "first", candidate.absence == 0 || candidate.absence > since);
-        for cue in [Cue::Ready, Cue::WhollyReady, Cue::ReadyWord, Cue::Shutdown, Cue::StopWord] {
-            features.flag("first", cue.into(), cues.has(cue) && !seen.has(cue));
-            features.flag("seen", cue.into(), seen.has(cue));
-        }
-        // A cue that few records have says more.
-        for cue in [Cue::Ready, Cue::ReadyWord, Cue::Shutdown, Cue::Step, Cue::Banner, Cue::Doing] {
-            features.put(
-                "rare",
-                cue.into(),
-                ratio(cues.has(cue).into(), self.survey.cue_records[cue as usize] as usize),
-            );
-        }
-        features.put(
-            "family",
-            "records",
-            self.survey.families[self.survey.habits_of(candidate.pattern).family as usize].records,
-        );
-        features.put("pattern", "count", self.patterns.get(candidate.pattern).count);
-        features.flag("run", "started", seen.has(Cue::Start) || seen.has(Cue::Version));
-    }
-
     fn describe_place(&self, candidate: &Candidate, features: &mut Features) {
         features.flag("log", "build", self.is_build);
         features.put("log", "sources", self.sources as u32);
@@ -237,7 +209,7 @@ impl<'a> Describer<'a> {
             "signs",
             [is_early, is_near_start, after_end, candidate.absence > 0].map(u8::from).iter().sum::<u8>(),
         );
-        features.put("pattern", "gravity", habits.gravity);
+        features.put("pattern", "gravity", habits.urgency);
         features.put(
             "pattern",
             "before-first",
@@ -288,7 +260,7 @@ impl<'a> Describer<'a> {
             features.put(group, "replays", as_first_time * (1.0 - overlap(&later, &earlier)));
             features.put(group, "variety", later.len() as u32);
             features.put(group, "variety-change", later.len() as i32 - earlier.len() as i32);
-            let grave = |side: &Side| side.share(count, |neighbour| neighbour.habits.gravity > 0);
+            let grave = |side: &Side| side.share(count, |neighbour| neighbour.habits.urgency > 0);
             features.put(group, "grave-change", grave(after) - grave(before));
             let fresh =
                 |side: &Side| side.share(count, |neighbour| self.survey.ages[neighbour.line as usize] != Age::Usual);
@@ -321,11 +293,11 @@ impl<'a> Describer<'a> {
         );
         features.put(group, "own", side.share(FAR, |neighbour| neighbour.pattern == candidate.pattern));
         features.put(group, "family", side.share(NEAR, |neighbour| neighbour.habits.family == own.family));
-        features.put(group, "grave", side.share(NEAR, |neighbour| neighbour.habits.gravity > 0));
-        features.put(group, "failing", side.share(FAR, |neighbour| neighbour.habits.gravity > 1));
+        features.put(group, "grave", side.share(NEAR, |neighbour| neighbour.habits.urgency > 0));
+        features.put(group, "failing", side.share(FAR, |neighbour| neighbour.habits.urgency > 1));
         features.put(group, "setting-up", side.share(2 * NEAR, |neighbour| neighbour.habits.cues.has(Cue::SetUp)));
         features.put(group, "stopping", side.share(2 * NEAR, |neighbour| neighbour.habits.cues.has(Cue::StopWord)));
-        features.put(group, "gravity", nearest.gravity);
+        features.put(group, "gravity", nearest.urgency);
         features.flag(group, "ruler", nearest.cues.has(Cue::Ruler));
         features.flag(group, "banner", nearest.cues.has(Cue::Banner));
         for cue in NEARBY_CUES {

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use strum::{IntoStaticStr, VariantArray};
 
-pub use features::{Describer, Features};
+pub use features::{Describer, Features, ratio};
 pub use survey::{Candidate, Survey};
 pub use trees::Trees;
 
@@ -47,8 +47,8 @@ impl ChapterModels {
         &FITTED
     }
 
-    /// The probability that a chapter of this kind begins at the candidate with these features.
-    pub fn probability(&self, kind: ChapterKind, features: &[f32]) -> f32 {
-        self.0[kind as usize].probability(features)
+    /// The odds that a chapter of this kind begins at the candidate with these features.
+    pub fn odds(&self, kind: ChapterKind, features: &[f32]) -> f32 {
+        self.0[kind as usize].score(features).exp()
     }
 }

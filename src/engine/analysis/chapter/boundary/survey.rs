@@ -54,7 +54,7 @@ impl Candidate {
 #[derive(Clone, Copy, Default)]
 pub struct PatternHabits {
     pub cues: Cues,
-    pub gravity: u8,
+    pub urgency: u8,
     /// An index into [`Survey::families`].
     pub family: u32,
     pub first_record: u32,
@@ -144,7 +144,7 @@ impl Survey {
                 .iter()
                 .filter(|&&cue| cues.has(cue))
                 .for_each(|&cue| survey.cue_records[cue as usize] += pattern.count);
-            survey.habits.push(PatternHabits { cues, gravity: message.gravity(), family, ..Default::default() });
+            survey.habits.push(PatternHabits { cues, urgency: message.urgency(), family, ..Default::default() });
         }
         survey.families = vec![Family::default(); families.len()];
         for (id, shape) in (0..).zip(&index.shapes.all).filter(|(_, shape)| shape.count > 0) {
@@ -182,7 +182,7 @@ impl Survey {
         habits.after_stop += u32::from(follows_stop);
         habits.returns += u32::from(age == Age::Returning);
         self.totals.extend(record.is_multiple_of(TOTALS_STEP).then_some(recent.totals));
-        recent.totals.grave += u32::from(habits.gravity > 0);
+        recent.totals.grave += u32::from(habits.urgency > 0);
         recent.totals.fresh += u32::from(age != Age::Usual);
         recent.totals.patterns += u32::from(is_first);
         let has_sign = absence > 1 && (habits.cues.may_begin() || habits.first_record < OPENING_RECORDS);

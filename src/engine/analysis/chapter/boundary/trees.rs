@@ -1,4 +1,4 @@
-//! Boosted decision trees, which turn a candidate's features into a probability.
+//! Boosted decision trees, which turn a candidate's features into a score.
 
 #[derive(Clone, Copy)]
 enum Node {
@@ -46,8 +46,8 @@ impl Trees {
         }
     }
 
-    /// `features` must be in the order of `names`.
-    pub fn probability(&self, features: &[f32]) -> f32 {
+    /// Returns the logarithm of the odds. `features` must be in the order of `names`.
+    pub fn score(&self, features: &[f32]) -> f32 {
         let leaf = |&root: &u32| {
             let mut at = root as usize;
             loop {
@@ -58,7 +58,7 @@ impl Trees {
                 }
             }
         };
-        1.0 / (1.0 + (-self.roots.iter().map(leaf).sum::<f32>()).exp())
+        self.roots.iter().map(leaf).sum()
     }
 }
 
@@ -70,8 +70,8 @@ mod tests {
     fn the_leaves_of_all_trees_add_up() {
         let trees = Trees::parse("# two trees\nheat age\n-1\nage<5 heat<2 -9 1 9\n");
         assert_eq!(
-            [[0.0, 0.0], [3.0, 0.0], [0.0, 7.0]].map(|features| (trees.probability(&features) * 10.0).round()),
-            [0.0, 5.0, 10.0]
+            [[0.0, 0.0], [3.0, 0.0], [0.0, 7.0]].map(|features| trees.score(&features)),
+            [-10.0, 0.0, 8.0]
         );
     }
 }

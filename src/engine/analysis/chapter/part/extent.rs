@@ -2,9 +2,12 @@
 
 use logpleat_model::{LineNo, SectionKind};
 
-use super::{Part, PartFinder, PartKind, confirm::HEAD_RECORDS};
+use super::{Part, PartFinder, title};
 use crate::{
-    analysis::{chapter::run::Run, message::Cue},
+    analysis::{
+        chapter::{boundary::ChapterKind, run::Run},
+        message::Cue,
+    },
     read::{dialect::SectionDraft, index::Index},
 };
 
@@ -12,57 +15,80 @@ pub const START_UP: &str = "Start-up";
 
 /// A step's closing twin is among this many records at its end.
 const TAIL_RECORDS: usize = 30;
+const ROUND_RECORDS: usize = 4;
+/// An episode of fewer lines is quicker to read than its title.
+const MIN_EPISODE_LINES: LineNo = 8;
+/// A step inside another needs this probability, unless it calls itself a step.
+const MIN_INNER_STEP: f32 = 0.45;
 
 impl PartFinder<'_> {
-    pub(super) fn drafts(&self, run: &Run, parts: &[Part], marked: &[(LineNo, LineNo)]) -> Vec<SectionDraft> {
-        let first = run.start.max(self.index.body().0);
-        let ready = parts.iter().find(|part| part.kind == PartKind::Running).map(|part| part.candidate.line);
-        let start_up = ready
-            .filter(|&ready| run.has_start && first < ready)
-            .map(|ready| SectionDraft::new(SectionKind::Phase, START_UP, first, ready - 1));
-        let named = parts.iter().enumerate().filter(|(_, part)| part.kind != PartKind::Unnamed);
-        let mut drafts: Vec<SectionDraft> = start_up
-            .into_iter()
-            .chain(named.map(|(at, part)| self.draft(run, part, &parts[at + 1..], marked)))
-            .collect();
-        let part_at = |line: LineNo| parts.binary_search_by_key(&line, |part| part.candidate.line).ok();
-        for draft in &mut drafts {
-            // An episode ends with its message, however long it is quiet after that.
-            let is_episode = part_at(draft.start).is_some_and(|at| matches!(parts[at].kind, PartKind::Episode(_)));
-            let has_next = !is_episode && part_at(draft.end + 1).is_some();
-            draft.timed_by_lines = has_next.then(|| timed_until(self.index, draft.start, draft.end + 1)).flatten();
+    /// `parts` are those of `run`, in order.
+    pub(super) fn drafts(&self, run: &Run, parts: &[Part]) -> Vec<SectionDraft> {
+        let (first, last) = self.index.body();
+        let timed = |draft: SectionDraft| {
+            let has_next = parts.binary_search_by_key(&(draft.end + 1), |part| part.candidate.line).is_ok();
+            let timed_by_lines = has_next.then(|| timed_until(self.index, draft.start, draft.end + 1)).flatten();
+            SectionDraft { timed_by_lines, ..draft }
+        };
+        let (mut drafts, mut outer_end) = (Vec::new(), 0);
+        for (at, part) in parts.iter().enumerate() {
+            let (start, later) = (part.candidate.line, &parts[at + 1..]);
+            let run_end = if start <= last { run.end.min(last) } else { run.end };
+            let before = |next: Option<&Part>| next.map_or(run_end, |next| next.candidate.line - 1);
+            let phase_end = before(later.iter().find(|next| next.is_phase()));
+            let draft = |kind, end| SectionDraft::new(kind, &part.title, start, end);
+            if part.kind == ChapterKind::Running && run.has_start && run.start.max(first) + 1 < start {
+                drafts.push(timed(SectionDraft::new(SectionKind::Phase, START_UP, run.start.max(first), start - 1)));
+            }
+            match (part.kind, part.burst_end) {
+                (ChapterKind::Step, _) => {
+                    let in_series = |other: &&Part| other.kind == part.kind && self.family(other) == self.family(part);
+                    let next = later.iter().find(in_series).filter(|next| next.candidate.line <= phase_end);
+                    let end = before(next.or(later.iter().find(|next| next.kind != ChapterKind::Episode || next.candidate.line > start + MIN_EPISODE_LINES)));
+                    let end = self.closing_twin(part, end).unwrap_or(end.min(self.reach(start)));
+                    let is_inside = outer_end >= start;
+                    if !is_inside || self.cues(start).has(Cue::Step) || part.probability >= MIN_INNER_STEP {
+                        outer_end = outer_end.max(end);
+                        drafts.push(timed(draft(SectionKind::Heading, end)));
+                    }
+                }
+                // An episode ends with its message, however long it is quiet after that.
+                (ChapterKind::Episode, Some(end)) => {
+                    let end = self.end_of_round(end).min(before(later.first()));
+                    let episode = SectionDraft { unfinished: end >= last && !self.index.profile.timing.is_newest_first, ..draft(SectionKind::Phase, end) };
+                    if end - start >= MIN_EPISODE_LINES {
+                        drafts.push(episode);
+                        drafts.extend(later.first().and_then(|next| self.turn(part, end, next)));
+                    }
+                }
+                _ => drafts.push(timed(draft(SectionKind::Phase, phase_end))),
+            }
         }
         drafts
     }
 
-    /// A phase holds all up to the next phase, and a step all up to the next of its series.
-    fn draft(&self, run: &Run, part: &Part, later: &[Part], marked: &[(LineNo, LineNo)]) -> SectionDraft {
-        let is_phase = |part: &&Part| matches!(part.kind, PartKind::Running | PartKind::Shutdown);
-        let in_series =
-            |next: &&Part| next.kind == PartKind::Step && self.family(next.candidate) == self.family(part.candidate);
-        let next = match part.kind {
-            PartKind::Step => later.iter().take_while(|next| !is_phase(next)).find(in_series).or(later.first()),
-            PartKind::Episode(_) => later.iter().find(|next| next.kind != PartKind::Unnamed),
-            _ => later.iter().find(is_phase),
-        };
-        let (start, last) = (part.candidate.line, self.index.body().1);
-        let end = next.map_or(if start <= last { run.end.min(last) } else { run.end }, |next| next.candidate.line - 1);
-        let (kind, end) = match part.kind {
-            PartKind::Step => {
-                (SectionKind::Heading, self.closing_twin(part, end).unwrap_or(end.min(self.reach(start, marked))))
-            }
-            PartKind::Episode(line) => (SectionKind::Phase, self.last_like(line, end)),
-            _ => (SectionKind::Phase, end),
-        };
-        let unfinished = matches!(part.kind, PartKind::Episode(_)) && end >= last;
-        SectionDraft { unfinished, ..SectionDraft::new(kind, &part.title, start, end) }
+    /// The few usual records that follow a burst belong to it.
+    fn end_of_round(&self, end: LineNo) -> LineNo {
+        let candidates = &self.survey.candidates;
+        let next = candidates.get(candidates.partition_point(|candidate| candidate.line <= end));
+        let last = next.map_or(self.index.columns.len(), |next| next.line - 1);
+        if self.index.records(end + 1..=last).nth(ROUND_RECORDS).is_none() { last } else { end }
+    }
+
+    /// Where steady work gives way to trouble, something new between the two is a part too.
+    fn turn(&self, work: &Part, end: LineNo, next: &Part) -> Option<SectionDraft> {
+        let (start, next_start) = (end + 1, next.candidate.line);
+        let is_new = self.patterns.get(self.patterns.of_line(self.index, start)?).first == start;
+        let is_short = (MIN_EPISODE_LINES..end - work.candidate.line).contains(&(next_start - start));
+        let is_turn = self.is_routine(work) && next.kind == ChapterKind::Episode && !self.is_routine(next);
+        let title = (is_turn && is_new && is_short).then(|| title(self.index, start, false))??;
+        Some(SectionDraft::new(SectionKind::Phase, title, start, next_start - 1))
     }
 
     /// A command or a heading may hold a tool's sections. Any other step ends before them, and so shares no failure.
-    fn reach(&self, start: LineNo, marked: &[(LineNo, LineNo)]) -> LineNo {
+    fn reach(&self, start: LineNo) -> LineNo {
         let holds = [Cue::Banner, Cue::Step, Cue::Command].iter().any(|&cue| self.cues(start).has(cue));
-        let next = marked.get(marked.partition_point(|range| range.0 <= start));
-        next.filter(|_| self.is_build && !holds).map_or(LineNo::MAX, |range| range.0 - 1)
+        self.next_marked(start).filter(|_| self.is_build && !holds).map_or(LineNo::MAX, |range| range.0 - 1)
     }
 
     /// The end of the last record up to `end` that says that the step is over.
@@ -70,18 +96,6 @@ impl PartFinder<'_> {
         let closes = |&line: &LineNo| self.cues(line).has(Cue::Done) && self.index.example(line).contains(&step.title);
         let twin = self.index.records(step.candidate.line + 1..=end).rev().take(TAIL_RECORDS).find(closes)?;
         Some(self.index.columns.record_end(twin).min(end))
-    }
-
-    /// An episode ends with its message, unless that is near `end`.
-    fn last_like(&self, line: LineNo, end: LineNo) -> LineNo {
-        let last = self
-            .index
-            .records(line..=end)
-            .rev()
-            .enumerate()
-            .find(|&(_, other)| self.pattern(other) == self.pattern(line));
-        last.filter(|&(after, _)| after > HEAD_RECORDS)
-            .map_or(end, |(_, last)| self.index.columns.record_end(last).min(end))
     }
 }
 

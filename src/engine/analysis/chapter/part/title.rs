@@ -2,8 +2,9 @@
 
 use logpleat_model::LineNo;
 
+use super::{Part, PartFinder};
 use crate::{
-    analysis::message::Message,
+    analysis::{chapter::boundary::ChapterKind, message::{Cue, Message, without_trace_prefix}},
     read::{
         index::Index,
         record::Record,
@@ -13,13 +14,32 @@ use crate::{
 
 const MAX_TITLE_BYTES: usize = 80;
 
+impl PartFinder<'_> {
+    pub(super) fn title_of(&self, part: &Part) -> Option<String> {
+        let (index, line) = (self.index, part.candidate.line);
+        match part.kind {
+            ChapterKind::Running => Some("Running".to_owned()),
+            ChapterKind::Shutdown => Some("Shutdown".to_owned()),
+            ChapterKind::Episode => title(index, self.errors.of(index, line).map_or(line, |group| group.cause()), true),
+            _ => {
+                // A title may stand under a ruler.
+                let mut head = index.records(line..=index.columns.len()).take(2);
+                let line = head.find(|&line| !self.cues(line).has(Cue::Ruler))?;
+                // One word of a program's says too little, unless it stands out as a heading.
+                let stands_out = self.is_build || [Cue::Banner, Cue::Step].iter().any(|&cue| self.cues(line).has(cue));
+                title(index, line, false).filter(|title| stands_out || title.contains(' '))
+            }
+        }
+    }
+}
+
 /// The line's own words, or `None` if they are debris.
 pub fn title(index: &Index, line: LineNo, with_error: bool) -> Option<String> {
     let read =
         |record: &Record| if with_error { record.message_with_error() } else { record.plain_message().into_owned() };
     let message = text::on_one_line(&index.reader().with_record(line, read).ok()?);
     let is_decoration = |sign: char| !sign.is_alphanumeric() && !"\"'`()[]{}<$/%".contains(sign);
-    let name = Message::of_text(message.trim_matches(is_decoration)).step_name();
+    let name = Message::of_text(without_trace_prefix(&message).trim_matches(is_decoration)).step_name();
     let name = groups!(name, r#"^"([^"]+)"$"#)
         .map_or(name, |[inside]| inside)
         .split_whitespace()
@@ -28,6 +48,7 @@ pub fn title(index: &Index, line: LineNo, with_error: bool) -> Option<String> {
     let head = text::head(&name, MAX_TITLE_BYTES);
     let has_word = english::plain_words(head)
         .any(|word| word.len() >= 3 && !word.bytes().all(|letter| letter == word.as_bytes()[0]));
-    (has_word && head.matches(char::is_alphabetic).count() * 2 >= head.chars().count())
+    let begins_with_id = is_match!(head, r"^[\da-f]{12}");
+    (has_word && !begins_with_id && head.matches(char::is_alphabetic).count() * 2 >= head.chars().count())
         .then(|| text::shorten(&name, MAX_TITLE_BYTES))
 }

@@ -6,10 +6,11 @@ use std::fmt::{Arguments, Write};
 
 use foldhash::HashMap;
 use logpleat_model::LineNo;
+use strum::VariantArray;
 
 use super::{BuildOutput, OutputLine, output::SectionOutcome};
 use crate::{
-    analysis::message::{Message, Role, Says},
+    analysis::message::{Grade, Gravity, Role},
     read::text::{self, english},
 };
 
@@ -134,8 +135,10 @@ fn own_text(line: &OutputLine, add: AddFeature) {
     if text.contains("://") {
         add!(add, "has=address");
     }
-    if Message::of_text(text).says(Says::BuildProblem) {
-        add!(add, "has=failure");
+    let gravity = Gravity::of(text);
+    for &grade in Grade::VARIANTS {
+        let steps = [0.1, 0.3, 0.6].into_iter().filter(|&least| gravity.at_least(grade) >= least);
+        steps.for_each(|least| add!(add, "gravity={}-{least}", <&str>::from(grade)));
     }
     let mut words = lower_words(text);
     add!(add, "word-count={}", bucket(words.len(), MAX_WORDS));

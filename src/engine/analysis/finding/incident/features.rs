@@ -41,7 +41,7 @@ pub fn describe(incident: &Incident, all: &[Incident], context: &FindingContext)
     let is_ongoing = lead.is_due_again(index) && !is_only_in_start_ups;
     let telling_lines =
         || [lead.first, lead.cause()].into_iter().chain(incident.groups.iter().take(4).map(|group| group.1.first));
-    let says = |what: Says| telling_lines().any(|line| Message::at(index, line).says_with_errors(what));
+    let says = |what: Says| telling_lines().any(|line| Message::at(index, line).says(what));
     let peers = || all.iter().filter(|other| other.lead.is_error() == lead.is_error());
 
     let is_crash =
@@ -89,14 +89,14 @@ pub fn describe(incident: &Incident, all: &[Incident], context: &FindingContext)
         ("commonest", lead.count > 1 && peers().all(|other| other.lead.count <= lead.count)),
         ("beside-stronger", all.iter().any(|other| other.lead.kind > lead.kind && other.lead.is_error())),
         ("among-many", peers().nth(10).is_some()),
-        ("says-unavailable", says(Says::Unavailable)),
+        ("says-unavailable", says(Says::Failure)),
         ("says-gives-up", says(Says::GivesUp)),
-        ("says-harmless", says(Says::Harmless)),
+        ("says-harmless", says(Says::Retry)),
         ("says-retry", says(Says::Retry)),
         ("once-a-run", runs > 2 && lead.count <= runs && lead.count * 2 > runs && incident.runs_ended == 0),
         ("stopped-long-ago", has_stopped),
         ("log-ends-in-shutdown", matches!(context.runs[runs as usize - 1].ending, Some(RunEnding::Shutdown(_)))),
-        ("harmless-and-handled", says(Says::Harmless) && !incident.ends_last_run && lead.kind < Trouble::Crash),
+        ("harmless-and-handled", says(Says::Retry) && !incident.ends_last_run && lead.kind < Trouble::Crash),
         ("lone", lead.count == 1 && incident.groups.len() == 1 && incident.runs_ended == 0),
         (
             "brief",
@@ -104,7 +104,7 @@ pub fn describe(incident: &Incident, all: &[Incident], context: &FindingContext)
                 && rest.is_some_and(|rest| rest >= 60_000)
                 && incident.runs_ended == 0,
         ),
-        ("mild", !lead.is_error() && !says(Says::Unavailable) && !says(Says::GivesUp)),
+        ("mild", !lead.is_error() && !says(Says::Failure) && !says(Says::GivesUp)),
         ("unlevelled-complaint", lead.level.is_none() && !lead.is_error()),
     ];
     features.into_iter().filter_map(|(name, holds)| holds.then_some(name)).collect()

@@ -1,19 +1,26 @@
-//! Fits boosted decision trees to the logistic loss. The same examples always give the same trees.
+//! Fits boosted decision trees to choices among rows. The same choices always give the same trees.
 
-const TREES: usize = 200;
+const TREES: usize = 320;
 const DEPTH: u32 = 3;
 const LEARNING_RATE: f32 = 0.07;
 /// The L2 penalty on a leaf's score, and the least curvature that a leaf may have.
 const PENALTY: f32 = 8.0;
 const MIN_CURVATURE: f32 = 2.0;
 /// Each tree sees one feature in this many, so that none is relied on alone.
-const FEATURE_DIVISOR: u64 = 4;
+const FEATURE_DIVISOR: u64 = 8;
 const BINS: usize = 32;
 
-pub struct Example {
-    pub values: Vec<f32>,
-    pub is_right: bool,
+/// Rows of which one is to be chosen, or none if none is right. "None" has the score 0.
+pub struct Choice {
+    /// Each row's values, and whether it is right.
+    pub rows: Vec<(Vec<f32>, bool)>,
     pub weight: f32,
+}
+
+struct Example<'a> {
+    values: &'a [f32],
+    is_right: bool,
+    weight: f32,
 }
 
 /// One feature: its thresholds, and for each example how many of them its value has reached.
@@ -41,7 +48,7 @@ impl Slope {
 
 impl<'a> Column<'a> {
     /// Half of the thresholds are quantiles of the right examples, which are too few to show among all.
-    fn of(examples: &[&Example], feature: usize, name: &'a str) -> Self {
+    fn of(examples: &[Example], feature: usize, name: &'a str) -> Self {
         let quantiles = |is_right: bool| {
             let own = examples.iter().filter(|example| example.is_right == is_right);
             let mut values: Vec<f32> = own.map(|example| example.values[feature]).collect();
@@ -54,7 +61,7 @@ impl<'a> Column<'a> {
         thresholds.sort_by(f32::total_cmp);
         thresholds.dedup();
         let bin =
-            |example: &&Example| thresholds.partition_point(|&threshold| threshold <= example.values[feature]) as u8;
+            |example: &Example| thresholds.partition_point(|&threshold| threshold <= example.values[feature]) as u8;
         let bins: Vec<u8> = examples.iter().map(bin).collect();
         let mean = |is_right: bool| {
             let own = examples.iter().zip(&bins).filter(|(example, _)| example.is_right == is_right);
@@ -103,7 +110,10 @@ fn grow(columns: &[&Column], rows: &[u32], slopes: &[Slope], scores: &mut [f32],
 }
 
 /// Returns the text that the engine's `Trees` reads.
-pub fn fit(examples: &[&Example], names: &[String]) -> String {
+pub fn fit(choices: &[&Choice], names: &[String]) -> String {
+    let examples: &[Example] = &Vec::from_iter(choices.iter().flat_map(|&&Choice { ref rows, weight }| {
+        rows.iter().map(move |(values, is_right)| Example { values, is_right: *is_right, weight })
+    }));
     let columns: Vec<Column> = names.iter().enumerate().map(|(at, name)| Column::of(examples, at, name)).collect();
     let weight = |is_right| {
         examples.iter().filter(|example| example.is_right == is_right).map(|example| example.weight).sum::<f32>()
@@ -112,14 +122,18 @@ pub fn fit(examples: &[&Example], names: &[String]) -> String {
     let (mut scores, rows) = (vec![prior; examples.len()], (0..examples.len() as u32).collect::<Vec<_>>());
     let (mut text, mut random) = (format!("{}\n{prior}\n", names.join(" ")), 1_u64);
     for _ in 0..TREES {
-        let slope = |(example, score): (&&Example, &f32)| {
-            let probability = 1.0 / (1.0 + (-score).exp());
-            Slope(
-                example.weight * (probability - f32::from(example.is_right)),
-                example.weight * probability * (1.0 - probability),
-            )
-        };
-        let slopes: Vec<Slope> = examples.iter().zip(&scores).map(slope).collect();
+        let mut slopes = Vec::with_capacity(examples.len());
+        for choice in choices {
+            let odds = || scores[slopes.len()..][..choice.rows.len()].iter().map(|score| score.exp()).zip(&choice.rows);
+            let all = 1.0 + odds().map(|(odds, _)| odds).sum::<f32>();
+            let right: f32 = odds().filter(|(_, row)| row.1).map(|(odds, _)| odds).sum();
+            for (_, is_right) in &choice.rows {
+                let odds = scores[slopes.len()].exp();
+                let (probability, wanted) = (odds / all, if *is_right { odds / right } else { 0.0 });
+                let curvature = probability * (1.0 - probability);
+                slopes.push(Slope(choice.weight * (probability - wanted), choice.weight * curvature));
+            }
+        }
         let is_seen = |_: &&Column| {
             random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
             (random >> 33).is_multiple_of(FEATURE_DIVISOR)

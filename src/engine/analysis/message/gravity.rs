@@ -1,0 +1,181 @@
+//! How grave a message is, by a fitted model of its words and word pairs.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use strum::{IntoStaticStr, VariantArray};
+
+use crate::read::text::{head, words::words};
+
+/// Only the start of a message is weighed.
+const MAX_BYTES: usize = 300;
+/// The table has whole numbers, which are this many times the weights.
+pub const WEIGHT_SCALE: f32 = 10.0;
+
+/// What a message reports. Each grade includes those after it.
+#[derive(Clone, Copy, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Grade {
+    /// Something is amiss, if only as healthy systems print it: a deprecation, a fallback, a client that left.
+    Amiss,
+    /// A symptom, which matters if it persists.
+    Symptom,
+    /// A specific failure that its owner would fix.
+    Failure,
+    /// The program or its main job stops.
+    Fatal,
+}
+
+pub const GRADES: usize = Grade::VARIANTS.len();
+
+/// For each grade, the probability that a message has it, in 255ths.
+#[derive(Clone, Copy, Default)]
+pub struct Gravity(pub(super) [u8; GRADES]);
+
+impl Gravity {
+    /// Weighs a message.
+    pub fn of(text: &str) -> Self {
+        GravityModel::current().gravity(text)
+    }
+
+    /// The probability that the message has this grade or a graver one.
+    pub fn at_least(self, grade: Grade) -> f32 {
+        f32::from(self.0[grade as usize]) / 255.0
+    }
+
+    /// The expected grade, from 0 for no trouble to 4.
+    pub fn mean(self) -> f32 {
+        Grade::VARIANTS.iter().map(|&grade| self.at_least(grade)).sum()
+    }
+}
+
+/// For each grade, a logistic model of whether a message has it, given that it has the one before.
+pub struct GravityModel(HashMap<&'static str, [i8; GRADES]>);
+
+#[cfg(feature = "fitting")]
+thread_local! {
+    /// The fitting tool reads each log with a model that has not seen the log's project.
+    pub static HELD_OUT_MODEL: std::cell::Cell<Option<&'static GravityModel>> = const { std::cell::Cell::new(None) };
+}
+
+impl GravityModel {
+    fn current() -> &'static Self {
+        static FITTED: LazyLock<GravityModel> = LazyLock::new(|| GravityModel::parse(include_str!("gravity.tsv")));
+        #[cfg(feature = "fitting")]
+        if let Some(model) = HELD_OUT_MODEL.get() {
+            return model;
+        }
+        &FITTED
+    }
+
+    /// Each line of `table` is a term, a tab and its weights. The empty term is the bias. Other lines are comments.
+    pub fn parse(table: &'static str) -> Self {
+        let entry = |line: &'static str| {
+            let (term, weights) = line.split_once('\t')?;
+            let mut weights = weights.split(' ').map(|weight| weight.parse().unwrap_or(0));
+            Some((term, std::array::from_fn(|_| weights.next().unwrap_or(0))))
+        };
+        Self(table.lines().filter_map(entry).collect())
+    }
+
+    /// Weighs a message.
+    pub fn gravity(&self, text: &str) -> Gravity {
+        let terms = Terms::of(text);
+        let (terms, share) = terms.distinct();
+        let mut scores = self.0.get("").copied().unwrap_or_default().map(f32::from);
+        for weights in terms.iter().filter_map(|term| self.0.get(term)) {
+            scores.iter_mut().zip(weights).for_each(|(score, &weight)| *score += f32::from(weight) * share);
+        }
+        let mut probability = 1.0;
+        Gravity(scores.map(|score| {
+            probability /= 1.0 + (-score / WEIGHT_SCALE).exp();
+            (255.0 * probability).round() as u8
+        }))
+    }
+}
+
+/// What the model sees of a message. Values are left out.
+pub struct Terms {
+    /// Lower-case words and some signs, between `^` and `$`, with `_` for each identifier.
+    sentence: String,
+    /// The parts of identifiers, each after `_`: `onError` says less than "on error".
+    parts: String,
+}
+
+impl Terms {
+    /// Splits a message.
+    pub fn of(text: &str) -> Self {
+        let (text, mut done) = (head(text.trim_start(), MAX_BYTES).replace("n't", " not"), 0);
+        let (mut sentence, mut parts) = ("^".to_owned(), String::new());
+        for word in words(&text) {
+            let signs = &text[done..word.range.start];
+            sentence.extend(signs.matches([':', '=', '"', '\'', '(', '!', '?']).flat_map(|sign| [" ", sign]));
+            done = word.range.end;
+            let name = &text[word.range];
+            if word.is_value || name.contains('/') {
+                sentence += if name == "0" { " 0" } else { "" };
+                continue;
+            }
+            let last = name.rsplit('.').next().unwrap_or(name);
+            let is_prose = last == name && !signs.ends_with('-') && word_parts(name, &['_']).nth(1).is_none();
+            let is_said = is_prose || last.ends_with("Exception") || last.ends_with("Error");
+            sentence += if is_said { "" } else { " _" };
+            let (list, separator) = if is_said { (&mut sentence, " ") } else { (&mut parts, " _") };
+            list.extend(word_parts(last, &['_', '-', '@', '+', '~', '%']).flat_map(|part| [separator, part]));
+        }
+        sentence += " $";
+        Self { sentence: sentence.to_ascii_lowercase(), parts: parts.to_ascii_lowercase() }
+    }
+
+    /// Returns each word, pair and part once, and how much each counts: less in a long message.
+    pub fn distinct(&self) -> (Vec<&str>, f32) {
+        let (mut terms, mut starts) = (Vec::from_iter(self.parts.split(' ').skip(1)), [0, 2]);
+        for end in self.sentence.match_indices(' ').skip(1).map(|(at, _)| at).chain([self.sentence.len()]) {
+            terms.extend(starts.map(|start| &self.sentence[start..end]));
+            starts = [starts[1], end + 1];
+        }
+        terms.retain(|&term| term != "$");
+        terms.sort_unstable();
+        terms.dedup();
+        let share = 1.0 / (terms.len() as f32).sqrt().sqrt();
+        (terms, share)
+    }
+}
+
+/// Splits a name at the separators, and where a capital begins a word: `OOMKilled` has two parts.
+fn word_parts<'a>(name: &'a str, separators: &[char]) -> impl Iterator<Item = &'a str> {
+    name.split(separators).flat_map(|mut rest| {
+        std::iter::from_fn(move || {
+            let bytes = rest.as_bytes();
+            let is_lower = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_lowercase);
+            let begins = |&at: &usize| bytes[at].is_ascii_uppercase() && (is_lower(at - 1) || is_lower(at + 1));
+            let part;
+            (part, rest) = rest.split_at((1..bytes.len()).find(begins).unwrap_or(bytes.len()));
+            Some(part).filter(|part| !part.is_empty())
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn terms_are_words_pairs_and_the_parts_of_names() {
+        let terms = Terms::of("a.b.ColdError: onHeat 41 didn't");
+        assert_eq!(terms.sentence, "^ cold error : _ did not $");
+        assert_eq!(
+            Terms::of("OOMKilled: 0").distinct().0,
+            ["0", "0 $", ":", ": 0", "^ _", "_", "_ :", "_killed", "_oom"]
+        );
+    }
+
+    #[test]
+    fn the_grades_tell_noise_from_a_failure_and_from_the_end() {
+        let grade = |text| Grade::VARIANTS.iter().filter(|&&grade| Gravity::of(text).at_least(grade) > 0.5).count();
+        assert_eq!(grade("There are no corrupt loaves"), 0);
+        assert_eq!(grade("The gas setting is deprecated and will be removed"), 1);
+        assert_eq!(grade("Cannot write the recipe: no space left on device"), 3);
+        assert_eq!(grade("Fatal: the oven failed to start, exiting"), 4);
+    }
+}
