@@ -23,29 +23,29 @@ pub fn fold_of(project: &str) -> usize {
 pub enum Target {
     /// The lines of a failed build
     Lines,
-    /// The incidents of a program's log
-    Incidents,
+    /// The findings that no verdict decides
+    Ranker,
 }
 
 impl Target {
     fn candidates(self, log: &Log) -> Vec<CandidateLine> {
-        if self == Self::Lines { fitting::candidate_lines(log) } else { fitting::candidate_incidents(log) }
+        if self == Self::Lines { fitting::candidate_lines(log) } else { fitting::ranker_candidates(log) }
     }
 
     pub fn built_in(self) -> &'static LineModel {
-        if self == Self::Lines { LineModel::fitted() } else { LineModel::fitted_for_incidents() }
+        if self == Self::Lines { LineModel::fitted() } else { LineModel::ranker() }
     }
 
     /// The findings that `log` has with `model` in place of the built-in one.
     pub fn findings(self, log: &Log, model: &LineModel) -> Vec<Finding> {
-        let [lines, incidents] =
-            [Self::Lines, Self::Incidents].map(|target| if target == self { model } else { target.built_in() });
-        fitting::findings_with(log, lines, incidents)
+        let [lines, ranker] =
+            [Self::Lines, Self::Ranker].map(|target| if target == self { model } else { target.built_in() });
+        fitting::findings_with(log, lines, ranker)
     }
 }
 
 /// One object of a folder's labels.json.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub struct Label {
     pub file: String,
     pub set: String,
@@ -62,6 +62,9 @@ pub struct Label {
     pub chapters: Option<ChapterLabels>,
     #[serde(skip)]
     path: PathBuf,
+    /// The log itself, if it is made up.
+    #[serde(skip)]
+    text: Option<String>,
 }
 
 /// A log with its label, its candidate lines and the text of its cause lines.
@@ -74,7 +77,8 @@ pub struct LabelledLog {
 
 impl Label {
     pub fn read(&self) -> Result<Log, String> {
-        let bytes = fs::read(&self.path).map_err(|error| format!("{}: {error}", self.path.display()))?;
+        let bytes = self.text.clone().map_or_else(|| fs::read(&self.path), |text| Ok(text.into_bytes()));
+        let bytes = bytes.map_err(|error| format!("{}: {error}", self.path.display()))?;
         Log::read(Box::new(bytes)).map_err(|error| format!("{}: {error}", self.file))
     }
 
@@ -93,6 +97,13 @@ pub fn labels(folders: &[PathBuf]) -> Result<Vec<Label>, Box<dyn Error>> {
         all.extend(open.map(|label| Label { path: folder.join(&label.file), ..label }));
     }
     Ok(all)
+}
+
+pub fn planted_labels() -> impl Iterator<Item = Label> {
+    (0..).zip(crate::planted::logs()).map(|(at, (text, cause))| {
+        let (file, set, project) = (format!("made-up {at}"), "made-up".to_owned(), format!("~{at}"));
+        Label { file, set, project, healthy: cause.is_empty(), cause, text: Some(text), ..Label::default() }
+    })
 }
 
 impl LabelledLog {

@@ -1,6 +1,6 @@
 //! Prints why the built-in model chose a log's lines, so that a miss can be understood.
 
-use logpleat_engine::fitting::{self, CandidateLine, LineModel};
+use logpleat_engine::fitting::{CandidateLine, LineModel};
 use logpleat_model::{FIRST_FINDINGS, format::printable};
 
 use crate::dataset::LabelledLog;
@@ -10,14 +10,13 @@ const SHOWN_FEATURES: usize = 14;
 
 pub fn print(case: &LabelledLog, model: &LineModel) {
     println!("{}, with the cause at {:?}\n", case.label.file, case.label.cause);
-    for (finding, shares) in
-        case.log.summary().findings.iter().zip(fitting::score_shares(&case.log)).take(FIRST_FINDINGS)
-    {
-        println!("{} {:?}", printable(&finding.text), finding.evidence);
-        print_shares(shares);
+    for finding in case.log.summary().findings.iter().take(FIRST_FINDINGS) {
+        println!("{} {:?}\n", printable(&finding.text), finding.evidence);
     }
-
-    let score = |candidate: &CandidateLine| candidate.features.iter().map(|name| model.weight(name)).sum::<f32>();
+    let shares = |candidate: &CandidateLine| -> Vec<(String, f32)> {
+        candidate.features.iter().map(|(name, value)| (name.clone(), model.weight(name) * value)).collect()
+    };
+    let score = |candidate: &CandidateLine| shares(candidate).iter().map(|share| share.1).sum::<f32>();
     let mut ranked: Vec<&CandidateLine> = case.candidates.iter().collect();
     ranked.sort_by(|one, other| score(other).total_cmp(&score(one)));
     let best_cause = ranked.iter().position(|candidate| case.label.is_cause(candidate.line));
@@ -32,7 +31,7 @@ pub fn print(case: &LabelledLog, model: &LineModel) {
             candidate.line,
             printable(candidate.text.trim())
         );
-        print_shares(candidate.features.iter().map(|name| (name.clone(), model.weight(name))).collect());
+        print_shares(shares(candidate));
     }
     if best_cause.is_none() && !case.label.healthy {
         println!("No cause line is among the {} candidates.\n", ranked.len());

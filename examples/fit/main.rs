@@ -6,6 +6,7 @@ mod dataset;
 mod explain;
 mod gravity;
 mod measures;
+mod planted;
 mod train;
 mod words;
 
@@ -79,6 +80,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         FitCommand::Explain { name } => name.as_str(),
         _ => "",
     };
+    labels.extend(dataset::planted_labels().filter(|_| target == Target::Ranker));
     labels.retain(|label| label.file.contains(name) && (sets.is_empty() || sets.contains(&label.set)));
     let cases =
         labels.into_iter().map(|label| LabelledLog::read(label, target, &gravity)).collect::<Result<Vec<_>, _>>()?;

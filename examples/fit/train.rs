@@ -1,17 +1,20 @@
 //! Fits a listwise log-linear model. For each log it raises the probability that the chosen line is a cause line.
 //!
-//! For incidents there is one more choice, "nothing is wrong". It has no features, and is the right one in a healthy log.
+//! For the ranker there is one more choice, "nothing is wrong". It has no features, and is the right one in a healthy log.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use logpleat_engine::fitting::CandidateLine;
 
 use crate::dataset::{LabelledLog, Target};
 
 /// A line's feature must occur in this many projects, so that no project's own words get a weight.
-const MIN_PROJECTS: usize = 8;
+const MIN_PROJECTS: usize = 20;
 /// The gain of a cause line that says little by itself, such as a source excerpt inside a labelled range.
 const WEAK_CAUSE_GAIN: f64 = 0.2;
-const INCIDENT_PENALTY: f64 = 0.005;
-const SCHEDULE: Schedule = Schedule { iterations: 60, learning_rate: 0.05 };
+const RANKER_PENALTY: f64 = 0.0015;
+const LINE_SCHEDULE: Schedule = Schedule { iterations: 60, learning_rate: 0.05 };
+const RANKER_SCHEDULE: Schedule = Schedule { iterations: 200, learning_rate: 0.1 };
 /// Smaller weights are left out of the table.
 const MIN_WEIGHT: f64 = 0.015;
 
@@ -22,25 +25,29 @@ const HEADING: &str = "\
 
 /// One log: each candidate's features by number, and its gain if it is chosen.
 struct TrainingExample {
-    lines: Vec<(Vec<u32>, f64)>,
+    lines: Vec<(Vec<(u32, f32)>, f64)>,
     weight: f64,
 }
 
 /// Returns the table of weights. The same cases always give the same table.
 pub fn fit(cases: &[&LabelledLog], target: Target) -> String {
     let has_cause = |case: &&LabelledLog| {
-        case.candidates.iter().any(|candidate| case.label.is_cause(candidate.line))
-            || (target == Target::Incidents && case.label.healthy)
+        case.candidates.iter().any(|candidate| gain(case, candidate) > 0.0)
+            || (target == Target::Ranker && case.label.healthy && !case.candidates.is_empty())
     };
     let cases: Vec<&LabelledLog> = cases.iter().copied().filter(has_cause).collect();
     let names = vocabulary(&cases, if target == Target::Lines { MIN_PROJECTS } else { 1 });
     let examples = examples(&cases, &names, target);
     let penalties: Vec<f64> =
-        names.iter().map(|name| if target == Target::Lines { penalty(name) } else { INCIDENT_PENALTY }).collect();
+        names.iter().map(|name| if target == Target::Lines { penalty(name) } else { RANKER_PENALTY }).collect();
     let add_gradients = |weights: &[f64], gradient: &mut [f64]| {
         examples.iter().for_each(|example| add_gradient(example, weights, gradient))
     };
-    let rows = names.iter().zip(optimise(&penalties, SCHEDULE, add_gradients)).filter(|(_, weight)| weight.abs() >= MIN_WEIGHT);
+    let schedule = if target == Target::Lines { LINE_SCHEDULE } else { RANKER_SCHEDULE };
+    let rows = names
+        .iter()
+        .zip(optimise(&penalties, schedule, add_gradients))
+        .filter(|(_, weight)| weight.abs() >= MIN_WEIGHT);
     rows.fold(HEADING.to_owned(), |table, (name, weight)| table + &format!("{weight:+.2}\t{name}\n"))
 }
 
@@ -49,7 +56,7 @@ pub fn fit(cases: &[&LabelledLog], target: Target) -> String {
 fn penalty(feature: &str) -> f64 {
     match feature.split('=').next() {
         Some("kind" | "class" | "gravity") => 0.002,
-        Some(group) if group.ends_with("word") => 0.01,
+        Some(group) if group.ends_with("word") => 0.02,
         _ => 0.03,
     }
 }
@@ -58,7 +65,7 @@ fn penalty(feature: &str) -> f64 {
 fn vocabulary<'a>(cases: &[&'a LabelledLog], min_projects: usize) -> Vec<&'a str> {
     let mut projects: HashMap<&str, BTreeSet<&str>> = HashMap::new();
     for case in cases {
-        for feature in case.candidates.iter().flat_map(|candidate| &candidate.features) {
+        for (feature, _) in case.candidates.iter().flat_map(|candidate| &candidate.features) {
             let seen = projects.entry(feature).or_default();
             if seen.len() < min_projects {
                 seen.insert(&case.label.project);
@@ -71,7 +78,15 @@ fn vocabulary<'a>(cases: &[&'a LabelledLog], min_projects: usize) -> Vec<&'a str
     names
 }
 
-/// Builds the training examples. Each set gets the same total weight, however many logs it has.
+fn gain(case: &LabelledLog, candidate: &CandidateLine) -> f64 {
+    match case.label.is_cause(candidate.line) {
+        true if candidate.is_self_contained => 1.0,
+        false if !candidate.also.iter().any(|&line| case.label.is_cause(line)) => 0.0,
+        _ => WEAK_CAUSE_GAIN,
+    }
+}
+
+/// Builds the training examples. For the line model, each set gets the same total weight, however many logs it has.
 fn examples(cases: &[&LabelledLog], names: &[&str], target: Target) -> Vec<TrainingExample> {
     let numbers: HashMap<&str, u32> = names.iter().copied().zip(0..).collect();
     let mut set_sizes: BTreeMap<&str, f64> = BTreeMap::new();
@@ -79,14 +94,19 @@ fn examples(cases: &[&LabelledLog], names: &[&str], target: Target) -> Vec<Train
     let example = |case: &&LabelledLog| TrainingExample {
         lines: (case.candidates.iter())
             .map(|candidate| {
-                let features =
-                    candidate.features.iter().filter_map(|name| numbers.get(name.as_str()).copied()).collect();
-                let gain = if candidate.is_self_contained { 1.0 } else { WEAK_CAUSE_GAIN };
-                (features, if case.label.is_cause(candidate.line) { gain } else { 0.0 })
+                let features = candidate
+                    .features
+                    .iter()
+                    .filter_map(|(name, value)| Some((*numbers.get(name.as_str())?, *value)))
+                    .collect();
+                (features, gain(case, candidate))
             })
-            .chain((target == Target::Incidents).then(|| (Vec::new(), f64::from(case.label.healthy))))
+            .chain((target == Target::Ranker).then(|| (Vec::new(), f64::from(case.label.healthy))))
             .collect(),
-        weight: 1.0 / (set_sizes[case.label.set.as_str()] * set_sizes.len() as f64),
+        weight: match target {
+            Target::Lines => 1.0 / (set_sizes[case.label.set.as_str()] * set_sizes.len() as f64),
+            Target::Ranker => 1.0 / cases.len() as f64,
+        },
     };
     cases.iter().map(example).collect()
 }
@@ -116,7 +136,9 @@ pub fn optimise(penalties: &[f64], schedule: Schedule, add_gradient: impl Fn(&[f
 
 /// The loss is minus the logarithm of the expected gain.
 fn add_gradient(example: &TrainingExample, weights: &[f64], gradient: &mut [f64]) {
-    let score = |features: &[u32]| features.iter().map(|&feature| weights[feature as usize]).sum::<f64>();
+    let score = |features: &[(u32, f32)]| {
+        features.iter().map(|&(feature, value)| weights[feature as usize] * f64::from(value)).sum::<f64>()
+    };
     let scores: Vec<f64> = example.lines.iter().map(|(features, _)| score(features)).collect();
     let best = scores.iter().copied().fold(f64::MIN, f64::max);
     let odds: Vec<f64> = scores.iter().map(|score| (score - best).exp()).collect();
@@ -124,6 +146,6 @@ fn add_gradient(example: &TrainingExample, weights: &[f64], gradient: &mut [f64]
     let gained: f64 = odds.iter().zip(&example.lines).map(|(odds, (_, gain))| odds * gain).sum();
     for (odds, (features, gain)) in odds.iter().zip(&example.lines) {
         let slope = example.weight * odds * (1.0 / total - gain / gained);
-        features.iter().for_each(|&feature| gradient[feature as usize] += slope);
+        features.iter().for_each(|&(feature, value)| gradient[feature as usize] += slope * f64::from(value));
     }
 }

@@ -1,6 +1,6 @@
 //! What the tool that fits the models needs from the engine. It is not a stable interface.
 
-use logpleat_model::{Finding, LineNo, Section, SectionKind};
+use logpleat_model::{Finding, LineNo, Section, SectionKind, Severity};
 use strum::VariantArray;
 
 pub use crate::analysis::{
@@ -17,7 +17,7 @@ use crate::{
             part::PartFinder,
             run,
         },
-        finding::{DetectorRun, FindingContext, LogText, detect, evidence::features, incident, render},
+        finding::{Candidate, DetectorRun, FindingContext, LogText, detect, evidence::features, render},
         message::Role,
     },
 };
@@ -30,8 +30,10 @@ pub struct CandidateLine {
     pub text: String,
     /// The line states an error or names a failed test by itself.
     pub is_self_contained: bool,
-    /// The names of the line's features.
-    pub features: Vec<String>,
+    /// The other lines that its finding would lead with.
+    pub also: Vec<LineNo>,
+    /// The names and the values of the line's features.
+    pub features: Vec<(String, f32)>,
 }
 
 fn context(log: &Log) -> Option<FindingContext<'_>> {
@@ -45,34 +47,41 @@ pub fn candidate_lines(log: &Log) -> Vec<CandidateLine> {
     features::describe(&output, &mut |at, feature| {
         let line = &output.lines[at];
         match candidates.last_mut().filter(|last| last.line == line.line) {
-            Some(last) => last.features.push(feature.to_owned()),
+            Some(last) => last.features.push((feature.to_owned(), 1.0)),
             None => candidates.push(CandidateLine {
                 line: line.line,
                 text: line.text.clone(),
                 is_self_contained: line.kind.is_error() || matches!(line.kind, Role::FailedTest | Role::Located),
-                features: vec![feature.to_owned()],
+                also: Vec::new(),
+                features: vec![(feature.to_owned(), 1.0)],
             }),
         }
     });
     candidates
 }
 
-/// Returns the incidents that the model chooses among, each by its best line. A build has none.
-pub fn candidate_incidents(log: &Log) -> Vec<CandidateLine> {
-    let Some(context) = context(log).filter(|context| context.kind == LogKind::Program) else { return Vec::new() };
-    let all = incident::find(&context);
-    let candidate = |incident: &incident::Incident| CandidateLine {
-        line: incident.lead.cause(),
-        text: context.log.text(incident.lead.cause()),
+/// Returns the candidates that the ranker weighs, each by its best line.
+pub fn ranker_candidates(log: &Log) -> Vec<CandidateLine> {
+    let Some(context) = context(log) else { return Vec::new() };
+    let all: Vec<Candidate> = detect::detectors(&context).iter().flat_map(|detector| detector(&context)).collect();
+    // A failure that a verdict states leaves the ranker nothing to decide.
+    let is_decided =
+        all.iter().any(|candidate| candidate.features.is_empty() && candidate.severity == Severity::Problem);
+    let describe = |candidate: Candidate| CandidateLine {
+        line: candidate.line(),
+        text: context.log.text(candidate.line()),
         is_self_contained: true,
-        features: incident::features::describe(incident, &all, &context).into_iter().map(str::to_owned).collect(),
+        also: candidate.evidence.iter().copied().take(3).skip(1).collect(),
+        features: candidate.features.iter().map(|&(name, value)| (name.to_owned(), value)).collect(),
     };
-    all.iter().map(candidate).collect()
+    let is_weighed =
+        |candidate: &Candidate| !is_decided && !candidate.features.is_empty() && !candidate.evidence.is_empty();
+    all.into_iter().filter(is_weighed).map(describe).collect()
 }
 
-/// The findings that `log` has with other models of a build's lines and of a program's incidents.
-pub fn findings_with(log: &Log, line_model: &LineModel, incident_model: &LineModel) -> Vec<Finding> {
-    let Some(context) = context(log).map(|context| FindingContext { line_model, incident_model, ..context }) else {
+/// The findings that `log` has with other models of a build's lines and of the ranker.
+pub fn findings_with(log: &Log, line_model: &LineModel, ranker: &LineModel) -> Vec<Finding> {
+    let Some(context) = context(log).map(|context| FindingContext { line_model, ranker, ..context }) else {
         return Vec::new();
     };
     let mut detectors = DetectorRun::default();
@@ -81,20 +90,6 @@ pub fn findings_with(log: &Log, line_model: &LineModel, incident_model: &LineMod
             return render::findings(&candidates, &LogText::new(&log.index));
         }
     }
-}
-
-/// For each of the log's findings, the name and the share of each feature in its score.
-pub fn score_shares(log: &Log) -> Vec<Vec<(String, f32)>> {
-    let candidates = log.analysis().into_iter().flat_map(|analysis| &analysis.candidates);
-    candidates
-        .map(|candidate| {
-            candidate
-                .features
-                .iter()
-                .map(|(feature, value)| (format!("{feature:?}"), feature.weight() * value))
-                .collect()
-        })
-        .collect()
 }
 
 /// The places where a chapter of one kind may begin.

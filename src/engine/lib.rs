@@ -151,9 +151,3 @@ pub use read::source::{ReadError, Source, Spool};
 pub use read::text::encoding_tables::{HostEncodings, set_host_encodings};
 pub use service::{Service, Warmup};
 pub use share::ShareError;
-
-#[doc(hidden)]
-pub fn knob(name: &str, default: f32) -> f32 {
-    KNOBS.with_borrow(|k| k.split(',').find_map(|kv| kv.split_once('=').filter(|x| x.0 == name)?.1.parse().ok()).unwrap_or(default))
-}
-thread_local! { #[doc(hidden)] pub static KNOBS: std::cell::RefCell<String> = std::cell::RefCell::new(std::env::var("K").unwrap_or_default()); }

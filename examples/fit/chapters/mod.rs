@@ -15,7 +15,11 @@ use self::{
     labels::{Chapter, ChapterCase, NEAR_LINES},
     measures::Scores,
 };
-use crate::{boost::{self, Choice}, dataset::{self, FOLDS}, gravity::HeldOut};
+use crate::{
+    boost::{self, Choice},
+    dataset::{self, FOLDS},
+    gravity::HeldOut,
+};
 
 /// A log gives at most this many of the candidates at which nothing begins.
 const MAX_NEGATIVES: usize = 300;
@@ -102,24 +106,18 @@ fn each_apart(table: &BoundaryTable, wanted: &[LineNo], fair: &[LineNo]) -> Vec<
 }
 
 /// Returns the file of each model.
-fn fit<'a>(logs: impl Iterator<Item = &'a Examples> + Clone + Sync, fold: usize) -> [String; KINDS] {
-    let knobs = logpleat_engine::KNOBS.with_borrow(Clone::clone);
+fn fit<'a>(logs: impl Iterator<Item = &'a Examples> + Clone + Sync) -> [String; KINDS] {
     let fit_kind = |kind: usize| {
-        logpleat_engine::KNOBS.set(knobs.clone());
-        let path = format!("/tmp/cache/{fold}.{kind}");
-        if fold < 9 && logpleat_engine::knob("FIT", 30.0) as usize >> kind & 1 == 0 && let Ok(text) = fs::read_to_string(&path) { return text; }
         let logs = logs.clone().map(|log| &log.0[kind]);
         let names = logs.clone().map(|(names, _)| names).max_by_key(|names| names.len());
         let choices: Vec<&Choice> = logs.flat_map(|(_, choices)| choices).collect();
-        let text = HEADING.to_owned() + &boost::fit(&choices, names.map_or(&[], Vec::as_slice));
-        fs::write(path, &text).unwrap();
-        text
+        HEADING.to_owned() + &boost::fit(&choices, names.map_or(&[], Vec::as_slice))
     };
     crate::in_parallel(0..KINDS, fit_kind).try_into().expect("each kind has a model")
 }
 
 pub fn write(cases: &[ChapterCase], gravity: &HeldOut, folder: &Path) -> Result<(), Box<dyn Error>> {
-    let texts = fit(cases.iter().map(|case| Examples::of(case, gravity)).collect::<Vec<_>>().iter(), 9);
+    let texts = fit(cases.iter().map(|case| Examples::of(case, gravity)).collect::<Vec<_>>().iter());
     let mut files = ChapterKind::VARIANTS.iter().zip(texts);
     Ok(files.try_for_each(|(kind, text)| fs::write(folder.join(format!("{}.trees", <&str>::from(kind))), text))?)
 }
@@ -127,25 +125,19 @@ pub fn write(cases: &[ChapterCase], gravity: &HeldOut, folder: &Path) -> Result<
 /// Each log is measured with models that were fitted without its project.
 pub fn cross_validate(cases: &[ChapterCase], gravity: &HeldOut, lists_misses: bool) -> Scores {
     let fold_of = |case: &ChapterCase| dataset::fold_of(&case.project);
-    let examples: Vec<(usize, Examples)> = cases.iter().map(|case| (fold_of(case), Examples::of(case, gravity))).collect();
+    let examples: Vec<(usize, Examples)> =
+        cases.iter().map(|case| (fold_of(case), Examples::of(case, gravity))).collect();
     let mut scores = Scores::default();
-    let base = std::env::var("K").unwrap_or_default();
-    for (n, sweep) in std::env::var("SWEEP").unwrap_or_default().split(';').enumerate() {
-    logpleat_engine::KNOBS.set(format!("{sweep},{},{base}", if n > 0 { "FIT=0" } else { "" }));
-    scores = Scores::default();
     for fold in 0..FOLDS {
         let training = examples.iter().filter(|(own, _)| *own != fold).map(|(_, examples)| examples);
-        let models = ChapterModels(fit(training, fold).map(|text| Trees::parse(&text)));
+        let models = ChapterModels(fit(training).map(|text| Trees::parse(&text)));
         for case in cases.iter().filter(|case| fold_of(case) == fold) {
             gravity.hold_out(&case.project);
-            if n == 0 { eprintln!("@@ {}", case.file); }
             let (starts, sections) = fitting::chapters_with(&case.log, &models);
-            for miss in scores.add(case, &starts, &sections).iter().filter(|_| lists_misses && n == 0) {
+            for miss in scores.add(case, &starts, &sections).iter().filter(|_| lists_misses) {
                 println!("{}: {miss}", case.file);
             }
         }
-    }
-    println!("{sweep:12} {}", scores.to_string().lines().filter(|l| !l.starts_with("made")).map(|l| l.split(' ').filter(|w| w.starts_with(['0', '1'])).collect::<Vec<_>>().join(" ")).collect::<Vec<_>>().join(" | "));
     }
     scores
 }

@@ -58,21 +58,22 @@ pub fn load(folders: &[PathBuf]) -> Result<Vec<Sample>, Box<dyn Error>> {
         if let [project, gravity, text] = row.splitn(3, '\t').collect::<Vec<_>>()[..]
             && let Ok(gravity) = gravity.parse()
         {
-            let project = if project == MADE_UP { format!("{MADE_UP} {}", at % MADE_UP_PROJECTS) } else { project.into() };
+            let project =
+                if project == MADE_UP { format!("{MADE_UP} {}", at % MADE_UP_PROJECTS) } else { project.into() };
             samples.push(Sample { project, gravity, text: text.to_owned(), is_labelled: true });
         }
     }
-    if let Ok(text) = fs::read_to_string("/tmp/cache/weak") {
-        samples.extend(serde_json::from_str::<Vec<(String, usize, String)>>(&text)?.into_iter().map(|(project, gravity, text)| Sample { project, gravity, text, is_labelled: false }));
-        return Ok(samples);
-    }
-    for label in dataset::labels(folders)?.iter().filter(|label| label.set != "travis") {
+    for label in dataset::labels(folders)? {
         let (log, mut patterns) = (label.read()?, HashSet::new());
         let mut lines = log.lines().collect::<Result<Vec<_>, _>>()?;
         lines.retain(|line| line.pattern.is_some() && patterns.insert(line.pattern));
         let is_ordinary = |line: &&Line| line.level.map_or(label.healthy, |level| level <= Level::Info);
         let is_error = |line: &&Line| line.level >= Some(Level::Error);
-        for (gravity, lines) in [lines.iter().filter(is_ordinary).collect(), Vec::from_iter(lines.iter().filter(is_error))].into_iter().enumerate() {
+        for (gravity, lines) in
+            [lines.iter().filter(is_ordinary).collect(), Vec::from_iter(lines.iter().filter(is_error))]
+                .into_iter()
+                .enumerate()
+        {
             samples.extend(lines.iter().step_by(lines.len().div_ceil(MESSAGES_PER_LOG).max(1)).map(|line| Sample {
                 project: label.project.clone(),
                 gravity,
@@ -81,7 +82,6 @@ pub fn load(folders: &[PathBuf]) -> Result<Vec<Sample>, Box<dyn Error>> {
             }));
         }
     }
-    fs::write("/tmp/cache/weak", serde_json::to_string(&samples.iter().filter(|s| !s.is_labelled).map(|s| (&s.project, s.gravity, &s.text)).collect::<Vec<_>>())?)?;
     Ok(samples)
 }
 
@@ -100,7 +100,8 @@ pub fn fit<'a>(samples: impl Iterator<Item = &'a Sample>) -> String {
         let whole = weights.iter().map(|weight| ((weight * f64::from(WEIGHT_SCALE)).round() as i8).to_string());
         format!("{term}\t{}\n", whole.collect::<Vec<_>>().join(" "))
     };
-    HEADING.to_owned() + &solve(&rows, weights.iter().map(|row| row.0).collect()).into_iter().map(line).collect::<String>()
+    HEADING.to_owned()
+        + &solve(&rows, weights.iter().map(|row| row.0).collect()).into_iter().map(line).collect::<String>()
 }
 
 type Row<'a> = (&'a Sample, (Vec<&'a str>, f32));

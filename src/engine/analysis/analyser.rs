@@ -268,7 +268,8 @@ impl Analysis {
         if !is_build && !index.profile.timing.is_newest_first {
             self.runs = run::from_starts(index, &self.errors, &run::starts(index, patterns, survey, models));
         }
-        self.parts = PartFinder { index, patterns, errors: &self.errors, survey, marked: &marked, is_build }.find(&self.runs, models);
+        self.parts = PartFinder { index, patterns, errors: &self.errors, survey, marked: &marked, is_build }
+            .find(&self.runs, models);
     }
 
     /// Begins a chapter at each line that has the words of `split`, in place of the chapters that were found.
@@ -342,7 +343,7 @@ impl Analysis {
             operations,
             transitions,
             line_model: LineModel::fitted(),
-            incident_model: LineModel::fitted_for_incidents(),
+            ranker: LineModel::ranker(),
             has_clock: self.has_clock(),
         }
     }

@@ -15,7 +15,7 @@ pub fn of(path: &str, index: &Index, analysis: &Analysis) -> FileSummary {
     let (stats, is_configuration) = (index.columns.total(), is_configuration(path, index, analysis));
     let has_clock = analysis.has_clock() && !index.profile.timing.is_uptime && !is_configuration;
     let describe = |(finding, candidate): (&Finding, &Candidate)| {
-        let mut brief = FileFinding::new(finding, fixed_words_hash(&finding.evidence[0].text), candidate.score());
+        let mut brief = FileFinding::new(finding, fixed_words_hash(&finding.evidence[0].text), candidate.probability);
         brief.time = brief.time.filter(|_| has_clock);
         brief
     };

@@ -23,7 +23,7 @@ pub fn matches(runs: RunPair, merged: &MergedPatterns, diff: &RunDiff, new_lines
                 known.any(|known| matches!(&known.facts, Facts::Failure(other) if other.matches(failure)))
             }
             _ if is_new(candidate) => false,
-            (_, FindingKind::Errors | FindingKind::Retries | FindingKind::Flood) => true,
+            (_, FindingKind::Errors | FindingKind::Retries) => true,
             (_, kind) => {
                 known.any(|known| known.facts.kind() == kind && pattern(GOOD, known) == pattern(BAD, candidate))
             }

@@ -4,35 +4,42 @@
 
 use logpleat_model::{FindingKind, LineNo, Millis, Rhythm, Section, SectionKind, Severity};
 
-use super::weights::{Feature, MAX_EVIDENCE};
+use super::limits::MAX_EVIDENCE;
 use crate::analysis::{
     message::{CrashKind, RunOutcome},
     pattern::PatternId,
 };
 
+/// What the ranker's model weighs: a name, and a value of about 0 to 1.
+pub type Feature = (&'static str, f32);
+
 #[derive(Clone, Debug)]
 pub struct Candidate {
     pub facts: Facts,
     pub severity: Severity,
-    /// The score is the sum of each value times its feature's weight.
-    pub features: Vec<(Feature, f32)>,
+    /// It has none if a build's own verdict decides how serious it is.
+    pub features: Vec<Feature>,
+    /// How likely this is what went wrong, by the ranker's model or by the line model.
+    pub probability: f32,
     /// Best first.
     pub evidence: Vec<LineNo>,
     /// Patterns covered. A lower candidate is dropped if its first pattern is here.
     pub patterns: Vec<PatternId>,
     /// The time of the first evidence line. The ranker sets it.
     pub time: Option<Millis>,
+    pub is_in_good_run: bool,
 }
 
 impl Candidate {
-    /// A notice with one feature, and with the first distinct `lines` as its evidence.
-    pub fn new(facts: Facts, feature: Feature, lines: impl IntoIterator<Item = LineNo>) -> Self {
-        let (features, evidence) = (vec![(feature, 1.0)], first_distinct(lines, MAX_EVIDENCE));
-        Self { facts, severity: Severity::Notice, features, evidence, patterns: Vec::new(), time: None }
+    /// A notice with the first distinct `lines` as its evidence.
+    pub fn new(facts: Facts, lines: impl IntoIterator<Item = LineNo>) -> Self {
+        let (features, probability, patterns, time, is_in_good_run) = Default::default();
+        let (severity, evidence) = (Severity::Notice, first_distinct(lines, MAX_EVIDENCE));
+        Self { facts, severity, features, probability, evidence, patterns, time, is_in_good_run }
     }
 
-    pub fn with(mut self, feature: Feature, value: impl Into<f32>) -> Self {
-        self.features.push((feature, value.into()));
+    pub fn with(mut self, name: &'static str, value: impl Into<f32>) -> Self {
+        self.features.push((name, value.into()));
         self
     }
 
@@ -44,17 +51,14 @@ impl Candidate {
         Self { patterns: patterns.into_iter().collect(), ..self }
     }
 
-    pub fn has(&self, feature: Feature) -> bool {
-        self.features.iter().any(|&(known, value)| known == feature && value != 0.0)
-    }
-
-    pub fn score(&self) -> f32 {
-        self.features.iter().map(|(feature, value)| feature.weight() * value).sum()
-    }
-
     pub fn line(&self) -> LineNo {
         self.evidence[0]
     }
+}
+
+/// Maps a count to a feature's value, so that each tenfold adds as much. `most` and more give 1.
+pub fn magnitude(count: impl Into<f64>, most: u32) -> f32 {
+    (count.into().max(0.0).ln_1p() / f64::from(most).ln_1p()).min(1.0) as f32
 }
 
 pub fn first_distinct(lines: impl IntoIterator<Item = LineNo>, most: usize) -> Vec<LineNo> {
@@ -89,26 +93,7 @@ pub enum Facts {
         usual: UsualStay,
     },
     FailedState(ObjectState),
-    Replaced {
-        new: SteadyMessage,
-        first: LineNo,
-        lasts_to_the_end: bool,
-        old_title: String,
-    },
-    Stopped {
-        old: SteadyMessage,
-        last: LineNo,
-        remaining: Millis,
-    },
     Changed(ChangeFacts),
-    Unfinished {
-        label: String,
-        start: LineNo,
-        open_for: Millis,
-        peers: u32,
-        longest_peer: Millis,
-        others: u32,
-    },
     /// `peers` is their number and median length. `errors` is their number and the first.
     Slow {
         label: String,
@@ -123,10 +108,6 @@ pub enum Facts {
     },
     Http(HttpFacts),
     Incident(IncidentFacts),
-    Flood {
-        title: String,
-        series: MessageSeries,
-    },
     Silence {
         gap: Millis,
         next_longest: Millis,
@@ -148,14 +129,9 @@ impl Facts {
             Self::Stuck { state, .. } | Self::FailedState(state) => {
                 state.object.iter_mut().chain([&mut state.phase]).collect()
             }
-            Self::Replaced { new, old_title, .. } => vec![&mut new.title, old_title],
             Self::Changed(change) => vec![&mut change.path, &mut change.before, &mut change.after],
             Self::Twice { step: RepeatedStep::StateChange { object, from, to, .. }, .. } => vec![object, from, to],
-            Self::Flaky { first_test: text, .. }
-            | Self::Stopped { old: SteadyMessage { title: text, .. }, .. }
-            | Self::Unfinished { label: text, .. }
-            | Self::Slow { label: text, .. }
-            | Self::Flood { title: text, .. } => vec![text],
+            Self::Flaky { first_test: text, .. } | Self::Slow { label: text, .. } => vec![text],
             Self::OtherTrouble(_)
             | Self::Crash { .. }
             | Self::Restarts { .. }
@@ -174,10 +150,7 @@ impl Facts {
             Self::Crash { .. } => FindingKind::Crash,
             Self::Restarts { .. } => FindingKind::Restarts,
             Self::Stuck { .. } => FindingKind::Stuck,
-            Self::Replaced { .. } => FindingKind::Replaced,
-            Self::Stopped { .. } => FindingKind::Stopped,
             Self::Changed(_) => FindingKind::Changed,
-            Self::Unfinished { .. } => FindingKind::Unfinished,
             Self::Slow { .. } => FindingKind::Slow,
             Self::Twice { .. } => FindingKind::Twice,
             Self::Http(_) => FindingKind::Http,
@@ -185,9 +158,9 @@ impl Facts {
                 FindingKind::Restarts
             }
             Self::Incident(IncidentFacts { is_crash: true, .. }) => FindingKind::Crash,
+            Self::Incident(IncidentFacts { replaces: Some(_), .. }) => FindingKind::Replaced,
             Self::Incident(IncidentFacts { is_retry: true, .. }) => FindingKind::Retries,
             Self::Incident(_) | Self::OtherTrouble(_) => FindingKind::Errors,
-            Self::Flood { .. } => FindingKind::Flood,
             Self::Silence { .. } => FindingKind::Silence,
             Self::New { .. } => FindingKind::New,
         }
@@ -278,14 +251,6 @@ pub enum UsualStay {
 }
 
 #[derive(Clone, Debug)]
-pub struct SteadyMessage {
-    pub title: String,
-    pub count: u32,
-    pub rhythm: Option<Rhythm>,
-    pub lasted: Millis,
-}
-
-#[derive(Clone, Debug)]
 pub struct ChangeFacts {
     pub path: String,
     pub before: String,
@@ -293,7 +258,7 @@ pub struct ChangeFacts {
     pub line: LineNo,
     pub differences: u32,
     pub document_lines: u32,
-    /// How long before the worst problem it came, and that problem's line. The ranker sets it.
+    /// How long after it lasting trouble began, and on which line.
     pub lead: Option<(Millis, LineNo)>,
 }
 
@@ -307,7 +272,6 @@ pub enum RepeatedStep {
 
 #[derive(Clone, Debug)]
 pub struct HttpFacts {
-    pub is_server_error: bool,
     /// Each status with its count, the commonest first.
     pub statuses: Vec<(u32, u32)>,
     pub requests: u32,
@@ -315,33 +279,27 @@ pub struct HttpFacts {
     pub last: LineNo,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct MessageSeries {
-    pub count: u32,
-    pub first: LineNo,
-    pub last: LineNo,
-    pub rhythm: Option<Rhythm>,
-    pub lasts_to_the_end: bool,
-}
-
 #[derive(Clone, Debug)]
 pub struct IncidentFacts {
+    /// An index into the error groups.
+    pub group: usize,
+    /// The first line of the errors that began together with it. They are one incident.
+    pub outbreak: LineNo,
     pub is_crash: bool,
     pub is_retry: bool,
     /// The line that says what went wrong, and any line that finishes it.
     pub message: Vec<LineNo>,
-    /// The message above the stack trace.
+    /// The message above the stack trace, in the same record.
     pub logged_as: Option<LineNo>,
-    /// The first line of the first record.
+    /// The first lines of the earliest and the latest record.
     pub first: LineNo,
+    pub last: LineNo,
     pub count: u32,
-    /// The records have the same message, and not only the same pattern.
+    /// The records have the same message, and not only the same pattern. It is known only for those that are shown.
     pub is_identical: bool,
     pub rhythm: Option<Rhythm>,
-    /// A line shortly before the first record which says that something was changed, or shows trouble too.
-    pub change: Option<LineNo>,
-    /// Another error that came at once.
-    pub followed_by: Option<LineNo>,
+    /// The last line of a steady message that stopped for good when this began.
+    pub replaces: Option<LineNo>,
     pub end: IncidentEnd,
 }
 
@@ -356,8 +314,9 @@ pub enum IncidentEnd {
     },
     /// The records still come when the log ends.
     Ongoing,
-    /// They are the last errors of a log of one run. With `is_last`, at most a few records follow them.
-    EndsLog { is_last: bool },
-    /// `rest` is how long the log goes on without them, if that is long enough to mean something.
-    Stopped { last: LineNo, rest: Option<Millis> },
+    /// At most a few records follow the last, in a log of one run.
+    EndsLog,
+    /// The work that failed succeeds on this line, after the last record.
+    Recovered(LineNo),
+    Unknown,
 }

@@ -2,7 +2,7 @@
 
 use logpleat_model::{LineNo, Millis, Section, SectionKind};
 
-use super::{LogText, evidence::LineModel, log_text::MAX_TEXT_BYTES};
+use super::{LogText, evidence::LineModel};
 use crate::{
     analysis::{
         chapter::{
@@ -38,16 +38,12 @@ pub struct FindingContext<'a> {
     pub operations: &'a [OperationLane],
     pub transitions: &'a Transitions,
     pub line_model: &'a LineModel,
-    pub incident_model: &'a LineModel,
+    pub ranker: &'a LineModel,
 }
 
 impl FindingContext<'_> {
     pub fn pattern(&self, line: LineNo) -> Option<PatternId> {
         self.patterns.of_line(self.index, line)
-    }
-
-    pub fn pattern_title(&self, pattern: PatternId) -> String {
-        self.patterns.title(pattern, &self.index.shapes, MAX_TEXT_BYTES)
     }
 
     /// The tests of a log need not be in order of time, so a line without a time does not take one from the test above.
@@ -56,16 +52,6 @@ impl FindingContext<'_> {
         let in_test =
             |test: &Section| (test.start..=line).rev().find_map(|line| self.index.columns.time(line)).or(test.time);
         test.and_then(in_test).or(self.log.time(line))
-    }
-
-    /// Whether the pattern still occurs when the log ends, to judge by its usual gap.
-    pub fn lasts_to_the_end(&self, id: PatternId) -> bool {
-        let (pattern, own) =
-            (self.patterns.get(id), self.pattern_series.get(id as usize).and_then(|series| series.gaps.times()));
-        let by_lines = pattern.last + 3 * (pattern.last - pattern.first) / pattern.count >= self.index.body().1;
-        own.zip(self.log.times).map_or(by_lines, |((from, to), (start, end))| {
-            end - to <= (5 * (to - from) / Millis::from(pattern.count)).min((end - start) / 20)
-        })
     }
 
     /// The key lines of the trace under a line, or else the first line under it.

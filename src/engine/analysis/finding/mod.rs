@@ -1,23 +1,22 @@
 //! What stands out in a log: facts, then features, then one score, then sentences.
 //!
-//! Each detector in [`detect`] proposes [`Candidate`]s that hold typed facts. [`rank`] orders them by the weights in
-//! [`weights`]. [`render`] writes the sentences, and nothing reads those back. [`evidence`] finds the lines that say why
-//! a build failed, and [`incident`] what went wrong in a program's log.
+//! Each detector in [`detect`] proposes [`Candidate`]s that hold typed facts. [`rank`] weighs them against each other and
+//! against "nothing is wrong". [`render`] writes the sentences, and nothing reads those back. [`evidence`] finds the lines
+//! that say why a build failed.
 
 mod candidate;
 mod context;
 pub mod detect;
 pub mod evidence;
-pub mod incident;
+mod limits;
 mod log_text;
 pub mod rank;
 pub mod render;
-mod weights;
 
 pub use candidate::{Candidate, Facts};
 pub use context::FindingContext;
+pub use limits::{MAX_EVIDENCE, MAX_FINDINGS};
 pub use log_text::LogText;
-pub use weights::{MAX_EVIDENCE, MAX_FINDINGS};
 
 /// Runs the detectors that suit a log, one at a time, so that the worker can answer the page in between.
 #[derive(Default)]

@@ -1,69 +1,86 @@
-//! Orders candidates by one score, and drops those that a better one covers.
+//! Weighs the candidates against each other and against "nothing is wrong", and says how sure the first is.
+
+use std::cmp::Reverse;
 
 use logpleat_model::{FindingKind, LineNo, Severity, SortOn};
 
-use super::{
-    Candidate, Facts, FindingContext,
-    candidate::IncidentEnd,
-    weights::{
-        Feature, MAX_FINDINGS,
-        rank::{MAX_NEW_MESSAGES, NEAR_LINES, NEAR_TIME},
-    },
-};
+use super::{Candidate, Facts, FindingContext, MAX_EVIDENCE, MAX_FINDINGS, candidate::first_distinct, detect};
 use crate::read::index::Index;
 
-/// Problems come first, then higher scores, then earlier lines.
-pub(super) fn sort(candidates: &mut [Candidate]) {
-    candidates.sort_on(|candidate| (candidate.severity, -(candidate.score() * 1e4) as i64, candidate.line()));
-}
+const MAX_NOTICES: usize = 3;
+/// The first candidate is a problem if something is wrong with this probability.
+const MIN_SURE: f32 = 0.6;
+/// Another is then a problem too, if it alone would be as sure and it has this probability beside the first.
+const MIN_OTHER_PROBABILITY: f32 = 0.2;
+/// A candidate is worth a look from these odds against "nothing is wrong".
+const MIN_NOTICE_ODDS: f32 = 0.01;
+/// How many messages that the good run lacks become findings.
+const MAX_NEW_MESSAGES: usize = 3;
 
-pub(super) fn rank(mut candidates: Vec<Candidate>, context: &FindingContext) -> Vec<Candidate> {
-    sort(&mut candidates);
-    if let Some((worst, others)) = candidates.split_first_mut()
-        && worst.severity == Severity::Problem
-        && worst.facts.kind() != FindingKind::Failure
-    {
-        others.iter_mut().for_each(|other| note_nearness(other, worst.line(), context));
-        if matches!(worst.facts, Facts::Stuck { .. } | Facts::Replaced { .. } | Facts::Twice { .. }) {
-            others.iter_mut().for_each(demote_background_incident);
-        }
-        sort(others);
+/// What a build's verdict decides comes first, in the detectors' order. The model ranks the rest.
+pub(super) fn rank(candidates: Vec<Candidate>, context: &FindingContext) -> Vec<Candidate> {
+    let (mut ranked, weighed): (Vec<_>, Vec<_>) =
+        candidates.into_iter().partition(|candidate| candidate.features.is_empty());
+    let odds = |candidate: Candidate| (context.ranker.score_of(&candidate.features).exp(), candidate);
+    let incidents = join_outbreaks(weighed.into_iter().map(odds).collect());
+    // "Nothing is wrong" has the odds 1.
+    let total = 1.0 + incidents.iter().map(|incident| incident.0).sum::<f32>();
+    let is_wrong = 1.0 - 1.0 / total >= MIN_SURE;
+    for (at, (odds, candidate)) in incidents.into_iter().enumerate() {
+        let (probability, is_sure_alone) = (odds / total, odds / (1.0 + odds) >= MIN_SURE);
+        let is_problem = is_wrong && (at == 0 || (is_sure_alone && probability >= MIN_OTHER_PROBABILITY));
+        ranked.extend(
+            (is_problem || odds >= MIN_NOTICE_ODDS)
+                .then(|| Candidate { probability, ..candidate }.problem_if(is_problem)),
+        );
     }
+    ranked.sort_on(|candidate| candidate.severity);
     let mut chosen: Vec<Candidate> = Vec::new();
-    for candidate in candidates {
-        if chosen.len() < MAX_FINDINGS && !chosen.iter().any(|better| covers(better, &candidate)) {
+    for mut candidate in ranked {
+        let notices = chosen.iter().filter(|better| better.severity == Severity::Notice).count();
+        if chosen.len() < MAX_FINDINGS
+            && notices < MAX_NOTICES
+            && !chosen.iter().any(|better| covers(better, &candidate))
+        {
+            detect::complete(&mut candidate, context);
             chosen.push(Candidate { time: context.time_in_section(candidate.line()), ..candidate });
         }
     }
     chosen
 }
 
-fn note_nearness(candidate: &mut Candidate, worst: LineNo, context: &FindingContext) {
-    let line = candidate.line();
-    let Some(lead) = context.log.time_between(line, worst) else { return };
-    // The incident model has already weighed an incident's place in the log.
-    if line < worst && worst - line <= NEAR_LINES && lead <= NEAR_TIME && !matches!(candidate.facts, Facts::Incident(_))
-    {
-        candidate.features.push((Feature::JustBeforeWorstProblem, 1.0));
-        if let Facts::Changed(change) = &mut candidate.facts {
-            (change.lead, candidate.severity) = (Some((lead, worst)), Severity::Problem);
+/// Errors that began together are one incident. The likeliest leads, the others are its evidence, and their odds add up.
+fn join_outbreaks(mut scored: Vec<(f32, Candidate)>) -> Vec<(f32, Candidate)> {
+    let order = |(odds, candidate): &(f32, Candidate)| (Reverse(odds.to_bits()), candidate.line());
+    let outbreak =
+        |candidate: &Candidate| if let Facts::Incident(facts) = &candidate.facts { Some(facts.outbreak) } else { None };
+    scored.sort_on(order);
+    let mut joined: Vec<Vec<(f32, Candidate)>> = Vec::new();
+    for member in scored {
+        let own = outbreak(&member.1);
+        match joined.iter_mut().find(|members| own.is_some() && outbreak(&members[0].1) == own) {
+            Some(members) => members.push(member),
+            None => joined.push(vec![member]),
         }
     }
-}
-
-/// The incident model knows only errors, so it takes the noise around a stuck or repeated step for the problem.
-fn demote_background_incident(candidate: &mut Candidate) {
-    if matches!(candidate.facts.kind(), FindingKind::Errors | FindingKind::Retries)
-        && matches!(&candidate.facts, Facts::Incident(facts) if !matches!(facts.end, IncidentEnd::EndedRuns { .. } | IncidentEnd::EndsLog { .. }))
-    {
-        candidate.severity = Severity::Notice;
-    }
+    let join = |mut members: Vec<(f32, Candidate)>| {
+        let (odds, mut lead) = (members.iter().map(|member| member.0).sum(), members.remove(0).1);
+        let others = || members.iter().map(|member| &member.1);
+        let (head, rest) = lead.evidence.split_at(lead.evidence.len().min(2));
+        let lines = head.iter().copied().chain(others().take(3).map(Candidate::line)).chain(rest.iter().copied());
+        lead.evidence = first_distinct(lines, MAX_EVIDENCE);
+        lead.patterns.extend(others().flat_map(|other| &other.patterns));
+        (odds, lead)
+    };
+    let mut incidents: Vec<(f32, Candidate)> = joined.into_iter().map(join).collect();
+    incidents.sort_on(order);
+    incidents
 }
 
 fn covers(better: &Candidate, candidate: &Candidate) -> bool {
+    let is_stated_failure = candidate.facts.kind() == FindingKind::Failure && candidate.features.is_empty();
     candidate.patterns.first().is_some_and(|pattern| better.patterns.contains(pattern))
-        || (better.evidence.contains(&candidate.line())
-            && (candidate.facts.kind() != FindingKind::Failure || candidate.has(Feature::ErrorWithoutVerdict)))
+        || (better.evidence.contains(&candidate.line()) && !is_stated_failure)
 }
 
 /// What a comparison found out about a log's candidates. Each is known by its first evidence line.
@@ -75,24 +92,22 @@ pub struct GoodRunMatches {
     pub new_messages: Vec<(LineNo, u32)>,
 }
 
-/// Ranks a log's candidates again, with "in the good run" as a feature.
+/// Ranks a log's candidates again. What the good run has too is no problem and goes last, and new notices go first.
 pub fn rank_with_good_run(own: &[Candidate], matches: &GoodRunMatches, index: &Index) -> Vec<Candidate> {
     let compare = |candidate: &Candidate| {
-        let (is_usual, is_problem) =
-            (matches.in_good_run.contains(&candidate.line()), candidate.severity == Severity::Problem);
-        // A problem stays ahead of every notice, so only notices gain from being new.
-        let is_new = !is_problem && matches.not_in_good_run.contains(&candidate.line());
-        let compared = candidate.clone().with(Feature::InGoodRun, is_usual).with(Feature::NotInGoodRun, is_new);
-        compared.problem_if(is_problem && !is_usual)
+        let is_in_good_run = matches.in_good_run.contains(&candidate.line());
+        let is_problem = candidate.severity == Severity::Problem && !is_in_good_run;
+        Candidate { is_in_good_run, ..candidate.clone() }.problem_if(is_problem)
     };
     let add = |&(first, count): &(LineNo, u32)| Candidate {
         time: index.columns.time(first),
-        ..Candidate::new(Facts::New { first, count }, Feature::NewMessage, [first]).with(Feature::NotInGoodRun, 1.0_f32)
+        ..Candidate::new(Facts::New { first, count }, [first])
     };
     let mut ranked: Vec<Candidate> =
         own.iter().map(compare).chain(matches.new_messages.iter().take(MAX_NEW_MESSAGES).map(add)).collect();
-    // The worst problem keeps its place, as it does in the first ranking.
-    let keeps_first = ranked.first().is_some_and(|worst| worst.severity == Severity::Problem);
-    sort(&mut ranked[usize::from(keeps_first)..]);
+    ranked.sort_on(|candidate| {
+        let is_new = candidate.facts.kind() == FindingKind::New || matches.not_in_good_run.contains(&candidate.line());
+        (candidate.severity, candidate.is_in_good_run, candidate.severity == Severity::Notice && !is_new)
+    });
     ranked
 }

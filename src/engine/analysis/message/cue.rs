@@ -73,7 +73,7 @@ impl Message<'_> {
         Cues(Cue::VARIANTS.iter().fold(0, |cues, &cue| cues | u32::from(self.has_cue(cue)) << cue as u32))
     }
 
-    fn has_cue(&self, cue: Cue) -> bool {
+    pub fn has_cue(&self, cue: Cue) -> bool {
         let (text, whole) = (head(self.text.trim(), HEAD_BYTES), self.text.trim());
         match cue {
             Cue::Start => self.says(Says::Start) || self.says(Says::Boot),

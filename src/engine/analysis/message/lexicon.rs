@@ -189,11 +189,6 @@ lexicon! {
     CleanUp "(?i)" {
         r"\b(?:exit|stop|shut|clos|terminat|destroy|unregister|paus|reason)" => "Closing the till",
     }
-    /// A running program's code, settings or role changed.
-    Change "(?i)" {
-        r"\b(?:reload(?:ing|ed)?|sighup|reconfigur\w+|deploy(?:ing|ed)|upgrad(?:ing|ed)|rotat(?:ing|ed)|failover)\b" => "Reloading recipes",
-        r"\b(?:config\w*|settings?|leader|flag) (?:\w+ )?(?:changed|updated)\b" => "Settings were changed",
-    }
 
     // Hints at a chapter, which the fitted models weigh.
     StartWord "(?i)" {
@@ -281,7 +276,7 @@ lexicon! {
     }
     Passed "" {
         r"^(?:--- |\[ *)?(?:PASS(?:ED)?|SKIP(?:PED)?|XFAIL|OK|Passed|Skipped)\b|^ok\s|^[✓✔√○↓]|^(?:success|successful|skip):\s" => "--- PASS: TestOven",
-        r"(?:\.\.\. ?(?:ok|OK|ignored|skipped|yes|done)| (?:PASSED|SKIPPED|XFAIL))(?: +[\[(].*)?$| Passed +[\d.]+ sec" => "test bakes ... ok",
+        r"(?:\.\.\. ?(?:ok|OK|ignored|skipped|yes|done)| (?:PASSED|SKIPPED|XFAIL)|: +OK)(?: +[\[(].*)?$| Passed +[\d.]+ sec" => "test bakes ... ok",
         r"\(ignored\)$|^\d+\) Skipped:|^not ok .*# TODO" => "not ok 4 # TODO",
     }
     Command "" {
@@ -343,6 +338,7 @@ lexicon! {
     }
     Heading "(?i)" {
         r"^[\W_]*(?:\d+\) )?(?:(?:summary of )?failures?|errors?|failed (?:tests|examples)|tests in error|failing scenarios|offenses)[\W_]*$" => "Failures:",
+        r"^[-+] (?:expected|received)(?: +[-+] \d+)?$" => "- Expected",
         r"^[\W_]*(?:\d+\) )?(?:what went wrong|caused by|compilation error|the following tests failed|traceback \(most recent call last\)|summary of all failing tests)[\W_]*$" => "* What went wrong:",
     }
     Exception "" {

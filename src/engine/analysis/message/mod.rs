@@ -59,8 +59,6 @@ pub enum Says {
     ToldToStop,
     /// Something is stopped or closed, as in a program's last lines whatever ended it.
     CleanUp,
-    /// A running program's code, settings or role changed.
-    Change,
     /// It is a stack frame outside the program's own code.
     LibraryFrame,
     /// A tool failed because of warnings.
@@ -83,7 +81,13 @@ pub struct Message<'a> {
 impl<'a> Message<'a> {
     pub fn of(shape: &'a Shape) -> Self {
         let is_failed_request = shape.request.split(' ').nth(2).is_some_and(|status| status.starts_with('5'));
-        Self { text: &shape.example, level: shape.level, fields: &shape.fields, is_failed_request, answers: Some(&shape.answers) }
+        Self {
+            text: &shape.example,
+            level: shape.level,
+            fields: &shape.fields,
+            is_failed_request,
+            answers: Some(&shape.answers),
+        }
     }
 
     /// The message of a line's shape. It needs no read.
@@ -129,7 +133,6 @@ impl<'a> Message<'a> {
             Says::Shutdown => lifecycle::announces_shutdown(text),
             Says::ToldToStop => self.says(Says::Shutdown) && lifecycle::begins_with(Tag::Received, text),
             Says::CleanUp => lifecycle::begins_with(Tag::CleanUp, text),
-            Says::Change => lifecycle::begins_with(Tag::Change, text),
             Says::LibraryFrame => Tag::LibraryFrame.is_in(text),
             Says::FailedOnWarnings => Tag::FailedOnWarnings.is_in(text),
             Says::ReasonFollows => Tag::ReasonFollows.is_in(text),

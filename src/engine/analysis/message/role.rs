@@ -2,11 +2,7 @@
 //!
 //! The names of the [`Role`] variants are part of the feature names in the line model's `weights.tsv`.
 
-use super::{Message, Says,
-    RunOutcome, Verdict, VerdictScope,
-    lexicon::Tag,
-    trouble::crash_kind,
-};
+use super::{Message, RunOutcome, Says, Verdict, VerdictScope, lexicon::Tag, trouble::crash_kind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -86,13 +82,7 @@ impl Role {
     pub(super) fn of(message: &Message) -> Self {
         let (written, trimmed) = (message.text, message.text.trim());
         let bare = Tag::ToolPrefix.groups(trimmed).map_or(trimmed, |[rest]| rest);
-        let line = OutputText {
-            written,
-            trimmed,
-            bare,
-            message,
-            verdict: Verdict::of(written),
-        };
+        let line = OutputText { written, trimmed, bare, message, verdict: Verdict::of(written) };
         RULES.iter().find(|(_, holds)| holds(&line)).map_or(Self::Plain, |(role, _)| *role)
     }
 
@@ -125,9 +115,7 @@ pub(super) fn ends_in_error(role: Role, message: &Message) -> bool {
 }
 
 fn is_failed_test(line: &OutputText) -> bool {
-    Tag::FailedTest.is_in(line.bare)
-        && !Tag::NoTest.is_in(line.bare)
-        && !Tag::FailedPackage.is_in(line.trimmed)
+    Tag::FailedTest.is_in(line.bare) && !Tag::NoTest.is_in(line.bare) && !Tag::FailedPackage.is_in(line.trimmed)
 }
 
 /// A tool's verdict is a consequence unless it gives a reason too.

@@ -41,7 +41,8 @@ pub(super) fn of(message: &Message) -> Option<Trouble> {
     let is_debug = level.is_some_and(|level| level < Level::Info);
     let is_empty = !text.contains(char::is_alphanumeric) && (!text.is_empty() || fields.is_empty());
     let is_routine = || {
-        message.says(Says::Interrupt) || Tag::RoutineError.is_in(text) || (is_bare_request(message) && !has_error_field)
+        let is_stop = message.says(Says::Interrupt) || message.says(Says::ToldToStop);
+        is_stop || Tag::RoutineError.is_in(text) || (is_bare_request(message) && !has_error_field)
     };
     if is_debug || is_empty {
         None

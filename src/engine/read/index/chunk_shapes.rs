@@ -134,8 +134,8 @@ impl<'r> ChunkShapesBuilder<'r> {
         let message_hash = hash(header_hash ^ flags << 32, record.message.raw.as_bytes());
         let entry = (message_hash >> 40) as usize % CACHE_ENTRIES;
         if self.cache[entry].0 != message_hash {
-            self.cache[entry] =
-                (message_hash, self.find(record, fields, (header_hash, level), line), LineKind::of(record));
+            let kind = LineKind::of(record);
+            self.cache[entry] = (message_hash, self.find(record, fields, (header_hash, level, kind), line), kind);
         }
         let (_, id, kind) = self.cache[entry];
         self.chunk_shapes.mark_varied(id, fields.iter().map(|field| field.value.raw), 0);
@@ -148,15 +148,21 @@ impl<'r> ChunkShapesBuilder<'r> {
     pub fn key_of(&mut self, record: &Record) -> u64 {
         let (fields, level) =
             (&record.fields[..record.fields.len().min(MAX_FIELDS)], record.level.map_or(u8::MAX, |level| level as u8));
-        self.mask(&record.plain_message());
+        self.mask(&record.plain_message(), LineKind::of(record));
         hash(self.routes.hash(header_hash(record, fields, level), record), &self.masked)
     }
 
     /// Finds or creates the record's shape.
     #[inline(never)]
-    fn find(&mut self, record: &Record, fields: &[Field], (header_hash, level): (u64, u8), line: LineNo) -> ShapeId {
+    fn find(
+        &mut self,
+        record: &Record,
+        fields: &[Field],
+        (header_hash, level, kind): (u64, u8, LineKind),
+        line: LineNo,
+    ) -> ShapeId {
         let message = record.plain_message();
-        let shaped = self.mask(&message);
+        let shaped = self.mask(&message, kind);
         let (key, chunk_shapes) = (hash(header_hash, &self.masked), &mut self.chunk_shapes);
         let overflows = self.shape_keys.is_some_and(|shape_keys| !shape_keys.contains(&key));
         let key = if overflows { overflow_key(record.level) } else { key };
@@ -195,7 +201,7 @@ impl<'r> ChunkShapesBuilder<'r> {
     }
 
     /// Writes the message with its values masked to `masked`, and their ranges to `values`. Returns the bytes consumed.
-    fn mask(&mut self, message: &str) -> usize {
+    fn mask(&mut self, message: &str, kind: LineKind) -> usize {
         let (masked, bytes) = (&mut self.masked, message.as_bytes());
         masked.clear();
         self.values.clear();
@@ -209,6 +215,12 @@ impl<'r> ChunkShapesBuilder<'r> {
                 masked.extend_from_slice(number.as_bytes());
             }
             if word.is_value {
+                // A frame may have no name but that of its file.
+                if kind.is_frame()
+                    && let Some((_, file)) = message[word.range.clone()].rsplit_once('/')
+                {
+                    masked.extend(file.bytes().take_while(u8::is_ascii_alphabetic));
+                }
                 masked.push(0xff);
                 self.values.push((count, word.range));
             } else {

@@ -291,7 +291,7 @@ impl Index {
     }
 
     /// Yields the first line of each record among `lines`.
-    pub fn records(&self, lines: RangeInclusive<LineNo>) -> impl DoubleEndedIterator<Item = LineNo> {
+    pub fn records(&self, lines: RangeInclusive<LineNo>) -> impl DoubleEndedIterator<Item = LineNo> + Clone {
         lines.filter(|&line| self.columns.record_shape(line).is_some())
     }
 

@@ -69,9 +69,6 @@ mod tests {
     #[test]
     fn the_leaves_of_all_trees_add_up() {
         let trees = Trees::parse("# two trees\nheat age\n-1\nage<5 heat<2 -9 1 9\n");
-        assert_eq!(
-            [[0.0, 0.0], [3.0, 0.0], [0.0, 7.0]].map(|features| trees.score(&features)),
-            [-10.0, 0.0, 8.0]
-        );
+        assert_eq!([[0.0, 0.0], [3.0, 0.0], [0.0, 7.0]].map(|features| trees.score(&features)), [-10.0, 0.0, 8.0]);
     }
 }

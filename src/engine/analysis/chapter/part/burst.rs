@@ -1,7 +1,7 @@
 //! Finds the stretches of a run in which one message keeps coming.
 
 use foldhash::HashMap;
-use logpleat_model::{LineNo};
+use logpleat_model::LineNo;
 
 use super::PartFinder;
 use crate::analysis::{chapter::run::Run, message::Message, pattern::PatternId};
@@ -45,14 +45,22 @@ impl PartFinder<'_> {
                 None => {
                     let is_trouble = Message::at(self.index, line).is_warning_or_failure();
                     latest.insert(pattern, bursts.len());
-                    bursts.push(Burst { pattern, is_trouble, count: 1, lines: (line, line), records: (record, record) });
+                    bursts.push(Burst {
+                        pattern,
+                        is_trouble,
+                        count: 1,
+                        lines: (line, line),
+                        records: (record, record),
+                    });
                 }
             }
             record += 1;
         });
         bursts.retain_mut(|burst| {
             let (count, density) = if burst.is_trouble { TROUBLE } else { ROUTINE };
-            let ends_run = run.last_error().is_some() && self.survey.habits_of(burst.pattern).urgency > 1 && record - burst.records.0 <= LAST_RECORDS;
+            let ends_run = run.last_error().is_some()
+                && self.survey.habits_of(burst.pattern).urgency > 1
+                && record - burst.records.0 <= LAST_RECORDS;
             burst.lines.1 = if ends_run { run.end } else { self.index.columns.record_end(burst.lines.1).min(run.end) };
             let is_long = burst.is_trouble || burst.records.1 - burst.records.0 >= record / ROUTINE_DIVISOR;
             ends_run || (burst.count >= count && burst.density() >= density && is_long)

@@ -6,7 +6,10 @@ use foldhash::HashMap;
 use logpleat_model::{LineNo, SortOn};
 
 use super::{Part, PartFinder};
-use crate::analysis::{chapter::boundary::ChapterKind, message::{Cue, Message}};
+use crate::analysis::{
+    chapter::boundary::ChapterKind,
+    message::{Cue, Message},
+};
 
 /// The least probability of a part whose line says outright what it is, and of one whose line only hints at that.
 const MIN_PHASE: [f32; 2] = [0.25, 0.5];
@@ -36,7 +39,8 @@ impl<'a> PartFinder<'a> {
         let mut chosen = BTreeMap::<(LineNo, bool), Part>::new();
         for part in likely {
             let (line, is_episode) = (part.candidate.line, part.kind == ChapterKind::Episode);
-            let mut near = chosen.range((line.saturating_sub(SAME_PLACE_LINES), false)..=(line + SAME_PLACE_LINES, true));
+            let mut near =
+                chosen.range((line.saturating_sub(SAME_PLACE_LINES), false)..=(line + SAME_PLACE_LINES, true));
             // Trouble may set in as soon as a phase or a step begins.
             let may_follow = |other: &Part| {
                 is_episode && !self.is_routine(&part) && other.kind != part.kind && other.candidate.line <= line

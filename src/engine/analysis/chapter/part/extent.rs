@@ -44,7 +44,9 @@ impl PartFinder<'_> {
                 (ChapterKind::Step, _) => {
                     let in_series = |other: &&Part| other.kind == part.kind && self.family(other) == self.family(part);
                     let next = later.iter().find(in_series).filter(|next| next.candidate.line <= phase_end);
-                    let end = before(next.or(later.iter().find(|next| next.kind != ChapterKind::Episode || next.candidate.line > start + MIN_EPISODE_LINES)));
+                    let end = before(next.or(later.iter().find(|next| {
+                        next.kind != ChapterKind::Episode || next.candidate.line > start + MIN_EPISODE_LINES
+                    })));
                     let end = self.closing_twin(part, end).unwrap_or(end.min(self.reach(start)));
                     let is_inside = outer_end >= start;
                     if !is_inside || self.cues(start).has(Cue::Step) || part.probability >= MIN_INNER_STEP {
@@ -55,7 +57,10 @@ impl PartFinder<'_> {
                 // An episode ends with its message, however long it is quiet after that.
                 (ChapterKind::Episode, Some(end)) => {
                     let end = self.end_of_round(end).min(before(later.first()));
-                    let episode = SectionDraft { unfinished: end >= last && !self.index.profile.timing.is_newest_first, ..draft(SectionKind::Phase, end) };
+                    let episode = SectionDraft {
+                        unfinished: end >= last && !self.index.profile.timing.is_newest_first,
+                        ..draft(SectionKind::Phase, end)
+                    };
                     if end - start >= MIN_EPISODE_LINES {
                         drafts.push(episode);
                         drafts.extend(later.first().and_then(|next| self.turn(part, end, next)));

@@ -105,7 +105,8 @@ impl<'a> PartFinder<'a> {
         let start_words = starts.flat_map(|line| self.names(line)).collect();
         let bursts = if self.is_build { Vec::new() } else { self.bursts(run, records.len() as u32) };
         let (seen, longest_pause, new, all_new, last_ready) = Default::default();
-        let so_far = RunSoFar { run, records, bursts, start_words, seen, longest_pause, new, later, all_new, last_ready };
+        let so_far =
+            RunSoFar { run, records, bursts, start_words, seen, longest_pause, new, later, all_new, last_ready };
         let new = || later.iter().filter(|candidate| so_far.is_new(candidate)).map(|candidate| candidate.line);
         let (all_new, last_ready) = (new().count(), new().rfind(|&line| self.cues(line).has(Cue::WhollyReady)));
         RunSoFar { all_new, last_ready, ..so_far }
@@ -133,14 +134,20 @@ impl<'a> PartFinder<'a> {
             (ChapterKind::Running, is_program && has(&[Cue::Ready, Cue::ReadyWord]) && !fails_at_once),
             (
                 ChapterKind::Shutdown,
-                is_program && has(&[Cue::Shutdown, Cue::StopWord]) && records.end - candidate.record <= MAX_SHUTDOWN_RECORDS,
+                is_program
+                    && has(&[Cue::Shutdown, Cue::StopWord])
+                    && records.end - candidate.record <= MAX_SHUTDOWN_RECORDS,
             ),
             (ChapterKind::Episode, so_far.burst_at(line).is_some()),
             (ChapterKind::Step, self.is_build || (has(&STEP_CUES) && !has(&[Cue::Start]))),
         ];
         // Only an episode is the same when it is read backwards.
         let suits_order = |kind| kind == ChapterKind::Episode || !self.index.profile.timing.is_newest_first;
-        may_begin.into_iter().filter(|&(kind, may)| may && !is_marked && suits_order(kind)).map(|(kind, _)| kind).collect()
+        may_begin
+            .into_iter()
+            .filter(|&(kind, may)| may && !is_marked && suits_order(kind))
+            .map(|(kind, _)| kind)
+            .collect()
     }
 
     fn describe_in_run(&self, candidate: &Candidate, so_far: &RunSoFar, features: &mut Features) {
@@ -172,8 +179,13 @@ impl<'a> PartFinder<'a> {
         };
         next("wait", &waits);
         next("family", &|other| self.survey.habits_of(other.pattern).family == habits.family);
-        let subject = self.index.example(line).trim().split_once(' ').map_or("", |(_, rest)| rest.trim_end_matches('.'));
-        next("twin", &|other| subject.len() > 3 && self.cues(other.line).has(Cue::Done) && self.index.example(other.line).contains(subject));
+        let subject =
+            self.index.example(line).trim().split_once(' ').map_or("", |(_, rest)| rest.trim_end_matches('.'));
+        next("twin", &|other| {
+            subject.len() > 3
+                && self.cues(other.line).has(Cue::Done)
+                && self.index.example(other.line).contains(subject)
+        });
         for cue in [Cue::Ready, Cue::WhollyReady, Cue::ReadyWord, Cue::SetUp, Cue::Shutdown] {
             next(cue.into(), &|other| so_far.is_new(other) && self.survey.habits_of(other.pattern).cues.has(cue));
         }
@@ -198,7 +210,8 @@ impl<'a> PartFinder<'a> {
 
     fn describe_burst(&self, candidate: &Candidate, so_far: &RunSoFar, features: &mut Features) {
         let (line, run) = (candidate.line, so_far.run);
-        let none = Burst { pattern: candidate.pattern, is_trouble: false, count: 0, lines: (line, line), records: (0, 0) };
+        let none =
+            Burst { pattern: candidate.pattern, is_trouble: false, count: 0, lines: (line, line), records: (0, 0) };
         let burst = so_far.burst_at(line).unwrap_or(&none);
         let share = |lines: LineNo| ratio(lines as usize, (run.end - run.start + 1) as usize);
         let gravity = |line: LineNo| {

@@ -4,7 +4,10 @@ use logpleat_model::LineNo;
 
 use super::{Part, PartFinder};
 use crate::{
-    analysis::{chapter::boundary::ChapterKind, message::{Cue, Message, without_trace_prefix}},
+    analysis::{
+        chapter::boundary::ChapterKind,
+        message::{Cue, Message, without_trace_prefix},
+    },
     read::{
         index::Index,
         record::Record,

@@ -1,15 +1,10 @@
 //! A value that changed between two printings of a document.
 
+use logpleat_model::{LineNo, Millis};
+
 use crate::{
     analysis::{
-        finding::{
-            Candidate, Facts, FindingContext,
-            candidate::ChangeFacts,
-            weights::{
-                Feature,
-                changed::{MAX_DIFFERENCES, MAX_FINDINGS},
-            },
-        },
+        finding::{Candidate, Facts, FindingContext, candidate::ChangeFacts, limits::changed::*},
         fold::{Block, DocumentChange},
     },
     read::text::english,
@@ -34,6 +29,7 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
         }
         let (path, before, after) =
             changes.iter().find_map(|change| Some((&change.path, change.before.as_ref()?, change.after.as_ref()?)))?;
+        let lead = trouble_after(context, after.0);
         let facts = Facts::Changed(ChangeFacts {
             path: path.clone(),
             before: before.1.clone(),
@@ -41,10 +37,13 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
             line: after.0,
             differences: difference.count,
             document_lines: document.lines(),
-            lead: None,
+            lead,
         });
         let lines = changes.iter().flat_map(|change| [&change.after, &change.before]).flatten().map(|side| side.0);
-        Some((path.clone(), Candidate::new(facts, Feature::Changed, lines)))
+        Some((
+            path.clone(),
+            Candidate::new(facts, lines).with("changed", true).with("changed-before-trouble", lead.is_some()),
+        ))
     };
     let all: Vec<(String, Candidate)> = context.blocks.iter().filter_map(propose).collect();
     // A value that changes all the time is a reading, not a setting.
@@ -56,4 +55,11 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
         .map(|((_, candidate), _)| candidate)
         .take(MAX_FINDINGS)
         .collect()
+}
+
+/// Returns how long after `line` lasting trouble begins, and where, if that is soon.
+fn trouble_after(context: &FindingContext, line: LineNo) -> Option<(Millis, LineNo)> {
+    let later = context.errors.all.iter().filter(|group| (line..=line + NEAR_LINES).contains(&group.first));
+    let first = later.filter(|group| group.count >= MIN_LASTING_RECORDS).map(|group| group.first).next()?;
+    Some((context.log.time_between(line, first).filter(|&lead| lead <= NEAR_TIME)?, first))
 }

@@ -5,10 +5,7 @@ use logpleat_model::{Level, LineNo, SortOn, Status};
 use crate::{
     analysis::{
         errors::ErrorGroup,
-        finding::{
-            Candidate, Facts, FindingContext,
-            weights::{Feature, crash::*},
-        },
+        finding::{Candidate, Facts, FindingContext, limits::crash::*},
         message::{CrashKind, Message, RunOutcome, Trouble},
     },
     read::record::LineKind,
@@ -59,7 +56,7 @@ pub fn find<'a>(context: &FindingContext<'a>) -> Vec<Candidate> {
             .chain(after)
             .chain(before)
             .chain(lines.iter().copied());
-        Candidate::new(facts, Feature::Crash, evidence).problem_if(!has_passed).covering(context.pattern(first))
+        Candidate::new(facts, evidence).problem_if(!has_passed).covering(context.pattern(first))
     };
     groups.into_iter().filter_map(unjudged).take(MAX_FINDINGS).map(propose).collect()
 }

@@ -2,10 +2,7 @@
 
 use logpleat_model::{Exemption, Section, SectionKind};
 
-use crate::analysis::finding::{
-    Candidate, Facts, FindingContext,
-    weights::{Feature, failure::MAX_EXAMINED},
-};
+use crate::analysis::finding::{Candidate, Facts, FindingContext, limits::failure::MAX_EXAMINED};
 
 pub fn find(context: &FindingContext) -> Vec<Candidate> {
     let tests = || context.sections.iter().filter(|section| section.kind == SectionKind::Test);
@@ -17,5 +14,5 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
         .collect();
     let Some(first) = retried.first() else { return Vec::new() };
     let facts = Facts::Flaky { first_test: first.title.clone(), count: retried.len() as u32 };
-    vec![Candidate::new(facts, Feature::Flaky, retried.iter().map(|test| test.failure_line.unwrap_or(test.start)))]
+    vec![Candidate::new(facts, retried.iter().map(|test| test.failure_line.unwrap_or(test.start)))]
 }

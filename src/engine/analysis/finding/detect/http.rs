@@ -1,4 +1,4 @@
-//! Requests that got a failing HTTP status, whatever level they were logged at.
+//! Requests that got a server error, whatever level they were logged at.
 
 use std::collections::BTreeMap;
 
@@ -7,8 +7,8 @@ use logpleat_model::{LineNo, SortOn};
 use crate::{
     analysis::finding::{
         Candidate, Facts, FindingContext, MAX_EVIDENCE,
-        candidate::HttpFacts,
-        weights::{Feature, http::*},
+        candidate::{HttpFacts, magnitude},
+        limits::http::*,
     },
     read::{
         index::{Shape, ShapeId},
@@ -66,27 +66,19 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
         };
         (status.first..=status.last).filter(has_status).take(LINES_OF_STATUS).collect()
     };
-    let propose = |statuses: std::ops::Range<u32>| {
-        let mut kinds: Vec<(&u32, &StatusCount)> = counts.range(statuses.clone()).collect();
-        kinds.sort_on(|(_, kind)| std::cmp::Reverse(kind.count));
-        let (count, is_server) = (kinds.iter().map(|kind| kind.1.count).sum::<u32>(), statuses.start == 500);
-        let facts = Facts::Http(HttpFacts {
-            is_server_error: is_server,
-            statuses: kinds.iter().map(|(status, kind)| (**status, kind.count)).collect(),
-            requests,
-            first: kinds.iter().map(|kind| kind.1.first).min()?,
-            last: kinds.iter().map(|kind| kind.1.last).max()?,
-        });
-        let examples: Vec<Vec<LineNo>> = kinds.iter().take(MAX_EVIDENCE).map(|kind| first_lines(kind.1)).collect();
-        let lines =
-            (0..LINES_OF_STATUS).flat_map(|nth| examples.iter().filter_map(move |lines| lines.get(nth).copied()));
-        let is_problem = is_server && count >= MIN_ERRORS && u64::from(count) * SERVER_ERROR_RATE >= requests.into();
-        let feature = match (is_problem, is_server) {
-            (true, _) => Feature::FrequentServerErrors,
-            (_, true) => Feature::ServerErrors,
-            _ => Feature::ClientErrors,
-        };
-        (is_server || count >= MIN_ERRORS).then(|| Candidate::new(facts, feature, lines).problem_if(is_problem))
+    let mut kinds: Vec<(&u32, &StatusCount)> = counts.range(500..).collect();
+    kinds.sort_on(|(_, kind)| std::cmp::Reverse(kind.count));
+    let ends = kinds.iter().map(|kind| (kind.1.first, kind.1.last));
+    let Some((first, last)) = ends.reduce(|one, other| (one.0.min(other.0), one.1.max(other.1))) else {
+        return Vec::new();
     };
-    [500..600, 400..500].into_iter().filter_map(propose).collect()
+    let statuses: Vec<(u32, u32)> = kinds.iter().map(|(status, kind)| (**status, kind.count)).collect();
+    let count: u32 = statuses.iter().map(|status| status.1).sum();
+    let examples: Vec<Vec<LineNo>> = kinds.iter().take(MAX_EVIDENCE).map(|kind| first_lines(kind.1)).collect();
+    let lines = (0..LINES_OF_STATUS).flat_map(|nth| examples.iter().filter_map(move |lines| lines.get(nth).copied()));
+    let candidate = Candidate::new(Facts::Http(HttpFacts { statuses, requests, first, last }), lines)
+        .with("http", true)
+        .with("http-count", magnitude(count, 30))
+        .with("http-share", magnitude(100.0 * count as f32 / requests as f32, 30));
+    vec![candidate]
 }

@@ -4,11 +4,9 @@ mod changed;
 mod crash;
 mod failure;
 mod flaky;
-mod flood;
 mod http;
-mod incidents;
+mod incident;
 mod operations;
-mod replaced;
 mod restarts;
 mod silence;
 mod stuck;
@@ -16,6 +14,8 @@ mod twice;
 
 #[cfg(feature = "fitting")]
 pub use failure::read_output;
+
+pub use incident::complete;
 
 use super::{Candidate, FindingContext};
 use crate::analysis::chapter::outline::LogKind;
@@ -29,11 +29,9 @@ const PROGRAM_DETECTORS: &[Detector] = &[
     changed::find,
     failure::find,
     flaky::find,
-    flood::find,
     http::find,
-    incidents::find,
+    incident::find,
     operations::find,
-    replaced::find,
     restarts::find,
     silence::find,
     stuck::find,

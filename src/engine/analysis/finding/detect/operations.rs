@@ -1,17 +1,14 @@
-//! An operation that never finished, or took far longer than its peers.
+//! An operation that took far longer than its peers.
 
 use logpleat_model::{Level, LineNo, Millis, SortOn};
 
 use crate::analysis::{
     chapter::phase::{Operation, OperationLane},
-    finding::{
-        Candidate, Facts, FindingContext,
-        weights::{Feature, operations::*},
-    },
+    finding::{Candidate, Facts, FindingContext, limits::operations::*},
 };
 
 pub fn find(context: &FindingContext) -> Vec<Candidate> {
-    context.operations.iter().flat_map(|lane| [unfinished(context, lane), slow(context, lane)]).flatten().collect()
+    context.operations.iter().filter_map(|lane| slow(context, lane)).collect()
 }
 
 fn length(context: &FindingContext, operation: &Operation) -> Option<Millis> {
@@ -24,33 +21,6 @@ fn finished<'a>(context: &FindingContext, lane: &'a OperationLane) -> Vec<(Milli
     let mut finished: Vec<_> = closed.filter_map(|operation| Some((length(context, operation)?, operation))).collect();
     finished.sort_on(|(length, _)| *length);
     finished
-}
-
-fn unfinished(context: &FindingContext, lane: &OperationLane) -> Option<Candidate> {
-    let finished = finished(context, lane);
-    if finished.len() < MIN_PEERS {
-        return None;
-    }
-    let longest = finished.last()?.0;
-    // An operation that began just before the log ends is not overdue yet.
-    let is_overdue = |operation: &&Operation| {
-        operation.end.is_none() && length(context, operation) > Some(MIN_SLOW.max(longest * MIN_TIMES_LONGER))
-    };
-    let overdue: Vec<&Operation> = lane.all.iter().filter(is_overdue).collect();
-    let first = overdue.first()?;
-    let facts = Facts::Unfinished {
-        label: first.label.clone(),
-        start: first.start,
-        open_for: length(context, first)?,
-        peers: finished.len() as u32,
-        longest_peer: longest,
-        others: overdue.len() as u32 - 1,
-    };
-    let peer = finished[finished.len() / 2].1;
-    let lines = overdue.iter().take(6).map(|operation| operation.start).chain([peer.start]).chain(peer.end);
-    let is_sure = finished.len() >= MANY_PEERS * overdue.len();
-    let feature = if is_sure { Feature::OverdueAmongManyPeers } else { Feature::OverdueAmongFewPeers };
-    Some(Candidate::new(facts, feature, lines).problem_if(is_sure))
 }
 
 fn slow(context: &FindingContext, lane: &OperationLane) -> Option<Candidate> {
@@ -72,5 +42,6 @@ fn slow(context: &FindingContext, lane: &OperationLane) -> Option<Candidate> {
         errors: if is_troubled { errors.first().map(|&first| (errors.len() as u32, first)) } else { None },
     };
     let lines = [start, end].into_iter().chain(if is_troubled { errors } else { Vec::new() });
-    (stands_out || is_troubled).then(|| Candidate::new(facts, Feature::Slow, lines))
+    (stands_out || is_troubled)
+        .then(|| Candidate::new(facts, lines).with("slow", true).with("slow-with-errors", is_troubled))
 }

@@ -2,10 +2,7 @@
 
 use crate::analysis::{
     chapter::run::Run,
-    finding::{
-        Candidate, Facts, FindingContext,
-        weights::{Feature, restarts::*},
-    },
+    finding::{Candidate, Facts, FindingContext, limits::restarts::*},
 };
 
 pub fn find(context: &FindingContext) -> Vec<Candidate> {
@@ -25,5 +22,5 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
         first: streak[0][1].start,
         last: streak[streak.len() - 1][1].start,
     };
-    vec![Candidate::new(facts, Feature::Restarts, streak.iter().map(|pair| pair[1].start))]
+    vec![Candidate::new(facts, streak.iter().map(|pair| pair[1].start)).with("restarts", true)]
 }

@@ -4,10 +4,7 @@ use logpleat_model::{LineNo, Millis};
 
 use crate::analysis::{
     chapter::run::run_of,
-    finding::{
-        Candidate, Facts, FindingContext,
-        weights::{Feature, silence::*},
-    },
+    finding::{Candidate, Facts, FindingContext, limits::silence::*},
 };
 
 #[derive(Default)]
@@ -46,5 +43,5 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
         return Vec::new();
     }
     let facts = Facts::Silence { gap: length, next_longest, last: line_before, next: line_after };
-    vec![Candidate::new(facts, Feature::Silence, [line_before, line_after])]
+    vec![Candidate::new(facts, [line_before, line_after]).with("silence", true)]
 }

@@ -7,7 +7,7 @@ use crate::analysis::{
     finding::{
         Candidate, Facts, FindingContext,
         candidate::{ObjectState, UsualStay},
-        weights::{Feature, stuck::*},
+        limits::stuck::*,
     },
     message::word::StateKind,
 };
@@ -72,11 +72,11 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
         let facts = Facts::Stuck { state: state(lane, phase, stuck.len()), stay: length(phase), repeats, usual };
         let before = (1..phase.start).rev().filter(|&line| columns.record_shape(line).is_some()).take(1);
         let lines = starts(&stuck).into_iter().chain(before).chain([phase.end]);
-        Candidate::new(facts, Feature::Stuck, lines).problem_if(true).covering(pattern)
+        Candidate::new(facts, lines).with("stuck", true).covering(pattern)
     });
     let ended = failed.first().map(|&(lane, phase)| {
         let facts = Facts::FailedState(state(lane, phase, failed.len()));
-        Candidate::new(facts, Feature::FailedState, starts(&failed)).problem_if(true)
+        Candidate::new(facts, starts(&failed)).with("failed-state", true)
     });
     still.into_iter().chain(ended).collect()
 }

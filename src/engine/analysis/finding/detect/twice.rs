@@ -6,11 +6,7 @@ use logpleat_model::{Level, LineNo};
 use crate::{
     analysis::{
         chapter::phase::{Transition, object_keys},
-        finding::{
-            Candidate, Facts, FindingContext,
-            candidate::RepeatedStep,
-            weights::{Feature, twice::*},
-        },
+        finding::{Candidate, Facts, FindingContext, candidate::RepeatedStep, limits::twice::*},
         message::{Message, Says},
         pattern::PatternId,
     },
@@ -72,14 +68,19 @@ fn repeated_transition(context: &FindingContext, object: &str, steps: &[Transiti
     };
     let facts = Facts::Twice { lines: repeated_lines.first().copied().unwrap_or([first.line, second.line]), step };
     let lines = repeated_lines.into_iter().take(3).chain([[first.line, second.line]]).flatten();
-    Some(Candidate::new(facts, Feature::RepeatedStateChange, lines).problem_if(true))
+    Some(Candidate::new(facts, lines).with("state-changed-twice", true))
 }
 
 /// Finds a message that occurs once for each object, but twice for one or two of them.
 fn repeated_message(context: &FindingContext, id: PatternId) -> Option<Candidate> {
     let (mut first_lines, mut repeats) = (HashMap::<String, LineNo>::default(), Vec::new());
     for line in context.patterns.lines(context.index, id) {
-        let key = context.log.read(line, |record| object_keys(record, &record.plain_message()).join(" "))?;
+        let key = context.log.read(line, |record| {
+            // Any field whose value looks like an id may name the object.
+            let ids =
+                record.fields.iter().map(|field| field.value.raw).filter(|value| is_match!(value, r"^[\da-f-]{6,}$"));
+            object_keys(record, &record.plain_message()).into_iter().chain(ids).collect::<Vec<_>>().join(" ")
+        })?;
         repeats.extend(first_lines.insert(key, line).map(|first| [first, line]));
         if repeats.len() > 2 {
             return None;
@@ -90,5 +91,5 @@ fn repeated_message(context: &FindingContext, id: PatternId) -> Option<Candidate
     }
     let &lines = repeats.first()?;
     let step = RepeatedStep::Message { others: (first_lines.len() - repeats.len()) as u32 };
-    Some(Candidate::new(Facts::Twice { lines, step }, Feature::RepeatedMessage, repeats.into_iter().flatten()))
+    Some(Candidate::new(Facts::Twice { lines, step }, repeats.into_iter().flatten()).with("done-twice", true))
 }

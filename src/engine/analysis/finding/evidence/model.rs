@@ -12,16 +12,15 @@ pub struct LineModel {
 }
 
 impl LineModel {
-    /// The weights that are built in. docs/findings.md says how to fit them again.
+    /// The weights that are built in. docs/models.md says how to fit them again.
     pub fn fitted() -> &'static Self {
         static FITTED: LazyLock<LineModel> = LazyLock::new(|| LineModel::parse(include_str!("weights.tsv")));
         &FITTED
     }
 
-    /// The built-in weights for the incidents of a program's log.
-    pub fn fitted_for_incidents() -> &'static Self {
-        static FITTED: LazyLock<LineModel> =
-            LazyLock::new(|| LineModel::parse(include_str!("../incident/weights.tsv")));
+    /// The built-in weights of the ranker.
+    pub fn ranker() -> &'static Self {
+        static FITTED: LazyLock<LineModel> = LazyLock::new(|| LineModel::parse(include_str!("../ranker.tsv")));
         &FITTED
     }
 
@@ -37,6 +36,11 @@ impl LineModel {
     /// Returns the weight of a feature, or 0 for one that the model lacks.
     pub fn weight(&self, feature: &str) -> f32 {
         self.weights.get(feature).copied().unwrap_or(0.0)
+    }
+
+    /// Returns the sum of each value times its feature's weight.
+    pub fn score_of(&self, features: &[(&str, f32)]) -> f32 {
+        features.iter().map(|(name, value)| self.weight(name) * value).sum()
     }
 
     /// Sets the probability of each line of `output`. They add up to 1, unless no line is a candidate.

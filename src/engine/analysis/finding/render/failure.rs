@@ -48,13 +48,12 @@ pub fn failure(facts: &FailureFacts, log: &LogText) -> (Phrase, Phrase) {
     let cause = match &facts.cause {
         Cause::Stated { reason: stated, alike } => {
             let lead = if facts.outcome == Some(RunOutcome::Unfinished) { "it has printed " } else { "" };
-            let more = (*alike > 0).then(|| words(format!("and {} more like it", format::number(*alike))));
+            let more = (*alike > 0).then(|| words(format!("{} more like it", format::number(*alike))));
             Some(list(vec![Some(words(lead) + reason(stated, log)), more]))
         }
         Cause::LastOutput { line, silence } => {
-            let lead =
-                if facts.outcome == Some(RunOutcome::Failed) { "no line stands out as the cause, and " } else { "" };
-            let silence = silence.map(|silence| words(format!("followed by {} of silence", format::duration(silence))));
+            let lead = if facts.outcome == Some(RunOutcome::Failed) { "no line gives a reason · " } else { "" };
+            let silence = silence.map(|silence| words(format!("then {} of silence", format::duration(silence))));
             Some(list(vec![Some(words(format!("{lead}its last output is ")) + message(&log.text(*line))), silence]))
         }
         Cause::NoOutput => None,

@@ -16,52 +16,35 @@ impl SentenceWriter<'_, '_> {
     pub(super) fn incident(&self, facts: &IncidentFacts) -> (Phrase, Phrase) {
         let text = |&line: &u32| message::without_trace_prefix(&self.log.text(line)).to_owned();
         let headline = facts.message.iter().map(text).collect::<Vec<_>>().join(" ");
-        let count = if facts.is_identical {
-            how_often(facts.count)
-        } else {
-            format!("{} like it", format::number(facts.count))
+        let count = match facts.count {
+            1 => None,
+            count if facts.is_identical => Some(how_often(count)),
+            count => Some(format!("{} like it", format::number(count))),
         };
-        let first = self.time_or_line(facts.first);
-        let when = words(if facts.count == 1 { format!("at {first}") } else { format!("{count} from {first}") });
-        let (before, after) = match facts.end {
+        let when = match facts.end {
+            IncidentEnd::Ongoing => Some(words(format!("{} to the end", self.time_or_line(facts.first)))),
+            _ => self.period(facts.first, facts.last),
+        };
+        let outcome = match facts.end {
             IncidentEnd::EndedRuns { ended, runs, includes_last, is_likely_cause } => {
                 let which = match (ended, includes_last) {
+                    _ if ended == runs => "every run".to_owned(),
                     (1, true) => format!("the last of {runs} runs"),
-                    _ if ended == runs => format!("all {runs} runs"),
                     (_, true) => format!("{ended} of {runs} runs"),
                     (_, false) => format!("{ended} of {runs} runs, but not the last"),
                 };
-                (Some(format!("{} {which}", if is_likely_cause { "ended" } else { "at the end of" })), None)
+                Some(format!("{} {which}", if is_likely_cause { "ended" } else { "at the end of" }))
             }
-            IncidentEnd::Ongoing => (None, Some("to the end of the log".to_owned())),
-            IncidentEnd::EndsLog { is_last: true } => (None, Some("and the log ends there".to_owned())),
-            IncidentEnd::EndsLog { .. } => (None, Some("and the log ends soon after".to_owned())),
-            IncidentEnd::Stopped { last, rest } => {
-                let over = self
-                    .log
-                    .time_between(facts.first, last)
-                    .filter(|&time| time > 0)
-                    .map(|time| format!("over {}", format::duration(time)));
-                let rest = rest.map(|rest| format!("and not in the last {}", format::duration(rest)));
-                (None, over.into_iter().chain(rest).reduce(|over, rest| format!("{over}, {rest}")))
-            }
+            IncidentEnd::EndsLog => Some("the log ends there".to_owned()),
+            IncidentEnd::Recovered(line) => Some(format!("recovered at {}", self.time_or_line(line))),
+            IncidentEnd::Ongoing | IncidentEnd::Unknown => None,
         };
-        let is_new = |line: &u32| {
-            let other = text(line);
-            !other.contains(&headline) && !headline.contains(&other)
-        };
-        let change = facts
-            .change
-            .map(|line| words(if facts.count == 1 { "after " } else { "starting after " }) + name(&text(&line)));
+        let says_more = |other: &String| !other.contains(&headline) && !headline.contains(other);
         // There is room for one more quote.
-        let context = change
-            .or(facts.logged_as.filter(is_new).map(|line| words("logged as ") + name(&text(&line))))
-            .or(facts.followed_by.filter(is_new).map(|line| words("followed by ") + name(&text(&line))));
-        let parts = if matches!(facts.end, IncidentEnd::EndsLog { .. }) {
-            vec![Some(when), context, after.map(words)]
-        } else {
-            vec![before.map(words), Some(when), rhythm(facts.rhythm), after.map(words), context]
-        };
-        (message(&headline), list(parts))
+        let replaces = facts.replaces.map(|line| words("in place of ") + name(&text(&line)));
+        let logged_as =
+            facts.logged_as.as_ref().map(text).filter(says_more).map(|text| words("logged as ") + name(&text));
+        let rhythm = rhythm(facts.rhythm.filter(|_| !matches!(facts.end, IncidentEnd::EndedRuns { .. })));
+        (message(&headline), list(vec![count.map(words), rhythm, when, outcome.map(words), replaces.or(logged_as)]))
     }
 }

@@ -8,11 +8,10 @@ mod sentence;
 use logpleat_model::{Evidence, Finding, LineNo, format};
 
 pub use self::sentence::Sentence;
-use self::sentence::{Phrase, list, message, name, words};
+use self::sentence::{FACT_SEPARATOR, Phrase, list, message, name, words};
 use super::{
     Candidate, Facts, LogText,
-    candidate::{ChangeFacts, HttpFacts, MessageSeries, ObjectState, RepeatedStep, SteadyMessage, UsualStay},
-    weights::Feature,
+    candidate::{ChangeFacts, HttpFacts, ObjectState, RepeatedStep, UsualStay},
 };
 use crate::{analysis::message::CrashKind, read::text};
 
@@ -41,7 +40,7 @@ pub fn evidence(line: LineNo, log: &LogText) -> Evidence {
 
 pub fn sentence(candidate: &Candidate, log: &LogText) -> Sentence {
     let (headline, detail) = SentenceWriter { log }.phrases(&candidate.facts);
-    let as_in_good_run = candidate.has(Feature::InGoodRun).then(|| words("as in the good run"));
+    let as_in_good_run = candidate.is_in_good_run.then(|| words("as in the good run"));
     Sentence::new(headline, list(vec![Some(detail).filter(|detail| !detail.0.is_empty()), as_in_good_run]))
 }
 
@@ -54,10 +53,8 @@ fn how_often(count: u32) -> String {
     }
 }
 
-/// `and so is 1 other`
-fn and_others(count: u32) -> Option<Phrase> {
-    (count > 0)
-        .then(|| words(format!("and so {} {}", if count == 1 { "is" } else { "are" }, format::count(count, "other"))))
+fn others(count: u32) -> Option<Phrase> {
+    (count > 0).then(|| words(format!("{} too", format::count(count, "other"))))
 }
 
 fn rhythm(rhythm: Option<logpleat_model::Rhythm>) -> Option<Phrase> {
@@ -66,11 +63,6 @@ fn rhythm(rhythm: Option<logpleat_model::Rhythm>) -> Option<Phrase> {
 
 fn subject(state: &ObjectState) -> Phrase {
     state.object.as_deref().map_or(words("The program"), name)
-}
-
-fn history(steady: &SteadyMessage) -> Phrase {
-    let lasted = words(format!("for {}", format::duration(steady.lasted)));
-    list(vec![Some(words(how_often(steady.count))), rhythm(steady.rhythm), Some(lasted)])
 }
 
 struct SentenceWriter<'l, 'a> {
@@ -83,7 +75,7 @@ impl SentenceWriter<'_, '_> {
         let duration = format::duration;
         match facts {
             Facts::Failure(facts) => failure::failure(facts, self.log),
-            Facts::OtherTrouble(reason) => (words("The run also printed"), failure::reason(reason, self.log)),
+            Facts::OtherTrouble(reason) => (failure::reason(reason, self.log), Phrase::default()),
             Facts::Flaky { first_test, count } => {
                 let more = if *count > 1 { format!(" and {} more", format::number(count - 1)) } else { String::new() };
                 (
@@ -103,84 +95,59 @@ impl SentenceWriter<'_, '_> {
             }
             &Facts::Restarts { count, first, last } => (
                 words(format!("The program restarted {} in a row", how_often(count))),
-                list(vec![self.since(first), self.over(first, last)]),
+                list(vec![self.period(first, last)]),
             ),
             Facts::Stuck { state, stay, repeats, usual } => {
                 let usual = match *usual {
-                    UsualStay::OfPeers(stay) => format!("when others left it within {}", duration(stay)),
+                    UsualStay::OfPeers(stay) => format!("others left it within {}", duration(stay)),
                     UsualStay::OfOtherPhases(count, took) => {
-                        format!("when its {} took {}", format::count(count, "other phase"), duration(took))
+                        format!("its {} took {}", format::count(count, "other phase"), duration(took))
                     }
                 };
-                let stay = words(format!("{} from {}", duration(*stay), self.time_or_line(state.start)));
+                let stay = words(format!("for {}", duration(*stay)));
                 let repeats = repeats.map(|count| words(format!("logged {}", how_often(count))));
                 let headline = subject(state) + " is still in " + name(&state.phase) + " when the log ends";
-                (headline, list(vec![Some(stay), repeats, Some(words(usual)), and_others(state.others)]))
+                (
+                    headline,
+                    list(vec![
+                        Some(stay),
+                        Some(words(format!("since {}", self.time_or_line(state.start)))),
+                        repeats,
+                        Some(words(usual)),
+                        others(state.others),
+                    ]),
+                )
             }
             Facts::FailedState(state) => {
-                let since = words(format!("it is in that state from {}", self.time_or_line(state.start)));
-                (subject(state) + " ends in " + name(&state.phase), list(vec![Some(since), and_others(state.others)]))
+                let since = words(format!("since {}", self.time_or_line(state.start)));
+                (subject(state) + " ends in " + name(&state.phase), list(vec![Some(since), others(state.others)]))
             }
-            Facts::Replaced { new, first, lasts_to_the_end, old_title } => {
-                let until = if *lasts_to_the_end { " to the end of the log" } else { "" };
-                let headline =
-                    message(&new.title) + words(format!(" repeats{until} from {}", self.time_or_line(*first)));
-                (headline, history(new) + ", in place of " + message(old_title) + ", which never returns")
-            }
-            Facts::Stopped { old, last, remaining } => (
-                message(&old.title) + words(format!(" stops at {}", self.time_or_line(*last))),
-                words("it came ") + history(old) + words(format!(", and the log goes on for {}", duration(*remaining))),
-            ),
             Facts::Changed(change) => self.changed(change),
-            Facts::Unfinished { label, start, open_for, peers, longest_peer, others } => {
-                let age = words(format!(
-                    "it began at {}, {} before the last line",
-                    self.time_or_line(*start),
-                    duration(*open_for)
-                ));
-                // The times may be in whole seconds.
-                let longest = if *longest_peer == 0 {
-                    "under 1 s".to_owned()
-                } else {
-                    format!("at most {}", duration(*longest_peer))
-                };
-                let usual = words(format!("when {} like it took {longest}", format::number(*peers)));
-                (message(label) + " has no end in the log", list(vec![Some(age), Some(usual), and_others(*others)]))
-            }
             Facts::Slow { label, start, took, peers, errors } => {
                 let usual = peers.map(|(count, median)| {
-                    words(format!("when the median of {} like it is {}", format::number(count), duration(median)))
+                    words(format!("{} like it usually took {}", format::number(count), duration(median)))
                 });
                 let errors = errors.map(|(count, first)| {
-                    words(format!("with {} meanwhile, first ", format::count(count, "error"))) + self.quote(first)
+                    words(format!("{} meanwhile, first ", format::count(count, "error"))) + self.quote(first)
                 });
                 (
                     message(label) + words(format!(" took {}", duration(*took))),
-                    list(vec![self.since(*start), usual, errors]),
+                    list(vec![self.period(*start, *start), usual, errors]),
                 )
             }
             Facts::Twice { lines, step } => self.twice(*lines, step),
             Facts::Http(facts) => self.http(facts),
             Facts::Incident(facts) => self.incident(facts),
-            Facts::Flood { title, series } => {
-                let share = format!(
-                    "{} of {}",
-                    format::number(series.count),
-                    format::count(self.log.index.columns.len(), "line")
-                );
-                (
-                    message(title),
-                    list(vec![Some(words(share)), rhythm(series.rhythm), self.since(series.first), self.until(series)]),
-                )
-            }
             &Facts::Silence { gap, next_longest, last, next } => (
-                words(format!("Nothing is logged for {} after {}", duration(gap), self.time_or_line(last.min(next)))),
-                words(format!("the next longest gap is {}, and the last line before is ", duration(next_longest)))
-                    + self.quote(last),
+                words(format!("Nothing is logged for {} from {}", duration(gap), self.time_or_line(last.min(next)))),
+                words("after ")
+                    + self.quote(last)
+                    + FACT_SEPARATOR
+                    + words(format!("the next longest gap is {}", duration(next_longest))),
             ),
             &Facts::New { first, count } => (
                 words("The good run has no such message"),
-                self.quote(first) + words(format!(", on {}", format::count(count, "line"))),
+                self.quote(first) + FACT_SEPARATOR + words(format::count(count, "line")),
             ),
         }
     }
@@ -192,8 +159,10 @@ impl SentenceWriter<'_, '_> {
             count => format!("one of {count} differences"),
         };
         let size = format::count(change.document_lines, "line");
-        let lead = change.lead.map(|(lead, line)| words(format!("{} before line {line}", format::duration(lead))));
-        let detail = list(vec![Some(words(format!("{which} between two printings of a document of {size}"))), lead]);
+        let lead = change
+            .lead
+            .map(|(lead, line)| words(format!("{} before the trouble on line {line}", format::duration(lead))));
+        let detail = list(vec![Some(words(format!("{which} in a document of {size}"))), lead]);
         (headline + words(format!(" at {}", self.time_or_line(change.line))), detail)
     }
 
@@ -201,11 +170,11 @@ impl SentenceWriter<'_, '_> {
         let apart = self.log.time_between(one, other).map_or(format::count(other - one, "line"), format::duration);
         let detail = match step {
             RepeatedStep::StateChange { object, from, to, message } => {
-                let lead = message.map(|line| self.quote(line) + ", and each time ").unwrap_or_default();
-                lead + name(object) + " went from " + name(from) + " to " + name(to) + ", with no change back between"
+                let lead = message.map(|line| self.quote(line) + FACT_SEPARATOR).unwrap_or_default();
+                lead + name(object) + " went from " + name(from) + " to " + name(to) + " both times"
             }
             RepeatedStep::Message { others } => {
-                self.quote(one) + words(format!(", when for {} others it happened once", format::number(*others)))
+                self.quote(one) + FACT_SEPARATOR + words(format!("only once for {} others", format::number(*others)))
             }
         };
         (words(format!("One step happened twice, {apart} apart")), detail)
@@ -213,11 +182,10 @@ impl SentenceWriter<'_, '_> {
 
     fn http(&self, facts: &HttpFacts) -> (Phrase, Phrase) {
         let count = format::number(facts.statuses.iter().map(|status| status.1).sum::<u32>());
-        let side = if facts.is_server_error { "server" } else { "client" };
-        let headline = format!("{count} of {} got a {side} error", format::count(facts.requests, "HTTP request"));
+        let headline = format!("{count} of {} got a server error", format::count(facts.requests, "HTTP request"));
         let statuses = facts.statuses.iter().take(MAX_LISTED_STATUSES);
         let statuses = statuses.map(|&(status, count)| Some(words(format!("{status} ×{}", format::number(count)))));
-        (words(headline), list(statuses.chain([self.since(facts.first), self.over(facts.first, facts.last)]).collect()))
+        (words(headline), list(statuses.chain([self.period(facts.first, facts.last)]).collect()))
     }
 
     fn quote(&self, line: LineNo) -> Phrase {
@@ -232,23 +200,10 @@ impl SentenceWriter<'_, '_> {
         day + &format::clock(time)
     }
 
-    fn since(&self, line: LineNo) -> Option<Phrase> {
-        Some(words(format!("from {}", self.time_or_line(line))))
-    }
-
-    /// `over 5 min`, unless that is unknown or no time at all.
-    fn over(&self, first: LineNo, last: LineNo) -> Option<Phrase> {
-        self.log
-            .time_between(first, last)
-            .filter(|&time| time > 0)
-            .map(|time| words(format!("over {}", format::duration(time))))
-    }
-
-    fn until(&self, series: &MessageSeries) -> Option<Phrase> {
-        if series.lasts_to_the_end {
-            Some(words("to the end of the log"))
-        } else {
-            self.over(series.first, series.last)
-        }
+    /// `at 10:04:00`, or `10:04:00 to 10:42:10`. A single line with no time gets nothing, because it is the evidence.
+    fn period(&self, first: LineNo, last: LineNo) -> Option<Phrase> {
+        let [from, to] = [first, last].map(|line| self.time_or_line(line));
+        let is_timed = self.log.time(first).is_some();
+        if from == to { is_timed.then(|| words(format!("at {from}"))) } else { Some(words(format!("{from} to {to}"))) }
     }
 }

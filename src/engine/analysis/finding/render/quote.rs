@@ -1,9 +1,13 @@
-//! Shortens the log's text for a sentence. Paths and packages go first, and a message never loses words from its middle.
+//! Shortens the log's text for a sentence. Paths and packages go first, and the clause that gives the reason last.
 
-use crate::analysis::message::{Message, Says};
+use crate::analysis::message::{Grade, Gravity};
 
 /// A longer path is shortened even where there is room.
 const LONG_PATH_CHARS: usize = 48;
+const MAX_CLAUSES: usize = 200;
+/// A clause gives a reason if it is a failure with this share of the gravest one's probability, and of this least one.
+const NEARLY: f32 = 0.6;
+const MIN_REASON: f32 = 0.2;
 
 /// At most `most` characters, with `…` wherever something is left out.
 pub fn shorten(text: &str, most: usize) -> String {
@@ -18,7 +22,7 @@ pub fn shorten(text: &str, most: usize) -> String {
         return mild;
     }
     let text = with_each(|word| shorten_path(&without_query(&without_package(word)), 1));
-    if fits(&text) { text } else { without_inner_causes(&text, most).unwrap_or_else(|| head(&text, most)) }
+    if fits(&text) { text } else { around_reason(&text, most) }
 }
 
 /// A row of signs that only draws a line.
@@ -63,15 +67,31 @@ fn shorten_path(word: &str, kept: usize) -> String {
     }
 }
 
-/// A chain of wrapped errors ends in the root cause. Keeps the first error and as many of the last as fit, each whole.
-fn without_inner_causes(text: &str, most: usize) -> Option<String> {
-    let errors: Vec<&str> = text.split(": ").collect();
-    if !Message::of_text(errors.last()?).says(Says::Suspect) && !Message::of_text(errors[0]).says(Says::Failure) {
-        return None;
-    }
-    (2..errors.len())
-        .map(|from| format!("{}: …: {}", errors[0], errors[from..].join(": ")))
-        .find(|kept| kept.chars().count() <= most && kept.chars().count() * 2 > most)
+/// Keeps the start of a message, and as much as fits from the clause that gives the reason.
+fn around_reason(text: &str, most: usize) -> String {
+    let is_break = |&(at, _): &(usize, &str)| text[..at].ends_with([':', '.', ';', ',', '-']);
+    let starts: Vec<usize> = [0]
+        .into_iter()
+        .chain(text.match_indices(' ').filter(is_break).map(|(at, _)| at + 1))
+        .take(MAX_CLAUSES)
+        .collect();
+    let ends = starts.iter().skip(1).copied().chain([text.len()]);
+    let weigh = |(&start, end): (&usize, usize)| (Gravity::of(&text[start..end]).at_least(Grade::Failure), start, end);
+    let clauses: Vec<(f32, usize, usize)> = starts.iter().zip(ends).map(weigh).collect();
+    // A wrapper comes before the cause that it quotes, so the last clause that is nearly the gravest is the reason.
+    let gravest = clauses.iter().map(|clause| clause.0).fold(MIN_REASON, f32::max);
+    let reason = clauses.iter().rfind(|clause| clause.0 >= gravest * NEARLY);
+    let Some(&(_, start, end)) = reason.filter(|clause| clause.1 > 0 && text[..clause.2].chars().count() + 2 > most)
+    else {
+        return head(text, most);
+    };
+    let opening = text[..starts[1]].trim_end();
+    let opening = if opening.chars().count() > most / 3 { head(opening, most / 3) } else { format!("{opening} …") };
+    let room = most.saturating_sub(opening.chars().count() + 1);
+    // The clauses just before the reason are kept too, if they fit with it.
+    let fits = |&&from: &&usize| from <= start && text[from..end].chars().count() + 2 <= room;
+    let rest = &text[*starts[1..].iter().find(fits).unwrap_or(&start)..];
+    format!("{opening} {}", if rest.chars().count() > room { head(rest, room) } else { rest.to_owned() })
 }
 
 /// The start of a text, cut between words if it can be.
@@ -115,6 +135,6 @@ mod tests {
     fn a_message_loses_its_end_and_a_chain_loses_whole_errors() {
         assert_eq!(shorten("the oven did not reach the heat that rye needs", 30), "the oven did not reach the …");
         let chain = "cannot bake: order 4 needs flour from the mill: dial mill: connection refused";
-        assert_eq!(shorten(chain, 50), "cannot bake: …: dial mill: connection refused");
+        assert_eq!(shorten(chain, 50), "cannot bake: … dial mill: connection refused");
     }
 }

@@ -2,6 +2,7 @@
 
 use super::quote;
 
+pub const FACT_SEPARATOR: &str = " · ";
 /// A longer sentence does not fit on a card.
 const MAX_SENTENCE_CHARS: usize = 296;
 const MAX_NAME_CHARS: usize = 100;
@@ -33,9 +34,9 @@ pub fn message(text: &str) -> Phrase {
     Phrase(vec![SentencePart::Message(text.to_owned())])
 }
 
-/// Joins the phrases that are present with commas.
+/// Joins the facts that are present. Each must stand alone.
 pub fn list(phrases: Vec<Option<Phrase>>) -> Phrase {
-    phrases.into_iter().flatten().reduce(|list, next| list + ", " + next).unwrap_or_default()
+    phrases.into_iter().flatten().reduce(|list, next| list + FACT_SEPARATOR + next).unwrap_or_default()
 }
 
 impl std::ops::Add for Phrase {

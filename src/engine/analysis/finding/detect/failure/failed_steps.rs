@@ -9,19 +9,20 @@ use crate::analysis::{
     chapter::outline::run_verdict::LAST_ERROR_LINES,
     finding::{
         Candidate, Facts,
-        candidate::{Cause, FailureFacts, Work},
+        candidate::{Cause, FailureFacts, Work, magnitude},
         evidence::{
             OutputLine,
             passage::{Passage, signature},
         },
-        weights::{Feature, MAX_EVIDENCE, failure::*},
+        limits::{MAX_EVIDENCE, failure::*},
     },
-    message::{Role, RunOutcome},
+    message::{Grade, Gravity, Role, RunOutcome},
 };
 
 impl FailedRun<'_, '_> {
-    /// Returns a candidate for a failed step's output outside its failed tests. `earlier` are the candidates so far.
-    pub(super) fn step_candidate(&self, step: usize, earlier: &[Candidate]) -> Option<Candidate> {
+    /// Returns a candidate for a failed step's output outside its failed tests, and whether it only sums those up.
+    /// `earlier` are the candidates so far.
+    pub(super) fn step_candidate(&self, step: usize, earlier: &[Candidate]) -> Option<(Candidate, bool)> {
         let (lines, section) = (&self.output.steps[step], self.work.steps.get(step).copied());
         let within = self.output.positions(*lines.start(), *lines.end());
         let is_free = |&at: &usize| {
@@ -82,16 +83,23 @@ impl FailedRun<'_, '_> {
             count: 1,
             is_count_partial: false,
         });
-        let feature = match (is_summary, self.verdict.is_stated) {
-            (true, _) => Feature::StepSummary,
-            (_, true) => Feature::Failure,
-            _ => Feature::ErrorWithoutVerdict,
-        };
         let probability = if was_stopped { 1.0 } else { self.best_passage_probability(&ranked) };
-        let has_own_times = self.context.has_clock && !self.context.index.is_stamped_output();
-        let is_tool_output = !self.verdict.is_stated && !has_own_times && self.context.runs.len() == 1;
-        let candidate = Candidate::new(facts, feature, evidence).with(Feature::ToolOutput, is_tool_output);
-        Some(candidate.with(Feature::CauseProbability, probability).problem_if(true))
+        let candidate = Candidate { probability, ..Candidate::new(facts, evidence) }.problem_if(true);
+        Some((if self.verdict.is_stated { candidate } else { self.describe_doubt(candidate, ranked[0]) }, is_summary))
+    }
+
+    /// With no verdict, the ranker decides whether the error at `best` is a failure.
+    fn describe_doubt(&self, candidate: Candidate, best: usize) -> Candidate {
+        let (context, line) = (self.context, self.line(best));
+        let has_own_times = context.has_clock && !context.index.is_stamped_output();
+        let lines_after = self.output.lines.len() - best;
+        candidate
+            .with("output-error", true)
+            .with("output-of-a-tool", !has_own_times && context.runs.len() == 1)
+            .with("output-diagnostic", line.kind == Role::Diagnostic)
+            .with("output-states-error", line.kind.is_error())
+            .with("output-ends-there", 1.0 - magnitude(lines_after as u32, 100))
+            .with("output-gravity", Gravity::of(&line.text).at_least(Grade::Symptom))
     }
 
     fn best_passage_probability(&self, ranked: &[usize]) -> f32 {

@@ -13,7 +13,7 @@ use crate::analysis::{
             OutputLine,
             passage::{Passage, signature},
         },
-        weights::{Feature, MAX_EVIDENCE, failure::*},
+        limits::{MAX_EVIDENCE, failure::*},
     },
     message::{Role, RunOutcome},
 };
@@ -40,7 +40,7 @@ impl<'a> FailedRun<'_, 'a> {
         let probability = |group: &[ExplainedTest]| group.iter().map(|test| test.probability).sum::<f32>();
         // Failures with no reason line go last.
         groups.sort_on(|group| (group[0].reason.is_none(), std::cmp::Reverse(probability(group).to_bits())));
-        let propose = |(rank, group): (usize, &Vec<ExplainedTest>)| {
+        let propose = |group: &Vec<ExplainedTest>| {
             let first = &group[0];
             let facts = Facts::Failure(FailureFacts {
                 work: Some(Work::of(first.test.named)),
@@ -53,12 +53,10 @@ impl<'a> FailedRun<'_, 'a> {
             let others = group[1..].iter().take(2).map(|other| other.name);
             let lines =
                 first_distinct(first.evidence.iter().copied(), MAX_EVIDENCE - others.len()).into_iter().chain(others);
-            Candidate::new(facts, Feature::Failure, lines)
-                .with(Feature::CauseProbability, if first.reason.is_some() { probability(group) } else { 0.0 })
-                .with(Feature::LaterFailure, rank >= BEFORE_STEP_SUMMARY)
-                .problem_if(true)
+            let probability = if first.reason.is_some() { probability(group) } else { 0.0 };
+            Candidate { probability, ..Candidate::new(facts, lines) }.problem_if(true)
         };
-        groups.iter().enumerate().map(propose).collect()
+        groups.iter().map(propose).collect()
     }
 
     fn explain<'t>(&self, test: &'t FailedTest<'a>) -> ExplainedTest<'t, 'a> {

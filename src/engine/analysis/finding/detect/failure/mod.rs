@@ -14,9 +14,9 @@ use crate::analysis::{
         Candidate, FindingContext,
         candidate::first_distinct,
         evidence::{BuildOutput, OutputLine, passage::Passage},
-        weights::{MAX_EVIDENCE, failure::*},
+        limits::{MAX_EVIDENCE, failure::*},
     },
-    message::{Message, RunOutcome, Says},
+    message::RunOutcome,
 };
 
 /// The lines that the line model chooses among. Returns `None` unless the run failed.
@@ -29,11 +29,17 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
     let Some(mut run) = FailedRun::read(context) else { return Vec::new() };
     context.line_model.score(&mut run.output);
     let mut candidates = run.test_candidates();
+    // A step's summary, and then any further tests, follow the likeliest failures.
+    let mut tiers: Vec<u8> = (0..candidates.len()).map(|at| if at < BEFORE_STEP_SUMMARY { 0 } else { 2 }).collect();
     for step in 0..run.output.steps.len() {
-        let candidate = run.step_candidate(step, &candidates);
-        candidates.extend(candidate);
+        if let Some((candidate, is_summary)) = run.step_candidate(step, &candidates) {
+            candidates.push(candidate);
+            tiers.push(is_summary.into());
+        }
     }
-    candidates.sort_on(|candidate| -(candidate.score() * 1e4) as i64);
+    let mut ordered: Vec<(u8, Candidate)> = tiers.into_iter().zip(candidates).collect();
+    ordered.sort_on(|(tier, candidate)| (*tier, -(candidate.probability * 1e4) as i64, candidate.line()));
+    let mut candidates: Vec<Candidate> = ordered.into_iter().map(|(_, candidate)| candidate).collect();
     run.add_verdict_lines(&mut candidates);
     let other_trouble = run.other_trouble(&candidates);
     candidates.extend(other_trouble);
@@ -70,12 +76,7 @@ impl<'c, 'a> FailedRun<'c, 'a> {
     /// The candidates among `positions`, the likeliest first.
     fn ranked(&self, positions: impl Iterator<Item = usize>) -> Vec<usize> {
         let mut ranked: Vec<usize> = positions.filter(|&at| self.line(at).probability > 0.0).collect();
-        let factor = |line: &OutputLine| match line.is_trouble() {
-            true => 1.0,
-            false if Message::of_text(&line.text).says(Says::Failure) => FAILURE_WORD_FACTOR,
-            false => PLAIN_LINE_FACTOR,
-        };
-        let merit = |line: &OutputLine| line.probability * factor(line);
+        let merit = |line: &OutputLine| line.probability * if line.is_trouble() { 1.0 } else { PLAIN_LINE_FACTOR };
         ranked.sort_on(|&at| std::cmp::Reverse(merit(self.line(at)).to_bits()));
         ranked
     }

@@ -10,10 +10,11 @@ use crate::analysis::{
             OutputLine,
             passage::{Passage, signature},
         },
-        weights::{Feature, failure::*},
+        limits::failure::*,
     },
-    message::Role,
+    message::{Message, Role, Says},
 };
+use crate::read::text::english;
 
 impl FailedRun<'_, '_> {
     /// Likely lines that no failure cites, as notices.
@@ -44,9 +45,17 @@ impl FailedRun<'_, '_> {
             // A runner's summary may join a class and its test in another way than its report does.
             let text = line.text.replace("::", ".");
             let names_test = || self.work.tests.iter().any(|test| text.contains(&test.named.title.replace("::", ".")));
-            let is_clear =
-                line.kind.is_error() || line.kind == Role::FailedTest || line.probability >= MIN_VAGUE_PROBABILITY;
-            if candidates.len() == MAX_OTHER_TROUBLE || !is_new || !line.is_trouble() || !is_clear || names_test() {
+            let is_clear = line.kind.is_error()
+                || line.kind == Role::FailedTest
+                || Message::of_text(&line.text).says(Says::Failure);
+            let is_whole = english::plain_words(&line.text).nth(2).is_some();
+            if candidates.len() == MAX_OTHER_TROUBLE
+                || !is_new
+                || !line.is_trouble()
+                || !is_clear
+                || !is_whole
+                || names_test()
+            {
                 continue;
             }
             let passage = Passage::around(&self.output, best, 0..self.output.lines.len());
@@ -61,10 +70,7 @@ impl FailedRun<'_, '_> {
                 let facts = Facts::OtherTrouble(passage.reason(&self.output));
                 cited.extend(&evidence);
                 signatures.push(signature(line));
-                candidates.push(
-                    Candidate::new(facts, Feature::OtherTrouble, evidence)
-                        .with(Feature::CauseProbability, line.probability),
-                );
+                candidates.push(Candidate { probability: line.probability, ..Candidate::new(facts, evidence) });
             }
         }
         candidates

@@ -5,7 +5,7 @@ use logpleat_model::{LineNo, Section, SectionKind, SortOn};
 
 use crate::analysis::finding::{
     FindingContext,
-    weights::failure::{BRIEF_LINES, MAX_EXAMINED, MAX_STEPS},
+    limits::failure::{BRIEF_LINES, MAX_EXAMINED, MAX_STEPS},
 };
 
 /// A task's output names a failed test within this many lines, if at all.
