@@ -13,13 +13,14 @@ const NOISE: [&str; 5] = [
 
 /// Each fault with the number of rounds in which it is what went wrong. In the others it is only worth a look.
 type Fault = (fn(&mut Writer), u32);
-const FAULTS: [Fault; 10] = [
+const FAULTS: [Fault; 11] = [
     (|log| log.states("Cooling", 60), ROUNDS),
     (|log| log.states("Failed", 1), ROUNDS),
     (Writer::state_changed_twice, ROUNDS),
     (Writer::done_twice, ROUNDS / 2),
     (|log| log.changed(40), ROUNDS),
     (|log| log.changed(0), ROUNDS / 4),
+    (Writer::replaced, ROUNDS),
     (Writer::server_errors, ROUNDS),
     (Writer::slow, ROUNDS / 4),
     (Writer::silence, ROUNDS / 4),
@@ -97,6 +98,13 @@ impl Writer {
             warnings,
             ["level=warn msg=\"The oven is cold\"", "level=warn msg=\"No burner answers\""][self.round as usize % 2],
         );
+    }
+
+    fn replaced(&mut self) {
+        self.repeat(50, "level=info msg=\"Checking the crust\"");
+        self.blame();
+        let warning = ["The oven is cold", "The lamp is dim", "Waiting for gas"][self.round as usize % 3];
+        self.repeat(20 + 5 * self.round, &format!("level=warn msg={warning:?}"));
     }
 
     fn server_errors(&mut self) {

@@ -19,7 +19,7 @@ pub struct Finding {
     pub severity: Severity,
     /// The first part of the sentence, without a full stop.
     pub headline: String,
-    /// The figures that follow the headline and a colon. It may be empty.
+    /// The facts that follow the headline and a colon, with ` · ` between them. It may be empty.
     pub detail: String,
     /// The supporting lines, best first. It is never empty.
     pub evidence: Vec<Evidence>,
@@ -37,6 +37,12 @@ impl Finding {
     pub fn line(&self) -> LineNo {
         self.evidence[0].line
     }
+}
+
+/// What heads the findings if none is a problem and the log does not say that it passed.
+pub fn caveat(findings: &[Finding], has_passed: bool) -> Option<&'static str> {
+    let is_unsure = !has_passed && findings.first()?.severity == Severity::Notice;
+    is_unsure.then_some("No clear failure. Worth a look:")
 }
 
 /// A line that supports a [`Finding`].
@@ -82,11 +88,11 @@ pub enum FindingKind {
     Stuck,
     /// A steady message stopped, and a warning or a failure took its place.
     Replaced,
-    /// A steady message stopped, and nothing took its place.
+    /// A steady message stopped, and nothing took its place. Only stored excerpts have this kind.
     Stopped,
     /// A few values differ between two printings of a document.
     Changed,
-    /// An operation began and did not end, although similar ones did.
+    /// An operation began and did not end, although similar ones did. Only stored excerpts have this kind.
     Unfinished,
     /// An operation took unusually long.
     Slow,
@@ -94,11 +100,11 @@ pub enum FindingKind {
     Twice,
     /// A retry was logged repeatedly.
     Retries,
-    /// Requests were answered with 4xx or 5xx statuses.
+    /// Requests were answered with 5xx statuses.
     Http,
     /// An error message, or several that start together.
     Errors,
-    /// One message makes up a large share of the log.
+    /// One message makes up a large share of the log. Only stored excerpts have this kind.
     Flood,
     /// Nothing was logged for an unusually long time.
     Silence,

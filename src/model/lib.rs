@@ -84,7 +84,7 @@ pub use bundle_verdict::{BundleFinding, FileFinding, bundle_verdict};
 pub use excerpt::WholeLog;
 pub use explore::{Difference, ExploreReply, ExploreRequest, ExploreScope, Facets, Occurrences};
 pub use export::{Destination, ExportForm, ExportRequest, TEXT_CHARS};
-pub use finding::{Evidence, FIRST_FINDINGS, Finding, FindingKind, Severity};
+pub use finding::{Evidence, FIRST_FINDINGS, Finding, FindingKind, Severity, caveat};
 pub use level::{Level, LevelClass, LevelCounts};
 pub use level_scale::LevelScale;
 pub use link::{BROWSER_LINK_LIMIT, CHAT_LINK_LIMIT, Fingerprint, LINK_LIMITS, Link, LinkError, Origin};

@@ -63,7 +63,8 @@ pub fn load(folders: &[PathBuf]) -> Result<Vec<Sample>, Box<dyn Error>> {
             samples.push(Sample { project, gravity, text: text.to_owned(), is_labelled: true });
         }
     }
-    for label in dataset::labels(folders)? {
+    // A failed build has few levels, and its other lines may be its errors.
+    for label in dataset::labels(folders)?.iter().filter(|label| label.healthy || label.runs.is_some()) {
         let (log, mut patterns) = (label.read()?, HashSet::new());
         let mut lines = log.lines().collect::<Result<Vec<_>, _>>()?;
         lines.retain(|line| line.pattern.is_some() && patterns.insert(line.pattern));
@@ -88,10 +89,10 @@ pub fn load(folders: &[PathBuf]) -> Result<Vec<Sample>, Box<dyn Error>> {
 /// Returns the table of weights.
 pub fn fit<'a>(samples: impl Iterator<Item = &'a Sample>) -> String {
     let split: Vec<(&Sample, Terms)> = samples.map(|sample| (sample, Terms::of(&sample.text))).collect();
-    let rows: Vec<Row> = split.iter().map(|(sample, terms)| (*sample, terms.distinct())).collect();
+    let rows: Vec<Row> = split.iter().map(|(sample, terms)| (*sample, terms.distinct().collect())).collect();
     let mut projects = BTreeMap::<&str, BTreeSet<&str>>::new();
-    for (sample, (terms, _)) in &rows {
-        terms.iter().for_each(|term| _ = projects.entry(term).or_default().insert(&sample.project));
+    for (sample, terms) in &rows {
+        terms.iter().for_each(|(term, _)| _ = projects.entry(term).or_default().insert(&sample.project));
     }
     let common = projects.into_iter().filter(|(_, projects)| projects.len() >= MIN_PROJECTS).map(|(term, _)| term);
     let mut weights = solve(&rows, common.collect());
@@ -104,14 +105,14 @@ pub fn fit<'a>(samples: impl Iterator<Item = &'a Sample>) -> String {
         + &solve(&rows, weights.iter().map(|row| row.0).collect()).into_iter().map(line).collect::<String>()
 }
 
-type Row<'a> = (&'a Sample, (Vec<&'a str>, f32));
+type Row<'a> = (&'a Sample, Vec<(&'a str, f32)>);
 
 /// Returns the weights of the bias, whose term is empty, and of each term.
 fn solve<'a>(rows: &[Row<'a>], mut names: Vec<&'a str>) -> Vec<(&'a str, Vec<f64>)> {
     names.insert(0, "");
     let numbers: HashMap<&str, usize> = names.iter().copied().zip(0..).collect();
-    let number = |(sample, (terms, share)): &Row<'a>| {
-        let known = terms.iter().filter_map(|term| Some((numbers.get(term)? * GRADES, f64::from(*share))));
+    let number = |(sample, terms): &Row<'a>| {
+        let known = terms.iter().filter_map(|(term, share)| Some((numbers.get(term)? * GRADES, f64::from(*share))));
         (*sample, known.chain([(0, 1.0)]).collect())
     };
     let rows: Vec<(&Sample, Vec<(usize, f64)>)> = rows.iter().map(number).collect();

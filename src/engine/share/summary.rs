@@ -138,6 +138,10 @@ impl<'a> SummaryWriter<'a> {
             0 => return String::new(),
             _ => "**What stands out**\n\n".to_owned(),
         };
+        let overview = &analysis.overview;
+        text.extend(
+            logpleat_model::caveat(&overview.findings, overview.has_passed).map(|caveat| format!("{caveat}\n\n")),
+        );
         for (number, (sentence, evidence)) in (1..).zip(findings.iter().take(detail.findings)) {
             text += &format!(
                 "{number}. {sentence}\n\n{}",

@@ -117,7 +117,9 @@ fn overview(index: &Index, analysis: &Analysis, link: &Link, part: usize, mask: 
             describe_section(section, mask)
         )
     });
-    let lists = [("What stands out", findings), ("Marks", marks.collect()), ("Outline", sections.collect())];
+    let heading = logpleat_model::caveat(&analysis.overview.findings, analysis.overview.has_passed);
+    let lists =
+        [(heading.unwrap_or("What stands out"), findings), ("Marks", marks.collect()), ("Outline", sections.collect())];
     nothing.into_iter().chain(lists.iter().map(|(title, items)| list(title, items, part))).collect()
 }
 

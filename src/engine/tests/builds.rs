@@ -60,7 +60,7 @@ fn the_last_verdict_decides_whether_a_run_failed() {
         expect![[r#"
             nothing
             nothing
-            2: The output has an error: “fatal: the shelf is full”.
+            2: “fatal: the shelf is full”: the log ends there.
             2: The run failed: “the shelf is full”.
             nothing
         "#]],
@@ -84,9 +84,9 @@ fn a_run_that_was_stopped_names_the_step_that_was_running() {
     check(
         &[travis, "##[group]Run ./bake\n##[endgroup]\nheating\n"],
         expect![[r#"
-        5: The step “$ make bake” timed out: “No output has been received in the last 10m0s”, its last output is “heating”.
-        3: The log ends before the step “Run ./bake” does: its last output is “heating”.
-    "#]],
+            5: The step “$ make bake” timed out: “No output has been received in the last 10m0s” · its last output is “heating”.
+            3: The log ends before the step “Run ./bake” does: its last output is “heating”.
+        "#]],
     );
 }
 
@@ -104,9 +104,9 @@ fn the_reason_is_no_wrapper_echo_help_link_or_passed_line() {
         ],
         expect![[r#"
             5: The step “Run ./bake” failed: “recipes.txt:9: unknown word pinch”.
-            6: The step “Run ./bake” failed: “rye.txt and rye.out differ: byte 4”.
+            6: The step “Run ./bake” failed: no line gives a reason · its last output is “rye.txt and rye.out differ: byte 4”.
             6: The step “Run ./bake” failed: “tray 2: 7 errors”.
-            6: The step “Run ./bake” failed: no line stands out as the cause, and its last output is “swept the floor”.
+            6: The step “Run ./bake” failed: no line gives a reason · its last output is “swept the floor”.
             1: The step “Run ./bake” failed.
         "#]],
     );
@@ -120,8 +120,8 @@ fn a_long_path_gives_way_to_the_message_and_like_errors_are_counted() {
     check(
         &[&failed_step(&errors)],
         expect![[r#"
-        5: The step “Run ./bake” failed: “…/a-folder-with-a-long-name/oven.c:1:9: error: 'gas' undeclared (first use in this function)”, and 38 more like it.
-    "#]],
+            5: The step “Run ./bake” failed: “…/a-folder-with-a-long-name/oven.c:1:9: error: 'gas' undeclared (first use in this function)” · 38 more like it.
+        "#]],
     );
 }
 

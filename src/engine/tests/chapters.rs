@@ -7,7 +7,13 @@ use super::{
     logs::{self, java, lines},
     read,
 };
-use crate::analysis::chapter::boundary::{ChapterModels, Describer, Features, Survey};
+use crate::analysis::{
+    chapter::{
+        boundary::{ChapterModels, Describer, Features, Survey},
+        part::PartFinder,
+    },
+    finding::FindingContext,
+};
 
 /// Each section's lines and title. The timeline must have a bar for each.
 fn chapters(log: &str) -> String {
@@ -42,7 +48,9 @@ fn the_models_were_fitted_to_the_features_that_the_engine_gives() {
     let [run, parts @ ..] = &ChapterModels::fitted().0;
     describer.describe(candidate, &mut features);
     assert_eq!(features.names.as_ref(), Some(&run.names));
-    describer.describe_in_run(candidate, 0..survey.records, Default::default(), &mut features);
+    let FindingContext { index, patterns, errors, runs, .. } = context;
+    let finder = PartFinder { index, patterns, errors, survey: &survey, marked: &[], is_build: false };
+    finder.propose(runs, &mut features, |_, _| {});
     assert!(parts.iter().all(|part| features.names.as_ref() == Some(&part.names)));
 }
 
@@ -85,7 +93,7 @@ fn a_message_that_returns_with_a_new_name_begins_a_step() {
 fn trouble_that_sets_in_is_an_episode() {
     expect![[r#"
         6-45 Checking the crust
-        46-76 Oven is cold
+        47-76 Oven is cold
     "#]]
     .assert_eq(&chapters(&logs::oven()));
 }
@@ -114,4 +122,17 @@ fn the_reader_splits_a_log_at_lines_with_the_same_words() {
     "#]]);
     page.view.split.clear();
     assert!(page.rows().iter().all(|row| !super::describe(row).contains('#')));
+}
+
+#[test]
+fn a_log_that_runs_newest_first_has_episodes() {
+    let log = sales(0, 80) + &lines(80..200, |n| java(n, "error", "Cannot reach the mill: connection refused"));
+    let sections = read(log.lines().rev().map(|line| format!("{line}\n")).collect::<String>()).summary().sections;
+    assert_eq!(sections.first().map(|section| (section.start, section.end)), Some((1, 120)));
+}
+
+#[test]
+fn things_that_are_ready_one_after_another_do_not_make_a_program_run() {
+    let log = lines(0..80, |n| java(n, "info", &format!("Tray {n} is ready")) + &java(n, "info", "Door shut"));
+    assert_eq!(chapters(&log), "");
 }

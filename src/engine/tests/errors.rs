@@ -121,6 +121,15 @@ fn one_error_on_many_routes_is_one_finding() {
     assert!(timeouts.len() == 1 && timeouts[0].text.contains("151 like it"), "{findings:?}");
 }
 
+#[test]
+fn traces_that_differ_only_in_the_file_of_their_own_frame_are_two_errors() {
+    let fail = |n: u32| {
+        let file = if n < 2 { "cart" } else { "user" };
+        java(n, "error", "TypeError: loaf is undefined") + &format!("    at /shop/routes/{file}.js:2:46\n")
+    };
+    assert_eq!(Vec::from_iter(summary(lines(0..5, fail)).errors.iter().map(|group| group.count)), [3, 2]);
+}
+
 const ERRORS: [&str; 3] = ["Gas valve failed to open", "Cannot reach the mill", "The scale is broken"];
 
 proptest! {
@@ -133,16 +142,16 @@ proptest! {
         let records: Vec<(u32, usize)> = records.into_iter().chain(vec![(calm_pause, 11); calm_end]).map(|(pause, what)| { now += pause; (now, what) }).collect();
         let write = |&(second, what): &(u32, usize)| ERRORS.get(what).map_or_else(|| line(second, "info", &format!("Wiped shelf {what}"), ""), |error| line(second, "error", error, ""));
         let (start, end) = (records[0].0, now);
-        let duration = |seconds: u32| format::duration(i64::from(seconds) * 1000);
+        let clock = |seconds: u32| format::clock(i64::from(seconds) * 1000);
         let findings = summary(records.iter().map(write).collect::<String>()).findings;
         for (what, error) in ERRORS.iter().enumerate() {
             let times: Vec<u32> = records.iter().filter(|record| record.1 == what).map(|record| record.0).collect();
             let Some(finding) = findings.iter().find(|finding| finding.text.starts_with(&format!("“{error}”:"))) else { continue };
             let (text, first, last) = (&finding.text, times[0], times[times.len() - 1]);
-            let count = match times.len() { 1 => "at".to_owned(), 2 => "twice from".to_owned(), count => format!("{count} times from") };
-            prop_assert!(text.contains(&format!(": {count} {}", format::clock(i64::from(first) * 1000))), "{text}");
-            prop_assert!(!text.contains(", over ") || text.contains(&format!(", over {}", duration(last - first))), "{text}");
-            prop_assert!(!text.contains("not in the last") || text.contains(&format!("not in the last {}", duration(end - last))), "{text}");
+            let count = match times.len() { 1 => "at".to_owned(), 2 => "twice ·".to_owned(), count => format!("{count} times ·") };
+            prop_assert!(text.contains(&format!(": {count} ")), "{text}");
+            let periods = [format!("at {}", clock(first)), format!("{} to {}", clock(first), clock(last)), format!("{} to the end", clock(first))];
+            prop_assert!(periods[usize::from(first < last)..].iter().any(|period| text.contains(period)), "{text}");
             let lines_after = records.iter().rev().take_while(|record| record.1 != what).count();
             let is_late = (end - last) * 20 <= end - start && lines_after * 10 <= records.len();
             prop_assert!(!text.contains("to the end") || is_late, "{text}");
@@ -165,7 +174,7 @@ fn an_error_comes_so_many_times_only_if_all_its_records_say_the_same() {
     for (count, written) in [(500, "500"), (31_000, "31,000")] {
         let says = |other_tray_at: Option<u32>, words: &str| {
             let text = sentence(count, other_tray_at);
-            assert!(text.contains(&format!(": {written} {words} from")), "{text}");
+            assert!(text.contains(&format!(": {written} {words} ·")), "{text}");
         };
         says(None, "times");
         says(Some(count - 100), "like it");

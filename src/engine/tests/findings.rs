@@ -89,12 +89,12 @@ fn crashes_and_kills() {
     let kill = java(0, "info", "Loading the manifest") + &java(5, "info", "Container crane-2 ended: OOMKilled");
     check(
         [panic, kill],
-        info(0, "No need to panic: the oven is lit") + &info(1, "Memory is fine"),
+        info(0, "No panic: the oven is lit") + &info(1, "Memory is fine"),
         expect![[r#"
             Problem Crash [2, 5]
-              “panic: no gas”: at 00:00:00, and the log ends there.
+              “panic: no gas”: at 00:00:00 · the log ends there.
             Problem Crash [2]
-              “Container crane-2 ended: OOMKilled”: at 00:00:05, and the log ends there.
+              “Container crane-2 ended: OOMKilled”: at 00:00:05 · the log ends there.
         "#]],
     );
 }
@@ -116,10 +116,10 @@ fn a_restart_loop() {
         logs,
         lines(0..5, |n| run(&shop, 3600 * n, bakery, false)),
         expect![[r#"
-            Problem Restarts [20, 40, 100]
-              “No flour”: ended all 5 runs, 5 times from 00:00:02, every 10 s.
-            Problem Restarts [20, 40, 100]
-              “Chart is missing”: ended all 5 runs, 5 times from 00:00:02, every 30 s.
+            Problem Restarts [20, 100]
+              “No flour”: 5 times · 00:00:02 to 00:00:42 · ended every run.
+            Problem Restarts [20, 100]
+              “Chart is missing”: 5 times · 00:00:02 to 00:02:02 · ended every run.
         "#]],
     );
 }
@@ -141,30 +141,31 @@ fn an_object_that_is_stuck() {
         [order("Cooling"), peers],
         order("Ready"),
         expect![[r#"
-        Problem Stuck [3, 2, 31]
-          “name order-4” is still in “Cooling” when the log ends: 14 min from 00:00:31, logged 29 times, when its 2 other phases took 31 s.
-        Problem Stuck [6, 5]
-          “ship-2” is still in “Towed” when the log ends: 14 min 57 s from 00:00:03, when others left it within 29 s.
-    "#]],
+            Problem Stuck [3, 2, 31]
+              “name order-4” is still in “Cooling” when the log ends: for 14 min · since 00:00:31 · logged 29 times · its 2 other phases took 31 s.
+            Problem Stuck [6, 5]
+              “ship-2” is still in “Towed” when the log ends: for 14 min 57 s · since 00:00:03 · others left it within 29 s.
+        "#]],
     );
 }
 
 #[test]
-fn a_steady_message_that_is_replaced_or_stops() {
-    let stops = lines(0..20, |n| java(10 * n, "info", "Foghorn sounded") + &java(10 * n, "info", "Lamp turned"))
-        + &java(195, "info", "Switching to the spare battery")
-        + &lines(20..40, |n| java(10 * n, "info", "Lamp turned"));
+fn a_steady_message_that_is_replaced() {
+    let fog = lines(0..20, |n| java(10 * n, "info", "Foghorn sounded"))
+        + &lines(20..40, |n| java(10 * n, "warn", "The foghorn has no air"));
     let progress =
         lines(0..20, |n| info(10 * n, "Dough is rising")) + &lines(20..40, |n| info(10 * n, "Bread is in the oven"));
     check(
-        [logs::oven(), stops],
+        [logs::oven(), fog],
         progress,
         expect![[r#"
-        Problem Replaced [47, 45, 46, 76]
-          “Oven is cold” repeats to the end of the log from 00:03:30: 30 times, every 5 s, for 2 min 25 s, in place of “Checking the crust”, which never returns.
-        Notice Stopped [39, 41]
-          “Foghorn sounded” stops at 00:03:10: it came 20 times, every 10 s, for 3 min 10 s, and the log goes on for 3 min 20 s.
-    "#]],
+            Problem Replaced [47, 44, 76]
+              “Oven is cold”: 30 times · every 5 s · 00:03:30 to the end · in place of “Checking the crust”.
+            Notice Errors [46]
+              “Gas valve closed”: at 00:03:25.
+            Problem Replaced [21, 20, 40]
+              “The foghorn has no air”: 20 times · every 10 s · 00:03:20 to the end · in place of “Foghorn sounded”.
+        "#]],
     );
 }
 
@@ -185,29 +186,9 @@ fn a_value_that_changed_between_two_printings() {
         json("big", 200) + &json("small", 20),
         expect![[r#"
             Notice Changed [11, 3]
-              “heat” changed from “200” to “20” at line 11: the only difference between two printings of a document of 7 lines.
+              “heat” changed from “200” to “20” at line 11: the only difference in a document of 7 lines.
             Notice Changed [14, 4]
-              “spec.depth” changed from “9” to “2” at line 14: the only difference between two printings of a document of 10 lines.
-        "#]],
-    );
-}
-
-#[test]
-fn an_operation_that_never_finished() {
-    let bake = |n: u32| info(10 * n, &format!("Baking tray t-{n}")) + &info(10 * n + 1, &format!("Tray t-{n} baked"));
-    let moor = |n: u32| {
-        klog(n, 1, &format!("Waiting for ship s-{n} to moor"))
-            + &if n == 2 { String::new() } else { klog(n + 1, 2, &format!("Ship s-{n} is moored")) }
-    };
-    let lost = info(0, "Baking tray t-99") + &lines(0..12, bake);
-    check(
-        [lost, lines(0..12, moor) + &klog(60, 3, "Dusk")],
-        lines(0..12, bake) + &info(112, "Baking tray t-99"),
-        expect![[r#"
-            Problem Unfinished [1, 14, 15]
-              “Baking tray t-99” has no end in the log: it began at 00:00:00, 1 min 51 s before the last line, when 12 like it took at most 1 s.
-            Problem Unfinished [5, 12, 13]
-              “Waiting for ship s-2 to moor” has no end in the log: it began at 00:00:02, 58 s before the last line, when 11 like it took at most 1 s.
+              “spec.depth” changed from “9” to “2” at line 14: the only difference in a document of 10 lines.
         "#]],
     );
 }
@@ -228,11 +209,11 @@ fn an_operation_far_slower_than_its_peers() {
         [bakes(60), lines(0..8, lift)],
         bakes(6),
         expect![[r#"
-        Notice Slow [11, 12]
-          “Baking tray t-5” took 1 min: from 00:08:20, when the median of 11 like it is 2 s.
-        Notice Slow [7, 8]
-          “Started lift of crate c-3” took 1 min 20 s: from 00:05:00, when the median of 7 like it is 1 s.
-    "#]],
+            Notice Slow [11, 12]
+              “Baking tray t-5” took 1 min: at 00:08:20 · 11 like it usually took 2 s.
+            Notice Slow [7, 8]
+              “Started lift of crate c-3” took 1 min 20 s: at 00:05:00 · 7 like it usually took 1 s.
+        "#]],
     );
 }
 
@@ -255,9 +236,9 @@ fn a_step_that_happened_twice() {
             + &change(402, "Open", "Granted"),
         expect![[r#"
             Notice Twice [5, 14]
-              One step happened twice, 2 min 33 s apart: “Charged order o-4”, when for 18 others it happened once.
+              One step happened twice, 2 min 33 s apart: “Charged order o-4” · only once for 18 others.
             Problem Twice [1, 4, 2, 5]
-              One step happened twice, 2 s apart: “Stamping permit p-7”, and each time “p-7” went from “Open” to “Granted”, with no change back between.
+              One step happened twice, 2 s apart: “Stamping permit p-7” · “p-7” went from “Open” to “Granted” both times.
         "#]],
     );
 }
@@ -273,10 +254,10 @@ fn retries_at_info_level() {
         [oven, radio],
         lines(0..9, |n| info(n * n, "Finished without error, retries=0 errors=0")),
         expect![[r#"
-            Notice Retries [28, 29, 31]
-              “Failed to light the oven, retry 60/99”: 4 like it from 00:01:00, every 1 s, over 3 s, and not in the last 2 min 15 s.
-            Notice Retries [1, 2, 4]
-              “No answer from the pilot, retrying”: 4 times from 00:00:00, over 9 s.
+            Notice Retries [28, 31]
+              “Failed to light the oven, retry 60/99”: 4 like it · every 1 s · 00:01:00 to 00:01:03.
+            Notice Retries [1, 4]
+              “No answer from the pilot, retrying”: 4 times · 00:00:00 to 00:00:09.
         "#]],
     );
 }
@@ -292,18 +273,18 @@ fn failing_http_statuses_at_info_level() {
         klog(
             n * n,
             4,
-            &format!("PUT https://harbour.example/berths/{n} {} in 404 ms", if n % 3 == 1 { 409 } else { 200 }),
+            &format!("PUT https://harbour.example/berths/{n} {} in 404 ms", if n % 3 == 1 { 502 } else { 200 }),
         )
     });
     check(
         [shop(503), harbour],
-        shop(304),
+        shop(404),
         expect![[r#"
-        Problem Http [4, 12, 20]
-          5 of 40 HTTP requests got a server error: 503 ×5, from 00:00:09, over 20 min 16 s.
-        Notice Http [2, 5, 8]
-          4 of 12 HTTP requests got a client error: 409 ×4, from 00:00:01, over 1 min 39 s.
-    "#]],
+            Problem Http [4, 12, 20]
+              5 of 40 HTTP requests got a server error: 503 ×5 · 00:00:09 to 00:20:25.
+            Problem Http [2, 5, 8]
+              4 of 12 HTTP requests got a server error: 502 ×4 · 00:00:01 to 00:01:40.
+        "#]],
     );
 }
 
@@ -319,8 +300,8 @@ fn a_burst_of_errors_and_a_rare_one() {
         [burst, rare],
         routine_lines(0..300) + &line(300, "warn", "One tray is dark", "") + &routine_lines(301..600),
         expect![[r#"
-            Notice Errors [130, 131, 141]
-              “Tray 0 is burnt”: 12 like it from 00:05:00, and not in the last 4 min 57 s.
+            Notice Errors [130, 141]
+              “Tray 0 is burnt”: 12 like it · at 00:05:00.
             Notice Errors [2]
               “The logbook is wet”: at 00:00:05.
         "#]],
@@ -328,21 +309,58 @@ fn a_burst_of_errors_and_a_rare_one() {
 }
 
 #[test]
-fn a_message_that_floods_the_log() {
-    let warnings =
-        routine_lines(0..100) + &lines(100..400, |n| line(n, "warn", "The scale needs its battery changed", ""));
-    let sudden = lines(0..40, |n| java(n * 20 + n % 7, "info", "Tide is low"))
-        + &lines(0..300, |n| java(790 + n / 100, "info", &format!("Echo from buoy {n}")));
-    check(
-        [warnings, sudden],
-        lines(0..400, |n| info(n, "Sold a loaf")),
-        expect![[r#"
-            Problem Errors [45, 46, 344]
-              “The scale needs its battery changed”: 300 times from 00:01:40, every 1 s, to the end of the log.
-            Notice Flood [41, 42, 340]
-              “Echo from buoy …”: 300 of 340 lines, from 00:13:10, to the end of the log.
-        "#]],
-    );
+fn trouble_that_lasts_is_a_problem_but_a_deprecation_is_not_however_often_it_comes() {
+    let severities = |message: &str| -> Vec<_> {
+        let log = routine_lines(0..100) + &lines(100..400, |n| line(n, "warn", message, "") + &info(n, "Sold a loaf"));
+        summary(log).findings.iter().map(|finding| finding.severity.name()).collect()
+    };
+    assert_eq!(severities("Cannot reach the mill: connection refused"), ["problem"]);
+    assert_eq!(severities("The tare field is deprecated; please use the metric one"), ["notice"]);
+    assert_eq!(findings(&(routine_lines(0..100) + &info(100, "There are no corrupt loaves"))), "");
+}
+
+#[test]
+fn trouble_has_recovered_only_if_the_same_work_succeeds() {
+    let sentence = |later: &str| {
+        let failures = lines(100..130, |n| line(n, "error", "Cannot connect to the flour mill", ""));
+        summary(routine_lines(0..100) + &failures + &info(140, later) + &routine_lines(141..600))
+            .findings
+            .remove(0)
+            .text
+    };
+    assert!(sentence("Connected to the flour mill").ends_with("00:01:40 to 00:02:09 · recovered at 00:02:20."));
+    assert!(sentence("Connected to the till").ends_with("00:01:40 to 00:02:09."));
+    assert!(sentence("Connecting to the flour mill").ends_with("00:01:40 to 00:02:09."));
+}
+
+#[test]
+fn a_log_with_no_clear_failure_offers_three_things_at_most() {
+    let noise = ["theme", "logo", "font", "banner", "jingle", "motto"].iter().zip(1..).map(|(thing, at)| {
+        line(100 * at, "error", &format!("The optional {thing} was skipped"), &format!("{thing}=off"))
+            + &routine_lines(100 * at + 1..100 * at + 99)
+    });
+    let found = summary(noise.collect::<String>() + &routine_lines(700..2000)).findings;
+    assert!(found.len() <= 3 && found.iter().all(|finding| finding.severity.name() == "notice"), "{found:?}");
+}
+
+#[test]
+fn a_trace_is_not_logged_as_the_ordinary_line_above_it() {
+    let trace = "Traceback (most recent call last):\n  File \"/shop/oven.py\", line 4, in heat\nKeyError: 'gas'\n";
+    let sentence = |level: &str, message: &str| {
+        summary(lines(0..9, |n| java(n, "info", "Sold a loaf")) + &java(9, level, message) + trace)
+            .findings
+            .remove(0)
+            .text
+    };
+    assert!(!sentence("info", "Using the large oven").contains("large oven"));
+    assert!(sentence("error", "Cannot heat the large oven").contains("logged as “Cannot heat the large oven”"));
+}
+
+#[test]
+fn a_step_done_twice_is_found_when_a_field_names_its_object() {
+    let create = |n: u32, crate_id: u32| line(n, "info", "label created", &format!("crate=ab{crate_id:06}"));
+    let log = lines(0..30, |n| create(n, n)) + &create(30, 7);
+    assert_eq!(summary(log).findings[0].evidence, [8, 31]);
 }
 
 #[test]
@@ -353,11 +371,11 @@ fn a_long_silence_in_a_busy_log() {
         [routine_lines(0..100) + &routine_lines(700..800), crates(0..40) + &crates(100..140)],
         nightly,
         expect![[r#"
-        Notice Silence [44, 45]
-          Nothing is logged for 10 min 1 s after 00:01:39: the next longest gap is 5 s, and the last line before is “Wiped shelf 4”.
-        Notice Silence [40, 41]
-          Nothing is logged for 1 min 1 s after 00:00:39: the next longest gap is 1 s, and the last line before is “Crate 39 is aboard”.
-    "#]],
+            Notice Silence [44, 45]
+              Nothing is logged for 10 min 1 s from 00:01:39: after “Wiped shelf 4” · the next longest gap is 5 s.
+            Notice Silence [40, 41]
+              Nothing is logged for 1 min 1 s from 00:00:39: after “Crate 39 is aboard” · the next longest gap is 1 s.
+        "#]],
     );
 }
 
@@ -396,7 +414,7 @@ fn the_summary_is_markdown_with_secrets_masked_even_where_they_were_cut() {
 
         **What stands out**
 
-        1. `` xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx/MASKED-1/yyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyy `fell` <b> ``: at 00:00:02, and the log ends there.
+        1. `` xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx/MASKED-1/yyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyy `fell` <b> ``: at 00:00:02 · the log ends there.
 
            ```text
            3  xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx/MASKED-1/yyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyy `fell` <b>

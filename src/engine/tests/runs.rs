@@ -35,8 +35,8 @@ fn an_error_that_may_come_last_by_chance_is_not_said_to_have_ended_a_run() {
         let log = lines(0..2, |n| run(100 * n, "info", "Shutting down")) + &run(200, level, "Cannot reach the mill");
         summary(log).findings[0].text.clone()
     };
-    assert_eq!(sentence("error"), "“Cannot reach the mill”: at the end of the last of 3 runs, at 00:03:42.");
-    assert_eq!(sentence("fatal"), "“Cannot reach the mill”: ended the last of 3 runs, at 00:03:42.");
+    assert_eq!(sentence("error"), "“Cannot reach the mill”: at 00:03:42 · the log ends there.");
+    assert_eq!(sentence("fatal"), "“Cannot reach the mill”: at 00:03:42 · ended the last of 3 runs.");
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn runs_say_how_they_ended() {
         Run 3 · 00:03 · ended in “Cannot bind port 80”
         Run 4 · 00:05 · ended in “Cannot bind port 80”
         Run 5 · 00:06 · ended in “Cannot bind port 80”
-        “Cannot bind port 80”: ended 4 of 5 runs, 4 times from 00:02:02, every 1 min 40 s."#]]
+        “Cannot bind port 80”: 4 times · 00:02:02 to 00:07:02 · ended 4 of 5 runs."#]]
     .assert_eq(&(outline(&log) + &summary(&log).findings[0].text));
 }
 

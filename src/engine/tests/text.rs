@@ -23,11 +23,12 @@ fn the_text_has_the_findings_the_outline_and_the_folded_log() {
         Log oven.log: 76 lines · 5 min 55 s (00:00:00 to 00:05:55 UTC) · 1 error · 30 warnings
 
         What stands out
-        - Problem: “Oven is cold” repeats to the end of the log from 00:03:30: 30 times, every 5 s, for 2 min 25 s, in place of “Checking the crust”, which never returns. (lines 47, 45, 46, 76)
+        - Problem: “Oven is cold”: 30 times · every 5 s · 00:03:30 to the end · in place of “Checking the crust”. (lines 47, 44, 76)
+        - Notice: “Gas valve closed”: at 00:03:25. (line 46)
 
         Outline
         - 6-45 Checking the crust  (40 lines, 3 min 10 s)
-        - 46-76 Oven is cold  (31 lines, 1 error, 30 warnings, 2 min 30 s)
+        - 47-76 Oven is cold  (30 lines, 30 warnings, 2 min 25 s)
 
         1: time=2024-03-01T00:00:00Z level=info msg="Lighting"
         2: time=2024-03-01T00:00:01Z level=info msg="Reading recipes"
@@ -36,7 +37,8 @@ fn the_text_has_the_findings_the_outline_and_the_folded_log() {
         5: time=2024-03-01T00:00:04Z level=info msg="Opening the shop"
         6: time=2024-03-01T00:00:10Z level=info msg="Checking the crust"
         7: time=2024-03-01T00:00:10Z level=info msg="Crust is 1 mm"
-        [lines 8 to 44: 19 like line 6 every 10 s, 18 like line 7 every 10 s, over 3 min]
+        [lines 8 to 43: 18 like line 6 every 10 s, 18 like line 7 every 10 s, over 2 min 50 s]
+        44: time=2024-03-01T00:03:20Z level=info msg="Checking the crust"
         45: time=2024-03-01T00:03:20Z level=info msg="Crust is 20 mm"
         46: time=2024-03-01T00:03:25Z level=error msg="Gas valve closed" valve=3
         47: time=2024-03-01T00:03:30Z level=warn msg="Oven is cold"

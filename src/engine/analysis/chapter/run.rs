@@ -17,6 +17,8 @@ use crate::{
 
 /// A candidate is a start from this probability on.
 const MIN_PROBABILITY: f32 = 0.35;
+/// This share of that probability is its own, and the rest that of its pattern.
+const OWN_SHARE: f32 = 0.3;
 /// Candidates within this many records of a likelier one are the same start, unless they repeat it.
 const SAME_START_RECORDS: u32 = 40;
 /// Two starts are alike if this many first messages are.
@@ -99,7 +101,7 @@ pub fn starts(index: &Index, patterns: &Patterns, survey: &Survey, models: &Chap
     for (candidate, probability) in &mut scored {
         let (sum, count) = sums[candidate.pattern as usize];
         let is_boot = candidate.record == 0 || (index.profile.timing.is_uptime && candidate.resets_clock());
-        *probability = if is_boot { 1.0 } else { f32::midpoint(*probability, sum / count) };
+        *probability = if is_boot { 1.0 } else { *probability * OWN_SHARE + sum / count * (1.0 - OWN_SHARE) };
     }
     let signs = StartSigns::new(index, patterns, survey);
     scored.retain(|(candidate, probability)| {

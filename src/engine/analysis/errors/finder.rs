@@ -81,9 +81,6 @@ impl ErrorFinder {
                 .or_else(|| self.shape_group(&mut reader, patterns, line, shape, kind?));
             let Some(group) = id.map(|id| &mut self.groups.all[id as usize]) else { return };
             (group.count, group.last) = (group.count + 1, line);
-            if group.count == 2 {
-                group.second = Some(line);
-            }
             group.gaps.add(time);
             group.sparkline[(u64::from(line - 1) * SPARKLINE_BINS as u64 / u64::from(columns.len())) as usize] += 1;
         });
@@ -179,7 +176,6 @@ impl ErrorFinder {
                 is_whole_pattern: matches!(key, GroupKey::Pattern(_)),
                 count: 0,
                 first: line,
-                second: None,
                 last: line,
                 trace,
                 gaps: Default::default(),

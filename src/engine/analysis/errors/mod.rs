@@ -45,9 +45,8 @@ pub struct ErrorGroup {
     /// The group is not one of several root causes that the pattern has.
     pub is_whole_pattern: bool,
     pub count: u32,
-    /// The first lines of the first, the second and the last record.
+    /// The first lines of the first and the last record.
     pub first: LineNo,
-    pub second: Option<LineNo>,
     pub last: LineNo,
     /// The first record's trace.
     pub trace: Option<Trace>,

@@ -285,6 +285,10 @@ pub struct IncidentFacts {
     pub group: usize,
     /// The first line of the errors that began together with it. They are one incident.
     pub outbreak: LineNo,
+    /// A hash of the message without its values.
+    pub words: u64,
+    /// How likely the message is to name a specific failure.
+    pub specificity: f32,
     pub is_crash: bool,
     pub is_retry: bool,
     /// The line that says what went wrong, and any line that finishes it.
@@ -298,7 +302,7 @@ pub struct IncidentFacts {
     /// The records have the same message, and not only the same pattern. It is known only for those that are shown.
     pub is_identical: bool,
     pub rhythm: Option<Rhythm>,
-    /// The last line of a steady message that stopped for good when this began.
+    /// The first line of a steady message that stopped for good when this began.
     pub replaces: Option<LineNo>,
     pub end: IncidentEnd,
 }
@@ -309,12 +313,10 @@ pub enum IncidentEnd {
         ended: u32,
         runs: u32,
         includes_last: bool,
-        /// The records are a crash, or most of them came at the end of a run. Otherwise the place may be chance.
-        is_likely_cause: bool,
     },
     /// The records still come when the log ends.
     Ongoing,
-    /// At most a few records follow the last, in a log of one run.
+    /// At most a few records follow the last.
     EndsLog,
     /// The work that failed succeeds on this line, after the last record.
     Recovered(LineNo),

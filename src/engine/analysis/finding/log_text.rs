@@ -10,7 +10,6 @@ use crate::read::{
     text,
 };
 
-pub const MAX_TEXT_BYTES: usize = 4000;
 /// A line without a time takes that of a line at most this far above.
 const TIME_REACH: usize = 300;
 

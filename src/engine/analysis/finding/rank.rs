@@ -4,7 +4,11 @@ use std::cmp::Reverse;
 
 use logpleat_model::{FindingKind, LineNo, Severity, SortOn};
 
-use super::{Candidate, Facts, FindingContext, MAX_EVIDENCE, MAX_FINDINGS, candidate::first_distinct, detect};
+use super::{
+    Candidate, Facts, FindingContext, MAX_EVIDENCE, MAX_FINDINGS,
+    candidate::{IncidentFacts, first_distinct},
+    detect,
+};
 use crate::read::index::Index;
 
 const MAX_NOTICES: usize = 3;
@@ -13,7 +17,9 @@ const MIN_SURE: f32 = 0.6;
 /// Another is then a problem too, if it alone would be as sure and it has this probability beside the first.
 const MIN_OTHER_PROBABILITY: f32 = 0.2;
 /// A candidate is worth a look from these odds against "nothing is wrong".
-const MIN_NOTICE_ODDS: f32 = 0.01;
+const MIN_NOTICE_ODDS: f32 = 0.004;
+/// A message that names no failure can still lead its incident, if it is far likelier than the others.
+const MIN_SPECIFICITY: f32 = 0.05;
 /// How many messages that the good run lacks become findings.
 const MAX_NEW_MESSAGES: usize = 3;
 
@@ -49,11 +55,10 @@ pub(super) fn rank(candidates: Vec<Candidate>, context: &FindingContext) -> Vec<
     chosen
 }
 
-/// Errors that began together are one incident. The likeliest leads, the others are its evidence, and their odds add up.
+/// Errors that began together are one incident. The likeliest of the specific ones leads, the others are its evidence, and their odds add up.
 fn join_outbreaks(mut scored: Vec<(f32, Candidate)>) -> Vec<(f32, Candidate)> {
     let order = |(odds, candidate): &(f32, Candidate)| (Reverse(odds.to_bits()), candidate.line());
-    let outbreak =
-        |candidate: &Candidate| if let Facts::Incident(facts) = &candidate.facts { Some(facts.outbreak) } else { None };
+    let outbreak = |candidate: &Candidate| incident(candidate).map(|facts| facts.outbreak);
     scored.sort_on(order);
     let mut joined: Vec<Vec<(f32, Candidate)>> = Vec::new();
     for member in scored {
@@ -64,6 +69,10 @@ fn join_outbreaks(mut scored: Vec<(f32, Candidate)>) -> Vec<(f32, Candidate)> {
         }
     }
     let join = |mut members: Vec<(f32, Candidate)>| {
+        let merit = |(odds, member): &(f32, Candidate)| {
+            odds.sqrt() * incident(member).map_or(1.0, |facts| facts.specificity + MIN_SPECIFICITY)
+        };
+        members.sort_on(|member| Reverse(merit(member).to_bits()));
         let (odds, mut lead) = (members.iter().map(|member| member.0).sum(), members.remove(0).1);
         let others = || members.iter().map(|member| &member.1);
         let (head, rest) = lead.evidence.split_at(lead.evidence.len().min(2));
@@ -77,9 +86,15 @@ fn join_outbreaks(mut scored: Vec<(f32, Candidate)>) -> Vec<(f32, Candidate)> {
     incidents
 }
 
+fn incident(candidate: &Candidate) -> Option<&IncidentFacts> {
+    if let Facts::Incident(facts) = &candidate.facts { Some(facts) } else { None }
+}
+
 fn covers(better: &Candidate, candidate: &Candidate) -> bool {
     let is_stated_failure = candidate.facts.kind() == FindingKind::Failure && candidate.features.is_empty();
-    candidate.patterns.first().is_some_and(|pattern| better.patterns.contains(pattern))
+    let says_the_same = incident(better).zip(incident(candidate)).is_some_and(|(one, other)| one.words == other.words);
+    (says_the_same && candidate.severity == Severity::Notice)
+        || candidate.patterns.first().is_some_and(|pattern| better.patterns.contains(pattern))
         || (better.evidence.contains(&candidate.line()) && !is_stated_failure)
 }
 

@@ -5,10 +5,18 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use strum::{IntoStaticStr, VariantArray};
 
+use super::lexicon::Tag;
 use crate::read::text::{head, words::words};
 
 /// Only the start of a message is weighed.
 const MAX_BYTES: usize = 300;
+/// A message of fewer terms is weighed as if it had this many, so that one chance word does not decide.
+const USUAL_TERMS: usize = 25;
+const EARLY_WORDS: usize = 4;
+const QUOTES: [char; 3] = ['"', '\'', '`'];
+/// What cancels a word of trouble: before it, and as its value.
+const DENIALS: [&str; 5] = [" no ", " without ", " 0 ", " if ", " on "];
+const EMPTY_VALUES: [&str; 5] = ["0 ", "none $", "nil ", "null ", "false "];
 /// The table has whole numbers, which are this many times the weights.
 pub const WEIGHT_SCALE: f32 = 10.0;
 
@@ -80,10 +88,9 @@ impl GravityModel {
 
     /// Weighs a message.
     pub fn gravity(&self, text: &str) -> Gravity {
-        let terms = Terms::of(text);
-        let (terms, share) = terms.distinct();
         let mut scores = self.0.get("").copied().unwrap_or_default().map(f32::from);
-        for weights in terms.iter().filter_map(|term| self.0.get(term)) {
+        for (weights, share) in Terms::of(text).distinct().filter_map(|(term, share)| Some((self.0.get(term)?, share)))
+        {
             scores.iter_mut().zip(weights).for_each(|(score, &weight)| *score += f32::from(weight) * share);
         }
         let mut probability = 1.0;
@@ -96,39 +103,62 @@ impl GravityModel {
 
 /// What the model sees of a message. Values are left out.
 pub struct Terms {
-    /// Lower-case words and some signs, between `^` and `$`, with `_` for each identifier.
+    /// Lower-case words and some signs, between `^` and `$`, with `_` for each name and `~` for denied trouble.
     sentence: String,
-    /// The parts of identifiers, each after `_`: `onError` says less than "on error".
+    /// The parts of names, each after `_`: `onError` says less than "on error".
     parts: String,
+    /// Whether the sentence has a word of trouble, and whether that is among its first. The model weighs these too, so
+    /// that a word which it has seldom seen counts like the others of its class.
+    classes: &'static [&'static str],
 }
 
 impl Terms {
     /// Splits a message.
     pub fn of(text: &str) -> Self {
-        let (text, mut done) = (head(text.trim_start(), MAX_BYTES).replace("n't", " not"), 0);
+        let (text, mut done) = (head(text.trim(), MAX_BYTES).replace("n't", " not"), 0);
         let (mut sentence, mut parts) = ("^".to_owned(), String::new());
         for word in words(&text) {
-            let signs = &text[done..word.range.start];
+            let (signs, name, after) =
+                (&text[done..word.range.start], &text[word.range.clone()], &text[word.range.end..]);
             sentence.extend(signs.matches([':', '=', '"', '\'', '(', '!', '?']).flat_map(|sign| [" ", sign]));
             done = word.range.end;
-            let name = &text[word.range];
             if word.is_value || name.contains('/') {
-                sentence += if name == "0" { " 0" } else { "" };
+                // A fraction is a measurement, and so no more a failure than a count of 0 is.
+                let is_fraction = name.starts_with("0.") && name.parse::<f32>().is_ok();
+                sentence += if name == "0" || is_fraction { " 0" } else { "" };
                 continue;
             }
             let last = name.rsplit('.').next().unwrap_or(name);
-            let is_prose = last == name && !signs.ends_with('-') && word_parts(name, &['_']).nth(1).is_none();
-            let is_said = is_prose || last.ends_with("Exception") || last.ends_with("Error");
+            let is_named = signs.ends_with('-') || (signs.ends_with(QUOTES) && after.starts_with(QUOTES));
+            let is_class = last.len() > "Error".len() && (last.ends_with("Exception") || last.ends_with("Error"));
+            let is_said = is_class || (last == name && !is_named && word_parts(name, &['_']).nth(1).is_none());
             sentence += if is_said { "" } else { " _" };
             let (list, separator) = if is_said { (&mut sentence, " ") } else { (&mut parts, " _") };
             list.extend(word_parts(last, &['_', '-', '@', '+', '~', '%']).flat_map(|part| [separator, part]));
         }
-        sentence += " $";
-        Self { sentence: sentence.to_ascii_lowercase(), parts: parts.to_ascii_lowercase() }
+        let (mut sentence, mut first_trouble, mut from) = (sentence.to_ascii_lowercase() + " $", None, 0);
+        while let Some(trouble) = Tag::TroubleWord.regex().find_at(&sentence, from).map(|found| found.range()) {
+            let (before, after) = (&sentence[..trouble.start], &sentence[trouble.end..]);
+            let is_denied = DENIALS.iter().any(|denial| before.ends_with(denial))
+                || (after.starts_with(" : ") || after.starts_with(" = "))
+                    && EMPTY_VALUES.iter().any(|value| after[3..].starts_with(value));
+            from = if is_denied { trouble.start + 1 } else { trouble.end };
+            if is_denied {
+                sentence.replace_range(trouble, "~");
+            } else {
+                first_trouble.get_or_insert_with(|| before.matches(' ').count());
+            }
+        }
+        let classes: &[&str] = match first_trouble {
+            Some(..=EARLY_WORDS) => &["%trouble", "%early"],
+            Some(_) => &["%trouble"],
+            None => &["%plain"],
+        };
+        Self { sentence, parts: parts.to_ascii_lowercase(), classes }
     }
 
-    /// Returns each word, pair and part once, and how much each counts: less in a long message.
-    pub fn distinct(&self) -> (Vec<&str>, f32) {
+    /// Returns each word, pair, part and class once, with how much it counts. A word counts less in a long message.
+    pub fn distinct(&self) -> impl Iterator<Item = (&str, f32)> {
         let (mut terms, mut starts) = (Vec::from_iter(self.parts.split(' ').skip(1)), [0, 2]);
         for end in self.sentence.match_indices(' ').skip(1).map(|(at, _)| at).chain([self.sentence.len()]) {
             terms.extend(starts.map(|start| &self.sentence[start..end]));
@@ -137,8 +167,8 @@ impl Terms {
         terms.retain(|&term| term != "$");
         terms.sort_unstable();
         terms.dedup();
-        let share = 1.0 / (terms.len() as f32).sqrt().sqrt();
-        (terms, share)
+        let share = 1.0 / (terms.len().max(USUAL_TERMS) as f32).sqrt().sqrt();
+        terms.into_iter().map(move |term| (term, share)).chain(self.classes.iter().map(|&class| (class, 1.0)))
     }
 }
 
@@ -164,9 +194,10 @@ mod tests {
     fn terms_are_words_pairs_and_the_parts_of_names() {
         let terms = Terms::of("a.b.ColdError: onHeat 41 didn't");
         assert_eq!(terms.sentence, "^ cold error : _ did not $");
+        assert_eq!(Terms::of("0 failed, errors=0, flag 'Failed'").sentence, "^ 0 ~ ~ = 0 flag ' _ $");
         assert_eq!(
-            Terms::of("OOMKilled: 0").distinct().0,
-            ["0", "0 $", ":", ": 0", "^ _", "_", "_ :", "_killed", "_oom"]
+            Vec::from_iter(Terms::of("OOMKilled: 0").distinct().map(|term| term.0)),
+            ["0", "0 $", ":", ": 0", "^ _", "_", "_ :", "_killed", "_oom", "%plain"]
         );
     }
 

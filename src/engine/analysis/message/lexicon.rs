@@ -90,6 +90,20 @@ lexicon! {
     }
 
     // Trouble.
+    /// A class of words that the model of gravity weighs, among all others. It decides nothing by itself.
+    TroubleWord "" {
+        r"\b(?:fail(?:s|ed|ures?|ing)?|errors?|err|fatal|panic(?:ked)?|exception|abort(?:ed|ing)?|crash(?:ed)?|killed|dead)\b" => "mix failed",
+        r"\b(?:unable|cannot|refused|denied|rejected|forbidden|unauthori[sz]ed|unreachable|unavailable|unhealthy|stuck)\b" => "unable",
+        r"\b(?:corrupt(?:ed|ion)?|invalid|illegal|broken|incorrect|bad|wrong|malformed|incompatible|mismatch|differs?)\b" => "bad rye",
+        r"\b(?:un(?:defined|declared|resolved|expected(?:ly)?|supported|recogni[sz]ed|known)|missing|lost|insufficient)\b" => "unknown rye",
+        r"\b(?:exceeded|expired|exhausted|timeout|retrying|problems?|violations?|conflicts?|segfault)\b" => "retrying",
+        r"\b(?:(?:could|can|does|did|is|was) not|not (?:found|be)|no (?:such|space)|timed out|too many|is down|g(?:iving|ave) up)\b" => "timed out",
+        r"\b(?:out of (?:memory|space|range)|in use)\b" => "in use",
+    }
+    /// Code that would print a message, as in a listing or a dump of the configuration.
+    FormatExpression "" {
+        r#"%[sd]\b.*["'] % [\w(]"# => r#""cannot bake %s" % (loaf)"#,
+    }
     OutOfMemory "" {
         r"OOMKilled|Out of memory: Kill|invoked oom-killer" => "oven invoked oom-killer",
         r"OutOfMemoryError:|heap out of memory|runtime: out of memory" => "java.lang.OutOfMemoryError: Java heap space",

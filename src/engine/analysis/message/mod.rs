@@ -29,7 +29,10 @@ use crate::read::{
 const MAX_URGENCY_BYTES: usize = 300;
 /// The least probability of each grade at which a message is taken to say it.
 const MIN_SUSPECT: f32 = 0.35;
-const MIN_FAILURE: f32 = 0.22;
+const MIN_FAILURE: f32 = 0.3;
+/// A failure is one even if it is likely to be harmless, so what is surely amiss needs less.
+const SURELY_AMISS: f32 = 0.6;
+const MIN_HARMLESS_FAILURE: f32 = 0.1;
 const MIN_GIVING_UP: f32 = 0.2;
 
 /// What a message may say.
@@ -120,7 +123,10 @@ impl<'a> Message<'a> {
     fn work_out(&self, what: Says) -> bool {
         let text = self.text;
         match what {
-            Says::Failure => self.gravity().at_least(Grade::Symptom) >= MIN_FAILURE,
+            Says::Failure => {
+                let [amiss, symptom] = [Grade::Amiss, Grade::Symptom].map(|grade| self.gravity().at_least(grade));
+                symptom >= if amiss >= SURELY_AMISS { MIN_HARMLESS_FAILURE } else { MIN_FAILURE }
+            }
             Says::Suspect => self.gravity().at_least(Grade::Amiss) >= MIN_SUSPECT,
             Says::Crash => trouble::crash_kind(text.trim()).is_some(),
             Says::Diagnostic => Tag::Diagnostic.is_in(text.trim()),

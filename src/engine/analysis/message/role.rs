@@ -129,7 +129,7 @@ fn is_consequence(&OutputText { trimmed, verdict, .. }: &OutputText) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::Role::{self, *};
+    use super::Role::*;
 
     #[test]
     fn each_role_is_told_by_its_text() {

@@ -44,10 +44,10 @@ pub(super) fn of(message: &Message) -> Option<Trouble> {
         let is_stop = message.says(Says::Interrupt) || message.says(Says::ToldToStop);
         is_stop || Tag::RoutineError.is_in(text) || (is_bare_request(message) && !has_error_field)
     };
-    if is_debug || is_empty {
+    if is_debug || is_empty || (level.is_none() && Tag::FormatExpression.is_in(text)) {
         None
-    } else if level >= Some(Level::Warn) && is_routine() {
-        Some(Trouble::Routine)
+    } else if (level >= Some(Level::Warn) || message.says(Says::Suspect)) && is_routine() {
+        (level >= Some(Level::Warn)).then_some(Trouble::Routine)
     } else if message.says(Says::Crash) {
         Some(Trouble::Crash)
     } else if level >= Some(Level::Error) || (level.is_none() && is_unlevelled_error(message)) {

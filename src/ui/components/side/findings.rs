@@ -29,6 +29,7 @@ pub fn Findings(overview: Arc<Overview>) -> impl IntoView {
     } else {
         logpleat_model::format::nothing_stands_out(overview.is_truncated)
     };
+    let caveat = logpleat_model::caveat(&overview.findings, overview.has_passed);
     view! {
         <section class="findings" aria-label="What stands out" on:keydown=move_focus>
             <header>
@@ -37,6 +38,7 @@ pub fn Findings(overview: Arc<Overview>) -> impl IntoView {
             </header>
             <div class="findings-body">
                 {(count == 0).then(|| view! { <p class="calm">{empty_text}</p> })}
+                {caveat.map(|caveat| view! { <p class="calm">{caveat}</p> })}
                 <For each=move || 0..shown.get() key=|at| *at let:at>
                     <Card finding=overview.findings[at].clone() at />
                 </For>
@@ -88,7 +90,7 @@ fn Card(finding: Finding, at: usize) -> impl IntoView {
                     {text::printable(&finding.headline)}
                 </strong>
                 <span class="figures">
-                    {(!detail.is_empty()).then(|| text::printable(&detail) + ". ")}
+                    {(!detail.is_empty()).then(|| text::printable(&detail) + " · ")}
                     <span class="where">{format!("Line {best}")}</span>
                 </span>
             </button>

@@ -22,6 +22,7 @@ const MIN_RUN_RECORDS: usize = 20;
 /// With more runs than this, a run needs this many records to have parts.
 const FEW_RUNS: usize = 3;
 const MIN_RECORDS_AMONG_MANY_RUNS: usize = 200;
+const MAX_SIGNS_IN_RUN: usize = 8;
 const MAX_SHUTDOWN_RECORDS: u32 = 300;
 /// A program that fails this soon after a sign of readiness never ran.
 const MIN_RUNNING_TIME: Millis = 5000;
@@ -83,7 +84,7 @@ impl<'a> PartFinder<'a> {
             let mut so_far = self.begin(run, &all[first..end], from..to);
             for candidate in &all[first..end] {
                 so_far.later = &so_far.later[1..];
-                let kinds = self.kinds(candidate, &so_far);
+                let kinds = self.kinds(candidate, &so_far, runs.len());
                 if !kinds.is_empty() {
                     describer.describe(candidate, features);
                     self.describe_in_run(candidate, &so_far, features);
@@ -123,13 +124,15 @@ impl<'a> PartFinder<'a> {
         self.index.columns.time(line).zip(run.times).map(|(time, (_, end))| end - time)
     }
 
-    fn kinds(&self, candidate: &Candidate, so_far: &RunSoFar) -> Vec<ChapterKind> {
+    fn kinds(&self, candidate: &Candidate, so_far: &RunSoFar, runs: usize) -> Vec<ChapterKind> {
         let (RunSoFar { run, records, .. }, line) = (so_far, candidate.line);
         let has = |cues: &[Cue]| cues.iter().any(|&cue| self.cues(line).has(cue));
         let is_marked = self.next_marked(line).is_some_and(|marked| marked.0 <= line);
         let fails_at_once =
             run.last_error().is_some() && self.time_left(line, run).is_some_and(|left| left < MIN_RUNNING_TIME);
-        let is_program = !self.is_build && line > run.start;
+        // A message that comes all the time says nothing of the program's life.
+        let is_rare = self.patterns.get(candidate.pattern).count as usize <= runs * MAX_SIGNS_IN_RUN;
+        let is_program = !self.is_build && line > run.start && is_rare;
         let may_begin = [
             (ChapterKind::Running, is_program && has(&[Cue::Ready, Cue::ReadyWord]) && !fails_at_once),
             (

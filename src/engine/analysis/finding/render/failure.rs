@@ -52,7 +52,8 @@ pub fn failure(facts: &FailureFacts, log: &LogText) -> (Phrase, Phrase) {
             Some(list(vec![Some(words(lead) + reason(stated, log)), more]))
         }
         Cause::LastOutput { line, silence } => {
-            let lead = if facts.outcome == Some(RunOutcome::Failed) { "no line gives a reason · " } else { "" };
+            let lead =
+                if facts.outcome == Some(RunOutcome::Failed) { "no line stands out as the cause · " } else { "" };
             let silence = silence.map(|silence| words(format!("then {} of silence", format::duration(silence))));
             Some(list(vec![Some(words(format!("{lead}its last output is ")) + message(&log.text(*line))), silence]))
         }

@@ -26,20 +26,23 @@ impl SentenceWriter<'_, '_> {
             _ => self.period(facts.first, facts.last),
         };
         let outcome = match facts.end {
-            IncidentEnd::EndedRuns { ended, runs, includes_last, is_likely_cause } => {
+            IncidentEnd::EndedRuns { ended, runs, includes_last } => {
                 let which = match (ended, includes_last) {
                     _ if ended == runs => "every run".to_owned(),
                     (1, true) => format!("the last of {runs} runs"),
                     (_, true) => format!("{ended} of {runs} runs"),
                     (_, false) => format!("{ended} of {runs} runs, but not the last"),
                 };
-                Some(format!("{} {which}", if is_likely_cause { "ended" } else { "at the end of" }))
+                Some(format!("ended {which}"))
             }
             IncidentEnd::EndsLog => Some("the log ends there".to_owned()),
             IncidentEnd::Recovered(line) => Some(format!("recovered at {}", self.time_or_line(line))),
             IncidentEnd::Ongoing | IncidentEnd::Unknown => None,
         };
-        let says_more = |other: &String| !other.contains(&headline) && !headline.contains(other);
+        let says_more = |other: &String| {
+            let reason = headline.split_once(": ").map_or(&*headline, |(_, reason)| reason);
+            !other.contains(reason) && !headline.contains(other)
+        };
         // There is room for one more quote.
         let replaces = facts.replaces.map(|line| words("in place of ") + name(&text(&line)));
         let logged_as =

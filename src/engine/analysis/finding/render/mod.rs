@@ -202,8 +202,11 @@ impl SentenceWriter<'_, '_> {
 
     /// `at 10:04:00`, or `10:04:00 to 10:42:10`. A single line with no time gets nothing, because it is the evidence.
     fn period(&self, first: LineNo, last: LineNo) -> Option<Phrase> {
-        let [from, to] = [first, last].map(|line| self.time_or_line(line));
-        let is_timed = self.log.time(first).is_some();
-        if from == to { is_timed.then(|| words(format!("at {from}"))) } else { Some(words(format!("{from} to {to}"))) }
+        let Some((from, to)) = self.log.time(first).zip(self.log.time(last)) else {
+            return (first != last).then(|| words(format!("lines {first} to {last}")));
+        };
+        let start = self.time_or_line(first);
+        let end = if format::same_day(from, to) { format::clock(to) } else { self.time_or_line(last) };
+        Some(words(if start.ends_with(&end) { format!("at {start}") } else { format!("{start} to {end}") }))
     }
 }

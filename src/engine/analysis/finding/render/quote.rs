@@ -81,15 +81,15 @@ fn around_reason(text: &str, most: usize) -> String {
     // A wrapper comes before the cause that it quotes, so the last clause that is nearly the gravest is the reason.
     let gravest = clauses.iter().map(|clause| clause.0).fold(MIN_REASON, f32::max);
     let reason = clauses.iter().rfind(|clause| clause.0 >= gravest * NEARLY);
-    let Some(&(_, start, end)) = reason.filter(|clause| clause.1 > 0 && text[..clause.2].chars().count() + 2 > most)
+    let Some(&(_, start, _)) = reason.filter(|clause| clause.1 > 0 && text[..clause.2].chars().count() + 2 > most)
     else {
         return head(text, most);
     };
     let opening = text[..starts[1]].trim_end();
     let opening = if opening.chars().count() > most / 3 { head(opening, most / 3) } else { format!("{opening} …") };
     let room = most.saturating_sub(opening.chars().count() + 1);
-    // The clauses just before the reason are kept too, if they fit with it.
-    let fits = |&&from: &&usize| from <= start && text[from..end].chars().count() + 2 <= room;
+    // The clauses just before the reason are kept too, if all fits from there.
+    let fits = |&&from: &&usize| from <= start && text[from..].chars().count() <= room;
     let rest = &text[*starts[1..].iter().find(fits).unwrap_or(&start)..];
     format!("{opening} {}", if rest.chars().count() > room { head(rest, room) } else { rest.to_owned() })
 }

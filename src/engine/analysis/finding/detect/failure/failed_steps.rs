@@ -128,10 +128,14 @@ impl FailedRun<'_, '_> {
             let other = self.line(at);
             other.kind == Role::Diagnostic && other.text != message.text && signature(other) == signature(message)
         };
-        let mut alike: Vec<&str> = within.filter(is_alike).map(|at| self.line(at).text.as_str()).collect();
+        let mut alike: Vec<&str> = within.clone().filter(is_alike).map(|at| self.line(at).text.as_str()).collect();
         alike.sort_on(|text| *text);
         alike.dedup();
-        (Cause::Stated { reason, alike: alike.len() as u32 }, self.evidence(&passage, None, ranked))
+        // The first of many errors may have led to the rest, however little the model makes of it.
+        let first = within.map(|at| self.line(at)).find(|first| message.kind.is_error() && first.kind == message.kind);
+        let mut evidence = self.evidence(&passage, None, ranked);
+        evidence.insert(evidence.len().min(MAX_EVIDENCE / 2), first.map_or(message.line, |first| first.line));
+        (Cause::Stated { reason, alike: alike.len() as u32 }, evidence)
     }
 
     fn last_output(&self, within: Range<usize>, ranked: &[usize]) -> (Cause, Vec<LineNo>) {

@@ -10,7 +10,7 @@ use crate::{
             Candidate, Facts, FindingContext,
             candidate::{IncidentEnd, IncidentFacts},
         },
-        message::{Message, Says, Trouble},
+        message::{Grade, Message, Says, Trouble},
         pattern::slots,
     },
     read::text::english,
@@ -18,6 +18,8 @@ use crate::{
 
 /// Trouble is called a retry, or said to have recovered, from this many records.
 const MIN_REPEATS: u32 = 3;
+/// A message of one or two words, such as "Aborting", says this much of what a longer one does.
+const TERSE_FACTOR: f32 = 0.1;
 /// The log ends "there" if at most this many records follow.
 const MAX_LAST_RECORDS: usize = 3;
 
@@ -39,6 +41,8 @@ impl Scene<'_, '_> {
         let facts = IncidentFacts {
             group: suspect.id,
             outbreak: self.suspects[suspect.outbreak].group.first,
+            words: suspect.words,
+            specificity: suspect.gravity.at_least(Grade::Failure) * if has_words(cause) { 1.0 } else { TERSE_FACTOR },
             is_crash: is_crash(group),
             is_retry: group.count >= MIN_REPEATS && head.says(Says::Retry),
             message: [cause].into_iter().chain(rest).collect(),
@@ -54,7 +58,7 @@ impl Scene<'_, '_> {
         let recovery = if let IncidentEnd::Recovered(line) = facts.end { Some(line) } else { None };
         let frame = group.trace.as_ref().and_then(|trace| trace.own_frames.first().copied());
         let heading = (logs_it || !index.columns.has_header(group.first)).then_some(group.first);
-        let lines = [Some(cause), heading, rest, frame, suspect.replaces, group.second, recovery, Some(group.last)];
+        let lines = [Some(cause), heading, rest, frame, suspect.replaces, recovery, Some(group.last)];
         // A pattern with several root causes does not stand for one of them.
         let pattern = group.is_whole_pattern.then_some(group.pattern);
         Candidate::new(Facts::Incident(facts), lines.into_iter().flatten()).covering(pattern)
@@ -65,9 +69,10 @@ impl Scene<'_, '_> {
         let ended = self.outbreak(suspect).map(|other| other.runs_ended).sum::<u32>().min(group.count);
         let includes_last = self.outbreak(suspect).any(|other| Some(other.id) == runs[runs.len() - 1].last_error());
         let is_last = index.records(group.last + 1..=index.columns.len()).nth(MAX_LAST_RECORDS).is_none();
-        if ended > 0 && runs.len() > 1 {
-            let is_likely_cause = is_crash(group) || (ended > 1 && ended * 2 > group.count);
-            IncidentEnd::EndedRuns { ended, runs: runs.len() as u32, includes_last, is_likely_cause }
+        // An error that seldom comes last in a run may do so by chance.
+        let is_likely_cause = (ended > 0 && is_crash(group)) || (ended > 1 && ended * 2 > group.count);
+        if is_likely_cause && runs.len() > 1 {
+            IncidentEnd::EndedRuns { ended, runs: runs.len() as u32, includes_last }
         } else if group.is_ongoing(index) && group.count as usize > runs.len() {
             IncidentEnd::Ongoing
         } else if includes_last && is_last {

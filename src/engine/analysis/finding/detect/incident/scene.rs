@@ -9,7 +9,7 @@ use crate::{
         errors::ErrorGroup,
         finding::FindingContext,
         message::{Cue, Gravity, Message, Says, Trouble, without_trace_prefix, word},
-        pattern::PatternId,
+        pattern::{PatternId, fixed_words_hash},
     },
     read::{
         capacity::{self, Claim},
@@ -39,12 +39,14 @@ pub struct Suspect<'a> {
     pub gravity: Gravity,
     /// The index of the first suspect of its outbreak.
     pub outbreak: usize,
+    /// A hash of the message without its values.
+    pub words: u64,
     pub runs_ended: u32,
     /// In how many runs it is the very last record.
     pub last_words: u32,
     /// The first line after it on which the same work succeeds.
     pub recovery: Option<LineNo>,
-    /// The last line of a steady message that stopped for good when it began.
+    /// The first line of a steady message that stopped for good when it began.
     pub replaces: Option<LineNo>,
 }
 
@@ -66,14 +68,28 @@ impl<'c, 'a> Scene<'c, 'a> {
             index.columns.shape(group.cause()).is_some_and(|shape| index.shapes.get(shape).is_overflow)
         };
         let mut groups: Vec<(usize, &ErrorGroup)> = errors.all.iter().enumerate().collect();
-        groups.retain(|(_, group)| group.kind > Trouble::Routine && !is_left_over(group));
+        let is_passing_remark = |group: &ErrorGroup| {
+            let least = if Message::at(index, group.first).says(Says::Suspect) { 2 } else { MIN_STEADY_RECORDS };
+            group.kind == Trouble::Warning && group.count < least
+        };
+        // A logger may give its level to each line of a report, blank ones and frames too.
+        let is_debris = |group: &ErrorGroup| {
+            let message = Message::at(index, group.cause());
+            let has_reason = group.kind == Trouble::Crash || !group.is_whole_pattern && group.trace.is_none();
+            let is_bare = english::plain_words(message.text).nth(1).is_none() && !message.says(Says::Suspect);
+            !has_reason && (is_bare || is_match!(message.text, r"(?:^|:\d+:in )`[^']*'$"))
+        };
+        groups.retain(|(_, group)| {
+            group.kind > Trouble::Routine && !is_left_over(group) && !is_passing_remark(group) && !is_debris(group)
+        });
         capacity::retain(&mut groups, MAX_SUSPECTS, |(id, group)| Claim {
             gravity: group.claim().gravity + u8::from(runs_ended[*id] > 0),
             ..group.claim()
         });
         let (mut suspects, mut successes) = (Vec::<Suspect>::new(), HashMap::default());
         for (id, group) in groups {
-            let own = Gravity::of(without_trace_prefix(&context.log.text(group.cause())));
+            let text = context.log.text(group.cause());
+            let (text, own) = (without_trace_prefix(&text), Gravity::of(without_trace_prefix(&text)));
             let head = Message::at(index, group.first).gravity();
             let joins =
                 |before: &&Suspect| begin_together(context, suspects[before.outbreak].group, before.group, group);
@@ -82,6 +98,7 @@ impl<'c, 'a> Scene<'c, 'a> {
                 group,
                 gravity: if head.mean() > own.mean() { head } else { own },
                 outbreak: suspects.last().filter(joins).map_or(suspects.len(), |before| before.outbreak),
+                words: fixed_words_hash(text),
                 runs_ended: runs_ended[id],
                 last_words: last_words[id],
                 recovery: recovery(context, group, &mut successes),
@@ -136,7 +153,7 @@ fn recovery(
     })
 }
 
-/// Returns the last line of a steady message that the group takes the place of.
+/// Returns the first line of a steady message that the group takes the place of.
 fn replaced(context: &FindingContext, group: &ErrorGroup) -> Option<LineNo> {
     let is_lasting = group.count >= MIN_STEADY_RECORDS && !context.index.profile.timing.is_newest_first;
     let ((start, end), (from, to)) = (context.log.times.filter(|_| is_lasting)?, group.gaps.times()?);
@@ -145,6 +162,6 @@ fn replaced(context: &FindingContext, group: &ErrorGroup) -> Option<LineNo> {
         let is_usual = old.count >= MIN_STEADY_RECORDS && (old_to - old_from) * MIN_SHARE_DIVISOR >= end - start;
         let reach = is_usual.then(|| series.gaps.rhythm())??.period * MISSED_PERIODS;
         let gives_way = (from - old_to).abs() <= reach && to > old_to + reach.max((end - start) / 10);
-        (gives_way && !Message::at(context.index, old.first).is_warning_or_failure()).then_some(old.last)
+        (gives_way && !Message::at(context.index, old.first).is_warning_or_failure()).then_some(old.first)
     })
 }
