@@ -7,7 +7,7 @@ const LEARNING_RATE: f32 = 0.07;
 const PENALTY: f32 = 8.0;
 const MIN_CURVATURE: f32 = 2.0;
 /// Each tree sees one feature in this many, so that none is relied on alone.
-const FEATURE_DIVISOR: u64 = 8;
+const FEATURE_DIVISOR: u64 = 5;
 const BINS: usize = 32;
 
 /// Rows of which one is to be chosen, or none if none is right. "None" has the score 0.

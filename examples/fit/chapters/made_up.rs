@@ -25,7 +25,7 @@ const STARTS: [&str; 7] = [
 const READY: [&str; 4] = ["Listening on :8080", "Ready to accept connections", "Startup complete", "Server started"];
 const STOPS: [&str; 3] = ["Received SIGTERM", "Shutting down", "Caught SIGINT, shutting down"];
 const TROUBLES: [&str; 4] = ["is unreachable", "failed: connection refused", "timed out, retrying", "is dead"];
-const SERIES: [(&str, &str); 8] = [
+const SERIES: [(&str, &str); 11] = [
     ("Epoch #", ""),
     ("Epoch: #", ""),
     ("Training round #/9", ""),
@@ -34,6 +34,9 @@ const SERIES: [(&str, &str); 8] = [
     ("Upgrading @", "Upgrade of @ done"),
     ("Starting stage \"@\"", "Finished stage \"@\""),
     ("==> Building @", ""),
+    ("==== Batch Start ====", "==== Batch Stop ===="),
+    ("Task start: @", "Task ended: @"),
+    ("Iteration # of 9", ""),
 ];
 const PASSES: [&str; 4] =
     ["Starting job #", "Starting download https://example.org/1.#.0", "Begin the count", "Got order #"];

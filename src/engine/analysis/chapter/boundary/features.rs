@@ -258,6 +258,17 @@ impl<'a> Describer<'a> {
             features.put(group, "reopens-change", overlap(opening, &later) - overlap(opening, &earlier));
             let as_first_time = overlap(&first_time.patterns(count), &later);
             features.put(group, "replays", as_first_time * (1.0 - overlap(&later, &earlier)));
+            // Small trees seldom find that several signs hold at once, so these are products.
+            let restarts = overlap(opening, &later) * (1.0 - overlap(opening, &earlier));
+            let returning = after.share(count, |neighbour| self.survey.ages[neighbour.line as usize] == Age::Returning);
+            let announces = after.first(count).iter().any(|neighbour| neighbour.habits.cues.announces_start());
+            let is_paused =
+                candidate.pause.is_some_and(|pause| pause.abs() as f32 > after.longest_pause(NEAR).max(999.0));
+            features.put(group, "restarts", restarts);
+            features.put(group, "restarts-in-pause", restarts * f32::from(is_paused));
+            features.put(group, "returns-in-pause", returning * f32::from(is_paused));
+            features.put(group, "returns-announced", returning * f32::from(announces));
+            features.put(group, "returns-announced-in-pause", returning * f32::from(announces && is_paused));
             features.put(group, "variety", later.len() as u32);
             features.put(group, "variety-change", later.len() as i32 - earlier.len() as i32);
             let grave = |side: &Side| side.share(count, |neighbour| neighbour.habits.urgency > 0);

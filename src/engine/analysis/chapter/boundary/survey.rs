@@ -70,6 +70,7 @@ pub struct PatternHabits {
 pub struct Family {
     pub records: u32,
     pub shapes: u32,
+    pub first_record: u32,
     pub last_record: u32,
 }
 
@@ -177,6 +178,7 @@ impl Survey {
             Age::Usual
         };
         habits.first_record = if is_first { record } else { habits.first_record };
+        family.first_record = if family_absence == 0 { record } else { family.first_record };
         (habits.last_record, family.last_record, self.records) = (record, record + 1, record + 1);
         habits.after_pause += u32::from(is_pause);
         habits.after_stop += u32::from(follows_stop);

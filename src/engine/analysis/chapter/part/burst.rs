@@ -1,7 +1,7 @@
 //! Finds the stretches of a run in which one message keeps coming.
 
 use foldhash::HashMap;
-use logpleat_model::LineNo;
+use logpleat_model::{LineNo, Millis};
 
 use super::PartFinder;
 use crate::analysis::{chapter::run::Run, message::Message, pattern::PatternId};
@@ -13,7 +13,9 @@ const LULL_DIVISOR: u32 = 10;
 const TROUBLE: (u32, f32) = (3, 0.03);
 const ROUTINE: (u32, f32) = (10, 0.25);
 /// A message that is no trouble must last for one part in this many of the run.
-const ROUTINE_DIVISOR: u32 = 10;
+const ROUTINE_DIVISOR: u32 = 16;
+/// If it is over sooner than this, it is a listing.
+const MIN_ROUTINE_TIME: Millis = 3000;
 /// A failure among this many last records of a run that failed is a burst by itself, which lasts to the end.
 const LAST_RECORDS: u32 = 30;
 
@@ -62,7 +64,10 @@ impl PartFinder<'_> {
                 && self.survey.habits_of(burst.pattern).urgency > 1
                 && record - burst.records.0 <= LAST_RECORDS;
             burst.lines.1 = if ends_run { run.end } else { self.index.columns.record_end(burst.lines.1).min(run.end) };
-            let is_long = burst.is_trouble || burst.records.1 - burst.records.0 >= record / ROUTINE_DIVISOR;
+            let [from, to] = [burst.lines.0, burst.lines.1].map(|line| self.index.columns.time(line));
+            let is_brief = from.zip(to).is_some_and(|(from, to)| (to - from).abs() < MIN_ROUTINE_TIME);
+            let is_long =
+                burst.is_trouble || (burst.records.1 - burst.records.0 >= record / ROUTINE_DIVISOR && !is_brief);
             ends_run || (burst.count >= count && burst.density() >= density && is_long)
         });
         bursts

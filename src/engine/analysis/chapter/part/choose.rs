@@ -12,9 +12,9 @@ use crate::analysis::{
 };
 
 /// The least probability of a part whose line says outright what it is, and of one whose line only hints at that.
-const MIN_PHASE: [f32; 2] = [0.25, 0.5];
-const MIN_STEP: [f32; 2] = [0.21, 0.4];
-const MIN_EPISODE: f32 = 0.15;
+const MIN_PHASE: [f32; 2] = [0.22, 0.35];
+const MIN_STEP: [f32; 2] = [0.16, 0.33];
+const MIN_EPISODE: f32 = 0.12;
 /// Parts within this many lines of a likelier one are at the same place.
 const SAME_PLACE_LINES: LineNo = 3;
 

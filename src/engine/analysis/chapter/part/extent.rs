@@ -17,7 +17,7 @@ pub const START_UP: &str = "Start-up";
 const TAIL_RECORDS: usize = 30;
 const ROUND_RECORDS: usize = 4;
 /// An episode of fewer lines is quicker to read than its title.
-const MIN_EPISODE_LINES: LineNo = 8;
+const MIN_EPISODE_LINES: LineNo = 5;
 /// A step inside another needs this probability, unless it calls itself a step.
 const MIN_INNER_STEP: f32 = 0.45;
 

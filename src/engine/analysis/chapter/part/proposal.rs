@@ -31,6 +31,8 @@ const OPENING_RECORDS: usize = 40;
 /// The features look this many candidates ahead.
 const LOOK_AHEAD: usize = 300;
 const NEAR_LINES: LineNo = 5;
+const SERIES_SIZES: Range<u32> = 2..200;
+const MIN_SERIES_GAP: usize = 8;
 const STEP_CUES: [Cue; 5] = [Cue::Banner, Cue::Step, Cue::Doing, Cue::StartWord, Cue::Command];
 
 /// A place, with the kinds of part that may begin there.
@@ -202,12 +204,32 @@ impl<'a> PartFinder<'a> {
             let records = self.survey.cue_records[cue as usize] as usize;
             features.put("rare", cue.into(), ratio(habits.cues.has(cue).into(), records));
         }
-        features.flag("line", "names-program", self.names(line).any(|word| so_far.start_words.contains(&word)));
+        let names_program = self.names(line).any(|word| so_far.start_words.contains(&word));
+        features.flag("line", "names-program", names_program);
         features.flag("line", "opens-step", habits.cues.has(Cue::Step) && habits.cues.has(Cue::StartWord));
         features.put("line", "words", english::plain_words(self.index.example(line)).count() as u32);
         let family = self.survey.families[habits.family as usize];
         features.put("family", "records", family.records);
         features.put("family", "spacing", ratio(self.survey.records as usize, family.records as usize));
+        // A series is a few like lines, well apart, that divide much of the log.
+        let reach = (family.last_record - family.first_record) as usize;
+        let is_spread = SERIES_SIZES.contains(&family.records) && reach >= MIN_SERIES_GAP * family.records as usize;
+        let is_apart = candidate.family_absence == 0 || candidate.family_absence as usize >= MIN_SERIES_GAP / 2;
+        let series = f32::from(is_spread && is_apart) * ratio(reach, self.survey.records as usize);
+        for cue in STEP_CUES {
+            features.put("series", cue.into(), series * f32::from(habits.cues.has(cue)));
+        }
+        let is_last_ready =
+            so_far.last_ready.is_none_or(|ready| ready <= line + NEAR_LINES) && so_far.is_new(candidate);
+        let signs = [
+            habits.cues.has(Cue::Ready),
+            habits.cues.has(Cue::WhollyReady),
+            is_last_ready,
+            names_program,
+            run.has_start,
+        ];
+        features.put("ready", "signs", signs.map(u8::from).iter().sum::<u8>());
+        features.flag("ready", "last", is_last_ready && habits.cues.has(Cue::WhollyReady));
         features.put("pattern", "count", self.patterns.get(candidate.pattern).count);
     }
 

@@ -10,7 +10,7 @@ use crate::{
     },
     read::{
         index::Index,
-        record::Record,
+        record::{LineKind, Record},
         text::{self, english},
     },
 };
@@ -38,6 +38,9 @@ impl PartFinder<'_> {
 
 /// The line's own words, or `None` if they are debris.
 pub fn title(index: &Index, line: LineNo, with_error: bool) -> Option<String> {
+    if index.columns.kind(line) == LineKind::Opener || index.columns.kind(line).is_frame() {
+        return None;
+    }
     let read =
         |record: &Record| if with_error { record.message_with_error() } else { record.plain_message().into_owned() };
     let message = text::on_one_line(&index.reader().with_record(line, read).ok()?);
