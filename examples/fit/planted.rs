@@ -13,7 +13,7 @@ const NOISE: [&str; 5] = [
 
 /// Each fault with the number of rounds in which it is what went wrong. In the others it is only worth a look.
 type Fault = (fn(&mut Writer), u32);
-const FAULTS: [Fault; 11] = [
+const FAULTS: [Fault; 12] = [
     (|log| log.states("Cooling", 60), ROUNDS),
     (|log| log.states("Failed", 1), ROUNDS),
     (Writer::state_changed_twice, ROUNDS),
@@ -22,6 +22,7 @@ const FAULTS: [Fault; 11] = [
     (|log| log.changed(0), ROUNDS / 4),
     (Writer::replaced, ROUNDS),
     (Writer::server_errors, ROUNDS),
+    (Writer::error_then_server_errors, ROUNDS),
     (Writer::slow, ROUNDS / 4),
     (Writer::silence, ROUNDS / 4),
     (|log| log.repeat(40, NOISE[1]), 0),
@@ -115,6 +116,13 @@ impl Writer {
             }
             self.say(1, if fails { "GET /rye 503" } else { "GET /rye 200" });
         }
+    }
+
+    fn error_then_server_errors(&mut self) {
+        self.repeat(30, "level=info msg=\"GET /rye 200\"");
+        self.blame();
+        self.write(1, "level=error msg=\"Cannot reach the pantry: connection refused\"");
+        self.repeat(5 + 3 * self.round, "level=info msg=\"GET /rye 503\"");
     }
 
     fn slow(&mut self) {

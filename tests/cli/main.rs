@@ -78,7 +78,7 @@ fn summary_is_the_first_screen_as_text() {
 
         **What stands out**
 
-        1. `restore orders-db-0311` is still in `AttachingVolumes` when the log ends: 5 h 20 min from 09:24:52, logged 641 times, when its 5 other phases took 8 min 59 s.
+        1. `restore orders-db-0311` is still in `AttachingVolumes` when the log ends: for 5 h 20 min · since 09:24:52 · logged 641 times · its 5 other phases took 8 min 59 s.
 
            ```text
             141  Replayed journal segment 7321
@@ -86,12 +86,18 @@ fn summary_is_the_first_screen_as_text() {
            1440  Reconciling
            ```
 
-        2. `Lost the event stream: connection reset by peer (stream 252)`: 14 like it from 11:11:32, over 2 h 1 min, and not in the last 1 h 32 min.
+        2. `Lost the event stream: connection reset by peer (stream 252)`: 14 like it · 11:11:32 to 13:13:05.
 
            ```text
             572  Lost the event stream: connection reset by peer (stream 252)
-            573  Lost the event stream: connection reset by peer (stream 254)
            1072  Lost the event stream: connection reset by peer (stream 507)
+           ```
+
+        3. `Listing everything again after a lost stream`: twice · 11:11:32 to 13:13:05.
+
+           ```text
+            579  Listing everything again after a lost stream
+           1073  Listing everything again after a lost stream
            ```
 
         **Outline**

@@ -104,9 +104,9 @@ fn the_reason_is_no_wrapper_echo_help_link_or_passed_line() {
         ],
         expect![[r#"
             5: The step “Run ./bake” failed: “recipes.txt:9: unknown word pinch”.
-            6: The step “Run ./bake” failed: no line gives a reason · its last output is “rye.txt and rye.out differ: byte 4”.
+            6: The step “Run ./bake” failed: no line stands out as the cause · its last output is “rye.txt and rye.out differ: byte 4”.
             6: The step “Run ./bake” failed: “tray 2: 7 errors”.
-            6: The step “Run ./bake” failed: no line gives a reason · its last output is “swept the floor”.
+            6: The step “Run ./bake” failed: no line stands out as the cause · its last output is “swept the floor”.
             1: The step “Run ./bake” failed.
         "#]],
     );

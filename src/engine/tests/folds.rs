@@ -23,9 +23,7 @@ fn runs_and_cycles_fold_with_their_period() {
         - 6-45 # Checking the crust
           6 Checking the crust
           7 Crust is 1 mm
-          + 8-43 18× Checking the crust / 18× Crust is 2 mm (Crust: 2 → … → 19) [36 lines, every 10 s, over 2 min 50 s]
-          44 Checking the crust
-          45 Crust is 20 mm
+          + 8-45 19× Checking the crust / 19× Crust is 2 mm (Crust: 2 → … → 20) [38 lines, every 10 s, over 3 min]
         46 Gas valve closed
         - 47-76 # Oven is cold
           47 Oven is cold
@@ -221,12 +219,15 @@ fn the_names_in_a_repeated_failure_are_listed() {
     let missing: String =
         keys.map(|key| line(300, "error", &format!("Key /keys/{key}/latest was not found"), "")).concat();
     Page::open(routine(0..300) + &missing + &line(301, "info", "Closing", "")).check(expect![[r#"
-        1 Stirring
-        + 2-300 299× Stirring [every 1 s, over 4 min 58 s]
-        301 Key /keys/oven/latest was not found
-        + 302-306 5× Key /keys/till/latest was not found (till, shop, van, mill, yard) []
-        307 Key /keys/well/latest was not found
-        308 Closing
+        - 1-300 # Stirring
+          1 Stirring
+          + 2-300 299× Stirring [every 1 s, over 4 min 58 s]
+        - 301-307 # Key /keys/oven/latest was not found
+          301 Key /keys/oven/latest was not found
+          + 302-306 5× Key /keys/till/latest was not found (till, shop, van, mill, yard) []
+          307 Key /keys/well/latest was not found
+        - 308-308 # Shutdown
+          308 Closing
     "#]]);
 }
 

@@ -59,6 +59,8 @@ pub mod restarts {
 
 pub mod http {
     pub const LINES_OF_STATUS: usize = 3;
+    /// An error may explain failing requests that begin within this many records.
+    pub const LEAD_RECORDS: usize = 10;
 }
 
 pub mod operations {

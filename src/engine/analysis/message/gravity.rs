@@ -34,6 +34,7 @@ pub enum Grade {
     Fatal,
 }
 
+/// How many grades there are.
 pub const GRADES: usize = Grade::VARIANTS.len();
 
 /// For each grade, the probability that a message has it, in 255ths.

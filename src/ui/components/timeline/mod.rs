@@ -192,7 +192,11 @@ fn Silences(shown: TimelineMemo, width: Memo<f64>) -> impl IntoView {
             band("silence", chart, (from, to), has_room.then(|| format!("silent {}", format::duration(to - from))))
         };
         let cut = |&(from, to): &(Millis, Millis)| {
-            band("break", chart, (from, to), Some(format!("// {}", format::duration(to - from))))
+            // A narrow break has room for the largest unit alone.
+            let has_room = (chart.axis.position(to) - chart.axis.position(from)) * width.get() > 80.0;
+            let length = format::duration(to - from);
+            let short = || length.split(' ').take(2).collect::<Vec<_>>().join(" ");
+            band("break", chart, (from, to), Some(if has_room { format!("// {length}") } else { short() }))
         };
         (silences.iter().map(silence).collect_view(), chart.axis.breaks.iter().map(cut).collect_view())
     }

@@ -140,7 +140,7 @@ impl<'a> PartFinder<'a> {
             (
                 ChapterKind::Shutdown,
                 is_program
-                    && has(&[Cue::Shutdown, Cue::StopWord])
+                    && (has(&[Cue::Shutdown]) || (has(&[Cue::StopWord]) && records.end - candidate.record > 2))
                     && records.end - candidate.record <= MAX_SHUTDOWN_RECORDS,
             ),
             (ChapterKind::Episode, so_far.burst_at(line).is_some()),

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use logpleat_model::{LineNo, SortOn};
 
 use crate::{
+    analysis::errors::ErrorGroup,
     analysis::finding::{
         Candidate, Facts, FindingContext, MAX_EVIDENCE,
         candidate::{HttpFacts, magnitude},
@@ -76,8 +77,15 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
     let count: u32 = statuses.iter().map(|status| status.1).sum();
     let examples: Vec<Vec<LineNo>> = kinds.iter().take(MAX_EVIDENCE).map(|kind| first_lines(kind.1)).collect();
     let lines = (0..LINES_OF_STATUS).flat_map(|nth| examples.iter().filter_map(move |lines| lines.get(nth).copied()));
+    // Failing requests are a symptom if an error says why.
+    let is_just_before = |group: &ErrorGroup| {
+        group.is_error()
+            && group.first < first
+            && context.index.records(group.first..=first).nth(LEAD_RECORDS).is_none()
+    };
     let candidate = Candidate::new(Facts::Http(HttpFacts { statuses, requests, first, last }), lines)
         .with("http", true)
+        .with("http-follows-error", context.errors.all.iter().any(is_just_before))
         .with("http-count", magnitude(count, 30))
         .with("http-share", magnitude(100.0 * count as f32 / requests as f32, 30));
     vec![candidate]

@@ -31,7 +31,21 @@ impl<'a> FailedRun<'_, 'a> {
     pub(super) fn test_candidates(&self) -> Vec<Candidate> {
         let signature = |test: &ExplainedTest| test.reason.as_ref().map(|reason| reason.signature);
         let mut groups: Vec<Vec<ExplainedTest>> = Vec::new();
-        for test in self.work.tests.iter().map(|test| self.explain(test)) {
+        let mut tests: Vec<ExplainedTest> = self.work.tests.iter().map(|test| self.explain(test)).collect();
+        // A runner may list the tests that failed alike, and report on them once under the last.
+        for at in (1..tests.len()).rev() {
+            let [listed, next] = [at - 1, at].map(|at| tests[at].test.fullest);
+            if tests[at - 1].reason.is_none()
+                && listed.start + 1 == next.start
+                && is_match!(self.context.log.example(listed.start), r"^ *FAIL +\S+ > ")
+            {
+                let evidence =
+                    tests[at].evidence.iter().take(1).chain(&tests[at - 1].evidence).chain(&tests[at].evidence);
+                (tests[at - 1].evidence, tests[at - 1].reason) =
+                    (evidence.copied().collect(), tests[at].reason.clone());
+            }
+        }
+        for test in tests {
             match groups.iter_mut().find(|group| signature(&group[0]) == signature(&test)) {
                 Some(group) => group.push(test),
                 None => groups.push(vec![test]),

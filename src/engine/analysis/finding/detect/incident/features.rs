@@ -99,10 +99,10 @@ impl Scene<'_, '_> {
             ("near-end-of-failed-run", near_failure),
             ("error-near-end-of-failed-run", near_failure * f32::from(group.is_error())),
             ("errors-before", magnitude(errors_before as u32, 30)),
+            ("last-words-of-runs", magnitude(suspect.last_words.saturating_sub(1), 3)),
             ("runs-ended", magnitude(runs_ended, 4)),
         ];
         let order = flags([
-            ("last-words", suspect.last_words > 0),
             ("ends-the-log", self.outbreak(suspect).any(|other| Some(other.id) == last_error)),
             ("not-in-last-run", run.end < lines),
             (

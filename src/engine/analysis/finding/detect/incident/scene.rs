@@ -74,10 +74,10 @@ impl<'c, 'a> Scene<'c, 'a> {
         };
         // A logger may give its level to each line of a report, blank ones and frames too.
         let is_debris = |group: &ErrorGroup| {
-            let message = Message::at(index, group.cause());
-            let has_reason = group.kind == Trouble::Crash || !group.is_whole_pattern && group.trace.is_none();
-            let is_bare = english::plain_words(message.text).nth(1).is_none() && !message.says(Says::Suspect);
-            !has_reason && (is_bare || is_match!(message.text, r"(?:^|:\d+:in )`[^']*'$"))
+            let (text, has_error_field) =
+                (index.example(group.cause()), !group.is_whole_pattern && group.trace.is_none());
+            let is_bare = !text.is_empty() && text.is_ascii() && english::plain_words(text).next().is_none();
+            !has_error_field && (is_bare || is_match!(text, r"(?:^|:\d+:in )`[^']*'$"))
         };
         groups.retain(|(_, group)| {
             group.kind > Trouble::Routine && !is_left_over(group) && !is_passing_remark(group) && !is_debris(group)
