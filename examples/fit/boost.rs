@@ -1,8 +1,8 @@
 //! Fits boosted decision trees to choices among rows. The same choices always give the same trees.
 
-const TREES: usize = 320;
+const TREES: usize = 240;
 const DEPTH: u32 = 3;
-const LEARNING_RATE: f32 = 0.07;
+const LEARNING_RATE: f32 = 0.09;
 /// The L2 penalty on a leaf's score, and the least curvature that a leaf may have.
 const PENALTY: f32 = 8.0;
 const MIN_CURVATURE: f32 = 2.0;

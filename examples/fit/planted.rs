@@ -23,8 +23,8 @@ const FAULTS: [Fault; 12] = [
     (Writer::replaced, ROUNDS),
     (Writer::server_errors, ROUNDS),
     (Writer::error_then_server_errors, ROUNDS),
-    (Writer::slow, ROUNDS / 4),
-    (Writer::silence, ROUNDS / 4),
+    (Writer::slow, 2),
+    (Writer::silence, 1),
     (|log| log.repeat(40, NOISE[1]), 0),
 ];
 

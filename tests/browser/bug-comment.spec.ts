@@ -92,5 +92,5 @@ test("a filter stays in the link though a masked value has its word, and its exc
   const teammate = await recipient(await viewer.link("Link with an excerpt", "Filter’s result"));
   await expect(teammate.search).toHaveValue("payment");
   await expect(teammate.page.getByRole("note").first()).toContainText("payment");
-  await expect(teammate.page.locator(".finding").first()).toContainText("“Oven is cold” repeats to the end of the log");
+  await expect(teammate.page.locator(".finding").first()).toContainText(/“Oven is cold”.*100 times.* to the end · in place of “Checking the crust”/);
 });

@@ -30,7 +30,9 @@ const MIN_PROJECTS: usize = 3;
 const MESSAGES_PER_LOG: usize = 60;
 const PENALTY: f64 = 0.7;
 /// A term is left out unless one of its weights is this large.
-const MIN_WEIGHT: f64 = 0.4;
+const MIN_WEIGHT: f64 = 0.45;
+/// A smaller weight is written as 0, so that the table compresses well.
+const LEAST_WEIGHT: f64 = 0.15;
 const SCHEDULE: Schedule = Schedule { iterations: 80, learning_rate: 0.2 };
 
 const HEADING: &str = "\
@@ -89,7 +91,7 @@ pub fn load(folders: &[PathBuf]) -> Result<Vec<Sample>, Box<dyn Error>> {
 /// Returns the table of weights.
 pub fn fit<'a>(samples: impl Iterator<Item = &'a Sample>) -> String {
     let split: Vec<(&Sample, Terms)> = samples.map(|sample| (sample, Terms::of(&sample.text))).collect();
-    let rows: Vec<Row> = split.iter().map(|(sample, terms)| (*sample, terms.distinct().collect())).collect();
+    let rows: Vec<Row> = split.iter().map(|(sample, terms)| (*sample, terms.all().collect())).collect();
     let mut projects = BTreeMap::<&str, BTreeSet<&str>>::new();
     for (sample, terms) in &rows {
         terms.iter().for_each(|(term, _)| _ = projects.entry(term).or_default().insert(&sample.project));
@@ -98,7 +100,10 @@ pub fn fit<'a>(samples: impl Iterator<Item = &'a Sample>) -> String {
     let mut weights = solve(&rows, common.collect());
     weights.retain(|(term, weights)| !term.is_empty() && weights.iter().any(|weight| weight.abs() >= MIN_WEIGHT));
     let line = |(term, weights): (&str, Vec<f64>)| {
-        let whole = weights.iter().map(|weight| ((weight * f64::from(WEIGHT_SCALE)).round() as i8).to_string());
+        let whole = weights
+            .iter()
+            .map(|&weight| if weight.abs() < LEAST_WEIGHT { 0.0 } else { weight })
+            .map(|weight| ((weight * f64::from(WEIGHT_SCALE)).round() as i8).to_string());
         format!("{term}\t{}\n", whole.collect::<Vec<_>>().join(" "))
     };
     HEADING.to_owned()

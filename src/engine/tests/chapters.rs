@@ -93,7 +93,7 @@ fn a_message_that_returns_with_a_new_name_begins_a_step() {
 fn trouble_that_sets_in_is_an_episode() {
     expect![[r#"
         6-45 Checking the crust
-        47-76 Oven is cold
+        46-76 Oven is cold
     "#]]
     .assert_eq(&chapters(&logs::oven()));
 }

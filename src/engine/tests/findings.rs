@@ -87,7 +87,11 @@ fn ninety_tests_that_fail_alike_are_one_finding() {
 fn tests_that_share_one_report_failed_alike() {
     let log = "⎯⎯⎯ Failed Tests 2 ⎯⎯⎯\n FAIL  oven.test.ts > bakes\n FAIL  oven.test.ts > cools\nError: the oven has no gas\n\
                \x20❯ oven.test.ts:4:9\n⎯⎯⎯[1/2]⎯\n Test Files  1 failed\n";
-    expect![[""]].assert_eq(&findings(log));
+    expect![[r#"
+        Problem Failure [4, 2, 3, 5]
+          2 tests failed alike: “oven.test.ts > bakes” and 1 more, with “Error: the oven has no gas”.
+    "#]]
+    .assert_eq(&findings(log));
 }
 
 #[test]
@@ -166,11 +170,9 @@ fn a_steady_message_that_is_replaced() {
         [logs::oven(), fog],
         progress,
         expect![[r#"
-            Problem Replaced [47, 6, 76]
+            Problem Replaced [47, 45, 46, 76]
               “Oven is cold”: 30 times · every 5 s · 00:03:30 to the end · in place of “Checking the crust”.
-            Notice Errors [46]
-              “Gas valve closed”: at 00:03:25.
-            Problem Replaced [21, 1, 40]
+            Problem Replaced [21, 20, 40]
               “The foghorn has no air”: 20 times · every 10 s · 00:03:20 to the end · in place of “Foghorn sounded”.
         "#]],
     );

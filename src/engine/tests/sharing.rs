@@ -71,9 +71,10 @@ fn the_folded_view_keeps_line_numbers_and_says_what_it_left_out() {
         - 6-45 # Checking the crust
           6 Checking the crust
           7 Crust is 1 mm
-          … 8-45 part of a fold (19 like line 6 every 10 s, 19 like line 7 every 10 s)
-        46 Gas valve closed
-        - 47-76 # Oven is cold
+          … 8-44 part of a fold (19 like line 6 every 10 s, 18 like line 7 every 10 s)
+          45 Crust is 20 mm
+        - 46-76 # Oven is cold
+          46 Gas valve closed
           47 Oven is cold
           … 48-75 part of a fold (28 like line 47 every 5 s)
           76 Oven is cold

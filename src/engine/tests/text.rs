@@ -23,12 +23,11 @@ fn the_text_has_the_findings_the_outline_and_the_folded_log() {
         Log oven.log: 76 lines · 5 min 55 s (00:00:00 to 00:05:55 UTC) · 1 error · 30 warnings
 
         What stands out
-        - Problem: “Oven is cold”: 30 times · every 5 s · 00:03:30 to the end · in place of “Checking the crust”. (lines 47, 6, 76)
-        - Notice: “Gas valve closed”: at 00:03:25. (line 46)
+        - Problem: “Oven is cold”: 30 times · every 5 s · 00:03:30 to the end · in place of “Checking the crust”. (lines 47, 45, 46, 76)
 
         Outline
         - 6-45 Checking the crust  (40 lines, 3 min 10 s)
-        - 47-76 Oven is cold  (30 lines, 30 warnings, 2 min 25 s)
+        - 46-76 Oven is cold  (31 lines, 1 error, 30 warnings, 2 min 30 s)
 
         1: time=2024-03-01T00:00:00Z level=info msg="Lighting"
         2: time=2024-03-01T00:00:01Z level=info msg="Reading recipes"
@@ -37,7 +36,8 @@ fn the_text_has_the_findings_the_outline_and_the_folded_log() {
         5: time=2024-03-01T00:00:04Z level=info msg="Opening the shop"
         6: time=2024-03-01T00:00:10Z level=info msg="Checking the crust"
         7: time=2024-03-01T00:00:10Z level=info msg="Crust is 1 mm"
-        [lines 8 to 45: 19 like line 6 every 10 s, 19 like line 7 every 10 s, over 3 min]
+        [lines 8 to 44: 19 like line 6 every 10 s, 18 like line 7 every 10 s, over 3 min]
+        45: time=2024-03-01T00:03:20Z level=info msg="Crust is 20 mm"
         46: time=2024-03-01T00:03:25Z level=error msg="Gas valve closed" valve=3
         47: time=2024-03-01T00:03:30Z level=warn msg="Oven is cold"
         [lines 48 to 75: 28 like line 47 every 5 s, over 2 min 15 s]

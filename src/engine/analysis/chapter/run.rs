@@ -91,7 +91,14 @@ pub fn starts(index: &Index, patterns: &Patterns, survey: &Survey, models: &Chap
         let odds = models.odds(ChapterKind::Run, &features.values);
         (candidate, odds / (1.0 + odds))
     };
-    let mut scored: Vec<(&Candidate, f32)> = survey.candidates.iter().map(score).collect();
+    // Scoring is slow, so a pattern is left out if no candidate of it has the words of a start around it.
+    let (signs, mut has_signs) = (StartSigns::new(index, patterns, survey), vec![false; patterns.all.len()]);
+    for candidate in &survey.candidates {
+        let known = &mut has_signs[candidate.pattern as usize];
+        *known = *known || candidate.record == 0 || signs.are_at(candidate);
+    }
+    let worth_scoring = survey.candidates.iter().filter(|candidate| has_signs[candidate.pattern as usize]);
+    let mut scored: Vec<(&Candidate, f32)> = worth_scoring.map(score).collect();
     // A program starts in the same way each time, so a candidate is judged with the others of its pattern.
     let mut sums = vec![(0.0, 0.0); patterns.all.len()];
     for (candidate, probability) in scored.iter().filter(|(candidate, _)| candidate.record > 0) {
@@ -103,7 +110,6 @@ pub fn starts(index: &Index, patterns: &Patterns, survey: &Survey, models: &Chap
         let is_boot = candidate.record == 0 || (index.profile.timing.is_uptime && candidate.resets_clock());
         *probability = if is_boot { 1.0 } else { *probability * OWN_SHARE + sum / count * (1.0 - OWN_SHARE) };
     }
-    let signs = StartSigns::new(index, patterns, survey);
     scored.retain(|(candidate, probability)| {
         *probability >= MIN_PROBABILITY && (candidate.record == 0 || signs.are_at(candidate))
     });
@@ -121,6 +127,11 @@ pub fn starts(index: &Index, patterns: &Patterns, survey: &Survey, models: &Chap
     // What began two runs begins one wherever it comes, so that no restart of a crash loop is left out.
     let mut heads = HashMap::<_, u32>::default();
     chosen.values().filter_map(|candidate| signs.head(candidate)).for_each(|head| *heads.entry(head).or_default() += 1);
+    // So does a start that is announced outright, if the log opens with it.
+    let opening = chosen.get(&0).and_then(|first| signs.head(first));
+    heads.extend(
+        opening.filter(|head| head.iter().any(|&id| survey.habits_of(id).cues.has(Cue::Start))).map(|head| (head, 2)),
+    );
     let is_like_starts = |candidate: &&Candidate| signs.head(candidate).is_some_and(|head| heads.get(&head) > Some(&1));
     chosen.extend(survey.candidates.iter().filter(is_like_starts).map(|candidate| (candidate.record, candidate)));
     let is_last_words = |candidate: &Candidate| {

@@ -16,8 +16,9 @@ const MAX_NOTICES: usize = 3;
 const MIN_SURE: f32 = 0.6;
 /// Another is then a problem too, if it alone would be as sure and it has this probability beside the first.
 const MIN_OTHER_PROBABILITY: f32 = 0.2;
-/// A candidate is worth a look from these odds against "nothing is wrong".
-const MIN_NOTICE_ODDS: f32 = 0.004;
+/// A candidate is worth a look from these odds against "nothing is wrong". What the log itself calls an error needs less.
+const MIN_NOTICE_ODDS: f32 = 0.02;
+const MIN_ERROR_ODDS: f32 = 0.004;
 /// A message that names no failure can still lead its incident, if it is far likelier than the others.
 const MIN_SPECIFICITY: f32 = 0.05;
 /// How many messages that the good run lacks become findings.
@@ -34,10 +35,10 @@ pub(super) fn rank(candidates: Vec<Candidate>, context: &FindingContext) -> Vec<
     let is_wrong = 1.0 - 1.0 / total >= MIN_SURE;
     for (at, (odds, candidate)) in incidents.into_iter().enumerate() {
         let (probability, is_sure_alone) = (odds / total, odds / (1.0 + odds) >= MIN_SURE);
+        let least_odds = if candidate.features.contains(&("error", 1.0)) { MIN_ERROR_ODDS } else { MIN_NOTICE_ODDS };
         let is_problem = is_wrong && (at == 0 || (is_sure_alone && probability >= MIN_OTHER_PROBABILITY));
         ranked.extend(
-            (is_problem || odds >= MIN_NOTICE_ODDS)
-                .then(|| Candidate { probability, ..candidate }.problem_if(is_problem)),
+            (is_problem || odds >= least_odds).then(|| Candidate { probability, ..candidate }.problem_if(is_problem)),
         );
     }
     ranked.sort_on(|candidate| candidate.severity);

@@ -52,6 +52,21 @@ impl Gravity {
         f32::from(self.0[grade as usize]) / 255.0
     }
 
+    /// Whether something may be amiss.
+    pub fn is_suspect(self) -> bool {
+        self.at_least(Grade::Amiss) >= 0.35
+    }
+
+    /// Whether something failed. A harmless failure is one too, so what is surely amiss need not be a likely symptom.
+    pub fn says_failure(self) -> bool {
+        self.at_least(Grade::Symptom) >= if self.at_least(Grade::Amiss) >= 0.6 { 0.1 } else { 0.3 }
+    }
+
+    /// Whether the program, or a part of it, cannot go on. Few messages say so, so the probability is seldom high.
+    pub fn gives_up(self) -> bool {
+        self.at_least(Grade::Fatal) >= 0.2
+    }
+
     /// The expected grade, from 0 for no trouble to 4.
     pub fn mean(self) -> f32 {
         Grade::VARIANTS.iter().map(|&grade| self.at_least(grade)).sum()
@@ -90,8 +105,7 @@ impl GravityModel {
     /// Weighs a message.
     pub fn gravity(&self, text: &str) -> Gravity {
         let mut scores = self.0.get("").copied().unwrap_or_default().map(f32::from);
-        for (weights, share) in Terms::of(text).distinct().filter_map(|(term, share)| Some((self.0.get(term)?, share)))
-        {
+        for (weights, share) in Terms::of(text).all().filter_map(|(term, share)| Some((self.0.get(term)?, share))) {
             scores.iter_mut().zip(weights).for_each(|(score, &weight)| *score += f32::from(weight) * share);
         }
         let mut probability = 1.0;
@@ -117,11 +131,13 @@ impl Terms {
     /// Splits a message.
     pub fn of(text: &str) -> Self {
         let (text, mut done) = (head(text.trim(), MAX_BYTES).replace("n't", " not"), 0);
-        let (mut sentence, mut parts) = ("^".to_owned(), String::new());
+        let (mut sentence, mut parts) = (String::with_capacity(2 * text.len() + 4) + "^", String::new());
         for word in words(&text) {
             let (signs, name, after) =
                 (&text[done..word.range.start], &text[word.range.clone()], &text[word.range.end..]);
-            sentence.extend(signs.matches([':', '=', '"', '\'', '(', '!', '?']).flat_map(|sign| [" ", sign]));
+            for sign in signs.bytes().filter(|sign| b":=\"'(!?".contains(sign)) {
+                sentence.extend([' ', sign.into()]);
+            }
             done = word.range.end;
             if word.is_value || name.contains('/') {
                 // A fraction is a measurement, and so no more a failure than a count of 0 is.
@@ -129,15 +145,21 @@ impl Terms {
                 sentence += if name == "0" || is_fraction { " 0" } else { "" };
                 continue;
             }
-            let last = name.rsplit('.').next().unwrap_or(name);
             let is_named = signs.ends_with('-') || (signs.ends_with(QUOTES) && after.starts_with(QUOTES));
+            // Most words are plain, and need no splitting.
+            if !is_named && name.bytes().skip(1).all(|letter| letter.is_ascii_lowercase()) {
+                sentence.extend([" ", name]);
+                continue;
+            }
+            let last = name.rsplit('.').next().unwrap_or(name);
             let is_class = last.len() > "Error".len() && (last.ends_with("Exception") || last.ends_with("Error"));
             let is_said = is_class || (last == name && !is_named && word_parts(name, &['_']).nth(1).is_none());
             sentence += if is_said { "" } else { " _" };
             let (list, separator) = if is_said { (&mut sentence, " ") } else { (&mut parts, " _") };
             list.extend(word_parts(last, &['_', '-', '@', '+', '~', '%']).flat_map(|part| [separator, part]));
         }
-        let (mut sentence, mut first_trouble, mut from) = (sentence.to_ascii_lowercase() + " $", None, 0);
+        sentence.make_ascii_lowercase();
+        let (mut sentence, mut first_trouble, mut from) = (sentence + " $", None, 0);
         while let Some(trouble) = Tag::TroubleWord.regex().find_at(&sentence, from).map(|found| found.range()) {
             let (before, after) = (&sentence[..trouble.start], &sentence[trouble.end..]);
             let is_denied = DENIALS.iter().any(|denial| before.ends_with(denial))
@@ -158,18 +180,15 @@ impl Terms {
         Self { sentence, parts: parts.to_ascii_lowercase(), classes }
     }
 
-    /// Returns each word, pair, part and class once, with how much it counts. A word counts less in a long message.
-    pub fn distinct(&self) -> impl Iterator<Item = (&str, f32)> {
-        let (mut terms, mut starts) = (Vec::from_iter(self.parts.split(' ').skip(1)), [0, 2]);
-        for end in self.sentence.match_indices(' ').skip(1).map(|(at, _)| at).chain([self.sentence.len()]) {
-            terms.extend(starts.map(|start| &self.sentence[start..end]));
-            starts = [starts[1], end + 1];
-        }
-        terms.retain(|&term| term != "$");
-        terms.sort_unstable();
-        terms.dedup();
-        let share = 1.0 / (terms.len().max(USUAL_TERMS) as f32).sqrt().sqrt();
-        terms.into_iter().map(move |term| (term, share)).chain(self.classes.iter().map(|&class| (class, 1.0)))
+    /// Returns each word, pair, part and class, with how much it counts. A word counts less in a long message.
+    pub fn all(&self) -> impl Iterator<Item = (&str, f32)> {
+        let spaces = || (0..).zip(self.sentence.bytes()).filter(|&(_, byte)| byte == b' ').map(|(at, _)| at);
+        let words_and_pairs = spaces().skip(1).chain([self.sentence.len()]).scan([0, 2], |starts, end| {
+            Some(std::mem::replace(starts, [starts[1], end + 1]).map(|start| &self.sentence[start..end]))
+        });
+        let terms = words_and_pairs.flatten().filter(|&term| term != "$").chain(self.parts.split(' ').skip(1));
+        let share = 1.0 / ((2 * spaces().count()).max(USUAL_TERMS) as f32).sqrt().sqrt();
+        terms.map(move |term| (term, share)).chain(self.classes.iter().map(|&class| (class, 1.0)))
     }
 }
 
@@ -197,8 +216,8 @@ mod tests {
         assert_eq!(terms.sentence, "^ cold error : _ did not $");
         assert_eq!(Terms::of("0 failed, errors=0, flag 'Failed'").sentence, "^ 0 ~ ~ = 0 flag ' _ $");
         assert_eq!(
-            Vec::from_iter(Terms::of("OOMKilled: 0").distinct().map(|term| term.0)),
-            ["0", "0 $", ":", ": 0", "^ _", "_", "_ :", "_killed", "_oom", "%plain"]
+            Vec::from_iter(Terms::of("OOMKilled: 0").all().map(|term| term.0)),
+            ["^ _", "_", "_ :", ":", ": 0", "0", "0 $", "_oom", "_killed", "%plain"]
         );
     }
 

@@ -27,13 +27,6 @@ use crate::read::{
 };
 
 const MAX_URGENCY_BYTES: usize = 300;
-/// The least probability of each grade at which a message is taken to say it.
-const MIN_SUSPECT: f32 = 0.35;
-const MIN_FAILURE: f32 = 0.3;
-/// A failure is one even if it is likely to be harmless, so what is surely amiss needs less.
-const SURELY_AMISS: f32 = 0.6;
-const MIN_HARMLESS_FAILURE: f32 = 0.1;
-const MIN_GIVING_UP: f32 = 0.2;
 
 /// What a message may say.
 #[derive(Clone, Copy)]
@@ -123,14 +116,11 @@ impl<'a> Message<'a> {
     fn work_out(&self, what: Says) -> bool {
         let text = self.text;
         match what {
-            Says::Failure => {
-                let [amiss, symptom] = [Grade::Amiss, Grade::Symptom].map(|grade| self.gravity().at_least(grade));
-                symptom >= if amiss >= SURELY_AMISS { MIN_HARMLESS_FAILURE } else { MIN_FAILURE }
-            }
-            Says::Suspect => self.gravity().at_least(Grade::Amiss) >= MIN_SUSPECT,
+            Says::Failure => self.gravity().says_failure(),
+            Says::Suspect => self.gravity().is_suspect(),
             Says::Crash => trouble::crash_kind(text.trim()).is_some(),
             Says::Diagnostic => Tag::Diagnostic.is_in(text.trim()),
-            Says::GivesUp => self.gravity().at_least(Grade::Fatal) >= MIN_GIVING_UP,
+            Says::GivesUp => self.gravity().gives_up(),
             Says::Retry => self.says(Says::Suspect) && Tag::Retry.is_in(text),
             Says::Interrupt => Tag::Interrupt.is_in(text.trim()),
             Says::Boot => Tag::Boot.is_in(text),
@@ -166,10 +156,12 @@ impl<'a> Message<'a> {
 
     /// How strongly the message claims a place in a table that is full.
     pub fn urgency(&self) -> u8 {
+        // An error's words need not be weighed.
+        let gravity = (self.level < Some(Level::Error) && !self.is_failed_request).then(|| self.gravity());
+        let is_failure = gravity.is_none_or(Gravity::says_failure);
+        let is_amiss = is_failure || self.level == Some(Level::Warn) || gravity.is_some_and(Gravity::is_suspect);
         let is_fatal = self.level == Some(Level::Fatal) || self.says(Says::Crash);
-        u8::from(self.is_warning_or_failure() || self.says(Says::Suspect))
-            + u8::from(self.is_failure())
-            + 2 * u8::from(is_fatal)
+        u8::from(is_amiss) + u8::from(is_failure) + 2 * u8::from(is_fatal)
     }
 
     pub fn crash(&self) -> Option<CrashKind> {

@@ -14,7 +14,7 @@ const TROUBLE: (u32, f32) = (3, 0.03);
 const ROUTINE: (u32, f32) = (10, 0.25);
 /// A message that is no trouble must last for one part in this many of the run.
 const ROUTINE_DIVISOR: u32 = 16;
-/// If it is over sooner than this, it is a listing.
+/// Unless it is known to last this long, it may be a listing.
 const MIN_ROUTINE_TIME: Millis = 3000;
 /// A failure among this many last records of a run that failed is a burst by itself, which lasts to the end.
 const LAST_RECORDS: u32 = 30;
@@ -65,7 +65,7 @@ impl PartFinder<'_> {
                 && record - burst.records.0 <= LAST_RECORDS;
             burst.lines.1 = if ends_run { run.end } else { self.index.columns.record_end(burst.lines.1).min(run.end) };
             let [from, to] = [burst.lines.0, burst.lines.1].map(|line| self.index.columns.time(line));
-            let is_brief = from.zip(to).is_some_and(|(from, to)| (to - from).abs() < MIN_ROUTINE_TIME);
+            let is_brief = from.zip(to).is_none_or(|(from, to)| (to - from).abs() < MIN_ROUTINE_TIME);
             let is_long =
                 burst.is_trouble || (burst.records.1 - burst.records.0 >= record / ROUTINE_DIVISOR && !is_brief);
             ends_run || (burst.count >= count && burst.density() >= density && is_long)

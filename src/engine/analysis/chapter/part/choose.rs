@@ -26,9 +26,9 @@ impl<'a> PartFinder<'a> {
     /// Takes each part with its odds, and returns the chosen ones in order.
     pub(super) fn choose(&self, scored: Vec<(Part<'a>, f32)>) -> Vec<Part<'a>> {
         let group = |part: &Part| match part.kind {
-            ChapterKind::Step => (part.kind as u8, self.family(part) as usize),
-            ChapterKind::Episode => (part.kind as u8, part.candidate.line as usize),
-            _ => (part.kind as u8, part.run),
+            ChapterKind::Step => (part.kind as u8, part.run, self.family(part)),
+            ChapterKind::Episode => (part.kind as u8, part.run, part.candidate.line),
+            _ => (part.kind as u8, part.run, 0),
         };
         let mut groups = HashMap::<_, Vec<(Part, f32)>>::default();
         scored.into_iter().for_each(|(part, odds)| groups.entry(group(&part)).or_default().push((part, odds)));

@@ -30,7 +30,7 @@ impl PartFinder<'_> {
             let timed_by_lines = has_next.then(|| timed_until(self.index, draft.start, draft.end + 1)).flatten();
             SectionDraft { timed_by_lines, ..draft }
         };
-        let (mut drafts, mut outer_end) = (Vec::new(), 0);
+        let (mut drafts, mut outer_end, mut work_end) = (Vec::new(), 0, None::<LineNo>);
         for (at, part) in parts.iter().enumerate() {
             let (start, later) = (part.candidate.line, &parts[at + 1..]);
             let run_end = if start <= last { run.end.min(last) } else { run.end };
@@ -39,6 +39,10 @@ impl PartFinder<'_> {
             let draft = |kind, end| SectionDraft::new(kind, &part.title, start, end);
             if part.kind == ChapterKind::Running && run.has_start && run.start.max(first) + 1 < start {
                 drafts.push(timed(SectionDraft::new(SectionKind::Phase, START_UP, run.start.max(first), start - 1)));
+            }
+            work_end = work_end.filter(|_| part.kind == ChapterKind::Episode);
+            if self.adds_nothing(run, part, &parts[..at], later) {
+                continue;
             }
             match (part.kind, part.burst_end) {
                 (ChapterKind::Step, _) => {
@@ -62,6 +66,12 @@ impl PartFinder<'_> {
                         ..draft(SectionKind::Phase, end)
                     };
                     if end - start >= MIN_EPISODE_LINES {
+                        // The few lines between steady work and trouble lead to the trouble.
+                        let lead_in = work_end
+                            .map(|end| end + 1)
+                            .filter(|from| (*from..from + MIN_EPISODE_LINES).contains(&start));
+                        let episode = SectionDraft { start: lead_in.unwrap_or(start), ..episode };
+                        work_end = self.is_routine(part).then_some(end);
                         drafts.push(episode);
                         drafts.extend(later.first().and_then(|next| self.turn(part, end, next)));
                     }
@@ -70,6 +80,20 @@ impl PartFinder<'_> {
             }
         }
         drafts
+    }
+
+    /// Whether a phase already says all that a part would: that the program starts, does its usual work, or stops.
+    fn adds_nothing(&self, run: &Run, part: &Part, earlier: &[Part], later: &[Part]) -> bool {
+        let (start, is_running) = (part.candidate.line, |other: &Part| other.kind == ChapterKind::Running);
+        let phase = earlier.iter().rfind(|other| other.is_phase());
+        match (part.kind, phase) {
+            (ChapterKind::Step, None) => run.has_start && start <= run.start + 1 && later.iter().any(is_running),
+            (ChapterKind::Step, Some(phase)) => !is_running(phase),
+            (ChapterKind::Episode, Some(phase)) if self.is_routine(part) => {
+                !is_running(phase) || (earlier.last().is_some_and(is_running) && later.iter().all(Part::is_phase))
+            }
+            _ => false,
+        }
     }
 
     /// The few usual records that follow a burst belong to it.

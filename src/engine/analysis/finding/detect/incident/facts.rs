@@ -20,6 +20,7 @@ use crate::{
 const MIN_REPEATS: u32 = 3;
 /// A message of one or two words, such as "Aborting", says this much of what a longer one does.
 const TERSE_FACTOR: f32 = 0.1;
+const MAX_LINES_BETWEEN: usize = 5000;
 /// The log ends "there" if at most this many records follow.
 const MAX_LAST_RECORDS: usize = 3;
 
@@ -52,16 +53,21 @@ impl Scene<'_, '_> {
             count: group.count,
             is_identical: false,
             rhythm: if context.has_clock { group.gaps.rhythm() } else { None },
-            replaces: suspect.replaces,
+            replaces: suspect.replaces.map(|old| old.0),
             end: self.end(suspect),
         };
         let recovery = if let IncidentEnd::Recovered(line) = facts.end { Some(line) } else { None };
         let frame = group.trace.as_ref().and_then(|trace| trace.own_frames.first().copied());
         let heading = (logs_it || !index.columns.has_header(group.first)).then_some(group.first);
-        let lines = [Some(cause), heading, rest, frame, suspect.replaces, recovery, Some(group.last)];
+        // What is new between the last steady message and the trouble may be what changed.
+        let last_steady = suspect.replaces.map(|old| old.1);
+        let is_new = |&line: &LineNo| context.pattern(line).is_some_and(|id| context.patterns.get(id).first == line);
+        let between = (last_steady.unwrap_or(group.first) + 1..group.first).take(MAX_LINES_BETWEEN).filter(is_new);
+        let lines = [Some(cause), heading, rest, frame, last_steady].into_iter().flatten();
+        let lines = lines.chain(between.filter(|&line| has_words(line)).take(1)).chain(recovery).chain([group.last]);
         // A pattern with several root causes does not stand for one of them.
         let pattern = group.is_whole_pattern.then_some(group.pattern);
-        Candidate::new(Facts::Incident(facts), lines.into_iter().flatten()).covering(pattern)
+        Candidate::new(Facts::Incident(facts), lines).covering(pattern)
     }
 
     fn end(&self, suspect: &Suspect) -> IncidentEnd {

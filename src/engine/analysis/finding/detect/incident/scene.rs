@@ -9,7 +9,8 @@ use crate::{
         errors::ErrorGroup,
         finding::FindingContext,
         message::{Cue, Gravity, Message, Says, Trouble, without_trace_prefix, word},
-        pattern::{PatternId, fixed_words_hash},
+        pattern::{PatternEntry, PatternId, fixed_words_hash},
+        timeline::PatternSeries,
     },
     read::{
         capacity::{self, Claim},
@@ -46,8 +47,8 @@ pub struct Suspect<'a> {
     pub last_words: u32,
     /// The first line after it on which the same work succeeds.
     pub recovery: Option<LineNo>,
-    /// The first line of a steady message that stopped for good when it began.
-    pub replaces: Option<LineNo>,
+    /// The first and the last line of the steady messages that stopped for good when it began.
+    pub replaces: Option<(LineNo, LineNo)>,
 }
 
 pub struct Scene<'c, 'a> {
@@ -86,6 +87,7 @@ impl<'c, 'a> Scene<'c, 'a> {
             gravity: group.claim().gravity + u8::from(runs_ended[*id] > 0),
             ..group.claim()
         });
+        let steady = steady_messages(context);
         let (mut suspects, mut successes) = (Vec::<Suspect>::new(), HashMap::default());
         for (id, group) in groups {
             let text = context.log.text(group.cause());
@@ -102,7 +104,7 @@ impl<'c, 'a> Scene<'c, 'a> {
                 runs_ended: runs_ended[id],
                 last_words: last_words[id],
                 recovery: recovery(context, group, &mut successes),
-                replaces: replaced(context, group),
+                replaces: replaced(group, &steady),
             });
         }
         Self { context, suspects }
@@ -153,15 +155,29 @@ fn recovery(
     })
 }
 
-/// Returns the first line of a steady message that the group takes the place of.
-fn replaced(context: &FindingContext, group: &ErrorGroup) -> Option<LineNo> {
-    let is_lasting = group.count >= MIN_STEADY_RECORDS && !context.index.profile.timing.is_newest_first;
-    let ((start, end), (from, to)) = (context.log.times.filter(|_| is_lasting)?, group.gaps.times()?);
-    (0..).zip(context.pattern_series).find_map(|(id, series)| {
-        let (old, (old_from, old_to)) = (context.patterns.get(id), series.gaps.times()?);
-        let is_usual = old.count >= MIN_STEADY_RECORDS && (old_to - old_from) * MIN_SHARE_DIVISOR >= end - start;
-        let reach = is_usual.then(|| series.gaps.rhythm())??.period * MISSED_PERIODS;
-        let gives_way = (from - old_to).abs() <= reach && to > old_to + reach.max((end - start) / 10);
-        (gives_way && !Message::at(context.index, old.first).is_warning_or_failure()).then_some(old.first)
-    })
+/// An ordinary message that came regularly for much of the log.
+struct Steady {
+    pattern: PatternEntry,
+    /// Its last time, and how soon after that its absence shows.
+    until: Millis,
+    reach: Millis,
+}
+
+fn steady_messages(context: &FindingContext) -> Vec<Steady> {
+    let steady = |(id, series): (PatternId, &PatternSeries)| {
+        let (pattern, (start, end), (from, until)) =
+            (*context.patterns.get(id), context.log.times?, series.gaps.times()?);
+        let is_usual = pattern.count >= MIN_STEADY_RECORDS && (until - from) * MIN_SHARE_DIVISOR >= end - start;
+        let has_stopped = end - until > (end - start) / 10 && !context.index.profile.timing.is_newest_first;
+        let reach = (is_usual && has_stopped).then(|| series.gaps.rhythm())??.period * MISSED_PERIODS;
+        (!Message::at(context.index, pattern.first).is_warning_or_failure()).then_some(Steady { pattern, until, reach })
+    };
+    (0..).zip(context.pattern_series).filter_map(steady).collect()
+}
+
+/// If the group takes the place of steady messages, returns the first line of the commonest, and the last of any.
+fn replaced(group: &ErrorGroup, steady: &[Steady]) -> Option<(LineNo, LineNo)> {
+    let (from, to) = group.gaps.times().filter(|_| group.count >= MIN_STEADY_RECORDS)?;
+    let old = steady.iter().filter(|old| (from - old.until).abs() <= old.reach && to > old.until + 2 * old.reach);
+    old.map(|old| (old.pattern.first, old.pattern.last)).reduce(|one, other| (one.0, one.1.max(other.1)))
 }
