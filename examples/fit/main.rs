@@ -1,4 +1,4 @@
-//! Fits and measures the models of a failed build's lines, a program's incidents, and chapters. docs/models.md has the method.
+//! Fits and measures the models of gravity, a failed build's lines, findings and chapters. docs/models.md has the method.
 
 mod boost;
 mod chapters;

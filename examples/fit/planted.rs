@@ -1,4 +1,4 @@
-//! Makes up logs with one planted fault each, among noise. Real logs have too few of some kinds for the ranker to learn them.
+//! Makes up logs with one planted fault each, among noise. Real logs have too few of some kinds to learn from.
 
 use logpleat_model::LineNo;
 
@@ -147,7 +147,7 @@ impl Writer {
 pub fn logs() -> impl Iterator<Item = (String, Vec<(LineNo, LineNo)>)> {
     let write = |round: u32, (plant, rounds): Fault| {
         let mut log = Writer { round, ..Writer::default() };
-        for (at, noise) in (0..).zip(NOISE).filter(|(at, _)| (round + at) % 3 != 0) {
+        for (at, noise) in (0..).zip(NOISE).filter(|(at, _)| !(round + at).is_multiple_of(3)) {
             log.repeat([1, 4, 12][(round / 3 + at) as usize % 3], noise);
             log.say(1, "Opened the till");
         }

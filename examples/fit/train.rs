@@ -9,7 +9,7 @@ use logpleat_engine::fitting::CandidateLine;
 use crate::dataset::{LabelledLog, Target};
 
 /// A line's feature must occur in this many projects, so that no project's own words get a weight.
-const MIN_PROJECTS: usize = 20;
+const MIN_PROJECTS: usize = 15;
 /// The gain of a cause line that says little by itself, such as a source excerpt inside a labelled range.
 const WEAK_CAUSE_GAIN: f64 = 0.2;
 const RANKER_PENALTY: f64 = 0.0015;
@@ -55,8 +55,8 @@ pub fn fit(cases: &[&LabelledLog], target: Target) -> String {
 /// other projects, and its position worst.
 fn penalty(feature: &str) -> f64 {
     match feature.split('=').next() {
-        Some("kind" | "class" | "gravity") => 0.002,
-        Some(group) if group.ends_with("word") => 0.02,
+        Some("kind" | "class") => 0.002,
+        Some(group) if group.ends_with("word") => 0.015,
         _ => 0.03,
     }
 }

@@ -23,9 +23,10 @@ fn runs_and_cycles_fold_with_their_period() {
         - 6-45 # Checking the crust
           6 Checking the crust
           7 Crust is 1 mm
-          + 8-45 19× Checking the crust / 19× Crust is 2 mm (Crust: 2 → … → 20) [38 lines, every 10 s, over 3 min]
-        46 Gas valve closed
-        - 47-76 # Oven is cold
+          + 8-44 19× Checking the crust / 18× Crust is 2 mm (Crust: 2 → … → 19) [37 lines, every 10 s, over 3 min]
+          45 Crust is 20 mm
+        - 46-76 # Oven is cold
+          46 Gas valve closed
           47 Oven is cold
           + 48-75 28× Oven is cold [every 5 s, over 2 min 15 s]
           76 Oven is cold
@@ -222,11 +223,10 @@ fn the_names_in_a_repeated_failure_are_listed() {
         - 1-300 # Stirring
           1 Stirring
           + 2-300 299× Stirring [every 1 s, over 4 min 58 s]
-        - 301-307 # Key /keys/oven/latest was not found
+        - 301-308 # Key /keys/oven/latest was not found
           301 Key /keys/oven/latest was not found
           + 302-306 5× Key /keys/till/latest was not found (till, shop, van, mill, yard) []
           307 Key /keys/well/latest was not found
-        - 308-308 # Shutdown
           308 Closing
     "#]]);
 }

@@ -22,7 +22,7 @@ pub mod failure {
     /// A line is evidence if its probability is at least this share of the best line's.
     pub const MIN_EVIDENCE_RATIO: f32 = 0.1;
     /// A line with no sign of trouble is quoted as the reason only if it is clearly likelier than every line with one.
-    pub const PLAIN_LINE_FACTOR: f32 = 0.4;
+    pub const PLAIN_LINE_FACTOR: f32 = 0.3;
     /// A runner's report of a failed test lies within this many lines after it says so.
     pub const REPORT_LINES: u32 = 30;
     /// Trouble that a failed test prints this often is evidence, however far from its report.

@@ -1,8 +1,8 @@
 //! What stands out in a log: facts, then features, then one score, then sentences.
 //!
-//! Each detector in [`detect`] proposes [`Candidate`]s that hold typed facts. [`rank`] weighs them against each other and
-//! against "nothing is wrong". [`render`] writes the sentences, and nothing reads those back. [`evidence`] finds the lines
-//! that say why a build failed.
+//! Each detector in [`detect`] proposes [`Candidate`]s that hold typed facts. [`rank`] weighs them against each other
+//! and against "nothing is wrong". [`render`] writes the sentences, and nothing reads those back. [`evidence`] finds
+//! the lines that say why a build failed.
 
 mod candidate;
 mod context;

@@ -16,7 +16,7 @@ const MAX_NOTICES: usize = 3;
 const MIN_SURE: f32 = 0.6;
 /// Another is then a problem too, if it alone would be as sure and it has this probability beside the first.
 const MIN_OTHER_PROBABILITY: f32 = 0.2;
-/// A candidate is worth a look from these odds against "nothing is wrong". What the log itself calls an error needs less.
+/// A candidate is worth a look from these odds against "nothing is wrong". An error needs less.
 const MIN_NOTICE_ODDS: f32 = 0.02;
 const MIN_ERROR_ODDS: f32 = 0.004;
 /// A message that names no failure can still lead its incident, if it is far likelier than the others.
@@ -56,7 +56,8 @@ pub(super) fn rank(candidates: Vec<Candidate>, context: &FindingContext) -> Vec<
     chosen
 }
 
-/// Errors that began together are one incident. The likeliest of the specific ones leads, the others are its evidence, and their odds add up.
+/// Errors that began together are one incident, and their odds add up. A likely and specific one leads, and the
+/// others are its evidence.
 fn join_outbreaks(mut scored: Vec<(f32, Candidate)>) -> Vec<(f32, Candidate)> {
     let order = |(odds, candidate): &(f32, Candidate)| (Reverse(odds.to_bits()), candidate.line());
     let outbreak = |candidate: &Candidate| incident(candidate).map(|facts| facts.outbreak);

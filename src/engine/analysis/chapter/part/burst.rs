@@ -4,8 +4,12 @@ use foldhash::HashMap;
 use logpleat_model::{LineNo, Millis};
 
 use super::PartFinder;
-use crate::analysis::{chapter::run::Run, message::Message, pattern::PatternId};
+use crate::{
+    analysis::{chapter::run::Run, message::Message, pattern::PatternId},
+    read::capacity::{self, Claim},
+};
 
+const MAX_BURSTS: usize = 500;
 /// A burst is over once its message is absent for this many records, or for one part in so many of the run.
 const MIN_LULL_RECORDS: u32 = 50;
 const LULL_DIVISOR: u32 = 10;
@@ -69,6 +73,11 @@ impl PartFinder<'_> {
             let is_long =
                 burst.is_trouble || (burst.records.1 - burst.records.0 >= record / ROUTINE_DIVISOR && !is_brief);
             ends_run || (burst.count >= count && burst.density() >= density && is_long)
+        });
+        capacity::retain(&mut bursts, MAX_BURSTS, |burst| Claim {
+            gravity: burst.is_trouble.into(),
+            weight: burst.count.into(),
+            last: burst.lines.1,
         });
         bursts
     }

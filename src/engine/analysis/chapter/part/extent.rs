@@ -15,6 +15,7 @@ pub const START_UP: &str = "Start-up";
 
 /// A step's closing twin is among this many records at its end.
 const TAIL_RECORDS: usize = 30;
+/// At most this many records finish the last round of a burst.
 const ROUND_RECORDS: usize = 4;
 /// An episode of fewer lines is quicker to read than its title.
 const MIN_EPISODE_LINES: LineNo = 5;

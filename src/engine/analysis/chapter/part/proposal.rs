@@ -22,6 +22,7 @@ const MIN_RUN_RECORDS: usize = 20;
 /// With more runs than this, a run needs this many records to have parts.
 const FEW_RUNS: usize = 3;
 const MIN_RECORDS_AMONG_MANY_RUNS: usize = 200;
+/// A sign of readiness or of stopping comes at most this often in a run.
 const MAX_SIGNS_IN_RUN: usize = 8;
 const MAX_SHUTDOWN_RECORDS: u32 = 300;
 /// A program that fails this soon after a sign of readiness never ran.
@@ -31,6 +32,7 @@ const OPENING_RECORDS: usize = 40;
 /// The features look this many candidates ahead.
 const LOOK_AHEAD: usize = 300;
 const NEAR_LINES: LineNo = 5;
+/// How many lines a series of steps has, and how many records lie between them on average.
 const SERIES_SIZES: Range<u32> = 2..200;
 const MIN_SERIES_GAP: usize = 8;
 const STEP_CUES: [Cue; 5] = [Cue::Banner, Cue::Step, Cue::Doing, Cue::StartWord, Cue::Command];

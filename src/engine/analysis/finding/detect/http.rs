@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use logpleat_model::{LineNo, SortOn};
 
 use crate::{
-    analysis::errors::ErrorGroup,
-    analysis::finding::{
-        Candidate, Facts, FindingContext, MAX_EVIDENCE,
-        candidate::{HttpFacts, magnitude},
-        limits::http::*,
+    analysis::{
+        errors::ErrorGroup,
+        finding::{
+            Candidate, Facts, FindingContext, MAX_EVIDENCE,
+            candidate::{HttpFacts, magnitude},
+            limits::http::*,
+        },
     },
     read::{
         index::{Shape, ShapeId},

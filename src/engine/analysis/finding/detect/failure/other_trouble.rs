@@ -3,18 +3,20 @@
 use logpleat_model::LineNo;
 
 use super::FailedRun;
-use crate::analysis::{
-    finding::{
-        Candidate, Facts,
-        evidence::{
-            OutputLine,
-            passage::{Passage, signature},
+use crate::{
+    analysis::{
+        finding::{
+            Candidate, Facts,
+            evidence::{
+                OutputLine,
+                passage::{Passage, signature},
+            },
+            limits::failure::*,
         },
-        limits::failure::*,
+        message::{Message, Role, Says},
     },
-    message::{Message, Role, Says},
+    read::text::english,
 };
-use crate::read::text::english;
 
 impl FailedRun<'_, '_> {
     /// Likely lines that no failure cites, as notices.
@@ -25,6 +27,10 @@ impl FailedRun<'_, '_> {
         let mut cited: Vec<LineNo> = failures.iter().flat_map(|failure| failure.evidence.clone()).collect();
         let is_cited = |line: &&OutputLine| cited.contains(&line.line);
         let mut signatures: Vec<u64> = self.output.lines.iter().filter(is_cited).map(signature).collect();
+        let is_reason =
+            |line: &&OutputLine| failures.iter().any(|failure| failure.evidence.first() == Some(&line.line));
+        let reasons = self.output.lines.iter().filter(is_reason).map(|line| line.text.trim_start_matches("E ").trim());
+        let reasons: Vec<&str> = reasons.filter(|reason| reason.contains(' ')).collect();
         let last = self.output.steps.last().map_or(0, |step| *step.end());
         let all = self.ranked(
             self.output
@@ -45,6 +51,7 @@ impl FailedRun<'_, '_> {
             // A runner's summary may join a class and its test in another way than its report does.
             let text = line.text.replace("::", ".");
             let names_test = || self.work.tests.iter().any(|test| text.contains(&test.named.title.replace("::", ".")));
+            let repeats_reason = || reasons.iter().any(|reason| line.text.contains(reason));
             let is_clear = line.kind.is_error()
                 || line.kind == Role::FailedTest
                 || Message::of_text(&line.text).says(Says::Failure);
@@ -55,6 +62,7 @@ impl FailedRun<'_, '_> {
                 || !is_clear
                 || !is_whole
                 || names_test()
+                || repeats_reason()
             {
                 continue;
             }

@@ -1,6 +1,6 @@
 //! Proposes each group of errors or other trouble in a program's log.
 //!
-//! `scene` gathers what happened around the groups, `features` describes each for the ranker, and `facts` for the reader.
+//! `scene` gathers what happened around them, `features` describes each for the ranker, and `facts` for the reader.
 
 mod facts;
 mod features;
