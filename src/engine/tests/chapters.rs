@@ -136,3 +136,9 @@ fn things_that_are_ready_one_after_another_do_not_make_a_program_run() {
     let log = lines(0..80, |n| java(n, "info", &format!("Tray {n} is ready")) + &java(n, "info", "Door shut"));
     assert_eq!(chapters(&log), "");
 }
+
+#[test]
+fn one_error_on_many_routes_is_one_episode() {
+    let outline = chapters(include_str!("../../../public/examples/service-turns-bad.log"));
+    assert!(outline.matches("timed out").count() == 1 && outline.contains(" 643-"), "{outline}");
+}

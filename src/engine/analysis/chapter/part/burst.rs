@@ -46,11 +46,14 @@ impl PartFinder<'_> {
         let (mut bursts, mut latest, mut record) = (Vec::<Burst>::new(), HashMap::<_, usize>::default(), 0);
         self.index.columns.for_each_line(run.start..=run.end, |line, meta, _| {
             let Some(pattern) = self.patterns.of_meta(meta) else { return };
-            match latest.get(&pattern).map(|&at| &mut bursts[at]).filter(|burst| record - burst.records.1 < lull) {
+            // One error may have many patterns, as it has on a server's routes.
+            let may_be_error = self.survey.habits_of(pattern).urgency > 0;
+            let key = may_be_error.then(|| self.errors.id_of(self.index, line)).flatten().ok_or(pattern);
+            match latest.get(&key).map(|&at| &mut bursts[at]).filter(|burst| record - burst.records.1 < lull) {
                 Some(burst) => (burst.count, burst.lines.1, burst.records.1) = (burst.count + 1, line, record),
                 None => {
                     let is_trouble = Message::at(self.index, line).is_warning_or_failure();
-                    latest.insert(pattern, bursts.len());
+                    latest.insert(key, bursts.len());
                     bursts.push(Burst {
                         pattern,
                         is_trouble,

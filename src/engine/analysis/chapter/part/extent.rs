@@ -25,62 +25,71 @@ const MIN_INNER_STEP: f32 = 0.45;
 impl PartFinder<'_> {
     /// `parts` are those of `run`, in order.
     pub(super) fn drafts(&self, run: &Run, parts: &[Part]) -> Vec<SectionDraft> {
-        let (first, last) = self.index.body();
+        let first = run.start.max(self.index.body().0);
         let timed = |draft: SectionDraft| {
             let has_next = parts.binary_search_by_key(&(draft.end + 1), |part| part.candidate.line).is_ok();
             let timed_by_lines = has_next.then(|| timed_until(self.index, draft.start, draft.end + 1)).flatten();
             SectionDraft { timed_by_lines, ..draft }
         };
-        let (mut drafts, mut outer_end, mut work_end) = (Vec::new(), 0, None::<LineNo>);
+        // The last line of the steps so far, and of the steady work just before.
+        let (mut drafts, mut steps_end, mut work_end) = (Vec::new(), 0, None);
         for (at, part) in parts.iter().enumerate() {
             let (start, later) = (part.candidate.line, &parts[at + 1..]);
-            let run_end = if start <= last { run.end.min(last) } else { run.end };
-            let before = |next: Option<&Part>| next.map_or(run_end, |next| next.candidate.line - 1);
-            let phase_end = before(later.iter().find(|next| next.is_phase()));
-            let draft = |kind, end| SectionDraft::new(kind, &part.title, start, end);
-            if part.kind == ChapterKind::Running && run.has_start && run.start.max(first) + 1 < start {
-                drafts.push(timed(SectionDraft::new(SectionKind::Phase, START_UP, run.start.max(first), start - 1)));
+            if part.kind == ChapterKind::Running && run.has_start && first + 1 < start {
+                drafts.push(timed(SectionDraft::new(SectionKind::Phase, START_UP, first, start - 1)));
             }
             work_end = work_end.filter(|_| part.kind == ChapterKind::Episode);
-            if self.adds_nothing(run, part, &parts[..at], later) {
-                continue;
-            }
-            match (part.kind, part.burst_end) {
-                (ChapterKind::Step, _) => {
-                    let in_series = |other: &&Part| other.kind == part.kind && self.family(other) == self.family(part);
-                    let next = later.iter().find(in_series).filter(|next| next.candidate.line <= phase_end);
-                    let end = before(next.or(later.iter().find(|next| {
-                        next.kind != ChapterKind::Episode || next.candidate.line > start + MIN_EPISODE_LINES
-                    })));
-                    let end = self.closing_twin(part, end).unwrap_or(end.min(self.reach(start)));
-                    let is_inside = outer_end >= start;
-                    if !is_inside || self.cues(start).has(Cue::Step) || part.probability >= MIN_INNER_STEP {
-                        outer_end = outer_end.max(end);
-                        drafts.push(timed(draft(SectionKind::Heading, end)));
+            match part.kind {
+                _ if self.adds_nothing(run, part, &parts[..at], later) => {}
+                ChapterKind::Step => {
+                    if steps_end < start || self.cues(start).has(Cue::Step) || part.probability >= MIN_INNER_STEP {
+                        let end = self.step_end(run, part, later);
+                        steps_end = steps_end.max(end);
+                        drafts.push(timed(SectionDraft::new(SectionKind::Heading, &part.title, start, end)));
                     }
                 }
-                // An episode ends with its message, however long it is quiet after that.
-                (ChapterKind::Episode, Some(end)) => {
-                    let end = self.end_of_round(end).min(before(later.first()));
-                    let episode = SectionDraft {
-                        unfinished: end >= last && !self.index.profile.timing.is_newest_first,
-                        ..draft(SectionKind::Phase, end)
-                    };
-                    if end - start >= MIN_EPISODE_LINES {
-                        // The few lines between steady work and trouble lead to the trouble.
-                        let lead_in = work_end
-                            .map(|end| end + 1)
-                            .filter(|from| (*from..from + MIN_EPISODE_LINES).contains(&start));
-                        let episode = SectionDraft { start: lead_in.unwrap_or(start), ..episode };
-                        work_end = self.is_routine(part).then_some(end);
-                        drafts.push(episode);
-                        drafts.extend(later.first().and_then(|next| self.turn(part, end, next)));
-                    }
+                ChapterKind::Episode => {
+                    let Some(episode) = self.episode(run, part, later.first(), work_end) else { continue };
+                    work_end = self.is_routine(part).then_some(episode.end);
+                    let turn = later.first().and_then(|next| self.turn(part, episode.end, next));
+                    drafts.extend([episode].into_iter().chain(turn));
                 }
-                _ => drafts.push(timed(draft(SectionKind::Phase, phase_end))),
+                _ => {
+                    let end = self.end_before(run, part, later.iter().find(|next| next.is_phase()));
+                    drafts.push(timed(SectionDraft::new(SectionKind::Phase, &part.title, start, end)));
+                }
             }
         }
         drafts
+    }
+
+    /// The line before `next`, or else the last of the run. Text after the log is no part of the log's own parts.
+    fn end_before(&self, run: &Run, part: &Part, next: Option<&Part>) -> LineNo {
+        let last = self.index.body().1;
+        next.map_or(if part.candidate.line <= last { run.end.min(last) } else { run.end }, |next| {
+            next.candidate.line - 1
+        })
+    }
+
+    /// A step holds all up to the next of its series in the same phase, or else up to the next part.
+    fn step_end(&self, run: &Run, step: &Part, later: &[Part]) -> LineNo {
+        let start = step.candidate.line;
+        let in_series = |other: &&Part| other.kind == step.kind && self.family(other) == self.family(step);
+        let is_apart =
+            |next: &&Part| next.kind != ChapterKind::Episode || next.candidate.line > start + MIN_EPISODE_LINES;
+        let next = later.iter().take_while(|next| !next.is_phase()).find(in_series).or(later.iter().find(is_apart));
+        let end = self.end_before(run, step, next);
+        self.closing_twin(step, end).unwrap_or(end.min(self.reach(start)))
+    }
+
+    /// An episode ends with its message, however long it is quiet after that. It takes in the few lines since `work_end`.
+    fn episode(&self, run: &Run, part: &Part, next: Option<&Part>, work_end: Option<LineNo>) -> Option<SectionDraft> {
+        let (line, end) =
+            (part.candidate.line, self.end_of_round(part.burst_end?).min(self.end_before(run, part, next)));
+        let start = work_end.map(|end| end + 1).filter(|&from| (from..from + MIN_EPISODE_LINES).contains(&line));
+        let unfinished = end >= self.index.body().1 && !self.index.profile.timing.is_newest_first;
+        let draft = SectionDraft::new(SectionKind::Phase, &part.title, start.unwrap_or(line), end);
+        (end - line >= MIN_EPISODE_LINES).then_some(SectionDraft { unfinished, ..draft })
     }
 
     /// Whether a phase already says all that a part would: that the program starts, does its usual work, or stops.
