@@ -22,6 +22,7 @@ mod arguments;
 mod compare;
 mod error;
 mod input;
+mod job_report;
 mod lines;
 mod mask_args;
 mod output;
@@ -29,12 +30,12 @@ mod parse_args;
 mod serve;
 mod sharing;
 mod site;
-mod split_args;
 mod stats;
 mod summary;
 mod terminal;
 mod text;
 mod verdict;
+mod view_args;
 
 use std::{
     io::{self, BufWriter, Write},

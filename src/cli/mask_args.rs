@@ -77,8 +77,8 @@ impl MaskArgs {
         let secrets: Vec<String> = logs.iter().flat_map(|named| named.secrets.clone()).collect();
         let mut masker = LogMasker::new(&self.masking(&secrets)).map_err(CliError::sharing(&logs[0].name))?;
         logs.iter().skip(1).try_for_each(|named| masker.scan(&named.log).map_err(CliError::sharing(&named.name)))?;
-        let mask = |NamedLog { log, name, title, secrets }| {
-            Ok(NamedLog { log: masker.mask(log).map_err(CliError::sharing(&name))?, name, title, secrets })
+        let mask = |NamedLog { log, name, title, secrets, view }| {
+            Ok(NamedLog { log: masker.mask(log).map_err(CliError::sharing(&name))?, name, title, secrets, view })
         };
         let masked: Vec<NamedLog> = logs.into_iter().map(mask).collect::<Result<_, CliError>>()?;
         Ok(masked.try_into().ok().expect("as many logs as were given"))

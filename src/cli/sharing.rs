@@ -15,7 +15,7 @@ use crate::{
     mask_args::MaskArgs,
     output,
     site::Site,
-    split_args::SplitArgs,
+    view_args::{self, ViewArgs},
 };
 
 #[derive(Args)]
@@ -50,7 +50,7 @@ struct ShareArgs {
     #[arg(long)]
     folded: bool,
     #[command(flatten)]
-    split: SplitArgs,
+    view: ViewArgs,
     #[command(flatten)]
     masking: MaskArgs,
 }
@@ -61,23 +61,23 @@ impl ShareArgs {
     }
 
     fn read(&self, options: &ParseOptions) -> Result<NamedLog, CliError> {
-        let named = self.split.apply(NamedLog::read(&self.input.files, options, Purpose::Masked)?);
+        let view = self.view.view()?;
+        let named = view_args::correct(NamedLog::read(&self.input.files, options, Purpose::Masked)?, view);
         Ok(NamedLog { title: self.name.clone().unwrap_or(named.title), ..named })
     }
 }
 
 pub fn export(named: &NamedLog, form: ExportForm, masking: &MaskArgs, base: &str) -> Result<ShareOutput, ShareError> {
-    export_view(named, View::default(), form, masking, base)
+    export_view(named, named.view.clone(), form, masking, base)
 }
 
 pub fn export_view(
     NamedLog { log, title, secrets, .. }: &NamedLog,
-    mut view: View,
+    view: View,
     form: ExportForm,
     masking: &MaskArgs,
     base: &str,
 ) -> Result<ShareOutput, ShareError> {
-    view.split = log.split().to_owned();
     let link = Link {
         view,
         parse_options: log.parse_options().clone(),

@@ -11,10 +11,9 @@ use crate::{
     error::CliError,
     input::{self, Content, Input, InputArgs, NamedLog, Purpose},
     mask_args::MaskArgs,
-    output, sharing,
-    split_args::SplitArgs,
-    terminal,
+    output, sharing, terminal,
     verdict::Verdict,
+    view_args::{self, ViewArgs},
 };
 
 #[derive(Args)]
@@ -37,7 +36,7 @@ pub struct SummaryArgs {
     #[arg(long, value_name = "SEVERITY")]
     fail_on: Option<Threshold>,
     #[command(flatten)]
-    split: SplitArgs,
+    view: ViewArgs,
     #[command(flatten)]
     masking: MaskArgs,
 }
@@ -79,9 +78,11 @@ pub fn run(
             (Some(Threshold::Notice), _) | (Some(Threshold::Problem), Severity::Problem)
         )
     };
+    let view = arguments.view.view()?;
     let purpose = if arguments.json { arguments.masking.purpose() } else { Purpose::Masked };
     let (mut input, mut verdict) = (Input::open(&arguments.input.files, options, purpose)?, None);
     if let Content::Bundle(bundle) = &mut input.content {
+        bundle.correct(view.clone());
         input::read_bundle(bundle, &input.name)?;
         let masker =
             (purpose == Purpose::Masked).then(|| LogMasker::new(&arguments.masking.masking(&bundle.secrets())));
@@ -97,7 +98,7 @@ pub fn run(
             }?);
         }
     }
-    let named = arguments.split.apply(input.into_log()?);
+    let named = view_args::correct(input.into_log()?, view);
     *has_failed |= named.log.overview().findings.iter().any(|finding| fails(finding.severity));
     if arguments.json {
         let [NamedLog { log, .. }] = arguments.masking.mask_if_asked([named])?;

@@ -10,7 +10,7 @@ use crate::{
     input::{InputArgs, NamedLog, Purpose},
     mask_args::MaskArgs,
     output, sharing,
-    split_args::SplitArgs,
+    view_args::{self, ViewArgs},
 };
 
 #[derive(Args)]
@@ -30,7 +30,7 @@ pub struct TextArgs {
     #[arg(long, short = 'C', value_name = "N", requires = "query", default_value_t = 0)]
     context: u8,
     #[command(flatten)]
-    split: SplitArgs,
+    view: ViewArgs,
     #[command(flatten)]
     masking: MaskArgs,
 }
@@ -48,7 +48,8 @@ pub fn run(arguments: &TextArgs, options: &ParseOptions, out: &mut impl Write) -
     if let Some(error) = arguments.query.as_deref().and_then(Query::parse).and_then(|query| query.error) {
         output::note(&format!("{error} It is searched for as plain text."));
     }
-    let named = arguments.split.apply(NamedLog::read(&arguments.input.files, options, Purpose::Masked)?);
+    let view = arguments.view.view()?;
+    let named = view_args::correct(NamedLog::read(&arguments.input.files, options, Purpose::Masked)?, view);
     let last = named.log.progress().last_line;
     if arguments.lines.is_some_and(|(start, _)| start > last) {
         return Err(CliError::Usage(format!(
@@ -56,10 +57,11 @@ pub fn run(arguments: &TextArgs, options: &ParseOptions, out: &mut impl Write) -
             format::count(last, "line")
         )));
     }
-    let mut view = View { context: arguments.context, ..View::default() };
+    let mut view = View { context: arguments.context, ..named.view.clone() };
     view.filter.lines = arguments.lines.map(|(start, end)| (start, end.min(last)));
     view.filter.queries.extend(arguments.query.clone());
-    let scope = if view.is_filtered() { ShareScope::Filtered } else { ShareScope::Folded };
+    let scope =
+        if arguments.lines.is_some() || arguments.query.is_some() { ShareScope::Filtered } else { ShareScope::Folded };
     let text = sharing::export_view(&named, view, ExportForm::Text(scope, arguments.max_chars), &arguments.masking, "");
     Ok(out.write_all(sharing::report_masking(text.map_err(CliError::sharing(&named.name))?).as_bytes())?)
 }

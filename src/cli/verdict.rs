@@ -4,12 +4,13 @@ use std::cmp::Reverse;
 
 use logpleat_engine::{Bundle, LogMasker};
 use logpleat_model::{
-    BundleFinding, Finding, FindingKind, LineNo, Member, MemberState, Severity, SortOn, bundle_verdict,
+    BundleFinding, Finding, FindingKind, JobRuns, LineNo, Member, MemberState, Overview, Severity, SortOn,
+    bundle_verdict,
     format::{self, code_span, fenced, printable},
 };
 use serde::Serialize;
 
-use crate::{error::CliError, input};
+use crate::{error::CliError, input, job_report::JobReport};
 
 const MAX_OTHER_FILES: usize = 5;
 const MAX_LISTED_FILES: usize = 20;
@@ -19,6 +20,9 @@ pub struct Verdict {
     #[serde(skip)]
     title: String,
     verdict: Vec<VerdictFinding>,
+    /// Set if several of the files are runs of one job.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    job: Option<JobReport>,
     /// The most troubled first.
     files: Vec<FileReport>,
 }
@@ -36,9 +40,9 @@ struct VerdictFinding {
 }
 
 #[derive(Serialize)]
-struct Place {
-    path: String,
-    line: LineNo,
+pub struct Place {
+    pub path: String,
+    pub line: LineNo,
 }
 
 #[derive(Serialize)]
@@ -103,7 +107,9 @@ impl Verdict {
             }
         };
         let files = listed.into_iter().map(describe).collect();
-        Ok(Self { title: mask(title), verdict, files })
+        let title = mask(title);
+        let job = JobRuns::of(members).map(|runs| JobReport::of(&runs, bundle, masker)).transpose()?;
+        Ok(Self { title, verdict, job, files })
     }
 
     pub fn severities(&self) -> impl Iterator<Item = Severity> {
@@ -123,7 +129,8 @@ impl Verdict {
             .filter(|(kind, _)| count(*kind) > 0)
             .map(|&(kind, noun)| format::count(count(kind), noun))
             .collect();
-        let mut text = format!("{}: {}\n\n**What stands out**\n\n", code_span(&self.title), counts.join(" · "));
+        let job = self.job.as_ref().map(JobReport::markdown).unwrap_or_default();
+        let mut text = format!("{}: {}\n\n{job}**What stands out**\n\n", code_span(&self.title), counts.join(" · "));
         if self.verdict.is_empty() {
             text += &format!("{}\n\n", format::nothing_stands_out(self.files.iter().any(|file| file.fault.is_some())));
         }
@@ -174,9 +181,12 @@ fn file_row(file: &FileReport) -> String {
 /// A sentence shortens its quotes, so it is written again from the masked log.
 fn masked_sentence(bundle: &Bundle, finding: &BundleFinding, masker: &mut LogMasker) -> Result<String, CliError> {
     let (member, line) = (finding.files[0].0, finding.lead().line);
-    let path = &bundle.members()[member as usize].path;
-    let log =
-        masker.mask(bundle.read_member(member).map_err(CliError::reading(path))?).map_err(CliError::sharing(path))?;
-    let findings = log.overview().findings;
+    let findings = masked_overview(bundle, member, masker)?.findings;
     Ok(findings.iter().find(|masked| masked.line() == line).map(Finding::sentence).unwrap_or_default())
+}
+
+pub fn masked_overview(bundle: &Bundle, member: u32, masker: &mut LogMasker) -> Result<Overview, CliError> {
+    let path = &bundle.members()[member as usize].path;
+    let log = bundle.read_member(member).map_err(CliError::reading(path))?;
+    Ok(masker.mask(log).map_err(CliError::sharing(path))?.overview())
 }

@@ -17,7 +17,7 @@ use crate::{
             part::PartFinder,
             run,
         },
-        finding::{Candidate, DetectorRun, FindingContext, LogText, detect, evidence::features, render},
+        finding::{Candidate, DetectorRun, FindingContext, detect, evidence::features, render},
         message::Role,
     },
 };
@@ -87,7 +87,11 @@ pub fn findings_with(log: &Log, line_model: &LineModel, ranker: &LineModel) -> V
     let mut detectors = DetectorRun::default();
     loop {
         if let Some(candidates) = detectors.step(&context) {
-            return render::findings(&candidates, &LogText::new(&log.index));
+            return render::findings(
+                &crate::analysis::finding::rank::rank(candidates, &context),
+                &context.log,
+                context.patterns,
+            );
         }
     }
 }

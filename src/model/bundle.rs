@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FileFinding, LevelCounts, Millis, Severity, TimeStats, quantity};
+use crate::{BuildSummary, FileFinding, LevelCounts, Millis, Severity, TimeStats, quantity};
 
 /// The most files that one merge takes. The limit exists because each file's index stays in memory.
 pub const MAX_MERGED_FILES: usize = 200;
@@ -53,6 +53,8 @@ pub struct FileSummary {
     pub findings: Vec<FileFinding>,
     /// Whether the file is configuration or a manifest, and no log.
     pub is_configuration: bool,
+    /// Set if the file is the log of a build.
+    pub build: Option<BuildSummary>,
 }
 
 impl Member {
@@ -64,6 +66,11 @@ impl Member {
     /// Returns whether the member has been read, and is configuration or a manifest.
     pub fn is_configuration(&self) -> bool {
         self.summary().is_some_and(|summary| summary.is_configuration)
+    }
+
+    /// Returns whether the member is the log of a build that passed.
+    pub fn has_passed(&self) -> bool {
+        self.summary().and_then(|summary| summary.build.as_ref()).is_some_and(|build| build.has_passed)
     }
 
     /// Returns whether the member is a log, or is unread and could be one.
@@ -79,7 +86,7 @@ impl Member {
     }
 
     /// Returns the path without any rotation suffix such as `.2.gz`, and a sort key that puts older files first.
-    pub fn rotation(&self) -> (&str, (bool, i64)) {
+    fn rotation(&self) -> (&str, (bool, i64)) {
         let path =
             [".gz", ".xz", ".zst", ".bz2"].iter().find_map(|end| self.path.strip_suffix(end)).unwrap_or(&self.path);
         let stem = path.trim_end_matches(|character: char| character.is_ascii_digit() || ".-_".contains(character));
@@ -94,8 +101,12 @@ impl Member {
         }
     }
 
-    /// Like [`Member::rotation`], but also for a date or a number before the extension, as in `web.2024-03-01.log`.
+    /// Returns the path without its rotation, as in `web.log.2.gz` or `web.2024-03-01.log`, and a key that sorts by age.
     pub fn unrotated(&self) -> (String, (bool, i64)) {
+        // A build's log is whole, whatever number or date it has.
+        if self.summary().is_some_and(|summary| summary.build.is_some()) {
+            return (self.path.clone(), (true, 0));
+        }
         let (path, age) = self.rotation();
         let inside = || {
             let extension = [".log", ".txt", ".json", ".out"].into_iter().find(|end| path.ends_with(end))?;

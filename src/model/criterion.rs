@@ -31,8 +31,7 @@ impl View {
             Criterion::Query(at) => filter.queries.get(at).map(|query| {
                 let (verb, bare) = query.strip_prefix('-').map_or(("Only", query.as_str()), |bare| ("Hide", bare));
                 let group = overview.errors.iter().find(|group| group.query() == bare);
-                let title = group.map(|group| group.title.clone()).or_else(|| Query::id_in(bare));
-                title.map_or(query.clone(), |title| format!("{verb}: {title}"))
+                group.map_or_else(|| Query::describe(query), |group| format!("{verb}: {}", group.title))
             }),
             Criterion::Search => Some(Pipeline::split(&self.search).0.to_owned()),
         };

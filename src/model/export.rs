@@ -28,6 +28,8 @@ pub enum ExportForm {
     Format(ShareFormat),
     /// The findings, the marks and a link to an excerpt around them, in at most this many characters.
     Comment(Destination, usize),
+    /// A comment with these words, which the user has edited, before its link.
+    EditedComment(Destination, String),
     /// The fullest link that the destination takes: to the whole log, or else to an excerpt.
     FittedLink(Destination),
     /// Numbered lines with each gap named, in at most this many characters. The folded log has the findings and the

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
-use crate::{LineNo, Millis};
+use crate::{LineNo, Millis, Overview, format};
 
 /// How many findings the first screen has.
 pub const FIRST_FINDINGS: usize = 5;
@@ -19,12 +19,18 @@ pub struct Finding {
     pub severity: Severity,
     /// The first part of the sentence, without a full stop.
     pub headline: String,
+    /// `headline` with shorter quotes, for the panel.
+    pub short_headline: String,
     /// The facts that follow the headline and a colon, with ` · ` between them. It may be empty.
     pub detail: String,
     /// The supporting lines, best first. It is never empty.
     pub evidence: Vec<Evidence>,
     /// The time of the first evidence line.
     pub time: Option<Millis>,
+    /// What a dismissal is matched against: the best line's message, after the title of any work that failed.
+    pub subject: String,
+    /// The template of `subject`, for [`View::dismissed`](crate::View::dismissed).
+    pub template: String,
 }
 
 impl Finding {
@@ -39,10 +45,28 @@ impl Finding {
     }
 }
 
-/// What heads the findings if none is a problem and the log does not say that it passed.
-pub fn caveat(findings: &[Finding], has_passed: bool) -> Option<&'static str> {
-    let is_unsure = !has_passed && findings.first()?.severity == Severity::Notice;
-    is_unsure.then_some("No clear failure. Worth a look:")
+impl Overview {
+    /// Returns what to say before the findings, or in their place.
+    pub fn preface(&self) -> Option<&'static str> {
+        let is_corrected = self.set_aside > 0 || !self.causes.is_empty();
+        match self.findings.first() {
+            None if self.is_partial => Some("Known once the whole log is read."),
+            None if self.whole_log.as_ref().is_some_and(|whole| whole.omitted_findings > 0) => {
+                Some("The excerpt had no room for the findings.")
+            }
+            None if is_corrected => Some("Nothing else stands out."),
+            None => Some(format::nothing_stands_out(self.is_truncated)),
+            Some(first) if first.severity == Severity::Notice && !self.has_passed && !is_corrected => {
+                Some("No clear failure. Worth a look:")
+            }
+            Some(_) => None,
+        }
+    }
+
+    /// Says how many findings the reader has set aside, if any.
+    pub fn set_aside_note(&self) -> Option<String> {
+        (self.set_aside > 0).then(|| format!("{} dismissed or hidden", format::count(self.set_aside, "finding")))
+    }
 }
 
 /// A line that supports a [`Finding`].

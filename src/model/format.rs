@@ -76,32 +76,30 @@ pub fn rhythm(rhythm: Rhythm) -> String {
     format!("{}every {}", if rhythm.in_bursts { "in bursts " } else { "" }, duration(rhythm.period))
 }
 
-/// Says what a fold holds besides its messages: `stack trace, 40 lines`, `300 lines, every 8 s, over 20 min`.
-pub fn fold_facts(fold: &FoldRow, times: Option<(Millis, Millis)>) -> String {
+/// Says what a fold holds besides its messages, most important first: `300 lines of 4 kinds`, `over 20 min`.
+pub fn fold_facts(fold: &FoldRow, times: Option<(Millis, Millis)>) -> Vec<String> {
     let what = match fold.kind {
         FoldKind::Document => Some("document"),
         FoldKind::Continuation { is_trace: true } => Some("stack trace"),
         FoldKind::Continuation { .. } => Some("continued"),
         FoldKind::Stretch => None,
     };
-    // A period is said only if it is that of every message.
-    let mut rhythms = fold.parts.iter().map(|part| part.rhythm.map(rhythm));
-    let period = rhythms
-        .next()
-        .flatten()
-        .filter(|first| fold.other_patterns == 0 && rhythms.all(|own| own.as_ref() == Some(first)));
     let lines = fold.counts.total();
+    let kinds = (fold.kind == FoldKind::Stretch && fold.sections.is_none())
+        .then(|| fold.parts.len() as u32 + fold.other_patterns)
+        .filter(|&kinds| kinds > 1)
+        .map(|kinds| format!(" of {}", count(kinds, "kind")));
     let lasted = times.map(|(from, to)| to - from).filter(|&millis| millis >= 1000);
     let facts = [
         what.map(str::to_owned),
         // A lone message has its count before it.
         (fold.parts.len() != 1 || fold.parts[0].count != lines || fold.sections.is_some())
-            .then(|| count(lines, "line")),
-        period,
+            .then(|| count(lines, "line") + &kinds.unwrap_or_default()),
+        fold.rhythm.map(rhythm),
         lasted.map(|millis| format!("over {}", duration(millis))),
         fold.compared.map(|(earlier, differences)| comparison(earlier, differences)),
     ];
-    facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    facts.into_iter().flatten().collect()
 }
 
 /// Counts the runs or tests of a fold: `200 more runs like those above`.

@@ -9,7 +9,7 @@ use crate::{FoldDefault, LevelClass, LineNo, Mark, Millis, ParseOptions, RowKey,
 const VERSION: u32 = 1;
 /// The most queries, highlights or columns that a link may set. Each query costs a pass over the log, and each column
 /// takes room on every row.
-const MAX_VALUES_PER_KEY: usize = 32;
+pub(crate) const MAX_VALUES_PER_KEY: usize = 32;
 const HASH_DIGITS: usize = 16;
 /// A bound on times in a link, far beyond any real time and far from overflowing.
 const MAX_MILLIS: Millis = 1 << 48;
@@ -73,8 +73,8 @@ pub struct Fingerprint {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LinkError {
     #[error(
-        "This link was cut short, as chat tools do to long ones. Ask the sender for a “fit in chat” link or the HTML \
-         file."
+        "This link was cut short, as chat tools do to long ones. Ask the sender for a shorter link, or for the \
+         saved page."
     )]
     /// The end of the link is missing.
     CutShort,
@@ -182,14 +182,14 @@ fn view_pairs(view: &View) -> Vec<(&'static str, String)> {
         split,
         columns,
         marks,
+        dismissed,
         times,
         wrap,
         selection,
     } = view;
     let range =
         |(start, end): (LineNo, LineNo)| if start == end { start.to_string() } else { format!("{start}-{end}") };
-    let marks: Vec<String> = marks.iter().map(Mark::to_string).collect();
-    let texts = [("where", &filter.queries), ("hl", highlights), ("col", columns), ("mark", &marks)];
+    let texts = [("where", &filter.queries), ("hl", highlights), ("col", columns), ("dismiss", dismissed)];
     let texts = texts.into_iter().flat_map(|(key, texts)| texts.iter().map(move |text| (key, encode(text))));
     let single = [
         ("split", encode(split)),
@@ -211,7 +211,8 @@ fn view_pairs(view: &View) -> Vec<(&'static str, String)> {
         ("times", times.to_string()),
         ("wrap", list(wrap.then_some(1))),
     ];
-    single.into_iter().chain(texts).collect()
+    let marks = marks.iter().map(Mark::pair).map(|(key, value)| (key, encode(&value)));
+    single.into_iter().chain(texts).chain(marks).collect()
 }
 
 pub(crate) fn line_range(range: &str) -> Result<(LineNo, LineNo), ()> {
@@ -286,7 +287,10 @@ impl FragmentPairs {
         view.expanded = self.many("also", line_range)?;
         [view.filter.queries, view.highlights, view.columns] =
             ["where", "hl", "col"].map(|key| self.all(key).take(MAX_VALUES_PER_KEY).map(str::to_owned).collect());
-        view.marks = self.all("mark").map(str::parse).collect::<Result<_, ()>>().map_err(|()| LinkError::Damaged)?;
+        let marks =
+            self.0.iter().filter(|pair| !pair.1.is_empty()).filter_map(|pair| Mark::from_pair(&pair.0, &pair.1));
+        view.marks = marks.collect::<Result<_, ()>>().map_err(|()| LinkError::Damaged)?;
+        view.dismissed = self.all("dismiss").map(str::to_owned).collect();
         view.filter.section = self.one("section", str::parse)?;
         view.filter.levels =
             self.many("level", |name| LevelClass::ALL.into_iter().find(|class| class.name() == name).ok_or(()))?;

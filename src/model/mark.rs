@@ -15,26 +15,40 @@ pub struct Mark {
     pub end: LineNo,
     /// The user's note, which may be empty.
     pub note: String,
+    /// Whether the user has called these lines the cause.
+    pub is_cause: bool,
 }
 
 impl Mark {
+    const KEY: &str = "mark";
+    const CAUSE_KEY: &str = "cause";
+
+    /// Creates a mark with no note.
+    pub fn new(start: LineNo, end: LineNo) -> Self {
+        Self { start, end, note: String::new(), is_cause: false }
+    }
+
     /// Returns whether the mark overlaps the lines from `start` to `end`.
     pub fn touches(&self, start: LineNo, end: LineNo) -> bool {
         self.start <= end && start <= self.end
     }
 
-    /// Decodes the output of [`Mark::stored`], skipping invalid marks.
-    pub fn parse_stored(stored: &str) -> Vec<Self> {
-        form_urlencoded::parse(stored.as_bytes())
-            .filter(|pair| pair.0 == "mark")
-            .filter_map(|pair| pair.1.parse().ok())
-            .collect()
+    /// Returns the key and the value under which links and the browser's storage hold the mark.
+    pub fn pair(&self) -> (&'static str, String) {
+        (if self.is_cause { Self::CAUSE_KEY } else { Self::KEY }, self.to_string())
     }
 
-    /// Encodes marks as a URL query, for the browser's storage.
-    pub fn stored(marks: &[Self]) -> String {
-        let pairs = marks.iter().map(|mark| ("mark", mark.to_string()));
-        form_urlencoded::Serializer::new(String::new()).append_pair("v", "1").extend_pairs(pairs).finish()
+    /// The reverse of [`Mark::pair`]. Returns `None` if the key is not a mark's.
+    pub(crate) fn from_pair(key: &str, value: &str) -> Option<Result<Self, ()>> {
+        let is_cause = key == Self::CAUSE_KEY;
+        (is_cause || key == Self::KEY).then(|| value.parse().map(|mark| Self { is_cause, ..mark }))
+    }
+
+    /// Decodes the marks of a URL query, skipping invalid ones.
+    pub fn parse_stored(stored: &str) -> Vec<Self> {
+        form_urlencoded::parse(stored.as_bytes())
+            .filter_map(|(key, value)| Self::from_pair(&key, &value)?.ok())
+            .collect()
     }
 }
 
@@ -50,7 +64,7 @@ impl FromStr for Mark {
 
     fn from_str(text: &str) -> Result<Self, ()> {
         let (lines, note) = text.split_once(':').unwrap_or((text, ""));
-        crate::link::line_range(lines).map(|(start, end)| Self { start, end, note: note.to_owned() })
+        crate::link::line_range(lines).map(|(start, end)| Self { note: note.to_owned(), ..Self::new(start, end) })
     }
 }
 
@@ -60,9 +74,8 @@ mod tests {
 
     #[test]
     fn frozen_version_1_marks_open() {
-        let marks =
-            [Mark { start: 3, end: 3, note: String::new() }, Mark { start: 7, end: 9, note: "a: b&c".to_owned() }];
+        let marks = [Mark::new(3, 3), Mark { note: "a: b&c".to_owned(), ..Mark::new(7, 9) }];
         assert_eq!(Mark::parse_stored("v=1&mark=3-3%3A&mark=7-9%3Aa%3A+b%26c"), marks);
-        assert_eq!(Mark::parse_stored(&Mark::stored(&marks)), marks);
+        assert_eq!(Mark::parse_stored("v=1&cause=4-4%3A"), [Mark { is_cause: true, ..Mark::new(4, 4) }]);
     }
 }

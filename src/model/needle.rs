@@ -3,6 +3,9 @@
 use regex_lite::{Regex, RegexBuilder};
 
 pub(crate) const MAX_LENGTH: usize = 2000;
+const UNIQUE_ID_BYTES: usize = 16;
+/// The alphabets beyond ASCII that put spaces between words, for a character class.
+const LETTERS: &str = r"\x{c0}-\x{1fff}";
 
 /// Why a [`Needle`] could not be built. Its `Display` text is written for the user.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -32,6 +35,8 @@ impl NeedleError {
 #[derive(Clone, Debug)]
 pub struct Needle {
     matcher: Regex,
+    /// The part of `matcher` that is the match itself, if that also takes the characters around it.
+    core: Option<Regex>,
 }
 
 impl Needle {
@@ -55,8 +60,27 @@ impl Needle {
 
     /// Builds a needle from a regular expression, given without slashes.
     pub fn regex(pattern: &str) -> Result<Self, NeedleError> {
-        let matcher = RegexBuilder::new(&expand_non_ascii_cases(pattern)).case_insensitive(true).build();
-        matcher.map(|matcher| Self { matcher }).map_err(|error| NeedleError::Syntax(error.to_string()))
+        let bounded = with_word_edges(pattern, &format!("[^0-9a-z_{LETTERS}]"));
+        let core = (bounded != pattern).then(|| compile(&with_word_edges(pattern, ""))).transpose()?;
+        Ok(Self { matcher: compile(&bounded)?, core })
+    }
+
+    /// Builds a needle that matches `id` where it is not part of a longer id.
+    pub fn id(id: &str) -> Result<Self, NeedleError> {
+        // A long id is unique, so a longer name that holds it is still about the same thing.
+        let joiners = if id.len() < UNIQUE_ID_BYTES { r"_\-" } else { "" };
+        let other = format!("[^0-9a-z{LETTERS}{joiners}]");
+        let before =
+            if id.starts_with(char::is_alphanumeric) { format!(r"(?:^|{other}|(?:^|\W)-+)") } else { String::new() };
+        let after =
+            if id.ends_with(char::is_alphanumeric) { format!(r"(?:$|{other}|-+(?:$|\W))") } else { String::new() };
+        let escaped = regex_lite::escape(id);
+        Ok(Self { matcher: compile(&format!("{before}{escaped}{after}"))?, core: Some(compile(&escaped)?) })
+    }
+
+    /// Returns the expression that every match holds, and that is highlighted.
+    pub fn core(&self) -> &Regex {
+        self.core.as_ref().unwrap_or(&self.matcher)
     }
 
     /// Returns the compiled `regex-lite` expression.
@@ -68,6 +92,28 @@ impl Needle {
     pub fn engine_pattern(&self) -> String {
         format!("(?i){}", with_ascii_classes(self.matcher.as_str()))
     }
+}
+
+fn compile(pattern: &str) -> Result<Regex, NeedleError> {
+    let built = RegexBuilder::new(&expand_non_ascii_cases(pattern)).case_insensitive(true).build();
+    built.map_err(|error| NeedleError::Syntax(error.to_string()))
+}
+
+/// `\b` knows only ASCII letters. Beside another letter, it becomes the start or end of the text, or the class `edge`.
+fn with_word_edges(pattern: &str, edge: &str) -> String {
+    let is_letter = |character: char| !character.is_ascii() && character.is_alphabetic();
+    let (mut rewritten, mut rest) = (String::new(), pattern);
+    while let Some((before, after)) = rest.split_once(r"\b") {
+        rewritten += before;
+        rewritten += &match (rewritten.ends_with(is_letter), after.starts_with(is_letter) && !before.ends_with('\\')) {
+            (false, false) => r"\b".to_owned(),
+            _ if edge.is_empty() => String::new(),
+            (true, _) => format!("(?:$|{edge})"),
+            (_, true) => format!("(?:^|{edge})"),
+        };
+        rest = after;
+    }
+    rewritten + rest
 }
 
 /// Rewrites `\w`, `\d`, `\s` and `\b` to their ASCII forms, because the `regex` crate applies them to all of Unicode.
@@ -131,6 +177,19 @@ mod tests {
     fn slashes_make_a_regular_expression() {
         assert!(finds(r"/status 5\d\d/", "Status 503"));
         assert!(!finds(r"/status 5\d\d/", "status 404"));
+    }
+
+    #[test]
+    fn a_word_edge_holds_beside_any_alphabet() {
+        let is_found = |text| finds(r"/\bпечь\b/", text);
+        assert_eq!(["Печь", "«печь» 4", "испечь", "печька"].map(is_found), [true, true, false, false]);
+    }
+
+    #[test]
+    fn an_id_is_not_found_in_a_longer_one() {
+        let is_found = |text| Needle::id("job-7").unwrap().matcher().is_match(text);
+        assert_eq!(["job-7", "run/job-7.", "--job-7-- x"].map(is_found), [true; 3]);
+        assert_eq!(["job-70", "job-7-retry", "old-job-7", "job-7_b"].map(is_found), [false; 4]);
     }
 
     #[test]

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
 use crate::{
-    DateOrder, Finding, Level, LevelCounts, LineNo, Millis, ParseOptions, RowKey, StyledText, Timeline, WholeLog,
+    DateOrder, Evidence, Finding, Level, LevelCounts, LineNo, Millis, ParseOptions, RowKey, StyledText, Timeline,
+    WholeLog,
 };
 
 /// The results of the analysis, which the page shows beside the rows.
@@ -16,6 +17,10 @@ pub struct Overview {
     pub is_truncated: bool,
     /// The findings, most important first.
     pub findings: Vec<Finding>,
+    /// How many more there would be, if the reader had not dismissed them or hidden their lines.
+    pub set_aside: u32,
+    /// The first line of each mark that the reader has called the cause.
+    pub causes: Vec<Evidence>,
     /// The outline, in reading order.
     pub sections: Vec<Section>,
     /// The row of the first real failure, where the log opens.
@@ -40,10 +45,14 @@ pub struct Overview {
     pub timeline: Option<Timeline>,
     /// Fields with one value on most lines, which rows leave out.
     pub common_fields: Vec<(String, String)>,
+    /// Whether any line has fields.
+    pub has_fields: bool,
     /// The number of lines in each format, most frequent first.
     pub formats: Vec<(String, u32)>,
     /// Notes for the user on how the log was parsed.
     pub remarks: Vec<String>,
+    /// Those of the `remarks` that are guesses, which the user may need to correct.
+    pub guesses: Vec<String>,
     /// Notes on what was lost or may be wrong, which the user must see.
     pub warnings: Vec<String>,
     /// The warning that a limit has made the description coarse, if there is one.
@@ -87,6 +96,8 @@ impl TestTally {
 pub struct ErrorGroup {
     /// The first one's innermost exception, or its message.
     pub title: String,
+    /// The [template](crate::template) of `title`.
+    pub template: String,
     /// The innermost stack frame that is not a library's.
     pub frame: Option<String>,
     /// How many records have the cause.

@@ -47,14 +47,14 @@ pub enum Aggregate {
     Min,
     /// The greatest value.
     Max,
-    /// The least value that this many hundredths of the values do not exceed.
-    Percentile(u8),
+    /// The least value that this many thousandths of the values do not exceed.
+    Permille(u16),
 }
 
 impl Aggregate {
     /// The functions that are offered for a numeric field.
     pub const OF_NUMBERS: [Self; 7] =
-        [Self::Sum, Self::Mean, Self::Min, Self::Max, Self::Percentile(50), Self::Percentile(95), Self::Percentile(99)];
+        [Self::Sum, Self::Mean, Self::Min, Self::Max, Self::Permille(500), Self::Permille(950), Self::Permille(990)];
     /// The first name of each is the one that is written.
     const NAMES: [(&str, Self); 10] = [
         ("count", Self::Count),
@@ -66,23 +66,24 @@ impl Aggregate {
         ("avg", Self::Mean),
         ("min", Self::Min),
         ("max", Self::Max),
-        ("median", Self::Percentile(50)),
+        ("median", Self::Permille(500)),
     ];
 
     fn parse(name: &str) -> Option<Self> {
         let name = name.to_ascii_lowercase();
         let percentile = || {
-            name.strip_prefix("perc")
-                .or(name.strip_prefix('p'))?
+            let percent = name.strip_prefix("perc").or(name.strip_prefix('p'))?;
+            let (whole, tenths) = percent.split_once('.').unwrap_or((percent, "0"));
+            format!("{whole}{tenths}")
                 .parse()
                 .ok()
-                .filter(|percent| (1..100).contains(percent))
+                .filter(|permille| tenths.len() == 1 && (10..1000).contains(permille))
         };
         Self::NAMES
             .iter()
             .find(|known| known.0 == name)
             .map(|known| known.1)
-            .or_else(|| percentile().map(Self::Percentile))
+            .or_else(|| percentile().map(Self::Permille))
     }
 
     /// Returns whether the function needs its field's values as numbers.
@@ -94,7 +95,8 @@ impl Aggregate {
 impl fmt::Display for Aggregate {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Percentile(percent) => write!(out, "p{percent}"),
+            Self::Permille(permille) if permille % 10 == 0 => write!(out, "p{}", permille / 10),
+            Self::Permille(permille) => write!(out, "p{}.{}", permille / 10, permille % 10),
             _ => out.write_str(Self::NAMES.iter().find(|known| known.1 == *self).map_or("", |known| known.0)),
         }
     }
@@ -327,6 +329,7 @@ mod tests {
                 "sum(n) by pod | sort sum(n) desc",
             ),
             ("a | b | top 3 \"Event ID\"", "a | b", "count, share by \"Event ID\" | top 3"),
+            ("| P99.9(took), median(took)", "", "p99.9(took), p50(took)"),
             ("| timechart loss by $2", "", "chart max(loss) by $2"),
             ("|count by pod|sort pod|head 2", "", "count by pod | sort pod asc | top 2"),
         ] {

@@ -5,7 +5,7 @@ mod parse;
 use std::cmp::Ordering;
 
 pub(crate) use self::parse::quoted;
-use crate::{Level, Needle, TimeSpec, quantity};
+use crate::{ErrorGroup, Level, Needle, TimeSpec, quantity, template};
 
 /// The engine keeps one bit of a `u64` for each term.
 pub const MAX_TERMS: usize = 64;
@@ -20,6 +20,8 @@ pub struct Query {
     whole: Needle,
     /// The syntax error, if any. An invalid query is searched for as plain text.
     pub error: Option<String>,
+    /// Whether the query only leaves records out, as `-healthy` does.
+    pub only_hides: bool,
 }
 
 /// One condition of a [`Query`].
@@ -105,6 +107,13 @@ impl FieldTest {
     }
 
     fn matches_text(&self, found: &str) -> bool {
+        if [Query::PATTERN_KEY, Query::CAUSE_KEY].contains(&self.key.as_str()) {
+            return template::matches(&self.value, found);
+        }
+        // The page has only the start of a long value.
+        if self.is_quoted && self.value.strip_suffix('…').is_some_and(|start| found.starts_with(start)) {
+            return true;
+        }
         if self.is_exact {
             return found == self.value;
         }
@@ -129,7 +138,20 @@ impl FieldTest {
     }
 }
 
+/// Whether a query or a key starts with one that means something else in another log, such as `$2`.
+pub(crate) fn is_log_specific(text: &str) -> bool {
+    let text = text.trim_start_matches('-');
+    text.starts_with(ErrorGroup::QUERY_KEY)
+        || text.strip_prefix('$').is_some_and(|key| key.starts_with(char::is_numeric))
+}
+
 impl Query {
+    /// The key whose [template] a record's pattern must fit.
+    pub const PATTERN_KEY: &str = "$like";
+    /// The key whose [template] the root cause of an error must fit.
+    pub const CAUSE_KEY: &str = "$cause";
+    const ID_KEY: &str = "$id";
+
     /// Parses a query. Returns `None` for blank text. A syntax error is reported in [`Query::error`].
     pub fn parse(text: &str) -> Option<Self> {
         parse::query(text.trim())
@@ -147,19 +169,51 @@ impl Query {
         if parse::is_key(key) { key.to_owned() } else { Self::for_text(key) }
     }
 
-    /// Builds the query for an id as a whole word, so that `order-1` does not match `order-12`.
+    /// Builds the query for a whole id, so that `order-1` matches neither `order-12` nor `order-1-retry`.
     pub fn for_id(id: &str) -> String {
-        let edge = |character: Option<char>| {
-            if character.is_some_and(|character| character.is_ascii_alphanumeric()) { r"\b" } else { "" }
-        };
-        let escaped = regex_lite::escape(id).replace(r"\-", "-").replace("/ ", r"\/ ");
-        format!("/{}{escaped}{}/", edge(id.chars().next()), edge(id.chars().next_back()))
+        format!("{}={}", Self::ID_KEY, Self::for_text(id))
     }
 
-    /// The id that [`Self::for_id`] made this query from, if it did.
-    pub(crate) fn id_in(query: &str) -> Option<String> {
-        let id = query.strip_prefix('/')?.strip_suffix('/')?.replace(r"\b", "").replace('\\', "");
-        (Self::for_id(&id) == query).then_some(id)
+    /// Builds the query for the records that fit a template, or for all others if `wanted` is false.
+    pub fn for_template(key: &str, template: &str, wanted: bool) -> String {
+        format!("{}{key}={}", if wanted { "" } else { "-" }, Self::for_text(template))
+    }
+
+    /// Puts a query of [`Self::for_id`] or [`Self::for_template`] into words. Any other is returned as it is.
+    pub fn describe(query: &str) -> String {
+        let (verb, bare) = query.strip_prefix('-').map_or(("Only", query), |bare| ("Hide", bare));
+        let value = |key: &&str| quoted(bare.strip_prefix(key)?.strip_prefix('=')?).filter(|(_, rest)| rest.is_empty());
+        let found = [Self::ID_KEY, Self::PATTERN_KEY, Self::CAUSE_KEY].iter().find_map(value);
+        found.map_or(query.to_owned(), |(value, _)| format!("{verb}: {value}"))
+    }
+
+    /// Returns what `text` may have been meant as, and whether that is worth saying even if `text` has matches.
+    pub fn suggestion(text: &str) -> Option<(String, bool)> {
+        let text = text.trim();
+        let is_path =
+            |inside: &str| !inside.is_empty() && inside.chars().all(|c| c.is_alphanumeric() || "_-/".contains(c));
+        if text.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')).is_some_and(is_path) {
+            return Some((Self::for_text(text), true));
+        }
+        let as_pipeline = format!("| {text}");
+        if text.contains('(') && crate::Pipeline::split(&as_pipeline).1.is_some() {
+            return Some((as_pipeline, false));
+        }
+        let rewrite = |word: &str| match word.split_once(':') {
+            _ if word == "|" || word == "||" => "OR".to_owned(),
+            _ if word.contains(['"', '/']) => word.to_owned(),
+            _ if word.trim_matches('|').contains('|') => {
+                format!("({})", word.split('|').filter(|choice| !choice.is_empty()).collect::<Vec<_>>().join(" OR "))
+            }
+            Some((key, value))
+                if parse::is_key(key.trim_start_matches('-')) && value.starts_with(char::is_alphanumeric) =>
+            {
+                format!("{key}={value}")
+            }
+            _ => word.to_owned(),
+        };
+        let rewritten = text.split(' ').map(rewrite).collect::<Vec<_>>().join(" ");
+        (rewritten != text).then_some((rewritten, false))
     }
 
     /// Builds the query for literal text, by quoting it.
@@ -170,6 +224,11 @@ impl Query {
     /// Evaluates the expression. `term_matches` is called with a term's index, and only when the result depends on it.
     pub fn accepts(&self, term_matches: &mut impl FnMut(usize) -> bool) -> bool {
         self.root.accepts(term_matches)
+    }
+
+    /// Like [`Query::accepts`], with everything that is negated taken as met.
+    pub fn has_wanted(&self, term_matches: &mut impl FnMut(usize) -> bool) -> bool {
+        self.root.has_wanted(term_matches)
     }
 
     /// Returns whether a term has a key such as `$2`, which has no value until the log is analysed.
@@ -187,7 +246,8 @@ impl Query {
     /// Returns the pattern to highlight in a matching line.
     pub fn highlighter(&self) -> Option<Needle> {
         let pattern = |at: usize| match &self.terms[at] {
-            Term::Text(needle) => Some(needle.matcher().as_str().to_owned()),
+            Term::Text(needle) => Some(needle.core().as_str().to_owned()),
+            Term::Field(test) if is_log_specific(&test.key) || test.key == Self::PATTERN_KEY => None,
             Term::Field(test) if test.comparison == Comparison::EQUAL && !test.value.is_empty() => {
                 Some(Needle::literal(&test.value).ok()?.matcher().as_str().to_owned())
             }
@@ -210,6 +270,15 @@ impl QueryNode {
             Self::Not(node) => !node.accepts(term_matches),
             Self::All(nodes) => nodes.iter().all(|node| node.accepts(term_matches)),
             Self::Any(nodes) => nodes.iter().any(|node| node.accepts(term_matches)),
+        }
+    }
+
+    fn has_wanted(&self, term_matches: &mut impl FnMut(usize) -> bool) -> bool {
+        match self {
+            Self::Term(at) => term_matches(*at),
+            Self::Not(_) => true,
+            Self::All(nodes) => nodes.iter().all(|node| node.has_wanted(term_matches)),
+            Self::Any(nodes) => nodes.iter().any(|node| node.has_wanted(term_matches)),
         }
     }
 
@@ -242,6 +311,22 @@ mod tests {
         assert!(field_accepts("status>=500", "503") && !field_accepts("status=50", "500"));
         assert!(!field_accepts("id=12345678901234567891", "12345678901234567892"));
         assert!(field_accepts("pod=Web-*-a*", "web-7-ab") && !field_accepts("pod=\"web*\"", "web-7"));
+    }
+
+    #[test]
+    fn the_forms_of_other_tools_get_a_suggestion() {
+        let suggested = |text| Query::suggestion(text).map(|suggestion| suggestion.0).unwrap_or_default();
+        assert_eq!(
+            ["rye|oat hot", "status:404", "p99.9(took)", "/product/", "/pro.uct/", "http://mill", "Error: no"]
+                .map(suggested),
+            ["(rye OR oat) hot", "status=404", "| p99.9(took)", "\"/product/\"", "", "", ""]
+        );
+    }
+
+    #[test]
+    fn the_start_of_a_long_value_finds_it() {
+        assert!(field_accepts(&Query::for_field("body", "Rye and…", true), "Rye and oat"));
+        assert!(!field_accepts(&Query::for_field("body", "Rye and", true), "Rye and oat"));
     }
 
     #[test]

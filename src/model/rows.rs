@@ -12,6 +12,8 @@ pub struct RowWindow {
     pub total_rows: u32,
     /// How many lines pass the filter.
     pub shown_lines: u32,
+    /// Whether any section or fold of the whole view is closed.
+    pub has_closed_rows: bool,
     /// The index of `rows[0]`.
     pub first: u32,
     /// The rows around the target.
@@ -20,6 +22,8 @@ pub struct RowWindow {
     pub above: Vec<Row>,
     /// The index of the row that was asked for.
     pub target: u32,
+    /// Whether the time that was asked for lies outside the log.
+    pub is_time_outside: bool,
     /// The line that a jump or a search arrived at.
     pub arrived: Option<LineNo>,
     /// The position of the `arrived` line among the search hits, from 1.
@@ -148,6 +152,8 @@ pub enum RowBody {
 pub struct LineRow {
     /// The message, or the whole line in the raw view. Long text is clipped.
     pub text: Vec<StyledText>,
+    /// The message for a row that wraps, if `text` is only a part of that.
+    pub whole_text: Option<Vec<StyledText>>,
     /// The first few fields, without those that are the same throughout the log.
     pub fields: Vec<(String, String)>,
     /// The call site that wrote the line.
@@ -206,6 +212,8 @@ pub struct FoldRow {
     pub parts: Vec<FoldPart>,
     /// How many more patterns a stretch has.
     pub other_patterns: u32,
+    /// The rhythm of a stretch, if all of its patterns have the same.
+    pub rhythm: Option<Rhythm>,
     /// The kind and the number of the sections that make up a stretch, if they are runs or tests.
     pub sections: Option<(SectionKind, u32)>,
     /// The fold's lines that pass the filter.

@@ -67,6 +67,8 @@ pub struct ShareOutput {
     /// The link, fragment, Markdown or text. After [`ShareReply::Part`](crate::ShareReply::Part)s, it is only the
     /// remainder.
     pub text: String,
+    /// For a comment, the part of `text` that comes before its link.
+    pub words: String,
     /// The log's name, masked.
     pub name: String,
     /// How many lines were exported.

@@ -32,6 +32,8 @@ pub struct View {
     pub columns: Vec<String>,
     /// The user's bookmarks, in line order.
     pub marks: Vec<Mark>,
+    /// The [templates](crate::template) of the findings that the user has dismissed.
+    pub dismissed: Vec<String>,
     /// How rows show their times.
     pub times: TimeMode,
     /// Whether long lines wrap.
@@ -99,6 +101,18 @@ impl View {
         self.filter = Filter::default();
         self.stop_filtering_by_search();
         self.expanded.clear();
+    }
+
+    /// Dismisses the findings that fit a [`Finding::template`](crate::Finding::template).
+    pub fn dismiss(&mut self, template: &str) {
+        if !self.dismissed.iter().any(|known| known == template) {
+            self.dismissed.push(template.to_owned());
+        }
+    }
+
+    /// Returns the marks that the user has called the cause.
+    pub fn causes(&self) -> impl Iterator<Item = &Mark> {
+        self.marks.iter().filter(|mark| mark.is_cause)
     }
 
     /// Returns the stages after the search's query.
@@ -229,6 +243,13 @@ impl Filter {
         self.queries.retain(|query| !slot(query).is_some_and(|first| first.is_ascii_digit()));
     }
 
+    /// Adds a level to those that are shown, or removes it.
+    pub fn toggle_level(&mut self, class: LevelClass) {
+        if !self.levels.remove(&class) {
+            self.levels.insert(class);
+        }
+    }
+
     /// Adds a query, or removes it if it is already there.
     pub fn toggle_query(&mut self, query: String) {
         match self.queries.iter().position(|known| *known == query) {
@@ -239,7 +260,9 @@ impl Filter {
 
     /// Hides the pattern of `line`, or shows it again.
     pub fn toggle_hide_like(&mut self, line: LineNo) {
-        self.only_like.take_if(|only| *only == line);
+        if self.only_like == Some(line) {
+            self.stop_only_like();
+        }
         if !self.hide_like.remove(&line) {
             self.hide_like.insert(line);
         }

@@ -13,6 +13,8 @@ use crate::{
 
 /// Safari allows only 100 changes of the history in 30 seconds.
 const MIN_WRITE_INTERVAL: Duration = Duration::from_millis(350);
+/// The address is left alone for this long after the page begins to unload. If the page is still there, it has stayed.
+const MAX_LEAVING_MILLIS: f64 = 5000.0;
 
 /// What one step in the history holds.
 struct Step {
@@ -26,10 +28,17 @@ struct AddressBar {
     /// The step to write when the throttle next allows it.
     pending: StoredValue<Option<Step>>,
     is_throttled: StoredValue<bool>,
+    /// When the browser last began to leave the page.
+    left_at: StoredValue<f64>,
 }
 
 pub fn bind(session: Session) {
-    let bar = AddressBar { session, pending: StoredValue::new(None), is_throttled: StoredValue::new(false) };
+    let bar = AddressBar {
+        session,
+        pending: StoredValue::new(None),
+        is_throttled: StoredValue::new(false),
+        left_at: StoredValue::new(0.0),
+    };
     let (pane, log) = (session.pane, session.log.current);
     let top_key = Memo::new(move |_| pane.top_key());
     let entry = Memo::new(move |_| session.history_entry());
@@ -79,6 +88,7 @@ impl AddressBar {
 
     /// A reload may come while a step waits for the throttle. WebKit would drop the state if the address changed now.
     fn save_pending(self) {
+        self.left_at.set_value(js_sys::Date::now());
         if let Some(step) = &*self.pending.read_value() {
             let entry = HistoryEntry { fragment: step.link.as_ref().map(Link::fragment), ..step.entry.clone() };
             _ = window().history().and_then(|history| history.replace_state(&entry.encode().into(), ""));
@@ -94,7 +104,8 @@ impl AddressBar {
     }
 
     fn write_unless_throttled(self) {
-        if !self.is_throttled.get_value() && self.flush() {
+        let is_leaving = js_sys::Date::now() - self.left_at.get_value() < MAX_LEAVING_MILLIS;
+        if !self.is_throttled.get_value() && (is_leaving || self.flush()) {
             self.is_throttled.set_value(true);
             let resume = move || {
                 self.is_throttled.set_value(false);

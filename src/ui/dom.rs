@@ -4,6 +4,9 @@ use leptos::{html::Div, prelude::*};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, Element, Event, HtmlAnchorElement, ResizeObserver, Url};
 
+/// Native tests drive the pane, which calls the functions that ask this.
+const HAS_BROWSER: bool = cfg!(target_family = "wasm");
+
 /// The inner width and height of an element, kept up to date until the calling component is unmounted.
 pub fn use_size(node: NodeRef<Div>) -> Memo<(f64, f64)> {
     let size = RwSignal::new((0.0, 0.0));
@@ -30,7 +33,15 @@ pub fn use_size(node: NodeRef<Div>) -> Memo<(f64, f64)> {
 
 /// Sets a performance mark once the changes made so far are on screen.
 pub fn mark_when_drawn(name: &'static str) {
-    request_animation_frame(move || drop(window().performance().map(|performance| performance.mark(name))));
+    if HAS_BROWSER {
+        request_animation_frame(move || drop(window().performance().map(|performance| performance.mark(name))));
+    }
+}
+
+pub fn after(delay: std::time::Duration, then: impl FnOnce() + 'static) {
+    if HAS_BROWSER {
+        set_timeout(then, delay);
+    }
 }
 
 pub fn is_typing(event: &Event) -> bool {
@@ -38,7 +49,7 @@ pub fn is_typing(event: &Event) -> bool {
 }
 
 pub fn is_typing_now() -> bool {
-    document().active_element().is_some_and(|focused| focused.tag_name() == "INPUT")
+    document().active_element().is_some_and(|focused| ["INPUT", "TEXTAREA"].contains(&&*focused.tag_name()))
 }
 
 pub fn clear_text_selection() {
@@ -91,7 +102,9 @@ pub fn is_anything_focused() -> bool {
 
 /// On a small screen, the page may have been scrolled past the log's rows.
 pub fn scroll_rows_into_view() {
-    if let Ok(Some(rows)) = document().query_selector("[role=grid]") {
+    if HAS_BROWSER
+        && let Ok(Some(rows)) = document().query_selector("[role=grid]")
+    {
         scroll_into_view(&rows);
     }
 }

@@ -22,6 +22,8 @@ struct MainWorkers {
     current: Option<WorkerConnection>,
     /// The worker that will replace `current`, with the id of the first log that it was given.
     next: Option<(WorkerConnection, u32)>,
+    #[cfg(test)]
+    sent: Vec<Request>,
 }
 
 impl MainWorkers {
@@ -53,7 +55,14 @@ impl WorkerHandle {
         (workers.current, workers.next) = (None, None);
     }
 
+    #[cfg(test)]
+    pub fn take_sent(self) -> Vec<Request> {
+        std::mem::take(&mut self.0.write_value().sent)
+    }
+
     pub fn send(self, request: Request) {
+        #[cfg(test)]
+        self.0.write_value().sent.push(request.clone());
         self.post(&ToWorker::Request(request));
     }
 

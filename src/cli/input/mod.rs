@@ -7,7 +7,7 @@ use std::{num::NonZero, path::PathBuf, thread};
 
 use clap::Args;
 use logpleat_engine::{Bundle, BundleOutput, Log, OpenError, Source, Spool, ThreadOptions};
-use logpleat_model::{BundleRequest, Member, MemberState, ParseOptions, SortOn, format};
+use logpleat_model::{BundleRequest, Member, MemberState, ParseOptions, SortOn, View, format};
 
 use self::file::FileSource;
 use crate::{error::CliError, output, terminal::Progress};
@@ -102,7 +102,7 @@ impl Input {
             }
         };
         log.overview().warnings.iter().for_each(|warning| output::note(warning));
-        Ok(NamedLog { log, name: self.name, title: self.title, secrets })
+        Ok(NamedLog { log, name: self.name, title: self.title, secrets, view: View::default() })
     }
 }
 
@@ -112,6 +112,8 @@ pub struct NamedLog {
     pub title: String,
     /// What the other files of its bundle show to be secret.
     pub secrets: Vec<String>,
+    /// The view that the log has been corrected with.
+    pub view: View,
 }
 
 impl NamedLog {

@@ -3,9 +3,10 @@
 //! [`Analyser`] is a state machine that does one step at a time: patterns, errors, runs, states, events,
 //! documents, habits, charts and findings. Its result is an [`Analysis`].
 
+use std::collections::BTreeSet;
+
 use logpleat_model::{
-    CauseNote, Chart, FIRST_FINDINGS, FoldKind, LineNo, Overview, RowKey, Section, Severity, SortOn, Span, Timeline,
-    TimelineRequest,
+    CauseNote, Chart, FoldKind, LineNo, Overview, RowKey, Section, Severity, SortOn, Span, Timeline, TimelineRequest,
 };
 
 use super::overview::{
@@ -23,12 +24,7 @@ use crate::{
             split,
         },
         errors::{self, Cause, ErrorFinder, ErrorGroups},
-        finding::{
-            Candidate, DetectorRun, FindingContext, LogText,
-            evidence::LineModel,
-            rank::{GoodRunMatches, rank_with_good_run},
-            render,
-        },
+        finding::{Candidate, DetectorRun, FindingContext, LogText, evidence::LineModel},
         fold::{self, Block, DocumentFinder, HabitFinder, novelty},
         message::RunOutcome,
         pattern::Patterns,
@@ -76,8 +72,14 @@ pub struct Analysis {
     parts: Vec<SectionDraft>,
     /// The words of the lines at which the reader has split the log, or nothing.
     pub split: String,
+    /// `kept_lines` without those that depend on the findings.
+    pub(super) always_kept: Vec<LineNo>,
+    /// All that the detectors proposed.
+    pub(super) proposed: Vec<Candidate>,
     /// The facts behind the findings, ranked without a good run.
     pub candidates: Vec<Candidate>,
+    /// The best line of each finding that the reader has dismissed or hidden.
+    pub set_aside: BTreeSet<LineNo>,
     lanes: Vec<PhaseLane>,
     operations: Vec<OperationLane>,
     transitions: Transitions,
@@ -101,7 +103,7 @@ impl Analysis {
         self.outline.has_clock
     }
 
-    fn is_of_program(&self) -> bool {
+    pub fn is_of_program(&self) -> bool {
         self.outline.kind == LogKind::Program
     }
 
@@ -159,7 +161,7 @@ impl Analyser {
             AnalysisStage::Findings(detectors) => {
                 let candidates = detectors.step(&analysis.finding_context(index));
                 let has_ended = candidates.is_some();
-                analysis.candidates = candidates.unwrap_or_default();
+                analysis.proposed = candidates.unwrap_or_default();
                 Ok(StepStatus::ended_if(has_ended))
             }
         };
@@ -249,13 +251,13 @@ impl Analysis {
                 AnalysisStage::Findings(DetectorRun::default())
             }
             AnalysisStage::Findings(..) => {
-                self.show_findings(index, None);
-                self.open_at_reason();
                 if let Some(digest) = &index.digest {
                     excerpt::finish(&mut self.overview, digest, index);
                     self.keep_visible(digest.marked.iter().copied().filter(|&line| excerpt::is_present(index, line)));
                     self.spans.retain(|_| index.gaps.is_empty());
                 }
+                self.choose_findings(index, None, &|_| false);
+                self.open_at_reason();
                 return None;
             }
         })
@@ -348,21 +350,6 @@ impl Analysis {
         }
     }
 
-    /// Returns the candidates in the order shown, which a comparison with a good run changes.
-    pub fn ranked(&self, index: &Index, good_run: Option<&GoodRunMatches>) -> Vec<Candidate> {
-        good_run.map_or_else(|| self.candidates.clone(), |matches| rank_with_good_run(&self.candidates, matches, index))
-    }
-
-    /// Writes the findings into the overview, and keeps their evidence in sight.
-    pub fn show_findings(&mut self, index: &Index, good_run: Option<&GoodRunMatches>) {
-        self.overview.findings = match &index.digest {
-            Some(digest) => excerpt::findings(digest, index),
-            None => render::findings(&self.ranked(index, good_run), &LogText::new(index)),
-        };
-        let findings = self.overview.findings.iter().take(FIRST_FINDINGS);
-        self.keep_visible(findings.flat_map(|finding| novelty::evidence(index, finding)).collect::<Vec<_>>());
-    }
-
     /// Keeps in sight the causes in the first stack trace of each group of errors, with the program's own frames.
     fn read_chains(&mut self, index: &Index) {
         let is_folded = |line: LineNo| {
@@ -384,9 +371,7 @@ impl Analysis {
     }
 
     fn keep_visible(&mut self, lines: impl IntoIterator<Item = LineNo>) {
-        self.kept_lines.extend(lines);
-        self.kept_lines.sort_unstable();
-        self.kept_lines.dedup();
+        self.always_kept.extend(lines);
     }
 
     fn start_outline(&mut self, index: &Index) {

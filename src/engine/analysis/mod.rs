@@ -15,7 +15,7 @@ pub mod timeline;
 
 pub mod finding;
 
-mod overview;
+pub mod overview;
 
 mod analyser;
 

@@ -16,7 +16,9 @@ use std::{
     rc::Rc,
 };
 
-use logpleat_model::{BundleRequest, BundleUpdate, Member, MemberState, Millis, OpenParams, ParseOptions, format};
+use logpleat_model::{
+    BundleRequest, BundleUpdate, Member, MemberState, Millis, OpenParams, ParseOptions, View, format,
+};
 
 use self::{
     assemble::{ChosenMember, LogAssembler},
@@ -56,6 +58,8 @@ pub struct Bundle {
     query: String,
     is_paused: bool,
     options: ParseOptions,
+    /// Corrects the findings of each member.
+    view: View,
     assembler: Option<Result<LogAssembler, String>>,
     truncation_reason: Option<String>,
     /// The secrets of the members that have been read, unless nothing of the bundle will be masked.
@@ -153,6 +157,11 @@ impl Bundle {
         self.options = options;
     }
 
+    /// Applies [`Log::correct`] to each member. Call it before the first step.
+    pub fn correct(&mut self, view: View) {
+        self.view = view;
+    }
+
     /// Makes the bundle look for the secrets of each member that it reads. Call it before the first step.
     pub fn collect_secrets(&mut self) {
         self.secret_scan = Some(SecretScan::default());
@@ -181,7 +190,9 @@ impl Bundle {
     pub fn read_member(&self, member: u32) -> Result<Log, OpenError> {
         let missing = || ReadError("The bundle has no such file.".to_owned());
         let (content, _) = self.contents.get(member as usize).and_then(Option::as_ref).ok_or_else(missing)?;
-        Log::read_with_options(Box::new(content.file()?), self.options.clone())
+        let mut log = Log::read_with_options(Box::new(content.file()?), self.options.clone())?;
+        log.correct(&self.view);
+        Ok(log)
     }
 
     /// Returns why part of the most recently composed log is missing, if it is.
@@ -300,6 +311,7 @@ impl Bundle {
             self.members[at].hits = Some(count_hits(&self.query, &log.index, log.analysis())?);
             self.changed.insert(at as u32);
         }
+        log.correct(&self.view);
         if let Some(analysis) = log.analysis() {
             if let Some(scan) = &mut self.secret_scan {
                 scan.scan_log(&log.index, &Default::default())?;

@@ -1,13 +1,16 @@
 //! Sums up one analysed file of a bundle.
 
-use logpleat_model::{FileFinding, FileSummary, Finding};
+use std::collections::BTreeSet;
+
+use logpleat_model::{BuildSummary, FileFinding, FileSummary, Finding, SectionKind, Severity};
 
 use crate::{
     analysis::{Analysis, finding::Candidate, pattern::fixed_words_hash},
-    read::index::Index,
+    read::{index::Index, text},
 };
 
 const MAX_FINDINGS: usize = 3;
+const MAX_FAILED_TESTS: usize = 5000;
 /// A file is a log if at least one line in this many has a logger's header.
 const HEADED_DIVISOR: u32 = 2;
 
@@ -29,7 +32,28 @@ pub fn of(path: &str, index: &Index, analysis: &Analysis) -> FileSummary {
         finding: findings.first().map(|first| (first.severity, first.sentence.clone())),
         truncation_reason: index.text.source.truncation_reason(),
         findings,
+        build: (!is_configuration && !analysis.is_of_program()).then(|| build_summary(index, analysis)),
         is_configuration,
+    }
+}
+
+fn build_summary(index: &Index, analysis: &Analysis) -> BuildSummary {
+    let overview = &analysis.overview;
+    let failed = overview.sections.iter().filter(|section| section.kind == SectionKind::Test && section.has_failed());
+    let failure = overview.findings.iter().zip(&analysis.candidates).next();
+    let failure = failure.filter(|(finding, _)| finding.severity == Severity::Problem && !overview.has_passed);
+    let reason = |(finding, candidate): (&Finding, &Candidate)| {
+        let work = candidate.work().map(|work| work.template()).unwrap_or_default();
+        let tests = failed.clone().fold(0, |all: u64, test| all ^ text::hash(0, test.title.as_bytes()));
+        text::hash(fixed_words_hash(&finding.evidence[0].text), work.as_bytes()).wrapping_add(tests)
+    };
+    let examples = analysis.patterns.all.iter().map(|pattern| &index.shapes.get(pattern.shape).example);
+    let hashes: BTreeSet<u32> = examples.map(|example| fixed_words_hash(example) as u32).collect();
+    BuildSummary {
+        has_passed: overview.has_passed,
+        failure: failure.map(reason),
+        failed_tests: failed.take(MAX_FAILED_TESTS).map(|section| (section.title.clone(), section.start)).collect(),
+        sketch: hashes.into_iter().take(BuildSummary::SKETCH_HASHES).collect(),
     }
 }
 

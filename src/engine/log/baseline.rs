@@ -43,14 +43,14 @@ impl Baseline {
 
     /// Ranks `bad`'s findings against the good run, and returns the differences. Call it after `step` has ended.
     pub fn apply(&self, bad: &mut Log) -> Result<RunDiff, ReadError> {
-        bad.clear_comparison();
+        bad.set_comparison(None);
         let Some((runs, comparer)) = runs([&self.good, bad]).zip(self.comparer.as_ref()) else {
             return Ok(RunDiff::default());
         };
         let ComparisonResult { run_diff: mut diff, new_lines, matches } = comparer.outcome(runs)?;
         diff.remarks.extend(self.good.overview().warnings.iter().map(|warning| format!("Of the good run: {warning}")));
         diff.remarks.extend(bad.overview().warnings.iter().map(|warning| format!("Of this run: {warning}")));
-        bad.set_comparison(ComparisonResult { run_diff: diff.clone(), new_lines, matches });
+        bad.set_comparison(Some(ComparisonResult { run_diff: diff.clone(), new_lines, matches }));
         Ok(diff)
     }
 }

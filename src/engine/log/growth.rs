@@ -51,7 +51,7 @@ impl Log {
 
     /// Indexes the next new lines, at a cost that does not depend on the earlier ones. They are in no section or fold.
     pub(crate) fn extend(&mut self, source: &Rc<GrowingSource>) -> Result<(), ReadError> {
-        self.clear_comparison();
+        self.set_comparison(None);
         self.share_cache.take();
         let first = self.index.columns.len() + 1;
         self.index.text.source = source.clone();

@@ -4,6 +4,7 @@
 //! `baseline` compares the log with a good run, and `report` builds the command's JSON.
 
 mod baseline;
+mod corrections;
 mod growth;
 mod line_stream;
 mod masking;
@@ -24,7 +25,10 @@ pub use masking::LogMasker;
 pub use parallel_scan::{ScanStep, ScanWorker};
 pub use threads::ThreadOptions;
 
-use self::parallel_scan::{NextChunk, ScanScheduler};
+use self::{
+    corrections::Corrections,
+    parallel_scan::{NextChunk, ScanScheduler},
+};
 use crate::{
     analysis::{Analyser, Analysis, compare::ComparisonResult, message},
     explore::view::LogRef,
@@ -74,6 +78,8 @@ pub struct Log {
     partial: Option<(Box<Analysis>, u64)>,
     /// The differences from a good run, while the log is compared with one.
     comparison: Option<ComparisonResult>,
+    /// Those that the findings were last chosen with.
+    corrections: Corrections,
     pub(crate) share_cache: RefCell<ShareCache>,
     /// What was left of the source when reading was cancelled or failed.
     unread_bytes: u64,
@@ -140,8 +146,8 @@ impl Log {
     }
 
     fn new(index: Index, fingerprint: Fingerprint, stage: LogStage) -> Self {
-        let (scheduler, partial, comparison, share_cache) = Default::default();
-        Self { index, fingerprint, stage, scheduler, partial, comparison, share_cache, unread_bytes: 0 }
+        let (scheduler, partial, comparison, corrections, share_cache) = Default::default();
+        Self { index, fingerprint, stage, scheduler, partial, comparison, corrections, share_cache, unread_bytes: 0 }
     }
 
     /// Identifies the file that the log is, or that it is an excerpt of.
@@ -174,33 +180,10 @@ impl Log {
         self.step_by(CHUNK_BYTES)
     }
 
-    /// Returns what was last given to [`Log::set_split`].
-    pub fn split(&self) -> &str {
-        self.analysis().map_or("", |analysis| &analysis.split)
-    }
-
-    /// Begins a chapter at each line that has the words of [`View::split`](logpleat_model::View::split). Returns whether
-    /// that has changed the analysis.
-    pub fn set_split(&mut self, split: &str) -> bool {
-        let LogStage::Done(analysis) = &mut self.stage else { return false };
-        let is_other = analysis.split != split;
-        if is_other {
-            analysis.set_split(&self.index, split);
+    pub(crate) fn set_comparison(&mut self, outcome: Option<ComparisonResult>) {
+        if std::mem::replace(&mut self.comparison, outcome).is_some() || self.comparison.is_some() {
+            self.choose_findings();
             self.share_cache.get_mut().release_memory();
-        }
-        is_other
-    }
-
-    pub(crate) fn set_comparison(&mut self, outcome: ComparisonResult) {
-        if let LogStage::Done(analysis) = &mut self.stage {
-            analysis.show_findings(&self.index, Some(&outcome.matches));
-            self.comparison = Some(outcome);
-        }
-    }
-
-    pub(crate) fn clear_comparison(&mut self) {
-        if let (LogStage::Done(analysis), Some(_)) = (&mut self.stage, self.comparison.take()) {
-            analysis.show_findings(&self.index, None);
         }
     }
 

@@ -133,7 +133,7 @@ impl Service {
             (Request::Timeline(request), Some(shown)) => shown.timeline = Some(request),
             (Request::StopComparing, Some(shown)) => {
                 shown.baseline = None;
-                shown.log.clear_comparison();
+                shown.log.set_comparison(None);
                 shown.viewer.invalidate();
                 self.replies.extend(shown.log.analysis().map(|_| Reply::Overview(Box::new(shown.log.overview()))));
             }

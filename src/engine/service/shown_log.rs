@@ -65,7 +65,7 @@ impl ShownLog {
     }
 
     pub fn step(&mut self, replies: &mut Vec<Reply>) -> Result<bool, ReadError> {
-        if self.log.set_split(&self.viewer.view().split) {
+        if self.log.correct(self.viewer.view()) {
             self.viewer.invalidate();
             replies.push(Reply::Overview(Box::new(self.log.overview())));
         }
@@ -114,6 +114,7 @@ impl ShownLog {
                 LogStep::PartiallyAnalysed => replies.push(Reply::PartlyAnalysed(Box::new(self.log.overview()))),
                 LogStep::Worked => {}
             }
+            self.log.correct(self.viewer.view());
             // Attaching continuation lines changes the counts.
             replies.extend((is_reading || self.log.analysis().is_some()).then(|| Reply::Progress(self.log.progress())));
             replies.extend(self.log.analysis().map(|_| Reply::Analysed(Box::new(self.log.overview()))));
@@ -135,6 +136,9 @@ impl ShownLog {
         let step =
             live.refresh(&mut self.log, &mut self.viewer, self.share_job.is_some() || self.baseline.is_some())?;
         if step == LiveStep::Refreshed {
+            if self.log.correct(self.viewer.view()) {
+                self.viewer.invalidate();
+            }
             self.explorer.cancel_started_stats();
             self.baseline.iter_mut().for_each(Baseline::restart);
             replies.extend([Reply::Analysed(Box::new(self.log.overview())), Reply::Progress(self.log.progress())]);

@@ -21,11 +21,16 @@ pub fn of_log(log_ref: LogRef, fingerprint: &Fingerprint, view: &View, mask: &mu
     });
     let findings: Vec<Finding> = match index.digest {
         Some(_) => overview.findings.clone(),
-        None => render::findings(&analysis.ranked(index, log_ref.good_run_matches), &LogText::new(index)),
+        None => render::findings(
+            &analysis.ranked(index, log_ref.good_run_matches),
+            &LogText::new(index),
+            &analysis.patterns,
+        ),
     };
     digest.findings = findings.iter().map(DigestFinding::from).collect();
     digest.sections = overview.sections.iter().map(|section: &Section| section.into()).collect();
     digest.filters.extend(view.criteria().into_iter().map(|criterion| view.describe(criterion, overview)));
+    digest.set_aside = overview.set_aside;
     digest.marked = view.marks.iter().map(|mark| mark.start).collect();
     digest.warnings.extend(index.text.source.truncation_reason());
     digest.coarse = digest.coarse.or(overview.coarseness.clone());
@@ -56,13 +61,13 @@ pub fn key_lines(digest: &Digest, view: &View) -> KeyLines {
         |findings: &[DigestFinding]| findings.iter().flat_map(|finding| finding.lines.clone()).collect::<Vec<_>>();
     let new_lines = digest.new_lines.iter().flatten().map(|new| new.0).collect();
     KeyLines {
-        essential: [view.marks.iter().map(|mark| mark.start).collect(), best(first)].concat(),
+        essential: view.causes().chain(&view.marks).map(|mark| mark.start).chain(best(first)).collect(),
         supporting: [evidence(first), new_lines, best(later), evidence(later)].concat(),
     }
 }
 
 pub struct KeyLines {
-    /// The first line of each mark, and the best line of each finding on the first screen.
+    /// The first line of each mark, causes first, and the best line of each finding on the first screen.
     pub essential: Vec<LineNo>,
     /// The rest of the evidence, and what is new since the good run.
     pub supporting: Vec<LineNo>,

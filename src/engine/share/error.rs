@@ -35,7 +35,7 @@ pub enum ShareError {
     NoText,
     /// The link would be longer than [`BROWSER_LINK_LIMIT`].
     #[error(
-        "That is too much for a link, which holds {} characters. Share less, or the HTML file.",
+        "That is too much for a link, which holds {} characters. Share less, or save the page.",
         format::number(BROWSER_LINK_LIMIT as u64)
     )]
     LinkTooLong,
@@ -43,11 +43,14 @@ pub enum ShareError {
     #[error("A link holds at most {} of log. Share an excerpt.", format::size(MAX_LINK_BYTES))]
     TooLargeForLink,
     /// The uncompressed lines exceed what an HTML file may hold.
-    #[error("An HTML file holds at most {} of log. Share an excerpt.", format::size(MAX_PAGE_BYTES))]
+    #[error("A saved page holds at most {} of log. Share an excerpt.", format::size(MAX_PAGE_BYTES))]
     TooLargeForPage,
     /// A chat link exceeds its length limit even with a single line.
     #[error("Not even one line fits beside the view. Clear the search, or fold all again.")]
     NoLineFits,
+    /// The words of an edited comment leave no room for its link.
+    #[error("The comment leaves no room for its link. Shorten it.")]
+    WordsTooLong,
     /// A text's limit is too low for its heading and one line.
     #[error("{} characters are too few for the text. Allow at least 1,000.", format::number(*max_chars as u64))]
     TextTooShort {

@@ -35,6 +35,7 @@ enum ShareStage {
         fitter: Box<LengthFitter>,
         essential: Vec<LineNo>,
         text: String,
+        words: String,
     },
 }
 
@@ -78,6 +79,7 @@ impl ShareJob {
             (Err(ShareError::NoLineFits), &ExportForm::Comment(_, max_chars)) => {
                 Err(ShareError::CommentTooShort { max_chars })
             }
+            (Err(ShareError::NoLineFits), ExportForm::EditedComment(..)) => Err(ShareError::WordsTooLong),
             (outcome, _) => outcome,
         }
     }
@@ -94,14 +96,14 @@ impl ShareJob {
                 self.stage = ShareStage::Writing(writer);
                 Ok(reply)
             }
-            ShareStage::Fitting { mut fitter, essential, text } => {
+            ShareStage::Fitting { mut fitter, essential, text, words } => {
                 let Some(mut output) = fitter.step(index, secret_scan)? else {
-                    self.stage = ShareStage::Fitting { fitter, essential, text };
+                    self.stage = ShareStage::Fitting { fitter, essential, text, words };
                     return Ok(working(70.0, 99.0, 0.5));
                 };
                 output.notes.extend((!fitter.has_all(&essential)).then(|| NO_ROOM_FOR_MARKS.to_owned()));
                 if !text.is_empty() {
-                    output.text = text + &output.text + "\n";
+                    (output.text, output.words) = (text + &output.text + "\n", words);
                 }
                 Ok(ShareReply::Done(output))
             }
@@ -116,6 +118,7 @@ impl ShareJob {
             ExportForm::Text(..) => (ShareFormat::Summary, None),
             ExportForm::Format(format) => (format, None),
             ExportForm::Comment(_, max_chars) => (chat, Some(max_chars)),
+            ExportForm::EditedComment(destination, _) => (chat, Some(destination.comment_limit())),
             ExportForm::FittedLink(destination) => {
                 let limit = destination.link_limit();
                 let may_fit =
@@ -166,9 +169,17 @@ impl ShareJob {
         };
         let (mut text, mut limit) = (String::new(), limit);
         let mask = &mut |text: &str| masked.masker.mask_text(secret_scan, text);
-        if let ExportForm::Comment(destination, max_chars) = request.form {
-            let mut writer = SummaryWriter::new(masked_log, &masked.link, mask);
-            let (before_link, link_chars) = comment::text(&mut writer, destination, max_chars, &self.fingerprint);
+        let (destination, words) = match &request.form {
+            &ExportForm::Comment(destination, max_chars) => {
+                (Some(destination), comment::words(&mut SummaryWriter::new(masked_log, &masked.link, mask), max_chars))
+            }
+            ExportForm::EditedComment(destination, words) => {
+                (Some(*destination), words.split('\n').map(&mut *mask).collect::<Vec<_>>().join("\n"))
+            }
+            _ => Default::default(),
+        };
+        if let Some((destination, max_chars)) = destination.zip(limit) {
+            let (before_link, link_chars) = comment::before_link(&words, destination, max_chars, &self.fingerprint);
             (text, limit) = (before_link, Some(link_chars));
         }
         let view = &request.link.view;
@@ -200,7 +211,12 @@ impl ShareJob {
                 let failure = log_ref.analysis.and_then(|analysis| analysis.overview.failure);
                 let anchor = request.link.at.or(failure).map_or(1, |at| at.line);
                 let ranked = picked.ranked(log_ref, view, anchor, [&essential, &supporting], MAX_FITTED_LINES);
-                ShareStage::Fitting { fitter: LengthFitter::new(setup, picked, ranked, limit).into(), essential, text }
+                ShareStage::Fitting {
+                    fitter: LengthFitter::new(setup, picked, ranked, limit).into(),
+                    essential,
+                    text,
+                    words,
+                }
             }
         };
         Ok(working(70.0, 99.0, 0.0))

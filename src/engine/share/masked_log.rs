@@ -12,7 +12,7 @@ use super::{edited_source::EditedSource, mask::Masker, secret::SecretScan};
 use crate::{
     analysis::{
         Analyser, Analysis,
-        finding::{Candidate, LogText},
+        finding::{Candidate, LogText, render},
         message,
     },
     explore::view::LogRef,
@@ -119,7 +119,7 @@ fn adopt_findings(
     masker: &mut Masker,
     secret_scan: &SecretScan,
 ) {
-    let Some(Analysis { candidates, patterns, split, .. }) = original.analysis else { return };
+    let Some(Analysis { candidates, patterns, split, set_aside, overview, .. }) = original.analysis else { return };
     let log = LogText::new(index);
     let adopt = |candidate: &Candidate| {
         let lines = candidate.evidence.iter().filter_map(|&line| log.read(line, |record| record.body.to_owned()));
@@ -132,6 +132,8 @@ fn adopt_findings(
         adopted.covering(candidate.patterns.iter().filter_map(own_pattern))
     };
     analysis.candidates = candidates.iter().map(adopt).collect();
+    analysis.set_aside.clone_from(set_aside);
+    analysis.overview.causes = overview.causes.iter().map(|cause| render::evidence(cause.line, &log)).collect();
     analysis.show_findings(index, None);
     if !split.is_empty() {
         analysis.set_split(index, &masker.mask_text(secret_scan, split));

@@ -31,9 +31,8 @@ impl MaskedLink {
         {
             *text = masker.mask_text(secret_scan, text);
         }
-        for query in
-            [&mut view.search, &mut view.split].into_iter().chain(&mut view.filter.queries).chain(&mut view.highlights)
-        {
+        let lists = [&mut view.filter.queries, &mut view.highlights, &mut view.dismissed];
+        for query in [&mut view.search, &mut view.split].into_iter().chain(lists.into_iter().flatten()) {
             let masked = masker.mask_text(secret_scan, query);
             if queries::reveals_secret(&masked, &masker, secret_scan, index)? {
                 notes.push(format!("The query “{query}” is left out, because it holds part of a masked value."));
@@ -42,8 +41,9 @@ impl MaskedLink {
                 *query = masked;
             }
         }
-        view.filter.queries.retain(|query| !query.is_empty());
-        view.highlights.retain(|query| !query.is_empty());
+        for list in [&mut view.filter.queries, &mut view.highlights, &mut view.dismissed] {
+            list.retain(|query| !query.is_empty());
+        }
         Ok(Self { link, masker, notes })
     }
 

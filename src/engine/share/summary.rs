@@ -11,6 +11,7 @@ use crate::{
     analysis::{
         Analysis,
         finding::{LogText, MAX_EVIDENCE, render},
+        overview::excerpt::is_present,
     },
     explore::view::LogRef,
     read::index::Index,
@@ -22,6 +23,8 @@ const MAX_PATTERNS: usize = 8;
 const MAX_DIFFERENCES: usize = 8;
 const MAX_TEXT_CHARS: usize = 100;
 const MAX_EVIDENCE_CHARS: usize = 200;
+const MAX_CAUSE_CHARS: usize = 600;
+pub const CAUSE_HEADING: &str = "Cause, marked by the sender";
 
 /// Masks a piece of text. The log's lines are masked already, but a note or a value joined from several lines is not.
 pub type Mask<'a> = &'a mut dyn FnMut(&str) -> String;
@@ -68,6 +71,7 @@ impl<'a> SummaryWriter<'a> {
         text.extend(
             overview.warnings.iter().map(|warning| format!("**Warning:** {}\n\n", code_span(&(self.mask)(warning)))),
         );
+        text += &self.causes();
         text += &self.findings(analysis, detail);
         let (log, mask) = (&self.log, &mut *self.mask);
         if let Some(run_diff) = self.log_ref.run_diff {
@@ -78,7 +82,7 @@ impl<'a> SummaryWriter<'a> {
             text += &list("Not in the good run", lines.take(detail.listed), new_lines.len());
         }
         let marks: Vec<&Mark> =
-            self.link.view.marks.iter().filter(|mark| (1..=index.columns.len()).contains(&mark.start)).collect();
+            self.link.view.marks.iter().filter(|mark| !mark.is_cause && is_present(index, mark.start)).collect();
         let marked = marks.iter().take(detail.listed).map(|mark| {
             let line = log.read(mark.start, |record| clip(&mask(record.body), MAX_EVIDENCE_CHARS)).unwrap_or_default();
             let (lines, note) = (format::line_range(mark.start, mark.end), printable(&mark.note));
@@ -108,6 +112,18 @@ impl<'a> SummaryWriter<'a> {
         if remarks.is_empty() { text } else { format!("{text}Read as {}\n", code_span(&remarks.join(" · "))) }
     }
 
+    fn causes(&mut self) -> String {
+        let (index, log, mask) = (self.log_ref.index, &self.log, &mut *self.mask);
+        let mut describe = |mark: &Mark| {
+            let lines = (mark.start..=mark.end).take(MAX_EVIDENCE).filter(|&line| is_present(index, line));
+            let lines: String =
+                lines.map(|line| format!("{line}  {}\n", clip(&mask(&log.text(line)), MAX_CAUSE_CHARS))).collect();
+            let note = if mark.note.is_empty() { String::new() } else { format!(" {}", code_span(&mark.note)) };
+            format!("**{CAUSE_HEADING}:**{note}\n\n{}\n", fenced(&lines))
+        };
+        self.link.view.causes().filter(|mark| is_present(index, mark.start)).map(&mut describe).collect()
+    }
+
     fn findings(&mut self, analysis: &Analysis, detail: Detail) -> String {
         let (index, log, mask) = (self.log_ref.index, &self.log, &mut *self.mask);
         // A link's sentences may have been written by anyone, so all of one is quoted.
@@ -127,27 +143,18 @@ impl<'a> SummaryWriter<'a> {
                 })
                 .collect()
         };
-        let is_complete = analysis.overview.whole_log.as_ref().is_none_or(|whole| whole.omitted_findings == 0);
-        let mut text = match detail.findings {
-            _ if findings.is_empty() && is_complete => {
-                return format!(
-                    "**What stands out**\n\n{}\n\n",
-                    format::nothing_stands_out(index.truncation_reason().is_some())
-                );
-            }
-            0 => return String::new(),
-            _ => "**What stands out**\n\n".to_owned(),
-        };
-        let overview = &analysis.overview;
-        text.extend(
-            logpleat_model::caveat(&overview.findings, overview.has_passed).map(|caveat| format!("{caveat}\n\n")),
-        );
+        if detail.findings == 0 && !findings.is_empty() {
+            return String::new();
+        }
+        let mut text = "**What stands out**\n\n".to_owned();
+        text.extend(analysis.overview.preface().map(|preface| format!("{preface}\n\n")));
         for (number, (sentence, evidence)) in (1..).zip(findings.iter().take(detail.findings)) {
             text += &format!(
                 "{number}. {sentence}\n\n{}",
                 evidence_block(&evidence[..evidence.len().min(detail.evidence)], log, mask)
             );
         }
+        text.extend(analysis.overview.set_aside_note().map(|note| format!("{note} by the sender.\n\n")));
         text
     }
 }

@@ -13,7 +13,7 @@ use logpleat_model::{
 use super::{
     error::ShareError,
     fitter::MAX_FITTED_LINES,
-    summary::{Mask, clip, describe_section, outline, problems, totals},
+    summary::{CAUSE_HEADING, Mask, clip, describe_section, outline, problems, totals},
 };
 use crate::{
     analysis::{
@@ -22,7 +22,7 @@ use crate::{
     },
     explore::view::{LogRef, PickedLines, fields, like_lines, with_open_sections},
     read::{
-        index::{Index, LineReader},
+        index::LineReader,
         record::Record,
         source::ReadError,
         text::{self, boundary_before},
@@ -61,7 +61,7 @@ pub fn write(
     let mut whole: Vec<LineNo> = link.view.marks.iter().map(|mark| mark.start).collect();
     whole.extend(findings.iter().flat_map(|finding| &finding.evidence).map(|evidence| evidence.line));
     let ranked = if is_folded {
-        head += &overview(index, analysis, link, part, mask);
+        head += &overview(analysis, link, part, mask);
         rank(original, &view, &picked, findings, (max_chars / MIN_LINE_CHARS).max(MAX_FITTED_LINES))
     } else {
         picked.lines().filter(|&line| !index.columns.is_joined(line)).take(max_chars / MIN_LINE_CHARS).collect()
@@ -88,8 +88,8 @@ pub fn write(
     best.ok_or(error)
 }
 
-/// The findings, the marks and the outline, each in at most about `part` characters.
-fn overview(index: &Index, analysis: &Analysis, link: &Link, part: usize, mask: Mask) -> String {
+/// The causes, the findings, the marks and the outline, each in at most about `part` characters.
+fn overview(analysis: &Analysis, link: &Link, part: usize, mask: Mask) -> String {
     let finding = |finding: &Finding| {
         let lines: Vec<String> = finding.evidence.iter().map(|evidence| evidence.line.to_string()).collect();
         let kind = if finding.severity == Severity::Problem { "Problem" } else { "Notice" };
@@ -100,14 +100,13 @@ fn overview(index: &Index, analysis: &Analysis, link: &Link, part: usize, mask: 
             lines.join(", ")
         )
     };
-    let findings: Vec<String> = analysis.overview.findings.iter().take(FIRST_FINDINGS).map(finding).collect();
-    let nothing =
-        findings.is_empty().then(|| format!("\n{}\n", format::nothing_stands_out(index.truncation_reason().is_some())));
-    let marks = link
-        .view
-        .marks
-        .iter()
-        .map(|mark| format!("{} {}", format::line_range(mark.start, mark.end), printable(&mark.note)));
+    let mut findings: Vec<String> = analysis.overview.findings.iter().take(FIRST_FINDINGS).map(finding).collect();
+    let heading = analysis.overview.preface().unwrap_or("What stands out");
+    findings.extend(analysis.overview.set_aside_note().map(|note| format!("{note} by the sender")));
+    let marks = |is_cause: bool| {
+        let marks = link.view.marks.iter().filter(|mark| mark.is_cause == is_cause);
+        marks.map(|mark| format!("{} {}", format::line_range(mark.start, mark.end), printable(&mark.note))).collect()
+    };
     let sections = outline(analysis.sections()).into_iter().map(|section| {
         format!(
             "{}-{} {}{}",
@@ -117,14 +116,17 @@ fn overview(index: &Index, analysis: &Analysis, link: &Link, part: usize, mask: 
             describe_section(section, mask)
         )
     });
-    let heading = logpleat_model::caveat(&analysis.overview.findings, analysis.overview.has_passed);
     let lists =
-        [(heading.unwrap_or("What stands out"), findings), ("Marks", marks.collect()), ("Outline", sections.collect())];
-    nothing.into_iter().chain(lists.iter().map(|(title, items)| list(title, items, part))).collect()
+        [(CAUSE_HEADING, marks(true)), (heading, findings), ("Marks", marks(false)), ("Outline", sections.collect())];
+    let write = |(title, items): &(&str, Vec<String>)| match list(items, part) {
+        list if list.is_empty() && *title != heading => list,
+        list => format!("\n{title}\n{list}"),
+    };
+    lists.iter().map(write).collect()
 }
 
 /// The first item is given however long it is.
-fn list(title: &str, items: &[String], max_bytes: usize) -> String {
+fn list(items: &[String], max_bytes: usize) -> String {
     let mut text = String::new();
     for (given, item) in items.iter().enumerate() {
         if given > 0 && text.len() + item.len() > max_bytes {
@@ -133,12 +135,15 @@ fn list(title: &str, items: &[String], max_bytes: usize) -> String {
         }
         text += &format!("- {}\n", item.trim_end());
     }
-    if text.is_empty() { text } else { format!("\n{title}\n{text}") }
+    text
 }
 
 fn rank(log_ref: LogRef, view: &View, picked: &PickedLines, findings: &[Finding], max_lines: usize) -> Vec<LineNo> {
-    let (columns, anchor) = (&log_ref.index.columns, findings.first().map_or(1, Finding::line));
-    let marks: Vec<LineNo> = view.marks.iter().map(|mark| mark.start).collect();
+    let (columns, anchor) = (
+        &log_ref.index.columns,
+        view.causes().map(|mark| mark.start).chain(findings.iter().map(Finding::line)).next().unwrap_or(1),
+    );
+    let marks: Vec<LineNo> = view.causes().chain(&view.marks).map(|mark| mark.start).collect();
     let record = |line: LineNo| columns.record_start(line)..=columns.record_end(line);
     let records = findings
         .iter()

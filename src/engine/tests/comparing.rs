@@ -129,3 +129,34 @@ fn what_the_good_run_says_inside_a_record_is_not_new() {
         (run(1, 3, "Mixing") + "by hand\n" + &run(1, 3, ""), "by hand\n".to_owned() + &run(1, 3, "Mixing"));
     assert_eq!(compare(&good, &bad).new, []);
 }
+
+#[test]
+fn a_test_or_a_session_whose_title_changes_with_its_outcome_is_still_paired() {
+    let changes = |good: &str, bad: &str| -> Vec<String> {
+        compare(good, bad)
+            .changed_sections()
+            .map(|pair| format!("{}: {}", pair.title, pair.change_in_words()))
+            .collect()
+    };
+    let jest = |verdict: &str, sign: &str, report: &str| {
+        format!(
+            "{verdict} oven.test.js\n  oven\n    {sign} heats\n    ✓ cools\n\n{report}Test Suites: 1 total\nTests:       2 total\n"
+        )
+    };
+    let (good, bad) =
+        (jest("PASS", "✓", ""), jest("FAIL", "✕", "  ● oven › heats\n\n    expect(received).toBe(expected)\n\n"));
+    assert_eq!(changes(&good, &bad), ["oven.test.js: passed → failed", "oven › heats: passed → failed"]);
+    let pytest = |dots: &str, tally: &str| {
+        format!(
+            "===== test session starts =====\ncollected 2 items\n\ntest_oven.py {dots}  [100%]\n\n===== {tally} in 1.00s =====\n"
+        )
+    };
+    let session = &changes(&pytest("..", "2 passed"), &pytest("F.", "1 failed, 1 passed"))[0];
+    assert_eq!(session, "pytest: 1 failed, 1 passed: passed, 1 s → failed, 1 s");
+}
+
+#[test]
+fn a_line_that_differs_only_in_its_tick_or_cross_is_new() {
+    let run = |sign: char| format!("✔ cools (1.2ms)\n{sign} heats (2.5ms)\nℹ tests 2\n");
+    assert_eq!(compare(&run('✔'), &run('✖')).new.iter().map(|new| new.first).collect::<Vec<_>>(), [2]);
+}

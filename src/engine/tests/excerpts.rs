@@ -36,7 +36,7 @@ fn noisy_log() -> String {
 
 #[test]
 fn a_filtered_excerpt_has_the_findings_the_marks_and_the_name_of_the_filter() {
-    let mut view = View { marks: vec![Mark { start: 2, end: 3, note: String::new() }], ..View::default() };
+    let mut view = View { marks: vec![Mark::new(2, 3)], ..View::default() };
     view.filter.levels.insert(LevelClass::Error);
     let (whole, excerpt) =
         (read(logs::oven()), open(&share(logs::oven(), ShareFormat::Link(ShareScope::Filtered), view).text));
@@ -75,7 +75,7 @@ fn a_shared_comparison_keeps_what_was_new() {
 
 #[test]
 fn a_comment_fits_its_limit_and_its_link_has_the_cause_and_the_mark() {
-    let (log, marks) = (read(noisy_log()), vec![Mark { start: 40, end: 40, note: "why so early".to_owned() }]);
+    let (log, marks) = (read(noisy_log()), vec![Mark { note: "why so early".to_owned(), ..Mark::new(40, 40) }]);
     for (destination, limit) in [(Destination::GitHub, 2000), (Destination::Jira, 30_000), (Destination::Slack, 10_000)]
     {
         let comment =

@@ -401,7 +401,7 @@ fn first_evidence_is_not_buried_in_a_fold() {
 
 fn request(format: ShareFormat) -> ExportRequest {
     let mut link = Link::new(Origin::File(Default::default()), "oven.log");
-    link.view.marks.push(Mark { start: 1, end: 2, note: "hunter2222 is ``` old".to_owned() });
+    link.view.marks.push(Mark { note: "hunter2222 is ``` old".to_owned(), ..Mark::new(1, 2) });
     ExportRequest {
         link,
         form: ExportForm::Format(format),

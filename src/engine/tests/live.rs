@@ -14,7 +14,7 @@ use super::{
 use crate::{LineStream, Service};
 
 fn follow(first: &[u8]) -> Page {
-    let mut page = Page { service: Service::default(), view: View::default(), hits: None };
+    let mut page = Page { service: Service::default(), view: View::default(), hits: None, overview: None };
     page.service.open_live(1, Box::new(first.to_vec()), &ParseOptions::default());
     assert!(matches!(page.settle()[..], [Reply::Opened { .. }, ..]));
     page

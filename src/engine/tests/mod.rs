@@ -7,11 +7,13 @@ mod chapters;
 mod clocks;
 mod comparing;
 mod copying;
+mod corrections;
 mod errors;
 mod excerpts;
 mod findings;
 mod folds;
 mod headers;
+mod job_runs;
 mod late_incidents;
 mod layers;
 mod layouts;
@@ -36,8 +38,8 @@ mod views;
 
 use expect_test::Expect;
 use logpleat_model::{
-    ExportRequest, FoldPart, Hits, OpenParams, ParseOptions, Reply, Request, Row, RowBody, RowTarget, RowWindow,
-    RowsRequest, ShareOutput, ShareReply, StyledText, View, format, report,
+    ExportRequest, FoldPart, Hits, OpenParams, Overview, ParseOptions, Reply, Request, Row, RowBody, RowTarget,
+    RowWindow, RowsRequest, ShareOutput, ShareReply, StyledText, View, format, report,
 };
 
 use crate::{Log, Service};
@@ -77,6 +79,8 @@ pub struct Page {
     service: Service,
     view: View,
     hits: Option<Hits>,
+    /// The latest.
+    overview: Option<Overview>,
 }
 
 impl Page {
@@ -85,7 +89,7 @@ impl Page {
     }
 
     fn open_as(log: impl AsRef<[u8]>, params: &OpenParams) -> Self {
-        let mut page = Self { service: Service::default(), view: View::default(), hits: None };
+        let mut page = Self { service: Service::default(), view: View::default(), hits: None, overview: None };
         page.service.open(1, Box::new(log.as_ref().to_vec()), params);
         assert!(matches!(page.settle()[..], [Reply::Opened { log: 1, .. }, .., Reply::Analysed(_)]));
         page
@@ -93,7 +97,13 @@ impl Page {
 
     fn settle(&mut self) -> Vec<Reply> {
         while self.service.step() {}
-        self.service.take_replies()
+        let replies = self.service.take_replies();
+        for reply in &replies {
+            if let Reply::Analysed(overview) | Reply::Overview(overview) = reply {
+                self.overview = Some(*overview.clone());
+            }
+        }
+        replies
     }
 
     fn window(&mut self, target: RowTarget) -> RowWindow {
@@ -149,12 +159,11 @@ fn describe(row: &Row) -> String {
         RowBody::Pattern(part) => format!("{indent}  {}", describe_part(part)),
         RowBody::Fold(fold) => {
             let parts = fold.parts.iter().map(describe_part);
-            let others = (fold.other_patterns > 0).then(|| format!("{} more", fold.other_patterns));
             let content = match fold.sections {
                 Some((kind, count)) => format::more_sections(kind, count),
-                None => parts.chain(others).collect::<Vec<_>>().join(" / "),
+                None => parts.collect::<Vec<_>>().join(" / "),
             };
-            let facts = format!("{content} [{}]", format::fold_facts(fold, row.times));
+            let facts = format!("{content} [{}]", format::fold_facts(fold, row.times).join(", "));
             format!("{indent}{} {start}-{end} {}", sign(fold.open), facts.trim_start())
         }
     }

@@ -244,3 +244,40 @@ fn a_lines_details_lay_out_what_is_nested() {
     .assert_eq(&detail.fields.iter().map(describe).collect::<String>());
     assert_eq!(detail.ids, ["order-4711"]);
 }
+
+#[test]
+fn a_line_is_a_match_only_if_it_has_all_the_words() {
+    let trace = "\tat pool.Connection.open(Connection.java:4)\n\tat pool.Connection.get(Connection.java:9)\n";
+    let log = java(1, "error", "Connection refused") + trace + &java(2, "error", "Login refused") + trace;
+    let mut page = Page::open(log);
+    for (query, hits) in
+        [("connection refused", 2), ("connection AND refused", 2), ("login OR open", 3), ("connection", 5)]
+    {
+        page.view.search = query.to_owned();
+        page.rows();
+        assert_eq!(page.hits.as_ref().unwrap().lines, hits, "{query}");
+    }
+}
+
+#[test]
+fn ids_and_words_are_found_whole() {
+    let log = "job-7 began\njob-7-retry began\nended job-7.\nпечь горит\nиспечь хлеб\n";
+    assert_eq!(found(log, &logpleat_model::Query::for_id("job-7")), [1, 3]);
+    assert_eq!(found(log, r"/\bпечь\b/"), [4]);
+}
+
+#[test]
+fn a_time_outside_the_log_is_said_to_be() {
+    let mut page = Page::open(lines(70..200, |n| line(n, "info", "Baking", "")));
+    let is_outside = |time| page.window(RowTarget::Time(TimeSpec::parse(time).unwrap())).is_time_outside;
+    assert_eq!(["00:00", "00:01", "00:02:30", "00:04"].map(is_outside), [true, false, false, true]);
+}
+
+#[test]
+fn hiding_a_pattern_drops_the_filter_on_its_value() {
+    let mut page = Page::open(logs::oven());
+    page.view.filter.show_only_like(7);
+    page.view.filter.toggle_query("$1=3".to_owned());
+    page.view.filter.toggle_hide_like(7);
+    assert_eq!(page.window(RowTarget::Index(0)).shown_lines, 56);
+}

@@ -309,7 +309,7 @@ proptest! {
             log.compare_with(read(log_around(position, "all is well"))).unwrap();
         }
         let mut view = View::default();
-        view.marks.push(logpleat_model::Mark { start: 1, end: 1, note: text });
+        view.marks.push(logpleat_model::Mark { start: 1, end: 1, note: text, is_cause: true });
         let formats = [ShareFormat::Summary, ShareFormat::Lines(ShareScope::Whole), ShareFormat::Link(ShareScope::Folded), ShareFormat::Link(ShareScope::Chat)];
         for form in formats.map(ExportForm::Format).into_iter().chain([TEXT]) {
             let shared = log.export(request_form(form.clone(), view.clone())).unwrap();

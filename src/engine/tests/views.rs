@@ -1,5 +1,5 @@
 use expect_test::expect;
-use logpleat_model::{LevelClass, Reply, Request, RowKey, RowTarget};
+use logpleat_model::{RowBody, StyledText, LevelClass, Reply, Request, RowKey, RowTarget};
 
 use super::{Page, describe, logs};
 
@@ -73,11 +73,11 @@ fn raw_rows_are_the_lines_as_written() {
 }
 
 #[test]
-fn a_long_message_keeps_its_head_and_its_last_words() {
-    let mut page = Page::open(format!("Could not save {} because the disk is full", "crumb ".repeat(200)));
-    let row = describe(&page.rows()[0]);
-    assert!(row.starts_with("1 Could not save crumb") && row.ends_with("because the disk is full"), "{row}");
-    assert!(row.contains("crumb…crumb") && row.len() < 400, "{row}");
+fn a_row_that_wraps_has_the_whole_of_a_long_message() {
+    let message = format!("Could not save {}because the disk is full", "crumb ".repeat(200));
+    let RowBody::Line(row) = Page::open(&message).rows().remove(0).body else { panic!("no line") };
+    assert!(StyledText::plain_text(&row.text).len() < 500);
+    assert_eq!(StyledText::plain_text(&row.whole_text.unwrap()), message);
 }
 
 #[test]

@@ -40,7 +40,11 @@ fn any_view() -> impl Strategy<Value = View> {
             highlights: vec![format!("{search}!"), "/a,b/".to_owned()],
             split: search.clone(),
             columns: vec!["a.b".to_owned()],
-            marks: selection.iter().map(|&(start, end)| Mark { start, end, note: search.clone() }).collect(),
+            marks: selection
+                .iter()
+                .map(|&(start, end)| Mark { start, end, note: search.clone(), is_cause: end % 2 == 0 })
+                .collect(),
+            dismissed: selection.iter().map(|_| format!("<*> {search}")).collect(),
             times: selection.map_or(crate::TimeMode::Local, |selection| crate::TimeMode::From(selection.0)),
             wrap: raw,
             search,

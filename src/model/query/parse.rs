@@ -34,9 +34,12 @@ pub fn query(text: &str) -> Option<Query> {
                 root: QueryNode::Term(0),
                 whole: literal,
                 error: Some(error),
+                only_hides: false,
             });
         }
     };
+    let is_negation = |node: &QueryNode| matches!(node, QueryNode::Not(_));
+    let only_hides = is_negation(&root) || matches!(&root, QueryNode::All(nodes) if nodes.iter().all(is_negation));
     // Text that was pasted from a log finds its line, whatever it would mean as a query.
     let is_plain = parser.terms.iter().all(|term| matches!(term, Term::Text(_)))
         && !text.contains(['"', '/', '(', '=', '<', '>'])
@@ -55,7 +58,7 @@ pub fn query(text: &str) -> Option<Query> {
         Some(whole) => QueryNode::Any(vec![root, parser.add(Term::Text(whole))]),
         None => root,
     };
-    Some(Query { terms: parser.terms, root, whole: literal, error: None })
+    Some(Query { terms: parser.terms, root, whole: literal, error: None, only_hides })
 }
 
 pub fn is_key(text: &str) -> bool {
@@ -87,6 +90,13 @@ impl<'a> QueryParser<'a> {
         let mut choices = vec![Vec::new()];
         loop {
             self.rest = self.rest.trim_start();
+            // Terms are joined by AND anyway.
+            if let Some(rest) = self.rest.strip_prefix("AND ").map(str::trim_start)
+                && !self.is_end(rest)
+                && choices.last().is_some_and(|all| !all.is_empty())
+            {
+                self.rest = rest;
+            }
             match self.rest.strip_prefix("OR").filter(|rest| self.is_end(rest)) {
                 _ if self.is_end(self.rest) => break,
                 Some(rest) => {
@@ -205,6 +215,9 @@ impl<'a> QueryParser<'a> {
         let phrase = self.phrase().inspect(|(_, rest)| self.rest = rest).map(|(phrase, _)| phrase);
         let (is_quoted, value) = (phrase.is_some(), phrase.unwrap_or_else(|| self.word().to_owned()));
         let term = match key.to_ascii_lowercase().as_str() {
+            Query::ID_KEY if comparison == Comparison::EQUAL && !value.is_empty() => {
+                Term::Text(Needle::id(&value).map_err(|error| error.cause())?)
+            }
             "level" if value.parse::<u32>().is_ok() => {
                 return Err(format!("Loggers disagree on what level {value} is. Name it, as in level>=warn."));
             }

@@ -1,6 +1,7 @@
 //! The dialog that names the current filters and highlights, and applies named ones to the open log.
 
 use leptos::{ev::SubmitEvent, html::Input, prelude::*};
+use logpleat_model::FilterSet;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 
 use super::{
@@ -12,7 +13,7 @@ use super::{
 };
 use crate::{
     dom,
-    state::{FilterSet, FilterSets, Session},
+    state::{FilterSets, Session},
 };
 
 /// A larger file is no export of filter sets.
@@ -74,13 +75,13 @@ pub fn FilterSetsDialog() -> impl IntoView {
         }
     };
     let form = if now.is_empty() {
-        view! { <p class="fine">"Add a filter, a highlight or a column, then save it here for the next log."</p> }
+        view! { <p class="fine">"Filter the log or dismiss a finding, then save that here for the next log."</p> }
             .into_any()
     } else {
         view! {
             <form on:submit=save>
                 <div class="controls">
-                    <input type="text" required autofocus maxlength="80" aria-label="Name of the set" placeholder="Name the current filters" bind:value=name />
+                    <input type="text" required autofocus maxlength="80" aria-label="Name of the set" placeholder="Name these filters and dismissals" bind:value=name />
                     <button class="primary">"Save"</button>
                 </div>
                 <p class="fine">{now}</p>
@@ -89,7 +90,7 @@ pub fn FilterSetsDialog() -> impl IntoView {
         .into_any()
     };
     view! {
-        <Modal class="prompt" title="Filter sets" on_close=move || close(session)>
+        <Modal class="prompt" title="Sets" on_close=move || close(session)>
             <div class="dialog-body">
                 <div class="recent-logs" hidden=move || sets.all.read().is_empty()><ul>{move || sets.all.get().into_iter().map(entry).collect_view()}</ul></div>
                 {move || sets.has_unreadable().then(|| view! { <p class="fine">"Some stored sets are damaged or from a newer logpleat, and are left as they are."</p> })}

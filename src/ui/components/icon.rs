@@ -19,7 +19,6 @@ pub enum Icon {
     Copy,
     Column,
     Flag,
-    Side,
     Bars,
     Sum,
     Chart,
@@ -46,7 +45,6 @@ impl Icon {
             Self::Sum => "M12 3H4l4.5 5L4 13h8",
             Self::Chart => "M2 12l3.5-5 3 3L14 3",
             Self::Follow => "M3 3v5h9M9 5l3 3-3 3",
-            Self::Side => "M2 3h12v10H2zM6 3v10",
             Self::Pleats => "M2 2.5h12L5 6h6l-6 4h6l-9 3.5h12",
         };
         view! {

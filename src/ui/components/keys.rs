@@ -48,6 +48,8 @@ pub const KEYS: [(&str, &[(&str, &str)]); 4] = [
             ("J K", "Select rows"),
             ("Ctrl+C", "Copy the selected lines"),
             ("m M", "Mark; write a note"),
+            ("!", "This is the cause"),
+            ("d D", "Dismiss the open finding; undo"),
             ("Tab", "Next panel; arrows move inside it"),
             ("?", "This list"),
         ],
@@ -101,6 +103,9 @@ fn handle_key(session: Session, key: &str) -> bool {
                 session.marks.toggle(lines);
             }
         }
+        ("!", _) => pane.selected_lines().into_iter().for_each(|lines| session.marks.set_cause(lines)),
+        ("d", _) => layout.open_finding.get_untracked().into_iter().for_each(|index| session.dismiss(index)),
+        ("D", _) => session.undo_dismissal(),
         _ => {
             match key {
                 "M" => {

@@ -54,6 +54,7 @@ pub fn LandingPage() -> impl IntoView {
     }}</h2>
                     <p hidden=dom::is_touch_screen()>"or paste it with " <kbd>{if is_apple { "⌘" } else { "Ctrl" }}</kbd> " " <kbd>"V"</kbd></p>
                     <button class="primary" on:click=move |_| FilePicker::open(picker.files)>"Choose a file"</button>
+                    {dom::is_touch_screen().then(|| view! { <textarea class="paste-box" rows="1" aria-label="Paste a log" placeholder="Or press here, and paste" /> })}
                     <p class="fine">"Any text log, several at once, a zip, a tar or " <button class="text-button" on:click=move |_| FilePicker::open(picker.folder)>"a folder"</button> ". It is read in this tab and never uploaded."</p>
                     {(!site::is_standalone()).then(|| view! { <KeepSwitches /> })}
                 </div>

@@ -17,7 +17,7 @@ pub fn Notices() -> impl IntoView {
             <div class="notice" role="alert">
                 <p>{text::printable(&notice.text)}</p>
                 {notice.action.map(|action| action_view(session, action))}
-                <button class="icon-button" aria-label="Dismiss" on:click=move |_| session.loader.dismiss_notice()>
+                <button class="icon-button" aria-label="Close this message" on:click=move |_| session.loader.dismiss_notice()>
                     {Icon::Close.view()}
                 </button>
             </div>
@@ -64,6 +64,9 @@ fn action_view(session: Session, action: NoticeAction) -> AnyView {
         }
         NoticeAction::Reopen(link) => {
             view! { <button class="primary" on:click=move |_| intake::open_stored(session, link.clone())>"Reopen"</button> }.into_any()
+        }
+        NoticeAction::ReturnToComparison => {
+            view! { <button on:click=move |_| session.return_to_comparison()>"Back to the comparison"</button> }.into_any()
         }
         NoticeAction::ApplyView(link) => {
             let apply = move |_| {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use leptos::{ev::SubmitEvent, prelude::*};
-use logpleat_model::{DateOrder, LevelScale, ParseOptions, Preview, PreviewLine};
+use logpleat_model::{DateOrder, LevelScale, ParseOptions, Preview, PreviewLine, format};
 
 use super::{modal::Modal, text};
 use crate::state::Session;
@@ -29,8 +29,11 @@ pub fn ParseOptionsDialog(on_close: impl Fn() + Copy + Send + 'static) -> impl I
     let session = Session::current();
     let current =
         session.log.current.read_untracked().as_ref().map(|log| log.parse_options.clone()).unwrap_or_default();
-    let detected =
-        session.log.overview.read_untracked().as_ref().map(|overview| overview.detected.clone()).unwrap_or_default();
+    let overview = session.log.overview.get_untracked().unwrap_or_default();
+    let formats = overview.formats.iter().map(|(name, lines)| format!("{name} ({})", format::count(*lines, "line")));
+    let read_as =
+        format!("Read as {}", formats.chain(overview.remarks.iter().cloned()).collect::<Vec<_>>().join(" · "));
+    let (read_as, detected) = (text::printable(&read_as), overview.detected.clone());
     let typed = RwSignal::new(BTreeMap::from_iter(ParseOptions::KEYS.iter().map(|&key| (key, current.get(key)))));
     let options = Memo::new(move |_| {
         let mut options = ParseOptions::default();
@@ -98,6 +101,7 @@ pub fn ParseOptionsDialog(on_close: impl Fn() + Copy + Send + 'static) -> impl I
     view! {
         <Modal class="reading" title="Read this log another way" on_close>
             <form class="dialog-body" on:submit=apply>
+                <p class="fine read-as">{read_as}</p>
                 <div class="settings">{fields}</div>
                 {move || match error() {
                     Some(error) => view! { <p class="warning" role="alert">{text::printable(&error)}</p> }.into_any(),

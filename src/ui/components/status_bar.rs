@@ -1,13 +1,10 @@
-//! The status bar shows how far the log has been read, and which formats were detected.
+//! The status bar shows how far the log has been read, and what was guessed in reading it.
 
 use leptos::prelude::*;
-use logpleat_model::{Overview, TimeStats, format};
+use logpleat_model::{Overview, TimeMode, TimeStats, format};
 
 use super::parse_options::ParseOptionsDialog;
-use crate::{
-    intake,
-    state::{Prompt, Session},
-};
+use crate::{intake, state::Session};
 
 #[component]
 pub fn StatusBar() -> impl IntoView {
@@ -17,10 +14,10 @@ pub fn StatusBar() -> impl IntoView {
     let state = move || match session.log.overview.get().filter(|overview| !overview.is_partial) {
         _ if is_reading.get() => view! { <ReadProgress /> }.into_any(),
         Some(overview) => {
-            let facts = facts(&overview, session.log.time_stats.get());
+            let facts = facts(&overview, session.log.time_stats.get(), session.pane.view.read().times);
             view! {
                 <span class="facts" title=facts.clone()>{facts.clone()}</span>
-                <button class="text-button" on:click=move |_| shows_options.set(true)>"Read as…"</button>
+                <button class="text-button" title="Correct how times, levels and text are read" on:click=move |_| shows_options.set(true)>"Read as…"</button>
             }
             .into_any()
         }
@@ -32,11 +29,7 @@ pub fn StatusBar() -> impl IntoView {
             .0
             .iter()
             .any(|kept| kept.stored_bytes > 0 && log.as_ref().is_some_and(|log| log.fingerprint.hash == kept.hash));
-        if is_kept {
-            "Nothing was uploaded. A copy is kept in this browser."
-        } else {
-            "Read in this tab. Nothing was uploaded."
-        }
+        is_kept.then_some("A copy is kept in this browser")
     };
     let stopped = move || {
         let progress = session.log.progress.get();
@@ -53,7 +46,6 @@ pub fn StatusBar() -> impl IntoView {
             {stopped} {state}
             {session.loader.shown_handle().map(|_| view! { <button class="pill" title="Keep reading the file as it grows" on:click=move |_| intake::follow_shown(session)>"Follow"</button> })}
             <span class="promise">{promise}</span>
-            <button class="text-button keys" on:click=move |_| session.layout.prompt.set(Some(Prompt::Help))>"Keys"</button>
         </footer>
         <Show when=move || shows_options.get()><ParseOptionsDialog on_close=move || shows_options.set(false) /></Show>
     }
@@ -70,13 +62,15 @@ fn ReadProgress() -> impl IntoView {
     }
 }
 
-fn facts(overview: &Overview, time_stats: TimeStats) -> String {
-    let formats = overview.formats.iter().map(|(name, lines)| format!("{name} {}", format::number(*lines)));
-    let zone = match time_stats.zoned_lines {
-        _ if time_stats.timed_lines == 0 => "no times",
-        _ if time_stats.is_utc() => "times in UTC",
-        0 => "times as written",
-        _ => "times in UTC, or as written where they have no zone",
+fn facts(overview: &Overview, time_stats: TimeStats, mode: TimeMode) -> String {
+    let zone = match (time_stats.zoned_lines, mode) {
+        _ if time_stats.timed_lines == 0 => "No times were found",
+        (_, TimeMode::FromPrevious) => "Times count from the row above",
+        (_, TimeMode::From(_)) => "Times count from one line",
+        (0, _) | (_, TimeMode::Written) => "Times are as written",
+        (_, TimeMode::Local) => "Times are in your zone",
+        _ if time_stats.is_utc() => "Times are in UTC",
+        _ => "Times are in UTC, or as written where they have no zone",
     };
-    formats.chain([zone.to_owned()]).chain(overview.remarks.iter().cloned()).collect::<Vec<_>>().join(" · ")
+    [zone].into_iter().chain(overview.guesses.iter().map(String::as_str)).collect::<Vec<_>>().join(" · ")
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use leptos::prelude::*;
-use logpleat_model::{LevelCounts, Section, SortOn, Style, StyledText, format};
+use logpleat_model::{Section, SortOn, Style, StyledText, format};
 
 use super::icon::status_badge;
 use crate::state::Highlighter;
@@ -107,12 +107,17 @@ pub fn section_title(section: &Section, highlighter: Option<&Highlighter>) -> im
     (badge, plain(&section.title, highlighter), tags)
 }
 
-/// For example, `2 errors` and `5 warnings`, as items for an element of class `facts`.
-pub fn problem_counts(counts: &LevelCounts) -> impl IntoView + use<> {
+/// A section's size and duration, and its errors or else its warnings, as items for an element of class `facts`.
+pub fn section_facts(section: &Section) -> impl IntoView + use<> {
     let fact = |count: u32, noun: &str, class: &'static str| {
-        (count > 0).then(|| view! { <b class=class>{format::count(count, noun)}</b> })
+        (count > 0).then(|| view! { <span class=class>{format::count(count, noun)}</span> })
     };
-    (fact(counts.errors(), "error", "error"), fact(counts.warnings(), "warning", "warn"))
+    let unfinished = if section.unfinished { ", unfinished" } else { "" };
+    (
+        fact(if section.has_body() { section.lines() } else { 0 }, "line", ""),
+        section.duration.map(|duration| view! { <span>{format::duration(duration) + unfinished}</span> }),
+        fact(section.counts.errors(), "error", "error").or_else(|| fact(section.counts.warnings(), "warning", "warn")),
+    )
 }
 
 #[cfg(test)]

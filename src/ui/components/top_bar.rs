@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use logpleat_model::{LevelClass, format};
 
 use super::{FilePicker, icon::Icon, roving_focus::move_focus, search_box::SearchBox, text};
-use crate::state::Session;
+use crate::state::{Session, ShareForm};
 
 #[component]
 pub fn TopBar() -> impl IntoView {
@@ -28,18 +28,15 @@ pub fn TopBar() -> impl IntoView {
             <button class="brand" aria-label="logpleat: close this log" title="Close this log" on:click=close>
                 {Icon::Pleats.view()} <span>"logpleat"</span>
             </button>
-            <button class="icon-button side-switch" aria-label="Side panel" title="Side panel (b)" aria-expanded=move || (!session.layout.hides_side.get()).to_string() on:click=move |_| *session.layout.hides_side.write() ^= true>
-                {Icon::Side.view()}
-            </button>
             <div class="naming"><h1 title=name><bdi>{name}</bdi></h1> <span class="extent">{summary}</span></div>
             <SearchBox />
             <div class="levels" role="toolbar" aria-label="Show only these levels" on:keydown=move_focus>
-                {LevelClass::ALL.map(|class| view! { <LevelToggle class /> })}
+                {[LevelClass::Error, LevelClass::Warn].map(|class| view! { <LevelToggle class /> })}
             </div>
             <button hidden=move || session.bundle.name.read().is_none() on:click=move |_| session.bundle.is_shown.set(true)>"Files"</button>
             <button class="chooser" on:click=move |_| FilePicker::open(picker.files)>"Open"</button>
             <button class="chooser" aria-label="Compare with a good run" title="Compare with a good run" on:click=move |_| FilePicker::open(picker.good_run)>"Compare"</button>
-            <button class="primary" on:click=move |_| session.sharing.open()>"Share"</button>
+            <button class="primary" on:click=move |_| session.sharing.open(ShareForm::Link)>"Share"</button>
         </header>
     }
 }
@@ -60,37 +57,18 @@ fn LevelToggle(class: LevelClass) -> impl IntoView {
             .map(|whole| whole.counts.get(class))
             .filter(|&whole| whole > count.get())
     };
-    // A toggle for all the lines there are would do nothing.
-    let is_useful = move || {
-        count.get() > 0 && (class <= LevelClass::Warn || count.get() < session.log.progress.read().counts.records())
-    };
-    let noun = move || match (class, whole_count().unwrap_or(count.get())) {
-        (LevelClass::Error, 1) => " error",
-        (LevelClass::Error, _) => " errors",
-        (LevelClass::Warn, 1) => " warning",
-        (LevelClass::Warn, _) => " warnings",
-        (LevelClass::Info, _) => " info",
-        (LevelClass::Debug, _) => " debug",
-        (LevelClass::None, _) => " other",
-    };
-    let toggle = move |_| {
-        session.pane.filter(|filter| {
-            if !filter.levels.remove(&class) {
-                filter.levels.insert(class);
-            }
-        });
-    };
+    let noun = if class == LevelClass::Error { "error" } else { "warning" };
     view! {
         <button
             class=format!("pill {}", class.name())
-            hidden=move || !is_useful()
+            hidden=move || count.get() == 0
             aria-pressed=move || session.pane.view.read().filter.levels.contains(&class).to_string()
-            title=if class == LevelClass::None { "Show only lines with no level" } else { "Show only these lines" }
-            on:click=toggle
+            title=format!("Show only the lines that the log calls {noun}s")
+            on:click=move |_| session.pane.filter(|filter| filter.toggle_level(class))
         >
             <b>{move || format::number(count.get())}</b>
             {move || whole_count().map(|whole| format!(" of {}", format::number(whole)))}
-            {noun}
+            {move || format!(" {noun}{}", if whole_count().unwrap_or(count.get()) == 1 { "" } else { "s" })}
         </button>
     }
 }

@@ -77,7 +77,8 @@ fn on_paste(session: Session, event: &ClipboardEvent) {
         return event.prevent_default();
     }
     let is_in_search_box = dom::target_matches(event, "[role=search] input");
-    if dom::has_dialog() || (dom::is_typing(event) && (is_one_line || (session.log.is_open() && !is_in_search_box))) {
+    let is_typing = dom::is_typing(event) && !dom::target_matches(event, ".paste-box");
+    if dom::has_dialog() || (is_typing && (is_one_line || (session.log.is_open() && !is_in_search_box))) {
         return;
     }
     event.prevent_default();

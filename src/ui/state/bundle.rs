@@ -9,7 +9,7 @@ use logpleat_model::{BundleRequest, BundleUpdate, LineNo, Member, Millis};
 use logpleat_wire::ToWorker;
 use web_sys::Blob;
 
-use super::ReloadCopy;
+use super::{LogInput, ReloadCopy};
 use crate::worker_handle::WorkerConnection;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -19,6 +19,10 @@ pub enum OpenPurpose {
     Follow,
     /// Use the log as the good run for the open log.
     Compare,
+    /// Open this member next, with the log as its good run.
+    GoodRunOf(u32),
+    /// Open the log with the good run that was composed before it.
+    OpenCompared,
     /// Open the log at this line.
     ShowLine(LineNo),
 }
@@ -35,6 +39,8 @@ pub(super) struct BundleWorker {
     pub reload_copy: Option<ReloadCopy>,
     /// Whether to show the list of files once there is one.
     pub shows_files: bool,
+    /// The good run for the log that is being composed.
+    pub good_run: Option<LogInput>,
 }
 
 #[derive(Clone, Copy)]
@@ -76,6 +82,8 @@ pub struct ListFilter {
     pub sorts_by_problems: bool,
     /// The paths of the collapsed folders.
     pub closed: BTreeSet<String>,
+    /// The paths of the rotated logs whose parts are listed.
+    pub taken_apart: BTreeSet<String>,
 }
 
 impl ListFilter {
@@ -85,7 +93,12 @@ impl ListFilter {
 
 impl Default for ListFilter {
     fn default() -> Self {
-        Self { name: String::new(), sorts_by_problems: true, closed: [Self::CONFIGURATION.to_owned()].into() }
+        Self {
+            name: String::new(),
+            sorts_by_problems: true,
+            closed: [Self::CONFIGURATION.to_owned()].into(),
+            taken_apart: BTreeSet::new(),
+        }
     }
 }
 

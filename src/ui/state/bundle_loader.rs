@@ -1,7 +1,7 @@
 //! Opens a bundle in a worker of its own, and opens logs that are made of the bundle's files.
 
 use leptos::prelude::*;
-use logpleat_model::{BundleUpdate, LineNo, MAX_MERGED_FILES, Member, MemberState, Millis, SortOn, format};
+use logpleat_model::{BundleUpdate, MAX_MERGED_FILES, Member, MemberState, Millis, SortOn, format};
 use logpleat_wire::{BundleFile, FromWorker, LogBlob, ToWorker};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::Blob;
@@ -89,6 +89,7 @@ impl BundleLoader {
             compose_requests: 0,
             reload_copy,
             shows_files,
+            good_run: None,
         };
         self.loader.opening_name.set(Some(name.clone()));
         self.bundle.incoming.set_value(Some((worker, name)));
@@ -107,7 +108,7 @@ impl BundleLoader {
     fn open_picks(self, picks: Vec<(u32, Millis)>, purpose: OpenPurpose) {
         let bundle = self.bundle;
         let name = bundle.members.with_untracked(|all| composed_name(all, &picks));
-        if purpose != OpenPurpose::Compare {
+        if !matches!(purpose, OpenPurpose::Compare | OpenPurpose::GoodRunOf(_)) {
             bundle.opened_picks.set(picks.clone());
         }
         // A single dropped file with no clock offset needs no composing.
@@ -120,8 +121,8 @@ impl BundleLoader {
         bundle.compose(picks, Some((name, purpose)));
     }
 
-    pub fn open_at(self, member: u32, line: LineNo) {
-        self.open_members(&[member], OpenPurpose::ShowLine(line));
+    pub fn compare(self, good: u32, bad: u32) {
+        self.open_picks(vec![(good, 0)], OpenPurpose::GoodRunOf(bad));
     }
 
     /// Replaces the open bundle with the incoming one.
@@ -139,6 +140,9 @@ impl BundleLoader {
         bundle.worker.set_value(Some(worker));
         bundle.name.set(Some(name));
         bundle.is_restoring.set(false);
+        if bundle.is_following.get_value() {
+            bundle.follow(bundle.query.get_untracked());
+        }
     }
 
     /// Drops the incoming or open bundle whose worker has this id, and tells the user why.
@@ -155,10 +159,17 @@ impl BundleLoader {
     }
 
     fn open_composed(self, input: LogInput, purpose: OpenPurpose) {
-        self.bundle.is_shown.set(false);
+        let next_good_run = matches!(purpose, OpenPurpose::GoodRunOf(_)).then(|| input.clone());
+        self.bundle.is_shown.set(next_good_run.is_some());
+        let good_run = (self.bundle.worker.write_value().as_mut())
+            .and_then(|worker| std::mem::replace(&mut worker.good_run, next_good_run));
         match purpose {
             OpenPurpose::Open => {
                 self.loader.open(LogInput { is_from_bundle: true, search: self.bundle.query.get_untracked(), ..input })
+            }
+            OpenPurpose::GoodRunOf(bad) => self.open_picks(vec![(bad, 0)], OpenPurpose::OpenCompared),
+            OpenPurpose::OpenCompared => {
+                self.loader.open(LogInput { is_from_bundle: true, good_run: good_run.map(Box::new), ..input })
             }
             OpenPurpose::ShowLine(line) => {
                 self.loader.open(LogInput { is_from_bundle: true, line: Some(line), ..input })

@@ -28,6 +28,8 @@ pub struct ComparisonState {
     last_id: StoredValue<u32>,
     pub(super) reload_copy: RwSignal<Option<ReloadCopy>>,
     pub good_run: RwSignal<Option<GoodRun>, LocalStorage>,
+    /// The compared log, while its good run is open in its place.
+    pub(super) left: StoredValue<Option<LogInput>, LocalStorage>,
 }
 
 impl ComparisonState {
@@ -39,7 +41,17 @@ impl ComparisonState {
         copies: ReloadCopies,
     ) -> Self {
         let (last_id, reload_copy, good_run) = (StoredValue::new(0), RwSignal::new(None), RwSignal::new_local(None));
-        Self { worker, pane, layout, notices, copies, last_id, reload_copy, good_run }
+        Self {
+            worker,
+            pane,
+            layout,
+            notices,
+            copies,
+            last_id,
+            reload_copy,
+            good_run,
+            left: StoredValue::new_local(None),
+        }
     }
 
     pub fn start(self, input: LogInput) {

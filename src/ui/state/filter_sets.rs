@@ -1,10 +1,9 @@
-//! Named sets of filters, highlights, columns and split. They are stored, exported and imported as the same JSON.
+//! The user's named sets. They are stored, exported and imported as the same JSON.
 
 use js_sys::{Array, JSON, Object, Reflect};
 use leptos::prelude::*;
-use logpleat_model::{LevelClass, LineNo, Overview, Pipeline, Query, Style, View};
+use logpleat_model::{FilterSet, SetFileHeader};
 use logpleat_wire::{from_js, to_js};
-use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsValue;
 
 use super::{
@@ -13,86 +12,6 @@ use super::{
 };
 
 const ITEM: &str = "sets";
-const KIND: &str = "filter sets";
-const VERSION: u32 = 1;
-const NO_SETS: &str = "That is not a file of filter sets. Choose one that “Export” made.";
-/// A link holds no more of each list.
-const MAX_ENTRIES: usize = 32;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct FilterSet {
-    pub name: String,
-    pub filters: Vec<String>,
-    pub levels: Vec<String>,
-    pub highlights: Vec<String>,
-    pub columns: Vec<String>,
-    pub split: String,
-}
-
-#[derive(Serialize, Deserialize)]
-struct FileHeader {
-    logpleat: String,
-    version: u32,
-}
-
-impl FilterSet {
-    /// Takes what applies to any log. A filter on a pattern becomes a query for the pattern's words.
-    pub fn of(name: String, view: &View, overview: &Overview) -> Self {
-        let words_of = |line: &LineNo| {
-            let pattern =
-                overview.patterns.iter().chain(&overview.rare_patterns).find(|pattern| pattern.first == *line)?;
-            let fixed = pattern
-                .example
-                .iter()
-                .filter(|run| run.style != Style::Variable)
-                .map(|run| run.text.trim().trim_end_matches('…'));
-            let phrases: Vec<String> =
-                fixed.filter(|text| text.contains(char::is_alphabetic)).map(Query::for_text).collect();
-            (!phrases.is_empty()).then(|| format!("({})", phrases.join(" ")))
-        };
-        let is_general = |query: &&String| !query.trim_start_matches('-').starts_with('$');
-        let queries = view
-            .filter_queries()
-            .map(|(_, query)| query)
-            .filter(is_general)
-            .map(|query| if *query == view.search { Pipeline::split(query).0 } else { query }.to_owned());
-        let hidden = view.filter.hide_like.iter().filter_map(words_of).map(|words| format!("-{words}"));
-        Self {
-            name,
-            filters: queries.chain(view.filter.only_like.iter().filter_map(words_of)).chain(hidden).collect(),
-            levels: view.filter.levels.iter().map(|class| class.name().to_owned()).collect(),
-            highlights: view.highlights.clone(),
-            columns: view.columns.iter().filter(is_general).cloned().collect(),
-            split: view.split.clone(),
-        }
-    }
-
-    /// All that the set holds, for a list.
-    pub fn contents(&self) -> Vec<String> {
-        let labelled =
-            |label: &str, items: &[String]| items.iter().map(|item| format!("{label}{item}")).collect::<Vec<_>>();
-        [
-            labelled("level ", &self.levels),
-            labelled("", &self.filters),
-            labelled("highlight ", &self.highlights),
-            labelled("column ", &self.columns),
-            Vec::from_iter((!self.split.is_empty()).then(|| format!("split at {}", self.split))),
-        ]
-        .concat()
-    }
-
-    /// Replaces the view's filters, highlights, columns and split.
-    pub fn apply(&self, view: &mut View) {
-        let first = |items: &[String]| items.iter().take(MAX_ENTRIES).cloned().collect();
-        view.clear_filters();
-        view.split.clone_from(&self.split);
-        view.filter.levels =
-            LevelClass::ALL.into_iter().filter(|class| self.levels.iter().any(|name| name == class.name())).collect();
-        (view.filter.queries, view.highlights, view.columns) =
-            (first(&self.filters), first(&self.highlights), first(&self.columns));
-    }
-}
 
 /// A file of sets as JSON values, which keep the members and the sets that this release cannot read.
 struct SetFile {
@@ -103,17 +22,14 @@ struct SetFile {
 impl SetFile {
     /// The error is a message for the user.
     fn parse(text: &str) -> Result<Self, &'static str> {
-        let root = JSON::parse(text.trim_start_matches('\u{feff}')).map_err(|_| NO_SETS)?;
-        let header = from_js::<FileHeader>(root.clone()).filter(|header| header.logpleat == KIND).ok_or(NO_SETS)?;
-        if header.version > VERSION {
-            return Err("A newer logpleat made that file. Reload while online, and try again.");
-        }
-        let sets = Reflect::get(&root, &"sets".into()).ok().filter(Array::is_array).ok_or(NO_SETS)?;
+        let root = JSON::parse(text.trim_start_matches('\u{feff}')).map_err(|_| SetFileHeader::MISSING)?;
+        from_js::<SetFileHeader>(root.clone()).ok_or(SetFileHeader::MISSING)?.check()?;
+        let sets = Reflect::get(&root, &"sets".into()).ok().filter(Array::is_array).ok_or(SetFileHeader::MISSING)?;
         Ok(Self { root, entries: Array::from(&sets).iter().map(|entry| (entry.clone(), from_js(entry))).collect() })
     }
 
     fn empty() -> Self {
-        Self { root: to_js(&FileHeader { logpleat: KIND.to_owned(), version: VERSION }), entries: Vec::new() }
+        Self { root: to_js(&SetFileHeader::current()), entries: Vec::new() }
     }
 
     fn sets(&self) -> Vec<FilterSet> {

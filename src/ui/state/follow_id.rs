@@ -12,12 +12,16 @@ pub(super) fn follow_in(view: &mut View, query: String) {
 }
 
 impl Session {
-    /// Shows the lines that have `id` as a whole word, whatever was filtered or searched for before.
+    /// Shows the lines that have `id` whole, whatever was filtered or searched for before.
     pub fn follow_id(self, id: &str) {
         let query = Query::for_id(id);
         self.pane.hits.set(None);
         self.pane.refilter(|view| follow_in(view, query.clone()));
-        if self.bundle.members.read_untracked().iter().filter(|member| member.may_be_log()).nth(1).is_some() {
+        // After a reload, the bundle's files may not have been listed yet.
+        let is_listing = untrack(|| self.bundle.is_restoring.get() || self.bundle.remaining.get() > 0);
+        if is_listing
+            || self.bundle.members.read_untracked().iter().filter(|member| member.may_be_log()).nth(1).is_some()
+        {
             self.pane.announce("Looking in the other files too".to_owned());
             self.bundle.follow(query);
         }

@@ -21,14 +21,14 @@ impl MarkEditor {
     /// A mark with a note opens for editing instead, so that one key press cannot delete a note.
     pub fn toggle(self, (start, end): (LineNo, LineNo)) {
         match self.existing(start, end) {
-            None => self.edit(move |notes| notes.add(&Mark { start, end, note: String::new() })),
+            None => self.edit(move |notes| notes.add(&Mark::new(start, end))),
             Some(mark) if mark.note.is_empty() => self.remove(mark),
             Some(mark) => self.edit_note(mark),
         }
     }
 
     pub fn prompt_for_note(self, (start, end): (LineNo, LineNo)) {
-        self.edit_note(self.existing(start, end).unwrap_or(Mark { start, end, note: String::new() }));
+        self.edit_note(self.existing(start, end).unwrap_or(Mark::new(start, end)));
     }
 
     pub fn edit_note(self, mark: Mark) {
@@ -47,6 +47,21 @@ impl MarkEditor {
 
     pub fn remove(self, mark: Mark) {
         self.edit(move |notes| notes.remove(&mark));
+    }
+
+    pub fn set_cause(self, lines: (LineNo, LineNo)) {
+        self.layout.hides_side.set(false);
+        self.layout.open_finding.set(None);
+        self.edit(move |notes| notes.set_cause(lines));
+    }
+
+    pub fn unset_cause(self, cause: Mark) {
+        self.edit(move |notes| notes.unset_cause(&cause));
+    }
+
+    /// Whether a cause came in a link, and so is not the user's own.
+    pub fn was_received(self, cause: &Mark) -> bool {
+        self.item().is_some_and(|item| self.storage.read::<Notes>(&item).was_received(cause))
     }
 
     /// Adds the marks of a link's view to those of the open log. Returns the view with them all.
@@ -98,7 +113,7 @@ mod tests {
 
     #[test]
     fn a_line_finds_the_mark_around_it_but_a_range_must_match_exactly() {
-        let marks = [Mark { start: 5, end: 9, note: String::new() }];
+        let marks = [Mark::new(5, 9)];
         let is_found = |(start, end)| find_mark(&marks, start, end).is_some();
         assert_eq!([(7, 7), (5, 9), (6, 8), (4, 10), (10, 10)].map(is_found), [true, true, false, false, false]);
     }

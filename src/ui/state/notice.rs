@@ -53,6 +53,8 @@ pub enum NoticeAction {
     Reopen(Arc<Link>),
     /// Show this link's view, though it was made for another log.
     ApplyView(Arc<Link>),
+    /// Go back from a good run to the log that it was compared with.
+    ReturnToComparison,
 }
 
 impl Notice {

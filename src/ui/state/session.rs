@@ -228,11 +228,13 @@ impl Session {
         self.log.overview.set(Some(Arc::new(overview)));
     }
 
-    /// Shows new findings for the same log, as when a comparison starts or ends.
+    /// Shows new findings for the same log, as when one is dismissed or a comparison starts.
     fn replace_overview(self, overview: Overview) {
         self.layout.open_finding.set(None);
         self.layout.trouble_step.set(None);
-        self.timeline.reset(overview.timeline.clone());
+        if self.log.overview.get_untracked().is_none_or(|shown| shown.timeline != overview.timeline) {
+            self.timeline.reset(overview.timeline.clone());
+        }
         self.log.overview.set(Some(Arc::new(overview)));
         self.pane.relayout();
     }

@@ -8,7 +8,7 @@ use logpleat_model::{Level, LineNo, PatternChange, SortOn};
 use super::{BAD, GOOD, RunPair};
 use crate::{
     analysis::{
-        message::Message,
+        message::{Message, word},
         pattern::{PatternId, Patterns},
     },
     read::{
@@ -79,11 +79,11 @@ impl MergedPatterns {
     fn find_equivalents(&self) -> Vec<bool> {
         let in_one_run =
             (0..self.lines_by_run.len()).filter(|&id| self.lines_by_run[id].iter().any(|lines| lines.count == 0));
-        let mut alike: HashMap<(Option<Level>, Vec<&str>), Vec<usize>> = HashMap::default();
+        let mut alike: HashMap<(_, Vec<&str>), Vec<usize>> = HashMap::default();
         for id in in_one_run {
             let shape = self.shapes.get(self.patterns.get(id as PatternId).shape);
             let words: Vec<&str> = english::plain_words(&shape.example).filter(|word| !looks_generated(word)).collect();
-            alike.entry((shape.level, words)).or_default().push(id);
+            alike.entry(((shape.level, word::starts_with_cross(&shape.example)), words)).or_default().push(id);
         }
         let mut has_equivalent = vec![false; self.lines_by_run.len()];
         let is_in = |ids: &[usize], run: usize| ids.iter().any(|&id| self.lines_by_run[id][run].count > 0);

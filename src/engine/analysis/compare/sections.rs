@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use logpleat_model::{Millis, Section, SectionChange, SectionKind, SectionPair, SectionRun, SortOn};
 
 use super::{BAD, ComparedRun, GOOD, RunPair, merged_patterns::looks_generated};
-use crate::read::text::english;
+use crate::{analysis::message::word, read::text::english};
 
 /// A duration has changed if it doubles or halves, by at least this much and one part in [`RUN_DIVISOR`] of the good
 /// run.
@@ -28,12 +28,18 @@ fn partners([good, bad]: &[Vec<&Section>; 2]) -> Vec<Option<usize>> {
         english::plain_words(&section.title).filter(|word| !looks_generated(word)).collect::<Vec<_>>().join(" ")
     };
     let (mut partners, mut is_taken) = (vec![None; bad.len()], vec![false; good.len()]);
-    // A runner may give a test's file where it passes, and leave that out where it fails.
+    // A runner may give a test's file or suite where it passes, or only where it fails.
     let last_part = |section: &Section| match section.kind {
-        SectionKind::Test => section.title.rsplit(['.', ':']).next().unwrap_or_default().to_owned(),
+        SectionKind::Test => section.title.rsplit(['.', ':', '›', '>']).next().unwrap_or_default().trim().to_owned(),
         _ => section.title.clone(),
     };
-    for name in [exact, last_part, loose] as [fn(&Section) -> String; 3] {
+    // A title may end in its outcome, as in "pytest: 1 failed, 9 passed".
+    let without_outcome = |section: &Section| {
+        let words = english::plain_words(&section.title).take_while(|found| !word::is_outcome(found));
+        let name = words.collect::<Vec<_>>().join(" ");
+        if section.kind == SectionKind::Test || name.is_empty() { section.title.clone() } else { name }
+    };
+    for name in [exact, last_part, loose, without_outcome] as [fn(&Section) -> String; 4] {
         let mut free: HashMap<(u8, String), VecDeque<usize>> = HashMap::default();
         for (at, section) in good.iter().enumerate().filter(|(at, _)| !is_taken[*at]) {
             free.entry((section.kind as u8, name(section))).or_default().push_back(at);

@@ -7,7 +7,7 @@ use logpleat_model::{FindingKind, LineNo, Millis, Rhythm, Section, SectionKind, 
 use super::limits::MAX_EVIDENCE;
 use crate::analysis::{
     message::{CrashKind, RunOutcome},
-    pattern::PatternId,
+    pattern::{PatternId, template_of},
 };
 
 /// What the ranker's model weighs: a name, and a value of about 0 to 1.
@@ -49,6 +49,11 @@ impl Candidate {
 
     pub fn covering(self, patterns: impl IntoIterator<Item = PatternId>) -> Self {
         Self { patterns: patterns.into_iter().collect(), ..self }
+    }
+
+    /// The test, task or step that failed.
+    pub fn work(&self) -> Option<&Work> {
+        if let Facts::Failure(facts) = &self.facts { facts.work.as_ref() } else { None }
     }
 
     pub fn line(&self) -> LineNo {
@@ -203,6 +208,11 @@ pub struct Work {
 impl Work {
     pub fn of(section: &Section) -> Self {
         Self { kind: section.kind, title: section.title.clone(), duration: section.duration }
+    }
+
+    /// The title, as another run would have it. A test keeps its numbers, which tell it from its siblings.
+    pub fn template(&self) -> String {
+        if self.kind == SectionKind::Test { self.title.clone() } else { template_of(&self.title, &[]) }
     }
 }
 

@@ -26,10 +26,10 @@ pub struct DetectorRun {
 }
 
 impl DetectorRun {
-    /// Runs one detector. Returns the ranked candidates once all have run.
+    /// Runs one detector. Returns the candidates once all have run.
     pub fn step(&mut self, context: &FindingContext) -> Option<Vec<Candidate>> {
         let Some(detector) = detect::detectors(context).get(self.detectors_done) else {
-            return Some(rank::rank(std::mem::take(&mut self.candidates), context));
+            return Some(std::mem::take(&mut self.candidates));
         };
         self.candidates.extend(detector(context).into_iter().filter(|candidate| !candidate.evidence.is_empty()));
         self.detectors_done += 1;

@@ -25,7 +25,7 @@ const MIN_SPECIFICITY: f32 = 0.05;
 const MAX_NEW_MESSAGES: usize = 3;
 
 /// What a build's verdict decides comes first, in the detectors' order. The model ranks the rest.
-pub(super) fn rank(candidates: Vec<Candidate>, context: &FindingContext) -> Vec<Candidate> {
+pub fn rank(candidates: Vec<Candidate>, context: &FindingContext) -> Vec<Candidate> {
     let (mut ranked, weighed): (Vec<_>, Vec<_>) =
         candidates.into_iter().partition(|candidate| candidate.features.is_empty());
     let odds = |candidate: Candidate| (context.ranker.score_of(&candidate.features).exp(), candidate);

@@ -11,6 +11,11 @@ pub fn is_ending(word: &str) -> bool {
     [Tag::SuccessWord, Tag::FailureWord, Tag::EndingWord].iter().any(|tag| tag.is_in(word))
 }
 
+/// Test runners tell a failure from a pass by this sign alone.
+pub fn starts_with_cross(message: &str) -> bool {
+    message.trim_start().starts_with(['✖', '✗', '✘', '✕', '×', '❌'])
+}
+
 /// Whether the word says what happened. Two messages that differ in such a word are about different things.
 pub fn is_outcome(word: &str) -> bool {
     is_participle(word) || is_http_method(word) || is_ending(word) || Tag::ConditionWord.is_in(word)

@@ -5,7 +5,10 @@ use std::cmp::Reverse;
 use logpleat_model::{Overview, SortOn};
 
 use crate::{
-    analysis::errors::{ErrorGroup, ErrorGroups},
+    analysis::{
+        errors::{ErrorGroup, ErrorGroups},
+        pattern::template_of,
+    },
     read::{capacity, index::Index, text},
 };
 
@@ -24,8 +27,10 @@ pub fn fill(overview: &mut Overview, index: &Index, errors: &ErrorGroups, has_cl
         let frame = frame.and_then(|line| {
             reader.with_record(line, |record| text::shorten(record.plain_message().trim(), MAX_TEXT_BYTES)).ok()
         });
+        let title = text::shorten(&group.title(&mut reader), MAX_TEXT_BYTES);
         logpleat_model::ErrorGroup {
-            title: text::shorten(&group.title(&mut reader), MAX_TEXT_BYTES),
+            template: template_of(&title, &[]),
+            title,
             frame,
             count: group.count,
             first: group.first,

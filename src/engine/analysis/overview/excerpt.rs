@@ -1,9 +1,12 @@
 //! Fills in an excerpt's overview from its digest, and removes what the excerpt's own lines would get wrong.
 
-use logpleat_model::{Evidence, Finding, LineNo, Overview, Section, WholeLog};
+use logpleat_model::{Finding, LineNo, Overview, Section, WholeLog};
 
 use crate::{
-    analysis::finding::{LogText, MAX_EVIDENCE, MAX_FINDINGS, render},
+    analysis::{
+        finding::{LogText, MAX_EVIDENCE, MAX_FINDINGS, render},
+        pattern::Patterns,
+    },
     read::index::{Digest, DigestFinding, Index},
 };
 
@@ -17,14 +20,12 @@ pub fn outline(digest: &Digest, index: &Index) -> Vec<Section> {
     sections
 }
 
-pub fn findings(digest: &Digest, index: &Index) -> Vec<Finding> {
+pub fn findings(digest: &Digest, index: &Index, patterns: &Patterns) -> Vec<Finding> {
     let log = LogText::new(index);
     let restore = |finding: &DigestFinding| {
-        let DigestFinding { kind, severity, headline, detail, lines } = finding.clone();
-        let present = lines.into_iter().filter(|&line| is_present(index, line)).take(MAX_EVIDENCE);
-        let evidence: Vec<Evidence> = present.map(|line| render::evidence(line, &log)).collect();
-        let time = index.columns.time(evidence.first()?.line);
-        Some(Finding { kind, severity, headline, detail, evidence, time })
+        let present = finding.lines.iter().copied().filter(|&line| is_present(index, line)).take(MAX_EVIDENCE);
+        let finding = DigestFinding { lines: present.collect(), ..finding.clone() };
+        (!finding.lines.is_empty()).then(|| render::finding(finding, &log, patterns))
     };
     digest.findings.iter().filter_map(restore).take(MAX_FINDINGS).collect()
 }

@@ -3,5 +3,6 @@
 pub mod coarseness;
 pub mod error_list;
 pub mod excerpt;
+mod findings;
 pub mod parse_notes;
 pub mod pattern_lists;

@@ -14,7 +14,9 @@ pub fn fill(overview: &mut Overview, index: &Index) {
     overview.is_truncated = index.truncation_reason().is_some();
     overview.detected = detected(index);
     overview.other_date_order = index.profile.timing.other_order;
-    overview.remarks = remarks(index, overview);
+    let remarks = remarks(index, overview);
+    overview.guesses = remarks.iter().filter(|(_, is_guess)| *is_guess).map(|(remark, _)| remark.clone()).collect();
+    overview.remarks = remarks.into_iter().map(|(remark, _)| remark).collect();
 
     let truncation =
         index.text.source.truncation_reason().map(|truncation| truncation + " What could be read is shown.");
@@ -45,7 +47,8 @@ fn detected(index: &Index) -> ParseOptions {
     }
 }
 
-fn remarks(index: &Index, overview: &Overview) -> Vec<String> {
+/// Each remark, and whether it is a guess that could be wrong.
+fn remarks(index: &Index, overview: &Overview) -> Vec<(String, bool)> {
     let (stats, timing, detected) = (&index.stats, &index.profile.timing, &overview.detected);
     let (chosen, lines) = (&index.profile.options, |count: u32| format::count(count, "line"));
     let wrappers = stats.wrappers.names().collect::<Vec<_>>().join(", ");
@@ -62,28 +65,35 @@ fn remarks(index: &Index, overview: &Overview) -> Vec<String> {
         if chosen.region.is_empty() { zone } else { Some(format!("times with no zone set to {}", chosen.region)) };
     let matches = index.profile.matches.iter().filter(|found| found.lines > 0);
     let matches = matches.map(|found| found.sentence().replacen("The ", "", 1).trim_end_matches('.').to_owned());
+    let is_legacy = !detected.encoding.starts_with("UTF-");
+    let fact = |remark: Option<String>| remark.map(|remark| (remark, false));
+    let guess = |remark: Option<String>| remark.map(|remark| (remark, true));
     let remarks = [
-        (!wrappers.is_empty()).then(|| format!("inside {wrappers}")),
-        (!quote.is_empty()).then(|| format!("quoted with “{quote}”")),
-        (detected.encoding != "UTF-8").then(|| detected.encoding.clone()),
-        (!index.text.steps.is_empty()).then(|| index.text.steps.join(", ")),
-        (stats.yearless_lines > 0).then_some(year),
-        zone,
-        detected.dates.map(|order| format!("dates {}", order.name())),
-        detected.level_scale.map(|scale| format!("numeric levels as in {}", scale.name())),
-        timing.is_uptime.then(|| "times count from start-up".to_owned()),
-        parser.dates.elapsed.filter(|elapsed| elapsed.is_ticks).map(|_| "ticks taken as milliseconds".to_owned()),
-        (index.clock.stray_count() > 0).then(|| format!("stray times on {}", lines(index.clock.stray_count()))),
-        index.clock.breaks.first().map(|&line| {
+        fact((!wrappers.is_empty()).then(|| format!("inside {wrappers}"))),
+        fact((!quote.is_empty()).then(|| format!("quoted with “{quote}”"))),
+        (detected.encoding != "UTF-8").then(|| (detected.encoding.clone(), is_legacy)),
+        fact((!index.text.steps.is_empty()).then(|| index.text.steps.join(", "))),
+        (stats.yearless_lines > 0).then_some((year, detected.year.is_some())),
+        guess(zone),
+        guess(detected.dates.map(|order| format!("dates {}", order.name()))),
+        guess(detected.level_scale.map(|scale| format!("numeric levels as in {}", scale.name()))),
+        guess(timing.is_uptime.then(|| "times count from start-up".to_owned())),
+        guess(
+            parser.dates.elapsed.filter(|elapsed| elapsed.is_ticks).map(|_| "ticks taken as milliseconds".to_owned()),
+        ),
+        fact((index.clock.stray_count() > 0).then(|| format!("stray times on {}", lines(index.clock.stray_count())))),
+        guess(index.clock.breaks.first().map(|&line| {
             let more = (index.clock.breaks.len() > 1).then(|| format!(" and {} more", index.clock.breaks.len() - 1));
             format!("the clock jumps at line {}{}", format::number(line), more.unwrap_or_default())
-        }),
-        parser.wrap_width.map(|width| format!("lines wrapped at {} characters are joined", width.0)),
-        timing.is_newest_first.then(|| "newest first".to_owned()),
-        (stats.invalid_lines > 0).then(|| format!("invalid UTF-8 in {}, shown as �", lines(stats.invalid_lines))),
-        (stats.overlong_lines > 0).then(|| {
+        })),
+        guess(parser.wrap_width.map(|width| format!("lines wrapped at {} characters are joined", width.0))),
+        guess(timing.is_newest_first.then(|| "newest first".to_owned())),
+        guess(
+            (stats.invalid_lines > 0).then(|| format!("invalid UTF-8 in {}, shown as �", lines(stats.invalid_lines))),
+        ),
+        fact((stats.overlong_lines > 0).then(|| {
             format!("{} over {}, shown by head and tail", lines(stats.overlong_lines), format::size(PARSE_LIMIT as u64))
-        }),
+        })),
     ];
-    remarks.into_iter().flatten().chain(matches).collect()
+    remarks.into_iter().flatten().chain(matches.map(|sentence| (sentence, true))).collect()
 }

@@ -50,5 +50,6 @@ pub fn fill(
     overview.patterns = patterns.iter().filter(is_frequent).filter(is_message).map(describe).collect();
     overview.repeating_patterns =
         patterns.iter().filter(|(_, pattern)| pattern.count > 1).filter(is_message).count() as u32;
+    overview.has_fields = index.shapes.all.iter().any(|shape| !shape.fields.is_empty() || shape.may_be_request());
     overview.common_fields = pattern::common_fields(&index.shapes);
 }

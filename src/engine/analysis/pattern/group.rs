@@ -58,6 +58,7 @@ impl<'a> ShapeGroup<'a> {
         let signature = hash((
             shape.level,
             (&shape.origin, &shape.request),
+            word::starts_with_cross(&shape.example),
             shape.clipped,
             shape.is_overflow,
             tokens.len(),

@@ -8,6 +8,7 @@ mod group;
 mod phrases;
 mod rhythm;
 pub mod slots;
+mod template;
 mod terms;
 
 use std::ops::Range;
@@ -17,6 +18,7 @@ use smallvec::SmallVec;
 
 pub use common_fields::common_fields;
 pub use rhythm::GapHistogram;
+pub use template::template_of;
 pub use terms::fixed_words_hash;
 
 use crate::read::{

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use logpleat_model::{ErrorGroup, FieldTest, LineNo, Query, Term};
+use logpleat_model::{ErrorGroup, FieldTest, LineNo, Query, StyledText, Term};
 
 use crate::{
     analysis::Analysis,
@@ -19,7 +19,8 @@ const MAX_UNIT_SAMPLES: usize = 10;
 /// Returns the value of `key` on `line`.
 ///
 /// A key such as `$2` names the second variable part of the message. `$error` is the first line of the record's
-/// group of errors. Neither has a value until the log is analysed.
+/// group of errors, `$cause` is that group's title, and `$like` is the first message of the record's pattern. None has a
+/// value until the log is analysed.
 pub fn field_value(
     reader: &mut LineReader,
     analysis: Option<&Analysis>,
@@ -27,8 +28,8 @@ pub fn field_value(
     key: &str,
 ) -> Result<Option<String>, ReadError> {
     let index = reader.index;
-    if key == ErrorGroup::QUERY_KEY {
-        return Ok(error_group(index, analysis, line));
+    if is_of_analysis(key) {
+        return Ok(analysed_value(index, analysis, line, key));
     }
     let text = reader.line(line)?;
     Ok(value_in_record(index, analysis, line, &index.profile.parser.parse(&text), text.plain(), key)
@@ -66,8 +67,18 @@ pub fn unit_note(query: &Query, index: &Index) -> Option<String> {
     })
 }
 
-fn error_group(index: &Index, analysis: Option<&Analysis>, line: LineNo) -> Option<String> {
-    Some(analysis?.errors.of(index, line)?.first.to_string())
+fn is_of_analysis(key: &str) -> bool {
+    [ErrorGroup::QUERY_KEY, Query::CAUSE_KEY, Query::PATTERN_KEY].contains(&key)
+}
+
+fn analysed_value(index: &Index, analysis: Option<&Analysis>, line: LineNo, key: &str) -> Option<String> {
+    let Analysis { patterns, errors, overview, .. } = analysis?;
+    if key == Query::PATTERN_KEY {
+        return Some(StyledText::plain_text(&patterns.example(patterns.of_line(index, line)?, &index.shapes)));
+    }
+    let first = errors.of(index, line)?.first;
+    let title = || overview.errors.iter().find(|group| group.first == first).map(|group| group.title.clone());
+    if key == Query::CAUSE_KEY { title() } else { Some(first.to_string()) }
 }
 
 /// Like [`field_value`], for a line that has been parsed from `text`.
@@ -86,7 +97,7 @@ pub fn value_in_record<'a>(
     };
     match key.strip_prefix('$').and_then(|number| number.parse().ok()) {
         Some(number) => variable_part(number),
-        None if key == ErrorGroup::QUERY_KEY => error_group(index, analysis, line).map(Cow::from),
+        None if is_of_analysis(key) => analysed_value(index, analysis, line, key).map(Cow::from),
         None => record.look_up(key, text),
     }
 }

@@ -36,7 +36,7 @@ pub fn fold_case(bytes: &[u8], folded: &mut Vec<u8>) {
 
 impl Matcher {
     pub fn new(needle: &Needle) -> Option<Self> {
-        let pattern = logpleat_model::with_ascii_classes(needle.matcher().as_str());
+        let pattern = logpleat_model::with_ascii_classes(needle.core().as_str());
         let tree = regex_syntax::parse(&pattern).ok();
         let literals_at = |end: ExtractKind| {
             let found = Extractor::new()
@@ -62,7 +62,7 @@ impl Matcher {
             [ExtractKind::Suffix, ExtractKind::Prefix].into_iter().filter_map(literals_at).max_by_key(selectivity);
         let prefilters = prefilters.unwrap_or_default();
         let is_whole = |prefilter: &&Vec<u8>| {
-            regex_syntax::escape(&String::from_utf8_lossy(prefilter)).eq_ignore_ascii_case(&pattern)
+            regex_syntax::escape(&String::from_utf8_lossy(prefilter)).eq_ignore_ascii_case(needle.matcher().as_str())
         };
         let finder = |prefilter: &Vec<u8>| {
             let mut folded = Vec::new();

@@ -198,15 +198,29 @@ impl Search {
             let lines = &found[start..start + 1 + continuations];
             let in_record = lines.iter().fold(0, |all, terms| all | terms);
             let passes = !columns.is_absent(line) && self.accepts(&mut reader, analysis, line, in_record)?;
-            for (at, terms) in lines.iter().enumerate() {
-                self.hits.push(
-                    passes && (terms & self.positive_terms != 0 || (at == 0 && in_record & self.positive_terms == 0)),
-                );
+            // A line is a hit if its own words are enough. A record whose words are spread over its lines is one hit.
+            let is_enough = |terms: TermBits| {
+                let is_met = &mut |at: usize| (terms | !self.positive_terms) >> at & 1 == 1;
+                terms & self.positive_terms != 0 && self.query.has_wanted(is_met)
+            };
+            let has_whole_hit = passes && lines.iter().copied().any(is_enough);
+            let first_hit = lines.iter().position(|terms| terms & self.positive_terms != 0).unwrap_or(0);
+            for (at, &terms) in lines.iter().enumerate() {
+                self.hits.push(if has_whole_hit { is_enough(terms) } else { passes && at == first_hit });
                 self.records.push(passes);
             }
             start += lines.len();
         }
         Ok(())
+    }
+
+    /// Returns whether the record that holds `line` matches, without searching any other.
+    pub fn accepts_record(&mut self, index: &Index, analysis: &Analysis, line: LineNo) -> Result<bool, ReadError> {
+        let (columns, mut reader) = (&index.columns, index.reader());
+        let (first, last) = (columns.record_start(line), columns.record_end(line));
+        self.update_field_terms(index);
+        let found = self.scan(&mut reader, first, last)?.into_iter().fold(0, |all, terms| all | terms);
+        self.accepts(&mut reader, Some(analysis), first, found)
     }
 
     fn update_field_terms(&mut self, index: &Index) {

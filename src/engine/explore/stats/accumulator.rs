@@ -90,7 +90,7 @@ impl Accumulator {
 
     pub fn is_approximate(&self, function: Aggregate) -> bool {
         match function {
-            Aggregate::Percentile(_) => self.sketch.is_some(),
+            Aggregate::Permille(_) => self.sketch.is_some(),
             _ => function == Aggregate::Distinct && self.is_distinct_capped,
         }
     }
@@ -107,9 +107,9 @@ impl Accumulator {
             Aggregate::Mean => extremes.map(|_| self.sum / f64::from(self.numbers)),
             Aggregate::Min => Some(extremes?[0]),
             Aggregate::Max => Some(extremes?[1]),
-            Aggregate::Percentile(percent) => {
+            Aggregate::Permille(permille) => {
                 let ([least, greatest], rank) =
-                    (extremes?, (u64::from(self.numbers) * u64::from(percent)).div_ceil(100) as usize - 1);
+                    (extremes?, (u64::from(self.numbers) * u64::from(permille)).div_ceil(1000) as usize - 1);
                 let Some(sketch) = &self.sketch else {
                     return Some(*self.exact.select_nth_unstable_by(rank, f64::total_cmp).1);
                 };
@@ -134,7 +134,7 @@ mod tests {
             sketched.add_number(number, 1, true, &mut spent);
             exact.add_number(number, 1, true, &mut Budget::default());
         }
-        for function in (1..100).map(Aggregate::Percentile) {
+        for function in (10..1000).step_by(7).map(Aggregate::Permille) {
             let (estimate, truth) = (sketched.value(function).unwrap(), exact.value(function).unwrap());
             assert!((estimate - truth).abs() <= truth.abs() / 100.0, "{function}: {estimate} for {truth}");
             assert!(sketched.is_approximate(function) && !exact.is_approximate(function));

@@ -97,7 +97,7 @@ impl StatsJob {
                 parser: NumberParser::default(),
                 wants_numbers: wants(Aggregate::is_of_numbers),
                 wants_distinct: wants(|function| function == Aggregate::Distinct),
-                wants_percentiles: wants(|function| matches!(function, Aggregate::Percentile(_))),
+                wants_percentiles: wants(|function| matches!(function, Aggregate::Permille(_))),
                 unit: Unit::None,
                 has_mixed_units: false,
                 not_numbers: 0,

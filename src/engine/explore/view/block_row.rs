@@ -36,6 +36,7 @@ pub fn row(
         open,
         parts,
         other_patterns: 0,
+        rhythm: None,
         sections: None,
         counts: index.columns.stats(lines.clone()).counts,
         compared: block.difference.as_ref().map(|difference| (difference.earlier, difference.count)),

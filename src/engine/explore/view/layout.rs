@@ -63,6 +63,7 @@ struct LayoutPiece {
 pub struct RowLayout {
     pieces: Vec<LayoutPiece>,
     rows: u32,
+    pub has_closed_rows: bool,
 }
 
 /// The sections and blocks that a view uses.
@@ -161,6 +162,12 @@ struct LayoutBuilder<'a> {
 impl<'a> LayoutBuilder<'a> {
     fn push(&mut self, item: RowItem, key: RowKey, rows: u32) {
         let (first_row, depth) = (self.layout.rows, self.parents.len() as u8);
+        self.layout.has_closed_rows |= matches!(
+            item,
+            RowItem::Header { open: false, .. }
+                | RowItem::Stretch { open: false, .. }
+                | RowItem::Block { open: false, .. }
+        );
         self.layout.pieces.push(LayoutPiece {
             item,
             key,

@@ -10,14 +10,16 @@ use crate::{
     explore::query::{Search, field_value},
     read::{
         index::{LineReader, PARSE_LIMIT},
-        record::{FILE_KEY, LINE_KEY, LineBuffer, Record},
+        record::{FILE_KEY, LINE_KEY, LineBuffer, Record, error_field},
         source::ReadError,
         text::{self, escapes},
     },
 };
 
-pub const PARSED_CLIP: ClipLengths = ClipLengths { head: 240, tail: 56 };
-const WRAPPED_CLIP: ClipLengths = ClipLengths { head: 1200, tail: 300 };
+/// No screen shows more of a message on one line.
+pub const PARSED_CLIP: ClipLengths = ClipLengths { head: 400, tail: 56 };
+/// A row that wraps to more than this would fill the screen. The details have the rest.
+const WRAPPED_CLIP: ClipLengths = ClipLengths { head: 1700, tail: 400 };
 const RAW_CLIP: ClipLengths = ClipLengths { head: 9000, tail: 1000 };
 /// A hit that ends beyond this byte of a message may be off the screen.
 const VISIBLE_BYTES: usize = 72;
@@ -39,13 +41,12 @@ pub fn parsed(
     view: &View,
 ) -> Result<LineRow, ReadError> {
     let common = log_ref.analysis.map_or(&[][..], |analysis| &analysis.overview.common_fields);
-    let (keep, visible_bytes) =
-        if view.wrap { (WRAPPED_CLIP, WRAPPED_CLIP.head) } else { (PARSED_CLIP, VISIBLE_BYTES) };
     let (index, whole) = (reader.index, reader.line(line)?.into_owned());
     let record = index.profile.parser.parse(&whole);
     let message = StyledLine::of(index, line, &whole).message(&whole, &record);
-    let mut text = clip_to_hit(&message, reader, line, search, keep, visible_bytes)?;
-    text.iter_mut().for_each(|run| run.text = text::on_one_line(&run.text));
+    let mut text = clip_to_hit(&message, reader, line, search, PARSED_CLIP, VISIBLE_BYTES)?;
+    let mut wrapped = clip_to_hit(&message, reader, line, search, WRAPPED_CLIP, WRAPPED_CLIP.head)?;
+    text.iter_mut().chain(&mut wrapped).for_each(|run| run.text = text::on_one_line(&run.text));
 
     let is_hit =
         |(key, value): &(String, String)| search.is_some_and(|search| search.find(&format!("{key}={value}")).is_some());
@@ -61,7 +62,7 @@ pub fn parsed(
     fields.retain(|field| is_hit(field) || !index.columns.continues(line));
     if search.is_some_and(|search| search.find(&message.text).is_none()) {
         // A long message would push the field that matched off the screen.
-        if fields.iter().any(is_hit) && !view.wrap && message.text.len() > VISIBLE_BYTES {
+        if fields.iter().any(is_hit) && message.text.len() > VISIBLE_BYTES {
             text = vec![StyledText::new(
                 text::on_one_line(&text::shorten(&message.text, VISIBLE_BYTES / 2)),
                 Style::PLAIN,
@@ -75,7 +76,8 @@ pub fn parsed(
         Ok(text::on_one_line(&text::shorten(&value, MAX_VALUE_BYTES)))
     };
     let cells = view.columns.iter().map(cell).collect::<Result<_, ReadError>>()?;
-    Ok(LineRow { text, fields: shorten_fields(fields), origin, source, file, cells, ..LineRow::default() })
+    let whole_text = (wrapped != text).then_some(wrapped);
+    Ok(LineRow { text, whole_text, fields: shorten_fields(fields), origin, source, file, cells, ..LineRow::default() })
 }
 
 pub fn provenance(record: &Record) -> Option<Provenance> {
@@ -93,8 +95,13 @@ pub fn fields(record: &Record) -> Vec<(String, String)> {
 }
 
 pub fn shorten_fields(fields: Vec<(String, String)>) -> Vec<(String, String)> {
-    let shorten = |text: String| text::on_one_line(&text::shorten(&text, MAX_VALUE_BYTES));
-    fields.into_iter().take(MAX_FIELDS).map(|(key, value)| (shorten(key), shorten(value))).collect()
+    let shorten = |text: &str, bytes| text::on_one_line(&text::shorten(text, bytes));
+    let shorten = |(key, value): (String, String)| {
+        // An error's reason comes at its end.
+        let bytes = if error_field(&key, &value) { WRAPPED_CLIP.head } else { MAX_VALUE_BYTES };
+        (shorten(&key, MAX_VALUE_BYTES), shorten(&value, bytes))
+    };
+    fields.into_iter().take(MAX_FIELDS).map(shorten).collect()
 }
 
 fn clip_to_hit(

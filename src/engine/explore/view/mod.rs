@@ -240,7 +240,11 @@ impl Viewer {
             RowTarget::ErrorBefore(line) => {
                 reveal_or_stay(self.shown.errors.last_in_both(shown, line.saturating_sub(1)), line)
             }
-            RowTarget::Time(time_spec) => reveal_or_stay(line_at_time(log_ref.index, time_spec, self.view.times), 1),
+            RowTarget::Time(time_spec) => {
+                let found = line_at_time(log_ref.index, time_spec, self.view.times);
+                window.is_time_outside = found.is_some_and(|(_, is_outside)| is_outside);
+                reveal_or_stay(found.map(|(line, _)| line), 1)
+            }
             target => target,
         };
         window.is_filtering = is_searching && self.view.filter_queries().next().is_some();
@@ -287,6 +291,7 @@ impl Viewer {
             .unwrap_or_else(|| RowLayout::new(log_ref, &self.view, self.stretches(), self.with_rows()));
         let (shown, columns) = (self.with_rows(), &log_ref.index.columns);
         (window.total_rows, window.shown_lines) = (layout.rows(), self.shown.lines.count());
+        window.has_closed_rows = layout.has_closed_rows;
         window.target = match target {
             RowTarget::Key(key) | RowTarget::Linked(key) | RowTarget::Reveal(key) => {
                 layout.row_of(RowKey { line: window.arrived.unwrap_or(key.line), ..key }, shown)
@@ -344,12 +349,14 @@ impl Viewer {
     }
 }
 
-/// Returns the earliest line at or after a time as `mode` shows it, or else the line with the latest time.
-fn line_at_time(index: &Index, time_spec: TimeSpec, mode: TimeMode) -> Option<LineNo> {
+/// Returns the earliest line at or after a time as `mode` shows it, or else the line with the latest time. The
+/// flag says that the time lies outside the log.
+fn line_at_time(index: &Index, time_spec: TimeSpec, mode: TimeMode) -> Option<(LineNo, bool)> {
     let first_timed = (1..=index.columns.len()).find(|&line| index.columns.time(line).is_some())?;
     let (shift, (earliest, latest)) =
         (zone_shift(&mut index.reader(), first_timed, mode).ok()?, index.columns.total().times?);
     let wanted = time_spec.first_in((earliest + shift, latest + shift)) - shift;
     let timed = (1..=index.columns.len()).filter_map(|line| Some((index.columns.time(line)?, line)));
-    timed.min_by_key(|&(time, _)| (time < wanted, time.abs_diff(wanted))).map(|(_, line)| line)
+    let is_outside = wanted > latest || (wanted < earliest && time_spec.compare(earliest + shift).is_ne());
+    timed.min_by_key(|&(time, _)| (time < wanted, time.abs_diff(wanted))).map(|(_, line)| (line, is_outside))
 }

@@ -1,6 +1,6 @@
 //! Builds the row of a stretch, and those of the patterns that are listed under it.
 
-use logpleat_model::{FoldKind, FoldPart, FoldRow, LineNo, Row, RowBody, RowKey, Section, SectionKind, StyledText};
+use logpleat_model::{FoldKind, FoldPart, FoldRow, LineNo, Rhythm, Row, RowBody, RowKey, Section, SectionKind, StyledText, format};
 
 use super::{block_row::provenance, line_row, stretches::Stretch};
 use crate::{
@@ -14,7 +14,6 @@ use crate::{
     },
 };
 
-const LEADING_PATTERNS: usize = 2;
 const SHORT_MESSAGE_BYTES: usize = 16;
 const MAX_CELL_BYTES: usize = 24;
 /// How many of a pattern's records are read for its values, depending on the cost of reading them.
@@ -37,20 +36,27 @@ impl StretchReader<'_, '_> {
         let (index, Self { analysis, stretch, shown, .. }) = (self.reader.index, &*self);
         let (tally, stretch) = (stretch.tally(index, analysis, shown), *stretch);
         let leading = tally.leading(index, &analysis.patterns);
-        let mut parts: Vec<FoldPart> =
-            leading.iter().take(LEADING_PATTERNS).map(|member| self.part(member)).collect::<Result<_, _>>()?;
+        // The row names the commonest message, and the next only if that is trouble and graver.
+        let message = |member: &Member| Message::at(index, member.first);
+        let has_graver = matches!(leading[..], [first, next, ..]
+            if message(next).is_warning_or_failure() && message(next).urgency() > message(first).urgency());
+        let named = leading.iter().take(1 + usize::from(has_graver));
+        let mut parts: Vec<FoldPart> = named.map(|member| self.part(member)).collect::<Result<_, _>>()?;
         // Beside another message there is room for fields only after a very short one.
-        for part in parts
-            .iter_mut()
-            .filter(|part| leading.len() > 1 && StyledText::plain_text(&part.text).len() > SHORT_MESSAGE_BYTES)
+        for part in
+            parts.iter_mut().filter(|part| has_graver && StyledText::plain_text(&part.text).len() > SHORT_MESSAGE_BYTES)
         {
             part.fields.clear();
         }
+        let is_shared = |&rhythm: &Rhythm| {
+            leading.iter().all(|member| member.gaps.rhythm().map(format::rhythm) == Some(format::rhythm(rhythm)))
+        };
         let level = parts.first().and_then(|part| part.level);
         let body = RowBody::Fold(FoldRow {
             kind: FoldKind::Stretch,
             open: false,
             other_patterns: (leading.len() - parts.len()) as u32,
+            rhythm: parts.first().and_then(|part| part.rhythm).filter(is_shared),
             parts,
             sections: alike_sections(self.analysis.sections(), stretch),
             counts: tally.stats.counts,

@@ -44,6 +44,9 @@ pub struct Digest {
     pub marked: Vec<LineNo>,
     #[serde(rename = "omitted", skip_serializing_if = "is_default")]
     pub omitted_findings: u32,
+    /// How many findings the sender dismissed or hid.
+    #[serde(rename = "dismissed", skip_serializing_if = "is_default")]
+    pub set_aside: u32,
     pub findings: Vec<DigestFinding>,
     pub sections: Vec<DigestSection>,
 }

@@ -2,6 +2,7 @@
 
 mod offset;
 mod row;
+mod runs;
 mod tree;
 mod verdict;
 
@@ -112,6 +113,16 @@ fn Footer() -> impl IntoView {
             session.bundle_loader.open_members(&selected, purpose);
         }
     };
+    // The good run is the one that passed, or else the less troubled.
+    let compare = move |_| {
+        let mut pair: Vec<u32> = bundle.selected.get_untracked().into_iter().collect();
+        bundle
+            .members
+            .with_untracked(|all| pair.sort_on(|&at| (!all[at as usize].has_passed(), all[at as usize].trouble())));
+        if let [good, bad] = pair[..] {
+            session.bundle_loader.compare(good, bad);
+        }
+    };
     view! {
         <div>
             {move || bundle.error.get().map(|error| view! { <p class="warning" role="alert">{text::printable(&error)}</p> })}
@@ -120,10 +131,11 @@ fn Footer() -> impl IntoView {
                 <span role="status">{status}</span>
                 <button hidden=move || !is_busy() on:click=cancel>"Cancel"</button>
                 <button hidden=move || !bundle.is_paused.get() || bundle.remaining.get() == 0 on:click=move |_| bundle.pause(false)>"Read the rest"</button>
-                <button hidden=move || session.log.current.read().is_none() disabled=cannot_open on:click=move |_| open(OpenPurpose::Compare)>"Use as the good run"</button>
-                <button class="primary" disabled=cannot_open on:click=move |_| open(OpenPurpose::Open)>
+                <span class="fine" hidden=move || { count() > 0 }>"Tick files to merge or compare them."</span>
+                <button hidden=move || count() != 2 on:click=compare>"Compare these two"</button>
+                <button hidden=move || session.log.current.read().is_none() || count() == 0 disabled=cannot_open on:click=move |_| open(OpenPurpose::Compare)>"Use as the good run"</button>
+                <button class="primary" hidden=move || count() == 0 disabled=cannot_open on:click=move |_| open(OpenPurpose::Open)>
                     {move || match count() {
-                        0 => "Merge by time".to_owned(),
                         1 => "Open".to_owned(),
                         _ if cannot_open() => format!("Choose at most {MAX_MERGED_FILES} to merge"),
                         count => format!("Merge {} by time", format::count(count, "file")),

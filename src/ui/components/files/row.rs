@@ -106,6 +106,8 @@ pub fn FileRow(node: FileNode, list_filter: RwSignal<ListFilter>) -> impl IntoVi
             .bundle_loader
             .open_members(&summary.with_untracked(|summary| summary.logs.clone()), OpenPurpose::Open),
     };
+    let take_apart =
+        move |_| list_filter.update(|filter| filter.taken_apart = &filter.taken_apart ^ &[path.get_value()].into());
     let count_cell = |count: u32| (count > 0).then(|| format::number(count));
     let (choice, shift) = (format!("Choose {label}"), format!("Clock offset of {label}"));
     view! {
@@ -114,7 +116,7 @@ pub fn FileRow(node: FileNode, list_filter: RwSignal<ListFilter>) -> impl IntoVi
                 <div style=("--depth", depth.to_string())>
                     <input type="checkbox" aria-label=choice disabled=is_skipped prop:checked=is_selected on:change:target=move |event| select(event.target().checked()) />
                     <button disabled=move || is_skipped() && !is_folder aria-expanded=is_open on:click=activate>{is_folder.then(|| Icon::Chevron.view())} <bdi>{label}</bdi></button>
-                    {(!is_folder && parts > 1).then(|| view! { <span class="aside">{format!("{parts} rotated parts")}</span> })}
+                    {(!is_folder && parts > 1).then(|| view! { <button class="text-button parts" aria-expanded=move || list_filter.read().taken_apart.contains(&*path.read_value()).to_string() on:click=take_apart>{format!("{parts} rotated parts")}</button> })}
                 </div>
             </th>
             <td class="figure size">{move || format::size(summary.read().size)}</td>

@@ -51,6 +51,13 @@ pub fn nodes(members: &[Member], list_filter: &ListFilter, is_searched: bool) ->
         is_folder: false,
         members: parts.to_vec(),
     };
+    let with_parts = |node: FileNode| {
+        let (from, depth) = (node.path.len() - node.label.len(), node.depth + 1);
+        let is_apart = node.members.len() > 1 && list_filter.taken_apart.contains(&node.path);
+        let parts: Vec<FileNode> =
+            node.members.chunks(1).filter(|_| is_apart).map(|part| leaf(part, from, depth)).collect();
+        [node].into_iter().chain(parts)
+    };
     let is_configuration = |parts: &mut &[u32]| parts.iter().all(|at| member(at).is_configuration());
     let configuration: Vec<&[u32]> = logs.extract_if(.., is_configuration).collect();
     let is_open =
@@ -68,7 +75,7 @@ pub fn nodes(members: &[Member], list_filter: &ListFilter, is_searched: bool) ->
         .chain(configuration.iter().filter(|_| is_open).map(|parts| leaf(parts, shared, 1)));
     if list_filter.sorts_by_problems {
         logs.sort_on(|parts| Reverse(parts.iter().map(|at| member(at).trouble()).max()));
-        return logs.into_iter().map(|parts| leaf(parts, shared, 0)).chain(set_apart).collect();
+        return logs.into_iter().flat_map(|parts| with_parts(leaf(parts, shared, 0))).chain(set_apart).collect();
     }
     let mut nodes = Vec::new();
     // A stack of the logs still to list, each group with the length of its listed prefix and with its depth.
@@ -81,7 +88,7 @@ pub fn nodes(members: &[Member], list_filter: &ListFilter, is_searched: bool) ->
         );
         waiting.push((after, from, depth));
         if inside.len() == 1 {
-            nodes.push(leaf(first, from, depth));
+            nodes.extend(with_parts(leaf(first, from, depth)));
             continue;
         }
         // A chain of folders with one child each becomes one row.
@@ -145,6 +152,12 @@ mod tests {
     fn a_closed_folder_hides_its_files() {
         let list_filter = ListFilter { closed: ["run/pods/a/".to_owned()].into(), ..ListFilter::default() };
         assert_eq!(rows(&list_filter), ["api.json [4]", "pods/a/ [1, 0]", "till.log [3, 2]"]);
+    }
+
+    #[test]
+    fn a_rotated_log_can_be_taken_apart() {
+        let list_filter = ListFilter { taken_apart: ["run/till.log".to_owned()].into(), ..ListFilter::default() };
+        assert_eq!(rows(&list_filter)[4..], ["till.log [3, 2]", "  till.log.1 [3]", "  till.log [2]"]);
     }
 
     #[test]

@@ -55,6 +55,7 @@ pub fn Detail(detail: Arc<LineDetail>) -> impl IntoView {
             <header>
                 <h2>{format!("Line {line}")}</h2>
                 <span>{text::printable(&header)}</span>
+                <button class="pill" hidden=move || pane.view.read().causes().any(|cause| cause.touches(line, line)) on:click=move |_| session.marks.set_cause((line, line))>"This is the cause"</button>
                 {pattern_buttons} {split} {from_here}
                 {icon_button(Icon::Flag, "Mark it, with a note", move || session.marks.prompt_for_note((line, line)))}
                 {icon_button(Icon::Copy, "Copy the line", move || pane.copy_whole(line, None))}

@@ -13,6 +13,7 @@ mod scroll_marks;
 mod scroller;
 mod times;
 mod toolbar;
+mod view_menu;
 mod wrapping;
 
 use leptos::prelude::*;

@@ -3,7 +3,9 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use leptos::{ev::MouseEvent, prelude::*};
-use logpleat_model::{FoldKind, Level, LevelClass, Row, RowBody, RowKey, SectionKind, Severity, StyledText, format};
+use logpleat_model::{
+    Evidence, FoldKind, Level, LevelClass, LineNo, Row, RowBody, RowKey, SectionKind, Severity, StyledText, format,
+};
 
 use super::{
     row_content::{fold_content, line_content, pattern_content, section_content},
@@ -67,18 +69,46 @@ fn row_class(row: &Row) -> String {
     .to_owned()
 }
 
-/// A row without an `index` is a sticky copy of a section's header, at the top of the pane.
+/// What a line is to the diagnosis.
+#[derive(Clone, Copy, PartialEq)]
+enum Citation {
+    Cause,
+    BestEvidence,
+    Evidence,
+}
+
+impl Citation {
+    /// The finding that counts is the open one. Without one it is the first, if that is a problem and no cause is marked.
+    fn of(session: Session, first: LineNo, last: LineNo) -> Option<Self> {
+        let (overview, open) = (session.log.overview.get()?, session.layout.open_finding.get());
+        let is_here = |evidence: &Evidence| (first..=last).contains(&evidence.line);
+        if overview.causes.iter().any(is_here) {
+            return Some(Self::Cause);
+        }
+        let finding = overview.findings.get(open.unwrap_or(0))?;
+        let is_current = open.is_some() || (finding.severity == Severity::Problem && overview.causes.is_empty());
+        let at = finding.evidence.iter().position(is_here).filter(|_| is_current)?;
+        Some(if at == 0 { Self::BestEvidence } else { Self::Evidence })
+    }
+}
+
+/// A row without an `index` is a sticky copy of a section's header, at the top of the pane. `date` is given
+/// where the day changes.
 #[component]
-pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl IntoView {
+pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>, date: Option<String>) -> impl IntoView {
     let session = Session::current();
     let (pane, key, open, last) = (session.pane, row.key, row.is_open(), row.end);
-    let (highlighter, (wraps, times, columns)) = (
-        pane.highlighter.get_untracked(),
-        pane.view.with_untracked(|view| (view.wrap, view.times, view.columns.len())),
-    );
+    let (highlighter, (times, columns)) =
+        (pane.highlighter.get_untracked(), pane.view.with_untracked(|view| (view.times, view.columns.len())));
+    let is_line = key == RowKey::line(key.line);
+    let evidence = Memo::new(move |_| if is_line { Citation::of(session, key.line, last) } else { None });
+    let wraps = Memo::new(move |_| {
+        let view = pane.view.read();
+        is_line && (view.wrap || (!view.raw && (evidence.get().is_some() || pane.cursor.get() == Some(key))))
+    });
     let highlighter = Some(&*highlighter);
     let content = match &row.body {
-        RowBody::Line(line) => line_content(line, row.level, wraps, highlighter),
+        RowBody::Line(line) => line_content(line, wraps, highlighter),
         RowBody::Section { section, hidden_hits, .. } => section_content(section, *hidden_hits, highlighter),
         RowBody::Fold(fold) => fold_content(fold, row.times, highlighter),
         RowBody::Pattern(part) => pattern_content(part, highlighter),
@@ -100,7 +130,6 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl In
     let has_lines = !matches!(row.body, RowBody::Pattern(_));
     // Under an open section's header, its first line has a row with that number.
     let repeats_number = matches!(&row.body, RowBody::Section { section, open: true, .. } if !section.titled_by_line);
-    let number = if is_range { format!("{}–{last}", key.line) } else { key.line.to_string() };
     let class = format!("row {} {}", row_class(&row), LevelClass::of(row.level).name());
     let time = time_view(&row, times, pane.window.read_untracked().zero_time, session.log.time_stats.get_untracked());
     let (level, hidden_above, own_end) = (row.level.map(Level::name), row.hidden_above, row.own_end());
@@ -136,19 +165,6 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl In
         dom::clear_text_selection();
         pane.select(&row.get_value(), event.shift_key());
     };
-    // For a line that the current finding cites: whether it is the finding's best line.
-    let is_line = key == RowKey::line(key.line);
-    let evidence = Memo::new(move |_| {
-        let overview = session.log.overview.read();
-        let finding =
-            overview.as_ref()?.findings.get(session.layout.open_finding.get().unwrap_or(0)).filter(|_| is_line)?;
-        let is_current = finding.severity == Severity::Problem || session.layout.open_finding.read().is_some();
-        finding
-            .evidence
-            .iter()
-            .position(|evidence| is_current && (key.line..=last).contains(&evidence.line))
-            .map(|at| at == 0)
-    });
     let on_click = move |event: MouseEvent| {
         // A second click in a line selects a word.
         let word =
@@ -167,8 +183,11 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl In
             class=class
             class:cursor=move || pane.cursor.get() == Some(key)
             class:selected=is_selected
-            class:cited=move || evidence.get().is_some()
-            class:best=move || evidence.get() == Some(true)
+            class:wraps=wraps
+            class:cited=move || matches!(evidence.get(), Some(Citation::BestEvidence | Citation::Evidence))
+            class:best=move || evidence.get() == Some(Citation::BestEvidence)
+            class:marked-cause=move || evidence.get() == Some(Citation::Cause)
+            class:new-day=date.is_some()
             class:marked=move || !notes.read().is_empty()
             class:after-gap={hidden_above > 0}
             role="row"
@@ -178,12 +197,13 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>) -> impl In
             data-line=index.map(|_| key.line)
             on:click=on_click
         >
-            <span class="number" class:unseen=repeats_number || !has_lines role="rowheader" title="Select for a link; Shift-click for a range" on:click=on_number>{number}</span>
-            <span class="handle" role="gridcell">{toggle} {expander} {move || evidence.get().filter(|_| hidden_above == 0).map(|is_best| view! { <span class="sign" role="img" aria-label="evidence" title="Evidence of the finding">{if is_best { "◆" } else { "◇" }}</span> })}</span>
+            <span class="number" class:unseen=repeats_number || !has_lines role="rowheader" title="Select for a link; Shift-click for a range" on:click=on_number>{key.line} {is_range.then(|| view! { <span class="last">"–" {last}</span> })}</span>
+            <span class="handle" role="gridcell">{toggle} {expander} {move || (hidden_above == 0 && evidence.get() == Some(Citation::BestEvidence)).then(|| view! { <span class="sign" role="img" aria-label="evidence" title="The line of the finding">"◆"</span> })}</span>
             <span class="time" role="gridcell">{time}</span>
             <span class="level" role="gridcell">{level}</span>
             {cells.into_iter().enumerate().map(cell).collect_view()}
             <span class="content" role="gridcell">
+                {date.clone().map(|date| view! { <b class="date">{date}</b> })}
                 {content}
                 {move || notes.get().into_iter().map(|note| view! { <span class="note" title=note.clone()><span role="img" aria-label="marked">{Icon::Flag.view()}</span> {note.clone()}</span> }).collect_view()}
             </span>

@@ -2,23 +2,23 @@
 //! position is a row, never a pixel. A list too tall for the browser gets a scaled scrollbar.
 
 use leptos::{ev, html::Div, prelude::*};
-use logpleat_model::{Millis, Row, TimeMode};
+use logpleat_model::{Millis, TimeMode};
 
 use super::{
     column_heads::ColumnHeads,
     column_widths::{size_columns, size_file_column},
     drag_selection::DragSelection,
     row::{RowView, render_key},
+    times::new_date,
     wrapping::Wrapping,
 };
 use crate::{
     dom,
-    state::{Pane, ROW_HEIGHT, Session},
+    state::{MAX_STICKY_HEADERS, Pane, ROW_HEIGHT, Session},
 };
 
 /// `scrollTop` loses whole pixels from about twice this.
 const MAX_SCROLL_PIXELS: f64 = 4_000_000.0;
-const MAX_STICKY_HEADERS: usize = 3;
 /// Above this many lines, a fold's row has room for its first line number only.
 const MAX_LINES_WITH_RANGES: u32 = 99_999;
 
@@ -26,7 +26,6 @@ const MAX_LINES_WITH_RANGES: u32 = 99_999;
 #[derive(Debug, Hash, PartialEq)]
 struct DrawMode {
     raw: bool,
-    wrap: bool,
     search: String,
     filters: Vec<String>,
     highlights: Vec<String>,
@@ -58,7 +57,6 @@ pub fn Scroller() -> impl IntoView {
         let view = pane.view.read();
         DrawMode {
             raw: view.raw,
-            wrap: view.wrap,
             search: view.search.clone(),
             filters: view.filter.queries.clone(),
             highlights: view.highlights.clone(),
@@ -69,10 +67,9 @@ pub fn Scroller() -> impl IntoView {
     });
     let is_raw = Memo::new(move |_| mode.read().raw);
     let show_ranges = Memo::new(move |_| session.log.progress.read().last_line <= MAX_LINES_WITH_RANGES);
-    let number_width = move || {
-        let digits = session.log.progress.read().last_line.max(99).ilog10() + 1;
-        format!("{}ch", if show_ranges.get() && !is_raw.get() { 2 * digits + 1 } else { digits })
-    };
+    let digits = move || session.log.progress.read().last_line.max(99).ilog10() + 1;
+    let number_width =
+        move || format!("{}ch", if show_ranges.get() && !is_raw.get() { 2 * digits() + 1 } else { digits() });
     // A copy takes the newest selection, so a selection of lines ends one of text.
     let selection = Memo::new(move |_| pane.view.read().selection);
     Effect::new(move || {
@@ -86,15 +83,7 @@ pub fn Scroller() -> impl IntoView {
             .filter_map(|index| Some((index, window.row(index)?.clone())))
             .collect::<Vec<_>>()
     };
-    let shift = move || {
-        let rows_above = (pane.position.get() - f64::from(pane.on_screen.read().start)).clamp(0.0, 1.0);
-        if wrapping.is_on.get() {
-            "var(--wrapped-shift)".to_owned()
-        } else {
-            format!("{}px", -(rows_above * ROW_HEIGHT).round())
-        }
-    };
-    let sticky = Memo::new(move |_| sticky_headers(pane));
+    let sticky = Memo::new(move |_| pane.sticky_headers());
     let has_levels = move || {
         session
             .log
@@ -114,6 +103,7 @@ pub fn Scroller() -> impl IntoView {
             class:levelled=has_levels
             style=("--row-height", format!("{ROW_HEIGHT}px"))
             style=("--number-width", number_width)
+            style=("--short-number-width", move || format!("{}ch", digits()))
         >
         <ColumnHeads />
         <div
@@ -131,13 +121,13 @@ pub fn Scroller() -> impl IntoView {
             on:mousedown=move |event| { pane.leave_end(); drag_selection.press(&event) }
         >
             <div class="viewport" tabindex=move || is_raw.get().then_some("-1") role="rowgroup" node_ref=viewport style:height=move || format!("{}px", pane.height.get() * ROW_HEIGHT)>
-                <div class="rows" node_ref=drawn style:margin-top=shift>
+                <div class="rows" node_ref=drawn on:mousedown=move |event| wrapping.hold_pressed_row(&event)>
                     <For each=rows key=move |(index, row)| render_key(row, &(index, &*mode.read())) let:((index, row))>
-                        <RowView row show_ranges index=Some(index) />
+                        <RowView date=new_date(session, index) row show_ranges index=Some(index) />
                     </For>
                 </div>
                 <div class="stuck" aria-hidden="true">
-                    {move || mode.with(|_| sticky.get()).into_iter().map(|row| view! { <RowView row show_ranges index=None /> }).collect_view()}
+                    {move || mode.with(|_| sticky.get()).into_iter().map(|row| view! { <RowView row show_ranges index=None date=None /> }).collect_view()}
                 </div>
             </div>
             <div class="spacer"></div>
@@ -185,7 +175,8 @@ fn bind_scrollbar(pane: Pane, scroller: NodeRef<Div>, size: Memo<(f64, f64)>) ->
             let position =
                 if f64::from(offset) + 1.0 >= pixels { last } else { f64::from(offset.max(0)) / pixels * last };
             synced.set_value((offset, position));
-            pane.scroll_to(if position == last && pane.view.read_untracked().wrap { f64::MAX } else { position });
+            // The last rows may turn out to be taller once they are drawn.
+            pane.scroll_to(if position == last { f64::MAX } else { position });
         }
     }
 }
@@ -214,7 +205,7 @@ fn on_key(session: Session, wrapping: Wrapping, event: &ev::KeyboardEvent) {
     if event.alt_key() || event.target() != event.current_target() {
         return;
     }
-    let page = (pane.height.get_untracked() - 1.0 - MAX_STICKY_HEADERS as f64).floor().max(1.0) * ROW_HEIGHT;
+    let page = (pane.height.get_untracked() - 1.0 - f64::from(MAX_STICKY_HEADERS)).floor().max(1.0) * ROW_HEIGHT;
     let step = if event.shift_key() { Pane::extend_selection } else { Pane::move_cursor };
     match event.key().as_str() {
         "ArrowDown" => step(pane, 1),
@@ -250,22 +241,6 @@ fn on_key(session: Session, wrapping: Wrapping, event: &ev::KeyboardEvent) {
         _ => return,
     }
     event.prevent_default();
-}
-
-/// The headers to stick to the top: for each depth, that of the section around the row that it would cover.
-fn sticky_headers(pane: Pane) -> Vec<Row> {
-    let (window, top) = (pane.window.read(), pane.on_screen.read().start);
-    let first_whole = top + u32::from(pane.position.get() > f64::from(top));
-    let mut stuck: Vec<&Row> = Vec::new();
-    for slot in 0..MAX_STICKY_HEADERS {
-        let headers = window.headers_of(first_whole + slot as u32);
-        let is_same_branch = headers.iter().zip(&stuck).all(|(one, other)| one.key == other.key);
-        match headers.get(slot) {
-            Some(header) if is_same_branch => stuck.push(header),
-            _ => break,
-        }
-    }
-    stuck.into_iter().cloned().collect()
 }
 
 /// Raw rows scroll sideways, so a hit may lie beyond the edge.

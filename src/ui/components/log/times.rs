@@ -33,7 +33,7 @@ pub fn TimeChoice() -> impl IntoView {
         let mode = value.parse().map(|mode| if mode == TimeMode::From(0) { TimeMode::From(here) } else { mode });
         pane.change(|view| view.times = mode.unwrap_or_default());
     };
-    view! { <select class="pill" aria-label="Times" hidden=move || clock.read().timed_lines == 0 on:change:target=move |event| choose(event.target().value())>{options}</select> }
+    view! { <label hidden=move || clock.read().timed_lines == 0>"Times" <select class="pill" aria-label="Times" on:change:target=move |event| choose(event.target().value())>{options}</select></label> }
 }
 
 pub fn time_view(row: &Row, mode: TimeMode, zero: Option<Millis>, clock: TimeStats) -> Option<AnyView> {
@@ -42,12 +42,27 @@ pub fn time_view(row: &Row, mode: TimeMode, zero: Option<Millis>, clock: TimeSta
     let shown = match mode {
         TimeMode::FromPrevious => return since(row.previous_time),
         TimeMode::From(_) => return since(zero),
+        _ => wall_time(row, mode, clock)?,
+    };
+    let whole = clock.date(shown, true) + &format::clock(shown);
+    Some(view! { <span title=whole>{format::clock(shown)} <span class="fraction">{format::fraction(shown)}</span></span> }.into_any())
+}
+
+fn wall_time(row: &Row, mode: TimeMode, clock: TimeStats) -> Option<Millis> {
+    let time = row.times?.0;
+    Some(match mode {
         TimeMode::Written => time + Millis::from(row.zone) * 60_000,
         TimeMode::Local if clock.zoned_lines > 0 => {
             time - js_sys::Date::new(&(time as f64).into()).get_timezone_offset() as Millis * 60_000
         }
-        TimeMode::Local | TimeMode::Utc => time,
-    };
-    let whole = clock.date(shown, true) + &format::clock(shown);
-    Some(view! { <span title=whole>{format::clock(shown)} <span class="fraction">{format::fraction(shown)}</span></span> }.into_any())
+        _ => time,
+    })
+}
+
+/// The date of the row at `index`, if that is not the date of the last row above it that has a time.
+pub fn new_date(session: Session, index: u32) -> Option<String> {
+    let (window, clock) = (session.pane.window.read_untracked(), session.log.time_stats.get_untracked());
+    let time = |index: u32| wall_time(window.row(index)?, session.pane.view.read_untracked().times, clock);
+    let (own, above) = (time(index).filter(|_| clock.day_known)?, (window.first..index).rev().find_map(time)?);
+    (!format::same_day(own, above)).then(|| clock.date(own, false).trim_end().to_owned())
 }

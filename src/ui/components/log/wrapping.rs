@@ -1,10 +1,16 @@
-//! Wrapped rows differ in height. This module measures them once drawn, and converts between rows and pixels.
+//! A row that wraps is taller than the rest. This module measures the rows once drawn, and converts between rows and
+//! pixels.
 
-use leptos::{html::Div, prelude::*};
+use leptos::{
+    ev::{self, MouseEvent},
+    html::Div,
+    prelude::*,
+};
+use web_sys::Element;
 
-use crate::state::{Pane, ROW_HEIGHT};
+use crate::state::{MAX_STICKY_HEADERS, Pane, ROW_HEIGHT, Session};
 
-/// This many rows are drawn above the top row, so that their heights are known before they scroll in.
+/// When all rows wrap, this many are drawn above the top row, so that their heights are known before they scroll in.
 const ROWS_ABOVE: u32 = 12;
 
 /// Where the cursor's row must be.
@@ -18,6 +24,9 @@ enum CursorPlacement {
 pub struct Wrapping {
     pane: Pane,
     rows: NodeRef<Div>,
+    /// The row under the mouse button, and how far down the screen it was.
+    pressed: StoredValue<Option<(Element, f64)>, LocalStorage>,
+    /// Whether all rows wrap, and not only the cursor's and the evidence.
     pub is_on: Memo<bool>,
     /// The index of the first row that is drawn.
     pub first_drawn: Memo<u32>,
@@ -25,6 +34,7 @@ pub struct Wrapping {
 
 impl Wrapping {
     pub fn new(pane: Pane, rows: NodeRef<Div>, size: Memo<(f64, f64)>) -> Self {
+        let session = Session::current();
         let is_on = Memo::new(move |_| pane.view.read().wrap);
         let first_drawn = Memo::new(move |_| {
             pane.on_screen
@@ -33,14 +43,22 @@ impl Wrapping {
                 .saturating_sub(if is_on.get() { ROWS_ABOVE } else { 0 })
                 .max(pane.window.read().first)
         });
-        let wrapping = Self { pane, rows, is_on, first_drawn };
+        let wrapping = Self { pane, rows, pressed: StoredValue::new_local(None), is_on, first_drawn };
+        // By the frame after a click, the cursor has moved or never will.
+        let release = move || _ = wrapping.pressed.try_set_value(None);
+        let listener = window_event_listener(ev::click, move |_| {
+            request_animation_frame(move || request_animation_frame(release))
+        });
+        on_cleanup(move || listener.remove());
         Effect::new(move |before: Option<(_, bool)>| {
             pane.position.track();
             pane.window.track();
+            session.layout.open_finding.track();
+            session.log.overview.track();
             let now = ((size.get(), pane.cursor.get()), is_on.get());
             // When wrapping is turned on, the cursor's row keeps its place on the screen.
             let placement = match before {
-                Some((_, false)) => {
+                Some((_, false)) if now.1 => {
                     untrack(|| Some((f64::from(pane.cursor_index()?) - pane.position.get()) * ROW_HEIGHT))
                         .map(CursorPlacement::AtMostPixelsDown)
                 }
@@ -85,10 +103,19 @@ impl Wrapping {
             .scroll_to(self.position(&heights, self.pixels(&heights, self.pane.position.get_untracked()) + pixels));
     }
 
+    pub fn hold_pressed_row(self, event: &MouseEvent) {
+        let row = event_target::<Element>(event).closest(".line:not(.cursor)").ok().flatten();
+        self.pressed.set_value(row.map(|row| (row.clone(), row.get_bounding_client_rect().top())));
+    }
+
     fn measure_and_place(self, placement: Option<CursorPlacement>) {
         let Self { pane, .. } = self;
-        if !self.is_on.get() {
-            return pane.set_tail_rows(None);
+        // The row that had the cursor shrinks. The row that was clicked stays under the mouse for a second click.
+        if let Some((row, top)) = self.pressed.write_value().take_if(|_| placement.is_some())
+            && row.is_connected()
+            && row.get_bounding_client_rect().top() < top
+        {
+            self.scroll_by(row.get_bounding_client_rect().top() - top);
         }
         let (heights, room, total) = (self.heights(), pane.height.get() * ROW_HEIGHT, pane.window.read().total_rows);
         if pane.on_screen.read().end == total {
@@ -100,14 +127,16 @@ impl Wrapping {
                 CursorPlacement::OnScreen => self.pixels(&heights, cursor + 1.0) - room,
                 CursorPlacement::AtMostPixelsDown(pixels) => self.pixels(&heights, cursor) - pixels,
             };
-            let min_position = self.position(&heights, top).min(cursor);
+            // A row that is taller than the pane shows its start, clear of the sticky headers.
+            let covered = pane.cursor_row().map_or(0, |row| row.depth).min(MAX_STICKY_HEADERS);
+            let min_position = self.position(&heights, top).min(cursor - f64::from(covered));
             if min_position > pane.position.get() {
                 pane.scroll_to(min_position);
             }
         }
         let shift = format!("{}px", -self.pixels(&heights, pane.position.get()).round());
         if let Some(rows) = self.rows.get() {
-            _ = web_sys::HtmlElement::style(&rows).set_property("--wrapped-shift", &shift);
+            _ = web_sys::HtmlElement::style(&rows).set_property("--shift", &shift);
         }
     }
 }

@@ -3,7 +3,7 @@
 mod completion;
 
 use leptos::{ev, html::Input, prelude::*};
-use logpleat_model::{Hits, Pipeline, View, format};
+use logpleat_model::{Hits, Pipeline, Query, View, format};
 
 use self::completion::{Completion, completions};
 use super::{
@@ -85,6 +85,23 @@ pub fn SearchBox() -> impl IntoView {
         }
         event.prevent_default();
     };
+    // The button that was pressed goes away, and would take the focus with it.
+    let replace = move |query: String| {
+        pane.search(query);
+        input.get_untracked().into_iter().for_each(|input| drop(input.focus()));
+    };
+    let suggestion = move || {
+        let finds_nothing =
+            pane.hits.read().as_ref().is_some_and(|hits| hits.complete && hits.lines + hits.filtered_out == 0);
+        let (meant, is_about_slashes) =
+            Query::suggestion(&search.read()).filter(|suggestion| suggestion.1 || finds_nothing)?;
+        let lead =
+            if is_about_slashes { "Slashes make a regular expression. To find them too: " } else { "Did you mean " };
+        let label = text::printable(&meant);
+        (listed.read().is_empty() && error().is_none()).then(|| {
+            view! { <p class="search-note" role="status">{lead} <button class="text-button" on:mousedown=|event| event.prevent_default() on:click=move |_| replace(meant.clone())><code>{label}</code></button></p> }
+        })
+    };
     let option = move |(at, completion): (usize, Completion)| {
         let accept = move |event: ev::MouseEvent| {
             event.prevent_default();
@@ -104,7 +121,7 @@ pub fn SearchBox() -> impl IntoView {
                 role="combobox"
                 node_ref=input
                 aria-label="Search the log"
-                placeholder="Search: words, key=value, /regex/, | count by key"
+                placeholder="Search the log"
                 spellcheck="false"
                 autocomplete="off"
                 aria-autocomplete="list"
@@ -132,11 +149,12 @@ pub fn SearchBox() -> impl IntoView {
                 </button>
                 {icon_button(Icon::Pin, "Keep as a filter", keep_filter)}
                 {icon_button(Icon::Pen, "Keep as a highlight", keep_highlight)}
-                {icon_button(Icon::Close, "Clear search", move || pane.search(String::new()))}
+                {icon_button(Icon::Close, "Clear search", move || replace(String::new()))}
             </span>
             <ul id="offers" class="offers" role="listbox" aria-label="Suggestions" hidden=move || listed.read().is_empty()>
                 {move || listed.get().into_iter().enumerate().map(option).collect_view()}
             </ul>
+            {suggestion}
             {move || shown_error().map(|error| view! { <p class="search-error" role="alert">{text::printable(&error)} " It is searched for as plain text."</p> })}
             {move || pane.hits.read().as_ref().and_then(|hits| hits.unit_note.as_deref()).map(|note| view! { <p class="search-note" role="status">{text::printable(note)}</p> })}
         </div>

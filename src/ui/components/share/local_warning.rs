@@ -24,10 +24,10 @@ pub fn LocalWarning() -> impl IntoView {
     let is_unset = move || sharing.host.read().is_empty();
     let place = if site::is_standalone() { "from a file" } else { "on localhost" };
     view! {
-        <div class="local" class:warning=is_unset hidden=move || !(site::is_local() && (sharing.form.get().is_link() || sharing.form.get() == ShareForm::Comment))>
+        <div class="local" class:warning=is_unset hidden=move || !(site::is_local() && matches!(sharing.form.get(), ShareForm::Link | ShareForm::Comment))>
             <p hidden=move || !is_unset()>
                 {format!("This page runs {place}, so teammates cannot open a link to it. ")}
-                <button class="text-button" on:click=move |_| sharing.choose(ShareForm::HtmlFile)>"Send the HTML file"</button>
+                <button class="text-button" on:click=move |_| sharing.choose(ShareForm::Page)>"Send the page"</button>
                 ", or say where logpleat is hosted."
             </p>
             <label class="controls">

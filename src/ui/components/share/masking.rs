@@ -5,7 +5,7 @@ use logpleat_model::{Masking, Secret, ShareOutput, format};
 
 use crate::{
     components::{icon::Icon, text},
-    state::{Session, ShareState},
+    state::{Session, ShareContent, ShareState},
 };
 
 /// How many characters of a value are shown.
@@ -41,7 +41,9 @@ pub fn MaskingPanel() -> impl IntoView {
 fn heading(output: &ShareOutput, sharing: ShareState) -> String {
     let listed = output.secrets.len() as u32;
     match output.masked_values {
-        0 if listed == 0 && sharing.form.get().has_lines() => "Nothing in these lines looks secret".to_owned(),
+        0 if listed == 0 && !matches!(sharing.content.get(), ShareContent::Address | ShareContent::ViewOnly) => {
+            "Nothing in these lines looks secret".to_owned()
+        }
         0 if listed == 0 => "Nothing in the link looks secret".to_owned(),
         masked if masked > listed => {
             format!("{} masked; the first {listed} are listed", format::count(masked, "value"))

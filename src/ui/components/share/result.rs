@@ -1,16 +1,16 @@
-//! Shows the output: what it holds, a preview, and whether it was copied or saved.
+//! Shows the output: what it holds, and a preview.
 
 use leptos::prelude::*;
 use logpleat_model::{LINK_LIMITS, ShareOutput, format};
 
+use super::comment::CommentEditor;
 use crate::{
     components::text,
-    state::{Session, ShareForm, ShareStatus},
+    state::{Session, ShareContent, ShareForm, ShareStatus},
 };
 
 const BROKEN_ADDRESS: &str = "The address holds a secret. While that is masked, the link will not load: untick it below, or choose another form.";
 
-/// The button stays in its place while the output is made again, so that a click on it is never lost.
 #[component]
 pub fn ResultPanel() -> impl IntoView {
     let session = Session::current();
@@ -18,7 +18,7 @@ pub fn ResultPanel() -> impl IntoView {
     let ready =
         Memo::new(move |_| if let ShareStatus::Ready(output) = sharing.status.get() { Some(output) } else { None });
     let link = move || {
-        let output = ready.get().filter(|_| sharing.form.get_untracked().is_link())?;
+        let output = ready.get().filter(|_| sharing.form.get_untracked() == ShareForm::Link)?;
         Some(
             view! { <input type="text" readonly aria-label="Link" prop:value=output.text.clone() on:focus:target=|event| event.target().select() /> },
         )
@@ -39,43 +39,42 @@ pub fn ResultPanel() -> impl IntoView {
     };
     view! {
         <div class="result">
-            <div class="controls" hidden=move || !sharing.shows_more.get() && !sharing.form.get().is_link()>
-                <Show when=move || sharing.shows_more.get()>
-                    <button class="primary" on:click=move |_| sharing.deliver()>{move || sharing.form.get().action()}</button>
-                </Show>
-                {link}
-            </div>
-            <p class="done" role="status">{sharing.outcome}</p>
+            {link}
+            <Show when=move || sharing.form.get() == ShareForm::Comment><CommentEditor /></Show>
             {state}
         </div>
     }
 }
 
-fn description(form: ShareForm, output: &ShareOutput, last_line: u32) -> String {
+fn description(form: ShareForm, content: ShareContent, output: &ShareOutput, last_line: u32) -> String {
     let all = format::count(last_line, "line");
     let lines = if output.lines < last_line {
         format!("{} of the {all}", format::number(output.lines))
     } else {
         format!("all {all}")
     };
-    match form {
-        ShareForm::Comment => format!("The comment has the findings, your marks, and a link that contains {lines} of the log."),
-        ShareForm::FittedLink | ShareForm::WholeLogLink | ShareForm::ExcerptLink => format!("The link contains {lines} of the log: anyone who has it sees your view."),
-        ShareForm::SourceLink => "The link does not contain the log: their browser fetches it, unmasked, from its address and shows your view.".to_owned(),
-        ShareForm::ViewOnlyLink => "The link does not contain the log: they drop their own copy of the same file and land on your view.".to_owned(),
-        ShareForm::HtmlFile => format!("One file contains the viewer, your view and {lines} of the log, and opens from disk with no network."),
-        ShareForm::Text => format!("Plain text with {lines}, under their own numbers. Each gap is named."),
-        ShareForm::Summary => "The findings with their evidence, your marks, the phases and the top repeats, as Markdown.".to_owned(),
-        ShareForm::Lines => format!("A text file with {lines}, as they were written."),
+    match (form, content) {
+        (ShareForm::Comment, _) => format!("A link is added at the end. It contains {lines} of the log."),
+        (_, ShareContent::Address) => "The link does not contain the log: their browser fetches it, unmasked, from its address and shows your view.".to_owned(),
+        (_, ShareContent::ViewOnly) => "The link does not contain the log: they drop their own copy of the same file and land on your view.".to_owned(),
+        (_, ShareContent::File(_)) => format!("A text file with {lines}, as they were written."),
+        (ShareForm::Link, _) => format!("The link contains {lines} of the log: anyone who has it sees your view."),
+        (ShareForm::Page, _) => format!("One HTML file contains the viewer, your view and {lines} of the log, and opens from disk with no network."),
+        (ShareForm::Text, _) => format!("Plain text for a chat or a language model, with {lines} under their own numbers."),
     }
 }
 
 fn output_view(session: Session, form: ShareForm, output: &ShareOutput) -> impl IntoView + use<> {
-    let description = description(form, output, session.log.progress.read_untracked().last_line);
-    let has_preview = matches!(form, ShareForm::Comment | ShareForm::Text | ShareForm::Summary);
+    let (content, last_line) = untrack(|| (session.sharing.content.get(), session.log.progress.read().last_line));
+    let description = description(form, content, output, last_line);
+    let has_preview = form == ShareForm::Text && !untrack(|| session.sharing.is_file());
     // If the browser refuses the clipboard, the user must be able to select all of it.
-    let preview = has_preview
-        .then(|| view! { <pre class="preview" tabindex="0" aria-label="Preview">{output.text.clone()}</pre> });
+    let is_refused = move || form == ShareForm::Comment && session.sharing.is_refused();
+    let text = output.text.clone();
+    let preview = move || {
+        (has_preview || is_refused())
+            .then(|| view! { <pre class="preview" tabindex="0" aria-label="Preview">{text.clone()}</pre> })
+    };
     let length_note = match form {
         ShareForm::Comment => Some(
             format!(
@@ -85,7 +84,7 @@ fn output_view(session: Session, form: ShareForm, output: &ShareOutput) -> impl 
             )
             .into_any(),
         ),
-        _ => (form.is_link() || has_preview).then(|| length_note(output.text.len(), form.is_link()).into_any()),
+        _ => (form == ShareForm::Link || has_preview).then(|| length_note(output.text.len(), !has_preview).into_any()),
     };
     let notes =
         output.breaks_address.then_some(BROKEN_ADDRESS).into_iter().chain(output.notes.iter().map(String::as_str));

@@ -35,13 +35,16 @@ fn Differences(diff: Arc<RunDiff>) -> impl IntoView {
     let pane = Pane::current();
     let is_only_new = move || pane.view.read().filter.only_new;
     let counted = |change: &PatternChange| format!("×{}", format::number(change.count));
-    let new = move |change: &PatternChange| item(Some(change.first), change, counted(change));
-    let gone = move |change: &PatternChange| {
-        item(None, change, format!("{} from line {} of the good run", counted(change), change.first))
-    };
-    let shifted = move |change: &PatternChange| item(Some(change.first), change, change.shift());
+    let new = move |change: &PatternChange| item(Place::Own(change.first), change, counted(change));
+    let gone = move |change: &PatternChange| item(Place::GoodRun(change.first), change, counted(change));
+    let shifted = move |change: &PatternChange| item(Place::Own(change.first), change, change.shift());
     let value = |new: &NewValue| {
-        entry(Some(new.first), "value", new.change(), format!("×{} in: {}", format::number(new.count), new.example))
+        entry(
+            Some(Place::Own(new.first)),
+            "value",
+            new.change(),
+            format!("×{} in: {}", format::number(new.count), new.example),
+        )
     };
     view! {
         <div class="list comparison">
@@ -58,15 +61,24 @@ fn Differences(diff: Arc<RunDiff>) -> impl IntoView {
     }
 }
 
-fn item(line: Option<LineNo>, change: &PatternChange, facts: String) -> AnyView {
-    entry(line, LevelClass::of(change.level).name(), change.example.clone(), facts)
+#[derive(Clone, Copy)]
+enum Place {
+    Own(LineNo),
+    GoodRun(LineNo),
 }
 
-/// An entry with a `line` of the open log is a button that goes to that line.
-fn entry(line: Option<LineNo>, class: &'static str, example: String, facts: String) -> AnyView {
-    let (pane, class) = (Pane::current(), format!("difference {class}"));
-    let facts = line
-        .map(|line| format!("line {}", format::number(line)))
+fn item(place: Place, change: &PatternChange, facts: String) -> AnyView {
+    entry(Some(place), LevelClass::of(change.level).name(), change.example.clone(), facts)
+}
+
+/// An entry with a `place` is a button that goes there.
+fn entry(place: Option<Place>, class: &'static str, example: String, facts: String) -> AnyView {
+    let (session, class) = (Session::current(), format!("difference {class}"));
+    let facts = place
+        .map(|place| match place {
+            Place::Own(line) => format!("line {}", format::number(line)),
+            Place::GoodRun(line) => format!("line {} of the good run", format::number(line)),
+        })
         .into_iter()
         .chain([facts])
         .filter(|fact| !fact.is_empty())
@@ -74,9 +86,13 @@ fn entry(line: Option<LineNo>, class: &'static str, example: String, facts: Stri
         .join(" · ");
     let content =
         view! { <code>{text::printable(&example)}</code> <span class="facts">{text::printable(&facts)}</span> };
-    match line {
-        Some(line) => {
-            view! { <button class=class on:click=move |_| pane.show_line(line)>{content}</button> }.into_any()
+    match place {
+        Some(place) => {
+            let go = move |_| match place {
+                Place::Own(line) => session.pane.show_line(line),
+                Place::GoodRun(line) => session.open_good_run(line),
+            };
+            view! { <button class=class on:click=go>{content}</button> }.into_any()
         }
         None => view! { <div class=class>{content}</div> }.into_any(),
     }
@@ -87,8 +103,8 @@ fn divergence_view(Divergence { bad, good }: Divergence) -> impl IntoView {
     view! {
         <section aria-label="Where the runs part">
             <h3 class="heading">"Where the runs part"</h3>
-            {good.map_or_else(|| ended("the good run"), |(line, text)| entry(None, "good", text, format!("line {} of the good run", format::number(line))))}
-            {bad.map_or_else(|| ended("this run"), |(line, text)| entry(Some(line), "bad", text, String::new()))}
+            {good.map_or_else(|| ended("the good run"), |(line, text)| entry(Some(Place::GoodRun(line)), "good", text, String::new()))}
+            {bad.map_or_else(|| ended("this run"), |(line, text)| entry(Some(Place::Own(line)), "bad", text, String::new()))}
         </section>
     }
 }
@@ -118,7 +134,12 @@ fn Sections(diff: Arc<RunDiff>) -> impl IntoView {
             Some(Status::Failed) => "error",
             _ => "section",
         };
-        entry(pair.bad.map(|run| run.start), class, pair.title.clone(), pair.change_in_words())
+        entry(
+            pair.bad.map(|run| Place::Own(run.start)).or(pair.good.map(|run| Place::GoodRun(run.start))),
+            class,
+            pair.title.clone(),
+            pair.change_in_words(),
+        )
     };
     let rows = move || {
         diff.sections

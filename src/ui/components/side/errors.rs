@@ -20,6 +20,15 @@ pub fn Errors(overview: Arc<Overview>) -> impl IntoView {
     let widest_count = overview.errors.first().map_or(1, |group| format::number(group.count).len());
     let note = (overview.error_groups as usize > overview.errors.len())
         .then(|| format!("These are the most frequent of {}.", format::count(overview.error_groups, "cause")));
+    // The list also has what only reads like an error, so its sum may be more than the count in the top bar.
+    let (listed, declared) = (
+        overview.errors.iter().map(|group| group.count).sum::<u32>(),
+        Session::current().log.progress.read_untracked().counts.errors(),
+    );
+    let lead = (listed > declared).then(|| match declared {
+        0 => "The log calls none of these an error, but they read like one.".to_owned(),
+        _ => format!("The {} that the log declares, and others that read like one.", format::count(declared, "error")),
+    });
     let groups = Memo::new(move |_| match facets.get() {
         Some(facets) => {
             let whole = |first| overview.errors.iter().find(|group| group.first == first).cloned();
@@ -33,6 +42,7 @@ pub fn Errors(overview: Arc<Overview>) -> impl IntoView {
     });
     view! {
         <div class="errors list" style=("--count-width", format!("{widest_count}ch"))>
+            {lead.map(|lead| view! { <p class="note">{lead}</p> })}
             <For each=move || { groups.read().iter().take(shown.get()).cloned().collect::<Vec<_>>() } key=|(group, found)| (group.first, found.as_ref().map(|found| (found.count, found.lines))) let:((group, found))>
                 <Entry group found />
             </For>

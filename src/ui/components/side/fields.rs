@@ -13,12 +13,21 @@ const NO_FIELDS: &str = "These lines have no fields. A query can still find key=
 
 #[component]
 pub fn Fields() -> impl IntoView {
-    let Session { pane, explore, .. } = Session::current();
+    let Session { pane, explore, log, .. } = Session::current();
     let content = move || match explore.facets.get() {
         Some(facets) => (differences_view(pane, &facets), slots_view(pane, &facets.fields, None, NO_FIELDS)).into_any(),
         None => view! { <Values line=None empty_text=NO_FIELDS /> }.into_any(),
     };
-    view! { <div class="list">{content}</div> }
+    let pairs = log
+        .overview
+        .get_untracked()
+        .unwrap_or_default()
+        .common_fields
+        .iter()
+        .map(|(key, value)| format!(" {key}={value}"))
+        .collect::<String>();
+    let common = (!pairs.is_empty()).then(|| view! { <p class="note common">"On most lines, and left out of the rows:" <code>{text::printable(&pairs)}</code></p> });
+    view! { <div class="list">{common} {content}</div> }
 }
 
 fn differences_view(pane: Pane, facets: &Facets) -> impl IntoView + use<> {

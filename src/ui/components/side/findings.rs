@@ -5,10 +5,10 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use logpleat_model::{Evidence, FIRST_FINDINGS, Finding, FindingKind, Overview, Severity, SortOn};
 
-use super::more_button;
+use super::{causes::Causes, more_button};
 use crate::{
-    components::{roving_focus::move_focus, text},
-    state::Session,
+    components::{icon::Icon, roving_focus::move_focus, text},
+    state::{Prompt, Session, ShareForm},
 };
 
 #[component]
@@ -19,17 +19,19 @@ pub fn Findings(overview: Arc<Overview>) -> impl IntoView {
         if shows_all.get() || is_open_beyond_first { count } else { count.min(FIRST_FINDINGS) }
     });
     let copy = move |_| {
-        session.sharing.open();
+        session.sharing.open(ShareForm::Comment);
         session.sharing.deliver();
     };
-    let empty_text = if overview.is_partial {
-        "Known once the whole log is read. The rest is of the part read so far."
-    } else if overview.whole_log.as_ref().is_some_and(|whole| whole.omitted_findings > 0) {
-        "The excerpt had no room for the findings."
-    } else {
-        logpleat_model::format::nothing_stands_out(overview.is_truncated)
-    };
-    let caveat = logpleat_model::caveat(&overview.findings, overview.has_passed);
+    let has_dismissed = move || !session.pane.view.read().dismissed.is_empty();
+    let set_aside = overview.set_aside_note().map(|note| {
+        view! {
+            <p class="set-aside" role="status">
+                {note}
+                <button class="text-button" hidden=move || !has_dismissed() on:click=move |_| session.undo_dismissal()>"Undo"</button>
+                <button class="text-button" on:click=move |_| session.layout.prompt.set(Some(Prompt::FilterSets))>"Save for other logs"</button>
+            </p>
+        }
+    });
     view! {
         <section class="findings" aria-label="What stands out" on:keydown=move_focus>
             <header>
@@ -37,13 +39,14 @@ pub fn Findings(overview: Arc<Overview>) -> impl IntoView {
                 <button class="text-button" title="Copy the findings, your marks and a link" on:click=copy>"Copy for a bug"</button>
             </header>
             <div class="findings-body">
-                {(count == 0).then(|| view! { <p class="calm">{empty_text}</p> })}
-                {caveat.map(|caveat| view! { <p class="calm">{caveat}</p> })}
+                <Causes overview=overview.clone() />
+                {overview.preface().map(|preface| view! { <p class="calm">{preface}</p> })}
                 <For each=move || 0..shown.get() key=|at| *at let:at>
                     <Card finding=overview.findings[at].clone() at />
                 </For>
                 {move || more_button(count - shown.get(), move || shows_all.set(true))}
             </div>
+            {set_aside}
         </section>
     }
 }
@@ -85,16 +88,22 @@ fn Card(finding: Finding, at: usize) -> impl IntoView {
     view! {
         <div class="finding" class:problem={finding.severity == Severity::Problem} class:has-reason=has_reason node_ref=card>
             <button class="sentence" aria-expanded=move || is_open.get().to_string() on:click=toggle>
-                <strong>
+                <span class="headline">
                     <span class="sign" role="img" aria-label=finding.severity.name()>{if finding.severity == Severity::Problem { "◆" } else { "◇" }}</span>
-                    {text::printable(&finding.headline)}
-                </strong>
+                    {text::printable(&finding.short_headline)}
+                </span>
                 <span class="figures">
                     {(!detail.is_empty()).then(|| text::printable(&detail) + " · ")}
-                    <span class="where">{format!("Line {best}")}</span>
+                    <span class="where">{format!("line {best}")}</span>
                 </span>
             </button>
-            <div class="evidence" hidden=move || !is_open.get()>{evidence.into_iter().map(line).collect_view()}</div>
+            <button class="icon-button dismiss" aria-label="Dismiss" title="Dismiss this finding" on:click=move |_| session.dismiss(at)>{Icon::Close.view()}</button>
+            <div class="evidence" hidden=move || !is_open.get()>
+                {evidence.into_iter().map(line).collect_view()}
+                <p class="actions">
+                    <button class="text-button" on:click=move |_| session.marks.set_cause((best, best))>"This is the cause"</button>
+                </p>
+            </div>
         </div>
     }
 }

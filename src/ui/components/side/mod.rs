@@ -1,5 +1,6 @@
 //! [`SidePanel`] shows the findings, and under them tabs for the outline, errors, repeats, fields, marks and a comparison.
 
+mod causes;
 mod comparison;
 mod errors;
 mod fields;
@@ -21,12 +22,12 @@ use self::{
     outline::Outline, repeats::Repeats,
 };
 use super::roving_focus::move_focus;
-use crate::state::{Pane, Session};
+use crate::state::Session;
 
 /// Long lists are drawn this many entries at a time.
 const PAGE_SIZE: usize = 150;
 
-#[derive(Clone, Copy, PartialEq, strum::IntoStaticStr)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, strum::IntoStaticStr)]
 enum Tab {
     Outline,
     Errors,
@@ -62,60 +63,47 @@ pub fn SidePanel() -> impl IntoView {
 
 #[component]
 fn Tabs(overview: Arc<Overview>, picked: RwSignal<Option<Tab>>, is_comparing: Memo<bool>) -> impl IntoView {
-    let (pane, has_outline) =
-        (Pane::current(), overview.sections.iter().any(|section| section.kind != SectionKind::Surround));
+    let Session { pane, marks, .. } = Session::current();
     let new_lines = overview.whole_log.as_ref().and_then(|whole| whole.new_lines.clone());
-    // The repeats and the fields of an excerpt would not be those of its log.
+    let has_outline = overview.sections.iter().any(|section| section.kind != SectionKind::Surround);
+    // The fields of an excerpt would not be those of its log.
     let is_excerpt = overview.whole_log.is_some() && overview.formats.is_empty();
-    let default_tab = match (has_outline, overview.errors.is_empty()) {
-        _ if new_lines.is_some() => Tab::New,
-        (false, _) if is_excerpt => Tab::Marks,
-        (true, _) => Tab::Outline,
-        (false, false) => Tab::Errors,
-        (false, true) if overview.patterns.is_empty() => Tab::Fields,
-        (false, true) => Tab::Repeats,
-    };
-    // A tab with nothing in it gives its room to the others.
-    let is_offered = |tab: &Tab| match tab {
-        Tab::Outline => !overview.sections.is_empty(),
-        Tab::Errors => !overview.errors.is_empty(),
-        Tab::Repeats | Tab::Fields => !is_excerpt,
-        Tab::New => new_lines.is_some(),
-        _ => true,
-    };
-    let offered: Vec<Tab> = [Tab::Outline, Tab::Errors, Tab::Repeats, Tab::Fields, Tab::Marks, Tab::New]
-        .into_iter()
-        .filter(is_offered)
-        .collect();
-    let chosen = Memo::new(move |_| picked.get().unwrap_or(default_tab));
-    let counts = [overview.sections.len(), overview.error_groups as usize, overview.repeating_patterns as usize];
+    let (has_errors, has_repeats) = (!overview.errors.is_empty(), !overview.patterns.is_empty());
+    let (has_new, has_fields) = (new_lines.is_some(), overview.has_fields);
+    // A tab with nothing in it is left out.
+    let offered = Memo::new(move |_| {
+        let view = pane.view.read();
+        let tabs = [
+            (Tab::New, has_new),
+            (Tab::Outline, has_outline),
+            (Tab::Errors, has_errors),
+            (Tab::Repeats, has_repeats),
+            (Tab::Fields, !is_excerpt && (has_fields || view.is_filtered())),
+            (Tab::Marks, view.marks.iter().any(|mark| !mark.is_cause) || marks.has_unreadable()),
+            (Tab::Compare, is_comparing.get()),
+        ];
+        tabs.into_iter().filter(|tab| tab.1).map(|tab| tab.0).collect::<Vec<_>>()
+    });
+    let chosen = Memo::new(move |_| {
+        offered.with(|tabs| picked.get().filter(|tab| tabs.contains(tab)).or(tabs.first().copied()))
+    });
     let tab = move |tab: Tab| {
-        let count = move || {
-            Some(if tab == Tab::Marks {
-                pane.view.read().marks.len()
-            } else {
-                counts.get(tab as usize).copied().unwrap_or(0)
-            })
-            .filter(|&count| count > 0)
-        };
-        view! {
-            <button role="tab" aria-selected=move || (chosen.get() == tab).to_string() on:click=move |_| picked.set(Some(tab))>
-                {tab.name()} <span class="count">{move || count().map(|count| format::number(count as u64))}</span>
-            </button>
-        }
+        view! { <button role="tab" aria-selected=move || (chosen.get() == Some(tab)).to_string() on:click=move |_| picked.set(Some(tab))>{tab.name()}</button> }
     };
-    let panel = move || match chosen.get() {
-        Tab::Outline => view! { <Outline overview=overview.clone() /> }.into_any(),
-        Tab::Errors => view! { <Errors overview=overview.clone() /> }.into_any(),
-        Tab::Repeats => view! { <Repeats overview=overview.clone() /> }.into_any(),
-        Tab::Fields => view! { <Fields /> }.into_any(),
-        Tab::Marks => view! { <Marks /> }.into_any(),
-        Tab::Compare => view! { <Compare /> }.into_any(),
-        Tab::New => view! { <NewInThisRun lines=new_lines.clone().unwrap_or_default() /> }.into_any(),
+    let panel = move || {
+        Some(match chosen.get()? {
+            Tab::Outline => view! { <Outline overview=overview.clone() /> }.into_any(),
+            Tab::Errors => view! { <Errors overview=overview.clone() /> }.into_any(),
+            Tab::Repeats => view! { <Repeats overview=overview.clone() /> }.into_any(),
+            Tab::Fields => view! { <Fields /> }.into_any(),
+            Tab::Marks => view! { <Marks /> }.into_any(),
+            Tab::Compare => view! { <Compare /> }.into_any(),
+            Tab::New => view! { <NewInThisRun lines=new_lines.clone().unwrap_or_default() /> }.into_any(),
+        })
     };
     view! {
-        <div class="tabs" role="tablist" on:keydown=move_focus>{offered.into_iter().map(tab).collect_view()} {move || is_comparing.get().then(|| tab(Tab::Compare))}</div>
-        <div class="tab-panel" role="tabpanel" aria-label=move || chosen.get().name() on:keydown=move_focus>{panel}</div>
+        <div class="tabs" role="tablist" hidden=move || chosen.get().is_none() on:keydown=move_focus><For each=move || offered.get() key=|tab| *tab children=tab /></div>
+        <div class="tab-panel" role="tabpanel" hidden=move || chosen.get().is_none() aria-label=move || chosen.get().map(Tab::name) on:keydown=move_focus>{panel}</div>
     }
 }
 

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use leptos::{html::Div, prelude::*};
-use logpleat_model::{Overview, RowBody, RowKey, Section, SectionKind, format};
+use logpleat_model::{Overview, RowBody, RowKey, Section, SectionKind};
 
 use super::{PAGE_SIZE, more_button, outline_tools::OutlineTools};
 use crate::{
@@ -131,7 +131,6 @@ fn Entry(tree: OutlineTree, id: usize) -> impl IntoView {
             </button>
         }
     });
-    let duration = section.duration.map(|duration| view! { <span>{format::duration(duration)}</span> });
     let is_flat = move || tree.outline_filter.read().is_active();
     let (depth, is_only) = (section.depth, move || pane.view.read().filter.section == Some(key));
     let toggle_only =
@@ -165,11 +164,7 @@ fn Entry(tree: OutlineTree, id: usize) -> impl IntoView {
             <span class="handle">{toggle}</span>
             <button class="go" tabindex="-1" title=text::printable(&section.title) on:click=move |_| go()>
                 <span class="title">{text::section_title(section, None)}</span>
-                <span class="facts">
-                    {section.has_body().then(|| view! { <span>{format::count(section.lines(), "line")}</span> })}
-                    {duration}
-                    {text::problem_counts(&section.counts)}
-                </span>
+                <span class="facts">{text::section_facts(section)}</span>
             </button>
             <button class="icon-button reveal" tabindex="-1" aria-label="Only this section" title="Only this section (o)" aria-pressed=move || is_only().to_string() on:click=move |_| toggle_only()>
                 {Icon::Funnel.view()}

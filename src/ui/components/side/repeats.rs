@@ -45,7 +45,6 @@ pub(super) fn describe(found: &Occurrences, whole: u32) -> String {
 pub fn Repeats(overview: Arc<Overview>) -> impl IntoView {
     let (order, pages) = (RwSignal::new(ORDERS[0].to_owned()), RwSignal::new(1));
     let note = match overview.repeating_patterns {
-        0 => Some("No line repeats in this log.".to_owned()),
         all if all as usize > overview.patterns.len() => {
             Some(format!("These are the most frequent and the rarest of {}.", format::count(all, "pattern")))
         }

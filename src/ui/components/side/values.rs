@@ -53,8 +53,7 @@ fn slot_view(pane: Pane, slot: &Slot) -> impl IntoView + use<> {
             </button>
         }
     };
-    let exactly =
-        |value: &str| value.strip_suffix('…').map_or_else(|| Query::for_field(&slot.key, value, true), Query::for_text);
+    let exactly = |value: &str| Query::for_field(&slot.key, value, true);
     let values = match &slot.spread {
         Some([least, median, most]) => {
             let from_median =
@@ -81,7 +80,7 @@ fn slot_view(pane: Pane, slot: &Slot) -> impl IntoView + use<> {
     let number_actions = is_numeric.then(|| {
         (
             action(Icon::Sum, "Measure", |pane, key| {
-                pane.add_measures(key, &[Aggregate::Percentile(50), Aggregate::Percentile(95), Aggregate::Max])
+                pane.add_measures(key, &[Aggregate::Permille(500), Aggregate::Permille(950), Aggregate::Max])
             }),
             action(Icon::Chart, "Chart", |pane, key| pane.chart(Measure::new(Aggregate::Max, key))),
         )

@@ -11,7 +11,7 @@ mod recovery;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use logpleat_model::{Fingerprint, Link, Origin, ParseOptions, Request, RowKey, View};
+use logpleat_model::{Fingerprint, Link, Origin, ParseOptions, Request, View};
 
 use self::{
     link_match::LinkMatch,
@@ -28,9 +28,6 @@ use crate::worker_handle::WorkerHandle;
 const MAX_REUSED_WORKER_BYTES: u64 = 32 << 20;
 /// Back and Forward can return to this many of the logs that were open in this tab.
 const MAX_RECENT_LOGS: usize = 8;
-
-/// A log that opens at a line shows this many lines above it.
-const LINES_ABOVE_TARGET: u32 = 5;
 
 pub(super) const NO_WORKER: &str = "The log reader could not be started. Reload the page, or try a current browser.";
 
@@ -191,11 +188,12 @@ impl LogLoader {
             None => {
                 let mut view = View { search: input.search.clone(), ..View::default() };
                 input.followed.iter().for_each(|query| super::follow_id::follow_in(&mut view, query.clone()));
-                (view, input.line.map(|line| RowKey::line(line.saturating_sub(LINES_ABOVE_TARGET).max(1))))
+                (view, None)
             }
         };
         let entry = if is_reload { None } else { self.take_entry(link.as_deref()) };
-        if !is_reload && input.link.is_none() && entry.is_none() {
+        // An id that is followed into other files has made its step already.
+        if !is_reload && input.link.is_none() && entry.is_none() && input.followed.is_none() {
             self.pane.add_history_step();
         }
         let has_bundle = input.is_from_bundle || entry.as_ref().is_some_and(|entry| entry.bundle.is_some());
@@ -238,7 +236,7 @@ impl LogLoader {
             self.pane.stick_to_end();
         }
         if let Some(line) = input.line.filter(|_| !is_reload && input.link.is_none()) {
-            self.pane.cursor.set(Some(RowKey::line(line)));
+            self.pane.open_at(line);
         }
         if !is_reload && !input.search.is_empty() {
             self.pane.next_hit(true);
@@ -343,7 +341,7 @@ impl LogLoader {
         Some(request)
     }
 
-    fn shown_input(self) -> Option<LogInput> {
+    pub(super) fn shown_input(self) -> Option<LogInput> {
         self.history.read_value().shown.as_ref().map(|shown| shown.input.clone())
     }
 

@@ -21,11 +21,6 @@ impl Pane {
         self.move_to(row_target, ScrollTarget::BelowTop(f64::from(anchor) - self.position.get_untracked()));
     }
 
-    /// Fetches the rows again, because something other than the view has changed them.
-    pub fn relayout(self) {
-        self.change(|_| {});
-    }
-
     /// Makes the next change of the view a step that Back undoes.
     pub fn add_history_step(self) {
         *self.history_steps.write() += 1;
@@ -83,7 +78,7 @@ impl Pane {
 
     pub fn copy_lines(self) {
         let selection = self.view.read_untracked().selection;
-        let cursor_lines = self.cursor_row().map(|row| (row.key.line, row.own_end()));
+        let cursor_lines = self.cursor_row().map(|row| (row.key.line, row.end));
         if let Some((start, end)) = selection.or(cursor_lines).or(self.selected_lines()) {
             self.start_copy(Request::Text(start, end));
         }
@@ -102,10 +97,8 @@ impl Pane {
     /// Shows a short message in the toolbar for three seconds.
     pub fn announce(self, text: String) {
         self.announcement.set(Some(text.clone()));
-        set_timeout(
-            move || _ = self.announcement.write().take_if(|shown| *shown == text),
-            std::time::Duration::from_secs(3),
-        );
+        let clear = move || _ = self.announcement.write().take_if(|shown| *shown == text);
+        crate::dom::after(std::time::Duration::from_secs(3), clear);
     }
 
     pub fn cursor_row(self) -> Option<Row> {

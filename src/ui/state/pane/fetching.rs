@@ -7,7 +7,7 @@ use logpleat_model::{
     Hits, LineDetail, LineNo, Progress, Request, Row, RowKey, RowTarget, RowWindow, RowsRequest, View,
 };
 
-use super::Pane;
+use super::{MAX_STICKY_HEADERS, Pane};
 use crate::dom;
 
 /// How many rows are fetched beyond the screen on each side.
@@ -54,6 +54,8 @@ pub(super) struct PendingRequests {
     error_search_ticket: Option<u32>,
     /// The line that the pending move must arrive at.
     pub exact_line: Option<LineNo>,
+    /// The line to go to once the log is analysed.
+    opening_line: Option<LineNo>,
     /// The user has scrolled since the last jump.
     is_scrolled: bool,
     /// Performance marks to set when the next rows are drawn.
@@ -65,7 +67,9 @@ impl Pane {
     pub(in crate::state) fn reset(self, view: View, at: Option<RowKey>) {
         self.window.set(Arc::default());
         self.hits.set(None);
-        self.requests.write_value().performance_marks = vec!["logpleat:first-rows"];
+        self.requests.update_value(|requests| {
+            (requests.performance_marks, requests.opening_line) = (vec!["logpleat:first-rows"], None)
+        });
         self.restore(view, at);
     }
 
@@ -110,10 +114,15 @@ impl Pane {
         if self.sticks_to_end.get_untracked() {
             return self.stick_to_end();
         }
+        let opening_line = self.requests.write_value().opening_line.take();
+        if let Some(line) = opening_line.filter(|_| !self.requests.read_value().is_scrolled) {
+            return self.request_move(RowTarget::Reveal(RowKey::line(line)), ScrollTarget::WithContext);
+        }
         let is_moving = self.requests.read_value().pending_move.is_some();
         let scrolled_to = if self.position.get_untracked() > 0.0 { self.top_row() } else { None };
         let is_default_view =
             self.view.with_untracked(|view| *view == View { marks: view.marks.clone(), ..View::default() });
+        let failure = self.view.read_untracked().causes().next().map(|cause| RowKey::line(cause.start)).or(failure);
         match (self.link_row.get_untracked(), scrolled_to, failure) {
             (Some(key), ..) => self.request_move(RowTarget::Linked(key), ScrollTarget::BelowTop(0.0)),
             (_, None, Some(key)) if is_default_view => {
@@ -126,6 +135,19 @@ impl Pane {
             ),
             (_, None, _) => self.request_move(RowTarget::Index(0), ScrollTarget::BelowTop(0.0)),
         }
+    }
+
+    /// Fetches the rows again, because something other than the view has changed them. A move that is on its way will
+    /// bring them anyway.
+    pub fn relayout(self) {
+        if self.requests.read_value().pending_move.is_none() {
+            self.change(|_| {});
+        }
+    }
+
+    /// Starts a newly opened log at a line, however long it takes to be read and folded.
+    pub(in crate::state) fn open_at(self, line: LineNo) {
+        self.requests.write_value().opening_line = Some(line);
     }
 
     /// Fetches the rows of a live log that has been analysed again, holding the top row still.
@@ -236,29 +258,37 @@ impl Pane {
             self.view.update(|view| window.opened.iter().for_each(|&key| view.folds.set_open(key, true)));
         }
         let (target, position) = (f64::from(window.target), self.position.get_untracked());
-        match scroll_target {
-            Some(ScrollTarget::BelowTop(below_top)) => self.wanted_position.set_value(target - below_top),
-            Some(ScrollTarget::KeepInPlace(index)) => self.wanted_position.set_value(position + target - index),
-            Some(ScrollTarget::WithContext) => {
-                let (row, height) = (window.row(window.target), self.height.get_untracked().min(ASSUMED_ROWS));
-                let is_line = row.is_some_and(|row| row.key == RowKey::line(row.key.line));
-                let below_top = if is_line { height * 0.45 } else { (height / 4.0).floor() };
-                self.wanted_position.set_value(if target < height / 2.0 { 0.0 } else { target - below_top.floor() });
+        let (row, height) = (window.row(window.target), self.height.get_untracked());
+        let covered = f64::from(row.map_or(0, |row| row.depth).min(MAX_STICKY_HEADERS));
+        let place = |share: f64| target - (height * share).floor().max(covered).min((height - 1.0).floor().max(0.0));
+        let wanted = scroll_target.map(|scroll_target| match scroll_target {
+            ScrollTarget::BelowTop(below_top) => target - below_top,
+            ScrollTarget::KeepInPlace(index) => position + target - index,
+            ScrollTarget::WithContext => {
                 self.cursor.set(row.map(|row| row.key));
-            }
-            Some(ScrollTarget::Visible) if window.arrived.is_some() => {
-                let height = self.height.get_untracked();
-                let row = window.row(window.target);
-                // Sticky headers cover the first rows.
-                let clear_from = position + row.map_or(0.0, |row| f64::from(row.depth));
-                if !(clear_from..position + height - 1.0).contains(&target) {
-                    self.wanted_position.set_value(target - (height / 3.0).floor());
+                let share = if row.is_some_and(|row| row.key == RowKey::line(row.key.line)) { 0.4 } else { 0.25 };
+                if target < height.min(ASSUMED_ROWS) / 2.0 {
+                    0.0
+                } else {
+                    place(share * (ASSUMED_ROWS / height).min(1.0))
                 }
+            }
+            ScrollTarget::Visible if window.arrived.is_none() => position,
+            ScrollTarget::Visible => {
                 self.set_cursor(row.map(|row| row.key));
                 self.hit_number.set(window.hit_number);
+                // A header that sticks above the row may belong to the section before.
+                let is_clear = (position + f64::from(MAX_STICKY_HEADERS)..=position + height - 1.0).contains(&target);
+                let is_in_sight =
+                    is_clear || (covered == 0.0 && (position..=position + height - 1.0).contains(&target));
+                if is_in_sight { position } else { place(1.0 / 3.0) }
             }
-            Some(ScrollTarget::Visible) if is_seeking_error => self.announce("No more errors that way".to_owned()),
-            _ => {}
+        });
+        wanted.into_iter().for_each(|wanted| self.wanted_position.set_value(wanted));
+        if is_seeking_error && window.arrived.is_none() {
+            self.announce("No more errors that way".to_owned());
+        } else if window.is_time_outside {
+            self.announce("That time is outside the log. This is the nearest line.".to_owned());
         }
         self.window.set(Arc::new(window));
         self.clamp_position();

@@ -6,6 +6,8 @@
 
 mod actions;
 mod fetching;
+#[cfg(test)]
+mod jump_tests;
 mod navigation;
 mod pipeline;
 mod selection;
@@ -15,13 +17,14 @@ mod tests;
 use std::{ops::Range, sync::Arc};
 
 use leptos::prelude::*;
-use logpleat_model::{Hits, LineDetail, LineNo, Needle, Pipeline, Query, RowKey, RowWindow, View};
+use logpleat_model::{ErrorGroup, Hits, LineDetail, LineNo, Needle, Pipeline, Query, RowKey, RowWindow, View};
 
 use self::fetching::PendingRequests;
 use crate::{clipboard::PendingCopy, worker_handle::WorkerHandle};
 
 /// In pixels. The CSS variable `--row-height` is set from this.
 pub const ROW_HEIGHT: f64 = 21.0;
+pub const MAX_STICKY_HEADERS: u8 = 3;
 
 /// The compiled search and highlights, for marking their matches in text.
 #[derive(Default)]
@@ -43,7 +46,7 @@ impl Highlighter {
             highlights,
             filters: filters
                 .iter()
-                .filter(|filter| !filter.starts_with('$'))
+                .filter(|filter| !filter.starts_with(ErrorGroup::QUERY_KEY))
                 .filter_map(|filter| Query::parse(filter)?.highlighter())
                 .collect(),
             error: Pipeline::error_in(search).or(query.and_then(|query| query.error)),
@@ -55,7 +58,8 @@ impl Highlighter {
 pub struct Pane {
     worker: WorkerHandle,
     requests: StoredValue<PendingRequests>,
-    /// The requested scroll position. It may be out of range until the pane is measured or the log is read.
+    /// The requested scroll position. It may be out of range until the pane is measured or the log is read, so every
+    /// move must set it: the rows that a move brings may put an old one in range.
     wanted_position: StoredValue<f64>,
     /// The row that a link puts at the top, until the log has been read that far or the user moves.
     link_row: RwSignal<Option<RowKey>>,

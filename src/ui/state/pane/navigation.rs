@@ -1,9 +1,9 @@
 //! Moves through the log by row, line, time, section, search hit and error.
 
 use leptos::prelude::*;
-use logpleat_model::{LineNo, Pipeline, RowKey, RowTarget, Section, TimeSpec};
+use logpleat_model::{LineNo, Pipeline, Row, RowKey, RowTarget, Section, TimeSpec};
 
-use super::{Pane, fetching::ScrollTarget};
+use super::{MAX_STICKY_HEADERS, Pane, fetching::ScrollTarget};
 use crate::dom;
 
 impl Pane {
@@ -105,6 +105,22 @@ impl Pane {
     pub fn go_to_time(self, time: TimeSpec) {
         self.add_history_step();
         self.move_to(RowTarget::Time(time), ScrollTarget::Visible);
+    }
+
+    /// The headers to stick to the top: for each depth, that of the section around the row that it would cover.
+    pub fn sticky_headers(self) -> Vec<Row> {
+        let (window, top) = (self.window.read(), self.on_screen.read().start);
+        let first_whole = top + u32::from(self.position.get() > f64::from(top));
+        let mut stuck: Vec<&Row> = Vec::new();
+        for slot in 0..MAX_STICKY_HEADERS {
+            let headers = window.headers_of(first_whole + u32::from(slot));
+            let is_same_branch = headers.iter().zip(&stuck).all(|(one, other)| one.key == other.key);
+            match headers.get(usize::from(slot)) {
+                Some(header) if is_same_branch => stuck.push(header),
+                _ => break,
+            }
+        }
+        stuck.into_iter().cloned().collect()
     }
 
     fn search_origin(self) -> LineNo {

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use logpleat_model::{ExportForm, ShareOutput};
 use wasm_bindgen_futures::spawn_local;
 
-use super::{ShareForm, ShareState, ShareStatus};
+use super::{ShareContent, ShareForm, ShareState, ShareStatus};
 use crate::{clipboard::PendingCopy, dom, site};
 
 const REFUSED: &str = "The browser refused the clipboard. Select the text and copy it.";
@@ -17,9 +17,17 @@ pub(super) enum Delivery {
 }
 
 impl ShareState {
+    pub fn is_file(self) -> bool {
+        self.form.get() == ShareForm::Page || matches!(self.content.get(), ShareContent::File(_))
+    }
+
+    pub fn is_refused(self) -> bool {
+        self.outcome.get() == REFUSED
+    }
+
     /// Copies or saves the current form's output. It must be called during the user's click.
     pub fn deliver(self) {
-        let is_file = matches!(self.form.get_untracked(), ShareForm::HtmlFile | ShareForm::Lines);
+        let is_file = untrack(|| self.is_file());
         self.outcome.set("");
         match self.status.get_untracked() {
             ShareStatus::Failed(_) => {}
@@ -50,7 +58,7 @@ impl ShareState {
             Some(Delivery::CopyTexts(copy, write)) => {
                 copy.finish(&write(output.texts.clone()), move |is_copied| self.pane.announce_copy(is_copied))
             }
-            Some(Delivery::Save) if self.form.get_untracked() == ShareForm::Lines => {
+            Some(Delivery::Save) if self.form.get_untracked() == ShareForm::Text => {
                 let parts: Vec<_> =
                     self.pending.read_value().parts.iter().cloned().chain([dom::text_blob(&output.text)]).collect();
                 self.save(&format!("{stem} (lines).log"), &dom::join_blobs(&parts));

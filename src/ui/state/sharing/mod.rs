@@ -35,48 +35,27 @@ impl PairFormat for ChosenDestination {
     }
 }
 
-/// What the Share dialog can make. The first two are main actions only.
+/// What the Share dialog can make.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ShareForm {
+    Link,
     Comment,
-    FittedLink,
-    WholeLogLink,
-    ExcerptLink,
-    SourceLink,
-    ViewOnlyLink,
-    HtmlFile,
-    Summary,
     Text,
-    Lines,
+    Page,
 }
 
-impl ShareForm {
-    pub fn is_link(self) -> bool {
-        matches!(
-            self,
-            Self::FittedLink | Self::WholeLogLink | Self::ExcerptLink | Self::SourceLink | Self::ViewOnlyLink
-        )
-    }
-
-    /// The label of the form's button among the main actions.
-    pub fn main_action(self) -> &'static str {
-        if self == Self::HtmlFile { "Save page" } else { self.action() }
-    }
-
-    pub fn action(self) -> &'static str {
-        match self {
-            Self::Comment => "Copy bug comment",
-            Self::HtmlFile => "Download the HTML file",
-            Self::Lines => "Download the lines",
-            Self::Text => "Copy as text",
-            Self::Summary => "Copy summary",
-            _ => "Copy link",
-        }
-    }
-
-    pub fn has_lines(self) -> bool {
-        !matches!(self, Self::SourceLink | Self::ViewOnlyLink)
-    }
+/// What a link, a text or a page holds of the log.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ShareContent {
+    Lines(ShareScope),
+    /// As much as the destination takes.
+    Fitted(Destination),
+    /// Only the address that the log was fetched from.
+    Address,
+    /// Nothing, because the recipient has the file.
+    ViewOnly,
+    /// All lines of the scope as they were written, as a file.
+    File(ShareScope),
 }
 
 #[derive(Clone, PartialEq)]
@@ -106,12 +85,13 @@ pub struct ShareState {
     bundle: BundleState,
     pending: StoredValue<PendingShare, LocalStorage>,
     pub is_open: RwSignal<bool>,
-    pub shows_more: RwSignal<bool>,
     pub destination: Memo<Destination>,
     /// Says that the output was copied or saved, or why not.
     pub outcome: RwSignal<&'static str>,
     pub form: RwSignal<ShareForm>,
-    pub scope: RwSignal<ShareScope>,
+    pub content: RwSignal<ShareContent>,
+    /// The words of the comment for each destination, if the user has edited them.
+    pub edits: RwSignal<Vec<(Destination, String)>>,
     pub masking: RwSignal<Masking>,
     storage: BrowserStorage,
     /// The address of a hosted copy of the page, or empty if the user has set none.
@@ -136,13 +116,13 @@ impl ShareState {
             bundle,
             pending: StoredValue::new_local(PendingShare::default()),
             is_open: RwSignal::new(false),
-            shows_more: RwSignal::new(false),
             destination: Memo::new(move |_| {
                 storage.read::<ChosenDestination>(&Item::named(DESTINATION_ITEM)).0.unwrap_or_default()
             }),
             outcome: RwSignal::new(""),
             form: RwSignal::new(ShareForm::Comment),
-            scope: RwSignal::new(ShareScope::Whole),
+            content: RwSignal::new(ShareContent::Lines(ShareScope::Whole)),
+            edits: RwSignal::default(),
             masking: RwSignal::new(Masking::default()),
             storage,
             host: Memo::new(move |_| storage.settings.read().host.clone()),
@@ -151,55 +131,48 @@ impl ShareState {
         }
     }
 
-    /// Whether the log was fetched from a URL.
-    pub fn has_source(self) -> bool {
-        self.log.read_untracked().as_ref().is_some_and(|log| matches!(log.origin, Origin::Url { .. }))
-    }
-
-    /// The scopes that `form` offers for the current view, with the default first.
-    pub fn scopes(self, form: ShareForm) -> Vec<ShareScope> {
+    /// What `form` can hold for the current view, with the default first.
+    pub fn contents(self, form: ShareForm) -> Vec<ShareContent> {
+        use ShareContent::{Address, File, Fitted, Lines, ViewOnly};
         let view = self.pane.view.read_untracked();
         let selection = view.selection.map(|_| ShareScope::Selection);
         let filtered = view.is_filtered().then_some(ShareScope::Filtered);
-        let (whole, folded) = (Some(ShareScope::Whole), Some(ShareScope::Folded));
+        let parts = [selection, filtered].map(|scope| scope.map(Lines));
+        let [whole, folded] = [ShareScope::Whole, ShareScope::Folded].map(|scope| Some(Lines(scope)));
+        let has_source = self.log.read_untracked().as_ref().is_some_and(|log| matches!(log.origin, Origin::Url { .. }));
+        let fitted: Vec<_> = Destination::ALL.iter().map(|&destination| Some(Fitted(destination))).collect();
         let choices = match form {
-            ShareForm::ExcerptLink => vec![selection, filtered, folded, Some(ShareScope::Chat)],
-            ShareForm::HtmlFile => vec![whole, selection, filtered, folded],
-            ShareForm::Text => vec![folded, selection, filtered],
-            ShareForm::Lines => vec![filtered, selection, whole],
-            _ => vec![whole],
+            // A link cannot hold the good run, so the lines that are new in this run can be shared only as an excerpt.
+            ShareForm::Link if view.filter.only_new => [&[parts[1], parts[0], whole][..], &fitted].concat(),
+            ShareForm::Link => {
+                [&[has_source.then_some(Address), whole][..], &parts, &fitted, &[Some(ViewOnly)]].concat()
+            }
+            ShareForm::Page => [&[whole][..], &parts, &[folded]].concat(),
+            ShareForm::Text => {
+                [&[folded][..], &parts, &[Some(File(selection.or(filtered).unwrap_or(ShareScope::Whole)))]].concat()
+            }
+            ShareForm::Comment => vec![whole],
         };
         choices.into_iter().flatten().collect()
     }
 
-    /// Opens the dialog on the bug comment.
-    pub fn open(self) {
+    pub fn open(self, form: ShareForm) {
         self.latest.set(None);
         self.is_open.set(true);
-        self.show_more(false);
+        self.choose(form);
     }
 
-    /// Switches between the main actions and the list of all forms.
-    pub fn show_more(self, shows_more: bool) {
-        self.shows_more.set(shows_more);
-        let is_only_new = self.pane.view.read_untracked().filter.only_new;
-        self.choose(match (shows_more, is_only_new) {
-            (false, _) => ShareForm::Comment,
-            // A link cannot hold the good run, so the lines that are new in this run can be shared only as an excerpt.
-            (true, true) => ShareForm::ExcerptLink,
-            _ if self.has_source() => ShareForm::SourceLink,
-            _ => ShareForm::WholeLogLink,
-        });
-        self.pending.write_value().is_automatic = shows_more;
+    /// Replaces the words of the comment, or with `None` writes them anew.
+    pub fn edit_comment(self, words: Option<String>) {
+        let destination = self.destination.get_untracked();
+        self.edits.write().retain(|edit| edit.0 != destination);
+        self.edits.write().extend(words.map(|words| (destination, words)));
+        self.request_output();
     }
 
-    /// Carries out one of the main actions. It must be called during the user's click.
-    pub fn send(self, form: ShareForm) {
-        if self.form.get_untracked() != form {
-            self.choose(form);
-        }
-        self.pending.write_value().is_automatic = form == ShareForm::HtmlFile;
-        self.deliver();
+    /// The user's words for the chosen destination.
+    pub fn edited_words(self) -> Option<String> {
+        self.edits.read().iter().find(|edit| edit.0 == self.destination.get()).map(|edit| edit.1.clone())
     }
 
     pub fn set_destination(self, destination: Destination) {
@@ -218,17 +191,18 @@ impl ShareState {
     pub(super) fn reset(self) {
         self.close();
         self.masking.write().kept.clear();
+        self.edits.write().clear();
     }
 
     pub fn choose(self, form: ShareForm) {
         self.form.set(form);
-        self.choose_scope(self.scopes(form)[0]);
+        self.choose_content(self.contents(form)[0]);
+        self.pending.write_value().is_automatic = true;
     }
 
-    pub fn choose_scope(self, scope: ShareScope) {
-        self.pending.write_value().delivery = None;
-        self.scope.set(scope);
-        self.pending.write_value().is_automatic = false;
+    pub fn choose_content(self, content: ShareContent) {
+        self.pending.update_value(|pending| (pending.delivery, pending.is_automatic) = (None, false));
+        self.content.set(content);
         self.request_output();
     }
 
@@ -248,22 +222,24 @@ impl ShareState {
     }
 
     fn request_output(self) {
-        let (scope, destination) = (self.scope.get_untracked(), self.destination.get_untracked());
-        self.request(ExportForm::Format(match self.form.get_untracked() {
-            ShareForm::Comment => return self.request(ExportForm::Comment(destination, destination.comment_limit())),
-            ShareForm::FittedLink => return self.request(ExportForm::FittedLink(destination)),
-            ShareForm::WholeLogLink | ShareForm::ExcerptLink => ShareFormat::Link(scope),
-            ShareForm::SourceLink | ShareForm::ViewOnlyLink => ShareFormat::Pointer,
-            ShareForm::HtmlFile => ShareFormat::Page(scope),
-            ShareForm::Text => return self.request(ExportForm::Text(scope, TEXT_CHARS)),
-            ShareForm::Summary => ShareFormat::Summary,
-            ShareForm::Lines => ShareFormat::Lines(scope),
-        }));
+        let destination = self.destination.get_untracked();
+        self.request(match (self.form.get_untracked(), self.content.get_untracked()) {
+            (ShareForm::Comment, _) => match untrack(|| self.edited_words()) {
+                Some(words) => ExportForm::EditedComment(destination, words),
+                None => ExportForm::Comment(destination, destination.comment_limit()),
+            },
+            (_, ShareContent::Fitted(destination)) => ExportForm::FittedLink(destination),
+            (_, ShareContent::Address | ShareContent::ViewOnly) => ExportForm::Format(ShareFormat::Pointer),
+            (_, ShareContent::File(scope)) => ExportForm::Format(ShareFormat::Lines(scope)),
+            (ShareForm::Link, ShareContent::Lines(scope)) => ExportForm::Format(ShareFormat::Link(scope)),
+            (ShareForm::Page, ShareContent::Lines(scope)) => ExportForm::Format(ShareFormat::Page(scope)),
+            (ShareForm::Text, ShareContent::Lines(scope)) => ExportForm::Text(scope, TEXT_CHARS),
+        });
     }
 
     fn request(self, form: ExportForm) {
         let Some(log) = self.log.get_untracked() else { return };
-        let is_to_source = self.form.get_untracked() == ShareForm::SourceLink;
+        let is_to_source = self.content.get_untracked() == ShareContent::Address;
         let origin = if is_to_source { log.origin.clone() } else { Origin::File(log.fingerprint.clone()) };
         let (view, at, host) = untrack(|| (self.pane.view.get(), self.pane.top_key(), self.host.get()));
         let base = if site::is_local() && !host.is_empty() { host } else { site::address() };
@@ -314,9 +290,8 @@ impl ShareState {
             }
             ShareReply::Failed(reason) => {
                 match self.smaller_choice().filter(|_| self.pending.read_value().is_automatic) {
-                    Some((form, scope)) => {
-                        self.form.set(form);
-                        self.scope.set(scope);
+                    Some(content) => {
+                        self.content.set(content);
                         self.request_output();
                     }
                     None if self.is_open.get_untracked() => {
@@ -333,12 +308,11 @@ impl ShareState {
     }
 
     /// What to try when the output is too large.
-    fn smaller_choice(self) -> Option<(ShareForm, ShareScope)> {
-        match (self.form.get_untracked(), self.scope.get_untracked()) {
-            (ShareForm::HtmlFile, ShareScope::Whole) => Some((ShareForm::HtmlFile, ShareScope::Folded)),
-            (ShareForm::HtmlFile, _) | (_, ShareScope::Chat) => None,
-            (ShareForm::ExcerptLink, _) => Some((ShareForm::ExcerptLink, ShareScope::Chat)),
-            _ => Some((ShareForm::ExcerptLink, self.scopes(ShareForm::ExcerptLink)[0])),
+    fn smaller_choice(self) -> Option<ShareContent> {
+        match (self.form.get_untracked(), self.content.get_untracked()) {
+            (ShareForm::Page, ShareContent::Lines(ShareScope::Whole)) => Some(ShareContent::Lines(ShareScope::Folded)),
+            (ShareForm::Link, ShareContent::Lines(_)) => Some(ShareContent::Fitted(self.destination.get_untracked())),
+            _ => None,
         }
     }
 }

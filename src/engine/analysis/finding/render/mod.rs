@@ -13,25 +13,59 @@ use super::{
     Candidate, Facts, LogText,
     candidate::{ChangeFacts, HttpFacts, ObjectState, RepeatedStep, UsualStay},
 };
-use crate::{analysis::message::CrashKind, read::text};
+use crate::{
+    analysis::{
+        message::CrashKind,
+        pattern::{Patterns, template_of},
+    },
+    read::{index::DigestFinding, text},
+};
 
 const MAX_EVIDENCE_BYTES: usize = 400;
+/// A quote of this length takes about three lines of the panel.
+const MAX_SHORT_QUOTE_CHARS: usize = 120;
 const MAX_LISTED_STATUSES: usize = 4;
 
-pub fn findings(candidates: &[Candidate], log: &LogText) -> Vec<Finding> {
-    let finding = |candidate: &Candidate| {
+pub fn findings(candidates: &[Candidate], log: &LogText, patterns: &Patterns) -> Vec<Finding> {
+    let describe = |candidate: &Candidate| {
         let (Sentence { headline, detail }, quoted) = (sentence(candidate, log), &mut |text: &str| format!("“{text}”"));
-
-        Finding {
+        let written = DigestFinding {
             kind: candidate.facts.kind(),
             severity: candidate.severity,
             headline: headline.write(quoted),
             detail: detail.write(quoted),
-            evidence: candidate.evidence.iter().map(|&line| evidence(line, log)).collect(),
-            time: candidate.time,
+            lines: candidate.evidence.clone(),
+        };
+        let mut finding = Finding { time: candidate.time, ..finding(written, log, patterns) };
+        if let Some(work) = candidate.work() {
+            finding.subject = format!("{}: {}", work.title, finding.subject);
+            finding.template = format!("{}: {}", work.template(), finding.template);
         }
+        finding
     };
-    candidates.iter().map(finding).collect()
+    candidates.iter().map(describe).collect()
+}
+
+/// Completes a finding whose sentence is written. It must have a line.
+pub fn finding(written: DigestFinding, log: &LogText, patterns: &Patterns) -> Finding {
+    let DigestFinding { kind, severity, headline, detail, lines } = written;
+    let (columns, subject) = (&log.index.columns, log.text(lines[0]));
+    let slots = columns.record_shape(lines[0]).map(|shape| patterns.places(shape, &subject)).unwrap_or_default();
+    let shorten = |(at, piece): (usize, &str)| match at % 2 {
+        0 => piece.to_owned(),
+        _ => format!("“{}”", quote::shorten(piece, MAX_SHORT_QUOTE_CHARS)),
+    };
+    Finding {
+        kind,
+        severity,
+        short_headline: headline.split(['“', '”']).enumerate().map(shorten).collect(),
+        headline,
+        detail,
+        evidence: lines.iter().map(|&line| evidence(line, log)).collect(),
+        time: columns.time(lines[0]),
+        template: template_of(&subject, &slots),
+        subject,
+    }
 }
 
 pub fn evidence(line: LineNo, log: &LogText) -> Evidence {
