@@ -76,7 +76,7 @@ pub fn rhythm(rhythm: Rhythm) -> String {
     format!("{}every {}", if rhythm.in_bursts { "in bursts " } else { "" }, duration(rhythm.period))
 }
 
-/// Says what a fold holds besides its messages, most important first: `300 lines of 4 kinds`, `over 20 min`.
+/// Says what a fold holds besides its messages, most important first: `300 lines in all`, `over 20 min`.
 pub fn fold_facts(fold: &FoldRow, times: Option<(Millis, Millis)>) -> Vec<String> {
     let what = match fold.kind {
         FoldKind::Document => Some("document"),
@@ -85,16 +85,12 @@ pub fn fold_facts(fold: &FoldRow, times: Option<(Millis, Millis)>) -> Vec<String
         FoldKind::Stretch => None,
     };
     let lines = fold.counts.total();
-    let kinds = (fold.kind == FoldKind::Stretch && fold.sections.is_none())
-        .then(|| fold.parts.len() as u32 + fold.other_patterns)
-        .filter(|&kinds| kinds > 1)
-        .map(|kinds| format!(" of {}", count(kinds, "kind")));
     let lasted = times.map(|(from, to)| to - from).filter(|&millis| millis >= 1000);
     let facts = [
         what.map(str::to_owned),
         // A lone message has its count before it.
         (fold.parts.len() != 1 || fold.parts[0].count != lines || fold.sections.is_some())
-            .then(|| count(lines, "line") + &kinds.unwrap_or_default()),
+            .then(|| count(lines, "line") + if fold.kind == FoldKind::Stretch { " in all" } else { "" }),
         fold.rhythm.map(rhythm),
         lasted.map(|millis| format!("over {}", duration(millis))),
         fold.compared.map(|(earlier, differences)| comparison(earlier, differences)),

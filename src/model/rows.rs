@@ -51,8 +51,6 @@ pub enum ScrollMark {
     Hit,
     /// A line that the user has marked.
     Mark,
-    /// The best evidence line of a finding.
-    Finding,
 }
 
 impl ScrollMark {
@@ -210,8 +208,6 @@ pub struct FoldRow {
     pub open: bool,
     /// The leading messages of a stretch, or a preview of a document or stack trace.
     pub parts: Vec<FoldPart>,
-    /// How many more patterns a stretch has.
-    pub other_patterns: u32,
     /// The rhythm of a stretch, if all of its patterns have the same.
     pub rhythm: Option<Rhythm>,
     /// The kind and the number of the sections that make up a stretch, if they are runs or tests.

@@ -102,9 +102,7 @@ pub fn is_anything_focused() -> bool {
 
 /// On a small screen, the page may have been scrolled past the log's rows.
 pub fn scroll_rows_into_view() {
-    if HAS_BROWSER
-        && let Ok(Some(rows)) = document().query_selector("[role=grid]")
-    {
+    if HAS_BROWSER && let Ok(Some(rows)) = document().query_selector("[role=grid]") {
         scroll_into_view(&rows);
     }
 }

@@ -41,7 +41,7 @@ test("a link to the source asks first, shows the same rows, and warns of a chang
   await type(viewer, `${host.origin}/oven.log`);
   await viewer.page.locator(".bar.open").click();
   const [rows, link] = [await viewer.screen(), await viewer.link()];
-  await expect(viewer.page.getByRole("radio", { name: "Link to the source" })).toBeChecked();
+  await expect(viewer.page.getByLabel("What it holds")).toHaveValue("the log’s address");
   expect(requests.map(({ cookie, referer }) => [cookie, referer])).toEqual([[undefined, undefined]]);
 
   const teammate = await recipient(link);
@@ -60,7 +60,7 @@ test("a link to the source masks a value in the address that is masked in the lo
   content = `password=rye4Life2024\n${OVEN}`;
   await type(viewer, `${host.origin}/oven.log?k=rye4Life2024`);
   await viewer.analysed();
-  expect(await viewer.link("Link to the source")).not.toContain("rye4Life2024");
+  expect(await viewer.link("the log’s address")).not.toContain("rye4Life2024");
   await expect(page.getByRole("dialog")).toContainText("The address holds a secret");
 });
 

@@ -35,10 +35,9 @@ test("one click copies a comment whose link shows the whole log's facts and the 
   await expect(teammate.page.getByRole("note").first()).toContainText(/excerpt: [\d,]+ of 3,601 lines/);
   await expect(teammate.page.locator(".finding .sentence").first()).toHaveText(String(finding).replace("rye4Life", "MASKED-1"));
   await expect(teammate.page.locator(".line.marked")).toContainText("tray 1234 ");
-  await teammate.share("Summary");
-  await expect(teammate.page.getByLabel("Preview")).toContainText(/3,601 lines · 1 h[^]*excerpt/);
+  await expect(await teammate.comment()).toHaveValue(/3,601 lines · 1 h[^]*excerpt/);
 
-  const owner = await recipient(await teammate.link("View only"));
+  const owner = await recipient(await teammate.link("no lines: they have the file"));
   await owner.open(LARGE);
   await expect(owner.page.locator(".line.marked")).toContainText("tray 1234 ");
   await expect(owner.alert).toHaveCount(0);
@@ -47,14 +46,15 @@ test("one click copies a comment whose link shows the whole log's facts and the 
 test("the comment and the link are sized for the chosen service, which is remembered", async ({ viewer, page, site }) => {
   await viewer.clipboard();
   await viewer.open(LARGE, "oven.log");
-  await viewer.button("Share").click();
-  await page.getByLabel("Sized for").selectOption("Slack");
+  await viewer.share("Bug comment");
+  await page.getByLabel("Destination").selectOption("Slack");
+  await viewer.share("Link", "what fits in Slack");
   await viewer.button("Copy link").click();
   await expect.poll(() => viewer.clipboard()).toMatch(/^http:\S{500,3990}$/);
   await page.goto(site);
   await viewer.open(OVEN, "oven.log");
-  await viewer.button("Share").click();
-  await expect(page.getByLabel("Sized for")).toHaveValue("Slack");
+  await viewer.share("Bug comment");
+  await expect(page.getByLabel("Destination")).toHaveValue("Slack");
   await viewer.button("Copy bug comment").click();
   const printed = execFileSync(COMMAND, ["summary", "--base", site, "--for", "slack", "-"], { input: OVEN, encoding: "utf8" });
   const words = (comment: string) => comment.replace(linkIn(comment), "").replace("oven.log", "log");
@@ -65,7 +65,7 @@ test("a click on Copy link takes in a pattern that was typed without Enter", asy
   await viewer.clipboard();
   await viewer.open("an order for Acme\n");
   for (const [pattern, masked] of [["acme", "an order for MASKED-1"], ["order", "an MASKED-1 for MASKED-2"]]) {
-    await (pattern === "acme" ? viewer.button("Share").click() : viewer.share());
+    await viewer.share();
     await viewer.button("Copy link").click();
     await expect(page.getByText("Copied")).toBeVisible();
     const before = await viewer.clipboard();
@@ -78,7 +78,7 @@ test("a click on Copy link takes in a pattern that was typed without Enter", asy
 
 test("Save page gives a file that opens offline", async ({ viewer, recipient, page }, info) => {
   await viewer.open(OVEN);
-  await viewer.button("Share").click();
+  await viewer.share("Page");
   const [download] = await Promise.all([page.waitForEvent("download"), viewer.button("Save page").click()]);
   await download.saveAs(info.outputPath("page.html"));
   await expect((await recipient(pathToFileURL(info.outputPath("page.html")).href)).extent).toContainText("461 lines");
@@ -89,7 +89,7 @@ test("a filter stays in the link though a masked value has its word, and its exc
   await viewer.search.fill("payment");
   await page.locator(".search-tools .pill").click();
   await expect(viewer.extent).toContainText("2 of 463 lines");
-  const teammate = await recipient(await viewer.link("Link with an excerpt", "Filter’s result"));
+  const teammate = await recipient(await viewer.link("the filtered lines"));
   await expect(teammate.search).toHaveValue("payment");
   await expect(teammate.page.getByRole("note").first()).toContainText("payment");
   await expect(teammate.page.locator(".finding").first()).toContainText(/“Oven is cold”.*100 times.* to the end · in place of “Checking the crust”/);

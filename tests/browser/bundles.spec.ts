@@ -65,7 +65,7 @@ test("files in three formats and two zones merge by time, each with its lane, an
 
 test("a merge is shared as a link and as a file, masked", async ({ viewer, recipient }, info) => {
   await merge(viewer);
-  for (const address of [await viewer.link(), `file://${await viewer.download("HTML file", info.outputPath("merge.html"))}`]) {
+  for (const address of [await viewer.link(), `file://${await viewer.download("Page", info.outputPath("merge.html"))}`]) {
     const other = await recipient(address);
     await expect(other.rows).toHaveText(MERGED);
     await expect(other.line(5)).not.toContainText("rye4Life");
@@ -218,7 +218,7 @@ test("a secret that one file gives away is masked in the others, also after a re
   await viewer.button("oven.log").click();
   for (const visit of ["first", "second"]) {
     await viewer.analysed();
-    expect(readFileSync(await viewer.download("Shown lines", info.outputPath(visit)), "utf8")).toContain("refused MASKED-1");
+    expect(readFileSync(await viewer.download("Text", info.outputPath(visit)), "utf8")).toContain("refused MASKED-1");
     await page.reload();
   }
 });

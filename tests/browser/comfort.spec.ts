@@ -9,7 +9,7 @@ test("wrapping holds the top row still, scrolls by pixels and reaches the last l
   const line = Number(await viewer.rows.first().getAttribute("data-line"));
   const top = async (line: number) => (await viewer.line(line).boundingBox())?.y;
   const before = await top(line);
-  await viewer.button("Wrap").click();
+  await viewer.view("Wrap long lines");
   await expect.poll(async () => (await viewer.line(line + ((4 - (line % 3)) % 3)).boundingBox())?.height).toBeGreaterThan(60);
   await expect.poll(() => top(line)).toBe(before);
   await viewer.scroller.hover();
@@ -27,7 +27,7 @@ test.describe(() => {
     await viewer.keys("j", "j");
     const modes = { UTC: "08:00:07", "As written": "10:00:07", Local: "03:00:07", "From previous": "+5.000", "From this line": "+5.000" };
     for (const [label, time] of Object.entries(modes)) {
-      await page.getByLabel("Times").selectOption({ label });
+      await (await viewer.menu("Times")).selectOption({ label });
       await expect(viewer.line(3).locator(".time")).toContainText(time);
     }
     await expect(viewer.line(1).locator(".time")).toHaveText("-2.000");
@@ -37,7 +37,7 @@ test.describe(() => {
 test("it goes to a line or a time, and explains what is neither", async ({ viewer, page }) => {
   await viewer.open(SHOP);
   for (const [typed, line] of [["150", 150], ["10:00:30", 31]] as const) {
-    await viewer.button("Go to").click();
+    await viewer.view("Go to a line");
     await page.getByLabel("Line or time").fill(typed);
     await viewer.keys("Enter");
     await viewer.expectCursor(line);
@@ -96,6 +96,6 @@ test("panels resize, remember it, and collapse", async ({ viewer, page }) => {
   await page.reload();
   await viewer.open(SHOP);
   expect(await width()).toBe(after);
-  await viewer.button("Side panel").click();
+  await viewer.view("Side panel");
   await expect(page.locator(".side")).toBeHidden();
 });

@@ -73,10 +73,9 @@ test("what is new is shared as an excerpt, and the summary has the differences b
   await expect(other.line(38)).toContainText("ledger");
   await expect(other.page.getByRole("note")).toContainText("This is an excerpt");
   await viewer.keys("Escape");
-  await viewer.share("Summary");
-  const summary = page.getByLabel("Preview");
-  await expect(summary).toContainText(/Not in the good run.*ledger is locked.*store=sqlite.*×2 → ×30.*passed.* → failed.*that this lacks/s);
-  await expect(summary).not.toContainText("refund is settled");
+  const summary = await viewer.comment();
+  await expect(summary).toHaveValue(/Not in the good run.*ledger is locked.*store=sqlite.*×2 → ×30.*passed.* → failed.*that this lacks/s);
+  await expect(summary).not.toHaveValue(/refund is settled/);
 });
 
 test("a zip of one log is a good run, and an earlier refusal goes", async ({ viewer, page }) => {

@@ -1,11 +1,10 @@
 import { distinct, lines, logfmt, OVEN, word } from "./support/logs";
 import { expect, test } from "./support/viewer";
 
-test("a finding opens to its evidence, links into the log, and is marked on the timeline and the strip", async ({ viewer, page }) => {
+test("a finding opens to its evidence, links into the log, and is marked on the timeline", async ({ viewer, page }) => {
   await viewer.open(OVEN);
   const finding = page.locator(".finding").first();
   await expect(finding).toContainText(/“Oven is cold”.*100 times.* to the end · in place of “Checking the crust”/);
-  await expect(page.locator(".strip .finding")).toHaveAttribute("d", /M/);
   await page.locator(".diamond.problem").click();
   await viewer.expectCursor(362);
   await finding.getByRole("button", { name: "361 Gas valve closed" }).click();
@@ -32,11 +31,10 @@ test("with no clear failure the panel says so, and offers at most three notices"
   await expect(page.getByText("No clear failure")).toHaveCount(0);
 });
 
-test("the summary is copied as Markdown, with secrets masked", async ({ viewer }) => {
+test("the comment is copied as Markdown, with secrets masked", async ({ viewer }) => {
   await viewer.clipboard();
   await viewer.open(OVEN.replace("Gas valve closed", "Gas valve closed, password=hunter2222"));
-  await viewer.share("Summary");
-  await viewer.button("Copy summary").click();
+  await viewer.button("Copy for a bug").click();
   await expect.poll(() => viewer.clipboard()).toContain("1. `Oven is cold`: 100 times · every 10 s · 10:20:10 to the end");
   expect(await viewer.clipboard()).toContain("361  Gas valve closed, password=MASKED-1");
 });

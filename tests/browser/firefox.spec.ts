@@ -13,7 +13,7 @@ function lineNumbers(page: Page): Promise<(string | null)[]> {
 test("a link, a paste and the HTML file work in Firefox", async ({ viewer, site }, info) => {
   await viewer.open(OVEN);
   await viewer.button("100 warnings").click();
-  const [link, file] = [await viewer.link(), await viewer.download("HTML file", info.outputPath("log.html"))];
+  const [link, file] = [await viewer.link(), await viewer.download("Page", info.outputPath("log.html"))];
 
   const firefox = await launch({ browser: "firefox", executablePath: process.env.FIREFOX });
   try {

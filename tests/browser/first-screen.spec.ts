@@ -1,5 +1,5 @@
 import { distinct, lines, logfmt, OVEN, SHOP, word } from "./support/logs";
-import { expect, test } from "./support/viewer";
+import { expect, test, Viewer } from "./support/viewer";
 
 test.use({ viewport: { width: 1280, height: 720 } });
 
@@ -28,7 +28,7 @@ test("one key steps through the findings, and a filter does not hide their lines
   await viewer.expectCursor(304);
   await viewer.keys("f");
   await expect(page.locator(".rows .cursor")).toContainText(/Fan|Door|Lamp/);
-  await viewer.button("300 info").click();
+  await viewer.view("Only info");
   await page.locator(".finding .sentence").first().click();
   await viewer.expectCursor(304);
   await expect(page.getByText("Line 304 is shown in spite of the filter")).toBeVisible();
@@ -39,7 +39,7 @@ test("a match in a marker is said to be there, and Go to gives the marker a row"
   await viewer.search.fill("endgroup");
   await expect(page.getByRole("search")).toContainText("2 in markers (see Raw)");
   await viewer.search.fill("");
-  await viewer.button("Go to").click();
+  await viewer.view("Go to a line");
   await page.getByLabel("Line or time").fill("3");
   await viewer.keys("Enter");
   await viewer.expectCursor(3);
@@ -90,8 +90,8 @@ test("only this value keeps case, and following an id drops an earlier search", 
 
 test("a typed time is in the zone that the rows show", async ({ viewer, page }) => {
   await viewer.open(lines(50, (n) => `time=2024-03-01T12:${String(n).padStart(2, "0")}:00+02:00 level=info msg="${word(n)} is on"\n`));
-  await page.getByRole("combobox", { name: "Times" }).selectOption("As written");
-  await viewer.button("Go to").click();
+  await (await viewer.menu("Times")).selectOption("As written");
+  await viewer.view("Go to a line");
   await page.getByLabel("Line or time").fill("12:30");
   await viewer.keys("Enter");
   await viewer.expectCursor(31);
@@ -109,17 +109,53 @@ test("a drag past the end of the timeline stops at the last line", async ({ view
   await expect(page.locator(".chip")).toContainText(/to 80$/);
 });
 
+test("controls with nothing to act on are absent, and no tab has a count to disagree with the top bar", async ({ viewer, page }) => {
+  await viewer.open(distinct(30));
+  await expect(page.locator(".workspace").getByRole("button")).toHaveText(["logpleat", "Open", "Compare", "Share", "Copy for a bug", "View", "Read as…"]);
+  await expect(page.locator(".status-bar .facts")).toHaveText("The lines have no times");
+  await viewer.open(OVEN);
+  await expect(page.getByRole("tab")).toHaveText(["Outline", "Errors", "Repeats"]);
+  await expect(page.locator(".finding .headline")).toHaveCSS("font-weight", "400");
+  await viewer.button("Share").click();
+  await expect(page.getByRole("dialog").getByRole("tab")).toHaveText(["Link", "Bug comment", "Text", "Page"]);
+});
+
+test("evidence and the cursor's row wrap to their ends, and any other row is cut at its end", async ({ viewer }) => {
+  const long = (n: number) => `${word(n)} ${"is a long way from home, ".repeat(30)}because of ${word(n)}`;
+  await viewer.open(lines(12, (n) => logfmt(n, "info", long(n).replaceAll("home", word(n)))) + logfmt(20, "fatal", `Cannot bake: ${long(99)}: disk is full`));
+  const isWhole = (line: number) => viewer.line(line).locator(".message").evaluate((text) => text.scrollWidth <= text.clientWidth);
+  await expect(viewer.line(13)).toContainText(`${long(99)}: disk is full`);
+  await expect(viewer.line(13)).toBeInViewport({ ratio: 1 });
+  expect([await isWhole(13), await isWhole(12)]).toEqual([true, false]);
+  await viewer.keys("k");
+  await expect(viewer.line(12)).toContainText(long(11).replaceAll("home", word(11)));
+  await expect.poll(async () => [await isWhole(13), await isWhole(12), await isWhole(11)]).toEqual([true, true, false]);
+});
+
+test("a row names the date where the day changes", async ({ viewer, page }) => {
+  await viewer.open(lines(6, (n) => logfmt(n * 5 * 3600, "info", `${word(n)} ${"is ".repeat(n)}on`)));
+  await expect(page.locator(".rows .date")).toHaveText(["2 Mar"]);
+  await expect(viewer.line(4)).toContainText("2 Mar");
+});
+
 test.describe("on a phone", () => {
   test.use({ viewport: { width: 390, height: 760 }, hasTouch: true, isMobile: true });
 
-  test("the cause shows at once, rows have times, and each finding brings its line on screen", async ({ page, site }) => {
+  test("the landing page has a box to paste into", async ({ page, site }) => {
+    await page.goto(site);
+    await page.getByLabel("Paste a log").tap();
+    await new Viewer(page).paste("one line is a log too");
+    await expect(page.locator(".rows")).toContainText("one line is a log too");
+  });
+
+  test("the cause shows at once, the message gets the row, and each finding brings its line on screen", async ({ page, site }) => {
     await page.goto(site);
     await expect(page.getByText("or paste it with")).toBeHidden();
     await page.locator("input[type=file]").first().setInputFiles({ name: "a.log", mimeType: "text/plain", buffer: Buffer.from(TROUBLED) });
     await expect(page.locator(".finding").first()).toBeInViewport();
-    await expect(page.locator(".row.best .time")).toBeInViewport();
-    await expect(page.getByRole("button", { name: "Go to" })).toBeVisible();
-    for (const [at, text] of (await page.locator(".finding strong").allInnerTexts()).entries()) {
+    await expect(page.locator(".row.best")).toBeInViewport();
+    expect((await page.locator(".row.best .content").boundingBox())?.width).toBeGreaterThan(320);
+    for (const [at, text] of (await page.locator(".finding .headline").allInnerTexts()).entries()) {
       await page.locator(".finding .sentence").nth(at).tap();
       await expect(page.locator(".row.best")).toContainText(/“(.{8})/.exec(text)?.[1] ?? "a quote");
       await expect(page.locator(".row.best")).toBeInViewport();

@@ -8,7 +8,7 @@ test("the encoding detector is fetched only for a log that needs it, and the HTM
   const fetched = () => page.workers()[0].evaluate(() => "loadDetector" in globalThis);
   await viewer.open(OVEN);
   expect(await fetched()).toBe(false);
-  const offline = await recipient(pathToFileURL(await viewer.download("HTML file", info.outputPath("log.html"))).href);
+  const offline = await recipient(pathToFileURL(await viewer.download("Page", info.outputPath("log.html"))).href);
   await offline.analysed();
   await viewer.keys("Escape");
   // Shift_JIS. The log is long enough for a character to lie across two reads.
@@ -80,7 +80,7 @@ test("a layout is previewed as it is typed, and applies to a teammate's own copy
   await page.getByLabel("Encoding").selectOption("windows-1251");
   await viewer.button("Apply").click();
   await expect(viewer.line(1)).toContainText(/error.*cafй closed till=4/);
-  const teammate = await recipient(await viewer.link("View only"));
+  const teammate = await recipient(await viewer.link("no lines: they have the file"));
   await teammate.open(log);
   await expect(teammate.line(1)).toContainText(/error.*cafй closed till=4/);
 });
@@ -88,7 +88,7 @@ test("a layout is previewed as it is typed, and applies to a teammate's own copy
 test("an excerpt keeps the year and the column names that its own lines lack", async ({ viewer, recipient }) => {
   await viewer.open("Saved 2019-03-02\nTime,Level,Message\nMar 1 10:00:00,info,lit\nMar 1 10:00:05,error,burnt\n");
   await viewer.button("1 error").click();
-  const teammate = await recipient(await viewer.link("Link with an excerpt"));
+  const teammate = await recipient(await viewer.link("what fits in Slack"));
   await expect(teammate.line(4).locator(".message")).toHaveText("burnt");
   await teammate.line(4).locator(".message").click();
   await expect(teammate.page.locator(".detail")).toContainText(/1 Mar 2019|2019-03-01/);

@@ -55,7 +55,7 @@ for (const sitePath of ["/", "/tools/logs/"]) {
       await expect(viewer.line(2)).toContainText(/Oven is cold.*since noon & still: cold/s);
       await page.reload();
       await expect(viewer.line(3)).toHaveClass(/marked/);
-      await viewer.button("Sets").click();
+      await viewer.view("Saved sets");
       await expect(page.getByRole("button", { name: /^Warnings/ })).toContainText("level warn · highlight Oven");
     });
   });

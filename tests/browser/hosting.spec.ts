@@ -52,7 +52,7 @@ test("after one visit it works with the host gone, and an update mixes nothing",
   expect(tab.workers().map((worker) => worker.url())).toEqual([expect.stringContaining("worker-42.js")]);
   await new Viewer(tab).open(Buffer.from("le caf\xe9 est ferm\xe9\n", "latin1"));
   await expect(new Viewer(tab).line(1)).toContainText("le café est fermé");
-  await new Viewer(tab).download("HTML file", info.outputPath("offline.html"));
+  await new Viewer(tab).download("Page", info.outputPath("offline.html"));
 
   // The old tab replaces a crashed worker with one of its own build.
   const old = new Viewer(page);

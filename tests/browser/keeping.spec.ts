@@ -7,7 +7,7 @@ import { stored, storedCopies } from "./support/stored";
 import { expect, test, Viewer } from "./support/viewer";
 
 async function saveSet(viewer: Viewer, name: string): Promise<void> {
-  if (!(await viewer.page.getByRole("dialog").isVisible())) await viewer.button("Sets").click();
+  if (!(await viewer.page.getByRole("dialog").isVisible())) await viewer.view("Saved sets");
   await viewer.page.getByLabel("Name of the set").fill(name);
   await viewer.keys("Enter");
 }
@@ -29,7 +29,7 @@ test.describe("at the root of its host", () => {
 
   test("a reload and the list of recent logs bring back the log, the place, filters and marks", async ({ viewer, page, site }) => {
     await viewer.open(SHOP, "shop.log");
-    await viewer.button("180 info").click();
+    await viewer.view("Only info");
     await viewer.scroller.press("End");
     await viewer.note(199, "look here");
     const before = await viewer.screen();
@@ -114,11 +114,11 @@ test.describe("at the root of its host", () => {
     await viewer.button("20 warnings").click();
     await saveSet(viewer, "Calm");
     await viewer.keys("Escape");
-    await viewer.button("Share").click();
-    await page.getByLabel("Sized for").selectOption("Jira");
+    await viewer.share("Bug comment");
+    await page.getByLabel("Destination").selectOption("Jira");
     await page.reload();
     await expect(page.locator(".row .note")).toHaveText(["mine"]);
-    await viewer.button("Sets").click();
+    await viewer.view("Saved sets");
     await expect(page.getByRole("dialog")).toContainText(/Calm.*from a newer logpleat/s);
     expect(await stored(page)).toMatchObject({ items, copies: { later: "a later release's log" } });
   });
@@ -169,8 +169,7 @@ test("a reload brings back a bundle's files and a comparison, or says what is go
   await expect(viewer.extent).toContainText("200 lines");
   await page.goBack();
   await expect(viewer.button("Stop comparing")).toBeVisible();
-  await page.getByRole("tab", { name: "Marks" }).click();
-  await viewer.button("Forget everything stored").click();
+  await (await viewer.menu("Forget everything stored")).click();
   await viewer.button("Forget all logs and their marks too?").click();
   await expect.poll(() => storedCopies(page)).toBe(0);
   await page.reload();
@@ -201,7 +200,7 @@ test("a named set of filters applies to the next log, and is exported", async ({
   await viewer.open(OVEN);
   await page.getByRole("tab", { name: "Repeats" }).click();
   await page.locator(".pattern").filter({ hasText: "Crust is" }).getByRole("button", { name: "Hide these lines" }).click();
-  await viewer.button("Sets").click();
+  await viewer.view("Saved sets");
   await page.getByLabel("Name of the set").fill("Quiet");
   await viewer.keys("Enter");
   const [download] = await Promise.all([page.waitForEvent("download"), viewer.button("Export").click()]);
@@ -209,14 +208,14 @@ test("a named set of filters applies to the next log, and is exported", async ({
   expect(JSON.parse(await readFile(info.outputPath("sets.json"), "utf8")).sets[0].filters).toEqual(['-("Crust is" "mm")']);
   await viewer.keys("Escape");
   await viewer.open("first\n" + OVEN);
-  await viewer.button("Sets").click();
+  await viewer.view("Saved sets");
   await page.getByRole("button", { name: /^Quiet/ }).click();
   await expect(viewer.extent).toContainText("312 of 462 lines");
 });
 
 test("version 1 of filter sets is imported, and another file is refused", async ({ viewer, page }) => {
   await viewer.open(SHOP);
-  await viewer.button("Sets").click();
+  await viewer.view("Saved sets");
   const choose = (text: string) => page.getByLabel("File of filter sets").setInputFiles({ name: "a.json", mimeType: "text/plain", buffer: Buffer.from(text) });
   await choose(SHOP);
   await expect(viewer.alert).toContainText("That is not a file of filter sets");
@@ -240,7 +239,7 @@ test("a damaged set outlives the others' changes, and a name that is taken is as
   const file = JSON.stringify({ logpleat: "filter sets", version: 1, owner: "ann", sets: [good, damaged] });
   await stored(page, { items: { "logpleat.sets": file } });
   await viewer.open(SHOP);
-  await viewer.button("180 info").click();
+  await viewer.view("Only info");
   await saveSet(viewer, "Slow");
   await expect(viewer.alert).toContainText("There is a set named “Slow” already");
   expect((await stored(page)).items["logpleat.sets"]).toBe(file);
@@ -258,7 +257,7 @@ commandTest("the command keeps marks and sets for its next start, and two of the
   await other.page.goto((await served(path)).address);
   const { viewer } = await served(path);
   await viewer.note(2, "from one");
-  await viewer.button("180 info").click();
+  await viewer.view("Only info");
   await saveSet(viewer, "Calm");
   await other.note(5, "from two");
   await expect(other.page.locator(".row .note")).toHaveText(["from one", "from two"]);
@@ -266,7 +265,7 @@ commandTest("the command keeps marks and sets for its next start, and two of the
   await served("-f", path);
   await page.getByRole("tab", { name: "Marks" }).click();
   await expect(page.locator(".entry .title")).toHaveText(["from one", "from two"]);
-  await viewer.button("Sets").click();
+  await viewer.view("Saved sets");
   await expect(page.getByRole("button", { name: /^Calm/ })).toBeVisible();
 });
 

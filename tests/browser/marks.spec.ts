@@ -12,12 +12,11 @@ async function noteOnLines(viewer: Viewer): Promise<void> {
   await expect(viewer.line(2)).toContainText("<b>look</b> here");
 }
 
-test("marks are listed, kept for that log alone, and carried in links and the summary", async ({ viewer, page, site, recipient }) => {
+test("marks are listed, kept for that log alone, and carried in links and the comment", async ({ viewer, page, site, recipient }) => {
   await noteOnLines(viewer);
   await expect(page.locator(".strip .mark")).toHaveAttribute("d", /M/);
   await expect((await recipient(await viewer.link())).line(4)).toHaveClass(/marked/);
-  await viewer.share("Summary");
-  await expect(page.locator(".preview")).toContainText("lines 2 to 4: <b>look</b> here");
+  await expect(await viewer.comment()).toHaveValue(/lines 2 to 4: <b>look<\/b> here/);
 
   await page.goto(site);
   await viewer.open(distinct(21));
@@ -34,8 +33,7 @@ test("one control forgets all that this page stored, and nothing else", async ({
   await viewer.search.fill("so");
   await viewer.keys("Enter");
   await page.evaluate(() => localStorage.setItem("another page", "1"));
-  await page.getByRole("tab", { name: "Marks" }).click();
-  await viewer.button("Forget everything stored").click();
+  await (await viewer.menu("Forget everything stored")).click();
   await viewer.button("Forget all logs and their marks too?").click();
   await expect(page.locator(".marked")).toHaveCount(0);
   expect(await page.evaluate(() => Object.keys(localStorage))).toEqual(["another page"]);
@@ -51,8 +49,7 @@ test("a changed note and a reply stand beside the reader's own, and nothing remo
   const reply = await other.link();
   for (const address of [reply, "about:blank", reply]) await page.goto(address);
   await expect(viewer.line(2).locator(".note")).toHaveText(["why?", long]);
-  await viewer.share("Summary");
-  await expect(page.locator(".preview")).toContainText(new RegExp(`line 2: why\\?[^]*line 2: ${long}`));
+  await expect(await viewer.comment()).toHaveValue(new RegExp(`line 2: why\\?[^]*line 2: ${long}`));
   await viewer.keys("Escape");
   await page.getByRole("tab", { name: "Marks" }).click();
   await viewer.button("Write a note on line 2").last().click();
@@ -98,9 +95,9 @@ test("the preview stays readable beside many secrets in a low window", async ({ 
   await page.setViewportSize({ width: 1366, height: 650 });
   await viewer.open(distinct(20, (n) => ` password=rye4Life${n}x`));
   await viewer.note(2, "look");
-  await viewer.button("Share").click();
+  const comment = await viewer.comment();
   await expect(page.locator(".masking li").first()).toBeVisible();
-  const preview = await page.getByLabel("Preview").evaluate((preview) => [preview.clientHeight, preview.scrollHeight]);
+  const preview = await comment.evaluate((preview) => [preview.clientHeight, preview.scrollHeight]);
   expect(preview[0]).toBeGreaterThanOrEqual(Math.min(preview[1], 120));
 });
 

@@ -23,7 +23,7 @@ test("a CI log opens at its failure, with what passed closed and markers hidden"
   await viewer.scroller.press("Home");
   await expect(viewer.line(3)).toBeVisible();
   await expect(viewer.line(2)).toHaveCount(0);
-  await viewer.button("Raw").click();
+  await viewer.view("Raw lines");
   await expect(viewer.line(2)).toContainText("##[endgroup]");
 });
 

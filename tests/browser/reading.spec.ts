@@ -16,7 +16,7 @@ test("a cycle is one row that opens in place", async ({ viewer, page }) => {
 
 test("everything unfolds and closes at once", async ({ viewer, page }) => {
   await viewer.open(OVEN);
-  await viewer.button("Close all").click();
+  await viewer.view("Close all sections");
   await viewer.scroller.press("End");
   await expect(page.locator(".rows .section .toggle[aria-expanded=false]")).toHaveCount(2);
   await viewer.button("Unfold all").click();
@@ -61,7 +61,7 @@ test("search steps through hits inside folds, and explains a bad expression", as
 test("raw mode shows a line as written, in its colours", async ({ viewer }) => {
   await viewer.open("W0102 03:04:05.000006 1 a.go:1] \ufffd[31mtoo hot\ufffd[0m\n");
   await expect(viewer.line(1).locator(".message")).toHaveText("too hot");
-  await viewer.button("Raw").click();
+  await viewer.view("Raw lines");
   await expect(viewer.line(1).locator(".message")).toHaveText("W0102 03:04:05.000006 1 a.go:1] too hot");
   await expect(viewer.line(1).locator(".ansi-red")).toHaveText("too hot");
 });

@@ -6,7 +6,7 @@ import { expect, test, type Viewer } from "./support/viewer";
 
 /** Leaves the log with a filter, an open fold, a search and a selection, somewhere in its middle. */
 async function explore(viewer: Viewer): Promise<string[]> {
-  await viewer.button("360 info").click();
+  await viewer.view("Only info");
   await viewer.search.fill("is 70 mm");
   await viewer.line(202).locator(".number").click();
   await viewer.line(205).locator(".number").click({ modifiers: ["Shift"] });
@@ -33,7 +33,7 @@ test("an excerpt has the same rows under the same numbers, with its gaps shown",
   await viewer.open(OVEN);
   await explore(viewer);
   const selected = await viewer.page.locator(".rows .selected").allInnerTexts();
-  const teammate = await recipient(await viewer.link("Link with an excerpt", /Selected lines 202 to 205/));
+  const teammate = await recipient(await viewer.link("lines 202 to 205"));
   await expect(teammate.page.getByRole("note")).toContainText("This is an excerpt: 8 of 461 lines");
   // The other four lines are the evidence of the findings.
   const gaps = (await teammate.page.locator(".gap .message").allInnerTexts()).map((gap) => parseInt(gap));
@@ -46,8 +46,8 @@ test("a log too long for a link gives way to an excerpt, and one can fit in chat
   const noise = () => (seed = (seed * 48271) % 2147483647).toString(36);
   await viewer.open(lines(9000, (n) => `tray ${n} 0${lines(24, noise)}\n`) + lines(400, () => `${word(seed)} ${lines(3, noise)}\n`));
   await viewer.link();
-  await expect(page.getByRole("radio", { name: "Link with an excerpt" })).toBeChecked();
-  const link = await viewer.link(undefined, "Fit in chat");
+  await expect(page.getByLabel("What it holds")).toHaveValue("what fits in GitHub");
+  const link = await viewer.link("what fits in Slack");
   expect(link.length).toBeLessThan(4000);
   await expect((await recipient(link)).page.locator(".gap").first()).toContainText("part of a fold (8,999 like line 1)");
 });
@@ -55,7 +55,7 @@ test("a log too long for a link gives way to an excerpt, and one can fit in chat
 test("a view-only link waits for the same file, and points out another", async ({ viewer, recipient }) => {
   await viewer.open(OVEN, "oven.log");
   const rows = await explore(viewer);
-  const link = await viewer.link("View only");
+  const link = await viewer.link("no lines: they have the file");
   expect(link.length).toBeLessThan(250);
   const teammate = await recipient(link);
   await expect(teammate.page.getByRole("heading", { name: /Drop “oven.log” \(\d+ KB\) here/ })).toBeVisible();
@@ -71,15 +71,15 @@ test("the HTML file works from disk, offline, and can make another", async ({ vi
   const rows = await explore(viewer);
   await viewer.share();
   await expect(viewer.page.getByRole("dialog")).toContainText("on localhost, so teammates cannot open a link");
-  const teammate = await recipient(pathToFileURL(await viewer.download("HTML file", info.outputPath("1.html"))).href);
+  const teammate = await recipient(pathToFileURL(await viewer.download("Page", info.outputPath("1.html"))).href);
   expect(await teammate.screen()).toEqual(rows);
   await expect(teammate.page.getByRole("heading", { level: 1 })).toHaveText("</script><img src=x>.log");
-  await teammate.button("Raw").click();
+  await teammate.view("Raw lines");
   await expect(teammate.page).toHaveURL(/raw=1/);
   const rawRows = await teammate.screen();
   await teammate.page.reload();
   expect(await teammate.screen()).toEqual(rawRows);
-  const third = await recipient(pathToFileURL(await teammate.download("HTML file", info.outputPath("2.html"))).href);
+  const third = await recipient(pathToFileURL(await teammate.download("Page", info.outputPath("2.html"))).href);
   expect(await third.screen()).toEqual(rawRows);
 });
 
@@ -97,12 +97,12 @@ test("the text is copied and the shown lines are downloaded", async ({ viewer, p
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   await viewer.open(OVEN);
   await viewer.button("1 error").click();
-  await viewer.share("Text For a chat");
+  await viewer.share("Text");
   await viewer.button("Copy as text").click();
   await expect(page.getByText("Copied")).toBeVisible();
   const error = logfmt(1205, "error", "Gas valve closed");
   expect(await page.evaluate(() => navigator.clipboard.readText())).toContain(`\n361: ${error}`);
-  expect(readFileSync(await viewer.download("Shown lines", info.outputPath("lines")), "utf8")).toBe(error);
+  expect(readFileSync(await viewer.download("Text", info.outputPath("lines")), "utf8")).toBe(error);
 });
 
 test("a masked value reaches nobody, in the log, its title or the view", async ({ viewer, recipient, page }, info) => {
@@ -115,11 +115,11 @@ test("a masked value reaches nobody, in the log, its title or the view", async (
   await page.getByRole("checkbox", { name: "IP addresses" }).check();
   await page.getByLabel("Your own pattern").fill("acme");
   await page.keyboard.press("Enter");
-  const [link, file] = [await viewer.link(), await viewer.download("HTML file", info.outputPath("masked.html"))];
-  expect(link + (await viewer.link("View only")) + readFileSync(file, "utf8")).not.toContain(secret);
+  const [link, file] = [await viewer.link(), await viewer.download("Page", info.outputPath("masked.html"))];
+  expect(link + (await viewer.link("no lines: they have the file")) + readFileSync(file, "utf8")).not.toContain(secret);
   for (const address of [link, pathToFileURL(file).href]) {
     const teammate = await recipient(address);
-    await teammate.button("Raw").click();
+    await teammate.view("Raw lines");
     await expect(teammate.page.locator(".line .message")).toHaveText([
       "[It] uses MASKED-1",
       "password=MASKED-1 token=public-7 from MASKED-IP-3 for MASKED-4",
@@ -154,7 +154,7 @@ test("a view lands on its place in a log that takes a while to read", async ({ v
   await viewer.search.fill("300000 loaves");
   await expect(viewer.line(300_000)).toBeVisible();
   const rows = await viewer.screen();
-  const teammate = await recipient(await viewer.link("View only"));
+  const teammate = await recipient(await viewer.link("no lines: they have the file"));
   await teammate.open(log);
   await expect.poll(() => teammate.screen()).toEqual(rows);
 });

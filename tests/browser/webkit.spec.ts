@@ -32,7 +32,8 @@ test("findings, keys, marks, queries and a reload work in WebKit", async ({ webk
   await webkit.click(".search-tools .pill");
   await webkit.expectText(".toolbar .extent", "1 of 461 lines");
   expect(await (await webkit.find(".line .number")).getCssValue("-webkit-user-select")).toBe("none");
-  await expect.poll(() => webkit.driver.getCurrentUrl()).toContain("mode=filter");
+  // WebKit drops the history's state if the address changes in the instant before it reports that a reload has begun.
+  await expect.poll(() => webkit.driver.getCurrentUrl()).toMatch(/at=361.*mode=filter/);
   await webkit.driver.navigate().refresh();
   await webkit.expectText(".toolbar .extent", "1 of 461 lines");
   await webkit.expectText(".marked", "Gas valve closed");
@@ -41,7 +42,7 @@ test("findings, keys, marks, queries and a reload work in WebKit", async ({ webk
 test("a link and the HTML file open in WebKit, and what it copies can be pasted", async ({ webkit, viewer, site }, info) => {
   await viewer.open(OVEN);
   await viewer.button("100 warnings").click();
-  const [link, file] = [await viewer.link(), await viewer.download("HTML file", info.outputPath("log.html"))];
+  const [link, file] = [await viewer.link(), await viewer.download("Page", info.outputPath("log.html"))];
   for (const address of [pathToFileURL(file).href, link]) {
     await webkit.driver.get(address);
     await webkit.expectText(".toolbar .extent", "100 of 461 lines");

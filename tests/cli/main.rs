@@ -86,7 +86,7 @@ fn summary_is_the_first_screen_as_text() {
            1440  Reconciling
            ```
 
-        2. `Lost the event stream: connection reset by peer (stream 252)`: 14 like it · 11:11:32 to 13:13:05.
+        2. `Lost the event stream: connection reset by peer (stream 252)`: 14 similar messages · 11:11:32 to 13:13:05.
 
            ```text
             572  Lost the event stream: connection reset by peer (stream 252)

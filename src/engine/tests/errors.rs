@@ -118,7 +118,7 @@ fn a_query_shows_or_hides_one_group() {
 fn one_error_on_many_routes_is_one_finding() {
     let findings = summary(include_str!("../../../public/examples/service-turns-bad.log")).findings;
     let timeouts: Vec<_> = findings.iter().filter(|finding| finding.text.contains("timed out")).collect();
-    assert!(timeouts.len() == 1 && timeouts[0].text.contains("151 like it"), "{findings:?}");
+    assert!(timeouts.len() == 1 && timeouts[0].text.contains("151 similar messages"), "{findings:?}");
 }
 
 #[test]

@@ -264,7 +264,7 @@ fn retries_at_info_level() {
         lines(0..9, |n| info(n * n, "Finished without error, retries=0 errors=0")),
         expect![[r#"
             Notice Retries [28, 31]
-              “Failed to light the oven, retry 60/99”: 4 like it · every 1 s · 00:01:00 to 00:01:03.
+              “Failed to light the oven, retry 60/99”: 4 similar messages · every 1 s · 00:01:00 to 00:01:03.
             Notice Retries [1, 4]
               “No answer from the pilot, retrying”: 4 times · 00:00:00 to 00:00:09.
         "#]],
@@ -310,7 +310,7 @@ fn a_burst_of_errors_and_a_rare_one() {
         routine_lines(0..300) + &line(300, "warn", "One tray is dark", "") + &routine_lines(301..600),
         expect![[r#"
             Notice Errors [130, 141]
-              “Tray 0 is burnt”: 12 like it · at 00:05:00.
+              “Tray 0 is burnt”: 12 similar messages · at 00:05:00.
             Notice Errors [2]
               “The logbook is wet”: at 00:00:05.
         "#]],

@@ -103,7 +103,7 @@ fn text_around_a_log_starts_closed_unless_it_mentions_a_failure() {
     let quoted = ["mix", "prove", "shape", "score", "bake", "cool", "slice", "wrap"];
     let quoted = lines(0..8, |n| format!("> {}", line(n, "info", quoted[n as usize], "")));
     Page::open(format!("Home\nBugs\nAttachment\n{quoted}panic: burnt\n\nmain.bake()\n")).check(expect![[r#"
-        + 1-3 # Text before the log
+        + 1-3 # Other text at the start
         4 mix
         5 prove
         6 shape
@@ -112,7 +112,7 @@ fn text_around_a_log_starts_closed_unless_it_mentions_a_failure() {
         9 cool
         10 slice
         11 wrap
-        - 12-14 # Text after the log
+        - 12-14 # Other text at the end
           12 panic: burnt
           13
           14 main.bake()

@@ -1,5 +1,5 @@
 use expect_test::expect;
-use logpleat_model::{RowBody, StyledText, LevelClass, Reply, Request, RowKey, RowTarget};
+use logpleat_model::{LevelClass, Reply, Request, RowBody, RowKey, RowTarget, StyledText};
 
 use super::{Page, describe, logs};
 

@@ -64,7 +64,7 @@ fn ReadProgress() -> impl IntoView {
 
 fn facts(overview: &Overview, time_stats: TimeStats, mode: TimeMode) -> String {
     let zone = match (time_stats.zoned_lines, mode) {
-        _ if time_stats.timed_lines == 0 => "No times were found",
+        _ if time_stats.timed_lines == 0 => "The lines have no times",
         (_, TimeMode::FromPrevious) => "Times count from the row above",
         (_, TimeMode::From(_)) => "Times count from one line",
         (0, _) | (_, TimeMode::Written) => "Times are as written",

@@ -35,7 +35,7 @@ pub fn TopBar() -> impl IntoView {
             </div>
             <button hidden=move || session.bundle.name.read().is_none() on:click=move |_| session.bundle.is_shown.set(true)>"Files"</button>
             <button class="chooser" on:click=move |_| FilePicker::open(picker.files)>"Open"</button>
-            <button class="chooser" aria-label="Compare with a good run" title="Compare with a good run" on:click=move |_| FilePicker::open(picker.good_run)>"Compare"</button>
+            <button class="chooser compare" aria-label="Compare with a good run" title="Compare with a good run" on:click=move |_| FilePicker::open(picker.good_run)>"Compare"</button>
             <button class="primary" on:click=move |_| session.sharing.open(ShareForm::Link)>"Share"</button>
         </header>
     }

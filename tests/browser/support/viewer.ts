@@ -86,23 +86,43 @@ export class Viewer {
     return now;
   }
 
-  /** Opens the Share dialog's list of all forms, and chooses a form and a scope. */
-  async share(form?: string, scope?: string | RegExp): Promise<void> {
-    if (!(await this.page.getByRole("dialog").isVisible())) await this.button("Share").click();
-    await expect(this.page.getByRole("dialog")).toBeVisible();
-    if (await this.button("More").isVisible()) await this.button("More").click();
-    if (form) await this.page.getByRole("radio", { name: form }).check();
-    if (scope) await this.button(scope).click();
+  /** Opens the View menu, and returns its control with this name. */
+  async menu(name: string): Promise<Locator> {
+    const menu = this.page.getByRole("group", { name: "View" });
+    if (!(await menu.isVisible())) await this.button("View").click();
+    return menu.getByRole("button", { name }).or(menu.getByLabel(name));
   }
 
-  async link(form?: string, scope?: string | RegExp): Promise<string> {
-    await this.share(form, scope);
+  /** Uses a button or a switch of the View menu. */
+  async view(name: string): Promise<void> {
+    await (await this.menu(name)).click();
+    await this.page.evaluate(() => document.querySelector<HTMLElement>(".menu")?.hidePopover());
+  }
+
+  /** Opens the Share dialog, and chooses a form and what it holds. */
+  async share(form: "Link" | "Bug comment" | "Text" | "Page" = "Link", content?: string): Promise<void> {
+    if (!(await this.page.getByRole("dialog").isVisible())) await this.button("Share").click();
+    const tab = this.page.getByRole("tab", { name: form, exact: true });
+    if ((await tab.getAttribute("aria-selected")) !== "true") await tab.click();
+    if (content) await this.page.getByLabel("What it holds").selectOption(content);
+  }
+
+  async link(content?: string): Promise<string> {
+    await this.share("Link", content);
     return this.page.getByRole("textbox", { name: "Link" }).inputValue();
   }
 
-  async download(form: string, path: string): Promise<string> {
+  /** The box with the words of the bug comment. */
+  async comment(): Promise<Locator> {
+    await this.share("Bug comment");
+    return this.page.getByRole("textbox", { name: "Comment" });
+  }
+
+  async download(form: "Page" | "Text", path: string): Promise<string> {
     await this.share(form);
-    const [download] = await Promise.all([this.page.waitForEvent("download"), this.button(/^Download/).click()]);
+    const content = this.page.getByLabel("What it holds");
+    if (form === "Text") await content.selectOption(await content.getByText("as a file").innerText());
+    const [download] = await Promise.all([this.page.waitForEvent("download"), this.button(/^Save/).click()]);
     await download.saveAs(path);
     return path;
   }

@@ -35,7 +35,6 @@ pub fn row(
         kind: block.kind,
         open,
         parts,
-        other_patterns: 0,
         rhythm: None,
         sections: None,
         counts: index.columns.stats(lines.clone()).counts,

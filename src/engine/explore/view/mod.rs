@@ -301,8 +301,7 @@ impl Viewer {
         }
         .min(layout.rows().saturating_sub(1));
         window.first = window.target.saturating_sub(rows_per_side);
-        (window.strictest_filter, window.ticks) =
-            (self.shown.most_restrictive_criterion(), self.scroll_marks(log_ref, &layout));
+        (window.strictest_filter, window.ticks) = (self.shown.most_restrictive_criterion(), self.scroll_marks(&layout));
         if let TimeMode::From(line) = self.view.times {
             window.zero_time = (1..=line.min(columns.len())).rev().find_map(|line| columns.time(line));
         }
@@ -318,12 +317,11 @@ impl Viewer {
         Ok(RowWindow { above: rows(above)?, rows: rows(items)?, ..window })
     }
 
-    fn scroll_marks(&self, log_ref: LogRef, layout: &RowLayout) -> Vec<u8> {
+    fn scroll_marks(&self, layout: &RowLayout) -> Vec<u8> {
         let (slices, shown) = (SCROLL_MARK_SLICES.min(layout.rows()), self.with_rows());
         let first_row = |slice: u32| (u64::from(slice) * u64::from(layout.rows()) / u64::from(slices)) as u32;
         let starts: Vec<LineNo> =
             (0..slices).map(|slice| layout.line_of(first_row(slice), shown)).chain([shown.len() + 1]).collect();
-        let findings = log_ref.analysis.map_or(&[][..], |analysis| &analysis.overview.findings);
         let bits_of_slice = |pair: &[LineNo]| {
             let (start, end) = (pair[0], pair[1] - 1);
             let present = [
@@ -336,12 +334,6 @@ impl Viewer {
                     }),
                 ),
                 (ScrollMark::Mark, start <= end && self.view.marks.iter().any(|mark| mark.touches(start, end))),
-                (
-                    ScrollMark::Finding,
-                    findings
-                        .iter()
-                        .any(|finding| (start..=end).contains(&finding.line()) && shown.contains(finding.line())),
-                ),
             ];
             present.iter().filter(|mark| mark.1).fold(0, |bits, mark| bits | mark.0.bit())
         };

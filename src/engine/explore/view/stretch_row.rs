@@ -1,6 +1,8 @@
 //! Builds the row of a stretch, and those of the patterns that are listed under it.
 
-use logpleat_model::{FoldKind, FoldPart, FoldRow, LineNo, Rhythm, Row, RowBody, RowKey, Section, SectionKind, StyledText, format};
+use logpleat_model::{
+    FoldKind, FoldPart, FoldRow, LineNo, Rhythm, Row, RowBody, RowKey, Section, SectionKind, StyledText, format,
+};
 
 use super::{block_row::provenance, line_row, stretches::Stretch};
 use crate::{
@@ -55,7 +57,6 @@ impl StretchReader<'_, '_> {
         let body = RowBody::Fold(FoldRow {
             kind: FoldKind::Stretch,
             open: false,
-            other_patterns: (leading.len() - parts.len()) as u32,
             rhythm: parts.first().and_then(|part| part.rhythm).filter(is_shared),
             parts,
             sections: alike_sections(self.analysis.sections(), stretch),

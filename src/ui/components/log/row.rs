@@ -184,7 +184,7 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>, date: Opti
             class:cursor=move || pane.cursor.get() == Some(key)
             class:selected=is_selected
             class:wraps=wraps
-            class:cited=move || matches!(evidence.get(), Some(Citation::BestEvidence | Citation::Evidence))
+            class:cited=move || evidence.get() == Some(Citation::Evidence) && session.layout.open_finding.read().is_some()
             class:best=move || evidence.get() == Some(Citation::BestEvidence)
             class:marked-cause=move || evidence.get() == Some(Citation::Cause)
             class:new-day=date.is_some()

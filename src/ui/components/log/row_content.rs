@@ -76,7 +76,7 @@ fn part_view(part: &FoldPart, highlighter: Option<&Highlighter>) -> impl IntoVie
     let (message, fields) =
         (text::printable(&StyledText::plain_text(&part.text)), fields_view(&part.fields, highlighter));
     view! {
-        {(part.count > 0).then(|| view! { <b class=class>{format::number(part.count)} "×"</b> })}
+        {(part.count > 0).then(|| view! { <b class=class>{(part.count > 1).then(|| format::number(part.count) + "×")}</b> })}
         <span class="part" title=message>{text::styled(&part.text, highlighter)} {fields}</span>
         {(!values.is_empty()).then(|| view! { <span class="values" title=values.clone()>{values.clone()}</span> })}
     }

@@ -1,4 +1,4 @@
-//! The strip beside the scrollbar: where the errors, warnings, hits, marks and findings lie among the rows.
+//! The strip beside the scrollbar: where the errors, warnings, hits and marks lie among the rows.
 
 use leptos::{ev::MouseEvent, prelude::*};
 use logpleat_model::ScrollMark;
@@ -6,12 +6,11 @@ use logpleat_model::ScrollMark;
 use crate::state::Pane;
 
 /// Each kind with its CSS class, left edge and width. The kinds differ in position too, not in colour alone.
-const KINDS: [(ScrollMark, &str, u8, u8); 5] = [
+const KINDS: [(ScrollMark, &str, u8, u8); 4] = [
     (ScrollMark::Warning, "warn", 0, 2),
     (ScrollMark::Error, "error", 0, 4),
     (ScrollMark::Hit, "hit", 4, 3),
     (ScrollMark::Mark, "mark", 7, 3),
-    (ScrollMark::Finding, "finding", 0, 10),
 ];
 
 #[component]
@@ -27,7 +26,7 @@ pub fn ScrollMarks() -> impl IntoView {
         .max(1.0)
     };
     let path = move |(kind, class, left, width): (ScrollMark, &'static str, u8, u8)| {
-        let height = move || (slices() / 200.0).max(if kind == ScrollMark::Finding { 0.0 } else { 1.0 });
+        let height = move || (slices() / 200.0).max(1.0);
         let tick = move |(slice, _): (usize, &u8)| format!("M{left} {slice}h{width}v{:.2}h-{width}z", height());
         let outline = move || -> String {
             ticks.read().iter().enumerate().filter(|(_, bits)| *bits & kind.bit() != 0).map(tick).collect()

@@ -42,7 +42,7 @@ pub fn Scroller() -> impl IntoView {
     let (on_scroll, wrapping, drag_selection) =
         (bind_scrollbar(pane, scroller, size), Wrapping::new(pane, drawn, size), DragSelection::new(pane));
     keep_hit_visible(pane, viewport);
-    let frame = NodeRef::<Div>::new();
+    let (frame, was_left) = (NodeRef::<Div>::new(), RwSignal::new(false));
     size_columns(pane, frame);
     size_file_column(pane, frame);
     scroller.on_load(|scroller| {
@@ -108,6 +108,8 @@ pub fn Scroller() -> impl IntoView {
         <ColumnHeads />
         <div
             class="scroller"
+            class:was-left=was_left
+            on:blur=move |_| was_left.set(true)
             node_ref=scroller
             tabindex="0"
             role="grid"

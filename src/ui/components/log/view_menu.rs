@@ -65,6 +65,23 @@ pub fn ViewMenu() -> impl IntoView {
             {action("Go to a line or a time…", "g", |session| session.layout.prompt.set(Some(Prompt::GoTo)))}
             {action("Saved sets…", "", |session| session.layout.prompt.set(Some(Prompt::FilterSets)))}
             {action("Keys and queries…", "?", |session| session.layout.prompt.set(Some(Prompt::Help)))}
+            <ForgetButton />
         </div>
+    }
+}
+
+#[component]
+fn ForgetButton() -> impl IntoView {
+    let (session, is_confirming) = (Session::current(), RwSignal::new(false));
+    let forget = move |_| {
+        if is_confirming.get_untracked() {
+            session.forget_everything();
+        }
+        *is_confirming.write() ^= true;
+    };
+    view! {
+        <button on:click=forget on:blur=move |_| is_confirming.set(false)>
+            {move || if is_confirming.get() { "Forget all logs and their marks too?" } else { "Forget everything stored" }}
+        </button>
     }
 }

@@ -85,6 +85,9 @@ fn Card(finding: Finding, at: usize) -> impl IntoView {
     if let Some(initial) = detail.get_mut(..1) {
         initial.make_ascii_uppercase();
     }
+    if !["line", "lines"].iter().any(|noun| detail.to_lowercase().contains(&format!("{noun} {best} "))) {
+        detail += &format!("{} {best}", if detail.is_empty() { "Line" } else { " · line" });
+    }
     view! {
         <div class="finding" class:problem={finding.severity == Severity::Problem} class:has-reason=has_reason node_ref=card>
             <button class="sentence" aria-expanded=move || is_open.get().to_string() on:click=toggle>
@@ -92,10 +95,7 @@ fn Card(finding: Finding, at: usize) -> impl IntoView {
                     <span class="sign" role="img" aria-label=finding.severity.name()>{if finding.severity == Severity::Problem { "◆" } else { "◇" }}</span>
                     {text::printable(&finding.short_headline)}
                 </span>
-                <span class="figures">
-                    {(!detail.is_empty()).then(|| text::printable(&detail) + " · ")}
-                    <span class="where">{format!("line {best}")}</span>
-                </span>
+                <span class="figures">{text::printable(&detail)}</span>
             </button>
             <button class="icon-button dismiss" aria-label="Dismiss" title="Dismiss this finding" on:click=move |_| session.dismiss(at)>{Icon::Close.view()}</button>
             <div class="evidence" hidden=move || !is_open.get()>

@@ -1,7 +1,7 @@
 //! Lines over time, by level. A click goes to the first line there.
 
 use leptos::{ev::MouseEvent, prelude::*};
-use logpleat_model::{Bin, LevelCounts};
+use logpleat_model::{AxisKind, Bin, LevelCounts};
 
 use super::{TimelineMemo, brush::Brush};
 use crate::state::{Pane, Session};
@@ -29,7 +29,9 @@ pub fn Histogram(shown: TimelineMemo, brush: Brush) -> impl IntoView {
             (shown.read().chart.bins.clone(), facets.get().filter(|facets| !facets.bins.is_empty()));
         let most = whole.iter().map(|bin| bin.counts.records()).max().unwrap_or(0);
         let layers = |bins: &[Bin], class: &'static str| {
-            let [errors, warnings, others] = paths(bins, most);
+            // On an axis of lines every slice has as many, so only trouble says anything.
+            let [errors, warnings, others] =
+                paths(bins, most, shown.read().chart.kind != AxisKind::Lines || class == "filtered");
             view! { <g class=class><path class="info" d=others /> <path class="warn" d=warnings /> <path class="error" d=errors /></g> }
         };
         let marks = shown
@@ -51,10 +53,14 @@ pub fn Histogram(shown: TimelineMemo, brush: Brush) -> impl IntoView {
 }
 
 /// A path each for errors, warnings and the rest. Heights grow with the square root, so that quiet stretches show.
-fn paths(bins: &[Bin], most: u32) -> [String; 3] {
+fn paths(bins: &[Bin], most: u32, has_others: bool) -> [String; 3] {
     let most = f64::from(most.max(1));
     let layers = |counts: &LevelCounts| {
-        [counts.errors(), counts.warnings(), counts.records() - counts.errors() - counts.warnings()]
+        [
+            counts.errors(),
+            counts.warnings(),
+            if has_others { counts.records() - counts.errors() - counts.warnings() } else { 0 },
+        ]
     };
     let mut paths = [const { String::new() }; 3];
     for (x, bin) in bins.iter().enumerate() {

@@ -141,7 +141,7 @@ fn may_mention_failure(index: &Index, start: LineNo, end: LineNo) -> bool {
 fn surrounding_text(drafts: &[SectionDraft], index: &Index) -> Vec<SectionDraft> {
     let (first, last) =
         drafts.iter().fold(index.body(), |body, draft| (body.0.min(draft.start), body.1.max(draft.end)));
-    let sides = [("Text before the log", 1, first - 1), ("Text after the log", last + 1, index.columns.len())];
+    let sides = [("Other text at the start", 1, first - 1), ("Other text at the end", last + 1, index.columns.len())];
     let has_text =
         |(_, start, end): &(&str, LineNo, LineNo)| (*start..=*end).any(|line| index.columns.shape(line).is_some());
     sides

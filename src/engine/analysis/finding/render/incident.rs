@@ -19,7 +19,7 @@ impl SentenceWriter<'_, '_> {
         let count = match facts.count {
             1 => None,
             count if facts.is_identical => Some(how_often(count)),
-            count => Some(format!("{} like it", format::number(count))),
+            count => Some(format!("{} similar messages", format::number(count))),
         };
         let when = match facts.end {
             IncidentEnd::Ongoing => Some(words(format!("{} to the end", self.time_or_line(facts.first)))),
@@ -31,7 +31,8 @@ impl SentenceWriter<'_, '_> {
                     _ if ended == runs => "every run".to_owned(),
                     (1, true) => format!("the last of {runs} runs"),
                     (_, true) => format!("{ended} of {runs} runs"),
-                    (_, false) => format!("{ended} of {runs} runs, but not the last"),
+                    (1, false) => "an earlier run".to_owned(),
+                    (_, false) => format!("{ended} earlier runs"),
                 };
                 Some(format!("ended {which}"))
             }
