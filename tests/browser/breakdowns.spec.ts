@@ -70,6 +70,25 @@ test("the lists and the histogram follow the filter, and say what is different",
   await expect(page.getByRole("region", { name: "What is different here" })).toContainText("100% of these are pod=web-2, against 20% elsewhere");
 });
 
+test("a word is still followed through all files after Back and after a reload", async ({ viewer, page }) => {
+  const file = (name: string, second: number) => lines(5, (n) => logfmt(second + n * 10, "info", `${n === 2 ? "kestrel" : word(n + second)} at the ${name}`));
+  await viewer.choose(zip({ "till.log": file("till", 0), "oven.log": file("oven", 3) }));
+  await viewer.button("till.log").click();
+  const follow = async () => {
+    await viewer.line(3).locator(".message").click({ position: { x: 15, y: 8 } });
+    await viewer.button("Follow kestrel").click();
+    await expect(viewer.rows).toHaveText([/till.log:3.*kestrel/s, /oven.log:3.*kestrel/s]);
+  };
+  await follow();
+  await page.goBack();
+  await expect(page.getByRole("heading", { name: "till.log" })).toBeVisible();
+  await follow();
+  await page.goBack();
+  await expect(page.getByRole("heading", { name: "till.log" })).toBeVisible();
+  await page.reload();
+  await follow();
+});
+
 test("a word in plain text is followed through all files, with elapsed times", async ({ viewer, page }) => {
   const file = (name: string, second: number) => lines(5, (n) => logfmt(second + n * 10, "info", `${n === 2 ? "kestrel" : word(n + second)} at the ${name}`));
   await viewer.choose(zip({ "till.log": file("till", 0), "oven.log": file("oven", 3), "door.log": logfmt(1, "info", "shut") }));

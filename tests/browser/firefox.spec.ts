@@ -35,7 +35,6 @@ test("a link, a paste and the HTML file work in Firefox", async ({ viewer, site 
     await expect.poll(() => lineNumbers(page)).toEqual(["1", "2"]);
 
     await page.locator(".top-bar .primary").click();
-    await page.locator("dialog .more").click();
     const field = await page.waitForSelector("input[aria-label=Link]");
     await viewer.page.goto((await field?.evaluate((field) => field.value)) ?? "");
     await expect(viewer.line(2)).toContainText("in Firefox");

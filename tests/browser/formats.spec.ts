@@ -34,10 +34,11 @@ test.describe(() => {
   });
 });
 
-test("a gzipped UTF-16 log opens, and the status bar says what it was", async ({ viewer, page }) => {
+test("a gzipped UTF-16 log opens, and “Read as…” says what it was", async ({ viewer, page }) => {
   await viewer.open(gzipSync(Buffer.from(OVEN, "utf16le")));
   await expect(viewer.extent).toContainText("461 lines");
-  await expect(page.getByRole("contentinfo")).toContainText("logfmt 461 · times in UTC · UTF-16LE · gzip");
+  await viewer.button("Read as…").click();
+  await expect(page.getByRole("dialog")).toContainText(/Read as logfmt.* · UTF-16LE · gzip/);
 });
 
 test("a large gzip that was cut short is shown to where it stops, and says so", async ({ viewer, page }) => {
@@ -52,8 +53,8 @@ test("a stack trace folds to its cause and its own first frames, filters with it
   const frames = lines(9, (n) => `\tat shop.Oven.step${n}(Oven.java:${n})\n`);
   await viewer.open(`INFO lit\nERROR burnt\njava.io.IOException: no gas\n${frames}INFO closed\n`);
   await viewer.button("1 error").click();
-  await expect(viewer.rows).toHaveText([/burnt/, /stack trace, 10 lines/, /no gas/, /step0/, /step1/, /step2/]);
-  await page.getByText("stack trace, 10 lines").click();
+  await expect(viewer.rows).toHaveText([/burnt/, /stack trace\s*10 lines/, /no gas/, /step0/, /step1/, /step2/]);
+  await page.getByText("stack trace", { exact: true }).click();
   await expect(viewer.line(12)).toContainText("step8");
 });
 

@@ -205,7 +205,7 @@ test("a named set of filters applies to the next log, and is exported", async ({
   await viewer.keys("Enter");
   const [download] = await Promise.all([page.waitForEvent("download"), viewer.button("Export").click()]);
   await download.saveAs(info.outputPath("sets.json"));
-  expect(JSON.parse(await readFile(info.outputPath("sets.json"), "utf8")).sets[0].filters).toEqual(['-("Crust is" "mm")']);
+  expect(JSON.parse(await readFile(info.outputPath("sets.json"), "utf8")).sets[0].filters).toEqual(['-$like="Crust is <*> mm"']);
   await viewer.keys("Escape");
   await viewer.open("first\n" + OVEN);
   await viewer.view("Saved sets");
@@ -218,7 +218,7 @@ test("version 1 of filter sets is imported, and another file is refused", async 
   await viewer.view("Saved sets");
   const choose = (text: string) => page.getByLabel("File of filter sets").setInputFiles({ name: "a.json", mimeType: "text/plain", buffer: Buffer.from(text) });
   await choose(SHOP);
-  await expect(viewer.alert).toContainText("That is not a file of filter sets");
+  await expect(viewer.alert).toContainText("That is not a file of sets");
   await choose('{"logpleat":"filter sets","version":1,"sets":[{"name":"Slow","filters":["req.took>100ms"],"levels":["warn"],"highlights":["sold"],"columns":["req.took"]}]}');
   await page.getByRole("button", { name: /^Slow/ }).click();
   await expect(viewer.extent).toContainText("10 of 200 lines");

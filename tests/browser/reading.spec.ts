@@ -5,7 +5,7 @@ test("a cycle is one row that opens in place", async ({ viewer, page }) => {
   await viewer.open(OVEN);
   await viewer.scroller.press("End");
   const fold = page.locator('.fold[data-line="63"]');
-  await expect(fold).toContainText(/149×.*Checking the crust.*148×.*297 lines, every 8 s/s);
+  await expect(fold).toContainText(/149×.*Checking the crust.*297 lines in all.*every 8 s/s);
   const { y } = (await fold.boundingBox()) ?? {};
   await fold.locator(".parts").click();
   await expect(viewer.line(64)).toContainText("Crust is 1 mm");
@@ -60,7 +60,7 @@ test("search steps through hits inside folds, and explains a bad expression", as
 
 test("raw mode shows a line as written, in its colours", async ({ viewer }) => {
   await viewer.open("W0102 03:04:05.000006 1 a.go:1] \ufffd[31mtoo hot\ufffd[0m\n");
-  await expect(viewer.line(1).locator(".message")).toHaveText("too hot");
+  await expect(viewer.line(1).locator(".message")).toHaveText(/^too hot\s*a\.go:1$/);
   await viewer.view("Raw lines");
   await expect(viewer.line(1).locator(".message")).toHaveText("W0102 03:04:05.000006 1 a.go:1] too hot");
   await expect(viewer.line(1).locator(".ansi-red")).toHaveText("too hot");

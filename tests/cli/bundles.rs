@@ -68,3 +68,16 @@ fn a_secret_that_one_file_gives_away_is_masked_in_every_output() {
     }
     assert!(run(&["link", "--base", base, path], b"").1.contains("masked=1"));
 }
+
+#[test]
+fn runs_of_one_job_say_how_often_each_test_failed() {
+    let passed = "running 2 tests\ntest cools ... ok\ntest heats ... ok\n\ntest result: ok. 2 passed; 0 failed\n";
+    let failed = "running 2 tests\ntest cools ... ok\ntest heats ... FAILED\n\nfailures:\n\n---- heats stdout ----\n\
+        thread 'heats' panicked at src/lib.rs:4:5:\nno gas\n\ntest result: FAILED. 1 passed; 1 failed\n";
+    let runs = folder(&[("a.log", failed), ("b.log", passed), ("c.log", failed)]);
+    let out = run(&["summary", runs.path().to_str().unwrap()], b"").1;
+    let parts = ["3 runs: 2 failed, 1 passed", "Failed alike: a.log, c.log", "failed in 2 of 3  heats"];
+    assert!(parts.iter().all(|part| out.contains(part)), "{out}");
+    let json: Value = serde_json::from_str(&run(&["summary", "--json", runs.path().to_str().unwrap()], b"").1).unwrap();
+    assert_eq!(json["job"]["passed"], serde_json::json!(["b.log"]));
+}

@@ -72,6 +72,19 @@ fn split_makes_chapters_or_says_that_it_made_none() {
 }
 
 #[test]
+fn a_set_keeps_known_noise_out_of_the_findings() {
+    let sets = r#"{"logpleat":"filter sets","version":1,"sets":[{"name":"Other"},
+        {"name":"Noise","dismissed":["Lost the event stream: <**>"]}]}"#;
+    let files = folder(&[("sets.json", sets)]);
+    let path = files.path().join("sets.json");
+    let summary = |more: &[&str]| run(&[&["summary", EXAMPLE, "--sets", path.to_str().unwrap()], more].concat(), b"");
+    let is_found = |more: &[&str]| summary(more).1.contains("`Lost the event stream");
+    assert_eq!([is_found(&[]), is_found(&["--set", "Noise"]), is_found(&["--set", "Other"])], [false, false, true]);
+    let (code, _, message) = summary(&["--set", "Quiet"]);
+    assert!(code != 0 && message.contains("Quiet"), "{message}");
+}
+
+#[test]
 fn summary_is_the_first_screen_as_text() {
     expect![[r#"
         `stuck-operator.log`: 1,441 lines · 5 h 31 min (09:14:02 to 14:45:11 UTC) · 14 errors · 2 warnings

@@ -47,8 +47,8 @@ fn build_summary(index: &Index, analysis: &Analysis) -> BuildSummary {
         let tests = failed.clone().fold(0, |all: u64, test| all ^ text::hash(0, test.title.as_bytes()));
         text::hash(fixed_words_hash(&finding.evidence[0].text), work.as_bytes()).wrapping_add(tests)
     };
-    let examples = analysis.patterns.all.iter().map(|pattern| &index.shapes.get(pattern.shape).example);
-    let hashes: BTreeSet<u32> = examples.map(|example| fixed_words_hash(example) as u32).collect();
+    // Shapes are compared, because two runs may group them into different patterns.
+    let hashes: BTreeSet<u32> = index.shapes.all.iter().map(|shape| fixed_words_hash(&shape.example) as u32).collect();
     BuildSummary {
         has_passed: overview.has_passed,
         failure: failure.map(reason),

@@ -177,7 +177,7 @@ fn an_error_comes_so_many_times_only_if_all_its_records_say_the_same() {
             assert!(text.contains(&format!(": {written} {words} ·")), "{text}");
         };
         says(None, "times");
-        says(Some(count - 100), "like it");
+        says(Some(count - 100), "similar messages");
     }
 }
 

@@ -23,7 +23,7 @@ fn runs_and_cycles_fold_with_their_period() {
         - 6-45 # Checking the crust
           6 Checking the crust
           7 Crust is 1 mm
-          + 8-44 19× Checking the crust [37 lines of 2 kinds, over 3 min]
+          + 8-44 19× Checking the crust [37 lines in all, every 10 s, over 3 min]
           45 Crust is 20 mm
         - 46-76 # Oven is cold
           46 Gas valve closed
@@ -47,9 +47,9 @@ fn what_was_seen_folds_in_any_order() {
         2 rest
         3 rest
         4 fold
-        + 5-70 23× fold [66 lines of 3 kinds]
+        + 5-70 23× fold [66 lines in all]
         71 dropped the dough
-        + 72-139 23× knead [68 lines of 3 kinds]
+        + 72-139 23× knead [68 lines in all]
         140 fold
         141 knead
     "#]]);
@@ -81,11 +81,11 @@ fn rounds_of_varying_length_fold_up_to_each_new_state() {
     Page::open(lines(0..42, round)).check(expect![[r#"
         1 Tray 0 is pale
         2 Loaves ready: 0
-        + 3-45 30× Tray 0 is pale [43 lines of 2 kinds, over 1 min 5 s]
+        + 3-45 30× Tray 0 is pale [43 lines in all, over 1 min 5 s]
         46 Loaves ready: 2
-        + 47-85 26× Tray 0 is pale [39 lines of 2 kinds, over 1 min 5 s]
+        + 47-85 26× Tray 0 is pale [39 lines in all, over 1 min 5 s]
         86 Loaves ready: 5
-        + 87-124 26× Tray 0 is pale [38 lines of 2 kinds, over 55 s]
+        + 87-124 26× Tray 0 is pale [38 lines in all, over 55 s]
         125 Tray 0 is pale
         126 Loaves ready: 5
     "#]]);
@@ -101,7 +101,7 @@ fn rounds_of_varying_length_fold_up_to_each_new_state() {
     .check(expect![[r#"
         1 Sounding the channel
         2 Buoy 0 answers
-        + 3-123 91× Buoy 1 answers [121 lines of 2 kinds, over 15 min]
+        + 3-123 91× Buoy 1 answers [121 lines in all, over 15 min]
         124 Buoy 3 answers
     "#]]);
 }
@@ -193,7 +193,7 @@ fn a_fold_is_led_by_its_commonest_message_and_then_its_gravest() {
         3 Tasting
         4 Tasting
         5 Stirring
-        + 6-99 58× Stirring / 9× Lid jammed [94 lines of 3 kinds, over 1 min 33 s]
+        + 6-99 58× Stirring / 9× Lid jammed [94 lines in all, over 1 min 33 s]
         100 Stirring
     "#]]);
     let fold = page
@@ -238,12 +238,12 @@ fn the_lines_before_a_crash_and_before_the_end_stay_in_sight() {
         1 Weighing
         2 Mixing
         3 Baking
-        + 4-147 48× Weighing [144 lines of 3 kinds, over 2 min 23 s]
+        + 4-147 48× Weighing [144 lines in all, every 3 s, over 2 min 23 s]
         148 Weighing
         149 Mixing
         150 Baking
         151 panic: the oven is gone
-        + 152-298 49× Weighing [147 lines of 3 kinds, over 2 min 26 s]
+        + 152-298 49× Weighing [147 lines in all, every 3 s, over 2 min 26 s]
         299 Weighing
         300 Mixing
         301 Baking
@@ -268,7 +268,7 @@ fn alike_runs_fold_and_the_one_that_differs_stays_out() {
             4 Greasing trays
             5 Lighting the oven
             6 Cannot bind port 80
-          + 7-120 19 more runs like those above [114 lines, over 18 min 1 s]
+          + 7-120 19 more runs like those above [114 lines in all, every 1 min, over 18 min 1 s]
         - 121-126 # Run 21 · 00:20 · ended in “Out of flour” (failed)
           121 Starting bakery 2.1
           122 Reading recipes
@@ -277,7 +277,7 @@ fn alike_runs_fold_and_the_one_that_differs_stays_out() {
           125 Lighting the oven
           126 Out of flour
         - 127-240 # Runs 22 to 40 · 00:21 · all 19 ended in “Cannot bind port 80” (failed)
-          + 127-234 18 more runs like those above [108 lines, over 17 min 1 s]
+          + 127-234 18 more runs like those above [108 lines in all, every 1 min, over 17 min 1 s]
           - 235-240 # Run 40 · 00:39 · ended in “Cannot bind port 80” (failed)
             235 Starting bakery 2.1
             236 Reading recipes

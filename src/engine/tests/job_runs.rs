@@ -15,7 +15,8 @@ fn run(failed: &[&str]) -> String {
     };
     let verdict = if failed.is_empty() { "ok" } else { "FAILED" };
     format!(
-        "   Compiling oven v0.1.0\n    Finished test profile in 2s\nrunning 4 tests\n{}\n{}{}test result: {verdict}. {} passed; {} failed; 0 ignored\n",
+        "   Compiling oven v0.1.0\n{}running 4 tests\n{}\n{}{}test result: {verdict}. {} passed; {} failed; 0 ignored\n",
+        if failed.is_empty() { "   Restored the cache of trays\n" } else { "" },
         tests.iter().map(outcome).collect::<String>(),
         if failed.is_empty() { "" } else { "failures:\n\n" },
         failed.iter().map(report).collect::<String>(),

@@ -24,7 +24,7 @@ pub fn compressions(bytes: &[u8]) -> [(&'static str, Vec<u8>); 4] {
 
 /// The analysis, with the lines above it taken off.
 fn analysis(summary: Summary, shift: u32) -> String {
-    let sections = summary.sections.iter().filter(|section| !section.title.starts_with("Text "));
+    let sections = summary.sections.iter().filter(|section| !section.title.starts_with("Other text "));
     let sections: Vec<_> =
         sections.map(|section| (&section.title, section.end - shift, section.status, section.errors)).collect();
     let spans: Vec<_> =

@@ -86,7 +86,7 @@ fn Card(finding: Finding, at: usize) -> impl IntoView {
         initial.make_ascii_uppercase();
     }
     if !["line", "lines"].iter().any(|noun| detail.to_lowercase().contains(&format!("{noun} {best} "))) {
-        detail += &format!("{} {best}", if detail.is_empty() { "Line" } else { " · line" });
+        detail += &format!("{}\u{a0}{best}", if detail.is_empty() { "Line" } else { " · line" });
     }
     view! {
         <div class="finding" class:problem={finding.severity == Severity::Problem} class:has-reason=has_reason node_ref=card>

@@ -56,6 +56,8 @@ pub(super) struct PendingRequests {
     pub exact_line: Option<LineNo>,
     /// The line to go to once the log is analysed.
     opening_line: Option<LineNo>,
+    /// The line of a link has not been read yet, so the pane waits at the end of the rows.
+    is_link_ahead: bool,
     /// The user has scrolled since the last jump.
     is_scrolled: bool,
     /// Performance marks to set when the next rows are drawn.
@@ -100,6 +102,8 @@ impl Pane {
     }
 
     pub(in crate::state) fn on_progress(self, progress: &Progress) {
+        self.requests.write_value().is_link_ahead =
+            progress.reading && self.link_row.get_untracked().is_some_and(|key| key.line > progress.last_line);
         let is_there = |key: &RowKey| untrack(|| self.top_row()).is_some_and(|row| row.key.line == key.line);
         match self.link_row.get_untracked().filter(|key| key.line <= progress.last_line && !is_there(key)) {
             Some(key) => self.request_move(RowTarget::Linked(key), ScrollTarget::BelowTop(0.0)),
@@ -328,7 +332,10 @@ impl Pane {
     }
 
     pub fn scroll_to(self, position: f64) {
-        if self.link_row.read_untracked().is_some() {
+        // The browser moves the scrollbar at the end of the rows when the page changes, which must not lose the link.
+        let is_waiting = self.requests.read_value().is_link_ahead
+            && position + self.height.get_untracked() >= self.position.get_untracked();
+        if self.link_row.read_untracked().is_some() && !is_waiting {
             self.link_row.set(None);
         }
         self.requests.write_value().is_scrolled = true;

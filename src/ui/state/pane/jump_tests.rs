@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use logpleat_engine::Service;
-use logpleat_model::{FoldDefault, LevelClass, LineNo, OpenParams, Reply, View};
+use logpleat_model::{FoldDefault, LevelClass, LineNo, OpenParams, Progress, Reply, RowKey, View};
 use proptest::{
     prelude::*,
     test_runner::{Config, RngSeed},
@@ -72,6 +72,22 @@ fn settle(pane: Pane, service: &mut Service) {
             }
         }
     }
+}
+
+#[test]
+fn a_link_outlasts_a_scroll_while_its_line_is_still_being_read() {
+    let (pane, mut service) = (Pane::new(WorkerHandle::new()), Service::default());
+    service.open(1, Box::new(log().into_bytes()), &OpenParams::default());
+    while service.step() {}
+    let key = RowKey::line(LINES + 100);
+    pane.resize(8.0, 0.0);
+    pane.restore(View { raw: true, ..View::default() }, Some(key));
+    settle(pane, &mut service);
+    pane.on_progress(&Progress { last_line: LINES, reading: true, ..Progress::default() });
+    pane.scroll_to(pane.position.get_untracked() - 1.0);
+    assert_eq!(untrack(|| pane.top_key()), Some(key));
+    pane.scroll_to(0.0);
+    assert_ne!(untrack(|| pane.top_key()), Some(key));
 }
 
 proptest! {
