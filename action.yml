@@ -23,10 +23,10 @@ inputs:
     description: Fail this step if a finding is at least this serious. Either problem or notice.
     default: ""
   artifact:
-    description: The name of the attached page. Give each job of a matrix its own, or leave it empty to attach nothing.
+    description: The name of the attached page, or empty to attach nothing. If another job has taken it, a suffix is added.
     default: logpleat
   version:
-    description: The release to download, such as v0.2.0, unless logpleat is on the PATH. By default, that of this action.
+    description: The release to install, such as v0.2.0, or latest. By default, the logpleat on the PATH or this action's release.
     default: ""
 
 outputs:
@@ -42,7 +42,7 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/.github/action/install.sh"
       env:
         LOGPLEAT_REPOSITORY: ${{ github.action_repository || github.repository }}
-        LOGPLEAT_VERSION: ${{ inputs.version || github.action_ref }}
+        LOGPLEAT_VERSION: ${{ inputs.version }}
     - id: report
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/.github/action/report.sh"
@@ -52,8 +52,16 @@ runs:
         INPUT_SECRETS: ${{ inputs.secrets }}
         INPUT_ALLOW_UNMASKED: ${{ inputs.allow-unmasked }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
-    - if: ${{ !cancelled() && inputs.artifact != '' && steps.report.outputs.page != '' }}
-      uses: actions/upload-artifact@v4
+    - id: upload
+      if: ${{ !cancelled() && inputs.artifact != '' && steps.report.outputs.page != '' }}
+      uses: actions/upload-artifact@v6
+      continue-on-error: true
       with:
         name: ${{ inputs.artifact }}
+        path: ${{ steps.report.outputs.page }}
+    # A run can have only one artifact of a name, and several of its jobs may fail.
+    - if: ${{ !cancelled() && steps.upload.outcome == 'failure' }}
+      uses: actions/upload-artifact@v6
+      with:
+        name: ${{ inputs.artifact }}-${{ github.job }}-${{ steps.report.outputs.suffix }}
         path: ${{ steps.report.outputs.page }}

@@ -11,14 +11,14 @@ jobs:
   site:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - name: Check that the tag is the package's version
         run: grep -qxF "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - run: rustup target add wasm32-unknown-unknown
       # This also builds dist/, so only a site that has passed its tests is released.
       - run: ./run test
       - run: tests/install-source.sh
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: site
           path: dist
@@ -41,15 +41,15 @@ jobs:
       TARGET: ${{ matrix.target }}
       BINARY: target/${{ matrix.target }}/release/logpleat${{ matrix.suffix }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v7
         with:
           name: site
           path: dist
       - run: rustup target add "$TARGET"
       - run: cargo build --release --locked -p logpleat --features embedded-site --target "$TARGET"
       - run: .github/action/package.sh "$BINARY" "$TARGET"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: logpleat-${{ matrix.target }}
           path: logpleat-${{ matrix.target }}.tar.gz
@@ -60,10 +60,15 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           pattern: logpleat-*
           merge-multiple: true
+      - uses: actions/download-artifact@v7
+        with:
+          name: site
+          path: logpleat-site
+      - run: tar czf logpleat-site.tar.gz logpleat-site
       - run: sha256sum logpleat-*.tar.gz >SHA256SUMS
       - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes logpleat-*.tar.gz SHA256SUMS
         env:

@@ -46,7 +46,7 @@ impl Job {
     }
 
     fn page(&self) -> String {
-        self.file(self.file("output").trim().strip_prefix("page=").unwrap())
+        self.file(self.file("output").lines().find_map(|line| line.strip_prefix("page=")).unwrap())
     }
 
     fn file(&self, name: &str) -> String {
@@ -110,21 +110,73 @@ fn a_file_name_issues_no_command_and_is_no_option() {
 }
 
 #[test]
-fn a_packaged_release_is_put_on_the_path() {
-    let releases = folder(&[("logpleat", "the binary"), ("o/r/releases/download/v1.2.3/notes", "")]);
-    let package = Path::new(env!("CARGO_MANIFEST_DIR")).join(".github/action/package.sh");
-    let mut command = Command::new(package);
-    command.arg(releases.path().join("logpleat")).arg("aarch64-apple-darwin");
-    assert!(command.current_dir(releases.path().join("o/r/releases/download/v1.2.3")).status().unwrap().success());
+fn the_logs_that_exist_are_reported_on() {
+    for present in ["my build.log", "my*.log", "**/my*.log"] {
+        let job = Job::report(&[("INPUT_LOG", &format!("reports/*.xml\n{present}\n##[error]absent\nsrc/**/*.log\n"))]);
+        assert_eq!(job.code, 0, "{}", job.output);
+        assert!(job.file("summary").contains("is undeclared"));
+        assert_eq!(job.output.matches("Left out").count(), 3, "{}", job.output);
+        assert!(job.commands()[1].contains("Some of the named logs do not exist"), "{}", job.output);
+    }
+}
 
-    let server = format!("file://{}", releases.path().display());
-    let install = |version| {
-        let runner = [("RUNNER_OS", "macOS"), ("RUNNER_ARCH", "ARM64"), ("GITHUB_SERVER_URL", &server)];
-        let inputs = [("LOGPLEAT_REPOSITORY", "o/r"), ("LOGPLEAT_VERSION", version)];
-        Job::run("install.sh", folder(&[]), &[&runner[..], &inputs].concat())
+#[test]
+fn two_jobs_get_different_suffixes_for_their_artifacts() {
+    let suffix = || {
+        let output = Job::report(&[("INPUT_ALLOW_UNMASKED", "true")]).file("output");
+        output.lines().find_map(|line| line.strip_prefix("suffix=")).unwrap().to_owned()
     };
-    let job = install("v1.2.3");
-    assert_eq!(job.file(&format!("{}/logpleat", job.file("path").trim())), "the binary");
-    let job = install("v9.9.9");
-    assert!(job.code == 1 && job.commands()[0].contains("could not be downloaded"));
+    assert_ne!(suffix(), suffix());
+}
+
+/// A server's folder with these releases, each packaged as the release workflow does. A binary holds its folder's name.
+fn releases(names: &[&str]) -> TempDir {
+    let server = folder(&[]);
+    for name in names {
+        let release = server.path().join("o/r/releases").join(name);
+        fs::create_dir_all(&release).unwrap();
+        fs::write(release.join("logpleat"), name).unwrap();
+        let mut command = Command::new("bash");
+        command.args(["-c", "\"$0\" logpleat aarch64-apple-darwin && shasum -a 256 logpleat-*.tar.gz >SHA256SUMS"]);
+        command.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join(".github/action/package.sh"));
+        assert!(command.current_dir(release).status().unwrap().success());
+    }
+    server
+}
+
+fn install(server: &TempDir, version: &str, more: &[(&str, &str)]) -> Job {
+    let server = format!("file://{}", server.path().display());
+    let runner = [("RUNNER_OS", "macOS"), ("RUNNER_ARCH", "ARM64"), ("GITHUB_SERVER_URL", &server)];
+    let action = [("GITHUB_ACTION_PATH", env!("CARGO_MANIFEST_DIR")), ("LOGPLEAT_REPOSITORY", "o/r")];
+    Job::run("install.sh", folder(&[]), &[&runner[..], &action, &[("LOGPLEAT_VERSION", version)], more].concat())
+}
+
+#[test]
+fn exactly_the_named_release_is_put_on_the_path() {
+    let own = concat!("download/v", env!("CARGO_PKG_VERSION"));
+    let server = releases(&[own, "download/v91.2.3", "latest/download"]);
+    let binary = |job: Job| job.file(&format!("{}/logpleat", job.file("path").trim()));
+    let installed = ["v91.2.3", "91.2.3", "", "latest"].map(|version| binary(install(&server, version, &[])));
+    assert_eq!(installed, ["download/v91.2.3", "download/v91.2.3", own, "latest/download"]);
+    for (version, cause) in [("v99.9.9", "could not be downloaded"), ("v1", "names no release")] {
+        let job = install(&server, version, &[]);
+        assert!(job.code == 1 && job.commands()[0].contains(cause), "{}", job.output);
+    }
+
+    let path = format!("{}:/usr/bin:/bin", Path::new(env!("CARGO_BIN_EXE_logpleat")).parent().unwrap().display());
+    for version in ["", env!("CARGO_PKG_VERSION")] {
+        let job = install(&server, version, &[("PATH", &path)]);
+        assert!(job.code == 0 && !job.workspace.path().join("path").exists(), "{}", job.output);
+    }
+    assert_eq!(binary(install(&server, "v91.2.3", &[("PATH", &path)])), "download/v91.2.3");
+}
+
+#[test]
+fn a_release_that_fails_its_checksum_is_not_installed() {
+    let server = releases(&["download/v1.2.3", "download/v1.2.4"]);
+    let archive = |version| server.path().join(format!("o/r/releases/download/{version}/logpleat-aarch64-apple-darwin.tar.gz"));
+    fs::copy(archive("v1.2.4"), archive("v1.2.3")).unwrap();
+    let job = install(&server, "v1.2.3", &[]);
+    assert!(job.code == 1 && job.commands()[0].contains("does not match its checksum"), "{}", job.output);
+    assert!(!job.workspace.path().join("path").exists());
 }
