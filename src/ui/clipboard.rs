@@ -4,7 +4,7 @@ use js_sys::{Array, Function, Object, Promise, Reflect};
 use leptos::prelude::window;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{Blob, BlobPropertyBag};
+use web_sys::{Blob, BlobPropertyBag, ClipboardEvent};
 
 const TYPE: &str = "text/plain";
 
@@ -14,6 +14,9 @@ extern "C" {
 
     #[wasm_bindgen(constructor, catch)]
     fn new(items: &Object) -> Result<ClipboardItem, JsValue>;
+
+    #[wasm_bindgen(js_namespace = document, js_name = execCommand)]
+    fn exec_command(command: &str) -> bool;
 }
 
 /// A write that waits for its text. Dropping it leaves the clipboard as it was.
@@ -48,9 +51,25 @@ impl PendingCopy {
         _ = self.resolve.call1(&JsValue::NULL, &blob);
         match self.written.take() {
             Some(written) => spawn_local(async move { on_end(written.await.is_ok()) }),
-            None => on_end(false),
+            None => on_end(copy_by_command(text)),
         }
     }
+}
+
+/// Copies on a page without HTTPS. Browsers allow this for a few seconds after a click or a key press.
+fn copy_by_command(text: &str) -> bool {
+    let text = text.to_owned();
+    let listener = Closure::<dyn Fn(ClipboardEvent)>::new(move |event: ClipboardEvent| {
+        // The rows' own listener would start another copy.
+        event.stop_immediate_propagation();
+        event.prevent_default();
+        _ = event.clipboard_data().map(|data| data.set_data(TYPE, &text));
+    });
+    let listener = listener.as_ref().unchecked_ref();
+    _ = window().add_event_listener_with_callback_and_bool("copy", listener, true);
+    let is_copied = exec_command("copy");
+    _ = window().remove_event_listener_with_callback_and_bool("copy", listener, true);
+    is_copied
 }
 
 impl Drop for PendingCopy {

@@ -20,6 +20,9 @@ test.beforeEach(async () => {
       "/no-cors": () => response.writeHead(200).end(content),
       "/login": () => response.writeHead(200, CORS).end("\n<!DOCTYPE html><title>Sign in</title>"),
       "/sso": () => response.writeHead(200, { ...CORS, "content-type": "text/html" }).end("\ufeff<!-- (c) -->\n<form>Sign in</form>"),
+      "/heading": () => response.writeHead(200, { ...CORS, "content-type": "text/html" }).end("<h1>Sign in</h1>"),
+      "/busy": () => response.writeHead(requests.length > 1 ? 200 : 503, CORS).end(content),
+      "/silent": () => undefined,
       "/private": () => response.writeHead(403, CORS).end(),
       "/cut": () => partly().write(OVEN, () => setTimeout(() => response.destroy(), 200)),
       "/slow": () => partly().write(OVEN),
@@ -107,6 +110,7 @@ test("each failure says what happened and offers download-then-drop", async ({ v
     ["/gone", "has nothing at that address (404)"],
     ["/login", "perhaps a login page"],
     ["/sso", "perhaps a login page"],
+    ["/heading", "perhaps a login page"],
     ["/private", "wants a login (403)"],
     ["/cut", "The connection was cut after"],
   ]) {
@@ -126,6 +130,36 @@ test("a slow download shows progress and can be cancelled", async ({ viewer, pag
   await expect(page.getByRole("status")).toContainText(/Fetching “slow”: \d+ KB of 90 KB/);
   await viewer.button("Cancel").click();
   await expect(page.locator(".notice")).toHaveCount(0);
+});
+
+test("a busy host can be tried again", async ({ viewer }) => {
+  await type(viewer, `${host.origin}/busy`);
+  await expect(viewer.alert).toContainText("answered with an error (503)");
+  await viewer.button("Try again").click();
+  await expect(viewer.extent).toContainText("461 lines");
+});
+
+test("a host that never answers gets advice, and Back stops the download", async ({ viewer, page }) => {
+  await viewer.open(OVEN);
+  await page.evaluate((address) => (location.hash = `url=${address}`), `${host.origin}/silent`);
+  await viewer.button("Fetch").click();
+  await expect(page.locator(".notice")).toContainText("The host has sent nothing of “silent”");
+  await Promise.all([page.waitForEvent("requestfailed"), page.goBack()]);
+  await expect(page.locator(".notice")).toHaveCount(0);
+  await expect(viewer.extent).toContainText("461 lines");
+});
+
+test("a page on plain HTTP can copy", async ({ viewer, page, context, site }) => {
+  const [own, plain] = [new URL(site).origin, "http://logs.test"];
+  await context.route(`${plain}/**`, async (route) => route.fulfill({ response: await route.fetch({ url: route.request().url().replace(plain, own) }) }));
+  await page.goto(site.replace(own, plain));
+  expect(await page.evaluate(() => isSecureContext)).toBe(false);
+  await viewer.open("rye is baked\n");
+  const link = await viewer.link();
+  await viewer.button("Copy link").click();
+  await expect(page.getByRole("dialog")).toContainText("Copied");
+  await page.goto(site);
+  expect(await viewer.clipboard()).toBe(link);
 });
 
 test("another page hands over one log, and hears nothing but “ready”", async ({ page, site }) => {

@@ -22,7 +22,7 @@ test("wrapping holds the top row still, scrolls by pixels and reaches the last l
 test.describe(() => {
   test.use({ timezoneId: "America/New_York" });
 
-  test("times show as UTC, written, local, from the previous line or from a chosen one", async ({ viewer, page }) => {
+  test("times show as UTC, written, local, from the previous line or from a chosen one", async ({ viewer }) => {
     await viewer.open("2024-03-01T10:00:00+02:00 INFO a\n2024-03-01T10:00:02+02:00 INFO b\n2024-03-01T10:00:07+02:00 INFO c\n");
     await viewer.keys("j", "j");
     const modes = { UTC: "08:00:07", "As written": "10:00:07", Local: "03:00:07", "From previous": "+5.000", "From this line": "+5.000" };

@@ -66,7 +66,7 @@ test("the example pair opens compared", async ({ viewer, page }) => {
   await expect(page.getByRole("region", { name: "Where the runs part" })).toContainText(/3\.8\.2.*4\.0\.0/s);
 });
 
-test("what is new is shared as an excerpt, and the summary has the differences but no text of the good run", async ({ viewer, page, recipient }) => {
+test("what is new is shared as an excerpt, and the summary has the differences but no text of the good run", async ({ viewer, recipient }) => {
   await compare(viewer, "unittest-bad", run("unittest-good"));
   await viewer.button("Fold away what the good run says too").click();
   const other = await recipient(await viewer.link());

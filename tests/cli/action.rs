@@ -174,7 +174,8 @@ fn exactly_the_named_release_is_put_on_the_path() {
 #[test]
 fn a_release_that_fails_its_checksum_is_not_installed() {
     let server = releases(&["download/v1.2.3", "download/v1.2.4"]);
-    let archive = |version| server.path().join(format!("o/r/releases/download/{version}/logpleat-aarch64-apple-darwin.tar.gz"));
+    let archive =
+        |version| server.path().join(format!("o/r/releases/download/{version}/logpleat-aarch64-apple-darwin.tar.gz"));
     fs::copy(archive("v1.2.4"), archive("v1.2.3")).unwrap();
     let job = install(&server, "v1.2.3", &[]);
     assert!(job.code == 1 && job.commands()[0].contains("does not match its checksum"), "{}", job.output);

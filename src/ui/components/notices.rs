@@ -50,6 +50,10 @@ fn download_progress(download: &DownloadProgress) -> String {
     if download.received == 0 && crate::site::is_served() && download.total.is_none() {
         return format!("Waiting for the first line of “{}”…", text::printable(&download.name));
     }
+    if download.received == 0 && download.is_overdue {
+        let advice = "It may be down, or need a VPN. Keep waiting, or download the log and drop it here.";
+        return format!("The host has sent nothing of “{}”. {advice}", text::printable(&download.name));
+    }
     let total = download.total.map(|total| format!(" of {}", format::size(total))).unwrap_or_default();
     format!("Fetching “{}”: {}{total}", text::printable(&download.name), format::size(download.received))
 }
@@ -58,6 +62,9 @@ fn action_view(session: Session, action: NoticeAction) -> AnyView {
     match action {
         NoticeAction::Fetch(link) => {
             view! { <button class="primary" on:click=move |_| intake::fetch(session, link.clone(), true)>"Fetch"</button> }.into_any()
+        }
+        NoticeAction::Retry(link) => {
+            view! { <button class="primary" on:click=move |_| intake::fetch(session, link.clone(), true)>"Try again"</button> }.into_any()
         }
         NoticeAction::Visit(address) => {
             view! { <a class="button" href=address target="_blank" rel="noopener noreferrer">"Open the address"</a> }.into_any()

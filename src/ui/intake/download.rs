@@ -1,6 +1,6 @@
 //! Fetches a log from a URL, without cookies or a referrer, and explains any failure to the user.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use js_sys::{Array, JSON, Object, Reflect, Uint8Array};
@@ -19,6 +19,9 @@ use crate::{
     site,
     state::{LogInput, NoticeAction, Session},
 };
+
+/// The user gets advice if the host has sent nothing for this long. A browser waits for minutes before it gives up.
+const PATIENCE: Duration = Duration::from_secs(8);
 
 enum FetchError {
     /// CORS or the network failed. The browser does not tell a page which.
@@ -40,6 +43,11 @@ impl From<JsValue> for FetchError {
 }
 
 impl FetchError {
+    /// Whether the host says that it is busy or down, so that another try may work.
+    fn is_transient(&self) -> bool {
+        matches!(self, Self::Status(408 | 429 | 502..=504))
+    }
+
     fn explain(&self, remote: &Remote) -> String {
         let host = remote.host();
         let is_mixed_content = remote.address.starts_with("http:") && site::address().starts_with("https:");
@@ -100,6 +108,8 @@ pub fn fetch(session: Session, link: Arc<Link>, has_consent: bool) {
     let signal = controller.signal();
     session.notices.clear();
     session.download.start(remote.name.clone(), controller);
+    let waiting = signal.clone();
+    set_timeout(move || _ = (!waiting.aborted()).then(|| session.download.mark_overdue()), PATIENCE);
     spawn_local(async move {
         let outcome = async {
             if let Some(listing) = gist_listing {
@@ -128,6 +138,11 @@ pub fn fetch(session: Session, link: Arc<Link>, has_consent: bool) {
                     link: is_followed_link.then_some(link),
                     ..LogInput::new(name, blob)
                 });
+            }
+            Err(error) if error.is_transient() => {
+                let text = format!("Could not fetch “{}”. {} It may be busy.", remote.name, error.explain(&remote));
+                session.notices.show_with_action(text, NoticeAction::Retry(link.clone()));
+                session.loader.pending_link.set(is_followed_link.then_some(link));
             }
             Err(error) => {
                 let is_guessed =

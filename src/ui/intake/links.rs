@@ -13,6 +13,8 @@ use crate::{
 
 /// Follows the link in a URL fragment. `entry` is there if this page wrote the link, as on a reload or after Back.
 pub fn follow(session: Session, fragment: &str, entry: Option<HistoryEntry>) {
+    // A download belongs to the address that the user has left.
+    session.download.stop();
     session.loader.returned_to.set_value(entry.clone());
     let mut link = match fragment {
         "" if site::is_standalone() => return open_embedded(session, None),

@@ -3,8 +3,11 @@
 /// How much of a response is looked at. A licence comment may come before the first tag.
 pub const HEAD_BYTES: i32 = 64 << 10;
 
-const PAGE_TAGS: [&str; 12] =
-    ["!doctype html", "html", "head", "body", "meta", "title", "link", "script", "style", "form", "div", "center"];
+/// These begin a page whatever its stated type.
+const DOCUMENT_TAGS: &str = "!doctype html|html";
+/// These begin a page that is said to be HTML. A log may be wrapped in `pre`, so that is not among them.
+const PAGE_TAGS: &str =
+    "head|body|meta|title|link|script|style|form|div|center|h1|h2|h3|p|a|img|table|main|header|nav|section";
 
 /// Some servers call every file HTML, so the stated type alone does not decide.
 pub fn is_web_page(head: &[u8], is_said_to_be_html: bool) -> bool {
@@ -19,12 +22,12 @@ pub fn is_web_page(head: &[u8], is_said_to_be_html: bool) -> bool {
         let Some((_, after)) = rest.split_once(end) else { return is_said_to_be_html };
         rest = after.trim_start();
     }
-    let is_first_tag = |tag: &&str| {
+    let is_first_tag = |tag: &str| {
         rest.strip_prefix('<')
             .and_then(|rest| rest.strip_prefix(tag))
             .is_some_and(|after| after.starts_with(['>', ' ', '\t', '\r', '\n']))
     };
-    PAGE_TAGS[..if is_said_to_be_html { PAGE_TAGS.len() } else { 2 }].iter().any(is_first_tag)
+    DOCUMENT_TAGS.split('|').any(is_first_tag) || (is_said_to_be_html && PAGE_TAGS.split('|').any(is_first_tag))
 }
 
 #[cfg(test)]

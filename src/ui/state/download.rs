@@ -8,6 +8,8 @@ pub struct DownloadProgress {
     pub name: String,
     pub received: u64,
     pub total: Option<u64>,
+    /// The first bytes should have come by now.
+    pub is_overdue: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -31,13 +33,17 @@ impl DownloadState {
     pub fn start(self, name: String, controller: AbortController) {
         self.stop();
         self.controller.set_value(Some(controller));
-        self.progress.set(Some(DownloadProgress { name, received: 0, total: None }));
+        self.progress.set(Some(DownloadProgress { name, received: 0, total: None, is_overdue: false }));
     }
 
     pub fn report(self, received: u64, total: Option<u64>) {
         if let Some(download) = &mut *self.progress.write() {
             (download.received, download.total) = (received, total);
         }
+    }
+
+    pub fn mark_overdue(self) {
+        self.progress.write().iter_mut().for_each(|download| download.is_overdue = true);
     }
 
     /// Hides the progress, and aborts the request if it is still running.

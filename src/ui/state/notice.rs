@@ -47,6 +47,8 @@ pub struct Notice {
 pub enum NoticeAction {
     /// Fetch the log that this link names.
     Fetch(Arc<Link>),
+    /// Fetch it again, after a failure that may pass.
+    Retry(Arc<Link>),
     /// Open this address in a new tab, to download the log there.
     Visit(String),
     /// Read this link's file again by its handle, which needs a click.

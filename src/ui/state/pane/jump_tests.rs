@@ -25,7 +25,7 @@ fn log() -> String {
         (step, 219) => format!("##[section]Finishing: Step {}", word(step)),
         (_, 5) => "##[group]Mixing".to_owned(),
         (_, 60) => "##[endgroup]".to_owned(),
-        (_, at) if at < 24 || at > 205 => format!("{} {}", word(number), "and so ".repeat(number as usize % 5)),
+        (_, at) if !(24..=205).contains(&at) => format!("{} {}", word(number), "and so ".repeat(number as usize % 5)),
         (_, at) if at % 50 == 0 => format!("##[error]tray {number} is burnt"),
         _ => format!("Baking tray {number}"),
     };
