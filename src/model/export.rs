@@ -68,12 +68,17 @@ impl Destination {
         match self {
             Self::GitHub => 63_000,
             Self::Jira => 30_000,
-            Self::Slack => 10_000,
+            Self::Slack => CHAT_LINK_LIMIT,
         }
+    }
+
+    /// Returns how often a link's address counts towards that limit. Jira's editor may store it as its own label too.
+    pub fn link_copies(self) -> usize {
+        if self == Self::Jira { 2 } else { 1 }
     }
 
     /// Returns the most characters in a link.
     pub fn link_limit(self) -> usize {
-        if self == Self::Slack { CHAT_LINK_LIMIT } else { self.comment_limit() }
+        self.comment_limit() / self.link_copies()
     }
 }

@@ -16,7 +16,7 @@ const MAX_MILLIS: Millis = 1 << 48;
 
 /// Where links get pasted, and the most characters that each place accepts, shortest first.
 pub const LINK_LIMITS: [(&str, usize); 4] =
-    [("chat", CHAT_LINK_LIMIT), ("Jira", 32_000), ("GitHub", 65_000), ("browsers", BROWSER_LINK_LIMIT)];
+    [("chat", CHAT_LINK_LIMIT), ("Jira", 16_000), ("GitHub", 65_000), ("browsers", BROWSER_LINK_LIMIT)];
 /// The most characters in a link that fits in a chat message.
 pub const CHAT_LINK_LIMIT: usize = 3990;
 /// The most characters in any link that logpleat makes.

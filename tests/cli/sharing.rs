@@ -17,7 +17,7 @@ fn a_bug_comment_has_the_findings_and_a_link_within_its_limit() {
     assert!(
         run(&["summary", EXAMPLE, "--base", BASE, "--for", "jira"], b"")
             .1
-            .contains("in logpleat: https://logs.example/#v=1&")
+            .contains("in logpleat|https://logs.example/#v=1&")
     );
 }
 

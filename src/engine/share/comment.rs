@@ -21,25 +21,45 @@ const DETAILS: [Detail; 6] = [
 ];
 
 /// The fullest words that leave room for a link.
-pub fn words(writer: &mut SummaryWriter, max_chars: usize) -> String {
-    let (room, mut text) = (max_chars - MIN_LINK_CHARS.min(max_chars / 2), String::new());
+pub fn words(writer: &mut SummaryWriter, destination: Destination, max_chars: usize) -> String {
+    let link_chars = (MIN_LINK_CHARS * destination.link_copies()).min(max_chars / 2);
+    let mut text = String::new();
     for detail in DETAILS {
         text = writer.brief(detail);
-        if text.len() + MAX_INVITATION_CHARS <= room {
+        if text.len() + MAX_INVITATION_CHARS <= max_chars - link_chars {
             break;
         }
     }
     text
 }
 
-/// Returns all of the comment that comes before its link, and how many characters the link may have.
-pub fn before_link(words: &str, destination: Destination, max_chars: usize, log: &Fingerprint) -> (String, usize) {
-    // On GitHub a reference hides the long address. Its label differs by log, so that two comments can be joined.
-    let invitation = match destination {
-        Destination::GitHub => format!("[{INVITATION}][log-{0}]\n\n[log-{0}]: ", log.hash.get(..6).unwrap_or_default()),
-        _ => format!("{INVITATION}: "),
-    };
-    let text = format!("{}\n\n{invitation}", words.trim_end());
-    let link_chars = max_chars.saturating_sub(text.len() + "\n".len());
-    (text, if destination == Destination::Slack { link_chars.min(destination.link_limit()) } else { link_chars })
+/// A comment that lacks only its link's address.
+pub struct Comment {
+    pub words: String,
+    /// The markup before and after the address.
+    around: [String; 2],
+    destination: Destination,
+}
+
+impl Comment {
+    pub fn new(words: String, destination: Destination, log: &Fingerprint) -> Self {
+        let (before, after) = match destination {
+            // A reference keeps the address out of the words. Its label differs by log, so that comments can be joined.
+            Destination::GitHub => {
+                (format!("[{INVITATION}][log-{0}]\n\n[log-{0}]: ", log.hash.get(..6).unwrap_or_default()), "\n")
+            }
+            Destination::Jira => (format!("[{INVITATION}|"), "]\n"),
+            Destination::Slack => (format!("[{INVITATION}]("), ")\n"),
+        };
+        Self { words, around: [before, after.to_owned()], destination }
+    }
+
+    /// The most characters that the address may have.
+    pub fn link_room(&self, max_chars: usize) -> usize {
+        max_chars.saturating_sub(self.with_link("").len()) / self.destination.link_copies()
+    }
+
+    pub fn with_link(&self, address: &str) -> String {
+        format!("{}\n\n{}", self.words.trim_end(), self.around.join(address))
+    }
 }

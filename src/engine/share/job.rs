@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use logpleat_model::{
-    CHAT_LINK_LIMIT, ExportForm, ExportRequest, Fingerprint, LineNo, Origin, ShareFormat, ShareOutput, ShareReply,
-    ShareScope,
+    CHAT_LINK_LIMIT, Destination, ExportForm, ExportRequest, Fingerprint, LineNo, Origin, ShareFormat, ShareOutput,
+    ShareReply, ShareScope,
 };
 
 use super::{
     cache::ShareCache,
-    comment,
+    comment::{self, Comment},
     digest::{self, KeyLines},
     error::ShareError,
     fitter::{LengthFitter, MAX_FITTED_LINES},
@@ -30,12 +30,11 @@ const NO_ROOM_FOR_MARKS: &str = "The link has no room for every mark and finding
 enum ShareStage {
     Starting,
     Writing(Box<ShareWriter>),
-    /// The essential lines are checked at the end. The text goes before the link.
+    /// The essential lines are checked at the end.
     Fitting {
         fitter: Box<LengthFitter>,
         essential: Vec<LineNo>,
-        text: String,
-        words: String,
+        comment: Option<Comment>,
     },
 }
 
@@ -96,14 +95,14 @@ impl ShareJob {
                 self.stage = ShareStage::Writing(writer);
                 Ok(reply)
             }
-            ShareStage::Fitting { mut fitter, essential, text, words } => {
+            ShareStage::Fitting { mut fitter, essential, comment } => {
                 let Some(mut output) = fitter.step(index, secret_scan)? else {
-                    self.stage = ShareStage::Fitting { fitter, essential, text, words };
+                    self.stage = ShareStage::Fitting { fitter, essential, comment };
                     return Ok(working(70.0, 99.0, 0.5));
                 };
                 output.notes.extend((!fitter.has_all(&essential)).then(|| NO_ROOM_FOR_MARKS.to_owned()));
-                if !text.is_empty() {
-                    (output.text, output.words) = (text + &output.text + "\n", words);
+                if let Some(comment) = comment {
+                    (output.text, output.words) = (comment.with_link(&output.text), comment.words);
                 }
                 Ok(ShareReply::Done(output))
             }
@@ -167,21 +166,19 @@ impl ShareJob {
                 _ => pointer(masked, &request.base, cache),
             }));
         };
-        let (mut text, mut limit) = (String::new(), limit);
         let mask = &mut |text: &str| masked.masker.mask_text(secret_scan, text);
-        let (destination, words) = match &request.form {
+        let words = match &request.form {
             &ExportForm::Comment(destination, max_chars) => {
-                (Some(destination), comment::words(&mut SummaryWriter::new(masked_log, &masked.link, mask), max_chars))
+                let mut writer = SummaryWriter::new(masked_log, &masked.link, mask, destination);
+                Some((comment::words(&mut writer, destination, max_chars), destination))
             }
             ExportForm::EditedComment(destination, words) => {
-                (Some(*destination), words.split('\n').map(&mut *mask).collect::<Vec<_>>().join("\n"))
+                Some((words.split('\n').map(&mut *mask).collect::<Vec<_>>().join("\n"), *destination))
             }
-            _ => Default::default(),
+            _ => None,
         };
-        if let Some((destination, max_chars)) = destination.zip(limit) {
-            let (before_link, link_chars) = comment::before_link(&words, destination, max_chars, &self.fingerprint);
-            (text, limit) = (before_link, Some(link_chars));
-        }
+        let comment = words.map(|(words, destination)| Comment::new(words, destination, &self.fingerprint));
+        let limit = limit.map(|limit| comment.as_ref().map_or(limit, |comment| comment.link_room(limit)));
         let view = &request.link.view;
         let filtered = if scope == ShareScope::Whole { &Default::default() } else { &masked.link.view };
         let digest = has_digest.then(|| Rc::new(digest::of_log(masked_log, &self.fingerprint, filtered, mask)));
@@ -214,8 +211,7 @@ impl ShareJob {
                 ShareStage::Fitting {
                     fitter: LengthFitter::new(setup, picked, ranked, limit).into(),
                     essential,
-                    text,
-                    words,
+                    comment,
                 }
             }
         };
@@ -242,7 +238,13 @@ fn pointer(mut masked: MaskedLink, base: &str, cache: &ShareCache) -> ShareOutpu
 }
 
 fn summary(MaskedLink { link, mut masker, .. }: MaskedLink, masked_log: LogRef, cache: &ShareCache) -> ShareOutput {
-    let text = SummaryWriter::new(masked_log, &link, &mut |text| masker.mask_text(&cache.secret_scan, text)).full();
+    let text = SummaryWriter::new(
+        masked_log,
+        &link,
+        &mut |text| masker.mask_text(&cache.secret_scan, text),
+        Destination::GitHub,
+    )
+    .full();
     masker.list_placeholders_in(&text);
     ShareOutput { text, ..output_with_secrets(masker, link.name) }
 }

@@ -11,6 +11,7 @@ mod edited_source;
 mod error;
 mod fitter;
 mod job;
+mod markup;
 mod mask;
 mod masked_log;
 mod masked_view;

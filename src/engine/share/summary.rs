@@ -1,12 +1,12 @@
-//! Writes the first screen as Markdown, for a bug comment or a terminal. All log text goes inside fences and code
-//! spans.
+//! Writes the first screen in a service's markup, for a bug comment or a terminal. All log text is quoted.
 
 use logpleat_model::{
-    FIRST_FINDINGS, Finding, LevelCounts, LineNo, Link, Mark, Pattern, RunDiff, Section, SectionPair, SortOn, Span,
-    Style,
-    format::{self, code_span, fenced, printable},
+    Destination, FIRST_FINDINGS, Finding, LevelCounts, LineNo, Link, Mark, Pattern, RunDiff, Section, SectionPair,
+    SortOn, Span, Style,
+    format::{self, printable},
 };
 
+use super::markup::{block, bold, code};
 use crate::{
     analysis::{
         Analysis,
@@ -46,18 +46,20 @@ pub struct SummaryWriter<'a> {
     /// The masked name and marks.
     link: &'a Link,
     mask: Mask<'a>,
+    /// The service whose markup is written.
+    to: Destination,
 }
 
 impl<'a> SummaryWriter<'a> {
-    pub fn new(log_ref: LogRef<'a>, link: &'a Link, mask: Mask<'a>) -> Self {
-        Self { log_ref, log: LogText::new(log_ref.index), link, mask }
+    pub fn new(log_ref: LogRef<'a>, link: &'a Link, mask: Mask<'a>, to: Destination) -> Self {
+        Self { log_ref, log: LogText::new(log_ref.index), link, mask, to }
     }
 
     /// The totals, any warnings, the findings, what is new and the marks.
     pub fn brief(&mut self, detail: Detail) -> String {
         let Some(analysis) = self.log_ref.analysis else { return String::new() };
-        let (index, overview) = (self.log_ref.index, &analysis.overview);
-        let mut text = format!("{}: {}\n\n", code_span(&self.link.name), totals(index, analysis));
+        let (index, overview, to) = (self.log_ref.index, &analysis.overview, self.to);
+        let mut text = format!("{}: {}\n\n", code(to, &self.link.name), totals(index, analysis));
         if !index.gaps.is_empty() {
             let facts = match (&index.digest, index.truncation_reason()) {
                 (Some(_), None) => "The figures and findings are the whole log's",
@@ -69,17 +71,20 @@ impl<'a> SummaryWriter<'a> {
                 &format!("This summary was made from an excerpt, {} of {all}. {facts}.\n\n", format::number(present));
         }
         text.extend(
-            overview.warnings.iter().map(|warning| format!("**Warning:** {}\n\n", code_span(&(self.mask)(warning)))),
+            overview
+                .warnings
+                .iter()
+                .map(|warning| format!("{} {}\n\n", bold(to, "Warning:"), code(to, &(self.mask)(warning)))),
         );
         text += &self.causes();
         text += &self.findings(analysis, detail);
         let (log, mask) = (&self.log, &mut *self.mask);
         if let Some(run_diff) = self.log_ref.run_diff {
-            text += &differences(run_diff, log, &overview.sections, detail.listed.min(MAX_DIFFERENCES), mask);
+            text += &differences(to, run_diff, log, &overview.sections, detail.listed.min(MAX_DIFFERENCES), mask);
         } else if let Some(new_lines) = overview.whole_log.as_ref().and_then(|whole| whole.new_lines.as_ref()) {
             let lines =
                 new_lines.iter().map(|(new, _)| format!("line {}  {}", new.line, clip(&new.text, MAX_EVIDENCE_CHARS)));
-            text += &list("Not in the good run", lines.take(detail.listed), new_lines.len());
+            text += &list(to, "Not in the good run", lines.take(detail.listed), new_lines.len());
         }
         let marks: Vec<&Mark> =
             self.link.view.marks.iter().filter(|mark| !mark.is_cause && is_present(index, mark.start)).collect();
@@ -88,44 +93,49 @@ impl<'a> SummaryWriter<'a> {
             let (lines, note) = (format::line_range(mark.start, mark.end), printable(&mark.note));
             format!("{lines}{}{note}\n    {line}", if note.is_empty() { "" } else { ": " })
         });
-        text + &list("Marks", marked, marks.len())
+        text + &list(to, "Marks", marked, marks.len())
     }
 
     /// The brief summary, and then the outline, the phases, the repeats and how the log was read.
     pub fn full(&mut self) -> String {
         let Some(Analysis { overview, spans, .. }) = self.log_ref.analysis else { return String::new() };
         let mut text = self.brief(Detail { findings: FIRST_FINDINGS, evidence: MAX_EVIDENCE, listed: usize::MAX });
-        let (sections, mask) = (outline(&overview.sections), &mut *self.mask);
+        let (sections, mask, to) = (outline(&overview.sections), &mut *self.mask, self.to);
         text += &list(
+            to,
             "Outline",
             sections.iter().take(MAX_SECTIONS).map(|section| section_line(section, mask)),
             sections.len(),
         );
         // Spans with a status are already listed in the outline.
         let spans: Vec<&Span> = spans.iter().filter(|span| span.status.is_none()).collect();
-        text += &list("Phases", spans.iter().take(MAX_SPANS).map(|span| span_line(span, mask)), spans.len());
+        text += &list(to, "Phases", spans.iter().take(MAX_SPANS).map(|span| span_line(span, mask)), spans.len());
         let patterns = overview.patterns.iter().take(MAX_PATTERNS);
-        text +=
-            &list("Repeats", patterns.map(|pattern| pattern_line(pattern, mask)), overview.repeating_patterns as usize);
+        text += &list(
+            to,
+            "Repeats",
+            patterns.map(|pattern| pattern_line(pattern, mask)),
+            overview.repeating_patterns as usize,
+        );
         let formats = overview.formats.iter().map(|(name, lines)| format!("{name} {}", format::number(*lines)));
         let remarks: Vec<String> = formats.chain(overview.remarks.iter().cloned()).collect();
-        if remarks.is_empty() { text } else { format!("{text}Read as {}\n", code_span(&remarks.join(" · "))) }
+        if remarks.is_empty() { text } else { format!("{text}Read as {}\n", code(to, &remarks.join(" · "))) }
     }
 
     fn causes(&mut self) -> String {
-        let (index, log, mask) = (self.log_ref.index, &self.log, &mut *self.mask);
+        let (index, log, mask, to) = (self.log_ref.index, &self.log, &mut *self.mask, self.to);
         let mut describe = |mark: &Mark| {
             let lines = (mark.start..=mark.end).take(MAX_EVIDENCE).filter(|&line| is_present(index, line));
             let lines: String =
                 lines.map(|line| format!("{line}  {}\n", clip(&mask(&log.text(line)), MAX_CAUSE_CHARS))).collect();
-            let note = if mark.note.is_empty() { String::new() } else { format!(" {}", code_span(&mark.note)) };
-            format!("**{CAUSE_HEADING}:**{note}\n\n{}\n", fenced(&lines))
+            let note = if mark.note.is_empty() { String::new() } else { format!(" {}", code(to, &mark.note)) };
+            format!("{}{note}\n\n{}\n", bold(to, &format!("{CAUSE_HEADING}:")), block(to, &lines))
         };
         self.link.view.causes().filter(|mark| is_present(index, mark.start)).map(&mut describe).collect()
     }
 
     fn findings(&mut self, analysis: &Analysis, detail: Detail) -> String {
-        let (index, log, mask) = (self.log_ref.index, &self.log, &mut *self.mask);
+        let (index, log, mask, to) = (self.log_ref.index, &self.log, &mut *self.mask, self.to);
         // A link's sentences may have been written by anyone, so all of one is quoted.
         let findings: Vec<(String, Vec<LineNo>)> = if index.digest.is_some() {
             let lines = |finding: &Finding| finding.evidence.iter().map(|evidence| evidence.line).collect();
@@ -133,25 +143,25 @@ impl<'a> SummaryWriter<'a> {
                 .overview
                 .findings
                 .iter()
-                .map(|finding| (code_span(&mask(&finding.sentence())), lines(finding)))
+                .map(|finding| (code(to, &mask(&finding.sentence())), lines(finding)))
                 .collect()
         } else {
             let ranked = analysis.ranked(index, self.log_ref.good_run_matches).into_iter().take(FIRST_FINDINGS);
             ranked
                 .map(|finding| {
-                    (render::sentence(&finding, log).write(&mut |quote| code_span(&mask(quote))), finding.evidence)
+                    (render::sentence(&finding, log).write(&mut |quote| code(to, &mask(quote))), finding.evidence)
                 })
                 .collect()
         };
         if detail.findings == 0 && !findings.is_empty() {
             return String::new();
         }
-        let mut text = "**What stands out**\n\n".to_owned();
+        let mut text = bold(to, "What stands out") + "\n\n";
         text.extend(analysis.overview.preface().map(|preface| format!("{preface}\n\n")));
         for (number, (sentence, evidence)) in (1..).zip(findings.iter().take(detail.findings)) {
             text += &format!(
                 "{number}. {sentence}\n\n{}",
-                evidence_block(&evidence[..evidence.len().min(detail.evidence)], log, mask)
+                evidence_block(to, &evidence[..evidence.len().min(detail.evidence)], log, mask)
             );
         }
         text.extend(analysis.overview.set_aside_note().map(|note| format!("{note} by the sender.\n\n")));
@@ -161,7 +171,14 @@ impl<'a> SummaryWriter<'a> {
 
 /// Lists the differences from the good run. Only line numbers and counts are taken from `run_diff`, because its text is
 /// not masked and the good run has not been scanned for secrets.
-fn differences(run_diff: &RunDiff, log: &LogText, outline: &[Section], listed: usize, mask: Mask) -> String {
+fn differences(
+    to: Destination,
+    run_diff: &RunDiff,
+    log: &LogText,
+    outline: &[Section],
+    listed: usize,
+    mask: Mask,
+) -> String {
     let title = |pair: &SectionPair| {
         let start = pair.bad.map_or(1, |bad| bad.start);
         let mut starting = outline[outline.partition_point(|section| section.start < start)..]
@@ -190,7 +207,7 @@ fn differences(run_diff: &RunDiff, log: &LogText, outline: &[Section], listed: u
     for (title, items) in lists {
         let lines =
             items.iter().take(listed).map(|(lead, text)| format!("{lead}  {}", clip(&mask(text), MAX_EVIDENCE_CHARS)));
-        text += &list(title, lines, items.len());
+        text += &list(to, title, lines, items.len());
     }
     if !gone.is_empty() {
         text += &format!("The good run has {} that this lacks.\n\n", format::count(gone.len() as u32, "message"));
@@ -198,7 +215,7 @@ fn differences(run_diff: &RunDiff, log: &LogText, outline: &[Section], listed: u
     text
 }
 
-fn evidence_block(evidence: &[LineNo], log: &LogText, mask: Mask) -> String {
+fn evidence_block(to: Destination, evidence: &[LineNo], log: &LogText, mask: Mask) -> String {
     if evidence.is_empty() {
         return String::new();
     }
@@ -209,7 +226,9 @@ fn evidence_block(evidence: &[LineNo], log: &LogText, mask: Mask) -> String {
         .iter()
         .map(|&line| format!("{line:>width$}  {}\n", clip(&mask(&log.text(line)), MAX_EVIDENCE_CHARS)))
         .collect();
-    let indented: String = fenced(&lines).lines().map(|line| format!("   {line}\n")).collect();
+    // In Markdown the indent keeps the block in its list item.
+    let indent = if to == Destination::GitHub { "   " } else { "" };
+    let indented: String = block(to, &lines).lines().map(|line| format!("{indent}{line}\n")).collect();
     indented + "\n"
 }
 
@@ -220,10 +239,10 @@ pub fn clip(text: &str, max_chars: usize) -> String {
     printable(&text[..text[..end].rfind([' ', ',', '"']).map_or(end, |before| before + 1)]) + "…"
 }
 
-fn list(title: &str, lines: impl Iterator<Item = String>, total: usize) -> String {
+fn list(to: Destination, title: &str, lines: impl Iterator<Item = String>, total: usize) -> String {
     let mut lines: Vec<String> = lines.map(|line| line + "\n").collect();
     lines.extend((total > lines.len()).then(|| format!("and {} more\n", format::number((total - lines.len()) as u64))));
-    if total == 0 { String::new() } else { format!("**{title}**\n\n{}\n", fenced(&lines.concat())) }
+    if total == 0 { String::new() } else { format!("{}\n\n{}\n", bold(to, title), block(to, &lines.concat())) }
 }
 
 pub fn totals(index: &Index, analysis: &Analysis) -> String {

@@ -76,13 +76,13 @@ fn a_shared_comparison_keeps_what_was_new() {
 #[test]
 fn a_comment_fits_its_limit_and_its_link_has_the_cause_and_the_mark() {
     let (log, marks) = (read(noisy_log()), vec![Mark { note: "why so early".to_owned(), ..Mark::new(40, 40) }]);
-    for (destination, limit) in [(Destination::GitHub, 2000), (Destination::Jira, 30_000), (Destination::Slack, 10_000)]
-    {
+    for (destination, limit) in [(Destination::GitHub, 2000), (Destination::Jira, 30_000), (Destination::Slack, 3990)] {
         let comment =
             export(&log, ExportForm::Comment(destination, limit), View { marks: marks.clone(), ..View::default() })
                 .unwrap();
-        let (text, address) = comment.trim_end().rsplit_once(' ').unwrap();
-        assert!(comment.len() <= limit && address.len() <= destination.link_limit(), "{destination:?}");
+        let (text, address) = comment.split_at(comment.find("https://").unwrap());
+        let address = address.trim_end_matches([']', ')', '\n']);
+        assert!(text.len() + address.len() * destination.link_copies() <= limit, "{destination:?}");
         assert!(text.contains("3001  Oven caught fire") && text.contains("line 40: why so early"), "{text}");
         let excerpt = open(address);
         assert_eq!(sentences(&excerpt.overview())[0], sentences(&log.overview())[0]);
