@@ -5,7 +5,7 @@ use std::io::Write;
 use clap::Args;
 use console::{Alignment, measure_text_width, pad_str};
 use logpleat_engine::Log;
-use logpleat_model::{ParseOptions, Pipeline, StatsRow, StatsTable, Unit, format, report};
+use logpleat_model::{AxisKind, ParseOptions, Pipeline, StatsRow, StatsTable, Unit, format, report};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -79,7 +79,7 @@ fn parse_query(text: &str) -> Result<StatsQuery, String> {
 
 /// Turns a chart into a table whose first key is the start of each slice.
 fn chart_as_table(log: &Log, table: &mut StatsTable, pipeline: &mut Pipeline) {
-    let (kind, axis) = log.linear_axis();
+    let (kind, axis) = table.own_axis.take().map_or_else(|| log.linear_axis(), |axis| (AxisKind::Lines, axis));
     pipeline.keys.insert(0, if kind.is_time() { "time" } else { "line" }.to_owned());
     for row in &mut table.rows {
         let start = axis.time(row.bin as f64 / StatsTable::CHART_BINS as f64);

@@ -9,7 +9,8 @@ use crate::{Axis, AxisKind, Bin, LineNo, Millis, Pattern, Pipeline, Slots, Stats
 pub enum ExploreRequest {
     /// Asks for [`Facets`].
     Facets(Box<ExploreScope>),
-    /// Asks for a table or a chart. The engine leaves the order and the limit to [`StatsTable::arrange`].
+    /// Asks for a table or a chart. The order decides which groups a full table keeps, but the engine leaves sorting and
+    /// the limit to [`StatsTable::arrange`].
     Stats(Box<ExploreScope>, Pipeline),
     /// Cancels the table or chart in progress.
     StopStats,
@@ -69,15 +70,24 @@ pub struct Occurrences {
     pub sparkline: Vec<u32>,
 }
 
-/// A field's value or a pattern that is over-represented in the filtered lines.
+/// Where a [`Difference`] lies in a record.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum DifferenceKind {
+    /// In the field with this key.
+    Field(String),
+    /// In a part of the message that varies.
+    Word,
+    /// In the pattern, which has this first line.
+    Pattern(LineNo),
+}
+
+/// A value or a pattern that is over-represented in the filtered lines.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Difference {
-    /// The field's key, or `None` for a pattern.
-    pub key: Option<String>,
-    /// The field's value, or the pattern's template.
+    /// What `value` is.
+    pub kind: DifferenceKind,
+    /// The value, or the pattern's template.
     pub value: String,
-    /// For a pattern, its first line.
-    pub first: LineNo,
     /// Its part of the filtered records, from 0 to 1.
     pub inside: f64,
     /// Its part of the other records.

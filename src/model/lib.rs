@@ -85,7 +85,7 @@ pub use bundle::{
 };
 pub use bundle_verdict::{BundleFinding, FileFinding, bundle_verdict};
 pub use excerpt::WholeLog;
-pub use explore::{Difference, ExploreReply, ExploreRequest, ExploreScope, Facets, Occurrences};
+pub use explore::{Difference, DifferenceKind, ExploreReply, ExploreRequest, ExploreScope, Facets, Occurrences};
 pub use export::{Destination, ExportForm, ExportRequest, TEXT_CHARS};
 pub use filter_set::{FilterSet, SetFileHeader};
 pub use finding::{Evidence, FIRST_FINDINGS, Finding, FindingKind, Severity};
@@ -104,7 +104,7 @@ pub use overview::{
 };
 pub use parse_options::{DateOrder, ParseOptionError, ParseOptions, Preview, PreviewLine, zone_name};
 pub use pipeline::{Aggregate, Measure, Pipeline};
-pub use quantity::quantity;
+pub use quantity::{quantity, starts_thousands};
 pub use query::{Comparison, FieldTest, Query, Term};
 pub use recent::{RecentLog, RecentLogs};
 pub use remote::Remote;

@@ -13,7 +13,7 @@ pub struct Pipeline {
     pub measures: Vec<Measure>,
     /// The keys to group by.
     pub keys: Vec<String>,
-    /// Whether the first measure is drawn over time, with a series for each group.
+    /// Whether the first measure is drawn over time or by line, with a series for each group.
     pub is_chart: bool,
     /// The name of the column to sort by, and whether the greatest comes first. By default it is the first measure.
     pub sort: Option<(String, bool)>,
@@ -106,6 +106,21 @@ impl Measure {
     /// Creates a measure. `key` is empty for a count or a share.
     pub fn new(function: Aggregate, key: &str) -> Self {
         Self { function, key: key.to_owned() }
+    }
+
+    /// Names the measure in words, given a name for its key: `Highest loss`.
+    pub fn title(&self, subject: &str) -> String {
+        match self.function {
+            Aggregate::Count if self.key.is_empty() => "Records".to_owned(),
+            Aggregate::Share => "Share of the records".to_owned(),
+            Aggregate::Count => format!("Records with {subject}"),
+            Aggregate::Distinct => format!("Different values of {subject}"),
+            Aggregate::Sum => format!("Total {subject}"),
+            Aggregate::Mean => format!("Mean {subject}"),
+            Aggregate::Min => format!("Lowest {subject}"),
+            Aggregate::Max => format!("Highest {subject}"),
+            Aggregate::Permille(_) => format!("{} of {subject}", self.function),
+        }
     }
 }
 

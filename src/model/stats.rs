@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{LineNo, Pipeline, format, quantity};
+use crate::{Axis, LineNo, Pipeline, format, quantity};
 
 /// The groups of a [`Pipeline`], with their numbers.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -17,6 +17,12 @@ pub struct StatsTable {
     pub rows: Vec<StatsRow>,
     /// How many records were counted.
     pub records: u32,
+    /// How many groups there are, listed or not.
+    pub groups: u32,
+    /// For a chart, what its measure is of: the key, or the words before a variable part of the message.
+    pub subject: String,
+    /// The line numbers that a chart's slices divide, if they do not divide the axis that was asked for.
+    pub own_axis: Option<Axis>,
     /// What the user should know about the numbers.
     pub notes: Vec<String>,
 }
@@ -26,7 +32,7 @@ pub struct StatsTable {
 pub struct StatsRow {
     /// The value of each key. It is `None` for records without that field.
     pub keys: Vec<Option<String>>,
-    /// The row stands for all groups past the cap.
+    /// The row stands for all groups past the cap. It has only the measures that can be added up or compared.
     pub is_other: bool,
     /// In a chart, the index of the slice of the axis.
     pub bin: usize,
@@ -108,37 +114,63 @@ impl StatsRow {
     }
 }
 
+impl Pipeline {
+    /// Returns the order of the table's rows.
+    pub fn row_order(&self) -> impl Fn(&StatsRow, &StatsRow) -> Ordering + use<> {
+        let named = |(name, is_descending): &(String, bool)| {
+            Some((self.columns().iter().position(|column| column == name)?, *is_descending))
+        };
+        let keys = self.keys.len();
+        let (column, is_descending) = self.sort.as_ref().and_then(named).unwrap_or((keys, true));
+        let number = move |row: &StatsRow| {
+            let number = column.checked_sub(keys).map_or_else(|| quantity(row.label(column)), |at| row.values[at]);
+            number.unwrap_or(f64::NEG_INFINITY)
+        };
+        move |one, other| {
+            let by_text = || one.keys.get(column).cmp(&other.keys.get(column));
+            let order = number(one).total_cmp(&number(other)).then_with(by_text);
+            if is_descending { order.reverse() } else { order }.then_with(|| one.keys.cmp(&other.keys))
+        }
+    }
+}
+
 impl StatsTable {
     /// A chart divides its axis into this many slices.
     pub const CHART_BINS: usize = 180;
 
+    /// A table that only says why it has no figures.
+    pub fn refusal(note: &str) -> Self {
+        Self { notes: vec![note.to_owned()], ..Self::default() }
+    }
+
+    /// Returns whether this is a [`refusal`](Self::refusal).
+    pub fn is_refusal(&self) -> bool {
+        self.units.is_empty()
+    }
+
+    /// Returns whether some groups have no rows of their own. Another order would then list others.
+    pub fn is_cut(&self) -> bool {
+        self.listed() < self.groups as usize
+    }
+
+    fn listed(&self) -> usize {
+        self.rows.iter().filter(|row| !row.is_other).count()
+    }
+
     /// Sorts the rows and keeps as many as the pipeline says. The row for other groups stays last.
     pub fn arrange(&mut self, pipeline: &Pipeline) {
-        let named = |(name, is_descending): &(String, bool)| {
-            Some((pipeline.columns().iter().position(|column| column == name)?, *is_descending))
-        };
-        let (column, is_descending) = pipeline.sort.as_ref().and_then(named).unwrap_or((pipeline.keys.len(), true));
-        let number = |row: &StatsRow| match column.checked_sub(pipeline.keys.len()) {
-            Some(measure) => row.values[measure],
-            None => quantity(row.label(column)),
-        };
-        let by_column = |one: &StatsRow, other: &StatsRow| {
-            let by_number =
-                number(one).unwrap_or(f64::NEG_INFINITY).total_cmp(&number(other).unwrap_or(f64::NEG_INFINITY));
-            let order = by_number.then_with(|| {
-                if column < one.keys.len() { one.keys[column].cmp(&other.keys[column]) } else { Ordering::Equal }
-            });
-            if is_descending { order.reverse() } else { order }
-        };
+        let (order, limit) = (pipeline.row_order(), pipeline.limit.unwrap_or(usize::MAX));
         crate::sort_with(&mut self.rows, |one, other| {
-            (one.bin, one.is_other)
-                .cmp(&(other.bin, other.is_other))
-                .then_with(|| by_column(one, other))
-                .then_with(|| one.keys.cmp(&other.keys))
+            (one.bin, one.is_other).cmp(&(other.bin, other.is_other)).then_with(|| order(one, other))
         });
-        if !pipeline.is_chart {
-            self.rows.truncate(pipeline.limit.unwrap_or(usize::MAX));
+        if pipeline.is_chart {
+            return;
         }
+        if self.is_cut() && self.listed() < limit {
+            let (listed, all) = (format::number(self.listed() as u32), format::number(self.groups));
+            self.notes.push(format!("Only {listed} of the {all} groups are listed."));
+        }
+        self.rows.truncate(limit);
     }
 
     /// The cell of a measure for a person, with its unit. An estimate starts with `≈`.
@@ -218,7 +250,7 @@ mod tests {
 
     #[test]
     fn numbers_keep_their_units() {
-        let shown = ["1.234s", "0.04ms", "90s", "2048B", "12.5%", "1e-3", "-1234.6", "0"].map(|text| {
+        let shown = ["1.234s", "0.04ms", "90s", "2048B", "12.5%", "1e-3", "-1,234.6", "0"].map(|text| {
             let (number, unit) = Unit::parse(text).unwrap();
             unit.format(number)
         });

@@ -136,6 +136,8 @@ impl Chart {
 pub struct Bin {
     /// The bin's lines by level.
     pub counts: LevelCounts,
+    /// The requests that got a 5xx status and have no level that says so.
+    pub server_errors: u32,
     /// The bin's first line in file order.
     pub first: Option<LineNo>,
 }

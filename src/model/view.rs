@@ -56,6 +56,13 @@ impl View {
         !self.filter.is_empty() || self.filter_queries().next().is_some()
     }
 
+    /// Returns only the parts of the view that decide which records are counted.
+    pub fn filters(&self) -> Self {
+        let is_filtering = self.filter_queries().any(|(criterion, _)| criterion == Criterion::Search);
+        let search = if is_filtering { Pipeline::split(&self.search).0 } else { "" }.to_owned();
+        Self { filter: self.filter.clone(), is_filtering, search, times: self.times, ..Self::default() }
+    }
+
     /// Returns whether a filter selects lines, as opposed to only hiding patterns.
     pub fn picks_lines(&self) -> bool {
         self.criteria().iter().any(|criterion| !matches!(criterion, Criterion::HideLike(_)))

@@ -100,3 +100,27 @@ test("a word in plain text is followed through all files, with elapsed times", a
   await viewer.line(1).locator(".message").click({ position: { x: 50, y: 8 }, modifiers: ["Alt"] });
   await expect(page.locator(".chip")).toHaveText("Only: the");
 });
+
+test("a loss is charted by line, and its points are read and followed by keyboard", async ({ viewer, page }) => {
+  await viewer.open(lines(90, (n) => `iter ${n}: loss ${n === 41 ? "7.5" : (2 / (n + 1)).toFixed(3)}\n`));
+  await viewer.search.fill("| chart loss");
+  await expect(page.locator(".breakdown .legend b")).toHaveText("Highest loss");
+  await page.locator(".plot").focus();
+  await expect(page.locator(".legend output")).toHaveText("7.5 at line 42");
+  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+  await viewer.keys("ArrowLeft");
+  await expect(page.locator(".legend output")).toHaveText("0.049 at line 41");
+  await viewer.keys("Enter");
+  await viewer.expectCursor(41);
+});
+
+test("a drag on the timeline offers what is different there", async ({ viewer, page }) => {
+  const box = await page.locator(".histogram").boundingBox();
+  if (!box) throw new Error("no histogram");
+  await page.mouse.move(box.x + box.width * 0.55, box.y + 5);
+  await page.mouse.down();
+  await page.mouse.move(box.x + box.width * 0.9, box.y + 5, { steps: 4 });
+  await page.mouse.up();
+  await viewer.button("What is different here?").click();
+  await expect(page.getByRole("region", { name: "What is different here" })).toContainText("status=503");
+});

@@ -174,3 +174,18 @@ async function threeLooksAtTheFile(page: Page): Promise<void> {
     };
   }));
 }
+
+test("the order of the repeats and the breakdown's menus stay while a log grows", async ({ served, page }, info) => {
+  const path = info.outputPath("oven.log");
+  const sales = (from: number) => Array.from({ length: 50 }, (_, n) => `level=info msg=Sold pod=web-${n % 3} order=${from + n}\n`).join("");
+  writeFileSync(path, sales(0));
+  const { viewer } = await served("-f", path);
+  await page.getByRole("tab", { name: "Repeats" }).click();
+  await page.getByLabel("Sort by").selectOption("rarity");
+  await viewer.search.fill("| count");
+  await expect(page.getByLabel("Group by")).toContainText("pod");
+  appendFileSync(path, sales(50));
+  await expect(page.locator(".pattern .count")).toHaveText(["100"]);
+  await expect(page.getByLabel("Sort by")).toHaveValue("rarity");
+  await expect(page.getByLabel("Group by")).toContainText("pod");
+});

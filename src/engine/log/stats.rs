@@ -5,20 +5,19 @@ use logpleat_model::{Axis, AxisKind, Pipeline, StatsTable, View};
 use super::Log;
 use crate::{
     explore::{stats::StatsJob, view::ShownLines},
-    read::{index::StepStatus, source::ReadError},
+    read::source::ReadError,
 };
 
 impl Log {
     /// Computes a pipeline over the records that `query` finds. The rows are sorted and limited as it says.
     ///
-    /// A chart's rows are slices of [`Log::linear_axis`].
+    /// A chart's rows are slices of [`Log::linear_axis`], unless it has an axis of its own.
     pub fn stats(&self, query: &str, pipeline: &Pipeline) -> Result<StatsTable, ReadError> {
         let mut view = View::default();
         view.filter.queries.push(query.to_owned());
-        let (shown, mut job) =
+        let (shown, job) =
             (ShownLines::complete(&view, self.log_ref())?, StatsJob::new(pipeline.clone(), Some(self.linear_axis())));
-        while job.step(self.log_ref(), &shown.lines)? != StepStatus::Ended {}
-        let mut table = job.finish();
+        let mut table = job.complete(self.log_ref(), &shown.lines)?;
         table.arrange(pipeline);
         Ok(table)
     }

@@ -69,9 +69,9 @@ impl Explorer {
         }
         let before = job.percent(log_ref) / PROGRESS_STEP;
         let lines = lines.unwrap_or_else(|| viewer.lines_without(log_ref, |_| {}).into_owned());
-        let status = job.step(log_ref, &lines)?;
+        let status = if job.is_ready(log_ref.index, &lines) { job.step(log_ref, &lines)? } else { StepStatus::Waiting };
         if status == StepStatus::Ended {
-            send(ExploreReply::Stats(scope.ticket, Some(Box::new(job.finish()))));
+            send(ExploreReply::Stats(scope.ticket, Some(Box::new(job.finish(log_ref)?))));
             return Ok(true);
         }
         if job.percent(log_ref) / PROGRESS_STEP > before {

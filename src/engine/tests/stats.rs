@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use expect_test::expect;
-use logpleat_model::{ExploreReply, ExploreRequest, ExploreScope, Facets, Pipeline, Reply, Request, StatsTable};
+use logpleat_model::{
+    DifferenceKind, ExploreReply, ExploreRequest, ExploreScope, Facets, Pipeline, Reply, Request, StatsTable,
+};
 use proptest::prelude::*;
 
 use super::{
@@ -59,7 +61,7 @@ fn a_breakdown_keeps_units_and_says_what_it_left_out() {
         web-2 | error | 80 | 26.6% | 7 | 2.84 s | 2 min 1 s
         web-2 | info | 20 | 6.64% | 7 | 2.75 s | 29.5 s
         (none) | info | 1 | 0.332% | 0 |  | 
-        “took” is no number in 1 record, which its measures leave out."#]]
+        “took” is no number in 1 record, first on line 301. Its measures leave those out."#]]
     .assert_eq(&table(&log, "| count, share, distinct(user), p95(took), sum(took) by pod, level | top 5"));
     assert_eq!(table(&log, "nothing | count, max(took)"), "count | max(took)\n0 | \n");
     assert_eq!(table(&log, "| count by pdo"), "pdo | count\n(none) | 301\nNo matching record has “pdo”.");
@@ -80,10 +82,68 @@ fn a_number_in_plain_text_is_charted_and_a_spike_has_its_line() {
 }
 
 #[test]
-fn groups_past_the_cap_are_counted_as_other() {
-    let (table, _) = stats(&lines(0..10_050, |n| format!("level=info msg=Sold order=o{n}\n")), "| count by order");
-    let last = table.rows.last().unwrap();
-    assert_eq!((table.rows.len(), last.label(0), last.values[0]), (10_001, "(other)", Some(50.0)));
+fn the_top_groups_are_right_however_many_there_are() {
+    let sale = |user: u32, took: u32| format!("level=info msg=Sold user=u{user} took={took}\n");
+    let log = lines(0..10_050, |n| sale(n, n % 100)) + &lines(0..500, |n| sale(99_999, n));
+    assert_eq!(table(&log, "| top 2 user"), "user | count | share\nu99999 | 500 | 4.74%\nu0 | 1 | 0.00948%\n");
+    assert_eq!(table(&log, "| p50(took) by user | top 1"), "user | p50(took)\nu99999 | 249\n");
+    assert_eq!(table(&log, "| count by user | sort user desc | top 1"), "user | count\nu99999 | 500\n");
+    let (all, _) = stats(&log, "| count, mean(took) by user");
+    let last = all.rows.last().unwrap();
+    assert_eq!((all.rows.len(), last.label(0), &last.values[..]), (10_001, "(other)", &[Some(51.0), None][..]));
+    assert_eq!(
+        (all.records, &all.notes[..]),
+        (10_550, &["Only 10,000 of the 10,051 groups are listed.".to_owned()][..])
+    );
+}
+
+#[test]
+fn the_series_that_spikes_keeps_its_name() {
+    let log = lines(0..600, |n| {
+        line(n, "info", "Sold", &format!("pod=web-{} took={}", n % 60, if n == 419 { 900 } else { 5 }))
+    });
+    let (table, _) = stats(&log, "| chart took by pod");
+    let spike = table.rows.iter().find(|row| row.values[0] == Some(900.0)).unwrap();
+    assert_eq!((spike.label(0), spike.line, table.groups), ("web-59", 420, 60));
+}
+
+#[test]
+fn numbers_on_lines_with_no_time_are_charted_by_line() {
+    let step = |n: u32| match n {
+        70 => "iter 70: loss nan, lr 3.00e-04, tokens 70,000\n".to_owned(),
+        _ => format!("iter {n}: loss {:.3}, lr 3.00e-04, tokens {n},000\n", 9.0 / f64::from(n)),
+    };
+    let log = lines(0..40, |n| java(n, "info", "Loading a shard")) + &lines(1..91, step);
+    let greatest = |table: &StatsTable| table.rows.iter().filter_map(|row| row.values[0]).reduce(f64::max);
+    let (loss, _) = stats(&log, "| chart loss");
+    assert_eq!((greatest(&loss), loss.own_axis.as_ref().map(|axis| axis.end())), (Some(9.0), Some(131)));
+    assert_eq!(loss.notes, ["“loss” is no number in 1 record, first on line 110. Its measures leave those out."]);
+    assert_eq!(greatest(&stats(&log, "| chart lr").0), Some(3e-4));
+    assert_eq!(greatest(&stats(&log, "| chart tokens").0), Some(90_000.0));
+    let (part, pipeline) = stats(&lines(1..60, step), "| chart $3");
+    assert_eq!((greatest(&part), pipeline.measures[0].title(&part.subject)), (Some(59_000.0), "Highest tokens".into()));
+}
+
+#[test]
+fn what_is_different_may_be_a_word_that_varies_in_plain_messages() {
+    let mut page = Page::open(lines(0..900, |n| match n % 9 {
+        7 if n > 100 => java(n, "error", "No answer from oven-7.shop"),
+        oven => java(n, "info", &format!("Sent tray {n} to oven-{oven}.shop")),
+    }));
+    page.view.filter.levels.insert(logpleat_model::LevelClass::Error);
+    let found = facets(&mut page).differences;
+    let word = found.iter().find(|it| it.kind == DifferenceKind::Word).unwrap();
+    assert_eq!((&word.value[..], word.inside, (word.outside * 100.0).round()), ("oven-7.shop", 1.0, 1.0));
+}
+
+#[test]
+fn the_histogram_counts_server_errors_that_have_no_level() {
+    let request = |n: u32| {
+        let status = if (3000..3040).contains(&n) { 503 } else { 200 };
+        format!("10.0.0.1 - - [01/Mar/2024:10:{:02}:00 +0000] \"GET /rye HTTP/1.1\" {status} 12\n", n / 3000)
+    };
+    let bins = read(lines(0..9000, request)).overview().timeline.unwrap().chart.bins;
+    assert_eq!(bins.iter().map(|bin| bin.server_errors).filter(|&count| count > 0).collect::<Vec<_>>(), [40]);
 }
 
 #[test]

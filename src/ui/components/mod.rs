@@ -17,6 +17,7 @@ mod prompts;
 mod recent_logs;
 mod roving_focus;
 mod search_box;
+mod series;
 mod share;
 mod side;
 mod splitter;

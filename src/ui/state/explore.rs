@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use logpleat_model::{
-    Axis, AxisKind, ExploreReply, ExploreRequest, ExploreScope, Facets, Pipeline, Request, StatsTable, View,
+    Axis, AxisKind, ExploreReply, ExploreRequest, ExploreScope, Facets, Pipeline, Request, StatsTable,
 };
 
 use super::{LogState, Pane, TimelineState};
@@ -12,7 +12,7 @@ use crate::worker_handle::WorkerHandle;
 
 #[derive(Clone, PartialEq)]
 pub struct StatsResult {
-    /// The pipeline that the table answers, without its order and limit.
+    /// The pipeline that the table answers, whose order and limit may have changed since.
     pub pipeline: Pipeline,
     pub table: Arc<StatsTable>,
 }
@@ -31,21 +31,6 @@ pub struct ExploreState {
     pub stats_percent: RwSignal<Option<u8>>,
 }
 
-/// The parts of a view that decide which records are counted.
-fn filters_of(view: &View) -> View {
-    let search = view
-        .filter_queries()
-        .any(|(_, query)| *query == view.search)
-        .then(|| Pipeline::split(&view.search).0.to_owned());
-    View {
-        filter: view.filter.clone(),
-        is_filtering: search.is_some(),
-        search: search.unwrap_or_default(),
-        times: view.times,
-        ..View::default()
-    }
-}
-
 impl ExploreState {
     pub(super) fn new(worker: WorkerHandle) -> Self {
         let (last_ticket, facets_ticket, stats_request, facets, stats, stats_percent) = Default::default();
@@ -56,12 +41,18 @@ impl ExploreState {
     pub fn bind(self, log: LogState, pane: Pane, timeline: TimelineState) {
         self.facets.set(None);
         self.stats.set(None);
-        let filters = Memo::new(move |_| filters_of(&pane.view.read()));
+        let filters = Memo::new(move |_| pane.view.read().filters());
         let axis = Memo::new(move |_| {
             timeline.shown.read().as_ref().map(|(_, shown)| (shown.chart.kind, shown.chart.axis.clone()))
         });
-        let pipeline = Memo::new(move |_| {
-            pane.view.read().pipeline().map(|pipeline| Pipeline { sort: None, limit: None, ..pipeline })
+        // The page sorts a table itself, unless another order would list other groups.
+        let pipeline = Memo::new(move |before: Option<&Option<Pipeline>>| {
+            let wanted = Pipeline { limit: None, ..pane.view.read().pipeline()? };
+            let is_whole = self.stats.read_untracked().as_ref().is_some_and(|result| !result.table.is_cut());
+            let before = before.cloned().flatten();
+            before
+                .filter(|before| is_whole && Pipeline { sort: before.sort.clone(), ..wanted.clone() } == *before)
+                .or(Some(wanted))
         });
         let scope = move |axis: Option<(AxisKind, Axis)>| {
             *self.last_ticket.write_value() += 1;
@@ -82,6 +73,8 @@ impl ExploreState {
                 return self.stats.set(None);
             };
             filters.track();
+            let pipeline =
+                Pipeline { sort: pane.view.read_untracked().pipeline().and_then(|now| now.sort), ..pipeline };
             self.stats_percent.set(Some(0));
             if log.is_analysed() {
                 let scope = scope(pipeline.is_chart.then(|| axis.get()).flatten());

@@ -13,8 +13,30 @@ pub enum Prompt {
     Note(Mark),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash, strum::IntoStaticStr)]
+pub enum SideTab {
+    Outline,
+    Errors,
+    Repeats,
+    Fields,
+    Marks,
+    Compare,
+    New,
+}
+
+impl SideTab {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+/// It is kept here, and not in the panels, because a live log draws them anew.
 #[derive(Clone, Copy, Default)]
 pub struct PanelLayout {
+    /// The tab that the user has chosen.
+    pub tab: RwSignal<Option<SideTab>>,
+    /// The index of the order that the repeats are listed in.
+    pub repeats_order: RwSignal<usize>,
     pub hides_side: RwSignal<bool>,
     pub expands_timeline: RwSignal<bool>,
     /// The finding whose evidence is open.
@@ -30,8 +52,14 @@ pub struct PanelLayout {
 }
 
 impl PanelLayout {
+    pub fn show_tab(self, tab: SideTab) {
+        self.hides_side.set(false);
+        self.tab.set(Some(tab));
+    }
+
     /// Forgets what belongs to one log.
     pub(super) fn reset(self) {
+        self.tab.set(None);
         self.open_finding.set(None);
         self.trouble_step.set(None);
         self.outline_filter.set(OutlineFilter::default());

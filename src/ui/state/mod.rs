@@ -44,7 +44,7 @@ pub use explore::{ExploreState, StatsResult};
 pub use filter_sets::FilterSets;
 pub use history_entry::HistoryEntry;
 pub use input::LogInput;
-pub use layout::{OutlineFilter, PanelLayout, Prompt};
+pub use layout::{OutlineFilter, PanelLayout, Prompt, SideTab};
 pub use live::{Connection, LiveState};
 pub use loader::LogLoader;
 pub use log::{LogState, OpenLog};

@@ -7,6 +7,7 @@ pub mod gravity;
 mod lexicon;
 mod lifecycle;
 mod role;
+mod status;
 mod trouble;
 mod verdict;
 pub mod word;
@@ -16,6 +17,7 @@ use logpleat_model::{Level, LineNo};
 pub use cue::{Cue, Cues};
 pub use gravity::{Grade, Gravity};
 pub use role::Role;
+pub use status::http_status;
 pub use trouble::{CrashKind, Trouble};
 pub use verdict::{RunOutcome, Verdict, VerdictScope};
 

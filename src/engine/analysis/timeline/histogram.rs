@@ -2,10 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use logpleat_model::{Axis, AxisKind, Bin, Chart, LineNo, Millis};
+use logpleat_model::{Axis, AxisKind, Bin, Chart, Level, LineNo, Millis};
 
 use super::BINS;
-use crate::read::index::{Index, LineMeta};
+use crate::{
+    analysis::message::http_status,
+    read::index::{Index, LineMeta, Shape},
+};
 
 /// Equal slices of an axis. Finding a value's slice by their edges is much quicker than computing its position.
 pub struct Slices {
@@ -42,12 +45,33 @@ pub struct Histogram {
     slices: Slices,
     /// The earliest and latest time in each bin.
     pub extents: Vec<Option<(Millis, Millis)>>,
+    /// For each shape, whether it counts among [`Bin::server_errors`]. It is empty if none does.
+    server_errors: Vec<bool>,
 }
 
 impl Histogram {
-    pub fn new(kind: AxisKind, axis: Axis) -> Self {
+    pub fn new(index: &Index, kind: AxisKind, axis: Axis) -> Self {
+        let is_server_error = |shape: &Shape| shape.level < Some(Level::Warn) && http_status(index, shape) >= Some(500);
+        let server_errors = Some(index.shapes.all.iter().map(is_server_error).collect::<Vec<_>>());
+        let server_errors = server_errors.filter(|shapes| shapes.contains(&true)).unwrap_or_default();
         let slices = Slices::new(&axis, BINS);
-        Self { chart: Chart { kind, axis, bins: vec![Bin::default(); BINS] }, slices, extents: vec![None; BINS] }
+        Self {
+            chart: Chart { kind, axis, bins: vec![Bin::default(); BINS] },
+            slices,
+            extents: vec![None; BINS],
+            server_errors,
+        }
+    }
+
+    fn is_server_error(&self, meta: LineMeta) -> bool {
+        meta.shape().is_some_and(|shape| self.server_errors.get(shape as usize) == Some(&true))
+    }
+
+    #[inline]
+    fn add_record(&mut self, line: LineNo, meta: LineMeta, value: Millis) {
+        let (is_server_error, bin) = (self.is_server_error(meta), self.bin(line, (value, value)));
+        bin.counts.add(meta.level(), 1);
+        bin.server_errors += u32::from(is_server_error);
     }
 
     pub fn value(&self, line: LineNo, time: Option<Millis>) -> Option<Millis> {
@@ -68,7 +92,7 @@ impl Histogram {
     pub fn add(&mut self, line: LineNo, meta: LineMeta, time: Option<Millis>) {
         let values = self.chart.axis.start()..=self.chart.axis.end();
         if let Some(value) = self.value(line, time).filter(|value| values.contains(value)) {
-            self.bin(line, (value, value)).counts.add(meta.level(), 1);
+            self.add_record(line, meta, value);
         }
     }
 
@@ -87,14 +111,18 @@ impl Histogram {
                 && (stats.timed_lines == records || !is_time);
             if is_whole && values.contains(&from) && values.contains(&to) && self.slices.of(from) == self.slices.of(to)
             {
-                self.bin(first, (from, to)).counts.merge(&stats.counts);
+                let metas = (!self.server_errors.is_empty()).then(|| index.columns.metas(lines).flatten());
+                let server_errors = metas.into_iter().flatten().filter(|&&meta| self.is_server_error(meta)).count();
+                let bin = self.bin(first, (from, to));
+                bin.counts.merge(&stats.counts);
+                bin.server_errors += server_errors as u32;
                 continue;
             }
             index.columns.for_each_line(lines, |line, meta, time| {
                 if let Some(value) =
                     self.value(line, time).filter(|value| meta.starts_record() && values.contains(value))
                 {
-                    self.bin(line, (value, value)).counts.add(meta.level(), 1);
+                    self.add_record(line, meta, value);
                 }
             });
         }

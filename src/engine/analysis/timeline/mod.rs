@@ -73,7 +73,7 @@ impl ChartBuilder {
         ];
         Self {
             spans: spans.to_vec(),
-            histograms: axes.into_iter().filter_map(|(kind, axis)| Some(Histogram::new(kind, axis?))).collect(),
+            histograms: axes.into_iter().filter_map(|(kind, axis)| Some(Histogram::new(index, kind, axis?))).collect(),
             ranking,
             times,
             second_pass: false,
@@ -97,7 +97,7 @@ impl ChartBuilder {
         let is_pass_done = stop == index.columns.len();
         if is_pass_done && !self.second_pass {
             let broken = self.times.and_then(|_| axis::with_breaks(&self.histograms[0], &self.spans));
-            self.histograms.extend(broken.map(|axis| Histogram::new(AxisKind::Broken, axis)));
+            self.histograms.extend(broken.map(|axis| Histogram::new(index, AxisKind::Broken, axis)));
             self.histograms.sort_on(|histogram| self.ranking.iter().position(|&kind| kind == histogram.chart.kind));
             (self.second_pass, self.next_line) = (true, 1);
             return false;

@@ -27,7 +27,7 @@ pub fn window(
         .and_then(|line| patterns.of_line(index, line));
     let mut chart = whole.clone();
     if request.window != (0.0, 1.0) {
-        let mut histogram = Histogram::new(whole.kind, whole.axis.zoomed(request.window));
+        let mut histogram = Histogram::new(index, whole.kind, whole.axis.zoomed(request.window));
         let shown = histogram.chart.axis.start()..=histogram.chart.axis.end();
         histogram.add_all(index, 1..=columns.len(), &shown);
         chart = histogram.chart;

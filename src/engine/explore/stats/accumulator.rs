@@ -50,10 +50,6 @@ pub struct Accumulator {
 }
 
 impl Accumulator {
-    pub fn is_empty(&self) -> bool {
-        self.values == 0
-    }
-
     /// Counts a value. It is passed only if distinct values are wanted.
     pub fn add_value(&mut self, value: Option<&str>, budget: &mut Budget) {
         self.values += 1;

@@ -1,15 +1,20 @@
-//! Finds the field values and patterns that are more common among the filtered records than among the rest.
+//! Finds the values and patterns that are more common among the filtered records than among the rest.
 
-use foldhash::HashMap;
-use logpleat_model::{Difference, LineNo, Query, Term, View, sort_with};
+use std::mem::discriminant;
+
+use foldhash::{HashMap, HashSet};
+use logpleat_model::{Difference, DifferenceKind, LineNo, Query, Term, View, quantity, sort_with};
 
 use crate::{
     analysis::pattern::{Patterns, slots},
-    read::{index::LineReader, source::ReadError},
+    read::{
+        index::{LineReader, shaped_words},
+        source::ReadError,
+    },
 };
 
 const MAX_DIFFERENCES: usize = 8;
-const MAX_PER_KEY: usize = 2;
+const MAX_PER_KIND: usize = 2;
 const MIN_RECORDS: u32 = 3;
 const MIN_SHARE: f64 = 0.1;
 const MIN_RATIO: f64 = 1.5;
@@ -49,10 +54,12 @@ pub fn find(
     let terms = view.filter_queries().filter_map(|(_, query)| Query::parse(query)).flat_map(|query| query.terms);
     let asked: Vec<String> =
         terms.filter_map(|term| if let Term::Field(test) = term { Some(test.key) } else { None }).collect();
-    let mut counts = HashMap::<(String, String), [u32; 2]>::default();
+    let (mut counts, mut in_messages) = (HashMap::<(String, String), [u32; 2]>::default(), HashMap::default());
     for (side, sample) in samples.iter().enumerate() {
-        for (key, value) in slots::field_values(reader, patterns, sample)? {
-            if side == 0 && !asked.iter().any(|asked| asked.eq_ignore_ascii_case(&key)) {
+        for (key, value) in slots::values(reader, patterns, sample)? {
+            if key.starts_with('$') {
+                in_messages.insert(value, [0; 2]);
+            } else if side == 0 && !asked.iter().any(|asked| asked.eq_ignore_ascii_case(&key)) {
                 counts.entry((key, value)).or_default()[0] += 1;
             } else if let Some(known) = counts.get_mut(&(key, value)) {
                 known[1] += 1;
@@ -60,10 +67,20 @@ pub fn find(
         }
     }
     let sampled = samples.each_ref().map(|sample| sample.len() as u32);
-    let of_field = |((key, value), found): ((String, String), [u32; 2])| {
+    let of_value = |(kind, value, found): (DifferenceKind, String, [u32; 2])| {
         let ([inside, outside], strength) = weigh(found, sampled)?;
-        Some((strength, Difference { key: Some(key), value, first: 0, inside, outside }))
+        Some((strength, Difference { kind, value, inside, outside }))
     };
+    let fields = counts.into_iter().map(|((key, value), found)| (DifferenceKind::Field(key), value, found));
+    let mut ranked: Vec<(f64, Difference)> = fields.filter_map(of_value).collect();
+    in_messages.retain(|value, _| {
+        is_name(value)
+            && !view.filter_queries().any(|(_, query)| query.contains(value.as_str()))
+            && !ranked.iter().any(|known| known.1.value == *value)
+    });
+    count_words(reader, &mut in_messages, samples)?;
+    ranked
+        .extend(in_messages.into_iter().map(|(word, found)| (DifferenceKind::Word, word, found)).filter_map(of_value));
     let inside: u32 = shown_counts.iter().sum();
     let totals = [inside, patterns.all.iter().map(|pattern| pattern.count).sum::<u32>().saturating_sub(inside)];
     let of_pattern = |(id, pattern): (u32, &crate::analysis::pattern::PatternEntry)| {
@@ -71,20 +88,44 @@ pub fn find(
         let ([inside, outside], strength) =
             weigh([shown, pattern.count.saturating_sub(shown)], totals).filter(|_| view.filter.only_like.is_none())?;
         let value = patterns.title(id, &reader.index.shapes, MAX_TITLE_BYTES);
-        Some((strength, Difference { key: None, value, first: pattern.first, inside, outside }))
+        Some((strength, Difference { kind: DifferenceKind::Pattern(pattern.first), value, inside, outside }))
     };
-    let mut ranked: Vec<(f64, Difference)> =
-        counts.into_iter().filter_map(of_field).chain(patterns.iter().filter_map(of_pattern)).collect();
+    ranked.extend(patterns.iter().filter_map(of_pattern));
     sort_with(&mut ranked, |(one_strength, one), (strength, other)| {
-        strength.total_cmp(one_strength).then_with(|| (&other.key, &one.value).cmp(&(&one.key, &other.value)))
+        strength.total_cmp(one_strength).then_with(|| (&other.kind, &one.value).cmp(&(&one.kind, &other.value)))
     });
     let mut differences: Vec<Difference> = Vec::new();
     for (_, difference) in ranked {
-        if differences.len() < MAX_DIFFERENCES
-            && differences.iter().filter(|known| known.key == difference.key).count() < MAX_PER_KEY
-        {
+        let is_alike = |known: &&Difference| match &known.kind {
+            DifferenceKind::Field(_) => known.kind == difference.kind,
+            kind => discriminant(kind) == discriminant(&difference.kind),
+        };
+        if differences.len() < MAX_DIFFERENCES && differences.iter().filter(is_alike).count() < MAX_PER_KIND {
             differences.push(difference);
         }
     }
     Ok(differences)
+}
+
+/// Whether a value may name a thing. Amounts and dates differ between any two stretches of a log.
+fn is_name(value: &str) -> bool {
+    let is_address = value.matches('.').count() == 3;
+    quantity(value).is_none() && (is_address || value.matches(char::is_alphabetic).count() > 2)
+}
+
+/// Counts the messages on each side that have each word. A word that varies in one pattern may be fixed in another.
+fn count_words(
+    reader: &mut LineReader,
+    counts: &mut HashMap<String, [u32; 2]>,
+    samples: &[Vec<LineNo>; 2],
+) -> Result<(), ReadError> {
+    let sides = if counts.is_empty() { &[][..] } else { samples };
+    for (side, &line) in sides.iter().enumerate().flat_map(|(side, lines)| lines.iter().map(move |line| (side, line))) {
+        reader.with_record(line, |record| {
+            let message = record.plain_message();
+            let own: HashSet<&str> = shaped_words(&message).map(|word| &message[word.range]).collect();
+            own.into_iter().for_each(|word| counts.get_mut(word).into_iter().for_each(|found| found[side] += 1));
+        })?;
+    }
+    Ok(())
 }

@@ -48,7 +48,7 @@ pub fn facets(
         (vec![Occurrences::default(); patterns.all.len()], HashMap::<usize, Occurrences>::default());
     let (mut shown_counts, mut whole_sparklines) =
         (vec![0; patterns.all.len()], vec![[0; SPARKLINE_BINS]; patterns.all.len()]);
-    let mut histogram = scope.axis.clone().map(|(kind, axis)| Histogram::new(kind, axis));
+    let mut histogram = scope.axis.clone().map(|(kind, axis)| Histogram::new(index, kind, axis));
     columns.for_each_line(1..=last, |line, meta, time| {
         let Some(pattern) = patterns.of_meta(meta).map(|id| id as usize) else { return };
         let time = time.filter(|_| analysis.has_clock());

@@ -49,12 +49,13 @@ pub struct Shape {
     pub answers: Answers,
 }
 
-/// Room for up to 32 yes-or-no answers and four figures about a shape, so that the analysis works each out only once.
+/// Room for up to 32 yes-or-no answers and a few figures about a shape, so that the analysis works each out only once.
 #[derive(Clone, Debug, Default, Eq)]
 pub struct Answers {
     known: Cell<u32>,
     yes: Cell<u32>,
     pub figures: OnceCell<[u8; 4]>,
+    pub http_status: OnceCell<Option<u32>>,
 }
 
 impl Answers {

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use logpleat_model::starts_thousands;
+
 use super::{
     Record,
     pairs::{Value, bracketed, quoted},
@@ -165,15 +167,12 @@ fn value_after_key(name: &str, text: &str) -> Option<String> {
         let after = &text[at + name.len()..];
         let assigned = after.trim_start_matches('"').strip_prefix([':', '=']);
         // In "took 3s" only a space separates the key from the value.
-        let rest = assigned
-            .or(after.strip_prefix(' ').filter(|rest| rest.starts_with(|first: char| first.is_ascii_digit())))?
-            .trim_start();
+        let rest = assigned.or(after.strip_prefix(' ').filter(|rest| is_match!(rest, r"^-?(\d|(nan|NaN|inf)\b)")))?;
+        let rest = rest.trim_start();
+        let ends_word = |&(at, _): &(usize, &str)| !starts_thousands(&rest.as_bytes()[..at], &rest.as_bytes()[at..]);
         let word = || {
-            rest.split([' ', '\t', ',', ';', ')', '}', ']', '"'])
-                .next()
-                .unwrap_or_default()
-                .trim_end_matches('.')
-                .to_owned()
+            let end = rest.match_indices([' ', '\t', ',', ';', ')', '}', ']', '"']).find(ends_word);
+            rest[..end.map_or(rest.len(), |end| end.0)].trim_end_matches('.').to_owned()
         };
         Some(quoted(rest).map_or_else(word, |(value, _)| value.text().into_owned()))
     })

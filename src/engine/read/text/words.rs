@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use logpleat_model::starts_thousands;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Word {
     pub range: Range<usize>,
@@ -65,6 +67,7 @@ pub fn words(text: &str) -> impl Iterator<Item = Word> {
                 [b':', b'/', b'/', ..] => seen |= DIGIT,
                 [b':', ..] if seen & DIGIT != 0 && class(at + 1) & (LETTER | DIGIT) != 0 => {}
                 [b':', b'0'..=b'9', ..] if bytes[start..at].contains(&b'.') => {}
+                after @ [b',', b'0'..=b'9', ..] if starts_thousands(&bytes[start..at], after) => {}
                 // The query of a URL.
                 [b'?', ..] if bytes[start..at].contains(&b'/') && class(at + 1) & LETTER != 0 => {
                     seen |= DIGIT;
@@ -122,6 +125,7 @@ mod tests {
             marked("UTF8 FAB1 shop.example:80 /cart?all=yes&n=2 ok"),
             "UTF8 <FAB1> <shop.example:80> </cart?all=yes&n=2> ok"
         );
+        assert_eq!(marked("48,210 rows of 1,2 at 3.00e-04"), "<48,210> rows of <1> <2> at <3.00e-04>");
         assert_eq!(marked("--- 接続に3回失敗 → déjà-vu ---"), "<3> déjà-vu");
     }
 }

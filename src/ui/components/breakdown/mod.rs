@@ -10,6 +10,7 @@ use self::{pickers::Pickers, table::Table};
 use super::{
     icon::{Icon, icon_button},
     roving_focus::move_focus,
+    series::SeriesChart,
     text,
 };
 use crate::state::Session;
@@ -30,14 +31,17 @@ pub fn BreakdownPanel() -> impl IntoView {
     let is_shown =
         move || pipeline.read().is_some() && (explore.stats.read().is_some() || explore.stats_percent.read().is_some());
     let is_chart = move || pipeline.read().as_ref().is_some_and(|pipeline| pipeline.is_chart);
+    let has_no_table =
+        move || is_chart() || explore.stats.read().as_ref().is_some_and(|result| result.table.is_refusal());
     let status = move || match (explore.stats_percent.get(), explore.stats.get()) {
+        (None, Some(result)) if result.table.is_refusal() => String::new(),
         (None, Some(result)) if result.pipeline.is_chart || result.pipeline.keys.is_empty() => {
             format::count(result.table.records, "record")
         }
         (None, Some(result)) => format!(
             "{} in {}",
             format::count(result.table.records, "record"),
-            format::count(result.table.rows.len() as u32, "group")
+            format::count(result.table.groups, "group")
         ),
         (percent, _) => format!("Counting: {}%", percent.unwrap_or(0)),
     };
@@ -57,14 +61,13 @@ pub fn BreakdownPanel() -> impl IntoView {
                 });
             }
         };
-        view! { <button class="text-button" hidden=is_chart disabled=move || explore.stats_percent.read().is_some() on:click=copy>{label}</button> }
+        view! { <button class="text-button" hidden=has_no_table disabled=move || explore.stats_percent.read().is_some() on:click=copy>{label}</button> }
     };
     let notes = move || {
-        explore
-            .stats
+        arranged
             .read()
             .as_ref()
-            .map(|result| text::printable(&result.table.notes.join(" ")))
+            .map(|(_, table)| text::printable(&table.notes.join(" ")))
             .filter(|notes| !notes.is_empty())
     };
     view! {
@@ -79,7 +82,8 @@ pub fn BreakdownPanel() -> impl IntoView {
                     {icon_button(Icon::Close, "Close the breakdown", move || pane.set_pipeline(None))}
                 </header>
                 {move || notes().map(|notes| view! { <p class="note">{notes}</p> })}
-                {move || arranged.get().filter(|(pipeline, _)| !pipeline.is_chart).map(|(pipeline, table)| view! { <Table pipeline table /> })}
+                {move || arranged.get().filter(|(pipeline, table)| !pipeline.is_chart && !table.is_refusal()).map(|(pipeline, table)| view! { <Table pipeline table /> })}
+                <SeriesChart has_own_axis=true />
             </section>
         </Show>
     }

@@ -9,9 +9,14 @@ use crate::{components::text, state::Session};
 pub fn Pickers(pipeline: Memo<Option<Pipeline>>) -> impl IntoView {
     let session = Session::current();
     let pane = session.pane;
-    session.log.request_slots(None);
-    let fields = Memo::new(move |_| {
-        session.log.slots.read().get(&None).cloned().flatten().map(|found| found.slots.clone()).unwrap_or_default()
+    Effect::new(move || {
+        session.log.overview.track();
+        session.log.request_slots(None);
+    });
+    // The entries stay while a live log's fields are read again.
+    let fields = Memo::new(move |before: Option<&Vec<Slot>>| {
+        let found = session.log.slots.read().get(&None).cloned().flatten();
+        found.map(|found| found.slots.clone()).or(before.cloned()).unwrap_or_default()
     });
     let keys = Memo::new(move |_| {
         let varied = fields.get().into_iter().filter(|slot| slot.distinct > 1).map(|slot| slot.key);

@@ -1,7 +1,7 @@
 //! The fields of the filtered lines, each with its most frequent values, and what sets those lines apart.
 
 use leptos::prelude::*;
-use logpleat_model::{Difference, Facets, Query, Unit};
+use logpleat_model::{Difference, DifferenceKind, Facets, Query, Unit};
 
 use super::values::{Values, slots_view};
 use crate::{
@@ -32,20 +32,25 @@ pub fn Fields() -> impl IntoView {
 
 fn differences_view(pane: Pane, facets: &Facets) -> impl IntoView + use<> {
     let entry = |difference: &Difference| {
-        let Difference { key, value, first, inside, outside } = difference.clone();
-        let what = text::printable(&key.as_ref().map_or(value.clone(), |key| format!("{key}={value}")));
+        let Difference { kind, value, inside, outside } = difference.clone();
+        let (verb, what) = match &kind {
+            DifferenceKind::Field(key) => (" of these are ", format!("{key}={value}")),
+            DifferenceKind::Word => (" of these name ", value.clone()),
+            DifferenceKind::Pattern(_) => (" of these are ", value.clone()),
+        };
         let share = |share: f64| {
             Unit::Fraction.format(if (0.01..0.99).contains(&share) { (share * 100.0).round() / 100.0 } else { share })
         };
         let narrow = move |_| {
-            pane.filter(|filter| match &key {
-                Some(key) => filter.toggle_query(Query::for_field(key, &value, true)),
-                None => filter.show_only_like(first),
+            pane.filter(|filter| match &kind {
+                DifferenceKind::Field(key) => filter.toggle_query(Query::for_field(key, &value, true)),
+                DifferenceKind::Word => filter.toggle_query(Query::for_text(&value)),
+                DifferenceKind::Pattern(first) => filter.show_only_like(*first),
             });
         };
         view! {
             <button class="contrast" title="Show only these" on:click=narrow>
-                <b>{share(inside)}</b> " of these are " <code>{what}</code> ", against " {share(outside)} " elsewhere"
+                <b>{share(inside)}</b> {verb} <code>{text::printable(&what)}</code> ", against " {share(outside)} " elsewhere"
             </button>
         }
     };

@@ -22,31 +22,15 @@ use self::{
     outline::Outline, repeats::Repeats,
 };
 use super::roving_focus::move_focus;
-use crate::state::Session;
+use crate::state::{Session, SideTab as Tab};
 
 /// Long lists are drawn this many entries at a time.
 const PAGE_SIZE: usize = 150;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, strum::IntoStaticStr)]
-enum Tab {
-    Outline,
-    Errors,
-    Repeats,
-    Fields,
-    Marks,
-    Compare,
-    New,
-}
-
-impl Tab {
-    fn name(self) -> &'static str {
-        self.into()
-    }
-}
-
 #[component]
 pub fn SidePanel() -> impl IntoView {
-    let (session, picked) = (Session::current(), RwSignal::new(None));
+    let session = Session::current();
+    let picked = session.layout.tab;
     let is_comparing = Memo::new(move |_| session.comparison.good_run.read().is_some());
     Effect::new(move |_| picked.set(is_comparing.get().then_some(Tab::Compare)));
     let content = move || match session.log.overview.get() {

@@ -43,7 +43,7 @@ pub(super) fn describe(found: &Occurrences, whole: u32) -> String {
 
 #[component]
 pub fn Repeats(overview: Arc<Overview>) -> impl IntoView {
-    let (order, pages) = (RwSignal::new(ORDERS[0].to_owned()), RwSignal::new(1));
+    let (order, pages) = (Session::current().layout.repeats_order, RwSignal::new(1));
     let note = match overview.repeating_patterns {
         all if all as usize > overview.patterns.len() => {
             Some(format!("These are the most frequent and the rarest of {}.", format::count(all, "pattern")))
@@ -52,7 +52,7 @@ pub fn Repeats(overview: Arc<Overview>) -> impl IntoView {
     };
     let widest_count = overview.patterns.first().map_or(1, |pattern| format::number(pattern.count).len());
     let facets = Session::current().explore.facets;
-    let patterns = Memo::new(move |_| sorted(&overview, facets.read().as_deref(), &order.read()));
+    let patterns = Memo::new(move |_| sorted(&overview, facets.read().as_deref(), ORDERS[order.get()]));
     let note = move || match facets.get() {
         Some(facets) => (facets.pattern_count as usize > facets.patterns.len())
             .then(|| format!("These are the most frequent of {}.", format::count(facets.pattern_count, "pattern"))),
@@ -60,7 +60,7 @@ pub fn Repeats(overview: Arc<Overview>) -> impl IntoView {
     };
     view! {
         <label class="side-tools">
-            "Sort by" <select on:change:target=move |event| order.set(event.target().value())>{ORDERS.map(|order| view! { <option>{order}</option> })}</select>
+            "Sort by" <select on:change:target=move |event| order.set(event.target().selected_index().max(0) as usize)>{ORDERS.map(|name| view! { <option prop:selected=move || ORDERS[order.get()] == name>{name}</option> })}</select>
         </label>
         <div class="repeats list" style=("--count-width", format!("{widest_count}ch"))>
             <For each=move || { patterns.read().iter().take(pages.get() * PAGE_SIZE).cloned().collect::<Vec<_>>() } key=|(pattern, found)| (pattern.first, found.as_ref().filter(|found| found.count < pattern.count).map(|found| (found.count, found.lines))) let:((pattern, found))>

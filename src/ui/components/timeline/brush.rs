@@ -1,16 +1,18 @@
 //! Handles the pointer on the timeline. Hovering shows a readout, and dragging filters to a range.
 
 use leptos::{ev::PointerEvent, html::Div, prelude::*};
-use logpleat_model::{Chart, Millis, Progress, format};
+use logpleat_model::{Bin, Chart, Millis, Progress, format};
 
 use super::{TimelineMemo, band, describe};
 use crate::{
     dom::percent,
-    state::{Pane, Session},
+    state::{Pane, Session, SideTab},
 };
 
 /// A press that moves less than this is a click.
 const DRAG_PIXELS: f64 = 5.0;
+/// Past this position on the axis, a label goes on the left of its place.
+const FLIP_POSITION: f64 = 0.7;
 
 #[derive(Clone, Copy)]
 pub struct Brush {
@@ -103,8 +105,14 @@ impl Brush {
         let readout = move || {
             let (place, shown) = (self.pointer.get()?, self.shown.read());
             let (chart, value) = (&shown.chart, self.value_at(&shown.chart, place));
-            let counts = chart.bins[((place * chart.bins.len() as f64) as usize).min(chart.bins.len() - 1)].counts;
-            let counts = [(counts.total(), "line"), (counts.errors(), "error"), (counts.warnings(), "warning")];
+            let Bin { counts, server_errors, .. } =
+                chart.bins[((place * chart.bins.len() as f64) as usize).min(chart.bins.len() - 1)];
+            let counts = [
+                (counts.total(), "line"),
+                (counts.errors(), "error"),
+                (counts.warnings(), "warning"),
+                (server_errors, "5xx response"),
+            ];
             let counts: String = counts
                 .iter()
                 .filter(|count| count.0 > 0)
@@ -115,11 +123,24 @@ impl Brush {
                 |(from, to)| describe(chart.kind, from, to),
             );
             Some(view! {
-                <div class="pointer" class:flipped={place > 0.7} style:left=percent(place)>
+                <div class="pointer" class:flipped={place > FLIP_POSITION} style:left=percent(place)>
                     <span>{text}</span>
                 </div>
             })
         };
-        (move || range.get().map(|range| band("selection", &self.shown.read().chart, range, None)), readout)
+        let layout = Session::current().layout;
+        let offer = move || {
+            let (axis, (from, to)) = (&self.shown.read().chart.axis, filtered()?);
+            let (left, right) = (axis.position(from), axis.position(to));
+            let is_flipped = right > FLIP_POSITION;
+            (self.dragged_from.read().is_none() && layout.tab.get() != Some(SideTab::Fields)).then(|| {
+                view! {
+                    <div class="offer" class:flipped=is_flipped style:left=percent(if is_flipped { left.max(1.0 - FLIP_POSITION) } else { right })>
+                        <button class="pill" on:click=move |_| layout.show_tab(SideTab::Fields)>"What is different here?"</button>
+                    </div>
+                }
+            })
+        };
+        (move || range.get().map(|range| band("selection", &self.shown.read().chart, range, None)), readout, offer)
     }
 }

@@ -1,7 +1,7 @@
 //! Lines over time, by level. A click goes to the first line there.
 
 use leptos::{ev::MouseEvent, prelude::*};
-use logpleat_model::{AxisKind, Bin, LevelCounts};
+use logpleat_model::{AxisKind, Bin};
 
 use super::{TimelineMemo, brush::Brush};
 use crate::state::{Pane, Session};
@@ -55,18 +55,15 @@ pub fn Histogram(shown: TimelineMemo, brush: Brush) -> impl IntoView {
 /// A path each for errors, warnings and the rest. Heights grow with the square root, so that quiet stretches show.
 fn paths(bins: &[Bin], most: u32, has_others: bool) -> [String; 3] {
     let most = f64::from(most.max(1));
-    let layers = |counts: &LevelCounts| {
-        [
-            counts.errors(),
-            counts.warnings(),
-            if has_others { counts.records() - counts.errors() - counts.warnings() } else { 0 },
-        ]
+    let layers = |Bin { counts, server_errors, .. }: &Bin| {
+        let (errors, warnings) = (counts.errors() + server_errors, counts.warnings());
+        [errors, warnings, if has_others { counts.records().saturating_sub(errors + warnings) } else { 0 }]
     };
     let mut paths = [const { String::new() }; 3];
     for (x, bin) in bins.iter().enumerate() {
         let total = f64::from(bin.counts.records());
         let (full, mut base) = ((HEIGHT - 2.0 * MIN_HEIGHT) * (total / most).sqrt(), HEIGHT);
-        for (path, count) in paths.iter_mut().zip(layers(&bin.counts)).rev().filter(|(_, count)| *count > 0) {
+        for (path, count) in paths.iter_mut().zip(layers(bin)).rev().filter(|(_, count)| *count > 0) {
             let height = (full * f64::from(count) / total).max(MIN_HEIGHT);
             *path += &format!("M{x}.1 {base:.1}h.8v-{height:.1}h-.8z");
             base -= height;

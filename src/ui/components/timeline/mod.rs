@@ -5,7 +5,6 @@ mod findings;
 mod histogram;
 mod lanes;
 mod longest_spans;
-mod series;
 mod table;
 mod ticks;
 
@@ -20,11 +19,10 @@ use self::{
     histogram::Histogram,
     lanes::{CompactLane, Lanes},
     longest_spans::LongestSpans,
-    series::SeriesLane,
     table::Table,
     ticks::Ticks,
 };
-use super::{icon::Icon, roving_focus::move_focus};
+use super::{icon::Icon, roving_focus::move_focus, series::SeriesChart};
 use crate::{
     dom::{self, percent},
     state::{Pane, Session, TimelineState},
@@ -56,7 +54,8 @@ pub fn TimelinePanel() -> impl IntoView {
 
 /// With no times, bars or levels, every line would be drawn alike.
 fn says_something(timeline: &Timeline, overview: &Overview) -> bool {
-    let has_trouble = timeline.chart.bins.iter().any(|bin| bin.counts.errors() + bin.counts.warnings() > 0);
+    let has_trouble =
+        timeline.chart.bins.iter().any(|bin| bin.counts.errors() + bin.counts.warnings() + bin.server_errors > 0);
     timeline.chart.kind.is_time() || !timeline.lanes.is_empty() || has_trouble || overview.is_partial
 }
 
@@ -132,7 +131,7 @@ fn Panel(first: Timeline) -> impl IntoView {
                 on:pointerleave=move |_| brush.leave()
             >
                 <Show when=move || is_expanded.get() fallback=move || view! { <CompactLane shown width /> }><Lanes shown width /></Show>
-                <SeriesLane />
+                <SeriesChart has_own_axis=false />
                 <FindingLane shown />
                 <div class="lane">
                     <span class="lane-name">"Lines"</span>

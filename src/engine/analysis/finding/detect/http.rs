@@ -12,31 +12,10 @@ use crate::{
             candidate::{HttpFacts, magnitude},
             limits::http::*,
         },
+        message::http_status,
     },
-    read::{
-        index::{Shape, ShapeId},
-        record::Record,
-        text::english,
-    },
+    read::index::ShapeId,
 };
-
-fn is_status_key(key: &str) -> bool {
-    english::is_among(key, "status status_code statusCode http_status http.status_code response_code resp sc-status")
-}
-
-fn is_request(shape: &Shape) -> bool {
-    shape.fields.iter().any(|(key, value)| is_status_key(key) && code(value).is_some())
-        || (!shape.is_overflow && shape.may_be_request())
-}
-
-fn code(text: &str) -> Option<u32> {
-    text.split(' ').next()?.parse().ok().filter(|code| (100..600).contains(code))
-}
-
-fn status(record: &Record) -> Option<u32> {
-    let field = record.fields.iter().find(|field| is_status_key(field.key)).and_then(|field| code(field.value.raw));
-    field.or_else(|| code(&record.request_field("status")?))
-}
 
 /// The requests that got one status.
 #[derive(Default)]
@@ -47,11 +26,10 @@ struct StatusCount {
     last: LineNo,
 }
 
-/// All lines of a shape have the same status, so only its first is read.
 fn count_statuses(context: &FindingContext) -> BTreeMap<u32, StatusCount> {
     let mut counts = BTreeMap::<u32, StatusCount>::new();
-    for (id, shape) in (0..).zip(&context.index.shapes.all).filter(|(_, shape)| shape.count > 0 && is_request(shape)) {
-        let Some(status) = context.log.read(shape.first, status).flatten() else { continue };
+    for (id, shape) in (0..).zip(&context.index.shapes.all) {
+        let Some(status) = http_status(context.index, shape) else { continue };
         let known = counts.entry(status).or_insert(StatusCount { first: shape.first, ..StatusCount::default() });
         (known.count, known.first, known.last) =
             (known.count + shape.count, known.first.min(shape.first), known.last.max(shape.last));

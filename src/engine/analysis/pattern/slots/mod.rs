@@ -107,19 +107,27 @@ fn read_columns(
     Ok(columns)
 }
 
-/// Returns the key and the value of every field of `lines`.
-pub fn field_values(
+/// Returns the key and the value of every slot of `lines`.
+pub fn values(
     reader: &mut LineReader,
     patterns: &Patterns,
     lines: &[LineNo],
 ) -> Result<impl Iterator<Item = (String, String)> + use<>, ReadError> {
-    let fields = read_columns(reader, patterns, lines, true)?.into_iter().filter(|column| !column.key.starts_with('$'));
-    Ok(fields.flat_map(|SlotColumn { key, values, .. }| values.into_iter().map(move |(_, value)| (key.clone(), value))))
+    let columns = read_columns(reader, patterns, lines, true)?.into_iter();
+    Ok(columns
+        .flat_map(|SlotColumn { key, values, .. }| values.into_iter().map(move |(_, value)| (key.clone(), value))))
+}
+
+/// Returns the label that the slot with this key has on `line`, or else the key.
+pub fn label_on(reader: &mut LineReader, patterns: &Patterns, line: LineNo, key: &str) -> Result<String, ReadError> {
+    let own = read_columns(reader, patterns, &[line], false)?.into_iter().find(|column| column.key == key);
+    Ok(own.map_or_else(|| key.to_owned(), |column| column.label))
 }
 
 /// Names a slot after the last words before it, or else by its key.
 pub fn label(key: &str, before: &str) -> String {
-    let mut words: Vec<&str> = english::plain_words(before).collect();
+    let clause = before.rsplit([',', ';', '|']).find(|clause| clause.contains(char::is_alphabetic)).unwrap_or(before);
+    let mut words: Vec<&str> = english::plain_words(clause).collect();
     let is_alone = words.len() == 1;
     words.pop_if(|last| english::is_among(last, "is are was") && !is_alone);
     let last_two = &words[words.len().saturating_sub(2)..];
