@@ -13,7 +13,7 @@ pub struct WholeLog {
     pub counts: LevelCounts,
     /// Its earliest and latest times.
     pub times: Option<(Millis, Millis)>,
-    /// The sender's filters, in words.
+    /// The sender's filters that the link cannot hold, in words.
     pub filters: Vec<String>,
     /// How many of its findings the excerpt has no room for.
     pub omitted_findings: u32,

@@ -118,8 +118,12 @@ fn comparison(earlier: u32, differences: u32) -> String {
 }
 
 /// Describes lines that an excerpt omits: `296 lines left out: in a closed section`.
-pub fn gap(lines: u32, note: &str) -> String {
-    format!("{} left out{}{note}", count(lines, "line"), if note.is_empty() { "" } else { ": " })
+pub fn gap(lines: Option<u32>, note: &str) -> String {
+    format!(
+        "{} left out{}{note}",
+        lines.map_or("Lines".to_owned(), |lines| count(lines, "line")),
+        if note.is_empty() { "" } else { ": " }
+    )
 }
 
 /// Formats an inclusive range of lines: `line 7`, `lines 7 to 12`.

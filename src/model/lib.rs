@@ -78,6 +78,7 @@ pub mod template;
 mod time_spec;
 mod timeline;
 mod view;
+mod work_tally;
 
 pub use bundle::{
     BundleReply, BundleRequest, BundleUpdate, FileSummary, MAX_MERGED_FILES, Member, MemberState, offset_name,
@@ -123,6 +124,7 @@ pub use stats::{StatsRow, StatsTable, Unit};
 pub use time_spec::TimeSpec;
 pub use timeline::{Axis, AxisKind, Bar, Bin, Chart, Lane, Span, Timeline, TimelineRequest};
 pub use view::{Criterion, Filter, FoldDefault, Folds, RowKey, SPLIT_WILDCARD, TimeMode, View, split_like};
+pub use work_tally::WorkTally;
 
 /// A line's number, as an editor counts it.
 pub type LineNo = u32;

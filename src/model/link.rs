@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FoldDefault, LevelClass, LineNo, Mark, Millis, ParseOptions, RowKey, View};
+use crate::{FoldDefault, LevelClass, LineNo, Mark, Millis, ParseOptions, RowKey, TimeMode, View};
 
 const VERSION: u32 = 1;
 /// The most queries, highlights or columns that a link may set. Each query costs a pass over the log, and each column
@@ -37,6 +37,9 @@ pub struct Link {
     pub at: Option<RowKey>,
     /// How many values were masked in the embedded log.
     pub masked: u32,
+    /// The number of lines, if the fingerprint is of a masked copy. The sender never had the file, whose hash would let
+    /// anyone test guesses at the masked values.
+    pub count: Option<u32>,
 }
 
 /// Where the recipient gets the log from.
@@ -99,6 +102,7 @@ impl Link {
             view: View::default(),
             at: None,
             masked: 0,
+            count: None,
         }
     }
 
@@ -121,6 +125,7 @@ impl Link {
         }
         put("name", encode(&self.name));
         put("masked", list(Some(self.masked).filter(|&count| count > 0)));
+        put("count", list(self.count));
         ParseOptions::KEYS.iter().for_each(|key| put(key, encode(&self.parse_options.get(key))));
         put("at", list(self.at));
         view_pairs(&self.view).into_iter().for_each(|(key, value)| put(key, value));
@@ -154,7 +159,18 @@ impl Link {
             view: pairs.view()?,
             at: pairs.one("at", str::parse)?,
             masked: pairs.one("masked", str::parse)?.unwrap_or(0),
+            count: pairs.one("count", str::parse)?,
         })
+    }
+}
+
+impl View {
+    /// Writes the filters as a link does. Views with the same text let the same lines pass.
+    pub fn filter_fragment(&self) -> String {
+        let context = if self.filter_queries().next().is_some() { self.context } else { 0 };
+        let pairs = view_pairs(&Self { context, times: TimeMode::default(), ..self.filters() }).into_iter();
+        let pairs = pairs.filter(|pair| !pair.1.is_empty()).map(|(key, value)| format!("{key}={value}"));
+        pairs.collect::<Vec<_>>().join("&")
     }
 }
 

@@ -130,6 +130,8 @@ pub enum Reply {
         log: u32,
         /// Identifies the log's content, for links and stored marks.
         fingerprint: Fingerprint,
+        /// The number of lines, if the log is small enough to be hashed whole. See [`Link::count`](crate::Link::count).
+        count: Option<u32>,
     },
     /// A log could not be opened. The shown one stays.
     Refused {
@@ -247,6 +249,8 @@ pub struct Hits {
     pub filtered_out: u32,
     /// Whether the whole log has been read and searched.
     pub complete: bool,
+    /// Whether the lines that an excerpt leaves out may have more.
+    pub may_lack_hits: bool,
     /// Says so if the search or a filter compares a duration with numbers whose unit the log does not give.
     pub unit_note: Option<String>,
 }

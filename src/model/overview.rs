@@ -5,7 +5,7 @@ use strum::IntoStaticStr;
 
 use crate::{
     DateOrder, Evidence, Finding, Level, LevelCounts, LineNo, Millis, ParseOptions, RowKey, StyledText, Timeline,
-    WholeLog,
+    WholeLog, WorkTally,
 };
 
 /// The results of the analysis, which the page shows beside the rows.
@@ -29,8 +29,8 @@ pub struct Overview {
     pub tally: Option<TestTally>,
     /// Whether the log says that its whole run passed.
     pub has_passed: bool,
-    /// The outline met a limit, so `tally` and any count of sections are lower bounds.
-    pub are_counts_partial: bool,
+    /// How much of the run's work failed and passed.
+    pub work: Option<WorkTally>,
     /// The most frequent groups of errors.
     pub errors: Vec<ErrorGroup>,
     /// How many groups of errors there are, listed or not.

@@ -12,6 +12,10 @@ pub struct RowWindow {
     pub total_rows: u32,
     /// How many lines pass the filter.
     pub shown_lines: u32,
+    /// How many more would, if an excerpt had not left them out.
+    pub absent_lines: u32,
+    /// Whether an excerpt does not know `absent_lines`, because the filter is not its sender's.
+    pub may_lack_lines: bool,
     /// Whether any section or fold of the whole view is closed.
     pub has_closed_rows: bool,
     /// The index of `rows[0]`.
@@ -140,6 +144,8 @@ pub enum RowBody {
     Pattern(FoldPart),
     /// Lines that an excerpt omits.
     Gap {
+        /// How many of the lines pass the filter, if that is known.
+        lines: Option<u32>,
         /// What the sender's view said about the lines. It may be empty.
         note: String,
     },

@@ -77,7 +77,7 @@ mod tests {
 
     #[test]
     fn the_first_progress_of_a_new_log_is_posted() {
-        let opened = Reply::Opened { log: 2, fingerprint: Fingerprint::default() };
+        let opened = Reply::Opened { log: 2, fingerprint: Fingerprint::default(), count: None };
         check(&[(0, progress(true), true), (1, opened, true), (2, progress(true), true)]);
     }
 

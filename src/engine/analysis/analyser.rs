@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use logpleat_model::{
     CauseNote, Chart, FoldKind, LineNo, Overview, RowKey, Section, Severity, SortOn, Span, Timeline, TimelineRequest,
+    WorkTally,
 };
 
 use super::overview::{
@@ -222,6 +223,9 @@ impl Analysis {
                 self.keep_visible(new.iter().flat_map(|document| novelty::document_lines(index, document)));
                 self.blocks = fold::traces::find(index, self.sections(), &finder.documents);
                 self.blocks.extend(finder.documents);
+                self.blocks.retain(|block| {
+                    index.digest.as_ref().is_none_or(|digest| digest.folds_block(block.start, block.end))
+                });
                 self.blocks.sort_on(|block| block.start);
                 self.read_chains(index);
                 AnalysisStage::Habits(HabitFinder::new(index, &self.patterns))
@@ -390,7 +394,7 @@ impl Analysis {
         let Self { errors, runs, lanes, parts, outline, overview, .. } = self;
         self.has_named_sections = outline.add_chapters(index, &ProgramStructure { errors, runs, lanes, parts, split });
         overview.has_passed = outline.verdict.is_some_and(|verdict| verdict.outcome == RunOutcome::Passed);
-        overview.are_counts_partial = outline.are_counts_partial;
+        overview.work = WorkTally::of(&outline.sections, outline.tally, outline.are_counts_partial);
         (overview.sections, overview.failure, overview.tally) =
             (outline.sections.clone(), outline.first_failure, outline.tally);
     }

@@ -67,7 +67,7 @@ impl Log {
     pub(crate) fn reanalyse(&self, source: &Rc<GrowingSource>) -> Result<Self, ReadError> {
         let mut index = self.index.clone();
         index.text.source = Rc::new(snapshot(source));
-        let fingerprint = source::fingerprint(&*index.text.source)?;
+        let (fingerprint, _) = source::fingerprint(&*index.text.source)?;
         Ok(Self::new(index, fingerprint, LogStage::Analysing(Box::new(Analyser::new()))))
     }
 }

@@ -72,6 +72,8 @@ pub struct Log {
     pub(crate) index: Index,
     /// Identifies the log's content, for links.
     pub fingerprint: Fingerprint,
+    /// The number of lines, if they were counted for the fingerprint.
+    pub(crate) line_count: Option<u32>,
     stage: LogStage,
     pub(crate) scheduler: ScanScheduler,
     /// The latest partial analysis, and how many bytes it covers.
@@ -123,7 +125,7 @@ impl Log {
             Unpacked { text: bytes, gaps, digest } = share::unpack(&bytes, packing)?;
             source = Box::new(bytes);
         }
-        let fingerprint = source::fingerprint(&*source)?;
+        let (fingerprint, line_count) = source::fingerprint(&*source)?;
         let (text, sample) = match params.packing {
             Some(_) => {
                 let sample = index::sample(&*source)?;
@@ -142,17 +144,30 @@ impl Log {
         let profile = Profile::sniff(&sample, &params.parse_options)?;
         let mut index = Index::new(text, profile, gaps);
         index.digest = digest;
-        Ok(Self::new(index, fingerprint, LogStage::Reading))
+        let line_count = line_count.filter(|_| index.gaps.is_empty());
+        Ok(Self { line_count, ..Self::new(index, fingerprint, LogStage::Reading) })
     }
 
     fn new(index: Index, fingerprint: Fingerprint, stage: LogStage) -> Self {
         let (scheduler, partial, comparison, corrections, share_cache) = Default::default();
-        Self { index, fingerprint, stage, scheduler, partial, comparison, corrections, share_cache, unread_bytes: 0 }
+        Self {
+            index,
+            fingerprint,
+            stage,
+            scheduler,
+            partial,
+            comparison,
+            corrections,
+            share_cache,
+            unread_bytes: 0,
+            line_count: None,
+        }
     }
 
     /// Identifies the file that the log is, or that it is an excerpt of.
     pub(crate) fn file_fingerprint(&self) -> Fingerprint {
-        self.index.digest.as_ref().map_or_else(|| self.fingerprint.clone(), index::Digest::fingerprint)
+        let of_sender = self.index.digest.as_ref().map(index::Digest::fingerprint).filter(|file| !file.hash.is_empty());
+        of_sender.unwrap_or_else(|| self.fingerprint.clone())
     }
 
     /// Makes a link, the data of an HTML file, a bug comment, Markdown or plain text, with secrets masked.

@@ -1,6 +1,6 @@
 //! Answers the requests about the filtered lines, once the log is analysed and the view's queries have run.
 
-use logpleat_model::{ErrorGroup, ExploreReply, ExploreRequest, ExploreScope, Reply, View};
+use logpleat_model::{ErrorGroup, ExploreReply, ExploreRequest, ExploreScope, Pipeline, Reply, StatsTable, View};
 
 use crate::{
     explore::{
@@ -8,11 +8,16 @@ use crate::{
         stats::{self, FacetLines, StatsJob},
         view::{LogRef, Viewer},
     },
-    read::{index::StepStatus, source::ReadError},
+    read::{
+        index::{Index, StepStatus},
+        source::ReadError,
+    },
 };
 
 /// Progress is reported in steps of this many percent.
 const PROGRESS_STEP: u8 = 4;
+
+const NOT_IN_EXCERPT: &str = "This excerpt may lack records that would count. Ask the sender for the whole log.";
 
 #[derive(Default)]
 pub struct Explorer {
@@ -67,6 +72,10 @@ impl Explorer {
             send(ExploreReply::Stats(scope.ticket, None));
             return Ok(true);
         }
+        if let Some(table) = answer_of_excerpt(log_ref.index, &scope.view, job.pipeline()) {
+            send(ExploreReply::Stats(scope.ticket, Some(Box::new(table))));
+            return Ok(true);
+        }
         let before = job.percent(log_ref) / PROGRESS_STEP;
         let lines = lines.unwrap_or_else(|| viewer.lines_without(log_ref, |_| {}).into_owned());
         let status = if job.is_ready(log_ref.index, &lines) { job.step(log_ref, &lines)? } else { StepStatus::Waiting };
@@ -80,4 +89,17 @@ impl Explorer {
         self.stats = Some((scope, job, Some(lines)));
         Ok(status != StepStatus::Waiting)
     }
+}
+
+/// Returns the sender's table, or a refusal, unless the log has all the records that the view's filters leave.
+fn answer_of_excerpt(index: &Index, view: &View, pipeline: &Pipeline) -> Option<StatsTable> {
+    let (sent, absent) = (index.senders_view(view), index.absent_lines(view));
+    let has_all =
+        absent.is_some_and(|gaps| gaps.iter().all(|&lines| lines == 0)) && sent.is_none_or(|sent| !sent.clipped);
+    let carried = sent.and_then(|sent| sent.table.as_ref()?.answer(pipeline));
+    // An excerpt from a release that wrote no digest says that its counts are its own.
+    let may_count = has_all || index.digest.is_none();
+    carried
+        .filter(|table| !may_count || !table.is_cut())
+        .or_else(|| (!may_count).then(|| StatsTable::refusal(NOT_IN_EXCERPT)))
 }

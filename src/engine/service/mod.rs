@@ -208,7 +208,7 @@ impl Service {
             self.incoming = Some((id, log, live));
         } else {
             self.replies.extend([
-                Reply::Opened { log: id, fingerprint: log.fingerprint.clone() },
+                Reply::Opened { log: id, fingerprint: log.fingerprint.clone(), count: log.line_count },
                 Reply::Progress(log.progress()),
             ]);
             self.replies.extend(log.analysis().map(|_| Reply::Analysed(Box::new(log.overview()))));

@@ -59,6 +59,11 @@ impl ShareCache {
         copy.map_or(log_ref, |(index, analysis)| LogRef { index, analysis: Some(analysis), ..log_ref })
     }
 
+    /// Whether the masked copy differs from the log, once `mask_step` has ended.
+    pub fn has_masked(&self) -> bool {
+        self.masked_log.as_ref().is_some_and(|(_, masked_log)| masked_log.copy().is_some())
+    }
+
     /// A masker that gives each value the placeholder that it has in the masked copy, once `mask_step` has ended.
     pub fn masker(&self) -> Option<Masker> {
         self.masked_log.as_ref().map(|(_, masked_log)| masked_log.masker.for_next_export())

@@ -8,7 +8,6 @@ use crate::analysis::finding::MAX_EVIDENCE;
 /// The link gets at least this many characters, or else half of the comment.
 const MIN_LINK_CHARS: usize = 4000;
 const INVITATION: &str = "Open these lines in logpleat";
-const MAX_INVITATION_CHARS: usize = 60;
 
 /// From the fullest text to the briefest.
 const DETAILS: [Detail; 6] = [
@@ -20,19 +19,6 @@ const DETAILS: [Detail; 6] = [
     Detail { findings: 0, evidence: 0, listed: 0 },
 ];
 
-/// The fullest words that leave room for a link.
-pub fn words(writer: &mut SummaryWriter, destination: Destination, max_chars: usize) -> String {
-    let link_chars = (MIN_LINK_CHARS * destination.link_copies()).min(max_chars / 2);
-    let mut text = String::new();
-    for detail in DETAILS {
-        text = writer.brief(detail);
-        if text.len() + MAX_INVITATION_CHARS <= max_chars - link_chars {
-            break;
-        }
-    }
-    text
-}
-
 /// A comment that lacks only its link's address.
 pub struct Comment {
     pub words: String,
@@ -42,6 +28,19 @@ pub struct Comment {
 }
 
 impl Comment {
+    /// Writes the fullest words that leave room for a link.
+    pub fn write(writer: &mut SummaryWriter, destination: Destination, log: &Fingerprint, max_chars: usize) -> Self {
+        let wanted = MIN_LINK_CHARS.min(max_chars / 2 / destination.link_copies());
+        let mut comment = Self::new(String::new(), destination, log);
+        for detail in DETAILS {
+            comment.words = writer.brief(detail);
+            if comment.link_room(max_chars) >= wanted {
+                break;
+            }
+        }
+        comment
+    }
+
     pub fn new(words: String, destination: Destination, log: &Fingerprint) -> Self {
         let (before, after) = match destination {
             // A reference keeps the address out of the words. Its label differs by log, so that comments can be joined.

@@ -1,23 +1,33 @@
 //! Takes the facts that travel with an excerpt from the whole log's analysis.
 
-use logpleat_model::{FIRST_FINDINGS, Finding, Fingerprint, LineNo, Section, View};
+use logpleat_model::{Criterion, Finding, Fingerprint, LineNo, Section, View};
 
+use super::{sent_view::SentView, summary::Mask};
 use crate::{
     analysis::finding::{LogText, render},
     explore::view::{LogRef, PickedLines},
-    read::index::{Digest, DigestFinding, DigestSection},
+    read::index::{Digest, DigestFinding, DigestSection, Index},
 };
 
 /// Past this many, an excerpt keeps only the outer sections and the failed ones.
 const MAX_SECTIONS: usize = 2000;
 
+/// The facts about a whole log, before it is known which lines the excerpt has.
+pub struct WholeDigest {
+    pub digest: Digest,
+    /// `None` if the link cannot hold the sender's filters.
+    pub view: Option<SentView>,
+}
+
 /// Describes a whole log. `log_ref` must be masked, because titles and quotes are shortened.
-pub fn of_log(log_ref: LogRef, fingerprint: &Fingerprint, view: &View, mask: &mut dyn FnMut(&str) -> String) -> Digest {
+pub fn of_log(log_ref: LogRef, fingerprint: &Fingerprint, view: &View, mask: Mask) -> Digest {
     let (index, Some(analysis)) = (log_ref.index, log_ref.analysis) else { return Digest::default() };
     let overview = &analysis.overview;
     let mut digest = index.digest.clone().unwrap_or_else(|| {
         let total = index.columns.total();
-        Digest::new(fingerprint, &total.counts, index.times().filter(|_| analysis.has_clock()), overview.tally)
+        let digest =
+            Digest::new(fingerprint, &total.counts, index.times().filter(|_| analysis.has_clock()), overview.tally);
+        Digest { work: overview.work, passed: overview.has_passed, ..digest }
     });
     let findings: Vec<Finding> = match index.digest {
         Some(_) => overview.findings.clone(),
@@ -29,7 +39,8 @@ pub fn of_log(log_ref: LogRef, fingerprint: &Fingerprint, view: &View, mask: &mu
     };
     digest.findings = findings.iter().map(DigestFinding::from).collect();
     digest.sections = overview.sections.iter().map(|section: &Section| section.into()).collect();
-    digest.filters.extend(view.criteria().into_iter().map(|criterion| view.describe(criterion, overview)));
+    digest.filters.extend(view.filter.only_new.then(|| view.describe(Criterion::OnlyNew, overview)));
+    digest.blocks = Some(analysis.blocks.iter().map(|block| (block.start, block.end)).collect());
     digest.set_aside = overview.set_aside;
     digest.marked = view.marks.iter().map(|mark| mark.start).collect();
     digest.warnings.extend(index.text.source.truncation_reason());
@@ -51,30 +62,15 @@ pub fn of_log(log_ref: LogRef, fingerprint: &Fingerprint, view: &View, mask: &mu
     digest
 }
 
-/// The lines that every excerpt holds if it has room, most important first.
-pub fn key_lines(digest: &Digest, view: &View) -> KeyLines {
-    let (first, later) = digest.findings.split_at(digest.findings.len().min(FIRST_FINDINGS));
-    let best = |findings: &[DigestFinding]| {
-        findings.iter().filter_map(|finding| finding.lines.first().copied()).collect::<Vec<_>>()
-    };
-    let evidence =
-        |findings: &[DigestFinding]| findings.iter().flat_map(|finding| finding.lines.clone()).collect::<Vec<_>>();
-    let new_lines = digest.new_lines.iter().flatten().map(|new| new.0).collect();
-    KeyLines {
-        essential: view.causes().chain(&view.marks).map(|mark| mark.start).chain(best(first)).collect(),
-        supporting: [evidence(first), new_lines, best(later), evidence(later)].concat(),
-    }
-}
-
-pub struct KeyLines {
-    /// The first line of each mark, causes first, and the best line of each finding on the first screen.
-    pub essential: Vec<LineNo>,
-    /// The rest of the evidence, and what is new since the good run.
-    pub supporting: Vec<LineNo>,
-}
-
-/// Keeps what concerns the picked lines.
-pub fn restricted(whole: &Digest, picked: &PickedLines) -> Digest {
+/// Keeps what concerns the picked lines. With `clips`, long ones lose their middles.
+pub fn restricted(
+    WholeDigest { digest: whole, view }: &WholeDigest,
+    index: &Index,
+    picked: &PickedLines,
+    clips: bool,
+) -> Digest {
+    let has_gaps = picked.count() < index.columns.len();
+    let is_whole = |&(start, end): &(LineNo, LineNo)| picked.count_in(start, end) == end - start + 1;
     let has_best_line = |finding: &&DigestFinding| finding.lines.first().is_some_and(|&line| picked.contains(line));
     let mut findings: Vec<DigestFinding> = whole.findings.iter().filter(has_best_line).cloned().collect();
     findings.iter_mut().for_each(|finding| finding.lines.retain(|&line| picked.contains(line)));
@@ -96,6 +92,12 @@ pub fn restricted(whole: &Digest, picked: &PickedLines) -> Digest {
         warnings: whole.warnings.clone(),
         coarse: whole.coarse.clone(),
         file: whole.file.clone(),
+        blocks: whole
+            .blocks
+            .as_ref()
+            .filter(|_| has_gaps)
+            .map(|blocks| blocks.iter().copied().filter(is_whole).collect()),
+        view: view.as_ref().filter(|_| has_gaps).map(|view| view.restricted(index, picked, clips)),
         ..*whole
     }
 }

@@ -1,7 +1,5 @@
 //! [`ShareJob`] makes one export, a step at a time.
 
-use std::rc::Rc;
-
 use logpleat_model::{
     CHAT_LINK_LIMIT, Destination, ExportForm, ExportRequest, Fingerprint, LineNo, Origin, ShareFormat, ShareOutput,
     ShareReply, ShareScope,
@@ -9,22 +7,18 @@ use logpleat_model::{
 
 use super::{
     cache::ShareCache,
-    comment::{self, Comment},
-    digest::{self, KeyLines},
+    carrier::{Carrier, needs_digest},
+    comment::Comment,
     error::ShareError,
-    fitter::{LengthFitter, MAX_FITTED_LINES},
+    fitter::LengthFitter,
     mask::Masker,
     masked_view::MaskedLink,
     summary::SummaryWriter,
     text,
-    writer::{ShareWriter, WriterSetup, link_url, output_with_secrets},
+    writer::{ShareWriter, link_url, output_with_secrets},
 };
-use crate::explore::view::{LogRef, PickedLines};
+use crate::explore::view::LogRef;
 
-/// An excerpt that is fitted to a length has this many lines on each side of the evidence and the marks.
-const CONTEXT_LINES: LineNo = 3;
-/// Few logs compress better than this, so a larger one is not tried whole for a fitted link.
-const MAX_COMPRESSION_RATIO: u64 = 50;
 const NO_ROOM_FOR_MARKS: &str = "The link has no room for every mark and finding. Send a longer link, or the page.";
 
 enum ShareStage {
@@ -43,8 +37,6 @@ pub struct ShareJob {
     /// Identifies the log for the recipient of an excerpt.
     fingerprint: Fingerprint,
     stage: ShareStage,
-    /// The whole log has proved too long for a fitted link.
-    needs_excerpt: bool,
     pub has_started: bool,
 }
 
@@ -54,7 +46,7 @@ fn working(from: f64, to: f64, share: f64) -> ShareReply {
 
 impl ShareJob {
     pub fn new(request: ExportRequest, fingerprint: Fingerprint) -> Self {
-        Self { request, fingerprint, stage: ShareStage::Starting, needs_excerpt: false, has_started: false }
+        Self { request, fingerprint, stage: ShareStage::Starting, has_started: false }
     }
 
     /// Makes a link that asks for the recipient's own copy ask for this file.
@@ -71,10 +63,6 @@ impl ShareJob {
             cache.add_given(&std::mem::take(&mut self.request.masking.values));
         }
         match (self.advance(log_ref, cache), &self.request.form) {
-            (Err(ShareError::LinkTooLong), ExportForm::FittedLink(_)) if !self.needs_excerpt => {
-                (self.stage, self.needs_excerpt) = (ShareStage::Starting, true);
-                Ok(working(70.0, 99.0, 0.0))
-            }
             (Err(ShareError::NoLineFits), &ExportForm::Comment(_, max_chars)) => {
                 Err(ShareError::CommentTooShort { max_chars })
             }
@@ -100,7 +88,7 @@ impl ShareJob {
                     self.stage = ShareStage::Fitting { fitter, essential, comment };
                     return Ok(working(70.0, 99.0, 0.5));
                 };
-                output.notes.extend((!fitter.has_all(&essential)).then(|| NO_ROOM_FOR_MARKS.to_owned()));
+                output.notes.extend((!fitter.has_all(&output, &essential)).then(|| NO_ROOM_FOR_MARKS.to_owned()));
                 if let Some(comment) = comment {
                     (output.text, output.words) = (comment.with_link(&output.text), comment.words);
                 }
@@ -110,7 +98,7 @@ impl ShareJob {
     }
 
     /// The format of the lines, and the most characters that the output may have if it is fitted to a length.
-    fn format(&self, log_ref: LogRef) -> (ShareFormat, Option<usize>) {
+    fn format(&self) -> (ShareFormat, Option<usize>) {
         let chat = ShareFormat::Link(ShareScope::Chat);
         match self.request.form {
             ExportForm::Format(format) if format == chat => (chat, Some(CHAT_LINK_LIMIT)),
@@ -118,18 +106,13 @@ impl ShareJob {
             ExportForm::Format(format) => (format, None),
             ExportForm::Comment(_, max_chars) => (chat, Some(max_chars)),
             ExportForm::EditedComment(destination, _) => (chat, Some(destination.comment_limit())),
-            ExportForm::FittedLink(destination) => {
-                let limit = destination.link_limit();
-                let may_fit =
-                    !self.needs_excerpt && log_ref.index.columns.end() <= limit as u64 * MAX_COMPRESSION_RATIO;
-                if may_fit { (ShareFormat::Link(ShareScope::Whole), None) } else { (chat, Some(limit)) }
-            }
+            ExportForm::FittedLink(destination) => (chat, Some(destination.link_limit())),
             _ => (ShareFormat::Pointer, None),
         }
     }
 
     fn start(&mut self, log_ref: LogRef, cache: &mut ShareCache) -> Result<ShareReply, ShareError> {
-        let (request, index, (format, limit)) = (&self.request, log_ref.index, self.format(log_ref));
+        let (request, index, (format, limit)) = (&self.request, log_ref.index, self.format());
         if let Some(progress) = cache.scan_step(log_ref)? {
             return Ok(working(0.0, 40.0, progress));
         }
@@ -167,68 +150,38 @@ impl ShareJob {
             }));
         };
         let mask = &mut |text: &str| masked.masker.mask_text(secret_scan, text);
-        let words = match &request.form {
+        let comment = match &request.form {
             &ExportForm::Comment(destination, max_chars) => {
                 let mut writer = SummaryWriter::new(masked_log, &masked.link, mask, destination);
-                Some((comment::words(&mut writer, destination, max_chars), destination))
+                Some(Comment::write(&mut writer, destination, &self.fingerprint, max_chars))
             }
             ExportForm::EditedComment(destination, words) => {
-                Some((words.split('\n').map(&mut *mask).collect::<Vec<_>>().join("\n"), *destination))
+                let words = words.split('\n').map(&mut *mask).collect::<Vec<_>>().join("\n");
+                Some(Comment::new(words, *destination, &self.fingerprint))
             }
             _ => None,
         };
-        let comment = words.map(|(words, destination)| Comment::new(words, destination, &self.fingerprint));
         let limit = limit.map(|limit| comment.as_ref().map_or(limit, |comment| comment.link_room(limit)));
-        let view = &request.link.view;
-        let filtered = if scope == ShareScope::Whole { &Default::default() } else { &masked.link.view };
-        let digest = has_digest.then(|| Rc::new(digest::of_log(masked_log, &self.fingerprint, filtered, mask)));
-        let mut picked = PickedLines::new(log_ref, view, scope)?;
-        let KeyLines { essential, mut supporting } =
-            digest::key_lines(digest.as_deref().unwrap_or(&Default::default()), view);
-        if has_digest {
-            let context = if limit.is_some() && !view.is_filtered() { CONTEXT_LINES } else { 0 };
-            let around = |&line: &LineNo| line.saturating_sub(context)..=line.saturating_add(context);
-            let marked = view.marks.iter().flat_map(|mark| mark.start..=mark.end.min(index.columns.len()));
-            let more: Vec<LineNo> = marked.chain(essential.iter().chain(&supporting).flat_map(around)).collect();
-            supporting.extend(more);
-            picked.include(index, essential.iter().chain(&supporting).copied());
+        if comment.is_some() && request.link.view.selection.is_none() && !request.link.view.is_filtered() {
+            // The comment is about the cause or the first finding, which is where a log opens by itself.
+            masked.link.at = None;
         }
-        let max_chars =
-            if let ExportForm::FittedLink(destination) = request.form { Some(destination.link_limit()) } else { None };
-        let setup = WriterSetup {
-            format,
-            masked,
-            digest,
-            base: request.base.clone(),
-            max_chars: max_chars.filter(|_| limit.is_none()),
+        let carrier = Carrier {
+            logs: [log_ref, masked_log],
+            cache,
+            view: &request.link.view,
+            base: &request.base,
+            fingerprint: &self.fingerprint,
         };
         self.stage = match limit {
-            None => ShareStage::Writing(ShareWriter::new(index, picked, setup)?.into()),
+            None => ShareStage::Writing(carrier.writer(format, scope, masked)?.into()),
             Some(limit) => {
-                let failure = log_ref.analysis.and_then(|analysis| analysis.overview.failure);
-                let anchor = request.link.at.or(failure).map_or(1, |at| at.line);
-                let ranked = picked.ranked(log_ref, view, anchor, [&essential, &supporting], MAX_FITTED_LINES);
-                ShareStage::Fitting {
-                    fitter: LengthFitter::new(setup, picked, ranked, limit).into(),
-                    essential,
-                    comment,
-                }
+                let (fitter, essential) = carrier.fitter(masked, limit)?;
+                ShareStage::Fitting { fitter: fitter.into(), essential, comment }
             }
         };
         Ok(working(70.0, 99.0, 0.0))
     }
-}
-
-/// Whether the recipient's page could not work out from the lines alone what the sender's shows.
-fn needs_digest(log_ref: LogRef, format: ShareFormat) -> bool {
-    let (ShareFormat::Link(scope) | ShareFormat::Page(scope)) = format else { return false };
-    let index = log_ref.index;
-    // An excerpt from a release that wrote no digest knows nothing of its whole log.
-    (index.gaps.is_empty() || index.digest.is_some())
-        && (scope != ShareScope::Whole
-            || index.digest.is_some()
-            || log_ref.run_diff.is_some()
-            || index.text.source.truncation_reason().is_some())
 }
 
 fn pointer(mut masked: MaskedLink, base: &str, cache: &ShareCache) -> ShareOutput {

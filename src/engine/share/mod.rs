@@ -5,10 +5,12 @@
 //! `MaskedLog`.
 
 mod cache;
+mod carrier;
 mod comment;
 mod digest;
 mod edited_source;
 mod error;
+mod excerpt;
 mod fitter;
 mod job;
 mod markup;
@@ -18,6 +20,7 @@ mod masked_view;
 mod packed;
 mod queries;
 mod secret;
+mod sent_view;
 mod summary;
 mod text;
 mod writer;

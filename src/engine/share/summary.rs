@@ -13,8 +13,8 @@ use crate::{
         finding::{LogText, MAX_EVIDENCE, render},
         overview::excerpt::is_present,
     },
-    explore::view::LogRef,
-    read::index::Index,
+    explore::view::{LogRef, fields},
+    read::{index::Index, record::FormatId, text::on_one_line},
 };
 
 const MAX_SECTIONS: usize = 25;
@@ -123,15 +123,14 @@ impl<'a> SummaryWriter<'a> {
     }
 
     fn causes(&mut self) -> String {
-        let (index, log, mask, to) = (self.log_ref.index, &self.log, &mut *self.mask, self.to);
+        let (index, link, to) = (self.log_ref.index, self.link, self.to);
         let mut describe = |mark: &Mark| {
             let lines = (mark.start..=mark.end).take(MAX_EVIDENCE).filter(|&line| is_present(index, line));
-            let lines: String =
-                lines.map(|line| format!("{line}  {}\n", clip(&mask(&log.text(line)), MAX_CAUSE_CHARS))).collect();
+            let lines: String = lines.map(|line| format!("{line}  {}\n", self.quote(line, MAX_CAUSE_CHARS))).collect();
             let note = if mark.note.is_empty() { String::new() } else { format!(" {}", code(to, &mark.note)) };
             format!("{}{note}\n\n{}\n", bold(to, &format!("{CAUSE_HEADING}:")), block(to, &lines))
         };
-        self.link.view.causes().filter(|mark| is_present(index, mark.start)).map(&mut describe).collect()
+        link.view.causes().filter(|mark| is_present(index, mark.start)).map(&mut describe).collect()
     }
 
     fn findings(&mut self, analysis: &Analysis, detail: Detail) -> String {
@@ -159,13 +158,40 @@ impl<'a> SummaryWriter<'a> {
         let mut text = bold(to, "What stands out") + "\n\n";
         text.extend(analysis.overview.preface().map(|preface| format!("{preface}\n\n")));
         for (number, (sentence, evidence)) in (1..).zip(findings.iter().take(detail.findings)) {
-            text += &format!(
-                "{number}. {sentence}\n\n{}",
-                evidence_block(to, &evidence[..evidence.len().min(detail.evidence)], log, mask)
-            );
+            text += &format!("{number}. {sentence}\n\n{}", self.evidence(evidence, detail.evidence));
         }
         text.extend(analysis.overview.set_aside_note().map(|note| format!("{note} by the sender.\n\n")));
         text
+    }
+
+    /// The best `count` of `lines` that have text, in the log's order.
+    fn evidence(&mut self, lines: &[LineNo], count: usize) -> String {
+        let quotes = lines.iter().map(|&line| (line, self.quote(line, MAX_EVIDENCE_CHARS)));
+        let mut quotes: Vec<(LineNo, String)> = quotes.filter(|quote| !quote.1.is_empty()).take(count).collect();
+        quotes.sort_on(|quote| quote.0);
+        let Some(width) = quotes.last().map(|last| last.0.to_string().len()) else { return String::new() };
+        let lines: String = quotes.iter().map(|(line, text)| format!("{line:>width$}  {text}\n")).collect();
+        // In Markdown the indent keeps the block in its list item.
+        let indent = if self.to == Destination::GitHub { "   " } else { "" };
+        block(self.to, &lines).lines().map(|line| format!("{indent}{line}\n")).collect::<String>() + "\n"
+    }
+
+    /// A line's message, and those of its fields that fit and that the program wrote by name.
+    fn quote(&mut self, line: LineNo, max_chars: usize) -> String {
+        let common = self.log_ref.analysis.map_or(&[][..], |analysis| &analysis.overview.common_fields);
+        let written = self.log.read(line, |record| {
+            let is_named = |key: &str| record.format == FormatId::Json || record.body.contains(&format!("{key}="));
+            fields(record).into_iter().filter(|(key, _)| is_named(key)).collect::<Vec<_>>()
+        });
+        let mut text = self.log.text(line);
+        for (key, value) in written.into_iter().flatten().filter(|field| !common.iter().any(|known| known.0 == field.0))
+        {
+            let pair = format!(" {key}={}", on_one_line(&value));
+            if !text.contains(&format!("{key}=")) && text.len() + pair.len() <= max_chars {
+                text += &pair;
+            }
+        }
+        clip(&(self.mask)(&text), max_chars)
     }
 }
 
@@ -213,23 +239,6 @@ fn differences(
         text += &format!("The good run has {} that this lacks.\n\n", format::count(gone.len() as u32, "message"));
     }
     text
-}
-
-fn evidence_block(to: Destination, evidence: &[LineNo], log: &LogText, mask: Mask) -> String {
-    if evidence.is_empty() {
-        return String::new();
-    }
-    let mut evidence = evidence.to_vec();
-    evidence.sort_unstable();
-    let width = evidence.last().map_or(1, |last| last.to_string().len());
-    let lines: String = evidence
-        .iter()
-        .map(|&line| format!("{line:>width$}  {}\n", clip(&mask(&log.text(line)), MAX_EVIDENCE_CHARS)))
-        .collect();
-    // In Markdown the indent keeps the block in its list item.
-    let indent = if to == Destination::GitHub { "   " } else { "" };
-    let indented: String = block(to, &lines).lines().map(|line| format!("{indent}{line}\n")).collect();
-    indented + "\n"
 }
 
 pub fn clip(text: &str, max_chars: usize) -> String {

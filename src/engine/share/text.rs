@@ -12,7 +12,6 @@ use logpleat_model::{
 
 use super::{
     error::ShareError,
-    fitter::MAX_FITTED_LINES,
     summary::{CAUSE_HEADING, Mask, clip, describe_section, outline, problems, totals},
 };
 use crate::{
@@ -20,7 +19,7 @@ use crate::{
         Analysis,
         fold::{Tally, block_at},
     },
-    explore::view::{LogRef, PickedLines, fields, like_lines, with_open_sections},
+    explore::view::{LogRef, PickedLines, Priority, ViewLines, fields, like_lines, with_open_sections},
     read::{
         index::LineReader,
         record::Record,
@@ -53,7 +52,7 @@ pub fn write(
 ) -> Result<(String, u32), ShareError> {
     let (index, Some(analysis)) = (masked.index, masked.analysis) else { return Err(ShareError::NoText) };
     let view = View { folds: with_open_sections(original, view), ..view.clone() };
-    let picked = PickedLines::new(original, &view, scope)?;
+    let picked = PickedLines::new(original, &ViewLines::new(original, &view)?, scope);
     let (part, is_folded) = (max_chars / PART_DIVISOR, scope == ShareScope::Folded);
     let mut head = format!("Log {}: {}\n", clip(&link.name, LINE_BYTES), totals(index, analysis));
     head.extend(analysis.overview.warnings.iter().map(|warning| format!("Warning: {}\n", printable(&mask(warning)))));
@@ -62,7 +61,7 @@ pub fn write(
     whole.extend(findings.iter().flat_map(|finding| &finding.evidence).map(|evidence| evidence.line));
     let ranked = if is_folded {
         head += &overview(analysis, link, part, mask);
-        rank(original, &view, &picked, findings, (max_chars / MIN_LINE_CHARS).max(MAX_FITTED_LINES))
+        rank(original, &view, &picked, findings, max_chars / MIN_LINE_CHARS)
     } else {
         picked.lines().filter(|&line| !index.columns.is_joined(line)).take(max_chars / MIN_LINE_CHARS).collect()
     };
@@ -149,8 +148,8 @@ fn rank(log_ref: LogRef, view: &View, picked: &PickedLines, findings: &[Finding]
         .iter()
         .flat_map(|finding| record(finding.line()).filter(|&line| picked.contains(line)).take(MAX_RECORD_LINES));
     let supporting: Vec<LineNo> = (anchor.saturating_sub(CONTEXT_LINES)..anchor).chain(records).collect();
-    let mut ranked =
-        picked.ranked(log_ref, &View { selection: None, ..view.clone() }, anchor, [&marks, &supporting], max_lines);
+    let mut ranked = Priority { log_ref, anchor, essential: &marks, supporting: &supporting, max_lines }
+        .of_rows(picked, [].into_iter());
     ranked.retain(|&line| columns.shape(line).is_some());
     ranked
 }

@@ -7,7 +7,7 @@ use logpleat_model::{
 };
 
 use super::{
-    digest,
+    digest::{self, WholeDigest},
     error::ShareError,
     mask::Masker,
     masked_view::MaskedLink,
@@ -17,7 +17,7 @@ use super::{
 use crate::{
     explore::view::PickedLines,
     read::{
-        index::{Digest, Index},
+        index::Index,
         record::time::date_of,
         source::ReadError,
         text::{self, boundary_before, escapes},
@@ -34,6 +34,7 @@ const PART_BYTES: usize = 1 << 20;
 /// How much of a long line's start and end is kept in a chat link.
 const CLIPPED_HEAD_BYTES: usize = 340;
 const CLIPPED_TAIL_BYTES: usize = 140;
+const CLIPPING_FORMAT: ShareFormat = ShareFormat::Link(ShareScope::Chat);
 
 enum OutputSink {
     Packed(Box<Packer>),
@@ -45,7 +46,7 @@ enum OutputSink {
 pub struct WriterSetup {
     pub format: ShareFormat,
     pub masked: MaskedLink,
-    pub digest: Option<Rc<Digest>>,
+    pub digest: Option<Rc<WholeDigest>>,
     pub base: String,
     /// A link's limit, if it is below the browser's.
     pub max_chars: Option<usize>,
@@ -73,11 +74,12 @@ impl ShareWriter {
     pub fn new(index: &Index, mut picked: PickedLines, setup: WriterSetup) -> Result<Self, ShareError> {
         let WriterSetup { format: share_format, masked, digest, base, max_chars } = setup;
         let columns = &index.columns;
-        if let Some(line) = table_heading(index)? {
-            picked.prepend_line(line);
-        }
+        // An excerpt of a table needs the row that names its columns.
+        let heading = table_heading(index)?.filter(|_| !picked.ranges.is_empty());
+        picked.include(index, heading.into_iter());
         let bytes = picked.ranges.iter().map(|&(start, end)| columns.offset(end + 1) - columns.offset(start)).sum();
-        let digest = digest.map(|whole| digest::restricted(&whole, &picked).json());
+        let digest =
+            digest.map(|whole| digest::restricted(&whole, index, &picked, share_format == CLIPPING_FORMAT).json());
         let has_table = picked.count() < columns.len() || digest.is_some();
         let mut sink = match share_format {
             _ if picked.lines().all(|line| columns.shape(line).is_none()) => {
@@ -113,7 +115,7 @@ impl ShareWriter {
     }
 
     fn clips_lines(&self) -> bool {
-        self.share_format == ShareFormat::Link(ShareScope::Chat)
+        self.share_format == CLIPPING_FORMAT
     }
 
     /// Refuses a log that is too large for the recipient's page to open.
@@ -198,15 +200,12 @@ impl ShareWriter {
             OutputSink::Packed(packer) => {
                 link.origin =
                     Origin::Carried { excerpt: has_table, data: packer.finish().map_err(ShareError::Compression)? };
+                link.count = None;
                 // The packed text is UTF-8, whatever the file was.
                 link.parse_options.encoding.clear();
-                if has_table {
+                if is_excerpt {
                     pin_time_options(&mut link.parse_options, index, &self.picked);
                     link.parse_options.level_scale = index.profile.parser.level_scale;
-                }
-                if self.share_format.scope() != Some(ShareScope::Whole) {
-                    // The filter has chosen the lines already, and would hide the evidence and the marks among them.
-                    link.view.clear_filters();
                 }
                 if let ShareFormat::Link(_) = self.share_format { link_url(&self.base, &link) } else { link.fragment() }
             }
@@ -249,11 +248,15 @@ pub fn output_with_secrets(masker: Masker, name: String) -> ShareOutput {
     ShareOutput { name, secrets: masker.listed, masked_values: masker.masked_values, ..ShareOutput::default() }
 }
 
+pub fn is_long(bytes: usize) -> bool {
+    bytes > CLIPPED_HEAD_BYTES + CLIPPED_TAIL_BYTES + 40
+}
+
 /// Removes the middle of a long line. It must run after masking, because the masker cannot recognise half a secret.
 fn clip(bytes: &[u8]) -> Option<Vec<u8>> {
     let decoded = text::decode(bytes);
     let plain = escapes::strip(&decoded);
-    if plain.len() <= CLIPPED_HEAD_BYTES + CLIPPED_TAIL_BYTES + 40 {
+    if !is_long(plain.len()) {
         return None;
     }
     let (head, tail) =

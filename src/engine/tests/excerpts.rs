@@ -35,7 +35,7 @@ fn noisy_log() -> String {
 }
 
 #[test]
-fn a_filtered_excerpt_has_the_findings_the_marks_and_the_name_of_the_filter() {
+fn a_filtered_excerpt_has_the_findings_and_the_marks() {
     let mut view = View { marks: vec![Mark::new(2, 3)], ..View::default() };
     view.filter.levels.insert(LevelClass::Error);
     let (whole, excerpt) =
@@ -43,7 +43,7 @@ fn a_filtered_excerpt_has_the_findings_the_marks_and_the_name_of_the_filter() {
     let (overview, facts) = (excerpt.overview(), excerpt.overview().whole_log.unwrap());
     assert!(!overview.findings.is_empty() && overview.findings == whole.overview().findings);
     assert!(!excerpt.index.columns.is_absent(3) && excerpt.index.columns.is_absent(4));
-    assert_eq!((facts.filters, facts.counts), (vec!["Level: error".to_owned()], whole.progress().counts));
+    assert_eq!(facts.counts, whole.progress().counts);
     assert!(overview.patterns.is_empty() && overview.errors.is_empty() && overview.timeline.is_none());
 }
 

@@ -26,7 +26,7 @@ fn a_failure_after_more_passes_than_are_kept_is_found_and_named() {
 fn more_failed_tests_than_the_outline_holds_are_all_counted() {
     let log = lines(0..60_000, |n| format!("--- FAIL: TestA{n} (0.00s)\n    a_test.go:7: got 1, want 2\n")) + "FAIL\n";
     let overview = read(log).overview();
-    assert_eq!((overview.tally.map(|tally| tally.failed), overview.are_counts_partial), (Some(60_000), true));
+    assert_eq!((overview.tally.map(|tally| tally.failed), overview.work.unwrap().partial), (Some(60_000), true));
     let first = overview.findings[0].sentence();
     assert!(first.starts_with("At least 400 tests failed"), "{first}");
 }

@@ -9,6 +9,7 @@ mod comparing;
 mod copying;
 mod corrections;
 mod errors;
+mod excerpt_views;
 mod excerpts;
 mod findings;
 mod folds;
@@ -155,7 +156,7 @@ fn describe(row: &Row) -> String {
             let status = section.status.map(|status| format!(" ({})", status.name())).unwrap_or_default();
             format!("{indent}{} {start}-{end} # {}{status}", sign(*open), section.title)
         }
-        RowBody::Gap { note } => format!("{indent}… {start}-{end} {note}").trim_end().to_owned(),
+        RowBody::Gap { note, .. } => format!("{indent}… {start}-{end} {note}").trim_end().to_owned(),
         RowBody::Pattern(part) => format!("{indent}  {}", describe_part(part)),
         RowBody::Fold(fold) => {
             let parts = fold.parts.iter().map(describe_part);

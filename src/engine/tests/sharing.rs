@@ -258,6 +258,7 @@ proptest! {
         view.filter.levels.extend(level);
         let Ok(shared) = read(&bytes).export(request(ShareFormat::Link(scope), view)) else { return Ok(()) };
         let (mut sender, mut recipient) = (Page::open(&bytes), receive(&shared.text));
+        recipient.view.clear_filters();
         (sender.view.raw, recipient.view.raw) = (true, true);
         let (originals, mut next) = (sender.rows(), 1);
         for row in recipient.rows() {

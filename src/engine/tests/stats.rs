@@ -35,7 +35,7 @@ fn shop() -> String {
     })
 }
 
-fn explore(page: &mut Page, request: impl FnOnce(Box<ExploreScope>) -> ExploreRequest) -> ExploreReply {
+pub fn explore(page: &mut Page, request: impl FnOnce(Box<ExploreScope>) -> ExploreRequest) -> ExploreReply {
     page.rows();
     page.service.handle(Request::Explore(request(Box::new(ExploreScope {
         ticket: 1,

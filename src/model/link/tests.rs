@@ -84,7 +84,15 @@ fn any_link() -> impl Strategy<Value = Link> {
         }),
     ];
     (origin, any::<String>(), any_view(), option::of(any_key()), 0..3_u32, any_parse_options()).prop_map(
-        |(origin, name, view, at, masked, parse_options)| Link { origin, name, parse_options, view, at, masked },
+        |(origin, name, view, at, masked, parse_options)| Link {
+            origin,
+            name,
+            parse_options,
+            view,
+            at,
+            masked,
+            count: masked.checked_sub(3),
+        },
     )
 }
 

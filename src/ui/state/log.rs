@@ -24,6 +24,8 @@ pub struct OpenLog {
     pub is_excerpt: bool,
     /// How many values the sender of the link masked.
     pub masked: u32,
+    /// The number of lines, if the log is a masked copy with all of them.
+    pub count: Option<u32>,
 }
 
 impl OpenLog {
@@ -36,6 +38,7 @@ impl OpenLog {
             view,
             at,
             masked: self.masked,
+            count: None,
         }
     }
 }

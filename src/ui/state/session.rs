@@ -178,8 +178,8 @@ impl Session {
 
     fn on_reply(self, reply: Reply) {
         match reply {
-            Reply::Opened { log, fingerprint } => {
-                if let Some(entry) = self.loader.on_opened(log, fingerprint) {
+            Reply::Opened { log, fingerprint, count } => {
+                if let Some(entry) = self.loader.on_opened(log, fingerprint, count) {
                     self.restore_beside_log(entry);
                 }
             }

@@ -47,5 +47,6 @@ pub fn finish(overview: &mut Overview, digest: &Digest, index: &Index) {
         (overview.errors, overview.error_groups, overview.timeline) = Default::default();
         (overview.patterns, overview.rare_patterns, overview.repeating_patterns) = Default::default();
         overview.formats.clear();
+        (overview.work, overview.has_passed) = (digest.work, digest.passed);
     }
 }

@@ -50,6 +50,10 @@ impl StatsJob {
         Self { key_reader: KeyReader::new(totals.keys()), totals, chart_axis, has_own_axis: false, next_line: 1 }
     }
 
+    pub fn pipeline(&self) -> &Pipeline {
+        &self.totals.pipeline
+    }
+
     pub fn percent(&self, log_ref: LogRef) -> u8 {
         let of_pass = f64::from(self.next_line - 1) / f64::from(log_ref.index.columns.len().max(1));
         (self.totals.progress(of_pass) * 99.0) as u8

@@ -51,6 +51,11 @@ impl ShownLines {
         let bit = |wanted: Criterion| {
             criteria.iter().position(|&criterion| criterion == wanted).map_or(0, |at| 1 << at.min(63))
         };
+        let (expanded, sole_failures) = (view.expanded.iter().copied().collect(), vec![0; criteria.len().min(64)]);
+        if let Some(sent) = log_ref.index.senders_view(view).filter(|_| view.is_filtered()) {
+            let ranges = vec![(sent.passing_ranges(log_ref.index), 1)];
+            return Self { ranges, expanded, sole_failures, criteria, ..Self::default() };
+        }
         let lines = filter.lines.map(|lines| (vec![lines], bit(Criterion::Lines)));
         let section =
             filter.section.and_then(|key| section_ranges(key, log_ref)).map(|ranges| (ranges, bit(Criterion::Section)));
@@ -63,8 +68,8 @@ impl ShownLines {
             filter_queries: view.filter_queries().map(|(criterion, query)| (query.clone(), bit(criterion))).collect(),
             only_new: bit(Criterion::OnlyNew),
             context: view.context.into(),
-            expanded: view.expanded.iter().copied().collect(),
-            sole_failures: vec![0; criteria.len().min(64)],
+            expanded,
+            sole_failures,
             criteria,
             ..Self::default()
         }
@@ -72,17 +77,20 @@ impl ShownLines {
 
     /// Runs the view's queries to the end, and filters every line.
     pub fn complete(view: &View, log_ref: LogRef) -> Result<Self, ReadError> {
-        let mut searches: Searches = view
-            .filter_queries()
-            .filter_map(|(_, query)| Some((query.clone(), start_search(query, view, log_ref)?)))
-            .collect();
+        Self::complete_with(view, log_ref, &mut Searches::default())
+    }
+
+    /// Like `complete`. It finishes the given `searches` too, and adds those of the filters.
+    pub fn complete_with(view: &View, log_ref: LogRef, searches: &mut Searches) -> Result<Self, ReadError> {
+        let queries = view.filter_queries().map(|(_, query)| query);
+        searches.extend(queries.filter_map(|query| Some((query.clone(), start_search(query, view, log_ref)?))));
         for search in searches.values_mut() {
             while search.has_lines_left(log_ref.index) {
                 search.step(log_ref.index, log_ref.analysis)?;
             }
         }
         let mut shown = Self::new(view, log_ref);
-        shown.update(log_ref, &searches);
+        shown.update(log_ref, searches);
         Ok(shown)
     }
 

@@ -39,7 +39,12 @@ pub enum RowItem {
         block: usize,
         open: bool,
     },
-    Gap(usize),
+    /// The part of a gap from `start` on, and how many of its lines pass the filter if that is known.
+    Gap {
+        gap: usize,
+        start: LineNo,
+        lines: Option<u32>,
+    },
     /// A line that stays visible under the closed block that contains it.
     Kept(LineNo),
     /// A line. In a [`LayoutPiece`], it is the start of a range of lines.
@@ -148,7 +153,8 @@ struct LayoutBuilder<'a> {
     shown: &'a LineSet,
     stretches: &'a [Stretch],
     blocks: &'a [Block],
-    gaps: &'a [Gap],
+    /// The gaps that have no row yet, last first, each with its index and its number of passing lines.
+    gaps: Vec<(usize, &'a Gap, u32)>,
     /// The first line that has not been laid out.
     next: LineNo,
     /// The last line of the latest closed section or stretch.
@@ -213,11 +219,16 @@ impl<'a> LayoutBuilder<'a> {
     }
 
     fn push_gaps_before(&mut self, stop: LineNo) {
-        let first = self.gaps.partition_point(|gap| gap.start < self.next);
-        for (id, gap) in self.gaps.iter().enumerate().skip(first).take_while(|(_, gap)| gap.start < stop) {
-            self.push_blocks_before(gap.start);
-            self.push(RowItem::Gap(id), RowKey::fold(gap.start), 1);
-            self.next = stop.min(gap.end + 1);
+        while let Some((id, gap, lines)) = self.gaps.pop_if(|(_, gap, _)| gap.start < stop && self.next < stop) {
+            // A closed section may hide the start of a gap, or all of it.
+            let start = gap.start.max(self.next);
+            if start <= gap.end {
+                let rest = (lines == gap.end - gap.start + 1).then_some(gap.end - start + 1);
+                let lines = (start == gap.start).then_some(lines).or(rest);
+                self.push_blocks_before(start);
+                self.push(RowItem::Gap { gap: id, start, lines }, RowKey::fold(start), 1);
+                self.next = stop.min(gap.end + 1);
+            }
         }
         self.push_blocks_before(stop);
     }
@@ -290,8 +301,8 @@ impl RowLayout {
     /// `stretches` must be those of the view and its `shown` lines.
     pub fn new(log_ref: LogRef, view: &View, stretches: &[Stretch], shown: &LineSet) -> Self {
         let ((sections, blocks), picks_lines) = (structure(log_ref, view), view.picks_lines());
-        // Lines that a filter hides get no gap row, so an excerpt's gaps get none either.
-        let gaps = if view.is_filtered() { &[] } else { &log_ref.index.gaps[..] };
+        let gaps = log_ref.index.gaps.iter().enumerate().zip(log_ref.index.absent_lines(view).unwrap_or_default());
+        let gaps = gaps.map(|((id, gap), lines)| (id, gap, lines)).filter(|gap| gap.2 > 0).rev().collect();
         let (layout, hidden_until, open_until, parents) = Default::default();
         let mut builder = LayoutBuilder {
             layout,

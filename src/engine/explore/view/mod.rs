@@ -2,7 +2,7 @@
 //!
 //! The main type is [`Viewer`]. It filters the lines (`filter`), finds those that bring nothing new (`stretches`), lays
 //! out sections and folds (`layout`), and reads the text of only the requested rows (`rows`).
-//! `picked_lines` chooses the lines of an export.
+//! For an export, `view_lines` works a whole view out, `picked_lines` chooses lines of it, and `priority` orders them.
 
 mod block_row;
 mod copied_text;
@@ -11,10 +11,12 @@ mod filter;
 mod layout;
 mod line_row;
 mod picked_lines;
+mod priority;
 mod rows;
 mod stretch_row;
 mod stretches;
 mod styled_line;
+mod view_lines;
 
 use std::borrow::Cow;
 
@@ -28,7 +30,9 @@ pub use detail::{detail, preview, slots};
 pub use filter::ShownLines;
 pub use layout::{folded_rows, with_open_sections};
 pub use line_row::fields;
-pub use picked_lines::{PickedLines, like_lines};
+pub use picked_lines::PickedLines;
+pub use priority::Priority;
+pub use view_lines::{ViewLines, like_lines};
 
 use self::{
     filter::Searches,
@@ -202,7 +206,10 @@ impl Viewer {
             )
         });
         let complete = !is_reading && !self.is_searching(index);
+        let sent = index.digest.as_ref().and_then(|digest| digest.view.as_ref()?.hits.as_ref());
+        let has_all = sent.is_some_and(|sent| sent.0 == Pipeline::split(&self.view.search).0 && sent.1 == all);
         (!self.searches.is_empty()).then(|| Hits {
+            may_lack_hits: !index.gaps.is_empty() && !has_all,
             search: self.view.search.clone(),
             lines,
             filtered_out: all - lines,
@@ -291,6 +298,8 @@ impl Viewer {
             .unwrap_or_else(|| RowLayout::new(log_ref, &self.view, self.stretches(), self.with_rows()));
         let (shown, columns) = (self.with_rows(), &log_ref.index.columns);
         (window.total_rows, window.shown_lines) = (layout.rows(), self.shown.lines.count());
+        let absent = log_ref.index.absent_lines(&self.view);
+        (window.may_lack_lines, window.absent_lines) = (absent.is_none(), absent.into_iter().flatten().sum());
         window.has_closed_rows = layout.has_closed_rows;
         window.target = match target {
             RowTarget::Key(key) | RowTarget::Linked(key) | RowTarget::Reveal(key) => {

@@ -86,9 +86,13 @@ impl Viewer {
                 let block = &analysis.blocks[block];
                 block_row::row(reader, analysis, block, open, hidden_hits(open, block.start, block.end))
             }
-            (RowItem::Gap(id), _) => {
-                let gap = &log_ref.index.gaps[id];
-                Ok(Row::new(RowKey::fold(gap.start), gap.end, RowBody::Gap { note: gap.note.clone() }))
+            (RowItem::Gap { gap, start, lines }, _) => {
+                let (index, gap) = (log_ref.index, &log_ref.index.gaps[gap]);
+                // A note counts the lines that passed the sender's filter.
+                let is_other_view = index.digest.as_ref().is_some_and(|digest| digest.view.is_some())
+                    && index.senders_view(&self.view).is_none();
+                let note = if is_other_view || start > gap.start { String::new() } else { gap.note.clone() };
+                Ok(Row::new(RowKey::fold(start), gap.end, RowBody::Gap { lines, note }))
             }
             (RowItem::Line { line, in_fold }, _) => self.line_row(log_ref, reader, line, in_fold),
             (RowItem::Kept(line), _) => self.line_row(log_ref, reader, line, true),

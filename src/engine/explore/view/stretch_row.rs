@@ -59,7 +59,8 @@ impl StretchReader<'_, '_> {
             open: false,
             rhythm: parts.first().and_then(|part| part.rhythm).filter(is_shared),
             parts,
-            sections: alike_sections(self.analysis.sections(), stretch),
+            // An excerpt may lack some of the sections.
+            sections: alike_sections(self.analysis.sections(), stretch).filter(|_| index.gaps.is_empty()),
             counts: tally.stats.counts,
             compared: None,
             file: provenance(self.reader, stretch.start, stretch.end)?,

@@ -76,8 +76,21 @@ pub fn find(log_ref: LogRef, view: &View, shown: &LineSet) -> Vec<Stretch> {
     let is_unfolded = view.raw || view.filter.only_like.is_some() || (view.is_filtered() && view.context > 0);
     let Some(analysis) = log_ref.analysis.filter(|_| !is_unfolded) else { return Vec::new() };
     let (finder, last) = (StretchFinder { index: log_ref.index, analysis, shown }, analysis.lines.min(shown.len()));
-    let (visible, borders) = finder.with_sections(finder.visible_lines(view, last));
-    let min_lines = if shown.count() <= SHORT_VIEW_LINES { MIN_LINES_IN_SHORT_VIEW } else { MIN_LINES };
+    let (sent, absent) = (log_ref.index.senders_view(view), log_ref.index.absent_lines(view));
+    let mut visible = match sent {
+        Some(sent) => between(&sent.folds, last),
+        None => {
+            let mut lines = finder.visible_lines(view, last);
+            lines.extend(unlike_earlier(analysis.sections()).map(|section| section.start));
+            finder.whole(lines)
+        }
+    };
+    let gaps =
+        log_ref.index.gaps.iter().enumerate().filter(|(id, _)| absent.as_ref().is_none_or(|lines| lines[*id] > 0));
+    visible.extend(gaps.map(|(_, gap)| gap.start..gap.end + 1));
+    let (visible, borders) = finder.with_sections(visible);
+    let min_lines =
+        if shown.count() <= SHORT_VIEW_LINES && sent.is_none() { MIN_LINES_IN_SHORT_VIEW } else { MIN_LINES };
     let (mut stretches, mut next) = (Vec::<Stretch>::new(), 1);
     let mut stops: Vec<Range<LineNo>> = borders.into_iter().map(|border| border..border).chain(visible).collect();
     stops.sort_unstable_by_key(|stop| stop.start);
@@ -92,6 +105,16 @@ pub fn find(log_ref: LogRef, view: &View, shown: &LineSet) -> Vec<Stretch> {
         next = next.max(stop.end);
     }
     stretches
+}
+
+/// Returns the lines up to `last` that are in none of the sorted `folds`.
+fn between(folds: &[(LineNo, LineNo)], last: LineNo) -> Vec<Range<LineNo>> {
+    let (mut ranges, mut next) = (Vec::new(), 1);
+    for &(start, end) in folds.iter().filter(|fold| fold.0 <= fold.1 && fold.1 <= last).chain([&(last + 1, last)]) {
+        ranges.extend((next < start).then_some(next..start));
+        next = next.max(end + 1);
+    }
+    ranges
 }
 
 struct StretchFinder<'a> {
@@ -162,14 +185,15 @@ impl StretchFinder<'_> {
         ranges
     }
 
-    /// Returns what stays in sight, and the edges of the sections that do. A section does if anything in it does, or
-    /// if it is unlike those before it.
-    fn with_sections(&self, mut lines: Vec<LineNo>) -> (Vec<Range<LineNo>>, Vec<LineNo>) {
+    /// Returns what stays in sight, and the edges of the sections that do. A section does if anything in it does.
+    fn with_sections(&self, mut visible: Vec<Range<LineNo>>) -> (Vec<Range<LineNo>>, Vec<LineNo>) {
         let sections = self.analysis.sections();
-        lines.extend(unlike_earlier(sections).map(|section| section.start));
-        let mut visible = self.whole(lines);
-        visible.extend(self.index.gaps.iter().map(|gap| gap.start..gap.end + 1));
-        visible.sort_unstable_by_key(|range| range.end);
+        visible.sort_unstable_by_key(|range| range.start);
+        visible.dedup_by(|next, before| {
+            let overlaps = next.start < before.end;
+            before.end = if overlaps { before.end.max(next.end) } else { before.end };
+            overlaps
+        });
         let (mut borders, mut titles) = (Vec::new(), Vec::<Range<LineNo>>::new());
         for section in sections {
             let next = visible.get(visible.partition_point(|range| range.end <= section.start));

@@ -5,9 +5,11 @@
 
 use logpleat_model::{
     Exemption, Finding, FindingKind, Fingerprint, Level, LevelClass, LevelCounts, LineNo, Millis, Section, SectionKind,
-    Severity, Status, TestTally,
+    Severity, Status, TestTally, WorkTally,
 };
 use serde::{Deserialize, Serialize};
+
+use super::DigestView;
 
 const VERSION: u32 = 1;
 /// Bounds on the numbers in a link, far from overflowing.
@@ -30,6 +32,12 @@ pub struct Digest {
     #[serde(skip_serializing_if = "is_default")]
     pub tests: Option<[u32; 3]>,
     #[serde(skip_serializing_if = "is_default")]
+    pub work: Option<WorkTally>,
+    /// The log says that its whole run passed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub passed: bool,
+    /// The filters that the link cannot hold, in words.
+    #[serde(skip_serializing_if = "is_default")]
     pub filters: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub warnings: Vec<String>,
@@ -49,6 +57,11 @@ pub struct Digest {
     pub set_aside: u32,
     pub findings: Vec<DigestFinding>,
     pub sections: Vec<DigestSection>,
+    /// The first and last line of each document and trace that the excerpt has whole, sorted.
+    #[serde(skip_serializing_if = "is_default")]
+    pub blocks: Option<Vec<(LineNo, LineNo)>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub view: Option<DigestView>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -88,7 +101,7 @@ pub struct DigestSection {
     open: bool,
 }
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
@@ -144,6 +157,11 @@ impl Digest {
 
     pub fn tally(&self) -> Option<TestTally> {
         self.tests.map(|[passed, failed, skipped]| TestTally { passed, failed, skipped })
+    }
+
+    /// Whether a block may fold. A part of one would be given a false size.
+    pub fn folds_block(&self, start: LineNo, end: LineNo) -> bool {
+        self.blocks.as_ref().is_none_or(|blocks| blocks.binary_search(&(start, end)).is_ok())
     }
 
     /// Returns the sections that nest properly in a log of `lines` lines. `is_present` says whether the excerpt has a line.

@@ -10,13 +10,14 @@ const PIECES: u64 = 16;
 const PIECE_BYTES: u64 = 32 << 10;
 
 /// Hashes a small log whole, ignoring the BOM, CRs and trailing white space that pasting changes. A large log is
-/// hashed by its size and a sample.
-pub fn fingerprint(source: &dyn Source) -> Result<Fingerprint, ReadError> {
-    let (size, mut hasher, mut bytes) = (source.size(), Xxh3::new(), Vec::new());
+/// hashed by its size and a sample. A small log's number of lines is returned too.
+pub fn fingerprint(source: &dyn Source) -> Result<(Fingerprint, Option<u32>), ReadError> {
+    let (size, mut hasher, mut bytes, mut lines) = (source.size(), Xxh3::new(), Vec::new(), None);
     if size <= WHOLE_BYTES {
         source.read_range(0..size, &mut bytes)?;
         let text = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes).trim_ascii_end();
         text.split(|&byte| byte == b'\r').for_each(|piece| hasher.update(piece));
+        lines = Some(memchr::memchr_iter(b'\n', text).count() as u32 + 1);
     } else {
         hasher.update(&size.to_le_bytes());
         for start in (0..PIECES).map(|piece| (size - PIECE_BYTES) * piece / (PIECES - 1)) {
@@ -24,7 +25,7 @@ pub fn fingerprint(source: &dyn Source) -> Result<Fingerprint, ReadError> {
             hasher.update(&bytes);
         }
     }
-    Ok(Fingerprint { size, hash: format!("{:016x}", hasher.digest()) })
+    Ok((Fingerprint { size, hash: format!("{:016x}", hasher.digest()) }, lines))
 }
 
 #[cfg(test)]
@@ -34,7 +35,7 @@ mod tests {
     use super::*;
 
     fn hash(text: &str) -> String {
-        fingerprint(&text.as_bytes().to_vec()).unwrap().hash
+        fingerprint(&text.as_bytes().to_vec()).unwrap().0.hash
     }
 
     #[test]

@@ -32,7 +32,7 @@ fn describe_scope(whole: &WholeLog) -> String {
     let omitted = (whole.omitted_findings > 0)
         .then(|| format!(" It had no room for {}.", format::count(whole.omitted_findings, "finding")));
     format!(
-        "{}The findings and the sections’ figures are the whole log’s. Searches and breakdowns cover only these lines.{} ",
+        "{}Its findings and figures are the whole log’s.{} ",
         filters.unwrap_or_default(),
         omitted.unwrap_or_default()
     )

@@ -35,7 +35,7 @@ pub fn render_key(row: &Row, mode: &impl Hash) -> (RowKey, u64) {
             .hash(&mut hasher),
         RowBody::Section { open, hidden_hits, .. } => (open, hidden_hits).hash(&mut hasher),
         RowBody::Pattern(part) => (part.line, part.count).hash(&mut hasher),
-        RowBody::Gap { .. } => row.end.hash(&mut hasher),
+        RowBody::Gap { lines, .. } => (row.end, lines).hash(&mut hasher),
         RowBody::Fold(fold) => {
             (fold.open, fold.hidden_hits, row.end, fold.counts.total(), row.times, &fold.cells).hash(&mut hasher)
         }
@@ -112,8 +112,8 @@ pub fn RowView(row: Row, show_ranges: Memo<bool>, index: Option<u32>, date: Opti
         RowBody::Section { section, hidden_hits, .. } => section_content(section, *hidden_hits, highlighter),
         RowBody::Fold(fold) => fold_content(fold, row.times, highlighter),
         RowBody::Pattern(part) => pattern_content(part, highlighter),
-        RowBody::Gap { note } => {
-            view! { <span class="message">{text::printable(&format::gap(last - key.line + 1, note))}</span> }.into_any()
+        RowBody::Gap { lines, note } => {
+            view! { <span class="message">{text::printable(&format::gap(*lines, note))}</span> }.into_any()
         }
     };
     let cells = match &row.body {

@@ -54,8 +54,15 @@ pub fn line_content(line: &LineRow, wraps: Memo<bool>, highlighter: Option<&High
 }
 
 fn hit_count_view(hidden_hits: u32) -> impl IntoView {
-    let noun = if hidden_hits == 1 { "match" } else { "matches" };
-    (hidden_hits > 0).then(|| view! { <mark>{format!("{} {noun}", format::number(hidden_hits))}</mark> })
+    (hidden_hits > 0).then(|| {
+        let hits = Pane::current().hits;
+        let noun = move || match hidden_hits {
+            _ if hits.read().as_ref().is_some_and(|hits| hits.may_lack_hits) => "+ matches",
+            1 => " match",
+            _ => " matches",
+        };
+        view! { <mark>{move || format::number(hidden_hits) + noun()}</mark> }
+    })
 }
 
 pub fn section_content(section: &Section, hidden_hits: u32, highlighter: Option<&Highlighter>) -> AnyView {

@@ -19,13 +19,14 @@ pub fn Toolbar() -> impl IntoView {
     let is_unfolded = move || pane.view.read().folds.default == FoldDefault::AllOpen;
     let is_folded = move || pane.window.with(|window| window.has_closed_rows);
     let summary = Memo::new(move |_| {
-        let (window, lines) = (pane.window.read(), format::count(session.log.progress.read().lines(), "line"));
-        let shown = if pane.view.read().is_filtered() {
-            format!("{} of {lines}", format::number(window.shown_lines))
-        } else {
-            lines
+        let (window, lines) = (pane.window.read(), format::count(session.log.progress.read().last_line, "line"));
+        let shown = match format::number(window.shown_lines.saturating_add(window.absent_lines)) {
+            _ if !pane.view.read().is_filtered() => lines,
+            shown if window.may_lack_lines => format!("At least {shown} of {lines}"),
+            shown => format!("{shown} of {lines}"),
         };
-        let folded = (window.has_closed_rows && window.total_rows < window.shown_lines)
+        let is_whole = window.absent_lines == 0 && !window.may_lack_lines;
+        let folded = (is_whole && window.has_closed_rows && window.total_rows < window.shown_lines)
             .then(|| format!(" folded to {}", format::count(window.total_rows, "row")));
         shown + &folded.unwrap_or_default() + if window.is_filtering { " so far" } else { "" }
     });

@@ -162,16 +162,19 @@ pub fn SearchBox() -> impl IntoView {
 }
 
 fn hit_count_label(hits: &Hits, current: Option<u32>, is_filtered: bool) -> String {
+    let all = format::number(hits.lines) + if hits.may_lack_hits { "+" } else { "" };
     let found = match (hits.lines, current) {
         (0, _) if hits.unit_note.is_some() => "Unit unknown".to_owned(),
+        (0, _) if hits.complete && hits.may_lack_hits => "None in this excerpt".to_owned(),
         (0, _) if hits.complete => "No match".to_owned(),
         (0, _) => "Searching".to_owned(),
-        (lines, Some(current)) => format!("{} of {}", format::number(current), format::number(lines)),
+        (_, Some(current)) => format!("{} of {all}", format::number(current)),
         // A record of several lines is one match, so the count is not of lines.
-        (1, None) => "1 match".to_owned(),
-        (matches, None) => format!("{} matches", format::number(matches)),
+        (1, None) if !hits.may_lack_hits => "1 match".to_owned(),
+        (_, None) => format!("{all} matches"),
     };
     let place = if is_filtered { "filtered out" } else { "in markers (see Raw)" };
-    let hidden = (hits.filtered_out > 0).then(|| format!(", {} {place}", format::number(hits.filtered_out)));
+    let hidden = (hits.filtered_out > 0 && !hits.may_lack_hits)
+        .then(|| format!(", {} {place}", format::number(hits.filtered_out)));
     found + &hidden.unwrap_or_default() + if hits.complete { "" } else { "…" }
 }

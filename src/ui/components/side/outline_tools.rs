@@ -1,9 +1,9 @@
 //! The controls above the outline: the run's verdict, and filters for a long list.
 
-use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
+use std::{cmp::Reverse, sync::Arc};
 
 use leptos::prelude::*;
-use logpleat_model::{Overview, Section, SectionKind, SortOn, Status, format};
+use logpleat_model::{Overview, Section, SectionKind, SortOn, Status, WorkTally, format};
 
 use crate::{components::icon::status_badge, state::OutlineFilter};
 
@@ -52,38 +52,23 @@ pub fn OutlineTools(overview: Arc<Overview>, outline_filter: RwSignal<OutlineFil
     (verdict(&overview), controls)
 }
 
-/// For example, `2 tests failed · 40 passed`. Counts tests if they show the outcome, or else tasks, or else steps.
-/// The runners' own `tally` comes before a count of sections, because most runners list only some of their tests.
+/// For example, `2 tests failed · 40 passed`.
 fn verdict(overview: &Overview) -> impl IntoView + use<> {
-    let Overview { sections, tally, are_counts_partial, has_passed, .. } = overview;
-    let has_failed = sections.iter().any(Section::has_failed);
-    let count = |kind: SectionKind, test: &dyn Fn(&Section) -> bool| {
-        sections.iter().filter(|section| section.kind == kind && !section.resumes && test(section)).count() as u32
+    let WorkTally { kind, failed, passed, exempt, partial } = overview.work?;
+    let noun = match kind {
+        SectionKind::Test => "test",
+        SectionKind::Task => "task",
+        _ => "step",
     };
-    let is_passed = |section: &Section| section.status == Some(Status::Passed);
-    let kinds = [(SectionKind::Test, "test"), (SectionKind::Task, "task"), (SectionKind::Stage, "step")];
-    let tally = tally.filter(|tally| (tally.failed > 0) == has_failed && !sections.is_empty());
-    let shows_outcome = |&(kind, _): &(SectionKind, &str)| {
-        tally.is_some() || count(kind, if has_failed { &Section::has_failed } else { &is_passed }) > 0
-    };
-    let (kind, noun) = kinds.into_iter().find(shows_outcome)?;
-    let (passed, exempt) = (
-        tally.map_or(count(kind, &is_passed), |tally| tally.passed),
-        count(kind, &|section| section.exemption.is_some()),
-    );
-    // A test that fails on each attempt is one failure.
-    let failed = sections.iter().filter(|section| section.kind == kind && section.has_failed());
-    let (status, headline) = match tally
-        .map_or(failed.map(|section| &section.title).collect::<BTreeSet<_>>().len() as u32, |tally| tally.failed)
-    {
+    let (status, headline) = match failed {
         // Work that passed says nothing of what came after it.
-        0 if !has_passed => return None,
+        0 if !overview.has_passed => return None,
         0 => (Status::Passed, "Nothing failed".to_owned()),
-        failed if *are_counts_partial => (Status::Failed, format!("At least {} failed", format::count(failed, noun))),
-        failed => (Status::Failed, format!("{} failed", format::count(failed, noun))),
+        _ if partial => (Status::Failed, format!("At least {} failed", format::count(failed, noun))),
+        _ => (Status::Failed, format!("{} failed", format::count(failed, noun))),
     };
-    let passed = (passed > 0 && !are_counts_partial).then(|| {
-        format!(" · {} passed", if has_failed { format::number(passed) } else { format::count(passed, noun) })
+    let passed = (passed > 0 && !partial).then(|| {
+        format!(" · {} passed", if failed > 0 { format::number(passed) } else { format::count(passed, noun) })
     });
     let exempt = (exempt > 0).then(|| format!(" · {exempt} retried or ignored"));
     Some(view! { <p class="verdict">{status_badge(status)} <strong>{headline}</strong> {passed} {exempt}</p> })

@@ -27,6 +27,7 @@ use crate::worker_handle::WorkerHandle;
 /// A worker never returns wasm memory, and is slow to free what it has unpacked. One that holds more is not reused.
 const MAX_REUSED_WORKER_BYTES: u64 = 32 << 20;
 /// Back and Forward can return to this many of the logs that were open in this tab.
+const MATCHED_BY_COUNT: &str = "The link was made from a masked copy. This file has the same number of lines.";
 const MAX_RECENT_LOGS: usize = 8;
 
 pub(super) const NO_WORKER: &str = "The log reader could not be started. Reload the page, or try a current browser.";
@@ -172,11 +173,11 @@ impl LogLoader {
     }
 
     /// Returns the history entry that the log belongs to, if the user has returned to one.
-    pub(super) fn on_opened(self, id: u32, fingerprint: Fingerprint) -> Option<HistoryEntry> {
+    pub(super) fn on_opened(self, id: u32, fingerprint: Fingerprint, count: Option<u32>) -> Option<HistoryEntry> {
         let mut request = self.take_request(id)?;
         self.worker.on_opened(id);
         let (input, is_reload) = (&request.input, request.is_reload);
-        let link = if is_reload { None } else { self.link_to_apply(input, &fingerprint) };
+        let link = if is_reload { None } else { self.link_to_apply(input, &fingerprint, count) };
         let (view, at) = match &link {
             // The user's own copy matches a pending link, but that link has other parse options.
             Some(link) if link.parse_options != input.params.parse_options => {
@@ -200,6 +201,7 @@ impl LogLoader {
         if !is_reload && !has_bundle {
             self.bundle.close();
         }
+        let masked = input.link.as_ref().map_or(0, |link| link.masked);
         let log = Arc::new(OpenLog {
             id,
             name: input.name.clone(),
@@ -208,7 +210,8 @@ impl LogLoader {
             fingerprint,
             parse_options: input.params.parse_options.clone(),
             is_excerpt: input.params.packing.is_some_and(|packing| packing.excerpt),
-            masked: input.link.as_ref().map_or(0, |link| link.masked),
+            masked,
+            count: count.filter(|_| masked > 0 && input.params.packing.is_some()),
         });
         self.sharing.reset();
         // What was secret in the last log is likely to be in the next.
@@ -366,12 +369,15 @@ impl LogLoader {
     }
 
     /// Returns the link whose view a newly opened log should show, and tells the user of any mismatch.
-    fn link_to_apply(self, input: &LogInput, opened: &Fingerprint) -> Option<Arc<Link>> {
+    fn link_to_apply(self, input: &LogInput, opened: &Fingerprint, count: Option<u32>) -> Option<Arc<Link>> {
         let link = input.link.clone().or(self.pending_link.get_untracked())?;
         match LinkMatch::of(&link.origin, opened, input.link.is_some()) {
             LinkMatch::Same => {}
             LinkMatch::Changed { old_size } => {
                 self.notices.current.set(Some(Notice::log_changed(old_size, opened.size)))
+            }
+            LinkMatch::OtherLog if link.count.is_some() && link.count == count => {
+                self.notices.show(MATCHED_BY_COUNT.to_owned())
             }
             LinkMatch::OtherLog => {
                 self.notices.current.set(Some(Notice::other_file(link)));

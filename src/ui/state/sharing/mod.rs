@@ -244,7 +244,7 @@ impl ShareState {
         let (view, at, host) = untrack(|| (self.pane.view.get(), self.pane.top_key(), self.host.get()));
         let base = if site::is_local() && !host.is_empty() { host } else { site::address() };
         let request = ExportRequest {
-            link: Link { origin, ..log.link(view, at) },
+            link: Link { origin, count: log.count, ..log.link(view, at) },
             form,
             masking: Masking {
                 values: self.bundle.secrets.read_value().iter().cloned().collect(),
