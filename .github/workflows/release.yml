@@ -47,7 +47,7 @@ jobs:
           name: site
           path: dist
       - run: rustup target add "$TARGET"
-      - run: cargo build --release --locked -p logpleat --features embedded-site --target "$TARGET"
+      - run: cargo build --release --locked -p logpleat --target "$TARGET"
       - run: .github/action/package.sh "$BINARY" "$TARGET"
       - uses: actions/upload-artifact@v6
         with:

@@ -32,7 +32,7 @@ pub struct LinkArgs {
 
 #[derive(Args)]
 pub struct HtmlArgs {
-    /// The built site [default: the one inside a release binary, or else the checkout's dist folder]
+    /// The built site [default: the one inside the command, or else the checkout's dist folder]
     #[arg(long, value_name = "FOLDER")]
     site: Option<PathBuf>,
     #[command(flatten)]

@@ -11,18 +11,11 @@ use logpleat_model::standalone;
 
 use crate::error::CliError;
 
-const NO_SITE: &str = "This build has no site inside. Install a release binary with cargo binstall, or run ./run build in a checkout and name its dist folder with --site.";
+const NO_SITE: &str =
+    concat!("This build has no site inside. ", env!("LOGPLEAT_SITE_ADVICE"), " Or name a built site with --site.");
 
-#[cfg(feature = "embedded-site")]
-fn embedded(name: &str) -> Option<&'static [u8]> {
-    static SITE: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/dist");
-    SITE.get_file(name).map(include_dir::File::contents)
-}
-
-#[cfg(not(feature = "embedded-site"))]
-fn embedded(_: &str) -> Option<&'static [u8]> {
-    None
-}
+/// It is empty if `build.rs` found no site.
+static EMBEDDED: include_dir::Dir = include_dir::include_dir!("$LOGPLEAT_SITE");
 
 pub enum Site {
     Embedded,
@@ -53,7 +46,7 @@ impl Site {
         };
         match self {
             _ if !name.split('/').all(is_plain) => None,
-            Self::Embedded => embedded(name).map(<[u8]>::to_vec),
+            Self::Embedded => EMBEDDED.get_file(name).map(|file| file.contents().to_vec()),
             Self::Folder(folder) => fs::read(folder.join(name)).ok(),
         }
     }

@@ -5,8 +5,8 @@ cd "$TRUNK_STAGING_DIR"
 
 [ "$TRUNK_PROFILE" = release ] || exit 0
 if ! command -v wasm-opt >/dev/null; then
-  echo "A release build needs wasm-opt. Install Binaryen, or build with ./run, which does that." >&2
-  exit 1
+  echo "The site will be larger than it need be, because Binaryen's wasm-opt is not installed." >&2
+  exit 0
 fi
 
 # Functions with similar names have similar code, so this order compresses better.

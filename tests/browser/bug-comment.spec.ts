@@ -91,6 +91,6 @@ test("a filter stays in the link though a masked value has its word, and its exc
   await expect(viewer.extent).toContainText("2 of 463 lines");
   const teammate = await recipient(await viewer.link("the filtered lines"));
   await expect(teammate.search).toHaveValue("payment");
-  await expect(teammate.page.getByRole("note").first()).toContainText("payment");
+  await expect(teammate.extent).toContainText("2 of 463 lines");
   await expect(teammate.page.locator(".finding").first()).toContainText(/“Oven is cold”.*100 times.* to the end · in place of “Checking the crust”/);
 });

@@ -35,10 +35,12 @@ test("an excerpt has the same rows under the same numbers, with its gaps shown",
   const selected = await viewer.page.locator(".rows .selected").allInnerTexts();
   const teammate = await recipient(await viewer.link("lines 202 to 205"));
   await expect(teammate.page.getByRole("note")).toContainText("This is an excerpt: 8 of 461 lines");
-  // The other four lines are the evidence of the findings.
-  const gaps = (await teammate.page.locator(".gap .message").allInnerTexts()).map((gap) => parseInt(gap));
-  expect(gaps.reduce((sum, lines) => sum + lines)).toBe(461 - 8);
+  await expect(teammate.extent).toHaveText("360 of 461 lines");
   expect(await teammate.page.locator(".line").allInnerTexts()).toEqual(expect.arrayContaining(selected));
+  await teammate.page.locator(".chip").first().click();
+  // The other four lines are the evidence of the findings.
+  const gaps = async () => (await teammate.page.locator(".gap .message").allInnerTexts()).map((gap) => parseInt(gap));
+  await expect.poll(async () => (await gaps()).reduce((sum, lines) => sum + lines)).toBe(461 - 8);
 });
 
 test("a log too long for a link gives way to an excerpt, and one can fit in chat", async ({ viewer, recipient, page }) => {
@@ -50,6 +52,18 @@ test("a log too long for a link gives way to an excerpt, and one can fit in chat
   const link = await viewer.link("what fits in Slack");
   expect(link.length).toBeLessThan(4000);
   await expect((await recipient(link)).page.locator(".gap").first()).toContainText("part of a fold (8,999 like line 1)");
+});
+
+test("a view-only link made from a masked link accepts the real file", async ({ viewer, recipient }) => {
+  const log = logfmt(0, "info", "password=rye4Life") + OVEN;
+  await viewer.open(log, "oven.log");
+  const teammate = await recipient(await viewer.link());
+  await teammate.search.fill("valve");
+  const owner = await recipient(await teammate.link("no lines: they have the file"));
+  await owner.open(OVEN);
+  await expect(owner.alert).toContainText("not the log");
+  await owner.open(log);
+  await expect(owner.search).toHaveValue("valve");
 });
 
 test("a view-only link waits for the same file, and points out another", async ({ viewer, recipient }) => {

@@ -4,6 +4,8 @@
 mod action;
 mod bundles;
 mod pipes;
+#[cfg(unix)]
+mod run_script;
 mod serving;
 mod sharing;
 

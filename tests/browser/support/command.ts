@@ -6,7 +6,8 @@ import { createInterface } from "node:readline";
 import { ROOT } from "./server";
 import { test as base, Viewer } from "./viewer";
 
-export const COMMAND = join(ROOT, "target/release/logpleat");
+/** The install tests name a command that is outside the checkout. */
+export const COMMAND = process.env.LOGPLEAT_INSTALLED ?? join(ROOT, "target/release/logpleat");
 
 interface Served {
   viewer: Viewer;
