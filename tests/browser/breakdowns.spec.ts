@@ -124,3 +124,11 @@ test("a drag on the timeline offers what is different there", async ({ viewer, p
   await viewer.button("What is different here?").click();
   await expect(page.getByRole("region", { name: "What is different here" })).toContainText("status=503");
 });
+
+test("a chart is drawn on an even axis, though the timeline starts with a break", async ({ viewer, page }) => {
+  await viewer.open(lines(200, (n) => logfmt(n < 100 ? n : n + 40_000, "info", n < 100 ? "Mixing" : "Baking")));
+  await expect(page.locator(".overlay .break")).toHaveCount(1);
+  await viewer.search.fill("| chart count");
+  await expect(page.locator(".overlay .break")).toHaveCount(0);
+  await expect(page.locator(".plot .dots")).toHaveAttribute("d", /^(M[^M]+){2}$/);
+});

@@ -29,6 +29,12 @@ test("a version 1 excerpt with the whole log's facts", async ({ recipient, site 
   await expect(viewer.page.locator(".finding").first()).toContainText(/“Oven is cold” repeats[^]*100 times, every 10 s, for 16 min 30 s/);
 });
 
+test("a version 1 excerpt with the sender's filter and breakdown", async ({ recipient, site }) => {
+  const viewer = await recipient(`${site}#${frozen("v1-view-digest.link").trim()}`);
+  await expect(viewer.extent).toHaveText("225 of 900 lines");
+  await expect(viewer.page.locator(".breakdown tbody tr")).toHaveText([/info\s*210/, /warn\s*15/]);
+});
+
 test("a version 1 view-only link", async ({ recipient, site }) => {
   const viewer = await recipient(`${site}#${frozen("v1-view.link").trim()}`);
   await viewer.open(frozen("v1-view.log"));

@@ -164,7 +164,7 @@ fn name_around(line: &[u8], at: usize) -> Range<usize> {
 
 /// A test runner's `PASS`, a switch, a library, and the shell's working directory.
 fn is_false_name(line: &[u8], name: &Range<usize>) -> bool {
-    bytes_regex!(r#"\A(?:PASS(?:[^=\w]|\z)|(?i:issecret|libsecret|nopasswd)|(?i:(?:old)?pwd)\\*"?\s*[=:]\s*\\*["']?(?:[/~]|[A-Z]:[\\/]))"#)
+    bytes_regex!(r#"\A(?:PASS(?:[^=\w]|\z)|(?i:issecret|libsecret|nopasswd)|(?i:(?:old)?pwd)[)}]?\\*"?\s*[=:]\s*\\*["']?(?:[/~]|[A-Z]:[\\/]))"#)
         .is_match(&line[name.start..])
 }
 

@@ -152,7 +152,7 @@ fn mentions_of_secrets_are_not_secrets() {
         find_secrets,
         &[
             "failed to refresh token: connection refused",
-            "secretName=db-creds tokens=512 PWD=/srv bypass=1 pass=true",
+            "secretName=db-creds tokens=512 PWD=/srv -v $(pwd):/work bypass=1 pass=true",
             "mounted secret: kube-system/default-token-x7k2p",
             r#"token: *** password="" api_key=${KEY} secret=<nil> "token":null Secret:&Source{"#,
             "password=MASKED-1 token=[REDACTED]",

@@ -1,7 +1,7 @@
 //! Lines over time, by level. A click goes to the first line there.
 
 use leptos::{ev::MouseEvent, prelude::*};
-use logpleat_model::{AxisKind, Bin};
+use logpleat_model::{AxisKind, Bin, Chart};
 
 use super::{TimelineMemo, brush::Brush};
 use crate::state::{Pane, Session};
@@ -27,11 +27,16 @@ pub fn Histogram(shown: TimelineMemo, brush: Brush) -> impl IntoView {
     move || {
         let (whole, filtered) =
             (shown.read().chart.bins.clone(), facets.get().filter(|facets| !facets.bins.is_empty()));
-        let most = whole.iter().map(|bin| bin.counts.records()).max().unwrap_or(0);
+        let lengths = slice_lengths(&shown.read().chart);
+        let most = whole
+            .iter()
+            .zip(&lengths)
+            .map(|(bin, length)| f64::from(bin.counts.records()) / length)
+            .fold(0.0, f64::max);
         let layers = |bins: &[Bin], class: &'static str| {
             // On an axis of lines every slice has as many, so only trouble says anything.
             let [errors, warnings, others] =
-                paths(bins, most, shown.read().chart.kind != AxisKind::Lines || class == "filtered");
+                paths(bins, &lengths, most, shown.read().chart.kind != AxisKind::Lines || class == "filtered");
             view! { <g class=class><path class="info" d=others /> <path class="warn" d=warnings /> <path class="error" d=errors /></g> }
         };
         let marks = shown
@@ -52,17 +57,24 @@ pub fn Histogram(shown: TimelineMemo, brush: Brush) -> impl IntoView {
     }
 }
 
+/// The slices in a break are far longer than the rest, so a height stands for a rate.
+fn slice_lengths(chart: &Chart) -> Vec<f64> {
+    let edge = |at: usize| chart.axis.time(at as f64 / chart.bins.len() as f64);
+    let length = |at: usize| if chart.kind == AxisKind::Broken { (edge(at + 1) - edge(at)).max(1) as f64 } else { 1.0 };
+    (0..chart.bins.len()).map(length).collect()
+}
+
 /// A path each for errors, warnings and the rest. Heights grow with the square root, so that quiet stretches show.
-fn paths(bins: &[Bin], most: u32, has_others: bool) -> [String; 3] {
-    let most = f64::from(most.max(1));
+/// `most` is the highest rate.
+fn paths(bins: &[Bin], lengths: &[f64], most: f64, has_others: bool) -> [String; 3] {
     let layers = |Bin { counts, server_errors, .. }: &Bin| {
         let (errors, warnings) = (counts.errors() + server_errors, counts.warnings());
         [errors, warnings, if has_others { counts.records().saturating_sub(errors + warnings) } else { 0 }]
     };
     let mut paths = [const { String::new() }; 3];
-    for (x, bin) in bins.iter().enumerate() {
+    for (x, (bin, length)) in bins.iter().zip(lengths).enumerate() {
         let total = f64::from(bin.counts.records());
-        let (full, mut base) = ((HEIGHT - 2.0 * MIN_HEIGHT) * (total / most).sqrt(), HEIGHT);
+        let (full, mut base) = ((HEIGHT - 2.0 * MIN_HEIGHT) * (total / length / most).sqrt(), HEIGHT);
         for (path, count) in paths.iter_mut().zip(layers(bin)).rev().filter(|(_, count)| *count > 0) {
             let height = (full * f64::from(count) / total).max(MIN_HEIGHT);
             *path += &format!("M{x}.1 {base:.1}h.8v-{height:.1}h-.8z");

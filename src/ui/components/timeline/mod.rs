@@ -45,7 +45,7 @@ pub fn TimelinePanel() -> impl IntoView {
             .timeline
             .clone()
             .filter(|timeline| says_something(timeline, &overview) || has_chart.get())
-            .map(|first| view! { <Panel first /> })
+            .map(|first| view! { <Panel first has_chart /> })
             .into_any(),
         // The placeholder keeps the rows from moving much when the timeline arrives.
         None => view! { <div class="timeline waiting"></div> }.into_any(),
@@ -69,7 +69,7 @@ fn axis_label(kind: AxisKind) -> &'static str {
 }
 
 #[component]
-fn Panel(first: Timeline) -> impl IntoView {
+fn Panel(first: Timeline, has_chart: Memo<bool>) -> impl IntoView {
     let Session { timeline: state, pane, layout, .. } = Session::current();
     let (is_expanded, is_table) = (layout.expands_timeline, RwSignal::new(false));
     let options = first
@@ -78,6 +78,13 @@ fn Panel(first: Timeline) -> impl IntoView {
         .enumerate()
         .map(|(index, &kind)| view! { <option value=index prop:selected=move || state.request.read().axis == index>{axis_label(kind)}</option> })
         .collect_view();
+    // Counts in slices of different lengths cannot be compared, so a chart starts on an even axis.
+    let even = first.kinds.iter().position(|kind| matches!(kind, AxisKind::Linear | AxisKind::Lines)).unwrap_or(0);
+    Effect::new(move || {
+        if has_chart.get() && state.request.read_untracked().axis == 0 && even > 0 {
+            state.change(|request| (request.axis, request.window) = (even, (0.0, 1.0)));
+        }
+    });
     let first = Arc::new(first);
     let shown: TimelineMemo = Memo::new(move |_| state.shown.get().map_or(first.clone(), |shown| shown.1));
     let pattern = Memo::new(move |_| {
