@@ -19,6 +19,16 @@ globalThis.guessEncoding = (/** @type {Uint8Array} */ text) => {
   return (detector ??= globalThis.loadDetector()).guess(text);
 };
 
+/** @type {Record<string, Intl.DateTimeFormat | undefined>} */
+const zones = Object.create(null);
+
+// The browser has the table of time zones, so the engine is built without one.
+globalThis.zoneOffset = (/** @type {string} */ timeZone, /** @type {number} */ time) => {
+  const written = (zones[timeZone] ??= new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" })).format(time);
+  const [, sign, hours = 0, minutes = 0] = /GMT(\D)(\d+):(\d+)/.exec(written) ?? [];
+  return (sign === "+" ? 1 : -1) * (Number(hours) * 60 + Number(minutes));
+};
+
 const isScanWorker = self.name === "scan";
 let ready = isScanWorker ? undefined : start();
 

@@ -147,7 +147,7 @@ pub use explore::query::set_local_zone;
 pub use log::{LineStream, Log, LogMasker, ScanStep, ScanWorker, ThreadOptions};
 pub use read::index::OpenError;
 pub use read::source::{ReadError, Source, Spool};
-#[cfg(feature = "host-encodings")]
-pub use read::text::encoding_tables::{HostEncodings, set_host_encodings};
+#[cfg(feature = "host-tables")]
+pub use read::text::tables::{HostTables, set_host_tables};
 pub use service::{Service, Warmup};
 pub use share::ShareError;

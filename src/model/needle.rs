@@ -117,6 +117,7 @@ fn with_word_edges(pattern: &str, edge: &str) -> String {
 }
 
 /// Rewrites `\w`, `\d`, `\s` and `\b` to their ASCII forms, because the `regex` crate applies them to all of Unicode.
+/// A class is negated last, because ignoring case in a class of nearly all characters takes milliseconds to compile.
 pub fn with_ascii_classes(original: &str) -> String {
     let (mut pattern, mut chars) = (String::new(), original.chars());
     while let Some(character) = chars.next() {
@@ -128,9 +129,9 @@ pub fn with_ascii_classes(original: &str) -> String {
             Some('d') => pattern.push_str("[0-9]"),
             Some('D') => pattern.push_str("[^0-9]"),
             Some('s') => pattern.push_str("[[:space:]]"),
-            Some('S') => pattern.push_str("[[:^space:]]"),
+            Some('S') => pattern.push_str("[^[:space:]]"),
             Some('w') => pattern.push_str("[[:word:]]"),
-            Some('W') => pattern.push_str("[[:^word:]]"),
+            Some('W') => pattern.push_str("[^[:word:]]"),
             Some(edge @ ('b' | 'B' | '<' | '>')) => pattern.push_str(&format!(r"(?-u:\{edge})")),
             other => pattern.extend(std::iter::once('\\').chain(other)),
         }

@@ -23,12 +23,12 @@ mod bundle_role;
 mod deadline;
 #[cfg(test)]
 mod doc_example;
-#[cfg(target_arch = "wasm32")]
-mod encodings;
 mod main_role;
 mod read_ahead;
 mod refresh_timer;
 mod scan_role;
+#[cfg(target_arch = "wasm32")]
+mod tables;
 mod throttle;
 mod wake_up;
 mod worker_pool;
@@ -61,7 +61,7 @@ fn start() {
         -60_000 * js_sys::Date::new(&(time as f64).into()).get_timezone_offset() as i64
     });
     #[cfg(target_arch = "wasm32")]
-    logpleat_engine::set_host_encodings(encodings::OF_BROWSER);
+    logpleat_engine::set_host_tables(tables::OF_BROWSER);
     // A panic traps. The page then sees the worker's error event and starts another worker.
     std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
 }

@@ -153,9 +153,7 @@ impl Analyser {
             AnalysisStage::States(finder) => finder.step(index),
             AnalysisStage::Events(finder) => finder.step(index),
             AnalysisStage::Documents(finder) => finder.step(index, COLUMN_STEP_LINES).map(StepStatus::ended_if),
-            AnalysisStage::Habits(finder) => {
-                finder.step(index, &analysis.patterns, COLUMN_STEP_LINES).map(StepStatus::ended_if)
-            }
+            AnalysisStage::Habits(finder) => finder.step(index, &analysis.patterns),
             AnalysisStage::Charts(chart_builder) => {
                 Ok(StepStatus::ended_if(chart_builder.step(index, &analysis.patterns, COLUMN_STEP_LINES)))
             }

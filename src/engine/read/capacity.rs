@@ -1,8 +1,6 @@
 //! Decides what a full table keeps: the grave, the frequent and the late. Every cap that could hide an incident asks here.
 
-use std::cmp::Reverse;
-
-use logpleat_model::{LineNo, SortOn};
+use logpleat_model::LineNo;
 
 /// An entry's claim to a place.
 #[derive(Clone, Copy)]
@@ -14,7 +12,7 @@ pub struct Claim {
     pub last: LineNo,
 }
 
-type OrderKey = fn(&Claim) -> (u64, u64);
+type OrderKey = fn(&Claim) -> (u64, LineNo);
 
 /// Says for each entry whether it is among the `room` that stay.
 ///
@@ -25,15 +23,19 @@ pub fn choose(claims: &[Claim], room: usize) -> Vec<bool> {
         return vec![true; claims.len()];
     }
     let keys: [OrderKey; 4] = [
-        |claim| (claim.gravity.into(), claim.last.into()),
-        |claim| (claim.gravity.into(), (!claim.last).into()),
-        |claim| (claim.weight, claim.last.into()),
-        |claim| (0, claim.last.into()),
+        |claim| (claim.gravity.into(), claim.last),
+        |claim| (claim.gravity.into(), !claim.last),
+        |claim| (claim.weight, claim.last),
+        |claim| (0, claim.last),
     ];
     let mut orders = keys.map(|key| {
-        let mut order: Vec<usize> = (0..claims.len()).collect();
-        order.sort_on(|&at| Reverse(key(&claims[at])));
-        order.into_iter()
+        // Each key is one number that ends in the entry's index. No order gets further than `room` entries.
+        let packed = |(at, (first, second)): (u32, (u64, LineNo))| {
+            u128::from(!first) << 64 | u128::from(!second) << 32 | u128::from(at)
+        };
+        let mut order: Vec<u128> = (0..).zip(claims.iter().map(key)).map(packed).collect();
+        order.select_nth_unstable(room).0.sort_unstable();
+        order[..room].iter().map(|&packed| packed as u32 as usize).collect::<Vec<_>>().into_iter()
     });
     let mut stays = vec![false; claims.len()];
     for turn in 0..room {

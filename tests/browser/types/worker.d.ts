@@ -17,3 +17,4 @@ declare var engineWasm: Promise<ArrayBuffer> | undefined;
 declare var loadDetector: () => Detector;
 /** Called by the worker's crate. */
 declare var guessEncoding: (text: Uint8Array) => string;
+declare var zoneOffset: (timeZone: string, time: number) => number;

@@ -6,7 +6,11 @@ use smallvec::SmallVec;
 
 use crate::{
     analysis::pattern::{PatternId, Patterns, slots},
-    read::{index::Index, source::ReadError, text},
+    read::{
+        index::{Index, Rescan, RescanBatch, StepStatus},
+        source::ReadError,
+        text,
+    },
 };
 
 /// A value is a habit once this many records in a row have had it.
@@ -15,8 +19,6 @@ const HABIT_RECORDS: u32 = 10;
 const MAX_VALUES: usize = 3;
 /// No more records are read. No finding depends on them.
 const MAX_READ_RECORDS: u32 = 200_000;
-/// Reading a record takes about as long as passing over this many lines.
-const READING_COST: u32 = 12;
 
 #[derive(Default)]
 struct Habit {
@@ -44,7 +46,7 @@ pub struct HabitFinder {
     calm_slots: Vec<usize>,
     /// By pattern and by a hash of the slot's key.
     habits: HashMap<(PatternId, u64), Habit>,
-    next_line: LineNo,
+    rescan: Rescan,
     records_read: u32,
 }
 
@@ -59,29 +61,27 @@ impl HabitFinder {
                 calm_slots[pattern as usize] = calm_slots[pattern as usize].max(varying).max(has_other_shapes.into());
             }
         }
-        Self { calm_slots, habits: HashMap::default(), next_line: 1, records_read: 0 }
+        Self { calm_slots, habits: HashMap::default(), rescan: Rescan::new(), records_read: 0 }
     }
 
-    /// Examines about `lines` more lines. Returns true at the end.
-    pub fn step(&mut self, index: &Index, patterns: &Patterns, lines: u32) -> Result<bool, ReadError> {
-        let (last, mut reader) = (index.columns.len(), index.reader());
-        let mut stop = last.min(self.next_line.saturating_add(lines));
-        while self.next_line <= stop && !self.is_coarse() {
-            let line = self.next_line;
-            self.next_line += 1;
-            let Some(shape) = index.columns.record_shape(line) else { continue };
+    pub fn step(&mut self, index: &Index, patterns: &Patterns) -> Result<StepStatus, ReadError> {
+        let is_calm = |shape: u32| self.calm_slots[patterns.of_shape(shape) as usize] > 0;
+        let wanted: Vec<bool> = (0..index.shapes.all.len() as u32).map(is_calm).collect();
+        let Some(RescanBatch { mut reader, lines }) = self.rescan.step(index, &wanted)? else {
+            return Ok(StepStatus::Waiting);
+        };
+        for (line, shape) in lines.into_iter().filter(|&(line, _)| index.columns.record_shape(line).is_some()) {
             let pattern = patterns.of_shape(shape);
-            if self.calm_slots[pattern as usize] == 0 {
-                continue;
+            if self.calm_slots[pattern as usize] > 0 && !self.is_coarse() {
+                reader.with_record(line, |record| {
+                    slots::each_slot(patterns, shape, record, |key, before, value| {
+                        self.add(pattern, [key, before, value], line)
+                    })
+                })?;
+                self.records_read += 1;
             }
-            reader.with_record(line, |record| {
-                slots::each_slot(patterns, shape, record, |key, before, value| {
-                    self.add(pattern, [key, before, value], line)
-                })
-            })?;
-            (self.records_read, stop) = (self.records_read + 1, stop.saturating_sub(READING_COST));
         }
-        Ok(self.next_line > last || self.is_coarse())
+        Ok(StepStatus::ended_if(self.rescan.has_ended(index) || self.is_coarse()))
     }
 
     fn add(&mut self, pattern: PatternId, [key, before, value]: [&str; 3], line: LineNo) {

@@ -352,9 +352,9 @@ lexicon! {
         r"^\W*(?:\S+ )?(?:\S+ )?\[?warn(?:ing)?\b|^\S+ (?:\w+: )?\w+warning:|^\W*deprecat" => "warning: unused tray",
     }
     Heading "(?i)" {
-        r"^[\W_]*(?:\d+\) )?(?:(?:summary of )?failures?|errors?|failed (?:tests|examples)|tests in error|failing scenarios|offenses)[\W_]*$" => "Failures:",
+        r"^[^[:alnum:]]*(?:\d+\) )?(?:(?:summary of )?failures?|errors?|failed (?:tests|examples)|tests in error|failing scenarios|offenses)[^[:alnum:]]*$" => "Failures:",
         r"^[-+] (?:expected|received)(?: +[-+] \d+)?$" => "- Expected",
-        r"^[\W_]*(?:\d+\) )?(?:what went wrong|caused by|compilation error|the following tests failed|traceback \(most recent call last\)|summary of all failing tests)[\W_]*$" => "* What went wrong:",
+        r"^[^[:alnum:]]*(?:\d+\) )?(?:what went wrong|caused by|compilation error|the following tests failed|traceback \(most recent call last\)|summary of all failing tests)[^[:alnum:]]*$" => "* What went wrong:",
     }
     Exception "" {
         r#"(?:^|[ "'\t(])(?:[\w.$\\:]*[.\\:])?[A-Z]\w*(?:Error|Exception|Failure)(?: \[\w+\]| ?)(?::|$)|^Errno::E"# => "ValueError: no flour",

@@ -56,6 +56,8 @@ pub struct ChunkShapes {
     slots: Vec<(u8, u64)>,
     #[serde(with = "serde_bytes")]
     texts: Vec<u8>,
+    /// The key of each line that is in an overflow shape.
+    pub overflow_keys: Vec<u64>,
 }
 
 impl ChunkShapes {
@@ -104,7 +106,7 @@ pub struct ChunkShapesBuilder<'r> {
     ids: HashMap<u64, ShapeId>,
     /// A cache of recent lines' shapes, keyed by a hash of all but the field values. A structured log repeats a few
     /// messages, and the cache saves splitting them into words again.
-    cache: Vec<(u64, ShapeId, LineKind)>,
+    cache: Vec<(u64, (ShapeId, u64), LineKind)>,
     masked: Vec<u8>,
     values: Vec<(u8, Range<usize>)>,
 }
@@ -117,7 +119,7 @@ impl<'r> ChunkShapesBuilder<'r> {
             shape_keys,
             chunk_shapes,
             ids,
-            cache: vec![(0, 0, LineKind::Plain); CACHE_ENTRIES],
+            cache: vec![(0, (0, 0), LineKind::Plain); CACHE_ENTRIES],
             masked,
             values,
         }
@@ -137,10 +139,13 @@ impl<'r> ChunkShapesBuilder<'r> {
             let kind = LineKind::of(record);
             self.cache[entry] = (message_hash, self.find(record, fields, (header_hash, level, kind), line), kind);
         }
-        let (_, id, kind) = self.cache[entry];
+        let (_, (id, key), kind) = self.cache[entry];
         self.chunk_shapes.mark_varied(id, fields.iter().map(|field| field.value.raw), 0);
         let chunk_shape = &mut self.chunk_shapes.all[id as usize];
         (chunk_shape.count, chunk_shape.last) = (chunk_shape.count + 1, line);
+        if chunk_shape.key != key {
+            self.chunk_shapes.overflow_keys.push(key);
+        }
         (id, kind)
     }
 
@@ -152,7 +157,7 @@ impl<'r> ChunkShapesBuilder<'r> {
         hash(self.routes.hash(header_hash(record, fields, level), record), &self.masked)
     }
 
-    /// Finds or creates the record's shape.
+    /// Finds or creates the record's shape. Returns its id, and the key that it has in a table with room for it.
     #[inline(never)]
     fn find(
         &mut self,
@@ -160,16 +165,16 @@ impl<'r> ChunkShapesBuilder<'r> {
         fields: &[Field],
         (header_hash, level, kind): (u64, u8, LineKind),
         line: LineNo,
-    ) -> ShapeId {
+    ) -> (ShapeId, u64) {
         let message = record.plain_message();
         let shaped = self.mask(&message, kind);
-        let (key, chunk_shapes) = (hash(header_hash, &self.masked), &mut self.chunk_shapes);
-        let overflows = self.shape_keys.is_some_and(|shape_keys| !shape_keys.contains(&key));
-        let key = if overflows { overflow_key(record.level) } else { key };
+        let (own_key, chunk_shapes) = (hash(header_hash, &self.masked), &mut self.chunk_shapes);
+        let overflows = self.shape_keys.is_some_and(|shape_keys| !shape_keys.contains(&own_key));
+        let key = if overflows { overflow_key(record.level) } else { own_key };
         let id = *self.ids.entry(key).or_insert(chunk_shapes.all.len() as ShapeId);
         if (id as usize) < chunk_shapes.all.len() {
             chunk_shapes.mark_varied(id, self.values.iter().map(|(_, range)| &message[range.clone()]), fields.len());
-            return id;
+            return (id, own_key);
         }
         let (slots, texts) = (chunk_shapes.slots.len() as u32, chunk_shapes.texts.len() as u32);
         let words = self.values.iter().map(|(slot, range)| (*slot, &message[range.clone()]));
@@ -197,7 +202,7 @@ impl<'r> ChunkShapesBuilder<'r> {
             slots: (slots, chunk_shapes.slots.len() as u32),
             texts: (texts, chunk_shapes.texts.len() as u32),
         });
-        id
+        (id, own_key)
     }
 
     /// Writes the message with its values masked to `masked`, and their ranges to `values`. Returns the bytes consumed.

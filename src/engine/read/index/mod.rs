@@ -261,6 +261,7 @@ impl Index {
         let (base, offset) = (self.columns.len(), self.columns.end());
         let merge = |chunk_shape| self.shapes.merge(chunk_shape, &chunk.shapes, base);
         let shape_ids: Vec<ShapeId> = chunk.shapes.all.iter().map(merge).collect();
+        self.shapes.keep_overflow_keys(&chunk.shapes, &chunk.lines, &shape_ids);
         for line in &chunk.lines {
             let time = line.time.map(|time| if line.meta.has(LineFlag::LacksDay) { self.with_day(time) } else { time });
             if let Some((from, to)) = self.last_time.zip(time) {

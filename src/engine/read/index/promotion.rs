@@ -1,7 +1,7 @@
 //! Gives shapes of their own to the telling lines that came after the table of shapes was full.
 //!
 //! The scan cannot choose them, because its result must not depend on how the log is cut into chunks. So the lines of the
-//! overflow shapes are read once more, in order.
+//! overflow shapes are gone through once more, in order. Only the first line of each kind is parsed again.
 
 use foldhash::HashMap;
 use logpleat_model::LineNo;
@@ -30,11 +30,13 @@ pub struct ShapePromoter {
     rescan: Rescan,
     applicants: Vec<Applicant>,
     positions: HashMap<u64, usize>,
+    /// How many lines have been gone through.
+    lines: usize,
 }
 
 impl ShapePromoter {
     pub fn new(gravity: Gravity) -> Self {
-        Self { gravity, rescan: Rescan::new(), applicants: Vec::new(), positions: HashMap::default() }
+        Self { gravity, rescan: Rescan::new(), applicants: Vec::new(), positions: HashMap::default(), lines: 0 }
     }
 
     pub fn step(&mut self, index: &mut Index) -> Result<StepStatus, ReadError> {
@@ -42,6 +44,7 @@ impl ShapePromoter {
             return Ok(StepStatus::Ended);
         }
         if self.rescan.has_ended(index) {
+            index.shapes.overflow_keys = Vec::new();
             return self.promote(index).map(|()| StepStatus::Ended);
         }
         let wanted: Vec<bool> = index.shapes.all.iter().map(|shape| shape.is_overflow).collect();
@@ -50,7 +53,13 @@ impl ShapePromoter {
         };
         let mut shapes = ChunkShapesBuilder::new(&index.profile.routes, None);
         for (line, _) in lines {
-            reader.with_record(line, |record| self.add(shapes.key_of(record), record, line))?;
+            let key = index.shapes.overflow_keys.get(self.lines).copied();
+            self.lines += 1;
+            match key.and_then(|key| self.positions.get(&key)) {
+                Some(&at) => self.applicants[at].lines.push(line),
+                None => reader
+                    .with_record(line, |record| self.add(key.unwrap_or_else(|| shapes.key_of(record)), record, line))?,
+            }
         }
         Ok(StepStatus::InProgress)
     }

@@ -7,7 +7,10 @@ use std::cell::{Cell, OnceCell};
 use foldhash::{HashMap, HashSet};
 use logpleat_model::{Level, LineNo, format};
 
-use super::chunk_shapes::{ChunkShape, ChunkShapes};
+use super::{
+    chunk_shapes::{ChunkShape, ChunkShapes},
+    scanned_line::ScannedLine,
+};
 use crate::read::text::{
     self,
     words::{Word, words},
@@ -22,6 +25,8 @@ pub type ShapeKeys = HashSet<u64>;
 /// The most shapes that the scan keeps. After that, new shapes go into one overflow shape for each level, from which
 /// the telling ones are later [promoted](super::promotion).
 pub const MAX_SHAPES: usize = 50_000;
+/// The keys of further lines in the overflow shapes are found by reading those again.
+const MAX_OVERFLOW_KEYS: usize = if cfg!(test) { 2000 } else { 2_000_000 };
 /// Only the head of a message is shaped, so that long dumps of one kind go together.
 pub(super) const MAX_WORDS: usize = 40;
 pub(super) const MAX_MESSAGE_BYTES: usize = 1024;
@@ -165,6 +170,8 @@ pub struct Shapes {
     pub all: Vec<Shape>,
     ids: HashMap<u64, ShapeId>,
     pub shape_keys: Option<ShapeKeys>,
+    /// The keys of the first lines in the overflow shapes, in order, until they are [promoted](super::promotion).
+    pub(super) overflow_keys: Vec<u64>,
 }
 
 /// The key of a level's overflow shape. A real hash is in practice never this small.
@@ -200,6 +207,21 @@ impl Shapes {
             known.varied_slots |= differing.fold(chunk_shape.varied_slots(), |slots, (one, _)| slots | 1 << one.0);
         }
         id
+    }
+
+    /// Notes the keys of a merged chunk's lines that are in overflow shapes. `ids` are those that `merge` returned.
+    pub(super) fn keep_overflow_keys(&mut self, chunk_shapes: &ChunkShapes, lines: &[ScannedLine], ids: &[ShapeId]) {
+        if self.shape_keys.is_none() || self.overflow_keys.len() >= MAX_OVERFLOW_KEYS {
+            return;
+        }
+        let mut known = chunk_shapes.overflow_keys.iter().copied();
+        let own =
+            lines.iter().filter_map(|line| line.shape).filter(|&own| self.all[ids[own as usize] as usize].is_overflow);
+        self.overflow_keys.extend(
+            own.map(|own| &chunk_shapes.all[own as usize]).filter_map(|shape| {
+                if shape.key == overflow_key(shape.level()) { known.next() } else { Some(shape.key) }
+            }),
+        );
     }
 
     /// Adds a shape whose lines were in an overflow shape. Its values are taken to vary, unless it has only one line.

@@ -8,7 +8,7 @@ use logpleat_model::{DateOrder, Millis, ParseOptions, SortOn};
 use super::year;
 use crate::read::record::{
     LineBuffer, RecordParser,
-    time::{Calendar, DAY_MILLIS, Day, OrderUse, Timestamp, offset_in},
+    time::{Calendar, DAY_MILLIS, Day, OrderUse, Timestamp},
 };
 
 const MAX_DATE_LINES: usize = 2000;
@@ -51,7 +51,7 @@ impl TimeProfile {
         let is_newest_first = runs_backwards(&times);
         let mut calendar = year::calendar(&times, is_newest_first, lines.iter().map(LineBuffer::plain), options.year);
         // A time with no year gets the offset that the region had when the log began.
-        let of_region = parser.region.as_ref().and_then(|region| offset_in(region, times.first()?.millis(&calendar)));
+        let of_region = parser.region.as_ref().and_then(|region| region.offset(times.first()?.millis(&calendar)));
         calendar.zone = options.zone.or(of_region).or_else(|| shared_zone(&times, &calendar));
         let first_day =
             times.iter().find(|time| time.has_day()).map_or(0, |time| calendar.day_number(time.day) * DAY_MILLIS);

@@ -8,7 +8,7 @@ use super::profile::{OpenError, SAMPLE_BYTES, Sample, sample};
 use crate::read::{
     record::batch,
     source::{Compression, ReadError, Source, Stream, decompressor},
-    text::{content, encoding, encoding_tables, reshape},
+    text::{content, encoding, reshape, tables},
 };
 
 const MAX_COMPRESSIONS: usize = 3;
@@ -54,7 +54,7 @@ pub fn unpack(file: Rc<dyn Source>, label: &str) -> Result<(DecodedText, Sample)
         }
     }
     if encoding != UTF_8 {
-        stream = stream.through("text", |bytes| encoding_tables::decoder(encoding, bytes));
+        stream = stream.through("text", |bytes| tables::decoder(encoding, bytes));
     }
     if has_nul_run {
         stream = stream.through("text", |bytes| Box::new(reshape::WithoutNuls(bytes)));

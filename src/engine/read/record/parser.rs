@@ -1,6 +1,5 @@
 //! [`RecordParser`] holds what was learnt about one log, and parses its lines with that.
 
-use jiff::tz::TimeZone;
 use logpleat_model::{LevelScale, ParseOptions};
 
 use super::{
@@ -10,7 +9,7 @@ use super::{
     keys::{ChosenKeys, KeyRole},
     layers,
     table::Table,
-    time::{DateOptions, TimeFormat},
+    time::{DateOptions, Region, TimeFormat},
     wrapper::{WrapperId, names::PrefixColumns, stamp::LineStamps, task::TaskPrefixes},
 };
 
@@ -28,7 +27,7 @@ pub struct RecordParser {
     pub(super) custom: Option<CustomLayout>,
     pub(super) time_format: Option<TimeFormat>,
     /// The zone that the user named for times that have none.
-    pub region: Option<TimeZone>,
+    pub region: Option<Region>,
     /// What levels that are written as numbers mean.
     pub level_scale: Option<LevelScale>,
     pub(super) tables: Vec<Table>,
@@ -71,7 +70,7 @@ impl RecordParser {
             (&options.level_key, KeyRole::Level),
             (&options.message_key, KeyRole::Message),
         ];
-        let region = |name: &str| TimeZone::get(name).map_err(|_| OptionError::UnknownZone(name.to_owned()));
+        let region = |name: &str| Region::named(name).ok_or_else(|| OptionError::UnknownZone(name.to_owned()));
         let time_format = |text: &str| TimeFormat::new(text).ok_or(OptionError::TimeFormat);
         Ok(Self {
             region: given(&options.region).map(region).transpose()?,

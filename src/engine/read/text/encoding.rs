@@ -2,7 +2,7 @@
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-use super::encoding_tables;
+use super::tables;
 
 /// In this many bytes, one byte that is not UTF-8 is taken as damage and not as another encoding.
 const BYTES_PER_STRAY_BYTE: usize = 256 << 10;
@@ -28,7 +28,7 @@ pub fn detect(pieces: &[Vec<u8>]) -> Option<&'static Encoding> {
             .filter(|line| pieces.len() == 1 || line.ends_with(b"\n"))
     });
     let text: Vec<u8> = lines.filter(|line| !line.is_ascii()).flatten().copied().take(MAX_DETECTOR_BYTES).collect();
-    encoding_tables::guess(&text)
+    tables::guess(&text)
 }
 
 /// chardetng does not detect UTF-16. Without a byte order mark, it shows in the NUL beside each ASCII character.

@@ -2,12 +2,12 @@
 
 pub mod content;
 pub mod encoding;
-pub mod encoding_tables;
 pub mod english;
 pub mod escapes;
 pub mod fixed_regex;
 pub mod reshape;
 mod screen_line;
+pub mod tables;
 mod word_lists;
 pub mod words;
 

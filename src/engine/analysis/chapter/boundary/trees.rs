@@ -1,5 +1,7 @@
 //! Boosted decision trees, which turn a candidate's features into a score.
 
+use foldhash::HashMap;
+
 #[derive(Clone, Copy)]
 enum Node {
     Leaf(f32),
@@ -15,6 +17,7 @@ enum Node {
 #[derive(Default)]
 pub struct Trees {
     /// The features in the order in which they are given.
+    #[cfg(test)]
     pub names: Vec<String>,
     nodes: Vec<Node>,
     roots: Vec<u32>,
@@ -25,24 +28,29 @@ impl Trees {
     /// leaf's score, or `NAME<THRESHOLD` and the trees for yes and for no.
     pub fn parse(text: &str) -> Self {
         let mut lines = text.lines().filter(|line| !line.starts_with('#'));
-        let names = lines.next().unwrap_or_default().split_whitespace().map(str::to_owned).collect();
-        let mut trees = Self { names, ..Self::default() };
+        let names = lines.next().unwrap_or_default().split_whitespace();
+        let features = names.clone().zip(0..).collect();
+        let mut trees = Self {
+            #[cfg(test)]
+            names: names.map(str::to_owned).collect(),
+            ..Self::default()
+        };
         for line in lines {
             trees.roots.push(trees.nodes.len() as u32);
-            trees.parse_node(&mut line.split(' '));
+            trees.parse_node(&mut line.split(' '), &features);
         }
         trees
     }
 
-    fn parse_node(&mut self, words: &mut std::str::Split<char>) {
+    fn parse_node(&mut self, words: &mut std::str::Split<char>, features: &HashMap<&str, u16>) {
         let (at, word) = (self.nodes.len(), words.next().unwrap_or_default());
         self.nodes.push(Node::Leaf(word.parse().unwrap_or(0.0)));
         if let Some((name, threshold)) = word.split_once('<') {
-            self.parse_node(words);
-            let feature = self.names.iter().position(|known| known == name).unwrap_or(0) as u16;
+            self.parse_node(words, features);
+            let feature = features.get(name).copied().unwrap_or(0);
             self.nodes[at] =
                 Node::Split { feature, threshold: threshold.parse().unwrap_or(0.0), above: self.nodes.len() as u32 };
-            self.parse_node(words);
+            self.parse_node(words, features);
         }
     }
 

@@ -30,12 +30,16 @@ struct TailLine {
     line: LineNo,
     text: String,
     verdict: Option<Verdict>,
-    kind: Role,
 }
 
 impl TailLine {
+    /// Few lines are asked for this, and the first that is compiles many patterns.
+    fn role(&self) -> Role {
+        Message::of_text(&self.text).role()
+    }
+
     fn is_error(&self) -> bool {
-        Message::of_text(&self.text).ends_in_error(self.kind)
+        Message::of_text(&self.text).ends_in_error(self.role())
     }
 }
 
@@ -122,7 +126,6 @@ fn read_tail(index: &Index, last: LineNo) -> Vec<TailLine> {
         Some(TailLine {
             line,
             verdict: message.verdict().filter(|verdict| !is_logged || verdict.scope != VerdictScope::Job),
-            kind: message.role(),
             text,
         })
     };
@@ -152,7 +155,7 @@ fn last_verdict(tail: &[TailLine], has_failed_work: bool) -> Option<(RunOutcome,
                 passed_count_line = passed_count_line.or(Some(line.line))
             }
             Some(Verdict { outcome: RunOutcome::Passed, .. }) => return Some((RunOutcome::Passed, line.line)),
-            Some(Verdict { outcome, .. }) if !matches!(line.kind, Role::Passed | Role::Command | Role::Warning) => {
+            Some(Verdict { outcome, .. }) if !matches!(line.role(), Role::Passed | Role::Command | Role::Warning) => {
                 let is_summary = line.verdict.is_some_and(|verdict| verdict.scope == VerdictScope::Tally);
                 if passed_count_line.is_none() || is_summary {
                     return Some((outcome, line.line));
@@ -174,7 +177,7 @@ fn is_from_logger(index: &Index) -> bool {
 fn has_error(index: &Index, tail: &[TailLine]) -> bool {
     // A crash or an exception with no build around it is a program's, and other detectors report it.
     let is_error =
-        |line: &TailLine| line.is_error() && !matches!(line.kind, Role::Crash | Role::Exception | Role::Assertion);
+        |line: &TailLine| line.is_error() && !matches!(line.role(), Role::Crash | Role::Exception | Role::Assertion);
 
     tail.iter().take(LAST_ERROR_LINES).any(is_error)
         || index.shapes.all.iter().any(|shape| Message::of(shape).says(Says::Diagnostic))

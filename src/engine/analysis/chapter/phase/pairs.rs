@@ -53,8 +53,17 @@ struct MessageStems {
     has_failure: bool,
 }
 
-impl MessageStems {
-    fn of(id: ShapeId, shape: &Shape) -> Option<Self> {
+/// A message that may begin or end something. Few of them are kept, so their stems are found later.
+struct PairMessage<'a> {
+    shape: ShapeId,
+    words: SmallVec<[&'a str; MAX_WORDS]>,
+    opens: bool,
+    has_ending: bool,
+    has_failure: bool,
+}
+
+impl<'a> PairMessage<'a> {
+    fn of(id: ShapeId, shape: &'a Shape) -> Option<Self> {
         let words: SmallVec<[&str; MAX_WORDS]> = english::plain_words(&shape.example).take(MAX_WORDS).collect();
         let ending = words.iter().position(|word| word::is_ending(word));
         let begins = |(at, word): (usize, &&str)| word::is_beginning(word) || (at == 0 && english::is_ongoing(word));
@@ -65,10 +74,22 @@ impl MessageStems {
         if !opens && ending.is_none() && !words.iter().any(|word| english::is_past(word)) {
             return None;
         }
-        let stems =
-            |test: fn(&str) -> bool| words.iter().filter(|word| test(word)).map(|word| english::stem(word)).collect();
         Some(Self {
             shape: id,
+            words,
+            opens,
+            has_ending: ending.is_some(),
+            has_failure: Message::of(shape).is_failure(),
+        })
+    }
+}
+
+impl MessageStems {
+    fn of(PairMessage { shape, words, opens, has_ending, has_failure }: PairMessage) -> Self {
+        let stems =
+            |test: fn(&str) -> bool| words.iter().filter(|word| test(word)).map(|word| english::stem(word)).collect();
+        Self {
+            shape,
             subject: stems(|word| {
                 !(word::is_beginning(word)
                     || word::is_ending(word)
@@ -85,9 +106,9 @@ impl MessageStems {
                 )
             }),
             opens,
-            has_ending: ending.is_some(),
-            has_failure: Message::of(shape).is_failure(),
-        })
+            has_ending,
+            has_failure,
+        }
     }
 
     /// Returns `None` unless this message can end what `opener` begins. Otherwise it returns the number of words that
@@ -143,11 +164,12 @@ struct OperationCounts {
 impl OperationPairer {
     pub fn new(index: &Index) -> Self {
         let shapes = (0..).zip(&index.shapes.all).filter(|(_, shape)| shape.count > 0);
-        let mut messages: Vec<MessageStems> = shapes.filter_map(|(id, shape)| MessageStems::of(id, shape)).collect();
+        let mut messages: Vec<PairMessage> = shapes.filter_map(|(id, shape)| PairMessage::of(id, shape)).collect();
         capacity::retain(&mut messages, MAX_PAIRED_SHAPES, |message| {
             let shape = index.shapes.get(message.shape);
             Claim { gravity: message.has_failure.into(), weight: shape.count.into(), last: shape.last }
         });
+        let messages: Vec<MessageStems> = messages.into_iter().map(MessageStems::of).collect();
         let (mut roles, mut lanes) = (vec![PairRole::default(); index.shapes.all.len()], Vec::<String>::new());
         let openers: Vec<&MessageStems> = messages.iter().filter(|message| message.opens).collect();
         for closer in &messages {

@@ -5,17 +5,16 @@ mod custom;
 mod date;
 mod names;
 mod parse;
+mod region;
 
-use jiff::{
-    civil::Date,
-    tz::{Offset, TimeZone},
-};
+use jiff::{civil::Date, tz::Offset};
 use logpleat_model::Millis;
 
 pub use custom::TimeFormat;
 pub use date::{month_number, parse_date, yearless};
 pub use names::starts_with_other_word;
 pub use parse::{DateOptions, ElapsedColumn, number};
+pub use region::Region;
 
 const DAY_SECONDS: i64 = 86_400;
 pub const DAY_MILLIS: Millis = DAY_SECONDS * 1000;
@@ -98,12 +97,6 @@ pub fn date_of(time: Millis) -> Option<Date> {
     Some(Offset::UTC.to_datetime(jiff::Timestamp::from_millisecond(time).ok()?).date())
 }
 
-/// The minutes east of UTC that `region` has when its clocks show `local`.
-pub fn offset_in(region: &TimeZone, local: Millis) -> Option<i16> {
-    let civil = Offset::UTC.to_datetime(jiff::Timestamp::from_millisecond(local).ok()?);
-    Some((region.to_offset(region.to_timestamp(civil).ok()?).seconds() / 60) as i16)
-}
-
 impl Timestamp {
     pub fn is_precise(&self) -> bool {
         self.digits > 0
@@ -125,11 +118,9 @@ impl Timestamp {
     }
 
     /// Gives a date and time with no zone the offset that `region` had then.
-    pub fn in_region(self, region: &TimeZone) -> Self {
-        let east = self
-            .date()
-            .filter(|_| self.zone.is_none())
-            .and_then(|_| offset_in(region, self.millis(&Calendar::default())));
+    pub fn in_region(self, region: &Region) -> Self {
+        let east =
+            self.date().filter(|_| self.zone.is_none()).and_then(|_| region.offset(self.millis(&Calendar::default())));
         east.map_or(self, |east| Self { seconds: self.seconds - i64::from(east) * 60, zone: Some(east), ..self })
     }
 

@@ -1,19 +1,20 @@
-//! Decodes text with the browser's own tables, and asks the separately loaded detector for a log's encoding.
+//! Decodes text and finds zones with the browser's own tables, and asks the separately loaded detector for a log's encoding.
 
 use std::io::{self, Cursor, Read};
 
-use logpleat_engine::HostEncodings;
+use logpleat_engine::HostTables;
 use wasm_bindgen::prelude::*;
 use web_sys::{TextDecodeOptions, TextDecoder};
 
 const READ_BYTES: u64 = 256 << 10;
 
-pub const OF_BROWSER: HostEncodings = HostEncodings {
+pub const OF_BROWSER: HostTables = HostTables {
     guess: |text| guess_encoding(text).ok(),
     decoder: |name, bytes| {
         let decoder = TextDecoder::new_with_label(name).expect_throw("a standard encoding");
         Box::new(DecodingReader { bytes, decoder: Some(decoder), text: Cursor::default() })
     },
+    zone_offset: |zone, time| zone_offset(zone, time as f64).ok(),
 };
 
 #[wasm_bindgen]
@@ -21,6 +22,10 @@ extern "C" {
     /// Defined in `public/worker.js`. It throws if the detector cannot be loaded.
     #[wasm_bindgen(js_name = guessEncoding, catch)]
     fn guess_encoding(text: &[u8]) -> Result<String, JsValue>;
+
+    /// Also defined there. It throws if the zone is unknown.
+    #[wasm_bindgen(js_name = zoneOffset, catch)]
+    fn zone_offset(zone: &str, time: f64) -> Result<i16, JsValue>;
 }
 
 struct DecodingReader {

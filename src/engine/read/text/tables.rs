@@ -1,14 +1,14 @@
-//! The two jobs that need the tables of legacy encodings: guessing an encoding, and decoding it.
+//! The jobs that need large tables: guessing a legacy encoding, decoding it, and finding a time zone's offset.
 //!
-//! The tables are 200 KB of the page's download, and most logs are UTF-8. So the worker leaves them out with the
-//! feature `host-encodings`, and has the browser do these jobs.
+//! The tables are 300 KB of the page's download, and few logs need them. So the worker leaves them out with the
+//! feature `host-tables`, and has the browser do these jobs.
 
-#[cfg(not(feature = "host-encodings"))]
+#[cfg(not(feature = "host-tables"))]
 pub use built_in::*;
-#[cfg(feature = "host-encodings")]
+#[cfg(feature = "host-tables")]
 pub use host::*;
 
-#[cfg(not(feature = "host-encodings"))]
+#[cfg(not(feature = "host-tables"))]
 mod built_in {
     use std::io::Read;
 
@@ -25,31 +25,38 @@ mod built_in {
     pub fn decoder(encoding: &'static Encoding, bytes: Box<dyn Read>) -> Box<dyn Read> {
         Box::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).strip_bom(true).build(bytes))
     }
+
+    pub fn zone_offset(zone: &str, time: i64) -> Option<i16> {
+        let offset = jiff::tz::TimeZone::get(zone).ok()?.to_offset(jiff::Timestamp::from_millisecond(time).ok()?);
+        Some((offset.seconds() / 60) as i16)
+    }
 }
 
-#[cfg(feature = "host-encodings")]
+#[cfg(feature = "host-tables")]
 mod host {
     use std::{io::Read, sync::OnceLock};
 
     use encoding_rs::Encoding;
 
-    /// How the program that hosts the engine handles encodings. Names are those of the WHATWG Encoding Standard.
-    pub struct HostEncodings {
+    /// How the program that hosts the engine handles encodings and zones. Encodings have the names of the WHATWG Encoding Standard.
+    pub struct HostTables {
         /// Names the legacy encoding of a text, or returns `None` if the detector is not available.
         pub guess: fn(&[u8]) -> Option<String>,
         /// Converts bytes in the named encoding to UTF-8.
         pub decoder: fn(&'static str, Box<dyn Read>) -> Box<dyn Read>,
+        /// The minutes east of UTC that a zone such as `Europe/Berlin` has, at some milliseconds since 1970.
+        pub zone_offset: fn(&str, i64) -> Option<i16>,
     }
 
-    static HOST: OnceLock<HostEncodings> = OnceLock::new();
+    static HOST: OnceLock<HostTables> = OnceLock::new();
 
     /// Must be called before a log is opened. Only the first call has an effect.
-    pub fn set_host_encodings(host: HostEncodings) {
+    pub fn set_host_tables(host: HostTables) {
         HOST.get_or_init(|| host);
     }
 
-    fn host() -> &'static HostEncodings {
-        HOST.get().expect("set_host_encodings has been called")
+    fn host() -> &'static HostTables {
+        HOST.get().expect("set_host_tables has been called")
     }
 
     pub fn guess(text: &[u8]) -> Option<&'static Encoding> {
@@ -58,5 +65,9 @@ mod host {
 
     pub fn decoder(encoding: &'static Encoding, bytes: Box<dyn Read>) -> Box<dyn Read> {
         (host().decoder)(encoding.name(), bytes)
+    }
+
+    pub fn zone_offset(zone: &str, time: i64) -> Option<i16> {
+        (host().zone_offset)(zone, time)
     }
 }
