@@ -15,7 +15,7 @@ use crate::{
 
 /// A shorter pass is as fast without a stream.
 const MIN_READ_AHEAD_BYTES: u64 = 1 << 20;
-const MAX_CACHED_BYTES: u64 = 4 << 20;
+const MAX_CACHED_BYTES: u64 = 32 << 20;
 
 const MOVED_OR_CHANGED: &str =
     "The file was changed, moved or removed, or may not be read. Open it again, or a copy of it.";

@@ -142,3 +142,28 @@ fn one_error_on_many_routes_is_one_episode() {
     let outline = chapters(include_str!("../../../public/examples/service-turns-bad.log"));
     assert!(outline.matches("timed out").count() == 1 && outline.contains(" 643-"), "{outline}");
 }
+
+#[test]
+fn requests_name_a_chapter_only_if_they_fail() {
+    let request = |n: u32| {
+        let is_bad = (2400..2700).contains(&n) && n % 10 < 7;
+        let (route, status) = if is_bad { ("cart", 502) } else { (["cart", "rye", "me"][n as usize % 3], 200) };
+        format!(
+            "10.0.0.1 - - [01/Mar/2024:10:{:02}:{:02} +0000] \"GET /{route} HTTP/1.1\" {status} 9\n",
+            n / 70,
+            n % 70 * 6 / 7
+        )
+    };
+    let sections = read((0..4000).map(request).collect::<String>()).overview().sections;
+    assert_eq!(sections.iter().map(|section| &section.title).collect::<Vec<_>>(), ["GET /cart 502"]);
+}
+
+#[test]
+fn a_passing_remark_does_not_name_all_that_follows_it() {
+    let packages: String = (0..20).map(|n| format!("+ tray_{n} 1.{n}.0\n")).collect();
+    let tests: String =
+        (0..120).map(|n| format!("00:0{} +{n}: test/oven_test.dart: bakes loaf {n}\n", n / 30)).collect();
+    let log =
+        format!("Resolving dependencies...\nDownloading packages...\n{packages}{tests}00:04 +120: All tests passed!\n");
+    assert_eq!(read(log).overview().sections, []);
+}

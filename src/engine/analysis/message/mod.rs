@@ -17,7 +17,7 @@ use logpleat_model::{Level, LineNo};
 pub use cue::{Cue, Cues};
 pub use gravity::{Grade, Gravity};
 pub use role::Role;
-pub use status::http_status;
+pub use status::{http_status, is_server_error};
 pub use trouble::{CrashKind, Trouble};
 pub use verdict::{RunOutcome, Verdict, VerdictScope};
 

@@ -29,3 +29,12 @@ pub fn http_status(index: &Index, shape: &Shape) -> Option<u32> {
     let read = || is_request(shape).then(|| index.reader().with_record(shape.first, status).ok()?)?;
     if shape.count == 0 { None } else { *shape.answers.http_status.get_or_init(read) }
 }
+
+/// Most logs have no such status, and a look at the shape's text saves reading its line.
+pub fn is_server_error(index: &Index, shape: &Shape) -> bool {
+    let mut texts = [&shape.request, &shape.example].into_iter().chain(shape.fields.iter().map(|field| &field.1));
+    let has_code = |text: &String| {
+        text.split(|sign: char| !sign.is_ascii_digit()).any(|number| number.len() == 3 && number.starts_with('5'))
+    };
+    texts.any(has_code) && http_status(index, shape) >= Some(500)
+}

@@ -6,7 +6,7 @@ use logpleat_model::{Axis, AxisKind, Bin, Chart, Level, LineNo, Millis};
 
 use super::BINS;
 use crate::{
-    analysis::message::http_status,
+    analysis::message::is_server_error,
     read::index::{Index, LineMeta, Shape},
 };
 
@@ -51,8 +51,8 @@ pub struct Histogram {
 
 impl Histogram {
     pub fn new(index: &Index, kind: AxisKind, axis: Axis) -> Self {
-        let is_server_error = |shape: &Shape| shape.level < Some(Level::Warn) && http_status(index, shape) >= Some(500);
-        let server_errors = Some(index.shapes.all.iter().map(is_server_error).collect::<Vec<_>>());
+        let counts = |shape: &Shape| shape.level < Some(Level::Warn) && is_server_error(index, shape);
+        let server_errors = Some(index.shapes.all.iter().map(counts).collect::<Vec<_>>());
         let server_errors = server_errors.filter(|shapes| shapes.contains(&true)).unwrap_or_default();
         let slices = Slices::new(&axis, BINS);
         Self {

@@ -21,6 +21,7 @@ const ROUND_RECORDS: usize = 4;
 const MIN_EPISODE_LINES: LineNo = 5;
 /// A step inside another needs this probability, unless it calls itself a step.
 const MIN_INNER_STEP: f32 = 0.45;
+const MAX_STEP_SHARE: f32 = 0.75;
 
 impl PartFinder<'_> {
     /// `parts` are those of `run`, in order.
@@ -44,6 +45,9 @@ impl PartFinder<'_> {
                 ChapterKind::Step => {
                     if steps_end < start || self.cues(start).has(Cue::Step) || part.probability >= MIN_INNER_STEP {
                         let end = self.step_end(run, part, later);
+                        if self.overreaches(run, part, end) {
+                            continue;
+                        }
                         steps_end = steps_end.max(end);
                         drafts.push(timed(SectionDraft::new(SectionKind::Heading, &part.title, start, end)));
                     }
@@ -80,6 +84,18 @@ impl PartFinder<'_> {
         let next = later.iter().take_while(|next| !next.is_phase()).find(in_series).or(later.iter().find(is_apart));
         let end = self.end_before(run, step, next);
         self.closing_twin(step, end).unwrap_or(end.min(self.reach(start)))
+    }
+
+    /// Whether a step takes up most of its run only because no other was found. A heading or a command may do so.
+    fn overreaches(&self, run: &Run, step: &Part, end: LineNo) -> bool {
+        let start = step.candidate.line;
+        (end - start) as f32 > MAX_STEP_SHARE * (run.end - run.start) as f32
+            && !self.is_heading(start)
+            && self.closing_twin(step, end).is_none()
+    }
+
+    fn is_heading(&self, line: LineNo) -> bool {
+        [Cue::Banner, Cue::Step, Cue::Command].iter().any(|&cue| self.cues(line).has(cue))
     }
 
     /// An episode ends with its message, however long it is quiet after that. It takes in the few lines since `work_end`.
@@ -126,8 +142,9 @@ impl PartFinder<'_> {
 
     /// A command or a heading may hold a tool's sections. Any other step ends before them, and so shares no failure.
     fn reach(&self, start: LineNo) -> LineNo {
-        let holds = [Cue::Banner, Cue::Step, Cue::Command].iter().any(|&cue| self.cues(start).has(cue));
-        self.next_marked(start).filter(|_| self.is_build && !holds).map_or(LineNo::MAX, |range| range.0 - 1)
+        self.next_marked(start)
+            .filter(|_| self.is_build && !self.is_heading(start))
+            .map_or(LineNo::MAX, |range| range.0 - 1)
     }
 
     /// The end of the last record up to `end` that says that the step is over.

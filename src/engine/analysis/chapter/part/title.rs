@@ -6,7 +6,7 @@ use super::{Part, PartFinder};
 use crate::{
     analysis::{
         chapter::boundary::ChapterKind,
-        message::{Cue, Message, without_trace_prefix},
+        message::{Cue, Message, http_status, without_trace_prefix},
     },
     read::{
         index::Index,
@@ -20,7 +20,12 @@ const MAX_TITLE_BYTES: usize = 80;
 impl PartFinder<'_> {
     pub(super) fn title_of(&self, part: &Part) -> Option<String> {
         let (index, line) = (self.index, part.candidate.line);
+        let shape = index.shapes.get(index.columns.shape(line)?);
         match part.kind {
+            // One route's requests do not name the traffic around them, unless they fail.
+            ChapterKind::Episode if !shape.request.is_empty() && self.errors.of(index, line).is_none() => {
+                (http_status(index, shape)? >= 400).then(|| text::shorten(&shape.request, MAX_TITLE_BYTES))
+            }
             ChapterKind::Running => Some("Running".to_owned()),
             ChapterKind::Shutdown => Some("Shutdown".to_owned()),
             ChapterKind::Episode => title(index, self.errors.of(index, line).map_or(line, |group| group.cause()), true),
