@@ -115,13 +115,14 @@ impl StatsRow {
 }
 
 impl Pipeline {
-    /// Returns the order of the table's rows.
+    /// Returns the order of the table's rows. In a chart the highest comes first.
     pub fn row_order(&self) -> impl Fn(&StatsRow, &StatsRow) -> Ordering + use<> {
         let named = |(name, is_descending): &(String, bool)| {
             Some((self.columns().iter().position(|column| column == name)?, *is_descending))
         };
         let keys = self.keys.len();
-        let (column, is_descending) = self.sort.as_ref().and_then(named).unwrap_or((keys, true));
+        let (column, is_descending) =
+            self.sort.as_ref().filter(|_| !self.is_chart).and_then(named).unwrap_or((keys, true));
         let number = move |row: &StatsRow| {
             let number = column.checked_sub(keys).map_or_else(|| quantity(row.label(column)), |at| row.values[at]);
             number.unwrap_or(f64::NEG_INFINITY)

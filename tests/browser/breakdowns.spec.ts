@@ -132,3 +132,11 @@ test("a chart is drawn on an even axis, though the timeline starts with a break"
   await expect(page.locator(".overlay .break")).toHaveCount(0);
   await expect(page.locator(".plot .dots")).toHaveAttribute("d", /^(M[^M]+){2}$/);
 });
+
+test("a table with more groups than it lists is counted again in another order", async ({ viewer, page }) => {
+  await viewer.open(lines(10_050, (n) => `level=info msg=Sold order=${n}\n`));
+  await viewer.search.fill("| count by order | sort order");
+  await expect(page.locator(".breakdown .note")).toHaveText("Only 10,000 of the 10,050 groups are listed.");
+  await page.locator(".breakdown .sort").first().click();
+  await expect(page.locator(".breakdown tbody th").first()).toHaveText("10049");
+});

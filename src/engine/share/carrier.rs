@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use logpleat_model::{Fingerprint, LineNo, ShareFormat, ShareScope, View};
+use logpleat_model::{BROWSER_LINK_LIMIT, Fingerprint, LineNo, ShareFormat, ShareScope, View};
 
 use super::{
     cache::ShareCache,
@@ -60,7 +60,8 @@ impl Carrier<'_> {
 
     /// Returns the search for the fullest link of `limit` characters, and the lines that the link should not lack.
     pub fn fitter(&self, mut masked: MaskedLink, limit: usize) -> Result<(LengthFitter, Vec<LineNo>), ShareError> {
-        let (log_ref, format) = (self.logs[0], ShareFormat::Link(ShareScope::Chat));
+        let (log_ref, format, limit) =
+            (self.logs[0], ShareFormat::Link(ShareScope::Chat), limit.min(BROWSER_LINK_LIMIT));
         let may_fit =
             log_ref.index.gaps.is_empty() && log_ref.index.columns.end() <= limit as u64 * MAX_COMPRESSION_RATIO;
         let whole =

@@ -79,6 +79,7 @@ impl LengthFitter {
             (Some(count), Ok(output)) if output.text.len() > self.limit => {
                 self.too_long = Some((count, output.text.len()))
             }
+            (Some(count), Err(ShareError::LinkTooLong)) => self.too_long = Some((count, 2 * self.limit)),
             (Some(count), written) => self.fits = (count, self.best.insert(written?).text.len()),
         }
         Ok(None)

@@ -94,7 +94,7 @@ fn the_tally_of_work_is_the_whole_logs() {
 
 #[test]
 fn a_comment_has_a_small_log_whole_and_opens_at_its_evidence() {
-    let mut request = request_form(ExportForm::Comment(Destination::GitHub, 63_000), View::default());
+    let mut request = request_form(ExportForm::Comment(Destination::GitHub, usize::MAX), View::default());
     request.link.at = Some(RowKey::line(2));
     let comment = read(logs::oven()).export(request).unwrap();
     assert!(!comment.is_excerpt && parse_link(comment.text.trim_end()).0.at.is_none(), "{}", comment.text);

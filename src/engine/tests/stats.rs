@@ -102,7 +102,7 @@ fn the_series_that_spikes_keeps_its_name() {
     let log = lines(0..600, |n| {
         line(n, "info", "Sold", &format!("pod=web-{} took={}", n % 60, if n == 419 { 900 } else { 5 }))
     });
-    let (table, _) = stats(&log, "| chart took by pod");
+    let (table, _) = stats(&log, "| chart took by pod | sort pod");
     let spike = table.rows.iter().find(|row| row.values[0] == Some(900.0)).unwrap();
     assert_eq!((spike.label(0), spike.line, table.groups), ("web-59", 420, 60));
 }

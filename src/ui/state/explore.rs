@@ -45,14 +45,15 @@ impl ExploreState {
         let axis = Memo::new(move |_| {
             timeline.shown.read().as_ref().map(|(_, shown)| (shown.chart.kind, shown.chart.axis.clone()))
         });
+        let pipeline = Memo::new(move |_| {
+            pane.view.read().pipeline().map(|pipeline| Pipeline { sort: None, limit: None, ..pipeline })
+        });
         // The page sorts a table itself, unless another order would list other groups.
-        let pipeline = Memo::new(move |before: Option<&Option<Pipeline>>| {
-            let wanted = Pipeline { limit: None, ..pane.view.read().pipeline()? };
-            let is_whole = self.stats.read_untracked().as_ref().is_some_and(|result| !result.table.is_cut());
-            let before = before.cloned().flatten();
-            before
-                .filter(|before| is_whole && Pipeline { sort: before.sort.clone(), ..wanted.clone() } == *before)
-                .or(Some(wanted))
+        let (sort, other_order) = (Memo::new(move |_| pane.view.read().pipeline()?.sort), Trigger::new());
+        Effect::new(move || {
+            if self.stats.read().as_ref().is_some_and(|last| last.table.is_cut() && last.pipeline.sort != sort.get()) {
+                other_order.notify();
+            }
         });
         let scope = move |axis: Option<(AxisKind, Axis)>| {
             *self.last_ticket.write_value() += 1;
@@ -73,8 +74,8 @@ impl ExploreState {
                 return self.stats.set(None);
             };
             filters.track();
-            let pipeline =
-                Pipeline { sort: pane.view.read_untracked().pipeline().and_then(|now| now.sort), ..pipeline };
+            other_order.track();
+            let pipeline = Pipeline { sort: sort.get_untracked(), ..pipeline };
             self.stats_percent.set(Some(0));
             if log.is_analysed() {
                 let scope = scope(pipeline.is_chart.then(|| axis.get()).flatten());

@@ -10,7 +10,7 @@ export type Brand = "Chromium" | "Firefox";
 
 export const [SEARCH, HITS, EXTENT] = ["[role=combobox]", ".search output", ".toolbar .extent"];
 /** Matches a final count of hits. */
-export const COUNTED = /^[\d,]+( of [\d,]+)?( lines?)?$/;
+export const COUNTED = /^[\d,]+( of [\d,]+)?( match(es)?)?$/;
 
 type Stalls = { gap: number; task: number };
 
