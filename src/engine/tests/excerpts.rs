@@ -116,6 +116,16 @@ fn a_false_digest_cannot_break_the_page_or_add_markup() {
     assert!(summary.contains("1  b  (2 lines)\n```"), "{summary}");
 }
 
+#[test]
+fn an_empty_line_is_not_quoted_as_evidence() {
+    let digest =
+        r#"{"v":1,"findings":[{"kind":"crash","severity":"problem","headline":"x","detail":"","lines":[1,2,3]}]}"#;
+    let data = packed(format!("+3 {digest}\n\none\n\nthree\n").as_bytes());
+    let params = OpenParams { packing: Some(Packing { excerpt: true, in_page: false }), ..OpenParams::default() };
+    let summary = Page::open_as(data, &params).share(request(ShareFormat::Summary, View::default())).text;
+    assert!(summary.contains("   1  one\n   3  three\n"), "{summary}");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 48, ..seeded() })]
 
