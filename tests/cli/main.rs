@@ -96,9 +96,9 @@ fn summary_is_the_first_screen_as_text() {
         1. `restore orders-db-0311` is still in `AttachingVolumes` when the log ends: for 5 h 20 min · since 09:24:52 · logged 641 times · its 5 other phases took 8 min 59 s.
 
            ```text
-            141  Replayed journal segment 7321
-            142  Reconciling
-           1440  Reconciling
+            141  Replayed journal segment 7321 entries=7261
+            142  Reconciling phase=AttachingVolumes
+           1440  Reconciling phase=AttachingVolumes
            ```
 
         2. `Lost the event stream: connection reset by peer (stream 252)`: 14 similar messages · 11:11:32 to 13:13:05.
