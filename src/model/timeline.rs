@@ -156,6 +156,11 @@ impl Axis {
         Self::weighted(from, &[(to.max(from + 1), 1.0)])
     }
 
+    /// Creates an axis on which each of a log's lines has the same width.
+    pub fn of_lines(lines: LineNo) -> Self {
+        Self::linear(1, Millis::from(lines) + 1)
+    }
+
     /// Creates an axis from segments, each given as its end time and its share of the width. Times must increase, and
     /// shares must be positive.
     pub fn weighted(from: Millis, segments: &[(Millis, f64)]) -> Self {

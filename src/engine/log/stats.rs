@@ -26,7 +26,7 @@ impl Log {
     pub fn linear_axis(&self) -> (AxisKind, Axis) {
         let times =
             self.index.columns.total().times.filter(|_| self.analysis().is_some_and(|analysis| analysis.has_clock()));
-        let lines = || (AxisKind::Lines, Axis::linear(1, i64::from(self.index.columns.len()) + 1));
+        let lines = || (AxisKind::Lines, Axis::of_lines(self.index.columns.len()));
         times.map_or_else(lines, |(from, to)| (AxisKind::Linear, Axis::linear(from, to)))
     }
 }

@@ -5,7 +5,7 @@ use logpleat_model::{LineNo, ShareOutput};
 use super::{
     error::ShareError,
     secret::SecretScan,
-    writer::{ShareWriter, WriterSetup},
+    writer::{MAX_UNCLIPPED_BYTES, ShareWriter, WriterSetup},
 };
 use crate::{explore::view::PickedLines, read::index::Index};
 
@@ -15,8 +15,6 @@ pub const MAX_COMPRESSION_RATIO: u64 = 50;
 const FIRST_RATIO: u64 = 3;
 /// The search ends when it lacks less than one part in this many, because each try compresses all of its lines.
 const PRECISION: usize = 32;
-/// Long lines are clipped to about this.
-const MAX_LINE_BYTES: u64 = 520;
 
 /// A number of lines, and the length of the link with them.
 type Try = (usize, usize);
@@ -48,7 +46,7 @@ impl LengthFitter {
     ) -> Self {
         let mut bytes = vec![0];
         for range in ranked.iter().map(|&line| index.columns.bytes(line)) {
-            bytes.push(bytes[bytes.len() - 1] + (range.end - range.start).min(MAX_LINE_BYTES));
+            bytes.push(bytes[bytes.len() - 1] + (range.end - range.start).min(MAX_UNCLIPPED_BYTES as u64));
         }
         bytes.retain(|&bytes| bytes <= limit as u64 * MAX_COMPRESSION_RATIO);
         ranked.truncate(bytes.len() - 1);

@@ -34,6 +34,8 @@ const PART_BYTES: usize = 1 << 20;
 /// How much of a long line's start and end is kept in a chat link.
 const CLIPPED_HEAD_BYTES: usize = 340;
 const CLIPPED_TAIL_BYTES: usize = 140;
+/// A longer line is clipped to about this length.
+pub const MAX_UNCLIPPED_BYTES: usize = CLIPPED_HEAD_BYTES + CLIPPED_TAIL_BYTES + 40;
 const CLIPPING_FORMAT: ShareFormat = ShareFormat::Link(ShareScope::Chat);
 
 enum OutputSink {
@@ -249,7 +251,7 @@ pub fn output_with_secrets(masker: Masker, name: String) -> ShareOutput {
 }
 
 pub fn is_long(bytes: usize) -> bool {
-    bytes > CLIPPED_HEAD_BYTES + CLIPPED_TAIL_BYTES + 40
+    bytes > MAX_UNCLIPPED_BYTES
 }
 
 /// Removes the middle of a long line. It must run after masking, because the masker cannot recognise half a secret.

@@ -1,12 +1,11 @@
 //! Each kind of finding is tested on two logs with different words and formats, and on a near miss that must give none.
 
 use expect_test::{Expect, expect};
-use logpleat_model::{ExportForm, ExportRequest, Link, Mark, Origin, ShareFormat, ShareScope};
 
 use super::{
     Page,
     logs::{self, java, klog, line, lines},
-    read, summary,
+    summary,
 };
 
 fn findings(log: &str) -> String {
@@ -22,7 +21,7 @@ fn check(logs: [String; 2], near_miss: String, expected: Expect) {
     assert_eq!(findings(&near_miss), "");
 }
 
-fn info(second: u32, message: &str) -> String {
+pub fn info(second: u32, message: &str) -> String {
     line(second, "info", message, "")
 }
 
@@ -397,69 +396,4 @@ fn first_evidence_is_not_buried_in_a_fold() {
         page.rows().iter().map(|row| (row.key.line, row.end)).collect::<Vec<_>>(),
         [(1, 1), (2, 2), (3, 3), (4, 4), (5, 39), (40, 40)]
     );
-}
-
-fn request(format: ShareFormat) -> ExportRequest {
-    let mut link = Link::new(Origin::File(Default::default()), "oven.log");
-    link.view.marks.push(Mark { note: "hunter2222 is ``` old".to_owned(), ..Mark::new(1, 2) });
-    ExportRequest {
-        link,
-        form: ExportForm::Format(format),
-        masking: Default::default(),
-        base: "https://logs.example/".to_owned(),
-    }
-}
-
-#[test]
-fn the_summary_is_markdown_with_secrets_masked_even_where_they_were_cut() {
-    let long = format!("{}/hunter2222/{}", "x".repeat(64), "y".repeat(60));
-    let log = info(0, "Unlocking with password=hunter2222")
-        + &info(1, "Open")
-        + &line(2, "error", &format!("{long} `fell` <b>"), "");
-    let text = read(log).export(request(ShareFormat::Summary)).unwrap().text;
-    assert!(!text.contains("hunt"));
-    expect![[r#"
-        `oven.log`: 3 lines · 2 s (00:00:00 to 00:00:02 UTC) · 1 error
-
-        **What stands out**
-
-        1. `` xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx/MASKED-1/yyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyy `fell` <b> ``: at 00:00:02 · the log ends there.
-
-           ```text
-           3  xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx/MASKED-1/yyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyy `fell` <b>
-           ```
-
-        **Marks**
-
-        ````text
-        lines 1 to 2: MASKED-1 is ``` old
-            time=2024-03-01T00:00:00Z level=info msg="Unlocking with password=MASKED-1" 
-        ````
-
-        Read as `logfmt 3`
-    "#]].assert_eq(&text);
-}
-
-#[test]
-fn a_link_that_fits_in_chat_keeps_the_evidence() {
-    let noise = |seconds: std::ops::Range<u32>| {
-        lines(seconds, |n| {
-            info(
-                n,
-                &format!(
-                    "{:x} {}",
-                    xxhash_rust::xxh3::xxh3_64(&n.to_le_bytes()),
-                    ["a", "b b", "c c c"][n.count_ones() as usize % 3].repeat(n as usize % 23)
-                ),
-            )
-        })
-    };
-    let log = noise(0..900) + &line(900, "info", "Container oven-2 ended: OOMKilled", "") + &noise(901..1800);
-    let shared = read(log).export(request(ShareFormat::Link(ShareScope::Chat))).unwrap();
-    let Origin::Carried { data, .. } = Link::parse(shared.text.split_once('#').unwrap().1).unwrap().origin else {
-        panic!("no log in it")
-    };
-    let crate::share::Unpacked { text: lines, .. } =
-        crate::share::unpack(data.as_bytes(), logpleat_model::Packing { excerpt: true, in_page: false }).unwrap();
-    assert!(shared.lines < 900 && String::from_utf8(lines).unwrap().contains("OOMKilled"));
 }

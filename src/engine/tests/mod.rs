@@ -31,6 +31,7 @@ mod queries;
 mod records;
 mod runs;
 mod saved;
+mod shared_findings;
 pub mod sharing;
 mod stats;
 mod text;

@@ -68,7 +68,7 @@ impl ChartBuilder {
         let by_durations = if lacks_times { axis::by_durations(spans, index.columns.len()) } else { None };
         let axes = [
             (Linear, times.map(|(from, to)| Axis::linear(from, to))),
-            (Lines, Some(Axis::linear(1, Millis::from(index.columns.len()) + 1))),
+            (Lines, Some(Axis::of_lines(index.columns.len()))),
             (Durations, by_durations),
         ];
         Self {

@@ -84,7 +84,7 @@ impl StatsJob {
     pub fn step(&mut self, log_ref: LogRef, shown: &LineSet) -> Result<StepStatus, ReadError> {
         let (index, columns) = (log_ref.index, &log_ref.index.columns);
         if self.totals.pipeline.is_chart && (self.chart_axis.is_none() || self.lacks_times(index, shown)) {
-            let by_line = (AxisKind::Lines, Axis::linear(1, i64::from(columns.len()) + 1));
+            let by_line = (AxisKind::Lines, Axis::of_lines(columns.len()));
             *self = Self { has_own_axis: true, ..Self::new(self.totals.pipeline.clone(), Some(by_line)) };
         }
         let Some((first, last)) = self.next_range(index, shown) else {

@@ -27,8 +27,8 @@ use crate::worker_handle::WorkerHandle;
 /// A worker never returns wasm memory, and is slow to free what it has unpacked. One that holds more is not reused.
 const MAX_REUSED_WORKER_BYTES: u64 = 32 << 20;
 /// Back and Forward can return to this many of the logs that were open in this tab.
-const MATCHED_BY_COUNT: &str = "The link was made from a masked copy. This file has the same number of lines.";
 const MAX_RECENT_LOGS: usize = 8;
+const MATCHED_BY_COUNT: &str = "The link was made from a masked copy. This file has the same number of lines.";
 
 pub(super) const NO_WORKER: &str = "The log reader could not be started. Reload the page, or try a current browser.";
 

@@ -33,7 +33,7 @@ struct TailLine {
 }
 
 impl TailLine {
-    /// Few lines are asked for this, and the first that is compiles many patterns.
+    /// The role is found on demand, because few lines need it and the first call compiles many patterns.
     fn role(&self) -> Role {
         Message::of_text(&self.text).role()
     }

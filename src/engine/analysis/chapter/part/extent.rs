@@ -21,6 +21,7 @@ const ROUND_RECORDS: usize = 4;
 const MIN_EPISODE_LINES: LineNo = 5;
 /// A step inside another needs this probability, unless it calls itself a step.
 const MIN_INNER_STEP: f32 = 0.45;
+/// A step that takes more of its run than this must start with a heading or a command, or say that it is over.
 const MAX_STEP_SHARE: f32 = 0.75;
 
 impl PartFinder<'_> {
@@ -86,7 +87,7 @@ impl PartFinder<'_> {
         self.closing_twin(step, end).unwrap_or(end.min(self.reach(start)))
     }
 
-    /// Whether a step takes up most of its run only because no other was found. A heading or a command may do so.
+    /// Whether a step takes up most of its run only because no other was found.
     fn overreaches(&self, run: &Run, step: &Part, end: LineNo) -> bool {
         let start = step.candidate.line;
         (end - start) as f32 > MAX_STEP_SHARE * (run.end - run.start) as f32

@@ -4,12 +4,12 @@ use std::cell::Cell;
 
 use logpleat_model::Millis;
 
+use super::DAY_MILLIS;
 use crate::read::text::tables::zone_offset;
 
 const MINUTE: Millis = 60_000;
 /// Clocks change on a quarter of an hour.
 const QUARTER: Millis = 15 * MINUTE;
-const DAY: Millis = 24 * 60 * MINUTE;
 
 #[derive(Clone, Debug)]
 pub struct Region {
@@ -27,7 +27,7 @@ impl Region {
     pub fn offset(&self, local: Millis) -> Option<i16> {
         let quarter = local.div_euclid(QUARTER);
         if self.last.get().is_none_or(|last| last.0 != quarter) {
-            let before = zone_offset(&self.name, local - DAY)?;
+            let before = zone_offset(&self.name, local - DAY_MILLIS)?;
             self.last.set(Some((quarter, zone_offset(&self.name, local - Millis::from(before) * MINUTE)?)));
         }
         self.last.get().map(|last| last.1)
