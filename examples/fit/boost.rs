@@ -1,6 +1,8 @@
 //! Fits boosted decision trees to choices among rows. The same choices always give the same trees.
 
-const TREES: usize = 240;
+use crate::random::Random;
+
+const TREES: usize = 300;
 const DEPTH: u32 = 3;
 const LEARNING_RATE: f32 = 0.09;
 /// The L2 penalty on a leaf's score, and the least curvature that a leaf may have.
@@ -28,8 +30,8 @@ struct Column<'a> {
     name: &'a str,
     thresholds: Vec<f32>,
     bins: Vec<u8>,
-    /// Whether the right examples have the higher values. No split may say the opposite, which would fit chance.
-    rises: bool,
+    /// Whether the right examples have the higher values, if no split may say the opposite.
+    rises: Option<bool>,
 }
 
 /// The slope and the curvature of the loss.
@@ -48,7 +50,7 @@ impl Slope {
 
 impl<'a> Column<'a> {
     /// Half of the thresholds are quantiles of the right examples, which are too few to show among all.
-    fn of(examples: &[Example], feature: usize, name: &'a str) -> Self {
+    fn of(examples: &[Example], feature: usize, name: &'a str, is_monotone: bool) -> Self {
         let quantiles = |is_right: bool| {
             let own = examples.iter().filter(|example| example.is_right == is_right);
             let mut values: Vec<f32> = own.map(|example| example.values[feature]).collect();
@@ -68,11 +70,11 @@ impl<'a> Column<'a> {
             own.clone().map(|(example, &bin)| example.weight * f32::from(bin)).sum::<f32>()
                 / own.map(|(example, _)| example.weight).sum::<f32>()
         };
-        Self { name, rises: mean(true) > mean(false), bins, thresholds }
+        Self { name, rises: is_monotone.then(|| mean(true) > mean(false)), bins, thresholds }
     }
 
-    /// Returns the gain of the best split of `rows`, and the index of its threshold.
-    fn best_split(&self, rows: &[u32], slopes: &[Slope], total: Slope) -> Option<(f32, usize)> {
+    /// Returns the gain of a split of `rows`, and the index of its threshold. The best threshold would fit chance, so one is drawn.
+    fn split(&self, rows: &[u32], slopes: &[Slope], total: Slope, random: &mut Random) -> Option<(f32, usize)> {
         let mut sums = [Slope::default(); BINS];
         for &row in rows {
             let sum = &mut sums[usize::from(self.bins[row as usize])];
@@ -82,20 +84,29 @@ impl<'a> Column<'a> {
         let gain = |at: usize| {
             below = below.plus(sums[at]);
             let above = Slope(total.0 - below.0, total.1 - below.1);
-            let agrees = (above.0 / (above.1 + PENALTY) < below.0 / (below.1 + PENALTY)) == self.rises;
+            let agrees =
+                self.rises.is_none_or(|rises| rises == (above.0 / (above.1 + PENALTY) < below.0 / (below.1 + PENALTY)));
             (agrees && below.1.min(above.1) >= MIN_CURVATURE).then(|| (below.gain() + above.gain() - total.gain(), at))
         };
-        (0..self.thresholds.len()).filter_map(gain).max_by(|one, other| one.0.total_cmp(&other.0))
+        let splits: Vec<(f32, usize)> = (0..self.thresholds.len()).filter_map(gain).collect();
+        splits.get(random.below(splits.len().max(1) as u64) as usize).copied()
     }
 }
 
 /// Grows a tree for `rows`, adds its leaves to their scores, and returns it as text.
-fn grow(columns: &[&Column], rows: &[u32], slopes: &[Slope], scores: &mut [f32], depth: u32) -> String {
+fn grow(
+    columns: &[&Column],
+    rows: &[u32],
+    slopes: &[Slope],
+    scores: &mut [f32],
+    depth: u32,
+    random: &mut Random,
+) -> String {
     let total = rows.iter().fold(Slope::default(), |sum, &row| sum.plus(slopes[row as usize]));
     let splits = columns
         .iter()
         .filter(|_| depth > 0)
-        .filter_map(|column| Some((column.best_split(rows, slopes, total)?, column)));
+        .filter_map(|column| Some((column.split(rows, slopes, total, random)?, column)));
     let Some(((_, at), column)) =
         splits.filter(|((gain, _), _)| *gain > 0.5).max_by(|one, other| one.0.0.total_cmp(&other.0.0))
     else {
@@ -105,22 +116,24 @@ fn grow(columns: &[&Column], rows: &[u32], slopes: &[Slope], scores: &mut [f32],
     };
     let (below, above): (Vec<u32>, Vec<u32>) =
         rows.iter().partition(|&&row| usize::from(column.bins[row as usize]) <= at);
-    let [below, above] = [below, above].map(|rows| grow(columns, &rows, slopes, scores, depth - 1));
+    let [below, above] = [below, above].map(|rows| grow(columns, &rows, slopes, scores, depth - 1, random));
     format!("{}<{} {below} {above}", column.name, column.thresholds[at])
 }
 
 /// Returns the text that the engine's `Trees` reads.
-pub fn fit(choices: &[&Choice], names: &[String]) -> String {
+/// With `is_monotone`, each feature can only raise the score as it grows, or only lower it.
+pub fn fit(choices: &[&Choice], names: &[String], is_monotone: bool) -> String {
     let examples: &[Example] = &Vec::from_iter(choices.iter().flat_map(|&&Choice { ref rows, weight }| {
         rows.iter().map(move |(values, is_right)| Example { values, is_right: *is_right, weight })
     }));
-    let columns: Vec<Column> = names.iter().enumerate().map(|(at, name)| Column::of(examples, at, name)).collect();
+    let columns: Vec<Column> =
+        names.iter().enumerate().map(|(at, name)| Column::of(examples, at, name, is_monotone)).collect();
     let weight = |is_right| {
         examples.iter().filter(|example| example.is_right == is_right).map(|example| example.weight).sum::<f32>()
     };
     let prior = (weight(true) / weight(false)).ln().round();
     let (mut scores, rows) = (vec![prior; examples.len()], (0..examples.len() as u32).collect::<Vec<_>>());
-    let (mut text, mut random) = (format!("{}\n{prior}\n", names.join(" ")), 1_u64);
+    let (mut text, mut random) = (format!("{}\n{prior}\n", names.join(" ")), Random(1));
     for _ in 0..TREES {
         let mut slopes = Vec::with_capacity(examples.len());
         for choice in choices {
@@ -134,11 +147,8 @@ pub fn fit(choices: &[&Choice], names: &[String]) -> String {
                 slopes.push(Slope(choice.weight * (probability - wanted), choice.weight * curvature));
             }
         }
-        let is_seen = |_: &&Column| {
-            random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-            (random >> 33).is_multiple_of(FEATURE_DIVISOR)
-        };
-        text += &(grow(&columns.iter().filter(is_seen).collect::<Vec<_>>(), &rows, &slopes, &mut scores, DEPTH) + "\n");
+        let seen: Vec<&Column> = columns.iter().filter(|_| random.below(FEATURE_DIVISOR) == 0).collect();
+        text += &(grow(&seen, &rows, &slopes, &mut scores, DEPTH, &mut random) + "\n");
     }
     text
 }

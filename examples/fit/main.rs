@@ -1,5 +1,6 @@
-//! Fits and measures the models of gravity, a failed build's lines, findings and chapters. docs/models.md has the method.
+//! Fits and measures the models of words, a failed build's lines, findings and chapters. docs/models.md has the method.
 
+mod announcements;
 mod boost;
 mod chapters;
 mod dataset;
@@ -7,6 +8,8 @@ mod explain;
 mod gravity;
 mod measures;
 mod planted;
+mod random;
+mod terms;
 mod train;
 mod words;
 
@@ -57,6 +60,8 @@ enum FitCommand {
     },
     /// Fit the model of gravity and write it to a file, or without one measure it by cross-validation
     Gravity { file: Option<PathBuf> },
+    /// Fit the model of what a message announces, and write it to a file
+    Announcements { file: PathBuf },
     /// Print each feature's share of the score, for the logs whose file name contains NAME
     Explain { name: String },
 }
@@ -64,8 +69,10 @@ enum FitCommand {
 fn main() -> Result<(), Box<dyn Error>> {
     let FitArguments { command, folders, sets, model: target } = FitArguments::parse();
     let messages = gravity::load(&folders)?;
-    if let FitCommand::Gravity { file: Some(file) } = &command {
-        return Ok(fs::write(file, gravity::fit(messages.iter()))?);
+    match &command {
+        FitCommand::Gravity { file: Some(file) } => return Ok(fs::write(file, gravity::fit(messages.iter()))?),
+        FitCommand::Announcements { file } => return Ok(fs::write(file, announcements::fit(&messages))?),
+        _ => {}
     }
     let (gravity, mut labels) = (HeldOut::fit(&messages), dataset::labels(&folders)?);
     let name = match &command {
@@ -91,7 +98,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         FitCommand::Weights { file } => fs::write(file, train::fit(&cases.iter().collect::<Vec<_>>(), target))?,
         FitCommand::Words { file } => fs::write(file, words::common(&cases)?)?,
         FitCommand::Validate { verbose } => print!("{}", cross_validate(&cases, target, &gravity, verbose)),
-        FitCommand::Chapters { .. } | FitCommand::Gravity { .. } => {}
+        FitCommand::Chapters { .. } | FitCommand::Gravity { .. } | FitCommand::Announcements { .. } => {}
         FitCommand::Explain { .. } => cases.iter().for_each(|case| explain::print(case, target.built_in())),
     }
     Ok(())

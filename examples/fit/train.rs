@@ -111,6 +111,7 @@ fn examples(cases: &[&LabelledLog], names: &[&str], target: Target) -> Vec<Train
     cases.iter().map(example).collect()
 }
 
+#[derive(Clone, Copy)]
 pub struct Schedule {
     pub iterations: i32,
     pub learning_rate: f64,

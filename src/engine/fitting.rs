@@ -6,7 +6,11 @@ use strum::VariantArray;
 pub use crate::analysis::{
     chapter::boundary::{ChapterKind, ChapterModels, Trees},
     finding::evidence::LineModel,
-    message::gravity::{GRADES, Grade, GravityModel, HELD_OUT_MODEL, Terms, WEIGHT_SCALE},
+    message::{
+        announcement::{Announcement, EVENTS, Event},
+        gravity::{GRADES, Grade, GravityModel, HELD_OUT_MODEL},
+        terms::{Terms, WEIGHT_SCALE},
+    },
 };
 use crate::{
     Log,
@@ -123,12 +127,13 @@ pub fn boundaries(log: &Log, run_starts: &[LineNo]) -> [BoundaryTable; ChapterKi
         let named = || Features { names: Some(Vec::new()), ..Features::default() };
         let (mut describer, mut features) = (Describer::new(index, patterns, survey, false), named());
         for candidate in survey.candidates.iter().filter(|_| !is_build && !index.profile.timing.is_newest_first) {
-            describer.describe(candidate, &mut features);
-            add(ChapterKind::Run, 0, candidate.line, &features);
+            describer.describe(candidate, ChapterKind::Run, &mut features);
+            add(ChapterKind::Run, 0, run::after_downtime(index, 1, candidate.line), &features);
         }
         let finder = PartFinder { index, patterns, errors, survey, marked: &[], is_build };
-        finder.propose(&run::from_starts(index, errors, run_starts), &mut named(), |proposal, features| {
-            proposal.kinds.iter().for_each(|&kind| add(kind, proposal.run, proposal.candidate.line, features));
+        let mut features = Vec::from_iter(ChapterKind::VARIANTS.iter().map(|_| named()));
+        finder.propose(&run::from_starts(index, errors, run_starts), &mut features, |part, features| {
+            add(part.kind, part.run, part.candidate.line, features);
         });
     }
     tables

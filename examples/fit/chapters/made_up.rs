@@ -1,11 +1,12 @@
 //! Makes up logs with plain chapters. Real logs have too few of some kinds for a model to learn them.
 
-use logpleat_engine::Log;
+use logpleat_engine::{Log, fitting::Event};
 use logpleat_model::LineNo;
 
 use super::labels::{Chapter, ChapterCase, ChapterLabels};
+use crate::{announcements::written, random::Random};
 
-const LOGS: u64 = 192;
+const LOGS: u64 = 294;
 
 const THINGS: [&str; 16] = [
     "oven", "till", "mixer", "ledger", "pantry", "cache", "roster", "scale", "van", "shelf", "index", "queue", "mill",
@@ -22,10 +23,14 @@ const STARTS: [&str; 7] = [
     "Enabled bakery",
     "Reading the settings file",
 ];
-const READY: [&str; 4] = ["Listening on :8080", "Ready to accept connections", "Startup complete", "Server started"];
-const STOPS: [&str; 3] = ["Received SIGTERM", "Shutting down", "Caught SIGINT, shutting down"];
+const RENEWALS: [[&str; 2]; 4] = [
+    ["Worker # exited", "Starting worker with pid #"],
+    ["Received SIGHUP, reloading", "Reading the recipes"],
+    ["Stopping the child", "Child started, pid #"],
+    ["Connection closed, stopping the reader", "Connected to the pantry, version 2.1"],
+];
 const TROUBLES: [&str; 4] = ["is unreachable", "failed: connection refused", "timed out, retrying", "is dead"];
-const SERIES: [(&str, &str); 11] = [
+const SERIES: [(&str, &str); 14] = [
     ("Epoch #", ""),
     ("Epoch: #", ""),
     ("Training round #/9", ""),
@@ -37,6 +42,9 @@ const SERIES: [(&str, &str); 11] = [
     ("==== Batch Start ====", "==== Batch Stop ===="),
     ("Task start: @", "Task ended: @"),
     ("Iteration # of 9", ""),
+    ("Starting backup of @", "Backup of @ completed"),
+    ("Running: @ (# of 9)", ""),
+    ("--- Trial # ---", ""),
 ];
 const PASSES: [&str; 4] =
     ["Starting job #", "Starting download https://example.org/1.#.0", "Begin the count", "Got order #"];
@@ -51,7 +59,7 @@ enum Header {
 }
 
 struct Writer {
-    random: u64,
+    random: Random,
     header: Header,
     text: String,
     lines: LineNo,
@@ -62,8 +70,7 @@ struct Writer {
 
 impl Writer {
     fn below(&mut self, limit: u64) -> u64 {
-        self.random = self.random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (self.random >> 33) % limit
+        self.random.below(limit)
     }
 
     fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
@@ -104,38 +111,76 @@ impl Writer {
         }
     }
 
+    fn announcement(&mut self, event: Event) -> String {
+        self.pick(&written(Some(event))).to_owned()
+    }
+
+    /// Mixes in messages that only sound like announcements.
+    fn with_near_misses(&mut self, messages: Vec<String>) -> Vec<String> {
+        let near_misses = written(None);
+        let mix = |message| if self.below(6) == 0 { self.pick(&near_misses).to_owned() } else { message };
+        messages.into_iter().map(mix).collect()
+    }
+
+    /// A part of the program ends and begins again, which starts no run.
+    fn renew(&mut self, messages: [&str; 2], gap: u64) {
+        for message in messages.into_iter().filter(|message| !message.is_empty()) {
+            let message = message.replace('#', &self.below(9000).to_string());
+            self.say("INFO", &message, gap);
+        }
+    }
+
     /// A program that is started several times. It serves and is stopped, or fails at once.
     fn server(&mut self) {
-        let (start, ready, stop) = (self.pick(&STARTS), self.pick(&READY), self.pick(&STOPS));
+        let [start, ready, stop, stopped] =
+            [Event::Start, Event::Ready, Event::Stop, Event::Stopped].map(|event| self.announcement(event));
+        let start = if self.below(2) == 0 { start } else { self.pick(&STARTS).to_owned() };
         let (set_up, gap, downtime) =
-            (self.pick(&[1, 2, 5, 12, 30, 90]), self.pick(&[300, 5000]), self.pick(&[2000, 40_000, 9_000_000]));
-        let (set_up, work, failing) = (self.messages(&SET_UP, set_up), self.messages(&WORK, 2), self.below(3));
+            (self.pick(&[1, 2, 5, 12, 30, 90, 250]), self.pick(&[300, 5000]), self.pick(&[2000, 40_000, 9_000_000]));
+        let (set_up, work, failing) = (self.messages(&SET_UP, set_up), self.messages(&WORK, 2), self.below(4));
         let (lead_in, level, tail) =
-            (self.pick(&[0, 0, 1, 3]), self.pick(&["INFO", "INFO", "WARN"]), self.pick(&[0, 0, 6]));
-        let (lead_in, tail) = (self.messages(&SET_UP, lead_in), self.messages(&["Closed", "Freed", "Flushed"], tail));
+            (self.pick(&[0, 0, 1, 3, 7]), self.pick(&["INFO", "INFO", "WARN"]), self.pick(&[0, 2, 6, 20]));
+        let (lead_in, tail) = (self.messages(&SET_UP, lead_in), self.messages(&["Closed", "Stopped", "Flushed"], tail));
+        let first_work = self.pick(&[0, 0, 5, 30]);
+        let first_work = self.messages(&WORK, first_work);
+        let [set_up, first_work] = [set_up, first_work].map(|messages| self.with_near_misses(messages));
+        let (renewals, renewal) = (self.pick(&[0, 0, 0, 1, 3]), self.pick(&RENEWALS));
+        let stop = |writer: &mut Self| {
+            writer.begin("shutdown");
+            [&stop].into_iter().chain(&tail).chain([&stopped]).for_each(|message| writer.say("INFO", message, 100));
+        };
         // A log may begin in the middle of a run.
-        let earlier = self.pick(&[0, 0, 0, 60]);
+        let earlier = self.pick(&[0, 0, 60]);
         self.repeat("INFO", &work, earlier, gap);
-        for run in 0..self.pick(&[1, 2, 2, 3, 5, 12, 40]) {
+        if earlier > 0 && failing > 1 {
+            stop(self);
+        }
+        for run in 0..self.pick(&[1, 1, 2, 2, 3, 5, 12, 30]) {
             self.begin("run");
             self.process += 1 + self.below(90);
             self.millis = if self.header == Header::Uptime { 0 } else { self.millis + downtime };
             lead_in.iter().for_each(|message| self.say(level, message, 5));
-            self.say("INFO", start, 0);
+            self.say("INFO", &start, 0);
             set_up.iter().for_each(|message| self.say("INFO", message, 60));
+            if renewals > 0 {
+                self.renew(["", renewal[1]], 60);
+            }
             if failing == 0 && run > 0 {
                 self.say("ERROR", "Cannot bind port 8080", 200);
                 tail.iter().for_each(|message| self.say("INFO", message, 5));
                 continue;
             }
             self.begin("running");
-            self.say("INFO", ready, 300);
-            let count = self.pick(&[8, 20, 150]);
+            self.say("INFO", &ready, 300);
+            first_work.iter().for_each(|message| self.say("INFO", message, 100));
+            let count = self.pick(&[3, 8, 20, 150]);
             self.repeat("INFO", &work, count, gap);
-            if failing == 1 {
-                self.begin("shutdown");
-                [stop, "Closing the store", "Stopped"].iter().for_each(|message| self.say("INFO", message, 100));
-                tail.iter().for_each(|message| self.say("INFO", message, 5));
+            for _ in 0..renewals {
+                self.renew(renewal, gap);
+                self.repeat("INFO", &work, count.max(20), gap);
+            }
+            if failing > 1 {
+                stop(self);
             }
         }
     }
@@ -145,12 +190,16 @@ impl Writer {
         let (set_up, gap, size) = (self.pick(&[2, 12]), self.pick(&[50, 3000]), self.pick(&[4, 20, 300, 1200]));
         let (set_up, work) = (self.messages(&SET_UP, set_up), self.messages(&WORK, 2));
         set_up.iter().for_each(|message| self.say("INFO", message, 60));
+        if gap > 1000 && !opener.contains('#') {
+            self.begin("running");
+            self.say("INFO", "Ready to take orders", 300);
+        }
         for (number, name) in (1..=3 + self.below(6)).zip(THINGS) {
             let fill = |form: &str| form.replace('#', &number.to_string()).replace('@', name);
             self.begin("step");
             self.say("INFO", &fill(opener), gap);
             let (own, count) = (self.messages(&WORK, 3), size + self.below(size / 2));
-            self.repeat("INFO", if opener.contains('#') { &work } else { &own }, count, gap);
+            self.repeat("INFO", if opener.contains('@') { &own } else { &work }, count, gap / 20);
             if !closer.is_empty() {
                 self.say("INFO", &fill(closer), gap);
             }
@@ -196,8 +245,15 @@ impl Writer {
 pub fn cases() -> impl Iterator<Item = ChapterCase> {
     (0..LOGS).map(|seed| {
         let (text, chapters) = Default::default();
-        let mut writer =
-            Writer { random: seed * 7919, header: Header::Time, text, lines: 0, millis: 0, process: 100, chapters };
+        let mut writer = Writer {
+            random: Random(seed * 7919),
+            header: Header::Time,
+            text,
+            lines: 0,
+            millis: 0,
+            process: 100,
+            chapters,
+        };
         writer.header = writer.pick(&[
             Header::Time,
             Header::Time,
@@ -207,10 +263,10 @@ pub fn cases() -> impl Iterator<Item = ChapterCase> {
             Header::None,
             Header::None,
         ]);
-        match seed % 6 {
+        match seed % 7 {
             0..3 => writer.server(),
-            3 => writer.series(SERIES[(seed / 6) as usize % SERIES.len()]),
-            4 => writer.storm(),
+            3 | 4 => writer.series(SERIES[(seed / 7 * 2 + seed % 7) as usize % SERIES.len()]),
+            5 => writer.storm(),
             _ => writer.passes(),
         }
         ChapterCase {

@@ -49,20 +49,36 @@ impl Examples {
         let tables = fitting::boundaries(&case.log, starts.as_deref().unwrap_or(&[1]));
         let labels =
             case.labels.as_ref().filter(|_| starts.as_ref().is_none_or(|starts| starts.len() <= MAX_LABELLED_RUNS));
+        let messages: Vec<String> = case.log.lines().flatten().map(|line| line.message.to_lowercase()).collect();
         let choices = |kind: ChapterKind, table: &BoundaryTable| {
             if kind == ChapterKind::Run {
-                return starts.as_ref().map(|starts| each_apart(table, &starts[1..], &[1]));
+                let wanted = &starts.as_ref()?[1..];
+                let right = wanted.iter().filter_map(|&line| nearest(table, line, |_| true));
+                return Some(each_apart(table, &right.collect::<Vec<_>>(), wanted, &[1]));
             }
             // An episode's title is true of its lines, whatever kind of chapter begins there.
             let is_wanted = |chapter: &&Chapter| {
-                chapter.kind == <&str>::from(kind) || (kind == ChapterKind::Episode && chapter.kind != "run")
+                chapter.kind == <&str>::from(kind)
+                    || (kind == ChapterKind::Episode && ["running", "step"].contains(&&*chapter.kind))
             };
             let (ChapterLabels { chapters, other_cuts }, line) = (labels?, |chapter: &Chapter| chapter.line);
             let wanted: Vec<LineNo> = chapters.iter().filter(is_wanted).map(line).collect();
             let fair: Vec<LineNo> = chapters.iter().map(line).chain(other_cuts.clone()).collect();
             Some(match kind {
                 ChapterKind::Running | ChapterKind::Shutdown => one_in_each_run(table, &wanted),
-                _ => each_apart(table, &wanted, &fair),
+                _ => {
+                    let right = |chapter: &Chapter| {
+                        let is_named =
+                            |row: &Row| chapter.words.iter().any(|word| messages[row.1 as usize - 1].contains(word));
+                        nearest(table, chapter.line, is_named).or(nearest(table, chapter.line, |_| true))
+                    };
+                    each_apart(
+                        table,
+                        &Vec::from_iter(chapters.iter().filter(is_wanted).filter_map(right)),
+                        &wanted,
+                        &fair,
+                    )
+                }
             })
         };
         Self(std::array::from_fn(|at| {
@@ -84,16 +100,19 @@ fn one_in_each_run(table: &BoundaryTable, wanted: &[LineNo]) -> Vec<Choice> {
     table.rows.chunk_by(|one, other| one.0 == other.0).map(choice).collect()
 }
 
-/// The place nearest to each `wanted` line is right. One on a `fair` line, or near a wanted one, counts for little.
-fn each_apart(table: &BoundaryTable, wanted: &[LineNo], fair: &[LineNo]) -> Vec<Choice> {
-    let nearest = |&line: &LineNo| {
-        let distance = |at: &usize| table.rows[*at].1.abs_diff(line);
-        (0..table.rows.len()).min_by_key(distance).filter(|at| distance(at) <= NEAR_LINES)
-    };
-    let right: Vec<usize> = wanted.iter().filter_map(nearest).collect();
+type Row = (usize, LineNo, Vec<f32>);
+
+/// The row that is nearest to a line, of those that pass `test`.
+fn nearest(table: &BoundaryTable, line: LineNo, test: impl Fn(&Row) -> bool) -> Option<usize> {
+    let distance = |at: &usize| table.rows[*at].1.abs_diff(line);
+    (0..table.rows.len()).filter(|at| distance(at) <= NEAR_LINES && test(&table.rows[*at])).min_by_key(distance)
+}
+
+/// Each place is judged by itself. A wrong one on a `fair` line, or near a `wanted` one, counts for little.
+fn each_apart(table: &BoundaryTable, right: &[usize], wanted: &[LineNo], fair: &[LineNo]) -> Vec<Choice> {
     let step = table.rows.len().div_ceil(MAX_NEGATIVES);
     let choice = |(at, (_, line, values)): (usize, &(usize, LineNo, Vec<f32>))| {
-        let right_weight = POSITIVE_WEIGHT / (right.len().max(1) as f32).powf(0.6);
+        let right_weight = POSITIVE_WEIGHT / (wanted.len().max(1) as f32).powf(0.6);
         let weight = match right.contains(&at) {
             true => right_weight,
             false if is_near(*line, wanted) => right_weight * LENIENCY,
@@ -111,7 +130,8 @@ fn fit<'a>(logs: impl Iterator<Item = &'a Examples> + Clone + Sync) -> [String; 
         let logs = logs.clone().map(|log| &log.0[kind]);
         let names = logs.clone().map(|(names, _)| names).max_by_key(|names| names.len());
         let choices: Vec<&Choice> = logs.flat_map(|(_, choices)| choices).collect();
-        HEADING.to_owned() + &boost::fit(&choices, names.map_or(&[], Vec::as_slice))
+        // A step is new in a build and comes again in a program, so a feature may say either.
+        HEADING.to_owned() + &boost::fit(&choices, names.map_or(&[], Vec::as_slice), kind != ChapterKind::Step as usize)
     };
     crate::in_parallel(0..KINDS, fit_kind).try_into().expect("each kind has a model")
 }

@@ -1,19 +1,20 @@
 //! Fits and measures the model of a message's gravity.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
     error::Error,
     fs,
     path::PathBuf,
 };
 
-use logpleat_engine::fitting::{GRADES, Grade, GravityModel, HELD_OUT_MODEL, Terms, WEIGHT_SCALE};
+use logpleat_engine::fitting::{GRADES, Grade, GravityModel, HELD_OUT_MODEL, Terms};
 use logpleat_model::{Level, report::Line};
 use strum::VariantArray;
 
 use crate::{
     dataset::{self, FOLDS, fold_of},
-    train::{Schedule, optimise},
+    terms::{self, Row},
+    train::Schedule,
 };
 
 /// Model-written messages: denials and mentions of failure, and the terse complaints of tools.
@@ -29,21 +30,17 @@ const MIN_PROJECTS: usize = 3;
 /// errors. Their level says only whether something is amiss.
 const MESSAGES_PER_LOG: usize = 60;
 const PENALTY: f64 = 0.7;
-/// A term is left out unless one of its weights is this large.
-const MIN_WEIGHT: f64 = 0.45;
-/// A smaller weight is written as 0, so that the table compresses well.
-const LEAST_WEIGHT: f64 = 0.15;
 const SCHEDULE: Schedule = Schedule { iterations: 80, learning_rate: 0.2 };
 
 const HEADING: &str = "\
-# Fitted weights: a term, a tab, and ten times its weight for each grade. gravity.rs defines the terms and the grades.
+# Fitted weights: a term, a tab, and ten times its weight for each grade. terms.rs defines the terms, and gravity.rs the grades.
 # examples/fit writes this file. docs/models.md says how, and credits the data.
 ";
 
 pub struct Sample {
     project: String,
     gravity: usize,
-    text: String,
+    pub text: String,
     is_labelled: bool,
 }
 
@@ -91,46 +88,17 @@ pub fn load(folders: &[PathBuf]) -> Result<Vec<Sample>, Box<dyn Error>> {
 /// Returns the table of weights.
 pub fn fit<'a>(samples: impl Iterator<Item = &'a Sample>) -> String {
     let split: Vec<(&Sample, Terms)> = samples.map(|sample| (sample, Terms::of(&sample.text))).collect();
-    let rows: Vec<Row> = split.iter().map(|(sample, terms)| (*sample, terms.all().collect())).collect();
     let mut projects = BTreeMap::<&str, BTreeSet<&str>>::new();
-    for (sample, terms) in &rows {
-        terms.iter().for_each(|(term, _)| _ = projects.entry(term).or_default().insert(&sample.project));
+    for (sample, terms) in &split {
+        terms.all().for_each(|(term, _)| _ = projects.entry(term).or_default().insert(&sample.project));
     }
     let common = projects.into_iter().filter(|(_, projects)| projects.len() >= MIN_PROJECTS).map(|(term, _)| term);
-    let mut weights = solve(&rows, common.collect());
-    weights.retain(|(term, weights)| !term.is_empty() && weights.iter().any(|weight| weight.abs() >= MIN_WEIGHT));
-    let line = |(term, weights): (&str, Vec<f64>)| {
-        let whole = weights
-            .iter()
-            .map(|&weight| if weight.abs() < LEAST_WEIGHT { 0.0 } else { weight })
-            .map(|weight| ((weight * f64::from(WEIGHT_SCALE)).round() as i8).to_string());
-        format!("{term}\t{}\n", whole.collect::<Vec<_>>().join(" "))
-    };
-    HEADING.to_owned()
-        + &solve(&rows, weights.iter().map(|row| row.0).collect()).into_iter().map(line).collect::<String>()
-}
-
-type Row<'a> = (&'a Sample, Vec<(&'a str, f32)>);
-
-/// Returns the weights of the bias, whose term is empty, and of each term.
-fn solve<'a>(rows: &[Row<'a>], mut names: Vec<&'a str>) -> Vec<(&'a str, Vec<f64>)> {
-    names.insert(0, "");
-    let numbers: HashMap<&str, usize> = names.iter().copied().zip(0..).collect();
-    let number = |(sample, terms): &Row<'a>| {
-        let known = terms.iter().filter_map(|(term, share)| Some((numbers.get(term)? * GRADES, f64::from(*share))));
-        (*sample, known.chain([(0, 1.0)]).collect())
-    };
-    let rows: Vec<(&Sample, Vec<(usize, f64)>)> = rows.iter().map(number).collect();
-    let weights = optimise(&vec![PENALTY; names.len() * GRADES], SCHEDULE, |weights, gradient| {
-        for (Sample { gravity, is_labelled, .. }, terms) in &rows {
-            for grade in 0..if *is_labelled { GRADES.min(gravity + 1) } else { 1 } {
-                let score: f64 = terms.iter().map(|(at, share)| weights[at + grade] * share).sum();
-                let slope = 1.0 / (1.0 + (-score).exp()) - f64::from(*gravity > grade);
-                terms.iter().for_each(|(at, share)| gradient[at + grade] += slope * share);
-            }
-        }
+    let rows = split.iter().map(|(sample, terms)| {
+        let grades = if sample.is_labelled { sample.gravity + 1 } else { 1 };
+        let answers = std::array::from_fn(|grade| (grade < grades).then_some(sample.gravity > grade));
+        Row::<GRADES> { terms: terms.all().collect(), answers, weight: 1.0 }
     });
-    names.into_iter().zip(weights.chunks(GRADES).map(Vec::from)).collect()
+    HEADING.to_owned() + &terms::fit(&rows.collect::<Vec<_>>(), common.collect(), PENALTY, SCHEDULE)
 }
 
 /// For each fold, a model that has seen none of its projects.

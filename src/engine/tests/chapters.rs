@@ -9,7 +9,7 @@ use super::{
 };
 use crate::analysis::{
     chapter::{
-        boundary::{ChapterModels, Describer, Features, Survey},
+        boundary::{ChapterKind, ChapterModels, Describer, Features, Survey},
         part::PartFinder,
     },
     finding::FindingContext,
@@ -39,19 +39,20 @@ const SET_UP: [&str; 5] = ["Starting shop 2.1", "Loading recipes", "Opened the t
 
 #[test]
 fn the_models_were_fitted_to_the_features_that_the_engine_gives() {
-    let log = read(logs::oven());
-    let context = log.analysis().unwrap().finding_context(&log.index);
-    let survey = Survey::of(context.index, context.patterns);
-    let mut describer = Describer::new(context.index, context.patterns, &survey, false);
-    let (mut features, candidate) =
-        (Features { names: Some(Vec::new()), ..Features::default() }, &survey.candidates[0]);
-    let [run, parts @ ..] = &ChapterModels::fitted().0;
-    describer.describe(candidate, &mut features);
-    assert_eq!(features.names.as_ref(), Some(&run.names));
-    let FindingContext { index, patterns, errors, runs, .. } = context;
-    let finder = PartFinder { index, patterns, errors, survey: &survey, marked: &[], is_build: false };
-    finder.propose(runs, &mut features, |_, _| {});
-    assert!(parts.iter().all(|part| features.names.as_ref() == Some(&part.names)));
+    let failures = lines(70..90, |n| java(n, "error", "Cannot reach the mill"));
+    let log =
+        read(say(0, &SET_UP) + &say(2, &["Ready"]) + &sales(3, 60) + &failures + &say(90, &["Shutting down", "Bye"]));
+    let FindingContext { index, patterns, errors, runs, .. } = log.analysis().unwrap().finding_context(&log.index);
+    let (survey, models) = (&Survey::of(index, patterns), &ChapterModels::fitted().0);
+    let mut features = models.each_ref().map(|_| Features { names: Some(Vec::new()), ..Features::default() });
+    let of_run = &mut features[ChapterKind::Run as usize];
+    Describer::new(index, patterns, survey, false).describe(&survey.candidates[0], ChapterKind::Run, of_run);
+    PartFinder { index, patterns, errors, survey, marked: &[], is_build: false }.propose(
+        runs,
+        &mut features,
+        |_, _| {},
+    );
+    assert_eq!(features.map(|features| features.names.unwrap()), models.each_ref().map(|model| model.names.clone()));
 }
 
 #[test]
@@ -165,5 +166,61 @@ fn a_passing_remark_does_not_name_all_that_follows_it() {
         (0..120).map(|n| format!("00:0{} +{n}: test/oven_test.dart: bakes loaf {n}\n", n / 30)).collect();
     let log =
         format!("Resolving dependencies...\nDownloading packages...\n{packages}{tests}00:04 +120: All tests passed!\n");
+    assert_eq!(read(log).overview().sections, []);
+}
+
+#[test]
+fn readiness_and_a_stop_are_known_in_other_words() {
+    let log = say(0, &SET_UP)
+        + &say(2, &["Shop initialized in 2.1s"])
+        + &sales(3, 60)
+        + &say(70, &["Preparing to exit", "Closing the till"])
+        + &say(71, &["Closed the door"]);
+    assert_eq!(chapters(&log), "1-5 Start-up\n6-66 Running\n67-69 Shutdown\n");
+}
+
+#[test]
+fn a_program_that_goes_on_working_has_not_shut_down() {
+    let log = say(0, &SET_UP) + &sales(3, 60) + &say(70, &["Shutting down the grill"]) + &sales(71, 90);
+    assert!(!chapters(&log).contains("Shutdown"));
+}
+
+#[test]
+fn an_episode_begins_where_its_message_keeps_coming() {
+    let fail = |n: u32| java(n, "error", "Cannot reach the mill: connection refused");
+    let log = sales(0, 300) + &fail(300) + &sales(301, 40) + &lines(341..600, fail);
+    assert!(chapters(&log).ends_with("342-600 Cannot reach the mill: connection refused\n"), "{}", chapters(&log));
+}
+
+#[test]
+fn errors_that_come_together_are_one_episode() {
+    let round = |n: u32| {
+        let fails = |message| java(n, "error", message);
+        fails("Cannot reach the mill")
+            + &say(n, &["Door shut", "Till open", "Van out"])
+            + &fails("Order was not delivered")
+    };
+    let outline = chapters(&(sales(0, 80) + &lines(80..140, round)));
+    assert_eq!(outline.matches("Cannot reach").count() + outline.matches("not delivered").count(), 1, "{outline}");
+}
+
+#[test]
+fn a_list_of_warnings_is_no_episode() {
+    let warnings = lines(0..30, |n| java(1, "warn", &format!("The setting heat{n} is deprecated")));
+    assert!(!chapters(&(say(0, &SET_UP) + &warnings + &sales(3, 60))).contains("deprecated"));
+}
+
+#[test]
+fn a_step_holds_no_other_of_its_series() {
+    let epoch = |n: u32| format!("Epoch: {n}\n") + &lines(0..200, |at| format!("batch {at} loss 0.{}\n", 900 - at - n));
+    let sections = read(lines(1..7, epoch)).overview().sections;
+    assert_eq!(Vec::from_iter(sections.iter().map(|section| section.lines())), [201; 6]);
+}
+
+#[test]
+fn no_step_begins_where_several_jobs_write_in_turn() {
+    let all = |message: &str| ["rye", "oat", "spelt"].map(|job| format!("{job}-1  | {message}\n")).concat();
+    let step = |name: &str| all(name) + &lines(0..8, |n| all(&format!("  wrote {}_{n}.o", name.len())));
+    let log = all("Weighing") + &["==> Compiling", "==> Linking", "==> Running tests"].map(step).concat();
     assert_eq!(read(log).overview().sections, []);
 }

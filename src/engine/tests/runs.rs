@@ -89,3 +89,10 @@ fn the_tally_is_the_runners_own() {
     expect!["Some(TestTally { passed: 3, failed: 1, skipped: 1 })"]
         .assert_eq(&format!("{:?}", read(log).overview().tally));
 }
+
+#[test]
+fn what_a_process_writes_before_it_announces_its_start_is_no_run() {
+    let day =
+        |n: u32| java(3000 * n, "warn", "The gas setting is deprecated") + &run(3000 * n, "info", "Shutting down");
+    assert_eq!(starts(&lines(0..4, day)), [1, 26, 51, 76]);
+}

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use logpleat_model::{LineNo, Millis, SortOn};
 
-use super::boundary::{Candidate, ChapterKind, ChapterModels, Describer, Features, Survey};
+use super::boundary::{Candidate, ChapterKind, ChapterModels, Describer, Features, Survey, probability};
 use crate::{
     analysis::{
         errors::{ErrorGroup, ErrorGroups},
-        message::{Cue, Message, Says},
+        message::{Cue, Event, Message, Says},
         pattern::{PatternId, Patterns},
     },
     read::{index::Index, text::english},
@@ -87,9 +87,8 @@ pub fn is_continuous(index: &Index) -> bool {
 pub fn starts(index: &Index, patterns: &Patterns, survey: &Survey, models: &ChapterModels) -> Vec<LineNo> {
     let (mut describer, mut features) = (Describer::new(index, patterns, survey, false), Features::default());
     let score = |candidate| {
-        describer.describe(candidate, &mut features);
-        let odds = models.odds(ChapterKind::Run, &features.values);
-        (candidate, odds / (1.0 + odds))
+        describer.describe(candidate, ChapterKind::Run, &mut features);
+        (candidate, probability(models.odds(ChapterKind::Run, &features.values)))
     };
     // Scoring is slow, so a pattern is left out if no candidate of it has the words of a start around it.
     let (signs, mut has_signs) = (StartSigns::new(index, patterns, survey), vec![false; patterns.all.len()]);
@@ -139,8 +138,11 @@ pub fn starts(index: &Index, patterns: &Patterns, survey: &Survey, models: &Chap
             && survey.habits_of(candidate.pattern).first_record >= MIN_FIRST_RUN_RECORDS
             && !survey.habits_of(candidate.pattern).cues.has(Cue::Start)
     };
+    let mut chosen: Vec<&Candidate> =
+        chosen.into_values().filter(|candidate| candidate.record > 0 && !is_last_words(candidate)).collect();
+    chosen.dedup_by(|later, earlier| is_same_start(earlier, later));
     let mut starts = vec![1];
-    for candidate in chosen.into_values().filter(|candidate| candidate.record > 0 && !is_last_words(candidate)) {
+    for candidate in chosen {
         starts.push(after_downtime(index, starts[starts.len() - 1], candidate.line));
     }
     starts
@@ -194,20 +196,26 @@ impl<'a> StartSigns<'a> {
         let is_first = |id: PatternId| self.opening.iter().take(LEAD_IN_RECORDS / 2).any(|&first| first == id);
         let reopens =
             || after().take(LEAD_IN_RECORDS).any(|id| is_first(id) && (candidate.resets_clock() || is_occasional(id)));
+        let restarts = || {
+            before().any(|id| self.survey.habits_of(id).says_stop())
+                && after().take(LEAD_IN_RECORDS).any(|id| self.survey.habits_of(id).says(Event::Start))
+        };
         before().chain(after()).any(announces)
+            || restarts()
             || (!self.opening.iter().copied().any(announces) && (reopens() || before().any(stops)))
     }
 }
 
-/// Two nearby candidates are two starts only if the later repeats something from the earlier on.
+/// Two candidates are two starts only if they are far apart, or the later repeats something from the earlier on.
 fn is_same_start(one: &Candidate, other: &Candidate) -> bool {
     let later = if one.record < other.record { other } else { one };
-    !(2..=one.record.abs_diff(other.record)).contains(&later.absence)
+    let distance = one.record.abs_diff(other.record);
+    distance <= SAME_START_RECORDS && !(2..=distance).contains(&later.absence)
 }
 
 /// Moves a start back to the pause, if the new process wrote a few lines first.
-fn after_downtime(index: &Index, previous_start: LineNo, start: LineNo) -> LineNo {
-    let records = index.records(previous_start + 1..=start).rev().take(LEAD_IN_RECORDS + 2);
+pub fn after_downtime(index: &Index, previous_start: LineNo, start: LineNo) -> LineNo {
+    let records = index.records(previous_start + 1..=start).rev().take(2 * LEAD_IN_RECORDS + 2);
     let timed: Vec<(LineNo, Millis)> = records.filter_map(|line| Some((line, index.columns.time(line)?))).collect();
     let mut longest = 0;
     for pair in timed.windows(2).filter(|_| timed[0].0 == start) {

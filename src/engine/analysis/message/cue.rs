@@ -6,6 +6,8 @@ use super::{Message, Says, lexicon::Tag, word};
 use crate::read::text::{english, head};
 
 const HEAD_BYTES: usize = 160;
+/// These begin an item of a list or a result, where any other symbol begins a heading.
+const LIST_SIGNS: &str = "•·●○◦✓✔√✗✘✖×⚠\u{fe0f}│├└─";
 
 #[derive(Clone, Copy, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
@@ -60,12 +62,6 @@ impl Cues {
     pub fn is_heading(self) -> bool {
         self.has(Cue::Banner) || self.has(Cue::Step) || (self.has(Cue::Doing) && self.has(Cue::Work))
     }
-
-    /// Whether any occurrence of the message is worth weighing as the beginning of a chapter.
-    pub fn may_begin(self) -> bool {
-        self.is_heading()
-            || [Cue::Start, Cue::StartWord, Cue::Ready, Cue::Shutdown].into_iter().any(|cue| self.has(cue))
-    }
 }
 
 impl Message<'_> {
@@ -79,7 +75,7 @@ impl Message<'_> {
             Cue::Start => self.says(Says::Start) || self.says(Says::Boot),
             Cue::StartWord => Tag::StartWord.is_in(text),
             Cue::Version => {
-                Tag::ProcessId.is_in(text)
+                (Tag::ProcessId.is_in(text) && !Tag::Part.is_in(text))
                     || Tag::VersionWord.is_in(text)
                     || (Tag::Version.is_in(text) && !Tag::NoVersion.is_in(text))
             }
@@ -106,7 +102,8 @@ impl Message<'_> {
 fn is_banner(text: &str) -> bool {
     let Some(first_letter) = text.find(char::is_alphabetic) else { return false };
     let signs = &text[..first_letter];
-    let is_decorated = signs.matches(['=', '-', '*', '#', '>', '~']).count() >= 2 || !signs.is_ascii();
+    let is_decorated = signs.matches(['=', '-', '*', '#', '>', '~']).count() >= 2
+        || signs.contains(|sign: char| !sign.is_ascii() && !LIST_SIGNS.contains(sign));
     is_decorated
         || (text.len() >= 5 && text.chars().all(|letter| letter.is_ascii_uppercase() || " _:".contains(letter)))
 }

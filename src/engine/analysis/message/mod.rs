@@ -1,19 +1,22 @@
-//! What a message means. Only this module reads the lexicon and the model of gravity, and all others ask a [`Message`].
+//! What a message means. Only this module reads the lexicon and the models of words, and all others ask a [`Message`].
 //!
 //! The answers about a shape are kept with it, so each is worked out once, and only if something asks.
 
+pub mod announcement;
 mod cue;
 pub mod gravity;
 mod lexicon;
 mod lifecycle;
 mod role;
 mod status;
+pub mod terms;
 mod trouble;
 mod verdict;
 pub mod word;
 
 use logpleat_model::{Level, LineNo};
 
+pub use announcement::{Announcement, EVENTS, Event};
 pub use cue::{Cue, Cues};
 pub use gravity::{Grade, Gravity};
 pub use role::Role;

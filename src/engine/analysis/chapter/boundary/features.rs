@@ -3,10 +3,13 @@
 use logpleat_model::{LineNo, Millis};
 use strum::VariantArray;
 
-use super::survey::{Age, Candidate, PatternHabits, Survey, Totals};
+use super::{
+    ChapterKind,
+    survey::{Age, Candidate, PatternHabits, Survey, Totals},
+};
 use crate::{
     analysis::{
-        message::Cue,
+        message::{Cue, EVENTS, Event},
         pattern::{PatternId, Patterns},
     },
     read::{
@@ -28,6 +31,7 @@ const COSTLY_READS: u32 = 200;
 /// The cues that say something of a place when they are near it, and not only at it.
 const NEARBY_CUES: [Cue; 8] =
     [Cue::Start, Cue::Version, Cue::Ready, Cue::ReadyWord, Cue::Shutdown, Cue::StopWord, Cue::Crash, Cue::Done];
+const NEARBY_EVENTS: [&str; EVENTS] = ["says-start", "says-ready", "says-stop", "says-stopped", "says-step"];
 
 /// The values of a candidate's features, and their names if those are wanted.
 #[derive(Default)]
@@ -81,6 +85,11 @@ impl<'a> Side<'a> {
     fn longest_pause(&self, count: usize) -> f32 {
         let times = self.first(count).iter().filter_map(|neighbour| neighbour.time);
         times.clone().zip(times.skip(1)).map(|(one, other)| (one - other).abs() as f32).fold(-1.0, f32::max)
+    }
+
+    /// The highest value among the first `count` records.
+    fn most(&self, count: usize, value: impl Fn(&PatternHabits) -> f32) -> f32 {
+        self.first(count).iter().map(|neighbour| value(neighbour.habits)).fold(0.0, f32::max)
     }
 
     /// How many records away the nearest with the cue is, counted from 1, or more than any can be.
@@ -138,21 +147,34 @@ impl<'a> Describer<'a> {
         Side(lines.take(WINDOW_LINES).filter_map(neighbour).take(FAR).collect())
     }
 
-    /// Replaces the values of `features` with the candidate's.
-    pub fn describe(&mut self, candidate: &Candidate, features: &mut Features) {
+    /// Replaces the values of `features` with those that the model of `kind` weighs.
+    pub fn describe(&mut self, candidate: &Candidate, kind: ChapterKind, features: &mut Features) {
         features.values.clear();
         let (before, after) =
             (self.side((1..candidate.line).rev()), self.side(candidate.line..self.index.columns.len() + 1));
+        describe_words(self.survey.habits_of(candidate.pattern), features);
+        describe_pause(candidate, [&before, &after], features);
+        // There are few examples of a phase, and more features would fit chance.
+        if kind.is_phase() {
+            return;
+        }
         self.describe_place(candidate, features);
-        self.describe_wide(candidate, features);
         self.describe_pattern(candidate, &before, features);
         self.describe_line(candidate, &before, features);
-        describe_pause(candidate, [&before, &after], features);
-        self.describe_change(candidate, [&before, &after], features);
         self.describe_side("before", &before, candidate, features);
         self.describe_side("after", &after, candidate, features);
-        let process = self.process_change(candidate, [&before, &after]);
-        features.put("line", "process", process);
+        if kind != ChapterKind::Step {
+            self.describe_wide(candidate, features);
+        }
+        if kind != ChapterKind::Episode {
+            self.describe_family(candidate, features);
+            self.describe_change(candidate, [&before, &after], features);
+        }
+        if kind == ChapterKind::Run {
+            describe_restart(candidate, [&before, &after], features);
+            let process = self.process_change(candidate, [&before, &after]);
+            features.put("line", "process", process);
+        }
     }
 
     fn describe_place(&self, candidate: &Candidate, features: &mut Features) {
@@ -161,7 +183,7 @@ impl<'a> Describer<'a> {
         features.put("log", "share", ratio(candidate.record as usize, self.survey.records as usize));
     }
 
-    /// What lies beyond the windows: how trouble and novelty change, and how far the nearest headings are.
+    /// What lies beyond the windows: how trouble and novelty change.
     fn describe_wide(&self, candidate: &Candidate, features: &mut Features) {
         let (survey, record) = (self.survey, candidate.record);
         let edges = [record.saturating_sub(WIDE), record, (record + WIDE).min(survey.records)];
@@ -179,16 +201,11 @@ impl<'a> Describer<'a> {
         }
         features.put("log", "patterns-seen", ratio(here.patterns as usize, self.patterns.all.len()));
         features.put("log", "grave-seen", here.grave);
-        let [previous, next] =
-            [record, record + 1].map(|record| survey.headings.partition_point(|&heading| heading < record));
-        features.put("heading", "since", record - survey.headings[..previous].last().unwrap_or(&0));
-        features.put("heading", "until", survey.headings.get(next).unwrap_or(&survey.records) - record);
     }
 
     fn describe_pattern(&self, candidate: &Candidate, before: &Side, features: &mut Features) {
         let (habits, count) = (self.survey.habits_of(candidate.pattern), self.patterns.get(candidate.pattern).count);
-        let (family, share) =
-            (self.survey.families[habits.family as usize], |part: u32| ratio(part as usize, count as usize));
+        let share = |part: u32| ratio(part as usize, count as usize);
         features.put("pattern", "absence", candidate.absence);
         features.put("pattern", "spacing", share(self.survey.records));
         features.put("pattern", "first", habits.first_record);
@@ -218,13 +235,19 @@ impl<'a> Describer<'a> {
                 .first()
                 .map_or(0.0, |last| (last.habits.first_record + 1) as f32 / (habits.first_record + 1) as f32),
         );
+    }
+
+    /// How the candidate's family occurs, and how far the nearest headings are.
+    fn describe_family(&self, candidate: &Candidate, features: &mut Features) {
+        let (survey, record) = (self.survey, candidate.record);
+        let family = survey.families[survey.habits_of(candidate.pattern).family as usize];
         features.put("family", "variety", ratio(family.shapes as usize, family.records as usize));
         features.put("family", "absence", candidate.family_absence);
         features.put("family", "ahead", family.last_record - 1 - candidate.record);
-        features.flag("cue", "heading", habits.cues.is_heading());
-        for &cue in Cue::VARIANTS {
-            features.flag("cue", cue.into(), habits.cues.has(cue));
-        }
+        let [previous, next] =
+            [record, record + 1].map(|record| survey.headings.partition_point(|&heading| heading < record));
+        features.put("heading", "since", record - survey.headings[..previous].last().unwrap_or(&0));
+        features.put("heading", "until", survey.headings.get(next).unwrap_or(&survey.records) - record);
     }
 
     fn describe_line(&self, candidate: &Candidate, before: &Side, features: &mut Features) {
@@ -311,6 +334,11 @@ impl<'a> Describer<'a> {
         features.put(group, "gravity", nearest.urgency);
         features.flag(group, "ruler", nearest.cues.has(Cue::Ruler));
         features.flag(group, "banner", nearest.cues.has(Cue::Banner));
+        for (&event, name) in Event::VARIANTS.iter().zip(NEARBY_EVENTS) {
+            let others = side.0.iter().skip(skipped).take(NEAR);
+            let most = others.map(|other| other.habits.announces.chance(event)).fold(0.0, f32::max);
+            features.put(group, name, most);
+        }
         for cue in NEARBY_CUES {
             features.put(group, cue.into(), side.distance_to(cue, skipped));
         }
@@ -339,6 +367,16 @@ impl<'a> Describer<'a> {
     }
 }
 
+fn describe_words(habits: &PatternHabits, features: &mut Features) {
+    for &event in Event::VARIANTS {
+        features.put("announces", event.into(), habits.announces.chance(event));
+    }
+    features.flag("cue", "heading", habits.cues.is_heading());
+    for &cue in Cue::VARIANTS {
+        features.flag("cue", cue.into(), habits.cues.has(cue));
+    }
+}
+
 fn describe_pause(candidate: &Candidate, [before, after]: [&Side; 2], features: &mut Features) {
     let pause = candidate.pause.map_or(-1.0, |pause| pause.abs() as f32);
     let against = |other: f32| if pause < 0.0 { -1.0 } else { (pause + 20.0) / (other.max(0.0) + 20.0) };
@@ -351,4 +389,21 @@ fn describe_pause(candidate: &Candidate, [before, after]: [&Side; 2], features: 
     features.put("pause", "against-after", against(after.longest_pause(NEAR / 2)));
     features.put("pause", "against-far", against(before.longest_pause(FAR).max(after.longest_pause(FAR))));
     features.put("pause", "slowing", (after.longest_pause(FAR) + 20.0) / (before.longest_pause(FAR) + 20.0));
+}
+
+/// The signs that one process ends here and another begins.
+fn describe_restart(candidate: &Candidate, [before, after]: [&Side; 2], features: &mut Features) {
+    let starts = |habits: &PatternHabits| habits.announces.chance(Event::Start);
+    let [stopped, stopping] = [3, 2 * NEAR].map(|count| before.most(count, PatternHabits::stops));
+    let [started, starting] = [3, 2 * NEAR].map(|count| after.most(count, starts));
+    let stop_ends = (stopped - after.most(NEAR, PatternHabits::stops)).max(0.0);
+    let start_begins = (starting - before.most(NEAR, starts)).max(0.0);
+    let is_paused = candidate.pause.is_some_and(|pause| pause.abs() as f32 > before.longest_pause(NEAR / 2).max(999.0));
+    features.put("restart", "stop-ends", stop_ends);
+    features.put("restart", "start-begins", start_begins);
+    features.put("restart", "stop-start", stopped * started);
+    features.put("restart", "stop-start-far", stopping * starting);
+    features.put("restart", "stop-pause", stop_ends * f32::from(is_paused));
+    features.put("restart", "pause-start", start_begins * f32::from(is_paused));
+    features.put("restart", "signs", stop_ends.sqrt() + start_begins.sqrt() + 0.5 * f32::from(is_paused));
 }

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use strum::{IntoStaticStr, VariantArray};
 
 pub use features::{Describer, Features, ratio};
-pub use survey::{Candidate, Survey};
+pub use survey::{ABSENCE_RECORDS, Candidate, STEP_CUES, Survey};
 pub use trees::Trees;
 
 /// What may begin at a boundary.
@@ -26,6 +26,13 @@ pub enum ChapterKind {
     Episode,
     /// A named piece of work begins.
     Step,
+}
+
+impl ChapterKind {
+    /// Whether a run has it once at most.
+    pub fn is_phase(self) -> bool {
+        matches!(self, Self::Running | Self::Shutdown)
+    }
 }
 
 /// A model for each kind of chapter, in their order. docs/models.md says how to fit them again.
@@ -51,4 +58,8 @@ impl ChapterModels {
     pub fn odds(&self, kind: ChapterKind, features: &[f32]) -> f32 {
         self.0[kind as usize].score(features).exp()
     }
+}
+
+pub fn probability(odds: f32) -> f32 {
+    odds / (1.0 + odds)
 }

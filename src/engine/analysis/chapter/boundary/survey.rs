@@ -6,7 +6,7 @@ use strum::VariantArray;
 
 use crate::{
     analysis::{
-        message::{Cue, Cues, Message},
+        message::{Announcement, Cue, Cues, Event, Message},
         pattern::{PatternId, Patterns},
     },
     read::{
@@ -19,7 +19,7 @@ use crate::{
 const TOTALS_STEP: u32 = 8;
 const MAX_CANDIDATES: usize = 12_000;
 /// A pattern returns if this many records have passed without it.
-const ABSENCE_RECORDS: u32 = 25;
+pub const ABSENCE_RECORDS: u32 = 25;
 /// A pause is at least this long, and this many times the usual gap.
 const MIN_PAUSE: Millis = 1000;
 const PAUSE_FACTOR: Millis = 5;
@@ -29,6 +29,10 @@ const MIN_RESET: Millis = 5000;
 const OPENING_RECORDS: u32 = 3;
 /// A record follows a stop if one is this many records before it at most.
 const STOP_REACH: u32 = 4;
+/// The least probability with which a message announces something outright, and with which it may.
+const MIN_OUTRIGHT: f32 = 0.35;
+const MIN_HINT: f32 = 0.1;
+pub const STEP_CUES: [Cue; 5] = [Cue::Banner, Cue::Step, Cue::Doing, Cue::StartWord, Cue::Command];
 
 /// A record at which a chapter may begin.
 #[derive(Clone, Copy)]
@@ -54,6 +58,9 @@ impl Candidate {
 #[derive(Clone, Copy, Default)]
 pub struct PatternHabits {
     pub cues: Cues,
+    pub announces: Announcement,
+    /// A bit for each event that the message announces outright.
+    outright: u8,
     pub urgency: u8,
     /// An index into [`Survey::families`].
     pub family: u32,
@@ -63,6 +70,55 @@ pub struct PatternHabits {
     pub after_pause: u32,
     pub after_stop: u32,
     pub returns: u32,
+}
+
+impl PatternHabits {
+    fn of(message: Message, family: u32) -> Self {
+        let (cues, announces) = (message.cues(), Announcement::of(message.text));
+        let is_outright = |event: Event| {
+            announces.chance(event) >= MIN_OUTRIGHT
+                || match event {
+                    Event::Start => cues.has(Cue::Start),
+                    Event::Ready => cues.has(Cue::Ready),
+                    Event::Stop => cues.has(Cue::Shutdown),
+                    Event::Stopped => false,
+                    Event::Step => cues.has(Cue::Step),
+                }
+        };
+        let outright = Event::VARIANTS.iter().map(|&event| u8::from(is_outright(event)) << event as u8).sum();
+        Self { cues, announces, outright, urgency: message.urgency(), family, ..Self::default() }
+    }
+
+    /// The probability that the message says that the program stops, or has.
+    pub fn stops(&self) -> f32 {
+        self.announces.chance(Event::Stop) + self.announces.chance(Event::Stopped)
+    }
+
+    /// Whether the message announces `event` outright.
+    pub fn says(&self, event: Event) -> bool {
+        self.outright >> event as u8 & 1 == 1
+    }
+
+    pub fn says_stop(&self) -> bool {
+        self.says(Event::Stop) || self.says(Event::Stopped)
+    }
+
+    /// Whether the message may announce `event`.
+    pub fn hints(&self, event: Event) -> bool {
+        self.says(event)
+            || self.announces.chance(event) >= MIN_HINT
+            || match event {
+                Event::Start => self.cues.has(Cue::StartWord),
+                Event::Ready => self.cues.has(Cue::ReadyWord),
+                Event::Stop | Event::Stopped => self.cues.has(Cue::StopWord),
+                Event::Step => STEP_CUES.iter().any(|&cue| self.cues.has(cue)),
+            }
+    }
+
+    /// Whether any occurrence of the message is worth weighing as the beginning of a chapter.
+    fn may_begin(&self) -> bool {
+        self.cues.is_heading() || self.cues.has(Cue::StartWord) || self.outright != 0
+    }
 }
 
 /// The messages that begin alike, as the steps of one series do.
@@ -140,12 +196,12 @@ impl Survey {
             let message = Message::of(index.shapes.get(pattern.shape));
             let count = families.len() as u32;
             let family = *families.entry(family_key(message.text)).or_insert(count);
-            let cues = message.cues();
+            let habits = PatternHabits::of(message, family);
             Cue::VARIANTS
                 .iter()
-                .filter(|&&cue| cues.has(cue))
+                .filter(|&&cue| habits.cues.has(cue))
                 .for_each(|&cue| survey.cue_records[cue as usize] += pattern.count);
-            survey.habits.push(PatternHabits { cues, urgency: message.urgency(), family, ..Default::default() });
+            survey.habits.push(habits);
         }
         survey.families = vec![Family::default(); families.len()];
         for (id, shape) in (0..).zip(&index.shapes.all).filter(|(_, shape)| shape.count > 0) {
@@ -167,8 +223,9 @@ impl Survey {
         recent.usual_gap +=
             pause.map_or(0, |pause| (pause.abs().min(2 * recent.usual_gap + 16) - recent.usual_gap) / 8);
         recent.time = time.or(recent.time);
-        recent.last_stop =
-            if habits.cues.has(Cue::Shutdown) || habits.cues.has(Cue::Crash) { Some(record) } else { recent.last_stop };
+        if habits.says_stop() || habits.cues.has(Cue::Crash) {
+            recent.last_stop = Some(record);
+        }
 
         let age = if is_first {
             Age::New
@@ -187,7 +244,7 @@ impl Survey {
         recent.totals.grave += u32::from(habits.urgency > 0);
         recent.totals.fresh += u32::from(age != Age::Usual);
         recent.totals.patterns += u32::from(is_first);
-        let has_sign = absence > 1 && (habits.cues.may_begin() || habits.first_record < OPENING_RECORDS);
+        let has_sign = absence > 1 && (habits.may_begin() || habits.first_record < OPENING_RECORDS);
         if age != Age::Usual || is_pause || has_sign {
             self.ages[line as usize] = age;
             self.candidates.push(Candidate { line, pattern, record, pause, absence, family_absence });
@@ -203,7 +260,7 @@ impl Survey {
             let signs = [
                 candidate.absence == 0,
                 habits.cues.has(Cue::Start),
-                habits.cues.may_begin(),
+                habits.may_begin(),
                 habits.first_record < OPENING_RECORDS,
             ];
             let gravity = signs.into_iter().map(u8::from).sum();

@@ -55,13 +55,16 @@ impl Trees {
     }
 
     /// Returns the logarithm of the odds. `features` must be in the order of `names`.
+    /// One may be missing, so that the engine still runs while a model is fitted to fewer.
     pub fn score(&self, features: &[f32]) -> f32 {
         let leaf = |&root: &u32| {
             let mut at = root as usize;
             loop {
                 match self.nodes[at] {
                     Node::Leaf(score) => return score,
-                    Node::Split { feature, threshold, .. } if features[usize::from(feature)] < threshold => at += 1,
+                    Node::Split { feature, threshold, .. } if features.get(usize::from(feature)) < Some(&threshold) => {
+                        at += 1
+                    }
                     Node::Split { above, .. } => at = above as usize,
                 }
             }

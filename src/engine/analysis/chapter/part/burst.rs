@@ -1,11 +1,15 @@
-//! Finds the stretches of a run in which one message keeps coming.
+//! Finds the stretches of a run in which one message keeps coming, and the failure that a run ends with.
 
 use foldhash::HashMap;
 use logpleat_model::{LineNo, Millis};
 
 use super::PartFinder;
 use crate::{
-    analysis::{chapter::run::Run, message::Message, pattern::PatternId},
+    analysis::{
+        chapter::{boundary::ABSENCE_RECORDS, run::Run},
+        message::{Cue, Message},
+        pattern::PatternId,
+    },
     read::capacity::{self, Claim},
 };
 
@@ -13,74 +17,106 @@ const MAX_BURSTS: usize = 500;
 /// A burst is over once its message is absent for this many records, or for one part in so many of the run.
 const MIN_LULL_RECORDS: u32 = 50;
 const LULL_DIVISOR: u32 = 10;
-/// The least number of records in a burst, and the least share of the records: for trouble, and for any other message.
-const TROUBLE: (u32, f32) = (3, 0.03);
+/// An episode of fewer lines is quicker to read than its title.
+pub const MIN_EPISODE_LINES: LineNo = 5;
+/// The least number of records in a burst, and the message's least share of it.
+const TROUBLE: (u32, f32) = (3, 0.1);
 const ROUTINE: (u32, f32) = (10, 0.25);
 /// A message that is no trouble must last for one part in this many of the run.
 const ROUTINE_DIVISOR: u32 = 16;
-/// Unless it is known to last this long, it may be a listing.
-const MIN_ROUTINE_TIME: Millis = 3000;
-/// A failure among this many last records of a run that failed is a burst by itself, which lasts to the end.
+/// Unless a burst is known to last this long, it may be a listing. That is no episode if nothing fails in it.
+const MIN_TIME: Millis = 3000;
+/// A failure lasts to the end of a run that failed if it is among this many last records, and so does a crash's report.
 const LAST_RECORDS: u32 = 30;
+const REPORT_RECORDS: u32 = 400;
 
 pub struct Burst {
     pub pattern: PatternId,
     pub is_trouble: bool,
     pub count: u32,
     pub lines: (LineNo, LineNo),
+    /// How many of those lines are in the message's own records.
+    pub own_lines: u32,
     /// The first and the last record, counted from the start of the run.
-    pub records: (u32, u32),
+    records: (u32, u32),
+    /// The message must come again before this record. Each time that it comes buys a longer wait, so that a stray
+    /// early record does not begin the burst.
+    deadline: u32,
 }
 
 impl Burst {
-    /// The message's share of the burst's records.
+    /// The message's share of the burst's records, or of its lines if that is more.
     pub fn density(&self) -> f32 {
-        self.count as f32 / (self.records.1 - self.records.0 + 1) as f32
+        let share = |own: u32, (first, last): (u32, u32)| own as f32 / (last - first + 1) as f32;
+        share(self.count, self.records).max(share(self.own_lines, self.lines))
     }
 }
 
 impl PartFinder<'_> {
-    /// Returns the bursts in the order in which they begin. The run has `records` records.
+    /// Returns the bursts that may be episodes, in the order in which they begin. The run has `records` records.
     pub(super) fn bursts(&self, run: &Run, records: u32) -> Vec<Burst> {
-        let lull = MIN_LULL_RECORDS.max(records / LULL_DIVISOR);
-        let (mut bursts, mut latest, mut record) = (Vec::<Burst>::new(), HashMap::<_, usize>::default(), 0);
-        self.index.columns.for_each_line(run.start..=run.end, |line, meta, _| {
-            let Some(pattern) = self.patterns.of_meta(meta) else { return };
-            // One error may have many patterns, as it has on a server's routes.
-            let may_be_error = self.survey.habits_of(pattern).urgency > 0;
-            let key = may_be_error.then(|| self.errors.id_of(self.index, line)).flatten().ok_or(pattern);
-            match latest.get(&key).map(|&at| &mut bursts[at]).filter(|burst| record - burst.records.1 < lull) {
-                Some(burst) => (burst.count, burst.lines.1, burst.records.1) = (burst.count + 1, line, record),
-                None => {
-                    let is_trouble = Message::at(self.index, line).is_warning_or_failure();
-                    latest.insert(key, bursts.len());
-                    bursts.push(Burst {
-                        pattern,
-                        is_trouble,
-                        count: 1,
-                        lines: (line, line),
-                        records: (record, record),
-                    });
-                }
-            }
-            record += 1;
-        });
+        let mut bursts = self.all_bursts(run, MIN_LULL_RECORDS.max(records / LULL_DIVISOR));
         bursts.retain_mut(|burst| {
-            let (count, density) = if burst.is_trouble { TROUBLE } else { ROUTINE };
-            let ends_run = run.last_error().is_some()
-                && self.survey.habits_of(burst.pattern).urgency > 1
-                && record - burst.records.0 <= LAST_RECORDS;
-            burst.lines.1 = if ends_run { run.end } else { self.index.columns.record_end(burst.lines.1).min(run.end) };
-            let [from, to] = [burst.lines.0, burst.lines.1].map(|line| self.index.columns.time(line));
-            let is_brief = from.zip(to).is_none_or(|(from, to)| (to - from).abs() < MIN_ROUTINE_TIME);
-            let is_long =
-                burst.is_trouble || (burst.records.1 - burst.records.0 >= record / ROUTINE_DIVISOR && !is_brief);
-            ends_run || (burst.count >= count && burst.density() >= density && is_long)
+            let habits = self.survey.habits_of(burst.pattern);
+            let is_brief = |lines: [LineNo; 2]| {
+                let [from, to] = lines.map(|line| self.index.columns.time(line));
+                from.zip(to).is_none_or(|(from, to)| (to - from).abs() < MIN_TIME)
+            };
+            let (first, left) = (burst.lines.0, records.saturating_sub(burst.records.0));
+            let is_report = habits.cues.has(Cue::Crash) && left <= REPORT_RECORDS && self.nothing_goes_on(first, run);
+            let is_last = run.last_error().is_some() && habits.urgency > 1 && left <= LAST_RECORDS;
+            let lasts = !is_brief([first, self.index.columns.record_start(burst.lines.1)]);
+            let ((count, density), is_long) = match (habits.urgency > 1, burst.is_trouble) {
+                (true, _) => (TROUBLE, true),
+                (_, true) => (TROUBLE, lasts),
+                _ => (ROUTINE, lasts && burst.records.1 - burst.records.0 >= records / ROUTINE_DIVISOR),
+            };
+            // One failure is enough if it has a long trace.
+            let is_many = burst.count >= count || (habits.urgency > 1 && burst.own_lines > MIN_EPISODE_LINES);
+            let is_enough = is_long && is_many && burst.density() >= density;
+            burst.lines.1 = if is_last || is_report { run.end } else { burst.lines.1 };
+            burst.lines.1 - first >= MIN_EPISODE_LINES && (is_last || is_report || is_enough)
         });
         capacity::retain(&mut bursts, MAX_BURSTS, |burst| Claim {
             gravity: burst.is_trouble.into(),
-            weight: burst.count.into(),
+            weight: burst.own_lines.into(),
             last: burst.lines.1,
+        });
+        bursts
+    }
+
+    /// Whether the rest of the run is written at once, and few of its messages came before.
+    fn nothing_goes_on(&self, first: LineNo, run: &Run) -> bool {
+        let patterns =
+            || self.index.records(first..=run.end).filter_map(|line| self.patterns.of_line(self.index, line));
+        self.time_left(first, run).is_none_or(|left| left < MIN_TIME)
+            && 2 * patterns().filter(|&id| self.patterns.get(id).first < first).count() < patterns().count()
+    }
+
+    fn all_bursts(&self, run: &Run, lull: u32) -> Vec<Burst> {
+        let (mut bursts, mut latest) = (Vec::<Burst>::new(), HashMap::<_, usize>::default());
+        let (mut record, mut current) = (0, 0);
+        self.index.columns.for_each_line(run.start..=run.end, |line, meta, _| {
+            let pattern = self.patterns.of_meta(meta);
+            if let Some(pattern) = pattern {
+                // One error may have many patterns, as it has on a server's routes.
+                let may_be_error = self.survey.habits_of(pattern).urgency > 0;
+                let key = may_be_error.then(|| self.errors.id_of(self.index, line)).flatten().ok_or(pattern);
+                let is_under_way = |&at: &usize| record < bursts[at].deadline;
+                current = latest.get(&key).copied().filter(is_under_way).unwrap_or_else(|| {
+                    let (lines, records, deadline) = ((line, line), (record, record), record);
+                    let is_trouble = Message::at(self.index, line).is_warning_or_failure();
+                    latest.insert(key, bursts.len());
+                    bursts.push(Burst { pattern, is_trouble, lines, records, deadline, count: 0, own_lines: 0 });
+                    bursts.len() - 1
+                });
+                let burst = &mut bursts[current];
+                burst.deadline = (burst.deadline + ABSENCE_RECORDS).min(record + lull);
+                (burst.count, burst.records.1, record) = (burst.count + 1, record, record + 1);
+            }
+            if let Some(burst) = bursts.get_mut(current).filter(|_| pattern.is_some() || meta.continues()) {
+                (burst.own_lines, burst.lines.1) = (burst.own_lines + 1, line);
+            }
         });
         bursts
     }

@@ -2,11 +2,11 @@
 
 use logpleat_model::{LineNo, SectionKind};
 
-use super::{Part, PartFinder, title};
+use super::{Part, PartFinder, burst::MIN_EPISODE_LINES, title};
 use crate::{
     analysis::{
         chapter::{boundary::ChapterKind, run::Run},
-        message::Cue,
+        message::{Cue, Event},
     },
     read::{dialect::SectionDraft, index::Index},
 };
@@ -17,16 +17,16 @@ pub const START_UP: &str = "Start-up";
 const TAIL_RECORDS: usize = 30;
 /// At most this many records finish the last round of a burst.
 const ROUND_RECORDS: usize = 4;
-/// An episode of fewer lines is quicker to read than its title.
-const MIN_EPISODE_LINES: LineNo = 5;
 /// A step inside another needs this probability, unless it calls itself a step.
 const MIN_INNER_STEP: f32 = 0.45;
+/// A heading holds all up to the next part from this probability on.
+const MIN_SURE_HEADING: f32 = 0.25;
 /// A step that takes more of its run than this must start with a heading or a command, or say that it is over.
 const MAX_STEP_SHARE: f32 = 0.75;
 
 impl PartFinder<'_> {
     /// `parts` are those of `run`, in order.
-    pub(super) fn drafts(&self, run: &Run, parts: &[Part]) -> Vec<SectionDraft> {
+    pub(super) fn drafts(&self, run: &Run, parts: &[Part], doubtful: &[LineNo]) -> Vec<SectionDraft> {
         let first = run.start.max(self.index.body().0);
         let timed = |draft: SectionDraft| {
             let has_next = parts.binary_search_by_key(&(draft.end + 1), |part| part.candidate.line).is_ok();
@@ -34,7 +34,7 @@ impl PartFinder<'_> {
             SectionDraft { timed_by_lines, ..draft }
         };
         // The last line of the steps so far, and of the steady work just before.
-        let (mut drafts, mut steps_end, mut work_end) = (Vec::new(), 0, None);
+        let (mut drafts, mut steps_end, mut work_end) = (Vec::<SectionDraft>::new(), 0, None);
         for (at, part) in parts.iter().enumerate() {
             let (start, later) = (part.candidate.line, &parts[at + 1..]);
             if part.kind == ChapterKind::Running && run.has_start && first + 1 < start {
@@ -45,8 +45,8 @@ impl PartFinder<'_> {
                 _ if self.adds_nothing(run, part, &parts[..at], later) => {}
                 ChapterKind::Step => {
                     if steps_end < start || self.cues(start).has(Cue::Step) || part.probability >= MIN_INNER_STEP {
-                        let end = self.step_end(run, part, later);
-                        if self.overreaches(run, part, end) {
+                        let end = self.step_end(run, part, later, doubtful);
+                        if self.overreaches(run, part, end) || self.is_empty(start, end) {
                             continue;
                         }
                         steps_end = steps_end.max(end);
@@ -57,7 +57,11 @@ impl PartFinder<'_> {
                     let Some(episode) = self.episode(run, part, later.first(), work_end) else { continue };
                     work_end = self.is_routine(part).then_some(episode.end);
                     let turn = later.first().and_then(|next| self.turn(part, episode.end, next));
-                    drafts.extend([episode].into_iter().chain(turn));
+                    match drafts.last_mut().filter(|last| goes_on(last, &episode)) {
+                        Some(last) => (last.end, last.unfinished) = (episode.end, episode.unfinished),
+                        None => drafts.push(episode),
+                    }
+                    drafts.extend(turn);
                 }
                 _ => {
                     let end = self.end_before(run, part, later.iter().find(|next| next.is_phase()));
@@ -76,15 +80,24 @@ impl PartFinder<'_> {
         })
     }
 
-    /// A step holds all up to the next of its series in the same phase, or else up to the next part.
-    fn step_end(&self, run: &Run, step: &Part, later: &[Part]) -> LineNo {
+    /// A step holds all up to the next of its series in the same phase, and a sure heading all up to the next part.
+    /// Any other ends at the next `doubtful` line, where a step may begin.
+    fn step_end(&self, run: &Run, step: &Part, later: &[Part], doubtful: &[LineNo]) -> LineNo {
         let start = step.candidate.line;
-        let in_series = |other: &&Part| other.kind == step.kind && self.family(other) == self.family(step);
+        let in_series = |other: &&Part| {
+            other.kind == step.kind
+                && self.family(other) == self.family(step)
+                && (other.title != step.title || self.is_heading(start))
+        };
         let is_apart =
             |next: &&Part| next.kind != ChapterKind::Episode || next.candidate.line > start + MIN_EPISODE_LINES;
-        let next = later.iter().take_while(|next| !next.is_phase()).find(in_series).or(later.iter().find(is_apart));
-        let end = self.end_before(run, step, next);
-        self.closing_twin(step, end).unwrap_or(end.min(self.reach(start)))
+        let in_series = later.iter().take_while(|next| !next.is_phase()).find(in_series);
+        let end = self.end_before(run, step, in_series.or(later.iter().find(is_apart)));
+        let doubt = doubtful.get(doubtful.partition_point(|&line| line <= start + MIN_EPISODE_LINES));
+        let sure_end = doubt
+            .filter(|_| in_series.is_none() && !(self.is_heading(start) && step.probability >= MIN_SURE_HEADING))
+            .map_or(end, |line| end.min(line - 1));
+        self.closing_twin(step, end).unwrap_or(sure_end.min(self.reach(start)))
     }
 
     /// Whether a step takes up most of its run only because no other was found.
@@ -92,11 +105,17 @@ impl PartFinder<'_> {
         let start = step.candidate.line;
         (end - start) as f32 > MAX_STEP_SHARE * (run.end - run.start) as f32
             && !self.is_heading(start)
+            && !self.survey.habits_of(step.candidate.pattern).says(Event::Step)
             && self.closing_twin(step, end).is_none()
     }
 
+    /// Whether a step is over before it prints anything. A platform's phase is worth listing even then.
+    fn is_empty(&self, start: LineNo, end: LineNo) -> bool {
+        end - start < 2 && !self.is_banner(start)
+    }
+
     fn is_heading(&self, line: LineNo) -> bool {
-        [Cue::Banner, Cue::Step, Cue::Command].iter().any(|&cue| self.cues(line).has(cue))
+        self.is_banner(line) || self.cues(line).has(Cue::Command)
     }
 
     /// An episode ends with its message, however long it is quiet after that. It takes in the few lines since `work_end`.
@@ -150,10 +169,20 @@ impl PartFinder<'_> {
 
     /// The end of the last record up to `end` that says that the step is over.
     fn closing_twin(&self, step: &Part, end: LineNo) -> Option<LineNo> {
-        let closes = |&line: &LineNo| self.cues(line).has(Cue::Done) && self.index.example(line).contains(&step.title);
+        // "Started the oven" ends with "Finished the oven".
+        let has_verb =
+            self.cues(step.candidate.line).has(Cue::StartWord) || self.cues(step.candidate.line).has(Cue::ReadyWord);
+        let name = step.title.split_once(' ').filter(|_| has_verb).map_or(&*step.title, |(_, rest)| rest);
+        let closes = |&line: &LineNo| self.cues(line).has(Cue::Done) && self.index.example(line).contains(name);
         let twin = self.index.records(step.candidate.line + 1..=end).rev().take(TAIL_RECORDS).find(closes)?;
         Some(self.index.columns.record_end(twin).min(end))
     }
+}
+
+/// Whether an episode is the one before again, after a lull that is shorter than the two.
+fn goes_on(last: &SectionDraft, episode: &SectionDraft) -> bool {
+    let lull = episode.start.saturating_sub(last.end);
+    last.title == episode.title && lull <= (last.end - last.start) + (episode.end - episode.start)
 }
 
 /// Returns the lines whose times a part lies between, if it lasts until the next one starts on `next`.

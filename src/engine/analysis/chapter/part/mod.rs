@@ -1,15 +1,17 @@
 //! Divides a run into its parts: start-up, running and shutdown, named steps, and episodes.
 //!
-//! `proposal` offers each kind where the lines would bear it out, the models score the offers, `choose` keeps a
+//! `proposal` offers each kind where the lines would bear it out, `features` describes the offers for the models, `choose` keeps a
 //! consistent set, and `extent` says where each ends.
 
 mod burst;
 mod choose;
 mod extent;
+mod features;
 mod proposal;
 mod title;
 
 use logpleat_model::LineNo;
+use strum::VariantArray;
 
 pub use self::{
     extent::{START_UP, timed_until},
@@ -20,14 +22,23 @@ use super::{
     run::Run,
 };
 use crate::{
-    analysis::{errors::ErrorGroups, message::Cues, pattern::Patterns},
+    analysis::{
+        errors::ErrorGroups,
+        message::{Cue, Cues},
+        pattern::Patterns,
+    },
     read::{dialect::SectionDraft, index::Index},
 };
 
-struct Part<'a> {
-    run: usize,
-    candidate: &'a Candidate,
-    kind: ChapterKind,
+/// A step that is not sure to be a heading ends where another has these odds.
+const MIN_DOUBTFUL_ODDS: f32 = 0.05;
+
+/// A place where a part of one kind may begin.
+pub struct Part<'a> {
+    pub run: usize,
+    pub candidate: &'a Candidate,
+    pub kind: ChapterKind,
+    /// The last line of an episode's burst.
     burst_end: Option<LineNo>,
     /// These are set when the part is chosen.
     probability: f32,
@@ -36,7 +47,7 @@ struct Part<'a> {
 
 impl Part<'_> {
     fn is_phase(&self) -> bool {
-        matches!(self.kind, ChapterKind::Running | ChapterKind::Shutdown)
+        self.kind.is_phase()
     }
 }
 
@@ -54,15 +65,17 @@ impl PartFinder<'_> {
     /// Returns the parts of all runs.
     pub fn find(&self, runs: &[Run], models: &ChapterModels) -> Vec<SectionDraft> {
         let mut scored = Vec::new();
-        self.propose(runs, &mut Features::default(), |proposal, features| {
-            let (run, candidate, burst_end) = (proposal.run, proposal.candidate, proposal.burst_end);
-            let part = |kind| Part { run, candidate, kind, burst_end, probability: 0.0, title: String::new() };
-            scored.extend(proposal.kinds.into_iter().map(|kind| (part(kind), models.odds(kind, &features.values))));
+        let mut features = Vec::from_iter(ChapterKind::VARIANTS.iter().map(|_| Features::default()));
+        self.propose(runs, &mut features, |part, features| {
+            let odds = models.odds(part.kind, &features.values);
+            scored.push((part, odds));
         });
+        let is_doubtful = |(part, odds): &&(Part, f32)| part.kind == ChapterKind::Step && *odds >= MIN_DOUBTFUL_ODDS;
+        let doubtful: Vec<LineNo> = scored.iter().filter(is_doubtful).map(|(part, _)| part.candidate.line).collect();
         let chosen = self.choose(scored);
         let in_run = |parts: &[Part]| {
             let run = &runs[parts[0].run];
-            let drafts = self.drafts(run, parts);
+            let drafts = self.drafts(run, parts, &doubtful);
             // A log that does one thing has no outline. A build's one step still parts it from the set-up.
             let lead_in = if self.is_build { 0 } else { (run.end - run.start) / 10 };
             let is_all = |only: &SectionDraft| (only.start - run.start) + run.end.saturating_sub(only.end) <= lead_in;
@@ -73,6 +86,16 @@ impl PartFinder<'_> {
 
     fn cues(&self, line: LineNo) -> Cues {
         self.patterns.of_line(self.index, line).map(|id| self.survey.habits_of(id).cues).unwrap_or_default()
+    }
+
+    /// Whether the line is a ruler, or stands over or under one.
+    fn is_ruled(&self, line: LineNo) -> bool {
+        (line.max(2) - 1..=self.index.columns.len().min(line + 1)).any(|line| self.cues(line).has(Cue::Ruler))
+    }
+
+    /// Whether the line is written as a heading.
+    fn is_banner(&self, line: LineNo) -> bool {
+        self.cues(line).has(Cue::Banner) || self.cues(line).has(Cue::Step) || self.is_ruled(line)
     }
 
     fn family(&self, part: &Part) -> u32 {

@@ -34,7 +34,7 @@ impl PartFinder<'_> {
                 let mut head = index.records(line..=index.columns.len()).take(2);
                 let line = head.find(|&line| !self.cues(line).has(Cue::Ruler))?;
                 // One word of a program's says too little, unless it stands out as a heading.
-                let stands_out = self.is_build || [Cue::Banner, Cue::Step].iter().any(|&cue| self.cues(line).has(cue));
+                let stands_out = self.is_build || self.is_banner(line);
                 title(index, line, false).filter(|title| stands_out || title.contains(' '))
             }
         }
