@@ -201,3 +201,10 @@ fn a_few_times_do_not_make_an_error_last_to_the_end() {
     let group = &log.overview().errors[0];
     assert_eq!((log.index.columns.total().timed_lines, group.count, group.is_ongoing), (3, 9, false));
 }
+
+#[test]
+fn an_exception_with_a_message_is_the_cause_before_a_bare_name() {
+    let log = super::logs::java(0, "error", "Exception")
+        + "java.lang.IllegalStateException: no gas\n\tat shop.Oven.light(Oven.java:3)\n";
+    assert_eq!(super::summary(log).errors[0].title, "java.lang.IllegalStateException: no gas");
+}

@@ -256,3 +256,10 @@ fn a_hundred_thousand_spans_make_a_timeline_of_bounded_size() {
     assert!(lanes.iter().any(|lane| lane.spans >= 50_000) && lanes.iter().all(|lane| lane.bars.len() < 2000));
     assert!(overview.coarseness.is_some_and(|warning| warning.contains("operations")));
 }
+
+#[test]
+fn the_name_of_a_job_pairs_none_of_its_lines() {
+    let say = |second: u32, message: &str| format!("bake\tLight\t2024-03-01T10:00:{second:02}.0000000Z {message}\n");
+    let log = say(0, "Weighing the flour") + &lines(1..20, |n| say(n, &format!("Sack {n}"))) + &say(30, "#4 2kB done");
+    assert!(summary(&log).spans.iter().all(|span| !span.label.starts_with("Weighing")));
+}

@@ -96,3 +96,9 @@ fn what_a_process_writes_before_it_announces_its_start_is_no_run() {
         |n: u32| java(3000 * n, "warn", "The gas setting is deprecated") + &run(3000 * n, "info", "Shutting down");
     assert_eq!(starts(&lines(0..4, day)), [1, 26, 51, 76]);
 }
+
+#[test]
+fn a_heading_above_the_first_start_is_no_run() {
+    let log = "# Log of the shop\n".to_owned() + &lines(0..4, |n| run(3000 * n, "info", "Shutting down"));
+    assert_eq!(starts(&log), [1, 26, 50, 74]);
+}

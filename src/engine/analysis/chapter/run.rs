@@ -118,7 +118,8 @@ pub fn starts(index: &Index, patterns: &Patterns, survey: &Survey, models: &Chap
         let mut near =
             chosen.range(candidate.record.saturating_sub(SAME_START_RECORDS)..=candidate.record + SAME_START_RECORDS);
         if !near.any(|(_, other)| {
-            is_same_start(other, candidate) && (other.record > 0 || candidate.record < MIN_FIRST_RUN_RECORDS)
+            is_same_start(other, candidate)
+                && (other.record > 0 || candidate.record < MIN_FIRST_RUN_RECORDS || signs.opens_with_start())
         }) {
             chosen.insert(candidate.record, candidate);
         }
@@ -138,8 +139,9 @@ pub fn starts(index: &Index, patterns: &Patterns, survey: &Survey, models: &Chap
             && survey.habits_of(candidate.pattern).first_record >= MIN_FIRST_RUN_RECORDS
             && !survey.habits_of(candidate.pattern).cues.has(Cue::Start)
     };
+    let is_opening = |candidate: &Candidate| candidate.record < MIN_FIRST_RUN_RECORDS && candidate.absence < 2;
     let mut chosen: Vec<&Candidate> =
-        chosen.into_values().filter(|candidate| candidate.record > 0 && !is_last_words(candidate)).collect();
+        chosen.into_values().filter(|candidate| !is_opening(candidate) && !is_last_words(candidate)).collect();
     chosen.dedup_by(|later, earlier| is_same_start(earlier, later));
     let mut starts = vec![1];
     for candidate in chosen {
@@ -166,6 +168,10 @@ impl<'a> StartSigns<'a> {
             survey,
             opening: first_records.filter_map(|line| patterns.of_line(index, line)).collect(),
         }
+    }
+
+    fn opens_with_start(&self) -> bool {
+        self.opening.iter().any(|&id| self.survey.habits_of(id).cues.announces_start())
     }
 
     /// The first messages from a candidate on, if one of them announces a start.
@@ -202,7 +208,7 @@ impl<'a> StartSigns<'a> {
         };
         before().chain(after()).any(announces)
             || restarts()
-            || (!self.opening.iter().copied().any(announces) && (reopens() || before().any(stops)))
+            || (!self.opens_with_start() && (reopens() || before().any(stops)))
     }
 }
 

@@ -153,10 +153,11 @@ impl Trace {
             let panic_message = lines
                 .get(1)
                 .filter(|_| example(start).trim_end().ends_with(':') && columns.kind(start) == LineKind::Crash);
+            let exceptions = || of_kind(LineKind::Exception).take_while(|&line| line < first_frame);
             let cause = of_kind(LineKind::Cause)
                 .rfind(|&line| !example(line).contains("Suppressed:") && !example(line).starts_with("\t\t"))
                 .or(panic_message.copied().filter(|&line| line < first_frame))
-                .or_else(|| of_kind(LineKind::Exception).find(|&line| line < first_frame))
+                .or_else(|| exceptions().find(|&line| example(line).contains(':')).or(exceptions().next()))
                 .or_else(|| is_bare_header(index, start).then(|| telling_line(index, &lines[1..])).flatten())
                 .unwrap_or(start);
             let (outer, inner) = lines.split_at(lines.partition_point(|&line| line <= cause));

@@ -73,7 +73,7 @@ pub struct PatternHabits {
 }
 
 impl PatternHabits {
-    fn of(message: Message, family: u32) -> Self {
+    fn of(message: Message) -> Self {
         let (cues, announces) = (message.cues(), Announcement::of(message.text));
         let is_outright = |event: Event| {
             announces.chance(event) >= MIN_OUTRIGHT
@@ -86,7 +86,7 @@ impl PatternHabits {
                 }
         };
         let outright = Event::VARIANTS.iter().map(|&event| u8::from(is_outright(event)) << event as u8).sum();
-        Self { cues, announces, outright, urgency: message.urgency(), family, ..Self::default() }
+        Self { cues, announces, outright, urgency: message.urgency(), ..Self::default() }
     }
 
     /// The probability that the message says that the program stops, or has.
@@ -194,9 +194,8 @@ impl Survey {
         let (mut survey, mut families) = (Self::default(), HashMap::default());
         for pattern in &patterns.all {
             let message = Message::of(index.shapes.get(pattern.shape));
-            let count = families.len() as u32;
-            let family = *families.entry(family_key(message.text)).or_insert(count);
-            let habits = PatternHabits::of(message, family);
+            let (mut habits, count) = (PatternHabits::of(message), families.len() as u32);
+            habits.family = *families.entry(family_key(message.text)).or_insert(count);
             Cue::VARIANTS
                 .iter()
                 .filter(|&&cue| habits.cues.has(cue))
@@ -278,7 +277,8 @@ impl Survey {
     }
 }
 
-/// Messages are one family if they have the same decoration, such as `==>`, or else the same first two words.
+/// Messages are one family if they have the same decoration, such as `==>`, or the same word before a count such as
+/// `2/9`, or else the same first two words.
 fn family_key(message: &str) -> u64 {
     let message = message.trim_start();
     let decoration = &message[..message.find(char::is_alphanumeric).unwrap_or(message.len())];
@@ -287,6 +287,8 @@ fn family_key(message: &str) -> u64 {
         signs if decoration.len() > 1 && !signs.ends_with(['[', '"', '(', '\'']) => {
             text::hash(1, text::head(signs, 3).as_bytes())
         }
-        _ => english::plain_words(message).take(2).fold(2, |hash, word| text::hash(hash, word.as_bytes())),
+        _ => english::plain_words(message)
+            .take(if is_match!(message, r"^\w+ \d+/\d") { 1 } else { 2 })
+            .fold(2, |hash, word| text::hash(hash, word.as_bytes())),
     }
 }

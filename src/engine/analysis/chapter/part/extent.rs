@@ -111,7 +111,7 @@ impl PartFinder<'_> {
 
     /// Whether a step is over before it prints anything. A platform's phase is worth listing even then.
     fn is_empty(&self, start: LineNo, end: LineNo) -> bool {
-        end - start < 2 && !self.is_banner(start)
+        end - start < if self.is_banner(start) { 1 } else { 2 } && !self.cues(start).has(Cue::Step)
     }
 
     fn is_heading(&self, line: LineNo) -> bool {

@@ -59,6 +59,8 @@ impl<'a> PartFinder<'a> {
             is_outright |= habits.says_stop();
             if habits.hints(Event::Stop) || habits.hints(Event::Stopped) {
                 (first, gap) = (Some(line), 0);
+            } else if habits.says(Event::Start) || habits.says(Event::Ready) {
+                break;
             } else if habits.urgency == 0 {
                 gap += 1;
             }
@@ -97,7 +99,12 @@ impl<'a> PartFinder<'a> {
             (ChapterKind::Running, is_program && habits.hints(Event::Ready) && !fails_at_once),
             (ChapterKind::Shutdown, is_program && is_stopping),
             (ChapterKind::Episode, so_far.burst().is_some()),
-            (ChapterKind::Step, is_named && !self.is_interleaved(line)),
+            (
+                ChapterKind::Step,
+                is_named
+                    && (habits.urgency == 0 || habits.cues.has(Cue::Command) || habits.cues.has(Cue::Banner))
+                    && !self.is_interleaved(line),
+            ),
         ];
         // Only an episode is the same when it is read backwards.
         let is_backwards = self.index.profile.timing.is_newest_first;

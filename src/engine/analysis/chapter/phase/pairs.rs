@@ -334,6 +334,10 @@ fn lane_name(shape: &Shape) -> String {
         }
     }
     // One word, such as "start", does not say what the lane holds.
-    let name = if meaningful < 2 && name.len() < 2 { shape.example.trim().to_owned() } else { name.join(" ") };
+    let name = if name.len() < 2 && name.iter().all(|only| word::is_beginning(only)) {
+        shape.example.trim().to_owned()
+    } else {
+        name.join(" ")
+    };
     shorten(&name, 40)
 }

@@ -25,7 +25,7 @@ fn peel<'a>(line: &'a str, record: &mut Record<'a>, _: &ParseContext) -> Option<
     let rest = rest.trim_start_matches('\u{feff}');
     let (_, after_time) = Timestamp::parse_rfc3339(rest)?;
     (rest.len() - after_time.len() == TIME_BYTES && !after_time.starts_with('\t')).then(|| {
-        record.add("job", job);
+        record.add_source("job", job);
         record.add("step", step);
         rest
     })
