@@ -224,3 +224,28 @@ fn no_step_begins_where_several_jobs_write_in_turn() {
     let log = all("Weighing") + &["==> Compiling", "==> Linking", "==> Running tests"].map(step).concat();
     assert_eq!(read(log).overview().sections, []);
 }
+
+#[test]
+fn work_that_resumes_after_trouble_is_a_chapter() {
+    let log = sales(0, 80) + &lines(80..140, |n| java(n, "error", "Cannot reach the mill")) + &sales(140, 80);
+    assert!(chapters(&log).ends_with("81-140 Cannot reach the mill\n141-220 Sold loaf 140\n"), "{}", chapters(&log));
+}
+
+#[test]
+fn a_line_that_reports_on_work_begins_no_step() {
+    let log = |heading: fn(&str) -> String| {
+        let step = |name: &str| heading(name) + &lines(0..12, |n| format!("  wrote {}_{n}.o\n", name.len()));
+        chapters(&["rye", "spelt", "barley"].map(step).concat())
+    };
+    assert_eq!(log(|name| format!("==> Building {name}\n")).lines().count(), 3);
+    assert_eq!(log(|name| format!("==> Done building {name}\n")), "");
+    assert_eq!(log(|name| format!("==> Building {name} (1.5s)\n")), "");
+}
+
+#[test]
+fn a_loop_in_which_a_child_exits_is_no_shutdown() {
+    let round = |n: u32, how: &str| say(n, &[&format!("spawned baker {n}"), &format!("baker exited, {how}")]);
+    let rounds = |from: u32| lines(from..from + 20, |n| round(n, "as expected"));
+    let log = say(0, &SET_UP) + &rounds(3) + &say(30, &["Received SIGTERM, shutting down"]) + &rounds(31);
+    assert!(!chapters(&log).contains("Shutdown"), "{}", chapters(&log));
+}

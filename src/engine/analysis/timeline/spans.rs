@@ -31,12 +31,14 @@ pub fn spans(index: &Index, &SpanSources { sections, lanes, operations }: &SpanS
     let runs = sections.iter().filter(|section| section.kind == SectionKind::Run && section.depth == 0);
     spans.extend(runs.map(|run| Span { label: run_label(&run.title), ..chapter_span(run, "Runs") }));
     // The states of all objects have bars, though the outline has room only for those that do not interleave.
-    spans.extend(lanes.iter().flat_map(|lane| lane.phases.iter().map(|phase| state_span(phase, &lane.name))));
+    let state_spans = || lanes.iter().flat_map(|lane| lane.phases.iter().map(|phase| state_span(phase, &lane.name)));
     let states: HashSet<LineNo> = lanes.iter().flat_map(|lane| &lane.phases).map(|phase| phase.start).collect();
     let has_states =
         sections.iter().any(|section| section.kind == SectionKind::Phase && states.contains(&section.start));
     let phases = sections.iter().filter(|section| section.kind == SectionKind::Phase && !has_states);
     spans.extend(phases.filter(|phase| has_length(phase)).map(|phase| chapter_span(phase, "Phases")));
+    // The compact timeline shows the first lanes, so those that the outline has come first.
+    spans.extend(state_spans());
     spans.extend(step_spans(index, sections));
     // If there are steps or tests, a lane of operations is shown only if it took a fair part of the time.
     let log_duration = index.columns.total().times.map_or(0, |(from, to)| to - from);

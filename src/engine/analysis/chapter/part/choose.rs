@@ -25,6 +25,8 @@ const MAX_OVERLAP: f32 = 0.5;
 const MAX_SERIES_STEPS: usize = 20;
 /// Messages are a series of steps if they have this many names.
 const MIN_SERIES_NAMES: usize = 3;
+/// This many records on each side of a sign of stopping show whether anything changed.
+const COMPARED_RECORDS: usize = 30;
 
 type Scored<'a> = (Part<'a>, f32);
 
@@ -116,8 +118,17 @@ impl<'a> PartFinder<'a> {
                 _ => ([MIN_EPISODE; 2], true),
             };
             part.probability >= least[usize::from(!is_outright)]
+                && !(kind == ChapterKind::Shutdown && self.goes_on_as_before(part.candidate.line))
         });
         parts
+    }
+
+    /// Whether nearly all the messages after a line also came just before it.
+    fn goes_on_as_before(&self, line: LineNo) -> bool {
+        let pattern = |line: LineNo| self.patterns.of_line(self.index, line);
+        let before: Vec<_> = self.index.records(1..=line - 1).rev().take(COMPARED_RECORDS).map(pattern).collect();
+        let after = self.index.records(line + 1..=self.index.columns.len()).take(COMPARED_RECORDS);
+        10 * after.filter(|&line| before.contains(&pattern(line))).count() >= 9 * COMPARED_RECORDS
     }
 
     pub(super) fn is_routine(&self, part: &Part) -> bool {

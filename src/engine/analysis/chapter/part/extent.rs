@@ -17,6 +17,10 @@ pub const START_UP: &str = "Start-up";
 const TAIL_RECORDS: usize = 30;
 /// At most this many records finish the last round of a burst.
 const ROUND_RECORDS: usize = 4;
+/// Work resumes only if the trouble and what follows it each have this many records.
+const MIN_RESUMED_RECORDS: usize = 8;
+/// This many records show whether the work after trouble is calm, and whether it lasts.
+const SAMPLED_RECORDS: usize = 40;
 /// A step inside another needs this probability, unless it calls itself a step.
 const MIN_INNER_STEP: f32 = 0.45;
 /// A heading holds all up to the next part from this probability on.
@@ -57,6 +61,7 @@ impl PartFinder<'_> {
                     let Some(episode) = self.episode(run, part, later.first(), work_end) else { continue };
                     work_end = self.is_routine(part).then_some(episode.end);
                     let turn = later.first().and_then(|next| self.turn(part, episode.end, next));
+                    let turn = turn.or_else(|| self.resumption(run, part, episode.end, later.first()));
                     match drafts.last_mut().filter(|last| goes_on(last, &episode)) {
                         Some(last) => (last.end, last.unfinished) = (episode.end, episode.unfinished),
                         None => drafts.push(episode),
@@ -158,6 +163,29 @@ impl PartFinder<'_> {
         let is_turn = self.is_routine(work) && next.kind == ChapterKind::Episode && !self.is_routine(next);
         let title = (is_turn && is_new && is_short).then(|| title(self.index, start, false))??;
         Some(SectionDraft::new(SectionKind::Phase, title, start, next_start - 1))
+    }
+
+    /// Where trouble has ceased, the work that resumes is a part too. Its first message must go on coming, or say
+    /// that something is connected or ready.
+    fn resumption(&self, run: &Run, trouble: &Part, end: LineNo, next: Option<&Part>) -> Option<SectionDraft> {
+        let last = self.end_before(run, trouble, next);
+        let habits = |line: LineNo| Some(self.survey.habits_of(self.patterns.of_line(self.index, line)?));
+        let is_calm = |line: &LineNo| habits(*line).is_some_and(|habits| habits.urgency == 0);
+        let records: Vec<LineNo> = self.index.records(end + 1..=last).take(SAMPLED_RECORDS).collect();
+        let is_lasting = self.index.records(trouble.candidate.line..=end).nth(MIN_RESUMED_RECORDS).is_some();
+        let stays_calm = 10 * records.iter().filter(|line| is_calm(line)).count() >= 9 * records.len();
+        if self.is_routine(trouble) || !is_lasting || records.len() < MIN_RESUMED_RECORDS || !stays_calm {
+            return None;
+        }
+        let pattern = |line: LineNo| self.patterns.of_line(self.index, line);
+        let goes_on = |line: LineNo| {
+            let mut last_quarter = self.index.records(last - (last - line) / 4..=last).rev().take(SAMPLED_RECORDS);
+            last_quarter.any(|other| pattern(other) == pattern(line))
+        };
+        let resumes = |&line: &LineNo| is_calm(&line) && (self.cues(line).has(Cue::ReadyWord) || goes_on(line));
+        let line = records.into_iter().take(ROUND_RECORDS).find(resumes)?;
+        let title = self.title_of_episode(line)?;
+        Some(SectionDraft::new(SectionKind::Phase, title, end + 1, last))
     }
 
     /// A command or a heading may hold a tool's sections. Any other step ends before them, and so shares no failure.

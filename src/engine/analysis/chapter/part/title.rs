@@ -20,25 +20,37 @@ const MAX_TITLE_BYTES: usize = 80;
 impl PartFinder<'_> {
     pub(super) fn title_of(&self, part: &Part) -> Option<String> {
         let (index, line) = (self.index, part.candidate.line);
-        let shape = index.shapes.get(index.columns.shape(line)?);
         match part.kind {
-            // One route's requests do not name the traffic around them, unless they fail.
-            ChapterKind::Episode if !shape.request.is_empty() && self.errors.of(index, line).is_none() => {
-                (http_status(index, shape)? >= 400).then(|| text::shorten(&shape.request, MAX_TITLE_BYTES))
-            }
             ChapterKind::Running => Some("Running".to_owned()),
             ChapterKind::Shutdown => Some("Shutdown".to_owned()),
-            ChapterKind::Episode => title(index, self.errors.of(index, line).map_or(line, |group| group.cause()), true),
+            ChapterKind::Episode => self.title_of_episode(line),
             _ => {
                 // A title may stand under a ruler.
                 let mut head = index.records(line..=index.columns.len()).take(2);
                 let line = head.find(|&line| !self.cues(line).has(Cue::Ruler))?;
                 // One word of a program's says too little, unless it stands out as a heading.
                 let stands_out = self.is_build || self.is_banner(line);
-                title(index, line, false).filter(|title| stands_out || title.contains(' '))
+                let is_named = |title: &String| stands_out || title.contains(' ');
+                title(index, line, false).filter(|title| !is_report(index.example(line)) && is_named(title))
             }
         }
     }
+
+    pub(super) fn title_of_episode(&self, line: LineNo) -> Option<String> {
+        let shape = self.index.shapes.get(self.index.columns.shape(line)?);
+        match self.errors.of(self.index, line) {
+            // One route's requests do not name the traffic around them, unless they fail.
+            None if !shape.request.is_empty() => {
+                (http_status(self.index, shape)? >= 400).then(|| text::shorten(&shape.request, MAX_TITLE_BYTES))
+            }
+            group => title(self.index, group.map_or(line, |group| group.cause()), true),
+        }
+    }
+}
+
+/// Whether a line reports on work, and so begins none: it says that the work is over, warns, or quotes source code.
+fn is_report(message: &str) -> bool {
+    is_match!(message, r"[ (]\d[\d.]* ?m?s\)?\s*$|^[\W\d]*(?:Done |Finished |(?i:warning|note): )|^[> ]*\d+ +\| ")
 }
 
 /// The line's own words, or `None` if they are debris.

@@ -163,7 +163,9 @@ struct OperationCounts {
 
 impl OperationPairer {
     pub fn new(index: &Index) -> Self {
-        let shapes = (0..).zip(&index.shapes.all).filter(|(_, shape)| shape.count > 0);
+        // A command to a CI runner is no message.
+        let shapes =
+            (0..).zip(&index.shapes.all).filter(|(_, shape)| shape.count > 0 && !shape.example.starts_with("##["));
         let mut messages: Vec<PairMessage> = shapes.filter_map(|(id, shape)| PairMessage::of(id, shape)).collect();
         capacity::retain(&mut messages, MAX_PAIRED_SHAPES, |message| {
             let shape = index.shapes.get(message.shape);
