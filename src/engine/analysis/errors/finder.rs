@@ -62,6 +62,7 @@ impl ErrorFinder {
     }
 
     /// Examines about `lines` more lines. Returns true once the whole log is done.
+    #[inline(never)]
     pub fn step(&mut self, index: &Index, patterns: &Patterns, lines: u32) -> bool {
         let (columns, mut reader) = (&index.columns, index.reader());
         let stop = columns.len().min(self.next_line.saturating_add(lines));

@@ -79,6 +79,7 @@ impl DocumentFinder {
     }
 
     /// Examines about `lines` more lines, and compares each document with the one before. Returns true at the end.
+    #[inline(never)]
     pub fn step(&mut self, index: &Index, lines: u32) -> Result<bool, ReadError> {
         let (last, mut reader) = (index.columns.len(), index.reader());
         let mut stop = last.min(self.next_line.saturating_add(lines));

@@ -64,6 +64,7 @@ impl HabitFinder {
         Self { calm_slots, habits: HashMap::default(), rescan: Rescan::new(), records_read: 0 }
     }
 
+    #[inline(never)]
     pub fn step(&mut self, index: &Index, patterns: &Patterns) -> Result<StepStatus, ReadError> {
         let is_calm = |shape: u32| self.calm_slots[patterns.of_shape(shape) as usize] > 0;
         let wanted: Vec<bool> = (0..index.shapes.all.len() as u32).map(is_calm).collect();

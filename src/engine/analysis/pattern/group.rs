@@ -166,6 +166,7 @@ impl Patterns {
     }
 }
 
+#[inline(never)]
 fn merge_resembling(shapes: &Shapes) -> Vec<ShapeGroup<'_>> {
     let mut groups: Vec<ShapeGroup> = Vec::new();
     let mut by_signature: HashMap<u64, Vec<usize>> = HashMap::default();

@@ -137,11 +137,11 @@ impl Default for Markers {
 }
 
 impl Markers {
-    /// Adds the line to the candidates of each dialect that may have a use for it.
-    pub fn recognise(&mut self, record: &Record, line: LineNo) {
+    /// Adds the line to the candidates of each dialect that may have a use for it. Returns whether any may.
+    pub fn recognise(&mut self, record: &Record, line: LineNo) -> bool {
         let event = (record.format == FormatId::Json).then(|| test::go::event(record)).flatten();
         if event.is_none() && !record.format.may_hold_markers() {
-            return;
+            return false;
         }
         // A CI system's markers may share a line, with carriage returns between them.
         let message = event.as_deref().or_else(|| build::ansible::failure(record));
@@ -158,6 +158,7 @@ impl Markers {
             let text = if dialect == DialectId::Jenkins { ci::jenkins::needed_part(text) } else { text };
             self.0[dialect as usize].push(MarkerLine { line, text });
         }
+        !dialects.is_empty()
     }
 
     fn of(&self, dialect: DialectId) -> &MarkerList {

@@ -99,6 +99,15 @@ impl ChunkShapes {
     }
 }
 
+/// A record's shape in its chunk.
+#[derive(Clone, Copy)]
+pub struct FoundShape {
+    pub id: ShapeId,
+    /// The key that it has in a table with room for it.
+    key: u64,
+    pub kind: LineKind,
+}
+
 pub struct ChunkShapesBuilder<'r> {
     routes: &'r Routes,
     shape_keys: Option<&'r ShapeKeys>,
@@ -106,7 +115,7 @@ pub struct ChunkShapesBuilder<'r> {
     ids: HashMap<u64, ShapeId>,
     /// A cache of recent lines' shapes, keyed by a hash of all but the field values. A structured log repeats a few
     /// messages, and the cache saves splitting them into words again.
-    cache: Vec<(u64, (ShapeId, u64), LineKind)>,
+    cache: Vec<(u64, FoundShape)>,
     masked: Vec<u8>,
     values: Vec<(u8, Range<usize>)>,
 }
@@ -119,14 +128,15 @@ impl<'r> ChunkShapesBuilder<'r> {
             shape_keys,
             chunk_shapes,
             ids,
-            cache: vec![(0, (0, 0), LineKind::Plain); CACHE_ENTRIES],
+            cache: vec![(0, FoundShape { id: 0, key: 0, kind: LineKind::Plain }); CACHE_ENTRIES],
             masked,
             values,
         }
     }
 
+    /// Finds or creates the record's shape, and says whether its very message came lately. It counts no line.
     #[inline]
-    pub fn add(&mut self, record: &Record, line: LineNo) -> (ShapeId, LineKind) {
+    pub fn add(&mut self, record: &Record, line: LineNo) -> (FoundShape, bool) {
         let fields = &record.fields[..record.fields.len().min(MAX_FIELDS)];
         let level = record.level.map_or(u8::MAX, |level| level as u8);
         let header_hash = self.routes.hash(header_hash(record, fields, level), record);
@@ -135,18 +145,29 @@ impl<'r> ChunkShapesBuilder<'r> {
             | u64::from(record.is_continuation) << 2;
         let message_hash = hash(header_hash ^ flags << 32, record.message.raw.as_bytes());
         let entry = (message_hash >> 40) as usize % CACHE_ENTRIES;
-        if self.cache[entry].0 != message_hash {
+        let is_repeat = self.cache[entry].0 == message_hash;
+        if !is_repeat {
             let kind = LineKind::of(record);
-            self.cache[entry] = (message_hash, self.find(record, fields, (header_hash, level, kind), line), kind);
+            let (id, key) = self.find(record, fields, (header_hash, level, kind), line);
+            self.cache[entry] = (message_hash, FoundShape { id, key, kind });
         }
-        let (_, (id, key), kind) = self.cache[entry];
-        self.chunk_shapes.mark_varied(id, fields.iter().map(|field| field.value.raw), 0);
+        let shape = self.cache[entry].1;
+        self.chunk_shapes.mark_varied(shape.id, fields.iter().map(|field| field.value.raw), 0);
+        (shape, is_repeat)
+    }
+
+    #[inline]
+    pub fn count(&mut self, FoundShape { id, key, .. }: FoundShape, line: LineNo) {
         let chunk_shape = &mut self.chunk_shapes.all[id as usize];
         (chunk_shape.count, chunk_shape.last) = (chunk_shape.count + 1, line);
         if chunk_shape.key != key {
             self.chunk_shapes.overflow_keys.push(key);
         }
-        (id, kind)
+    }
+
+    /// Whether the field at this index has had several values in the shape's lines.
+    pub fn field_varies(&self, shape: FoundShape, field: usize) -> bool {
+        field < MAX_FIELDS && self.chunk_shapes.all[shape.id as usize].varied_slots() >> (MAX_WORDS + field) & 1 == 1
     }
 
     /// Returns the key of the shape that the record would have in a table with room for it.

@@ -14,6 +14,7 @@ mod columns;
 mod digest;
 mod digest_view;
 mod finish;
+mod known_lines;
 mod line_limit;
 mod line_meta;
 mod profile;

@@ -88,7 +88,8 @@ impl ShapePromoter {
         self.make_room();
         let routes = index.profile.routes.clone();
         let (mut builder, mut reader) = (ChunkShapesBuilder::new(&routes, None), index.reader());
-        let example = |applicant: &Applicant| reader.with_record(applicant.lines[0], |record| builder.add(record, 1).0);
+        let example =
+            |applicant: &Applicant| reader.with_record(applicant.lines[0], |record| builder.add(record, 1).0.id);
         let examples: Vec<u32> = self.applicants.iter().map(example).collect::<Result<_, _>>()?;
         for (Applicant { lines, .. }, example) in self.applicants.drain(..).zip(examples) {
             let overflow = index.columns.shape(lines[0]).map(|overflow| &mut index.shapes.all[overflow as usize]);

@@ -45,6 +45,10 @@ impl Routes {
         Self(Some(routes))
     }
 
+    pub fn is_request_log(&self) -> bool {
+        self.0.is_some()
+    }
+
     /// Returns the record's method, and its route if that is one of the log's.
     #[inline]
     fn of<'a>(&self, record: &Record<'a>) -> Option<(&'a str, Option<u64>)> {

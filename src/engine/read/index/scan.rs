@@ -1,20 +1,19 @@
 //! Parses each line of one chunk into its time, level, shape and section marker. This is the hot path.
 
-use std::borrow::Cow;
-
 use logpleat_model::LineNo;
 use serde::{Deserialize, Serialize};
 
 use super::{
     LineFlag, LineMeta, PARSE_LIMIT, Profile, ScanStats, ShapeKeys,
-    chunk_shapes::{ChunkShapes, ChunkShapesBuilder},
+    chunk_shapes::{ChunkShapes, ChunkShapesBuilder, FoundShape},
+    known_lines::KnownLines,
     scanned_line::ScannedLine,
 };
 use crate::read::{
     dialect::Markers,
     record::{
-        Joined, LineBuffer, LineKind, OpenConstruct, Record,
-        time::{Day, OrderUse},
+        FormatId, Joined, LineBuffer, LineKind, OpenConstruct, Record, Stencil, WrapperSet,
+        time::{Day, OrderUse, Timestamp},
     },
     text::{self, escapes},
 };
@@ -52,83 +51,174 @@ pub struct ScanContext<'a> {
     pub shape_keys: Option<&'a ShapeKeys>,
 }
 
-pub fn scan(chunk: &[u8], ScanContext { profile, shape_keys }: ScanContext, chunk_end: ChunkEnd) -> ScanOutput {
-    let mut scanner = Scanner {
-        profile,
-        scanned: ScanOutput::default(),
-        shapes: ChunkShapesBuilder::new(&profile.routes, shape_keys),
-    };
-    // Whole chunks are checked for invalid bytes and escape sequences much faster than their lines are.
-    let (valid, mut next_escape) = (simdutf8::basic::from_utf8(chunk).ok(), 0);
-    let mut lines = text::split_lines(chunk, profile.terminator);
-    while let Some((offset, bytes)) = lines.next() {
-        let is_overlong = bytes.len() > PARSE_LIMIT;
-        if next_escape <= offset {
-            next_escape = escapes::first_candidate(&chunk[offset..]).map_or(chunk.len(), |at| offset + at);
-        }
-        let line = match valid.map(|text| &text[offset..offset + bytes.len()]) {
-            Some(text) if !is_overlong && next_escape >= offset + bytes.len() => LineBuffer::clean(text),
-            Some(text) if !is_overlong => LineBuffer::new(text),
-            _ => LineBuffer::decode(&bytes[..bytes.len().min(PARSE_LIMIT)]),
-        };
-        let mut record = Record::default();
-        profile.parser.parse_into(&line, &mut record);
-        let joined = if record.open.is_some() && !is_overlong {
-            profile.parser.join(&line, &record, lines.clone().map(|(_, bytes)| bytes), PARSE_LIMIT)
-        } else {
-            Joined::No
-        };
-        let may_go_on = chunk_end == ChunkEnd::Near || (chunk_end == ChunkEnd::Far && offset > 0);
-        if may_go_on && matches!(joined, Joined::Undecided(_)) {
-            scanner.scanned.unfinished_from = Some(offset as u32);
-            break;
-        }
-        match joined.at_end() {
-            Some((whole, count)) => {
-                let whole = LineBuffer::new(whole);
-                scanner.add(offset, &whole, &profile.parser.parse(&whole), false);
-                if record.open == Some(OpenConstruct::Partial) {
-                    scanner.scanned.stats.has_partial_lines = true;
-                    if let Some(line) = scanner.scanned.lines.last_mut() {
-                        line.meta = line.meta.with(LineFlag::Rewritten, true);
-                    }
-                }
-                let piece = |(offset, _)| ScannedLine {
-                    offset: offset as u32,
-                    time: None,
-                    shape: None,
-                    meta: LineMeta::PIECE,
-                    source: 0,
-                };
-                scanner.scanned.lines.extend(lines.by_ref().take(count as usize).map(piece));
-            }
-            None => scanner.add(offset, &line, &record, is_overlong),
-        }
-        scanner.scanned.stats.invalid_lines += u32::from(matches!(line.written, Cow::Owned(_)) && !is_overlong);
-    }
-    let is_rewritten = |line: &ScannedLine| line.meta.has(LineFlag::Rewritten) || line.meta.is_joined();
-    scanner.scanned.stats.has_rewritten_lines = scanner.scanned.lines.iter().any(is_rewritten);
-    ScanOutput { shapes: scanner.shapes.chunk_shapes, ..scanner.scanned }
+pub fn scan(chunk: &[u8], context: ScanContext, chunk_end: ChunkEnd) -> ScanOutput {
+    Scanner::new(context, Some(KnownLines::new())).scan(chunk, chunk_end)
+}
+
+/// What the scan keeps of a record, apart from its time.
+#[derive(Clone, Copy)]
+struct LineFacts {
+    /// `None` for a blank line.
+    shape: Option<FoundShape>,
+    meta: LineMeta,
+    source: u32,
+    format: FormatId,
+    wrappers: WrapperSet,
+    file: u16,
+    has_unscaled_level: bool,
+    /// The line has no header or indentation.
+    is_bare: bool,
+    may_continue: bool,
 }
 
 struct Scanner<'a> {
     profile: &'a Profile,
     scanned: ScanOutput,
     shapes: ChunkShapesBuilder<'a>,
+    /// A speed-up only. It never changes the result.
+    known: Option<KnownLines<'a, LineFacts>>,
 }
 
-impl Scanner<'_> {
-    fn add(&mut self, offset: usize, line: &LineBuffer, record: &Record, is_overlong: bool) {
-        let (timing, stats) = (&self.profile.timing, &mut self.scanned.stats);
+impl<'a> Scanner<'a> {
+    fn new(ScanContext { profile, shape_keys }: ScanContext<'a>, known: Option<KnownLines<'a, LineFacts>>) -> Self {
+        Self {
+            profile,
+            scanned: ScanOutput::default(),
+            shapes: ChunkShapesBuilder::new(&profile.routes, shape_keys),
+            known,
+        }
+    }
+
+    fn scan(mut self, chunk: &'a [u8], chunk_end: ChunkEnd) -> ScanOutput {
+        // A whole chunk is checked for invalid bytes much faster than its lines are.
+        let (valid, mut time) = (simdutf8::basic::from_utf8(chunk).ok(), None);
+        let mut lines = text::split_lines(chunk, self.profile.terminator);
+        while let Some((offset, bytes)) = lines.next() {
+            let text = match valid {
+                _ if bytes.len() > PARSE_LIMIT => None,
+                Some(valid) => valid.get(offset..offset + bytes.len()),
+                None => simdutf8::basic::from_utf8(bytes).ok(),
+            };
+            let mut key = 0;
+            if let Some((text, known)) = text.zip(self.known.as_ref()) {
+                key = known.key(text);
+                if let Some(&facts) = known.get(key, text, &self.profile.parser, &mut time) {
+                    self.push(offset, &facts, &time);
+                    continue;
+                }
+            }
+            if !self.parse((offset, bytes), text.map(|text| (text, key)), &mut lines, chunk_end) {
+                self.scanned.unfinished_from = Some(offset as u32);
+                break;
+            }
+        }
+        ScanOutput { shapes: self.shapes.chunk_shapes, ..self.scanned }
+    }
+
+    /// Adds a line that is not known, with those of the `later` ones that are joined to it. Returns false if its record may
+    /// go on past the chunk. `text` is the line with its key, unless it is invalid or overlong.
+    #[inline(never)]
+    fn parse(
+        &mut self,
+        (offset, bytes): (usize, &[u8]),
+        text: Option<(&'a str, u64)>,
+        later: &mut (impl Iterator<Item = (usize, &'a [u8])> + Clone),
+        chunk_end: ChunkEnd,
+    ) -> bool {
+        let (parser, is_overlong) = (&self.profile.parser, bytes.len() > PARSE_LIMIT);
+        let line = match text {
+            Some((text, _)) if escapes::first_candidate(bytes).is_none() => LineBuffer::clean(text),
+            Some((text, _)) => LineBuffer::new(text),
+            None => LineBuffer::decode(&bytes[..bytes.len().min(PARSE_LIMIT)]),
+        };
+        let mut record = Record::default();
+        parser.parse_into(&line, &mut record);
+        let joined = if record.open.is_some() && !is_overlong {
+            parser.join(&line, &record, later.clone().map(|(_, bytes)| bytes), PARSE_LIMIT)
+        } else {
+            Joined::No
+        };
+        let may_go_on = chunk_end == ChunkEnd::Near || (chunk_end == ChunkEnd::Far && offset > 0);
+        if may_go_on && matches!(joined, Joined::Undecided(_)) {
+            return false;
+        }
+        if let Some((whole, count)) = joined.at_end() {
+            let (whole, is_partial) = (LineBuffer::new(whole), record.open == Some(OpenConstruct::Partial));
+            let record = parser.parse(&whole);
+            self.add(offset, &record, whole.is_rewritten() || is_partial, false, None);
+            let piece = |(offset, _)| ScannedLine {
+                offset: offset as u32,
+                time: None,
+                shape: None,
+                meta: LineMeta::PIECE,
+                source: 0,
+            };
+            self.scanned.lines.extend(later.take(count as usize).map(piece));
+            self.scanned.stats.has_partial_lines |= is_partial;
+            self.scanned.stats.has_rewritten_lines |= count > 0;
+        } else {
+            self.add(offset, &record, line.is_rewritten(), is_overlong, text.filter(|_| record.open.is_none()));
+        }
+        self.scanned.stats.invalid_lines += u32::from(text.is_none() && !is_overlong);
+        self.scanned.stats.overlong_lines += u32::from(is_overlong);
+        true
+    }
+
+    /// `text` is the line with its key, if later lines like it would give the same record.
+    fn add(
+        &mut self,
+        offset: usize,
+        record: &Record,
+        is_rewritten: bool,
+        is_overlong: bool,
+        text: Option<(&'a str, u64)>,
+    ) {
         let number = self.scanned.lines.len() as LineNo + 1;
-        let time = record.time.filter(|time| (time.day == Day::Uptime) == timing.is_uptime);
         // A Markdown code fence counts as blank, because it was copied from the ticket around the log.
         let is_blank = !is_overlong && (record.is_blank() || (!record.has_header() && record.body.starts_with("```")));
-        let (shape, kind) = (!is_blank).then(|| self.shapes.add(record, number)).unzip();
-        let kind = kind.unwrap_or_else(|| LineKind::of(record));
-        self.scanned.markers.recognise(record, number);
-        if record.file > 0 && self.scanned.files.last().is_none_or(|last| last.1 != record.file) {
-            self.scanned.files.push((number, record.file));
+        let (shape, is_repeat) = (!is_blank).then(|| self.shapes.add(record, number)).unzip();
+        let kind = shape.map_or_else(|| LineKind::of(record), |shape| shape.kind);
+        let has_escapes = record.message.escaped || record.fields.iter().any(|field| field.value.escaped);
+        let facts = LineFacts {
+            shape,
+            meta: LineMeta::new(record.level, kind)
+                .with(LineFlag::HasHeader, record.has_header())
+                .with(LineFlag::Rewritten, !is_overlong && (has_escapes || is_rewritten)),
+            source: if record.source.is_empty() { 0 } else { text::hash(0, record.source.as_bytes()) as u32 },
+            format: record.format,
+            wrappers: record.wrappers,
+            file: record.file,
+            has_unscaled_level: record.numeric_level.is_some() && record.level.is_none(),
+            is_bare: !is_blank && !record.has_header() && kind == LineKind::Plain,
+            may_continue: !record.has_header() || kind.is_frame() || kind == LineKind::Continuation,
+        };
+        self.push(offset, &facts, &record.time);
+        let is_marker = self.scanned.markers.recognise(record, number);
+        let Some(((text, key), known)) = text.zip(self.known.as_mut()).filter(|_| !is_marker) else { return };
+        if record.time.is_none() {
+            known.insert(key, Stencil::exact(text), facts);
+        } else if let Some(shape) = shape
+            && is_repeat == Some(true)
+            && !is_rewritten
+            && !self.profile.routes.is_request_log()
+            && let Some(stencil) =
+                Stencil::of(text, record, &self.profile.parser, |at| self.shapes.field_varies(shape, at))
+        {
+            known.learn_place(text, record);
+            known.insert(known.key(text), stencil, facts);
+        }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, offset: usize, facts: &LineFacts, time: &Option<Timestamp>) {
+        let (timing, stats) = (&self.profile.timing, &mut self.scanned.stats);
+        let (number, has_shape) = (self.scanned.lines.len() as LineNo + 1, u32::from(facts.shape.is_some()));
+        let time = time.as_ref().filter(|time| (time.day == Day::Uptime) == timing.is_uptime);
+        if let Some(shape) = facts.shape {
+            self.shapes.count(shape, number);
+        }
+        if facts.file > 0 && self.scanned.files.last().is_none_or(|last| last.1 != facts.file) {
+            self.scanned.files.push((number, facts.file));
         }
         if let Some(time) = time {
             stats.clock.timed_lines += 1;
@@ -140,26 +230,22 @@ impl Scanner<'_> {
             stats.ordered_dates += u32::from(time.order != OrderUse::Unneeded);
             stats.contrary_dates += u32::from(time.order == OrderUse::Contradicted);
         }
-        if record.has_header() || time.is_some() {
-            stats.headed_lines += u32::from(!is_blank);
+        if facts.meta.has(LineFlag::HasHeader) || time.is_some() {
+            stats.headed_lines += has_shape;
             stats.headed_range = Some((stats.headed_range.map_or(number, |range| range.0), number));
         }
-        stats.formats[record.format.index()] += u32::from(!is_blank);
-        stats.unscaled_levels += u32::from(record.numeric_level.is_some() && record.level.is_none());
-        stats.wrappers = stats.wrappers.union(record.wrappers);
-        stats.overlong_lines += u32::from(is_overlong);
-        stats.bare_lines += u32::from(!is_blank && !record.has_header() && time.is_none() && kind == LineKind::Plain);
-        stats.may_continue |= !record.has_header() || kind.is_frame() || kind == LineKind::Continuation;
-        let has_escapes = record.message.escaped || record.fields.iter().any(|field| field.value.escaped);
+        stats.formats[facts.format.index()] += has_shape;
+        stats.unscaled_levels += u32::from(facts.has_unscaled_level);
+        stats.wrappers = stats.wrappers.union(facts.wrappers);
+        stats.bare_lines += u32::from(facts.is_bare && time.is_none());
+        stats.may_continue |= facts.may_continue;
+        stats.has_rewritten_lines |= facts.meta.has(LineFlag::Rewritten);
         self.scanned.lines.push(ScannedLine {
             offset: offset as u32,
             time: time.map(|time| time.millis(&timing.calendar)),
-            shape,
-            meta: LineMeta::new(record.level, kind)
-                .with(LineFlag::LacksDay, time.is_some_and(|time| time.day == Day::Unknown))
-                .with(LineFlag::HasHeader, record.has_header())
-                .with(LineFlag::Rewritten, !is_overlong && (has_escapes || line.is_rewritten())),
-            source: if record.source.is_empty() { 0 } else { text::hash(0, record.source.as_bytes()) as u32 },
+            shape: facts.shape.map(|shape| shape.id),
+            meta: facts.meta.with(LineFlag::LacksDay, time.is_some_and(|time| time.day == Day::Unknown)),
+            source: facts.source,
         });
     }
 }

@@ -46,6 +46,11 @@ pub fn hash_field(hash: u64, Field { key, value }: &Field) -> u64 {
     }
 }
 
+/// Whether [`hash_field`] may add a value under this key.
+pub fn may_decide(key: &str) -> bool {
+    is_status_key(key) || CONTAINERS.contains(&key) || (may_be_error_key(key) && error_field(key, " "))
+}
+
 fn has_suffix(key: &str, suffix: &str) -> bool {
     key.as_bytes()[key.len().saturating_sub(suffix.len())..].eq_ignore_ascii_case(suffix.as_bytes())
 }

@@ -118,7 +118,10 @@ impl<'a> Record<'a> {
     pub(super) fn take_header_pair(&mut self, key: &'a str, value: Value<'a>, context: &ParseContext) -> bool {
         let (raw, role) = (value.raw, role_in(key, context));
         let is_taken = match role {
-            Some(KeyRole::Time) => fill(&mut self.time, || Timestamp::parse_value(raw, context.parser.dates)),
+            Some(KeyRole::Time) => fill(&mut self.time, || {
+                self.time_text = raw;
+                Timestamp::parse_value(raw, context.parser.dates)
+            }),
             // These keys have other common meanings, so a number under them is not a level.
             Some(KeyRole::Level) if matches!(key, "priority" | "l" | "at") => {
                 fill(&mut self.level, || level::from_name(raw))

@@ -20,6 +20,7 @@ mod nested;
 mod pairs;
 mod parser;
 mod request;
+mod stencil;
 mod table;
 pub mod time;
 mod wrapper;
@@ -41,6 +42,7 @@ pub use nested::ValueNode;
 pub use pairs::Value;
 pub use parser::RecordParser;
 pub use request::{REQUEST_KEYS, may_be_request, route_segments};
+pub use stencil::{Stencil, range_in};
 pub use table::cells;
 use time::Timestamp;
 pub use wrapper::{
@@ -64,6 +66,8 @@ pub struct Record<'a> {
     pub format: FormatId,
     pub wrappers: WrapperSet,
     pub time: Option<Timestamp>,
+    /// The text of the time, if the keys or the places of the header's parts gave them, and no look at other values.
+    time_text: &'a str,
     pub level: Option<Level>,
     /// The call site, such as `server.go:41`.
     pub origin: &'a str,

@@ -85,6 +85,13 @@ impl RecordParser {
         })
     }
 
+    /// Whether nothing that was given or learnt for this log comes before the formats, or changes their records.
+    pub(super) fn reads_lines_as_written(&self) -> bool {
+        let has_options = self.custom.is_some() || self.time_format.is_some() || self.region.is_some();
+        let has_prefix = !self.quote.is_empty() || self.stamps.is_some() || self.prefix_columns.is_some();
+        !(has_options || has_prefix || self.has_table() || self.has_no_break_spaces || self.wrap_width.is_some())
+    }
+
     pub fn has_table(&self) -> bool {
         !self.tables.is_empty()
     }

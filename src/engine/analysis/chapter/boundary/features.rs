@@ -144,7 +144,9 @@ impl<'a> Describer<'a> {
                 habits: self.survey.habits_of(pattern),
             })
         };
-        Side(lines.take(WINDOW_LINES).filter_map(neighbour).take(FAR).collect())
+        let mut side = Vec::with_capacity(FAR);
+        side.extend(lines.take(WINDOW_LINES).filter_map(neighbour).take(FAR));
+        Side(side)
     }
 
     /// Replaces the values of `features` with those that the model of `kind` weighs.
@@ -269,20 +271,22 @@ impl<'a> Describer<'a> {
         let first_time = self.side(self.patterns.get(candidate.pattern).first..candidate.line);
         for (group, count, opening) in [("near", NEAR, &self.opening[0]), ("far", FAR, &self.opening[1])] {
             let (earlier, later) = (before.patterns(count), after.patterns(count));
-            features.put(group, "overlap", overlap(&later, &earlier));
-            features.put(group, "reopens", overlap(opening, &later));
-            features.put(group, "as-first-time", overlap(&first_time.patterns(count), &later));
+            let (shared, reopens, reopened) =
+                (overlap(&later, &earlier), overlap(opening, &later), overlap(opening, &earlier));
+            let as_first_time = overlap(&first_time.patterns(count), &later);
+            features.put(group, "overlap", shared);
+            features.put(group, "reopens", reopens);
+            features.put(group, "as-first-time", as_first_time);
             // A start brings back what came early, and what has not come since.
             let is_revived = |neighbour: &Neighbour| {
                 self.survey.ages[neighbour.line as usize] == Age::Returning
                     && opening.binary_search(&neighbour.pattern).is_ok()
             };
             features.put(group, "revived", after.share(count, is_revived) - before.share(count, is_revived));
-            features.put(group, "reopens-change", overlap(opening, &later) - overlap(opening, &earlier));
-            let as_first_time = overlap(&first_time.patterns(count), &later);
-            features.put(group, "replays", as_first_time * (1.0 - overlap(&later, &earlier)));
+            features.put(group, "reopens-change", reopens - reopened);
+            features.put(group, "replays", as_first_time * (1.0 - shared));
             // Small trees seldom find that several signs hold at once, so these are products.
-            let restarts = overlap(opening, &later) * (1.0 - overlap(opening, &earlier));
+            let restarts = reopens * (1.0 - reopened);
             let returning = after.share(count, |neighbour| self.survey.ages[neighbour.line as usize] == Age::Returning);
             let announces = after.first(count).iter().any(|neighbour| neighbour.habits.cues.announces_start());
             let is_paused =

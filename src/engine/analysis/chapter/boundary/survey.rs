@@ -20,6 +20,7 @@ const TOTALS_STEP: u32 = 8;
 const MAX_CANDIDATES: usize = 12_000;
 /// A pattern returns if this many records have passed without it.
 pub const ABSENCE_RECORDS: u32 = 25;
+const ABSENCE_GROWTH: u32 = 64;
 /// A pause is at least this long, and this many times the usual gap.
 const MIN_PAUSE: Millis = 1000;
 const PAUSE_FACTOR: Millis = 5;
@@ -170,9 +171,13 @@ struct Recent {
     usual_gap: Millis,
     last_stop: Option<u32>,
     totals: Totals,
+    /// A message that has come before is a candidate only after a pause, or an absence of this many records. That grows
+    /// each time the table is full, so a long log is not proposed line by line.
+    min_absence: u32,
 }
 
 impl Survey {
+    #[inline(never)]
     pub fn of(index: &Index, patterns: &Patterns) -> Self {
         let mut survey = Self::of_patterns(index, patterns);
         survey.ages = vec![Age::Usual; index.columns.len() as usize + 1];
@@ -244,11 +249,13 @@ impl Survey {
         recent.totals.fresh += u32::from(age != Age::Usual);
         recent.totals.patterns += u32::from(is_first);
         let has_sign = absence > 1 && (habits.may_begin() || habits.first_record < OPENING_RECORDS);
-        if age != Age::Usual || is_pause || has_sign {
-            self.ages[line as usize] = age;
+        self.ages[line as usize] = age;
+        let is_rare = absence >= recent.min_absence || habits.cues.has(Cue::Start);
+        if is_first || is_pause || (is_rare && (age != Age::Usual || has_sign)) {
             self.candidates.push(Candidate { line, pattern, record, pause, absence, family_absence });
             if self.candidates.len() >= 16 * MAX_CANDIDATES {
                 self.make_room(MAX_CANDIDATES);
+                recent.min_absence = recent.min_absence.max(ABSENCE_RECORDS).saturating_mul(ABSENCE_GROWTH);
             }
         }
     }

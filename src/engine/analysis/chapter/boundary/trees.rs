@@ -26,6 +26,7 @@ pub struct Trees {
 impl Trees {
     /// After any comments, `text` has a line with the features' names, and then a line for each tree. A tree is a
     /// leaf's score, or `NAME<THRESHOLD` and the trees for yes and for no.
+    #[inline(never)]
     pub fn parse(text: &str) -> Self {
         let mut lines = text.lines().filter(|line| !line.starts_with('#'));
         let names = lines.next().unwrap_or_default().split_whitespace();
@@ -56,6 +57,7 @@ impl Trees {
 
     /// Returns the logarithm of the odds. `features` must be in the order of `names`.
     /// One may be missing, so that the engine still runs while a model is fitted to fewer.
+    #[inline(never)]
     pub fn score(&self, features: &[f32]) -> f32 {
         let leaf = |&root: &u32| {
             let mut at = root as usize;

@@ -1,7 +1,6 @@
 //! Finds the stretches of a run in which one message keeps coming, and the failure that a run ends with.
 
-use foldhash::HashMap;
-use logpleat_model::{LineNo, Millis};
+use logpleat_model::{LineNo, Millis, SortOn};
 
 use super::PartFinder;
 use crate::{
@@ -30,6 +29,7 @@ const MIN_TIME: Millis = 3000;
 const LAST_RECORDS: u32 = 30;
 const REPORT_RECORDS: u32 = 400;
 
+#[derive(Clone, Copy, Default)]
 pub struct Burst {
     pub pattern: PatternId,
     pub is_trouble: bool,
@@ -54,8 +54,10 @@ impl Burst {
 
 impl PartFinder<'_> {
     /// Returns the bursts that may be episodes, in the order in which they begin. The run has `records` records.
-    pub(super) fn bursts(&self, run: &Run, records: u32) -> Vec<Burst> {
-        let mut bursts = self.all_bursts(run, MIN_LULL_RECORDS.max(records / LULL_DIVISOR));
+    /// `open` is a buffer that all runs share.
+    pub(super) fn bursts(&self, run: &Run, records: u32, open: &mut Vec<Burst>) -> Vec<Burst> {
+        open.resize(self.patterns.all.len() + self.errors.all.len(), Burst::default());
+        let mut bursts = self.all_bursts(run, MIN_LULL_RECORDS.max(records / LULL_DIVISOR), open);
         bursts.retain_mut(|burst| {
             let habits = self.survey.habits_of(burst.pattern);
             let is_brief = |lines: [LineNo; 2]| {
@@ -77,6 +79,7 @@ impl PartFinder<'_> {
             burst.lines.1 = if is_last || is_report { run.end } else { burst.lines.1 };
             burst.lines.1 - first >= MIN_EPISODE_LINES && (is_last || is_report || is_enough)
         });
+        bursts.sort_on(|burst| burst.lines.0);
         capacity::retain(&mut bursts, MAX_BURSTS, |burst| Claim {
             gravity: burst.is_trouble.into(),
             weight: burst.own_lines.into(),
@@ -93,31 +96,47 @@ impl PartFinder<'_> {
             && 2 * patterns().filter(|&id| self.patterns.get(id).first < first).count() < patterns().count()
     }
 
-    fn all_bursts(&self, run: &Run, lull: u32) -> Vec<Burst> {
-        let (mut bursts, mut latest) = (Vec::<Burst>::new(), HashMap::<_, usize>::default());
-        let (mut record, mut current) = (0, 0);
-        self.index.columns.for_each_line(run.start..=run.end, |line, meta, _| {
+    /// `open` has an empty place for each pattern and each group of errors, and is left so.
+    #[inline(never)]
+    fn all_bursts(&self, run: &Run, lull: u32, open: &mut [Burst]) -> Vec<Burst> {
+        let (mut bursts, mut keys) = (Vec::<Burst>::new(), Vec::new());
+        // Most bursts of a long log are a stray record or two.
+        let mut close = |burst: Burst| {
+            let habits = self.survey.habits_of(burst.pattern);
+            let is_grave = habits.urgency > 1 || habits.cues.has(Cue::Crash);
+            if is_grave || burst.count >= TROUBLE.0 {
+                let is_trouble = Message::at(self.index, burst.lines.0).is_warning_or_failure();
+                if is_grave || is_trouble || burst.count >= ROUTINE.0 {
+                    bursts.push(Burst { is_trouble, ..burst });
+                }
+            }
+        };
+        let (mut record, mut current) = (0, usize::MAX);
+        for (line, &meta) in (run.start..).zip(self.index.columns.metas(run.start..=run.end).flatten()) {
             let pattern = self.patterns.of_meta(meta);
             if let Some(pattern) = pattern {
                 // One error may have many patterns, as it has on a server's routes.
                 let may_be_error = self.survey.habits_of(pattern).urgency > 0;
-                let key = may_be_error.then(|| self.errors.id_of(self.index, line)).flatten().ok_or(pattern);
-                let is_under_way = |&at: &usize| record < bursts[at].deadline;
-                current = latest.get(&key).copied().filter(is_under_way).unwrap_or_else(|| {
-                    let (lines, records, deadline) = ((line, line), (record, record), record);
-                    let is_trouble = Message::at(self.index, line).is_warning_or_failure();
-                    latest.insert(key, bursts.len());
-                    bursts.push(Burst { pattern, is_trouble, lines, records, deadline, count: 0, own_lines: 0 });
-                    bursts.len() - 1
-                });
-                let burst = &mut bursts[current];
+                let group = may_be_error.then(|| self.errors.id_of(self.index, line)).flatten();
+                current = group.map_or(pattern as usize, |group| self.patterns.all.len() + group);
+                let burst = &mut open[current];
+                if record >= burst.deadline {
+                    if burst.count == 0 {
+                        keys.push(current)
+                    } else {
+                        close(*burst)
+                    }
+                    let (lines, records) = ((line, line), (record, record));
+                    *burst = Burst { pattern, lines, records, deadline: record, ..Burst::default() };
+                }
                 burst.deadline = (burst.deadline + ABSENCE_RECORDS).min(record + lull);
                 (burst.count, burst.records.1, record) = (burst.count + 1, record, record + 1);
             }
-            if let Some(burst) = bursts.get_mut(current).filter(|_| pattern.is_some() || meta.continues()) {
+            if let Some(burst) = open.get_mut(current).filter(|_| pattern.is_some() || meta.continues()) {
                 (burst.own_lines, burst.lines.1) = (burst.own_lines + 1, line);
             }
-        });
+        }
+        keys.into_iter().for_each(|key| close(std::mem::take(&mut open[key])));
         bursts
     }
 }

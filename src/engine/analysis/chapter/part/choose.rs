@@ -64,6 +64,7 @@ fn winner(mut members: Vec<Scored>) -> Part {
 
 impl<'a> PartFinder<'a> {
     /// Takes each part with its odds, and returns the chosen ones in order.
+    #[inline(never)]
     pub(super) fn choose(&self, scored: Vec<Scored<'a>>) -> Vec<Part<'a>> {
         // A run has each phase once at most, so its places compete.
         let group = |part: &Part| match part.kind {

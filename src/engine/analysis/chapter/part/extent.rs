@@ -30,6 +30,7 @@ const MAX_STEP_SHARE: f32 = 0.75;
 
 impl PartFinder<'_> {
     /// `parts` are those of `run`, in order.
+    #[inline(never)]
     pub(super) fn drafts(&self, run: &Run, parts: &[Part], doubtful: &[LineNo]) -> Vec<SectionDraft> {
         let first = run.start.max(self.index.body().0);
         let timed = |draft: SectionDraft| {

@@ -66,7 +66,7 @@ impl<'a> RunSoFar<'_, 'a> {
 }
 
 impl<'a> PartFinder<'a> {
-    pub(super) fn begin<'r>(&self, run: &'r Run) -> RunSoFar<'r, 'a> {
+    pub(super) fn begin<'r>(&self, run: &'r Run, open_bursts: &mut Vec<Burst>) -> RunSoFar<'r, 'a> {
         let all = &self.survey.candidates;
         let [first, end] = [run.start, run.end + 1].map(|line| all.partition_point(|other| other.line < line));
         let [from, to] = [first, end].map(|at| all.get(at).map_or(self.survey.records, |other| other.record));
@@ -77,7 +77,7 @@ impl<'a> PartFinder<'a> {
             records: from..to,
             candidates: &all[first..end],
             at: 0,
-            bursts: if self.is_build { Vec::new() } else { self.bursts(run, to - from) },
+            bursts: if self.is_build { Vec::new() } else { self.bursts(run, to - from, open_bursts) },
             start_words: starts.flat_map(|line| self.names(line)).collect(),
             seen: Cues::default(),
             longest_pause: 0,

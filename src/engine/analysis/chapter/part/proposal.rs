@@ -32,9 +32,10 @@ impl<'a> PartFinder<'a> {
     /// Calls `each` with every proposal, in order. `features` has a buffer for each kind, and then holds the part's.
     pub fn propose(&self, runs: &[Run], features: &mut [Features], mut each: impl FnMut(Part<'a>, &Features)) {
         let mut describer = Describer::new(self.index, self.patterns, self.survey, self.is_build);
+        let mut open_bursts = Vec::new();
         let min_lines = if runs.len() > FEW_RUNS { MIN_LINES_AMONG_MANY_RUNS } else { MIN_RUN_LINES };
         for (at, run) in runs.iter().enumerate().filter(|(_, run)| run.end + 1 - run.start >= min_lines) {
-            let (mut so_far, stopping) = (self.begin(run), self.stopping(run));
+            let (mut so_far, stopping) = (self.begin(run, &mut open_bursts), self.stopping(run));
             while let Some(candidate) = so_far.candidates.get(so_far.at) {
                 for kind in self.kinds(candidate, &so_far, stopping, runs.len()) {
                     let features = &mut features[kind as usize];

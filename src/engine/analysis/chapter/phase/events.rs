@@ -34,6 +34,7 @@ impl EventFinder {
         self.wanted = shapes.map(|shape| self.pairer.wants(shape) || self.transitions.wants(shape)).collect();
     }
 
+    #[inline(never)]
     pub fn step(&mut self, index: &Index) -> Result<StepStatus, ReadError> {
         let Some(RescanBatch { mut reader, lines }) = self.rescan.step(index, &self.wanted)? else {
             return Ok(StepStatus::Waiting);

@@ -65,6 +65,7 @@ impl StateFinder {
         Self { candidates, rescan: Rescan::new() }
     }
 
+    #[inline(never)]
     pub fn step(&mut self, index: &Index) -> Result<StepStatus, ReadError> {
         let is_wanted = |shape: usize| self.candidates.iter().any(|candidate| candidate.in_shape[shape]);
         let wanted: Vec<bool> = (0..index.shapes.all.len()).map(is_wanted).collect();

@@ -95,12 +95,14 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext<'a>)
         "attributes" | "resource" if take_otlp_attributes(value.raw, record) => {}
         _ => record.fields.push(Field { key, value }),
     })?;
-    if record.time.is_none() || (record.level.is_none() && record.numeric_level.is_none()) || !record.has_message_key {
+    let has_level = record.level.is_some() || record.numeric_level.is_some();
+    if record.time.is_none() || !has_level || !record.has_message_key {
         for at in 0..record.fields.len() {
             let Field { key, value } = record.fields[at];
             descend(key, value.raw, record, context, 1);
         }
         context.parser.members.fill(object, record, context);
+        record.time_text = "";
         // An OTLP body has nothing but the message.
         if record.has_message_key {
             record.fields.retain(|field| field.key != "body" || !field.value.raw.contains("\"stringValue\""));
@@ -110,6 +112,7 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext<'a>)
     if record.time.is_none() || record.level.is_none() || !record.has_message_key {
         record.level = record.level.or_else(|| implied_level(object, record));
         record.take_by_value(context);
+        record.time_text = "";
     }
     let has_header = record.time.is_some() || record.level.is_some();
     let is_docker = record.is_envelope && record.fields.iter().any(|field| field.key == "stream");

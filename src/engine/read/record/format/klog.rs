@@ -38,10 +38,11 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> 
         b'F' => Level::Fatal,
         _ => return None,
     });
-    let (month, day) = (number(line, 1, 2)?, number(line, 3, 2)?);
-    let (time, rest) = match after_byte(&line[5..], b' ') {
-        Some(clock) => Timestamp::parse_clock(yearless(month, day)?, clock)?,
-        None => Timestamp::parse(&line[1..], context.parser.dates)?,
+    let text = &line[1..];
+    number(text, 0, 4)?;
+    let (time, rest) = match text.as_bytes().get(4) {
+        Some(b' ') => yearless_time(text)?,
+        _ => Timestamp::parse(text, context.parser.dates)?,
     };
     let (header, message) = cut(rest, b']')?;
     let (process, origin) = cut(header.trim_ascii_start(), b' ')?;
@@ -49,7 +50,7 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> 
         return None;
     }
     let message = after_space(message);
-    record.time = Some(time);
+    (record.time, record.time_text) = (Some(time), &text[..text.len() - rest.len()]);
     record.origin = origin;
     record.open = message.ends_with("=<").then_some(OpenConstruct::KlogValue);
     record.message = structured(message, record).unwrap_or_else(|| {
@@ -57,6 +58,13 @@ fn parse<'a>(line: &'a str, record: &mut Record<'a>, context: &ParseContext) -> 
         Value::plain(message)
     });
     Some(())
+}
+
+/// Parses `mmdd hh:mm:ss.uuuuuu`, and returns the text after it too.
+#[inline]
+pub fn yearless_time(text: &str) -> Option<(Timestamp, &str)> {
+    let day = yearless(number(text, 0, 2)?, number(text, 2, 2)?)?;
+    Timestamp::parse_clock(day, after_byte(&text[4..], b' ')?)
 }
 
 fn structured<'a>(text: &'a str, record: &mut Record<'a>) -> Option<Value<'a>> {

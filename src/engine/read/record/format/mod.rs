@@ -13,7 +13,7 @@ pub mod header;
 pub mod json;
 pub mod junit;
 mod jvm;
-mod klog;
+pub mod klog;
 mod logcat;
 mod logfmt;
 mod logrus;

@@ -30,6 +30,7 @@ fn millis(time: Timestamp) -> Millis {
 }
 
 /// Finds the column of numbers that is a clock, as in `12.790 Error …` or `W (1015) …`.
+#[inline(never)]
 pub fn elapsed_column(lines: &[&str], dates: DateOptions) -> Option<ElapsedColumn> {
     let (mut columns, mut with_level) = (BTreeMap::<ElapsedColumn, Vec<Millis>>::new(), 0);
     for line in lines {
@@ -60,6 +61,7 @@ pub struct TextClock(TimePosition);
 
 impl TextClock {
     /// The times must advance, and be spread over the log. The dates in a listing of files or commits are not.
+    #[inline(never)]
     pub fn learn(lines: &[&str], dates: DateOptions) -> Option<Self> {
         let mut positions = BTreeMap::<TimePosition, (Vec<usize>, Vec<Millis>)>::new();
         for (number, line) in lines.iter().enumerate() {

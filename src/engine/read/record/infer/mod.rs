@@ -96,6 +96,7 @@ impl RecordParser {
     }
 
     /// Learns from the JSON objects that begin a line, if they make up a good share of the log.
+    #[inline(never)]
     fn learn_members(&mut self, lines: &[LineBuffer]) {
         let records: Vec<Record> = lines.iter().take(MAX_HEADER_LINES).map(|line| self.parse(line)).collect();
         let (mut objects, mut is_covered, mut spread) = (Vec::new(), vec![false; records.len()], 0);
@@ -134,6 +135,7 @@ impl RecordParser {
     }
 
     /// Sets `quote` to the punctuation that many lines start with, if more lines parse without it.
+    #[inline(never)]
     fn learn_quote(&mut self, lines: &[&LineBuffer]) {
         let mut votes: BTreeMap<&str, usize> = BTreeMap::new();
         for line in lines.iter().map(|line| line.plain()) {
@@ -172,6 +174,7 @@ impl RecordParser {
         }
     }
 
+    #[inline(never)]
     fn learn_stamps(&mut self, lines: &[&LineBuffer]) {
         let lines: Vec<_> = lines.iter().map(|line| (self.unquote(line.plain()), self.parse(line))).collect();
         let stamps = LineStamps::learn(&lines, &self.context()).filter(|_| self.custom.is_none());
@@ -179,6 +182,7 @@ impl RecordParser {
         self.stamps = stamps;
     }
 
+    #[inline(never)]
     fn learn_task_prefixes(&mut self, lines: &[LineBuffer]) {
         let runs = lines.chunks(RUN_LINES).step_by(lines.len() / MAX_HEADER_LINES + 1).flatten();
         let prefixes = TaskPrefixes::learn(&runs.map(|line| self.parse(line)).collect::<Vec<_>>(), &self.context());
@@ -186,6 +190,7 @@ impl RecordParser {
     }
 
     /// Many outputs print a JSON document, so it takes a good share of the lines for such objects to be the log.
+    #[inline(never)]
     fn learn_spread_json(&mut self, lines: &[LineBuffer]) {
         self.has_spread_json = true;
         let (mut at, mut tries, mut joined) = (0, 0, 0);
@@ -206,6 +211,7 @@ impl RecordParser {
     }
 
     /// Learns where the time and the level stand in the lines that no named format reads.
+    #[inline(never)]
     fn learn_layouts(&mut self, lines: &[&LineBuffer]) {
         let records: Vec<Record> = lines.iter().map(|line| self.parse(line)).collect();
         let open: Vec<&Record> = records.iter().filter(|record| is_open(record)).collect();
@@ -222,6 +228,7 @@ impl RecordParser {
     }
 
     /// Learns the columns before the message, for each layout and for the general header.
+    #[inline(never)]
     fn learn_columns(&mut self, lines: &[&LineBuffer]) {
         let mut messages = vec![Vec::new(); self.layouts.len() + 1];
         for record in lines.iter().map(|line| self.parse(line)) {

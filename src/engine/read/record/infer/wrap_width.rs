@@ -23,6 +23,7 @@ fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
 
 impl WrapWidth {
     /// Rules, tables and lines that were cut off also fill one width, but their next lines do not finish their words.
+    #[inline(never)]
     pub fn learn(lines: &[LineBuffer]) -> Option<Self> {
         let mut lengths: Vec<usize> = lines.iter().map(|line| widths(line)[0]).collect();
         lengths.sort_unstable();

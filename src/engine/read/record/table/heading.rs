@@ -31,6 +31,7 @@ fn merged_heading(line: &str) -> Option<&str> {
 
 impl Table {
     /// Finds the tables of a log from its `first` lines, and from `all` of its sample.
+    #[inline(never)]
     pub fn find<'a>(first: &[&str], all: impl Iterator<Item = &'a str>, context: &ParseContext) -> Vec<Self> {
         let mut tables: Vec<Self> = Vec::new();
         for table in all.filter_map(Self::w3c) {

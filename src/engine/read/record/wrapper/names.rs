@@ -106,6 +106,7 @@ fn split_at_json<'a>(line: &'a str, context: &ParseContext<'a>) -> Option<(&'a s
 
 impl PrefixColumns {
     /// `records` is a sample of the log, read without this wrapper.
+    #[inline(never)]
     pub fn learn<'a>(records: &[Record<'a>], context: &ParseContext<'a>) -> Option<Self> {
         let is_before_json = |record: &&Record<'a>| {
             let is_own = |(_, json): (&str, &str)| lacks_header(record) || record.message.raw == json;
