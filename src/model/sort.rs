@@ -26,7 +26,8 @@ pub fn sort_with<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
 #[inline(never)]
 fn swaps(length: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     let mut order: Vec<usize> = (0..length).collect();
-    order.sort_unstable_by(|&one, &other| compare(one, other).then(one.cmp(&other)));
+    // This sort merges the runs that are in order already, which most of a log's lists consist of.
+    order.sort_by(|&one, &other| compare(one, other));
     for at in 0..length {
         // An element at an earlier index has already been swapped away, so follow it to where it is now.
         while order[at] < at {

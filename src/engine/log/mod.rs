@@ -202,7 +202,7 @@ impl Log {
         }
     }
 
-    /// Partial analyses come at growing intervals, so that their total cost stays small beside the scan.
+    /// Partial analyses come at growing intervals, and none in the second half, so that they cost little beside the scan.
     fn is_partial_analysis_due(&self) -> bool {
         let Index { columns, text, shapes, markers, .. } = &self.index;
         let due = self.partial.as_ref().map_or(CHUNK_BYTES as u64 / 2, |&(_, last)| {
@@ -210,7 +210,7 @@ impl Log {
             last + (3 * last).min(last + (256 << 20)).max(cost)
         });
         let size = text.source.expected_size();
-        size > SMALL_LOG_BYTES && (due..size / 4 * 3).contains(&columns.end())
+        size > SMALL_LOG_BYTES && (due..size / 2).contains(&columns.end())
     }
 
     pub(crate) fn step_by(&mut self, chunk_bytes: usize) -> Result<LogStep, ReadError> {

@@ -78,7 +78,10 @@ fn starts_frame(index: &Index, line: LineNo) -> bool {
 
 fn is_library_frame(reader: &mut LineReader, line: LineNo) -> bool {
     let last = line + LineNo::from(reader.index.columns.kind(line) == LineKind::Call);
-    (line..=last).any(|line| Message::of_text(&line_text(reader, line)).says(Says::LibraryFrame))
+    (line..=last).any(|line| match reader.index.columns.shape(line).map(|shape| reader.index.shapes.get(shape)) {
+        Some(shape) if shape.has_constant_text() => Message::of(shape).says(Says::LibraryFrame),
+        _ => Message::of_text(&line_text(reader, line)).says(Says::LibraryFrame),
+    })
 }
 
 /// One exception of a trace.

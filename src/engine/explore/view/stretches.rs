@@ -10,7 +10,7 @@ use crate::{
     analysis::{
         Analysis,
         fold::{Block, Tally, block_at, novelty},
-        pattern::{PatternId, fixed_words_hash},
+        pattern::fixed_words_hash,
     },
     explore::query::LineSet,
     read::{index::Index, text},
@@ -159,15 +159,16 @@ impl StretchFinder<'_> {
     }
 
     fn first_of_each_pattern(&self, start: LineNo, end: LineNo) -> Vec<LineNo> {
-        let (mut firsts, mut previous) = (HashMap::<PatternId, LineNo>::default(), None);
+        let (mut firsts, mut seen) = (Vec::new(), vec![0_u64; self.analysis.patterns.all.len().div_ceil(64)]);
         for (line, &meta) in (start..).zip(self.index.columns.metas(start..=end).flatten()) {
-            let pattern = self.shown.contains(line).then(|| self.analysis.patterns.of_meta(meta)).flatten();
-            if let Some(id) = pattern.filter(|_| pattern != previous) {
-                firsts.entry(id).or_insert(line);
-                previous = pattern;
+            let Some(id) = self.analysis.patterns.of_meta(meta) else { continue };
+            let (word, bit) = (&mut seen[id as usize / 64], 1 << (id % 64));
+            if *word & bit == 0 && self.shown.contains(line) {
+                *word |= bit;
+                firsts.push(line);
             }
         }
-        firsts.into_values().collect()
+        firsts
     }
 
     /// Returns the whole records and documents of `lines`, sorted.

@@ -41,7 +41,7 @@ impl ScannedChunk {
             _ => ChunkEnd::Near,
         };
         let scanned = scan(buffer, context, chunk_end);
-        if scanned.lines.is_empty() && chunk_end == ChunkEnd::Near {
+        if scanned.lines.len() == 0 && chunk_end == ChunkEnd::Near {
             return Self::scan(source, context, start, 2 * size.max(buffer.len()), gap, buffer);
         }
         Ok(Self { start, end: scanned.unfinished_from.map_or(end, |left| start + u64::from(left)), scanned })

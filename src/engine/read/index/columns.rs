@@ -21,7 +21,7 @@ enum Deltas {
 }
 
 impl Deltas {
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, delta: Option<i64>) {
         let narrowed =
             delta.map_or(Some(i32::MIN), |delta| i32::try_from(delta).ok().filter(|&delta| delta > i32::MIN));
@@ -42,7 +42,7 @@ impl Deltas {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn get(&self, index: usize) -> Option<i64> {
         match self {
             Self::Narrow(deltas) => deltas.get(index).copied().filter(|&delta| delta != i32::MIN).map(i64::from),
@@ -114,10 +114,18 @@ impl Columns {
         self.append(offset, time, meta).stats.add(meta, time);
     }
 
-    pub(super) fn set_shape(&mut self, line: LineNo, shape: ShapeId) {
+    fn change_meta(&mut self, line: LineNo, change: impl FnOnce(LineMeta) -> LineMeta) {
         let index = line as usize - 1;
         let meta = &mut self.blocks[index / BLOCK_LINES].meta[index % BLOCK_LINES];
-        *meta = meta.with_shape(Some(shape));
+        *meta = change(*meta);
+    }
+
+    pub(super) fn set_shape(&mut self, line: LineNo, shape: ShapeId) {
+        self.change_meta(line, |meta| meta.with_shape(Some(shape)));
+    }
+
+    pub(super) fn set_new_source(&mut self, line: LineNo) {
+        self.change_meta(line, |meta| meta.with(LineFlag::NewSource, true));
     }
 
     /// Gives other times to lines that have one.
@@ -158,7 +166,7 @@ impl Columns {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn append(&mut self, offset: u64, time: Option<Millis>, meta: LineMeta) -> &mut Block {
         let index = self.len as usize / BLOCK_LINES;
         if index == self.blocks.len() {

@@ -28,7 +28,7 @@ pub enum LineFlag {
 
 impl LineMeta {
     const SHAPE: u32 = (1 << Self::LEVEL_AT) - 1;
-    const LEVEL_AT: u32 = 18;
+    pub(super) const LEVEL_AT: u32 = 18;
     const KIND_AT: u32 = 21;
     const BLANK: Self = Self(Self::SHAPE | 7 << Self::LEVEL_AT);
     pub(super) const ABSENT: Self = Self::BLANK.with(LineFlag::Absent, true);

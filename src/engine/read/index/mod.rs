@@ -263,17 +263,19 @@ impl Index {
         let merge = |chunk_shape| self.shapes.merge(chunk_shape, &chunk.shapes, base);
         let shape_ids: Vec<ShapeId> = chunk.shapes.all.iter().map(merge).collect();
         self.shapes.keep_overflow_keys(&chunk.shapes, &chunk.lines, &shape_ids);
-        for line in &chunk.lines {
+        for line in chunk.lines.iter() {
             let time = line.time.map(|time| if line.meta.has(LineFlag::LacksDay) { self.with_day(time) } else { time });
             if let Some((from, to)) = self.last_time.zip(time) {
                 self.clock.add(self.columns.len() + 1, from, to, self.profile.timing.is_newest_first);
             }
             self.last_time = time.or(self.last_time);
-            // A line with no source of its own, such as the rest of a journal entry, keeps the one before.
-            let has_new_source =
-                line.source != 0 && std::mem::replace(&mut self.last_source, line.source) != line.source;
             let meta = line.meta.with_shape(line.shape.map(|local| shape_ids[local as usize]));
-            self.columns.push(offset + u64::from(line.offset), time, meta.with(LineFlag::NewSource, has_new_source));
+            self.columns.push(offset + u64::from(line.offset), time, meta);
+        }
+        for &(line, source) in &chunk.sources {
+            if std::mem::replace(&mut self.last_source, source) != source {
+                self.columns.set_new_source(base + line);
+            }
         }
         self.columns.set_end(end);
         self.markers.append(chunk.markers, base);

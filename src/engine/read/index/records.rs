@@ -2,7 +2,7 @@
 
 use logpleat_model::{Level, LineNo, Millis};
 
-use super::{Index, LineFlag};
+use super::{Index, LineFlag, LineMeta, ShapeId};
 use crate::read::record::LineKind;
 
 /// The most time that may pass between two lines of one record.
@@ -32,6 +32,17 @@ struct OpenRecord {
     in_trace: bool,
     /// The record has Python frames, and the exception line that ends them has not come yet.
     awaits_exception: bool,
+}
+
+impl OpenRecord {
+    fn is_trace(&self) -> bool {
+        self.in_trace || self.awaits_exception
+    }
+}
+
+#[inline(always)]
+fn is_plain_headed(meta: LineMeta) -> bool {
+    meta.kind() == LineKind::Plain && meta.has(LineFlag::HasHeader)
 }
 
 pub struct RecordLinker {
@@ -91,8 +102,14 @@ impl RecordLinker {
             return true;
         }
         let stop = index.columns.len().min(self.next.saturating_add(lines));
-        for line in self.next..=stop {
-            self.add(index, line);
+        let metas: Vec<LineMeta> = index.columns.metas(self.next..=stop).collect::<Vec<_>>().concat();
+        for (at, line) in (self.next..stop + 1).enumerate() {
+            // A plain record before another is one line long, and the next needs to know nothing of it.
+            let is_alone = metas.get(at + 1).is_some_and(|&next| is_plain_headed(next)) && !self.current.is_trace();
+            match metas[at].shape() {
+                Some(shape) if is_alone && is_plain_headed(metas[at]) => self.count(shape, line),
+                _ => self.add(index, line),
+            }
         }
         self.next = stop + 1;
         if stop == index.columns.len() {
@@ -116,23 +133,25 @@ impl RecordLinker {
         let kind = meta.kind();
         while self.markers.pop_if(|marker| *marker < line).is_some() {}
         // Nearly every line of a logger's is settled by this test.
-        let is_plain_record = kind == LineKind::Plain
-            && meta.has(LineFlag::HasHeader)
-            && !self.current.in_trace
-            && !self.current.awaits_exception;
+        let is_plain_record = is_plain_headed(meta) && !self.current.is_trace();
         if !is_plain_record && self.continues(index, line, kind) {
             (self.current.end + 1..=line).for_each(|line| index.columns.set_continues(line));
         } else {
             self.current = OpenRecord { start: line, ..OpenRecord::default() };
-            if let Some(range) = self.shape_ranges.get_mut(shape as usize) {
-                *range = (range.0 + 1, if range.0 == 0 { line } else { range.1 }, line);
-            }
+            self.count(shape, line);
         }
         let current = &mut self.current;
         (current.end, current.time) = (line, index.columns.time(line).or(current.time));
         current.in_trace |= kind.is_frame() || matches!(kind, LineKind::Opener | LineKind::Crash);
         current.awaits_exception =
             kind == LineKind::PythonFrame || (current.awaits_exception && kind == LineKind::Indented);
+    }
+
+    #[inline(always)]
+    fn count(&mut self, shape: ShapeId, line: LineNo) {
+        if let Some(range) = self.shape_ranges.get_mut(shape as usize) {
+            *range = (range.0 + 1, if range.0 == 0 { line } else { range.1 }, line);
+        }
     }
 
     #[inline(never)]

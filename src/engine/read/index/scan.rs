@@ -7,7 +7,7 @@ use super::{
     LineFlag, LineMeta, PARSE_LIMIT, Profile, ScanStats, ShapeKeys,
     chunk_shapes::{ChunkShapes, ChunkShapesBuilder, FoundShape},
     known_lines::KnownLines,
-    scanned_line::ScannedLine,
+    scanned_line::{ScannedLine, ScannedLines},
 };
 use crate::read::{
     dialect::Markers,
@@ -21,12 +21,13 @@ use crate::read::{
 /// Line numbers, offsets and shape ids here count from the start of the chunk.
 #[derive(Default, Serialize, Deserialize)]
 pub struct ScanOutput {
-    #[serde(with = "super::scanned_line")]
-    pub lines: Vec<ScannedLine>,
+    pub lines: ScannedLines,
     pub shapes: ChunkShapes,
     pub markers: Markers,
     /// In a merge, each line at which the file changes, and the file's number.
     pub files: Vec<(LineNo, u16)>,
+    /// Each line at which the pod, unit or other source changes, and a hash of that.
+    pub sources: Vec<(LineNo, u32)>,
     pub stats: ScanStats,
     /// The offset of a record that may go on past the chunk. The next chunk starts there.
     pub unfinished_from: Option<u32>,
@@ -146,14 +147,14 @@ impl<'a> Scanner<'a> {
             let (whole, is_partial) = (LineBuffer::new(whole), record.open == Some(OpenConstruct::Partial));
             let record = parser.parse(&whole);
             self.add(offset, &record, whole.is_rewritten() || is_partial, false, None);
-            let piece = |(offset, _)| ScannedLine {
-                offset: offset as u32,
-                time: None,
-                shape: None,
-                meta: LineMeta::PIECE,
-                source: 0,
-            };
-            self.scanned.lines.extend(later.take(count as usize).map(piece));
+            for (offset, _) in later.take(count as usize) {
+                self.scanned.lines.push(ScannedLine {
+                    offset: offset as u32,
+                    time: None,
+                    shape: None,
+                    meta: LineMeta::PIECE,
+                });
+            }
             self.scanned.stats.has_partial_lines |= is_partial;
             self.scanned.stats.has_rewritten_lines |= count > 0;
         } else {
@@ -220,6 +221,10 @@ impl<'a> Scanner<'a> {
         if facts.file > 0 && self.scanned.files.last().is_none_or(|last| last.1 != facts.file) {
             self.scanned.files.push((number, facts.file));
         }
+        // A line with no source of its own, such as the rest of a journal entry, keeps the one before.
+        if facts.source > 0 && self.scanned.sources.last().is_none_or(|last| last.1 != facts.source) {
+            self.scanned.sources.push((number, facts.source));
+        }
         if let Some(time) = time {
             stats.clock.timed_lines += 1;
             stats.clock.zoned_lines += u32::from(time.is_zoned_by(&timing.calendar));
@@ -245,7 +250,6 @@ impl<'a> Scanner<'a> {
             time: time.map(|time| time.millis(&timing.calendar)),
             shape: facts.shape.map(|shape| shape.id),
             meta: facts.meta.with(LineFlag::LacksDay, time.is_some_and(|time| time.day == Day::Unknown)),
-            source: facts.source,
         });
     }
 }

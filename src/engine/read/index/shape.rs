@@ -9,7 +9,7 @@ use logpleat_model::{Level, LineNo, format};
 
 use super::{
     chunk_shapes::{ChunkShape, ChunkShapes},
-    scanned_line::ScannedLine,
+    scanned_line::ScannedLines,
 };
 use crate::read::text::{
     self,
@@ -210,7 +210,7 @@ impl Shapes {
     }
 
     /// Notes the keys of a merged chunk's lines that are in overflow shapes. `ids` are those that `merge` returned.
-    pub(super) fn keep_overflow_keys(&mut self, chunk_shapes: &ChunkShapes, lines: &[ScannedLine], ids: &[ShapeId]) {
+    pub(super) fn keep_overflow_keys(&mut self, chunk_shapes: &ChunkShapes, lines: &ScannedLines, ids: &[ShapeId]) {
         if self.shape_keys.is_none() || self.overflow_keys.len() >= MAX_OVERFLOW_KEYS {
             return;
         }

@@ -34,8 +34,8 @@ pub trait Source {
     /// Makes `buffer` hold the bytes of `range`, or as many of them as exist.
     fn read_range(&self, range: Range<u64>, buffer: &mut Vec<u8>) -> Result<(), ReadError> {
         let length = range.end.min(self.size()).saturating_sub(range.start);
-        // Fresh memory is zero already, and growing the buffer would copy what is about to be overwritten.
-        if length as usize > buffer.capacity() {
+        // Growing the buffer would copy what is about to be overwritten, and zero the rest one byte at a time.
+        if length as usize > buffer.capacity().min(buffer.len() + buffer.len() / 64) {
             *buffer = vec![0; length as usize];
         }
         buffer.resize(length as usize, 0);

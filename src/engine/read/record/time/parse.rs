@@ -223,7 +223,7 @@ impl Timestamp {
                 .map(|(time, after)| (time, after.len()))?;
             return (after == 0).then_some((time, rest));
         }
-        if !matches!(whole, 10 | 13 | 16 | 19) || !text.starts_with(['1', '2']) {
+        if !matches!(whole, 10 | 13 | 16 | 19) || !matches!(text.as_bytes(), [b'1' | b'2', ..]) {
             return None;
         }
         let (written, rest) = fraction(&text[whole..]);
