@@ -10,7 +10,7 @@ if ! command -v wasm-opt >/dev/null; then
 fi
 
 # Functions with similar names have similar code, so this order compresses better. A browser compiles a whole function
-# on its first call, so code that may never run is not inlined into its only caller.
+# on its first call, so code that may never run is not inlined into its only caller. The second pass finds more to drop.
 for module in *.wasm; do
-  wasm-opt "$module" -Oz --one-caller-inline-max-function-size 8 --reorder-functions-by-name --strip-debug -o "$module"
+  wasm-opt "$module" -Oz -Oz --one-caller-inline-max-function-size 8 --reorder-functions-by-name --strip-debug -o "$module"
 done

@@ -1,6 +1,6 @@
 //! Replaces secrets with placeholders, one for each distinct value, and lists them. Line ends are never changed.
 
-use std::{borrow::Cow, cmp::Reverse, collections::BTreeSet, ops::Range, rc::Rc};
+use std::{borrow::Cow, cmp::Reverse, ops::Range, rc::Rc};
 
 use foldhash::HashMap;
 use logpleat_model::{LineNo, Masking, Needle, Secret, SortOn};
@@ -176,7 +176,7 @@ impl Masker {
             let mut emails = Vec::new();
             secret::find_emails(bytes, &mut emails);
             // In a URL, a password and the host after it look like an address.
-            let ends: BTreeSet<usize> =
+            let ends: foldhash::HashSet<usize> =
                 spans.iter().map(|span| span.range.end).chain(found.iter().map(|found| found.0.end)).collect();
             let is_password = |range: &Range<usize>| {
                 let word = bytes[..range.start].rsplit(u8::is_ascii_whitespace).next().unwrap_or_default();

@@ -84,6 +84,7 @@ pub fn is_continuous(index: &Index) -> bool {
 }
 
 /// Returns the first line of each run.
+#[inline(never)]
 pub fn starts(index: &Index, patterns: &Patterns, survey: &Survey, models: &ChapterModels) -> Vec<LineNo> {
     let (mut describer, mut features) = (Describer::new(index, patterns, survey, false), Features::default());
     let score = |candidate| {
@@ -238,6 +239,7 @@ pub fn after_downtime(index: &Index, previous_start: LineNo, start: LineNo) -> L
 }
 
 /// Returns the runs that begin on `starts`. Together they cover the log.
+#[inline(never)]
 pub fn from_starts(index: &Index, errors: &ErrorGroups, starts: &[LineNo]) -> Vec<Run> {
     let announces = |line: LineNo| Message::at(index, line).cues().announces_start();
     let begins_with_start = index.records(1..=index.columns.len()).take(OPENING_RECORDS).any(announces);

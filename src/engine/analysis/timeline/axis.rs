@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use logpleat_model::{Axis, LineNo, Millis, SortOn, Span};
+use logpleat_model::{Axis, LineNo, Millis, SortOn, Span, sort_with};
 
 use super::{BINS, Histogram};
 
@@ -25,7 +25,7 @@ pub fn with_breaks(linear: &Histogram, spans: &[Span]) -> Option<Axis> {
     let mut edges: Vec<Millis> = spans.iter().filter_map(|span| span.times).flat_map(<[Millis; 2]>::from).collect();
     edges.extend(burst_edges(linear).chain(silence_edges(linear)).chain([start, end]));
     edges.retain(|edge| (start..=end).contains(edge));
-    edges.sort_unstable();
+    sort_with(&mut edges, Ord::cmp);
     let mut breaks: Vec<(Millis, Millis)> = edges.windows(2).map(|pair| (pair[0], pair[1])).collect();
     breaks.sort_on(|(from, to)| from - to);
     let rest = |count: usize| end - start - breaks[..count].iter().map(|(from, to)| to - from).sum::<Millis>();
@@ -46,7 +46,7 @@ pub fn with_breaks(linear: &Histogram, spans: &[Span]) -> Option<Axis> {
     let count = (1..=MAX_BREAKS.min(breaks.len())).rfind(crushes)?;
     let rest = rest(count) as f64;
     breaks.truncate(count);
-    breaks.sort_unstable();
+    sort_with(&mut breaks, Ord::cmp);
 
     let busy = breaks.iter().filter(|cut| is_busy(cut)).count() as f64;
     let width = |cut: &(Millis, Millis)| {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use logpleat_model::{LineNo, ShareScope};
+use logpleat_model::{LineNo, ShareScope, sort_with};
 
 use super::{LogRef, ViewLines, priority::evidence};
 use crate::read::index::Index;
@@ -67,7 +67,7 @@ impl PickedLines {
             (*start, *end) =
                 ((1..=*start).rfind(|&line| !columns.is_joined(line)).unwrap_or(1), columns.last_joined(*end));
         }
-        ranges.sort_unstable();
+        sort_with(&mut ranges, Ord::cmp);
         for (start, end) in ranges {
             match self.ranges.last_mut().filter(|last| last.1 + 1 >= start) {
                 Some(last) => last.1 = last.1.max(end),

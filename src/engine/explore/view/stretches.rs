@@ -3,7 +3,7 @@
 use std::{cell::OnceCell, ops::Range};
 
 use foldhash::HashMap;
-use logpleat_model::{Folds, LineNo, RowKey, Section, SectionKind, View};
+use logpleat_model::{Folds, LineNo, RowKey, Section, SectionKind, SortOn, View};
 
 use super::LogRef;
 use crate::{
@@ -93,7 +93,7 @@ pub fn find(log_ref: LogRef, view: &View, shown: &LineSet) -> Vec<Stretch> {
         if shown.count() <= SHORT_VIEW_LINES && sent.is_none() { MIN_LINES_IN_SHORT_VIEW } else { MIN_LINES };
     let (mut stretches, mut next) = (Vec::<Stretch>::new(), 1);
     let mut stops: Vec<Range<LineNo>> = borders.into_iter().map(|border| border..border).chain(visible).collect();
-    stops.sort_unstable_by_key(|stop| stop.start);
+    stops.sort_on(|stop| stop.start);
     for stop in stops.into_iter().chain(std::iter::once(last + 1..last + 1)) {
         let end = stop.start.min(last + 1) - 1;
         // A document's own row says more than a count of its lines would.
@@ -189,7 +189,7 @@ impl StretchFinder<'_> {
     /// Returns what stays in sight, and the edges of the sections that do. A section does if anything in it does.
     fn with_sections(&self, mut visible: Vec<Range<LineNo>>) -> (Vec<Range<LineNo>>, Vec<LineNo>) {
         let sections = self.analysis.sections();
-        visible.sort_unstable_by_key(|range| range.start);
+        visible.sort_on(|range| range.start);
         visible.dedup_by(|next, before| {
             let overlaps = next.start < before.end;
             before.end = if overlaps { before.end.max(next.end) } else { before.end };

@@ -10,8 +10,9 @@ const MAX_SEGMENTS: usize = 2000;
 /// `files` has each line at which the file changes, with the file's number.
 pub fn sections(markers: &Markers, lines: &dyn LineLookup, files: &[(LineNo, u16)]) -> DialectSections {
     let position = |line: LineNo| files.partition_point(|change| change.0 <= line).saturating_sub(1);
-    let numbers: std::collections::BTreeSet<u16> =
-        markers.lines_from(1).into_iter().map(|line| files[position(line)].1).collect();
+    let mut numbers: Vec<u16> = markers.lines_from(1).into_iter().map(|line| files[position(line)].1).collect();
+    logpleat_model::sort_with(&mut numbers, Ord::cmp);
+    numbers.dedup();
     let mut all = DialectSections::default();
     for file in numbers {
         let mut own = Markers::default();

@@ -87,7 +87,8 @@ impl Clock {
             }
         }
         if breaks.len() <= MAX_BREAKS.min(1 + timed_lines / 10) {
-            self.strays = replaced.keys().filter_map(|&line| Some((line, columns.time(line)?))).collect();
+            self.strays.clear();
+            self.strays.extend(replaced.keys().filter_map(|&line| Some((line, columns.time(line)?))));
             self.breaks = breaks;
             columns.replace_times(&replaced);
         }

@@ -1,7 +1,7 @@
 //! Twelve bytes a line: where it starts, its time, and its shape and level. Text stays in the source.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     ops::{Range, RangeInclusive},
     sync::LazyLock,
 };
@@ -130,7 +130,8 @@ impl Columns {
 
     /// Gives other times to lines that have one.
     pub(super) fn replace_times(&mut self, times: &BTreeMap<LineNo, Millis>) {
-        let blocks: BTreeSet<usize> = times.keys().map(|&line| (line as usize - 1) / BLOCK_LINES).collect();
+        let mut blocks: Vec<usize> = times.keys().map(|&line| (line as usize - 1) / BLOCK_LINES).collect();
+        blocks.dedup();
         for number in blocks {
             let (first, count) = ((number * BLOCK_LINES) as LineNo + 1, self.blocks[number].meta.len() as LineNo);
             let new: Vec<_> =

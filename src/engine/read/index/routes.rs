@@ -3,7 +3,7 @@
 //! Only the routes that recur in the sample count, so that a scanner's paths cannot fill the table of shapes.
 
 use foldhash::HashMap;
-use logpleat_model::SortOn;
+use logpleat_model::{SortOn, sort_with};
 
 use crate::read::{
     record::{LineBuffer, Record, RecordParser, route_segments},
@@ -24,6 +24,7 @@ pub const OTHER_ROUTE: &str = "*";
 pub struct Routes(Option<Vec<u64>>);
 
 impl Routes {
+    #[inline(never)]
     pub fn learn(lines: &[LineBuffer], parser: &RecordParser) -> Self {
         let mut counts = HashMap::<u64, u32>::default();
         let (mut requests, mut agreeing) = (0, 0);
@@ -41,7 +42,7 @@ impl Routes {
         let mut counts: Vec<(u64, u32)> = counts.into_iter().filter(|(_, count)| *count >= MIN_ROUTE_LINES).collect();
         counts.sort_on(|&(route, count)| (std::cmp::Reverse(count), route));
         let mut routes: Vec<u64> = counts.into_iter().take(MAX_ROUTES).map(|(route, _)| route).collect();
-        routes.sort_unstable();
+        sort_with(&mut routes, Ord::cmp);
         Self(Some(routes))
     }
 

@@ -253,3 +253,73 @@ impl<'a> Scanner<'a> {
         });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, sample::select};
+
+    use super::*;
+    use crate::tests::properties::{any_log, seeded};
+
+    /// `@` stands for a time, and `%` for a value.
+    const LINES: [&str; 10] = [
+        r#"{"level":"info","ts":@,"caller":"oven.go:9","msg":"baked","tray":"%","n":%}"#,
+        r#"{"time":"@","level":30,"who":"%","msg":"sold","status":%,"err":"%","file":"%"}"#,
+        r#"{"ts":@,"kind":"%","msg":"no level","sev":"%"}"#,
+        r#"{"ts":@,"level":"warn","msg":"nested","to":{"a":"%"},"request":"%","n": % }"#,
+        r#"{"ts":@,"level":"info","msg":"a test","Action":"%","Package":"%"}"#,
+        r#"I@ 7 oven.go:3] "Baked" tray="%" n=%"#,
+        r#"E@ 7 oven.go:4] "Burnt" code=% err="%" rack="%"#,
+        "W@ 7 oven.go:5] plain %",
+        "Fetching %",
+        "--- PASS: %",
+    ];
+    const TIMES: [&str; 7] = [
+        "1700000000.5",
+        "1700000001",
+        "2024-03-01T10:00:00Z",
+        "10:00:00",
+        "0301 10:00:00.000300",
+        "0301 10:00:01",
+        "1301 10:00:00.5",
+    ];
+    const VALUES: [&str; 18] = [
+        "1", "22", "rye", "é", "404", "500", "error", "no gas", "a.go:1", "", "<", "a\\n", "a\"b", "1,2", "{}", "[0m",
+        "\x1b[1m", "a\rb",
+    ];
+
+    /// Each log has few kinds of line, time and value, so that its lines are often alike.
+    fn structured_log() -> impl Strategy<Value = Vec<u8>> {
+        let some = |all: &'static [&str], most: usize| prop::collection::vec(select(all), 1..=most);
+        let picks = prop::collection::vec(any::<usize>(), 600);
+        (some(&LINES, 3), some(&TIMES, 4), some(&VALUES, 6), picks).prop_map(|(lines, times, values, picks)| {
+            let mut picks = picks.into_iter().cycle();
+            let mut pick = |from: &[&'static str]| from[picks.next().unwrap() % from.len()];
+            let mut log = String::new();
+            for _ in 0..100 {
+                for sign in pick(&lines).chars().chain(['\n']) {
+                    match sign {
+                        '@' => log += pick(&times),
+                        '%' => log += pick(&values),
+                        _ => log.push(sign),
+                    }
+                }
+            }
+            log.into_bytes()
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 600, ..seeded() })]
+
+        #[test]
+        fn known_lines_change_nothing(log in prop_oneof![5 => structured_log(), 1 => any_log()]) {
+            let profile = Profile::sniff(&vec![log.clone()], &Default::default()).unwrap();
+            let [quick, plain] = [Some(KnownLines::new()), None].map(|known| {
+                let scanner = Scanner::new(ScanContext { profile: &profile, shape_keys: None }, known);
+                postcard::to_allocvec(&scanner.scan(&log, ChunkEnd::Nothing)).unwrap()
+            });
+            prop_assert!(quick == plain, "{}", String::from_utf8_lossy(&log));
+        }
+    }
+}

@@ -33,6 +33,7 @@ pub struct TimeProfile {
 
 impl TimeProfile {
     /// Infers the profile from `lines`, and sets the parser's order of day and month.
+    #[inline(never)]
     pub fn sniff(parser: &mut RecordParser, lines: &[LineBuffer], options: &ParseOptions) -> Self {
         let read = |parser: &RecordParser| -> Vec<(Timestamp, &LineBuffer)> {
             lines.iter().filter_map(|line| Some((parser.parse(line).time?, line))).collect()

@@ -125,3 +125,39 @@ fn begins_with(text: &[u8], start: &[u8]) -> bool {
         None => text.iter().zip(start).all(|(one, other)| one == other),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::read::record::{LineBuffer, time::Calendar};
+
+    /// The time of `other`, if it fits the stencil of `line` with a hole for each field.
+    fn fit(line: &str, other: &str) -> Option<String> {
+        let (parser, buffer, mut time) = (RecordParser::default(), LineBuffer::new(line), None);
+        let stencil = Stencil::of(line, &parser.parse(&buffer), &parser, |_| true)?;
+        stencil.fits(other, &parser, &mut time).then(|| time.unwrap().iso(&Calendar::default()).unwrap())
+    }
+
+    #[test]
+    fn a_line_fits_if_only_its_time_and_plain_values_differ() {
+        let json = r#"{"ts":1700000000,"level":"info","msg":"baked","tray":"rye","n":1}"#;
+        let changed = |from: &str, to: &str| fit(json, &json.replace(from, to));
+        assert_eq!(changed("000,", "001.5,").unwrap(), "2023-11-14T22:13:21.5Z");
+        assert!(changed("rye", "sour dough").is_some() && changed(":1}", ":-2.5}").is_some());
+        for (from, to) in
+            [("info", "warn"), ("baked", "burnt"), ("rye", "a\\\"b"), (":1}", ":1,\"m\":2}"), ("}", "} x")]
+        {
+            assert_eq!(changed(from, to), None, "{to}");
+        }
+        let klog = r#"I0301 10:00:00.5 7 oven.go:3] "Baked" tray="rye" n=1"#;
+        assert_eq!(fit(klog, r#"I0302 11:00:00 7 oven.go:3] "Baked" tray="oat" n=22"#).unwrap(), "--03-02T11:00:00");
+    }
+
+    #[test]
+    fn a_value_that_may_decide_the_meaning_gets_no_hole() {
+        for key in ["status", "err", "file", "request"] {
+            let line = format!(r#"{{"ts":1700000000,"level":"info","msg":"sold","{key}":"a"}}"#);
+            assert_eq!(fit(&line, &line), None, "{key}");
+        }
+    }
+}

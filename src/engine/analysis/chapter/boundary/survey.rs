@@ -195,6 +195,7 @@ impl Survey {
         survey
     }
 
+    #[inline(never)]
     fn of_patterns(index: &Index, patterns: &Patterns) -> Self {
         let (mut survey, mut families) = (Self::default(), HashMap::default());
         for pattern in &patterns.all {

@@ -66,6 +66,7 @@ impl<'a> RunSoFar<'_, 'a> {
 }
 
 impl<'a> PartFinder<'a> {
+    #[inline(never)]
     pub(super) fn begin<'r>(&self, run: &'r Run, open_bursts: &mut Vec<Burst>) -> RunSoFar<'r, 'a> {
         let all = &self.survey.candidates;
         let [first, end] = [run.start, run.end + 1].map(|line| all.partition_point(|other| other.line < line));
@@ -99,6 +100,7 @@ impl<'a> PartFinder<'a> {
     }
 
     /// Adds the features that the model of `kind` weighs.
+    #[inline(never)]
     pub(super) fn describe(&self, so_far: &RunSoFar, kind: ChapterKind, features: &mut Features) {
         self.describe_place(so_far, features);
         match (kind, so_far.burst()) {

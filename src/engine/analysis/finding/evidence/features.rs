@@ -5,7 +5,7 @@
 use std::fmt::{Arguments, Write};
 
 use foldhash::HashMap;
-use logpleat_model::LineNo;
+use logpleat_model::{LineNo, sort_with};
 use strum::VariantArray;
 
 use super::{BuildOutput, OutputLine, output::SectionOutcome};
@@ -145,7 +145,7 @@ fn own_text(line: &OutputLine, add: AddFeature) {
     if let Some(first) = words.first() {
         add!(add, "first-word={first}");
     }
-    words.sort_unstable();
+    sort_with(&mut words, Ord::cmp);
     words.dedup();
     words.iter().for_each(|word| add!(add, "word={word}"));
 }

@@ -1,6 +1,6 @@
 //! The columns between a header's time or level and its message, such as a logger or a thread.
 
-use std::collections::BTreeSet;
+use foldhash::HashSet;
 
 use crate::read::record::{
     Record,
@@ -79,7 +79,7 @@ pub fn learn(mut messages: Vec<&str>) -> Vec<ColumnEnd> {
     while ends.len() < MAX_COLUMNS {
         let split_all = |end: ColumnEnd| {
             let rests: Vec<&str> = messages.iter().filter_map(|message| Some(end.split(message)?.1)).collect();
-            let first_words: BTreeSet<&str> =
+            let first_words: HashSet<&str> =
                 rests.iter().map(|rest| word(rest).0).filter(|first| !first.starts_with(char::is_numeric)).collect();
             let is_sure = matches!(end, ColumnEnd::Mark("|" | "\t", _));
             let is_varied = is_sure || first_words.len() >= MIN_LINES;

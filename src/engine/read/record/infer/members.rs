@@ -1,6 +1,8 @@
 //! Finds where JSON records keep their time, level and message when no known key says so: by the values, at any depth.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 
 use logpleat_model::Level;
 
@@ -85,13 +87,13 @@ fn rank_time(key: &str, values: &[Value], context: &ParseContext) -> Option<(boo
     let times: Vec<_> = values.iter().filter_map(time).collect();
     let newest_first: Vec<_> = times.iter().rev().copied().collect();
     let is_clock = is_most(times.len(), values.len()) && (is_named || advances(&times) || advances(&newest_first));
-    is_clock.then(|| (is_named, names_time(key), times.iter().collect::<BTreeSet<_>>().len()))
+    is_clock.then(|| (is_named, names_time(key), times.iter().map(|&time| time as u64).collect::<HashSet<_>>().len()))
 }
 
 fn rank_level(key: &str, values: &[Value]) -> Option<(bool, usize)> {
     let is_named = has_role(key, &[KeyRole::Level]) || is_match!(key, "(?i)level|severity|^tags$");
     let levels: Vec<Level> = values.iter().filter_map(|value| level::from_name(value.raw)).collect();
-    let kinds = levels.iter().collect::<BTreeSet<_>>().len();
+    let kinds = levels.iter().map(|&level| level as u64).collect::<HashSet<_>>().len();
     // A result may be `error` too, but is never `info`.
     (is_most(levels.len(), values.len()) && (is_named || levels.contains(&Level::Info))).then_some((is_named, kinds))
 }

@@ -53,6 +53,7 @@ fn is_open(record: &Record) -> bool {
 
 impl RecordParser {
     /// `lines` are runs of the log's lines, the first run from its start, without blank ones.
+    #[inline(never)]
     pub fn learn(&mut self, lines: &[LineBuffer]) {
         let spread: Vec<&LineBuffer> = lines.iter().step_by(lines.len() / MAX_LINES + 1).collect();
         self.has_no_break_spaces =

@@ -1,10 +1,7 @@
 //! Finds the header layouts of a sample. Lines are grouped by where their time stands, and in each group every word
 //! that could be a level votes for its style and column. A word in a message gets too few votes to win.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeMap, BTreeSet},
-};
+use std::{cmp::Reverse, collections::BTreeMap};
 
 use logpleat_model::{Level, SortOn};
 
@@ -239,8 +236,8 @@ fn vote(lines: &[&SampleLine], base: &HeaderLayout) -> Option<LevelPosition> {
 fn candidate(style: LevelStyle, votes: &[Vote], lines: usize, is_timed: bool) -> Option<(usize, LevelPosition)> {
     let in_column = |column: u8| votes.iter().filter(move |vote| vote.column == column);
     let main_column = (0..=MAX_COLUMN).rev().max_by_key(|&column| in_column(column).count())?;
-    let levels: BTreeSet<Level> =
-        in_column(main_column).filter(|vote| vote.is_usual_name).map(|vote| vote.level).collect();
+    let has_level = |level: &Level| in_column(main_column).any(|vote| vote.is_usual_name && vote.level == *level);
+    let levels: Vec<Level> = Level::ALL.into_iter().filter(has_level).collect();
     // Messages say "error" and "warning" all the time, but seldom "info" or "debug".
     let has_routine_level = levels.first().is_some_and(|&level| level <= Level::Info);
     let is_lower = style.case == LevelCase::Lower;

@@ -1,6 +1,6 @@
 //! Finds the width at which a terminal broke the long lines of a log.
 
-use std::collections::BTreeSet;
+use foldhash::HashSet;
 
 use crate::read::record::LineBuffer;
 
@@ -39,7 +39,7 @@ impl WrapWidth {
             (!start.is_empty() && !end.is_empty()).then(|| start.to_owned() + end)
         };
         let cut_words: Vec<String> = lines.windows(2).filter(is_cut).filter_map(halves).collect();
-        let known: BTreeSet<&str> =
+        let known: HashSet<&str> =
             lines.iter().flat_map(|line| words(line.plain())).filter(|word| word.len() >= MIN_WORD_BYTES).collect();
         let is_known = |word: &&String| word.contains(char::is_alphabetic) && known.contains(word.as_str());
         let found = cut_words.iter().filter(is_known).count();

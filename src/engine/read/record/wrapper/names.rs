@@ -2,7 +2,9 @@
 //!
 //! They are learnt from the log: where whole records start after the same kinds of column, those columns are a wrapper.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 
 use super::{Wrapper, WrapperId};
 use crate::read::record::{
@@ -29,7 +31,7 @@ pub struct PrefixColumns {
     /// Many lines end in a JSON record. All that stands before one is a prefix, whatever its columns.
     has_json: bool,
     /// The first names in the sample.
-    known: BTreeSet<String>,
+    known: HashSet<String>,
     /// Some of those are like a pod's name, so more such names may come.
     has_generated_names: bool,
 }
@@ -125,7 +127,7 @@ impl PrefixColumns {
             votes.entry(forms).or_default().push((name, format));
         }
         let (forms, votes) = votes.into_iter().max_by_key(|(_, votes)| votes.len())?;
-        let known: BTreeSet<String> = votes.iter().map(|(name, _)| (*name).to_owned()).collect();
+        let known: HashSet<String> = votes.iter().map(|(name, _)| (*name).to_owned()).collect();
         let prefix =
             Self { forms, has_generated_names: known.iter().any(|name| is_generated(name)), known, has_json: false };
         let fitting = records.iter().filter_map(|record| prefix.split(record.body, &mut Record::default(), context));
