@@ -56,7 +56,7 @@ macro_rules! regex {
     ($pattern:expr) => {{
         #[cfg(test)]
         inventory::submit!(crate::read::text::fixed_regex::FixedPattern($pattern));
-        static REGEX: std::sync::OnceLock<regex::Regex> = std::sync::OnceLock::new();
+        static REGEX: std::sync::OnceLock<crate::read::text::fixed_regex::Regex> = std::sync::OnceLock::new();
         crate::read::text::fixed_regex::compiled(&REGEX, $pattern)
     }};
 }

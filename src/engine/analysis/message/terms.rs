@@ -1,6 +1,7 @@
 //! Splits a message into words and word pairs, and adds up their fitted weights.
 
 use foldhash::HashMap;
+use regex_automata::Input;
 
 use super::lexicon::Tag;
 use crate::read::text::{head, words::words};
@@ -85,7 +86,9 @@ impl Terms {
         }
         sentence.make_ascii_lowercase();
         let (mut sentence, mut first_trouble, mut from) = (sentence + " $", None, 0);
-        while let Some(trouble) = Tag::TroubleWord.regex().find_at(&sentence, from).map(|found| found.range()) {
+        while let Some(trouble) =
+            Tag::TroubleWord.regex().find(Input::new(&sentence).range(from..)).map(|found| found.range())
+        {
             let (before, after) = (&sentence[..trouble.start], &sentence[trouble.end..]);
             let is_denied = DENIALS.iter().any(|denial| before.ends_with(denial))
                 || (after.starts_with(" : ") || after.starts_with(" = "))

@@ -3,9 +3,12 @@
 use std::{cmp::Reverse, collections::BTreeMap, sync::LazyLock};
 
 use jiff::civil::Date;
-use regex::Regex;
+use regex_automata::meta::Regex;
 
-use crate::read::record::time::{Calendar, Day, Timestamp, month_number, parse_date};
+use crate::read::{
+    record::time::{Calendar, Day, Timestamp, month_number, parse_date},
+    text::fixed_regex,
+};
 
 /// A date in a message that lies further than this from every line's day is about something else.
 const NEAR_DAYS: i64 = 31;
@@ -16,7 +19,7 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
     let iso = format!("{year}[-/][01][0-9][-/][0-3][0-9]");
     let month_first = format!("{month} +[0-9]{{1,2}},? (?:[0-9:]{{8}} (?:[A-Z]{{3,4}} )?)?{year}");
     let day_first = format!("[0-9]{{1,2}} {month},? {year}");
-    Regex::new(&format!(r"(?-u:\b)(?:{iso}|(?:{month_first}|{day_first})(?-u:\b))")).expect("a fixed pattern")
+    fixed_regex::compile(&format!(r"\b(?:{iso}|(?:{month_first}|{day_first})\b)")).expect("a fixed pattern")
 });
 
 /// Words that introduce a date other than today's, such as a certificate's expiry.
@@ -90,9 +93,13 @@ fn dates_in(line: &str) -> impl Iterator<Item = Date> {
         let before = line.as_bytes()[found.start().saturating_sub(24)..found.start()].to_ascii_lowercase();
         // After a syslog time, `2001:db8::1` is the host.
         let is_address = matches!(line.as_bytes()[found.end()..], [b':', next, ..] if next != b' ');
-        let is_other_date = (is_address && !found.as_str().starts_with(char::is_numeric))
+        let is_other_date = (is_address && !&line[found.range()].starts_with(char::is_numeric))
             || OTHER_DATE_WORDS.iter().any(|word| memchr::memmem::find(&before, word.as_bytes()).is_some());
-        if is_other_date { None } else { parse_date(found.as_str()).or_else(|| spelled_date(found.as_str())) }
+        if is_other_date {
+            None
+        } else {
+            parse_date(&line[found.range()]).or_else(|| spelled_date(&line[found.range()]))
+        }
     })
 }
 

@@ -2,15 +2,20 @@
 
 use std::sync::OnceLock;
 
-use regex::Regex;
+pub use regex_automata::meta::Regex;
 
 #[inline(never)]
 pub fn compiled(cell: &'static OnceLock<Regex>, pattern: &str) -> &'static Regex {
     cell.get_or_init(|| compile(pattern).expect("a fixed pattern"))
 }
 
-fn compile(pattern: &str) -> Result<Regex, regex::Error> {
-    Regex::new(&logpleat_model::with_ascii_classes(pattern))
+pub fn compile(pattern: &str) -> Result<Regex, String> {
+    // Finding a pattern's literals takes half the time of compiling it, and gains nothing on a text as short as a line.
+    let config = Regex::config().auto_prefilter(false);
+    Regex::builder()
+        .configure(config)
+        .build(&logpleat_model::with_ascii_classes(pattern))
+        .map_err(|error| error.to_string())
 }
 
 #[inline(never)]
@@ -21,8 +26,11 @@ pub fn is_match(regex: &Regex, text: &str) -> bool {
 #[inline(never)]
 pub fn groups<'a, const N: usize>(regex: &Regex, text: &'a str) -> Option<[&'a str; N]> {
     // Most texts do not match, and this test needs no allocation.
-    let found = regex.is_match(text).then(|| regex.captures(text)).flatten()?;
-    Some(std::array::from_fn(|at| found.get(at + 1).map_or("", |group| group.as_str())))
+    regex.is_match(text).then(|| {
+        let mut found = regex.create_captures();
+        regex.captures(text, &mut found);
+        std::array::from_fn(|at| found.get_group(at + 1).map_or("", |group| &text[group]))
+    })
 }
 
 /// The pattern of one use of the macros. A test build collects them all, whether or not their code runs.
@@ -40,7 +48,7 @@ mod tests {
         if is_match!(&pattern.replace(r"\\", ""), r"\\[pP]") {
             return Some(format!("{pattern} needs a Unicode table"));
         }
-        compile(pattern).err().map(|error| error.to_string())
+        compile(pattern).err()
     }
 
     #[test]
