@@ -68,11 +68,13 @@ pub struct DocumentFinder {
 
 impl DocumentFinder {
     pub fn new(index: &Index, sections: &[Section]) -> Self {
+        let syntax_by_shape: Vec<LineSyntax> = index.shapes.all.iter().map(LineSyntax::of).collect();
+        let may_have_any = syntax_by_shape.iter().any(|syntax| syntax.depth_change > 0 || syntax.is_entry);
         Self {
-            syntax_by_shape: index.shapes.all.iter().map(LineSyntax::of).collect(),
+            syntax_by_shape,
             earliest_start: 1,
             borders: borders(index, sections).into_iter().rev().collect(),
-            next_line: 1,
+            next_line: if may_have_any { 1 } else { index.columns.len() + 1 },
             comparer: DocumentComparer::default(),
             documents: Vec::new(),
         }

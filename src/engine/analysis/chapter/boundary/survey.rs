@@ -249,10 +249,10 @@ impl Survey {
         recent.totals.grave += u32::from(habits.urgency > 0);
         recent.totals.fresh += u32::from(age != Age::Usual);
         recent.totals.patterns += u32::from(is_first);
-        let has_sign = absence > 1 && (habits.may_begin() || habits.first_record < OPENING_RECORDS);
+        let has_sign = || absence > 1 && (habits.may_begin() || habits.first_record < OPENING_RECORDS);
         self.ages[line as usize] = age;
         let is_rare = absence >= recent.min_absence || habits.cues.has(Cue::Start);
-        if is_first || is_pause || (is_rare && (age != Age::Usual || has_sign)) {
+        if is_first || is_pause || (is_rare && (age != Age::Usual || has_sign())) {
             self.candidates.push(Candidate { line, pattern, record, pause, absence, family_absence });
             if self.candidates.len() >= 16 * MAX_CANDIDATES {
                 self.make_room(MAX_CANDIDATES);
