@@ -77,6 +77,16 @@ fn a_program_that_never_got_ready_is_not_running() {
 }
 
 #[test]
+fn a_warning_or_a_faint_hint_is_no_sign_of_readiness() {
+    let after = |level, message| chapters(&(say(0, &SET_UP) + &java(2, level, message) + &sales(3, 60)));
+    assert!(after("info", "Oven is listening on port 80").contains("Running"));
+    assert!(!after("warn", "Oven is listening on port 80 without a password").contains("Running"));
+    let letter = |n: u32| char::from_digit(10 + n % 26, 36).unwrap();
+    let notes = lines(80..280, |n| format!("{}{} and so on\n", letter(n / 26), letter(n)));
+    assert_eq!(chapters(&notes), "");
+}
+
+#[test]
 fn a_message_that_returns_with_a_new_name_begins_a_step() {
     let step = |(n, name): (u32, &str)| {
         say(30 * n, &[&format!("Entering phase {name}")])

@@ -12,7 +12,8 @@ use crate::analysis::{
 };
 
 /// The least probability of a part whose line says outright what it is, and of one whose line only hints at that.
-const MIN_PHASE: [f32; 2] = [0.1, 0.2];
+const MIN_RUNNING: [f32; 2] = [0.1, 0.4];
+const MIN_SHUTDOWN: [f32; 2] = [0.1, 0.2];
 const MIN_STEP: [f32; 2] = [0.16, 0.35];
 const MIN_EPISODE: f32 = 0.1;
 /// Parts within this many lines of a likelier one are at the same place.
@@ -110,8 +111,8 @@ impl<'a> PartFinder<'a> {
         parts.retain(|part| {
             let habits = self.survey.habits_of(part.candidate.pattern);
             let (least, is_outright) = match kind {
-                ChapterKind::Running => (MIN_PHASE, habits.says(Event::Ready)),
-                ChapterKind::Shutdown => (MIN_PHASE, habits.says(Event::Stop)),
+                ChapterKind::Running => (MIN_RUNNING, habits.says(Event::Ready)),
+                ChapterKind::Shutdown => (MIN_SHUTDOWN, habits.says(Event::Stop)),
                 ChapterKind::Step => (
                     MIN_STEP,
                     self.is_build || is_series || self.is_banner(part.candidate.line) || habits.says(Event::Step),

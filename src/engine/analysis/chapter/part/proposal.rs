@@ -92,12 +92,13 @@ impl<'a> PartFinder<'a> {
         // A message that comes all the time says nothing of the program's life.
         let is_rare = self.patterns.get(candidate.pattern).count as usize <= runs * MAX_SIGNS_IN_RUN;
         let is_program = !self.is_build && line > run.start && is_rare;
+        let is_ready = habits.hints(Event::Ready) && habits.urgency == 0;
         let is_stopping = stopping.is_some_and(|stopping| line >= stopping)
             && (habits.says(Event::Stop) || (habits.hints(Event::Stop) && records.end - candidate.record > 2));
         let is_named =
             (habits.hints(Event::Step) || self.is_ruled(line)) && (self.is_build || !habits.cues.has(Cue::Start));
         let may_begin = [
-            (ChapterKind::Running, is_program && habits.hints(Event::Ready) && !fails_at_once),
+            (ChapterKind::Running, is_program && is_ready && !fails_at_once),
             (ChapterKind::Shutdown, is_program && is_stopping),
             (ChapterKind::Episode, so_far.burst().is_some()),
             (
