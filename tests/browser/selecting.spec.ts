@@ -1,7 +1,8 @@
 import { distinct, lines } from "./support/logs";
 import { expect, test, type Viewer } from "./support/viewer";
 
-const LOG = distinct(3) + lines(30, (n) => `tick ${n}\n`) + distinct(200);
+/** Only the ticks in lines 4 to 33 fold. */
+const LOG = distinct(203, (n) => (n === 2 ? lines(30, (tick) => `\ntick ${tick}`) : ""));
 const range = (first: number, last: number): string => LOG.split("\n").slice(first - 1, last).join("\n") + "\n";
 
 async function expectCopy(viewer: Viewer, text: string): Promise<void> {
