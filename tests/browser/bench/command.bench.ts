@@ -1,7 +1,7 @@
 import { test } from "@playwright/test";
 
 import { COMMAND } from "../support/command";
-import { log } from "./logs";
+import { LAST_WORDS, log } from "./logs";
 import { lnav, report, timeCommand } from "./measure";
 import { SEARCH, Tab } from "./tab";
 
@@ -23,7 +23,9 @@ test("the command links joined 20", () => {
 
 test("a breakdown of json 500", () => {
   const [path, query] = [log("json", 500), "| count, p95(took) by caller"];
-  const sql = "select jget(log_raw_text, '/caller'), count(*), percentile(cast(jget(log_raw_text, '/took') as real), 95) from all_logs group by 1";
+  // The last line is not JSON, and would end lnav's query with an error.
+  const record = `nullif(log_raw_text, '${LAST_WORDS}')`;
+  const sql = `select jget(${record}, '/caller'), count(*), percentile(cast(jget(${record}, '/took') as real), 95) from all_logs group by 1`;
   const inPage = async (tab: Tab) => (await tab.open(path)).analysed + (await tab.time(SEARCH, query, ".breakdown tbody", /\.go:/));
   return report(test.info().title, async () => ({
     "page ms": await Tab.with("Chromium", inPage),
