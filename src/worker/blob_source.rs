@@ -38,7 +38,7 @@ impl BlobSource {
     pub fn for_viewing(LogBlob { blob, text, truncation_reason }: LogBlob) -> Self {
         let mut source = Self { truncation_reason, cache: text.map(String::into_bytes), ..Self::new(blob) };
         if source.cache.is_none() && source.size <= MAX_CACHED_BYTES {
-            source.cache = source.read_slice(0, source.size as usize).ok().map(|bytes| take_bytes(&bytes));
+            source.cache = source.read_slice(0, source.size as usize).ok().map(|bytes| bytes.to_vec());
         }
         source
     }
@@ -65,9 +65,7 @@ impl Source for BlobSource {
             return cache.read_at(offset, buffer);
         }
         if !self.read_ahead.borrow().as_ref().is_some_and(|read_ahead| read_ahead.try_copy(offset, buffer)) {
-            let bytes = self.read_slice(offset, buffer.len())?;
-            bytes.copy_to(buffer);
-            free(&bytes);
+            self.read_slice(offset, buffer.len())?.copy_to(buffer);
         }
         Ok(())
     }
@@ -97,18 +95,6 @@ impl Source for BlobSource {
     fn spool(&self) -> Result<Box<dyn Spool>, ReadError> {
         Ok(Box::new(BlobSpool::new()))
     }
-}
-
-/// Frees an array's memory now. The garbage collector would let a hundred megabytes of them pile up first.
-fn free(bytes: &Uint8Array) {
-    _ = bytes.buffer().transfer_with_length(0);
-}
-
-/// Moves an array's bytes into wasm memory.
-pub fn take_bytes(bytes: &Uint8Array) -> Vec<u8> {
-    let taken = bytes.to_vec();
-    free(bytes);
-    taken
 }
 
 pub fn blob_from_bytes(bytes: &[u8]) -> Result<Blob, JsValue> {

@@ -11,7 +11,7 @@ use logpleat_wire::{FromWorker, ScanJob, ScanReport, ScanSetup, ToWorker, from_j
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, MessageChannel, MessageEvent, MessagePort};
 
-use crate::{blob_source::take_bytes, deadline::Deadline, global_scope, wake_up};
+use crate::{deadline::Deadline, global_scope, wake_up};
 
 /// Each scan worker takes about 20 MB, and one thread cannot stitch the output of many more.
 const MAX_WORKERS: usize = 4;
@@ -101,7 +101,7 @@ impl PoolWorker {
         for report in reports {
             match report {
                 ScanReport::Chunk(chunk) => {
-                    service.deliver(&take_bytes(&chunk));
+                    service.deliver(&chunk.to_vec());
                     if let Some((_, deadline)) = &mut self.job {
                         *deadline = Deadline::after(SILENCE_TIMEOUT_MILLIS);
                     }
