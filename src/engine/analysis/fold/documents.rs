@@ -36,6 +36,10 @@ impl LineSyntax {
         let is_entry = parse_entry(text).is_some() || text.starts_with("- ") || closes || text == "{";
         Self { depth_change: i8::from(opens) - i8::from(closes), is_lone_bracket: opens && text.len() == 1, is_entry }
     }
+
+    fn may_begin_document(self) -> bool {
+        self.depth_change > 0 || self.is_entry
+    }
 }
 
 /// Returns the key and the value of `"key": value,` or a similar line.
@@ -69,7 +73,7 @@ pub struct DocumentFinder {
 impl DocumentFinder {
     pub fn new(index: &Index, sections: &[Section]) -> Self {
         let syntax_by_shape: Vec<LineSyntax> = index.shapes.all.iter().map(LineSyntax::of).collect();
-        let may_have_any = syntax_by_shape.iter().any(|syntax| syntax.depth_change > 0 || syntax.is_entry);
+        let may_have_any = syntax_by_shape.iter().any(|syntax| syntax.may_begin_document());
         Self {
             syntax_by_shape,
             earliest_start: 1,
@@ -109,7 +113,7 @@ impl DocumentFinder {
     #[inline]
     fn find_end(&mut self, index: &Index, start: LineNo, limit: LineNo) -> Option<LineNo> {
         let (syntax, columns) = (self.syntax(index, start), &index.columns);
-        if start < self.earliest_start || !(syntax.depth_change > 0 || syntax.is_entry) {
+        if start < self.earliest_start || !syntax.may_begin_document() {
             return None;
         }
         let limit = limit.min(start + MAX_LINES);

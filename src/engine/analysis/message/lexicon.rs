@@ -5,9 +5,7 @@
 
 use std::sync::OnceLock;
 
-use regex_automata::meta::Regex;
-
-use crate::read::text::fixed_regex;
+use crate::read::text::fixed_regex::{self, Regex};
 
 macro_rules! lexicon {
     ($($(#[$doc:meta])* $tag:ident $flags:literal { $first:literal => $first_example:literal, $($phrase:literal => $example:literal,)* })+) => {
@@ -400,7 +398,7 @@ mod tests {
     #[test]
     fn every_row_has_its_example_and_not_a_plain_sentence() {
         for &(tag, phrase, example) in ROWS {
-            let row = Regex::new(&logpleat_model::with_ascii_classes(phrase)).unwrap();
+            let row = fixed_regex::compile(phrase).unwrap();
             assert!(row.is_match(example) && tag.is_in(example), "{tag:?}: {phrase} misses {example}");
             assert!(!tag.is_in("Rye loaves cool by the door"), "{tag:?}");
         }

@@ -3,11 +3,10 @@
 use std::{cmp::Reverse, collections::BTreeMap, sync::LazyLock};
 
 use jiff::civil::Date;
-use regex_automata::meta::Regex;
 
 use crate::read::{
     record::time::{Calendar, Day, Timestamp, month_number, parse_date},
-    text::fixed_regex,
+    text::fixed_regex::{self, Regex},
 };
 
 /// A date in a message that lies further than this from every line's day is about something else.
@@ -90,16 +89,13 @@ fn best_date(dates: impl Iterator<Item = Date>, days: &[Day]) -> Option<Date> {
 
 fn dates_in(line: &str) -> impl Iterator<Item = Date> {
     DATE.find_iter(line).filter_map(move |found| {
+        let text = &line[found.range()];
         let before = line.as_bytes()[found.start().saturating_sub(24)..found.start()].to_ascii_lowercase();
         // After a syslog time, `2001:db8::1` is the host.
         let is_address = matches!(line.as_bytes()[found.end()..], [b':', next, ..] if next != b' ');
-        let is_other_date = (is_address && !&line[found.range()].starts_with(char::is_numeric))
+        let is_other_date = (is_address && !text.starts_with(char::is_numeric))
             || OTHER_DATE_WORDS.iter().any(|word| memchr::memmem::find(&before, word.as_bytes()).is_some());
-        if is_other_date {
-            None
-        } else {
-            parse_date(&line[found.range()]).or_else(|| spelled_date(&line[found.range()]))
-        }
+        if is_other_date { None } else { parse_date(text).or_else(|| spelled_date(text)) }
     })
 }
 
