@@ -56,10 +56,10 @@ impl Examples {
                 let right = wanted.iter().filter_map(|&line| nearest(table, line, |_| true));
                 return Some(each_apart(table, &right.collect::<Vec<_>>(), wanted, &[1]));
             }
-            // An episode's title is true of its lines, whatever kind of chapter begins there.
+            // Any part begins at a change, so that model has the examples of all.
             let is_wanted = |chapter: &&Chapter| {
                 chapter.kind == <&str>::from(kind)
-                    || (kind == ChapterKind::Episode && ["running", "step"].contains(&&*chapter.kind))
+                    || (kind == ChapterKind::Change && chapter.kind != "run" && chapter.line > 1)
             };
             let (ChapterLabels { chapters, other_cuts }, line) = (labels?, |chapter: &Chapter| chapter.line);
             let wanted: Vec<LineNo> = chapters.iter().filter(is_wanted).map(line).collect();
@@ -130,8 +130,10 @@ fn fit<'a>(logs: impl Iterator<Item = &'a Examples> + Clone + Sync) -> [String; 
         let logs = logs.clone().map(|log| &log.0[kind]);
         let names = logs.clone().map(|(names, _)| names).max_by_key(|names| names.len());
         let choices: Vec<&Choice> = logs.flat_map(|(_, choices)| choices).collect();
-        // A step is new in a build and comes again in a program, so a feature may say either.
-        HEADING.to_owned() + &boost::fit(&choices, names.map_or(&[], Vec::as_slice), kind != ChapterKind::Step as usize)
+        // A step is new in a build and comes again in a program, and trouble begins or ends at a change. So a feature of
+        // those may say either.
+        let is_monotone = !matches!(ChapterKind::VARIANTS[kind], ChapterKind::Step | ChapterKind::Change);
+        HEADING.to_owned() + &boost::fit(&choices, names.map_or(&[], Vec::as_slice), is_monotone)
     };
     crate::in_parallel(0..KINDS, fit_kind).try_into().expect("each kind has a model")
 }

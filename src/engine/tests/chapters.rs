@@ -182,7 +182,7 @@ fn a_passing_remark_does_not_name_all_that_follows_it() {
 #[test]
 fn readiness_and_a_stop_are_known_in_other_words() {
     let log = say(0, &SET_UP)
-        + &say(2, &["Shop initialized in 2.1s"])
+        + &say(2, &["Shop is up and open for business"])
         + &sales(3, 60)
         + &say(70, &["Preparing to exit", "Closing the till"])
         + &say(71, &["Closed the door"]);
@@ -238,7 +238,7 @@ fn no_step_begins_where_several_jobs_write_in_turn() {
 #[test]
 fn work_that_resumes_after_trouble_is_a_chapter() {
     let log = sales(0, 80) + &lines(80..140, |n| java(n, "error", "Cannot reach the mill")) + &sales(140, 80);
-    assert!(chapters(&log).ends_with("81-140 Cannot reach the mill\n141-220 Sold loaf 140\n"), "{}", chapters(&log));
+    assert!(chapters(&log).ends_with("81-140 Cannot reach the mill\n141-220 Sold loaf …\n"), "{}", chapters(&log));
 }
 
 #[test]

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use logpleat_model::{LineNo, Millis, SortOn};
 
-use super::boundary::{Candidate, ChapterKind, ChapterModels, Describer, Features, Survey, probability};
+use super::boundary::{
+    Candidate, ChapterKind, ChapterModels, Describer, Features, PatternHabits, SAME_VISIT_RECORDS, Survey, probability,
+};
 use crate::{
     analysis::{
         errors::{ErrorGroup, ErrorGroups},
@@ -16,13 +18,16 @@ use crate::{
 };
 
 /// A candidate is a start from this probability on.
-const MIN_PROBABILITY: f32 = 0.35;
+const MIN_PROBABILITY: f32 = 0.3;
 /// This share of that probability is its own, and the rest that of its pattern.
 const OWN_SHARE: f32 = 0.3;
 /// Candidates within this many records of a likelier one are the same start, unless they repeat it.
 const SAME_START_RECORDS: u32 = 40;
 /// Two starts are alike if this many first messages are.
 const HEAD_RECORDS: usize = 4;
+/// The log's first message begins a run wherever it comes, if it announces a start with this probability: in a usual
+/// phrase, or in any other.
+const MIN_CLEAR_START: [f32; 2] = [0.04, 0.2];
 /// A log may begin with the last few lines of a run.
 const MIN_FIRST_RUN_RECORDS: u32 = 10;
 /// A start moves back by at most this many records, to a pause that is this long and this many times any after it.
@@ -99,14 +104,18 @@ pub fn starts(index: &Index, patterns: &Patterns, survey: &Survey, models: &Chap
     }
     let worth_scoring = survey.candidates.iter().filter(|candidate| has_signs[candidate.pattern as usize]);
     let mut scored: Vec<(&Candidate, f32)> = worth_scoring.map(score).collect();
-    // A program starts in the same way each time, so a candidate is judged with the others of its pattern.
-    let mut sums = vec![(0.0, 0.0); patterns.all.len()];
+    // A program starts in the same way each time, so a candidate is judged with the others of its pattern. Those
+    // that repeat a message within one start are judged apart.
+    let group = |candidate: &Candidate| {
+        2 * candidate.pattern as usize + usize::from((1..SAME_VISIT_RECORDS).contains(&candidate.absence))
+    };
+    let mut sums = vec![(0.0, 0.0); 2 * patterns.all.len()];
     for (candidate, probability) in scored.iter().filter(|(candidate, _)| candidate.record > 0) {
-        let sum = &mut sums[candidate.pattern as usize];
+        let sum = &mut sums[group(candidate)];
         *sum = (sum.0 + probability, sum.1 + 1.0);
     }
     for (candidate, probability) in &mut scored {
-        let (sum, count) = sums[candidate.pattern as usize];
+        let (sum, count) = sums[group(candidate)];
         let is_boot = candidate.record == 0 || (index.profile.timing.is_uptime && candidate.resets_clock());
         *probability = if is_boot { 1.0 } else { *probability * OWN_SHARE + sum / count * (1.0 - OWN_SHARE) };
     }
@@ -128,12 +137,9 @@ pub fn starts(index: &Index, patterns: &Patterns, survey: &Survey, models: &Chap
     // What began two runs begins one wherever it comes, so that no restart of a crash loop is left out.
     let mut heads = HashMap::<_, u32>::default();
     chosen.values().filter_map(|candidate| signs.head(candidate)).for_each(|head| *heads.entry(head).or_default() += 1);
-    // So does a start that is announced outright, if the log opens with it.
-    let opening = chosen.get(&0).and_then(|first| signs.head(first));
-    heads.extend(
-        opening.filter(|head| head.iter().any(|&id| survey.habits_of(id).cues.has(Cue::Start))).map(|head| (head, 2)),
-    );
-    let is_like_starts = |candidate: &&Candidate| signs.head(candidate).is_some_and(|head| heads.get(&head) > Some(&1));
+    let is_like_starts = |candidate: &&Candidate| {
+        signs.head(candidate).is_some_and(|head| heads.get(&head) > Some(&1)) || signs.repeats_first_start(candidate)
+    };
     chosen.extend(survey.candidates.iter().filter(is_like_starts).map(|candidate| (candidate.record, candidate)));
     let is_last_words = |candidate: &Candidate| {
         survey.records - candidate.record <= LEAD_IN_RECORDS as u32
@@ -158,6 +164,7 @@ struct StartSigns<'a> {
     survey: &'a Survey,
     /// The patterns of the log's first records.
     opening: Vec<PatternId>,
+    has_start: bool,
 }
 
 impl<'a> StartSigns<'a> {
@@ -167,6 +174,7 @@ impl<'a> StartSigns<'a> {
             index,
             patterns,
             survey,
+            has_start: begins_with_start(index),
             opening: first_records.filter_map(|line| patterns.of_line(index, line)).collect(),
         }
     }
@@ -182,7 +190,15 @@ impl<'a> StartSigns<'a> {
         for id in &mut head {
             *id = self.patterns.of_line(self.index, records.next()?)?;
         }
-        head.iter().any(|&id| self.survey.habits_of(id).cues.announces_start()).then_some(head)
+        let announces = |habits: &PatternHabits| habits.cues.announces_start() || habits.says(Event::Start);
+        head.iter().any(|&id| announces(self.survey.habits_of(id))).then_some(head)
+    }
+
+    /// Whether the log opens with this message, and it announces a start.
+    fn repeats_first_start(&self, candidate: &Candidate) -> bool {
+        let habits = self.survey.habits_of(candidate.pattern);
+        let least = MIN_CLEAR_START[usize::from(!habits.cues.has(Cue::Start))];
+        self.opening.first() == Some(&candidate.pattern) && habits.announces.chance(Event::Start) >= least
     }
 
     /// A program that announces its start does so each time. Any other repeats its first message, or has just stopped.
@@ -198,7 +214,7 @@ impl<'a> StartSigns<'a> {
         // A first message that comes all the time, or is an error, is only where the log was cut.
         let is_occasional = |id: PatternId| {
             let habits = self.survey.habits_of(id);
-            habits.urgency < 2 && 2 * habits.after_pause.max(habits.returns) + 1 >= self.patterns.get(id).count
+            habits.urgency < 2 && 2 * habits.after_pause.max(habits.returns) + 1 >= habits.visits
         };
         let is_first = |id: PatternId| self.opening.iter().take(LEAD_IN_RECORDS / 2).any(|&first| first == id);
         let reopens =
@@ -207,7 +223,13 @@ impl<'a> StartSigns<'a> {
             before().any(|id| self.survey.habits_of(id).says_stop())
                 && after().take(LEAD_IN_RECORDS).any(|id| self.survey.habits_of(id).says(Event::Start))
         };
-        before().chain(after()).any(announces)
+        // A start that follows another says the same things, unless it is beyond doubt.
+        let replays = || {
+            let head = || after().take(2 * LEAD_IN_RECORDS);
+            2 * head().filter(|&id| self.patterns.get(id).first < candidate.line).count() >= head().count()
+        };
+        let is_outright = self.survey.habits_of(candidate.pattern).cues.has(Cue::Start);
+        (before().chain(after()).any(announces) && (is_outright || !self.has_start || replays()))
             || restarts()
             || (!self.opens_with_start() && (reopens() || before().any(stops)))
     }
@@ -238,11 +260,15 @@ pub fn after_downtime(index: &Index, previous_start: LineNo, start: LineNo) -> L
     start
 }
 
+fn begins_with_start(index: &Index) -> bool {
+    let announces = |line: LineNo| Message::at(index, line).cues().announces_start();
+    index.records(1..=index.columns.len()).take(OPENING_RECORDS).any(announces)
+}
+
 /// Returns the runs that begin on `starts`. Together they cover the log.
 #[inline(never)]
 pub fn from_starts(index: &Index, errors: &ErrorGroups, starts: &[LineNo]) -> Vec<Run> {
-    let announces = |line: LineNo| Message::at(index, line).cues().announces_start();
-    let begins_with_start = index.records(1..=index.columns.len()).take(OPENING_RECORDS).any(announces);
+    let begins_with_start = begins_with_start(index);
     let ends = starts.iter().skip(1).map(|next| next - 1).chain([index.columns.len()]);
     let run = |(&start, end): (&LineNo, LineNo)| {
         let mut times = (start..=end).filter_map(|line| index.columns.time(line));

@@ -47,7 +47,7 @@ pub fn drafts(index: &Index, patterns: &Patterns, split: &str, runs: &[Run], blo
     let starts: Vec<LineNo> = (1..=index.columns.len()).filter(begins).take(MAX_SECTIONS).collect();
     let draft = |(at, &start): (usize, &LineNo)| {
         let (run, next) = (run_of(runs, start), starts.get(at + 1).copied());
-        let title = (at < MAX_READ_TITLES).then(|| part::title(index, start, false)).flatten();
+        let title = (at < MAX_READ_TITLES).then(|| part::title(index, start)).flatten();
         let title = title.unwrap_or_else(|| format!("Part {}", at + 1));
         let next = next.filter(|&next| next <= run.end);
         let draft = SectionDraft::new(SectionKind::Heading, title, start, next.map_or(run.end, |next| next - 1));

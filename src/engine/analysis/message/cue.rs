@@ -3,7 +3,7 @@
 use strum::{IntoStaticStr, VariantArray};
 
 use super::{Message, Says, lexicon::Tag, word};
-use crate::read::text::{english, head};
+use crate::read::text::{english, hash, head};
 
 const HEAD_BYTES: usize = 160;
 /// These begin an item of a list or a result, where any other symbol begins a heading.
@@ -69,6 +69,17 @@ impl Message<'_> {
         Cues(Cue::VARIANTS.iter().fold(0, |cues, &cue| cues | u32::from(self.has_cue(cue)) << cue as u32))
     }
 
+    /// The same number for "Bake start" and "Finished bake", which open and close one piece of work, and whether it closes.
+    pub fn bracket(&self) -> Option<(u64, bool)> {
+        let words =
+            || english::plain_words(head(self.text, HEAD_BYTES)).filter(|word| !english::is_filler(word)).take(6);
+        let closes = |word: &str| word::is_ending(word) || Tag::ClosingWord.is_in(word);
+        let is_verb = |word: &&str| word::is_beginning(word) || closes(word);
+        let verb = words().find(is_verb)?;
+        let subject = words().filter(|word| !is_verb(word)).map(|word| hash(0, word.to_lowercase().as_bytes()));
+        Some((subject.reduce(u64::wrapping_add)?, closes(verb)))
+    }
+
     pub fn has_cue(&self, cue: Cue) -> bool {
         let (text, whole) = (head(self.text.trim(), HEAD_BYTES), self.text.trim());
         match cue {
@@ -76,8 +87,7 @@ impl Message<'_> {
             Cue::StartWord => Tag::StartWord.is_in(text),
             Cue::Version => {
                 (Tag::ProcessId.is_in(text) && !Tag::Part.is_in(text))
-                    || Tag::VersionWord.is_in(text)
-                    || (Tag::Version.is_in(text) && !Tag::NoVersion.is_in(text))
+                    || ((Tag::VersionWord.is_in(text) || Tag::Version.is_in(text)) && !Tag::NoVersion.is_in(text))
             }
             Cue::SetUp => Tag::SetUpWord.is_in(text),
             Cue::Ready => self.says(Says::Ready),

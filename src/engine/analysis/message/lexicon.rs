@@ -59,6 +59,10 @@ lexicon! {
     EndingWord "(?i)" {
         r"^(?:end(?:s|ed)?|exit(?:ing)?|leave|leaving)$" => "Leaving",
     }
+    /// It closes a piece of work as an ending does, but tells no outcome.
+    ClosingWord "(?i)" {
+        r"^(?:stop|finishing)$" => "Stop",
+    }
     ConditionWord "(?i)" {
         r"^(?:up|down|on|off|online|offline|not|no|unknown|unreachable|unavailable|(?:un)?healthy)$" => "down",
     }
@@ -165,13 +169,14 @@ lexicon! {
     }
     NoVersion "" {
         r"\d\.\d+ ?(?:ms|s|secs?|seconds|[KMG]i?B|%)\b|\.\d+\.\d+\.\d+|HTTP/" => "in 2.1 seconds",
+        r"\b(?:since|until|before|than|removed in|as of) " => "deprecated since version 2.1",
     }
     ProcessId "(?i)" {
         r"\b(?:pid|as process)[ :=]+\d" => "with pid 7",
     }
     /// What starts is only a part of the program.
     Part "(?i)" {
-        r"\b(?:worker|child|thread|background|job|task|plugin|container|session|request|download|upgrade|module|engine|bundle)\b" => "Starting worker",
+        r"\b(?:worker|child|spawned|thread|background|job|task|plugin|container|session|request|download|upgrade|module|engine|bundle)\b" => "Starting worker",
     }
     Ready "(?i)" {
         r"\bready (?:to (?:accept|handle|receive|serve)|in \d)|\b(?:ready|waiting) for (?:connections|requests)" => "Ready to serve",
@@ -182,7 +187,8 @@ lexicon! {
         r"\bis (?:now )?(?:up and running|ready)\W*$" => "Oven is ready",
     }
     Listening "(?i)" {
-        r"\b(?:listening (?:on|at)|(?:running|serving|up)(?: \w+)? (?:on|at):? (?:http|socket|port|\S*:\d))" => "Listening on :8080",
+        r"\blistening (?:on|at)\W*(?:$|.*[\d/])" => "Listening on :8080",
+        r"\b(?:running|serving|up)(?: \w+)? (?:on|at):? (?:http|socket|port|\S*:\d\d)" => "Serving on port 80",
     }
     Shutdown "(?i)" {
         r"\bshutting down\b|\bshut ?down (?:initiated|request|complete|signal)|\bis shut down\b|\bgraceful(?:ly)? (?:shut|stop)" => "Shutting down",

@@ -160,19 +160,19 @@ impl<'a> Describer<'a> {
         if kind.is_phase() {
             return;
         }
-        self.describe_place(candidate, features);
         self.describe_pattern(candidate, &before, features);
-        self.describe_line(candidate, &before, features);
         self.describe_side("before", &before, candidate, features);
         self.describe_side("after", &after, candidate, features);
-        if kind != ChapterKind::Step {
-            self.describe_wide(candidate, features);
+        // Most places are weighed only as a change, and the following would slow that for no gain.
+        if kind == ChapterKind::Change {
+            return;
         }
-        if kind != ChapterKind::Episode {
-            self.describe_family(candidate, features);
-            self.describe_change(candidate, [&before, &after], features);
-        }
+        self.describe_place(candidate, features);
+        self.describe_line(candidate, &before, features);
+        self.describe_family(candidate, features);
+        self.describe_change(candidate, [&before, &after], features);
         if kind == ChapterKind::Run {
+            self.describe_wide(candidate, features);
             describe_restart(candidate, [&before, &after], features);
             let process = self.process_change(candidate, [&before, &after]);
             features.put("line", "process", process);
@@ -206,7 +206,8 @@ impl<'a> Describer<'a> {
     }
 
     fn describe_pattern(&self, candidate: &Candidate, before: &Side, features: &mut Features) {
-        let (habits, count) = (self.survey.habits_of(candidate.pattern), self.patterns.get(candidate.pattern).count);
+        let habits = self.survey.habits_of(candidate.pattern);
+        let count = habits.visits;
         let share = |part: u32| ratio(part as usize, count as usize);
         features.put("pattern", "absence", candidate.absence);
         features.put("pattern", "spacing", share(self.survey.records));
@@ -307,7 +308,7 @@ impl<'a> Describer<'a> {
     }
 
     fn describe_side(&self, group: &str, side: &Side, candidate: &Candidate, features: &mut Features) {
-        let (own, own_count) = (self.survey.habits_of(candidate.pattern), self.patterns.get(candidate.pattern).count);
+        let own = self.survey.habits_of(candidate.pattern);
         let is = |age: Age| move |neighbour: &Neighbour| self.survey.ages[neighbour.line as usize] == age;
         let count = |neighbour: &Neighbour| self.patterns.get(neighbour.pattern).count;
         let skipped = usize::from(side.0.first().is_some_and(|nearest| nearest.line == candidate.line));
@@ -320,7 +321,7 @@ impl<'a> Describer<'a> {
         features.put(
             group,
             "as-often",
-            side.share(NEAR, |neighbour| count(neighbour).abs_diff(own_count) * 4 <= own_count),
+            side.share(NEAR, |neighbour| neighbour.habits.visits.abs_diff(own.visits) * 4 <= own.visits),
         );
         features.put(group, "ceases", side.share(FAR, |neighbour| neighbour.habits.last_record < candidate.record));
         features.put(group, "older", side.share(NEAR, |neighbour| neighbour.habits.first_record < own.first_record));

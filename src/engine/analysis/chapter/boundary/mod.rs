@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use strum::{IntoStaticStr, VariantArray};
 
 pub use features::{Describer, Features, ratio};
-pub use survey::{ABSENCE_RECORDS, Candidate, STEP_CUES, Survey};
+pub use survey::{Age, Candidate, PatternHabits, SAME_VISIT_RECORDS, STEP_CUES, Survey};
 pub use trees::Trees;
 
 /// What may begin at a boundary.
@@ -18,12 +18,12 @@ pub use trees::Trees;
 pub enum ChapterKind {
     /// The program starts again.
     Run,
+    /// Its log turns to something else, as it does at any of the following, or where trouble sets in.
+    Change,
     /// It begins its real work.
     Running,
     /// It begins to stop.
     Shutdown,
-    /// Trouble begins, or work resumes after it.
-    Episode,
     /// A named piece of work begins.
     Step,
 }
@@ -44,9 +44,9 @@ impl ChapterModels {
         static FITTED: LazyLock<ChapterModels> = LazyLock::new(|| {
             let texts = [
                 include_str!("models/run.trees"),
+                include_str!("models/change.trees"),
                 include_str!("models/running.trees"),
                 include_str!("models/shutdown.trees"),
-                include_str!("models/episode.trees"),
                 include_str!("models/step.trees"),
             ];
             ChapterModels(texts.map(Trees::parse))

@@ -19,7 +19,9 @@ use crate::{
 const TOTALS_STEP: u32 = 8;
 const MAX_CANDIDATES: usize = 12_000;
 /// A pattern returns if this many records have passed without it.
-pub const ABSENCE_RECORDS: u32 = 25;
+const ABSENCE_RECORDS: u32 = 25;
+/// A message that comes again within this many records has not been away.
+pub const SAME_VISIT_RECORDS: u32 = 5;
 const ABSENCE_GROWTH: u32 = 64;
 /// A pause is at least this long, and this many times the usual gap.
 const MIN_PAUSE: Millis = 1000;
@@ -63,11 +65,15 @@ pub struct PatternHabits {
     /// A bit for each event that the message announces outright.
     outright: u8,
     pub urgency: u8,
+    /// See [`Message::bracket`].
+    pub bracket: Option<(u64, bool)>,
     /// An index into [`Survey::families`].
     pub family: u32,
     pub first_record: u32,
     pub last_record: u32,
-    /// How many of its records follow a pause, follow a stop, and return after an absence.
+    /// How often it comes, if records that are close together count once.
+    pub visits: u32,
+    /// How many of those visits follow a pause, follow a stop, and end an absence.
     pub after_pause: u32,
     pub after_stop: u32,
     pub returns: u32,
@@ -87,7 +93,9 @@ impl PatternHabits {
                 }
         };
         let outright = Event::VARIANTS.iter().map(|&event| u8::from(is_outright(event)) << event as u8).sum();
-        Self { cues, announces, outright, urgency: message.urgency(), ..Self::default() }
+        let may_bracket = [Cue::StartWord, Cue::ReadyWord, Cue::Done, Cue::StopWord].iter().any(|&cue| cues.has(cue));
+        let bracket = may_bracket.then(|| message.bracket()).flatten();
+        Self { cues, announces, outright, urgency: message.urgency(), bracket, ..Self::default() }
     }
 
     /// The probability that the message says that the program stops, or has.
@@ -118,7 +126,7 @@ impl PatternHabits {
 
     /// Whether any occurrence of the message is worth weighing as the beginning of a chapter.
     fn may_begin(&self) -> bool {
-        self.cues.is_heading() || self.cues.has(Cue::StartWord) || self.outright != 0
+        self.cues.is_heading() || self.cues.has(Cue::StartWord) || self.outright != 0 || self.bracket.is_some()
     }
 }
 
@@ -242,8 +250,10 @@ impl Survey {
         habits.first_record = if is_first { record } else { habits.first_record };
         family.first_record = if family_absence == 0 { record } else { family.first_record };
         (habits.last_record, family.last_record, self.records) = (record, record + 1, record + 1);
+        let is_visit = is_pause || !(1..SAME_VISIT_RECORDS).contains(&absence);
+        habits.visits += u32::from(is_visit);
         habits.after_pause += u32::from(is_pause);
-        habits.after_stop += u32::from(follows_stop);
+        habits.after_stop += u32::from(is_visit && follows_stop);
         habits.returns += u32::from(age == Age::Returning);
         self.totals.extend(record.is_multiple_of(TOTALS_STEP).then_some(recent.totals));
         recent.totals.grave += u32::from(habits.urgency > 0);

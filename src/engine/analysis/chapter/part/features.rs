@@ -5,14 +5,14 @@ use std::ops::Range;
 use foldhash::HashSet;
 use logpleat_model::{LineNo, Millis};
 
-use super::{PartFinder, burst::Burst};
+use super::PartFinder;
 use crate::{
     analysis::{
         chapter::{
             boundary::{Candidate, ChapterKind, Features, STEP_CUES, ratio},
             run::{Run, RunEnding},
         },
-        message::{Cue, Cues, Event, Message},
+        message::{Cue, Cues, Event},
     },
     read::text::{english, words::words},
 };
@@ -33,7 +33,6 @@ pub struct RunSoFar<'r, 'a> {
     pub candidates: &'a [Candidate],
     /// The index of the candidate in hand.
     pub at: usize,
-    bursts: Vec<Burst>,
     start_words: HashSet<String>,
     /// The cues and the longest pause of the candidates before it, and how many of those were new in the run.
     seen: Cues,
@@ -53,11 +52,6 @@ impl<'a> RunSoFar<'_, 'a> {
         candidate.absence == 0 || candidate.absence > candidate.record - self.records.start
     }
 
-    /// The burst that the candidate in hand begins.
-    pub fn burst(&self) -> Option<&Burst> {
-        self.bursts.binary_search_by_key(&self.candidate().line, |burst| burst.lines.0).ok().map(|at| &self.bursts[at])
-    }
-
     /// How many records away the next candidate that passes `test` is.
     fn distance(&self, test: &dyn Fn(&Candidate) -> bool) -> u32 {
         let found = self.candidates[self.at + 1..].iter().take(LOOK_AHEAD).find(|other| test(other));
@@ -67,7 +61,7 @@ impl<'a> RunSoFar<'_, 'a> {
 
 impl<'a> PartFinder<'a> {
     #[inline(never)]
-    pub(super) fn begin<'r>(&self, run: &'r Run, open_bursts: &mut Vec<Burst>) -> RunSoFar<'r, 'a> {
+    pub(super) fn begin<'r>(&self, run: &'r Run) -> RunSoFar<'r, 'a> {
         let all = &self.survey.candidates;
         let [first, end] = [run.start, run.end + 1].map(|line| all.partition_point(|other| other.line < line));
         let [from, to] = [first, end].map(|at| all.get(at).map_or(self.survey.records, |other| other.record));
@@ -78,7 +72,6 @@ impl<'a> PartFinder<'a> {
             records: from..to,
             candidates: &all[first..end],
             at: 0,
-            bursts: if self.is_build { Vec::new() } else { self.bursts(run, to - from, open_bursts) },
             start_words: starts.flat_map(|line| self.names(line)).collect(),
             seen: Cues::default(),
             longest_pause: 0,
@@ -103,14 +96,11 @@ impl<'a> PartFinder<'a> {
     #[inline(never)]
     pub(super) fn describe(&self, so_far: &RunSoFar, kind: ChapterKind, features: &mut Features) {
         self.describe_place(so_far, features);
-        match (kind, so_far.burst()) {
-            (ChapterKind::Episode, Some(burst)) => self.describe_burst(so_far, burst, features),
-            (ChapterKind::Step, _) => self.describe_step(so_far, features),
-            _ => self.describe_phase(
-                so_far,
-                if kind == ChapterKind::Running { Event::Ready } else { Event::Stop },
-                features,
-            ),
+        match kind {
+            ChapterKind::Running => self.describe_phase(so_far, Event::Ready, features),
+            ChapterKind::Shutdown => self.describe_phase(so_far, Event::Stop, features),
+            ChapterKind::Step => self.describe_step(so_far, features),
+            ChapterKind::Run | ChapterKind::Change => {}
         }
     }
 
@@ -198,13 +188,7 @@ impl<'a> PartFinder<'a> {
         features.put("pattern", "count", self.patterns.get(candidate.pattern).count);
         let is_kin = |other: &Candidate| self.survey.habits_of(other.pattern).family == habits.family;
         features.put("next", "family", so_far.distance(&is_kin));
-        let subject = text.trim().split_once(' ').map_or("", |(_, rest)| rest.trim_end_matches('.'));
-        let is_twin = |other: &Candidate| {
-            self.survey.habits_of(other.pattern).cues.has(Cue::Done)
-                && subject.len() > 3
-                && self.index.example(other.line).contains(subject)
-        };
-        features.put("next", "twin", so_far.distance(&is_twin));
+        features.put("next", "twin", self.twin(candidate).map_or(1000, |twin| twin.record - candidate.record));
         self.describe_rarity(so_far, [Cue::Step, Cue::Banner, Cue::Doing], features);
         let family = self.survey.families[habits.family as usize];
         features.put("family", "records", family.records);
@@ -218,27 +202,5 @@ impl<'a> PartFinder<'a> {
             features.put("series", cue.into(), series * f32::from(habits.cues.has(cue)));
         }
         features.put("series", "announced", series * habits.announces.chance(Event::Step));
-    }
-
-    fn describe_burst(&self, so_far: &RunSoFar, burst: &Burst, features: &mut Features) {
-        let (line, run) = (burst.lines.0, so_far.run);
-        let share = |lines: LineNo| ratio(lines as usize, (run.end - run.start + 1) as usize);
-        let gravity = |line: LineNo| {
-            let cause = self.errors.of(self.index, line).map_or(line, |group| group.cause());
-            [line, cause].map(|line| Message::at(self.index, line).gravity().mean()).into_iter().fold(0.0, f32::max)
-        };
-        let peers = || so_far.bursts.iter().filter(|other| other.is_trouble == burst.is_trouble);
-        let under_way = peers().filter(|other| other.lines.0 < line && line <= other.lines.1);
-        features.put("burst", "own-share", share(burst.own_lines));
-        features.put("burst", "count", burst.count);
-        features.put("burst", "density", burst.density());
-        features.put("burst", "share", share(burst.lines.1 - line));
-        features.put("burst", "lines", burst.lines.1 - line);
-        features.put("burst", "rest", share(run.end - burst.lines.1));
-        features.put("burst", "gravity", gravity(line));
-        features.put("burst", "error", self.errors.of(self.index, line).map_or(0, |group| group.kind as u8));
-        features.put("burst", "larger", peers().filter(|other| other.count > burst.count).take(20).count() as u32);
-        features.put("burst", "earlier", peers().take_while(|other| other.lines.0 < line).take(20).count() as u32);
-        features.put("burst", "inside", ratio(under_way.map(|other| other.count as usize).sum(), burst.count as usize));
     }
 }

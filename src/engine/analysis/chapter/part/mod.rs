@@ -1,18 +1,22 @@
-//! Divides a run into its parts: start-up, running and shutdown, named steps, and episodes.
+//! Divides a run into its parts: start-up, running and shutdown, named steps, and what the log turns to at any other change.
 //!
-//! `proposal` offers each kind where the lines would bear it out, `features` describes the offers for the models, `choose` keeps a
-//! consistent set, and `extent` says where each ends.
+//! `proposal` offers each kind where the lines would bear it out. `features`, `presence` and `contrast` describe the offers
+//! for the models, and `choose` keeps a consistent set. `change` names the changes, and `extent` says where each part ends.
 
-mod burst;
+mod change;
 mod choose;
+mod contrast;
+mod episode;
 mod extent;
 mod features;
+mod presence;
 mod proposal;
 mod title;
 
 use logpleat_model::LineNo;
 use strum::VariantArray;
 
+use self::episode::Theme;
 pub use self::{
     extent::{START_UP, timed_until},
     title::title,
@@ -30,19 +34,28 @@ use crate::{
     read::{dialect::SectionDraft, index::Index},
 };
 
-/// A step that is not sure to be a heading ends where another has these odds.
-const MIN_DOUBTFUL_ODDS: f32 = 0.05;
+/// A step that is not sure to be a heading ends where another has these odds, or where a change has.
+const MIN_DOUBTFUL_STEP_ODDS: f32 = 0.05;
+const MIN_DOUBTFUL_CHANGE_ODDS: f32 = 0.25;
+/// Parts within this many lines of a likelier one are at the same place.
+const SAME_PLACE_LINES: LineNo = 3;
+/// A twin is among this many next candidates.
+const TWIN_REACH: usize = 1000;
+
+/// A part with its odds.
+type Scored<'a> = (Part<'a>, f32);
 
 /// A place where a part of one kind may begin.
 pub struct Part<'a> {
     pub run: usize,
     pub candidate: &'a Candidate,
     pub kind: ChapterKind,
-    /// The last line of an episode's burst.
-    burst_end: Option<LineNo>,
-    /// These are set when the part is chosen.
+    /// The first line, which is the candidate's or near it.
+    start: LineNo,
+    /// These are set when the part is chosen. Only a change has a theme, which makes it an episode.
     probability: f32,
     title: String,
+    theme: Option<Theme>,
 }
 
 impl Part<'_> {
@@ -70,18 +83,46 @@ impl PartFinder<'_> {
             let odds = models.odds(part.kind, &features.values);
             scored.push((part, odds));
         });
-        let is_doubtful = |(part, odds): &&(Part, f32)| part.kind == ChapterKind::Step && *odds >= MIN_DOUBTFUL_ODDS;
-        let doubtful: Vec<LineNo> = scored.iter().filter(is_doubtful).map(|(part, _)| part.candidate.line).collect();
-        let chosen = self.choose(scored);
-        let in_run = |parts: &[Part]| {
-            let run = &runs[parts[0].run];
-            let drafts = self.drafts(run, parts, &doubtful);
+        let is_doubtful = |(part, odds): &&Scored| match part.kind {
+            ChapterKind::Step => *odds >= MIN_DOUBTFUL_STEP_ODDS,
+            kind => kind == ChapterKind::Change && *odds >= MIN_DOUBTFUL_CHANGE_ODDS,
+        };
+        let doubtful: Vec<LineNo> = scored.iter().filter(is_doubtful).map(|(part, _)| part.start).collect();
+        let (changes, mut others): (Vec<_>, Vec<_>) =
+            scored.into_iter().partition(|(part, _)| part.kind == ChapterKind::Change);
+        for step in others.iter_mut().filter(|(part, _)| part.kind == ChapterKind::Step && !self.is_build) {
+            step.1 = self.odds_in_program(&runs[step.0.run], step, &changes);
+        }
+        let [mut changes, mut others] = [changes, others].map(|scored| self.choose(scored).into_iter().peekable());
+        let in_run = |(at, run): (usize, &Run)| {
+            let [changes, mut parts] = [&mut changes, &mut others]
+                .map(|all| Vec::from_iter(std::iter::from_fn(|| all.next_if(|part| part.run == at))));
+            if self.is_logged() {
+                self.drop_slight_steps(run, &mut parts, &doubtful);
+            }
+            self.name_changes(run, changes, &mut parts);
+            let drafts = self.drafts(run, &parts, &doubtful);
             // A log that does one thing has no outline. A build's one step still parts it from the set-up.
             let lead_in = if self.is_build { 0 } else { (run.end - run.start) / 10 };
             let is_all = |only: &SectionDraft| (only.start - run.start) + run.end.saturating_sub(only.end) <= lead_in;
             if matches!(&drafts[..], [only] if is_all(only)) { Vec::new() } else { drafts }
         };
-        chosen.chunk_by(|one, other| one.run == other.run).flat_map(in_run).collect()
+        runs.iter().enumerate().flat_map(in_run).collect()
+    }
+
+    /// Whether a program's logger wrote the lines, with their times. Any other output is mostly listings and headings.
+    fn is_logged(&self) -> bool {
+        !self.is_build && self.index.has_frequent_times() && !self.index.is_stamped_output()
+    }
+
+    /// The place at which the work that `opener` begins is said to be over, unless it begins again first.
+    fn twin(&self, opener: &Candidate) -> Option<&Candidate> {
+        let bracket = |candidate: &Candidate| self.survey.habits_of(candidate.pattern).bracket;
+        let (work, _) = bracket(opener).filter(|(_, closes)| !closes)?;
+        let all = &self.survey.candidates;
+        let mut later = all[all.partition_point(|other| other.line <= opener.line)..].iter().take(TWIN_REACH);
+        let next = later.find(|other| bracket(other).is_some_and(|other| other.0 == work))?;
+        (bracket(next) == Some((work, true))).then_some(next)
     }
 
     fn cues(&self, line: LineNo) -> Cues {

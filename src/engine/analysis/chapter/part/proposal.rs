@@ -2,7 +2,7 @@
 
 use logpleat_model::{LineNo, Millis};
 
-use super::{Part, PartFinder, features::RunSoFar};
+use super::{Part, PartFinder, features::RunSoFar, presence::Presence};
 use crate::analysis::{
     chapter::{
         boundary::{Candidate, ChapterKind, Describer, Features},
@@ -18,6 +18,8 @@ const FEW_RUNS: usize = 3;
 const MIN_LINES_AMONG_MANY_RUNS: LineNo = 200;
 /// A sign of readiness or of stopping comes at most this often in a run.
 const MAX_SIGNS_IN_RUN: usize = 8;
+/// The least probability that a message announces readiness, if it has a usual phrase for that and if not.
+const MIN_READY: [f32; 2] = [0.15, 0.4];
 /// A shutdown has at most this many records, and at most so many in a row that say nothing of stopping.
 const MAX_SHUTDOWN_RECORDS: usize = 2000;
 const MAX_SHUTDOWN_GAP: usize = 30;
@@ -32,18 +34,26 @@ impl<'a> PartFinder<'a> {
     /// Calls `each` with every proposal, in order. `features` has a buffer for each kind, and then holds the part's.
     pub fn propose(&self, runs: &[Run], features: &mut [Features], mut each: impl FnMut(Part<'a>, &Features)) {
         let mut describer = Describer::new(self.index, self.patterns, self.survey, self.is_build);
-        let mut open_bursts = Vec::new();
+        let mut presence = Presence::default();
         let min_lines = if runs.len() > FEW_RUNS { MIN_LINES_AMONG_MANY_RUNS } else { MIN_RUN_LINES };
         for (at, run) in runs.iter().enumerate().filter(|(_, run)| run.end + 1 - run.start >= min_lines) {
-            let (mut so_far, stopping) = (self.begin(run, &mut open_bursts), self.stopping(run));
+            let (mut so_far, stopping) = (self.begin(run), self.stopping(run));
+            let contrasts = (!self.is_build).then(|| {
+                self.survey_run(run, &mut presence);
+                self.contrasts(run, so_far.candidates, &presence)
+            });
             while let Some(candidate) = so_far.candidates.get(so_far.at) {
                 for kind in self.kinds(candidate, &so_far, stopping, runs.len()) {
                     let features = &mut features[kind as usize];
                     describer.describe(candidate, kind, features);
                     self.describe(&so_far, kind, features);
-                    let burst_end = so_far.burst().filter(|_| kind == ChapterKind::Episode).map(|burst| burst.lines.1);
+                    if let Some(contrasts) = contrasts.as_ref().filter(|_| kind == ChapterKind::Change) {
+                        contrasts.describe(so_far.candidates, so_far.at, features);
+                        self.describe_presence(&presence, run, candidate.line, features);
+                    }
+                    let (title, theme) = Default::default();
                     each(
-                        Part { run: at, candidate, kind, burst_end, probability: 0.0, title: String::new() },
+                        Part { run: at, candidate, kind, start: candidate.line, probability: 0.0, title, theme },
                         features,
                     );
                 }
@@ -92,15 +102,16 @@ impl<'a> PartFinder<'a> {
         // A message that comes all the time says nothing of the program's life.
         let is_rare = self.patterns.get(candidate.pattern).count as usize <= runs * MAX_SIGNS_IN_RUN;
         let is_program = !self.is_build && line > run.start && is_rare;
-        let is_ready = habits.hints(Event::Ready) && habits.urgency == 0;
+        let least_ready = if habits.cues.has(Cue::Ready) { MIN_READY[0] } else { MIN_READY[1] };
+        let is_ready = habits.announces.chance(Event::Ready) >= least_ready && habits.urgency == 0;
         let is_stopping = stopping.is_some_and(|stopping| line >= stopping)
             && (habits.says(Event::Stop) || (habits.hints(Event::Stop) && records.end - candidate.record > 2));
         let is_named =
             (habits.hints(Event::Step) || self.is_ruled(line)) && (self.is_build || !habits.cues.has(Cue::Start));
         let may_begin = [
+            (ChapterKind::Change, !self.is_build),
             (ChapterKind::Running, is_program && is_ready && !fails_at_once),
             (ChapterKind::Shutdown, is_program && is_stopping),
-            (ChapterKind::Episode, so_far.burst().is_some()),
             (
                 ChapterKind::Step,
                 is_named
@@ -108,10 +119,10 @@ impl<'a> PartFinder<'a> {
                     && !self.is_interleaved(line),
             ),
         ];
-        // Only an episode is the same when it is read backwards.
+        // Only a change is the same when it is read backwards.
         let is_backwards = self.index.profile.timing.is_newest_first;
         let is_proposed =
-            move |(kind, may)| (may && !is_marked && (kind == ChapterKind::Episode || !is_backwards)).then_some(kind);
+            move |(kind, may)| (may && !is_marked && (kind == ChapterKind::Change || !is_backwards)).then_some(kind);
         may_begin.into_iter().filter_map(is_proposed)
     }
 

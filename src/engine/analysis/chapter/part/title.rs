@@ -2,7 +2,10 @@
 
 use logpleat_model::LineNo;
 
-use super::{Part, PartFinder};
+use super::{
+    Part, PartFinder,
+    episode::{Theme, Tone},
+};
 use crate::{
     analysis::{
         chapter::boundary::ChapterKind,
@@ -19,11 +22,11 @@ const MAX_TITLE_BYTES: usize = 80;
 
 impl PartFinder<'_> {
     pub(super) fn title_of(&self, part: &Part) -> Option<String> {
-        let (index, line) = (self.index, part.candidate.line);
+        let (index, line) = (self.index, part.start);
         match part.kind {
             ChapterKind::Running => Some("Running".to_owned()),
             ChapterKind::Shutdown => Some("Shutdown".to_owned()),
-            ChapterKind::Episode => self.title_of_episode(line),
+            ChapterKind::Change => Some(String::new()),
             _ => {
                 // A title may stand under a ruler.
                 let mut head = index.records(line..=index.columns.len()).take(2);
@@ -31,21 +34,51 @@ impl PartFinder<'_> {
                 // One word of a program's says too little, unless it stands out as a heading.
                 let stands_out = self.is_build || self.is_banner(line);
                 let is_named = |title: &String| stands_out || title.contains(' ');
-                title(index, line, false).filter(|title| !is_report(index.example(line)) && is_named(title))
+                title(index, line).filter(|title| !is_report(index.example(line)) && is_named(title))
             }
         }
     }
 
-    pub(super) fn title_of_episode(&self, line: LineNo) -> Option<String> {
-        let shape = self.index.shapes.get(self.index.columns.shape(line)?);
-        match self.errors.of(self.index, line) {
+    pub(super) fn title_of_theme(&self, theme: &Theme) -> Option<String> {
+        let (index, line) = (self.index, theme.first);
+        let shape = index.shapes.get(index.columns.shape(line)?);
+        let group = self.errors.of(index, line);
+        if group.is_none() && !shape.request.is_empty() {
             // One route's requests do not name the traffic around them, unless they fail.
-            None if !shape.request.is_empty() => {
-                (http_status(self.index, shape)? >= 400).then(|| text::shorten(&shape.request, MAX_TITLE_BYTES))
-            }
-            group => title(self.index, group.map_or(line, |group| group.cause()), true),
+            return (http_status(index, shape)? >= 400).then(|| text::shorten(&shape.request, MAX_TITLE_BYTES));
         }
+        let message = || {
+            let own = own_words(index, line, true).filter(|own| !is_match!(own, r"^(?:[{`(]|\S*[/\\]\S*[/\\])"))?;
+            Some(without_changes(&own, own_words(index, theme.last, true)))
+        };
+        let cause = group.filter(|group| group.cause() != group.first);
+        let title = match (cause.and_then(|group| own_words(index, group.cause(), true)), message()) {
+            (Some(cause), Some(message))
+                if index.columns.has_header(line)
+                    && message.split(' ').count() > 2
+                    && !message.contains(&cause)
+                    && !cause.contains(&message) =>
+            {
+                return Some([cause, message].map(|half| text::shorten(&half, MAX_TITLE_BYTES * 2 / 3)).join(" · "));
+            }
+            (cause, message) => cause.or(message)?,
+        };
+        // A document, a frame and a file's path say nothing by themselves.
+        ((theme.tone == Tone::Failure || english::plain_words(&title).count() > 1) && !is_match!(&title, r"^[{`(]"))
+            .then(|| text::shorten(&title, MAX_TITLE_BYTES))
     }
+}
+
+/// Leaves out the words in which a `later` record of the same message differs.
+fn without_changes(message: &str, later: Option<String>) -> String {
+    let Some(later) = later.filter(|later| later.split(' ').count() == message.split(' ').count()) else {
+        return message.to_owned();
+    };
+    let mut words = Vec::from_iter(
+        message.split(' ').zip(later.split(' ')).map(|(own, other)| if own == other { own } else { "…" }),
+    );
+    words.dedup_by(|word, before| *word == "…" && word == before);
+    words.join(" ").trim_start_matches("… ").to_owned()
 }
 
 /// Whether a line reports on work, and so begins none: it says that the work is over, warns, or quotes source code.
@@ -54,7 +87,11 @@ fn is_report(message: &str) -> bool {
 }
 
 /// The line's own words, or `None` if they are debris.
-pub fn title(index: &Index, line: LineNo, with_error: bool) -> Option<String> {
+pub fn title(index: &Index, line: LineNo) -> Option<String> {
+    own_words(index, line, false).map(|words| text::shorten(&words, MAX_TITLE_BYTES))
+}
+
+fn own_words(index: &Index, line: LineNo, with_error: bool) -> Option<String> {
     if index.columns.kind(line) == LineKind::Opener || index.columns.kind(line).is_frame() {
         return None;
     }
@@ -63,6 +100,7 @@ pub fn title(index: &Index, line: LineNo, with_error: bool) -> Option<String> {
     let message = text::on_one_line(&index.reader().with_record(line, read).ok()?);
     let is_decoration = |sign: char| !sign.is_alphanumeric() && !"\"'`()[]{}<$/%".contains(sign);
     let name = Message::of_text(without_trace_prefix(&message).trim_matches(is_decoration)).step_name();
+    let name = groups!(name, r"^(?:[a-z]\w*\.)+([A-Z]\w*(?:Error|Exception)\b.*)").map_or(name, |[class]| class);
     let name = groups!(name, r#"^"([^"]+)"$"#)
         .map_or(name, |[inside]| inside)
         .split_whitespace()
@@ -73,5 +111,5 @@ pub fn title(index: &Index, line: LineNo, with_error: bool) -> Option<String> {
         .any(|word| word.len() >= 3 && !word.bytes().all(|letter| letter == word.as_bytes()[0]));
     let begins_with_id = is_match!(head, r"^[\da-f]{12}");
     (has_word && !begins_with_id && head.matches(char::is_alphabetic).count() * 2 >= head.chars().count())
-        .then(|| text::shorten(&name, MAX_TITLE_BYTES))
+        .then_some(name)
 }
