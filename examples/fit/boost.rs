@@ -2,9 +2,9 @@
 
 use crate::random::Random;
 
-const TREES: usize = 300;
+const TREES: usize = 400;
 const DEPTH: u32 = 3;
-const LEARNING_RATE: f32 = 0.09;
+const LEARNING_RATE: f32 = 0.07;
 /// The L2 penalty on a leaf's score, and the least curvature that a leaf may have.
 const PENALTY: f32 = 8.0;
 const MIN_CURVATURE: f32 = 2.0;

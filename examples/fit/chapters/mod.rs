@@ -22,7 +22,9 @@ use crate::{
 };
 
 /// A log gives at most this many of the candidates at which nothing begins.
-const MAX_NEGATIVES: usize = 300;
+const MAX_NEGATIVES: usize = 1200;
+/// Beyond this many, they weigh together as the square root of their number.
+const FULL_NEGATIVES: f32 = 300.0;
 /// The parts inside runs are labelled only in logs with at most this many runs.
 const MAX_LABELLED_RUNS: usize = 3;
 /// All that is right in a log with one chapter weighs as much as this many wrong candidates.
@@ -111,13 +113,14 @@ fn nearest(table: &BoundaryTable, line: LineNo, test: impl Fn(&Row) -> bool) -> 
 /// Each place is judged by itself. A wrong one on a `fair` line, or near a `wanted` one, counts for little.
 fn each_apart(table: &BoundaryTable, right: &[usize], wanted: &[LineNo], fair: &[LineNo]) -> Vec<Choice> {
     let step = table.rows.len().div_ceil(MAX_NEGATIVES);
+    let wrong_weight = step as f32 / (table.rows.len() as f32 / FULL_NEGATIVES).max(1.0).sqrt();
     let choice = |(at, (_, line, values)): (usize, &(usize, LineNo, Vec<f32>))| {
         let right_weight = POSITIVE_WEIGHT / (wanted.len().max(1) as f32).powf(0.6);
         let weight = match right.contains(&at) {
             true => right_weight,
             false if is_near(*line, wanted) => right_weight * LENIENCY,
             false if at % step != 0 => return None,
-            false => (step as f32).sqrt() * right_weight.min(1.0) * if fair.contains(line) { LENIENCY } else { 1.0 },
+            false => wrong_weight * right_weight.min(1.0) * if fair.contains(line) { LENIENCY } else { 1.0 },
         };
         Some(Choice { rows: vec![(values.clone(), right.contains(&at))], weight })
     };

@@ -238,7 +238,7 @@ fn no_step_begins_where_several_jobs_write_in_turn() {
 #[test]
 fn work_that_resumes_after_trouble_is_a_chapter() {
     let log = sales(0, 80) + &lines(80..140, |n| java(n, "error", "Cannot reach the mill")) + &sales(140, 80);
-    assert!(chapters(&log).ends_with("81-140 Cannot reach the mill\n141-220 Sold loaf …\n"), "{}", chapters(&log));
+    assert!(chapters(&log).ends_with("81-140 Cannot reach the mill\n141-220 80× Sold loaf …\n"), "{}", chapters(&log));
 }
 
 #[test]

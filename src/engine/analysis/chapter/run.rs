@@ -202,6 +202,7 @@ impl<'a> StartSigns<'a> {
     }
 
     /// A program that announces its start does so each time. Any other repeats its first message, or has just stopped.
+    /// A request starts nothing.
     fn are_at(&self, candidate: &Candidate) -> bool {
         let pattern = |line: LineNo| self.patterns.of_line(self.index, line);
         let before = || self.index.records(1..=candidate.line - 1).rev().take(LEAD_IN_RECORDS).filter_map(pattern);
@@ -229,6 +230,9 @@ impl<'a> StartSigns<'a> {
             2 * head().filter(|&id| self.patterns.get(id).first < candidate.line).count() >= head().count()
         };
         let is_outright = self.survey.habits_of(candidate.pattern).cues.has(Cue::Start);
+        if english::plain_words(self.index.example(candidate.line)).any(english::is_http_method) {
+            return false;
+        }
         (before().chain(after()).any(announces) && (is_outright || !self.has_start || replays()))
             || restarts()
             || (!self.opens_with_start() && (reopens() || before().any(stops)))

@@ -114,6 +114,7 @@ lexicon! {
     Crash "" {
         r"Segmentation fault|segfault at|SIGSEGV:|\(core dumped\)|Kernel panic|BUG: soft lockup" => "Aborted (core dumped)",
         r"FATAL EXCEPTION|Fatal signal | panicked at |A fatal error has been detected|Fatal Python error:" => "Fatal signal 11",
+        r"^\W*(?i:crash(?:ed)?)\W*$" => "Crashed!",
         r"caused an Access Violation|EXCEPTION_ACCESS_VIOLATION|Exception Type: +EXC_" => "oven.dll caused an Access Violation",
         r"(?:terminated|killed|crashed|exited) (?:by|with|on) signal:? (?:[4679]|11)\b" => "oven was killed by signal 9",
     }

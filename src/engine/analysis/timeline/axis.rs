@@ -14,6 +14,8 @@ const BAR_DIVISOR: Millis = 50;
 /// The share of the width that a break gets, with no line in it and with some.
 const SILENT_BREAK_WIDTH: f64 = 0.1;
 const BUSY_BREAKS_WIDTH: f64 = 0.3;
+/// The least share of the lines that must lie in work with a stated duration, for an axis of those.
+const MIN_STATED_SHARE: f32 = 0.6;
 /// A bin with one part in this many of all lines is a burst.
 const BURST_DIVISOR: u32 = 16;
 const MIN_BURST_LINES: u32 = 20;
@@ -93,7 +95,10 @@ pub fn by_durations(spans: &[Span], last_line: LineNo) -> Option<Axis> {
         }
         next = end;
     }
-    (total > 0 && stated.len() > 1).then(|| Axis::weighted(1, &segments))
+    // Work that states no duration may have taken the longest, so there must be little of it.
+    let covered: LineNo = stated.iter().map(|(span, _)| span.end + 1 - span.start).sum();
+    (total > 0 && stated.len() > 1 && covered as f32 >= MIN_STATED_SHARE * last_line as f32)
+        .then(|| Axis::weighted(1, &segments))
 }
 
 fn burst_edges(linear: &Histogram) -> impl Iterator<Item = Millis> {

@@ -1,7 +1,7 @@
 //! The times under the chart: where the scale changes, or at round times if it never does.
 
 use leptos::{ev::PointerEvent, html::Div, prelude::*};
-use logpleat_model::{Axis, Millis, format};
+use logpleat_model::{Axis, AxisKind, Millis, format};
 
 use super::TimelineMemo;
 use crate::{
@@ -26,11 +26,12 @@ pub fn Ticks(shown: TimelineMemo, width: Memo<f64>) -> impl IntoView {
         let (axis, is_time) = (&shown.chart.axis, shown.chart.kind.is_time());
         let label = |time: Millis, after: Option<Millis>| {
             if !is_time {
-                return format!(
-                    "{}{}",
-                    if after.is_none() { "line " } else { "" },
-                    format::number(time.unsigned_abs())
-                );
+                let number = format::number(time.unsigned_abs());
+                return match (after, shown.chart.kind) {
+                    (Some(_), _) => number,
+                    (None, AxisKind::Durations) => format!("line {number} · widths are durations"),
+                    (None, _) => format!("line {number}"),
+                };
             }
             let is_new_day = after.is_none_or(|after| !format::same_day(after, time));
             let date = if is_new_day { clock.date(time, after.is_none()) } else { String::new() };

@@ -40,12 +40,16 @@ impl<'a> PartFinder<'a> {
         parts.dedup_by(|later, earlier| {
             let (Some(next), Some(theme)) = (later.theme, &mut earlier.theme) else { return false };
             let reads_alike = text::head(&earlier.title, ALIKE_BYTES) == text::head(&later.title, ALIKE_BYTES);
-            let goes_on = (reads_alike || theme.topic == next.topic) && theme.is_soon_followed_by(&next);
+            let goes_on = ((reads_alike && !theme.is_turn && theme.tone != Tone::Routine) || theme.topic == next.topic)
+                && theme.is_soon_followed_by(&next);
             if goes_on && self.is_stray(theme, later.start) {
                 std::mem::swap(earlier, later);
             } else if goes_on {
                 (theme.last, theme.end) = (next.last, next.end);
-                earlier.title = self.title_of_theme(theme).unwrap_or(earlier.title.clone());
+                earlier.title = match theme.topic == next.topic {
+                    true => self.title_of_theme(theme).unwrap_or(earlier.title.clone()),
+                    false => shared_start(&earlier.title, &later.title),
+                };
             }
             goes_on
         });
@@ -58,8 +62,9 @@ impl<'a> PartFinder<'a> {
         let here = later.first().into_iter().chain(earlier.last()).find(is_here);
         let is_starting = run.has_start && later.iter().any(|part| part.kind == ChapterKind::Running);
         let is_stopping = earlier.iter().any(|part| part.kind == ChapterKind::Shutdown);
+        let is_logged = self.is_logged() && self.index.columns.time(change.start).is_some();
         // The usual messages of a start-up, a shutdown or a step say no more than its title does.
-        let needs_trouble = !self.is_logged() || here.is_some() || is_starting || is_stopping;
+        let needs_trouble = !is_logged || here.is_some() || is_starting || is_stopping;
         let is_wanted = |theme: &Theme| match theme.tone {
             Tone::Failure => true,
             Tone::Warning => change.probability >= MIN_WARNING,
@@ -71,6 +76,7 @@ impl<'a> PartFinder<'a> {
         let titled = themes.into_iter().filter(is_wanted).find_map(|theme| Some((theme, self.title_of_theme(&theme)?)));
         if let Some((theme, title)) = titled {
             // Trouble that sets in with a phase or a step lies inside it.
+            let title = if theme.is_turn { from(&title) } else { title };
             let start = here.map_or(0, |here| here.start).max(change.start);
             return (start < theme.end).then_some(Part { start, theme: Some(theme), title, ..change });
         }
@@ -79,7 +85,18 @@ impl<'a> PartFinder<'a> {
             && change.start - run.start >= MIN_LINES;
         let head = self.index.records(change.start..=end).take(HEAD_RECORDS);
         let mut head = head.filter(|_| change.probability >= MIN_FIRST_LINE && is_long && !needs_trouble);
-        // One line says nothing of those after it, so the title says only where the part begins.
-        Some(Part { title: format!("From “{}”", head.find_map(|line| title(self.index, line))?), ..change })
+        Some(Part { title: from(&head.find_map(|line| title(self.index, line))?), ..change })
     }
+}
+
+/// One line says nothing of those after it, so such a title says only where its part begins.
+fn from(first_line: &str) -> String {
+    format!("From “{first_line}”")
+}
+
+/// The first words that two titles have in common.
+fn shared_start(one: &str, other: &str) -> String {
+    let shared = one.split(' ').zip(other.split(' ')).take_while(|(own, other)| own == other && *own != "…");
+    let shared: Vec<&str> = shared.map(|(own, _)| own).collect();
+    if one == other || shared.is_empty() { one.to_owned() } else { shared.join(" ") + " …" }
 }

@@ -16,7 +16,7 @@ use crate::analysis::{
 
 /// The least probability of a part whose line says outright what it is, and of one whose line only hints at that.
 const MIN_SHUTDOWN: [f32; 2] = [0.1, 0.2];
-const MIN_STEP: [f32; 2] = [0.16, 0.35];
+const MIN_STEP: [f32; 2] = [0.2, 0.35];
 const MIN_RUNNING: f32 = 0.2;
 const MIN_CHANGE: f32 = 0.08;
 /// Changes within this many lines of a likelier one are the same.
@@ -34,6 +34,12 @@ const MAX_SERIES_STEPS: usize = 20;
 const MIN_SERIES_NAMES: usize = 3;
 /// This many records on each side of a sign of stopping show whether anything changed.
 const COMPARED_RECORDS: usize = 30;
+
+/// The highest odds of a change at the same place as `line`. `changes` are in order.
+fn odds_of_change(changes: &[Scored], line: LineNo) -> f32 {
+    let near = changes[changes.partition_point(|change| change.0.start + SAME_PLACE_LINES < line)..].iter();
+    near.take_while(|change| change.0.start <= line + SAME_PLACE_LINES).map(|change| change.1).fold(0.0, f32::max)
+}
 
 fn mean(members: &[Scored]) -> f32 {
     members.iter().map(|member| probability(member.1)).sum::<f32>() / members.len() as f32
@@ -62,24 +68,28 @@ fn winner(mut members: Vec<Scored>) -> Part {
 }
 
 impl<'a> PartFinder<'a> {
-    /// A program announces much that leads nowhere. So its step needs a second sign: the log changes there, the line calls
-    /// itself a step, or a twin closes it.
-    pub(super) fn odds_in_program(&self, run: &Run, (step, own): &Scored, changes: &[Scored]) -> f32 {
-        let near = &changes[changes.partition_point(|change| change.0.start + SAME_PLACE_LINES < step.start)..];
-        let near = near.iter().take_while(|change| change.0.start <= step.start + SAME_PLACE_LINES);
-        let with_change = STEP_ODDS_FACTOR * (own * near.map(|change| change.1).fold(0.0, f32::max)).sqrt();
-        let is_outright = self.is_banner(step.start) || self.survey.habits_of(step.candidate.pattern).says(Event::Step);
+    /// A program announces much that leads nowhere, so its words need a second sign. It is running if its log changes there.
+    /// A step may also call itself one, or have a twin that closes it.
+    pub(super) fn odds_in_program(&self, run: &Run, (part, own): &Scored, changes: &[Scored]) -> f32 {
+        let change = odds_of_change(changes, part.start);
+        match part.kind {
+            ChapterKind::Step => {}
+            ChapterKind::Running => return own * change,
+            _ => return *own,
+        }
+        let with_change = STEP_ODDS_FACTOR * (own * change).sqrt();
+        let is_outright = self.is_banner(part.start) || self.survey.habits_of(part.candidate.pattern).says(Event::Step);
         let odds = match self.is_logged() {
-            true if self.cues(step.start).has(Cue::Step) => with_change.max(*own),
+            true if self.cues(part.start).has(Cue::Step) => with_change.max(*own),
             true if is_outright => with_change,
             // A passing remark would seem to name all that follows it.
             true => 0.0,
             false => *own,
         };
         let closed_lines = MIN_CLOSED_LINES.max((run.end - run.start) / CLOSED_DIVISOR);
-        let is_closed = self.patterns.get(step.candidate.pattern).count as usize <= MAX_SERIES_STEPS
-            && !self.cues(step.start).has(Cue::Ready)
-            && self.twin(step.candidate).is_some_and(|twin| (step.start + closed_lines..=run.end).contains(&twin.line));
+        let is_closed = self.patterns.get(part.candidate.pattern).count as usize <= MAX_SERIES_STEPS
+            && !self.cues(part.start).has(Cue::Ready)
+            && self.twin(part.candidate).is_some_and(|twin| (part.start + closed_lines..=run.end).contains(&twin.line));
         odds.max(f32::from(is_closed))
     }
 

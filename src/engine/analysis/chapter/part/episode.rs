@@ -17,18 +17,20 @@ const DECAY: f32 = 0.7;
 /// For each tone, what a line weighs, and how many lines a message needs for each record of its episode.
 const WEIGHTS: [f32; 3] = [1.0, 2.0, 6.0];
 const MIN_SHARES: [f32; 3] = [0.15, 0.05, 0.05];
+/// It needs this many more for each other failure, which its title would hide.
+const OTHER_FAILURE_COST: f32 = 0.3;
 /// A failure needs no more than this after a sure change.
 const MIN_SURE_SHARE: f32 = 0.01;
 /// An episode is over once its message is absent for this many records, or for one part in so many of the run's lines.
 const MIN_LULL_RECORDS: u32 = 50;
 const LULL_DIVISOR: u32 = 10;
 const SURE_LULL_DIVISOR: u32 = 4;
-/// A message must come this often, and more often if nothing else says that it matters.
+/// A message must come this often, and more often if it is no trouble.
 const FEW_RECORDS: u32 = 3;
 const MANY_RECORDS: u32 = 8;
 /// A message that is no trouble must last for one part in this many of the run, unless the change is sure.
 const ROUTINE_DIVISOR: u32 = 16;
-/// Messages that come within this time are a listing. That is no episode if nothing fails in it.
+/// Messages that are not known to span this time may be a listing. That is no episode if nothing fails in it.
 const MIN_TIME: Millis = 3000;
 /// One failure names this many records after it: at the end of a run that failed, at a sure change, and in a crash's report.
 const LAST_RECORDS: usize = 30;
@@ -55,6 +57,8 @@ pub struct Theme {
     pub last: LineNo,
     /// The episode's last line.
     pub end: LineNo,
+    /// The message came once or twice, and the other lines are only what followed it.
+    pub is_turn: bool,
     /// Its own records and their lines, and all records up to its last.
     count: u32,
     lines: u32,
@@ -107,13 +111,14 @@ impl PartFinder<'_> {
                     first: line,
                     last: line,
                     end: line,
+                    is_turn: false,
                     count: 0,
                     lines: 0,
                     records: record,
                 };
                 trails.push(Trail { so_far: theme, surplus: 0.0, best: (0.0, theme) });
             }
-            let mut is_open = false;
+            let (mut is_open, is_failure) = (false, self.survey.habits_of(pattern).urgency > 1);
             for trail in trails.iter_mut().filter(|trail| record <= trail.so_far.records + lull) {
                 let theme = &mut trail.so_far;
                 trail.surplus -= share(theme.tone);
@@ -121,7 +126,12 @@ impl PartFinder<'_> {
                     (theme.last, theme.end, theme.records) = (line, end(), record + 1);
                     (theme.count, theme.lines) = (theme.count + 1, theme.lines + theme.end + 1 - line);
                     trail.surplus += (theme.end + 1 - line) as f32;
-                    trail.best = if trail.surplus > trail.best.0 { (trail.surplus, *theme) } else { trail.best };
+                    // Two records far apart make no episode of what lies between them.
+                    if trail.surplus > trail.best.0 && (theme.count != 2 || record < 2 * LEAD_RECORDS) {
+                        trail.best = (trail.surplus, *theme);
+                    }
+                } else if is_failure {
+                    trail.surplus -= OTHER_FAILURE_COST;
                 }
                 is_open |= trail.surplus > -(MIN_EPISODE_LINES as f32);
             }
@@ -143,7 +153,7 @@ impl PartFinder<'_> {
 
     /// Returns the theme if there is enough of it.
     fn as_episode(&self, run: &Run, (start, limit): (LineNo, LineNo), theme: Theme, is_sure: bool) -> Option<Theme> {
-        let Theme { topic, tone, first, last, end, count, lines, records } = theme;
+        let Theme { topic, tone, first, last, end, count, lines, records, .. } = theme;
         let is_within = |records: usize, end: LineNo| self.index.records(first..=end).nth(records).is_none();
         let is_last = run.last_error().is_some() && is_within(LAST_RECORDS, run.end);
         let is_turn = is_sure && count < FEW_RECORDS && first <= start + 2 && is_within(AFTERMATH_RECORDS, limit);
@@ -154,17 +164,17 @@ impl PartFinder<'_> {
         if (is_last_word || (tone == Tone::Failure && is_turn)) && self.nothing_goes_on(first, limit) {
             // A message that keeps coming names the aftermath better.
             let lines = if is_last_word { limit + 1 - first } else { lines };
-            let theme = Theme { tone: Tone::Failure, end: limit, lines, ..theme };
+            let theme = Theme { tone: Tone::Failure, end: limit, is_turn: !is_last_word, lines, ..theme };
             return (limit - first >= MIN_EPISODE_LINES).then_some(theme);
         }
         let [from, to] = [first, last].map(|line| self.index.columns.time(line));
-        let lasts = from.zip(to).map(|(from, to)| (to - from).abs() >= MIN_TIME);
-        let is_long = count >= MANY_RECORDS && end - first >= (run.end - run.start) / ROUTINE_DIVISOR;
+        let lasts = from.zip(to).is_some_and(|(from, to)| (to - from).abs() >= MIN_TIME);
+        let is_long = end - first >= (run.end - run.start) / ROUTINE_DIVISOR;
         let is_enough = match tone {
             // One failure is enough if it has a long trace.
             Tone::Failure => count >= FEW_RECORDS || lines > MIN_EPISODE_LINES,
-            Tone::Warning => count >= FEW_RECORDS && lasts.unwrap_or(count >= MANY_RECORDS),
-            Tone::Routine => (is_long || (is_sure && count >= FEW_RECORDS)) && lasts != Some(false),
+            Tone::Warning => count >= FEW_RECORDS && lasts,
+            Tone::Routine => count >= MANY_RECORDS && (is_long || is_sure) && lasts,
         };
         let earlier = || self.index.records(run.start..=start - 1).rev().take(EARLIER_RECORDS);
         let own_earlier = self.count(topic, &mut earlier(), EARLIER_RECORDS);
@@ -180,7 +190,7 @@ impl PartFinder<'_> {
     }
 
     /// How many of the records are of `topic`, up to `most`.
-    fn count(&self, topic: usize, records: &mut dyn Iterator<Item = LineNo>, most: usize) -> usize {
+    pub(super) fn count(&self, topic: usize, records: &mut dyn Iterator<Item = LineNo>, most: usize) -> usize {
         let is_own = |&line: &LineNo| {
             self.patterns.of_line(self.index, line).is_some_and(|pattern| self.topic(line, pattern) == topic)
         };

@@ -1,9 +1,12 @@
 //! Says where each part ends, and so which parts hold others.
 
 use foldhash::HashMap;
-use logpleat_model::{LineNo, SectionKind};
+use logpleat_model::{LineNo, SectionKind, format};
 
-use super::{Part, PartFinder, episode::MIN_EPISODE_LINES};
+use super::{
+    Part, PartFinder,
+    episode::{MIN_EPISODE_LINES, Tone},
+};
 use crate::{
     analysis::{
         chapter::{boundary::ChapterKind, run::Run},
@@ -18,7 +21,7 @@ pub const START_UP: &str = "Start-up";
 const TAIL_RECORDS: usize = 30;
 /// At most this many records finish the last round of an episode.
 const ROUND_RECORDS: usize = 4;
-/// A step inside another needs this probability, unless it calls itself a step.
+/// A step inside another needs this probability, unless it calls itself a step or has a twin.
 const MIN_INNER_STEP: f32 = 0.45;
 /// A step in a program's log needs this many lines, and one part in so many of its run.
 const MIN_LOGGED_LINES: LineNo = 6;
@@ -34,7 +37,10 @@ impl PartFinder<'_> {
     pub(super) fn drafts(&self, run: &Run, parts: &[Part], doubtful: &[LineNo]) -> Vec<SectionDraft> {
         let first = run.start.max(self.index.body().0);
         let timed = |draft: SectionDraft| {
-            let has_next = parts.binary_search_by_key(&(draft.end + 1), |part| part.start).is_ok();
+            // Work that says that it is over does not last until the next part.
+            let is_over = self.cues(self.index.columns.record_start(draft.end)).has(Cue::Done);
+            let has_next = !(is_over && draft.kind == SectionKind::Heading)
+                && parts.binary_search_by_key(&(draft.end + 1), |part| part.start).is_ok();
             let timed_by_lines = has_next.then(|| timed_until(self.index, draft.start, draft.end + 1)).flatten();
             SectionDraft { timed_by_lines, ..draft }
         };
@@ -47,7 +53,9 @@ impl PartFinder<'_> {
             match part.kind {
                 _ if self.adds_nothing(run, part, &parts[..at], later) => {}
                 ChapterKind::Step => {
-                    let may_nest = self.cues(start).has(Cue::Step) || part.probability >= MIN_INNER_STEP;
+                    let may_nest = self.cues(start).has(Cue::Step)
+                        || self.twin(part.candidate).is_some()
+                        || part.probability >= MIN_INNER_STEP;
                     if (steps_end < start || may_nest)
                         && let Some(end) = self.step_end(run, part, later, doubtful)
                     {
@@ -91,11 +99,10 @@ impl PartFinder<'_> {
         let sure_end = doubt
             .filter(|_| in_series.is_none() && !(self.is_heading(start) && step.probability >= MIN_SURE_HEADING))
             .map_or(end, |line| end.min(line - 1));
+        let phase_end = self.end_before(run, step, later.iter().find(|next| next.is_phase()));
         let twin = self.twin(step.candidate).map(|twin| self.index.columns.record_end(twin.line));
-        let end = twin
-            .filter(|&twin| twin <= end)
-            .or(self.closing_twin(step, end))
-            .unwrap_or(sure_end.min(self.reach(start)));
+        let closed = twin.filter(|&twin| twin <= phase_end).or(self.closing_twin(step, end));
+        let end = closed.unwrap_or(sure_end.min(self.reach(start)));
         (!self.overreaches(run, step, end) && !self.is_empty(start, end)).then_some(end)
     }
 
@@ -133,14 +140,19 @@ impl PartFinder<'_> {
     /// An episode ends with its message, however long it is quiet after that. Any other change lasts until the next part.
     /// Neither goes past `limit`, the end of what holds it.
     fn change(&self, run: &Run, part: &Part, later: &[Part], limit: LineNo) -> SectionDraft {
-        let draft = |end: LineNo| SectionDraft::new(SectionKind::Phase, &part.title, part.start, end.min(limit));
-        let Some(theme) = part.theme else { return draft(self.end_before(run, part, later.first())) };
+        let draft = |title: &str, end: LineNo| SectionDraft::new(SectionKind::Phase, title, part.start, end);
+        let Some(theme) = part.theme else {
+            return draft(&part.title, self.end_before(run, part, later.first()).min(limit));
+        };
         let next = later.iter().find(|next| next.kind != ChapterKind::Step || next.start > theme.end);
         let end = self.end_of_round(theme.end).min(limit).min(self.end_before(run, part, next));
-        SectionDraft {
-            unfinished: end >= self.index.body().1 && !self.index.profile.timing.is_newest_first,
-            ..draft(end)
+        if theme.tone == Tone::Routine {
+            // Without its count, the message would read as one piece of work that took all that time.
+            let count = self.count(theme.topic, &mut self.index.records(part.start..=end), usize::MAX);
+            return draft(&format!("{}× {}", format::number(count as u64), part.title), end);
         }
+        let unfinished = end >= self.index.body().1 && !self.index.profile.timing.is_newest_first;
+        SectionDraft { unfinished, ..draft(&part.title, end) }
     }
 
     /// Whether a phase already says all that a part would: that the program starts, or stops.

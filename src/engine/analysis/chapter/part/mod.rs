@@ -90,8 +90,8 @@ impl PartFinder<'_> {
         let doubtful: Vec<LineNo> = scored.iter().filter(is_doubtful).map(|(part, _)| part.start).collect();
         let (changes, mut others): (Vec<_>, Vec<_>) =
             scored.into_iter().partition(|(part, _)| part.kind == ChapterKind::Change);
-        for step in others.iter_mut().filter(|(part, _)| part.kind == ChapterKind::Step && !self.is_build) {
-            step.1 = self.odds_in_program(&runs[step.0.run], step, &changes);
+        for scored in others.iter_mut().filter(|_| !self.is_build) {
+            scored.1 = self.odds_in_program(&runs[scored.0.run], scored, &changes);
         }
         let [mut changes, mut others] = [changes, others].map(|scored| self.choose(scored).into_iter().peekable());
         let in_run = |(at, run): (usize, &Run)| {
@@ -139,8 +139,9 @@ impl PartFinder<'_> {
         self.cues(line).has(Cue::Banner) || self.cues(line).has(Cue::Step) || self.is_ruled(line)
     }
 
+    /// Ruled headings are one family, whatever their words.
     fn family(&self, part: &Part) -> u32 {
-        self.survey.habits_of(part.candidate.pattern).family
+        if self.is_ruled(part.start) { u32::MAX } else { self.survey.habits_of(part.candidate.pattern).family }
     }
 
     /// The first of a tool's sections that ends on this line or later.

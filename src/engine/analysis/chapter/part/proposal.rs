@@ -116,7 +116,8 @@ impl<'a> PartFinder<'a> {
                 ChapterKind::Step,
                 is_named
                     && (habits.urgency == 0 || habits.cues.has(Cue::Command) || habits.cues.has(Cue::Banner))
-                    && !self.is_interleaved(line),
+                    && !self.is_interleaved(line)
+                    && !self.is_detail(candidate),
             ),
         ];
         // Only a change is the same when it is read backwards.
@@ -124,6 +125,20 @@ impl<'a> PartFinder<'a> {
         let is_proposed =
             move |(kind, may)| (may && !is_marked && (kind == ChapterKind::Change || !is_backwards)).then_some(kind);
         may_begin.into_iter().filter_map(is_proposed)
+    }
+
+    /// Whether a line is only what the one before introduces, or one of three steps in a row in a report of progress.
+    fn is_detail(&self, candidate: &Candidate) -> bool {
+        let (line, habits) = (candidate.line, self.survey.habits_of(candidate.pattern));
+        if !habits.cues.has(Cue::Step) {
+            let is_introduced = line > 1 && self.index.example(line - 1).trim_end().ends_with(':');
+            return is_introduced && !self.is_banner(line) && !habits.cues.has(Cue::Command);
+        }
+        let is_kin = |&line: &LineNo| {
+            self.patterns.of_line(self.index, line).is_some_and(|id| self.survey.habits_of(id).family == habits.family)
+        };
+        let before = (1..line).rev().take(2).take_while(is_kin).count();
+        before + (line + 1..=self.index.columns.len()).take(1).take_while(is_kin).count() >= 2
     }
 
     /// Whether other sources write between the records from this one on, so that it heads none of them.

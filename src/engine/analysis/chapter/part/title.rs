@@ -1,5 +1,7 @@
 //! Titles a part by the words of its first line.
 
+use std::borrow::Cow;
+
 use logpleat_model::LineNo;
 
 use super::{
@@ -69,6 +71,14 @@ impl PartFinder<'_> {
     }
 }
 
+/// The end of a path tells it from others, and would be the first to be cut.
+fn without_folders(word: &str) -> Cow<'_, str> {
+    match groups!(word, r#"^(["'(\[]*)(?:[A-Z]:)?(?:[/\\][^/\\]+){2,}([/\\][^/\\]+)$"#) {
+        Some([opening, name]) => format!("{opening}…{name}").into(),
+        None => word.into(),
+    }
+}
+
 /// Leaves out the words in which a `later` record of the same message differs.
 fn without_changes(message: &str, later: Option<String>) -> String {
     let Some(later) = later.filter(|later| later.split(' ').count() == message.split(' ').count()) else {
@@ -81,9 +91,13 @@ fn without_changes(message: &str, later: Option<String>) -> String {
     words.join(" ").trim_start_matches("… ").to_owned()
 }
 
-/// Whether a line reports on work, and so begins none: it says that the work is over, warns, or quotes source code.
+/// Whether a line reports on work, and so begins none.
 fn is_report(message: &str) -> bool {
-    is_match!(message, r"[ (]\d[\d.]* ?m?s\)?\s*$|^[\W\d]*(?:Done |Finished |(?i:warning|note): )|^[> ]*\d+ +\| ")
+    let tells_progress =
+        is_match!(message, r"[ (]\d[\d.]* ?m?s\)?\s*$|\btook \d|\([1-9]\d*/\d+\)\s*$|^[\W\d]*(?:Done|Finished) ");
+    let remarks = is_match!(message, r"^[\W\d]*(?i:warning|note): |^\s*\+ \w+ +: ");
+    let quotes_code = is_match!(message, r"^[> ]*\d+ +\| |^\++ '?\[");
+    tells_progress || remarks || quotes_code
 }
 
 /// The line's own words, or `None` if they are debris.
@@ -99,11 +113,14 @@ fn own_words(index: &Index, line: LineNo, with_error: bool) -> Option<String> {
         |record: &Record| if with_error { record.message_with_error() } else { record.plain_message().into_owned() };
     let message = text::on_one_line(&index.reader().with_record(line, read).ok()?);
     let is_decoration = |sign: char| !sign.is_alphanumeric() && !"\"'`()[]{}<$/%".contains(sign);
-    let name = Message::of_text(without_trace_prefix(&message).trim_matches(is_decoration)).step_name();
+    let message =
+        groups!(&message, r"^[\w.]+\.\w+:\d+[\]:] +(.*)").map_or(&*message, |[after_location]| after_location);
+    let name = Message::of_text(without_trace_prefix(message).trim_matches(is_decoration)).step_name();
     let name = groups!(name, r"^(?:[a-z]\w*\.)+([A-Z]\w*(?:Error|Exception)\b.*)").map_or(name, |[class]| class);
     let name = groups!(name, r#"^"([^"]+)"$"#)
         .map_or(name, |[inside]| inside)
         .split_whitespace()
+        .map(|word| if name.len() > MAX_TITLE_BYTES { without_folders(word) } else { word.into() })
         .collect::<Vec<_>>()
         .join(" ");
     let head = text::head(&name, MAX_TITLE_BYTES);

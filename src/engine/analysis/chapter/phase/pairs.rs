@@ -195,13 +195,6 @@ impl OperationPairer {
             }
             roles[closer.shape as usize].has_failure = closer.has_failure;
         }
-        // An opener with no closer still joins the lane of its name, so that an operation which never ends is shown.
-        for opener in openers.into_iter().filter(|opener| {
-            english::plain_words(&index.shapes.get(opener.shape).example).take(1).any(word::is_beginning)
-        }) {
-            let name = lane_name(index.shapes.get(opener.shape));
-            roles[opener.shape as usize].opens = lanes.iter().position(|known| *known == name);
-        }
         let counts = vec![OperationCounts::default(); lanes.len()];
         Self {
             roles,
