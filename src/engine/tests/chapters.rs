@@ -103,8 +103,8 @@ fn a_message_that_returns_with_a_new_name_begins_a_step() {
 #[test]
 fn trouble_that_sets_in_is_an_episode() {
     expect![[r#"
-        6-45 Checking the crust
-        46-76 Oven is cold
+        6-45 20× Checking the crust
+        46-76 30× Oven is cold
     "#]]
     .assert_eq(&chapters(&logs::oven()));
 }
@@ -258,4 +258,42 @@ fn a_loop_in_which_a_child_exits_is_no_shutdown() {
     let rounds = |from: u32| lines(from..from + 20, |n| round(n, "as expected"));
     let log = say(0, &SET_UP) + &rounds(3) + &say(30, &["Received SIGTERM, shutting down"]) + &rounds(31);
     assert!(!chapters(&log).contains("Shutdown"), "{}", chapters(&log));
+}
+
+#[test]
+fn work_that_a_twin_closes_is_a_step_that_ends_there() {
+    let bake = |n: u32| {
+        say(100 * n, &["==== Baking start ===="])
+            + &lines(1..12, |at| java(100 * n + at, "info", &format!("Crust is {at} mm")))
+            + &say(100 * n + 20, &["==== Baking stop ===="])
+            + &sales(100 * n + 50, 10)
+    };
+    let sections = read(say(0, &SET_UP) + &lines(1..4, bake)).overview().sections;
+    let steps = sections.iter().filter(|section| section.title == "Baking start");
+    assert_eq!(Vec::from_iter(steps.map(|step| (step.lines(), step.duration))), [(13, Some(20_000)); 3]);
+}
+
+#[test]
+fn a_failure_names_no_stretch_in_which_others_outnumber_it() {
+    let fail = |message: &'static str| move |n: u32| java(n, "error", message);
+    let round = |n: u32| lines(n..n + 9, fail("Order was not delivered")) + &fail("Cannot reach the mill")(n + 9);
+    let log = sales(0, 80) + &lines(80..83, fail("Cannot reach the mill")) + &lines(0..8, |n| round(83 + 10 * n));
+    let sections = read(log).overview().sections;
+    assert!(sections.iter().any(|section| section.title == "Order was not delivered"), "{sections:?}");
+    assert!(sections.iter().all(|section| !section.title.contains("mill") || section.lines() < 10), "{sections:?}");
+}
+
+#[test]
+fn a_part_of_the_program_that_is_ready_does_not_make_it_run() {
+    for message in ["Audio device initialized successfully", "Listening on Event Queue.", "Link is up"] {
+        let outline = chapters(&(say(0, &SET_UP) + &say(2, &[message]) + &sales(3, 60)));
+        assert!(!outline.contains("Running"), "{message}: {outline}");
+    }
+}
+
+#[test]
+fn a_title_keeps_the_end_of_a_long_path() {
+    let path = "/srv/bakery/recipes/seasonal/winter/from-the-north/with-caraway-and-malt/rye.toml";
+    let log = sales(0, 80) + &lines(80..140, |n| java(n, "error", &format!("Cannot open {path}")));
+    assert!(chapters(&log).ends_with("81-140 Cannot open …/rye.toml\n"), "{}", chapters(&log));
 }
