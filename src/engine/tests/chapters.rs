@@ -292,6 +292,14 @@ fn a_part_of_the_program_that_is_ready_does_not_make_it_run() {
 }
 
 #[test]
+fn a_title_keeps_the_reason_at_the_end_of_a_long_message() {
+    let message =
+        "Order sync went wrong for the northern shop: while reading the list of all open orders: access denied";
+    let outline = chapters(&(sales(0, 80) + &lines(80..140, |n| java(n, "error", message))));
+    assert!(outline.ends_with("81-140 Order sync went wrong for the northern … access denied\n"), "{outline}");
+}
+
+#[test]
 fn a_title_keeps_the_end_of_a_long_path() {
     let path = "/srv/bakery/recipes/seasonal/winter/from-the-north/with-caraway-and-malt/rye.toml";
     let log = sales(0, 80) + &lines(80..140, |n| java(n, "error", &format!("Cannot open {path}")));

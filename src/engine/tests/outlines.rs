@@ -118,6 +118,9 @@ fn without_clock_times_the_axis_goes_by_stated_durations_or_else_by_lines() {
     let best = |log: &str| read(log).overview().timeline.unwrap().chart;
     let stated = best("ok  \tshop/oven\t9s\nok  \tshop/till\t1s\n");
     assert!(stated.kind == AxisKind::Durations && stated.axis.position(2) > 0.8);
+    let mostly_untimed =
+        "Weighing\n".repeat(20) + "ok  \tshop/oven\t9s\nok  \tshop/till\t1s\n" + &"Sweeping\n".repeat(20);
+    assert_eq!(best(&mostly_untimed).kind, AxisKind::Lines);
     assert_eq!(best("TASK [a] ***\nok: [h]\nTASK [b] ***\nok: [h]\n").kind, AxisKind::Lines);
 }
 

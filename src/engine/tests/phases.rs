@@ -166,6 +166,16 @@ fn messages_that_only_look_like_beginnings_and_ends_make_no_spans() {
 }
 
 #[test]
+fn a_wait_whose_end_the_log_has_no_words_for_is_not_left_open() {
+    let mooring = |n: u32| {
+        line(10 * n, "info", &format!("Waiting for ship-{n} to moor"), "")
+            + &line(10 * n + 5, "info", &format!("Finished waiting for ship-{n} to moor"), "")
+    };
+    let spans = read(line(0, "info", "Waiting for the tide", "") + &lines(1..6, mooring)).summary().spans;
+    assert_eq!((spans.len(), spans.iter().filter(|span| span.open).count()), (5, 0), "{spans:?}");
+}
+
+#[test]
 fn a_pass_may_have_any_of_several_closers() {
     let separator = "-".repeat(20);
     let pass = |n: u32| {

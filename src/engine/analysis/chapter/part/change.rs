@@ -75,9 +75,9 @@ impl<'a> PartFinder<'a> {
             self.themes(run, change.start, self.end_before(run, &change, next), change.probability >= MIN_SURE);
         let titled = themes.into_iter().filter(is_wanted).find_map(|theme| Some((theme, self.title_of_theme(&theme)?)));
         if let Some((theme, title)) = titled {
-            // Trouble that sets in with a phase or a step lies inside it.
             let title = if theme.is_turn { from(&title) } else { title };
-            let start = here.map_or(0, |here| here.start).max(change.start);
+            // Trouble that follows the beginning of a phase or a step lies inside it.
+            let start = here.map_or(change.start, |here| here.start.max(theme.first));
             return (start < theme.end).then_some(Part { start, theme: Some(theme), title, ..change });
         }
         let end = self.end_before(run, &change, later.first());

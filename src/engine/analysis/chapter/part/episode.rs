@@ -119,6 +119,8 @@ impl PartFinder<'_> {
                 trails.push(Trail { so_far: theme, surplus: 0.0, best: (0.0, theme) });
             }
             let (mut is_open, is_failure) = (false, self.survey.habits_of(pattern).urgency > 1);
+            // Failures that come together, once in each round, do not hide one another.
+            let rounds = trails.iter().find(|trail| trail.so_far.topic == topic).map(|trail| trail.so_far.count);
             for trail in trails.iter_mut().filter(|trail| record <= trail.so_far.records + lull) {
                 let theme = &mut trail.so_far;
                 trail.surplus -= share(theme.tone);
@@ -130,7 +132,7 @@ impl PartFinder<'_> {
                     if trail.surplus > trail.best.0 && (theme.count != 2 || record < 2 * LEAD_RECORDS) {
                         trail.best = (trail.surplus, *theme);
                     }
-                } else if is_failure {
+                } else if is_failure && rounds.is_none_or(|rounds| rounds > theme.count) {
                     trail.surplus -= OTHER_FAILURE_COST;
                 }
                 is_open |= trail.surplus > -(MIN_EPISODE_LINES as f32);

@@ -39,6 +39,7 @@ const MIN_DOUBTFUL_STEP_ODDS: f32 = 0.05;
 const MIN_DOUBTFUL_CHANGE_ODDS: f32 = 0.25;
 /// Parts within this many lines of a likelier one are at the same place.
 const SAME_PLACE_LINES: LineNo = 3;
+const CRASH_ODDS: f32 = 0.5;
 /// A twin is among this many next candidates.
 const TWIN_REACH: usize = 1000;
 
@@ -80,7 +81,10 @@ impl PartFinder<'_> {
         let mut scored = Vec::new();
         let mut features = Vec::from_iter(ChapterKind::VARIANTS.iter().map(|_| Features::default()));
         self.propose(runs, &mut features, |part, features| {
-            let odds = models.odds(part.kind, &features.values);
+            // The first word of a crash is a change, whatever is around it.
+            let is_crash = part.candidate.absence == 0 && self.cues(part.start).has(Cue::Crash);
+            let least = if is_crash && part.kind == ChapterKind::Change { CRASH_ODDS } else { 0.0 };
+            let odds = models.odds(part.kind, &features.values).max(least);
             scored.push((part, odds));
         });
         let is_doubtful = |(part, odds): &&Scored| match part.kind {

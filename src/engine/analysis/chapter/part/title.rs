@@ -67,8 +67,21 @@ impl PartFinder<'_> {
         };
         // A document, a frame and a file's path say nothing by themselves.
         ((theme.tone == Tone::Failure || english::plain_words(&title).count() > 1) && !is_match!(&title, r"^[{`(]"))
-            .then(|| text::shorten(&title, MAX_TITLE_BYTES))
+            .then(|| with_reason(&title))
     }
+}
+
+/// Shortens a message. In a chain such as `sync: list pods: access is forbidden`, the last link that tells of trouble stays.
+fn with_reason(message: &str) -> String {
+    let short = text::shorten(message, MAX_TITLE_BYTES);
+    let is_reason = |link: &&str| english::plain_words(link).count() > 1 && Message::of_text(link).is_suspect();
+    let reason = message.rsplit(": ").find(is_reason);
+    let Some(reason) = reason.filter(|reason| !short.contains(text::head(reason, MAX_TITLE_BYTES / 3))) else {
+        return short;
+    };
+    let head = text::head(message, MAX_TITLE_BYTES / 2);
+    let whole_words = head.rsplit_once(' ').map_or(head, |(words, _)| words);
+    format!("{whole_words} … {}", text::shorten(reason, MAX_TITLE_BYTES * 2 / 3))
 }
 
 /// The end of a path tells it from others, and would be the first to be cut.
