@@ -26,8 +26,6 @@ const MIN_INNER_STEP: f32 = 0.45;
 /// A step in a program's log needs this many lines, and one part in so many of its run.
 const MIN_LOGGED_LINES: LineNo = 6;
 const LOGGED_DIVISOR: LineNo = 100;
-/// A heading holds all up to the next part from this probability on.
-const MIN_SURE_HEADING: f32 = 0.25;
 /// A step that takes more of its run than this must start with a heading or a command, or say that it is over.
 const MAX_STEP_SHARE: f32 = 0.75;
 
@@ -82,7 +80,7 @@ impl PartFinder<'_> {
         next.map_or(if part.start <= last { run.end.min(last) } else { run.end }, |next| next.start - 1)
     }
 
-    /// A step holds all up to the next of its series in the same phase, and a sure heading all up to the next part.
+    /// A step holds all up to the next of its series in the same phase, and a heading all up to the next part.
     /// Any other ends at the next `doubtful` line, where a step may begin.
     /// Returns `None` for a step that is too short or too long to be shown.
     fn step_end(&self, run: &Run, step: &Part, later: &[Part], doubtful: &[LineNo]) -> Option<LineNo> {
@@ -96,9 +94,8 @@ impl PartFinder<'_> {
         let in_series = later.iter().take_while(|next| !next.is_phase()).find(in_series);
         let end = self.end_before(run, step, in_series.or(later.iter().find(is_apart)));
         let doubt = doubtful.get(doubtful.partition_point(|&line| line <= start + MIN_EPISODE_LINES));
-        let sure_end = doubt
-            .filter(|_| in_series.is_none() && !(self.is_heading(start) && step.probability >= MIN_SURE_HEADING))
-            .map_or(end, |line| end.min(line - 1));
+        let sure_end =
+            doubt.filter(|_| in_series.is_none() && !self.is_heading(start)).map_or(end, |line| end.min(line - 1));
         let phase_end = self.end_before(run, step, later.iter().find(|next| next.is_phase()));
         let twin = self.twin(step.candidate).map(|twin| self.index.columns.record_end(twin.line));
         let closed = twin.filter(|&twin| twin <= phase_end).or(self.closing_twin(step, end));

@@ -34,7 +34,7 @@ use crate::{
     read::{dialect::SectionDraft, index::Index},
 };
 
-/// A step that is not sure to be a heading ends where another has these odds, or where a change has.
+/// A step that is no heading ends where another has these odds, or where a change has.
 const MIN_DOUBTFUL_STEP_ODDS: f32 = 0.05;
 const MIN_DOUBTFUL_CHANGE_ODDS: f32 = 0.25;
 /// Parts within this many lines of a likelier one are at the same place.

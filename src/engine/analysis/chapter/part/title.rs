@@ -71,11 +71,12 @@ impl PartFinder<'_> {
     }
 }
 
-/// Shortens a message. In a chain such as `sync: list pods: access is forbidden`, the last link that tells of trouble stays.
+/// Shortens a message. In a chain such as `sync: list pods: access is forbidden`, the gravest of the later links stays.
 fn with_reason(message: &str) -> String {
     let short = text::shorten(message, MAX_TITLE_BYTES);
     let is_reason = |link: &&str| english::plain_words(link).count() > 1 && Message::of_text(link).is_suspect();
-    let reason = message.rsplit(": ").find(is_reason);
+    let reasons = message.split(": ").skip(1).filter(is_reason);
+    let reason = reasons.max_by_key(|link| Message::of_text(link).gravity().mean().to_bits());
     let Some(reason) = reason.filter(|reason| !short.contains(text::head(reason, MAX_TITLE_BYTES / 3))) else {
         return short;
     };
