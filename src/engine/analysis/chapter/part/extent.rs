@@ -10,7 +10,7 @@ use super::{
 use crate::{
     analysis::{
         chapter::{boundary::ChapterKind, run::Run},
-        message::{Cue, Event},
+        message::{Cue, Event, Message},
     },
     read::{dialect::SectionDraft, index::Index},
 };
@@ -143,13 +143,16 @@ impl PartFinder<'_> {
         };
         let next = later.iter().find(|next| next.kind != ChapterKind::Step || next.start > theme.end);
         let end = self.end_of_round(theme.end).min(limit).min(self.end_before(run, part, next));
+        let mut title = part.title.clone();
         if theme.tone == Tone::Routine {
             // Without its count, the message would read as one piece of work that took all that time.
             let count = self.count(theme.topic, &mut self.index.records(part.start..=end), usize::MAX);
-            return draft(&format!("{}× {}", format::number(count as u64), part.title), end);
+            title = format!("{}× {title}", format::number(count as u64));
         }
-        let unfinished = end >= self.index.body().1 && !self.index.profile.timing.is_newest_first;
-        SectionDraft { unfinished, ..draft(&part.title, end) }
+        // Usual work that lasts to the end would look stuck if it were drawn open.
+        let is_trouble = theme.tone != Tone::Routine || Message::at(self.index, theme.first).is_warning_or_failure();
+        let unfinished = is_trouble && end >= self.index.body().1 && !self.index.profile.timing.is_newest_first;
+        SectionDraft { unfinished, ..draft(&title, end) }
     }
 
     /// Whether a phase already says all that a part would: that the program starts, or stops.
