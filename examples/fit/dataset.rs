@@ -50,11 +50,13 @@ pub struct Label {
     pub file: String,
     pub set: String,
     pub project: String,
+    #[serde(default)]
     pub healthy: bool,
     /// A sealed log is only ever scored, so this tool does not read it.
     #[serde(default)]
     sealed: bool,
     /// Inclusive ranges of the lines that say what went wrong.
+    #[serde(default)]
     pub cause: Vec<(LineNo, LineNo)>,
     /// The first line of each run.
     pub runs: Option<Vec<LineNo>>,

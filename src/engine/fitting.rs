@@ -19,7 +19,7 @@ use crate::{
             boundary::{Describer, Features, Survey},
             outline::LogKind,
             part::PartFinder,
-            run,
+            phase, run,
         },
         finding::{Candidate, DetectorRun, FindingContext, detect, evidence::features, render},
         message::Role,
@@ -122,7 +122,7 @@ pub fn boundaries(log: &Log, run_starts: &[LineNo]) -> [BoundaryTable; ChapterKi
     let has_steps =
         |context: &FindingContext| context.sections.iter().any(|section| section.kind == SectionKind::Stage);
     if let Some(context) = context(log).filter(|context| !has_steps(context) && run::is_continuous(context.index)) {
-        let FindingContext { index, patterns, errors, kind, .. } = context;
+        let FindingContext { index, patterns, errors, kind, operations, .. } = context;
         let (survey, is_build) = (&Survey::of(index, patterns), kind == LogKind::Build);
         let named = || Features { names: Some(Vec::new()), ..Features::default() };
         let (mut describer, mut features) = (Describer::new(index, patterns, survey, false), named());
@@ -130,7 +130,15 @@ pub fn boundaries(log: &Log, run_starts: &[LineNo]) -> [BoundaryTable; ChapterKi
             describer.describe(candidate, ChapterKind::Run, &mut features);
             add(ChapterKind::Run, 0, run::after_downtime(index, 1, candidate.line), &features);
         }
-        let finder = PartFinder { index, patterns, errors, survey, marked: &[], is_build };
+        let finder = PartFinder {
+            index,
+            patterns,
+            errors,
+            survey,
+            marked: &[],
+            operations: &phase::nested(operations),
+            is_build,
+        };
         let mut features = Vec::from_iter(ChapterKind::VARIANTS.iter().map(|_| named()));
         finder.propose(&run::from_starts(index, errors, run_starts), &mut features, |part, features| {
             add(part.kind, part.run, part.candidate.line, features);

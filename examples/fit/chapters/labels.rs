@@ -6,13 +6,17 @@ use logpleat_engine::Log;
 use logpleat_model::LineNo;
 use serde::Deserialize;
 
-use crate::{dataset::Label, gravity::HeldOut};
+use crate::{
+    dataset::{self, Label},
+    gravity::HeldOut,
+};
 
 /// A boundary is right if it lies within this many lines of a labelled one.
 pub const NEAR_LINES: LineNo = 5;
 
 /// Chapters for more logs of the field set, by file.
 const MORE_LABELS: &str = include_str!("labels.json");
+const INVENTED_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/fit/chapters/invented");
 
 #[derive(Clone, Deserialize)]
 #[serde(from = "(LineNo, String, String, Vec<String>)")]
@@ -59,7 +63,7 @@ impl ChapterCase {
 
 pub fn load(all: Vec<Label>, gravity: &HeldOut) -> Result<Vec<ChapterCase>, Box<dyn Error>> {
     let (mut more, mut cases): (BTreeMap<String, ChapterLabels>, _) = (serde_json::from_str(MORE_LABELS)?, Vec::new());
-    for mut label in all {
+    for mut label in all.into_iter().chain(dataset::labels(&[INVENTED_FOLDER.into()])?) {
         let (is_added, labels) = (label.chapters.is_none(), label.chapters.take().or(more.remove(&label.file)));
         if label.runs.is_some() || labels.is_some() {
             gravity.hold_out(&label.project);

@@ -1,6 +1,6 @@
 //! Runs the analyses of an indexed log in order, and collects their results.
 //!
-//! [`Analyser`] is a state machine that does one step at a time: patterns, errors, runs, states, events,
+//! [`Analyser`] is a state machine that does one step at a time: patterns, errors, states, events, chapters,
 //! documents, habits, charts and findings. Its result is an [`Analysis`].
 
 use std::collections::BTreeSet;
@@ -199,7 +199,6 @@ impl Analysis {
             AnalysisStage::Errors(finder) => {
                 self.errors = finder.finish();
                 self.note_coarse(Coarse::Traces, self.errors.is_coarse);
-                self.find_chapters(index, ChapterModels::fitted());
                 AnalysisStage::States(StateFinder::new(index))
             }
             AnalysisStage::States(finder) => {
@@ -211,6 +210,7 @@ impl Analysis {
                 self.note_coarse(Coarse::Objects, finder.is_coarse());
                 (self.operations, self.transitions) = finder.finish(index, &self.patterns);
                 self.lanes.extend(self.transitions.lanes(index));
+                self.find_chapters(index, ChapterModels::fitted());
                 phase::confine_to_runs(&mut self.lanes, &mut self.operations, &self.runs, index);
                 self.finish_outline(index);
                 AnalysisStage::Documents(Box::new(DocumentFinder::new(index, self.sections())))
@@ -272,7 +272,8 @@ impl Analysis {
         if !is_build && !index.profile.timing.is_newest_first {
             self.runs = run::from_starts(index, &self.errors, &run::starts(index, patterns, survey, models));
         }
-        self.parts = PartFinder { index, patterns, errors: &self.errors, survey, marked: &marked, is_build }
+        let (errors, operations) = (&self.errors, &phase::nested(&self.operations));
+        self.parts = PartFinder { index, patterns, errors, survey, marked: &marked, operations, is_build }
             .find(&self.runs, models);
     }
 
@@ -296,7 +297,7 @@ impl Analysis {
     #[cfg(feature = "fitting")]
     pub fn chapters_with(&self, index: &Index, models: &ChapterModels) -> (Vec<Run>, Vec<Section>) {
         let (patterns, errors, lanes) = (Patterns::of(&index.shapes), self.errors.clone(), self.lanes.clone());
-        let mut analysis = Self { patterns, errors, lanes, ..Self::default() };
+        let mut analysis = Self { patterns, errors, lanes, operations: self.operations.clone(), ..Self::default() };
         analysis.start_outline(index);
         analysis.find_chapters(index, models);
         analysis.finish_outline(index);

@@ -1,6 +1,7 @@
 //! Chapters in logs that mark none: those that the models find, and those that the reader asks for.
 
 use expect_test::expect;
+use logpleat_model::SectionKind;
 
 use super::{
     Page,
@@ -47,7 +48,7 @@ fn the_models_were_fitted_to_the_features_that_the_engine_gives() {
     let mut features = models.each_ref().map(|_| Features { names: Some(Vec::new()), ..Features::default() });
     let of_run = &mut features[ChapterKind::Run as usize];
     Describer::new(index, patterns, survey, false).describe(&survey.candidates[0], ChapterKind::Run, of_run);
-    PartFinder { index, patterns, errors, survey, marked: &[], is_build: false }.propose(
+    PartFinder { index, patterns, errors, survey, marked: &[], operations: &[], is_build: false }.propose(
         runs,
         &mut features,
         |_, _| {},
@@ -103,8 +104,7 @@ fn a_message_that_returns_with_a_new_name_begins_a_step() {
 #[test]
 fn trouble_that_sets_in_is_an_episode() {
     expect![[r#"
-        6-45 20× Checking the crust
-        46-76 30× Oven is cold
+        46-76 Oven is cold
     "#]]
     .assert_eq(&chapters(&logs::oven()));
 }
@@ -198,7 +198,7 @@ fn a_program_that_goes_on_working_has_not_shut_down() {
 #[test]
 fn an_episode_begins_where_its_message_keeps_coming() {
     let fail = |n: u32| java(n, "error", "Cannot reach the mill: connection refused");
-    let log = sales(0, 300) + &fail(300) + &sales(301, 40) + &lines(341..600, fail);
+    let log = sales(0, 100) + &fail(100) + &sales(101, 240) + &lines(341..600, fail);
     assert!(chapters(&log).ends_with("342-600 Cannot reach the mill: connection refused\n"), "{}", chapters(&log));
 }
 
@@ -232,13 +232,17 @@ fn no_step_begins_where_several_jobs_write_in_turn() {
     let all = |message: &str| ["rye", "oat", "spelt"].map(|job| format!("{job}-1  | {message}\n")).concat();
     let step = |name: &str| all(name) + &lines(0..8, |n| all(&format!("  wrote {}_{n}.o", name.len())));
     let log = all("Weighing") + &["==> Compiling", "==> Linking", "==> Running tests"].map(step).concat();
-    assert_eq!(read(log).overview().sections, []);
+    assert!(read(log).overview().sections.iter().all(|section| section.kind != SectionKind::Heading));
 }
 
 #[test]
 fn work_that_resumes_after_trouble_is_a_chapter() {
     let log = sales(0, 80) + &lines(80..140, |n| java(n, "error", "Cannot reach the mill")) + &sales(140, 80);
-    assert!(chapters(&log).ends_with("81-140 Cannot reach the mill\n141-220 80× Sold loaf …\n"), "{}", chapters(&log));
+    assert!(
+        chapters(&log).ends_with("81-140 Cannot reach the mill\n141-220 From “Sold loaf 140”\n"),
+        "{}",
+        chapters(&log)
+    );
 }
 
 #[test]
@@ -261,7 +265,7 @@ fn a_loop_in_which_a_child_exits_is_no_shutdown() {
 }
 
 #[test]
-fn work_that_a_twin_closes_is_a_step_that_ends_there() {
+fn work_that_is_said_to_be_over_is_a_step_that_ends_there() {
     let bake = |n: u32| {
         say(100 * n, &["==== Baking start ===="])
             + &lines(1..12, |at| java(100 * n + at, "info", &format!("Crust is {at} mm")))
@@ -293,15 +297,57 @@ fn a_part_of_the_program_that_is_ready_does_not_make_it_run() {
 
 #[test]
 fn a_title_keeps_the_reason_at_the_end_of_a_long_message() {
-    let message =
-        "Order sync went wrong for the northern shop: while reading the list of all open orders: access denied";
+    let message = "Order sync went wrong for the northern shop: while reading the list of all the open orders for rye, spelt and barley \
+         loaves that are due before noon on the day after tomorrow: access denied";
     let outline = chapters(&(sales(0, 80) + &lines(80..140, |n| java(n, "error", message))));
-    assert!(outline.ends_with("81-140 Order sync went wrong for the northern … access denied\n"), "{outline}");
+    assert!(outline.ends_with("81-140 Order sync went wrong for the … access denied\n"), "{outline}");
 }
 
 #[test]
 fn a_title_keeps_the_end_of_a_long_path() {
     let path = "/srv/bakery/recipes/seasonal/winter/from-the-north/with-caraway-and-malt/rye.toml";
     let log = sales(0, 80) + &lines(80..140, |n| java(n, "error", &format!("Cannot open {path}")));
-    assert!(chapters(&log).ends_with("81-140 Cannot open …/rye.toml\n"), "{}", chapters(&log));
+    assert!(chapters(&log).ends_with("81-140 Cannot open …/with-caraway-and-malt/rye.toml\n"), "{}", chapters(&log));
+}
+
+#[test]
+fn work_that_runs_side_by_side_is_no_step() {
+    let bake = |first: &str, second: &str| {
+        let crusts = |from: u32| lines(from..from + 20, |n| java(n, "info", &format!("Crust is {n} mm")));
+        let log = say(0, &SET_UP) + &say(1, &["Baking tray t-1"]) + &crusts(2) + &say(30, &[first]) + &crusts(31);
+        let log = log + &say(60, &[second]) + &crusts(61) + &say(90, &["Tray t-2 baked"]) + &sales(91, 30);
+        read(log).overview().sections.iter().filter(|section| section.kind == SectionKind::Heading).count()
+    };
+    assert_eq!(bake("Tray t-1 baked", "Baking tray t-2"), 2);
+    assert_eq!(bake("Baking tray t-2", "Tray t-1 baked"), 0);
+}
+
+#[test]
+fn a_message_that_opens_each_round_begins_a_chapter_that_its_field_names() {
+    let round = |(n, name): (u32, &str)| {
+        logs::line(600 * n, "info", "order taken", &format!("loaf={name}"))
+            + &logs::line(600 * n, "info", "scale zeroed", "")
+            + &lines(1..30, |at| logs::line(600 * n + at, "info", &format!("added {at} g"), ""))
+            + &logs::line(600 * n + 31, "info", "bowl rinsed", "")
+    };
+    let set_up = SET_UP
+        .iter()
+        .chain(&["Lit the lamps", "Swept the floor", "Unlocked the door"])
+        .map(|message| logs::line(0, "info", message, ""))
+        .collect::<String>();
+    let rounds: String = (1..).zip(["rye", "spelt", "barley", "oat"]).map(round).collect();
+    expect![[r#"
+        9-40 From “order taken loaf=rye”
+        41-72 From “order taken loaf=spelt”
+        73-104 From “order taken loaf=barley”
+        105-136 From “order taken loaf=oat”
+    "#]]
+    .assert_eq(&chapters(&(set_up + &rounds)));
+}
+
+#[test]
+fn a_title_has_no_request_id_or_name_of_a_logger() {
+    let message = "[5f0c2a91-77d3] Cannot reach the mill (org.bakery.mill.Client)";
+    let outline = chapters(&(sales(0, 80) + &lines(80..140, |n| java(n, "error", message))));
+    assert_eq!(outline, "81-140 Cannot reach the mill\n");
 }

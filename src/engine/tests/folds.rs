@@ -20,12 +20,11 @@ fn runs_and_cycles_fold_with_their_period() {
         3 Weighing flour
         4 Greasing trays
         5 Opening the shop
-        - 6-45 # 20× Checking the crust
-          6 Checking the crust
-          7 Crust is 1 mm
-          + 8-44 19× Checking the crust [37 lines in all, every 10 s, over 3 min]
-          45 Crust is 20 mm
-        - 46-76 # 30× Oven is cold
+        6 Checking the crust
+        7 Crust is 1 mm
+        + 8-44 19× Checking the crust [37 lines in all, every 10 s, over 3 min]
+        45 Crust is 20 mm
+        - 46-76 # Oven is cold
           46 Gas valve closed
           47 Oven is cold
           + 48-75 28× Oven is cold [every 5 s, over 2 min 15 s]

@@ -120,7 +120,7 @@ fn text_around_a_log_starts_closed_unless_it_mentions_a_failure() {
 }
 
 #[test]
-fn beginnings_and_ends_pair_by_their_key_and_may_overlap_or_stay_open() {
+fn beginnings_and_ends_pair_by_their_key_and_may_overlap() {
     let steps = [
         "Baking tray t-1",
         "Baking tray t-2",
@@ -134,11 +134,10 @@ fn beginnings_and_ends_pair_by_their_key_and_may_overlap_or_stay_open() {
     check_spans(
         &lines(0..8, |n| line(n, "info", steps[n as usize], "")),
         expect![[r#"
-        Baking tray: Baking tray t-1 1-4 3 s
-        Baking tray: Baking tray t-2 2-3 1 s
-        Baking tray: Baking tray t-3 5-8 3 s open
-        Baking tray: Baking tray t-4 6-7 1 s
-    "#]],
+            Baking tray: Baking tray t-1 1-4 3 s
+            Baking tray: Baking tray t-2 2-3 1 s
+            Baking tray: Baking tray t-4 6-7 1 s
+        "#]],
     );
     let steps = [
         "Waiting for the tug to moor",
@@ -166,13 +165,14 @@ fn messages_that_only_look_like_beginnings_and_ends_make_no_spans() {
 }
 
 #[test]
-fn a_wait_whose_end_the_log_has_no_words_for_is_not_left_open() {
-    let mooring = |n: u32| {
-        line(10 * n, "info", &format!("Waiting for ship-{n} to moor"), "")
-            + &line(10 * n + 5, "info", &format!("Finished waiting for ship-{n} to moor"), "")
+fn an_end_belongs_to_the_latest_beginning_unless_that_only_goes_on_waiting() {
+    let lines_of = |steps: [&str; 3]| {
+        let log = lines(0..9, |n| line(5 * n, "info", &steps[n as usize % 3].replace('#', &(n / 3).to_string()), ""));
+        Vec::from_iter(summary(log).spans.iter().map(|span| (span.start, span.end)))
     };
-    let spans = read(line(0, "info", "Waiting for the tide", "") + &lines(1..6, mooring)).summary().spans;
-    assert_eq!((spans.len(), spans.iter().filter(|span| span.open).count()), (5, 0), "{spans:?}");
+    assert_eq!(lines_of(["Baking tray t-#", "Baking tray t-#", "Tray t-# baked"]), [(2, 3), (5, 6), (8, 9)]);
+    let waiting = "Waiting for ship-# to moor";
+    assert_eq!(lines_of([waiting, waiting, "Finished waiting for ship-# to moor"]), [(1, 3), (4, 6), (7, 9)]);
 }
 
 #[test]

@@ -40,6 +40,15 @@ fn an_error_that_may_come_last_by_chance_is_not_said_to_have_ended_a_run() {
 }
 
 #[test]
+fn a_run_does_not_end_in_an_error_that_it_has_survived() {
+    let ending = |count: u32| {
+        let failures = lines(3..3 + count, |n| java(10 * n, "error", "Cannot reach the mill"));
+        summary(run(0, "info", "Sweeping") + &failures + &run(200, "info", "Sweeping")).runs[0].error.clone()
+    };
+    assert_eq!((ending(6), ending(1)), (None, Some("Cannot reach the mill".to_owned())));
+}
+
+#[test]
 fn runs_say_how_they_ended() {
     let log = run(0, "info", "Shutting down") + &lines(1..5, |n| run(100 * n, "error", "Cannot bind port 80"));
     assert_eq!(starts(&log), [1, 25, 49, 73, 97]);

@@ -68,12 +68,11 @@ fn the_folded_view_keeps_line_numbers_and_says_what_it_left_out() {
         3 Weighing flour
         4 Greasing trays
         5 Opening the shop
-        - 6-45 # 20× Checking the crust
-          6 Checking the crust
-          7 Crust is 1 mm
-          … 8-44 part of a fold (19 like line 6 every 10 s, 18 like line 7 every 10 s)
-          45 Crust is 20 mm
-        - 46-76 # 30× Oven is cold
+        6 Checking the crust
+        7 Crust is 1 mm
+        … 8-44 part of a fold (19 like line 6 every 10 s, 18 like line 7 every 10 s)
+        45 Crust is 20 mm
+        - 46-76 # Oven is cold
           46 Gas valve closed
           47 Oven is cold
           … 48-75 part of a fold (28 like line 47 every 5 s)

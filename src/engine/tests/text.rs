@@ -26,8 +26,7 @@ fn the_text_has_the_findings_the_outline_and_the_folded_log() {
         - Problem: “Oven is cold”: 30 times · every 5 s · 00:03:30 to the end · in place of “Checking the crust”. (lines 47, 45, 46, 76)
 
         Outline
-        - 6-45 20× Checking the crust  (40 lines, 3 min 10 s)
-        - 46-76 30× Oven is cold  (31 lines, 1 error, 30 warnings, 2 min 30 s)
+        - 46-76 Oven is cold  (31 lines, 1 error, 30 warnings, 2 min 30 s)
 
         1: time=2024-03-01T00:00:00Z level=info msg="Lighting"
         2: time=2024-03-01T00:00:01Z level=info msg="Reading recipes"

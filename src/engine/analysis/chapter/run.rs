@@ -1,6 +1,6 @@
 //! Finds the runs of a program: most attachments are several starts of one program, appended to one file.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::RangeInclusive};
 
 use foldhash::HashMap;
 use logpleat_model::{LineNo, Millis, SortOn};
@@ -44,7 +44,9 @@ const TAIL_RECORDS: usize = 12;
 const RECORDS_AFTER_ERROR: usize = 3;
 /// It must also come this soon before the run's last time.
 const MAX_ERROR_LEAD: Millis = 10_000;
-
+/// A run that has gone on after this many records of an error does not end in it.
+const MIN_SURVIVED_ERRORS: usize = 2;
+/// The errors with which a program gives up come within this time.
 const MAX_ERROR_SPREAD: Millis = 200;
 
 /// The lines from one start of the program to the next.
@@ -332,6 +334,18 @@ fn ending(index: &Index, errors: &ErrorGroups, start: LineNo, end: LineNo) -> Op
         }
     }
     // An error after the program began to shut down did not end it, unless it says so.
-    shutdown.take_if(|_| error.is_some_and(|(line, _)| last_error_gives_up || gives_up(line)));
+    let is_fatal = error.is_some_and(|(line, _)| last_error_gives_up || gives_up(line));
+    shutdown.take_if(|_| is_fatal);
+    // Nor did an error that the run has survived before.
+    error.take_if(|&mut (line, id)| !is_fatal && has_survived(index, errors, id, start..=line));
     shutdown.map(RunEnding::Shutdown).or(error.map(|(line, group)| RunEnding::Error { line, group }))
+}
+
+/// Whether the error on the last of `lines` came among them several times, and long before.
+fn has_survived(index: &Index, errors: &ErrorGroups, id: usize, lines: RangeInclusive<LineNo>) -> bool {
+    let (group, last) = (&errors.all[id], *lines.end());
+    let own =
+        index.records(group.first.max(*lines.start())..=last).filter(|&line| errors.id_of(index, line) == Some(id));
+    let times = own.take(MIN_SURVIVED_ERRORS).map(|line| index.columns.time(line).zip(index.columns.time(last)));
+    times.flatten().filter(|(earlier, last)| last - earlier > MAX_ERROR_LEAD).count() == MIN_SURVIVED_ERRORS
 }

@@ -3,12 +3,9 @@
 use strum::{IntoStaticStr, VariantArray};
 
 use super::{Message, Says, lexicon::Tag, word};
-use crate::read::text::{english, hash, head};
+use crate::read::text::{english, head};
 
 const HEAD_BYTES: usize = 160;
-/// The word that opens or closes a piece of work is among this many, and this many others name the work.
-const VERB_WORDS: usize = 8;
-const SUBJECT_WORDS: usize = 3;
 /// These begin an item of a list or a result, where any other symbol begins a heading.
 const LIST_SIGNS: &str = "•·●○◦✓✔√✗✘✖×⚠\u{fe0f}│├└─";
 
@@ -70,16 +67,6 @@ impl Cues {
 impl Message<'_> {
     pub fn cues(&self) -> Cues {
         Cues(Cue::VARIANTS.iter().fold(0, |cues, &cue| cues | u32::from(self.has_cue(cue)) << cue as u32))
-    }
-
-    /// The same number for "Bake start" and "Finished bake", which open and close one piece of work, and whether it closes.
-    pub fn bracket(&self) -> Option<(u64, bool)> {
-        let words = || english::plain_words(head(self.text, HEAD_BYTES)).filter(|word| !english::is_filler(word));
-        let closes = |word: &str| word::is_ending(word) || Tag::ClosingWord.is_in(word);
-        let is_verb = |word: &&str| word::is_beginning(word) || closes(word);
-        let verb = words().take(VERB_WORDS).find(is_verb)?;
-        let subject = words().filter(|word| !is_verb(word)).take(SUBJECT_WORDS);
-        Some((subject.map(|word| hash(0, english::stem(word).as_bytes())).reduce(u64::wrapping_add)?, closes(verb)))
     }
 
     pub fn has_cue(&self, cue: Cue) -> bool {

@@ -7,6 +7,7 @@ mod cue;
 pub mod gravity;
 mod lexicon;
 mod lifecycle;
+pub mod quote;
 mod role;
 mod status;
 pub mod terms;

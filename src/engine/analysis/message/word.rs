@@ -11,6 +11,11 @@ pub fn is_ending(word: &str) -> bool {
     [Tag::SuccessWord, Tag::FailureWord, Tag::EndingWord].iter().any(|tag| tag.is_in(word))
 }
 
+/// Whether the word ends what the same words with "start" began, as in "Baking stop".
+pub fn is_closing(word: &str) -> bool {
+    Tag::ClosingWord.is_in(word)
+}
+
 /// Test runners tell a failure from a pass by this sign alone.
 pub fn starts_with_cross(message: &str) -> bool {
     message.trim_start().starts_with(['✖', '✗', '✘', '✕', '×', '❌'])

@@ -95,17 +95,16 @@ fn state_span(phase: &Phase, lane: &str) -> Span {
 
 /// The kinds of operation that took longest get a lane each, and the rest share one.
 fn operation_spans(index: &Index, operations: &[OperationLane], min_duration: Millis) -> Vec<Span> {
-    let latest = index.times().map(|times| times.1);
     let span = |lane: &str, operation: &Operation| {
-        let times = operation.times(index, latest);
+        let times = operation.times(index);
         Span {
             lane: lane.to_owned(),
             label: operation.label.clone(),
             start: operation.start,
-            end: operation.end.unwrap_or(index.columns.len()),
+            end: operation.end,
             times,
             duration: times.map(|(from, to)| to - from),
-            open: operation.end.is_none(),
+            open: false,
             status: None,
             tone: operation.has_failed.then_some(LevelClass::Error),
         }

@@ -170,7 +170,7 @@ impl<'a> Describer<'a> {
         self.describe_place(candidate, features);
         self.describe_line(candidate, &before, features);
         self.describe_family(candidate, features);
-        self.describe_change(candidate, [&before, &after], features);
+        self.compare_sides(candidate, [&before, &after], features);
         if kind == ChapterKind::Run {
             self.describe_wide(candidate, features);
             describe_restart(candidate, [&before, &after], features);
@@ -268,7 +268,7 @@ impl<'a> Describer<'a> {
     }
 
     /// How the two sides differ, and whether the later one repeats the log's opening or the pattern's first time.
-    fn describe_change(&self, candidate: &Candidate, [before, after]: [&Side; 2], features: &mut Features) {
+    fn compare_sides(&self, candidate: &Candidate, [before, after]: [&Side; 2], features: &mut Features) {
         let first_time = self.side(self.patterns.get(candidate.pattern).first..candidate.line);
         for (group, count, opening) in [("near", NEAR, &self.opening[0]), ("far", FAR, &self.opening[1])] {
             let (earlier, later) = (before.patterns(count), after.patterns(count));

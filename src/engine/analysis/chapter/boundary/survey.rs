@@ -65,8 +65,6 @@ pub struct PatternHabits {
     /// A bit for each event that the message announces outright.
     outright: u8,
     pub urgency: u8,
-    /// See [`Message::bracket`].
-    pub bracket: Option<(u64, bool)>,
     /// An index into [`Survey::families`].
     pub family: u32,
     pub first_record: u32,
@@ -93,9 +91,7 @@ impl PatternHabits {
                 }
         };
         let outright = Event::VARIANTS.iter().map(|&event| u8::from(is_outright(event)) << event as u8).sum();
-        let may_bracket = [Cue::StartWord, Cue::ReadyWord, Cue::Done, Cue::StopWord].iter().any(|&cue| cues.has(cue));
-        let bracket = may_bracket.then(|| message.bracket()).flatten();
-        Self { cues, announces, outright, urgency: message.urgency(), bracket, ..Self::default() }
+        Self { cues, announces, outright, urgency: message.urgency(), ..Self::default() }
     }
 
     /// The probability that the message says that the program stops, or has.
@@ -126,7 +122,7 @@ impl PatternHabits {
 
     /// Whether any occurrence of the message is worth weighing as the beginning of a chapter.
     fn may_begin(&self) -> bool {
-        self.cues.is_heading() || self.cues.has(Cue::StartWord) || self.outright != 0 || self.bracket.is_some()
+        self.cues.is_heading() || self.cues.has(Cue::StartWord) || self.outright != 0
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use logpleat_model::{LineNo, SortOn};
 
 use super::{Part, PartFinder, SAME_PLACE_LINES, Scored};
@@ -14,24 +14,21 @@ use crate::analysis::{
     message::{Cue, Event},
 };
 
-/// The least probability of a part whose line says outright what it is, and of one whose line only hints at that.
+/// The least probability of a shutdown whose line says so outright, and of one whose line only hints at it.
 const MIN_SHUTDOWN: [f32; 2] = [0.1, 0.2];
-const MIN_STEP: [f32; 2] = [0.2, 0.35];
+/// The least probability of any other.
+const MIN_STEP: f32 = 0.2;
 const MIN_RUNNING: f32 = 0.2;
 const MIN_CHANGE: f32 = 0.08;
 /// Changes within this many lines of a likelier one are the same.
 const SAME_CHANGE_LINES: LineNo = 5;
-/// A step in a program's log has this many times the geometric mean of its own odds and those of a change there.
-const STEP_ODDS_FACTOR: f32 = 2.5;
-/// Work that a twin closes has even odds if it has this many lines, and one part in so many of the run's.
+/// Work that the log says is over has even odds if it has this many lines, and one part in so many of the run's.
 const MIN_CLOSED_LINES: LineNo = 8;
 const CLOSED_DIVISOR: LineNo = 50;
 /// The places at which a phase may begin support each other within this many lines.
 const NEAR_LINES: LineNo = 5;
-/// The likeliest of a message's records speaks for the others if they are this few.
-const MAX_SERIES_STEPS: usize = 20;
-/// Messages are a series of steps if they have this many names.
-const MIN_SERIES_NAMES: usize = 3;
+/// A message with this many records at most may open the rounds of some work. Its likeliest record speaks for the others.
+const MAX_ROUNDS: usize = 16;
 /// This many records on each side of a sign of stopping show whether anything changed.
 const COMPARED_RECORDS: usize = 30;
 
@@ -45,13 +42,13 @@ fn mean(members: &[Scored]) -> f32 {
     members.iter().map(|member| probability(member.1)).sum::<f32>() / members.len() as f32
 }
 
-/// A message begins a step each time or never, or else one step would hold the others. Its family has a say too.
+/// A message begins a part each time or never, or else one part would hold the others. Its family has a say too.
 fn judge_series(mut members: Vec<Scored>) -> Vec<Part> {
     let family = mean(&members);
     members.sort_on(|member| member.0.candidate.pattern);
     for alike in members.chunk_by_mut(|one, other| one.0.candidate.pattern == other.0.candidate.pattern) {
         let best = probability(alike.iter().map(|member| member.1).fold(0.0, f32::max));
-        let own = if alike.len() <= MAX_SERIES_STEPS { f32::midpoint(best, mean(alike)) } else { mean(alike) };
+        let own = if alike.len() <= MAX_ROUNDS { f32::midpoint(best, mean(alike)) } else { mean(alike) };
         alike.iter_mut().for_each(|member| member.0.probability = f32::midpoint(own, family));
     }
     members.into_iter().map(|member| member.0).collect()
@@ -69,28 +66,21 @@ fn winner(mut members: Vec<Scored>) -> Part {
 
 impl<'a> PartFinder<'a> {
     /// A program announces much that leads nowhere, so its words need a second sign. It is running if its log changes there.
-    /// A step may also call itself one, or have a twin that closes it.
+    /// A step is written as a heading, or the log says when it is over. A passing remark would seem to name all that follows it.
     pub(super) fn odds_in_program(&self, run: &Run, (part, own): &Scored, changes: &[Scored]) -> f32 {
-        let change = odds_of_change(changes, part.start);
-        match part.kind {
-            ChapterKind::Step => {}
-            ChapterKind::Running => return own * change,
-            _ => return *own,
-        }
-        let with_change = STEP_ODDS_FACTOR * (own * change).sqrt();
-        let is_outright = self.is_banner(part.start) || self.survey.habits_of(part.candidate.pattern).says(Event::Step);
-        let odds = match self.is_logged() {
-            true if self.cues(part.start).has(Cue::Step) => with_change.max(*own),
-            true if is_outright => with_change,
-            // A passing remark would seem to name all that follows it.
-            true => 0.0,
-            false => *own,
-        };
         let closed_lines = MIN_CLOSED_LINES.max((run.end - run.start) / CLOSED_DIVISOR);
-        let is_closed = self.patterns.get(part.candidate.pattern).count as usize <= MAX_SERIES_STEPS
-            && !self.cues(part.start).has(Cue::Ready)
-            && self.twin(part.candidate).is_some_and(|twin| (part.start + closed_lines..=run.end).contains(&twin.line));
-        odds.max(f32::from(is_closed))
+        let is_closed = || {
+            self.is_rare(part)
+                && !self.cues(part.start).has(Cue::Ready)
+                && self.closed_on(part.start).is_some_and(|end| (part.start + closed_lines..=run.end).contains(&end))
+        };
+        match part.kind {
+            ChapterKind::Running => own * odds_of_change(changes, part.start),
+            ChapterKind::Step if is_closed() => own.max(1.0),
+            ChapterKind::Step if !self.is_heading(part.start) => 0.0,
+            ChapterKind::Step if self.cues(part.start).has(Cue::Step) => own.max(odds_of_change(changes, part.start)),
+            _ => *own,
+        }
     }
 
     /// Takes each part with its odds, and returns the chosen ones in order.
@@ -99,6 +89,10 @@ impl<'a> PartFinder<'a> {
         // A run has each phase once at most, so its places compete.
         let group = |part: &Part| match part.kind {
             ChapterKind::Step => (part.kind as u8, part.run, self.family(part)),
+            // A rare message may open each round of the work. Trouble is a change only where it sets in.
+            ChapterKind::Change if self.is_rare(part) && self.survey.habits_of(part.candidate.pattern).urgency == 0 => {
+                (part.kind as u8, part.run, !part.candidate.pattern)
+            }
             ChapterKind::Change => (part.kind as u8, part.run, part.start),
             _ => (part.kind as u8, part.run, 0),
         };
@@ -119,26 +113,21 @@ impl<'a> PartFinder<'a> {
         chosen.into_values().collect()
     }
 
+    fn is_rare(&self, part: &Part) -> bool {
+        self.patterns.get(part.candidate.pattern).count as usize <= MAX_ROUNDS
+    }
+
     fn likely(&self, members: Vec<Scored<'a>>) -> Vec<Part<'a>> {
         let kind = members[0].0.kind;
-        let mut parts = if kind == ChapterKind::Step { judge_series(members) } else { vec![winner(members)] };
-        let names = parts
-            .iter()
-            .filter(|part| part.probability >= MIN_STEP[0])
-            .map(|part| self.index.columns.shape(part.start));
-        let is_series = names.collect::<HashSet<_>>().len() >= MIN_SERIES_NAMES;
-        parts.retain(|part| {
-            let habits = self.survey.habits_of(part.candidate.pattern);
-            let (least, is_outright) = match kind {
-                ChapterKind::Running => ([MIN_RUNNING; 2], true),
-                ChapterKind::Shutdown => (MIN_SHUTDOWN, habits.says(Event::Stop)),
-                ChapterKind::Step => {
-                    (MIN_STEP, self.is_build || is_series || self.is_banner(part.start) || habits.says(Event::Step))
-                }
-                _ => ([MIN_CHANGE; 2], true),
-            };
-            part.probability >= least[usize::from(!is_outright)]
-                && !(kind == ChapterKind::Shutdown && self.goes_on_as_before(part.start))
+        let mut parts = if kind.is_phase() { vec![winner(members)] } else { judge_series(members) };
+        parts.retain(|part| match kind {
+            ChapterKind::Running => part.probability >= MIN_RUNNING,
+            ChapterKind::Step => part.probability >= MIN_STEP,
+            ChapterKind::Shutdown => {
+                let is_hint = !self.survey.habits_of(part.candidate.pattern).says(Event::Stop);
+                part.probability >= MIN_SHUTDOWN[usize::from(is_hint)] && !self.goes_on_as_before(part.start)
+            }
+            _ => part.probability >= MIN_CHANGE,
         });
         parts
     }

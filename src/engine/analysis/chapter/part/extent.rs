@@ -1,31 +1,22 @@
 //! Says where each part ends, and so which parts hold others.
 
-use foldhash::HashMap;
-use logpleat_model::{LineNo, SectionKind, format};
+use logpleat_model::{LineNo, SectionKind};
 
-use super::{
-    Part, PartFinder,
-    episode::{MIN_EPISODE_LINES, Tone},
-};
+use super::{Part, PartFinder, episode::MIN_EPISODE_LINES};
 use crate::{
     analysis::{
         chapter::{boundary::ChapterKind, run::Run},
-        message::{Cue, Event, Message},
+        message::{Cue, Event},
     },
     read::{dialect::SectionDraft, index::Index},
 };
 
 pub const START_UP: &str = "Start-up";
 
-/// A step's closing twin is among this many records at its end.
-const TAIL_RECORDS: usize = 30;
 /// At most this many records finish the last round of an episode.
 const ROUND_RECORDS: usize = 4;
-/// A step inside another needs this probability, unless it calls itself a step or has a twin.
+/// A step inside another needs this probability, unless it calls itself a step or is said to be over.
 const MIN_INNER_STEP: f32 = 0.45;
-/// A step in a program's log needs this many lines, and one part in so many of its run.
-const MIN_LOGGED_LINES: LineNo = 6;
-const LOGGED_DIVISOR: LineNo = 100;
 /// A step that takes more of its run than this must start with a heading or a command, or say that it is over.
 const MAX_STEP_SHARE: f32 = 0.75;
 
@@ -52,7 +43,7 @@ impl PartFinder<'_> {
                 _ if self.adds_nothing(run, part, &parts[..at], later) => {}
                 ChapterKind::Step => {
                     let may_nest = self.cues(start).has(Cue::Step)
-                        || self.twin(part.candidate).is_some()
+                        || self.closed_on(start).is_some()
                         || part.probability >= MIN_INNER_STEP;
                     if (steps_end < start || may_nest)
                         && let Some(end) = self.step_end(run, part, later, doubtful)
@@ -97,8 +88,7 @@ impl PartFinder<'_> {
         let sure_end =
             doubt.filter(|_| in_series.is_none() && !self.is_heading(start)).map_or(end, |line| end.min(line - 1));
         let phase_end = self.end_before(run, step, later.iter().find(|next| next.is_phase()));
-        let twin = self.twin(step.candidate).map(|twin| self.index.columns.record_end(twin.line));
-        let closed = twin.filter(|&twin| twin <= phase_end).or(self.closing_twin(step, end));
+        let closed = self.closed_on(start).filter(|&end| end <= phase_end);
         let end = closed.unwrap_or(sure_end.min(self.reach(start)));
         (!self.overreaches(run, step, end) && !self.is_empty(start, end)).then_some(end)
     }
@@ -109,8 +99,7 @@ impl PartFinder<'_> {
         (end - start) as f32 > MAX_STEP_SHARE * (run.end - run.start) as f32
             && !self.is_heading(start)
             && !self.survey.habits_of(step.candidate.pattern).says(Event::Step)
-            && self.closing_twin(step, end).is_none()
-            && self.twin(step.candidate).is_none()
+            && self.closed_on(start).is_none()
     }
 
     /// Whether a step is over before it prints anything. A platform's phase is worth listing even then.
@@ -118,41 +107,21 @@ impl PartFinder<'_> {
         end - start < if self.is_banner(start) { 1 } else { 2 } && !self.cues(start).has(Cue::Step)
     }
 
-    /// Leaves out the steps of a message if most of them would hold little, or not be shown. A change may take their place.
-    pub(super) fn drop_slight_steps(&self, run: &Run, parts: &mut Vec<Part>, doubtful: &[LineNo]) {
-        let least = MIN_LOGGED_LINES.max((run.end - run.start) / LOGGED_DIVISOR);
-        let mut votes = HashMap::<_, i32>::default();
-        for (at, step) in parts.iter().enumerate().filter(|(_, part)| part.kind == ChapterKind::Step) {
-            let is_long = |end: LineNo| end - step.start >= least || self.cues(step.start).has(Cue::Step);
-            let is_shown = self.step_end(run, step, &parts[at + 1..], doubtful).is_some_and(is_long);
-            *votes.entry(step.candidate.pattern).or_default() += if is_shown { 1 } else { -1 };
-        }
-        parts.retain(|part| part.kind != ChapterKind::Step || votes[&part.candidate.pattern] >= 0);
-    }
-
-    fn is_heading(&self, line: LineNo) -> bool {
+    pub(super) fn is_heading(&self, line: LineNo) -> bool {
         self.is_banner(line) || self.cues(line).has(Cue::Command)
     }
 
     /// An episode ends with its message, however long it is quiet after that. Any other change lasts until the next part.
     /// Neither goes past `limit`, the end of what holds it.
     fn change(&self, run: &Run, part: &Part, later: &[Part], limit: LineNo) -> SectionDraft {
-        let draft = |title: &str, end: LineNo| SectionDraft::new(SectionKind::Phase, title, part.start, end);
+        let draft = |end: LineNo| SectionDraft::new(SectionKind::Phase, &part.title, part.start, end);
         let Some(theme) = part.theme else {
-            return draft(&part.title, self.end_before(run, part, later.first()).min(limit));
+            return draft(self.end_before(run, part, later.first()).min(limit));
         };
         let next = later.iter().find(|next| next.kind != ChapterKind::Step || next.start > theme.end);
         let end = self.end_of_round(theme.end).min(limit).min(self.end_before(run, part, next));
-        let mut title = part.title.clone();
-        if theme.tone == Tone::Routine {
-            // Without its count, the message would read as one piece of work that took all that time.
-            let count = self.count(theme.topic, &mut self.index.records(part.start..=end), usize::MAX);
-            title = format!("{}× {title}", format::number(count as u64));
-        }
-        // Usual work that lasts to the end would look stuck if it were drawn open.
-        let is_trouble = theme.tone != Tone::Routine || Message::at(self.index, theme.first).is_warning_or_failure();
-        let unfinished = is_trouble && end >= self.index.body().1 && !self.index.profile.timing.is_newest_first;
-        SectionDraft { unfinished, ..draft(&title, end) }
+        let unfinished = end >= self.index.body().1 && !self.index.profile.timing.is_newest_first;
+        SectionDraft { unfinished, ..draft(end) }
     }
 
     /// Whether a phase already says all that a part would: that the program starts, or stops.
@@ -179,16 +148,6 @@ impl PartFinder<'_> {
         self.next_marked(start)
             .filter(|_| self.is_build && !self.is_heading(start))
             .map_or(LineNo::MAX, |range| range.0 - 1)
-    }
-
-    /// The end of the last record up to `end` that says that the step is over.
-    fn closing_twin(&self, step: &Part, end: LineNo) -> Option<LineNo> {
-        // "Started the oven" ends with "Finished the oven".
-        let has_verb = self.cues(step.start).has(Cue::StartWord) || self.cues(step.start).has(Cue::ReadyWord);
-        let name = step.title.split_once(' ').filter(|_| has_verb).map_or(&*step.title, |(_, rest)| rest);
-        let closes = |&line: &LineNo| self.cues(line).has(Cue::Done) && self.index.example(line).contains(name);
-        let twin = self.index.records(step.start + 1..=end).rev().take(TAIL_RECORDS).find(closes)?;
-        Some(self.index.columns.record_end(twin).min(end))
     }
 }
 

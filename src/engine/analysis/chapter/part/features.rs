@@ -188,7 +188,7 @@ impl<'a> PartFinder<'a> {
         features.put("pattern", "count", self.patterns.get(candidate.pattern).count);
         let is_kin = |other: &Candidate| self.survey.habits_of(other.pattern).family == habits.family;
         features.put("next", "family", so_far.distance(&is_kin));
-        features.put("next", "twin", self.twin(candidate).map_or(1000, |twin| twin.record - candidate.record));
+        features.put("operation", "lines", self.closed_on(candidate.line).map_or(0, |end| end - candidate.line));
         self.describe_rarity(so_far, [Cue::Step, Cue::Banner, Cue::Doing], features);
         let family = self.survey.families[habits.family as usize];
         features.put("family", "records", family.records);

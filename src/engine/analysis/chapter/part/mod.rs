@@ -39,9 +39,6 @@ const MIN_DOUBTFUL_STEP_ODDS: f32 = 0.05;
 const MIN_DOUBTFUL_CHANGE_ODDS: f32 = 0.25;
 /// Parts within this many lines of a likelier one are at the same place.
 const SAME_PLACE_LINES: LineNo = 3;
-const CRASH_ODDS: f32 = 0.5;
-/// A twin is among this many next candidates.
-const TWIN_REACH: usize = 1000;
 
 /// A part with its odds.
 type Scored<'a> = (Part<'a>, f32);
@@ -72,6 +69,8 @@ pub struct PartFinder<'a> {
     pub survey: &'a Survey,
     /// The ranges of a tool's own sections, sorted and apart. No part begins inside one.
     pub marked: &'a [(LineNo, LineNo)],
+    /// The lines that open and close each operation, sorted.
+    pub operations: &'a [(LineNo, LineNo)],
     pub is_build: bool,
 }
 
@@ -81,10 +80,7 @@ impl PartFinder<'_> {
         let mut scored = Vec::new();
         let mut features = Vec::from_iter(ChapterKind::VARIANTS.iter().map(|_| Features::default()));
         self.propose(runs, &mut features, |part, features| {
-            // The first word of a crash is a change, whatever is around it.
-            let is_crash = part.candidate.absence == 0 && self.cues(part.start).has(Cue::Crash);
-            let least = if is_crash && part.kind == ChapterKind::Change { CRASH_ODDS } else { 0.0 };
-            let odds = models.odds(part.kind, &features.values).max(least);
+            let odds = models.odds(part.kind, &features.values);
             scored.push((part, odds));
         });
         let is_doubtful = |(part, odds): &&Scored| match part.kind {
@@ -101,9 +97,6 @@ impl PartFinder<'_> {
         let in_run = |(at, run): (usize, &Run)| {
             let [changes, mut parts] = [&mut changes, &mut others]
                 .map(|all| Vec::from_iter(std::iter::from_fn(|| all.next_if(|part| part.run == at))));
-            if self.is_logged() {
-                self.drop_slight_steps(run, &mut parts, &doubtful);
-            }
             self.name_changes(run, changes, &mut parts);
             let drafts = self.drafts(run, &parts, &doubtful);
             // A log that does one thing has no outline. A build's one step still parts it from the set-up.
@@ -114,19 +107,10 @@ impl PartFinder<'_> {
         runs.iter().enumerate().flat_map(in_run).collect()
     }
 
-    /// Whether a program's logger wrote the lines, with their times. Any other output is mostly listings and headings.
-    fn is_logged(&self) -> bool {
-        !self.is_build && self.index.has_frequent_times() && !self.index.is_stamped_output()
-    }
-
-    /// The place at which the work that `opener` begins is said to be over, unless it begins again first.
-    fn twin(&self, opener: &Candidate) -> Option<&Candidate> {
-        let bracket = |candidate: &Candidate| self.survey.habits_of(candidate.pattern).bracket;
-        let (work, _) = bracket(opener).filter(|(_, closes)| !closes)?;
-        let all = &self.survey.candidates;
-        let mut later = all[all.partition_point(|other| other.line <= opener.line)..].iter().take(TWIN_REACH);
-        let next = later.find(|other| bracket(other).is_some_and(|other| other.0 == work))?;
-        (bracket(next) == Some((work, true))).then_some(next)
+    /// The last line of the operation that begins on `line`, if the log says that it is over.
+    fn closed_on(&self, line: LineNo) -> Option<LineNo> {
+        let at = self.operations.binary_search_by_key(&line, |operation| operation.0).ok()?;
+        Some(self.index.columns.record_end(self.operations[at].1))
     }
 
     fn cues(&self, line: LineNo) -> Cues {

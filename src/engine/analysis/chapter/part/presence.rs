@@ -14,7 +14,11 @@ use crate::analysis::{
 /// What begins and ends is added up over this many records on each side of a place.
 const REACHES: [(usize, &str); 4] = [(1, "here"), (3, "close"), (10, "near"), (40, "far")];
 /// The sums are of all messages, of those that are amiss, and of failures.
-const GRADES: [[&str; 2]; 3] = [["begins", "ends"], ["amiss-begins", "amiss-ends"], ["failure-begins", "failure-ends"]];
+const GRADES: [[&str; 3]; 3] = [
+    ["begins", "ends", "across"],
+    ["amiss-begins", "amiss-ends", "amiss-across"],
+    ["failure-begins", "failure-ends", "failure-across"],
+];
 
 /// A message's records in one run.
 #[derive(Clone, Copy, Default)]
@@ -111,16 +115,16 @@ impl PartFinder<'_> {
         let [begun, ended] = [0, 1].map(|edge| presence.before(edge, line));
         for (records, name) in REACHES {
             let (beginning, ending) = self.turnover(presence, run, line, records);
-            for (grade, [begins, ends]) in GRADES.into_iter().enumerate() {
+            for (grade, [begins, ends, _]) in GRADES.into_iter().enumerate() {
                 features.put(begins, name, beginning[grade]);
                 features.put(ends, name, ending[grade]);
             }
         }
         let lately = presence.before(0, self.index.records(run.start..=line).nth_back(REACHES[2].0).unwrap_or(0));
-        for (grade, [begins, ends]) in GRADES.into_iter().enumerate() {
+        for (grade, [begins, _, across]) in GRADES.into_iter().enumerate() {
             features.put(begins, "lately", begun[grade][0] - lately[grade][0]);
             features.put(begins, "before", begun[grade][0]);
-            features.put(ends, "later", ((begun[grade][1] - ended[grade][1]) * 100.0).round());
+            features.put(across, "density", ((begun[grade][1] - ended[grade][1]) * 100.0).round());
         }
         let topic = self.patterns.of_line(self.index, line).map(|pattern| self.topic(line, pattern));
         let own = topic.map_or(Stay::default(), |topic| presence.stays[topic]);

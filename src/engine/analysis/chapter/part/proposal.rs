@@ -117,7 +117,7 @@ impl<'a> PartFinder<'a> {
                 is_named
                     && (habits.urgency == 0 || habits.cues.has(Cue::Command) || habits.cues.has(Cue::Banner))
                     && !self.is_interleaved(line)
-                    && !self.is_detail(candidate),
+                    && !self.is_progress(candidate),
             ),
         ];
         // Only a change is the same when it is read backwards.
@@ -127,18 +127,15 @@ impl<'a> PartFinder<'a> {
         may_begin.into_iter().filter_map(is_proposed)
     }
 
-    /// Whether a line is only what the one before introduces, or one of three steps in a row in a report of progress.
-    fn is_detail(&self, candidate: &Candidate) -> bool {
+    /// Whether a line is one of three steps in a row in a report of progress.
+    fn is_progress(&self, candidate: &Candidate) -> bool {
         let (line, habits) = (candidate.line, self.survey.habits_of(candidate.pattern));
-        if !habits.cues.has(Cue::Step) {
-            let is_introduced = line > 1 && self.index.example(line - 1).trim_end().ends_with(':');
-            return is_introduced && !self.is_banner(line) && !habits.cues.has(Cue::Command);
-        }
         let is_kin = |&line: &LineNo| {
             self.patterns.of_line(self.index, line).is_some_and(|id| self.survey.habits_of(id).family == habits.family)
         };
         let before = (1..line).rev().take(2).take_while(is_kin).count();
-        before + (line + 1..=self.index.columns.len()).take(1).take_while(is_kin).count() >= 2
+        habits.cues.has(Cue::Step)
+            && before + (line + 1..=self.index.columns.len()).take(1).take_while(is_kin).count() >= 2
     }
 
     /// Whether other sources write between the records from this one on, so that it heads none of them.

@@ -1,17 +1,12 @@
 //! Titles a part by the words of its first line.
 
-use std::borrow::Cow;
-
 use logpleat_model::LineNo;
 
-use super::{
-    Part, PartFinder,
-    episode::{Theme, Tone},
-};
+use super::{Part, PartFinder};
 use crate::{
     analysis::{
         chapter::boundary::ChapterKind,
-        message::{Cue, Message, http_status, without_trace_prefix},
+        message::{Cue, Message, http_status, quote, without_trace_prefix},
     },
     read::{
         index::Index,
@@ -20,7 +15,9 @@ use crate::{
     },
 };
 
-const MAX_TITLE_BYTES: usize = 80;
+const MAX_TITLE_CHARS: usize = 120;
+/// An exception is followed by this much of the message that it was logged with.
+const MAX_CONTEXT_BYTES: usize = 50;
 
 impl PartFinder<'_> {
     pub(super) fn title_of(&self, part: &Part) -> Option<String> {
@@ -41,17 +38,29 @@ impl PartFinder<'_> {
         }
     }
 
-    pub(super) fn title_of_theme(&self, theme: &Theme) -> Option<String> {
-        let (index, line) = (self.index, theme.first);
+    /// One line says nothing of those after it, so such a title says only where its part begins.
+    pub(super) fn title_of_first_line(&self, line: LineNo) -> Option<String> {
+        let is_error = self.errors.of(self.index, line).is_some();
+        let words = if is_error {
+            self.title_of_trouble(line, line)
+        } else {
+            title(self.index, line).filter(|title| title.contains(' '))
+        };
+        words.map(|words| format!("From “{words}”"))
+    }
+
+    /// Names the message that comes on `line`, and again on `last`.
+    pub(super) fn title_of_trouble(&self, line: LineNo, last: LineNo) -> Option<String> {
+        let index = self.index;
         let shape = index.shapes.get(index.columns.shape(line)?);
         let group = self.errors.of(index, line);
         if group.is_none() && !shape.request.is_empty() {
             // One route's requests do not name the traffic around them, unless they fail.
-            return (http_status(index, shape)? >= 400).then(|| text::shorten(&shape.request, MAX_TITLE_BYTES));
+            return (http_status(index, shape)? >= 400).then(|| quote::shorten(&shape.request, MAX_TITLE_CHARS));
         }
         let message = || {
             let own = own_words(index, line, true).filter(|own| !is_match!(own, r"^(?:[{`(]|\S*[/\\]\S*[/\\])"))?;
-            Some(without_changes(&own, own_words(index, theme.last, true)))
+            Some(without_changes(&own, own_words(index, last, true)))
         };
         let cause = group.filter(|group| group.cause() != group.first);
         let title = match (cause.and_then(|group| own_words(index, group.cause(), true)), message()) {
@@ -61,35 +70,20 @@ impl PartFinder<'_> {
                     && !message.contains(&cause)
                     && !cause.contains(&message) =>
             {
-                return Some([cause, message].map(|half| text::shorten(&half, MAX_TITLE_BYTES * 2 / 3)).join(" · "));
+                return Some(format!(
+                    "{} · {}",
+                    quote::shorten(&cause, MAX_TITLE_CHARS),
+                    text::shorten(&message, MAX_CONTEXT_BYTES)
+                ));
             }
             (cause, message) => cause.or(message)?,
         };
         // A document, a frame and a file's path say nothing by themselves.
-        ((theme.tone == Tone::Failure || english::plain_words(&title).count() > 1) && !is_match!(&title, r"^[{`(]"))
-            .then(|| with_reason(&title))
-    }
-}
-
-/// Shortens a message. In a chain such as `sync: list pods: access is forbidden`, the gravest of the later links stays.
-fn with_reason(message: &str) -> String {
-    let short = text::shorten(message, MAX_TITLE_BYTES);
-    let is_reason = |link: &&str| english::plain_words(link).count() > 1 && Message::of_text(link).is_suspect();
-    let reasons = message.split(": ").skip(1).filter(is_reason);
-    let reason = reasons.max_by_key(|link| Message::of_text(link).gravity().mean().to_bits());
-    let Some(reason) = reason.filter(|reason| !short.contains(text::head(reason, MAX_TITLE_BYTES / 3))) else {
-        return short;
-    };
-    let head = text::head(message, MAX_TITLE_BYTES / 2);
-    let whole_words = head.rsplit_once(' ').map_or(head, |(words, _)| words);
-    format!("{whole_words} … {}", text::shorten(reason, MAX_TITLE_BYTES * 2 / 3))
-}
-
-/// The end of a path tells it from others, and would be the first to be cut.
-fn without_folders(word: &str) -> Cow<'_, str> {
-    match groups!(word, r#"^(["'(\[]*)(?:[A-Z]:)?(?:[/\\][^/\\]+){2,}([/\\][^/\\]+)$"#) {
-        Some([opening, name]) => format!("{opening}…{name}").into(),
-        None => word.into(),
+        ((Message::at(index, line).has_cue(Cue::Crash)
+            || group.is_some_and(|group| group.trace.is_some())
+            || english::plain_words(&title).count() > 1)
+            && !is_match!(&title, r"^[{`(]"))
+        .then(|| quote::shorten(&title, MAX_TITLE_CHARS))
     }
 }
 
@@ -102,7 +96,7 @@ fn without_changes(message: &str, later: Option<String>) -> String {
         message.split(' ').zip(later.split(' ')).map(|(own, other)| if own == other { own } else { "…" }),
     );
     words.dedup_by(|word, before| *word == "…" && word == before);
-    words.join(" ").trim_start_matches("… ").to_owned()
+    words.join(" ")
 }
 
 /// Whether a line reports on work, and so begins none.
@@ -116,28 +110,34 @@ fn is_report(message: &str) -> bool {
 
 /// The line's own words, or `None` if they are debris.
 pub fn title(index: &Index, line: LineNo) -> Option<String> {
-    own_words(index, line, false).map(|words| text::shorten(&words, MAX_TITLE_BYTES))
+    own_words(index, line, false).map(|words| quote::shorten(&words, MAX_TITLE_CHARS))
+}
+
+/// The message with the first field after it, which usually says what it is about.
+fn with_subject(record: &Record) -> String {
+    let message = record.plain_message();
+    let after = record.body.split_once(record.message.raw).map_or("", |(_, after)| after);
+    match record.fields.iter().find(|field| after.contains(field.key) && after.contains(field.value.raw)) {
+        Some(field) => format!("{} {}={}", message.trim_end(), field.key, field.value.text()),
+        None => message.into_owned(),
+    }
 }
 
 fn own_words(index: &Index, line: LineNo, with_error: bool) -> Option<String> {
     if index.columns.kind(line) == LineKind::Opener || index.columns.kind(line).is_frame() {
         return None;
     }
-    let read =
-        |record: &Record| if with_error { record.message_with_error() } else { record.plain_message().into_owned() };
+    let read = |record: &Record| if with_error { record.message_with_error() } else { with_subject(record) };
     let message = text::on_one_line(&index.reader().with_record(line, read).ok()?);
     let is_decoration = |sign: char| !sign.is_alphanumeric() && !"\"'`()[]{}<$/%".contains(sign);
-    let message =
-        groups!(&message, r"^[\w.]+\.\w+:\d+[\]:] +(.*)").map_or(&*message, |[after_location]| after_location);
+    // A call site, an id or a logger's name that the header has left in the message is no part of a title.
+    let message = groups!(&message, r"^(?:[\w.]+\.\w+:\d+[\]:] +|\[[\da-f +.-]{8,}\] *|<[\d.]+> *)*(.*?)(?: +[\[(][a-z]+(?:\.[\w$]+){2,}(?::\d+)?[\])])?$")
+        .map_or(&*message, |[words]| words);
     let name = Message::of_text(without_trace_prefix(message).trim_matches(is_decoration)).step_name();
     let name = groups!(name, r"^(?:[a-z]\w*\.)+([A-Z]\w*(?:Error|Exception)\b.*)").map_or(name, |[class]| class);
-    let name = groups!(name, r#"^"([^"]+)"$"#)
-        .map_or(name, |[inside]| inside)
-        .split_whitespace()
-        .map(|word| if name.len() > MAX_TITLE_BYTES { without_folders(word) } else { word.into() })
-        .collect::<Vec<_>>()
-        .join(" ");
-    let head = text::head(&name, MAX_TITLE_BYTES);
+    let name = groups!(name, r#"^"([^"]+)"$"#).map_or(name, |[inside]| inside);
+    let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
+    let head = &quote::shorten(&name, MAX_TITLE_CHARS);
     let has_word = english::plain_words(head)
         .any(|word| word.len() >= 3 && !word.bytes().all(|letter| letter == word.as_bytes()[0]));
     let begins_with_id = is_match!(head, r"^[\da-f]{12}");

@@ -65,8 +65,7 @@ impl EventFinder {
     }
 
     pub fn finish(self, index: &Index, patterns: &Patterns) -> (Vec<OperationLane>, Transitions) {
-        let has_seen_all = self.rescan.has_ended(index) && index.gaps.is_empty();
-        let mut lanes = self.pairer.finish(has_seen_all);
+        let mut lanes = self.pairer.finish();
         lanes.extend(find_passes(index, patterns, &lanes));
         (lanes, self.transitions)
     }

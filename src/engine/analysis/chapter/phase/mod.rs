@@ -13,7 +13,7 @@ mod state_tracker;
 mod states;
 mod transitions;
 
-use logpleat_model::{LineNo, Millis, Status};
+use logpleat_model::{LineNo, Millis, SortOn, Status};
 
 pub use events::EventFinder;
 pub use object_keys::object_keys;
@@ -53,7 +53,7 @@ pub struct PhaseLane {
     pub phases: Vec<Phase>,
 }
 
-/// Operations of one kind, in order of their beginnings. They may overlap.
+/// Operations of one kind, in order of their beginnings. Each has an end, and they may overlap.
 #[derive(Clone, Debug, PartialEq)]
 pub struct OperationLane {
     pub name: String,
@@ -64,18 +64,15 @@ pub struct OperationLane {
 pub struct Operation {
     pub label: String,
     pub start: LineNo,
-    /// `None` if the log ends first.
-    pub end: Option<LineNo>,
+    pub end: LineNo,
     pub has_failed: bool,
     /// The duration that its last line states.
     pub stated_duration: Option<Millis>,
 }
 
 impl Operation {
-    /// Returns the start and end times. An operation that never ends lasts to `latest`, the log's latest time.
-    pub fn times(&self, index: &Index, latest: Option<Millis>) -> Option<(Millis, Millis)> {
-        let end = self.end.map_or(latest, |end| index.columns.time(end));
-        let has_break = index.clock.has_break_in(self.start..=self.end.unwrap_or(index.columns.len()));
+    pub fn times(&self, index: &Index) -> Option<(Millis, Millis)> {
+        let (end, has_break) = (index.columns.time(self.end), index.clock.has_break_in(self.start..=self.end));
         let start =
             end.zip(self.stated_duration).map(|(end, duration)| end - duration).or(index.columns.time(self.start));
         start.zip(end).filter(|(from, to)| from <= to && !has_break)
@@ -95,6 +92,26 @@ impl PhaseLane {
     }
 }
 
+/// The lines that open and close each operation that has its lines to itself, sorted.
+/// Two operations that overlap ran side by side, unless one holds the other.
+pub fn nested(operations: &[OperationLane]) -> Vec<(LineNo, LineNo)> {
+    let all = operations.iter().flat_map(|lane| &lane.all);
+    let mut all: Vec<_> = all.map(|operation| (operation.start, operation.end)).collect();
+    all.sort_on(|lines| lines.0);
+    // The earlier operations that have not ended, the one that ends last first.
+    let mut open = Vec::<usize>::new();
+    let mut is_crossed = vec![false; all.len()];
+    for (at, &(start, end)) in all.iter().enumerate() {
+        while let Some(earlier) = open.pop_if(|earlier| all[*earlier].1 < end) {
+            if all[earlier].1 > start {
+                (is_crossed[earlier], is_crossed[at]) = (true, true);
+            }
+        }
+        open.push(at);
+    }
+    all.into_iter().zip(is_crossed).filter(|(_, is_crossed)| !is_crossed).map(|(lines, _)| lines).collect()
+}
+
 /// Ends each phase with its run, and drops the operations that seem to outlast theirs.
 pub fn confine_to_runs(lanes: &mut [PhaseLane], operations: &mut [OperationLane], runs: &[Run], index: &Index) {
     let last = index.columns.len();
@@ -106,7 +123,7 @@ pub fn confine_to_runs(lanes: &mut [PhaseLane], operations: &mut [OperationLane]
         }
     }
     for lane in operations {
-        lane.all.retain(|operation| run_of(runs, operation.start).contains(operation.end.unwrap_or(last)));
+        lane.all.retain(|operation| run_of(runs, operation.start).contains(operation.end));
     }
 }
 

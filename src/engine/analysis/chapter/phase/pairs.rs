@@ -3,10 +3,10 @@
 //! The words of the shapes show which messages could pair. Only the lines of those shapes are read again, for their
 //! keys.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 
 use foldhash::HashMap;
-use logpleat_model::{Level, LineNo, Millis, sort_with};
+use logpleat_model::{Level, LineNo, Millis, SortOn, sort_with};
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -21,7 +21,7 @@ use crate::{
     },
 };
 
-/// The operations are cut down to half of this number whenever they pass it.
+/// The operations, and the beginnings that await an end, are cut down to half of this number whenever they pass it.
 const MAX_OPERATIONS: usize = 100_000;
 /// At most this many shapes that could begin or end something are paired.
 const MAX_PAIRED_SHAPES: usize = 1500;
@@ -48,6 +48,8 @@ struct MessageStems {
     is_ongoing: bool,
     /// The message is about leaving or stopping, which ends only what was entered or stopped.
     is_about_stopping: bool,
+    /// Its last word closes work, and tells no outcome.
+    is_closing: bool,
     opens: bool,
     has_ending: bool,
     has_failure: bool,
@@ -71,7 +73,7 @@ impl<'a> PairMessage<'a> {
         let is_over = words.contains(&"took")
             || (ending == words.len().checked_sub(1) && !words.iter().any(|word| english::is_filler(word)));
         let opens = before_ending.enumerate().any(begins) && shape.level < Some(Level::Warn) && !is_over;
-        if !opens && ending.is_none() && !words.iter().any(|word| english::is_past(word)) {
+        if !opens && ending.is_none() && !words.iter().any(|word| english::is_past(word) || word::is_closing(word)) {
             return None;
         }
         Some(Self {
@@ -93,6 +95,7 @@ impl MessageStems {
             subject: stems(|word| {
                 !(word::is_beginning(word)
                     || word::is_ending(word)
+                    || word::is_closing(word)
                     || english::is_filler(word)
                     || english::is_unit(word))
             }),
@@ -105,6 +108,7 @@ impl MessageStems {
                     "enter entering exit exiting leave leaving stop stopping stopped shutdown shutting",
                 )
             }),
+            is_closing: words.last().is_some_and(|last| word::is_closing(last)),
             opens,
             has_ending,
             has_failure,
@@ -114,6 +118,9 @@ impl MessageStems {
     /// Returns `None` unless this message can end what `opener` begins. Otherwise it returns the number of words that
     /// they differ in, and whether their lines must share a key to pair.
     fn closes(&self, opener: &Self) -> Option<(usize, bool)> {
+        if self.is_closing {
+            return (!self.subject.is_empty() && self.subject == opener.subject).then_some((0, false));
+        }
         let extra = self.subject.len().abs_diff(opener.subject.len());
         let is_longer = self.subject.len() >= opener.subject.len();
         let (more, fewer) = if is_longer { (&self.subject, &opener.subject) } else { (&opener.subject, &self.subject) };
@@ -135,6 +142,7 @@ impl MessageStems {
 struct PairRole {
     /// The lane of the operations that the shape opens.
     opens: Option<usize>,
+    waits: bool,
     /// The shapes that this one may close, the likeliest first, each with whether a shared key is required.
     closes: SmallVec<[(ShapeId, bool); MAX_OPENERS_PER_CLOSER]>,
     has_failure: bool,
@@ -143,9 +151,8 @@ struct PairRole {
 pub struct OperationPairer {
     /// Indexed by shape.
     roles: Vec<PairRole>,
-    /// Maps an opening shape and a key's hash to the open operations, as indices into `operations`, oldest first.
-    open: HashMap<(ShapeId, u64), VecDeque<usize>>,
-    last_closed: HashMap<(ShapeId, u64), LineNo>,
+    /// The beginning that awaits an end, by its shape and its key's hash.
+    open: HashMap<(ShapeId, u64), Beginning>,
     /// Each operation with the index of its lane.
     operations: Vec<(usize, Operation)>,
     lanes: Vec<String>,
@@ -153,6 +160,12 @@ pub struct OperationPairer {
     counts: Vec<OperationCounts>,
     /// Operations were dropped to make room.
     pub is_coarse: bool,
+}
+
+struct Beginning {
+    lane: usize,
+    line: LineNo,
+    label: String,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -191,20 +204,13 @@ impl OperationPairer {
                     lanes.push(name);
                 }
                 roles[opener as usize].opens = Some(lane);
+                roles[opener as usize].waits = is_match!(&index.shapes.get(opener).example, r"\b[Ww]aiting\b");
                 roles[closer.shape as usize].closes.push((opener, needs_key));
             }
             roles[closer.shape as usize].has_failure = closer.has_failure;
         }
         let counts = vec![OperationCounts::default(); lanes.len()];
-        Self {
-            roles,
-            open: HashMap::default(),
-            last_closed: HashMap::default(),
-            operations: Vec::new(),
-            lanes,
-            counts,
-            is_coarse: false,
-        }
+        Self { roles, open: HashMap::default(), operations: Vec::new(), lanes, counts, is_coarse: false }
     }
 
     pub fn wants(&self, shape: ShapeId) -> bool {
@@ -222,26 +228,22 @@ impl OperationPairer {
         self.roles.iter_mut().for_each(|role| role.closes.retain(|(opener, _)| is_followed[*opener as usize]));
     }
 
-    /// Keeps the open, the failed, the slow and the late operations.
+    /// Keeps the late beginnings, and the failed, the slow and the late operations.
     pub fn make_room(&mut self, index: &Index) {
-        if self.operations.len() <= MAX_OPERATIONS {
-            return;
+        if self.open.len() > MAX_OPERATIONS {
+            let mut lines: Vec<LineNo> = self.open.values().map(|beginning| beginning.line).collect();
+            lines.sort_on(|&line| !line);
+            self.open.retain(|_, beginning| beginning.line > lines[MAX_OPERATIONS / 2]);
+            self.is_coarse = true;
         }
-        let claim = |(_, operation): &(usize, Operation)| Claim {
-            gravity: u8::from(operation.has_failed) + 2 * u8::from(operation.end.is_none()),
-            weight: operation.times(index, None).map_or(0, |(from, to)| to.abs_diff(from)),
-            last: operation.start,
-        };
-        let stays = capacity::choose(&self.operations.iter().map(claim).collect::<Vec<_>>(), MAX_OPERATIONS / 2);
-        let kept: Vec<usize> = (0..stays.len()).filter(|&at| stays[at]).collect();
-        self.open.retain(|_, open| {
-            *open = open.iter().filter_map(|at| kept.binary_search(at).ok()).collect();
-            !open.is_empty()
-        });
-        self.last_closed.retain(|key, _| self.open.contains_key(key));
-        let mut stays = stays.into_iter();
-        self.operations.retain(|_| stays.next().unwrap_or_default());
-        self.is_coarse = true;
+        if self.operations.len() > MAX_OPERATIONS {
+            capacity::retain(&mut self.operations, MAX_OPERATIONS / 2, |(_, operation)| Claim {
+                gravity: operation.has_failed.into(),
+                weight: operation.times(index).map_or(0, |(from, to)| to.abs_diff(from)),
+                last: operation.start,
+            });
+            self.is_coarse = true;
+        }
     }
 
     pub fn add(&mut self, shape: ShapeId, record: &Record, line: LineNo) {
@@ -257,58 +259,34 @@ impl OperationPairer {
                 .chain((!needs_key).then_some(process_key))
                 .map(move |key| (opener, key))
         });
-        // Only a key tells which of several beginnings an end belongs to. Without one, the earlier were cut off.
-        let mut take = |key: (ShapeId, u64)| {
-            let open = self.open.get_mut(&key)?;
-            if key.1 == process_key { open.drain(..).next_back() } else { open.pop_front() }
-        };
-        if let Some((key, at)) = candidates.into_iter().find_map(|key| Some((key, take(key)?))) {
-            self.operations[at].1.stated_duration = stated_duration(&message);
-            (self.operations[at].1.end, self.operations[at].1.has_failed) = (Some(line), role.has_failure);
-            self.last_closed.insert(key, line);
-            self.counts[self.operations[at].0].ended += 1;
+        if let Some(Beginning { lane, line: start, label }) =
+            candidates.into_iter().find_map(|key| self.open.remove(&key))
+        {
+            let (has_failed, stated_duration) = (role.has_failure, stated_duration(&message));
+            self.operations.push((lane, Operation { label, start, end: line, has_failed, stated_duration }));
+            self.counts[lane].ended += 1;
         } else if let Some(lane) = role.opens {
-            self.counts[lane].begun += 1;
             let key = keys.first();
-            self.open
-                .entry((shape, key.map_or(process_key, |key| xxh3_64(key.as_bytes()))))
-                .or_default()
-                .push_back(self.operations.len());
             let key_suffix = key.filter(|key| !message.contains(*key)).map(|key| format!(" {key}")).unwrap_or_default();
             let label = shorten(&format!("{}{key_suffix}", message.trim().trim_end_matches('.')), MAX_LABEL_BYTES);
-            self.operations
-                .push((lane, Operation { label, start: line, end: None, has_failed: false, stated_duration: None }));
+            // Work that begins again was cut off, or has ended in other words. A wait only says that it goes on.
+            let key = (shape, key.map_or(process_key, |key| xxh3_64(key.as_bytes())));
+            if !(role.waits && self.open.contains_key(&key)) {
+                self.open.insert(key, Beginning { lane, line, label });
+                self.counts[lane].begun += 1;
+            }
         }
     }
 
-    /// Returns the lanes. Operations that never ended are included only if `has_seen_all` of the log.
-    pub fn finish(self, has_seen_all: bool) -> Vec<OperationLane> {
-        // An opener that was logged several times before its closer is not left open.
-        let mut is_still_open = vec![false; self.operations.len()];
-        if has_seen_all {
-            for (key, open) in &self.open {
-                let since = self.last_closed.get(key).copied().unwrap_or(0);
-                if let Some(&at) = open.iter().find(|&&at| self.operations[at].1.start > since) {
-                    is_still_open[at] = true;
-                }
-            }
-        }
+    /// A beginning with no end makes no operation, because the log seldom has an end for everything.
+    pub fn finish(mut self) -> Vec<OperationLane> {
         let mut lanes: Vec<OperationLane> =
             self.lanes.into_iter().map(|name| OperationLane { name, all: Vec::new() }).collect();
-        for ((lane, operation), is_still_open) in self.operations.into_iter().zip(is_still_open) {
-            if operation.end.is_some() || is_still_open {
-                lanes[lane].all.push(operation);
-            }
-        }
+        self.operations.sort_on(|(_, operation)| operation.start);
+        self.operations.into_iter().for_each(|(lane, operation)| lanes[lane].all.push(operation));
         // If under half of a lane's operations end, the matches are chance.
         let reliable = lanes.into_iter().zip(self.counts).filter(|(_, counts)| counts.ended * 2 >= counts.begun.max(1));
-        // If over a quarter of a lane's operations stay open, that is normal for the lane, and they are dropped.
-        let without_usual = |(mut lane, counts): (OperationLane, OperationCounts)| {
-            let open = lane.all.iter().filter(|operation| operation.end.is_none()).count();
-            lane.all.retain(|operation| operation.end.is_some() || open * 3 <= counts.ended);
-            lane
-        };
-        reliable.map(without_usual).collect()
+        reliable.map(|(lane, _)| lane).collect()
     }
 }
 

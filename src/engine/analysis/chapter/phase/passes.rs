@@ -57,14 +57,14 @@ impl PassPattern {
 
 /// Returns a lane for each kind of pass. Patterns that an operation in `paired` uses cannot close a pass or open one.
 pub fn find_passes(index: &Index, patterns: &Patterns, paired: &[OperationLane]) -> Vec<OperationLane> {
-    let paired_lines =
-        paired.iter().flat_map(|lane| &lane.all).flat_map(|operation| [Some(operation.start), operation.end]);
+    let paired_lines = paired.iter().flat_map(|lane| &lane.all).flat_map(|operation| [operation.start, operation.end]);
     let mut taken: foldhash::HashSet<PatternId> =
-        paired_lines.filter_map(|line| patterns.of_line(index, line?)).collect();
+        paired_lines.filter_map(|line| patterns.of_line(index, line)).collect();
     let describe = |(id, pattern): (PatternId, &crate::analysis::pattern::PatternEntry)| {
         let text = index.shapes.get(pattern.shape).example.trim();
         let words = || english::plain_words(text).take(5);
-        let ends = words().any(word::is_ending);
+        // The end of the program is not that of a pass.
+        let ends = words().any(word::is_ending) && !Message::of_text(text).says(Says::Shutdown);
         let separator = (text.len() >= 8 && !text.contains(char::is_alphanumeric)).then(|| text.to_owned());
         let is_subject = |word: &&str| !english::is_filler(word) && !word::is_beginning(word) && !word::is_ending(word);
         let call_site = index
@@ -123,20 +123,12 @@ fn pair_lines(
     let mentions_failure = |line: LineNo| Message::at(index, line).says(Says::Failure);
     for line in patterns.get(opener).first..=index.columns.len() {
         match patterns.of_line(index, line) {
-            Some(pattern) if pattern == opener => {
-                open.push_back(passes.len());
-                passes.push(Operation {
-                    label: format!("Pass {}", passes.len() + 1),
-                    start: line,
-                    end: None,
-                    has_failed: false,
-                    stated_duration: None,
-                });
-            }
+            Some(pattern) if pattern == opener => open.push_back(line),
             Some(pattern) if closers.contains(&pattern) => {
-                let pass = &mut passes[open.pop_front()?];
-                (pass.end, pass.has_failed) = (Some(line), mentions_failure(line) || mentions_failure(line - 1));
-                failed += usize::from(pass.has_failed);
+                let (label, start) = (format!("Pass {}", passes.len() + 1), open.pop_front()?);
+                let has_failed = mentions_failure(line) || mentions_failure(line - 1);
+                passes.push(Operation { label, start, end: line, has_failed, stated_duration: None });
+                failed += usize::from(has_failed);
             }
             _ => {}
         }
@@ -145,12 +137,10 @@ fn pair_lines(
         }
     }
     // A box drawn around a message has matching counts too, but spans no time and few lines.
-    let times = |pass: &Operation| index.columns.time(pass.start).zip(index.columns.time(pass.end?));
+    let times = |pass: &Operation| index.columns.time(pass.start).zip(index.columns.time(pass.end));
     let lasting = passes
         .iter()
-        .filter(|pass| {
-            times(pass).is_none_or(|(from, to)| to > from) && pass.end.is_some_and(|end| end > pass.start + 3)
-        })
+        .filter(|pass| times(pass).is_none_or(|(from, to)| to > from) && pass.end > pass.start + 3)
         .count();
     (lasting + failed > passes.len() / 5).then_some(passes)
 }

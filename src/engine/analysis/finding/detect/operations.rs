@@ -12,21 +12,21 @@ pub fn find(context: &FindingContext) -> Vec<Candidate> {
 }
 
 fn length(context: &FindingContext, operation: &Operation) -> Option<Millis> {
-    operation.times(context.index, context.log.times.map(|times| times.1)).map(|(from, to)| to - from)
+    operation.times(context.index).map(|(from, to)| to - from)
 }
 
-/// Returns the finished operations with their durations, the shortest first.
-fn finished<'a>(context: &FindingContext, lane: &'a OperationLane) -> Vec<(Millis, &'a Operation)> {
-    let closed = lane.all.iter().filter(|operation| operation.end.is_some());
-    let mut finished: Vec<_> = closed.filter_map(|operation| Some((length(context, operation)?, operation))).collect();
-    finished.sort_on(|(length, _)| *length);
-    finished
+/// Returns the timed operations with their durations, the shortest first.
+fn timed<'a>(context: &FindingContext, lane: &'a OperationLane) -> Vec<(Millis, &'a Operation)> {
+    let mut timed: Vec<_> =
+        lane.all.iter().filter_map(|operation| Some((length(context, operation)?, operation))).collect();
+    timed.sort_on(|(length, _)| *length);
+    timed
 }
 
 fn slow(context: &FindingContext, lane: &OperationLane) -> Option<Candidate> {
-    let finished = finished(context, lane);
-    let ((longest, operation), peers) = finished.split_last()?;
-    let (start, end) = (operation.start, operation.end?);
+    let timed = timed(context, lane);
+    let ((longest, operation), peers) = timed.split_last()?;
+    let (start, end) = (operation.start, operation.end);
     let errors: Vec<LineNo> =
         (start..end).filter(|&line| context.index.columns.level(line) >= Some(Level::Error)).collect();
     let median = (peers.len() >= MIN_PEERS).then(|| peers[peers.len() / 2].0);

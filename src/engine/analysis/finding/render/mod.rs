@@ -2,7 +2,6 @@
 
 mod failure;
 mod incident;
-mod quote;
 mod sentence;
 
 use logpleat_model::{Evidence, Finding, LineNo, format};
@@ -15,7 +14,7 @@ use super::{
 };
 use crate::{
     analysis::{
-        message::CrashKind,
+        message::{CrashKind, quote},
         pattern::{Patterns, template_of},
     },
     read::{index::DigestFinding, text},

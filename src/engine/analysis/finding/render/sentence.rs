@@ -1,6 +1,6 @@
 //! A sentence as our own words and quotes of the log, and how it is kept short enough to read.
 
-use super::quote;
+use crate::analysis::message::quote;
 
 pub const FACT_SEPARATOR: &str = " · ";
 /// A longer sentence does not fit on a card.

@@ -1,6 +1,6 @@
-//! Shortens the log's text for a sentence. Paths and packages go first, and the clause that gives the reason last.
+//! Shortens the log's text for a sentence or a title. Paths and packages go first, and the clause that gives the reason last.
 
-use crate::analysis::message::{Grade, Gravity};
+use super::{Grade, Gravity};
 
 /// A longer path is shortened even where there is room.
 const LONG_PATH_CHARS: usize = 48;
@@ -90,7 +90,11 @@ fn around_reason(text: &str, most: usize) -> String {
     let room = most.saturating_sub(opening.chars().count() + 1);
     // The clauses just before the reason are kept too, if all fits from there.
     let fits = |&&from: &&usize| from <= start && text[from..].chars().count() <= room;
-    let rest = &text[*starts[1..].iter().find(fits).unwrap_or(&start)..];
+    let from = *starts[1..].iter().find(fits).unwrap_or(&start);
+    if from == starts[1] && text[..from].chars().count() <= most / 2 {
+        return head(text, most);
+    }
+    let rest = &text[from..];
     format!("{opening} {}", if rest.chars().count() > room { head(rest, room) } else { rest.to_owned() })
 }
 
@@ -134,6 +138,10 @@ mod tests {
     #[test]
     fn a_message_loses_its_end_and_a_chain_loses_whole_errors() {
         assert_eq!(shorten("the oven did not reach the heat that rye needs", 30), "the oven did not reach the …");
+        assert_eq!(
+            shorten("OvenException: cannot light the gas in the north oven", 40),
+            "OvenException: cannot light the gas …"
+        );
         let chain = "cannot bake: order 4 needs flour from the mill: dial mill: connection refused";
         assert_eq!(shorten(chain, 50), "cannot bake: … dial mill: connection refused");
     }
