@@ -351,3 +351,41 @@ fn a_title_has_no_request_id_or_name_of_a_logger() {
     let outline = chapters(&(sales(0, 80) + &lines(80..140, |n| java(n, "error", message))));
     assert_eq!(outline, "81-140 Cannot reach the mill\n");
 }
+
+#[test]
+fn a_storm_goes_on_past_a_brief_episode() {
+    let storm = |from: u32| lines(from..from + 80, |n| java(n, "error", "Cannot reach the mill"));
+    let brief = lines(140..148, |n| java(n, "error", "The till is jammed"));
+    expect![[r#"
+        61-228 Cannot reach the mill
+          141-148 The till is jammed
+    "#]].assert_eq(&chapters(&(sales(0, 60) + &storm(60) + &brief + &storm(148))));
+}
+
+#[test]
+fn a_phase_that_is_over_at_once_does_not_hide_the_next() {
+    let phase = |from: u32, name: &str, count: u32| {
+        say(from, &[&format!("Entering phase {name}")])
+            + &sales(from, count)
+            + &say(from + count, &[&format!("Phase complete: {name} State: SUCCEEDED")])
+    };
+    let log = phase(0, "MIX", 30) + &phase(40, "REST", 0) + &phase(50, "BAKE", 40) + &phase(100, "PACK", 30);
+    expect![[r#"
+        1-32 Run 1 · 00:00
+        33-76 Run 2 · 00:00
+          33-34 REST
+          35-76 BAKE
+        77-108 Run 3 · 00:01
+    "#]].assert_eq(&chapters(&log));
+}
+
+#[test]
+fn a_title_leaves_out_the_part_of_a_message_that_changes() {
+    let failure = |n: u32| {
+        let loaf = if n < 70 { "rye" } else { "sour dough" };
+        format!("{}java.io.IOException: no {loaf} in the store\n\tat shop.Store.take(Store.java:7)\n", java(n, "error", "Order failed"))
+    };
+    expect![[r#"
+        61-120 IOException: no rye in the store
+    "#]].assert_eq(&chapters(&(sales(0, 60) + &lines(60..80, failure))));
+}

@@ -267,7 +267,7 @@ fn alike_runs_fold_and_the_one_that_differs_stays_out() {
             5 Lighting the oven
             6 Cannot bind port 80
           + 7-120 19 more runs like those above [114 lines in all, every 1 min, over 18 min 1 s]
-        - 121-126 # Run 21 · 00:20 · ended in “Out of flour” (failed)
+        - 121-126 # Run 21 · 00:20 · last logged “Out of flour”
           121 Starting bakery 2.1
           122 Reading recipes
           123 Weighing flour

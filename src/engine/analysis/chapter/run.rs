@@ -64,7 +64,8 @@ pub struct Run {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RunEnding {
     /// The run's last words are an error. `line` starts its record, and `group` is its index among the error groups.
-    Error { line: LineNo, group: usize },
+    /// With `is_fatal`, the program says that it gives up.
+    Error { line: LineNo, group: usize, is_fatal: bool },
     /// The run says that it shuts down, first on this line.
     Shutdown(LineNo),
 }
@@ -204,7 +205,7 @@ impl<'a> StartSigns<'a> {
     }
 
     /// A program that announces its start does so each time. Any other repeats its first message, or has just stopped.
-    /// A request starts nothing.
+    /// A request starts nothing, and nor does word of a stop, or a step with a name of its own.
     fn are_at(&self, candidate: &Candidate) -> bool {
         let pattern = |line: LineNo| self.patterns.of_line(self.index, line);
         let before = || self.index.records(1..=candidate.line - 1).rev().take(LEAD_IN_RECORDS).filter_map(pattern);
@@ -231,8 +232,13 @@ impl<'a> StartSigns<'a> {
             let head = || after().take(2 * LEAD_IN_RECORDS);
             2 * head().filter(|&id| self.patterns.get(id).first < candidate.line).count() >= head().count()
         };
-        let is_outright = self.survey.habits_of(candidate.pattern).cues.has(Cue::Start);
-        if english::plain_words(self.index.example(candidate.line)).any(english::is_http_method) {
+        let habits = self.survey.habits_of(candidate.pattern);
+        let is_outright = habits.cues.has(Cue::Start);
+        let is_new_step = habits.cues.has(Cue::Step)
+            && self.index.columns.shape(candidate.line).is_some_and(|shape| self.index.shapes.get(shape).count == 1);
+        if english::plain_words(self.index.example(candidate.line)).any(english::is_http_method)
+            || (!is_outright && (habits.says_stop() || is_new_step))
+        {
             return false;
         }
         (before().chain(after()).any(announces) && (is_outright || !self.has_start || replays()))
@@ -338,7 +344,7 @@ fn ending(index: &Index, errors: &ErrorGroups, start: LineNo, end: LineNo) -> Op
     shutdown.take_if(|_| is_fatal);
     // Nor did an error that the run has survived before.
     error.take_if(|&mut (line, id)| !is_fatal && has_survived(index, errors, id, start..=line));
-    shutdown.map(RunEnding::Shutdown).or(error.map(|(line, group)| RunEnding::Error { line, group }))
+    shutdown.map(RunEnding::Shutdown).or(error.map(|(line, group)| RunEnding::Error { line, group, is_fatal }))
 }
 
 /// Whether the error on the last of `lines` came among them several times, and long before.

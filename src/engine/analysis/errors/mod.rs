@@ -61,6 +61,15 @@ impl ErrorGroup {
         self.kind >= Trouble::Error
     }
 
+    pub fn is_crash(&self) -> bool {
+        self.level == Some(Level::Fatal) || self.kind == Trouble::Crash
+    }
+
+    /// Whether the error ended the `runs` in which it came last. One that seldom comes last may do so by chance.
+    pub fn has_ended(&self, runs: u32) -> bool {
+        (runs > 0 && self.is_crash()) || (runs > 1 && runs * 2 > self.count)
+    }
+
     pub fn claim(&self) -> Claim {
         let gravity = if self.level == Some(Level::Fatal) { Trouble::Crash } else { self.kind };
         Claim { gravity: gravity as u8, weight: self.count.into(), last: self.last }

@@ -92,7 +92,8 @@ impl Message<'_> {
             Cue::Step => Tag::StepWord.is_in(text),
             Cue::Banner => is_banner(whole),
             Cue::Ruler => whole.len() >= 8 && !whole.contains(char::is_alphanumeric),
-            Cue::Command => is_match!(text, r"^(?:[$+>]|\S+@\S+[$#]) [\w./@]"),
+            // A shell does not indent its trace, as a listing of changes does.
+            Cue::Command => is_match!(text, r"^(?:[$+>]|\S+@\S+[$#]) [\w./@]") && !is_match!(self.text, r"^  +\+"),
             Cue::LeadsOn => whole.ends_with("..") || whole.ends_with([':', '…']),
         }
     }

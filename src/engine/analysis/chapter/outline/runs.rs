@@ -24,9 +24,20 @@ pub fn drafts(runs: &[Run], index: &Index, errors: &ErrorGroups) -> Vec<SectionD
         return Vec::new();
     }
     let (mut reader, mut names) = (index.reader(), foldhash::HashMap::default());
+    let mut came_last = vec![0; errors.all.len()];
+    runs.iter().filter_map(Run::last_error).for_each(|group| came_last[group] += 1);
+    let failure_line = |run: &Run| match run.ending? {
+        RunEnding::Error { line, group, is_fatal } => {
+            // A runtime prints the exception that nothing caught, and gives it no header.
+            let is_uncaught = errors.all[group].trace.is_some() && !index.columns.has_header(line);
+            (is_fatal || is_uncaught || errors.all[group].has_ended(came_last[group])).then_some(line)
+        }
+        RunEnding::Shutdown(_) => None,
+    };
     let mut ending = |run: &Run| match run.ending? {
         RunEnding::Error { group, .. } => Some(format!(
-            "ended in {}",
+            "{} {}",
+            if failure_line(run).is_some() { "ended in" } else { "last logged" },
             names.entry(group).or_insert_with(|| errors.all[group].short_name(&mut reader))
         )),
         RunEnding::Shutdown(_) => Some("shut down".to_owned()),
@@ -38,9 +49,9 @@ pub fn drafts(runs: &[Run], index: &Index, errors: &ErrorGroups) -> Vec<SectionD
         let day = if is_one_day { String::new() } else { index.stats.clock.date(from, spans_years) };
         Some(day + &format::clock(from)[..5])
     };
-    let first_failed = runs.iter().position(|run| run.last_error().is_some());
+    let first_failed = runs.iter().position(|run| failure_line(run).is_some());
     let draft = |parts: [Option<String>; 3], first: usize, last: usize| SectionDraft {
-        status: runs[last].last_error().map(|_| Status::Failed),
+        status: failure_line(&runs[last]).map(|_| Status::Failed),
         starts_open: Some(
             runs.len() <= MAX_OPEN_RUNS
                 || last + 1 == runs.len()
@@ -61,7 +72,7 @@ pub fn drafts(runs: &[Run], index: &Index, errors: &ErrorGroups) -> Vec<SectionD
         let count = if count >= MIN_ALIKE_RUNS && runs.len() > MAX_LISTED_RUNS { count } else { 1 };
         if count > 1 {
             let name = format!("Runs {} to {}", first + 1, first + count);
-            let alike = ending(&runs[first]).map_or(format!("{count} alike"), |ending| format!("all {count} {ending}"));
+            let alike = ending(&runs[first]).map(|ending| format!("all {count} {ending}"));
             drafts.push(SectionDraft {
                 times: runs[first]
                     .times
@@ -69,16 +80,15 @@ pub fn drafts(runs: &[Run], index: &Index, errors: &ErrorGroups) -> Vec<SectionD
                     .map(|(first, last)| (first.0, last.1))
                     .filter(|(from, to)| from < to),
                 is_report: true,
-                ..draft([Some(name), when(&runs[first]), Some(alike)], first, first + count - 1)
+                ..draft([Some(name), when(&runs[first]), alike], first, first + count - 1)
             });
         }
         for (at, run) in runs.iter().enumerate().skip(first).take(count) {
-            let failure_line = if let Some(RunEnding::Error { line, .. }) = run.ending { Some(line) } else { None };
             let section = draft([Some(format!("Run {}", at + 1)), when(run), ending(run)], at, at);
             drafts.push(SectionDraft {
                 times: run.times.filter(|(from, to)| from < to),
                 is_report: true,
-                failure_line,
+                failure_line: failure_line(run),
                 ..section
             });
         }

@@ -1,8 +1,9 @@
 //! Makes a part of each change that can be named: by trouble that keeps coming, or else by its first line.
 
+use foldhash::HashMap;
 use logpleat_model::{LineNo, SortOn};
 
-use super::{Part, PartFinder, SAME_PLACE_LINES, episode::Theme};
+use super::{Part, PartFinder, SAME_PLACE_LINES, episode::Theme, title::without_changes};
 use crate::{
     analysis::chapter::{boundary::ChapterKind, run::Run},
     read::text,
@@ -19,6 +20,8 @@ const MIN_RUN_LINES: LineNo = 50;
 const RUN_DIVISOR: LineNo = 100;
 /// Its first line with words is among this many records.
 const HEAD_RECORDS: usize = 3;
+/// An episode may go on past another that has less than one part in so many of its lines so far.
+const BRIEF_DIVISOR: LineNo = 4;
 /// Titles read alike if this many first bytes do.
 const ALIKE_BYTES: usize = 24;
 
@@ -32,9 +35,19 @@ impl<'a> PartFinder<'a> {
                 parts.insert(parts.partition_point(|other| other.start <= part.start), part);
             }
         }
+        // An episode inside one of the same title adds nothing.
+        let mut reach = HashMap::default();
+        parts.retain(|part| {
+            let Some(theme) = part.theme else { return true };
+            let end = reach.entry(text::hash(0, part.title.as_bytes())).or_insert(0);
+            std::mem::replace(end, theme.end.max(*end)) < theme.end
+        });
         parts.dedup_by(|later, earlier| {
             let (Some(next), Some(theme)) = (later.theme, &mut earlier.theme) else { return false };
             let reads_alike = text::head(&earlier.title, ALIKE_BYTES) == text::head(&later.title, ALIKE_BYTES);
+            if next.end < theme.last {
+                return false;
+            }
             let goes_on = (reads_alike || theme.topic == next.topic) && theme.is_soon_followed_by(&next);
             if self.is_sequel(theme, &next) {
                 theme.end = next.end;
@@ -44,7 +57,7 @@ impl<'a> PartFinder<'a> {
                 (theme.last, theme.end) = (next.last, next.end);
                 earlier.title = match theme.topic == next.topic {
                     true => self.title_of_trouble(theme.first, theme.last).unwrap_or(earlier.title.clone()),
-                    false => shared_start(&earlier.title, &later.title),
+                    false => without_changes(&earlier.title, Some(&later.title)),
                 };
             }
             goes_on
@@ -56,7 +69,9 @@ impl<'a> PartFinder<'a> {
         let (earlier, later) = parts.split_at(parts.partition_point(|part| part.start <= change.start));
         let is_here = |part: &&Part| part.start.abs_diff(change.start) <= SAME_PLACE_LINES;
         let here = later.first().into_iter().chain(earlier.last()).find(is_here);
-        let next = later.iter().find(|next| next.kind != ChapterKind::Step && !is_here(next));
+        let is_brief =
+            |next: &Part| next.theme.is_some_and(|own| BRIEF_DIVISOR * (own.end - next.start) < next.start - change.start);
+        let next = later.iter().find(|next| next.kind != ChapterKind::Step && !is_brief(next) && !is_here(next));
         let themes =
             self.themes(run, change.start, self.end_before(run, &change, next), change.probability >= MIN_SURE);
         let mut themes = themes.into_iter().filter(|theme| theme.is_failure || change.probability >= MIN_WARNING);
@@ -67,10 +82,8 @@ impl<'a> PartFinder<'a> {
             return (start < theme.end).then_some(Part { start, theme: Some(theme), title, ..change });
         }
         let is_stopping = earlier.iter().any(|part| part.kind == ChapterKind::Shutdown);
-        let is_in_trouble = earlier
-            .last()
-            .and_then(|part| part.theme)
-            .is_some_and(|theme| theme.last > change.start + SAME_PLACE_LINES);
+        let is_in_trouble =
+            earlier.iter().filter_map(|part| part.theme).any(|theme| theme.last > change.start + SAME_PLACE_LINES);
         let end = self.end_before(run, &change, later.first());
         let is_long = end - change.start >= MIN_LINES.max((run.end - run.start) / RUN_DIVISOR)
             && change.start >= run.start.max(self.index.body().0) + MIN_LINES
@@ -82,11 +95,4 @@ impl<'a> PartFinder<'a> {
         let (start, title) = head.find_map(|line| Some((line, self.title_of_first_line(line)?)))?;
         Some(Part { start, title, ..change })
     }
-}
-
-/// The first words that two titles have in common.
-fn shared_start(one: &str, other: &str) -> String {
-    let shared = one.split(' ').zip(other.split(' ')).take_while(|(own, other)| own == other && *own != "…");
-    let shared: Vec<&str> = shared.map(|(own, _)| own).collect();
-    if one == other || shared.len() < 3 { one.to_owned() } else { shared.join(" ") + " …" }
 }

@@ -78,7 +78,7 @@ impl<'a> PartFinder<'a> {
             ChapterKind::Running => own * odds_of_change(changes, part.start),
             ChapterKind::Step if is_closed() => own.max(1.0),
             ChapterKind::Step if !self.is_heading(part.start) => 0.0,
-            ChapterKind::Step if self.cues(part.start).has(Cue::Step) => own.max(odds_of_change(changes, part.start)),
+            ChapterKind::Step if self.cues(part.start).has(Cue::Step) => own.max((own * odds_of_change(changes, part.start)).sqrt()),
             _ => *own,
         }
     }
@@ -104,7 +104,9 @@ impl<'a> PartFinder<'a> {
         for part in likely {
             let line = part.start;
             let reach = if part.kind == ChapterKind::Change { SAME_CHANGE_LINES } else { SAME_PLACE_LINES };
-            if chosen.range(line.saturating_sub(reach)..=line + reach).next().is_none()
+            // Work that is over before the next begins is in another place, however near.
+            let is_apart = |other: LineNo| self.closed_on(other.min(line)).is_some_and(|end| end < other.max(line));
+            if chosen.range(line.saturating_sub(reach)..=line + reach).all(|(&other, _)| is_apart(other))
                 && let Some(title) = self.title_of(&part)
             {
                 chosen.insert(line, Part { title, ..part });

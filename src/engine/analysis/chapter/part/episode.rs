@@ -18,7 +18,7 @@ const DECAY: f32 = 0.7;
 const FAILURE_WEIGHT: f32 = 3.0;
 /// A message needs this many lines for each record of its episode.
 const MIN_SHARE: f32 = 0.12;
-/// It needs this many more for each other failure, which its title would hide.
+/// It needs this many more for each other message that is as grave, which its title would hide.
 const OTHER_FAILURE_COST: f32 = 0.3;
 /// A failure needs no more than this after a sure change.
 const MIN_SURE_SHARE: f32 = 0.03;
@@ -57,6 +57,15 @@ pub struct Theme {
 }
 
 impl Theme {
+    pub fn keeps_coming(&self) -> bool {
+        self.count >= FEW_RECORDS
+    }
+
+    /// How many other records come between two of its own, on average.
+    pub fn gap(&self) -> usize {
+        (self.records / self.count.max(1)).saturating_sub(1) as usize
+    }
+
     /// Whether the lull before `next` is shorter than the two.
     pub fn is_soon_followed_by(&self, next: &Self) -> bool {
         next.first.saturating_sub(self.end) <= (self.end - self.first) + (next.end - next.first)
@@ -117,7 +126,9 @@ impl PartFinder<'_> {
                     if trail.surplus > trail.best.0 {
                         trail.best = (trail.surplus, *theme);
                     }
-                } else if is_failure && rounds.is_none_or(|rounds| rounds > theme.count) {
+                } else if (is_failure || (!theme.is_failure && is_trouble()))
+                    && rounds.is_none_or(|rounds| rounds > theme.count)
+                {
                     trail.surplus -= OTHER_FAILURE_COST;
                 }
                 is_open |= trail.surplus > -(MIN_EPISODE_LINES as f32);
@@ -144,7 +155,7 @@ impl PartFinder<'_> {
         let [from, to] = [first, last].map(|line| self.index.columns.time(line));
         let lasts = from.zip(to).is_some_and(|(from, to)| (to - from).abs() >= MIN_TIME);
         // One failure is enough if it has a long trace.
-        let is_enough = (count >= FEW_RECORDS && (is_failure || lasts)) || (is_failure && lines > MIN_EPISODE_LINES);
+        let is_enough = (theme.keeps_coming() && (is_failure || lasts)) || (is_failure && lines > MIN_EPISODE_LINES);
         let earlier = || self.index.records(run.start..=start - 1).rev().take(EARLIER_RECORDS);
         let is_own =
             |&line: &LineNo| self.patterns.of_line(self.index, line).is_some_and(|id| self.topic(line, id) == topic);
@@ -157,9 +168,9 @@ impl PartFinder<'_> {
     /// Whether two failures are one report: each comes once or twice, and `next` straight after the other.
     pub(super) fn is_sequel(&self, theme: &Theme, next: &Theme) -> bool {
         let [last, first] = [theme.last, next.first].map(|line| self.index.columns.time(line));
-        next.count < FEW_RECORDS
+        !next.keeps_coming()
             && theme.is_failure
-            && theme.count < FEW_RECORDS
+            && !theme.keeps_coming()
             && next.first <= theme.end + MIN_EPISODE_LINES
             && last.zip(first).is_none_or(|(last, first)| (first - last).abs() < MAX_REPORT_TIME)
     }

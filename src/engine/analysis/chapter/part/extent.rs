@@ -2,28 +2,28 @@
 
 use logpleat_model::{LineNo, SectionKind};
 
-use super::{Part, PartFinder, episode::MIN_EPISODE_LINES};
+use super::{Part, PartFinder, SAME_PLACE_LINES, episode::MIN_EPISODE_LINES, title::from};
 use crate::{
     analysis::{
         chapter::{boundary::ChapterKind, run::Run},
-        message::{Cue, Event},
+        message::Cue,
     },
     read::{dialect::SectionDraft, index::Index},
 };
 
 pub const START_UP: &str = "Start-up";
 
-/// At most this many records finish the last round of an episode.
-const ROUND_RECORDS: usize = 4;
 /// A step inside another needs this probability, unless it calls itself a step or is said to be over.
 const MIN_INNER_STEP: f32 = 0.45;
-/// A step that takes more of its run than this must start with a heading or a command, or say that it is over.
-const MAX_STEP_SHARE: f32 = 0.75;
+/// A step of this many lines or fewer has no room for other work.
+const SHORT_STEP_LINES: LineNo = 12;
+/// The last step of a series is like the one before if it has at most this many times its lines.
+const LAST_STEP_FACTOR: LineNo = 3;
 
 impl PartFinder<'_> {
     /// `parts` are those of `run`, in order.
     #[inline(never)]
-    pub(super) fn drafts(&self, run: &Run, parts: &[Part], doubtful: &[LineNo]) -> Vec<SectionDraft> {
+    pub(super) fn drafts(&self, run: &Run, parts: &[Part]) -> Vec<SectionDraft> {
         let first = run.start.max(self.index.body().0);
         let timed = |draft: SectionDraft| {
             // Work that says that it is over does not last until the next part.
@@ -45,16 +45,17 @@ impl PartFinder<'_> {
                     let may_nest = self.cues(start).has(Cue::Step)
                         || self.closed_on(start).is_some()
                         || part.probability >= MIN_INNER_STEP;
-                    if (steps_end < start || may_nest)
-                        && let Some(end) = self.step_end(run, part, later, doubtful)
-                    {
-                        steps_end = steps_end.max(end);
-                        drafts.push(timed(SectionDraft::new(SectionKind::Heading, &part.title, start, end)));
+                    let draft = self.step(run, part, &parts[..at], later);
+                    if (steps_end < start || may_nest) && !self.is_empty(start, draft.end) {
+                        steps_end = steps_end.max(draft.end);
+                        drafts.push(timed(draft));
                     }
                 }
                 ChapterKind::Change => {
                     let draft = self.change(run, part, later, if start <= steps_end { steps_end } else { run.end });
-                    drafts.push(if part.theme.is_some() { draft } else { timed(draft) });
+                    if draft.end > start + 1 {
+                        drafts.push(if part.theme.is_some() { draft } else { timed(draft) });
+                    }
                 }
                 _ => {
                     let end = self.end_before(run, part, later.iter().find(|next| next.is_phase()));
@@ -71,35 +72,36 @@ impl PartFinder<'_> {
         next.map_or(if part.start <= last { run.end.min(last) } else { run.end }, |next| next.start - 1)
     }
 
-    /// A step holds all up to the next of its series in the same phase, and a heading all up to the next part.
-    /// Any other ends at the next `doubtful` line, where a step may begin.
-    /// Returns `None` for a step that is too short or too long to be shown.
-    fn step_end(&self, run: &Run, step: &Part, later: &[Part], doubtful: &[LineNo]) -> Option<LineNo> {
+    /// A step holds all up to the next of its series in the same phase, or else up to the next part.
+    /// Its title names all of that only if the log bears it out.
+    fn step(&self, run: &Run, step: &Part, earlier: &[Part], later: &[Part]) -> SectionDraft {
         let start = step.start;
+        let draft = |title: &str, end: LineNo| SectionDraft::new(SectionKind::Heading, title, start, end);
+        let phase_end = self.end_before(run, step, later.iter().find(|next| next.is_phase()));
+        if let Some(end) = self.closed_on(start).filter(|&end| end <= phase_end) {
+            return draft(&step.title, end);
+        }
         let in_series = |other: &&Part| {
             other.kind == step.kind
                 && self.family(other) == self.family(step)
                 && (other.title != step.title || self.is_heading(start))
         };
         let is_apart = |next: &&Part| next.kind != ChapterKind::Change || next.start > start + MIN_EPISODE_LINES;
-        let in_series = later.iter().take_while(|next| !next.is_phase()).find(in_series);
-        let end = self.end_before(run, step, in_series.or(later.iter().find(is_apart)));
-        let doubt = doubtful.get(doubtful.partition_point(|&line| line <= start + MIN_EPISODE_LINES));
-        let sure_end =
-            doubt.filter(|_| in_series.is_none() && !self.is_heading(start)).map_or(end, |line| end.min(line - 1));
-        let phase_end = self.end_before(run, step, later.iter().find(|next| next.is_phase()));
-        let closed = self.closed_on(start).filter(|&end| end <= phase_end);
-        let end = closed.unwrap_or(sure_end.min(self.reach(start)));
-        (!self.overreaches(run, step, end) && !self.is_empty(start, end)).then_some(end)
+        let next = later.iter().take_while(|next| !next.is_phase()).find(in_series);
+        let end = self.end_before(run, step, next.or(later.iter().find(is_apart))).min(self.reach(start));
+        let is_like_previous =
+            earlier.iter().rfind(in_series).is_some_and(|other| end - start <= LAST_STEP_FACTOR * (start - other.start));
+        let has_end = next.is_some() || is_like_previous || (self.is_build && self.is_heading(start));
+        let is_named = self.cues(start).has(Cue::Step) || end < start + SHORT_STEP_LINES || (has_end && !self.hides_kin(step, end));
+        if is_named { draft(&step.title, end) } else { draft(&from(&step.title), end) }
     }
 
-    /// Whether a step takes up most of its run only because no other was found.
-    fn overreaches(&self, run: &Run, step: &Part, end: LineNo) -> bool {
-        let start = step.start;
-        (end - start) as f32 > MAX_STEP_SHARE * (run.end - run.start) as f32
-            && !self.is_heading(start)
-            && !self.survey.habits_of(step.candidate.pattern).says(Event::Step)
-            && self.closed_on(start).is_none()
+    /// Whether a line like a step's first comes inside it, so that other work may begin there.
+    fn hides_kin(&self, step: &Part, end: LineNo) -> bool {
+        let family = self.survey.habits_of(step.candidate.pattern).family;
+        let inside = self.index.records(step.start + SAME_PLACE_LINES + 1..=end.saturating_sub(SAME_PLACE_LINES));
+        let mut habits = inside.filter_map(|line| Some(self.survey.habits_of(self.patterns.of_line(self.index, line)?)));
+        habits.any(|habits| habits.family == family && !habits.cues.has(Cue::Ruler) && !habits.cues.has(Cue::Done))
     }
 
     /// Whether a step is over before it prints anything. A platform's phase is worth listing even then.
@@ -111,36 +113,32 @@ impl PartFinder<'_> {
         self.is_banner(line) || self.cues(line).has(Cue::Command)
     }
 
-    /// An episode ends with its message, however long it is quiet after that. Any other change lasts until the next part.
+    /// An episode ends with its message, and holds what comes and goes before that. Any other change lasts until the next part.
     /// Neither goes past `limit`, the end of what holds it.
     fn change(&self, run: &Run, part: &Part, later: &[Part], limit: LineNo) -> SectionDraft {
         let draft = |end: LineNo| SectionDraft::new(SectionKind::Phase, &part.title, part.start, end);
         let Some(theme) = part.theme else {
             return draft(self.end_before(run, part, later.first()).min(limit));
         };
-        let next = later.iter().find(|next| next.kind != ChapterKind::Step || next.start > theme.end);
-        let end = self.end_of_round(theme.end).min(limit).min(self.end_before(run, part, next));
-        let unfinished = end >= self.index.body().1 && !self.index.profile.timing.is_newest_first;
+        let is_inside = |next: &Part| next.kind == ChapterKind::Step || next.theme.is_some_and(|own| own.end < theme.last);
+        let end = theme.end.min(limit).min(self.end_before(run, part, later.iter().find(|next| !is_inside(next))));
+        let is_last = self.index.records(end + 1..=self.index.body().1).nth(theme.gap()).is_none();
+        let unfinished = is_last && theme.keeps_coming() && !self.index.profile.timing.is_newest_first;
         SectionDraft { unfinished, ..draft(end) }
     }
 
-    /// Whether a phase already says all that a part would: that the program starts, or stops.
+    /// Whether a run or a phase already says all that a part would: that the program starts, or stops.
     fn adds_nothing(&self, run: &Run, part: &Part, earlier: &[Part], later: &[Part]) -> bool {
         let (start, is_running) = (part.start, |other: &Part| other.kind == ChapterKind::Running);
         let phase = earlier.iter().rfind(|other| other.is_phase());
         match (part.kind, phase) {
-            (ChapterKind::Step, None) => run.has_start && start <= run.start + 1 && later.iter().any(is_running),
+            (ChapterKind::Step, None) => {
+                let opens_run = run.has_start && start <= run.start + 1 && !self.is_build;
+                opens_run && (later.iter().any(is_running) || later.iter().all(|next| next.kind != part.kind))
+            }
             (ChapterKind::Step, Some(phase)) => !is_running(phase),
             _ => false,
         }
-    }
-
-    /// The few usual records that follow an episode belong to it.
-    fn end_of_round(&self, end: LineNo) -> LineNo {
-        let candidates = &self.survey.candidates;
-        let next = candidates.get(candidates.partition_point(|candidate| candidate.line <= end));
-        let last = next.map_or(self.index.columns.len(), |next| next.line - 1);
-        if self.index.records(end + 1..=last).nth(ROUND_RECORDS).is_none() { last } else { end }
     }
 
     /// A command or a heading may hold a tool's sections. Any other step ends before them, and so shares no failure.

@@ -34,9 +34,6 @@ use crate::{
     read::{dialect::SectionDraft, index::Index},
 };
 
-/// A step that is no heading ends where another has these odds, or where a change has.
-const MIN_DOUBTFUL_STEP_ODDS: f32 = 0.05;
-const MIN_DOUBTFUL_CHANGE_ODDS: f32 = 0.25;
 /// Parts within this many lines of a likelier one are at the same place.
 const SAME_PLACE_LINES: LineNo = 3;
 
@@ -83,11 +80,6 @@ impl PartFinder<'_> {
             let odds = models.odds(part.kind, &features.values);
             scored.push((part, odds));
         });
-        let is_doubtful = |(part, odds): &&Scored| match part.kind {
-            ChapterKind::Step => *odds >= MIN_DOUBTFUL_STEP_ODDS,
-            kind => kind == ChapterKind::Change && *odds >= MIN_DOUBTFUL_CHANGE_ODDS,
-        };
-        let doubtful: Vec<LineNo> = scored.iter().filter(is_doubtful).map(|(part, _)| part.start).collect();
         let (changes, mut others): (Vec<_>, Vec<_>) =
             scored.into_iter().partition(|(part, _)| part.kind == ChapterKind::Change);
         for scored in others.iter_mut().filter(|_| !self.is_build) {
@@ -98,10 +90,13 @@ impl PartFinder<'_> {
             let [changes, mut parts] = [&mut changes, &mut others]
                 .map(|all| Vec::from_iter(std::iter::from_fn(|| all.next_if(|part| part.run == at))));
             self.name_changes(run, changes, &mut parts);
-            let drafts = self.drafts(run, &parts, &doubtful);
-            // A log that does one thing has no outline. A build's one step still parts it from the set-up.
-            let lead_in = if self.is_build { 0 } else { (run.end - run.start) / 10 };
-            let is_all = |only: &SectionDraft| (only.start - run.start) + run.end.saturating_sub(only.end) <= lead_in;
+            let drafts = self.drafts(run, &parts);
+            // A log that does one thing has no outline. A build's one named step still parts it from the set-up.
+            let is_all = |only: &SectionDraft| {
+                let is_named_step = self.is_build && parts.iter().any(|part| part.title == only.title);
+                let lead_in = if is_named_step { 0 } else { (run.end - run.start) / 10 };
+                (only.start - run.start) + run.end.saturating_sub(only.end) <= lead_in
+            };
             if matches!(&drafts[..], [only] if is_all(only)) { Vec::new() } else { drafts }
         };
         runs.iter().enumerate().flat_map(in_run).collect()

@@ -116,6 +116,7 @@ impl<'a> PartFinder<'a> {
                 ChapterKind::Step,
                 is_named
                     && (habits.urgency == 0 || habits.cues.has(Cue::Command) || habits.cues.has(Cue::Banner))
+                    && !self.is_silent(line)
                     && !self.is_interleaved(line)
                     && !self.is_progress(candidate),
             ),
@@ -136,6 +137,11 @@ impl<'a> PartFinder<'a> {
         let before = (1..line).rev().take(2).take_while(is_kin).count();
         habits.cues.has(Cue::Step)
             && before + (line + 1..=self.index.columns.len()).take(1).take_while(is_kin).count() >= 2
+    }
+
+    /// Whether a command is followed at once by another, so that it heads no output.
+    fn is_silent(&self, line: LineNo) -> bool {
+        line < self.index.columns.len() && [line, line + 1].iter().all(|&line| self.cues(line).has(Cue::Command))
     }
 
     /// Whether other sources write between the records from this one on, so that it heads none of them.

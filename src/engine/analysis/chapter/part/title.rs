@@ -6,6 +6,7 @@ use super::{Part, PartFinder};
 use crate::{
     analysis::{
         chapter::boundary::ChapterKind,
+        errors::Trace,
         message::{Cue, Message, http_status, quote, without_trace_prefix},
     },
     read::{
@@ -38,7 +39,6 @@ impl PartFinder<'_> {
         }
     }
 
-    /// One line says nothing of those after it, so such a title says only where its part begins.
     pub(super) fn title_of_first_line(&self, line: LineNo) -> Option<String> {
         let is_error = self.errors.of(self.index, line).is_some();
         let words = if is_error {
@@ -46,7 +46,7 @@ impl PartFinder<'_> {
         } else {
             title(self.index, line).filter(|title| title.contains(' '))
         };
-        words.map(|words| format!("From “{words}”"))
+        words.as_deref().map(from)
     }
 
     /// Names the message that comes on `line`, and again on `last`.
@@ -60,10 +60,13 @@ impl PartFinder<'_> {
         }
         let message = || {
             let own = own_words(index, line, true).filter(|own| !is_match!(own, r"^(?:[{`(]|\S*[/\\]\S*[/\\])"))?;
-            Some(without_changes(&own, own_words(index, last, true)))
+            Some(without_changes(&own, own_words(index, last, true).as_deref()))
         };
-        let cause = group.filter(|group| group.cause() != group.first);
-        let title = match (cause.and_then(|group| own_words(index, group.cause(), true)), message()) {
+        let cause_of = |line: LineNo| {
+            let cause = self.errors.of(index, line)?.trace.as_ref().map(|_| Trace::read(&mut index.reader(), line).cause);
+            own_words(index, cause.filter(|&cause| cause != line)?, true)
+        };
+        let title = match (cause_of(line).map(|cause| without_changes(&cause, cause_of(last).as_deref())), message()) {
             (Some(cause), Some(message))
                 if index.columns.has_header(line)
                     && message.split(' ').count() > 2
@@ -87,14 +90,21 @@ impl PartFinder<'_> {
     }
 }
 
+/// The title of a part whose first `words` may not hold for all of it. It says only where the part begins.
+pub(super) fn from(words: &str) -> String {
+    format!("From “{words}”")
+}
+
 /// Leaves out the words in which a `later` record of the same message differs.
-fn without_changes(message: &str, later: Option<String>) -> String {
-    let Some(later) = later.filter(|later| later.split(' ').count() == message.split(' ').count()) else {
-        return message.to_owned();
+pub(super) fn without_changes(message: &str, later: Option<&str>) -> String {
+    let [own, other] = [message, later.unwrap_or(message)].map(|text| Vec::from_iter(text.split(' ')));
+    let mut words = if own.len() == other.len() {
+        Vec::from_iter(own.iter().zip(other).map(|(&own, other)| if own == other { own } else { "…" }))
+    } else {
+        let head = own.iter().zip(&other).take_while(|(own, other)| own == other).count();
+        let tail = own[head..].iter().rev().zip(other[head..].iter().rev()).take_while(|(own, other)| own == other);
+        [&own[..head], &["…"], &own[own.len() - tail.count()..]].concat()
     };
-    let mut words = Vec::from_iter(
-        message.split(' ').zip(later.split(' ')).map(|(own, other)| if own == other { own } else { "…" }),
-    );
     words.dedup_by(|word, before| *word == "…" && word == before);
     words.join(" ")
 }
@@ -102,8 +112,8 @@ fn without_changes(message: &str, later: Option<String>) -> String {
 /// Whether a line reports on work, and so begins none.
 fn is_report(message: &str) -> bool {
     let tells_progress =
-        is_match!(message, r"[ (]\d[\d.]* ?m?s\)?\s*$|\btook \d|\([1-9]\d*/\d+\)\s*$|^[\W\d]*(?:Done|Finished) ");
-    let remarks = is_match!(message, r"^[\W\d]*(?i:warning|note): |^\s*\+ \w+ +: ");
+        is_match!(message, r"[ (]\d[\d.]* ?m?s\)?\s*$|\btook \d|\([1-9]\d*/\d+\)\s*$|^[\W\d]*(?:Done|Finished|\w+ completed?:) ");
+    let remarks = is_match!(message, r"^[\W\d]*(?i:warning|note): ");
     let quotes_code = is_match!(message, r"^[> ]*\d+ +\| |^\++ '?\[");
     tells_progress || remarks || quotes_code
 }

@@ -1,6 +1,6 @@
 //! The facts and the evidence of a group of errors.
 
-use logpleat_model::{Level, LineNo};
+use logpleat_model::LineNo;
 
 use super::scene::{Scene, Suspect};
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
             Candidate, Facts, FindingContext,
             candidate::{IncidentEnd, IncidentFacts},
         },
-        message::{Grade, Message, Says, Trouble},
+        message::{Grade, Message, Says},
         pattern::slots,
     },
     read::text::english,
@@ -44,7 +44,7 @@ impl Scene<'_, '_> {
             outbreak: self.suspects[suspect.outbreak].group.first,
             words: suspect.words,
             specificity: suspect.gravity.at_least(Grade::Failure) * if has_words(cause) { 1.0 } else { TERSE_FACTOR },
-            is_crash: is_crash(group),
+            is_crash: group.is_crash(),
             is_retry: group.count >= MIN_REPEATS && head.says(Says::Retry),
             message: [cause].into_iter().chain(rest).collect(),
             logged_as: (logs_it && has_words(group.first)).then_some(group.first),
@@ -75,9 +75,7 @@ impl Scene<'_, '_> {
         let ended = self.outbreak(suspect).map(|other| other.runs_ended).sum::<u32>().min(group.count);
         let includes_last = self.outbreak(suspect).any(|other| Some(other.id) == runs[runs.len() - 1].last_error());
         let is_last = index.records(group.last + 1..=index.columns.len()).nth(MAX_LAST_RECORDS).is_none();
-        // An error that seldom comes last in a run may do so by chance.
-        let is_likely_cause = (ended > 0 && is_crash(group)) || (ended > 1 && ended * 2 > group.count);
-        if is_likely_cause && runs.len() > 1 {
+        if group.has_ended(ended) && runs.len() > 1 {
             IncidentEnd::EndedRuns { ended, runs: runs.len() as u32, includes_last }
         } else if group.is_ongoing(index) && group.count as usize > runs.len() {
             IncidentEnd::Ongoing
@@ -88,10 +86,6 @@ impl Scene<'_, '_> {
             suspect.recovery.filter(|_| is_over).map_or(IncidentEnd::Unknown, IncidentEnd::Recovered)
         }
     }
-}
-
-fn is_crash(group: &ErrorGroup) -> bool {
-    group.level == Some(Level::Fatal) || group.kind == Trouble::Crash
 }
 
 /// Adds the facts that take many reads, to a candidate that is shown.
