@@ -359,7 +359,8 @@ fn a_storm_goes_on_past_a_brief_episode() {
     expect![[r#"
         61-228 Cannot reach the mill
           141-148 The till is jammed
-    "#]].assert_eq(&chapters(&(sales(0, 60) + &storm(60) + &brief + &storm(148))));
+    "#]]
+    .assert_eq(&chapters(&(sales(0, 60) + &storm(60) + &brief + &storm(148))));
 }
 
 #[test]
@@ -371,21 +372,24 @@ fn a_phase_that_is_over_at_once_does_not_hide_the_next() {
     };
     let log = phase(0, "MIX", 30) + &phase(40, "REST", 0) + &phase(50, "BAKE", 40) + &phase(100, "PACK", 30);
     expect![[r#"
-        1-32 Run 1 · 00:00
-        33-76 Run 2 · 00:00
-          33-34 REST
-          35-76 BAKE
-        77-108 Run 3 · 00:01
-    "#]].assert_eq(&chapters(&log));
+        1-32 MIX
+        33-34 REST
+        35-76 BAKE
+        77-108 PACK
+    "#]]
+    .assert_eq(&chapters(&log));
 }
 
 #[test]
 fn a_title_leaves_out_the_part_of_a_message_that_changes() {
     let failure = |n: u32| {
-        let loaf = if n < 70 { "rye" } else { "sour dough" };
-        format!("{}java.io.IOException: no {loaf} in the store\n\tat shop.Store.take(Store.java:7)\n", java(n, "error", "Order failed"))
+        format!(
+            "{}java.io.IOException: tray {n} is not in the store\n\tat shop.Store.take(Store.java:7)\n",
+            java(n, "error", "Order failed")
+        )
     };
     expect![[r#"
-        61-120 IOException: no rye in the store
-    "#]].assert_eq(&chapters(&(sales(0, 60) + &lines(60..80, failure))));
+        61-120 IOException: tray … is not in the store
+    "#]]
+    .assert_eq(&chapters(&(sales(0, 60) + &lines(60..80, failure))));
 }

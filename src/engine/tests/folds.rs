@@ -221,11 +221,11 @@ fn the_names_in_a_repeated_failure_are_listed() {
     Page::open(routine(0..300) + &missing + &line(301, "info", "Closing", "")).check(expect![[r#"
         1 Stirring
         + 2-300 299× Stirring [every 1 s, over 4 min 58 s]
-        - 301-308 # Key … was not found
+        - 301-307 # Key … was not found
           301 Key /keys/oven/latest was not found
           + 302-306 5× Key /keys/till/latest was not found (till, shop, van, mill, yard) []
           307 Key /keys/well/latest was not found
-          308 Closing
+        308 Closing
     "#]]);
 }
 

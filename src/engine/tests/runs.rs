@@ -115,7 +115,8 @@ fn a_heading_above_the_first_start_is_no_run() {
 #[test]
 fn a_run_has_failed_only_if_its_last_error_is_known_to_have_ended_it() {
     let first = |level: &str| {
-        let section = summary(run(0, level, "Cannot reach the mill") + &run(100, "info", "Sweeping")).sections.remove(0);
+        let section =
+            summary(run(0, level, "Cannot reach the mill") + &run(100, "info", "Sweeping")).sections.remove(0);
         (section.title, section.status.is_some())
     };
     assert_eq!(first("error"), ("Run 1 · 00:00 · last logged “Cannot reach the mill”".to_owned(), false));
@@ -124,6 +125,7 @@ fn a_run_has_failed_only_if_its_last_error_is_known_to_have_ended_it() {
 
 #[test]
 fn a_stop_after_a_pause_belongs_to_the_run_that_it_ends() {
-    let stopped = |from: u32| run(from, "info", "Sweeping") + &java(from + 900, "warn", "Caught SIGTERM, shutting down");
+    let stopped =
+        |from: u32| run(from, "info", "Sweeping") + &java(from + 900, "warn", "Caught SIGTERM, shutting down");
     assert_eq!(starts(&lines(0..3, |n| stopped(901 * n))), [1, 26, 51]);
 }

@@ -69,8 +69,9 @@ impl<'a> PartFinder<'a> {
         let (earlier, later) = parts.split_at(parts.partition_point(|part| part.start <= change.start));
         let is_here = |part: &&Part| part.start.abs_diff(change.start) <= SAME_PLACE_LINES;
         let here = later.first().into_iter().chain(earlier.last()).find(is_here);
-        let is_brief =
-            |next: &Part| next.theme.is_some_and(|own| BRIEF_DIVISOR * (own.end - next.start) < next.start - change.start);
+        let is_brief = |next: &Part| {
+            next.theme.is_some_and(|own| BRIEF_DIVISOR * (own.end - next.start) < next.start - change.start)
+        };
         let next = later.iter().find(|next| next.kind != ChapterKind::Step && !is_brief(next) && !is_here(next));
         let themes =
             self.themes(run, change.start, self.end_before(run, &change, next), change.probability >= MIN_SURE);

@@ -78,7 +78,9 @@ impl<'a> PartFinder<'a> {
             ChapterKind::Running => own * odds_of_change(changes, part.start),
             ChapterKind::Step if is_closed() => own.max(1.0),
             ChapterKind::Step if !self.is_heading(part.start) => 0.0,
-            ChapterKind::Step if self.cues(part.start).has(Cue::Step) => own.max((own * odds_of_change(changes, part.start)).sqrt()),
+            ChapterKind::Step if self.cues(part.start).has(Cue::Step) => {
+                own.max((own * odds_of_change(changes, part.start)).sqrt())
+            }
             _ => *own,
         }
     }

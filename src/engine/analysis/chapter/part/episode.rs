@@ -144,7 +144,7 @@ impl PartFinder<'_> {
     fn as_episode(&self, run: &Run, (start, limit): (LineNo, LineNo), theme: Theme) -> Option<Theme> {
         let Theme { topic, is_failure, first, last, end, count, lines, records } = theme;
         let is_within = |records: usize, end: LineNo| self.index.records(first..=end).nth(records).is_none();
-        let is_last = run.last_error().is_some() && is_within(LAST_RECORDS, run.end);
+        let is_last = run.last_error().is_some() && !theme.keeps_coming() && is_within(LAST_RECORDS, run.end);
         let is_report = self.cues(first).has(Cue::Crash)
             && is_within(REPORT_RECORDS, run.end)
             && self.time_left(first, run).is_none_or(|left| left < MIN_TIME);

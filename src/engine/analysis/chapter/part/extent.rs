@@ -89,10 +89,14 @@ impl PartFinder<'_> {
         let is_apart = |next: &&Part| next.kind != ChapterKind::Change || next.start > start + MIN_EPISODE_LINES;
         let next = later.iter().take_while(|next| !next.is_phase()).find(in_series);
         let end = self.end_before(run, step, next.or(later.iter().find(is_apart))).min(self.reach(start));
-        let is_like_previous =
-            earlier.iter().rfind(in_series).is_some_and(|other| end - start <= LAST_STEP_FACTOR * (start - other.start));
+        let is_like_previous = earlier
+            .iter()
+            .rfind(in_series)
+            .is_some_and(|other| end - start <= LAST_STEP_FACTOR * (start - other.start));
         let has_end = next.is_some() || is_like_previous || (self.is_build && self.is_heading(start));
-        let is_named = self.cues(start).has(Cue::Step) || end < start + SHORT_STEP_LINES || (has_end && !self.hides_kin(step, end));
+        let is_named = self.cues(start).has(Cue::Step)
+            || end < start + SHORT_STEP_LINES
+            || (has_end && !self.hides_kin(step, end));
         if is_named { draft(&step.title, end) } else { draft(&from(&step.title), end) }
     }
 
@@ -100,7 +104,8 @@ impl PartFinder<'_> {
     fn hides_kin(&self, step: &Part, end: LineNo) -> bool {
         let family = self.survey.habits_of(step.candidate.pattern).family;
         let inside = self.index.records(step.start + SAME_PLACE_LINES + 1..=end.saturating_sub(SAME_PLACE_LINES));
-        let mut habits = inside.filter_map(|line| Some(self.survey.habits_of(self.patterns.of_line(self.index, line)?)));
+        let mut habits =
+            inside.filter_map(|line| Some(self.survey.habits_of(self.patterns.of_line(self.index, line)?)));
         habits.any(|habits| habits.family == family && !habits.cues.has(Cue::Ruler) && !habits.cues.has(Cue::Done))
     }
 
@@ -120,7 +125,8 @@ impl PartFinder<'_> {
         let Some(theme) = part.theme else {
             return draft(self.end_before(run, part, later.first()).min(limit));
         };
-        let is_inside = |next: &Part| next.kind == ChapterKind::Step || next.theme.is_some_and(|own| own.end < theme.last);
+        let is_inside =
+            |next: &Part| next.kind == ChapterKind::Step || next.theme.is_some_and(|own| own.end < theme.last);
         let end = theme.end.min(limit).min(self.end_before(run, part, later.iter().find(|next| !is_inside(next))));
         let is_last = self.index.records(end + 1..=self.index.body().1).nth(theme.gap()).is_none();
         let unfinished = is_last && theme.keeps_coming() && !self.index.profile.timing.is_newest_first;

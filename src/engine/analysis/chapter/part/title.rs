@@ -63,7 +63,8 @@ impl PartFinder<'_> {
             Some(without_changes(&own, own_words(index, last, true).as_deref()))
         };
         let cause_of = |line: LineNo| {
-            let cause = self.errors.of(index, line)?.trace.as_ref().map(|_| Trace::read(&mut index.reader(), line).cause);
+            let cause =
+                self.errors.of(index, line)?.trace.as_ref().map(|_| Trace::read(&mut index.reader(), line).cause);
             own_words(index, cause.filter(|&cause| cause != line)?, true)
         };
         let title = match (cause_of(line).map(|cause| without_changes(&cause, cause_of(last).as_deref())), message()) {
@@ -111,8 +112,10 @@ pub(super) fn without_changes(message: &str, later: Option<&str>) -> String {
 
 /// Whether a line reports on work, and so begins none.
 fn is_report(message: &str) -> bool {
-    let tells_progress =
-        is_match!(message, r"[ (]\d[\d.]* ?m?s\)?\s*$|\btook \d|\([1-9]\d*/\d+\)\s*$|^[\W\d]*(?:Done|Finished|\w+ completed?:) ");
+    let tells_progress = is_match!(
+        message,
+        r"[ (]\d[\d.]* ?m?s\)?\s*$|\btook \d|\([1-9]\d*/\d+\)\s*$|^[\W\d]*(?:Done|Finished|\w+ completed?:) "
+    );
     let remarks = is_match!(message, r"^[\W\d]*(?i:warning|note): ");
     let quotes_code = is_match!(message, r"^[> ]*\d+ +\| |^\++ '?\[");
     tells_progress || remarks || quotes_code
