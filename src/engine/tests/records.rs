@@ -126,6 +126,16 @@ fn so_does_one_with_the_header_on_every_line() {
 }
 
 #[test]
+fn an_exception_that_is_raised_from_another_is_in_its_record() {
+    let raised_from = PYTHON.replace(
+        "\nDuring handling of the above exception, another exception occurred:",
+        "No gas is left.\n\nThe above exception was the direct cause of the following exception:",
+    );
+    let log = read(raised_from);
+    assert_eq!(Vec::from_iter(log.index.records(1..=15)), [1, 15]);
+}
+
+#[test]
 fn a_go_panic_is_a_record_of_its_own_and_shows_the_programs_first_frame() {
     Page::open(GO).check(expect![[r#"
         1 opening
