@@ -393,3 +393,28 @@ fn a_title_leaves_out_the_part_of_a_message_that_changes() {
     "#]]
     .assert_eq(&chapters(&(sales(0, 60) + &lines(60..80, failure))));
 }
+
+#[test]
+fn an_episode_holds_the_errors_that_are_printed_under_its_last_record() {
+    let storm = lines(80..140, |n| java(n, "error", "Cannot reach the mill"));
+    let report = "\n\n\nProcess Baker-1:\nTraceback (most recent call last):\n  File \"oven.py\", line 3, in bake\n    \
+                  order()\nOSError: no route to the mill\n";
+    let outline = chapters(&(sales(0, 80) + &storm + report + &sales(140, 80)));
+    assert!(outline.starts_with("81-148 Cannot reach the mill\n"), "{outline}");
+}
+
+#[test]
+fn a_storm_that_returns_long_after_work_has_resumed_is_another_episode() {
+    let storm = |from: u32| lines(from..from + 60, |n| java(n, "error", "Cannot reach the mill"));
+    let outline = chapters(&(sales(0, 80) + &storm(80) + &sales(140, 80) + &storm(3000)));
+    assert!(outline.starts_with("81-140 Cannot") && outline.ends_with("221-280 Cannot reach the mill\n"), "{outline}");
+}
+
+#[test]
+fn a_change_does_not_last_through_the_silence_after_it() {
+    let storm = |from: u32, message| lines(from..from + 60, |n| java(n, "error", message));
+    let log = sales(0, 80) + &storm(80, "Cannot reach the mill") + &sales(140, 80) + &storm(500, "The till is jammed");
+    let sections = read(log).summary().sections;
+    let resumed = sections.iter().find(|section| section.start == 141).expect("work resumes");
+    assert_eq!((resumed.end, resumed.seconds), (220, Some(79.0)));
+}

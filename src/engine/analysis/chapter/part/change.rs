@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use logpleat_model::{LineNo, SortOn};
 
-use super::{Part, PartFinder, SAME_PLACE_LINES, episode::Theme, title::without_changes};
+use super::{Part, PartFinder, SAME_PLACE_LINES, title::without_changes};
 use crate::{
     analysis::chapter::{boundary::ChapterKind, run::Run},
     read::text,
@@ -30,10 +30,17 @@ impl<'a> PartFinder<'a> {
     #[inline(never)]
     pub(super) fn name_changes(&self, run: &Run, mut changes: Vec<Part<'a>>, parts: &mut Vec<Part<'a>>) {
         changes.sort_on(|change| !change.probability.to_bits());
-        for change in changes {
-            if let Some(part) = self.name(run, change, parts) {
+        // Failures come first, so that no lesser change cuts one short.
+        for is_last_pass in [false, true] {
+            changes.retain(|change| {
+                let part = match self.episode(run, change, parts) {
+                    None if is_last_pass => self.by_first_line(run, change, parts),
+                    part => part.filter(|part| is_last_pass || part.theme.is_some_and(|theme| theme.is_failure)),
+                };
+                let Some(part) = part else { return true };
                 parts.insert(parts.partition_point(|other| other.start <= part.start), part);
-            }
+                false
+            });
         }
         // An episode inside one of the same title adds nothing.
         let mut reach = HashMap::default();
@@ -48,7 +55,7 @@ impl<'a> PartFinder<'a> {
             if next.end < theme.last {
                 return false;
             }
-            let goes_on = (reads_alike || theme.topic == next.topic) && theme.is_soon_followed_by(&next);
+            let goes_on = (reads_alike || theme.topic == next.topic) && theme.is_soon_followed_by(&next, self.index);
             if self.is_sequel(theme, &next) {
                 theme.end = next.end;
                 return true;
@@ -64,36 +71,43 @@ impl<'a> PartFinder<'a> {
         });
     }
 
-    /// `parts` are the phases, the steps and the likelier changes.
-    fn name(&self, run: &Run, change: Part<'a>, parts: &[Part]) -> Option<Part<'a>> {
-        let (earlier, later) = parts.split_at(parts.partition_point(|part| part.start <= change.start));
-        let is_here = |part: &&Part| part.start.abs_diff(change.start) <= SAME_PLACE_LINES;
-        let here = later.first().into_iter().chain(earlier.last()).find(is_here);
+    /// The episode that begins at a change. `parts` are the phases, the steps and the likelier episodes.
+    fn episode(&self, run: &Run, change: &Part<'a>, parts: &[Part]) -> Option<Part<'a>> {
+        let later = &parts[parts.partition_point(|part| part.start <= change.start + SAME_PLACE_LINES)..];
         let is_brief = |next: &Part| {
             next.theme.is_some_and(|own| BRIEF_DIVISOR * (own.end - next.start) < next.start - change.start)
         };
-        let next = later.iter().find(|next| next.kind != ChapterKind::Step && !is_brief(next) && !is_here(next));
-        let themes =
-            self.themes(run, change.start, self.end_before(run, &change, next), change.probability >= MIN_SURE);
+        let next = later.iter().find(|next| next.kind != ChapterKind::Step && !is_brief(next));
+        let themes = self.themes(run, change.start, self.end_before(run, change, next), change.probability >= MIN_SURE);
         let mut themes = themes.into_iter().filter(|theme| theme.is_failure || change.probability >= MIN_WARNING);
-        let titled = |theme: Theme| Some((theme, self.title_of_trouble(theme.first, theme.last)?));
-        if let Some((theme, title)) = themes.find_map(titled) {
-            // Trouble that follows the beginning of a phase or a step lies inside it.
-            let start = here.map_or(change.start, |here| here.start.max(theme.first));
-            return (start < theme.end).then_some(Part { start, theme: Some(theme), title, ..change });
-        }
+        let (theme, title) = themes.find_map(|theme| Some((theme, self.title_of_trouble(theme.first, theme.last)?)))?;
+        // Trouble that follows the beginning of a phase or a step lies inside it.
+        let start = part_at(parts, change.start).map_or(change.start, |here| here.start.max(theme.first));
+        (start < theme.end).then_some(Part { start, theme: Some(theme), title, ..*change })
+    }
+
+    /// The part that begins at a change with no trouble to name it.
+    fn by_first_line(&self, run: &Run, change: &Part<'a>, parts: &[Part]) -> Option<Part<'a>> {
+        let (earlier, later) = parts.split_at(parts.partition_point(|part| part.start <= change.start));
         let is_stopping = earlier.iter().any(|part| part.kind == ChapterKind::Shutdown);
         let is_in_trouble =
-            earlier.iter().filter_map(|part| part.theme).any(|theme| theme.last > change.start + SAME_PLACE_LINES);
-        let end = self.end_before(run, &change, later.first());
+            earlier.iter().filter_map(|part| part.theme).any(|theme| theme.end > change.start + SAME_PLACE_LINES);
+        let end = self.end_before(run, change, later.first());
         let is_long = end - change.start >= MIN_LINES.max((run.end - run.start) / RUN_DIVISOR)
             && change.start >= run.start.max(self.index.body().0) + MIN_LINES
             && run.end - run.start >= MIN_RUN_LINES;
-        if here.is_some() || is_stopping || is_in_trouble || !is_long || change.probability < MIN_SURE {
+        let is_taken = part_at(parts, change.start).is_some();
+        if is_taken || is_stopping || is_in_trouble || !is_long || change.probability < MIN_SURE {
             return None;
         }
         let mut head = self.index.records(change.start..=end).take(HEAD_RECORDS);
         let (start, title) = head.find_map(|line| Some((line, self.title_of_first_line(line)?)))?;
-        Some(Part { start, title, ..change })
+        Some(Part { start, title, ..*change })
     }
+}
+
+/// The part that begins at the same place as `line`.
+fn part_at<'a>(parts: &'a [Part<'a>], line: LineNo) -> Option<&'a Part<'a>> {
+    let (earlier, later) = parts.split_at(parts.partition_point(|part| part.start <= line));
+    later.first().into_iter().chain(earlier.last()).find(|part| part.start.abs_diff(line) <= SAME_PLACE_LINES)
 }

@@ -3,10 +3,13 @@
 use logpleat_model::{LineNo, Millis, SortOn};
 
 use super::PartFinder;
-use crate::analysis::{
-    chapter::run::Run,
-    message::{Cue, Message},
-    pattern::PatternId,
+use crate::{
+    analysis::{
+        chapter::run::Run,
+        message::{Cue, Message},
+        pattern::PatternId,
+    },
+    read::index::Index,
 };
 
 /// An episode of fewer lines is quicker to read than its title.
@@ -26,6 +29,9 @@ const MIN_SURE_SHARE: f32 = 0.03;
 const MIN_LULL_RECORDS: u32 = 50;
 const LULL_DIVISOR: u32 = 10;
 const SURE_LULL_DIVISOR: u32 = 4;
+/// Once a message has come this often, a lull of so many times its usual gap ends it too.
+const STEADY_RECORDS: u32 = 20;
+const UNUSUAL_LULL_FACTOR: u32 = 30;
 /// A message must come this often.
 const FEW_RECORDS: u32 = 3;
 /// Warnings that are not known to span this time may be a listing, which is no episode.
@@ -66,9 +72,20 @@ impl Theme {
         (self.records / self.count.max(1)).saturating_sub(1) as usize
     }
 
-    /// Whether the lull before `next` is shorter than the two.
-    pub fn is_soon_followed_by(&self, next: &Self) -> bool {
-        next.first.saturating_sub(self.end) <= (self.end - self.first) + (next.end - next.first)
+    /// Whether the message has been absent for `lull` records at `record`, or far longer than it usually is.
+    fn is_over(&self, record: u32, lull: u32) -> bool {
+        let unusual = MIN_LULL_RECORDS.max(UNUSUAL_LULL_FACTOR * (self.gap() as u32 + 1));
+        record > self.records + if self.count >= STEADY_RECORDS { lull.min(unusual) } else { lull }
+    }
+
+    /// Whether the lull before `next` is shorter than the two: in lines, and in time unless it has few lines.
+    pub fn is_soon_followed_by(&self, next: &Self, index: &Index) -> bool {
+        let lull = next.first.saturating_sub(self.end);
+        let time = |from: LineNo, to: LineNo| Some((index.columns.time(to)? - index.columns.time(from)?).abs());
+        let is_long =
+            || Some(time(self.last, next.first)? > time(self.first, self.last)? + time(next.first, next.last)?);
+        lull <= (self.end - self.first) + (next.end - next.first)
+            && (lull < MIN_LULL_RECORDS || is_long() != Some(true))
     }
 }
 
@@ -116,7 +133,7 @@ impl PartFinder<'_> {
             let mut is_open = record < LEAD_RECORDS;
             // Failures that come together, once in each round, do not hide one another.
             let rounds = trails.iter().find(|trail| trail.so_far.topic == topic).map(|trail| trail.so_far.count);
-            for trail in trails.iter_mut().filter(|trail| record <= trail.so_far.records + lull) {
+            for trail in trails.iter_mut().filter(|trail| !trail.so_far.is_over(record, lull)) {
                 let theme = &mut trail.so_far;
                 trail.surplus -= share(theme);
                 if theme.topic == topic {
@@ -162,7 +179,17 @@ impl PartFinder<'_> {
         let own_earlier = earlier().filter(is_own).count();
         let is_new =
             own_earlier < 2 || own_earlier * MIN_RISE * (records as usize) < count as usize * earlier().count();
-        (is_enough && is_new && end - start >= MIN_EPISODE_LINES).then_some(theme)
+        (is_enough && is_new && end - start >= MIN_EPISODE_LINES)
+            .then(|| Theme { end: self.end_of_report(theme, limit), ..theme })
+    }
+
+    /// The errors that follow a logged failure with no header of their own are the rest of its report.
+    fn end_of_report(&self, theme: Theme, limit: LineNo) -> LineNo {
+        let columns = &self.index.columns;
+        let is_bare = |&line: &LineNo| theme.is_failure && columns.has_header(theme.last) && !columns.has_header(line);
+        let rest = self.index.records(theme.end + 1..=limit).take(REPORT_RECORDS).take_while(is_bare);
+        let last_error = rest.filter(|&line| self.errors.of(self.index, line).is_some()).last();
+        last_error.map_or(theme.end, |line| columns.record_end(line).min(limit))
     }
 
     /// Whether two failures are one report: each comes once or twice, and `next` straight after the other.

@@ -54,7 +54,7 @@ impl PartFinder<'_> {
                 ChapterKind::Change => {
                     let draft = self.change(run, part, later, if start <= steps_end { steps_end } else { run.end });
                     if draft.end > start + 1 {
-                        drafts.push(if part.theme.is_some() { draft } else { timed(draft) });
+                        drafts.push(draft);
                     }
                 }
                 _ => {
@@ -102,6 +102,11 @@ impl PartFinder<'_> {
 
     /// Whether a line like a step's first comes inside it, so that other work may begin there.
     fn hides_kin(&self, step: &Part, end: LineNo) -> bool {
+        let is_command = |line: LineNo| self.cues(line).has(Cue::Command);
+        // Only one step begins at a place, so the output may be that of the next command.
+        if is_command(step.start) && (step.start + 1..=end.min(step.start + SAME_PLACE_LINES)).any(is_command) {
+            return true;
+        }
         let family = self.survey.habits_of(step.candidate.pattern).family;
         let inside = self.index.records(step.start + SAME_PLACE_LINES + 1..=end.saturating_sub(SAME_PLACE_LINES));
         let mut habits =
