@@ -9,15 +9,16 @@ use crate::{
     read::text,
 };
 
-/// The least probability of a change that is named by a warning.
+/// The least probability of a change that is named by a warning, and of one that is named by its first line.
 const MIN_WARNING: f32 = 0.12;
-/// From this probability on, less of a message is enough to name a change, and so is its first line.
+const MIN_FIRST_LINE: f32 = 0.2;
+/// From this probability on, less of a message is enough to name a change.
 const MIN_SURE: f32 = 0.25;
 /// A part that is named by its first line needs this many lines, and one part in so many of its run.
 /// As many must come before it, and a run with fewer than [`MIN_RUN_LINES`] is read at a glance.
 const MIN_LINES: LineNo = 8;
 const MIN_RUN_LINES: LineNo = 50;
-const RUN_DIVISOR: LineNo = 100;
+const RUN_DIVISOR: LineNo = 300;
 /// Its first line with words is among this many records.
 const HEAD_RECORDS: usize = 3;
 /// An episode may go on past another that has less than one part in so many of its lines so far.
@@ -90,14 +91,15 @@ impl<'a> PartFinder<'a> {
     fn by_first_line(&self, run: &Run, change: &Part<'a>, parts: &[Part]) -> Option<Part<'a>> {
         let (earlier, later) = parts.split_at(parts.partition_point(|part| part.start <= change.start));
         let is_stopping = earlier.iter().any(|part| part.kind == ChapterKind::Shutdown);
+        let mut themes = earlier.iter().filter_map(|part| part.theme);
         let is_in_trouble =
-            earlier.iter().filter_map(|part| part.theme).any(|theme| theme.end > change.start + SAME_PLACE_LINES);
+            themes.any(|theme| theme.first >= change.start || theme.end > change.start + SAME_PLACE_LINES);
         let end = self.end_before(run, change, later.first());
         let is_long = end - change.start >= MIN_LINES.max((run.end - run.start) / RUN_DIVISOR)
             && change.start >= run.start.max(self.index.body().0) + MIN_LINES
             && run.end - run.start >= MIN_RUN_LINES;
         let is_taken = part_at(parts, change.start).is_some();
-        if is_taken || is_stopping || is_in_trouble || !is_long || change.probability < MIN_SURE {
+        if is_taken || is_stopping || is_in_trouble || !is_long || change.probability < MIN_FIRST_LINE {
             return None;
         }
         let mut head = self.index.records(change.start..=end).take(HEAD_RECORDS);

@@ -53,7 +53,8 @@ impl PartFinder<'_> {
                 }
                 ChapterKind::Change => {
                     let draft = self.change(run, part, later, if start <= steps_end { steps_end } else { run.end });
-                    if draft.end > start + 1 {
+                    // An episode that is cut short may not reach its message.
+                    if draft.end > start + 1 && part.theme.is_none_or(|theme| theme.first <= draft.end) {
                         drafts.push(draft);
                     }
                 }
