@@ -418,3 +418,22 @@ fn a_change_does_not_last_through_the_silence_after_it() {
     let resumed = sections.iter().find(|section| section.start == 141).expect("work resumes");
     assert_eq!((resumed.end, resumed.seconds), (220, Some(79.0)));
 }
+
+#[test]
+fn a_warning_that_goes_on_through_the_log_names_no_small_part_of_it() {
+    let warning = |n: u32| java(n, "warn", "The setting heat is deprecated");
+    let storm = lines(120..200, |n| java(n, "error", "Cannot reach the mill"));
+    let outline = chapters(&(sales(0, 80) + &lines(80..120, warning) + &storm + &lines(200..400, warning)));
+    assert!(!outline.contains("81-120 The setting") && outline.contains("121-200 Cannot reach"), "{outline}");
+}
+
+#[test]
+fn a_title_does_not_repeat_an_error_that_is_also_an_object() {
+    let record = |n: u32, level: &str, rest: &str| {
+        format!("{{\"time\":\"2024-03-01T10:{:02}:{:02}Z\",\"level\":\"{level}\",{rest}}}\n", n / 60, n % 60)
+    };
+    let failure = r#""message":"Cannot reach the mill","error":{"message":"Cannot reach the mill","type":"Refused"}"#;
+    let log = lines(0..80, |n| record(n, "info", r#""message":"Sold a loaf""#))
+        + &lines(80..140, |n| record(n, "error", failure));
+    assert_eq!(chapters(&log), "81-140 Cannot reach the mill\n");
+}

@@ -114,6 +114,19 @@ fn a_section_filter_shows_all_segments_of_interleaved_work() {
 }
 
 #[test]
+fn a_step_of_github_actions_lasts_until_the_next_begins_and_has_one_bar() {
+    let step = |minute: u32, name: &str| {
+        let line =
+            |second: u32, text: &str| format!("shop\t{name}\t2024-03-01T10:0{minute}:0{second}.0000000Z {text}\n");
+        line(0, "##[group]Run make") + &line(0, "##[endgroup]") + &lines(1..6, |second| line(second, "working"))
+    };
+    let summary = summary(&(step(0, "Mix") + &step(1, "Bake") + &step(5, "Pack")));
+    let seconds = [Some(60.0), Some(240.0), Some(5.0)];
+    assert_eq!(Vec::from_iter(summary.sections.iter().map(|section| section.seconds)), seconds);
+    assert_eq!(Vec::from_iter(summary.spans.iter().map(|span| span.seconds)), seconds);
+}
+
+#[test]
 fn without_clock_times_the_axis_goes_by_stated_durations_or_else_by_lines() {
     let best = |log: &str| read(log).overview().timeline.unwrap().chart;
     let stated = best("ok  \tshop/oven\t9s\nok  \tshop/till\t1s\n");

@@ -102,7 +102,7 @@ fn failed_tests_start_open_and_passed_ones_closed() {
 fn text_around_a_log_starts_closed_unless_it_mentions_a_failure() {
     let quoted = ["mix", "prove", "shape", "score", "bake", "cool", "slice", "wrap"];
     let quoted = lines(0..8, |n| format!("> {}", line(n, "info", quoted[n as usize], "")));
-    Page::open(format!("Home\nBugs\nAttachment\n{quoted}panic: burnt\n\nmain.bake()\n")).check(expect![[r#"
+    Page::open(format!("Home\nBugs\nAttachment\n{quoted}The bake failed.\n\nAny ideas?\n")).check(expect![[r#"
         + 1-3 # Other text at the start
         4 mix
         5 prove
@@ -113,10 +113,12 @@ fn text_around_a_log_starts_closed_unless_it_mentions_a_failure() {
         10 slice
         11 wrap
         - 12-14 # Other text at the end
-          12 panic: burnt
+          12 The bake failed.
           13
-          14 main.bake()
+          14 Any ideas?
     "#]]);
+    // A crash is the log's own.
+    assert_eq!(read(format!("{quoted}panic: burnt\n\nmain.bake()\n")).overview().sections, []);
 }
 
 #[test]
@@ -272,4 +274,13 @@ fn the_name_of_a_job_pairs_none_of_its_lines() {
     let say = |second: u32, message: &str| format!("bake\tLight\t2024-03-01T10:00:{second:02}.0000000Z {message}\n");
     let log = say(0, "Weighing the flour") + &lines(1..20, |n| say(n, &format!("Sack {n}"))) + &say(30, "#4 2kB done");
     assert!(summary(&log).spans.iter().all(|span| !span.label.starts_with("Weighing")));
+}
+
+#[test]
+fn the_keys_of_a_dump_are_no_operation() {
+    let task = |n: u32| {
+        let at = |second: u32| format!("2024-03-01T10:0{n}:{second:02}Z");
+        format!("{}     end: '2024-03-01 10:00:00'\n{}     start: '2024-03-01 10:00:00'\n", at(0), at(1))
+    };
+    assert_eq!(read(lines(0..8, task)).summary().spans.len(), 0);
 }

@@ -36,10 +36,15 @@ pub fn spans(index: &Index, &SpanSources { sections, lanes, operations }: &SpanS
     let has_states =
         sections.iter().any(|section| section.kind == SectionKind::Phase && states.contains(&section.start));
     let phases = sections.iter().filter(|section| section.kind == SectionKind::Phase && !has_states);
-    spans.extend(phases.filter(|phase| has_length(phase)).map(|phase| chapter_span(phase, "Phases")));
-    // The compact timeline shows the first lanes, so those that the outline has come first.
+    let phases: Vec<&Section> = phases.filter(|phase| has_length(phase)).collect();
+    let phase_spans = || phases.iter().map(|phase| chapter_span(phase, "Phases"));
+    // The compact timeline shows the first lanes, so those that lead the outline come first.
+    let mut outermost = sections.iter().filter(|section| section.depth == 0);
+    let steps_lead = outermost.all(|section| !matches!(section.kind, SectionKind::Phase | SectionKind::Run));
+    spans.extend(phase_spans().filter(|_| !steps_lead));
     spans.extend(state_spans());
     spans.extend(step_spans(index, sections));
+    spans.extend(phase_spans().filter(|_| steps_lead));
     // If there are steps or tests, a lane of operations is shown only if it took a fair part of the time.
     let log_duration = index.columns.total().times.map_or(0, |(from, to)| to - from);
     let has_steps = sections
@@ -204,6 +209,7 @@ fn span(index: &Index, section: &Section, end: LineNo, lane: &str) -> Span {
     let times = section.time.zip(whole).map(|(time, (from, to))| match duration {
         // The work ran before its lines were printed.
         Some(duration) if time != from => (time, time + duration),
+        Some(duration) if section.kind == SectionKind::Stage => (from, to.max(from + duration)),
         // A result on one line is printed when the work ends.
         Some(duration) if start == end => (from - duration, to),
         Some(_) => (from, to),

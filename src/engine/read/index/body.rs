@@ -3,6 +3,7 @@
 use logpleat_model::LineNo;
 
 use super::Index;
+use crate::read::record::LineKind;
 
 /// Fewer surrounding lines than this are not worth a section of their own.
 const MIN_LINES: u32 = 3;
@@ -22,7 +23,9 @@ impl Index {
         let is_surround = |count: u32| (MIN_LINES..=MAX_LINES).contains(&count);
         let has_text = |&line: &LineNo| self.columns.shape(line).is_some();
         let start = (1..first).find(has_text).filter(|&start| !is_surround(first - start));
-        let end = (last + 1..=lines).rfind(has_text).filter(|&end| !is_surround(end - last));
+        // A runtime prints a crash past the logger.
+        let is_crash = (last + 1..=lines).find(has_text).is_some_and(|line| self.columns.kind(line) == LineKind::Crash);
+        let end = (last + 1..=lines).rfind(has_text).filter(|&end| is_crash || !is_surround(end - last));
         (start.unwrap_or(first), end.unwrap_or(last))
     }
 }

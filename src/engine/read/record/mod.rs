@@ -111,9 +111,11 @@ impl<'a> Record<'a> {
     pub fn message_with_error(&self) -> String {
         const MAX_BYTES: usize = 4000;
         let message = self.plain_message();
+        // Some loggers give an error's text as the message, and the error again as an object.
+        let repeats_message = |value: &str| !message.is_empty() && value.starts_with('{') && value.contains(&*message);
         self.fields
             .iter()
-            .filter(|field| is_quoted_with(&message, field.key))
+            .filter(|field| is_quoted_with(&message, field.key) && !repeats_message(field.value.raw))
             .fold(shorten(message.trim_end(), MAX_BYTES), |text, field| {
                 format!("{text} {}={}", field.key, shorten(&field.value.text(), MAX_BYTES))
             })

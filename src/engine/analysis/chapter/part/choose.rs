@@ -117,6 +117,11 @@ impl<'a> PartFinder<'a> {
         chosen.into_values().collect()
     }
 
+    /// Whether a line is the command that a package manager prints under its script's name.
+    fn is_script(&self, line: LineNo) -> bool {
+        line > 1 && self.cues(line).has(Cue::Command) && is_match!(self.index.example(line - 1), r"^> \S+@\S* \S")
+    }
+
     fn is_rare(&self, part: &Part) -> bool {
         self.patterns.get(part.candidate.pattern).count as usize <= MAX_ROUNDS
     }
@@ -126,7 +131,7 @@ impl<'a> PartFinder<'a> {
         let mut parts = if kind.is_phase() { vec![winner(members)] } else { judge_series(members) };
         parts.retain(|part| match kind {
             ChapterKind::Running => part.probability >= MIN_RUNNING,
-            ChapterKind::Step => part.probability >= MIN_STEP,
+            ChapterKind::Step => part.probability >= MIN_STEP || (self.is_build && self.is_script(part.start)),
             ChapterKind::Shutdown => {
                 let is_hint = !self.survey.habits_of(part.candidate.pattern).says(Event::Stop);
                 part.probability >= MIN_SHUTDOWN[usize::from(is_hint)] && !self.goes_on_as_before(part.start)

@@ -179,7 +179,13 @@ impl PartFinder<'_> {
         let own_earlier = earlier().filter(is_own).count();
         let is_new =
             own_earlier < 2 || own_earlier * MIN_RISE * (records as usize) < count as usize * earlier().count();
-        (is_enough && is_new && end - start >= MIN_EPISODE_LINES)
+        // A warning that comes mostly after these lines, up to the run's end, is no more theirs than the others'.
+        let pattern = self.patterns.of_line(self.index, first).map(|id| self.patterns.get(id));
+        let is_background = !is_failure
+            && pattern.is_some_and(|all| {
+                all.first >= start && all.last <= run.end && all.count as usize > MIN_RISE * count as usize
+            });
+        (is_enough && is_new && !is_background && end - start >= MIN_EPISODE_LINES)
             .then(|| Theme { end: self.end_of_report(theme, limit), ..theme })
     }
 

@@ -67,6 +67,10 @@ struct PairMessage<'a> {
 impl<'a> PairMessage<'a> {
     fn of(id: ShapeId, shape: &'a Shape) -> Option<Self> {
         let words: SmallVec<[&str; MAX_WORDS]> = english::plain_words(&shape.example).take(MAX_WORDS).collect();
+        // A key with its value, as in a dump of YAML, tells of work that is long over.
+        if words.len() == 1 && is_match!(&shape.example, r#"^\s+"?\w+"?: "#) {
+            return None;
+        }
         let ending = words.iter().position(|word| word::is_ending(word));
         let begins = |(at, word): (usize, &&str)| word::is_beginning(word) || (at == 0 && english::is_ongoing(word));
         let before_ending = words.iter().take(OPENING_WORDS.min(ending.unwrap_or(usize::MAX)));

@@ -57,7 +57,13 @@ impl StateFinder {
         let could_be_phase = |key: &&KeyUse| {
             let is_subject = names_object(key.name) || key_ends_in(key.name, SUBJECT_NAMES);
             let is_former = FORMER_PREFIXES.iter().any(|start| key.name.starts_with(start));
-            !key.is_constant && !is_subject && !is_former && is_state(key.example, key_ends_in(key.name, PHASE_NAMES))
+            // The steps that `gh run view` names on each line are sections already.
+            let is_ci_step = index.stats.wrappers.has_gh_run() && ["job", "step"].contains(&key.name);
+            !key.is_constant
+                && !is_subject
+                && !is_former
+                && !is_ci_step
+                && is_state(key.example, key_ends_in(key.name, PHASE_NAMES))
         };
         let mut phase_keys: Vec<&KeyUse> = keys.iter().filter(could_be_phase).collect();
         phase_keys.sort_on(|key| Reverse((key_ends_in(key.name, PHASE_NAMES), key.lines)));

@@ -59,6 +59,9 @@ pub const DIALECT: Dialect = Dialect {
 /// The runner prints this under the script of a `run` step, and not for an action.
 const SHELL: &str = "shell: ";
 
+/// The first step of each job.
+const SET_UP: &str = "Set up job";
+
 /// A failed step is taken as allowed to fail if this many `Run` steps passed between it and a later failure. The log
 /// does not say which steps have `continue-on-error`.
 const STEPS_AFTER_ALLOWED_FAILURE: usize = 3;
@@ -89,7 +92,9 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
         let stage = |builder: &mut SectionBuilder, title: &str| {
             if let Some(before) = builder.close_to(0, line - 1) {
                 // The runner reports every step that fails, so one that ends without a report has passed.
-                before.status.get_or_insert(Status::Passed);
+                let has_passed = *before.status.get_or_insert(Status::Passed) == Status::Passed;
+                // A step may work on after its last line. A log of the failed steps alone lacks those between them.
+                before.timed_by_lines = (has_passed && title != SET_UP).then_some((before.start, line));
             }
             builder.open(Stage, title, line).titled_by_line = text.starts_with('#');
         };
@@ -126,7 +131,7 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
             (_, "Cleaning up orphan processes") if builder.innermost(Stage).is_some() => {
                 clean_up(builder, "Complete job")
             }
-            _ if text.starts_with("Current runner") => stage(builder, "Set up job"),
+            _ if text.starts_with("Current runner") => stage(builder, SET_UP),
             _ if text.starts_with("##[error]") => {
                 // A script may print error annotations and pass. The runner's own verdict comes last.
                 let is_verdict =
@@ -152,7 +157,7 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
     for step in builder.drafts.iter_mut().rev().filter(|draft| draft.kind == Stage) {
         if !step.name.starts_with("Run ") {
             // One job's failure does not excuse another's.
-            steps_to_next_failure.take_if(|_| step.name == "Set up job");
+            steps_to_next_failure.take_if(|_| step.name == SET_UP);
         } else if step.status != Some(Status::Failed) {
             steps_to_next_failure = steps_to_next_failure.map(|steps: usize| steps + 1);
         } else if steps_to_next_failure.is_some_and(|steps| steps >= STEPS_AFTER_ALLOWED_FAILURE) {
@@ -166,7 +171,7 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
 
 /// Puts the steps under their jobs, in a log that has several.
 fn add_jobs(builder: &mut SectionBuilder) {
-    let firsts = builder.drafts.iter().filter(|step| step.kind == Stage && step.name == "Set up job");
+    let firsts = builder.drafts.iter().filter(|step| step.kind == Stage && step.name == SET_UP);
     let jobs: Vec<(LineNo, String)> =
         firsts.filter_map(|step| Some((step.start, builder.lines.gh_run_field(step.start, "job")?))).collect();
     let ends = jobs.iter().skip(1).map(|next| next.0 - 1).chain([builder.last]);
