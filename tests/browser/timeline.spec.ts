@@ -81,3 +81,20 @@ test("a lane opens to a table by duration, and a chosen pattern is overlaid", as
   const cold = await box(page.locator(".bar.open"));
   await expect.poll(async () => Math.abs((await box(page.locator(".occurrences"))).x - cold.x)).toBeLessThan(8);
 });
+
+test("closed, it shows the job that failed, and no steps of the jobs beside it", async ({ viewer, page }) => {
+  const job = (name: string, seconds: number, last: string) =>
+    [
+      "00.0000000Z Current runner version: '2.1'",
+      `05.0000000Z ##[group]Run ${name}`,
+      `${String(seconds)}.0000000Z ${last}`,
+      `${String(seconds)}.0000000Z Post job cleanup.`,
+      `${String(seconds + 5)}.0000000Z Cleaning up orphan processes`,
+    ]
+      .map((line) => `${name}\tUNKNOWN STEP\t2024-03-01T10:00:${line}\n`)
+      .join("");
+  await viewer.open(job("bake", 50, "baked") + job("taste", 20, "##[error]Process completed with exit code 1."));
+  await viewer.button("Timeline").click();
+  await expect(page.locator(".timeline.compact .bar.error")).toContainText("Run taste");
+  await expect(page.locator(".timeline.compact .bar", { hasText: "Post job cleanup" })).toHaveCount(1);
+});

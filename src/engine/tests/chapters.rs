@@ -437,3 +437,14 @@ fn a_title_does_not_repeat_an_error_that_is_also_an_object() {
         + &lines(80..140, |n| record(n, "error", failure));
     assert_eq!(chapters(&log), "81-140 Cannot reach the mill\n");
 }
+
+#[test]
+fn each_of_a_series_of_numbered_steps_is_a_chapter() {
+    let steps = [("FETCH flour", 30), ("COPY recipe", 2), ("RUN bake", 60), ("WRAP loaves", 2), ("SEND van", 20)];
+    let step = |(n, (name, count)): (u32, (&str, u32))| {
+        format!("Step {n}/5 : {name}\n") + &lines(0..count, |at| format!("  tray {n}{at} of {count}\n"))
+    };
+    let log: String = (1..).zip(steps).map(step).collect();
+    let sections = read(log + "BUILD SUCCESS\n").overview().sections;
+    assert_eq!(Vec::from_iter(sections.iter().map(|section| &section.title)), steps.map(|step| step.0));
+}

@@ -129,3 +129,11 @@ fn a_stop_after_a_pause_belongs_to_the_run_that_it_ends() {
         |from: u32| run(from, "info", "Sweeping") + &java(from + 900, "warn", "Caught SIGTERM, shutting down");
     assert_eq!(starts(&lines(0..3, |n| stopped(901 * n))), [1, 26, 51]);
 }
+
+#[test]
+fn a_banner_that_only_the_first_start_has_is_no_run() {
+    let parts = ["till", "scales", "oven", "mixer", "slicer", "fridge", "van", "shelf", "door", "lamp", "bell", "sign"];
+    let banner = java(0, "info", "Starting launcher 4.0")
+        + &parts.map(|part| java(0, "info", &format!("The {part} is of the usual kind"))).concat();
+    assert_eq!(starts(&(banner + &lines(0..3, |n| run(100 * n, "info", "Shutting down")))), [1, 38, 62]);
+}

@@ -149,7 +149,11 @@ pub fn starts(index: &Index, patterns: &Patterns, survey: &Survey, models: &Chap
             && survey.habits_of(candidate.pattern).first_record >= MIN_FIRST_RUN_RECORDS
             && !survey.habits_of(candidate.pattern).cues.has(Cue::Start)
     };
-    let is_opening = |candidate: &Candidate| candidate.record < MIN_FIRST_RUN_RECORDS && candidate.absence < 2;
+    // A first start may have a banner that the later ones lack.
+    let is_opening = |candidate: &Candidate| {
+        let has_banner = signs.opens_with_start() && candidate.pause.is_none_or(|pause| pause.abs() < MIN_DOWNTIME);
+        candidate.absence < 2 && candidate.record < if has_banner { SAME_START_RECORDS } else { MIN_FIRST_RUN_RECORDS }
+    };
     let mut chosen: Vec<&Candidate> =
         chosen.into_values().filter(|candidate| !is_opening(candidate) && !is_last_words(candidate)).collect();
     chosen.dedup_by(|later, earlier| is_same_start(earlier, later));

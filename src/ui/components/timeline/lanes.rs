@@ -46,22 +46,23 @@ pub fn Lanes(shown: TimelineMemo, width: Memo<f64>) -> impl IntoView {
 }
 
 /// One lane for the compact timeline: the bars of the first lane, and those of later lanes that fit between them.
+/// Lanes with a failure come first.
 #[component]
 pub fn CompactLane(shown: TimelineMemo, width: Memo<f64>) -> impl IntoView {
     let bars = move || {
         let (shown, mut taken) = (shown.read(), Vec::<(f64, f64)>::new());
         let mut views = Vec::new();
-        for lane in &shown.lanes {
-            let (earlier, unnamed) = (taken.len(), Lane { name: String::new(), bars: Vec::new(), ..*lane });
-            for bar in lane.bars.iter().filter(|bar| bar.track == 0) {
-                if taken[..earlier]
-                    .iter()
-                    .all(|&(left, right)| bar.right <= left + OVERLAP || right <= bar.left + OVERLAP)
-                {
-                    taken.push((bar.left, bar.right));
-                    views.push(bar_view(bar, &unnamed, width.get()));
-                }
-            }
+        let has_failed = |lane: &&Lane| lane.bars.iter().any(|bar| bar.span.status == Some(Status::Failed));
+        for lane in shown.lanes.iter().filter(has_failed).chain(shown.lanes.iter().filter(|lane| !has_failed(lane))) {
+            let fits = |bar: &&Bar| {
+                taken.iter().all(|&(left, right)| bar.right <= left + OVERLAP || right <= bar.left + OVERLAP)
+            };
+            // A lane that begins beside another is parallel work, and its last bars would seem to follow the other's.
+            let is_sequel = lane.bars.first().is_some_and(|first| fits(&first));
+            let bars = Vec::from_iter(lane.bars.iter().filter(|bar| is_sequel && bar.track == 0).filter(fits));
+            let unnamed = Lane { name: String::new(), bars: Vec::new(), ..*lane };
+            taken.extend(bars.iter().map(|bar| (bar.left, bar.right)));
+            views.extend(bars.iter().map(|bar| bar_view(bar, &unnamed, width.get())));
         }
         views
     };

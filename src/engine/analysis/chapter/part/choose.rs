@@ -101,14 +101,19 @@ impl<'a> PartFinder<'a> {
         let mut groups = HashMap::<_, Vec<Scored>>::default();
         scored.into_iter().for_each(|(part, odds)| groups.entry(group(&part)).or_default().push((part, odds)));
         let mut likely: Vec<Part> = groups.into_values().flat_map(|members| self.likely(members)).collect();
+        let is_step = |part: &Part| part.kind == ChapterKind::Step && self.cues(part.start).has(Cue::Step);
         likely.sort_on(|part| (!part.is_phase(), !part.probability.to_bits(), part.start, part.kind as u8));
         let mut chosen = BTreeMap::<LineNo, Part>::new();
         for part in likely {
             let line = part.start;
             let reach = if part.kind == ChapterKind::Change { SAME_CHANGE_LINES } else { SAME_PLACE_LINES };
             // Work that is over before the next begins is in another place, however near.
-            let is_apart = |other: LineNo| self.closed_on(other.min(line)).is_some_and(|end| end < other.max(line));
-            if chosen.range(line.saturating_sub(reach)..=line + reach).all(|(&other, _)| is_apart(other))
+            // So is a step that another of its series follows.
+            let is_apart = |other: &Part| {
+                self.closed_on(other.start.min(line)).is_some_and(|end| end < other.start.max(line))
+                    || (is_step(other) && is_step(&part) && self.family(other) == self.family(&part))
+            };
+            if chosen.range(line.saturating_sub(reach)..=line + reach).all(|(_, other)| is_apart(other))
                 && let Some(title) = self.title_of(&part)
             {
                 chosen.insert(line, Part { title, ..part });
@@ -129,7 +134,11 @@ impl<'a> PartFinder<'a> {
     fn likely(&self, members: Vec<Scored<'a>>) -> Vec<Part<'a>> {
         let kind = members[0].0.kind;
         let mut parts = if kind.is_phase() { vec![winner(members)] } else { judge_series(members) };
+        // A series whose lines call themselves steps has no gaps, or else one step would hold the next.
+        let says_step = |part: &Part| self.cues(part.start).has(Cue::Step);
+        let is_series = parts.iter().filter(|part| says_step(part) && part.probability >= MIN_STEP).count() > 1;
         parts.retain(|part| match kind {
+            ChapterKind::Step if is_series && says_step(part) => true,
             ChapterKind::Running => part.probability >= MIN_RUNNING,
             ChapterKind::Step => part.probability >= MIN_STEP || (self.is_build && self.is_script(part.start)),
             ChapterKind::Shutdown => {

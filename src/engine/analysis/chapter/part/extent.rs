@@ -95,24 +95,25 @@ impl PartFinder<'_> {
             .rfind(in_series)
             .is_some_and(|other| end - start <= LAST_STEP_FACTOR * (start - other.start));
         let has_end = next.is_some() || is_like_previous || (self.is_build && self.is_heading(start));
-        let is_named = self.cues(start).has(Cue::Step)
-            || end < start + SHORT_STEP_LINES
-            || (has_end && !self.hides_kin(step, end));
+        let is_named = end < start + SHORT_STEP_LINES
+            || ((has_end || self.cues(start).has(Cue::Step)) && !self.hides_kin(step, end));
         if is_named { draft(&step.title, end) } else { draft(&from(&step.title), end) }
     }
 
     /// Whether a line like a step's first comes inside it, so that other work may begin there.
     fn hides_kin(&self, step: &Part, end: LineNo) -> bool {
-        let is_command = |line: LineNo| self.cues(line).has(Cue::Command);
-        // Only one step begins at a place, so the output may be that of the next command.
-        if is_command(step.start) && (step.start + 1..=end.min(step.start + SAME_PLACE_LINES)).any(is_command) {
-            return true;
-        }
-        let family = self.survey.habits_of(step.candidate.pattern).family;
-        let inside = self.index.records(step.start + SAME_PLACE_LINES + 1..=end.saturating_sub(SAME_PLACE_LINES));
-        let mut habits =
-            inside.filter_map(|line| Some(self.survey.habits_of(self.patterns.of_line(self.index, line)?)));
-        habits.any(|habits| habits.family == family && !habits.cues.has(Cue::Ruler) && !habits.cues.has(Cue::Done))
+        let own = self.survey.habits_of(step.candidate.pattern);
+        let is_kin = |line: LineNo| {
+            let Some(other) = self.patterns.of_line(self.index, line).map(|id| self.survey.habits_of(id)) else {
+                return false;
+            };
+            let (both, is_near) =
+                (|cue: Cue| own.cues.has(cue) && other.cues.has(cue), line <= step.start + SAME_PLACE_LINES);
+            let is_alike = other.family == own.family && !other.cues.has(Cue::Ruler) && !other.cues.has(Cue::Done);
+            // The next few lines are the rest of the heading, unless they are a command or a step themselves.
+            if is_near { both(Cue::Command) || (both(Cue::Step) && is_alike) } else { is_alike }
+        };
+        self.index.records(step.start + 1..=end.saturating_sub(SAME_PLACE_LINES)).any(is_kin)
     }
 
     /// Whether a step is over before it prints anything. A platform's phase is worth listing even then.
