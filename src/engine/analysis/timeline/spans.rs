@@ -36,15 +36,16 @@ pub fn spans(index: &Index, &SpanSources { sections, lanes, operations }: &SpanS
     let has_states =
         sections.iter().any(|section| section.kind == SectionKind::Phase && states.contains(&section.start));
     let phases = sections.iter().filter(|section| section.kind == SectionKind::Phase && !has_states);
-    let phases: Vec<&Section> = phases.filter(|phase| has_length(phase)).collect();
-    let phase_spans = || phases.iter().map(|phase| chapter_span(phase, "Phases"));
+    let mut phases =
+        Vec::from_iter(phases.filter(|phase| has_length(phase)).map(|phase| chapter_span(phase, "Phases")));
     // The compact timeline shows the first lanes, so those that lead the outline come first.
     let mut outermost = sections.iter().filter(|section| section.depth == 0);
-    let steps_lead = outermost.all(|section| !matches!(section.kind, SectionKind::Phase | SectionKind::Run));
-    spans.extend(phase_spans().filter(|_| !steps_lead));
+    if outermost.any(|section| matches!(section.kind, SectionKind::Phase | SectionKind::Run)) {
+        spans.append(&mut phases);
+    }
     spans.extend(state_spans());
     spans.extend(step_spans(index, sections));
-    spans.extend(phase_spans().filter(|_| steps_lead));
+    spans.append(&mut phases);
     // If there are steps or tests, a lane of operations is shown only if it took a fair part of the time.
     let log_duration = index.columns.total().times.map_or(0, |(from, to)| to - from);
     let has_steps = sections
@@ -209,6 +210,7 @@ fn span(index: &Index, section: &Section, end: LineNo, lane: &str) -> Span {
     let times = section.time.zip(whole).map(|(time, (from, to))| match duration {
         // The work ran before its lines were printed.
         Some(duration) if time != from => (time, time + duration),
+        // A step may work on after its last line.
         Some(duration) if section.kind == SectionKind::Stage => (from, to.max(from + duration)),
         // A result on one line is printed when the work ends.
         Some(duration) if start == end => (from - duration, to),

@@ -58,8 +58,10 @@ pub fn CompactLane(shown: TimelineMemo, width: Memo<f64>) -> impl IntoView {
                 taken.iter().all(|&(left, right)| bar.right <= left + OVERLAP || right <= bar.left + OVERLAP)
             };
             // A lane that begins beside another is parallel work, and its last bars would seem to follow the other's.
-            let is_sequel = lane.bars.first().is_some_and(|first| fits(&first));
-            let bars = Vec::from_iter(lane.bars.iter().filter(|bar| is_sequel && bar.track == 0).filter(fits));
+            if !lane.bars.first().is_some_and(|first| fits(&first)) {
+                continue;
+            }
+            let bars = Vec::from_iter(lane.bars.iter().filter(|bar| bar.track == 0).filter(fits));
             let unnamed = Lane { name: String::new(), bars: Vec::new(), ..*lane };
             taken.extend(bars.iter().map(|bar| (bar.left, bar.right)));
             views.extend(bars.iter().map(|bar| bar_view(bar, &unnamed, width.get())));

@@ -101,7 +101,6 @@ impl<'a> PartFinder<'a> {
         let mut groups = HashMap::<_, Vec<Scored>>::default();
         scored.into_iter().for_each(|(part, odds)| groups.entry(group(&part)).or_default().push((part, odds)));
         let mut likely: Vec<Part> = groups.into_values().flat_map(|members| self.likely(members)).collect();
-        let is_step = |part: &Part| part.kind == ChapterKind::Step && self.cues(part.start).has(Cue::Step);
         likely.sort_on(|part| (!part.is_phase(), !part.probability.to_bits(), part.start, part.kind as u8));
         let mut chosen = BTreeMap::<LineNo, Part>::new();
         for part in likely {
@@ -111,7 +110,9 @@ impl<'a> PartFinder<'a> {
             // So is a step that another of its series follows.
             let is_apart = |other: &Part| {
                 self.closed_on(other.start.min(line)).is_some_and(|end| end < other.start.max(line))
-                    || (is_step(other) && is_step(&part) && self.family(other) == self.family(&part))
+                    || (self.is_declared_step(other)
+                        && self.is_declared_step(&part)
+                        && self.family(other) == self.family(&part))
             };
             if chosen.range(line.saturating_sub(reach)..=line + reach).all(|(_, other)| is_apart(other))
                 && let Some(title) = self.title_of(&part)
@@ -120,6 +121,11 @@ impl<'a> PartFinder<'a> {
             }
         }
         chosen.into_values().collect()
+    }
+
+    /// Whether a step's line calls itself a step, as "Step 3/11" does.
+    fn is_declared_step(&self, part: &Part) -> bool {
+        part.kind == ChapterKind::Step && self.cues(part.start).has(Cue::Step)
     }
 
     /// Whether a line is the command that a package manager prints under its script's name.
@@ -135,11 +141,11 @@ impl<'a> PartFinder<'a> {
         let kind = members[0].0.kind;
         let mut parts = if kind.is_phase() { vec![winner(members)] } else { judge_series(members) };
         // A series whose lines call themselves steps has no gaps, or else one step would hold the next.
-        let says_step = |part: &Part| self.cues(part.start).has(Cue::Step);
-        let is_series = parts.iter().filter(|part| says_step(part) && part.probability >= MIN_STEP).count() > 1;
+        let is_series =
+            parts.iter().filter(|part| self.is_declared_step(part) && part.probability >= MIN_STEP).count() > 1;
         parts.retain(|part| match kind {
-            ChapterKind::Step if is_series && says_step(part) => true,
             ChapterKind::Running => part.probability >= MIN_RUNNING,
+            ChapterKind::Step if is_series && self.is_declared_step(part) => true,
             ChapterKind::Step => part.probability >= MIN_STEP || (self.is_build && self.is_script(part.start)),
             ChapterKind::Shutdown => {
                 let is_hint = !self.survey.habits_of(part.candidate.pattern).says(Event::Stop);

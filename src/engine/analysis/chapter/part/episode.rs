@@ -44,6 +44,8 @@ const REPORT_RECORDS: usize = 400;
 /// A message sets in if it comes this many times as often as in so many records before.
 const MIN_RISE: usize = 4;
 const EARLIER_RECORDS: usize = 20;
+/// A warning is background noise if the run has over this many times as much of it as the episode.
+const BACKGROUND_FACTOR: u32 = 4;
 
 /// The message that an episode is about.
 #[derive(Clone, Copy)]
@@ -179,11 +181,12 @@ impl PartFinder<'_> {
         let own_earlier = earlier().filter(is_own).count();
         let is_new =
             own_earlier < 2 || own_earlier * MIN_RISE * (records as usize) < count as usize * earlier().count();
-        // A warning that comes mostly after these lines, up to the run's end, is no more theirs than the others'.
+        // A warning that comes mostly after these lines is background noise. Its count is known only for the whole log,
+        // so all of it must lie in this run.
         let pattern = self.patterns.of_line(self.index, first).map(|id| self.patterns.get(id));
         let is_background = !is_failure
             && pattern.is_some_and(|all| {
-                all.first >= start && all.last <= run.end && all.count as usize > MIN_RISE * count as usize
+                all.first >= start && all.last <= run.end && all.count.div_ceil(BACKGROUND_FACTOR) > count
             });
         (is_enough && is_new && !is_background && end - start >= MIN_EPISODE_LINES)
             .then(|| Theme { end: self.end_of_report(theme, limit), ..theme })
