@@ -448,3 +448,29 @@ fn each_of_a_series_of_numbered_steps_is_a_chapter() {
     let sections = read(log + "BUILD SUCCESS\n").overview().sections;
     assert_eq!(Vec::from_iter(sections.iter().map(|section| &section.title)), steps.map(|step| step.0));
 }
+
+#[test]
+fn a_program_that_has_been_idle_is_no_longer_starting() {
+    let after = |second| chapters(&(say(0, &SET_UP) + &say(second, &["Server has started"]) + &sales(second, 60)));
+    assert!(after(200).starts_with("1-5 Start-up\n6-66 Running"));
+    assert!(!after(4000).contains("Start-up") && !after(4000).contains("Running"));
+}
+
+#[test]
+fn the_last_step_of_a_failed_build_has_failed_if_it_has_an_error() {
+    let statuses = |last: &str| {
+        let step =
+            |name: &str| format!(">>> {name} source in /work ...\n") + &lines(0..20, |n| format!("{name} file {n}\n"));
+        let log = ["Unpacking", "Configuring", "Compiling"].map(step).concat() + last + "make: *** [rye] Error 1\n";
+        Vec::from_iter(read(log).summary().sections.iter().map(|section| section.status))
+    };
+    assert_eq!(statuses("rye.c:4:9: error: 'gas' undeclared\n"), [None, None, Some(logpleat_model::Status::Failed)]);
+    assert_eq!(statuses(""), [None; 3]);
+}
+
+#[test]
+fn code_that_is_underlined_is_no_heading() {
+    let offence = |n: u32| format!("Recipe:{n}:5: C: Prefer single quotes.\nuse \"rye flour\"\n    ^^^^^^^^^^^\n");
+    let log = offence(1) + &lines(0..80, |n| format!("Checked recipe {n}\n")) + "make: *** [rye] Error 1\n";
+    assert_eq!(chapters(&log), "");
+}

@@ -284,3 +284,15 @@ fn the_keys_of_a_dump_are_no_operation() {
     };
     assert_eq!(read(lines(0..8, task)).summary().spans.len(), 0);
 }
+
+#[test]
+fn an_end_that_is_awaited_or_is_that_of_other_work_closes_nothing() {
+    let spans = |steps: [&str; 2]| {
+        let log = lines(0..8, |n| line(5 * n, "info", &steps[n as usize % 2].replace('#', &(n / 2).to_string()), ""));
+        summary(log).spans.len()
+    };
+    assert_eq!(spans(["Deleting oven image i-#", "Oven image i-# deleted"]), 4);
+    assert_eq!(spans(["Deleting oven image i-#", "Oven image i-# is ready"]), 0);
+    assert_eq!(spans(["Starting oven fans", "Waiting for oven fans to stop"]), 0);
+    assert_eq!(spans(["tray-#: Waiting", "tray-#: Glaze complete"]), 0);
+}

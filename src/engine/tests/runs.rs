@@ -137,3 +137,44 @@ fn a_banner_that_only_the_first_start_has_is_no_run() {
         + &parts.map(|part| java(0, "info", &format!("The {part} is of the usual kind"))).concat();
     assert_eq!(starts(&(banner + &lines(0..3, |n| run(100 * n, "info", "Shutting down")))), [1, 38, 62]);
 }
+
+#[test]
+fn a_part_that_starts_while_a_machine_boots_is_no_run() {
+    let till = ["Starting till 4.2 with pid 9", "Loading recipes", "Opened the till", "Found 3 ovens", "Using gas"];
+    let boot = |from: u32| {
+        java(from, "info", "Starting bakery 2.1")
+            + &lines(0..60, |n| java(from, "info", &format!("Found oven {n}")))
+            + &till.map(|message| java(from + 1, "info", message)).concat()
+            + &work(from + 2)
+    };
+    assert_eq!(starts(&(boot(0) + &boot(600) + &boot(1200))), [1, 87, 173]);
+}
+
+#[test]
+fn a_start_in_other_words_is_not_lost_behind_a_crash_loop() {
+    let crash = |n: u32| java(n, "info", "Starting shop 2.1 with pid 7") + &java(n, "error", "Cannot find the key");
+    let stop = |second: u32| java(second, "info", "Shutting down");
+    let repair = |from: u32| {
+        java(from, "info", "Starting repair 1.4")
+            + &java(from, "info", "Loading recipes")
+            + &work(from + 1)
+            + &stop(from + 22)
+    };
+    let log = lines(0..8, crash) + &stop(8) + &repair(9000) + &repair(12_000);
+    assert_eq!(starts(&log), [1, 3, 5, 7, 9, 11, 13, 15, 18, 41]);
+}
+
+#[test]
+fn an_error_has_not_ended_a_run_that_got_ready_after_it_or_had_survived_it() {
+    let error = |log: String| summary(log + &run(900, "info", "Sweeping")).runs[0].error.clone();
+    let fails = |second: u32| java(second, "error", "Unable to start the mixer, giving up");
+    assert!(error(run(0, "info", "Sweeping") + &fails(30)).is_some());
+    assert_eq!(error(run(0, "info", "Sweeping") + &lines(1..5, |n| fails(30 * n))), None);
+    assert_eq!(error(run(0, "info", "Sweeping") + &fails(30) + &java(30, "info", "Ready for connections")), None);
+}
+
+#[test]
+fn a_program_that_exits_on_a_signal_to_stop_has_shut_down() {
+    let log = run(0, "error", "shop exiting on signal 15 (Terminated)") + &run(100, "info", "Sweeping");
+    assert!(outline(&log).starts_with("Run 1 · 00:00 · shut down"), "{}", outline(&log));
+}

@@ -74,6 +74,12 @@ fn lines_without_a_zone_join_their_zoned_neighbours() {
 }
 
 #[test]
+fn one_line_without_a_zone_takes_the_stated_one_if_that_fits() {
+    let log = |zone: &str| read(format!("2024-03-01T10:00:00{zone} INFO lit\n2024-03-01 10:00:05 INFO out\n"));
+    assert_eq!([seconds(&log("+01:00")), seconds(&log("-08:00"))], [5, 5]);
+}
+
+#[test]
 fn a_newest_first_log_keeps_its_order_and_has_the_same_periods() {
     let log = read(logs::oven().lines().rev().map(|line| format!("{line}\n")).collect::<String>());
     let summary = log.summary();

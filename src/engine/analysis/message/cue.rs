@@ -91,7 +91,8 @@ impl Message<'_> {
             Cue::Work => Tag::WorkWord.is_in(head(text, HEAD_BYTES / 3)),
             Cue::Step => Tag::StepWord.is_in(text),
             Cue::Banner => is_banner(whole),
-            Cue::Ruler => whole.len() >= 8 && !whole.contains(char::is_alphanumeric),
+            // Carets underline a piece of code.
+            Cue::Ruler => whole.len() >= 8 && !whole.contains(|sign: char| sign.is_alphanumeric() || sign == '^'),
             // A shell does not indent its trace, as a listing of changes does.
             Cue::Command => is_match!(text, r"^(?:[$+>]|\S+@\S+[$#]) [\w./@]") && !is_match!(self.text, r"^  +\+"),
             Cue::LeadsOn => whole.ends_with("..") || whole.ends_with([':', '…']),

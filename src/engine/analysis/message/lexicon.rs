@@ -194,7 +194,7 @@ lexicon! {
     Shutdown "(?i)" {
         r"\bshutting down\b|\bshut ?down (?:initiated|request|complete|signal)|\bis shut down\b|\bgraceful(?:ly)? (?:shut|stop)" => "Shutting down",
         r"\b(?:received|got|caught|handling)\b.{0,20}\b(?:sig(?:term|int|quit)|signal:? (?:2|15|term|int)|interrupt|ctrl\W?c)\b" => "Received SIGTERM",
-        r"\bexiting gracefully|^(?:now )?exiting\W*$|^\W*(?:good)?bye\b|\bterminated successfully\b" => "Exiting.",
+        r"\bexiting (?:gracefully|on signal (?:2|15)\b)|^(?:now )?exiting\W*$|^\W*(?:good)?bye\b|\bterminated successfully\b" => "Exiting.",
         r"^stopping (?:the )?(?:server|service|application)\b" => "Stopping the server",
         r"\b(?:initiat|start|beginn)ing shut ?down\b" => "Initiating shutdown",
     }
@@ -203,7 +203,7 @@ lexicon! {
         r"^(?:not|cannot|register(?:ing|ed))$" => "Registering",
     }
     Received "(?i)" {
-        r"\b(?:received|got|caught|handling)\b" => "Caught a signal",
+        r"\b(?:received|got|caught|handling|on signal)\b" => "Caught a signal",
     }
     /// A program's last lines say this whatever ended it.
     CleanUp "(?i)" {

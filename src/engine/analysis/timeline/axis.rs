@@ -16,6 +16,8 @@ const SILENT_BREAK_WIDTH: f64 = 0.1;
 const BUSY_BREAKS_WIDTH: f64 = 0.3;
 /// The least share of the lines that must lie in work with a stated duration, for an axis of those.
 const MIN_STATED_SHARE: f32 = 0.6;
+/// A bar with more lines than this would seem quick on that axis, if it states no duration.
+const MAX_UNSTATED_LINES: LineNo = 20;
 /// A bin with one part in this many of all lines is a burst.
 const BURST_DIVISOR: u32 = 16;
 const MIN_BURST_LINES: u32 = 20;
@@ -97,8 +99,13 @@ pub fn by_durations(spans: &[Span], last_line: LineNo) -> Option<Axis> {
     }
     // Work that states no duration may have taken the longest, so there must be little of it.
     let covered: LineNo = stated.iter().map(|(span, _)| span.end + 1 - span.start).sum();
+    let is_unstated = |span: &Span| {
+        let next = stated.get(stated.partition_point(|(other, _)| other.end < span.start));
+        span.end - span.start >= MAX_UNSTATED_LINES && next.is_none_or(|(other, _)| other.start > span.end)
+    };
     (total > 0 && stated.len() > 1 && covered as f32 >= MIN_STATED_SHARE * last_line as f32)
         .then(|| Axis::weighted(1, &segments))
+        .filter(|_| !spans.iter().any(is_unstated))
 }
 
 fn burst_edges(linear: &Histogram) -> impl Iterator<Item = Millis> {

@@ -125,5 +125,7 @@ fn shared_zone(times: &[Timestamp], calendar: &Calendar) -> Option<i16> {
         }
     }
     let (quarters, count) = votes.into_iter().max_by_key(|vote| vote.1)?;
-    (count >= 2 && count * 2 >= turns.count()).then_some(quarters as i16 * 15)
+    // One pair may be chance, unless it gives the offset that the log states.
+    let is_stated = times.iter().any(|time| time.zone == Some(quarters as i16 * 15));
+    ((count >= 2 || is_stated) && count * 2 >= turns.count()).then_some(quarters as i16 * 15)
 }

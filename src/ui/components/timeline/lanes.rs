@@ -12,6 +12,8 @@ use crate::{
 
 /// The approximate width of a character at the bars' font size.
 const CHARACTER_PIXELS: f64 = 6.2;
+/// A label that is cut shorter than this says nothing.
+const MIN_LABEL_CHARACTERS: usize = 10;
 const MIN_SPANS_TO_OPEN: u32 = 3;
 /// Bars that share no more than this part of the axis only touch.
 const OVERLAP: f64 = 0.002;
@@ -107,7 +109,8 @@ fn bar_view(bar: &Bar, lane: &Lane, width: f64) -> impl IntoView + use<> {
     // In a waterfall the lane has the name, and the duration goes wherever there is room.
     let is_step = span.label == lane.name;
     let has_room = room >= caption.len() as f64 + 2.0;
-    let shows_caption = if is_step { has_room || lane.bars.len() == 1 } else { room > 5.0 };
+    let shows_label = !is_step && room > (label.len() + 2).min(MIN_LABEL_CHARACTERS) as f64;
+    let shows_caption = has_room || (is_step && lane.bars.len() == 1);
     view! {
         <button
             class=format!("bar {tone}")
@@ -123,7 +126,7 @@ fn bar_view(bar: &Bar, lane: &Lane, width: f64) -> impl IntoView + use<> {
             style=("--track", bar.track.to_string())
             on:click=move |_| go_to_span(session, &span)
         >
-            {(room > 5.0 && !is_step).then(|| view! { <span class="label">{label}</span> })}
+            {shows_label.then(|| view! { <span class="label">{label}</span> })}
             {shows_caption.then(|| view! { <span class="duration">{caption.clone()}</span> })}
         </button>
     }

@@ -1,9 +1,15 @@
 //! Propagates failures up the tree and exemptions down it, and finds the failure to open the log at.
 
-use logpleat_model::{Exemption, RowKey, Section, SectionKind, Status};
+use logpleat_model::{Exemption, LineNo, RowKey, Section, SectionKind, Status};
 
-use crate::read::dialect::SectionDraft;
+use super::{RunVerdict, run_verdict::LAST_ERROR_LINES};
+use crate::{
+    analysis::message::{Message, RunOutcome},
+    read::{dialect::SectionDraft, index::Index},
+};
 
+/// The error that failed a step is among its last lines, this many.
+const ERROR_LINES: usize = 200;
 /// A log opens at a section's header if its failure line is within this many lines, and otherwise at that line.
 const SHORT_SECTION_LINES: u32 = 16;
 
@@ -28,6 +34,24 @@ pub fn propagate(drafts: &mut [SectionDraft]) {
         }
         draft.status = draft.status.or(draft.ended_cleanly.then_some(Status::Passed));
         has_failed[depth] |= draft.status == Some(Status::Failed) && draft.exemption.is_none();
+    }
+}
+
+/// No tool says how a step that the models found has ended. The last step of a failed run has failed if it ends with an error.
+pub fn fail_last_step(drafts: &mut [SectionDraft], verdict: RunVerdict, index: &Index) {
+    if verdict.outcome != RunOutcome::Failed || drafts.iter().any(|draft| draft.status == Some(Status::Failed)) {
+        return;
+    }
+    let end = verdict.line.unwrap_or(index.columns.len());
+    let is_error = |&line: &LineNo| line != end && Message::at(index, line).is_failure();
+    let last = drafts.iter_mut().filter(|draft| draft.start <= end).max_by_key(|draft| draft.start);
+    let is_step = |draft: &&mut SectionDraft| {
+        draft.kind == SectionKind::Heading && draft.status.is_none() && !draft.title.starts_with("From “")
+    };
+    if let Some(step) = last.filter(is_step).filter(|step| end <= step.end + LAST_ERROR_LINES as LineNo)
+        && let Some(error) = (step.start + 1..=step.end.min(end)).rev().take(ERROR_LINES).find(is_error)
+    {
+        (step.status, step.failure_line) = (Some(Status::Failed), Some(error));
     }
 }
 

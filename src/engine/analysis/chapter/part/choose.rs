@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
-use logpleat_model::{LineNo, SortOn};
+use logpleat_model::{LineNo, Millis, SortOn};
 
 use super::{Part, PartFinder, SAME_PLACE_LINES, Scored};
 use crate::analysis::{
@@ -20,6 +20,12 @@ const MIN_SHUTDOWN: [f32; 2] = [0.1, 0.2];
 const MIN_STEP: f32 = 0.2;
 const MIN_RUNNING: f32 = 0.2;
 const MIN_CHANGE: f32 = 0.08;
+/// A phase needs this probability for its name, unless its line has a usual phrase for it.
+const MIN_SURE_PHASE: f32 = 0.4;
+/// It needs that phrase too if the run's source changes more often than this.
+const MAX_SOURCE_TURNS: usize = 10;
+/// A program that has been silent for longer is no longer starting.
+const MAX_START_UP_PAUSE: Millis = 900_000;
 /// Changes within this many lines of a likelier one are the same.
 const SAME_CHANGE_LINES: LineNo = 5;
 /// Work that the log says is over has even odds if it has this many lines, and one part in so many of the run's.
@@ -83,6 +89,22 @@ impl<'a> PartFinder<'a> {
             }
             _ => *own,
         }
+    }
+
+    /// Whether a phase is the whole program's, and not that of one of its jobs or of another program in the log.
+    pub(super) fn is_borne_out(&self, run: &Run, phase: &Part) -> bool {
+        let (habits, is_running) = (self.survey.habits_of(phase.candidate.pattern), phase.kind == ChapterKind::Running);
+        let is_outright = match is_running {
+            true => habits.cues.has(Cue::Ready) && habits.announces.chance(Event::Ready) >= MIN_SURE_PHASE,
+            false => habits.cues.has(Cue::Shutdown),
+        };
+        let mut turns = (run.start..=run.end).filter(|&line| self.index.columns.has_new_source(line));
+        let all = &self.survey.candidates;
+        let mut earlier = all[all.partition_point(|other| other.line <= run.start)..]
+            .iter()
+            .take_while(|other| other.line <= phase.start);
+        (is_outright || (phase.probability >= MIN_SURE_PHASE && turns.nth(MAX_SOURCE_TURNS).is_none()))
+            && !(is_running && earlier.any(|other| other.pause > Some(MAX_START_UP_PAUSE)))
     }
 
     /// Takes each part with its odds, and returns the chosen ones in order.

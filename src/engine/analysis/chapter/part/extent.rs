@@ -111,7 +111,9 @@ impl PartFinder<'_> {
                 (|cue: Cue| own.cues.has(cue) && other.cues.has(cue), line <= step.start + SAME_PLACE_LINES);
             let is_alike = other.family == own.family && !other.cues.has(Cue::Ruler) && !other.cues.has(Cue::Done);
             // The next few lines are the rest of the heading, unless they are a command or a step themselves.
-            if is_near { both(Cue::Command) || (both(Cue::Step) && is_alike) } else { is_alike }
+            let has_same_prompt =
+                self.index.example(line).bytes().next() == self.index.example(step.start).bytes().next();
+            (both(Cue::Command) && (is_near || has_same_prompt)) || (is_alike && (!is_near || both(Cue::Step)))
         };
         self.index.records(step.start + 1..=end.saturating_sub(SAME_PLACE_LINES)).any(is_kin)
     }

@@ -13,7 +13,7 @@ mod presence;
 mod proposal;
 mod title;
 
-use logpleat_model::LineNo;
+use logpleat_model::{LineNo, SortOn};
 use strum::VariantArray;
 
 use self::episode::Theme;
@@ -85,7 +85,12 @@ impl PartFinder<'_> {
         for scored in others.iter_mut().filter(|_| !self.is_build) {
             scored.1 = self.odds_in_program(&runs[scored.0.run], scored, &changes);
         }
-        let [mut changes, mut others] = [changes, others].map(|scored| self.choose(scored).into_iter().peekable());
+        let [mut changes, mut others] = [changes, others].map(|scored| self.choose(scored));
+        // A phase that is in doubt is still a change, whose title claims less.
+        let doubtful = others.extract_if(.., |part| part.is_phase() && !self.is_borne_out(&runs[part.run], part));
+        changes.extend(doubtful.map(|part| Part { kind: ChapterKind::Change, ..part }));
+        changes.sort_on(|part| part.start);
+        let [mut changes, mut others] = [changes, others].map(|parts| parts.into_iter().peekable());
         let in_run = |(at, run): (usize, &Run)| {
             let [changes, mut parts] = [&mut changes, &mut others]
                 .map(|all| Vec::from_iter(std::iter::from_fn(|| all.next_if(|part| part.run == at))));

@@ -50,6 +50,8 @@ struct MessageStems {
     is_about_stopping: bool,
     /// Its last word closes work, and tells no outcome.
     is_closing: bool,
+    /// The stem of its first word, if that says which work goes on.
+    verb: Option<String>,
     opens: bool,
     has_ending: bool,
     has_failure: bool,
@@ -71,7 +73,9 @@ impl<'a> PairMessage<'a> {
         if words.len() == 1 && is_match!(&shape.example, r#"^\s+"?\w+"?: "#) {
             return None;
         }
-        let ending = words.iter().position(|word| word::is_ending(word));
+        // An end that is only awaited, as in "waiting for jobs to complete", has not come.
+        let is_awaited = |at: usize| at > 0 && words[at - 1] == "to";
+        let ending = (0..words.len()).position(|at| word::is_ending(words[at]) && !is_awaited(at));
         let begins = |(at, word): (usize, &&str)| word::is_beginning(word) || (at == 0 && english::is_ongoing(word));
         let before_ending = words.iter().take(OPENING_WORDS.min(ending.unwrap_or(usize::MAX)));
         let is_over = words.contains(&"took")
@@ -112,7 +116,11 @@ impl MessageStems {
                     "enter entering exit exiting leave leaving stop stopping stopped shutdown shutting",
                 )
             }),
-            is_closing: words.last().is_some_and(|last| word::is_closing(last)),
+            is_closing: matches!(words[..], [.., before, last] if before != "to" && word::is_closing(last)),
+            verb: words
+                .first()
+                .filter(|first| english::is_ongoing(first) && !word::is_beginning(first))
+                .map(|first| english::stem(first)),
             opens,
             has_ending,
             has_failure,
@@ -131,6 +139,8 @@ impl MessageStems {
         if extra > MAX_EXTRA_WORDS
             || self.shape == opener.shape
             || !fewer.is_subset(more)
+            || (opener.subject.is_empty() && extra > 0)
+            || opener.verb.as_ref().is_some_and(|verb| !self.subject.is_empty() && !self.all.contains(verb))
             || (self.is_about_stopping && !opener.is_about_stopping)
         {
             return None;

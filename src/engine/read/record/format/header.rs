@@ -177,8 +177,9 @@ fn has_delimiter(rest: &str) -> bool {
     [" - ", " |", "|", "  ", " [", "\t"].iter().any(|mark| rest.starts_with(mark))
 }
 
-/// A name in several parts, such as `shop.Oven` or `shop::oven`.
+/// A name in several parts, such as `shop.Oven`, `#shop.Oven` or `shop::oven`.
 pub fn is_logger(word: &str) -> bool {
+    let word = word.strip_prefix('#').unwrap_or(word);
     word.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
         && word.ends_with(|last: char| last.is_ascii_alphanumeric() || "]_".contains(last))
         && (word.contains('.') || word.contains("::"))

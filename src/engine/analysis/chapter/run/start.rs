@@ -1,17 +1,17 @@
-//! Finds the runs of a program: most attachments are several starts of one program, appended to one file.
+//! Finds the lines on which a program starts again.
 
-use std::{collections::BTreeMap, ops::RangeInclusive};
+use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 use logpleat_model::{LineNo, Millis, SortOn};
 
-use super::boundary::{
-    Candidate, ChapterKind, ChapterModels, Describer, Features, PatternHabits, SAME_VISIT_RECORDS, Survey, probability,
-};
 use crate::{
     analysis::{
-        errors::{ErrorGroup, ErrorGroups},
-        message::{Cue, Event, Message, Says},
+        chapter::boundary::{
+            Candidate, ChapterKind, ChapterModels, Describer, Features, PatternHabits, SAME_VISIT_RECORDS, Survey,
+            probability,
+        },
+        message::{Cue, Event, Message},
         pattern::{PatternId, Patterns},
     },
     read::{index::Index, text::english},
@@ -34,62 +34,10 @@ const MIN_FIRST_RUN_RECORDS: u32 = 10;
 const LEAD_IN_RECORDS: usize = 6;
 const MIN_DOWNTIME: Millis = 5000;
 const DOWNTIME_FACTOR: Millis = 20;
+/// A program takes longer than this to come back. It is one tick of a clock that shows whole seconds.
+const MIN_RESTART_PAUSE: Millis = 1000;
 /// A log begins with a start if it says so within this many records.
 const OPENING_RECORDS: usize = 40;
-/// A run's last time is its end if at least one line in this many has a time.
-const TIMED_DIVISOR: u32 = 200;
-/// How a run ended is judged by this many last records.
-const TAIL_RECORDS: usize = 12;
-/// An error ended a run if fewer records than this follow it, apart from other errors and those about shutting down.
-const RECORDS_AFTER_ERROR: usize = 3;
-/// It must also come this soon before the run's last time.
-const MAX_ERROR_LEAD: Millis = 10_000;
-/// A run that has gone on after this many records of an error does not end in it.
-const MIN_SURVIVED_ERRORS: usize = 2;
-/// The errors with which a program gives up come within this time.
-const MAX_ERROR_SPREAD: Millis = 200;
-
-/// The lines from one start of the program to the next.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Run {
-    pub start: LineNo,
-    pub end: LineNo,
-    /// The first line is a start. It is false for a log that begins while the program is running.
-    pub has_start: bool,
-    /// The first and the last time, if they are in order.
-    pub times: Option<(Millis, Millis)>,
-    pub ending: Option<RunEnding>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RunEnding {
-    /// The run's last words are an error. `line` starts its record, and `group` is its index among the error groups.
-    /// With `is_fatal`, the program says that it gives up.
-    Error { line: LineNo, group: usize, is_fatal: bool },
-    /// The run says that it shuts down, first on this line.
-    Shutdown(LineNo),
-}
-
-impl Run {
-    /// The one run of a log in which restarts are not looked for.
-    pub fn whole(index: &Index) -> Self {
-        Self { start: 1, end: index.columns.len(), has_start: false, times: None, ending: None }
-    }
-
-    pub fn contains(&self, line: LineNo) -> bool {
-        (self.start..=self.end).contains(&line)
-    }
-
-    /// The index of the error group that the run ended in.
-    pub fn last_error(&self) -> Option<usize> {
-        if let Some(RunEnding::Error { group, .. }) = self.ending { Some(group) } else { None }
-    }
-}
-
-/// Whether the log is one program's from first line to last, so that it can have runs and parts.
-pub fn is_continuous(index: &Index) -> bool {
-    index.files.is_empty() && index.gaps.is_empty()
-}
 
 /// Returns the first line of each run.
 #[inline(never)]
@@ -131,7 +79,7 @@ pub fn starts(index: &Index, patterns: &Patterns, survey: &Survey, models: &Chap
         let mut near =
             chosen.range(candidate.record.saturating_sub(SAME_START_RECORDS)..=candidate.record + SAME_START_RECORDS);
         if !near.any(|(_, other)| {
-            is_same_start(other, candidate)
+            signs.are_one_start(other, candidate)
                 && (other.record > 0 || candidate.record < MIN_FIRST_RUN_RECORDS || signs.opens_with_start())
         }) {
             chosen.insert(candidate.record, candidate);
@@ -156,7 +104,7 @@ pub fn starts(index: &Index, patterns: &Patterns, survey: &Survey, models: &Chap
     };
     let mut chosen: Vec<&Candidate> =
         chosen.into_values().filter(|candidate| !is_opening(candidate) && !is_last_words(candidate)).collect();
-    chosen.dedup_by(|later, earlier| is_same_start(earlier, later));
+    chosen.dedup_by(|later, earlier| signs.are_one_start(earlier, later));
     let mut starts = vec![1];
     for candidate in chosen {
         starts.push(after_downtime(index, starts[starts.len() - 1], candidate.line));
@@ -216,9 +164,8 @@ impl<'a> StartSigns<'a> {
         let after =
             || self.index.records(candidate.line..=self.index.columns.len()).take(OPENING_RECORDS).filter_map(pattern);
         let announces = |id: PatternId| self.survey.habits_of(id).cues.announces_start();
-        let stops = |id: PatternId| {
-            [Cue::Shutdown, Cue::StopWord, Cue::Crash].iter().any(|&cue| self.survey.habits_of(id).cues.has(cue))
-        };
+        let stops =
+            |id: PatternId| self.survey.habits_of(id).says_stop() || self.survey.habits_of(id).cues.has(Cue::Crash);
         // A first message that comes all the time, or is an error, is only where the log was cut.
         let is_occasional = |id: PatternId| {
             let habits = self.survey.habits_of(id);
@@ -229,7 +176,9 @@ impl<'a> StartSigns<'a> {
             || after().take(LEAD_IN_RECORDS).any(|id| is_first(id) && (candidate.resets_clock() || is_occasional(id)));
         let restarts = || {
             before().any(|id| self.survey.habits_of(id).says_stop())
-                && after().take(LEAD_IN_RECORDS).any(|id| self.survey.habits_of(id).says(Event::Start))
+                && after()
+                    .take(LEAD_IN_RECORDS)
+                    .any(|id| [Event::Start, Event::Ready].iter().any(|&event| self.survey.habits_of(id).says(event)))
         };
         // A start that follows another says the same things, unless it is beyond doubt.
         let replays = || {
@@ -245,21 +194,44 @@ impl<'a> StartSigns<'a> {
         {
             return false;
         }
-        (before().chain(after()).any(announces) && (is_outright || !self.has_start || replays()))
+        // The run before must be over. Only an outright start may follow its last words at once.
+        let has_ended = || before().any(|id| stops(id) || self.survey.habits_of(id).urgency > 1);
+        if !(self.may_follow_pause(candidate.line) || (habits.says(Event::Start) && has_ended())) {
+            return false;
+        }
+        let is_announced = before().chain(after().take(2 * LEAD_IN_RECORDS)).any(announces)
+            || after().any(|id| self.survey.habits_of(id).cues.has(Cue::Start));
+        (is_announced && (is_outright || !self.has_start || replays()))
             || restarts()
             || (!self.opens_with_start() && (reopens() || before().any(stops)))
     }
-}
 
-/// Two candidates are two starts only if they are far apart, or the later repeats something from the earlier on.
-fn is_same_start(one: &Candidate, other: &Candidate) -> bool {
-    let later = if one.record < other.record { other } else { one };
-    let distance = one.record.abs_diff(other.record);
-    distance <= SAME_START_RECORDS && !(2..=distance).contains(&later.absence)
+    /// Whether the log pauses at `line` or just before it, or has no times there to tell.
+    fn may_follow_pause(&self, line: LineNo) -> bool {
+        let records = self.index.records(1..=line).rev().take(2 * LEAD_IN_RECORDS);
+        let times = Vec::from_iter(records.map(|line| self.index.columns.time(line)));
+        let timed = times.iter().flatten();
+        times.iter().take(2).any(Option::is_none)
+            || timed.clone().zip(timed.skip(1)).any(|(later, earlier)| (later - earlier).abs() > MIN_RESTART_PAUSE)
+    }
+
+    /// Two candidates are two starts if they are far apart, or the later repeats something from the earlier on.
+    /// So are two announcements between which the program starts again or stops.
+    fn are_one_start(&self, one: &Candidate, other: &Candidate) -> bool {
+        let (earlier, later) = if one.record < other.record { (one, other) } else { (other, one) };
+        let distance = later.record - earlier.record;
+        let ends = |habits: &PatternHabits| habits.cues.has(Cue::Shutdown) || habits.cues.has(Cue::Crash);
+        let lines = self.index.records(earlier.line + 1..=later.line - 1);
+        let mut between = lines.filter_map(|line| self.patterns.of_line(self.index, line));
+        distance <= SAME_START_RECORDS
+            && !(2..=distance).contains(&later.absence)
+            && !([earlier, later].iter().all(|one| self.survey.habits_of(one.pattern).cues.announces_start())
+                && between.any(|id| id == earlier.pattern || ends(self.survey.habits_of(id))))
+    }
 }
 
 /// Moves a start back to the pause, if the new process wrote a few lines first.
-pub fn after_downtime(index: &Index, previous_start: LineNo, start: LineNo) -> LineNo {
+fn after_downtime(index: &Index, previous_start: LineNo, start: LineNo) -> LineNo {
     let records = index.records(previous_start + 1..=start).rev().take(2 * LEAD_IN_RECORDS + 2);
     let timed: Vec<(LineNo, Millis)> = records.filter_map(|line| Some((line, index.columns.time(line)?))).collect();
     let mut longest = 0;
@@ -276,86 +248,7 @@ pub fn after_downtime(index: &Index, previous_start: LineNo, start: LineNo) -> L
     start
 }
 
-fn begins_with_start(index: &Index) -> bool {
+pub(super) fn begins_with_start(index: &Index) -> bool {
     let announces = |line: LineNo| Message::at(index, line).cues().announces_start();
     index.records(1..=index.columns.len()).take(OPENING_RECORDS).any(announces)
-}
-
-/// Returns the runs that begin on `starts`. Together they cover the log.
-#[inline(never)]
-pub fn from_starts(index: &Index, errors: &ErrorGroups, starts: &[LineNo]) -> Vec<Run> {
-    let begins_with_start = begins_with_start(index);
-    let ends = starts.iter().skip(1).map(|next| next - 1).chain([index.columns.len()]);
-    let run = |(&start, end): (&LineNo, LineNo)| {
-        let mut times = (start..=end).filter_map(|line| index.columns.time(line));
-        // A few stray times do not say when the run ended.
-        let is_timed = index.columns.stats(start..=end).timed_lines * TIMED_DIVISOR > end - start;
-        let times = times
-            .next()
-            .map(|from| (from, if is_timed { times.next_back().unwrap_or(from) } else { from }))
-            .filter(|(from, to)| from <= to && !index.clock.has_break_in(start..=end));
-        Run { start, end, has_start: start > 1 || begins_with_start, times, ending: ending(index, errors, start, end) }
-    };
-    starts.iter().zip(ends).map(run).collect()
-}
-
-/// Returns the run that has `line`.
-pub fn run_of(runs: &[Run], line: LineNo) -> &Run {
-    &runs[runs.partition_point(|run| run.start <= line).saturating_sub(1)]
-}
-
-fn ending(index: &Index, errors: &ErrorGroups, start: LineNo, end: LineNo) -> Option<RunEnding> {
-    let tail: Vec<LineNo> = index.records(start..=end).rev().take(TAIL_RECORDS).collect();
-    let last_time = tail.iter().find_map(|&line| index.columns.time(line));
-    let is_recent =
-        |line: LineNo| index.columns.time(line).zip(last_time).is_none_or(|(own, last)| last - own <= MAX_ERROR_LEAD);
-    let (mut error, mut shutdown, mut others) = (None::<(LineNo, usize)>, None, 0);
-    // A program that gives up logs several errors at once, with reports between them.
-    let is_error = |line: LineNo| errors.of(index, line).is_some_and(ErrorGroup::is_error);
-    let error_time = tail.iter().filter(|&&line| is_error(line)).find_map(|&line| index.columns.time(line));
-    let is_at_once = |line: LineNo| {
-        index.columns.time(line).zip(error_time).is_some_and(|(own, last)| last - own <= MAX_ERROR_SPREAD)
-    };
-    let gives_up = |start: LineNo| {
-        (start..=index.columns.record_end(start))
-            .take(TAIL_RECORDS)
-            .any(|line| Message::at(index, line).says(Says::GivesUp))
-    };
-    let last_error_gives_up = tail.iter().find(|&&line| is_error(line)).is_some_and(|&line| gives_up(line));
-    for line in tail.into_iter().take_while(|&line| is_recent(line)) {
-        let (message, text) = (Message::at(index, line), index.example(line));
-        match errors.id_of(index, line) {
-            // Whatever came before an order to stop, and whatever its level, that order ended the run.
-            _ if error.is_none() && message.says(Says::ToldToStop) => return Some(RunEnding::Shutdown(line)),
-            Some(id) if Message::at(index, errors.all[id].cause()).says(Says::Interrupt) => shutdown = Some(line),
-            // Of the errors at the end, the earliest of the strongest kind usually led to the others.
-            Some(id) if errors.all[id].is_error() && others < RECORDS_AFTER_ERROR => {
-                if error.is_none_or(|(_, later)| errors.all[id].kind >= errors.all[later].kind) {
-                    error = Some((line, id));
-                }
-                shutdown = None;
-            }
-            _ if message.says(Says::Shutdown) => shutdown = Some(line),
-            _ if error.is_some() && is_at_once(line) => {}
-            _ if error.is_some() || (english::plain_words(text).any(|word| word.eq_ignore_ascii_case("finished"))) => {
-                others = RECORDS_AFTER_ERROR
-            }
-            _ => others += usize::from(text.contains(char::is_alphabetic) && !message.says(Says::CleanUp)),
-        }
-    }
-    // An error after the program began to shut down did not end it, unless it says so.
-    let is_fatal = error.is_some_and(|(line, _)| last_error_gives_up || gives_up(line));
-    shutdown.take_if(|_| is_fatal);
-    // Nor did an error that the run has survived before.
-    error.take_if(|&mut (line, id)| !is_fatal && has_survived(index, errors, id, start..=line));
-    shutdown.map(RunEnding::Shutdown).or(error.map(|(line, group)| RunEnding::Error { line, group, is_fatal }))
-}
-
-/// Whether the error on the last of `lines` came among them several times, and long before.
-fn has_survived(index: &Index, errors: &ErrorGroups, id: usize, lines: RangeInclusive<LineNo>) -> bool {
-    let (group, last) = (&errors.all[id], *lines.end());
-    let own =
-        index.records(group.first.max(*lines.start())..=last).filter(|&line| errors.id_of(index, line) == Some(id));
-    let times = own.take(MIN_SURVIVED_ERRORS).map(|line| index.columns.time(line).zip(index.columns.time(last)));
-    times.flatten().filter(|(earlier, last)| last - earlier > MAX_ERROR_LEAD).count() == MIN_SURVIVED_ERRORS
 }
