@@ -474,3 +474,19 @@ fn code_that_is_underlined_is_no_heading() {
     let log = offence(1) + &lines(0..80, |n| format!("Checked recipe {n}\n")) + "make: *** [rye] Error 1\n";
     assert_eq!(chapters(&log), "");
 }
+
+#[test]
+fn an_episode_begins_at_its_message_and_counts_it_if_most_lines_are_others() {
+    let round = |n: u32| {
+        say(5 * n, &["Dialling the mill", "Waiting for flour"]) + &java(5 * n, "error", "Cannot reach the mill")
+    };
+    assert_eq!(chapters(&(sales(0, 80) + &lines(20..50, round))), "83-170 30× Cannot reach the mill\n");
+}
+
+#[test]
+fn a_script_holds_what_it_says_of_its_progress() {
+    let log = "> shop@1.0.0 build\n> oven build\n\nOven 4.2\n\nCreating an optimized production build ...\n".to_owned()
+        + &lines(0..40, |n| format!("recipe {n} is in order\n"))
+        + "npm error code 1\n";
+    assert!(chapters(&log).starts_with("2-47 oven build\n"), "{}", chapters(&log));
+}

@@ -215,3 +215,43 @@ proptest! {
         prop_assert!(Page::open(&log).rows().is_sorted_by_key(|row| row.key));
     }
 }
+
+/// The title and the seconds of each section at `depth`, in lines that have a `prefix` and come a second apart.
+fn timed_sections(lines: &[(&str, &str)], depth: u8) -> Vec<(String, Option<f64>)> {
+    let stamp = |(n, (prefix, text))| format!("{prefix}2024-03-01T10:00:{n:02}.0000000Z {text}\n");
+    let sections = super::summary(lines.iter().copied().enumerate().map(stamp).collect::<String>()).sections;
+    sections
+        .into_iter()
+        .filter(|section| section.depth == depth)
+        .map(|section| (section.title, section.seconds))
+        .collect()
+}
+
+#[test]
+fn the_step_that_each_line_names_says_where_steps_begin() {
+    let [set_up, start, install] = ["bake\tSet up job\t", "bake\tStart ovens\t", "bake\tInstall\t"];
+    let lines = [
+        (set_up, "Current runner version: '2.1'"),
+        (start, "warming"),
+        (start, "##[command]docker start oven"),
+        (install, "##[group]Run bakers/install@v1"),
+        (install, "##[endgroup]"),
+        (install, "##[group]Run make flour"),
+        (install, "##[endgroup]"),
+    ];
+    let steps = [("Set up job", 1.0), ("Start ovens", 2.0), ("Install", 3.0)];
+    assert_eq!(timed_sections(&lines, 0), steps.map(|(title, seconds)| (title.to_owned(), Some(seconds))));
+}
+
+#[test]
+fn a_step_is_not_named_by_a_command_that_may_never_have_run() {
+    let lines = ["##[group]Run if [ -f rye ]", "if [ -f rye ]", "then", "  cat rye", "fi", "shell: sh", "##[endgroup]"];
+    assert_eq!(timed_sections(&lines.map(|text| ("", text)), 0)[0].0, "Run if [ -f rye ]");
+}
+
+#[test]
+fn the_silence_before_a_gradle_header_is_that_task_at_work() {
+    let lines = ["Starting a daemon", "> Task :mix", "", "", "> Task :bake", "BUILD SUCCESSFUL"];
+    let tasks = timed_sections(&lines.map(|text| ("", text)), 0);
+    assert_eq!(tasks, [(":mix".to_owned(), None), (":bake".to_owned(), Some(3.0))]);
+}

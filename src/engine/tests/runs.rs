@@ -178,3 +178,28 @@ fn a_program_that_exits_on_a_signal_to_stop_has_shut_down() {
     let log = run(0, "error", "shop exiting on signal 15 (Terminated)") + &run(100, "info", "Sweeping");
     assert!(outline(&log).starts_with("Run 1 · 00:00 · shut down"), "{}", outline(&log));
 }
+
+#[test]
+fn alike_runs_are_one_band_only_if_they_are_many() {
+    let bars = |count: u32| {
+        let spans = summary(lines(0..count, |n| run(100 * n, "info", "Shutting down"))).spans;
+        spans.iter().filter(|span| span.lane == "Runs").count()
+    };
+    assert_eq!([bars(8), bars(40)], [8, 1]);
+}
+
+#[test]
+fn a_run_whose_first_time_comes_late_has_no_time_in_its_title() {
+    let second_title = |before: u32| {
+        let ovens = |range| lines(range, |n| format!("Found oven {n}\n"));
+        let run = |n: u32| {
+            "Starting shop 2.1 with pid 7\nLoading recipes\n".to_owned()
+                + &ovens(0..before)
+                + &java(600 * n, "info", "Sold a loaf")
+                + &ovens(before..40)
+                + "Shutting down\n"
+        };
+        outline(&lines(0..3, run)).lines().find(|title| title.starts_with("Run 2")).unwrap().to_owned()
+    };
+    assert_eq!([3, 36].map(second_title), ["Run 2 · 00:10 · shut down", "Run 2 · shut down"]);
+}

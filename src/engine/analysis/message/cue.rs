@@ -93,8 +93,8 @@ impl Message<'_> {
             Cue::Banner => is_banner(whole),
             // Carets underline a piece of code.
             Cue::Ruler => whole.len() >= 8 && !whole.contains(|sign: char| sign.is_alphanumeric() || sign == '^'),
-            // A shell does not indent its trace, as a listing of changes does.
-            Cue::Command => is_match!(text, r"^(?:[$+>]|\S+@\S+[$#]) [\w./@]") && !is_match!(self.text, r"^  +\+"),
+            // A shell does not indent its trace, as a listing of changes or a quotation does.
+            Cue::Command => is_match!(text, r"^(?:[$+>]|\S+@\S+[$#]) [\w./@]") && !is_match!(self.text, r"^  +\+|^ +>"),
             Cue::LeadsOn => whole.ends_with("..") || whole.ends_with([':', '…']),
         }
     }

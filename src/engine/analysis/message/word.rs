@@ -11,6 +11,11 @@ pub fn is_ending(word: &str) -> bool {
     [Tag::SuccessWord, Tag::FailureWord, Tag::EndingWord].iter().any(|tag| tag.is_in(word))
 }
 
+/// The index of the first word that ends something. An end that is only awaited, as in "wait for it to finish", has not come.
+pub fn find_ending(words: &[&str]) -> Option<usize> {
+    (0..words.len()).find(|&at| is_ending(words[at]) && !words[..at].ends_with(&["to"]))
+}
+
 /// Whether the word ends what the same words with "start" began, as in "Baking stop".
 pub fn is_closing(word: &str) -> bool {
     Tag::ClosingWord.is_in(word)

@@ -11,9 +11,9 @@ const MAX_BREAKS: usize = 3;
 const CRUSH_FACTOR: Millis = 3;
 /// A bar can be read if it has one part in this many of the time that is left.
 const BAR_DIVISOR: Millis = 50;
-/// The share of the width that a break gets, with no line in it and with some.
+/// The share of the width that each break gets, and the further share that the breaks would get for holding all lines.
 const SILENT_BREAK_WIDTH: f64 = 0.1;
-const BUSY_BREAKS_WIDTH: f64 = 0.3;
+const BUSY_BREAKS_WIDTH: f64 = 0.6;
 /// The least share of the lines that must lie in work with a stated duration, for an axis of those.
 const MIN_STATED_SHARE: f32 = 0.6;
 /// A bar with more lines than this would seem quick on that axis, if it states no duration.
@@ -52,9 +52,13 @@ pub fn with_breaks(linear: &Histogram, spans: &[Span]) -> Option<Axis> {
     breaks.truncate(count);
     sort_with(&mut breaks, Ord::cmp);
 
-    let busy = breaks.iter().filter(|cut| is_busy(cut)).count() as f64;
+    let lines_in = |&(from, to): &(Millis, Millis)| -> f64 {
+        let bins = linear.extents.iter().zip(&linear.chart.bins);
+        let inside = bins.filter(|(extent, _)| extent.is_some_and(|extent| from < extent.0 && extent.1 < to));
+        inside.map(|(_, bin)| f64::from(bin.counts.total())).sum()
+    };
     let width = |cut: &(Millis, Millis)| {
-        if is_busy(cut) { (BUSY_BREAKS_WIDTH / busy).max(SILENT_BREAK_WIDTH) } else { SILENT_BREAK_WIDTH }
+        SILENT_BREAK_WIDTH + BUSY_BREAKS_WIDTH * lines_in(cut) / lines_in(&(start - 1, end + 1)).max(1.0)
     };
     let scale = (1.0 - breaks.iter().map(width).sum::<f64>()) / rest;
     let (mut segments, mut next) = (Vec::new(), start);

@@ -25,6 +25,8 @@ use crate::{
 };
 
 pub const BINS: usize = logpleat_model::StatsTable::CHART_BINS;
+/// Bars with less than one line in this many would be slivers on an empty axis.
+const SPANNED_DIVISOR: u64 = 100;
 const SPARKLINE_BINS: usize = 30;
 /// Only this many of the most frequent patterns get a [`PatternSeries`].
 pub const MAX_PATTERN_SERIES: usize = 1000;
@@ -118,9 +120,10 @@ impl ChartBuilder {
         });
     }
 
-    /// Returns the charts, the most suitable first. A log with neither times nor spans has none.
+    /// Returns the charts, the most suitable first. A log without times has none, unless its spans hold a fair part of it.
     pub fn charts(&self) -> Vec<Chart> {
-        if self.times.is_none() && self.spans.is_empty() {
+        let spanned: u64 = self.spans.iter().map(|span| u64::from(span.end + 1 - span.start)).sum();
+        if self.times.is_none() && spanned * SPANNED_DIVISOR < u64::from(self.next_line) {
             return Vec::new();
         }
         self.histograms.iter().map(|histogram| histogram.chart.clone()).collect()

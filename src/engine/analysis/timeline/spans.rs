@@ -6,10 +6,14 @@ use foldhash::HashSet;
 use logpleat_model::{LevelClass, LineNo, Millis, Section, SectionKind, SortOn, Span, Status, sort_with};
 
 use crate::{
-    analysis::chapter::phase::{Operation, OperationLane, Phase, PhaseLane},
+    analysis::{
+        chapter::phase::{Operation, OperationLane, Phase, PhaseLane},
+        message::Message,
+    },
     read::index::Index,
 };
 
+const MIN_RUNS_IN_BAND: usize = 12;
 const MAX_WATERFALL_LANES: usize = 6;
 /// A step with less than one part in this many of the time shares a lane with the other quick steps.
 const QUICK_DIVISOR: Millis = 50;
@@ -28,16 +32,15 @@ pub struct SpanSources<'a> {
 
 pub fn spans(index: &Index, &SpanSources { sections, lanes, operations }: &SpanSources) -> Vec<Span> {
     let mut spans = super::files::spans(index);
-    let runs = sections.iter().filter(|section| section.kind == SectionKind::Run && section.depth == 0);
-    spans.extend(runs.map(|run| Span { label: run_label(&run.title), ..chapter_span(run, "Runs") }));
+    spans.extend(run_spans(sections));
     // The states of all objects have bars, though the outline has room only for those that do not interleave.
     let state_spans = || lanes.iter().flat_map(|lane| lane.phases.iter().map(|phase| state_span(phase, &lane.name)));
     let states: HashSet<LineNo> = lanes.iter().flat_map(|lane| &lane.phases).map(|phase| phase.start).collect();
     let has_states =
         sections.iter().any(|section| section.kind == SectionKind::Phase && states.contains(&section.start));
     let phases = sections.iter().filter(|section| section.kind == SectionKind::Phase && !has_states);
-    let mut phases =
-        Vec::from_iter(phases.filter(|phase| has_length(phase)).map(|phase| chapter_span(phase, "Phases")));
+    let phase_span = |phase: &Section| Span { tone: tone(index, phase), ..chapter_span(phase, "Phases") };
+    let mut phases = Vec::from_iter(phases.filter(|phase| has_length(phase)).map(phase_span));
     // The compact timeline shows the first lanes, so those that lead the outline come first.
     let mut outermost = sections.iter().filter(|section| section.depth == 0);
     if outermost.any(|section| matches!(section.kind, SectionKind::Phase | SectionKind::Run)) {
@@ -55,6 +58,25 @@ pub fn spans(index: &Index, &SpanSources { sections, lanes, operations }: &SpanS
         if has_steps { log_duration / QUICK_DIVISOR } else { MIN_LANE_DURATION.min(log_duration / QUICK_DIVISOR) };
     spans.extend(operation_spans(index, operations, min_duration));
     spans
+}
+
+/// Alike runs are one band only if they are too many to tell apart, because a band hides their downtime.
+fn run_spans(sections: &[Section]) -> impl Iterator<Item = Span> {
+    let is_run = |section: &&Section| section.kind == SectionKind::Run;
+    let outermost = (0..sections.len()).filter(move |&at| is_run(&&sections[at]) && sections[at].depth == 0);
+    let drawn = outermost.flat_map(move |at| {
+        let members = Vec::from_iter(inside(sections, at).filter(is_run));
+        if (1..MIN_RUNS_IN_BAND).contains(&members.len()) { members } else { vec![&sections[at]] }
+    });
+    drawn.map(|run| Span { label: run_label(&run.title), ..chapter_span(run, "Runs") })
+}
+
+/// An episode has the colour of the message that it begins with.
+fn tone(index: &Index, phase: &Section) -> Option<LevelClass> {
+    let message = Message::at(index, phase.start);
+    let is_episode =
+        message.is_warning_or_failure() && !is_match!(&phase.title, "^(?:From “|Start-up$|Running$|Shutdown$)");
+    is_episode.then(|| if message.is_failure() { LevelClass::Error } else { LevelClass::Warn })
 }
 
 /// A title without its time, which the axis gives.

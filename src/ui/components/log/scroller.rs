@@ -48,7 +48,10 @@ pub fn Scroller() -> impl IntoView {
     scroller.on_load(|scroller| {
         request_animation_frame(move || {
             if !dom::has_dialog() && !dom::is_anything_focused() && !crate::site::is_embedded() {
-                _ = scroller.focus();
+                // On a small screen, the page would scroll its top bar out of sight.
+                let options = web_sys::FocusOptions::new();
+                options.set_prevent_scroll(true);
+                _ = scroller.focus_with_options(&options);
             }
         })
     });

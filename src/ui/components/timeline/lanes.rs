@@ -1,7 +1,7 @@
 //! The lanes of bars. A lane with many bars can be expanded into more tracks and a table.
 
 use leptos::prelude::*;
-use logpleat_model::{Bar, Lane, Span, Status, format};
+use logpleat_model::{Bar, Lane, LevelClass, Span, Status, format};
 
 use super::TimelineMemo;
 use crate::{
@@ -66,7 +66,12 @@ pub fn CompactLane(shown: TimelineMemo, width: Memo<f64>) -> impl IntoView {
             let bars = Vec::from_iter(lane.bars.iter().filter(|bar| bar.track == 0).filter(fits));
             let unnamed = Lane { name: String::new(), bars: Vec::new(), ..*lane };
             taken.extend(bars.iter().map(|bar| (bar.left, bar.right)));
-            views.extend(bars.iter().map(|bar| bar_view(bar, &unnamed, width.get())));
+            // Trouble is drawn over the phase that holds it.
+            let trouble = lane.bars.iter().filter(|bar| bar.track > 0 && bar.span.tone == Some(LevelClass::Error));
+            let on_top =
+                trouble.filter(|bar| bars.iter().any(|outer| outer.left <= bar.left && bar.right <= outer.right));
+            let drawn = bars.iter().copied().chain(on_top);
+            views.extend(drawn.map(|bar| bar_view(&Bar { track: 0, ..bar.clone() }, &unnamed, width.get())));
         }
         views
     };

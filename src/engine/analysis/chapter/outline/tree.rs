@@ -98,7 +98,7 @@ fn measure(draft: SectionDraft, index: &Index, has_clock: bool) -> Section {
     } = draft;
     let stats = index.columns.stats(start..=end);
     let of_lines = |(first, last): (LineNo, LineNo)| index.columns.time(first).zip(index.columns.time(last));
-    let times = times.or(timed_by_lines.and_then(of_lines).filter(|(from, to)| from <= to));
+    let times = times.or(timed_by_lines.and_then(of_lines).filter(|(from, to)| from < to));
     let own_times = if has_clock { stats.times } else { None };
     let measured = times.or(own_times.filter(|(from, to)| from < to && !is_report)).map(|(from, to)| to - from);
     let measured = measured.filter(|_| !index.clock.has_break_in(start..=end));

@@ -5,7 +5,10 @@ use logpleat_model::{LineNo, SortOn};
 
 use super::{Part, PartFinder, SAME_PLACE_LINES, title::without_changes};
 use crate::{
-    analysis::chapter::{boundary::ChapterKind, run::Run},
+    analysis::{
+        chapter::{boundary::ChapterKind, run::Run},
+        message::Message,
+    },
     read::text,
 };
 
@@ -62,7 +65,7 @@ impl<'a> PartFinder<'a> {
                 return true;
             }
             if goes_on {
-                (theme.last, theme.end) = (next.last, next.end);
+                theme.extend(&next);
                 earlier.title = match theme.topic == next.topic {
                     true => self.title_of_trouble(theme.first, theme.last).unwrap_or(earlier.title.clone()),
                     false => without_changes(&earlier.title, Some(&later.title)),
@@ -82,8 +85,11 @@ impl<'a> PartFinder<'a> {
         let themes = self.themes(run, change.start, self.end_before(run, change, next), change.probability >= MIN_SURE);
         let mut themes = themes.into_iter().filter(|theme| theme.is_failure || change.probability >= MIN_WARNING);
         let (theme, title) = themes.find_map(|theme| Some((theme, self.title_of_trouble(theme.first, theme.last)?)))?;
-        // Trouble that follows the beginning of a phase or a step lies inside it.
-        let start = part_at(parts, change.start).map_or(change.start, |here| here.start.max(theme.first));
+        // The lines before its message are other work, except one failure that may be its cause.
+        let has_cause = change.start + 1 == theme.first && Message::at(self.index, change.start).is_failure();
+        // Trouble that begins with a phase or a step lies inside it.
+        let start =
+            part_at(parts, change.start).map_or(theme.first - u32::from(has_cause), |here| here.start.max(theme.first));
         (start < theme.end).then_some(Part { start, theme: Some(theme), title, ..*change })
     }
 

@@ -24,8 +24,8 @@ const MIN_CHANGE: f32 = 0.08;
 const MIN_SURE_PHASE: f32 = 0.4;
 /// It needs that phrase too if the run's source changes more often than this.
 const MAX_SOURCE_TURNS: usize = 10;
-/// A program that has been silent for longer is no longer starting.
-const MAX_START_UP_PAUSE: Millis = 900_000;
+/// A program that is older than this is no longer starting.
+const MAX_START_UP: Millis = 900_000;
 /// Changes within this many lines of a likelier one are the same.
 const SAME_CHANGE_LINES: LineNo = 5;
 /// Work that the log says is over has even odds if it has this many lines, and one part in so many of the run's.
@@ -99,12 +99,10 @@ impl<'a> PartFinder<'a> {
             false => habits.cues.has(Cue::Shutdown),
         };
         let mut turns = (run.start..=run.end).filter(|&line| self.index.columns.has_new_source(line));
-        let all = &self.survey.candidates;
-        let mut earlier = all[all.partition_point(|other| other.line <= run.start)..]
-            .iter()
-            .take_while(|other| other.line <= phase.start);
+        let last_time = (run.start..=phase.start).rev().find_map(|line| self.index.columns.time(line));
+        let first_time = (run.start..=phase.start).find_map(|line| self.index.columns.time(line));
         (is_outright || (phase.probability >= MIN_SURE_PHASE && turns.nth(MAX_SOURCE_TURNS).is_none()))
-            && !(is_running && earlier.any(|other| other.pause > Some(MAX_START_UP_PAUSE)))
+            && !(is_running && last_time.zip(first_time).is_some_and(|(last, first)| last - first > MAX_START_UP))
     }
 
     /// Takes each part with its odds, and returns the chosen ones in order.
@@ -151,7 +149,7 @@ impl<'a> PartFinder<'a> {
     }
 
     /// Whether a line is the command that a package manager prints under its script's name.
-    fn is_script(&self, line: LineNo) -> bool {
+    pub(super) fn is_script(&self, line: LineNo) -> bool {
         line > 1 && self.cues(line).has(Cue::Command) && is_match!(self.index.example(line - 1), r"^> \S+@\S* \S")
     }
 

@@ -69,6 +69,12 @@ impl Theme {
         self.count >= FEW_RECORDS
     }
 
+    /// Takes in a later stretch of the same message.
+    pub fn extend(&mut self, next: &Self) {
+        (self.last, self.end) = (next.last, next.end);
+        (self.count, self.records) = (self.count + next.count, self.records + next.records);
+    }
+
     /// How many other records come between two of its own, on average.
     pub fn gap(&self) -> usize {
         (self.records / self.count.max(1)).saturating_sub(1) as usize
@@ -199,6 +205,17 @@ impl PartFinder<'_> {
         let rest = self.index.records(theme.end + 1..=limit).take(REPORT_RECORDS).take_while(is_bare);
         let last_error = rest.filter(|&line| self.errors.of(self.index, line).is_some()).last();
         last_error.map_or(theme.end, |line| columns.record_end(line).min(limit))
+    }
+
+    /// How often an episode's message comes up to `end`, if most of the lines are something else.
+    pub(super) fn count_if_few(&self, theme: &Theme, end: LineNo) -> Option<u32> {
+        let is_own = |&line: &LineNo| {
+            self.patterns.of_line(self.index, line).is_some_and(|id| self.topic(line, id) == theme.topic)
+        };
+        let own = self.index.records(theme.first..=end).filter(is_own);
+        let (count, lines) = own
+            .fold((0, 0), |(count, lines), line| (count + 1, lines + self.index.columns.record_end(line) + 1 - line));
+        (count > 1 && 2 * lines <= end - theme.first).then_some(count)
     }
 
     /// Whether two failures are one report: each comes once or twice, and `next` straight after the other.

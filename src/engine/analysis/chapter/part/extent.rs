@@ -1,6 +1,6 @@
 //! Says where each part ends, and so which parts hold others.
 
-use logpleat_model::{LineNo, SectionKind};
+use logpleat_model::{LineNo, SectionKind, format};
 
 use super::{Part, PartFinder, SAME_PLACE_LINES, episode::MIN_EPISODE_LINES, title::from};
 use crate::{
@@ -87,7 +87,12 @@ impl PartFinder<'_> {
                 && self.family(other) == self.family(step)
                 && (other.title != step.title || self.is_heading(start))
         };
-        let is_apart = |next: &&Part| next.kind != ChapterKind::Change || next.start > start + MIN_EPISODE_LINES;
+        // What a script prints about its progress does not end it.
+        let is_apart = |next: &&Part| match next.kind {
+            ChapterKind::Change => next.start > start + MIN_EPISODE_LINES,
+            ChapterKind::Step => !self.is_script(start) || self.is_heading(next.start),
+            _ => true,
+        };
         let next = later.iter().take_while(|next| !next.is_phase()).find(in_series);
         let end = self.end_before(run, step, next.or(later.iter().find(is_apart))).min(self.reach(start));
         let is_like_previous = earlier
@@ -139,7 +144,8 @@ impl PartFinder<'_> {
         let end = theme.end.min(limit).min(self.end_before(run, part, later.iter().find(|next| !is_inside(next))));
         let is_last = self.index.records(end + 1..=self.index.body().1).nth(theme.gap()).is_none();
         let unfinished = is_last && theme.keeps_coming() && !self.index.profile.timing.is_newest_first;
-        SectionDraft { unfinished, ..draft(end) }
+        let count = self.count_if_few(&theme, end).map(|count| format!("{}× ", format::number(count)));
+        SectionDraft { unfinished, title: count.unwrap_or_default() + &part.title, ..draft(end) }
     }
 
     /// Whether a run or a phase already says all that a part would: that the program starts, or stops.

@@ -44,7 +44,7 @@ impl PartFinder<'_> {
         let words = if is_error {
             self.title_of_trouble(line, line)
         } else {
-            title(self.index, line).filter(|title| title.contains(' '))
+            title(self.index, line).filter(|title| title.contains(' ') && !is_report(self.index.example(line)))
         };
         words.as_deref().map(from)
     }
@@ -153,7 +153,6 @@ fn own_words(index: &Index, line: LineNo, with_error: bool) -> Option<String> {
     let head = &quote::shorten(&name, MAX_TITLE_CHARS);
     let has_word = english::plain_words(head)
         .any(|word| word.len() >= 3 && !word.bytes().all(|letter| letter == word.as_bytes()[0]));
-    let begins_with_id = is_match!(head, r"^[\da-f]{12}");
-    (has_word && !begins_with_id && head.matches(char::is_alphabetic).count() * 2 >= head.chars().count())
-        .then_some(name)
+    let is_debris = is_match!(head, r"^[\da-f]{12}|^\S+ [{}]$");
+    (has_word && !is_debris && head.matches(char::is_alphabetic).count() * 2 >= head.chars().count()).then_some(name)
 }

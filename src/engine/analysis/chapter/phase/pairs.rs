@@ -73,9 +73,7 @@ impl<'a> PairMessage<'a> {
         if words.len() == 1 && is_match!(&shape.example, r#"^\s+"?\w+"?: "#) {
             return None;
         }
-        // An end that is only awaited, as in "waiting for jobs to complete", has not come.
-        let is_awaited = |at: usize| at > 0 && words[at - 1] == "to";
-        let ending = (0..words.len()).position(|at| word::is_ending(words[at]) && !is_awaited(at));
+        let ending = word::find_ending(&words);
         let begins = |(at, word): (usize, &&str)| word::is_beginning(word) || (at == 0 && english::is_ongoing(word));
         let before_ending = words.iter().take(OPENING_WORDS.min(ending.unwrap_or(usize::MAX)));
         let is_over = words.contains(&"took")

@@ -64,7 +64,8 @@ pub fn find_passes(index: &Index, patterns: &Patterns, paired: &[OperationLane])
         let text = index.shapes.get(pattern.shape).example.trim();
         let words = || english::plain_words(text).take(5);
         // The end of the program is not that of a pass.
-        let ends = words().any(word::is_ending) && !Message::of_text(text).says(Says::Shutdown);
+        let ends =
+            word::find_ending(&Vec::from_iter(words())).is_some() && !Message::of_text(text).says(Says::Shutdown);
         let separator = (text.len() >= 8 && !text.contains(char::is_alphanumeric)).then(|| text.to_owned());
         let is_subject = |word: &&str| !english::is_filler(word) && !word::is_beginning(word) && !word::is_ending(word);
         let call_site = index

@@ -109,7 +109,13 @@ impl Transitions {
     pub fn lanes(&self, index: &Index) -> Vec<PhaseLane> {
         let is_chain = |(_, transitions): &&(String, Vec<Transition>)| {
             let links = transitions.windows(2).filter(|pair| pair[0].to == pair[1].from).count();
-            links > 0 && links * 3 >= (transitions.len() - 1) * 2 && transitions.len() < MAX_TRANSITIONS_PER_OBJECT
+            // There and back may be any two things, unless the log calls them states.
+            let least = if transitions[0].is_declared || transitions[0].from != transitions[transitions.len() - 1].to {
+                1
+            } else {
+                2
+            };
+            links >= least && links * 3 >= (transitions.len() - 1) * 2 && transitions.len() < MAX_TRANSITIONS_PER_OBJECT
         };
         let lane = |(object, transitions): &(String, Vec<Transition>)| {
             let run = |transition: &Transition| StateRun {

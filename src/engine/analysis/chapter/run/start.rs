@@ -225,7 +225,8 @@ impl<'a> StartSigns<'a> {
         let mut between = lines.filter_map(|line| self.patterns.of_line(self.index, line));
         distance <= SAME_START_RECORDS
             && !(2..=distance).contains(&later.absence)
-            && !([earlier, later].iter().all(|one| self.survey.habits_of(one.pattern).cues.announces_start())
+            && !((earlier.pattern == later.pattern
+                || [earlier, later].iter().all(|one| self.survey.habits_of(one.pattern).cues.announces_start()))
                 && between.any(|id| id == earlier.pattern || ends(self.survey.habits_of(id))))
     }
 }

@@ -1,6 +1,7 @@
 //! Gradle: a task's output runs to the next header, and its header comes again whenever it has more to say.
 
 use logpleat_model::{
+    LineNo,
     SectionKind::{Group, Task, Test},
     Status,
 };
@@ -62,6 +63,15 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
             builder.close_to(0, line - 1);
             builder.forget_all();
         }
+    }
+    // A header is printed when its task ends or first writes, so the silence since the task before is its own.
+    let (lines, first) = (builder.lines, builder.first);
+    let last_text = |line: LineNo| (first..=line).rev().take(4).find(|&line| !lines.is_blank(line));
+    let mut previous_end = None;
+    for task in builder.drafts.iter_mut().filter(|draft| draft.kind == Task) {
+        let follows_task = previous_end.replace(task.end) == Some(task.start - 1);
+        task.timed_by_lines = last_text(task.start - u32::from(follows_task)).zip(last_text(task.end));
+        task.is_report = true;
     }
     builder.exempt_retries();
 }

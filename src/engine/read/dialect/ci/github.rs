@@ -69,13 +69,20 @@ const STEPS_AFTER_ALLOWED_FAILURE: usize = 3;
 /// Only this many lines of a script are searched for a telling command.
 const MAX_SCRIPT_LINES: LineNo = 30;
 
+/// The job and the step that `gh run view` has put before a line.
+fn named_step(line: LineNo, builder: &SectionBuilder) -> Option<(String, String)> {
+    let field = |key: &str| builder.lines.gh_run_field(line, key);
+    field("step").filter(|name| name != "UNKNOWN STEP").and_then(|name| Some((field("job")?, name)))
+}
+
 /// The step's name if the log has it, or else the first command of its script that does real work.
 fn step_title(title: &str, line: LineNo, builder: &SectionBuilder) -> String {
-    if let Some(name) = builder.lines.gh_run_field(line, "step").filter(|name| name != "UNKNOWN STEP") {
+    if let Some((_, name)) = named_step(line, builder) {
         return name;
     }
     let script = (line + 1..=line + MAX_SCRIPT_LINES).map(|line| builder.lines.text(line));
-    let mut script = script.take_while(|text| !text.starts_with(SHELL) && !text.starts_with("##["));
+    // A command under a condition may never have run.
+    let mut script = script.take_while(|text| !text.starts_with(SHELL) && !is_match!(text, r"^(?:##\[|\s*if )"));
     let command =
         is_preparation(&title["Run ".len()..]).then(|| script.find(|command| !is_preparation(command))).flatten();
     // What follows `||` is run only on failure, and may read like one.
@@ -84,20 +91,33 @@ fn step_title(title: &str, line: LineNo, builder: &SectionBuilder) -> String {
 }
 
 fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
-    let mut is_script = false;
+    let (mut is_script, mut last_step) = (false, None);
     for (at, &MarkerLine { line, text }) in markers.iter().enumerate() {
         let text = text.trim();
         is_script =
             text.starts_with(SHELL) || (is_script && !text.starts_with("##[group]Run ") && text != "Post job cleanup.");
-        let stage = |builder: &mut SectionBuilder, title: &str| {
-            if let Some(before) = builder.close_to(0, line - 1) {
+        let stage_at = |builder: &mut SectionBuilder, title: &str, start: LineNo| {
+            if let Some(before) = builder.close_to(0, start - 1) {
                 // The runner reports every step that fails, so one that ends without a report has passed.
                 let has_passed = *before.status.get_or_insert(Status::Passed) == Status::Passed;
                 // A step may work on after its last line. A log of the failed steps alone lacks those between them.
-                before.timed_by_lines = (has_passed && title != SET_UP).then_some((before.start, line));
+                before.timed_by_lines = (has_passed && title != SET_UP).then_some((before.start, start));
             }
-            builder.open(Stage, title, line).titled_by_line = text.starts_with('#');
+            builder.open(Stage, title, start).titled_by_line = start == line && text.starts_with("##[group]Run ");
         };
+        let stage = |builder: &mut SectionBuilder, title: &str| stage_at(builder, title, line);
+        // Where each line names its step, that says where steps begin. An action may run several commands, or none.
+        let step = named_step(line, builder);
+        let is_in_step = step.is_some() && step == last_step;
+        if let Some((_, name)) = step
+            .as_ref()
+            .filter(|_| !is_in_step && !is_match!(text, r"^(?:##\[group\]Run |Post job|Cleaning up|Current runner)"))
+        {
+            let first = at.checked_sub(1).map_or(builder.first, |before| markers[before].line + 1);
+            let start = (first..line).rev().take_while(|&line| named_step(line, builder) == step).last();
+            stage_at(builder, name, start.unwrap_or(line));
+        }
+        last_step = step;
         // The job's work is over, so a log that ends here is not cut short.
         let clean_up = |builder: &mut SectionBuilder, title: &str| {
             stage(builder, title);
@@ -106,7 +126,7 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
             }
         };
         match (text.strip_prefix("##[group]").or(text.strip_prefix("::group::")), text) {
-            (Some(title), _) if title.starts_with("Run ") && text.starts_with('#') => {
+            (Some(title), _) if title.starts_with("Run ") && text.starts_with('#') && !is_in_step => {
                 stage(builder, &step_title(title, line, builder));
                 if let Some(step) = builder.at(0) {
                     step.named(title);
@@ -127,6 +147,7 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
                 builder.close(Group, line);
                 builder.hide(line);
             }
+            (_, "Post job cleanup.") if is_in_step => {}
             (_, "Post job cleanup.") => clean_up(builder, "Post job cleanup"),
             (_, "Cleaning up orphan processes") if builder.innermost(Stage).is_some() => {
                 clean_up(builder, "Complete job")
@@ -171,11 +192,17 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
 
 /// Puts the steps under their jobs, in a log that has several.
 fn add_jobs(builder: &mut SectionBuilder) {
-    let firsts = builder.drafts.iter().filter(|step| step.kind == Stage && step.name == SET_UP);
-    let jobs: Vec<(LineNo, String)> =
-        firsts.filter_map(|step| Some((step.start, builder.lines.gh_run_field(step.start, "job")?))).collect();
+    let steps = builder.drafts.iter().filter(|step| step.kind == Stage);
+    let mut jobs: Vec<(LineNo, String, bool)> = steps
+        .filter_map(|step| Some((step.start, builder.lines.gh_run_field(step.start, "job")?, step.name == SET_UP)))
+        .collect();
+    jobs.dedup_by(|(_, name, is_first), earlier| !*is_first && *name == earlier.1);
     let ends = jobs.iter().skip(1).map(|next| next.0 - 1).chain([builder.last]);
-    for ((start, name), end) in jobs.iter().zip(ends).filter(|_| jobs.len() > 1) {
+    for ((start, name, _), end) in jobs.iter().zip(ends).filter(|_| jobs.len() > 1) {
+        if let Some(only) = builder.drafts.iter_mut().find(|step| (step.start, step.end) == (*start, end)) {
+            only.title = format!("{name} · {}", only.title);
+            continue;
+        }
         let ended_cleanly =
             builder.drafts.iter().any(|step| step.name == "Complete job" && (*start..=end).contains(&step.start));
         builder.drafts.push(SectionDraft { ended_cleanly, ..SectionDraft::new(Stage, name, *start, end) });

@@ -49,7 +49,7 @@ fn build_sections(markers: &[MarkerLine], builder: &mut SectionBuilder) {
             let class = Some(class.to_owned())
                 .filter(|class| !class.is_empty())
                 .or(builder.at(0).map(|open| open.name.clone()))
-                .unwrap_or_default();
+                .unwrap_or_else(|| "Tests".to_owned());
             if let Some(segment) = builder.switch(0, Task, &class, &class, line) {
                 segment.keep_first_line();
             }
