@@ -6,8 +6,8 @@
 use std::collections::BTreeSet;
 
 use logpleat_model::{
-    CauseNote, Chart, FoldKind, LineNo, Overview, RowKey, Section, Severity, SortOn, Span, Timeline, TimelineRequest,
-    WorkTally,
+    CauseNote, Chart, FoldKind, LineNo, Overview, RowKey, Section, SectionKind, Severity, SortOn, Span, Timeline,
+    TimelineRequest, WorkTally,
 };
 
 use super::overview::{
@@ -18,7 +18,7 @@ use crate::{
     analysis::{
         chapter::{
             boundary::{ChapterModels, Survey},
-            outline::{LogKind, MAX_SECTIONS, Outline, ProgramStructure},
+            outline::{LogKind, MAX_SECTIONS, Outline, ProgramStructure, fail_last_steps},
             part::PartFinder,
             phase::{self, EventFinder, OperationLane, PhaseLane, StateFinder, Transitions},
             run::{self, Run},
@@ -260,6 +260,7 @@ impl Analysis {
                 }
                 self.choose_findings(index, None, &|_| false);
                 self.open_at_reason();
+                self.mark_failed_step(index);
                 return None;
             }
         })
@@ -290,6 +291,22 @@ impl Analysis {
         let mut charts = self.chart_builder(index);
         while !charts.step(index, &self.patterns, COLUMN_STEP_LINES) {}
         self.charts = charts.charts();
+        self.overview.timeline = self.timeline(index, &TimelineRequest::default());
+        self.mark_failed_step(index);
+    }
+
+    /// Shows in which step a build failed. This follows the findings, which must not rest on a guess at the steps.
+    fn mark_failed_step(&mut self, index: &Index) {
+        let has_failed = self.outline.verdict.is_some_and(|verdict| verdict.outcome == RunOutcome::Failed);
+        let Overview { findings, sections, .. } = &mut self.overview;
+        let Some(first) = findings.first().filter(|first| has_failed && first.severity == Severity::Problem) else {
+            return;
+        };
+        fail_last_steps(sections, first.line());
+        for step in sections.iter().filter(|step| step.kind == SectionKind::Heading && step.has_failed()) {
+            let bars = self.spans.iter_mut().filter(|span| (span.start, span.end) == (step.start, step.end));
+            bars.for_each(|span| span.status = step.status);
+        }
         self.overview.timeline = self.timeline(index, &TimelineRequest::default());
     }
 

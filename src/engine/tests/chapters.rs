@@ -457,15 +457,17 @@ fn a_program_that_has_been_idle_is_no_longer_starting() {
 }
 
 #[test]
-fn the_last_step_of_a_failed_build_has_failed_if_it_has_an_error() {
-    let statuses = |last: &str| {
-        let step =
-            |name: &str| format!(">>> {name} source in /work ...\n") + &lines(0..20, |n| format!("{name} file {n}\n"));
-        let log = ["Unpacking", "Configuring", "Compiling"].map(step).concat() + last + "make: *** [rye] Error 1\n";
+fn the_last_step_of_a_failed_build_has_failed_if_it_holds_the_cause() {
+    let statuses = |failing: &str| {
+        let step = |name: &str| {
+            let error = if name == failing { "rye.c:4:9: error: 'gas' undeclared\n" } else { "" };
+            format!(">>> {name} source in /work ...\n") + &lines(0..20, |n| format!("{name} file {n}\n")) + error
+        };
+        let log = ["Unpacking", "Configuring", "Compiling"].map(step).concat() + "make: *** [rye] Error 1\n";
         Vec::from_iter(read(log).summary().sections.iter().map(|section| section.status))
     };
-    assert_eq!(statuses("rye.c:4:9: error: 'gas' undeclared\n"), [None, None, Some(logpleat_model::Status::Failed)]);
-    assert_eq!(statuses(""), [None; 3]);
+    assert_eq!(statuses("Compiling"), [None, None, Some(logpleat_model::Status::Failed)]);
+    assert_eq!(statuses("Configuring"), [None; 3]);
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use logpleat_model::{Axis, LineNo, Millis, SortOn, Span, sort_with};
 
 use super::{BINS, Histogram};
+use crate::analysis::chapter::part::is_first_line;
 
 const MAX_BREAKS: usize = 3;
 /// A stretch is cut if it is this many times as long as all that is left.
@@ -35,10 +36,10 @@ pub fn with_breaks(linear: &Histogram, spans: &[Span]) -> Option<Axis> {
     let rest = |count: usize| end - start - breaks[..count].iter().map(|(from, to)| to - from).sum::<Millis>();
     let is_busy =
         |&(from, to): &(Millis, Millis)| linear.extents.iter().flatten().any(|extent| from < extent.0 && extent.1 < to);
-    // Time with lines in it is cut only to make room for a bar, and a rest of under a second has nothing to show.
+    // Time with lines in it is cut only to make room for a bar with a name, and a rest of under a second has nothing to show.
     let frees_a_bar = |cuts: &[(Millis, Millis)], rest: Millis| {
-        let mut bars =
-            spans.iter().filter_map(|span| span.times).filter(|(from, to)| (to - from) * BAR_DIVISOR >= rest);
+        let named = spans.iter().filter(|span| !is_first_line(&span.label));
+        let mut bars = named.filter_map(|span| span.times).filter(|(from, to)| (to - from) * BAR_DIVISOR >= rest);
         bars.any(|(from, to)| cuts.iter().all(|cut| to <= cut.0 || cut.1 <= from))
     };
     let crushes = |&count: &usize| {

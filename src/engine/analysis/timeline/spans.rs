@@ -7,7 +7,10 @@ use logpleat_model::{LevelClass, LineNo, Millis, Section, SectionKind, SortOn, S
 
 use crate::{
     analysis::{
-        chapter::phase::{Operation, OperationLane, Phase, PhaseLane},
+        chapter::{
+            part::is_first_line,
+            phase::{Operation, OperationLane, Phase, PhaseLane},
+        },
         message::Message,
     },
     read::index::Index,
@@ -74,8 +77,9 @@ fn run_spans(sections: &[Section]) -> impl Iterator<Item = Span> {
 /// An episode has the colour of the message that it begins with.
 fn tone(index: &Index, phase: &Section) -> Option<LevelClass> {
     let message = Message::at(index, phase.start);
-    let is_episode =
-        message.is_warning_or_failure() && !is_match!(&phase.title, "^(?:From “|Start-up$|Running$|Shutdown$)");
+    let is_episode = message.is_warning_or_failure()
+        && !is_first_line(&phase.title)
+        && !is_match!(&phase.title, "^(?:Start-up|Running|Shutdown)$");
     is_episode.then(|| if message.is_failure() { LevelClass::Error } else { LevelClass::Warn })
 }
 

@@ -37,7 +37,7 @@ pub fn Lanes(shown: TimelineMemo, width: Memo<f64>) -> impl IntoView {
         let bars = move || {
             lane.read()
                 .iter()
-                .flat_map(|lane| lane.bars.iter().map(|bar| bar_view(bar, lane, width.get())))
+                .flat_map(|lane| lane.bars.iter().map(|bar| bar_view(bar, &[], lane, width.get())))
                 .collect_view()
         };
         let tracks = move || lane.read().as_ref().map_or(1, |lane| lane.tracks).to_string();
@@ -66,12 +66,20 @@ pub fn CompactLane(shown: TimelineMemo, width: Memo<f64>) -> impl IntoView {
             let bars = Vec::from_iter(lane.bars.iter().filter(|bar| bar.track == 0).filter(fits));
             let unnamed = Lane { name: String::new(), bars: Vec::new(), ..*lane };
             taken.extend(bars.iter().map(|bar| (bar.left, bar.right)));
-            // Trouble is drawn over the phase that holds it.
-            let trouble = lane.bars.iter().filter(|bar| bar.track > 0 && bar.span.tone == Some(LevelClass::Error));
-            let on_top =
-                trouble.filter(|bar| bars.iter().any(|outer| outer.left <= bar.left && bar.right <= outer.right));
-            let drawn = bars.iter().copied().chain(on_top);
-            views.extend(drawn.map(|bar| bar_view(&Bar { track: 0, ..bar.clone() }, &unnamed, width.get())));
+            for outer in bars {
+                // Trouble is drawn over the phase that holds it.
+                let is_trouble_inside = |bar: &&Bar| {
+                    bar.track > 0
+                        && bar.span.tone == Some(LevelClass::Error)
+                        && outer.left <= bar.left
+                        && bar.right <= outer.right
+                };
+                let trouble = Vec::from_iter(
+                    lane.bars.iter().filter(is_trouble_inside).map(|bar| Bar { track: 0, ..bar.clone() }),
+                );
+                views.push(bar_view(outer, &trouble, &unnamed, width.get()));
+                views.extend(trouble.iter().map(|bar| bar_view(bar, &[], &unnamed, width.get())));
+            }
         }
         views
     };
@@ -87,7 +95,19 @@ pub fn go_to_span(session: Session, span: &Span) {
     }
 }
 
-fn bar_view(bar: &Bar, lane: &Lane, width: f64) -> impl IntoView + use<> {
+/// The widest stretch of `bar` that is under none of `covers`, which are in order.
+fn uncovered(bar: &Bar, covers: &[Bar]) -> (f64, f64) {
+    let (mut widest, mut from) = ((bar.left, bar.left), bar.left);
+    for (left, right) in covers.iter().map(|cover| (cover.left, cover.right)).chain([(bar.right, bar.right)]) {
+        if left - from > widest.1 - widest.0 {
+            widest = (from, left);
+        }
+        from = from.max(right);
+    }
+    widest
+}
+
+fn bar_view(bar: &Bar, covers: &[Bar], lane: &Lane, width: f64) -> impl IntoView + use<> {
     let (session, span) = (Session::current(), bar.span.clone());
     let tone = match (span.status, span.tone) {
         (Some(Status::Failed), _) => "error",
@@ -104,7 +124,8 @@ fn bar_view(bar: &Bar, lane: &Lane, width: f64) -> impl IntoView + use<> {
     let state = state.map(|state| format!(", {state}")).unwrap_or_default();
     let times = span.times.map(|(from, to)| format::time_range(from, to) + ", ").unwrap_or_default();
     let hint = format!("{label}\n{size}{state}\n{times}{}", format::line_range(span.start, span.end));
-    let room = (bar.right - bar.left) * width / CHARACTER_PIXELS;
+    let (from, to) = uncovered(bar, covers);
+    let room = (to - from) * width / CHARACTER_PIXELS;
     let caption = match room - size.len() as f64 {
         _ if bar.merged > 0 => String::new(),
         room if span.open && room > (label.len().min(30) + state.len()) as f64 => size + &state,
@@ -128,6 +149,8 @@ fn bar_view(bar: &Bar, lane: &Lane, width: f64) -> impl IntoView + use<> {
             tabindex="-1"
             style:left=percent(bar.left)
             style:width=percent(bar.right - bar.left)
+            style:padding-left=percent(from - bar.left)
+            style:padding-right=percent(bar.right - to)
             style=("--track", bar.track.to_string())
             on:click=move |_| go_to_span(session, &span)
         >

@@ -17,6 +17,7 @@ use logpleat_model::{LineNo, RowKey, Section, SectionKind, Status, TestTally};
 
 pub use log_kind::LogKind;
 pub use run_verdict::RunVerdict;
+pub use status::fail_last_steps;
 pub use tree::MAX_SECTIONS;
 
 use crate::{
@@ -135,9 +136,6 @@ impl Outline {
             || !parts.is_empty()
             || program.parts.iter().any(|part| part.kind == SectionKind::Heading);
         drafts.extend(if parts.is_empty() { program.parts.to_vec() } else { parts });
-        if let Some(verdict) = self.verdict.filter(|_| program.split.is_empty()) {
-            status::fail_last_step(&mut drafts, verdict, index);
-        }
         drafts.extend(runs::drafts(program.runs, index, program.errors));
         self.sections = tree::build(drafts, index, self.has_clock);
         if self.verdict.is_some_and(|verdict| verdict.outcome == RunOutcome::Passed) {

@@ -2,14 +2,8 @@
 
 use logpleat_model::{Exemption, LineNo, RowKey, Section, SectionKind, Status};
 
-use super::{RunVerdict, run_verdict::LAST_ERROR_LINES};
-use crate::{
-    analysis::message::{Message, RunOutcome},
-    read::{dialect::SectionDraft, index::Index},
-};
+use crate::{analysis::chapter::part::is_first_line, read::dialect::SectionDraft};
 
-/// The error that failed a step is among its last lines, this many.
-const ERROR_LINES: usize = 200;
 /// A log opens at a section's header if its failure line is within this many lines, and otherwise at that line.
 const SHORT_SECTION_LINES: u32 = 16;
 
@@ -37,24 +31,6 @@ pub fn propagate(drafts: &mut [SectionDraft]) {
     }
 }
 
-/// No tool says how a step that the models found has ended. The last step of a failed run has failed if it ends with an error.
-pub fn fail_last_step(drafts: &mut [SectionDraft], verdict: RunVerdict, index: &Index) {
-    if verdict.outcome != RunOutcome::Failed || drafts.iter().any(|draft| draft.status == Some(Status::Failed)) {
-        return;
-    }
-    let end = verdict.line.unwrap_or(index.columns.len());
-    let is_error = |&line: &LineNo| line != end && Message::at(index, line).is_failure();
-    let last = drafts.iter_mut().filter(|draft| draft.start <= end).max_by_key(|draft| draft.start);
-    let is_step = |draft: &&mut SectionDraft| {
-        draft.kind == SectionKind::Heading && draft.status.is_none() && !draft.title.starts_with("From “")
-    };
-    if let Some(step) = last.filter(is_step).filter(|step| end <= step.end + LAST_ERROR_LINES as LineNo)
-        && let Some(error) = (step.start + 1..=step.end.min(end)).rev().take(ERROR_LINES).find(is_error)
-    {
-        (step.status, step.failure_line) = (Some(Status::Failed), Some(error));
-    }
-}
-
 /// Returns the row of the first innermost failure. Within the same step, one with output is preferred.
 pub fn first_failure(sections: &[Section]) -> Option<RowKey> {
     let is_innermost = |at: usize| {
@@ -72,6 +48,22 @@ pub fn first_failure(sections: &[Section]) -> Option<RowKey> {
             .filter(|&line| line >= chosen.start + SHORT_SECTION_LINES)
             .map_or(chosen.key(), RowKey::line),
     )
+}
+
+/// No tool says how a step that the models found has ended. It failed if it holds the `cause` of a failed run, and no other
+/// follows it.
+pub fn fail_last_steps(sections: &mut [Section], cause: LineNo) {
+    let work = || sections.iter().filter(|section| section.kind != SectionKind::Surround);
+    let Some(last) = work().map(|section| section.start).max().filter(|_| !work().any(Section::has_failed)) else {
+        return;
+    };
+    let has_failed = |step: &&mut Section| {
+        let is_named = step.kind == SectionKind::Heading && !is_first_line(&step.title);
+        is_named && step.status.is_none() && step.contains(cause) && last <= step.end
+    };
+    for step in sections.iter_mut().filter(has_failed) {
+        (step.status, step.failure_line) = (Some(Status::Failed), Some(cause));
+    }
 }
 
 /// Marks every failure as tolerated, for a run that passed.

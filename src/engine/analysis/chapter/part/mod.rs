@@ -19,7 +19,7 @@ use strum::VariantArray;
 use self::episode::Theme;
 pub use self::{
     extent::{START_UP, timed_until},
-    title::title,
+    title::{is_first_line, title},
 };
 use super::{
     boundary::{Candidate, ChapterKind, ChapterModels, Features, Survey},

@@ -96,6 +96,11 @@ pub(super) fn from(words: &str) -> String {
     format!("From “{words}”")
 }
 
+/// Whether a title says only where its part begins.
+pub fn is_first_line(title: &str) -> bool {
+    title.starts_with("From “")
+}
+
 /// Leaves out the words in which a `later` record of the same message differs.
 pub(super) fn without_changes(message: &str, later: Option<&str>) -> String {
     let [own, other] = [message, later.unwrap_or(message)].map(|text| Vec::from_iter(text.split(' ')));

@@ -5,6 +5,8 @@ mod start;
 
 use logpleat_model::{LineNo, Millis};
 
+#[cfg(feature = "fitting")]
+pub use self::start::after_downtime;
 pub use self::start::starts;
 use crate::{analysis::errors::ErrorGroups, read::index::Index};
 

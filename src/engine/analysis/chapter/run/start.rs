@@ -232,7 +232,7 @@ impl<'a> StartSigns<'a> {
 }
 
 /// Moves a start back to the pause, if the new process wrote a few lines first.
-fn after_downtime(index: &Index, previous_start: LineNo, start: LineNo) -> LineNo {
+pub fn after_downtime(index: &Index, previous_start: LineNo, start: LineNo) -> LineNo {
     let records = index.records(previous_start + 1..=start).rev().take(2 * LEAD_IN_RECORDS + 2);
     let timed: Vec<(LineNo, Millis)> = records.filter_map(|line| Some((line, index.columns.time(line)?))).collect();
     let mut longest = 0;
