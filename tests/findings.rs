@@ -1,4 +1,4 @@
-//! The findings on the logs in the repository: the captured builds and programs, and the examples in the docs.
+//! The findings and the runs of the logs in the repository: the captured builds and programs, and the examples in the docs.
 
 use std::fs;
 
@@ -47,6 +47,26 @@ fn captured_builds_have_no_problem_if_they_passed_and_cite_their_cause_if_not() 
     // a later line about the same failure.
     let known = ["prettier-unformatted.log", "vite-missing-export.log"];
     assert_eq!(misjudged("tests/builds"), known);
+}
+
+#[test]
+fn captured_programs_have_their_number_of_runs() {
+    let labels: Vec<Value> = serde_json::from_slice(&fs::read("tests/programs/labels.json").unwrap()).unwrap();
+    let miscounted = labels.iter().filter_map(|label| {
+        let file = label["file"].as_str().unwrap();
+        let log = Log::read(Box::new(fs::read(format!("tests/programs/{file}")).unwrap())).unwrap();
+        (log.summary().runs.len() != label["runs"].as_array()?.len()).then_some(file)
+    });
+    // Most of these announce a part or a reload as they would a start. Postgres fails before it says that it starts.
+    let known = [
+        "celery-healthy",
+        "etcd-healthy",
+        "etcd-quota",
+        "postgres-bad-config",
+        "supervisord-gives-up",
+        "supervisord-healthy",
+    ];
+    assert_eq!(Vec::from_iter(miscounted), known.map(|name| format!("{name}.log.gz")));
 }
 
 #[test]

@@ -164,8 +164,7 @@ impl<'a> StartSigns<'a> {
         let after =
             || self.index.records(candidate.line..=self.index.columns.len()).take(OPENING_RECORDS).filter_map(pattern);
         let announces = |id: PatternId| self.survey.habits_of(id).cues.announces_start();
-        let stops =
-            |id: PatternId| self.survey.habits_of(id).says_stop() || self.survey.habits_of(id).cues.has(Cue::Crash);
+        let stops = |id: PatternId| is_last_word(self.survey.habits_of(id));
         // A first message that comes all the time, or is an error, is only where the log was cut.
         let is_occasional = |id: PatternId| {
             let habits = self.survey.habits_of(id);
@@ -194,9 +193,10 @@ impl<'a> StartSigns<'a> {
         {
             return false;
         }
-        // The run before must be over. Only an outright start may follow its last words at once.
-        let has_ended = || before().any(|id| stops(id) || self.survey.habits_of(id).urgency > 1);
-        if !(self.may_follow_pause(candidate.line) || (habits.says(Event::Start) && has_ended())) {
+        // The run before must be over: the log pauses, or has just said its last words.
+        let has_ended =
+            |habits: &PatternHabits| habits.hints(Event::Stop) || habits.hints(Event::Stopped) || habits.urgency > 1;
+        if !self.may_follow_pause(candidate.line) && !before().any(|id| has_ended(self.survey.habits_of(id))) {
             return false;
         }
         let is_announced = before().chain(after().take(2 * LEAD_IN_RECORDS)).any(announces)
@@ -220,15 +220,19 @@ impl<'a> StartSigns<'a> {
     fn are_one_start(&self, one: &Candidate, other: &Candidate) -> bool {
         let (earlier, later) = if one.record < other.record { (one, other) } else { (other, one) };
         let distance = later.record - earlier.record;
-        let ends = |habits: &PatternHabits| habits.cues.has(Cue::Shutdown) || habits.cues.has(Cue::Crash);
         let lines = self.index.records(earlier.line + 1..=later.line - 1);
         let mut between = lines.filter_map(|line| self.patterns.of_line(self.index, line));
         distance <= SAME_START_RECORDS
             && !(2..=distance).contains(&later.absence)
             && !((earlier.pattern == later.pattern
                 || [earlier, later].iter().all(|one| self.survey.habits_of(one.pattern).cues.announces_start()))
-                && between.any(|id| id == earlier.pattern || ends(self.survey.habits_of(id))))
+                && between.any(|id| id == earlier.pattern || is_last_word(self.survey.habits_of(id))))
     }
+}
+
+/// Whether a message says in a usual phrase that the program shuts down or crashes.
+fn is_last_word(habits: &PatternHabits) -> bool {
+    habits.cues.has(Cue::Shutdown) || habits.cues.has(Cue::Crash)
 }
 
 /// Moves a start back to the pause, if the new process wrote a few lines first.
