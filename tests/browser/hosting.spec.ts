@@ -13,7 +13,7 @@ import { expect, test, Viewer } from "./support/viewer";
 
 const BUILD = /worker-(\d+)\.js/.exec(readFileSync(join(DIST, "index.html"), "utf8"))?.[1] ?? "";
 /** The budget for the gzipped code and style of a release build. */
-const FIRST_VISIT_BYTES = 2_465_000;
+const FIRST_VISIT_BYTES = 2_475_000;
 
 async function stored(page: Page, build: string): Promise<void> {
   const isStored = async (build: string) => {

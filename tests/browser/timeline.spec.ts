@@ -73,7 +73,7 @@ test("a lane opens to a table by duration, and a chosen pattern is overlaid", as
   await viewer.open(example("stuck-operator.log"));
   await page.locator("button.lane-name").click();
   await expect(page.locator(".longest tr").first()).toContainText("AttachingVolumes");
-  await page.locator(".bar").first().hover();
+  await page.locator(".bar.open").hover();
   await page.mouse.wheel(0, -200);
   await viewer.button("Zoom out").click();
   await page.getByRole("tab", { name: /Repeats/ }).click();

@@ -492,3 +492,16 @@ fn a_script_holds_what_it_says_of_its_progress() {
         + "npm error code 1\n";
     assert!(chapters(&log).starts_with("2-47 oven build\n"), "{}", chapters(&log));
 }
+
+#[test]
+fn a_command_that_a_report_quotes_is_no_step() {
+    let steps = |lead_in: &str| {
+        let log = "$ yarn run build\n".to_owned()
+            + &lines(0..40, |n| format!("recipe {n} is in order\n"))
+            + &format!("{lead_in}\n  $ yarn run bake\n")
+            + &lines(0..30, |n| format!("tray {n} is free\n"))
+            + "error Command failed with exit code 1.\n";
+        chapters(&log).contains("yarn run bake")
+    };
+    assert_eq!(["All is ready", "It failed in this command:"].map(steps), [true, false]);
+}

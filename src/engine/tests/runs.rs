@@ -203,3 +203,11 @@ fn a_run_whose_first_time_comes_late_has_no_time_in_its_title() {
     };
     assert_eq!([3, 36].map(second_title), ["Run 2 · 00:10 · shut down", "Run 2 · shut down"]);
 }
+
+#[test]
+fn a_long_clean_up_does_not_hide_the_error_that_ended_a_run() {
+    let clean_up = java(22, "info", "Shutdown complete")
+        + &lines(0..16, |n| java(22, "info", &format!("Shelf {n} has no loaves")));
+    let log = run(0, "fatal", "Cannot find the key, aborting") + &clean_up + &run(100, "info", "Sweeping");
+    assert!(outline(&log).starts_with("Run 1 · 00:00 · ended in “Cannot find the key"), "{}", outline(&log));
+}

@@ -14,7 +14,7 @@ const CRUSH_FACTOR: Millis = 3;
 const BAR_DIVISOR: Millis = 50;
 /// The share of the width that each break gets, and the further share that the breaks would get for holding all lines.
 const SILENT_BREAK_WIDTH: f64 = 0.1;
-const BUSY_BREAKS_WIDTH: f64 = 0.6;
+const BUSY_BREAKS_WIDTH: f64 = 0.4;
 /// The least share of the lines that must lie in work with a stated duration, for an axis of those.
 const MIN_STATED_SHARE: f32 = 0.6;
 /// A bar with more lines than this would seem quick on that axis, if it states no duration.

@@ -35,7 +35,7 @@ pub struct SpanSources<'a> {
 
 pub fn spans(index: &Index, &SpanSources { sections, lanes, operations }: &SpanSources) -> Vec<Span> {
     let mut spans = super::files::spans(index);
-    spans.extend(run_spans(sections));
+    spans.extend(run_spans(index, sections));
     // The states of all objects have bars, though the outline has room only for those that do not interleave.
     let state_spans = || lanes.iter().flat_map(|lane| lane.phases.iter().map(|phase| state_span(phase, &lane.name)));
     let states: HashSet<LineNo> = lanes.iter().flat_map(|lane| &lane.phases).map(|phase| phase.start).collect();
@@ -46,7 +46,9 @@ pub fn spans(index: &Index, &SpanSources { sections, lanes, operations }: &SpanS
     let mut phases = Vec::from_iter(phases.filter(|phase| has_length(phase)).map(phase_span));
     // The compact timeline shows the first lanes, so those that lead the outline come first.
     let mut outermost = sections.iter().filter(|section| section.depth == 0);
-    if outermost.any(|section| matches!(section.kind, SectionKind::Phase | SectionKind::Run)) {
+    if outermost
+        .any(|section| matches!(section.kind, SectionKind::Phase | SectionKind::Run) && !is_first_line(&section.title))
+    {
         spans.append(&mut phases);
     }
     spans.extend(state_spans());
@@ -64,14 +66,19 @@ pub fn spans(index: &Index, &SpanSources { sections, lanes, operations }: &SpanS
 }
 
 /// Alike runs are one band only if they are too many to tell apart, because a band hides their downtime.
-fn run_spans(sections: &[Section]) -> impl Iterator<Item = Span> {
+fn run_spans(index: &Index, sections: &[Section]) -> impl Iterator<Item = Span> {
     let is_run = |section: &&Section| section.kind == SectionKind::Run;
     let outermost = (0..sections.len()).filter(move |&at| is_run(&&sections[at]) && sections[at].depth == 0);
     let drawn = outermost.flat_map(move |at| {
         let members = Vec::from_iter(inside(sections, at).filter(is_run));
         if (1..MIN_RUNS_IN_BAND).contains(&members.len()) { members } else { vec![&sections[at]] }
     });
-    drawn.map(|run| Span { label: run_label(&run.title), ..chapter_span(run, "Runs") })
+    drawn.map(|run| {
+        // A run of unknown length lasted at least as long as its lines.
+        let span = chapter_span(run, "Runs");
+        let own_times = run.time.filter(|_| run.duration.is_none()).and_then(|_| index.times_of(run.start..=run.end));
+        Span { label: run_label(&run.title), times: own_times.or(span.times), ..span }
+    })
 }
 
 /// An episode has the colour of the message that it begins with.

@@ -23,6 +23,9 @@ const MAX_JUMPS: usize = 20_000;
 const MAX_BREAKS: usize = 100;
 /// The neighbours of a jump are looked for in this many lines.
 const REACH_LINES: usize = 5000;
+/// The first time in some lines is their start if at most this many come before it, or one part in so many of them.
+const MAX_UNTIMED_LINES: LineNo = 20;
+const UNTIMED_DIVISOR: LineNo = 3;
 
 #[derive(Clone, Debug, Default)]
 pub struct Clock {
@@ -113,6 +116,13 @@ impl Index {
     /// The earliest and the latest time in `lines`, if one clock wrote them all.
     pub fn times_of(&self, lines: RangeInclusive<LineNo>) -> Option<(Millis, Millis)> {
         if self.clock.has_break_in(lines.clone()) { None } else { self.columns.stats(lines).times }
+    }
+
+    /// Whether the first time in `lines` comes soon enough to say when they began.
+    pub fn has_early_time(&self, lines: RangeInclusive<LineNo>) -> bool {
+        let (start, end) = lines.into_inner();
+        let head = start..=end.min(start + MAX_UNTIMED_LINES.max((end - start) / UNTIMED_DIVISOR));
+        self.columns.stats(head).timed_lines > 0
     }
 
     /// The earliest and the latest time in the log, if one clock wrote it all.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
-use logpleat_model::{LineNo, Section, SectionKind, SortOn, Status};
+use logpleat_model::{LineNo, Millis, Section, SectionKind, SortOn, Status};
 
 use super::{batches, status};
 use crate::{
@@ -100,7 +100,8 @@ fn measure(draft: SectionDraft, index: &Index, has_clock: bool) -> Section {
     let of_lines = |(first, last): (LineNo, LineNo)| index.columns.time(first).zip(index.columns.time(last));
     let times = times.or(timed_by_lines.and_then(of_lines).filter(|(from, to)| from < to));
     let own_times = if has_clock { stats.times } else { None };
-    let measured = times.or(own_times.filter(|(from, to)| from < to && !is_report)).map(|(from, to)| to - from);
+    let is_measurable = |(from, to): &(Millis, Millis)| from < to && !is_report && index.has_early_time(start..=end);
+    let measured = times.or(own_times.filter(is_measurable)).map(|(from, to)| to - from);
     let measured = measured.filter(|_| !index.clock.has_break_in(start..=end));
     let suggested_open = match (status, kind) {
         (Some(status), _) => status == Status::Failed && exemption.is_none(),

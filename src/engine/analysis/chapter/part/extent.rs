@@ -173,5 +173,6 @@ impl PartFinder<'_> {
 /// Returns the lines whose times a part lies between, if it lasts until the next one starts on `next`.
 pub fn timed_until(index: &Index, start: LineNo, next: LineNo) -> Option<(LineNo, LineNo)> {
     let first_timed = (start..next).find(|&line| index.columns.time(line).is_some())?;
-    (index.has_frequent_times() && !index.clock.has_break_in(start..=next)).then_some((first_timed, next))
+    (index.has_frequent_times() && index.has_early_time(start..=next) && !index.clock.has_break_in(start..=next))
+        .then_some((first_timed, next))
 }

@@ -34,9 +34,17 @@ impl PartFinder<'_> {
                 // One word of a program's says too little, unless it stands out as a heading.
                 let stands_out = self.is_build || self.is_banner(line);
                 let is_named = |title: &String| stands_out || title.contains(' ');
-                title(index, line).filter(|title| !is_report(index.example(line)) && is_named(title))
+                title(index, line)
+                    .filter(|title| !is_report(index.example(line)) && !self.is_quoted(line) && is_named(title))
             }
         }
+    }
+
+    /// Whether a line is indented under a sentence that leads on to it, as a command is in a report of its failure.
+    fn is_quoted(&self, line: LineNo) -> bool {
+        line > 1
+            && self.index.example(line).starts_with("  ")
+            && is_match!(self.index.example(line - 1), r"\w \w+ \w+:\s*$")
     }
 
     pub(super) fn title_of_first_line(&self, line: LineNo) -> Option<String> {

@@ -15,6 +15,8 @@ use crate::{
 
 /// How a run ended is judged by this many last records.
 const TAIL_RECORDS: usize = 12;
+/// A program that has given up may write this many more after it says that it shuts down.
+const CLEAN_UP_RECORDS: usize = 40;
 /// An error ended a run if fewer records than this follow it, apart from other errors and those about shutting down.
 const RECORDS_AFTER_ERROR: usize = 3;
 /// It must also come this soon before the run's last time.
@@ -26,6 +28,16 @@ const MAX_ERROR_SPREAD: Millis = 200;
 
 #[inline(never)]
 pub(super) fn of(index: &Index, errors: &ErrorGroups, start: LineNo, end: LineNo) -> Option<RunEnding> {
+    of_tail(index, errors, start, end).or_else(|| {
+        let mut last = index.records(start..=end).rev().take(CLEAN_UP_RECORDS);
+        let stop = last.find(|&line| Message::at(index, line).says(Says::Shutdown))?;
+        let (from, to) = index.times_of(stop..=end)?;
+        let is_fatal = |ending: &RunEnding| matches!(ending, RunEnding::Error { is_fatal: true, .. });
+        of_tail(index, errors, start, stop).filter(|ending| is_fatal(ending) && to - from <= MAX_ERROR_LEAD)
+    })
+}
+
+fn of_tail(index: &Index, errors: &ErrorGroups, start: LineNo, end: LineNo) -> Option<RunEnding> {
     let tail: Vec<LineNo> = index.records(start..=end).rev().take(TAIL_RECORDS).collect();
     let last_time = tail.iter().find_map(|&line| index.columns.time(line));
     let is_recent =

@@ -12,9 +12,6 @@ use crate::{analysis::errors::ErrorGroups, read::index::Index};
 
 /// A run's last time is its end if at least one line in this many has a time.
 const TIMED_DIVISOR: u32 = 200;
-/// Its first time is its start if at most this many lines come before it, or one part in so many of the run.
-const MAX_UNTIMED_LINES: LineNo = 20;
-const UNTIMED_DIVISOR: LineNo = 3;
 
 /// The lines from one start of the program to the next.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,14 +62,12 @@ pub fn from_starts(index: &Index, errors: &ErrorGroups, starts: &[LineNo]) -> Ve
     let ends = starts.iter().skip(1).map(|next| next - 1).chain([index.columns.len()]);
     let run = |(&start, end): (&LineNo, LineNo)| {
         let mut times = (start..=end).filter_map(|line| index.columns.time(line));
-        let head = start..=end.min(start + MAX_UNTIMED_LINES.max((end - start) / UNTIMED_DIVISOR));
-        let has_first_time = index.columns.stats(head).timed_lines > 0;
         // A few stray times do not say when the run ended.
         let is_timed = index.columns.stats(start..=end).timed_lines * TIMED_DIVISOR > end - start;
-        let times = times
-            .next()
-            .map(|from| (from, if is_timed { times.next_back().unwrap_or(from) } else { from }))
-            .filter(|(from, to)| has_first_time && from <= to && !index.clock.has_break_in(start..=end));
+        let times =
+            times.next().map(|from| (from, if is_timed { times.next_back().unwrap_or(from) } else { from })).filter(
+                |(from, to)| index.has_early_time(start..=end) && from <= to && !index.clock.has_break_in(start..=end),
+            );
         Run {
             start,
             end,

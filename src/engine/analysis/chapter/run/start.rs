@@ -87,9 +87,9 @@ pub fn starts(index: &Index, patterns: &Patterns, survey: &Survey, models: &Chap
     }
     // What began two runs begins one wherever it comes, so that no restart of a crash loop is left out.
     let mut heads = HashMap::<_, u32>::default();
-    chosen.values().filter_map(|candidate| signs.head(candidate)).for_each(|head| *heads.entry(head).or_default() += 1);
+    chosen.values().flat_map(|candidate| signs.heads(candidate)).for_each(|head| *heads.entry(head).or_default() += 1);
     let is_like_starts = |candidate: &&Candidate| {
-        signs.head(candidate).is_some_and(|head| heads.get(&head) > Some(&1)) || signs.repeats_first_start(candidate)
+        signs.heads(candidate).any(|head| heads.get(&head) > Some(&1)) || signs.repeats_first_start(candidate)
     };
     chosen.extend(survey.candidates.iter().filter(is_like_starts).map(|candidate| (candidate.record, candidate)));
     let is_last_words = |candidate: &Candidate| {
@@ -136,6 +136,15 @@ impl<'a> StartSigns<'a> {
 
     fn opens_with_start(&self) -> bool {
         self.opening.iter().any(|&id| self.survey.habits_of(id).cues.announces_start())
+    }
+
+    /// What a start is known by: its first messages, or its first alone if that speaks of starting straight after a stop.
+    fn heads(&self, candidate: &Candidate) -> impl Iterator<Item = [PatternId; HEAD_RECORDS]> + use<> {
+        let previous = self.index.records(1..=candidate.line - 1).next_back();
+        let previous = previous.and_then(|line| self.patterns.of_line(self.index, line));
+        let is_restart = self.survey.habits_of(candidate.pattern).hints(Event::Start)
+            && previous.is_some_and(|id| self.survey.habits_of(id).says_stop());
+        self.head(candidate).into_iter().chain(is_restart.then_some([candidate.pattern; HEAD_RECORDS]))
     }
 
     /// The first messages from a candidate on, if one of them announces a start.
