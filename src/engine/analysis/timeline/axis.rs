@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use logpleat_model::{Axis, LineNo, Millis, SortOn, Span, sort_with};
 
 use super::{BINS, Histogram};
-use crate::analysis::chapter::part::is_first_line;
+use crate::analysis::chapter::part::is_from_title;
 
 const MAX_BREAKS: usize = 3;
 /// A stretch is cut if it is this many times as long as all that is left.
@@ -34,11 +34,10 @@ pub fn with_breaks(linear: &Histogram, spans: &[Span]) -> Option<Axis> {
     let mut breaks: Vec<(Millis, Millis)> = edges.windows(2).map(|pair| (pair[0], pair[1])).collect();
     breaks.sort_on(|(from, to)| from - to);
     let rest = |count: usize| end - start - breaks[..count].iter().map(|(from, to)| to - from).sum::<Millis>();
-    let is_busy =
-        |&(from, to): &(Millis, Millis)| linear.extents.iter().flatten().any(|extent| from < extent.0 && extent.1 < to);
+    let is_busy = |&cut: &(Millis, Millis)| bins_in(linear, cut).next().is_some();
     // Time with lines in it is cut only to make room for a bar with a name, and a rest of under a second has nothing to show.
     let frees_a_bar = |cuts: &[(Millis, Millis)], rest: Millis| {
-        let named = spans.iter().filter(|span| !is_first_line(&span.label));
+        let named = spans.iter().filter(|span| !is_from_title(&span.label));
         let mut bars = named.filter_map(|span| span.times).filter(|(from, to)| (to - from) * BAR_DIVISOR >= rest);
         bars.any(|(from, to)| cuts.iter().all(|cut| to <= cut.0 || cut.1 <= from))
     };
@@ -53,14 +52,9 @@ pub fn with_breaks(linear: &Histogram, spans: &[Span]) -> Option<Axis> {
     breaks.truncate(count);
     sort_with(&mut breaks, Ord::cmp);
 
-    let lines_in = |&(from, to): &(Millis, Millis)| -> f64 {
-        let bins = linear.extents.iter().zip(&linear.chart.bins);
-        let inside = bins.filter(|(extent, _)| extent.is_some_and(|extent| from < extent.0 && extent.1 < to));
-        inside.map(|(_, bin)| f64::from(bin.counts.total())).sum()
-    };
-    let width = |cut: &(Millis, Millis)| {
-        SILENT_BREAK_WIDTH + BUSY_BREAKS_WIDTH * lines_in(cut) / lines_in(&(start - 1, end + 1)).max(1.0)
-    };
+    let lines_in = |times| bins_in(linear, times).map(f64::from).sum::<f64>();
+    let all_lines = lines_in((start - 1, end + 1)).max(1.0);
+    let width = |&cut: &(Millis, Millis)| SILENT_BREAK_WIDTH + BUSY_BREAKS_WIDTH * lines_in(cut) / all_lines;
     let scale = (1.0 - breaks.iter().map(width).sum::<f64>()) / rest;
     let (mut segments, mut next) = (Vec::new(), start);
     for cut in breaks.iter().chain([&(end, end)]) {
@@ -111,6 +105,13 @@ pub fn by_durations(spans: &[Span], last_line: LineNo) -> Option<Axis> {
     (total > 0 && stated.len() > 1 && covered as f32 >= MIN_STATED_SHARE * last_line as f32)
         .then(|| Axis::weighted(1, &segments))
         .filter(|_| !spans.iter().any(is_unstated))
+}
+
+/// The number of lines in each bin whose times all lie between `from` and `to`.
+fn bins_in(linear: &Histogram, (from, to): (Millis, Millis)) -> impl Iterator<Item = u32> {
+    let bins = linear.extents.iter().zip(&linear.chart.bins);
+    let inside = bins.filter(move |(extent, _)| extent.is_some_and(|extent| from < extent.0 && extent.1 < to));
+    inside.map(|(_, bin)| bin.counts.total())
 }
 
 fn burst_edges(linear: &Histogram) -> impl Iterator<Item = Millis> {

@@ -8,7 +8,7 @@ use logpleat_model::{LevelClass, LineNo, Millis, Section, SectionKind, SortOn, S
 use crate::{
     analysis::{
         chapter::{
-            part::is_first_line,
+            part::{RUNNING, SHUTDOWN, START_UP, is_from_title},
             phase::{Operation, OperationLane, Phase, PhaseLane},
         },
         message::Message,
@@ -47,7 +47,7 @@ pub fn spans(index: &Index, &SpanSources { sections, lanes, operations }: &SpanS
     // The compact timeline shows the first lanes, so those that lead the outline come first.
     let mut outermost = sections.iter().filter(|section| section.depth == 0);
     if outermost
-        .any(|section| matches!(section.kind, SectionKind::Phase | SectionKind::Run) && !is_first_line(&section.title))
+        .any(|section| matches!(section.kind, SectionKind::Phase | SectionKind::Run) && !is_from_title(&section.title))
     {
         spans.append(&mut phases);
     }
@@ -85,8 +85,8 @@ fn run_spans(index: &Index, sections: &[Section]) -> impl Iterator<Item = Span> 
 fn tone(index: &Index, phase: &Section) -> Option<LevelClass> {
     let message = Message::at(index, phase.start);
     let is_episode = message.is_warning_or_failure()
-        && !is_first_line(&phase.title)
-        && !is_match!(&phase.title, "^(?:Start-up|Running|Shutdown)$");
+        && !is_from_title(&phase.title)
+        && ![START_UP, RUNNING, SHUTDOWN].contains(&phase.title.as_str());
     is_episode.then(|| if message.is_failure() { LevelClass::Error } else { LevelClass::Warn })
 }
 

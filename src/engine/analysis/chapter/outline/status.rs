@@ -2,7 +2,7 @@
 
 use logpleat_model::{Exemption, LineNo, RowKey, Section, SectionKind, Status};
 
-use crate::{analysis::chapter::part::is_first_line, read::dialect::SectionDraft};
+use crate::{analysis::chapter::part::is_from_title, read::dialect::SectionDraft};
 
 /// A log opens at a section's header if its failure line is within this many lines, and otherwise at that line.
 const SHORT_SECTION_LINES: u32 = 16;
@@ -58,7 +58,7 @@ pub fn fail_last_steps(sections: &mut [Section], cause: LineNo) {
         return;
     };
     let has_failed = |step: &&mut Section| {
-        let is_named = step.kind == SectionKind::Heading && !is_first_line(&step.title);
+        let is_named = step.kind == SectionKind::Heading && !is_from_title(&step.title);
         is_named && step.status.is_none() && step.contains(cause) && last <= step.end
     };
     for step in sections.iter_mut().filter(has_failed) {

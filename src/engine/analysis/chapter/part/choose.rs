@@ -24,6 +24,8 @@ const MIN_CHANGE: f32 = 0.08;
 const MIN_SURE_PHASE: f32 = 0.4;
 /// It needs that phrase too if the run's source changes more often than this.
 const MAX_SOURCE_TURNS: usize = 10;
+/// A usual phrase for readiness counts only if the announcement model gives it this probability too.
+const MIN_SURE_READY: f32 = 0.4;
 /// A program that is older than this is no longer starting.
 const MAX_START_UP: Millis = 900_000;
 /// Changes within this many lines of a likelier one are the same.
@@ -95,7 +97,7 @@ impl<'a> PartFinder<'a> {
     pub(super) fn is_borne_out(&self, run: &Run, phase: &Part) -> bool {
         let (habits, is_running) = (self.survey.habits_of(phase.candidate.pattern), phase.kind == ChapterKind::Running);
         let is_outright = match is_running {
-            true => habits.cues.has(Cue::Ready) && habits.announces.chance(Event::Ready) >= MIN_SURE_PHASE,
+            true => habits.cues.has(Cue::Ready) && habits.announces.chance(Event::Ready) >= MIN_SURE_READY,
             false => habits.cues.has(Cue::Shutdown),
         };
         let mut turns = (run.start..=run.end).filter(|&line| self.index.columns.has_new_source(line));

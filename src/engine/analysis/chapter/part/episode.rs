@@ -182,9 +182,7 @@ impl PartFinder<'_> {
         // One failure is enough if it has a long trace.
         let is_enough = (theme.keeps_coming() && (is_failure || lasts)) || (is_failure && lines > MIN_EPISODE_LINES);
         let earlier = || self.index.records(run.start..=start - 1).rev().take(EARLIER_RECORDS);
-        let is_own =
-            |&line: &LineNo| self.patterns.of_line(self.index, line).is_some_and(|id| self.topic(line, id) == topic);
-        let own_earlier = earlier().filter(is_own).count();
+        let own_earlier = earlier().filter(|&line| self.has_topic(line, topic)).count();
         let is_new =
             own_earlier < 2 || own_earlier * MIN_RISE * (records as usize) < count as usize * earlier().count();
         // A warning that comes mostly after these lines is background noise. Its count is known only for the whole log,
@@ -207,12 +205,13 @@ impl PartFinder<'_> {
         last_error.map_or(theme.end, |line| columns.record_end(line).min(limit))
     }
 
+    fn has_topic(&self, line: LineNo, topic: usize) -> bool {
+        self.patterns.of_line(self.index, line).is_some_and(|id| self.topic(line, id) == topic)
+    }
+
     /// How often an episode's message comes up to `end`, if most of the lines are something else.
     pub(super) fn count_if_few(&self, theme: &Theme, end: LineNo) -> Option<u32> {
-        let is_own = |&line: &LineNo| {
-            self.patterns.of_line(self.index, line).is_some_and(|id| self.topic(line, id) == theme.topic)
-        };
-        let own = self.index.records(theme.first..=end).filter(is_own);
+        let own = self.index.records(theme.first..=end).filter(|&line| self.has_topic(line, theme.topic));
         let (count, lines) = own
             .fold((0, 0), |(count, lines), line| (count + 1, lines + self.index.columns.record_end(line) + 1 - line));
         (count > 1 && 2 * lines <= end - theme.first).then_some(count)

@@ -2,7 +2,11 @@
 
 use logpleat_model::{LineNo, SectionKind, format};
 
-use super::{Part, PartFinder, SAME_PLACE_LINES, episode::MIN_EPISODE_LINES, title::from};
+use super::{
+    Part, PartFinder, SAME_PLACE_LINES,
+    episode::MIN_EPISODE_LINES,
+    title::{START_UP, from},
+};
 use crate::{
     analysis::{
         chapter::{boundary::ChapterKind, run::Run},
@@ -10,8 +14,6 @@ use crate::{
     },
     read::{dialect::SectionDraft, index::Index},
 };
-
-pub const START_UP: &str = "Start-up";
 
 /// A step inside another needs this probability, unless it calls itself a step or is said to be over.
 const MIN_INNER_STEP: f32 = 0.45;
@@ -115,9 +117,9 @@ impl PartFinder<'_> {
             let (both, is_near) =
                 (|cue: Cue| own.cues.has(cue) && other.cues.has(cue), line <= step.start + SAME_PLACE_LINES);
             let is_alike = other.family == own.family && !other.cues.has(Cue::Ruler) && !other.cues.has(Cue::Done);
-            // The next few lines are the rest of the heading, unless they are a command or a step themselves.
             let has_same_prompt =
                 self.index.example(line).bytes().next() == self.index.example(step.start).bytes().next();
+            // The next few lines are the rest of the heading, unless they are a command or a step themselves.
             (both(Cue::Command) && (is_near || has_same_prompt)) || (is_alike && (!is_near || both(Cue::Step)))
         };
         self.index.records(step.start + 1..=end.saturating_sub(SAME_PLACE_LINES)).any(is_kin)

@@ -18,8 +18,8 @@ use strum::VariantArray;
 
 use self::episode::Theme;
 pub use self::{
-    extent::{START_UP, timed_until},
-    title::{is_first_line, title},
+    extent::timed_until,
+    title::{RUNNING, SHUTDOWN, START_UP, is_from_title, title},
 };
 use super::{
     boundary::{Candidate, ChapterKind, ChapterModels, Features, Survey},

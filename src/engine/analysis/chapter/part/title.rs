@@ -16,6 +16,10 @@ use crate::{
     },
 };
 
+pub const START_UP: &str = "Start-up";
+pub const RUNNING: &str = "Running";
+pub const SHUTDOWN: &str = "Shutdown";
+
 const MAX_TITLE_CHARS: usize = 120;
 /// An exception is followed by this much of the message that it was logged with.
 const MAX_CONTEXT_BYTES: usize = 50;
@@ -24,8 +28,8 @@ impl PartFinder<'_> {
     pub(super) fn title_of(&self, part: &Part) -> Option<String> {
         let (index, line) = (self.index, part.start);
         match part.kind {
-            ChapterKind::Running => Some("Running".to_owned()),
-            ChapterKind::Shutdown => Some("Shutdown".to_owned()),
+            ChapterKind::Running => Some(RUNNING.to_owned()),
+            ChapterKind::Shutdown => Some(SHUTDOWN.to_owned()),
             ChapterKind::Change => Some(String::new()),
             _ => {
                 // A title may stand under a ruler.
@@ -105,7 +109,7 @@ pub(super) fn from(words: &str) -> String {
 }
 
 /// Whether a title says only where its part begins.
-pub fn is_first_line(title: &str) -> bool {
+pub fn is_from_title(title: &str) -> bool {
     title.starts_with("From “")
 }
 

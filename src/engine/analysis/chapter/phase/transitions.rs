@@ -110,12 +110,11 @@ impl Transitions {
         let is_chain = |(_, transitions): &&(String, Vec<Transition>)| {
             let links = transitions.windows(2).filter(|pair| pair[0].to == pair[1].from).count();
             // There and back may be any two things, unless the log calls them states.
-            let least = if transitions[0].is_declared || transitions[0].from != transitions[transitions.len() - 1].to {
-                1
-            } else {
-                2
-            };
-            links >= least && links * 3 >= (transitions.len() - 1) * 2 && transitions.len() < MAX_TRANSITIONS_PER_OBJECT
+            let ends = transitions.first().zip(transitions.last());
+            let is_round_trip = ends.is_some_and(|(first, last)| !first.is_declared && first.from == last.to);
+            links > usize::from(is_round_trip)
+                && links * 3 >= (transitions.len() - 1) * 2
+                && transitions.len() < MAX_TRANSITIONS_PER_OBJECT
         };
         let lane = |(object, transitions): &(String, Vec<Transition>)| {
             let run = |transition: &Transition| StateRun {

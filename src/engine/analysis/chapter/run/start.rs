@@ -173,7 +173,7 @@ impl<'a> StartSigns<'a> {
         let after =
             || self.index.records(candidate.line..=self.index.columns.len()).take(OPENING_RECORDS).filter_map(pattern);
         let announces = |id: PatternId| self.survey.habits_of(id).cues.announces_start();
-        let stops = |id: PatternId| is_last_word(self.survey.habits_of(id));
+        let stops = |id: PatternId| stops_or_crashes(self.survey.habits_of(id));
         // A first message that comes all the time, or is an error, is only where the log was cut.
         let is_occasional = |id: PatternId| {
             let habits = self.survey.habits_of(id);
@@ -235,12 +235,12 @@ impl<'a> StartSigns<'a> {
             && !(2..=distance).contains(&later.absence)
             && !((earlier.pattern == later.pattern
                 || [earlier, later].iter().all(|one| self.survey.habits_of(one.pattern).cues.announces_start()))
-                && between.any(|id| id == earlier.pattern || is_last_word(self.survey.habits_of(id))))
+                && between.any(|id| id == earlier.pattern || stops_or_crashes(self.survey.habits_of(id))))
     }
 }
 
 /// Whether a message says in a usual phrase that the program shuts down or crashes.
-fn is_last_word(habits: &PatternHabits) -> bool {
+fn stops_or_crashes(habits: &PatternHabits) -> bool {
     habits.cues.has(Cue::Shutdown) || habits.cues.has(Cue::Crash)
 }
 
